@@ -1,0 +1,70 @@
+package sdk
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// Framework is a folder of class library assemblies, such as shared/Microsoft.NETCore.App/10.0.1.
+type Framework struct {
+	// Dir is absolute.
+	Dir string
+	// Version is read from the folder's name. It is zero for a copy that was given another name.
+	Version Version
+}
+
+// CoreLib returns the path of System.Private.CoreLib.
+func (f Framework) CoreLib() string { return filepath.Join(f.Dir, CoreLibName+".dll") }
+
+// Sibling returns the newest .NET 10 version of another shared framework of the same installation, such as
+// Microsoft.AspNetCore.App.
+func (f Framework) Sibling(name string) (Framework, bool) {
+	shared := filepath.Dir(filepath.Dir(f.Dir))
+	dir, version, ok := newestIn(filepath.Join(shared, name), name+".deps.json")
+	return Framework{Dir: dir, Version: version}, ok
+}
+
+// FindFramework returns the class library in dir or, if dir is empty, the one that DefaultRoots leads to.
+func FindFramework(dir string) (Framework, error) {
+	if dir == "" {
+		return DefaultRoots().FindFramework()
+	}
+	return OpenFramework(dir)
+}
+
+// FindFramework returns the newest .NET 10 class library of the first root that has one.
+func (roots Roots) FindFramework() (Framework, error) {
+	for _, root := range roots {
+		if dir, _, ok := newestIn(filepath.Join(string(root), "shared", FrameworkName), CoreLibName+".dll"); ok {
+			return OpenFramework(dir)
+		}
+	}
+	return Framework{}, fmt.Errorf("the .NET %d class library was %w in %s; run \"vitro setup\" to install it, or set DOTNET_ROOT", Major, ErrNotFound, roots)
+}
+
+// OpenFramework checks that dir holds a class library that vitro can run.
+func OpenFramework(dir string) (Framework, error) {
+	absolute, err := filepath.Abs(dir)
+	if err != nil {
+		return Framework{}, err
+	}
+	framework := Framework{Dir: absolute}
+	want := fmt.Sprintf("name a folder like shared/%s/%d.0.x", FrameworkName, Major)
+	if _, err := os.Stat(framework.CoreLib()); errors.Is(err, fs.ErrPermission) {
+		return Framework{}, fmt.Errorf("%s: permission denied", dir)
+	} else if !exists(absolute) {
+		return Framework{}, fmt.Errorf("%s: no such folder; %s", dir, want)
+	} else if err != nil {
+		return Framework{}, fmt.Errorf("%s: not a framework folder, as it has no %s.dll; %s", dir, CoreLibName, want)
+	}
+	if version, err := ParseVersion(filepath.Base(absolute)); err == nil {
+		if version.Major != Major {
+			return Framework{}, fmt.Errorf("%s: the class library of .NET %s, but vitro needs that of .NET %d; %s", dir, version, Major, want)
+		}
+		framework.Version = version
+	}
+	return framework, nil
+}
