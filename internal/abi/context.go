@@ -1,0 +1,79 @@
+package abi
+
+import (
+	"unsafe"
+
+	"github.com/vitro/vitro/internal/mem"
+)
+
+// Context is the block through which a thread's generated code reaches the runtime. It lies outside Go's heap, right
+// above the thread's stack, and the thread's statics follow it.
+type Context struct {
+	// StackLimit is the poll: code whose stack pointer is at or below it asks for HelperPoll.
+	StackLimit mem.Addr
+	// AllocNext is the address of the next object, and AllocLimit the highest value that it may take.
+	AllocNext  mem.Addr
+	AllocLimit mem.Addr
+	// The write barrier is CardTable[(slot >> CardShift) & CardMask] = 1.
+	CardTable mem.Addr
+	CardMask  uintptr
+	// Args holds the arguments of the helper that is being asked for.
+	Args [3]mem.Addr
+	// Stubs holds the addresses of the engine's own routines.
+	Stubs [StubCount]mem.Addr
+	// ThreadID is the managed thread id. A thin lock holds its owner's.
+	ThreadID uint32
+	// Errno is the last error of a native call, and LastPInvokeError the copy that CoreLib keeps.
+	Errno            int32
+	LastPInvokeError int32
+	_                int32
+}
+
+// Offsets in a Context.
+const (
+	ContextStackLimit       = int(unsafe.Offsetof(Context{}.StackLimit))
+	ContextAllocNext        = int(unsafe.Offsetof(Context{}.AllocNext))
+	ContextAllocLimit       = int(unsafe.Offsetof(Context{}.AllocLimit))
+	ContextCardTable        = int(unsafe.Offsetof(Context{}.CardTable))
+	ContextCardMask         = int(unsafe.Offsetof(Context{}.CardMask))
+	ContextArgs             = int(unsafe.Offsetof(Context{}.Args))
+	ContextStubs            = int(unsafe.Offsetof(Context{}.Stubs))
+	ContextThreadID         = int(unsafe.Offsetof(Context{}.ThreadID))
+	ContextErrno            = int(unsafe.Offsetof(Context{}.Errno))
+	ContextLastPInvokeError = int(unsafe.Offsetof(Context{}.LastPInvokeError))
+)
+
+// StackReserve is how much stack lies below the real StackLimit. Code may use a quarter of it without a poll.
+const StackReserve = 64 << 10
+
+// Stub names a routine that generated code calls through its context.
+//
+// The first three take their arguments in Context.Args. The scratch register carries the Helper in and the result out.
+type Stub uint8
+
+// The stubs.
+const (
+	// StubExit runs a Helper, and keeps only the registers that a call keeps.
+	StubExit Stub = iota
+	// StubAssist runs a Helper, and keeps every register, so that a slow path costs the fast path nothing.
+	StubAssist
+	// StubProbe finishes a look-up whose first entry missed, and keeps every register. Its arguments are the cache,
+	// the MethodTable and the object.
+	StubProbe
+	// StubLink is jumped to in place of a method that has no code yet, with a LinkID in the scratch register.
+	StubLink
+	// StubMove is called like a method with (to, from, size). The ranges may overlap; aligned words move whole.
+	StubMove
+	// StubFill is called like a method with (to, byte, size).
+	StubFill
+	StubCount
+)
+
+// Offset returns where a Context holds the stub's address.
+func (s Stub) Offset() int { return ContextStubs + int(s)*mem.WordSize }
+
+// LinkID says what a call that reached StubLink was meant for: an entry's number, or LinkSlot and a vtable slot.
+type LinkID uint32
+
+// LinkSlot marks a LinkID as a slot in the vtable of the first argument.
+const LinkSlot LinkID = 1 << 31

@@ -1,0 +1,67 @@
+package abi
+
+// Helper is a service that generated code asks of the runtime. Any of them may collect or throw.
+type Helper uint8
+
+// The helpers, with their arguments and results.
+const (
+	HelperReturn Helper = iota // the method that the runtime called has returned
+	HelperFault                // a signal interrupted generated code
+	HelperLink                 // (LinkID, first argument) code
+
+	HelperPoll          // (the stack pointer that the code needs)
+	HelperRaise         // (Fault) never returns
+	HelperHotMethod     // (counter)
+	HelperHotLoop       // (counter, IL offset) the code that adopts the frame, or 0
+	HelperAllocObject   // (MethodTable) object
+	HelperAllocArray    // (MethodTable, length) array or string
+	HelperInitType      // (the type's SymTypeInit)
+	HelperLookup        // (cache, MethodTable, object) value
+	HelperCastFailed    // (object, MethodTable) never returns
+	HelperCheckUnbox    // (object, MethodTable) returns if the object unboxes as that type after all
+	HelperAllocMulti    // (MethodTable, address of the constructor's 32-bit arguments, their count) array
+	HelperThrow         // (object) never returns
+	HelperRethrow       // (object) never returns
+	HelperResume        // (object, token) never returns; goes on unwinding after a finally or fault block
+	HelperNative        // (method handle, frame) runs the Go function that is bound to a method
+	HelperBindDelegate  // (delegate, target, function pointer)
+	HelperMethodObject  // (method handle) a RuntimeMethodInfoStub
+	HelperFieldObject   // (field handle) a RuntimeFieldInfoStub
+	HelperFloatRem      // (bits, bits) the bits of the remainder of two float64 values
+	HelperThrowDeferred // (SymFailure) never returns
+
+	HelperCount
+)
+
+var helperNames = [HelperCount]string{
+	"return", "fault", "link", "poll", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
+	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
+	"method-object", "field-object", "float-rem", "throw-deferred",
+}
+
+func (h Helper) String() string { return helperNames[h] }
+
+// Fault is an exception that an instruction raises.
+type Fault uint8
+
+// The faults.
+const (
+	FaultNullReference Fault = iota
+	FaultIndexOutOfRange
+	FaultOverflow
+	FaultDivideByZero
+	FaultNotFinite
+	FaultArrayTypeMismatch
+	FaultInvalidCast
+	FaultNullDelegateTarget
+	FaultPlatformNotSupported
+
+	FaultCount
+)
+
+var faultNames = [FaultCount]string{
+	"null-reference", "index-out-of-range", "overflow", "divide-by-zero", "not-finite", "array-type-mismatch",
+	"invalid-cast", "null-delegate-target", "platform-not-supported",
+}
+
+func (f Fault) String() string { return faultNames[f] }

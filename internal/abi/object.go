@@ -1,0 +1,120 @@
+// Package abi is what generated code, the collector and the runtime agree on: the layout of objects, MethodTables and
+// a thread's context, and the helpers that generated code may ask the runtime for.
+package abi
+
+// Offsets from an object's address, which is that of its MethodTable pointer. CoreLib reads all but the header.
+const (
+	HeaderOffset      = -8 // hash code and lock
+	HeaderSize        = 8
+	FieldsOffset      = 8
+	LengthOffset      = 8 // of an array or a string; 32 bits
+	StringCharsOffset = 12
+	ArrayDataOffset   = 16 // a multi-dimensional array has its lengths and lower bounds here, then its elements
+
+	MinObjectSize  = 24
+	ArrayBaseSize  = 24 // plus 8 for each dimension, unless it is a vector
+	StringBaseSize = 22
+
+	MaxArrayLength  = 0x7FFFFFC7
+	MaxStringLength = 0x3FFFFFDF
+
+	// MaxInlineAlloc is the size of the largest object that generated code allocates without the runtime.
+	MaxInlineAlloc = 8 << 10
+
+	// CardShift turns the address of a reference slot into the index of its card, before masking.
+	CardShift = 9
+
+	// NullPageSize bounds the addresses at which a fault counts as a null reference.
+	NullPageSize = 64 << 10
+)
+
+// Offsets in a MethodTable. CoreLib reads the first 64 bytes, except where marked as ours.
+const (
+	MTFlags          = 0 // MTFlag; the low half is the component size, if there is one
+	MTBaseSize       = 4 // 32 bits; counts the header
+	MTTypeID         = 8 // ours; 32 bits
+	MTInterfaceCount = 14
+	MTParent         = 16
+	MTRefMap         = 24 // ours; where an instance holds references, as the heap encodes it
+	MTAuxiliary      = 32
+	MTElementType    = 48
+	MTInterfaceMap   = 56
+	MTNullableOffset = 56
+	MTNullableSize   = 60
+	MTCastCache      = 64 // ours; a type cache that gives 1 for the types that can be cast to this one, else 0
+	MTVTable         = 80 // ours; a code address for each virtual slot
+
+	MTAlignment = 16
+)
+
+// Offsets in a MethodTable's auxiliary data.
+const (
+	AuxFlags      = 0
+	AuxTypeObject = 16
+	AuxSize       = 24
+)
+
+// A type handle with TypeDescTag set points into a TypeDesc: a pointer, byref, function pointer or generic parameter.
+const (
+	TypeDescTag        = 2
+	TypeDescKind       = 0
+	TypeDescTypeObject = 8
+	TypeDescTypeID     = 16 // ours
+	TypeDescSize       = 24
+)
+
+// MTFlag is the first word of a MethodTable.
+type MTFlag uint32
+
+// The categories, of which a MethodTable has one.
+const (
+	CategoryMask      MTFlag = 0xF0000
+	CategoryClass     MTFlag = 0x00000
+	CategoryStruct    MTFlag = 0x40000
+	CategoryNullable  MTFlag = 0x50000
+	CategoryEnum      MTFlag = 0x60000
+	CategoryPrimitive MTFlag = 0x70000
+	CategoryArray     MTFlag = 0x80000
+	CategoryVector    MTFlag = 0xA0000
+	CategoryInterface MTFlag = 0xC0000
+)
+
+// The other flags. Those in the low half apply only without HasComponentSize.
+const (
+	HasDefaultConstructor    MTFlag = 0x200
+	IsGenericInstance        MTFlag = 0x10
+	IsGenericDefinition      MTFlag = 0x30
+	IsByRefLike              MTFlag = 0x1000
+	HasFinalizer             MTFlag = 0x100000
+	IsCollectible            MTFlag = 0x200000
+	ContainsReferences       MTFlag = 0x1000000
+	IsDynamicCastable        MTFlag = 0x10000000
+	ContainsGenericVariables MTFlag = 0x20000000
+	HasUnlistedInterfaces    MTFlag = 0x40000000 // a miss in the interface map is not final
+	HasComponentSize         MTFlag = 0x80000000
+	ComponentSizeMask        MTFlag = 0xFFFF
+)
+
+// A type cache maps MethodTables to words, and serves casts, interface calls and generic virtual calls alike.
+//
+// A reader loads the mask, then the table, and looks at the entry at table + (methodTable & mask). If its key is
+// another MethodTable it tries the following entries, without wrapping, up to a zero key, and then asks the runtime.
+const (
+	CacheTable = 0
+	CacheMask  = 8 // 32 bits
+	CacheSize  = 16
+
+	CacheEntryKey   = 0
+	CacheEntryValue = 8
+	CacheEntrySize  = 16
+)
+
+// Offsets of a delegate's fields.
+const (
+	DelegateTarget          = 8
+	DelegateMethodBase      = 16
+	DelegateMethodPtr       = 24 // called with the target as its first argument
+	DelegateMethodPtrAux    = 32 // what the thunk of an open delegate goes on to
+	DelegateInvocationList  = 40
+	DelegateInvocationCount = 48
+)

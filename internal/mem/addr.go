@@ -1,0 +1,102 @@
+// Package mem is the one place where an integer becomes a memory access.
+//
+// Managed memory lies outside Go's heap, and Go code holds its addresses as integers, which Go's collector ignores.
+// Nothing here checks an address: a bad one faults.
+package mem
+
+import (
+	"fmt"
+	"sync/atomic"
+	"unicode/utf16"
+	"unsafe"
+)
+
+// Addr is an address outside Go's heap. Zero is null.
+type Addr uintptr
+
+// WordSize is the size of an address, in bytes.
+const WordSize = 8
+
+// Add returns the address that lies offset bytes further on.
+func (a Addr) Add(offset int) Addr { return a + Addr(offset) }
+
+func (a Addr) String() string { return fmt.Sprintf("%#x", uintptr(a)) }
+
+// At views the memory at a as a T, which must hold no Go pointers.
+//
+//go:nocheckptr
+func At[T any](a Addr) *T { return (*T)(unsafe.Add(nil, a)) }
+
+// Load reads the T at a.
+//
+//go:norace
+func Load[T any](a Addr) T { return *At[T](a) }
+
+// Store writes a T at a. It is no write barrier: references go through the heap.
+//
+//go:norace
+func Store[T any](a Addr, value T) { *At[T](a) = value }
+
+// Slice views the n elements at a, without copying them.
+//
+//go:nocheckptr
+func Slice[T any](a Addr, n int) []T {
+	if n == 0 {
+		return nil
+	}
+	return unsafe.Slice(At[T](a), n)
+}
+
+// AddrOf returns the address of a slice's first element. The slice must lie outside Go's heap.
+func AddrOf[T any](s []T) Addr { return Addr(unsafe.Pointer(unsafe.SliceData(s))) }
+
+// Word reads the address stored at a.
+//
+//go:norace
+//go:nocheckptr
+func (a Addr) Word() Addr { return *(*Addr)(unsafe.Add(nil, a)) }
+
+// SetWord stores an address at a, with no write barrier.
+//
+//go:norace
+//go:nocheckptr
+func (a Addr) SetWord(value Addr) { *(*Addr)(unsafe.Add(nil, a)) = value }
+
+// Atomic views the aligned word at a for atomic access.
+func (a Addr) Atomic() *atomic.Uintptr { return At[atomic.Uintptr](a) }
+
+// Publish stores an address at a, after all earlier stores.
+func (a Addr) Publish(value Addr) { a.Atomic().Store(uintptr(value)) }
+
+// Bytes views the n bytes at a, without copying them.
+func (a Addr) Bytes(n int) []byte { return Slice[byte](a, n) }
+
+// Terminated views the elements from a up to, and without, the first zero. Null gives nil.
+func Terminated[T byte | uint16](a Addr) []T {
+	if a == 0 {
+		return nil
+	}
+	var zero T
+	n := 0
+	for Load[T](a.Add(n*int(unsafe.Sizeof(zero)))) != 0 {
+		n++
+	}
+	return Slice[T](a, n)
+}
+
+// CString copies the zero-terminated UTF-8 text at a. Null gives "".
+func (a Addr) CString() string { return string(Terminated[byte](a)) }
+
+// WideString copies the zero-terminated UTF-16 text at a. Null gives "".
+func (a Addr) WideString() string { return string(utf16.Decode(Terminated[uint16](a))) }
+
+// Copy moves n bytes; the two ranges may overlap.
+func Copy(to, from Addr, n int) { copy(to.Bytes(n), from.Bytes(n)) }
+
+// Clear zeroes n bytes.
+func Clear(a Addr, n int) { clear(a.Bytes(n)) }
+
+// AlignUp rounds n up to a multiple of alignment, which is a power of two.
+func AlignUp[T ~int | ~int32 | ~int64 | ~uint32 | ~uint64 | ~uintptr](n, alignment T) T {
+	return (n + alignment - 1) &^ (alignment - 1)
+}

@@ -1,0 +1,35 @@
+package mem
+
+import (
+	"errors"
+	"sync/atomic"
+)
+
+// ErrArenaFull reports that an arena has no room for a block.
+var ErrArenaFull = errors.New("the runtime's space for types, statics and code is full")
+
+// Arena hands out zeroed blocks of a region that live as long as it does. It is safe for concurrent use.
+type Arena struct {
+	region Region
+	used   atomic.Int64
+}
+
+// NewArena returns an arena over a region of zeros.
+func NewArena(region Region) *Arena { return &Arena{region: region} }
+
+// Alloc returns size bytes at a multiple of alignment.
+func (a *Arena) Alloc(size, alignment int) (Addr, error) {
+	for {
+		used := a.used.Load()
+		start := AlignUp(used, int64(alignment))
+		if size < 0 || int64(size) > int64(a.region.Size)-start {
+			return 0, ErrArenaFull
+		}
+		if a.used.CompareAndSwap(used, start+int64(size)) {
+			return a.region.Base + Addr(start), nil
+		}
+	}
+}
+
+// Used returns the part of the region that has been handed out.
+func (a *Arena) Used() Region { return a.region.Sub(0, int(a.used.Load())) }

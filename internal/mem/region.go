@@ -1,0 +1,48 @@
+package mem
+
+import (
+	"fmt"
+	"os"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// PageSize is the unit in which regions are mapped, protected and given back.
+var PageSize = os.Getpagesize()
+
+// Region is a range of addresses.
+type Region struct {
+	Base Addr
+	Size int
+}
+
+// End returns the first address past the region.
+func (r Region) End() Addr { return r.Base.Add(r.Size) }
+
+// Contains reports whether a lies in the region.
+func (r Region) Contains(a Addr) bool { return a-r.Base < Addr(r.Size) }
+
+// Sub returns the size bytes that start offset bytes into the region.
+func (r Region) Sub(offset, size int) Region { return Region{r.Base.Add(offset), size} }
+
+// Reserve maps size bytes of readable, writable zeros. A page costs memory only once it is touched.
+func Reserve(size int) (Region, error) {
+	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE
+	base, err := unix.MmapPtr(-1, 0, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, flags)
+	if err != nil {
+		return Region{}, fmt.Errorf("reserving %d bytes of address space: %w", size, err)
+	}
+	return Region{Addr(base), size}, nil
+}
+
+// Release unmaps the region.
+func (r Region) Release() error { return unix.MunmapPtr(r.pointer(), uintptr(r.Size)) }
+
+// Discard gives the region's whole pages back to the system. They read as zeros afterwards.
+func (r Region) Discard() error { return unix.Madvise(r.Base.Bytes(r.Size), unix.MADV_DONTNEED) }
+
+// Guard makes every access to the region's pages fault.
+func (r Region) Guard() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_NONE) }
+
+func (r Region) pointer() unsafe.Pointer { return unsafe.Pointer(At[byte](r.Base)) }
