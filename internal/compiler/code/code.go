@@ -1,0 +1,79 @@
+// Package code is what a back end makes of a function: bytes, tables and symbolic references, with no address in
+// them. It is the boundary between the back ends and the runtime.
+//
+// Every function keeps a frame pointer: it points at the caller's frame pointer, and the return address lies one word
+// above. That chain is all that unwinding needs. A function with handlers saves every callee-saved register and keeps
+// nothing in them across a throw, so entering a handler restores none.
+package code
+
+import (
+	"sort"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// Offset is a distance from the start of an Object's bytes.
+type Offset int32
+
+// Object is one function's relocatable code. It is entered at offset 0, and is immutable.
+type Object struct {
+	Bytes []byte
+	// CodeSize is how many of the bytes are instructions; constants and jump tables follow them.
+	CodeSize Offset
+	Relocs   []Reloc
+	// Sites is sorted by Start.
+	Sites    []Site
+	Handlers []Handler
+	// Frame is set in code that counts its loops.
+	Frame *Frame
+}
+
+// Reloc asks the linker to fill the four bytes at At with the symbol's address, plus Addend, less their own address.
+type Reloc struct {
+	At     Offset
+	Addend int32
+	Symbol ir.Symbol
+}
+
+// Site describes the instructions from Start to the next site.
+type Site struct {
+	Start   Offset
+	Handler HandlerIndex
+	Pos     ir.Pos
+}
+
+// HandlerIndex is an index in Object.Handlers, or NoHandler.
+type HandlerIndex int32
+
+// NoHandler ends a chain of handlers.
+const NoHandler HandlerIndex = -1
+
+// Handler is an ir.Handler in code.
+type Handler struct {
+	Kind ir.HandlerKind
+	Type ir.Entity
+	// Pad is jumped to, and Filter is called, with the method's frame pointer in place, the exception as the first
+	// result of a call would be, and the token as the second. The pad sets the stack pointer itself.
+	Pad, Filter Offset
+	Next        HandlerIndex
+}
+
+// Frame describes a frame of quick code to the code that adopts it.
+type Frame struct {
+	// Size is the distance from the frame pointer down to the end of the frame's fixed part.
+	Size int32
+	// Locals gives each shared local's distance from the frame pointer.
+	Locals []int32
+	// Spare is how many bytes at the end of the fixed part are free for adopting code, which cannot extend a frame
+	// that has allocated on the stack.
+	Spare int32
+}
+
+// SiteAt returns the site of the instruction that holds the given byte. For a return address, ask for the byte before.
+func (o *Object) SiteAt(offset Offset) Site {
+	next := sort.Search(len(o.Sites), func(i int) bool { return o.Sites[i].Start > offset })
+	if next == 0 {
+		return Site{Handler: NoHandler}
+	}
+	return o.Sites[next-1]
+}

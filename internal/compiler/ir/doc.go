@@ -1,0 +1,30 @@
+// Package ir is the one intermediate representation that every tier and every view consumes.
+//
+// A [Func] is a graph of blocks of values in SSA form. The importer keeps every IL variable in a [Local], which is
+// memory, and the optimizer promotes those whose address does not escape.
+//
+// # Values
+//
+// There are no struct values. A small struct travels as up to [MaxResults] scalars, and a large one stays in memory.
+// Constants and the addresses of symbols and locals float: they belong to no block, and may be used anywhere.
+//
+// [Ref], [Byref], [Ptr] and [I64] are words. An operand that takes one takes any, and a value's type says what it is.
+// The collector scans frames conservatively, so code must never hide a pointer: while an object is in use, some live
+// value points into it or just past its end.
+//
+// # Exceptions
+//
+// A block names the innermost [Handler] that covers it. No edge leads to a handler's blocks: like the entry they are
+// roots, which the runtime enters with only the frame pointer and the frame's locals intact. No value but a floating
+// one reaches a root from outside, so a local that is live there must be in memory wherever an exception can arise.
+//
+// A catch block is ordinary code. A finally block is too: it is entered on either path, remembers where to go next in
+// a local, and on the exceptional path ends by asking for [abi.HelperResume]. Only a filter runs on top of the stack
+// of the thrower; it shares its method's frame, and ends in [OpEndFilter].
+//
+// # Hot loops
+//
+// Quick code counts in its loops with [OpCountLoop], and jumps to code that adopts its frame. That code is imported
+// from the whole method, behind a branch on [OpResumed], so that the optimizer sees every address that escaped before
+// the loop. The first [Func.SharedLocals] locals are the same in both, and keep their places and their contents.
+package ir

@@ -1,0 +1,153 @@
+package ir
+
+// Op is an operation. Each is listed with its Args, and with the other fields of Value that it uses.
+type Op uint8
+
+// The operations.
+const (
+	OpInvalid Op = iota
+
+	// Floating values.
+	OpConst     // Int: the value, sign-extended if I32; a float's bits, of its own width
+	OpSymbol    // Sym: its address
+	OpLocalAddr // Local: its address
+	OpContext   // the address of the thread's abi.Context
+
+	// Values that arrive. They come first in their block, and results right after their call.
+	OpPhi     // one for each of the block's Preds
+	OpParam   // Int: the index in the signature. Only in the entry block; a Memory parameter is a Local instead
+	OpCaught  // Int: 0 for the exception, 1 for the token that HelperResume wants. Only in a handler's root
+	OpResult  // (call) Int: the index in the signature
+	OpResumed // 1 in code that adopts a frame; the optimizer folds it once it knows which locals escape
+
+	// Arithmetic on two operands of the value's type. Integers wrap.
+	OpAdd
+	OpSub
+	OpMul
+	OpDiv     // Unsigned. On integers, earlier checks have excluded a zero divisor and MinValue / -1
+	OpRem     // Unsigned. Likewise, and on integers only
+	OpMulHigh // Unsigned. The upper half of the full product
+	OpAnd
+	OpOr
+	OpXor
+	OpShl // (value, count): the count is any integer, taken modulo the width
+	OpShr // Unsigned shifts zeros in
+	OpRotl
+	OpRotr
+	OpAddChecked // Unsigned. Raises FaultOverflow
+	OpSubChecked
+	OpMulChecked
+
+	// Arithmetic on one operand of the value's type.
+	OpNeg
+	OpNot
+	OpByteSwap
+	OpPopCount
+	OpLeadingZeros
+	OpTrailingZeros
+	OpAbs // this and the following, on floats only
+	OpSqrt
+	OpFloor
+	OpCeil
+	OpTrunc
+	OpRoundEven
+
+	OpCompare // (a, b) Cond: 1 or 0, as I32
+	OpSelect  // (condition, a, b): a if the condition is not zero; on integers only
+
+	// Conversions of one operand to the value's type.
+	OpExtend       // Mem: which low part of the integer to take, and whether it is signed
+	OpTruncate     // a word to I32
+	OpIntToFloat   // Unsigned
+	OpFloatToInt   // Unsigned. Saturates, and NaN gives 0
+	OpFloatToFloat // F32 to F64, or back
+	OpBitcast      // the same bits, as another type of the same size
+
+	// Memory. An access below abi.NullPageSize raises FaultNullReference; see MayFault.
+	OpLoad            // (address) Int: offset, Mem, Field; Volatile, Invariant, MayFault, NonNull
+	OpStore           // (address, value) Int: offset, Mem, Field; Volatile, Barrier, MayFault
+	OpCopy            // (to, from) Int: size; Barrier, MayFault. The two are disjoint or the same
+	OpZero            // (to) Int: size; MayFault
+	OpMove            // (to, from, size): the ranges may overlap
+	OpFill            // (to, byte, size)
+	OpAtomicSwap      // (address, value) Mem; Barrier. Gives the old value, as do the next two
+	OpAtomicAdd       // (address, value) Mem
+	OpCompareExchange // (address, value, expected) Mem; Barrier
+	OpFence           // Volatile if only the compiler must not move accesses across it
+	OpStackAlloc      // (size) Zeroed: aligned to 16, freed on return, and null for size 0
+	OpBegin           // Local: its life begins, with undefined contents
+	OpEnd             // Local: its life ends
+	OpKeepAlive       // (reference)
+
+	// Checks, which raise an exception or do nothing.
+	OpCheck       // (condition) Int: the abi.Fault to raise if it is zero
+	OpCheckNull   // (address)
+	OpCheckBounds // (index, length), of one type: FaultIndexOutOfRange unless index < length, unsigned
+	OpCheckCast   // (object) Sym: a SymType; Exact, NonNull. Null passes
+	OpCheckUnbox  // (object that is not null) Sym: a SymType. Asks for HelperCheckUnbox unless it is of that very type
+	OpCheckStore  // (array that is not null, object): FaultArrayTypeMismatch unless its elements can hold the object
+
+	// Objects and types.
+	OpAlloc      // Sym: a SymType with no finalizer, Int: its size, at most abi.MaxInlineAlloc. Gives a zeroed object
+	OpAllocArray // (length, a word) Sym: the SymType of a vector or of string, Int: the component size; StringLayout
+	OpIsInstance // (object) Sym: a SymType; Exact, NonNull. Gives 1 or 0, and 0 for null
+	OpLookup     // (object that is not null) Sym: a type cache. Gives the word that it holds for the object's type
+	OpInitType   // Sym: a SymTypeInit. Runs the type's initializer unless it has run
+
+	// Calls.
+	OpCall         // (arguments...) Sym: a SymEntry, Call
+	OpCallIndirect // (arguments..., code address) Call
+	OpHelper       // (up to three words) Int: the abi.Helper. Gives its word, unless Void
+	OpPoll         // lets the runtime stop the thread
+	OpCountCall    // Sym: a SymCounter. Counts down, and asks for HelperHotMethod below zero
+	OpCountLoop    // Sym: a SymCounter, Int: the IL offset. Likewise with HelperHotLoop; only locals are live here
+
+	// Terminators. Each block ends in exactly one, and its Succs are distinct.
+	OpJump
+	OpIf               // (condition, an integer): Succs[0] if it is not zero, else Succs[1]
+	OpSwitch           // (index, I32): Succs[Block.Cases[index]], or Succs[0] if there is no such case
+	OpReturn           // (results...)
+	OpTailCall         // as OpCall, in place of this frame; the callee has the same results
+	OpTailCallIndirect // as OpCallIndirect, likewise
+	OpEndFilter        // (verdict, I32)
+	OpUnreachable      // follows something that never returns
+
+	OpCount
+)
+
+// IsFloating reports whether the operation's values belong to no block.
+func (op Op) IsFloating() bool { return OpConst <= op && op <= OpContext }
+
+// IsTerminator reports whether the operation ends a block.
+func (op Op) IsTerminator() bool { return op >= OpJump }
+
+// Flags refine an operation.
+type Flags uint16
+
+// The flags.
+const (
+	// Unsigned takes integer operands, or gives an integer result, as unsigned.
+	Unsigned Flags = 1 << iota
+	// Volatile forbids removing or repeating an access, and moving others across it.
+	Volatile
+	// Barrier marks the cards of the bytes written, since they may hold references and lie in the heap.
+	Barrier
+	// MayFault says that nothing has checked the address for null, so the access may raise an exception, and must
+	// stay even if its result is unused.
+	MayFault
+	// Invariant says that no store changes the location while the address is valid: an array's length, a MethodTable.
+	Invariant
+	// NonNull says that the value of a load, parameter or result is never null; on a cast, that its operand is not.
+	NonNull
+	// NonNegative says the same of a loaded length.
+	NonNegative
+	// Exact says that only an object of the very type passes a cast.
+	Exact
+	// Zeroed clears the memory that OpStackAlloc gives.
+	Zeroed
+	// StringLayout allocates with abi.StringBaseSize in place of abi.ArrayBaseSize.
+	StringLayout
+)
+
+// Has reports whether any of the given flags is set.
+func (f Flags) Has(flags Flags) bool { return f&flags != 0 }
