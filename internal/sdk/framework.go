@@ -10,6 +10,7 @@ import (
 
 // Framework is a folder of class library assemblies, such as shared/Microsoft.NETCore.App/10.0.1.
 type Framework struct {
+	Name string
 	// Dir is absolute.
 	Dir string
 	// Version is read from the folder's name. It is zero for a copy that was given another name.
@@ -19,12 +20,15 @@ type Framework struct {
 // CoreLib returns the path of System.Private.CoreLib.
 func (f Framework) CoreLib() string { return filepath.Join(f.Dir, CoreLibName+".dll") }
 
+// DepsFile returns the path of the framework's manifest.
+func (f Framework) DepsFile() string { return filepath.Join(f.Dir, f.Name+".deps.json") }
+
 // Sibling returns the newest .NET 10 version of another shared framework of the same installation, such as
 // Microsoft.AspNetCore.App.
 func (f Framework) Sibling(name string) (Framework, bool) {
 	shared := filepath.Dir(filepath.Dir(f.Dir))
 	dir, version, ok := newestIn(filepath.Join(shared, name), name+".deps.json")
-	return Framework{Dir: dir, Version: version}, ok
+	return Framework{Name: name, Dir: dir, Version: version}, ok
 }
 
 // FindFramework returns the class library in dir or, if dir is empty, the one that DefaultRoots leads to.
@@ -51,10 +55,10 @@ func OpenFramework(dir string) (Framework, error) {
 	if err != nil {
 		return Framework{}, err
 	}
-	framework := Framework{Dir: absolute}
+	framework := Framework{Name: FrameworkName, Dir: absolute}
 	want := fmt.Sprintf("name a folder like shared/%s/%d.0.x", FrameworkName, Major)
 	if _, err := os.Stat(framework.CoreLib()); errors.Is(err, fs.ErrPermission) {
-		return Framework{}, fmt.Errorf("%s: permission denied", dir)
+		return Framework{}, FileError(dir, err)
 	} else if !exists(absolute) {
 		return Framework{}, fmt.Errorf("%s: no such folder; %s", dir, want)
 	} else if err != nil {

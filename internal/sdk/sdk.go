@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -23,6 +24,14 @@ const (
 	// CoreLibName is the simple name of the assembly that defines System.Object.
 	CoreLibName = "System.Private.CoreLib"
 )
+
+// RuntimeIdentifier returns .NET's name for this platform, such as linux-x64.
+func RuntimeIdentifier() string {
+	if runtime.GOARCH == "amd64" {
+		return runtime.GOOS + "-x64"
+	}
+	return runtime.GOOS + "-" + runtime.GOARCH
+}
 
 // ErrNotFound is wrapped by the errors of a search that found nothing.
 var ErrNotFound = errors.New("not found")
@@ -46,10 +55,6 @@ func DefaultRoots() Roots {
 	if command, err := exec.LookPath("dotnet"); err == nil {
 		if target, err := filepath.EvalSymlinks(command); err == nil {
 			add(filepath.Dir(target))
-			// Conda's bin/dotnet is a script, not a link.
-			if conda := RootIn(filepath.Dir(filepath.Dir(target))); exists(string(conda)) {
-				add(string(conda))
-			}
 		}
 	}
 	for _, dir := range []string{"/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet", "/usr/local/share/dotnet", "/opt/dotnet"} {

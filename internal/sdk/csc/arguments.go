@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vitro/vitro/internal/sdk"
@@ -24,6 +25,27 @@ func (u Unit) arguments() []string {
 		arguments = append(arguments, "-reference:"+quote(filepath.Join(outputDir, filepath.Base(reference))))
 	}
 	return append(arguments, u.Options...)
+}
+
+// classLibraryArguments names the reference assemblies and the source generators that come with them.
+func (c Compiler) classLibraryArguments(unit Unit) ([]string, error) {
+	references, err := optionPerAssembly("-reference:", c.SDK.ReferenceDir)
+	if err != nil || !unit.Generators {
+		return references, err
+	}
+	generators, err := optionPerAssembly("-analyzer:", filepath.Join(c.SDK.ReferenceDir, "..", "..", "analyzers", "dotnet", "cs"))
+	return slices.Concat(references, generators, []string{"-skipanalyzers+"}), err
+}
+
+func optionPerAssembly(option, dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var arguments []string
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".dll" {
+			arguments = append(arguments, option+quote(filepath.Join(dir, entry.Name())))
+		}
+	}
+	return arguments, err
 }
 
 // companions returns the files that go beside the assembly, by name.

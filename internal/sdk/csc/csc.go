@@ -32,6 +32,8 @@ type Unit struct {
 	Library bool
 	// Generated is C# that is compiled along with Source, such as global usings.
 	Generated string
+	// Generators runs the class library's source generators, for JSON, regular expressions and native imports.
+	Generators bool
 	// References are paths of assemblies beyond the class library. They are copied beside the result.
 	References []string
 	// Options are further arguments for the compiler. They override the defaults.
@@ -63,7 +65,7 @@ func (c Compiler) Compile(ctx context.Context, unit Unit) (string, error) {
 	}
 	arguments := unit.arguments()
 	hash := sha256.New()
-	_, _ = fmt.Fprintf(hash, "%s %q %q %q %q", c.SDK.Version, arguments, unit.Source, unit.Generated, files)
+	_, _ = fmt.Fprintf(hash, "%s %t %q %q %q %q", c.SDK.Version, unit.Generators, arguments, unit.Source, unit.Generated, files)
 	dir := filepath.Join(c.CacheDir, "programs", fmt.Sprintf("%x", hash.Sum(nil)[:12]))
 	assembly := filepath.Join(dir, unit.Name+".dll")
 	if _, err := os.Stat(assembly); err == nil {
@@ -124,7 +126,7 @@ func (c Compiler) build(ctx context.Context, unit Unit, arguments []string, file
 	if err != nil {
 		return err
 	}
-	classLibrary, err := c.classLibraryArguments()
+	classLibrary, err := c.classLibraryArguments(unit)
 	if err != nil {
 		return err
 	}
@@ -147,21 +149,6 @@ func (c Compiler) build(ctx context.Context, unit Unit, arguments []string, file
 		return &Error{Path: unit.Source.Path, Diagnostics: strings.ReplaceAll(diagnostics, sourceCopy, unit.Source.Path)}
 	}
 	return fmt.Errorf("the C# compiler in %s failed: %w\n%s", c.SDK.Dir, err, diagnostics)
-}
-
-// classLibraryArguments names the reference assemblies.
-func (c Compiler) classLibraryArguments() ([]string, error) {
-	entries, err := os.ReadDir(c.SDK.ReferenceDir)
-	if err != nil {
-		return nil, err
-	}
-	var arguments []string
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".dll" {
-			arguments = append(arguments, "-reference:"+quote(filepath.Join(c.SDK.ReferenceDir, entry.Name())))
-		}
-	}
-	return arguments, nil
 }
 
 func writeFiles(dir string, contents map[string][]byte) error {

@@ -1,0 +1,120 @@
+// Package app describes an application to the runtime, as .NET's host does before it starts CoreCLR: which
+// assemblies it may load, where they are, and the properties of its AppContext.
+//
+// It reads NAME.runtimeconfig.json and NAME.deps.json beside the main assembly. Both are optional.
+package app
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vitro/vitro/internal/sdk"
+)
+
+// App is an application and the frameworks under it. It does not change after Load, so goroutines may share it.
+type App struct {
+	// Main is the absolute path of the main assembly, and BaseDir its folder.
+	Main, BaseDir string
+	Framework     sdk.Framework
+	// Properties are the arguments of AppContext.Setup, sorted by name.
+	Properties []Property
+
+	assemblies assemblySet
+}
+
+// Property is an entry of the AppContext.
+type Property struct{ Name, Value string }
+
+// defaultProperties apply where runtimeconfig.json is silent.
+func defaultProperties() map[string]string {
+	return map[string]string{
+		// There is no EventPipe to listen, and setting the event sources up costs a third of hello world's methods.
+		"System.Diagnostics.Tracing.EventSource.IsSupported": "false",
+		"System.Globalization.Invariant":                     "true",
+	}
+}
+
+// Load describes the application whose main assembly, or the SDK's launcher for it, is at path.
+// Each error begins with the name of the file at fault.
+func Load(path string, framework sdk.Framework) (*App, error) {
+	main, err := mainAssembly(path)
+	if err != nil {
+		return nil, err
+	}
+	stem := strings.TrimSuffix(main, filepath.Ext(main))
+	config, err := readRuntimeConfig(stem + ".runtimeconfig.json")
+	if err != nil {
+		return nil, err
+	}
+	frameworks, err := config.resolveFrameworks(framework)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	own, err := readAssets(stem+".deps.json", filepath.Dir(main))
+	if err != nil {
+		return nil, err
+	}
+
+	app := &App{Main: main, BaseDir: filepath.Dir(main), Framework: framework, assemblies: own.assemblies}
+	for _, shared := range frameworks {
+		if err := app.assemblies.addFramework(shared, config.selfContained()); err != nil {
+			return nil, err
+		}
+	}
+	app.assemblies.add(assembly{path: main})
+
+	properties := defaultProperties()
+	maps.Copy(properties, config.properties())
+	maps.Copy(properties, app.hostProperties(own, frameworks))
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		app.Properties = append(app.Properties, Property{name, properties[name]})
+	}
+	return app, nil
+}
+
+// Resolve returns the file of the assembly with a simple name, whatever the name's case.
+func (a *App) Resolve(simpleName string) (path string, ok bool) {
+	found, ok := a.assemblies[strings.ToLower(simpleName)]
+	return found.path, ok
+}
+
+// ResolveSatellite returns the file of a satellite assembly, such as "Shop.resources" for the culture "de".
+func (a *App) ResolveSatellite(simpleName, culture string) (path string, ok bool) {
+	for _, folder := range []string{culture, strings.ToLower(culture)} {
+		relative := filepath.Join(folder, simpleName+".dll")
+		if path := filepath.Join(a.BaseDir, relative); filepath.IsLocal(relative) && isFile(path) {
+			return path, true
+		}
+	}
+	return "", false
+}
+
+// hostProperties returns the properties that describe the application's layout.
+func (a *App) hostProperties(own assets, frameworks []sdk.Framework) map[string]string {
+	const list = string(os.PathListSeparator)
+	nativeDirs, depsFiles := slices.Clone(own.nativeDirs), []string{own.depsFile}
+	for _, framework := range frameworks {
+		nativeDirs = append(nativeDirs, framework.Dir)
+		depsFiles = append(depsFiles, framework.DepsFile())
+	}
+	baseDir := strings.TrimSuffix(a.BaseDir, "/") + "/"
+	return map[string]string{
+		"APP_CONTEXT_BASE_DIRECTORY":    baseDir,
+		"APP_CONTEXT_DEPS_FILES":        strings.Join(depsFiles, ";"),
+		"FX_DEPS_FILE":                  a.Framework.DepsFile(),
+		"NATIVE_DLL_SEARCH_DIRECTORIES": strings.Join(nativeDirs, list) + list,
+		"PLATFORM_RESOURCE_ROOTS":       baseDir + list,
+		"PROBING_DIRECTORIES":           "",
+		"RUNTIME_IDENTIFIER":            sdk.RuntimeIdentifier(),
+		"TRUSTED_PLATFORM_ASSEMBLIES":   strings.Join(a.assemblies.paths(), list),
+	}
+}
+
+func isFile(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode().IsRegular()
+}
