@@ -6,14 +6,12 @@ import (
 	"github.com/vitro/vitro/internal/mem"
 )
 
-// Context is the block through which a thread's generated code reaches the runtime. It lies outside Go's heap, right
-// above the thread's stack, and the thread's statics follow it.
+// Context is the block through which a thread's generated code reaches the runtime. It lies outside Go's heap, at the
+// start of the page above the thread's stack, and the thread's statics follow it.
 type Context struct {
 	// StackLimit is the poll: code whose stack pointer is at or below it asks for HelperPoll.
 	StackLimit mem.Addr
-	// AllocNext is the address of the next object, and AllocLimit the highest value that it may take.
-	AllocNext  mem.Addr
-	AllocLimit mem.Addr
+	Buffer     AllocBuffer
 	// The write barrier is CardTable[(slot >> CardShift) & CardMask] = 1.
 	CardTable mem.Addr
 	CardMask  uintptr
@@ -21,26 +19,50 @@ type Context struct {
 	Args [3]mem.Addr
 	// Stubs holds the addresses of the engine's own routines.
 	Stubs [StubCount]mem.Addr
-	// ThreadID is the managed thread id. A thin lock holds its owner's.
-	ThreadID uint32
+	// LockOwner is what the thread writes into the locks that it holds.
+	LockOwner uint32
 	// Errno is the last error of a native call, and LastPInvokeError the copy that CoreLib keeps.
 	Errno            int32
 	LastPInvokeError int32
-	_                int32
+	// ThreadID is the managed thread id.
+	ThreadID int32
+
+	// SP is the lowest address in use on the stack, while the thread is in Go.
+	SP mem.Addr
+	// Result is what a helper gives back.
+	Result mem.Addr
+	// Go's own stack and frame pointers, and where generated code returns to it.
+	GoSP, GoFP, Landing mem.Addr
+	// Self and StackBottom let the fault handler recognise a context.
+	Self, StackBottom mem.Addr
+}
+
+// AllocBuffer is the zeroed memory that a thread allocates from.
+type AllocBuffer struct {
+	// Next is the address of the next object, and Limit the highest value that it may take.
+	Next, Limit mem.Addr
 }
 
 // Offsets in a Context.
 const (
 	ContextStackLimit       = int(unsafe.Offsetof(Context{}.StackLimit))
-	ContextAllocNext        = int(unsafe.Offsetof(Context{}.AllocNext))
-	ContextAllocLimit       = int(unsafe.Offsetof(Context{}.AllocLimit))
+	ContextAllocNext        = int(unsafe.Offsetof(Context{}.Buffer))
+	ContextAllocLimit       = ContextAllocNext + mem.WordSize
 	ContextCardTable        = int(unsafe.Offsetof(Context{}.CardTable))
 	ContextCardMask         = int(unsafe.Offsetof(Context{}.CardMask))
 	ContextArgs             = int(unsafe.Offsetof(Context{}.Args))
 	ContextStubs            = int(unsafe.Offsetof(Context{}.Stubs))
-	ContextThreadID         = int(unsafe.Offsetof(Context{}.ThreadID))
+	ContextLockOwner        = int(unsafe.Offsetof(Context{}.LockOwner))
 	ContextErrno            = int(unsafe.Offsetof(Context{}.Errno))
 	ContextLastPInvokeError = int(unsafe.Offsetof(Context{}.LastPInvokeError))
+	ContextThreadID         = int(unsafe.Offsetof(Context{}.ThreadID))
+	ContextSP               = int(unsafe.Offsetof(Context{}.SP))
+	ContextResult           = int(unsafe.Offsetof(Context{}.Result))
+	ContextGoSP             = int(unsafe.Offsetof(Context{}.GoSP))
+	ContextGoFP             = int(unsafe.Offsetof(Context{}.GoFP))
+	ContextLanding          = int(unsafe.Offsetof(Context{}.Landing))
+	ContextSelf             = int(unsafe.Offsetof(Context{}.Self))
+	ContextStackBottom      = int(unsafe.Offsetof(Context{}.StackBottom))
 )
 
 // StackReserve is how much stack lies below the real StackLimit. Code may use a quarter of it without a poll.
@@ -66,6 +88,8 @@ const (
 	StubMove
 	// StubFill is called like a method with (to, byte, size).
 	StubFill
+	// StubMarkCards is called like a method with (start, size), and is the write barrier of those bytes.
+	StubMarkCards
 	StubCount
 )
 

@@ -9,26 +9,25 @@ const (
 	HelperFault                // a signal interrupted generated code
 	HelperLink                 // (LinkID, first argument) code
 
-	HelperPoll          // (the stack pointer that the code needs)
-	HelperRaise         // (Fault) never returns
-	HelperHotMethod     // (counter)
-	HelperHotLoop       // (counter, IL offset) the code that adopts the frame, or 0
-	HelperAllocObject   // (MethodTable) object
-	HelperAllocArray    // (MethodTable, length) array or string
-	HelperInitType      // (the type's SymTypeInit)
-	HelperLookup        // (cache, MethodTable, object) value
-	HelperCastFailed    // (object, MethodTable) never returns
-	HelperCheckUnbox    // (object, MethodTable) returns if the object unboxes as that type after all
-	HelperAllocMulti    // (MethodTable, address of the constructor's 32-bit arguments, their count) array
-	HelperThrow         // (object) never returns
-	HelperRethrow       // (object) never returns
-	HelperResume        // (object, token) never returns; goes on unwinding after a finally or fault block
-	HelperNative        // (method handle, frame) runs the Go function that is bound to a method
-	HelperBindDelegate  // (delegate, target, function pointer)
-	HelperMethodObject  // (method handle) a RuntimeMethodInfoStub
-	HelperFieldObject   // (field handle) a RuntimeFieldInfoStub
-	HelperFloatRem      // (bits, bits) the bits of the remainder of two float64 values
-	HelperThrowDeferred // (SymFailure) never returns
+	HelperPoll         // (the stack pointer that the code needs)
+	HelperRaise        // (Fault) never returns
+	HelperHotMethod    // (counter)
+	HelperHotLoop      // (counter, IL offset) the code that adopts the frame, or 0
+	HelperAllocObject  // (MethodTable) object
+	HelperAllocArray   // (MethodTable, length) array or string
+	HelperInitType     // (the type's SymTypeInit)
+	HelperLookup       // (cache, MethodTable, object) value
+	HelperCastFailed   // (object, MethodTable) never returns
+	HelperCheckUnbox   // (object, MethodTable) returns if the object unboxes as that type after all
+	HelperAllocMulti   // (MethodTable, address of the constructor's 32-bit arguments, their count) array
+	HelperThrow        // (object) never returns
+	HelperRethrow      // (object) never returns
+	HelperResume       // (object, token) never returns; goes on unwinding after a finally or fault block
+	HelperNative       // (method handle, frame) runs the Go function that is bound to a method
+	HelperBindDelegate // (delegate, target, function pointer)
+	HelperMethodObject // (method handle) a RuntimeMethodInfoStub
+	HelperFieldObject  // (field handle) a RuntimeFieldInfoStub
+	HelperFloatRem     // (bits, bits) the bits of the remainder of two float64 values
 
 	HelperCount
 )
@@ -36,7 +35,7 @@ const (
 var helperNames = [HelperCount]string{
 	"return", "fault", "link", "poll", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
 	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
-	"method-object", "field-object", "float-rem", "throw-deferred",
+	"method-object", "field-object", "float-rem",
 }
 
 func (h Helper) String() string { return helperNames[h] }

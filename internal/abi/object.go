@@ -4,7 +4,8 @@ package abi
 
 // Offsets from an object's address, which is that of its MethodTable pointer. CoreLib reads all but the header.
 const (
-	HeaderOffset      = -8 // hash code and lock
+	HeaderOffset      = -8 // a Header
+	LockOffset        = -4 // 32 bits; zero while no thread holds the object's monitor
 	HeaderSize        = 8
 	FieldsOffset      = 8
 	LengthOffset      = 8 // of an array or a string; 32 bits
@@ -28,17 +29,28 @@ const (
 	NullPageSize = 64 << 10
 )
 
+// Header is the first half of the word before an object.
+type Header uint32
+
+// The parts of a Header.
+const (
+	HeaderHashMask        Header = 1<<26 - 1 // zero until one is asked for
+	HeaderGenerationShift        = 26
+	HeaderGenerationMask  Header = 3 << HeaderGenerationShift
+	HeaderImmovable       Header = 1 << 28
+	HeaderNoFinalize      Header = 1 << 29
+)
+
 // Offsets in a MethodTable. CoreLib reads the first 64 bytes, except where marked as ours.
 const (
 	MTFlags          = 0 // MTFlag; the low half is the component size, if there is one
 	MTBaseSize       = 4 // 32 bits; counts the header
 	MTTypeID         = 8 // ours; 32 bits
-	MTInterfaceCount = 14
 	MTParent         = 16
 	MTRefMap         = 24 // ours; where an instance holds references, as the heap encodes it
 	MTAuxiliary      = 32
+	MTRefBits        = 40 // ours; the same as a bit for each word, if that is enough, else 0
 	MTElementType    = 48
-	MTInterfaceMap   = 56
 	MTNullableOffset = 56
 	MTNullableSize   = 60
 	MTCastCache      = 64 // ours; a type cache that gives 1 for the types that can be cast to this one, else 0

@@ -6,642 +6,270 @@ import "github.com/vitro/vitro/internal/mem"
 
 // Func0 binds a function of that many managed parameters.
 func Func0[C, R any](f func(C) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		mem.Store(frame, f(c))
-		return nil
 	}, Shape{0, 0, size[R]()}}
 }
 
 // Proc0 binds a function of that many managed parameters.
 func Proc0[C any](f func(C)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		f(c)
-		return nil
-	}, Shape{0, 0, 0}}
-}
-
-// TryFunc0 binds a function of that many managed parameters.
-func TryFunc0[C, R any](f func(C) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		result, err := f(c)
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{0, 0, size[R]()}}
-}
-
-// TryProc0 binds a function of that many managed parameters.
-func TryProc0[C any](f func(C) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		return f(c)
 	}, Shape{0, 0, 0}}
 }
 
 // Func1 binds a function of that many managed parameters.
 func Func1[C, P1, R any](f func(C, P1) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at)))
-		return nil
 	}, Shape{1, slot[P1](), size[R]()}}
 }
 
 // Proc1 binds a function of that many managed parameters.
 func Proc1[C, P1 any](f func(C, P1)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at))
-		return nil
-	}, Shape{1, slot[P1](), 0}}
-}
-
-// TryFunc1 binds a function of that many managed parameters.
-func TryFunc1[C, P1, R any](f func(C, P1) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{1, slot[P1](), size[R]()}}
-}
-
-// TryProc1 binds a function of that many managed parameters.
-func TryProc1[C, P1 any](f func(C, P1) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at))
 	}, Shape{1, slot[P1](), 0}}
 }
 
 // Func2 binds a function of that many managed parameters.
 func Func2[C, P1, P2, R any](f func(C, P1, P2) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at)))
-		return nil
 	}, Shape{2, slot[P1]() + slot[P2](), size[R]()}}
 }
 
 // Proc2 binds a function of that many managed parameters.
 func Proc2[C, P1, P2 any](f func(C, P1, P2)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at))
-		return nil
-	}, Shape{2, slot[P1]() + slot[P2](), 0}}
-}
-
-// TryFunc2 binds a function of that many managed parameters.
-func TryFunc2[C, P1, P2, R any](f func(C, P1, P2) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{2, slot[P1]() + slot[P2](), size[R]()}}
-}
-
-// TryProc2 binds a function of that many managed parameters.
-func TryProc2[C, P1, P2 any](f func(C, P1, P2) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at))
 	}, Shape{2, slot[P1]() + slot[P2](), 0}}
 }
 
 // Func3 binds a function of that many managed parameters.
 func Func3[C, P1, P2, P3, R any](f func(C, P1, P2, P3) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at)))
-		return nil
 	}, Shape{3, slot[P1]() + slot[P2]() + slot[P3](), size[R]()}}
 }
 
 // Proc3 binds a function of that many managed parameters.
 func Proc3[C, P1, P2, P3 any](f func(C, P1, P2, P3)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at))
-		return nil
-	}, Shape{3, slot[P1]() + slot[P2]() + slot[P3](), 0}}
-}
-
-// TryFunc3 binds a function of that many managed parameters.
-func TryFunc3[C, P1, P2, P3, R any](f func(C, P1, P2, P3) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{3, slot[P1]() + slot[P2]() + slot[P3](), size[R]()}}
-}
-
-// TryProc3 binds a function of that many managed parameters.
-func TryProc3[C, P1, P2, P3 any](f func(C, P1, P2, P3) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at))
 	}, Shape{3, slot[P1]() + slot[P2]() + slot[P3](), 0}}
 }
 
 // Func4 binds a function of that many managed parameters.
 func Func4[C, P1, P2, P3, P4, R any](f func(C, P1, P2, P3, P4) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at)))
-		return nil
 	}, Shape{4, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4](), size[R]()}}
 }
 
 // Proc4 binds a function of that many managed parameters.
 func Proc4[C, P1, P2, P3, P4 any](f func(C, P1, P2, P3, P4)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at))
-		return nil
-	}, Shape{4, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4](), 0}}
-}
-
-// TryFunc4 binds a function of that many managed parameters.
-func TryFunc4[C, P1, P2, P3, P4, R any](f func(C, P1, P2, P3, P4) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{4, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4](), size[R]()}}
-}
-
-// TryProc4 binds a function of that many managed parameters.
-func TryProc4[C, P1, P2, P3, P4 any](f func(C, P1, P2, P3, P4) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at))
 	}, Shape{4, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4](), 0}}
 }
 
 // Func5 binds a function of that many managed parameters.
 func Func5[C, P1, P2, P3, P4, P5, R any](f func(C, P1, P2, P3, P4, P5) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at)))
-		return nil
 	}, Shape{5, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5](), size[R]()}}
 }
 
 // Proc5 binds a function of that many managed parameters.
 func Proc5[C, P1, P2, P3, P4, P5 any](f func(C, P1, P2, P3, P4, P5)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at))
-		return nil
-	}, Shape{5, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5](), 0}}
-}
-
-// TryFunc5 binds a function of that many managed parameters.
-func TryFunc5[C, P1, P2, P3, P4, P5, R any](f func(C, P1, P2, P3, P4, P5) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{5, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5](), size[R]()}}
-}
-
-// TryProc5 binds a function of that many managed parameters.
-func TryProc5[C, P1, P2, P3, P4, P5 any](f func(C, P1, P2, P3, P4, P5) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at))
 	}, Shape{5, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5](), 0}}
 }
 
 // Func6 binds a function of that many managed parameters.
 func Func6[C, P1, P2, P3, P4, P5, P6, R any](f func(C, P1, P2, P3, P4, P5, P6) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at)))
-		return nil
 	}, Shape{6, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6](), size[R]()}}
 }
 
 // Proc6 binds a function of that many managed parameters.
 func Proc6[C, P1, P2, P3, P4, P5, P6 any](f func(C, P1, P2, P3, P4, P5, P6)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at))
-		return nil
-	}, Shape{6, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6](), 0}}
-}
-
-// TryFunc6 binds a function of that many managed parameters.
-func TryFunc6[C, P1, P2, P3, P4, P5, P6, R any](f func(C, P1, P2, P3, P4, P5, P6) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{6, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6](), size[R]()}}
-}
-
-// TryProc6 binds a function of that many managed parameters.
-func TryProc6[C, P1, P2, P3, P4, P5, P6 any](f func(C, P1, P2, P3, P4, P5, P6) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at))
 	}, Shape{6, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6](), 0}}
 }
 
 // Func7 binds a function of that many managed parameters.
 func Func7[C, P1, P2, P3, P4, P5, P6, P7, R any](f func(C, P1, P2, P3, P4, P5, P6, P7) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at)))
-		return nil
 	}, Shape{7, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7](), size[R]()}}
 }
 
 // Proc7 binds a function of that many managed parameters.
 func Proc7[C, P1, P2, P3, P4, P5, P6, P7 any](f func(C, P1, P2, P3, P4, P5, P6, P7)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at))
-		return nil
-	}, Shape{7, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7](), 0}}
-}
-
-// TryFunc7 binds a function of that many managed parameters.
-func TryFunc7[C, P1, P2, P3, P4, P5, P6, P7, R any](f func(C, P1, P2, P3, P4, P5, P6, P7) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{7, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7](), size[R]()}}
-}
-
-// TryProc7 binds a function of that many managed parameters.
-func TryProc7[C, P1, P2, P3, P4, P5, P6, P7 any](f func(C, P1, P2, P3, P4, P5, P6, P7) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at))
 	}, Shape{7, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7](), 0}}
 }
 
 // Func8 binds a function of that many managed parameters.
 func Func8[C, P1, P2, P3, P4, P5, P6, P7, P8, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at)))
-		return nil
 	}, Shape{8, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8](), size[R]()}}
 }
 
 // Proc8 binds a function of that many managed parameters.
 func Proc8[C, P1, P2, P3, P4, P5, P6, P7, P8 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at))
-		return nil
-	}, Shape{8, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8](), 0}}
-}
-
-// TryFunc8 binds a function of that many managed parameters.
-func TryFunc8[C, P1, P2, P3, P4, P5, P6, P7, P8, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{8, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8](), size[R]()}}
-}
-
-// TryProc8 binds a function of that many managed parameters.
-func TryProc8[C, P1, P2, P3, P4, P5, P6, P7, P8 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at))
 	}, Shape{8, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8](), 0}}
 }
 
 // Func9 binds a function of that many managed parameters.
 func Func9[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at)))
-		return nil
 	}, Shape{9, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9](), size[R]()}}
 }
 
 // Proc9 binds a function of that many managed parameters.
 func Proc9[C, P1, P2, P3, P4, P5, P6, P7, P8, P9 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at))
-		return nil
-	}, Shape{9, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9](), 0}}
-}
-
-// TryFunc9 binds a function of that many managed parameters.
-func TryFunc9[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{9, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9](), size[R]()}}
-}
-
-// TryProc9 binds a function of that many managed parameters.
-func TryProc9[C, P1, P2, P3, P4, P5, P6, P7, P8, P9 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at))
 	}, Shape{9, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9](), 0}}
 }
 
 // Func10 binds a function of that many managed parameters.
 func Func10[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at)))
-		return nil
 	}, Shape{10, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10](), size[R]()}}
 }
 
 // Proc10 binds a function of that many managed parameters.
 func Proc10[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at))
-		return nil
-	}, Shape{10, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10](), 0}}
-}
-
-// TryFunc10 binds a function of that many managed parameters.
-func TryFunc10[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{10, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10](), size[R]()}}
-}
-
-// TryProc10 binds a function of that many managed parameters.
-func TryProc10[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at))
 	}, Shape{10, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10](), 0}}
 }
 
 // Func11 binds a function of that many managed parameters.
 func Func11[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at)))
-		return nil
 	}, Shape{11, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11](), size[R]()}}
 }
 
 // Proc11 binds a function of that many managed parameters.
 func Proc11[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at))
-		return nil
-	}, Shape{11, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11](), 0}}
-}
-
-// TryFunc11 binds a function of that many managed parameters.
-func TryFunc11[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{11, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11](), size[R]()}}
-}
-
-// TryProc11 binds a function of that many managed parameters.
-func TryProc11[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at))
 	}, Shape{11, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11](), 0}}
 }
 
 // Func12 binds a function of that many managed parameters.
 func Func12[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at)))
-		return nil
 	}, Shape{12, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12](), size[R]()}}
 }
 
 // Proc12 binds a function of that many managed parameters.
 func Proc12[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at))
-		return nil
-	}, Shape{12, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12](), 0}}
-}
-
-// TryFunc12 binds a function of that many managed parameters.
-func TryFunc12[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{12, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12](), size[R]()}}
-}
-
-// TryProc12 binds a function of that many managed parameters.
-func TryProc12[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at))
 	}, Shape{12, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12](), 0}}
 }
 
 // Func13 binds a function of that many managed parameters.
 func Func13[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at)))
-		return nil
 	}, Shape{13, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13](), size[R]()}}
 }
 
 // Proc13 binds a function of that many managed parameters.
 func Proc13[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at))
-		return nil
-	}, Shape{13, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13](), 0}}
-}
-
-// TryFunc13 binds a function of that many managed parameters.
-func TryFunc13[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{13, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13](), size[R]()}}
-}
-
-// TryProc13 binds a function of that many managed parameters.
-func TryProc13[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at))
 	}, Shape{13, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13](), 0}}
 }
 
 // Func14 binds a function of that many managed parameters.
 func Func14[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at)))
-		return nil
 	}, Shape{14, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14](), size[R]()}}
 }
 
 // Proc14 binds a function of that many managed parameters.
 func Proc14[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at))
-		return nil
-	}, Shape{14, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14](), 0}}
-}
-
-// TryFunc14 binds a function of that many managed parameters.
-func TryFunc14[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{14, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14](), size[R]()}}
-}
-
-// TryProc14 binds a function of that many managed parameters.
-func TryProc14[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at))
 	}, Shape{14, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14](), 0}}
 }
 
 // Func15 binds a function of that many managed parameters.
 func Func15[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at)))
-		return nil
 	}, Shape{15, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15](), size[R]()}}
 }
 
 // Proc15 binds a function of that many managed parameters.
 func Proc15[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at))
-		return nil
-	}, Shape{15, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15](), 0}}
-}
-
-// TryFunc15 binds a function of that many managed parameters.
-func TryFunc15[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{15, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15](), size[R]()}}
-}
-
-// TryProc15 binds a function of that many managed parameters.
-func TryProc15[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at))
 	}, Shape{15, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15](), 0}}
 }
 
 // Func16 binds a function of that many managed parameters.
 func Func16[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, P16, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, P16) R) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at), next[P16](&at)))
-		return nil
 	}, Shape{16, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15]() + slot[P16](), size[R]()}}
 }
 
 // Proc16 binds a function of that many managed parameters.
 func Proc16[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, P16 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, P16)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at), next[P16](&at))
-		return nil
-	}, Shape{16, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15]() + slot[P16](), 0}}
-}
-
-// TryFunc16 binds a function of that many managed parameters.
-func TryFunc16[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, P16, R any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, P16) (R, error)) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		result, err := f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at), next[P16](&at))
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-	}, Shape{16, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15]() + slot[P16](), size[R]()}}
-}
-
-// TryProc16 binds a function of that many managed parameters.
-func TryProc16[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, P16 any](f func(C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15, P16) error) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
-		at := cursor(frame)
-		return f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at), next[P16](&at))
 	}, Shape{16, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15]() + slot[P16](), 0}}
 }

@@ -9,8 +9,8 @@
 //
 //	table["SystemNative_Write"] = binding.Func3(write)
 //
-// The digit counts the managed parameters. Func has a result and Proc has none; the Try forms also return an error,
-// which becomes a managed exception.
+// The digit counts the managed parameters. Func has a result and Proc has none. A function throws by panicking with an
+// error that the runtime knows.
 package binding
 
 import (
@@ -24,7 +24,7 @@ import (
 // Function is a Go function that can stand for a managed method. C is what its package passes to every function.
 type Function[C any] struct {
 	// Call reads the arguments from a frame, calls the function, and leaves the result there.
-	Call func(c C, frame mem.Addr) error
+	Call func(c C, frame mem.Addr)
 	// Shape is held against the managed signature before the first call.
 	Shape Shape
 }

@@ -55,9 +55,9 @@ func (m *Module) lookup(table Table, column int, key Token) List {
 	case !t.sorted || column != sortColumn(table):
 		return m.lookupUnsorted(table, column, key)
 	}
-	first := 1 + uint32(sort.Search(int(t.rows), func(i int) bool { return t.stored(uint32(i)+1, column) >= stored }))
+	first := 1 + uint32(sort.Search(int(t.rows.Load()), func(i int) bool { return t.stored(uint32(i)+1, column) >= stored }))
 	end := first
-	for end <= t.rows && t.stored(end, column) == stored {
+	for end <= t.rows.Load() && t.stored(end, column) == stored {
 		end++
 	}
 	return run(table, first, end)

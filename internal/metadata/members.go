@@ -35,6 +35,9 @@ func (m *Module) Properties(typeDef Token) List { return m.mappedMembers(mapProp
 
 // Owner returns the TypeDef that declares a Field, MethodDef, Event or Property, or the MethodDef of a Param.
 func (m *Module) Owner(member Token) Token {
+	if m.builder != nil {
+		return m.builder.ownerOf(member)
+	}
 	switch member.Table() {
 	case TableField:
 		return m.owner(typeFields, member)
@@ -51,6 +54,9 @@ func (m *Module) Owner(member Token) Token {
 }
 
 func (m *Module) mappedMembers(o ownership, typeDef Token) List {
+	if m.builder != nil {
+		return m.builder.list(typeDef, o.members)
+	}
 	if entry, ok := m.lookupOne(o.owners, 0, typeDef); ok {
 		return m.members(o, entry)
 	}
@@ -59,13 +65,16 @@ func (m *Module) mappedMembers(o ownership, typeDef Token) List {
 
 func (m *Module) members(o ownership, owner Token) List {
 	m.check(o.owners, owner)
+	if m.builder != nil {
+		return m.builder.list(owner, o.members)
+	}
 	listed := o.members
 	if m.RowCount(o.pointers) > 0 {
 		listed = o.pointers
 	}
-	owners, limit := &m.tables[o.owners], m.tables[listed].rows+1
+	owners, limit := &m.tables[o.owners], m.tables[listed].rows.Load()+1
 	first, end := owners.stored(owner.Row(), o.column), limit
-	if owner.Row() < owners.rows {
+	if owner.Row() < owners.rows.Load() {
 		end = owners.stored(owner.Row()+1, o.column)
 	}
 	if first == 0 || first == end {
@@ -92,7 +101,7 @@ func (m *Module) owner(o ownership, member Token) Token {
 		place, _ = m.lookupOne(o.pointers, 0, member)
 	}
 	owners := &m.tables[o.owners]
-	row := sort.Search(int(owners.rows), func(i int) bool { return owners.stored(uint32(i)+1, o.column) > place.Row() })
+	row := sort.Search(int(owners.rows.Load()), func(i int) bool { return owners.stored(uint32(i)+1, o.column) > place.Row() })
 	if row == 0 {
 		panic(malformed("%v %v has no owner", o.members, member))
 	}

@@ -20,6 +20,7 @@ type Module struct {
 	streamVersion                      uint16
 
 	indexes indexes
+	builder *Builder // nil for a file
 }
 
 // Open maps an assembly file. Its error is an *[OpenError].
@@ -138,7 +139,12 @@ func (m *Module) Image() []byte { return m.image.data }
 func (m *Module) RawMetadata() []byte { return m.root }
 
 // DataAt returns the bytes from rva to the end of its section: a method's body, or a field's data, which may be written.
-func (m *Module) DataAt(rva RVA) ([]byte, error) { return m.image.from(rva) }
+func (m *Module) DataAt(rva RVA) ([]byte, error) {
+	if m.builder != nil {
+		return m.builder.data[min(int(rva), builtDataSize):], nil
+	}
+	return m.image.from(rva)
+}
 
 // ResourceData returns the content of a resource whose Implementation is nil.
 func (m *Module) ResourceData(resource ManifestResource) (data []byte, err error) {

@@ -1,10 +1,12 @@
 package metadata
 
+import "sync/atomic"
+
 // table is one table of the #~ stream (II.24.2.6). An index takes two bytes unless what it points into is large, so
 // the layout of a row differs from file to file.
 type table struct {
 	data    []byte
-	rows    uint32
+	rows    atomic.Uint32
 	offsets [maxColumns + 1]uint8 // of each column, and then of the row's end
 	rowSize uint8
 	sorted  bool
@@ -38,21 +40,22 @@ func (m *Module) readTables(stream []byte, counts rowCounts) {
 		if id >= tableCount || schema[id].name == "" || rows > maxRow {
 			panic(malformed("%v cannot have %d rows", id, rows))
 		}
-		counts[id], m.tables[id].rows = rows, rows
+		counts[id] = rows
+		m.tables[id].rows.Store(rows)
 	}
 	if heapSizes&extraData != 0 {
 		r.Uint32()
 	}
 	for id := range m.tables {
 		t := &m.tables[id]
-		if t.rows == 0 {
+		if t.rows.Load() == 0 {
 			continue
 		}
 		for i, column := range schema[id].columns {
 			t.rowSize += column.size(heapSizes, &counts)
 			t.offsets[i+1] = t.rowSize
 		}
-		size := int(t.rows) * int(t.rowSize)
+		size := int(t.rows.Load()) * int(t.rowSize)
 		if size > r.Len() {
 			panic(malformed("the %v table overruns its stream", Table(id)))
 		}
@@ -91,7 +94,7 @@ func (m *Module) RowCount(table Table) int {
 	if table >= tableCount {
 		return 0
 	}
-	return int(m.tables[table].rows)
+	return int(m.tables[table].rows.Load())
 }
 
 // Rows lists every row of a table.

@@ -22,35 +22,24 @@ import "github.com/vitro/vitro/internal/mem"
 
 var adapter = template.Must(template.New("adapter").Parse(`
 // {{.Name}} binds a function of that many managed parameters.
-func {{.Name}}[C{{.Types}}{{if .Result}}, R{{end}} any](f func(C{{.Types}}) {{.Returns}}) Function[C] {
-	return Function[C]{func(c C, frame mem.Addr) error {
+func {{.Name}}[C{{.Types}}{{if .Result}}, R{{end}} any](f func(C{{.Types}}) {{if .Result}}R{{end}}) Function[C] {
+	return Function[C]{func(c C, frame mem.Addr) {
 		{{- if .Params}}
 		at := cursor(frame)
 		{{- end}}
-		{{- if and .Result .Try}}
-		result, err := f(c{{.Args}})
-		if err == nil {
-			mem.Store(frame, result)
-		}
-		return err
-		{{- else if .Result}}
+		{{- if .Result}}
 		mem.Store(frame, f(c{{.Args}}))
-		return nil
-		{{- else if .Try}}
-		return f(c{{.Args}})
 		{{- else}}
 		f(c{{.Args}})
-		return nil
 		{{- end}}
 	}, Shape{ {{.Params}}, {{.Bytes}}, {{if .Result}}size[R](){{else}}0{{end}} }}
 }
 `))
 
 type form struct {
-	Params      int
-	Result, Try bool
-	Prefix      string
-	Returns     string
+	Params int
+	Result bool
+	Prefix string
 }
 
 func (f form) Name() string  { return fmt.Sprint(f.Prefix, f.Params) }
@@ -69,12 +58,7 @@ func (f form) each(pattern string) string {
 func main() {
 	source := bytes.NewBufferString(header)
 	for n := range maxParams + 1 {
-		for _, f := range []form{
-			{n, true, false, "Func", "R"},
-			{n, false, false, "Proc", ""},
-			{n, true, true, "TryFunc", "(R, error)"},
-			{n, false, true, "TryProc", "error"},
-		} {
+		for _, f := range []form{{n, true, "Func"}, {n, false, "Proc"}} {
 			if err := adapter.Execute(source, f); err != nil {
 				log.Fatal(err)
 			}

@@ -1,0 +1,116 @@
+package heap
+
+import (
+	"sync"
+
+	"github.com/vitro/vitro/internal/mem"
+)
+
+// A Handle is the address of a slot that holds a reference, which the collector keeps up to date.
+type Handle mem.Addr
+
+// Target returns the object of a handle, or null.
+func (h Handle) Target() mem.Addr { return mem.Addr(h).Word() }
+
+// SetTarget changes the object of a handle.
+func (h Handle) SetTarget(object mem.Addr) { mem.Addr(h).SetWord(object) }
+
+// Dependent returns the slot that a dependent handle keeps alive while its target lives.
+func (h Handle) Dependent() mem.Addr { return mem.Addr(h) + word }
+
+// A HandleKind says how a handle treats its object. The first four are numbered as GCHandleType.
+type HandleKind int32
+
+// The kinds of handles.
+const (
+	WeakHandle     HandleKind = iota // cleared before the object is finalized
+	TrackingHandle                   // cleared only when the object is gone
+	StrongHandle
+	PinnedHandle
+	DependentHandle
+	freeHandle
+)
+
+const (
+	handleSize  = 2 * word
+	handleSpace = 256 << 20
+)
+
+// Handles is a heap's table of handles.
+type Handles struct {
+	mu    sync.Mutex
+	slots mem.Region
+	kinds []HandleKind
+	free  []int32
+}
+
+// New returns a handle, or 0 if the table is full.
+func (s *Handles) New(kind HandleKind, object mem.Addr) Handle {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	index := len(s.kinds)
+	switch last := len(s.free) - 1; {
+	case last >= 0:
+		index, s.free = int(s.free[last]), s.free[:last]
+		s.kinds[index] = kind
+	case index == s.slots.Size/handleSize:
+		return 0
+	default:
+		s.kinds = append(s.kinds, kind)
+	}
+	s.at(index).SetTarget(object)
+	return s.at(index)
+}
+
+// Free ends a handle. One that is already free, or never was a handle, is left alone.
+func (s *Handles) Free(h Handle) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	index := uint(mem.Addr(h)-s.slots.Base) / handleSize
+	if index >= uint(len(s.kinds)) || s.kinds[index] == freeHandle {
+		return
+	}
+	mem.Clear(mem.Addr(s.at(int(index))), handleSize)
+	s.kinds[index], s.free = freeHandle, append(s.free, int32(index))
+}
+
+func (s *Handles) at(index int) Handle { return Handle(s.slots.Base.Add(index * handleSize)) }
+
+func (s *Handles) each(kind HandleKind, visit func(Handle)) {
+	for i, k := range s.kinds {
+		if k == kind {
+			visit(s.at(i))
+		}
+	}
+}
+
+func (s *Handles) eachPinned(visit func(object mem.Addr)) {
+	s.each(PinnedHandle, func(h Handle) { visit(h.Target()) })
+}
+
+func (s *Handles) traceStrong(t *tracer) {
+	s.each(StrongHandle, func(h Handle) { t.visit(mem.Addr(h)) })
+}
+
+// traceDependents finishes tracing. A dependent can bring another handle's target to life, so it goes round until
+// nothing new is found.
+func (s *Handles) traceDependents(t *tracer) {
+	for before := -1; before != t.survivors; {
+		t.drain()
+		before = t.survivors
+		s.each(DependentHandle, func(h Handle) {
+			if t.survivor(h.Target()) != 0 {
+				t.visit(h.Dependent())
+				t.drain()
+			}
+		})
+	}
+}
+
+func (s *Handles) clearWeak(t *tracer, kind HandleKind) {
+	s.each(kind, func(h Handle) {
+		if h.SetTarget(t.survivor(h.Target())); h.Target() == 0 {
+			h.Dependent().SetWord(0)
+		}
+	})
+}

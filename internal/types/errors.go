@@ -1,0 +1,114 @@
+package types
+
+import (
+	"fmt"
+
+	"github.com/vitro/vitro/internal/metadata"
+)
+
+// An ErrorKind says which .NET exception reports an [Error].
+type ErrorKind uint8
+
+// The kinds of error.
+const (
+	TypeLoad ErrorKind = iota
+	MissingMethod
+	MissingField
+	FileNotFound
+	FileLoad
+	BadImage
+	InvalidProgram
+	AmbiguousImplementation
+	EntryPointNotFound
+
+	// Unresolved is not final: only the context's managed callbacks can say where an assembly is. The caller runs
+	// them, reports through [Context.Record] or [Context.RecordFailure], and repeats the whole operation.
+	Unresolved
+)
+
+// Exception returns the full name of the exception's type.
+func (k ErrorKind) Exception() string {
+	return [...]string{
+		TypeLoad:                "System.TypeLoadException",
+		MissingMethod:           "System.MissingMethodException",
+		MissingField:            "System.MissingFieldException",
+		FileNotFound:            "System.IO.FileNotFoundException",
+		FileLoad:                "System.IO.FileLoadException",
+		BadImage:                "System.BadImageFormatException",
+		InvalidProgram:          "System.InvalidProgramException",
+		AmbiguousImplementation: "System.Runtime.AmbiguousImplementationException",
+		EntryPointNotFound:      "System.EntryPointNotFoundException",
+		Unresolved:              "System.IO.FileNotFoundException",
+	}[k]
+}
+
+// An Error is a failure to load or bind something.
+type Error struct {
+	Kind    ErrorKind
+	Message string // the exception's whole message
+
+	TypeName, MemberName string
+	Assembly             AssemblyName // the assembly at fault, or the one that was asked for
+
+	Context   *Context  // for Unresolved: whose callbacks to run
+	Requester *Assembly // for Unresolved: who asked, if known
+
+	Cause error
+}
+
+func (e *Error) Error() string { return e.Message }
+
+// Unwrap returns the cause.
+func (e *Error) Unwrap() error { return e.Cause }
+
+// Catch, when deferred, turns the panic of a lazy accessor or of a malformed image into *err. Other panics go on.
+func Catch(err *error) {
+	switch failure := recover().(type) {
+	case nil:
+	case *Error:
+		*err = failure
+	case *metadata.FormatError:
+		*err = &Error{Kind: BadImage, Message: "Bad IL format: " + failure.Error(), Cause: failure}
+	default:
+		panic(failure)
+	}
+}
+
+// Try calls load, and returns the error that it panics with.
+func Try[T any](load func() T) (v T, err error) {
+	defer Catch(&err)
+	return load(), nil
+}
+
+// loadError fills t's name and its assembly's into format.
+func (t *Type) loadError(format string) *Error {
+	name, a := t.FullName(), t.Assembly()
+	return &Error{Kind: TypeLoad, TypeName: name, Assembly: a.name, Message: fmt.Sprintf(format, name, a)}
+}
+
+func (t *Type) refuse(reason string) {
+	e := t.loadError("Could not load type '%s' from assembly '%s'")
+	e.Message += " because " + reason + "."
+	panic(e)
+}
+
+// MissingType returns the error for a type that a does not have.
+func (a *Assembly) MissingType(name string) *Error {
+	return &Error{Kind: TypeLoad, TypeName: name, Assembly: a.name,
+		Message: fmt.Sprintf("Could not load type '%s' from assembly '%s'.", name, a)}
+}
+
+func (a *Assembly) malformed(format string, args ...any) *Error {
+	return &Error{Kind: BadImage, Assembly: a.name,
+		Message: fmt.Sprintf("Bad IL format in assembly '%s': %s.", a.name.Name, fmt.Sprintf(format, args...))}
+}
+
+// NewLoadError returns the error for an assembly that could not be loaded. The detail is a whole sentence.
+func NewLoadError(kind ErrorKind, name AssemblyName, detail string, cause error) *Error {
+	return &Error{Kind: kind, Assembly: name, Cause: cause,
+		Message: fmt.Sprintf("Could not load file or assembly '%s'. %s", name, detail)}
+}
+
+func notFound(name AssemblyName, cause error) *Error {
+	return NewLoadError(FileNotFound, name, "The system cannot find the file specified.\n", cause)
+}

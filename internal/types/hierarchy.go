@@ -1,0 +1,134 @@
+package types
+
+import (
+	"fmt"
+	"slices"
+)
+
+// Bases and interfaces are read and checked on the definition. An instantiation takes them by substitution.
+
+type lineage struct {
+	base  *Type
+	depth int
+}
+
+// Base returns t's base class. Object, interfaces, pointers, byrefs and generic parameters have none.
+func (t *Type) Base() *Type { return t.lineageWithin(nil).base }
+
+// Depth returns how many base classes t has.
+func (t *Type) Depth() int { return t.lineageWithin(nil).depth }
+
+func (t *Type) lineageWithin(outer *trail) lineage {
+	return t.lineage.get(func() lineage {
+		switch {
+		case t.IsArray():
+			return lineage{t.u.Core.Array, 2}
+		case t.def == nil:
+			return lineage{}
+		case t != t.Definition():
+			l := t.Definition().lineageWithin(outer)
+			if l.base != nil {
+				l.base = l.base.Substitute(t.Generics())
+			}
+			return l
+		}
+		base := t.def.resolveBase()
+		if base == nil {
+			return lineage{}
+		}
+		t.checkBase(base)
+		return lineage{base, base.Definition().lineageWithin(outer.enter(t)).depth + 1}
+	})
+}
+
+func (t *Type) checkBase(base *Type) {
+	switch {
+	case base.def == nil:
+		t.refuse("the parent type is not a class")
+	case base.IsInterface():
+		t.refuse("the parent type is an interface")
+	case base.IsSealed():
+		t.refuse("the parent type is sealed")
+	}
+}
+
+// ancestor returns the type among t and its bases that instantiates d, or nil.
+func (t *Type) ancestor(d *typeDef) *Type {
+	for t != nil && t.def != d {
+		t = t.Base()
+	}
+	return t
+}
+
+// Interfaces returns all of t's interfaces, its base's first. A vector's generic interfaces are implied, not listed.
+func (t *Type) Interfaces() []*Type { return t.interfacesWithin(nil) }
+
+func (t *Type) interfacesWithin(outer *trail) []*Type {
+	return t.interfaces.get(func() []*Type {
+		switch {
+		case t.IsArray():
+			return t.u.Core.Array.Interfaces()
+		case t.def == nil:
+			return nil
+		case t == t.Definition():
+			return t.collectInterfaces(outer.enter(t))
+		}
+		open := t.Definition().interfacesWithin(outer)
+		all := make([]*Type, 0, len(open))
+		for _, iface := range open {
+			all = appendNew(all, iface.Substitute(t.Generics()))
+		}
+		return all
+	})
+}
+
+func (t *Type) collectInterfaces(outer *trail) []*Type {
+	var all []*Type
+	if base := t.Base(); base != nil {
+		all = slices.Clip(base.Interfaces())
+	}
+	for _, declared := range t.def.declaredInterfaces() {
+		if !declared.IsInterface() {
+			t.refuse(fmt.Sprintf("it attempts to implement '%s', which is not an interface", declared))
+		}
+		if slices.Contains(all, declared) {
+			continue
+		}
+		all = append(all, declared)
+		for _, inherited := range declared.interfacesWithin(outer) {
+			all = appendNew(all, inherited)
+		}
+	}
+	return all
+}
+
+func appendNew[T comparable](list []T, v T) []T {
+	if slices.Contains(list, v) {
+		return list
+	}
+	return append(list, v)
+}
+
+// Load works out all that t leaves until first use, and refuses a type that is invalid.
+func (t *Type) Load() {
+	if t.loaded.Load() {
+		return
+	}
+	if t.elem != nil {
+		t.elem.Load()
+	}
+	if t.def != nil {
+		t.def.checkCreated()
+		if base := t.Base(); base != nil {
+			base.Load()
+		}
+		t.Layout()
+		if !t.def.assembly.IsCoreLib() {
+			for _, iface := range t.Interfaces() {
+				iface.CheckConstraints()
+			}
+			t.Definition().checkImplemented()
+		}
+	}
+	t.loaded.Store(true)
+}
