@@ -88,7 +88,7 @@ const (
 	StubMove
 	// StubFill is called like a method with (to, byte, size).
 	StubFill
-	// StubMarkCards is called like a method with (start, size), and is the write barrier of those bytes.
+	// StubMarkCards takes the arguments of StubMove and keeps them. It is the write barrier of the bytes to be written.
 	StubMarkCards
 	StubCount
 )

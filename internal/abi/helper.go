@@ -9,8 +9,9 @@ const (
 	HelperFault                // a signal interrupted generated code
 	HelperLink                 // (LinkID, first argument) code
 
-	HelperPoll         // (the stack pointer that the code needs)
-	HelperRaise        // (Fault) never returns
+	HelperPoll         // ()
+	HelperStackCheck   // (the stack pointer that the code needs)
+	HelperRaise        // never returns; the Fault is in the second byte of the helper's number
 	HelperHotMethod    // (counter)
 	HelperHotLoop      // (counter, IL offset) the code that adopts the frame, or 0
 	HelperAllocObject  // (MethodTable) object
@@ -33,7 +34,7 @@ const (
 )
 
 var helperNames = [HelperCount]string{
-	"return", "fault", "link", "poll", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
+	"return", "fault", "link", "poll", "stack-check", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
 	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
 	"method-object", "field-object", "float-rem",
 }

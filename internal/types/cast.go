@@ -166,3 +166,9 @@ func (t *Type) variesTo(to *Type, open *assumption) bool {
 	}
 	return true
 }
+
+// IsDynamicallyCastable reports whether t's objects decide for themselves which further interfaces they have.
+func (t *Type) IsDynamicallyCastable() bool {
+	return t.kind == Class && !t.def.assembly.IsCoreLib() &&
+		t.Implements(t.u.CoreType("System.Runtime.InteropServices.IDynamicInterfaceCastable"))
+}

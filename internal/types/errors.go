@@ -20,6 +20,7 @@ const (
 	InvalidProgram
 	AmbiguousImplementation
 	EntryPointNotFound
+	AbstractInstance
 
 	// Unresolved is not final: only the context's managed callbacks can say where an assembly is. The caller runs
 	// them, reports through [Context.Record] or [Context.RecordFailure], and repeats the whole operation.
@@ -38,6 +39,7 @@ func (k ErrorKind) Exception() string {
 		InvalidProgram:          "System.InvalidProgramException",
 		AmbiguousImplementation: "System.Runtime.AmbiguousImplementationException",
 		EntryPointNotFound:      "System.EntryPointNotFoundException",
+		AbstractInstance:        "System.InvalidOperationException",
 		Unresolved:              "System.IO.FileNotFoundException",
 	}[k]
 }

@@ -108,3 +108,6 @@ func (f *Field) Data() []byte {
 	}
 	return data[:size]
 }
+
+// ScalarKind returns how f is stored, if it is known to be no struct without loading its type. Every reference is Class.
+func (f *Field) ScalarKind() (Kind, bool) { return f.def.kind() }

@@ -364,3 +364,27 @@ func (l *Layout) spread(all, field []int, offset int) []int {
 }
 
 func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
+
+// HasBitwiseEquality reports whether two values of a struct are equal exactly when their bytes are.
+func (t *Type) HasBitwiseEquality() bool {
+	if t.ContainsReferences() || t.ContainsByRefs() || t.Layout().Repeat > 0 {
+		return false
+	}
+	for _, name := range [...]string{"Equals", "GetHashCode"} {
+		if t.Dispatch(t.u.Core.ValueType.MethodNamed(name, -1)).owner == t {
+			return false
+		}
+	}
+	covered := 0
+	for _, f := range t.Fields() {
+		if f.IsStatic() {
+			continue
+		}
+		field := f.Type().Underlying()
+		if field.kind == Float32 || field.kind == Float64 || field.kind == ValueType && !field.HasBitwiseEquality() {
+			return false
+		}
+		covered += field.Size()
+	}
+	return covered == t.Size()
+}

@@ -64,8 +64,8 @@ type Frame struct {
 	Size int32
 	// Locals gives each shared local's distance from the frame pointer.
 	Locals []int32
-	// Spare is how many bytes at the end of the fixed part are free for adopting code, which cannot extend a frame
-	// that has allocated on the stack.
+	// Spare, if not zero, is how many bytes below Size are free for adopting code. It cannot make the frame larger,
+	// since memory has been allocated on the stack.
 	Spare int32
 }
 

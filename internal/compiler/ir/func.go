@@ -29,7 +29,13 @@ type Block struct {
 	// Cold says that the block seldom runs.
 	Cold bool
 
-	edges [4]*Block
+	// What Func.Analyze finds.
+	Order int32  // in reverse postorder
+	Idom  *Block // nil for a root
+	Loop  *Loop  // the innermost loop that holds the block, or nil
+
+	domFirst, domLast int32
+	edges             [4]*Block
 }
 
 // Value is one instruction and its result. Its Op says which fields it uses.
@@ -172,3 +178,20 @@ func (b *Block) AddEdge(succ *Block) {
 
 // PredIndex returns which operand of the block's phis comes from pred.
 func (b *Block) PredIndex(pred *Block) int { return slices.Index(b.Preds, pred) }
+
+// Callee is what is known of a call's target without its IR. The zero value promises nothing.
+type Callee struct {
+	// Size is that of its IL, in bytes.
+	Size int
+	// Eager says that its author asked for it to be inlined.
+	CanInline, Eager, HasLoop, NeverReturns bool
+}
+
+// Inlined is a callee's body, made of detached blocks that use the call's arguments.
+type Inlined struct {
+	// Blocks[0] is where it begins.
+	Blocks []*Block
+	// Exit is where it ends, or nil if it never returns. It is not among Blocks, and holds only the phis of Results.
+	Exit    *Block
+	Results []*Value
+}

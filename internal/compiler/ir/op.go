@@ -5,7 +5,8 @@ type Op uint8
 
 // The operations.
 const (
-	OpInvalid Op = iota
+	OpInvalid Op = iota // a value that has been removed
+	OpAlias             // (replacement): a value that has been replaced. Func.Compact drops both kinds
 
 	// Floating values.
 	OpConst     // Int: the value, sign-extended if I32; a float's bits, of its own width
@@ -34,6 +35,8 @@ const (
 	OpShr // Unsigned shifts zeros in
 	OpRotl
 	OpRotr
+	OpMin        // on floats only: the second operand, unless the first is less
+	OpMax        // likewise, unless the first is greater
 	OpAddChecked // Unsigned. Raises FaultOverflow
 	OpSubChecked
 	OpMulChecked
@@ -68,7 +71,7 @@ const (
 	OpStore           // (address, value) Int: offset, Mem, Field; Volatile, Barrier, MayFault
 	OpCopy            // (to, from) Int: size; Barrier, MayFault. The two are disjoint or the same
 	OpZero            // (to) Int: size; MayFault
-	OpMove            // (to, from, size): the ranges may overlap
+	OpMove            // (to, from, size) Barrier. The ranges may overlap
 	OpFill            // (to, byte, size)
 	OpAtomicSwap      // (address, value) Mem; Barrier. Gives the old value, as do the next two
 	OpAtomicAdd       // (address, value) Mem
@@ -85,7 +88,7 @@ const (
 	OpCheckBounds // (index, length), of one type: FaultIndexOutOfRange unless index < length, unsigned
 	OpCheckCast   // (object) Sym: a SymType; Exact, NonNull. Null passes
 	OpCheckUnbox  // (object that is not null) Sym: a SymType. Asks for HelperCheckUnbox unless it is of that very type
-	OpCheckStore  // (array that is not null, object): FaultArrayTypeMismatch unless its elements can hold the object
+	OpCheckStore  // (array that is not null, object) Sym: the SymType of object. FaultArrayTypeMismatch unless its elements can hold the object
 
 	// Objects and types.
 	OpAlloc      // Sym: a SymType with no finalizer, Int: its size, at most abi.MaxInlineAlloc. Gives a zeroed object
@@ -147,6 +150,10 @@ const (
 	Zeroed
 	// StringLayout allocates with abi.StringBaseSize in place of abi.ArrayBaseSize.
 	StringLayout
+	// Element says that a sum is the address of an array's element, less the offset of the first.
+	Element
+	// Considered marks a call that has been considered for inlining.
+	Considered
 )
 
 // Has reports whether any of the given flags is set.

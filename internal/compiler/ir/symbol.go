@@ -31,15 +31,14 @@ const (
 	SymStatic                     // a static field: its storage
 	SymImageData                  // a field with data in an image: a cell that holds the data's address
 	SymThreadStatic               // a thread-static field: a cell that holds its distance from OpContext
-	SymString                     // a literal: its string
-	SymFailure                    // an error that is to be thrown when, and if, some code is reached
+	SymString                     // a literal: its string, which the linker gives through a cell
 
 	SymbolKindCount
 )
 
 var symbolKindNames = [SymbolKindCount]string{
 	"none", "type", "typeobject", "typeinit", "entry", "function", "counter", "methodhandle", "dispatch",
-	"virtualfunction", "fieldhandle", "static", "imagedata", "threadstatic", "string", "failure",
+	"virtualfunction", "fieldhandle", "static", "imagedata", "threadstatic", "string",
 }
 
 func (k SymbolKind) String() string { return symbolKindNames[k] }

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // Type is the type of a value, or of a location in memory.
 type Type uint8
 
@@ -108,4 +110,10 @@ type Signature struct {
 type Param struct {
 	Type Type
 	Size int32
+}
+
+// Matches reports whether a call with one signature may go to a function with the other.
+func (s *Signature) Matches(other *Signature) bool {
+	return slices.EqualFunc(s.Results, other.Results, Type.Matches) &&
+		slices.EqualFunc(s.Params, other.Params, func(a, b Param) bool { return a.Type.Matches(b.Type) && a.Size == b.Size })
 }

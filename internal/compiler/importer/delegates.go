@@ -1,0 +1,74 @@
+package importer
+
+import (
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// InvokeMethod returns the method through which a delegate type is called.
+func InvokeMethod(delegate *types.Type) *types.Method {
+	m := delegate.MethodNamed("Invoke", -1)
+	if m == nil {
+		invalid("a delegate has no Invoke method")
+	}
+	return m
+}
+
+// BoxedTarget returns what to call for an instance method when its this is an object.
+func BoxedTarget(m *types.Method) ir.Entity {
+	if m.Owner().IsValueType() && !m.IsStatic() {
+		return Thunk{Unboxing, m}
+	}
+	return m
+}
+
+// newDelegate pops a target and a function pointer. It fills the delegate in place if ldftn said what the method is.
+func (t *translator) newDelegate(class *types.Type) {
+	function, target := t.pop(), t.popAddress()
+	m, code, invoke := function.method, t.widen(function.integer(), false), InvokeMethod(class)
+	if m != nil && !m.IsStatic() && len(m.Signature().Params) == len(invoke.Signature().Params) {
+		t.check(t.nonZero(target), abi.FaultNullDelegateTarget)
+	}
+	delegate := t.alloc(class)
+	set := func(offset int, mem ir.Type, v *ir.Value) {
+		t.storeScalar(mem, place{base: delegate, offset: offset}, v)
+	}
+	switch {
+	case m != nil && len(m.AllParams()) == len(invoke.AllParams()):
+		if code.Op == ir.OpSymbol {
+			code = t.f.Symbol(ir.Ptr, ir.SymFunction, BoxedTarget(m))
+		}
+		set(abi.DelegateTarget, ir.Ref, target)
+		set(abi.DelegateMethodPtr, ir.Ptr, code)
+	case m != nil && m.IsStatic():
+		set(abi.DelegateTarget, ir.Ref, delegate)
+		set(abi.DelegateMethodPtr, ir.Ptr, t.f.Symbol(ir.Ptr, ir.SymFunction, Thunk{OpenDelegate, invoke}))
+		set(abi.DelegateMethodPtrAux, ir.Ptr, code)
+	default:
+		t.helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)
+	}
+	t.push(object(delegate, class))
+}
+
+// delegateMethod expands the methods that the runtime gives every delegate type.
+func delegateMethod(t *translator, m *types.Method) bool {
+	p := t.callee(m).prototype
+	switch m.Name() {
+	case "Invoke":
+		t.invokeDelegate(p, t.take(len(p.params)))
+	case ".ctor":
+		code, target, delegate := t.popAddress(), t.popAddress(), t.popAddress()
+		t.helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)
+	default:
+		return unsupported(t, m)
+	}
+	return true
+}
+
+func (t *translator) invokeDelegate(p prototype, args []item) {
+	delegate := pointee(t.widen(args[0].integer(), false))
+	args[0] = scalar(t.loadScalar(ir.Ref, delegate.plus(abi.DelegateTarget)))
+	delegate.flags = 0
+	t.emitCall(p, args, ir.Symbol{}, t.loadScalar(ir.Ptr, delegate.plus(abi.DelegateMethodPtr)), p.call)
+}

@@ -1,0 +1,110 @@
+// Package importer turns IL into IR, for every tier.
+//
+// It runs each reachable block of IL once, on a stack of IR values. A branch whose condition folds has only one
+// successor, so dead code is never looked at, and need not even load: CoreLib is written on that assumption.
+//
+// Arguments and IL locals become [ir.Local] memory. What is on the stack where paths meet becomes phis. A finally block
+// is imported once for exceptions and once for each place that a leave goes to, so no IR has to remember where to go on.
+//
+// The package also writes the bodies that have no IL: intrinsics, the methods of arrays and delegates, calls into Go,
+// and each kind of [Thunk].
+//
+// # Structs
+//
+// A struct of up to four scalars travels as those. Another of up to 32 bytes travels as its words. A larger one is passed
+// as a copy in memory, and returned through an address that comes after all arguments.
+//
+// # Errors
+//
+// Like package types, it panics with a [*types.Error] when IL is invalid or something that it names cannot be loaded.
+package importer
+
+import (
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// Env is what the importer asks of a runtime.
+type Env interface {
+	// Body returns a method's IL, which may be the runtime's replacement. It is nil if a Go function stands for it.
+	Body(m *types.Method) *types.Body
+}
+
+// Facts is what is true of one running program. Code that relies on them cannot be stored.
+type Facts interface {
+	// IsInitialized reports whether a type's initializer has finished.
+	IsInitialized(t *types.Type) bool
+	// StaticBytes returns the storage of a static field whose type is initialized.
+	StaticBytes(f *types.Field) []byte
+	// StaticClass returns the type of the object in a static field whose type is initialized, or nil.
+	StaticClass(f *types.Field) *types.Type
+}
+
+// Options says what the IR is for.
+type Options struct {
+	// Optimize prepares for the optimizer, which may ask for inlining.
+	Optimize bool
+	// Count makes the code count its calls and loops.
+	Count bool
+	// Resume asks for code that adopts a frame at the loop that starts at the IL offset ResumeAt.
+	Resume   bool
+	ResumeAt int
+	// Facts may be nil.
+	Facts Facts
+}
+
+// Importer imports the methods of one universe, one at a time.
+type Importer struct {
+	Options
+	env  Env
+	u    *types.Universe
+	core *types.Core
+	f    *ir.Func
+
+	shapes  map[*types.Type]*shape
+	callees map[*types.Method]*callee
+}
+
+// New returns an importer.
+func New(u *types.Universe, env Env) *Importer {
+	return &Importer{env: env, u: u, core: &u.Core, shapes: map[*types.Type]*shape{}, callees: map[*types.Method]*callee{}}
+}
+
+// Import returns the IR of a call target: a [*types.Method] or a [Thunk].
+func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *ir.Func {
+	im.Options = options
+	origin := &ir.Origin{Method: target}
+	if thunk, ok := target.(Thunk); ok {
+		im.f = arena.NewFunc(origin, nil)
+		im.newTranslator(thunk.Method, origin).writeThunk(thunk.Kind)
+		return im.f
+	}
+	method := target.(*types.Method)
+	checkRunnable(method)
+	im.f = arena.NewFunc(origin, im.callee(method).call.Signature)
+	im.retrying(func() *translator { return im.newTranslator(method, origin) })
+	return im.f
+}
+
+// retrying translates a method. It starts again whenever a value where paths meet turns out wider than it first seemed.
+func (im *Importer) retrying(start func() *translator) *translator {
+	blocks, locals := len(im.f.Blocks), len(im.f.Locals)
+	for widened := map[stackSlot]ir.Type(nil); ; {
+		t := start()
+		t.widened = widened
+		if t.translate(); !t.mustRetry {
+			return t
+		}
+		im.f.Blocks, im.f.Locals, widened = im.f.Blocks[:blocks], im.f.Locals[:locals], t.widened
+		if t.site == nil {
+			im.f.Handlers = nil
+		}
+	}
+}
+
+func checkRunnable(m *types.Method) {
+	if m.IsAbstract() || m.IsOpen() {
+		panic(&types.Error{Kind: types.BadImage, Message: "Bad IL format: " + m.String() + " is abstract or open, and cannot run."})
+	}
+	m.Owner().Load()
+}

@@ -1,0 +1,102 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/il"
+	"github.com/vitro/vitro/internal/metadata"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// Describe tells the optimizer about the target of a direct call.
+func (im *Importer) Describe(target ir.Entity) ir.Callee {
+	m, ok := target.(*types.Method)
+	if !ok {
+		return ir.Callee{}
+	}
+	c := im.callee(m)
+	if c.summary == nil {
+		described, err := types.Try(func() ir.Callee { return im.describe(m) })
+		if err != nil {
+			return ir.Callee{}
+		}
+		c.summary = &described
+	}
+	return *c.summary
+}
+
+func (im *Importer) describe(m *types.Method) ir.Callee {
+	const goCallSize = 30
+	if m.IsAbstract() || m.IsOpen() || m.IsDynamic() {
+		return ir.Callee{}
+	}
+	if im.callee(m).intrinsic != nil && !m.HasBody() {
+		return ir.Callee{CanInline: true}
+	}
+	body := im.env.Body(m)
+	if body == nil {
+		// Some Go functions look at their caller's frame.
+		return ir.Callee{CanInline: !m.Flags().Has(metadata.MethodRequireSecObject), Size: goCallSize}
+	}
+	c := ir.Callee{Size: len(body.Code), Eager: m.ImplFlags().Has(metadata.ImplAggressiveInlining), NeverReturns: im.callee(m).intrinsic == nil}
+	c.CanInline = len(body.Clauses) == 0 && !m.Flags().Has(metadata.MethodRequireSecObject) &&
+		!m.ImplFlags().Has(metadata.ImplNoInlining|metadata.ImplNoOptimization|metadata.ImplSynchronized)
+	for offset := 0; offset < len(body.Code); {
+		in, err := il.Decode(body.Code, offset)
+		if err != nil {
+			return ir.Callee{}
+		}
+		switch offset = in.Next; {
+		case in.Op == il.Ret:
+			c.NeverReturns = false
+		case in.Op == il.Jmp, in.Op == il.Tail:
+			c.NeverReturns, c.CanInline = false, false
+		case in.Op == il.Localloc:
+			c.CanInline = false
+		case in.Op.Operand().IsBranch() && in.Target() < in.Next:
+			c.HasLoop = true
+		}
+	}
+	return c
+}
+
+// An inlineSite is the call that a method is being imported in place of.
+type inlineSite struct {
+	call *ir.Value
+	body ir.Inlined
+}
+
+func (s *inlineSite) leave(t *translator, results []*ir.Value) {
+	if s.body.Exit == nil {
+		s.body.Exit = t.f.DetachedBlock(s.call.Block)
+		for _, result := range results {
+			s.body.Results = append(s.body.Results, s.body.Exit.Append(t.f.NewValue(ir.OpPhi, result.Type)))
+		}
+	}
+	for i, phi := range s.body.Results {
+		phi.Args = append(phi.Args, results[i])
+	}
+	t.jumpTo(s.body.Exit)
+}
+
+// Inline imports the target of a direct call into the function that was imported last. It fails if the target is
+// invalid or needs something that is not loaded, and then the call itself will report that.
+func (im *Importer) Inline(call *ir.Value) (body ir.Inlined, ok bool) {
+	m, first := call.Sym.Entity.(*types.Method), len(im.f.Blocks)
+	origin := &ir.Origin{Method: m, Caller: call.Pos}
+	t, err := types.Try(func() *translator {
+		checkRunnable(m)
+		return im.retrying(func() *translator {
+			t := im.newTranslator(m, origin)
+			t.site, t.isCold = &inlineSite{call: call}, call.Block.Cold
+			return t
+		})
+	})
+	if err == nil {
+		body = t.site.body
+		body.Blocks = slices.Clone(im.f.Blocks[first:])
+	}
+	im.f.Blocks = im.f.Blocks[:first]
+	return body, err == nil
+}

@@ -1,0 +1,114 @@
+package importer
+
+import (
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/types"
+)
+
+func mathIntrinsic(name string) intrinsic {
+	switch name {
+	case "Sqrt":
+		return floatFunction(ir.OpSqrt)
+	case "Abs":
+		return floatFunction(ir.OpAbs)
+	case "Floor":
+		return floatFunction(ir.OpFloor)
+	case "Ceiling":
+		return floatFunction(ir.OpCeil)
+	case "Truncate":
+		return floatFunction(ir.OpTrunc)
+	case "Round":
+		return floatFunction(ir.OpRoundEven)
+	case "ReciprocalEstimate", "ReciprocalSqrtEstimate":
+		return always(func(t *translator, m *types.Method) {
+			v := t.popArgument(m, 0)
+			if name == "ReciprocalSqrtEstimate" {
+				v = t.op(ir.OpSqrt, v.Type, v)
+			}
+			t.pushValue(t.op(ir.OpDiv, v.Type, t.f.FloatConst(v.Type, 1), v))
+		})
+	case "MultiplyAddEstimate":
+		return always(func(t *translator, m *types.Method) {
+			addend := t.popArgument(m, 2)
+			product := t.op(ir.OpMul, addend.Type, t.popArgument(m, 1), t.popArgument(m, 0))
+			t.pushValue(t.op(ir.OpAdd, addend.Type, product, addend))
+		})
+	case "ConvertToIntegerNative":
+		return always(func(t *translator, m *types.Method) {
+			t.callDirect(m.Owner().MethodNamed("ConvertToInteger", 1).Instantiate(m.Args()...), t.take(1))
+		})
+	case "BigMul":
+		return bigMul
+	case "DoubleToInt64Bits", "DoubleToUInt64Bits", "Int64BitsToDouble", "UInt64BitsToDouble",
+		"SingleToInt32Bits", "SingleToUInt32Bits", "Int32BitsToSingle", "UInt32BitsToSingle":
+		return unary(ir.OpBitcast)
+	}
+	return nil
+}
+
+// unary applies an operation whose result is of the method's type.
+func unary(op ir.Op) intrinsic {
+	return always(func(t *translator, m *types.Method) {
+		t.pushValue(t.op(op, t.callee(m).result.parts[0].mem, t.popArgument(m, 0)))
+	})
+}
+
+func floatFunction(op ir.Op) intrinsic {
+	return func(t *translator, m *types.Method) bool {
+		c := t.callee(m)
+		return len(c.params) == 1 && !c.result.isStruct && c.result.parts[0].mem.IsFloat() && unary(op)(t, m)
+	}
+}
+
+// bigMul expands the overloads that give the low half through an address.
+func bigMul(t *translator, m *types.Method) bool {
+	if len(m.Signature().Params) != 3 {
+		return false
+	}
+	low, b, a, flags := t.popPointee(), t.popArgument(m, 1), t.popArgument(m, 0), ir.Flags(0)
+	if m.Signature().Return == t.core.UInt64 {
+		flags = ir.Unsigned
+	}
+	t.storeScalar(ir.I64, low, t.op(ir.OpMul, ir.I64, a, b))
+	t.pushValue(t.flagged(ir.OpMulHigh, ir.I64, flags, a, b))
+	return true
+}
+
+func bitIntrinsic(name string) intrinsic {
+	count := func(compute func(t *translator, v *ir.Value) *ir.Value) intrinsic {
+		return always(func(t *translator, m *types.Method) { t.pushValue(t.narrow(compute(t, t.popArgument(m, 0)))) })
+	}
+	counts := func(op ir.Op) intrinsic {
+		return count(func(t *translator, v *ir.Value) *ir.Value { return t.op(op, numeric(v.Type), v) })
+	}
+	rotates := func(op ir.Op) intrinsic {
+		return always(func(t *translator, m *types.Method) {
+			by, v := t.popArgument(m, 1), t.popArgument(m, 0)
+			t.pushValue(t.op(op, numeric(v.Type), v, by))
+		})
+	}
+	switch name {
+	case "PopCount":
+		return counts(ir.OpPopCount)
+	case "LeadingZeroCount":
+		return counts(ir.OpLeadingZeros)
+	case "TrailingZeroCount":
+		return counts(ir.OpTrailingZeros)
+	case "Log2":
+		return count(func(t *translator, v *ir.Value) *ir.Value {
+			number := numeric(v.Type)
+			zeros := t.op(ir.OpLeadingZeros, number, t.op(ir.OpOr, number, v, t.f.Const(number, 1)))
+			return t.op(ir.OpXor, number, zeros, t.f.Const(number, int64(8*number.Size()-1)))
+		})
+	case "RotateLeft":
+		return rotates(ir.OpRotl)
+	case "RotateRight":
+		return rotates(ir.OpRotr)
+	case "ReverseEndianness":
+		return func(t *translator, m *types.Method) bool {
+			s := t.callee(m).result
+			return !s.isStruct && s.size >= 4 && unary(ir.OpByteSwap)(t, m)
+		}
+	}
+	return nil
+}

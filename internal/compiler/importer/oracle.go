@@ -1,0 +1,114 @@
+package importer
+
+import (
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// The optimizer knows no types. It asks the importer what they imply for a value.
+
+// ExactType returns the type of the object that a value refers to unless it is null, or nil if that is not known.
+func (im *Importer) ExactType(v *ir.Value) *types.Type {
+	var declared *types.Type
+	switch v.Op {
+	case ir.OpAlloc, ir.OpAllocArray:
+		return v.Sym.Entity.(*types.Type)
+	case ir.OpSymbol:
+		return map[ir.SymbolKind]*types.Type{ir.SymString: im.core.String, ir.SymTypeObject: im.core.RuntimeType}[v.Sym.Kind]
+	case ir.OpLoad:
+		f, ok := v.Field.(*types.Field)
+		if !ok || v.Type != ir.Ref || !im.Optimize || !f.Type().IsReference() {
+			return nil
+		}
+		if f.IsStatic() && im.isFrozen(f) {
+			return im.Facts.StaticClass(f)
+		}
+		declared = f.Type()
+	}
+	if declared != nil && declared.Kind() == types.Class && declared.IsExact() {
+		return declared
+	}
+	return nil
+}
+
+// Refine uses what is known of types to simplify a value. It returns a replacement, v itself if it changed or removed
+// it, or nil.
+func (im *Importer) Refine(v *ir.Value) *ir.Value {
+	switch v.Op {
+	case ir.OpLoad:
+		return im.refineLoad(v)
+	case ir.OpIsInstance, ir.OpCheckCast, ir.OpCheckUnbox:
+		return im.refineCast(v)
+	case ir.OpCheckStore:
+		return im.refineStore(v)
+	}
+	return nil
+}
+
+func (im *Importer) refineLoad(v *ir.Value) *ir.Value {
+	base := v.Args[0]
+	switch {
+	case v.Int == 0 && v.Mem == ir.Ptr && v.Flags.Has(ir.Invariant) && !v.Flags.Has(ir.MayFault):
+		if class := im.ExactType(base); class != nil {
+			return im.f.Symbol(ir.Ptr, ir.SymType, class)
+		}
+	case base.Op != ir.OpSymbol || !v.Flags.Has(ir.Invariant):
+	case base.Sym.Kind == ir.SymString && v.Int == abi.LengthOffset:
+		return im.f.Const(ir.I32, int64(len(base.Sym.Entity.(types.Literal))/2))
+	case base.Sym.Kind == ir.SymType && v.Int == abi.MTElementType && base.Sym.Entity.(*types.Type).IsArray():
+		return im.f.Symbol(ir.Ptr, ir.SymType, base.Sym.Entity.(*types.Type).Elem())
+	}
+	return nil
+}
+
+func (im *Importer) refineCast(v *ir.Value) *ir.Value {
+	object, wanted := v.Args[0], v.Sym.Entity.(*types.Type)
+	class := im.ExactType(object)
+	switch {
+	case class == nil || class.IsDynamicallyCastable():
+		return nil
+	case v.Op == ir.OpIsInstance && !class.CastsTo(wanted):
+		return im.f.BoolConst(false)
+	case v.Op == ir.OpIsInstance:
+		v.Become(ir.OpCompare, object, im.f.Const(ir.Ref, 0))
+		v.Cond = ir.Ne
+	case class == wanted, v.Op == ir.OpCheckCast && class.CastsTo(wanted):
+		v.Remove()
+	default:
+		return nil
+	}
+	return v
+}
+
+func (im *Importer) refineStore(v *ir.Value) *ir.Value {
+	array, class := im.ExactType(v.Args[0]), im.ExactType(v.Args[1])
+	if v.Args[1].IsConst(0) || array != nil && array.IsArray() && (array.Elem() == im.core.Object || class != nil && class.CastsTo(array.Elem())) {
+		v.Remove()
+		return v
+	}
+	return nil
+}
+
+// Devirtualize returns the direct target of an indirect call, if it is known, and how far into its object this lies.
+func (im *Importer) Devirtualize(call *ir.Value) (target ir.Entity, thisOffset int) {
+	if m, ok := call.Call.Virtual.(*types.Method); ok {
+		found := dispatchOn(im.ExactType(call.Args[0]), m)
+		switch {
+		case found == nil:
+			return nil, 0
+		case found.Owner().IsValueType():
+			return found, mem.WordSize
+		}
+		return found, 0
+	}
+	code := call.Args[len(call.Args)-1]
+	if code.Op != ir.OpSymbol || code.Sym.Kind != ir.SymFunction {
+		return nil, 0
+	}
+	if m, ok := code.Sym.Entity.(*types.Method); ok && im.callee(m).call.Signature.Matches(call.Call.Signature) {
+		return m, 0
+	}
+	return nil, 0
+}

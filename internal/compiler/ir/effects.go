@@ -1,0 +1,119 @@
+package ir
+
+// An effect is something that an operation does besides giving its result.
+type effect uint8
+
+const (
+	stays  effect = 1 << iota // it must run even if its result is unused
+	throws                    // it may raise an exception
+	writes                    // it may change any memory whose address is known
+	pinned                    // its result depends on where it stands, so it is neither merged nor moved
+)
+
+const anything = stays | throws | writes | pinned
+
+var ops = [OpCount]struct {
+	name    string
+	args    int8 // -1 if it varies
+	effects effect
+}{
+	OpInvalid: {"invalid", 0, 0}, OpAlias: {"alias", 1, 0},
+	OpConst: {"const", 0, 0}, OpSymbol: {"symbol", 0, 0}, OpLocalAddr: {"localaddr", 0, 0}, OpContext: {"context", 0, 0},
+	OpPhi: {"phi", -1, pinned}, OpParam: {"param", 0, pinned}, OpCaught: {"caught", 0, pinned},
+	OpResult: {"result", 1, pinned}, OpResumed: {"resumed", 0, pinned},
+
+	OpAdd: {"add", 2, 0}, OpSub: {"sub", 2, 0}, OpMul: {"mul", 2, 0}, OpDiv: {"div", 2, 0}, OpRem: {"rem", 2, 0},
+	OpMulHigh: {"mulhigh", 2, 0}, OpAnd: {"and", 2, 0}, OpOr: {"or", 2, 0}, OpXor: {"xor", 2, 0},
+	OpShl: {"shl", 2, 0}, OpShr: {"shr", 2, 0}, OpRotl: {"rotl", 2, 0}, OpRotr: {"rotr", 2, 0},
+	OpMin: {"min", 2, 0}, OpMax: {"max", 2, 0},
+	OpAddChecked: {"addchecked", 2, stays | throws}, OpSubChecked: {"subchecked", 2, stays | throws},
+	OpMulChecked: {"mulchecked", 2, stays | throws},
+
+	OpNeg: {"neg", 1, 0}, OpNot: {"not", 1, 0}, OpByteSwap: {"byteswap", 1, 0}, OpPopCount: {"popcount", 1, 0},
+	OpLeadingZeros: {"leadingzeros", 1, 0}, OpTrailingZeros: {"trailingzeros", 1, 0}, OpAbs: {"abs", 1, 0},
+	OpSqrt: {"sqrt", 1, 0}, OpFloor: {"floor", 1, 0}, OpCeil: {"ceil", 1, 0}, OpTrunc: {"trunc", 1, 0},
+	OpRoundEven: {"roundeven", 1, 0}, OpCompare: {"compare", 2, 0}, OpSelect: {"select", 3, 0},
+
+	OpExtend: {"extend", 1, 0}, OpTruncate: {"truncate", 1, 0}, OpIntToFloat: {"inttofloat", 1, 0},
+	OpFloatToInt: {"floattoint", 1, 0}, OpFloatToFloat: {"floattofloat", 1, 0}, OpBitcast: {"bitcast", 1, 0},
+
+	OpLoad: {"load", 1, 0}, OpStore: {"store", 2, stays | writes | pinned}, OpCopy: {"copy", 2, stays | writes | pinned},
+	OpZero: {"zero", 1, stays | writes | pinned}, OpMove: {"move", 3, anything}, OpFill: {"fill", 3, anything},
+	OpAtomicSwap: {"atomicswap", 2, anything}, OpAtomicAdd: {"atomicadd", 2, anything},
+	OpCompareExchange: {"compareexchange", 3, anything}, OpFence: {"fence", 0, stays | writes | pinned},
+	OpStackAlloc: {"stackalloc", 1, pinned}, OpBegin: {"begin", 0, stays | pinned}, OpEnd: {"end", 0, stays | pinned},
+	OpKeepAlive: {"keepalive", 1, stays | pinned},
+
+	OpCheck: {"check", 1, stays | throws}, OpCheckNull: {"checknull", 1, stays | throws},
+	OpCheckBounds: {"checkbounds", 2, stays | throws}, OpCheckCast: {"checkcast", 1, stays | throws},
+	OpCheckUnbox: {"checkunbox", 1, stays | throws}, OpCheckStore: {"checkstore", 2, stays | throws},
+
+	OpAlloc: {"alloc", 0, throws | pinned}, OpAllocArray: {"allocarray", 1, stays | throws | pinned},
+	OpIsInstance: {"isinstance", 1, 0}, OpLookup: {"lookup", 1, throws}, OpInitType: {"inittype", 0, stays | throws | writes},
+
+	OpCall: {"call", -1, anything}, OpCallIndirect: {"callindirect", -1, anything}, OpHelper: {"helper", -1, anything},
+	OpPoll: {"poll", 0, stays | pinned}, OpCountCall: {"countcall", 0, stays | pinned}, OpCountLoop: {"countloop", 0, stays | pinned},
+
+	OpJump: {"jump", 0, stays | pinned}, OpIf: {"if", 1, stays | pinned}, OpSwitch: {"switch", 1, stays | pinned},
+	OpReturn: {"return", -1, stays | pinned}, OpTailCall: {"tailcall", -1, anything},
+	OpTailCallIndirect: {"tailcallindirect", -1, anything}, OpEndFilter: {"endfilter", 1, stays | pinned},
+	OpUnreachable: {"unreachable", 0, stays | pinned},
+}
+
+func (op Op) String() string { return ops[op].name }
+
+// IsCommutative reports whether the operation's two operands may change places.
+func (op Op) IsCommutative() bool {
+	switch op {
+	case OpAdd, OpMul, OpMulHigh, OpAnd, OpOr, OpXor, OpAddChecked, OpMulChecked:
+		return true
+	}
+	return false
+}
+
+// MustStay reports whether the value must be computed even if nothing uses it.
+func (v *Value) MustStay() bool {
+	return ops[v.Op].effects&stays != 0 || v.Flags.Has(MayFault|Volatile)
+}
+
+// MayThrow reports whether computing the value can raise an exception.
+func (v *Value) MayThrow() bool { return ops[v.Op].effects&throws != 0 || v.Flags.Has(MayFault) }
+
+// Writes reports whether memory may hold something else after the value than before it.
+func (v *Value) Writes() bool { return ops[v.Op].effects&writes != 0 || v.Flags.Has(Volatile) }
+
+// IsRepeatable reports whether doing the same again, on the same operands and memory, would add nothing.
+func (v *Value) IsRepeatable() bool { return ops[v.Op].effects&pinned == 0 && !v.Flags.Has(Volatile) }
+
+// IsSpeculable reports whether the value may be computed where the program would not have.
+func (v *Value) IsSpeculable() bool {
+	switch v.Op {
+	case OpLoad, OpIsInstance:
+		return false
+	case OpDiv, OpRem:
+		return v.Type.IsFloat()
+	}
+	return ops[v.Op].effects == 0
+}
+
+// IsConst reports whether the value is the given constant.
+func (v *Value) IsConst(bits int64) bool { return v.Op == OpConst && v.Int == bits }
+
+// IsNonNull reports whether the value is an address that cannot be null, wherever it is used.
+func (v *Value) IsNonNull() bool {
+	switch v.Op {
+	case OpSymbol, OpLocalAddr, OpContext, OpAlloc, OpAllocArray:
+		return true
+	case OpLoad, OpParam, OpResult, OpCaught, OpHelper, OpAdd:
+		return v.Flags.Has(NonNull)
+	}
+	return false
+}
+
+// Root returns the address that v was derived from by adding to it.
+func (v *Value) Root() *Value {
+	for v.Op == OpAdd {
+		v = v.Args[0].Resolved()
+	}
+	return v
+}
