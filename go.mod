@@ -7,3 +7,11 @@ require (
 	golang.org/x/sys v0.51.0
 	golang.org/x/text v0.44.0
 )
+
+require (
+	github.com/inconshreveable/mousetrap v1.1.0 // indirect
+	github.com/spf13/cobra v1.10.2 // indirect
+	github.com/spf13/pflag v1.0.9 // indirect
+	golang.org/x/arch v0.34.0 // indirect
+	golang.org/x/term v0.49.0 // indirect
+)

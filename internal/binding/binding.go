@@ -36,8 +36,7 @@ type Shape struct {
 	ResultSize int // without padding
 }
 
-// Table holds functions by name: the entry point of a QCall or native import, or "Namespace.Type::Method" for any
-// other method. Where overloads differ, the name is followed by "/" and the number of parameters.
+// Table holds functions by name: the entry point of a QCall or native import, or "Type::Method" for any other method.
 type Table[C any] map[string]Function[C]
 
 // cursor walks over a frame.

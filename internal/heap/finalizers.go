@@ -92,3 +92,11 @@ func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 	f.traceReady(t)
 	return queued
 }
+
+// HasFinalizable reports whether any object is queued for its finalizer.
+func (h *Heap) HasFinalizable() bool {
+	f := &h.finalizers
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	return len(f.ready[Ordinary])+len(f.ready[Critical]) > 0
+}

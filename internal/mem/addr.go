@@ -72,7 +72,7 @@ func (a Addr) Publish(value Addr) { a.Atomic().Store(uintptr(value)) }
 func (a Addr) Bytes(n int) []byte { return Slice[byte](a, n) }
 
 // Terminated views the elements from a up to, and without, the first zero. Null gives nil.
-func Terminated[T byte | uint16](a Addr) []T {
+func Terminated[T ~byte | ~uint16 | ~uint32](a Addr) []T {
 	if a == 0 {
 		return nil
 	}
@@ -100,3 +100,21 @@ func Clear(a Addr, n int) { clear(a.Bytes(n)) }
 func AlignUp[T ~int | ~int32 | ~int64 | ~uint32 | ~uint64 | ~uintptr](n, alignment T) T {
 	return (n + alignment - 1) &^ (alignment - 1)
 }
+
+// AddrOfString returns the address of a string's bytes, which must lie outside Go's heap.
+func AddrOfString(s string) Addr { return Addr(unsafe.Pointer(unsafe.StringData(s))) }
+
+// Ptr is the address of a T.
+type Ptr[T any] Addr
+
+// Get reads the T.
+func (p Ptr[T]) Get() T { return Load[T](Addr(p)) }
+
+// Set writes the T.
+func (p Ptr[T]) Set(value T) { Store(Addr(p), value) }
+
+// At views the T.
+func (p Ptr[T]) At() *T { return At[T](Addr(p)) }
+
+// Slice views the n values that start with the T.
+func (p Ptr[T]) Slice(n int32) []T { return Slice[T](Addr(p), int(n)) }

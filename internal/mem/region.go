@@ -27,8 +27,13 @@ func (r Region) Contains(a Addr) bool { return a-r.Base < Addr(r.Size) }
 func (r Region) Sub(offset, size int) Region { return Region{r.Base.Add(offset), size} }
 
 // Reserve maps size bytes of readable, writable zeros. A page costs memory only once it is touched.
-func Reserve(size int) (Region, error) {
-	const flags = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE
+func Reserve(size int) (Region, error) { return mapZeros(size, unix.MAP_NORESERVE) }
+
+// commit is Reserve for memory that will be used, so that the system refuses what it could never give.
+func commit(size int) (Region, error) { return mapZeros(size, 0) }
+
+func mapZeros(size, flags int) (Region, error) {
+	flags |= unix.MAP_PRIVATE | unix.MAP_ANONYMOUS
 	base, err := unix.MmapPtr(-1, 0, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, flags)
 	if err != nil {
 		return Region{}, fmt.Errorf("reserving %d bytes of address space: %w", size, err)
@@ -46,3 +51,13 @@ func (r Region) Discard() error { return unix.Madvise(r.Base.Bytes(r.Size), unix
 func (r Region) Guard() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_NONE) }
 
 func (r Region) pointer() unsafe.Pointer { return unsafe.Pointer(At[byte](r.Base)) }
+
+// MapFile maps the start of a file, shared, over a region, or anywhere if the region's base is zero.
+func MapFile(fd int, over Region, protection int) (Region, error) {
+	flags := unix.MAP_SHARED
+	if over.Base != 0 {
+		flags |= unix.MAP_FIXED
+	}
+	base, err := unix.MmapPtr(fd, 0, over.pointer(), uintptr(over.Size), protection, flags)
+	return Region{Addr(base), over.Size}, err
+}

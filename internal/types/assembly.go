@@ -21,6 +21,7 @@ type Assembly struct {
 	methodSpecs                     table[[]metadata.TypeSig]
 	methodRows                      table[Method]
 	fieldRows                       table[Field]
+	boundMembers                    table[boundMember]
 	memberRefs                      table[memberRef]
 }
 
@@ -56,6 +57,12 @@ func (a *Assembly) Global() *Type { return a.definition(metadata.GlobalType, 0) 
 func (a *Assembly) hasAttribute(parent metadata.Token, namespace, name string) bool {
 	_, ok := a.module.FindAttribute(parent, namespace, name)
 	return ok
+}
+
+// WrapsExceptions reports whether a's handlers see a thrown object that is no exception as a RuntimeWrappedException.
+func (a *Assembly) WrapsExceptions() bool {
+	attribute, ok := a.module.FindAttribute(metadata.AssemblyToken, "System.Runtime.CompilerServices", "RuntimeCompatibilityAttribute")
+	return ok && strings.HasSuffix(string(attribute.Value), "WrapNonExceptionThrows\x01")
 }
 
 // FindType returns the type that a defines or forwards under a name such as "Namespace.Outer+Inner", or nil.

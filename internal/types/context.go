@@ -143,7 +143,7 @@ func (c *Context) Load(name AssemblyName, requester *Assembly) (*Assembly, error
 	case failure != nil:
 		return nil, failure
 	}
-	unresolved := notFound(name, nil)
+	unresolved := NotFound(name, nil)
 	unresolved.Kind, unresolved.Context, unresolved.Requester = Unresolved, c, requester
 	return nil, unresolved
 }
@@ -176,5 +176,5 @@ func (c *Context) Record(name AssemblyName, a *Assembly) {
 func (c *Context) RecordFailure(name AssemblyName, cause error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.failures[name] = notFound(name, cause)
+	c.failures[name] = NotFound(name, cause)
 }

@@ -50,6 +50,7 @@ type Error struct {
 	Message string // the exception's whole message
 
 	TypeName, MemberName string
+	FileName             string       // of an assembly that could not be loaded
 	Assembly             AssemblyName // the assembly at fault, or the one that was asked for
 
 	Context   *Context  // for Unresolved: whose callbacks to run
@@ -65,15 +66,23 @@ func (e *Error) Unwrap() error { return e.Cause }
 
 // Catch, when deferred, turns the panic of a lazy accessor or of a malformed image into *err. Other panics go on.
 func Catch(err *error) {
-	switch failure := recover().(type) {
-	case nil:
-	case *Error:
-		*err = failure
-	case *metadata.FormatError:
-		*err = &Error{Kind: BadImage, Message: "Bad IL format: " + failure.Error(), Cause: failure}
-	default:
+	failure := recover()
+	if e := AsError(failure); e != nil {
+		*err = e
+	} else if failure != nil {
 		panic(failure)
 	}
+}
+
+// AsError returns the error for something that this package or package metadata panics with, and nil for anything else.
+func AsError(failure any) *Error {
+	switch failure := failure.(type) {
+	case *Error:
+		return failure
+	case *metadata.FormatError:
+		return &Error{Kind: BadImage, Message: "Bad IL format: " + failure.Error(), Cause: failure}
+	}
+	return nil
 }
 
 // Try calls load, and returns the error that it panics with.
@@ -107,10 +116,11 @@ func (a *Assembly) malformed(format string, args ...any) *Error {
 
 // NewLoadError returns the error for an assembly that could not be loaded. The detail is a whole sentence.
 func NewLoadError(kind ErrorKind, name AssemblyName, detail string, cause error) *Error {
-	return &Error{Kind: kind, Assembly: name, Cause: cause,
+	return &Error{Kind: kind, Assembly: name, FileName: name.String(), Cause: cause,
 		Message: fmt.Sprintf("Could not load file or assembly '%s'. %s", name, detail)}
 }
 
-func notFound(name AssemblyName, cause error) *Error {
+// NotFound returns the error for an assembly that is nowhere. The cause may be nil.
+func NotFound(name AssemblyName, cause error) *Error {
 	return NewLoadError(FileNotFound, name, "The system cannot find the file specified.\n", cause)
 }

@@ -93,7 +93,12 @@ func (f *Field) Type() *Type {
 }
 
 // Offset returns where an instance field lies in its owner's instance data.
-func (f *Field) Offset() int { return f.owner.Layout().offsets[f.def.index] }
+func (f *Field) Offset() int {
+	if f.owner.kind.IsPrimitive() {
+		return 0
+	}
+	return f.owner.Layout().offsets[f.def.index]
+}
 
 // Data returns the bytes of a field that has them in the image, or nil.
 func (f *Field) Data() []byte {

@@ -52,6 +52,14 @@ func (t *Type) checkBase(base *Type) {
 	}
 }
 
+// Ancestor returns the type among t and its bases that has the same definition as another, or nil.
+func (t *Type) Ancestor(like *Type) *Type {
+	if like.def == nil {
+		return like
+	}
+	return t.ancestor(like.def)
+}
+
 // ancestor returns the type among t and its bases that instantiates d, or nil.
 func (t *Type) ancestor(d *typeDef) *Type {
 	for t != nil && t.def != d {

@@ -152,6 +152,18 @@ func (w *nameWriter) escaped(s string) {
 	w.WriteString(s)
 }
 
+// Unescape returns a name as metadata has it.
+func Unescape(name string) string {
+	var plain strings.Builder
+	for i := 0; i < len(name); i++ {
+		if name[i] == '\\' && i+1 < len(name) {
+			i++
+		}
+		plain.WriteByte(name[i])
+	}
+	return plain.String()
+}
+
 func (t *Type) suffix() string {
 	switch {
 	case t.kind == Pointer:

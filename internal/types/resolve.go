@@ -151,13 +151,36 @@ func (a *Assembly) memberRef(token metadata.Token, g Generics) Member {
 		if parent.IsArray() {
 			return a.arrayMethod(parent, row)
 		}
-		ref = a.memberRefs.put(token.Row(), a.findMember(parent, row))
+		if bound := a.boundMembers.get(token.Row()); bound != nil {
+			ref = bound.resolve(row.Parent)
+		} else {
+			ref = a.findMember(parent, row)
+		}
+		ref = a.memberRefs.put(token.Row(), ref)
 	}
 	parent := a.parent(ref.parent, g)
 	if ref.field != nil {
 		return a.holder(parent, ref.field.owner).field(ref.field.index)
 	}
 	return a.holder(parent, ref.method.owner).method(ref.method.index)
+}
+
+// A boundMember is a MethodDef or Field, of a type that may not be finished yet.
+type boundMember struct {
+	assembly *Assembly
+	token    metadata.Token
+}
+
+// BindMember makes a MemberRef of a's mean a definition in another assembly, whatever its signature says.
+func (a *Assembly) BindMember(token metadata.Token, target *Assembly, definition metadata.Token) {
+	a.boundMembers.put(token.Row(), &boundMember{target, definition})
+}
+
+func (b *boundMember) resolve(parent metadata.Token) *memberRef {
+	if b.token.Table() == metadata.TableField {
+		return &memberRef{parent: parent, field: b.assembly.Field(b.token, Generics{}).def}
+	}
+	return &memberRef{parent: parent, method: b.assembly.Method(b.token, Generics{}).def}
 }
 
 func (a *Assembly) parent(token metadata.Token, g Generics) *Type {

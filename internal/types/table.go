@@ -113,3 +113,17 @@ func (l *lazy[T]) get(compute func() T) T {
 	v := compute()
 	return *publish(&l.cell, &v)
 }
+
+// A SideTable keeps something about each type, method or field, for the layers above. It is safe for concurrent use.
+type SideTable[ID ~uint32, T any] struct{ table table[T] }
+
+// Get returns the entry for an ID, or nil.
+func (s *SideTable[ID, T]) Get(id ID) *T { return s.table.get(uint32(id)) }
+
+// At returns the entry for an ID, which starts as zero.
+func (s *SideTable[ID, T]) At(id ID) *T {
+	if v := s.Get(id); v != nil {
+		return v
+	}
+	return s.table.put(uint32(id), new(T))
+}

@@ -263,3 +263,7 @@ func (a *assembler) memory(field byte, m operand) {
 		a.emit32(m.disp)
 	}
 }
+
+func (f Features) String() string {
+	return "x86-64-v2" + pick(f.AVX, ", AVX", "") + pick(f.BMI, ", BMI1, BMI2, LZCNT", "")
+}

@@ -1,0 +1,99 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/sdk"
+	"github.com/vitro/vitro/internal/sdk/app"
+	"github.com/vitro/vitro/internal/sdk/csc"
+)
+
+// programFlags are those of every command that loads a program.
+type programFlags struct {
+	framework string
+	config    host.Config
+}
+
+func (p *programFlags) addFramework(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&p.framework, "framework", "", "use the class library in `DIR`, a Microsoft.NETCore.App/10.x folder")
+}
+
+func (p *programFlags) addCompiler(cmd *cobra.Command, tier jit.Tier) {
+	p.config.JIT.Tier = tier
+	cmd.Flags().Var((*tierFlag)(&p.config.JIT.Tier), "tier", "how to compile: "+strings.Join(tierNames, ", "))
+	cmd.Flags().Var((*passesFlag)(&p.config.JIT.Disabled), "disable", "switch these optimization passes off: "+strings.Join(opt.Optional(), ", "))
+	cmd.Flags().BoolVar(&p.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
+}
+
+var tierNames = []string{jit.Auto: "auto", jit.Quick: "quick", jit.Optimized: "optimized"}
+
+type tierFlag jit.Tier
+
+func (t *tierFlag) String() string { return tierNames[*t] }
+func (t *tierFlag) Type() string   { return "TIER" }
+
+func (t *tierFlag) Set(name string) error {
+	index := slices.Index(tierNames, name)
+	if index < 0 {
+		return fmt.Errorf("the tiers are %s", strings.Join(tierNames, ", "))
+	}
+	*t = tierFlag(index)
+	return nil
+}
+
+type passesFlag opt.PassSet
+
+func (p *passesFlag) String() string { return "" }
+func (p *passesFlag) Type() string   { return "PASS,..." }
+
+func (p *passesFlag) Set(names string) error {
+	set, err := opt.ParsePasses(strings.Split(names, ","))
+	*p |= passesFlag(set)
+	return err
+}
+
+// load makes a runtime for a program, which it first compiles if it is C#.
+func (p *programFlags) load(ctx context.Context, path string) (*host.Host, error) {
+	if err := sdk.CheckFile(path); err != nil {
+		return nil, err
+	}
+	framework, err := sdk.FindFramework(p.framework)
+	if err != nil {
+		return nil, err
+	}
+	if strings.EqualFold(filepath.Ext(path), ".cs") {
+		if path, err = compile(ctx, path); err != nil {
+			return nil, err
+		}
+	}
+	if p.config.App, err = app.Load(path, framework); err != nil {
+		return nil, err
+	}
+	p.config.Environment, p.config.Stderr = os.Environ(), os.Stderr
+	return host.New(p.config)
+}
+
+func compile(ctx context.Context, path string) (string, error) {
+	unit, err := csc.FileProgram(path)
+	if err != nil {
+		return "", err
+	}
+	var compiler csc.Compiler
+	if compiler.SDK, err = sdk.DefaultRoots().FindSDK(); err != nil {
+		return "", err
+	}
+	if compiler.CacheDir, err = sdk.CacheDir(); err != nil {
+		return "", err
+	}
+	return compiler.Compile(ctx, unit)
+}

@@ -1,0 +1,135 @@
+package corelib
+
+import (
+	"strings"
+	"unicode/utf16"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+func environmentFunctions() table {
+	return table{
+		"Environment::get_ExitCode":     binding.Func0(func(c call) int32 { return c.ExitCode.Load() }),
+		"Environment::set_ExitCode":     binding.Proc1(func(c call, code int32) { c.ExitCode.Store(code) }),
+		"Environment_GetProcessorCount": binding.Func0(func(c call) int32 { return int32(c.world.Processors()) }),
+		"Environment_Exit": binding.Proc1(func(c call, code int32) {
+			c.ExitCode.Store(code)
+			c.Shutdown(c.Thread)
+		}),
+		"Environment_FailFast": binding.Proc4(call.failFast),
+
+		"GetEnvironmentVariableW": binding.Func3(call.getVariable),
+		"SetEnvironmentVariableW": binding.Func2(func(c call, name, value utf16Text) flag {
+			c.world.SetVariable(name.String(), value.String(), value != 0)
+			return 1
+		}),
+		"GetEnvironmentStringsW": binding.Func0(func(c call) mem.Addr {
+			chars := utf16.Encode([]rune(strings.Join(append(c.world.Variables(), "", ""), "\x00")))
+			block := c.Blocks.Alloc(uint(2*len(chars)), 2)
+			copy(mem.Slice[uint16](block, len(chars)), chars)
+			return block
+		}),
+		"FreeEnvironmentStringsW": binding.Func1(func(c call, block mem.Addr) flag {
+			c.Blocks.Free(block)
+			return 1
+		}),
+
+		"Marshal::GetLastPInvokeError": binding.Func0(func(c call) int32 { return c.Context.LastPInvokeError }),
+		"Marshal::SetLastPInvokeError": binding.Proc1(func(c call, code int32) { c.Context.LastPInvokeError = code }),
+
+		// No debugger can attach, no trace is recorded, and no code is edited while it runs.
+		"DebugDebugger_IsManagedDebuggerAttached": constant[flag](0),
+		"DebugDebugger_IsLoggingHelper":           constant[flag](0),
+		"DebugDebugger_Launch":                    constant[flag](0),
+		"DebugDebugger_Break":                     binding.Proc0(func(call) {}),
+		"DebugDebugger_Log":                       binding.Proc3(func(call, int32, utf16Text, utf16Text) {}),
+		"AssemblyLoadContext::IsTracingEnabled":   constant(false),
+		"AssemblyNative_IsApplyUpdateSupported":   constant[flag](0),
+		// These two only hint at what to compile early.
+		"MultiCoreJIT_InternalSetProfileRoot": binding.Proc1(func(call, utf16Text) {}),
+		"MultiCoreJIT_InternalStartProfile":   binding.Proc2(func(call, utf16Text, mem.Addr) {}),
+	}
+}
+
+func (c call) getVariable(name utf16Text, buffer mem.Ptr[uint16], capacity int32) int32 {
+	const notFound = 203
+	value, ok := c.world.Variable(name.String())
+	if !ok {
+		c.Context.Errno = notFound
+		return 0
+	}
+	chars := append(utf16.Encode([]rune(value)), 0)
+	if len(chars) > int(capacity) {
+		return int32(len(chars))
+	}
+	return int32(copy(buffer.Slice(capacity), chars) - 1)
+}
+
+func (c call) failFast(_ mem.Addr, message utf16Text, exception slot, source utf16Text) {
+	text := "Process terminated.\n"
+	for _, line := range []utf16Text{source, message} {
+		if line != 0 {
+			text += line.String() + "\n"
+		}
+	}
+	if text += c.StackText(); c.get(exception) != 0 {
+		text += c.Describe(c.get(exception)) + "\n"
+	}
+	c.Report(text)
+	c.Crash(vm.ErrFailFast)
+}
+
+// Start prepares CoreLib on the main thread. The properties are those of AppContext.
+func (l *Library) Start(t *vm.Thread, names, values []string) {
+	c := call{t, l}
+	c.Store(c.StaticCell(c.Core.String.FieldNamed("Empty")), c.NewString(""))
+	c.makeCastCache()
+	c.ReserveOutOfMemory()
+	c.Call(c.CoreMethod("System.AppContext", "Setup", 3), c.charPointers(names), c.charPointers(values), mem.Addr(len(names)))
+}
+
+// charPointers returns a C array of UTF-16 strings, which lasts as long as pins do.
+func (c call) charPointers(texts []string) mem.Addr {
+	array := c.Scratch(len(texts) * mem.WordSize)
+	for i, text := range texts {
+		array.Add(i * mem.WordSize).SetWord(c.chars(text))
+	}
+	return array
+}
+
+func (c call) chars(text string) mem.Addr { return c.NewString(text).At(abi.StringCharsOffset) }
+
+// RunMain runs a program's entry point, waits for its other threads, and ends the runtime.
+func (l *Library) RunMain(t *vm.Thread, main *types.Method, args []string) {
+	c := call{t, l}
+	l.Entry = main.Assembly()
+	setArgs := c.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3)
+	array := c.Call(setArgs, c.chars(l.Entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
+	if result := c.CallAsRoot(main, array); main.Signature().Return.Kind() != types.Void {
+		l.ExitCode.Store(int32(result))
+	}
+	c.AwaitForeground()
+	l.Shutdown(t)
+}
+
+// Shutdown raises the ProcessExit event, ends the runtime, and does not return.
+func (l *Library) Shutdown(t *vm.Thread) {
+	l.mu.Lock()
+	isFirst := !l.isExiting
+	l.isExiting = true
+	l.mu.Unlock()
+	if isFirst && (call{t, l}).hasExitWork() {
+		t.AfterFinalizers(func(t *vm.Thread) { t.CallAsRoot(t.CoreMethod("System.AppContext", "OnProcessExit", 0)) })
+	}
+	t.Exit(vm.Outcome{Status: int(l.ExitCode.Load())})
+}
+
+// hasExitWork spares most programs the thread and the code that would find nothing to do.
+func (c call) hasExitWork() bool {
+	isSet := func(class, field string) bool { return c.StaticCell(c.CoreType(class).FieldNamed(field)).Word() != 0 }
+	return isSet("System.AppDomain", "s_domain") || isSet("System.Runtime.Loader.AssemblyLoadContext", "s_allContexts")
+}

@@ -1,0 +1,148 @@
+package corelib
+
+import (
+	"math"
+	"sync/atomic"
+	"time"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// gcSettings holds what programs may set and read back. The collector has one way of working, whatever they say.
+type gcSettings struct{ latency, compaction atomic.Int32 }
+
+// tick is the unit of a TimeSpan.
+const tick = 100 * time.Nanosecond
+
+func gcFunctions() table {
+	return table{
+		"GCInterface_Collect": binding.Proc3(func(c call, generation, _ int32, _ bool) {
+			c.settings.compaction.Store(0)
+			c.Collect(int(min(uint32(generation), heap.MaxGeneration)))
+		}),
+		"GC::GetMaxGeneration": constant[int32](heap.MaxGeneration),
+		"GC::GetGenerationInternal": binding.Func1(func(c call, o vm.Object) int32 {
+			if !c.Heap.Contains(o.Addr()) {
+				return math.MaxInt32
+			}
+			return int32(c.Heap.Generation(o.Addr()))
+		}),
+		"GC::_CollectionCount": binding.Func2(func(c call, generation, isSpecial int32) int32 {
+			if generation > heap.MaxGeneration || isSpecial != 0 {
+				return 0
+			}
+			return int32(c.Heap.Stats().Collections[generation])
+		}),
+		"GC::GetAllocatedBytesForCurrentThread":     binding.Func0(func(c call) int64 { return int64(c.Allocated()) }),
+		"GC::GetTotalAllocatedBytesApproximate":     binding.Func0(call.totalAllocated),
+		"GCInterface_GetTotalAllocatedBytesPrecise": binding.Func0(call.totalAllocated),
+		"GCInterface_GetTotalMemory": binding.Func0(func(c call) int64 {
+			_, inUse := c.Totals()
+			return int64(inUse)
+		}),
+		"GC::_GetTotalPauseDuration":       binding.Func0(func(c call) int64 { return int64(c.Heap.Stats().TotalPause / tick) }),
+		"GC::GetMemoryInfo":                binding.Proc2(call.memoryInfo),
+		"GCInterface_AddMemoryPressure":    binding.Proc1(func(c call, size int64) { c.Heap.AddPressure(int(size)) }),
+		"GCInterface_RemoveMemoryPressure": binding.Proc1(func(c call, size int64) { c.Heap.AddPressure(-int(size)) }),
+
+		"GC::SuppressFinalizeInternal": binding.Proc1(func(_ call, o vm.Object) { heap.Header(o.Addr()).Or(uint32(abi.HeaderNoFinalize)) }),
+		"GCInterface_ReRegisterForFinalize": binding.Proc1(func(c call, s slot) {
+			o := c.get(s)
+			if abi.Header(heap.Header(o.Addr()).And(^uint32(abi.HeaderNoFinalize)))&abi.HeaderNoFinalize == 0 {
+				c.WatchForFinalization(o)
+			}
+		}),
+		"GCInterface_GetNextFinalizableObject": binding.Func1(func(c call, result slot) mem.Addr {
+			o := vm.Object(c.Heap.NextToFinalize())
+			if c.set(result, o); o == 0 {
+				return 0
+			}
+			return c.Engine.FunctionPointer(c.TypeOf(o).Finalizer())
+		}),
+		"GCInterface_WaitForPendingFinalizers": binding.Proc0(func(c call) { c.AfterFinalizers(func(*vm.Thread) {}) }),
+
+		// Stacks are scanned whole, so references in memory on them need no registration.
+		"GCFrameRegistration::RegisterForGCReporting":   binding.Proc1(func(call, mem.Addr) {}),
+		"GCFrameRegistration::UnregisterForGCReporting": binding.Proc1(func(call, mem.Addr) {}),
+
+		"GCSettings::get_IsServerGC":   constant(false),
+		"GCSettings::GetGCLatencyMode": binding.Func0(func(c call) int32 { return c.settings.latency.Load() }),
+		"GCSettings::SetGCLatencyMode": binding.Func1(func(c call, mode int32) int32 {
+			c.settings.latency.Store(mode)
+			return 0
+		}),
+		"GCSettings::GetLOHCompactionMode": binding.Func0(func(c call) int32 { return max(c.settings.compaction.Load(), 1) }),
+		"GCSettings::SetLOHCompactionMode": binding.Proc1(func(c call, mode int32) { c.settings.compaction.Store(mode) }),
+	}
+}
+
+func (c call) totalAllocated() int64 {
+	allocated, _ := c.Totals()
+	return int64(allocated)
+}
+
+func (c call) memoryInfo(info vm.Object, _ int32) {
+	stats := c.Heap.Stats()
+	total, used := platform.Memory()
+	available := min(total, stats.Limit)
+	for name, value := range map[string]int{
+		"_highMemoryLoadThresholdBytes": total / 10 * 9, "_totalAvailableMemoryBytes": available, "_memoryLoadBytes": used,
+		"_heapSizeBytes": stats.Last.Survivors, "_totalCommittedBytes": stats.Committed, "_promotedBytes": stats.Last.Promoted,
+		"_pinnedObjectsCount": stats.Last.Pinned, "_finalizationPendingCount": stats.Last.Finalizable,
+		"_index": stats.Collections[0], "_pauseDuration0": int(stats.Last.Pause / tick),
+	} {
+		mem.Store(c.Field(info, name), value)
+	}
+	mem.Store(c.Field(info, "_generation"), int32(stats.Last.Generation))
+}
+
+// handleFunctions are those of GCHandle and DependentHandle.
+func handleFunctions() table {
+	free := binding.Func1(func(c call, h heap.Handle) bool {
+		c.Heap.Handles.Free(h)
+		return true
+	})
+	return table{
+		"GCHandle::_InternalAlloc": binding.Func2(func(c call, o vm.Object, kind heap.HandleKind) heap.Handle { return c.NewHandle(kind, o) }),
+		"GCHandle::_InternalFree":  free,
+		"GCHandle::InternalSet":    binding.Proc2(func(_ call, h heap.Handle, o vm.Object) { h.SetTarget(o.Addr()) }),
+		"GCHandle::InternalCompareExchange": binding.Func3(func(_ call, h heap.Handle, o, expected vm.Object) vm.Object {
+			for target := mem.Addr(h).Atomic(); ; {
+				if old := target.Load(); old != uintptr(expected) || target.CompareAndSwap(old, uintptr(o)) {
+					return vm.Object(old)
+				}
+			}
+		}),
+		"QCall_GetGCHandleForTypeHandle": binding.Func2(func(c call, _ typeRef, kind heap.HandleKind) heap.Handle { return c.NewHandle(kind, 0) }),
+		"QCall_FreeGCHandleForTypeHandle": binding.Func2(func(c call, _ typeRef, h heap.Handle) heap.Handle {
+			c.Heap.Handles.Free(h)
+			return 0
+		}),
+
+		"DependentHandle::InternalAlloc": binding.Func2(func(c call, target, dependent vm.Object) heap.Handle {
+			h := c.NewHandle(heap.DependentHandle, target)
+			h.Dependent().SetWord(dependent.Addr())
+			return h
+		}),
+		"DependentHandle::InternalFree":         free,
+		"DependentHandle::InternalGetDependent": binding.Func1(func(_ call, h heap.Handle) vm.Object { return dependentOf(h) }),
+		"DependentHandle::InternalGetTargetAndDependent": binding.Func2(func(c call, h heap.Handle, dependent slot) vm.Object {
+			c.set(dependent, dependentOf(h))
+			return vm.Object(h.Target())
+		}),
+		"DependentHandle::InternalSetDependent":    binding.Proc2(func(_ call, h heap.Handle, o vm.Object) { h.Dependent().SetWord(o.Addr()) }),
+		"DependentHandle::InternalSetTargetToNull": binding.Proc1(func(_ call, h heap.Handle) { h.SetTarget(0) }),
+	}
+}
+
+func dependentOf(h heap.Handle) vm.Object {
+	if h.Target() == 0 {
+		return 0
+	}
+	return vm.Object(h.Dependent().Word())
+}

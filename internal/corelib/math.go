@@ -1,0 +1,46 @@
+package corelib
+
+import (
+	"math"
+
+	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/mem"
+)
+
+// mathFunctions leaves out what the compiler expands. MathF computes in float64 and rounds.
+func mathFunctions() table {
+	all := table{
+		"Math::FusedMultiplyAdd":  binding.Func3(func(_ call, x, y, z float64) float64 { return math.FMA(x, y, z) }),
+		"MathF::FusedMultiplyAdd": binding.Func3(func(_ call, x, y, z float32) float32 { return float32(math.FMA(float64(x), float64(y), float64(z))) }),
+		"Math::ModF": binding.Func2(func(_ call, x float64, whole mem.Ptr[float64]) (fraction float64) {
+			*whole.At(), fraction = math.Modf(x)
+			return fraction
+		}),
+		"MathF::ModF": binding.Func2(func(_ call, x float32, whole mem.Ptr[float32]) float32 {
+			w, fraction := math.Modf(float64(x))
+			whole.Set(float32(w))
+			return float32(fraction)
+		}),
+		"Math::SinCos": binding.Proc3(func(_ call, x float64, sin, cos mem.Ptr[float64]) {
+			sin.Set(math.Sin(x))
+			cos.Set(math.Cos(x))
+		}),
+		"MathF::SinCos": binding.Proc3(func(_ call, x float32, sin, cos mem.Ptr[float32]) {
+			sin.Set(float32(math.Sin(float64(x))))
+			cos.Set(float32(math.Cos(float64(x))))
+		}),
+	}
+	for name, f := range map[string]func(float64) float64{
+		"Acos": math.Acos, "Acosh": math.Acosh, "Asin": math.Asin, "Asinh": math.Asinh, "Atan": math.Atan, "Atanh": math.Atanh,
+		"Cbrt": math.Cbrt, "Cos": math.Cos, "Cosh": math.Cosh, "Exp": math.Exp, "Log": math.Log, "Log10": math.Log10,
+		"Log2": math.Log2, "Sin": math.Sin, "Sinh": math.Sinh, "Tan": math.Tan, "Tanh": math.Tanh,
+	} {
+		all["Math::"+name] = binding.Func1(func(_ call, x float64) float64 { return f(x) })
+		all["MathF::"+name] = binding.Func1(func(_ call, x float32) float32 { return float32(f(float64(x))) })
+	}
+	for name, f := range map[string]func(x, y float64) float64{"Atan2": math.Atan2, "Pow": math.Pow} {
+		all["Math::"+name] = binding.Func2(func(_ call, x, y float64) float64 { return f(x, y) })
+		all["MathF::"+name] = binding.Func2(func(_ call, x, y float32) float32 { return float32(f(float64(x), float64(y))) })
+	}
+	return all
+}

@@ -1,0 +1,76 @@
+package corelib
+
+import (
+	"cmp"
+	"errors"
+
+	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/metadata"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+type typeHandles = mem.Ptr[vm.TypeHandle]
+
+func moduleFunctions() table {
+	return table{
+		"ModuleHandle_GetToken": ofAssembly(func(*types.Assembly) token { return metadata.ModuleToken }),
+		"ModuleHandle_GetMDStreamVersion": ofAssembly(func(a *types.Assembly) int32 {
+			major, minor := a.Module().StreamVersion()
+			return int32(major)<<16 | int32(minor)
+		}),
+		"ModuleHandle_GetPEKind": binding.Proc3(call.imageKind),
+		"ModuleHandle_GetModuleType": objectOf(func(c call, a *types.Assembly) vm.Object {
+			if !a.Module().IsFinished(metadata.GlobalType) {
+				return 0
+			}
+			return c.TypeObject(a.Global())
+		}),
+		"RuntimeModule_GetScopeName":          textOf(func(a *types.Assembly) string { return a.Module().ModuleDef().Name }),
+		"RuntimeModule_GetFullyQualifiedName": textOf(func(a *types.Assembly) string { return cmp.Or(a.Module().Path(), "<Unknown>") }),
+		"RuntimeModule_GetTypes":              objectOf(call.loadAllTypes),
+
+		"ModuleHandle_ResolveType": binding.Proc7(func(c call, a assemblyRef, t token, typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32, result slot) {
+			c.setType(result, c.assemblyOf(a).Type(t, c.generics(typeArgs, typeCount, methodArgs, methodCount)))
+		}),
+		"ModuleHandle_ResolveMethod": binding.Func6(func(c call, a assemblyRef, t token, typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32) vm.MethodHandle {
+			return c.MethodHandleOf(c.assemblyOf(a).Method(t, c.generics(typeArgs, typeCount, methodArgs, methodCount)))
+		}),
+		"ModuleHandle_ResolveField": binding.Proc7(func(c call, a assemblyRef, t token, typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32, result slot) {
+			c.set(result, c.FieldObject(c.assemblyOf(a).Field(t, c.generics(typeArgs, typeCount, methodArgs, methodCount))))
+		}),
+	}
+}
+
+func (c call) generics(typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32) types.Generics {
+	return types.Generics{Type: c.typesOf(typeArgs, typeCount), Method: c.typesOf(methodArgs, methodCount)}
+}
+
+func (c call) imageKind(a assemblyRef, kind, machine outInt) {
+	const ilOnly, requires32Bit, pe32Plus = 1, 2, 4
+	header := c.assemblyOf(a).Module().Header()
+	if header.ReadyToRun {
+		header = metadata.Header{Machine: metadata.MachineI386, Flags: metadata.ImageILOnly}
+	}
+	machine.Set(int32(header.Machine))
+	kind.Set(int32(header.Flags&(ilOnly|requires32Bit)) | pe32Plus*int32(flagOf(header.PE32Plus)))
+}
+
+// loadAllTypes throws ReflectionTypeLoadException with those that did load, if any did not.
+func (c call) loadAllTypes(a *types.Assembly) vm.Object {
+	var failures []vm.Object
+	loaded := vm.MapToVector(c.Thread, c.Core.RuntimeType, definedTypes(a), func(t *types.Type) (o vm.Object) {
+		var thrown *vm.Exception
+		if errors.As(c.Try(func() { c.Loading(func() { o = c.TypeObject(t) }) }), &thrown) {
+			failures = append(failures, thrown.Object)
+		}
+		return o
+	})
+	if len(failures) == 0 {
+		return loaded
+	}
+	constructor := c.CoreType("System.Reflection.ReflectionTypeLoadException").MethodTaking(".ctor", c.Core.Type.Vector(), c.Core.Exception.Vector(), c.Core.String)
+	causes, message := vm.MapToVector(c.Thread, c.Core.Exception, failures, c.Pin), c.NewString(c.resource("ReflectionTypeLoad_LoadFailed"))
+	panic(&vm.Exception{Object: c.Construct(constructor, loaded.Addr(), causes.Addr(), message.Addr()), IsFresh: true})
+}

@@ -1,0 +1,44 @@
+package host
+
+import (
+	"strings"
+
+	"github.com/vitro/vitro/internal/corelib"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// Native implements [vm.Host]. A method that has no IL and no function throws when it is called.
+func (h *Host) Native(m *types.Method) vm.Native {
+	if m.HasBody() || m.IsDynamic() || corelib.IsAccessor(m) {
+		return nil
+	}
+	if native := h.Bound(m); native != nil {
+		return native
+	}
+	return func(*vm.Thread, mem.Addr) { panic(missing(m)) }
+}
+
+// Bound returns the Go function for a method that has no IL, or nil.
+func (h *Host) Bound(m *types.Method) vm.Native {
+	imported, isImport := m.Import()
+	switch {
+	case m.Assembly().IsCoreLib() && (!isImport || imported.Library == "QCall"):
+		return h.Library.Native(m)
+	case imported.Library == "libSystem.Native":
+		return h.system.Native(m, imported.Entry)
+	}
+	return nil
+}
+
+func missing(m *types.Method) *vm.Failure {
+	switch imported, isImport := m.Import(); {
+	case !isImport && !m.Assembly().IsCoreLib():
+		return vm.Failf("System.Security.SecurityException", "ECall methods must be packaged into a system module.")
+	case !isImport || imported.Library == "QCall" || strings.HasPrefix(imported.Library, "libSystem."):
+		return vm.Unsupported(corelib.Name(m))
+	default:
+		return vm.Failf("System.DllNotFoundException", "Unable to load shared library '%s': vitro does not load native libraries.", imported.Library)
+	}
+}

@@ -1,0 +1,204 @@
+package jit
+
+import (
+	"fmt"
+	"runtime/debug"
+	"time"
+
+	"github.com/vitro/vitro/internal/compiler/amd64"
+	"github.com/vitro/vitro/internal/compiler/code"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/metadata"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// Stats counts an engine's work.
+type Stats struct {
+	// Loops is the optimized code that adopts a frame.
+	Quick, Optimized, Loops TierStats
+}
+
+// TierStats counts one kind of compilation. Its time includes loading what the code names.
+type TierStats struct {
+	Methods, CodeBytes int
+	Time               time.Duration
+}
+
+// Stats returns the counts so far.
+func (e *Engine) Stats() Stats {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.stats
+}
+
+// A compiler is the memory that one compilation needs. Each thread that compiles borrows one.
+type compiler struct {
+	arena     ir.Arena
+	importer  *importer.Importer
+	optimizer opt.Optimizer
+	backEnd   amd64.Compiler
+}
+
+// A job is one compilation.
+type job struct {
+	target ir.Entity
+	importer.Options
+	adopt *code.Frame
+	// observe, if not nil, sees the IR after each step.
+	observe func(step string, f *ir.Func)
+}
+
+// ImportStep is the name of the step before all passes.
+const ImportStep = "import"
+
+func (e *Engine) borrow() *compiler {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if last := len(e.idle) - 1; last >= 0 {
+		c := e.idle[last]
+		e.idle = e.idle[:last]
+		return c
+	}
+	return &compiler{importer: importer.New(e.rt.Universe, e.rt)}
+}
+
+func (e *Engine) giveBack(c *compiler) {
+	c.arena.Reset()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.idle = append(e.idle, c)
+}
+
+// compile runs the pipeline. A fault in the compiler itself names the method and the step.
+func (e *Engine) compile(j job) *code.Object {
+	c, step := e.borrow(), "nothing"
+	defer func() {
+		if failure := recover(); types.AsError(failure) != nil {
+			panic(failure)
+		} else if failure != nil {
+			panic(&vm.InternalError{Reason: fmt.Sprintf("compiling %v, after %s: %v", j.target, step, failure), GoStack: debug.Stack()})
+		}
+		e.giveBack(c)
+	}()
+	after := func(name string, f *ir.Func) {
+		if step = name; j.observe != nil {
+			j.observe(name, f)
+		}
+		if e.Verify {
+			if err := f.Verify(); err != nil {
+				panic(fmt.Errorf("%w, in\n%v", err, f))
+			}
+		}
+	}
+	f := c.importer.Import(&c.arena, j.target, j.Options)
+	if after(ImportStep, f); j.Optimize {
+		c.optimizer.Run(f, opt.Options{Oracle: c.importer, Disabled: e.Disabled, After: after})
+	}
+	return c.backEnd.Compile(f, amd64.Options{Features: e.machine.Features, Optimize: j.Optimize, Adopt: j.adopt})
+}
+
+// build compiles and links. It returns nil if the code does not fit the frame to adopt.
+func (e *Engine) build(j job) (l *linked) {
+	began := time.Now()
+	object := e.compile(j)
+	if object == nil {
+		return nil
+	}
+	l = e.link(object)
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	stats := &e.stats.Quick
+	if j.Resume {
+		stats = &e.stats.Loops
+	} else if j.Optimize {
+		stats = &e.stats.Optimized
+	}
+	*stats = TierStats{stats.Methods + 1, stats.CodeBytes + len(object.Bytes), stats.Time + time.Since(began)}
+	return l
+}
+
+func (e *Engine) optimizing(target ir.Entity) job {
+	return job{target: target, Options: importer.Options{Optimize: true, Facts: e.rt}}
+}
+
+// firstJob says how a target is compiled when it is first called.
+func (e *Engine) firstJob(target ir.Entity) job {
+	m, isMethod := target.(*types.Method)
+	switch {
+	case !isMethod && target.(importer.Thunk).Kind == importer.FromGo, isMethod && m.ImplFlags().Has(metadata.ImplNoOptimization):
+		return job{target: target}
+	case e.Tier == Quick:
+		return job{target: target}
+	case e.Tier == Optimized || !isMethod || m.ImplFlags().Has(metadata.ImplAggressiveOptimization):
+		return e.optimizing(target)
+	}
+	return job{target: target, Options: importer.Options{Count: true}}
+}
+
+// ready returns an entry's code, which the thread compiles if there is none.
+func (e *Engine) ready(t *vm.Thread, en *entry) mem.Addr {
+	if current := mem.Addr(en.data.Atomic().Load()); current != en.trampoline {
+		return current
+	}
+	var l *linked
+	j := e.firstJob(en.target)
+	t.Loading(func() {
+		if m, ok := en.target.(*types.Method); ok && !m.HasBody() && t.Native(m) == nil {
+			t.Host.WriteBody(t, m)
+		}
+		l = e.build(j)
+	})
+	return e.install(en, l, !j.Count)
+}
+
+// tryBuild is build for code that is only better: if it needs something that cannot be loaded, the quick code stays.
+func (e *Engine) tryBuild(j job) *linked {
+	l, _ := types.Try(func() *linked { return e.build(j) })
+	return l
+}
+
+func (e *Engine) optimizeHot() {
+	defer func() {
+		if failure := recover(); failure != nil {
+			e.rt.End(vm.Outcome{Status: vm.StatusFailed, Err: vm.AsInternalError(failure)})
+		}
+	}()
+	for en := e.nextHot(); en != nil; en = e.nextHot() {
+		if l := e.tryBuild(e.optimizing(en.target)); l != nil {
+			e.install(en, l, true)
+		}
+	}
+}
+
+// loopCode returns the code that adopts a quick frame at a loop, or 0.
+func (e *Engine) loopCode(en *entry, quick *linked, offset int) mem.Addr {
+	e.mu.Lock()
+	start, isKnown := en.loops[offset]
+	en.fields().turns = hotTurns
+	e.mu.Unlock()
+	if isKnown {
+		return start
+	}
+	e.promote(en)
+	j := e.optimizing(en.target)
+	j.Resume, j.ResumeAt, j.adopt = true, offset, quick.Frame
+	if l := e.tryBuild(j); l != nil {
+		start = l.start
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if en.loops == nil {
+		en.loops = map[int]mem.Addr{}
+	}
+	en.loops[offset] = start
+	return start
+}
+
+// Inspect compiles a method at a tier without linking it, and shows its IR after each step to a function.
+func (e *Engine) Inspect(m *types.Method, tier Tier, observe func(step string, f *ir.Func)) *code.Object {
+	return e.compile(job{target: m, Options: importer.Options{Optimize: tier == Optimized, Count: tier == Auto}, observe: observe})
+}

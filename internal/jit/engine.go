@@ -1,0 +1,106 @@
+// Package jit is the engine that runs managed code as machine code.
+//
+// Every call target has an entry: a cell that calls go through, and a trampoline that is its function pointer. The cell
+// starts at the trampoline, which asks for the target to be compiled. Quick code counts its calls and loops. A hot
+// method is optimized on a goroutine of its own and swapped into the cell; a hot loop gets code that adopts its frame.
+package jit
+
+import (
+	"sync"
+
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/jit/machine"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// A Tier is a way to compile.
+type Tier uint8
+
+// The tiers. Auto starts quick and optimizes what is hot.
+const (
+	Auto Tier = iota
+	Quick
+	Optimized
+)
+
+// Config says how an engine compiles. The zero value works.
+type Config struct {
+	Tier Tier
+	// Disabled lists optimization passes not to run.
+	Disabled opt.PassSet
+	// Verify checks the IR after each step.
+	Verify bool
+}
+
+// Code and data must lie within 2 GB of each other.
+const (
+	codeSpace = 1 << 30
+	dataSpace = 1<<30 - 1<<20
+)
+
+// Engine compiles and runs the code of one runtime.
+type Engine struct {
+	Config
+	rt      *vm.Runtime
+	machine *machine.Machine
+	space   *machine.Space
+
+	// mu guards the rest, and all changes to entries and caches. Nothing that can run managed code holds it.
+	mu        sync.Mutex
+	code      *mem.Arena
+	entries   map[ir.Entity]*entry
+	numbered  []*entry
+	slotStubs []mem.Addr
+	caches    map[mem.Addr]*typeCache
+	cacheOf   map[ir.Symbol]mem.Addr
+	idle      []*compiler
+	stats     Stats
+	linked    codeMap
+	hot       []*entry
+	// isOptimizing says that the goroutine that works through hot is running.
+	isOptimizing bool
+}
+
+// New returns an engine, which Drive then gives its runtime.
+func New(config Config) (*Engine, error) {
+	m, err := machine.Get()
+	if err != nil {
+		return nil, err
+	}
+	space, err := machine.NewSpace(codeSpace, dataSpace)
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{Config: config, machine: m, space: space, code: mem.NewArena(space.Code),
+		entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, cacheOf: map[ir.Symbol]mem.Addr{}}, nil
+}
+
+// Near returns the memory that the runtime must keep its tables and statics in.
+func (e *Engine) Near() mem.Region { return e.space.Data }
+
+// Drive makes e the engine of a runtime.
+func (e *Engine) Drive(rt *vm.Runtime) { e.rt, rt.Engine = rt, e }
+
+// Attach implements [vm.Engine].
+func (e *Engine) Attach(t *vm.Thread) { e.machine.Attach(t.Context) }
+
+// Prepare implements [vm.Engine].
+func (e *Engine) Prepare(t *vm.Thread, m *types.Method) { e.ready(t, e.entryOf(m)) }
+
+// Invoke implements [vm.Engine].
+func (e *Engine) Invoke(t *vm.Thread, m *types.Method, frame mem.Addr) vm.Object {
+	_, thrown := e.run(t, e.ready(t, e.entryOf(importer.Thunk{Kind: importer.FromGo, Method: m})), frame, 0)
+	return thrown
+}
+
+// run calls code in the thread's last activation.
+func (e *Engine) run(t *vm.Thread, code, argument, framePointer mem.Addr) (result mem.Addr, thrown vm.Object) {
+	s := &server{Engine: e, t: t, depth: len(t.Activations) - 1}
+	s.Serve = s.serve
+	result = e.machine.Run(t.Context, code, argument, framePointer, &s.Server)
+	return result, s.escaped
+}

@@ -1,0 +1,161 @@
+package jit
+
+import (
+	"math"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/jit/machine"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// A server answers the requests of one activation.
+type server struct {
+	machine.Server
+	*Engine
+	t     *vm.Thread
+	depth int // the activation's index
+	// escaped is the exception that left the activation.
+	escaped vm.Object
+}
+
+func (s *server) activation() *vm.Activation { return &s.t.Activations[s.depth] }
+
+func (s *server) serve(request machine.Request) machine.Continuation {
+	t := s.t
+	scope, args := t.Scope(), t.Context.Args
+	s.activation().Exit = t.Context.SP
+	next, failure := s.attempt(request, args)
+	for failure != nil {
+		if e, ok := failure.(*types.Error); ok && e.Kind == types.Unresolved {
+			next, failure = s.resolveAndRetry(e, request, args)
+			continue
+		}
+		next, failure = s.throw(t.ExceptionFor(failure)), nil
+	}
+	t.Release(scope)
+	return next
+}
+
+// resolveAndRetry repeats a request that needed an assembly. Bound functions load what they need before they act.
+func (s *server) resolveAndRetry(e *types.Error, request machine.Request, args [3]mem.Addr) (machine.Continuation, any) {
+	if err := s.t.Try(func() { s.t.Host.ResolveAssembly(s.t, e) }); err != nil {
+		return machine.Abandon, err
+	}
+	return s.attempt(request, args)
+}
+
+func (s *server) attempt(request machine.Request, args [3]mem.Addr) (next machine.Continuation, failure any) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			failure = vm.Recovered(recovered)
+		}
+	}()
+	t, first := s.t, vm.Object(args[0])
+	switch request.Helper() {
+	case abi.HelperNative:
+		t.CallNative(vm.MethodHandle(args[0]), args[1])
+		return s.machine.Resume(t.Context, 0), nil
+	case abi.HelperThrow:
+		return s.throw(&vm.Exception{Object: t.Throwable(t.Pin(first)), IsFresh: true}), nil
+	case abi.HelperRethrow:
+		return s.rethrow(t.Throwable(t.Pin(first))), nil
+	case abi.HelperResume:
+		return s.unwind(t.Pin(first), token(args[1])), nil
+	case abi.HelperRaise:
+		return machine.Abandon, vm.FaultFailure(request.Fault())
+	}
+	return s.machine.Resume(t.Context, s.help(request.Helper(), args)), nil
+}
+
+// help answers a request that returns to its caller, unless it throws.
+func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
+	t := s.t
+	switch helper {
+	case abi.HelperFault:
+		if args[0] >= abi.NullPageSize {
+			t.Crash(vm.ErrFault)
+		}
+		panic(vm.FaultFailure(abi.FaultNullReference))
+	case abi.HelperLink:
+		return s.linkCall(abi.LinkID(args[0]), vm.Object(args[1]))
+	case abi.HelperPoll:
+		t.Poll(t.Context.SP)
+	case abi.HelperStackCheck:
+		t.Poll(args[0])
+	case abi.HelperHotMethod:
+		s.promote(s.entryCounting(args[0]))
+	case abi.HelperHotLoop:
+		return s.hotLoop(args[0], int(args[1]))
+	case abi.HelperAllocObject:
+		return t.Allocate(vm.TypeHandle(args[0]), 0).Addr()
+	case abi.HelperAllocArray:
+		return t.NewSized(vm.TypeHandle(args[0]), int(args[1])).Addr()
+	case abi.HelperAllocMulti:
+		return t.ConstructArray(t.TypeFor(vm.TypeHandle(args[0])), mem.Slice[int32](args[1], int(args[2]))).Addr()
+	case abi.HelperInitType:
+		t.Initialize(t.FlaggedType(args[0]))
+	case abi.HelperLookup:
+		return s.lookUp(s.cacheAt(args[0]), t.Pin(vm.Object(args[2])))
+	case abi.HelperCastFailed, abi.HelperCheckUnbox:
+		from, to := t.TypeOf(vm.Object(args[0])), t.TypeFor(vm.TypeHandle(args[1]))
+		if helper == abi.HelperCastFailed || !from.UnboxesTo(to) {
+			panic(vm.CastFailure(from, to))
+		}
+	case abi.HelperBindDelegate:
+		t.BindDelegate(vm.Object(args[0]), vm.Object(args[1]), args[2])
+	case abi.HelperMethodObject:
+		return t.MethodObject(t.MethodFor(vm.MethodHandle(args[0]))).Addr()
+	case abi.HelperFieldObject:
+		return t.FieldObject(t.FieldFor(vm.FieldHandle(args[0]))).Addr()
+	case abi.HelperFloatRem:
+		return mem.Addr(math.Float64bits(math.Mod(math.Float64frombits(uint64(args[0])), math.Float64frombits(uint64(args[1])))))
+	}
+	return 0
+}
+
+func (s *server) hotLoop(counter mem.Addr, offset int) mem.Addr {
+	for f := range s.physicalFrames(s.activation()) {
+		return s.loopCode(s.entryCounting(counter), f.code, offset)
+	}
+	return 0
+}
+
+func (s *server) linkCall(id abi.LinkID, this vm.Object) mem.Addr {
+	if id&abi.LinkSlot == 0 {
+		return s.ready(s.t, s.entryNumbered(id))
+	}
+	slot := int(id &^ abi.LinkSlot)
+	en := s.entryOf(importer.BoxedTarget(s.t.TypeOf(this).SlotMethod(slot)))
+	start := s.ready(s.t, en)
+	s.copyCode(en, this.Addr().Word().Add(abi.MTVTable+slot*mem.WordSize).Publish)
+	return start
+}
+
+func (s *server) lookUp(cache *typeCache, object vm.Object) (value mem.Addr) {
+	t, key := s.t, object.Addr().Word()
+	isFinal := false
+	if cache.symbol.Kind == ir.SymNone {
+		var is bool
+		if is, isFinal = t.IsInstance(object, t.TypeFor(vm.TypeHandle(cache.header-abi.MTCastCache))); is {
+			value = 1
+		}
+	} else {
+		var target *types.Method
+		target, isFinal = t.Dispatch(object, cache.symbol.Entity.(*types.Method))
+		en := s.entryOf(importer.BoxedTarget(target))
+		if value = en.trampoline; isFinal && cache.symbol.Kind == ir.SymDispatch {
+			s.copyCode(en, func(code mem.Addr) { s.put(cache, key, code) })
+			return value
+		}
+	}
+	if isFinal {
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.put(cache, key, value)
+	}
+	return value
+}

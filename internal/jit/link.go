@@ -1,0 +1,86 @@
+package jit
+
+import (
+	"sort"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/compiler/code"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// A linked is code at its address. It keeps the object's tables, but not its bytes.
+type linked struct {
+	code.Object
+	start mem.Addr
+}
+
+// A codeMap lists all linked code by address. It only grows, so readers take no lock.
+type codeMap struct{ all atomic.Pointer[[]*linked] }
+
+func (m *codeMap) list() []*linked {
+	if all := m.all.Load(); all != nil {
+		return *all
+	}
+	return nil
+}
+
+// find returns the code that a return address lies in, or nil.
+func (m *codeMap) find(pc mem.Addr) *linked {
+	all := m.list()
+	next := sort.Search(len(all), func(i int) bool { return all[i].start >= pc })
+	if next == 0 || pc > all[next-1].start.Add(int(all[next-1].CodeSize)) {
+		return nil
+	}
+	return all[next-1]
+}
+
+// siteOf returns the site of the instruction before a return address.
+func (l *linked) siteOf(pc mem.Addr) code.Site { return l.SiteAt(code.Offset(pc - l.start - 1)) }
+
+func (e *Engine) link(object *code.Object) *linked {
+	const alignment = 32
+	targets := make([]mem.Addr, len(object.Relocs))
+	for i, reloc := range object.Relocs {
+		targets[i] = e.resolve(reloc.Symbol)
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	l := &linked{Object: *object, start: e.allocCode(len(object.Bytes), alignment)}
+	bytes := e.space.Writable(l.start)
+	copy(bytes.Bytes(len(object.Bytes)), object.Bytes)
+	for i, reloc := range object.Relocs {
+		mem.Store(bytes.Add(int(reloc.At)), int32(targets[i]-l.start.Add(int(reloc.At)))+reloc.Addend)
+	}
+	l.Bytes, l.Relocs = nil, nil
+	all := append(e.linked.list(), l)
+	e.linked.all.Store(&all)
+	return l
+}
+
+func (e *Engine) resolve(s ir.Symbol) mem.Addr {
+	switch s.Kind {
+	case ir.SymType:
+		return mem.Addr(e.rt.HandleOf(s.Entity.(*types.Type)))
+	case ir.SymTypeObject:
+		return e.rt.TypeObject(s.Entity.(*types.Type)).Addr()
+	case ir.SymTypeInit:
+		return e.rt.InitFlag(s.Entity.(*types.Type))
+	case ir.SymEntry:
+		return e.entryOf(s.Entity).data
+	case ir.SymFunction:
+		return e.entryOf(s.Entity).trampoline
+	case ir.SymCounter:
+		return e.entryOf(s.Entity).data + counterOffset
+	case ir.SymMethodHandle:
+		return mem.Addr(e.rt.MethodHandleOf(s.Entity.(*types.Method)))
+	case ir.SymFieldHandle:
+		return mem.Addr(e.rt.FieldHandleOf(s.Entity.(*types.Field)))
+	case ir.SymStatic, ir.SymImageData, ir.SymThreadStatic:
+		return e.rt.StaticCell(s.Entity.(*types.Field))
+	case ir.SymString:
+		return e.rt.LiteralCell(s.Entity.(types.Literal))
+	}
+	return e.methodCache(s)
+}

@@ -1,0 +1,99 @@
+#include "funcdata.h"
+#include "go_asm.h"
+#include "textflag.h"
+
+// func run(context, enter mem.Addr, server *Server)
+TEXT ·run(SB), 0, $32-24
+	NO_LOCAL_POINTERS
+	CALL runtime·entersyscall(SB)
+	MOVQ context+0(FP), R15
+	MOVQ enter+8(FP), AX
+	CALL AX
+
+	// Generated code lands here, with its request in AX.
+	MOVQ  AX, 24(SP)
+	CALL  runtime·exitsyscall(SB)
+	MOVQ  24(SP), AX
+	TESTL AX, AX
+	JZ    done
+	MOVQ  server+16(FP), BX
+	MOVQ  BX, 0(SP)
+	MOVQ  AX, 8(SP)
+	CALL  ·dispatch(SB)
+	MOVQ  16(SP), AX
+	TESTQ AX, AX
+	JZ    done
+	MOVQ  AX, 24(SP)
+	CALL  runtime·entersyscall(SB)
+	MOVQ  context+0(FP), R15
+	MOVQ  24(SP), AX
+	JMP   AX
+
+done:
+	RET
+
+// Offsets in siginfo and ucontext.
+#define SI_CODE 8
+#define SI_ADDR 16
+#define UC_R15 96
+#define UC_RSP 160
+#define UC_RIP 168
+
+#define SYS_rt_sigprocmask 14
+#define EFAULT 14
+#define SI_KERNEL 128
+
+// The kernel calls this with the signal in DI, siginfo in SI and ucontext in DX.
+TEXT faultHandler<>(SB), NOSPLIT|NOFRAME, $0
+	CMPL  SI_CODE(SI), $0
+	JLE   chain
+	MOVQ  UC_R15(DX), R8
+	TESTQ $4095, R8
+	JNZ   chain
+	CMPQ  R8, UC_RSP(DX)
+	JCS   chain
+
+	// Ask the kernel whether R15 can be read: it fetches the mask before it refuses the operation.
+	MOVQ DI, X0
+	MOVQ SI, X1
+	MOVQ DX, X2
+	MOVL $SYS_rt_sigprocmask, AX
+	MOVQ $-1, DI
+	MOVQ R8, SI
+	XORL DX, DX
+	MOVL $8, R10
+	SYSCALL
+	MOVQ X0, DI
+	MOVQ X1, SI
+	MOVQ X2, DX
+	CMPQ AX, $-EFAULT
+	JEQ  chain
+	CMPQ R8, const_contextSelf(R8)
+	JNE  chain
+	MOVQ UC_RSP(DX), R9
+	CMPQ R9, const_contextStackBottom(R8)
+	JCS  chain
+
+	// A fault that has no address, such as one on an address that is not canonical, must not pass for null.
+	MOVQ    SI_ADDR(SI), AX
+	MOVQ    $-1, CX
+	CMPL    SI_CODE(SI), $SI_KERNEL
+	CMOVQEQ CX, AX
+	MOVQ    AX, const_contextArgs(R8)
+	MOVQ    UC_RIP(DX), AX
+	INCQ    AX
+	MOVQ    AX, -8(R9)
+	SUBQ    $8, UC_RSP(DX)
+	MOVQ    ·faultStub(SB), AX
+	MOVQ    AX, UC_RIP(DX)
+	RET
+
+chain:
+	MOVQ ·goHandler(SB), AX
+	JMP  AX
+
+// func faultHandlerAddress() mem.Addr
+TEXT ·faultHandlerAddress(SB), NOSPLIT, $0-8
+	LEAQ faultHandler<>(SB), AX
+	MOVQ AX, ret+0(FP)
+	RET

@@ -1,0 +1,161 @@
+package jit
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/amd64"
+	"github.com/vitro/vitro/internal/compiler/code"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/jit/machine"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// An exception takes two passes over the chain of frame pointers. The first runs filters, and finds the handler that
+// will catch it. The second enters each finally block on the way there; the block ends by asking to go on.
+// An activation's edge catches everything, and gives it to the Go code that made the call.
+
+// A frame is one function's, whatever was inlined into it.
+type frame struct {
+	code    *linked
+	site    code.Site
+	pointer mem.Addr
+}
+
+func (e *Engine) physicalFrames(a *vm.Activation) iter.Seq[frame] {
+	return func(yield func(frame) bool) {
+		if a.Exit == 0 {
+			return
+		}
+		exit := mem.Load[amd64.ExitFrame](a.Exit)
+		pc, pointer := exit.ReturnAddress, exit.FramePointer
+		if e.linked.find(pc) == nil {
+			pc = exit.Caller
+		}
+		for pointer != 0 {
+			if l := e.linked.find(pc); l != nil && !yield(frame{l, l.siteOf(pc), pointer}) || pointer == a.Filter {
+				return
+			}
+			pc, pointer = (pointer + mem.WordSize).Word(), pointer.Word()
+		}
+	}
+}
+
+// methods yields the methods that run in a frame, innermost first. Those that have no IL are left out.
+func (f frame) methods(yield func(vm.Frame) bool) {
+	for pos := f.site.Pos; pos.Origin != nil; pos = pos.Origin.Caller {
+		if m, ok := pos.Origin.Method.(*types.Method); ok && m.HasBody() && !yield(vm.Frame{Method: m, Offset: int(pos.Offset), Top: f.pointer}) {
+			return
+		}
+	}
+}
+
+// method returns the method whose handlers the frame has.
+func (f frame) method() *types.Method {
+	origin := f.site.Pos.Origin
+	for origin.Caller.Origin != nil {
+		origin = origin.Caller.Origin
+	}
+	return origin.Method.(*types.Method)
+}
+
+func (f frame) handlers(yield func(token, *code.Handler) bool) {
+	for index := f.site.Handler; index != code.NoHandler; index = f.code.Handlers[index].Next {
+		if !yield(token(f.pointer)<<tokenShift|token(index), &f.code.Handlers[index]) {
+			return
+		}
+	}
+}
+
+// Frames implements [vm.Engine].
+func (e *Engine) Frames(t *vm.Thread) iter.Seq[vm.Frame] {
+	return func(yield func(vm.Frame) bool) {
+		for i := range slices.Backward(t.Activations) {
+			for f := range e.physicalFrames(&t.Activations[i]) {
+				for method := range f.methods {
+					if !yield(method) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
+
+// A token names the handler that will catch an exception: its frame pointer, and its index.
+type token uint64
+
+const (
+	tokenShift = 16
+	// toEdge is the token of the activation's edge.
+	toEdge token = 0
+)
+
+func (s *server) throw(e *vm.Exception) machine.Continuation {
+	if !e.IsFresh {
+		return s.search(e.Object, slices.Clone(s.t.Trace(e.Object)), 0)
+	}
+	return s.search(e.Object, s.t.BeginThrow(e.Object), 0)
+}
+
+// rethrow leaves its own frame out of the trace, which has it from when it caught the exception.
+func (s *server) rethrow(exception vm.Object) machine.Continuation {
+	return s.search(exception, slices.Clone(s.t.Trace(exception)), 1)
+}
+
+func (s *server) search(exception vm.Object, trace []vm.TraceEntry, skipped int) machine.Continuation {
+	t := s.t
+	t.AnnounceThrow(exception)
+	for f := range s.physicalFrames(s.activation()) {
+		for method := range f.methods {
+			if skipped--; skipped < 0 {
+				trace = append(trace, vm.TraceEntry{Method: method.Method.ID(), Offset: uint32(method.Offset)})
+			}
+		}
+		for token, h := range f.handlers {
+			if h.Kind == ir.HandlerCleanup {
+				continue
+			}
+			seen := t.AsSeenBy(f.method(), exception)
+			if h.Kind == ir.HandlerCatch && !t.TypeOf(seen).CastsTo(h.Type.(*types.Type)) {
+				continue
+			}
+			if t.SetTrace(exception, trace); h.Kind == ir.HandlerCatch || s.accepts(f, h, seen) {
+				return s.unwind(exception, token)
+			}
+		}
+	}
+	if t.SetTrace(exception, trace); s.activation().IsRoot {
+		t.ReportUnhandled(exception)
+	}
+	return s.unwind(exception, toEdge)
+}
+
+// accepts runs a filter. One that throws declines.
+func (s *server) accepts(f frame, h *code.Handler, exception vm.Object) bool {
+	t := s.t
+	t.Activations = append(t.Activations, vm.Activation{Filter: f.pointer})
+	verdict, thrown := s.run(t, f.code.start.Add(int(h.Filter)), exception.Addr(), f.pointer)
+	t.Activations = t.Activations[:s.depth+1]
+	return thrown == 0 && int32(verdict) == 1
+}
+
+func (s *server) unwind(exception vm.Object, catcher token) machine.Continuation {
+	for f := range s.physicalFrames(s.activation()) {
+		for token, h := range f.handlers {
+			if token == catcher {
+				exception = s.t.AsSeenBy(f.method(), exception)
+			} else if h.Kind != ir.HandlerCleanup {
+				continue
+			}
+			return s.machine.Unwind(s.t.Context, f.code.start.Add(int(h.Pad)), f.pointer, exception.Addr(), mem.Addr(catcher))
+		}
+	}
+	if s.activation().IsRoot {
+		s.t.Crash(vm.ErrUnhandled)
+	}
+	s.escaped = exception
+	return machine.Abandon
+}

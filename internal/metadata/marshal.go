@@ -1,0 +1,56 @@
+package metadata
+
+// NativeType is UnmanagedType: what a field or parameter is converted to for native code. Zero is the default.
+type NativeType uint8
+
+// The native types that are not plain numbers.
+const (
+	NativeBool        NativeType = 0x02
+	NativeI1          NativeType = 0x03
+	NativeU1          NativeType = 0x04
+	NativeI2          NativeType = 0x05
+	NativeU2          NativeType = 0x06
+	NativeBStr        NativeType = 0x13
+	NativeWideString  NativeType = 0x15
+	NativeTString     NativeType = 0x16
+	NativeInlineText  NativeType = 0x17
+	NativeInlineArray NativeType = 0x1E
+	NativeVariantBool NativeType = 0x25
+	NativeArray       NativeType = 0x2A
+	NativeCustom      NativeType = 0x2C
+)
+
+// MarshalSpec is what a MarshalAsAttribute says (II.23.4).
+type MarshalSpec struct {
+	Native, Element NativeType
+	// Count is a constant number of elements, and SizeParam the parameter that gives more, or -1.
+	Count, SizeParam  int
+	Marshaler, Cookie string
+}
+
+// ParseMarshalSpec reads a descriptor, which may be empty. It panics with a *FormatError.
+func ParseMarshalSpec(blob []byte) MarshalSpec {
+	r := NewBlobReader(blob)
+	optional := func(absent int) int {
+		if r.Len() == 0 {
+			return absent
+		}
+		return int(r.Compressed())
+	}
+	spec := MarshalSpec{Native: NativeType(optional(0)), SizeParam: -1}
+	switch spec.Native {
+	case NativeInlineText, NativeInlineArray:
+		spec.Count, spec.Element = optional(0), NativeType(optional(0))
+	case NativeArray:
+		spec.Element, spec.SizeParam, spec.Count = NativeType(optional(0)), optional(-1), optional(0)
+		if optional(1) == 0 {
+			spec.SizeParam = -1
+		}
+	case NativeCustom:
+		r.SerString()
+		r.SerString()
+		spec.Marshaler, _ = r.SerString()
+		spec.Cookie, _ = r.SerString()
+	}
+	return spec
+}

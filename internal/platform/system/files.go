@@ -1,0 +1,159 @@
+package system
+
+import (
+	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/mem"
+	"golang.org/x/sys/unix"
+)
+
+type fileStatus struct {
+	flags, mode                          int32
+	uid, gid                             uint32
+	size                                 int64
+	accessed, modified, changed, created unix.Timespec
+	device, rawDevice                    uint64
+	inode                                uint64
+	userFlags                            uint32
+}
+
+type ioVector struct {
+	base mem.Addr
+	size int
+}
+
+var openFlags = map[int32]int{
+	0x1: unix.O_WRONLY, 0x2: unix.O_RDWR, 0x10: unix.O_CLOEXEC, 0x20: unix.O_CREAT, 0x40: unix.O_EXCL, 0x80: unix.O_TRUNC,
+	0x100: unix.O_SYNC, 0x200: unix.O_NOFOLLOW,
+}
+
+// onFile binds a call that takes a descriptor and one more argument.
+func onFile[A any](do func(fd int, arg A) error) binding.Function[call] {
+	return binding.Func2(func(c call, fd descriptor, arg A) int32 { return c.Status(func() error { return do(int(fd), arg) }) })
+}
+
+// atOffset binds a read or write at a position.
+func atOffset(do func(fd int, data []byte, offset int64) (int, error)) binding.Function[call] {
+	return binding.Func4(func(c call, fd descriptor, data buffer, size int32, offset int64) int32 {
+		return int32(c.Count(func() (int, error) { return do(int(fd), data.Slice(size), offset) }))
+	})
+}
+
+// scattered binds one with several buffers.
+func scattered(do func(fd int, data [][]byte, offset int64) (int, error)) binding.Function[call] {
+	return binding.Func4(func(c call, fd descriptor, vectors mem.Ptr[ioVector], count int32, offset int64) int64 {
+		return int64(c.Count(func() (int, error) { return do(int(fd), buffersOf(vectors, count), offset) }))
+	})
+}
+
+func buffersOf(vectors mem.Ptr[ioVector], count int32) (all [][]byte) {
+	const most = 1024
+	for _, v := range vectors.Slice(min(count, most)) {
+		all = append(all, v.base.Bytes(v.size))
+	}
+	return all
+}
+
+func fileFunctions() table {
+	return table{
+		"Open": binding.Func3(func(c call, path text, flags int32, mode uint32) descriptor {
+			return descriptor(c.Count(func() (int, error) { return unix.Open(path.String(), translate(flags, openFlags), mode) }))
+		}),
+		"Close": binding.Func1(func(c call, fd descriptor) (status int32) {
+			c.Block(func() { status = c.Fail(unix.Close(int(fd))) })
+			return status
+		}),
+		"Dup":     binding.Func1(func(c call, fd descriptor) descriptor { return descriptor(c.control(fd, unix.F_DUPFD_CLOEXEC, 0)) }),
+		"Read":    binding.Func3(call.read),
+		"Write":   binding.Func3(call.write),
+		"PRead":   atOffset(unix.Pread),
+		"PWrite":  atOffset(unix.Pwrite),
+		"PReadV":  scattered(unix.Preadv),
+		"PWriteV": scattered(unix.Pwritev),
+		"LSeek": binding.Func3(func(c call, fd descriptor, offset int64, whence int32) int64 {
+			position, err := unix.Seek(int(fd), offset, int(whence))
+			return position | int64(c.Fail(err))
+		}),
+		"FStat": onFile(func(fd int, result mem.Ptr[fileStatus]) error {
+			return statInto(result, func(s *unix.Stat_t) error { return unix.Fstat(fd, s) })
+		}),
+		"FTruncate": onFile(unix.Ftruncate),
+		"FChMod":    onFile(unix.Fchmod),
+		"FLock":     onFile(func(fd int, operation int32) error { return unix.Flock(fd, int(operation)) }),
+		"FUTimens": onFile(func(fd int, times mem.Ptr[unix.Timespec]) error {
+			return errnoOf(unix.Syscall6(unix.SYS_UTIMENSAT, uintptr(fd), 0, uintptr(times), 0, 0, 0))
+		}),
+		"FSync": binding.Func1(func(c call, fd descriptor) int32 { return c.Status(func() error { return unix.Fsync(int(fd)) }) }),
+		"FAllocate": binding.Func3(func(c call, fd descriptor, offset, size int64) int32 {
+			return c.Status(func() error { return unix.Fallocate(int(fd), unix.FALLOC_FL_KEEP_SIZE, offset, size) })
+		}),
+		"PosixFAdvise": binding.Func4(func(c call, fd descriptor, offset, size int64, advice int32) int32 {
+			return -c.Fail(unix.Fadvise(int(fd), offset, size, int(advice))) * c.Context.Errno
+		}),
+		"LockFileRegion": binding.Func4(func(c call, fd descriptor, offset, size int64, kind int16) int32 {
+			return c.Fail(unix.FcntlFlock(uintptr(fd), unix.F_SETLK, &unix.Flock_t{Type: kind, Start: offset, Len: size}))
+		}),
+		"GetFileSystemType": binding.Func1(func(c call, fd descriptor) uint32 {
+			var system unix.Statfs_t
+			c.Fail(unix.Fstatfs(int(fd), &system))
+			return uint32(system.Type)
+		}),
+		"CopyFile": binding.Func3(func(c call, from, to descriptor, _ int64) int32 {
+			return c.Status(func() error { return copyFile(int(from), int(to)) })
+		}),
+		"Poll": binding.Func4(func(c call, events mem.Ptr[unix.PollFd], count, timeout int32, triggered mem.Ptr[int32]) errorCode {
+			return codeOf(c.Retry(func() error {
+				n, err := unix.Poll(events.Slice(count), int(timeout))
+				triggered.Set(int32(max(n, 0)))
+				return err
+			}))
+		}),
+	}
+}
+
+func errnoOf(_, _ uintptr, errno unix.Errno) error {
+	if errno == 0 {
+		return nil
+	}
+	return errno
+}
+
+func (c call) control(fd descriptor, command, argument int) int32 {
+	result, err := unix.FcntlInt(uintptr(fd), command, argument)
+	return int32(result) | c.Fail(err)
+}
+
+func (c call) read(fd descriptor, to buffer, size int32) int32 {
+	return int32(c.Count(func() (int, error) { return unix.Read(int(fd), to.Slice(size)) }))
+}
+
+func (c call) write(fd descriptor, from buffer, size int32) int32 {
+	return int32(c.Count(func() (int, error) { return unix.Write(int(fd), from.Slice(size)) }))
+}
+
+func statInto(result mem.Ptr[fileStatus], stat func(*unix.Stat_t) error) error {
+	var s unix.Stat_t
+	err := stat(&s)
+	result.Set(fileStatus{mode: int32(s.Mode), uid: s.Uid, gid: s.Gid, size: s.Size, accessed: s.Atim, modified: s.Mtim, changed: s.Ctim,
+		device: s.Dev, rawDevice: s.Rdev, inode: s.Ino})
+	return err
+}
+
+// copyFile copies content, times and permissions. Some file systems refuse the last two, which is no failure.
+func copyFile(from, to int) error {
+	for chunk := make([]byte, 128<<10); ; {
+		n, err := unix.Read(from, chunk)
+		if n <= 0 {
+			var s unix.Stat_t
+			if err == nil && unix.Fstat(from, &s) == nil {
+				_ = unix.Futimes(to, []unix.Timeval{unix.NsecToTimeval(s.Atim.Nano()), unix.NsecToTimeval(s.Mtim.Nano())})
+				_ = unix.Fchmod(to, s.Mode&0o777)
+			}
+			return err
+		}
+		for rest := chunk[:n]; len(rest) > 0; rest = rest[n:] {
+			if n, err = unix.Write(to, rest); err != nil {
+				return err
+			}
+		}
+	}
+}

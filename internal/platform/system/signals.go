@@ -1,0 +1,126 @@
+package system
+
+import (
+	"os"
+	"os/signal"
+	"slices"
+	"sync"
+
+	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+	"golang.org/x/sys/unix"
+)
+
+// Signals reach managed code on a thread of its own, which starts when the first one is asked for.
+type signals struct {
+	mu       sync.Mutex
+	received chan os.Signal
+	wanted   map[unix.Signal]bool
+	// The managed functions to call.
+	onSignal, onChild, onTerminalChange *types.Method
+}
+
+// portableSignals lists the signals of PosixSignal, whose values count down from -1.
+var portableSignals = [...]unix.Signal{
+	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGCHLD, unix.SIGCONT, unix.SIGWINCH, unix.SIGTTIN, unix.SIGTTOU, unix.SIGTSTP,
+}
+
+func signalFunctions() table {
+	registers := func(handler func(*signals) **types.Method, needed ...unix.Signal) binding.Function[call] {
+		return binding.Proc1(func(c call, pointer mem.Addr) {
+			c.signals.mu.Lock()
+			defer c.signals.mu.Unlock()
+			*handler(&c.signals) = c.MethodAt(pointer)
+			c.listen(needed...)
+		})
+	}
+	want := func(c call, number int32, isWanted bool) {
+		c.signals.mu.Lock()
+		defer c.signals.mu.Unlock()
+		c.listen(unix.Signal(number))
+		c.signals.wanted[unix.Signal(number)] = isWanted
+	}
+	return table{
+		"InitializeTerminalAndSignalHandling": binding.Func0(func(call) int32 { return 1 }),
+		"SetPosixSignalHandler":               registers(func(s *signals) **types.Method { return &s.onSignal }),
+		"RegisterForSigChld":                  registers(func(s *signals) **types.Method { return &s.onChild }, unix.SIGCHLD),
+		"SetTerminalInvalidationHandler": registers(func(s *signals) **types.Method { return &s.onTerminalChange },
+			unix.SIGWINCH, unix.SIGCONT, unix.SIGINT, unix.SIGTERM, unix.SIGQUIT),
+		"GetPlatformSignalNumber": binding.Func1(func(_ call, signal int32) int32 {
+			const highest = 64
+			switch {
+			case signal < 0 && int(-signal) <= len(portableSignals):
+				return int32(portableSignals[-signal-1])
+			case signal > 0 && signal <= highest:
+				return signal
+			}
+			return 0
+		}),
+		"EnablePosixSignalHandling": binding.Func1(func(c call, number int32) int32 {
+			if signal := unix.Signal(number); signal == unix.SIGKILL || signal == unix.SIGSTOP {
+				return c.Fail(unix.EINVAL) + 1
+			}
+			want(c, number, true)
+			return 1
+		}),
+		"DisablePosixSignalHandling":   binding.Proc1(func(c call, number int32) { want(c, number, false) }),
+		"HandleNonCanceledPosixSignal": binding.Proc1(func(c call, number int32) { c.actByDefault(unix.Signal(number)) }),
+	}
+}
+
+// listen needs the lock.
+func (c call) listen(to ...unix.Signal) {
+	s := &c.signals
+	if len(to) > 0 && s.received == nil {
+		s.received, s.wanted = make(chan os.Signal, 64), map[unix.Signal]bool{}
+		thread := c.NewThread()
+		thread.SetBackground(true)
+		if err := thread.Start(0, func(t *vm.Thread) { call{platform.Call{Thread: t, World: c.World}, c.Library}.deliverSignals() }); err != nil {
+			panic(vm.Failf("System.OutOfMemoryException", "The thread for signals could not start: %v.", err))
+		}
+	}
+	for _, one := range to {
+		signal.Notify(s.received, one)
+	}
+}
+
+func (c call) deliverSignals() {
+	s := &c.signals
+	defer signal.Stop(s.received)
+	for scope := c.Scope(); ; c.Release(scope) {
+		var next os.Signal
+		c.Block(func() {
+			select {
+			case next = <-s.received:
+			case <-c.Ended():
+			}
+		})
+		number := next.(unix.Signal)
+		s.mu.Lock()
+		onSignal, onChild, onTerminalChange, isWanted := s.onSignal, s.onChild, s.onTerminalChange, s.wanted[number]
+		s.mu.Unlock()
+		if onTerminalChange != nil && (number == unix.SIGWINCH || number == unix.SIGCONT || number == unix.SIGCHLD) {
+			c.CallAsRoot(onTerminalChange)
+		}
+		if onChild != nil && number == unix.SIGCHLD {
+			c.CallAsRoot(onChild, 0, 1)
+		}
+		portable := -1 - slices.Index(portableSignals[:], number)
+		if !isWanted || int32(c.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) == 0 {
+			c.actByDefault(number)
+		}
+	}
+}
+
+// actByDefault ends the program, unless the signal is one that is ignored or only stops it.
+func (c call) actByDefault(number unix.Signal) {
+	const killedBy = 128
+	switch number {
+	case unix.SIGCHLD, unix.SIGCONT, unix.SIGWINCH, unix.SIGURG, unix.SIGTTIN, unix.SIGTTOU, unix.SIGTSTP, unix.SIGPIPE:
+	default:
+		c.Exit(vm.Outcome{Status: killedBy + int(number)})
+	}
+}

@@ -1,0 +1,176 @@
+// Package vm is the running state of one runtime: threads, objects, statics, type initializers, monitors and
+// exceptions. It leaves running code to an [Engine], and what the class library calls to a [Host].
+//
+// # Go code on a managed thread
+//
+// While a [Thread] runs Go code, no collection happens unless that code allocates, calls managed code or enters
+// [Thread.Block]. Every object that this package hands to Go is pinned until the bound function returns.
+//
+// Functions throw by panicking: with an [*Exception] that managed code threw, a [*Failure] or a [*types.Error]. The
+// engine turns those into managed exceptions, and [Thread.Try] into errors.
+//
+// Go code must not allocate or call managed code while it holds a mutex: a thread that waits for that mutex would never
+// let the collector stop it.
+package vm
+
+import (
+	"errors"
+	"io"
+	"iter"
+	"sync"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// An Engine runs managed code. A target is a [*types.Method] or an [importer.Thunk].
+type Engine interface {
+	// Attach prepares a thread's context.
+	Attach(t *Thread)
+	// Invoke calls a method with the arguments in a frame, and returns what it throws, or null.
+	Invoke(t *Thread, m *types.Method, frame mem.Addr) Object
+	// Prepare makes a method ready to run, as its first call would.
+	Prepare(t *Thread, m *types.Method)
+	// FunctionPointer returns the address that calls a target, and TargetOf is its inverse.
+	FunctionPointer(target ir.Entity) mem.Addr
+	TargetOf(pointer mem.Addr) (ir.Entity, bool)
+	// EmptySlot returns what a slot of a virtual table holds until it is first called.
+	EmptySlot(slot int) mem.Addr
+	// Frames yields the managed frames of the calling thread, innermost first.
+	Frames(t *Thread) iter.Seq[Frame]
+}
+
+// A Frame is a method that is running.
+type Frame struct {
+	Method *types.Method
+	// Offset is that of the IL instruction.
+	Offset int
+	// Top is an address above all of the frame's locals, and below its caller's.
+	Top mem.Addr
+}
+
+// A Native is a Go function that stands for a method. See package binding for its frame.
+type Native func(t *Thread, frame mem.Addr)
+
+// A Host supplies what assemblies leave to the runtime.
+type Host interface {
+	// Native returns the function that stands for a method, or nil if it runs as IL.
+	Native(m *types.Method) Native
+	// WriteBody gives its IL to a method that has none and no Native. It may call managed code.
+	WriteBody(t *Thread, m *types.Method)
+	// ResolveAssembly runs a load context's managed callbacks for a [types.Unresolved] error, and records the answer.
+	ResolveAssembly(t *Thread, request *types.Error)
+}
+
+// Config is what a runtime is made from.
+type Config struct {
+	Universe *types.Universe
+	Heap     heap.Config
+	// Near is zeroed memory within reach of the engine's code.
+	Near mem.Region
+	// Stderr receives the reports of crashes.
+	Stderr io.Writer
+}
+
+// Runtime is one isolated instance of .NET.
+type Runtime struct {
+	*types.Universe
+	Heap *heap.Heap
+	// Blocks is the memory that programs allocate and free themselves.
+	Blocks mem.Pool
+	// Engine and Host must be set before a thread starts.
+	Engine Engine
+	Host   Host
+	Stderr io.Writer
+
+	near    *mem.Arena
+	types   types.SideTable[types.TypeID, typeState]
+	methods types.SideTable[types.MethodID, methodState]
+	fields  types.SideTable[types.FieldID, fieldState]
+	// emptyCache is the table of every type cache that has no entry yet.
+	emptyCache mem.Addr
+
+	statics    statics
+	literals   literals
+	initLock   sync.Mutex
+	monitors   monitors
+	world      world
+	finalizers finalizerThread
+	known      knownFields
+
+	firstChance once // the address of the event's static field
+	outOfMemory heap.Handle
+	throwCount  atomic.Uint32
+
+	endOnce sync.Once
+	outcome Outcome
+	ended   chan struct{}
+	isEnded atomic.Bool
+}
+
+// An Outcome is how a runtime ended.
+type Outcome struct {
+	Status int
+	// Err is nil if the program chose its status itself.
+	Err error
+}
+
+// The reasons for which a runtime crashes.
+var (
+	ErrUnhandled     = errors.New("unhandled exception")
+	ErrStackOverflow = errors.New("stack overflow")
+	ErrFault         = errors.New("access to protected memory")
+	ErrFailFast      = errors.New("the program called FailFast")
+)
+
+// StatusAborted is the exit status of a crash, as on .NET. StatusFailed is that of a fault in the runtime itself.
+const (
+	StatusAborted = 134
+	StatusFailed  = 125
+)
+
+// New returns a runtime with no threads.
+func New(config Config) (*Runtime, error) {
+	h, err := heap.New(config.Heap)
+	if err != nil {
+		return nil, err
+	}
+	rt := &Runtime{Universe: config.Universe, Heap: h, Stderr: config.Stderr, near: mem.NewArena(config.Near), ended: make(chan struct{})}
+	rt.emptyCache = rt.AllocNear(4 * mem.WordSize)
+	rt.literals.cells = map[types.Literal]mem.Addr{}
+	rt.monitors.queues = map[Object]*monitorQueues{}
+	rt.world.nextThreadID = finalizerThreadID + 1
+	rt.findKnownFields()
+	return rt, nil
+}
+
+// AllocNear returns zeroed memory that generated code can name, and that lives as long as the runtime.
+func (rt *Runtime) AllocNear(size int) mem.Addr {
+	address, err := rt.near.Alloc(size, 2*mem.WordSize)
+	if err != nil {
+		panic(err)
+	}
+	return address
+}
+
+// End stops the runtime, unless it has already ended. Its threads stop at their next poll, and run no finally blocks.
+func (rt *Runtime) End(outcome Outcome) {
+	rt.endOnce.Do(func() {
+		rt.outcome = outcome
+		rt.isEnded.Store(true)
+		close(rt.ended)
+		rt.world.interruptAll()
+	})
+}
+
+// Ended is closed when the runtime has ended.
+func (rt *Runtime) Ended() <-chan struct{} { return rt.ended }
+
+// Wait returns how the runtime ended, once it has.
+func (rt *Runtime) Wait() Outcome {
+	<-rt.ended
+	return rt.outcome
+}

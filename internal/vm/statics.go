@@ -1,0 +1,148 @@
+package vm
+
+import (
+	"sync"
+	"unsafe"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// threadStaticsSize bounds the thread statics of a runtime. They follow each thread's context.
+const threadStaticsSize = 4 << 20
+
+type statics struct {
+	mu sync.Mutex
+	// roots lists the slots outside the heap that hold references.
+	roots []mem.Addr
+	// threadRoots lists the same for thread statics, as distances from a context.
+	threadRoots []int
+	threadSize  int
+}
+
+func (s *statics) addRoots(base mem.Addr, offsets []int) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, offset := range offsets {
+		s.roots = append(s.roots, base.Add(offset))
+	}
+}
+
+// storageOf does not load the type of a reference field.
+func storageOf(f *types.Field) (size int, refs []int) {
+	if kind, _ := f.ScalarKind(); kind == types.Class || f.Type().IsReference() {
+		return mem.WordSize, []int{0}
+	}
+	return f.Type().Size(), f.Type().Layout().Refs
+}
+
+// StaticCell returns what code needs to reach a static field: its storage; for a thread static, a cell that holds its
+// distance from the context; and for data in an image, a cell that holds its address.
+func (rt *Runtime) StaticCell(f *types.Field) mem.Addr {
+	return rt.fields.At(f.ID()).storage.get(func() mem.Addr {
+		size, refs := storageOf(f)
+		switch data := f.Data(); {
+		case data != nil:
+			return rt.cellOf(mem.AddrOf(data))
+		case f.IsThreadStatic():
+			return rt.cellOf(mem.Addr(rt.statics.addThreadStatic(size, refs)))
+		}
+		storage := rt.AllocNear(size)
+		rt.statics.addRoots(storage, refs)
+		return storage
+	})
+}
+
+func (rt *Runtime) cellOf(value mem.Addr) mem.Addr {
+	cell := rt.AllocNear(mem.WordSize)
+	cell.SetWord(value)
+	return cell
+}
+
+func (s *statics) addThreadStatic(size int, refs []int) int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	start := max(s.threadSize, int(unsafe.Sizeof(abi.Context{})))
+	if start+size > threadStaticsSize {
+		panic(mem.ErrArenaFull)
+	}
+	s.threadSize = mem.AlignUp(start+size, mem.WordSize)
+	for _, offset := range refs {
+		s.threadRoots = append(s.threadRoots, start+offset)
+	}
+	return start
+}
+
+// Static returns the address of a static field, as this thread sees it. It runs no type initializer.
+func (t *Thread) Static(f *types.Field) mem.Addr {
+	switch cell := t.StaticCell(f); {
+	case f.Data() != nil:
+		return cell.Word()
+	case f.IsThreadStatic():
+		return t.Context.Self + cell.Word()
+	default:
+		return cell
+	}
+}
+
+// StaticBytes implements [importer.Facts].
+func (rt *Runtime) StaticBytes(f *types.Field) []byte { return rt.StaticCell(f).Bytes(f.Type().Size()) }
+
+// StaticClass implements [importer.Facts]. It is for goroutines that the collector does not stop.
+func (rt *Runtime) StaticClass(f *types.Field) *types.Type {
+	rt.statics.mu.Lock()
+	defer rt.statics.mu.Unlock()
+	if storage := mem.Addr(rt.fields.At(f.ID()).storage.Load()); storage != 0 && storage.Word() != 0 {
+		return rt.TypeOf(Object(storage.Word()))
+	}
+	return nil
+}
+
+// literals is the table of interned strings. Each has a cell, since string.Intern may add one that is in the heap.
+type literals struct {
+	mu    sync.Mutex
+	cells map[types.Literal]mem.Addr
+}
+
+// LiteralCell returns the cell that holds the interned string of some text.
+func (rt *Runtime) LiteralCell(text types.Literal) mem.Addr {
+	return rt.intern(text, func() mem.Addr {
+		s := rt.frozen(rt.Core.String, len(text)/2)
+		mem.Store(s.At(abi.LengthOffset), int32(len(text)/2))
+		copy(s.At(abi.StringCharsOffset).Bytes(len(text)), text)
+		return rt.cellOf(s.Addr())
+	})
+}
+
+func (rt *Runtime) intern(text types.Literal, create func() mem.Addr) mem.Addr {
+	rt.literals.mu.Lock()
+	defer rt.literals.mu.Unlock()
+	cell, ok := rt.literals.cells[text]
+	if !ok && create != nil {
+		cell = create()
+		rt.literals.cells[text] = cell
+	}
+	return cell
+}
+
+func literalOf(s Object) types.Literal {
+	return types.Literal(s.At(abi.StringCharsOffset).Bytes(2 * s.Len()))
+}
+
+// Intern returns the interned string that equals s, which s becomes if there is none.
+func (t *Thread) Intern(s Object) Object {
+	return t.Load(t.intern(literalOf(s), func() mem.Addr {
+		cell := t.cellOf(s.Addr())
+		t.statics.addRoots(cell, []int{0})
+		return cell
+	}))
+}
+
+// Interned returns the interned string that equals s, or null.
+func (t *Thread) Interned(s Object) Object {
+	if cell := t.intern(literalOf(s), nil); cell != 0 {
+		return t.Load(cell)
+	}
+	return 0
+}

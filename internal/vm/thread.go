@@ -1,0 +1,288 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+	"sync/atomic"
+	"time"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/mem"
+)
+
+// Stack sizes. Frames of quick code are larger than .NET's, so a thread gets twice what it would have there.
+const (
+	DefaultStackSize = 8 << 20
+	minStackSize     = 256 << 10
+	maxStackSize     = 1 << 30
+	stackFactor      = 2
+	guardSize        = 64 << 10
+)
+
+const (
+	mainThreadID      = 1
+	finalizerThreadID = 2
+)
+
+// A Thread is a managed thread. Once started it is a goroutine with a stack of its own for managed code.
+// Only that goroutine may use its methods, except where they say otherwise.
+type Thread struct {
+	*Runtime
+	Context *abi.Context
+	ID      int32
+	// Activations is the engine's record of the calls from Go that are under way.
+	Activations []Activation
+	// IsForeignThrow says that the next throw adds to its exception's stack trace.
+	IsForeignThrow bool
+
+	mapping     mem.Region
+	stackLimit  mem.Addr
+	mutator     heap.Mutator
+	pins        []mem.Addr
+	hashSeed    uint32
+	failing     int // how many exceptions are being made, one for the failure to make another
+	awaitedInit *initialization
+	deepLocks   map[Object]deepLock
+
+	// isRunning says that the collector must wait for the thread.
+	isRunning    atomic.Bool
+	isWaiting    atomic.Bool
+	isBackground bool // guarded by world.mu
+	isStarted    atomic.Bool
+	interrupts   chan struct{}
+	done         chan struct{}
+}
+
+// An Activation is one call from Go into managed code.
+type Activation struct {
+	// Exit is the stack pointer at which the managed code last left for Go.
+	Exit mem.Addr
+	// Filter is the frame pointer that an exception filter runs on, or 0 for an ordinary call.
+	Filter mem.Addr
+	// IsRoot says that nothing outside will catch an exception.
+	IsRoot bool
+}
+
+// NewThread returns a thread that has not started. The first is the main thread.
+func (rt *Runtime) NewThread() *Thread {
+	w := &rt.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	id := int32(mainThreadID)
+	if w.hasMain {
+		id, w.nextThreadID = w.nextThreadID, w.nextThreadID+1
+	}
+	w.hasMain = true
+	return rt.threadNumbered(id)
+}
+
+func (rt *Runtime) threadNumbered(id int32) *Thread {
+	return &Thread{Runtime: rt, ID: id, hashSeed: uint32(id) * 0x9E3779B9, interrupts: make(chan struct{}, 1), done: make(chan struct{})}
+}
+
+// Start runs a function on the thread. Any goroutine may call it. A stack size of zero asks for the usual one.
+func (t *Thread) Start(stackSize int, run func(*Thread)) error {
+	if stackSize == 0 {
+		stackSize = DefaultStackSize
+	}
+	if err := t.mapStack(mem.AlignUp(min(max(stackSize, minStackSize), maxStackSize)*stackFactor, guardSize)); err != nil {
+		return err
+	}
+	if err := t.world.admit(t); err != nil {
+		return errors.Join(err, t.mapping.Release())
+	}
+	go t.live(run)
+	return nil
+}
+
+func (t *Thread) mapStack(size int) (err error) {
+	if t.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + threadStaticsSize); err != nil {
+		return err
+	}
+	if err := t.mapping.Sub(0, guardSize).Guard(); err != nil {
+		return errors.Join(err, t.mapping.Release())
+	}
+	t.stackLimit = t.mapping.Base + guardSize + abi.StackReserve
+	top := t.stackLimit.Add(size)
+	t.Context = mem.At[abi.Context](top)
+	*t.Context = abi.Context{StackLimit: t.stackLimit, SP: top, Self: top, StackBottom: t.mapping.Base, ThreadID: t.ID}
+	t.Context.CardTable, t.Context.CardMask = t.Heap.CardTable()
+	t.mutator.Buffer = &t.Context.Buffer
+	t.Engine.Attach(t)
+	return nil
+}
+
+// ended is what a thread panics with to leave a runtime that has ended.
+type ended struct{}
+
+func (t *Thread) live(run func(*Thread)) {
+	defer t.die()
+	debug.SetPanicOnFault(true)
+	t.resumeRunning()
+	var thrown *Exception
+	if errors.As(t.Try(func() { run(t) }), &thrown) {
+		t.ReportUnhandled(thrown.Object)
+		t.Crash(ErrUnhandled)
+	}
+}
+
+func (t *Thread) die() {
+	switch failure := recover().(type) {
+	case nil, ended:
+	default:
+		t.End(Outcome{StatusFailed, AsInternalError(failure)})
+	}
+	t.isRunning.Store(false)
+	t.world.dismiss(t)
+	if err := t.mapping.Release(); err != nil {
+		t.End(Outcome{StatusFailed, err})
+	}
+	close(t.done)
+}
+
+// An InternalError is a fault in the runtime itself.
+type InternalError struct {
+	Reason string
+	// GoStack says where in the runtime it happened.
+	GoStack []byte
+}
+
+func (e *InternalError) Error() string { return "internal error: " + e.Reason }
+
+// AsInternalError returns the error for a panic that is being recovered.
+func AsInternalError(failure any) *InternalError {
+	if known, ok := failure.(*InternalError); ok {
+		return known
+	}
+	return &InternalError{fmt.Sprint(failure), debug.Stack()}
+}
+
+// Exit ends the runtime, and does not return.
+func (t *Thread) Exit(outcome Outcome) {
+	t.End(outcome)
+	panic(ended{})
+}
+
+// Done is closed when the thread has finished. Any goroutine may use it, and the next five methods.
+func (t *Thread) Done() <-chan struct{} { return t.done }
+
+// IsStarted reports whether Start has succeeded.
+func (t *Thread) IsStarted() bool { return t.isStarted.Load() }
+
+// IsWaiting reports whether the thread is in an interruptible wait.
+func (t *Thread) IsWaiting() bool { return t.isWaiting.Load() }
+
+// Interrupt makes the thread's current or next interruptible wait throw.
+func (t *Thread) Interrupt() { Signal(t.interrupts) }
+
+// IsBackground reports whether the program may end while the thread runs.
+func (t *Thread) IsBackground() bool {
+	t.world.mu.Lock()
+	defer t.world.mu.Unlock()
+	return t.isBackground
+}
+
+// SetBackground changes that.
+func (t *Thread) SetBackground(isBackground bool) {
+	t.world.mu.Lock()
+	defer t.world.mu.Unlock()
+	t.isBackground = isBackground
+	t.world.announce()
+}
+
+// Signal leaves a token in a channel that has room for one, unless one is there.
+func Signal(c chan<- struct{}) {
+	select {
+	case c <- struct{}{}:
+	default:
+	}
+}
+
+// Forever is a timeout that never passes.
+const Forever time.Duration = -1
+
+// Milliseconds converts one of .NET's timeouts, where -1 is Forever.
+func Milliseconds(timeout int32) time.Duration {
+	return max(time.Duration(timeout)*time.Millisecond, Forever)
+}
+
+// A WaitMode says whether Thread.Interrupt ends a wait.
+type WaitMode bool
+
+// The modes.
+const (
+	Uninterruptible WaitMode = false
+	Interruptible   WaitMode = true
+)
+
+// Await receives from a channel, which may be nil, and reports whether it did in time.
+func (t *Thread) Await(signal <-chan struct{}, timeout time.Duration, mode WaitMode) (received bool) {
+	var interrupts <-chan struct{}
+	var expired <-chan time.Time
+	if mode == Interruptible {
+		t.CheckInterrupt()
+		interrupts = t.interrupts
+		t.isWaiting.Store(true)
+		defer t.isWaiting.Store(false)
+	}
+	if timeout != Forever {
+		timer := time.NewTimer(timeout)
+		defer timer.Stop()
+		expired = timer.C
+	}
+	isInterrupted := false
+	t.Block(func() {
+		select {
+		case <-signal:
+			received = true
+		case <-interrupts:
+			isInterrupted = true
+		case <-expired:
+		case <-t.ended:
+		}
+	})
+	if isInterrupted {
+		panic(interruption())
+	}
+	return received
+}
+
+// CheckInterrupt throws if the thread has been interrupted.
+func (t *Thread) CheckInterrupt() {
+	select {
+	case <-t.interrupts:
+		panic(interruption())
+	default:
+	}
+}
+
+func interruption() *Failure { return Fail("System.Threading.ThreadInterruptedException") }
+
+// StackLeft returns how many more bytes of stack the thread may use.
+func (t *Thread) StackLeft() int { return int(t.Context.SP) - int(t.stackLimit) }
+
+// Scratch returns zeroed memory on the thread's stack, which lasts until the bound function returns. The objects that
+// it refers to are pinned.
+func (t *Thread) Scratch(size int) mem.Addr {
+	size = mem.AlignUp(size, mem.WordSize)
+	if size > t.StackLeft()+abi.StackReserve/2 {
+		t.Crash(ErrStackOverflow)
+	}
+	t.Context.SP -= mem.Addr(size)
+	mem.Clear(t.Context.SP, size)
+	return t.Context.SP
+}
+
+// A Scope is how much a thread had pinned and taken from its stack at some time.
+type Scope struct {
+	pins int
+	sp   mem.Addr
+}
+
+// Scope notes the present.
+func (t *Thread) Scope() Scope { return Scope{len(t.pins), t.Context.SP} }
+
+// Release gives up the pins and scratch memory that were taken since a scope was noted.
+func (t *Thread) Release(s Scope) { t.pins, t.Context.SP = t.pins[:s.pins], s.sp }

@@ -1,0 +1,119 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// A TraceEntry is a frame that an exception has passed. The exception holds an array of them, which is never changed.
+type TraceEntry struct {
+	Method types.MethodID
+	// Offset is the IL offset, and has EndsForeignTrace set on the last frame before the exception was thrown again.
+	Offset uint32
+}
+
+// EndsForeignTrace is the flag in TraceEntry.Offset.
+const EndsForeignTrace = 1 << 31
+
+// Trace returns the frames that an exception has passed so far, until the next collection.
+func (t *Thread) Trace(exception Object) []TraceEntry {
+	return Elements[TraceEntry](Object(exception.At(t.known.stackTrace).Word()))
+}
+
+// BeginThrow notes that an exception is being thrown anew, and returns the trace to add its frames to.
+func (t *Thread) BeginThrow(exception Object) (trace []TraceEntry) {
+	t.throwCount.Add(1)
+	if t.IsForeignThrow {
+		trace = append(trace, t.Trace(exception)...)
+	}
+	if len(trace) > 0 {
+		trace[len(trace)-1].Offset |= EndsForeignTrace
+	}
+	t.IsForeignThrow = false
+	exception.At(t.known.stackTraceString).SetWord(0)
+	return trace
+}
+
+// SetTrace replaces an exception's trace, if there is memory for it.
+func (t *Thread) SetTrace(exception Object, trace []TraceEntry) {
+	table := mem.Addr(t.HandleOf(t.Core.Int64.Vector()))
+	stored := Object(t.Heap.Alloc(&t.mutator, table, len(trace), heap.WithinLimit))
+	copy(Elements[TraceEntry](stored), trace)
+	t.Store(exception.At(t.known.stackTrace), stored)
+}
+
+// AnnounceThrow raises AppDomain.FirstChanceException, if anything listens.
+func (t *Thread) AnnounceThrow(exception Object) {
+	if listeners := t.firstChance.get(t.findFirstChance); listeners.Word() != 0 {
+		// As on .NET, what a listener throws is lost.
+		_ = t.Try(func() { t.Call(t.CoreMethod("System.AppContext", "OnFirstChanceException", 1), exception.Addr()) })
+	}
+}
+
+func (rt *Runtime) findFirstChance() mem.Addr {
+	return rt.StaticCell(rt.CoreType("System.AppContext").FieldNamed("FirstChanceException"))
+}
+
+// ReportUnhandled raises AppDomain.UnhandledException, and prints the exception as .NET does.
+func (t *Thread) ReportUnhandled(exception Object) {
+	_ = t.Try(func() { t.Call(t.CoreMethod("System.AppContext", "OnUnhandledException", 1), exception.Addr()) })
+	t.Report("Unhandled exception. " + t.Describe(exception) + "\n")
+}
+
+// Describe returns what an object's ToString does, or its type's name if that throws.
+func (t *Thread) Describe(o Object) string {
+	text := t.TypeOf(o).String()
+	_ = t.Try(func() { text = Object(t.CallVirtual(t.Core.Object.MethodNamed("ToString", 0), o)).Text() })
+	return text
+}
+
+// Report writes to the runtime's standard error. There is nobody to tell if that fails.
+func (t *Thread) Report(text string) { _, _ = fmt.Fprint(t.Stderr, text) }
+
+// Crash ends the runtime with StatusAborted, and does not return. It prints the managed stack, except for an unhandled
+// exception, which has been reported with its own.
+func (t *Thread) Crash(reason error) {
+	switch {
+	case errors.Is(reason, ErrStackOverflow):
+		t.Report("Stack overflow.\n" + t.StackText())
+	case errors.Is(reason, ErrFault):
+		t.Report("Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory. " +
+			"This is often an indication that other memory is corrupt.\n" + t.StackText())
+	}
+	t.Exit(Outcome{StatusAborted, reason})
+}
+
+// StackText lists the thread's frames without running managed code. A run of one method is listed once.
+func (t *Thread) StackText() string {
+	const mostLines = 200
+	var text strings.Builder
+	var last *types.Method
+	lines, repeats := 0, 0
+	flush := func() {
+		if last == nil {
+			return
+		}
+		line := "   at " + strings.Replace(last.String(), "::", ".", 1) + "\n"
+		if repeats > 1 {
+			const rule = "--------------------------------\n"
+			line = fmt.Sprintf("Repeated %d times:\n%s%s%s", repeats, rule, line, rule)
+		}
+		text.WriteString(line)
+	}
+	for frame := range t.Engine.Frames(t) {
+		if frame.Method != last {
+			flush()
+			if last, repeats, lines = frame.Method, 0, lines+1; lines > mostLines {
+				return text.String() + "   ...\n"
+			}
+		}
+		repeats++
+	}
+	flush()
+	return text.String()
+}

@@ -1,0 +1,221 @@
+package vm
+
+import (
+	"errors"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/mem"
+)
+
+// To stop the world, a thread takes the stop lock, says so, trips every other thread's poll, and waits until none is
+// running. A thread says that it is running before it looks whether the world is stopping, so one of the two always
+// sees the other.
+type world struct {
+	stop       sync.RWMutex
+	isStopping atomic.Bool
+	// collections lets a thread see that another collected while it waited to.
+	collections atomic.Int64
+
+	mu           sync.Mutex
+	threads      []*Thread
+	hasMain      bool
+	nextThreadID int32
+	freeOwners   []uint32
+	// changed, if not nil, is closed when a thread ends or moves to the background.
+	changed chan struct{}
+	// allocatedByDead is what threads that have ended allocated.
+	allocatedByDead int
+}
+
+// ErrTooManyThreads reports that a thread could not start.
+var ErrTooManyThreads = errors.New("too many threads")
+
+func (w *world) admit(t *Thread) error {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	switch last := len(w.freeOwners) - 1; {
+	case last >= 0:
+		t.Context.LockOwner, w.freeOwners = w.freeOwners[last], w.freeOwners[:last]
+	case len(w.threads) == lockOwnerMask:
+		return ErrTooManyThreads
+	default:
+		t.Context.LockOwner = uint32(len(w.threads) + 1)
+	}
+	w.threads = append(w.threads, t)
+	t.isStarted.Store(true)
+	return nil
+}
+
+func (w *world) dismiss(t *Thread) {
+	w.stop.RLock()
+	defer w.stop.RUnlock()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.threads = slices.DeleteFunc(w.threads, func(other *Thread) bool { return other == t })
+	w.freeOwners = append(w.freeOwners, t.Context.LockOwner)
+	w.allocatedByDead += t.mutator.Allocated()
+	w.announce()
+}
+
+func (w *world) announce() {
+	if w.changed != nil {
+		close(w.changed)
+		w.changed = nil
+	}
+}
+
+// interruptAll makes every thread's next poll leave for Go, and returns the threads.
+func (w *world) interruptAll() []*Thread {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	for _, t := range w.threads {
+		t.Context.Self.Publish(^mem.Addr(0))
+	}
+	return slices.Clone(w.threads)
+}
+
+// AwaitForeground returns when no other thread keeps the program from ending.
+func (t *Thread) AwaitForeground() {
+	for w := &t.world; ; {
+		w.mu.Lock()
+		isAlone := !slices.ContainsFunc(w.threads, func(other *Thread) bool { return other != t && !other.isBackground })
+		changed := make(chan struct{})
+		w.changed = changed
+		w.mu.Unlock()
+		if isAlone {
+			return
+		}
+		t.Await(changed, Forever, Uninterruptible)
+	}
+}
+
+// Block runs a function that may take long. Meanwhile the collector may run, so it must touch only pinned memory.
+func (t *Thread) Block(wait func()) {
+	t.isRunning.Store(false)
+	defer t.resumeRunning()
+	wait()
+}
+
+func (t *Thread) resumeRunning() {
+	for t.isRunning.Store(true); t.world.isStopping.Load(); t.isRunning.Store(true) {
+		t.isRunning.Store(false)
+		t.world.stop.RLock()
+		t.world.stop.RUnlock() //nolint:staticcheck // Taking the lock is the wait.
+	}
+	if t.isEnded.Load() {
+		panic(ended{})
+	}
+}
+
+// Poll answers a failed comparison with the stack limit, by code that needs the stack down to an address.
+func (t *Thread) Poll(needed mem.Addr) {
+	t.Context.Self.Publish(t.stackLimit)
+	if t.resumeRunning(); needed <= t.stackLimit {
+		t.Crash(ErrStackOverflow)
+	}
+}
+
+// whileStopped runs a function while no other thread runs, unless skip says that there is no need any more.
+func (t *Thread) whileStopped(skip func() bool, run func(threads []*Thread)) {
+	w := &t.world
+	t.isRunning.Store(false)
+	defer t.resumeRunning()
+	w.stop.Lock()
+	defer w.stop.Unlock()
+	if skip() {
+		return
+	}
+	w.isStopping.Store(true)
+	defer w.isStopping.Store(false)
+	threads := w.interruptAll()
+	t.Context.Self.Publish(t.stackLimit)
+	for _, other := range threads {
+		for spins := 0; other.isRunning.Load(); spins++ {
+			const patience = 200
+			if runtime.Gosched(); spins > patience {
+				time.Sleep(20 * time.Microsecond)
+			}
+		}
+	}
+	run(threads)
+}
+
+// Collect collects the generations up to one, as a program asks.
+func (t *Thread) Collect(generation int) {
+	if generation == 0 {
+		t.collect(heap.Minor, 0)
+	} else {
+		t.collect(heap.Full, generation)
+	}
+}
+
+func (t *Thread) collect(depth heap.Depth, generation int) {
+	var err error
+	before := t.world.collections.Load()
+	t.whileStopped(func() bool { return depth == heap.AsNeeded && t.world.collections.Load() != before }, func(threads []*Thread) {
+		for _, other := range threads {
+			other.mutator.Retire()
+		}
+		t.statics.mu.Lock()
+		defer t.statics.mu.Unlock()
+		err = t.Heap.Collect(roots{t.Runtime, threads}, depth, generation)
+		t.world.collections.Add(1)
+	})
+	if err != nil {
+		t.Exit(Outcome{StatusFailed, err})
+	}
+	if t.Heap.Stats().Last.Finalizable > 0 {
+		t.wakeFinalizer()
+	}
+}
+
+type roots struct {
+	rt      *Runtime
+	threads []*Thread
+}
+
+func (r roots) Ambiguous(yield func([]mem.Addr)) {
+	for _, t := range r.threads {
+		yield(mem.Slice[mem.Addr](t.Context.SP, int(t.Context.Self-t.Context.SP)/mem.WordSize))
+		yield(t.pins)
+	}
+}
+
+func (r roots) Exact(v heap.Visitor) {
+	for _, slot := range r.rt.statics.roots {
+		v.Slot(slot)
+	}
+	for _, t := range r.threads {
+		for _, offset := range r.rt.statics.threadRoots {
+			v.Slot(t.Context.Self.Add(offset))
+		}
+	}
+}
+
+// Allocated returns the exact size of all that this thread has allocated.
+func (t *Thread) Allocated() int { return t.mutator.Allocated() }
+
+// Totals returns the exact size of all that was ever allocated, and of what has not been found dead.
+func (t *Thread) Totals() (allocated, inUse int) {
+	t.whileStopped(func() bool { return false }, func(threads []*Thread) {
+		allocated, inUse = t.world.allocatedByDead, t.Heap.Stats().InUse
+		for _, other := range threads {
+			allocated, inUse = allocated+other.mutator.Allocated(), inUse-other.mutator.Unused()
+		}
+	})
+	return allocated, inUse
+}
+
+// NewHandle returns a handle to an object.
+func (t *Thread) NewHandle(kind heap.HandleKind, o Object) heap.Handle {
+	handle := t.Heap.Handles.New(kind, o.Addr())
+	if handle == 0 {
+		panic(t.outOfMemoryException())
+	}
+	return handle
+}
