@@ -20,13 +20,8 @@ func moduleFunctions() table {
 			major, minor := a.Module().StreamVersion()
 			return int32(major)<<16 | int32(minor)
 		}),
-		"ModuleHandle_GetPEKind": binding.Proc3(call.imageKind),
-		"ModuleHandle_GetModuleType": objectOf(func(c call, a *types.Assembly) vm.Object {
-			if !a.Module().IsFinished(metadata.GlobalType) {
-				return 0
-			}
-			return c.TypeObject(a.Global())
-		}),
+		"ModuleHandle_GetPEKind":              binding.Proc3(call.imageKind),
+		"ModuleHandle_GetModuleType":          objectOf(func(c call, a *types.Assembly) vm.Object { return c.TypeObject(a.Global()) }),
 		"RuntimeModule_GetScopeName":          textOf(func(a *types.Assembly) string { return a.Module().ModuleDef().Name }),
 		"RuntimeModule_GetFullyQualifiedName": textOf(func(a *types.Assembly) string { return cmp.Or(a.Module().Path(), "<Unknown>") }),
 		"RuntimeModule_GetTypes":              objectOf(call.loadAllTypes),

@@ -8,8 +8,9 @@ import (
 // An interface method is looked for in three places, in this order.
 //
 //  1. In each class from the receiver up, first for the very interface and then for its variants. A class answers with
-//     an explicit override, or, if it lists the interface itself, with a public virtual method of the same name and
-//     signature. The answer stands for its slot, so that subclasses can override it.
+//     an explicit override, or, if it lists the interface itself, or its abstract base left the method out, with a
+//     public virtual method of the same name and signature.
+//     The answer stands for its slot, so that subclasses can override it.
 //  2. Among the receiver's interfaces, for the most specific default implementation.
 //  3. By name anywhere in the chain, for an abstract base that listed the interface and left the method out.
 
@@ -118,12 +119,32 @@ func (t *Type) implementationOf(m *Method) *Method {
 			return o.body()
 		}
 	}
-	if m.IsStatic() || !t.lists(m.owner) {
+	if m.IsStatic() {
 		return nil
+	}
+	if !t.lists(m.owner) {
+		return t.completion(m)
 	}
 	found := t.publicMatch(m)
 	if found != nil && found.owner != t && t.Base().Implements(m.owner) {
 		return nil // the base's own answer stands
+	}
+	return found
+}
+
+// completion returns t's own method for m, if its base is abstract and no class has answered yet.
+func (t *Type) completion(m *Method) *Method {
+	if !t.Base().IsAbstract() {
+		return nil
+	}
+	found := t.publicMatch(m)
+	if found == nil || found.owner != t {
+		return nil
+	}
+	for base := t.Base(); base != nil; base = base.Base() {
+		if base.declaredImplementation(m) != nil {
+			return nil
+		}
 	}
 	return found
 }

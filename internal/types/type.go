@@ -254,7 +254,7 @@ func (t *Type) DefaultConstructor() *Method { return t.MethodNamed(".ctor", 0) }
 
 // Initializer returns t's type initializer, or nil.
 func (t *Type) Initializer() *Method {
-	if t.def == nil {
+	if t.def == nil || t.def.isGrowing() {
 		return nil
 	}
 	index := t.def.initializer.get(func() int {

@@ -78,7 +78,7 @@ func (d *typeDef) classify() Kind {
 
 // checkCreated refuses a type that Reflection.Emit is still building.
 func (d *typeDef) checkCreated() {
-	if !d.assembly.module.IsFinished(d.token) {
+	if d.token != metadata.GlobalType && !d.assembly.module.IsFinished(d.token) {
 		panic(d.assembly.MissingType(d.self.FullName()))
 	}
 }
@@ -100,7 +100,15 @@ func (d *typeDef) declaredInterfaces() []*Type {
 	})
 }
 
+// isGrowing reports whether d is the global type of a dynamic module, which owns dynamic methods before it is finished.
+func (d *typeDef) isGrowing() bool {
+	return d.token == metadata.GlobalType && !d.assembly.module.IsFinished(d.token)
+}
+
 func (d *typeDef) methods() []*methodDef {
+	if d.isGrowing() {
+		return nil
+	}
 	return d.methodList.get(func() []*methodDef {
 		d.checkCreated()
 		rows := d.assembly.module.Methods(d.token)
@@ -116,6 +124,9 @@ func (d *typeDef) methods() []*methodDef {
 }
 
 func (d *typeDef) fields() []*fieldDef {
+	if d.isGrowing() {
+		return nil
+	}
 	return d.fieldList.get(func() []*fieldDef {
 		d.checkCreated()
 		rows := d.assembly.module.Fields(d.token)

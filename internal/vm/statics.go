@@ -132,7 +132,7 @@ func literalOf(s Object) types.Literal {
 
 // Intern returns the interned string that equals s, which s becomes if there is none.
 func (t *Thread) Intern(s Object) Object {
-	return t.Load(t.intern(literalOf(s), func() mem.Addr {
+	return t.Load(t.intern(t.internKey(s), func() mem.Addr {
 		cell := t.cellOf(s.Addr())
 		t.statics.addRoots(cell, []int{0})
 		return cell
@@ -141,8 +141,17 @@ func (t *Thread) Intern(s Object) Object {
 
 // Interned returns the interned string that equals s, or null.
 func (t *Thread) Interned(s Object) Object {
-	if cell := t.intern(literalOf(s), nil); cell != 0 {
+	if cell := t.intern(t.internKey(s), nil); cell != 0 {
 		return t.Load(cell)
 	}
 	return 0
+}
+
+// internKey skips entries whose strings have been written to through a pointer, which .NET no longer finds either.
+func (t *Thread) internKey(s Object) types.Literal {
+	for key := literalOf(s); ; key += "\x00" {
+		if cell := t.intern(key, nil); cell == 0 || literalOf(Object(cell.Word())) == literalOf(s) {
+			return key
+		}
+	}
 }

@@ -47,7 +47,7 @@ func findIntrinsic(m *types.Method) intrinsic {
 		return always(func(t *translator, _ *types.Method) {
 			array := t.popAddress()
 			t.checkNull(array)
-			t.pushValue(t.interior(array, abi.ArrayDataOffset))
+			t.pushValue(t.addressOf(t.elementAt(array, t.word(0), 1, abi.ArrayDataOffset)))
 		})
 	}
 	return nil

@@ -62,7 +62,7 @@ func floatFunction(op ir.Op) intrinsic {
 
 // bigMul expands the overloads that give the low half through an address.
 func bigMul(t *translator, m *types.Method) bool {
-	if len(m.Signature().Params) != 3 {
+	if len(m.Signature().Params) != 3 || m.Signature().Params[0].Size() != m.Signature().Params[1].Size() {
 		return false
 	}
 	low, b, a, flags := t.popPointee(), t.popArgument(m, 1), t.popArgument(m, 0), ir.Flags(0)

@@ -184,7 +184,7 @@ func (t *translator) enter() {
 		t.about(ir.OpCountCall, ir.Void, ir.SymCounter, t.method)
 	}
 	owner := t.method.Owner()
-	if a := t.method.Assembly(); !a.IsCoreLib() && a.Module().IsFinished(metadata.GlobalType) && owner != a.Global() {
+	if a := t.method.Assembly(); !a.IsCoreLib() && owner != a.Global() {
 		t.initializeOnEntry(a.Global())
 	}
 	switch {

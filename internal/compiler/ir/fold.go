@@ -70,6 +70,7 @@ func foldAddress(v *Value) {
 	const reach = 1 << 30
 	if offset := address.Args[1].Int; -reach < offset && offset < reach && -reach < v.Int+offset && v.Int+offset < reach {
 		v.Args[0], v.Int = address.Args[0].Resolved(), v.Int+offset
+		v.Flags |= address.Flags & Element
 		foldAddress(v)
 	}
 }
@@ -83,7 +84,7 @@ func (f *Func) foldBinary(v *Value) *Value {
 	}
 	a, b := v.Args[0], v.Args[1]
 	switch {
-	case b.Op != OpConst:
+	case b.Op != OpConst || v.Flags.Has(Element):
 		return nil
 	case a.Op == OpConst:
 		if result, ok := evaluate(v, a, b); ok {

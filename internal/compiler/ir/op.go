@@ -150,7 +150,7 @@ const (
 	Zeroed
 	// StringLayout allocates with abi.StringBaseSize in place of abi.ArrayBaseSize.
 	StringLayout
-	// Element says that a sum is the address of an array's element, less the offset of the first.
+	// Element says that a sum or an access lies among the elements of an array.
 	Element
 	// Considered marks a call that has been considered for inlining.
 	Considered

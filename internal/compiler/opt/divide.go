@@ -1,0 +1,82 @@
+package opt
+
+import (
+	"math/bits"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// Division by a constant becomes multiplication by its scaled inverse, after Granlund and Montgomery.
+
+func (o *Optimizer) lowerDivisions() {
+	for _, b := range o.f.Blocks {
+		for i := 0; i < len(b.Values); i++ {
+			v := b.Values[i]
+			if v.Op != ir.OpDiv && v.Op != ir.OpRem || v.Type.IsFloat() {
+				continue
+			}
+			if v.ResolveArgs(); v.Args[1].Op == ir.OpConst && v.Args[1].Int > 1 {
+				v.ReplaceWith(divider{inserter{o.f, v}, v.Type}.lower(v))
+			}
+		}
+	}
+}
+
+type divider struct {
+	inserter
+	t ir.Type
+}
+
+func (d divider) binary(op ir.Op, a, b *ir.Value) *ir.Value { return d.op(op, d.t, 0, a, b) }
+
+func (d divider) shiftRight(v *ir.Value, count int, flags ir.Flags) *ir.Value {
+	return d.op(ir.OpShr, d.t, flags, v, d.f.Const(ir.I32, int64(count)))
+}
+
+func (d divider) lower(v *ir.Value) *ir.Value {
+	n, divisor := v.Args[0], v.Args[1]
+	isUnsigned, isPowerOfTwo := v.Flags.Has(ir.Unsigned) || isPlainlyNonNegative(n), divisor.Int&(divisor.Int-1) == 0
+	log := bits.Len64(uint64(divisor.Int - 1)) // rounded up
+	var quotient *ir.Value
+	switch width := 8 * d.t.Size(); {
+	case isUnsigned && isPowerOfTwo && v.Op == ir.OpRem:
+		return d.binary(ir.OpAnd, n, d.f.Const(d.t, divisor.Int-1))
+	case isUnsigned && isPowerOfTwo:
+		quotient = d.shiftRight(n, log, ir.Unsigned)
+	case isPowerOfTwo:
+		roundsUp := d.shiftRight(d.shiftRight(n, width-1, 0), width-log, ir.Unsigned)
+		quotient = d.shiftRight(d.binary(ir.OpAdd, n, roundsUp), log, 0)
+	case isUnsigned:
+		quotient = d.unsigned(n, uint64(divisor.Int), log)
+	default:
+		quotient = d.signed(n, uint64(divisor.Int), log)
+	}
+	if v.Op == ir.OpDiv {
+		return quotient
+	}
+	return d.binary(ir.OpSub, n, d.binary(ir.OpMul, quotient, divisor))
+}
+
+func (d divider) unsigned(n *ir.Value, divisor uint64, log int) *ir.Value {
+	if d.t == ir.I32 {
+		// With 64 bits of inverse the product is exact enough for any 32-bit dividend.
+		inverse := d.f.Const(ir.I64, int64(^uint64(0)/divisor+1))
+		return d.op(ir.OpTruncate, ir.I32, 0, d.op(ir.OpMulHigh, ir.I64, ir.Unsigned, d.extend(ir.I64, ir.U32, n), inverse))
+	}
+	// The inverse has 65 bits. Its top one is added back by halves, which cannot overflow.
+	inverse, _ := bits.Div64(1<<log-divisor, 0, divisor)
+	high := d.op(ir.OpMulHigh, d.t, ir.Unsigned, n, d.f.Const(d.t, int64(inverse+1)))
+	return d.shiftRight(d.binary(ir.OpAdd, d.shiftRight(d.binary(ir.OpSub, n, high), 1, ir.Unsigned), high), log-1, ir.Unsigned)
+}
+
+func (d divider) signed(n *ir.Value, divisor uint64, log int) *ir.Value {
+	var floor *ir.Value
+	if wide := (divider{d.inserter, ir.I64}); d.t == ir.I32 {
+		product := wide.binary(ir.OpMul, d.extend(ir.I64, ir.I32, n), d.f.Const(ir.I64, int64(1<<(31+log)/divisor+1)))
+		floor = d.op(ir.OpTruncate, ir.I32, 0, wide.shiftRight(product, 31+log, 0))
+	} else {
+		inverse, _ := bits.Div64(1<<(log-1), 0, divisor)
+		floor = d.shiftRight(d.binary(ir.OpAdd, d.binary(ir.OpMulHigh, n, d.f.Const(d.t, int64(inverse+1))), n), log-1, 0)
+	}
+	return d.binary(ir.OpSub, floor, d.shiftRight(n, 8*d.t.Size()-1, 0))
+}

@@ -1,0 +1,165 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// Inlining goes through the blocks in layout order, and so also through what it has just inlined. An indirect call is
+// first made direct if it can be. A call that never returns ends its block instead.
+
+const (
+	// The largest IL to inline: where the call is cold, anywhere else, and in a loop.
+	tinyCallee   = 16
+	smallCallee  = 80
+	mediumCallee = 250
+	// Each constant argument makes a callee seem this much smaller, as does the address of a local, which may then
+	// become registers.
+	argumentBonus = 30
+
+	maxInlineDepth = 20
+	// Once a function has this many values, only tiny and eager callees are inlined, and later none.
+	softBudget = 4000
+	hardBudget = 30000
+)
+
+func (o *Optimizer) inline() {
+	o.f.Analyze()
+	o.markCold()
+	for i := 0; i < len(o.f.Blocks); i++ {
+		b := o.f.Blocks[i]
+		for j := 0; j < len(b.Values); j++ {
+			v := b.Values[j]
+			if v.ResolveArgs(); v.Op == ir.OpCallIndirect && o.devirtualize(v) {
+				j = slices.Index(b.Values, v)
+			}
+			if v.Op == ir.OpCall && !v.Flags.Has(ir.Considered) {
+				v.Flags |= ir.Considered
+				o.consider(v, i, j)
+			}
+		}
+	}
+	o.f.Prune()
+}
+
+func (o *Optimizer) devirtualize(call *ir.Value) bool {
+	target, offset := o.Oracle.Devirtualize(call)
+	if target == nil {
+		return false
+	}
+	if in := (inserter{o.f, call}); call.Call.Virtual != nil {
+		in.op(ir.OpCheckNull, ir.Void, 0, call.Args[0])
+		call.Args[0] = in.op(ir.OpAdd, ir.Byref, ir.NonNull, call.Args[0], o.f.Const(ir.I64, int64(offset)))
+	}
+	call.Op, call.Args, call.Sym = ir.OpCall, call.Args[:len(call.Args)-1], ir.Symbol{Kind: ir.SymEntry, Entity: target}
+	call.Call = &ir.Call{Signature: call.Call.Signature}
+	return true
+}
+
+func (o *Optimizer) consider(call *ir.Value, blockIndex, valueIndex int) {
+	callee, b := o.Oracle.Describe(call.Sym.Entity), call.Block
+	end := valueIndex + 1
+	for b.Values[end].Op == ir.OpResult {
+		end++
+	}
+	if callee.NeverReturns {
+		o.f.Blocks = slices.Insert(o.f.Blocks, blockIndex+1, o.f.SplitBlock(b, end))
+		b.Append(o.f.NewValue(ir.OpUnreachable, ir.Void))
+		b.Cold = true
+		return
+	}
+	if !o.isWorthInlining(call, callee) {
+		return
+	}
+	body, ok := o.Oracle.Inline(call)
+	if !ok {
+		return
+	}
+	rest := o.f.SplitBlock(b, end)
+	if body.Exit != nil {
+		for _, result := range b.Values[valueIndex+1:] {
+			result.ReplaceWith(onlyOperand(body.Results[result.Int]))
+		}
+		body.Blocks = append(body.Blocks, body.Exit)
+		o.jump(body.Exit, rest)
+	}
+	b.Values = b.Values[:valueIndex]
+	o.jump(b, body.Blocks[0])
+	for _, inlined := range body.Blocks {
+		inlined.Loop = b.Loop
+	}
+	if callee.HasLoop {
+		markAsLoop(body.Blocks)
+	}
+	o.f.Blocks = slices.Insert(o.f.Blocks, blockIndex+1, append(body.Blocks, rest)...)
+}
+
+// onlyOperand looks through a phi of one operand, so that the next call to be considered sees what it is given.
+func onlyOperand(phi *ir.Value) *ir.Value {
+	if len(phi.Args) == 1 {
+		return phi.Args[0]
+	}
+	return phi
+}
+
+// markAsLoop is a guess that serves until the next analysis.
+func markAsLoop(blocks []*ir.Block) {
+	loop := &ir.Loop{Header: blocks[0]}
+	for _, b := range blocks {
+		b.Loop = loop
+	}
+}
+
+func (o *Optimizer) jump(from, to *ir.Block) {
+	from.Append(o.f.NewValue(ir.OpJump, ir.Void))
+	from.AddEdge(to)
+}
+
+func (o *Optimizer) isWorthInlining(call *ir.Value, callee ir.Callee) bool {
+	depth, size := 0, o.f.Arena().NumValues()
+	for origin := call.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
+		if depth++; origin.Method == call.Sym.Entity {
+			return false
+		}
+	}
+	switch {
+	case !callee.CanInline || depth > maxInlineDepth || size > hardBudget:
+		return false
+	case callee.Size <= tinyCallee:
+		return true
+	case call.Block.Cold:
+		return false
+	case callee.Eager:
+		return true
+	case size > softBudget:
+		return false
+	}
+	limit := smallCallee
+	if call.Block.Loop != nil && !callee.HasLoop {
+		limit = mediumCallee
+	}
+	for _, arg := range call.Args {
+		if arg.Op.IsFloating() || arg.Op == ir.OpAlloc {
+			limit += argumentBonus
+		}
+	}
+	return callee.Size <= limit
+}
+
+// markCold spreads coldness to the blocks that can only lead to cold ones, or only be reached from them.
+func (o *Optimizer) markCold() {
+	order, isWarm := o.f.Prune(), func(b *ir.Block) bool { return !b.Cold }
+	for _, b := range slices.Backward(order) {
+		b.Cold = b.Cold || len(b.Succs) > 0 && !slices.ContainsFunc(b.Succs, isWarm)
+	}
+	// A function that always ends by throwing may well loop for long first.
+	for b := o.f.Entry(); b.Cold; b = b.Succs[0] {
+		if b.Cold = false; len(b.Succs) != 1 {
+			break
+		}
+	}
+	for _, b := range order {
+		b.Cold = b.Cold || len(b.Preds) > 0 && !slices.ContainsFunc(b.Preds, isWarm)
+	}
+}

@@ -1,0 +1,352 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// Promotion turns locals whose address does not escape into SSA values. A local is cut into the pieces that are loaded
+// and stored, so a struct's fields are promoted one by one; pieces that overlap stay in memory. Phis are made on demand,
+// as by Braun and others.
+//
+// A handler is entered with no values, so there a piece is read from memory, and all stores to that piece are kept.
+//
+// One local may hold the address of another, so the pass repeats while it finds more.
+
+type promoter struct {
+	locals []localUse // by LocalID
+	pieces []piece
+	// atEnd and atStart give the value of a piece in a block.
+	atEnd, atStart map[pieceInBlock]*ir.Value
+}
+
+type localUse struct {
+	escapes bool
+	pieces  []int32
+}
+
+type piece struct {
+	local        *ir.Local
+	offset, size int64
+	mem          ir.Type // Void for a block that is copied or cleared whole
+	overlaps     bool
+	keepsStores  bool
+}
+
+type pieceInBlock struct {
+	piece int32
+	block ir.BlockID
+}
+
+// frameAddress returns the local that an address is a known distance into, or nil.
+func frameAddress(v *ir.Value) (*ir.Local, int64) {
+	offset := int64(0)
+	for v = v.Resolved(); v.Op == ir.OpAdd && v.Args[1].Resolved().Op == ir.OpConst; v = v.Args[0].Resolved() {
+		offset += v.Args[1].Resolved().Int
+	}
+	if v.Op != ir.OpLocalAddr {
+		return nil, 0
+	}
+	return v.Local, offset
+}
+
+func (o *Optimizer) promote() {
+	const mostRounds = 5
+	for range mostRounds {
+		for o.findPieces(); o.splitBlockOperations(); {
+			o.findPieces()
+		}
+		if !o.buildSSA() {
+			return
+		}
+		o.removeTrivialPhis()
+		o.removeDead()
+		o.f.Compact()
+	}
+}
+
+func (o *Optimizer) findPieces() {
+	o.locals, o.pieces = cleared(o.locals, o.f.Arena().NumLocals()), o.pieces[:0]
+	for _, b := range o.f.Blocks {
+		for _, v := range b.Values {
+			for i, arg := range v.Args {
+				if local, offset := frameAddress(arg); local != nil {
+					o.noteUse(v, i, local, offset)
+				}
+			}
+		}
+	}
+}
+
+func (o *Optimizer) noteUse(v *ir.Value, argIndex int, local *ir.Local, offset int64) {
+	switch isAccess := (v.Op == ir.OpLoad || v.Op == ir.OpStore) && argIndex == 0; {
+	case local.Pinned || v.Flags.Has(ir.Volatile):
+		o.locals[local.ID].escapes = true
+	case isAccess:
+		o.pieceAt(local, offset+v.Int, int64(v.Mem.Size()), v.Mem)
+	case v.Op == ir.OpCopy || v.Op == ir.OpZero:
+		o.pieceAt(local, offset, v.Int, ir.Void)
+	case v.Op == ir.OpCheckNull:
+		v.Remove()
+	case v.Op != ir.OpAdd || argIndex != 0 || v.Args[1].Resolved().Op != ir.OpConst:
+		o.locals[local.ID].escapes = true
+	}
+}
+
+// pieceAt returns the index of a piece, which it adds if it is new.
+func (o *Optimizer) pieceAt(local *ir.Local, offset, size int64, mem ir.Type) int32 {
+	const mostPieces = 64
+	use := &o.locals[local.ID]
+	for _, index := range use.pieces {
+		if p := &o.pieces[index]; p.offset == offset && p.size == size && (p.mem == ir.Void) == (mem == ir.Void) {
+			return index
+		}
+	}
+	if offset < 0 || offset+size > int64(local.Size) || len(use.pieces) == mostPieces {
+		use.escapes = true
+		return -1
+	}
+	added := piece{local: local, offset: offset, size: size, mem: mem}
+	for _, index := range use.pieces {
+		if p := &o.pieces[index]; p.offset < offset+size && offset < p.offset+p.size {
+			p.overlaps, added.overlaps = true, true
+		}
+	}
+	o.pieces, use.pieces = append(o.pieces, added), append(use.pieces, int32(len(o.pieces)))
+	return int32(len(o.pieces) - 1)
+}
+
+// splitBlockOperations turns copies into loads and stores of the pieces that either side has. Clearing comes last, when
+// those are all known.
+func (o *Optimizer) splitBlockOperations() (changed bool) {
+	const largest = 96
+	for _, op := range [...]ir.Op{ir.OpCopy, ir.OpZero} {
+		for _, b := range o.f.Blocks {
+			for i := 0; i < len(b.Values); i++ {
+				if v := b.Values[i]; v.Op == op && v.Int <= largest && o.split(v) {
+					changed = true
+				}
+			}
+		}
+		if changed {
+			return true
+		}
+	}
+	return false
+}
+
+func (o *Optimizer) split(v *ir.Value) bool {
+	var cuts []piece
+	for _, arg := range v.Args {
+		if local, offset := frameAddress(arg); local != nil && !o.locals[local.ID].escapes {
+			for _, index := range o.locals[local.ID].pieces {
+				if p := o.pieces[index]; p.mem != ir.Void && p.offset >= offset && p.offset+p.size <= offset+v.Int {
+					p.offset -= offset
+					cuts = append(cuts, p)
+				}
+			}
+		}
+	}
+	if len(cuts) == 0 {
+		return false
+	}
+	in := inserter{o.f, v}
+	for offset := int64(0); offset < v.Int; {
+		mem := typeAt(cuts, offset, v.Int)
+		value := o.f.Const(mem.Widened(), 0)
+		if v.Op == ir.OpCopy {
+			value = o.f.NewValue(ir.OpLoad, mem.Widened(), v.Args[1].Resolved())
+			value.Mem, value.Int = mem, offset
+			in.add(value)
+		}
+		store := o.f.NewValue(ir.OpStore, ir.Void, v.Args[0].Resolved(), value)
+		if store.Mem, store.Int = mem, offset; mem.IsWord() {
+			store.Flags = v.Flags & ir.Barrier
+		}
+		in.add(store)
+		offset += int64(mem.Size())
+	}
+	v.Remove()
+	return true
+}
+
+// typeAt returns the type of the piece at an offset, or else the widest integer that is aligned and fits the gap there.
+func typeAt(cuts []piece, offset, end int64) ir.Type {
+	for _, p := range cuts {
+		if p.offset == offset {
+			return p.mem
+		}
+		if p.offset > offset {
+			end = min(end, p.offset)
+		}
+	}
+	for _, t := range [...]ir.Type{ir.I64, ir.I32, ir.U16} {
+		if size := int64(t.Size()); offset%size == 0 && offset+size <= end {
+			return t
+		}
+	}
+	return ir.U8
+}
+
+// promotedPiece returns the index of the piece that a load or store names, or -1 if it stays in memory.
+func (o *Optimizer) promotedPiece(v *ir.Value) int32 {
+	if v.Op != ir.OpLoad && v.Op != ir.OpStore {
+		return -1
+	}
+	local, offset := frameAddress(v.Args[0])
+	if local == nil || o.locals[local.ID].escapes {
+		return -1
+	}
+	if index := o.pieceAt(local, offset+v.Int, int64(v.Mem.Size()), v.Mem); index >= 0 && !o.pieces[index].overlaps {
+		return index
+	}
+	return -1
+}
+
+type access struct {
+	value *ir.Value
+	piece int32
+}
+
+// buildSSA reports whether it replaced any load.
+func (o *Optimizer) buildSSA() (changed bool) {
+	if o.atEnd == nil {
+		o.atEnd, o.atStart = map[pieceInBlock]*ir.Value{}, map[pieceInBlock]*ir.Value{}
+	}
+	clear(o.atEnd)
+	clear(o.atStart)
+	var accesses, exposed, stores []access
+	for _, b := range o.f.Blocks {
+		accesses = accesses[:0]
+		for _, v := range b.Values {
+			if index := o.promotedPiece(v); index >= 0 {
+				accesses = append(accesses, access{v, index})
+			}
+		}
+		for _, a := range accesses {
+			v, p, key := a.value, &o.pieces[a.piece], pieceInBlock{a.piece, b.ID}
+			switch known := o.atEnd[key]; {
+			case v.Op == ir.OpStore:
+				o.atEnd[key], stores = o.retype(v, v.Args[1].Resolved(), ir.Void, p.mem), append(stores, a)
+			case known != nil:
+				v.ReplaceWith(o.retype(v, known, p.mem, v.Mem))
+				changed = true
+			case len(b.Preds) == 0 && o.isInMemoryAt(b, p) && v.Mem == p.mem:
+				o.atEnd[key], p.keepsStores = v, p.keepsStores || b != o.f.Entry()
+			default:
+				exposed = append(exposed, a)
+			}
+		}
+	}
+	for _, a := range exposed {
+		a.value.ReplaceWith(o.retype(a.value, o.valueAtStart(a.piece, a.value.Block), o.pieces[a.piece].mem, a.value.Mem))
+	}
+	for _, a := range stores {
+		if !o.pieces[a.piece].keepsStores {
+			a.value.Remove()
+		}
+	}
+	return changed || len(exposed) > 0
+}
+
+// retype converts a value from one memory type to another of the same size. Void is that of a value about to be stored.
+func (o *Optimizer) retype(at, v *ir.Value, from, to ir.Type) *ir.Value {
+	switch in := (inserter{o.f, at}); {
+	case v.Type.IsFloat() != to.IsFloat():
+		return in.op(ir.OpBitcast, to, 0, v)
+	case to.IsSmall() && from != to:
+		return in.extend(ir.I32, to, v)
+	}
+	return v
+}
+
+func (o *Optimizer) isInMemoryAt(root *ir.Block, p *piece) bool {
+	return root != o.f.Entry() || p.local.Param > 0 || p.local.Shared
+}
+
+func (o *Optimizer) valueAtEnd(index int32, b *ir.Block) *ir.Value {
+	if v := o.atEnd[pieceInBlock{index, b.ID}]; v != nil {
+		return v
+	}
+	return o.valueAtStart(index, b)
+}
+
+func (o *Optimizer) valueAtStart(index int32, b *ir.Block) (v *ir.Value) {
+	for len(b.Preds) == 1 {
+		if b = b.Preds[0]; o.atEnd[pieceInBlock{index, b.ID}] != nil {
+			return o.atEnd[pieceInBlock{index, b.ID}].Resolved()
+		}
+	}
+	key, p := pieceInBlock{index, b.ID}, &o.pieces[index]
+	switch v = o.atStart[key]; {
+	case v != nil:
+		return v.Resolved()
+	case len(b.Preds) > 1:
+		v = o.f.NewValue(ir.OpPhi, p.mem.Widened())
+		o.atStart[key] = v
+		for _, pred := range b.Preds {
+			v.Args = append(v.Args, o.valueAtEnd(index, pred))
+		}
+		if same := soleOperand(v); same != nil {
+			v.ReplaceWith(same)
+			return same
+		}
+		return b.Insert(0, v)
+	case o.isInMemoryAt(b, p):
+		v = o.f.NewValue(ir.OpLoad, p.mem.Widened(), p.local.Addr)
+		v.Mem, v.Int, p.keepsStores = p.mem, p.offset, p.keepsStores || b != o.f.Entry()
+		b.Insert(len(b.Arrivals()), v)
+	default:
+		v = o.f.Const(p.mem.Widened(), 0)
+	}
+	o.atStart[key] = v
+	return v
+}
+
+// isSame reports whether two values are one, or equal floating ones.
+func isSame(a, b *ir.Value) bool {
+	return a == b || a.Op == b.Op && a.Op.IsFloating() && a.Type.Matches(b.Type) && a.Int == b.Int && a.Sym == b.Sym && a.Local == b.Local
+}
+
+// soleOperand returns the one value besides itself that a phi can be, or nil.
+func soleOperand(phi *ir.Value) (same *ir.Value) {
+	for _, arg := range phi.Args {
+		switch arg = arg.Resolved(); {
+		case arg == phi:
+		case same == nil:
+			same = arg
+		case !isSame(same, arg):
+			return nil
+		}
+	}
+	return same
+}
+
+func (o *Optimizer) removeTrivialPhis() {
+	for changed := true; changed; {
+		changed = false
+		for _, b := range o.f.Blocks {
+			for _, v := range b.Arrivals() {
+				if v.Op == ir.OpPhi && soleOperand(v) != nil {
+					v.ReplaceWith(soleOperand(v))
+					changed = true
+				}
+			}
+		}
+	}
+}
+
+// resume commits code that adopts a frame to its loop. A local whose address escapes anywhere, even on the path that is
+// now dropped, stays in memory for good: the quick code may have stored that address.
+func (o *Optimizer) resume() {
+	index := slices.IndexFunc(o.f.Entry().Values, func(v *ir.Value) bool { return v.Op == ir.OpResumed })
+	if index < 0 {
+		return
+	}
+	o.f.Entry().Values[index].ReplaceWith(o.f.BoolConst(true))
+	o.findPieces()
+	for _, local := range o.f.Locals {
+		local.Pinned = local.Pinned || local.Shared && o.locals[local.ID].escapes
+	}
+}
