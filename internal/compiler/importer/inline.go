@@ -42,6 +42,14 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 	c := ir.Callee{Size: len(body.Code), Eager: m.ImplFlags().Has(metadata.ImplAggressiveInlining), NeverReturns: im.callee(m).intrinsic == nil}
 	c.CanInline = len(body.Clauses) == 0 && !m.Flags().Has(metadata.MethodRequireSecObject) &&
 		!m.ImplFlags().Has(metadata.ImplNoInlining|metadata.ImplNoOptimization|metadata.ImplSynchronized)
+	// A large frame is paid for on every call of the caller, whether it gets here or not.
+	const largestValue = 512
+	for _, s := range append(slices.Clip(im.callee(m).params), im.callee(m).result) {
+		c.CanInline = c.CanInline && s.size <= largestValue
+	}
+	for _, v := range body.Variables {
+		c.CanInline = c.CanInline && v.Type.Size() <= largestValue
+	}
 	for offset := 0; offset < len(body.Code); {
 		in, err := il.Decode(body.Code, offset)
 		if err != nil {

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"math"
 	"slices"
 
 	"github.com/vitro/vitro/internal/abi"
@@ -15,6 +16,11 @@ func (o *Optimizer) simplify() {
 	for range mostRounds {
 		changed := false
 		for _, b := range o.f.Prune() {
+			// In a loop that has just lost its way in, a value could come to be defined by itself.
+			if len(b.Preds) > 0 && !slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return pred.Order < b.Order }) {
+				b.Order = math.MaxInt32
+				continue
+			}
 			for _, v := range b.Values {
 				o.simplifyValue(v)
 			}
