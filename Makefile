@@ -1,10 +1,25 @@
 LINTER := github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v2.15.0
+FUZZTIME := 1m
 
-.PHONY: test lint
+.PHONY: build setup run test lint fuzz
 
-test:
+build:
+	CGO_ENABLED=0 go build -o bin/vitro ./cmd/vitro
+
+setup: build
+	bin/vitro setup
+
+run: setup
+	bin/vitro examples/hello.cs
+
+test: setup
 	go test ./...
 
 lint:
 	go vet ./...
 	go run $(LINTER) run
+
+fuzz: setup
+	go test -run - -fuzz FuzzOpen -fuzztime $(FUZZTIME) ./internal/metadata
+	go test -run - -fuzz FuzzBody -fuzztime $(FUZZTIME) ./internal/compiler/importer
+	go test -run - -fuzz FuzzAssembly -fuzztime $(FUZZTIME) ./internal/compiler/importer

@@ -52,12 +52,12 @@ func runCommand() *cobra.Command {
 
 // ballast is never touched, so it costs no memory. It keeps Go's collector from running over and over while a program
 // starts, when nearly all that is allocated stays alive.
-var ballast []byte
+var ballast []byte //nolint:unused // Holding it is its use.
 
 func relaxGoCollector() {
-	debug.SetGCPercent(-1)
+	percent := debug.SetGCPercent(-1)
 	ballast = make([]byte, 16<<20)
-	debug.SetGCPercent(100)
+	debug.SetGCPercent(percent)
 }
 
 func statistics(h *host.Host) string {

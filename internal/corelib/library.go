@@ -127,10 +127,6 @@ func constant[R any](answer R) binding.Function[call] {
 	return binding.Func0(func(call) R { return answer })
 }
 
-func argumentFailure(format string, args ...any) *vm.Failure {
-	return vm.Failf("System.ArgumentException", format, args...)
-}
-
 // resource returns one of CoreLib's own messages.
 func (c call) resource(key string) string {
 	return vm.Object(c.Call(c.CoreMethod("System.SR", "GetResourceString", 1), c.NewString(key).Addr())).Text()

@@ -21,10 +21,7 @@ type constArray struct {
 	data   mem.Addr
 }
 
-type (
-	outBlob = mem.Ptr[constArray]
-	token   = metadata.Token
-)
+type token = metadata.Token
 
 func viewOf(blob []byte) constArray { return constArray{int32(len(blob)), mem.AddrOf(blob)} }
 

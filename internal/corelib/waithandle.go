@@ -76,7 +76,11 @@ func waitHandleFunctions() table {
 	return table{
 		"CreateEventExW": binding.Func4(func(c call, _ mem.Addr, _ utf16Text, flags, _ uint32) waitHandle {
 			const isManual, isSet = 1, 2
-			return c.openHandle(&waitable{kind: counting - waitableKind(flags&isManual), count: int32(flags & isSet / isSet), most: 1, isEvent: true})
+			event := &waitable{kind: counting, count: int32(flagOf(flags&isSet != 0)), isEvent: true}
+			if flags&isManual != 0 {
+				event.kind = manualEvent
+			}
+			return c.openHandle(event)
 		}),
 		"CreateSemaphoreExW": binding.Func6(func(c call, _ mem.Addr, count, most int32, _ utf16Text, _, _ uint32) waitHandle {
 			return c.openHandle(&waitable{kind: counting, count: count, most: most})

@@ -198,7 +198,9 @@ func (e *Engine) loopCode(en *entry, quick *linked, offset int) mem.Addr {
 	return start
 }
 
-// Inspect compiles a method at a tier without linking it, and shows its IR after each step to a function.
-func (e *Engine) Inspect(m *types.Method, tier Tier, observe func(step string, f *ir.Func)) *code.Object {
-	return e.compile(job{target: m, Options: importer.Options{Optimize: tier == Optimized, Count: tier == Auto}, observe: observe})
+// Inspect compiles a method as its first call would, but without linking it, and shows its IR after each step to a function.
+func (e *Engine) Inspect(m *types.Method, observe func(step string, f *ir.Func)) *code.Object {
+	j := e.firstJob(m)
+	j.observe = observe
+	return e.compile(j)
 }

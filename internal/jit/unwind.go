@@ -97,17 +97,19 @@ func (s *server) throw(e *vm.Exception) machine.Continuation {
 	if !e.IsFresh {
 		return s.search(e.Object, slices.Clone(s.t.Trace(e.Object)), 0)
 	}
-	return s.search(e.Object, s.t.BeginThrow(e.Object), 0)
+	trace := s.t.BeginThrow(e.Object)
+	s.t.AnnounceThrow(e.Object)
+	return s.search(e.Object, trace, 0)
 }
 
 // rethrow leaves its own frame out of the trace, which has it from when it caught the exception.
 func (s *server) rethrow(exception vm.Object) machine.Continuation {
+	s.t.AnnounceThrow(exception)
 	return s.search(exception, slices.Clone(s.t.Trace(exception)), 1)
 }
 
 func (s *server) search(exception vm.Object, trace []vm.TraceEntry, skipped int) machine.Continuation {
 	t := s.t
-	t.AnnounceThrow(exception)
 	for f := range s.physicalFrames(s.activation()) {
 		for method := range f.methods {
 			if skipped--; skipped < 0 {

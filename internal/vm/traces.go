@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
@@ -49,10 +50,15 @@ func (t *Thread) SetTrace(exception Object, trace []TraceEntry) {
 
 // AnnounceThrow raises AppDomain.FirstChanceException, if anything listens.
 func (t *Thread) AnnounceThrow(exception Object) {
-	if listeners := t.firstChance.get(t.findFirstChance); listeners.Word() != 0 {
-		// As on .NET, what a listener throws is lost.
-		_ = t.Try(func() { t.Call(t.CoreMethod("System.AppContext", "OnFirstChanceException", 1), exception.Addr()) })
+	listeners := t.Load(t.firstChance.get(t.findFirstChance))
+	if listeners == 0 {
+		return
 	}
+	// As on .NET, what a listener throws is lost.
+	_ = t.Try(func() {
+		event := t.Construct(t.CoreMethod("System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs", ".ctor", 1), exception.Addr())
+		t.Call(importer.InvokeMethod(t.TypeOf(listeners)), listeners.Addr(), t.Call(t.CoreMethod("System.AppDomain", "get_CurrentDomain", 0)), event.Addr())
+	})
 }
 
 func (rt *Runtime) findFirstChance() mem.Addr {

@@ -41,6 +41,9 @@ func findIntrinsic(m *types.Method) intrinsic {
 		return helperIntrinsic(owner.Name() + "." + m.Name())
 	case namespace == "System.Threading":
 		return threadingIntrinsic(owner.Name() + "." + m.Name())
+	case owner.Name() == "StubHelpers" && m.Name() == "NextCallReturnAddress":
+		// Reflection calls it only to keep the next call from being inlined, and drops the result.
+		return always(func(t *translator, _ *types.Method) { t.pushValue(t.word(0)) })
 	case owner.Name() == "BitOperations", owner.Name() == "BinaryPrimitives":
 		return bitIntrinsic(m.Name())
 	case owner.Name() == "MemoryMarshal" && m.Name() == "GetArrayDataReference" && m.IsGeneric():

@@ -21,7 +21,7 @@ const (
 	contextArgs        = abi.ContextArgs        //nolint:unused // Likewise.
 )
 
-var goHandler, faultStub mem.Addr
+var goHandler, faultStub mem.Addr //nolint:unused // Assembly reads them.
 
 type sigaction struct {
 	handler         mem.Addr

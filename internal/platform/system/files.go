@@ -6,14 +6,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// A fileStatus has no time of birth and no BSD flags.
 type fileStatus struct {
-	flags, mode                          int32
-	uid, gid                             uint32
-	size                                 int64
-	accessed, modified, changed, created unix.Timespec
-	device, rawDevice                    uint64
-	inode                                uint64
-	userFlags                            uint32
+	_, mode int32
+	uid, gid uint32
+	size int64
+	accessed, modified, changed, _ unix.Timespec
+	device, rawDevice, inode uint64
+	_ uint32
 }
 
 type ioVector struct {

@@ -1,0 +1,48 @@
+package main
+
+import (
+	"os"
+	"strconv"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/vitro/vitro/internal/sdk/sdktest"
+)
+
+// TestMain makes the test binary the vitro command too, on the PATH of every test.
+func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vitro": main}) }
+
+func TestScripts(t *testing.T) {
+	cache := t.TempDir()
+	testscript.Run(t, testscript.Params{
+		Dir: "testdata",
+		Setup: func(env *testscript.Env) error {
+			env.Setenv("DOTNET_ROOT", string(sdktest.SDK(t).Root))
+			env.Setenv("FRAMEWORK", sdktest.Framework(t).Dir)
+			env.Setenv("VITRO_CACHE", cache)
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			// status N COMMAND... runs a command that must exit with N.
+			"status": func(ts *testscript.TestScript, _ bool, args []string) {
+				if got := strconv.Itoa(statusOf(ts.Exec(args[1], args[2:]...))); got != args[0] {
+					ts.Fatalf("exit status %s, want %s", got, args[0])
+				}
+			},
+			// build NAME [library] compiles NAME.cs to NAME.dll, with any .dll that follows as a reference.
+			"build": func(ts *testscript.TestScript, _ bool, args []string) {
+				compile, references := sdktest.Program, args[1:]
+				if len(args) > 1 && args[1] == "library" {
+					compile, references = sdktest.Library, args[2:]
+				}
+				for i, reference := range references {
+					references[i] = ts.MkAbs(reference)
+				}
+				assembly, err := os.ReadFile(compile(t, args[0], ts.ReadFile(args[0]+".cs"), references...))
+				ts.Check(err)
+				ts.Check(os.WriteFile(ts.MkAbs(args[0]+".dll"), assembly, 0o644))
+			},
+		},
+	})
+}

@@ -1,0 +1,128 @@
+package heap_test
+
+import (
+	"math/rand/v2"
+	"testing"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/mem"
+)
+
+// A world is a heap of reference arrays, with a model of it in Go. Each array has its number in the padding after its
+// length, so that it is known wherever it moves.
+type world struct {
+	*testing.T
+	heap    *heap.Heap
+	mutator heap.Mutator
+	table   mem.Addr
+	roots   []mem.Addr // exact
+	stack   []mem.Addr // ambiguous
+	model   [][]uint32 // by number; 0 is null
+}
+
+const numberOffset = abi.LengthOffset + 4
+
+func newWorld(t *testing.T, config heap.Config) *world {
+	h, err := heap.New(config)
+	memory, memErr := mem.Reserve(mem.PageSize)
+	if err != nil || memErr != nil {
+		t.Fatal(err, memErr)
+	}
+	t.Cleanup(func() { _, _ = h.Close(), memory.Release() })
+	table, refs := memory.Base, memory.Base+128
+	mem.Store(table+abi.MTFlags, abi.HasComponentSize|abi.ContainsReferences|mem.WordSize)
+	mem.Store[uint32](table+abi.MTBaseSize, abi.ArrayBaseSize)
+	mem.Store(refs, [2]uint32{1, 0})
+	(table + abi.MTRefMap).SetWord(refs)
+	return &world{T: t, heap: h, mutator: heap.Mutator{Buffer: new(abi.AllocBuffer)}, table: table, roots: mem.Slice[mem.Addr](table+256, 32), model: [][]uint32{nil}}
+}
+
+func (w *world) Ambiguous(yield func([]mem.Addr)) { yield(w.stack) }
+
+func (w *world) Exact(v heap.Visitor) {
+	for i := range w.roots {
+		v.Slot(mem.AddrOf(w.roots[i:]))
+	}
+}
+
+func (w *world) collect(depth heap.Depth) {
+	w.mutator.Retire()
+	if err := w.heap.Collect(w, depth, 0); err != nil {
+		w.Fatal(err)
+	}
+}
+
+func (w *world) alloc(length int) mem.Addr {
+	o := w.heap.Alloc(&w.mutator, w.table, length, heap.WithinBudget)
+	if o == 0 {
+		w.collect(heap.AsNeeded)
+		o = w.heap.Alloc(&w.mutator, w.table, length, heap.WithinLimit)
+	}
+	mem.Store(o+numberOffset, uint32(len(w.model)))
+	w.model = append(w.model, make([]uint32, length))
+	return o
+}
+
+func numberOf(o mem.Addr) uint32 {
+	if o == 0 {
+		return 0
+	}
+	return mem.Load[uint32](o + numberOffset)
+}
+
+func element(o mem.Addr, index int) mem.Addr { return o.Add(abi.ArrayDataOffset + index*mem.WordSize) }
+
+func (w *world) check(o mem.Addr, seen map[mem.Addr]bool) {
+	if seen[o] {
+		return
+	}
+	seen[o] = true
+	for i, want := range w.model[numberOf(o)] {
+		if got := numberOf(element(o, i).Word()); got != want {
+			w.Fatalf("element %d of object %d is %d, want %d", i, numberOf(o), got, want)
+		}
+		w.check(element(o, i).Word(), seen)
+	}
+}
+
+func TestRandomGraphsSurvive(t *testing.T) {
+	w, random := newWorld(t, heap.Config{Stress: 150}), rand.New(rand.NewPCG(1, 2))
+	for step := range 60000 {
+		o := w.alloc(1 + random.IntN([]int{4, 4, 4, 100, 6000}[random.IntN(5)])>>random.IntN(6))
+		if holder := w.roots[random.IntN(len(w.roots))]; holder != 0 {
+			index := random.IntN(len(w.model[numberOf(holder)]))
+			w.heap.Store(element(holder, index), o)
+			w.model[numberOf(holder)][index] = numberOf(o)
+		}
+		if w.roots[random.IntN(len(w.roots))] = o; step%50 == 0 {
+			w.stack = []mem.Addr{element(o, random.IntN(2)), o + mem.Addr(random.IntN(1<<16))}
+		}
+		if step%1000 == 0 {
+			seen := map[mem.Addr]bool{}
+			for _, root := range w.roots {
+				w.check(root, seen)
+			}
+		}
+	}
+}
+
+func TestStackWordsPin(t *testing.T) {
+	w := newWorld(t, heap.Config{})
+	pinned, moved, dead := w.alloc(3), w.alloc(3), w.alloc(3)
+	weak := func(o mem.Addr) heap.Handle { return w.heap.Handles.New(heap.WeakHandle, o) }
+	handles := []heap.Handle{weak(pinned), weak(moved), weak(dead)}
+	w.stack, w.roots[0] = []mem.Addr{element(pinned, 3)}, moved // just past its end
+	w.collect(heap.Compacting)
+	if handles[0].Target() != pinned || handles[1].Target() != w.roots[0] || w.roots[0] == moved || handles[2].Target() != 0 {
+		t.Errorf("pinned, moved and dead objects were at %v %v %v, and are at %v %v %v",
+			pinned, moved, dead, handles[0].Target(), handles[1].Target(), handles[2].Target())
+	}
+}
+
+func TestLimit(t *testing.T) {
+	w := newWorld(t, heap.Config{Limit: 8 << 20})
+	if o := w.heap.Alloc(&w.mutator, w.table, 2<<20, heap.WithinLimit); o != 0 {
+		t.Error("16 MB fit into a heap of 8")
+	}
+}
