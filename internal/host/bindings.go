@@ -9,6 +9,12 @@ import (
 	"github.com/vitro/vitro/internal/vm"
 )
 
+// A library stands for one of .NET's native libraries.
+type library interface {
+	// Native returns the function behind an import, or nil.
+	Native(m *types.Method, entry string) vm.Native
+}
+
 // Native implements [vm.Host]. A method that has no IL and no function throws when it is called.
 func (h *Host) Native(m *types.Method) vm.Native {
 	if m.HasBody() || m.IsDynamic() || corelib.IsAccessor(m) {
@@ -26,8 +32,8 @@ func (h *Host) Bound(m *types.Method) vm.Native {
 	switch {
 	case m.Assembly().IsCoreLib() && (!isImport || imported.Library == "QCall"):
 		return h.Library.Native(m)
-	case imported.Library == "libSystem.Native":
-		return h.system.Native(m, imported.Entry)
+	case h.libraries[imported.Library] != nil:
+		return h.libraries[imported.Library].Native(m, imported.Entry)
 	}
 	return nil
 }

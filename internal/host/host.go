@@ -11,6 +11,9 @@ import (
 	"github.com/vitro/vitro/internal/jit"
 	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/platform/compression"
+	"github.com/vitro/vitro/internal/platform/cryptography"
+	"github.com/vitro/vitro/internal/platform/globalization"
 	"github.com/vitro/vitro/internal/platform/system"
 	"github.com/vitro/vitro/internal/sdk/app"
 	"github.com/vitro/vitro/internal/types"
@@ -38,6 +41,8 @@ type Host struct {
 	app *app.App
 	*corelib.Library
 	system *system.Library
+	// libraries holds .NET's native libraries by name.
+	libraries map[string]library
 }
 
 // New loads a program. An error that is a file's fault begins with its name.
@@ -66,6 +71,12 @@ func New(config Config) (*Host, error) {
 	}
 	world := platform.NewWorld(config.Environment)
 	h.Library, h.system = corelib.New(world), system.New(world)
+	h.libraries = map[string]library{
+		"libSystem.Native":                               h.system,
+		"libSystem.Globalization.Native":                 globalization.New(world),
+		"libSystem.IO.Compression.Native":                new(compression.Library),
+		"libSystem.Security.Cryptography.Native.OpenSsl": new(cryptography.Library),
+	}
 	h.Runtime.Host = h
 	h.Engine.Drive(h.Runtime)
 	return h, nil

@@ -149,3 +149,14 @@ func (h *Handles[T]) Take(handle Handle) T {
 	delete(h.values, handle)
 	return value
 }
+
+// Bool is a truth value as C returns it.
+type Bool int32
+
+// BoolOf converts one.
+func BoolOf(value bool) Bool {
+	if value {
+		return 1
+	}
+	return 0
+}

@@ -8,12 +8,12 @@ import (
 
 // A fileStatus has no time of birth and no BSD flags.
 type fileStatus struct {
-	_, mode int32
-	uid, gid uint32
-	size int64
+	_, mode                        int32
+	uid, gid                       uint32
+	size                           int64
 	accessed, modified, changed, _ unix.Timespec
-	device, rawDevice, inode uint64
-	_ uint32
+	device, rawDevice, inode       uint64
+	_                              uint32
 }
 
 type ioVector struct {
@@ -45,9 +45,11 @@ func scattered(do func(fd int, data [][]byte, offset int64) (int, error)) bindin
 	})
 }
 
+// mostVectors is how many buffers the system takes in one call.
+const mostVectors = 1024
+
 func buffersOf(vectors mem.Ptr[ioVector], count int32) (all [][]byte) {
-	const most = 1024
-	for _, v := range vectors.Slice(min(count, most)) {
+	for _, v := range vectors.Slice(min(count, mostVectors)) {
 		all = append(all, v.base.Bytes(v.size))
 	}
 	return all

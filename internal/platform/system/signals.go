@@ -117,7 +117,6 @@ func (c call) deliverSignals() {
 
 // actByDefault ends the program, unless the signal is one that is ignored or only stops it.
 func (c call) actByDefault(number unix.Signal) {
-	const killedBy = 128
 	switch number {
 	case unix.SIGCHLD, unix.SIGCONT, unix.SIGWINCH, unix.SIGURG, unix.SIGTTIN, unix.SIGTTOU, unix.SIGTSTP, unix.SIGPIPE:
 	default:

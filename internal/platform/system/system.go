@@ -36,7 +36,8 @@ type table = binding.Table[call]
 
 var functions = sync.OnceValue(func() table {
 	all := table{}
-	for _, part := range []func() table{errorFunctions, memoryFunctions, processFunctions, fileFunctions, pathFunctions, terminalFunctions, signalFunctions, monitorFunctions} {
+	for _, part := range []func() table{errorFunctions, memoryFunctions, processFunctions, fileFunctions, pathFunctions, terminalFunctions, signalFunctions, monitorFunctions,
+		childFunctions, mappingFunctions, socketFunctions, socketOptionFunctions, addressFunctions} {
 		maps.Copy(all, part())
 	}
 	return all
@@ -85,4 +86,14 @@ func translate(flags int32, meanings map[int32]int) (result int) {
 		}
 	}
 	return result
+}
+
+// untranslate is the inverse of translate.
+func untranslate(native int, meanings map[int32]int) (flags int32) {
+	for flag, meaning := range meanings {
+		if native&meaning != 0 {
+			flags |= flag
+		}
+	}
+	return flags
 }

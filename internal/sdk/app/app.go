@@ -34,7 +34,6 @@ func defaultProperties() map[string]string {
 	return map[string]string{
 		// There is no EventPipe to listen, and setting the event sources up costs a third of hello world's methods.
 		"System.Diagnostics.Tracing.EventSource.IsSupported": "false",
-		"System.Globalization.Invariant":                     "true",
 	}
 }
 

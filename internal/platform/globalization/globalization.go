@@ -1,0 +1,66 @@
+// Package globalization stands for libSystem.Globalization.Native, without ICU. Collation, normalization and domain names
+// come from golang.org/x, casing from Go's Unicode tables, and formats from the CLDR facts in locales.txt.
+package globalization
+
+import (
+	"maps"
+	"strings"
+	"sync"
+	"unicode/utf16"
+
+	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// Library is one runtime's instance.
+type Library struct {
+	world   *platform.World
+	sorters platform.Handles[*sorter]
+}
+
+// New returns the library of a runtime that lives in a world.
+func New(world *platform.World) *Library { return &Library{world: world} }
+
+type call struct {
+	*vm.Thread
+	*Library
+}
+
+type (
+	table  = binding.Table[call]
+	chars  = mem.Ptr[uint16]
+	intPtr = mem.Ptr[int32]
+)
+
+var functions = sync.OnceValue(func() table {
+	all := localeFunctions()
+	maps.Copy(all, collationFunctions())
+	maps.Copy(all, textFunctions())
+	return all
+})
+
+// Native returns the function behind an import, or nil.
+func (l *Library) Native(m *types.Method, entry string) vm.Native {
+	f, ok := functions()[strings.TrimPrefix(entry, "GlobalizationNative_")]
+	if !ok {
+		return nil
+	}
+	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+}
+
+func decode(from chars, length int32) string { return string(utf16.Decode(from.Slice(length))) }
+
+// encode writes as much of some text as fits, and returns the length of all of it.
+func encode(to chars, room int32, text string) int32 {
+	units := utf16.Encode([]rune(text))
+	copy(to.Slice(room), units)
+	return int32(len(units))
+}
+
+// terminated writes some text and a zero, and reports whether they fit.
+func terminated(to chars, room int32, text string) platform.Bool {
+	return platform.BoolOf(encode(to, room, text+"\x00") <= room)
+}
