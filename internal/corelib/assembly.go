@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
@@ -30,6 +31,8 @@ type assemblyState struct {
 	// symbols is the PDB that was given with an assembly's bytes.
 	symbols []byte
 	emitted *emitted
+	// converters holds the converter of each type that has been marshalled.
+	converters sync.Map
 }
 
 func (c call) stateOf(a *types.Assembly) *assemblyState {
@@ -37,7 +40,7 @@ func (c call) stateOf(a *types.Assembly) *assemblyState {
 	defer c.mu.Unlock()
 	state := c.assemblies[a]
 	if state == nil {
-		state = &assemblyState{assembly: c.NewImmortal(c.CoreType("System.Reflection.RuntimeAssembly")), module: c.NewImmortal(c.CoreType("System.Reflection.RuntimeModule"))}
+		state = &assemblyState{assembly: c.NewFixed(a.Context(), c.CoreType("System.Reflection.RuntimeAssembly")), module: c.NewFixed(a.Context(), c.CoreType("System.Reflection.RuntimeModule"))}
 		mem.Store(c.Field(state.assembly, "m_assembly"), assemblyHandle(a.ID()))
 		mem.Store(c.Field(state.module, "m_pData"), assemblyHandle(a.ID()))
 		c.Set(state.module, "m_runtimeAssembly", state.assembly)

@@ -15,14 +15,18 @@ import (
 func dynamicMethodFunctions() table {
 	return table{
 		"ModuleHandle_GetDynamicMethod": binding.Proc6(func(c call, module assemblyRef, name utf8Text, sig bytesPtr, size int32, resolver, result slot) {
-			a, blob := c.assemblyOf(module), c.AllocNear(int(size)).Bytes(int(size))
+			a := c.assemblyOf(module)
+			blob := c.AllocIn(a.Context(), int(size)).Bytes(int(size))
 			copy(blob, sig.Slice(size))
 			m := a.NewDynamicMethod(name.String(), a.ParseSignature(blob, c.byHandle()), blob)
-			handle := c.NewHandle(heap.StrongHandle, c.get(resolver))
+			c.holdResolver(m, c.NewHandle(heap.StrongHandle, c.get(resolver)))
 			c.set(result, c.MethodObject(m))
-			c.mu.Lock()
-			defer c.mu.Unlock()
-			c.resolvers[m] = handle
+		}),
+		"RuntimeMethodHandle_Destroy": binding.Proc1(func(c call, handle vm.MethodHandle) {
+			if m := c.MethodFor(handle); m != nil {
+				c.holdResolver(m, 0)
+				m.DropBody()
+			}
 		}),
 		"RuntimeMethodHandle::GetResolver": binding.Func1(func(c call, m vm.MethodHandle) vm.Object { return c.resolverOf(c.MethodFor(m)) }),
 	}
@@ -36,7 +40,20 @@ func (c call) byHandle() types.Generics {
 func (c call) resolverOf(m *types.Method) vm.Object {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.Load(mem.Addr(c.resolvers[m]))
+	if handle := c.resolvers[m]; handle != 0 {
+		return c.Load(mem.Addr(handle))
+	}
+	return 0
+}
+
+// holdResolver replaces the handle of a method's resolver. It is strong only until the method has its body.
+func (c call) holdResolver(m *types.Method, handle heap.Handle) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.Heap.Handles.Free(c.resolvers[m])
+	if c.resolvers[m] = handle; handle == 0 {
+		delete(c.resolvers, m)
+	}
 }
 
 // WriteBody implements [vm.Host].
@@ -44,7 +61,9 @@ func (l *Library) WriteBody(t *vm.Thread, m *types.Method) {
 	c, scope := call{t, l}, t.Scope()
 	switch {
 	case m.IsDynamic():
-		m.SetBody(resolver{c, c.resolverOf(m), m.Assembly(), types.NewTokens()}.body())
+		object := c.resolverOf(m)
+		m.SetBody(resolver{c, object, m.Assembly(), types.NewTokens()}.body())
+		c.holdResolver(m, c.NewHandle(heap.TrackingHandle, object))
 	case IsAccessor(m):
 		m.SetBody(c.accessorBody(m))
 	}

@@ -20,7 +20,7 @@ func exceptionFunctions() table {
 		"Exception::PrepareForForeignExceptionRaise": binding.Proc0(func(c call) { c.IsForeignThrow = true }),
 		"ExceptionNative_GetFrozenStackTrace":        binding.Proc2(func(c call, exception, result slot) { c.set(result, c.Get(c.get(exception), "_stackTrace")) }),
 		"ExceptionNative_GetMethodFromStackTrace": binding.Proc2(func(c call, trace, result slot) {
-			if entries := vm.Elements[vm.TraceEntry](c.get(trace)); len(entries) > 0 {
+			if entries := c.stillLoaded(vm.Elements[vm.TraceEntry](c.get(trace))); len(entries) > 0 {
 				c.set(result, c.MethodObject(c.MethodByID(entries[0].Method)))
 			}
 		}),
@@ -50,6 +50,11 @@ func exceptionFunctions() table {
 	}
 }
 
+// stillLoaded copies a trace without the methods that have been unloaded since.
+func (c call) stillLoaded(trace []vm.TraceEntry) []vm.TraceEntry {
+	return slices.DeleteFunc(slices.Clone(trace), func(e vm.TraceEntry) bool { return c.MethodByID(e.Method) == nil })
+}
+
 // caller returns the method that a StackCrawlMark asks for: the one that holds the mark, its caller, or the next.
 func (c call) caller(mark mem.Addr) *types.Method {
 	skipped := mem.Load[int32](mark)
@@ -74,7 +79,7 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 	helper := c.get(helperSlot)
 	var entries []vm.TraceEntry
 	if c.get(exception) != 0 {
-		entries = slices.Clone(c.Trace(c.get(exception)))
+		entries = c.stillLoaded(c.Trace(c.get(exception)))
 	} else {
 		for frame := range c.Engine.Frames(c.Thread) {
 			entries = append(entries, vm.TraceEntry{Method: frame.Method.ID(), Offset: uint32(frame.Offset)})

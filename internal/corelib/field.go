@@ -31,7 +31,7 @@ func fieldFunctions() table {
 		"RuntimeFieldHandle::GetToken":                   ofField((*types.Field).Token),
 		"RuntimeFieldHandle::GetUtf8NameInternal":        ofField(func(f *types.Field) mem.Addr { return mem.AddrOfString(f.Name()) }),
 		"RuntimeFieldHandle::AcquiresContextFromThis":    ofField(func(*types.Field) bool { return false }),
-		"RuntimeFieldHandle::GetLoaderAllocatorInternal": ofField(func(*types.Field) vm.Object { return 0 }),
+		"RuntimeFieldHandle::GetLoaderAllocatorInternal": binding.Func1(func(c call, f vm.FieldHandle) vm.Object { return c.Anchor(c.FieldFor(f).Owner().Context()) }),
 		"RuntimeFieldHandle::GetApproxDeclaringMethodTable": binding.Func1(func(c call, f vm.FieldHandle) vm.TypeHandle {
 			return c.HandleOf(c.FieldFor(f).Owner())
 		}),

@@ -118,9 +118,13 @@ func handleFunctions() table {
 				}
 			}
 		}),
-		"QCall_GetGCHandleForTypeHandle": binding.Func2(func(c call, _ typeRef, kind heap.HandleKind) heap.Handle { return c.NewHandle(kind, 0) }),
-		"QCall_FreeGCHandleForTypeHandle": binding.Func2(func(c call, _ typeRef, h heap.Handle) heap.Handle {
-			c.Heap.Handles.Free(h)
+		"QCall_GetGCHandleForTypeHandle": binding.Func2(func(c call, t typeRef, kind heap.HandleKind) heap.Handle {
+			return c.FreeWith(c.typeOf(t).Context(), c.NewHandle(kind, 0))
+		}),
+		"QCall_FreeGCHandleForTypeHandle": binding.Func2(func(c call, t typeRef, h heap.Handle) heap.Handle {
+			if !c.typeOf(t).Context().IsCollectible() {
+				c.Heap.Handles.Free(h)
+			}
 			return 0
 		}),
 

@@ -59,6 +59,7 @@ var functions = sync.OnceValue(func() table {
 		threadFunctions, monitorFunctions, waitHandleFunctions, exceptionFunctions, delegateFunctions,
 		typeFunctions, activationFunctions, methodFunctions, fieldFunctions, signatureFunctions, metadataFunctions,
 		attributeFunctions, assemblyFunctions, moduleFunctions, loaderFunctions, emitFunctions, dynamicMethodFunctions,
+		marshalFunctions,
 	} {
 		maps.Copy(all, part())
 	}

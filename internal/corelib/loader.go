@@ -3,6 +3,7 @@ package corelib
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"strings"
 	"unsafe"
 
@@ -43,8 +44,14 @@ func loaderFunctions() table {
 			}
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.contexts[context] = managed
+			c.contexts[context] = c.FreeWith(context, managed)
 			return contextHandle(context.ID())
+		}),
+		"AssemblyNative_PrepareForAssemblyLoadContextRelease": binding.Proc2(func(c call, id contextHandle, managed heap.Handle) {
+			context := c.ContextByID(types.ContextID(id))
+			c.Hold(context, vm.Object(managed.Target()))
+			c.Heap.Handles.Free(managed)
+			c.Unload(context)
 		}),
 		"AssemblyNative_GetLoadContextForAssembly": binding.Func1(func(c call, a assemblyRef) heap.Handle {
 			if context := c.assemblyOf(a).Context(); context != c.Default {
@@ -67,8 +74,9 @@ func loaderFunctions() table {
 		}),
 		"AssemblyNative_LoadFromStream": binding.Proc6(func(c call, context contextHandle, image mem.Ptr[byte], size int32, symbols mem.Ptr[byte], symbolSize int32, result slot) {
 			module, err := metadata.OpenBytes(image.Slice(size))
-			state := c.stateOf(c.addAssembly(context, "", module, err))
-			state.symbols = c.AllocNear(int(symbolSize)).Bytes(int(symbolSize))
+			a := c.addAssembly(context, "", module, err)
+			state := c.stateOf(a)
+			state.symbols = c.AllocIn(a.Context(), int(symbolSize)).Bytes(int(symbolSize))
 			copy(state.symbols, symbols.Slice(symbolSize))
 			c.set(result, state.assembly)
 		}),
@@ -167,6 +175,15 @@ func (l *Library) ResolveAssembly(t *vm.Thread, request *types.Error) {
 	}
 }
 
+// Forget implements [vm.Host].
+func (l *Library) Forget(context *types.Context) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	delete(l.contexts, context)
+	maps.DeleteFunc(l.resolvers, func(m *types.Method, _ heap.Handle) bool { return m.Context() == context })
+	maps.DeleteFunc(l.assemblies, func(a *types.Assembly, _ *assemblyState) bool { return a.Context() == context })
+}
+
 // askContext looks for an assembly in the ways that need managed code, in .NET's order, and records what it finds.
 func (c call) askContext(context *types.Context, name types.AssemblyName, requester *types.Assembly) *types.Assembly {
 	ask := func(method string, applies bool) func() *types.Assembly {
@@ -191,6 +208,10 @@ func (c call) askContext(context *types.Context, name types.AssemblyName, reques
 		},
 	} {
 		if a := attempt(); a != nil {
+			if a.Context().IsCollectible() && !context.IsCollectible() {
+				panic(types.NewLoadError(types.FileLoad, name, "A non-collectible assembly may not reference a collectible assembly.", nil))
+			}
+			c.NoteNeed(context, a.Context())
 			context.Record(name, a)
 			return a
 		}

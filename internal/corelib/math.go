@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/libm"
 	"github.com/vitro/vitro/internal/mem"
 )
 
@@ -11,34 +12,34 @@ import (
 func mathFunctions() table {
 	all := table{
 		"Math::FusedMultiplyAdd":  binding.Func3(func(_ call, x, y, z float64) float64 { return math.FMA(x, y, z) }),
-		"MathF::FusedMultiplyAdd": binding.Func3(func(_ call, x, y, z float32) float32 { return float32(math.FMA(float64(x), float64(y), float64(z))) }),
+		"MathF::FusedMultiplyAdd": binding.Func3(func(_ call, x, y, z float32) float32 { return libm.FMA32(x, y, z) }),
 		"Math::ModF": binding.Func2(func(_ call, x float64, whole mem.Ptr[float64]) (fraction float64) {
-			*whole.At(), fraction = math.Modf(x)
+			*whole.At(), fraction = libm.Modf(x)
 			return fraction
 		}),
 		"MathF::ModF": binding.Func2(func(_ call, x float32, whole mem.Ptr[float32]) float32 {
-			w, fraction := math.Modf(float64(x))
+			w, fraction := libm.Modf(float64(x))
 			whole.Set(float32(w))
 			return float32(fraction)
 		}),
 		"Math::SinCos": binding.Proc3(func(_ call, x float64, sin, cos mem.Ptr[float64]) {
-			sin.Set(math.Sin(x))
-			cos.Set(math.Cos(x))
+			sin.Set(libm.Sin(x))
+			cos.Set(libm.Cos(x))
 		}),
 		"MathF::SinCos": binding.Proc3(func(_ call, x float32, sin, cos mem.Ptr[float32]) {
-			sin.Set(float32(math.Sin(float64(x))))
-			cos.Set(float32(math.Cos(float64(x))))
+			sin.Set(float32(libm.Sin(float64(x))))
+			cos.Set(float32(libm.Cos(float64(x))))
 		}),
 	}
 	for name, f := range map[string]func(float64) float64{
-		"Acos": math.Acos, "Acosh": math.Acosh, "Asin": math.Asin, "Asinh": math.Asinh, "Atan": math.Atan, "Atanh": math.Atanh,
-		"Cbrt": math.Cbrt, "Cos": math.Cos, "Cosh": math.Cosh, "Exp": math.Exp, "Log": math.Log, "Log10": math.Log10,
-		"Log2": math.Log2, "Sin": math.Sin, "Sinh": math.Sinh, "Tan": math.Tan, "Tanh": math.Tanh,
+		"Acos": libm.Acos, "Acosh": math.Acosh, "Asin": libm.Asin, "Asinh": math.Asinh, "Atan": libm.Atan, "Atanh": math.Atanh,
+		"Cbrt": math.Cbrt, "Cos": libm.Cos, "Cosh": libm.Cosh, "Exp": libm.Exp, "Log": libm.Log, "Log10": libm.Log10,
+		"Log2": libm.Log2, "Sin": libm.Sin, "Sinh": libm.Sinh, "Tan": libm.Tan, "Tanh": libm.Tanh,
 	} {
 		all["Math::"+name] = binding.Func1(func(_ call, x float64) float64 { return f(x) })
 		all["MathF::"+name] = binding.Func1(func(_ call, x float32) float32 { return float32(f(float64(x))) })
 	}
-	for name, f := range map[string]func(x, y float64) float64{"Atan2": math.Atan2, "Pow": math.Pow} {
+	for name, f := range map[string]func(x, y float64) float64{"Atan2": libm.Atan2, "Pow": libm.Pow} {
 		all["Math::"+name] = binding.Func2(func(_ call, x, y float64) float64 { return f(x, y) })
 		all["MathF::"+name] = binding.Func2(func(_ call, x, y float32) float32 { return float32(f(float64(x), float64(y))) })
 	}

@@ -41,7 +41,7 @@ func methodFunctions() table {
 		"RuntimeMethodHandle::IsDynamicMethod":            ofMethod((*types.Method).IsDynamic),
 		"RuntimeMethodHandle::IsConstructor":              ofMethod(func(m *types.Method) bool { return m.IsConstructor() || m.Name() == ".cctor" }),
 		"RuntimeMethodHandle_GetIsCollectible":            ofMethod(func(m *types.Method) flag { return flagOf(m.Context().IsCollectible()) }),
-		"RuntimeMethodHandle::GetLoaderAllocatorInternal": ofMethod(func(*types.Method) vm.Object { return 0 }),
+		"RuntimeMethodHandle::GetLoaderAllocatorInternal": binding.Func1(func(c call, m vm.MethodHandle) vm.Object { return c.Anchor(c.MethodFor(m).Context()) }),
 		"RuntimeMethodHandle::GetSlot": ofMethod(func(m *types.Method) int32 {
 			if slot := m.Slot(); slot >= 0 {
 				return int32(slot)

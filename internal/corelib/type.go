@@ -88,7 +88,7 @@ func typeFunctions() table {
 		"RuntimeTypeHandle_IsVisible":                         binding.Func1(func(c call, t typeRef) flag { return flagOf(isVisible(c.typeOf(t))) }),
 		"RuntimeTypeHandle_IsCollectible":                     binding.Func1(func(c call, t typeRef) flag { return flagOf(c.typeOf(t).Context().IsCollectible()) }),
 		"RuntimeTypeHandle_RegisterCollectibleTypeDependency": binding.Proc2(func(call, typeRef, assemblyRef) {}),
-		"RuntimeTypeHandle_AllocateTypeAssociatedMemory":      binding.Func2(func(c call, _ typeRef, size uint32) mem.Addr { return c.AllocNear(int(size)) }),
+		"RuntimeTypeHandle_AllocateTypeAssociatedMemory":      binding.Func2(func(c call, t typeRef, size uint32) mem.Addr { return c.AllocIn(c.typeOf(t).Context(), int(size)) }),
 		"ReflectionInvocation_GetGuid":                        binding.Proc2(func(c call, t vm.TypeHandle, result mem.Ptr[metadata.GUID]) { result.Set(guidOf(c.TypeFor(t))) }),
 
 		"RuntimeTypeHandle_GetDeclaringTypeHandle": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle { return c.handleOrZero(c.TypeFor(t).Enclosing()) }),

@@ -11,8 +11,19 @@ import (
 type Roots interface {
 	// Ambiguous yields memory whose words may or may not point into objects.
 	Ambiguous(yield func(words []mem.Addr))
+	// Conditional returns what keeps some objects alive only if it is reached itself, or nil. It is asked first.
+	Conditional(isFull bool) Outside
 	// Exact gives the visitor every other reference from outside the heap.
 	Exact(v Visitor)
+}
+
+// Outside is memory beyond the heap that lives only while something points into it.
+type Outside interface {
+	// Reach is told of addresses beyond the heap that are in use: references, MethodTables and words on stacks.
+	Reach(address mem.Addr)
+	IsReached(address mem.Addr) bool
+	// Follow gives the visitor the references in what has been reached since, and reports whether anything has.
+	Follow(v Visitor) bool
 }
 
 // Depth says how much of the heap a collection examines.
@@ -46,6 +57,7 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) error {
 	}
 	t := &h.tracer
 	t.full, t.suspects, t.survivors, t.promoted, t.pinned = depth >= Full, t.suspects[:0], 0, 0, 0
+	t.outside = roots.Conditional(t.full)
 	roots.Ambiguous(func(words []mem.Addr) {
 		for _, value := range words {
 			t.suspect(value)

@@ -104,6 +104,9 @@ func (s *Handles) traceDependents(t *tracer) {
 				t.drain()
 			}
 		})
+		if t.outside != nil && t.outside.Follow(Visitor{t}) {
+			before = -1
+		}
 	}
 }
 

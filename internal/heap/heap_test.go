@@ -40,6 +40,8 @@ func newWorld(t *testing.T, config heap.Config) *world {
 
 func (w *world) Ambiguous(yield func([]mem.Addr)) { yield(w.stack) }
 
+func (w *world) Conditional(bool) heap.Outside { return nil }
+
 func (w *world) Exact(v heap.Visitor) {
 	for i := range w.roots {
 		v.Slot(mem.AddrOf(w.roots[i:]))

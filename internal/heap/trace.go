@@ -13,8 +13,9 @@ const forwarded = 1
 
 // A tracer finds what is alive, and copies what may move.
 type tracer struct {
-	heap *Heap
-	full bool
+	heap    *Heap
+	full    bool
+	outside Outside // nil unless some of it may die
 	// gray lists live objects whose references are still to be followed.
 	gray []mem.Addr
 	// Small objects fill any hole. Larger ones that do not fit the current hole go to free blocks, and skip none.
@@ -34,6 +35,8 @@ func (v Visitor) Slot(slot mem.Addr) { v.t.visit(slot) }
 func (t *tracer) suspect(value mem.Addr) {
 	if h := t.heap; h.space.Contains(value) && h.states[h.indexOf(value)] != free {
 		t.suspects = append(t.suspects, value)
+	} else if t.outside != nil {
+		t.outside.Reach(value)
 	}
 }
 
@@ -108,8 +111,12 @@ func (t *tracer) survive(object mem.Addr, size int) {
 		*header += 1 << abi.HeaderGenerationShift
 		t.promoted += size
 	}
-	if flagsOf(object.Word())&abi.ContainsReferences != 0 {
+	flags := flagsOf(object.Word())
+	if flags&abi.ContainsReferences != 0 {
 		t.gray = append(t.gray, object)
+	}
+	if flags&abi.IsCollectible != 0 && t.outside != nil {
+		t.outside.Reach(object.Word())
 	}
 }
 
@@ -128,6 +135,9 @@ func (t *tracer) trace(object mem.Addr) mem.Addr {
 	h := t.heap
 	b := uint((object - h.space.Base) >> blockShift)
 	if b >= uint(len(h.states)) {
+		if t.outside != nil {
+			t.outside.Reach(object)
+		}
 		return object
 	}
 	switch state := h.states[b]; {
@@ -205,6 +215,9 @@ func (t *tracer) drain() {
 func (t *tracer) survivor(object mem.Addr) mem.Addr {
 	h := t.heap
 	if !h.space.Contains(object) {
+		if t.outside != nil && !t.outside.IsReached(object) {
+			return 0
+		}
 		return object
 	}
 	switch state := h.states[h.indexOf(object)]; {

@@ -6,11 +6,14 @@ import (
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // A typeCache is our side of the table that [abi.CacheTable] describes.
 type typeCache struct {
-	header mem.Addr
+	header  mem.Addr
+	context *types.Context
 	// symbol says what the values are. It has no kind in the cast cache of a MethodTable.
 	symbol  ir.Symbol
 	entries []cacheEntry // the table, with some room after the last entry that a key can start at
@@ -23,9 +26,10 @@ func (e *Engine) methodCache(s ir.Symbol) mem.Addr {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.cacheOf[s] == 0 {
-		header := e.rt.AllocNear(abi.CacheSize)
+		c := methodOf(s.Entity).Context()
+		header := e.rt.AllocIn(c, abi.CacheSize)
 		(header + abi.CacheTable).SetWord(e.rt.EmptyCache())
-		e.cacheOf[s], e.caches[header] = header, &typeCache{header: header, symbol: s}
+		e.cacheOf[s], e.caches[header] = header, &typeCache{header: header, context: c, symbol: s}
 	}
 	return e.cacheOf[s]
 }
@@ -34,9 +38,14 @@ func (e *Engine) cacheAt(header mem.Addr) *typeCache {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.caches[header] == nil {
-		e.caches[header] = &typeCache{header: header}
+		e.caches[header] = &typeCache{header: header, context: e.castTarget(header).Context()}
 	}
 	return e.caches[header]
+}
+
+// castTarget returns the type that a cast cache belongs to.
+func (e *Engine) castTarget(header mem.Addr) *types.Type {
+	return e.rt.TypeFor(vm.TypeHandle(header - abi.MTCastCache))
 }
 
 const cacheSlack = 4
@@ -75,7 +84,7 @@ func (c *typeCache) tryPut(key, value mem.Addr) bool {
 }
 
 func (e *Engine) grow(c *typeCache, size int) bool {
-	table := e.rt.AllocNear((size + cacheSlack) * abi.CacheEntrySize)
+	table := e.rt.AllocIn(c.context, (size+cacheSlack)*abi.CacheEntrySize)
 	grown := typeCache{entries: mem.Slice[cacheEntry](table, size+cacheSlack)}
 	for i := range c.entries {
 		if key := mem.Addr(c.entries[i].key.Load()); key != 0 && !grown.tryPut(key, mem.Addr(c.entries[i].value.Load())) {

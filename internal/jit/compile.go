@@ -37,10 +37,11 @@ func (e *Engine) Stats() Stats {
 
 // A compiler is the memory that one compilation needs. Each thread that compiles borrows one.
 type compiler struct {
-	arena     ir.Arena
-	importer  *importer.Importer
-	optimizer opt.Optimizer
-	backEnd   amd64.Compiler
+	arena      ir.Arena
+	importer   *importer.Importer
+	optimizer  opt.Optimizer
+	backEnd    amd64.Compiler
+	generation int
 }
 
 // A job is one compilation.
@@ -63,14 +64,16 @@ func (e *Engine) borrow() *compiler {
 		e.idle = e.idle[:last]
 		return c
 	}
-	return &compiler{importer: importer.New(e.rt.Universe, e.rt)}
+	return &compiler{importer: importer.New(e.rt.Universe, e.rt), generation: e.generation}
 }
 
 func (e *Engine) giveBack(c *compiler) {
 	c.arena.Reset()
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.idle = append(e.idle, c)
+	if c.generation == e.generation {
+		e.idle = append(e.idle, c)
+	}
 }
 
 // compile runs the pipeline. A fault in the compiler itself names the method and the step.
@@ -108,7 +111,7 @@ func (e *Engine) build(j job) (l *linked) {
 	if object == nil {
 		return nil
 	}
-	l = e.link(object)
+	l = e.link(methodOf(j.target).Context(), object)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	stats := &e.stats.Quick
@@ -168,9 +171,13 @@ func (e *Engine) optimizeHot() {
 		}
 	}()
 	for en := e.nextHot(); en != nil; en = e.nextHot() {
-		if l := e.tryBuild(e.optimizing(en.target)); l != nil {
-			e.install(en, l, true)
-		}
+		e.optimize(en)
+	}
+}
+
+func (e *Engine) optimize(en *entry) {
+	if l := e.tryBuild(e.optimizing(en.target)); l != nil {
+		e.install(en, l, true)
 	}
 }
 

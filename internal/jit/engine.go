@@ -58,9 +58,12 @@ type Engine struct {
 	caches    map[mem.Addr]*typeCache
 	cacheOf   map[ir.Symbol]mem.Addr
 	idle      []*compiler
-	stats     Stats
-	linked    codeMap
-	hot       []*entry
+	// generation counts unloadings. A compiler from before one may remember what has gone.
+	generation int
+	chunks     map[*types.Context]codeChunks
+	stats      Stats
+	linked     codeMap
+	hot        []*entry
 	// isOptimizing says that the goroutine that works through hot is running.
 	isOptimizing bool
 }
@@ -76,7 +79,7 @@ func New(config Config) (*Engine, error) {
 		return nil, err
 	}
 	return &Engine{Config: config, machine: m, space: space, code: mem.NewArena(space.Code),
-		entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, cacheOf: map[ir.Symbol]mem.Addr{}}, nil
+		chunks: map[*types.Context]codeChunks{}, entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, cacheOf: map[ir.Symbol]mem.Addr{}}, nil
 }
 
 // Near returns the memory that the runtime must keep its tables and statics in.

@@ -2,11 +2,13 @@ package jit
 
 import (
 	"math"
+	"slices"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/amd64"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
 )
 
 // How many calls make a method hot, and how many turns a loop.
@@ -34,9 +36,15 @@ type entry struct {
 	// isFinal says that the code will not be replaced, and isQueued that it is about to be.
 	isFinal, isQueued bool
 	// copies are told of better code, since they hold the address too.
-	copies []func(code mem.Addr)
+	copies []codeCopy
 	// loops holds the code that adopts a frame, by IL offset. It is 0 where there can be none.
 	loops map[int]mem.Addr
+}
+
+// A codeCopy is a place that holds an entry's code for the objects of one MethodTable.
+type codeCopy struct {
+	table, place mem.Addr
+	update       func(code mem.Addr)
 }
 
 func (en *entry) fields() *entryData { return mem.At[entryData](en.data) }
@@ -46,8 +54,9 @@ func (e *Engine) entryOf(target ir.Entity) *entry {
 	defer e.mu.Unlock()
 	en := e.entries[target]
 	if en == nil {
-		id := abi.LinkID(len(e.numbered))
-		en = &entry{target: target, data: e.rt.AllocNear(3 * mem.WordSize), trampoline: e.newTrampoline(id)}
+		id, m := abi.LinkID(len(e.numbered)), methodOf(target)
+		e.rt.NoteParts(m.Context(), append(slices.Clip(m.Args()), m.Owner())...)
+		en = &entry{target: target, data: e.rt.AllocIn(m.Context(), 3*mem.WordSize), trampoline: e.newTrampoline(m.Context(), id)}
 		*en.fields() = entryData{en.trampoline, hotCalls, hotTurns, id}
 		e.entries[target], e.numbered = en, append(e.numbered, en)
 	}
@@ -67,16 +76,8 @@ func (e *Engine) entryCounting(counter mem.Addr) *entry {
 	return e.entryNumbered(mem.At[entryData](counter - counterOffset).id)
 }
 
-func (e *Engine) allocCode(size, alignment int) mem.Addr {
-	address, err := e.code.Alloc(size, alignment)
-	if err != nil {
-		panic(err)
-	}
-	return address
-}
-
-func (e *Engine) newTrampoline(id abi.LinkID) mem.Addr {
-	address := e.allocCode(amd64.TrampolineSize, mem.WordSize)
+func (e *Engine) newTrampoline(c *types.Context, id abi.LinkID) mem.Addr {
+	address := e.allocCode(c, amd64.TrampolineSize, mem.WordSize)
 	mem.Store(e.space.Writable(address), amd64.Trampoline(id))
 	return address
 }
@@ -100,7 +101,7 @@ func (e *Engine) EmptySlot(slot int) mem.Addr {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for len(e.slotStubs) <= slot {
-		e.slotStubs = append(e.slotStubs, e.newTrampoline(abi.LinkSlot|abi.LinkID(len(e.slotStubs))))
+		e.slotStubs = append(e.slotStubs, e.newTrampoline(e.rt.Default, abi.LinkSlot|abi.LinkID(len(e.slotStubs))))
 	}
 	return e.slotStubs[slot]
 }
@@ -115,8 +116,8 @@ func (e *Engine) install(en *entry, l *linked, isFinal bool) mem.Addr {
 	en.code, en.isFinal = l, isFinal
 	en.data.Publish(l.start)
 	e.space.Writable(en.trampoline).Publish(amd64.TrampolineJump(en.trampoline, l.start))
-	for _, update := range en.copies {
-		update(l.start)
+	for _, c := range en.copies {
+		c.update(l.start)
 	}
 	if isFinal {
 		en.copies = nil
@@ -124,26 +125,31 @@ func (e *Engine) install(en *entry, l *linked, isFinal bool) mem.Addr {
 	return l.start
 }
 
-// copyCode gives an entry's code to a function now, and again whenever it changes. The function runs under the lock.
-func (e *Engine) copyCode(en *entry, update func(code mem.Addr)) {
+// copyCode gives an entry's code to a copy now, and again whenever it changes. It is updated under the lock.
+func (e *Engine) copyCode(en *entry, c codeCopy) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if update(en.data.Word()); !en.isFinal {
-		en.copies = append(en.copies, update)
+	if c.update(en.data.Word()); !en.isFinal {
+		en.copies = append(en.copies, c)
 	}
 }
 
-// promote has a method optimized in the background.
+// promote has a method optimized. That happens in the background, unless what it uses could be unloaded meanwhile.
 func (e *Engine) promote(en *entry) {
+	m := methodOf(en.target)
+	mustBeNow := m.Context().IsCollectible() || m.IsDynamic()
 	e.mu.Lock()
-	defer e.mu.Unlock()
-	if en.fields().calls = math.MaxInt32; en.isQueued {
-		return
+	isNew := !en.isQueued
+	en.fields().calls, en.isQueued = math.MaxInt32, true
+	if isNew && !mustBeNow {
+		if e.hot = append(e.hot, en); !e.isOptimizing {
+			e.isOptimizing = true
+			go e.optimizeHot()
+		}
 	}
-	en.isQueued, e.hot = true, append(e.hot, en)
-	if !e.isOptimizing {
-		e.isOptimizing = true
-		go e.optimizeHot()
+	e.mu.Unlock()
+	if isNew && mustBeNow {
+		e.optimize(en)
 	}
 }
 

@@ -131,7 +131,8 @@ func (s *server) linkCall(id abi.LinkID, this vm.Object) mem.Addr {
 	slot := int(id &^ abi.LinkSlot)
 	en := s.entryOf(importer.BoxedTarget(s.t.TypeOf(this).SlotMethod(slot)))
 	start := s.ready(s.t, en)
-	s.copyCode(en, this.Addr().Word().Add(abi.MTVTable+slot*mem.WordSize).Publish)
+	place := this.Addr().Word().Add(abi.MTVTable + slot*mem.WordSize)
+	s.copyCode(en, codeCopy{this.Addr().Word(), place, place.Publish})
 	return start
 }
 
@@ -140,7 +141,7 @@ func (s *server) lookUp(cache *typeCache, object vm.Object) (value mem.Addr) {
 	isFinal := false
 	if cache.symbol.Kind == ir.SymNone {
 		var is bool
-		if is, isFinal = t.IsInstance(object, t.TypeFor(vm.TypeHandle(cache.header-abi.MTCastCache))); is {
+		if is, isFinal = t.IsInstance(object, s.castTarget(cache.header)); is {
 			value = 1
 		}
 	} else {
@@ -148,7 +149,7 @@ func (s *server) lookUp(cache *typeCache, object vm.Object) (value mem.Addr) {
 		target, isFinal = t.Dispatch(object, cache.symbol.Entity.(*types.Method))
 		en := s.entryOf(importer.BoxedTarget(target))
 		if value = en.trampoline; isFinal && cache.symbol.Kind == ir.SymDispatch {
-			s.copyCode(en, func(code mem.Addr) { s.put(cache, key, code) })
+			s.copyCode(en, codeCopy{key, cache.header, func(code mem.Addr) { s.put(cache, key, code) }})
 			return value
 		}
 	}

@@ -1,6 +1,7 @@
 package jit
 
 import (
+	"slices"
 	"sort"
 	"sync/atomic"
 
@@ -16,7 +17,7 @@ type linked struct {
 	start mem.Addr
 }
 
-// A codeMap lists all linked code by address. It only grows, so readers take no lock.
+// A codeMap lists all linked code by address. A list is never changed, only extended or replaced, so readers take no lock.
 type codeMap struct{ all atomic.Pointer[[]*linked] }
 
 func (m *codeMap) list() []*linked {
@@ -24,6 +25,17 @@ func (m *codeMap) list() []*linked {
 		return *all
 	}
 	return nil
+}
+
+// add needs the engine's lock.
+func (m *codeMap) add(l *linked) {
+	all := m.list()
+	index := sort.Search(len(all), func(i int) bool { return all[i].start > l.start })
+	if index < len(all) {
+		all = slices.Clip(all)
+	}
+	all = slices.Insert(all, index, l)
+	m.all.Store(&all)
 }
 
 // find returns the code that a return address lies in, or nil.
@@ -39,7 +51,7 @@ func (m *codeMap) find(pc mem.Addr) *linked {
 // siteOf returns the site of the instruction before a return address.
 func (l *linked) siteOf(pc mem.Addr) code.Site { return l.SiteAt(code.Offset(pc - l.start - 1)) }
 
-func (e *Engine) link(object *code.Object) *linked {
+func (e *Engine) link(c *types.Context, object *code.Object) *linked {
 	const alignment = 32
 	targets := make([]mem.Addr, len(object.Relocs))
 	for i, reloc := range object.Relocs {
@@ -47,15 +59,14 @@ func (e *Engine) link(object *code.Object) *linked {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l := &linked{Object: *object, start: e.allocCode(len(object.Bytes), alignment)}
+	l := &linked{Object: *object, start: e.allocCode(c, len(object.Bytes), alignment)}
 	bytes := e.space.Writable(l.start)
 	copy(bytes.Bytes(len(object.Bytes)), object.Bytes)
 	for i, reloc := range object.Relocs {
 		mem.Store(bytes.Add(int(reloc.At)), int32(targets[i]-l.start.Add(int(reloc.At)))+reloc.Addend)
 	}
 	l.Bytes, l.Relocs = nil, nil
-	all := append(e.linked.list(), l)
-	e.linked.all.Store(&all)
+	e.linked.add(l)
 	return l
 }
 

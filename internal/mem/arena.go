@@ -21,7 +21,7 @@ func NewArena(region Region) *Arena { return &Arena{region: region} }
 func (a *Arena) Alloc(size, alignment int) (Addr, error) {
 	for {
 		used := a.used.Load()
-		start := AlignUp(used, int64(alignment))
+		start := int64(AlignUp(a.region.Base.Add(int(used)), Addr(alignment)) - a.region.Base)
 		if size < 0 || int64(size) > int64(a.region.Size)-start {
 			return 0, ErrArenaFull
 		}

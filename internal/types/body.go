@@ -40,6 +40,9 @@ func (m *Method) HasBody() bool { return m.def.rva != 0 || m.body.Load() != nil 
 // SetBody gives a dynamic method its IL.
 func (m *Method) SetBody(body *Body) { m.body.CompareAndSwap(nil, body) }
 
+// DropBody lets go of the IL of a dynamic method that will never run again.
+func (m *Method) DropBody() { m.body.Store(&Body{Scope: NewTokens()}) }
+
 // IL returns m's code without resolving anything. The method must have a body.
 func (m *Method) IL() il.Body {
 	if body := m.body.Load(); body != nil {

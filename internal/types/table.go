@@ -58,28 +58,29 @@ func (t *table[T]) cell(index uint32) *atomic.Pointer[T] {
 // deleteFunc removes the entries that doomed picks, and the pages that this leaves empty.
 // It must not run at the same time as a put.
 func (t *table[T]) deleteFunc(doomed func(*T) bool) {
+	t.deleteAt(func(index uint32) bool { return doomed(t.get(index)) })
+}
+
+func (t *table[T]) deleteAt(doomed func(index uint32) bool) {
 	pages := t.pages.Load()
 	if pages == nil {
 		return
 	}
-	for i := range *pages {
-		if p := (*pages)[i].Load(); p != nil && p.deleteFunc(doomed) == 0 {
-			(*pages)[i].Store(nil)
+	for n := range *pages {
+		p, left := (*pages)[n].Load(), 0
+		for i := 0; p != nil && i < pageSize; i++ {
+			switch {
+			case p[i].Load() == nil:
+			case doomed(uint32(n*pageSize + i)):
+				p[i].Store(nil)
+			default:
+				left++
+			}
+		}
+		if left == 0 {
+			(*pages)[n].Store(nil)
 		}
 	}
-}
-
-func (p *page[T]) deleteFunc(doomed func(*T) bool) (left int) {
-	for i := range p {
-		switch v := p[i].Load(); {
-		case v == nil:
-		case doomed(v):
-			p[i].Store(nil)
-		default:
-			left++
-		}
-	}
-	return left
 }
 
 // A registry hands out IDs from 1 upward, and never reuses one. Its writers hold the universe's lock.
@@ -115,7 +116,10 @@ func (l *lazy[T]) get(compute func() T) T {
 }
 
 // A SideTable keeps something about each type, method or field, for the layers above. It is safe for concurrent use.
-type SideTable[ID ~uint32, T any] struct{ table table[T] }
+type SideTable[ID ~uint32, T any] struct {
+	mu    sync.Mutex
+	table table[T]
+}
 
 // Get returns the entry for an ID, or nil.
 func (s *SideTable[ID, T]) Get(id ID) *T { return s.table.get(uint32(id)) }
@@ -125,5 +129,14 @@ func (s *SideTable[ID, T]) At(id ID) *T {
 	if v := s.Get(id); v != nil {
 		return v
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	return s.table.put(uint32(id), new(T))
+}
+
+// Prune removes the entries of what has been unloaded.
+func (s *SideTable[ID, T]) Prune(isGone func(ID) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.table.deleteAt(func(index uint32) bool { return isGone(ID(index)) })
 }

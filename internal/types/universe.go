@@ -1,6 +1,7 @@
 package types
 
 import (
+	"errors"
 	"maps"
 	"slices"
 	"sync"
@@ -142,27 +143,36 @@ func (r *registry[T]) all() []*T {
 	return all
 }
 
-// Unload forgets c and everything that is built from its types. Nothing may use them afterwards.
-func (c *Context) Unload() {
-	u := c.u
+// Unload forgets some contexts and everything that is built from their types, and closes their modules. Nothing may use
+// them afterwards.
+func (u *Universe) Unload(contexts []*Context) (err error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	// A type's parts are older than it is, so one pass in the order of IDs finds all that depend on c.
+	isUnloaded := func(c *Context) bool { return c.collectible && slices.Contains(contexts, c) }
+	// A type's parts are older than it is, so one pass in the order of IDs finds all that depend on them.
 	gone := map[*Type]bool{}
 	isGone := func(t *Type) bool { return gone[t] }
 	u.types.deleteFunc(func(t *Type) bool {
-		if t.context == c || t.context.collectible && slices.ContainsFunc(t.parts(), isGone) {
+		if isUnloaded(t.context) || t.context.collectible && slices.ContainsFunc(t.parts(), isGone) {
 			gone[t] = true
 		}
 		return gone[t]
 	})
-	methodIsGone := func(m *Method) bool { return m.context == c || gone[m.owner] || slices.ContainsFunc(m.args, isGone) }
+	methodIsGone := func(m *Method) bool {
+		return isUnloaded(m.context) || gone[m.owner] || slices.ContainsFunc(m.args, isGone)
+	}
 	maps.DeleteFunc(u.constructed, func(_ partsKey, t *Type) bool { return gone[t] })
 	maps.DeleteFunc(u.instances, func(_ partsKey, m *Method) bool { return methodIsGone(m) })
 	u.methods.deleteFunc(methodIsGone)
 	u.fields.deleteFunc(func(f *Field) bool { return gone[f.owner] })
-	u.assemblies.deleteFunc(func(a *Assembly) bool { return a.context == c })
-	u.contexts.deleteFunc(func(other *Context) bool { return other == c })
+	u.assemblies.deleteFunc(func(a *Assembly) bool {
+		if isUnloaded(a.context) {
+			err = errors.Join(err, a.module.Close())
+		}
+		return isUnloaded(a.context)
+	})
+	u.contexts.deleteFunc(isUnloaded)
+	return err
 }
 
 // parts returns the types that t is built from.

@@ -95,6 +95,11 @@ func (rt *Runtime) Native(m *types.Method) Native {
 	return native
 }
 
+// SetNative makes a function stand for a dynamic method.
+func (rt *Runtime) SetNative(m *types.Method, native Native) {
+	rt.methods.At(m.ID()).native.Store(&native)
+}
+
 // Bind makes a Native of a function, which must fit the method's signature.
 func Bind[C any](m *types.Method, f binding.Function[C], callOn func(*Thread) C) Native {
 	want := binding.Shape{ResultSize: m.Signature().Return.Size()}
@@ -156,13 +161,21 @@ func (rt *Runtime) MethodAt(pointer mem.Addr) *types.Method {
 // CloseDelegate makes a delegate call a target with an object as its first argument.
 func (t *Thread) CloseDelegate(delegate, first Object, target ir.Entity) {
 	t.Store(delegate.At(abi.DelegateTarget), first)
-	delegate.At(abi.DelegateMethodPtr).SetWord(t.Engine.FunctionPointer(target))
+	t.point(delegate, abi.DelegateMethodPtr, t.Engine.FunctionPointer(target))
+}
+
+// point sets one of a delegate's pointers. The collector does not read those, so the method's context is held another way.
+func (t *Thread) point(delegate Object, offset int, pointer mem.Addr) {
+	delegate.At(offset).SetWord(pointer)
+	if m := t.MethodAt(pointer); m != nil && m.Context().IsCollectible() {
+		t.Store(delegate.At(abi.DelegateMethodBase), t.Anchor(m.Context()))
+	}
 }
 
 // OpenDelegate makes a delegate pass its arguments on to a function pointer as they are.
 func (t *Thread) OpenDelegate(delegate Object, pointer mem.Addr) {
 	t.CloseDelegate(delegate, delegate, importer.Thunk{Kind: importer.OpenDelegate, Method: importer.InvokeMethod(t.TypeOf(delegate))})
-	delegate.At(abi.DelegateMethodPtrAux).SetWord(pointer)
+	t.point(delegate, abi.DelegateMethodPtrAux, pointer)
 }
 
 // BindDelegate is the constructor of every delegate type.

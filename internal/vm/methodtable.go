@@ -44,10 +44,11 @@ type fieldState struct{ handle, storage once }
 // HandleOf returns a type's handle.
 func (rt *Runtime) HandleOf(t *types.Type) TypeHandle {
 	return TypeHandle(rt.types.At(t.ID()).handle.get(func() mem.Addr {
+		rt.NoteParts(t.Context(), t)
 		if t.Load(); t.IsNamed() || t.IsArray() {
 			return rt.newMethodTable(t)
 		}
-		desc := rt.AllocNear(abi.TypeDescSize)
+		desc := rt.AllocIn(t.Context(), abi.TypeDescSize)
 		mem.Store(desc+abi.TypeDescKind, uint32(t.Kind()))
 		mem.Store(desc+abi.TypeDescTypeID, t.ID())
 		return desc + abi.TypeDescTag
@@ -78,7 +79,7 @@ func (rt *Runtime) newMethodTable(t *types.Type) mem.Addr {
 		slots = 0
 	}
 	size := abi.MTVTable + slots*mem.WordSize
-	table := rt.AllocNear(size + abi.AuxSize)
+	table := rt.AllocIn(t.Context(), size+abi.AuxSize)
 	aux := table.Add(size)
 	(table + abi.MTAuxiliary).SetWord(aux)
 	(table + abi.MTCastCache + abi.CacheTable).SetWord(rt.emptyCache)
@@ -124,7 +125,7 @@ func (rt *Runtime) describeInstances(table mem.Addr, t *types.Type) (flags abi.M
 		}
 	}
 	if len(refs) > 1 {
-		stored := rt.AllocNear(4 * len(refs))
+		stored := rt.AllocIn(t.Context(), 4*len(refs))
 		copy(mem.Slice[uint32](stored, len(refs)), refs)
 		(table + abi.MTRefMap).SetWord(stored)
 		flags |= abi.ContainsReferences
@@ -134,7 +135,7 @@ func (rt *Runtime) describeInstances(table mem.Addr, t *types.Type) (flags abi.M
 
 // describeNullable lays the value's type two pointers away, where CoreLib looks for it.
 func (rt *Runtime) describeNullable(table mem.Addr, t *types.Type) {
-	cells := rt.AllocNear(2 * mem.WordSize)
+	cells := rt.AllocIn(t.Context(), 2*mem.WordSize)
 	cells.SetWord(cells + mem.WordSize)
 	(cells + mem.WordSize).SetWord(mem.Addr(rt.HandleOf(t.NullableValue())))
 	(table + abi.MTElementType).SetWord(cells)
@@ -197,7 +198,7 @@ func (rt *Runtime) TypeObject(t *types.Type) Object {
 		slot = (handle + abi.MTAuxiliary).Word() + abi.AuxTypeObject
 	}
 	return Object(mem.At[once](slot).get(func() mem.Addr {
-		o := rt.frozen(rt.Core.RuntimeType, 0)
+		o := rt.frozen(t.Context(), rt.Core.RuntimeType, 0)
 		o.At(rt.known.typeHandle).SetWord(handle)
 		return o.Addr()
 	}))
@@ -211,9 +212,9 @@ func (rt *Runtime) Represented(typeObject Object) *types.Type {
 	return rt.TypeFor(TypeHandle(typeObject.At(rt.known.typeHandle).Word()))
 }
 
-func idBlock[ID ~uint32](rt *Runtime, id ID) func() mem.Addr {
+func idBlock[ID ~uint32](rt *Runtime, c *types.Context, id ID) func() mem.Addr {
 	return func() mem.Addr {
-		block := rt.AllocNear(4)
+		block := rt.AllocIn(c, 4)
 		mem.Store(block, id)
 		return block
 	}
@@ -224,7 +225,7 @@ func (rt *Runtime) MethodHandleOf(m *types.Method) MethodHandle {
 	if m == nil {
 		return 0
 	}
-	return MethodHandle(rt.methods.At(m.ID()).handle.get(idBlock(rt, m.ID())))
+	return MethodHandle(rt.methods.At(m.ID()).handle.get(idBlock(rt, m.Context(), m.ID())))
 }
 
 // MethodFor returns the method of a handle, or nil for zero.
@@ -237,7 +238,7 @@ func (rt *Runtime) MethodFor(handle MethodHandle) *types.Method {
 
 // FieldHandleOf returns a field's handle.
 func (rt *Runtime) FieldHandleOf(f *types.Field) FieldHandle {
-	return FieldHandle(rt.fields.At(f.ID()).handle.get(idBlock(rt, f.ID())))
+	return FieldHandle(rt.fields.At(f.ID()).handle.get(idBlock(rt, f.Owner().Context(), f.ID())))
 }
 
 // FieldFor returns the field of a handle.
@@ -249,6 +250,7 @@ func (rt *Runtime) FieldFor(handle FieldHandle) *types.Field {
 func (t *Thread) MethodObject(m *types.Method) Object {
 	stub := t.New(t.CoreType("System.RuntimeMethodInfoStub"))
 	t.Field(stub, "m_value").SetWord(mem.Addr(t.MethodHandleOf(m)))
+	t.Set(stub, "m_keepalive", t.Anchor(m.Context()))
 	return stub
 }
 
@@ -256,6 +258,7 @@ func (t *Thread) MethodObject(m *types.Method) Object {
 func (t *Thread) FieldObject(f *types.Field) Object {
 	stub := t.New(t.CoreType("System.RuntimeFieldInfoStub"))
 	t.Field(stub, "m_fieldHandle").SetWord(mem.Addr(t.FieldHandleOf(f)))
+	t.Set(stub, "m_keepalive", t.Anchor(f.Owner().Context()))
 	return stub
 }
 

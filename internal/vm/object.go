@@ -220,18 +220,18 @@ func (t *Thread) Unbox(of *types.Type, to mem.Addr, o Object) {
 	}
 }
 
-// frozen returns an object that lies outside the heap, and so never moves or dies. It must hold no references.
-func (rt *Runtime) frozen(class *types.Type, length int) Object {
+// frozen returns an object that lies outside the heap, and so never moves and dies only with a context. It must hold no references.
+func (rt *Runtime) frozen(c *types.Context, class *types.Type, length int) Object {
 	table := mem.Addr(rt.HandleOf(class))
-	o := Object(rt.AllocNear(heap.SizeFor(table, length)) + abi.HeaderSize)
+	o := Object(rt.AllocIn(c, heap.SizeFor(table, length)) + abi.HeaderSize)
 	o.Addr().SetWord(table)
 	return o
 }
 
-// NewImmortal returns an object that never moves or dies.
-func (rt *Runtime) NewImmortal(class *types.Type) Object {
-	o := rt.frozen(class, 0)
-	rt.statics.addRoots(o.Data(), class.Layout().Refs)
+// NewFixed returns an object that never moves, and that lives as long as a context and keeps it alive.
+func (rt *Runtime) NewFixed(c *types.Context, class *types.Type) Object {
+	o := rt.frozen(c, class, 0)
+	rt.statics.addRoots(c, o.Data(), class.Layout().Refs)
 	return o
 }
 

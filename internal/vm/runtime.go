@@ -39,6 +39,8 @@ type Engine interface {
 	TargetOf(pointer mem.Addr) (ir.Entity, bool)
 	// EmptySlot returns what a slot of a virtual table holds until it is first called.
 	EmptySlot(slot int) mem.Addr
+	// Forget frees the code of contexts that are being unloaded, and all that names their memory. No thread is running.
+	Forget(contexts []*types.Context, isFreed func(mem.Addr) bool) error
 	// Frames yields the managed frames of the calling thread, innermost first.
 	Frames(t *Thread) iter.Seq[Frame]
 }
@@ -63,6 +65,8 @@ type Host interface {
 	WriteBody(t *Thread, m *types.Method)
 	// ResolveAssembly runs a load context's managed callbacks for a [types.Unresolved] error, and records the answer.
 	ResolveAssembly(t *Thread, request *types.Error)
+	// Forget drops what is kept about a context that is being unloaded. No thread is running.
+	Forget(c *types.Context)
 }
 
 // Config is what a runtime is made from.
@@ -147,9 +151,11 @@ func New(config Config) (*Runtime, error) {
 	return rt, nil
 }
 
+const nearAlignment = 2 * mem.WordSize
+
 // AllocNear returns zeroed memory that generated code can name, and that lives as long as the runtime.
 func (rt *Runtime) AllocNear(size int) mem.Addr {
-	address, err := rt.near.Alloc(size, 2*mem.WordSize)
+	address, err := rt.near.Alloc(size, nearAlignment)
 	if err != nil {
 		panic(err)
 	}

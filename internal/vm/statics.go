@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -12,20 +13,47 @@ import (
 // threadStaticsSize bounds the thread statics of a runtime. They follow each thread's context.
 const threadStaticsSize = 4 << 20
 
-type statics struct {
-	mu sync.Mutex
-	// roots lists the slots outside the heap that hold references.
-	roots []mem.Addr
-	// threadRoots lists the same for thread statics, as distances from a context.
-	threadRoots []int
-	threadSize  int
+// A rootSet lists slots outside the heap that hold references.
+type rootSet struct {
+	slots []mem.Addr
+	// perThread lists those of thread statics, as distances from a context.
+	perThread []int
 }
 
-func (s *statics) addRoots(base mem.Addr, offsets []int) {
+func (s *rootSet) visit(v heap.Visitor, threads []*Thread) {
+	for _, slot := range s.slots {
+		v.Slot(slot)
+	}
+	for _, t := range threads {
+		for _, offset := range s.perThread {
+			v.Slot(t.Context.Self.Add(offset))
+		}
+	}
+}
+
+type statics struct {
+	// mu is held throughout a collection.
+	mu         sync.Mutex
+	permanent  rootSet
+	threadSize int
+	domains    map[*types.Context]*domain
+	// owners gives the domain of a chunk, by its address over ChunkSize.
+	owners map[mem.Addr]*domain
+}
+
+func (s *statics) rootsOf(c *types.Context) *rootSet {
+	if d := s.domainOf(c); d != nil {
+		return &d.rootSet
+	}
+	return &s.permanent
+}
+
+func (s *statics) addRoots(c *types.Context, base mem.Addr, offsets []int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	roots := s.rootsOf(c)
 	for _, offset := range offsets {
-		s.roots = append(s.roots, base.Add(offset))
+		roots.slots = append(roots.slots, base.Add(offset))
 	}
 }
 
@@ -42,25 +70,26 @@ func storageOf(f *types.Field) (size int, refs []int) {
 func (rt *Runtime) StaticCell(f *types.Field) mem.Addr {
 	return rt.fields.At(f.ID()).storage.get(func() mem.Addr {
 		size, refs := storageOf(f)
+		c := f.Owner().Context()
 		switch data := f.Data(); {
 		case data != nil:
-			return rt.cellOf(mem.AddrOf(data))
+			return rt.cellOf(c, mem.AddrOf(data))
 		case f.IsThreadStatic():
-			return rt.cellOf(mem.Addr(rt.statics.addThreadStatic(size, refs)))
+			return rt.cellOf(c, mem.Addr(rt.statics.addThreadStatic(c, size, refs)))
 		}
-		storage := rt.AllocNear(size)
-		rt.statics.addRoots(storage, refs)
+		storage := rt.AllocIn(c, size)
+		rt.statics.addRoots(c, storage, refs)
 		return storage
 	})
 }
 
-func (rt *Runtime) cellOf(value mem.Addr) mem.Addr {
-	cell := rt.AllocNear(mem.WordSize)
+func (rt *Runtime) cellOf(c *types.Context, value mem.Addr) mem.Addr {
+	cell := rt.AllocIn(c, mem.WordSize)
 	cell.SetWord(value)
 	return cell
 }
 
-func (s *statics) addThreadStatic(size int, refs []int) int {
+func (s *statics) addThreadStatic(c *types.Context, size int, refs []int) int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	start := max(s.threadSize, int(unsafe.Sizeof(abi.Context{})))
@@ -69,7 +98,7 @@ func (s *statics) addThreadStatic(size int, refs []int) int {
 	}
 	s.threadSize = mem.AlignUp(start+size, mem.WordSize)
 	for _, offset := range refs {
-		s.threadRoots = append(s.threadRoots, start+offset)
+		s.rootsOf(c).perThread = append(s.rootsOf(c).perThread, start+offset)
 	}
 	return start
 }
@@ -108,10 +137,10 @@ type literals struct {
 // LiteralCell returns the cell that holds the interned string of some text.
 func (rt *Runtime) LiteralCell(text types.Literal) mem.Addr {
 	return rt.intern(text, func() mem.Addr {
-		s := rt.frozen(rt.Core.String, len(text)/2)
+		s := rt.frozen(rt.Default, rt.Core.String, len(text)/2)
 		mem.Store(s.At(abi.LengthOffset), int32(len(text)/2))
 		copy(s.At(abi.StringCharsOffset).Bytes(len(text)), text)
-		return rt.cellOf(s.Addr())
+		return rt.cellOf(rt.Default, s.Addr())
 	})
 }
 
@@ -132,11 +161,7 @@ func literalOf(s Object) types.Literal {
 
 // Intern returns the interned string that equals s, which s becomes if there is none.
 func (t *Thread) Intern(s Object) Object {
-	return t.Load(t.intern(t.internKey(s), func() mem.Addr {
-		cell := t.cellOf(s.Addr())
-		t.statics.addRoots(cell, []int{0})
-		return cell
-	}))
+	return t.Load(t.intern(t.internKey(s), func() mem.Addr { return t.Hold(t.Default, s) }))
 }
 
 // Interned returns the interned string that equals s, or null.

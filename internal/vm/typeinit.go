@@ -4,7 +4,6 @@ import (
 	"errors"
 	"sync/atomic"
 
-	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -13,7 +12,7 @@ import (
 type initialization struct {
 	runner   *Thread
 	finished chan struct{}
-	failure  heap.Handle // the TypeInitializationException
+	failure  mem.Addr // the slot of the TypeInitializationException
 }
 
 // initFlagID is where the block of a type's flag holds the type's ID.
@@ -22,7 +21,7 @@ const initFlagID = 4
 // InitFlag returns the address of a byte that is zero until a type's initializer has succeeded.
 func (rt *Runtime) InitFlag(class *types.Type) mem.Addr {
 	return rt.types.At(class.ID()).initFlag.get(func() mem.Addr {
-		flag := rt.AllocNear(2 * initFlagID)
+		flag := rt.AllocIn(class.Context(), 2*initFlagID)
 		mem.Store(flag+initFlagID, class.ID())
 		return flag
 	})
@@ -57,7 +56,7 @@ func (t *Thread) Initialize(class *types.Type) {
 		case seen.finished == nil:
 			t.runInitializer(class, state)
 		case seen.failure != 0:
-			panic(&Exception{Object: t.Pin(Object(seen.failure.Target())), IsFresh: true})
+			panic(&Exception{Object: t.Load(seen.failure), IsFresh: true})
 		case isCycle:
 			return
 		default:
@@ -77,7 +76,7 @@ func (t *Thread) isAwaitedBy(other *Thread) bool {
 }
 
 func (t *Thread) runInitializer(class *types.Type, state *initialization) {
-	var failure heap.Handle
+	var failure mem.Addr
 	var thrown *Exception
 	if errors.As(t.Try(func() { t.Call(class.Initializer()) }), &thrown) {
 		name := class.Name()
@@ -86,7 +85,7 @@ func (t *Thread) runInitializer(class *types.Type, state *initialization) {
 		}
 		wrapper := t.CoreType("System.TypeInitializationException")
 		constructor := wrapper.MethodTaking(".ctor", t.Core.String, t.Core.Exception)
-		failure = t.NewHandle(heap.StrongHandle, t.Construct(constructor, t.NewString(name).Addr(), thrown.Object.Addr()))
+		failure = t.Hold(class.Context(), t.Construct(constructor, t.NewString(name).Addr(), thrown.Object.Addr()))
 	} else {
 		mem.At[atomic.Uint32](t.InitFlag(class)).Store(1)
 		if table := TypeHandle(t.types.At(class.ID()).handle.Load()); table != 0 {

@@ -162,8 +162,9 @@ func (t *Thread) collect(depth heap.Depth, generation int) {
 			other.mutator.Retire()
 		}
 		t.statics.mu.Lock()
-		defer t.statics.mu.Unlock()
-		err = t.Heap.Collect(roots{t.Runtime, threads}, depth, generation)
+		err = t.Heap.Collect(&roots{&t.statics, threads}, depth, generation)
+		t.statics.mu.Unlock()
+		err = errors.Join(err, t.freeUnreached())
 		t.world.collections.Add(1)
 	})
 	if err != nil {
@@ -175,26 +176,20 @@ func (t *Thread) collect(depth heap.Depth, generation int) {
 }
 
 type roots struct {
-	rt      *Runtime
+	*statics
 	threads []*Thread
 }
 
-func (r roots) Ambiguous(yield func([]mem.Addr)) {
+func (r *roots) Ambiguous(yield func([]mem.Addr)) {
 	for _, t := range r.threads {
 		yield(mem.Slice[mem.Addr](t.Context.SP, int(t.Context.Self-t.Context.SP)/mem.WordSize))
 		yield(t.pins)
 	}
 }
 
-func (r roots) Exact(v heap.Visitor) {
-	for _, slot := range r.rt.statics.roots {
-		v.Slot(slot)
-	}
-	for _, t := range r.threads {
-		for _, offset := range r.rt.statics.threadRoots {
-			v.Slot(t.Context.Self.Add(offset))
-		}
-	}
+func (r *roots) Exact(v heap.Visitor) {
+	r.permanent.visit(v, r.threads)
+	r.Follow(v)
 }
 
 // Allocated returns the exact size of all that this thread has allocated.

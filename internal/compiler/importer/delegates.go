@@ -30,6 +30,9 @@ func (t *translator) newDelegate(class *types.Type) {
 	if m != nil && !m.IsStatic() && len(m.Signature().Params) == len(invoke.Signature().Params) {
 		t.check(t.nonZero(target), abi.FaultNullDelegateTarget)
 	}
+	if m != nil && m.Context().IsCollectible() {
+		m = nil // The runtime makes the delegate keep that context alive.
+	}
 	delegate := t.alloc(class)
 	set := func(offset int, mem ir.Type, v *ir.Value) {
 		t.storeScalar(mem, place{base: delegate, offset: offset}, v)

@@ -135,5 +135,7 @@ func (s *Space) mapCode() error {
 // Writable returns the address through which a byte of code is written.
 func (s *Space) Writable(at mem.Addr) mem.Addr { return at - s.Code.Base + s.writable.Base }
 
-// Close unmaps the space.
-func (s *Space) Close() error { return errors.Join(s.writable.Release(), s.whole.Release()) }
+// Discard gives whole pages of code back to the system.
+func (s *Space) Discard(code mem.Region) error {
+	return unix.Madvise(s.Writable(code.Base).Bytes(code.Size), unix.MADV_REMOVE)
+}

@@ -18,14 +18,14 @@ type (
 	address6 = mem.Ptr[unix.RawSockaddrInet6]
 
 	ipAddress struct {
-		bytes         [16]byte
-		isIPv6, scope uint32
+		bytes     [16]byte
+		isIPv6, _ uint32
 	}
 
 	hostEntry struct {
-		name, aliases mem.Addr
-		addresses     mem.Ptr[ipAddress]
-		count         int32
+		name, _   mem.Addr
+		addresses mem.Ptr[ipAddress]
+		count     int32
 	}
 
 	packetInformation struct {
