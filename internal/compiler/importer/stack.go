@@ -132,9 +132,11 @@ func (t *translator) peek(offset int) il.Instruction {
 
 // isUsedAtOnce reports whether the next instruction is done with the top of the stack before it writes anything else.
 func (t *translator) isUsedAtOnce() bool {
-	switch t.peek(t.next).Op {
-	case il.Stloc, il.Starg, il.Stfld, il.Stobj, il.Stelem, il.Ldfld, il.Ret, il.Pop, il.Call, il.Callvirt:
+	switch next := t.peek(t.next); next.Op {
+	case il.Stloc, il.Starg, il.Stfld, il.Stobj, il.Stelem, il.Ldfld, il.Ret, il.Pop:
 		return true
+	case il.Call, il.Callvirt:
+		return len(t.callee(t.methodOperand(next)).params) > 0
 	}
 	return false
 }
