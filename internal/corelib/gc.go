@@ -2,7 +2,6 @@ package corelib
 
 import (
 	"math"
-	"sync/atomic"
 	"time"
 
 	"github.com/vitro/vitro/internal/abi"
@@ -13,16 +12,13 @@ import (
 	"github.com/vitro/vitro/internal/vm"
 )
 
-// gcSettings holds what programs may set and read back. The collector has one way of working, whatever they say.
-type gcSettings struct{ latency, compaction atomic.Int32 }
-
 // tick is the unit of a TimeSpan.
 const tick = 100 * time.Nanosecond
 
 func gcFunctions() table {
 	return table{
 		"GCInterface_Collect": binding.Proc3(func(c call, generation, _ int32, _ bool) {
-			c.settings.compaction.Store(0)
+			c.settings.noteInduced()
 			c.Collect(int(min(uint32(generation), heap.MaxGeneration)))
 		}),
 		"GC::GetMaxGeneration": constant[int32](heap.MaxGeneration),
@@ -45,9 +41,13 @@ func gcFunctions() table {
 			_, inUse := c.Totals()
 			return int64(inUse)
 		}),
-		"GC::_GetTotalPauseDuration":       binding.Func0(func(c call) int64 { return int64(c.Heap.Stats().TotalPause / tick) }),
-		"GC::GetMemoryInfo":                binding.Proc2(call.memoryInfo),
-		"GCInterface_AddMemoryPressure":    binding.Proc1(func(c call, size int64) { c.Heap.AddPressure(int(size)) }),
+		"GC::_GetTotalPauseDuration": binding.Func0(func(c call) int64 { return int64(c.Heap.Stats().TotalPause / tick) }),
+		"GC::GetMemoryInfo":          binding.Proc2(call.memoryInfo),
+		"GCInterface_AddMemoryPressure": binding.Proc1(func(c call, size int64) {
+			if c.Heap.AddPressure(int(size)) {
+				c.Collect(heap.MaxGeneration)
+			}
+		}),
 		"GCInterface_RemoveMemoryPressure": binding.Proc1(func(c call, size int64) { c.Heap.AddPressure(-int(size)) }),
 
 		"GC::SuppressFinalizeInternal": binding.Proc1(func(_ call, o vm.Object) { heap.Header(o.Addr()).Or(uint32(abi.HeaderNoFinalize)) }),
@@ -69,15 +69,6 @@ func gcFunctions() table {
 		// Stacks are scanned whole, so references in memory on them need no registration.
 		"GCFrameRegistration::RegisterForGCReporting":   binding.Proc1(func(call, mem.Addr) {}),
 		"GCFrameRegistration::UnregisterForGCReporting": binding.Proc1(func(call, mem.Addr) {}),
-
-		"GCSettings::get_IsServerGC":   constant(false),
-		"GCSettings::GetGCLatencyMode": binding.Func0(func(c call) int32 { return c.settings.latency.Load() }),
-		"GCSettings::SetGCLatencyMode": binding.Func1(func(c call, mode int32) int32 {
-			c.settings.latency.Store(mode)
-			return 0
-		}),
-		"GCSettings::GetLOHCompactionMode": binding.Func0(func(c call) int32 { return max(c.settings.compaction.Load(), 1) }),
-		"GCSettings::SetLOHCompactionMode": binding.Proc1(func(c call, mode int32) { c.settings.compaction.Store(mode) }),
 	}
 }
 

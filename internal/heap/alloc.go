@@ -124,7 +124,7 @@ func (h *Heap) zero(first blockIndex, count int) {
 
 func (h *Heap) takeYoung(count int, state blockState, urgency Urgency) (blockIndex, bool) {
 	size := count * blockSize
-	overBudget := h.youngSize+size+h.pressure > h.nurseryBudget && urgency == WithinBudget
+	overBudget := h.youngSize+size > max(h.nurseryBudget, h.promised) && urgency == WithinBudget
 	if overBudget || size > h.config.Limit-h.inUse*blockSize {
 		return 0, false
 	}

@@ -96,7 +96,7 @@ func (h *Heap) neededDepth() Depth {
 	if h.config.Stress > 0 && h.stats.Collections[0]%stressPeriod == stressPeriod-1 {
 		return Compacting
 	}
-	if oldBlocks := h.inUse*blockSize - h.youngSize; oldBlocks+h.pressure > h.oldBudget {
+	if oldBlocks := h.inUse*blockSize - h.youngSize; oldBlocks > h.oldBudget {
 		return Full
 	}
 	return Minor
@@ -183,12 +183,13 @@ func (h *Heap) rebudget() {
 		live := h.inUse * blockSize
 		h.oldBudget = min(live+max(live, minOldBudget, h.nurseryBudget), h.config.Limit-h.nurseryBudget)
 		h.trim(h.oldBudget - live + h.nurseryBudget)
+		h.pressure = 0
 	case survived > h.nurseryBudget/16:
 		h.nurseryBudget = min(2*h.nurseryBudget, maxNursery, h.config.Limit/4)
 	case survived < h.nurseryBudget/256:
 		h.nurseryBudget = max(h.nurseryBudget-h.nurseryBudget/8, min(minNursery, h.nurseryBudget))
 	}
-	h.youngSize, h.pressure = 0, 0
+	h.youngSize, h.promised = 0, 0
 }
 
 func (h *Heap) record(c Collection) {

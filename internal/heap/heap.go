@@ -81,9 +81,11 @@ type Heap struct {
 	young     []blockIndex
 	youngSize int
 	// recyclable lists old blocks that have free lines.
-	recyclable  []blockIndex
-	oldSize     int // an upper bound on the bytes of old objects
-	pressure    int
+	recyclable []blockIndex
+	oldSize    int // an upper bound on the bytes of old objects
+	pressure   int
+	// promised is how large the nursery may grow before the next collection, whatever its budget.
+	promised    int
 	untilStress int
 
 	nurseryBudget, oldBudget int
@@ -213,11 +215,26 @@ func (h *Heap) Stats() Stats {
 	return s
 }
 
-// AddPressure counts memory outside the heap that objects keep alive, so that they are collected sooner.
-func (h *Heap) AddPressure(size int) {
+// AddPressure counts memory outside the heap that objects keep alive. It reports whether so much came since the last
+// full collection that another is due: as much as that collection would have to trace.
+func (h *Heap) AddPressure(size int) bool {
+	const leastPressure = 4 << 20
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.pressure = max(h.pressure+size, 0)
+	h.pressure = max(h.pressure+min(size, h.config.Limit), 0)
+	return h.pressure > max(leastPressure, h.oldSize)
+}
+
+// Promise puts off the next collection until objects of a total size are made. It fails if they might not fit.
+func (h *Heap) Promise(size int) bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	// The ends of blocks go unused, and they are at most half of each.
+	if size > (h.config.Limit-h.inUse*blockSize)/2 {
+		return false
+	}
+	h.promised = h.youngSize + 2*size + blockSize
+	return true
 }
 
 func (h *Heap) indexOf(at mem.Addr) blockIndex { return blockIndex((at - h.space.Base) >> blockShift) }

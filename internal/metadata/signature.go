@@ -2,7 +2,7 @@ package metadata
 
 // MaxSignatureDepth is how deeply types may nest in one signature. A TypeSpec token within a signature is not followed
 // here: whoever follows it must bound that recursion too.
-const MaxSignatureDepth = 256
+const MaxSignatureDepth = 1024
 
 // MaxArrayRank is the most dimensions that an array type can have.
 const MaxArrayRank = 32

@@ -1,6 +1,10 @@
 package types
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/metadata"
+)
 
 // Fields are placed where CoreCLR places them, since programs see offsets and sizes through unsafe code.
 //
@@ -136,6 +140,9 @@ func (t *Type) computeLayout(outer *trail) *Layout {
 	b := &layoutBuilder{t: t, inherited: &scalarLayouts[0]}
 	if base := t.Base(); base != nil && t.kind == Class {
 		b.inherited = base.Layout()
+		if t.Depth() > 1 && t.Flags().Layout() != metadata.TypeAutoLayout && base.Flags().Layout() == metadata.TypeAutoLayout {
+			t.refuse("it has a fixed layout and its base class has none")
+		}
 	}
 	b.collectFields(outer)
 	switch {
