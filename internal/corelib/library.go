@@ -55,7 +55,7 @@ type table = binding.Table[call]
 var functions = sync.OnceValue(func() table {
 	all := table{}
 	for _, part := range []func() table{
-		objectFunctions, arrayFunctions, gcFunctions, gcSettingFunctions, handleFunctions, mathFunctions, environmentFunctions,
+		objectFunctions, arrayFunctions, gcFunctions, gcSettingFunctions, nativeLibraryFunctions, handleFunctions, mathFunctions, environmentFunctions,
 		threadFunctions, monitorFunctions, waitHandleFunctions, exceptionFunctions, delegateFunctions,
 		typeFunctions, activationFunctions, methodFunctions, fieldFunctions, signatureFunctions, metadataFunctions,
 		attributeFunctions, assemblyFunctions, moduleFunctions, loaderFunctions, emitFunctions, dynamicMethodFunctions,

@@ -45,6 +45,6 @@ func missing(m *types.Method) *vm.Failure {
 	case !isImport || imported.Library == "QCall" || strings.HasPrefix(imported.Library, "libSystem."):
 		return vm.Unsupported(corelib.Name(m))
 	default:
-		return vm.Failf("System.DllNotFoundException", "Unable to load shared library '%s': vitro does not load native libraries.", imported.Library)
+		return corelib.MissingLibrary(imported.Library)
 	}
 }

@@ -63,6 +63,11 @@ func New(config Config) (*Host, error) {
 	if h.Main, err = universe.Default.Add(main); err != nil {
 		return nil, fmt.Errorf("%s: %w", main.Path(), err)
 	}
+	if config.Heap.Limit == 0 {
+		if config.Heap.Limit, err = h.app.HeapLimit(config.Environment); err != nil {
+			return nil, err
+		}
+	}
 	if h.Engine, err = jit.New(config.JIT); err != nil {
 		return nil, err
 	}
