@@ -23,12 +23,12 @@ func mathFunctions() table {
 			return float32(fraction)
 		}),
 		"Math::SinCos": binding.Proc3(func(_ call, x float64, sin, cos mem.Ptr[float64]) {
-			sin.Set(libm.Sin(x))
-			cos.Set(libm.Cos(x))
+			sin.Set(dotnetNaN(libm.Sin(x)))
+			cos.Set(dotnetNaN(libm.Cos(x)))
 		}),
 		"MathF::SinCos": binding.Proc3(func(_ call, x float32, sin, cos mem.Ptr[float32]) {
-			sin.Set(float32(libm.Sin(float64(x))))
-			cos.Set(float32(libm.Cos(float64(x))))
+			sin.Set(float32(dotnetNaN(libm.Sin(float64(x)))))
+			cos.Set(float32(dotnetNaN(libm.Cos(float64(x)))))
 		}),
 	}
 	for name, f := range map[string]func(float64) float64{
@@ -36,12 +36,20 @@ func mathFunctions() table {
 		"Cbrt": math.Cbrt, "Cos": libm.Cos, "Cosh": libm.Cosh, "Exp": libm.Exp, "Log": libm.Log, "Log10": libm.Log10,
 		"Log2": libm.Log2, "Sin": libm.Sin, "Sinh": libm.Sinh, "Tan": libm.Tan, "Tanh": libm.Tanh,
 	} {
-		all["Math::"+name] = binding.Func1(func(_ call, x float64) float64 { return f(x) })
-		all["MathF::"+name] = binding.Func1(func(_ call, x float32) float32 { return float32(f(float64(x))) })
+		all["Math::"+name] = binding.Func1(func(_ call, x float64) float64 { return dotnetNaN(f(x)) })
+		all["MathF::"+name] = binding.Func1(func(_ call, x float32) float32 { return float32(dotnetNaN(f(float64(x)))) })
 	}
 	for name, f := range map[string]func(x, y float64) float64{"Atan2": libm.Atan2, "Pow": libm.Pow} {
-		all["Math::"+name] = binding.Func2(func(_ call, x, y float64) float64 { return f(x, y) })
-		all["MathF::"+name] = binding.Func2(func(_ call, x, y float32) float32 { return float32(f(float64(x), float64(y))) })
+		all["Math::"+name] = binding.Func2(func(_ call, x, y float64) float64 { return dotnetNaN(f(x, y)) })
+		all["MathF::"+name] = binding.Func2(func(_ call, x, y float32) float32 { return float32(dotnetNaN(f(float64(x), float64(y)))) })
 	}
 	return all
+}
+
+// dotnetNaN turns Go's NaN into double.NaN, whose bits differ.
+func dotnetNaN(x float64) float64 {
+	if math.IsNaN(x) {
+		return math.Float64frombits(0xFFF8 << 48)
+	}
+	return x
 }

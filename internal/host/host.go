@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/vitro/vitro/internal/corelib"
 	"github.com/vitro/vitro/internal/heap"
@@ -71,6 +72,7 @@ func New(config Config) (*Host, error) {
 	if h.Engine, err = jit.New(config.JIT); err != nil {
 		return nil, err
 	}
+	universe.HasVectors = h.Engine.HasVectors() && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
 	if h.Runtime, err = vm.New(vm.Config{Universe: universe, Heap: config.Heap, Near: h.Engine.Near(), Stderr: config.Stderr}); err != nil {
 		return nil, err
 	}

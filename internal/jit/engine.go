@@ -85,6 +85,9 @@ func New(config Config) (*Engine, error) {
 // Near returns the memory that the runtime must keep its tables and statics in.
 func (e *Engine) Near() mem.Region { return e.space.Data }
 
+// HasVectors reports whether the machine can run vector operations.
+func (e *Engine) HasVectors() bool { return e.machine.Features.Vectors }
+
 // Drive makes e the engine of a runtime.
 func (e *Engine) Drive(rt *vm.Runtime) { e.rt, rt.Engine = rt, e }
 

@@ -216,6 +216,9 @@ func (b *layoutBuilder) placeSequential() {
 		b.append(p, align)
 		b.Align = max(b.Align, align)
 	}
+	if b.t.Is("System.Numerics", "Vector`1") && b.t.Universe().HasVectors {
+		size = 32
+	}
 	b.pad(size)
 	b.Align = max(b.Align, b.t.hardwareAlignment())
 }

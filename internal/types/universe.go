@@ -28,6 +28,9 @@ type Universe struct {
 	Core    Core
 	CoreLib *Assembly
 	Default *Context
+	// HasVectors says that code may use vector registers of 256 bits, which makes Vector<T> as wide. It must not change
+	// once a type is laid out.
+	HasVectors bool
 
 	resolver   Resolver
 	primitives [len(primitiveNames)]*Type

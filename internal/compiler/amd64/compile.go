@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"encoding/binary"
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/code"
@@ -157,10 +158,11 @@ func (c *Compiler) markSite() {
 	c.sites = append(c.sites, site)
 }
 
-// A constant is 16 bytes that lie after the code.
+// A constant is 16 or 32 bytes that lie after the code.
 type constant struct {
-	low, high int64
-	label     label
+	bytes [2 * halfSize]byte
+	size  int
+	label label
 }
 
 // A jumpTable holds each target's distance from its own start.
@@ -169,25 +171,29 @@ type jumpTable struct {
 	targets []label
 }
 
-func (c *Compiler) constant(low, high int64) operand {
+// constant returns memory that starts with a word, and goes on with zeros.
+func (c *Compiler) constant(word int64) operand {
+	return c.constantBytes(binary.LittleEndian.AppendUint64(make([]byte, 0, 8), uint64(word)))
+}
+
+func (c *Compiler) constantBytes(bytes []byte) operand {
+	k := constant{size: max(len(bytes), halfSize)}
+	copy(k.bytes[:], bytes)
 	for _, known := range c.constants[max(len(c.constants)-32, 0):] {
-		if known.low == low && known.high == high {
+		if known.bytes == k.bytes && known.size == k.size {
 			return known.label.operand()
 		}
 	}
-	l := c.newLabel()
-	c.constants = append(c.constants, constant{low, high, l})
-	return l.operand()
+	k.label = c.newLabel()
+	c.constants = append(c.constants, k)
+	return k.label.operand()
 }
 
 func (c *Compiler) emitData() {
-	if len(c.constants) > 0 {
-		c.align(16, 16)
-	}
 	for _, k := range c.constants {
+		c.align(k.size, k.size)
 		c.bind(k.label)
-		c.emit64(k.low)
-		c.emit64(k.high)
+		c.emit(k.bytes[:k.size]...)
 	}
 	for _, table := range c.tables {
 		c.align(4, 4)

@@ -169,6 +169,10 @@ func (c *Compiler) emitTest(t test) condition {
 	if t.left.Type.IsFloat() {
 		return c.compareFloats(t)
 	}
+	if t.machine != nil {
+		c.vex(atLength(t.machine.op, t.left.Type), dword, c.register(t.left, xmm15), rax, c.source(t.right, xmm14), 0)
+		return pick(t.cond == ir.Ne, t.machine.holds, t.machine.holds^1)
+	}
 	w := widthOf(t.left.Type)
 	if t.right == nil {
 		if left := c.source(t.left, rdx); left.kind == inRegister {

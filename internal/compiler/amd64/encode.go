@@ -13,11 +13,15 @@ import (
 type Features struct {
 	AVX bool
 	BMI bool // BMI1, BMI2 and LZCNT
+	// Vectors says that it has all that vector operations need: the above, AVX2, FMA, AES and PCLMULQDQ.
+	Vectors bool
 }
 
 // HostFeatures returns those of this machine.
 func HostFeatures() Features {
-	return Features{AVX: cpu.X86.HasAVX, BMI: cpu.X86.HasBMI1 && cpu.X86.HasBMI2}
+	f := Features{AVX: cpu.X86.HasAVX, BMI: cpu.X86.HasBMI1 && cpu.X86.HasBMI2}
+	f.Vectors = f.AVX && f.BMI && cpu.X86.HasAVX2 && cpu.X86.HasFMA && cpu.X86.HasAES && cpu.X86.HasPCLMULQDQ
+	return f
 }
 
 // A reg is a general register or, from xmm0 on, a vector register.
@@ -100,6 +104,8 @@ const (
 	withF2  opcode = 3 << 10
 	// byteSized instructions need a REX prefix to name the low bytes of RSI and RDI.
 	byteSized opcode = 1 << 12
+	// long instructions work on 256 bits.
+	long opcode = 1 << 13
 )
 
 // A width says whether an instruction works on 64 bits.
@@ -211,7 +217,7 @@ func (a *assembler) op(op opcode, w width, r reg, rm operand) { a.instruction(op
 
 // vex emits the three-operand form of an instruction. Pass rax or xmm0 as the second operand if it has none.
 func (a *assembler) vex(op opcode, w width, r, second reg, rm operand, immediateSize int32) {
-	tail := ^byte(second)&15<<3 | byte(op>>10&3)
+	tail := ^byte(second)&15<<3 | byte(op>>13&1)<<2 | byte(op>>10&3)
 	if ext := rm.extensions(); ext == 0 && !w && op&map0F3A == map0F {
 		a.emit(0xC5, (r.high()^1)<<7|tail, byte(op))
 	} else {
@@ -265,5 +271,5 @@ func (a *assembler) memory(field byte, m operand) {
 }
 
 func (f Features) String() string {
-	return "x86-64-v2" + pick(f.AVX, ", AVX", "") + pick(f.BMI, ", BMI1, BMI2, LZCNT", "")
+	return "x86-64-v2" + pick(f.AVX, ", AVX", "") + pick(f.BMI, ", BMI1, BMI2, LZCNT", "") + pick(f.Vectors, ", AVX2, FMA, AES, PCLMULQDQ", "")
 }

@@ -15,9 +15,9 @@ func (c *Compiler) emitFloatArithmetic(v *ir.Value) {
 	sign := int64(-1) << (8*v.Type.Size() - 1)
 	switch v.Op {
 	case ir.OpNeg:
-		c.sse3(opXorps, dword, to, left, c.constant(sign&-sign, 0), 0)
+		c.sse3(opXorps, dword, to, left, c.constant(sign&-sign), 0)
 	case ir.OpAbs:
-		c.sse3(opAndps, dword, to, left, c.constant(^sign, 0), 0)
+		c.sse3(opAndps, dword, to, left, c.constant(^sign), 0)
 	case ir.OpSqrt:
 		c.sse3(scalar(opSqrt, v.Type), dword, to, left, left.operand(), 0)
 	case ir.OpRoundEven, ir.OpFloor, ir.OpCeil, ir.OpTrunc:
@@ -65,7 +65,7 @@ func (c *Compiler) emitFloatToInt(v *ir.Value) {
 		convert(w, from)
 		c.aluImm(cmp, w, rax.operand(), 1)
 		c.slowly(overflow, func() {
-			c.sse(pick(t == ir.F32, opUcomiss, opUcomiss|with66), dword, from, c.constant(0, 0))
+			c.sse(pick(t == ir.F32, opUcomiss, opUcomiss|with66), dword, from, c.constant(0))
 			c.movImm(rdx, 0)
 			c.cmov(unordered, w, rax, rdx.operand())
 			small := c.skip(belowOrEqual)
@@ -74,7 +74,7 @@ func (c *Compiler) emitFloatToInt(v *ir.Value) {
 		})
 		return
 	}
-	c.sse3(scalar(opMaxs, t), dword, xmm15, from, c.constant(0, 0), 0)
+	c.sse3(scalar(opMaxs, t), dword, xmm15, from, c.constant(0), 0)
 	convert(qword, xmm15)
 	if w == dword {
 		c.movImm(rdx, math.MaxUint32)
@@ -85,7 +85,7 @@ func (c *Compiler) emitFloatToInt(v *ir.Value) {
 	c.test(qword, rax)
 	c.slowly(negative, func() {
 		c.mov(qword, rdx, rax.operand())
-		c.sse3(scalar(opSubs, t), dword, xmm15, xmm15, c.constant(pick(t == ir.F32, int64(math.Float32bits(1<<63)), int64(math.Float64bits(1<<63))), 0), 0)
+		c.sse3(scalar(opSubs, t), dword, xmm15, xmm15, c.constant(pick(t == ir.F32, int64(math.Float32bits(1<<63)), int64(math.Float64bits(1<<63)))), 0)
 		convert(qword, xmm15)
 		c.alu(or, qword, rdx, rax.operand())
 		c.shiftImm(sar, qword, rax, 63)

@@ -265,9 +265,12 @@ func (a *assembler) load(t ir.Type, to reg, from operand) {
 	case !to.isVector():
 		a.op(opMov, widthOf(t), to, from)
 	case from.kind == inRegister:
-		a.sse(opMovaps, dword, to, from)
-	case t == ir.V128:
-		a.sse(opMovups, dword, to, from)
+		a.sse(atLength(opMovaps, t), dword, to, from)
+	case t.IsVector():
+		a.sse(atLength(opMovups, t), dword, to, from)
+	case t == ir.V96:
+		a.load(ir.V64, to, from)
+		a.insert(ir.F32, to, to, from.plus(8), 8)
 	default:
 		a.sse(scalar(opMovs, t), dword, to, from)
 	}
@@ -276,8 +279,11 @@ func (a *assembler) load(t ir.Type, to reg, from operand) {
 // save writes a register to memory of any type.
 func (a *assembler) save(t ir.Type, to operand, from reg) {
 	switch {
-	case t == ir.V128:
-		a.sse(opMovupsStore, dword, from, to)
+	case t.IsVector():
+		a.sse(atLength(opMovupsStore, t), dword, from, to)
+	case t == ir.V96:
+		a.save(ir.V64, to, from)
+		a.vexWith(2, opExtractDword, dword, from, rax, to.plus(8))
 	case from.isVector():
 		a.sse(scalar(opMovsStore, t), dword, from, to)
 	default:

@@ -194,6 +194,8 @@ func (c *Compiler) emitConversion(v *ir.Value) {
 	case op == ir.OpFloatToFloat:
 		source := c.register(from, xmm15)
 		c.sse3(scalar(opResize, from.Type), dword, to, source, source.operand(), 0)
+	case op == ir.OpBitcast && v.Type.IsVector():
+		to = c.toVector(from, to)
 	case op == ir.OpBitcast && v.Type.IsFloat():
 		c.sse(opMovdTo, widthOf(v.Type), to, c.source(from, rax))
 	case op == ir.OpBitcast && from.Type.IsFloat():

@@ -43,7 +43,7 @@ func (c *Compiler) loadValue(to reg, v *ir.Value) {
 	case v.Int == 0:
 		c.zeroVector(to)
 	default:
-		c.load(v.Type, to, c.constant(v.Int, 0))
+		c.load(v.Type, to, c.constantBytes(v.Bytes()))
 	}
 }
 
@@ -63,8 +63,8 @@ func (c *Compiler) source(v *ir.Value, scratch reg) operand {
 	switch {
 	case v.Block != nil:
 		return c.home(v)
-	case v.Type.IsFloat():
-		return c.constant(v.Int, 0)
+	case !v.Type.IsInteger():
+		return c.constantBytes(v.Bytes())
 	}
 	return c.register(v, scratch).operand()
 }
@@ -106,7 +106,7 @@ func (c *Compiler) copyTo(t ir.Type, to, from operand) {
 	case from.kind == inRegister:
 		c.save(t, to, from.base)
 	default:
-		if t != ir.V128 {
+		if !t.IsVector() {
 			t = ir.F64
 		}
 		c.load(t, xmm14, from)
@@ -147,7 +147,7 @@ func (o operand) reads(r reg) bool {
 // writeValue stores a value of a memory type. It may use RDX and XMM15.
 func (c *Compiler) writeValue(t ir.Type, to operand, v *ir.Value) {
 	switch value, ok := immediate(v); {
-	case v.Op == ir.OpConst && t.Size() <= 4, ok && t.Size() == 8:
+	case v.Op == ir.OpConst && t.Size() <= 4, ok && t.Size() == 8 && !v.Type.IsVector():
 		c.storeImm(t, to, value)
 	case v.Type.IsInteger():
 		c.save(t, to, c.register(v, rdx))

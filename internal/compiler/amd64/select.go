@@ -25,6 +25,8 @@ type test struct {
 	left, right *ir.Value
 	cond        ir.Cond
 	masks       bool // it compares left & right with zero
+	// machine is the instruction that sets the flags from left and right, or nil. Then cond is Eq to negate it, or Ne.
+	machine *encoding
 }
 
 func (c *Compiler) info(v *ir.Value) *valueInfo { return &c.values[v.ID] }
@@ -83,6 +85,10 @@ func (c *Compiler) choose(v, previous *ir.Value) {
 		s.test, rest = c.matchTest(v, v.Args[0]), v.Args[1:]
 	case ir.OpCompare:
 		s.test, rest = c.matchTest(v, v), nil
+	case ir.OpMachine:
+		if setsFlags(v) {
+			s.test, rest = c.matchTest(v, v), nil
+		}
 	case ir.OpResult:
 		rest = nil
 	case ir.OpAdd:
@@ -176,8 +182,12 @@ func (c *Compiler) matchTest(user, v *ir.Value) test {
 			t.right = nil
 		}
 	}
-	if t.right == nil && t.cond <= ir.Ne && t.left.Op == ir.OpAnd && t.left.Block == user.Block {
+	switch {
+	case t.right != nil || t.cond > ir.Ne || t.left.Block != user.Block:
+	case t.left.Op == ir.OpAnd:
 		t.left, t.right, t.masks = t.left.Args[0], t.left.Args[1], true
+	case setsFlags(t.left):
+		t.left, t.right, t.machine = t.left.Args[0], t.left.Args[1], encodingOf(t.left)
 	}
 	return t
 }

@@ -81,6 +81,7 @@ func (a *assembler) toManagedStack() {
 }
 
 func (a *assembler) toGoStack() {
+	a.clearUpperHalves()
 	a.store(context(abi.ContextSP), rsp)
 	a.mov(qword, rsp, context(abi.ContextGoSP))
 	a.mov(qword, rbp, context(abi.ContextGoFP))
@@ -138,7 +139,8 @@ func (a *assembler) unwindStub() {
 
 // assistStub saves the other registers, and then exits with a copy of its return address as the ExitFrame's Caller.
 func (a *assembler) assistStub(exit label) {
-	const vectorSize = 16
+	vector := pick(a.features.Vectors, ir.V256, ir.V128)
+	vectorSize := vector.Size()
 	saved := append([]reg{rdx}, callerSaved...)
 	size := len(vectorRegs) * vectorSize
 	for _, r := range saved {
@@ -146,13 +148,13 @@ func (a *assembler) assistStub(exit label) {
 	}
 	a.aluImm(sub, qword, rsp.operand(), int32(size))
 	for i, r := range vectorRegs {
-		a.save(ir.V128, at(rsp, i*vectorSize), r)
+		a.save(vector, at(rsp, i*vectorSize), r)
 	}
 	a.pushAt(at(rsp, size+len(saved)*mem.WordSize))
 	a.emit(0xE8)
 	a.emit32(a.labels[exit] - a.here() - 4)
 	for i, r := range vectorRegs {
-		a.load(ir.V128, r, at(rsp, mem.WordSize+i*vectorSize))
+		a.load(vector, r, at(rsp, mem.WordSize+i*vectorSize))
 	}
 	a.aluImm(add, qword, rsp.operand(), int32(size+mem.WordSize))
 	for _, r := range slices.Backward(saved) {

@@ -13,6 +13,14 @@ func (c *Compiler) emitValue(v *ir.Value) {
 		c.emitIntegerArithmetic(v)
 	case op >= ir.OpExtend && op <= ir.OpBitcast:
 		c.emitConversion(v)
+	case op == ir.OpSplat:
+		c.emitSplat(v)
+	case op == ir.OpLane:
+		c.emitLane(v)
+	case op == ir.OpWithLane:
+		c.emitWithLane(v)
+	case op == ir.OpMachine, op == ir.OpMachineAccess:
+		c.emitMachine(v)
 	case op >= ir.OpLoad && op <= ir.OpKeepAlive:
 		c.emitAccess(v)
 	case op >= ir.OpCheck && op <= ir.OpInitType:
@@ -115,14 +123,13 @@ func (a *assembler) copyBytes(to, from operand, size int) {
 }
 
 func (a *assembler) copyFewBytes(to, from operand, size int) {
-	const insertByte, extractByte = 0x20 | map0F3A | with66, 0x14 | map0F3A | with66
 	for offset := range size {
-		a.sse3(insertByte, dword, xmm15, xmm15, from.plus(offset), 1)
+		a.sse3(opInsertByte, dword, xmm15, xmm15, from.plus(offset), 1)
 		a.emit(0)
 		if a.features.AVX {
-			a.vex(extractByte, dword, xmm15, xmm0, to.plus(offset), 1)
+			a.vex(opExtractByte, dword, xmm15, xmm0, to.plus(offset), 1)
 		} else {
-			a.instruction(extractByte, dword, xmm15, to.plus(offset), 1)
+			a.instruction(opExtractByte, dword, xmm15, to.plus(offset), 1)
 		}
 		a.emit(0)
 	}

@@ -50,6 +50,7 @@ func newUniverse(t testing.TB, corelib *metadata.Module) *types.Universe {
 	if err != nil {
 		t.Fatal(err)
 	}
+	u.HasVectors = true
 	return u
 }
 
@@ -74,7 +75,7 @@ func compile(t testing.TB, im *importer.Importer, m *types.Method) (err error) {
 		if verify("import", f); optimize {
 			new(opt.Optimizer).Run(f, opt.Options{Oracle: im, After: verify})
 		}
-		object := new(amd64.Compiler).Compile(f, amd64.Options{Features: amd64.Features{AVX: optimize, BMI: optimize}, Optimize: optimize})
+		object := new(amd64.Compiler).Compile(f, amd64.Options{Features: amd64.Features{AVX: true, BMI: true, Vectors: true}, Optimize: optimize})
 		for _, in := range amd64.Disassemble(object.Bytes[:object.CodeSize]) {
 			if in.Text[:min(3, len(in.Text))] == "db " {
 				t.Fatalf("%v: the bytes at %#x are no instruction", m, in.Offset)

@@ -27,12 +27,12 @@ func findIntrinsic(m *types.Method) intrinsic {
 		outermost = outermost.Enclosing()
 	}
 	switch namespace := outermost.Namespace(); {
-	case strings.HasPrefix(namespace, "System.Runtime.Intrinsics."):
+	case strings.HasPrefix(namespace, intrinsicsNamespace+"."):
 		return hardwareIntrinsic(m)
-	case m.Name() == "get_IsHardwareAccelerated":
-		return constant(0)
 	case owner != outermost:
 		return nil
+	case namespace == intrinsicsNamespace, namespace == "System.Numerics" && strings.HasPrefix(owner.Name(), "Vector"):
+		return vectorIntrinsic(m)
 	case namespace == "System":
 		return systemIntrinsic(owner.Name(), m.Name())
 	case namespace == "System.Runtime.CompilerServices" && owner.Name() == "Unsafe":
@@ -91,16 +91,6 @@ func unsupported(t *translator, m *types.Method) bool {
 		t.push(t.zeroItem(c.result))
 	}
 	return true
-}
-
-func hardwareIntrinsic(m *types.Method) intrinsic {
-	switch {
-	case m.Name() == "get_IsSupported":
-		return constant(0)
-	case m.IsPublic() && m.IsStatic():
-		return unsupported
-	}
-	return nil
 }
 
 // popArgument pops an argument, converted to its parameter's type.

@@ -27,8 +27,13 @@ func mathIntrinsic(name string) intrinsic {
 			}
 			t.pushValue(t.op(ir.OpDiv, v.Type, t.f.FloatConst(v.Type, 1), v))
 		})
+	case "FusedMultiplyAdd":
+		return fusedMultiplyAdd
 	case "MultiplyAddEstimate":
 		return always(func(t *translator, m *types.Method) {
+			if fusedMultiplyAdd(t, m) {
+				return
+			}
 			addend := t.popArgument(m, 2)
 			product := t.op(ir.OpMul, addend.Type, t.popArgument(m, 1), t.popArgument(m, 0))
 			t.pushValue(t.op(ir.OpAdd, addend.Type, product, addend))

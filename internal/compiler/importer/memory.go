@@ -187,11 +187,7 @@ func (t *translator) loadFrozen(f *types.Field, s *shape, p place) item {
 	}
 	it, bytes := t.zeroItem(s), t.Facts.StaticBytes(f)
 	for i, part := range s.parts {
-		var bits int64
-		for j, b := range bytes[part.offset:][:part.mem.Size()] {
-			bits |= int64(b) << (8 * j)
-		}
-		it.parts[i] = t.f.Const(part.mem.Widened(), ir.Extended(bits, part.mem))
+		it.parts[i] = t.f.ConstAt(part.mem, bytes[part.offset:])
 	}
 	return it
 }

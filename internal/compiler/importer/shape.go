@@ -38,6 +38,8 @@ func (im *Importer) shape(t *types.Type) *shape {
 	}
 	s := &shape{t: t, size: t.Size(), hasRefs: t.ContainsReferences()}
 	switch kind := t.Underlying().Kind(); {
+	case vectorOf(t).Vector != ir.Void:
+		s.isStruct, s.parts = true, []part{{0, vectorOf(t).Vector}}
 	case kind == types.ValueType:
 		s.isStruct = true
 		if s.parts = im.fieldParts(t); s.parts == nil {

@@ -103,6 +103,8 @@ func (t *translator) convert(v *ir.Value, to ir.Type, exact bool) *ir.Value {
 	switch {
 	case v.Type == to:
 		return v
+	case v.Type.IsVector() || to.Widened().IsVector():
+		invalid("a vector and a number are mixed")
 	case v.Type.IsFloat() != to.IsFloat():
 		invalid("a float and an integer are mixed")
 	case to.IsFloat():

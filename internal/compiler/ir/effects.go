@@ -37,6 +37,9 @@ var ops = [OpCount]struct {
 	OpExtend: {"extend", 1, 0}, OpTruncate: {"truncate", 1, 0}, OpIntToFloat: {"inttofloat", 1, 0},
 	OpFloatToInt: {"floattoint", 1, 0}, OpFloatToFloat: {"floattofloat", 1, 0}, OpBitcast: {"bitcast", 1, 0},
 
+	OpSplat: {"splat", 1, 0}, OpLane: {"lane", 1, 0}, OpWithLane: {"withlane", 2, 0}, OpMachine: {"machine", -1, 0},
+	OpMachineAccess: {"machineaccess", -1, anything},
+
 	OpLoad: {"load", 1, 0}, OpStore: {"store", 2, stays | writes | pinned}, OpCopy: {"copy", 2, stays | writes | pinned},
 	OpZero: {"zero", 1, stays | writes | pinned}, OpMove: {"move", 3, anything}, OpFill: {"fill", 3, anything},
 	OpAtomicSwap: {"atomicswap", 2, anything}, OpAtomicAdd: {"atomicadd", 2, anything},

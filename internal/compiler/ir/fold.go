@@ -51,6 +51,8 @@ func (f *Func) Fold(v *Value) *Value {
 		return v.Args[2]
 	case OpAdd <= v.Op && v.Op <= OpRotr:
 		return f.foldBinary(v)
+	case OpSplat <= v.Op && v.Op <= OpWithLane:
+		return f.foldVector(v)
 	case OpNeg <= v.Op && v.Op <= OpBitcast && v.Op != OpSelect:
 		return f.foldUnary(v)
 	case v.Op == OpLoad || v.Op == OpStore:
@@ -207,6 +209,9 @@ func (f *Func) foldUnary(v *Value) *Value {
 	case OpExtend:
 		return f.Const(v.Type, Extended(a.Int, v.Mem))
 	case OpTruncate, OpBitcast:
+		if v.Type.IsVector() {
+			return f.VectorConst(v.Type, a.Bytes())
+		}
 		if v.Type == F32 {
 			return f.Const(F32, int64(uint32(a.Int)))
 		}
@@ -234,6 +239,9 @@ func foldConversion(v, a *Value) *Value {
 			return a.Args[0].Resolved()
 		}
 	case OpBitcast:
+		if v.Type.IsVector() && v.Type == a.Type {
+			return a
+		}
 		if a.Op == OpBitcast && a.Args[0].Type == v.Type && v.Type.IsFloat() != a.Type.IsFloat() {
 			return a.Args[0].Resolved()
 		}
@@ -249,7 +257,7 @@ func (v *Value) Fits(part Type) bool {
 	case OpAnd:
 		mask := v.Args[1]
 		return mask.Op == OpConst && mask.Int >= 0 && Extended(mask.Int, part) == mask.Int
-	case OpLoad, OpExtend, OpParam, OpResult:
+	case OpLoad, OpExtend, OpParam, OpResult, OpLane:
 		return v.Mem == part || v.Mem == U8 && part != I8 || v.Mem == I8 && part == I16
 	}
 	return false

@@ -9,7 +9,7 @@ const (
 	OpAlias             // (replacement): a value that has been replaced. Func.Compact drops both kinds
 
 	// Floating values.
-	OpConst     // Int: the value, sign-extended if I32; a float's bits, of its own width
+	OpConst     // Int: the value, sign-extended if I32; a float's bits, of its own width; for a vector, see Bytes
 	OpSymbol    // Sym: its address
 	OpLocalAddr // Local: its address
 	OpContext   // the address of the thread's abi.Context
@@ -64,7 +64,13 @@ const (
 	OpIntToFloat   // Unsigned
 	OpFloatToInt   // Unsigned. Saturates, and NaN gives 0
 	OpFloatToFloat // F32 to F64, or back
-	OpBitcast      // the same bits, as another type of the same size
+	OpBitcast      // the same bits, as another type of the same size, or as the start of a vector whose rest is undefined
+
+	// Vectors. A part lies at a multiple of its size, and a V96 at the start.
+	OpSplat    // (scalar) Mem: the scalar in every lane
+	OpLane     // (vector) Mem, Int: the offset of the part to give
+	OpWithLane // (vector, part) Mem, Int: likewise, of the part to replace
+	OpMachine  // (operands...) Sym: a SymInstruction, Int: its immediate. It only computes its result
 
 	// Memory. An access below abi.NullPageSize raises FaultNullReference; see MayFault.
 	OpLoad            // (address) Int: offset, Mem, Field; Volatile, Invariant, MayFault, NonNull
@@ -80,6 +86,7 @@ const (
 	OpStackAlloc      // (size) Zeroed: aligned to 16, freed on return, and null for size 0
 	OpBegin           // Local: its life begins, with undefined contents
 	OpEnd             // Local: its life ends
+	OpMachineAccess   // as OpMachine, for an instruction that may do anything
 	OpKeepAlive       // (reference)
 
 	// Checks, which raise an exception or do nothing.

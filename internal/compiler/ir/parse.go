@@ -1,6 +1,7 @@
 package ir
 
 import (
+	"encoding/hex"
 	"fmt"
 	"regexp"
 	"slices"
@@ -196,14 +197,14 @@ func (p *parser) instruction(v *Value, head string, words []string) {
 	for _, word := range words {
 		p.word(v, word)
 	}
-	if v.Mem == Void && v.Op >= OpLoad && v.Op <= OpCompareExchange {
+	if v.Mem == Void && (v.Op == OpLane || v.Op >= OpLoad && v.Op <= OpCompareExchange) {
 		v.Mem = v.Type
 	}
 }
 
 func (p *parser) word(v *Value, word string) {
 	key, value, isPair := strings.Cut(word, "=")
-	isBlock := len(key) > 1 && key[0] == 'b' && key[1] <= '9'
+	isBlock := len(key) > 1 && key[0] == 'b' && key[1] <= '9' && !strings.Contains(key, ":")
 	cond, isCond := find(word, CondCount)
 	switch flag := slices.Index(flagNames[:], word); {
 	case flag >= 0:
@@ -265,6 +266,11 @@ func (p *parser) operand(word string) *Value {
 		return p.f.Const(I32, number(head))
 	}
 	t := named(tail, TypeCount)
+	if t.IsVector() {
+		bytes, err := hex.DecodeString(head)
+		expect(err == nil, "bytes in hexadecimal", head)
+		return p.f.VectorConst(t, bytes)
+	}
 	if !t.IsFloat() {
 		return p.f.Const(t, number(head))
 	}

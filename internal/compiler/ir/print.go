@@ -151,6 +151,8 @@ func (p *printer) details(v *Value) {
 
 func (p *printer) operand(v *Value) {
 	switch {
+	case v.Op == OpConst && v.Type.IsVector():
+		p.printf("%x:%s", v.Bytes(), v.Type)
 	case v.Op == OpConst && v.Type.IsFloat() && !math.IsNaN(v.Float()):
 		p.printf("%v:%s", v.Float(), v.Type)
 	case v.Op == OpConst && v.Type.IsFloat():

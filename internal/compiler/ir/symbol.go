@@ -32,13 +32,14 @@ const (
 	SymImageData                  // a field with data in an image: a cell that holds the data's address
 	SymThreadStatic               // a thread-static field: a cell that holds its distance from OpContext
 	SymString                     // a literal: its string, which the linker gives through a cell
+	SymInstruction                // a Name: no address, but the mnemonic of an instruction
 
 	SymbolKindCount
 )
 
 var symbolKindNames = [SymbolKindCount]string{
 	"none", "type", "typeobject", "typeinit", "entry", "function", "counter", "methodhandle", "dispatch",
-	"virtualfunction", "fieldhandle", "static", "imagedata", "threadstatic", "string",
+	"virtualfunction", "fieldhandle", "static", "imagedata", "threadstatic", "string", "instruction",
 }
 
 func (k SymbolKind) String() string { return symbolKindNames[k] }

@@ -24,6 +24,9 @@ const (
 	I16
 	U16
 	U32
+	// V64 and V96 load as the first bytes of a V128, whose others are then undefined.
+	V64
+	V96
 
 	// Memory is a parameter that is passed as a copy of a block of memory.
 	Memory
@@ -32,10 +35,11 @@ const (
 )
 
 var typeNames = [TypeCount]string{
-	"void", "i32", "i64", "ptr", "byref", "ref", "f32", "f64", "v128", "v256", "i8", "u8", "i16", "u16", "u32", "memory",
+	"void", "i32", "i64", "ptr", "byref", "ref", "f32", "f64", "v128", "v256", "i8", "u8", "i16", "u16", "u32", "v64", "v96",
+	"memory",
 }
 
-var typeSizes = [TypeCount]uint8{0, 4, 8, 8, 8, 8, 4, 8, 16, 32, 1, 1, 2, 2, 4, 0}
+var typeSizes = [TypeCount]uint8{0, 4, 8, 8, 8, 8, 4, 8, 16, 32, 1, 1, 2, 2, 4, 8, 12, 0}
 
 func (t Type) String() string { return typeNames[t] }
 
@@ -51,6 +55,9 @@ func (t Type) IsInteger() bool { return I32 <= t && t <= Ref }
 // IsFloat reports whether t is F32 or F64.
 func (t Type) IsFloat() bool { return t == F32 || t == F64 }
 
+// IsVector reports whether t is V128 or V256.
+func (t Type) IsVector() bool { return t == V128 || t == V256 }
+
 // IsSmall reports whether t is narrower than I32.
 func (t Type) IsSmall() bool { return I8 <= t && t <= U16 }
 
@@ -58,6 +65,9 @@ func (t Type) IsSmall() bool { return I8 <= t && t <= U16 }
 func (t Type) Widened() Type {
 	if I8 <= t && t <= U32 {
 		return I32
+	}
+	if t == V64 || t == V96 {
+		return V128
 	}
 	return t
 }

@@ -109,6 +109,8 @@ func (f *Func) typeProblem(v *Value) string {
 		want = []Type{Ptr}
 	case op == OpStore, op == OpAtomicSwap, op == OpAtomicAdd:
 		want = []Type{Ptr, v.Mem.Widened()}
+	case op == OpWithLane:
+		want = []Type{v.Type, v.Mem.Widened()}
 	case op == OpReturn:
 		want = f.Signature.Results
 	case op == OpHelper:

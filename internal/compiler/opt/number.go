@@ -32,6 +32,7 @@ type valueKey struct {
 	cond    ir.Cond
 	flags   ir.Flags
 	args    [3]ir.ValueID
+	symbol  ir.ValueID
 	integer int64
 }
 
@@ -94,7 +95,7 @@ func (o *Optimizer) keyOf(v *ir.Value) valueKey {
 		key.args[i] = o.unique(arg.Resolved()).ID
 	}
 	if v.Sym.Kind != ir.SymNone {
-		key.integer = int64(o.unique(o.f.Symbol(ir.Ptr, v.Sym.Kind, v.Sym.Entity)).ID)
+		key.symbol = o.unique(o.f.Symbol(ir.Ptr, v.Sym.Kind, v.Sym.Entity)).ID
 	}
 	if v.Op.IsCommutative() && v.Type.IsInteger() && key.args[0] > key.args[1] {
 		key.args[0], key.args[1] = key.args[1], key.args[0]
@@ -230,6 +231,8 @@ func (o *Optimizer) forward(load *ir.Value, known []*ir.Value) bool {
 		value = value.Args[1].Resolved()
 	}
 	switch mem := load.Mem; {
+	case value.Type.IsVector() != load.Type.IsVector():
+		return false
 	case value.Type.IsFloat() != mem.IsFloat():
 		load.Become(ir.OpBitcast, value)
 	case mem.IsSmall():

@@ -54,7 +54,7 @@ func frameAddress(v *ir.Value) (*ir.Local, int64) {
 func (o *Optimizer) promote() {
 	const mostRounds = 5
 	for range mostRounds {
-		for o.findPieces(); o.splitBlockOperations(); {
+		for o.findPieces(); o.mergeLanes() || o.splitBlockOperations(); {
 			o.findPieces()
 		}
 		if !o.buildSSA() {
@@ -115,6 +115,51 @@ func (o *Optimizer) pieceAt(local *ir.Local, offset, size int64, mem ir.Type) in
 	}
 	o.pieces, use.pieces = append(o.pieces, added), append(use.pieces, int32(len(o.pieces)))
 	return int32(len(o.pieces) - 1)
+}
+
+// mergeLanes turns an access to a part of a vector into one to the whole, so that the two no longer overlap.
+func (o *Optimizer) mergeLanes() (changed bool) {
+	if !slices.ContainsFunc(o.pieces, func(p piece) bool { return p.overlaps && p.mem.Widened().IsVector() }) {
+		return false
+	}
+	for _, b := range o.f.Blocks {
+		for i := 0; i < len(b.Values); i++ {
+			v := b.Values[i]
+			whole, offset := o.vectorAround(v)
+			if whole == nil {
+				continue
+			}
+			in, load := inserter{o.f, v}, o.f.NewValue(ir.OpLoad, whole.mem.Widened(), whole.local.Addr)
+			load.Mem, load.Int, changed = whole.mem, whole.offset, true
+			if in.add(load); v.Op == ir.OpLoad {
+				v.ReplaceWith(in.add(o.f.NewLane(load, v.Mem, offset)))
+				continue
+			}
+			v.SetArgs(whole.local.Addr, in.add(o.f.NewWithLane(load, v.Mem, offset, v.Args[1].Resolved())))
+			v.Mem, v.Int, v.Field = whole.mem, whole.offset, nil
+		}
+	}
+	o.f.Compact()
+	return changed
+}
+
+// vectorAround returns the piece that a load or store names a part of, or nil, and where in it that lies.
+func (o *Optimizer) vectorAround(v *ir.Value) (*piece, int) {
+	if v.Op != ir.OpLoad && v.Op != ir.OpStore || v.Mem == ir.Ref || v.Mem == ir.Byref {
+		return nil, 0
+	}
+	local, start := frameAddress(v.Args[0])
+	if local == nil || o.locals[local.ID].escapes {
+		return nil, 0
+	}
+	for _, index := range o.locals[local.ID].pieces {
+		p, size := &o.pieces[index], int64(v.Mem.Size())
+		offset := start + v.Int - p.offset
+		if p.mem.Widened().IsVector() && size < p.size && offset >= 0 && offset+size <= p.size && offset%size == 0 && (v.Mem != ir.V96 || offset == 0) {
+			return p, int(offset)
+		}
+	}
+	return nil, 0
 }
 
 // splitBlockOperations turns copies into loads and stores of the pieces that either side has. Clearing comes last, when
@@ -253,8 +298,10 @@ func (o *Optimizer) buildSSA() (changed bool) {
 // retype converts a value from one memory type to another of the same size. Void is that of a value about to be stored.
 func (o *Optimizer) retype(at, v *ir.Value, from, to ir.Type) *ir.Value {
 	switch in := (inserter{o.f, at}); {
-	case v.Type.IsFloat() != to.IsFloat():
-		return in.op(ir.OpBitcast, to, 0, v)
+	case v.Type.IsVector():
+		return in.add(o.f.NewLane(v, to, 0))
+	case v.Type.IsFloat() != to.IsFloat(), to.Widened().IsVector():
+		return in.op(ir.OpBitcast, to.Widened(), 0, v)
 	case to.IsSmall() && from != to:
 		return in.extend(ir.I32, to, v)
 	}

@@ -1,0 +1,92 @@
+package ir
+
+import "encoding/binary"
+
+// vectorBits is the bytes of a vector constant that is not zero.
+type vectorBits string
+
+func (b vectorBits) String() string { return string(b) }
+
+// VectorConst returns a constant that starts with some bytes, and goes on with zeros.
+func (f *Func) VectorConst(t Type, bytes []byte) *Value {
+	v, whole := f.NewValue(OpConst, t), make([]byte, t.Size())
+	copy(whole, bytes)
+	for _, b := range whole {
+		if b != 0 {
+			v.Int, v.Sym.Entity = 1, vectorBits(whole)
+			break
+		}
+	}
+	return v
+}
+
+// Bytes returns a constant as it lies in memory.
+func (v *Value) Bytes() []byte {
+	if !v.Type.IsVector() {
+		return binary.LittleEndian.AppendUint64(nil, uint64(v.Int))[:v.Type.Size()]
+	}
+	if known, ok := v.Sym.Entity.(vectorBits); ok {
+		return []byte(known)
+	}
+	return make([]byte, v.Type.Size())
+}
+
+// ConstAt returns the constant that a location of some type holds, if it starts with these bytes.
+func (f *Func) ConstAt(mem Type, bytes []byte) *Value {
+	if mem.Widened().IsVector() {
+		return f.VectorConst(mem.Widened(), bytes[:mem.Size()])
+	}
+	var word [8]byte
+	copy(word[:], bytes[:mem.Size()])
+	return f.Const(mem.Widened(), Extended(int64(binary.LittleEndian.Uint64(word[:])), mem))
+}
+
+// NewLane returns an OpLane that is in no block.
+func (f *Func) NewLane(vector *Value, mem Type, offset int) *Value {
+	v := f.NewValue(OpLane, mem.Widened(), vector)
+	v.Mem, v.Int = mem, int64(offset)
+	return v
+}
+
+// NewWithLane returns an OpWithLane that is in no block.
+func (f *Func) NewWithLane(vector *Value, mem Type, offset int, part *Value) *Value {
+	v := f.NewValue(OpWithLane, vector.Type, vector, part)
+	v.Mem, v.Int = mem, int64(offset)
+	return v
+}
+
+func (f *Func) foldVector(v *Value) *Value {
+	a, size := v.Args[0], v.Mem.Size()
+	switch {
+	case v.Op == OpLane:
+		return f.foldLane(v)
+	case a.Op != OpConst:
+	case v.Op == OpSplat:
+		var bytes []byte
+		for len(bytes) < v.Type.Size() {
+			bytes = append(bytes, a.Bytes()[:size]...)
+		}
+		return f.VectorConst(v.Type, bytes)
+	case v.Args[1].Op == OpConst:
+		bytes := a.Bytes()
+		copy(bytes[v.Int:], v.Args[1].Bytes()[:size])
+		return f.VectorConst(v.Type, bytes)
+	}
+	return nil
+}
+
+func (f *Func) foldLane(v *Value) *Value {
+	switch a, end := v.Args[0], v.Int+int64(v.Mem.Size()); {
+	case a.Op == OpConst:
+		return f.ConstAt(v.Mem, a.Bytes()[v.Int:])
+	case v.Int == 0 && v.Type == a.Type:
+		return a
+	case a.Op != OpWithLane:
+	case a.Int == v.Int && a.Mem == v.Mem && !v.Mem.IsSmall():
+		return a.Args[1].Resolved()
+	case end <= a.Int || a.Int+int64(a.Mem.Size()) <= v.Int:
+		v.Args[0] = a.Args[0].Resolved()
+		return f.foldLane(v)
+	}
+	return nil
+}
