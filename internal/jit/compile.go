@@ -125,7 +125,7 @@ func (e *Engine) build(j job) (l *linked) {
 }
 
 func (e *Engine) optimizing(target ir.Entity) job {
-	return job{target: target, Options: importer.Options{Optimize: true, Facts: e.rt}}
+	return job{target: target, Options: importer.Options{Optimize: true, Facts: facts{e.rt, e}}}
 }
 
 // firstJob says how a target is compiled when it is first called.

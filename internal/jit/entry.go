@@ -33,6 +33,8 @@ type entry struct {
 	trampoline mem.Addr
 
 	code *linked // nil until it is compiled
+	// profile is that of its quick code, or nil.
+	profile *profile
 	// isFinal says that the code will not be replaced, and isQueued that it is about to be.
 	isFinal, isQueued bool
 	// copies are told of better code, since they hold the address too.
@@ -113,7 +115,9 @@ func (e *Engine) install(en *entry, l *linked, isFinal bool) mem.Addr {
 	if en.code != nil && (en.isFinal || !isFinal) {
 		return en.code.start
 	}
-	en.code, en.isFinal = l, isFinal
+	if en.code, en.isFinal = l, isFinal; l.profile != nil {
+		en.profile = l.profile
+	}
 	en.data.Publish(l.start)
 	e.space.Writable(en.trampoline).Publish(amd64.TrampolineJump(en.trampoline, l.start))
 	for _, c := range en.copies {

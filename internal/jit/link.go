@@ -14,7 +14,8 @@ import (
 // A linked is code at its address. It keeps the object's tables, but not its bytes.
 type linked struct {
 	code.Object
-	start mem.Addr
+	start   mem.Addr
+	profile *profile
 }
 
 // A codeMap lists all linked code by address. A list is never changed, only extended or replaced, so readers take no lock.
@@ -54,12 +55,20 @@ func (l *linked) siteOf(pc mem.Addr) code.Site { return l.SiteAt(code.Offset(pc 
 func (e *Engine) link(c *types.Context, object *code.Object) *linked {
 	const alignment = 32
 	targets := make([]mem.Addr, len(object.Relocs))
+	var counts *profile
+	if object.ProfileSize > 0 {
+		counts = &profile{e, e.rt.AllocIn(c, int(object.ProfileSize)), object.Probes}
+	}
 	for i, reloc := range object.Relocs {
-		targets[i] = e.resolve(reloc.Symbol)
+		if reloc.Symbol.Kind == ir.SymProfile {
+			targets[i] = counts.start
+		} else {
+			targets[i] = e.resolve(reloc.Symbol)
+		}
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l := &linked{Object: *object, start: e.allocCode(c, len(object.Bytes), alignment)}
+	l := &linked{Object: *object, start: e.allocCode(c, len(object.Bytes), alignment), profile: counts}
 	bytes := e.space.Writable(l.start)
 	copy(bytes.Bytes(len(object.Bytes)), object.Bytes)
 	for i, reloc := range object.Relocs {

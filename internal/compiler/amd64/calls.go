@@ -153,29 +153,6 @@ func (c *Compiler) callBlockStub(v *ir.Value, stub abi.Stub) {
 	})
 }
 
-func (c *Compiler) emitCount(v *ir.Value) {
-	counter := c.symbol(v.Sym)
-	if v.Op == ir.OpCountCall {
-		c.aluImm(sub, dword, counter, 1)
-		c.slowly(negative, func() {
-			c.passAddress(0, counter)
-			c.assist(abi.HelperHotMethod)
-		})
-		return
-	}
-	c.aluImm(sub, dword, counter.plus(ir.LoopCounterOffset), 1)
-	c.slowly(negative, func() {
-		c.passAddress(0, counter)
-		c.storeImm(ir.I64, helperArg(1), int32(v.Int))
-		c.assist(abi.HelperHotLoop)
-		c.test(qword, rax)
-		stay := c.skip(equal)
-		c.restoreRegisters()
-		c.jumpAt(rax.operand())
-		c.land(stay)
-	})
-}
-
 // passAddress makes an address a helper's argument. It uses RDX.
 func (c *Compiler) passAddress(index int, address operand) {
 	c.lea(rdx, address)

@@ -83,16 +83,15 @@ func (c *Compiler) Compile(f *ir.Func, options Options) *code.Object {
 	return c.finish()
 }
 
-// layOutBlocks moves cold blocks to the end, and gives each edge into a phi a block to hold its moves.
+// layOutBlocks moves rare blocks to the end, and gives each edge into a phi a block to hold its moves.
 func (c *Compiler) layOutBlocks() {
-	if c.Optimize {
-		c.f.Analyze()
+	if c.f.Entry().Cold = false; c.Optimize {
+		c.f.Analyze().Weigh(1)
 	}
-	c.f.Entry().Cold = false
 	c.layout = c.layout[:0]
 	var cold []*ir.Block
 	place := func(b *ir.Block) {
-		if b.Cold {
+		if b.Cold || b.Rare {
 			cold = append(cold, b)
 		} else {
 			c.layout = append(c.layout, b)
@@ -118,7 +117,7 @@ func (c *Compiler) finish() *code.Object {
 		c.emitSlowPath(c.slowPaths[i])
 	}
 	c.trap()
-	object := &code.Object{CodeSize: code.Offset(c.here()), Frame: c.frame.shared}
+	object := &code.Object{CodeSize: code.Offset(c.here()), Frame: c.frame.shared, Probes: c.f.Probes, ProfileSize: c.f.ProfileSize}
 	c.emitData()
 	c.resolveLabels()
 	object.Bytes, object.Relocs, object.Sites = slices.Clone(c.bytes), slices.Clone(c.relocs), slices.Clone(c.sites)

@@ -17,7 +17,7 @@ func (c *Compiler) emitBlocks() {
 	c.markSite()
 	c.emitPrologue()
 	for i, b := range c.layout {
-		if b.Loop != nil && !b.Cold && (i == 0 || !b.Loop.Contains(c.layout[i-1])) {
+		if b.Loop != nil && !b.Rare && (i == 0 || !b.Loop.Contains(c.layout[i-1])) {
 			c.align(32, 20)
 		}
 		c.bind(c.blocks[b.ID].label)

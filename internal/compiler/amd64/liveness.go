@@ -52,15 +52,12 @@ type bitSet []uint64
 func (s bitSet) add(i int32)    { s[i>>6] |= 1 << (i & 63) }
 func (s bitSet) remove(i int32) { s[i>>6] &^= 1 << (i & 63) }
 
-func weightOf(b *ir.Block) float32 {
-	weight := float32(1)
-	if b.Loop != nil {
-		weight = float32(int(1) << (3 * min(b.Loop.Depth, 6)))
+func (c *Compiler) weightOf(b *ir.Block) float32 {
+	const least, most = 1e-4, 1e9
+	if !c.Optimize {
+		return 1
 	}
-	if b.Cold {
-		weight /= 256
-	}
-	return weight
+	return float32(min(max(b.Weight, least), most))
 }
 
 func (c *Compiler) intervalOf(v *ir.Value) *interval {
@@ -77,7 +74,7 @@ func (c *Compiler) number() {
 	next, callWeight := position(0), float64(0)
 	for _, b := range c.layout {
 		block := &c.blocks[b.ID]
-		block.start, block.weight = next, weightOf(b)
+		block.start, block.weight = next, c.weightOf(b)
 		for _, v := range b.Values {
 			if !c.isEmitted(v) {
 				continue

@@ -81,7 +81,7 @@ func (c *Compiler) choose(v, previous *ir.Value) {
 	switch v.Op {
 	case ir.OpLoad, ir.OpStore, ir.OpAtomicSwap, ir.OpAtomicAdd, ir.OpCompareExchange:
 		s.address, rest = c.matchAddress(v, v.Args[0], int32(v.Int)), v.Args[1:]
-	case ir.OpIf, ir.OpCheck, ir.OpSelect:
+	case ir.OpIf, ir.OpCheck, ir.OpSelect, ir.OpCountBranch:
 		s.test, rest = c.matchTest(v, v.Args[0]), v.Args[1:]
 	case ir.OpCompare:
 		s.test, rest = c.matchTest(v, v), nil
@@ -175,7 +175,7 @@ func isScaled(v *ir.Value) bool {
 func (c *Compiler) matchTest(user, v *ir.Value) test {
 	t := test{left: v, cond: ir.Ne}
 	// A float comparison for equality takes two flags, which only a branch or a value can combine.
-	if v.Op == ir.OpCompare && (v.Block == user.Block || v.Args[1].Op == ir.OpConst) &&
+	if v.Op == ir.OpCompare && (v.Block == user.Block || v.Args[1].Op.IsFloating()) &&
 		(user == v || user.Op == ir.OpIf || v.Cond > ir.Ne || v.Args[0].Type.IsInteger()) {
 		t = test{left: v.Args[0], right: v.Args[1], cond: v.Cond}
 		if t.right.IsConst(0) && t.left.Type.IsInteger() {

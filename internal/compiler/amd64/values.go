@@ -37,6 +37,10 @@ func (c *Compiler) emitValue(v *ir.Value) {
 		c.poll()
 	case op == ir.OpCountCall, op == ir.OpCountLoop:
 		c.emitCount(v)
+	case op == ir.OpCountBranch:
+		c.emitCountBranch(v)
+	case op == ir.OpSample:
+		c.emitSample(v)
 	default:
 		panic("amd64: cannot emit " + op.String())
 	}

@@ -26,6 +26,9 @@ type Object struct {
 	Handlers []Handler
 	// Frame is set in code that counts its loops.
 	Frame *Frame
+	// Probes and ProfileSize are those of the function.
+	Probes      []ir.Probe
+	ProfileSize int32
 }
 
 // Reloc asks the linker to fill the four bytes at At with the symbol's address, plus Addend, less their own address.

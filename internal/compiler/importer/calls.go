@@ -86,7 +86,9 @@ func dispatchOn(class *types.Type, m *types.Method) *types.Method {
 
 func (t *translator) callVirtual(m *types.Method, count int) {
 	c, args := t.callee(m), t.take(count)
-	t.emitCall(c.prototype, args, ir.Symbol{}, t.virtualTarget(m, args[0].parts[0]), &ir.Call{Signature: c.call.Signature, Virtual: m})
+	t.guessReceiver(m, args, func() {
+		t.emitCall(c.prototype, args, ir.Symbol{}, t.virtualTarget(m, args[0].parts[0]), &ir.Call{Signature: c.call.Signature, Virtual: m})
+	})
 }
 
 func (t *translator) virtualTarget(m *types.Method, this *ir.Value) *ir.Value {
@@ -100,8 +102,7 @@ func (t *translator) callDirect(m *types.Method, args []item) {
 	if m.IsAbstract() {
 		panic(&types.Error{Kind: types.BadImage, Message: "Bad IL format."})
 	}
-	c := t.callee(m)
-	t.emitCall(c.prototype, args, ir.Symbol{Kind: ir.SymEntry, Entity: m}, nil, c.call)
+	t.callEntry(t.callee(m).prototype, m, args)
 }
 
 func (t *translator) callPointer(sig *types.Signature) {
@@ -113,7 +114,10 @@ func (t *translator) callPointer(sig *types.Signature) {
 		params = append([]*types.Type{t.core.Object}, params...)
 	}
 	p := t.prototype(params, sig.Return)
-	t.emitCall(p, t.take(len(params)), ir.Symbol{}, target, p.call)
+	args, pointer := t.take(len(params)), func() *ir.Value { return target }
+	samples := t.sampledTargets(pointer)
+	guesses := guessesFrom(samples, func(sample ir.Entity) guess { return t.guessTarget(sample, p, args, pointer) })
+	t.tryGuesses(p, guesses, len(samples), func() { t.emitCall(p, args, ir.Symbol{}, target, p.call) })
 }
 
 // emitCall calls a symbol, or else an address, and pushes the result.
@@ -146,7 +150,9 @@ func (t *translator) emitCall(p prototype, args []item, symbol ir.Symbol, addres
 		result.parts[i].Int, result.parts[i].Mem = int64(i), part.mem
 	}
 	if !p.result.isStruct {
-		result.shape, result.class = nil, p.result.t
+		if result.shape, result.class = nil, p.result.t; p.result.t.IsReference() {
+			t.noteClass(result.parts[0], p.result.t)
+		}
 	}
 	if p.result.size > 0 {
 		t.push(result)

@@ -56,10 +56,9 @@ func (t *translator) newDelegate(class *types.Type) {
 
 // delegateMethod expands the methods that the runtime gives every delegate type.
 func delegateMethod(t *translator, m *types.Method) bool {
-	p := t.callee(m).prototype
 	switch m.Name() {
 	case "Invoke":
-		t.invokeDelegate(p, t.take(len(p.params)))
+		t.invokeDelegate(m, t.take(len(t.callee(m).params)))
 	case ".ctor":
 		code, target, delegate := t.popAddress(), t.popAddress(), t.popAddress()
 		t.helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)
@@ -69,9 +68,23 @@ func delegateMethod(t *translator, m *types.Method) bool {
 	return true
 }
 
-func (t *translator) invokeDelegate(p prototype, args []item) {
-	delegate := pointee(t.widen(args[0].integer(), false))
-	args[0] = scalar(t.loadScalar(ir.Ref, delegate.plus(abi.DelegateTarget)))
-	delegate.flags = 0
-	t.emitCall(p, args, ir.Symbol{}, t.loadScalar(ir.Ptr, delegate.plus(abi.DelegateMethodPtr)), p.call)
+// invokeDelegate samples the second pointer if there is one, since the first is then only a thunk.
+func (t *translator) invokeDelegate(invoke *types.Method, args []item) {
+	p, delegate := t.callee(invoke).prototype, t.widen(args[0].integer(), false)
+	pointerAt := func(offset int) func() *ir.Value {
+		return func() *ir.Value { return t.loadScalar(ir.Ptr, invariant(delegate, offset, 0)) }
+	}
+	first, second := pointerAt(abi.DelegateMethodPtr), pointerAt(abi.DelegateMethodPtrAux)
+	args[0] = scalar(t.loadScalar(ir.Ref, invariant(delegate, abi.DelegateTarget, ir.MayFault)))
+	samples := t.sampledTargets(func() *ir.Value {
+		aux := second()
+		return t.op(ir.OpSelect, ir.Ptr, aux, aux, first())
+	})
+	guesses := guessesFrom(samples, func(sample ir.Entity) guess {
+		if m, ok := sample.(*types.Method); ok && len(m.AllParams()) < len(args) {
+			return t.guessTarget(m, t.prototype(invoke.Signature().Params, p.result.t), args[1:], second)
+		}
+		return t.guessTarget(sample, p, args, first)
+	})
+	t.tryGuesses(p, guesses, len(samples), func() { t.emitCall(p, args, ir.Symbol{}, first(), p.call) })
 }

@@ -210,7 +210,7 @@ func (t *translator) branch(condition *ir.Value, target int) {
 	default:
 		t.link(target)
 		t.link(t.next)
-		t.end(ir.OpIf, condition)
+		t.endWithBranch(condition)
 	}
 }
 

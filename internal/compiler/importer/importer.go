@@ -38,13 +38,15 @@ type Facts interface {
 	StaticBytes(f *types.Field) []byte
 	// StaticClass returns the type of the object in a static field whose type is initialized, or nil.
 	StaticClass(f *types.Field) *types.Type
+	// ProfileOf returns nil for a method that has no quick code.
+	ProfileOf(m *types.Method) Profile
 }
 
 // Options says what the IR is for.
 type Options struct {
 	// Optimize prepares for the optimizer, which may ask for inlining.
 	Optimize bool
-	// Count makes the code count its calls and loops.
+	// Count makes the code count its calls and loops, and fill a profile.
 	Count bool
 	// Resume asks for code that adopts a frame at the loop that starts at the IL offset ResumeAt.
 	Resume   bool

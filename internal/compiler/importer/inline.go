@@ -13,7 +13,8 @@ import (
 func (im *Importer) Describe(target ir.Entity) ir.Callee {
 	m, ok := target.(*types.Method)
 	if !ok {
-		return ir.Callee{}
+		kind := target.(Thunk).Kind
+		return ir.Callee{CanInline: kind == Unboxing || kind == OpenDelegate}
 	}
 	c := im.callee(m)
 	if c.summary == nil {
@@ -40,7 +41,8 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 		return ir.Callee{CanInline: !m.Flags().Has(metadata.MethodRequireSecObject), Size: goCallSize}
 	}
 	c := ir.Callee{Size: len(body.Code), Eager: m.ImplFlags().Has(metadata.ImplAggressiveInlining), NeverReturns: im.callee(m).intrinsic == nil}
-	c.CanInline = len(body.Clauses) == 0 && !m.Flags().Has(metadata.MethodRequireSecObject) &&
+	// After a catch block the caller would go on, with none of its values.
+	c.CanInline = !slices.ContainsFunc(body.Clauses, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter }) && !m.Flags().Has(metadata.MethodRequireSecObject) &&
 		!m.ImplFlags().Has(metadata.ImplNoInlining|metadata.ImplNoOptimization|metadata.ImplSynchronized)
 	// A large frame is paid for on every call of the caller, whether it gets here or not.
 	const largestValue = 512
@@ -91,15 +93,21 @@ func (s *inlineSite) leave(t *translator, results []*ir.Value) {
 // Inline imports the target of a direct call into the function that was imported last. It fails if the target is
 // invalid or needs something that is not loaded, and then the call itself will report that.
 func (im *Importer) Inline(call *ir.Value) (body ir.Inlined, ok bool) {
-	m, first := call.Sym.Entity.(*types.Method), len(im.f.Blocks)
-	origin := &ir.Origin{Method: m, Caller: call.Pos}
+	first, origin := len(im.f.Blocks), &ir.Origin{Method: call.Sym.Entity, Caller: call.Pos}
+	start := func(m *types.Method) *translator {
+		t := im.newTranslator(m, origin)
+		t.site, t.isCold = &inlineSite{call: call}, call.Block.Cold
+		return t
+	}
 	t, err := types.Try(func() *translator {
-		checkRunnable(m)
-		return im.retrying(func() *translator {
-			t := im.newTranslator(m, origin)
-			t.site, t.isCold = &inlineSite{call: call}, call.Block.Cold
+		if thunk, ok := call.Sym.Entity.(Thunk); ok {
+			t := start(thunk.Method)
+			t.writeThunk(thunk.Kind)
 			return t
-		})
+		}
+		m := call.Sym.Entity.(*types.Method)
+		checkRunnable(m)
+		return im.retrying(func() *translator { return start(m) })
 	})
 	if err == nil {
 		body = t.site.body

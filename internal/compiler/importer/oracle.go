@@ -17,7 +17,10 @@ func (im *Importer) ExactType(v *ir.Value) *types.Type {
 		return v.Sym.Entity.(*types.Type)
 	case ir.OpSymbol:
 		return map[ir.SymbolKind]*types.Type{ir.SymString: im.core.String, ir.SymTypeObject: im.core.RuntimeType}[v.Sym.Kind]
-	case ir.OpLoad:
+	case ir.OpLoad, ir.OpParam, ir.OpResult:
+		if v.Sym.Kind == ir.SymType {
+			return v.Sym.Entity.(*types.Type)
+		}
 		f, ok := v.Field.(*types.Field)
 		if !ok || v.Type != ir.Ref || !im.Optimize || !f.Type().IsReference() {
 			return nil
@@ -31,6 +34,13 @@ func (im *Importer) ExactType(v *ir.Value) *types.Type {
 		return declared
 	}
 	return nil
+}
+
+// noteClass keeps the declared class of a parameter or result, if no other can stand for it.
+func (t *translator) noteClass(v *ir.Value, class *types.Type) {
+	if t.Optimize && class.Kind() == types.Class && class.IsExact() {
+		v.Sym = ir.Symbol{Kind: ir.SymType, Entity: class}
+	}
 }
 
 // Refine uses what is known of types to simplify a value. It returns a replacement, v itself if it changed or removed
@@ -107,8 +117,12 @@ func (im *Importer) Devirtualize(call *ir.Value) (target ir.Entity, thisOffset i
 	if code.Op != ir.OpSymbol || code.Sym.Kind != ir.SymFunction {
 		return nil, 0
 	}
-	if m, ok := code.Sym.Entity.(*types.Method); ok && im.callee(m).call.Signature.Matches(call.Call.Signature) {
-		return m, 0
+	m, _ := code.Sym.Entity.(*types.Method)
+	if thunk, ok := code.Sym.Entity.(Thunk); ok {
+		m = thunk.Method
+	}
+	if im.callee(m).call.Signature.Matches(call.Call.Signature) {
+		return code.Sym.Entity, 0
 	}
 	return nil, 0
 }

@@ -41,21 +41,22 @@ func (t *translator) writeThunk(kind ThunkKind) {
 	if kind == FromGo {
 		t.proto = t.prototype([]*types.Type{t.core.IntPtr}, t.core.Void)
 	}
-	t.f.Signature = t.proto.call.Signature
-	t.block = t.newBlock(nil)
+	if t.site == nil {
+		t.f.Signature = t.proto.call.Signature
+	}
+	t.block = t.newBlock(t.outerHandler())
 	args := t.receive()
 	t.isTail = kind != FromGo && kind != Multicast
 	switch kind {
 	case FromGo:
 		t.callWithFrame(p, place{base: args[0].value()})
 	case Unboxing:
-		args[0] = scalar(t.interior(args[0].value(), abi.FieldsOffset))
-		t.callDirect(t.method, args)
+		t.callDirect(t.method, t.unboxed(args))
 	case Virtual:
 		t.stack = append(t.stack, args...)
 		t.call(t.method, true)
 	case OpenDelegate:
-		code := t.loadScalar(ir.Ptr, place{base: args[0].value(), offset: abi.DelegateMethodPtrAux})
+		code := t.loadScalar(ir.Ptr, invariant(args[0].value(), abi.DelegateMethodPtrAux, 0))
 		open := t.prototype(t.method.Signature().Params, p.result.t)
 		t.emitCall(open, args[1:], ir.Symbol{}, code, open.call)
 	case Multicast:
@@ -86,7 +87,7 @@ func (t *translator) invokeAll(p prototype, args []item) {
 	list := t.loadScalar(ir.Ref, self.plus(abi.DelegateInvocationList))
 	args = slices.Clone(args)
 	args[0] = scalar(t.loadScalar(ir.Ref, t.elementAt(list, current, mem.WordSize, abi.ArrayDataOffset)))
-	t.invokeDelegate(p, args)
+	t.invokeDelegate(t.method, args)
 	following := t.op(ir.OpAdd, ir.I64, current, t.word(1))
 	t.storeScalar(ir.I64, index, following)
 	t.when(t.compare(ir.Lt, following, t.loadScalar(ir.I64, self.plus(abi.DelegateInvocationCount))), func() { t.jumpTo(loop) })

@@ -18,6 +18,8 @@ type translator struct {
 	proto  prototype
 	body   *types.Body // nil if the method has no IL
 	site   *inlineSite // nil unless it is being inlined
+	// profile is nil unless the method has run as quick code, and the IR is for the optimizer.
+	profile Profile
 	scan
 
 	args, locals []variable
@@ -68,7 +70,9 @@ func (t *translator) translate() {
 		t.callGo(args)
 		return
 	}
-	t.scanBody()
+	if t.scanBody(); t.Facts != nil {
+		t.profile = t.Facts.ProfileOf(t.method)
+	}
 	t.declareVariables(args)
 	t.enter()
 	for len(t.pending) > 0 && !t.mustRetry {
@@ -114,6 +118,9 @@ func (t *translator) receive() []item {
 		for j, part := range s.parts {
 			items[i].parts[j] = next(part.mem)
 		}
+		if t.site == nil && s.t.IsReference() {
+			t.noteClass(items[i].parts[0], s.t)
+		}
 	}
 	if t.proto.result.inMemory {
 		t.resultBuffer = variable{shape: t.shape(t.proto.result.t.ByRef()), value: scalar(next(ir.Byref))}
@@ -129,7 +136,7 @@ func (t *translator) declareVariables(args []item) {
 		switch isChanged := i >= 64 || t.changedArgs&(1<<i) != 0; {
 		case t.site == nil && t.args[i].shape.inMemory:
 			t.args[i].place.base = arg.parts[0]
-		case t.site == nil || isChanged || t.args[i].shape.inMemory:
+		case t.site == nil || isChanged || t.args[i].shape.inMemory || len(t.body.Clauses) > 0:
 			t.keepInMemory(&t.args[i])
 		}
 	}

@@ -102,14 +102,14 @@ func (b *Block) KeepOnly(succ *Block) {
 // DetachedBlock returns an empty block that the caller must place in f.Blocks.
 func (f *Func) DetachedBlock(like *Block) *Block {
 	b := f.arena.newBlock()
-	b.Handler, b.Cold, b.Loop = like.Handler, like.Cold, like.Loop
+	b.Handler, b.Cold, b.Loop, b.Weight, b.Rare = like.Handler, like.Cold, like.Loop, like.Weight, like.Rare
 	return b
 }
 
 // SplitEdge puts a detached block on the edge to one of b's successors.
 func (f *Func) SplitEdge(b *Block, succIndex int) *Block {
 	succ, middle := b.Succs[succIndex], f.DetachedBlock(b)
-	middle.Cold = b.Cold || succ.Cold
+	middle.Cold, middle.Rare, middle.Weight = b.Cold || succ.Cold, b.Rare || succ.Rare, b.Flow(succ)
 	middle.Append(f.NewValue(OpJump, Void)).Pos = b.Terminator().Pos
 	middle.Preds, middle.Succs = append(middle.Preds, b), append(middle.Succs, succ)
 	b.Succs[succIndex], succ.Preds[succ.PredIndex(b)] = middle, middle

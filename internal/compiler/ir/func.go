@@ -12,6 +12,9 @@ type Func struct {
 	Handlers []*Handler
 	// SharedLocals is how many of the first Locals quick code shares with code that adopts its frame.
 	SharedLocals int
+	// Probes lists the parts of the profile that the code fills, which takes ProfileSize bytes.
+	Probes      []Probe
+	ProfileSize int32
 
 	arena *Arena
 }
@@ -26,13 +29,17 @@ type Block struct {
 	Cases []int32
 	// Handler is the innermost handler that covers the block, or nil.
 	Handler *Handler
-	// Cold says that the block seldom runs.
+	// Cold says that the block runs only on the way to or from an exception.
 	Cold bool
 
 	// What Func.Analyze finds.
 	Order int32  // in reverse postorder
 	Idom  *Block // nil for a root
 	Loop  *Loop  // the innermost loop that holds the block, or nil
+
+	// What Graph.Weigh finds: how often the block runs for each call, and whether it is off the usual paths.
+	Weight float64
+	Rare   bool
 
 	domFirst, domLast int32
 	edges             [4]*Block

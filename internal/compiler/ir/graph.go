@@ -9,6 +9,8 @@ type Loop struct {
 	Depth  int
 	// Blocks is in reverse postorder, and includes those of inner loops.
 	Blocks []*Block
+	// Turns is how often the header runs for each entry, as Graph.Weigh finds.
+	Turns float64
 }
 
 // Contains reports whether a block is in the loop. The block of a floating value, nil, is in none.

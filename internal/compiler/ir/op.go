@@ -16,9 +16,9 @@ const (
 
 	// Values that arrive. They come first in their block, and results right after their call.
 	OpPhi     // one for each of the block's Preds
-	OpParam   // Int: the index in the signature. Only in the entry block; a Memory parameter is a Local instead
+	OpParam   // Int: the index in the signature. Sym: as for OpLoad. Only in the entry block; a Memory parameter is a Local instead
 	OpCaught  // Int: 0 for the exception, 1 for the token that HelperResume wants. Only in a handler's root
-	OpResult  // (call) Int: the index in the signature
+	OpResult  // (call) Int: the index in the signature. Sym: as for OpLoad
 	OpResumed // 1 in code that adopts a frame; the optimizer folds it once it knows which locals escape
 
 	// Arithmetic on two operands of the value's type. Integers wrap.
@@ -73,7 +73,7 @@ const (
 	OpMachine  // (operands...) Sym: a SymInstruction, Int: its immediate. It only computes its result
 
 	// Memory. An access below abi.NullPageSize raises FaultNullReference; see MayFault.
-	OpLoad            // (address) Int: offset, Mem, Field; Volatile, Invariant, MayFault, NonNull
+	OpLoad            // (address) Int: offset, Mem, Field, Sym: the object's SymType if known; Volatile, Invariant, MayFault, NonNull
 	OpStore           // (address, value) Int: offset, Mem, Field; Volatile, Barrier, MayFault
 	OpCopy            // (to, from) Int: size; Barrier, MayFault. The two are disjoint or the same
 	OpZero            // (to) Int: size; MayFault
@@ -111,10 +111,12 @@ const (
 	OpPoll         // lets the runtime stop the thread
 	OpCountCall    // Sym: a SymCounter. Counts down, and asks for HelperHotMethod below zero
 	OpCountLoop    // Sym: a SymCounter, Int: the IL offset. Likewise with HelperHotLoop; only locals are live here
+	OpCountBranch  // (condition) Sym: a SymProfile, Int: where the probe lies in it
+	OpSample       // (word) Likewise
 
 	// Terminators. Each block ends in exactly one, and its Succs are distinct.
 	OpJump
-	OpIf               // (condition, an integer): Succs[0] if it is not zero, else Succs[1]
+	OpIf               // (condition, an integer): Succs[0] if it is not zero, else Succs[1]. Int: see SetChance
 	OpSwitch           // (index, I32): Succs[Block.Cases[index]], or Succs[0] if there is no such case
 	OpReturn           // (results...)
 	OpTailCall         // as OpCall, in place of this frame; the callee has the same results
@@ -159,7 +161,7 @@ const (
 	StringLayout
 	// Element says that a sum or an access lies among the elements of an array.
 	Element
-	// Considered marks a call that has been considered for inlining.
+	// Considered marks a call that inlining need not look at again.
 	Considered
 )
 

@@ -24,6 +24,7 @@ const (
 	SymEntry                      // a call target: the cell that holds its current code
 	SymFunction                   // a call target: its function pointer, which never changes
 	SymCounter                    // a call target: 32 bits that count its calls down; 4 bytes on, its loops
+	SymProfile                    // a method: the memory that holds this code's probes
 	SymMethodHandle               // a method
 	SymDispatch                   // a virtual or interface method: a type cache that gives the code to call
 	SymVirtualFunction            // a virtual or interface method: a type cache that gives the function pointer
@@ -38,7 +39,7 @@ const (
 )
 
 var symbolKindNames = [SymbolKindCount]string{
-	"none", "type", "typeobject", "typeinit", "entry", "function", "counter", "methodhandle", "dispatch",
+	"none", "type", "typeobject", "typeinit", "entry", "function", "counter", "profile", "methodhandle", "dispatch",
 	"virtualfunction", "fieldhandle", "static", "imagedata", "threadstatic", "string", "instruction",
 }
 

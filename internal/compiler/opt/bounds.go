@@ -37,21 +37,38 @@ type relation struct {
 
 // relations yields what the branches on the way to a spot have established.
 func (s spot) relations(yield func(relation) bool) {
+	for from, to := range s.edges {
+		if r, ok := relationOn(from, to); ok && !yield(r) {
+			return
+		}
+	}
+}
+
+func (s spot) knows(wanted relation) bool {
+	for r := range s.relations {
+		if r == wanted {
+			return true
+		}
+	}
+	return false
+}
+
+// edges yields those that every path to a spot takes, the nearest first.
+func (s spot) edges(yield func(from, to *ir.Block) bool) {
 	const farthest = 40
 	from, to := s.block, s.to
 	for range farthest {
 		if from == nil {
 			return
 		}
-		if to != nil {
-			if r, ok := relationOn(from, to); ok && !yield(r) {
-				return
-			}
+		if to != nil && !yield(from, to) {
+			return
 		}
 		if to = nil; len(from.Preds) == 1 {
-			to = from
+			from, to = from.Preds[0], from
+		} else {
+			from = from.Idom
 		}
-		from = from.Idom
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 // A check or a load may move if the loop would have begun with it, and a field's load also if its object is not null.
 
 func (o *Optimizer) hoist() {
-	for _, loop := range o.shapeLoops().Loops {
+	graph := o.shapeLoops()
+	graph.Weigh(1)
+	for _, loop := range graph.Loops {
 		if before := preheader(loop); before != nil {
 			hoistFrom(loop, before)
 		}
@@ -95,7 +97,7 @@ func (o *Optimizer) gather(b *ir.Block, preds []*ir.Block) {
 func hoistFrom(loop *ir.Loop, before *ir.Block) {
 	writers := writersOf(loop)
 	for _, b := range loop.Blocks {
-		if b.Cold {
+		if b.Cold || b.Rare && !loop.Header.Rare {
 			continue
 		}
 		isFirst := b == loop.Header // nothing that can be observed has happened yet

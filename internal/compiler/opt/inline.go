@@ -10,13 +10,14 @@ import (
 // first made direct if it can be. A call that never returns ends its block instead.
 
 const (
-	// The largest IL to inline: where the call is cold, anywhere else, and in a loop.
+	// The largest IL to inline: where the call is rare, where it is not, and where it runs often for each call of the caller.
 	tinyCallee   = 16
-	smallCallee  = 80
-	mediumCallee = 250
-	// Each constant argument makes a callee seem this much smaller, as does the address of a local, which may then
-	// become registers.
-	argumentBonus = 30
+	smallCallee  = 100
+	mediumCallee = 300
+	often        = 3
+	// Each constant argument makes a callee seem smaller, as does a local or a new object, which may become registers.
+	constantBonus = 20
+	objectBonus   = 70
 
 	maxInlineDepth = 20
 	// Once a function has this many values, only tiny and eager callees are inlined, and later none.
@@ -25,8 +26,8 @@ const (
 )
 
 func (o *Optimizer) inline() {
-	o.f.Analyze()
 	o.markCold()
+	o.f.Analyze().Weigh(1)
 	for i := 0; i < len(o.f.Blocks); i++ {
 		b := o.f.Blocks[i]
 		for j := 0; j < len(b.Values); j++ {
@@ -35,7 +36,6 @@ func (o *Optimizer) inline() {
 				j = slices.Index(b.Values, v)
 			}
 			if v.Op == ir.OpCall && !v.Flags.Has(ir.Considered) {
-				v.Flags |= ir.Considered
 				o.consider(v, i, j)
 			}
 		}
@@ -53,7 +53,7 @@ func (o *Optimizer) devirtualize(call *ir.Value) bool {
 		call.Args[0] = in.op(ir.OpAdd, ir.Byref, ir.NonNull, call.Args[0], o.f.Const(ir.I64, int64(offset)))
 	}
 	call.Op, call.Args, call.Sym = ir.OpCall, call.Args[:len(call.Args)-1], ir.Symbol{Kind: ir.SymEntry, Entity: target}
-	call.Call = &ir.Call{Signature: call.Call.Signature}
+	call.Call, o.hasChanged = &ir.Call{Signature: call.Call.Signature}, true
 	return true
 }
 
@@ -64,6 +64,7 @@ func (o *Optimizer) consider(call *ir.Value, blockIndex, valueIndex int) {
 		end++
 	}
 	if callee.NeverReturns {
+		call.Flags |= ir.Considered
 		o.f.Blocks = slices.Insert(o.f.Blocks, blockIndex+1, o.f.SplitBlock(b, end))
 		b.Append(o.f.NewValue(ir.OpUnreachable, ir.Void))
 		b.Cold = true
@@ -74,24 +75,23 @@ func (o *Optimizer) consider(call *ir.Value, blockIndex, valueIndex int) {
 	}
 	body, ok := o.Oracle.Inline(call)
 	if !ok {
+		call.Flags |= ir.Considered
 		return
 	}
+	o.hasChanged = true
 	rest := o.f.SplitBlock(b, end)
 	if body.Exit != nil {
 		for _, result := range b.Values[valueIndex+1:] {
 			result.ReplaceWith(onlyOperand(body.Results[result.Int]))
 		}
 		body.Blocks = append(body.Blocks, body.Exit)
-		o.jump(body.Exit, rest)
+		body.Exit.Append(o.f.NewValue(ir.OpJump, ir.Void))
+	}
+	if o.weighInlined(body.Blocks, b); body.Exit != nil {
+		body.Exit.AddEdge(rest)
 	}
 	b.Values = b.Values[:valueIndex]
 	o.jump(b, body.Blocks[0])
-	for _, inlined := range body.Blocks {
-		inlined.Loop = b.Loop
-	}
-	if callee.HasLoop {
-		markAsLoop(body.Blocks)
-	}
 	o.f.Blocks = slices.Insert(o.f.Blocks, blockIndex+1, append(body.Blocks, rest)...)
 }
 
@@ -103,11 +103,17 @@ func onlyOperand(phi *ir.Value) *ir.Value {
 	return phi
 }
 
-// markAsLoop is a guess that serves until the next analysis.
-func markAsLoop(blocks []*ir.Block) {
-	loop := &ir.Loop{Header: blocks[0]}
+// weighInlined analyzes a body by itself, before it is joined to its caller.
+func (o *Optimizer) weighInlined(blocks []*ir.Block, site *ir.Block) {
+	isStraight := !slices.ContainsFunc(blocks, func(b *ir.Block) bool { return len(b.Succs) > 1 })
+	if !isStraight {
+		alone := ir.Func{Blocks: slices.Clone(blocks)}
+		alone.Analyze().Weigh(site.Weight)
+	}
 	for _, b := range blocks {
-		b.Loop = loop
+		if b.Rare = b.Rare || b.Cold || site.Rare; isStraight {
+			b.Weight = site.Weight
+		}
 	}
 }
 
@@ -136,12 +142,18 @@ func (o *Optimizer) isWorthInlining(call *ir.Value, callee ir.Callee) bool {
 		return false
 	}
 	limit := smallCallee
-	if call.Block.Loop != nil && !callee.HasLoop {
+	switch b := call.Block; {
+	case b.Rare:
+		limit = 0
+	case b.Weight >= often && !callee.HasLoop:
 		limit = mediumCallee
 	}
 	for _, arg := range call.Args {
-		if arg.Op.IsFloating() || arg.Op == ir.OpAlloc {
-			limit += argumentBonus
+		// Even a rare call keeps what it is given in memory.
+		if root := arg.Root(); root.Op == ir.OpLocalAddr || root.Op == ir.OpAlloc {
+			limit += objectBonus
+		} else if arg.Op.IsFloating() && !call.Block.Rare {
+			limit += constantBonus
 		}
 	}
 	return callee.Size <= limit

@@ -149,6 +149,10 @@ func (o *Optimizer) learn(condition *ir.Value, isTrue bool, b *ir.Block) {
 		}
 		return
 	}
+	// After the test of a guess, the same load gives the guess.
+	if subject := condition.Args[0]; isTrue && condition.Cond == ir.Eq && condition.Args[1].Op == ir.OpSymbol && subject.Op == ir.OpLoad && subject.Flags.Has(ir.Invariant) {
+		o.record(o.keyOf(subject), condition.Args[1], b)
+	}
 	key.cond = condition.Cond.Negated(condition.Args[0].Type)
 	o.record(key, o.f.BoolConst(!isTrue), b)
 	// A byref that is not zero may still be the address of a field of null.

@@ -42,18 +42,21 @@ var passes = []pass{
 	{name: "simplify", run: (*Optimizer).simplify},
 	{name: "resume", run: (*Optimizer).resume, isRequired: true},
 	{name: "number", run: (*Optimizer).number},
+	{name: "thread", run: (*Optimizer).thread},
+	{name: "split", run: (*Optimizer).splitPaths},
+	{name: "finally", run: (*Optimizer).removeHandlers},
+	{name: "escape", run: (*Optimizer).escape},
+	{name: "unroll", run: (*Optimizer).unroll},
 	{name: "hoist", run: (*Optimizer).hoist},
 	{name: "bounds", run: (*Optimizer).removeBoundsChecks},
+	{name: "clone", run: (*Optimizer).clone},
+	{name: "reduce", run: (*Optimizer).reduce},
 	{name: "divide", run: (*Optimizer).lowerDivisions},
+	{name: "select", run: (*Optimizer).selectValues},
+	{name: "stores", run: (*Optimizer).removeStores},
 	{name: "barriers", run: (*Optimizer).removeBarriers},
 	{name: "dead", run: (*Optimizer).removeDead},
-}
-
-// schedule is the order of the passes. Promotion and numbering show which objects flow where, and that uncovers more
-// calls to inline. A frame is adopted only when inlining has shown which addresses escape.
-var schedule = []string{
-	"inline", "promote", "simplify", "number", "inline", "promote", "resume", "simplify",
-	"number", "hoist", "number", "bounds", "divide", "barriers", "dead", "simplify",
+	{name: "layout", run: (*Optimizer).layOut},
 }
 
 // A PassSet is some of the passes.
@@ -92,28 +95,75 @@ type Optimizer struct {
 	Options
 	f *ir.Func
 
+	// hasChanged is how a pass that is repeated says that it found something.
+	hasChanged bool
+	onStack    int64 // the bytes of the objects that have become locals
+
 	uses []int32 // by ValueID, as countUses last left it
 	promoter
 	numberer
 }
 
-// Run optimizes a function.
-func (o *Optimizer) Run(f *ir.Func, options Options) { o.RunPasses(f, options, schedule...) }
+// Run optimizes a function. Promotion and numbering show which objects flow where, and that uncovers more to inline, so
+// several passes are tried again while they find something.
+func (o *Optimizer) Run(f *ir.Func, options Options) {
+	o.RunPasses(f, options, "inline", "promote", "simplify", "number")
+	o.repeat(2, "inline")
+	// A frame is adopted only when inlining has shown which addresses escape.
+	o.repeat(1, "resume")
+	if o.repeat(4, "split") {
+		o.repeat(2, "inline")
+	}
+	o.repeat(1, "finally")
+	for range 2 {
+		if !o.repeat(3, "escape") || !o.repeat(2, "inline") {
+			break
+		}
+	}
+	o.repeat(2, "thread")
+	if o.repeat(2, "unroll") {
+		o.repeat(1, "escape")
+	}
+	if len(f.Analyze().Loops) > 0 {
+		o.run("hoist", "number", "bounds")
+		if o.repeat(1, "clone") {
+			o.run("hoist", "number")
+		}
+		o.run("reduce")
+	}
+	o.run("bounds", "divide", "select", "stores", "barriers", "dead", "simplify", "layout")
+}
 
 // RunPasses runs only some passes.
 func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
-	o.f, o.Options = f, options
+	o.f, o.Options, o.onStack = f, options, 0
 	f.Prune()
+	o.run(names...)
+}
+
+func (o *Optimizer) run(names ...string) {
 	for _, name := range names {
 		index := passNamed(name)
-		if o.Disabled&(1<<index) != 0 {
+		if o.hasChanged = false; o.Disabled&(1<<index) != 0 {
 			continue
 		}
 		passes[index].run(o)
-		if f.Compact(); o.After != nil {
-			o.After(name, f)
+		if o.f.Compact(); o.After != nil {
+			o.After(name, o.f)
 		}
 	}
+}
+
+// repeat runs a pass until it finds nothing, and cleans up each time. It reports whether the pass found anything.
+func (o *Optimizer) repeat(most int, name string) (hasChanged bool) {
+	for range most {
+		if o.run(name); !o.hasChanged {
+			break
+		}
+		o.run("promote", "simplify", "number", "simplify")
+		hasChanged = true
+	}
+	return hasChanged
 }
 
 // cleared returns n zeros, in the memory of s if it has room.
@@ -132,30 +182,4 @@ func (o *Optimizer) countUses() {
 			}
 		}
 	}
-}
-
-// An inserter adds values before one that is being rewritten.
-type inserter struct {
-	f      *ir.Func
-	before *ir.Value
-}
-
-func (in inserter) add(v *ir.Value) *ir.Value {
-	if folded := in.f.Fold(v); folded != nil {
-		return folded
-	}
-	v.Pos = in.before.Pos
-	return in.before.Block.Insert(slices.Index(in.before.Block.Values, in.before), v)
-}
-
-func (in inserter) op(op ir.Op, t ir.Type, flags ir.Flags, args ...*ir.Value) *ir.Value {
-	v := in.f.NewValue(op, t, args...)
-	v.Flags = flags
-	return in.add(v)
-}
-
-func (in inserter) extend(t, part ir.Type, from *ir.Value) *ir.Value {
-	v := in.f.NewValue(ir.OpExtend, t, from)
-	v.Mem = part
-	return in.add(v)
 }

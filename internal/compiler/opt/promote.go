@@ -129,9 +129,9 @@ func (o *Optimizer) mergeLanes() (changed bool) {
 			if whole == nil {
 				continue
 			}
-			in, load := inserter{o.f, v}, o.f.NewValue(ir.OpLoad, whole.mem.Widened(), whole.local.Addr)
-			load.Mem, load.Int, changed = whole.mem, whole.offset, true
-			if in.add(load); v.Op == ir.OpLoad {
+			in := inserter{o.f, v}
+			load := in.load(whole.mem, whole.local.Addr, whole.offset, 0)
+			if changed = true; v.Op == ir.OpLoad {
 				v.ReplaceWith(in.add(o.f.NewLane(load, v.Mem, offset)))
 				continue
 			}
@@ -201,15 +201,11 @@ func (o *Optimizer) split(v *ir.Value) bool {
 		mem := typeAt(cuts, offset, v.Int)
 		value := o.f.Const(mem.Widened(), 0)
 		if v.Op == ir.OpCopy {
-			value = o.f.NewValue(ir.OpLoad, mem.Widened(), v.Args[1].Resolved())
-			value.Mem, value.Int = mem, offset
-			in.add(value)
+			value = in.load(mem, v.Args[1].Resolved(), offset, 0)
 		}
-		store := o.f.NewValue(ir.OpStore, ir.Void, v.Args[0].Resolved(), value)
-		if store.Mem, store.Int = mem, offset; mem.IsWord() {
-			store.Flags = v.Flags & ir.Barrier
+		if store := in.store(mem, v.Args[0].Resolved(), offset, value); mem.IsWord() {
+			store.Flags |= v.Flags & ir.Barrier
 		}
-		in.add(store)
 		offset += int64(mem.Size())
 	}
 	v.Remove()
@@ -292,7 +288,32 @@ func (o *Optimizer) buildSSA() (changed bool) {
 			a.value.Remove()
 		}
 	}
+	o.typeHandlerLoads(stores)
 	return changed || len(exposed) > 0
+}
+
+// typeHandlerLoads tells a handler's loads the type of their object, where all stores give new objects of one type.
+func (o *Optimizer) typeHandlerLoads(stores []access) {
+	for _, h := range o.f.Handlers {
+		for _, load := range h.Pad.Values {
+			index := o.promotedPiece(load)
+			if index < 0 || load.Type != ir.Ref || o.isInMemoryAt(o.f.Entry(), &o.pieces[index]) {
+				continue
+			}
+			var class ir.Symbol
+			isOne := true
+			for _, store := range stores {
+				if store.piece == index && store.value.Op == ir.OpStore {
+					if v := store.value.Args[1].Resolved(); !v.IsConst(0) {
+						class, isOne = v.Sym, isOne && v.Op == ir.OpAlloc && (class.Entity == nil || class == v.Sym)
+					}
+				}
+			}
+			if isOne {
+				load.Sym = class
+			}
+		}
+	}
 }
 
 // retype converts a value from one memory type to another of the same size. Void is that of a value about to be stored.
@@ -392,6 +413,7 @@ func (o *Optimizer) resume() {
 		return
 	}
 	o.f.Entry().Values[index].ReplaceWith(o.f.BoolConst(true))
+	o.hasChanged = true
 	o.findPieces()
 	for _, local := range o.f.Locals {
 		local.Pinned = local.Pinned || local.Shared && o.locals[local.ID].escapes

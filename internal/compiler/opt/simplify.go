@@ -73,10 +73,9 @@ func (o *Optimizer) rewrite(v *ir.Value) *ir.Value {
 	case ir.OpExtend:
 		return rewriteExtend(v)
 	case ir.OpLoad:
-		if array := v.Args[0]; array.Op == ir.OpAllocArray && v.Int == abi.LengthOffset && v.Flags.Has(ir.Invariant) {
-			v.Become(ir.OpTruncate, array.Args[0])
-			return v
-		}
+		return rewriteInvariant(v)
+	case ir.OpSelect:
+		return o.rewriteSelect(v)
 	case ir.OpStore:
 		if value := v.Args[1]; v.Mem.IsSmall() && value.Op == ir.OpExtend && value.Mem.Size() >= v.Mem.Size() && value.Args[0].Type == ir.I32 {
 			v.Args[1] = value.Args[0]
@@ -104,6 +103,23 @@ func (o *Optimizer) rewrite(v *ir.Value) *ir.Value {
 	}
 	v.Remove()
 	return v
+}
+
+// rewriteInvariant gives what a new object was made with: an array's length, or a delegate's target and pointers.
+func rewriteInvariant(load *ir.Value) *ir.Value {
+	switch object := load.Args[0]; {
+	case !load.Flags.Has(ir.Invariant):
+	case object.Op == ir.OpAllocArray && load.Int == abi.LengthOffset:
+		load.Become(ir.OpTruncate, object.Args[0])
+		return load
+	case object.Op == ir.OpAlloc:
+		for _, v := range object.Block.Values {
+			if v.Op == ir.OpStore && v.Args[0].Resolved() == object && v.Int == load.Int && v.Mem == load.Mem {
+				return v.Args[1].Resolved()
+			}
+		}
+	}
+	return nil
 }
 
 func (o *Optimizer) rewriteArithmetic(v *ir.Value) *ir.Value {
@@ -248,9 +264,13 @@ func (o *Optimizer) destination(b *ir.Block, predIndex int) *ir.Block {
 
 func (o *Optimizer) usesOf(v *ir.Value) int32 { return o.uses[v.ID] }
 
-// redirect moves one of b's incoming edges to one of its successors, unless that edge exists.
+// redirect moves one of b's incoming edges to one of its successors, unless that edge exists and must stay apart.
 func (o *Optimizer) redirect(b *ir.Block, predIndex int, target *ir.Block) bool {
 	pred := b.Preds[predIndex]
+	if len(b.Values) == 1 && len(pred.Succs) == 2 && pred != b && target != b && slices.Contains(pred.Succs, target) && !target.HasPhis() {
+		pred.KeepOnly(target)
+		return true
+	}
 	if target == b || pred == b || slices.Contains(pred.Succs, target) || b.Cold && !target.Cold && target.HasPhis() {
 		return false
 	}

@@ -1,0 +1,139 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// An enumerator is often new on the usual path, and a shared one or of unknown type on the others. The phi that joins them
+// would keep it on the heap. Splitting gives the usual path a copy of all that uses the phi, with its finally block.
+
+const largestSplit = 600
+
+func (o *Optimizer) splitPaths() {
+	graph := o.f.Analyze()
+	graph.Weigh(1)
+	for _, b := range graph.Order {
+		if b.Rare || b.Loop != nil && b.Loop.Header == b {
+			continue
+		}
+		for _, phi := range b.Arrivals() {
+			for i, arg := range phi.Args {
+				if arg.Op == ir.OpAlloc && b.Preds[i].Flow(b) > 0.6*b.Weight && o.splitAt(phi, b.Preds[i]) {
+					o.hasChanged = true
+					return
+				}
+			}
+		}
+	}
+}
+
+// A spread is where an object goes.
+type spread struct {
+	users []*ir.Block
+	// holder is the local in which a handler finds it, or nil.
+	holder *ir.Local
+}
+
+// follow finds the uses of a value, and reports whether they would let an object of known type stay on the stack.
+func (o *Optimizer) follow(object *ir.Value, s *spread, depth int) bool {
+	for _, b := range o.f.Blocks {
+		for _, v := range b.Values {
+			for i, arg := range v.Args {
+				if arg.Root() != object {
+					continue
+				}
+				at := b
+				switch {
+				case v.Op == ir.OpPhi:
+					if at = b.Preds[i]; depth == 0 || !o.follow(v, new(spread), depth-1) {
+						return false
+					}
+				case v.Op == ir.OpStore && i == 1 && v.Args[0].Op == ir.OpLocalAddr && b == object.Block && s.holder == nil:
+					s.holder = v.Args[0].Local
+				case !onlyLooksInto(v, i) && v.Op != ir.OpLookup && v.Op != ir.OpIsInstance && (v.Op != ir.OpCallIndirect || !b.Rare):
+					return false
+				}
+				s.users = append(s.users, at)
+			}
+		}
+	}
+	return true
+}
+
+func (o *Optimizer) splitAt(phi *ir.Value, from *ir.Block) bool {
+	var s spread
+	join := phi.Block
+	if !o.follow(phi, &s, 1) {
+		return false
+	}
+	handler, cleanup, ok := o.readerOf(s.holder, join)
+	for _, b := range o.f.Blocks {
+		if handler != nil && b.Handler == handler {
+			s.users = append(s.users, b)
+		}
+	}
+	r := region{join}
+	for work := s.users; len(work) > 0 && ok; work = work[1:] {
+		if b := work[0]; !slices.Contains(r, b) {
+			r, work, ok = append(r, b), append(work, b.Preds...), join.Dominates(b) && len(r) < largestSplit/4
+		}
+	}
+	if r = append(r, cleanup...); !ok || r.size() > largestSplit {
+		return false
+	}
+	o.seal(r)
+	d := o.duplicate(r, false)
+	if d.take(from); handler != nil {
+		o.giveOwnHandler(d, handler, s.holder)
+	}
+	o.f.Prune()
+	return true
+}
+
+// readerOf returns the one finally block that reads a local, and its blocks. It fails if the local is used in another way.
+func (o *Optimizer) readerOf(holder *ir.Local, join *ir.Block) (h *ir.Handler, cleanup region, ok bool) {
+	if holder == nil {
+		return nil, nil, true
+	}
+	for _, b := range o.f.Blocks {
+		for _, v := range b.Values {
+			switch index := slices.Index(v.Args, holder.Addr); {
+			case index < 0, index == 0 && v.Op == ir.OpStore && (b == join || !join.Dominates(b)):
+			case v.Op == ir.OpLoad && h == nil && slices.ContainsFunc(o.f.Handlers, func(h *ir.Handler) bool { return h.Pad == b }):
+				h = o.f.Handlers[slices.IndexFunc(o.f.Handlers, func(h *ir.Handler) bool { return h.Pad == b })]
+			default:
+				return nil, nil, false
+			}
+		}
+	}
+	if h == nil || h.Kind != ir.HandlerCleanup || holder.Pinned || holder.Size != int32(ir.Ref.Size()) || join.Handler == h ||
+		slices.ContainsFunc(o.f.Handlers, func(inner *ir.Handler) bool { return inner.Next == h }) {
+		return nil, nil, false
+	}
+	cleanup = region{h.Pad}
+	for i := 0; i < len(cleanup); i++ {
+		for _, succ := range cleanup[i].Succs {
+			if !slices.Contains(cleanup, succ) {
+				cleanup = append(cleanup, succ)
+			}
+		}
+	}
+	return h, cleanup, !slices.ContainsFunc(cleanup, func(b *ir.Block) bool { return !h.Pad.Dominates(b) })
+}
+
+func (o *Optimizer) giveOwnHandler(d duplicate, h *ir.Handler, holder *ir.Local) {
+	own, ownHolder := *h, o.f.NewLocal(int(holder.Size), int(holder.Align))
+	own.Pad = d.region[slices.Index(d.original, h.Pad)]
+	for _, b := range d.region {
+		if b.Handler == h {
+			b.Handler = &own
+		}
+		for _, v := range b.Values {
+			if len(v.Args) > 0 && v.Args[0] == holder.Addr {
+				v.Args[0] = ownHolder.Addr
+			}
+		}
+	}
+}

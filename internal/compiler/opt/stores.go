@@ -1,0 +1,33 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// A store goes if a later one in its block covers it, and nothing in between reads it or can leave the block.
+
+func (o *Optimizer) removeStores() {
+	var later []*ir.Value
+	for _, b := range o.f.Blocks {
+		later = later[:0]
+		for _, v := range slices.Backward(b.Values) {
+			isPlain := !v.MayThrow() && !v.Flags.Has(ir.Volatile)
+			switch {
+			case v.Op == ir.OpStore && isPlain && slices.ContainsFunc(later, func(store *ir.Value) bool { return covers(store, v) }):
+				v.Remove()
+			case v.Op == ir.OpStore && isPlain:
+				later = remember(later, v)
+			case v.Op == ir.OpLoad && isPlain:
+				later = slices.DeleteFunc(later, func(store *ir.Value) bool { return mayChange(store, v) })
+			case !v.IsSpeculable():
+				later = later[:0]
+			}
+		}
+	}
+}
+
+func covers(store, earlier *ir.Value) bool {
+	return isSame(store.Args[0], earlier.Args[0]) && store.Int == earlier.Int && store.Mem.Size() == earlier.Mem.Size()
+}

@@ -1,0 +1,109 @@
+package opt
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// Unrolling runs a loop's counters on constants until one of its tests ends it. If that is soon, it peels as many turns,
+// and simplification finds that the loop itself is never reached. No turn is copied with a value worked into it, so each
+// sees what it would have seen.
+
+const (
+	mostUnrolledTurns = 16
+	mostUnrolledSize  = 160
+)
+
+func (o *Optimizer) unroll() {
+	graph := o.shapeLoops()
+	graph.Weigh(1)
+	turns := map[*ir.Loop]int{}
+	loops := innermost(graph)
+	for _, loop := range loops {
+		if loop.Header.Rare || preheader(loop) == nil || len(loop.Header.Preds) != 2 {
+			continue
+		}
+		turns[loop] = o.countTurns(loop, min(mostUnrolledTurns, mostUnrolledSize/max(costOf(loop.Blocks), 1)))
+	}
+	for _, loop := range loops {
+		if turns[loop] > 0 {
+			o.seal(loop.Blocks)
+			o.hasChanged = true
+		}
+		for range turns[loop] {
+			o.peel(loop)
+		}
+	}
+}
+
+// costOf takes a call as several instructions, which unrolling does nothing for.
+func costOf(r region) int {
+	const callCost = 8
+	cost := r.size()
+	for _, b := range r {
+		for _, v := range b.Values {
+			if v.Op == ir.OpCall || v.Op == ir.OpCallIndirect {
+				cost += callCost
+			}
+		}
+	}
+	return cost
+}
+
+func innermost(graph ir.Graph) []*ir.Loop {
+	return slices.DeleteFunc(slices.Clone(graph.Loops), func(loop *ir.Loop) bool {
+		return slices.ContainsFunc(loop.Blocks, func(b *ir.Block) bool { return b.Loop != loop })
+	})
+}
+
+// countTurns returns how often a loop's header runs at most, or 0 if that may be more often than a limit.
+func (o *Optimizer) countTurns(loop *ir.Loop, limit int) int {
+	const deepest = 5
+	header, entry := loop.Header, loop.Header.PredIndex(preheader(loop))
+	phis, latch := header.Arrivals(), header.Preds[1-entry]
+	current := make([]*ir.Value, len(phis))
+	given := func(phi *ir.Value) *ir.Value {
+		if index := slices.Index(phis, phi); index >= 0 {
+			return current[index]
+		}
+		return nil
+	}
+	for turn, edge := 1, entry; turn <= limit; turn, edge = turn+1, 1-entry {
+		next := make([]*ir.Value, len(phis))
+		for i, phi := range phis {
+			next[i] = o.evaluate(phi.Args[edge], given, deepest)
+		}
+		if current = next; !slices.ContainsFunc(current, func(v *ir.Value) bool { return v != nil }) {
+			return 0
+		}
+		for b := latch; loop.Contains(b); b = b.Idom {
+			if end := b.Terminator(); end.Op == ir.OpIf {
+				if succ := branchTarget(b, o.evaluate(end.Args[0], given, deepest)); succ != nil && !loop.Contains(succ) {
+					return turn
+				}
+			}
+		}
+	}
+	return 0
+}
+
+// branchTarget returns where an OpIf goes for a condition, or nil if that is no constant.
+func branchTarget(b *ir.Block, condition *ir.Value) *ir.Block {
+	switch {
+	case condition == nil || condition.Op != ir.OpConst:
+		return nil
+	case condition.Int == 0:
+		return b.Succs[1]
+	}
+	return b.Succs[0]
+}
+
+func (o *Optimizer) peel(loop *ir.Loop) {
+	entry := loop.Header.Preds[slices.IndexFunc(loop.Header.Preds, func(pred *ir.Block) bool { return !loop.Contains(pred) })]
+	turn := o.duplicate(loop.Blocks, false)
+	turn.take(entry)
+	for _, b := range turn.region {
+		b.Loop, b.Values = loop.Outer, slices.DeleteFunc(b.Values, func(v *ir.Value) bool { return v.Op == ir.OpPoll })
+	}
+}

@@ -1,0 +1,85 @@
+package jit
+
+import (
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// facts implements [importer.Facts].
+type facts struct {
+	*vm.Runtime
+	engine *Engine
+}
+
+func (f facts) ProfileOf(m *types.Method) importer.Profile {
+	f.engine.mu.Lock()
+	defer f.engine.mu.Unlock()
+	if en := f.engine.entries[m]; en != nil && en.profile != nil {
+		return en.profile
+	}
+	return nil
+}
+
+// A profile is the memory that a method's quick code counts in. The code may still be running, and its threads race, so
+// nothing that is read here is more than a hint.
+type profile struct {
+	engine *Engine
+	start  mem.Addr
+	probes []ir.Probe
+}
+
+// wordsAt yields the probes of an instruction. One in a finally block has several.
+func (p *profile) wordsAt(offset, size int) func(yield func([]uint32) bool) {
+	return func(yield func([]uint32) bool) {
+		for _, probe := range p.probes {
+			if int(probe.Offset) == offset && !yield(mem.Slice[uint32](p.start.Add(int(probe.At)), size/4)) {
+				return
+			}
+		}
+	}
+}
+
+func (p *profile) Branch(offset int) (taken, total int) {
+	for counts := range p.wordsAt(offset, ir.BranchProbeSize) {
+		holds := int(counts[1])
+		taken, total = taken+holds, total+holds+int(counts[0])
+	}
+	return taken, total
+}
+
+// sampled gives each sample its upper half back, which it can since code and tables lie near the profile.
+func sampled[T any](p *profile, offset int, meaning func(mem.Addr) T) (all []T) {
+	for words := range p.wordsAt(offset, ir.SampleProbeSize) {
+		for _, low := range words[1:] {
+			if low != 0 {
+				all = append(all, meaning(p.start.Add(int(int32(low-uint32(p.start))))))
+			}
+		}
+	}
+	return all
+}
+
+// Types leaves out those that can be unloaded, as does Targets: code must not come to name them by a guess.
+func (p *profile) Types(offset int) []*types.Type {
+	return sampled(p, offset, func(table mem.Addr) *types.Type {
+		if !p.engine.space.Data.Contains(table) {
+			return nil
+		}
+		if class := p.engine.rt.TypeFor(vm.TypeHandle(table)); class != nil && !class.Context().IsCollectible() {
+			return class
+		}
+		return nil
+	})
+}
+
+func (p *profile) Targets(offset int) []ir.Entity {
+	return sampled(p, offset, func(pointer mem.Addr) ir.Entity {
+		if target, ok := p.engine.TargetOf(pointer); ok && !methodOf(target).Context().IsCollectible() {
+			return target
+		}
+		return nil
+	})
+}
