@@ -25,13 +25,13 @@ type cacheEntry struct{ key, value atomic.Uintptr }
 func (e *Engine) methodCache(s ir.Symbol) mem.Addr {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.cacheOf[s] == 0 {
+	if e.addresses[s] == 0 {
 		c := methodOf(s.Entity).Context()
 		header := e.rt.AllocIn(c, abi.CacheSize)
 		(header + abi.CacheTable).SetWord(e.rt.EmptyCache())
-		e.cacheOf[s], e.caches[header] = header, &typeCache{header: header, context: c, symbol: s}
+		e.addresses[s], e.caches[header] = header, &typeCache{header: header, context: c, symbol: s}
 	}
-	return e.cacheOf[s]
+	return e.addresses[s]
 }
 
 func (e *Engine) cacheAt(header mem.Addr) *typeCache {

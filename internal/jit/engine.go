@@ -56,7 +56,7 @@ type Engine struct {
 	numbered  []*entry
 	slotStubs []mem.Addr
 	caches    map[mem.Addr]*typeCache
-	cacheOf   map[ir.Symbol]mem.Addr
+	addresses map[ir.Symbol]mem.Addr
 	idle      []*compiler
 	// generation counts unloadings. A compiler from before one may remember what has gone.
 	generation int
@@ -79,7 +79,7 @@ func New(config Config) (*Engine, error) {
 		return nil, err
 	}
 	return &Engine{Config: config, machine: m, space: space, code: mem.NewArena(space.Code),
-		chunks: map[*types.Context]codeChunks{}, entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, cacheOf: map[ir.Symbol]mem.Addr{}}, nil
+		chunks: map[*types.Context]codeChunks{}, entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, addresses: map[ir.Symbol]mem.Addr{}}, nil
 }
 
 // Near returns the memory that the runtime must keep its tables and statics in.

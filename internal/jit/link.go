@@ -99,8 +99,20 @@ func (e *Engine) resolve(s ir.Symbol) mem.Addr {
 		return mem.Addr(e.rt.FieldHandleOf(s.Entity.(*types.Field)))
 	case ir.SymStatic, ir.SymImageData, ir.SymThreadStatic:
 		return e.rt.StaticCell(s.Entity.(*types.Field))
+	case ir.SymTable:
+		return e.tableAt(s)
 	case ir.SymString:
 		return e.rt.LiteralCell(s.Entity.(types.Literal))
 	}
 	return e.methodCache(s)
+}
+
+func (e *Engine) tableAt(s ir.Symbol) mem.Addr {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if table := s.Entity.(ir.Table); e.addresses[s] == 0 {
+		e.addresses[s] = e.rt.AllocNear(len(table))
+		copy(e.addresses[s].Bytes(len(table)), table)
+	}
+	return e.addresses[s]
 }

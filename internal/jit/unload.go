@@ -58,7 +58,7 @@ func (e *Engine) Forget(contexts []*types.Context, isFreed func(mem.Addr) bool) 
 		}
 		en.copies = slices.DeleteFunc(en.copies, func(c codeCopy) bool { return isFreed(c.table) || isFreed(c.place) })
 	}
-	maps.DeleteFunc(e.cacheOf, func(_ ir.Symbol, header mem.Addr) bool { return isFreed(header) })
+	maps.DeleteFunc(e.addresses, func(_ ir.Symbol, header mem.Addr) bool { return isFreed(header) })
 	maps.DeleteFunc(e.caches, func(header mem.Addr, _ *typeCache) bool { return isFreed(header) })
 	for _, cache := range e.caches {
 		cache.purge(isFreed)

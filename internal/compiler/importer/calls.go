@@ -200,6 +200,7 @@ func (t *translator) loadVirtualFunction(m *types.Method) {
 
 // callGo writes the body of a method that a Go function stands for.
 func (t *translator) callGo(args []item) {
+	t.computeUsualCases(args)
 	frame := place{base: t.f.NewLocal(FrameSize(t.method), mem.WordSize).Addr}
 	next := frame
 	for i, s := range t.proto.params {

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"github.com/vitro/vitro/internal/compiler/elementary"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -116,4 +117,25 @@ func bitIntrinsic(name string) intrinsic {
 		}
 	}
 	return nil
+}
+
+// computeUsualCases returns from an elementary function without a call into Go, where it can.
+func (t *translator) computeUsualCases(args []item) {
+	owner, function := t.method.Owner(), elementary.Named(t.method.Name())
+	if function == nil || !t.u.HasVectors || !owner.Is("System", "Math") && !owner.Is("System", "MathF") {
+		return
+	}
+	var numbers []*ir.Value
+	for _, arg := range args {
+		numbers = append(numbers, t.convert(arg.value(), ir.F64, false))
+	}
+	result, holds := function(elementary.Builder{F: t.f, Emit: t.emit}, numbers)
+	from, usual, unusual := t.block, t.newBlock(t.block.Handler), t.newBlock(t.block.Handler)
+	from.AddEdge(usual)
+	from.AddEdge(unusual)
+	t.end(ir.OpIf, holds).SetChance(1)
+	t.block = usual
+	t.pushValue(result)
+	t.leaveMethod()
+	t.block = unusual
 }

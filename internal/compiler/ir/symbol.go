@@ -1,5 +1,7 @@
 package ir
 
+import "fmt"
+
 // Entity is a type, method, field or literal, as the layers above know it. Entities are comparable, and equal when
 // they are the same thing.
 type Entity interface {
@@ -33,6 +35,7 @@ const (
 	SymImageData                  // a field with data in an image: a cell that holds the data's address
 	SymThreadStatic               // a thread-static field: a cell that holds its distance from OpContext
 	SymString                     // a literal: its string, which the linker gives through a cell
+	SymTable                      // a Table: its bytes
 	SymInstruction                // a Name: no address, but the mnemonic of an instruction
 
 	SymbolKindCount
@@ -40,7 +43,7 @@ const (
 
 var symbolKindNames = [SymbolKindCount]string{
 	"none", "type", "typeobject", "typeinit", "entry", "function", "counter", "profile", "methodhandle", "dispatch",
-	"virtualfunction", "fieldhandle", "static", "imagedata", "threadstatic", "string", "instruction",
+	"virtualfunction", "fieldhandle", "static", "imagedata", "threadstatic", "string", "table", "instruction",
 }
 
 func (k SymbolKind) String() string { return symbolKindNames[k] }
@@ -51,6 +54,11 @@ func (s Symbol) String() string {
 	}
 	return s.Kind.String() + " " + s.Entity.String()
 }
+
+// A Table is constant data.
+type Table string
+
+func (t Table) String() string { return fmt.Sprintf("of %d bytes", len(t)) }
 
 // LoopCounterOffset is the distance from a SymCounter to the counter that OpCountLoop uses.
 const LoopCounterOffset = 4

@@ -40,6 +40,7 @@ static partial class Program
         for (int i = 0; i < all.Length && args.Length > 0; i++)
             for (int call = 0; call < 410; call++)
                 Run(all[i], 1 + call % 2, 3);
+        System.Threading.Thread.Sleep(3 * all.Length * args.Length); // for the optimizer to catch up
         var text = new System.Text.StringBuilder();
         for (int i = 0; i < all.Length; i++)
         {
