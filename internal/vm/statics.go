@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"bytes"
 	"sync"
 	"unsafe"
 
@@ -161,11 +162,24 @@ func literalOf(s Object) types.Literal {
 
 // Intern returns the interned string that equals s, which s becomes if there is none.
 func (t *Thread) Intern(s Object) Object {
+	if known := t.Interned(s); known != 0 {
+		return known
+	}
 	return t.Load(t.intern(t.internKey(s), func() mem.Addr { return t.Hold(t.Default, s) }))
 }
 
 // Interned returns the interned string that equals s, or null.
 func (t *Thread) Interned(s Object) Object {
+	// The usual case copies nothing.
+	text := s.At(abi.StringCharsOffset).Bytes(2 * s.Len())
+	t.literals.mu.Lock()
+	first := t.literals.cells[types.Literal(text)]
+	if t.literals.mu.Unlock(); first == 0 {
+		return 0
+	}
+	if known := t.Load(first); bytes.Equal(known.At(abi.StringCharsOffset).Bytes(2*known.Len()), text) {
+		return known
+	}
 	if cell := t.intern(t.internKey(s), nil); cell != 0 {
 		return t.Load(cell)
 	}

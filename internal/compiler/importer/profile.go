@@ -99,6 +99,11 @@ func (t *translator) tryGuesses(p prototype, guesses []guess, samples int, other
 		t.block = t.newBlock(from.Handler)
 		from.AddEdge(t.block)
 		finish(g.call)
+		for _, v := range t.block.Values {
+			if v.Op == ir.OpCall {
+				v.Flags |= ir.Guessed
+			}
+		}
 		t.block = t.newBlock(from.Handler)
 		from.AddEdge(t.block)
 	}
@@ -116,7 +121,7 @@ func (t *translator) mayGuess() bool { return t.profile != nil && !t.isTail && !
 
 // isWorthGuessing leaves alone a call that would stay a call: the processor guesses those itself.
 func (t *translator) isWorthGuessing(m *types.Method) bool {
-	const largest = 400
+	const largest = 250
 	callee := t.Describe(m)
 	return callee.CanInline && callee.Size <= largest
 }

@@ -163,6 +163,8 @@ const (
 	Element
 	// Considered marks a call that inlining need not look at again.
 	Considered
+	// Guessed marks a call that a test has made direct, which is of use only if it is inlined.
+	Guessed
 )
 
 // Has reports whether any of the given flags is set.

@@ -15,6 +15,7 @@ const (
 	smallCallee  = 100
 	mediumCallee = 300
 	often        = 3
+	seldom       = 0.1
 	// Each constant argument makes a callee seem smaller, as does a local or a new object, which may become registers.
 	constantBonus = 20
 	objectBonus   = 70
@@ -145,7 +146,7 @@ func (o *Optimizer) isWorthInlining(call *ir.Value, callee ir.Callee) bool {
 	switch b := call.Block; {
 	case b.Rare:
 		limit = 0
-	case b.Weight >= often && !callee.HasLoop:
+	case b.Weight >= often && !callee.HasLoop, call.Flags.Has(ir.Guessed) && b.Weight >= seldom:
 		limit = mediumCallee
 	}
 	for _, arg := range call.Args {

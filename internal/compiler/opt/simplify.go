@@ -128,6 +128,8 @@ func (o *Optimizer) rewriteArithmetic(v *ir.Value) *ir.Value {
 	case v.Type.IsFloat():
 	case a == b && (v.Op == ir.OpSub || v.Op == ir.OpXor):
 		return o.f.Const(v.Type, 0)
+	case (v.Op == ir.OpOr || v.Op == ir.OpXor) && (becomeRotation(v, a, b) || becomeRotation(v, b, a)):
+		return v
 	case v.Op == ir.OpSub && a.Op == ir.OpAdd && a.Args[0] == b:
 		return a.Args[1]
 	case b.Op == ir.OpConst && a.Op == v.Op && a.Args[1].Op == ir.OpConst && !a.Flags.Has(ir.Element):
@@ -137,6 +139,26 @@ func (o *Optimizer) rewriteArithmetic(v *ir.Value) *ir.Value {
 		}
 	}
 	return nil
+}
+
+// becomeRotation recognizes x << n | x >>> (width - n). For a count of zero both sides are x, so only "or" may vary it.
+func becomeRotation(v, left, right *ir.Value) bool {
+	if left.Op != ir.OpShl || right.Op != ir.OpShr || !right.Flags.Has(ir.Unsigned) || left.Args[0] != right.Args[0] {
+		return false
+	}
+	n, m, width := left.Args[1], right.Args[1], int64(8*v.Type.Size())
+	completes := func(a, b *ir.Value) bool {
+		return v.Op == ir.OpOr && a.Op == ir.OpSub && a.Args[0].IsConst(width) && a.Args[1] == b
+	}
+	switch {
+	case n.Op == ir.OpConst && m.Op == ir.OpConst && n.Int > 0 && m.Int > 0 && n.Int+m.Int == width, completes(m, n):
+		v.Become(ir.OpRotl, left.Args[0], n)
+	case completes(n, m):
+		v.Become(ir.OpRotr, left.Args[0], m)
+	default:
+		return false
+	}
+	return true
 }
 
 // rewriteChecked drops the check between small constants.
