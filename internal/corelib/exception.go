@@ -58,12 +58,19 @@ func (c call) stillLoaded(trace []vm.TraceEntry) []vm.TraceEntry {
 // caller returns the method that a StackCrawlMark asks for: the one that holds the mark, its caller, or the next.
 func (c call) caller(mark mem.Addr) *types.Method {
 	skipped := mem.Load[int32](mark)
+	// The holder is never inlined, so it is the last of the methods that share the mark's frame.
+	var holder vm.Frame
 	for frame := range c.Engine.Frames(c.Thread) {
-		if frame.Top < mark || isReflectionPlumbing(frame.Method) {
-			continue
-		}
-		if skipped--; skipped < 0 {
+		switch {
+		case holder.Top < mark || frame.Top == holder.Top:
+			holder = frame
+		case skipped == 0:
+			return holder.Method
+		case isReflectionPlumbing(frame.Method):
+		case skipped == 1:
 			return frame.Method
+		default:
+			skipped--
 		}
 	}
 	return nil
