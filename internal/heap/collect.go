@@ -104,8 +104,8 @@ func (h *Heap) neededDepth() Depth {
 
 // unmarkOld forgets which old objects are alive, and picks the blocks to empty.
 func (h *Heap) unmarkOld(depth Depth) {
-	t := &h.tracer
-	t.small, t.medium, h.recyclable = holeAllocator{}, holeAllocator{}, h.recyclable[:0]
+	h.forgetHoles()
+	h.recyclable = h.recyclable[:0]
 	room := (len(h.states) - h.inUse) / 4
 	for b := range h.top {
 		switch h.states[b] {
@@ -122,6 +122,12 @@ func (h *Heap) unmarkOld(depth Depth) {
 	}
 }
 
+func (h *Heap) forgetHoles() {
+	for _, t := range h.tracers() {
+		t.small, t.medium = holeAllocator{}, holeAllocator{}
+	}
+}
+
 func countUsed(lines []bool) (used int) {
 	for _, isUsed := range lines {
 		if isUsed {
@@ -134,8 +140,10 @@ func countUsed(lines []bool) (used int) {
 // sweep frees the blocks that hold nothing alive, and makes the rest old.
 func (h *Heap) sweep() {
 	t := &h.tracer
-	t.small.close(h)
-	t.medium.close(h)
+	for _, each := range h.tracers() {
+		each.small.close(h)
+		each.medium.close(h)
+	}
 	for _, b := range h.young {
 		switch {
 		case h.states[b] == held:
@@ -157,7 +165,8 @@ func (h *Heap) sweep() {
 }
 
 func (h *Heap) sweepOld() {
-	h.tracer.small, h.tracer.medium, h.oldSize = holeAllocator{}, holeAllocator{}, 0
+	h.forgetHoles()
+	h.oldSize = 0
 	for b := h.top - 1; b < h.top; b-- {
 		switch h.states[b] {
 		case oldLarge:
@@ -183,7 +192,7 @@ func (h *Heap) rebudget() {
 		live := h.inUse * blockSize
 		h.oldBudget = min(live+max(live, minOldBudget, h.nurseryBudget), h.config.Limit-h.nurseryBudget)
 		h.trim(h.oldBudget - live + h.nurseryBudget)
-		h.pressure = 0
+		h.oldPressure = h.pressure
 	case survived > h.nurseryBudget/16:
 		h.nurseryBudget = min(2*h.nurseryBudget, maxNursery, h.config.Limit/4)
 	case survived < h.nurseryBudget/256:

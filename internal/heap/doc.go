@@ -18,4 +18,5 @@
 // # Threads
 //
 // [Heap.Collect] needs every thread that uses the heap to stand still. The other methods are safe for concurrent use.
+// A collection that has much to trace does so on several threads.
 package heap

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"math/bits"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vitro/vitro/internal/abi"
@@ -83,7 +84,8 @@ type Heap struct {
 	// recyclable lists old blocks that have free lines.
 	recyclable []blockIndex
 	oldSize    int // an upper bound on the bytes of old objects
-	pressure   int
+	// pressure is the memory outside the heap that objects keep alive, and oldPressure what it was at the last full collection.
+	pressure, oldPressure int
 	// promised is how large the nursery may grow before the next collection, whatever its budget.
 	promised    int
 	untilStress int
@@ -93,6 +95,7 @@ type Heap struct {
 	Handles    Handles
 	finalizers finalizers
 	tracer     tracer
+	crew       crew
 	stats      Stats
 }
 
@@ -145,6 +148,8 @@ func (h *Heap) reserve(size int) error {
 	}
 	h.mappings = append(h.mappings, space)
 	h.space = mem.Region{Base: mem.AlignUp(space.Base, blockSize), Size: size}
+	// A program that allocates little keeps its small pages.
+	h.space.Sub(minNursery, size-minNursery).PreferHugePages()
 	count := size / blockSize
 	tables, err := mem.Reserve(size/32 + handleSpace)
 	if err != nil {
@@ -216,13 +221,14 @@ func (h *Heap) Stats() Stats {
 }
 
 // AddPressure counts memory outside the heap that objects keep alive. It reports whether so much came since the last
-// full collection that another is due: as much as that collection would have to trace.
+// full collection that another is due: as much as was alive before, in the heap and outside.
 func (h *Heap) AddPressure(size int) bool {
 	const leastPressure = 4 << 20
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.pressure = max(h.pressure+min(size, h.config.Limit), 0)
-	return h.pressure > max(leastPressure, h.oldSize)
+	h.oldPressure = min(h.oldPressure, h.pressure)
+	return h.pressure-h.oldPressure > max(leastPressure, h.oldSize+h.oldPressure)
 }
 
 // Promise puts off the next collection until objects of a total size are made. It fails if they might not fit.
@@ -241,6 +247,7 @@ func (h *Heap) indexOf(at mem.Addr) blockIndex { return blockIndex((at - h.space
 
 func (h *Heap) startOf(b blockIndex) mem.Addr { return h.space.Base + mem.Addr(b)<<blockShift }
 
+//go:norace
 func (h *Heap) isMarked(object mem.Addr) bool {
 	bit := (object - h.space.Base) / word
 	return h.marks[bit/64]&(1<<(bit%64)) != 0
@@ -249,6 +256,12 @@ func (h *Heap) isMarked(object mem.Addr) bool {
 func (h *Heap) mark(object mem.Addr) {
 	bit := (object - h.space.Base) / word
 	h.marks[bit/64] |= 1 << (bit % 64)
+}
+
+// markFirst marks an object, and reports whether no other thread had.
+func (h *Heap) markFirst(object mem.Addr) bool {
+	bit := (object - h.space.Base) / word
+	return atomic.OrUint64(&h.marks[bit/64], 1<<(bit%64))&(1<<(bit%64)) == 0
 }
 
 func (h *Heap) marksOf(b blockIndex) []uint64 { return h.marks[int(b)*marksPerBlock:][:marksPerBlock] }

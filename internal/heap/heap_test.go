@@ -128,3 +128,33 @@ func TestLimit(t *testing.T) {
 		t.Error("16 MB fit into a heap of 8")
 	}
 }
+
+// TestSharedGraphSurvivesACrew makes so much survive at once that several threads trace it, and meet at the same objects.
+func TestSharedGraphSurvivesACrew(t *testing.T) {
+	const count = 200000
+	w, random := newWorld(t, heap.Config{}), rand.New(rand.NewPCG(3, 4))
+	w.heap.Promise(count * 64)
+	all := make([]mem.Addr, count)
+	for i := range all {
+		all[i] = w.alloc(4)
+		for index := range min(i, 4) {
+			target := all[i-1-random.IntN(min(i, 5000))]
+			w.heap.Store(element(all[i], index), target)
+			w.model[numberOf(all[i])][index] = numberOf(target)
+		}
+	}
+	copy(w.roots, all[count-len(w.roots):])
+	reached := func() int {
+		seen := map[mem.Addr]bool{}
+		for _, root := range w.roots {
+			w.check(root, seen)
+		}
+		return len(seen)
+	}
+	want := reached()
+	for _, depth := range []heap.Depth{heap.Minor, heap.Full, heap.Compacting} {
+		if w.collect(depth); reached() != want {
+			t.Fatalf("%d objects became %d", want, reached())
+		}
+	}
+}

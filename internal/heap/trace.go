@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/mem"
+	"golang.org/x/sys/cpu"
 )
 
 // forwarded, in an object's first word, says that the rest of the word is the address of its copy.
@@ -16,6 +17,8 @@ type tracer struct {
 	heap    *Heap
 	full    bool
 	outside Outside // nil unless some of it may die
+	// isInCrew says that other threads may be after the same objects.
+	isInCrew bool
 	// gray lists live objects whose references are still to be followed.
 	gray []mem.Addr
 	// Small objects fill any hole. Larger ones that do not fit the current hole go to free blocks, and skip none.
@@ -23,6 +26,7 @@ type tracer struct {
 	suspects      []mem.Addr
 
 	survivors, promoted, pinned int
+	_                           cpu.CacheLinePad
 }
 
 // Visitor is given a collection's roots.
@@ -78,6 +82,8 @@ func walkTo(object, address mem.Addr) (last mem.Addr) {
 }
 
 // pin keeps an object alive where it is.
+//
+//go:norace
 func (t *tracer) pin(object mem.Addr) {
 	h := t.heap
 	switch b := h.indexOf(object); h.states[b] {
@@ -97,7 +103,11 @@ func (t *tracer) pin(object mem.Addr) {
 //go:norace
 func (t *tracer) keep(object mem.Addr) {
 	h, size := t.heap, SizeOf(object)
-	h.mark(object)
+	if !t.isInCrew {
+		h.mark(object)
+	} else if !h.markFirst(object) {
+		return
+	}
 	if size <= maxSmallSize {
 		h.useLines(object-abi.HeaderSize, size)
 	}
@@ -173,13 +183,20 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 	} else {
 		mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	}
-	object.SetWord(to + forwarded)
+	if !t.isInCrew {
+		object.SetWord(to + forwarded)
+	} else if !object.Atomic().CompareAndSwap(uintptr(methodTable), uintptr(to+forwarded)) {
+		a.next = to
+		return object.Word() - forwarded
+	}
 	t.heap.mark(to)
 	t.survive(to, size)
 	return to
 }
 
 func (t *tracer) makeRoom(size int) *holeAllocator {
+	t.heap.crew.mu.Lock()
+	defer t.heap.crew.mu.Unlock()
 	if size < lineSize {
 		t.small.advance(t.heap)
 		return &t.small
@@ -190,12 +207,12 @@ func (t *tracer) makeRoom(size int) *holeAllocator {
 	return &t.medium
 }
 
-// drain follows references until nothing is gray.
+// follow follows the references of at most so many gray objects, and reports whether none is left.
 //
 //go:norace
-func (t *tracer) drain() {
+func (t *tracer) follow(count int) bool {
 	visit := t.visit
-	for len(t.gray) > 0 {
+	for ; count > 0 && len(t.gray) > 0; count-- {
 		object := t.gray[len(t.gray)-1]
 		t.gray = t.gray[:len(t.gray)-1]
 		slots := mem.Load[uint64](object.Word() + abi.MTRefBits)
@@ -209,6 +226,7 @@ func (t *tracer) drain() {
 			}
 		}
 	}
+	return len(t.gray) == 0
 }
 
 // survivor returns where an object is now, or 0 if nothing has reached it yet.

@@ -47,6 +47,9 @@ func (r Region) Release() error { return unix.MunmapPtr(r.pointer(), uintptr(r.S
 // Discard gives the region's whole pages back to the system. They read as zeros afterwards.
 func (r Region) Discard() error { return unix.Madvise(r.Base.Bytes(r.Size), unix.MADV_DONTNEED) }
 
+// PreferHugePages is a hint, which a system that has none refuses.
+func (r Region) PreferHugePages() { _ = unix.Madvise(r.Base.Bytes(r.Size), unix.MADV_HUGEPAGE) }
+
 // Guard makes every access to the region's pages fault.
 func (r Region) Guard() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_NONE) }
 

@@ -1,0 +1,103 @@
+package heap
+
+import (
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/mem"
+)
+
+// Tracing starts on one thread. Once it has gone on long enough to repay waking others, they help: each has its own gray
+// objects and its own holes to copy into, and whoever has some to spare gives half to those that have run out.
+
+const (
+	// helpAfter is how many objects one thread follows before it asks.
+	helpAfter   = 1 << 15
+	mostHelpers = 7
+	// leastToShare is how many gray objects a thread must have to give some away.
+	leastToShare = 4
+)
+
+// A crew is the threads of a collection.
+type crew struct {
+	helpers []*tracer
+	// isHungry says that a thread waits, and that nothing has been put out for it.
+	isHungry atomic.Bool
+
+	// mu guards the rest, and the heap's lists of blocks.
+	mu      sync.Mutex
+	wakeUp  sync.Cond
+	spare   [][]mem.Addr
+	working int
+}
+
+// tracers returns all that hold holes.
+func (h *Heap) tracers() []*tracer { return append([]*tracer{&h.tracer}, h.crew.helpers...) }
+
+// drain follows references until nothing is gray.
+func (t *tracer) drain() {
+	for !t.follow(helpAfter) {
+		if count := min(runtime.GOMAXPROCS(0)-1, mostHelpers); count > 0 && t.outside == nil && len(t.gray) >= leastToShare {
+			t.drainWith(count)
+		}
+	}
+}
+
+func (t *tracer) drainWith(count int) {
+	c := &t.heap.crew
+	for len(c.helpers) < count {
+		c.helpers = append(c.helpers, &tracer{heap: t.heap})
+	}
+	c.wakeUp.L, c.working = &c.mu, count+1
+	var all sync.WaitGroup
+	for _, helper := range c.helpers[:count] {
+		helper.full = t.full
+		all.Go(helper.work)
+	}
+	t.work()
+	all.Wait()
+	for _, helper := range c.helpers {
+		t.survivors, t.promoted, t.pinned = t.survivors+helper.survivors, t.promoted+helper.promoted, t.pinned+helper.pinned
+		helper.survivors, helper.promoted, helper.pinned = 0, 0, 0
+	}
+}
+
+func (t *tracer) work() {
+	const betweenLooks = 256
+	c := &t.heap.crew
+	for t.isInCrew = true; len(t.gray) > 0 || c.take(t); {
+		if t.follow(betweenLooks); c.isHungry.Load() && len(t.gray) >= leastToShare {
+			c.give(t)
+		}
+	}
+	t.isInCrew = false
+}
+
+// give puts out the older half, which is nearer the roots and so leads to more.
+func (c *crew) give(t *tracer) {
+	half := len(t.gray) / 2
+	given := slices.Clone(t.gray[:half])
+	t.gray = slices.Delete(t.gray, 0, half)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.spare = append(c.spare, given)
+	c.isHungry.Store(false)
+	c.wakeUp.Broadcast()
+}
+
+// take waits for gray objects. It fails when all threads have run out.
+func (c *crew) take(t *tracer) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for c.working--; len(c.spare) == 0; c.wakeUp.Wait() {
+		if c.isHungry.Store(c.working > 0); c.working == 0 {
+			c.wakeUp.Broadcast()
+			return false
+		}
+	}
+	last := len(c.spare) - 1
+	t.gray, c.spare, c.working = append(t.gray, c.spare[last]...), c.spare[:last], c.working+1
+	return true
+}
