@@ -41,6 +41,9 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 		return ir.Callee{CanInline: !m.Flags().Has(metadata.MethodRequireSecObject), Size: goCallSize}
 	}
 	c := ir.Callee{Size: len(body.Code), Eager: m.ImplFlags().Has(metadata.ImplAggressiveInlining), NeverReturns: im.callee(m).intrinsic == nil}
+	// This also keeps handlers out of filters, where only the tiniest callees go.
+	const clauseSize = 20
+	c.Size += clauseSize * len(body.Clauses)
 	// After a catch block the caller would go on, with none of its values.
 	c.CanInline = !slices.ContainsFunc(body.Clauses, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter }) && !m.Flags().Has(metadata.MethodRequireSecObject) &&
 		!m.ImplFlags().Has(metadata.ImplNoInlining|metadata.ImplNoOptimization|metadata.ImplSynchronized)

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -14,10 +15,11 @@ func (o *Optimizer) layOut() {
 	graph.Weigh(1)
 	isPlaced := make([]bool, len(graph.Order))
 	isWaiting := func(b *ir.Block) bool { return !isPlaced[b.Order] && !b.Rare }
+	whole := ir.Loop{Blocks: graph.Order}
 	layout := make([]*ir.Block, 0, len(graph.Order))
 	for b := o.f.Entry(); b != nil; {
 		layout, isPlaced[b.Order] = append(layout, b), true
-		b = following(b, graph, isWaiting)
+		b = following(b, &whole, isWaiting)
 	}
 	for _, b := range graph.Order {
 		if !isPlaced[b.Order] {
@@ -28,9 +30,9 @@ func (o *Optimizer) layOut() {
 }
 
 // following returns the block to place after one, or nil if only rare ones are left.
-func following(b *ir.Block, graph ir.Graph, isWaiting func(*ir.Block) bool) (best *ir.Block) {
+func following(b *ir.Block, whole *ir.Loop, isWaiting func(*ir.Block) bool) (best *ir.Block) {
 	loop := b.Loop
-	for loop != nil && !slices.ContainsFunc(loop.Blocks, isWaiting) {
+	for loop != nil && firstOf(loop, isWaiting) == nil {
 		loop = loop.Outer
 	}
 	for _, succ := range slices.Backward(b.Succs) {
@@ -41,12 +43,15 @@ func following(b *ir.Block, graph ir.Graph, isWaiting func(*ir.Block) bool) (bes
 	if best != nil {
 		return best
 	}
-	rest := graph.Order
-	if loop != nil {
-		rest = loop.Blocks
-	}
-	if index := slices.IndexFunc(rest, isWaiting); index >= 0 {
-		return rest[index]
+	return firstOf(cmp.Or(loop, whole), isWaiting)
+}
+
+// firstOf drops the blocks before the one that it returns, so that no search is made twice.
+func firstOf(loop *ir.Loop, isWaiting func(*ir.Block) bool) *ir.Block {
+	for ; len(loop.Blocks) > 0; loop.Blocks = loop.Blocks[1:] {
+		if isWaiting(loop.Blocks[0]) {
+			return loop.Blocks[0]
+		}
 	}
 	return nil
 }
