@@ -11,12 +11,18 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/executable"
 	"github.com/vitro/vitro/internal/vm"
 )
 
 const statusUsage = 2
 
-func main() { os.Exit(execute(os.Args[1:])) }
+func main() {
+	if payload := executable.Payload(); payload != nil {
+		os.Exit(report(os.Stderr, nil, failure{runBundled(payload, os.Args[1:])}))
+	}
+	os.Exit(execute(os.Args[1:]))
+}
 
 // An exitStatus ends the command without a message.
 type exitStatus int
@@ -47,7 +53,7 @@ func execute(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), setupCommand(), infoCommand(), ilCommand(), irCommand(), asmCommand())
+	root.AddCommand(runCommand(), buildCommand(), cacheCommand(), setupCommand(), infoCommand(), ilCommand(), irCommand(), asmCommand())
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
 	}

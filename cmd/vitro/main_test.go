@@ -2,6 +2,8 @@ package main
 
 import (
 	"os"
+	"os/exec"
+	"path/filepath"
 	"strconv"
 	"testing"
 
@@ -14,13 +16,20 @@ import (
 func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vitro": main}) }
 
 func TestScripts(t *testing.T) {
-	cache := t.TempDir()
+	// The test binary may be linked to the C library, and then cannot build.
+	cache, static := filepath.Join(t.TempDir(), "cache"), filepath.Join(t.TempDir(), "vitro")
+	build := exec.CommandContext(t.Context(), "go", "build", "-o", static, ".")
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if output, err := build.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, output)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("DOTNET_ROOT", string(sdktest.SDK(t).Root))
 			env.Setenv("FRAMEWORK", sdktest.Framework(t).Dir)
 			env.Setenv("VITRO_CACHE", cache)
+			env.Setenv("STATIC_VITRO", static)
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -10,6 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/codecache"
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/jit"
@@ -22,6 +24,8 @@ import (
 type programFlags struct {
 	framework string
 	config    host.Config
+	// scratch is the temporary folder that C# was compiled in, if the cache could not be used.
+	scratch string
 }
 
 func (p *programFlags) addFramework(cmd *cobra.Command) {
@@ -62,8 +66,17 @@ func (p *passesFlag) Set(names string) error {
 	return err
 }
 
-// load makes a runtime for a program, which it first compiles if it is C#.
-func (p *programFlags) load(ctx context.Context, path string) (*host.Host, error) {
+// load makes a runtime for a program.
+func (p *programFlags) load(ctx context.Context, path string) (_ *host.Host, err error) {
+	if p.config.App, err = p.describe(ctx, path); err != nil {
+		return nil, err
+	}
+	p.config.Environment, p.config.Stderr = os.Environ(), os.Stderr
+	return host.New(p.config)
+}
+
+// describe finds a program's files. It first compiles one that is C#.
+func (p *programFlags) describe(ctx context.Context, path string) (*app.App, error) {
 	if err := sdk.CheckFile(path); err != nil {
 		return nil, err
 	}
@@ -72,18 +85,14 @@ func (p *programFlags) load(ctx context.Context, path string) (*host.Host, error
 		return nil, err
 	}
 	if strings.EqualFold(filepath.Ext(path), ".cs") {
-		if path, err = compile(ctx, path); err != nil {
+		if path, err = p.compile(ctx, path); err != nil {
 			return nil, err
 		}
 	}
-	if p.config.App, err = app.Load(path, framework); err != nil {
-		return nil, err
-	}
-	p.config.Environment, p.config.Stderr = os.Environ(), os.Stderr
-	return host.New(p.config)
+	return app.Load(path, framework)
 }
 
-func compile(ctx context.Context, path string) (string, error) {
+func (p *programFlags) compile(ctx context.Context, path string) (assembly string, err error) {
 	unit, err := csc.FileProgram(path)
 	if err != nil {
 		return "", err
@@ -92,8 +101,21 @@ func compile(ctx context.Context, path string) (string, error) {
 	if compiler.SDK, err = sdk.DefaultRoots().FindSDK(); err != nil {
 		return "", err
 	}
-	if compiler.CacheDir, err = sdk.CacheDir(); err != nil {
-		return "", err
+	compiler.CacheDir, err = sdk.CacheDir()
+	if err == nil && codecache.MakePrivate(compiler.CacheDir) == nil && codecache.MakePrivate(filepath.Join(compiler.CacheDir, csc.Subfolder)) == nil {
+		if assembly, err = compiler.Compile(ctx, unit); !errors.Is(err, csc.ErrUnwritable) {
+			return assembly, err
+		}
 	}
+	if p.scratch, err = os.MkdirTemp("", "vitro-"); err != nil {
+		return "", fmt.Errorf("neither the cache nor the temporary folder can be written: %w; set VITRO_CACHE to a folder that can", err)
+	}
+	compiler.CacheDir = p.scratch
 	return compiler.Compile(ctx, unit)
+}
+
+func (p *programFlags) removeScratch() {
+	if p.scratch != "" {
+		_ = os.RemoveAll(p.scratch)
+	}
 }

@@ -31,7 +31,8 @@ func TestPrograms(t *testing.T) {
 		t.Run(filepath.Base(filepath.Dir(stem))+"/"+filepath.Base(stem), func(t *testing.T) {
 			t.Parallel()
 			p := loadProgram(t, stem)
-			for _, mode := range []string{"--tier=auto", "--tier=quick", "--tier=optimized", "--gc-stress=5000"} {
+			// Verifying bypasses the code cache. The last mode runs the code that the one before it stored.
+			for _, mode := range []string{"--verify-ir", "--verify-ir --tier=quick", "--verify-ir --tier=optimized", "--tier=auto", "--gc-stress=5000"} {
 				p.check(t, mode)
 			}
 		})
@@ -62,9 +63,9 @@ func loadProgram(t *testing.T, stem string) program {
 }
 
 func (p program) check(t *testing.T, mode string) {
-	ctx, cancel := context.WithTimeout(t.Context(), 5*time.Minute)
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	args := []string{"run", "--verify-ir", mode, p.assembly}
+	args := append(strings.Fields("run "+mode), p.assembly)
 	for _, arg := range regexp.MustCompile(`"[^"]*"|\S+`).FindAllString(p.headers["args"], -1) {
 		args = append(args, strings.Trim(arg, `"`))
 	}

@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"os"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -10,13 +11,14 @@ import (
 
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/sdk"
 	"github.com/vitro/vitro/internal/vm"
 )
 
 func runCommand() *cobra.Command {
 	var program programFlags
 	var stress uint
-	var showsStats bool
+	var showsStats, ignoresCache bool
 	cmd := &cobra.Command{
 		Use:   "run [flags] PROGRAM [ARG...]",
 		Short: "Run an assembly or a C# file",
@@ -25,29 +27,39 @@ func runCommand() *cobra.Command {
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			relaxGoCollector()
 			program.config.Heap.Stress = int(stress)
+			if !ignoresCache {
+				program.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
+			}
+			defer program.removeScratch()
 			h, err := program.load(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			outcome, err := h.Run(args[1:])
-			if err != nil {
-				return err
-			}
-			if showsStats {
-				cmd.PrintErr(statistics(h))
-			}
-			if outcome.Status == vm.StatusFailed && outcome.Err != nil {
-				return outcome.Err
-			}
-			return exitStatus(outcome.Status)
+			return runToEnd(h, args[1:], showsStats)
 		}),
 	}
 	cmd.Flags().SetInterspersed(false)
 	program.addFramework(cmd)
 	program.addCompiler(cmd, jit.Auto)
 	cmd.Flags().UintVar(&stress, "gc-stress", 0, "collect at every `N`th allocation, move all that may move, and verify the heap")
+	cmd.Flags().BoolVar(&ignoresCache, "no-cache", false, "neither read nor write the code cache")
 	cmd.Flags().BoolVar(&showsStats, "stats", false, "print what was compiled and collected, at exit")
 	return cmd
+}
+
+// runToEnd always gives an error, which is an exitStatus unless vitro has failed.
+func runToEnd(h *host.Host, args []string, showsStats bool) error {
+	outcome, err := h.Run(args)
+	if err != nil {
+		return err
+	}
+	if showsStats {
+		_, _ = os.Stderr.WriteString(statistics(h))
+	}
+	if outcome.Status == vm.StatusFailed && outcome.Err != nil {
+		return outcome.Err
+	}
+	return exitStatus(outcome.Status)
 }
 
 // ballast is never touched, so it costs no memory. It keeps Go's collector from running over and over while a program
@@ -66,7 +78,7 @@ func statistics(h *host.Host) string {
 	for _, tier := range []struct {
 		name string
 		jit.TierStats
-	}{{"quick", code.Quick}, {"optimized", code.Optimized}, {"hot loops", code.Loops}} {
+	}{{"cache hits", code.Stored}, {"quick", code.Quick}, {"optimized", code.Optimized}, {"hot loops", code.Loops}} {
 		fmt.Fprintf(&text, "vitro: %-12s %d methods, %d bytes of code, in %v\n", tier.name+":", tier.Methods, tier.CodeBytes, tier.Time.Round(time.Microsecond))
 	}
 	fmt.Fprintf(&text, "vitro: collections: %d, of which %d full; pauses %v in all, %v at most\n", heap.Collections[0], heap.Collections[2],

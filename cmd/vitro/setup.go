@@ -3,9 +3,7 @@ package main
 import (
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"runtime"
 	"runtime/debug"
 
@@ -52,7 +50,7 @@ func infoCommand() *cobra.Command {
 			cache, cacheErr := sdk.CacheDir()
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "version:    %s, %s\nframework:  %s\nSDK:        %s\nprocessor:  %s\ncache:      %s\n",
 				version(), runtime.Version(), or(framework.Dir, frameworkErr), or(found.Dir, sdkErr), amd64.HostFeatures(),
-				or(fmt.Sprintf("%s, %.1f MB", cache, float64(sizeOf(cache))/1e6), cacheErr))
+				or(describeCache(cache), cacheErr))
 			return err
 		}),
 	}
@@ -65,17 +63,6 @@ func or(value string, err error) string {
 		return err.Error()
 	}
 	return value
-}
-
-// sizeOf adds up the files that can be read.
-func sizeOf(dir string) (size int64) {
-	_ = filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
-		if err == nil && info.Mode().IsRegular() {
-			size += info.Size()
-		}
-		return nil
-	})
-	return size
 }
 
 func version() string {

@@ -26,6 +26,7 @@ func view(use, short string, program *programFlags, show func(*host.Host, *types
 		Use: use, Short: short, Long: short + ".\n" + methodHelp, Args: cobra.ExactArgs(2),
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer types.Catch(&err)
+			defer program.removeScratch()
 			h, err := program.load(cmd.Context(), args[0])
 			if err != nil {
 				return err

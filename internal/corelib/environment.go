@@ -103,13 +103,18 @@ func (c call) charPointers(texts []string) mem.Addr {
 
 func (c call) chars(text string) mem.Addr { return c.NewString(text).At(abi.StringCharsOffset) }
 
+// SetCommandLine tells the library which program runs, and returns the array of its arguments.
+func (l *Library) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
+	c := call{t, l}
+	l.Entry = entry
+	setArgs := c.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3)
+	return c.Call(setArgs, c.chars(entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
+}
+
 // RunMain runs a program's entry point, waits for its other threads, and ends the runtime.
 func (l *Library) RunMain(t *vm.Thread, main *types.Method, args []string) {
 	c := call{t, l}
-	l.Entry = main.Assembly()
-	setArgs := c.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3)
-	array := c.Call(setArgs, c.chars(l.Entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
-	if result := c.CallAsRoot(main, array); main.Signature().Return.Kind() != types.Void {
+	if result := c.CallAsRoot(main, l.SetCommandLine(t, main.Assembly(), args)); main.Signature().Return.Kind() != types.Void {
 		l.ExitCode.Store(int32(result))
 	}
 	c.AwaitForeground()

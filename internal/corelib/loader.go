@@ -69,7 +69,7 @@ func loaderFunctions() table {
 		}),
 		"AssemblyNative_InternalLoad": binding.Proc6(call.loadByName),
 		"AssemblyNative_LoadFromPath": binding.Proc4(func(c call, context contextHandle, path, _ utf16Text, result slot) {
-			module, err := metadata.Open(path.String())
+			module, err := c.world.Folder.OpenAssembly(path.String(), false)
 			c.set(result, c.assemblyObject(c.addAssembly(context, path.String(), module, err)))
 		}),
 		"AssemblyNative_LoadFromStream": binding.Proc6(func(c call, context contextHandle, image mem.Ptr[byte], size int32, symbols mem.Ptr[byte], symbolSize int32, result slot) {
@@ -158,7 +158,7 @@ func (c call) loadByName(parts mem.Ptr[nameParts], requesterObject slot, mark me
 	if errors.As(err, &failure) && (failure.Kind == types.Unresolved || failure.Kind == types.FileNotFound) {
 		if a = c.askContext(context, name, requester); a != nil || mustExist == 0 {
 			failure = nil
-		} else {
+		} else if failure.Kind == types.Unresolved {
 			failure = types.NotFound(name, nil)
 		}
 	}

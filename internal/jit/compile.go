@@ -20,6 +20,8 @@ import (
 type Stats struct {
 	// Loops is the optimized code that adopts a frame.
 	Quick, Optimized, Loops TierStats
+	// Stored is the code that came from the store.
+	Stored TierStats
 }
 
 // TierStats counts one kind of compilation. Its time includes loading what the code names.
@@ -49,6 +51,8 @@ type job struct {
 	target ir.Entity
 	importer.Options
 	adopt *code.Frame
+	// saves gives the code to the store, unless it relies on facts.
+	saves bool
 	// observe, if not nil, sees the IR after each step.
 	observe func(step string, f *ir.Func)
 }
@@ -105,27 +109,34 @@ func (e *Engine) compile(j job) *code.Object {
 }
 
 // build compiles and links. It returns nil if the code does not fit the frame to adopt.
-func (e *Engine) build(j job) (l *linked) {
+func (e *Engine) build(j job) *linked {
 	began := time.Now()
 	object := e.compile(j)
 	if object == nil {
 		return nil
 	}
-	l = e.link(methodOf(j.target).Context(), object)
-	e.mu.Lock()
-	defer e.mu.Unlock()
+	if known, _ := j.Facts.(*facts); j.saves && (known == nil || !known.areUsed) {
+		e.Store.Save(j.target, object, time.Since(began))
+	}
 	stats := &e.stats.Quick
 	if j.Resume {
 		stats = &e.stats.Loops
 	} else if j.Optimize {
 		stats = &e.stats.Optimized
 	}
+	return e.linkCounted(j, object, stats, began)
+}
+
+func (e *Engine) linkCounted(j job, object *code.Object, stats *TierStats, began time.Time) *linked {
+	l := e.link(methodOf(j.target).Context(), object)
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	*stats = TierStats{stats.Methods + 1, stats.CodeBytes + len(object.Bytes), stats.Time + time.Since(began)}
 	return l
 }
 
 func (e *Engine) optimizing(target ir.Entity) job {
-	return job{target: target, Options: importer.Options{Optimize: true, Facts: facts{e.rt, e}}}
+	return job{target: target, Options: importer.Options{Optimize: true, Facts: &facts{Runtime: e.rt, engine: e}}}
 }
 
 // firstJob says how a target is compiled when it is first called.
@@ -153,7 +164,7 @@ func (e *Engine) ready(t *vm.Thread, en *entry) mem.Addr {
 		if m, ok := en.target.(*types.Method); ok && !m.HasBody() && t.Native(m) == nil {
 			t.Host.WriteBody(t, m)
 		}
-		l = e.build(j)
+		l = e.buildFirst(j)
 	})
 	return e.install(en, l, !j.Count)
 }

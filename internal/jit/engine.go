@@ -45,6 +45,8 @@ const (
 // Engine compiles and runs the code of one runtime.
 type Engine struct {
 	Config
+	// Store may be nil. It must be set before a thread starts.
+	Store   Store
 	rt      *vm.Runtime
 	machine *machine.Machine
 	space   *machine.Space

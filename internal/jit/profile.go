@@ -12,12 +12,22 @@ import (
 type facts struct {
 	*vm.Runtime
 	engine *Engine
+	// areUsed says that the importer has learned something, so that its code holds only in this run.
+	areUsed bool
 }
 
-func (f facts) ProfileOf(m *types.Method) importer.Profile {
+// IsInitialized comes before every question about static fields.
+func (f *facts) IsInitialized(t *types.Type) bool {
+	is := f.Runtime.IsInitialized(t)
+	f.areUsed = f.areUsed || is
+	return is
+}
+
+func (f *facts) ProfileOf(m *types.Method) importer.Profile {
 	f.engine.mu.Lock()
 	defer f.engine.mu.Unlock()
 	if en := f.engine.entries[m]; en != nil && en.profile != nil {
+		f.areUsed = true
 		return en.profile
 	}
 	return nil

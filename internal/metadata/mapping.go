@@ -10,21 +10,20 @@ import (
 const mappingAccess = unix.PROT_READ | unix.PROT_WRITE
 
 // mapFile maps a whole file. It avoids [os.File], whose registration with the poller costs more than the mapping.
-func mapFile(path string) ([]byte, error) {
+func mapFile(path string, info *unix.Stat_t) ([]byte, error) {
 	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, err
 	}
-	data, err := mapDescriptor(fd)
+	data, err := mapDescriptor(fd, info)
 	if closeErr := unix.Close(fd); err == nil && closeErr != nil {
 		return nil, errors.Join(closeErr, unix.Munmap(data))
 	}
 	return data, err
 }
 
-func mapDescriptor(fd int) ([]byte, error) {
-	var info unix.Stat_t
-	if err := unix.Fstat(fd, &info); err != nil {
+func mapDescriptor(fd int, info *unix.Stat_t) ([]byte, error) {
+	if err := unix.Fstat(fd, info); err != nil {
 		return nil, err
 	}
 	switch kind := info.Mode & unix.S_IFMT; {
@@ -49,4 +48,24 @@ func mapCopy(data []byte) ([]byte, error) {
 	mapped, err := mapAnonymous(len(data))
 	copy(mapped, data)
 	return mapped, err
+}
+
+// A Stamp changes whenever a file does. Its times are in nanoseconds.
+type Stamp struct {
+	Device, Inode           uint64
+	Size, Modified, Changed int64
+}
+
+func stampFrom(info *unix.Stat_t) Stamp {
+	return Stamp{info.Dev, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano()}
+}
+
+// StampOf returns that of the file which a module has mapped or, for nil, of the file that is at a path now.
+func StampOf(path string, m *Module) (Stamp, error) {
+	if m != nil {
+		return m.stamp, nil
+	}
+	var info unix.Stat_t
+	err := unix.Stat(path, &info)
+	return stampFrom(&info), err
 }

@@ -10,7 +10,8 @@ import (
 // Module is the metadata of one assembly file, or of a module that is being built in memory.
 type Module struct {
 	path    string
-	mapping []byte
+	stamp   Stamp
+	mapping []byte // nil unless it is the module's own
 	image   *image
 	root    []byte // the metadata, from its signature on
 	version string
@@ -25,33 +26,39 @@ type Module struct {
 
 // Open maps an assembly file. Its error is an *[OpenError].
 func Open(path string) (*Module, error) {
-	data, err := mapFile(path)
+	var info unix.Stat_t
+	data, err := mapFile(path, &info)
 	if err != nil {
 		return nil, &OpenError{path, err}
 	}
-	return openMapping(path, data)
+	return openImage(&Module{path: path, stamp: stampFrom(&info), mapping: data}, data)
 }
 
 // OpenBytes opens a copy of an assembly's bytes. Its error is an *[OpenError].
-func OpenBytes(data []byte) (*Module, error) {
+func OpenBytes(data []byte) (*Module, error) { return OpenMemory("", data, false) }
+
+// OpenMemory opens bytes as if they were the file at a path. Only bytes outside Go's heap may be used in place.
+func OpenMemory(path string, data []byte, inPlace bool) (*Module, error) {
+	if inPlace {
+		return openImage(&Module{path: path}, data)
+	}
 	mapped, err := mapCopy(data)
 	if err != nil {
-		return nil, &OpenError{"", err}
+		return nil, &OpenError{path, err}
 	}
-	return openMapping("", mapped)
+	return openImage(&Module{path: path, mapping: mapped}, mapped)
 }
 
-func openMapping(path string, data []byte) (*Module, error) {
-	m := &Module{path: path, mapping: data}
-	if err := m.readImage(); err != nil {
-		return nil, &OpenError{path, errors.Join(err, m.Close())}
+func openImage(m *Module, data []byte) (*Module, error) {
+	if err := m.readImage(data); err != nil {
+		return nil, &OpenError{m.path, errors.Join(err, m.Close())}
 	}
 	return m, nil
 }
 
-func (m *Module) readImage() (err error) {
+func (m *Module) readImage(data []byte) (err error) {
 	defer Recover(&err)
-	if m.image, err = parseImage(m.mapping); err != nil {
+	if m.image, err = parseImage(data); err != nil {
 		return err
 	}
 	root, err := m.image.bytes(m.image.metadata)

@@ -17,6 +17,9 @@ import (
 
 // World is what one runtime sees of its surroundings.
 type World struct {
+	// Folder does not change once the runtime has started.
+	Folder Folder
+
 	mu        sync.Mutex
 	variables []string
 }

@@ -1,6 +1,7 @@
 package types
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/vitro/vitro/internal/metadata"
@@ -128,10 +129,31 @@ func (a *Assembly) Referenced(token metadata.Token) *Assembly {
 	if err != nil {
 		panic(err)
 	}
-	return a.assemblies.put(token.Row(), found)
+	a.Bind(token, found)
+	return a.Bound(token)
 }
+
+// Bound returns what an AssemblyRef of a's has been found to mean, or nil.
+func (a *Assembly) Bound(token metadata.Token) *Assembly { return a.assemblies.get(token.Row()) }
+
+// AllBound yields the AssemblyRefs that have a meaning so far.
+func (a *Assembly) AllBound() iter.Seq2[metadata.Token, *Assembly] {
+	return func(yield func(metadata.Token, *Assembly) bool) {
+		for token := range a.module.Rows(metadata.TableAssemblyRef).All() {
+			if target := a.Bound(token); target != nil && !yield(token, target) {
+				return
+			}
+		}
+	}
+}
+
+// BoundReferences grows whenever an AssemblyRef gets its meaning.
+func (u *Universe) BoundReferences() int { return int(u.boundReferences.Load()) }
 
 // Bind makes target what an AssemblyRef of a's means, as Reflection.Emit knows without a search.
 func (a *Assembly) Bind(token metadata.Token, target *Assembly) {
+	// Whoever has seen the binding then finds the count changed, as does whoever looked for it too early.
+	a.context.u.boundReferences.Add(1)
 	a.assemblies.put(token.Row(), target)
+	a.context.u.boundReferences.Add(1)
 }

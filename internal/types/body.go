@@ -37,6 +37,9 @@ func (l Literal) String() string { return strconv.Quote(metadata.UTF16(l).String
 // HasBody reports whether m has IL.
 func (m *Method) HasBody() bool { return m.def.rva != 0 || m.body.Load() != nil }
 
+// HasGivenBody reports whether m's IL comes from SetBody, and not from its assembly.
+func (m *Method) HasGivenBody() bool { return m.body.Load() != nil }
+
 // SetBody gives a dynamic method its IL.
 func (m *Method) SetBody(body *Body) { m.body.CompareAndSwap(nil, body) }
 

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/metadata"
 )
@@ -32,10 +33,11 @@ type Universe struct {
 	// once a type is laid out.
 	HasVectors bool
 
-	resolver   Resolver
-	primitives [len(primitiveNames)]*Type
-	positions  table[Type] // stand-ins for method type parameters, by index
-	coreTypes  sync.Map    // full name to *Type
+	resolver        Resolver
+	boundReferences atomic.Int64
+	primitives      [len(primitiveNames)]*Type
+	positions       table[Type] // stand-ins for method type parameters, by index
+	coreTypes       sync.Map    // full name to *Type
 
 	mu          sync.RWMutex // guards the maps, and writes to the registries
 	constructed map[partsKey]*Type

@@ -58,7 +58,7 @@ func buffersOf(vectors mem.Ptr[ioVector], count int32) (all [][]byte) {
 func fileFunctions() table {
 	return table{
 		"Open": binding.Func3(func(c call, path text, flags int32, mode uint32) descriptor {
-			return descriptor(c.Count(func() (int, error) { return unix.Open(path.String(), translate(flags, openFlags), mode) }))
+			return descriptor(c.Count(func() (int, error) { return c.open(path.String(), translate(flags, openFlags), mode) }))
 		}),
 		"Close": binding.Func1(func(c call, fd descriptor) (status int32) {
 			c.Block(func() { status = c.Fail(unix.Close(int(fd))) })

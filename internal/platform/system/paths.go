@@ -25,23 +25,34 @@ type directoryEntry struct {
 	nameLength, kind int32
 }
 
-// onPath binds a call that takes a path.
+// noDescriptor is that of a directory in memory.
+const noDescriptor = -1
+
+// onPath binds a call that changes a path.
 func onPath(do func(path string) error) binding.Function[call] {
-	return binding.Func1(func(c call, path text) int32 { return c.Status(func() error { return do(path.String()) }) })
+	return binding.Func1(func(c call, path text) int32 {
+		return c.changing(func() error { return do(path.String()) }, path.String())
+	})
 }
 
 // onPathWith binds one that takes one more argument.
 func onPathWith[A any](do func(path string, arg A) error) binding.Function[call] {
-	return binding.Func2(func(c call, path text, arg A) int32 { return c.Status(func() error { return do(path.String(), arg) }) })
+	return binding.Func2(func(c call, path text, arg A) int32 {
+		return c.changing(func() error { return do(path.String(), arg) }, path.String())
+	})
 }
 
 func onPaths(do func(first, second string) error) binding.Function[call] {
-	return onPathWith(func(first string, second text) error { return do(first, second.String()) })
+	return binding.Func2(func(c call, first, second text) int32 {
+		return c.changing(func() error { return do(first.String(), second.String()) }, first.String(), second.String())
+	})
 }
 
 func stats(stat func(string, *unix.Stat_t) error) binding.Function[call] {
-	return onPathWith(func(path string, result mem.Ptr[fileStatus]) error {
-		return statInto(result, func(s *unix.Stat_t) error { return stat(path, s) })
+	return binding.Func2(func(c call, path text, result mem.Ptr[fileStatus]) int32 {
+		return c.Status(func() error {
+			return statInto(result, func(s *unix.Stat_t) error { return c.stat(path.String(), s, stat) })
+		})
 	})
 }
 
@@ -50,7 +61,10 @@ func pathFunctions() table {
 	return table{
 		"Stat": stats(unix.Stat), "LStat": stats(unix.Lstat),
 		"Unlink": onPath(unix.Unlink), "RmDir": onPath(unix.Rmdir), "ChDir": onPath(unix.Chdir),
-		"MkDir": onPathWith(unix.Mkdir), "ChMod": onPathWith(unix.Chmod), "Access": onPathWith(unix.Access), "MkFifo": onPathWith(unix.Mkfifo),
+		"MkDir": onPathWith(unix.Mkdir), "ChMod": onPathWith(unix.Chmod), "MkFifo": onPathWith(unix.Mkfifo),
+		"Access": binding.Func2(func(c call, path text, mode uint32) int32 {
+			return c.Status(func() error { return c.access(path.String(), mode) })
+		}),
 		"Rename": onPaths(unix.Rename), "Link": onPaths(unix.Link), "SymLink": onPaths(unix.Symlink),
 		"UTimensat": onPathWith(func(path string, times mem.Ptr[unix.Timespec]) error {
 			return unix.UtimesNanoAt(unix.AT_FDCWD, path, times.Slice(2), unix.AT_SYMLINK_NOFOLLOW)
@@ -67,6 +81,9 @@ func pathFunctions() table {
 		}),
 		"RealPath": binding.Func1(func(c call, path text) mem.Addr {
 			resolved, err := filepath.EvalSymlinks(path.String())
+			if c.World.Folder.Holds(path.String()) {
+				resolved, err = path.String(), c.access(path.String(), unix.F_OK)
+			}
 			if err == nil {
 				resolved, err = filepath.Abs(resolved)
 			}
@@ -88,6 +105,12 @@ func pathFunctions() table {
 		}),
 
 		"OpenDir": binding.Func1(func(c call, path text) platform.Handle {
+			if c.World.Folder.Holds(path.String()) {
+				if d := c.listInMemory(path.String()); d != nil {
+					return c.directories.Add(d)
+				}
+				return 0
+			}
 			fd := c.Count(func() (int, error) { return unix.Open(path.String(), unix.O_DIRECTORY|unix.O_CLOEXEC, 0) })
 			if fd < 0 {
 				return 0
@@ -97,7 +120,9 @@ func pathFunctions() table {
 		"ReadDir": binding.Func2(call.readDirectory),
 		"CloseDir": binding.Func1(func(c call, h platform.Handle) int32 {
 			d := c.directories.Take(h)
-			c.Blocks.Free(d.entries)
+			if c.Blocks.Free(d.entries); d.fd == noDescriptor {
+				return 0
+			}
 			return c.Fail(unix.Close(d.fd))
 		}),
 	}
@@ -120,6 +145,9 @@ func (c call) createUnique(template text, suffixLength int32, create func(path s
 // readDirectory returns 0 for an entry, -1 at the end, or an errno.
 func (c call) readDirectory(h platform.Handle, result mem.Ptr[directoryEntry]) int32 {
 	d := c.directories.Get(h)
+	if len(d.unread) == 0 && d.fd == noDescriptor {
+		return -1
+	}
 	if len(d.unread) == 0 {
 		switch size := c.Count(func() (int, error) { return unix.Getdents(d.fd, d.entries.Bytes(directoryBufferSize)) }); {
 		case size < 0:

@@ -22,8 +22,11 @@ type App struct {
 	Framework     sdk.Framework
 	// Properties are the arguments of AppContext.Setup, sorted by name.
 	Properties []Property
+	// Configured is those of them that runtimeconfig.json gives.
+	Configured map[string]string
 
 	assemblies assemblySet
+	isFile     func(path string) bool
 }
 
 // Property is an entry of the AppContext.
@@ -58,22 +61,39 @@ func Load(path string, framework sdk.Framework) (*App, error) {
 		return nil, err
 	}
 
-	app := &App{Main: main, BaseDir: filepath.Dir(main), Framework: framework, assemblies: own.assemblies}
+	app := &App{Main: main, BaseDir: filepath.Dir(main), Framework: framework, Configured: config.properties(), assemblies: own.assemblies, isFile: isFile}
 	for _, shared := range frameworks {
 		if err := app.assemblies.addFramework(shared, config.selfContained()); err != nil {
 			return nil, err
 		}
 	}
 	app.assemblies.add(assembly{path: main})
-
-	properties := defaultProperties()
-	maps.Copy(properties, config.properties())
-	maps.Copy(properties, app.hostProperties(own, frameworks))
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		app.Properties = append(app.Properties, Property{name, properties[name]})
-	}
+	app.setProperties(own, frameworks)
 	return app, nil
 }
+
+// InMemory describes an application whose files are not on disk.
+func InMemory(main, frameworkDir string, assemblies []string, configured map[string]string, isFile func(path string) bool) *App {
+	app := &App{Main: main, BaseDir: filepath.Dir(main), Framework: sdk.Framework{Name: sdk.FrameworkName, Dir: frameworkDir},
+		Configured: configured, assemblies: assemblySet{}, isFile: isFile}
+	for _, path := range assemblies {
+		app.assemblies.add(assembly{path: path})
+	}
+	app.setProperties(assets{}, nil)
+	return app
+}
+
+func (a *App) setProperties(own assets, frameworks []sdk.Framework) {
+	properties := defaultProperties()
+	maps.Copy(properties, a.Configured)
+	maps.Copy(properties, a.hostProperties(own, frameworks))
+	for _, name := range slices.Sorted(maps.Keys(properties)) {
+		a.Properties = append(a.Properties, Property{name, properties[name]})
+	}
+}
+
+// Assemblies returns the files that Resolve finds.
+func (a *App) Assemblies() []string { return a.assemblies.paths() }
 
 // Resolve returns the file of the assembly with a simple name, whatever the name's case.
 func (a *App) Resolve(simpleName string) (path string, ok bool) {
@@ -85,7 +105,7 @@ func (a *App) Resolve(simpleName string) (path string, ok bool) {
 func (a *App) ResolveSatellite(simpleName, culture string) (path string, ok bool) {
 	for _, folder := range []string{culture, strings.ToLower(culture)} {
 		relative := filepath.Join(folder, simpleName+".dll")
-		if path := filepath.Join(a.BaseDir, relative); filepath.IsLocal(relative) && isFile(path) {
+		if path := filepath.Join(a.BaseDir, relative); filepath.IsLocal(relative) && a.isFile(path) {
 			return path, true
 		}
 	}

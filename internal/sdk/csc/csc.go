@@ -66,21 +66,48 @@ func (c Compiler) Compile(ctx context.Context, unit Unit) (string, error) {
 	arguments := unit.arguments()
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%s %t %q %q %q %q", c.SDK.Version, unit.Generators, arguments, unit.Source, unit.Generated, files)
-	dir := filepath.Join(c.CacheDir, "programs", fmt.Sprintf("%x", hash.Sum(nil)[:12]))
+	dir := filepath.Join(c.CacheDir, Subfolder, fmt.Sprintf("%x", hash.Sum(nil)[:12]))
 	assembly := filepath.Join(dir, unit.Name+".dll")
-	if _, err := os.Stat(assembly); err == nil {
+	if isIntact(dir) {
 		return assembly, nil
 	}
 
 	scratch, err := scratchBeside(dir)
 	if err != nil {
-		return "", fmt.Errorf("cannot write to the cache: %w; set VITRO_CACHE to a folder that is writable", err)
+		return "", fmt.Errorf("%w: %w; set VITRO_CACHE to a folder that is writable", ErrUnwritable, err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
 	if err := c.build(ctx, unit, arguments, files, scratch); err != nil {
 		return "", err
 	}
-	return assembly, publish(filepath.Join(scratch, outputDir), dir, assembly)
+	if err := publish(filepath.Join(scratch, outputDir), dir); err != nil {
+		return "", fmt.Errorf("%w: %w", ErrUnwritable, err)
+	}
+	return assembly, nil
+}
+
+// Subfolder is where in vitro's cache folder the assemblies lie.
+const Subfolder = "programs"
+
+// ErrUnwritable reports that the cache folder is at fault, and not the source.
+var ErrUnwritable = errors.New("cannot write to the cache")
+
+// checksumFile lists the other files of a build, each after its hash.
+const checksumFile = ".checksums"
+
+func checksumLine(dir, name string) string {
+	content, _ := os.ReadFile(filepath.Join(dir, name)) // What cannot be read has the wrong hash.
+	return fmt.Sprintf("%x %s\n", sha256.Sum256(content), name)
+}
+
+func isIntact(dir string) bool {
+	list, _ := os.ReadFile(filepath.Join(dir, checksumFile))
+	lines, isWhole := strings.CutSuffix(string(list), "end\n")
+	for line := range strings.Lines(lines) {
+		_, name, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		isWhole = isWhole && line == checksumLine(dir, name)
+	}
+	return isWhole
 }
 
 // The folders of a build in progress.
@@ -90,21 +117,25 @@ const (
 )
 
 func scratchBeside(dir string) (string, error) {
-	if err := os.MkdirAll(filepath.Dir(dir), 0o777); err != nil {
+	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return "", err
 	}
 	return os.MkdirTemp(filepath.Dir(dir), "building-")
 }
 
 // publish renames a finished build to dir, unless another process has been quicker.
-func publish(built, dir, assembly string) error {
-	if os.Rename(built, dir) == nil {
+func publish(built, dir string) error {
+	files, err := os.ReadDir(built)
+	list := ""
+	for _, file := range files {
+		list += checksumLine(built, file.Name())
+	}
+	if err := errors.Join(err, os.WriteFile(filepath.Join(built, checksumFile), []byte(list+"end\n"), 0o666)); err != nil {
+		return err
+	}
+	if os.Rename(built, dir) == nil || isIntact(dir) {
 		return nil
 	}
-	if _, err := os.Stat(assembly); err == nil {
-		return nil
-	}
-	// A cleaner of old files took the assembly and left its folder.
 	if err := os.RemoveAll(dir); err != nil {
 		return err
 	}
@@ -119,7 +150,7 @@ func (c Compiler) build(ctx context.Context, unit Unit, arguments []string, file
 		contents[filepath.Join(outputDir, name)] = content
 	}
 	if err := writeFiles(scratch, contents); err != nil {
-		return fmt.Errorf("cannot write to the cache: %w", err)
+		return fmt.Errorf("%w: %w", ErrUnwritable, err)
 	}
 	// The compiler sees its working folder with links resolved, and matches -pathmap against that.
 	scratch, err := filepath.EvalSymlinks(scratch)

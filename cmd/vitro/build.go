@@ -1,0 +1,63 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitro/vitro/internal/build"
+	"github.com/vitro/vitro/internal/bundle"
+	"github.com/vitro/vitro/internal/host"
+)
+
+func buildCommand() *cobra.Command {
+	var program programFlags
+	var config build.Config
+	cmd := &cobra.Command{
+		Use:     "build PROGRAM -o FILE [--train [-- ARG...]]",
+		Short:   "Make one executable that needs nothing installed",
+		Example: "  vitro build hello.cs -o hello\n  vitro build app.dll -o app --train -- typical arguments",
+		Args: func(cmd *cobra.Command, args []string) error {
+			if len(args) > 1 && !config.Trains {
+				return errors.New("arguments after PROGRAM are for the run of --train")
+			}
+			return cobra.MinimumNArgs(1)(cmd, args)
+		},
+		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
+			defer program.removeScratch()
+			if source, err := os.Stat(args[0]); err == nil {
+				if old, err := os.Stat(config.Output); err == nil && os.SameFile(source, old) {
+					return fmt.Errorf("%s: it is the program itself; name another file to write", config.Output)
+				}
+			}
+			if config.App, err = program.describe(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			config.Args, config.Log = args[1:], cmd.ErrOrStderr()
+			return config.Run()
+		}),
+	}
+	program.addFramework(cmd)
+	cmd.Flags().StringVarP(&config.Output, "output", "o", "", "write the executable to `FILE`")
+	cmd.Flags().StringArrayVar(&config.Include, "include", nil, "add an assembly that is loaded by `NAME`, or its file")
+	cmd.Flags().BoolVar(&config.IncludesAll, "include-all", false, "add all assemblies of the program and the framework")
+	cmd.Flags().BoolVar(&config.Trains, "train", false, "run the program, and keep the code that it uses")
+	cobra.CheckErr(cmd.MarkFlagRequired("output"))
+	return cmd
+}
+
+// runBundled is all that a built executable does. Every argument is the program's.
+func runBundled(payload []byte, args []string) error {
+	relaxGoCollector()
+	b, err := bundle.Decode(payload)
+	if err != nil {
+		return err
+	}
+	h, err := host.New(host.Config{App: b.App(), Bundle: b, Environment: os.Environ(), Stderr: os.Stderr})
+	if err != nil {
+		return err
+	}
+	return runToEnd(h, args, os.Getenv("VITRO_STATS") != "")
+}

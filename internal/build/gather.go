@@ -1,0 +1,171 @@
+package build
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/vitro/vitro/internal/bundle"
+	"github.com/vitro/vitro/internal/codecache"
+	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/metadata"
+	"github.com/vitro/vitro/internal/sdk"
+	"github.com/vitro/vitro/internal/sdk/app"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// A gatherer fills a bundle with a program's files.
+type gatherer struct {
+	*bundle.Bundle
+	source *app.App
+	// added holds the simple names of the assemblies so far, in lower case.
+	added map[string]bool
+	// loader knows the sizes of the framework's data.
+	loader *host.Host
+}
+
+func newGatherer(source *app.App) *gatherer {
+	g := &gatherer{Bundle: bundle.New(), source: source, added: map[string]bool{}}
+	g.Main, g.Properties, g.Build = g.pathOf(source.Main), source.Configured, host.BuildID()
+	return g
+}
+
+func simpleName(path string) string {
+	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
+}
+
+func (g *gatherer) isFramework(path string) bool {
+	return filepath.Dir(path) == g.source.Framework.Dir && path != g.source.Main
+}
+
+func (g *gatherer) pathOf(path string) string {
+	if g.isFramework(path) {
+		return filepath.Join(bundle.FrameworkDir, filepath.Base(path))
+	}
+	return filepath.Join(bundle.AppDir, filepath.Base(path))
+}
+
+func (g *gatherer) gather(include []string, includesAll bool) (err error) {
+	if g.loader, err = host.New(host.Config{App: g.source}); err != nil {
+		return err
+	}
+	paths := []string{g.source.Main, g.source.Framework.CoreLib()}
+	for _, name := range include {
+		path, ok := g.source.Resolve(strings.TrimSuffix(name, ".dll"))
+		if sdk.CheckFile(name) == nil {
+			path = name
+		} else if !ok {
+			return fmt.Errorf("--include %s: neither the program nor the framework has such an assembly, and there is no such file", name)
+		}
+		paths = append(paths, path)
+	}
+	if includesAll {
+		paths = append(paths, slices.DeleteFunc(g.source.Assemblies(), isNoAssembly)...)
+	}
+	for _, path := range paths {
+		if err := g.add(path); err != nil {
+			return err
+		}
+	}
+	for _, path := range g.source.Assemblies() {
+		if !g.added[strings.ToLower(simpleName(path))] {
+			g.Omitted = append(g.Omitted, simpleName(path))
+		}
+	}
+	return nil
+}
+
+// isNoAssembly is for the native and missing files that a program's folder or manifest may list.
+func isNoAssembly(path string) bool {
+	module, err := metadata.Open(path)
+	return err != nil || module.Close() != nil
+}
+
+// add takes an assembly, its companions and all that it refers to. A reference that leads nowhere fails when it is used.
+func (g *gatherer) add(path string) (err error) {
+	key, place := strings.ToLower(simpleName(path)), g.pathOf(path)
+	if g.added[key] {
+		return nil
+	}
+	module, err := metadata.Open(path)
+	if err != nil {
+		return err
+	}
+	content := codecache.FingerprintOf(module.Image())
+	g.added[key], g.Files[place], g.Contents[place], g.Assemblies = true, module.Image(), content[:], append(g.Assemblies, place)
+	references, err := types.Try(func() (names []string) {
+		for ref := range module.Rows(metadata.TableAssemblyRef).All() {
+			names = append(names, module.AssemblyRef(ref).Name)
+		}
+		return names
+	})
+	switch {
+	case err != nil:
+	case !g.isFramework(path):
+		err = g.addCompanions(path)
+	case module.Header().ReadyToRun:
+		g.Files[place], err = g.withoutNativeCode(module)
+	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	for _, name := range references {
+		if path, ok := g.source.Resolve(name); ok && sdk.CheckFile(path) == nil {
+			if err := g.add(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// addCompanions takes an assembly's PDB, and its satellites.
+func (g *gatherer) addCompanions(path string) error {
+	dir, name := filepath.Dir(path), simpleName(path)
+	entries, err := os.ReadDir(dir)
+	companions := []string{name + ".pdb"}
+	for _, entry := range entries {
+		if entry.IsDir() {
+			companions = append(companions, filepath.Join(entry.Name(), name+".resources.dll"))
+		}
+	}
+	for _, relative := range companions {
+		if content, readErr := os.ReadFile(filepath.Join(dir, relative)); readErr == nil {
+			g.Files[filepath.Join(bundle.AppDir, relative)] = content
+		} else if !errors.Is(readErr, fs.ErrNotExist) && !errors.Is(readErr, fs.ErrPermission) {
+			return readErr
+		}
+	}
+	return err
+}
+
+func (g *gatherer) withoutNativeCode(module *metadata.Module) ([]byte, error) {
+	name, _ := module.Assembly()
+	a, err := g.loader.Runtime.Default.Load(types.NameOf(name), nil)
+	if err != nil {
+		return nil, err
+	}
+	kept, err := types.Try(func() (kept []metadata.Extent) {
+		for row := range module.Rows(metadata.TableMethodDef).All() {
+			if rva := module.MethodDef(row).RVA; rva != 0 {
+				const mostOverhead, clauseSize = 24, 24
+				body := a.Method(row, types.Generics{}).IL()
+				kept = append(kept, metadata.Extent{Start: rva, Size: mostOverhead + len(body.Code) + clauseSize*len(body.Clauses)})
+			}
+		}
+		for row := range module.Rows(metadata.TableField).All() {
+			if rva, ok := module.FieldRVA(row); ok {
+				kept = append(kept, metadata.Extent{Start: rva, Size: len(a.Field(row, types.Generics{}).Data())})
+			}
+		}
+		return kept
+	})
+	if err != nil {
+		return nil, err
+	}
+	return module.Stripped(kept)
+}
