@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"time"
@@ -62,14 +63,18 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 	return exitStatus(outcome.Status)
 }
 
-// ballast is never touched, so it costs no memory. It keeps Go's collector from running over and over while a program
-// starts, when nearly all that is allocated stays alive.
+// ballast is never touched, so it costs no memory.
 var ballast []byte //nolint:unused // Holding it is its use.
 
+// relaxGoCollector keeps Go's collector from running over and over while a program starts, when nearly all that is
+// allocated stays alive. The ballast would itself start a collection, so it waits for the first.
 func relaxGoCollector() {
-	percent := debug.SetGCPercent(-1)
-	ballast = make([]byte, 16<<20)
-	debug.SetGCPercent(percent)
+	const firstAt32MB = 800
+	percent := debug.SetGCPercent(firstAt32MB)
+	runtime.AddCleanup(new([64]byte), func(percent int) {
+		ballast = make([]byte, 16<<20)
+		debug.SetGCPercent(percent)
+	}, percent)
 }
 
 func statistics(h *host.Host) string {

@@ -39,34 +39,47 @@ func (c Config) Run() error {
 	if err != nil {
 		return err
 	}
-	output, err := c.createBeside()
+	// A wrong path is to fail at once, and a training run may change the working folder.
+	if c.Output, err = filepath.Abs(c.Output); err == nil {
+		err = c.write(func(string) error { return nil })
+	}
 	if err != nil {
 		return sdk.FileError(c.Output, err)
 	}
-	defer os.Remove(output.Name()) //nolint:errcheck // It is gone if all went well.
 	b, err := c.makeBundle()
 	if err != nil {
-		return errors.Join(err, output.Close())
+		return err
 	}
 	payload, err := b.Encode()
 	if err != nil {
-		return errors.Join(err, output.Close())
+		return err
 	}
 	c.logf("Writing %s", c.Output)
 	start := runtime.With(len(payload))
-	_, startErr := output.Write(start)
-	_, payloadErr := output.Write(payload)
-	if err = cmp.Or(startErr, payloadErr, output.Sync(), output.Close()); err == nil {
-		err = os.Rename(output.Name(), c.Output)
-	}
-	if err != nil {
+	if err := c.write(func(finished string) error { return os.Rename(finished, c.Output) }, start, payload); err != nil {
 		return sdk.FileError(c.Output, err)
 	}
 	c.reportSizes(b, len(start), len(payload))
 	return nil
 }
 
-// createBeside makes the file that is to become the output, first of all so that a wrong path fails at once.
+// write fills a file beside the output, and gives its path to a function.
+func (c Config) write(publish func(path string) error, parts ...[]byte) error {
+	file, err := c.createBeside()
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // It is gone if it was renamed.
+	for _, part := range parts {
+		_, writeErr := file.Write(part)
+		err = cmp.Or(err, writeErr)
+	}
+	if err = cmp.Or(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return publish(file.Name())
+}
+
 func (c Config) createBeside() (*os.File, error) {
 	if old, err := os.Stat(c.Output); err == nil {
 		if main, err := os.Stat(c.App.Main); !old.Mode().IsRegular() {

@@ -57,7 +57,9 @@ func walk(h *host.Host) error {
 	}
 	w := walker{Host: h, best: map[ir.Entity]float64{}, done: map[ir.Entity]bool{}}
 	w.reach(importer.Thunk{Kind: importer.FromGo, Method: main}, 1)
+	w.reach(importer.Thunk{Kind: importer.FromGo, Method: h.Runtime.CoreType("System.AppContext").MethodNamed("OnProcessExit", 0)}, 1)
 	w.made(h.Runtime.Core.String, 1)
+	w.made(h.Runtime.Core.RuntimeType, 1)
 	for len(w.pending) > 0 && budget > 0 {
 		next := w.pending[len(w.pending)-1]
 		if w.pending = w.pending[:len(w.pending)-1]; !w.done[next.target] {
@@ -102,6 +104,8 @@ func (w *walker) note(v *ir.Value, chance float64) {
 		w.reach(v.Sym.Entity, chance)
 	case v.Sym.Kind == ir.SymTypeInit:
 		w.reach(importer.Thunk{Kind: importer.FromGo, Method: class.Initializer()}, chance)
+	case v.Sym.Kind == ir.SymTypeObject && class.Kind() == types.Class && !class.IsOpen() && class.DefaultConstructor() != nil:
+		w.reach(class.DefaultConstructor(), chance/2) // It may be on its way to Activator.
 	case v.Sym.Kind == ir.SymVirtualFunction:
 		w.called(v.Sym.Entity, chance)
 	case v.Op == ir.OpAlloc, v.Op == ir.OpAllocArray:

@@ -1,6 +1,7 @@
 package codecache
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vitro/vitro/internal/metadata"
@@ -24,6 +25,8 @@ type bindings struct {
 	all   []binding
 	// confirmed is how many are known to hold in this run.
 	confirmed int
+	// homes gives the one context in which each content is met. Code cannot say which of two copies it means.
+	homes map[Fingerprint]*types.Context
 
 	// What update last found: the first binding of each assembly, whether all could be listed, and for which count
 	// of the universe's.
@@ -33,11 +36,21 @@ type bindings struct {
 }
 
 func newBindings(c *Cache, roots []*types.Assembly) bindings {
-	b := bindings{cache: c, roots: slices.Clone(roots), confirmed: len(roots), updatedAt: -1}
+	b := bindings{cache: c, roots: slices.Clone(roots), confirmed: len(roots), updatedAt: -1, homes: map[Fingerprint]*types.Context{}}
 	for _, root := range roots {
-		b.all = append(b.all, binding{assembly: root})
+		b.all, b.homes[c.fingerprint(root)] = append(b.all, binding{assembly: root}), root.Context()
 	}
 	return b
+}
+
+// isOnlyCopy takes nil for an assembly that the default context would load.
+func (b *bindings) isOnlyCopy(content Fingerprint, a *types.Assembly) bool {
+	home := b.cache.Universe.Default
+	if a != nil {
+		home = a.Context()
+	}
+	b.homes[content] = cmp.Or(b.homes[content], home)
+	return b.homes[content] == home
 }
 
 func (b *bindings) write(w *writer) {
@@ -71,6 +84,9 @@ func (b *bindings) check() bool {
 		if content != next.content {
 			return next.assembly == nil && content == Fingerprint{}
 		}
+		if !b.isOnlyCopy(content, next.assembly) {
+			return false
+		}
 	}
 	return true
 }
@@ -89,7 +105,7 @@ func (b *bindings) assemblyAt(index int) *types.Assembly {
 }
 
 // update adds the references that have been bound since. It fails if one leads to an assembly that has no fingerprint,
-// or to other content than is listed.
+// to a second copy, or to other content than is listed.
 func (b *bindings) update() bool {
 	count := b.cache.Universe.BoundReferences()
 	if count == b.updatedAt {
@@ -113,7 +129,7 @@ func (b *bindings) update() bool {
 		for ref, to := range a.AllBound() {
 			index, content := listed[reference{i, ref}], b.cache.fingerprint(to)
 			switch {
-			case content == Fingerprint{}, index > 0 && b.all[index].content != content:
+			case content == Fingerprint{}, !b.isOnlyCopy(content, to), index > 0 && b.all[index].content != content:
 				return false
 			case index > 0:
 				b.all[index].assembly = to

@@ -66,7 +66,7 @@ func (k *keyer) assembly(a *types.Assembly) {
 	case f == Fingerprint{}:
 		k.fuel = -1
 	case slices.Contains(k.roots, a):
-	case len(k.roots) == mostRoots:
+	case len(k.roots) == mostRoots, slices.ContainsFunc(k.roots, func(root *types.Assembly) bool { return k.cache.fingerprint(root) == f }):
 		k.fuel = -1
 	default:
 		k.roots = append(k.roots, a)

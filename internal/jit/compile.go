@@ -51,8 +51,6 @@ type job struct {
 	target ir.Entity
 	importer.Options
 	adopt *code.Frame
-	// saves gives the code to the store, unless it relies on facts.
-	saves bool
 	// observe, if not nil, sees the IR after each step.
 	observe func(step string, f *ir.Func)
 }
@@ -115,16 +113,17 @@ func (e *Engine) build(j job) *linked {
 	if object == nil {
 		return nil
 	}
-	if known, _ := j.Facts.(*facts); j.saves && (known == nil || !known.areUsed) {
-		e.Store.Save(j.target, object, time.Since(began))
+	return e.linkCounted(j, object, e.statsOf(j), began)
+}
+
+func (e *Engine) statsOf(j job) *TierStats {
+	switch {
+	case j.Resume:
+		return &e.stats.Loops
+	case j.Optimize:
+		return &e.stats.Optimized
 	}
-	stats := &e.stats.Quick
-	if j.Resume {
-		stats = &e.stats.Loops
-	} else if j.Optimize {
-		stats = &e.stats.Optimized
-	}
-	return e.linkCounted(j, object, stats, began)
+	return &e.stats.Quick
 }
 
 func (e *Engine) linkCounted(j job, object *code.Object, stats *TierStats, began time.Time) *linked {

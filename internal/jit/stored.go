@@ -24,15 +24,20 @@ func (e *Engine) Features() string { return e.machine.Features.String() }
 
 // buildFirst is build for the job of a first call.
 func (e *Engine) buildFirst(j job) *linked {
-	if e.Store == nil {
-		return e.build(j)
-	}
 	began := time.Now()
-	object := e.Store.Load(j.target)
-	if object == nil {
-		j.saves = true
-		return e.build(j)
+	if e.Store != nil {
+		if object := e.Store.Load(j.target); object != nil {
+			return e.linkStored(j, object, began)
+		}
 	}
+	object := e.compile(j)
+	if known, _ := j.Facts.(*facts); e.Store != nil && (known == nil || !known.areUsed) {
+		e.Store.Save(j.target, object, time.Since(began))
+	}
+	return e.linkCounted(j, object, e.statsOf(j), began)
+}
+
+func (e *Engine) linkStored(j job, object *code.Object, began time.Time) *linked {
 	for _, reloc := range object.Relocs {
 		// The importer would have bound the Go function that the code calls.
 		if m, ok := reloc.Symbol.Entity.(*types.Method); ok && reloc.Symbol.Kind == ir.SymMethodHandle && !m.HasBody() {

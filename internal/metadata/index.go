@@ -1,6 +1,7 @@
 package metadata
 
 import (
+	"hash/maphash"
 	"sort"
 	"sync"
 )
@@ -25,7 +26,8 @@ type (
 	}
 	nameIndex struct {
 		covered int
-		rows    map[typeName]Token
+		// rows has a name at its hash, or at the first after that which is free. That takes a fifth of the memory of names.
+		rows map[uint32]Token
 	}
 )
 
@@ -118,17 +120,31 @@ func (m *Module) findByName(table Table, name typeName) (Token, bool) {
 		if m.indexes.names == nil {
 			m.indexes.names = map[Table]*nameIndex{}
 		}
-		index = &nameIndex{rows: make(map[typeName]Token, rows.Len())}
+		index = &nameIndex{rows: make(map[uint32]Token, rows.Len())}
 		m.indexes.names[table] = index
 	}
 	for ; index.covered < rows.Len(); index.covered++ {
 		row := rows.At(index.covered)
 		if name, ok := m.topLevelName(row); ok {
-			index.rows[name] = row
+			index.rows[m.keyIn(index, name)] = row
 		}
 	}
-	token, ok := index.rows[name]
+	token, ok := index.rows[m.keyIn(index, name)]
 	return token, ok
+}
+
+var nameSeed = maphash.MakeSeed()
+
+func (m *Module) keyIn(index *nameIndex, name typeName) uint32 {
+	for key := uint32(maphash.Comparable(nameSeed, name)); ; key++ {
+		row, isTaken := index.rows[key]
+		if !isTaken {
+			return key
+		}
+		if other, _ := m.topLevelName(row); other == name {
+			return key
+		}
+	}
 }
 
 func (m *Module) topLevelName(token Token) (typeName, bool) {

@@ -67,6 +67,18 @@ func (m *Module) MethodDef(token Token) MethodDef {
 	return MethodDef{RVA(c[0]), ImplFlags(c[1]), MethodFlags(c[2]), m.string(c[3]), m.blob(c[4])}
 }
 
+// MethodFlags reads only those of a MethodDef.
+func (m *Module) MethodFlags(token Token) MethodFlags {
+	m.check(TableMethodDef, token)
+	return MethodFlags(m.tables[TableMethodDef].stored(token.Row(), 2))
+}
+
+// MethodName reads only that of a MethodDef.
+func (m *Module) MethodName(token Token) string {
+	m.check(TableMethodDef, token)
+	return m.string(m.tables[TableMethodDef].stored(token.Row(), 3))
+}
+
 // Param is the name and attributes of a method's parameter.
 type Param struct {
 	Flags    ParamFlags

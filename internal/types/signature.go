@@ -199,8 +199,8 @@ func sameToken(r sigResolver, x metadata.Token, s sigResolver, y metadata.Token)
 func (t *Type) findInChain(name string, want sigView, accept func(*methodDef) bool) (*Type, *methodDef) {
 	for ; t != nil && t.def != nil; t = t.Base() {
 		// Later methods win, as on .NET, when an instantiation gives two the same signature.
-		for _, m := range slices.Backward(t.def.methods()) {
-			if m.name != name || !accept(m) || m.paramCount() != want.sig.FixedParams {
+		for _, m := range slices.Backward(t.def.methodsNamed(name)) {
+			if !accept(m) || m.paramCount() != want.sig.FixedParams {
 				continue
 			}
 			if have := m.signatureUnder(t); sameSignature(have.sigResolver, have.sig, want.sigResolver, want.sig) {

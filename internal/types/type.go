@@ -213,7 +213,7 @@ func (t *Type) Underlying() *Type {
 
 // Methods returns the methods that t itself declares.
 func (t *Type) Methods() []*Method {
-	all := make([]*Method, len(t.methodDefs()))
+	all := make([]*Method, t.methodCount())
 	for i := range all {
 		all[i] = t.method(i)
 	}
@@ -222,7 +222,7 @@ func (t *Type) Methods() []*Method {
 
 // MethodAt returns the method that t declares at an index, or nil past the last.
 func (t *Type) MethodAt(index int) *Method {
-	if index >= len(t.methodDefs()) {
+	if index >= t.methodCount() {
 		return nil
 	}
 	return t.method(index)
@@ -231,9 +231,9 @@ func (t *Type) MethodAt(index int) *Method {
 // MethodNamed returns the first method of that name that t declares with that many parameters, or any if negative.
 // It returns nil if there is none.
 func (t *Type) MethodNamed(name string, params int) *Method {
-	for i, m := range t.methodDefs() {
-		if m.name == name && (params < 0 || m.paramCount() == params) {
-			return t.method(i)
+	for _, m := range t.methodDefsNamed(name) {
+		if params < 0 || m.paramCount() == params {
+			return t.method(m.index)
 		}
 	}
 	return nil
@@ -241,9 +241,9 @@ func (t *Type) MethodNamed(name string, params int) *Method {
 
 // MethodTaking returns the method of that name that t declares with those parameters, or nil.
 func (t *Type) MethodTaking(name string, params ...*Type) *Method {
-	for i, m := range t.methodDefs() {
-		if m.name == name && m.paramCount() == len(params) && slices.Equal(t.method(i).Signature().Params, params) {
-			return t.method(i)
+	for _, m := range t.methodDefsNamed(name) {
+		if m.paramCount() == len(params) && slices.Equal(t.method(m.index).Signature().Params, params) {
+			return t.method(m.index)
 		}
 	}
 	return nil
@@ -258,7 +258,12 @@ func (t *Type) Initializer() *Method {
 		return nil
 	}
 	index := t.def.initializer.get(func() int {
-		return slices.IndexFunc(t.def.methods(), func(m *methodDef) bool { return m.name == ".cctor" && m.isStatic() })
+		for _, m := range t.def.methodsNamed(".cctor") {
+			if m.isStatic() {
+				return m.index
+			}
+		}
+		return -1
 	})
 	if index < 0 {
 		return nil
@@ -290,23 +295,39 @@ func (t *Type) FieldNamed(name string) *Field {
 	return nil
 }
 
-func (t *Type) methodDefs() []*methodDef {
-	switch {
-	case t.def != nil:
-		return t.def.methods()
-	case t.IsArray():
-		return t.arrayMethods.get(t.makeArrayMethods)
+func (t *Type) arrayMethodDefs() []*methodDef {
+	if !t.IsArray() {
+		return nil
 	}
-	return nil
+	return t.arrayMethods.get(t.makeArrayMethods)
+}
+
+func (t *Type) methodCount() int {
+	if t.def != nil {
+		return len(t.def.methods().defs)
+	}
+	return len(t.arrayMethodDefs())
+}
+
+func (t *Type) methodDefsNamed(name string) []*methodDef {
+	if t.def != nil {
+		return t.def.methodsNamed(name)
+	}
+	return slices.DeleteFunc(slices.Clone(t.arrayMethodDefs()), func(m *methodDef) bool { return m.name != name })
 }
 
 func (t *Type) method(index int) *Method {
-	defs := t.methodDefs()
-	cell := &t.methods.get(func() []atomic.Pointer[Method] { return make([]atomic.Pointer[Method], len(defs)) })[index]
+	cell := &t.methods.get(func() []atomic.Pointer[Method] { return make([]atomic.Pointer[Method], t.methodCount()) })[index]
 	if m := cell.Load(); m != nil {
 		return m
 	}
-	m := &Method{def: defs[index], owner: t, args: defs[index].params(), context: t.context}
+	m := &Method{owner: t, context: t.context}
+	if t.def != nil {
+		m.def = t.def.method(index)
+	} else {
+		m.def = t.arrayMethodDefs()[index]
+	}
+	m.args = m.def.params()
 	return intern(t.u, &t.u.methods, cell, m, (*uint32)(&m.id))
 }
 

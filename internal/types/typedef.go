@@ -18,7 +18,8 @@ type typeDef struct {
 	hasVariance     bool
 
 	complete      atomic.Bool // it is known to implement all that it must
-	methodList    lazy[[]*methodDef]
+	methodList    lazy[methodList]
+	nameHashes    lazy[[]byte]
 	fieldList     lazy[[]*fieldDef]
 	overrideList  lazy[[]*override]
 	interfaceList lazy[[]*Type]
@@ -105,22 +106,71 @@ func (d *typeDef) isGrowing() bool {
 	return d.token == metadata.GlobalType && !d.assembly.module.IsFinished(d.token)
 }
 
-func (d *typeDef) methods() []*methodDef {
+// A methodList reads each row only when it is asked for, since a program uses few of a large type's methods.
+type methodList struct {
+	rows metadata.List
+	defs []atomic.Pointer[methodDef]
+}
+
+func (d *typeDef) methods() methodList {
+	if d.isGrowing() {
+		return methodList{}
+	}
+	return d.methodList.get(func() methodList {
+		d.checkCreated()
+		rows := d.assembly.module.Methods(d.token)
+		return methodList{rows, make([]atomic.Pointer[methodDef], rows.Len())}
+	})
+}
+
+func (d *typeDef) method(index int) *methodDef {
+	list := d.methods()
+	if m := list.defs[index].Load(); m != nil {
+		return m
+	}
+	token := list.rows.At(index)
+	row := d.assembly.module.MethodDef(token)
+	return publish(&list.defs[index], &methodDef{assembly: d.assembly, owner: d, index: index, token: token,
+		name: row.Name, flags: row.Flags, impl: row.ImplFlags, rva: row.RVA, blob: row.Signature})
+}
+
+func (d *typeDef) methodsNamed(name string) (found []*methodDef) {
 	if d.isGrowing() {
 		return nil
 	}
-	return d.methodList.get(func() []*methodDef {
-		d.checkCreated()
-		rows := d.assembly.module.Methods(d.token)
-		defs, all := make([]methodDef, rows.Len()), make([]*methodDef, rows.Len())
-		for i := range all {
-			m, row := &defs[i], d.assembly.module.MethodDef(rows.At(i))
-			m.assembly, m.owner, m.index, m.token = d.assembly, d, i, rows.At(i)
-			m.name, m.flags, m.impl, m.rva, m.blob = row.Name, row.Flags, row.ImplFlags, row.RVA, row.Signature
-			all[i] = m
+	hashes := d.nameHashes.get(func() []byte {
+		rows := d.methods().rows
+		hashes := make([]byte, rows.Len())
+		for i := range hashes {
+			hashes[i] = nameHash(d.assembly.module.MethodName(rows.At(i)))
 		}
-		return all
+		return hashes
 	})
+	wanted := nameHash(name)
+	for index, hash := range hashes {
+		if hash == wanted && d.method(index).name == name {
+			found = append(found, d.method(index))
+		}
+	}
+	return found
+}
+
+func nameHash(name string) byte {
+	if name == "" {
+		return 0
+	}
+	return byte(len(name))*37 + name[0] + name[len(name)/2]*11 + name[len(name)-1]*5
+}
+
+// methodsWith returns those that have a flag, without reading the names of the others.
+func (d *typeDef) methodsWith(flag metadata.MethodFlags) (found []*methodDef) {
+	rows := d.methods().rows
+	for index := range rows.Len() {
+		if d.assembly.module.MethodFlags(rows.At(index)).Has(flag) {
+			found = append(found, d.method(index))
+		}
+	}
+	return found
 }
 
 func (d *typeDef) fields() []*fieldDef {

@@ -3,6 +3,8 @@ package types
 import (
 	"fmt"
 	"slices"
+
+	"github.com/vitro/vitro/internal/metadata"
 )
 
 // A class's virtual table starts as a copy of its base's. Each virtual method that the class declares then takes the
@@ -20,7 +22,7 @@ type slotTable struct {
 
 func (d *typeDef) slotTable() *slotTable {
 	return d.slots.get(func() *slotTable {
-		s := &slotTable{declared: slices.Repeat([]int32{-1}, len(d.methods()))}
+		s := &slotTable{declared: slices.Repeat([]int32{-1}, len(d.methods().defs))}
 		if d.self.IsInterface() {
 			s.numberInterface(d)
 		} else {
@@ -37,8 +39,8 @@ func (s *slotTable) add(m *methodDef) {
 
 func (s *slotTable) numberInterface(d *typeDef) {
 	for _, static := range []bool{false, true} {
-		for _, m := range d.methods() {
-			if m.isVirtual() && m.isStatic() == static {
+		for _, m := range d.methodsWith(metadata.MethodVirtual) {
+			if m.isStatic() == static {
 				s.add(m)
 			}
 		}
@@ -52,8 +54,8 @@ func (s *slotTable) buildClass(d *typeDef) {
 		inherited = base.def.slotTable().slots
 	}
 	s.slots = slices.Clone(inherited)
-	for _, m := range d.methods() {
-		if !m.isVirtual() || m.isStatic() {
+	for _, m := range d.methodsWith(metadata.MethodVirtual) {
+		if m.isStatic() {
 			continue
 		}
 		if overridden := m.overridesByName(base); overridden != nil {

@@ -145,20 +145,19 @@ func (rt *Runtime) describeNullable(table mem.Addr, t *types.Type) {
 
 func typeFlags(t *types.Type) abi.MTFlag {
 	flags := category(t) | abi.HasUnlistedInterfaces
-	for flag, isSet := range map[abi.MTFlag]bool{
-		abi.IsGenericInstance:        t.IsGeneric(),
-		abi.IsGenericDefinition:      t.IsGenericDefinition(),
-		abi.IsByRefLike:              t.IsByRefLike(),
-		abi.HasDefaultConstructor:    t.Kind() == types.ValueType && t.DefaultConstructor() != nil,
-		abi.HasFinalizer:             t.Finalizer() != nil,
-		abi.IsCollectible:            t.Context().IsCollectible(),
-		abi.IsDynamicCastable:        t.IsDynamicallyCastable(),
-		abi.ContainsGenericVariables: t.IsOpen(),
-	} {
+	set := func(flag abi.MTFlag, isSet bool) {
 		if isSet {
 			flags |= flag
 		}
 	}
+	set(abi.IsGenericInstance, t.IsGeneric())
+	set(abi.IsGenericDefinition, t.IsGenericDefinition())
+	set(abi.IsByRefLike, t.IsByRefLike())
+	set(abi.HasDefaultConstructor, t.Kind() == types.ValueType && t.DefaultConstructor() != nil)
+	set(abi.HasFinalizer, t.Finalizer() != nil)
+	set(abi.IsCollectible, t.Context().IsCollectible())
+	set(abi.IsDynamicCastable, t.IsDynamicallyCastable())
+	set(abi.ContainsGenericVariables, t.IsOpen())
 	return flags
 }
 

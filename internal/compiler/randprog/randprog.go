@@ -91,7 +91,7 @@ var grammar = map[string]rule{
 		"(<int> + <int>)", "(<int> - <int>)", "(<int> * <int>)", "($ * <int>)", "(<int> & <int>)", "(<int> | <int>)", "(<int> ^ <int>)",
 		"(<int> << <int>)", "(<int> >> <int>)", "(<int> >>> <small>)", "(<int> / (<place> & 15))", "(<int> / 7)", "(x << 5 | x >>> 27)", "(y >>> a | y << (32 - a))", "(<int> % 10)",
 		"(int)((uint)<int> % 3)", "(sbyte)<int>", "(ushort)<int>", "(int)(wide >> <small>)", "(int)(real * <int>)", "checked(<place> + <place>)",
-		"(<bool> ? <int> : <int>)", "(<bool> ? 1 : 0)", "Clamp(<int>, 9)", "Math.Max(<int> + 0, b)", "Guarded(<int>, ref <place>)",
+		"(<bool> ? (int)<int> : <int>)", "(<bool> ? 1 : 0)", "Clamp(<int>, 9)", "Math.Max(<int> + 0, b)", "Guarded(<int>, ref <place>)",
 		"d.Step(<int>)", "p.Step(<int>)", "((IStep)p).Step(<int>)", "(int)(object)(<int> + 0)", "Apply(Negate, <int>)", "Apply(n => n * a, <int>)",
 		"Apply(a > 4 ? Negate : c.Step, <int>)", "<place>++"}},
 	"bool": {7, []string{"<place> < <const>", "a > b", "x == y", "(uint)x < 5", "($ & 1) == 0", "d is Other", "real < a",

@@ -68,11 +68,11 @@ func assembliesIn(dir string) ([]string, error) {
 	if err != nil {
 		return nil, sdk.FileError(dir, err)
 	}
-	var paths []string
+	paths, prefix := make([]string, 0, len(entries)), strings.TrimSuffix(dir, "/")+"/"
 	for _, extension := range []string{".exe", ".dll"} {
 		for _, entry := range entries {
 			if strings.EqualFold(filepath.Ext(entry.Name()), extension) && !entry.IsDir() {
-				paths = append(paths, filepath.Join(dir, entry.Name()))
+				paths = append(paths, prefix+entry.Name())
 			}
 		}
 	}
