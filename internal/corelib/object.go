@@ -17,12 +17,6 @@ import (
 
 func objectFunctions() table {
 	return table{
-		"RuntimeHelpers::TryGetHashCode": binding.Func1(func(_ call, o vm.Object) int32 {
-			if o == 0 {
-				return 0
-			}
-			return int32(abi.Header(heap.Header(o.Addr()).Load()) & abi.HeaderHashMask)
-		}),
 		"ObjectNative_GetHashCodeSlow": binding.Func1(func(c call, o slot) int32 {
 			if c.get(o) == 0 {
 				return 0

@@ -99,7 +99,11 @@ func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
 	case abi.HelperInitType:
 		t.Initialize(t.FlaggedType(args[0]))
 	case abi.HelperLookup:
-		return s.lookUp(s.cacheAt(args[0]), t.Pin(vm.Object(args[2])))
+		cache := s.cacheAt(args[0])
+		if cache.symbol.Kind == ir.SymAnswers {
+			return s.answer(cache, args[1])
+		}
+		return s.lookUp(cache, t.Pin(vm.Object(args[2])))
 	case abi.HelperCastFailed, abi.HelperCheckUnbox:
 		from, to := t.TypeOf(vm.Object(args[0])), t.TypeFor(vm.TypeHandle(args[1]))
 		if helper == abi.HelperCastFailed || !from.UnboxesTo(to) {
@@ -159,4 +163,14 @@ func (s *server) lookUp(cache *typeCache, object vm.Object) (value mem.Addr) {
 		s.put(cache, key, value)
 	}
 	return value
+}
+
+func (s *server) answer(cache *typeCache, key mem.Addr) mem.Addr {
+	frame := s.t.Scratch(mem.WordSize)
+	frame.SetWord(key)
+	s.t.Native(cache.symbol.Entity.(*types.Method))(s.t, frame)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.put(cache, key, frame.Word())
+	return frame.Word()
 }

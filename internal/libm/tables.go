@@ -14,9 +14,10 @@ const Steps = 128
 // LogStart is the bits of the least number that LogTable covers. It goes up to twice that, so that 1 lies inside.
 const LogStart = 0x3FE6 << 48
 
-// Ln2 and HalfTurn are ln 2 and pi, each as a sum of floats.
+// Ln2, Ln10 and HalfTurn, which is pi, are each a sum of floats.
 var (
 	Ln2      = [...]float64{ln2.hi, ln2.lo}
+	Ln10     = [...]float64{ln10.hi, ln10.lo}
 	HalfTurn = [...]float64{2 * quarter1, 2 * quarter2, 2 * quarter3}
 )
 
@@ -60,4 +61,13 @@ var LogTable = table(Steps, func(i float64) []float64 {
 	}
 	y := log(factor).neg()
 	return []float64{factor, y.hi, y.lo, 0}
+})
+
+// ArctangentTable has the two parts of atan(i/Steps). Its rows past Steps only make its size a power of two.
+var ArctangentTable = table(2*Steps, func(i float64) []float64 {
+	if i == 0 || i > Steps {
+		return []float64{0, 0}
+	}
+	y := correctedAngle(math.Atan(i/Steps), wide{hi: i / Steps}, wide{hi: 1})
+	return []float64{y.hi, y.lo}
 })

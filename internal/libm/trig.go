@@ -60,16 +60,20 @@ func Tan(x float64) float64 {
 	return sine(r, turns).div(sine(r, turns+1)).hi
 }
 
-// angleOf corrects Go's angle of a point by how far the point lies off the line at that angle.
 func angleOf(y, x wide) float64 {
 	const tiny, huge = 1e-150, 1e150
 	guess, size := math.Atan2(y.hi, x.hi), math.Abs(x.hi)+math.Abs(y.hi)
 	if !(tiny < size && size < huge && math.Abs(guess) > tiny) {
 		return guess
 	}
+	return correctedAngle(guess, y, x).hi
+}
+
+// correctedAngle adds to a guess how far a point lies off the line at that angle.
+func correctedAngle(guess float64, y, x wide) wide {
 	r, turns := reduce(guess)
 	sin, cos := sine(r, turns), sine(r, turns+1)
-	return guess + y.mul(cos).add(x.mul(sin).neg()).hi/(x.hi*cos.hi+y.hi*sin.hi)
+	return exactSum(guess, y.mul(cos).add(x.mul(sin).neg()).hi/(x.hi*cos.hi+y.hi*sin.hi))
 }
 
 // Atan2 returns the angle of a point.

@@ -29,7 +29,12 @@ func (c *Compiler) emitObjectOperation(v *ir.Value) {
 	case ir.OpIsInstance:
 		c.emitIsInstance(v)
 	case ir.OpLookup:
-		c.lookUp(c.symbol(v.Sym), v.Args[0])
+		if v.Flags.Has(ir.Exact) {
+			c.loadValue(rax, v.Args[0])
+			c.lookUpKey(c.symbol(v.Sym), v.Args[0])
+		} else {
+			c.lookUp(c.symbol(v.Sym), v.Args[0])
+		}
 		c.define(v, rax)
 	case ir.OpInitType:
 		flag := c.symbol(v.Sym)
@@ -72,6 +77,11 @@ func (c *Compiler) askAboutType(v *ir.Value, helper abi.Helper) {
 // lookUp leaves in RAX what a type cache holds for an object's type.
 func (c *Compiler) lookUp(cache operand, object *ir.Value) {
 	c.mov(qword, rax, c.pointee(object, rax, true))
+	c.lookUpKey(cache, object)
+}
+
+// lookUpKey takes the key in RAX.
+func (c *Compiler) lookUpKey(cache operand, object *ir.Value) {
 	c.mov(dword, rdx, cache.plus(abi.CacheMask))
 	c.alu(and, dword, rdx, rax.operand())
 	c.alu(add, qword, rdx, cache.plus(abi.CacheTable))

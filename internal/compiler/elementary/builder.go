@@ -1,6 +1,7 @@
 package elementary
 
 import (
+	"math"
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -84,4 +85,40 @@ func (b Builder) row(table string, width int, index *ir.Value) (row []*ir.Value)
 		row = append(row, b.Emit(v))
 	}
 	return row
+}
+
+func (b Builder) constant(parts [2]float64) wide { return wide{b.number(parts[0]), b.number(parts[1])} }
+func (b Builder) exact(x *ir.Value) wide         { return wide{x, b.number(0)} }
+func (b Builder) neg(x wide) wide                { return wide{b.op(ir.OpNeg, x.hi), b.op(ir.OpNeg, x.lo)} }
+func (b Builder) abs(x wide) wide                { return wide{b.op(ir.OpAbs, x.hi), b.timesSignOf(x.lo, x.hi)} }
+func (b Builder) bits(x *ir.Value) *ir.Value     { return b.convert(ir.OpBitcast, ir.I64, x) }
+
+func (b Builder) timesSignOf(x, other *ir.Value) *ir.Value {
+	return b.convert(ir.OpBitcast, ir.F64, b.op(ir.OpXor, b.bits(x), b.op(ir.OpAnd, b.bits(other), b.word(math.MinInt64))))
+}
+
+func (b Builder) isBetween(x *ir.Value, least, most float64) *ir.Value {
+	return b.op(ir.OpAnd, b.compare(ir.Gt, x, b.number(least)), b.compare(ir.Lt, x, b.number(most)))
+}
+
+func (b Builder) choose(condition *ir.Value, yes, no wide) wide {
+	part := func(yes, no *ir.Value) *ir.Value {
+		return b.convert(ir.OpBitcast, ir.F64, b.Emit(b.F.NewValue(ir.OpSelect, ir.I64, condition, b.bits(yes), b.bits(no))))
+	}
+	return wide{part(yes.hi, no.hi), part(yes.lo, no.lo)}
+}
+
+func (b Builder) plus(x, y wide) wide {
+	sum := b.exactSum(x.hi, y.hi)
+	return b.sum(sum.hi, b.add(sum.lo, b.add(x.lo, y.lo)))
+}
+
+func (b Builder) times(x, y wide) wide {
+	p := b.product(x.hi, y.hi)
+	return wide{p.hi, b.fma(x.hi, y.lo, b.fma(x.lo, y.hi, p.lo))}
+}
+
+func (b Builder) quotient(x, y wide) wide {
+	q := b.op(ir.OpDiv, x.hi, y.hi)
+	return b.sum(q, b.op(ir.OpDiv, b.fused("vfnmadd213sd", q, y.lo, b.add(b.fused("vfnmadd213sd", q, y.hi, x.hi), x.lo)), y.hi))
 }

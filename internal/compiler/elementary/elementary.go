@@ -1,4 +1,4 @@
-// Package elementary writes exponentials, logarithms, sines and cosines as IR, since a call into Go costs more than they do.
+// Package elementary writes the common functions of Math as IR, since a call into Go costs more than they do.
 //
 // Each takes the nearest row of a table, and a short series for the rest. The leading terms are carried in two floats, so
 // the error stays near half of the last place. They need fused multiplication, and leave unusual arguments to package libm.
@@ -24,9 +24,35 @@ func Named(name string) Function {
 	case "Pow":
 		return pow
 	case "Sin":
-		return func(b Builder, args []*ir.Value) (_, _ *ir.Value) { return b.sine(args[0], 0) }
+		return func(b Builder, args []*ir.Value) (_, _ *ir.Value) {
+			return b.sine(args[0], 0).hi, b.isReducible(args[0])
+		}
 	case "Cos":
-		return func(b Builder, args []*ir.Value) (_, _ *ir.Value) { return b.sine(args[0], libm.Steps/2) }
+		return func(b Builder, args []*ir.Value) (_, _ *ir.Value) {
+			return b.sine(args[0], libm.Steps/2).hi, b.isReducible(args[0])
+		}
+	case "Log2":
+		return logTo(libm.Ln2)
+	case "Log10":
+		return logTo(libm.Ln10)
+	case "Tan":
+		return tan
+	case "Tanh":
+		return tanh
+	case "Atan":
+		return func(b Builder, args []*ir.Value) (_, _ *ir.Value) {
+			return b.angle(b.exact(args[0]), b.exact(b.number(1)))
+		}
+	case "Atan2":
+		return func(b Builder, args []*ir.Value) (_, _ *ir.Value) { return b.angle(b.exact(args[0]), b.exact(args[1])) }
+	case "Asin":
+		return func(b Builder, args []*ir.Value) (_, _ *ir.Value) {
+			return b.angle(b.exact(args[0]), b.otherLeg(args[0]))
+		}
+	case "Acos":
+		return func(b Builder, args []*ir.Value) (_, _ *ir.Value) {
+			return b.angle(b.otherLeg(args[0]), b.exact(args[0]))
+		}
 	}
 	return nil
 }
@@ -49,14 +75,28 @@ func (b Builder) nearest(x *ir.Value, scale float64) (float, integer *ir.Value) 
 }
 
 func (b Builder) exp(x wide) (result, holds *ir.Value) {
-	const largest, stepBits = 700, 7
+	const largest = 700
 	k, bits := b.nearest(x.hi, libm.Steps/math.Ln2)
 	r := b.add(b.fma(k, b.number(-libm.Ln2[0]/libm.Steps), x.hi), b.fma(k, b.number(-libm.Ln2[1]/libm.Steps), x.lo))
 	power := b.row(libm.ExpTable(), 2, bits)
-	grown := b.fma(b.mul(r, r), b.series(r, 1.0/2, 1.0/6, 1.0/24, 1.0/120, 1.0/720), r)
-	scale := b.op(ir.OpShl, b.op(ir.OpAdd, b.op(ir.OpShr, bits, b.word(stepBits)), b.word(1023)), b.word(52))
-	result = b.mul(b.add(power[0], b.fma(power[0], grown, power[1])), b.convert(ir.OpBitcast, ir.F64, scale))
+	result = b.mul(b.add(power[0], b.fma(power[0], b.add(r, b.expTail(r)), power[1])), b.powerOfTwo(bits))
 	return result, b.compare(ir.Lt, b.op(ir.OpAbs, x.hi), b.number(largest))
+}
+
+// expTail returns e^r - 1 - r, for an r of at most half a step.
+func (b Builder) expTail(r *ir.Value) *ir.Value {
+	return b.mul(b.mul(r, r), b.series(r, 1.0/2, 1.0/6, 1.0/24, 1.0/120, 1.0/720))
+}
+
+// powerOfTwo returns that which the table leaves out for some steps.
+func (b Builder) powerOfTwo(steps *ir.Value) *ir.Value {
+	const stepBits = 7
+	return b.convert(ir.OpBitcast, ir.F64, b.op(ir.OpShl, b.op(ir.OpAdd, b.op(ir.OpShr, steps, b.word(stepBits)), b.word(1023)), b.word(52)))
+}
+
+// isReducible leaves out zero, for its sign.
+func (b Builder) isReducible(angle *ir.Value) *ir.Value {
+	return b.isBetween(b.op(ir.OpAbs, angle), 1e-300, 1<<30)
 }
 
 // isNormal reports whether a number is positive and finite, and has all its precision.
@@ -81,8 +121,7 @@ func (b Builder) log(x *ir.Value) wide {
 }
 
 // sine returns that of an angle plus some steps of the table.
-func (b Builder) sine(x *ir.Value, steps int64) (result, holds *ir.Value) {
-	const least, largest = 1e-300, 1 << 30
+func (b Builder) sine(x *ir.Value, steps int64) wide {
 	k, bits := b.nearest(x, libm.Steps/math.Pi)
 	back := func(part int) *ir.Value { return b.number(-libm.HalfTurn[part] / libm.Steps) }
 	second := b.product(k, back(1))
@@ -94,6 +133,5 @@ func (b Builder) sine(x *ir.Value, steps int64) (result, holds *ir.Value) {
 	bend := b.fma(sin[0], b.series(square, -1.0/2, 1.0/24, -1.0/720), b.mul(rise.hi, b.series(square, -1.0/6, 1.0/120, -1.0/5040)))
 	whole := b.sum(sin[0], rise.hi)
 	rest := b.add(b.fma(cos[0], r.lo, b.fma(cos[1], r.hi, sin[1])), b.add(rise.lo, whole.lo))
-	size := b.op(ir.OpAbs, x)
-	return b.add(whole.hi, b.fma(square, bend, rest)), b.op(ir.OpAnd, b.compare(ir.Gt, size, b.number(least)), b.compare(ir.Lt, size, b.number(largest)))
+	return b.sum(whole.hi, b.fma(square, bend, rest))
 }

@@ -131,8 +131,7 @@ func (t *translator) binary(o operation) *ir.Value {
 	case result.IsFloat() && (o.op > ir.OpRem || o.flags != 0):
 		invalid("an integer instruction is given floats")
 	case result.IsFloat() && o.op == ir.OpRem:
-		bits := func(v *ir.Value) *ir.Value { return t.op(ir.OpBitcast, ir.I64, t.convert(v, ir.F64, false)) }
-		return t.convert(t.op(ir.OpBitcast, ir.F64, t.helper(abi.HelperFloatRem, ir.I64, bits(a), bits(b))), result, false)
+		return t.convert(t.floatRemainder(t.convert(a, ir.F64, false), t.convert(b, ir.F64, false)), result, false)
 	case result.IsFloat():
 	case o.op == ir.OpDiv || o.op == ir.OpRem:
 		t.checkDivision(a, b, o.flags.Has(ir.Unsigned))

@@ -200,6 +200,10 @@ func (t *translator) loadVirtualFunction(m *types.Method) {
 
 // callGo writes the body of a method that a Go function stands for.
 func (t *translator) callGo(args []item) {
+	if isQuestionOfType(t.method) {
+		t.recallAnswer(args[0].value())
+		return
+	}
 	t.computeUsualCases(args)
 	frame := place{base: t.f.NewLocal(FrameSize(t.method), mem.WordSize).Addr}
 	next := frame

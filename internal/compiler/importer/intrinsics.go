@@ -263,6 +263,15 @@ func helperIntrinsic(name string) intrinsic {
 		return verdict(func(m *types.Method) bool { return m.Args()[0].ContainsReferences() || m.Args()[0].ContainsByRefs() })
 	case "RuntimeHelpers.IsBitwiseEquatable":
 		return verdict(func(m *types.Method) bool { return isBitwiseEquatable(m.Args()[0]) })
+	case "RuntimeHelpers.TryGetHashCode":
+		return always(func(t *translator, _ *types.Method) {
+			object, hash := t.popAddress(), t.temp(t.shape(t.core.Int32))
+			t.storeScalar(ir.I32, hash, t.int32(0))
+			t.when(t.nonZero(object), func() {
+				t.storeScalar(ir.I32, hash, t.loadScalar(ir.I32, place{base: object, offset: abi.HeaderOffset, flags: ir.Volatile}))
+			})
+			t.pushValue(t.op(ir.OpAnd, ir.I32, t.loadScalar(ir.I32, hash), t.int32(int(abi.HeaderHashMask))))
+		})
 	case "RuntimeHelpers.IsKnownConstant":
 		return constant(0)
 	case "RuntimeHelpers.EnumEquals":

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/elementary"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/types"
@@ -138,4 +139,21 @@ func (t *translator) computeUsualCases(args []item) {
 	t.pushValue(result)
 	t.leaveMethod()
 	t.block = unusual
+}
+
+func (t *translator) floatRemainder(x, y *ir.Value) *ir.Value {
+	result, holds := t.temp(t.shape(t.core.Float64)), t.int32(0)
+	if t.u.HasVectors {
+		var usual *ir.Value
+		usual, holds = elementary.Remainder(elementary.Builder{F: t.f, Emit: t.emit}, []*ir.Value{x, y})
+		t.storeScalar(ir.F64, result, usual)
+	}
+	from := t.block
+	t.when(t.isZero(holds), func() {
+		t.storeScalar(ir.I64, result, t.helper(abi.HelperFloatRem, ir.I64, t.op(ir.OpBitcast, ir.I64, x), t.op(ir.OpBitcast, ir.I64, y)))
+	})
+	if t.block != from {
+		from.Terminator().SetChance(0)
+	}
+	return t.loadScalar(ir.F64, result)
 }

@@ -101,7 +101,7 @@ const (
 	OpAlloc      // Sym: a SymType with no finalizer, Int: its size, at most abi.MaxInlineAlloc. Gives a zeroed object
 	OpAllocArray // (length, a word) Sym: the SymType of a vector or of string, Int: the component size; StringLayout
 	OpIsInstance // (object) Sym: a SymType; Exact, NonNull. Gives 1 or 0, and 0 for null
-	OpLookup     // (object that is not null) Sym: a type cache. Gives the word that it holds for the object's type
+	OpLookup     // (object that is not null) Sym: a type cache. Gives the word that it holds for the object's type; if Exact, for the operand itself
 	OpInitType   // Sym: a SymTypeInit. Runs the type's initializer unless it has run
 
 	// Calls.

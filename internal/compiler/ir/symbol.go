@@ -30,6 +30,7 @@ const (
 	SymMethodHandle               // a method
 	SymDispatch                   // a virtual or interface method: a type cache that gives the code to call
 	SymVirtualFunction            // a virtual or interface method: a type cache that gives the function pointer
+	SymAnswers                    // a method that Go serves: a type cache that gives its result for its one argument
 	SymFieldHandle                // a field
 	SymStatic                     // a static field: its storage
 	SymImageData                  // a field with data in an image: a cell that holds the data's address
@@ -43,7 +44,7 @@ const (
 
 var symbolKindNames = [SymbolKindCount]string{
 	"none", "type", "typeobject", "typeinit", "entry", "function", "counter", "profile", "methodhandle", "dispatch",
-	"virtualfunction", "fieldhandle", "static", "imagedata", "threadstatic", "string", "table", "instruction",
+	"virtualfunction", "answers", "fieldhandle", "static", "imagedata", "threadstatic", "string", "table", "instruction",
 }
 
 func (k SymbolKind) String() string { return symbolKindNames[k] }

@@ -1,13 +1,15 @@
 package compression
 
 import (
-	"compress/flate"
-	"compress/gzip"
-	"compress/zlib"
 	"errors"
 	"hash/crc32"
 	"io"
 	"iter"
+
+	"github.com/klauspost/compress/gzip"
+	"github.com/klauspost/compress/zlib"
+
+	"github.com/klauspost/compress/flate"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
