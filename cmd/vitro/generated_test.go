@@ -39,6 +39,9 @@ func TestGenerated(t *testing.T) {
 			for _, pass := range opt.Optional() {
 				modes = append(modes, []string{"--tier=optimized", "--disable=" + pass, assembly})
 			}
+			if detectsRaces() {
+				modes = modes[:1]
+			}
 			want := run("--tier=quick", assembly)
 			for _, mode := range modes {
 				for i, got := range run(mode...) {

@@ -4,6 +4,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime/debug"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -54,4 +56,10 @@ func TestScripts(t *testing.T) {
 			},
 		},
 	})
+}
+
+// detectsRaces reports whether the compiler runs ten times slower. Tests then leave out the modes that add no concurrency.
+func detectsRaces() bool {
+	info, _ := debug.ReadBuildInfo()
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }

@@ -26,13 +26,17 @@ func TestPrograms(t *testing.T) {
 	if err != nil || len(sources) == 0 {
 		t.Fatalf("found no programs: %v", err)
 	}
+	// Verifying bypasses the code cache. The second mode runs the code that the first stored.
+	modes := []string{"--tier=auto", "--gc-stress=5000", "--verify-ir", "--verify-ir --tier=quick", "--verify-ir --tier=optimized"}
+	if detectsRaces() {
+		modes = modes[:1]
+	}
 	for _, source := range sources {
 		stem := strings.TrimSuffix(source, ".cs")
 		t.Run(filepath.Base(filepath.Dir(stem))+"/"+filepath.Base(stem), func(t *testing.T) {
 			t.Parallel()
 			p := loadProgram(t, stem)
-			// Verifying bypasses the code cache. The last mode runs the code that the one before it stored.
-			for _, mode := range []string{"--verify-ir", "--verify-ir --tier=quick", "--verify-ir --tier=optimized", "--tier=auto", "--gc-stress=5000"} {
+			for _, mode := range modes {
 				p.check(t, mode)
 			}
 		})
