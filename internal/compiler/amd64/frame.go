@@ -194,6 +194,9 @@ func (c *Compiler) emitPrologue() {
 	}
 	if rest := f.size - f.saveBase - int32(len(f.saved)*mem.WordSize); rest > 0 && !c.isConfined() {
 		c.aluImm(sub, qword, rsp.operand(), rest)
+		for offset := 0; c.f.ClearsFrame && offset < int(rest); offset += mem.WordSize {
+			c.storeImm(ir.I64, at(rsp, offset), 0)
+		}
 	}
 	if f.stackTop != 0 {
 		c.store(at(rbp, int(f.stackTop)), rsp)

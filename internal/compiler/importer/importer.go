@@ -20,6 +20,8 @@
 package importer
 
 import (
+	"strings"
+
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -84,6 +86,8 @@ func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *
 	method := target.(*types.Method)
 	checkRunnable(method)
 	im.f = arena.NewFunc(origin, im.callee(method).call.Signature)
+	// Programs expect a collection that they ask for to free what their earlier calls dropped.
+	im.f.ClearsFrame = method.Owner().Is("System", "GC") && strings.Contains(method.Name(), "Collect")
 	im.retrying(func() *translator { return im.newTranslator(method, origin) })
 	return im.f
 }

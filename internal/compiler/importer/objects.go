@@ -26,7 +26,8 @@ func (t *translator) objectInstruction(in il.Instruction) {
 		t.push(t.cast(t.pop(), class))
 	case il.Isinst:
 		it := t.pop()
-		t.push(object(t.op(ir.OpSelect, ir.Ref, t.isInstance(it, boxedAs(class)), it.integer(), t.null()), referenceClass(class)))
+		it.parts[0] = t.widen(it.integer(), false)
+		t.push(object(t.op(ir.OpSelect, ir.Ref, t.isInstance(it, boxedAs(class)), it.parts[0], t.null()), referenceClass(class)))
 	case il.Unbox:
 		t.pushValue(t.addressOf(t.unbox(t.popAddress(), class)))
 	case il.UnboxAny:

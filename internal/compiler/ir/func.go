@@ -12,6 +12,8 @@ type Func struct {
 	Handlers []*Handler
 	// SharedLocals is how many of the first Locals quick code shares with code that adopts its frame.
 	SharedLocals int
+	// ClearsFrame asks that no word which an earlier call left on the stack lies in the frame.
+	ClearsFrame bool
 	// Probes lists the parts of the profile that the code fills, which takes ProfileSize bytes.
 	Probes      []Probe
 	ProfileSize int32
