@@ -54,6 +54,10 @@ func (g *gatherer) gather(include []string, includesAll bool) (err error) {
 		return err
 	}
 	paths := []string{g.source.Main, g.source.Framework.CoreLib()}
+	// CoreLib loads this one by name, for the lines in a stack trace.
+	if path, ok := g.source.Resolve("System.Diagnostics.StackTrace"); ok {
+		paths = append(paths, path)
+	}
 	for _, name := range include {
 		path, ok := g.source.Resolve(strings.TrimSuffix(name, ".dll"))
 		if sdk.CheckFile(name) == nil {

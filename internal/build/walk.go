@@ -20,10 +20,11 @@ import (
 
 const (
 	// The walk's budget is a base, and more for each byte of the program's own assemblies.
-	baseBudget    = 1000 << 10
-	largestBudget = 24 << 20
+	baseBudget    = 500 << 10
+	largestBudget = 12 << 20
 	// leastChance is where a walk ends that has budget left.
 	leastChance = 1e-7
+	reportEvery = 5000
 )
 
 type candidate struct {
@@ -41,7 +42,7 @@ type walker struct {
 	classes, virtuals []candidate
 }
 
-func walk(h *host.Host) error {
+func (c Config) walk(h *host.Host) error {
 	main, err := h.EntryPoint()
 	if err != nil {
 		return err
@@ -66,7 +67,9 @@ func walk(h *host.Host) error {
 			w.done[next.target] = true
 			// What cannot be compiled fails when it is called, if it ever is.
 			size, _ := types.Try(func() int { return h.Engine.Precompile(next.target, func(f *ir.Func) { w.scan(f, next.chance) }) })
-			budget -= size
+			if budget -= size; len(w.done)%reportEvery == 0 {
+				c.logf("  %d methods", len(w.done))
+			}
 		}
 	}
 	return nil

@@ -1,15 +1,17 @@
 // Package bundle is a program in one piece: its assemblies, the class library's, and compiled code.
 //
-// Its bytes are the size of a manifest, that manifest as JSON, and the files. A running program sees those as the
+// Its bytes are the size of a manifest, that manifest as JSON, the files and an end mark. A running program sees those as the
 // read-only folder [Root].
 package bundle
 
 import (
+	"bytes"
 	"encoding/binary"
 	"encoding/json"
 	"errors"
 	"maps"
 	"path"
+	"runtime/debug"
 	"slices"
 	"sync"
 
@@ -78,14 +80,26 @@ func (b *Bundle) Encode() ([]byte, error) {
 		return places
 	}
 	text, err := json.Marshal(manifest{b.Description, place(b.Files), place(b.packs)})
-	return append(padded(append(binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text...)), content...), err
+	return slices.Concat(padded(append(binary.LittleEndian.AppendUint32(nil, uint32(len(text))), text...)), content, []byte(endMark)), err
+}
+
+const endMark = "end of bundle"
+
+// isWhole also copes with the mapping of a file that was cut off, whose last pages fault.
+func isWhole(data []byte) bool {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	defer func() { _ = recover() }()
+	return bytes.HasSuffix(data, []byte(endMark))
 }
 
 func padded(b []byte) []byte { return append(b, make([]byte, -len(b)&(alignment-1))...) }
 
 // Decode returns a bundle that lies in the given bytes.
 func Decode(data []byte) (*Bundle, error) {
-	errDamaged := errors.New("the bundled program is damaged; build it again")
+	errDamaged := errors.New("the bundled program is damaged or cut off; copy or build it again")
+	if !isWhole(data) {
+		return nil, errDamaged
+	}
 	var m manifest
 	end := 4 + int(binary.LittleEndian.Uint32(data))
 	if mem.AlignUp(end, alignment) > len(data) || json.Unmarshal(data[4:end], &m) != nil {
