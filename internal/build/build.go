@@ -109,7 +109,7 @@ func (c Config) makeBundle() (*bundle.Bundle, error) {
 		err = c.train(h)
 	} else {
 		c.logf("Compiling what the entry point reaches")
-		err = c.walk(h)
+		err = c.walk(h, g.Bundle)
 	}
 	if errors.Is(err, host.ErrNoEntryPoint) {
 		err = fmt.Errorf("%s: %w", c.App.Main, host.ErrNoEntryPoint)

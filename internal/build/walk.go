@@ -42,7 +42,7 @@ type walker struct {
 	classes, virtuals []candidate
 }
 
-func (c Config) walk(h *host.Host) error {
+func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
 	main, err := h.EntryPoint()
 	if err != nil {
 		return err
@@ -51,7 +51,7 @@ func (c Config) walk(h *host.Host) error {
 		return err
 	}
 	budget := baseBudget
-	for path, content := range h.Files().Files {
+	for path, content := range b.Files {
 		if strings.HasPrefix(path, bundle.AppDir) && strings.HasSuffix(path, ".dll") {
 			budget = min(budget+2*len(content), largestBudget)
 		}

@@ -156,9 +156,6 @@ func (h *Host) Rehearse() error {
 	return cmp.Or(err, outcome.Err)
 }
 
-// Files returns the bundle's.
-func (h *Host) Files() platform.Folder { return h.files }
-
 func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
 	var names, values []string
 	for _, property := range h.app.Properties {

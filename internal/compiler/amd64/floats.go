@@ -7,7 +7,7 @@ import (
 )
 
 var floatOpcodes = [...]opcode{
-	ir.OpAdd: opAdds, ir.OpSub: opSubs, ir.OpMul: opMuls, ir.OpDiv: opDivs, ir.OpMin: opMins, ir.OpMax: opMaxs,
+	ir.OpAdd: opAdds, ir.OpSub: opSubs, ir.OpMul: opMuls, ir.OpDiv: opDivs,
 }
 
 func (c *Compiler) emitFloatArithmetic(v *ir.Value) {

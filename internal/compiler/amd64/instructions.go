@@ -36,7 +36,6 @@ const (
 	opMuls      = 0x59 | map0F
 	opResize    = 0x5A | map0F
 	opSubs      = 0x5C | map0F
-	opMins      = 0x5D | map0F
 	opDivs      = 0x5E | map0F
 	opMaxs      = 0x5F | map0F
 

@@ -25,7 +25,6 @@ var ops = [OpCount]struct {
 	OpAdd: {"add", 2, 0}, OpSub: {"sub", 2, 0}, OpMul: {"mul", 2, 0}, OpDiv: {"div", 2, 0}, OpRem: {"rem", 2, 0},
 	OpMulHigh: {"mulhigh", 2, 0}, OpAnd: {"and", 2, 0}, OpOr: {"or", 2, 0}, OpXor: {"xor", 2, 0},
 	OpShl: {"shl", 2, 0}, OpShr: {"shr", 2, 0}, OpRotl: {"rotl", 2, 0}, OpRotr: {"rotr", 2, 0},
-	OpMin: {"min", 2, 0}, OpMax: {"max", 2, 0},
 	OpAddChecked: {"addchecked", 2, stays | throws}, OpSubChecked: {"subchecked", 2, stays | throws},
 	OpMulChecked: {"mulchecked", 2, stays | throws},
 

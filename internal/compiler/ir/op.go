@@ -35,8 +35,6 @@ const (
 	OpShr // Unsigned shifts zeros in
 	OpRotl
 	OpRotr
-	OpMin        // on floats only: the second operand, unless the first is less
-	OpMax        // likewise, unless the first is greater
 	OpAddChecked // Unsigned. Raises FaultOverflow
 	OpSubChecked
 	OpMulChecked

@@ -199,6 +199,17 @@ func isPlainlyNonNegative(v *ir.Value) bool {
 	return v.Flags.Has(ir.NonNegative) || v.Type == ir.I32 && v.Fits(ir.U16)
 }
 
+// branchTarget returns where an OpIf goes for a condition, or nil if that is no constant.
+func branchTarget(b *ir.Block, condition *ir.Value) *ir.Block {
+	switch {
+	case condition == nil || condition.Op != ir.OpConst:
+		return nil
+	case condition.Int == 0:
+		return b.Succs[1]
+	}
+	return b.Succs[0]
+}
+
 func foldBranch(b *ir.Block) bool {
 	end := b.Terminator()
 	if end.Op != ir.OpIf && end.Op != ir.OpSwitch {
@@ -275,13 +286,7 @@ func (o *Optimizer) destination(b *ir.Block, predIndex int) *ir.Block {
 	} else if end.Args[0] != phis[0] {
 		return nil
 	}
-	switch {
-	case verdict == nil || verdict.Op != ir.OpConst:
-		return nil
-	case verdict.Int == 0:
-		return b.Succs[1]
-	}
-	return b.Succs[0]
+	return branchTarget(b, verdict)
 }
 
 func (o *Optimizer) usesOf(v *ir.Value) int32 { return o.uses[v.ID] }

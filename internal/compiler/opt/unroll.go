@@ -88,17 +88,6 @@ func (o *Optimizer) countTurns(loop *ir.Loop, limit int) int {
 	return 0
 }
 
-// branchTarget returns where an OpIf goes for a condition, or nil if that is no constant.
-func branchTarget(b *ir.Block, condition *ir.Value) *ir.Block {
-	switch {
-	case condition == nil || condition.Op != ir.OpConst:
-		return nil
-	case condition.Int == 0:
-		return b.Succs[1]
-	}
-	return b.Succs[0]
-}
-
 func (o *Optimizer) peel(loop *ir.Loop) {
 	entry := loop.Header.Preds[slices.IndexFunc(loop.Header.Preds, func(pred *ir.Block) bool { return !loop.Contains(pred) })]
 	turn := o.duplicate(loop.Blocks, false)
