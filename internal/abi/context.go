@@ -26,6 +26,9 @@ type Context struct {
 	LastPInvokeError int32
 	// ThreadID is the managed thread id.
 	ThreadID int32
+	// Credit, if not zero, is how many failed polls StubPoll may answer by itself. Until then Go's scheduler is not told
+	// that the goroutine is in generated code.
+	Credit uint32
 
 	// SP is the lowest address in use on the stack, while the thread is in Go.
 	SP mem.Addr
@@ -56,6 +59,7 @@ const (
 	ContextErrno            = int(unsafe.Offsetof(Context{}.Errno))
 	ContextLastPInvokeError = int(unsafe.Offsetof(Context{}.LastPInvokeError))
 	ContextThreadID         = int(unsafe.Offsetof(Context{}.ThreadID))
+	ContextCredit           = int(unsafe.Offsetof(Context{}.Credit))
 	ContextSP               = int(unsafe.Offsetof(Context{}.SP))
 	ContextResult           = int(unsafe.Offsetof(Context{}.Result))
 	ContextGoSP             = int(unsafe.Offsetof(Context{}.GoSP))
@@ -64,6 +68,9 @@ const (
 	ContextSelf             = int(unsafe.Offsetof(Context{}.Self))
 	ContextStackBottom      = int(unsafe.Offsetof(Context{}.StackBottom))
 )
+
+// TrippedPoll is the StackLimit that makes every poll fail.
+const TrippedPoll = ^mem.Addr(0)
 
 // StackReserve is how much stack lies below the real StackLimit. Code may use a quarter of it without a poll.
 const StackReserve = 64 << 10
@@ -90,6 +97,8 @@ const (
 	StubFill
 	// StubMarkCards takes the arguments of StubMove and keeps them. It is the write barrier of the bytes to be written.
 	StubMarkCards
+	// StubPoll answers a failed poll, and keeps every register.
+	StubPoll
 	StubCount
 )
 

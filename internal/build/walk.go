@@ -43,7 +43,7 @@ type walker struct {
 }
 
 func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
-	main, err := h.EntryPoint()
+	main, err := host.EntryPoint(h.Main)
 	if err != nil {
 		return err
 	}

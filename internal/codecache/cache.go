@@ -1,4 +1,4 @@
-// Package codecache keeps compiled code from one process to the next.
+// Package codecache keeps compiled code from one runtime, and one process, to the next.
 //
 // # Packs
 //
@@ -51,7 +51,9 @@ type Shelf interface {
 
 // Config is what a cache is made from.
 type Config struct {
-	Shelf    Shelf
+	Shelf Shelf
+	// Memory, if not nil, is the one in Shelf. It is told when there is code to gather.
+	Memory   *Memory
 	Universe *types.Universe
 	// Compiler names all that decides the code but the assemblies: vitro's build, and the processor's features.
 	Compiler string
@@ -97,12 +99,18 @@ func (c *Cache) Save(target ir.Entity, object *code.Object, took time.Duration) 
 	if p, key := c.packOf(target); p != nil {
 		p.save(key, target, object, took)
 	}
+	if c.Memory != nil {
+		c.Memory.setUnflushed(c, true)
+	}
 }
 
 // Flush writes the packs that have grown.
 func (c *Cache) Flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	if c.Memory != nil {
+		c.Memory.setUnflushed(c, false)
+	}
 	var all sync.WaitGroup
 	for _, p := range c.packs {
 		if p.isWorthWriting() {
@@ -110,6 +118,22 @@ func (c *Cache) Flush() {
 		}
 	}
 	all.Wait()
+}
+
+// Close flushes the cache for the last time. It will not touch its shelf again.
+func (c *Cache) Close() {
+	c.Flush()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.packs = nil
+}
+
+// ExpectsOther reports whether code was loaded on the promise that a name would lead to other content than a module's.
+func (c *Cache) ExpectsOther(simpleName string, module *metadata.Module) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	expected, ok := c.located[simpleName]
+	return ok && c.Universe.Default.Loaded(simpleName) == nil && expected != c.Shelf.Identify(module.Path(), module)
 }
 
 // fingerprint is zero for an assembly whose code is not stored: one that is being emitted, or can be unloaded.

@@ -1,6 +1,7 @@
 package codecache
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
@@ -86,6 +87,18 @@ func OpenFolder(cacheDir string) (f *Folder, err error) {
 	return f, nil
 }
 
+// Close closes the folder. The packs that Read returned stay mapped.
+func (f *Folder) Close() error { return unix.Close(f.fd) }
+
+// ReadCopy is Read that leaves nothing mapped.
+func (f *Folder) ReadCopy(name Fingerprint) []byte {
+	pack := f.Read(name)
+	if pack != nil {
+		defer unix.Munmap(pack) //nolint:errcheck // It was just mapped.
+	}
+	return bytes.Clone(pack)
+}
+
 // Read implements [Shelf].
 func (f *Folder) Read(name Fingerprint) []byte {
 	fd, err := unix.Openat(f.fd, name.String(), unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
@@ -137,15 +150,7 @@ func (f *Folder) Identify(path string, module *metadata.Module) (content Fingerp
 			return content
 		}
 	}
-	if module == nil {
-		if module, err = metadata.Open(path); err != nil {
-			return Fingerprint{}
-		}
-		defer module.Close() //nolint:errcheck // It only unmaps.
-	}
-	content = FingerprintOf(module.Image())
-	// A file that has only just changed could change again within one tick of the clock that stamps it.
-	if stamp, _ = metadata.StampOf(path, module); time.Since(time.Unix(0, stamp.Changed)) > 2*time.Second {
+	if content, stamp = contentOf(path, module); isSettled(stamp) {
 		_ = unix.Unlinkat(f.fd, linkName(stamp), 0)
 		_ = unix.Symlinkat(content.String(), f.fd, linkName(stamp))
 		f.written.Add(weightOf(0))

@@ -29,8 +29,9 @@ func (c call) assemblyOf(a assemblyRef) *types.Assembly {
 type assemblyState struct {
 	assembly, module vm.Object
 	// symbols is the PDB that was given with an assembly's bytes.
-	symbols []byte
-	emitted *emitted
+	symbols     []byte
+	symbolsOnce sync.Once
+	emitted     *emitted
 	// converters holds the converter of each type that has been marshalled.
 	converters sync.Map
 }
@@ -47,6 +48,23 @@ func (c call) stateOf(a *types.Assembly) *assemblyState {
 		c.assemblies[a] = state
 	}
 	return state
+}
+
+func (c call) symbols(a *types.Assembly) []byte {
+	state := c.stateOf(a)
+	state.symbolsOnce.Do(func() {
+		if c.SymbolsOf != nil {
+			state.symbols = c.keep(a, c.SymbolsOf(a))
+		}
+	})
+	return state.symbols
+}
+
+// keep returns a copy outside Go's heap, which lasts as long as an assembly.
+func (c call) keep(a *types.Assembly, content []byte) []byte {
+	kept := c.AllocIn(a.Context(), len(content)).Bytes(len(content))
+	copy(kept, content)
+	return kept
 }
 
 // assemblyObject returns the RuntimeAssembly of an assembly, or null for nil.

@@ -1,6 +1,7 @@
 package corelib
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf16"
 
@@ -29,7 +30,7 @@ func environmentFunctions() table {
 		}),
 		"GetEnvironmentStringsW": binding.Func0(func(c call) mem.Addr {
 			chars := utf16.Encode([]rune(strings.Join(append(c.world.Variables(), "", ""), "\x00")))
-			block := c.Blocks.Alloc(uint(2*len(chars)), 2)
+			block := c.Malloc(2 * len(chars))
 			copy(mem.Slice[uint16](block, len(chars)), chars)
 			return block
 		}),
@@ -80,7 +81,7 @@ func (c call) failFast(_ mem.Addr, message utf16Text, exception slot, source utf
 		text += c.Describe(c.get(exception)) + "\n"
 	}
 	c.Report(text)
-	c.Crash(vm.ErrFailFast)
+	c.Crash(fmt.Errorf("%w: %s", vm.ErrFailFast, message))
 }
 
 // Start prepares CoreLib on the main thread. The properties are those of AppContext.
@@ -106,7 +107,7 @@ func (c call) chars(text string) mem.Addr { return c.NewString(text).At(abi.Stri
 // SetCommandLine tells the library which program runs, and returns the array of its arguments.
 func (l *Library) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
 	c := call{t, l}
-	l.Entry = entry
+	l.entry.Store(entry)
 	setArgs := c.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3)
 	return c.Call(setArgs, c.chars(entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
 }

@@ -116,7 +116,7 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 		}
 		vm.Elements[metadata.Token](tokens)[i], vm.Elements[bool](isFile)[i] = m.Token(), true
 		vm.Elements[mem.Addr](images)[i], vm.Elements[int32](sizes)[i] = mem.AddrOf(module.Image()), int32(len(module.Image()))
-		symbols := c.stateOf(m.Assembly()).symbols
+		symbols := c.symbols(m.Assembly())
 		vm.Elements[mem.Addr](pdbs)[i], vm.Elements[int32](pdbSizes)[i] = mem.AddrOf(symbols), int32(len(symbols))
 		c.Store(assemblies.At(abi.ArrayDataOffset+i*mem.WordSize), c.assemblyObject(m.Assembly()))
 		c.Store(paths.At(abi.ArrayDataOffset+i*mem.WordSize), c.NewString(module.Path()))

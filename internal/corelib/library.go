@@ -21,11 +21,13 @@ import (
 // Library is one runtime's side of CoreLib.
 type Library struct {
 	world *platform.World
-	// Entry is the assembly whose Main runs.
-	Entry *types.Assembly
+	// SymbolsOf, if not nil, returns the PDB of an assembly that the program cannot read for itself, or nil.
+	SymbolsOf func(*types.Assembly) []byte
 	// ExitCode is Environment.ExitCode.
 	ExitCode atomic.Int32
 
+	// entry is the assembly whose Main runs, or ran last.
+	entry       atomic.Pointer[types.Assembly]
 	threads     threads
 	waitHandles waitHandles
 	settings    gcSettings

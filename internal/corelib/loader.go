@@ -1,6 +1,7 @@
 package corelib
 
 import (
+	"cmp"
 	"errors"
 	"io/fs"
 	"maps"
@@ -63,21 +64,23 @@ func loaderFunctions() table {
 		"AssemblyNative_GetLoadedAssemblies": binding.Proc1(func(c call, result slot) {
 			c.set(result, vm.MapToVector(c.Thread, c.CoreType("System.Reflection.RuntimeAssembly"), c.Assemblies(), c.assemblyObject))
 		}),
-		"AssemblyNative_GetEntryAssembly": binding.Proc1(func(c call, result slot) { c.set(result, c.assemblyObject(c.Entry)) }),
+		"AssemblyNative_GetEntryAssembly": binding.Proc1(func(c call, result slot) { c.set(result, c.assemblyObject(c.entry.Load())) }),
 		"AssemblyNative_GetExecutingAssembly": binding.Proc2(func(c call, mark mem.Addr, result slot) {
 			c.set(result, c.assemblyObject(c.callingAssembly(mark)))
 		}),
 		"AssemblyNative_InternalLoad": binding.Proc6(call.loadByName),
 		"AssemblyNative_LoadFromPath": binding.Proc4(func(c call, context contextHandle, path, _ utf16Text, result slot) {
-			module, err := c.world.Folder.OpenAssembly(path.String(), false)
+			module, err := c.world.OpenAssembly(path.String())
 			c.set(result, c.assemblyObject(c.addAssembly(context, path.String(), module, err)))
 		}),
 		"AssemblyNative_LoadFromStream": binding.Proc6(func(c call, context contextHandle, image mem.Ptr[byte], size int32, symbols mem.Ptr[byte], symbolSize int32, result slot) {
 			module, err := metadata.OpenBytes(image.Slice(size))
 			a := c.addAssembly(context, "", module, err)
+			if a.Module() == module {
+				c.ChargeWith(a.Context(), int(size))
+			}
 			state := c.stateOf(a)
-			state.symbols = c.AllocIn(a.Context(), int(symbolSize)).Bytes(int(symbolSize))
-			copy(state.symbols, symbols.Slice(symbolSize))
+			state.symbolsOnce.Do(func() { state.symbols = c.keep(a, symbols.Slice(symbolSize)) })
 			c.set(result, state.assembly)
 		}),
 	}
@@ -87,7 +90,7 @@ func (c call) callingAssembly(mark mem.Addr) *types.Assembly {
 	if m := c.caller(mark); m != nil {
 		return m.Assembly()
 	}
-	return c.Entry
+	return cmp.Or(c.entry.Load(), c.CoreLib)
 }
 
 func (c call) managedContext(context *types.Context) heap.Handle {

@@ -125,7 +125,7 @@ func (h *Heap) zero(first blockIndex, count int) {
 func (h *Heap) takeYoung(count int, state blockState, urgency Urgency) (blockIndex, bool) {
 	size := count * blockSize
 	overBudget := h.youngSize+size > max(h.nurseryBudget, h.promised) && urgency == WithinBudget
-	if overBudget || size > h.config.Limit-h.inUse*blockSize {
+	if overBudget || size > h.room() {
 		return 0, false
 	}
 	b, ok := h.take(count, state)
@@ -159,6 +159,7 @@ func (h *Heap) take(count int, state blockState) (blockIndex, bool) {
 	h.states[first], h.blocks[first].span = state, uint32(count)
 	h.top = max(h.top, blockIndex(first+count))
 	h.inUse += count
+	h.config.Budget.Overdraw(count * blockSize)
 	return blockIndex(first), true
 }
 
@@ -168,6 +169,7 @@ func (h *Heap) release(b blockIndex) {
 	clear(h.states[b : b+count])
 	h.firstFree = min(h.firstFree, b)
 	h.inUse -= int(count)
+	h.config.Budget.Give(int(count) * blockSize)
 }
 
 // trim gives the system back the free blocks beyond those that will soon be needed again.

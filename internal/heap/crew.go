@@ -1,7 +1,9 @@
 package heap
 
 import (
+	"cmp"
 	"runtime"
+	"runtime/debug"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -31,6 +33,8 @@ type crew struct {
 	wakeUp  sync.Cond
 	spare   [][]mem.Addr
 	working int
+	// failure is what the first thread to meet a broken object panicked with.
+	failure any
 }
 
 // tracers returns all that hold holes.
@@ -57,7 +61,9 @@ func (t *tracer) drainWith(count int) {
 		all.Go(helper.work)
 	}
 	t.work()
-	all.Wait()
+	if all.Wait(); c.failure != nil {
+		panic(c.failure)
+	}
 	for _, helper := range c.helpers {
 		t.survivors, t.promoted, t.pinned = t.survivors+helper.survivors, t.promoted+helper.promoted, t.pinned+helper.pinned
 		helper.survivors, helper.promoted, helper.pinned = 0, 0, 0
@@ -65,14 +71,29 @@ func (t *tracer) drainWith(count int) {
 }
 
 func (t *tracer) work() {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
+	for t.isInCrew = true; len(t.gray) > 0 || t.heap.crew.take(t); {
+		t.followAndShare()
+	}
+	t.isInCrew = false
+}
+
+// followAndShare survives a heap that a wild store has broken, since a panic on a helper would end the process.
+func (t *tracer) followAndShare() {
 	const betweenLooks = 256
 	c := &t.heap.crew
-	for t.isInCrew = true; len(t.gray) > 0 || c.take(t); {
+	defer func() {
+		if failure := recover(); failure != nil {
+			c.mu.Lock()
+			defer c.mu.Unlock()
+			c.failure, t.gray = cmp.Or(c.failure, failure), nil
+		}
+	}()
+	for len(t.gray) > 0 {
 		if t.follow(betweenLooks); c.isHungry.Load() && len(t.gray) >= leastToShare {
 			c.give(t)
 		}
 	}
-	t.isInCrew = false
 }
 
 // give puts out the older half, which is nearer the roots and so leads to more.

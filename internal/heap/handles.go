@@ -38,10 +38,11 @@ const (
 
 // Handles is a heap's table of handles.
 type Handles struct {
-	mu    sync.Mutex
-	slots mem.Region
-	kinds []HandleKind
-	free  []int32
+	budget *mem.Budget
+	mu     sync.Mutex
+	slots  mem.Region
+	kinds  []HandleKind
+	free   []int32
 }
 
 // New returns a handle, or 0 if the table is full.
@@ -53,7 +54,7 @@ func (s *Handles) New(kind HandleKind, object mem.Addr) Handle {
 	case last >= 0:
 		index, s.free = int(s.free[last]), s.free[:last]
 		s.kinds[index] = kind
-	case index == s.slots.Size/handleSize:
+	case index == s.slots.Size/handleSize || !s.budget.Take(handleSize):
 		return 0
 	default:
 		s.kinds = append(s.kinds, kind)

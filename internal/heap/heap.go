@@ -60,6 +60,8 @@ type block struct {
 type Config struct {
 	// Limit bounds the bytes of all blocks in use.
 	Limit int
+	// Budget, which the heap shares with the rest of its runtime, bounds them too.
+	Budget *mem.Budget
 	// Stress, if not zero, asks for a collection at every so many allocations, and verifies the heap after each.
 	Stress int
 }
@@ -167,7 +169,7 @@ func (h *Heap) reserve(size int) error {
 	h.cards = take(size / cardSize).Bytes(size / cardSize)
 	h.blocks = mem.Slice[block](take(count*8), count)
 	h.states = mem.Slice[blockState](take(count), count)
-	h.tracer.heap = h
+	h.tracer.heap, h.Handles.budget = h, h.config.Budget
 	return nil
 }
 
@@ -236,12 +238,15 @@ func (h *Heap) Promise(size int) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	// The ends of blocks go unused, and they are at most half of each.
-	if size > (h.config.Limit-h.inUse*blockSize)/2 {
+	if size > h.room()/2 {
 		return false
 	}
 	h.promised = h.youngSize + 2*size + blockSize
 	return true
 }
+
+// room returns the size of the blocks that may still be taken for new objects.
+func (h *Heap) room() int { return min(h.config.Limit-h.inUse*blockSize, h.config.Budget.Left()) }
 
 func (h *Heap) indexOf(at mem.Addr) blockIndex { return blockIndex((at - h.space.Base) >> blockShift) }
 

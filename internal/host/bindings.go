@@ -34,6 +34,8 @@ func (h *Host) Bound(m *types.Method) vm.Native {
 		return h.Library.Native(m)
 	case h.libraries[imported.Library] != nil:
 		return h.libraries[imported.Library].Native(m, imported.Entry)
+	case isImport && h.Imports != nil:
+		return h.Imports(m)
 	}
 	return nil
 }

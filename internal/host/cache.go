@@ -2,21 +2,33 @@ package host
 
 import (
 	"fmt"
+	"runtime/debug"
+	"sync"
 	"time"
 
 	"github.com/vitro/vitro/internal/codecache"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/executable"
+	"github.com/vitro/vitro/internal/types"
 )
 
-// BuildID identifies the vitro that is running. It is "" if the linker left no mark.
-func BuildID() string {
+// BuildID identifies the vitro that is running. A published version is the same in every program that it is part of.
+// It is "" if the linker left no mark.
+var BuildID = sync.OnceValue(func() string {
+	const module = "github.com/vitro/vitro"
+	if info, ok := debug.ReadBuildInfo(); ok {
+		for _, m := range append(info.Deps, &info.Main) {
+			if m.Path == module && m.Replace == nil && m.Sum != "" {
+				return codecache.FingerprintOf([]byte(m.Sum)).String()
+			}
+		}
+	}
 	if notes := executable.BuildID(); notes != "" {
 		return codecache.FingerprintOf([]byte(notes)).String()
 	}
 	return ""
-}
+})
 
 // sealed is a store that takes no more code.
 type sealed struct{ *codecache.Cache }
@@ -27,21 +39,31 @@ func (sealed) Save(ir.Entity, *code.Object, time.Duration) {}
 func (h *Host) openCache(config Config) {
 	var shelf codecache.Shelf
 	build := BuildID()
+	if config.CacheDir != "" && build != "" && config.JIT.MayStore() {
+		h.folder, _ = codecache.OpenFolder(config.CacheDir)
+	}
 	switch {
 	case !config.JIT.MayStore():
+		return
+	case h.shared != nil:
+		h.memory = h.shared.memory(config.CacheDir)
+		stack := codecache.Stack{Memory: h.memory, Folder: h.folder}
+		if config.Bundle != nil {
+			stack.Bundled = config.Bundle
+		}
+		shelf = stack
+		h.memory.Gather()
 	case config.Bundle != nil:
 		shelf, build = config.Bundle, config.Bundle.Build
-	case config.CacheDir != "" && build != "":
-		if h.folder, _ = codecache.OpenFolder(config.CacheDir); h.folder != nil {
-			shelf = h.folder
-		}
-	}
-	if shelf == nil {
+	case h.folder != nil:
+		shelf = h.folder
+	default:
 		return
 	}
-	h.cache = codecache.New(codecache.Config{Shelf: shelf, Universe: h.Runtime.Universe, Locate: h.app.Resolve,
+	h.cache = codecache.New(codecache.Config{Shelf: shelf, Memory: h.memory, Universe: h.universe,
+		Locate:   func(name string) (string, bool) { return h.locate(types.AssemblyName{Name: name}) },
 		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.HasVectors)})
-	if h.Engine.Store = h.cache; config.Bundle != nil && !config.IsBuilding {
+	if h.Engine.Store = h.cache; config.Bundle != nil && h.shared == nil && !config.IsBuilding {
 		h.Engine.Store = sealed{h.cache}
 	}
 }
@@ -51,7 +73,23 @@ func (h *Host) SaveCode() {
 	if h.cache != nil {
 		h.cache.Flush()
 	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
 	if h.folder != nil {
 		h.folder.Tidy()
 	}
+}
+
+func (h *Host) closeCache() error {
+	if h.cache != nil {
+		h.cache.Close()
+	}
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	folder := h.folder
+	if h.folder = nil; folder == nil {
+		return nil
+	}
+	folder.Tidy()
+	return folder.Close()
 }

@@ -1,4 +1,4 @@
-// Package host assembles a runtime from its parts, and runs a program on it.
+// Package host assembles a runtime from its parts, runs a program on it, and takes it apart again.
 package host
 
 import (
@@ -7,7 +7,8 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
+	"strconv"
+	"sync"
 	"time"
 
 	"github.com/vitro/vitro/internal/bundle"
@@ -15,6 +16,7 @@ import (
 	"github.com/vitro/vitro/internal/corelib"
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
 	"github.com/vitro/vitro/internal/platform/compression"
 	"github.com/vitro/vitro/internal/platform/cryptography"
@@ -33,153 +35,133 @@ type Config struct {
 	// Bundle, if not nil, holds the App's files and its code. It takes more code if IsBuilding is set.
 	Bundle     *bundle.Bundle
 	IsBuilding bool
+	// Shared, if not nil, takes the place of App and Bundle. The runtime then starts with no program.
+	Shared *Shared
 	// CacheDir is vitro's cache folder, or "" to keep no code on disk.
 	CacheDir string
 	// Environment holds variables as NAME=VALUE.
 	Environment []string
 	// Stderr receives the reports of crashes.
 	Stderr io.Writer
+	// Grants, if not nil, confines the runtime.
+	Grants *platform.Grants
+	// MaxMemory and MaxThreads are zero for no limit.
+	MaxMemory, MaxThreads int
 }
+
+// MinMemory is the least limit under which a program can start.
+const MinMemory = 2 << 20
 
 // Host is a runtime with a program loaded into it.
 type Host struct {
 	Runtime *vm.Runtime
 	Engine  *jit.Engine
-	// Main is the program's own assembly.
+	// Main is the program's own assembly, or nil.
 	Main *types.Assembly
+	// Imports, if not nil, returns the function behind an import of a library that is not .NET's, or nil.
+	Imports func(*types.Method) vm.Native
+	*corelib.Library
 
-	app   *app.App
-	files platform.Folder
+	app        *app.App
+	properties []app.Property
+	shared     *Shared
+	universe   *types.Universe
+	files      platform.Folder
 	// inPlace says that the files are mapped already. omitted names the assemblies that they lack.
 	inPlace bool
 	omitted []string
-	cache   *codecache.Cache
-	folder  *codecache.Folder
-	*corelib.Library
-	system *system.Library
+
+	cache     *codecache.Cache
+	memory    *codecache.Memory
+	folder    *codecache.Folder
+	earlySave *time.Timer
+
+	system      *system.Library
+	compression compression.Library
 	// libraries holds .NET's native libraries by name.
 	libraries map[string]library
+
+	mu sync.Mutex
+	// added describes the assemblies that were loaded by their paths.
+	added []*app.App
 }
 
 // New loads a program. An error that is a file's fault begins with its name.
 func New(config Config) (*Host, error) {
-	h := &Host{app: config.App}
+	if config.Shared != nil {
+		config.App, config.Bundle = config.Shared.App, config.Shared.Bundle
+	}
+	h := &Host{app: config.App, properties: config.App.Properties, shared: config.Shared}
 	if b := config.Bundle; b != nil {
 		h.files, h.inPlace, h.omitted = b.Folder(), !config.IsBuilding, b.Omitted
 	}
-	main, err := h.files.OpenAssembly(h.app.Main, h.inPlace)
+	err := h.openAssemblies()
+	if err == nil {
+		err = h.assemble(config)
+	}
 	if err != nil {
-		return nil, err
+		return nil, errors.Join(err, h.free())
 	}
-	core, err := h.files.OpenAssembly(h.app.Framework.CoreLib(), h.inPlace)
-	if err != nil {
-		return nil, err
-	}
-	universe, err := types.NewUniverse(core, h)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", core.Path(), err)
-	}
-	if h.Main, err = universe.Default.Add(main); err != nil {
-		return nil, fmt.Errorf("%s: %w", main.Path(), err)
-	}
-	if config.Heap.Limit == 0 {
-		if config.Heap.Limit, err = h.app.HeapLimit(config.Environment); err != nil {
-			return nil, err
-		}
-	}
-	if h.Engine, err = jit.New(config.JIT); err != nil {
-		return nil, err
-	}
-	universe.HasVectors = h.Engine.HasVectors() && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
-	if h.Runtime, err = vm.New(vm.Config{Universe: universe, Heap: config.Heap, Near: h.Engine.Near(), Stderr: config.Stderr}); err != nil {
-		return nil, err
-	}
-	world := platform.NewWorld(config.Environment)
-	world.Folder = h.files
-	h.Library, h.system = corelib.New(world), system.New(world)
-	h.libraries = map[string]library{
-		"libSystem.Native":                               h.system,
-		"libSystem.Globalization.Native":                 globalization.New(world),
-		"libSystem.IO.Compression.Native":                new(compression.Library),
-		"libSystem.Security.Cryptography.Native.OpenSsl": new(cryptography.Library),
-	}
-	h.Runtime.Host = h
-	h.Engine.Drive(h.Runtime)
 	h.openCache(config)
 	return h, nil
 }
 
-// Resolve implements [types.Resolver]. Only the default context has files of its own.
-func (h *Host) Resolve(context *types.Context, name types.AssemblyName) (*types.Assembly, error) {
-	path, ok := h.app.Resolve(name.Name)
-	if name.Culture != "" {
-		path, ok = h.app.ResolveSatellite(name.Name, name.Culture)
-	}
-	if context != context.Universe().Default {
-		return nil, nil
-	}
-	if !ok && slices.ContainsFunc(h.omitted, func(omitted string) bool { return strings.EqualFold(omitted, name.Name) }) {
-		return nil, types.NewLoadError(types.FileNotFound, name, "It is not in this executable. Build it again with --include "+name.Name+", or --include-all.", nil)
-	}
-	if !ok {
-		return nil, nil
-	}
-	module, err := h.files.OpenAssembly(path, h.inPlace)
+func (h *Host) openAssemblies() error {
+	core, err := h.open(h.app.Framework.CoreLib())
 	if err != nil {
-		return nil, corelib.OpenFailure(name, err)
+		return err
 	}
-	return context.Add(module)
+	if h.universe, err = types.NewUniverse(core, h); err != nil {
+		return fmt.Errorf("%s: %w", core.Path(), err)
+	}
+	if h.shared == nil {
+		h.Main, err = h.loadFile(h.app.Main)
+	}
+	return err
 }
 
-// Run runs the program's entry point, and returns how the runtime ended.
-func (h *Host) Run(args []string) (vm.Outcome, error) {
-	main, err := h.EntryPoint()
+func (h *Host) assemble(config Config) (err error) {
+	if config.Heap.Limit == 0 {
+		if config.Heap.Limit, err = h.app.HeapLimit(config.Environment); err != nil {
+			return err
+		}
+	}
+	if config.Heap.Budget = mem.NewBudget(config.MaxMemory); config.MaxMemory > 0 {
+		config.Heap.Limit = min(cmp.Or(config.Heap.Limit, heap.DefaultLimit), config.MaxMemory)
+	}
+	if h.Engine, err = jit.New(config.JIT); err != nil {
+		return err
+	}
+	h.universe.HasVectors = h.Engine.HasVectors() && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
+	h.Runtime, err = vm.New(vm.Config{Universe: h.universe, Heap: config.Heap, MaxThreads: config.MaxThreads, Near: h.Engine.Near(), Stderr: config.Stderr})
 	if err != nil {
-		return vm.Outcome{}, fmt.Errorf("%s: %w", h.app.Main, err)
+		return err
 	}
-	// A program that runs for long is often ended by a signal.
-	const startUp = 10 * time.Second
-	defer time.AfterFunc(startUp, h.SaveCode).Stop()
-	defer h.SaveCode()
-	return h.run(func(t *vm.Thread) {
-		t.Loading(func() { main.Signature() })
-		h.RunMain(t, main, args)
-	})
+	world := platform.NewWorld(config.Environment)
+	world.Folder, world.Grants = h.files, config.Grants
+	if h.Library, h.system = corelib.New(world), system.New(world); world.IsConfined() {
+		h.SymbolsOf = h.symbolsOf
+	}
+	h.libraries = map[string]library{
+		"libSystem.Native":                               h.system,
+		"libSystem.Globalization.Native":                 globalization.New(world),
+		"libSystem.IO.Compression.Native":                &h.compression,
+		"libSystem.Security.Cryptography.Native.OpenSsl": new(cryptography.Library),
+	}
+	h.Runtime.Host = h
+	h.Engine.Drive(h.Runtime)
+	h.limitThreadPool(config.MaxThreads, world.Processors())
+	return nil
 }
 
-// Rehearse does all that Run does but call the entry point, so that the code for it is compiled.
-func (h *Host) Rehearse() error {
-	outcome, err := h.run(func(t *vm.Thread) {
-		h.SetCommandLine(t, h.Main, nil)
-		h.Shutdown(t)
-	})
-	return cmp.Or(err, outcome.Err)
-}
-
-func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
-	var names, values []string
-	for _, property := range h.app.Properties {
-		names, values = append(names, property.Name), append(values, property.Value)
+// limitThreadPool keeps the pool to half of the threads, since it cannot survive being refused one.
+func (h *Host) limitThreadPool(maxThreads, processors int) {
+	if maxThreads == 0 {
+		return
 	}
-	err := h.Runtime.NewThread().Start(0, func(t *vm.Thread) {
-		h.Start(t, names, values)
-		body(t)
-	})
-	if err != nil {
-		return vm.Outcome{}, err
-	}
-	defer h.system.RestoreTerminal()
-	return h.Runtime.Wait(), nil
-}
-
-// ErrNoEntryPoint reports that an assembly is a library.
-var ErrNoEntryPoint = errors.New("it is a library with no entry point; run the program that uses it")
-
-// EntryPoint returns the program's Main.
-func (h *Host) EntryPoint() (*types.Method, error) {
-	token := h.Main.Module().EntryPoint()
-	if token.IsNil() {
-		return nil, ErrNoEntryPoint
-	}
-	return types.Try(func() *types.Method { return h.Main.Method(token, types.Generics{}) })
+	const prefix = "System.Threading.ThreadPool."
+	most := max(maxThreads/2, 1)
+	h.properties = append(slices.DeleteFunc(slices.Clone(h.properties), func(p app.Property) bool {
+		return p.Name == prefix+"MinThreads" || p.Name == prefix+"MaxThreads"
+	}), app.Property{Name: prefix + "MinThreads", Value: strconv.Itoa(min(most, processors))}, app.Property{Name: prefix + "MaxThreads", Value: strconv.Itoa(most)})
 }

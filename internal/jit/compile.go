@@ -165,6 +165,7 @@ func (e *Engine) ready(t *vm.Thread, en *entry) mem.Addr {
 		}
 		l = e.buildFirst(j)
 	})
+	t.CheckOverdraft()
 	return e.install(en, l, !j.Count)
 }
 
@@ -175,6 +176,7 @@ func (e *Engine) tryBuild(j job) *linked {
 }
 
 func (e *Engine) optimizeHot() {
+	debug.SetPanicOnFault(true)
 	defer func() {
 		if failure := recover(); failure != nil {
 			e.rt.End(vm.Outcome{Status: vm.StatusFailed, Err: vm.AsInternalError(failure)})

@@ -68,6 +68,7 @@ type Engine struct {
 	hot        []*entry
 	// isOptimizing says that the goroutine that works through hot is running.
 	isOptimizing bool
+	optimizer    sync.WaitGroup
 }
 
 // New returns an engine, which Drive then gives its runtime.
@@ -80,7 +81,7 @@ func New(config Config) (*Engine, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Engine{Config: config, machine: m, space: space, code: mem.NewArena(space.Code),
+	return &Engine{Config: config, machine: m, space: space,
 		chunks: map[*types.Context]codeChunks{}, entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, addresses: map[ir.Symbol]mem.Addr{}}, nil
 }
 
@@ -91,24 +92,28 @@ func (e *Engine) Near() mem.Region { return e.space.Data }
 func (e *Engine) HasVectors() bool { return e.machine.Features.Vectors }
 
 // Drive makes e the engine of a runtime.
-func (e *Engine) Drive(rt *vm.Runtime) { e.rt, rt.Engine = rt, e }
+func (e *Engine) Drive(rt *vm.Runtime) {
+	e.rt, e.code, rt.Engine = rt, mem.NewArena(e.space.Code, rt.Budget), e
+}
 
 // Attach implements [vm.Engine].
-func (e *Engine) Attach(t *vm.Thread) { e.machine.Attach(t.Context) }
+func (e *Engine) Attach(t *vm.Thread) vm.Runner {
+	e.machine.Attach(t.Context)
+	s := &server{Engine: e, t: t}
+	s.Serve = s.serve
+	return s
+}
 
 // Prepare implements [vm.Engine].
 func (e *Engine) Prepare(t *vm.Thread, m *types.Method) { e.ready(t, e.entryOf(m)) }
 
-// Invoke implements [vm.Engine].
-func (e *Engine) Invoke(t *vm.Thread, m *types.Method, frame mem.Addr) vm.Object {
-	_, thrown := e.run(t, e.ready(t, e.entryOf(importer.Thunk{Kind: importer.FromGo, Method: m})), frame, 0)
-	return thrown
+// Entrance implements [vm.Engine].
+func (e *Engine) Entrance(t *vm.Thread, m *types.Method) vm.Entrance {
+	return vm.Entrance(e.ready(t, e.entryOf(importer.Thunk{Kind: importer.FromGo, Method: m})))
 }
 
-// run calls code in the thread's last activation.
-func (e *Engine) run(t *vm.Thread, code, argument, framePointer mem.Addr) (result mem.Addr, thrown vm.Object) {
-	s := &server{Engine: e, t: t, depth: len(t.Activations) - 1}
-	s.Serve = s.serve
-	result = e.machine.Run(t.Context, code, argument, framePointer, &s.Server)
-	return result, s.escaped
+// Close frees all code, once the runtime is vacated.
+func (e *Engine) Close() error {
+	e.optimizer.Wait()
+	return e.space.Close()
 }

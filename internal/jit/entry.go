@@ -148,7 +148,7 @@ func (e *Engine) promote(en *entry) {
 	if isNew && !mustBeNow {
 		if e.hot = append(e.hot, en); !e.isOptimizing {
 			e.isOptimizing = true
-			go e.optimizeHot()
+			e.optimizer.Go(e.optimizeHot)
 		}
 	}
 	e.mu.Unlock()
@@ -160,7 +160,7 @@ func (e *Engine) promote(en *entry) {
 func (e *Engine) nextHot() (en *entry) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	if e.isOptimizing = len(e.hot) > 0; e.isOptimizing {
+	if e.isOptimizing = len(e.hot) > 0 && !e.rt.IsEnded(); e.isOptimizing {
 		en, e.hot = e.hot[0], e.hot[1:]
 	}
 	return en

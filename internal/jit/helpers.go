@@ -12,17 +12,20 @@ import (
 	"github.com/vitro/vitro/internal/vm"
 )
 
-// A server answers the requests of one activation.
+// A server answers the requests of one thread.
 type server struct {
 	machine.Server
 	*Engine
-	t     *vm.Thread
-	depth int // the activation's index
-	// escaped is the exception that left the activation.
-	escaped vm.Object
+	t *vm.Thread
 }
 
-func (s *server) activation() *vm.Activation { return &s.t.Activations[s.depth] }
+// Run implements [vm.Runner].
+func (s *server) Run(e vm.Entrance, frame mem.Addr) {
+	s.machine.Run(s.t.Context, mem.Addr(e), frame, 0, &s.Server)
+}
+
+// activation returns the one that is asking.
+func (s *server) activation() *vm.Activation { return &s.t.Activations[len(s.t.Activations)-1] }
 
 func (s *server) serve(request machine.Request) machine.Continuation {
 	t := s.t

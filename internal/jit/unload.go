@@ -43,7 +43,7 @@ func (e *Engine) allocCode(c *types.Context, size, alignment int) mem.Addr {
 	}
 	region := vm.TakeChunks(e.code, size)
 	e.rt.Claim(c, region)
-	e.chunks[c] = codeChunks{append(chunks.all, region), mem.NewArena(region)}
+	e.chunks[c] = codeChunks{append(chunks.all, region), mem.NewArena(region, nil)}
 	return e.allocCode(c, size, alignment)
 }
 
@@ -69,6 +69,7 @@ func (e *Engine) Forget(contexts []*types.Context, isFreed func(mem.Addr) bool) 
 	for _, c := range contexts {
 		for _, region := range e.chunks[c].all {
 			err = errors.Join(err, e.space.Discard(region))
+			e.rt.Budget.Give(region.Size)
 		}
 		delete(e.chunks, c)
 	}

@@ -139,8 +139,9 @@ func (s *server) search(exception vm.Object, trace []vm.TraceEntry, skipped int)
 func (s *server) accepts(f frame, h *code.Handler, exception vm.Object) bool {
 	t := s.t
 	t.Activations = append(t.Activations, vm.Activation{Filter: f.pointer})
-	verdict, thrown := s.run(t, f.code.start.Add(int(h.Filter)), exception.Addr(), f.pointer)
-	t.Activations = t.Activations[:s.depth+1]
+	verdict := s.machine.Run(t.Context, f.code.start.Add(int(h.Filter)), exception.Addr(), f.pointer, &s.Server)
+	thrown := s.activation().Escaped
+	t.Activations = t.Activations[:len(t.Activations)-1]
 	return thrown == 0 && int32(verdict) == 1
 }
 
@@ -158,6 +159,6 @@ func (s *server) unwind(exception vm.Object, catcher token) machine.Continuation
 	if s.activation().IsRoot {
 		s.t.Crash(vm.ErrUnhandled)
 	}
-	s.escaped = exception
+	s.activation().Escaped = exception
 	return machine.Abandon
 }

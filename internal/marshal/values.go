@@ -106,7 +106,7 @@ func stringForm(spec metadata.MarshalSpec, isWide bool) *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		ToNative: func(t *vm.Thread, managed, native mem.Addr) {
 			if native.SetWord(0); managed.Word() != 0 {
-				native.SetWord(t.Blocks.CString(string(encode(t.Load(managed))) + "\x00"))
+				native.SetWord(t.CString(string(encode(t.Load(managed))) + "\x00"))
 			}
 		},
 		ToManaged: func(t *vm.Thread, managed, native mem.Addr) {

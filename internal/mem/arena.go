@@ -11,11 +11,12 @@ var ErrArenaFull = errors.New("the runtime's space for types, statics and code i
 // Arena hands out zeroed blocks of a region that live as long as it does. It is safe for concurrent use.
 type Arena struct {
 	region Region
+	budget *Budget
 	used   atomic.Int64
 }
 
-// NewArena returns an arena over a region of zeros.
-func NewArena(region Region) *Arena { return &Arena{region: region} }
+// NewArena returns an arena over a region of zeros. It may overdraw the budget.
+func NewArena(region Region, budget *Budget) *Arena { return &Arena{region: region, budget: budget} }
 
 // Alloc returns size bytes at a multiple of alignment.
 func (a *Arena) Alloc(size, alignment int) (Addr, error) {
@@ -26,6 +27,7 @@ func (a *Arena) Alloc(size, alignment int) (Addr, error) {
 			return 0, ErrArenaFull
 		}
 		if a.used.CompareAndSwap(used, start+int64(size)) {
+			a.budget.Overdraw(size)
 			return a.region.Base + Addr(start), nil
 		}
 	}

@@ -9,6 +9,9 @@ import (
 // Pool is malloc and free. A small block comes from a free list for its size, and a large one is a mapping of its own.
 // It is safe for concurrent use, and its zero value is ready.
 type Pool struct {
+	// Budget must be set before the first block is taken.
+	Budget *Budget
+
 	mu     sync.Mutex
 	free   [sizeClasses]Addr
 	unused Region
@@ -26,7 +29,7 @@ const (
 	headerSize  = 16
 	sizeClasses = 48
 	largeBlock  = 64 << 10
-	chunkSize   = 1 << 20
+	chunkSize   = 256 << 10
 	// maxBlock is more than any machine has, and keeps sizes from overflowing.
 	maxBlock = 1 << 46
 )
@@ -74,8 +77,12 @@ func (p *Pool) take(size int) (start Addr, capacity int) {
 }
 
 func (p *Pool) mapping(size int) Region {
+	if !p.Budget.Take(size) {
+		return Region{}
+	}
 	r, err := commit(size)
 	if err != nil {
+		p.Budget.Give(size)
 		return Region{}
 	}
 	if p.mappings == nil {
@@ -101,6 +108,7 @@ func (p *Pool) Free(block Addr) {
 	defer p.mu.Unlock()
 	if h.capacity > largeBlock {
 		_ = p.mappings[h.start].Release() // free has no way to report a block that never was one.
+		p.Budget.Give(p.mappings[h.start].Size)
 		delete(p.mappings, h.start)
 		return
 	}
@@ -117,15 +125,6 @@ func (p *Pool) Realloc(block Addr, size, alignment uint) Addr {
 		p.Free(block)
 	}
 	return moved
-}
-
-// CString returns a block that holds some text and a zero, or 0.
-func (p *Pool) CString(text string) Addr {
-	block := p.Alloc(uint(len(text)+1), 1)
-	if block != 0 {
-		copy(block.Bytes(len(text)+1), text+"\x00")
-	}
-	return block
 }
 
 // Close frees all blocks.

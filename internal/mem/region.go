@@ -53,6 +53,9 @@ func (r Region) PreferHugePages() { _ = unix.Madvise(r.Base.Bytes(r.Size), unix.
 // Guard makes every access to the region's pages fault.
 func (r Region) Guard() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_NONE) }
 
+// Seal makes the region's pages read-only.
+func (r Region) Seal() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_READ) }
+
 func (r Region) pointer() unsafe.Pointer { return unsafe.Pointer(At[byte](r.Base)) }
 
 // MapFile maps the start of a file, shared, over a region, or anywhere if the region's base is zero.

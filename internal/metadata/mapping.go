@@ -1,26 +1,11 @@
 package metadata
 
 import (
-	"errors"
-
 	"golang.org/x/sys/unix"
 )
 
 // A mapping is private and writable because a program may write to a static field that has an RVA.
 const mappingAccess = unix.PROT_READ | unix.PROT_WRITE
-
-// mapFile maps a whole file. It avoids [os.File], whose registration with the poller costs more than the mapping.
-func mapFile(path string, info *unix.Stat_t) ([]byte, error) {
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return nil, err
-	}
-	data, err := mapDescriptor(fd, info)
-	if closeErr := unix.Close(fd); err == nil && closeErr != nil {
-		return nil, errors.Join(closeErr, unix.Munmap(data))
-	}
-	return data, err
-}
 
 func mapDescriptor(fd int, info *unix.Stat_t) ([]byte, error) {
 	if err := unix.Fstat(fd, info); err != nil {

@@ -26,8 +26,19 @@ type Module struct {
 
 // Open maps an assembly file. Its error is an *[OpenError].
 func Open(path string) (*Module, error) {
+	// An os.File's registration with the poller would cost more than the mapping.
+	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, &OpenError{path, err}
+	}
+	defer unix.Close(fd) //nolint:errcheck // The mapping keeps the file.
+	return OpenDescriptor(path, fd)
+}
+
+// OpenDescriptor is Open for a file that is open.
+func OpenDescriptor(path string, fd int) (*Module, error) {
 	var info unix.Stat_t
-	data, err := mapFile(path, &info)
+	data, err := mapDescriptor(fd, &info)
 	if err != nil {
 		return nil, &OpenError{path, err}
 	}
@@ -116,10 +127,20 @@ func (m *Module) readStreams(root []byte) (others otherStreams) {
 // Close frees the module's memory, and with it every string and slice that was read from the module.
 func (m *Module) Close() error {
 	mapping := m.mapping
+	if mapping == nil {
+		return nil
+	}
+	m.mapping = nil
+	return unix.Munmap(mapping)
+}
+
+// Share makes the module read-only, for all runtimes of the process to use. Close then leaves it open.
+func (m *Module) Share() error {
+	mapping := m.mapping
 	if m.mapping = nil; mapping == nil {
 		return nil
 	}
-	return unix.Munmap(mapping)
+	return unix.Mprotect(mapping, unix.PROT_READ)
 }
 
 // Path returns the file that the module was opened from, or "".

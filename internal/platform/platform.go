@@ -4,6 +4,8 @@ package platform
 
 import (
 	"errors"
+	"iter"
+	"maps"
 	"runtime"
 	"slices"
 	"strconv"
@@ -17,11 +19,14 @@ import (
 
 // World is what one runtime sees of its surroundings.
 type World struct {
-	// Folder does not change once the runtime has started.
+	// Folder and Grants do not change once the runtime has started. With no Grants it reaches all that its process does.
 	Folder Folder
+	Grants *Grants
 
 	mu        sync.Mutex
 	variables []string
+	dir       string
+	waiters   waiters
 }
 
 // NewWorld returns a world with environment variables of the form NAME=VALUE.
@@ -95,27 +100,6 @@ func (c Call) Fail(err error) int32 {
 	return -1
 }
 
-// Retry runs a system call that may block, again if a signal interrupts it.
-func (c Call) Retry(call func() error) (err error) {
-	c.Block(func() {
-		for err = call(); errors.Is(err, unix.EINTR); {
-			err = call()
-		}
-	})
-	return err
-}
-
-// Status is Retry for a function that returns 0, or -1 and sets errno.
-func (c Call) Status(call func() error) int32 { return c.Fail(c.Retry(call)) }
-
-// Count is Retry for a function that returns a number, or -1 and sets errno.
-func (c Call) Count(call func() (int, error)) (n int) {
-	if c.Status(func() (err error) { n, err = call(); return err }) != 0 {
-		return -1
-	}
-	return n
-}
-
 // Handles gives out the numbers that managed code holds in place of pointers. Its zero value is ready.
 type Handles[T any] struct {
 	mu     sync.Mutex
@@ -152,6 +136,9 @@ func (h *Handles[T]) Take(handle Handle) T {
 	delete(h.values, handle)
 	return value
 }
+
+// All yields the values. Nothing else may use the handles meanwhile.
+func (h *Handles[T]) All() iter.Seq[T] { return maps.Values(h.values) }
 
 // Bool is a truth value as C returns it.
 type Bool int32

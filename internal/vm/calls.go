@@ -33,13 +33,21 @@ func (t *Thread) NewFrame(m *types.Method) mem.Addr {
 func (t *Thread) CallFrame(m *types.Method, frame mem.Addr) { t.invoke(m, frame, Activation{}) }
 
 func (t *Thread) invoke(m *types.Method, frame mem.Addr, a Activation) {
+	t.enter(t.Engine.Entrance(t, m), frame, a)
+}
+
+// CallEntrance is CallFrame for a caller that has kept the method's entrance.
+func (t *Thread) CallEntrance(e Entrance, frame mem.Addr) { t.enter(e, frame, Activation{}) }
+
+func (t *Thread) enter(e Entrance, frame mem.Addr, a Activation) {
 	if len(t.Activations) == maxActivations {
 		t.Crash(ErrStackOverflow)
 	}
 	depth := len(t.Activations)
 	t.Activations = append(t.Activations, a)
 	defer func() { t.Activations = t.Activations[:depth] }()
-	if thrown := t.Engine.Invoke(t, m, frame); thrown != 0 {
+	t.runner.Run(e, frame)
+	if thrown := t.Activations[depth].Escaped; thrown != 0 {
 		panic(&Exception{Object: t.Pin(thrown)})
 	}
 }

@@ -24,6 +24,8 @@ type domain struct {
 	unused  mem.Region
 	rootSet
 	handles []heap.Handle
+	// charged is what it takes from the budget beyond its chunks.
+	charged int
 	// needs lists the domains whose types this one's are built from.
 	needs  []*domain
 	anchor once
@@ -127,6 +129,17 @@ func (rt *Runtime) FreeWith(c *types.Context, h heap.Handle) heap.Handle {
 	return h
 }
 
+// ChargeWith overdraws the budget until a context ends.
+func (t *Thread) ChargeWith(c *types.Context, size int) {
+	t.Budget.Overdraw(size)
+	t.statics.mu.Lock()
+	if d := t.statics.domainOf(c); d != nil {
+		d.charged += size
+	}
+	t.statics.mu.Unlock()
+	t.CheckOverdraft()
+}
+
 // Hold returns a slot that keeps an object alive while a context is.
 func (rt *Runtime) Hold(c *types.Context, o Object) mem.Addr {
 	slot := rt.cellOf(c, o.Addr())
@@ -198,7 +211,9 @@ func (rt *Runtime) freeUnreached() (err error) {
 		}
 		for _, region := range d.data {
 			err = errors.Join(err, region.Discard())
+			rt.Budget.Give(region.Size)
 		}
+		rt.Budget.Give(d.charged)
 		rt.Host.Forget(d.context)
 	}
 	err = errors.Join(err, rt.Universe.Unload(contexts))

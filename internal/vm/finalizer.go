@@ -35,7 +35,7 @@ func (t *Thread) wakeFinalizer() {
 		thread := t.threadNumbered(finalizerThreadID)
 		thread.isBackground = true
 		if err := thread.Start(0, (*Thread).finalize); err != nil {
-			t.End(Outcome{StatusFailed, err})
+			t.End(Outcome{Status: StatusFailed, Err: err})
 		}
 	})
 	Signal(f.wake)

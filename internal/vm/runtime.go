@@ -14,7 +14,7 @@
 package vm
 
 import (
-	"errors"
+	"context"
 	"io"
 	"iter"
 	"sync"
@@ -29,9 +29,9 @@ import (
 // An Engine runs managed code. A target is a [*types.Method] or an [importer.Thunk].
 type Engine interface {
 	// Attach prepares a thread's context.
-	Attach(t *Thread)
-	// Invoke calls a method with the arguments in a frame, and returns what it throws, or null.
-	Invoke(t *Thread, m *types.Method, frame mem.Addr) Object
+	Attach(t *Thread) Runner
+	// Entrance returns the way into a method from Go, which lasts as long as the method does.
+	Entrance(t *Thread, m *types.Method) Entrance
 	// Prepare makes a method ready to run, as its first call would.
 	Prepare(t *Thread, m *types.Method)
 	// FunctionPointer returns the address that calls a target, and TargetOf is its inverse.
@@ -43,6 +43,15 @@ type Engine interface {
 	Forget(contexts []*types.Context, isFreed func(mem.Addr) bool) error
 	// Frames yields the managed frames of the calling thread, innermost first.
 	Frames(t *Thread) iter.Seq[Frame]
+}
+
+// An Entrance is an engine's way to call one method with the arguments in a frame.
+type Entrance mem.Addr
+
+// A Runner is an engine's side of one thread.
+type Runner interface {
+	// Run makes a call as the thread's last activation.
+	Run(e Entrance, frame mem.Addr)
 }
 
 // A Frame is a method that is running.
@@ -73,6 +82,8 @@ type Host interface {
 type Config struct {
 	Universe *types.Universe
 	Heap     heap.Config
+	// MaxThreads, if not zero, bounds the threads that the program starts.
+	MaxThreads int
 	// Near is zeroed memory within reach of the engine's code.
 	Near mem.Region
 	// Stderr receives the reports of crashes.
@@ -89,6 +100,10 @@ type Runtime struct {
 	Engine Engine
 	Host   Host
 	Stderr io.Writer
+	// Budget is that of the heap's configuration, and counts stacks, code and Blocks too.
+	Budget *mem.Budget
+	// DescribeUnhandled, if not nil, makes the error for an exception that ends the runtime.
+	DescribeUnhandled func(*Thread, Object) error
 
 	near    *mem.Arena
 	types   types.SideTable[types.TypeID, typeState]
@@ -102,6 +117,7 @@ type Runtime struct {
 	initLock   sync.Mutex
 	monitors   monitors
 	world      world
+	lenders    lenders
 	finalizers finalizerThread
 	known      knownFields
 
@@ -109,32 +125,8 @@ type Runtime struct {
 	outOfMemory heap.Handle
 	throwCount  atomic.Uint32
 
-	endOnce sync.Once
-	outcome Outcome
-	ended   chan struct{}
-	isEnded atomic.Bool
+	ending
 }
-
-// An Outcome is how a runtime ended.
-type Outcome struct {
-	Status int
-	// Err is nil if the program chose its status itself.
-	Err error
-}
-
-// The reasons for which a runtime crashes.
-var (
-	ErrUnhandled     = errors.New("unhandled exception")
-	ErrStackOverflow = errors.New("stack overflow")
-	ErrFault         = errors.New("access to protected memory")
-	ErrFailFast      = errors.New("the program called FailFast")
-)
-
-// StatusAborted is the exit status of a crash, as on .NET. StatusFailed is that of a fault in the runtime itself.
-const (
-	StatusAborted = 134
-	StatusFailed  = 125
-)
 
 // New returns a runtime with no threads.
 func New(config Config) (*Runtime, error) {
@@ -142,7 +134,10 @@ func New(config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, err
 	}
-	rt := &Runtime{Universe: config.Universe, Heap: h, Stderr: config.Stderr, near: mem.NewArena(config.Near), ended: make(chan struct{})}
+	rt := &Runtime{Universe: config.Universe, Heap: h, Stderr: config.Stderr, Budget: config.Heap.Budget}
+	rt.near, rt.Blocks.Budget, rt.world.mostThreads = mem.NewArena(config.Near, rt.Budget), rt.Budget, config.MaxThreads
+	rt.lifetime, rt.endLifetime = context.WithCancel(context.Background())
+	rt.users.gone = make(chan struct{})
 	rt.emptyCache = rt.AllocNear(4 * mem.WordSize)
 	rt.literals.cells = map[types.Literal]mem.Addr{}
 	rt.monitors.queues = map[Object]*monitorQueues{}
@@ -160,23 +155,4 @@ func (rt *Runtime) AllocNear(size int) mem.Addr {
 		panic(err)
 	}
 	return address
-}
-
-// End stops the runtime, unless it has already ended. Its threads stop at their next poll, and run no finally blocks.
-func (rt *Runtime) End(outcome Outcome) {
-	rt.endOnce.Do(func() {
-		rt.outcome = outcome
-		rt.isEnded.Store(true)
-		close(rt.ended)
-		rt.world.interruptAll()
-	})
-}
-
-// Ended is closed when the runtime has ended.
-func (rt *Runtime) Ended() <-chan struct{} { return rt.ended }
-
-// Wait returns how the runtime ended, once it has.
-func (rt *Runtime) Wait() Outcome {
-	<-rt.ended
-	return rt.outcome
 }

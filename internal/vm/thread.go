@@ -12,21 +12,21 @@ import (
 	"github.com/vitro/vitro/internal/mem"
 )
 
-// Stack sizes. Frames of quick code are larger than .NET's, so a thread gets twice what it would have there.
-const (
-	DefaultStackSize = 8 << 20
-	minStackSize     = 256 << 10
-	maxStackSize     = 1 << 30
-	stackFactor      = 2
-	guardSize        = 64 << 10
-)
-
 const (
 	mainThreadID      = 1
 	finalizerThreadID = 2
 )
 
-// A Thread is a managed thread. Once started it is a goroutine with a stack of its own for managed code.
+// A threadState says what the collector may assume.
+type threadState = uint32
+
+const (
+	blocked threadState = iota // it touches only pinned memory
+	running                    // the collector must wait for it
+	idle                       // it waits to be borrowed
+)
+
+// A Thread is a managed thread: a stack for managed code, with a goroutine of its own or one that has borrowed it.
 // Only that goroutine may use its methods, except where they say otherwise.
 type Thread struct {
 	*Runtime
@@ -36,18 +36,21 @@ type Thread struct {
 	Activations []Activation
 	// IsForeignThrow says that the next throw adds to its exception's stack trace.
 	IsForeignThrow bool
+	// Borrower is nil unless the thread is one that is borrowed.
+	Borrower Borrower
 
-	mapping     mem.Region
-	stackLimit  mem.Addr
+	stack
+	runner      Runner
 	mutator     heap.Mutator
 	pins        []mem.Addr
 	hashSeed    uint32
 	failing     int // how many exceptions are being made, one for the failure to make another
 	awaitedInit *initialization
 	deepLocks   map[Object]deepLock
+	unhandled   error // what Runtime.DescribeUnhandled made of the exception that is ending the thread
+	isBorrowed  bool
 
-	// isRunning says that the collector must wait for the thread.
-	isRunning    atomic.Bool
+	state        atomic.Uint32
 	isWaiting    atomic.Bool
 	isBackground bool // guarded by world.mu
 	isStarted    atomic.Bool
@@ -63,6 +66,8 @@ type Activation struct {
 	Filter mem.Addr
 	// IsRoot says that nothing outside will catch an exception.
 	IsRoot bool
+	// Escaped is the exception that left the call.
+	Escaped Object
 }
 
 // NewThread returns a thread that has not started. The first is the main thread.
@@ -84,41 +89,47 @@ func (rt *Runtime) threadNumbered(id int32) *Thread {
 
 // Start runs a function on the thread. Any goroutine may call it. A stack size of zero asks for the usual one.
 func (t *Thread) Start(stackSize int, run func(*Thread)) error {
-	if stackSize == 0 {
-		stackSize = DefaultStackSize
-	}
-	if err := t.mapStack(mem.AlignUp(min(max(stackSize, minStackSize), maxStackSize)*stackFactor, guardSize)); err != nil {
+	if err := t.join(stackSize); err != nil {
 		return err
-	}
-	if err := t.world.admit(t); err != nil {
-		return errors.Join(err, t.mapping.Release())
 	}
 	go t.live(run)
 	return nil
 }
 
-func (t *Thread) mapStack(size int) (err error) {
-	if t.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + threadStaticsSize); err != nil {
-		return err
+// join gives the thread its stack and its place in the world.
+func (t *Thread) join(stackSize int) error {
+	if !t.users.add() {
+		return ErrEnded
 	}
-	if err := t.mapping.Sub(0, guardSize).Guard(); err != nil {
-		return errors.Join(err, t.mapping.Release())
+	err := t.mapStack(stackSize)
+	if err == nil {
+		if err = t.world.admit(t); err != nil {
+			err = errors.Join(err, t.unmapStack())
+		}
 	}
-	t.stackLimit = t.mapping.Base + guardSize + abi.StackReserve
-	top := t.stackLimit.Add(size)
-	t.Context = mem.At[abi.Context](top)
-	*t.Context = abi.Context{StackLimit: t.stackLimit, SP: top, Self: top, StackBottom: t.mapping.Base, ThreadID: t.ID}
-	t.Context.CardTable, t.Context.CardMask = t.Heap.CardTable()
-	t.mutator.Buffer = &t.Context.Buffer
-	t.Engine.Attach(t)
-	return nil
+	if err != nil {
+		t.users.done()
+	}
+	return err
+}
+
+// leave undoes join.
+func (t *Thread) leave() {
+	t.state.Store(blocked)
+	t.world.dismiss(t)
+	if err := t.unmapStack(); err != nil {
+		t.End(Outcome{Status: StatusFailed, Err: err})
+	}
+	close(t.done)
+	t.users.done()
 }
 
 // ended is what a thread panics with to leave a runtime that has ended.
 type ended struct{}
 
 func (t *Thread) live(run func(*Thread)) {
-	defer t.die()
+	defer t.leave()
+	defer func() { t.Abandon(recover()) }()
 	debug.SetPanicOnFault(true)
 	t.resumeRunning()
 	var thrown *Exception
@@ -128,18 +139,15 @@ func (t *Thread) live(run func(*Thread)) {
 	}
 }
 
-func (t *Thread) die() {
-	switch failure := recover().(type) {
+// Abandon takes what recover returned at the bottom of a thread, and ends the runtime if that is a fault of its own.
+func (t *Thread) Abandon(failure any) {
+	switch failure.(type) {
 	case nil, ended:
+	case memoryFault:
+		t.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	default:
-		t.End(Outcome{StatusFailed, AsInternalError(failure)})
+		t.End(Outcome{Status: StatusFailed, Err: AsInternalError(failure), Thread: t})
 	}
-	t.isRunning.Store(false)
-	t.world.dismiss(t)
-	if err := t.mapping.Release(); err != nil {
-		t.End(Outcome{StatusFailed, err})
-	}
-	close(t.done)
 }
 
 // An InternalError is a fault in the runtime itself.
@@ -161,6 +169,7 @@ func AsInternalError(failure any) *InternalError {
 
 // Exit ends the runtime, and does not return.
 func (t *Thread) Exit(outcome Outcome) {
+	outcome.Thread = t
 	t.End(outcome)
 	panic(ended{})
 }
@@ -240,7 +249,7 @@ func (t *Thread) Await(signal <-chan struct{}, timeout time.Duration, mode WaitM
 		case <-interrupts:
 			isInterrupted = true
 		case <-expired:
-		case <-t.ended:
+		case <-t.Ended():
 		}
 	})
 	if isInterrupted {
@@ -259,30 +268,3 @@ func (t *Thread) CheckInterrupt() {
 }
 
 func interruption() *Failure { return Fail("System.Threading.ThreadInterruptedException") }
-
-// StackLeft returns how many more bytes of stack the thread may use.
-func (t *Thread) StackLeft() int { return int(t.Context.SP) - int(t.stackLimit) }
-
-// Scratch returns zeroed memory on the thread's stack, which lasts until the bound function returns. The objects that
-// it refers to are pinned.
-func (t *Thread) Scratch(size int) mem.Addr {
-	size = mem.AlignUp(size, mem.WordSize)
-	if size > t.StackLeft()+abi.StackReserve/2 {
-		t.Crash(ErrStackOverflow)
-	}
-	t.Context.SP -= mem.Addr(size)
-	mem.Clear(t.Context.SP, size)
-	return t.Context.SP
-}
-
-// A Scope is how much a thread had pinned and taken from its stack at some time.
-type Scope struct {
-	pins int
-	sp   mem.Addr
-}
-
-// Scope notes the present.
-func (t *Thread) Scope() Scope { return Scope{len(t.pins), t.Context.SP} }
-
-// Release gives up the pins and scratch memory that were taken since a scope was noted.
-func (t *Thread) Release(s Scope) { t.pins, t.Context.SP = t.pins[:s.pins], s.sp }

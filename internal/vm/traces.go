@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -69,6 +70,9 @@ func (rt *Runtime) findFirstChance() mem.Addr {
 func (t *Thread) ReportUnhandled(exception Object) {
 	_ = t.Try(func() { t.Call(t.CoreMethod("System.AppContext", "OnUnhandledException", 1), exception.Addr()) })
 	t.Report("Unhandled exception. " + t.Describe(exception) + "\n")
+	if t.DescribeUnhandled != nil {
+		t.unhandled = fmt.Errorf("%w: %w", ErrUnhandled, t.DescribeUnhandled(t, exception))
+	}
 }
 
 // Describe returns what an object's ToString does, or its type's name if that throws.
@@ -84,14 +88,19 @@ func (t *Thread) Report(text string) { _, _ = fmt.Fprint(t.Stderr, text) }
 // Crash ends the runtime with StatusAborted, and does not return. It prints the managed stack, except for an unhandled
 // exception, which has been reported with its own.
 func (t *Thread) Crash(reason error) {
+	stack := t.StackText()
 	switch {
+	case errors.Is(reason, ErrUnhandled):
+		t.Exit(Outcome{Status: StatusAborted, Err: cmp.Or(t.unhandled, reason)})
 	case errors.Is(reason, ErrStackOverflow):
-		t.Report("Stack overflow.\n" + t.StackText())
+		t.Report("Stack overflow.\n" + stack)
+	case errors.Is(reason, ErrOutOfMemory):
+		t.Report("Out of memory.\n" + stack)
 	case errors.Is(reason, ErrFault):
 		t.Report("Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory. " +
-			"This is often an indication that other memory is corrupt.\n" + t.StackText())
+			"This is often an indication that other memory is corrupt.\n" + stack)
 	}
-	t.Exit(Outcome{StatusAborted, reason})
+	t.Exit(Outcome{Status: StatusAborted, Err: fmt.Errorf("%w\n%s", reason, strings.TrimRight(stack, "\n"))})
 }
 
 // StackText lists the thread's frames without running managed code. A run of one method is listed once.

@@ -2,12 +2,14 @@ package vm
 
 import (
 	"errors"
+	"fmt"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
 )
@@ -21,11 +23,13 @@ type world struct {
 	// collections lets a thread see that another collected while it waited to.
 	collections atomic.Int64
 
-	mu           sync.Mutex
-	threads      []*Thread
-	hasMain      bool
-	nextThreadID int32
-	freeOwners   []uint32
+	mu      sync.Mutex
+	threads []*Thread
+	// ownThreads counts those that are not borrowed, which mostThreads bounds unless it is zero.
+	ownThreads, mostThreads int
+	hasMain                 bool
+	nextThreadID            int32
+	freeOwners              []uint32
 	// changed, if not nil, is closed when a thread ends or moves to the background.
 	changed chan struct{}
 	// allocatedByDead is what threads that have ended allocated.
@@ -39,6 +43,8 @@ func (w *world) admit(t *Thread) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	switch last := len(w.freeOwners) - 1; {
+	case t.isCounted() && w.ownThreads == w.mostThreads && w.mostThreads > 0:
+		return fmt.Errorf("%w: the limit is %d", ErrTooManyThreads, w.mostThreads)
 	case last >= 0:
 		t.Context.LockOwner, w.freeOwners = w.freeOwners[last], w.freeOwners[:last]
 	case len(w.threads) == lockOwnerMask:
@@ -46,10 +52,14 @@ func (w *world) admit(t *Thread) error {
 	default:
 		t.Context.LockOwner = uint32(len(w.threads) + 1)
 	}
-	w.threads = append(w.threads, t)
+	if w.threads = append(w.threads, t); t.isCounted() {
+		w.ownThreads++
+	}
 	t.isStarted.Store(true)
 	return nil
 }
+
+func (t *Thread) isCounted() bool { return !t.isBorrowed && t.ID != finalizerThreadID }
 
 func (w *world) dismiss(t *Thread) {
 	w.stop.RLock()
@@ -57,7 +67,9 @@ func (w *world) dismiss(t *Thread) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.threads = slices.DeleteFunc(w.threads, func(other *Thread) bool { return other == t })
-	w.freeOwners = append(w.freeOwners, t.Context.LockOwner)
+	if w.freeOwners = append(w.freeOwners, t.Context.LockOwner); t.isCounted() {
+		w.ownThreads--
+	}
 	w.allocatedByDead += t.mutator.Allocated()
 	w.announce()
 }
@@ -74,7 +86,7 @@ func (w *world) interruptAll() []*Thread {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	for _, t := range w.threads {
-		t.Context.Self.Publish(^mem.Addr(0))
+		t.Context.Self.Publish(abi.TrippedPoll)
 	}
 	return slices.Clone(w.threads)
 }
@@ -84,8 +96,10 @@ func (t *Thread) AwaitForeground() {
 	for w := &t.world; ; {
 		w.mu.Lock()
 		isAlone := !slices.ContainsFunc(w.threads, func(other *Thread) bool { return other != t && !other.isBackground })
-		changed := make(chan struct{})
-		w.changed = changed
+		if w.changed == nil {
+			w.changed = make(chan struct{})
+		}
+		changed := w.changed
 		w.mu.Unlock()
 		if isAlone {
 			return
@@ -96,14 +110,15 @@ func (t *Thread) AwaitForeground() {
 
 // Block runs a function that may take long. Meanwhile the collector may run, so it must touch only pinned memory.
 func (t *Thread) Block(wait func()) {
-	t.isRunning.Store(false)
+	t.linger()
+	t.state.Store(blocked)
 	defer t.resumeRunning()
 	wait()
 }
 
 func (t *Thread) resumeRunning() {
-	for t.isRunning.Store(true); t.world.isStopping.Load(); t.isRunning.Store(true) {
-		t.isRunning.Store(false)
+	for t.state.Store(running); t.world.isStopping.Load(); t.state.Store(running) {
+		t.state.Store(blocked)
 		t.world.stop.RLock()
 		t.world.stop.RUnlock() //nolint:staticcheck // Taking the lock is the wait.
 	}
@@ -114,28 +129,35 @@ func (t *Thread) resumeRunning() {
 
 // Poll answers a failed comparison with the stack limit, by code that needs the stack down to an address.
 func (t *Thread) Poll(needed mem.Addr) {
-	t.Context.Self.Publish(t.stackLimit)
+	t.resetPoll()
 	if t.resumeRunning(); needed <= t.stackLimit {
-		t.Crash(ErrStackOverflow)
+		t.growStack(needed)
+		t.Poll(needed)
 	}
+}
+
+func (t *Thread) resetPoll() {
+	t.linger()
+	t.Context.Credit = 0
+	t.Context.Self.Publish(t.stackLimit)
 }
 
 // whileStopped runs a function while no other thread runs, unless skip says that there is no need any more.
 func (t *Thread) whileStopped(skip func() bool, run func(threads []*Thread)) {
 	w := &t.world
-	t.isRunning.Store(false)
+	t.state.Store(blocked)
 	defer t.resumeRunning()
 	w.stop.Lock()
 	defer w.stop.Unlock()
-	if skip() {
+	if skip() || t.isEnded.Load() {
 		return
 	}
 	w.isStopping.Store(true)
 	defer w.isStopping.Store(false)
 	threads := w.interruptAll()
-	t.Context.Self.Publish(t.stackLimit)
+	t.resetPoll()
 	for _, other := range threads {
-		for spins := 0; other.isRunning.Load(); spins++ {
+		for spins := 0; other.state.Load() == running; spins++ {
 			const patience = 200
 			if runtime.Gosched(); spins > patience {
 				time.Sleep(20 * time.Microsecond)
@@ -161,18 +183,30 @@ func (t *Thread) collect(depth heap.Depth, generation int) {
 		for _, other := range threads {
 			other.mutator.Retire()
 		}
-		t.statics.mu.Lock()
-		err = t.Heap.Collect(&roots{&t.statics, threads}, depth, generation)
-		t.statics.mu.Unlock()
-		err = errors.Join(err, t.freeUnreached())
+		if err = t.trace(threads, depth, generation); err == nil {
+			err = t.freeUnreached()
+		}
 		t.world.collections.Add(1)
 	})
 	if err != nil {
-		t.Exit(Outcome{StatusFailed, err})
+		t.Exit(Outcome{Status: StatusFailed, Err: err})
 	}
 	if t.Heap.Stats().Last.Finalizable > 0 {
 		t.wakeFinalizer()
 	}
+}
+
+// trace ends the runtime if it meets a broken object, before any other thread can see the half-collected heap.
+func (t *Thread) trace(threads []*Thread, depth heap.Depth, generation int) error {
+	t.statics.mu.Lock()
+	defer t.statics.mu.Unlock()
+	defer func() {
+		if failure := recover(); failure != nil {
+			t.Abandon(failure)
+			panic(ended{})
+		}
+	}()
+	return t.Heap.Collect(&roots{&t.statics, threads}, depth, generation)
 }
 
 type roots struct {

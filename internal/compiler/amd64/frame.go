@@ -208,7 +208,7 @@ func (c *Compiler) emitPrologue() {
 
 func (c *Compiler) poll() {
 	c.alu(cmp, qword, rsp, context(abi.ContextStackLimit))
-	c.slowly(belowOrEqual, func() { c.assist(abi.HelperPoll) })
+	c.slowly(belowOrEqual, func() { c.callStub(abi.StubPoll) })
 }
 
 // checkStack makes sure that the stack reaches down to the address in a register.

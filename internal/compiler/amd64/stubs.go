@@ -61,6 +61,8 @@ func NewStubs(features Features) Stubs {
 	a.jump(always, exit)
 	begin(&s.Named[abi.StubProbe])
 	a.probeStub(assist)
+	begin(&s.Named[abi.StubPoll])
+	a.pollStub(assist)
 	begin(&s.Named[abi.StubLink])
 	a.linkStub()
 	begin(&s.Named[abi.StubMove])
@@ -180,6 +182,15 @@ func (a *assembler) probeStub(assist label) {
 	a.jump(notEqual, next)
 	a.movImm(rax, int64(abi.HelperLookup))
 	a.jump(always, assist)
+}
+
+// pollStub leaves the last of the credit, so that only Go ends it.
+func (a *assembler) pollStub(assist label) {
+	a.movImm(rax, int64(abi.HelperPoll))
+	a.aluImm(cmp, dword, context(abi.ContextCredit), 1)
+	a.jump(belowOrEqual, assist)
+	a.aluImm(sub, dword, context(abi.ContextCredit), 1)
+	a.ret()
 }
 
 // linkStub makes a frame, so that the stack can be walked from it to the caller.

@@ -18,6 +18,7 @@ import (
 const (
 	contextSelf        = abi.ContextSelf        //nolint:unused // Assembly reads it.
 	contextStackBottom = abi.ContextStackBottom //nolint:unused // Likewise.
+	contextCredit      = abi.ContextCredit      //nolint:unused // Likewise.
 	contextArgs        = abi.ContextArgs        //nolint:unused // Likewise.
 )
 

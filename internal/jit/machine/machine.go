@@ -1,8 +1,8 @@
 // Package machine runs generated code inside a Go process: it switches stacks, maps code, and catches faults.
 //
-// Generated code runs in Go's syscall state, so Go's scheduler and collector never wait for it. Each call into it has
-// one frame of Go assembly, which calls Go again for every helper and then jumps back. Every return therefore matches
-// its call, and the processor goes on predicting them.
+// Generated code runs in Go's syscall state, so Go's scheduler and collector never wait for it, unless its context
+// has credit, which bounds its time. Each call into it has one frame of Go assembly, which calls Go again for every
+// helper and then jumps back. Every return therefore matches its call, and the processor goes on predicting them.
 package machine
 
 import (
@@ -131,6 +131,9 @@ func (s *Space) mapCode() error {
 	s.writable, err = mem.MapFile(fd, mem.Region{Size: s.Code.Size}, unix.PROT_READ|unix.PROT_WRITE)
 	return err
 }
+
+// Close unmaps the space.
+func (s *Space) Close() error { return errors.Join(s.whole.Release(), s.writable.Release()) }
 
 // Writable returns the address through which a byte of code is written.
 func (s *Space) Writable(at mem.Addr) mem.Addr { return at - s.Code.Base + s.writable.Base }

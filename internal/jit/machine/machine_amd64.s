@@ -3,17 +3,30 @@
 #include "textflag.h"
 
 // func run(context, enter mem.Addr, server *Server)
-TEXT ·run(SB), 0, $32-24
+TEXT ·run(SB), 0, $40-24
 	NO_LOCAL_POINTERS
-	CALL runtime·entersyscall(SB)
-	MOVQ context+0(FP), R15
+
+	// 32(SP) holds the credit that the code was entered with. With none, it runs in the syscall state.
+	MOVQ  context+0(FP), R15
+	MOVL  const_contextCredit(R15), AX
+	MOVL  AX, 32(SP)
+	TESTL AX, AX
+	JNZ   call
+	CALL  runtime·entersyscall(SB)
+	MOVQ  context+0(FP), R15
+
+call:
 	MOVQ enter+8(FP), AX
 	CALL AX
 
 	// Generated code lands here, with its request in AX.
-	MOVQ  AX, 24(SP)
-	CALL  runtime·exitsyscall(SB)
-	MOVQ  24(SP), AX
+	CMPL 32(SP), $0
+	JNE  landed
+	MOVQ AX, 24(SP)
+	CALL runtime·exitsyscall(SB)
+	MOVQ 24(SP), AX
+
+landed:
 	TESTL AX, AX
 	JZ    done
 	MOVQ  server+16(FP), BX
@@ -23,11 +36,18 @@ TEXT ·run(SB), 0, $32-24
 	MOVQ  16(SP), AX
 	TESTQ AX, AX
 	JZ    done
+	MOVQ  context+0(FP), R15
+	MOVL  const_contextCredit(R15), BX
+	MOVL  BX, 32(SP)
+	TESTL BX, BX
+	JNZ   resume
 	MOVQ  AX, 24(SP)
 	CALL  runtime·entersyscall(SB)
 	MOVQ  context+0(FP), R15
 	MOVQ  24(SP), AX
-	JMP   AX
+
+resume:
+	JMP AX
 
 done:
 	RET

@@ -48,9 +48,9 @@ func brotliFunctions() table {
 	const defaultWindow = 22
 	return table{
 		"BrotliEncoderCreateInstance": binding.Func3(func(c call, _, _, _ mem.Addr) platform.Handle {
-			return c.encoders.Add(&encoder{quality: brotli.BestCompression, window: defaultWindow})
+			return add(c, &c.encoders, &encoder{quality: brotli.BestCompression, window: defaultWindow}, encoderCost)
 		}),
-		"BrotliEncoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) { c.encoders.Take(h) }),
+		"BrotliEncoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) { take(c, &c.encoders, h, encoderCost) }),
 		"BrotliEncoderSetParameter": binding.Func3(func(c call, h platform.Handle, parameter, value int32) platform.Bool {
 			const quality, window = 1, 2
 			switch e := c.encoders.Get(h); parameter {
@@ -77,8 +77,10 @@ func brotliFunctions() table {
 		// The worst case is stored blocks of 16 KB, each with a header.
 		"BrotliEncoderMaxCompressedSize": binding.Func1(func(_ call, size int) int { return size + 4*(size>>14) + 2 + 4*min(size, 1) }),
 
-		"BrotliDecoderCreateInstance":  binding.Func3(func(c call, _, _, _ mem.Addr) platform.Handle { return c.brotliDecoders.Add(newBrotliDecoder()) }),
-		"BrotliDecoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) { c.brotliDecoders.Take(h) }),
+		"BrotliDecoderCreateInstance": binding.Func3(func(c call, _, _, _ mem.Addr) platform.Handle {
+			return add(c, &c.brotliDecoders, newBrotliDecoder(), decoderCost)
+		}),
+		"BrotliDecoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) { take(c, &c.brotliDecoders, h, decoderCost) }),
 		"BrotliDecoderIsFinished": binding.Func1(func(c call, h platform.Handle) platform.Bool {
 			d := c.brotliDecoders.Get(h)
 			return platform.BoolOf(d.isFinished && len(d.pending) == 0)

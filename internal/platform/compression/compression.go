@@ -23,6 +23,32 @@ type Library struct {
 	brotliDecoders platform.Handles[*brotliDecoder]
 }
 
+// Close ends the coroutines of a runtime that is vacated.
+func (l *Library) Close() {
+	for f := range l.inflaters.All() {
+		f.stop()
+	}
+}
+
+// About how much of Go's heap each state takes. The runtime's budget pays for it.
+const (
+	encoderCost = 1 << 20
+	decoderCost = 128 << 10
+)
+
+func add[T any](c call, to *platform.Handles[*T], state *T, cost int) platform.Handle {
+	c.Charge(cost)
+	return to.Add(state)
+}
+
+func take[T any](c call, from *platform.Handles[*T], h platform.Handle, cost int) *T {
+	state := from.Take(h)
+	if state != nil {
+		c.Budget.Give(cost)
+	}
+	return state
+}
+
 type call struct {
 	*vm.Thread
 	*Library

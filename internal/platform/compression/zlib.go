@@ -4,7 +4,6 @@ import (
 	"errors"
 	"hash/crc32"
 	"io"
-	"iter"
 
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zlib"
@@ -45,11 +44,12 @@ func (s *stream) transfer(run func(in, out *[]byte)) bool {
 func zlibFunctions() table {
 	type streamPtr = mem.Ptr[stream]
 	startInflating := func(c call, s streamPtr, window int32) status {
+		c.Charge(decoderCost)
 		s.At().state = c.inflaters.Add(newInflater(window))
 		return statusOK
 	}
 	stopInflating := func(c call, s streamPtr) status {
-		c.inflaters.Take(s.At().state).stop()
+		take(c, &c.inflaters, s.At().state, decoderCost).stop()
 		return statusOK
 	}
 	return table{
@@ -61,7 +61,7 @@ func zlibFunctions() table {
 			if err != nil {
 				return statusBadUse
 			}
-			s.At().state = c.encoders.Add(e)
+			s.At().state = add(c, &c.encoders, e, encoderCost)
 			return statusOK
 		}),
 		"Deflate": binding.Func2(func(c call, s streamPtr, flushCode int32) status {
@@ -74,7 +74,7 @@ func zlibFunctions() table {
 			return statusOf(e.isFinished(), progressed)
 		}),
 		"DeflateEnd": binding.Func1(func(c call, s streamPtr) status {
-			c.encoders.Take(s.At().state)
+			take(c, &c.encoders, s.At().state, encoderCost)
 			return statusOK
 		}),
 		"InflateInit2_": binding.Func2(startInflating),
@@ -129,21 +129,20 @@ type inflater struct {
 	isStarved      bool
 	err            error // io.EOF at the end
 
-	yield  func(struct{}) bool
-	resume func() (struct{}, bool)
-	stop   func()
+	yield        func() bool
+	resume, stop func()
 }
 
 func newInflater(window int32) *inflater {
 	f := new(inflater)
-	f.resume, f.stop = iter.Pull(func(yield func(struct{}) bool) {
+	f.resume, f.stop = coroutine(func(yield func() bool) {
 		f.yield = yield
 		var reader io.Reader
 		reader, f.err = f.open(window)
 		for buffer := make([]byte, 32<<10); f.err == nil; {
 			var n int
 			n, f.err = reader.Read(buffer)
-			if f.pending = buffer[:n]; f.err == nil && !yield(struct{}{}) {
+			if f.pending = buffer[:n]; f.err == nil && !yield() {
 				return
 			}
 		}
@@ -167,7 +166,7 @@ func (f *inflater) open(window int32) (io.Reader, error) {
 
 func (f *inflater) ReadByte() (byte, error) {
 	for len(f.input) == 0 {
-		if f.isStarved = true; !f.yield(struct{}{}) {
+		if f.isStarved = true; !f.yield() {
 			return 0, io.ErrClosedPipe
 		}
 	}

@@ -1,7 +1,6 @@
 package system
 
 import (
-	"context"
 	"errors"
 	"math/bits"
 	"net"
@@ -37,6 +36,7 @@ type (
 // The errors of name resolution.
 const (
 	lookupAgain  = 1
+	lookupFailed = 3
 	lookupNoName = 5
 )
 
@@ -100,8 +100,11 @@ func addressFunctions() table {
 			c.Blocks.Free(mem.Addr(entry.At().addresses))
 		}),
 		"GetNameInfo": binding.Func8(func(c call, address buffer, size int32, _ bool, host buffer, room int32, _ buffer, _, _ int32) int32 {
+			if !c.World.HasNetwork() {
+				return lookupFailed
+			}
 			var names []string
-			if c.Block(func() { names, _ = net.LookupAddr(net.IP(address.Slice(size)).String()) }); len(names) == 0 {
+			if c.Block(func() { names, _ = net.DefaultResolver.LookupAddr(c.Lifetime(), net.IP(address.Slice(size)).String()) }); len(names) == 0 {
 				return lookupNoName
 			}
 			fill(host, room, strings.TrimSuffix(names[0], "."))
@@ -141,11 +144,14 @@ func packetInformationOf(_ call, header mem.Ptr[messageHeader], isIPv4 int32, re
 }
 
 func (c call) lookUpHost(name text, family int32, result mem.Ptr[hostEntry]) int32 {
+	if !c.World.HasNetwork() {
+		return lookupFailed
+	}
 	var found []netip.Addr
 	var err error
 	network := map[int]string{unix.AF_INET: "4", unix.AF_INET6: "6"}[families[family]]
 	c.Block(func() {
-		found, err = net.DefaultResolver.LookupNetIP(context.Background(), "ip"+network, name.String())
+		found, err = net.DefaultResolver.LookupNetIP(c.Lifetime(), "ip"+network, name.String())
 	})
 	var failure *net.DNSError
 	switch {
@@ -154,8 +160,8 @@ func (c call) lookUpHost(name text, family int32, result mem.Ptr[hostEntry]) int
 	case err != nil:
 		return lookupNoName
 	}
-	entry := hostEntry{name: c.Blocks.CString(name.String()), count: int32(len(found))}
-	entry.addresses = mem.Ptr[ipAddress](c.Blocks.Alloc(uint(len(found))*uint(unsafe.Sizeof(ipAddress{})), 1))
+	entry := hostEntry{name: c.CString(name.String()), count: int32(len(found))}
+	entry.addresses = mem.Ptr[ipAddress](c.Malloc(len(found) * int(unsafe.Sizeof(ipAddress{}))))
 	for i, address := range found {
 		converted := ipAddress{isIPv6: uint32(boolean(address.Unmap().Is6()))}
 		copy(converted.bytes[:], address.Unmap().AsSlice())

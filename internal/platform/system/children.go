@@ -1,35 +1,45 @@
 package system
 
 import (
-	"errors"
+	"cmp"
+	"os"
+	"os/exec"
+	"sync"
 	"syscall"
-	"unsafe"
+	"time"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/vm"
 	"golang.org/x/sys/unix"
 )
+
+// children are waited for one by one, since the process may have others that are not this runtime's.
+type children struct {
+	mu      sync.Mutex
+	running map[int32]*os.Process
+	// exited holds the statuses that the class library has not fetched, and exits a token for each batch of them.
+	exited  map[int32]int32
+	exits   chan struct{}
+	waiters sync.WaitGroup
+}
+
+// killedBy plus a signal's number is the status of a process that it ended.
+const killedBy = 128
 
 func childFunctions() table {
 	return table{
 		"ForkAndExecProcess": binding.Func16(call.spawn),
-		"Kill":               binding.Func2(func(c call, pid, signal int32) int32 { return c.Fail(unix.Kill(int(pid), unix.Signal(signal))) }),
+		"Kill":               binding.Func2(call.kill),
 		"WaitIdAnyExitedNoHangNoWait": binding.Func0(func(c call) int32 {
-			var info unix.Siginfo
-			if err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil); !errors.Is(err, unix.ECHILD) && c.Fail(err) != 0 {
-				return -1
+			c.children.mu.Lock()
+			defer c.children.mu.Unlock()
+			for pid := range c.children.exited {
+				return pid
 			}
-			const pidIndex = 4
-			return (*[pidIndex + 1]int32)(unsafe.Pointer(&info))[pidIndex]
+			return 0
 		}),
-		"WaitPidExitedNoHang": binding.Func2(func(c call, pid int32, code mem.Ptr[int32]) int32 {
-			var status unix.WaitStatus
-			exited := c.Count(func() (int, error) { return unix.Wait4(int(pid), &status, unix.WNOHANG, nil) })
-			if code.Set(int32(status.ExitStatus())); status.Signaled() {
-				code.Set(killedBy + int32(status.Signal()))
-			}
-			return int32(exited)
-		}),
+		"WaitPidExitedNoHang": binding.Func2(call.reap),
 		// It is for a SIGCHLD handler that delays the terminal's set-up, and ours never does.
 		"SetDelayedSigChildConsoleConfigurationHandler": binding.Proc1(func(call, mem.Addr) {}),
 
@@ -40,41 +50,53 @@ func childFunctions() table {
 			return kernelBias - int32(priority) | c.Fail(err)
 		}),
 		"SetPriority": binding.Func3(func(c call, which, who, nice int32) int32 {
-			return c.Fail(unix.Setpriority(int(which), int(who), int(nice)))
+			return c.onProcess(who, func() error { return unix.Setpriority(int(which), int(who), int(nice)) })
 		}),
-		"SchedGetAffinity": affinity(unix.SYS_SCHED_GETAFFINITY),
-		"SchedSetAffinity": affinity(unix.SYS_SCHED_SETAFFINITY),
-
-		"Pipe": binding.Func2(func(c call, ends mem.Ptr[int32], flags int32) int32 {
-			return c.Fail(errnoOf(unix.RawSyscall(unix.SYS_PIPE2, uintptr(ends), uintptr(translate(flags, openFlags)), 0)))
+		"SchedGetAffinity": binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {
+			return c.Fail(errnoOf(unix.RawSyscall(unix.SYS_SCHED_GETAFFINITY, uintptr(pid), mem.WordSize, uintptr(mask))))
 		}),
-		"FcntlCanGetSetPipeSz": binding.Func0(func(call) int32 { return 1 }),
-		"FcntlGetPipeSz":       binding.Func1(func(c call, fd descriptor) int32 { return c.control(fd, unix.F_GETPIPE_SZ, 0) }),
-		"FcntlSetPipeSz":       binding.Func2(func(c call, fd descriptor, size int32) int32 { return c.control(fd, unix.F_SETPIPE_SZ, int(size)) }),
-		"FcntlGetFD":           binding.Func1(func(c call, fd descriptor) int32 { return c.control(fd, unix.F_GETFD, 0) }),
-		"FcntlSetFD": binding.Func2(func(c call, fd descriptor, flags int32) int32 {
-			return c.control(fd, unix.F_SETFD, int(boolean(flags != 0)))
-		}),
-		"FcntlSetIsNonBlocking": binding.Func2(func(c call, fd descriptor, is int32) int32 { return c.Fail(unix.SetNonblock(int(fd), is != 0)) }),
-		"FcntlGetIsNonBlocking": binding.Func2(func(c call, fd descriptor, result mem.Ptr[int32]) int32 {
-			flags := c.control(fd, unix.F_GETFL, 0)
-			result.Set(boolean(flags&unix.O_NONBLOCK != 0))
-			return min(flags, 0)
+		"SchedSetAffinity": binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {
+			return c.onProcess(pid, func() error {
+				return errnoOf(unix.RawSyscall(unix.SYS_SCHED_SETAFFINITY, uintptr(pid), mem.WordSize, uintptr(mask)))
+			})
 		}),
 	}
 }
 
-// killedBy plus a signal's number is the status of a process that it ended.
-const killedBy = 128
+// onProcess lets a confined runtime act on its own children only.
+func (c call) onProcess(pid int32, act func() error) int32 {
+	c.children.mu.Lock()
+	defer c.children.mu.Unlock()
+	if _, isGone := c.children.exited[pid]; isGone {
+		return c.Fail(unix.ESRCH)
+	}
+	if c.World.IsConfined() && c.children.running[pid] == nil {
+		return c.Fail(unix.EPERM)
+	}
+	return c.Fail(act())
+}
 
-func affinity(systemCall uintptr) binding.Function[call] {
-	return binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {
-		return c.Fail(errnoOf(unix.RawSyscall(systemCall, uintptr(pid), mem.WordSize, uintptr(mask))))
-	})
+func (c call) kill(pid, signal int32) int32 {
+	return c.onProcess(pid, func() error { return unix.Kill(int(pid), unix.Signal(signal)) })
+}
+
+func (c call) reap(pid int32, status mem.Ptr[int32]) int32 {
+	c.children.mu.Lock()
+	defer c.children.mu.Unlock()
+	if code, isExited := c.children.exited[pid]; isExited {
+		delete(c.children.exited, pid)
+		status.Set(code)
+		return pid
+	}
+	if c.children.running[pid] == nil {
+		return c.Fail(unix.ECHILD)
+	}
+	return 0
 }
 
 // textsAt reads a C array of strings that ends with null.
-func textsAt(array mem.Addr) (all []string) {
+func textsAt(array mem.Addr) []string {
+	all := []string{}
 	for ; array.Word() != 0; array += mem.WordSize {
 		all = append(all, array.Word().CString())
 	}
@@ -83,32 +105,89 @@ func textsAt(array mem.Addr) (all []string) {
 
 func (c call) spawn(path text, args, environment mem.Addr, dir text, pipesIn, pipesOut, pipesErr, hasUser int32, uid, gid uint32,
 	groups mem.Ptr[uint32], groupCount int32, pid, in, out, errOut mem.Ptr[int32]) int32 {
-	attributes := &syscall.ProcAttr{Dir: dir.String(), Env: textsAt(environment), Files: []uintptr{0, 1, 2}}
+	command, err := c.command(path.String(), dir.String())
+	command.Args, command.Env = textsAt(args), textsAt(environment)
 	if hasUser != 0 {
-		attributes.Sys = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: gid, Groups: groups.Slice(groupCount)}}
+		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: gid, Groups: groups.Slice(groupCount)}}
 	}
-	var err error
-	var childEnds, parentEnds []int
-	for stream, end := range [...]mem.Ptr[int32]{in, out, errOut} {
+	ends := [...]mem.Ptr[int32]{in, out, errOut}
+	connect := [...]func(*os.File){func(f *os.File) { command.Stdin = f }, func(f *os.File) { command.Stdout = f }, func(f *os.File) { command.Stderr = f }}
+	for stream, isPiped := range [...]int32{pipesIn, pipesOut, pipesErr} {
 		var pipe [2]int
-		if end.Set(-1); [...]int32{pipesIn, pipesOut, pipesErr}[stream] == 0 || err != nil {
+		if ends[stream].Set(-1); isPiped == 0 || err != nil {
 			continue
 		}
 		if err = unix.Pipe2(pipe[:], unix.O_CLOEXEC); err == nil {
-			child, parent := pipe[min(stream, 1)], pipe[1-min(stream, 1)]
-			attributes.Files[stream], childEnds, parentEnds = uintptr(child), append(childEnds, child), append(parentEnds, parent)
-			end.Set(int32(parent))
+			child := os.NewFile(uintptr(pipe[min(stream, 1)]), "pipe")
+			defer child.Close() //nolint:errcheck // Nothing is written through it.
+			connect[stream](child)
+			var parent int
+			parent, err = c.own(pipe[1-min(stream, 1)], nil)
+			ends[stream].Set(int32(parent))
 		}
 	}
-	child := -1
+	if pid.Set(-1); err == nil {
+		c.Block(func() { err = c.children.start(command) })
+	}
 	if err == nil {
-		c.Block(func() { child, err = syscall.ForkExec(path.String(), textsAt(args), attributes) })
+		pid.Set(int32(command.Process.Pid))
+		return 0
 	}
-	if pid.Set(int32(child)); err != nil {
-		childEnds = append(childEnds, parentEnds...)
-	}
-	for _, fd := range childEnds {
-		_ = unix.Close(fd) // Nothing was written through it.
+	for _, end := range ends {
+		_ = c.close(descriptor{int(end.Get())}) // Those that were never made fail.
 	}
 	return c.Fail(err)
+}
+
+// command returns one with the runtime's streams, and the system's names for its program and folder.
+func (c call) command(program, dir string) (command *exec.Cmd, err error) {
+	command = &exec.Cmd{Path: program, Dir: dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
+	switch {
+	case !c.World.HasProcesses():
+		return command, unix.EPERM
+	case !c.World.IsConfined():
+		return command, nil
+	}
+	// A reader could not be taken back from a child that has ended, and a grandchild may hold the output for ever.
+	grants := c.World.Grants
+	command.Stdin, command.Stdout, command.Stderr, command.WaitDelay = nil, grants.Stdout, grants.Stderr, time.Second
+	if file, ok := grants.Stdin.(*os.File); ok {
+		command.Stdin = file
+	}
+	if command.Path, err = c.World.SystemPath(program); err == nil {
+		command.Dir, err = c.World.SystemPath(cmp.Or(dir, "."))
+	}
+	return command, err
+}
+
+func (ch *children) start(command *exec.Cmd) error {
+	if err := command.Start(); err != nil {
+		return err
+	}
+	pid := int32(command.Process.Pid)
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	ch.running[pid] = command.Process
+	ch.waiters.Go(func() {
+		_ = command.Wait() // The status says it all.
+		code := int32(command.ProcessState.ExitCode())
+		if command.ProcessState != nil && code < 0 {
+			code = killedBy + int32(command.ProcessState.Sys().(syscall.WaitStatus).Signal())
+		}
+		ch.mu.Lock()
+		defer ch.mu.Unlock()
+		delete(ch.running, pid)
+		ch.exited[pid] = code
+		vm.Signal(ch.exits)
+	})
+	return nil
+}
+
+func (ch *children) killAll() {
+	ch.mu.Lock()
+	for _, child := range ch.running {
+		_ = child.Kill() // It may have just ended.
+	}
+	ch.mu.Unlock()
+	ch.waiters.Wait()
 }

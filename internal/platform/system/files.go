@@ -1,6 +1,8 @@
 package system
 
 import (
+	"syscall"
+
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"golang.org/x/sys/unix"
@@ -11,7 +13,7 @@ type fileStatus struct {
 	_, mode                        int32
 	uid, gid                       uint32
 	size                           int64
-	accessed, modified, changed, _ unix.Timespec
+	accessed, modified, changed, _ syscall.Timespec
 	device, rawDevice, inode       uint64
 	_                              uint32
 }
@@ -28,20 +30,20 @@ var openFlags = map[int32]int{
 
 // onFile binds a call that takes a descriptor and one more argument.
 func onFile[A any](do func(fd int, arg A) error) binding.Function[call] {
-	return binding.Func2(func(c call, fd descriptor, arg A) int32 { return c.Status(func() error { return do(int(fd), arg) }) })
+	return binding.Func2(func(c call, fd descriptor, arg A) int32 { return c.Status(func() error { return do(c.fd(fd), arg) }) })
 }
 
 // atOffset binds a read or write at a position.
 func atOffset(do func(fd int, data []byte, offset int64) (int, error)) binding.Function[call] {
 	return binding.Func4(func(c call, fd descriptor, data buffer, size int32, offset int64) int32 {
-		return int32(c.Count(func() (int, error) { return do(int(fd), data.Slice(size), offset) }))
+		return int32(c.Count(func() (int, error) { return do(c.fd(fd), data.Slice(size), offset) }))
 	})
 }
 
 // scattered binds one with several buffers.
 func scattered(do func(fd int, data [][]byte, offset int64) (int, error)) binding.Function[call] {
 	return binding.Func4(func(c call, fd descriptor, vectors mem.Ptr[ioVector], count int32, offset int64) int64 {
-		return int64(c.Count(func() (int, error) { return do(int(fd), buffersOf(vectors, count), offset) }))
+		return int64(c.Count(func() (int, error) { return do(c.fd(fd), buffersOf(vectors, count), offset) }))
 	})
 }
 
@@ -58,13 +60,15 @@ func buffersOf(vectors mem.Ptr[ioVector], count int32) (all [][]byte) {
 func fileFunctions() table {
 	return table{
 		"Open": binding.Func3(func(c call, path text, flags int32, mode uint32) descriptor {
-			return descriptor(c.Count(func() (int, error) { return c.open(path.String(), translate(flags, openFlags), mode) }))
+			return c.opening(func() (int, error) { return c.World.Open(path.String(), translate(flags, openFlags), mode) })
 		}),
-		"Close": binding.Func1(func(c call, fd descriptor) (status int32) {
-			c.Block(func() { status = c.Fail(unix.Close(int(fd))) })
-			return status
+		"Close": binding.Func1(func(c call, fd descriptor) int32 { return c.Fail(c.close(fd)) }),
+		"Dup": binding.Func1(func(c call, fd descriptor) descriptor {
+			if c.isStream(fd) {
+				return fd
+			}
+			return c.opening(func() (int, error) { return unix.FcntlInt(uintptr(c.fd(fd)), unix.F_DUPFD_CLOEXEC, 0) })
 		}),
-		"Dup":     binding.Func1(func(c call, fd descriptor) descriptor { return descriptor(c.control(fd, unix.F_DUPFD_CLOEXEC, 0)) }),
 		"Read":    binding.Func3(call.read),
 		"Write":   binding.Func3(call.write),
 		"PRead":   atOffset(unix.Pread),
@@ -72,11 +76,14 @@ func fileFunctions() table {
 		"PReadV":  scattered(unix.Preadv),
 		"PWriteV": scattered(unix.Pwritev),
 		"LSeek": binding.Func3(func(c call, fd descriptor, offset int64, whence int32) int64 {
-			position, err := unix.Seek(int(fd), offset, int(whence))
+			position, err := unix.Seek(c.fd(fd), offset, int(whence))
 			return position | int64(c.Fail(err))
 		}),
 		"FStat": onFile(func(fd int, result mem.Ptr[fileStatus]) error {
-			return statInto(result, func(s *unix.Stat_t) error { return unix.Fstat(fd, s) })
+			var s syscall.Stat_t
+			err := syscall.Fstat(fd, &s)
+			result.Set(statusOf(&s))
+			return err
 		}),
 		"FTruncate": onFile(unix.Ftruncate),
 		"FChMod":    onFile(unix.Fchmod),
@@ -84,23 +91,23 @@ func fileFunctions() table {
 		"FUTimens": onFile(func(fd int, times mem.Ptr[unix.Timespec]) error {
 			return errnoOf(unix.Syscall6(unix.SYS_UTIMENSAT, uintptr(fd), 0, uintptr(times), 0, 0, 0))
 		}),
-		"FSync": binding.Func1(func(c call, fd descriptor) int32 { return c.Status(func() error { return unix.Fsync(int(fd)) }) }),
+		"FSync": binding.Func1(func(c call, fd descriptor) int32 { return c.Status(func() error { return unix.Fsync(c.fd(fd)) }) }),
 		"FAllocate": binding.Func3(func(c call, fd descriptor, offset, size int64) int32 {
-			return c.Status(func() error { return unix.Fallocate(int(fd), unix.FALLOC_FL_KEEP_SIZE, offset, size) })
+			return c.Status(func() error { return unix.Fallocate(c.fd(fd), unix.FALLOC_FL_KEEP_SIZE, offset, size) })
 		}),
 		"PosixFAdvise": binding.Func4(func(c call, fd descriptor, offset, size int64, advice int32) int32 {
-			return -c.Fail(unix.Fadvise(int(fd), offset, size, int(advice))) * c.Context.Errno
+			return -c.Fail(unix.Fadvise(c.fd(fd), offset, size, int(advice))) * c.Context.Errno
 		}),
 		"LockFileRegion": binding.Func4(func(c call, fd descriptor, offset, size int64, kind int16) int32 {
-			return c.Fail(unix.FcntlFlock(uintptr(fd), unix.F_SETLK, &unix.Flock_t{Type: kind, Start: offset, Len: size}))
+			return c.Fail(unix.FcntlFlock(uintptr(c.fd(fd)), unix.F_SETLK, &unix.Flock_t{Type: kind, Start: offset, Len: size}))
 		}),
 		"GetFileSystemType": binding.Func1(func(c call, fd descriptor) uint32 {
 			var system unix.Statfs_t
-			c.Fail(unix.Fstatfs(int(fd), &system))
+			c.Fail(unix.Fstatfs(c.fd(fd), &system))
 			return uint32(system.Type)
 		}),
 		"CopyFile": binding.Func3(func(c call, from, to descriptor, _ int64) int32 {
-			return c.Status(func() error { return copyFile(int(from), int(to)) })
+			return c.Status(func() error { return copyFile(c.fd(from), c.fd(to)) })
 		}),
 		"Poll": binding.Func4(func(c call, events mem.Ptr[unix.PollFd], count, timeout int32, triggered mem.Ptr[int32]) errorCode {
 			return codeOf(c.Retry(func() error {
@@ -120,24 +127,13 @@ func errnoOf(_, _ uintptr, errno unix.Errno) error {
 }
 
 func (c call) control(fd descriptor, command, argument int) int32 {
-	result, err := unix.FcntlInt(uintptr(fd), command, argument)
+	result, err := unix.FcntlInt(uintptr(c.fd(fd)), command, argument)
 	return int32(result) | c.Fail(err)
 }
 
-func (c call) read(fd descriptor, to buffer, size int32) int32 {
-	return int32(c.Count(func() (int, error) { return unix.Read(int(fd), to.Slice(size)) }))
-}
-
-func (c call) write(fd descriptor, from buffer, size int32) int32 {
-	return int32(c.Count(func() (int, error) { return unix.Write(int(fd), from.Slice(size)) }))
-}
-
-func statInto(result mem.Ptr[fileStatus], stat func(*unix.Stat_t) error) error {
-	var s unix.Stat_t
-	err := stat(&s)
-	result.Set(fileStatus{mode: int32(s.Mode), uid: s.Uid, gid: s.Gid, size: s.Size, accessed: s.Atim, modified: s.Mtim, changed: s.Ctim,
-		device: s.Dev, rawDevice: s.Rdev, inode: s.Ino})
-	return err
+func statusOf(s *syscall.Stat_t) fileStatus {
+	return fileStatus{mode: int32(s.Mode), uid: s.Uid, gid: s.Gid, size: s.Size, accessed: s.Atim, modified: s.Mtim, changed: s.Ctim,
+		device: s.Dev, rawDevice: s.Rdev, inode: s.Ino}
 }
 
 // copyFile copies content, times and permissions. Some file systems refuse the last two, which is no failure.

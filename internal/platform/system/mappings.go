@@ -1,10 +1,12 @@
 package system
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/user"
 	"strings"
+	"sync"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
@@ -23,60 +25,56 @@ func mappingFunctions() table {
 		})
 	}
 	return table{
-		"MMap": binding.Func6(func(c call, hint mem.Addr, size uintptr, protection, flags int32, fd descriptor, offset int64) mem.Addr {
-			native := translate(flags, map[int32]int{1: unix.MAP_SHARED, 2: unix.MAP_PRIVATE, 0x10: unix.MAP_ANONYMOUS})
-			start, _, errno := unix.Syscall6(unix.SYS_MMAP, uintptr(hint), size, uintptr(protection), uintptr(native), uintptr(fd), uintptr(offset))
-			if c.Fail(errnoOf(0, 0, errno)) != 0 {
-				return 0
-			}
-			return mem.Addr(start)
-		}),
+		"MMap": binding.Func6(call.mapFile),
 		"MUnmap": binding.Func2(func(c call, start mem.Addr, size int) int32 {
+			c.Budget.Give(c.mappings.forget(start))
 			return c.Fail(mem.Region{Base: start, Size: size}.Release())
 		}),
 		"MSync":            onRange(unix.SYS_MSYNC, map[int32]int{1: unix.MS_ASYNC, 2: unix.MS_SYNC, 0x10: unix.MS_INVALIDATE}),
 		"MAdvise":          onRange(unix.SYS_MADVISE, map[int32]int{1: unix.MADV_DONTFORK}),
 		"IsMemfdSupported": binding.Func0(func(call) int32 { return 1 }),
 		"MemfdCreate": binding.Func2(func(c call, name text, isReadOnly int32) descriptor {
-			fd := descriptor(c.Count(func() (int, error) { return unix.MemfdCreate(name.String(), unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING) }))
-			if fd >= 0 && isReadOnly != 0 {
+			fd := c.opening(func() (int, error) { return unix.MemfdCreate(name.String(), unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING) })
+			if fd != noDescriptor && isReadOnly != 0 {
 				c.control(fd, unix.F_ADD_SEALS, unix.F_SEAL_WRITE)
 			}
 			return fd
 		}),
 
 		"INotifyInit": binding.Func0(func(c call) descriptor {
-			return descriptor(c.Count(func() (int, error) { return unix.InotifyInit1(unix.IN_CLOEXEC) }))
+			return c.opening(func() (int, error) { return unix.InotifyInit1(unix.IN_CLOEXEC) })
 		}),
 		"INotifyAddWatch": binding.Func3(func(c call, fd descriptor, path text, mask uint32) int32 {
-			return int32(c.Count(func() (int, error) { return unix.InotifyAddWatch(int(fd), path.String(), mask) }))
+			return int32(c.Count(func() (int, error) {
+				name, err := c.World.SystemPath(path.String())
+				if err != nil {
+					return 0, err
+				}
+				return unix.InotifyAddWatch(c.fd(fd), name, mask)
+			}))
 		}),
 		"INotifyRemoveWatch": onFile(func(fd int, watch uint32) error {
 			_, err := unix.InotifyRmWatch(fd, watch)
 			return err
 		}),
 
-		"GetSpaceInfoForMountPoint": onPathWith(func(path string, result mem.Ptr[mountSpace]) error {
-			var s unix.Statfs_t
-			err := unix.Statfs(path, &s)
+		"GetSpaceInfoForMountPoint": binding.Func2(func(c call, path text, result mem.Ptr[mountSpace]) int32 {
+			s, err := c.fileSystemOf(path)
 			result.Set(mountSpace{s.Bavail * uint64(s.Bsize), s.Bfree * uint64(s.Bsize), s.Blocks * uint64(s.Bsize)})
-			return err
+			return c.Fail(err)
 		}),
 		"GetFileSystemTypeNameForMountPoint": binding.Func4(func(c call, path text, name buffer, size int32, kind mem.Ptr[int64]) int32 {
-			var s unix.Statfs_t
-			err := unix.Statfs(path.String(), &s)
+			s, err := c.fileSystemOf(path)
 			fill(name, size, "")
 			kind.Set(s.Type)
 			return c.Fail(err)
 		}),
 		"GetAllMountPoints": binding.Func2(func(c call, callback, context mem.Addr) int32 {
-			mounts, err := os.ReadFile("/proc/self/mounts")
-			for line := range strings.Lines(string(mounts)) {
-				if fields := strings.Fields(line); len(fields) > 1 {
-					path := c.Scratch(len(fields[1]) + 1)
-					copy(path.Bytes(len(fields[1])), strings.ReplaceAll(fields[1], `\040`, " "))
-					c.Thread.Call(c.MethodAt(callback), context, path)
-				}
+			points, err := c.mountPoints()
+			for _, point := range points {
+				path := c.Scratch(len(point) + 1)
+				copy(path.Bytes(len(point)), point)
+				c.Thread.Call(c.MethodAt(callback), context, path)
 			}
 			return c.Fail(err)
 		}),
@@ -84,15 +82,88 @@ func mappingFunctions() table {
 			major.Set(unix.Major(device))
 			minor.Set(unix.Minor(device))
 		}),
-		"MkNod": binding.Func4(func(c call, path text, mode, major, minor uint32) int32 {
-			return c.Fail(unix.Mknod(path.String(), mode, int(unix.Mkdev(major, minor))))
-		}),
 		"GetGroupName": binding.Func1(func(c call, gid uint32) mem.Addr {
 			group, err := user.LookupGroupId(fmt.Sprint(gid))
+			if c.World.IsConfined() {
+				err = unix.ENOENT
+			}
 			if c.Fail(err) != 0 {
 				return 0
 			}
-			return c.Blocks.CString(group.Name)
+			return c.CString(group.Name)
 		}),
 	}
+}
+
+func (c call) fileSystemOf(path text) (s unix.Statfs_t, err error) {
+	name, err := c.World.SystemPath(path.String())
+	if err == nil {
+		err = unix.Statfs(name, &s)
+	}
+	return s, err
+}
+
+func (c call) mountPoints() (points []string, err error) {
+	if c.World.IsConfined() {
+		for _, m := range c.World.Grants.Mounts {
+			points = append(points, m.At)
+		}
+		return points, nil
+	}
+	mounts, err := os.ReadFile("/proc/self/mounts")
+	for line := range strings.Lines(string(mounts)) {
+		if fields := strings.Fields(line); len(fields) > 1 {
+			points = append(points, strings.ReplaceAll(fields[1], `\040`, " "))
+		}
+	}
+	return points, err
+}
+
+// mappings lists those that the program has made, by their starts.
+type mappings struct {
+	mu  sync.Mutex
+	all map[mem.Addr]mapped
+}
+
+type mapped struct {
+	mem.Region
+	// cost is what it takes from the budget: nothing if it cannot be written, since the system can drop its pages.
+	cost int
+}
+
+func (c call) mapFile(hint mem.Addr, size int, protection, flags int32, fd descriptor, offset int64) mem.Addr {
+	m := mapped{cost: size * int(boolean(protection&unix.PROT_WRITE != 0))}
+	if !c.Afford(m.cost) {
+		c.Fail(unix.ENOMEM)
+		return 0
+	}
+	native := translate(flags, map[int32]int{1: unix.MAP_SHARED, 2: unix.MAP_PRIVATE, 0x10: unix.MAP_ANONYMOUS})
+	start, _, errno := unix.Syscall6(unix.SYS_MMAP, uintptr(hint), uintptr(size), uintptr(protection), uintptr(native), uintptr(c.fd(fd)), uintptr(offset))
+	if c.Fail(errnoOf(0, 0, errno)) != 0 {
+		c.Budget.Give(m.cost)
+		return 0
+	}
+	m.Region = mem.Region{Base: mem.Addr(start), Size: size}
+	c.mappings.mu.Lock()
+	defer c.mappings.mu.Unlock()
+	if c.mappings.all == nil {
+		c.mappings.all = map[mem.Addr]mapped{}
+	}
+	c.mappings.all[m.Base] = m
+	return m.Base
+}
+
+func (m *mappings) forget(start mem.Addr) (cost int) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	cost = m.all[start].cost
+	delete(m.all, start)
+	return cost
+}
+
+func (m *mappings) releaseAll() (err error) {
+	for _, each := range m.all {
+		err = errors.Join(err, each.Release())
+	}
+	return err
 }

@@ -12,19 +12,19 @@ import (
 func memoryFunctions() table {
 	free := binding.Proc1(func(c call, block mem.Addr) { c.Blocks.Free(block) })
 	return table{
-		"Malloc":       binding.Func1(func(c call, size uint) mem.Addr { return c.Blocks.Alloc(size, 1) }),
-		"AlignedAlloc": binding.Func2(func(c call, alignment, size uint) mem.Addr { return c.Blocks.Alloc(size, alignment) }),
+		"Malloc":       binding.Func1(func(c call, size uint) mem.Addr { return c.Realloc(0, size, 1) }),
+		"AlignedAlloc": binding.Func2(func(c call, alignment, size uint) mem.Addr { return c.Realloc(0, size, alignment) }),
 		"Calloc": binding.Func2(func(c call, count, size uint) (block mem.Addr) {
 			if overflow, total := bits.Mul(count, size); overflow == 0 {
-				if block = c.Blocks.Alloc(total, 1); block != 0 {
+				if block = c.Realloc(0, total, 1); block != 0 {
 					mem.Clear(block, int(total))
 				}
 			}
 			return block
 		}),
-		"Realloc": binding.Func2(func(c call, block mem.Addr, size uint) mem.Addr { return c.Blocks.Realloc(block, size, 1) }),
+		"Realloc": binding.Func2(func(c call, block mem.Addr, size uint) mem.Addr { return c.Realloc(block, size, 1) }),
 		"AlignedRealloc": binding.Func3(func(c call, block mem.Addr, alignment, size uint) mem.Addr {
-			return c.Blocks.Realloc(block, size, alignment)
+			return c.Realloc(block, size, alignment)
 		}),
 		"Free":        free,
 		"AlignedFree": free,

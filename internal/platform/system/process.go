@@ -64,17 +64,17 @@ func processFunctions() table {
 			if c.Fail(err) != 0 {
 				return 0
 			}
-			return c.Blocks.CString(path)
+			return c.CString(path)
 		}),
 		"GetGroups": binding.Func2(func(c call, room int32, result mem.Ptr[uint32]) int32 {
 			groups, err := os.Getgroups()
 			return c.giveGroups(groups, err, result, room)
 		}),
-		"GetPwUidR": binding.Func4(func(_ call, uid uint32, result mem.Ptr[passwd], room buffer, size int32) int32 {
-			return findUser(2, fmt.Sprint(uid), result, room, size)
+		"GetPwUidR": binding.Func4(func(c call, uid uint32, result mem.Ptr[passwd], room buffer, size int32) int32 {
+			return c.findUser(2, fmt.Sprint(uid), result, room, size)
 		}),
-		"GetPwNamR": binding.Func4(func(_ call, name text, result mem.Ptr[passwd], room buffer, size int32) int32 {
-			return findUser(0, name.String(), result, room, size)
+		"GetPwNamR": binding.Func4(func(c call, name text, result mem.Ptr[passwd], room buffer, size int32) int32 {
+			return c.findUser(0, name.String(), result, room, size)
 		}),
 
 		"GetHostName": binding.Func2(func(c call, to buffer, size int32) int32 {
@@ -83,7 +83,7 @@ func processFunctions() table {
 			return c.Fail(err)
 		}),
 		"GetOSArchitecture": binding.Func0(func(call) int32 { return map[string]int32{"amd64": 1, "arm64": 3}[runtime.GOARCH] }),
-		"GetUnixRelease":    binding.Func0(func(c call) mem.Addr { return c.Blocks.CString(kernelName()[1]) }),
+		"GetUnixRelease":    binding.Func0(func(c call) mem.Addr { return c.CString(kernelName()[1]) }),
 		"GetUnixVersion": binding.Func2(func(_ call, to buffer, size mem.Ptr[int32]) int32 {
 			version := strings.Join(kernelName(), " ")
 			if fill(to, size.Get(), version) {
@@ -99,8 +99,8 @@ func processFunctions() table {
 			}
 			return int64(mem.PageSize)
 		}),
-		"Log":      log(1),
-		"LogError": log(2),
+		"Log":      log(standardOutput),
+		"LogError": log(standardError),
 	}
 }
 
@@ -135,7 +135,10 @@ func cpuUtilization(_ call, last mem.Ptr[cpuTimes]) float64 {
 }
 
 // findUser looks for the line of the user database with a value in a column. It returns -1 if there is none, or an errno.
-func findUser(column int, value string, result mem.Ptr[passwd], room buffer, size int32) int32 {
+func (c call) findUser(column int, value string, result mem.Ptr[passwd], room buffer, size int32) int32 {
+	if c.World.IsConfined() {
+		return -1
+	}
 	database, _ := os.ReadFile("/etc/passwd") // Without the file there are no users.
 	for line := range strings.Lines(string(database)) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")

@@ -34,19 +34,24 @@ func signalFunctions() table {
 			c.signals.mu.Lock()
 			defer c.signals.mu.Unlock()
 			*handler(&c.signals) = c.MethodAt(pointer)
-			c.listen(needed...)
+			if c.listen(needed...); c.signals.onChild != nil {
+				c.startDelivering()
+			}
 		})
 	}
 	want := func(c call, number int32, isWanted bool) {
 		c.signals.mu.Lock()
 		defer c.signals.mu.Unlock()
 		c.listen(unix.Signal(number))
+		if c.signals.wanted == nil {
+			c.signals.wanted = map[unix.Signal]bool{}
+		}
 		c.signals.wanted[unix.Signal(number)] = isWanted
 	}
 	return table{
 		"InitializeTerminalAndSignalHandling": binding.Func0(func(call) int32 { return 1 }),
 		"SetPosixSignalHandler":               registers(func(s *signals) **types.Method { return &s.onSignal }),
-		"RegisterForSigChld":                  registers(func(s *signals) **types.Method { return &s.onChild }, unix.SIGCHLD),
+		"RegisterForSigChld":                  registers(func(s *signals) **types.Method { return &s.onChild }),
 		"SetTerminalInvalidationHandler": registers(func(s *signals) **types.Method { return &s.onTerminalChange },
 			unix.SIGWINCH, unix.SIGCONT, unix.SIGINT, unix.SIGTERM, unix.SIGQUIT),
 		"GetPlatformSignalNumber": binding.Func1(func(_ call, signal int32) int32 {
@@ -71,19 +76,25 @@ func signalFunctions() table {
 	}
 }
 
-// listen needs the lock.
+// listen needs the lock. The process's signals are not those of a confined runtime.
 func (c call) listen(to ...unix.Signal) {
-	s := &c.signals
-	if len(to) > 0 && s.received == nil {
-		s.received, s.wanted = make(chan os.Signal, 64), map[unix.Signal]bool{}
+	if c.World.IsConfined() {
+		return
+	}
+	for _, one := range to {
+		c.startDelivering()
+		signal.Notify(c.signals.received, one)
+	}
+}
+
+func (c call) startDelivering() {
+	if s := &c.signals; s.received == nil {
+		s.received = make(chan os.Signal, 64)
 		thread := c.NewThread()
 		thread.SetBackground(true)
 		if err := thread.Start(0, func(t *vm.Thread) { call{platform.Call{Thread: t, World: c.World}, c.Library}.deliverSignals() }); err != nil {
 			panic(vm.Failf("System.OutOfMemoryException", "The thread for signals could not start: %v.", err))
 		}
-	}
-	for _, one := range to {
-		signal.Notify(s.received, one)
 	}
 }
 
@@ -91,10 +102,13 @@ func (c call) deliverSignals() {
 	s := &c.signals
 	defer signal.Stop(s.received)
 	for scope := c.Scope(); ; c.Release(scope) {
-		var next os.Signal
+		var next os.Signal = unix.SIGCHLD
+		isExit := false
 		c.Block(func() {
 			select {
 			case next = <-s.received:
+			case <-c.children.exits:
+				isExit = true
 			case <-c.Ended():
 			}
 		})
@@ -105,8 +119,9 @@ func (c call) deliverSignals() {
 		if onTerminalChange != nil && (number == unix.SIGWINCH || number == unix.SIGCONT || number == unix.SIGCHLD) {
 			c.CallAsRoot(onTerminalChange)
 		}
-		if onChild != nil && number == unix.SIGCHLD {
+		if isExit {
 			c.CallAsRoot(onChild, 0, 1)
+			continue
 		}
 		portable := -1 - slices.Index(portableSignals[:], number)
 		if !isWanted || int32(c.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) == 0 {

@@ -50,9 +50,9 @@ func (c call) setOption(fd descriptor, level, name int32, value mem.Addr, size i
 
 func socketOptionFunctions() table {
 	timeout := func(name int) binding.Function[call] {
-		return binding.Func2(func(_ call, fd descriptor, milliseconds int32) errorCode {
+		return binding.Func2(func(c call, fd descriptor, milliseconds int32) errorCode {
 			limit := unix.NsecToTimeval(int64(max(vm.Milliseconds(milliseconds), 0)))
-			return codeOf(unix.SetsockoptTimeval(int(fd), unix.SOL_SOCKET, name, &limit))
+			return codeOf(unix.SetsockoptTimeval(c.fd(fd), unix.SOL_SOCKET, name, &limit))
 		})
 	}
 	return table{
@@ -70,13 +70,13 @@ func socketOptionFunctions() table {
 			return code
 		}),
 		"SetSockOpt": binding.Func5(call.setPortableOption),
-		"GetSocketErrorOption": binding.Func2(func(_ call, fd descriptor, result mem.Ptr[errorCode]) errorCode {
-			errno, err := unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_ERROR)
+		"GetSocketErrorOption": binding.Func2(func(c call, fd descriptor, result mem.Ptr[errorCode]) errorCode {
+			errno, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_ERROR)
 			result.Set(codeOf(unix.Errno(errno)))
 			return codeOf(err)
 		}),
-		"GetLingerOption": binding.Func2(func(_ call, fd descriptor, result mem.Ptr[unix.Linger]) errorCode {
-			linger, err := unix.GetsockoptLinger(int(fd), unix.SOL_SOCKET, unix.SO_LINGER)
+		"GetLingerOption": binding.Func2(func(c call, fd descriptor, result mem.Ptr[unix.Linger]) errorCode {
+			linger, err := unix.GetsockoptLinger(c.fd(fd), unix.SOL_SOCKET, unix.SO_LINGER)
 			result.Set(*linger)
 			return codeOf(err)
 		}),
@@ -88,9 +88,9 @@ func socketOptionFunctions() table {
 		"SetIPv4MulticastOption": binding.Func3(func(c call, fd descriptor, action int32, request mem.Addr) errorCode {
 			return c.setOption(fd, unix.SOL_IP, [...]int32{unix.IP_ADD_MEMBERSHIP, unix.IP_DROP_MEMBERSHIP, unix.IP_MULTICAST_IF}[action], request, unix.SizeofIPMreqn)
 		}),
-		"GetSocketType": binding.Func5(func(_ call, fd descriptor, family, kind, protocol, isListening size32) errorCode {
+		"GetSocketType": binding.Func5(func(c call, fd descriptor, family, kind, protocol, isListening size32) errorCode {
 			for name, result := range map[int]size32{unix.SO_DOMAIN: family, unix.SO_TYPE: kind, unix.SO_PROTOCOL: protocol, unix.SO_ACCEPTCONN: isListening} {
-				value, err := unix.GetsockoptInt(int(fd), unix.SOL_SOCKET, name)
+				value, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, name)
 				if result.Set(int32(value)); err != nil {
 					return codeOf(err)
 				}
@@ -111,5 +111,5 @@ func (c call) setPortableOption(fd descriptor, level, name int32, value size32, 
 		return c.setOption(fd, native.level, native.name, mem.Addr(value), size)
 	}
 	reuse := int(boolean((value.Get() != 0) == (name == reuseAddress)))
-	return codeOf(errors.Join(unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, reuse), unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, reuse)))
+	return codeOf(errors.Join(unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, reuse), unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, reuse)))
 }

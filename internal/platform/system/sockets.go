@@ -38,16 +38,37 @@ var (
 )
 
 // socketCall makes a system call on memory that is pinned, and stores its result if there is a place for it.
-func socketCall[R int32 | int64 | descriptor](c call, result mem.Ptr[R], number uintptr, fd descriptor, args ...mem.Addr) errorCode {
+func socketCall[R int32 | int64](c call, result mem.Ptr[R], number uintptr, fd descriptor, args ...mem.Addr) errorCode {
 	var a [5]mem.Addr
 	copy(a[:], args)
 	return codeOf(c.Retry(func() error {
-		r, _, errno := unix.Syscall6(number, uintptr(fd), uintptr(a[0]), uintptr(a[1]), uintptr(a[2]), uintptr(a[3]), uintptr(a[4]))
+		r, _, errno := unix.Syscall6(number, uintptr(c.fd(fd)), uintptr(a[0]), uintptr(a[1]), uintptr(a[2]), uintptr(a[3]), uintptr(a[4]))
 		if result != 0 {
 			result.Set(R(r))
 		}
 		return errnoOf(0, 0, errno)
 	}))
+}
+
+// opened gives a new descriptor to a function that returns its error.
+func (c call) opened(result mem.Ptr[descriptor], open func() (int, error)) errorCode {
+	if result.Set(c.opening(open)); result.Get() == noDescriptor {
+		return codeOf(unix.Errno(c.Context.Errno))
+	}
+	return 0
+}
+
+func (c call) socket(family, kind, protocol int32, result mem.Ptr[descriptor]) errorCode {
+	return c.opened(result, func() (int, error) {
+		switch native, ok := families[family]; {
+		case !ok:
+			return 0, unix.EAFNOSUPPORT
+		case !c.World.HasNetwork(), c.World.IsConfined() && native != unix.AF_INET && native != unix.AF_INET6:
+			return 0, unix.EACCES
+		default:
+			return unix.Socket(native, int(kind)|unix.SOCK_CLOEXEC, int(protocol))
+		}
+	})
 }
 
 func (c call) onSocket(number uintptr, fd descriptor, args ...mem.Addr) errorCode {
@@ -73,17 +94,11 @@ func socketFunctions() table {
 		})
 	}
 	return table{
-		"Socket": binding.Func4(func(c call, family, kind, protocol int32, result mem.Ptr[descriptor]) errorCode {
-			native, ok := families[family]
-			if result.Set(-1); !ok {
-				return codeOf(unix.EAFNOSUPPORT)
-			}
-			return socketCall(c, result, unix.SYS_SOCKET, descriptor(native), mem.Addr(kind|unix.SOCK_CLOEXEC), mem.Addr(protocol))
-		}),
+		"Socket": binding.Func4(call.socket),
 		"Bind": binding.Func4(func(c call, fd descriptor, protocol int32, address mem.Addr, size int32) errorCode {
 			// As on Windows, a port that is only waiting out its last connection can be bound again.
 			if protocol == unix.IPPROTO_TCP {
-				_ = unix.SetsockoptInt(int(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, 1) // Binding reports a bad socket.
+				_ = unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, 1) // Binding reports a bad socket.
 			}
 			return c.onSocket(unix.SYS_BIND, fd, address, mem.Addr(size))
 		}),
@@ -99,7 +114,10 @@ func socketFunctions() table {
 			return c.connect(fd, c.Scratch(unix.SizeofSockaddrInet4), unix.SizeofSockaddrInet4)
 		}),
 		"Accept": binding.Func4(func(c call, fd descriptor, address, size mem.Addr, result mem.Ptr[descriptor]) errorCode {
-			return socketCall(c, result, unix.SYS_ACCEPT4, fd, address, size, unix.SOCK_CLOEXEC)
+			return c.opened(result, func() (int, error) {
+				accepted, _, errno := unix.Syscall6(unix.SYS_ACCEPT4, uintptr(c.fd(fd)), uintptr(address), uintptr(size), unix.SOCK_CLOEXEC, 0, 0)
+				return int(accepted), errnoOf(0, 0, errno)
+			})
 		}),
 		"Shutdown": binding.Func2(func(c call, fd descriptor, how int32) errorCode {
 			return c.onSocket(unix.SYS_SHUTDOWN, fd, mem.Addr(how))
@@ -122,18 +140,18 @@ func socketFunctions() table {
 		"ReceiveMessage": transferMessage(unix.SYS_RECVMSG, 0),
 		"SendFile": binding.Func5(func(c call, to, from descriptor, offset, size int64, sent mem.Ptr[int64]) errorCode {
 			return codeOf(c.Retry(func() error {
-				n, err := unix.Sendfile(int(to), int(from), &offset, int(size))
+				n, err := unix.Sendfile(c.fd(to), c.fd(from), &offset, int(size))
 				sent.Set(int64(max(n, 0)))
 				return err
 			}))
 		}),
 
 		"CreateSocketEventPort": binding.Func1(func(c call, port mem.Ptr[descriptor]) errorCode {
-			return socketCall(c, port, unix.SYS_EPOLL_CREATE1, unix.EPOLL_CLOEXEC)
+			return c.opened(port, func() (int, error) { return unix.EpollCreate1(unix.EPOLL_CLOEXEC) })
 		}),
-		"CloseSocketEventPort": binding.Func1(func(c call, port descriptor) errorCode { return c.onSocket(unix.SYS_CLOSE, port) }),
+		"CloseSocketEventPort": binding.Func1(func(c call, port descriptor) errorCode { return codeOf(c.close(port)) }),
 		"CreateSocketEventBuffer": binding.Func2(func(c call, count uint32, result mem.Ptr[mem.Addr]) errorCode {
-			result.Set(c.Blocks.Alloc(uint(count)*uint(unsafe.Sizeof(socketEvent{})), 1))
+			result.Set(c.Malloc(int(count) * int(unsafe.Sizeof(socketEvent{}))))
 			return 0
 		}),
 		"FreeSocketEventBuffer": binding.Func1(func(c call, events mem.Addr) errorCode {
@@ -177,7 +195,7 @@ type socketEvent struct {
 
 var socketEvents = mapping{1: unix.EPOLLIN, 2: unix.EPOLLOUT, 4: unix.EPOLLRDHUP, 8: unix.EPOLLHUP, 0x10: unix.EPOLLERR}
 
-func changeRegistration(_ call, port, fd descriptor, current, wanted int32, data int64) errorCode {
+func changeRegistration(c call, port, fd descriptor, current, wanted int32, data int64) errorCode {
 	operation := unix.EPOLL_CTL_MOD
 	switch {
 	case current == wanted:
@@ -188,12 +206,14 @@ func changeRegistration(_ call, port, fd descriptor, current, wanted int32, data
 		operation = unix.EPOLL_CTL_DEL
 	}
 	event := unix.EpollEvent{Events: uint32(translate(wanted, socketEvents)) | unix.EPOLLET, Fd: int32(data), Pad: int32(data >> 32)}
-	return codeOf(unix.EpollCtl(int(port), operation, int(fd), &event))
+	return codeOf(unix.EpollCtl(c.fd(port), operation, c.fd(fd), &event))
 }
 
 func (c call) awaitSocketEvents(port descriptor, result mem.Ptr[socketEvent], count size32) errorCode {
 	var events [128]unix.EpollEvent
-	n := c.Count(func() (int, error) { return unix.EpollWait(int(port), events[:min(int(count.Get()), len(events))], -1) })
+	n := c.Count(func() (int, error) {
+		return unix.EpollWait(c.fd(port), events[:min(int(count.Get()), len(events))], -1)
+	})
 	if count.Set(int32(max(n, 0))); n < 0 {
 		return codeOf(unix.Errno(c.Context.Errno))
 	}

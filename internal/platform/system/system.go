@@ -4,7 +4,9 @@
 package system
 
 import (
+	"errors"
 	"maps"
+	"os"
 	"strings"
 	"sync"
 
@@ -22,10 +24,28 @@ type Library struct {
 	monitors    platform.Handles[*monitor]
 	terminal    terminal
 	signals     signals
+	descriptors descriptors
+	input       input
+	children    children
+	mappings    mappings
 }
 
 // New returns the library of a runtime that lives in a world.
-func New(world *platform.World) *Library { return &Library{world: world} }
+func New(world *platform.World) *Library {
+	return &Library{world: world, children: children{running: map[int32]*os.Process{}, exited: map[int32]int32{}, exits: make(chan struct{}, 1)}}
+}
+
+// Disconnect ends the waits of a confined runtime that has ended. It must be repeated while a thread is left.
+func (l *Library) Disconnect() {
+	l.descriptors.disconnect()
+	l.world.InterruptCalls()
+}
+
+// Close ends the files, mappings and child processes of a confined runtime that is vacated.
+func (l *Library) Close() error {
+	l.children.killAll()
+	return errors.Join(l.descriptors.closeAll(), l.mappings.releaseAll())
+}
 
 type call struct {
 	platform.Call
@@ -36,7 +56,7 @@ type table = binding.Table[call]
 
 var functions = sync.OnceValue(func() table {
 	all := table{}
-	for _, part := range []func() table{errorFunctions, memoryFunctions, processFunctions, fileFunctions, pathFunctions, terminalFunctions, signalFunctions, monitorFunctions,
+	for _, part := range []func() table{errorFunctions, memoryFunctions, processFunctions, fileFunctions, pathFunctions, directoryFunctions, pipeFunctions, terminalFunctions, signalFunctions, monitorFunctions,
 		childFunctions, mappingFunctions, socketFunctions, socketOptionFunctions, addressFunctions} {
 		maps.Copy(all, part())
 	}
@@ -51,9 +71,6 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	}
 	return vm.Bind(m, f, func(t *vm.Thread) call { return call{platform.Call{Thread: t, World: l.world}, l} })
 }
-
-// A descriptor is an open file. The class library passes it as a native integer.
-type descriptor int
 
 // A text is a C string.
 type text mem.Addr

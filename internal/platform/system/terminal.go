@@ -18,8 +18,6 @@ type terminal struct {
 	ignoresBreak bool
 }
 
-const standardInput = 0
-
 // controlCharacters lists the system's in the order of the class library's.
 var controlCharacters = [...]int{
 	unix.VINTR, unix.VQUIT, unix.VERASE, unix.VKILL, unix.VEOF, unix.VTIME, unix.VMIN, unix.VSWTC, unix.VSTART, unix.VSTOP,
@@ -29,20 +27,20 @@ var controlCharacters = [...]int{
 func terminalFunctions() table {
 	return table{
 		"IsATty": binding.Func1(func(c call, fd descriptor) int32 {
-			_, err := unix.IoctlGetTermios(int(fd), unix.TCGETS)
+			_, err := unix.IoctlGetTermios(c.fd(fd), unix.TCGETS)
 			return c.Fail(err) + 1
 		}),
 		"GetWindowSize": binding.Func2(func(c call, fd descriptor, result mem.Ptr[unix.Winsize]) int32 {
-			size, err := unix.IoctlGetWinsize(int(fd), unix.TIOCGWINSZ)
+			size, err := unix.IoctlGetWinsize(c.fd(fd), unix.TIOCGWINSZ)
 			if err == nil {
 				result.Set(*size)
 			}
 			return c.Fail(err)
 		}),
-		"GetControlCharacters": binding.Proc4(func(_ call, names mem.Ptr[int32], values buffer, count int32, disabled buffer) {
+		"GetControlCharacters": binding.Proc4(func(c call, names mem.Ptr[int32], values buffer, count int32, disabled buffer) {
 			disabled.Set(0)
 			clear(values.Slice(count))
-			if settings, err := unix.IoctlGetTermios(standardInput, unix.TCGETS); err == nil {
+			if settings, err := unix.IoctlGetTermios(c.fd(standardInput), unix.TCGETS); err == nil {
 				for i, name := range names.Slice(count) {
 					values.Slice(count)[i] = settings.Cc[controlCharacters[name]]
 				}
@@ -51,7 +49,7 @@ func terminalFunctions() table {
 		"SetKeypadXmit": binding.Proc2(func(c call, fd descriptor, sequence text) {
 			c.write(fd, buffer(sequence), int32(len(sequence.String())))
 		}),
-		"InitializeConsoleBeforeRead":  binding.Proc2(func(c call, least, timeout byte) { c.terminal.configure(least, timeout) }),
+		"InitializeConsoleBeforeRead":  binding.Proc2(func(c call, least, timeout byte) { c.configureTerminal(least, timeout) }),
 		"UninitializeConsoleAfterRead": binding.Proc0(func(call) {}), // Echo stays off between reads, as on .NET.
 		"UninitializeTerminal":         binding.Proc0(func(c call) { c.RestoreTerminal() }),
 		"ConfigureTerminalForChildProcess": binding.Proc1(func(c call, usesTerminal int32) {
@@ -60,15 +58,15 @@ func terminalFunctions() table {
 			}
 		}),
 		"StdinReady": binding.Func0(func(c call) int32 {
-			c.terminal.configure(1, 0)
-			ready, _ := unix.Poll([]unix.PollFd{{Fd: standardInput, Events: unix.POLLIN}}, 0)
+			c.configureTerminal(1, 0)
+			ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(c.fd(standardInput)), Events: unix.POLLIN}}, 0)
 			return boolean(ready > 0)
 		}),
 		"ReadStdin":         binding.Func2(func(c call, to buffer, size int32) int32 { return c.read(standardInput, to, size) }),
 		"GetSignalForBreak": binding.Func0(func(c call) int32 { return boolean(!c.terminal.ignoresBreak) }),
 		"SetSignalForBreak": binding.Func1(func(c call, signals int32) int32 {
 			c.terminal.ignoresBreak = signals == 0
-			return boolean(c.terminal.configure(1, 0))
+			return boolean(c.configureTerminal(1, 0))
 		}),
 
 		// Terminal descriptions hold printf formats, of which Go's verbs cover all that occur.
@@ -87,12 +85,13 @@ func printInto[T int32 | string](to buffer, size int32, format text, value T) in
 	return int32(len(result))
 }
 
-// configure makes reads return single keys, and reports whether there is a terminal.
-func (t *terminal) configure(least, timeout byte) bool {
+// configureTerminal makes reads return single keys, and reports whether there is a terminal.
+func (c call) configureTerminal(least, timeout byte) bool {
+	t := &c.terminal
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.original == nil {
-		original, err := unix.IoctlGetTermios(standardInput, unix.TCGETS)
+		original, err := unix.IoctlGetTermios(c.fd(standardInput), unix.TCGETS)
 		if err != nil {
 			return false
 		}
@@ -105,7 +104,7 @@ func (t *terminal) configure(least, timeout byte) bool {
 		settings.Lflag &^= unix.ISIG
 	}
 	settings.Cc[unix.VMIN], settings.Cc[unix.VTIME] = least, timeout
-	return unix.IoctlSetTermios(standardInput, unix.TCSETS, &settings) == nil
+	return unix.IoctlSetTermios(standardInput.number, unix.TCSETS, &settings) == nil
 }
 
 // RestoreTerminal puts back the settings that the program found.
@@ -114,6 +113,6 @@ func (l *Library) RestoreTerminal() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.original != nil {
-		_ = unix.IoctlSetTermios(standardInput, unix.TCSETS, t.original) // A terminal that has gone needs nothing.
+		_ = unix.IoctlSetTermios(standardInput.number, unix.TCSETS, t.original) // A terminal that has gone needs nothing.
 	}
 }

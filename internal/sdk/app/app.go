@@ -43,6 +43,23 @@ func defaultProperties() map[string]string {
 // Load describes the application whose main assembly, or the SDK's launcher for it, is at path.
 // Each error begins with the name of the file at fault.
 func Load(path string, framework sdk.Framework) (*App, error) {
+	return load(path, framework, true)
+}
+
+// Beside is Load that leaves out the class library, for a runtime that has it already.
+func Beside(path string, framework sdk.Framework) (*App, error) {
+	return load(path, framework, false)
+}
+
+// Bare describes a class library with no application on it.
+func Bare(framework sdk.Framework) (*App, error) {
+	app := &App{BaseDir: "/", Framework: framework, assemblies: assemblySet{}, isFile: func(string) bool { return false }}
+	err := app.assemblies.addFramework(framework, false)
+	app.setProperties(assets{}, []sdk.Framework{framework})
+	return app, err
+}
+
+func load(path string, framework sdk.Framework, withClassLibrary bool) (*App, error) {
 	main, err := mainAssembly(path)
 	if err != nil {
 		return nil, err
@@ -62,6 +79,9 @@ func Load(path string, framework sdk.Framework) (*App, error) {
 	}
 
 	app := &App{Main: main, BaseDir: filepath.Dir(main), Framework: framework, Configured: config.properties(), assemblies: own.assemblies, isFile: isFile}
+	if !withClassLibrary {
+		frameworks = frameworks[:len(frameworks)-1]
+	}
 	for _, shared := range frameworks {
 		if err := app.assemblies.addFramework(shared, config.selfContained()); err != nil {
 			return nil, err

@@ -1,0 +1,104 @@
+package host
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// Run runs the program's entry point, and returns how the runtime ended.
+func (h *Host) Run(args []string) (vm.Outcome, error) {
+	main, err := EntryPoint(h.Main)
+	if err != nil {
+		return vm.Outcome{}, fmt.Errorf("%s: %w", h.app.Main, err)
+	}
+	defer h.SaveCode()
+	return h.run(func(t *vm.Thread) {
+		t.Loading(func() { main.Signature() })
+		h.RunMain(t, main, args)
+	})
+}
+
+// Rehearse does all that Run does but call the entry point, so that the code for it is compiled.
+func (h *Host) Rehearse() error {
+	outcome, err := h.run(func(t *vm.Thread) {
+		h.SetCommandLine(t, h.Main, nil)
+		h.Shutdown(t)
+	})
+	return cmp.Or(err, outcome.Err)
+}
+
+func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
+	err := h.Runtime.NewThread().Start(0, func(t *vm.Thread) {
+		h.Start(t)
+		body(t)
+	})
+	if err != nil && !h.Runtime.IsEnded() {
+		return vm.Outcome{}, err
+	}
+	defer h.system.RestoreTerminal()
+	return h.Runtime.Wait(), nil
+}
+
+// Start prepares the class library. It must be the first thing that the first thread does.
+func (h *Host) Start(t *vm.Thread) {
+	var names, values []string
+	for _, property := range h.properties {
+		names, values = append(names, property.Name), append(values, property.Value)
+	}
+	h.Library.Start(t, names, values)
+	// A program that runs for long is often ended by a signal.
+	const startUp = 10 * time.Second
+	h.earlySave = time.AfterFunc(startUp, h.SaveCode)
+}
+
+// ErrNoEntryPoint reports that an assembly is a library.
+var ErrNoEntryPoint = errors.New("it is a library with no entry point; run the program that uses it")
+
+// EntryPoint returns an assembly's Main.
+func EntryPoint(a *types.Assembly) (*types.Method, error) {
+	token := a.Module().EntryPoint()
+	if token.IsNil() {
+		return nil, ErrNoEntryPoint
+	}
+	return types.Try(func() *types.Method { return a.Method(token, types.Generics{}) })
+}
+
+// Close waits for the threads of a runtime that has ended, and frees all that it has. A runtime that is not confined may
+// have threads that never leave the system.
+func (h *Host) Close() error {
+	vacated := h.Runtime.Vacate()
+	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
+		h.system.Disconnect()
+		select {
+		case <-vacated:
+			return h.free()
+		case <-time.After(pause):
+		}
+	}
+}
+
+// free copes with a host that is only partly made.
+func (h *Host) free() (err error) {
+	if h.earlySave != nil {
+		h.earlySave.Stop()
+	}
+	if h.Engine != nil {
+		err = h.Engine.Close()
+	}
+	err = errors.Join(err, h.closeCache())
+	if h.Runtime != nil {
+		h.compression.Close()
+		err = errors.Join(err, h.system.Close(), h.Runtime.Close())
+	}
+	if h.universe != nil {
+		for _, a := range h.universe.Assemblies() {
+			err = errors.Join(err, a.Module().Close())
+		}
+	}
+	return err
+}

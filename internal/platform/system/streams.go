@@ -1,0 +1,73 @@
+package system
+
+import (
+	"errors"
+	"io"
+	"sync"
+
+	"github.com/vitro/vitro/internal/vm"
+	"golang.org/x/sys/unix"
+)
+
+// The standard streams. In a confined runtime they are Go's readers and writers.
+var (
+	standardInput  = descriptor{0}
+	standardOutput = descriptor{1}
+	standardError  = descriptor{2}
+)
+
+func (c call) isStream(d descriptor) bool { return c.World.IsConfined() && uint(d.number) <= 2 }
+
+// input reads on a goroutine of its own, since nothing can interrupt a reader.
+type input struct {
+	once sync.Once
+	// turn holds a token while no thread or goroutine uses the rest.
+	turn   chan struct{}
+	unread []byte
+	err    error
+}
+
+func (c call) read(d descriptor, to buffer, size int32) int32 {
+	if c.isStream(d) && d == standardInput {
+		return c.readInput(to.Slice(size))
+	}
+	return int32(c.Count(func() (int, error) { return unix.Read(c.fd(d), to.Slice(size)) }))
+}
+
+func (c call) readInput(to []byte) int32 {
+	in, from := &c.input, c.World.Grants.Stdin
+	in.once.Do(func() {
+		in.turn = make(chan struct{}, 1)
+		vm.Signal(in.turn)
+	})
+	for c.Await(in.turn, vm.Forever, vm.Uninterruptible); len(in.unread) == 0 && in.err == nil && len(to) > 0; {
+		go func() {
+			defer vm.Signal(in.turn)
+			data := make([]byte, min(len(to), 64<<10))
+			n, err := from.Read(data)
+			in.unread, in.err = data[:n], err
+		}()
+		c.Await(in.turn, vm.Forever, vm.Uninterruptible)
+	}
+	defer vm.Signal(in.turn)
+	n := copy(to, in.unread)
+	if in.unread = in.unread[n:]; n > 0 || errors.Is(in.err, io.EOF) {
+		return int32(n)
+	}
+	return c.Fail(in.err)
+}
+
+func (c call) write(d descriptor, from buffer, size int32) int32 {
+	if !c.isStream(d) || d == standardInput {
+		return int32(c.Count(func() (int, error) { return unix.Write(c.fd(d), from.Slice(size)) }))
+	}
+	to := c.World.Grants.Stdout
+	if d == standardError {
+		to = c.World.Grants.Stderr
+	}
+	var err error
+	if c.Block(func() { _, err = to.Write(from.Slice(size)) }); err != nil {
+		return c.Fail(err)
+	}
+	return size
+}

@@ -1,0 +1,112 @@
+package vm
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+)
+
+// An Outcome is how a runtime ended.
+type Outcome struct {
+	Status int
+	// Err is nil if the program chose its status itself.
+	Err error
+	// Thread is the one that ended it, or nil if that was done from outside.
+	Thread *Thread
+}
+
+// The reasons for which a runtime crashes.
+var (
+	ErrUnhandled     = errors.New("unhandled exception")
+	ErrStackOverflow = errors.New("stack overflow")
+	ErrFault         = errors.New("access to protected memory")
+	ErrFailFast      = errors.New("the program called FailFast")
+	ErrOutOfMemory   = errors.New("the memory limit is reached")
+)
+
+// StatusAborted is the exit status of a crash, as on .NET. StatusFailed is that of a fault in the runtime itself.
+const (
+	StatusAborted = 134
+	StatusFailed  = 125
+)
+
+// ErrEnded reports that a runtime takes no more threads.
+var ErrEnded = errors.New("the runtime has ended")
+
+// An ending is how far a runtime is on its way out.
+type ending struct {
+	endOnce sync.Once
+	outcome Outcome
+	isEnded atomic.Bool
+	// lifetime is done once outcome is set.
+	lifetime    context.Context
+	endLifetime context.CancelFunc
+	users       users
+}
+
+// users counts the threads that may touch a runtime's memory.
+type users struct {
+	mu       sync.Mutex
+	count    int
+	isClosed bool
+	gone     chan struct{}
+}
+
+func (u *users) add() bool {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if !u.isClosed {
+		u.count++
+	}
+	return !u.isClosed
+}
+
+func (u *users) done() { u.change(func() { u.count-- }) }
+
+func (u *users) close() { u.change(func() { u.isClosed = true }) }
+
+func (u *users) change(edit func()) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if edit(); u.isClosed && u.count == 0 {
+		close(u.gone)
+	}
+}
+
+// End stops the runtime, unless it has already ended. Its threads stop at their next poll, and run no finally blocks.
+func (rt *Runtime) End(outcome Outcome) {
+	rt.endOnce.Do(func() {
+		rt.outcome = outcome
+		rt.isEnded.Store(true)
+		rt.users.close()
+		rt.endLifetime()
+		rt.world.interruptAll()
+	})
+}
+
+// Lifetime is done when the runtime has ended.
+func (rt *Runtime) Lifetime() context.Context { return rt.lifetime }
+
+// Ended is closed then.
+func (rt *Runtime) Ended() <-chan struct{} { return rt.lifetime.Done() }
+
+// IsEnded reports whether it is about to be.
+func (rt *Runtime) IsEnded() bool { return rt.isEnded.Load() }
+
+// Wait returns how the runtime ended, once it has.
+func (rt *Runtime) Wait() Outcome {
+	<-rt.Ended()
+	return rt.outcome
+}
+
+// Vacate returns a channel that is closed when the last thread has left a runtime that has ended.
+func (rt *Runtime) Vacate() <-chan struct{} {
+	for _, t := range rt.world.interruptAll() {
+		t.retireIfIdle()
+	}
+	return rt.users.gone
+}
+
+// Close frees the memory of a runtime that is vacated.
+func (rt *Runtime) Close() error { return errors.Join(rt.Heap.Close(), rt.Blocks.Close()) }

@@ -1,0 +1,102 @@
+package vm
+
+import (
+	"errors"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/mem"
+)
+
+// Stack sizes. Frames of quick code are larger than .NET's, so a thread gets twice what it would have there.
+const (
+	DefaultStackSize = 8 << 20
+	minStackSize     = 256 << 10
+	maxStackSize     = 1 << 30
+	stackFactor      = 2
+	guardSize        = 64 << 10
+	// firstStackShare is how much of its stack a thread pays for at the start. The poll notices when it needs more.
+	firstStackShare = 64 << 10
+)
+
+// A stack is a thread's mapping: a guard, the stack itself, the context and the thread's statics.
+type stack struct {
+	mapping mem.Region
+	// stackEnd is how far the stack may grow, and stackLimit how far the budget has been charged for it.
+	stackEnd, stackLimit mem.Addr
+}
+
+// mapStack takes zero for the usual size.
+func (t *Thread) mapStack(size int) (err error) {
+	if size == 0 {
+		size = DefaultStackSize
+	}
+	size = mem.AlignUp(min(max(size, minStackSize), maxStackSize)*stackFactor, guardSize)
+	if t.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + threadStaticsSize); err != nil {
+		return err
+	}
+	if err = t.mapping.Sub(0, guardSize).Guard(); err != nil {
+		return errors.Join(err, t.mapping.Release())
+	}
+	// A full heap must not keep out the finalizer, or the call that would let go of some objects.
+	if !t.isCounted() {
+		t.Budget.Overdraw(firstStackShare)
+	} else if !t.Budget.Take(firstStackShare) {
+		return errors.Join(ErrOutOfMemory, t.mapping.Release())
+	}
+	t.stackEnd = t.mapping.Base + guardSize + abi.StackReserve
+	top := t.stackEnd.Add(size)
+	t.stackLimit = top - firstStackShare
+	t.Context = mem.At[abi.Context](top)
+	*t.Context = abi.Context{StackLimit: t.stackLimit, SP: top, Self: top, StackBottom: t.mapping.Base, ThreadID: t.ID}
+	t.Context.CardTable, t.Context.CardMask = t.Heap.CardTable()
+	t.mutator.Buffer = &t.Context.Buffer
+	t.runner = t.Engine.Attach(t)
+	return nil
+}
+
+func (t *Thread) unmapStack() error {
+	t.Budget.Give(int(t.Context.Self - t.stackLimit))
+	return t.mapping.Release()
+}
+
+// growStack pays for the stack down to an address and some more, or crashes.
+func (t *Thread) growStack(needed mem.Addr) {
+	if needed <= t.stackEnd {
+		t.Crash(ErrStackOverflow)
+	}
+	limit := max(needed-min(firstStackShare+(t.Context.Self-needed)/8, needed), t.stackEnd)
+	// A shallow stack may overdraw, so that a full heap is reported as what it is.
+	if size := int(t.stackLimit - limit); t.Context.Self-limit <= minStackSize {
+		t.Budget.Overdraw(size)
+	} else if !t.Afford(size) {
+		t.Crash(ErrStackOverflow)
+	}
+	t.stackLimit = limit
+}
+
+// StackLeft returns how many more bytes of stack the thread may use.
+func (t *Thread) StackLeft() int { return int(t.Context.SP) - int(t.stackEnd) }
+
+// Scratch returns zeroed memory on the thread's stack, which lasts until the bound function returns. The objects that
+// it refers to are pinned.
+func (t *Thread) Scratch(size int) mem.Addr {
+	size = mem.AlignUp(size, mem.WordSize)
+	if size > t.StackLeft()+abi.StackReserve/2 {
+		t.Crash(ErrStackOverflow)
+	}
+	t.Context.SP -= mem.Addr(size)
+	mem.Clear(t.Context.SP, size)
+	return t.Context.SP
+}
+
+// A Scope is how much a thread had pinned and taken from its stack at some time.
+type Scope struct {
+	pins int
+	sp   mem.Addr
+}
+
+// Scope notes the present.
+func (t *Thread) Scope() Scope { return Scope{len(t.pins), t.Context.SP} }
+
+// Release gives up the pins and scratch memory that were taken since a scope was noted.
+func (t *Thread) Release(s Scope) { t.pins, t.Context.SP = t.pins[:s.pins], s.sp }
