@@ -16,9 +16,9 @@ func buildCommand() *cobra.Command {
 	var program programFlags
 	var config build.Config
 	cmd := &cobra.Command{
-		Use:     "build PROGRAM -o FILE [--train [-- ARG...]]",
+		Use:     "build PROGRAM -o FILE [--bundle] [--train [-- ARG...]]",
 		Short:   "Make one executable that needs nothing installed",
-		Example: "  vitro build hello.cs -o hello\n  vitro build app.dll -o app --train -- typical arguments",
+		Example: "  vitro build hello.cs -o hello\n  vitro build app.dll -o app --train -- typical arguments\n  vitro build --bundle Pricing.dll -o pricing.bundle",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 && !config.Trains {
 				return errors.New("arguments after PROGRAM are for the run of --train")
@@ -32,6 +32,7 @@ func buildCommand() *cobra.Command {
 					return fmt.Errorf("%s: it is the program itself; name another file to write", config.Output)
 				}
 			}
+			program.mayBeLibrary = config.IsBundle
 			if config.App, err = program.describe(cmd.Context(), args[0]); err != nil {
 				return err
 			}
@@ -40,7 +41,8 @@ func buildCommand() *cobra.Command {
 		}),
 	}
 	program.addFramework(cmd)
-	cmd.Flags().StringVarP(&config.Output, "output", "o", "", "write the executable to `FILE`")
+	cmd.Flags().StringVarP(&config.Output, "output", "o", "", "write to `FILE`")
+	cmd.Flags().BoolVar(&config.IsBundle, "bundle", false, "write only the assemblies and code, for a Go program's Config.Bundle")
 	cmd.Flags().StringArrayVar(&config.Include, "include", nil, "add an assembly that is loaded by `NAME`, or its file")
 	cmd.Flags().BoolVar(&config.IncludesAll, "include-all", false, "add all assemblies of the program and the framework")
 	cmd.Flags().BoolVar(&config.Trains, "train", false, "run the program, and keep the code that it uses")

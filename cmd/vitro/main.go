@@ -29,6 +29,9 @@ type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
 
+// A timeout is a program's end at --timeout.
+type timeout struct{ error }
+
 // A failure is vitro's own, as opposed to a mistake in the command line.
 type failure struct{ error }
 
@@ -53,7 +56,7 @@ func execute(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), buildCommand(), cacheCommand(), setupCommand(), infoCommand(), ilCommand(), irCommand(), asmCommand())
+	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand(), ilCommand(), irCommand(), asmCommand())
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
 	}
@@ -83,6 +86,8 @@ func report(w io.Writer, cmd *cobra.Command, err error) int {
 		message = fmt.Sprintf("%v\n%s", err, internal.GoStack)
 	case internal != nil:
 		message = fmt.Sprintf("%v\nThis is a fault in vitro. Set VITRO_DEBUG=1 to see where it happened.", err)
+	case errors.As(err, new(timeout)):
+		message, code = err.Error(), statusTimeout
 	case errors.As(err, new(failure)):
 		message = err.Error()
 	default:

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -24,6 +25,11 @@ import (
 type programFlags struct {
 	framework string
 	config    host.Config
+	timeout   time.Duration
+	// isLibrary says that C# is to be compiled as a library, with its documentation, unless it has top-level statements.
+	isLibrary bool
+	// mayBeLibrary says that it is to be compiled as one if it has no entry point.
+	mayBeLibrary bool
 	// scratch is the temporary folder that C# was compiled in, if the cache could not be used.
 	scratch string
 }
@@ -97,6 +103,18 @@ func (p *programFlags) compile(ctx context.Context, path string) (assembly strin
 	if err != nil {
 		return "", err
 	}
+	first, second, complaint := unit, unit.AsLibrary(), csc.NeedsLibrary
+	if p.isLibrary {
+		first, second, complaint = second, first, csc.NeedsProgram
+	}
+	assembly, err = p.compileUnit(ctx, first)
+	if rejection, ok := errors.AsType[*csc.Error](err); ok && (p.isLibrary || p.mayBeLibrary) && strings.Contains(rejection.Diagnostics, complaint) {
+		return p.compileUnit(ctx, second)
+	}
+	return assembly, err
+}
+
+func (p *programFlags) compileUnit(ctx context.Context, unit csc.Unit) (assembly string, err error) {
 	var compiler csc.Compiler
 	if compiler.SDK, err = sdk.DefaultRoots().FindSDK(); err != nil {
 		return "", err
@@ -107,6 +125,7 @@ func (p *programFlags) compile(ctx context.Context, path string) (assembly strin
 			return assembly, err
 		}
 	}
+	p.removeScratch()
 	if p.scratch, err = os.MkdirTemp("", "vitro-"); err != nil {
 		return "", fmt.Errorf("neither the cache nor the temporary folder can be written: %w; set VITRO_CACHE to a folder that can", err)
 	}

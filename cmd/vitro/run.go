@@ -36,12 +36,14 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			defer program.startClock(h)()
 			return runToEnd(h, args[1:], showsStats)
 		}),
 	}
 	cmd.Flags().SetInterspersed(false)
 	program.addFramework(cmd)
 	program.addCompiler(cmd, jit.Auto)
+	program.addLimits(cmd)
 	cmd.Flags().UintVar(&stress, "gc-stress", 0, "collect at every `N`th allocation, move all that may move, and verify the heap")
 	cmd.Flags().BoolVar(&ignoresCache, "no-cache", false, "neither read nor write the code cache")
 	cmd.Flags().BoolVar(&showsStats, "stats", false, "print what was compiled and collected, at exit")
@@ -57,8 +59,12 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 	if showsStats {
 		_, _ = os.Stderr.WriteString(statistics(h))
 	}
-	if outcome.Status == vm.StatusFailed && outcome.Err != nil {
+	switch {
+	case outcome.Err == nil:
+	case outcome.Status == vm.StatusFailed:
 		return outcome.Err
+	case outcome.Status == statusTimeout:
+		return timeout{outcome.Err}
 	}
 	return exitStatus(outcome.Status)
 }

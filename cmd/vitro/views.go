@@ -13,6 +13,7 @@ import (
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/inspect"
 	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/lookup"
 	"github.com/vitro/vitro/internal/types"
 )
 
@@ -31,7 +32,7 @@ func view(use, short string, program *programFlags, show func(*host.Host, *types
 			if err != nil {
 				return err
 			}
-			methods, err := inspect.Finder{Program: h.Main}.Methods(append(args, "*::*")[1])
+			methods, err := lookup.Finder{Program: h.Main}.Methods(append(args, "*::*")[1])
 			if err != nil {
 				return err
 			}

@@ -1,4 +1,4 @@
-// Package build makes one executable of a program: the running vitro, and a bundle.
+// Package build makes one executable of a program: the running vitro, and a bundle. Or it makes the bundle alone.
 package build
 
 import (
@@ -23,6 +23,8 @@ import (
 type Config struct {
 	App    *app.App
 	Output string
+	// IsBundle leaves the runtime out, and lets the program be a library.
+	IsBundle bool
 	// Include names assemblies that no reference reaches, or their files.
 	Include     []string
 	IncludesAll bool
@@ -34,10 +36,12 @@ type Config struct {
 }
 
 // Run builds. If it fails, whatever was at the output's path is still there.
-func (c Config) Run() error {
-	runtime, err := executable.ReadRuntime()
-	if err != nil {
-		return err
+func (c Config) Run() (err error) {
+	var runtime executable.Runtime
+	if !c.IsBundle {
+		if runtime, err = executable.ReadRuntime(); err != nil {
+			return err
+		}
 	}
 	// A wrong path is to fail at once, and a training run may change the working folder.
 	if c.Output, err = filepath.Abs(c.Output); err == nil {
@@ -55,7 +59,10 @@ func (c Config) Run() error {
 		return err
 	}
 	c.logf("Writing %s", c.Output)
-	start := runtime.With(len(payload))
+	var start []byte
+	if !c.IsBundle {
+		start = runtime.With(len(payload))
+	}
 	if err := c.write(func(finished string) error { return os.Rename(finished, c.Output) }, start, payload); err != nil {
 		return sdk.FileError(c.Output, err)
 	}
@@ -88,7 +95,7 @@ func (c Config) createBeside() (*os.File, error) {
 			return nil, errors.New("it is the program itself; name another file to write")
 		}
 	}
-	return os.OpenFile(filepath.Join(filepath.Dir(c.Output), ".vitro-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o777)
+	return os.OpenFile(filepath.Join(filepath.Dir(c.Output), ".vitro-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, map[bool]os.FileMode{false: 0o777, true: 0o666}[c.IsBundle])
 }
 
 func (c Config) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.Log, format+"\n", args...) }
@@ -108,7 +115,7 @@ func (c Config) makeBundle() (*bundle.Bundle, error) {
 		c.logf("Training")
 		err = c.train(h)
 	} else {
-		c.logf("Compiling what the entry point reaches")
+		c.logf("Compiling what is likeliest to run")
 		err = c.walk(h, g.Bundle)
 	}
 	if errors.Is(err, host.ErrNoEntryPoint) {
@@ -129,7 +136,9 @@ func (c Config) train(h *host.Host) error {
 func (c Config) reportSizes(b *bundle.Bundle, runtime, payload int) {
 	const mostListed = 5
 	row := func(size int, what string) { c.logf("%8.1f MB  %s", float64(size)/1e6, what) }
-	row(runtime, "the runtime")
+	if runtime > 0 {
+		row(runtime, "the runtime")
+	}
 	files := slices.SortedFunc(maps.Keys(b.Files), func(x, y string) int { return cmp.Or(len(b.Files[y])-len(b.Files[x]), cmp.Compare(x, y)) })
 	rest := payload - b.CodeSize()
 	for _, file := range files[:min(len(files), mostListed)] {

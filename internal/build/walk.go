@@ -11,6 +11,8 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/types"
 )
 
@@ -44,7 +46,7 @@ type walker struct {
 
 func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
 	main, err := host.EntryPoint(h.Main)
-	if err != nil {
+	if err != nil && !c.IsBundle {
 		return err
 	}
 	if err := h.Rehearse(); err != nil {
@@ -57,7 +59,11 @@ func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
 		}
 	}
 	w := walker{Host: h, best: map[ir.Entity]float64{}, done: map[ir.Entity]bool{}}
-	w.reach(importer.Thunk{Kind: importer.FromGo, Method: main}, 1)
+	if main != nil {
+		w.reach(importer.Thunk{Kind: importer.FromGo, Method: main}, 1)
+	} else {
+		w.reachPublic(h.Main)
+	}
 	w.reach(importer.Thunk{Kind: importer.FromGo, Method: h.Runtime.CoreType("System.AppContext").MethodNamed("OnProcessExit", 0)}, 1)
 	w.made(h.Runtime.Core.String, 1)
 	w.made(h.Runtime.Core.RuntimeType, 1)
@@ -73,6 +79,18 @@ func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
 		}
 	}
 	return nil
+}
+
+// reachPublic takes any public method of a library for a way in.
+func (w *walker) reachPublic(a *types.Assembly) {
+	const chance = 0.1
+	for _, t := range lookup.Types(a) {
+		for _, m := range t.Methods() {
+			if t.Flags().Visibility() == metadata.TypePublic && m.IsPublic() && !m.IsOpen() && m.HasBody() {
+				w.reach(importer.Thunk{Kind: importer.FromGo, Method: m}, chance)
+			}
+		}
+	}
 }
 
 func (w *walker) reach(target ir.Entity, chance float64) {

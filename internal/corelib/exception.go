@@ -119,6 +119,9 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 		symbols := c.symbols(m.Assembly())
 		vm.Elements[mem.Addr](pdbs)[i], vm.Elements[int32](pdbSizes)[i] = mem.AddrOf(symbols), int32(len(symbols))
 		c.Store(assemblies.At(abi.ArrayDataOffset+i*mem.WordSize), c.assemblyObject(m.Assembly()))
-		c.Store(paths.At(abi.ArrayDataOffset+i*mem.WordSize), c.NewString(module.Path()))
+		// With no path, the class library looks for a PDB inside the image.
+		if module.Path() != "" {
+			c.Store(paths.At(abi.ArrayDataOffset+i*mem.WordSize), c.NewString(module.Path()))
+		}
 	}
 }

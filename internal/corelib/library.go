@@ -12,6 +12,7 @@ import (
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/marshal"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
 	"github.com/vitro/vitro/internal/types"
@@ -25,6 +26,8 @@ type Library struct {
 	SymbolsOf func(*types.Assembly) []byte
 	// ExitCode is Environment.ExitCode.
 	ExitCode atomic.Int32
+
+	Callbacks marshal.Callbacks
 
 	// entry is the assembly whose Main runs, or ran last.
 	entry       atomic.Pointer[types.Assembly]

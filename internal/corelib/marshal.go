@@ -14,6 +14,12 @@ func marshalFunctions() table {
 		"MarshalNative_OffsetOf": binding.Func1(func(c call, f vm.FieldHandle) int {
 			return nativeForm(c.FieldFor(f).Owner()).OffsetOf(c.FieldFor(f))
 		}),
+		"MarshalNative_GetFunctionPointerForDelegateInternal": binding.Func1(func(c call, delegate slot) mem.Addr {
+			return c.Callbacks.PointerFor(c.Thread, c.get(delegate))
+		}),
+		"MarshalNative_GetDelegateForFunctionPointerInternal": binding.Proc3(func(c call, pointer mem.Addr, class typeRef, result slot) {
+			c.set(result, c.Callbacks.DelegateFor(c.Thread, pointer, c.typeOf(class)))
+		}),
 		"MarshalNative_TryGetStructMarshalStub": binding.Func3(func(c call, t vm.TypeHandle, stub outPointer, size mem.Ptr[int]) flag {
 			converter := c.converterOf(c.TypeFor(t))
 			*stub.At(), *size.At() = converter.function, converter.size

@@ -8,7 +8,7 @@ import (
 
 // MissingLibrary is the failure to load a native library.
 func MissingLibrary(name string) *vm.Failure {
-	return vm.Failf("System.DllNotFoundException", "Unable to load shared library '%s': vitro does not load native libraries.", name)
+	return vm.Failf("System.DllNotFoundException", "Unable to load shared library '%s': vitro does not load native libraries. A Go program that embeds vitro can serve the import through Config.Imports.", name)
 }
 
 // nativeLibraryFunctions find no library, so that a program that probes for one takes its other path.

@@ -82,6 +82,9 @@ func (h *Host) Close() error {
 	}
 }
 
+// IsWriting reports whether Close would have to wait for one of the granted writers.
+func (h *Host) IsWriting() bool { return h.system.IsWriting() }
+
 // free copes with a host that is only partly made.
 func (h *Host) free() (err error) {
 	if h.earlySave != nil {

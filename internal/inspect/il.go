@@ -1,3 +1,4 @@
+// Package inspect lists the IL and machine code of methods.
 package inspect
 
 import (

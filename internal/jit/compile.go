@@ -37,6 +37,13 @@ func (e *Engine) Stats() Stats {
 	return e.stats
 }
 
+// CompiledWithin reports whether a thread has had to wait for a method's first code in the last while.
+func (e *Engine) CompiledWithin(while time.Duration) bool {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return time.Since(e.lastFirst) < while
+}
+
 // A compiler is the memory that one compilation needs. Each thread that compiles borrows one.
 type compiler struct {
 	arena      ir.Arena
@@ -130,7 +137,11 @@ func (e *Engine) linkCounted(j job, object *code.Object, stats *TierStats, began
 	l := e.link(methodOf(j.target).Context(), object)
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	*stats = TierStats{stats.Methods + 1, stats.CodeBytes + len(object.Bytes), stats.Time + time.Since(began)}
+	now := time.Now()
+	*stats = TierStats{stats.Methods + 1, stats.CodeBytes + len(object.Bytes), stats.Time + now.Sub(began)}
+	if !j.Optimize {
+		e.lastFirst = now
+	}
 	return l
 }
 

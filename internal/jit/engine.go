@@ -7,6 +7,7 @@ package jit
 
 import (
 	"sync"
+	"time"
 
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -64,8 +65,10 @@ type Engine struct {
 	generation int
 	chunks     map[*types.Context]codeChunks
 	stats      Stats
-	linked     codeMap
-	hot        []*entry
+	// lastFirst is when a thread last waited for code.
+	lastFirst time.Time
+	linked    codeMap
+	hot       []*entry
 	// isOptimizing says that the goroutine that works through hot is running.
 	isOptimizing bool
 	optimizer    sync.WaitGroup

@@ -110,6 +110,9 @@ type SDK struct {
 	ReferenceDir string
 }
 
+// Compiler returns the path of the SDK's C# compiler.
+func (s SDK) Compiler() string { return filepath.Join(s.Dir, "Roslyn", "bincore", "csc.dll") }
+
 // Dotnet returns the path of the SDK's dotnet command.
 func (s SDK) Dotnet() string { return filepath.Join(string(s.Root), "dotnet") }
 

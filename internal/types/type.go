@@ -239,6 +239,16 @@ func (t *Type) MethodNamed(name string, params int) *Method {
 	return nil
 }
 
+// MethodsNamed returns the methods that t declares under the names that a function picks.
+func (t *Type) MethodsNamed(isWanted func(name string) bool) (found []*Method) {
+	for i := range t.methodCount() {
+		if t.def == nil && isWanted(t.method(i).Name()) || t.def != nil && isWanted(t.def.method(i).name) {
+			found = append(found, t.method(i))
+		}
+	}
+	return found
+}
+
 // MethodTaking returns the method of that name that t declares with those parameters, or nil.
 func (t *Type) MethodTaking(name string, params ...*Type) *Method {
 	for _, m := range t.methodDefsNamed(name) {

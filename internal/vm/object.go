@@ -2,6 +2,8 @@ package vm
 
 import (
 	"unicode/utf16"
+	"unicode/utf8"
+	"unsafe"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/heap"
@@ -32,7 +34,19 @@ func (o Object) Text() string {
 	if o == 0 {
 		return ""
 	}
-	return string(utf16.Decode(o.Chars()))
+	return TextOf(o.Chars())
+}
+
+// TextOf converts UTF-16. Half a surrogate pair becomes U+FFFD.
+func TextOf(chars []uint16) string {
+	text := make([]byte, len(chars))
+	for i, char := range chars {
+		if char >= utf8.RuneSelf {
+			return string(utf16.Decode(chars))
+		}
+		text[i] = byte(char)
+	}
+	return unsafe.String(unsafe.SliceData(text), len(text))
 }
 
 // Elements views a vector's elements, or nothing for null. Use [Thread.Store] to write a reference.
@@ -178,14 +192,33 @@ func (t *Thread) ConstructArray(array *types.Type, args []int32) Object {
 }
 
 // NewString returns a managed copy of some text.
-func (t *Thread) NewString(text string) Object { return t.NewStringOf(utf16.Encode([]rune(text))) }
+func (t *Thread) NewString(text string) Object {
+	length := 0
+	for _, r := range text {
+		length += utf16.RuneLen(r)
+	}
+	s := t.newString(length)
+	chars := s.Chars()[:0]
+	for _, r := range text {
+		if r < utf8.RuneSelf {
+			chars = append(chars, uint16(r))
+		} else {
+			chars = utf16.AppendRune(chars, r)
+		}
+	}
+	return s
+}
+
+func (t *Thread) newString(length int) Object {
+	if length == 0 {
+		return Object(t.LiteralCell("").Word())
+	}
+	return t.Pin(t.NewSized(TypeHandle(t.stringTable.get(func() mem.Addr { return mem.Addr(t.HandleOf(t.Core.String)) })), length))
+}
 
 // NewStringOf returns a string of the given characters.
 func (t *Thread) NewStringOf(chars []uint16) Object {
-	if len(chars) == 0 {
-		return Object(t.LiteralCell("").Word())
-	}
-	s := t.Pin(t.NewSized(t.HandleOf(t.Core.String), len(chars)))
+	s := t.newString(len(chars))
 	copy(s.Chars(), chars)
 	return s
 }

@@ -121,6 +121,7 @@ type Runtime struct {
 	finalizers finalizerThread
 	known      knownFields
 
+	stringTable once
 	firstChance once // the address of the event's static field
 	outOfMemory heap.Handle
 	throwCount  atomic.Uint32

@@ -127,6 +127,16 @@ func (t *Thread) resumeRunning() {
 	}
 }
 
+// Checkpoint is the poll of Go code that may run long. Like Block, it lets the collector run.
+func (t *Thread) Checkpoint() {
+	switch c := t.Context; {
+	case c.Credit > 1:
+		c.Credit--
+	case mem.Addr(c.Self.Atomic().Load()) == abi.TrippedPoll:
+		t.Poll(c.SP)
+	}
+}
+
 // Poll answers a failed comparison with the stack limit, by code that needs the stack down to an address.
 func (t *Thread) Poll(needed mem.Addr) {
 	t.resetPoll()

@@ -57,6 +57,9 @@ func (c call) readInput(to []byte) int32 {
 	return c.Fail(in.err)
 }
 
+// IsWriting reports whether a thread is in one of the granted writers, which nothing can interrupt.
+func (l *Library) IsWriting() bool { return l.writers.Load() > 0 }
+
 func (c call) write(d descriptor, from buffer, size int32) int32 {
 	if !c.isStream(d) || d == standardInput {
 		return int32(c.Count(func() (int, error) { return unix.Write(c.fd(d), from.Slice(size)) }))
@@ -66,6 +69,8 @@ func (c call) write(d descriptor, from buffer, size int32) int32 {
 		to = c.World.Grants.Stderr
 	}
 	var err error
+	c.writers.Add(1)
+	defer c.writers.Add(-1)
 	if c.Block(func() { _, err = to.Write(from.Slice(size)) }); err != nil {
 		return c.Fail(err)
 	}

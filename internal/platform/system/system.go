@@ -9,6 +9,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
@@ -26,6 +27,7 @@ type Library struct {
 	signals     signals
 	descriptors descriptors
 	input       input
+	writers     atomic.Int32
 	children    children
 	mappings    mappings
 }

@@ -162,7 +162,7 @@ func (c Compiler) build(ctx context.Context, unit Unit, arguments []string, file
 		return err
 	}
 	// -shared keeps the compiler resident for a while, as "dotnet build" does: the next build is several times faster.
-	command := exec.CommandContext(ctx, c.SDK.Dotnet(), filepath.Join(c.SDK.Dir, "Roslyn", "bincore", "csc.dll"),
+	command := exec.CommandContext(ctx, c.SDK.Dotnet(), c.SDK.Compiler(),
 		"-shared", "-keepalive:120", "-noconfig",
 		"-pathmap:"+quote(pathMapping(filepath.Join(scratch, sourceDir), filepath.Dir(unit.Source.Path))+","+
 			pathMapping(filepath.Join(scratch, outputDir), ".")+","+pathMapping(scratch, ".")),

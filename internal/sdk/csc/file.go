@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
@@ -81,3 +82,15 @@ func symbols() []string {
 	}
 	return names
 }
+
+// AsLibrary returns the unit with no entry point, and with its XML documentation beside it.
+func (u Unit) AsLibrary() Unit {
+	u.Library, u.Options = true, append(slices.Clip(u.Options), "-doc:"+quote(filepath.Join(outputDir, u.Name+".xml")))
+	return u
+}
+
+// What the compiler says when the source is of the other kind than it was told.
+const (
+	NeedsProgram = "error CS8805"
+	NeedsLibrary = "error CS5001"
+)

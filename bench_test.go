@@ -1,0 +1,130 @@
+package vitro_test
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/vitro/vitro"
+	"github.com/vitro/vitro/internal/bindgen/shop"
+)
+
+func BenchmarkCall(b *testing.B) {
+	lib, ctx := load(b, "Shop", vitro.Config{}), b.Context()
+	rt := lib.Runtime()
+	add := must(vitro.Func[func(context.Context, int32, int32) (int32, error)](lib, "Sums::Add"))
+	greet := must(vitro.Func[func(context.Context, string) (string, error)](lib, "Sums::Greet"))
+	ready, answers := make(chan int32), make(chan int32)
+	go func() {
+		for n := range ready {
+			answers <- n + 2
+		}
+	}()
+	defer close(ready)
+	for _, each := range []struct {
+		name string
+		call func()
+	}{
+		{"peer/goroutine", func() { ready <- 1; <-answers }},
+		{"wrapper/ints", func() { must(shop.SumsAddWithIntInt(context.Background(), rt, 1, 2)) }},
+		{"wrapper/ints/cancellable", func() { must(shop.SumsAddWithIntInt(ctx, rt, 1, 2)) }},
+		{"wrapper/string", func() { must(shop.SumsGreet(ctx, rt, "world")) }},
+		{"wrapper/loop", func() { must(shop.SumsSumTo(ctx, rt, 1000)) }},
+		{"func/ints", func() { must(add(ctx, 1, 2)) }},
+		{"func/string", func() { must(greet(ctx, "world")) }},
+	} {
+		b.Run(each.name, func(b *testing.B) {
+			b.ReportAllocs()
+			for each.call(); b.Loop(); {
+				each.call()
+			}
+		})
+	}
+	b.Run("wrapper/ints/parallel", func(b *testing.B) {
+		b.RunParallel(func(pb *testing.PB) {
+			for pb.Next() {
+				must(shop.SumsAddWithIntInt(ctx, rt, 1, 2))
+			}
+		})
+	})
+}
+
+func started(ctx context.Context, path string) *vitro.Runtime {
+	rt := must(vitro.New(ctx, vitro.Config{}))
+	must(rt.Load(ctx, path))
+	must(shop.SumsGreet(ctx, rt, "world"))
+	return rt
+}
+
+// ownMemory returns the process's resident bytes and page tables, less the pages of files that it shares.
+func ownMemory() (total float64) {
+	debug.FreeOSMemory()
+	for line := range strings.Lines(string(must(os.ReadFile("/proc/self/status")))) {
+		var name string
+		var size float64
+		if _, err := fmt.Sscan(line, &name, &size); err == nil && slices.Contains([]string{"RssAnon:", "RssShmem:", "VmPTE:"}, name) {
+			total += 1024 * size
+		}
+	}
+	return total
+}
+
+// BenchmarkLife reports the time to a runtime's first result, and what the process has gained after all rounds.
+func BenchmarkLife(b *testing.B) {
+	path := guest(b, "Shop")
+	for range 100 {
+		must(0, started(b.Context(), path).Close())
+	}
+	before, memory := holdingsNow(), ownMemory()
+	var starting time.Duration
+	for b.Loop() {
+		began := time.Now()
+		rt := started(b.Context(), path)
+		starting += time.Since(began)
+		must(0, rt.Close())
+	}
+	after := holdingsNow()
+	b.ReportMetric(starting.Seconds()*1e3/float64(b.N), "ms-to-result")
+	b.ReportMetric((ownMemory()-memory)/1e6, "MB-gained")
+	b.ReportMetric(float64(after.mappings-before.mappings), "mappings-gained")
+	b.ReportMetric(float64(after.descriptors-before.descriptors), "descriptors-gained")
+	b.ReportMetric(float64(after.goroutines-before.goroutines), "goroutines-gained")
+}
+
+func BenchmarkThousandIdle(b *testing.B) {
+	path := guest(b, "Shop")
+	must(0, started(b.Context(), path).Close())
+	for b.Loop() {
+		before, all := ownMemory(), make([]*vitro.Runtime, 1000)
+		for i := range all {
+			all[i] = started(b.Context(), path)
+		}
+		b.ReportMetric((ownMemory()-before)/1e6/float64(len(all)), "MB/runtime")
+		for _, rt := range all {
+			must(shop.SumsGreet(b.Context(), rt, "again"))
+			must(0, rt.Close())
+		}
+	}
+}
+
+// BenchmarkStop reports how long after the grace a spinning call returns.
+func BenchmarkStop(b *testing.B) {
+	const timeout, grace = 20 * time.Millisecond, 10 * time.Millisecond
+	var late []time.Duration
+	for b.Loop() {
+		lib := load(b, "Faulty", vitro.Config{Grace: grace})
+		ctx, cancel := context.WithTimeout(b.Context(), timeout)
+		_, _ = lib.Call(ctx, "Faulty::SpinInFinally")
+		deadline, _ := ctx.Deadline()
+		late = append(late, time.Since(deadline)-grace)
+		cancel()
+	}
+	slices.Sort(late)
+	b.ReportMetric(late[len(late)/2].Seconds()*1e3, "ms-late-median")
+	b.ReportMetric(slices.Max(late).Seconds()*1e3, "ms-late-most")
+}

@@ -1,0 +1,31 @@
+// Package vitro runs .NET 10 code inside a Go program, with no cgo.
+//
+// A [Runtime] is one isolated instance of .NET, with its own heap, threads, statics and limits. It starts in a few
+// milliseconds, and a process can hold a thousand.
+//
+//	rt, err := vitro.New(ctx, vitro.Config{MaxMemory: 256 << 20, Stdout: os.Stdout})
+//	defer rt.Close()
+//	lib, err := rt.Load(ctx, "Pricing.dll")
+//
+//	quote, err := vitro.Func[func(context.Context, string, int32) (float64, error)](lib, "Pricing.Rules::Quote")
+//	price, err := quote(ctx, "gold", 3)
+//
+// There are three ways to call: [Func], which checks a signature once; [Object.Call] and [Assembly.Call], which take
+// any arguments; and the wrappers that "vitro bind" writes, which are typed, documented and fastest.
+//
+// # Values
+//
+// Numbers, text, times, slices, maps and structs are copied. Any other object is an [*Object]. A Task is awaited, a
+// CancellationToken follows the call's context, and a Go function becomes a delegate. The page docs/embedding.md has
+// the whole table.
+//
+// # Errors
+//
+// A call fails with an [*Exception], an [*ExitError], one of [ErrStackOverflow], [ErrFault], [ErrFailFast] and
+// [ErrClosed], or its context's error. No failure of managed code ends the Go program, or touches another runtime.
+//
+// # Limits
+//
+// Limits and grants contain code that is faulty. They are no defence against hostile code: with pointers, a program
+// can read and write all memory of the process.
+package vitro

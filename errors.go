@@ -1,0 +1,63 @@
+package vitro
+
+import (
+	"fmt"
+	"reflect"
+
+	"github.com/vitro/vitro/internal/bridge"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// These are for [errors.Is]. All of them mean that the runtime has ended.
+var (
+	// ErrClosed is the error of every call after the runtime has ended, and of those that were under way on other
+	// threads. If managed code ended it, the error wraps that reason too.
+	ErrClosed = bridge.ErrClosed
+	// ErrStackOverflow reports recursion that went too deep. The error's text has the managed stack.
+	ErrStackOverflow = vm.ErrStackOverflow
+	// ErrFault reports an access through a pointer to memory that is not there.
+	ErrFault = vm.ErrFault
+	// ErrFailFast reports a call of Environment.FailFast.
+	ErrFailFast = vm.ErrFailFast
+	// ErrUnhandled reports an exception that left a thread which managed code started. The error wraps an [*Exception].
+	ErrUnhandled = vm.ErrUnhandled
+)
+
+// An Exception is a managed exception. One that a call returns leaves the runtime usable.
+type Exception struct {
+	// Type is the full name of its class, such as "System.OutOfMemoryException".
+	Type       string
+	Message    string
+	StackTrace string
+	// Inner is its InnerException, or nil.
+	Inner *Exception
+
+	cause error
+}
+
+func (e *Exception) Error() string { return e.Type + ": " + e.Message }
+
+// Unwrap returns the error of the Go function that threw the exception, if one did, and otherwise Inner.
+func (e *Exception) Unwrap() error {
+	if e.cause == nil && e.Inner != nil {
+		return e.Inner
+	}
+	return e.cause
+}
+
+// An ExitError reports a call of Environment.Exit, which ends the runtime and never the Go program.
+type ExitError struct{ Code int }
+
+func (e *ExitError) Error() string {
+	return fmt.Sprintf("the program called Environment.Exit(%d)", e.Code)
+}
+
+var facade = &bridge.Facade{
+	Object:  reflect.TypeFor[*Object](),
+	Decimal: reflect.TypeFor[Decimal](),
+	Exit:    func(code int) error { return &ExitError{code} },
+	Exception: func(t bridge.Thrown) error {
+		inner, _ := t.Inner.(*Exception) //nolint:errorlint // It is what this function made.
+		return &Exception{t.Type, t.Message, t.StackTrace, inner, t.Cause}
+	},
+}

@@ -1,0 +1,112 @@
+package vitro
+
+import (
+	"context"
+	"errors"
+	"reflect"
+
+	"github.com/vitro/vitro/internal/bridge"
+)
+
+// A Runtime is one isolated instance of .NET. It is safe for concurrent use, and calls from several goroutines run in
+// parallel, each on a managed thread. Which thread a call gets is not fixed.
+type Runtime bridge.Runtime
+
+func (rt *Runtime) inner() *bridge.Runtime { return (*bridge.Runtime)(rt) }
+
+// New starts a runtime, which must be closed. The context bounds only the start.
+func New(ctx context.Context, config Config) (*Runtime, error) {
+	resolved, err := config.resolve()
+	if err != nil {
+		return nil, err
+	}
+	rt, err := bridge.New(ctx, resolved)
+	return (*Runtime)(rt), err
+}
+
+// Close stops the runtime wherever it is, and frees its memory, threads, files and child processes. No finally block,
+// finalizer or ProcessExit handler runs. Calls that are under way return [ErrClosed]. It may be called more than once.
+//
+// Go code cannot be stopped. While managed code waits for one of your functions or writers, Close returns after a
+// moment, and the memory is freed when they do.
+func (rt *Runtime) Close() error { return rt.inner().Close() }
+
+// Load loads an assembly from a file. Those that it refers to are found beside it, or as its deps.json says. The file
+// need not be in a granted folder.
+//
+// If the bundle or the class library has an assembly of the file's name, that one is loaded. So the same path works
+// with and without a bundle, and "System.Text.Json" needs no path.
+func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
+	a, err := rt.inner().Load(ctx, path)
+	return (*Assembly)(a), err
+}
+
+// LoadBytes loads a copy of an assembly's bytes, such as those from [Compile]. Load the assemblies that it refers to
+// before it is called.
+func (rt *Runtime) LoadBytes(ctx context.Context, assembly []byte) (*Assembly, error) {
+	a, err := rt.inner().LoadBytes(ctx, assembly)
+	return (*Assembly)(a), err
+}
+
+// An Assembly is one that a runtime has loaded. A runtime has one of each name, until it is closed.
+type Assembly bridge.Assembly
+
+func (a *Assembly) inner() *bridge.Assembly { return (*bridge.Assembly)(a) }
+
+// Name returns the assembly's simple name.
+func (a *Assembly) Name() string { return a.inner().Name() }
+
+// Runtime returns the runtime that loaded it.
+func (a *Assembly) Runtime() *Runtime { return (*Runtime)(a.inner().Runtime()) }
+
+// Run calls the assembly's entry point, waits for the foreground threads, and returns the exit status. The runtime
+// stays usable, and keeps the program's statics. With an [*ExitError] the status is its code; with another error, -1.
+func (a *Assembly) Run(ctx context.Context, args ...string) (status int, err error) {
+	status, err = a.inner().Run(ctx, args)
+	if exit, ok := errors.AsType[*ExitError](err); ok {
+		return exit.Code, err
+	} else if err != nil {
+		return -1, err
+	}
+	return status, nil
+}
+
+// Func returns a Go function that calls a method of an assembly, or of the core library.
+//
+//	parse, err := vitro.Func[func(context.Context, string) (int32, error)](lib, "Int32::Parse")
+//
+// The name is Type::Name. The namespace may be left out, and type arguments and a parameter list added:
+// "Shop.Cart<int>::Add(string, int)". Otherwise F picks among the overloads. A constructor is named .ctor, and a
+// property or field is read by a function with no value and set by one with a value.
+//
+// F may take a context first, then the object if the method is not static, then the method's parameters: none for a
+// CancellationToken, and a pointer for ref and out. It returns the method's result, if that is wanted, and an error.
+// If F cannot work, the error names the parameter at fault.
+func Func[F any](a *Assembly, name string) (function F, err error) {
+	made, err := a.inner().Func(name, reflect.TypeFor[F]())
+	if err == nil {
+		function, _ = reflect.TypeAssert[F](made)
+	}
+	return function, err
+}
+
+// Call calls a method that is named as for [Func]. The arguments pick among its overloads. The result has the Go type
+// that is nearest to its own, or is an [*Object].
+func (a *Assembly) Call(ctx context.Context, name string, args ...any) (result any, err error) {
+	err = a.inner().Call(ctx, name, values(args), &result)
+	return result, err
+}
+
+// New makes an object of a type, with the constructor that the arguments pick.
+func (a *Assembly) New(ctx context.Context, typeName string, args ...any) (made *Object, err error) {
+	err = a.inner().Call(ctx, typeName+"::.ctor", values(args), &made)
+	return made, err
+}
+
+func values(args []any) []bridge.Value {
+	all := make([]bridge.Value, len(args))
+	for i, arg := range args {
+		all[i] = bridge.Any(arg)
+	}
+	return all
+}

@@ -1,0 +1,79 @@
+// What the wrappers in internal/bindgen/shop are made from.
+using System;
+using System.Collections.Generic;
+using System.Linq;
+using System.Threading;
+using System.Threading.Tasks;
+
+namespace Shop;
+
+public enum Tier : byte { Basic, Gold = 200 }
+
+/// <summary>A place on a shelf.</summary>
+public struct Slot
+{
+    /// <summary>Counted from the door.</summary>
+    public int Aisle;
+    public string label;
+    public void Advance() => Aisle++;
+}
+
+public record struct Line(string Item, decimal Price);
+
+public static class Sums
+{
+    public const string Currency = "€ \"net\"";
+    public const long Least = -5;
+    public const double Undefined = double.NaN;
+    public static int Calls;
+
+    /// <summary>Adds <paramref name="a"/> and <paramref name="b"/>.</summary>
+    /// <returns>Their sum, as an <see cref="T:System.Int32"/>.</returns>
+    public static int Add(int a, int b) => a + b;
+    public static double Add(double a, double b) => a + b;
+    public static int Add(int a, int b, int type) => a + b + type;
+    public static string Greet(string name) => "Hello, " + name;
+    public static long SumTo(int last)
+    {
+        long sum = 0;
+        for (int i = 1; i <= last; i++) sum += i;
+        return sum;
+    }
+    public static bool TryHalve(int value, out int half) => (half = value / 2) * 2 == value;
+    public static (int Whole, string Last) Split(int value) => (value / 10, $"{value % 10}");
+    public static Tier Raise(Tier tier) => Tier.Gold;
+    public static int Apply(Func<int, int> function, int value) => function(value);
+    public static T Same<T>(T value) => value;
+}
+
+public interface IPriced { decimal Total { get; } }
+
+public class Basket : IPriced
+{
+    readonly List<Line> lines = [];
+    public Basket() { }
+    public Basket(IEnumerable<Line> first) => lines.AddRange(first);
+    public string Owner { get; set; }
+    public Line this[int index] => lines[index];
+    public virtual decimal Total => lines.Sum(line => line.Price);
+    public event Action<string> Added;
+    public void Add(Line line)
+    {
+        lines.Add(line);
+        Added?.Invoke(line.Item);
+    }
+    public async Task<int> CountAsync(CancellationToken token)
+    {
+        await Task.Delay(1, token);
+        return lines.Count;
+    }
+    public static Basket OnSale() => new Sale();
+    public static explicit operator int(Basket basket) => basket.lines.Count;
+    public static explicit operator string(Basket basket) => basket.Owner;
+}
+
+public sealed class Sale : Basket
+{
+    public override decimal Total => base.Total / 2;
+    public string Object => "a name that Go's side has taken";
+}
