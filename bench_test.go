@@ -18,6 +18,7 @@ func BenchmarkCall(b *testing.B) {
 	lib, ctx := load(b, "Shop", vitro.Config{}), b.Context()
 	rt := lib.Runtime()
 	add := must(vitro.Func[func(context.Context, int32, int32) (int32, error)](lib, "Sums::Add"))
+	sum := must(vitro.Func[func(context.Context, int32, int32, int32) (int32, error)](lib, "Sums::Add"))
 	greet := must(vitro.Func[func(context.Context, string) (string, error)](lib, "Sums::Greet"))
 	ready, answers := make(chan int32), make(chan int32)
 	go func() {
@@ -36,6 +37,7 @@ func BenchmarkCall(b *testing.B) {
 		{"wrapper/string", func() { must(shop.SumsGreet(ctx, rt, "world")) }},
 		{"wrapper/loop", func() { must(shop.SumsSumTo(ctx, rt, 1000)) }},
 		{"func/ints", func() { must(add(ctx, 1, 2)) }},
+		{"func/reflected", func() { must(sum(ctx, 1, 2, 3)) }},
 		{"func/string", func() { must(greet(ctx, "world")) }},
 	} {
 		b.Run(each.name, func(b *testing.B) {

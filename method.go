@@ -21,7 +21,7 @@ func (m *Method) Call(ctx context.Context, rt *Runtime, args ...Value) (Value, e
 	if rt == nil {
 		return Value{}, nullError((*bridge.Name)(m).String())
 	}
-	result, err := rt.inner().Call(ctx, (*bridge.Name)(m), innerValues(args), nil)
+	result, err := rt.inner().Call(ctx, (*bridge.Name)(m), innerValues(args))
 	return Value(result), err
 }
 
@@ -30,7 +30,7 @@ func (m *Method) CallInto(ctx context.Context, rt *Runtime, pointer any, args ..
 	if rt == nil {
 		return nullError((*bridge.Name)(m).String())
 	}
-	_, err := rt.inner().Call(ctx, (*bridge.Name)(m), innerValues(args), pointer)
+	_, err := rt.inner().CallInto(ctx, (*bridge.Name)(m), innerValues(args), pointer)
 	return err
 }
 

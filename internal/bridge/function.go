@@ -106,7 +106,11 @@ func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 				refuse(err)
 			}
 			f, _, _ := a.rt.fit(a.rt.table.Find, s, m, 0)
-			made = f.make(nil, nil)
+			if closure := session.typed(f); closure != nil {
+				made = reflect.ValueOf(closure).Convert(g)
+			} else {
+				made = f.make(nil, nil)
+			}
 		})
 	})
 	return made, err

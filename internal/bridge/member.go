@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"reflect"
 	"slices"
-	"strings"
-	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/convert"
 	"github.com/vitro/vitro/internal/lookup"
@@ -34,8 +32,8 @@ func (s *session) member(key memberKey) *member {
 	}
 	m := &member{name: key.name}
 	s.Loading(func() { m.methods = s.rt.resolve(key) })
-	s.rt.members.Store(key, m)
-	return m
+	known, _ := s.rt.members.LoadOrStore(key, m)
+	return known.(*member)
 }
 
 func (rt *Runtime) resolve(key memberKey) []*method {
@@ -209,44 +207,6 @@ func (s *session) costOf(p *param, arg Value) (int, error) {
 		return 0, fmt.Errorf("%s is no %s", class, lookup.Spell(p.variable))
 	}
 	return passing.cost + distance, nil
-}
-
-// A Slot numbers a Name among those of the process.
-type Slot uint32
-
-var lastSlot atomic.Uint32
-
-// A Name is a member that every runtime finds once, and then by its slot.
-type Name struct {
-	assembly, member string
-	slot             Slot
-}
-
-// NewName returns a name with a slot of its own.
-func NewName(assembly, member string) *Name { return &Name{assembly, member, Slot(lastSlot.Add(1))} }
-
-func (n *Name) String() string { return n.member }
-
-func (s *session) memberAt(n *Name) *member {
-	if cell := s.rt.slots.Get(n.slot); cell != nil {
-		if m := cell.Load(); m != nil {
-			return m
-		}
-	}
-	a, err := s.Default.Load(types.AssemblyName{Name: n.assembly}, nil)
-	if err != nil {
-		reason, _, _ := strings.Cut(err.Error(), "\n")
-		refuse(fmt.Errorf("%s needs the assembly %s, which must be loaded into the runtime first: %s", n.member, n.assembly, reason))
-	}
-	m := s.member(memberKey{assembly: a, name: n.member})
-	s.rt.slots.At(n.slot).Store(m)
-	return m
-}
-
-// Call calls a member. The result is converted into what a pointer points at or, if that is nil, returned.
-func (rt *Runtime) Call(ctx context.Context, n *Name, args []Value, into any) (result Value, err error) {
-	err = rt.do(ctx, func(s *session) { result = s.invoke(s.pick(s.memberAt(n), args), args, into) })
-	return result, err
 }
 
 // Call calls a member given as "Type::Name".

@@ -41,7 +41,6 @@ type Runtime struct {
 	vm *vm.Runtime
 	// loans counts the threads that are in a Go function, which may call back on them.
 	loans  atomic.Int32
-	slots  types.SideTable[Slot, atomic.Pointer[member]]
 	host   *host.Host
 	config Config
 	table  convert.Table

@@ -17,6 +17,8 @@ type session struct {
 	converting *param
 	// panicsOnFault is the goroutine's own setting.
 	panicsOnFault bool
+	// targets holds what names mean, by their slots.
+	targets []*target
 	watch
 }
 
@@ -34,15 +36,19 @@ func (rt *Runtime) do(ctx context.Context, run func(*session)) (err error) {
 	if err != nil {
 		return rt.borrowError(err)
 	}
-	s, ok := t.Borrower.(*session)
-	if !ok {
-		s = rt.newSession(t)
-	}
+	s := rt.sessionOf(t)
 	s.ctx, s.panicsOnFault = ctx, debug.SetPanicOnFault(true)
 	defer s.finish(&err)
 	t.Begin()
 	run(s)
 	return nil
+}
+
+func (rt *Runtime) sessionOf(t *vm.Thread) *session {
+	if s, ok := t.Borrower.(*session); ok {
+		return s
+	}
+	return rt.newSession(t)
 }
 
 func (rt *Runtime) newSession(t *vm.Thread) *session {

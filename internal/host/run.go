@@ -71,11 +71,10 @@ func EntryPoint(a *types.Assembly) (*types.Method, error) {
 // Close waits for the threads of a runtime that has ended, and frees all that it has. A runtime that is not confined may
 // have threads that never leave the system.
 func (h *Host) Close() error {
-	vacated := h.Runtime.Vacate()
 	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
 		h.system.Disconnect()
 		select {
-		case <-vacated:
+		case <-h.Runtime.Vacate():
 			return h.free()
 		case <-time.After(pause):
 		}

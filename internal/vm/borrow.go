@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/mem"
 )
 
 // A goroutine of the embedding program runs managed code on a thread that it borrows for one call. Most such calls are
@@ -25,6 +26,7 @@ type Borrower interface {
 // lenders remembers which thread some goroutines had last, so that parallel callers do not contend for one.
 type lenders [16]atomic.Pointer[Thread]
 
+// ofGoroutine tells goroutines apart by their stacks.
 func (l *lenders) ofGoroutine() *atomic.Pointer[Thread] {
 	var onStack byte
 	const smallestStack, spread = 13, 0x9E3779B97F4A7C15
@@ -71,10 +73,21 @@ func (t *Thread) Begin() {
 	t.Context.Credit, t.Context.StackLimit = pollCredit, abi.TrippedPoll
 }
 
+// CallOutermost is CallEntrance for a borrowed thread that is running no managed code, and is returned if it panics.
+func (t *Thread) CallOutermost(e Entrance, frame mem.Addr) {
+	t.Activations = append(t.Activations, Activation{})
+	t.runner.Run(e, frame)
+	thrown := t.Activations[0].Escaped
+	if t.Activations = t.Activations[:0]; thrown != 0 {
+		panic(&Exception{Object: t.Pin(thrown)})
+	}
+}
+
 // Return gives a borrowed thread back, with all that it has pinned.
 func (t *Thread) Return() {
 	t.pins, t.Context.SP = t.pins[:0], t.Context.Self
-	if t.state.Store(idle); t.isEnded.Load() {
+	t.Activations = t.Activations[:0]
+	if t.setIdle(); t.isEnded.Load() {
 		t.retireIfIdle()
 	}
 }

@@ -100,7 +100,8 @@ func (rt *Runtime) Wait() Outcome {
 	return rt.outcome
 }
 
-// Vacate returns a channel that is closed when the last thread has left a runtime that has ended.
+// Vacate returns a channel that is closed when the last thread has left a runtime that has ended. It must be
+// repeated until then, since it can miss a thread that is just being returned.
 func (rt *Runtime) Vacate() <-chan struct{} {
 	for _, t := range rt.world.interruptAll() {
 		t.retireIfIdle()

@@ -1,0 +1,5 @@
+//go:build race || !amd64
+
+package vm
+
+func (t *Thread) setIdle() { t.state.Store(idle) }
