@@ -40,9 +40,6 @@ func TestLoad(t *testing.T) {
 }
 
 func TestCompileAndRun(t *testing.T) {
-	if testing.Short() {
-		t.Skip("the compiler is slow under the race detector")
-	}
 	ctx := t.Context()
 	var out strings.Builder
 	rt := must(vitro.New(ctx, vitro.Config{Stdout: &out}))

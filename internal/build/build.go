@@ -121,8 +121,22 @@ func (c Config) makeBundle() (*bundle.Bundle, error) {
 	if errors.Is(err, host.ErrNoEntryPoint) {
 		err = fmt.Errorf("%s: %w", c.App.Main, host.ErrNoEntryPoint)
 	}
-	h.SaveCode()
-	return g.Bundle, err
+	if h.SaveCode(); err != nil {
+		return nil, err
+	}
+	return g.Bundle, deflateUnused(g.Bundle, h)
+}
+
+// deflateUnused compresses the framework's assemblies that the compiled code had no need of.
+func deflateUnused(b *bundle.Bundle, h *host.Host) error {
+	for _, path := range b.Assemblies {
+		if filepath.Dir(path) == bundle.FrameworkDir && h.Runtime.Default.Loaded(simpleName(path)) == nil {
+			if err := b.Deflate(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 func (c Config) train(h *host.Host) error {

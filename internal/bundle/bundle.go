@@ -4,11 +4,18 @@
 package bundle
 
 import (
+	"bytes"
+	"errors"
+	"io"
 	"path"
+
 	"slices"
 	"sync"
 
+	"github.com/klauspost/compress/flate"
+
 	"github.com/vitro/vitro/internal/codecache"
+	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/platform"
 	"github.com/vitro/vitro/internal/sdk/app"
@@ -34,24 +41,66 @@ type Description struct {
 	Build string
 	// Contents has the fingerprint of each assembly as it was before it lost its native code, by path.
 	Contents map[string][]byte
+	// Deflated has the true size of each file that is compressed, by path.
+	Deflated map[string]int
 }
 
 // Bundle is a shelf of code too. It takes more code only while it is being built.
 type Bundle struct {
 	Description
+	// Files holds each as it is stored.
 	Files map[string][]byte
 
 	mu    sync.Mutex
 	packs map[string][]byte
+	// contents gives each file as programs see it.
+	contents map[string]func() []byte
 }
 
 // New returns an empty bundle.
 func New() *Bundle {
-	return &Bundle{Description: Description{Contents: map[string][]byte{}}, Files: map[string][]byte{}, packs: map[string][]byte{}}
+	return &Bundle{Description: Description{Contents: map[string][]byte{}, Deflated: map[string]int{}}, Files: map[string][]byte{}, packs: map[string][]byte{}}
 }
 
 // Folder returns the files as a program sees them.
-func (b *Bundle) Folder() platform.Folder { return platform.Folder{Root: Root, Files: b.Files} }
+func (b *Bundle) Folder() platform.Folder {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.contents == nil {
+		b.contents = map[string]func() []byte{}
+		for name, stored := range b.Files {
+			if b.contents[name] = func() []byte { return stored }; b.Deflated[name] > 0 {
+				b.contents[name] = sync.OnceValue(func() []byte { return inflate(stored, b.Deflated[name]) })
+			}
+		}
+	}
+	return platform.Folder{Root: Root, Files: b.contents}
+}
+
+// Deflate compresses a file, which a program then waits for when it first needs it.
+func (b *Bundle) Deflate(name string) error {
+	var packed bytes.Buffer
+	w, err := flate.NewWriter(&packed, flate.DefaultCompression)
+	if err != nil {
+		return err
+	}
+	_, err = w.Write(b.Files[name])
+	err = errors.Join(err, w.Close())
+	b.Deflated[name], b.Files[name] = len(b.Files[name]), packed.Bytes()
+	return err
+}
+
+// inflate returns bytes outside Go's heap, as all of a running bundle's are. A file that is damaged is empty.
+func inflate(packed []byte, size int) []byte {
+	region, err := mem.Reserve(size)
+	if err == nil {
+		_, err = io.ReadFull(flate.NewReader(bytes.NewReader(packed)), region.Base.Bytes(size))
+	}
+	if err != nil {
+		return []byte{}
+	}
+	return region.Base.Bytes(size)
+}
 
 // App describes the program.
 func (b *Bundle) App() *app.App {

@@ -11,8 +11,8 @@ import (
 // A Folder is read-only files in memory, which hide whatever the system has at their root. The zero value has none.
 type Folder struct {
 	Root string
-	// Files has their contents by clean, absolute path.
-	Files map[string][]byte
+	// Files gives their contents, by clean, absolute path.
+	Files map[string]func() []byte
 }
 
 // Holds reports whether a path is the root or lies under it, whether or not there is such a file.
@@ -21,7 +21,12 @@ func (f Folder) Holds(name string) bool {
 }
 
 // File returns the content of a file, or nil.
-func (f Folder) File(name string) []byte { return f.Files[path.Clean(name)] }
+func (f Folder) File(name string) []byte {
+	if content := f.Files[path.Clean(name)]; content != nil {
+		return content()
+	}
+	return nil
+}
 
 // List returns the names in a subfolder, or nil if there is none.
 func (f Folder) List(folder string) (names []string) {

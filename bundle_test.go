@@ -1,0 +1,31 @@
+package vitro_test
+
+import (
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/vitro/vitro"
+	"github.com/vitro/vitro/internal/bindgen/shop"
+	"github.com/vitro/vitro/internal/build"
+	"github.com/vitro/vitro/internal/sdk/app"
+	"github.com/vitro/vitro/internal/sdk/sdktest"
+)
+
+func TestBundle(t *testing.T) {
+	output, ctx := filepath.Join(t.TempDir(), "shop.bundle"), t.Context()
+	equal(t, build.Config{App: must(app.Load(guest(t, "Shop"), sdktest.Framework(t))), Output: output, IsBundle: true, Log: io.Discard}.Run(), nil)
+	for range 2 {
+		data := must(os.ReadFile(output))
+		rt := must(vitro.New(ctx, vitro.Config{Bundle: data}))
+		clear(data)
+		equal(t, must(shop.SumsGreet(ctx, rt, "bundle")), "Hello, bundle")
+		lib := must(rt.Load(ctx, "no/such/folder/Shop.dll"))
+		thrown := wantException(t, failure(must(lib.New(ctx, "Basket")).Call(ctx, "Item", 1)), "System.ArgumentOutOfRangeException")
+		wantError(t, errors.New(thrown.StackTrace), "Shop.cs:line ")
+		wantError(t, failure(lib.Call(ctx, "Assembly::Load(string)", "System.Text.Json")), "not in this bundle", "--include System.Text.Json")
+		equal(t, rt.Close(), nil)
+	}
+}
