@@ -23,7 +23,7 @@ func TestBundle(t *testing.T) {
 		clear(data)
 		equal(t, must(shop.SumsGreet(ctx, rt, "bundle")), "Hello, bundle")
 		lib := must(rt.Load(ctx, "no/such/folder/Shop.dll"))
-		thrown := wantException(t, failure(must(lib.New(ctx, "Basket")).Call(ctx, "Item", 1)), "System.ArgumentOutOfRangeException")
+		thrown := exceptionIn(t, failure(must(lib.New(ctx, "Basket")).Call(ctx, "Item", 1)), "System.ArgumentOutOfRangeException")
 		wantError(t, errors.New(thrown.StackTrace), "Shop.cs:line ")
 		wantError(t, failure(lib.Call(ctx, "Assembly::Load(string)", "System.Text.Json")), "not in this bundle", "--include System.Text.Json")
 		equal(t, rt.Close(), nil)

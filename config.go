@@ -90,7 +90,7 @@ func (c Config) resolve() (resolved bridge.Config, err error) {
 	case bad >= 0:
 		return resolved, fmt.Errorf("Config.Env has %q, which is not of the form NAME=VALUE", c.Env[bad])
 	case c.Framework != "" && c.Bundle != nil:
-		return resolved, errors.New("Config has both a Framework and a Bundle; a bundle holds its own class library") //nolint:staticcheck // Config is a name.
+		return resolved, errors.New("Config has both a Framework and a Bundle; a bundle holds its own class library")
 	}
 	resolved = bridge.Config{Facade: facade, Grace: cmp.Or(c.Grace, DefaultGrace),
 		Host: host.Config{CacheDir: c.CacheDir, Environment: c.Env, MaxMemory: int(c.MaxMemory), MaxThreads: c.MaxThreads}}

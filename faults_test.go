@@ -130,9 +130,9 @@ func TestLimitsThrow(t *testing.T) {
 			lib := load(t, "Faulty", vitro.Config{MaxMemory: 8 << 20, MaxThreads: 20})
 			_, err := lib.Call(t.Context(), "Faulty::"+name)
 			if name == "HoardStreams" {
-				err = wantException(t, err, "System.IO.Compression.ZLibException").Inner
+				err = exceptionIn(t, err, "System.IO.Compression.ZLibException").Inner
 			}
-			thrown := wantException(t, err, "System.OutOfMemoryException")
+			thrown := exceptionIn(t, err, "System.OutOfMemoryException")
 			if wantUsable(t, lib, true); name == "StartThreads" {
 				wantError(t, thrown, "too many threads: the limit is 20")
 			} else if name == "Hoard" {

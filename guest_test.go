@@ -54,7 +54,12 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 }
 
-func wantException(t *testing.T, err error, class string) *vitro.Exception {
+func wantException(t *testing.T, err error, class string) {
+	t.Helper()
+	_ = exceptionIn(t, err, class)
+}
+
+func exceptionIn(t *testing.T, err error, class string) *vitro.Exception {
 	t.Helper()
 	thrown, ok := errors.AsType[*vitro.Exception](err)
 	if !ok || thrown.Type != class {

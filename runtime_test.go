@@ -52,7 +52,7 @@ func TestCompileAndRun(t *testing.T) {
 	must(rt.LoadBytes(ctx, library))
 	app := must(rt.LoadBytes(ctx, program))
 	equal(t, []any{app.Name(), must(app.Run(ctx, "a", "b")), out.String()}, []any{"App", 2, "ażb\n"})
-	wantError(t, errors.New(wantException(t, failure(app.Run(ctx, "throw")), "System.FormatException").StackTrace), "App.cs:line 4")
+	wantError(t, errors.New(exceptionIn(t, failure(app.Run(ctx, "throw")), "System.FormatException").StackTrace), "App.cs:line 4")
 	if status, err := app.Run(ctx, "exit"); status != 9 || !errors.As(err, new(*vitro.ExitError)) {
 		t.Errorf("got %d, %v", status, err)
 	}

@@ -142,7 +142,7 @@ func TestCalls(t *testing.T) {
 	equal(t, fmt.Sprint(a, " ", b, " ", length), "right left 9")
 	equal(t, must(must(vitro.Func[func(int) ([]int, error)](lib, "Values::Squares"))(4)), []int{0, 1, 4, 9})
 	equal(t, call("Soon", 5), any(int32(5)))
-	thrown := wantException(t, failure(lib.Call(ctx, "Values::Fail")), "System.InvalidOperationException")
+	thrown := exceptionIn(t, failure(lib.Call(ctx, "Values::Fail")), "System.InvalidOperationException")
 	equal(t, []string{thrown.Message, thrown.Inner.Error()}, []string{"outer", "System.FormatException: inner"})
 	wantError(t, errors.New(thrown.StackTrace), "at Guest.Values.Fail() in ", "Values.cs:line ")
 }

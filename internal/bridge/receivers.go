@@ -119,7 +119,8 @@ func findBuffer(find convert.Find, element convert.Pair, own slot) (b buffer, er
 	b.back, err = convert.FindBlock(find, opposite(element))
 	b.size, b.isPlain = element.Managed.Size(), !element.Managed.ContainsReferences()
 	// As on .NET, what is more than bytes comes back only if the parameter says Out. Text in C's form never does.
-	b.isWritten = err == nil && !own.IsIn() && (b.isPlain && !(convert.PointeeOf(element.Managed) != nil && element.Go.Kind() == reflect.String) || own.Flags.Has(metadata.ParamOut))
+	isText := convert.PointeeOf(element.Managed) != nil && element.Go.Kind() == reflect.String
+	b.isWritten = err == nil && !own.IsIn() && (b.isPlain && !isText || own.Flags.Has(metadata.ParamOut))
 	return b, nil
 }
 
