@@ -129,8 +129,8 @@ func Awaited(t *types.Type) *types.Type {
 	return nil
 }
 
-func newMethod(target *types.Method) *method {
-	m := &method{owner: target.Owner(), target: target, isPublic: target.IsPublic(), title: target.String()}
+func newMethod(target *types.Method) (m *method) {
+	m = &method{owner: target.Owner(), target: target, isPublic: target.IsPublic(), title: target.String()}
 	defer m.catchUnusable()
 	sig := target.Signature()
 	switch m.title = lookup.SpellMethod(target); {
@@ -188,8 +188,8 @@ func newZeroValue(owner *types.Type) *method {
 	return m
 }
 
-func newFieldAccess(f *types.Field, action action) *method {
-	m := &method{action: action, owner: f.Owner(), field: f, isPublic: f.Flags().Access() == metadata.AccessPublic, title: lookup.Spell(f.Owner()) + "::" + f.Name()}
+func newFieldAccess(f *types.Field, action action) (m *method) {
+	m = &method{action: action, owner: f.Owner(), field: f, isPublic: f.Flags().Access() == metadata.AccessPublic, title: lookup.Spell(f.Owner()) + "::" + f.Name()}
 	defer m.catchUnusable()
 	if m.owner.IsOpen() || m.owner.IsByRefLike() {
 		m.unusable = errors.New("it cannot be reached from Go")
