@@ -95,6 +95,7 @@ func TestValuesThatDoNotFit(t *testing.T) {
 	wantError(t, call("Same<decimal>", "1e5"), "FormatException")
 	wantError(t, call("Same<decimal>", "0.00000000000000000000000000001"), "does not fit .NET's decimal")
 	wantError(t, call("Same<DateTime>", time.Date(10000, 1, 1, 0, 0, 0, 0, time.UTC)), "years 1 to 9999")
+	wantError(t, call("Same<object>", errors.New("private")), "does not convert to .NET's object")
 	wantError(t, call("Same<int>", nil), "nil does not convert")
 	wantError(t, call("Same<int>"), "parameter value is missing")
 	ring := &node{}

@@ -100,7 +100,8 @@ func (b *builder) parts(p Pair) (parts []part, err error) {
 		}
 		parts = append(parts, part{members[index], f.Index, convert})
 	}
-	if len(parts) == 0 && len(members) > 0 {
+	// A struct that keeps its state private, such as big.Int, would arrive empty.
+	if len(parts) == 0 && (len(members) > 0 || p.Managed == b.Universe.Core.Object && p.Go.NumField() > 0) {
 		return nil, errOther
 	}
 	return parts, nil
