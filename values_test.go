@@ -130,6 +130,7 @@ func TestCalls(t *testing.T) {
 	lib, ctx := load(t, "Values", vitro.Config{}), t.Context()
 	call := func(name string, args ...any) any { return must(lib.Call(ctx, "Values::"+name, args...)) }
 	equal(t, []any{call("Either", 1), call("Either", int64(1)), call("Either", "x"), call("Either(Guid)", "")}, []any{"int", "long", "string", "guid"})
+	equal(t, call("Either", 1<<40), any("long"))
 	equal(t, []any{call("TypeOf", 1), call("TypeOf", 1<<40), call("TypeOf", nil), call("TypeOf", []string{})}, []any{"Int32", "Int64", "null", "String[]"})
 	for i, want := range []any{nil, int32(1), "two", vitro.Decimal("3.5"), []int64{4}, map[string]any{"five": []bool{true}}, int16(-1)} {
 		equal(t, call("Boxed", i), want)

@@ -189,6 +189,11 @@ func (s *session) costOf(p *param, arg Value) (int, error) {
 	if err != nil {
 		return 0, err
 	}
+	// An integer that is out of range goes to a wider overload. If there is none, the call says that it does not fit.
+	const costOutOfRange = 1 << 10
+	if p.integer.Size > 0 && !p.integer.HasRoomFor(g) {
+		return passing.cost + costOutOfRange, nil
+	}
 	if g.Kind() != reflect.Interface && !s.rt.table.IsHandle(g.Type()) {
 		return passing.cost, nil
 	}

@@ -52,6 +52,11 @@ func (i Integer) holds(value uint64, isSigned bool) bool {
 	return value <= most
 }
 
+// HasRoomFor reports false for a Go integer that is out of range.
+func (i Integer) HasRoomFor(g reflect.Value) bool {
+	return !g.CanInt() && !g.CanUint() || i.holds(wordOf(g), g.CanInt())
+}
+
 // Load reads one, and widens it to a word.
 func (i Integer) Load(at mem.Addr) uint64 {
 	var value uint64
