@@ -60,6 +60,7 @@ True 3 False 0 1 2
 ObjectDisposedException
 -1 13 -1 13
 a+ż a+ż
+!!
 żółw! 5 older 2
 1 True
 ExternalException: file does not exist

@@ -172,6 +172,9 @@ func receivePointer(find convert.Find, p convert.Pair, slots []slot) (receiver, 
 	if isSlice && (len(slots) < 2 || convert.IntegerOf(slots[1].managed).Size == 0) {
 		return nil, errors.New("a pointer has no length, so to become a slice it must be followed by an integer that gives it")
 	}
+	if !isSlice && element.Go.Kind() == reflect.String && convert.PointeeOf(element.Managed) != nil {
+		return receiveText(find, p.Go, element, slots[0])
+	}
 	b, err := findBuffer(find, element, slots[0])
 	return func(t *vm.Thread, frame mem.Addr) (reflect.Value, func()) {
 		start, length := frame.Add(slots[0].offset).Word(), uint64(1)
@@ -190,6 +193,29 @@ func receivePointer(find convert.Find, p convert.Pair, slots []slot) (receiver, 
 			return g.Convert(p.Go), finish
 		} else {
 			return g.Index(0).Addr().Convert(p.Go), finish
+		}
+	}, err
+}
+
+// receiveText gives the C string that a pointer leads to, which is how LibraryImport passes a ref or out string. The
+// text that it replaces is not freed, since nothing says who owns that.
+func receiveText(find convert.Find, pointer reflect.Type, text convert.Pair, own slot) (receiver, error) {
+	in, err := find(text)
+	if err != nil {
+		return nil, err
+	}
+	back, err := find(opposite(text))
+	return func(t *vm.Thread, frame mem.Addr) (reflect.Value, func()) {
+		g, at := reflect.New(text.Go), frame.Add(own.offset).Word()
+		if at == 0 {
+			return reflect.Zero(pointer), nil
+		}
+		in.Run(t, g.Elem(), at, 0)
+		before := g.Elem().String()
+		return g.Convert(pointer), func() {
+			if !own.IsIn() && (at.Word() == 0 || g.Elem().String() != before) {
+				back.Run(t, g.Elem(), at, 0)
+			}
 		}
 	}, err
 }

@@ -36,6 +36,8 @@ public static unsafe partial class Imports
     [LibraryImport("host", EntryPoint = "Use")] private static partial long Use2(Token token);
     [LibraryImport("host", EntryPoint = "Refuse", SetLastError = true)] private static partial int Refuse2();
     [LibraryImport("host", EntryPoint = "Join", StringMarshalling = StringMarshalling.Utf8)] private static partial string Join2(string[] words, int count);
+    [LibraryImport("host", EntryPoint = "Append", StringMarshalling = StringMarshalling.Utf8)] private static partial void Append8(out string text);
+    [LibraryImport("host", EntryPoint = "Append", StringMarshalling = StringMarshalling.Utf16)] private static partial void Append16(ref string text);
 
     [DllImport("host")] static extern bool Free(nint handle);
     [DllImport("host")] static extern void Fill(StringBuilder buffer, int capacity);
@@ -73,6 +75,9 @@ public static unsafe partial class Imports
         Console.WriteLine(Failure(() => Use(token)).Split(':')[0]);
         Console.WriteLine($"{Refuse()} {Marshal.GetLastPInvokeError()} {Refuse2()} {Marshal.GetLastPInvokeError()}");
         Console.WriteLine($"{Join(["a", "ż"], 2)} {Join2(["a", "ż"], 2)}");
+        Append8(out string marks);
+        Append16(ref marks);
+        Console.WriteLine(marks);
         var buffer = new StringBuilder(16);
         Fill(buffer, 16);
         Append(buffer);
