@@ -119,6 +119,7 @@ func TestFuncNamesWhatIsWrong(t *testing.T) {
 	wantError(t, failure(vitro.Func[func(func(string) int32, int32) error](lib, "Values::Twice")), "parameter function", "parameter arg")
 	wantError(t, failure(vitro.Func[func(int32) error](lib, "Values::Same")), "give its type arguments")
 	wantError(t, failure(vitro.Func[func(string) error](lib, "Enum::Parse<string>(string)")), "violates the constraint")
+	wantError(t, failure(vitro.Func[func([]int32) error](lib, "Values::Length")), "parameter list", "does not convert")
 	wantError(t, failure(vitro.Func[func(bool) error](lib, "Values::Either")), "no overload", "Either(string)")
 	wantError(t, failure(vitro.Func[func(any) error](lib, "Values::Either")), "give its parameter list")
 	wantError(t, failure(vitro.Func[func() error](lib, "Values::Sqares")), "the nearest are:\n  Guest.Values::Squares")

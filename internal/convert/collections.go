@@ -167,7 +167,7 @@ func concrete(t *types.Type, usual ...*types.Type) *types.Type {
 // adderOf returns nil unless a class can be made empty and then filled.
 func adderOf(class, element *types.Type) *types.Method {
 	face := instance(class.Universe(), "ICollection`1", element)
-	if !class.IsReference() || class.IsAbstract() || class.DefaultConstructor() == nil || !class.CastsTo(face) {
+	if !class.IsReference() || class.IsAbstract() || class.DefaultConstructor() == nil || !class.DefaultConstructor().IsPublic() || !class.CastsTo(face) {
 		return nil
 	}
 	return face.MethodNamed("Add", 1)

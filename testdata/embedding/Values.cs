@@ -46,6 +46,7 @@ public static class Values
     public static void Reverse(Span<byte> bytes) => bytes.Reverse();
     public static int Count(ReadOnlySpan<char> text) => text.Length;
     public static void Swap(ref string a, ref string b, out int length) => (a, b, length) = (b, a, a.Length + b.Length);
+    public static int Length(System.Collections.Immutable.ImmutableList<int> list) => list.Count;
     public static IEnumerable<int> Squares(int count) => Enumerable.Range(0, count).Select(i => i * i);
     public static IEnumerable<long> Endless()
     {
