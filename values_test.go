@@ -168,6 +168,10 @@ func TestObjects(t *testing.T) {
 	equal(t, dog.Decode(ctx, &copied), nil)
 	equal(t, fmt.Sprintln(copied, must(dog.Get(ctx, "Name")), must(dog.Call(ctx, "CompareTo", nil)), must(lib.Call(ctx, "Animal::Kingdom"))), "{Max 3} Max 7 animals\n")
 
+	var tally map[string]int
+	equal(t, must(lib.New(ctx, "Tally")).Decode(ctx, &tally), nil)
+	equal(t, tally, map[string]int{"one": 1})
+
 	counter, list := must(lib.New(ctx, "Counter")), must(lib.New(ctx, "List<string>"))
 	must(counter.Call(ctx, "Next"))
 	must(list.Call(ctx, "Add", "first"))

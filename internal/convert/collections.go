@@ -216,6 +216,14 @@ func EntryOf(t *types.Type) *types.Type {
 	if entry := ElementOf(t); entry != nil && entry.Is(generic, "KeyValuePair`2") && t.IsNamed() {
 		return entry
 	}
+	// A class may be a sequence of other things too, as Newtonsoft's JObject is.
+	if t.IsNamed() {
+		for _, face := range t.Interfaces() {
+			if face.Is(generic, "IEnumerable`1") && face.Args()[0].Is(generic, "KeyValuePair`2") {
+				return face.Args()[0]
+			}
+		}
+	}
 	return nil
 }
 

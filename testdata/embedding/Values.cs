@@ -11,6 +11,10 @@ public enum Colour : short { Red = -1, Green }
 public struct Point { public int X; public double y; public string Name { get; set; } }
 public record Person(string Name, int Age) { public List<string> Tags { get; set; } }
 public class Node { public int Value; public Node Next; }
+public class Tally : List<string>, IEnumerable<KeyValuePair<string, int>>
+{
+    IEnumerator<KeyValuePair<string, int>> IEnumerable<KeyValuePair<string, int>>.GetEnumerator() { yield return new("one", 1); }
+}
 public struct Counter
 {
     int count;
