@@ -11,6 +11,7 @@ using System.Net.Sockets;
 using System.Reflection;
 using System.Reflection.Emit;
 using System.Runtime.InteropServices;
+using System.Security.Cryptography;
 using System.Threading;
 using System.Threading.Tasks;
 using Microsoft.Win32.SafeHandles;
@@ -32,6 +33,7 @@ public static class Faulty
     public static void Sleep() => Thread.Sleep(Timeout.Infinite);
     public static Task Hang() => new TaskCompletionSource().Task;
     public static void IgnoreToken(CancellationToken token) => Spin();
+    public static void DeriveKey() => Rfc2898DeriveBytes.Pbkdf2("word", new byte[8], int.MaxValue, HashAlgorithmName.SHA256, 32);
     public static void ReadInput() => Console.ReadLine();
     public static void ReadPipe()
     {

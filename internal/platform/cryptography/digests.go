@@ -1,14 +1,17 @@
 package cryptography
 
 import (
+	"context"
 	"crypto/hmac"
 	"crypto/md5"
-	"crypto/pbkdf2"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha3"
 	"crypto/sha512"
+	"crypto/subtle"
+	"encoding/binary"
 	"hash"
+	"slices"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
@@ -105,9 +108,8 @@ func digestFunctions() table {
 		}),
 		"Pbkdf2": binding.Func8(func(c call, password buffer, passwordSize int32, salt buffer, saltSize, rounds int32, a algorithm, to buffer, size int32) (ok result) {
 			c.Block(func() {
-				key, err := pbkdf2.Key(a.new, string(password.Slice(passwordSize)), salt.Slice(saltSize), int(rounds), int(size))
-				copy(to.Slice(size), key)
-				ok = platform.BoolOf(err == nil)
+				mac := hmac.New(a.new, password.Slice(passwordSize))
+				ok = platform.BoolOf(deriveKey(c.Lifetime(), mac, salt.Slice(saltSize), int(rounds), to.Slice(size)))
 			})
 			return ok
 		}),
@@ -116,6 +118,25 @@ func digestFunctions() table {
 		all["Evp"+h.name] = binding.Func0(func(call) algorithm { return algorithm(i + 1) })
 	}
 	return all
+}
+
+// deriveKey is PBKDF2 (RFC 8018). Go's own cannot be stopped, and the most rounds take many minutes.
+func deriveKey(ctx context.Context, mac hash.Hash, salt []byte, rounds int, key []byte) bool {
+	salt = slices.Clone(salt) // The key may lie over it.
+	clear(key)
+	for block := uint32(1); len(key) > 0; block++ {
+		link, size := binary.BigEndian.AppendUint32(slices.Clone(salt), block), min(len(key), mac.Size())
+		for range rounds {
+			if ctx.Err() != nil {
+				return false
+			}
+			mac.Reset()
+			link = fed(mac, link).Sum(link[:0])
+			subtle.XORBytes(key, key, link[:size])
+		}
+		key = key[size:]
+	}
+	return true
 }
 
 func fed(h hash.Hash, data []byte) hash.Hash {
