@@ -18,7 +18,7 @@ var explanations = [il.OpcodeLimit]string{
 	il.Dup:   "Pushes a second copy of the top value.",
 	il.Pop:   "Throws away the top value.",
 
-	il.Ldarg0:  "Pushes argument 0, which is `this` in an instance method.",
+	il.Ldarg0:  "Pushes the first argument, which is `this` if the method is not static.",
 	il.Ldarg:   "Pushes the value of an argument.",
 	il.Ldarga:  "Pushes the address of an argument.",
 	il.Starg:   "Pops a value into an argument.",

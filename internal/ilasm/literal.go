@@ -127,14 +127,14 @@ func floatFromBits(bits uint64, size int) float64 {
 }
 
 // floatLiteral always has a point, as ILAsm takes an integer for the bits. Those serve for what is not finite.
-func floatLiteral(bits uint64, size int) (text string, isFinite bool) {
+func floatLiteral(bits uint64, size int) string {
 	value := floatFromBits(bits, size)
-	text = strconv.FormatFloat(value, 'g', -1, size)
+	text := strconv.FormatFloat(value, 'g', -1, size)
 	if math.IsNaN(value) || math.IsInf(value, 0) {
-		return "float" + decimal(size) + "(0x" + hexDigits(bits, size/4) + ") /* " + text + " */", false
+		return "float" + decimal(size) + "(0x" + hexDigits(bits, size/4) + ") /* " + text + " */"
 	}
 	mantissa, exponent, hasExponent := strings.Cut(text, "e")
-	return mantissa + onlyIf(!strings.Contains(mantissa, "."), ".0") + onlyIf(hasExponent, "e") + exponent, true
+	return mantissa + onlyIf(!strings.Contains(mantissa, "."), ".0") + onlyIf(hasExponent, "e") + exponent
 }
 
 func readBits(r *metadata.BlobReader, element metadata.ElementType) (bits uint64) {
@@ -155,8 +155,7 @@ func scalar(element metadata.ElementType, bits uint64) string {
 	case metadata.ElementI1, metadata.ElementI2, metadata.ElementI4, metadata.ElementI8:
 		return strconv.FormatInt(int64(bits)<<(64-size)>>(64-size), 10)
 	case metadata.ElementR4, metadata.ElementR8:
-		text, _ := floatLiteral(bits, size)
-		return text
+		return floatLiteral(bits, size)
 	}
 	return strconv.FormatUint(bits, 10)
 }

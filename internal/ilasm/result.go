@@ -110,5 +110,5 @@ func (t *tracer) referenceTo(token metadata.Token) value {
 	if isReference(sig) || sig.Element == elementNamed {
 		return t.valueOf(sig)
 	}
-	return value{primitive(metadata.ElementObject).sig, "boxed " + t.typeText(sig, brief)}
+	return value{primitive(metadata.ElementObject).sig, "boxed " + t.slotText(sig)}
 }

@@ -67,6 +67,7 @@ func newSpeller(module *metadata.Module) speller {
 
 func (s *speller) enterType(typeDef metadata.Token) {
 	s.enterMethod(0)
+	s.typeParams = nil // in case the names are broken
 	s.typeParams = s.genericNames(typeDef)
 }
 

@@ -13,7 +13,8 @@ import (
 
 const (
 	// shownSlots is how much of a stack's top is shown, and merged.
-	shownSlots = 16
+	shownSlots  = 16
+	maxSlotText = 512
 	// maxVisits is how often the stack before one instruction may change.
 	maxVisits = 8
 )

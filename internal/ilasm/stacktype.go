@@ -1,6 +1,7 @@
 package ilasm
 
 import (
+	"strings"
 	"sync"
 
 	"github.com/vitro/vitro/internal/metadata"
@@ -26,7 +27,16 @@ func (p *printer) valueOf(sig *metadata.TypeSig) value {
 	case metadata.ElementU:
 		return primitive(metadata.ElementI)
 	}
-	return value{sig, p.typeText(sig, brief)}
+	return value{sig, p.slotText(sig)}
+}
+
+// slotText cuts a huge type short, as every line repeats it for as long as it is on the stack.
+func (p *printer) slotText(sig *metadata.TypeSig) string {
+	text := p.typeText(sig, brief)
+	if len(text) > maxSlotText {
+		return strings.ToValidUTF8(text[:maxSlotText], "") + "..."
+	}
+	return text
 }
 
 func bare(sig *metadata.TypeSig) *metadata.TypeSig {

@@ -2,7 +2,7 @@
 {
   .maxstack 8
   // Sample.cs:17: public long Doubled() => Cents * 2;
-  IL_0000: ldarg.0                                // [valuetype Shop.Price&]  Pushes argument 0, which is `this` in an instance method.
+  IL_0000: ldarg.0                                // [valuetype Shop.Price&]  Pushes the first argument, which is `this` if the method is not static.
   IL_0001: ldfld      int64 Shop.Price::Cents     // [int64]  Pops an instance, or its address, and pushes the value of its field.
   IL_0006: ldc.i4.2                               // [int64, int32]  Pushes a constant 32-bit integer.
   IL_0007: conv.i8                                // [int64, int64]  Converts the top number to a 64-bit integer, unchecked.
@@ -13,7 +13,7 @@
 {
   .maxstack 8
   // Sample.cs:25: public T First => items[0];
-  IL_0000: ldarg.0                                // [class Shop.Basket`1<!T>]  Pushes argument 0, which is `this` in an instance method.
+  IL_0000: ldarg.0                                // [class Shop.Basket`1<!T>]  Pushes the first argument, which is `this` if the method is not static.
   IL_0001: ldfld      class [System.Collections]System.Collections.Generic.List`1<!0> class Shop.Basket`1<!T>::items // [class System.Collections.Generic.List`1<!T>]  Pops an instance, or its address, and pushes the value of its field.
   IL_0006: ldc.i4.0                               // [class System.Collections.Generic.List`1<!T>, int32]  Pushes a constant 32-bit integer.
   IL_0007: callvirt   instance !0 class [System.Collections]System.Collections.Generic.List`1<!T>::get_Item(int32) // [!T]  Pops an object and the arguments, checks for null and calls that object's version of the method.
@@ -27,7 +27,7 @@
   IL_0001: brtrue.s   IL_0005                     // []  Pops a value and jumps unless it is false, zero or null.
   IL_0003: ldnull                                 // [null]  Pushes a null reference.
   IL_0004: ret                                    // []  Returns to the caller, with the top value if the method has a result.
-  IL_0005: ldarg.0                                // [class System.Collections.Generic.Dictionary`2<string, !!U[]>]  Pushes argument 0, which is `this` in an instance method.
+  IL_0005: ldarg.0                                // [class System.Collections.Generic.Dictionary`2<string, !!U[]>]  Pushes the first argument, which is `this` if the method is not static.
   IL_0006: ldstr      "top"                       // [class System.Collections.Generic.Dictionary`2<string, !!U[]>, string]  Pushes a string literal.
   IL_000b: callvirt   instance !1 class [System.Collections]System.Collections.Generic.Dictionary`2<string, !!U[]>::get_Item(!0) // [!!U[]]  Pops an object and the arguments, checks for null and calls that object's version of the method.
   IL_0010: ldarg.2                                // [!!U[], int32[0...,0...]]  Pushes the value of an argument.
@@ -48,7 +48,7 @@
     .try
     {
       // Sample.cs:48: return int.Parse(text);
-      IL_0000: ldarg.0                                // [string]  Pushes argument 0, which is `this` in an instance method.
+      IL_0000: ldarg.0                                // [string]  Pushes the first argument, which is `this` if the method is not static.
       IL_0001: call       int32 [System.Runtime]System.Int32::Parse(string) // [int32]  Pops the arguments, calls exactly this method and pushes its result, if any.
       IL_0006: stloc.0                                // []  Pops a value into a local variable.
       IL_0007: leave.s    IL_004d                     // []  Jumps out of a try or catch block, running the finally blocks on the way.
@@ -63,7 +63,7 @@
       IL_0013: br.s       IL_0022                     // [int32]  Jumps to the label.
       IL_0015: pop                                    // []  Throws away the top value.
       // Sample.cs:50: catch (FormatException) when (text.Length > 3)
-      IL_0016: ldarg.0                                // [string]  Pushes argument 0, which is `this` in an instance method.
+      IL_0016: ldarg.0                                // [string]  Pushes the first argument, which is `this` if the method is not static.
       IL_0017: callvirt   instance int32 [System.Runtime]System.String::get_Length() // [int32]  Pops an object and the arguments, checks for null and calls that object's version of the method.
       IL_001c: ldc.i4.3                               // [int32, int32]  Pushes a constant 32-bit integer.
       IL_001d: cgt                                    // [int32]  Pops a and b, and pushes 1 if a > b, else 0.
