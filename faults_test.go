@@ -125,7 +125,7 @@ func TestOldContextStopsNothing(t *testing.T) {
 
 func TestLimitsThrow(t *testing.T) {
 	besideHealthy(t)
-	for _, name := range []string{"Hoard", "HoardLarge", "HoardNative", "HoardHandles", "HoardStreams", "HoardCode", "StartThreads"} {
+	for _, name := range []string{"Hoard", "HoardLarge", "HoardNative", "HoardHandles", "HoardStreams", "HoardCode", "HoardAssemblies", "StartThreads"} {
 		t.Run(name, func(t *testing.T) {
 			lib := load(t, "Faulty", vitro.Config{MaxMemory: 8 << 20, MaxThreads: 20})
 			_, err := lib.Call(t.Context(), "Faulty::"+name)
@@ -133,6 +133,9 @@ func TestLimitsThrow(t *testing.T) {
 				err = exceptionIn(t, err, "System.IO.Compression.ZLibException").Inner
 			}
 			thrown := exceptionIn(t, err, "System.OutOfMemoryException")
+			if name == "HoardAssemblies" {
+				return // Nothing frees those.
+			}
 			if wantUsable(t, lib, true); name == "StartThreads" {
 				wantError(t, thrown, "too many threads: the limit is 20")
 			} else if name == "Hoard" {

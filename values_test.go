@@ -104,6 +104,8 @@ func TestValuesThatDoNotFit(t *testing.T) {
 	wantError(t, failure(must(vitro.Func[func() (*node, error)](lib, "Values::Ring"))()), "the result", "contains itself")
 	wantError(t, failure(must(vitro.Func[func() (time.Duration, error)](lib, "TimeSpan::MaxValue"))()), "does not fit Go's time.Duration")
 	wantException(t, failure(must(vitro.Func[func() ([]int64, error)](lib, "Values::Endless"))()), "System.OutOfMemoryException")
+	wantError(t, call("Shared"), "larger than the runtime's memory limit")
+	wantError(t, call("Same<double>", 1<<62+1), "does not fit .NET's double exactly")
 	equal(t, must(lib.Call(t.Context(), "Values::Same<string>", "a\xffb")), any("a\ufffdb"))
 }
 
@@ -136,6 +138,7 @@ func TestCalls(t *testing.T) {
 	for i, want := range []any{nil, int32(1), "two", vitro.Decimal("3.5"), []int64{4}, map[string]any{"five": []bool{true}}, int16(-1)} {
 		equal(t, call("Boxed", i), want)
 	}
+	equal(t, []any{must(lib.Call(ctx, "Math::PI")), must(lib.Call(ctx, "Colour::Red")), call("Same<double>", int32(3)), call("NameOf", func() {})}, []any{math.Pi, int16(-1), 3.0, "Invoke"})
 	data := []byte{1, 2, 3}
 	call("Reverse", data)
 	equal(t, data, []byte{3, 2, 1})

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/executable"
+	"github.com/vitro/vitro/internal/listing"
 	"github.com/vitro/vitro/internal/vm"
 )
 
@@ -56,7 +57,7 @@ func execute(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand(), ilCommand(), irCommand(), asmCommand())
+	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand(), ilCommand(), irCommand(), asmCommand(), diffCommand(), profileCommand(), exploreCommand())
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
 	}
@@ -93,6 +94,10 @@ func report(w io.Writer, cmd *cobra.Command, err error) int {
 	default:
 		message, code = fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(err.Error()), cmd.CommandPath()), statusUsage
 	}
-	_, _ = fmt.Fprintln(w, "vitro:", message) // There is nowhere else to say it.
+	lines := strings.Split(message, "\n")
+	for i := range lines {
+		lines[i] = listing.Escape(lines[i])
+	}
+	_, _ = fmt.Fprintln(w, "vitro:", strings.Join(lines, "\n")) // There is nowhere else to say it.
 	return code
 }

@@ -43,6 +43,13 @@ func (p *programFlags) addCompiler(cmd *cobra.Command, tier jit.Tier) {
 	cmd.Flags().Var((*tierFlag)(&p.config.JIT.Tier), "tier", "how to compile: "+strings.Join(tierNames, ", "))
 	cmd.Flags().Var((*passesFlag)(&p.config.JIT.Disabled), "disable", "switch these optimization passes off: "+strings.Join(opt.Optional(), ", "))
 	cmd.Flags().BoolVar(&p.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
+	offer(cmd, "tier", tierNames)
+	offer(cmd, "disable", opt.Optional())
+}
+
+// offer gives the shell a flag's values.
+func offer(cmd *cobra.Command, flag string, values []string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
 var tierNames = []string{jit.Auto: "auto", jit.Quick: "quick", jit.Optimized: "optimized"}
@@ -90,12 +97,22 @@ func (p *programFlags) describe(ctx context.Context, path string) (*app.App, err
 	if err != nil {
 		return nil, err
 	}
-	if strings.EqualFold(filepath.Ext(path), ".cs") {
+	if isSource(path) {
 		if path, err = p.compile(ctx, path); err != nil {
 			return nil, err
 		}
 	}
 	return app.Load(path, framework)
+}
+
+func isSource(path string) bool { return strings.EqualFold(filepath.Ext(path), ".cs") }
+
+// assemblyOf returns the file of a program's own assembly.
+func (p *programFlags) assemblyOf(ctx context.Context, path string) (string, error) {
+	if isSource(path) {
+		return p.compile(ctx, path)
+	}
+	return app.MainAssembly(path)
 }
 
 func (p *programFlags) compile(ctx context.Context, path string) (assembly string, err error) {
@@ -125,8 +142,10 @@ func (p *programFlags) compileUnit(ctx context.Context, unit csc.Unit) (assembly
 			return assembly, err
 		}
 	}
-	p.removeScratch()
-	if p.scratch, err = os.MkdirTemp("", "vitro-"); err != nil {
+	if p.scratch == "" {
+		p.scratch, err = os.MkdirTemp("", "vitro-")
+	}
+	if p.scratch == "" {
 		return "", fmt.Errorf("neither the cache nor the temporary folder can be written: %w; set VITRO_CACHE to a folder that can", err)
 	}
 	compiler.CacheDir = p.scratch

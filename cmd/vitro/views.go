@@ -1,18 +1,19 @@
 package main
 
 import (
-	"cmp"
-	"fmt"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
-	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/inspect"
-	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/listing"
 	"github.com/vitro/vitro/internal/lookup"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -21,83 +22,104 @@ const methodHelp = `
 METHOD is Type::Name. Either may hold * as a wildcard, and may have type arguments, as in
 'List<int>::Add'. A namespace and a list of parameters are optional.`
 
-// view makes a command that prints something for each method that its arguments name.
-func view(use, short string, program *programFlags, show func(*host.Host, *types.Method) string) *cobra.Command {
+// A viewer is what the commands that list code have in common.
+type viewer struct {
+	programFlags
+	inspect.Inspector
+	isJSON bool
+	// sections gathers the output for JSON.
+	sections []section
+	isFirst  bool
+}
+
+// A section is the listing of one method, or of a whole assembly.
+type section struct {
+	Title     string          `json:"title"`
+	Lines     listing.Listing `json:"lines"`
+	Decisions listing.Listing `json:"decisions,omitempty"`
+}
+
+func (v *viewer) command(use, short string, args cobra.PositionalArgs, run func(cmd *cobra.Command, args []string) error) *cobra.Command {
 	cmd := &cobra.Command{
-		Use: use, Short: short, Long: short + ".\n" + methodHelp, Args: cobra.ExactArgs(2),
+		Use: use, Short: short, Long: short + ".\n" + methodHelp, Args: args, ValidArgsFunction: v.complete,
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer types.Catch(&err)
-			defer program.removeScratch()
-			h, err := program.load(cmd.Context(), args[0])
-			if err != nil {
-				return err
+			defer v.removeScratch()
+			relaxGoCollector()
+			if err = run(cmd, args); v.sections != nil {
+				return errors.Join(printJSON(v.sections), err)
 			}
-			methods, err := lookup.Finder{Program: h.Main}.Methods(append(args, "*::*")[1])
-			if err != nil {
-				return err
-			}
-			var listings []string
-			for _, m := range methods {
-				listings = append(listings, show(h, m))
-			}
-			_, err = fmt.Fprint(cmd.OutOrStdout(), strings.Join(listings, "\n"))
 			return err
 		}),
 	}
-	program.addFramework(cmd)
+	v.mayBeLibrary, v.isFirst = true, true
+	v.addFramework(cmd)
+	cmd.Flags().BoolVar(&v.isJSON, "json", false, "print JSON, in which each line has its IL label and source line")
 	return cmd
 }
 
-func ilCommand() *cobra.Command {
-	cmd := view("il [flags] PROGRAM [METHOD]", "Show the IL of a program or of some methods", new(programFlags),
-		func(_ *host.Host, m *types.Method) string { return inspect.IL(m) })
-	cmd.Args = cobra.RangeArgs(1, 2)
-	return cmd
+func printJSON[T []section | inspect.Comparison](value T) error {
+	encoder := json.NewEncoder(os.Stdout)
+	encoder.SetEscapeHTML(false)
+	return encoder.Encode(value)
 }
 
-// compiled is view for what only a method that can run has.
-func compiled(use, short string, show func(*jit.Engine, *types.Method) string) *cobra.Command {
-	program := new(programFlags)
-	cmd := view(use, short, program, func(h *host.Host, m *types.Method) string {
-		switch {
-		case m.IsOpen():
-			return fmt.Sprintf("; %v is generic: name its type arguments to see its code\n", m)
-		case m.IsAbstract():
-			return fmt.Sprintf("; %v is abstract\n", m)
-		}
-		return show(h.Engine, m)
-	})
-	program.addCompiler(cmd, jit.Optimized)
-	return cmd
+func wantsColour(to *os.File) bool {
+	return os.Getenv("NO_COLOR") == "" && os.Getenv("TERM") != "dumb" && term.IsTerminal(int(to.Fd()))
 }
 
-func irCommand() *cobra.Command {
-	const everyStep = "all"
-	var after string
-	steps := append([]string{everyStep, jit.ImportStep}, opt.Names()...)
-	cmd := compiled("ir [flags] PROGRAM METHOD", "Show the IR of a method", func(engine *jit.Engine, m *types.Method) (text string) {
-		engine.Inspect(m, func(step string, f *ir.Func) {
-			switch after {
-			case everyStep:
-				text += fmt.Sprintf("; after %s\n%v\n", step, f)
-			case step, "":
-				text = f.String()
-			}
-		})
-		return cmp.Or(text, fmt.Sprintf("; %s did not run on %v\n", after, m))
-	})
-	cmd.Flags().StringVar(&after, "after", "", "show it after the last run of `PASS`, one of: "+strings.Join(steps, ", "))
-	cmd.PreRunE = func(*cobra.Command, []string) error {
-		if after != "" && !slices.Contains(steps, after) {
-			return fmt.Errorf("there is no pass %q; --after takes %s", after, strings.Join(steps, ", "))
-		}
+func printLines(lines listing.Listing) error { return lines.Print(os.Stdout, wantsColour(os.Stdout)) }
+
+// show prints a section, with its title as a comment if there is a mark to start one.
+func (v *viewer) show(s section, mark string) error {
+	if v.isJSON {
+		v.sections = append(v.sections, s)
 		return nil
 	}
-	return cmd
+	var lines listing.Listing
+	if !v.isFirst {
+		lines.Printf("")
+	}
+	if v.isFirst = false; mark != "" {
+		lines.Printf("%s %s", mark, s.Title)
+	}
+	return printLines(slices.Concat(lines, s.Decisions, s.Lines))
 }
 
-func asmCommand() *cobra.Command {
-	return compiled("asm [flags] PROGRAM METHOD", "Show the machine code of a method", func(engine *jit.Engine, m *types.Method) string {
-		return inspect.Assembly(m, engine.Inspect(m, nil))
+// methods loads a program, and finds the methods that a pattern names.
+func (v *viewer) methods(ctx context.Context, program, pattern string) (*host.Host, []*types.Method, error) {
+	h, err := v.load(ctx, program)
+	if err != nil {
+		return nil, nil, err
+	}
+	found, err := lookup.Finder{Program: h.Main}.Methods(pattern)
+	return h, found, err
+}
+
+// complete offers files for the program, and then its methods.
+func (v *viewer) complete(cmd *cobra.Command, args []string, begun string) (names []string, directive cobra.ShellCompDirective) {
+	if len(args) == 0 {
+		return nil, cobra.ShellCompDirectiveDefault
+	}
+	defer v.removeScratch()
+	h, err := v.load(cmd.Context(), args[0])
+	if err != nil {
+		return nil, cobra.ShellCompDirectiveError
+	}
+	names, _ = types.Try(func() (names []string) {
+		for _, t := range lookup.Types(h.Main) {
+			for _, m := range t.Methods() {
+				short, _, _ := strings.Cut(t.Name(), "`")
+				for _, name := range []string{short + "::" + m.Name(), t.FullName() + "::" + m.Name()} {
+					if strings.HasPrefix(name, begun) && name == listing.Escape(name) {
+						names = append(names, name)
+						break
+					}
+				}
+			}
+		}
+		return names
 	})
+	slices.Sort(names)
+	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
 }

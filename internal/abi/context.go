@@ -30,6 +30,10 @@ type Context struct {
 	// that the goroutine is in generated code.
 	Credit uint32
 
+	// Tallies is the table of [Tally] entries, if allocations are counted. TallyMask is the offset of its last.
+	Tallies   mem.Addr
+	TallyMask uintptr
+
 	// SP is the lowest address in use on the stack, while the thread is in Go.
 	SP mem.Addr
 	// Result is what a helper gives back.
@@ -60,6 +64,8 @@ const (
 	ContextLastPInvokeError = int(unsafe.Offsetof(Context{}.LastPInvokeError))
 	ContextThreadID         = int(unsafe.Offsetof(Context{}.ThreadID))
 	ContextCredit           = int(unsafe.Offsetof(Context{}.Credit))
+	ContextTallies          = int(unsafe.Offsetof(Context{}.Tallies))
+	ContextTallyMask        = int(unsafe.Offsetof(Context{}.TallyMask))
 	ContextSP               = int(unsafe.Offsetof(Context{}.SP))
 	ContextResult           = int(unsafe.Offsetof(Context{}.Result))
 	ContextGoSP             = int(unsafe.Offsetof(Context{}.GoSP))
@@ -99,8 +105,14 @@ const (
 	StubMarkCards
 	// StubPoll answers a failed poll, and keeps every register.
 	StubPoll
+	// StubTally counts the object in the scratch register, which is the last one made, and keeps every other register.
+	StubTally
 	StubCount
 )
+
+func (s Stub) String() string {
+	return [StubCount]string{"exit", "assist", "probe", "link", "move", "fill", "mark-cards", "poll", "tally"}[s]
+}
 
 // Offset returns where a Context holds the stub's address.
 func (s Stub) Offset() int { return ContextStubs + int(s)*mem.WordSize }

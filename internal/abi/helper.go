@@ -29,6 +29,7 @@ const (
 	HelperMethodObject // (method handle) a RuntimeMethodInfoStub
 	HelperFieldObject  // (field handle) a RuntimeFieldInfoStub
 	HelperFloatRem     // (bits, bits) the bits of the remainder of two float64 values
+	HelperTally        // (object) counts an object that StubTally found no entry for
 
 	HelperCount
 )
@@ -36,7 +37,7 @@ const (
 var helperNames = [HelperCount]string{
 	"return", "fault", "link", "poll", "stack-check", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
 	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
-	"method-object", "field-object", "float-rem",
+	"method-object", "field-object", "float-rem", "tally",
 }
 
 func (h Helper) String() string { return helperNames[h] }

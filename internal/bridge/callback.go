@@ -89,7 +89,7 @@ func loanOf(t *vm.Thread) *loan {
 // call runs a Go function with the arguments in a frame, and leaves its result there.
 func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 	l, outer := c.rt.newLoan(t), t.Borrower
-	t.Borrower = borrower{outer, l}
+	t.Borrower, t.CopiedOut = borrower{outer, l}, 0
 	defer func() { t.Borrower = outer }()
 	in := make([]reflect.Value, 0, len(c.receivers)+1)
 	if c.takesContext {

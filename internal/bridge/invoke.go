@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/convert"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -33,6 +34,7 @@ func (s *session) invoke(m *method, args []Value, into any) Value {
 
 // execute returns where the result lies.
 func (s *session) execute(m *method, args []Value) (result mem.Addr) {
+	s.CopiedOut = 0
 	frame := s.Scratch(m.frameSize)
 	var later []pending
 	for i := range args {
@@ -189,6 +191,12 @@ func (s *session) act(m *method, frame mem.Addr) mem.Addr {
 func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 	var at mem.Addr
 	switch f := m.field; {
+	case f.Flags().Has(metadata.FieldLiteral):
+		constant, _ := m.owner.Assembly().Module().ConstantOf(f.Token())
+		if copy(frame.Bytes(f.Type().Size()), constant.Value); constant.Type == metadata.ElementString {
+			frame.SetWord(s.NewString(metadata.UTF16(constant.Value).String()).Addr())
+		}
+		return frame
 	case f.IsStatic():
 		s.Initialize(m.owner.Assembly().Global())
 		s.Initialize(m.owner)

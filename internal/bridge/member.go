@@ -111,8 +111,8 @@ func declared(owner *types.Type, pattern lookup.Member) (found []*method) {
 			found = append(found, newMethod(m))
 		}
 	}
-	if f := owner.FieldNamed(pattern.Name); f != nil && f.Owner() == owner && !f.Flags().Has(metadata.FieldLiteral) {
-		if found = append(found, newFieldAccess(f, readsField)); !f.Flags().Has(metadata.FieldInitOnly) {
+	if f := owner.FieldNamed(pattern.Name); f != nil && f.Owner() == owner {
+		if found = append(found, newFieldAccess(f, readsField)); !f.Flags().Has(metadata.FieldInitOnly | metadata.FieldLiteral) {
 			found = append(found, newFieldAccess(f, writesField))
 		}
 	}

@@ -38,6 +38,7 @@ func (o *Object) Release() {
 // Decode converts the object into what a pointer points at.
 func (o *Object) Decode(ctx context.Context, into any) error {
 	return o.rt.do(ctx, func(s *session) {
+		s.CopiedOut = 0
 		target, at := targetOf(into), s.Scratch(mem.WordSize)
 		at.SetWord(o.rt.unwrap(s.Thread, o).Addr())
 		o.rt.table.Convert(s.Thread, convert.Pair{Go: target.Type(), Managed: s.Core.Object, Direction: convert.ToGo}, target, at, 0)

@@ -203,6 +203,7 @@ func toSlice(p Pair, block Block, elements func(*vm.Thread, mem.Addr) (Span, boo
 		case !isThere:
 			return
 		case g.Kind() == reflect.Slice:
+			spend(t, int(span.Length)*int(p.Go.Elem().Size()))
 			g.Set(reflect.MakeSlice(p.Go, int(span.Length), int(span.Length)))
 		case g.Len() != int(span.Length):
 			panic(outOfRange(fmt.Sprint("a collection of ", span.Length), "Go's "+p.Go.String()))
@@ -264,6 +265,7 @@ func (b *builder) dictionary(p Pair) (Conversion, error) {
 			if g.SetZero(); !isThere {
 				return
 			}
+			spend(t, int(span.Length)*int(p.Go.Key().Size()+p.Go.Elem().Size()))
 			g.Set(reflect.MakeMapWithSize(p.Go, int(span.Length)))
 			k, v, scope := reflect.New(p.Go.Key()).Elem(), reflect.New(p.Go.Elem()).Elem(), t.Scope()
 			for i := range int(span.Length) {

@@ -167,6 +167,14 @@ func deeper(t *vm.Thread, depth int) int {
 	return depth + 1
 }
 
+// spend counts memory that a value is about to take in Go. Objects that are shared are copied for each use, so a small
+// heap could otherwise fill the process.
+func spend(t *vm.Thread, size int) {
+	if t.CopiedOut += size; t.CopiedOut > t.Budget.Limit() {
+		panic(vm.Failf("System.OutOfMemoryException", "the copy for Go would be larger than the runtime's memory limit; take it as a handle"))
+	}
+}
+
 func outOfRange[T any](value T, to string) *vm.Failure {
 	return vm.Failf("System.OverflowException", "%v does not fit %s", value, to)
 }
@@ -217,6 +225,7 @@ func (b *builder) optional(p Pair) (Conversion, error) {
 			if g.SetZero(); isNullable && !mem.Load[bool](at) || !isNullable && mayBeNull && at.Word() == 0 {
 				return
 			}
+			spend(t, int(inner.Size()))
 			g.Set(reflect.New(inner))
 			value.Run(t, g.Elem(), at.Add(offset), deeper(t, depth))
 		})

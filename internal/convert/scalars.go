@@ -105,7 +105,10 @@ func (b *builder) scalar(p Pair) (Conversion, error) {
 	case g == reflect.String && p.Managed == b.Universe.Core.String:
 		return either(p, map[bool]int{true: costLoose}[p.Go == b.Decimal],
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) { t.Store(at, t.NewString(g.String())) },
-			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetString(vm.Object(at.Word()).Text()) })
+			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
+				g.SetString(vm.Object(at.Word()).Text())
+				spend(t, g.Len())
+			})
 	case g == reflect.Uintptr && (m == types.Pointer || m == types.FunctionPointer || m == types.IntPtr):
 		return integers(p, Integer{mem.WordSize, false}, 0)
 	case m == types.Float32 || m == types.Float64:
@@ -168,7 +171,7 @@ func wordOf(g reflect.Value) uint64 {
 func floats(p Pair) (Conversion, error) {
 	isSingle, cost := p.Managed.Kind() == types.Float32, 0
 	switch g := p.Go.Kind(); {
-	case g == reflect.Int && p.Direction == ToManaged:
+	case p.Direction == ToManaged && goInteger(p.Go).Size > 0 && (g == reflect.Int || goInteger(p.Go).Size < p.Managed.Size()):
 		cost = 3*costLoose + map[bool]int{true: 1}[isSingle]
 	case g == reflect.Float32 && !isSingle && p.Direction == ToManaged, g == reflect.Float64 && isSingle && p.Direction == ToGo:
 		cost = 2
@@ -178,10 +181,10 @@ func floats(p Pair) (Conversion, error) {
 	return either(p, cost,
 		func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 			var value float64
-			if g.CanInt() {
-				value = float64(g.Int())
-			} else {
+			if g.CanFloat() {
 				value = g.Float()
+			} else if value = float64(int64(wordOf(g))); math.Abs(value) > map[bool]float64{true: 1 << 24, false: 1<<53 - 1}[isSingle] {
+				panic(outOfRange(int64(wordOf(g)), ".NET's "+lookup.Spell(p.Managed)+" exactly"))
 			}
 			if isSingle {
 				mem.Store(at, float32(value))

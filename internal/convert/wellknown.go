@@ -31,7 +31,7 @@ func (b *builder) wellKnown(p Pair) (Conversion, error) {
 		return timesWithOffsets(p)
 	case p.Go == timeType && is("DateOnly"):
 		return dates(p)
-	case is("Decimal") && (p.Go.Kind() == reflect.String || p.Go.Kind() == reflect.Float64 || p.Go.Kind() == reflect.Int && p.Direction == ToManaged):
+	case is("Decimal") && (p.Go.Kind() == reflect.String || p.Go.Kind() == reflect.Float64 || goInteger(p.Go).IsSigned && p.Go != durationType && p.Direction == ToManaged):
 		return either(p, map[bool]int{false: 4 * costLoose}[p.Go == b.Decimal], toDecimal, fromDecimal)
 	case is("Guid") && p.Go.Kind() == reflect.String:
 		return guids(p)

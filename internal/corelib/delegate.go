@@ -34,7 +34,12 @@ func delegateFunctions() table {
 			return c.Engine.FunctionPointer(importer.Thunk{Kind: importer.Multicast, Method: importer.InvokeMethod(c.TypeFor(t))})
 		}),
 		"Delegate_FindMethodHandle": binding.Proc2(func(c call, delegate, result slot) {
-			c.set(result, c.MethodObject(c.methodOfDelegate(c.get(delegate))))
+			m := c.methodOfDelegate(c.get(delegate))
+			// Reflection has no object for a method that stands for a Go function.
+			if m.IsDynamic() && c.Runtime.Native(m) != nil {
+				m = importer.InvokeMethod(c.TypeOf(c.get(delegate)))
+			}
+			c.set(result, c.MethodObject(m))
 		}),
 		"Delegate_InternalEqualMethodHandles": binding.Func2(func(c call, a, b slot) flag {
 			return flagOf(c.methodOfDelegate(c.get(a)) == c.methodOfDelegate(c.get(b)))

@@ -178,6 +178,9 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 		panic(vm.Failf("System.OutOfMemoryException", "%v", err))
 	}
 	a := c.contextOfObject(c.get(contextObject)).AddDynamic(b.Module)
+	// The builder's tables each take a page of their own.
+	const builderCost = 128 << 10
+	c.ChargeWith(a.Context(), builderCost)
 	c.stateOf(a).emitted = &emitted{rows: map[referenceKey]token{}}
 	c.set(result, c.assemblyObject(a))
 	c.announceLoad(a)

@@ -97,6 +97,7 @@ func waitHandleFunctions() table {
 					delete(c.waitHandles.mutexes, w.name)
 				}
 				w.handles--
+				c.Budget.Give(waitHandleCost)
 				return 0
 			})
 		}),
@@ -136,10 +137,12 @@ func waitHandleFunctions() table {
 func (c call) openHandle(w *waitable) waitHandle {
 	c.waitHandles.mu.Lock()
 	defer c.waitHandles.mu.Unlock()
-	return c.waitHandles.add(w)
+	return c.addWaitHandle(w)
 }
 
-func (s *waitHandles) add(w *waitable) waitHandle {
+func (c call) addWaitHandle(w *waitable) waitHandle {
+	c.Budget.Overdraw(waitHandleCost)
+	s := &c.waitHandles
 	if s.open == nil {
 		s.open = map[waitHandle]*waitable{}
 	}
@@ -173,7 +176,7 @@ func (c call) openMutex(name string, mayCreate, isOwned bool) waitHandle {
 			s.mutexes[name] = w
 		}
 	}
-	return s.add(w)
+	return c.addWaitHandle(w)
 }
 
 // change edits an object with a function that returns an error code or 0.
@@ -312,3 +315,6 @@ func (s *waitHandles) begin(w *wait, handles []waitHandle, timeout int32) bool {
 	}
 	return true
 }
+
+// waitHandleCost is about how much of Go's heap one takes. The runtime's budget pays for it.
+const waitHandleCost = 256

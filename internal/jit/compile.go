@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/lookup"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/types"
@@ -60,6 +61,8 @@ type job struct {
 	adopt *code.Frame
 	// observe, if not nil, sees the IR after each step.
 	observe func(step string, f *ir.Func)
+	// decisions, if not nil, gets the optimizer's.
+	decisions *[]opt.Decision
 }
 
 // ImportStep is the name of the step before all passes.
@@ -108,9 +111,9 @@ func (e *Engine) compile(j job) *code.Object {
 	}
 	f := c.importer.Import(&c.arena, j.target, j.Options)
 	if after(ImportStep, f); j.Optimize {
-		c.optimizer.Run(f, opt.Options{Oracle: c.importer, Disabled: e.Disabled, After: after})
+		c.optimizer.Run(f, opt.Options{Oracle: c.importer, Disabled: e.Disabled, After: after, Decisions: j.decisions, Spell: lookup.Name})
 	}
-	return c.backEnd.Compile(f, amd64.Options{Features: e.machine.Features, Optimize: j.Optimize, Adopt: j.adopt})
+	return c.backEnd.Compile(f, amd64.Options{Features: e.machine.Features, Optimize: j.Optimize, CountsAllocations: e.CountsAllocations, Adopt: j.adopt})
 }
 
 // build compiles and links. It returns nil if the code does not fit the frame to adopt.
@@ -134,7 +137,14 @@ func (e *Engine) statsOf(j job) *TierStats {
 }
 
 func (e *Engine) linkCounted(j job, object *code.Object, stats *TierStats, began time.Time) *linked {
-	l := e.link(methodOf(j.target).Context(), object)
+	var kept *Compilation
+	if j.decisions != nil {
+		kept = j.compilation(object)
+	}
+	l := e.link(methodOf(j.target).Context(), object, kept)
+	// This is about what the code's tables, and the descriptions of what it names, take of Go's heap.
+	const fixedCost = 1 << 10
+	e.rt.ChargeWith(methodOf(j.target).Context(), fixedCost+len(object.Bytes))
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	now := time.Now()
@@ -145,8 +155,16 @@ func (e *Engine) linkCounted(j job, object *code.Object, stats *TierStats, began
 	return l
 }
 
+func (e *Engine) newJob(target ir.Entity, options importer.Options) job {
+	j := job{target: target, Options: options}
+	if e.KeepsCode {
+		j.decisions = new([]opt.Decision)
+	}
+	return j
+}
+
 func (e *Engine) optimizing(target ir.Entity) job {
-	return job{target: target, Options: importer.Options{Optimize: true, Facts: &facts{Runtime: e.rt, engine: e}}}
+	return e.newJob(target, importer.Options{Optimize: true, Facts: &facts{Runtime: e.rt, engine: e}})
 }
 
 // firstJob says how a target is compiled when it is first called.
@@ -154,13 +172,13 @@ func (e *Engine) firstJob(target ir.Entity) job {
 	m, isMethod := target.(*types.Method)
 	switch {
 	case !isMethod && target.(importer.Thunk).Kind == importer.FromGo, isMethod && m.ImplFlags().Has(metadata.ImplNoOptimization):
-		return job{target: target}
+		return e.newJob(target, importer.Options{})
 	case e.Tier == Quick:
-		return job{target: target}
+		return e.newJob(target, importer.Options{})
 	case e.Tier == Optimized || !isMethod || m.ImplFlags().Has(metadata.ImplAggressiveOptimization):
 		return e.optimizing(target)
 	}
-	return job{target: target, Options: importer.Options{Count: true}}
+	return e.newJob(target, importer.Options{Count: true})
 }
 
 // ready returns an entry's code, which the thread compiles if there is none.
@@ -226,11 +244,4 @@ func (e *Engine) loopCode(en *entry, quick *linked, offset int) mem.Addr {
 	}
 	en.loops[offset] = start
 	return start
-}
-
-// Inspect compiles a method as its first call would, but without linking it, and shows its IR after each step to a function.
-func (e *Engine) Inspect(m *types.Method, observe func(step string, f *ir.Func)) *code.Object {
-	j := e.firstJob(m)
-	j.observe = observe
-	return e.compile(j)
 }

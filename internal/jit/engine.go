@@ -35,6 +35,8 @@ type Config struct {
 	Disabled opt.PassSet
 	// Verify checks the IR after each step.
 	Verify bool
+	// CountsAllocations is for [Engine.Allocations], and KeepsCode for [Engine.Current].
+	CountsAllocations, KeepsCode bool
 }
 
 // Code and data must lie within 2 GB of each other.
@@ -47,10 +49,12 @@ const (
 type Engine struct {
 	Config
 	// Store may be nil. It must be set before a thread starts.
-	Store   Store
-	rt      *vm.Runtime
-	machine *machine.Machine
-	space   *machine.Space
+	Store    Store
+	rt       *vm.Runtime
+	machine  *machine.Machine
+	space    *machine.Space
+	paths    paths
+	sampling sampling
 
 	// mu guards the rest, and all changes to entries and caches. Nothing that can run managed code holds it.
 	mu        sync.Mutex
@@ -103,7 +107,12 @@ func (e *Engine) Drive(rt *vm.Runtime) {
 func (e *Engine) Attach(t *vm.Thread) vm.Runner {
 	e.machine.Attach(t.Context)
 	s := &server{Engine: e, t: t}
-	s.Serve = s.serve
+	if s.Serve = s.serve; e.sampling.isOn {
+		s.Serve = s.serveSampled
+	}
+	if e.CountsAllocations {
+		s.startTallies()
+	}
 	return s
 }
 

@@ -17,6 +17,10 @@ type server struct {
 	machine.Server
 	*Engine
 	t *vm.Thread
+
+	tallies *tallies
+	// unnumbered is memory that pathHere reuses.
+	unnumbered []frame
 }
 
 // Run implements [vm.Runner].
@@ -118,6 +122,8 @@ func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
 		return t.MethodObject(t.MethodFor(vm.MethodHandle(args[0]))).Addr()
 	case abi.HelperFieldObject:
 		return t.FieldObject(t.FieldFor(vm.FieldHandle(args[0]))).Addr()
+	case abi.HelperTally:
+		s.count(vm.Object(args[0]), true)
 	case abi.HelperFloatRem:
 		return mem.Addr(math.Float64bits(math.Mod(math.Float64frombits(uint64(args[0])), math.Float64frombits(uint64(args[1])))))
 	}

@@ -16,6 +16,8 @@ type linked struct {
 	code.Object
 	start   mem.Addr
 	profile *profile
+	// kept is nil unless the engine keeps code.
+	kept *Compilation
 }
 
 // A codeMap lists all linked code by address. A list is never changed, only extended or replaced, so readers take no lock.
@@ -52,7 +54,7 @@ func (m *codeMap) find(pc mem.Addr) *linked {
 // siteOf returns the site of the instruction before a return address.
 func (l *linked) siteOf(pc mem.Addr) code.Site { return l.SiteAt(code.Offset(pc - l.start - 1)) }
 
-func (e *Engine) link(c *types.Context, object *code.Object) *linked {
+func (e *Engine) link(c *types.Context, object *code.Object, kept *Compilation) *linked {
 	const alignment = 32
 	targets := make([]mem.Addr, len(object.Relocs))
 	var counts *profile
@@ -68,7 +70,7 @@ func (e *Engine) link(c *types.Context, object *code.Object) *linked {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l := &linked{Object: *object, start: e.allocCode(c, len(object.Bytes), alignment), profile: counts}
+	l := &linked{Object: *object, start: e.allocCode(c, len(object.Bytes), alignment), profile: counts, kept: kept}
 	bytes := e.space.Writable(l.start)
 	copy(bytes.Bytes(len(object.Bytes)), object.Bytes)
 	for i, reloc := range object.Relocs {

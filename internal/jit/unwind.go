@@ -19,9 +19,9 @@ import (
 
 // A frame is one function's, whatever was inlined into it.
 type frame struct {
-	code    *linked
-	site    code.Site
-	pointer mem.Addr
+	code        *linked
+	site        code.Site
+	pc, pointer mem.Addr
 }
 
 func (e *Engine) physicalFrames(a *vm.Activation) iter.Seq[frame] {
@@ -35,7 +35,7 @@ func (e *Engine) physicalFrames(a *vm.Activation) iter.Seq[frame] {
 			pc = exit.Caller
 		}
 		for pointer != 0 {
-			if l := e.linked.find(pc); l != nil && !yield(frame{l, l.siteOf(pc), pointer}) || pointer == a.Filter {
+			if l := e.linked.find(pc); l != nil && !yield(frame{l, l.siteOf(pc), pc, pointer}) || pointer == a.Filter {
 				return
 			}
 			pc, pointer = (pointer + mem.WordSize).Word(), pointer.Word()

@@ -34,7 +34,7 @@ func (l Line) Spans() (spans []Span) {
 		}
 		class := Class(tokens().SubexpNames()[group])
 		// The operation is the first word of an indented line, or that after an assignment.
-		if rest := l.Text[match[1]:]; class == "word" && (hasOperation || match[0] == 0 || strings.Contains(rest, " = ") && !strings.Contains(rest, `"`)) {
+		if class == "word" && (hasOperation || match[0] == 0 || strings.HasPrefix(l.Text[match[1]:], " = ")) {
 			continue
 		} else if class == "word" {
 			class = "operation"
@@ -57,7 +57,7 @@ func coloured(l Line) string {
 	}
 	var text strings.Builder
 	for _, span := range spans {
-		if span.Class == "" {
+		if terminalColours[span.Class] == "" {
 			text.WriteString(span.Text)
 		} else {
 			text.WriteString("\x1b[" + terminalColours[span.Class] + "m" + span.Text + "\x1b[0m")

@@ -20,6 +20,8 @@ type Kind string
 // The kinds.
 const (
 	Code Kind = ""
+	// Plain is no code, and gets no colour.
+	Plain Kind = "plain"
 	// Source quotes a line of the source, as a comment.
 	Source Kind = "source"
 	// Note is one of the optimizer's decisions.

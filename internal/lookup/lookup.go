@@ -96,6 +96,30 @@ func (f Finder) Methods(pattern string) (found []*types.Method, err error) {
 	return found, err
 }
 
+// A Matcher tells whether methods that a run has made match a pattern.
+type Matcher struct {
+	owners []*types.Type
+	member Member
+	// isAnyType says that the pattern names no type in particular, so that a dynamic method may match.
+	isAnyType bool
+}
+
+// Matcher returns one for a pattern. Its type and name may also stand for all instantiations.
+func (f Finder) Matcher(pattern string) (m Matcher, err error) {
+	if m.isAnyType = strings.HasPrefix(pattern, "*::"); !strings.Contains(pattern, "::") {
+		m.isAnyType, pattern = true, "*::"+pattern
+	}
+	m.owners, m.member, err = f.Split(pattern)
+	return m, err
+}
+
+// Matches reports whether one does.
+func (m Matcher) Matches(method *types.Method) bool {
+	isOwner := func(t *types.Type) bool { return t == method.Owner() || t == method.Owner().Definition() }
+	return (method.IsDynamic() && m.isAnyType || !method.IsDynamic() && slices.ContainsFunc(m.owners, isOwner)) && isNamed(m.member.Name, method.Name()) &&
+		(m.member.Args == nil || slices.Equal(m.member.Args, method.Args())) && (!m.member.HasParams || m.member.fits(method))
+}
+
 // isNamed matches a name, with or without the number of its type parameters.
 func isNamed(pattern, name string) bool {
 	bare, _, _ := strings.Cut(name, "`")

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -156,3 +157,28 @@ func (p Param) IsOut() bool { return p.Flags.Has(metadata.ParamOut) && !p.Flags.
 
 // IsIn is described at IsOut.
 func (p Param) IsIn() bool { return p.Flags.Has(metadata.ParamIn) && !p.Flags.Has(metadata.ParamOut) }
+
+// Title names a method for a listing, however little of it can be loaded.
+func Title(m *types.Method) string {
+	title, err := types.Try(func() string { return SpellMethod(m) })
+	if err != nil {
+		return m.String()
+	}
+	if m.IsDynamic() {
+		return "dynamic " + title[strings.Index(title, "::")+len("::"):]
+	}
+	return title
+}
+
+// Name spells a type, a method or a field. Anything else spells itself.
+func Name(entity ir.Entity) string {
+	switch e := entity.(type) {
+	case *types.Type:
+		return Spell(e)
+	case *types.Method:
+		return Title(e)
+	case *types.Field:
+		return Spell(e.Owner()) + "::" + e.Name()
+	}
+	return entity.String()
+}

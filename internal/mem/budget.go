@@ -44,6 +44,14 @@ func (b *Budget) Overdraw(size int) {
 // Give stops counting some bytes.
 func (b *Budget) Give(size int) { b.Overdraw(-size) }
 
+// Limit returns how many bytes it has in all.
+func (b *Budget) Limit() int {
+	if b == nil {
+		return math.MaxInt
+	}
+	return int(b.limit)
+}
+
 // Left returns how many more bytes fit. It is negative while the budget is overdrawn.
 func (b *Budget) Left() int {
 	if b == nil {

@@ -130,14 +130,12 @@ func (rt *Runtime) FreeWith(c *types.Context, h heap.Handle) heap.Handle {
 }
 
 // ChargeWith overdraws the budget until a context ends.
-func (t *Thread) ChargeWith(c *types.Context, size int) {
-	t.Budget.Overdraw(size)
-	t.statics.mu.Lock()
-	if d := t.statics.domainOf(c); d != nil {
-		d.charged += size
+func (rt *Runtime) ChargeWith(c *types.Context, size int) {
+	if rt.Budget.Overdraw(size); c.IsCollectible() {
+		rt.statics.mu.Lock()
+		defer rt.statics.mu.Unlock()
+		rt.statics.domainOf(c).charged += size
 	}
-	t.statics.mu.Unlock()
-	t.CheckOverdraft()
 }
 
 // Hold returns a slot that keeps an object alive while a context is.

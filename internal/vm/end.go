@@ -94,6 +94,13 @@ func (rt *Runtime) Ended() <-chan struct{} { return rt.lifetime.Done() }
 // IsEnded reports whether it is about to be.
 func (rt *Runtime) IsEnded() bool { return rt.isEnded.Load() }
 
+// LeaveIfEnded is for Go code that works long with no poll. Unlike one, it lets no collection in.
+func (t *Thread) LeaveIfEnded() {
+	if t.IsEnded() {
+		panic(ended{})
+	}
+}
+
 // Wait returns how the runtime ended, once it has.
 func (rt *Runtime) Wait() Outcome {
 	<-rt.Ended()

@@ -92,6 +92,9 @@ func (t *Thread) Allocate(handle TypeHandle, length int) Object {
 	if object == 0 {
 		object = t.collectAndAllocate(table, length)
 	}
+	if t.Allocating != nil {
+		t.Allocating(Object(object))
+	}
 	if mem.Load[abi.MTFlag](table+abi.MTFlags)&abi.HasFinalizer != 0 {
 		t.WatchForFinalization(Object(object))
 	}

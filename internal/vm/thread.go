@@ -36,6 +36,10 @@ type Thread struct {
 	Activations []Activation
 	// IsForeignThrow says that the next throw adds to its exception's stack trace.
 	IsForeignThrow bool
+	// Allocating, if not nil, is shown each object that Go code makes.
+	Allocating func(Object)
+	// CopiedOut counts the bytes of Go's heap that the values of one call have been copied into.
+	CopiedOut int
 	// Borrower is nil unless the thread is one that is borrowed.
 	Borrower Borrower
 

@@ -45,7 +45,9 @@ func (t *Thread) BeginThrow(exception Object) (trace []TraceEntry) {
 func (t *Thread) SetTrace(exception Object, trace []TraceEntry) {
 	table := mem.Addr(t.HandleOf(t.Core.Int64.Vector()))
 	stored := Object(t.Heap.Alloc(&t.mutator, table, len(trace), heap.WithinLimit))
-	copy(Elements[TraceEntry](stored), trace)
+	if copy(Elements[TraceEntry](stored), trace); stored != 0 && t.Allocating != nil {
+		t.Allocating(stored)
+	}
 	t.Store(exception.At(t.known.stackTrace), stored)
 }
 

@@ -70,6 +70,7 @@ public static class Faulty
             method.CreateDelegate<Func<int, int>>()(1);
         }
     }
+    public static void HoardAssemblies() { while (true) AssemblyBuilder.DefineDynamicAssembly(new("a"), AssemblyBuilderAccess.Run); }
     public static void Forget() => hoard.Clear();
     public static void StartThreads() { while (true) new Thread(Sleep).Start(); }
 

@@ -89,6 +89,8 @@ public static class Values
         lock (gate) return inside();
     }
     public static bool HoldsLock() => Monitor.IsEntered(gate);
+    public static string[] Shared() => Enumerable.Repeat(new string('x', 1 << 20), 100_000).ToArray();
+    public static string NameOf(Action action) => action.Method.Name;
     public static byte[] Large() => new byte[1 << 20];
     public static string Either(int value) => "int";
     public static string Either(long value) => "long";

@@ -13,6 +13,8 @@ type Options struct {
 	Features Features
 	// Optimize spends time on the choice of registers.
 	Optimize bool
+	// CountsAllocations makes the code fill its thread's table of [abi.Tally] entries.
+	CountsAllocations bool
 	// Adopt is the frame that the code takes over, in place of making one.
 	Adopt *code.Frame
 }

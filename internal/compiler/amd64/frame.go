@@ -7,7 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/mem"
 )
 
-// From the frame pointer down, a frame holds the adopted frame if there is one, saved registers, locals and slots.
+// From the frame pointer down, a frame holds the adopted frame or the path slot if there is one, saved registers, locals and slots.
 type frame struct {
 	size     int32
 	saved    []reg
@@ -82,6 +82,8 @@ func (c *Compiler) layOutFrame() {
 		for i, l := range c.f.Locals[:c.f.SharedLocals] {
 			f.locals[l.ID] = c.Adopt.Locals[i]
 		}
+	} else if c.CountsAllocations {
+		f.size, f.saveBase = -abi.PathSlot, -abi.PathSlot
 	}
 	for _, r := range calleeSaved {
 		if c.isUsed[r] || len(c.f.Handlers) > 0 {
@@ -174,12 +176,21 @@ func (c *Compiler) assignSlots() {
 
 func context(offset int) operand { return at(r15, offset) }
 
+// IsFrameless reports whether the return address is on top of the stack at an instruction of the function at start.
+func IsFrameless(pc, start mem.Addr) bool {
+	const push, ret, retPopping = 0x55, 0xC3, 0xC2
+	op := mem.Load[byte](pc)
+	return pc == start && op == push || op == ret || op == retPopping
+}
+
 func (c *Compiler) emitPrologue() {
-	const unpolled = abi.StackReserve / 4
+	const unpolled, pushByte = abi.StackReserve / 4, 0x6A
 	f := &c.frame
 	if c.Adopt == nil {
 		c.push(rbp)
-		c.mov(qword, rbp, rsp.operand())
+		if c.mov(qword, rbp, rsp.operand()); c.CountsAllocations {
+			c.emit(pushByte, 0)
+		}
 	}
 	if f.size > unpolled {
 		c.lea(rdx, at(rbp, int(-f.size)))

@@ -171,6 +171,7 @@ func (c *Compiler) emitAlloc(v *ir.Value) {
 	c.store(context(abi.ContextAllocNext), rax)
 	c.lea(rax, c.symbol(v.Sym))
 	c.store(at(to, 0), rax)
+	c.tally(to)
 	c.bind(done)
 	c.define(v, to)
 }
@@ -198,6 +199,7 @@ func (c *Compiler) emitAllocArray(v *ir.Value) {
 	c.lea(rax, c.symbol(v.Sym))
 	c.store(at(rdx, 0), rax)
 	c.save(ir.I32, at(rdx, abi.LengthOffset), c.register(length, rax))
+	c.tally(rdx)
 	c.bind(done)
 	c.define(v, rdx)
 }

@@ -63,6 +63,10 @@ func NewStubs(features Features) Stubs {
 	a.probeStub(assist)
 	begin(&s.Named[abi.StubPoll])
 	a.pollStub(assist)
+	findPath := begin(new(code.Offset))
+	a.findPath()
+	begin(&s.Named[abi.StubTally])
+	a.tallyStub(findPath, assist)
 	begin(&s.Named[abi.StubLink])
 	a.linkStub()
 	begin(&s.Named[abi.StubMove])
@@ -153,8 +157,7 @@ func (a *assembler) assistStub(exit label) {
 		a.save(vector, at(rsp, i*vectorSize), r)
 	}
 	a.pushAt(at(rsp, size+len(saved)*mem.WordSize))
-	a.emit(0xE8)
-	a.emit32(a.labels[exit] - a.here() - 4)
+	a.callLabel(exit)
 	for i, r := range vectorRegs {
 		a.load(vector, r, at(rsp, mem.WordSize+i*vectorSize))
 	}

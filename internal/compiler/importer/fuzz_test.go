@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/vitro/vitro/internal/compiler/amd64"
+	"github.com/vitro/vitro/internal/compiler/disasm"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
@@ -76,7 +77,7 @@ func compile(t testing.TB, im *importer.Importer, m *types.Method) (err error) {
 			new(opt.Optimizer).Run(f, opt.Options{Oracle: im, After: verify})
 		}
 		object := new(amd64.Compiler).Compile(f, amd64.Options{Features: amd64.Features{AVX: true, BMI: true, Vectors: true}, Optimize: optimize})
-		for _, in := range amd64.Disassemble(object.Bytes[:object.CodeSize]) {
+		for _, in := range disasm.Disassemble(object.Bytes[:object.CodeSize]) {
 			if in.Text[:min(3, len(in.Text))] == "db " {
 				t.Fatalf("%v: the bytes at %#x are no instruction", m, in.Offset)
 			}

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -14,59 +15,66 @@ func (im *Importer) Describe(target ir.Entity) ir.Callee {
 	m, ok := target.(*types.Method)
 	if !ok {
 		kind := target.(Thunk).Kind
-		return ir.Callee{CanInline: kind == Unboxing || kind == OpenDelegate}
+		return ir.Callee{Obstacle: obstacle(kind != Unboxing && kind != OpenDelegate, "it is an adapter of the runtime")}
 	}
 	c := im.callee(m)
 	if c.summary == nil {
 		described, err := types.Try(func() ir.Callee { return im.describe(m) })
 		if err != nil {
-			return ir.Callee{}
+			return ir.Callee{Obstacle: "it needs something that is not loaded"}
 		}
 		c.summary = &described
 	}
 	return *c.summary
 }
 
+func obstacle(holds bool, reason string) string {
+	if holds {
+		return reason
+	}
+	return ""
+}
+
 func (im *Importer) describe(m *types.Method) ir.Callee {
 	const goCallSize = 30
 	if m.IsAbstract() || m.IsOpen() || m.IsDynamic() {
-		return ir.Callee{}
+		return ir.Callee{Obstacle: "it is abstract or dynamic"}
 	}
 	if im.callee(m).intrinsic != nil && !m.HasBody() {
-		return ir.Callee{CanInline: true}
+		return ir.Callee{}
 	}
-	body := im.env.Body(m)
+	body, needsFrame := im.env.Body(m), obstacle(m.Flags().Has(metadata.MethodRequireSecObject), "it looks at its caller's frame")
 	if body == nil {
-		// Some Go functions look at their caller's frame.
-		return ir.Callee{CanInline: !m.Flags().Has(metadata.MethodRequireSecObject), Size: goCallSize}
+		return ir.Callee{Obstacle: needsFrame, Size: goCallSize}
 	}
 	c := ir.Callee{Size: len(body.Code), Eager: m.ImplFlags().Has(metadata.ImplAggressiveInlining), NeverReturns: im.callee(m).intrinsic == nil}
 	// This also keeps handlers out of filters, where only the tiniest callees go.
 	const clauseSize = 20
 	c.Size += clauseSize * len(body.Clauses)
 	// After a catch block the caller would go on, with none of its values.
-	c.CanInline = !slices.ContainsFunc(body.Clauses, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter }) && !m.Flags().Has(metadata.MethodRequireSecObject) &&
-		!m.ImplFlags().Has(metadata.ImplNoInlining|metadata.ImplNoOptimization|metadata.ImplSynchronized)
+	c.Obstacle = cmp.Or(obstacle(m.ImplFlags().Has(metadata.ImplNoInlining), "it is marked NoInlining"), needsFrame,
+		obstacle(m.ImplFlags().Has(metadata.ImplNoOptimization|metadata.ImplSynchronized), "it is marked NoOptimization or Synchronized"),
+		obstacle(slices.ContainsFunc(body.Clauses, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter }), "it has a catch block"))
 	// A large frame is paid for on every call of the caller, whether it gets here or not.
-	const largestValue = 512
+	const largestValue, hasLargeValue = 512, "it has a variable of more than 512 bytes"
 	for _, s := range append(slices.Clip(im.callee(m).params), im.callee(m).result) {
-		c.CanInline = c.CanInline && s.size <= largestValue
+		c.Obstacle = cmp.Or(c.Obstacle, obstacle(s.size > largestValue, hasLargeValue))
 	}
 	for _, v := range body.Variables {
-		c.CanInline = c.CanInline && v.Type.Size() <= largestValue
+		c.Obstacle = cmp.Or(c.Obstacle, obstacle(v.Type.Size() > largestValue, hasLargeValue))
 	}
 	for offset := 0; offset < len(body.Code); {
 		in, err := il.Decode(body.Code, offset)
 		if err != nil {
-			return ir.Callee{}
+			return ir.Callee{Obstacle: "its IL is broken"}
 		}
 		switch offset = in.Next; {
 		case in.Op == il.Ret:
 			c.NeverReturns = false
 		case in.Op == il.Jmp, in.Op == il.Tail:
-			c.NeverReturns, c.CanInline = false, false
+			c.NeverReturns, c.Obstacle = false, "it makes a tail call"
 		case in.Op == il.Localloc:
-			c.CanInline = false
+			c.Obstacle = "it uses stackalloc"
 		case in.Op.Operand().IsBranch() && in.Target() < in.Next:
 			c.HasLoop = true
 		}

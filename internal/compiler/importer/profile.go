@@ -123,7 +123,7 @@ func (t *translator) mayGuess() bool { return t.profile != nil && !t.isTail && !
 func (t *translator) isWorthGuessing(m *types.Method) bool {
 	const largest = 250
 	callee := t.Describe(m)
-	return callee.CanInline && callee.Size <= largest
+	return callee.Obstacle == "" && callee.Size <= largest
 }
 
 func (t *translator) callEntry(p prototype, m *types.Method, args []item) {

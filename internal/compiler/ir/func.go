@@ -193,7 +193,9 @@ type Callee struct {
 	// Size is that of its IL, in bytes.
 	Size int
 	// Eager says that its author asked for it to be inlined.
-	CanInline, Eager, HasLoop, NeverReturns bool
+	Eager, HasLoop, NeverReturns bool
+	// Obstacle says why it cannot be inlined, if so.
+	Obstacle string
 }
 
 // Inlined is a callee's body, made of detached blocks that use the call's arguments.

@@ -15,7 +15,13 @@ var flagNames = [...]string{
 
 // String returns the function as text, which [Parse] reads. Values, blocks and locals are numbered afresh.
 func (f *Func) String() string {
-	p := printer{values: map[*Value]int{}, blocks: map[*Block]int{}, locals: map[*Local]int{}, handlers: map[*Handler]int{}}
+	text, _ := f.Text()
+	return text
+}
+
+// Text is String, with the place in IL of each line that has one, by its index.
+func (f *Func) Text() (string, map[int]Pos) {
+	p := printer{values: map[*Value]int{}, blocks: map[*Block]int{}, locals: map[*Local]int{}, handlers: map[*Handler]int{}, places: map[int]Pos{}}
 	var used []*Local
 	for i, b := range f.Blocks {
 		p.blocks[b] = i
@@ -43,7 +49,7 @@ func (f *Func) String() string {
 	for _, b := range f.Blocks {
 		p.block(b)
 	}
-	return p.String()
+	return p.String(), p.places
 }
 
 func (s *Signature) String() string {
@@ -65,9 +71,14 @@ type printer struct {
 	blocks   map[*Block]int
 	locals   map[*Local]int
 	handlers map[*Handler]int
+	lines    int
+	places   map[int]Pos
 }
 
-func (p *printer) printf(format string, args ...any) { fmt.Fprintf(&p.Builder, format, args...) }
+func (p *printer) printf(format string, args ...any) {
+	fmt.Fprintf(&p.Builder, format, args...)
+	p.lines += strings.Count(format, "\n")
+}
 
 func (p *printer) printIf(condition bool, format string, args ...any) {
 	if condition {
@@ -105,6 +116,7 @@ func (p *printer) block(b *Block) {
 
 func (p *printer) value(v *Value) {
 	number, named := p.values[v]
+	p.places[p.lines] = v.Pos
 	p.printf("  ")
 	p.printIf(named, "v%d = ", number)
 	p.printf("%s", v.Op)

@@ -18,6 +18,7 @@ func (o *Optimizer) removeBoundsChecks() {
 			p, here := prover{fuel: 200}, spot{block: b}
 			switch {
 			case v.Op == ir.OpCheckBounds && v.Args[0].Type == ir.I32 && p.isInBounds(v.Args[0], v.Args[1], here):
+				o.did("bounds", v.Pos, "bounds check removed", nil)
 				v.Remove()
 			case v.Op == ir.OpExtend && v.Mem == ir.I32 && v.Args[0].Type == ir.I32 && p.isNonNegative(v.Args[0], spot{block: v.Args[0].Block}):
 				v.Mem = ir.U32

@@ -82,6 +82,12 @@ func (c *cloner) writeTests() {
 }
 
 func (c *cloner) finish() {
+	for _, v := range c.needless {
+		if v.Op == ir.OpCheckBounds {
+			c.did("clone", v.Pos, "bounds check replaced by one test before the loop", nil)
+			c.refuse("bounds", v.Pos, refusal{format: "it is in the copy of the loop that runs only if that test fails"})
+		}
+	}
 	header := c.loop.Header
 	for _, phi := range header.Arrivals() {
 		phi.Args = append(phi.Args, phi.Args[header.PredIndex(c.last)])

@@ -85,6 +85,7 @@ func (o *Optimizer) escape() {
 }
 
 func (o *Optimizer) moveToStack(v *ir.Value) {
+	o.did("escape", v.Pos, "new %s kept off the heap", v.Sym.Entity)
 	in, size := inserter{o.f, v}, stackSize(v)
 	object := o.f.NewLocal(int(size), mem.WordSize).Addr
 	in.op(ir.OpZero, ir.Void, 0, in.op(ir.OpAdd, ir.Byref, ir.NonNull, object, o.f.Const(ir.I64, mem.WordSize))).Int = size - mem.WordSize

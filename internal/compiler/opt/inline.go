@@ -66,20 +66,28 @@ func (o *Optimizer) consider(call *ir.Value, blockIndex, valueIndex int) {
 	}
 	if callee.NeverReturns {
 		call.Flags |= ir.Considered
+		o.refuse("inline", call.Pos, refusal{format: "it never returns"})
 		o.f.Blocks = slices.Insert(o.f.Blocks, blockIndex+1, o.f.SplitBlock(b, end))
 		b.Append(o.f.NewValue(ir.OpUnreachable, ir.Void))
 		b.Cold = true
 		return
 	}
-	if !o.isWorthInlining(call, callee) {
+	if why := o.objectionTo(call, callee); why.format != "" {
+		o.refuse("inline", call.Pos, why)
 		return
 	}
 	body, ok := o.Oracle.Inline(call)
 	if !ok {
 		call.Flags |= ir.Considered
+		o.refuse("inline", call.Pos, refusal{format: "it needs something that is not loaded"})
 		return
 	}
 	o.hasChanged = true
+	if call.Flags.Has(ir.Guessed) {
+		o.did("inline", call.Pos, "inlined %s, behind a test for the target that the profile saw", call.Sym.Entity)
+	} else {
+		o.did("inline", call.Pos, "inlined %s", call.Sym.Entity)
+	}
 	rest := o.f.SplitBlock(b, end)
 	if body.Exit != nil {
 		for _, result := range b.Values[valueIndex+1:] {
@@ -123,24 +131,30 @@ func (o *Optimizer) jump(from, to *ir.Block) {
 	from.AddEdge(to)
 }
 
-func (o *Optimizer) isWorthInlining(call *ir.Value, callee ir.Callee) bool {
+// objectionTo returns the zero value for a call that is worth inlining.
+func (o *Optimizer) objectionTo(call *ir.Value, callee ir.Callee) (none refusal) {
 	depth, size := 0, o.f.Arena().NumValues()
 	for origin := call.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
 		if depth++; origin.Method == call.Sym.Entity {
-			return false
+			return refusal{format: "it is recursive"}
 		}
 	}
+	const tooLarge = "the caller has grown to %d values, and the limit is %d"
 	switch {
-	case !callee.CanInline || depth > maxInlineDepth || size > hardBudget:
-		return false
+	case callee.Obstacle != "":
+		return refusal{format: callee.Obstacle}
+	case depth > maxInlineDepth:
+		return refusal{"it is %d inlined calls deep, and the limit is %d", depth, maxInlineDepth}
+	case size > hardBudget:
+		return refusal{tooLarge, size, hardBudget}
 	case callee.Size <= tinyCallee:
-		return true
+		return none
 	case call.Block.Cold:
-		return false
+		return refusal{format: "it is called only on the way to or from an exception"}
 	case callee.Eager:
-		return true
+		return none
 	case size > softBudget:
-		return false
+		return refusal{tooLarge, size, softBudget}
 	}
 	limit := smallCallee
 	switch b := call.Block; {
@@ -157,7 +171,13 @@ func (o *Optimizer) isWorthInlining(call *ir.Value, callee ir.Callee) bool {
 			limit += constantBonus
 		}
 	}
-	return callee.Size <= limit
+	switch {
+	case callee.Size <= limit:
+		return none
+	case call.Block.Rare:
+		return refusal{"it has %d bytes of IL, and the limit for a rare call is %d", callee.Size, max(limit, tinyCallee)}
+	}
+	return refusal{"it has %d bytes of IL, and the limit for this call is %d", callee.Size, limit}
 }
 
 // markCold spreads coldness to the blocks that can only lead to cold ones, or only be reached from them.

@@ -28,6 +28,9 @@ type Options struct {
 	Disabled PassSet
 	// After, if not nil, is called after each pass that ran.
 	After func(pass string, f *ir.Func)
+	// Decisions, if not nil, gets them. Spell then names the entities in them.
+	Decisions *[]Decision
+	Spell     func(ir.Entity) string
 }
 
 type pass struct {
@@ -99,6 +102,8 @@ type Optimizer struct {
 	hasChanged bool
 	onStack    int64 // the bytes of the objects that have become locals
 
+	refusals map[subject]refusal
+
 	uses []int32 // by ValueID, as countUses last left it
 	promoter
 	numberer
@@ -132,12 +137,17 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 		o.run("reduce")
 	}
 	o.run("bounds", "divide", "select", "stores", "barriers", "dead", "simplify", "layout")
+	if o.Decisions != nil {
+		o.explainRest()
+	}
 }
 
 // RunPasses runs only some passes.
 func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
 	o.f, o.Options, o.onStack = f, options, 0
-	f.Prune()
+	if f.Prune(); o.Decisions != nil {
+		o.refusals = map[subject]refusal{}
+	}
 	o.run(names...)
 }
 

@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -21,10 +22,17 @@ func (o *Optimizer) unroll() {
 	turns := map[*ir.Loop]int{}
 	loops := innermost(graph)
 	for _, loop := range loops {
-		if loop.Header.Rare || preheader(loop) == nil || len(loop.Header.Preds) != 2 {
-			continue
+		switch {
+		case loop.Header.Rare:
+			o.refuse("unroll", loopPos(loop), refusal{format: "it seldom runs"})
+		case preheader(loop) == nil || len(loop.Header.Preds) != 2:
+			o.refuse("unroll", loopPos(loop), refusal{format: "it has more than one way in, or round"})
+		default:
+			limit := min(mostUnrolledTurns, mostUnrolledSize/max(costOf(loop.Blocks), 1))
+			if turns[loop] = o.countTurns(loop, limit); o.Decisions != nil {
+				o.explainUnrolling(loop, turns[loop], limit)
+			}
 		}
-		turns[loop] = o.countTurns(loop, min(mostUnrolledTurns, mostUnrolledSize/max(costOf(loop.Blocks), 1)))
 	}
 	for _, loop := range loops {
 		if turns[loop] > 0 {
@@ -34,6 +42,18 @@ func (o *Optimizer) unroll() {
 		for range turns[loop] {
 			o.peel(loop)
 		}
+	}
+}
+
+func (o *Optimizer) explainUnrolling(loop *ir.Loop, turns, limit int) {
+	const mostCounted = 1000
+	switch actual := o.countTurns(loop, mostCounted); {
+	case turns > 0:
+		o.did("unroll", loopPos(loop), fmt.Sprintf("loop unrolled: it has at most %d turns", turns), nil)
+	case actual > 0:
+		o.refuse("unroll", loopPos(loop), refusal{"it has up to %d turns, and the limit for a loop of its size is %d", actual, limit})
+	default:
+		o.refuse("unroll", loopPos(loop), refusal{format: "its number of turns is not a small constant"})
 	}
 }
 

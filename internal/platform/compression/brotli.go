@@ -65,12 +65,12 @@ func brotliFunctions() table {
 			return platform.BoolOf(c.encoders.Get(h).pending.Len() > 0)
 		}),
 		"BrotliEncoderCompressStream": binding.Func7(func(c call, h platform.Handle, op operation, inSize sizePtr, in cursorPtr, outSize sizePtr, out cursorPtr, _ sizePtr) platform.Bool {
-			advance(inSize, in, outSize, out, func(in, out *[]byte) { c.encoders.Get(h).asBrotli().run(in, out, op) })
+			advance(inSize, in, outSize, out, func(in, out *[]byte) { c.encoders.Get(h).asBrotli().run(c.Thread, in, out, op) })
 			return 1
 		}),
-		"BrotliEncoderCompress": binding.Func7(func(_ call, quality, window, _ int32, inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr) platform.Bool {
+		"BrotliEncoderCompress": binding.Func7(func(c call, quality, window, _ int32, inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr) platform.Bool {
 			e, in, out := &encoder{quality: int(quality), window: int(window)}, inStart.Bytes(inSize), outStart.Bytes(outSize.Get())
-			e.asBrotli().run(&in, &out, finish)
+			e.asBrotli().run(c.Thread, &in, &out, finish)
 			outSize.Set((outSize.Get() - len(out)) * int(platform.BoolOf(e.isFinished())))
 			return platform.BoolOf(e.isFinished())
 		}),

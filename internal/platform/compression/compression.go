@@ -95,9 +95,10 @@ const (
 )
 
 // run takes from the input and fills the output, as far as each goes. Writing to memory cannot fail.
-func (e *encoder) run(in, out *[]byte, op operation) {
+func (e *encoder) run(t *vm.Thread, in, out *[]byte, op operation) {
 	const step = 64 << 10
 	for {
+		t.LeaveIfEnded()
 		n, _ := e.pending.Read(*out)
 		switch *out = (*out)[n:]; {
 		case e.pending.Len() > 0 || e.isClosed:

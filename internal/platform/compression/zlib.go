@@ -70,7 +70,7 @@ func zlibFunctions() table {
 			if flushCode == finishCode {
 				op = finish
 			}
-			progressed := s.At().transfer(func(in, out *[]byte) { e.run(in, out, op) })
+			progressed := s.At().transfer(func(in, out *[]byte) { e.run(c.Thread, in, out, op) })
 			return statusOf(e.isFinished(), progressed)
 		}),
 		"DeflateEnd": binding.Func1(func(c call, s streamPtr) status {

@@ -73,18 +73,25 @@ func cipherFunctions() table {
 		return success
 	})
 	all := table{
-		"EvpCipherCreatePartial": binding.Func1(func(c call, s suite) platform.Handle { return c.ciphers.Add(&cipherState{suite: s}) }),
+		"EvpCipherCreatePartial": binding.Func1(func(c call, s suite) platform.Handle {
+			c.Charge(stateCost)
+			return c.ciphers.Add(&cipherState{suite: s})
+		}),
 		"EvpCipherCreate2": binding.Func5(func(c call, s suite, key buffer, _ int32, iv buffer, direction int32) platform.Handle {
 			state := &cipherState{suite: s}
 			if state.start(key, iv, direction) != nil {
 				return 0
 			}
+			c.Charge(stateCost)
 			return c.ciphers.Add(state)
 		}),
 		"EvpCipherSetKeyAndIV": binding.Func4(func(c call, h platform.Handle, key, iv buffer, direction int32) result {
 			return platform.BoolOf(c.ciphers.Get(h).start(key, iv, direction) == nil)
 		}),
-		"EvpCipherDestroy":       binding.Proc1(func(c call, h platform.Handle) { clear(c.ciphers.Take(h).key) }),
+		"EvpCipherDestroy": binding.Proc1(func(c call, h platform.Handle) {
+			c.Budget.Give(stateCost)
+			clear(c.ciphers.Take(h).key)
+		}),
 		"EvpCipherCtxSetPadding": binding.Func2(func(_ call, _ platform.Handle, pads int32) result { return platform.BoolOf(pads == 0) }),
 		"EvpCipherReset": binding.Func3(func(c call, h platform.Handle, iv buffer, size int32) result {
 			s := c.ciphers.Get(h)

@@ -1,21 +1,19 @@
 package cryptography
 
 import (
-	"context"
 	"crypto/hmac"
 	"crypto/md5"
+	"crypto/pbkdf2"
 	"crypto/sha1"
 	"crypto/sha256"
 	"crypto/sha3"
 	"crypto/sha512"
-	"crypto/subtle"
-	"encoding/binary"
 	"hash"
-	"slices"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // An algorithm is 1 plus an index in hashes.
@@ -55,7 +53,7 @@ func (s shake) peek(size int) []byte {
 type digest struct{ hash.Hash }
 
 func digestFunctions() table {
-	destroy := binding.Proc1(func(c call, h platform.Handle) { c.digests.Take(h) })
+	destroy := binding.Proc1(func(c call, h platform.Handle) { c.Budget.Give(stateCost); c.digests.Take(h) })
 	sum := binding.Func3(func(c call, h platform.Handle, to buffer, size sizePtr) result {
 		return give(to, size, c.digests.Get(h).Sum(nil))
 	})
@@ -68,7 +66,7 @@ func digestFunctions() table {
 		if err != nil {
 			return 0
 		}
-		return c.digests.Add(&digest{copied})
+		return c.addDigest(copied)
 	})
 	peek := binding.Func3(func(c call, h platform.Handle, to buffer, size int32) result {
 		copy(to.Slice(size), c.digests.Get(h).Hash.(shake).peek(int(size)))
@@ -81,7 +79,7 @@ func digestFunctions() table {
 	all := table{
 		"GetMaxMdSize":    binding.Func0(func(call) int32 { return sha512.Size }),
 		"EvpMdSize":       binding.Func1(func(_ call, a algorithm) int32 { return int32(a.new().Size()) }),
-		"EvpMdCtxCreate":  binding.Func1(func(c call, a algorithm) platform.Handle { return c.digests.Add(&digest{a.new()}) }),
+		"EvpMdCtxCreate":  binding.Func1(func(c call, a algorithm) platform.Handle { return c.addDigest(a.new()) }),
 		"EvpDigestReset":  binding.Func2(func(c call, h platform.Handle, _ algorithm) result { return reset(c, h) }),
 		"EvpMdCtxDestroy": destroy, "EvpMdCtxCopyEx": clone, "EvpDigestUpdate": update,
 		"EvpDigestFinalEx": sum, "EvpDigestCurrent": sum, "EvpDigestFinalXOF": peek, "EvpDigestCurrentXOF": peek,
@@ -99,7 +97,7 @@ func digestFunctions() table {
 		}),
 
 		"HmacCreate": binding.Func3(func(c call, key buffer, size int32, a algorithm) platform.Handle {
-			return c.digests.Add(&digest{hmac.New(a.new, key.Slice(size))})
+			return c.addDigest(hmac.New(a.new, key.Slice(size)))
 		}),
 		"HmacReset":   binding.Func1(reset),
 		"HmacDestroy": destroy, "HmacCopy": clone, "HmacUpdate": update, "HmacFinal": sum, "HmacCurrent": sum,
@@ -108,8 +106,9 @@ func digestFunctions() table {
 		}),
 		"Pbkdf2": binding.Func8(func(c call, password buffer, passwordSize int32, salt buffer, saltSize, rounds int32, a algorithm, to buffer, size int32) (ok result) {
 			c.Block(func() {
-				mac := hmac.New(a.new, password.Slice(passwordSize))
-				ok = platform.BoolOf(deriveKey(c.Lifetime(), mac, salt.Slice(saltSize), int(rounds), to.Slice(size)))
+				key, err := pbkdf2.Key(c.stoppable(a.new, int(rounds)*int(size)), string(password.Slice(passwordSize)), salt.Slice(saltSize), int(rounds), int(size))
+				copy(to.Slice(size), key)
+				ok = platform.BoolOf(err == nil)
 			})
 			return ok
 		}),
@@ -120,26 +119,35 @@ func digestFunctions() table {
 	return all
 }
 
-// deriveKey is PBKDF2 (RFC 8018). Go's own cannot be stopped, and the most rounds take many minutes.
-func deriveKey(ctx context.Context, mac hash.Hash, salt []byte, rounds int, key []byte) bool {
-	salt = slices.Clone(salt) // The key may lie over it.
-	clear(key)
-	for block := uint32(1); len(key) > 0; block++ {
-		link, size := binary.BigEndian.AppendUint32(slices.Clone(salt), block), min(len(key), mac.Size())
-		for range rounds {
-			if ctx.Err() != nil {
-				return false
-			}
-			mac.Reset()
-			link = fed(mac, link).Sum(link[:0])
-			subtle.XORBytes(key, key, link[:size])
-		}
-		key = key[size:]
-	}
-	return true
-}
-
 func fed(h hash.Hash, data []byte) hash.Hash {
 	h.Write(data)
 	return h
+}
+
+// stateCost is about how much of Go's heap a digest or a cipher takes. The runtime's budget pays for it.
+const stateCost = 512
+
+func (c call) addDigest(h hash.Hash) platform.Handle {
+	c.Charge(stateCost)
+	return c.digests.Add(&digest{h})
+}
+
+// stoppable makes a hash notice the runtime's end if it has much work, since nothing else can stop a derivation. HMAC
+// is slower over such a hash.
+func (c call) stoppable(create func() hash.Hash, work int) func() hash.Hash {
+	const much = 64 << 20
+	if work < much {
+		return create
+	}
+	return func() hash.Hash { return stoppableHash{create(), c.Thread} }
+}
+
+type stoppableHash struct {
+	hash.Hash
+	thread *vm.Thread
+}
+
+func (h stoppableHash) Sum(to []byte) []byte {
+	h.thread.LeaveIfEnded()
+	return h.Hash.Sum(to)
 }

@@ -60,7 +60,7 @@ func Bare(framework sdk.Framework) (*App, error) {
 }
 
 func load(path string, framework sdk.Framework, withClassLibrary bool) (*App, error) {
-	main, err := mainAssembly(path)
+	main, err := MainAssembly(path)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	"github.com/vitro/vitro/internal/sdk"
 )
 
-// mainAssembly returns the real path of the assembly that a user means by path.
-func mainAssembly(path string) (string, error) {
+// MainAssembly returns the real path of the assembly that a user means by path.
+func MainAssembly(path string) (string, error) {
 	if err := sdk.CheckFile(path); err != nil {
 		return "", err
 	}

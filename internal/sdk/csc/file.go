@@ -33,6 +33,11 @@ func FileProgram(path string) (Unit, error) {
 	if err != nil {
 		return Unit{}, sdk.FileError(path, err)
 	}
+	return SourceProgram(path, text)
+}
+
+// SourceProgram is FileProgram for text that stands in the place of the file's.
+func SourceProgram(path string, text []byte) (Unit, error) {
 	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return Unit{}, sdk.FileError(path, err)

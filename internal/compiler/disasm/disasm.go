@@ -1,4 +1,5 @@
-package amd64
+// Package disasm lists machine code.
+package disasm
 
 import (
 	"fmt"
@@ -12,22 +13,26 @@ import (
 type Instruction struct {
 	Offset, Next code.Offset
 	Text         string
+	// MemorySize is the size of its operand in memory, or zero.
+	MemorySize int
+	// IsJump says that its last operand is Target.
+	IsJump bool
+	Target code.Offset
 }
 
 // Disassemble returns code in Intel syntax. A byte that starts no instruction is listed by itself.
 func Disassemble(bytes []byte) (all []Instruction) {
 	for offset := 0; offset < len(bytes); {
-		text, size := decode(bytes[offset:], uint64(offset))
-		all = append(all, Instruction{code.Offset(offset), code.Offset(offset + size), text})
-		offset += size
+		all = append(all, decode(bytes[offset:], code.Offset(offset)))
+		offset = int(all[len(all)-1].Next)
 	}
 	return all
 }
 
-func decode(bytes []byte, pc uint64) (text string, size int) {
+func decode(bytes []byte, offset code.Offset) Instruction {
 	in, err := x86asm.Decode(bytes, 64)
 	if err != nil {
-		return fmt.Sprintf("db %#02x", bytes[0]), 1
+		return Instruction{Offset: offset, Next: offset + 1, Text: fmt.Sprintf("db %#02x", bytes[0])}
 	}
 	// The decoder leaves RIP out of VEX instructions, and no code of ours has an absolute address.
 	for i, arg := range in.Args {
@@ -36,5 +41,7 @@ func decode(bytes []byte, pc uint64) (text string, size int) {
 			in.Args[i] = m
 		}
 	}
-	return x86asm.IntelSyntax(in, max(pc, 1), nil), in.Len
+	distance, isJump := in.Args[0].(x86asm.Rel)
+	next := offset + code.Offset(in.Len)
+	return Instruction{offset, next, x86asm.IntelSyntax(in, uint64(max(offset, 1)), nil), in.MemBytes, isJump, next + code.Offset(distance)}
 }

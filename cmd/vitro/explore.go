@@ -1,0 +1,54 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"syscall"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitro/vitro/internal/explore"
+	"github.com/vitro/vitro/internal/sdk"
+)
+
+func exploreCommand() *cobra.Command {
+	var program programFlags
+	config := explore.Config{Timeout: 10 * time.Second}
+	cmd := &cobra.Command{
+		Use:   "explore [flags] [PROGRAM]",
+		Short: "Show source, IL, IR and machine code side by side, as a local web page",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
+			if len(args) > 0 {
+				if err := sdk.CheckFile(args[0]); err != nil {
+					return err
+				}
+				if config.Program, err = filepath.Abs(args[0]); err != nil {
+					return err
+				}
+			}
+			if config.Framework, err = sdk.FindFramework(program.framework); err != nil {
+				return err
+			}
+			if config.Vitro, err = os.Executable(); err != nil {
+				return err
+			}
+			server, err := explore.Listen(config)
+			if err != nil {
+				return err
+			}
+			ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+			defer stop()
+			cmd.PrintErrln("vitro: open this address in a browser; Ctrl+C ends it")
+			fmt.Println(server.URL())
+			return server.Serve(ctx)
+		}),
+	}
+	program.addFramework(cmd)
+	cmd.Flags().Uint16Var(&config.Port, "port", 0, "listen on this `PORT` of 127.0.0.1, and not on any that is free")
+	cmd.Flags().Var((*timeoutFlag)(&config.Timeout), "timeout", "stop a run after this long (default 10s)")
+	return cmd
+}

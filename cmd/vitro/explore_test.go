@@ -1,0 +1,239 @@
+package main
+
+import (
+	"bufio"
+	"context"
+	"flag"
+	"fmt"
+	"net/http"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/chromedp/chromedp"
+	"github.com/chromedp/chromedp/kb"
+)
+
+var screenshots = flag.String("screenshots", "", "write pictures of the page into this `folder`")
+
+func check(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+// explorer starts the command, and returns its page's address.
+func explorer(t testing.TB, args ...string) string {
+	command := exec.Command("vitro", append([]string{"explore"}, args...)...)
+	printed, err := command.StdoutPipe()
+	check(t, err)
+	check(t, command.Start())
+	t.Cleanup(func() {
+		check(t, command.Process.Signal(os.Interrupt))
+		check(t, command.Wait())
+	})
+	address, err := bufio.NewReader(printed).ReadString('\n')
+	check(t, err)
+	return strings.TrimSpace(address)
+}
+
+// A page is one in headless Chromium.
+type page struct {
+	testing.TB
+	ctx context.Context
+}
+
+func openPage(t testing.TB, address string) page {
+	browser, err := exec.LookPath("chromium")
+	if err != nil {
+		t.Fatalf("these tests need Chromium: %v", err)
+	}
+	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browser), chromedp.NoSandbox, chromedp.WindowSize(1500, 900))...)
+	t.Cleanup(cancel)
+	ctx, cancel = chromedp.NewContext(ctx)
+	t.Cleanup(cancel)
+	p := page{t, ctx}
+	p.do(chromedp.Navigate(address))
+	return p
+}
+
+func (p page) do(actions ...chromedp.Action[chromedp.Void]) {
+	p.Helper()
+	check(p, chromedp.Do(p.ctx, actions...))
+}
+
+func answer[T any](p page, question chromedp.Action[T]) T {
+	p.Helper()
+	value, err := chromedp.Run(p.ctx, question)
+	check(p, err)
+	return value
+}
+
+// until waits for a JavaScript condition, in which text(selector) is the text of all that matches.
+func (p page) until(condition string) {
+	p.Helper()
+	const text = `const text = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent).join("\n");`
+	question := chromedp.Evaluate[bool](fmt.Sprintf("(() => { %s return Boolean(%s); })()", text, condition))
+	for deadline := time.Now().Add(40 * time.Second); !answer(p, question); time.Sleep(10 * time.Millisecond) {
+		if time.Now().After(deadline) {
+			p.Fatalf("never true: %s\n%s", condition, answer(p, chromedp.Evaluate[string]("document.body.innerText")))
+		}
+	}
+}
+
+func (p page) shows(selector, text string) {
+	p.Helper()
+	p.until(fmt.Sprintf("text(%q).includes(%s)", selector, strconv.QuoteToASCII(text)))
+}
+
+func (p page) choose(selector, text string) {
+	p.Helper()
+	p.shows(selector, text)
+	p.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf(`{ const s = document.querySelector(%q); s.selectedIndex = [...s.options].findIndex((o) => o.text.includes(%q)); s.dispatchEvent(new Event("change")); }`, selector, text)))
+}
+
+func (p page) click(selector string) {
+	p.Helper()
+	p.do(chromedp.Click(chromedp.CSS(selector)))
+}
+
+// replace selects some of the source, and types over it.
+func (p page) replace(old, typed string) {
+	p.Helper()
+	p.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf(`{ const s = document.getElementById("source"), at = s.value.indexOf(%q); s.focus(); s.setSelectionRange(at, at + %d); }`, old, len(old))), chromedp.KeyEvent(typed))
+}
+
+func (p page) hover(selector string) {
+	p.Helper()
+	at := answer(p, chromedp.Evaluate[[2]float64](fmt.Sprintf(`{ const r = document.querySelector(%q).getBoundingClientRect(); [r.left + 90, r.top + 8] }`, selector)))
+	p.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]))
+}
+
+func (p page) photograph(name string) {
+	if *screenshots != "" {
+		check(p, os.WriteFile(filepath.Join(*screenshots, name+".png"), answer(p, chromedp.CaptureScreenshot()), 0o666))
+	}
+}
+
+func TestExplore(t *testing.T) {
+	p := openPage(t, explorer(t, "--timeout=2s"))
+	p.shows("#code", "Player::score")
+	p.choose("#other", "get_Block")
+	p.shows("#verdict", "IL: the same. Machine code: the same.")
+	p.choose("#other", "get_Lambda")
+	p.shows("#verdict", "IL: different. Machine code: different.")
+	p.click("#run")
+	p.shows("#output", "2400012")
+	p.shows("#flame", "new System.Func<int>")
+	p.shows("#ending", "exit status 0, in ")
+	p.photograph("compare")
+	p.choose("#other", "none")
+	p.choose("#method", "Main")
+	p.shows("#decisions", "new System.Func<int> on the heap: it is stored in Program::kept")
+	p.hover(`#painted [data-line="23"]`)
+	p.shows("#il .linked", "get_Lambda")
+	p.photograph("explore")
+
+	p.choose("#program", "constant sum")
+	p.shows("#code", "mov edi, 0x6")
+	p.shows("#decisions", "loop unrolled")
+	p.click("#switches summary")
+	p.click("#passes [value=unroll]")
+	p.shows("#decisions", "loop not unrolled: the pass is switched off")
+	p.hover(`#il [data-line="10"]`)
+	p.shows("#painted .linked", "sum += i;")
+	p.shows("#code .linked", "add")
+	p.click("#theme")
+	p.click("#as-graph")
+	p.until(`document.querySelector("#graph path.back")`)
+	p.click("#switches summary")
+	p.photograph("graph")
+	p.click("#passes [value=unroll]")
+	p.click("#as-graph")
+	p.shows("#code", "mov edi, 0x6")
+	p.do(chromedp.Focus(chromedp.CSS("#step")), chromedp.KeyEvent(kb.Home+kb.ArrowRight))
+	p.shows("#step-name", "promote")
+	p.shows("#ir .added", "phi")
+
+	p.replace("i < 4", "i < 5")
+	p.shows("#code", "mov edi, 0xa")
+	p.replace("return sum;", "return som;")
+	p.shows(`#painted .wrong[data-line="11"]`, "The name 'som' does not exist")
+	p.photograph("error")
+	p.replace("return som;", `Console.WriteLine("<img src=x>"); while (true) {`+kb.Enter+"}")
+	p.shows("#painted", "while (true) {        }")
+	p.shows("#il", `ldstr`)
+	p.click("#run")
+	p.shows("#output", "<img src=x>\nvitro: the program was stopped after 2s")
+	p.until(`!document.querySelector("img") && text("#run") === "Run"`)
+	p.click("#run")
+	p.shows("#run", "Stop")
+	p.click("#run")
+	p.shows("#ending", "stopped")
+	p.replace("while (true) {", `while (true) { Console.Write("more and more");`)
+	p.click("#run")
+	p.shows("#ending", "stopped after 256 KB of output")
+
+	for _, example := range [][2]string{{"struct counter", "0 0\n1 0"}, {"delegate or pointer", "6000"}, {"string layout", "first character: 5"}} {
+		p.choose("#program", example[0])
+		p.click("#run")
+		p.shows("#output", example[1])
+	}
+}
+
+func TestExploreFollowsAFile(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "żółw.cs")
+	check(t, os.WriteFile(path, []byte("\ufeffclass Żółw\r\n{\r\n  int Legs() => 4;\r\n}\r\n"), 0o666))
+	p := openPage(t, explorer(t, path))
+	p.shows(`#code [data-line="3"]`, "mov edi, 0x4")
+	p.replace("4", "5")
+	p.shows("#code", "mov edi, 0x5")
+	check(t, os.WriteFile(path, []byte("class Żółw { int Legs() => 6; }"), 0o666))
+	p.shows("#code", "mov edi, 0x6")
+	p.choose("#program", "as edited here")
+	p.shows("#code", "mov edi, 0x5")
+}
+
+func TestExploreRefusesStrangers(t *testing.T) {
+	home, token, _ := strings.Cut(explorer(t), "?")
+	for _, each := range []struct {
+		path, host, origin string
+		want               int
+	}{
+		{"api/start?" + token, "", "", http.StatusOK},
+		{"api/start?token=guess", "", "", http.StatusForbidden},
+		{"api/run", "", "", http.StatusForbidden},
+		{"api/start?" + token, "example.com", "", http.StatusForbidden},
+		{"api/start?" + token, "", "http://example.com", http.StatusForbidden},
+		{"api/run?" + token, "", "", http.StatusBadRequest},
+	} {
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, home+each.path, strings.NewReader(`{"build": "/bin/true"}`))
+		check(t, err)
+		if request.Header.Set("Origin", each.origin); each.host != "" {
+			request.Host = each.host
+		}
+		response, err := http.DefaultClient.Do(request)
+		check(t, err)
+		if check(t, response.Body.Close()); response.StatusCode != each.want {
+			t.Errorf("%+v: got %s", each, response.Status)
+		}
+	}
+}
+
+// BenchmarkExploreEdit is the time from a key to the new machine code.
+func BenchmarkExploreEdit(b *testing.B) {
+	p := openPage(b, explorer(b))
+	p.choose("#program", "constant sum")
+	p.shows("#code", "mov edi, 0x6")
+	for start := 0; b.Loop(); start++ {
+		p.replace(fmt.Sprint("sum = ", start), fmt.Sprint("sum = ", start+1))
+		p.shows("#code", fmt.Sprintf("mov edi, %#x", start+7))
+	}
+}

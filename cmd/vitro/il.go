@@ -1,0 +1,56 @@
+package main
+
+import (
+	"context"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitro/vitro/internal/ilasm"
+	"github.com/vitro/vitro/internal/listing"
+	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/metadata"
+)
+
+func ilCommand() *cobra.Command {
+	var v viewer
+	var options ilasm.Options
+	cmd := v.command("il [flags] PROGRAM [METHOD]", "Show the IL of an assembly or of some methods", cobra.RangeArgs(1, 2), func(cmd *cobra.Command, args []string) error {
+		if options.Quote || v.isJSON {
+			options.Sources = &v.Sources
+		}
+		if len(args) == 1 {
+			return v.listAssembly(cmd.Context(), args[0], options)
+		}
+		_, methods, err := v.methods(cmd.Context(), args[0], args[1])
+		for i := 0; i < len(methods) && err == nil; i++ {
+			m := methods[i]
+			err = v.show(section{Title: lookup.Title(m), Lines: ilasm.Method(m.Assembly().Module(), m.Token(), options)}, "//")
+		}
+		return err
+	})
+	cmd.Flags().BoolVar(&options.Stack, "stack", false, "show the stack after each instruction")
+	cmd.Flags().BoolVar(&options.Quote, "source", false, "show the source lines")
+	cmd.Flags().BoolVar(&options.Explain, "explain", false, "say what each instruction does")
+	return cmd
+}
+
+// listAssembly needs no class library, unless it has C# to compile.
+func (v *viewer) listAssembly(ctx context.Context, program string, options ilasm.Options) error {
+	path, err := v.assemblyOf(ctx, program)
+	if err != nil {
+		return err
+	}
+	module, err := metadata.Open(path)
+	if err != nil {
+		return err
+	}
+	if !v.isJSON {
+		return ilasm.Assembly(module, options, printLines)
+	}
+	v.sections = []section{{Title: filepath.Base(path)}}
+	return ilasm.Assembly(module, options, func(lines listing.Listing) error {
+		v.sections[0].Lines = append(v.sections[0].Lines, lines...)
+		return nil
+	})
+}

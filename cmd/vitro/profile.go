@@ -1,0 +1,180 @@
+package main
+
+import (
+	"bytes"
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/listing"
+	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/profile"
+	"github.com/vitro/vitro/internal/sdk"
+	"github.com/vitro/vitro/internal/types"
+)
+
+type profiler struct {
+	programFlags
+	isCPU            bool
+	output, jsonFile string
+	shown, guarded   []string
+	top              uint
+}
+
+func profileCommand() *cobra.Command {
+	var p profiler
+	cmd := &cobra.Command{
+		Use:     "profile [flags] PROGRAM [ARG...]",
+		Short:   "Run a program, and show what it allocates or where it spends its time",
+		Example: "  vitro profile app.cs\n  vitro profile --fail-if-allocates 'Player::get_Score' app.cs\n  vitro profile --cpu -o cpu.pprof app.dll",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    action(p.run),
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	p.addFramework(cmd)
+	p.addCompiler(cmd, jit.Auto)
+	p.addLimits(cmd)
+	flags.Bool("alloc", false, "count every allocation (the default)")
+	flags.BoolVar(&p.isCPU, "cpu", false, "sample where the processor's time goes")
+	flags.StringVarP(&p.output, "output", "o", "", "write the profile to `FILE`, for go tool pprof")
+	flags.StringVar(&p.jsonFile, "json", "", "write the tables and the call tree to `FILE`, in place of standard error")
+	flags.StringArrayVar(&p.shown, "method", nil, "also list `METHOD`, even if it cost nothing")
+	flags.StringArrayVar(&p.guarded, "fail-if-allocates", nil, "exit with 1 if `METHOD` or its callees allocated")
+	flags.UintVar(&p.top, "top", 15, "list `N` rows in each table")
+	cmd.MarkFlagsMutuallyExclusive("alloc", "cpu")
+	cmd.MarkFlagsMutuallyExclusive("fail-if-allocates", "cpu")
+	return cmd
+}
+
+func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
+	defer types.Catch(&err)
+	defer p.removeScratch()
+	relaxGoCollector()
+	// The program may change the working folder, and a wrong path is not to cost a run.
+	for _, path := range []*string{&p.output, &p.jsonFile} {
+		if *path, err = outputPath(*path, args[0]); err != nil {
+			return err
+		}
+	}
+	p.config.JIT.CountsAllocations = !p.isCPU
+	p.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
+	h, err := p.load(cmd.Context(), args[0])
+	if err != nil {
+		return err
+	}
+	shown, err := methodsNamed(h, p.shown)
+	guarded, guardedErr := methodsNamed(h, p.guarded)
+	if err = cmp.Or(err, guardedErr); err != nil {
+		return err
+	}
+	taken, ending, err := p.measure(h, args[1:])
+	if err != nil {
+		return err
+	}
+	report := taken.Report()
+	compiled := slices.Collect(maps.Keys(h.Engine.Compiled()))
+	for _, m := range slices.Concat(shown, guarded) {
+		row := profile.Row{Name: lookup.Title(m)}
+		if row.Self, row.Total = taken.CostOf(m); !slices.ContainsFunc(compiled, func(c *types.Method) bool { return c.Typical() == m.Typical() }) {
+			row.Name += ", which never ran"
+		}
+		report.Asked = append(report.Asked, row)
+	}
+	if err := p.write(taken, report, args[0]); err != nil {
+		return err
+	}
+	for _, row := range report.Asked[len(shown):] {
+		if row.Total.Count > 0 {
+			cmd.PrintErrf("vitro: %s allocated %s\n", listing.Escape(row.Name), report.Unit.Format(row.Total.Amount))
+			if errors.Is(ending, exitStatus(0)) {
+				ending = exitStatus(1)
+			}
+		}
+	}
+	return ending
+}
+
+// outputPath returns the absolute path of a file that can be written, or "" for "".
+func outputPath(path, program string) (string, error) {
+	if path == "" {
+		return "", nil
+	}
+	old, err := os.Stat(path)
+	if source, _ := os.Stat(program); err == nil && os.SameFile(old, source) {
+		return "", fmt.Errorf("%s: it is the program itself; name another file to write", path)
+	} else if err == nil && old.IsDir() {
+		err = unix.EISDIR
+	} else if err == nil {
+		err = unix.Access(path, unix.W_OK)
+	} else {
+		err = unix.Access(filepath.Dir(path), unix.W_OK)
+	}
+	if err != nil {
+		return "", sdk.FileError(path, err)
+	}
+	return filepath.Abs(path)
+}
+
+func methodsNamed(h *host.Host, patterns []string) (all []*types.Method, err error) {
+	for _, pattern := range patterns {
+		found, err := lookup.Finder{Program: h.Main}.Methods(pattern)
+		if err != nil {
+			return nil, err
+		}
+		all = append(all, found...)
+	}
+	return all, nil
+}
+
+// measure also returns how the run ended, as runToEnd gives it.
+func (p *profiler) measure(h *host.Host, args []string) (taken *profile.Profile, ending, err error) {
+	const period = time.Millisecond
+	if p.isCPU {
+		if err := h.Engine.StartSampling(period); err != nil {
+			return nil, nil, fmt.Errorf("the profiling timer: %w", err)
+		}
+	}
+	began, used := time.Now(), processorTime()
+	stop := p.startClock(h)
+	ending = runToEnd(h, args, false)
+	if stop(); !errors.As(ending, new(exitStatus)) && !errors.As(ending, new(timeout)) {
+		return nil, nil, ending
+	}
+	if !p.isCPU {
+		return profile.OfAllocations(h.Engine.Allocations(), time.Since(began)), ending, nil
+	}
+	used, elapsed := processorTime()-used, time.Since(began)
+	samples, err := h.Engine.StopSampling()
+	return profile.OfSamples(samples, used, elapsed), ending, err
+}
+
+func processorTime() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // It fails only for a bad address.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+func (p *profiler) write(taken *profile.Profile, report profile.Report, program string) error {
+	var pprof, text bytes.Buffer
+	var err error
+	if p.output != "" {
+		err = cmp.Or(taken.WritePprof(&pprof, program), os.WriteFile(p.output, pprof.Bytes(), 0o666))
+	}
+	if p.jsonFile == "" {
+		return errors.Join(err, report.Tables(int(p.top)).Print(os.Stderr, wantsColour(os.Stderr)))
+	}
+	report.Tree = taken.Tree()
+	return errors.Join(err, json.NewEncoder(&text).Encode(report), os.WriteFile(p.jsonFile, text.Bytes(), 0o666))
+}

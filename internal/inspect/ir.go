@@ -1,0 +1,59 @@
+package inspect
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/listing"
+	"github.com/vitro/vitro/internal/source"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// A Step is the IR after the importer, or after one run of a pass.
+type Step struct {
+	Name  string          `json:"name"`
+	Lines listing.Listing `json:"lines"`
+	// Successors gives the numbers of those of each block.
+	Successors [][]int `json:"successors"`
+}
+
+// Steps compiles a method, and lists its IR after the steps that a function picks.
+func (in *Inspector) Steps(engine *jit.Engine, m *types.Method, isWanted func(step string) bool) (steps []Step, compiled *jit.Compilation) {
+	compiled = engine.Inspect(m, func(name string, f *ir.Func) {
+		if isWanted(name) {
+			steps = append(steps, in.step(name, f))
+		}
+	})
+	return steps, compiled
+}
+
+func (in *Inspector) step(name string, f *ir.Func) Step {
+	s := Step{Name: name}
+	text, places := f.Text()
+	for i, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
+		s.Lines = append(s.Lines, in.line(line, places[i]))
+	}
+	for _, b := range f.Blocks {
+		successors := []int{}
+		for _, next := range b.Succs {
+			successors = append(successors, slices.Index(f.Blocks, next))
+		}
+		s.Successors = append(s.Successors, successors)
+	}
+	return s
+}
+
+// Quoted returns lines with the source above each run that comes from another line of it.
+func (in *Inspector) Quoted(lines listing.Listing) (quoted listing.Listing) {
+	last := 0
+	for _, line := range lines {
+		if line.Line != 0 && line.Line != last {
+			last = line.Line
+			quoted.Quote(&in.Sources, ";", source.Place{File: line.File, Line: line.Line})
+		}
+		quoted = append(quoted, line)
+	}
+	return quoted
+}
