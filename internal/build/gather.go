@@ -153,12 +153,13 @@ func (g *gatherer) withoutNativeCode(module *metadata.Module) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	var bodies []metadata.Extent
 	kept, err := types.Try(func() (kept []metadata.Extent) {
 		for row := range module.Rows(metadata.TableMethodDef).All() {
 			if rva := module.MethodDef(row).RVA; rva != 0 {
 				const mostOverhead, clauseSize = 24, 24
 				body := a.Method(row, types.Generics{}).IL()
-				kept = append(kept, metadata.Extent{Start: rva, Size: mostOverhead + len(body.Code) + clauseSize*len(body.Clauses)})
+				bodies = append(bodies, metadata.Extent{Start: rva, Size: mostOverhead + len(body.Code) + clauseSize*len(body.Clauses)})
 			}
 		}
 		for row := range module.Rows(metadata.TableField).All() {
@@ -171,5 +172,5 @@ func (g *gatherer) withoutNativeCode(module *metadata.Module) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	return module.Stripped(kept)
+	return module.Stripped(bodies, kept)
 }

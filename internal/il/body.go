@@ -93,7 +93,7 @@ const (
 
 // ReadBody reads the body at a MethodDef's RVA. A malformed header is a *[metadata.FormatError].
 func ReadBody(module *metadata.Module, rva metadata.RVA) (Body, error) {
-	data, err := module.DataAt(rva)
+	data, err := module.BodyAt(rva)
 	if err != nil {
 		return Body{}, err
 	}

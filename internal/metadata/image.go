@@ -38,6 +38,7 @@ type image struct {
 	Header
 	data                       []byte
 	sections                   []section
+	packed                     []packedSection
 	metadata, resources, debug directory
 }
 
@@ -127,7 +128,11 @@ func (im *image) readSections(headers []byte) error {
 		if !ok {
 			return ErrTruncated
 		}
-		im.sections = append(im.sections, section{RVA(le.Uint32(headers[12:])), data})
+		if start := RVA(le.Uint32(headers[12:])); string(headers[:len(packedName)]) == packedName {
+			im.packed = append(im.packed, newPackedSection(start, le.Uint32(headers[8:]), data))
+		} else {
+			im.sections = append(im.sections, section{start, data})
+		}
 	}
 	return nil
 }

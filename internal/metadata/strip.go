@@ -11,9 +11,9 @@ type Extent struct {
 	Size  int
 }
 
-// Stripped returns a file that has only the module's metadata and resources, and some more extents. That leaves out the
+// Stripped returns a file that has only the module's metadata, resources, method bodies and data. That leaves out the
 // native code of a ReadyToRun image. Each run of what is kept becomes a section, so every RVA holds as it is.
-func (m *Module) Stripped(kept []Extent) (_ []byte, err error) {
+func (m *Module) Stripped(bodies, kept []Extent) (_ []byte, err error) {
 	defer Recover(&err)
 	const fileAlignment, largestGap = 512, 8 << 10
 	im := m.image
@@ -42,17 +42,27 @@ func (m *Module) Stripped(kept []Extent) (_ []byte, err error) {
 		sections = append(sections, section{start, whole.data[start-whole.start : min(int(e.Start-whole.start)+e.Size, len(whole.data))]})
 	}
 
+	plain := len(sections)
+	runs, err := im.packBodies(bodies)
+	if err != nil {
+		return nil, err
+	}
+	sections = append(sections, runs...)
 	le.PutUint16(file[coff+6:], uint16(len(sections)))
 	file = append(file, make([]byte, len(sections)*sectionHeaderSize)...)
 	for i, s := range sections {
 		file = append(file, make([]byte, -len(file)&(fileAlignment-1))...)
 		header := file[sectionsAt+i*sectionHeaderSize:]
-		copy(header, ".text")
-		for j, field := range [...]int{len(s.data), int(s.start), len(s.data), len(file)} {
+		size := len(s.data)
+		if copy(header, ".text"); i >= plain {
+			copy(header, packedName)
+			s.data = deflated(s.data)
+		}
+		for j, field := range [...]int{size, int(s.start), len(s.data), len(file)} {
 			le.PutUint32(header[8+4*j:], uint32(field))
 		}
 		at := len(file) + int(cli.start) - int(s.start)
-		if file = append(file, s.data...); cli.start >= s.start && int(cli.start-s.start) < len(s.data) {
+		if file = append(file, s.data...); i < plain && cli.start >= s.start && int(cli.start-s.start) < len(s.data) {
 			clear(file[at+64 : at+cliHeaderSize]) // where the native code was
 		}
 	}
