@@ -196,9 +196,9 @@ func (g *generator) write(t *types.Type) {
 	g.writeMembers(t, w)
 }
 
-// baseOf returns the nearest base class that is wrapped, or nil.
+// baseOf returns the nearest base class that is wrapped, or nil. System.Object's wrapper would hide the handle's field.
 func (g *generator) baseOf(t *types.Type) *types.Type {
-	for t = t.Base(); t != nil && g.wrapped[t] == nil; {
+	for t = t.Base(); t != nil && (g.wrapped[t] == nil || t.Base() == nil); {
 		t = t.Base()
 	}
 	return t

@@ -27,7 +27,9 @@ func isAmong(t *types.Type, names []string) bool {
 // goType spells the Go type for a managed one.
 func (g *generator) goType(t *types.Type) string {
 	switch scalar := convert.GoScalar(t); {
-	case g.wrapped[t] != nil:
+	case t == t.Universe().Core.Object:
+		return "any"
+	case g.wrapped[t] != nil && (scalar == nil || t.IsEnum()): // CoreLib's numbers have wrappers, for their methods only
 		return g.wrapped[t].name
 	case t.Kind() == types.Char:
 		return "rune"
@@ -36,8 +38,6 @@ func (g *generator) goType(t *types.Type) string {
 	case scalar != nil:
 		g.usesTime = g.usesTime || scalar.PkgPath() == "time"
 		return scalar.String()
-	case t == t.Universe().Core.Object:
-		return "any"
 	case t.IsNullable():
 		return "*" + g.goType(t.NullableValue())
 	case t.Is("System", "ReadOnlySpan`1") && t.Args()[0].Kind() == types.Char:
