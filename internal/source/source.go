@@ -90,7 +90,7 @@ func (m *Map) SetText(file, text string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(m.files, file)
-	remember(&m.files, file, func() []string { return strings.Split(text, "\n") })
+	remember(&m.files, file, func() []string { return linesOf(text) })
 }
 
 // Text returns a line without the space around it, and whether the file has it.
@@ -102,12 +102,17 @@ func (m *Map) Text(file string, line int) (string, bool) {
 		if err != nil {
 			return nil
 		}
-		return strings.Split(text, "\n")
+		return linesOf(text)
 	})
 	if line < 1 || line > len(lines) {
 		return "", false
 	}
 	return strings.TrimSpace(lines[line-1]), true
+}
+
+// linesOf ends lines where the compilers do, so that a PDB's numbers fit.
+func linesOf(text string) []string {
+	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(text), "\n")
 }
 
 // Read returns the text of a source file.
