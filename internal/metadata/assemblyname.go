@@ -15,11 +15,6 @@ type Version [4]uint16
 // AnyVersionPart stands for a number that a display name leaves out.
 const AnyVersionPart = 0xFFFF
 
-// AnyVersion is the version of a display name that gives none.
-func AnyVersion() Version {
-	return Version{AnyVersionPart, AnyVersionPart, AnyVersionPart, AnyVersionPart}
-}
-
 // Satisfies reports whether an assembly of version v may serve a reference that wants that version.
 func (v Version) Satisfies(wanted Version) bool {
 	for i, part := range wanted {
