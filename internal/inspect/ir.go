@@ -29,12 +29,17 @@ func (in *Inspector) Steps(engine *jit.Engine, m *types.Method, isWanted func(st
 	return steps, compiled
 }
 
-func (in *Inspector) step(name string, f *ir.Func) Step {
-	s := Step{Name: name}
+// IR lists a function.
+func (in *Inspector) IR(f *ir.Func) (lines listing.Listing) {
 	text, places := f.Text()
 	for i, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
-		s.Lines = append(s.Lines, in.line(line, places[i]))
+		lines = append(lines, in.line(line, places[i]))
 	}
+	return lines
+}
+
+func (in *Inspector) step(name string, f *ir.Func) Step {
+	s := Step{Name: name, Lines: in.IR(f)}
 	for _, b := range f.Blocks {
 		successors := []int{}
 		for _, next := range b.Succs {

@@ -61,6 +61,8 @@ type job struct {
 	adopt *code.Frame
 	// observe, if not nil, sees the IR after each step.
 	observe func(step string, f *ir.Func)
+	// admits is as in [opt.Options].
+	admits func(pass string, f *ir.Func) bool
 	// decisions, if not nil, gets the optimizer's.
 	decisions *[]opt.Decision
 }
@@ -90,6 +92,9 @@ func (e *Engine) giveBack(c *compiler) {
 
 // compile runs the pipeline. A fault in the compiler itself names the method and the step.
 func (e *Engine) compile(j job) *code.Object {
+	if !e.consultGuide(&j) {
+		return nil
+	}
 	c, step := e.borrow(), "nothing"
 	defer func() {
 		if failure := recover(); types.AsError(failure) != nil {
@@ -111,7 +116,7 @@ func (e *Engine) compile(j job) *code.Object {
 	}
 	f := c.importer.Import(&c.arena, j.target, j.Options)
 	if after(ImportStep, f); j.Optimize {
-		c.optimizer.Run(f, opt.Options{Oracle: c.importer, Disabled: e.Disabled, After: after, Decisions: j.decisions, Spell: lookup.Name})
+		c.optimizer.Run(f, opt.Options{Oracle: c.importer, Disabled: e.Disabled, Admits: j.admits, After: after, Decisions: j.decisions, Spell: lookup.Name})
 	}
 	return c.backEnd.Compile(f, amd64.Options{Features: e.machine.Features, Optimize: j.Optimize, CountsAllocations: e.CountsAllocations, Adopt: j.adopt})
 }

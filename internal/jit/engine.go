@@ -37,6 +37,10 @@ type Config struct {
 	Verify bool
 	// CountsAllocations is for [Engine.Allocations], and KeepsCode for [Engine.Current].
 	CountsAllocations, KeepsCode bool
+	// Guide may be nil.
+	Guide Guide
+	// WaitsForHot optimizes a hot method on the thread that finds it so. Its code and profile then depend on no timing.
+	WaitsForHot bool
 }
 
 // Code and data must lie within 2 GB of each other.

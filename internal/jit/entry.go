@@ -141,7 +141,7 @@ func (e *Engine) copyCode(en *entry, c codeCopy) {
 // promote has a method optimized. That happens in the background, unless what it uses could be unloaded meanwhile.
 func (e *Engine) promote(en *entry) {
 	m := methodOf(en.target)
-	mustBeNow := m.Context().IsCollectible() || m.IsDynamic()
+	mustBeNow := e.WaitsForHot || m.Context().IsCollectible() || m.IsDynamic()
 	e.mu.Lock()
 	isNew := !en.isQueued
 	en.fields().calls, en.isQueued = math.MaxInt32, true

@@ -26,6 +26,8 @@ type Oracle interface {
 type Options struct {
 	Oracle   Oracle
 	Disabled PassSet
+	// Admits, if not nil, is asked before each run of an optional pass that is not disabled.
+	Admits func(pass string, f *ir.Func) bool
 	// After, if not nil, is called after each pass that ran.
 	After func(pass string, f *ir.Func)
 	// Decisions, if not nil, gets them. Spell then names the entities in them.
@@ -155,6 +157,9 @@ func (o *Optimizer) run(names ...string) {
 	for _, name := range names {
 		index := passNamed(name)
 		if o.hasChanged = false; o.Disabled&(1<<index) != 0 {
+			continue
+		}
+		if o.Admits != nil && !passes[index].isRequired && !o.Admits(name, o.f) {
 			continue
 		}
 		passes[index].run(o)
