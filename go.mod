@@ -2,6 +2,12 @@ module github.com/vitro/vitro
 
 go 1.26.0
 
+// .NET programs can use RSA keys of 512 bits, and talk to servers whose serial numbers are negative.
+godebug (
+	rsa1024min=0
+	x509negativeserial=1
+)
+
 require (
 	github.com/andybalholm/brotli v1.3.0
 	github.com/chromedp/chromedp v0.24.8
@@ -11,6 +17,7 @@ require (
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/spf13/cobra v1.10.2
 	github.com/tailscale/hujson v0.0.0-20260727124030-b80ff77dac4f
+	github.com/zmap/rc2 v0.0.0-20190804163417-abaa70531248
 	golang.org/x/arch v0.34.0
 	golang.org/x/crypto v0.62.0
 	golang.org/x/net v0.65.0

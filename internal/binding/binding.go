@@ -39,6 +39,13 @@ type Shape struct {
 // Table holds functions by name: the entry point of a QCall or native import, or "Type::Method" for any other method.
 type Table[C any] map[string]Function[C]
 
+// FuncOf binds a function of more managed parameters than is good for a list. P is a struct with a word for each.
+func FuncOf[C, P, R any](f func(C, P) R) Function[C] {
+	bound := Func1(f)
+	bound.Shape.Params = slot[P]() / mem.WordSize
+	return bound
+}
+
 // cursor walks over a frame.
 type cursor mem.Addr
 

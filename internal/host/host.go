@@ -61,6 +61,7 @@ type Host struct {
 	// Imports, if not nil, returns the function behind an import of a library that is not .NET's, or nil.
 	Imports func(*types.Method) vm.Native
 	*corelib.Library
+	Cryptography *cryptography.Library
 
 	app        *app.App
 	properties []app.Property
@@ -142,11 +143,12 @@ func (h *Host) assemble(config Config) (err error) {
 	if h.Library, h.system = corelib.New(world), system.New(world); world.IsConfined() {
 		h.SymbolsOf = h.symbolsOf
 	}
+	h.Cryptography = cryptography.New(world)
 	h.libraries = map[string]library{
 		"libSystem.Native":                               h.system,
 		"libSystem.Globalization.Native":                 globalization.New(world),
 		"libSystem.IO.Compression.Native":                &h.compression,
-		"libSystem.Security.Cryptography.Native.OpenSsl": new(cryptography.Library),
+		"libSystem.Security.Cryptography.Native.OpenSsl": h.Cryptography,
 	}
 	h.Runtime.Host = h
 	h.Engine.Drive(h.Runtime)

@@ -95,6 +95,7 @@ func (h *Host) free() (err error) {
 	err = errors.Join(err, h.closeCache())
 	if h.Runtime != nil {
 		h.compression.Close()
+		h.Cryptography.Close()
 		err = errors.Join(err, h.system.Close(), h.Runtime.Close())
 	}
 	if h.universe != nil {

@@ -135,7 +135,7 @@ type inflater struct {
 
 func newInflater(window int32) *inflater {
 	f := new(inflater)
-	f.resume, f.stop = coroutine(func(yield func() bool) {
+	f.resume, f.stop = platform.Coroutine(func(yield func() bool) {
 		f.yield = yield
 		var reader io.Reader
 		reader, f.err = f.open(window)

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/zmap/rc2"
 	"golang.org/x/crypto/chacha20poly1305"
 
 	"github.com/vitro/vitro/internal/binding"
@@ -34,6 +35,7 @@ const (
 	aesBlock blockKind = iota + 1
 	desBlock
 	tripleDESBlock
+	rc2Block
 )
 
 // A suite is what the class library holds as the pointer to a cipher.
@@ -77,7 +79,10 @@ func cipherFunctions() table {
 			c.Charge(stateCost)
 			return c.ciphers.Add(&cipherState{suite: s})
 		}),
-		"EvpCipherCreate2": binding.Func5(func(c call, s suite, key buffer, _ int32, iv buffer, direction int32) platform.Handle {
+		"EvpCipherCreate2": binding.Func5(func(c call, s suite, key buffer, keyBits int32, iv buffer, direction int32) platform.Handle {
+			if s.block == rc2Block {
+				s.keySize = keyBits / 8
+			}
 			state := &cipherState{suite: s}
 			if state.start(key, iv, direction) != nil {
 				return 0
@@ -124,6 +129,8 @@ func cipherFunctions() table {
 		offer("Des"+name, suite{desBlock, m, des.BlockSize})
 		offer("Des3"+name, suite{tripleDESBlock, m, 3 * des.BlockSize})
 	}
+	offer("RC2Ecb", suite{block: rc2Block, mode: ecb})
+	offer("RC2Cbc", suite{block: rc2Block, mode: cbc})
 	return all
 }
 
@@ -135,7 +142,9 @@ func (s *cipherState) start(key, iv buffer, direction int32) (err error) {
 	if key != 0 {
 		s.key = slices.Clone(key.Slice(s.keySize))
 		if s.block != 0 {
-			s.blocks, err = [...]func([]byte) (cipher.Block, error){aesBlock: aes.NewCipher, desBlock: des.NewCipher, tripleDESBlock: des.NewTripleDESCipher}[s.block](s.key)
+			s.blocks, err = [...]func([]byte) (cipher.Block, error){
+				aesBlock: aes.NewCipher, desBlock: des.NewCipher, tripleDESBlock: des.NewTripleDESCipher, rc2Block: rc2.NewCipher,
+			}[s.block](s.key)
 		}
 	}
 	if size := cmp.Or(s.nonceSize, chacha20poly1305.NonceSize); iv != 0 && err == nil && s.mode != ecb {

@@ -1,9 +1,12 @@
-// Package cryptography stands for libSystem.Security.Cryptography.Native.OpenSsl, on Go's own cryptography: hashes,
-// HMAC, key derivation and symmetric ciphers.
+// Package cryptography stands for libSystem.Security.Cryptography.Native.OpenSsl, on Go's own cryptography.
+//
+// It holds the functions, a file for each subject, and the objects that they hand out. What there is to know about keys
+// and certificates is in package pki, and about TLS in package channel.
 package cryptography
 
 import (
 	"crypto/rand"
+	"io"
 	"maps"
 	"strings"
 	"sync"
@@ -15,15 +18,34 @@ import (
 	"github.com/vitro/vitro/internal/vm"
 )
 
-// Library is one runtime's instance. Its zero value is ready.
+// Library is one runtime's instance.
 type Library struct {
-	digests platform.Handles[*digest]
-	ciphers platform.Handles[*cipherState]
+	world    *platform.World
+	objects  objects
+	failures failures
+	texts    sync.Map // string to mem.Addr
+	digests  platform.Handles[*digest]
+	ciphers  platform.Handles[*cipherState]
 }
+
+// New returns the library of a runtime that lives in a world.
+func New(world *platform.World) *Library { return &Library{world: world} }
+
+// Close ends the handshakes of a runtime that is vacated. Nil has none.
+func (l *Library) Close() {
+	if l != nil {
+		l.objects.closeAll()
+	}
+}
+
+// Objects returns how many keys, certificates, connections and the like the program holds.
+func (l *Library) Objects() int { return l.objects.count() }
 
 type call struct {
 	*vm.Thread
 	*Library
+	// importer is the assembly that makes the call.
+	importer *types.Assembly
 }
 
 type (
@@ -42,8 +64,6 @@ var functions = sync.OnceValue(func() table {
 		return 0
 	})
 	unavailable := binding.Func1(func(call, mem.Addr) result { return 0 })
-	// Failures have no details, so the queue of errors is always empty.
-	noError := binding.Func0(func(call) uint64 { return 0 })
 	all := table{
 		"EnsureOpenSslInitialized": binding.Func0(func(call) int32 { return 0 }),
 		"OpenSslAvailable":         binding.Func0(func(call) result { return success }),
@@ -51,18 +71,18 @@ var functions = sync.OnceValue(func() table {
 		"RegisterLegacyAlgorithms": binding.Proc0(func(call) {}),
 		"EvpKdfFetch":              absent, "EvpMacFetch": absent,
 		"EvpKemAvailable": unavailable, "IsSignatureAlgorithmAvailable": unavailable,
-		"ErrClearError": noError, "ErrPeekError": noError, "ErrPeekLastError": noError,
-		"ErrGetExceptionError": binding.Func1(func(_ call, isOutOfMemory mem.Ptr[result]) uint64 {
-			isOutOfMemory.Set(0)
-			return 0
-		}),
 		"GetRandomBytes": binding.Func2(func(_ call, to buffer, size int32) result {
 			_, err := rand.Read(to.Slice(size))
 			return platform.BoolOf(err == nil)
 		}),
 	}
-	maps.Copy(all, digestFunctions())
-	maps.Copy(all, cipherFunctions())
+	for _, part := range []func() table{
+		failureFunctions, digestFunctions, cipherFunctions, valueFunctions, streamFunctions, keyFunctions, rsaFunctions,
+		curveFunctions, dsaFunctions, certificateFunctions, collectionFunctions, chainFunctions, revocationFunctions,
+		tlsContextFunctions, tlsConnectionFunctions, tlsAgreementFunctions,
+	} {
+		maps.Copy(all, part())
+	}
 	return all
 })
 
@@ -72,7 +92,32 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	if !ok {
 		return nil
 	}
-	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l, m.Assembly()} })
+}
+
+// A text is C's, in UTF-8.
+type text mem.Addr
+
+func (t text) String() string { return mem.Addr(t).CString() }
+
+// lasting returns a text that is never freed, so there must be few of them.
+func (c call) lasting(s string) text {
+	known, ok := c.texts.Load(s)
+	if !ok {
+		known, _ = c.texts.LoadOrStore(s, c.CString(s))
+	}
+	return text(known.(mem.Addr))
+}
+
+// fill writes bytes to a buffer and returns their number, or -1 if they do not fit or were not made.
+func (c call) fill(to buffer, room int32, data []byte, err error) int32 {
+	if err == nil && len(data) > int(room) {
+		err = io.ErrShortBuffer
+	}
+	if c.check(err) != success {
+		return -1
+	}
+	return int32(copy(to.Slice(int32(len(data))), data))
 }
 
 // give writes bytes to a buffer that has room for them, with their number.

@@ -1,6 +1,7 @@
 package cryptography
 
 import (
+	"crypto"
 	"crypto/hmac"
 	"crypto/md5"
 	"crypto/pbkdf2"
@@ -22,14 +23,19 @@ type algorithm int64
 var hashes = []struct {
 	name string
 	make func() hash.Hash
+	id   crypto.Hash // zero for those that cannot sign
 }{
-	{"Md5", md5.New}, {"Sha1", sha1.New}, {"Sha256", sha256.New}, {"Sha384", sha512.New384}, {"Sha512", sha512.New},
-	{"Sha3_256", func() hash.Hash { return sha3.New256() }}, {"Sha3_384", func() hash.Hash { return sha3.New384() }},
-	{"Sha3_512", func() hash.Hash { return sha3.New512() }},
-	{"Shake128", func() hash.Hash { return shake{sha3.NewSHAKE128()} }}, {"Shake256", func() hash.Hash { return shake{sha3.NewSHAKE256()} }},
+	{"Md5", md5.New, crypto.MD5}, {"Sha1", sha1.New, crypto.SHA1}, {"Sha256", sha256.New, crypto.SHA256},
+	{"Sha384", sha512.New384, crypto.SHA384}, {"Sha512", sha512.New, crypto.SHA512},
+	{"Sha3_256", func() hash.Hash { return sha3.New256() }, crypto.SHA3_256},
+	{"Sha3_384", func() hash.Hash { return sha3.New384() }, crypto.SHA3_384},
+	{"Sha3_512", func() hash.Hash { return sha3.New512() }, crypto.SHA3_512},
+	{"Shake128", func() hash.Hash { return shake{sha3.NewSHAKE128()} }, 0}, {"Shake256", func() hash.Hash { return shake{sha3.NewSHAKE256()} }, 0},
 }
 
 func (a algorithm) new() hash.Hash { return hashes[a-1].make() }
+
+func (a algorithm) id() crypto.Hash { return hashes[a-1].id }
 
 // A shake is a hash whose output has any length.
 type shake struct{ *sha3.SHAKE }

@@ -1,10 +1,10 @@
-package compression
+package platform
 
 import "runtime/debug"
 
-// coroutine is like iter.Pull, which ends the process when it is resumed from a goroutine that is locked to its thread.
+// Coroutine is like iter.Pull, which ends the process when it is resumed from a goroutine that is locked to its thread.
 // An embedder's may be. What the body panics with, resume does.
-func coroutine(body func(yield func() bool)) (resume, stop func()) {
+func Coroutine(body func(yield func() bool)) (resume, stop func()) {
 	turn, back := make(chan struct{}), make(chan struct{})
 	var failure any
 	go func() {
