@@ -14,6 +14,7 @@ import (
 	"github.com/vitro/vitro/internal/convert"
 	"github.com/vitro/vitro/internal/lookup"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/platform/libc"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -208,12 +209,15 @@ func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (co
 // importOf returns the function for an import of one of the embedder's libraries, or nil.
 func (rt *Runtime) importOf(m *types.Method) vm.Native {
 	imported, _ := m.Import()
-	bare := strings.TrimSuffix(strings.TrimSuffix(imported.Library, ".dll"), ".so")
+	bare, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(imported.Library, ".dll"), ".so"), ".so.")
 	libraries := []string{imported.Library, bare, strings.TrimPrefix(bare, "lib")}
 	for _, library := range libraries {
 		if function, ok := rt.config.Imports[library+"."+imported.Entry]; ok {
 			return rt.importing(m, function)
 		}
+	}
+	if libc.Serves(imported.Library) {
+		return nil
 	}
 	for key := range rt.config.Imports {
 		if slices.Contains(libraries, key[:strings.LastIndexByte(key, '.')]) {

@@ -201,7 +201,7 @@ func (e env) fromPointer(s shape) convert.Run {
 		if g.SetZero(); at.Word() == 0 {
 			return
 		}
-		if delegate := e.host.Callbacks.DelegateAt(t, at.Word()); delegate != 0 {
+		if delegate := e.host.Marshaller.DelegateAt(t, at.Word()); delegate != 0 {
 			slot := t.Scratch(mem.WordSize)
 			slot.SetWord(delegate.Addr())
 			e.table.Convert(t, convert.Pair{Go: s.goType, Managed: t.TypeOf(delegate), Direction: convert.ToGo, IsNative: true}, g, slot, depth)

@@ -130,7 +130,11 @@ func (r *argumentReader) read(of *types.Type, to mem.Addr) {
 // typeNamed has CoreLib parse a type's name. The accessor, if not nil, is the method whose type parameters it may use.
 func (c call) typeNamed(name string, requester *types.Assembly, accessor *types.Method) *types.Type {
 	resolve := c.CoreMethod("System.Reflection.TypeNameResolver", "GetTypeHelper", 5)
-	return c.Represented(vm.Object(c.Call(resolve, c.chars(name), c.assemblyObject(requester).Addr(), 1, 0, mem.Addr(c.MethodHandleOf(accessor)))))
+	var generics vm.MethodHandle
+	if accessor != nil {
+		generics = c.MethodHandleOf(accessor)
+	}
+	return c.Represented(vm.Object(c.Call(resolve, c.chars(name), c.assemblyObject(requester).Addr(), 1, 0, mem.Addr(generics))))
 }
 
 func parseUsage(_ call, blob mem.Ptr[byte], size int32, targets outInt, allowsMultiple, isInherited mem.Ptr[flag]) flag {

@@ -35,8 +35,7 @@ func delegateFunctions() table {
 		}),
 		"Delegate_FindMethodHandle": binding.Proc2(func(c call, delegate, result slot) {
 			m := c.methodOfDelegate(c.get(delegate))
-			// Reflection has no object for a method that stands for a Go function.
-			if m.IsDynamic() && c.Runtime.Native(m) != nil {
+			if c.isStub(m) {
 				m = importer.InvokeMethod(c.TypeOf(c.get(delegate)))
 			}
 			c.set(result, c.MethodObject(m))

@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/il"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -46,6 +47,9 @@ func (c call) resolverOf(m *types.Method) vm.Object {
 	return 0
 }
 
+// isStub reports whether a method is one that the runtime made for itself, for which reflection has no object.
+func (c call) isStub(m *types.Method) bool { return m.IsDynamic() && c.resolverOf(m) == 0 }
+
 // holdResolver replaces the handle of a method's resolver. It is strong only until the method has its body.
 func (c call) holdResolver(m *types.Method, handle heap.Handle) {
 	c.mu.Lock()
@@ -66,6 +70,8 @@ func (l *Library) WriteBody(t *vm.Thread, m *types.Method) {
 		c.holdResolver(m, c.NewHandle(heap.TrackingHandle, object))
 	case IsAccessor(m):
 		m.SetBody(c.accessorBody(m))
+	case m.Flags().Has(metadata.MethodPInvoke):
+		m.SetBody(c.Marshaller.ImportBody(t, m, func() mem.Addr { return c.findImport(m) }))
 	}
 	t.Release(scope)
 }

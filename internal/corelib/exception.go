@@ -92,6 +92,7 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 			entries = append(entries, vm.TraceEntry{Method: frame.Method.ID(), Offset: uint32(frame.Offset)})
 		}
 	}
+	entries = slices.DeleteFunc(slices.Clone(entries), func(e vm.TraceEntry) bool { return c.isStub(c.MethodByID(e.Method)) })
 	mem.Store(c.Field(helper, "iFrameCount"), int32(len(entries)))
 	column := func(name string) vm.Object {
 		array := c.NewVector(c.TypeOf(helper).FieldNamed(name).Type().Elem(), len(entries))

@@ -27,7 +27,9 @@ type Library struct {
 	// ExitCode is Environment.ExitCode.
 	ExitCode atomic.Int32
 
-	Callbacks marshal.Callbacks
+	Marshaller *marshal.Marshaller
+	// Libraries must be set before a thread starts.
+	Libraries NativeLibraries
 
 	// entry is the assembly whose Main runs, or ran last.
 	entry       atomic.Pointer[types.Assembly]
@@ -45,8 +47,12 @@ type Library struct {
 
 // New returns the library of a runtime that lives in a world.
 func New(world *platform.World) *Library {
-	return &Library{world: world, assemblies: map[*types.Assembly]*assemblyState{}, contexts: map[*types.Context]heap.Handle{},
+	l := &Library{world: world, assemblies: map[*types.Assembly]*assemblyState{}, contexts: map[*types.Context]heap.Handle{},
 		resolvers: map[*types.Method]heap.Handle{}, names: map[string]mem.Addr{}}
+	l.Marshaller = marshal.New(func(t *vm.Thread, name string, requester *types.Assembly) *types.Type {
+		return call{t, l}.typeNamed(name, requester, nil)
+	})
+	return l
 }
 
 // A call is what every function is given.

@@ -180,6 +180,7 @@ func (l *Library) ResolveAssembly(t *vm.Thread, request *types.Error) {
 
 // Forget implements [vm.Host].
 func (l *Library) Forget(context *types.Context) {
+	l.Marshaller.Forget(context)
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	delete(l.contexts, context)

@@ -23,6 +23,9 @@ func (h *Host) Native(m *types.Method) vm.Native {
 	if native := h.Bound(m); native != nil {
 		return native
 	}
+	if imported, isImport := m.Import(); isImport && !isFrameworks(imported.Library) {
+		return nil // It gets a stub as its body.
+	}
 	return func(*vm.Thread, mem.Addr) { panic(missing(m)) }
 }
 
@@ -40,13 +43,14 @@ func (h *Host) Bound(m *types.Method) vm.Native {
 	return nil
 }
 
+// isFrameworks leaves out macOS's libSystem, which portable programs probe for.
+func isFrameworks(library string) bool {
+	return library == "QCall" || strings.HasPrefix(library, "libSystem.") && strings.Contains(library, ".Native")
+}
+
 func missing(m *types.Method) *vm.Failure {
-	switch imported, isImport := m.Import(); {
-	case !isImport && !m.Assembly().IsCoreLib():
+	if _, isImport := m.Import(); !isImport && !m.Assembly().IsCoreLib() {
 		return vm.Failf("System.Security.SecurityException", "ECall methods must be packaged into a system module.")
-	case !isImport || imported.Library == "QCall" || strings.HasPrefix(imported.Library, "libSystem."):
-		return vm.Unsupported(corelib.Name(m))
-	default:
-		return corelib.MissingLibrary(imported.Library)
 	}
+	return vm.Unsupported(corelib.Name(m))
 }

@@ -21,6 +21,7 @@ import (
 	"github.com/vitro/vitro/internal/platform/compression"
 	"github.com/vitro/vitro/internal/platform/cryptography"
 	"github.com/vitro/vitro/internal/platform/globalization"
+	"github.com/vitro/vitro/internal/platform/libc"
 	"github.com/vitro/vitro/internal/platform/system"
 	"github.com/vitro/vitro/internal/sdk/app"
 	"github.com/vitro/vitro/internal/types"
@@ -78,6 +79,7 @@ type Host struct {
 	earlySave *time.Timer
 
 	system      *system.Library
+	libc        *libc.Library
 	compression compression.Library
 	// libraries holds .NET's native libraries by name.
 	libraries map[string]library
@@ -144,6 +146,8 @@ func (h *Host) assemble(config Config) (err error) {
 		h.SymbolsOf = h.symbolsOf
 	}
 	h.Cryptography = cryptography.New(world)
+	h.libc = libc.New(world, h.system, h.Marshaller)
+	h.Libraries = h.libc
 	h.libraries = map[string]library{
 		"libSystem.Native":                               h.system,
 		"libSystem.Globalization.Native":                 globalization.New(world),

@@ -41,7 +41,11 @@ func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
 		return vm.Outcome{}, err
 	}
 	defer h.system.RestoreTerminal()
-	return h.Runtime.Wait(), nil
+	outcome := h.Runtime.Wait()
+	if outcome.Err == nil {
+		h.libc.Flush()
+	}
+	return outcome, nil
 }
 
 // Start prepares the class library. It must be the first thing that the first thread does.

@@ -3,7 +3,6 @@ package il
 import (
 	"errors"
 	"fmt"
-	"math"
 
 	"github.com/vitro/vitro/internal/metadata"
 )
@@ -11,12 +10,11 @@ import (
 // Builder writes a method body. Its zero value is ready. A mistake, such as an operand of the wrong kind, is reported
 // by [Builder.Body].
 type Builder struct {
-	code    []byte
-	labels  []int // each label's offset, or unmarked
-	jumps   []jump
-	clauses []LabelledClause
-	pushes  int
-	err     error
+	code   []byte
+	labels []int // each label's offset, or unmarked
+	jumps  []jump
+	pushes int
+	err    error
 }
 
 // Label is a place in the code, which may be used before it is marked.
@@ -29,15 +27,6 @@ type jump struct {
 	operand, size int
 	from          int // the offset that the operand is relative to
 	to            Label
-}
-
-// LabelledClause is a [Clause] whose offsets are labels.
-type LabelledClause struct {
-	Kind                     ClauseKind
-	TryStart, TryEnd         Label
-	HandlerStart, HandlerEnd Label
-	Class                    metadata.Token // for a catch
-	FilterStart              Label          // for a filter
 }
 
 // Emit appends instructions that have no operand.
@@ -65,15 +54,6 @@ func (b *Builder) EmitInt(op Opcode, value int64) {
 	b.emit(op, fits, uint64(value))
 }
 
-// EmitFloat appends ldc.r4 or ldc.r8.
-func (b *Builder) EmitFloat(op Opcode, value float64) {
-	if op == LdcR4 {
-		b.emit(op, true, uint64(math.Float32bits(float32(value))))
-		return
-	}
-	b.emit(op, op == LdcR8, math.Float64bits(value))
-}
-
 // EmitToken appends an instruction that takes a token.
 func (b *Builder) EmitToken(op Opcode, token metadata.Token) {
 	b.emit(op, op.Operand().IsToken(), uint64(token))
@@ -84,16 +64,6 @@ func (b *Builder) EmitBranch(op Opcode, target Label) {
 	b.emit(op, op.Operand().IsBranch(), 0)
 	size := op.Operand().size()
 	b.jumps = append(b.jumps, jump{len(b.code) - size, size, len(b.code), target})
-}
-
-// EmitSwitch appends a switch.
-func (b *Builder) EmitSwitch(targets ...Label) {
-	b.emit(Switch, true, uint64(len(targets)))
-	end := len(b.code) + 4*len(targets)
-	for _, target := range targets {
-		b.jumps = append(b.jumps, jump{len(b.code), 4, end, target})
-		b.code = le.AppendUint32(b.code, 0)
-	}
 }
 
 func (b *Builder) emit(op Opcode, operandSuits bool, operand uint64) {
@@ -120,16 +90,6 @@ func (b *Builder) NewLabel() Label {
 // Mark puts the label before the next instruction.
 func (b *Builder) Mark(label Label) { b.labels[label] = len(b.code) }
 
-// Here returns a new label, marked before the next instruction.
-func (b *Builder) Here() Label {
-	label := b.NewLabel()
-	b.Mark(label)
-	return label
-}
-
-// AddClause adds an exception handler. Inner ones must come first.
-func (b *Builder) AddClause(clause LabelledClause) { b.clauses = append(b.clauses, clause) }
-
 // Body returns what was written. Its locals start as zero, and its MaxStack is only an upper bound.
 func (b *Builder) Body() (Body, error) {
 	if b.err != nil {
@@ -150,18 +110,5 @@ func (b *Builder) Body() (Body, error) {
 			return Body{}, invalid(j.operand-1, "a short branch cannot go %d bytes", distance)
 		}
 	}
-	body := Body{Code: b.code, MaxStack: b.pushes + 1, InitLocals: true} // 1 for a handler's exception
-	for _, c := range b.clauses {
-		clause := Clause{
-			Kind:    c.Kind,
-			Try:     Range{b.labels[c.TryStart], b.labels[c.TryEnd]},
-			Handler: Range{b.labels[c.HandlerStart], b.labels[c.HandlerEnd]},
-			Class:   c.Class,
-		}
-		if c.Kind == ClauseFilter {
-			clause.FilterStart = b.labels[c.FilterStart]
-		}
-		body.Clauses = append(body.Clauses, clause)
-	}
-	return body, body.CheckClauses()
+	return Body{Code: b.code, MaxStack: b.pushes, InitLocals: true}, nil
 }

@@ -1,69 +1,61 @@
 package marshal
 
 import (
-	"bytes"
+	"cmp"
 	"slices"
-	"sync"
 
-	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/heap"
-	"github.com/vitro/vitro/internal/lookup"
 	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
 
-// Callbacks gives delegates function pointers that take their arguments in C's forms. A pointer does not keep its
-// delegate alive, as on .NET, and goes to another of the same type once that is collected. The zero value is ready.
-type Callbacks struct {
-	mu        sync.Mutex
-	byPointer map[mem.Addr]*callback
-	byClass   map[*types.Type]*callbackPool
-}
-
+// A callback is a function pointer that takes its arguments in C's forms, and calls a delegate. It does not keep that
+// alive, as on .NET, and goes to another of the same class once that is collected.
 type callback struct {
+	class    *types.Type
 	pointer  mem.Addr
 	delegate heap.Handle
 }
 
 // A callbackPool lists those of a delegate type by their delegates' hash codes.
 type callbackPool struct {
+	plan       *plan
+	signature  *types.Signature
 	inUse      map[int32][]*callback
 	free       []*callback
 	sweptAfter int
 }
 
 // DelegateAt returns the delegate behind a function pointer, or null.
-func (cs *Callbacks) DelegateAt(t *vm.Thread, pointer mem.Addr) vm.Object {
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	if c := cs.byPointer[pointer]; c != nil {
+func (m *Marshaller) DelegateAt(t *vm.Thread, pointer mem.Addr) vm.Object {
+	if c := read(m, m.callbacks, pointer); c != nil {
 		return t.Pin(vm.Object(c.delegate.Target()))
 	}
 	return 0
 }
 
 // PointerFor returns the function pointer of a delegate.
-func (cs *Callbacks) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
+func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
+	if mem.Load[int](delegate.At(abi.DelegateInvocationCount)) == callsNative {
+		address := delegate.At(abi.DelegateMethodPtrAux).Word()
+		return cmp.Or(read(m, m.called, address), address)
+	}
 	class, hash := t.TypeOf(delegate), t.HashCode(delegate)
-	signature := SignatureOf(importer.InvokeMethod(class), isWideDelegate(class))
-	cs.mu.Lock()
-	defer cs.mu.Unlock()
-	if cs.byClass == nil {
-		cs.byClass, cs.byPointer = map[*types.Type]*callbackPool{}, map[mem.Addr]*callback{}
-	}
-	if cs.byClass[class] == nil {
-		cs.byClass[class] = &callbackPool{inUse: map[int32][]*callback{}}
-	}
-	pool := cs.byClass[class]
+	pool := remember(m, m.pools, class, func() *callbackPool {
+		p := delegateDeclaration(class).plan()
+		return &callbackPool{plan: p, signature: p.nativeSignature(t.Universe), inUse: map[int32][]*callback{}}
+	})
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	if index := slices.IndexFunc(pool.inUse[hash], func(c *callback) bool { return c.delegate.Target() == delegate.Addr() }); index >= 0 {
 		return pool.inUse[hash][index].pointer
 	}
 	c := pool.reuse(t)
 	if c == nil {
-		c = newCallback(t, class, signature)
-		cs.byPointer[c.pointer] = c
+		c = m.newCallback(t, class, pool)
+		m.callbacks[c.pointer] = c
 	}
 	c.delegate.SetTarget(delegate.Addr())
 	pool.inUse[hash] = append(pool.inUse[hash], c)
@@ -92,91 +84,101 @@ func (p *callbackPool) reuse(t *vm.Thread) (c *callback) {
 	return c
 }
 
-// isWideDelegate reads the CharSet of an UnmanagedFunctionPointerAttribute.
-func isWideDelegate(class *types.Type) bool {
-	attribute, _ := class.Assembly().Module().FindAttribute(class.Token(), "System.Runtime.InteropServices", "UnmanagedFunctionPointerAttribute")
-	return bytes.Contains(attribute.Value, []byte("\x07CharSet\x03\x00\x00\x00"))
-}
-
-func newCallback(t *vm.Thread, class *types.Type, s *Signature) *callback {
-	c, invoke := &callback{delegate: t.NewHandle(heap.TrackingHandle, 0)}, importer.InvokeMethod(class)
-	m := class.Assembly().NewDynamicMethod("Callback", s.Native, nil)
-	t.SetNative(m, func(t *vm.Thread, native mem.Addr) {
+func (m *Marshaller) newCallback(t *vm.Thread, class *types.Type, pool *callbackPool) *callback {
+	c := &callback{class: class, delegate: t.NewHandle(heap.TrackingHandle, 0)}
+	method := class.Assembly().NewDynamicMethod("Callback", pool.signature, nil)
+	t.SetNative(method, func(t *vm.Thread, native mem.Addr) {
 		delegate := t.Pin(vm.Object(c.delegate.Target()))
 		if delegate == 0 {
 			t.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
 			t.Crash(vm.ErrFault)
 		}
-		managed := t.NewFrame(invoke)
-		managed.SetWord(delegate.Addr())
-		for _, p := range s.params {
-			p.form.ToManaged(t, managed.Add(mem.WordSize+p.managedOffset), native.Add(p.nativeOffset))
-		}
-		if t.CallFrame(invoke, managed); s.result != nil {
-			s.result.ToNative(t, managed, native)
-		}
+		pool.plan.callIn(&session{Thread: t, Marshaller: m}, delegate, native)
 	})
-	c.pointer = t.Engine.FunctionPointer(m)
+	c.pointer = t.Engine.FunctionPointer(method)
 	return c
 }
 
-// A Signature is a method's parameters and result as C has them.
-type Signature struct {
-	Native *types.Signature
-	// IsBlittable says that those are the method's own.
-	IsBlittable bool
-
-	params []parameter
-	result *Form
+// nativeSignature gives a plan's parameters and result the types that C has for them.
+func (p *plan) nativeSignature(u *types.Universe) *types.Signature {
+	signature := &types.Signature{Return: p.result.nativeType(u)}
+	for _, each := range p.params {
+		signature.Params = append(signature.Params, each.nativeType(u))
+	}
+	return signature
 }
 
-type parameter struct {
-	form                        *Form
-	managedOffset, nativeOffset int
+func (p *parameter) nativeType(u *types.Universe) *types.Type {
+	if p.isPlain() {
+		return p.managed
+	}
+	switch form := p.passed(); {
+	case form.isFloat:
+		return u.Core.Float64
+	case form.fields == nil:
+		return map[int]*types.Type{1: u.Core.UInt8, 2: u.Core.Int16, 4: u.Core.Int32, 8: u.Core.IntPtr}[form.Size]
+	default:
+		return wordsType(u, mem.AlignUp(form.Size, mem.WordSize)/mem.WordSize)
+	}
 }
 
-// SignatureOf throws for what cannot be passed in one word or as it is.
-func SignatureOf(m *types.Method, isWide bool) *Signature {
-	core := &m.Owner().Universe().Core
-	s := &Signature{Native: &types.Signature{Return: core.Void}, IsBlittable: true}
-	formOf := func(t *types.Type, spec metadata.MarshalSpec) (*Form, *types.Type) {
-		if t.Kind() == types.ByRef {
-			if target := valueForm(t.Elem(), spec, isWide, 0); target != nil && target.IsBlittable {
-				return valueForm(core.IntPtr, spec, isWide, 0), t
-			}
+// wordsType returns a type that is so many words long.
+func wordsType(u *types.Universe, count int) *types.Type {
+	if count == 1 {
+		return u.Core.IntPtr
+	}
+	return u.CoreType("System.Collections.Generic.KeyValuePair`2").Instantiate(wordsType(u, count/2), wordsType(u, count-count/2))
+}
+
+// callIn calls a delegate with the arguments in a native frame, and leaves the result there. What native code passes stays
+// its own, and so does what it is given.
+func (p *plan) callIn(s *session, delegate vm.Object, native mem.Addr) {
+	s.argument = func(index int) int { return integerAt(native.Add(p.params[index].nativeOffset), p.Params[index]) }
+	frame := s.NewFrame(p.method)
+	frame.SetWord(delegate.Addr())
+	var copies []func()
+	for i := range p.params {
+		each := &p.params[i]
+		if copyBack := each.accept(s, frame.Add(mem.WordSize+each.managedOffset), native.Add(each.nativeOffset)); copyBack != nil {
+			copies = append(copies, copyBack)
 		}
-		switch form := valueForm(t, spec, isWide, 0); {
-		case form != nil && form.IsBlittable:
-			return form, t
-		case form != nil && (t.Kind().IsPrimitive() || t == core.String):
-			s.IsBlittable = false
-			return form, map[int]*types.Type{1: core.UInt8, 2: core.Int16, 4: core.Int32, 8: core.IntPtr}[form.Size]
-		}
-		panic(vm.Unsupported(lookup.Spell(t) + " in the signature of a native function pointer"))
 	}
-	var next parameter
-	for i, described := range lookup.Params(m) {
-		managed := m.Signature().Params[i]
-		form, native := formOf(managed, metadata.ParseMarshalSpec(m.Assembly().Module().MarshalOf(described.Token)))
-		next.form = form
-		s.params, s.Native.Params = append(s.params, next), append(s.Native.Params, native)
-		next.managedOffset, next.nativeOffset = next.managedOffset+importer.FrameSlot(managed), next.nativeOffset+importer.FrameSlot(native)
+	s.CallFrame(p.method, frame)
+	for _, copyBack := range copies {
+		copyBack()
 	}
-	if result := m.Signature().Return; result.Kind() != types.Void {
-		s.result, s.Native.Return = formOf(result, metadata.MarshalSpec{})
+	if p.result.form != nil {
+		p.result.form.toNative(s, frame, native)
 	}
-	return s
+	for _, cleanup := range s.cleanups {
+		cleanup()
+	}
 }
 
-// DelegateFor returns a delegate that calls a function pointer.
-func (cs *Callbacks) DelegateFor(t *vm.Thread, pointer mem.Addr, class *types.Type) vm.Object {
-	if delegate := cs.DelegateAt(t, pointer); delegate != 0 {
-		return delegate
+// accept converts an argument, and returns what copies it back, or nil.
+func (p *parameter) accept(s *session, managed, native mem.Addr) (copyBack func()) {
+	form, pointer := p.form, native.Word()
+	switch {
+	case !p.isByRef():
+		if form.toManaged(s, managed, native); !p.isOut || form.contents == nil || form.contents.write == nil || pointer == 0 {
+			return nil
+		}
+		o := s.Load(managed)
+		return func() { form.contents.write(s, o, pointer) }
+	case form.IsBlittable || pointer == 0:
+		managed.SetWord(pointer)
+		return nil
 	}
-	s, delegate := SignatureOf(importer.InvokeMethod(class), isWideDelegate(class)), t.New(class)
-	if target := t.MethodAt(pointer); target == nil || !s.IsBlittable {
-		panic(vm.Unsupported("a delegate for a pointer to native code, or one that has to convert its arguments"))
+	variable := s.NewVector(p.managed.Elem(), 1).At(abi.ArrayDataOffset)
+	if managed.SetWord(variable); p.isIn {
+		form.toManaged(s, variable, pointer)
 	}
-	t.OpenDelegate(delegate, pointer)
-	return delegate
+	if !p.isOut {
+		return nil
+	}
+	// The callee owns what it replaces.
+	if p.isIn && form.free != nil {
+		form.free(s, variable, pointer)
+	}
+	return func() { form.toNative(s, variable, pointer) }
 }

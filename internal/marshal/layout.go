@@ -1,4 +1,3 @@
-// Package marshal converts values between their managed form and the one that C gives them.
 package marshal
 
 import (
@@ -11,17 +10,25 @@ import (
 	"github.com/vitro/vitro/internal/vm"
 )
 
-// A Form is how one type looks to native code, and how to convert it. The addresses given to it must not move.
+// A convert works on a managed variable and its native counterpart, neither of which may move.
+type convert func(s *session, managed, native mem.Addr)
+
+// A Form is how one type looks to native code, and how to convert it.
 type Form struct {
 	Size, Align int
 	// IsBlittable says that converting is copying.
 	IsBlittable bool
 
-	ToNative, ToManaged func(t *vm.Thread, managed, native mem.Addr)
-	// Free gives back what ToNative allocated. It may be nil.
-	Free func(t *vm.Thread, native mem.Addr)
+	toNative, toManaged convert
+	// free gives back what the native value owns. It may be nil.
+	free convert
+	// contents is set for a pointer to the copy of an object, which can be copied back into the same object.
+	contents *contents
 
-	fields []field
+	// A structure has fields, an inline array has an element, and any other form is one number or pointer.
+	fields  []field
+	element *Form
+	isFloat bool
 }
 
 type field struct {
@@ -35,29 +42,56 @@ func (f *Form) OffsetOf(wanted *types.Field) int {
 	return f.fields[slices.IndexFunc(f.fields, func(have field) bool { return have.Field == wanted })].offset
 }
 
+// An Operation is what CoreLib asks to be done with a structure.
+type Operation int32
+
+// The operations.
+const (
+	ToNative Operation = iota
+	ToManaged
+	Destroy
+)
+
+// Convert does one.
+func (m *Marshaller) Convert(t *vm.Thread, f *Form, operation Operation, managed, native mem.Addr) {
+	if do := [...]convert{ToNative: f.toNative, ToManaged: f.toManaged, Destroy: f.free}[operation]; do != nil {
+		s := &session{Thread: t, Marshaller: m}
+		s.run(func() { do(s, managed, native) })
+	}
+}
+
+// rules say what a form depends on, beside its type and its MarshalAs.
+type rules struct {
+	// isWide makes text UTF-16 by default.
+	isWide bool
+	// isRaw is for an assembly that has switched marshalling off. A bool and a char then stay as they are.
+	isRaw bool
+	depth int
+}
+
 // Of returns the form of a type's instance data, or nil if it has none.
 func Of(t *types.Type) *Form {
 	if t.Kind() == types.Void || t.Kind() == types.Pointer || t.Kind().IsPrimitive() {
-		return valueForm(t, metadata.MarshalSpec{}, false, 0)
+		return rules{}.valueForm(t, metadata.MarshalSpec{})
 	}
-	return structForm(t, 0)
+	return rules{}.structForm(t)
 }
 
-func structForm(t *types.Type, depth int) *Form {
-	if !t.IsNamed() || t.Flags().Layout() == metadata.TypeAutoLayout || t.IsOpen() || depth > types.MaxSignatureDepth {
+func (r rules) structForm(t *types.Type) *Form {
+	if r.depth++; !t.IsNamed() || t.Flags().Layout() == metadata.TypeAutoLayout || t.IsOpen() || r.depth > types.MaxSignatureDepth {
 		return nil
 	}
-	form := &Form{Align: 1, IsBlittable: true}
+	form := &Form{Align: 1, IsBlittable: true, fields: []field{}}
 	if t.Kind() == types.Class && t.Depth() > 1 {
-		if form = structForm(t.Base(), depth+1); form == nil {
+		if form = r.structForm(t.Base()); form == nil {
 			return nil
 		}
 	}
 	module, start := t.Assembly().Module(), form.Size
 	declared, _ := module.ClassLayoutOf(t.Token())
+	r.isWide = t.Flags().StringFormat() == metadata.TypeUnicodeClass
 	for _, f := range slices.DeleteFunc(t.Fields(), (*types.Field).IsStatic) {
-		isWide := t.Flags().StringFormat() == metadata.TypeUnicodeClass
-		part := valueForm(f.Type(), metadata.ParseMarshalSpec(module.MarshalOf(f.Token())), isWide, depth)
+		part := r.valueForm(f.Type(), metadata.ParseMarshalSpec(module.MarshalOf(f.Token())))
 		if part == nil {
 			return nil
 		}
@@ -78,26 +112,31 @@ func structForm(t *types.Type, depth int) *Form {
 	}
 	form.Size = max(form.Size, start+int(declared.Size), 1)
 	form.IsBlittable = form.IsBlittable && form.Size == t.Layout().Size
-	form.convertFields()
+	if form.IsBlittable {
+		// A fixed buffer is larger than its one field.
+		form.copyBytes()
+	} else {
+		form.convertFields()
+	}
 	return form
 }
 
+func (f *Form) copyBytes() {
+	f.toNative = func(_ *session, managed, native mem.Addr) { mem.Copy(native, managed, f.Size) }
+	f.toManaged = func(_ *session, managed, native mem.Addr) { mem.Copy(managed, native, f.Size) }
+}
+
 func (f *Form) convertFields() {
-	f.ToNative = func(t *vm.Thread, managed, native mem.Addr) {
-		for _, part := range f.fields {
-			part.form.ToNative(t, managed.Add(part.Offset()), native.Add(part.offset))
-		}
-	}
-	f.ToManaged = func(t *vm.Thread, managed, native mem.Addr) {
-		for _, part := range f.fields {
-			part.form.ToManaged(t, managed.Add(part.Offset()), native.Add(part.offset))
-		}
-	}
-	f.Free = func(t *vm.Thread, native mem.Addr) {
-		for _, part := range f.fields {
-			if part.form.Free != nil {
-				part.form.Free(t, native.Add(part.offset))
+	each := func(choose func(*Form) convert) convert {
+		return func(s *session, managed, native mem.Addr) {
+			for _, part := range f.fields {
+				if do := choose(part.form); do != nil {
+					do(s, managed.Add(part.Offset()), native.Add(part.offset))
+				}
 			}
 		}
 	}
+	f.toNative = each(func(part *Form) convert { return part.toNative })
+	f.toManaged = each(func(part *Form) convert { return part.toManaged })
+	f.free = each(func(part *Form) convert { return part.free })
 }

@@ -98,6 +98,12 @@ func (p *Pool) Size(block Addr) int {
 	return h.capacity - int(block-h.start)
 }
 
+// IsPlausible reports whether what lies before an address could be its block's header.
+func (p *Pool) IsPlausible(block Addr) bool {
+	h := Load[blockHeader](block - headerSize)
+	return h.start < block && h.capacity <= 2*maxBlock && p.Size(block) >= 0
+}
+
 // Free gives a block back. Null is ignored.
 func (p *Pool) Free(block Addr) {
 	if block == 0 {

@@ -5,19 +5,25 @@ type NativeType uint8
 
 // The native types that are not plain numbers.
 const (
-	NativeBool        NativeType = 0x02
-	NativeI1          NativeType = 0x03
-	NativeU1          NativeType = 0x04
-	NativeI2          NativeType = 0x05
-	NativeU2          NativeType = 0x06
-	NativeBStr        NativeType = 0x13
-	NativeWideString  NativeType = 0x15
-	NativeTString     NativeType = 0x16
-	NativeInlineText  NativeType = 0x17
-	NativeInlineArray NativeType = 0x1E
-	NativeVariantBool NativeType = 0x25
-	NativeArray       NativeType = 0x2A
-	NativeCustom      NativeType = 0x2C
+	NativeBool          NativeType = 0x02
+	NativeI1            NativeType = 0x03
+	NativeU1            NativeType = 0x04
+	NativeI2            NativeType = 0x05
+	NativeU2            NativeType = 0x06
+	NativeBStr          NativeType = 0x13
+	NativeWideString    NativeType = 0x15
+	NativeTString       NativeType = 0x16
+	NativeInlineText    NativeType = 0x17
+	NativeInlineArray   NativeType = 0x1E
+	NativeAnsiBStr      NativeType = 0x23
+	NativeTBStr         NativeType = 0x24
+	NativeVariantBool   NativeType = 0x25
+	NativeAsAny         NativeType = 0x28
+	NativeArray         NativeType = 0x2A
+	NativeStructPointer NativeType = 0x2B
+	NativeCustom        NativeType = 0x2C
+	// NativeUnspecified is how compilers write the default for elements.
+	NativeUnspecified NativeType = 0x50
 )
 
 // MarshalSpec is what a MarshalAsAttribute says (II.23.4).

@@ -110,6 +110,9 @@ type Handles[T any] struct {
 // A Handle stands for a Go value. Zero is none.
 type Handle int64
 
+// MainProgram is the handle of the native library that stands for the process itself.
+const MainProgram Handle = 1
+
 // Add returns a new handle for a value.
 func (h *Handles[T]) Add(value T) Handle {
 	h.mu.Lock()

@@ -41,6 +41,15 @@ func (t *Thread) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
 	return moved
 }
 
+// Free gives back a block of Blocks. Null is ignored.
+func (t *Thread) Free(block mem.Addr) {
+	if block != 0 && !t.Blocks.IsPlausible(block) {
+		t.Report("free(): " + block.String() + " did not come from malloc. Text that an import returns is freed; if the library keeps it, return IntPtr.\n")
+		t.Crash(ErrFault)
+	}
+	t.Blocks.Free(block)
+}
+
 // Malloc returns a block of Blocks, or throws.
 func (t *Thread) Malloc(size int) mem.Addr {
 	block := t.Realloc(0, uint(size), 1)

@@ -136,6 +136,11 @@ func (rt *Runtime) Body(m *types.Method) *types.Body {
 	return m.Body()
 }
 
+// Linker implements [importer.Env].
+func (rt *Runtime) Linker(home *types.Assembly, sig *types.Signature) *types.Method {
+	return rt.Host.Linker(rt, home, sig)
+}
+
 // Loading runs a function that may load types. Whenever it needs an assembly that only managed code can find, that
 // code is asked, and the function runs again from its start.
 func (t *Thread) Loading(load func()) {

@@ -72,6 +72,8 @@ type Host interface {
 	Native(m *types.Method) Native
 	// WriteBody gives its IL to a method that has none and no Native. It may call managed code.
 	WriteBody(t *Thread, m *types.Method)
+	// Linker is that of [importer.Env].
+	Linker(rt *Runtime, home *types.Assembly, sig *types.Signature) *types.Method
 	// ResolveAssembly runs a load context's managed callbacks for a [types.Unresolved] error, and records the answer.
 	ResolveAssembly(t *Thread, request *types.Error)
 	// Forget drops what is kept about a context that is being unloaded. No thread is running.

@@ -109,6 +109,9 @@ func (t *translator) callPointer(sig *types.Signature) {
 	if sig.Convention.Kind() == metadata.ConventionVarArg {
 		invalid("variable argument lists are not supported")
 	}
+	if home := t.method.Assembly(); sig.IsUnmanaged() && !home.IsCoreLib() {
+		t.callUntailed(t.env.Linker(home, sig))
+	}
 	target, params := t.popAddress(), sig.Params
 	if sig.HasThis() {
 		params = append([]*types.Type{t.core.Object}, params...)
@@ -118,6 +121,14 @@ func (t *translator) callPointer(sig *types.Signature) {
 	samples := t.sampledTargets(pointer)
 	guesses := guessesFrom(samples, func(sample ir.Entity) guess { return t.guessTarget(sample, p, args, pointer) })
 	t.tryGuesses(p, guesses, len(samples), func() { t.emitCall(p, args, ir.Symbol{}, target, p.call) })
+}
+
+// callUntailed makes a call on the way to the one that a tail prefix is meant for.
+func (t *translator) callUntailed(m *types.Method) {
+	isTail := t.isTail
+	t.isTail = false
+	t.callDirect(m, t.take(len(t.callee(m).params)))
+	t.isTail = isTail
 }
 
 // emitCall calls a symbol, or else an address, and pushes the result.

@@ -46,6 +46,11 @@ func (onlyCoreLib) Body(m *types.Method) *types.Body {
 	return m.Body()
 }
 
+func (onlyCoreLib) Linker(home *types.Assembly, _ *types.Signature) *types.Method {
+	pointer := home.Context().Universe().Core.IntPtr
+	return home.NewDynamicMethod("Link", &types.Signature{Return: pointer, Params: []*types.Type{pointer}}, nil)
+}
+
 func newUniverse(t testing.TB, corelib *metadata.Module) *types.Universe {
 	u, err := types.NewUniverse(corelib, onlyCoreLib{})
 	if err != nil {

@@ -30,6 +30,8 @@ import (
 type Env interface {
 	// Body returns a method's IL, which may be the runtime's replacement. It is nil if a Go function stands for it.
 	Body(m *types.Method) *types.Body
+	// Linker returns a method that turns a native function pointer into the address to call with a signature.
+	Linker(home *types.Assembly, sig *types.Signature) *types.Method
 }
 
 // Facts is what is true of one running program. Code that relies on them cannot be stored.

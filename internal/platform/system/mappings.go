@@ -132,12 +132,16 @@ type mapped struct {
 }
 
 func (c call) mapFile(hint mem.Addr, size int, protection, flags int32, fd descriptor, offset int64) mem.Addr {
+	return c.mapNative(hint, size, protection, translate(flags, map[int32]int{1: unix.MAP_SHARED, 2: unix.MAP_PRIVATE, 0x10: unix.MAP_ANONYMOUS}), fd, offset)
+}
+
+// mapNative takes the system's own flags.
+func (c call) mapNative(hint mem.Addr, size int, protection int32, native int, fd descriptor, offset int64) mem.Addr {
 	m := mapped{cost: size * int(boolean(protection&unix.PROT_WRITE != 0))}
 	if !c.Afford(m.cost) {
 		c.Fail(unix.ENOMEM)
 		return 0
 	}
-	native := translate(flags, map[int32]int{1: unix.MAP_SHARED, 2: unix.MAP_PRIVATE, 0x10: unix.MAP_ANONYMOUS})
 	start, _, errno := unix.Syscall6(unix.SYS_MMAP, uintptr(hint), uintptr(size), uintptr(protection), uintptr(native), uintptr(c.fd(fd)), uintptr(offset))
 	if c.Fail(errnoOf(0, 0, errno)) != 0 {
 		c.Budget.Give(m.cost)

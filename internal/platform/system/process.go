@@ -12,6 +12,7 @@ import (
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/platform"
 	"golang.org/x/sys/unix"
 )
 
@@ -52,6 +53,8 @@ func processFunctions() table {
 			random(to, size)
 			return 0
 		}),
+
+		"GetDefaultSearchOrderPseudoHandle": binding.Func0(func(call) platform.Handle { return platform.MainProgram }),
 
 		"GetPid":                 binding.Func0(func(call) int32 { return int32(os.Getpid()) }),
 		"GetEUid":                binding.Func0(func(call) int32 { return int32(os.Geteuid()) }),

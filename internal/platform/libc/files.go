@@ -1,0 +1,113 @@
+package libc
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vitro/vitro/internal/mem"
+	"golang.org/x/sys/unix"
+)
+
+func fileFunctions() table {
+	return table{
+		"open":  func(c call) int { return c.open(c.text(0), c.int(1), c.mode(2)) },
+		"creat": func(c call) int { return c.open(c.text(0), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, c.mode(1)) },
+		"close": func(c call) int { return c.shared().Close(c.int(0)) },
+		"read":  func(c call) int { return c.shared().Read(c.int(0), c.pointer(1), c.size(2)) },
+		"write": func(c call) int { return c.shared().Write(c.int(0), c.pointer(1), c.size(2)) },
+		"pread": onFile(unix.SYS_PREAD64), "pwrite": onFile(unix.SYS_PWRITE64), "readv": onFile(unix.SYS_READV), "writev": onFile(unix.SYS_WRITEV),
+		"lseek": onFile(unix.SYS_LSEEK), "ftruncate": onFile(unix.SYS_FTRUNCATE), "flock": onFile(unix.SYS_FLOCK),
+		"fsync": onFile(unix.SYS_FSYNC), "fdatasync": onFile(unix.SYS_FDATASYNC), "sync": unconfined(direct(unix.SYS_SYNC)),
+		"fstat": onFile(unix.SYS_FSTAT), "fstatfs": onFile(unix.SYS_FSTATFS),
+		"__fxstat": func(c call) int { return onFile(unix.SYS_FSTAT)(c.after(1)) },
+		"fchmod": func(c call) int {
+			if c.World.IsConfined() {
+				return c.fail(unix.Fchmod(c.fd(0), c.mode(1)&0o777))
+			}
+			return onFile(unix.SYS_FCHMOD)(c)
+		},
+		"fchown": unconfined(onFile(unix.SYS_FCHOWN)), "fchdir": unconfined(onFile(unix.SYS_FCHDIR)),
+		"futimens": func(c call) int {
+			c.args.Integers = []mem.Addr{c.pointer(0), 0, c.pointer(1)}
+			return onFile(unix.SYS_UTIMENSAT)(c)
+		},
+		"fallocate": onFile(unix.SYS_FALLOCATE), "posix_fadvise": returningErrno(onFile(unix.SYS_FADVISE64)),
+		"posix_fallocate": returningErrno(func(c call) int {
+			return c.status(func() error { return unix.Fallocate(c.fd(0), 0, int64(c.long(1)), int64(c.long(2))) })
+		}),
+		"sendfile": func(c call) int {
+			return c.Count(func() (int, error) { return unix.Sendfile(c.fd(0), c.fd(1), at[int64](c, 2), c.long(3)) })
+		},
+
+		"dup": func(c call) int { return c.opening(func() (int, error) { return unix.Dup(c.fd(0)) }) },
+		"dup2": func(c call) int {
+			if c.int(0) == c.int(1) {
+				_, err := unix.FcntlInt(uintptr(c.fd(0)), unix.F_GETFD, 0)
+				return c.int(1) | c.fail(err)
+			}
+			return c.int(1) | c.fail(unix.Dup3(c.fd(0), c.fd(1), 0))
+		},
+		"dup3": func(c call) int { return c.int(1) | c.fail(unix.Dup3(c.fd(0), c.fd(1), c.int(2))) },
+		"fcntl": func(c call) int {
+			switch c.int(1) {
+			case unix.F_DUPFD, unix.F_DUPFD_CLOEXEC:
+				return c.opening(func() (int, error) { return c.systemCall(unix.SYS_FCNTL, c.fd(0)) })
+			case unix.F_SETOWN, unix.F_SETOWN_EX:
+				return unconfined(onFile(unix.SYS_FCNTL))(c)
+			}
+			return onFile(unix.SYS_FCNTL)(c)
+		},
+		"pipe":         func(c call) int { return c.pipe(0) },
+		"pipe2":        func(c call) int { return c.pipe(c.int(1)) },
+		"memfd_create": makesFile(unix.SYS_MEMFD_CREATE), "eventfd": makesFile(unix.SYS_EVENTFD2),
+
+		"poll": poll,
+		"select": unconfined(func(c call) int {
+			return c.Count(func() (int, error) {
+				return unix.Select(c.int(0), at[unix.FdSet](c, 1), at[unix.FdSet](c, 2), at[unix.FdSet](c, 3), at[unix.Timeval](c, 4))
+			})
+		}),
+		"epoll_create1": makesFile(unix.SYS_EPOLL_CREATE1),
+		"epoll_ctl":     func(c call) int { return c.fail(unix.EpollCtl(c.fd(0), c.int(1), c.fd(2), at[unix.EpollEvent](c, 3))) },
+		"epoll_wait": func(c call) int {
+			return c.Count(func() (int, error) {
+				return unix.EpollWait(c.fd(0), mem.Slice[unix.EpollEvent](c.pointer(1), max(c.int(2), 0)), c.int(3))
+			})
+		},
+		"inotify_init":  func(c call) int { return c.opening(func() (int, error) { return unix.InotifyInit1(0) }) },
+		"inotify_init1": makesFile(unix.SYS_INOTIFY_INIT1), "inotify_rm_watch": onFile(unix.SYS_INOTIFY_RM_WATCH),
+		"inotify_add_watch": func(c call) int {
+			return c.after(1).onSystemPath(func(path string) (int, error) { return unix.InotifyAddWatch(c.fd(0), path, c.mode(2)) })
+		},
+	}
+}
+
+func (c call) open(path string, flags int, mode uint32) int {
+	return c.opening(func() (int, error) { return c.World.Open(path, flags, mode) })
+}
+
+func (c call) pipe(flags int) int {
+	var ends [2]int
+	if err := unix.Pipe2(ends[:], flags); err != nil {
+		return c.fail(err)
+	}
+	reading, readingErr := c.shared().Own(ends[0], nil)
+	writing, writingErr := c.shared().Own(ends[1], nil)
+	*at[[2]int32](c, 0) = [2]int32{int32(reading), int32(writing)}
+	return c.fail(cmp.Or(readingErr, writingErr))
+}
+
+func poll(c call) int {
+	asked := mem.Slice[unix.PollFd](c.pointer(0), int(c.mode(1)))
+	events := slices.Clone(asked)
+	for i, each := range events {
+		if each.Fd >= 0 && c.shared().Descriptor(int(each.Fd)) < 0 {
+			events[i].Fd = 1<<31 - 1 // The system says that it is not open.
+		}
+	}
+	ready := c.Count(func() (int, error) { return unix.Poll(events, c.int(2)) })
+	for i := range events {
+		asked[i].Revents = events[i].Revents
+	}
+	return ready
+}

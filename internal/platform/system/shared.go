@@ -1,0 +1,77 @@
+package system
+
+import (
+	"math"
+	"os/exec"
+
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/platform"
+	"golang.org/x/sys/unix"
+)
+
+// Shared is what the C library has in common with the class library: descriptors, streams, mappings and children.
+// A method that returns a number gives -1 and sets errno if it fails.
+type Shared struct{ c call }
+
+// Share returns it for one call.
+func (l *Library) Share(c platform.Call) Shared { return Shared{call{c, l}} }
+
+// Descriptor returns the system's number for one of the program's, which is -1 if it may not use it.
+func (s Shared) Descriptor(fd int) int { return s.c.fd(descriptor{fd}) }
+
+// Own makes the result of a system call the runtime's descriptor.
+func (s Shared) Own(fd int, err error) (int, error) { return s.c.own(fd, err) }
+
+// Close closes one.
+func (s Shared) Close(fd int) int { return int(s.c.Fail(s.c.close(descriptor{fd}))) }
+
+// Read is read(2), also for the standard input of a confined runtime.
+func (s Shared) Read(fd int, to mem.Addr, size uint) int {
+	return int(s.c.read(descriptor{fd}, buffer(to), int32(min(size, math.MaxInt32))))
+}
+
+// Write is write(2), also for the standard outputs of a confined runtime.
+func (s Shared) Write(fd int, from mem.Addr, size uint) int {
+	return int(s.c.write(descriptor{fd}, buffer(from), int32(min(size, math.MaxInt32))))
+}
+
+// Map is mmap(2). A confined runtime cannot replace what is mapped already.
+func (s Shared) Map(hint mem.Addr, size int, protection int32, flags, fd int, offset int64) int {
+	if size <= 0 {
+		return int(s.c.Fail(unix.EINVAL))
+	}
+	if s.c.World.IsConfined() && flags&unix.MAP_FIXED != 0 {
+		return int(s.c.Fail(unix.EPERM))
+	}
+	if start := s.c.mapNative(hint, size, protection, flags, descriptor{fd}, offset); start != 0 {
+		return int(start)
+	}
+	return -1
+}
+
+// Unmap is munmap(2). A confined runtime can remove only a whole mapping of its own, since Close removes the rest.
+func (s Shared) Unmap(start mem.Addr, size int) int {
+	m := &s.c.mappings
+	m.mu.Lock()
+	known := m.all[start]
+	m.mu.Unlock()
+	if s.c.World.IsConfined() && mem.AlignUp(known.Size, mem.PageSize) != mem.AlignUp(size, mem.PageSize) {
+		return int(s.c.Fail(unix.EINVAL))
+	}
+	s.c.Budget.Give(m.forget(start))
+	return int(s.c.Fail(errnoOf(unix.Syscall(unix.SYS_MUNMAP, uintptr(start), uintptr(size), 0))))
+}
+
+// OnProcess acts on a process if the runtime may.
+func (s Shared) OnProcess(pid int, act func() error) int { return int(s.c.onProcess(int32(pid), act)) }
+
+// Command returns a program with the runtime's streams and working folder, if it may start one.
+func (s Shared) Command(program string) (*exec.Cmd, error) { return s.c.command(program, "") }
+
+// CreateUnique fills the six characters before a template's suffix until the name is new.
+func (s Shared) CreateUnique(template mem.Addr, suffixLength int, create func(path string) (int, error)) int {
+	return s.c.createUnique(text(template), int32(suffixLength), create)
+}
+
+// Describe words an error number as the C library does.
+func Describe(errno int) string { return describe(int32(errno)) }
