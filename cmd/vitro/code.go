@@ -97,6 +97,7 @@ func irCommand() *cobra.Command {
 func asmCommand() *cobra.Command {
 	var v codeViewer
 	var runs bool
+	v.needsMachineCode = true
 	cmd := v.command("asm [flags] PROGRAM METHOD [--run [-- ARG...]]", "Show the machine code of a method", func(cmd *cobra.Command, args []string) error {
 		if len(args) > 2 && !runs {
 			return errors.New("arguments after METHOD are for the run of --run")

@@ -50,7 +50,7 @@ func diffCommand() *cobra.Command {
 	})
 	cmd.Example = "  vitro diff app.cs Player::get_Arrow Player::get_Block\n  vitro diff app.cs Program::Sum --other-disable=unroll"
 	v.addCompiler(cmd, jit.Optimized)
-	other.Tier = jit.Optimized
+	other.Tier, v.needsMachineCode = jit.Optimized, true
 	cmd.Flags().Var((*tierFlag)(&other.Tier), "other-tier", "compile the second at this tier")
 	cmd.Flags().Var((*passesFlag)(&other.Disabled), "other-disable", "compile the second with these passes off, in place of those of --disable")
 	offer(cmd, "other-tier", tierNames)

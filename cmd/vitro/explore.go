@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/explore"
+	"github.com/vitro/vitro/internal/jit"
 	"github.com/vitro/vitro/internal/sdk"
 )
 
@@ -22,6 +23,9 @@ func exploreCommand() *cobra.Command {
 		Short: "Show source, IL, IR and machine code side by side, as a local web page",
 		Args:  cobra.MaximumNArgs(1),
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
+			if program.config.JIT.Interprets() {
+				return jit.ErrInterpreted
+			}
 			if len(args) > 0 {
 				if err := sdk.CheckFile(args[0]); err != nil {
 					return err

@@ -35,7 +35,7 @@ func TestGenerated(t *testing.T) {
 				t.Fatalf("%v: %v\n%.3000s", cmd, err, output)
 				return nil
 			}
-			modes := [][]string{{"--verify-ir", assembly, "warm"}, {"--verify-ir", "--tier=optimized", assembly}}
+			modes := [][]string{{"--verify-ir", assembly, "warm"}, {"--verify-ir", "--tier=optimized", assembly}, {"--tier=interpreter", assembly, "warm"}}
 			for _, pass := range opt.Optional() {
 				modes = append(modes, []string{"--tier=optimized", "--disable=" + pass, assembly})
 			}

@@ -33,7 +33,7 @@ type profiler struct {
 }
 
 func profileCommand() *cobra.Command {
-	var p profiler
+	p := profiler{programFlags: programFlags{needsMachineCode: true}}
 	cmd := &cobra.Command{
 		Use:     "profile [flags] PROGRAM [ARG...]",
 		Short:   "Run a program, and show what it allocates or where it spends its time",

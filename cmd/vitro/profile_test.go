@@ -12,6 +12,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
+	"github.com/vitro/vitro/internal/jit"
 	"github.com/vitro/vitro/internal/profile"
 	"github.com/vitro/vitro/internal/sdk/sdktest"
 )
@@ -83,7 +84,7 @@ static class Program {
 }`
 
 func TestAllocationsAreExact(t *testing.T) {
-	for _, tier := range tierNames {
+	for _, tier := range tierNames[:jit.Interpreter] {
 		report, dir := profiled(t, allocatesInEveryWay, "--tier="+tier)
 		text, err := os.ReadFile(filepath.Join(dir, "count"))
 		check(t, err)

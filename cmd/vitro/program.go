@@ -30,6 +30,8 @@ type programFlags struct {
 	isLibrary bool
 	// mayBeLibrary says that it is to be compiled as one if it has no entry point.
 	mayBeLibrary bool
+	// needsMachineCode says that the command has nothing to show of the interpreter.
+	needsMachineCode bool
 	// scratch is the temporary folder that C# was compiled in, if the cache could not be used.
 	scratch string
 }
@@ -52,7 +54,7 @@ func offer(cmd *cobra.Command, flag string, values []string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-var tierNames = []string{jit.Auto: "auto", jit.Quick: "quick", jit.Optimized: "optimized"}
+var tierNames = []string{jit.Auto: "auto", jit.Quick: "quick", jit.Optimized: "optimized", jit.Interpreter: "interpreter"}
 
 type tierFlag jit.Tier
 
@@ -81,6 +83,9 @@ func (p *passesFlag) Set(names string) error {
 
 // load makes a runtime for a program.
 func (p *programFlags) load(ctx context.Context, path string) (_ *host.Host, err error) {
+	if p.needsMachineCode && p.config.JIT.Interprets() {
+		return nil, jit.ErrInterpreted
+	}
 	if p.config.App, err = p.describe(ctx, path); err != nil {
 		return nil, err
 	}

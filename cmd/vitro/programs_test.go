@@ -21,13 +21,14 @@ import (
 
 // TestPrograms runs each C# program in every mode, and compares what it does with what it does on .NET. That is its
 // .out file, and the comments "exit:" and "stderr:" at its top. It is given "args:", and its .in file.
+// One that "needs:" instructions of the processor is not interpreted.
 func TestPrograms(t *testing.T) {
 	sources, err := filepath.Glob("../../testdata/programs/*/*.cs")
 	if err != nil || len(sources) == 0 {
 		t.Fatalf("found no programs: %v", err)
 	}
 	// Verifying bypasses the code cache. The second mode runs the code that the first stored.
-	modes := []string{"--tier=auto", "--gc-stress=5000", "--verify-ir", "--verify-ir --tier=quick", "--verify-ir --tier=optimized"}
+	modes := []string{"--tier=auto", "--gc-stress=5000", "--verify-ir", "--verify-ir --tier=quick", "--verify-ir --tier=optimized", "--tier=interpreter"}
 	if detectsRaces() {
 		modes = modes[:1]
 	}
@@ -37,7 +38,9 @@ func TestPrograms(t *testing.T) {
 			t.Parallel()
 			p := loadProgram(t, stem)
 			for _, mode := range modes {
-				p.check(t, mode)
+				if mode != "--tier=interpreter" || p.headers["needs"] == "" {
+					p.check(t, mode)
+				}
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/interp"
 	"github.com/vitro/vitro/internal/lookup"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/metadata"
@@ -51,6 +52,7 @@ type compiler struct {
 	importer   *importer.Importer
 	optimizer  opt.Optimizer
 	backEnd    amd64.Compiler
+	bytecode   interp.Compiler
 	generation int
 }
 
@@ -118,7 +120,7 @@ func (e *Engine) compile(j job) *code.Object {
 	if after(ImportStep, f); j.Optimize {
 		c.optimizer.Run(f, opt.Options{Oracle: c.importer, Disabled: e.Disabled, Admits: j.admits, After: after, Decisions: j.decisions, Spell: lookup.Name})
 	}
-	return c.backEnd.Compile(f, amd64.Options{Features: e.machine.Features, Optimize: j.Optimize, CountsAllocations: e.CountsAllocations, Adopt: j.adopt})
+	return e.lower(c, j, f)
 }
 
 // build compiles and links. It returns nil if the code does not fit the frame to adopt.

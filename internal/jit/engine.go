@@ -1,4 +1,4 @@
-// Package jit is the engine that runs managed code as machine code.
+// Package jit is the engine that runs managed code, as machine code or as the interpreter's bytecode.
 //
 // Every call target has an entry: a cell that calls go through, and a trampoline that is its function pointer. The cell
 // starts at the trampoline, which asks for the target to be compiled. Quick code counts its calls and loops. A hot
@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vitro/vitro/internal/compiler/amd64"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
@@ -21,11 +22,12 @@ import (
 // A Tier is a way to compile.
 type Tier uint8
 
-// The tiers. Auto starts quick and optimizes what is hot.
+// The tiers. Auto starts quick and optimizes what is hot. Interpreter does the same in bytecode.
 const (
 	Auto Tier = iota
 	Quick
 	Optimized
+	Interpreter
 )
 
 // Config says how an engine compiles. The zero value works.
@@ -55,7 +57,8 @@ type Engine struct {
 	// Store may be nil. It must be set before a thread starts.
 	Store    Store
 	rt       *vm.Runtime
-	machine  *machine.Machine
+	machine  processor
+	features amd64.Features
 	space    *machine.Space
 	paths    paths
 	sampling sampling
@@ -83,24 +86,23 @@ type Engine struct {
 }
 
 // New returns an engine, which Drive then gives its runtime.
-func New(config Config) (*Engine, error) {
-	m, err := machine.Get()
+func New(config Config) (e *Engine, err error) {
+	e = &Engine{Config: config,
+		chunks: map[*types.Context]codeChunks{}, entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, addresses: map[ir.Symbol]mem.Addr{}}
+	if err = e.chooseProcessor(); err == nil {
+		e.space, err = machine.NewSpace(codeSpace, dataSpace, !e.Interprets())
+	}
 	if err != nil {
 		return nil, err
 	}
-	space, err := machine.NewSpace(codeSpace, dataSpace)
-	if err != nil {
-		return nil, err
-	}
-	return &Engine{Config: config, machine: m, space: space,
-		chunks: map[*types.Context]codeChunks{}, entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, addresses: map[ir.Symbol]mem.Addr{}}, nil
+	return e, nil
 }
 
 // Near returns the memory that the runtime must keep its tables and statics in.
 func (e *Engine) Near() mem.Region { return e.space.Data }
 
 // HasVectors reports whether the machine can run vector operations.
-func (e *Engine) HasVectors() bool { return e.machine.Features.Vectors }
+func (e *Engine) HasVectors() bool { return e.features.Vectors }
 
 // Drive makes e the engine of a runtime.
 func (e *Engine) Drive(rt *vm.Runtime) {

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/abi"
-	"github.com/vitro/vitro/internal/compiler/amd64"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
@@ -79,8 +78,9 @@ func (e *Engine) entryCounting(counter mem.Addr) *entry {
 }
 
 func (e *Engine) newTrampoline(c *types.Context, id abi.LinkID) mem.Addr {
-	address := e.allocCode(c, amd64.TrampolineSize, mem.WordSize)
-	mem.Store(e.space.Writable(address), amd64.Trampoline(id))
+	bytes := e.machine.Trampoline(id)
+	address := e.allocCode(c, len(bytes), mem.WordSize)
+	copy(e.space.Writable(address).Bytes(len(bytes)), bytes)
 	return address
 }
 
@@ -92,7 +92,7 @@ func (e *Engine) TargetOf(pointer mem.Addr) (ir.Entity, bool) {
 	if !e.code.Used().Contains(pointer) {
 		return nil, false
 	}
-	if en := e.entryNumbered(amd64.TrampolineID(pointer)); en != nil && en.trampoline == pointer {
+	if en := e.entryNumbered(e.machine.TrampolineID(pointer)); en != nil && en.trampoline == pointer {
 		return en.target, true
 	}
 	return nil, false
@@ -119,7 +119,7 @@ func (e *Engine) install(en *entry, l *linked, isFinal bool) mem.Addr {
 		en.profile = l.profile
 	}
 	en.data.Publish(l.start)
-	e.space.Writable(en.trampoline).Publish(amd64.TrampolineJump(en.trampoline, l.start))
+	e.space.Writable(en.trampoline).Publish(e.machine.TrampolineJump(en.trampoline, l.start))
 	for _, c := range en.copies {
 		c.update(l.start)
 	}

@@ -6,7 +6,6 @@ import (
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/jit/machine"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
@@ -14,7 +13,7 @@ import (
 
 // A server answers the requests of one thread.
 type server struct {
-	machine.Server
+	abi.Server
 	*Engine
 	t *vm.Thread
 
@@ -31,7 +30,7 @@ func (s *server) Run(e vm.Entrance, frame mem.Addr) {
 // activation returns the one that is asking.
 func (s *server) activation() *vm.Activation { return &s.t.Activations[len(s.t.Activations)-1] }
 
-func (s *server) serve(request machine.Request) machine.Continuation {
+func (s *server) serve(request abi.Request) abi.Continuation {
 	t := s.t
 	scope, args := t.Scope(), t.Context.Args
 	s.activation().Exit = t.Context.SP
@@ -48,14 +47,14 @@ func (s *server) serve(request machine.Request) machine.Continuation {
 }
 
 // resolveAndRetry repeats a request that needed an assembly. Bound functions load what they need before they act.
-func (s *server) resolveAndRetry(e *types.Error, request machine.Request, args [3]mem.Addr) (machine.Continuation, any) {
+func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]mem.Addr) (abi.Continuation, any) {
 	if err := s.t.Try(func() { s.t.Host.ResolveAssembly(s.t, e) }); err != nil {
-		return machine.Abandon, err
+		return abi.Abandon, err
 	}
 	return s.attempt(request, args)
 }
 
-func (s *server) attempt(request machine.Request, args [3]mem.Addr) (next machine.Continuation, failure any) {
+func (s *server) attempt(request abi.Request, args [3]mem.Addr) (next abi.Continuation, failure any) {
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			failure = vm.Recovered(recovered)
@@ -73,7 +72,7 @@ func (s *server) attempt(request machine.Request, args [3]mem.Addr) (next machin
 	case abi.HelperResume:
 		return s.unwind(t.Pin(first), token(args[1])), nil
 	case abi.HelperRaise:
-		return machine.Abandon, vm.FaultFailure(request.Fault())
+		return abi.Abandon, vm.FaultFailure(request.Fault())
 	}
 	return s.machine.Resume(t.Context, s.help(request.Helper(), args)), nil
 }

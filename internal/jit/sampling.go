@@ -52,7 +52,7 @@ func (e *Engine) StartSampling(period time.Duration) error {
 }
 
 // serveSampled is serve that gives the time in Go to the managed stack which asked for it.
-func (s *server) serveSampled(request machine.Request) machine.Continuation {
+func (s *server) serveSampled(request abi.Request) abi.Continuation {
 	before := machine.SamplesInGo()
 	next := s.serve(request)
 	if machine.SamplesInGo() == before {

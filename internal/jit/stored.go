@@ -17,10 +17,15 @@ type Store interface {
 }
 
 // MayStore reports whether the configuration is the one that stored code was compiled under.
-func (c Config) MayStore() bool { return c == Config{} }
+func (c Config) MayStore() bool { return c == Config{} || c == Config{Tier: Interpreter} }
 
 // Features names the instructions that the engine's code may use.
-func (e *Engine) Features() string { return e.machine.Features.String() }
+func (e *Engine) Features() string {
+	if e.Interprets() {
+		return "bytecode"
+	}
+	return e.features.String()
+}
 
 // buildFirst is build for the job of a first call.
 func (e *Engine) buildFirst(j job) *linked {

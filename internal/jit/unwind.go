@@ -4,10 +4,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/vitro/vitro/internal/compiler/amd64"
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/jit/machine"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
@@ -29,7 +28,7 @@ func (e *Engine) physicalFrames(a *vm.Activation) iter.Seq[frame] {
 		if a.Exit == 0 {
 			return
 		}
-		exit := mem.Load[amd64.ExitFrame](a.Exit)
+		exit := mem.Load[abi.ExitFrame](a.Exit)
 		pc, pointer := exit.ReturnAddress, exit.FramePointer
 		if e.linked.find(pc) == nil {
 			pc = exit.Caller
@@ -93,7 +92,7 @@ const (
 	toEdge token = 0
 )
 
-func (s *server) throw(e *vm.Exception) machine.Continuation {
+func (s *server) throw(e *vm.Exception) abi.Continuation {
 	if !e.IsFresh {
 		return s.search(e.Object, slices.Clone(s.t.Trace(e.Object)), 0)
 	}
@@ -103,12 +102,12 @@ func (s *server) throw(e *vm.Exception) machine.Continuation {
 }
 
 // rethrow leaves its own frame out of the trace, which has it from when it caught the exception.
-func (s *server) rethrow(exception vm.Object) machine.Continuation {
+func (s *server) rethrow(exception vm.Object) abi.Continuation {
 	s.t.AnnounceThrow(exception)
 	return s.search(exception, slices.Clone(s.t.Trace(exception)), 1)
 }
 
-func (s *server) search(exception vm.Object, trace []vm.TraceEntry, skipped int) machine.Continuation {
+func (s *server) search(exception vm.Object, trace []vm.TraceEntry, skipped int) abi.Continuation {
 	t := s.t
 	for f := range s.physicalFrames(s.activation()) {
 		for method := range f.methods {
@@ -145,7 +144,7 @@ func (s *server) accepts(f frame, h *code.Handler, exception vm.Object) bool {
 	return thrown == 0 && int32(verdict) == 1
 }
 
-func (s *server) unwind(exception vm.Object, catcher token) machine.Continuation {
+func (s *server) unwind(exception vm.Object, catcher token) abi.Continuation {
 	for f := range s.physicalFrames(s.activation()) {
 		for token, h := range f.handlers {
 			if token == catcher {
@@ -160,5 +159,5 @@ func (s *server) unwind(exception vm.Object, catcher token) machine.Continuation
 		s.t.Crash(vm.ErrUnhandled)
 	}
 	s.activation().Escaped = exception
-	return machine.Abandon
+	return abi.Abandon
 }

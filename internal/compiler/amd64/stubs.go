@@ -13,7 +13,7 @@ import (
 // Stubs is the code that lies between Go and compiled methods. It holds no address, so all runtimes share one copy.
 //
 // Go calls Enter, Resume or Unwind with the context in R15, and gets control back at the context's Landing, with the
-// number of a helper in RAX. A thread that has left for Go has on top of its stack an [ExitFrame].
+// number of a helper in RAX. A thread that has left for Go has on top of its stack an [abi.ExitFrame].
 type Stubs struct {
 	Bytes []byte
 	Named [abi.StubCount]code.Offset
@@ -26,14 +26,6 @@ type Stubs struct {
 	Unwind code.Offset
 	// Fault is where the signal handler sends a thread, as if the faulting instruction had been a call.
 	Fault code.Offset
-}
-
-// ExitFrame is what an exit leaves on top of the stack.
-type ExitFrame struct {
-	_            [5]mem.Addr // the registers that calls keep
-	FramePointer mem.Addr
-	// ReturnAddress lies in the method that left, unless that went through a stub. Then Caller does.
-	ReturnAddress, Caller mem.Addr
 }
 
 // NewStubs assembles the stubs.

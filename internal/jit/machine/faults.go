@@ -30,8 +30,6 @@ type sigaction struct {
 	mask            uint64
 }
 
-func faultHandlerAddress() mem.Addr
-
 func installFaultHandler(stub mem.Addr) error {
 	faultStub = stub
 	for _, signal := range []unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGTRAP} {

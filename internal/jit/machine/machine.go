@@ -7,10 +7,7 @@ package machine
 
 import (
 	"errors"
-	"fmt"
 	"sync"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/amd64"
@@ -27,9 +24,12 @@ type Machine struct {
 
 // Get returns the machine. The first call installs the fault handler.
 var Get = sync.OnceValues(func() (*Machine, error) {
+	if !IsAvailable {
+		return nil, errors.ErrUnsupported
+	}
 	m := &Machine{Features: amd64.HostFeatures()}
 	m.stubs = amd64.NewStubs(m.Features)
-	space, err := NewSpace(mem.PageSize, 0)
+	space, err := NewSpace(mem.PageSize, 0, true)
 	if err != nil {
 		return nil, err
 	}
@@ -50,38 +50,20 @@ func (m *Machine) Attach(c *abi.Context) {
 	}
 }
 
-// A Request is a helper's number, with a detail in its second byte.
-type Request uint32
-
-// Helper returns what is asked for.
-func (r Request) Helper() abi.Helper { return abi.Helper(r) }
-
-// Fault returns the fault that HelperRaise is to raise.
-func (r Request) Fault() abi.Fault { return abi.Fault(r >> 8) }
-
-// A Continuation says how generated code goes on after a request.
-type Continuation mem.Addr
-
-// Abandon makes Run return.
-const Abandon Continuation = 0
-
 // Resume returns a result to the code that asked.
-func (m *Machine) Resume(c *abi.Context, result mem.Addr) Continuation {
+func (m *Machine) Resume(c *abi.Context, result mem.Addr) abi.Continuation {
 	c.Result = result
-	return Continuation(m.at(m.stubs.Resume))
+	return abi.Continuation(m.at(m.stubs.Resume))
 }
 
 // Unwind enters a handler of the method that has a frame pointer.
-func (m *Machine) Unwind(c *abi.Context, pad, framePointer, exception, token mem.Addr) Continuation {
+func (m *Machine) Unwind(c *abi.Context, pad, framePointer, exception, token mem.Addr) abi.Continuation {
 	c.Result, c.Args = exception, [...]mem.Addr{pad, token, framePointer}
-	return Continuation(m.at(m.stubs.Unwind))
+	return abi.Continuation(m.at(m.stubs.Unwind))
 }
 
-// A Server answers the requests of generated code.
-type Server struct{ Serve func(Request) Continuation }
-
 // Run calls code with one argument and a frame pointer, below the context's SP, and returns its first result.
-func (m *Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, server *Server) mem.Addr {
+func (m *Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, server *abi.Server) mem.Addr {
 	sp := c.SP
 	c.Args = [...]mem.Addr{entry, argument, framePointer}
 	run(c.Self, m.at(m.stubs.Enter), server)
@@ -89,56 +71,5 @@ func (m *Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, se
 	return c.Result
 }
 
-//go:noescape
-func run(context, enter mem.Addr, server *Server)
-
 // dispatch is called by run.
-func dispatch(server *Server, request Request) Continuation { return server.Serve(request) } //nolint:unused // Assembly calls it.
-
-// A Space is memory for code, followed by memory for the data that the code names by 32-bit distances.
-// The code is mapped twice, so that no page is both writable and executable.
-type Space struct {
-	Code, Data mem.Region
-	whole      mem.Region
-	writable   mem.Region
-}
-
-// NewSpace reserves a space. Pages cost memory only once they are used.
-func NewSpace(codeSize, dataSize int) (_ *Space, err error) {
-	s := new(Space)
-	if s.whole, err = mem.Reserve(codeSize + dataSize); err != nil {
-		return nil, err
-	}
-	s.Code, s.Data = s.whole.Sub(0, codeSize), s.whole.Sub(codeSize, dataSize)
-	if err := s.mapCode(); err != nil {
-		return nil, fmt.Errorf("mapping memory for code: %w", errors.Join(err, s.whole.Release()))
-	}
-	return s, nil
-}
-
-func (s *Space) mapCode() error {
-	fd, err := unix.MemfdCreate("vitro-code", unix.MFD_CLOEXEC)
-	if err != nil {
-		return err
-	}
-	defer unix.Close(fd) //nolint:errcheck // The mappings keep the file.
-	if err := unix.Ftruncate(fd, int64(s.Code.Size)); err != nil {
-		return err
-	}
-	if _, err := mem.MapFile(fd, s.Code, unix.PROT_READ|unix.PROT_EXEC); err != nil {
-		return err
-	}
-	s.writable, err = mem.MapFile(fd, mem.Region{Size: s.Code.Size}, unix.PROT_READ|unix.PROT_WRITE)
-	return err
-}
-
-// Close unmaps the space.
-func (s *Space) Close() error { return errors.Join(s.whole.Release(), s.writable.Release()) }
-
-// Writable returns the address through which a byte of code is written.
-func (s *Space) Writable(at mem.Addr) mem.Addr { return at - s.Code.Base + s.writable.Base }
-
-// Discard gives whole pages of code back to the system.
-func (s *Space) Discard(code mem.Region) error {
-	return unix.Madvise(s.Writable(code.Base).Bytes(code.Size), unix.MADV_REMOVE)
-}
+func dispatch(server *abi.Server, request abi.Request) abi.Continuation { return server.Serve(request) } //nolint:unused // Assembly calls it.

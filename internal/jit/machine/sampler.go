@@ -30,8 +30,6 @@ var (
 	inGo        [threadSlots]atomic.Uint32
 )
 
-func sampleHandlerAddress() mem.Addr
-
 // StartSampling samples once in each period of processor time, or as often as the system's clock ticks.
 func StartSampling(period time.Duration) error {
 	region, err := mem.Reserve(mostSamples * sampleSize)

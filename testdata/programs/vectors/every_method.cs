@@ -1,5 +1,6 @@
 // Calls every static method of the vector and x86 classes on awkward values, and prints a hash for each name.
 // It needs a processor with AVX2. Record it with DOTNET_EnableAVX512=0.
+// needs: x86 vectors
 using System;
 using System.Collections.Generic;
 using System.Linq;

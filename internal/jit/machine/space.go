@@ -1,0 +1,67 @@
+package machine
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/vitro/vitro/internal/mem"
+	"golang.org/x/sys/unix"
+)
+
+// A Space is memory for code, followed by memory for the data that the code names by 32-bit distances.
+// Machine code is mapped twice, so that no page is both writable and executable.
+type Space struct {
+	Code, Data mem.Region
+	whole      mem.Region
+	writable   mem.Region
+}
+
+// NewSpace reserves a space. Pages cost memory only once they are used.
+func NewSpace(codeSize, dataSize int, isExecutable bool) (_ *Space, err error) {
+	s := new(Space)
+	if s.whole, err = mem.Reserve(codeSize + dataSize); err != nil {
+		return nil, err
+	}
+	s.Code, s.Data = s.whole.Sub(0, codeSize), s.whole.Sub(codeSize, dataSize)
+	if !isExecutable {
+		s.writable = s.Code
+	} else if err := s.mapCode(); err != nil {
+		return nil, fmt.Errorf("mapping memory for code: %w", errors.Join(err, s.whole.Release()))
+	}
+	return s, nil
+}
+
+func (s *Space) mapCode() error {
+	fd, err := unix.MemfdCreate("vitro-code", unix.MFD_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd) //nolint:errcheck // The mappings keep the file.
+	if err := unix.Ftruncate(fd, int64(s.Code.Size)); err != nil {
+		return err
+	}
+	if _, err := mem.MapFile(fd, s.Code, unix.PROT_READ|unix.PROT_EXEC); err != nil {
+		return err
+	}
+	s.writable, err = mem.MapFile(fd, mem.Region{Size: s.Code.Size}, unix.PROT_READ|unix.PROT_WRITE)
+	return err
+}
+
+// Close unmaps the space.
+func (s *Space) Close() error {
+	if s.writable == s.Code {
+		return s.whole.Release()
+	}
+	return errors.Join(s.whole.Release(), s.writable.Release())
+}
+
+// Writable returns the address through which a byte of code is written.
+func (s *Space) Writable(at mem.Addr) mem.Addr { return at - s.Code.Base + s.writable.Base }
+
+// Discard gives whole pages of code back to the system.
+func (s *Space) Discard(code mem.Region) error {
+	if s.writable == s.Code {
+		return code.Discard()
+	}
+	return unix.Madvise(s.Writable(code.Base).Bytes(code.Size), unix.MADV_REMOVE)
+}
