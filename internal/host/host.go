@@ -62,7 +62,6 @@ type Host struct {
 	// Imports, if not nil, returns the function behind an import of a library that is not .NET's, or nil.
 	Imports func(*types.Method) vm.Native
 	*corelib.Library
-	Cryptography *cryptography.Library
 
 	app        *app.App
 	properties []app.Property
@@ -78,9 +77,10 @@ type Host struct {
 	folder    *codecache.Folder
 	earlySave *time.Timer
 
-	system      *system.Library
-	libc        *libc.Library
-	compression compression.Library
+	system       *system.Library
+	libc         *libc.Library
+	compression  compression.Library
+	cryptography *cryptography.Library
 	// libraries holds .NET's native libraries by name.
 	libraries map[string]library
 
@@ -145,14 +145,14 @@ func (h *Host) assemble(config Config) (err error) {
 	if h.Library, h.system = corelib.New(world), system.New(world); world.IsConfined() {
 		h.SymbolsOf = h.symbolsOf
 	}
-	h.Cryptography = cryptography.New(world)
+	h.cryptography = cryptography.New(world)
 	h.libc = libc.New(world, h.system, h.Marshaller)
 	h.Libraries = h.libc
 	h.libraries = map[string]library{
 		"libSystem.Native":                               h.system,
 		"libSystem.Globalization.Native":                 globalization.New(world),
 		"libSystem.IO.Compression.Native":                &h.compression,
-		"libSystem.Security.Cryptography.Native.OpenSsl": h.Cryptography,
+		"libSystem.Security.Cryptography.Native.OpenSsl": h.cryptography,
 	}
 	h.Runtime.Host = h
 	h.Engine.Drive(h.Runtime)

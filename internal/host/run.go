@@ -99,7 +99,7 @@ func (h *Host) free() (err error) {
 	err = errors.Join(err, h.closeCache())
 	if h.Runtime != nil {
 		h.compression.Close()
-		h.Cryptography.Close()
+		h.cryptography.Close()
 		err = errors.Join(err, h.system.Close(), h.Runtime.Close())
 	}
 	if h.universe != nil {

@@ -38,9 +38,6 @@ func (l *Library) Close() {
 	}
 }
 
-// Objects returns how many keys, certificates, connections and the like the program holds.
-func (l *Library) Objects() int { return l.objects.count() }
-
 type call struct {
 	*vm.Thread
 	*Library
@@ -71,6 +68,12 @@ var functions = sync.OnceValue(func() table {
 		"RegisterLegacyAlgorithms": binding.Proc0(func(call) {}),
 		"EvpKdfFetch":              absent, "EvpMacFetch": absent,
 		"EvpKemAvailable": unavailable, "IsSignatureAlgorithmAvailable": unavailable,
+		// This is .NET's own aid for finding leaks of keys, certificates and connections.
+		"GetMemoryUse": binding.Proc2(func(c call, bytes, count mem.Ptr[int64]) {
+			cost, objects := c.objects.totals()
+			bytes.Set(int64(cost))
+			count.Set(int64(objects))
+		}),
 		"GetRandomBytes": binding.Func2(func(_ call, to buffer, size int32) result {
 			_, err := rand.Read(to.Slice(size))
 			return platform.BoolOf(err == nil)

@@ -88,5 +88,5 @@ func (p dsaImport) newKey() (*pki.Key, error) {
 	if private.X != nil {
 		key.Private = private
 	}
-	return key, nil
+	return key, key.CheckSize()
 }

@@ -88,10 +88,13 @@ func (all *objects) value(h platform.Handle) any {
 	return nil
 }
 
-func (all *objects) count() int {
+func (all *objects) totals() (cost, count int) {
 	all.mu.RLock()
 	defer all.mu.RUnlock()
-	return len(all.byHandle)
+	for _, o := range all.byHandle {
+		cost += o.cost
+	}
+	return cost, len(all.byHandle)
 }
 
 func (all *objects) closeAll() {

@@ -139,10 +139,11 @@ func cpuUtilization(_ call, last mem.Ptr[cpuTimes]) float64 {
 
 // findUser looks for the line of the user database with a value in a column. It returns -1 if there is none, or an errno.
 func (c call) findUser(column int, value string, result mem.Ptr[passwd], room buffer, size int32) int32 {
-	if c.World.IsConfined() {
-		return -1
+	// A confined runtime knows one user, with no name. Without a home it could not build a chain of certificates.
+	database := fmt.Appendf(nil, "::%d:%d::/:", os.Geteuid(), os.Getegid())
+	if !c.World.IsConfined() {
+		database, _ = os.ReadFile("/etc/passwd") // Without the file there are no users.
 	}
-	database, _ := os.ReadFile("/etc/passwd") // Without the file there are no users.
 	for line := range strings.Lines(string(database)) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")
 		if len(fields) != 7 || fields[column] != value {

@@ -90,7 +90,21 @@ func ParsePublicKey(der []byte) (key *Key, err error) {
 	default:
 		err = fmt.Errorf("%w: a key of the kind %s", errors.ErrUnsupported, algorithm.OID.longText())
 	}
-	return key, err
+	if err != nil {
+		return nil, err
+	}
+	return key, key.CheckSize()
+}
+
+// CheckSize refuses a key with which one signature could take minutes to check.
+func (k *Key) CheckSize() error {
+	const mostBits, mostSubgroupBits = 16384, 256
+	if public, isDSA := k.Public.(*dsa.PublicKey); isDSA && public.Q.BitLen() > mostSubgroupBits {
+		return fmt.Errorf("the key's subgroup has more than the limit of %d bits", mostSubgroupBits)
+	} else if k.Bits() > mostBits {
+		return fmt.Errorf("the key has more than the limit of %d bits", mostBits)
+	}
+	return nil
 }
 
 func parsePoint(curveName OID, point []byte) (key *Key, err error) {
@@ -111,6 +125,11 @@ func ParseRSAPrivateKey(der []byte) (*Key, error) {
 		return nil, err
 	} else if algorithm.OID != RSA {
 		return nil, fmt.Errorf("the key is of the kind %s, not RSA", algorithm.OID.longText())
+	}
+	numbers := read(content)
+	numbers.number()
+	if err := (&Key{Public: &rsa.PublicKey{N: numbers.number()}}).CheckSize(); err != nil {
+		return nil, err
 	}
 	private, err := x509.ParsePKCS1PrivateKey(content)
 	if err != nil {
