@@ -23,6 +23,7 @@ lint:
 
 fuzz: setup
 	go test -run - -fuzz FuzzOpen -fuzztime $(FUZZTIME) ./internal/metadata
+	go test -run - -fuzz FuzzParse -fuzztime $(FUZZTIME) ./internal/platform/cryptography/pki
 	go test -run - -fuzz FuzzBody -fuzztime $(FUZZTIME) ./internal/compiler/importer
 	go test -run - -fuzz FuzzAssembly -fuzztime $(FUZZTIME) ./internal/compiler/importer
 

@@ -105,6 +105,9 @@ func (g *gatherer) add(path string) (err error) {
 		for ref := range module.Rows(metadata.TableAssemblyRef).All() {
 			names = append(names, module.AssemblyRef(ref).Name)
 		}
+		if g.buildsChains(path, module) {
+			names = append(names, "System.Net.Http")
+		}
 		return names
 	})
 	switch {
@@ -125,6 +128,20 @@ func (g *gatherer) add(path string) (err error) {
 		}
 	}
 	return nil
+}
+
+// buildsChains reports whether an assembly validates certificates. For that the class library downloads issuers and
+// revocation lists, with a client that it loads by name and silently does without.
+func (g *gatherer) buildsChains(path string, module *metadata.Module) bool {
+	if g.isFramework(path) {
+		return simpleName(path) == "System.Net.Security"
+	}
+	for ref := range module.Rows(metadata.TableTypeRef).All() {
+		if module.TypeRef(ref).Name == "X509Chain" {
+			return true
+		}
+	}
+	return false
 }
 
 // addCompanions takes an assembly's PDB, and its satellites.

@@ -38,7 +38,7 @@ func dsaFunctions() table {
 		"DsaSizeP": binding.Func1(func(c call, h handle) int32 { return int32(len(public(c, h).P.Bytes())) }),
 		"DsaSizeQ": binding.Func1(func(c call, h handle) int32 { return int32(len(public(c, h).Q.Bytes())) }),
 		"DsaGenerateKey": binding.Func2(func(c call, key mem.Ptr[handle], bits int32) result {
-			sizes, ok := map[int32]dsa.ParameterSizes{1024: dsa.L1024N160, 2048: dsa.L2048N224, 3072: dsa.L3072N256}[bits]
+			sizes, ok := map[int32]dsa.ParameterSizes{1024: dsa.L1024N160, 2048: dsa.L2048N256, 3072: dsa.L3072N256}[bits]
 			if !ok {
 				panic(vm.Unsupported(fmt.Sprintf("making a DSA key of %d bits", bits)))
 			}

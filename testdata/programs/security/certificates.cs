@@ -56,6 +56,7 @@ X509Certificate2Collection both = [leaf, root];
 string pem = leaf.ExportCertificatePem();
 byte[] pkcs7 = both.Export(X509ContentType.Pkcs7);
 Console.WriteLine($"PKCS #7: {pkcs7.Length - leaf.RawData.Length - root.RawData.Length} {Convert.ToHexString(pkcs7[23..45])[..36]}");
+Console.WriteLine(Convert.ToHexString(new X509Certificate2Collection().Export(X509ContentType.Pkcs7)));
 (string Label, byte[] Content)[] files = [("DER", leaf.RawData), ("DER and more", [.. leaf.RawData, 1, 2]), ("PEM", Utf8(pem)), ("marked PEM", Utf8("\uFEFF" + pem.ReplaceLineEndings("\r\n"))),
     ("PEM in text", Utf8($"Sklep żółwia\n{key.ExportECPrivateKeyPem()}\n{pem}\n{root.ExportCertificatePem()}\n")), ("PKCS #7", pkcs7), ("PKCS #7 PEM", Utf8(both.ExportPkcs7Pem())),
     ("streamed PKCS #7", [0x30, 0x80, .. pkcs7[4..15], 0xA0, 0x80, 0x30, 0x80, .. pkcs7[23..], 0, 0, 0, 0, 0, 0]), ("PFX", both.Export(X509ContentType.Pfx)),

@@ -53,12 +53,15 @@ func withLengths(ber []byte, depth int) (der, rest []byte) {
 
 // EncodePKCS7 returns signed data with certificates, but empty content and no signer.
 func EncodePKCS7(all []*Certificate) []byte {
-	var certificates [][]byte
+	var certificates []byte
 	for _, c := range all {
-		certificates = append(certificates, c.Raw)
+		certificates = append(certificates, c.Raw...)
+	}
+	if certificates != nil {
+		certificates = encode(explicit+0, certificates)
 	}
 	return encode(asn1.SEQUENCE, pkcs7SignedData.encode(), encode(explicit+0, encode(asn1.SEQUENCE,
 		encode(asn1.INTEGER, []byte{1}), encode(asn1.SET),
 		encode(asn1.SEQUENCE, pkcs7Data.encode(), encode(explicit+0, encode(asn1.OCTET_STRING))),
-		encode(explicit+0, certificates...), encode(asn1.SET))))
+		certificates, encode(asn1.SET))))
 }

@@ -1,6 +1,7 @@
 package pki
 
 import (
+	"cmp"
 	"fmt"
 	"net/netip"
 	"strings"
@@ -95,7 +96,7 @@ func (id authorityID) text() string {
 		lines = append(lines, joinTexts(id.issuers, "\n", Value.listedName))
 	}
 	if id.serial.exists() {
-		lines = append(lines, "serial:"+hexText(id.serial.integer().Bytes()))
+		lines = append(lines, "serial:"+cmp.Or(hexText(id.serial.integer().Bytes()), "00"))
 	}
 	return strings.Join(lines, "\n")
 }
