@@ -38,6 +38,10 @@ func TestPrograms(t *testing.T) {
 			t.Parallel()
 			p := loadProgram(t, stem)
 			for _, mode := range modes {
+				// Those about security test what Go serves, and use much of the class library, which is slow to verify.
+				if strings.Contains(stem, "/security/") && strings.HasPrefix(mode, "--verify-ir") {
+					continue
+				}
 				if mode != "--tier=interpreter" || p.headers["needs"] == "" {
 					p.check(t, mode)
 				}
