@@ -15,7 +15,9 @@ import (
 )
 
 // TestMain makes the test binary the vitro command too, on the PATH of every test.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"vitro": main}) }
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"vitro": main, "miscompiling-vitro": miscompilingMain})
+}
 
 func TestScripts(t *testing.T) {
 	// The test binary may be linked to the C library, and then cannot build.

@@ -1,0 +1,174 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"github.com/vitro/vitro/internal/compare"
+	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/jit"
+)
+
+func compareCommand() *cobra.Command {
+	var program programFlags
+	var config compare.Config
+	var disabled passNames
+	var stress uint
+	cmd := &cobra.Command{
+		Use:   "compare [flags] PROGRAM [ARG...]",
+		Short: "Run a program at every tier, and find the method and pass that make them differ",
+		Long: "Run a program at every tier, with the same arguments and input. If its output or exit status differs,\n" +
+			"run it some dozens of times more, to find the method and the optimization pass at fault.",
+		Example: "  vitro compare app.cs\n  vitro compare --no-interpreter app.dll first second < input.txt",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
+			defer program.removeScratch()
+			assembly, err := program.checkedAssembly(cmd, args[0])
+			if err != nil {
+				return err
+			}
+			self, err := os.Executable()
+			if err != nil {
+				return err
+			}
+			flags := []string{"--framework=" + program.framework, fmt.Sprint("--gc-stress=", stress), fmt.Sprint("--verify-ir=", program.config.JIT.Verify)}
+			if len(disabled) > 0 {
+				flags = append(flags, "--disable="+disabled.String())
+			}
+			if program.config.MaxMemory > 0 {
+				flags = append(flags, fmt.Sprint("--max-memory=", program.config.MaxMemory))
+			}
+			config.Timeout = program.timeout
+			return compareTiers(cmd, config, func(tier compare.Tier, dir string) []string {
+				return slices.Concat([]string{self, trialName, "--tier=" + string(tier)}, flags, []string{"--", dir, assembly}, args[1:])
+			})
+		}),
+	}
+	cmd.Flags().SetInterspersed(false)
+	program.addFramework(cmd)
+	program.addLimits(cmd)
+	cmd.Flags().Lookup("timeout").Usage = "stop each run after this long, as in 30s"
+	cmd.Flags().Var(&disabled, "disable", "switch these optimization passes off in every run: "+strings.Join(opt.Optional(), ", "))
+	offer(cmd, "disable", opt.Optional())
+	cmd.Flags().BoolVar(&program.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
+	cmd.Flags().UintVar(&stress, "gc-stress", 0, "collect at every `N`th allocation, move all that may move, and verify the heap")
+	cmd.Flags().Bool("no-cache", false, "changes nothing: no run reads or writes the code cache")
+	cmd.Flags().BoolVar(&config.SkipsInterpreter, "no-interpreter", false, "leave out the interpreter, which is by far the slowest tier")
+	return cmd
+}
+
+// passNames is a passesFlag that can be handed on.
+type passNames []string
+
+func (p *passNames) String() string { return strings.Join(*p, ",") }
+func (p *passNames) Type() string   { return new(passesFlag).Type() }
+
+func (p *passNames) Set(names string) error {
+	*p = append(*p, names)
+	return new(passesFlag).Set(names)
+}
+
+// checkedAssembly compiles a program if it is C#, and refuses one that no tier could start.
+func (p *programFlags) checkedAssembly(cmd *cobra.Command, path string) (string, error) {
+	h, err := p.load(cmd.Context(), path)
+	if err != nil {
+		return "", err
+	}
+	if _, err := host.EntryPoint(h.Main); err != nil {
+		return "", fmt.Errorf("%s: %w", path, err)
+	}
+	return p.config.App.Main, nil
+}
+
+func compareTiers(cmd *cobra.Command, config compare.Config, command func(compare.Tier, string) []string) (err error) {
+	// The runs are out of the terminal's reach, so they must be ended from here.
+	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	// A reader that goes away must not keep the temporary files from being deleted.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	input := os.Stdin
+	if term.IsTerminal(int(input.Fd())) {
+		input = nil
+		cmd.PrintErrln("vitro: standard input is a terminal, so every run gets empty input; redirect a file to give it some")
+	}
+	processes, err := compare.NewProcesses(command, input)
+	if err != nil {
+		return fmt.Errorf("the runs' output cannot be kept: %w; set TMPDIR to a folder that can be written", err)
+	}
+	defer func() { err = errors.Join(err, processes.Close()) }()
+	config.Ran = func(run compare.Run) { _ = printLines(runLine(run)) } // The report's own printing will fail too.
+	config.Searching = func(units int) {
+		cmd.PrintErrf("vitro: searching %d optimized methods and loops for the cause\n", units)
+	}
+	report, err := compare.Compare(ctx, processes, config)
+	switch {
+	case ctx.Err() != nil:
+		return exitStatus(128 + syscall.SIGINT)
+	case err != nil:
+		return err
+	case report.Verdict == compare.Unfinished:
+		return unfinished(report.Got.Trial, config)
+	case report.Verdict == compare.Agreed && report.Expected.Ending == compare.Failed:
+		return fmt.Errorf("every tier failed: %s", report.Expected.Failure)
+	}
+	lines, err := reportLines(report)
+	if err = errors.Join(err, printLines(lines)); err == nil && report.Verdict != compare.Agreed {
+		return exitStatus(1)
+	}
+	return err
+}
+
+func unfinished(t compare.Trial, config compare.Config) error {
+	cure := "allow more time"
+	if t.Tier == compare.Interpreter {
+		cure = "allow more time, or give --no-interpreter"
+	}
+	return timeout{fmt.Errorf("the tier %s was stopped after %v, as --timeout asks, and so was not compared; %s", t.Tier, config.Timeout, cure)}
+}
+
+const trialName = "compare-trial"
+
+// trialCommand is the process of one of compare's runs. It gives the compiler the guide that a function makes of its own.
+func trialCommand(guideOf func(*compare.Guide) jit.Guide) *cobra.Command {
+	var program programFlags
+	var stress uint
+	cmd := &cobra.Command{
+		Use: trialName + " [flags] FOLDER ASSEMBLY [ARG...]", Hidden: true, Args: cobra.MinimumNArgs(2),
+		RunE: action(func(cmd *cobra.Command, args []string) error {
+			guide, err := compare.Follow(args[0])
+			if err != nil {
+				return err
+			}
+			relaxGoCollector()
+			program.config.Heap.Stress, program.config.JIT.Guide, program.config.JIT.WaitsForHot = int(stress), guideOf(guide), guide.WaitsForHot
+			h, ending := program.load(cmd.Context(), args[1])
+			if ending == nil {
+				ending = runToEnd(h, args[2:], false)
+			}
+			failure := ending
+			if errors.As(ending, new(exitStatus)) {
+				failure = nil
+			}
+			if err := guide.End(failure); err != nil {
+				return err
+			}
+			return ending
+		}),
+	}
+	program.addFramework(cmd)
+	program.addCompiler(cmd, jit.Auto)
+	program.addLimits(cmd)
+	cmd.Flags().UintVar(&stress, "gc-stress", 0, "")
+	return cmd
+}
+
+func asGuide(g *compare.Guide) jit.Guide { return g }
