@@ -15,6 +15,7 @@ import (
 	"github.com/vitro/vitro/internal/bundle"
 	"github.com/vitro/vitro/internal/executable"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/platform/globalization"
 	"github.com/vitro/vitro/internal/sdk"
 	"github.com/vitro/vitro/internal/sdk/app"
 )
@@ -39,7 +40,7 @@ type Config struct {
 func (c Config) Run() (err error) {
 	var runtime executable.Runtime
 	if !c.IsBundle {
-		if runtime, err = executable.ReadRuntime(); err != nil {
+		if runtime, err = executable.ReadRuntime(globalization.LocaleData()); err != nil {
 			return err
 		}
 	}

@@ -114,7 +114,7 @@ func (g *gatherer) add(path string) (err error) {
 	case err != nil:
 	case !g.isFramework(path):
 		err = g.addCompanions(path)
-	case module.Header().ReadyToRun:
+	default:
 		g.Files[place], err = g.withoutNativeCode(module)
 	}
 	if err != nil {

@@ -1,18 +1,17 @@
 // Package executable reads the running program's own ELF image, and writes copies of it that carry a payload.
 //
-// The payload is one more segment, in the place of the notes. So the system maps it, and the copy finds it with no
-// /proc, whatever has become of its file.
+// The payload is one more segment, and the notes are left out. So the system maps it, and the copy finds it with no
+// /proc, whatever has become of its file. A copy is smaller than its model: it has no symbols, Go's table of functions is
+// condensed, and each [Table] is deflated until it is needed.
 package executable
 
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
-	"errors"
-	"os"
+	"io"
 	"slices"
-	"unsafe"
 
+	"github.com/klauspost/compress/flate"
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/mem"
@@ -20,6 +19,16 @@ import (
 
 // payloadFlag marks the payload's segment. It is among the bits that ELF leaves to systems.
 const payloadFlag = 0x00100000
+
+// A Table is constant data that few programs read, and that a copy holds deflated. Its value marks its segments.
+type Table uint32
+
+// The tables.
+const (
+	// Collation is that of x/text/collate.
+	Collation Table = payloadFlag << (iota + 1)
+	Locales
+)
 
 // segments returns the process's program headers, and what to add to the addresses in them.
 func segments() (all []elf.Prog64, bias uint64) {
@@ -56,6 +65,20 @@ func Payload() []byte {
 	return nil
 }
 
+// Unpack must be called once before a table is read. It does nothing unless the running program is a copy.
+func (t Table) Unpack() error {
+	all, bias := segments()
+	for _, p := range all {
+		if elf.ProgType(p.Type) == elf.PT_LOAD && Table(p.Flags)&t != 0 {
+			table := mem.Addr(p.Vaddr + bias).Bytes(int(p.Memsz))
+			if _, err := io.ReadFull(flate.NewReader(bytes.NewReader(slices.Clone(table[:p.Filesz]))), table); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 // BuildID returns the notes in which the linker identifies the program's content, or "" if it was told to write none.
 func BuildID() string {
 	var notes []byte
@@ -69,44 +92,4 @@ func BuildID() string {
 		return ""
 	}
 	return string(notes)
-}
-
-// ErrDynamic reports that a copy of the running program would need the C library.
-var ErrDynamic = errors.New("this vitro is linked to the C library, so what it builds would be too; install it with CGO_ENABLED=0")
-
-// A Runtime is the running program's file, without its symbols.
-type Runtime []byte
-
-// ReadRuntime reads it.
-func ReadRuntime() (Runtime, error) {
-	all, _ := segments()
-	if indexOf(all, elf.PT_INTERP) >= 0 || indexOf(all, elf.PT_NOTE) < 0 {
-		return nil, ErrDynamic
-	}
-	file, err := os.ReadFile("/proc/self/exe")
-	if err != nil {
-		return nil, err
-	}
-	end := uint64(0)
-	for _, p := range all {
-		end = max(end, p.Off+p.Filesz)
-	}
-	return file[:end], nil
-}
-
-// With returns the start of a file that goes on with a payload of some size.
-func (r Runtime) With(payloadSize int) []byte {
-	const alignment = 64 << 10
-	file := append(slices.Clone(r), make([]byte, -len(r)&(alignment-1))...)
-	all, _ := segments()
-	notes, top := indexOf(all, elf.PT_NOTE), uint64(0)
-	for _, p := range all {
-		top = max(top, mem.AlignUp(p.Vaddr+p.Memsz, alignment))
-	}
-	all = append(slices.Delete(slices.Clone(all), notes, notes+1), elf.Prog64{Type: uint32(elf.PT_LOAD), Flags: uint32(elf.PF_R|elf.PF_W) | payloadFlag,
-		Off: uint64(len(file)), Vaddr: top, Paddr: top, Filesz: uint64(payloadSize), Memsz: uint64(payloadSize), Align: alignment})
-	header := (*elf.Header64)(unsafe.Pointer(&file[0]))
-	header.Shoff, header.Shnum, header.Shstrndx = 0, 0, 0
-	_, _ = binary.Encode(file[header.Phoff:], binary.NativeEndian, all) // They are as many as before.
-	return file
 }

@@ -27,6 +27,9 @@ func (h *Host) Run(args []string) (vm.Outcome, error) {
 func (h *Host) Rehearse() error {
 	outcome, err := h.run(func(t *vm.Thread) {
 		h.SetCommandLine(t, h.Main, nil)
+		// The console looks up the encoding that the locale names, behind more branches than a walk follows.
+		lookUp := t.CoreType("System.Text.Encoding").MethodTaking("GetEncoding", t.Core.String)
+		t.Call(lookUp, t.Call(t.CoreMethod("System.String", "ToLowerInvariant", 0), t.NewString("UTF-8").Addr()))
 		h.Shutdown(t)
 	})
 	return cmp.Or(err, outcome.Err)

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/text/width"
 
 	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/executable"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
 )
@@ -107,10 +108,13 @@ func (options compareOptions) without(text string) string {
 	}, norm.NFD.String(text))
 }
 
+var unpackCollation = sync.OnceFunc(func() { unpack(executable.Collation) })
+
 func (s *sorter) key(text string, options compareOptions) []byte {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.collators[options] == nil {
+		unpackCollation()
 		var settings []collate.Option
 		for option, setting := range map[compareOptions]collate.Option{ignoreCase: collate.IgnoreCase, numericOrdering: collate.Numeric} {
 			if options&option != 0 {

@@ -12,8 +12,10 @@ import (
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/executable"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // localeData has the form that gen/locales.cs describes.
@@ -21,7 +23,17 @@ import (
 //go:embed locales.txt
 var localeData string
 
+// LocaleData returns it, for a built executable to hold deflated.
+func LocaleData() string { return localeData }
+
+func unpack(table executable.Table) {
+	if err := table.Unpack(); err != nil {
+		panic(vm.Failf("System.BadImageFormatException", "The program's culture data is damaged: %v. Copy or build it again.", err))
+	}
+}
+
 var localeLines = sync.OnceValue(func() map[string]string {
+	unpack(executable.Locales)
 	lines := map[string]string{}
 	for line := range strings.Lines(localeData[strings.IndexByte(localeData, '\n')+1:]) {
 		name := line[:strings.IndexAny(line, "\t\n")]
