@@ -58,7 +58,7 @@ func execute(args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand(), ilCommand(), irCommand(), asmCommand(), diffCommand(), profileCommand(), exploreCommand())
-	root.AddCommand(compareCommand(), trialCommand(asGuide))
+	root.AddCommand(checkCommand(), compareCommand(), trialCommand(asGuide))
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
 	}

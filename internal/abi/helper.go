@@ -30,6 +30,7 @@ const (
 	HelperFieldObject  // (field handle) a RuntimeFieldInfoStub
 	HelperFloatRem     // (bits, bits) the bits of the remainder of two float64 values
 	HelperTally        // (object) counts an object that StubTally found no entry for
+	HelperExamine      // (site, word, word) asks the checker about what its tests could not decide
 
 	HelperCount
 )
@@ -37,7 +38,7 @@ const (
 var helperNames = [HelperCount]string{
 	"return", "fault", "link", "poll", "stack-check", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
 	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
-	"method-object", "field-object", "float-rem", "tally",
+	"method-object", "field-object", "float-rem", "tally", "examine",
 }
 
 func (h Helper) String() string { return helperNames[h] }

@@ -39,6 +39,9 @@ const (
 	HeaderGenerationMask  Header = 3 << HeaderGenerationShift
 	HeaderImmovable       Header = 1 << 28
 	HeaderNoFinalize      Header = 1 << 29
+	// The last two are for the checker.
+	HeaderInterned Header = 1 << 30
+	HeaderReturned Header = 1 << 31 // to a pool
 )
 
 // Offsets in a MethodTable. CoreLib reads the first 64 bytes, except where marked as ours.

@@ -135,7 +135,7 @@ func (b buffer) lend(t *vm.Thread, g reflect.Value, start mem.Addr) (finish func
 	return func() {
 		own := start.Bytes(g.Len() * b.size)
 		changed := t.Malloc(len(own))
-		defer t.Blocks.Free(changed)
+		defer t.Free(changed)
 		copy(changed.Bytes(len(own)), own)
 		if b.back.Run(t, g, changed, convert.ToManaged, 0); !bytes.Equal(own, changed.Bytes(len(own))) {
 			copy(own, changed.Bytes(len(own)))

@@ -35,7 +35,7 @@ func environmentFunctions() table {
 			return block
 		}),
 		"FreeEnvironmentStringsW": binding.Func1(func(c call, block mem.Addr) flag {
-			c.Blocks.Free(block)
+			c.Free(block)
 			return 1
 		}),
 
@@ -130,6 +130,9 @@ func (l *Library) Shutdown(t *vm.Thread) {
 	l.mu.Unlock()
 	if isFirst && (call{t, l}).hasExitWork() {
 		t.AfterFinalizers(func(t *vm.Thread) { t.CallAsRoot(t.CoreMethod("System.AppContext", "OnProcessExit", 0)) })
+	}
+	if t.Watch != nil {
+		t.Watch.Exit()
 	}
 	t.Exit(vm.Outcome{Status: int(l.ExitCode.Load())})
 }

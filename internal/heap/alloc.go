@@ -106,7 +106,7 @@ func (h *Heap) allocLarge(size int, urgency Urgency) mem.Addr {
 	}
 	h.zero(b, count-1)
 	if last := b + blockIndex(count-1); h.blocks[last].dirty {
-		mem.Clear(h.startOf(last), size%blockSize)
+		h.clear(h.startOf(last), size%blockSize)
 	} else {
 		h.blocks[last].dirty = true
 	}
@@ -116,9 +116,15 @@ func (h *Heap) allocLarge(size int, urgency Urgency) mem.Addr {
 func (h *Heap) zero(first blockIndex, count int) {
 	for b := first; b < first+blockIndex(count); b++ {
 		if h.blocks[b].dirty {
-			mem.Clear(h.startOf(b), blockSize)
+			h.clear(h.startOf(b), blockSize)
 		}
 		h.blocks[b].dirty = true
+	}
+}
+
+func (h *Heap) clear(start mem.Addr, size int) {
+	if mem.Clear(start, size); h.mirror != nil {
+		h.mirror.Clear(mem.Region{Base: start, Size: size})
 	}
 }
 
@@ -186,7 +192,10 @@ func (h *Heap) trim(keep int) {
 		for isSpare(b + 1) {
 			b++
 		}
-		if (mem.Region{Base: h.startOf(first), Size: int(b+1-first) * blockSize}).Discard() == nil {
+		if spare := (mem.Region{Base: h.startOf(first), Size: int(b+1-first) * blockSize}); spare.Discard() == nil {
+			if h.mirror != nil {
+				h.mirror.Clear(spare)
+			}
 			for i := first; i <= b; i++ {
 				h.blocks[i].dirty = false
 			}

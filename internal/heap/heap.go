@@ -69,6 +69,7 @@ type Config struct {
 // Heap is one runtime's objects.
 type Heap struct {
 	config   Config
+	mirror   Mirror // may be nil
 	mappings []mem.Region
 	space    mem.Region
 	states   []blockState

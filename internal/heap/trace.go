@@ -189,7 +189,9 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 		a.next = to
 		return object.Word() - forwarded
 	}
-	t.heap.mark(to)
+	if t.heap.mark(to); t.heap.mirror != nil {
+		t.heap.mirror.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
+	}
 	t.survive(to, size)
 	return to
 }

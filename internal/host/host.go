@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/bundle"
+	"github.com/vitro/vitro/internal/check"
 	"github.com/vitro/vitro/internal/codecache"
 	"github.com/vitro/vitro/internal/corelib"
 	"github.com/vitro/vitro/internal/heap"
@@ -48,6 +49,8 @@ type Config struct {
 	Grants *platform.Grants
 	// MaxMemory and MaxThreads are zero for no limit.
 	MaxMemory, MaxThreads int
+	// Check, if not nil, runs the program under the checker.
+	Check *check.Config
 }
 
 // MinMemory is the least limit under which a program can start.
@@ -61,6 +64,8 @@ type Host struct {
 	Main *types.Assembly
 	// Imports, if not nil, returns the function behind an import of a library that is not .NET's, or nil.
 	Imports func(*types.Method) vm.Native
+	// Checker is nil unless the configuration asks for one.
+	Checker *check.Checker
 	*corelib.Library
 
 	app        *app.App
@@ -105,7 +110,9 @@ func New(config Config) (*Host, error) {
 	if err != nil {
 		return nil, errors.Join(err, h.free())
 	}
-	h.openCache(config)
+	if h.Checker == nil {
+		h.openCache(config)
+	}
 	return h, nil
 }
 
@@ -135,7 +142,7 @@ func (h *Host) assemble(config Config) (err error) {
 	if h.Engine, err = jit.New(config.JIT); err != nil {
 		return err
 	}
-	h.universe.HasVectors = h.Engine.HasVectors() && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
+	h.universe.HasVectors = h.Engine.HasVectors() && config.Check == nil && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
 	h.Runtime, err = vm.New(vm.Config{Universe: h.universe, Heap: config.Heap, MaxThreads: config.MaxThreads, Near: h.Engine.Near(), Stderr: config.Stderr})
 	if err != nil {
 		return err
@@ -157,7 +164,10 @@ func (h *Host) assemble(config Config) (err error) {
 	h.Runtime.Host = h
 	h.Engine.Drive(h.Runtime)
 	h.limitThreadPool(config.MaxThreads, world.Processors())
-	return nil
+	if config.Check != nil {
+		h.Checker, err = check.New(*config.Check, h.Runtime, h.Engine, h.app.Framework.Dir)
+	}
+	return err
 }
 
 // limitThreadPool keeps the pool to half of the threads, since it cannot survive being refused one.

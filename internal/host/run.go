@@ -105,6 +105,9 @@ func (h *Host) free() (err error) {
 		h.cryptography.Close()
 		err = errors.Join(err, h.system.Close(), h.Runtime.Close())
 	}
+	if h.Checker != nil {
+		err = errors.Join(err, h.Checker.Close())
+	}
 	if h.universe != nil {
 		for _, a := range h.universe.Assemblies() {
 			err = errors.Join(err, a.Module().Close())

@@ -117,8 +117,11 @@ func (e *Engine) compile(j job) *code.Object {
 		}
 	}
 	f := c.importer.Import(&c.arena, j.target, j.Options)
-	if after(ImportStep, f); j.Optimize {
-		c.optimizer.Run(f, opt.Options{Oracle: c.importer, Disabled: e.Disabled, Admits: j.admits, After: after, Decisions: j.decisions, Spell: lookup.Name})
+	options := opt.Options{Oracle: c.importer, Disabled: e.Disabled, Admits: j.admits, After: after, Decisions: j.decisions, Spell: lookup.Name}
+	if after(ImportStep, f); e.Checker != nil {
+		e.optimizeChecked(c, j, f, options)
+	} else if j.Optimize {
+		c.optimizer.Run(f, options)
 	}
 	return e.lower(c, j, f)
 }
@@ -178,6 +181,8 @@ func (e *Engine) optimizing(target ir.Entity) job {
 func (e *Engine) firstJob(target ir.Entity) job {
 	m, isMethod := target.(*types.Method)
 	switch {
+	case e.Checker != nil:
+		return e.newJob(target, importer.Options{Optimize: true, IsUserCode: e.Checker.IsUserCode})
 	case !isMethod && target.(importer.Thunk).Kind == importer.FromGo, isMethod && m.ImplFlags().Has(metadata.ImplNoOptimization):
 		return e.newJob(target, importer.Options{})
 	case e.Tier == Quick:

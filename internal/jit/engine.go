@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/compiler/amd64"
+	"github.com/vitro/vitro/internal/compiler/guard"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
@@ -55,7 +56,9 @@ const (
 type Engine struct {
 	Config
 	// Store may be nil. It must be set before a thread starts.
-	Store    Store
+	Store Store
+	// Checker, if not nil, makes all code checked. It must be set as early.
+	Checker  guard.Checker
 	rt       *vm.Runtime
 	machine  processor
 	features amd64.Features

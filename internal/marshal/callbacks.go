@@ -62,9 +62,9 @@ func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 	return c.pointer
 }
 
-// reuse looks for those of dead delegates once after each collection.
+// reuse looks for those of dead delegates once after each collection. The checker needs them to stay dead.
 func (p *callbackPool) reuse(t *vm.Thread) (c *callback) {
-	if collections := t.Heap.Stats().Collections[0]; len(p.free) == 0 && collections != p.sweptAfter {
+	if collections := t.Heap.Stats().Collections[0]; len(p.free) == 0 && collections != p.sweptAfter && t.Watch == nil {
 		p.sweptAfter = collections
 		for hash, all := range p.inUse {
 			all = slices.DeleteFunc(all, func(c *callback) bool {
@@ -90,6 +90,9 @@ func (m *Marshaller) newCallback(t *vm.Thread, class *types.Type, pool *callback
 	t.SetNative(method, func(t *vm.Thread, native mem.Addr) {
 		delegate := t.Pin(vm.Object(c.delegate.Target()))
 		if delegate == 0 {
+			if t.Watch != nil {
+				t.Watch.CallDead(class)
+			}
 			t.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
 			t.Crash(vm.ErrFault)
 		}

@@ -33,6 +33,13 @@ func (t *Thread) CheckOverdraft() {
 
 // Realloc is that of Blocks, after a collection if the budget needs one. A block of 0 asks for a new one.
 func (t *Thread) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
+	if t.Watch != nil {
+		return t.Watch.Realloc(block, size, func() mem.Addr { return t.realloc(0, size, alignment) })
+	}
+	return t.realloc(block, size, alignment)
+}
+
+func (t *Thread) realloc(block mem.Addr, size, alignment uint) mem.Addr {
 	moved := t.Blocks.Realloc(block, size, alignment)
 	if moved == 0 && t.Budget != nil {
 		t.collect(heap.Compacting, 0)
@@ -43,7 +50,10 @@ func (t *Thread) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
 
 // Free gives back a block of Blocks. Null is ignored.
 func (t *Thread) Free(block mem.Addr) {
-	if block != 0 && !t.Blocks.IsPlausible(block) {
+	if block == 0 || t.Watch != nil && t.Watch.Free(block) {
+		return
+	}
+	if !t.Blocks.IsPlausible(block) {
 		t.Report("free(): " + block.String() + " did not come from malloc. Text that an import returns is freed; if the library keeps it, return IntPtr.\n")
 		t.Crash(ErrFault)
 	}

@@ -46,7 +46,11 @@ func (t *Thread) enter(e Entrance, frame mem.Addr, a Activation) {
 	depth := len(t.Activations)
 	t.Activations = append(t.Activations, a)
 	defer func() { t.Activations = t.Activations[:depth] }()
-	t.runner.Run(e, frame)
+	if t.Watch == nil {
+		t.runner.Run(e, frame)
+	} else {
+		t.Watch.Enter(func() { t.runner.Run(e, frame) })
+	}
 	if thrown := t.Activations[depth].Escaped; thrown != 0 {
 		panic(&Exception{Object: t.Pin(thrown)})
 	}
@@ -98,13 +102,15 @@ func (rt *Runtime) Native(m *types.Method) Native {
 	if known := state.native.Load(); known != nil {
 		return *known
 	}
-	native := rt.Host.Native(m)
-	state.native.Store(&native)
-	return native
+	rt.SetNative(m, rt.Host.Native(m))
+	return *state.native.Load()
 }
 
 // SetNative makes a function stand for a dynamic method.
 func (rt *Runtime) SetNative(m *types.Method, native Native) {
+	if rt.Watcher != nil {
+		native = rt.Watcher.Wrap(m, native)
+	}
 	rt.methods.At(m.ID()).native.Store(&native)
 }
 

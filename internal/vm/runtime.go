@@ -101,7 +101,9 @@ type Runtime struct {
 	// Engine and Host must be set before a thread starts.
 	Engine Engine
 	Host   Host
-	Stderr io.Writer
+	// Watcher, if not nil, must be set as early.
+	Watcher Watcher
+	Stderr  io.Writer
 	// Budget is that of the heap's configuration, and counts stacks, code and Blocks too.
 	Budget *mem.Budget
 	// DescribeUnhandled, if not nil, makes the error for an exception that ends the runtime.

@@ -50,12 +50,17 @@ func (t *Thread) mapStack(size int) (err error) {
 	*t.Context = abi.Context{StackLimit: t.stackLimit, SP: top, Self: top, StackBottom: t.mapping.Base, ThreadID: t.ID}
 	t.Context.CardTable, t.Context.CardMask = t.Heap.CardTable()
 	t.mutator.Buffer = &t.Context.Buffer
-	t.runner = t.Engine.Attach(t)
+	if t.runner = t.Engine.Attach(t); t.Watcher != nil {
+		t.Watch = t.Watcher.Attach(t)
+	}
 	return nil
 }
 
 func (t *Thread) unmapStack() error {
-	t.Budget.Give(int(t.Context.Self - t.stackLimit))
+	if t.Budget.Give(int(t.Context.Self - t.stackLimit)); t.Watch != nil {
+		t.Watch.Detach()
+		t.Watch.Reuse(t.mapping)
+	}
 	return t.mapping.Release()
 }
 
@@ -85,7 +90,9 @@ func (t *Thread) Scratch(size int) mem.Addr {
 		t.Crash(ErrStackOverflow)
 	}
 	t.Context.SP -= mem.Addr(size)
-	mem.Clear(t.Context.SP, size)
+	if mem.Clear(t.Context.SP, size); t.Watch != nil {
+		t.Watch.Reuse(mem.Region{Base: t.Context.SP, Size: size})
+	}
 	return t.Context.SP
 }
 

@@ -141,6 +141,7 @@ func (rt *Runtime) LiteralCell(text types.Literal) mem.Addr {
 		s := rt.frozen(rt.Default, rt.Core.String, len(text)/2)
 		mem.Store(s.At(abi.LengthOffset), int32(len(text)/2))
 		copy(s.At(abi.StringCharsOffset).Bytes(len(text)), text)
+		heap.Header(s.Addr()).Or(uint32(abi.HeaderInterned))
 		return rt.cellOf(rt.Default, s.Addr())
 	})
 }
@@ -165,7 +166,10 @@ func (t *Thread) Intern(s Object) Object {
 	if known := t.Interned(s); known != 0 {
 		return known
 	}
-	return t.Load(t.intern(t.internKey(s), func() mem.Addr { return t.Hold(t.Default, s) }))
+	return t.Load(t.intern(t.internKey(s), func() mem.Addr {
+		heap.Header(s.Addr()).Or(uint32(abi.HeaderInterned))
+		return t.Hold(t.Default, s)
+	}))
 }
 
 // Interned returns the interned string that equals s, or null.

@@ -42,6 +42,8 @@ type Thread struct {
 	CopiedOut int
 	// Borrower is nil unless the thread is one that is borrowed.
 	Borrower Borrower
+	// Watch is nil unless the runtime has a Watcher.
+	Watch Watch
 
 	stack
 	runner      Runner

@@ -183,7 +183,7 @@ func (t *translator) toInteger(v *ir.Value, c conversion) *ir.Value {
 	}
 	switch c.to {
 	case i64, u64:
-		return t.widen(v, zeroExtend)
+		return t.retagged(t.widen(v, zeroExtend), ir.Ptr)
 	case i32, u32:
 		return t.narrow(v)
 	}

@@ -27,7 +27,9 @@ func (t *translator) elementAt(array, index *ir.Value, size, first int) place {
 func (t *translator) popElement(s *shape) (array item, element place) {
 	index, array := t.popInteger(), t.pop()
 	base := t.widen(array.integer(), false)
-	return array, t.elementAt(base, t.checkIndex(index, t.length(base)), s.size, abi.ArrayDataOffset)
+	element = t.elementAt(base, t.checkIndex(index, t.length(base)), s.size, abi.ArrayDataOffset)
+	element.array = base
+	return array, element
 }
 
 // declaredElement returns the type that an array's elements are known to have, or nil.
@@ -133,5 +135,7 @@ func (t *translator) popMultiElement(s *shape, rank int) (array item, element pl
 		position := t.checkIndex(t.op(ir.OpSub, ir.I32, t.narrow(index.integer()), lowerBound), length)
 		flat = t.op(ir.OpAdd, ir.I64, t.op(ir.OpMul, ir.I64, flat, t.widen(length, true)), position)
 	}
-	return array, t.elementAt(base, flat, s.size, abi.ArrayDataOffset+8*rank)
+	element = t.elementAt(base, flat, s.size, abi.ArrayDataOffset+8*rank)
+	element.array = base
+	return array, element
 }

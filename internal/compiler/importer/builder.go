@@ -116,10 +116,15 @@ type place struct {
 	offset int
 	flags  ir.Flags
 	field  ir.Entity
+	// isIndirect says that IL gave the address, and array that it gave an index. Both need a guard.
+	isIndirect bool
+	array      *ir.Value
 }
 
 // pointee is the place that a value points at, which may be null.
-func pointee(address *ir.Value) place { return place{base: address, flags: ir.MayFault} }
+func pointee(address *ir.Value) place {
+	return place{base: address, flags: ir.MayFault, isIndirect: true}
+}
 
 func (p place) plus(offset int) place {
 	p.offset += offset
@@ -179,12 +184,16 @@ func (t *translator) length(object *ir.Value) *ir.Value {
 	return t.loadScalar(ir.I32, invariant(object, abi.LengthOffset, ir.MayFault|ir.NonNegative))
 }
 
-func (t *translator) temp(s *shape) place { return place{base: t.f.NewLocal(s.size, s.t.Align()).Addr} }
+func (t *translator) temp(s *shape) place {
+	local := t.f.NewLocal(s.size, s.t.Align())
+	local.Type = s.t
+	return place{base: local.Addr}
+}
 
 // view reads a value. A struct that stays in memory is not copied, so it must be used before anything is written.
 func (t *translator) view(s *shape, p place) item {
 	it := item{shape: s}
-	if !s.isStruct {
+	if p = t.guardAccess(ir.GuardRead, s, p); !s.isStruct {
 		it = item{class: s.t}
 	}
 	if s.inMemory {
@@ -218,7 +227,7 @@ func (t *translator) copyOf(it item) item {
 
 func (t *translator) store(s *shape, p place, it item) {
 	it = t.coerce(it, s, false)
-	if s.inMemory {
+	if p = t.guardStore(s, p, it); s.inMemory {
 		v := t.blockOperation(ir.OpCopy, s, p, it.parts[0])
 		if s.hasRefs && mayBeInHeap(p.base) {
 			v.Flags |= ir.Barrier
@@ -241,11 +250,7 @@ func (t *translator) blockOperation(op ir.Op, s *shape, p place, args ...*ir.Val
 
 // zero clears a place, padding included.
 func (t *translator) zero(s *shape, p place) {
-	covered := 0
-	for _, part := range s.parts {
-		covered += part.mem.Size()
-	}
-	if covered == s.size {
+	if p = t.guardAccess(ir.GuardClear, s, p); !s.inMemory && !s.hasPadding() {
 		t.store(s, p, t.zeroItem(s))
 	} else {
 		t.blockOperation(ir.OpZero, s, p)

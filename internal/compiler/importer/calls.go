@@ -23,7 +23,7 @@ func (t *translator) call(m *types.Method, isVirtual bool) {
 	if t.constrained != nil {
 		m, isVirtual = t.constrain(m, count)
 	}
-	if isVirtual {
+	if t.guardReceiver(m, count); isVirtual {
 		this := &t.top(count)[0]
 		this.parts[0] = t.widen(this.integer(), false)
 		if m.IsOverridable() {
@@ -108,6 +108,9 @@ func (t *translator) callDirect(m *types.Method, args []item) {
 func (t *translator) callPointer(sig *types.Signature) {
 	if sig.Convention.Kind() == metadata.ConventionVarArg {
 		invalid("variable argument lists are not supported")
+	}
+	if t.isUsers() {
+		t.guard(ir.GuardCall, CallSite{sig}, 0, t.widen(t.top(1)[0].integer(), false))
 	}
 	if home := t.method.Assembly(); sig.IsUnmanaged() && !home.IsCoreLib() {
 		t.callUntailed(t.env.Linker(home, sig))

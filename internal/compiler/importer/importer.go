@@ -57,6 +57,8 @@ type Options struct {
 	ResumeAt int
 	// Facts may be nil.
 	Facts Facts
+	// IsUserCode, if not nil, asks for the guards of the checker. It tells the user's methods from the class library's.
+	IsUserCode func(*types.Method) bool
 }
 
 // Importer imports the methods of one universe, one at a time.

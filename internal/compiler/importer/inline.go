@@ -52,7 +52,7 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 	const clauseSize = 20
 	c.Size += clauseSize * len(body.Clauses)
 	// After a catch block the caller would go on, with none of its values.
-	c.Obstacle = cmp.Or(obstacle(m.ImplFlags().Has(metadata.ImplNoInlining), "it is marked NoInlining"), needsFrame,
+	c.Obstacle = cmp.Or(obstacle(m.ImplFlags().Has(metadata.ImplNoInlining), "it is marked NoInlining"), needsFrame, im.guardObstacle(m, body),
 		obstacle(m.ImplFlags().Has(metadata.ImplNoOptimization|metadata.ImplSynchronized), "it is marked NoOptimization or Synchronized"),
 		obstacle(slices.ContainsFunc(body.Clauses, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter }), "it has a catch block"))
 	// A large frame is paid for on every call of the caller, whether it gets here or not.

@@ -23,7 +23,8 @@ func (t *translator) instruction(in il.Instruction) {
 	case il.Ldarga:
 		t.pushValue(variableAt(t.args, in.Int()).place.base)
 	case il.Ldloca:
-		t.pushValue(variableAt(t.locals, in.Int()).place.base)
+		t.guardAddressOf(variableAt(t.locals, in.Int()))
+		t.pushValue(t.locals[in.Int()].place.base)
 	case il.Starg:
 		t.write(variableAt(t.args, in.Int()))
 	case il.Stloc:
@@ -75,7 +76,9 @@ func (t *translator) instruction(in il.Instruction) {
 		t.rethrow(in)
 
 	case il.Call, il.Callvirt:
-		t.call(t.methodOperand(in), op == il.Callvirt)
+		m := t.methodOperand(in)
+		t.call(m, op == il.Callvirt)
+		t.guardResult(m)
 	case il.Calli:
 		t.callPointer(t.body.Scope.Signature(in.Token()))
 	case il.Jmp:
@@ -96,7 +99,11 @@ func (t *translator) instruction(in il.Instruction) {
 	}
 }
 
-func (t *translator) write(v *variable) { t.store(v.shape, v.place, t.pop()) }
+func (t *translator) write(v *variable) {
+	it := t.coerce(t.pop(), v.shape, false)
+	t.guardRoot(v, it)
+	t.store(v.shape, v.place, it)
+}
 
 func (t *translator) methodOperand(in il.Instruction) *types.Method {
 	m := operandOf[*types.Method](t, in.Token())

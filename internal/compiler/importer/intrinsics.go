@@ -134,6 +134,7 @@ func systemIntrinsic(owner, name string) intrinsic {
 	case "Buffer.BulkMoveWithWriteBarrierInternal":
 		return always(func(t *translator, _ *types.Method) {
 			size, from, to := t.popAddress(), t.popAddress(), t.popAddress()
+			t.guard(ir.GuardMove, nil, ir.Barrier|ir.Managed, to, from, size)
 			t.flagged(ir.OpMove, ir.Void, ir.Barrier, to, from, size)
 		})
 	case "SpanHelpers.ClearWithoutReferences", "Buffer.ZeroMemoryInternal":

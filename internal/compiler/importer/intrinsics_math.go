@@ -76,7 +76,7 @@ func bigMul(t *translator, m *types.Method) bool {
 	if m.Signature().Return == t.core.UInt64 {
 		flags = ir.Unsigned
 	}
-	t.storeScalar(ir.I64, low, t.op(ir.OpMul, ir.I64, a, b))
+	t.store(t.shape(t.core.Int64), low, scalar(t.op(ir.OpMul, ir.I64, a, b)))
 	t.pushValue(t.flagged(ir.OpMulHigh, ir.I64, flags, a, b))
 	return true
 }

@@ -60,7 +60,7 @@ func atomic(op ir.Op) intrinsic {
 		for i := len(operands); i > 0; i-- {
 			operands[i-1] = t.popArgument(m, i)
 		}
-		p := place{base: t.popAddress()}
+		p := t.guardAccess(ir.GuardWrite, s, place{base: t.popAddress(), isIndirect: true})
 		if t.checkNull(p.base); mem == ir.Ref {
 			p.flags = ir.Barrier
 		}

@@ -7,7 +7,11 @@ import (
 
 func unsafeIntrinsic(name string) intrinsic {
 	switch name {
-	case "As", "AsRef", "AsPointer":
+	case "AsRef", "AsPointer":
+		return always(func(t *translator, m *types.Method) {
+			t.pushValue(t.retagged(t.popAddress(), t.callee(m).result.parts[0].mem))
+		})
+	case "As":
 		return always(func(t *translator, m *types.Method) {
 			t.push(object(t.popAddress(), referenceClass(m.Signature().Return)))
 		})

@@ -84,12 +84,18 @@ const maxUnrolledBlock = 64
 // moveBytes pops (to, from, size).
 func (t *translator) moveBytes() {
 	size, from, to := t.widen(t.popInteger(), true), t.popAddress(), t.popAddress()
+	t.guard(ir.GuardMove, nil, managedFlag(to)&managedFlag(from), to, from, size)
 	t.op(ir.OpMove, ir.Void, to, from, size)
 }
 
 // fillBytes pops (to, byte, size).
 func (t *translator) fillBytes() {
 	size, value, to := t.widen(t.popInteger(), true), t.narrow(t.popInteger()), t.popAddress()
+	if value.IsConst(0) {
+		t.guard(ir.GuardClear, nil, managedFlag(to), to, size)
+	} else {
+		t.guard(ir.GuardWrite, nil, managedFlag(to), to, size)
+	}
 	if value.IsConst(0) && size.Op == ir.OpConst && size.Uint()-1 < maxUnrolledBlock {
 		t.checkNull(to)
 		t.op(ir.OpZero, ir.Void, to).Int = size.Int
@@ -128,6 +134,7 @@ func (t *translator) fieldInstruction(op il.Opcode, f *types.Field) {
 		return
 	default:
 		p = instancePlace(t.popAddress(), f)
+		t.guardClass(p.base, f.Owner())
 	}
 	p.flags |= t.volatile
 	switch op {
@@ -194,7 +201,7 @@ func (t *translator) loadFrozen(f *types.Field, s *shape, p place) item {
 
 func instancePlace(base *ir.Value, f *types.Field) place {
 	p := place{base: base, offset: f.Offset(), flags: ir.MayFault, field: f}
-	if !f.Owner().IsValueType() {
+	if p.isIndirect = f.Owner().IsValueType(); !p.isIndirect {
 		p.offset += abi.FieldsOffset
 	}
 	return p

@@ -24,6 +24,15 @@ type part struct {
 	mem    ir.Type
 }
 
+// hasPadding reports whether the parts leave out some of the bytes.
+func (s *shape) hasPadding() bool {
+	covered := 0
+	for _, part := range s.parts {
+		covered += part.mem.Size()
+	}
+	return !s.inMemory && covered < s.size
+}
+
 var memoryTypes = [...]ir.Type{
 	types.Boolean: ir.U8, types.Char: ir.U16, types.Int8: ir.I8, types.UInt8: ir.U8, types.Int16: ir.I16,
 	types.UInt16: ir.U16, types.Int32: ir.I32, types.UInt32: ir.I32, types.Int64: ir.I64, types.UInt64: ir.I64,

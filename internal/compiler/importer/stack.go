@@ -110,7 +110,7 @@ func (t *translator) convert(v *ir.Value, to ir.Type, exact bool) *ir.Value {
 	case to.IsFloat():
 		return t.op(ir.OpFloatToFloat, to, v)
 	case to.IsWord():
-		return t.widen(v, false)
+		return t.retagged(t.widen(v, false), to)
 	case to.IsSmall() && exact:
 		return t.extend(ir.I32, to, v)
 	}

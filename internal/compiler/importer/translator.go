@@ -24,9 +24,9 @@ type translator struct {
 
 	args, locals []variable
 	resultBuffer variable
-	// guard is the handler that releases the lock of a synchronized method, which lies in lock.
-	guard *ir.Handler
-	lock  place
+	// monitorExit is the handler that releases the lock of a synchronized method, which lies in lock.
+	monitorExit *ir.Handler
+	lock        place
 	// initialized lists the types whose initializers are known to have run once the method is entered.
 	initialized []*types.Type
 
@@ -43,8 +43,9 @@ type translator struct {
 type variable struct {
 	shape *shape
 	// place has no base if the variable never changes, and is simply its value.
-	place place
-	value item
+	place  place
+	value  item
+	number Variable
 }
 
 // prefixes are those of the current instruction.
@@ -74,6 +75,7 @@ func (t *translator) translate() {
 		t.profile = t.Facts.ProfileOf(t.method)
 	}
 	t.declareVariables(args)
+	t.guardEntry(args)
 	t.enter()
 	for len(t.pending) > 0 && !t.mustRetry {
 		b := t.pending[len(t.pending)-1]
@@ -87,7 +89,7 @@ func (t *translator) outerHandler() *ir.Handler {
 	if t.site != nil {
 		return t.site.call.Block.Handler
 	}
-	return t.guard
+	return t.monitorExit
 }
 
 func (t *translator) isResuming() bool { return t.Resume && t.site == nil }
@@ -113,7 +115,9 @@ func (t *translator) receive() []item {
 			items[i] = item{shape: s}
 		}
 		if s.inMemory {
-			items[i].parts[0] = next(ir.Memory)
+			if items[i].parts[0] = next(ir.Memory); t.site == nil {
+				items[i].parts[0].Local.Type = s.t
+			}
 		}
 		for j, part := range s.parts {
 			items[i].parts[j] = next(part.mem)
@@ -132,7 +136,7 @@ func (t *translator) declareVariables(args []item) {
 	variables := make([]variable, len(args)+len(t.body.Variables))
 	t.args, t.locals = variables[:len(args)], variables[len(args):]
 	for i, arg := range args {
-		t.args[i] = variable{shape: t.proto.params[i], value: arg}
+		t.args[i] = variable{shape: t.proto.params[i], value: arg, number: Variable(i)}
 		switch isChanged := i >= 64 || t.changedArgs&(1<<i) != 0; {
 		case t.site == nil && t.args[i].shape.inMemory:
 			t.args[i].place.base = arg.parts[0]
@@ -148,8 +152,10 @@ func (t *translator) declareVariables(args []item) {
 		if s.size == 0 {
 			invalid("a local is void")
 		}
-		t.locals[i] = variable{shape: s, place: t.temp(s)}
-		t.locals[i].place.base.Local.Pinned = declared.Pinned
+		t.locals[i] = variable{shape: s, place: t.temp(s), number: Variable(len(args) + i)}
+		if local := t.locals[i].place.base.Local; declared.Pinned {
+			local.Pinned, local.Role = true, ir.PinningLocal
+		}
 		if !t.isResuming() && (t.body.InitLocals || s.hasRefs || declared.Type.ContainsByRefs()) {
 			t.zero(s, t.locals[i].place)
 		}
@@ -247,8 +253,8 @@ func (t *translator) synchronize() {
 	body := t.block
 	t.block = t.newBlock(nil)
 	t.block.Cold = true
-	t.guard = &ir.Handler{Kind: ir.HandlerCleanup, Pad: t.block}
-	t.f.Handlers = append(t.f.Handlers, t.guard)
+	t.monitorExit = &ir.Handler{Kind: ir.HandlerCleanup, Pad: t.block}
+	t.f.Handlers = append(t.f.Handlers, t.monitorExit)
 	exception, token := t.caught()
 	t.monitor("Exit")
 	t.helper(abi.HelperResume, ir.Void, exception, token)
@@ -267,10 +273,13 @@ func (t *translator) leaveMethod() {
 		result = t.coerce(t.pop(), s, true)
 		values = result.values()
 	}
+	if t.isPools("Rent") {
+		t.guard(ir.GuardRent, nil, 0, values[0])
+	}
 	if len(t.stack) > 0 {
 		invalid("the stack is not empty at ret")
 	}
-	if t.guard != nil {
+	if t.monitorExit != nil {
 		unguarded := t.newBlock(nil)
 		t.jumpTo(unguarded)
 		t.block = unguarded
@@ -288,7 +297,7 @@ func (t *translator) translateBlock(b *block) {
 	t.stack, t.pos.Offset = append(t.stack[:0], b.stack...), int32(b.offset)
 	if t.marks[b.offset]&startsLoop != 0 {
 		t.op(ir.OpPoll, ir.Void)
-		if t.Count && len(t.stack) == 0 && t.guard == nil && t.enclosingHandler(b.offset) < 0 {
+		if t.Count && len(t.stack) == 0 && t.monitorExit == nil && t.enclosingHandler(b.offset) < 0 {
 			t.about(ir.OpCountLoop, ir.Void, ir.SymCounter, t.method).Int = int64(b.offset)
 		}
 	}

@@ -43,7 +43,7 @@ var ops = [OpCount]struct {
 	OpZero: {"zero", 1, stays | writes | pinned}, OpMove: {"move", 3, anything}, OpFill: {"fill", 3, anything},
 	OpAtomicSwap: {"atomicswap", 2, anything}, OpAtomicAdd: {"atomicadd", 2, anything},
 	OpCompareExchange: {"compareexchange", 3, anything}, OpFence: {"fence", 0, stays | writes | pinned},
-	OpStackAlloc: {"stackalloc", 1, pinned}, OpBegin: {"begin", 0, stays | pinned}, OpEnd: {"end", 0, stays | pinned},
+	OpStackAlloc: {"stackalloc", 1, pinned}, OpGuard: {"guard", -1, stays | pinned}, OpRetag: {"retag", 1, pinned},
 	OpKeepAlive: {"keepalive", 1, stays | pinned},
 
 	OpCheck: {"check", 1, stays | throws}, OpCheckNull: {"checknull", 1, stays | throws},

@@ -93,6 +93,9 @@ type Local struct {
 	Pinned bool
 	// Shared says that the local is one of its function's SharedLocals.
 	Shared bool
+	// Role and Type, which may be nil, are for the checker.
+	Role Role
+	Type Entity
 	// Addr is the local's one OpLocalAddr.
 	Addr *Value
 }

@@ -82,8 +82,8 @@ const (
 	OpCompareExchange // (address, value, expected) Mem; Barrier
 	OpFence           // Volatile if only the compiler must not move accesses across it
 	OpStackAlloc      // (size) Zeroed: aligned to 16, freed on return, and null for size 0
-	OpBegin           // Local: its life begins, with undefined contents
-	OpEnd             // Local: its life ends
+	OpGuard           // (operands...) Int: the Guard
+	OpRetag           // (word) Int: the Retag. Gives the same word
 	OpMachineAccess   // as OpMachine, for an instruction that may do anything
 	OpKeepAlive       // (reference)
 
@@ -163,6 +163,8 @@ const (
 	Considered
 	// Guessed marks a call that a test has made direct, which is of use only if it is inlined.
 	Guessed
+	// Managed says that the address of a guarded access is a reference or a byref.
+	Managed
 )
 
 // Has reports whether any of the given flags is set.

@@ -11,6 +11,7 @@ import (
 
 var flagNames = [...]string{
 	"unsigned", "volatile", "barrier", "mayfault", "invariant", "nonnull", "nonnegative", "exact", "zeroed", "string", "element",
+	"", "", "managed",
 }
 
 // String returns the function as text, which [Parse] reads. Values, blocks and locals are numbered afresh.
@@ -150,7 +151,7 @@ func (p *printer) details(v *Value) {
 	}
 	p.printIf(v.Mem != Void && v.Mem != v.Type, " mem=%s", v.Mem)
 	for i, name := range flagNames {
-		p.printIf(v.Flags.Has(1<<i), " %s", name)
+		p.printIf(v.Flags.Has(1<<i) && name != "", " %s", name)
 	}
 	p.printIf(v.Local != nil, " local=l%d", p.locals[v.Local])
 	p.printIf(v.Sym.Kind != SymNone, " %s=%q", v.Sym.Kind, v.Sym.Entity)

@@ -26,6 +26,8 @@ type Oracle interface {
 type Options struct {
 	Oracle   Oracle
 	Disabled PassSet
+	// Elides, which the checker sets, reports whether a guard need not test an address that lies in a local.
+	Elides func(guard *ir.Value, local *ir.Local, offset int64) bool
 	// Admits, if not nil, is asked before each run of an optional pass that is not disabled.
 	Admits func(pass string, f *ir.Func) bool
 	// After, if not nil, is called after each pass that ran.

@@ -81,6 +81,8 @@ func (o *Optimizer) findPieces() {
 
 func (o *Optimizer) noteUse(v *ir.Value, argIndex int, local *ir.Local, offset int64) {
 	switch isAccess := (v.Op == ir.OpLoad || v.Op == ir.OpStore) && argIndex == 0; {
+	case v.Op == ir.OpGuard && argIndex == 0 && o.Elides(v, local, offset):
+		v.Remove()
 	case local.Pinned || v.Flags.Has(ir.Volatile):
 		o.locals[local.ID].escapes = true
 	case isAccess:
@@ -325,6 +327,9 @@ func (o *Optimizer) retype(at, v *ir.Value, from, to ir.Type) *ir.Value {
 		return in.op(ir.OpBitcast, to.Widened(), 0, v)
 	case to.IsSmall() && from != to:
 		return in.extend(ir.I32, to, v)
+	case to == ir.Ref && v.Type != ir.Ref && v.Op != ir.OpConst && o.Elides != nil:
+		v = in.op(ir.OpRetag, ir.Ref, 0, v)
+		v.Int = int64(ir.RetagObject)
 	}
 	return v
 }

@@ -132,6 +132,7 @@ func (o *Optimizer) rewriteArithmetic(v *ir.Value) *ir.Value {
 		return v
 	case v.Op == ir.OpSub && a.Op == ir.OpAdd && a.Args[0] == b:
 		return a.Args[1]
+	case v.Op == ir.OpXor && o.Elides != nil: // The checker must see that a pointer was hidden.
 	case b.Op == ir.OpConst && a.Op == v.Op && a.Args[1].Op == ir.OpConst && !a.Flags.Has(ir.Element):
 		if both := o.f.Fold(o.f.NewValue(v.Op, b.Type, a.Args[1], b)); both != nil {
 			v.SetArgs(a.Args[0], both)

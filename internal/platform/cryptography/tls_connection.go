@@ -146,7 +146,7 @@ func (c call) pickProtocol(h handle, conn *connection) string {
 	}
 	// The list is the peer's, and may be too long for the stack.
 	offered, choice, size := c.Malloc(len(list)), c.Scratch(mem.WordSize), c.Scratch(1)
-	defer c.Blocks.Free(offered)
+	defer c.Free(offered)
 	copy(offered.Bytes(len(list)), list)
 	c.Call(c.MethodAt(conn.callbacks.pickProtocol), mem.Addr(h), choice, size, offered, mem.Addr(len(list)), 0)
 	return string(choice.Word().Bytes(int(mem.Load[byte](size))))

@@ -96,8 +96,8 @@ func addressFunctions() table {
 
 		"GetHostEntryForName": binding.Func3(call.lookUpHost),
 		"FreeHostEntry": binding.Proc1(func(c call, entry mem.Ptr[hostEntry]) {
-			c.Blocks.Free(entry.At().name)
-			c.Blocks.Free(mem.Addr(entry.At().addresses))
+			c.Free(entry.At().name)
+			c.Free(mem.Addr(entry.At().addresses))
 		}),
 		"GetNameInfo": binding.Func8(func(c call, address buffer, size int32, _ bool, host buffer, room int32, _ buffer, _, _ int32) int32 {
 			if !c.World.HasNetwork() {

@@ -37,7 +37,7 @@ func directoryFunctions() table {
 		"ReadDir": binding.Func2(call.readDirectory),
 		"CloseDir": binding.Func1(func(c call, h platform.Handle) int32 {
 			d := c.directories.Take(h)
-			if c.Blocks.Free(d.entries); d.source == noDescriptor {
+			if c.Free(d.entries); d.source == noDescriptor {
 				return 0
 			}
 			return c.Fail(c.close(d.source))

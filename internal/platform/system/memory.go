@@ -10,7 +10,7 @@ import (
 )
 
 func memoryFunctions() table {
-	free := binding.Proc1(func(c call, block mem.Addr) { c.Blocks.Free(block) })
+	free := binding.Proc1(func(c call, block mem.Addr) { c.Free(block) })
 	return table{
 		"Malloc":       binding.Func1(func(c call, size uint) mem.Addr { return c.Realloc(0, size, 1) }),
 		"AlignedAlloc": binding.Func2(func(c call, alignment, size uint) mem.Addr { return c.Realloc(0, size, alignment) }),

@@ -155,7 +155,7 @@ func socketFunctions() table {
 			return 0
 		}),
 		"FreeSocketEventBuffer": binding.Func1(func(c call, events mem.Addr) errorCode {
-			c.Blocks.Free(events)
+			c.Free(events)
 			return 0
 		}),
 		"TryChangeSocketEventRegistration": binding.Func5(changeRegistration),

@@ -1,0 +1,121 @@
+package main
+
+import (
+	"cmp"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/vitro/vitro/internal/check"
+	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/sdk"
+	"github.com/vitro/vitro/internal/source"
+	"github.com/vitro/vitro/internal/types"
+)
+
+type checkRun struct {
+	programFlags
+	jsonFile, sarifFile, suppressions string
+}
+
+func checkCommand() *cobra.Command {
+	var c checkRun
+	c.config.Check = &check.Config{Safety: check.Preferred}
+	cmd := &cobra.Command{
+		Use:     "check [flags] PROGRAM [ARG...]",
+		Short:   "Run a program, and report its misuse of memory",
+		Example: "  vitro check app.cs\n  vitro check --pointer-safety=strict --sarif=findings.sarif app.dll input.txt",
+		Args:    cobra.MinimumNArgs(1),
+		RunE:    action(c.run),
+	}
+	flags := cmd.Flags()
+	flags.SetInterspersed(false)
+	c.addFramework(cmd)
+	c.addLimits(cmd)
+	flags.BoolVar(&c.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
+	flags.Var((*safetyFlag)(&c.config.Check.Safety), "pointer-safety", "the rules for hidden pointers and leaks: "+strings.Join(safetyNames, ", "))
+	flags.StringVar(&c.jsonFile, "json", "", "also write the findings to `FILE`, as JSON")
+	flags.StringVar(&c.sarifFile, "sarif", "", "also write the findings to `FILE`, as SARIF")
+	flags.StringVar(&c.suppressions, "suppressions", "", "pass over the findings that `FILE` lists")
+	offer(cmd, "pointer-safety", safetyNames)
+	return cmd
+}
+
+var safetyNames = []string{check.Relaxed: "relaxed", check.Preferred: "preferred", check.Strict: "strict"}
+
+type safetyFlag check.Safety
+
+func (s *safetyFlag) String() string { return safetyNames[*s] }
+func (s *safetyFlag) Type() string   { return "MODE" }
+
+func (s *safetyFlag) Set(name string) error {
+	index := slices.Index(safetyNames, name)
+	if index < 0 {
+		return fmt.Errorf("the modes are %s", strings.Join(safetyNames, ", "))
+	}
+	*s = safetyFlag(index)
+	return nil
+}
+
+func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
+	defer types.Catch(&err)
+	defer c.removeScratch()
+	relaxGoCollector()
+	// The program may change the working folder, and a wrong path is not to cost a run.
+	for _, path := range []*string{&c.jsonFile, &c.sarifFile} {
+		if *path, err = outputPath(*path, args[0]); err != nil {
+			return err
+		}
+	}
+	root, err := os.Getwd()
+	if err != nil {
+		return err
+	}
+	h, err := c.load(cmd.Context(), args[0])
+	if err != nil {
+		return err
+	}
+	if err := c.readSuppressions(h); err != nil {
+		return err
+	}
+	stop := c.startClock(h)
+	ending := runToEnd(h, args[1:], false)
+	stop()
+	result := h.Checker.Result()
+	if cmd.PrintErr(result.Text()); len(result.Findings) > 0 {
+		ending = exitStatus(check.StatusFound)
+	}
+	return cmp.Or(errors.Join(writeJSON(c.jsonFile, result), writeJSON(c.sarifFile, result.SARIF(root))), ending)
+}
+
+func (c *checkRun) readSuppressions(h *host.Host) error {
+	if c.suppressions == "" {
+		return nil
+	}
+	text, err := source.Read(c.suppressions)
+	if err != nil {
+		return sdk.FileError(c.suppressions, err)
+	}
+	if h.Checker.Suppressions, err = check.ParseSuppressions(text, lookup.Finder{Program: h.Main}); err != nil {
+		return fmt.Errorf("%s:%w", c.suppressions, err)
+	}
+	return nil
+}
+
+// writeJSON does nothing for "".
+func writeJSON[T check.Result | check.SARIF](path string, content T) error {
+	if path == "" {
+		return nil
+	}
+	text, err := json.MarshalIndent(content, "", "  ")
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(path, append(text, '\n'), 0o666)
+}

@@ -1,0 +1,287 @@
+package check
+
+import (
+	"fmt"
+	"slices"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/guard"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/shadow"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// Each function that judges reports whether the access was lawful. It returns from a finding only if that is suppressed.
+
+type access struct {
+	*guard.Site
+	Base mem.Addr
+	Size int
+}
+
+func (a access) End() mem.Addr { return a.Base.Add(a.Size) }
+
+func (a access) isRead() bool { return a.Guard == ir.GuardRead }
+
+func (a access) String() string {
+	if a.isRead() {
+		return "This reads " + bytesText(a.Size)
+	}
+	return "This writes " + bytesText(a.Size)
+}
+
+func (a access) isWithin(r mem.Region) bool {
+	return r.Base <= a.Base && a.Base <= r.End() && uint(a.Size) <= uint(r.End()-a.Base)
+}
+
+func (a access) overlaps(from, to mem.Addr) bool {
+	return a.Base < to && (from <= a.Base || uint(from-a.Base) < uint(a.Size))
+}
+
+func bytesText(size int) string {
+	if size == 1 {
+		return "1 byte"
+	}
+	return fmt.Sprintf("%d bytes", uint(size))
+}
+
+func placeText(address mem.Addr, r mem.Region) string {
+	if address < r.Base {
+		return "starting " + bytesText(int(r.Base-address)) + " before"
+	}
+	return fmt.Sprintf("at offset %d of", address-r.Base)
+}
+
+func (w *thread) judge(a access, tag shadow.Tag) bool {
+	switch {
+	case a.Size == 0 || a.Base < abi.NullPageSize || tag == shadow.Trusted:
+		return true
+	case tag.Object() != 0:
+		return w.judgeInObject(a, tag.Object(), tag&shadow.IsRaw != 0)
+	case tag < shadow.FirstFree:
+		return w.judgeByAddress(a, tag)
+	case tag.Offset() >= firstFrameRecord:
+		return w.judgeInFrame(a, tag)
+	}
+	w.mu.Lock()
+	b := w.withKey(tag)
+	if w.mu.Unlock(); b == nil {
+		return w.report(UseAfterFree, a.String()+" of a block that was freed long before.", nil)
+	}
+	return w.judgeInBlock(a, b)
+}
+
+// judgeByAddress is for a pointer whose allocation is not known. The runtime's own memory is always lawful.
+func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
+	isHidden := w.Safety == Strict && (tag == shadow.Hidden || tag == shadow.None && !a.IsManaged)
+	if object := w.rt.Heap.ObjectAt(a.Base); object != 0 {
+		if isHidden && !w.isDeclared(object) {
+			return w.report(HiddenPointer, a.String()+" of "+w.objectText(object)+" through a pointer that was not safely derived.", w.historyOf(object))
+		}
+		return w.judgeInObject(a, object, !a.IsManaged)
+	}
+	b := w.find(a.Base)
+	switch {
+	case b == nil:
+		return true
+	case isHidden && b.isUsers && !b.isFreed && b.class == nativeBlock && !w.isDeclared(b.Base):
+		return w.report(HiddenPointer, a.String()+" of "+b.String()+" through a pointer that was not safely derived.", w.lifeOf(b))
+	}
+	return w.judgeInBlock(a, b)
+}
+
+func (w *thread) judgeInBlock(a access, b *block) bool {
+	switch forbids := w.memory.Record(b.key.Offset()).Forbids; {
+	case b.isFreed && b.class == gcHandle:
+		return w.report(UseAfterFree, "This uses a GC handle that was freed.", w.lifeOf(b))
+	case b.isFreed:
+		return w.report(UseAfterFree, a.String()+" of "+b.String()+" that was freed.", w.lifeOf(b))
+	case b.class == constantData && !a.isRead():
+		return w.report(LiteralWrite, a.String()+" to "+b.String()+", which is part of the program.", nil)
+	case !a.isWithin(b.Region):
+		return w.isLibrarySearch(a, b.Region) || w.reportBounds(a, b.Region, b.String(), w.lifeOf(b))
+	case a.HasReferences && forbids&shadow.AsReferences != 0:
+		return w.reportUntraced(a, b.String(), w.lifeOf(b))
+	}
+	return true
+}
+
+func (w *thread) reportBounds(a access, bounds mem.Region, what string, notes []Note) bool {
+	return w.report(OutOfBounds, fmt.Sprintf("%v %s %s.", a, placeText(a.Base, bounds), what), notes)
+}
+
+func (w *thread) reportUntraced(a access, where string, notes []Note) bool {
+	if a.isRead() {
+		return w.report(TypeConfusion, "This reads a reference from "+where+", where the collector keeps none.", notes)
+	}
+	return w.report(TypeConfusion, "This stores a reference in "+where+", where the collector does not look.", notes)
+}
+
+// isLibrarySearch recognizes an aligned word that begins in bounds, which cannot reach another page.
+func (w *thread) isLibrarySearch(a access, bounds mem.Region) bool {
+	m := w.innermost()
+	return a.isRead() && a.About != nil && a.Size <= mem.WordSize && a.Base%mem.Addr(a.Size) == 0 && bounds.Contains(a.Base) &&
+		m != nil && !w.IsUserCode(m) && slices.Contains(searchingClasses, m.Owner().Name())
+}
+
+func (w *thread) localText(id shadow.LocalID) (what string, notes []Note) {
+	w.mu.Lock()
+	l := w.locals[min(int(id), len(w.locals)-1)]
+	w.mu.Unlock()
+	switch {
+	case id == 0:
+		return "a local", nil
+	case l.class == nil:
+		return "a stackalloc", w.note("allocated", l.declared)
+	}
+	return "a local of type " + lookup.Spell(l.class), w.note("declared in the method that starts", l.declared)
+}
+
+func (w *thread) judgeInFrame(a access, tag shadow.Tag) bool {
+	r := *w.memory.Record(tag.Offset())
+	bounds := mem.Region{Base: r.Start, Size: r.Size}
+	if r.Key == tag && (a.isWithin(bounds) && !(a.HasReferences && r.Forbids&shadow.AsReferences != 0) || w.isLibrarySearch(a, bounds)) {
+		return true
+	}
+	switch what, notes := w.localText(tag.Local()); {
+	case r.Key != tag:
+		return w.report(DanglingStack, a.String()+" of "+what+" whose method has returned.", notes)
+	case !a.isWithin(bounds):
+		return w.reportBounds(a, bounds, what+", which has "+bytesText(r.Size), notes)
+	default:
+		return w.reportUntraced(a, what, notes)
+	}
+}
+
+// contentsOf returns an object's fields or elements.
+func (c *Checker) contentsOf(object mem.Addr) mem.Region {
+	table := object.Word()
+	flags, baseSize := mem.Load[abi.MTFlag](table+abi.MTFlags), int(mem.Load[uint32](table+abi.MTBaseSize))
+	if flags&abi.HasComponentSize == 0 {
+		return mem.Region{Base: object + abi.FieldsOffset, Size: baseSize - abi.HeaderSize - abi.FieldsOffset}
+	}
+	first := baseSize - abi.HeaderSize
+	if baseSize == abi.StringBaseSize {
+		first = abi.StringCharsOffset
+	}
+	return mem.Region{Base: object.Add(first), Size: vm.Object(object).Len() * int(flags&abi.ComponentSizeMask)}
+}
+
+func (c *Checker) objectText(object mem.Addr) string {
+	switch class := c.rt.TypeOf(vm.Object(object)); {
+	case class == c.rt.Core.String:
+		return fmt.Sprintf("a string of %d characters", vm.Object(object).Len())
+	case class.IsArray():
+		return fmt.Sprintf("an array of %d %s", vm.Object(object).Len(), lookup.Spell(class.Elem()))
+	default:
+		return "an object of type " + lookup.Spell(class)
+	}
+}
+
+func (c *Checker) historyOf(object mem.Addr) []Note {
+	history, began, ended := *c.memory.History(object), "pinned", "unpinned"
+	if c.rt.Heap.ObjectAt(object) == object && abi.Header(heap.Header(object).Load())&abi.HeaderReturned != 0 {
+		began, ended = "rented", "returned"
+	}
+	return slices.Concat(c.note("allocated", c.memory.Status(object).Allocated), c.note(began, history.Pinned), c.note(ended, history.Unpinned))
+}
+
+// isPinned gives an object that never moves a pin for good, so that checked code need not ask again.
+func (c *Checker) isPinned(object mem.Addr) bool {
+	pins := &c.memory.Status(object).Pins
+	if atomic.LoadInt32(pins) > 0 {
+		return true
+	}
+	if c.rt.Heap.Contains(object) && (c.rt.Heap.ObjectAt(object) != object || abi.Header(heap.Header(object).Load())&abi.HeaderImmovable == 0) {
+		return false
+	}
+	atomic.AddInt32(pins, 1)
+	return true
+}
+
+func (w *thread) judgeInObject(a access, object mem.Addr, isRaw bool) bool {
+	if isRaw && !w.isPinned(object) {
+		what := "an object that is not pinned, and has moved or died"
+		if w.rt.Heap.ObjectAt(object) == object {
+			what = w.objectText(object) + " that is not pinned"
+		}
+		return w.report(UnpinnedPointer, a.String()+" through a raw pointer into "+what+".", w.historyOf(object))
+	}
+	class, contents, header := w.rt.TypeOf(vm.Object(object)), w.contentsOf(object), abi.Header(heap.Header(object).Load())
+	lengthEnd, readable := object+abi.FieldsOffset, contents
+	if class == w.rt.Core.String {
+		lengthEnd, readable.Size = contents.Base, contents.Size+2
+	} else if class.IsArray() {
+		lengthEnd, readable = object+abi.LengthOffset+4, mem.Region{Base: object + abi.ArrayDataOffset, Size: int(contents.End() - object - abi.ArrayDataOffset)}
+	}
+	switch {
+	case a.isRead() && a.Base <= object+abi.LengthOffset && a.Base >= object-abi.HeaderSize && a.Base%4 == 0 && a.Size <= mem.WordSize && a.Base < lengthEnd:
+		return true
+	case !a.isRead() && (a.overlaps(object-abi.HeaderSize, lengthEnd) || a.overlaps(readable.Base, contents.Base) && readable.Base < contents.Base):
+		part := "type pointer"
+		if a.Base >= object+abi.LengthOffset {
+			part = "length"
+		} else if a.End() <= object {
+			part = "header"
+		}
+		return w.report(HeaderWrite, fmt.Sprintf("%v over the %s of %s.", a, part, w.objectText(object)), w.historyOf(object))
+	case !a.isWithin(contents) && !(a.isRead() && a.isWithin(readable)):
+		return w.isLibrarySearch(a, readable) || w.reportBounds(a, contents, w.objectText(object)+", which holds "+bytesText(contents.Size), w.historyOf(object))
+	case header&abi.HeaderReturned != 0:
+		return w.report(UseAfterFree, a.String()+" of "+w.objectText(object)+" that was returned to its pool.", w.historyOf(object))
+	case header&abi.HeaderInterned != 0 && !a.isRead():
+		return w.report(LiteralWrite, fmt.Sprintf("%v to the string %.40q, which is a literal or was interned.", a, vm.Object(object).Text()), w.historyOf(object))
+	}
+	return true
+}
+
+// judgeSlots compares where an access has references with where its object has.
+func (w *thread) judgeSlots(a access, object mem.Addr) bool {
+	class, _ := a.About.(*types.Type)
+	var wanted []int
+	switch {
+	case a.HasReferences && class == nil:
+		return w.rt.TypeOf(vm.Object(object)).IsArray() && mem.Load[abi.MTFlag](object.Word())&abi.ContainsReferences != 0 ||
+			!w.rt.TypeOf(vm.Object(object)).IsArray() || w.reportUntraced(a, w.objectText(object), w.historyOf(object))
+	case a.HasReferences && class.IsReference():
+		wanted = []int{0}
+	case a.HasReferences:
+		wanted = class.Layout().Refs
+	}
+	for _, offset := range wanted {
+		if !heap.IsSlot(object, a.Base.Add(offset)) {
+			return w.reportUntraced(a, w.objectText(object), w.historyOf(object))
+		}
+	}
+	for slot := a.Base &^ (mem.WordSize - 1); slot < a.End() && !a.isRead(); slot += mem.WordSize {
+		if heap.IsSlot(object, slot) && !slices.Contains(wanted, int(slot-a.Base)) {
+			return w.report(TypeConfusion, fmt.Sprintf("%v of plain data over a reference in %s.", a, w.objectText(object)), w.historyOf(object))
+		}
+	}
+	return true
+}
+
+// reportUndefined takes the address that the value was loaded from, or 0.
+func (w *thread) reportUndefined(use string, from mem.Addr) {
+	var where string
+	var notes []Note
+	if object := w.rt.Heap.ObjectAt(from); object != 0 {
+		where, notes = w.objectText(object), w.historyOf(object)
+	} else if b := w.find(from); b != nil {
+		where, notes = b.String(), w.lifeOf(b)
+	}
+	w.frameRecords(w.share, func(r *shadow.Record) {
+		if !r.IsPin && (mem.Region{Base: r.Start, Size: r.Size}).Contains(from) {
+			where, notes = w.localText(r.Key.Local())
+		}
+	})
+	if where != "" {
+		where = " from " + where
+	}
+	w.report(UninitializedRead, "An uninitialized value"+where+" "+use+".", notes)
+}

@@ -1,0 +1,145 @@
+package check
+
+import (
+	"fmt"
+	"math/bits"
+	"slices"
+	"strings"
+
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/guard"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// judgeGuard serves the guards that are no accesses. It reports whether the same would be lawful for good.
+func (w *thread) judgeGuard(site *guard.Site, subject mem.Addr) bool {
+	if subject == 0 {
+		return false
+	}
+	switch site.Guard {
+	case ir.GuardClass:
+		wanted := site.About.(*types.Type)
+		return w.rt.TypeOf(vm.Object(subject)).CastsTo(wanted) ||
+			w.report(TypeConfusion, "This uses "+w.objectText(subject)+" as a "+lookup.Spell(wanted)+".", w.historyOf(subject))
+	case ir.GuardCall:
+		return w.judgeCall(site.About.(importer.CallSite).Signature, subject)
+	case ir.GuardRent:
+		heap.Header(subject).And(^uint32(abi.HeaderReturned))
+		w.memory.History(subject).Pinned, w.memory.History(subject).Unpinned = w.here(), 0
+	case ir.GuardReturn:
+		w.giveBack(subject)
+	case ir.GuardUndefined:
+		w.memory.Undefine(w.contentsOf(subject))
+		w.memory.Status(subject).Allocated = w.here()
+	}
+	return false
+}
+
+// giveBack passes over an array of a length that no pool keeps.
+func (w *thread) giveBack(array mem.Addr) {
+	const shortest = 16
+	if length := vm.Object(array).Len(); length < shortest || bits.OnesCount(uint(length)) != 1 {
+		return
+	}
+	if abi.Header(heap.Header(array).Or(uint32(abi.HeaderReturned)))&abi.HeaderReturned != 0 {
+		w.report(DoubleFree, "This returns "+w.objectText(array)+" to a pool that has it already.", w.historyOf(array))
+	}
+	w.memory.History(array).Unpinned = w.here()
+}
+
+func (w *thread) CallDead(class *types.Type) {
+	if class == nil {
+		w.report(DanglingFunction, "This calls through a pointer to code that was unloaded, or to none.", nil)
+	} else {
+		w.report(DanglingFunction, "This calls the function pointer of a "+lookup.Spell(class)+" that was collected.", nil)
+	}
+}
+
+func (w *thread) judgeCall(site *types.Signature, pointer mem.Addr) bool {
+	target := w.rt.MethodAt(pointer)
+	if target == nil {
+		return !w.engine.WasCode(pointer) || w.report(DanglingFunction, "This calls through a pointer to code that was unloaded.", nil)
+	}
+	given, taken := site.Params, target.AllParams()
+	if site.HasThis() && !target.IsStatic() {
+		taken = taken[1:]
+	} else if site.HasThis() {
+		given = append([]*types.Type{w.rt.Core.Object}, given...)
+	}
+	agree := isPassedAlike
+	if target.IsDynamic() && site.IsUnmanaged() {
+		// A delegate's pointer has C's forms of its types, which only the marshaller can compare.
+		agree = func(a, b *types.Type) bool {
+			return a.Size() > 0 == (b.Size() > 0) && (isFloat(a) == isFloat(b) || isStruct(a))
+		}
+	}
+	switch problem := conventionProblem(site, target); {
+	case !slices.EqualFunc(given, taken, agree) || !agree(site.Return, target.Signature().Return):
+		return w.report(SignatureMismatch, fmt.Sprintf("This calls %s, which is %s, as if it were %s.", lookup.Title(target),
+			pointerText(taken, target.Signature().Return), pointerText(given, site.Return)), nil)
+	case problem != "":
+		return w.report(SignatureMismatch, "This calls "+lookup.Title(target)+problem, nil)
+	}
+	return !target.Context().IsCollectible()
+}
+
+func conventionProblem(site *types.Signature, target *types.Method) string {
+	if target.IsDynamic() || !target.HasBody() {
+		return ""
+	}
+	switch isForNative := target.HasAttribute("System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute"); {
+	case isForNative == site.IsUnmanaged():
+		return ""
+	case isForNative:
+		return ", which is UnmanagedCallersOnly, through a managed function pointer."
+	}
+	return ", which is not UnmanagedCallersOnly, through an unmanaged function pointer."
+}
+
+func pointerText(params []*types.Type, result *types.Type) string {
+	var names []string
+	for _, t := range append(slices.Clone(params), result) {
+		names = append(names, lookup.Spell(t))
+	}
+	return "delegate*<" + strings.Join(names, ", ") + ">"
+}
+
+func isFloat(t *types.Type) bool { return t.Kind() == types.Float32 || t.Kind() == types.Float64 }
+
+func isStruct(t *types.Type) bool { return t.Underlying().Kind() == types.ValueType }
+
+// unwrapped returns the type of a struct's only field, as often as there is one.
+func unwrapped(t *types.Type) *types.Type {
+	for isStruct(t) {
+		fields := instanceFields(t)
+		if len(fields) != 1 || fields[0].Type().Size() != t.Size() {
+			break
+		}
+		t = fields[0].Type()
+	}
+	return t
+}
+
+func instanceFields(t *types.Type) []*types.Field {
+	return slices.DeleteFunc(slices.Clone(t.Fields()), (*types.Field).IsStatic)
+}
+
+// isPassedAlike lets one class stand for another, since the use of the object is checked, and one kind of pointer or
+// integer for another of its size.
+func isPassedAlike(a, b *types.Type) bool {
+	switch a, b = unwrapped(a), unwrapped(b); {
+	case a == b:
+		return true
+	case isStruct(a) && isStruct(b):
+		return a.Size() == b.Size() && slices.EqualFunc(instanceFields(a), instanceFields(b), func(x, y *types.Field) bool {
+			return x.Offset() == y.Offset() && isPassedAlike(x.Type(), y.Type())
+		})
+	}
+	return a.Size() == b.Size() && a.IsReference() == b.IsReference() && isFloat(a) == isFloat(b) && isStruct(a) == isStruct(b)
+}

@@ -1,0 +1,188 @@
+package guard
+
+import (
+	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/shadow"
+	"github.com/vitro/vitro/internal/types"
+)
+
+func hasReferences(t *types.Type) bool { return t.IsReference() || t.ContainsReferences() }
+
+func meansReferences(guard *ir.Value) bool {
+	t, _ := guard.Field.(*types.Type)
+	return guard.Flags.Has(ir.Barrier) || t != nil && ir.Guard(guard.Int) != ir.GuardClear && hasReferences(t) && !t.ContainsByRefs()
+}
+
+// Elides reports whether a guard's address, which lies at an offset in a local, needs no test.
+func Elides(guard *ir.Value, local *ir.Local, offset int64) bool {
+	if kind := ir.Guard(guard.Int); kind > ir.GuardClear {
+		return kind == ir.GuardRoot
+	}
+	size := guard.Args[1].Resolved()
+	t, _ := local.Type.(*types.Type)
+	return size.Op == ir.OpConst && offset >= 0 && size.Uint() <= uint64(local.Size) && offset+size.Int <= int64(local.Size) &&
+		(t == nil || hasReferences(t) || t.ContainsByRefs() || !meansReferences(guard))
+}
+
+func (p *pass) guard(v *ir.Value) {
+	site := Site{Guard: ir.Guard(v.Int), About: v.Field, IsManaged: v.Flags.Has(ir.Managed), HasReferences: meansReferences(v)}
+	switch subject := v.Args[0]; site.Guard {
+	case ir.GuardRead, ir.GuardWrite, ir.GuardClear:
+		if v.Flags.Has(ir.Element) {
+			p.guardElement(site, subject, v.Args[1], v.Args[2])
+		} else {
+			p.guardAccess(site, subject, v.Args[1])
+		}
+	case ir.GuardMove:
+		p.guardAccess(Site{Guard: ir.GuardRead, IsManaged: site.IsManaged}, v.Args[1], v.Args[2])
+		site.Guard = ir.GuardWrite
+		p.guardAccess(site, subject, v.Args[2])
+	case ir.GuardRoot:
+		p.keepRoot(v)
+	case ir.GuardClass:
+		site.Question = AboutGuard
+		id, k := p.Register(site), p.fork()
+		k.onlyIf(p.is(ir.Ne, subject, 0))
+		class := p.read(ir.Ptr, subject, 0, ir.Invariant|ir.MayFault)
+		k.onlyIf(p.compare(ir.Ne, class, p.f.Symbol(ir.Ptr, ir.SymType, v.Field)))
+		p.askOnce(id, class, func() *ir.Value { return p.ask(id, subject) })
+		k.end()
+	case ir.GuardCall:
+		site.Question = AboutGuard
+		id := p.Register(site)
+		p.requireDefined(subject)
+		p.askOnce(id, subject, func() *ir.Value { return p.ask(id, subject) })
+	default:
+		site.Question = AboutGuard
+		p.ask(p.Register(site), subject)
+	}
+}
+
+// An access is one that is being guarded.
+type access struct {
+	*fork
+	Site
+	address, size *ir.Value
+}
+
+func (p *pass) beginAccess(site Site, address, size *ir.Value) *access {
+	if size.Op == ir.OpConst {
+		site.Size = int(size.Int)
+	}
+	return &access{p.fork(), site, address, size}
+}
+
+func (a *access) put(site SiteID, second *ir.Value) *ir.Value {
+	if a.Size == 0 {
+		a.writeThread(shadow.ThreadOperand, a.size)
+	}
+	return a.ask(site, a.address, second)
+}
+
+func (a *access) requireHeader(object *ir.Value) {
+	forbidden := abi.HeaderReturned
+	if a.Guard != ir.GuardRead {
+		forbidden |= abi.HeaderInterned
+	}
+	a.require(a.hasNone(a.read(ir.I32, object, abi.HeaderOffset, 0), int64(forbidden)))
+}
+
+// guardElement relies on the array's own test of the index, if the array is of the kind that the code takes it for.
+func (p *pass) guardElement(site Site, address, size, array *ir.Value) {
+	a := p.beginAccess(site, address, size)
+	a.requireHeader(array)
+	if p.isUsers(p.pos) {
+		class := p.read(ir.Ptr, array, 0, ir.Invariant|ir.MayFault)
+		a.require(p.is(ir.Eq, p.read(ir.U16, class, abi.MTFlags, ir.Invariant), size.Int))
+	}
+	a.otherwise(func() { a.put(p.Register(a.Site), p.tag(array)) })
+}
+
+func (p *pass) guardAccess(site Site, address, size *ir.Value) {
+	p.requireDefined(address)
+	p.requireDefined(size)
+	tag := p.tag(address)
+	if tag.IsConst(int64(shadow.Trusted)) || size.IsConst(0) {
+		return
+	}
+	a := p.beginAccess(site, address, size)
+	a.onlyIf(p.is(ir.Ne, size, 0))
+	switch root := address.Root(); {
+	case root.Type == ir.Ref && root.Op != ir.OpConst:
+		a.inObject(root)
+	case tag.Op == ir.OpConst, root.Op == ir.OpLocalAddr, root.Op == ir.OpStackAlloc:
+		a.inRecord(tag)
+	default:
+		elsewhere := p.newBlock()
+		a.branch(p.hasAny(tag, int64(shadow.OfObject)), elsewhere)
+		object := p.objectOf(tag)
+		pinning := p.fork()
+		pinning.onlyIf(p.hasAny(tag, int64(shadow.IsRaw)))
+		a.require(p.is(ir.Gt, p.read(ir.I32, p.statusOf(object), shadow.StatusPins, 0), 0))
+		pinning.end()
+		a.inObject(object)
+		a.continueIn(elsewhere)
+		a.inRecord(tag)
+	}
+	a.otherwise(func() { a.put(p.Register(a.Site), tag) })
+}
+
+func (a *access) requireWithin(start, end *ir.Value) {
+	a.require(a.compare(ir.GeU, a.address, start))
+	if a.Size == 0 {
+		a.require(a.compare(ir.LeU, a.size, end))
+	}
+	a.require(a.compare(ir.LeU, a.address, a.op(ir.OpSub, end, a.size)))
+}
+
+func (a *access) inRecord(tag *ir.Value) {
+	a.onlyIf(a.is(ir.Ne, tag, int64(shadow.Trusted)))
+	record := a.with(ir.OpAdd, a.extend(ir.I64, ir.U32, tag), int64(a.memory.Records))
+	a.require(a.compare(ir.Eq, a.read(ir.I64, record, 0, 0), tag))
+	start := a.read(ir.I64, record, shadow.RecordStart, 0)
+	a.requireWithin(start, a.op(ir.OpAdd, start, a.read(ir.I64, record, shadow.RecordLength, 0)))
+	var uses shadow.Uses
+	if a.Guard != ir.GuardRead {
+		uses |= shadow.Writing
+	}
+	if a.HasReferences {
+		uses |= shadow.AsReferences
+	}
+	if uses != 0 {
+		a.require(a.hasNone(a.read(ir.I32, record, shadow.RecordForbids, 0), int64(uses)))
+	}
+}
+
+func (a *access) inObject(object *ir.Value) {
+	class := a.read(ir.Ptr, object, 0, ir.Invariant|ir.MayFault)
+	a.requireHeader(object)
+	flags := a.read(ir.I32, class, abi.MTFlags, ir.Invariant)
+	baseSize := a.wide(a.read(ir.I32, class, abi.MTBaseSize, ir.Invariant))
+	isSized := a.is(ir.Lt, flags, 0)
+	// Only a string's base size is not a multiple of four, by its terminator.
+	const terminatorSize = 2
+	terminator, fixed := a.with(ir.OpAnd, baseSize, terminatorSize), a.with(ir.OpAdd, baseSize, -abi.HeaderSize)
+	first := a.op(ir.OpSub, fixed, terminator)
+	if a.Guard == ir.GuardRead {
+		first = a.op(ir.OpSub, a.word(abi.ArrayDataOffset), a.with(ir.OpShl, terminator, 1))
+	} else {
+		fixed = first
+	}
+	elementSize := a.wide(a.choose(isSized, a.with(ir.OpAnd, flags, int64(abi.ComponentSizeMask)), a.f.Const(ir.I32, 0)))
+	elements := a.op(ir.OpMul, a.wide(a.read(ir.I32, object, abi.LengthOffset, 0)), elementSize)
+	start := a.op(ir.OpAdd, object, a.choose(isSized, first, a.word(abi.FieldsOffset)))
+	a.requireWithin(start, a.op(ir.OpAdd, object, a.op(ir.OpAdd, fixed, elements)))
+
+	switch {
+	case a.Guard == ir.GuardClear, a.Guard == ir.GuardRead && !(a.HasReferences && a.isUsers(a.pos)):
+		return
+	case !a.HasReferences:
+		a.onlyIf(a.hasAny(flags, int64(abi.ContainsReferences)))
+	}
+	site := a.Site
+	site.Question = FitsSlots
+	id := a.Register(site)
+	place := a.choose(isSized, a.word(0), a.op(ir.OpSub, a.address, object))
+	a.askOnce(id, a.op(ir.OpAdd, class, place), func() *ir.Value { return a.put(id, object) })
+}

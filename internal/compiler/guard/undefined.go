@@ -1,0 +1,145 @@
+package guard
+
+import (
+	"fmt"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// A mask may miss an undefined bit, such as one that a carry reaches, but it never marks a bit that is the same
+// whatever the undefined ones are, where programs rely on that: in masking, shifting and tests for equality.
+
+func maskType(t ir.Type) ir.Type {
+	switch {
+	case t.Size() > ir.I64.Size():
+		panic(fmt.Sprintf("checked code has a value of type %v", t))
+	case t.Size() == ir.I64.Size():
+		return ir.I64
+	}
+	return ir.I32
+}
+
+// undefined returns the mask of a value.
+func (p *pass) undefined(v *ir.Value) *ir.Value {
+	switch v = v.Resolved(); {
+	case v.Op == ir.OpCompare:
+		return p.undecided(v)
+	case !v.Op.IsFloating() && int(v.ID) < len(p.shadows) && p.shadows[v.ID].undefined != nil:
+		return p.shadows[v.ID].undefined
+	}
+	return p.f.Const(maskType(v.Type), 0)
+}
+
+// undecided returns 1 if the outcome of a comparison depends on undefined bits.
+func (p *pass) undecided(v *ir.Value) *ir.Value {
+	a, b := v.Args[0], v.Args[1]
+	ma, mb := p.undefined(a), p.undefined(b)
+	either := p.op(ir.OpOr, ma, mb)
+	switch {
+	case either.IsConst(0), a.Type.IsFloat():
+		return p.is(ir.Ne, either, 0)
+	case v.Cond == ir.Eq || v.Cond == ir.Ne:
+		differing := p.op(ir.OpAnd, p.op(ir.OpXor, a, b), p.op(ir.OpNot, either))
+		return p.op(ir.OpAnd, p.is(ir.Ne, either, 0), p.is(ir.Eq, differing, 0))
+	}
+	// The order is decided if it is the same between both pairs of extremes.
+	cond := v.Cond
+	if cond < ir.LtU {
+		sign := int64(-1) << (8*a.Type.Size() - 1)
+		a, b, cond = p.with(ir.OpXor, a, sign), p.with(ir.OpXor, b, sign), cond+ir.LtU-ir.Lt
+	}
+	least := func(x, mask *ir.Value) *ir.Value { return p.op(ir.OpAnd, x, p.op(ir.OpNot, mask)) }
+	return p.op(ir.OpXor, p.compare(cond, least(a, ma), p.op(ir.OpOr, b, mb)), p.compare(cond, p.op(ir.OpOr, a, ma), least(b, mb)))
+}
+
+// smeared is a mask of some type, which is full if another has any bit.
+func (p *pass) smeared(t ir.Type, mask *ir.Value) *ir.Value {
+	return p.choose(p.is(ir.Ne, mask, 0), p.f.Const(maskType(t), -1), p.f.Const(maskType(t), 0))
+}
+
+func (p *pass) deriveUndefined(v *ir.Value) *ir.Value {
+	if v.Op == ir.OpCompare || len(v.Args) == 0 {
+		return nil
+	}
+	first := p.undefined(v.Args[0])
+	switch v.Op {
+	case ir.OpAnd, ir.OpOr:
+		// A defined bit that settles the result hides an undefined one.
+		a, b, second := v.Args[0], v.Args[1], p.undefined(v.Args[1])
+		if first.IsConst(0) && second.IsConst(0) {
+			return nil
+		} else if v.Op == ir.OpOr {
+			a, b = p.op(ir.OpNot, a), p.op(ir.OpNot, b)
+		}
+		return p.op(ir.OpOr, p.op(ir.OpAnd, p.op(ir.OpOr, b, second), first), p.op(ir.OpAnd, a, second))
+	case ir.OpAdd, ir.OpSub, ir.OpXor, ir.OpMul, ir.OpDiv, ir.OpAddChecked, ir.OpSubChecked, ir.OpMulChecked:
+		return p.op(ir.OpOr, first, p.undefined(v.Args[1]))
+	case ir.OpNeg, ir.OpNot, ir.OpAbs, ir.OpBitcast:
+		return first
+	case ir.OpShl, ir.OpShr, ir.OpRotl, ir.OpRotr:
+		return p.op(ir.OpOr, p.alike(v, first), p.smeared(v.Type, p.undefined(v.Args[1])))
+	case ir.OpByteSwap, ir.OpExtend, ir.OpTruncate:
+		return p.alike(v, first)
+	case ir.OpSelect:
+		return p.op(ir.OpOr, p.choose(v.Args[0], p.undefined(v.Args[1]), p.undefined(v.Args[2])), p.smeared(v.Type, first))
+	case ir.OpTrailingZeros, ir.OpLeadingZeros:
+		// The count is known if a defined 1 comes before every undefined bit.
+		if first.IsConst(0) {
+			return nil
+		}
+		ones := p.op(ir.OpAnd, v.Args[0], p.op(ir.OpNot, first))
+		return p.smeared(v.Type, p.compare(ir.LtU, p.op(v.Op, first), p.op(v.Op, ones)))
+	}
+	mask := p.smeared(v.Type, first)
+	for _, arg := range v.Args[1:] {
+		mask = p.op(ir.OpOr, mask, p.smeared(v.Type, p.undefined(arg)))
+	}
+	return mask
+}
+
+// alike does to a mask what a value does to its first operand.
+func (p *pass) alike(v, mask *ir.Value) *ir.Value {
+	if mask.IsConst(0) {
+		return p.f.Const(maskType(v.Type), 0)
+	}
+	copied := p.f.Clone(v)
+	copied.Type, copied.Args[0] = maskType(v.Type), mask
+	return p.add(copied)
+}
+
+// requireDefined asks the checker if a value has an undefined bit.
+func (p *pass) requireDefined(v *ir.Value) {
+	var rough *ir.Value
+	if v.Op == ir.OpCompare {
+		rough = p.op(ir.OpOr, p.undefined(v.Args[0]), p.undefined(v.Args[1]))
+	} else {
+		rough = p.undefined(v)
+	}
+	if rough.IsConst(0) {
+		return
+	}
+	k := p.fork()
+	k.require(p.is(ir.Eq, rough, 0))
+	k.otherwise(func() {
+		if v.Op == ir.OpCompare {
+			k.onlyIf(p.undecided(v))
+		}
+		p.ask(p.Register(Site{Question: MayUse}), p.source(v, 0))
+	})
+}
+
+// source returns the address of a load that a value was computed from, or 0.
+func (p *pass) source(v *ir.Value, depth int) *ir.Value {
+	const deepest = 4
+	if v = v.Resolved(); v.Op == ir.OpLoad && !p.undefined(v).IsConst(0) {
+		return p.with(ir.OpAdd, v.Args[0], v.Int)
+	}
+	if ir.OpAdd <= v.Op && v.Op <= ir.OpBitcast && depth < deepest {
+		for _, arg := range v.Args {
+			if address := p.source(arg, depth+1); !address.IsConst(0) {
+				return address
+			}
+		}
+	}
+	return p.word(0)
+}

@@ -1,0 +1,158 @@
+package importer
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/il"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// For the checker, whatever IL does that could be a misuse of memory is marked by an [ir.OpGuard], and each change
+// between a managed and a raw pointer by an [ir.OpRetag]. Without Options.IsUserCode, all of this file does nothing.
+
+// A CallSite is the signature that a function pointer is called with.
+type CallSite struct{ *types.Signature }
+
+func (CallSite) String() string { return "a signature" }
+
+// A Variable names an argument or a local. Locals count on from the last argument.
+type Variable int
+
+func (Variable) String() string { return "a variable" }
+
+func (t *translator) isGuarded() bool { return t.IsUserCode != nil }
+
+func (t *translator) isUsers() bool { return t.isGuarded() && t.IsUserCode(t.method) }
+
+func (t *translator) guard(kind ir.Guard, about ir.Entity, flags ir.Flags, args ...*ir.Value) {
+	if t.isGuarded() {
+		v := t.flagged(ir.OpGuard, ir.Void, flags, args...)
+		v.Int, v.Field = int64(kind), about
+	}
+}
+
+func managedFlag(address *ir.Value) ir.Flags {
+	if address.Type >= ir.Byref {
+		return ir.Managed
+	}
+	return 0
+}
+
+// guardAccess returns the place, marked as needing no more guards.
+func (t *translator) guardAccess(kind ir.Guard, s *shape, p place) place {
+	switch {
+	case !t.isGuarded():
+	case p.array != nil:
+		t.guard(kind, s.t, ir.Element|ir.Managed, t.addressOf(p), t.word(s.size), p.array)
+	case p.isIndirect:
+		t.guard(kind, s.t, managedFlag(p.base), t.addressOf(p), t.word(s.size))
+	}
+	p.isIndirect, p.array = false, nil
+	return p
+}
+
+// guardStore also makes a struct's padding defined, as the block copy that it stands for would.
+func (t *translator) guardStore(s *shape, p place, it item) place {
+	if !t.isGuarded() || !p.isIndirect && p.array == nil {
+		return p
+	}
+	kind := ir.GuardWrite
+	if it.shape == nil && it.parts[0].IsConst(0) {
+		kind = ir.GuardClear
+	}
+	if p = t.guardAccess(kind, s, p); s.hasPadding() && !s.hasRefs {
+		t.blockOperation(ir.OpZero, s, p)
+	}
+	return p
+}
+
+// guardClass trusts the class library, which uses objects as other classes on purpose.
+func (t *translator) guardClass(object *ir.Value, class *types.Type) {
+	if t.isUsers() && class.Kind() == types.Class && !class.IsInterface() && class != t.core.Object && object.Op != ir.OpAlloc {
+		class.Load()
+		t.guard(ir.GuardClass, class, 0, object)
+	}
+}
+
+// guardReceiver checks, before a call, what its callee will not.
+func (t *translator) guardReceiver(m *types.Method, count int) {
+	if t.isUsers() && !m.IsStatic() && !m.IsConstructor() && (m.IsOverridable() || !t.IsUserCode(m)) {
+		t.guardClass(t.widen(t.top(count)[0].integer(), false), m.Owner())
+	}
+}
+
+// guardResult follows a call.
+func (t *translator) guardResult(m *types.Method) {
+	if t.isUsers() && t.block != nil && m.Owner().Is("System", "GC") && m.Name() == "AllocateUninitializedArray" && !m.Args()[0].ContainsReferences() {
+		t.guard(ir.GuardUndefined, nil, 0, t.top(1)[0].value())
+	}
+}
+
+func (t *translator) isPools(name string) bool {
+	owner := t.method.Owner()
+	return t.isGuarded() && t.method.Name() == name && t.method.Assembly().IsCoreLib() &&
+		(owner.Is("System.Buffers", "SharedArrayPool`1") || owner.Is("System.Buffers", "ConfigurableArrayPool`1"))
+}
+
+func (t *translator) guardEntry(args []item) {
+	if t.isPools("Return") {
+		t.guard(ir.GuardReturn, nil, 0, args[1].value())
+	}
+	for i := range args {
+		t.guardRoot(&t.args[i], args[i])
+	}
+}
+
+// guardRoot keeps a variable's pointer where a search for leaks finds it for as long as the variable holds it, and no longer.
+func (t *translator) guardRoot(v *variable, it item) {
+	if !t.isUsers() {
+		return
+	}
+	for i, part := range v.shape.parts {
+		if (part.mem == ir.Ptr || part.mem == ir.Byref || part.mem == ir.I64 && mayBeAddress(v.shape.t)) && t.site == nil {
+			t.guard(ir.GuardRoot, v.number*ir.MaxResults+Variable(i), 0, it.parts[i])
+		}
+	}
+}
+
+func mayBeAddress(t *types.Type) bool { return t.Kind() != types.Int64 && t.Kind() != types.UInt64 }
+
+// guardAddressOf notes that a local may be read before it is written, which C# allows only through its address.
+func (t *translator) guardAddressOf(v *variable) {
+	if local := v.place.base.Local; t.isUsers() && !t.body.InitLocals && !v.shape.hasRefs && !v.shape.t.ContainsByRefs() && !local.Pinned {
+		local.Role, local.Pinned = ir.UndefinedLocal, true
+	}
+}
+
+// retagged passes on a pointer that becomes one of some type. Pointers into frames and statics are the same either way.
+func (t *translator) retagged(v *ir.Value, to ir.Type) *ir.Value {
+	if !t.isGuarded() || !v.Type.IsWord() || to == ir.Ref || (v.Type >= ir.Byref) == (to == ir.Byref) || v.Op == ir.OpConst {
+		return v
+	}
+	change := ir.RetagRaw
+	if to == ir.Byref {
+		change = ir.RetagManaged
+	} else if !mayBeInHeap(v) {
+		return v
+	}
+	v = t.op(ir.OpRetag, to, v)
+	v.Int = int64(change)
+	return v
+}
+
+// guardObstacle keeps a frame for a method whose pins or variables must end when it returns.
+func (im *Importer) guardObstacle(m *types.Method, body *types.Body) string {
+	if im.IsUserCode == nil {
+		return ""
+	}
+	needsFrame := slices.ContainsFunc(body.Variables, func(v types.Variable) bool {
+		return v.Pinned || im.IsUserCode(m) && (v.Type.Kind() == types.Pointer || v.Type.Kind() == types.IntPtr)
+	})
+	for offset := 0; offset < len(body.Code) && !needsFrame && im.IsUserCode(m); {
+		in, err := il.Decode(body.Code, offset)
+		op := in.Expand().Op
+		needsFrame, offset = err != nil || op == il.Ldloca || op == il.Ldarga, in.Next
+	}
+	return obstacle(needsFrame, "the checker must see its frame end")
+}

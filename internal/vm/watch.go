@@ -1,0 +1,53 @@
+package vm
+
+import (
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
+)
+
+// A Watcher is told what Go code does to a program's memory, which checked code cannot see for itself.
+type Watcher interface {
+	// Attach is called before a thread runs.
+	Attach(t *Thread) Watch
+	// Wrap returns what stands for a method, given what otherwise would, which may be nil.
+	Wrap(m *types.Method, native Native) Native
+}
+
+// A Watch is a watcher's side of one thread.
+type Watch interface {
+	// Enter makes a call from Go into managed code.
+	Enter(call func())
+	// Examine answers abi.HelperExamine.
+	Examine(site, first, second mem.Addr) mem.Addr
+	// Realloc takes the place of the thread's, and may ask for new blocks. Free reports whether it knew the block.
+	Realloc(block mem.Addr, size uint, allocate func() mem.Addr) mem.Addr
+	Free(block mem.Addr) bool
+	// Reuse is told of memory that has lost its old contents.
+	Reuse(r mem.Region)
+	// CallDead is told of a call to a collected delegate of a class, or with nil to no function.
+	CallDead(class *types.Type)
+	// Exit comes before a normal end of the runtime, and Detach after the end of the thread.
+	Exit()
+	Detach()
+}
+
+// ReserveInThreads returns the distance from each thread's context to some zeroed bytes.
+func (rt *Runtime) ReserveInThreads(size int) int {
+	return rt.statics.addThreadStatic(rt.Default, size, nil)
+}
+
+// Survey collects, and then shows a function each live object and all statics, while no other thread runs.
+func (t *Thread) Survey(show func(mem.Region), finish func()) {
+	t.whileStopped(func() bool { return false }, func(threads []*Thread) {
+		for _, other := range threads {
+			other.mutator.Retire()
+			show(mem.Region{Base: other.Context.Self, Size: t.statics.threadSize})
+		}
+		if t.trace(threads, heap.Full, 0) == nil {
+			t.Heap.EachOld(show)
+			show(t.near.Used())
+			finish()
+		}
+	})
+}
