@@ -90,7 +90,7 @@ func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
 	case b == nil:
 		return true
 	case isHidden && b.isUsers && !b.isFreed && b.class == nativeBlock && !w.isDeclared(b.Base):
-		return w.report(HiddenPointer, a.String()+" of "+b.String()+" through a pointer that was not safely derived.", w.lifeOf(b))
+		return w.report(HiddenPointer, a.String()+" of "+b.String()+" through a pointer that was not safely derived.", b.life())
 	}
 	return w.judgeInBlock(a, b)
 }
@@ -98,28 +98,28 @@ func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
 func (w *thread) judgeInBlock(a access, b *block) bool {
 	switch forbids := w.memory.Record(b.key.Offset()).Forbids; {
 	case b.isFreed && b.class == gcHandle:
-		return w.report(UseAfterFree, "This uses a GC handle that was freed.", w.lifeOf(b))
+		return w.report(UseAfterFree, "This uses a GC handle that was freed.", b.life())
 	case b.isFreed:
-		return w.report(UseAfterFree, a.String()+" of "+b.String()+" that was freed.", w.lifeOf(b))
+		return w.report(UseAfterFree, a.String()+" of "+b.String()+" that was freed.", b.life())
 	case b.class == constantData && !a.isRead():
 		return w.report(LiteralWrite, a.String()+" to "+b.String()+", which is part of the program.", nil)
 	case !a.isWithin(b.Region):
-		return w.isLibrarySearch(a, b.Region) || w.reportBounds(a, b.Region, b.String(), w.lifeOf(b))
+		return w.isLibrarySearch(a, b.Region) || w.reportBounds(a, b.Region, b.String(), b.life())
 	case a.HasReferences && forbids&shadow.AsReferences != 0:
-		return w.reportUntraced(a, b.String(), w.lifeOf(b))
+		return w.reportUntraced(a, b.String(), b.life())
 	}
 	return true
 }
 
-func (w *thread) reportBounds(a access, bounds mem.Region, what string, notes []Note) bool {
-	return w.report(OutOfBounds, fmt.Sprintf("%v %s %s.", a, placeText(a.Base, bounds), what), notes)
+func (w *thread) reportBounds(a access, bounds mem.Region, what string, events []event) bool {
+	return w.report(OutOfBounds, fmt.Sprintf("%v %s %s.", a, placeText(a.Base, bounds), what), events)
 }
 
-func (w *thread) reportUntraced(a access, where string, notes []Note) bool {
+func (w *thread) reportUntraced(a access, where string, events []event) bool {
 	if a.isRead() {
-		return w.report(TypeConfusion, "This reads a reference from "+where+", where the collector keeps none.", notes)
+		return w.report(TypeConfusion, "This reads a reference from "+where+", where the collector keeps none.", events)
 	}
-	return w.report(TypeConfusion, "This stores a reference in "+where+", where the collector does not look.", notes)
+	return w.report(TypeConfusion, "This stores a reference in "+where+", where the collector does not look.", events)
 }
 
 // isLibrarySearch recognizes an aligned word that begins in bounds, which cannot reach another page.
@@ -129,7 +129,7 @@ func (w *thread) isLibrarySearch(a access, bounds mem.Region) bool {
 		m != nil && !w.IsUserCode(m) && slices.Contains(searchingClasses, m.Owner().Name())
 }
 
-func (w *thread) localText(id shadow.LocalID) (what string, notes []Note) {
+func (w *thread) localText(id shadow.LocalID) (what string, events []event) {
 	w.mu.Lock()
 	l := w.locals[min(int(id), len(w.locals)-1)]
 	w.mu.Unlock()
@@ -137,9 +137,9 @@ func (w *thread) localText(id shadow.LocalID) (what string, notes []Note) {
 	case id == 0:
 		return "a local", nil
 	case l.class == nil:
-		return "a stackalloc", w.note("allocated", l.declared)
+		return "a stackalloc", []event{{"allocated", l.declared}}
 	}
-	return "a local of type " + lookup.Spell(l.class), w.note("declared in the method that starts", l.declared)
+	return "a local of type " + lookup.Spell(l.class), []event{{"declared in the method that starts", l.declared}}
 }
 
 func (w *thread) judgeInFrame(a access, tag shadow.Tag) bool {
@@ -148,13 +148,13 @@ func (w *thread) judgeInFrame(a access, tag shadow.Tag) bool {
 	if r.Key == tag && (a.isWithin(bounds) && !(a.HasReferences && r.Forbids&shadow.AsReferences != 0) || w.isLibrarySearch(a, bounds)) {
 		return true
 	}
-	switch what, notes := w.localText(tag.Local()); {
+	switch what, events := w.localText(tag.Local()); {
 	case r.Key != tag:
-		return w.report(DanglingStack, a.String()+" of "+what+" whose method has returned.", notes)
+		return w.report(DanglingStack, a.String()+" of "+what+" whose method has returned.", events)
 	case !a.isWithin(bounds):
-		return w.reportBounds(a, bounds, what+", which has "+bytesText(r.Size), notes)
+		return w.reportBounds(a, bounds, what+", which has "+bytesText(r.Size), events)
 	default:
-		return w.reportUntraced(a, what, notes)
+		return w.reportUntraced(a, what, events)
 	}
 }
 
@@ -183,12 +183,12 @@ func (c *Checker) objectText(object mem.Addr) string {
 	}
 }
 
-func (c *Checker) historyOf(object mem.Addr) []Note {
+func (c *Checker) historyOf(object mem.Addr) []event {
 	history, began, ended := *c.memory.History(object), "pinned", "unpinned"
 	if c.rt.Heap.ObjectAt(object) == object && abi.Header(heap.Header(object).Load())&abi.HeaderReturned != 0 {
 		began, ended = "rented", "returned"
 	}
-	return slices.Concat(c.note("allocated", c.memory.Status(object).Allocated), c.note(began, history.Pinned), c.note(ended, history.Unpinned))
+	return []event{{"allocated", c.memory.Status(object).Allocated}, {began, history.Pinned}, {ended, history.Unpinned}}
 }
 
 // isPinned gives an object that never moves a pin for good, so that checked code need not ask again.
@@ -205,7 +205,7 @@ func (c *Checker) isPinned(object mem.Addr) bool {
 }
 
 func (w *thread) judgeInObject(a access, object mem.Addr, isRaw bool) bool {
-	if isRaw && !w.isPinned(object) {
+	if isRaw && !w.isPinned(object) && !w.t.IsPinning(vm.Object(object)) {
 		what := "an object that is not pinned, and has moved or died"
 		if w.rt.Heap.ObjectAt(object) == object {
 			what = w.objectText(object) + " that is not pinned"
@@ -220,6 +220,8 @@ func (w *thread) judgeInObject(a access, object mem.Addr, isRaw bool) bool {
 		lengthEnd, readable = object+abi.LengthOffset+4, mem.Region{Base: object + abi.ArrayDataOffset, Size: int(contents.End() - object - abi.ArrayDataOffset)}
 	}
 	switch {
+	case a.Base == object+abi.LengthOffset && a.End() <= object.Add(heap.SizeOf(object)-abi.HeaderSize) && w.isExempt(HeaderWrite):
+		return true
 	case a.isRead() && a.Base <= object+abi.LengthOffset && a.Base >= object-abi.HeaderSize && a.Base%4 == 0 && a.Size <= mem.WordSize && a.Base < lengthEnd:
 		return true
 	case !a.isRead() && (a.overlaps(object-abi.HeaderSize, lengthEnd) || a.overlaps(readable.Base, contents.Base) && readable.Base < contents.Base):
@@ -269,19 +271,19 @@ func (w *thread) judgeSlots(a access, object mem.Addr) bool {
 // reportUndefined takes the address that the value was loaded from, or 0.
 func (w *thread) reportUndefined(use string, from mem.Addr) {
 	var where string
-	var notes []Note
+	var events []event
 	if object := w.rt.Heap.ObjectAt(from); object != 0 {
-		where, notes = w.objectText(object), w.historyOf(object)
+		where, events = w.objectText(object), w.historyOf(object)
 	} else if b := w.find(from); b != nil {
-		where, notes = b.String(), w.lifeOf(b)
+		where, events = b.String(), b.life()
 	}
 	w.frameRecords(w.share, func(r *shadow.Record) {
 		if !r.IsPin && (mem.Region{Base: r.Start, Size: r.Size}).Contains(from) {
-			where, notes = w.localText(r.Key.Local())
+			where, events = w.localText(r.Key.Local())
 		}
 	})
 	if where != "" {
 		where = " from " + where
 	}
-	w.report(UninitializedRead, "An uninitialized value"+where+" "+use+".", notes)
+	w.report(UninitializedRead, "An uninitialized value"+where+" "+use+".", events)
 }

@@ -85,9 +85,9 @@ func (w *thread) toRelease(address mem.Addr, class blockClass, kindIfFreed Kind)
 	case b == nil:
 		return nil, false
 	case isFreed:
-		w.report(kindIfFreed, "This releases "+b.String()+" that was already freed.", w.lifeOf(b))
+		w.report(kindIfFreed, "This releases "+b.String()+" that was already freed.", b.life())
 	case b.Base != address || b.class != class:
-		w.report(OutOfBounds, "This frees an address "+placeText(address, b.Region)+" "+b.String()+", which no allocation returned.", w.lifeOf(b))
+		w.report(OutOfBounds, "This frees an address "+placeText(address, b.Region)+" "+b.String()+", which no allocation returned.", b.life())
 	default:
 		return b, true
 	}
@@ -114,9 +114,7 @@ func (c *Checker) release(b *block) {
 	}
 }
 
-func (c *Checker) lifeOf(b *block) []Note {
-	return slices.Concat(c.note("allocated", b.allocated), c.note("freed", b.freed))
-}
+func (b *block) life() []event { return []event{{"allocated", b.allocated}, {"freed", b.freed}} }
 
 func (w *thread) find(address mem.Addr) *block {
 	w.mu.Lock()

@@ -97,32 +97,35 @@ func (c *Checker) Result() Result {
 const mostFrames = 200
 
 // report ends the run, unless the finding is exempt or suppressed. It then returns false, for its caller's verdict.
-func (w *thread) report(kind Kind, message string, notes []Note) bool {
+func (w *thread) report(kind Kind, message string, events []event) bool {
+	if w.isExempt(kind) {
+		return false
+	}
 	var here trace
 	for f := range w.t.Engine.Frames(w.t) {
 		if here.frames = append(here.frames, f); len(here.frames) == mostFrames {
 			break
 		}
 	}
-	if !w.isExempt(kind, here.frames) && w.keep(kind, message, here, notes) {
+	if w.keep(kind, message, here, events) {
 		w.t.Exit(vm.Outcome{Status: StatusFound})
 	}
 	return false
 }
 
 // keep reports whether a finding stands. Of those that threads make at once, it keeps the first.
-func (c *Checker) keep(kind Kind, message string, where trace, notes []Note) bool {
+func (c *Checker) keep(kind Kind, message string, where trace, events []event) bool {
 	if c.Suppressions.cover(kind, where.frames) {
 		c.mu.Lock()
 		defer c.mu.Unlock()
 		c.result.Suppressed++
 		return false
 	}
-	stack := c.stackOf(where)
+	stack, notes := c.stackOf(where), c.notesOf(events)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if kind == Leak || len(c.result.Findings) == 0 {
-		c.result.Findings = append(c.result.Findings, Finding{kind, message, stack.nearest().File, stack.nearest().Line, stack, append([]Note{}, notes...), cures[kind]})
+		c.result.Findings = append(c.result.Findings, Finding{kind, message, stack.nearest().File, stack.nearest().Line, stack, notes, cures[kind]})
 	}
 	return true
 }

@@ -195,6 +195,16 @@ func goAccess(u use, r mem.Region) access {
 	return access{site, r.Base, r.Size}
 }
 
+func (w *thread) Access(r mem.Region, isWrite bool) {
+	u := reads
+	if isWrite {
+		u = writes
+	}
+	if w.judge(goAccess(u, r), w.call.tagOf(w.memory, r.Base)) && isWrite {
+		w.memory.Clear(r)
+	}
+}
+
 func (w *thread) callWithBuffers(b *binding, frame mem.Addr) {
 	var regions [2]mem.Region
 	for i, each := range b.buffers {

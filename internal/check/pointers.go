@@ -30,7 +30,7 @@ var pointerFunctions = map[string]declaration{
 
 // declarationOf returns what stands for one of the functions of Vitro.Pointers, or nil for any other method.
 func declarationOf(m *types.Method) func(w *thread, frame mem.Addr) {
-	if m.IsDynamic() || !m.Owner().Is("Vitro", "Pointers") || len(m.AllParams()) != pointerFunctions[m.Name()].params {
+	if m.IsDynamic() || m.Owner().Name() != "Pointers" || m.Owner().Namespace() != "Vitro" || len(m.AllParams()) != pointerFunctions[m.Name()].params {
 		return nil
 	}
 	return pointerFunctions[m.Name()].serve

@@ -91,10 +91,19 @@ func (c *Checker) stackOf(t trace) Stack {
 	return stack
 }
 
-// note says where something happened, if that is known.
-func (c *Checker) note(what string, id shadow.TraceID) []Note {
-	if t := c.traces.at(id); len(t.frames) > 0 {
-		return []Note{{What: what, Stack: c.stackOf(t)}}
+// An event is something that happened to some memory.
+type event struct {
+	what  string
+	where shadow.TraceID
+}
+
+// notesOf leaves out the events whose places are not known.
+func (c *Checker) notesOf(events []event) []Note {
+	notes := []Note{}
+	for _, e := range events {
+		if t := c.traces.at(e.where); len(t.frames) > 0 {
+			notes = append(notes, Note{What: e.what, Stack: c.stackOf(t)})
+		}
 	}
-	return nil
+	return notes
 }

@@ -16,9 +16,13 @@ const GuardStep = "guard"
 
 func (e *Engine) optimizeChecked(c *compiler, j job, f *ir.Func, options opt.Options) {
 	options.Elides = guard.Elides
-	c.optimizer.RunPasses(f, options, "inline", "promote", "simplify", "inline", "promote", "simplify", "dead")
 	thunk, isThunk := j.target.(importer.Thunk)
-	guard.Insert(f, e.Checker, isThunk && thunk.Kind == importer.FromGo)
+	isFromGo := isThunk && thunk.Kind == importer.FromGo
+	if !isFromGo {
+		c.optimizer.RunPasses(f, options, "inline", "promote", "simplify", "inline")
+	}
+	c.optimizer.RunPasses(f, options, "promote", "simplify", "dead")
+	guard.Insert(f, e.Checker, isFromGo)
 	options.After(GuardStep, f)
 	options.Oracle, options.Elides = unrefining{options.Oracle}, nil
 	c.optimizer.RunPasses(f, options, "dead", "promote", "simplify", "number", "dead", "simplify", "layout")

@@ -55,6 +55,9 @@ const (
 // Convert does one.
 func (m *Marshaller) Convert(t *vm.Thread, f *Form, operation Operation, managed, native mem.Addr) {
 	if do := [...]convert{ToNative: f.toNative, ToManaged: f.toManaged, Destroy: f.free}[operation]; do != nil {
+		if t.Watch != nil {
+			t.Watch.Access(mem.Region{Base: native, Size: f.Size}, operation == ToNative)
+		}
 		s := &session{Thread: t, Marshaller: m}
 		s.run(func() { do(s, managed, native) })
 	}

@@ -1,6 +1,8 @@
 package vm
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
@@ -23,6 +25,8 @@ type Watch interface {
 	// Realloc takes the place of the thread's, and may ask for new blocks. Free reports whether it knew the block.
 	Realloc(block mem.Addr, size uint, allocate func() mem.Addr) mem.Addr
 	Free(block mem.Addr) bool
+	// Access comes before Go code reads or writes memory that its arguments point to.
+	Access(r mem.Region, isWrite bool)
 	// Reuse is told of memory that has lost its old contents.
 	Reuse(r mem.Region)
 	// CallDead is told of a call to a collected delegate of a class, or with nil to no function.
@@ -51,3 +55,6 @@ func (t *Thread) Survey(show func(mem.Region), finish func()) {
 		}
 	})
 }
+
+// IsPinning reports whether the Go code on the thread has pinned an object.
+func (t *Thread) IsPinning(o Object) bool { return slices.Contains(t.pins, o.Addr()) }

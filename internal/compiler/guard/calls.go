@@ -38,7 +38,7 @@ func (p *pass) call(v *ir.Value, results []*ir.Value) {
 	for i, param := range params[:min(len(params), shadow.MostArgs)] {
 		if param.Type == ir.Memory {
 			p.writeThread(argumentSlot(i), v.Args[i])
-		} else if param.Type != ir.Ref || isByPointer {
+		} else if param.Type != ir.Ref || isByPointer || v.Args[i].Type != ir.Ref {
 			p.send(argumentSlot(i), v.Args[i])
 		}
 	}

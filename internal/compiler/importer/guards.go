@@ -141,6 +141,15 @@ func (t *translator) retagged(v *ir.Value, to ir.Type) *ir.Value {
 	return v
 }
 
+// asObject is for a box that arrives in place of a byref.
+func (t *translator) asObject(v *ir.Value) *ir.Value {
+	if t.isGuarded() && v.Type != ir.Ref {
+		v = t.op(ir.OpRetag, ir.Ref, v)
+		v.Int = int64(ir.RetagObject)
+	}
+	return v
+}
+
 // guardObstacle keeps a frame for a method whose pins or variables must end when it returns.
 func (im *Importer) guardObstacle(m *types.Method, body *types.Body) string {
 	if im.IsUserCode == nil {

@@ -132,7 +132,7 @@ func (t *translator) callEntry(p prototype, m *types.Method, args []item) {
 
 // unboxed returns the arguments for a method of a struct, where the first is its box.
 func (t *translator) unboxed(args []item) []item {
-	return append([]item{scalar(t.interior(args[0].parts[0], abi.FieldsOffset))}, args[1:]...)
+	return append([]item{scalar(t.interior(t.asObject(args[0].parts[0]), abi.FieldsOffset))}, args[1:]...)
 }
 
 // guessReceiver makes a virtual call.
