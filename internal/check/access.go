@@ -80,7 +80,7 @@ func (w *thread) judge(a access, tag shadow.Tag) bool {
 func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
 	isHidden := w.Safety == Strict && (tag == shadow.Hidden || tag == shadow.None && !a.IsManaged)
 	if object := w.rt.Heap.ObjectAt(a.Base); object != 0 {
-		if isHidden && !w.isDeclared(object) {
+		if isHidden && !w.isDeclared(object) && !w.t.IsPinning(vm.Object(object)) {
 			return w.report(HiddenPointer, a.String()+" of "+w.objectText(object)+" through a pointer that was not safely derived.", w.historyOf(object))
 		}
 		return w.judgeInObject(a, object, !a.IsManaged)
