@@ -19,6 +19,7 @@ test: setup
 
 lint:
 	go vet ./...
+	GOARCH=arm64 go vet ./...
 	go run $(LINTER) run
 
 fuzz: setup

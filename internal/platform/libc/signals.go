@@ -25,7 +25,7 @@ type signalSet [16]uint64
 // An action is struct sigaction.
 type action struct {
 	handler mem.Addr
-	mask    signalSet
+	_       signalSet // The mask, which is only given back.
 	flags   uint32
 	_       mem.Addr
 }
