@@ -47,6 +47,8 @@ func TestNothingIsGranted(t *testing.T) {
 	wantException(t, failure(call("LoadFrom", guest(t, "Shop"))), "System.IO.FileNotFoundException")
 	wantError(t, failure(call("ReadDescriptor", int(secret.Fd()))), "Exception")
 	wantError(t, failure(call("Fetch", greeter(t))), "SocketException", "Permission denied")
+	equal(t, must(call("SeesLoopback")), any(false))
+	equal(t, must(call("Log", "dropped")), any("dropped"))
 	wantError(t, failure(call("Start", "/bin/true", "")), "Win32Exception", "not permitted")
 }
 
@@ -58,6 +60,8 @@ func TestStreamsNetworkAndProcesses(t *testing.T) {
 	equal(t, own.Start(), nil)
 	must(call("Echo"))
 	equal(t, must(call("Fetch", greeter(t))), any("hello"))
+	equal(t, must(call("SeesLoopback")), any(true))
+	wantError(t, failure(call("WatchNetwork")), "NetworkInformationException", "Permission denied")
 	equal(t, must(call("Start", "sh", `-c "echo $WORD$HOME; exit 4"`)), any(int32(4)))
 	equal(t, out.String(), "żółw!mine\n")
 	wantError(t, failure(call("Kill", own.Process.Pid)), "not permitted")

@@ -78,6 +78,8 @@ func (p peers) serveInGo(identity string, adjust func(*httptest.Server)) string 
 	mux := http.NewServeMux()
 	mux.Handle("/echo", websocket.Handler(func(c *websocket.Conn) { _, _ = io.Copy(c, c) }))
 	mux.HandleFunc("/", func(w http.ResponseWriter, r *http.Request) {
+		// Most large sites send this, and it makes HttpClient watch the network for changes.
+		w.Header().Set("Alt-Svc", `h3=":443"; ma=86400`)
 		_, _ = fmt.Fprintf(w, "%-300000s", fmt.Sprint(r.Proto, " ", tls.VersionName(r.TLS.Version), " ", len(r.TLS.PeerCertificates)))
 	})
 	pair, err := tls.LoadX509KeyPair(filepath.Join(p.dir, identity), filepath.Join(p.dir, identity))

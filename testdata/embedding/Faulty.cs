@@ -7,6 +7,7 @@ using System.IO.MemoryMappedFiles;
 using System.IO.Pipes;
 using System.Linq;
 using System.Net;
+using System.Net.NetworkInformation;
 using System.Net.Sockets;
 using System.Reflection;
 using System.Reflection.Emit;
@@ -121,6 +122,9 @@ public static class World
     public static string Variable(string name) => Environment.GetEnvironmentVariable(name);
     public static void Echo() { Console.Write(Console.In.ReadToEnd()); Console.Error.Write("!"); }
     public static string Fetch(int port) => new StreamReader(new TcpClient("127.0.0.1", port).GetStream()).ReadToEnd();
+    public static bool SeesLoopback() => IPGlobalProperties.GetIPGlobalProperties().GetUnicastAddresses().Any(a => a.Address.Equals(IPAddress.Loopback));
+    public static void WatchNetwork() => NetworkChange.NetworkAddressChanged += delegate { };
+    public static string Log(string message) { new DefaultTraceListener().WriteLine(message); return message; }
     public static int Start(string program, string arguments)
     {
         using var child = Process.Start(program, arguments);

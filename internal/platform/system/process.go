@@ -2,10 +2,8 @@ package system
 
 import (
 	"crypto/rand"
-	"fmt"
 	"os"
 	"runtime"
-	"strconv"
 	"strings"
 	"sync"
 	"time"
@@ -24,12 +22,6 @@ var started = sync.OnceValue(func() time.Time {
 })
 
 type cpuTimes struct{ wall, kernel, user int64 }
-
-type passwd struct {
-	name, password       text
-	uid, gid             uint32
-	details, home, shell text
-}
 
 func processFunctions() table {
 	random := func(to buffer, size int32) { _, _ = rand.Read(to.Slice(size)) } // It never fails.
@@ -57,8 +49,6 @@ func processFunctions() table {
 		"GetDefaultSearchOrderPseudoHandle": binding.Func0(func(call) platform.Handle { return platform.MainProgram }),
 
 		"GetPid":                 binding.Func0(func(call) int32 { return int32(os.Getpid()) }),
-		"GetEUid":                binding.Func0(func(call) int32 { return int32(os.Geteuid()) }),
-		"GetEGid":                binding.Func0(func(call) int32 { return int32(os.Getegid()) }),
 		"TryGetUInt32OSThreadId": binding.Func0(func(c call) int32 { return c.ID }),
 		// Pools use the number to keep threads apart. A goroutine has no processor of its own, but its id does as well.
 		"SchedGetCpu": binding.Func0(func(c call) int32 { return c.ID % int32(runtime.NumCPU()) }),
@@ -68,16 +58,6 @@ func processFunctions() table {
 				return 0
 			}
 			return c.CString(path)
-		}),
-		"GetGroups": binding.Func2(func(c call, room int32, result mem.Ptr[uint32]) int32 {
-			groups, err := os.Getgroups()
-			return c.giveGroups(groups, err, result, room)
-		}),
-		"GetPwUidR": binding.Func4(func(c call, uid uint32, result mem.Ptr[passwd], room buffer, size int32) int32 {
-			return c.findUser(2, fmt.Sprint(uid), result, room, size)
-		}),
-		"GetPwNamR": binding.Func4(func(c call, name text, result mem.Ptr[passwd], room buffer, size int32) int32 {
-			return c.findUser(0, name.String(), result, room, size)
 		}),
 
 		"GetHostName": binding.Func2(func(c call, to buffer, size int32) int32 {
@@ -104,20 +84,14 @@ func processFunctions() table {
 		}),
 		"Log":      log(standardOutput),
 		"LogError": log(standardError),
+		// Trace and Debug write here. The format is always "%s".
+		"SysLog": binding.Proc3(func(c call, severity int32, _, message text) {
+			if !c.World.IsConfined() {
+				line := message.String()
+				c.Block(func() { sendToLog(systemLog, severity, line) })
+			}
+		}),
 	}
-}
-
-func (c call) giveGroups(groups []int, err error, result mem.Ptr[uint32], room int32) int32 {
-	if err == nil && len(groups) > int(room) {
-		err = unix.EINVAL
-	}
-	if err != nil {
-		return c.Fail(err)
-	}
-	for i, group := range groups {
-		result.Slice(room)[i] = uint32(group)
-	}
-	return int32(len(groups))
 }
 
 // kernelName returns the system's name, release and version.
@@ -135,28 +109,4 @@ func cpuUtilization(_ call, last mem.Ptr[cpuTimes]) float64 {
 		return 0
 	}
 	return 100 * float64(now.kernel+now.user-before.kernel-before.user) / float64(now.wall-before.wall)
-}
-
-// findUser looks for the line of the user database with a value in a column. It returns -1 if there is none, or an errno.
-func (c call) findUser(column int, value string, result mem.Ptr[passwd], room buffer, size int32) int32 {
-	// A confined runtime knows one user, with no name. Without a home it could not build a chain of certificates.
-	database := fmt.Appendf(nil, "::%d:%d::/:", os.Geteuid(), os.Getegid())
-	if !c.World.IsConfined() {
-		database, _ = os.ReadFile("/etc/passwd") // Without the file there are no users.
-	}
-	for line := range strings.Lines(string(database)) {
-		fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")
-		if len(fields) != 7 || fields[column] != value {
-			continue
-		}
-		if !fill(room, size, strings.Join(fields, "\x00")) {
-			return int32(unix.ERANGE)
-		}
-		at := func(index int) text { return text(room) + text(len(strings.Join(fields[:index], ":"))+min(index, 1)) }
-		uid, _ := strconv.Atoi(fields[2])
-		gid, _ := strconv.Atoi(fields[3])
-		result.Set(passwd{at(0), at(1), uint32(uid), uint32(gid), at(4), at(5), at(6)})
-		return 0
-	}
-	return -1
 }

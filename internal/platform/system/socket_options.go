@@ -40,6 +40,11 @@ var socketOptions = map[option]option{
 	{6, 16}: {unix.SOL_TCP, unix.TCP_KEEPCNT}, {6, 17}: {unix.SOL_TCP, unix.TCP_KEEPINTVL},
 }
 
+type groupMembership struct {
+	address           ipAddress
+	interfaceIndex, _ uint32
+}
+
 func (c call) getOption(fd descriptor, level, name int32, value mem.Addr, size size32) errorCode {
 	return c.onSocket(unix.SYS_GETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
 }
@@ -55,6 +60,8 @@ func socketOptionFunctions() table {
 			return codeOf(unix.SetsockoptTimeval(c.fd(fd), unix.SOL_SOCKET, name, &limit))
 		})
 	}
+	// Linux does not tell which groups a socket has joined.
+	cannotBeRead := binding.Func3(func(call, descriptor, int32, mem.Addr) errorCode { return codeOf(unix.ENOPROTOOPT) })
 	return table{
 		"GetRawSockOpt": binding.Func5(call.getOption),
 		"SetRawSockOpt": binding.Func5(call.setOption),
@@ -88,6 +95,11 @@ func socketOptionFunctions() table {
 		"SetIPv4MulticastOption": binding.Func3(func(c call, fd descriptor, action int32, request mem.Addr) errorCode {
 			return c.setOption(fd, unix.SOL_IP, [...]int32{unix.IP_ADD_MEMBERSHIP, unix.IP_DROP_MEMBERSHIP, unix.IP_MULTICAST_IF}[action], request, unix.SizeofIPMreqn)
 		}),
+		"SetIPv6MulticastOption": binding.Func3(func(c call, fd descriptor, action int32, group mem.Ptr[groupMembership]) errorCode {
+			request := unix.IPv6Mreq{Multiaddr: group.At().address.bytes, Interface: group.At().interfaceIndex}
+			return codeOf(unix.SetsockoptIPv6Mreq(c.fd(fd), unix.SOL_IPV6, [...]int{unix.IPV6_JOIN_GROUP, unix.IPV6_LEAVE_GROUP}[action], &request))
+		}),
+		"GetIPv4MulticastOption": cannotBeRead, "GetIPv6MulticastOption": cannotBeRead,
 		"GetSocketType": binding.Func5(func(c call, fd descriptor, family, kind, protocol, isListening size32) errorCode {
 			for name, result := range map[int]size32{unix.SO_DOMAIN: family, unix.SO_TYPE: kind, unix.SO_PROTOCOL: protocol, unix.SO_ACCEPTCONN: isListening} {
 				value, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, name)

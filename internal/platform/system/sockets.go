@@ -134,10 +134,11 @@ func socketFunctions() table {
 			return err
 		}),
 
-		"Send":           transfer(unix.SYS_SENDTO, unix.MSG_NOSIGNAL),
-		"Receive":        transfer(unix.SYS_RECVFROM, 0),
-		"SendMessage":    transferMessage(unix.SYS_SENDMSG, unix.MSG_NOSIGNAL),
-		"ReceiveMessage": transferMessage(unix.SYS_RECVMSG, 0),
+		"Send":               transfer(unix.SYS_SENDTO, unix.MSG_NOSIGNAL),
+		"Receive":            transfer(unix.SYS_RECVFROM, 0),
+		"SendMessage":        transferMessage(unix.SYS_SENDMSG, unix.MSG_NOSIGNAL),
+		"ReceiveMessage":     transferMessage(unix.SYS_RECVMSG, 0),
+		"ReceiveSocketError": binding.Func2(call.findComplainant),
 		"SendFile": binding.Func5(func(c call, to, from descriptor, offset, size int64, sent mem.Ptr[int64]) errorCode {
 			return codeOf(c.Retry(func() error {
 				n, err := unix.Sendfile(c.fd(to), c.fd(from), &offset, int(size))
@@ -186,6 +187,28 @@ func transferMessage(number uintptr, more int) binding.Function[call] {
 		h.addressSize, h.controlSize, h.flags = min(m.addressSize, h.addressSize), int32(m.controlSize), untranslate(m.resultFlags, socketFlags)
 		return code
 	})
+}
+
+// findComplainant gives the address of the host that sent the oldest ICMP error, or an empty one. Ping shows it.
+func (c call) findComplainant(fd descriptor, header mem.Ptr[messageHeader]) errorCode {
+	const errorSize = int(unsafe.Sizeof(unix.SockExtendedErr{}))
+	h, control := header.At(), make([]byte, 512)
+	room := h.address.Bytes(int(h.addressSize))
+	h.addressSize = 0
+	_, size, _, _, err := unix.Recvmsg(c.fd(fd), nil, control, unix.MSG_ERRQUEUE|unix.MSG_DONTWAIT)
+	if err != nil {
+		return codeOf(err)
+	}
+	messages, err := unix.ParseSocketControlMessage(control[:size])
+	for _, m := range messages {
+		if kind := (option{m.Header.Level, m.Header.Type}); kind != (option{unix.SOL_IP, unix.IP_RECVERR}) && kind != (option{unix.SOL_IPV6, unix.IPV6_RECVERR}) {
+			continue
+		}
+		if origin := m.Data[unsafe.Offsetof(unix.SockExtendedErr{}.Origin)]; origin == unix.SO_EE_ORIGIN_ICMP || origin == unix.SO_EE_ORIGIN_ICMP6 {
+			h.addressSize = int32(copy(room, m.Data[errorSize:]))
+		}
+	}
+	return codeOf(err)
 }
 
 type socketEvent struct {

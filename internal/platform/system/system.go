@@ -58,8 +58,8 @@ type table = binding.Table[call]
 
 var functions = sync.OnceValue(func() table {
 	all := table{}
-	for _, part := range []func() table{errorFunctions, memoryFunctions, processFunctions, fileFunctions, pathFunctions, directoryFunctions, pipeFunctions, terminalFunctions, signalFunctions, monitorFunctions,
-		childFunctions, mappingFunctions, socketFunctions, socketOptionFunctions, addressFunctions} {
+	for _, part := range []func() table{errorFunctions, memoryFunctions, processFunctions, userFunctions, fileFunctions, pathFunctions, directoryFunctions, pipeFunctions, terminalFunctions, signalFunctions, monitorFunctions,
+		childFunctions, mappingFunctions, socketFunctions, socketOptionFunctions, addressFunctions, interfaceFunctions} {
 		maps.Copy(all, part())
 	}
 	return all
