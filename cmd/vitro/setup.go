@@ -11,6 +11,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vitro/vitro/internal/compiler/amd64"
+	"github.com/vitro/vitro/internal/jit/machine"
 	"github.com/vitro/vitro/internal/sdk"
 	"github.com/vitro/vitro/internal/sdk/install"
 )
@@ -49,13 +50,20 @@ func infoCommand() *cobra.Command {
 			found, sdkErr := sdk.DefaultRoots().FindSDK()
 			cache, cacheErr := sdk.CacheDir()
 			_, err := fmt.Fprintf(cmd.OutOrStdout(), "version:    %s, %s\nframework:  %s\nSDK:        %s\nprocessor:  %s\ncache:      %s\n",
-				version(), runtime.Version(), or(framework.Dir, frameworkErr), or(found.Dir, sdkErr), amd64.HostFeatures(),
+				version(), runtime.Version(), or(framework.Dir, frameworkErr), or(found.Dir, sdkErr), describeProcessor(),
 				or(describeCache(cache), cacheErr))
 			return err
 		}),
 	}
 	program.addFramework(cmd)
 	return cmd
+}
+
+func describeProcessor() string {
+	if !machine.IsAvailable {
+		return runtime.GOARCH + ", which has no JIT: programs are interpreted"
+	}
+	return amd64.HostFeatures().String()
 }
 
 func or(value string, err error) string {
