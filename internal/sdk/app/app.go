@@ -73,7 +73,7 @@ func load(path string, framework sdk.Framework, withClassLibrary bool) (*App, er
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	own, err := readAssets(stem+".deps.json", filepath.Dir(main))
+	own, err := readAssets(systemFiles{}, stem+".deps.json", filepath.Dir(main))
 	if err != nil {
 		return nil, err
 	}

@@ -1,7 +1,6 @@
 package app
 
 import (
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -39,7 +38,7 @@ func (s assemblySet) paths() []string {
 // addFramework adds a framework's assemblies. The application keeps its own copy of one only if the manifests show
 // that it is newer, and never the copy of the class library that self-contained publishing made.
 func (s assemblySet) addFramework(framework sdk.Framework, selfContained bool) error {
-	paths, err := assembliesIn(framework.Dir)
+	paths, err := assembliesIn(systemFiles{}, framework.Dir)
 	if err != nil {
 		return err
 	}
@@ -49,7 +48,7 @@ func (s assemblySet) addFramework(framework sdk.Framework, selfContained bool) e
 		shared := assembly{path: path}
 		if own := s[shared.key()]; len(own.version) > 0 && !selfContained {
 			if versions.assemblies == nil {
-				if versions, err = readAssets(framework.DepsFile(), framework.Dir); err != nil {
+				if versions, err = readAssets(systemFiles{}, framework.DepsFile(), framework.Dir); err != nil {
 					return err
 				}
 			}
@@ -63,16 +62,16 @@ func (s assemblySet) addFramework(framework sdk.Framework, selfContained bool) e
 }
 
 // assembliesIn lists a folder's .exe files and then its .dll files, so that a launcher does not hide its assembly.
-func assembliesIn(dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
+func assembliesIn(files Files, dir string) ([]string, error) {
+	names, err := files.FilesIn(dir)
 	if err != nil {
 		return nil, sdk.FileError(dir, err)
 	}
-	paths, prefix := make([]string, 0, len(entries)), strings.TrimSuffix(dir, "/")+"/"
+	paths, prefix := make([]string, 0, len(names)), strings.TrimSuffix(dir, "/")+"/"
 	for _, extension := range []string{".exe", ".dll"} {
-		for _, entry := range entries {
-			if strings.EqualFold(filepath.Ext(entry.Name()), extension) && !entry.IsDir() {
-				paths = append(paths, prefix+entry.Name())
+		for _, name := range names {
+			if strings.EqualFold(filepath.Ext(name), extension) {
+				paths = append(paths, prefix+name)
 			}
 		}
 	}

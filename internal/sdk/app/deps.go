@@ -52,16 +52,16 @@ type assets struct {
 }
 
 // readAssets returns what a manifest lists or, where there is none, all that is in the folder.
-func readAssets(depsFile, dir string) (assets, error) {
+func readAssets(files Files, depsFile, dir string) (assets, error) {
 	result := assets{depsFile: depsFile, assemblies: assemblySet{}}
 	var deps manifest
-	exists, err := readJSON(depsFile, &deps)
+	exists, err := readJSON(files, depsFile, &deps)
 	if err != nil {
 		return assets{}, err
 	}
 	if !exists {
 		result.nativeDirs = []string{dir}
-		paths, err := assembliesIn(dir)
+		paths, err := assembliesIn(files, dir)
 		for _, path := range paths {
 			result.assemblies.add(assembly{path: path})
 		}

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -17,8 +16,8 @@ import (
 )
 
 // readJSON decodes a file that may have a byte order mark, comments and trailing commas, and reports whether it exists.
-func readJSON[T any](path string, into *T) (exists bool, err error) {
-	text, err := os.ReadFile(path)
+func readJSON[T any](files Files, path string, into *T) (exists bool, err error) {
+	text, err := files.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
 	}

@@ -26,7 +26,7 @@ func readRuntimeConfig(path string) (runtimeConfig, error) {
 	var file struct {
 		RuntimeOptions runtimeConfig `json:"runtimeOptions"`
 	}
-	_, err := readJSON(path, &file)
+	_, err := readJSON(systemFiles{}, path, &file)
 	return file.RuntimeOptions, err
 }
 
