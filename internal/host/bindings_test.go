@@ -17,8 +17,8 @@ import (
 
 // leastBound is how many of each library's entries are known to be bound. The runtime's own calls count as "QCall".
 var leastBound = map[string]int{
-	"QCall": 390, "libSystem.Native": 194, "libSystem.Globalization.Native": 34, "libSystem.IO.Compression.Native": 20,
-	"libSystem.Security.Cryptography.Native.OpenSsl": 319,
+	"QCall": 390, "libSystem.Native": 207, "libSystem.Globalization.Native": 34, "libSystem.IO.Compression.Native": 20,
+	"libSystem.Security.Cryptography.Native.OpenSsl": 319, "libhostpolicy": 2,
 }
 
 // TestBindings holds every Go function against the signature that the installed framework imports it with.

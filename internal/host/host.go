@@ -22,6 +22,7 @@ import (
 	"github.com/vitro/vitro/internal/platform/compression"
 	"github.com/vitro/vitro/internal/platform/cryptography"
 	"github.com/vitro/vitro/internal/platform/globalization"
+	"github.com/vitro/vitro/internal/platform/hostpolicy"
 	"github.com/vitro/vitro/internal/platform/libc"
 	"github.com/vitro/vitro/internal/platform/system"
 	"github.com/vitro/vitro/internal/sdk/app"
@@ -160,6 +161,7 @@ func (h *Host) assemble(config Config) (err error) {
 		"libSystem.Globalization.Native":                 globalization.New(world),
 		"libSystem.IO.Compression.Native":                &h.compression,
 		"libSystem.Security.Cryptography.Native.OpenSsl": h.cryptography,
+		"libhostpolicy":                                  hostpolicy.New(world, h.Marshaller),
 	}
 	h.Runtime.Host = h
 	h.Engine.Drive(h.Runtime)
