@@ -45,6 +45,7 @@ func TestNothingIsGranted(t *testing.T) {
 	wantException(t, failure(call("Read", secret.Name())), "System.IO.DirectoryNotFoundException")
 	wantException(t, failure(call("Write", filepath.Join(dir, "new.txt"))), "System.UnauthorizedAccessException")
 	wantException(t, failure(call("LoadFrom", guest(t, "Shop"))), "System.IO.FileNotFoundException")
+	wantException(t, failure(call("Dependency", guest(t, "Shop"), "Shop")), "System.InvalidOperationException")
 	wantError(t, failure(call("ReadDescriptor", int(secret.Fd()))), "Exception")
 	wantError(t, failure(call("Fetch", greeter(t))), "SocketException", "Permission denied")
 	equal(t, must(call("SeesLoopback")), any(false))
@@ -76,6 +77,7 @@ func TestFolders(t *testing.T) {
 	call := world(t, vitro.Config{Folders: []vitro.Folder{{Path: work, Writable: true}, {Path: dir + "/shelf", At: "/data/shelf"}, {Path: filepath.Dir(guest(t, "Shop")), At: "/lib"}}})
 	equal(t, []any{must(call("Read", "in")), must(call("Read", "/data/shelf/book.txt")), must(call("List", "/data")), must(call("LoadFrom", "/lib/Shop.dll"))},
 		[]any{"inside", "book", "/data/shelf", "Shop"})
+	equal(t, must(call("Dependency", "/lib/Shop.dll", "Shop")), any("/lib/Shop.dll"))
 	must(call("MakeFolder", "a/b"))
 	equal(t, must(call("Enter", "a/b")), any(work+"/a/b"))
 	must(call("Write", "new.txt"))

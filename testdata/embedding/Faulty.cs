@@ -118,6 +118,7 @@ public static class World
     public static string List(string path) => string.Join(' ', Directory.GetFileSystemEntries(path).Order());
     public static string Enter(string path) { Directory.SetCurrentDirectory(path); return Directory.GetCurrentDirectory(); }
     public static string LoadFrom(string path) => Assembly.LoadFrom(path).GetName().Name;
+    public static string Dependency(string plugin, string name) => new System.Runtime.Loader.AssemblyDependencyResolver(plugin).ResolveAssemblyToPath(new(name));
     public static int ReadDescriptor(int number) => RandomAccess.Read(new SafeFileHandle(number, false), new byte[1], 0);
     public static string Variable(string name) => Environment.GetEnvironmentVariable(name);
     public static void Echo() { Console.Write(Console.In.ReadToEnd()); Console.Error.Write("!"); }
