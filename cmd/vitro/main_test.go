@@ -41,7 +41,7 @@ func TestScripts(t *testing.T) {
 			if name != "namespaces" {
 				return false, fmt.Errorf("unknown condition %q", name)
 			}
-			return exec.Command("unshare", "--map-root-user", "--net", "true").Run() == nil, nil
+			return exec.Command("unshare", "--map-root-user", "--net", "--uts", "true").Run() == nil, nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			// status N COMMAND... runs a command that must exit with N.

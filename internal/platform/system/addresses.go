@@ -5,6 +5,8 @@ import (
 	"math/bits"
 	"net"
 	"net/netip"
+	"os"
+	"slices"
 	"strings"
 	"unsafe"
 
@@ -17,8 +19,8 @@ type (
 	address6 = mem.Ptr[unix.RawSockaddrInet6]
 
 	ipAddress struct {
-		bytes     [16]byte
-		isIPv6, _ uint32
+		bytes         [16]byte
+		isIPv6, scope uint32
 	}
 
 	hostEntry struct {
@@ -160,13 +162,48 @@ func (c call) lookUpHost(name text, family int32, result mem.Ptr[hostEntry]) int
 	case err != nil:
 		return lookupNoName
 	}
-	entry := hostEntry{name: c.CString(name.String()), count: int32(len(found))}
-	entry.addresses = mem.Ptr[ipAddress](c.Malloc(len(found) * int(unsafe.Sizeof(ipAddress{}))))
-	for i, address := range found {
-		converted := ipAddress{isIPv6: uint32(boolean(address.Unmap().Is6()))}
-		copy(converted.bytes[:], address.Unmap().AsSlice())
-		entry.addresses.Slice(entry.count)[i] = converted
+	var all []ipAddress
+	for _, address := range found {
+		all = append(all, portableAddress(address.Unmap(), 0))
 	}
+	if own, _ := os.Hostname(); strings.EqualFold(own, name.String()) {
+		all = c.withOwnAddresses(all, families[family])
+	}
+	entry := hostEntry{name: c.CString(name.String()), count: int32(len(all))}
+	entry.addresses = mem.Ptr[ipAddress](c.Malloc(len(all) * int(unsafe.Sizeof(ipAddress{}))))
+	copy(entry.addresses.Slice(entry.count), all)
 	result.Set(entry)
 	return 0
+}
+
+func portableAddress(address netip.Addr, interfaceIndex int32) ipAddress {
+	converted := ipAddress{isIPv6: uint32(boolean(address.Is6()))}
+	if copy(converted.bytes[:], address.AsSlice()); address.Is6() && address.IsLinkLocalUnicast() {
+		converted.scope = uint32(interfaceIndex)
+	}
+	return converted
+}
+
+// withOwnAddresses adds those of the interfaces that are up, since programs look up the host's name to learn them.
+// Loopback counts only for a family that has no other.
+func (c call) withOwnAddresses(all []ipAddress, family int) []ipAddress {
+	interfaces, addresses, _ := c.network() // Then the resolver's answer stands.
+	var outer, loopback [2][]ipAddress      // by isIPv6
+	for _, a := range addresses {
+		i := slices.IndexFunc(interfaces, func(i networkInterface) bool { return i.index == a.index && i.state == interfaceUp })
+		switch converted := a.portable(); {
+		case i < 0, family != unix.AF_UNSPEC && (family == unix.AF_INET6) != (converted.isIPv6 != 0):
+		case interfaces[i].kind == loopbackInterface:
+			loopback[converted.isIPv6] = append(loopback[converted.isIPv6], converted)
+		default:
+			outer[converted.isIPv6] = append(outer[converted.isIPv6], converted)
+		}
+	}
+	for version, added := range outer {
+		if added == nil {
+			added = loopback[version]
+		}
+		all = append(all, slices.DeleteFunc(added, func(a ipAddress) bool { return slices.Contains(all, a) })...)
+	}
+	return all
 }

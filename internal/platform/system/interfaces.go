@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"net"
+	"net/netip"
 	"os"
 	"path"
 	"slices"
@@ -45,6 +46,11 @@ const (
 	addressAdded networkChange = iota
 	addressRemoved
 	availabilityChanged
+)
+
+const (
+	interfaceUp, interfaceDown               = 1, 2
+	loopbackInterface          interfaceKind = 24
 )
 
 func interfaceFunctions() table {
@@ -93,13 +99,13 @@ func askKernel[H, T any](c call, request int, describe func(H, attributes) T) (a
 }
 
 func describeInterface(header unix.IfInfomsg, parts attributes) networkInterface {
-	const up, down, running = 1, 2, unix.IFF_UP | unix.IFF_RUNNING
+	const running = unix.IFF_UP | unix.IFF_RUNNING
 	i := networkInterface{bitsPerSecond: -1, index: header.Index, mtu: int32(binary.NativeEndian.Uint32(parts[unix.IFLA_MTU])),
-		kind: kindOfInterface(header.Type), state: down, hasMulticast: header.Flags&(unix.IFF_MULTICAST|unix.IFF_ALLMULTI) != 0}
+		kind: kindOfInterface(header.Type), state: interfaceDown, hasMulticast: header.Flags&(unix.IFF_MULTICAST|unix.IFF_ALLMULTI) != 0}
 	copy(i.name[:], parts[unix.IFLA_IFNAME])
 	i.addressSize = uint8(copy(i.address[:], parts[unix.IFLA_ADDRESS]))
 	if header.Flags&running == running {
-		i.state = up
+		i.state = interfaceUp
 	}
 	text, _ := os.ReadFile(path.Join("/sys/class/net", unix.ByteSliceToString(i.name[:]), "speed")) // Many kinds have none.
 	if megabits, _ := strconv.ParseInt(strings.TrimSpace(string(text)), 10, 32); megabits > 0 {
@@ -109,14 +115,14 @@ func describeInterface(header unix.IfInfomsg, parts attributes) networkInterface
 }
 
 func kindOfInterface(hardware uint16) interfaceKind {
-	const unknown, ethernet, ppp, loopback, slip, wireless, tunnel = 1, 6, 23, 24, 28, 71, 131
+	const unknown, ethernet, ppp, slip, wireless, tunnel = 1, 6, 23, 28, 71, 131
 	switch hardware {
 	case unix.ARPHRD_ETHER, unix.ARPHRD_EETHER:
 		return ethernet
 	case unix.ARPHRD_PPP:
 		return ppp
 	case unix.ARPHRD_LOOPBACK:
-		return loopback
+		return loopbackInterface
 	case unix.ARPHRD_SLIP, unix.ARPHRD_CSLIP, unix.ARPHRD_SLIP6, unix.ARPHRD_CSLIP6:
 		return slip
 	case unix.ARPHRD_IEEE80211, unix.ARPHRD_IEEE80211_PRISM, unix.ARPHRD_IEEE80211_RADIOTAP:
@@ -136,6 +142,11 @@ func describeAddress(header unix.IfAddrmsg, parts attributes) interfaceAddress {
 	a := interfaceAddress{index: int32(header.Index), prefixSize: header.Prefixlen}
 	a.size = uint8(copy(a.bytes[:], own))
 	return a
+}
+
+func (a interfaceAddress) portable() ipAddress {
+	address, _ := netip.AddrFromSlice(a.bytes[:a.size]) // Those of other sizes have been left out.
+	return portableAddress(address, a.index)
 }
 
 // network returns the interfaces, and their IP addresses.
@@ -170,7 +181,7 @@ func (c call) showAddresses(state, onIPv4, onIPv6, _ mem.Addr) int32 {
 			c.Thread.Call(c.MethodAt(onIPv4), state, name, mem.Addr(shown))
 			continue
 		}
-		scope.Set(a.index * boolean(net.IP(a.bytes[:]).IsLinkLocalUnicast()))
+		scope.Set(int32(a.portable().scope))
 		c.Thread.Call(c.MethodAt(onIPv6), state, name, mem.Addr(shown), mem.Addr(scope))
 	}
 	return c.Fail(err)

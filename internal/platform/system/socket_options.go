@@ -2,6 +2,7 @@ package system
 
 import (
 	"errors"
+	"slices"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
@@ -18,6 +19,9 @@ const (
 	exclusiveAddress = ^reuseAddress
 )
 
+// dontFragment has more than two values on Linux, of which only IP_PMTUDISC_DO refuses a datagram that is too large.
+var dontFragment = option{unix.SOL_IP, unix.IP_MTU_DISCOVER}
+
 var socketOptions = map[option]option{
 	{socketLevel, 1}: {unix.SOL_SOCKET, unix.SO_DEBUG}, {socketLevel, 2}: {unix.SOL_SOCKET, unix.SO_ACCEPTCONN},
 	{socketLevel, reuseAddress}: {unix.SOL_SOCKET, unix.SO_REUSEPORT}, {socketLevel, exclusiveAddress}: {unix.SOL_SOCKET, unix.SO_REUSEPORT},
@@ -30,7 +34,10 @@ var socketOptions = map[option]option{
 
 	{0, 1}: {unix.SOL_IP, unix.IP_OPTIONS}, {0, 2}: {unix.SOL_IP, unix.IP_HDRINCL}, {0, 3}: {unix.SOL_IP, unix.IP_TOS},
 	{0, 4}: {unix.SOL_IP, unix.IP_TTL}, {0, 9}: {unix.SOL_IP, unix.IP_MULTICAST_IF}, {0, 10}: {unix.SOL_IP, unix.IP_MULTICAST_TTL},
-	{0, 11}: {unix.SOL_IP, unix.IP_MULTICAST_LOOP}, {0, 14}: {unix.SOL_IP, unix.IP_MTU_DISCOVER}, {0, 19}: {unix.SOL_IP, unix.IP_PKTINFO},
+	{0, 11}: {unix.SOL_IP, unix.IP_MULTICAST_LOOP}, {0, 14}: dontFragment, {0, 19}: {unix.SOL_IP, unix.IP_PKTINFO},
+	{0, 12}: {unix.SOL_IP, unix.IP_ADD_MEMBERSHIP}, {0, 13}: {unix.SOL_IP, unix.IP_DROP_MEMBERSHIP},
+	{0, 15}: {unix.SOL_IP, unix.IP_ADD_SOURCE_MEMBERSHIP}, {0, 16}: {unix.SOL_IP, unix.IP_DROP_SOURCE_MEMBERSHIP},
+	{0, 17}: {unix.SOL_IP, unix.IP_BLOCK_SOURCE}, {0, 18}: {unix.SOL_IP, unix.IP_UNBLOCK_SOURCE},
 
 	{41, 4}: {unix.SOL_IPV6, unix.IPV6_UNICAST_HOPS}, {41, 9}: {unix.SOL_IPV6, unix.IPV6_MULTICAST_IF},
 	{41, 10}: {unix.SOL_IPV6, unix.IPV6_MULTICAST_HOPS}, {41, 11}: {unix.SOL_IPV6, unix.IPV6_MULTICAST_LOOP},
@@ -73,6 +80,8 @@ func socketOptionFunctions() table {
 			code := c.getOption(fd, native.level, native.name, mem.Addr(value), size)
 			if name == exclusiveAddress {
 				value.Set(boolean(value.Get() == 0))
+			} else if native == dontFragment && code == 0 {
+				value.Set(boolean(value.Get() == unix.IP_PMTUDISC_DO))
 			}
 			return code
 		}),
@@ -119,6 +128,12 @@ func (c call) setPortableOption(fd descriptor, level, name int32, value size32, 
 	switch {
 	case !ok:
 		return codeOf(unix.ENOTSUP)
+	case native == dontFragment && size > 0:
+		mode := unix.IP_PMTUDISC_DONT
+		if slices.Max(mem.Addr(value).Bytes(int(size))) != 0 {
+			mode = unix.IP_PMTUDISC_DO
+		}
+		return codeOf(unix.SetsockoptInt(c.fd(fd), unix.SOL_IP, unix.IP_MTU_DISCOVER, mode))
 	case native != option{unix.SOL_SOCKET, unix.SO_REUSEPORT}:
 		return c.setOption(fd, native.level, native.name, mem.Addr(value), size)
 	}

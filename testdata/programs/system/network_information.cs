@@ -35,6 +35,21 @@ Console.WriteLine(readable.Single() == server);
 using var datagrams = new Socket(AddressFamily.InterNetwork, SocketType.Dgram, ProtocolType.Udp);
 try { datagrams.GetSocketOption(SocketOptionLevel.IP, SocketOptionName.AddMembership); }
 catch (SocketException e) { Console.WriteLine(e.SocketErrorCode); }
+Console.Write(datagrams.DontFragment);
+foreach (bool setting in (bool[])[true, false])
+{
+    const int MtuDiscovery = 10;
+    var mode = new byte[4];
+    datagrams.DontFragment = setting;
+    datagrams.GetRawSocketOption(0, MtuDiscovery, mode);
+    Console.Write($" {datagrams.DontFragment} {mode[0]}");
+}
+Console.WriteLine();
+foreach (SocketOptionName step in (SocketOptionName[])[SocketOptionName.AddSourceMembership, SocketOptionName.DropSourceMembership])
+{
+    datagrams.SetSocketOption(SocketOptionLevel.IP, step, (byte[])[232, 1, 1, 1, 127, 0, 0, 1, 127, 0, 0, 1]);
+    Console.WriteLine($"option {(int)step} is set");
+}
 
 TcpState StateOf(Socket socket) =>
     global.GetActiveTcpConnections().First(c => c.LocalEndPoint.Equals(socket.LocalEndPoint) && c.RemoteEndPoint.Equals(socket.RemoteEndPoint)).State;
