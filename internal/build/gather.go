@@ -108,6 +108,9 @@ func (g *gatherer) add(path string) (err error) {
 		if g.buildsChains(path, module) {
 			names = append(names, "System.Net.Http")
 		}
+		if !g.isFramework(path) && readsKeysFromXML(module) {
+			names = append(names, "System.Private.Xml.Linq")
+		}
 		return names
 	})
 	switch {
@@ -138,6 +141,16 @@ func (g *gatherer) buildsChains(path string, module *metadata.Module) bool {
 	}
 	for ref := range module.Rows(metadata.TableTypeRef).All() {
 		if module.TypeRef(ref).Name == "X509Chain" {
+			return true
+		}
+	}
+	return false
+}
+
+// readsKeysFromXML reports whether an assembly calls the method of RSA and DSA that loads its parser by name.
+func readsKeysFromXML(module *metadata.Module) bool {
+	for ref := range module.Rows(metadata.TableMemberRef).All() {
+		if module.MemberRef(ref).Name == "FromXmlString" {
 			return true
 		}
 	}
