@@ -9,7 +9,9 @@ import "math"
 // A wide is the sum of two floats, of which the first is that sum, rounded.
 type wide struct{ hi, lo float64 }
 
+// The conversions here and in mul force a rounding. Without them Go may fuse a product into the sums that use it.
 func exactSum(a, b float64) wide {
+	a, b = float64(a), float64(b)
 	sum := a + b
 	fromB := sum - a
 	return wide{sum, (a - (sum - fromB)) + (b - fromB)}
@@ -25,7 +27,7 @@ func (a wide) plus(b float64) wide { return a.add(wide{hi: b}) }
 func (a wide) neg() wide { return wide{-a.hi, -a.lo} }
 
 func (a wide) mul(b wide) wide {
-	product := a.hi * b.hi
+	product := float64(a.hi * b.hi)
 	rest := math.FMA(a.hi, b.hi, -product) + a.hi*b.lo + a.lo*b.hi
 	sum := product + rest
 	return wide{sum, rest - (sum - product)}
