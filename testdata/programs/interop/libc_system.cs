@@ -194,7 +194,7 @@ static unsafe class Program
         thread.Start();
         thread.Join();
         var host = new StringBuilder(256);
-        Console.WriteLine($"{gettid() == getpid()} {otherThread != gettid()} {syscall(RuntimeInformation.ProcessArchitecture == Architecture.X64 ? 39 : 172) == getpid()} {uname(out Names names)} {names.System} {gethostname(host, 256)} {host.ToString() == names.Node}");
+        Console.WriteLine($"{gettid() == getpid()} {otherThread != gettid()} {syscall(RuntimeInformation.OSArchitecture == Architecture.X64 ? 39 : 172) == getpid()} {uname(out Names names)} {names.System} {gethostname(host, 256)} {host.ToString() == names.Node}");
         Console.WriteLine($"{sysconf(30) == Environment.SystemPageSize} {sysconf(2)} {sysconf(84) > 0} {sysconf(-5)} {getrlimit(7, out Time limits)} {limits.Seconds == sysconf(4)}");
         byte* room = stackalloc byte[1024];
         Console.WriteLine($"{Text(getpwuid(0)->Name)} {getpwnam_r("root", out User user, room, 1024, out nint found)} {user.Id} {found != 0} {getpwnam_r("root", out user, room, 4, out found)} {getpwuid(54321) == null} {Text(*getgrgid(0))}");
