@@ -2,6 +2,10 @@ package vitro_test
 
 import (
 	"bytes"
+	"encoding/pem"
+	"io"
+	"net/http"
+	"net/http/httptest"
 	"path/filepath"
 	"runtime/pprof"
 	"strings"
@@ -50,6 +54,18 @@ func wantHandshakes(t *testing.T, want int) {
 		}
 	}
 	t.Fatalf("%d goroutines are in a handshake, want %d", got, want)
+}
+
+// Alt-Svc makes the client try to watch the network, which no grant allows.
+func TestHTTPSUnderGrants(t *testing.T) {
+	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Alt-Svc", `h3=":443"`)
+		_, _ = io.WriteString(w, "hello")
+	}))
+	defer server.Close()
+	roots := sdktest.Folder(t, map[string]string{"root.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))})
+	lib := load(t, "Secure", vitro.Config{Network: true, Folders: []vitro.Folder{{Path: roots, At: "/etc/ssl/certs"}}})
+	equal(t, must(lib.Call(t.Context(), "Secure::Get", server.URL)), any("hello"))
 }
 
 func TestConnectionsLeaveNothing(t *testing.T) {

@@ -3,6 +3,7 @@ using System;
 using System.Collections.Generic;
 using System.IO;
 using System.IO.Pipelines;
+using System.Net.Http;
 using System.Net.Security;
 using System.Reflection;
 using System.Security.Authentication;
@@ -24,6 +25,8 @@ public static class Secure
     public static bool Trusts(string pem) => new X509Chain { ChainPolicy = { RevocationMode = X509RevocationMode.NoCheck } }.Build(X509Certificate2.CreateFromPem(pem));
 
     public static string Load(string path) => X509CertificateLoader.LoadCertificateFromFile(path).Subject;
+
+    public static Task<string> Get(string url) => new HttpClient().GetStringAsync(url);
 
     public static long Objects() => (long)typeof(RSA).Assembly.GetType("Interop+Crypto")
         .GetMethod("GetOpenSslAllocationCount", BindingFlags.Static | BindingFlags.NonPublic).Invoke(null, null);
