@@ -19,6 +19,7 @@ var exemptions = []exemption{
 	{UseAfterFree, "System.Buffers", "ConfigurableArrayPool", "Return", "likewise"},
 	{UninitializedRead, "System.Runtime.Intrinsics", "", "", "without the hardware, an operation on a lane may branch, though the lane is later dropped"},
 	{UninitializedRead, "System.Numerics", "Vector", "", "likewise"},
+	{OutOfBounds, "System", "Number", "MatchChars", "it looks for a terminator after a UTF-8 sign or symbol, which has none: a fault, but one that users cannot mend"},
 	{HeaderWrite, "System", "Object", "MemberwiseClone", "it copies an array from its length on, onto one of the same length"},
 }
 

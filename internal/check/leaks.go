@@ -10,7 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/vm"
 )
 
-// The roots of a search for leaks are the live objects, statics, the variables of the user's running methods, and the
+// The roots of a search for leaks are the live objects, statics, the live variables of the user's running methods, and the
 // blocks that are declared reachable or are not the user's. A word reaches a block by its value or by its tag.
 
 // addressBits drops what programs keep in the top of a pointer.

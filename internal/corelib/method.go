@@ -174,6 +174,7 @@ func (c call) invoke(target slot, args mem.Ptr[mem.Addr], signature slot, isCons
 			next.SetWord(addresses[i])
 		} else {
 			mem.Copy(next, addresses[i], param.Size())
+			c.Heap.NoteCopy(next, addresses[i], param.Size())
 		}
 		next = next.Add(importer.FrameSlot(param))
 	}
@@ -198,11 +199,17 @@ func (c call) boxAnything(of *types.Type, value mem.Addr) vm.Object {
 		}
 		return c.boxAnything(of.Elem(), value.Word())
 	case types.Pointer:
-		return vm.Object(c.Call(c.CoreMethod("System.Reflection.Pointer", "Box", 2), value.Word(), c.TypeObject(of).Addr()))
+		box := vm.Object(c.Call(c.CoreMethod("System.Reflection.Pointer", "Box", 2), value.Word(), c.TypeObject(of).Addr()))
+		c.Heap.NoteCopy(c.Field(box, "_ptr"), value, mem.WordSize)
+		return box
 	case types.FunctionPointer:
 		of = c.Core.IntPtr
 	}
-	return c.Box(of, value)
+	box := c.Box(of, value)
+	if !of.IsReference() && !of.IsNullable() {
+		c.Heap.NoteCopy(box.Data(), value, of.Size())
+	}
+	return box
 }
 
 func (c call) methodBody(handle vm.MethodHandle, _ typeRef, result slot) {

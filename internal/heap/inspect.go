@@ -61,3 +61,10 @@ func IsSlot(object, at mem.Addr) bool {
 	_, is := slices.BinarySearch(refOffsets(methodTable), uint32(offset))
 	return is
 }
+
+// NoteCopy tells the mirror of a copy that Go code has made between two of the program's places.
+func (h *Heap) NoteCopy(to, from mem.Addr, size int) {
+	if h.mirror != nil {
+		h.mirror.Copy(to, from, size)
+	}
+}

@@ -253,6 +253,7 @@ func (t *Thread) Unbox(of *types.Type, to mem.Addr, o Object) {
 		t.Unbox(of.NullableValue(), to.Add(of.FieldNamed("value").Offset()), o)
 	default:
 		t.CopyValue(of, to, o.Data())
+		t.Heap.NoteCopy(to, o.Data(), of.Size())
 	}
 }
 

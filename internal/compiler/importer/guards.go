@@ -16,11 +16,6 @@ type CallSite struct{ *types.Signature }
 
 func (CallSite) String() string { return "a signature" }
 
-// A Variable names an argument or a local. Locals count on from the last argument.
-type Variable int
-
-func (Variable) String() string { return "a variable" }
-
 func (t *translator) isGuarded() bool { return t.IsUserCode != nil }
 
 func (t *translator) isUsers() bool { return t.isGuarded() && t.IsUserCode(t.method) }
@@ -99,24 +94,11 @@ func (t *translator) guardEntry(args []item) {
 	if t.isPools("Return") {
 		t.guard(ir.GuardReturn, nil, 0, args[1].value())
 	}
+	t.planRoots()
 	for i := range args {
 		t.guardRoot(&t.args[i], args[i])
 	}
 }
-
-// guardRoot keeps a variable's pointer where a search for leaks finds it for as long as the variable holds it, and no longer.
-func (t *translator) guardRoot(v *variable, it item) {
-	if !t.isUsers() {
-		return
-	}
-	for i, part := range v.shape.parts {
-		if (part.mem == ir.Ptr || part.mem == ir.Byref || part.mem == ir.I64 && mayBeAddress(v.shape.t)) && t.site == nil {
-			t.guard(ir.GuardRoot, v.number*ir.MaxResults+Variable(i), 0, it.parts[i])
-		}
-	}
-}
-
-func mayBeAddress(t *types.Type) bool { return t.Kind() != types.Int64 && t.Kind() != types.UInt64 }
 
 // guardAddressOf notes that a local may be read before it is written, which C# allows only through its address.
 func (t *translator) guardAddressOf(v *variable) {

@@ -79,6 +79,7 @@ func (t *translator) instruction(in il.Instruction) {
 		m := t.methodOperand(in)
 		t.call(m, op == il.Callvirt)
 		t.guardResult(m)
+		t.holdResult(m)
 	case il.Calli:
 		t.callPointer(t.body.Scope.Signature(in.Token()))
 	case il.Jmp:

@@ -37,6 +37,7 @@ type translator struct {
 	pos    ir.Pos
 	next   int // the offset of the instruction to translate next
 	prefixes
+	rootCopies
 }
 
 // A variable is an argument or an IL local.
@@ -301,7 +302,7 @@ func (t *translator) translateBlock(b *block) {
 			t.about(ir.OpCountLoop, ir.Void, ir.SymCounter, t.method).Int = int64(b.offset)
 		}
 	}
-	for t.block != nil {
+	for t.dropRoots(b); t.block != nil; {
 		if t.next >= len(t.body.Code) {
 			invalid("control falls off the end")
 		}
@@ -312,6 +313,7 @@ func (t *translator) translateBlock(b *block) {
 			continue
 		}
 		t.instruction(in)
+		t.guardRoots(b, in)
 		t.prefixes = prefixes{}
 		if t.block != nil && t.next < len(t.body.Code) && t.marks[t.next]&startsBlock != 0 && in.Op != il.Br {
 			t.goTo(t.next)
