@@ -20,7 +20,7 @@ import (
 
 var screenshots = flag.String("screenshots", "", "write pictures of the page into this `folder`")
 
-func check(t testing.TB, err error) {
+func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {
 		t.Fatal(err)
@@ -31,14 +31,14 @@ func check(t testing.TB, err error) {
 func explorer(t testing.TB, args ...string) string {
 	command := exec.Command("vitro", append([]string{"explore"}, args...)...)
 	printed, err := command.StdoutPipe()
-	check(t, err)
-	check(t, command.Start())
+	must(t, err)
+	must(t, command.Start())
 	t.Cleanup(func() {
-		check(t, command.Process.Signal(os.Interrupt))
-		check(t, command.Wait())
+		must(t, command.Process.Signal(os.Interrupt))
+		must(t, command.Wait())
 	})
 	address, err := bufio.NewReader(printed).ReadString('\n')
-	check(t, err)
+	must(t, err)
 	return strings.TrimSpace(address)
 }
 
@@ -66,13 +66,13 @@ func openPage(t testing.TB, address string) page {
 
 func (p page) do(actions ...chromedp.Action[chromedp.Void]) {
 	p.Helper()
-	check(p, chromedp.Do(p.ctx, actions...))
+	must(p, chromedp.Do(p.ctx, actions...))
 }
 
 func answer[T any](p page, question chromedp.Action[T]) T {
 	p.Helper()
 	value, err := chromedp.Run(p.ctx, question)
-	check(p, err)
+	must(p, err)
 	return value
 }
 
@@ -118,7 +118,7 @@ func (p page) hover(selector string) {
 
 func (p page) photograph(name string) {
 	if *screenshots != "" {
-		check(p, os.WriteFile(filepath.Join(*screenshots, name+".png"), answer(p, chromedp.CaptureScreenshot()), 0o666))
+		must(p, os.WriteFile(filepath.Join(*screenshots, name+".png"), answer(p, chromedp.CaptureScreenshot()), 0o666))
 	}
 }
 
@@ -190,12 +190,12 @@ func TestExplore(t *testing.T) {
 
 func TestExploreFollowsAFile(t *testing.T) {
 	path := filepath.Join(t.TempDir(), "żółw.cs")
-	check(t, os.WriteFile(path, []byte("\ufeffclass Żółw\r\n{\r\n  int Legs() => 4;\r\n}\r\n"), 0o666))
+	must(t, os.WriteFile(path, []byte("\ufeffclass Żółw\r\n{\r\n  int Legs() => 4;\r\n}\r\n"), 0o666))
 	p := openPage(t, explorer(t, path))
 	p.shows(`#code [data-line="3"]`, "mov edi, 0x4")
 	p.replace("4", "5")
 	p.shows("#code", "mov edi, 0x5")
-	check(t, os.WriteFile(path, []byte("class Żółw { int Legs() => 6; }"), 0o666))
+	must(t, os.WriteFile(path, []byte("class Żółw { int Legs() => 6; }"), 0o666))
 	p.shows("#code", "mov edi, 0x6")
 	p.choose("#program", "as edited here")
 	p.shows("#code", "mov edi, 0x5")
@@ -215,13 +215,13 @@ func TestExploreRefusesStrangers(t *testing.T) {
 		{"api/run?" + token, "", "", http.StatusBadRequest},
 	} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, home+each.path, strings.NewReader(`{"build": "/bin/true"}`))
-		check(t, err)
+		must(t, err)
 		if request.Header.Set("Origin", each.origin); each.host != "" {
 			request.Host = each.host
 		}
 		response, err := http.DefaultClient.Do(request)
-		check(t, err)
-		if check(t, response.Body.Close()); response.StatusCode != each.want {
+		must(t, err)
+		if must(t, response.Body.Close()); response.StatusCode != each.want {
 			t.Errorf("%+v: got %s", each, response.Status)
 		}
 	}

@@ -27,12 +27,12 @@ func profiled(t *testing.T, source string, flags ...string) (report profile.Repo
 		t.Fatalf("%v\n%s", err, output)
 	}
 	text, err := os.ReadFile(dir + "/report.json")
-	check(t, err)
-	check(t, json.Unmarshal(text, &report))
+	must(t, err)
+	must(t, json.Unmarshal(text, &report))
 	data, err := os.ReadFile(dir + "/out.pprof")
-	check(t, err)
+	must(t, err)
 	parsed, err := pprof.ParseData(data)
-	check(t, err)
+	must(t, err)
 	var sum int64
 	for _, s := range parsed.Sample {
 		sum += s.Value[1]
@@ -87,7 +87,7 @@ func TestAllocationsAreExact(t *testing.T) {
 	for _, tier := range tierNames[:jit.Interpreter] {
 		report, dir := profiled(t, allocatesInEveryWay, "--tier="+tier)
 		text, err := os.ReadFile(filepath.Join(dir, "count"))
-		check(t, err)
+		must(t, err)
 		if counted, _ := strconv.ParseInt(string(text), 10, 64); counted != report.Total.Amount {
 			t.Errorf("%s: the collector counted %d bytes, and the profile %d", tier, counted, report.Total.Amount)
 		}

@@ -124,9 +124,7 @@ func (w *thread) reportUntraced(a access, where string, events []event) bool {
 
 // isLibrarySearch recognizes an aligned word that begins in bounds, which cannot reach another page.
 func (w *thread) isLibrarySearch(a access, bounds mem.Region) bool {
-	m := w.innermost()
-	return a.isRead() && a.About != nil && a.Size <= mem.WordSize && a.Base%mem.Addr(a.Size) == 0 && bounds.Contains(a.Base) &&
-		m != nil && !w.IsUserCode(m) && slices.Contains(searchingClasses, m.Owner().Name())
+	return a.isRead() && a.About != nil && a.Size <= mem.WordSize && a.Base%mem.Addr(a.Size) == 0 && bounds.Contains(a.Base) && w.isExempt(alignedOverread)
 }
 
 func (w *thread) localText(id shadow.LocalID) (what string, events []event) {

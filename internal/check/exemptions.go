@@ -14,7 +14,14 @@ type exemption struct {
 	reason                   string
 }
 
+// alignedOverread is no kind of its own, but the part of OutOfBounds that cannot reach another page. Its exemptions
+// cover no callee.
+const alignedOverread Kind = "aligned-overread"
+
 var exemptions = []exemption{
+	{alignedOverread, "System", "SpanHelpers", "", "a search for a terminator reads whole words"},
+	{alignedOverread, "System", "String", "", "hashing and comparing read the terminator and the padding after it"},
+	{alignedOverread, "System", "Marvin", "", "it hashes a string's last character with its terminator"},
 	{UseAfterFree, "System.Buffers", "SharedArrayPool", "Return", "a pool clears an array after it has taken it back"},
 	{UseAfterFree, "System.Buffers", "ConfigurableArrayPool", "Return", "likewise"},
 	{UninitializedRead, "System.Runtime.Intrinsics", "", "", "without the hardware, an operation on a lane may branch, though the lane is later dropped"},
@@ -22,9 +29,6 @@ var exemptions = []exemption{
 	{OutOfBounds, "System", "Number", "MatchChars", "it looks for a terminator after a UTF-8 sign or symbol, which has none: a fault, but one that users cannot mend"},
 	{HeaderWrite, "System", "Object", "MemberwiseClone", "it copies an array from its length on, onto one of the same length"},
 }
-
-// searchingClasses may read an aligned word that runs past the end of what they search.
-var searchingClasses = []string{"SpanHelpers", "String", "Marvin"}
 
 func (w *thread) isExempt(kind Kind) bool {
 	for f := range w.t.Engine.Frames(w.t) {
@@ -36,6 +40,9 @@ func (w *thread) isExempt(kind Kind) bool {
 			return e.kind == kind && owner.Namespace() == e.namespace && strings.HasPrefix(owner.Name(), e.class) && strings.HasPrefix(f.Method.Name(), e.method)
 		}) {
 			return true
+		}
+		if kind == alignedOverread {
+			break
 		}
 	}
 	return false

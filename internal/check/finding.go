@@ -1,6 +1,7 @@
 package check
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/vitro/vitro/internal/vm"
@@ -41,6 +42,9 @@ var cures = map[Kind]string{
 	UninitializedRead: "Write it before it is read, or ask for zeroed memory.",
 	Leak:              "Free it on every path, with finally, using or a SafeHandle. If a hidden pointer keeps it, call Vitro.Pointers.DeclareReachable.",
 }
+
+// Kinds lists them by name.
+func Kinds() []Kind { return slices.Sorted(maps.Keys(cures)) }
 
 // A Finding is one misuse.
 type Finding struct {

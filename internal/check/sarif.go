@@ -1,10 +1,8 @@
 package check
 
 import (
-	"maps"
 	"net/url"
 	"path/filepath"
-	"slices"
 )
 
 // The parts of SARIF 2.1.0 that findings need.
@@ -62,7 +60,7 @@ type (
 func (r Result) SARIF(root string) SARIF {
 	run := sarifRun{Results: []sarifResult{}}
 	run.Tool.Driver.Name = "vitro check"
-	for _, kind := range slices.Sorted(maps.Keys(cures)) {
+	for _, kind := range Kinds() {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{kind, sarifText{cures[kind]}})
 	}
 	for _, f := range r.Findings {

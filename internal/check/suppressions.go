@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -31,7 +30,7 @@ func ParseSuppressions(text string, finder lookup.Finder) (all Suppressions, err
 		s := suppression{kind: Kind(words[0])}
 		switch {
 		case cures[s.kind] == "" && s.kind != everyKind:
-			err = fmt.Errorf("there is no kind %q; the kinds are * and %s", s.kind, strings.Trim(fmt.Sprint(slices.Sorted(maps.Keys(cures))), "[]"))
+			err = fmt.Errorf("there is no kind %q; the kinds are * and %s", s.kind, strings.Trim(fmt.Sprint(Kinds()), "[]"))
 		case len(words) == 1:
 			err = fmt.Errorf("%s needs a method after it, such as Parser::Read*", s.kind)
 		default:
