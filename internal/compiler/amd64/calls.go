@@ -24,10 +24,14 @@ func (a *assembler) raise(fault abi.Fault) {
 	a.callStub(abi.StubExit)
 }
 
+func (c *Compiler) callIndex(v *ir.Value) int {
+	position := c.info(v).position
+	return sort.Search(len(c.calls), func(i int) bool { return c.calls[i].position >= position })
+}
+
 // around saves the live registers that a call may change, emits the call, and reloads them.
 func (c *Compiler) around(v *ir.Value, emit func()) {
-	position := c.info(v).position
-	live := c.calls[sort.Search(len(c.calls), func(i int) bool { return c.calls[i].position >= position })].live
+	live := c.calls[c.callIndex(v)].live
 	for _, index := range live {
 		if iv := &c.intervals[index]; !iv.storedAtBirth {
 			c.save(iv.value.Type, at(rbp, int(iv.slot)), iv.reg)
@@ -42,7 +46,9 @@ func (c *Compiler) around(v *ir.Value, emit func()) {
 
 func (c *Compiler) emitCall(v *ir.Value) {
 	c.around(v, func() {
-		c.callAt(c.passArguments(v))
+		target := c.passArguments(v)
+		c.forget(v)
+		c.callAt(target)
 		following := v.Block.Values[c.index+1:]
 		results := following[:slices.IndexFunc(following, func(next *ir.Value) bool { return next.Op != ir.OpResult })]
 		c.take(results, func(result *ir.Value) operand { return resultPlace(v.Call.Signature, int(result.Int)) })

@@ -28,7 +28,8 @@ type Compiler struct {
 	values []valueInfo // by ValueID
 	blocks []blockInfo // by BlockID
 	allocator
-	frame frame
+	frame      frame
+	forgetting *forgetting
 
 	operands  []*ir.Value // backs valueInfo.operands
 	moves     []move
@@ -81,6 +82,7 @@ func (c *Compiler) Compile(f *ir.Func, options Options) *code.Object {
 	if c.isConfined() && c.frame.size > c.Adopt.Size+c.Adopt.Spare {
 		return nil
 	}
+	c.planForgetting()
 	c.emitBlocks()
 	return c.finish()
 }

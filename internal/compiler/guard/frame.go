@@ -69,7 +69,8 @@ func (p *pass) planFrame() {
 			p.addSlot(&slot{local: local})
 		}
 	}
-	if p.f.ClearsFrame = p.f.ClearsFrame || isUsers; len(p.slots) > 0 || len(p.f.Handlers) > 0 {
+	p.f.ClearsFrame, p.f.HasExactRoots = p.f.ClearsFrame || isUsers, isUsers
+	if len(p.slots) > 0 || len(p.f.Handlers) > 0 {
 		p.top, p.records = p.wordLocal(), p.wordLocal()
 	}
 }

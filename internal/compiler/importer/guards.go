@@ -64,7 +64,7 @@ func (t *translator) guardStore(s *shape, p place, it item) place {
 
 // guardClass trusts the class library, which uses objects as other classes on purpose.
 func (t *translator) guardClass(object *ir.Value, class *types.Type) {
-	if t.isUsers() && class.Kind() == types.Class && !class.IsInterface() && class != t.core.Object && object.Op != ir.OpAlloc {
+	if t.isUsers() && class.Kind() == types.Class && !class.IsInterface() && class != t.core.Object {
 		class.Load()
 		t.guard(ir.GuardClass, class, 0, object)
 	}
@@ -140,10 +140,17 @@ func (im *Importer) guardObstacle(m *types.Method, body *types.Body) string {
 	needsFrame := slices.ContainsFunc(body.Variables, func(v types.Variable) bool {
 		return v.Pinned || im.IsUserCode(m) && (v.Type.Kind() == types.Pointer || v.Type.Kind() == types.IntPtr)
 	})
-	for offset := 0; offset < len(body.Code) && !needsFrame && im.IsUserCode(m); {
+	// A reference whose address is taken would stay in the caller's frame, and keep its object alive.
+	isUsers, params := im.IsUserCode(m), m.AllParams()
+	for offset := 0; offset < len(body.Code) && !needsFrame; {
 		in, err := il.Decode(body.Code, offset)
-		op := in.Expand().Op
-		needsFrame, offset = err != nil || op == il.Ldloca || op == il.Ldarga, in.Next
+		switch in = in.Expand(); in.Op {
+		case il.Ldloca:
+			needsFrame = isUsers || int(in.Int()) < len(body.Variables) && body.Variables[in.Int()].Type.IsReference()
+		case il.Ldarga:
+			needsFrame = isUsers || int(in.Int()) < len(params) && params[in.Int()].IsReference()
+		}
+		needsFrame, offset = needsFrame || err != nil, in.Next
 	}
 	return obstacle(needsFrame, "the checker must see its frame end")
 }

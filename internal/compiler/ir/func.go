@@ -14,6 +14,8 @@ type Func struct {
 	SharedLocals int
 	// ClearsFrame asks that no word which an earlier call left on the stack lies in the frame.
 	ClearsFrame bool
+	// HasExactRoots asks that no dead value lies in the frame or a register during a call.
+	HasExactRoots bool
 	// Probes lists the parts of the profile that the code fills, which takes ProfileSize bytes.
 	Probes      []Probe
 	ProfileSize int32
