@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"slices"
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/abi"
@@ -12,7 +11,6 @@ import (
 	"github.com/vitro/vitro/internal/lookup"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/shadow"
-	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
 
@@ -240,48 +238,24 @@ func (w *thread) judgeInObject(a access, object mem.Addr, isRaw bool) bool {
 	return true
 }
 
-// judgeSlots compares where an access has references with where its object has.
-func (w *thread) judgeSlots(a access, object mem.Addr) bool {
-	class, _ := a.About.(*types.Type)
-	var wanted []int
-	switch {
-	case a.HasReferences && class == nil:
-		return w.rt.TypeOf(vm.Object(object)).IsArray() && mem.Load[abi.MTFlag](object.Word())&abi.ContainsReferences != 0 ||
-			!w.rt.TypeOf(vm.Object(object)).IsArray() || w.reportUntraced(a, w.objectText(object), w.historyOf(object))
-	case a.HasReferences && class.IsReference():
-		wanted = []int{0}
-	case a.HasReferences:
-		wanted = class.Layout().Refs
-	}
-	for _, offset := range wanted {
-		if !heap.IsSlot(object, a.Base.Add(offset)) {
-			return w.reportUntraced(a, w.objectText(object), w.historyOf(object))
-		}
-	}
-	for slot := a.Base &^ (mem.WordSize - 1); slot < a.End() && !a.isRead(); slot += mem.WordSize {
-		if heap.IsSlot(object, slot) && !slices.Contains(wanted, int(slot-a.Base)) {
-			return w.report(TypeConfusion, fmt.Sprintf("%v of plain data over a reference in %s.", a, w.objectText(object)), w.historyOf(object))
-		}
-	}
-	return true
-}
-
-// reportUndefined takes the address that the value was loaded from, or 0.
+// reportUndefined takes the address that the value was loaded from, or 0. The class library's own buffers go unnamed,
+// since the value was only copied there.
 func (w *thread) reportUndefined(use string, from mem.Addr) {
 	var where string
 	var events []event
-	if object := w.rt.Heap.ObjectAt(from); object != 0 {
-		where, events = w.objectText(object), w.historyOf(object)
-	} else if b := w.find(from); b != nil {
-		where, events = b.String(), b.life()
+	if object := w.rt.Heap.ObjectAt(from); object != 0 && w.memory.Status(object).Allocated != 0 {
+		where, events = placeText(from, w.contentsOf(object))+" "+w.objectText(object), w.historyOf(object)
+	} else if b := w.find(from); b != nil && b.isUsers {
+		where, events = placeText(from, b.Region)+" "+b.String(), b.life()
 	}
 	w.frameRecords(w.share, func(r *shadow.Record) {
-		if !r.IsPin && (mem.Region{Base: r.Start, Size: r.Size}).Contains(from) {
+		if bounds := (mem.Region{Base: r.Start, Size: r.Size}); !r.IsPin && bounds.Contains(from) {
 			where, events = w.localText(r.Key.Local())
+			where = placeText(from, bounds) + " " + where
 		}
 	})
 	if where != "" {
-		where = " from " + where
+		where = ", found " + where + ","
 	}
 	w.report(UninitializedRead, "An uninitialized value"+where+" "+use+".", events)
 }

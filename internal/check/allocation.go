@@ -37,6 +37,9 @@ func (w *thread) begin(b *block, forbids shadow.Uses) {
 // Realloc always moves the block, so that no old pointer works by luck.
 func (w *thread) Realloc(address mem.Addr, size uint, allocate func() mem.Addr) mem.Addr {
 	var old *block
+	if w.hasRequest && w.call.contract.isRounded {
+		size, w.hasRequest = min(size, w.requested), false
+	}
 	if address != 0 {
 		var isKnown bool
 		if old, isKnown = w.toRelease(address, nativeBlock, UseAfterFree); !isKnown {

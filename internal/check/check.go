@@ -56,6 +56,8 @@ type Checker struct {
 	siteCount guard.SiteID
 	locals    []local
 	statics   map[*types.Field]shadow.Tag
+	// exports says where each delegate got its function pointer.
+	exports map[mem.Addr]shadow.TraceID
 	blocks
 	threads
 	declarations
@@ -77,7 +79,7 @@ func New(config Config, rt *vm.Runtime, engine *jit.Engine, frameworkDir string)
 	c := &Checker{Config: config, rt: rt, engine: engine, memory: memory, frameworkDir: filepath.Clean(frameworkDir),
 		threadArea: rt.ReserveInThreads(shadow.ThreadSize), locals: make([]local, 1), statics: map[*types.Field]shadow.Tag{}}
 	c.blocks.init(memory)
-	c.reachable = map[mem.Addr]int{}
+	c.reachable, c.exports = map[mem.Addr]int{}, map[mem.Addr]shadow.TraceID{}
 	near := engine.Near()
 	*memory.Record(shadow.None.Offset()) = shadow.Record{Start: near.Base, Size: near.Size, Forbids: shadow.Writing}
 	rt.Heap.SetMirror(memory)
@@ -147,6 +149,9 @@ func (c *Checker) TagOf(f *types.Field) shadow.Tag {
 		b.Region = mem.Region{Base: c.rt.StaticCell(f), Size: mem.WordSize}
 	} else if b.Region = (mem.Region{Base: c.rt.StaticCell(f), Size: f.Type().Size()}); !f.Type().IsReference() && !f.Type().ContainsReferences() {
 		forbids = shadow.AsReferences
+	}
+	if b.class == staticField && forbids == 0 {
+		forbids = shadow.AsPlain
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -33,7 +33,7 @@ var cures = map[Kind]string{
 	OutOfBounds:       "Check the length or offset, and whether it counts bytes or elements.",
 	UnpinnedPointer:   "Keep the object pinned for as long as the pointer is in use, or use a ref or a span.",
 	HiddenPointer:     "Keep the pointer whole, use an index in its place, or call Vitro.Pointers.DeclareReachable before hiding it.",
-	UseAfterFree:      "Release it after its last use, and take new pointers after Realloc.",
+	UseAfterFree:      "Release it only after its last use, and keep no pointer, span or reference to it beyond that.",
 	DoubleFree:        "Give it one owner, which forgets it on release. A copy of a struct is a second owner.",
 	DanglingStack:     "Let the caller own the memory, or put it in the heap.",
 	DanglingFunction:  "Keep the delegate or the load context alive for as long as the pointer is in use.",

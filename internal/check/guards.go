@@ -19,6 +19,9 @@ import (
 
 // judgeGuard serves the guards that are no accesses. It reports whether the same would be lawful for good.
 func (w *thread) judgeGuard(site *guard.Site, subject mem.Addr) bool {
+	if site.Guard == ir.GuardRequest {
+		w.requested, w.hasRequest = uint(subject), true
+	}
 	if subject == 0 {
 		return false
 	}
@@ -53,11 +56,21 @@ func (w *thread) giveBack(array mem.Addr) {
 	w.memory.History(array).Unpinned = w.here()
 }
 
-func (w *thread) CallDead(class *types.Type) {
+func (w *thread) Export(pointer mem.Addr) {
+	here := w.here()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.exports[pointer] = here
+}
+
+func (w *thread) CallDead(pointer mem.Addr, class *types.Type) {
+	w.mu.Lock()
+	exported := w.exports[pointer]
+	w.mu.Unlock()
 	if class == nil {
 		w.report(DanglingFunction, "This calls through a pointer to code that was unloaded, or to none.", nil)
 	} else {
-		w.report(DanglingFunction, "This calls the function pointer of a "+lookup.Spell(class)+" that was collected.", nil)
+		w.report(DanglingFunction, "This calls the function pointer of a "+lookup.Spell(class)+" that was collected.", []event{{"turned into a pointer", exported}})
 	}
 }
 
@@ -72,7 +85,11 @@ func (w *thread) judgeCall(site *types.Signature, pointer mem.Addr) bool {
 	} else if site.HasThis() {
 		given = append([]*types.Type{w.rt.Core.Object}, given...)
 	}
-	agree := isPassedAlike
+	agree := mayStandFor
+	if len(given) > 0 && len(taken) > 0 && site.HasThis() == target.IsStatic() && isPassedAlike(given[0], taken[0]) {
+		// Only one side has a receiver, whose class is checked where it is used.
+		taken = append([]*types.Type{given[0]}, taken[1:]...)
+	}
 	if target.IsDynamic() && site.IsUnmanaged() {
 		// A delegate's pointer has C's forms of its types, which only the marshaller can compare.
 		agree = func(a, b *types.Type) bool {
@@ -80,7 +97,7 @@ func (w *thread) judgeCall(site *types.Signature, pointer mem.Addr) bool {
 		}
 	}
 	switch problem := conventionProblem(site, target); {
-	case !slices.EqualFunc(given, taken, agree) || !agree(site.Return, target.Signature().Return):
+	case !slices.EqualFunc(given, taken, agree) || !agree(target.Signature().Return, site.Return):
 		return w.report(SignatureMismatch, fmt.Sprintf("This calls %s, which is %s, as if it were %s.", lookup.Title(target),
 			pointerText(taken, target.Signature().Return), pointerText(given, site.Return)), nil)
 	case problem != "":
@@ -130,8 +147,19 @@ func instanceFields(t *types.Type) []*types.Field {
 	return slices.DeleteFunc(slices.Clone(t.Fields()), (*types.Field).IsStatic)
 }
 
-// isPassedAlike lets one class stand for another, since the use of the object is checked, and one kind of pointer or
-// integer for another of its size.
+// mayStandFor reports whether a value of one type may arrive where another is declared.
+func mayStandFor(given, taken *types.Type) bool {
+	switch {
+	case given.IsReference() && taken.IsReference():
+		return given.CastsTo(taken)
+	case given.Kind() == types.ByRef && taken.Kind() == types.ByRef && given.Elem().Size() > 1 && taken.Elem().Size() > 1:
+		// A ref byte is how programs spell a reference to anything.
+		return isPassedAlike(given.Elem(), taken.Elem())
+	}
+	return isPassedAlike(given, taken)
+}
+
+// isPassedAlike lets one kind of reference, pointer or integer stand for another of its size.
 func isPassedAlike(a, b *types.Type) bool {
 	switch a, b = unwrapped(a), unwrapped(b); {
 	case a == b:

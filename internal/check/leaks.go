@@ -56,6 +56,12 @@ func (s *leakSearch) gather() {
 func (s *leakSearch) scanLocked(r mem.Region) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	// Among a thread's statics lie the shadows of the last arguments and results, which are no roots.
+	if i := slices.IndexFunc(s.running, func(w *thread) bool { return r.Contains(w.t.Context.Self.Add(s.threadArea)) }); i >= 0 {
+		area := int(s.running[i].t.Context.Self.Add(s.threadArea) - r.Base)
+		s.scan(r.Sub(0, area), nil)
+		r = r.Sub(area+shadow.ThreadSize, r.Size-area-shadow.ThreadSize)
+	}
 	s.scan(r, nil)
 }
 

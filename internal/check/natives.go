@@ -23,53 +23,6 @@ import (
 // No allocation lies below this.
 const lowestAddress = 1 << 32
 
-// A use is what a function does with a buffer.
-type use uint8
-
-const (
-	reads   use = iota + 1
-	outputs     // reads, and sends out of the program
-	writes
-	inputs // writes as many bytes as the result says
-)
-
-// A buffer is given by the indices of two arguments.
-type buffer struct {
-	use           use
-	address, size int
-}
-
-type contract struct {
-	buffers []buffer
-	// copies says that the first buffer gets the bytes of the second.
-	copies, leavesUndefined, maps, unmaps bool
-	// touchesNothing is for a function that takes an address only to name a block.
-	touchesNothing bool
-}
-
-// contracts has the functions of the class library's native layer without their prefix, and those of libc.
-var contracts = sync.OnceValue(func() map[string]contract {
-	all := map[string]contract{}
-	add := func(c contract, names string) {
-		for name := range strings.FieldsSeq(names) {
-			all[name] = c
-		}
-	}
-	add(contract{leavesUndefined: true, touchesNothing: true}, "Malloc AlignedAlloc Realloc AlignedRealloc malloc realloc reallocarray aligned_alloc memalign")
-	add(contract{touchesNothing: true}, "Free AlignedFree free")
-	add(contract{maps: true, touchesNothing: true}, "MMap mmap mmap64")
-	add(contract{unmaps: true, touchesNothing: true}, "MUnmap munmap")
-	add(contract{buffers: []buffer{{inputs, 1, 2}}}, "Read PRead read pread pread64 recv")
-	add(contract{buffers: []buffer{{inputs, 0, 1}}}, "ReadStdin getrandom")
-	add(contract{buffers: []buffer{{writes, 1, 2}}}, "Receive")
-	add(contract{buffers: []buffer{{outputs, 1, 2}}}, "Write PWrite Send write pwrite pwrite64 send")
-	add(contract{buffers: []buffer{{writes, 0, 2}, {reads, 1, 2}}, copies: true}, "memcpy memmove")
-	add(contract{buffers: []buffer{{reads, 0, 2}, {reads, 1, 2}}}, "memcmp")
-	add(contract{buffers: []buffer{{writes, 0, 2}}}, "memset strncpy")
-	add(contract{buffers: []buffer{{writes, 0, 1}}}, "bzero explicit_bzero GetNonCryptographicallySecureRandomBytes")
-	return all
-})
-
 // A binding is what is known of a method that Go stands for.
 type binding struct {
 	method *types.Method
@@ -78,10 +31,10 @@ type binding struct {
 	contract
 	params  []*types.Type
 	offsets []int
-	// pointers lists the arguments that may be addresses.
-	pointers  []int
-	frameSize int
-	isImport  bool
+	// pointers lists the arguments that may be addresses, and floats those that a floating result is computed from.
+	pointers, floats []int
+	frameSize        int
+	isImport         bool
 }
 
 type nativeCall struct {
@@ -142,6 +95,8 @@ func (b *binding) study(caller *types.Method) {
 	for i, param := range b.params {
 		if b.offsets = append(b.offsets, b.frameSize); mayBeAddress(param) {
 			b.pointers = append(b.pointers, i)
+		} else if isFloat(param) && isFloat(b.method.Signature().Return) {
+			b.floats = append(b.floats, i)
 		}
 		b.frameSize += importer.FrameSlot(param)
 	}
@@ -158,7 +113,7 @@ func (b *binding) study(caller *types.Method) {
 	fits := !slices.ContainsFunc(known.buffers, func(each buffer) bool {
 		return each.size >= len(b.params) || !slices.Contains(b.pointers, each.address)
 	})
-	if fits && (len(b.params) >= 2 || !known.maps && !known.unmaps) {
+	if fits && (len(b.params) >= 2 || !known.maps && !known.unmaps) && (len(b.params) >= 3 || !known.sorts) {
 		b.contract = known
 	}
 	b.touchesNothing = b.touchesNothing || declarationOf(b.method) != nil || !b.method.IsDynamic() && b.method.Owner().Name() == "GCHandle"
@@ -169,6 +124,15 @@ func (w *thread) callNative(b *binding, frame mem.Addr) {
 	outer := w.call
 	defer func() { w.call = outer }()
 	w.call = nativeCall{binding: b, frame: frame, contract: b.contract}
+	if b.texts != nil {
+		w.judgeTexts(b)
+	} else if b.sorts {
+		w.prepareSort(b)
+	}
+	// A result is written over the arguments.
+	isUndefined := slices.ContainsFunc(b.floats, func(i int) bool {
+		return w.firstUndefined(mem.Region{Base: frame.Add(b.offsets[i]), Size: b.params[i].Size()}) >= 0
+	})
 	switch {
 	case b.maps, b.unmaps:
 		region := mem.Region{Base: w.call.argument(0), Size: int(w.call.argument(1))}
@@ -184,7 +148,19 @@ func (w *thread) callNative(b *binding, frame mem.Addr) {
 	default:
 		w.callUnknown(b, frame)
 	}
-	w.shadeResult(b, frame)
+	if w.shadeResult(b, frame); isUndefined {
+		w.memory.Undefine(mem.Region{Base: frame, Size: b.method.Signature().Return.Size()})
+	}
+}
+
+// firstUndefined returns the offset of a byte, or -1.
+func (c *Checker) firstUndefined(r mem.Region) int {
+	return slices.IndexFunc(c.memory.Undefined(r), func(mask byte) bool { return mask != 0 })
+}
+
+// judgeArgument judges an access at some distance from a pointer that the function was given.
+func (w *thread) judgeArgument(u use, index, offset, size int) bool {
+	return w.judge(goAccess(u, mem.Region{Base: w.call.argument(index).Add(offset), Size: size}), *w.memory.Tag(w.call.frame.Add(w.call.offsets[index])))
 }
 
 func goAccess(u use, r mem.Region) access {
@@ -209,11 +185,11 @@ func (w *thread) callWithBuffers(b *binding, frame mem.Addr) {
 	var regions [2]mem.Region
 	for i, each := range b.buffers {
 		r := mem.Region{Base: w.call.argument(each.address), Size: int(w.call.argument(each.size))}
-		if r.Base < abi.NullPageSize || r.Size <= 0 || !w.judge(goAccess(each.use, r), *w.memory.Tag(frame.Add(b.offsets[each.address]))) {
+		if r.Base < abi.NullPageSize || r.Size <= 0 || !w.judgeArgument(each.use, each.address, 0, r.Size) {
 			continue
 		}
 		if regions[i] = r; each.use == outputs {
-			if first := slices.IndexFunc(w.memory.Undefined(r), func(mask byte) bool { return mask != 0 }); first >= 0 {
+			if first := w.firstUndefined(r); first >= 0 {
 				w.reportUndefined("is written out, as byte "+strconv.Itoa(first)+" of "+strconv.Itoa(r.Size), r.Base.Add(first))
 			}
 		}
@@ -252,13 +228,13 @@ func (w *thread) reachOf(address mem.Addr, tag shadow.Tag) mem.Region {
 	return mem.Region{Base: address, Size: int(whole.End() - address)}
 }
 
-// A heldPointer is one that lies in memory that a function is given.
-type heldPointer struct{ at, value mem.Addr }
+// A heldWord is one that lies in memory that a function is given.
+type heldWord struct{ at, value mem.Addr }
 
-// callUnknown looks one level deep, for the buffers in a structure, and for pointers that the function replaces.
+// callUnknown looks one level deep, for the buffers in a structure, and for pointers that the function stores.
 func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 	const structureSize = 16 * mem.WordSize
-	reached, held := make([]mem.Region, 0, 8), make([]heldPointer, 0, 8)
+	reached, held := make([]mem.Region, 0, 8), make([]heldWord, 0, 32)
 	for _, i := range b.pointers {
 		at := frame.Add(b.offsets[i])
 		address := at.Word()
@@ -267,9 +243,10 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 			r = mem.Region{Base: address, Size: structureSize}
 		}
 		for inner := address; b.isImport && inner+mem.WordSize <= r.Base.Add(min(r.Size, structureSize)); inner += mem.WordSize {
+			held = append(held, heldWord{inner, inner.Word()})
 			// A stale tag in a dead part of the stack must not be followed to an object.
 			if tag := *w.memory.Tag(inner); tag != shadow.None && tag != shadow.Trusted && (tag.Object() == 0 || tag&shadow.IsRaw != 0) {
-				reached, held = append(reached, w.reachOf(inner.Word(), tag)), append(held, heldPointer{inner, inner.Word()})
+				reached = append(reached, w.reachOf(inner.Word(), tag))
 			}
 		}
 	}
@@ -278,8 +255,14 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 		w.memory.Define(r)
 	}
 	for _, p := range held {
-		if p.at.Word() != p.value {
+		switch value, fresh := p.at.Word(), w.call.fresh; {
+		case fresh != nil && value == fresh.Base:
+			*w.memory.Tag(p.at) = fresh.key
+		case value == p.value:
+		case lowestAddress <= value && value <= addressBits:
 			*w.memory.Tag(p.at) = shadow.Loose
+		default:
+			*w.memory.Tag(p.at) = shadow.None
 		}
 	}
 }
@@ -301,5 +284,19 @@ func (w *thread) shadeResult(b *binding, frame mem.Addr) {
 		*w.memory.Tag(frame) = shadow.Loose
 	default:
 		*w.memory.Tag(frame) = shadow.Trusted
+	}
+}
+
+// prepareSort leaves nothing in the array's shadow that belongs to one place, since the elements will move without it.
+func (w *thread) prepareSort(b *binding) {
+	array := mem.Region{Base: w.call.argument(0), Size: int(w.call.argument(1) * w.call.argument(2))}
+	if !slices.Contains(b.pointers, 0) || array.Base < abi.NullPageSize || array.Size <= 0 || !w.judgeArgument(writes, 0, 0, array.Size) {
+		return
+	}
+	w.memory.Define(array)
+	if tags := w.memory.Tags(array); slices.ContainsFunc(tags, func(t shadow.Tag) bool { return t != shadow.None }) {
+		for i := range tags {
+			tags[i] = shadow.Loose
+		}
 	}
 }

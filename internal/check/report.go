@@ -2,6 +2,7 @@ package check
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/vitro/vitro/internal/listing"
@@ -30,13 +31,18 @@ func (s Stack) write(text *strings.Builder) {
 	if nearest := s.nearest(); nearest.Text != "" {
 		fmt.Fprintf(text, "  %4d | %s\n", nearest.Line, listing.Escape(nearest.Text))
 	}
-	for _, f := range s[:min(len(s), mostShown)] {
+	// How the class library came to call the user's code seldom matters.
+	shown := s
+	if first := slices.IndexFunc(s, func(f Frame) bool { return f.IsUsers }); first >= 0 {
+		shown = append(s[:first:first], slices.DeleteFunc(slices.Clone(s[first:]), func(f Frame) bool { return !f.IsUsers })...)
+	}
+	for _, f := range shown[:min(len(shown), mostShown)] {
 		if text.WriteString("    at " + listing.Escape(f.Method)); f.Line > 0 {
 			fmt.Fprintf(text, " in %s:%d", listing.Escape(f.File), f.Line)
 		}
 		text.WriteString("\n")
 	}
-	if len(s) > mostShown {
+	if len(shown) > mostShown {
 		text.WriteString("    ...\n")
 	}
 }

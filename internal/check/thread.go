@@ -34,6 +34,9 @@ type thread struct {
 	share int
 	// call is that of the Go function that is running for the program.
 	call nativeCall
+	// requested, if hasRequest, is the size that the user wants of the next native block.
+	requested  uint
+	hasRequest bool
 }
 
 // Attach implements [vm.Watcher]. The first share has no room, and serves all threads for which no other is left.
@@ -112,9 +115,9 @@ func (w *thread) Examine(id, first, second mem.Addr) mem.Addr {
 	case guard.MayAccess:
 		w.judge(a, shadow.Tag(second))
 	case guard.FitsSlots:
-		holdsForGood = w.judgeSlots(a, second)
+		holdsForGood = w.judgeSlots(a, shadow.Tag(second))
 	case guard.MayUse:
-		w.reportUndefined("decides a branch, an address or a size", first)
+		w.reportUndefined(site.Use, first)
 	case guard.AboutGuard:
 		holdsForGood = w.judgeGuard(site, first)
 	case guard.UnwindsTo:

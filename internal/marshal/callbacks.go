@@ -57,7 +57,9 @@ func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 		c = m.newCallback(t, class, pool)
 		m.callbacks[c.pointer] = c
 	}
-	c.delegate.SetTarget(delegate.Addr())
+	if c.delegate.SetTarget(delegate.Addr()); t.Watch != nil {
+		t.Watch.Export(c.pointer)
+	}
 	pool.inUse[hash] = append(pool.inUse[hash], c)
 	return c.pointer
 }
@@ -91,7 +93,7 @@ func (m *Marshaller) newCallback(t *vm.Thread, class *types.Type, pool *callback
 		delegate := t.Pin(vm.Object(c.delegate.Target()))
 		if delegate == 0 {
 			if t.Watch != nil {
-				t.Watch.CallDead(class)
+				t.Watch.CallDead(c.pointer, class)
 			}
 			t.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
 			t.Crash(vm.ErrFault)

@@ -45,7 +45,7 @@ func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Addr) mem.Addr {
 	target := t.MethodAt(pointer)
 	if target == nil {
 		if t.Watch != nil {
-			t.Watch.CallDead(nil)
+			t.Watch.CallDead(pointer, nil)
 		}
 		t.Report("A call was made through " + pointer.String() + ", which points to no function.\n")
 		t.Crash(vm.ErrFault)

@@ -73,6 +73,8 @@ type Uses uint32
 const (
 	Writing Uses = 1 << iota
 	AsReferences
+	// AsPlain is to write what is no reference. It is forbidden only where the references are, so the checker is asked.
+	AsPlain
 )
 
 // The layout of records.

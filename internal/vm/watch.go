@@ -2,7 +2,9 @@ package vm
 
 import (
 	"slices"
+	"unsafe"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
@@ -29,8 +31,10 @@ type Watch interface {
 	Access(r mem.Region, isWrite bool)
 	// Reuse is told of memory that has lost its old contents.
 	Reuse(r mem.Region)
+	// Export is told of the function pointer that a delegate is given.
+	Export(pointer mem.Addr)
 	// CallDead is told of a call to a collected delegate of a class, or with nil to no function.
-	CallDead(class *types.Type)
+	CallDead(pointer mem.Addr, class *types.Type)
 	// Exit comes before a normal end of the runtime, and Detach after the end of the thread.
 	Exit()
 	Detach()
@@ -46,7 +50,8 @@ func (t *Thread) Survey(show func(mem.Region), finish func()) {
 	t.whileStopped(func() bool { return false }, func(threads []*Thread) {
 		for _, other := range threads {
 			other.mutator.Retire()
-			show(mem.Region{Base: other.Context.Self, Size: t.statics.threadSize})
+			const contextSize = int(unsafe.Sizeof(abi.Context{}))
+			show(mem.Region{Base: other.Context.Self.Add(contextSize), Size: t.statics.threadSize - contextSize})
 		}
 		if t.trace(threads, heap.Full, 0) == nil {
 			t.Heap.EachOld(show)

@@ -131,6 +131,7 @@ func (c *Compiler) emitHelper(v *ir.Value) {
 		for i, arg := range v.Args {
 			c.writeValue(ir.I64, helperArg(i), arg)
 		}
+		c.forget(v)
 		c.movImm(rax, v.Int)
 		c.callStub(abi.StubExit)
 		if v.Type != ir.Void {

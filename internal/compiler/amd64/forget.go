@@ -4,6 +4,7 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -85,7 +86,7 @@ func (c *Compiler) forgetIn(b *ir.Block, g *forgetting, homes map[*interval]*big
 	for _, v := range b.Values {
 		switch {
 		case !c.isEmitted(v):
-		case v.Op == ir.OpCall || v.Op == ir.OpCallIndirect:
+		case v.Op == ir.OpCall || v.Op == ir.OpCallIndirect || v.Op == ir.OpHelper && abi.Helper(v.Int) == abi.HelperNative:
 			call := c.callIndex(v)
 			g.dead[call].AndNot(written, &g.across[call])
 			written.And(written, &g.across[call])

@@ -1,8 +1,12 @@
 package guard
 
 import (
+	"math"
+	"slices"
+
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/shadow"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -22,11 +26,23 @@ func Elides(guard *ir.Value, local *ir.Local, offset int64) bool {
 	size := guard.Args[1].Resolved()
 	t, _ := local.Type.(*types.Type)
 	return size.Op == ir.OpConst && offset >= 0 && size.Uint() <= uint64(local.Size) && offset+size.Int <= int64(local.Size) &&
-		(t == nil || hasReferences(t) || t.ContainsByRefs() || !meansReferences(guard))
+		(t == nil || t.ContainsByRefs() || fitsSlots(guard, t, int(offset), int(size.Int)))
+}
+
+func fitsSlots(guard *ir.Value, t *types.Type, offset, size int) bool {
+	if meansReferences(guard) {
+		return hasReferences(t)
+	}
+	return ir.Guard(guard.Int) != ir.GuardWrite || !OverlapsReference(t, offset, size)
+}
+
+// OverlapsReference reports whether some bytes of a variable hold any part of a reference.
+func OverlapsReference(t *types.Type, offset, size int) bool {
+	return t.IsReference() || slices.ContainsFunc(t.Layout().Refs, func(at int) bool { return at < offset+size && offset < at+mem.WordSize })
 }
 
 func (p *pass) guard(v *ir.Value) {
-	site := Site{Guard: ir.Guard(v.Int), About: v.Field, IsManaged: v.Flags.Has(ir.Managed), HasReferences: meansReferences(v)}
+	site := Site{IsUsers: p.isUsers(p.pos), Guard: ir.Guard(v.Int), About: v.Field, IsManaged: v.Flags.Has(ir.Managed), HasReferences: meansReferences(v)}
 	switch subject := v.Args[0]; site.Guard {
 	case ir.GuardRead, ir.GuardWrite, ir.GuardClear:
 		if v.Flags.Has(ir.Element) {
@@ -51,7 +67,7 @@ func (p *pass) guard(v *ir.Value) {
 	case ir.GuardCall:
 		site.Question = AboutGuard
 		id := p.Register(site)
-		p.requireDefined(subject)
+		p.requireDefined(subject, "is called")
 		p.askOnce(id, subject, func() *ir.Value { return p.ask(id, subject) })
 	default:
 		site.Question = AboutGuard
@@ -100,8 +116,8 @@ func (p *pass) guardElement(site Site, address, size, array *ir.Value) {
 }
 
 func (p *pass) guardAccess(site Site, address, size *ir.Value) {
-	p.requireDefined(address)
-	p.requireDefined(size)
+	p.requireDefined(address, "is used in an address")
+	p.requireDefined(size, "is used as a size")
 	tag := p.tag(address)
 	if tag.IsConst(int64(shadow.Trusted)) || size.IsConst(0) {
 		return
@@ -152,6 +168,21 @@ func (a *access) inRecord(tag *ir.Value) {
 	if uses != 0 {
 		a.require(a.hasNone(a.read(ir.I32, record, shadow.RecordForbids, 0), int64(uses)))
 	}
+	if a.Guard == ir.GuardWrite && !a.HasReferences {
+		a.onlyIf(a.hasAny(a.read(ir.I32, record, shadow.RecordForbids, 0), int64(shadow.AsPlain)))
+		// A local's record differs from call to call, but its name does not.
+		const offsetBits = 20
+		name := a.with(ir.OpAnd, a.shiftRight(tag, shadow.LocalShift), math.MaxUint16)
+		place := a.op(ir.OpAdd, a.with(ir.OpShl, name, offsetBits), a.op(ir.OpSub, a.address, start))
+		a.askAboutSlots(a.choose(a.is(ir.Eq, name, 0), a.address, place), tag)
+	}
+}
+
+func (a *access) askAboutSlots(place, tag *ir.Value) {
+	site := a.Site
+	site.Question = FitsSlots
+	id := a.Register(site)
+	a.askOnce(id, place, func() *ir.Value { return a.put(id, tag) })
 }
 
 func (a *access) inObject(object *ir.Value) {
@@ -174,15 +205,19 @@ func (a *access) inObject(object *ir.Value) {
 	start := a.op(ir.OpAdd, object, a.choose(isSized, first, a.word(abi.FieldsOffset)))
 	a.requireWithin(start, a.op(ir.OpAdd, object, a.op(ir.OpAdd, fixed, elements)))
 
+	// Only the checker knows where a class's fields end and its padding begins.
+	isUsers, mayBeOnSlots := a.isUsers(a.pos), a.Guard == ir.GuardWrite || a.Guard == ir.GuardRead && a.HasReferences && a.isUsers(a.pos)
 	switch {
-	case a.Guard == ir.GuardClear, a.Guard == ir.GuardRead && !(a.HasReferences && a.isUsers(a.pos)):
-		return
-	case !a.HasReferences:
+	case mayBeOnSlots && a.HasReferences:
+	case mayBeOnSlots && isUsers:
+		a.onlyIf(a.op(ir.OpOr, a.hasAny(flags, int64(abi.ContainsReferences)), a.is(ir.Ge, flags, 0)))
+	case mayBeOnSlots:
 		a.onlyIf(a.hasAny(flags, int64(abi.ContainsReferences)))
+	case isUsers:
+		a.onlyIf(a.is(ir.Ge, flags, 0))
+	default:
+		return
 	}
-	site := a.Site
-	site.Question = FitsSlots
-	id := a.Register(site)
 	place := a.choose(isSized, a.word(0), a.op(ir.OpSub, a.address, object))
-	a.askOnce(id, a.op(ir.OpAdd, class, place), func() *ir.Value { return a.put(id, object) })
+	a.askAboutSlots(a.op(ir.OpAdd, class, place), a.with(ir.OpOr, object, int64(shadow.OfObject)))
 }

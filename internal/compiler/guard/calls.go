@@ -12,7 +12,7 @@ func argumentSlot(index int) int { return shadow.ThreadArgs + index*shadow.Value
 func resultSlot(index int) int { return shadow.ThreadResults + index*shadow.ValueSize }
 
 func (p *pass) send(slot int, v *ir.Value) {
-	if v.Type.IsWord() {
+	if hasTag(v.Type) {
 		p.writeThread(slot, p.tag(v))
 	}
 	p.writeThread(slot+shadow.ValueUndefined, p.wide(p.undefined(v)))
@@ -23,7 +23,7 @@ func (p *pass) take(slot int, v *ir.Value) {
 		return
 	}
 	s := &p.shadows[v.ID]
-	if s.undefined = p.readThread(maskType(v.Type), slot+shadow.ValueUndefined); v.Type.IsWord() {
+	if s.undefined = p.readThread(maskType(v.Type), slot+shadow.ValueUndefined); hasTag(v.Type) {
 		s.tag = p.readThread(ir.I64, slot)
 	}
 }
@@ -33,7 +33,7 @@ func (p *pass) call(v *ir.Value, results []*ir.Value) {
 	isByPointer := v.Sym.Kind == ir.SymNone && v.Call.Virtual == nil
 	params := v.Call.Signature.Params
 	if isByPointer {
-		p.requireDefined(v.Args[len(params)])
+		p.requireDefined(v.Args[len(params)], "is called")
 	}
 	for i, param := range params[:min(len(params), shadow.MostArgs)] {
 		if param.Type == ir.Memory {

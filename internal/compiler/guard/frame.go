@@ -69,7 +69,7 @@ func (p *pass) planFrame() {
 			p.addSlot(&slot{local: local})
 		}
 	}
-	p.f.ClearsFrame, p.f.HasExactRoots = p.f.ClearsFrame || isUsers, isUsers
+	p.f.ClearsFrame, p.f.HasExactRoots = true, true
 	if len(p.slots) > 0 || len(p.f.Handlers) > 0 {
 		p.top, p.records = p.wordLocal(), p.wordLocal()
 	}
@@ -136,8 +136,10 @@ func (p *pass) beginRecord(s *slot, first, top, hasRoom *ir.Value) {
 			pos = s.alloc.Pos
 		} else {
 			start, size = s.local.Addr, p.word(int64(s.local.Size))
-			if t, _ = s.local.Type.(*types.Type); t != nil && (hasReferences(t) || t.ContainsByRefs()) {
+			if t, _ = s.local.Type.(*types.Type); t != nil && t.ContainsByRefs() {
 				forbids = 0
+			} else if t != nil && hasReferences(t) {
+				forbids = int64(shadow.AsPlain)
 			}
 		}
 		uses := p.with(ir.OpAnd, p.read(ir.I64, first, s.offset, 0), -1<<shadow.UseShift)
@@ -204,7 +206,7 @@ func (p *pass) countPin(object *ir.Value, change int64, history int) {
 
 func (p *pass) stackAlloc(v *ir.Value) {
 	size, undefined := v.Args[0], int64(0)
-	p.requireDefined(size)
+	p.requireDefined(size, "is used as a size")
 	if p.block.Append(v); p.isUsers(v.Pos) && !v.Flags.Has(ir.Zeroed) {
 		undefined = -1
 	}

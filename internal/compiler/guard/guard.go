@@ -6,6 +6,7 @@
 package guard
 
 import (
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/shadow"
 	"github.com/vitro/vitro/internal/types"
@@ -37,8 +38,10 @@ type Site struct {
 	// Size is that of an access. If it is 0, the size is the thread's Operand.
 	Size int
 	// About is the guard's Field.
-	About                    ir.Entity
-	IsManaged, HasReferences bool
+	About ir.Entity
+	// Use says what becomes of a value that must be defined.
+	Use                               string
+	IsManaged, HasReferences, IsUsers bool
 }
 
 // A Question is listed with the other operands of abi.HelperExamine.
@@ -47,7 +50,7 @@ type Question uint8
 // The questions. An answer other than 0 says that it holds for good.
 const (
 	MayAccess  Question = iota // (address, tag)
-	FitsSlots                  // (address, object): whether references and only those go where the object has them
+	FitsSlots                  // (address, tag): whether it keeps to the fields, and references and only those go where they belong
 	MayUse                     // (address that an undefined value came from, or 0)
 	AboutGuard                 // (the guard's operand)
 	UnwindsTo                  // (the Top that the thread had in this frame)
@@ -136,13 +139,18 @@ func (p *pass) rewrite(v *ir.Value, results []*ir.Value) {
 		p.call(v, results)
 	case ir.OpReturn:
 		p.leave(v)
-	case ir.OpIf, ir.OpSwitch, ir.OpCheckBounds:
-		p.requireDefined(v.Args[0])
+	case ir.OpIf, ir.OpSwitch:
+		p.requireDefined(v.Args[0], "decides a branch")
+		p.block.Append(v)
+	case ir.OpCheckBounds:
+		p.requireDefined(v.Args[0], "is used as an index")
 		p.block.Append(v)
 	case ir.OpHelper, ir.OpLookup:
 		p.block.Append(v)
 		if v.Type == ir.Ptr || v.Type == ir.Byref {
 			p.shadows[v.ID].tag = p.tagConst(shadow.Trusted)
+		} else if v.Op == ir.OpHelper && abi.Helper(v.Int) == abi.HelperFloatRem {
+			p.shadows[v.ID].undefined = p.deriveUndefined(v)
 		}
 	default:
 		if p.block.Append(v); isShaded(v.Type) {
@@ -159,7 +167,7 @@ func (p *pass) beginPhi(v *ir.Value) {
 	}
 	s := &p.shadows[v.ID]
 	s.undefined = p.block.Append(p.f.NewValue(ir.OpPhi, maskType(v.Type)))
-	if v.Type.IsWord() {
+	if hasTag(v.Type) {
 		s.tag = p.block.Append(p.f.NewValue(ir.OpPhi, ir.I64))
 	}
 	p.phis = append(p.phis, v)

@@ -64,10 +64,10 @@ func (p *pass) storedTag(value *ir.Value) *ir.Value {
 	if value.Op == ir.OpExtend && !value.Type.IsWord() {
 		value = value.Args[0].Resolved()
 	}
-	if value.Op == ir.OpLoad && !value.Type.IsWord() && p.shadows[value.ID].tag != nil {
+	if value.Op == ir.OpLoad && !hasTag(value.Type) && p.shadows[value.ID].tag != nil {
 		return p.loosened(p.shadows[value.ID].tag)
 	}
-	if !value.Type.IsWord() {
+	if !hasTag(value.Type) {
 		return p.tagConst(shadow.None)
 	}
 	return p.tag(value)
@@ -167,7 +167,7 @@ func (p *pass) fillShadow(to, undefined, size *ir.Value) {
 // allocate notes where the user's objects come from. The heap has cleared their shadow.
 func (p *pass) allocate(v *ir.Value) {
 	if v.Op == ir.OpAllocArray {
-		p.requireDefined(v.Args[0])
+		p.requireDefined(v.Args[0], "is used as a size")
 	}
 	if p.block.Append(v); p.isUsers(ir.Pos{Origin: p.f.Origin}) {
 		p.write(ir.I32, p.statusOf(v), shadow.StatusAllocated, p.here())

@@ -10,6 +10,12 @@ import (
 // No allocation lies below this, so what a mask leaves under it is a number.
 const lowestAddress = 1 << 32
 
+// An address that is scaled down below this has lost more than the bits of any alignment, and is only a part of itself.
+const lowestScaled = 1 << 24
+
+// hasTag includes doubles, since interpreters keep pointers in the bits of a NaN.
+func hasTag(t ir.Type) bool { return t.IsWord() || t == ir.F64 }
+
 // tag returns that of a value, as a word.
 func (p *pass) tag(v *ir.Value) *ir.Value {
 	switch v = v.Resolved(); {
@@ -22,14 +28,14 @@ func (p *pass) tag(v *ir.Value) *ir.Value {
 		return p.tagConst(p.TagOf(v.Sym.Entity.(*types.Field)))
 	case v.Op.IsFloating():
 		return p.tagConst(shadow.Trusted)
-	case v.Type.IsWord() && int(v.ID) < len(p.shadows) && p.shadows[v.ID].tag != nil:
+	case hasTag(v.Type) && int(v.ID) < len(p.shadows) && p.shadows[v.ID].tag != nil:
 		return p.shadows[v.ID].tag
 	}
 	return p.tagConst(shadow.None)
 }
 
 func (p *pass) deriveTag(v *ir.Value) *ir.Value {
-	if !v.Type.IsWord() {
+	if !v.Type.IsWord() && (!hasTag(v.Type) || v.Op != ir.OpSelect && v.Op != ir.OpBitcast) {
 		return nil
 	}
 	switch v.Op {
@@ -50,7 +56,9 @@ func (p *pass) deriveTag(v *ir.Value) *ir.Value {
 		return p.choose(p.is(ir.Eq, b, 0), a, distance)
 	case ir.OpMul, ir.OpMulChecked:
 		return p.loosened(p.op(ir.OpOr, p.tag(v.Args[0]), p.tag(v.Args[1])))
-	case ir.OpShl, ir.OpShr, ir.OpRotl, ir.OpRotr, ir.OpDiv, ir.OpNeg:
+	case ir.OpShr, ir.OpDiv:
+		return p.choose(p.is(ir.GeU, v, lowestScaled), p.loosened(p.tag(v.Args[0])), p.tagConst(shadow.None))
+	case ir.OpShl, ir.OpRotl, ir.OpRotr, ir.OpNeg:
 		return p.loosened(p.tag(v.Args[0]))
 	case ir.OpSelect:
 		return p.choose(v.Args[0], p.tag(v.Args[1]), p.tag(v.Args[2]))

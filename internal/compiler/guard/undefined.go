@@ -108,7 +108,7 @@ func (p *pass) alike(v, mask *ir.Value) *ir.Value {
 }
 
 // requireDefined asks the checker if a value has an undefined bit.
-func (p *pass) requireDefined(v *ir.Value) {
+func (p *pass) requireDefined(v *ir.Value, use string) {
 	var rough *ir.Value
 	if v.Op == ir.OpCompare {
 		rough = p.op(ir.OpOr, p.undefined(v.Args[0]), p.undefined(v.Args[1]))
@@ -124,7 +124,7 @@ func (p *pass) requireDefined(v *ir.Value) {
 		if v.Op == ir.OpCompare {
 			k.onlyIf(p.undecided(v))
 		}
-		p.ask(p.Register(Site{Question: MayUse}), p.source(v, 0))
+		p.ask(p.Register(Site{Question: MayUse, Use: use}), p.source(v, 0))
 	})
 }
 

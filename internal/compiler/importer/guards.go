@@ -90,9 +90,15 @@ func (t *translator) isPools(name string) bool {
 		(owner.Is("System.Buffers", "SharedArrayPool`1") || owner.Is("System.Buffers", "ConfigurableArrayPool`1"))
 }
 
+// roundingAllocators gives the index of the size among the arguments of NativeMemory's functions that round it up.
+var roundingAllocators = map[string]int{"AlignedAlloc": 0, "AlignedRealloc": 1}
+
 func (t *translator) guardEntry(args []item) {
 	if t.isPools("Return") {
 		t.guard(ir.GuardReturn, nil, 0, args[1].value())
+	}
+	if index, rounds := roundingAllocators[t.method.Name()]; rounds && t.isGuarded() && t.method.Owner().Is("System.Runtime.InteropServices", "NativeMemory") {
+		t.guard(ir.GuardRequest, nil, 0, args[index].value())
 	}
 	t.planRoots()
 	for i := range args {
