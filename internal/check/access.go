@@ -87,7 +87,7 @@ func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
 	switch {
 	case b == nil:
 		return true
-	case isHidden && b.isUsers && !b.isFreed && b.class == nativeBlock && !w.isDeclared(b.Base):
+	case isHidden && b.isUsers && !b.isMarshalled && !b.isFreed && b.class == nativeBlock && !w.isDeclared(b.Base):
 		return w.report(HiddenPointer, a.String()+" of "+b.String()+" through a pointer that was not safely derived.", b.life())
 	}
 	return w.judgeInBlock(a, b)

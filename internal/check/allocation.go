@@ -27,7 +27,7 @@ func (w *thread) isForUser(asked shadow.TraceID) bool {
 
 func (w *thread) begin(b *block, forbids shadow.Uses) {
 	b.allocated = w.here()
-	b.isUsers = w.isForUser(b.allocated)
+	b.isUsers, b.isMarshalled = w.isForUser(b.allocated), true
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.add(b, forbids)

@@ -30,6 +30,8 @@ type block struct {
 	class            blockClass
 	// isUsers says that the user's code asked for it, and isPin that it is a handle that pins.
 	isUsers, isPin, isFreed bool
+	// isMarshalled says that no call returned its address, so that no pointer to it need have a tag.
+	isMarshalled bool
 }
 
 func (b *block) String() string {

@@ -89,6 +89,11 @@ func mayBeAddress(t *types.Type) bool {
 	return false
 }
 
+// isPassedOn reports whether an argument is an address that the function gets as it is. The marshaller converts a byref.
+func (b *binding) isPassedOn(index int) bool {
+	return slices.Contains(b.pointers, index) && b.params[index].Kind() != types.ByRef
+}
+
 // study finds the contract of a stub's Go side by the import that is calling it.
 func (b *binding) study(caller *types.Method) {
 	b.params = b.method.AllParams()
@@ -111,7 +116,7 @@ func (b *binding) study(caller *types.Method) {
 	b.isImport = isImport && imported.Library != "QCall"
 	known := contracts()[strings.TrimPrefix(imported.Entry, "SystemNative_")]
 	fits := !slices.ContainsFunc(known.buffers, func(each buffer) bool {
-		return each.size >= len(b.params) || !slices.Contains(b.pointers, each.address)
+		return each.size >= len(b.params) || !b.isPassedOn(each.address)
 	})
 	if fits && (len(b.params) >= 2 || !known.maps && !known.unmaps) && (len(b.params) >= 3 || !known.sorts) {
 		b.contract = known
@@ -179,6 +184,20 @@ func (w *thread) Access(r mem.Region, isWrite bool) {
 	if w.judge(goAccess(u, r), w.call.tagOf(w.memory, r.Base)) && isWrite {
 		w.memory.Clear(r)
 	}
+}
+
+func (w *thread) Filled(r mem.Region) {
+	for at := mem.AlignUp(r.Base, mem.WordSize); at+mem.WordSize <= r.End(); at += mem.WordSize {
+		*w.memory.Tag(at) = tagOfStored(at.Word())
+	}
+}
+
+// tagOfStored takes for a safe pointer whatever Go has stored that could be one.
+func tagOfStored(value mem.Addr) shadow.Tag {
+	if lowestAddress <= value && value <= addressBits {
+		return shadow.Loose
+	}
+	return shadow.None
 }
 
 func (w *thread) callWithBuffers(b *binding, frame mem.Addr) {
@@ -255,14 +274,10 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 		w.memory.Define(r)
 	}
 	for _, p := range held {
-		switch value, fresh := p.at.Word(), w.call.fresh; {
-		case fresh != nil && value == fresh.Base:
-			*w.memory.Tag(p.at) = fresh.key
-		case value == p.value:
-		case lowestAddress <= value && value <= addressBits:
-			*w.memory.Tag(p.at) = shadow.Loose
-		default:
-			*w.memory.Tag(p.at) = shadow.None
+		if value, fresh := p.at.Word(), w.call.fresh; fresh != nil && value == fresh.Base {
+			*w.memory.Tag(p.at), fresh.isMarshalled = fresh.key, false
+		} else if value != p.value {
+			*w.memory.Tag(p.at) = tagOfStored(value)
 		}
 	}
 }
@@ -276,7 +291,7 @@ func (w *thread) shadeResult(b *binding, frame mem.Addr) {
 	switch fresh := w.call.fresh; {
 	case result.Size() != mem.WordSize || frame.Word() < lowestAddress:
 	case fresh != nil && fresh.Base == frame.Word():
-		*w.memory.Tag(frame) = fresh.key
+		*w.memory.Tag(frame), fresh.isMarshalled = fresh.key, false
 	case w.call.derived != shadow.None:
 		*w.memory.Tag(frame) = w.call.derived
 	case !mayBeAddress(result):
@@ -290,7 +305,7 @@ func (w *thread) shadeResult(b *binding, frame mem.Addr) {
 // prepareSort leaves nothing in the array's shadow that belongs to one place, since the elements will move without it.
 func (w *thread) prepareSort(b *binding) {
 	array := mem.Region{Base: w.call.argument(0), Size: int(w.call.argument(1) * w.call.argument(2))}
-	if !slices.Contains(b.pointers, 0) || array.Base < abi.NullPageSize || array.Size <= 0 || !w.judgeArgument(writes, 0, 0, array.Size) {
+	if !b.isPassedOn(0) || array.Base < abi.NullPageSize || array.Size <= 0 || !w.judgeArgument(writes, 0, 0, array.Size) {
 		return
 	}
 	w.memory.Define(array)

@@ -2,7 +2,6 @@ package check
 
 import (
 	"bytes"
-	"slices"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/mem"
@@ -11,7 +10,7 @@ import (
 
 // textLength returns -1 for an argument that the marshaller will convert, or that is no lawful text.
 func (w *thread) textLength(index int) int {
-	if !slices.Contains(w.call.pointers, index) || w.call.argument(index) < abi.NullPageSize || !w.judgeArgument(reads, index, 0, 1) {
+	if !w.call.isPassedOn(index) || w.call.argument(index) < abi.NullPageSize || !w.judgeArgument(reads, index, 0, 1) {
 		return -1
 	}
 	start := w.call.argument(index)
@@ -41,7 +40,7 @@ func (w *thread) judgeTexts(b *binding) {
 		lengths[1] = len(vm.Object(w.call.argument(1)).Text())
 	}
 	switch kept := 0; {
-	case !slices.Contains(b.pointers, 0):
+	case !b.isPassedOn(0):
 	case b.cutsText && lengths[0] > 0:
 		w.judgeArgument(writes, 0, 0, lengths[0])
 	case b.copiesText && lengths[1] < 0:

@@ -60,6 +60,13 @@ func (m *Marshaller) Convert(t *vm.Thread, f *Form, operation Operation, managed
 		}
 		s := &session{Thread: t, Marshaller: m}
 		s.run(func() { do(s, managed, native) })
+		if t.Watch != nil && operation == ToNative {
+			t.Watch.Filled(mem.Region{Base: native, Size: f.Size})
+		} else if t.Watch != nil && operation == ToManaged {
+			for _, each := range f.fields {
+				t.Watch.Filled(mem.Region{Base: managed.Add(each.Offset()), Size: each.Type().Size()})
+			}
+		}
 	}
 }
 

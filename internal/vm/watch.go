@@ -29,6 +29,8 @@ type Watch interface {
 	Free(block mem.Addr) bool
 	// Access comes before Go code reads or writes memory that its arguments point to.
 	Access(r mem.Region, isWrite bool)
+	// Filled comes after Go code has written what may include pointers.
+	Filled(r mem.Region)
 	// Reuse is told of memory that has lost its old contents.
 	Reuse(r mem.Region)
 	// Export is told of the function pointer that a delegate is given.

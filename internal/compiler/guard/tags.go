@@ -13,6 +13,9 @@ const lowestAddress = 1 << 32
 // An address that is scaled down below this has lost more than the bits of any alignment, and is only a part of itself.
 const lowestScaled = 1 << 24
 
+// mappedPrefix is the top of the addresses that Linux maps. A constant among them that is no mask has been emitted as a pointer.
+const mappedPrefix, highestMapped = 7, 0x7FFF_0000_0000
+
 // hasTag includes doubles, since interpreters keep pointers in the bits of a NaN.
 func hasTag(t ir.Type) bool { return t.IsWord() || t == ir.F64 }
 
@@ -20,6 +23,9 @@ func hasTag(t ir.Type) bool { return t.IsWord() || t == ir.F64 }
 func (p *pass) tag(v *ir.Value) *ir.Value {
 	switch v = v.Resolved(); {
 	case v.Op == ir.OpConst:
+		if v.Type.IsWord() && v.Int>>44 == mappedPrefix && v.Int < highestMapped {
+			return p.tagConst(shadow.Loose)
+		}
 	case v.Type == ir.Ref:
 		return p.with(ir.OpOr, v, int64(shadow.OfObject))
 	case v.Op == ir.OpLocalAddr:

@@ -91,7 +91,7 @@ func (c call) callBack(pointer mem.Addr, texts ...string) {
 	args := make([]mem.Addr, len(texts))
 	for i, text := range texts {
 		args[i] = c.CString(text)
-		defer c.Blocks.Free(args[i])
+		defer c.Free(args[i])
 	}
 	c.marshaller.Caller(pointer)(c.Thread, args...)
 }
