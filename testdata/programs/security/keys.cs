@@ -72,6 +72,8 @@ Try("CSP", () =>
 });
 Try("wrong factor", () => { RSAParameters p = rsa.ExportParameters(true); p.P[5] ^= 1; return RSA.Create(p).KeySize; });
 Try("zero modulus", () => RSA.Create(new RSAParameters { Modulus = new byte[256], Exponent = [1, 0, 1] }).KeySize);
+foreach (byte exponent in new byte[] { 1, 2, 3 })
+    Try($"exponent {exponent}", () => RSA.Create(new RSAParameters { Modulus = rsa.ExportParameters(false).Modulus, Exponent = [exponent] }).KeySize);
 Try("cut short", () => { reader.ImportPkcs8PrivateKey(rsa.ExportPkcs8PrivateKey()[..^9], out _); return "read"; });
 Try("handle", () => { using var handle = new RSAOpenSsl(rsa.ExportParameters(true)).DuplicateKeyHandle(); return new RSAOpenSsl(handle).KeySize; });
 foreach (int bits in (int[])[512, 1032])

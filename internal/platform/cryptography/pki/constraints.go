@@ -1,6 +1,7 @@
 package pki
 
 import (
+	"net/url"
 	"slices"
 	"strings"
 
@@ -108,9 +109,8 @@ func liesWithin(name, base Value) (bool, Status) {
 		}
 		return text[at:] == domain || isHost(text[at+1:]), Valid
 	case uriName:
-		_, rest, _ := strings.Cut(text, "://")
-		if host := rest[:strings.IndexAny(rest+"/", ":/")]; host != "" {
-			return isHost(host), Valid
+		if uri, err := url.Parse(text); err == nil && uri.Hostname() != "" {
+			return isHost(uri.Hostname()), Valid
 		}
 		return false, UnsupportedNameSyntax
 	case addressName:

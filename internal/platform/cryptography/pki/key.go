@@ -92,6 +92,8 @@ func ParsePublicKey(der []byte) (key *Key, err error) {
 	}
 	if err != nil {
 		return nil, err
+	} else if public, isRSA := key.Public.(*rsa.PublicKey); isRSA && (public.E == 1 || public.E%2 == 0) {
+		return nil, fmt.Errorf("the key's public exponent is %d, and must be odd and greater than 1", public.E)
 	}
 	return key, key.CheckSize()
 }
