@@ -43,6 +43,8 @@ func Store[T any](a Addr, value T) { *At[T](a) = value }
 func Slice[T any](a Addr, n int) []T {
 	if n == 0 {
 		return nil
+	} else if a == 0 {
+		Store[byte](a, 0) // It faults as any null access does. The panic of unsafe.Slice would be taken for a bug of ours.
 	}
 	return unsafe.Slice(At[T](a), n)
 }
