@@ -82,9 +82,16 @@ func hyperbolic(x float64) (difference, sum wide) {
 // isModerate excludes zero, whose sign matters, and what would overflow on the way.
 func isModerate(x float64) bool { return x != 0 && math.Abs(x) < 700 }
 
+// isLarge says that e^x may overflow where its half does not.
+func isLarge(x float64) bool { return math.Abs(x) >= 700 && math.Abs(x) < limitOfExp }
+
+func halfExp(x float64) float64 { return exp(ln2.neg().plus(math.Abs(x))) }
+
 // Sinh returns the hyperbolic sine.
 func Sinh(x float64) float64 {
-	if !isModerate(x) {
+	if isLarge(x) {
+		return math.Copysign(halfExp(x), x)
+	} else if !isModerate(x) {
 		return math.Sinh(x)
 	}
 	difference, _ := hyperbolic(math.Abs(x))
@@ -93,7 +100,9 @@ func Sinh(x float64) float64 {
 
 // Cosh returns the hyperbolic cosine.
 func Cosh(x float64) float64 {
-	if !isModerate(x) {
+	if isLarge(x) {
+		return halfExp(x)
+	} else if !isModerate(x) {
 		return math.Cosh(x)
 	}
 	_, sum := hyperbolic(math.Abs(x))
