@@ -51,6 +51,7 @@ func TestCLibraryKeepsToGrants(t *testing.T) {
 		attempt{"Delete", []any{secret.Name()}, syscall.EACCES}, attempt{"Chmod", []any{secret.Name()}, syscall.EACCES},
 		attempt{"Duplicate", []any{int(secret.Fd())}, syscall.EBADF}, attempt{"Socket", []any{syscall.AF_INET}, syscall.EACCES},
 		attempt{"Run", []any{"true"}, syscall.EPERM}, attempt{"Probe", []any{os.Getppid()}, syscall.EPERM}, attempt{"Mask", nil, syscall.EPERM},
+		attempt{"DeleteAsTheLibrary", []any{secret.Name()}, syscall.EACCES},
 		attempt{"Allocate", []any{1 << 20}, 0}, attempt{"Allocate", []any{1 << 30}, syscall.ENOMEM},
 	)
 
@@ -71,6 +72,22 @@ func TestCLibraryAndTheEnd(t *testing.T) {
 	if err := failure(lib.Call(ctx, "Native::sleep", 3600)); !errors.Is(err, context.DeadlineExceeded) {
 		t.Errorf("sleep gave %v", err)
 	}
+}
+
+func TestCLibraryLog(t *testing.T) {
+	const alsoToStandardError, warning, debug, upToWarnings = 0x20, 4, 7, 0x1F
+	var out strings.Builder
+	call := native(t, vitro.Config{Stderr: &out})
+	must(call("openlog", "shop", alsoToStandardError, 0))
+	must(call("syslog", debug, "%d started", 1))
+	equal(t, []any{must(call("setlogmask", upToWarnings)), must(call("setlogmask", 0))}, []any{int32(0xFF), int32(upToWarnings)})
+	must(call("syslog", debug, "%d muted", 2))
+	must(call("syslog", warning, "%d left\n", 3))
+	equal(t, out.String(), "shop: 1 started\nshop: 3 left\n")
+}
+
+func TestCLibraryAndNull(t *testing.T) {
+	wantError(t, failure(native(t, vitro.Config{})("memset", 0, 1, 8)), "NullReferenceException")
 }
 
 func TestImportsComeBeforeTheCLibrary(t *testing.T) {

@@ -1,10 +1,12 @@
 package host
 
 import (
+	"path/filepath"
 	"strings"
 
 	"github.com/vitro/vitro/internal/corelib"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -23,7 +25,7 @@ func (h *Host) Native(m *types.Method) vm.Native {
 	if native := h.Bound(m); native != nil {
 		return native
 	}
-	if imported, isImport := m.Import(); isImport && !isFrameworks(imported.Library) {
+	if imported, isImport := m.Import(); isImport && (!isFrameworks(imported.Library) || h.needsMarshalling(m)) {
 		return nil // It gets a stub as its body.
 	}
 	return func(*vm.Thread, mem.Addr) { panic(missing(m)) }
@@ -35,12 +37,22 @@ func (h *Host) Bound(m *types.Method) vm.Native {
 	switch {
 	case m.Assembly().IsCoreLib() && (!isImport || imported.Library == "QCall"):
 		return h.Library.Native(m)
-	case h.libraries[imported.Library] != nil:
+	case h.libraries[imported.Library] != nil && !h.needsMarshalling(m):
 		return h.libraries[imported.Library].Native(m, imported.Entry)
 	case isImport && h.Imports != nil:
 		return h.Imports(m)
 	}
 	return nil
+}
+
+// needsMarshalling is false for the class library's imports, which pass only what is native already.
+func (h *Host) needsMarshalling(m *types.Method) bool {
+	module := m.Assembly().Module()
+	if filepath.Dir(module.Path()) == h.app.Framework.Dir {
+		return false
+	}
+	_, isDisabled := module.FindAttribute(metadata.AssemblyToken, "System.Runtime.CompilerServices", "DisableRuntimeMarshallingAttribute")
+	return !isDisabled
 }
 
 // isFrameworks leaves out macOS's libSystem, which portable programs probe for.

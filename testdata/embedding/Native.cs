@@ -27,6 +27,11 @@ public static class Native
     [DllImport("libc", SetLastError = true)] static extern nint malloc(nint size);
     [DllImport("libc")] static extern nint opendir(string path);
     [DllImport("libc")] static extern nint readdir(nint folder);
+    [DllImport("libc")] public static extern void openlog(string tag, int options, int facility);
+    [DllImport("libc")] public static extern void syslog(int priority, string format, int value);
+    [DllImport("libc")] public static extern int setlogmask(int mask);
+    [DllImport("libc")] public static extern nint memset(nint block, int value, nint size);
+    [DllImport("System.Native", SetLastError = true)] static extern int SystemNative_Unlink(string path);
 
     static int Errno(long result) => result == -1 ? Marshal.GetLastPInvokeError() : 0;
 
@@ -38,6 +43,7 @@ public static class Native
     public static int Create(string path) => Errno(open(path, 0x41, 0x180));
     public static int Duplicate(int fd) => Errno(dup(fd));
     public static int Delete(string path) => Errno(unlink(path));
+    public static int DeleteAsTheLibrary(string path) => Errno(SystemNative_Unlink(path));
     public static int Chmod(string path) => Errno(chmod(path, 0));
     public static int Socket(int family) => Errno(socket(family, 1, 0));
     public static int Run(string command) => Errno(system(command));

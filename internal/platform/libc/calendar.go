@@ -3,6 +3,7 @@ package libc
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"os"
 	"regexp"
 	"strconv"
@@ -42,7 +43,11 @@ func localZone(c call) *time.Location {
 	if _, processHasOne := os.LookupEnv("TZ"); !isSet && !processHasOne && !c.World.IsConfined() {
 		return time.Local
 	}
-	if zone, err := time.LoadLocation(strings.TrimPrefix(name, ":")); err == nil {
+	if name = strings.TrimPrefix(name, ":"); strings.HasPrefix(name, "/") {
+		if zone, err := c.zoneInFile(name); err == nil {
+			return zone
+		}
+	} else if zone, err := time.LoadLocation(name); err == nil {
 		return zone
 	}
 	// Go reads a rule only as the end of a zone file. This one has one kind of time, with no name, and no transitions.
@@ -50,6 +55,49 @@ func localZone(c call) *time.Location {
 		"\x00\x00\x00\x01\x00\x00\x00\x01" + "\x00\x00\x00\x00\x00\x00\x00"
 	zone, _ := time.LoadLocationFromTZData(name, []byte(emptyZone+emptyZone+"\n"+name+"\n"))
 	return cmp.Or(zone, time.UTC)
+}
+
+func (c call) zoneInFile(path string) (*time.Location, error) {
+	const mostBytes = 1 << 20
+	fd, err := c.World.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	if err != nil {
+		return nil, err
+	}
+	file := os.NewFile(uintptr(fd), path)
+	defer file.Close() //nolint:errcheck // It is only read.
+	data, err := io.ReadAll(io.LimitReader(file, mostBytes))
+	if err != nil {
+		return nil, err
+	}
+	return time.LoadLocationFromTZData(path, data)
+}
+
+// moment finds when a zone's clocks show a date. One that they show twice is the first, and one that they skip is read by
+// the offset before the change. A date that claims a season is taken at its word.
+func (d *date) moment(zone *time.Location) time.Time {
+	const day = 24 * time.Hour
+	clock := d.in(time.UTC)
+	byOffsetOf := func(sample time.Time) time.Time {
+		_, offset := sample.Zone()
+		return clock.Add(-time.Duration(offset) * time.Second).In(zone)
+	}
+	isExact := func(t time.Time) bool { return byOffsetOf(t).Equal(t) }
+	t := byOffsetOf(clock.Add(-day).In(zone))
+	if later := byOffsetOf(clock.Add(day).In(zone)); !isExact(t) && isExact(later) {
+		t = later
+	}
+	if d.isSummer < 0 || t.IsDST() == (d.isSummer > 0) && isExact(t) {
+		return t
+	}
+	for distance := day; distance < 366*day; distance += 7 * day {
+		for _, sample := range []time.Time{t.Add(-distance), t.Add(distance)} {
+			if sample.IsDST() == (d.isSummer > 0) {
+				return byOffsetOf(sample)
+			}
+		}
+	}
+	// The zone has no such season, so it is taken to differ by an hour.
+	return t.Add(time.Duration(fromBool(t.IsDST())-fromBool(d.isSummer > 0)) * time.Hour)
 }
 
 func calendarFunctions() table {
@@ -65,17 +113,9 @@ func calendarFunctions() table {
 			return int(place(c))
 		}
 	}
-	join := func(zone func(call) *time.Location) function {
-		return func(c call) int {
-			d := at[date](c, 0)
-			t := d.in(zone(c))
-			// A date that claims the other season's time is taken at its word.
-			if other := t.AddDate(0, 6, 0); d.isSummer >= 0 && (d.isSummer > 0) != t.IsDST() && other.IsDST() != t.IsDST() {
-				t = d.in(time.FixedZone(other.Zone())).In(t.Location())
-			}
-			*d = c.dateOf(t)
-			return int(t.Unix())
-		}
+	normalize := func(c call, t time.Time) int {
+		*at[date](c, 0) = c.dateOf(t)
+		return int(t.Unix())
 	}
 	describe := func(c call, d date) int {
 		putAtMost(c.slot("asctime", textSize), textSize, formatDate("%c\n", &d))
@@ -83,8 +123,10 @@ func calendarFunctions() table {
 	}
 	given := func(c call) mem.Addr { return c.pointer(1) }
 	return table{
-		"gmtime": split(greenwich, result), "gmtime_r": split(greenwich, given), "timegm": join(greenwich),
-		"localtime": split(localZone, result), "localtime_r": split(localZone, given), "mktime": join(localZone),
+		"gmtime": split(greenwich, result), "gmtime_r": split(greenwich, given),
+		"timegm":    func(c call) int { return normalize(c, at[date](c, 0).in(greenwich(c))) },
+		"localtime": split(localZone, result), "localtime_r": split(localZone, given),
+		"mktime":  func(c call) int { return normalize(c, at[date](c, 0).moment(localZone(c))) },
 		"tzset":   func(call) int { return 0 }, // TZ is read at each call.
 		"asctime": func(c call) int { return describe(c, *at[date](c, 0)) },
 		"ctime":   func(c call) int { return describe(c, c.dateOf(time.Unix(*at[int64](c, 0), 0).In(localZone(c)))) },
@@ -95,28 +137,36 @@ func calendarFunctions() table {
 	}
 }
 
-var datePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%[-_0^]?[EO]?(?s).`) })
+var datePattern = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`%([-_0^#]*)(\d{0,4})[EO]?((?s).)`) })
 
 func formatDate(format string, d *date) string {
 	return datePattern().ReplaceAllStringFunc(format, func(match string) string {
-		verb, flag := match[len(match)-1], match[1]
-		if value, width, ok := d.number(verb); ok {
+		parts := datePattern().FindStringSubmatch(match)
+		flags, verb := parts[1], parts[3][0]
+		width, _ := strconv.Atoi(parts[2]) // No digits mean zero.
+		padding := ""
+		if last := strings.LastIndexAny(flags, "-_0"); last >= 0 {
+			padding = flags[last : last+1]
+		}
+		if value, usual, ok := d.number(verb); ok {
 			switch {
-			case flag == '-':
-				return strconv.Itoa(value)
-			case flag == '_', flag != '0' && strings.IndexByte("ekl", verb) >= 0:
+			case padding == "-":
 				return fmt.Sprintf("%*d", width, value)
+			case padding == "_", padding == "" && strings.IndexByte("ekl", verb) >= 0:
+				return fmt.Sprintf("%*d", max(width, usual), value)
 			}
-			return fmt.Sprintf("%0*d", width, value)
+			return fmt.Sprintf("%0*d", max(width, usual), value)
 		}
 		text, ok := d.words(verb)
-		switch {
+		switch swapsCase := strings.Contains(flags, "#"); {
 		case !ok:
-			return match
-		case flag == '^':
-			return strings.ToUpper(text)
+			text = match
+		case verb == 'P', swapsCase && (verb == 'p' || verb == 'Z'):
+			text = strings.ToLower(text)
+		case strings.Contains(flags, "^"), swapsCase && strings.IndexByte("aAbBh", verb) >= 0:
+			text = strings.ToUpper(text)
 		}
-		return text
+		return conversion{flags: strings.Trim(padding, "-"), width: width}.pad("", text, true)
 	})
 }
 
@@ -146,6 +196,6 @@ func (d *date) words(verb byte) (string, bool) {
 		return strconv.FormatInt(d.in(time.FixedZone("", d.offset)).Unix(), 10), true
 	}
 	weekday, month, half := time.Weekday(d.weekday).String(), time.Month(d.month+1).String(), [...]string{"AM", "PM"}[fromBool(d.hour >= 12)]
-	text, ok := map[byte]string{'A': weekday, 'a': weekday[:3], 'B': month, 'b': month[:3], 'h': month[:3], 'p': half, 'P': strings.ToLower(half), 'n': "\n", 't': "\t", '%': "%"}[verb]
+	text, ok := map[byte]string{'A': weekday, 'a': weekday[:3], 'B': month, 'b': month[:3], 'h': month[:3], 'p': half, 'P': half, 'n': "\n", 't': "\t", '%': "%"}[verb]
 	return text, ok
 }

@@ -1,6 +1,7 @@
 package libc
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"os/exec"
@@ -45,11 +46,19 @@ func childFunctions() table {
 		"execv":  unconfined(func(c call) int { return replace(c, c.text(0), c.environment.Variables()) }),
 		"execve": unconfined(func(c call) int { return replace(c, c.text(0), textsAt(c.pointer(2))) }),
 		"execvp": unconfined(func(c call) int {
-			path, err := exec.LookPath(c.text(0))
-			if err != nil {
-				return c.fail(unix.ENOENT)
+			if strings.Contains(c.text(0), "/") {
+				return replace(c, c.text(0), c.environment.Variables())
 			}
-			return replace(c, path, c.environment.Variables())
+			folders, isSet := c.environment.Variable("PATH")
+			if !isSet {
+				folders = "/bin:/usr/bin"
+			}
+			for folder := range strings.SplitSeq(folders, ":") {
+				if path, err := exec.LookPath(cmp.Or(folder, ".") + "/" + c.text(0)); err == nil {
+					return replace(c, path, c.environment.Variables())
+				}
+			}
+			return c.fail(unix.ENOENT)
 		}),
 	}
 }
@@ -118,7 +127,7 @@ func popen(c call) int {
 	if err != nil {
 		return c.null(err)
 	}
-	s := c.newStream(fd)
+	s := c.newStream(fd, unix.O_WRONLY*ours)
 	s.child = command
 	return c.addStream(s)
 }

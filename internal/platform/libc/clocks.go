@@ -32,8 +32,14 @@ func clockFunctions() table {
 			}
 			return int(now)
 		},
-		"clock_gettime": func(c call) int { return c.fail(unix.ClockGettime(int32(c.int(0)), at[unix.Timespec](c, 1))) },
-		"clock_getres":  direct(unix.SYS_CLOCK_GETRES), "gettimeofday": direct(unix.SYS_GETTIMEOFDAY), "times": direct(unix.SYS_TIMES),
+		"clock_gettime": func(c call) int {
+			if c.int(0) == unix.CLOCK_THREAD_CPUTIME_ID {
+				c.stay()
+			}
+			return c.fail(unix.ClockGettime(int32(c.int(0)), at[unix.Timespec](c, 1)))
+		},
+		"timerfd_create": makesFile(unix.SYS_TIMERFD_CREATE), "timerfd_settime": onFile(unix.SYS_TIMERFD_SETTIME), "timerfd_gettime": onFile(unix.SYS_TIMERFD_GETTIME),
+		"clock_getres": direct(unix.SYS_CLOCK_GETRES), "gettimeofday": direct(unix.SYS_GETTIMEOFDAY), "times": direct(unix.SYS_TIMES),
 		"clock": func(c call) int {
 			var used unix.Timespec
 			return c.fail(unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used)) | int(time.Duration(used.Nano()).Microseconds())

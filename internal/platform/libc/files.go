@@ -16,6 +16,14 @@ func fileFunctions() table {
 		"read":  func(c call) int { return c.shared().Read(c.int(0), c.pointer(1), c.size(2)) },
 		"write": func(c call) int { return c.shared().Write(c.int(0), c.pointer(1), c.size(2)) },
 		"pread": onFile(unix.SYS_PREAD64), "pwrite": onFile(unix.SYS_PWRITE64), "readv": onFile(unix.SYS_READV), "writev": onFile(unix.SYS_WRITEV),
+		"preadv": onFile(unix.SYS_PREADV), "pwritev": onFile(unix.SYS_PWRITEV), "syncfs": unconfined(onFile(unix.SYS_SYNCFS)), "lockf": lockRegion,
+		"fgetxattr": unconfined(onFile(unix.SYS_FGETXATTR)), "fsetxattr": unconfined(onFile(unix.SYS_FSETXATTR)),
+		"flistxattr": unconfined(onFile(unix.SYS_FLISTXATTR)), "fremovexattr": unconfined(onFile(unix.SYS_FREMOVEXATTR)),
+		"copy_file_range": func(c call) int {
+			return c.Count(func() (int, error) {
+				return unix.CopyFileRange(c.fd(0), at[int64](c, 1), c.fd(2), at[int64](c, 3), c.long(4), c.int(5))
+			})
+		},
 		"lseek": onFile(unix.SYS_LSEEK), "ftruncate": onFile(unix.SYS_FTRUNCATE), "flock": onFile(unix.SYS_FLOCK),
 		"fsync": onFile(unix.SYS_FSYNC), "fdatasync": onFile(unix.SYS_FDATASYNC), "sync": unconfined(direct(unix.SYS_SYNC)),
 		"fstat": onFile(unix.SYS_FSTAT), "fstatfs": onFile(unix.SYS_FSTATFS),
@@ -68,6 +76,7 @@ func fileFunctions() table {
 			})
 		}),
 		"epoll_create1": makesFile(unix.SYS_EPOLL_CREATE1),
+		"epoll_create":  func(c call) int { return c.opening(func() (int, error) { return unix.EpollCreate(c.int(0)) }) },
 		"epoll_ctl":     func(c call) int { return c.fail(unix.EpollCtl(c.fd(0), c.int(1), c.fd(2), at[unix.EpollEvent](c, 3))) },
 		"epoll_wait": func(c call) int {
 			return c.Count(func() (int, error) {
@@ -95,6 +104,26 @@ func (c call) pipe(flags int) int {
 	writing, writingErr := c.shared().Own(ends[1], nil)
 	*at[[2]int32](c, 0) = [2]int32{int32(reading), int32(writing)}
 	return c.fail(cmp.Or(readingErr, writingErr))
+}
+
+// lockRegion locks so many bytes from a file's position.
+func lockRegion(c call) int {
+	const unlock, wait, try, test = 0, 1, 2, 3
+	command, ok := map[int]int{unlock: unix.F_SETLK, wait: unix.F_SETLKW, try: unix.F_SETLK, test: unix.F_GETLK}[c.int(1)]
+	if !ok {
+		return c.fail(unix.EINVAL)
+	}
+	region := unix.Flock_t{Type: unix.F_WRLCK, Whence: unix.SEEK_CUR, Len: int64(c.long(2))}
+	if c.int(1) == unlock {
+		region.Type = unix.F_UNLCK
+	}
+	return c.status(func() error {
+		err := unix.FcntlFlock(uintptr(c.fd(0)), command, &region)
+		if err == nil && c.int(1) == test && region.Type != unix.F_UNLCK {
+			return unix.EACCES
+		}
+		return err
+	})
 }
 
 func poll(c call) int {

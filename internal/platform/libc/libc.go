@@ -33,6 +33,7 @@ type Library struct {
 	directories platform.Handles[*directory]
 	signals     signals
 	generators  generators
+	log         log
 
 	mu sync.Mutex
 	// lasting holds the memory that the library keeps: exports, texts and the results of functions such as gmtime.
@@ -48,11 +49,13 @@ func New(world *platform.World, shared *system.Library, marshaller *marshal.Mars
 const (
 	cLibrary platform.Handle = platform.MainProgram + 1 + iota
 	mathLibrary
+	// systemLibrary is .NET's own layer over the C library, which some programs import too.
+	systemLibrary
 )
 
 // libraryName also has the libraries that GNU has merged into libc, and their paths on any distribution.
 var libraryName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:/usr)?/lib(?:64)?/(?:[\w-]+/)?)?(?:lib)?(c|m|dl|pthread|rt|util)(?:\.so(?:\.\d+)?)?$`)
+	return regexp.MustCompile(`^(?:(?:/usr)?/lib(?:64)?/(?:[\w-]+/)?)?(?:lib)?(c|m|dl|pthread|rt|util|System\.Native)(?:\.so(?:\.\d+)?)?$`)
 })
 
 func handleOf(name string) platform.Handle {
@@ -61,6 +64,8 @@ func handleOf(name string) platform.Handle {
 		return 0
 	case match[1] == "m":
 		return mathLibrary
+	case match[1] == "System.Native":
+		return systemLibrary
 	}
 	return cLibrary
 }
@@ -80,10 +85,17 @@ func (l *Library) Open(name string) (platform.Handle, error) {
 
 // Export returns the address of a function or a variable.
 func (l *Library) Export(t *vm.Thread, library platform.Handle, name string) (mem.Addr, error) {
-	if library < platform.MainProgram || library > mathLibrary {
+	if library < platform.MainProgram || library > systemLibrary {
 		return 0, fmt.Errorf("%#x is not the handle of a library", library)
 	}
 	c := l.callOn(t, marshal.Arguments{})
+	if library == systemLibrary {
+		f := l.system.Export(name)
+		if f == nil {
+			return 0, errors.New("vitro's version of it is written in Go, and has only what the class library imports")
+		}
+		return c.pointerTo(name, func(c call) int { return int(f(c.Thread, c.args.Integers)) }), nil
+	}
 	if index := slices.Index(streamNames[:], name); index >= 0 {
 		return c.streamVariable(index), nil
 	}
@@ -100,17 +112,22 @@ func (l *Library) Export(t *vm.Thread, library platform.Handle, name string) (me
 	if f == nil {
 		return 0, whyMissing(name)
 	}
+	return c.pointerTo(name, f), nil
+}
+
+func (c call) pointerTo(name string, f function) mem.Addr {
+	l := c.Library
 	return l.keep(lastingKey{export: name}, func() mem.Addr {
-		return l.marshaller.PointerTo(t.Runtime, func(t *vm.Thread, args marshal.Arguments) (result marshal.Result) {
+		return l.marshaller.PointerTo(c.Runtime, func(t *vm.Thread, args marshal.Arguments) (result marshal.Result) {
 			c := l.callOn(t, args)
 			c.second = mem.Ptr[int](t.Scratch(mem.WordSize))
 			return marshal.Result{mem.Addr(f(c)), mem.Addr(c.second.Get())}
 		})
-	}), nil
+	})
 }
 
 // hasLargeFileName lists the functions that also have a name that ends in 64.
-var hasLargeFileName = strings.Fields(`open openat creat lseek pread pwrite stat lstat fstat fstatat __xstat __lxstat __fxstat truncate ftruncate
+var hasLargeFileName = strings.Fields(`open openat creat lseek lockf pread pwrite preadv pwritev stat lstat fstat fstatat __xstat __lxstat __fxstat truncate ftruncate
 	fcntl statfs fstatfs statvfs fstatvfs mmap fopen fseeko ftello readdir mkstemp getrlimit setrlimit fallocate posix_fallocate posix_fadvise sendfile`)
 
 func whyMissing(name string) error {
@@ -119,6 +136,8 @@ func whyMissing(name string) error {
 		return errors.New("it is in libm")
 	case name == "fork" || name == "vfork" || name == "forkpty" || name == "daemon" || name == "clone":
 		return errors.New("a Go process cannot be forked; start a program with System.Diagnostics.Process")
+	case name == "sigprocmask" || name == "pthread_sigmask":
+		return errors.New("a Go process cannot block signals; use PosixSignalRegistration")
 	case strings.HasPrefix(name, "pthread_"):
 		return errors.New("vitro's threads are not the C library's; use System.Threading")
 	}
@@ -132,7 +151,7 @@ type table map[string]function
 
 var functions = sync.OnceValue(func() table {
 	all := table{}
-	for _, part := range []func() table{processFunctions, machineFunctions, environmentFunctions, userFunctions, childFunctions, signalFunctions,
+	for _, part := range []func() table{processFunctions, threadFunctions, logFunctions, machineFunctions, environmentFunctions, userFunctions, childFunctions, signalFunctions,
 		fileFunctions, pathFunctions, directoryFunctions, terminalFunctions, socketFunctions, streamFunctions, printFunctions, scanFunctions,
 		clockFunctions, calendarFunctions, memoryFunctions, stringFunctions, numberFunctions, randomFunctions, sortFunctions, floatFunctions} {
 		maps.Copy(all, part())

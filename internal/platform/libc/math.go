@@ -77,7 +77,7 @@ var mathFunctions = sync.OnceValue(func() table {
 			all[name+p.suffix] = func(c call) int { return p.checked(c, f(p.arg(c, 0)), p.arg(c, 0), 0) }
 		}
 		for name, f := range map[string]func(x, y float64) float64{
-			"atan2": libm.Atan2, "pow": libm.Pow, "hypot": hypot, "fmod": math.Mod, "remainder": math.Remainder, "fdim": math.Dim,
+			"atan2": libm.Atan2, "pow": libm.Pow, "hypot": hypot, "fmod": math.Mod, "remainder": math.Remainder, "fdim": positiveDifference,
 			"fmax": skippingNaN(math.Max), "fmin": skippingNaN(math.Min),
 		} {
 			all[name+p.suffix] = p.binary(f)
@@ -104,10 +104,23 @@ func unaryFunctions() map[string]func(float64) float64 {
 		"fabs": math.Abs, "floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc, "round": math.Round, "rint": math.RoundToEven, "nearbyint": math.RoundToEven,
 		"erf": math.Erf, "erfc": math.Erfc, "tgamma": math.Gamma, "j0": math.J0, "j1": math.J1, "y0": math.Y0, "y1": math.Y1,
 		"lgamma": func(x float64) float64 {
+			// Go's is wrong at both ends: its logarithm takes no subnormal numbers.
+			if math.Abs(x) < 0x1p-1022 {
+				return -libm.Log(math.Abs(x))
+			} else if math.IsInf(x, 0) {
+				return math.Inf(1)
+			}
 			result, _ := math.Lgamma(x)
 			return result
 		},
 	}
+}
+
+func positiveDifference(x, y float64) float64 {
+	if x <= y {
+		return 0
+	}
+	return x - y
 }
 
 func skippingNaN(choose func(x, y float64) float64) func(x, y float64) float64 {

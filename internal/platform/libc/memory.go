@@ -72,6 +72,9 @@ func memoryFunctions() table {
 		"munmap":   func(c call) int { return c.shared().Unmap(c.pointer(0), c.long(1)) },
 		"msync":    direct(unix.SYS_MSYNC),
 		"mprotect": unconfined(direct(unix.SYS_MPROTECT)), "madvise": unconfined(direct(unix.SYS_MADVISE)),
+		"mincore": direct(unix.SYS_MINCORE),
+		"shmget":  unconfined(direct(unix.SYS_SHMGET)), "shmctl": unconfined(direct(unix.SYS_SHMCTL)),
+		"shmat": unconfined(direct(unix.SYS_SHMAT)), "shmdt": unconfined(direct(unix.SYS_SHMDT)),
 		"mlock": unconfined(direct(unix.SYS_MLOCK)), "munlock": unconfined(direct(unix.SYS_MUNLOCK)),
 	}
 }

@@ -56,7 +56,7 @@ func parseInteger(text string, base int) (n integer) {
 }
 
 var floatPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\s\v]*(?i)([-+]?)(infinity|inf|nan|0x([\da-f]+\.?[\da-f]*|\.[\da-f]+)(p[-+]?\d+)?|(\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)`)
+	return regexp.MustCompile(`^[\s\v]*(?i)([-+]?)(infinity|inf|nan(?:\(\w*\))?|0x([\da-f]+\.?[\da-f]*|\.[\da-f]+)(p[-+]?\d+)?|(\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)`)
 })
 
 // parseFloat reads the number that text begins with.
@@ -70,10 +70,17 @@ func parseFloat(text string, bitSize int) (x float64, length int, isInRange bool
 		number += "p0"
 	}
 	x, err := strconv.ParseFloat(number, bitSize)
+	if lower(number[0]) == 'n' {
+		const quietNaN = 0x7FF8 << 48 // Go's has a payload.
+		x, err = math.Float64frombits(quietNaN), nil
+	}
+	smallestNormal := map[int]float64{32: 0x1p-126, 64: 0x1p-1022}[bitSize]
+	// Hexadecimal digits are taken to be exact.
+	isUnderflow := x == 0 && strings.Trim(parts[3]+parts[5], "0.") != "" || x != 0 && x < smallestNormal && parts[3] == ""
 	if parts[1] == "-" {
 		x = -x
 	}
-	return x, len(parts[0]), err == nil && (x != 0 || strings.Trim(parts[3]+parts[5], "0.") == "")
+	return x, len(parts[0]), err == nil && !isUnderflow
 }
 
 // endAt stores where a number ends, if the second argument asks for that.

@@ -153,6 +153,10 @@ func pathFunctions() table {
 				return c.describeVolume(func(s *unix.Statfs_t) error { return unix.Fstatfs(c.fd(0), s) })
 			})
 		},
+		"mknod": unconfined(func(c call) int { return c.fail(unix.Mknod(c.text(0), c.mode(1), c.long(2))) }),
+		"lutimes": unconfined(func(c call) int {
+			return c.fail(unix.Lutimes(c.text(0), mem.Slice[unix.Timeval](c.pointer(1), 2*fromBool(c.pointer(1) != 0))))
+		}),
 		"shm_open": unconfined(func(c call) int {
 			return c.open(sharedMemoryPath(c.text(0)), c.int(1)|unix.O_NOFOLLOW|unix.O_CLOEXEC, c.mode(2))
 		}),
@@ -166,7 +170,7 @@ func pathFunctions() table {
 		"renameat2": unix.SYS_RENAMEAT2, "linkat": unix.SYS_LINKAT, "symlinkat": unix.SYS_SYMLINKAT, "readlinkat": unix.SYS_READLINKAT,
 		"fchownat": unix.SYS_FCHOWNAT, "utimensat": unix.SYS_UTIMENSAT,
 		"getxattr": unix.SYS_GETXATTR, "lgetxattr": unix.SYS_LGETXATTR, "setxattr": unix.SYS_SETXATTR, "lsetxattr": unix.SYS_LSETXATTR,
-		"listxattr": unix.SYS_LISTXATTR, "removexattr": unix.SYS_REMOVEXATTR,
+		"listxattr": unix.SYS_LISTXATTR, "llistxattr": unix.SYS_LLISTXATTR, "removexattr": unix.SYS_REMOVEXATTR, "lremovexattr": unix.SYS_LREMOVEXATTR,
 	} {
 		all[name] = unconfined(direct(number))
 	}

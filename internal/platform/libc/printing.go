@@ -1,6 +1,7 @@
 package libc
 
 import (
+	"fmt"
 	"math"
 	"regexp"
 	"strconv"
@@ -21,11 +22,9 @@ func printFunctions() table {
 		}
 	}
 	return table{
-		"printf":  formats(0, func(c call, text string) int { return c.print(c.standardStream(standardOutput), text) }),
-		"fprintf": formats(1, func(c call, text string) int { return c.print(c.long(0), text) }),
-		"dprintf": formats(1, func(c call, text string) int {
-			return (&stream{fd: c.int(0), buffering: unbuffered}).write(c, []byte(text))
-		}),
+		"printf":   formats(0, func(c call, text string) int { return c.print(c.standardStream(standardOutput), text) }),
+		"fprintf":  formats(1, func(c call, text string) int { return c.print(c.long(0), text) }),
+		"dprintf":  formats(1, func(c call, text string) int { return c.writeAll(c.int(0), text) }),
 		"sprintf":  formats(1, func(c call, text string) int { put(c.pointer(0), text); return 0 }),
 		"snprintf": formats(2, func(c call, text string) int { putAtMost(c.pointer(0), c.size(1), text); return 0 }),
 		"asprintf": formats(1, func(c call, text string) int { c.pointer(0).SetWord(c.CString(text)); return 0 }),
@@ -110,16 +109,19 @@ func (f conversion) apply(v *values, match string) string {
 	case 'c':
 		return f.pad("", string([]byte{byte(v.nextInteger())}), false)
 	case 'm':
-		return f.pad("", system.Describe(int(v.Context.Errno)), false)
+		text := system.Describe(int(v.Context.Errno))
+		return f.pad("", text[:min(uint(len(text)), uint(f.precision))], false)
 	case 's':
-		start := mem.Addr(v.nextInteger())
-		if start == 0 {
-			return f.pad("", "(null)", false)
+		const null = "(null)"
+		if start := mem.Addr(v.nextInteger()); start != 0 {
+			return f.pad("", string(charsAtMost(start, uint(f.precision))), false)
+		} else if uint(f.precision) < uint(len(null)) {
+			return f.pad("", "", false)
 		}
-		return f.pad("", string(charsAtMost(start, uint(f.precision))), false)
+		return f.pad("", null, false)
 	case 'p':
 		if address := v.nextInteger(); address != 0 {
-			return f.pad("0x", strconv.FormatUint(uint64(address), 16), false)
+			return f.pad(f.sign(false)+"0x", fmt.Sprintf("%0*x", max(f.precision, 0), uint(address)), f.precision < 0)
 		}
 		return f.pad("", "(nil)", false)
 	case 'd', 'i', 'u', 'o', 'x', 'X':

@@ -10,7 +10,6 @@ import (
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/platform"
 	"github.com/vitro/vitro/internal/vm"
 	"golang.org/x/sys/unix"
 )
@@ -28,40 +27,20 @@ func processFunctions() table {
 		"getuid": answer(os.Getuid), "geteuid": answer(os.Geteuid), "getgid": answer(os.Getgid), "getegid": answer(os.Getegid),
 		"getresuid": direct(unix.SYS_GETRESUID), "getresgid": direct(unix.SYS_GETRESGID), "getgroups": direct(unix.SYS_GETGROUPS),
 		"getpgid": direct(unix.SYS_GETPGID), "getsid": direct(unix.SYS_GETSID),
-		"getrusage": direct(unix.SYS_GETRUSAGE), "getrlimit": direct(unix.SYS_GETRLIMIT),
-		"setuid": setsID(syscall.Setuid), "seteuid": setsID(syscall.Seteuid), "setgid": setsID(syscall.Setgid), "setegid": setsID(syscall.Setegid),
+		"getrusage": func(c call) int {
+			if c.int(0) == unix.RUSAGE_THREAD {
+				c.stay()
+			}
+			return direct(unix.SYS_GETRUSAGE)(c)
+		},
+		"getrlimit": direct(unix.SYS_GETRLIMIT),
+		"setuid":    setsID(syscall.Setuid), "seteuid": setsID(syscall.Seteuid), "setgid": setsID(syscall.Setgid), "setegid": setsID(syscall.Setegid),
+		"setreuid": onAllThreads(unix.SYS_SETREUID), "setresuid": onAllThreads(unix.SYS_SETRESUID), "setgroups": onAllThreads(unix.SYS_SETGROUPS),
+		"setregid": onAllThreads(unix.SYS_SETREGID), "setresgid": onAllThreads(unix.SYS_SETRESGID),
 		"setpgid": unconfined(direct(unix.SYS_SETPGID)), "setsid": unconfined(direct(unix.SYS_SETSID)),
 		"umask": unconfined(direct(unix.SYS_UMASK)),
-		"prctl": unconfined(prctl),
 		// Go would put back its own limit on files in a child, unless it is told.
-		"setrlimit":   unconfined(func(c call) int { return c.fail(unix.Setrlimit(c.int(0), at[unix.Rlimit](c, 1))) }),
-		"getpriority": func(c call) int { return c.priority(c.int(0), c.int(1)) },
-		"setpriority": func(c call) int {
-			return c.shared().OnProcess(c.int(1), func() error { return unix.Setpriority(c.int(0), orMain(c.int(0), c.int(1)), c.int(2)) })
-		},
-		"nice": unconfined(func(c call) int {
-			if unix.Setpriority(unix.PRIO_PROCESS, os.Getpid(), c.priority(unix.PRIO_PROCESS, 0)+c.int(0)) != nil {
-				return c.fail(unix.EPERM)
-			}
-			return c.priority(unix.PRIO_PROCESS, 0)
-		}),
-
-		"gettid":        call.threadID,
-		"pthread_self":  call.threadID,
-		"pthread_equal": func(c call) int { return fromBool(c.long(0) == c.long(1)) },
-		"sched_yield": func(c call) int {
-			c.Block(platform.Yield)
-			return 0
-		},
-		"sched_getcpu": func(c call) int {
-			var cpu uint32
-			_, _, _ = unix.RawSyscall(unix.SYS_GETCPU, uintptr(unsafe.Pointer(&cpu)), 0, 0) // It fails only for a bad address.
-			return int(cpu)
-		},
-		"sched_getaffinity": func(c call) int {
-			mem.Clear(c.pointer(2), c.long(1))
-			return min(direct(unix.SYS_SCHED_GETAFFINITY)(c), 0)
-		},
+		"setrlimit":        unconfined(func(c call) int { return c.fail(unix.Setrlimit(c.int(0), at[unix.Rlimit](c, 1))) }),
 		"syscall":          syscallByNumber,
 		"__errno_location": func(c call) int { return int(uintptr(unsafe.Pointer(c.Context))) + abi.ContextErrno },
 
@@ -83,47 +62,6 @@ func (c call) die(status int) int {
 	return 0
 }
 
-// threadID is the process's for the first thread. Any other moves between the system's threads, so it gets a number past theirs.
-func (c call) threadID() int {
-	const mainThread, mostSystemIDs = 1, 1 << 22
-	if c.ID == mainThread {
-		return os.Getpid()
-	}
-	return mostSystemIDs + int(c.ID)
-}
-
-// orMain names the main thread where the system would take the calling one, which is not the same from call to call.
-func orMain(which, who int) int {
-	if which == unix.PRIO_PROCESS && who == 0 {
-		return os.Getpid()
-	}
-	return who
-}
-
-func (c call) priority(which, who int) int {
-	const kernelBias = 20
-	biased, err := unix.Getpriority(which, orMain(which, who))
-	return kernelBias - biased | c.fail(err)
-}
-
-// prctl keeps a thread's name for the thread, since the system's thread is not its own. The main one names the process.
-func prctl(c call) int {
-	const nameSize = 16
-	switch name := c.slot("name", nameSize); c.int(0) {
-	case unix.PR_SET_NAME:
-		if putAtMost(name, nameSize, c.text(1)); c.threadID() == os.Getpid() {
-			return c.fail(os.WriteFile("/proc/self/comm", c.chars(1), 0))
-		}
-		return 0
-	case unix.PR_GET_NAME:
-		if name.CString() != "" {
-			mem.Copy(c.pointer(1), name, nameSize)
-			return 0
-		}
-	}
-	return direct(unix.SYS_PRCTL)(c)
-}
-
 func syscallByNumber(c call) int {
 	switch number := uintptr(c.long(0)); number {
 	case unix.SYS_GETTID:
@@ -134,8 +72,13 @@ func syscallByNumber(c call) int {
 		return c.die(c.int(1) & 0xFF)
 	case unix.SYS_CLONE, unix.SYS_CLONE3, unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_SIGALTSTACK:
 		return c.fail(unix.ENOSYS) // Go's threads and signals would not survive them.
+	case unix.SYS_PRCTL:
+		return unconfined(prctl)(c.after(1))
 	default:
-		return unconfined(direct(number))(c.after(1))
+		if changesPrivileges(number, c.after(1)) {
+			return onAllThreads(number)(c.after(1))
+		}
+		return unconfined(staying(direct(number)))(c.after(1))
 	}
 }
 

@@ -22,6 +22,9 @@ func scan(c call) (stored int) {
 	for format := c.text(1); format != ""; {
 		parts := scanPattern().FindStringSubmatch(format)
 		if parts == nil || parts[4] == "%" {
+			if parts != nil {
+				input = strings.TrimLeft(input, spaces)
+			}
 			switch expected := format[:1]; {
 			case strings.Contains(spaces, expected):
 				input = strings.TrimLeft(input, spaces)
@@ -46,10 +49,10 @@ func scan(c call) (stored int) {
 			input = strings.TrimLeft(input, spaces)
 		}
 		width, err := strconv.Atoi(parts[2])
-		if err != nil {
+		if err != nil || width == 0 {
 			width = map[bool]int{false: len(input), true: 1}[verb == "c"]
 		}
-		used := scanField(input[:min(width, len(input))], verb, sizeOf(parts[3]), to)
+		used := c.scanField(input[:min(width, len(input))], verb, sizeOf(parts[3]), to)
 		if used == 0 {
 			return stored - fromBool(stored == 0 && input == "")
 		}
@@ -65,11 +68,14 @@ func storeInteger(to mem.Addr, size, value int) {
 }
 
 // scanField returns how many bytes it used. It stores nothing at null.
-func scanField(input, verb string, size int, to mem.Addr) (used int) {
+func (c call) scanField(input, verb string, size int, to mem.Addr) (used int) {
 	if base, ok := map[string]int{"d": 10, "u": 10, "i": 0, "o": 8, "x": 16, "X": 16, "p": 16}[verb]; ok {
-		n := parseInteger(input, base)
+		n, limit := parseInteger(input, base), c.unsigned
+		if verb == "d" || verb == "i" {
+			limit = c.signed
+		}
 		if n.length > 0 {
-			storeInteger(to, max(size, 8*fromBool(verb == "p")), n.wrapped())
+			storeInteger(to, max(size, 8*fromBool(verb == "p")), limit(n))
 		}
 		return n.length
 	}

@@ -7,16 +7,16 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/vitro/vitro/internal/marshal"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/vm"
 	"golang.org/x/sys/unix"
 )
 
-// A handler runs on the thread that raises its signal, or else on one of its own. A confined runtime has only what it raises.
+// A handler runs on the thread that raises its signal, or else on the class library's thread for signals. A confined runtime has only what it raises.
 type signals struct {
-	mu       sync.Mutex
-	actions  map[unix.Signal]action
-	received chan os.Signal
+	mu      sync.Mutex
+	actions map[unix.Signal]action
 }
 
 // A signalSet is sigset_t, whose first word has all that Linux knows.
@@ -32,6 +32,7 @@ type action struct {
 
 const (
 	byDefault, ignored mem.Addr = 0, 1
+	firstRealTime               = 34
 	highestSignal               = 64
 	resetsHandler               = 1 << 31
 	// killedBy plus a signal's number is the status of a process that it ended.
@@ -75,7 +76,9 @@ func signalFunctions() table {
 		"sigismember": onSet(func(set *signalSet, bit uint64) int { return fromBool(set[0]&bit != 0) }),
 		"strsignal": func(c call) int {
 			number := unix.Signal(c.int(0))
-			if unix.SignalName(number) == "" {
+			if number >= firstRealTime && number <= highestSignal {
+				return c.constant(fmt.Sprint("Real-time signal ", int(number-firstRealTime)))
+			} else if unix.SignalName(number) == "" {
 				return c.constant(fmt.Sprint("Unknown signal ", c.int(0)))
 			}
 			return c.constant(strings.ToUpper(number.String()[:1]) + number.String()[1:])
@@ -96,46 +99,28 @@ func (c call) replaceAction(number unix.Signal, next *action) (action, error) {
 	s := &c.signals
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if s.actions == nil {
+		s.actions = map[unix.Signal]action{unix.SIGPIPE: {handler: ignored}} // So it is when .NET starts.
+	}
 	old := s.actions[number]
 	if next == nil {
 		return old, nil
 	}
-	if s.actions == nil {
-		s.actions = map[unix.Signal]action{}
+	s.actions[number] = *next
+	if next.handler == byDefault && number != unix.SIGPIPE {
+		c.shared().Intercept(number, nil)
+		return old, nil
 	}
-	switch s.actions[number] = *next; {
-	case c.World.IsConfined():
-	case next.handler == byDefault:
-		signal.Reset(number)
-	case next.handler == ignored:
-		signal.Ignore(number)
-	case s.received == nil:
-		s.received = make(chan os.Signal, highestSignal)
-		thread := c.NewThread()
-		thread.SetBackground(true)
-		if thread.Start(0, func(t *vm.Thread) { c.callOn(t, c.args).deliverSignals() }) != nil {
-			s.received, s.actions[number] = nil, old
-			return old, unix.EAGAIN
+	c.shared().Intercept(number, func(t *vm.Thread) {
+		if receiver := c.callOn(t, marshal.Arguments{}); !receiver.handle(number) && number == unix.SIGPIPE {
+			receiver.die(killedBy + int(number))
 		}
-		fallthrough
-	default:
-		signal.Notify(s.received, number)
+	})
+	// The system must know, since a child inherits it.
+	if next.handler == ignored && !c.World.IsConfined() {
+		signal.Ignore(number)
 	}
 	return old, nil
-}
-
-func (c call) deliverSignals() {
-	defer signal.Stop(c.signals.received)
-	for scope := c.Scope(); ; c.Release(scope) {
-		var next os.Signal
-		c.Block(func() {
-			select {
-			case next = <-c.signals.received:
-			case <-c.Ended():
-			}
-		})
-		c.handle(next.(unix.Signal))
-	}
 }
 
 // handle runs a signal's action, unless that is the default.

@@ -3,7 +3,9 @@ package libc
 import (
 	"encoding/binary"
 	"math/bits"
+	"net"
 	"net/netip"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -60,11 +62,28 @@ func socketFunctions() table {
 			return c.long(2)
 		},
 		"inet_addr": func(c call) int {
-			address, err := netip.ParseAddr(c.text(0))
-			if err != nil || !address.Is4() {
+			address, ok := parseDotted(c.text(0))
+			if !ok {
 				return -1
 			}
-			return int(binary.NativeEndian.Uint32(address.AsSlice()))
+			return int(bits.ReverseBytes32(address))
+		},
+		"inet_aton": func(c call) int {
+			address, ok := parseDotted(c.text(0))
+			if ok && c.pointer(1) != 0 {
+				*at[uint32](c, 1) = bits.ReverseBytes32(address)
+			}
+			return fromBool(ok)
+		},
+		"if_nametoindex": func(c call) int {
+			if !c.World.HasNetwork() {
+				return c.null(unix.EACCES)
+			}
+			found, err := net.InterfaceByName(c.text(0))
+			if err != nil {
+				return c.null(unix.ENODEV)
+			}
+			return found.Index
 		},
 		"inet_ntoa": func(c call) int {
 			const longest = len("255.255.255.255") + 1
@@ -76,3 +95,23 @@ func socketFunctions() table {
 }
 
 func addressSize(family int) int { return map[int]int{unix.AF_INET: 4, unix.AF_INET6: 16}[family] }
+
+// parseDotted reads up to four numbers, each in the base of its prefix. The last fills all the bytes that are left.
+func parseDotted(text string) (address uint32, ok bool) {
+	if end := strings.IndexAny(text, spaces); end >= 0 {
+		text = text[:end]
+	}
+	parts, room := strings.Split(text, "."), 32
+	for i, part := range parts {
+		n, width := parseInteger(part, 0), 8
+		if i == len(parts)-1 {
+			width = room
+		}
+		if room == 0 || digitOf(part, 0) >= 10 || n.length != len(part) || n.isTooBig || n.magnitude>>width != 0 {
+			return 0, false
+		}
+		room -= width
+		address |= uint32(n.magnitude) << room
+	}
+	return address, true
+}

@@ -55,12 +55,16 @@ type stream struct {
 	buffering         buffering
 	unread, unwritten []byte
 	isAtEnd, isFailed bool
+	// refusesReads and refusesWrites follow the mode that it was opened in.
+	refusesReads, refusesWrites bool
 	// child is the process at the other end, for popen.
 	child *exec.Cmd
 }
 
-func (c call) newStream(fd int) *stream {
-	s := &stream{turn: make(chan struct{}, 1), fd: fd}
+// newStream takes the flags of open.
+func (c call) newStream(fd, flags int) *stream {
+	access := flags & unix.O_ACCMODE
+	s := &stream{turn: make(chan struct{}, 1), fd: fd, refusesReads: access == unix.O_WRONLY, refusesWrites: access == unix.O_RDONLY}
 	if vm.Signal(s.turn); c.World.IsConfined() || fd == standardError {
 		s.buffering = unbuffered
 	} else if checkTerminal(fd) == nil {
@@ -88,7 +92,7 @@ func (ss *streams) list() []*stream {
 func (c call) standardStream(fd int) int {
 	c.streams.once.Do(func() {
 		for each := range c.streams.standard {
-			c.streams.standard[each] = c.addStream(c.newStream(each))
+			c.streams.standard[each] = c.addStream(c.newStream(each, unix.O_WRONLY*fromBool(each != standardInput)))
 		}
 	})
 	return c.streams.standard[fd]
@@ -167,7 +171,10 @@ func (s *stream) flush(c call) int { return s.drain(c, len(s.unwritten)) }
 
 // write returns the number of bytes, or endOfFile.
 func (s *stream) write(c call, data []byte) int {
-	if len(s.unread) > 0 {
+	if s.refusesWrites {
+		s.isFailed = true
+		return c.fail(unix.EBADF)
+	} else if len(s.unread) > 0 {
 		s.seek(c, 0, io.SeekCurrent)
 	}
 	s.unwritten = append(s.unwritten, data...)
@@ -186,7 +193,10 @@ func (s *stream) write(c call, data []byte) int {
 
 // fill reports whether there is something to read.
 func (s *stream) fill(c call) bool {
-	if len(s.unread) == 0 && s.flush(c) == 0 {
+	if s.refusesReads {
+		s.isFailed = true
+		c.Fail(unix.EBADF)
+	} else if len(s.unread) == 0 && !s.isAtEnd && s.flush(c) == 0 {
 		c.transfer(func(block mem.Addr) {
 			n := c.shared().Read(s.fd, block, blockSize)
 			s.unread, s.isAtEnd, s.isFailed = slices.Clone(block.Bytes(max(n, 0))), n == 0, s.isFailed || n < 0
@@ -227,6 +237,11 @@ func (c call) print(handle int, text string) int {
 	return c.using(handle, endOfFile, func(s *stream) int { return s.write(c, []byte(text)) })
 }
 
+// writeAll writes to a descriptor that has no stream.
+func (c call) writeAll(fd int, text string) int {
+	return (&stream{fd: fd, buffering: unbuffered}).write(c, []byte(text))
+}
+
 func (c call) putByte(handle int) int {
 	if c.print(handle, string([]byte{byte(c.int(0))})) < 0 {
 		return endOfFile
@@ -252,17 +267,37 @@ func streamFunctions() table {
 		s.isAtEnd = false
 		return min(s.seek(c, c.long(1), c.int(2)), 0)
 	})
-	tell := onStream(func(c call, s *stream) int { return s.seek(c, 0, io.SeekCurrent) })
+	tell := onStream(func(c call, s *stream) int {
+		if len(s.unwritten) > 0 {
+			return s.seek(c, 0, io.SeekCurrent) // In a file that is appended to, only writing tells where it goes.
+		}
+		position, err := unix.Seek(c.shared().Descriptor(s.fd), 0, io.SeekCurrent)
+		return int(position) - len(s.unread) | c.fail(err)
+	})
 	putByte, getByte := func(c call) int { return c.putByte(c.long(1)) }, func(c call) int { return c.getByte(c.long(0)) }
 	return table{
 		"fopen":  openStream,
-		"fdopen": func(c call) int { return c.addStream(c.newStream(c.int(0))) },
+		"fdopen": adoptDescriptor,
 		"fclose": closeStream,
 		"fflush": func(c call) int {
 			if c.pointer(0) == 0 {
 				return c.flushAll()
 			}
-			return c.using(c.long(0), endOfFile, func(s *stream) int { return s.flush(c) })
+			return c.using(c.long(0), endOfFile, func(s *stream) int {
+				if len(s.unread) > 0 {
+					s.seek(c, 0, io.SeekCurrent) // A pipe cannot take back what was read ahead, and the stream keeps it.
+				}
+				return s.flush(c)
+			})
+		},
+		"ungetc": func(c call) int {
+			return c.using(c.long(1), endOfFile, func(s *stream) int {
+				if c.int(0) == endOfFile || s.flush(c) != 0 {
+					return endOfFile
+				}
+				s.unread, s.isAtEnd = slices.Insert(s.unread, 0, byte(c.int(0))), false
+				return int(s.unread[0])
+			})
 		},
 		"setvbuf": onStream(func(c call, s *stream) int {
 			if c.mode(2) > uint32(unbuffered) {
@@ -322,16 +357,40 @@ func streamFunctions() table {
 	}
 }
 
-func openStream(c call) int {
-	mode := c.text(1)
-	flags, ok := map[string]int{"r": unix.O_RDONLY, "w": unix.O_WRONLY | unix.O_CREAT | unix.O_TRUNC, "a": unix.O_WRONLY | unix.O_CREAT | unix.O_APPEND}[mode[:min(len(mode), 1)]]
-	if !ok {
-		return c.null(unix.EINVAL)
-	}
+// flagsOf turns a mode of fopen into the flags of open.
+func flagsOf(mode string) (flags int, ok bool) {
+	flags, ok = map[string]int{"r": unix.O_RDONLY, "w": unix.O_WRONLY | unix.O_CREAT | unix.O_TRUNC, "a": unix.O_WRONLY | unix.O_CREAT | unix.O_APPEND}[mode[:min(len(mode), 1)]]
 	if strings.Contains(mode, "+") {
 		flags = flags&^unix.O_WRONLY | unix.O_RDWR
 	}
-	flags |= fromBool(strings.Contains(mode, "x"))*unix.O_EXCL | fromBool(strings.Contains(mode, "e"))*unix.O_CLOEXEC
+	return flags | fromBool(strings.Contains(mode, "x"))*unix.O_EXCL | fromBool(strings.Contains(mode, "e"))*unix.O_CLOEXEC, ok
+}
+
+func adoptDescriptor(c call) int {
+	flags, ok := flagsOf(c.text(1))
+	if !ok {
+		return c.null(unix.EINVAL)
+	}
+	// The standard streams of a confined runtime are not the system's.
+	if !c.World.IsConfined() || c.mode(0) > standardError {
+		has, err := unix.FcntlInt(uintptr(c.fd(0)), unix.F_GETFL, 0)
+		if access := has & unix.O_ACCMODE; err == nil && access != unix.O_RDWR && access != flags&unix.O_ACCMODE {
+			err = unix.EINVAL
+		} else if err == nil && flags&^has&unix.O_APPEND != 0 {
+			_, err = unix.FcntlInt(uintptr(c.fd(0)), unix.F_SETFL, has|unix.O_APPEND)
+		}
+		if err != nil {
+			return c.null(err)
+		}
+	}
+	return c.addStream(c.newStream(c.int(0), flags))
+}
+
+func openStream(c call) int {
+	flags, ok := flagsOf(c.text(1))
+	if !ok {
+		return c.null(unix.EINVAL)
+	}
 	fd := c.open(c.text(0), flags, 0o666)
 	if fd < 0 {
 		return 0
@@ -339,7 +398,7 @@ func openStream(c call) int {
 	if flags&(unix.O_APPEND|unix.O_RDWR) == unix.O_APPEND {
 		_, _ = unix.Seek(fd, 0, io.SeekEnd) // A pipe has no position.
 	}
-	return c.addStream(c.newStream(fd))
+	return c.addStream(c.newStream(fd, flags))
 }
 
 func closeStream(c call) int {

@@ -66,8 +66,11 @@ func difference(a, b []byte) int {
 // found returns the address of an index in the first argument, or null for -1.
 func (c call) found(index int) int { return (c.long(0) + index) * fromBool(index >= 0) }
 
-// block views the bytes that one argument points to and another counts.
-func (c call) block(index, size int) []byte { return c.pointer(index).Bytes(c.long(size)) }
+// block views the bytes that one argument points to and another counts. The count may be past all memory, to mean no limit.
+func (c call) block(index, size int) []byte {
+	const addressSpace = 1 << 47
+	return c.pointer(index).Bytes(int(min(c.size(size), addressSpace)))
+}
 
 func stringFunctions() table {
 	all := table{

@@ -31,17 +31,8 @@ func terminalFunctions() table {
 		return 0
 	}
 	return table{
-		"isatty": func(c call) int { return 1 + c.fail(checkTerminal(c.fd(0))) },
-		"ttyname": func(c call) int {
-			if err := checkTerminal(c.fd(0)); err != nil {
-				return c.null(err)
-			}
-			name, err := os.Readlink(fmt.Sprint("/proc/self/fd/", c.fd(0)))
-			if err != nil {
-				return c.null(err)
-			}
-			return c.constant(name)
-		},
+		"isatty":  func(c call) int { return 1 + c.fail(checkTerminal(c.fd(0))) },
+		"ttyname": namesFile(terminalName), "ttyname_r": namesFileInto(terminalName),
 		"ioctl": func(c call) int {
 			const nonBlocking = 0x5421
 			switch c.mode(1) {
@@ -72,6 +63,12 @@ func terminalFunctions() table {
 		"cfgetispeed": speed, "cfgetospeed": speed, "cfsetispeed": setSpeed, "cfsetospeed": setSpeed, "cfsetspeed": setSpeed,
 		"tcflush": request(unix.TCFLSH), "tcflow": request(unix.TCXONC),
 		"tcdrain": func(c call) int { return c.status(func() error { return unix.IoctlSetInt(c.fd(0), unix.TCSBRK, 1) }) },
+		"tcsendbreak": func(c call) int {
+			const millisecondsPerUnit = 100
+			return c.status(func() error {
+				return unix.IoctlSetInt(c.fd(0), unix.TCSBRKP, (max(c.int(1), 0)+millisecondsPerUnit-1)/millisecondsPerUnit)
+			})
+		},
 		"tcgetpgrp": func(c call) int {
 			group, err := unix.IoctlGetUint32(c.fd(0), unix.TIOCGPGRP)
 			return int(group) | c.fail(err)
@@ -83,13 +80,7 @@ func terminalFunctions() table {
 			return c.fail(err)
 		},
 		"unlockpt": func(c call) int { return c.fail(unix.IoctlSetPointerInt(c.fd(0), unix.TIOCSPTLCK, 0)) },
-		"ptsname": func(c call) int {
-			name, err := peerName(c.fd(0))
-			if err != nil {
-				return c.null(err)
-			}
-			return c.constant(name)
-		},
+		"ptsname":  namesFile(peerName), "ptsname_r": namesFileInto(peerName),
 		"openpty": unconfined(openTerminal),
 	}
 }
@@ -110,6 +101,34 @@ const terminalMaker = "/dev/ptmx"
 func checkTerminal(fd int) error {
 	_, err := unix.IoctlGetTermios(fd, unix.TCGETS)
 	return err
+}
+
+func namesFile(find func(fd int) (string, error)) function {
+	return func(c call) int {
+		name, err := find(c.fd(0))
+		if err != nil {
+			return c.null(err)
+		}
+		return c.constant(name)
+	}
+}
+
+// namesFileInto is namesFile with the caller's memory.
+func namesFileInto(find func(fd int) (string, error)) function {
+	return returningErrno(func(c call) int {
+		name, err := find(c.fd(0))
+		if err == nil && !putAtMost(c.pointer(1), c.size(2), name) {
+			err = unix.ERANGE
+		}
+		return c.fail(err)
+	})
+}
+
+func terminalName(fd int) (string, error) {
+	if err := checkTerminal(fd); err != nil {
+		return "", err
+	}
+	return os.Readlink(fmt.Sprint("/proc/self/fd/", fd))
 }
 
 func peerName(fd int) (string, error) {

@@ -3,6 +3,7 @@ package libc
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -80,20 +81,45 @@ const byName, byID = 0, 2
 
 // find looks for the line that has the first argument in a column, and returns its fields or nil.
 func (d database) find(c call, column int) []string {
-	if c.World.IsConfined() {
-		return nil
-	}
 	wanted := fmt.Sprint(c.mode(0))
 	if column == byName {
 		wanted = c.text(0)
 	}
-	content, _ := os.ReadFile(d.path) // Without the file there are no entries.
-	for line := range strings.Lines(string(content)) {
-		if fields := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(fields) == d.columns && fields[column] == wanted {
+	for _, fields := range d.lines(c) {
+		if fields[column] == wanted {
 			return fields
 		}
 	}
 	return nil
+}
+
+func (d database) lines(c call) (all [][]string) {
+	if c.World.IsConfined() {
+		return nil
+	}
+	content, _ := os.ReadFile(d.path) // Without the file there are no entries.
+	for line := range strings.Lines(string(content)) {
+		if fields := strings.Split(strings.TrimSuffix(line, "\n"), ":"); len(fields) == d.columns {
+			all = append(all, fields)
+		}
+	}
+	return all
+}
+
+// listGroups gives the group that it is told of, and the others that have a user as a member.
+func (d database) listGroups(c call) int {
+	ids := []uint32{c.mode(1)}
+	for _, fields := range d.lines(c) {
+		if id := idOf(fields[byID]); id != ids[0] && slices.Contains(strings.Split(fields[3], ","), c.text(0)) {
+			ids = append(ids, id)
+		}
+	}
+	count := at[int32](c, 3)
+	copied := copy(mem.Slice[uint32](c.pointer(2), max(int(*count), 0)), ids)
+	if *count = int32(len(ids)); copied < len(ids) {
+		return -1
+	}
+	return copied
 }
 
 func (d database) lookUp(column int) function {
@@ -132,6 +158,7 @@ func userFunctions() table {
 	return table{
 		"getpwuid": users.lookUp(byID), "getpwnam": users.lookUp(byName), "getpwuid_r": users.lookUpInto(byID), "getpwnam_r": users.lookUpInto(byName),
 		"getgrgid": groups.lookUp(byID), "getgrnam": groups.lookUp(byName), "getgrgid_r": groups.lookUpInto(byID), "getgrnam_r": groups.lookUpInto(byName),
+		"getgrouplist": groups.listGroups,
 		"getlogin": func(c call) int {
 			text, _ := os.ReadFile("/proc/self/loginuid") // Without it nobody is logged in.
 			id, err := strconv.ParseUint(string(text), 10, 32)

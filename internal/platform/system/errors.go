@@ -81,7 +81,9 @@ func describe(errno int32) string {
 		return "Name or service not known"
 	case errno == -int32(socketError):
 		return "Unknown socket error"
-	case unix.ErrnoName(unix.Errno(errno)) == "":
+	case unix.Errno(errno) == unix.EHWPOISON: // Go has no words for it.
+		return "Memory page has hardware error"
+	case errno > int32(unix.EHWPOISON), unix.ErrnoName(unix.Errno(errno)) == "":
 		return fmt.Sprint("Unknown error ", errno)
 	}
 	message := unix.Errno(errno).Error()

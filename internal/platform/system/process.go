@@ -86,10 +86,7 @@ func processFunctions() table {
 		"LogError": log(standardError),
 		// Trace and Debug write here. The format is always "%s".
 		"SysLog": binding.Proc3(func(c call, severity int32, _, message text) {
-			if !c.World.IsConfined() {
-				line := message.String()
-				c.Block(func() { sendToLog(systemLog, severity, line) })
-			}
+			c.log(FromUser|int(severity), ProgramTag(), message.String())
 		}),
 	}
 }

@@ -6,10 +6,11 @@ import (
 
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/vm"
 	"golang.org/x/sys/unix"
 )
 
-// Shared is what the C library has in common with the class library: descriptors, streams, mappings and children.
+// Shared is what the C library has in common with the class library: descriptors, streams, mappings, children and signals.
 // A method that returns a number gives -1 and sets errno if it fails.
 type Shared struct{ c call }
 
@@ -72,6 +73,12 @@ func (s Shared) Command(program string) (*exec.Cmd, error) { return s.c.command(
 func (s Shared) CreateUnique(template mem.Addr, suffixLength int, create func(path string) (int, error)) int {
 	return s.c.createUnique(text(template), int32(suffixLength), create)
 }
+
+// Intercept gives a signal an action in place of its default, or with nil the default back. The class library's handlers run too.
+func (s Shared) Intercept(number unix.Signal, action func(*vm.Thread)) { s.c.intercept(number, action) }
+
+// Log writes to the system's log, which a confined runtime cannot. The priority has the facility and the severity.
+func (s Shared) Log(priority int, tag, message string) { s.c.log(priority, tag, message) }
 
 // Describe words an error number as the C library does.
 func Describe(errno int) string { return describe(int32(errno)) }

@@ -19,6 +19,8 @@ type signals struct {
 	mu       sync.Mutex
 	received chan os.Signal
 	wanted   map[unix.Signal]bool
+	// intercepted has the actions that the C library was given. Each takes the place of a signal's default.
+	intercepted map[unix.Signal]func(*vm.Thread)
 	// The managed functions to call.
 	onSignal, onChild, onTerminalChange *types.Method
 }
@@ -71,8 +73,14 @@ func signalFunctions() table {
 			want(c, number, true)
 			return 1
 		}),
-		"DisablePosixSignalHandling":   binding.Proc1(func(c call, number int32) { want(c, number, false) }),
-		"HandleNonCanceledPosixSignal": binding.Proc1(func(c call, number int32) { c.actByDefault(unix.Signal(number)) }),
+		"DisablePosixSignalHandling": binding.Proc1(func(c call, number int32) { want(c, number, false) }),
+		"HandleNonCanceledPosixSignal": binding.Proc1(func(c call, number int32) {
+			c.signals.mu.Lock()
+			intercept := c.signals.intercepted[unix.Signal(number)]
+			if c.signals.mu.Unlock(); intercept == nil {
+				c.actByDefault(unix.Signal(number))
+			}
+		}),
 	}
 }
 
@@ -85,6 +93,27 @@ func (c call) listen(to ...unix.Signal) {
 		c.startDelivering()
 		signal.Notify(c.signals.received, one)
 	}
+}
+
+// intercept goes on listening when the action is nil, since Go cannot give back the default of a signal that was ignored.
+func (c call) intercept(number unix.Signal, action func(*vm.Thread)) {
+	s := &c.signals
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.intercepted == nil {
+		s.intercepted = map[unix.Signal]func(*vm.Thread){}
+	}
+	s.intercepted[number] = action
+	// Only the system can stop the process.
+	if action == nil && stopsProcess(number) && !s.wanted[number] && !c.World.IsConfined() {
+		signal.Reset(number)
+		return
+	}
+	c.listen(number)
+}
+
+func stopsProcess(number unix.Signal) bool {
+	return number == unix.SIGTTIN || number == unix.SIGTTOU || number == unix.SIGTSTP
 }
 
 func (c call) startDelivering() {
@@ -115,7 +144,11 @@ func (c call) deliverSignals() {
 		number := next.(unix.Signal)
 		s.mu.Lock()
 		onSignal, onChild, onTerminalChange, isWanted := s.onSignal, s.onChild, s.onTerminalChange, s.wanted[number]
+		intercept := s.intercepted[number]
 		s.mu.Unlock()
+		if intercept != nil && !isExit {
+			intercept(c.Thread)
+		}
 		if onTerminalChange != nil && (number == unix.SIGWINCH || number == unix.SIGCONT || number == unix.SIGCHLD) {
 			c.CallAsRoot(onTerminalChange)
 		}
@@ -124,7 +157,7 @@ func (c call) deliverSignals() {
 			continue
 		}
 		portable := -1 - slices.Index(portableSignals[:], number)
-		if !isWanted || int32(c.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) == 0 {
+		if isTaken := isWanted && int32(c.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) != 0; !isTaken && intercept == nil {
 			c.actByDefault(number)
 		}
 	}
@@ -132,9 +165,7 @@ func (c call) deliverSignals() {
 
 // actByDefault ends the program, unless the signal is one that is ignored or only stops it.
 func (c call) actByDefault(number unix.Signal) {
-	switch number {
-	case unix.SIGCHLD, unix.SIGCONT, unix.SIGWINCH, unix.SIGURG, unix.SIGTTIN, unix.SIGTTOU, unix.SIGTSTP, unix.SIGPIPE:
-	default:
+	if !stopsProcess(number) && !slices.Contains([]unix.Signal{unix.SIGCHLD, unix.SIGCONT, unix.SIGWINCH, unix.SIGURG, unix.SIGPIPE}, number) {
 		c.Exit(vm.Outcome{Status: killedBy + int(number)})
 	}
 }

@@ -74,6 +74,21 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	return vm.Bind(m, f, func(t *vm.Thread) call { return call{platform.Call{Thread: t, World: l.world}, l} })
 }
 
+// Export returns a function for a program's own import, or nil. It takes a word for each argument, and zero for any left out.
+func (l *Library) Export(entry string) func(t *vm.Thread, args []mem.Addr) mem.Addr {
+	name, hasPrefix := strings.CutPrefix(entry, "SystemNative_")
+	f, ok := functions()[name]
+	if !ok || !hasPrefix {
+		return nil
+	}
+	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
+		frame := t.Scratch(f.Shape.ParamBytes + mem.WordSize)
+		copy(mem.Slice[mem.Addr](frame, f.Shape.ParamBytes/mem.WordSize), args)
+		f.Call(call{platform.Call{Thread: t, World: l.world}, l}, frame)
+		return frame.Word()
+	}
+}
+
 // A text is a C string.
 type text mem.Addr
 
