@@ -73,7 +73,7 @@ func arrayForm(array *types.Type, element *Form, spec metadata.MarshalSpec) *For
 	if array.Kind() == types.Array {
 		offset += array.Rank() * 2 * 4 // the lengths and lower bounds
 	}
-	return copyOf(laidOut(offset, func(_ *session, o vm.Object) *Form { return repeated(element, array.Elem().Size(), o.Len()) }, func(s *session) vm.Object {
+	create := func(s *session) vm.Object {
 		switch {
 		case array.Kind() == types.Array:
 			panic(vm.Unsupported("an array of several dimensions that comes from native code"))
@@ -81,7 +81,11 @@ func arrayForm(array *types.Type, element *Form, spec metadata.MarshalSpec) *For
 			return s.NewVector(array.Elem(), spec.Count+s.argument(spec.SizeParam))
 		}
 		return s.NewVector(array.Elem(), max(spec.Count, 1))
-	}))
+	}
+	if array.Elem().Kind() == types.Char && element.Size == int(narrow) {
+		return copyOf(narrowChars(offset, create))
+	}
+	return copyOf(laidOut(offset, func(_ *session, o vm.Object) *Form { return repeated(element, array.Elem().Size(), o.Len()) }, create))
 }
 
 // boxedForm is a pointer to the copy of a blittable structure.

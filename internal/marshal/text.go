@@ -2,6 +2,7 @@ package marshal
 
 import (
 	"slices"
+	"unicode/utf16"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/mem"
@@ -17,6 +18,8 @@ const (
 	narrow encoding = 1 // UTF-8
 	wide   encoding = 2 // UTF-16
 )
+
+const mostBytesInChar = 3
 
 func (r rules) encodingOf(as metadata.NativeType) encoding {
 	if as == metadata.NativeWideString || as == metadata.NativeTString || r.isWide && (as == 0 || as == metadata.NativeInlineText) {
@@ -98,6 +101,20 @@ func countedForm(e encoding) *Form {
 	return form
 }
 
+// narrowChars is the contents of an array of characters, which is converted as a whole. It takes back a byte for each.
+func narrowChars(offset int, create func(*session) vm.Object) *contents {
+	chars := func(array vm.Object) []uint16 { return mem.Slice[uint16](array.At(offset), array.Len()) }
+	return &contents{create: create,
+		size: func(_ *session, array vm.Object) int { return array.Len() * mostBytesInChar },
+		write: func(_ *session, array vm.Object, block mem.Addr) {
+			copy(block.Bytes(array.Len()*mostBytesInChar), string(utf16.Decode(chars(array))))
+		},
+		read: func(_ *session, array vm.Object, block mem.Addr) {
+			copy(chars(array), utf16.Encode([]rune(string(block.Bytes(array.Len())))))
+		},
+	}
+}
+
 func isBuilder(t *types.Type) bool { return t.Is("System.Text", "StringBuilder") }
 
 // builderForm is a buffer with room for a StringBuilder's capacity, and a zero.
@@ -105,7 +122,6 @@ func builderForm(class *types.Type, e encoding) *Form {
 	text := class.Universe().Core.String
 	return copyOf(&contents{
 		size: func(s *session, builder vm.Object) int {
-			const mostBytesInChar = 3
 			return (int(int32(s.Call(class.MethodNamed("get_Capacity", 0), builder.Addr()))) + 2) * mostBytesInChar
 		},
 		create: func(s *session) vm.Object { return s.Construct(class.DefaultConstructor()) },

@@ -143,6 +143,7 @@ static unsafe class Program
         Show("bools", 8, (to, size) => Bools(to, [false, true], size));
         Show("small bools", 2, (to, size) => SmallBools(to, [false, true], size));
         Show("chars", 2, (to, size) => Chars(to, ['a', 'b'], size));
+        Show("accented chars", 6, (to, size) => Chars(to, [.. "ż😀"], size));
         Show("grid", 8, (to, size) => Grid(to, new short[,] { { 1, 2 }, { 3, 4 } }, size));
         Show("identifier", 16, (to, size) => Identifier(to, new Guid("00112233-4455-6677-8899-aabbccddeeff"), size));
         Show("class", 8, (to, size) => Class(to, new Flagged { A = 7, B = true }, size));
@@ -180,6 +181,9 @@ static unsafe class Program
         Back(bools, bytes, 8);
         Back(chars, "hi"u8.ToArray(), 2);
         Console.WriteLine($"when asked: {flagged.B} {points[0].Y} {bools[1]} {new string(chars)}");
+        char[] accented = [.. "....."];
+        Back(accented, "żów"u8.ToArray(), 5);
+        Console.WriteLine(string.Join(' ', Array.ConvertAll(accented, each => (int)each)));
         var builder = new StringBuilder("ż", 16);
         strcat(builder, "ółw");
         AppendToCopy(builder, "lost");
