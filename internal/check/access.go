@@ -141,7 +141,8 @@ func (w *thread) localText(id shadow.LocalID) (what string, events []event) {
 func (w *thread) judgeInFrame(a access, tag shadow.Tag) bool {
 	r := *w.memory.Record(tag.Offset())
 	bounds := mem.Region{Base: r.Start, Size: r.Size}
-	if r.Key == tag && (a.isWithin(bounds) && !(a.HasReferences && r.Forbids&shadow.AsReferences != 0) || w.isLibrarySearch(a, bounds)) {
+	isUntraced := a.HasReferences && r.Forbids&shadow.AsReferences != 0
+	if r.Key == tag && (a.isWithin(bounds) && !isUntraced || w.isLibrarySearch(a, bounds)) {
 		return true
 	}
 	switch what, events := w.localText(tag.Local()); {
@@ -228,7 +229,7 @@ func (w *thread) judgeInObject(a access, object mem.Addr, isRaw bool) bool {
 			part = "header"
 		}
 		return w.report(HeaderWrite, fmt.Sprintf("%v over the %s of %s.", a, part, w.objectText(object)), w.historyOf(object))
-	case !a.isWithin(contents) && !(a.isRead() && a.isWithin(readable)):
+	case !a.isWithin(contents) && (!a.isRead() || !a.isWithin(readable)):
 		return w.isLibrarySearch(a, readable) || w.reportBounds(a, contents, w.objectText(object)+", which holds "+bytesText(contents.Size), w.historyOf(object))
 	case header&abi.HeaderReturned != 0:
 		return w.report(UseAfterFree, a.String()+" of "+w.objectText(object)+" that was returned to its pool.", w.historyOf(object))

@@ -77,7 +77,7 @@ type blocks struct {
 	heldBytes        int
 }
 
-func (s *blocks) init(records *shadow.Memory) {
+func (s *blocks) initBlocks(records *shadow.Memory) {
 	s.records, s.byRecord, s.byGranule = records, make([]*block, shadow.FirstFree.Offset()/shadow.RecordSize), map[granule][]*block{}
 }
 

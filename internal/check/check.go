@@ -78,7 +78,7 @@ func New(config Config, rt *vm.Runtime, engine *jit.Engine, frameworkDir string)
 	}
 	c := &Checker{Config: config, rt: rt, engine: engine, memory: memory, frameworkDir: filepath.Clean(frameworkDir),
 		threadArea: rt.ReserveInThreads(shadow.ThreadSize), locals: make([]local, 1), statics: map[*types.Field]shadow.Tag{}}
-	c.blocks.init(memory)
+	c.initBlocks(memory)
 	c.reachable, c.exports = map[mem.Addr]int{}, map[mem.Addr]shadow.TraceID{}
 	near := engine.Near()
 	*memory.Record(shadow.None.Offset()) = shadow.Record{Start: near.Base, Size: near.Size, Forbids: shadow.Writing}

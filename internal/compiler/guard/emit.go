@@ -76,13 +76,6 @@ func (p *pass) wide(v *ir.Value) *ir.Value {
 	return p.extend(ir.I64, ir.U32, v)
 }
 
-func (p *pass) narrow(v *ir.Value) *ir.Value {
-	if v.Type == ir.I32 {
-		return v
-	}
-	return p.add(p.f.NewValue(ir.OpTruncate, ir.I32, v))
-}
-
 func (p *pass) read(mem ir.Type, address *ir.Value, offset int, flags ir.Flags) *ir.Value {
 	v := p.f.NewValue(ir.OpLoad, mem.Widened(), address)
 	v.Mem, v.Int, v.Flags = mem, int64(offset), flags
