@@ -14,7 +14,6 @@ import (
 	"github.com/vitro/vitro/internal/check"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/lookup"
-	"github.com/vitro/vitro/internal/sdk"
 	"github.com/vitro/vitro/internal/source"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -98,9 +97,9 @@ func (c *checkRun) readSuppressions(h *host.Host) error {
 	if c.suppressions == "" {
 		return nil
 	}
-	text, err := source.Read(c.suppressions)
+	text, err := source.ReadAny(c.suppressions)
 	if err != nil {
-		return sdk.FileError(c.suppressions, err)
+		return err
 	}
 	if h.Checker.Suppressions, err = check.ParseSuppressions(text, lookup.Finder{Program: h.Main}); err != nil {
 		return fmt.Errorf("%s:%w", c.suppressions, err)

@@ -31,6 +31,7 @@ const (
 	HelperFloatRem     // (bits, bits) the bits of the remainder of two float64 values
 	HelperTally        // (object) counts an object that StubTally found no entry for
 	HelperExamine      // (site, word, word) asks the checker about what its tests could not decide
+	HelperGiveBack     // (array) the one that the checker lets a pool keep in its place
 
 	HelperCount
 )
@@ -38,7 +39,7 @@ const (
 var helperNames = [HelperCount]string{
 	"return", "fault", "link", "poll", "stack-check", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
 	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
-	"method-object", "field-object", "float-rem", "tally", "examine",
+	"method-object", "field-object", "float-rem", "tally", "examine", "give-back",
 }
 
 func (h Helper) String() string { return helperNames[h] }

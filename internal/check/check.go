@@ -58,6 +58,8 @@ type Checker struct {
 	statics   map[*types.Field]shadow.Tag
 	// exports says where each delegate got its function pointer.
 	exports map[mem.Addr]shadow.TraceID
+	// returns counts the arrays that each stack has given back to a pool.
+	returns map[shadow.TraceID]int
 	blocks
 	threads
 	declarations
@@ -79,7 +81,7 @@ func New(config Config, rt *vm.Runtime, engine *jit.Engine, frameworkDir string)
 	c := &Checker{Config: config, rt: rt, engine: engine, memory: memory, frameworkDir: filepath.Clean(frameworkDir),
 		threadArea: rt.ReserveInThreads(shadow.ThreadSize), locals: make([]local, 1), statics: map[*types.Field]shadow.Tag{}}
 	c.initBlocks(memory)
-	c.reachable, c.exports = map[mem.Addr]int{}, map[mem.Addr]shadow.TraceID{}
+	c.reachable, c.exports, c.returns = map[mem.Addr]int{}, map[mem.Addr]shadow.TraceID{}, map[shadow.TraceID]int{}
 	near := engine.Near()
 	*memory.Record(shadow.None.Offset()) = shadow.Record{Start: near.Base, Size: near.Size, Forbids: shadow.Writing}
 	rt.Heap.SetMirror(memory)

@@ -2,15 +2,12 @@ package check
 
 import (
 	"fmt"
-	"math/bits"
 	"slices"
 	"strings"
 
-	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/guard"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/lookup"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/types"
@@ -33,27 +30,12 @@ func (w *thread) judgeGuard(site *guard.Site, subject mem.Addr) bool {
 	case ir.GuardCall:
 		return w.judgeCall(site.About.(importer.CallSite).Signature, subject)
 	case ir.GuardRent:
-		heap.Header(subject).And(^uint32(abi.HeaderReturned))
-		w.memory.History(subject).Pinned, w.memory.History(subject).Unpinned = w.here(), 0
-	case ir.GuardReturn:
-		w.giveBack(subject)
+		w.rent(subject)
 	case ir.GuardUndefined:
 		w.memory.Undefine(w.contentsOf(subject))
 		w.memory.Status(subject).Allocated = w.here()
 	}
 	return false
-}
-
-// giveBack passes over an array of a length that no pool keeps.
-func (w *thread) giveBack(array mem.Addr) {
-	const shortest = 16
-	if length := vm.Object(array).Len(); length < shortest || bits.OnesCount(uint(length)) != 1 {
-		return
-	}
-	if abi.Header(heap.Header(array).Or(uint32(abi.HeaderReturned)))&abi.HeaderReturned != 0 {
-		w.report(DoubleFree, "This returns "+w.objectText(array)+" to a pool that has it already.", w.historyOf(array))
-	}
-	w.memory.History(array).Unpinned = w.here()
 }
 
 func (w *thread) Export(pointer mem.Addr) {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/source"
 	"github.com/vitro/vitro/internal/vm"
 )
 
@@ -21,7 +22,7 @@ const everyKind Kind = "*"
 
 // ParseSuppressions reads a "KIND METHOD" from each line. An error begins with the number of its line.
 func ParseSuppressions(text string, finder lookup.Finder) (all Suppressions, err error) {
-	for index, line := range strings.Split(text, "\n") {
+	for index, line := range source.Lines(text) {
 		line, _, _ = strings.Cut(line, "#")
 		words := strings.Fields(line)
 		if len(words) == 0 {

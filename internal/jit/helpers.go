@@ -123,6 +123,8 @@ func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
 		return t.FieldObject(t.FieldFor(vm.FieldHandle(args[0]))).Addr()
 	case abi.HelperExamine:
 		return t.Watch.Examine(args[0], args[1], args[2])
+	case abi.HelperGiveBack:
+		return t.Watch.GiveBack(vm.Object(args[0])).Addr()
 	case abi.HelperTally:
 		s.count(vm.Object(args[0]), true)
 	case abi.HelperFloatRem:

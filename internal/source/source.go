@@ -90,7 +90,7 @@ func (m *Map) SetText(file, text string) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	delete(m.files, file)
-	remember(&m.files, file, func() []string { return linesOf(text) })
+	remember(&m.files, file, func() []string { return Lines(text) })
 }
 
 // Text returns a line without the space around it, and whether the file has it.
@@ -102,7 +102,7 @@ func (m *Map) Text(file string, line int) (string, bool) {
 		if err != nil {
 			return nil
 		}
-		return linesOf(text)
+		return Lines(text)
 	})
 	if line < 1 || line > len(lines) {
 		return "", false
@@ -110,8 +110,8 @@ func (m *Map) Text(file string, line int) (string, bool) {
 	return strings.TrimSpace(lines[line-1]), true
 }
 
-// linesOf ends lines where the compilers do, so that a PDB's numbers fit.
-func linesOf(text string) []string {
+// Lines ends lines where the compilers do, so that a PDB's numbers fit.
+func Lines(text string) []string {
 	return strings.Split(strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u0085", "\n", "\u2028", "\n", "\u2029", "\n").Replace(text), "\n")
 }
 
@@ -121,6 +121,11 @@ func Read(file string) (string, error) {
 	if err := sdk.CheckFile(file); err != nil {
 		return "", err
 	}
+	return ReadAny(file)
+}
+
+// ReadAny is [Read] for a file that the user has named, which may be empty or a pipe.
+func ReadAny(file string) (string, error) {
 	content, err := os.ReadFile(file)
 	if err != nil {
 		return "", sdk.FileError(file, err)

@@ -24,6 +24,8 @@ type Watch interface {
 	Enter(call func())
 	// Examine answers abi.HelperExamine.
 	Examine(site, first, second mem.Addr) mem.Addr
+	// GiveBack answers abi.HelperGiveBack.
+	GiveBack(array Object) Object
 	// Realloc takes the place of the thread's, and may ask for new blocks. Free reports whether it knew the block.
 	Realloc(block mem.Addr, size uint, allocate func() mem.Addr) mem.Addr
 	Free(block mem.Addr) bool

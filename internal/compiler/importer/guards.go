@@ -3,6 +3,7 @@ package importer
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/il"
 	"github.com/vitro/vitro/internal/types"
@@ -93,10 +94,14 @@ func (t *translator) isPools(name string) bool {
 // roundingAllocators gives the index of the size among the arguments of NativeMemory's functions that round it up.
 var roundingAllocators = map[string]int{"AlignedAlloc": 0, "AlignedRealloc": 1}
 
-func (t *translator) guardEntry(args []item) {
-	if t.isPools("Return") {
-		t.guard(ir.GuardReturn, nil, 0, args[1].value())
+// guardArguments lets the checker choose the array that a pool takes back.
+func (t *translator) guardArguments(args []item) {
+	if t.isPools("Return") && !t.isResuming() {
+		args[1].parts[0] = t.helper(abi.HelperGiveBack, ir.Ref, args[1].value())
 	}
+}
+
+func (t *translator) guardEntry(args []item) {
 	if index, rounds := roundingAllocators[t.method.Name()]; rounds && t.isGuarded() && t.method.Owner().Is("System.Runtime.InteropServices", "NativeMemory") {
 		t.guard(ir.GuardRequest, nil, 0, args[index].value())
 	}

@@ -75,6 +75,7 @@ func (t *translator) translate() {
 	if t.scanBody(); t.Facts != nil {
 		t.profile = t.Facts.ProfileOf(t.method)
 	}
+	t.guardArguments(args)
 	t.declareVariables(args)
 	t.guardEntry(args)
 	t.enter()

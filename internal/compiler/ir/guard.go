@@ -13,7 +13,6 @@ const (
 	GuardClass                  // (object): Field is the class that it is used as
 	GuardCall                   // (function pointer): Field is the signature
 	GuardRent                   // (array) that a pool hands out
-	GuardReturn                 // (array) that a pool takes back
 	GuardUndefined              // (array) whose elements are not to be relied on
 	GuardRequest                // (size) of the native block that the library is about to ask for, before it rounds that up
 	GuardRoot                   // (word) that a variable now holds; Field is the variable
