@@ -1,6 +1,6 @@
 // Bench runs C# programs on vitro and on .NET in turn, and prints a table of their time and peak memory.
 //
-//	go run ./internal/bench [-runs N] VITRO FILE.cs...
+//	go run ./internal/bench [-runs N] [-command WORDS] VITRO FILE.cs...
 package main
 
 import (
@@ -29,15 +29,16 @@ type cost struct{ seconds, megabytes float64 }
 func main() {
 	log.SetFlags(0)
 	runs := flag.Int("runs", 5, "how many pairs of runs to take the median of")
+	command := flag.String("command", "run", "vitro's command, with its flags")
 	if flag.Parse(); flag.NArg() < 2 || *runs < 1 {
-		log.Fatal("usage: bench [-runs N] VITRO FILE.cs...")
+		log.Fatal("usage: bench [-runs N] [-command WORDS] VITRO FILE.cs...")
 	}
-	if err := table(flag.Arg(0), flag.Args()[1:], *runs); err != nil {
+	if err := table(append([]string{flag.Arg(0)}, strings.Fields(*command)...), flag.Args()[1:], *runs); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func table(vitro string, sources []string, runs int) error {
+func table(vitro, sources []string, runs int) error {
 	found, err := sdk.DefaultRoots().FindSDK()
 	if err != nil {
 		return err
@@ -92,10 +93,10 @@ func load(compiler csc.Compiler, source string) (p program, err error) {
 	return p, err
 }
 
-func (p program) compare(vitro, dotnet string, runs int) (theirs, ratio cost, err error) {
+func (p program) compare(vitro []string, dotnet string, runs int) (theirs, ratio cost, err error) {
 	var all, ratios []cost
 	for range runs {
-		ours, err := p.run(vitro)
+		ours, err := p.run(vitro...)
 		if err == nil {
 			theirs, err = p.run(dotnet)
 		}
@@ -107,8 +108,8 @@ func (p program) compare(vitro, dotnet string, runs int) (theirs, ratio cost, er
 	return median(all), median(ratios), nil
 }
 
-func (p program) run(runtime string) (cost, error) {
-	cmd, began := exec.Command(runtime, p.args...), time.Now()
+func (p program) run(runtime ...string) (cost, error) {
+	cmd, began := exec.Command(runtime[0], slices.Concat(runtime[1:], p.args)...), time.Now()
 	output, err := cmd.Output()
 	switch {
 	case err != nil:
