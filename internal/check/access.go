@@ -79,18 +79,35 @@ func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
 	isHidden := w.Safety == Strict && (tag == shadow.Hidden || tag == shadow.None && !a.IsManaged)
 	if object := w.rt.Heap.ObjectAt(a.Base); object != 0 {
 		if isHidden && !w.isDeclared(object) && !w.t.IsPinning(vm.Object(object)) {
-			return w.report(HiddenPointer, a.String()+" of "+w.objectText(object)+" through a pointer that was not safely derived.", w.historyOf(object))
+			return w.reportHidden(a, w.objectText(object), w.historyOf(object))
 		}
 		return w.judgeInObject(a, object, !a.IsManaged)
 	}
 	b := w.find(a.Base)
 	switch {
 	case b == nil:
-		return true
+		return w.judgeOutsideBlocks(a, isHidden)
 	case isHidden && b.isUsers && !b.isMarshalled && !b.isFreed && b.class == nativeBlock && !w.isDeclared(b.Base):
-		return w.report(HiddenPointer, a.String()+" of "+b.String()+" through a pointer that was not safely derived.", b.life())
+		return w.reportHidden(a, b.String(), b.life())
 	}
 	return w.judgeInBlock(a, b)
+}
+
+func (w *thread) judgeOutsideBlocks(a access, isHidden bool) bool {
+	if isHidden && a.IsUsers {
+		if r := w.localAt(a.Base); r != nil && !w.isDeclared(r.Start) {
+			what, events := w.localText(r.Key.Local())
+			return w.reportHidden(a, what, events)
+		}
+	}
+	if context := w.t.Context; a.IsUsers && context.StackBottom <= a.Base && a.Base < context.SP {
+		return w.report(DanglingStack, a.String()+" of the stack, where the frame has returned.", nil)
+	}
+	if a.isRead() {
+		return true
+	}
+	literal := w.rt.LiteralAt(a.Base)
+	return literal == 0 || w.judgeInObject(a, literal.Addr(), false)
 }
 
 func (w *thread) judgeInBlock(a access, b *block) bool {
@@ -111,6 +128,10 @@ func (w *thread) judgeInBlock(a access, b *block) bool {
 
 func (w *thread) reportBounds(a access, bounds mem.Region, what string, events []event) bool {
 	return w.report(OutOfBounds, fmt.Sprintf("%v %s %s.", a, placeText(a.Base, bounds), what), events)
+}
+
+func (w *thread) reportHidden(a access, what string, events []event) bool {
+	return w.report(HiddenPointer, a.String()+" of "+what+" through a pointer that was not safely derived.", events)
 }
 
 func (w *thread) reportUntraced(a access, where string, events []event) bool {
@@ -248,13 +269,10 @@ func (w *thread) reportUndefined(use string, from mem.Addr) {
 		where, events = placeText(from, w.contentsOf(object))+" "+w.objectText(object), w.historyOf(object)
 	} else if b := w.find(from); b != nil && b.isUsers {
 		where, events = placeText(from, b.Region)+" "+b.String(), b.life()
+	} else if r := w.localAt(from); r != nil {
+		where, events = w.localText(r.Key.Local())
+		where = placeText(from, mem.Region{Base: r.Start, Size: r.Size}) + " " + where
 	}
-	w.frameRecords(w.share, func(r *shadow.Record) {
-		if bounds := (mem.Region{Base: r.Start, Size: r.Size}); !r.IsPin && bounds.Contains(from) {
-			where, events = w.localText(r.Key.Local())
-			where = placeText(from, bounds) + " " + where
-		}
-	})
 	if where != "" {
 		where = ", found " + where + ","
 	}

@@ -157,8 +157,15 @@ func (c *Checker) TagOf(f *types.Field) shadow.Tag {
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.statics[f] == shadow.None {
-		c.statics[f] = c.record(b, forbids)
+	if c.statics[f] != shadow.None {
+		return c.statics[f]
 	}
+	// Hidden pointers find constant data by its address, unless that may come to be something else's.
+	if b.class == constantData && !f.Owner().Context().IsCollectible() {
+		c.add(b, forbids)
+	} else {
+		c.record(b, forbids)
+	}
+	c.statics[f] = b.key
 	return c.statics[f]
 }

@@ -24,9 +24,11 @@ var exemptions = []exemption{
 	{alignedOverread, "System", "Marvin", "", "it hashes a string's last character with its terminator"},
 	{UseAfterFree, "System.Buffers", "SharedArrayPool", "Return", "a pool clears an array after it has taken it back"},
 	{UseAfterFree, "System.Buffers", "ConfigurableArrayPool", "Return", "likewise"},
-	{UninitializedRead, "System.Runtime.Intrinsics", "", "", "without the hardware, an operation on a lane may branch, though the lane is later dropped"},
-	{UninitializedRead, "System.Numerics", "Vector", "", "likewise"},
+	{UninitializedRead, "System.Threading", "Interlocked", "Or", "it compares the old word with itself, to learn whether another thread came between"},
+	{UninitializedRead, "System.Threading", "Interlocked", "And", "likewise"},
 	{OutOfBounds, "System", "Number", "MatchChars", "it looks for a terminator after a UTF-8 sign or symbol, which has none: a fault, but one that users cannot mend"},
+	{OutOfBounds, "System.Globalization", "Ordinal", "EqualsIgnoreCaseUtf8", "another fault: after a tail of three bytes that are not ASCII, it moves on by two and keeps the length"},
+	{OutOfBounds, "System.Globalization", "Ordinal", "StartsWithIgnoreCaseUtf8", "likewise"},
 	{HeaderWrite, "System", "Object", "MemberwiseClone", "it copies an array from its length on, onto one of the same length"},
 }
 

@@ -135,8 +135,8 @@ func mayStandFor(given, taken *types.Type) bool {
 	case given.IsReference() && taken.IsReference():
 		return given.CastsTo(taken)
 	case given.Kind() == types.ByRef && taken.Kind() == types.ByRef && given.Elem().Size() > 1 && taken.Elem().Size() > 1:
-		// A ref byte is how programs spell a reference to anything.
-		return isPassedAlike(given.Elem(), taken.Elem())
+		// A ref byte is how programs spell a reference to anything. A callee may write, so a class has no variance here.
+		return isPassedAlike(given.Elem(), taken.Elem()) && (!given.Elem().IsReference() || given.Elem() == taken.Elem())
 	}
 	return isPassedAlike(given, taken)
 }

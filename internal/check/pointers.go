@@ -10,7 +10,7 @@ import (
 
 // declarations are what a program has said through Vitro.Pointers.
 type declarations struct {
-	// reachable counts those of each block or object, by its address.
+	// reachable counts those of each block, object or local, by its address.
 	reachable  map[mem.Addr]int
 	noPointers []mem.Region
 }
@@ -40,6 +40,8 @@ func (w *thread) declare(pointer mem.Addr, change int) {
 	start := w.rt.Heap.ObjectAt(pointer)
 	if b := w.find(pointer); b != nil && !b.isFreed {
 		start, w.call.derived = b.Base, b.key
+	} else if r := w.localAt(pointer); r != nil {
+		start, w.call.derived = r.Start, r.Key
 	}
 	w.mu.Lock()
 	defer w.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/compiler/guard"
+	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/shadow"
 	"github.com/vitro/vitro/internal/types"
@@ -84,6 +85,16 @@ func (w *thread) frameRecords(top int, visit func(*shadow.Record)) {
 	}
 }
 
+// localAt returns the record of the thread's own local or stackalloc that holds an address, or nil.
+func (w *thread) localAt(address mem.Addr) (found *shadow.Record) {
+	w.frameRecords(w.share, func(r *shadow.Record) {
+		if !r.IsPin && (mem.Region{Base: r.Start, Size: r.Size}).Contains(address) {
+			found = r
+		}
+	})
+	return found
+}
+
 // unwind ends the frames that an exception has left.
 func (w *thread) unwind(top int) {
 	w.frameRecords(top, func(r *shadow.Record) {
@@ -104,6 +115,16 @@ func (w *thread) innermost() *types.Method {
 	return nil
 }
 
+// isOnLanes reports whether the code stands for a vector instruction, which would only make a lane undefined.
+func (w *thread) isOnLanes() bool {
+	for f := range w.t.Engine.Frames(w.t) {
+		if w.IsUserCode(f.Method) || importer.WorksOnLanes(f.Method) {
+			return !w.IsUserCode(f.Method)
+		}
+	}
+	return false
+}
+
 func (w *thread) Examine(id, first, second mem.Addr) mem.Addr {
 	site := w.sites.Get(guard.SiteID(id))
 	a := access{site, first, site.Size}
@@ -117,7 +138,11 @@ func (w *thread) Examine(id, first, second mem.Addr) mem.Addr {
 	case guard.FitsSlots:
 		holdsForGood = w.judgeSlots(a, shadow.Tag(second))
 	case guard.MayUse:
-		w.reportUndefined(site.Use, first)
+		if w.isOnLanes() {
+			w.area.Lane = -1
+		} else {
+			w.reportUndefined(site.Use, first)
+		}
 	case guard.AboutGuard:
 		holdsForGood = w.judgeGuard(site, first)
 	case guard.UnwindsTo:

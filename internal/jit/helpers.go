@@ -142,7 +142,10 @@ func (s *server) hotLoop(counter mem.Addr, offset int) mem.Addr {
 
 func (s *server) linkCall(id abi.LinkID, this vm.Object) mem.Addr {
 	if id&abi.LinkSlot == 0 {
-		return s.ready(s.t, s.entryNumbered(id))
+		en := s.entryNumbered(id)
+		// Nothing else need point into the method's context until its code runs.
+		s.t.Pin(s.t.Anchor(methodOf(en.target).Context()))
+		return s.ready(s.t, en)
 	}
 	slot := int(id &^ abi.LinkSlot)
 	en := s.entryOf(importer.BoxedTarget(s.t.TypeOf(this).SlotMethod(slot)))

@@ -108,6 +108,8 @@ type Thread struct {
 	Top, Limit int
 	// Operand is the last argument of a request to the checker.
 	Operand mem.Addr
+	// Lane is the mask that the next ir.RetagLane takes.
+	Lane    int64
 	Results [ir.MaxResults]Value
 	// Later arguments are taken as defined and untagged.
 	Args [MostArgs]Value
@@ -122,6 +124,7 @@ const (
 	ThreadTop      = int(unsafe.Offsetof(Thread{}.Top))
 	ThreadLimit    = int(unsafe.Offsetof(Thread{}.Limit))
 	ThreadOperand  = int(unsafe.Offsetof(Thread{}.Operand))
+	ThreadLane     = int(unsafe.Offsetof(Thread{}.Lane))
 	ThreadResults  = int(unsafe.Offsetof(Thread{}.Results))
 	ThreadArgs     = int(unsafe.Offsetof(Thread{}.Args))
 )

@@ -167,7 +167,8 @@ func (r *roots) Conditional(isFull bool) heap.Outside {
 
 // Reach implements [heap.Outside].
 func (r *roots) Reach(address mem.Addr) {
-	if d := r.owners[address/ChunkSize]; d != nil {
+	// As on .NET a function pointer holds nothing, which only the checker can afford to show.
+	if d := r.owners[address/ChunkSize]; d != nil && (r.rt.Watcher == nil || r.rt.MethodAt(address) == nil) {
 		d.isReached = true
 	}
 }

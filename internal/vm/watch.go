@@ -65,5 +65,20 @@ func (t *Thread) Survey(show func(mem.Region), finish func()) {
 	})
 }
 
+// LiteralAt returns the string literal that an address points into, or null. It is slow.
+func (rt *Runtime) LiteralAt(address mem.Addr) Object {
+	if !rt.near.Used().Contains(address) {
+		return 0
+	}
+	rt.literals.mu.Lock()
+	defer rt.literals.mu.Unlock()
+	for _, cell := range rt.literals.cells {
+		if s := cell.Word(); s <= address && address < s.Add(heap.SizeOf(s)-abi.HeaderSize) {
+			return Object(s)
+		}
+	}
+	return 0
+}
+
 // IsPinning reports whether the Go code on the thread has pinned an object.
 func (t *Thread) IsPinning(o Object) bool { return slices.Contains(t.pins, o.Addr()) }

@@ -216,11 +216,12 @@ func (t *Thread) trace(threads []*Thread, depth heap.Depth, generation int) erro
 			panic(ended{})
 		}
 	}()
-	return t.Heap.Collect(&roots{&t.statics, threads}, depth, generation)
+	return t.Heap.Collect(&roots{&t.statics, t.Runtime, threads}, depth, generation)
 }
 
 type roots struct {
 	*statics
+	rt      *Runtime
 	threads []*Thread
 }
 

@@ -108,11 +108,19 @@ func (a *access) requireHeader(object *ir.Value) {
 func (p *pass) guardElement(site Site, address, size, array *ir.Value) {
 	a := p.beginAccess(site, address, size)
 	a.requireHeader(array)
-	if p.isUsers(p.pos) {
-		class := p.read(ir.Ptr, array, 0, ir.Invariant|ir.MayFault)
-		a.require(p.is(ir.Eq, p.read(ir.U16, class, abi.MTFlags, ir.Invariant), size.Int))
+	if site.IsUsers {
+		flags, wanted := p.read(ir.I32, p.read(ir.Ptr, array, 0, ir.Invariant|ir.MayFault), abi.MTFlags, ir.Invariant), size.Int
+		if hasReferences(site.About.(*types.Type)) {
+			wanted |= int64(abi.ContainsReferences)
+		}
+		a.require(p.is(ir.Eq, p.with(ir.OpAnd, flags, int64(abi.ComponentSizeMask|abi.ContainsReferences)), wanted))
 	}
-	a.otherwise(func() { a.put(p.Register(a.Site), p.tag(array)) })
+	a.otherwise(func() {
+		if a.put(p.Register(a.Site), p.tag(array)); site.IsUsers {
+			a.Question = FitsSlots
+			a.put(p.Register(a.Site), p.tag(array))
+		}
+	})
 }
 
 func (p *pass) guardAccess(site Site, address, size *ir.Value) {

@@ -49,7 +49,9 @@ func (p *pass) deriveTag(v *ir.Value) *ir.Value {
 		return p.joined(v)
 	case ir.OpAnd:
 		if mask := v.Args[1]; mask.Op != ir.OpConst {
-			return p.choose(p.is(ir.GeU, v, lowestAddress), p.joined(v), p.tagConst(shadow.None))
+			// A full mask selects a distance between pointers, however small.
+			isKept := p.op(ir.OpOr, p.is(ir.GeU, v, lowestAddress), p.is(ir.Eq, p.op(ir.OpOr, v.Args[0], mask), -1))
+			return p.choose(isKept, p.joined(v), p.tagConst(shadow.None))
 		} else if mask.Uint()&shadow.AddressMask >= lowestAddress {
 			return p.joined(v)
 		}
@@ -111,7 +113,13 @@ func (p *pass) statusOf(object *ir.Value) *ir.Value {
 
 func (p *pass) retag(v *ir.Value) {
 	from := v.Args[0]
-	if ir.Retag(v.Int) == ir.RetagObject {
+	if ir.Retag(v.Int) == ir.RetagLane {
+		p.shadows[v.ID] = shade{p.tag(from), p.op(ir.OpOr, p.undefined(from), p.readThread(maskType(v.Type), shadow.ThreadLane))}
+		if p.writeThread(shadow.ThreadLane, p.word(0)); from.Type.IsFloat() {
+			from = p.op(ir.OpBitcast, from)
+		}
+	}
+	if ir.Retag(v.Int) >= ir.RetagObject {
 		v.Become(ir.OpBitcast, from)
 		p.block.Append(v)
 		return

@@ -72,7 +72,12 @@ func (p *pass) deriveUndefined(v *ir.Value) *ir.Value {
 			a, b = p.op(ir.OpNot, a), p.op(ir.OpNot, b)
 		}
 		return p.op(ir.OpOr, p.op(ir.OpAnd, p.op(ir.OpOr, b, second), first), p.op(ir.OpAnd, a, second))
-	case ir.OpAdd, ir.OpSub, ir.OpXor, ir.OpMul, ir.OpDiv, ir.OpAddChecked, ir.OpSubChecked, ir.OpMulChecked:
+	case ir.OpMul, ir.OpMulChecked:
+		if !v.Type.IsFloat() {
+			return p.op(ir.OpOr, p.multiplied(first, v.Args[1]), p.multiplied(p.undefined(v.Args[1]), v.Args[0]))
+		}
+		fallthrough
+	case ir.OpAdd, ir.OpSub, ir.OpXor, ir.OpDiv, ir.OpAddChecked, ir.OpSubChecked:
 		return p.op(ir.OpOr, first, p.undefined(v.Args[1]))
 	case ir.OpNeg, ir.OpNot, ir.OpAbs, ir.OpBitcast:
 		return first
@@ -95,6 +100,17 @@ func (p *pass) deriveUndefined(v *ir.Value) *ir.Value {
 		mask = p.op(ir.OpOr, mask, p.smeared(v.Type, p.undefined(arg)))
 	}
 	return mask
+}
+
+// multiplied moves a mask up by a factor's lowest bit. Any other bit spreads it from there to the top, as in hashing.
+func (p *pass) multiplied(mask, factor *ir.Value) *ir.Value {
+	if mask.IsConst(0) {
+		return mask
+	}
+	bits := p.op(ir.OpOr, p.undefined(factor), factor)
+	lowest := p.op(ir.OpAnd, bits, p.op(ir.OpNeg, bits))
+	moved := p.op(ir.OpMul, mask, lowest)
+	return p.choose(p.compare(ir.Eq, bits, lowest), moved, p.op(ir.OpOr, moved, p.op(ir.OpNeg, moved)))
 }
 
 // alike does to a mask what a value does to its first operand.

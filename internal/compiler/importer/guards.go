@@ -2,6 +2,7 @@ package importer
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -94,10 +95,39 @@ func (t *translator) isPools(name string) bool {
 // roundingAllocators gives the index of the size among the arguments of NativeMemory's functions that round it up.
 var roundingAllocators = map[string]int{"AlignedAlloc": 0, "AlignedRealloc": 1}
 
-// guardArguments lets the checker choose the array that a pool takes back.
+// guardArguments may replace some. The checker chooses the array that a pool takes back.
 func (t *translator) guardArguments(args []item) {
 	if t.isPools("Return") && !t.isResuming() {
 		args[1].parts[0] = t.helper(abi.HelperGiveBack, ir.Ref, args[1].value())
+	} else if t.isVectors() && t.method.Name() == "SetElementUnsafe" && args[len(args)-1].shape == nil {
+		t.asLane(&args[len(args)-1])
+	}
+}
+
+func (t *translator) guardReturn(result *item) {
+	if t.isPools("Rent") {
+		t.guard(ir.GuardRent, nil, 0, result.value())
+	} else if t.isVectors() && t.method.Signature().Return.Kind() == types.Boolean {
+		t.asLane(result)
+	}
+}
+
+// WorksOnLanes reports whether a method is part of the class library's vectors. In software they branch on lanes.
+func WorksOnLanes(m *types.Method) bool {
+	if m.IsDynamic() || !m.Assembly().IsCoreLib() {
+		return false
+	}
+	owner := m.Owner()
+	return owner.Namespace() == "System.Runtime.Intrinsics" || owner.Namespace() == "System.Numerics" && strings.HasPrefix(owner.Name(), "Vector")
+}
+
+func (t *translator) isVectors() bool { return t.isGuarded() && WorksOnLanes(t.method) }
+
+// asLane marks the outcome of such a branch.
+func (t *translator) asLane(it *item) {
+	if v := it.value(); v.Type != ir.Ref {
+		it.parts[0] = t.op(ir.OpRetag, v.Type, v)
+		it.parts[0].Int = int64(ir.RetagLane)
 	}
 }
 
@@ -158,6 +188,9 @@ func (im *Importer) guardObstacle(m *types.Method, body *types.Body) string {
 		switch in = in.Expand(); in.Op {
 		case il.Ldloca:
 			needsFrame = isUsers || int(in.Int()) < len(body.Variables) && body.Variables[in.Int()].Type.IsReference()
+		case il.Call, il.Callvirt, il.Calli, il.Newobj:
+			// The program may exit in there, while a pointer lies on this method's stack.
+			needsFrame = isUsers
 		case il.Ldarga:
 			needsFrame = isUsers || int(in.Int()) < len(params) && params[in.Int()].IsReference()
 		}

@@ -79,13 +79,17 @@ func (t *translator) instruction(in il.Instruction) {
 		m := t.methodOperand(in)
 		t.call(m, op == il.Callvirt)
 		t.guardResult(m)
-		t.holdResult(m)
+		t.holdResult(m.Signature().Return)
 	case il.Calli:
-		t.callPointer(t.body.Scope.Signature(in.Token()))
+		sig := t.body.Scope.Signature(in.Token())
+		t.callPointer(sig)
+		t.holdResult(sig.Return)
 	case il.Jmp:
 		t.jumpToMethod(t.methodOperand(in))
 	case il.Newobj:
-		t.newObject(t.methodOperand(in))
+		m := t.methodOperand(in)
+		t.newObject(m)
+		t.holdResult(m.Owner())
 	case il.Ldftn:
 		t.loadFunction(t.methodOperand(in))
 	case il.Ldvirtftn:

@@ -29,7 +29,12 @@ type root struct {
 type rootCopies struct {
 	roots []root
 	// heldResults lists the slots in which calls of this statement left pointers. C# keeps many variables there.
-	heldResults []Variable
+	heldResults []heldPart
+}
+
+type heldPart struct {
+	slot  Variable
+	index int
 }
 
 func (p part) mayBeAddress(in *types.Type) bool {
@@ -131,8 +136,8 @@ func (t *translator) guardRoots(b *block, in il.Instruction) {
 	if len(t.stack) > 0 {
 		return
 	}
-	for _, slot := range t.heldResults {
-		t.setRoot(slot, 0, t.word(0))
+	for _, held := range t.heldResults {
+		t.setRoot(held.slot, held.index, t.word(0))
 	}
 	t.heldResults = t.heldResults[:0]
 	t.dropRoots(b)
@@ -154,13 +159,16 @@ func (t *translator) dropRoots(b *block) {
 	}
 }
 
-// holdResult follows a call of a method.
-func (t *translator) holdResult(m *types.Method) {
-	switch m.Signature().Return.Kind() {
-	case types.Pointer, types.IntPtr, types.UIntPtr:
-		if slot := Variable(len(t.args) + len(t.locals) + len(t.stack)); t.block != nil && t.keepsRoots() {
-			t.heldResults = append(t.heldResults, slot)
-			t.setRoot(slot, 0, t.top(1)[0].parts[0])
+// holdResult follows a call that may have left a value of some type on the stack.
+func (t *translator) holdResult(class *types.Type) {
+	if t.block == nil || !t.keepsRoots() || class.Kind() == types.Void || class.Kind() == types.ByRef {
+		return
+	}
+	slot, s := Variable(len(t.args)+len(t.locals)+len(t.stack)), t.shape(class)
+	for i, part := range s.parts {
+		if !s.inMemory && part.mayBeAddress(class) {
+			t.heldResults = append(t.heldResults, heldPart{slot, i})
+			t.setRoot(slot, i, t.top(1)[0].parts[i])
 		}
 	}
 }

@@ -273,10 +273,8 @@ func (t *translator) leaveMethod() {
 		t.store(s, place{base: t.read(&t.resultBuffer).value()}, t.pop())
 	case len(s.parts) > 0:
 		result = t.coerce(t.pop(), s, true)
+		t.guardReturn(&result)
 		values = result.values()
-	}
-	if t.isPools("Rent") {
-		t.guard(ir.GuardRent, nil, 0, values[0])
 	}
 	if len(t.stack) > 0 {
 		invalid("the stack is not empty at ret")

@@ -26,6 +26,7 @@ const (
 	RetagRaw     Retag = iota // the collector no longer sees it
 	RetagManaged              // the collector sees it from now on
 	RetagObject               // it is a reference, though it was copied as a number
+	RetagLane                 // of any scalar: it is undefined if vector code has branched on an undefined lane since the last of these
 )
 
 // A Role is what the checker must know of a local.

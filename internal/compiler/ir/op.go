@@ -83,7 +83,7 @@ const (
 	OpFence           // Volatile if only the compiler must not move accesses across it
 	OpStackAlloc      // (size) Zeroed: aligned to 16, freed on return, and null for size 0
 	OpGuard           // (operands...) Int: the Guard
-	OpRetag           // (word) Int: the Retag. Gives the same word
+	OpRetag           // (scalar) Int: the Retag. Gives the same value
 	OpMachineAccess   // as OpMachine, for an instruction that may do anything
 	OpKeepAlive       // (reference)
 
