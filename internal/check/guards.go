@@ -23,6 +23,11 @@ func (w *thread) judgeGuard(site *guard.Site, subject mem.Addr) bool {
 		return false
 	}
 	switch site.Guard {
+	case ir.GuardFirstField:
+		if class := w.rt.TypeOf(vm.Object(subject)); class.IsArray() || class == w.rt.Core.String {
+			return w.report(HeaderWrite, "This writes a field of another class over the length of "+w.objectText(subject)+".", w.historyOf(subject))
+		}
+		fallthrough
 	case ir.GuardClass:
 		wanted := site.About.(*types.Type)
 		return w.rt.TypeOf(vm.Object(subject)).CastsTo(wanted) ||
@@ -111,6 +116,11 @@ func pointerText(params []*types.Type, result *types.Type) string {
 
 func isFloat(t *types.Type) bool { return t.Kind() == types.Float32 || t.Kind() == types.Float64 }
 
+// isNumber leaves out the native integers, in which programs keep addresses.
+func isNumber(t *types.Type) bool {
+	return t.Underlying().Kind() == types.Int64 || t.Underlying().Kind() == types.UInt64
+}
+
 func isStruct(t *types.Type) bool { return t.Underlying().Kind() == types.ValueType }
 
 // unwrapped returns the type of a struct's only field, as often as there is one.
@@ -146,6 +156,8 @@ func isPassedAlike(a, b *types.Type) bool {
 	switch a, b = unwrapped(a), unwrapped(b); {
 	case a == b:
 		return true
+	case a.Kind() == types.ByRef && isNumber(b), b.Kind() == types.ByRef && isNumber(a):
+		return false
 	case isStruct(a) && isStruct(b):
 		return a.Size() == b.Size() && slices.EqualFunc(instanceFields(a), instanceFields(b), func(x, y *types.Field) bool {
 			return x.Offset() == y.Offset() && isPassedAlike(x.Type(), y.Type())

@@ -56,7 +56,7 @@ func (p *pass) guard(v *ir.Value) {
 		p.guardAccess(site, subject, v.Args[2])
 	case ir.GuardRoot:
 		p.keepRoot(v)
-	case ir.GuardClass:
+	case ir.GuardClass, ir.GuardFirstField:
 		site.Question = AboutGuard
 		id, k := p.Register(site), p.fork()
 		k.onlyIf(p.is(ir.Ne, subject, 0))

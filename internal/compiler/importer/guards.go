@@ -65,17 +65,17 @@ func (t *translator) guardStore(s *shape, p place, it item) place {
 }
 
 // guardClass trusts the class library, which uses objects as other classes on purpose.
-func (t *translator) guardClass(object *ir.Value, class *types.Type) {
+func (t *translator) guardClass(kind ir.Guard, object *ir.Value, class *types.Type) {
 	if t.isUsers() && class.Kind() == types.Class && !class.IsInterface() && class != t.core.Object {
 		class.Load()
-		t.guard(ir.GuardClass, class, 0, object)
+		t.guard(kind, class, 0, object)
 	}
 }
 
 // guardReceiver checks, before a call, what its callee will not.
 func (t *translator) guardReceiver(m *types.Method, count int) {
 	if t.isUsers() && !m.IsStatic() && !m.IsConstructor() && (m.IsOverridable() || !t.IsUserCode(m)) {
-		t.guardClass(t.widen(t.top(count)[0].integer(), false), m.Owner())
+		t.guardClass(ir.GuardClass, t.widen(t.top(count)[0].integer(), false), m.Owner())
 	}
 }
 

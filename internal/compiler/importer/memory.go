@@ -134,7 +134,11 @@ func (t *translator) fieldInstruction(op il.Opcode, f *types.Field) {
 		return
 	default:
 		p = instancePlace(t.popAddress(), f)
-		t.guardClass(p.base, f.Owner())
+		if op == il.Stfld && p.offset == abi.LengthOffset {
+			t.guardClass(ir.GuardFirstField, p.base, f.Owner())
+		} else {
+			t.guardClass(ir.GuardClass, p.base, f.Owner())
+		}
 	}
 	p.flags |= t.volatile
 	switch op {

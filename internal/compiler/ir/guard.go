@@ -6,16 +6,17 @@ type Guard int64
 
 // The guards, with their operands. Field is the type that is meant, if any.
 const (
-	GuardRead      Guard = iota // (address, size) Managed; and with Element, (address, size, array)
-	GuardWrite                  // likewise
-	GuardClear                  // likewise, for zeros, which fit any type
-	GuardMove                   // (to, from, size) Barrier if both hold references
-	GuardClass                  // (object): Field is the class that it is used as
-	GuardCall                   // (function pointer): Field is the signature
-	GuardRent                   // (array) that a pool hands out
-	GuardUndefined              // (array) whose elements are not to be relied on
-	GuardRequest                // (size) of the native block that the library is about to ask for, before it rounds that up
-	GuardRoot                   // (word) that a variable now holds; Field is the variable
+	GuardRead       Guard = iota // (address, size) Managed; and with Element, (address, size, array)
+	GuardWrite                   // likewise
+	GuardClear                   // likewise, for zeros, which fit any type
+	GuardMove                    // (to, from, size) Barrier if both hold references
+	GuardClass                   // (object): Field is the class that it is used as
+	GuardFirstField              // likewise, for a store to where an array has its length
+	GuardCall                    // (function pointer): Field is the signature
+	GuardRent                    // (array) that a pool hands out
+	GuardUndefined               // (array) whose elements are not to be relied on
+	GuardRequest                 // (size) of the native block that the library is about to ask for, before it rounds that up
+	GuardRoot                    // (word) that a variable now holds; Field is the variable
 )
 
 // A Retag says how an OpRetag changes what a pointer may do.
