@@ -17,10 +17,14 @@ const (
 	// AddressMask keeps what tells a runtime's addresses apart. Its mappings lie closer together than that.
 	AddressMask = 1<<38 - 1
 	// TagDistance is how far a word's tag lies from its mask.
-	TagDistance = AddressMask + 1
+	TagDistance = span + skew
 	VerdictBits = 16
 	// margin lets an access add its offset after masking.
 	margin = 1 << 32
+	span   = AddressMask + 1
+	// skew is a third of a page past a whole one, in cache lines. A value, its mask and its tag are used together, and
+	// processors that tell addresses apart by their low bits stall if those are equal.
+	skew = 4096 + 21*64
 )
 
 // Memory is the shadow of all of a runtime's memory, and its records.
@@ -34,12 +38,12 @@ type Memory struct {
 
 // New reserves the shadow. Only the pages that are used cost memory.
 func New() (*Memory, error) {
-	// A multiple of the distance, so that what is mapped before and after the shadow does not share any.
-	region, err := mem.Reserve(3 * TagDistance)
+	// A multiple of the span, so that what is mapped before and after the shadow does not share any.
+	region, err := mem.Reserve(3 * span)
 	if err != nil {
 		return nil, fmt.Errorf("the checker needs 768 GB of address space, though not of memory: %w", err)
 	}
-	return &Memory{Records: region.Base, Verdicts: region.Base + RecordSpace, Masks: region.Base + RecordSpace + 2*margin, region: region}, nil
+	return &Memory{Records: region.Base, Verdicts: region.Base + RecordSpace, Masks: region.Base + RecordSpace + 2*margin + skew, region: region}, nil
 }
 
 // Close frees the shadow.
