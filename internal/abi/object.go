@@ -20,7 +20,7 @@ const (
 	MaxStringLength = 0x3FFFFFDF
 
 	// MaxInlineAlloc is the size of the largest object that generated code allocates without the runtime.
-	MaxInlineAlloc = 8 << 10
+	MaxInlineAlloc = 4608
 
 	// CardShift turns the address of a reference slot into the index of its card, before masking.
 	CardShift = 9

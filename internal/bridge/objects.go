@@ -106,7 +106,7 @@ func (os *objects) relieve(t *vm.Thread) {
 	os.mu.Lock()
 	os.sweep(t)
 	os.mu.Unlock()
-	t.Collect(heap.MaxGeneration)
+	t.Collect(heap.Full, heap.MaxGeneration)
 	size = t.Heap.Stats().Committed
 	os.mu.Lock()
 	defer os.mu.Unlock()

@@ -8,7 +8,6 @@ import (
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/platform"
 	"github.com/vitro/vitro/internal/vm"
 )
 
@@ -17,10 +16,7 @@ const tick = 100 * time.Nanosecond
 
 func gcFunctions() table {
 	return table{
-		"GCInterface_Collect": binding.Proc3(func(c call, generation, _ int32, _ bool) {
-			c.settings.noteInduced()
-			c.Collect(int(min(uint32(generation), heap.MaxGeneration)))
-		}),
+		"GCInterface_Collect":  binding.Proc3(call.collect),
 		"GC::GetMaxGeneration": constant[int32](heap.MaxGeneration),
 		"GC::GetGenerationInternal": binding.Func1(func(c call, o vm.Object) int32 {
 			if !c.Heap.Contains(o.Addr()) {
@@ -42,10 +38,9 @@ func gcFunctions() table {
 			return int64(inUse)
 		}),
 		"GC::_GetTotalPauseDuration": binding.Func0(func(c call) int64 { return int64(c.Heap.Stats().TotalPause / tick) }),
-		"GC::GetMemoryInfo":          binding.Proc2(call.memoryInfo),
 		"GCInterface_AddMemoryPressure": binding.Proc1(func(c call, size int64) {
 			if c.Heap.AddPressure(int(size)) {
-				c.Collect(heap.MaxGeneration)
+				c.Collect(heap.Full, heap.MaxGeneration)
 			}
 		}),
 		"GCInterface_RemoveMemoryPressure": binding.Proc1(func(c call, size int64) { c.Heap.AddPressure(-int(size)) }),
@@ -62,7 +57,7 @@ func gcFunctions() table {
 			if c.set(result, o); o == 0 {
 				return 0
 			}
-			return c.Engine.FunctionPointer(c.TypeOf(o).Finalizer())
+			return c.FinalizerOf(o)
 		}),
 		"GCInterface_WaitForPendingFinalizers": binding.Proc0(func(c call) { c.AfterFinalizers(func(*vm.Thread) {}) }),
 
@@ -77,19 +72,32 @@ func (c call) totalAllocated() int64 {
 	return int64(allocated)
 }
 
-func (c call) memoryInfo(info vm.Object, _ int32) {
-	stats := c.Heap.Stats()
-	total, used := platform.Memory()
-	available := min(total, stats.Limit)
-	for name, value := range map[string]int{
-		"_highMemoryLoadThresholdBytes": total / 10 * 9, "_totalAvailableMemoryBytes": available, "_memoryLoadBytes": used,
-		"_heapSizeBytes": stats.Last.Survivors, "_totalCommittedBytes": stats.Committed, "_promotedBytes": stats.Last.Promoted,
-		"_pinnedObjectsCount": stats.Last.Pinned, "_finalizationPendingCount": stats.Last.Finalizable,
-		"_index": stats.Collections[0], "_pauseDuration0": int(stats.Last.Pause / tick),
-	} {
-		mem.Store(c.Field(info, name), value)
+// A collectionMode is a GC.InternalGCCollectionMode.
+type collectionMode int32
+
+const (
+	onlyIfWorthwhile collectionMode = 4
+	compacting       collectionMode = 8
+	aggressive       collectionMode = 16
+)
+
+// collect always blocks, as .NET may too when it is asked not to.
+func (c call) collect(asked int32, mode collectionMode, _ bool) {
+	generation := int(min(uint32(asked), heap.MaxGeneration))
+	if mode&onlyIfWorthwhile != 0 && !c.Heap.IsWorthCollecting(generation) {
+		return
 	}
-	mem.Store(c.Field(info, "_generation"), int32(stats.Last.Generation))
+	c.settings.noteInduced()
+	depth := heap.Full
+	switch {
+	case generation == 0:
+		depth = heap.Minor
+	case mode&aggressive != 0:
+		depth = heap.Exhaustive
+	case mode&compacting != 0:
+		depth = heap.Compacting
+	}
+	c.Collect(depth, generation)
 }
 
 // handleFunctions are those of GCHandle and DependentHandle.
@@ -103,11 +111,7 @@ func handleFunctions() table {
 		"GCHandle::_InternalFree":  free,
 		"GCHandle::InternalSet":    binding.Proc2(func(_ call, h heap.Handle, o vm.Object) { h.SetTarget(o.Addr()) }),
 		"GCHandle::InternalCompareExchange": binding.Func3(func(_ call, h heap.Handle, o, expected vm.Object) vm.Object {
-			for target := mem.Addr(h).Atomic(); ; {
-				if old := target.Load(); old != uintptr(expected) || target.CompareAndSwap(old, uintptr(o)) {
-					return vm.Object(old)
-				}
-			}
+			return vm.Object(h.CompareExchange(o.Addr(), expected.Addr()))
 		}),
 		"QCall_GetGCHandleForTypeHandle": binding.Func2(func(c call, t typeRef, kind heap.HandleKind) heap.Handle {
 			return c.FreeWith(c.typeOf(t).Context(), c.NewHandle(kind, 0))
@@ -121,7 +125,7 @@ func handleFunctions() table {
 
 		"DependentHandle::InternalAlloc": binding.Func2(func(c call, target, dependent vm.Object) heap.Handle {
 			h := c.NewHandle(heap.DependentHandle, target)
-			h.Dependent().SetWord(dependent.Addr())
+			h.SetDependent(dependent.Addr())
 			return h
 		}),
 		"DependentHandle::InternalFree":         free,
@@ -130,7 +134,7 @@ func handleFunctions() table {
 			c.set(dependent, dependentOf(h))
 			return vm.Object(h.Target())
 		}),
-		"DependentHandle::InternalSetDependent":    binding.Proc2(func(_ call, h heap.Handle, o vm.Object) { h.Dependent().SetWord(o.Addr()) }),
+		"DependentHandle::InternalSetDependent":    binding.Proc2(func(_ call, h heap.Handle, o vm.Object) { h.SetDependent(o.Addr()) }),
 		"DependentHandle::InternalSetTargetToNull": binding.Proc1(func(_ call, h heap.Handle) { h.SetTarget(0) }),
 	}
 }
@@ -139,5 +143,5 @@ func dependentOf(h heap.Handle) vm.Object {
 	if h.Target() == 0 {
 		return 0
 	}
-	return vm.Object(h.Dependent().Word())
+	return vm.Object(h.Dependent())
 }

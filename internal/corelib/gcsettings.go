@@ -4,14 +4,27 @@ import (
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/platform"
 )
 
 // A latencyMode is a System.Runtime.GCLatencyMode.
 type latencyMode int32
 
 const (
-	interactiveLatency latencyMode = 1
-	noGCLatency        latencyMode = 4
+	batchLatency latencyMode = iota
+	interactiveLatency
+	lowLatency
+	sustainedLowLatency
+	noGCLatency
+)
+
+// A compactionMode is a System.Runtime.GCLargeObjectHeapCompactionMode.
+type compactionMode int32
+
+const (
+	usualCompaction compactionMode = 1
+	compactOnce     compactionMode = 2
 )
 
 // A regionStatus is how starting or ending a region without collections went.
@@ -28,11 +41,12 @@ const (
 	regionExceeded   regionStatus = 3
 )
 
-// gcSettings holds what programs may set and read back. Only a region changes how the collector works.
+// gcSettings holds what programs may set and read back.
 type gcSettings struct {
-	latency    atomic.Pointer[latencyMode]
-	compaction atomic.Int32
-	region     atomic.Pointer[noGCRegion]
+	latency atomic.Pointer[latencyMode]
+	region  atomic.Pointer[noGCRegion]
+	memory  atomic.Pointer[platform.Memory]
+	load    atomic.Pointer[loadSample]
 }
 
 // A noGCRegion lasts from GC.TryStartNoGCRegion to the next collection.
@@ -45,22 +59,20 @@ func gcSettingFunctions() table {
 	return table{
 		"GCSettings::get_IsServerGC":   constant(false),
 		"GCSettings::GetGCLatencyMode": binding.Func0(call.latency),
-		"GCSettings::SetGCLatencyMode": binding.Func1(func(c call, mode latencyMode) (isRefused int32) {
-			if c.latency() == noGCLatency {
-				return 1
+		"GCSettings::SetGCLatencyMode": binding.Func1(call.setLatency),
+		"GCSettings::GetLOHCompactionMode": binding.Func0(func(c call) compactionMode {
+			if c.Heap.IsNextFullExhaustive() {
+				return compactOnce
 			}
-			c.settings.latency.Store(&mode)
-			return 0
+			return usualCompaction
 		}),
-		"GCSettings::GetLOHCompactionMode": binding.Func0(func(c call) int32 { return max(c.settings.compaction.Load(), 1) }),
-		"GCSettings::SetLOHCompactionMode": binding.Proc1(func(c call, mode int32) { c.settings.compaction.Store(mode) }),
+		"GCSettings::SetLOHCompactionMode": binding.Proc1(func(c call, mode compactionMode) { c.Heap.SetNextFullExhaustive(mode == compactOnce) }),
 		"GCInterface_StartNoGCRegion":      binding.Func4(call.startRegion),
 		"GCInterface_EndNoGCRegion":        binding.Func0(call.endRegion),
 	}
 }
 
 func (s *gcSettings) noteInduced() {
-	s.compaction.Store(0)
 	if region := s.region.Load(); region != nil {
 		region.wasInduced.Store(true)
 	}
@@ -77,16 +89,44 @@ func (c call) latency() latencyMode {
 	if mode := c.settings.latency.Load(); mode != nil {
 		return *mode
 	}
+	if !c.settings.memory.Load().Settings.IsConcurrent {
+		return batchLatency
+	}
 	return interactiveLatency
 }
 
-func (c call) startRegion(size int64, _ int32, _ int64, _ int32) regionStatus {
+func (c call) setLatency(mode latencyMode) (isRefused flag) {
+	switch {
+	case c.latency() == noGCLatency:
+		return 1
+	case mode == lowLatency:
+		c.Heap.SetPatience(heap.UntilShort)
+	case mode != sustainedLowLatency:
+		c.Heap.SetPatience(heap.Usual)
+	case c.settings.memory.Load().Settings.IsConcurrent:
+		c.Heap.SetPatience(heap.Patient)
+	default:
+		// .NET too keeps its mode if it may not collect in the background.
+		return 0
+	}
+	c.settings.latency.Store(&mode)
+	return 0
+}
+
+// startRegion need not know how much of the size is for large objects, which come from the same blocks.
+func (c call) startRegion(size int64, _ flag, _ int64, mustNotCollect flag) regionStatus {
 	switch {
 	case c.latency() == noGCLatency:
 		return regionAlreadyStarted
 	case int(size) > c.Heap.Stats().Limit:
 		return regionTooLarge
-	case !c.Heap.Promise(int(size)):
+	}
+	isPromised := c.Heap.Promise(int(size))
+	if !isPromised && mustNotCollect == 0 {
+		c.Collect(heap.Exhaustive, heap.MaxGeneration)
+		isPromised = c.Heap.Promise(int(size))
+	}
+	if !isPromised {
 		return regionLacksMemory
 	}
 	c.settings.region.Store(&noGCRegion{collections: c.Heap.Stats().Collections[0]})

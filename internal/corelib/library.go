@@ -70,7 +70,7 @@ var functions = sync.OnceValue(func() table {
 		threadFunctions, monitorFunctions, waitHandleFunctions, exceptionFunctions, delegateFunctions,
 		typeFunctions, activationFunctions, methodFunctions, fieldFunctions, signatureFunctions, metadataFunctions,
 		attributeFunctions, assemblyFunctions, moduleFunctions, loaderFunctions, emitFunctions, dynamicMethodFunctions,
-		marshalFunctions,
+		marshalFunctions, gcInfoFunctions, jitInfoFunctions,
 	} {
 		maps.Copy(all, part())
 	}

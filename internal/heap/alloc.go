@@ -1,8 +1,6 @@
 package heap
 
 import (
-	"slices"
-
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/mem"
 )
@@ -12,8 +10,10 @@ type Mutator struct {
 	Buffer *abi.AllocBuffer
 	// taken counts all bytes that the thread was given, less those that it gave back unused.
 	taken int
-	// end is where the buffer's block ends. Under stress the buffer's own limit is lower.
+	// end is where the buffer ends. Under stress its own limit is lower.
 	end mem.Addr
+	// rest is what follows the buffer in a block that is reused around pinned objects.
+	rest mem.Region
 }
 
 // Allocated returns the exact size of all objects that the thread has allocated.
@@ -25,7 +25,7 @@ func (m *Mutator) Unused() int { return int(m.end - m.Buffer.Next) }
 // Retire gives up the thread's buffer, as it must before a collection.
 func (m *Mutator) Retire() {
 	m.taken = m.Allocated()
-	m.end, *m.Buffer = 0, abi.AllocBuffer{}
+	m.end, m.rest, *m.Buffer = 0, mem.Region{}, abi.AllocBuffer{}
 }
 
 // Urgency says how hard an allocation tries.
@@ -48,12 +48,13 @@ func (h *Heap) Alloc(m *Mutator, methodTable mem.Addr, length int, urgency Urgen
 	object := m.Buffer.Next
 	switch {
 	case size > maxSmallSize:
-		if object = h.allocLarge(size, urgency); object == 0 {
+		object = h.allocLarge(size, urgency)
+		if object == 0 {
 			return 0
 		}
 		m.taken += size
 	case object.Add(size) > m.end:
-		if !h.refill(m, urgency) {
+		if !h.refill(m, size, urgency) {
 			return 0
 		}
 		object = m.Buffer.Next
@@ -68,199 +69,70 @@ func (h *Heap) Alloc(m *Mutator, methodTable mem.Addr, length int, urgency Urgen
 	return object
 }
 
-func (h *Heap) isStressDue() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.untilStress--; h.untilStress > 0 {
+// refill gives a thread a buffer that holds an object of some size.
+func (h *Heap) refill(m *Mutator, size int, urgency Urgency) bool {
+	if h.openHole(m, size) {
+		return true
+	}
+	b, state := h.takeNursery(urgency, true)
+	if state == held {
+		m.rest = h.regionOf(b)
+		// A stack word may lead into any of the holes, so all must read as empty.
+		for rest := m.rest; rest.Size > 0; {
+			h.clear(h.takeHole(&rest))
+		}
+		if h.openHole(m, size) {
+			return true
+		}
+		b, state = h.takeNursery(urgency, false)
+	}
+	if state == free {
 		return false
 	}
-	h.untilStress = h.config.Stress
+	h.zero(h.regionOf(b))
+	h.open(m, h.regionOf(b))
 	return true
 }
 
-func (h *Heap) refill(m *Mutator, urgency Urgency) bool {
-	h.mu.Lock()
-	b, ok := h.takeYoung(1, moving, urgency)
-	h.mu.Unlock()
-	if !ok {
-		return false
+// openHole moves on to the next hole of the thread's block that holds an object of some size.
+func (h *Heap) openHole(m *Mutator, size int) bool {
+	for m.rest.Size > 0 {
+		if hole := h.takeHole(&m.rest); hole.Size >= size+abi.HeaderSize {
+			h.open(m, hole)
+			return true
+		}
 	}
-	h.zero(b, 1)
-	m.Retire()
-	m.taken += blockSize - abi.HeaderSize
-	// The block's last word stays empty, so that an address just past an object is still in the object's block.
-	m.Buffer.Next, m.end = h.startOf(b)+abi.HeaderSize, h.startOf(b)+blockSize
+	return false
+}
+
+// open leaves the buffer's last word empty, so that an address just past an object is still in the object's buffer.
+func (h *Heap) open(m *Mutator, buffer mem.Region) {
+	m.taken = m.Allocated() + buffer.Size - abi.HeaderSize
+	m.Buffer.Next, m.end = buffer.Base+abi.HeaderSize, buffer.End()
 	if h.config.Stress == 0 {
 		m.Buffer.Limit = m.end
 	}
-	return true
 }
 
-func (h *Heap) allocLarge(size int, urgency Urgency) mem.Addr {
-	count := size/blockSize + 1
+// takeNursery returns a block for new objects, and its state: held if it is reused, and free if there is none.
+func (h *Heap) takeNursery(urgency Urgency, mayReuse bool) (blockIndex, blockState) {
 	h.mu.Lock()
-	b, ok := h.takeYoung(count, youngLarge, urgency)
-	h.mu.Unlock()
-	if !ok {
-		return 0
+	defer h.mu.Unlock()
+	if urgency == WithinBudget && h.isCollectionDue(blockSize) || h.room() < blockSize {
+		return 0, free
 	}
-	h.zero(b, count-1)
-	if last := b + blockIndex(count-1); h.blocks[last].dirty {
-		h.clear(h.startOf(last), size%blockSize)
-	} else {
-		h.blocks[last].dirty = true
-	}
-	return h.startOf(b) + abi.HeaderSize
-}
-
-func (h *Heap) zero(first blockIndex, count int) {
-	for b := first; b < first+blockIndex(count); b++ {
-		if h.blocks[b].dirty {
-			h.clear(h.startOf(b), blockSize)
-		}
-		h.blocks[b].dirty = true
-	}
-}
-
-func (h *Heap) clear(start mem.Addr, size int) {
-	if mem.Clear(start, size); h.mirror != nil {
-		h.mirror.Clear(mem.Region{Base: start, Size: size})
-	}
-}
-
-func (h *Heap) takeYoung(count int, state blockState, urgency Urgency) (blockIndex, bool) {
-	size := count * blockSize
-	overBudget := h.youngSize+size > max(h.nurseryBudget, h.promised) && urgency == WithinBudget
-	if overBudget || size > h.room() {
-		return 0, false
-	}
-	b, ok := h.take(count, state)
-	if ok {
+	if last := len(h.reusable) - 1; last >= 0 && mayReuse {
+		b := h.reusable[last]
+		h.reusable, h.states[b] = h.reusable[:last], held
 		h.young = append(h.young, b)
-		h.youngSize += size
+		h.youngSize += blockSize - h.usedLines(b)*lineSize
+		return b, held
 	}
-	return b, ok
-}
-
-// take returns the lowest run of free blocks.
-func (h *Heap) take(count int, state blockState) (blockIndex, bool) {
-	first := int(h.firstFree)
-	for found := false; ; found = true {
-		skipped := slices.Index(h.states[first:], free)
-		if first += skipped; skipped < 0 || first+count > len(h.states) {
-			return 0, false
-		}
-		if !found {
-			h.firstFree = blockIndex(first)
-		}
-		taken := slices.IndexFunc(h.states[first:first+count], func(s blockState) bool { return s != free })
-		if taken < 0 {
-			break
-		}
-		first += taken
+	b, err := h.take(1, moving)
+	if err != nil {
+		return 0, free
 	}
-	for i := 1; i < count; i++ {
-		h.states[first+i], h.blocks[first+i].span = largeRest, uint32(i)
-	}
-	h.states[first], h.blocks[first].span = state, uint32(count)
-	h.top = max(h.top, blockIndex(first+count))
-	h.inUse += count
-	h.config.Budget.Overdraw(count * blockSize)
-	return blockIndex(first), true
-}
-
-// release frees a block, or all blocks of the large object that starts there. Its lines and marks must be clear.
-func (h *Heap) release(b blockIndex) {
-	count := h.blocks[b].span
-	clear(h.states[b : b+count])
-	h.firstFree = min(h.firstFree, b)
-	h.inUse -= int(count)
-	h.config.Budget.Give(int(count) * blockSize)
-}
-
-// trim gives the system back the free blocks beyond those that will soon be needed again.
-func (h *Heap) trim(keep int) {
-	for b := blockIndex(0); b < h.top; b++ {
-		isSpare := func(b blockIndex) bool { return b < h.top && h.states[b] == free && h.blocks[b].dirty }
-		if !isSpare(b) {
-			continue
-		}
-		if keep -= blockSize; keep > 0 {
-			continue
-		}
-		first := b
-		for isSpare(b + 1) {
-			b++
-		}
-		if spare := (mem.Region{Base: h.startOf(first), Size: int(b+1-first) * blockSize}); spare.Discard() == nil {
-			if h.mirror != nil {
-				h.mirror.Clear(spare)
-			}
-			for i := first; i <= b; i++ {
-				h.blocks[i].dirty = false
-			}
-		}
-	}
-}
-
-// A holeAllocator finds room for survivors in the free lines of old blocks, and in free blocks.
-type holeAllocator struct {
-	// The current hole. Like a thread's buffer, it counts from an object's address and not from its header.
-	start, next, limit mem.Addr
-	// scan is where the search for the next hole in the same block goes on, or 0.
-	scan mem.Addr
-}
-
-// close notes which lines of the current hole were used.
-func (a *holeAllocator) close(h *Heap) {
-	if a.next > a.start {
-		h.useLines(a.start-abi.HeaderSize, int(a.next-a.start))
-	}
-	a.start = a.next
-}
-
-// advance moves on to the next hole that is known, or to a free block.
-func (a *holeAllocator) advance(h *Heap) {
-	a.close(h)
-	for {
-		if a.scan == 0 {
-			last := len(h.recyclable) - 1
-			if last < 0 {
-				a.takeFreeBlock(h)
-				return
-			}
-			a.scan, h.recyclable = h.startOf(h.recyclable[last]), h.recyclable[:last]
-		}
-		b := h.indexOf(a.scan)
-		lines := h.linesOf(b)
-		first := int(a.scan-h.startOf(b)) / lineSize
-		for first < len(lines) && lines[first] {
-			first++
-		}
-		end := first
-		for end < len(lines) && !lines[end] {
-			end++
-		}
-		if a.scan = h.startOf(b).Add(end * lineSize); end == len(lines) {
-			a.scan = 0
-		}
-		if end > first {
-			a.open(h.startOf(b).Add(first*lineSize), (end-first)*lineSize)
-			return
-		}
-	}
-}
-
-func (a *holeAllocator) takeFreeBlock(h *Heap) {
-	a.close(h)
-	b, ok := h.take(1, old)
-	if !ok {
-		panic("heap: no room to copy into")
-	}
-	h.blocks[b].dirty = true
-	a.open(h.startOf(b), blockSize)
-}
-
-func (a *holeAllocator) open(start mem.Addr, size int) {
-	a.start, a.next, a.limit = start+abi.HeaderSize, start+abi.HeaderSize, start.Add(size)
+	h.young = append(h.young, b)
+	h.youngSize += blockSize
+	return b, moving
 }

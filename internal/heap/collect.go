@@ -1,9 +1,10 @@
 package heap
 
 import (
+	"errors"
+	"math/bits"
 	"time"
 
-	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/mem"
 )
 
@@ -37,36 +38,72 @@ const (
 	Minor
 	// Full examines everything.
 	Full
-	// Compacting is Full, and moves all that may move.
+	// Compacting is Full, and moves all that may move and has room to, except what .NET keeps in its heap of large objects.
 	Compacting
+	// Exhaustive moves that too, and gives all free memory back to the system.
+	Exhaustive
 )
 
-// sparseLines is the use below which a full collection empties an old block.
-const sparseLines = linesPerBlock / 4
+const (
+	// sparseLines is the use below which a full collection empties an old block, and sparseCards one of large objects.
+	sparseLines = linesPerBlock / 4
+	sparseCards = cardsPerBlock / 2
+	// reusableLines is the use below which a block that keeps pins serves for new objects.
+	reusableLines = linesPerBlock * 2 / 3
+	// recyclableLines is the use below which a block takes survivors.
+	recyclableLines = linesPerBlock * 7 / 8
+	// mostOvershoot is how far compacting may take a heap past its limit.
+	mostOvershoot = 32 << 20
+)
 
 // Collect frees what the roots do not reach. All mutators must be retired, and their threads stopped. The generation is
 // only counted: it is the one that the program asked for, or 0.
-func (h *Heap) Collect(roots Roots, depth Depth, generation int) error {
+func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	began := time.Now()
 	if depth == AsNeeded {
-		if depth = h.neededDepth(); depth >= Full {
+		depth = h.neededDepth()
+		if depth >= Full {
 			generation = MaxGeneration
 		}
 	}
+	if generation == MaxGeneration && h.isNextFullExhaustive {
+		depth, h.isNextFullExhaustive = Exhaustive, false
+	}
+	c := Collection{Generation: generation, Compacted: depth != Full, Before: h.occupancy()}
+	c.Finalizable = h.traceAll(roots, depth)
+	for _, t := range h.tracers() {
+		t.small.close(h)
+		t.medium.close(h)
+		err = errors.Join(err, t.shrink())
+	}
+	h.sweep()
+	h.rebudget(depth)
+	h.record(c, began)
+	if h.config.Stress > 0 {
+		err = errors.Join(err, h.verify())
+	}
+	return err
+}
+
+// traceAll finds all that is alive, and returns how many objects it queued for their finalizers.
+func (h *Heap) traceAll(roots Roots, depth Depth) (finalizable int) {
 	t := &h.tracer
-	t.full, t.suspects, t.survivors, t.promoted, t.pinned = depth >= Full, t.suspects[:0], 0, 0, 0
+	t.full, t.suspects, t.census = depth >= Full, t.suspects[:0], census{}
 	t.outside = roots.Conditional(t.full)
 	roots.Ambiguous(func(words []mem.Addr) {
 		for _, value := range words {
 			t.suspect(value)
 		}
 	})
+	h.Handles.beginCollection(t.full)
 	h.Handles.eachPinned(t.suspect)
 	t.identify()
 	if t.full {
+		h.measureCeiling()
 		h.unmarkOld(depth)
+		h.unmarkLarge(depth)
 	}
 	for _, object := range t.suspects {
 		t.pin(object)
@@ -77,47 +114,85 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) error {
 	h.finalizers.traceReady(t)
 	h.Handles.traceDependents(t)
 	h.Handles.clearWeak(t, WeakHandle)
-	finalizable := h.finalizers.resurrect(t, &h.Handles)
+	t.reachable = t.survivors
+	finalizable = h.finalizers.resurrect(t, &h.Handles)
 	h.Handles.traceDependents(t)
 	h.Handles.clearWeak(t, TrackingHandle)
 	h.Handles.clearWeak(t, DependentHandle)
-	h.sweep()
-	h.rebudget()
-	h.record(Collection{generation, time.Since(began), t.promoted, h.oldSize, t.pinned, finalizable})
-	if h.config.Stress > 0 {
-		return h.verify()
-	}
-	return nil
+	return finalizable
 }
 
-func (h *Heap) neededDepth() Depth {
-	// Under stress, minor collections in a row test the barrier, and the others move old objects too.
-	const stressPeriod = 4
-	if h.config.Stress > 0 && h.stats.Collections[0]%stressPeriod == stressPeriod-1 {
-		return Compacting
-	}
-	if oldBlocks := h.inUse*blockSize - h.youngSize; oldBlocks > h.oldBudget {
-		return Full
-	}
-	return Minor
+// roomToCompact returns how many bytes of free blocks old objects may be moved into. A full heap goes a little past its
+// limit meanwhile, since it could otherwise never close its gaps.
+func (h *Heap) roomToCompact() int {
+	return min(h.room()+min(h.limit()/16, mostOvershoot), (len(h.states)-h.inUse)/4*blockSize)
 }
 
-// unmarkOld forgets which old objects are alive, and picks the blocks to empty.
+// unmarkOld forgets which small old objects are alive, and picks the blocks to empty.
 func (h *Heap) unmarkOld(depth Depth) {
 	h.forgetHoles()
-	h.recyclable = h.recyclable[:0]
-	room := (len(h.states) - h.inUse) / 4
+	h.recyclable, h.reusable = h.recyclable[:0], h.reusable[:0]
+	room := (h.roomToCompact() - len(h.young)*blockSize) / lineSize
+	sparse := sparseLines
+	if depth >= Compacting {
+		sparse = h.densestThatFit(room) + 1
+	}
 	for b := range h.top {
 		switch h.states[b] {
-		case oldLarge:
-			h.marksOf(b)[0] = 0
+		case held:
+			h.states[b] = moving
 		case old:
-			if room > 0 && (depth == Compacting || countUsed(h.linesOf(b)) < sparseLines) {
-				h.states[b], room = moving, room-1
+			if used := h.usedLines(b); used <= room && (used < sparse || h.blocks[b].keepsPins) {
+				h.states[b] = moving
 				h.young = append(h.young, b)
+				room -= used
 			}
-			clear(h.marksOf(b))
-			clear(h.linesOf(b))
+		default:
+			continue
+		}
+		h.blocks[b].keepsPins = false
+		clear(h.marksOf(b))
+		clear(h.linesOf(b))
+	}
+}
+
+// densestThatFit returns the use of the old block at which some lines run out, if the sparsest are emptied into them first.
+func (h *Heap) densestThatFit(room int) int {
+	var blocksByUse [linesPerBlock + 1]int
+	for b := range h.top {
+		if h.states[b] == old {
+			blocksByUse[h.usedLines(b)]++
+		}
+	}
+	for used, count := range blocksByUse {
+		room -= used * count
+		if room < 0 {
+			return used
+		}
+	}
+	return linesPerBlock
+}
+
+// unmarkLarge forgets which large objects are alive, and picks the blocks to empty.
+func (h *Heap) unmarkLarge(depth Depth) {
+	h.large.forgetGaps()
+	h.tracer.largestMoved = LargeObjectSize - 1
+	if depth == Exhaustive {
+		h.tracer.largestMoved = maxSharingSize
+	}
+	sparse := sparseCards
+	if depth >= Compacting {
+		sparse = cardsPerBlock * 7 / 8
+	}
+	// With room for all, it need not go by how full the blocks were before this collection.
+	isRoomy := depth >= Compacting && h.roomToCompact() > h.inUse*blockSize
+	for b := range h.top {
+		if h.blocks[b].starts == 0 {
+			continue
+		}
+		clear(h.marksOf(b))
+		if isRoomy || bits.OnesCount64(h.blocks[b].used) < sparse {
+			h.states[b] = sparseLarge
 		}
 	}
 }
@@ -128,84 +203,49 @@ func (h *Heap) forgetHoles() {
 	}
 }
 
-func countUsed(lines []bool) (used int) {
-	for _, isUsed := range lines {
-		if isUsed {
-			used++
-		}
-	}
-	return used
-}
-
 // sweep frees the blocks that hold nothing alive, and makes the rest old.
 func (h *Heap) sweep() {
 	t := &h.tracer
-	for _, each := range h.tracers() {
-		each.small.close(h)
-		each.medium.close(h)
+	if t.full {
+		h.sweepOld()
 	}
 	for _, b := range h.young {
-		switch {
-		case h.states[b] == held:
-			h.states[b] = old
-			if !t.full {
-				h.recyclable = append(h.recyclable, b)
-			}
-		case h.states[b] == youngLarge && h.isMarked(h.startOf(b)+abi.HeaderSize):
-			h.states[b] = oldLarge
-		default:
+		if h.states[b] == held {
+			h.sweepHeld(b, t.full || h.blocks[b].keepsPins)
+		} else {
 			h.release(b)
 		}
 	}
 	h.young = h.young[:0]
-	if t.full {
-		h.sweepOld()
-	}
+	h.sweepLarge(t.full)
 	h.oldSize += t.survivors
+}
+
+// sweepHeld gives new objects only the blocks with lasting pins. Stacks pin a few in each collection, and if those were
+// reused the whole nursery would soon be in pieces.
+func (h *Heap) sweepHeld(b blockIndex, pinsLast bool) {
+	used := h.usedLines(b)
+	h.states[b], h.blocks[b].keepsPins = old, pinsLast && used < reusableLines
+	switch {
+	case h.blocks[b].keepsPins:
+		h.reusable = append(h.reusable, b)
+	case used < recyclableLines:
+		h.recyclable = append(h.recyclable, b)
+	}
 }
 
 func (h *Heap) sweepOld() {
 	h.forgetHoles()
 	h.oldSize = 0
 	for b := h.top - 1; b < h.top; b-- {
-		switch h.states[b] {
-		case oldLarge:
-			if !h.isMarked(h.startOf(b) + abi.HeaderSize) {
-				h.release(b)
-			}
-		case old:
-			if used := countUsed(h.linesOf(b)); used == 0 {
-				h.release(b)
-			} else if used < linesPerBlock*7/8 {
-				h.recyclable = append(h.recyclable, b)
-			}
+		if h.states[b] != old {
+			continue
+		}
+		switch used := h.usedLines(b); {
+		case used == 0:
+			h.release(b)
+		case used < recyclableLines:
+			h.recyclable = append(h.recyclable, b)
 		}
 	}
-}
-
-// rebudget decides when the next collections come. A nursery grows while much of it survives, since that both gives
-// objects longer to die and spreads the cost of copying.
-func (h *Heap) rebudget() {
-	t := &h.tracer
-	switch survived := t.survivors; {
-	case t.full:
-		live := h.inUse * blockSize
-		h.oldBudget = min(live+max(live, minOldBudget, h.nurseryBudget), h.config.Limit-h.nurseryBudget)
-		h.trim(h.oldBudget - live + h.nurseryBudget)
-		h.oldPressure = h.pressure
-	case survived > h.nurseryBudget/16:
-		h.nurseryBudget = min(2*h.nurseryBudget, maxNursery, h.config.Limit/4)
-	case survived < h.nurseryBudget/256:
-		h.nurseryBudget = max(h.nurseryBudget-h.nurseryBudget/8, min(minNursery, h.nurseryBudget))
-	}
-	h.youngSize, h.promised = 0, 0
-}
-
-func (h *Heap) record(c Collection) {
-	s := &h.stats
-	for generation := range c.Generation + 1 {
-		s.Collections[generation]++
-	}
-	s.TotalPause += c.Pause
-	s.LongestPause, s.Last = max(s.LongestPause, c.Pause), c
 }

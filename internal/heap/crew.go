@@ -20,6 +20,7 @@ const (
 	mostHelpers = 7
 	// leastToShare is how many gray objects a thread must have to give some away.
 	leastToShare = 4
+	mostToShare  = 1 << 12
 )
 
 // A crew is the threads of a collection.
@@ -57,7 +58,7 @@ func (t *tracer) drainWith(count int) {
 	c.wakeUp.L, c.working = &c.mu, count+1
 	var all sync.WaitGroup
 	for _, helper := range c.helpers[:count] {
-		helper.full = t.full
+		helper.full, helper.largestMoved = t.full, t.largestMoved
 		all.Go(helper.work)
 	}
 	t.work()
@@ -65,8 +66,8 @@ func (t *tracer) drainWith(count int) {
 		panic(c.failure)
 	}
 	for _, helper := range c.helpers {
-		t.survivors, t.promoted, t.pinned = t.survivors+helper.survivors, t.promoted+helper.promoted, t.pinned+helper.pinned
-		helper.survivors, helper.promoted, helper.pinned = 0, 0, 0
+		t.add(helper.census)
+		helper.census = census{}
 	}
 }
 
@@ -86,7 +87,7 @@ func (t *tracer) followAndShare() {
 		if failure := recover(); failure != nil {
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.failure, t.gray = cmp.Or(c.failure, failure), nil
+			c.failure, t.gray = cmp.Or(c.failure, failure), t.gray[:0]
 		}
 	}()
 	for len(t.gray) > 0 {
@@ -96,11 +97,12 @@ func (t *tracer) followAndShare() {
 	}
 }
 
-// give puts out the older half, which is nearer the roots and so leads to more.
+// give puts out the older half, which is nearer the roots and so leads to more. Of a deep stack, the top has enough.
 func (c *crew) give(t *tracer) {
-	half := len(t.gray) / 2
-	given := slices.Clone(t.gray[:half])
-	t.gray = slices.Delete(t.gray, 0, half)
+	first := max(len(t.gray)-2*mostToShare, 0)
+	end := first + (len(t.gray)-first)/2
+	given := slices.Clone(t.gray[first:end])
+	t.gray = slices.Delete(t.gray, first, end)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.spare = append(c.spare, given)

@@ -3,6 +3,8 @@ package heap
 import (
 	"sync"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/mem"
 )
@@ -30,7 +32,11 @@ type finalizers struct {
 	// watched lists the objects that have a finalizer. The first survived of them are old.
 	watched  []finalizable
 	survived int
-	ready    [Critical + 1][]mem.Addr
+	_        cpu.CacheLinePad
+
+	// readyMu is a lock of its own, so that running finalizers does not hold up making objects.
+	readyMu sync.Mutex
+	ready   [Critical + 1][]mem.Addr
 }
 
 // Watch asks that an object be finalized.
@@ -44,8 +50,8 @@ func (h *Heap) Watch(object mem.Addr, kind Finalization) {
 // NextToFinalize takes an object from the queue, or returns 0 if it is empty.
 func (h *Heap) NextToFinalize() mem.Addr {
 	f := &h.finalizers
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	f.readyMu.Lock()
+	defer f.readyMu.Unlock()
 	for kind := range f.ready {
 		for len(f.ready[kind]) > 0 {
 			object := f.ready[kind][0]
@@ -68,6 +74,8 @@ func (f *finalizers) traceReady(t *tracer) {
 
 // resurrect queues the watched objects that nothing has reached, and returns how many it queued.
 func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
+	f.readyMu.Lock()
+	defer f.readyMu.Unlock()
 	if t.full {
 		f.survived = 0
 	}
@@ -89,14 +97,16 @@ func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 		}
 	}
 	f.watched, f.survived = kept, len(kept)
-	f.traceReady(t)
+	if queued > 0 {
+		f.traceReady(t)
+	}
 	return queued
 }
 
 // HasFinalizable reports whether any object is queued for its finalizer.
 func (h *Heap) HasFinalizable() bool {
 	f := &h.finalizers
-	f.mu.Lock()
-	defer f.mu.Unlock()
+	f.readyMu.Lock()
+	defer f.readyMu.Unlock()
 	return len(f.ready[Ordinary])+len(f.ready[Critical]) > 0
 }

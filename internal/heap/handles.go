@@ -13,10 +13,36 @@ type Handle mem.Addr
 func (h Handle) Target() mem.Addr { return mem.Addr(h).Word() }
 
 // SetTarget changes the object of a handle.
-func (h Handle) SetTarget(object mem.Addr) { mem.Addr(h).SetWord(object) }
+func (h Handle) SetTarget(object mem.Addr) {
+	*h.groupChanged() = true
+	mem.Addr(h).SetWord(object)
+}
 
-// Dependent returns the slot that a dependent handle keeps alive while its target lives.
-func (h Handle) Dependent() mem.Addr { return mem.Addr(h) + word }
+// CompareExchange changes the object of a handle if it is the one expected, and returns the one that it had.
+func (h Handle) CompareExchange(object, expected mem.Addr) mem.Addr {
+	*h.groupChanged() = true
+	for target := mem.Addr(h).Atomic(); ; {
+		old := target.Load()
+		if old != uintptr(expected) || target.CompareAndSwap(old, uintptr(object)) {
+			return mem.Addr(old)
+		}
+	}
+}
+
+// Dependent returns the object that a dependent handle keeps alive while its target lives.
+func (h Handle) Dependent() mem.Addr { return h.dependentSlot().Word() }
+
+// SetDependent changes that.
+func (h Handle) SetDependent(object mem.Addr) {
+	*h.groupChanged() = true
+	h.dependentSlot().SetWord(object)
+}
+
+func (h Handle) dependentSlot() mem.Addr { return mem.Addr(h) + word }
+
+// groupChanged returns the flag that takes the first place in a group of handles. A collection leaves only old objects,
+// so the next minor one can skip a group that has not changed.
+func (h Handle) groupChanged() *bool { return mem.At[bool](mem.Addr(h) &^ (groupSize*handleSize - 1)) }
 
 // A HandleKind says how a handle treats its object. The first four are numbered as GCHandleType.
 type HandleKind int32
@@ -33,7 +59,8 @@ const (
 
 const (
 	handleSize  = 2 * word
-	handleSpace = 256 << 20
+	groupSize   = 64
+	mostHandles = 16 << 20
 )
 
 // Handles is a heap's table of handles.
@@ -43,6 +70,8 @@ type Handles struct {
 	slots  mem.Region
 	kinds  []HandleKind
 	free   []int32
+	// examined lists the first index of each group that the collection under way looks at.
+	examined []int
 }
 
 // New returns a handle, or 0 if the table is full.
@@ -56,6 +85,9 @@ func (s *Handles) New(kind HandleKind, object mem.Addr) Handle {
 		s.kinds[index] = kind
 	case index == s.slots.Size/handleSize || !s.budget.Take(handleSize):
 		return 0
+	case index%groupSize == 0:
+		s.kinds = append(s.kinds, freeHandle, kind)
+		index++
 	default:
 		s.kinds = append(s.kinds, kind)
 	}
@@ -77,10 +109,23 @@ func (s *Handles) Free(h Handle) {
 
 func (s *Handles) at(index int) Handle { return Handle(s.slots.Base.Add(index * handleSize)) }
 
+// beginCollection picks the groups that may refer to what the collection moves or frees.
+func (s *Handles) beginCollection(isFull bool) {
+	s.examined = s.examined[:0]
+	for first := 0; first < len(s.kinds); first += groupSize {
+		if changed := s.at(first).groupChanged(); *changed || isFull {
+			*changed = false
+			s.examined = append(s.examined, first)
+		}
+	}
+}
+
 func (s *Handles) each(kind HandleKind, visit func(Handle)) {
-	for i, k := range s.kinds {
-		if k == kind {
-			visit(s.at(i))
+	for _, first := range s.examined {
+		for i := first; i < min(first+groupSize, len(s.kinds)); i++ {
+			if s.kinds[i] == kind {
+				visit(s.at(i))
+			}
 		}
 	}
 }
@@ -101,7 +146,7 @@ func (s *Handles) traceDependents(t *tracer) {
 		before = t.survivors
 		s.each(DependentHandle, func(h Handle) {
 			if t.survivor(h.Target()) != 0 {
-				t.visit(h.Dependent())
+				t.visit(h.dependentSlot())
 				t.drain()
 			}
 		})
@@ -113,8 +158,9 @@ func (s *Handles) traceDependents(t *tracer) {
 
 func (s *Handles) clearWeak(t *tracer, kind HandleKind) {
 	s.each(kind, func(h Handle) {
-		if h.SetTarget(t.survivor(h.Target())); h.Target() == 0 {
-			h.Dependent().SetWord(0)
+		mem.Addr(h).SetWord(t.survivor(h.Target()))
+		if h.Target() == 0 {
+			h.dependentSlot().SetWord(0)
 		}
 	})
 }

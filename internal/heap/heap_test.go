@@ -2,6 +2,7 @@ package heap_test
 
 import (
 	"math/rand/v2"
+	"runtime"
 	"testing"
 
 	"github.com/vitro/vitro/internal/abi"
@@ -91,7 +92,7 @@ func (w *world) check(o mem.Addr, seen map[mem.Addr]bool) {
 func TestRandomGraphsSurvive(t *testing.T) {
 	w, random := newWorld(t, heap.Config{Stress: 150}), rand.New(rand.NewPCG(1, 2))
 	for step := range 60000 {
-		o := w.alloc(1 + random.IntN([]int{4, 4, 4, 100, 6000}[random.IntN(5)])>>random.IntN(6))
+		o := w.alloc(1 + random.IntN([]int{4, 4, 4, 100, 9000}[random.IntN(5)])>>random.IntN(6))
 		if holder := w.roots[random.IntN(len(w.roots))]; holder != 0 {
 			index := random.IntN(len(w.model[numberOf(holder)]))
 			w.heap.Store(element(holder, index), o)
@@ -156,5 +157,103 @@ func TestSharedGraphSurvivesACrew(t *testing.T) {
 		if w.collect(depth); reached() != want {
 			t.Fatalf("%d objects became %d", want, reached())
 		}
+	}
+}
+
+func TestNoSizeWastesMoreThanAnEighth(t *testing.T) {
+	const total = 24 << 20
+	for length := 300; length < 80000; length += length/5 + 1 {
+		w := newWorld(t, heap.Config{})
+		size := heap.SizeFor(w.table, length)
+		w.roots[0] = w.alloc(total / size)
+		for i := range total / size {
+			o := w.heap.Alloc(&w.mutator, w.table, length, heap.WithinLimit)
+			w.heap.Store(element(w.roots[0], i), o)
+		}
+		w.collect(heap.Full)
+		// The last run of blocks is not full yet.
+		if s := w.heap.Stats(); s.Committed-s.InUse > s.Committed/8+size {
+			t.Errorf("%d bytes in objects of %d take %d", s.InUse, size, s.Committed)
+		}
+		_ = w.heap.Close()
+	}
+}
+
+func TestRoomAroundPinsIsReused(t *testing.T) {
+	const count = 20000
+	w := newWorld(t, heap.Config{})
+	var pinned []mem.Addr
+	for range count {
+		o := w.alloc(2)
+		w.heap.Handles.New(heap.PinnedHandle, o)
+		pinned = append(pinned, o)
+		for range 20 {
+			w.stack = []mem.Addr{o + 64}
+			child := w.alloc(40)
+			w.heap.Store(element(o, 0), child)
+			w.model[numberOf(o)][0] = numberOf(child)
+		}
+	}
+	for _, o := range pinned {
+		w.check(o, map[mem.Addr]bool{})
+	}
+	// Without reuse each would hold the garbage up to the next, which is 7 KB.
+	if each := w.heap.Stats().Committed / count; each > 2500 {
+		t.Errorf("each pinned object holds %d bytes", each)
+	}
+}
+
+func TestCompactingClosesGapsBetweenLargeObjects(t *testing.T) {
+	const count, length = 400, 12000
+	w := newWorld(t, heap.Config{})
+	w.roots[0] = w.alloc(count)
+	for i := range 4 * count {
+		o := w.heap.Alloc(&w.mutator, w.table, length, heap.WithinLimit)
+		w.heap.Store(element(o, length-1), o)
+		w.heap.Store(element(w.roots[0], i/4), o)
+	}
+	w.collect(heap.Compacting)
+	first, before := element(w.roots[0], 0).Word(), w.heap.Stats()
+	w.collect(heap.Compacting)
+	if element(w.roots[0], 0).Word() != first {
+		t.Error("an object of 96 KB moved unasked")
+	}
+	w.collect(heap.Exhaustive)
+	if after := w.heap.Stats(); after.InUse != before.InUse || after.Committed > after.InUse/7*8 || after.Last.Resident != after.Committed {
+		t.Errorf("%d bytes in %d became %d in %d", before.InUse, before.Committed, after.InUse, after.Last.Resident)
+	}
+	for i := range count {
+		if o := element(w.roots[0], i).Word(); element(o, length-1).Word() != o {
+			t.Fatalf("object %d lost its reference to itself", i)
+		}
+	}
+}
+
+func TestTracingNeedsLittleMemoryAndKeepsNone(t *testing.T) {
+	const count = 1 << 20
+	budget := mem.NewBudget(1 << 30)
+	w := newWorld(t, heap.Config{Budget: budget})
+	w.roots[0] = w.heap.Alloc(&w.mutator, w.table, count, heap.WithinLimit)
+	for i := range count {
+		// Beside the wide array, a list whose nodes each leave one object gray.
+		node := w.heap.Alloc(&w.mutator, w.table, 2, heap.WithinLimit)
+		element(node, 0).SetWord(w.heap.Alloc(&w.mutator, w.table, 1, heap.WithinLimit))
+		element(node, 1).SetWord(w.roots[1])
+		w.roots[1] = node
+		w.heap.Store(element(w.roots[0], i), w.heap.Alloc(&w.mutator, w.table, 1, heap.WithinLimit))
+	}
+	var before, after runtime.MemStats
+	runtime.ReadMemStats(&before)
+	w.collect(heap.Minor)
+	w.collect(heap.Full)
+	runtime.GC()
+	runtime.ReadMemStats(&after)
+	s := w.heap.Stats()
+	if want := count*(40+32+32+8) + abi.ArrayBaseSize; s.InUse != want {
+		t.Errorf("%d bytes survived, want %d", s.InUse, want)
+	}
+	if after.HeapAlloc > before.HeapAlloc+4<<20 || budget.Limit()-budget.Left() != s.Committed {
+		t.Errorf("Go's heap grew from %d to %d, and the budget counts %d beyond the heap",
+			before.HeapAlloc, after.HeapAlloc, budget.Limit()-budget.Left()-s.Committed)
 	}
 }

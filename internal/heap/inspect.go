@@ -18,27 +18,13 @@ func (h *Heap) SetMirror(m Mirror) { h.mirror = m }
 
 // ObjectAt returns the object that an address points into or just past, or 0. It may be one that has died since the last
 // collection. No collection may be under way.
-func (h *Heap) ObjectAt(at mem.Addr) (object mem.Addr) {
+func (h *Heap) ObjectAt(at mem.Addr) mem.Addr {
 	if !h.space.Contains(at) {
 		return 0
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	switch b := h.indexOf(at); h.states[b] {
-	case free:
-	case largeRest:
-		object = h.startOf(b-h.blocks[b].span) + abi.HeaderSize
-	case oldLarge, youngLarge:
-		object = h.startOf(b) + abi.HeaderSize
-	case old:
-		object = h.markedAtOrBefore(at)
-	default:
-		object = walkTo(h.startOf(b)+abi.HeaderSize, at)
-	}
-	if object == 0 || object.Word() == 0 || !holds(object, at) {
-		return 0
-	}
-	return object
+	return h.objectAt(at, 0)
 }
 
 // EachOld shows a function the objects that have survived a collection, while the heap stands still.

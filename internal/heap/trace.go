@@ -2,7 +2,6 @@ package heap
 
 import (
 	"math/bits"
-	"slices"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/mem"
@@ -19,14 +18,32 @@ type tracer struct {
 	outside Outside // nil unless some of it may die
 	// isInCrew says that other threads may be after the same objects.
 	isInCrew bool
-	// gray lists live objects whose references are still to be followed.
-	gray []mem.Addr
+	// largestMoved is the size of the largest object that may leave a sparse block.
+	largestMoved int
+	grayStack
 	// Small objects fill any hole. Larger ones that do not fit the current hole go to free blocks, and skip none.
 	small, medium holeAllocator
 	suspects      []mem.Addr
 
-	survivors, promoted, pinned int
-	_                           cpu.CacheLinePad
+	census
+	// reachable is the size of the survivors that do not just wait for a finalizer.
+	reachable int
+	_         cpu.CacheLinePad
+}
+
+// A census counts what a collection has found alive.
+type census struct {
+	survivors, pinned int
+	// sizes divides the survivors' bytes.
+	sizes [SpaceCount]int
+}
+
+func (c *census) add(other census) {
+	c.survivors += other.survivors
+	c.pinned += other.pinned
+	for space, size := range other.sizes {
+		c.sizes[space] += size
+	}
 }
 
 // Visitor is given a collection's roots.
@@ -34,52 +51,6 @@ type Visitor struct{ t *tracer }
 
 // Slot takes a location that holds a reference or null, and updates it.
 func (v Visitor) Slot(slot mem.Addr) { v.t.visit(slot) }
-
-// suspect notes a word that may point into an object.
-func (t *tracer) suspect(value mem.Addr) {
-	if h := t.heap; h.space.Contains(value) && h.states[h.indexOf(value)] != free {
-		t.suspects = append(t.suspects, value)
-	} else if t.outside != nil {
-		t.outside.Reach(value)
-	}
-}
-
-// identify replaces the suspects with the objects that they point into.
-func (t *tracer) identify() {
-	h := t.heap
-	slices.Sort(t.suspects)
-	objects := t.suspects[:0]
-	var walked mem.Addr // how far a nursery block has been read
-	for _, value := range t.suspects {
-		var object mem.Addr
-		switch b := h.indexOf(value); h.states[b] {
-		case largeRest:
-			object = h.startOf(b-h.blocks[b].span) + abi.HeaderSize
-		case oldLarge, youngLarge:
-			object = h.startOf(b) + abi.HeaderSize
-		case old:
-			if t.full {
-				object = h.markedAtOrBefore(value)
-			}
-		default:
-			walked = max(walked, h.startOf(b)+abi.HeaderSize)
-			object = walkTo(walked, value)
-			walked = max(walked, object)
-		}
-		if object != 0 && holds(object, value) {
-			objects = append(objects, object)
-		}
-	}
-	t.suspects = slices.Compact(objects)
-}
-
-// walkTo reads a nursery block from an object on, and returns the last object that starts at or before an address.
-func walkTo(object, address mem.Addr) (last mem.Addr) {
-	for object <= address && object.Word() != 0 {
-		last, object = object, object.Add(SizeOf(object))
-	}
-	return last
-}
 
 // pin keeps an object alive where it is.
 //
@@ -91,6 +62,10 @@ func (t *tracer) pin(object mem.Addr) {
 		h.states[b] = held
 		if !h.isMarked(object) {
 			t.pinned++
+			t.keep(object)
+		}
+	case sparseLarge:
+		if !h.isMarked(object) {
 			t.keep(object)
 		}
 	default:
@@ -117,13 +92,14 @@ func (t *tracer) keep(object mem.Addr) {
 //go:norace
 func (t *tracer) survive(object mem.Addr, size int) {
 	t.survivors += size
-	if header := headerOf(object); *header&abi.HeaderGenerationMask < MaxGeneration<<abi.HeaderGenerationShift {
+	header := headerOf(object)
+	if *header&abi.HeaderGenerationMask < MaxGeneration<<abi.HeaderGenerationShift {
 		*header += 1 << abi.HeaderGenerationShift
-		t.promoted += size
 	}
+	t.sizes[spaceOf(*header, size)] += size
 	flags := flagsOf(object.Word())
 	if flags&abi.ContainsReferences != 0 {
-		t.gray = append(t.gray, object)
+		t.push(object)
 	}
 	if flags&abi.IsCollectible != 0 && t.outside != nil {
 		t.outside.Reach(object.Word())
@@ -153,7 +129,10 @@ func (t *tracer) trace(object mem.Addr) mem.Addr {
 	switch state := h.states[b]; {
 	case state == moving || state == held && !h.isMarked(object):
 		return t.copy(object)
-	case (t.full || state == youngLarge) && !h.isMarked(object):
+	case (t.full || state == large) && !h.isMarked(object):
+		if state == sparseLarge {
+			return t.moveLarge(object)
+		}
 		t.keep(object)
 	}
 	return object
@@ -189,9 +168,8 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 		a.next = to
 		return object.Word() - forwarded
 	}
-	if t.heap.mark(to); t.heap.mirror != nil {
-		t.heap.mirror.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
-	}
+	t.heap.mark(to)
+	t.heap.NoteCopy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	t.survive(to, size)
 	return to
 }
@@ -213,13 +191,17 @@ func (t *tracer) makeRoom(size int) *holeAllocator {
 //
 //go:norace
 func (t *tracer) follow(count int) bool {
-	visit := t.visit
 	for ; count > 0 && len(t.gray) > 0; count-- {
 		object := t.gray[len(t.gray)-1]
 		t.gray = t.gray[:len(t.gray)-1]
+		if object&unfinished != 0 {
+			from := object - unfinished
+			t.followPart(t.heap.largeAt(from), from)
+			continue
+		}
 		slots := mem.Load[uint64](object.Word() + abi.MTRefBits)
 		if slots == 0 {
-			eachSlot(object, 0, ^mem.Addr(0), visit)
+			t.followPart(object, object)
 		}
 		for ; slots != 0; slots &= slots - 1 {
 			slot := object.Add(bits.TrailingZeros64(slots) * word)
@@ -229,6 +211,16 @@ func (t *tracer) follow(count int) bool {
 		}
 	}
 	return len(t.gray) == 0
+}
+
+// followPart follows some of an object's references, and leaves the rest for when what those lead to is done. So the
+// gray objects stay few however wide an array is.
+func (t *tracer) followPart(object, from mem.Addr) {
+	to := from + blockSize
+	if holds(object, to) {
+		t.push(to + unfinished)
+	}
+	eachSlot(object, from, to, t.visit)
 }
 
 // survivor returns where an object is now, or 0 if nothing has reached it yet.
@@ -241,48 +233,10 @@ func (t *tracer) survivor(object mem.Addr) mem.Addr {
 		return object
 	}
 	switch state := h.states[h.indexOf(object)]; {
-	case state >= moving && object.Word()&forwarded != 0:
+	case state >= sparseLarge && object.Word()&forwarded != 0:
 		return object.Word() - forwarded
-	case state < youngLarge && !t.full || h.isMarked(object):
+	case state < large && !t.full || h.isMarked(object):
 		return object
 	}
 	return 0
-}
-
-// scanCards follows the references that were written into old objects since the last collection.
-//
-//go:norace
-func (t *tracer) scanCards() {
-	h, visit := t.heap, t.visit
-	for b := range h.top {
-		start := h.startOf(b)
-		cards := mem.Slice[uint64](mem.AddrOf(h.cards).Add(int(start>>abi.CardShift)&(len(h.cards)-1)), blockSize/cardSize/8)
-		for i, eight := range cards {
-			if eight == 0 {
-				continue
-			}
-			cards[i] = 0
-			for ; eight != 0 && !t.full; eight &= eight - 1 {
-				t.scanCard(b, start.Add((i*8+bits.TrailingZeros64(eight)/8)*cardSize), visit)
-			}
-		}
-	}
-}
-
-func (t *tracer) scanCard(b blockIndex, from mem.Addr, visit func(slot mem.Addr)) {
-	h, to := t.heap, from+cardSize
-	if h.states[b] == largeRest {
-		b -= h.blocks[b].span
-	}
-	switch h.states[b] {
-	case oldLarge:
-		eachSlot(h.startOf(b)+abi.HeaderSize, from, to, visit)
-	case old:
-		if from > h.startOf(b) {
-			if object := h.markedAtOrBefore(from - word); object != 0 {
-				eachSlot(object, from, to, visit)
-			}
-		}
-		h.eachMarked(from, to, func(object mem.Addr) { eachSlot(object, from, to, visit) })
-	}
 }

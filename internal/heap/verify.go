@@ -21,9 +21,7 @@ func (h *Heap) verify() (err error) {
 	}
 	for b := range h.top {
 		switch start := h.startOf(b); h.states[b] {
-		case oldLarge:
-			check(start + abi.HeaderSize)
-		case old:
+		case old, large:
 			h.eachMarked(start, start+blockSize, check)
 		case free:
 			if bytes := start.Bytes(blockSize); h.blocks[b].dirty && bytes[abi.HeaderSize] != poison {

@@ -132,14 +132,13 @@ func (h *Host) openAssemblies() error {
 }
 
 func (h *Host) assemble(config Config) (err error) {
-	if config.Heap.Limit == 0 {
-		if config.Heap.Limit, err = h.app.HeapLimit(config.Environment); err != nil {
-			return err
-		}
+	settings, err := h.app.GCSettings(config.Environment)
+	if err != nil {
+		return err
 	}
-	if config.Heap.Budget = mem.NewBudget(config.MaxMemory); config.MaxMemory > 0 {
-		config.Heap.Limit = min(cmp.Or(config.Heap.Limit, heap.DefaultLimit), config.MaxMemory)
-	}
+	settings.HardLimit = cmp.Or(config.Heap.Limit, settings.HardLimit)
+	memory := platform.MeasureMemory(settings)
+	config.Heap.Limit, config.Heap.Physical, config.Heap.Budget = memory.HeapLimit, memory.Total, mem.NewBudget(config.MaxMemory)
 	if h.Engine, err = jit.New(config.JIT); err != nil {
 		return err
 	}
@@ -153,6 +152,7 @@ func (h *Host) assemble(config Config) (err error) {
 	if h.Library, h.system = corelib.New(world), system.New(world); world.IsConfined() {
 		h.SymbolsOf = h.symbolsOf
 	}
+	h.SetMemory(memory)
 	h.cryptography = cryptography.New(world)
 	h.libc = libc.New(world, h.system, h.Marshaller)
 	h.Libraries = h.libc
@@ -165,7 +165,7 @@ func (h *Host) assemble(config Config) (err error) {
 	}
 	h.Runtime.Host = h
 	h.Engine.Drive(h.Runtime)
-	h.limitThreadPool(config.MaxThreads, world.Processors())
+	h.limitThreadPool(config.MaxThreads, world)
 	if config.Check != nil {
 		h.Checker, err = check.New(*config.Check, h.Runtime, h.Engine, h.app.Framework.Dir)
 	}
@@ -173,12 +173,12 @@ func (h *Host) assemble(config Config) (err error) {
 }
 
 // limitThreadPool keeps the pool to half of the threads, since it cannot survive being refused one.
-func (h *Host) limitThreadPool(maxThreads, processors int) {
+func (h *Host) limitThreadPool(maxThreads int, world *platform.World) {
 	if maxThreads == 0 {
 		return
 	}
 	const prefix = "System.Threading.ThreadPool."
-	most := max(maxThreads/2, 1)
+	most, processors := max(maxThreads/2, 1), world.Processors()
 	h.properties = append(slices.DeleteFunc(slices.Clone(h.properties), func(p app.Property) bool {
 		return p.Name == prefix+"MinThreads" || p.Name == prefix+"MaxThreads"
 	}), app.Property{Name: prefix + "MinThreads", Value: strconv.Itoa(min(most, processors))}, app.Property{Name: prefix + "MaxThreads", Value: strconv.Itoa(most)})

@@ -39,6 +39,13 @@ func (e *Engine) Stats() Stats {
 	return e.stats
 }
 
+// Work implements [vm.Engine].
+func (e *Engine) Work() vm.CompilerWork {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return e.work
+}
+
 // CompiledWithin reports whether a thread has had to wait for a method's first code in the last while.
 func (e *Engine) CompiledWithin(while time.Duration) bool {
 	e.mu.Lock()
@@ -67,6 +74,8 @@ type job struct {
 	admits func(pass string, f *ir.Func) bool
 	// decisions, if not nil, gets the optimizer's.
 	decisions *[]opt.Decision
+	// thread is the one that waits for the code, or nil.
+	thread *vm.Thread
 }
 
 // ImportStep is the name of the step before all passes.
@@ -155,9 +164,17 @@ func (e *Engine) linkCounted(j job, object *code.Object, stats *TierStats, began
 	// This is about what the code's tables, and the descriptions of what it names, take of Go's heap.
 	const fixedCost = 1 << 10
 	e.rt.ChargeWith(methodOf(j.target).Context(), fixedCost+len(object.Bytes))
+	now := time.Now()
+	work := vm.CompilerWork{Methods: 1, Time: now.Sub(began)}
+	if m, ok := j.target.(*types.Method); ok && m.HasBody() {
+		work.ILBytes = len(m.IL().Code)
+	}
+	if j.thread != nil {
+		j.thread.CompilerWork.Add(work)
+	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	now := time.Now()
+	e.work.Add(work)
 	*stats = TierStats{stats.Methods + 1, stats.CodeBytes + len(object.Bytes), stats.Time + now.Sub(began)}
 	if !j.Optimize {
 		e.lastFirst = now
@@ -200,6 +217,7 @@ func (e *Engine) ready(t *vm.Thread, en *entry) mem.Addr {
 	}
 	var l *linked
 	j := e.firstJob(en.target)
+	j.thread = t
 	t.Loading(func() {
 		if m, ok := en.target.(*types.Method); ok && !m.HasBody() && t.Native(m) == nil {
 			t.Host.WriteBody(t, m)

@@ -50,6 +50,9 @@ type Config struct {
 const (
 	codeSpace = 1 << 30
 	dataSpace = 1<<30 - 1<<20
+	// Under a limit on the process, each takes this part of what is left, but no less than a program needs to start.
+	limitedSpaceShare = 20
+	leastSpace        = 8 << 20
 )
 
 // Engine compiles and runs the code of one runtime.
@@ -79,6 +82,7 @@ type Engine struct {
 	generation int
 	chunks     map[*types.Context]codeChunks
 	stats      Stats
+	work       vm.CompilerWork
 	// lastFirst is when a thread last waited for code.
 	lastFirst time.Time
 	linked    codeMap
@@ -93,7 +97,8 @@ func New(config Config) (e *Engine, err error) {
 	e = &Engine{Config: config,
 		chunks: map[*types.Context]codeChunks{}, entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, addresses: map[ir.Symbol]mem.Addr{}}
 	if err = e.chooseProcessor(); err == nil {
-		e.space, err = machine.NewSpace(codeSpace, dataSpace, !e.Interprets())
+		share := max(mem.Mappable()/limitedSpaceShare&^(leastSpace-1), leastSpace)
+		e.space, err = machine.NewSpace(min(codeSpace, share), min(dataSpace, share), !e.Interprets())
 	}
 	if err != nil {
 		return nil, err

@@ -1,7 +1,6 @@
 package mem
 
 import (
-	"fmt"
 	"os"
 	"unsafe"
 
@@ -27,16 +26,35 @@ func (r Region) Contains(a Addr) bool { return a-r.Base < Addr(r.Size) }
 func (r Region) Sub(offset, size int) Region { return Region{r.Base.Add(offset), size} }
 
 // Reserve maps size bytes of readable, writable zeros. A page costs memory only once it is touched.
-func Reserve(size int) (Region, error) { return mapZeros(size, unix.MAP_NORESERVE) }
+func Reserve(size int) (Region, error) { return mapZeros(size, readWrite, unix.MAP_NORESERVE) }
+
+// ReserveClosed is Reserve for a region whose parts are opened as they are needed. Only those count as the process's data.
+func ReserveClosed(size int) (Region, error) {
+	return mapZeros(size, unix.PROT_NONE, unix.MAP_NORESERVE)
+}
+
+const readWrite = unix.PROT_READ | unix.PROT_WRITE
 
 // commit is Reserve for memory that will be used, so that the system refuses what it could never give.
-func commit(size int) (Region, error) { return mapZeros(size, 0) }
+func commit(size int) (Region, error) { return mapZeros(size, readWrite, 0) }
 
-func mapZeros(size, flags int) (Region, error) {
+func mapZeros(size, protection, flags int) (Region, error) {
 	flags |= unix.MAP_PRIVATE | unix.MAP_ANONYMOUS
-	base, err := unix.MmapPtr(-1, 0, nil, uintptr(size), unix.PROT_READ|unix.PROT_WRITE, flags)
+	base, err := unix.MmapPtr(-1, 0, nil, uintptr(size), protection, flags)
 	if err != nil {
-		return Region{}, fmt.Errorf("reserving %d bytes of address space: %w", size, err)
+		return Region{}, mappingError(size, err)
+	}
+	return Region{Addr(base), size}, nil
+}
+
+// Grow makes a region from Reserve larger, with what it holds, and may move it. The empty region grows too.
+func (r Region) Grow(size int) (Region, error) {
+	if r.Size == 0 {
+		return Reserve(size)
+	}
+	base, err := unix.MremapPtr(r.pointer(), uintptr(r.Size), nil, uintptr(size), unix.MREMAP_MAYMOVE)
+	if err != nil {
+		return Region{}, mappingError(size, err)
 	}
 	return Region{Addr(base), size}, nil
 }
@@ -52,6 +70,14 @@ func (r Region) PreferHugePages() { _ = unix.Madvise(r.Base.Bytes(r.Size), unix.
 
 // Guard makes every access to the region's pages fault.
 func (r Region) Guard() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_NONE) }
+
+// Open makes the region's pages readable and writable.
+func (r Region) Open() error {
+	if err := unix.Mprotect(r.Base.Bytes(r.Size), readWrite); err != nil {
+		return mappingError(r.Size, err)
+	}
+	return nil
+}
 
 // Seal makes the region's pages read-only.
 func (r Region) Seal() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_READ) }

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/platform/container"
 	"github.com/vitro/vitro/internal/vm"
 )
 
@@ -65,16 +66,7 @@ func (w *World) Processors() int {
 	if count, err := strconv.ParseUint(text, 10, 16); err == nil && count > 0 {
 		return int(count)
 	}
-	return runtime.GOMAXPROCS(0)
-}
-
-// Memory returns the machine's memory, and how much of it is in use.
-func Memory() (total, used int) {
-	var info unix.Sysinfo_t
-	if unix.Sysinfo(&info) != nil {
-		return 0, 0
-	}
-	return int(info.Totalram) * int(info.Unit), int(info.Totalram-info.Freeram-info.Bufferram) * int(info.Unit)
+	return container.Current().Processors()
 }
 
 // Yield lets other goroutines run, and other threads: managed code runs on threads that Go does not schedule.

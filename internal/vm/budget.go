@@ -13,7 +13,7 @@ func (t *Thread) Afford(size int) bool {
 	if t.Budget.Take(size) {
 		return true
 	}
-	t.collect(heap.Compacting, 0)
+	t.Collect(heap.Exhaustive, heap.MaxGeneration)
 	return t.Budget.Take(size)
 }
 
@@ -42,7 +42,7 @@ func (t *Thread) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
 func (t *Thread) realloc(block mem.Addr, size, alignment uint) mem.Addr {
 	moved := t.Blocks.Realloc(block, size, alignment)
 	if moved == 0 && t.Budget != nil {
-		t.collect(heap.Compacting, 0)
+		t.Collect(heap.Exhaustive, heap.MaxGeneration)
 		moved = t.Blocks.Realloc(block, size, alignment)
 	}
 	return moved

@@ -3,7 +3,10 @@ package vm
 import (
 	"sync"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/heap"
+	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/types"
 )
 
 // The finalizer thread starts when it first has work.
@@ -16,17 +19,34 @@ type finalizerThread struct {
 	jobs []func(*Thread)
 }
 
-// WatchForFinalization asks that an object's finalizer run once it is unreachable.
-func (t *Thread) WatchForFinalization(o Object) {
-	kind := heap.Ordinary
-	switch class := t.TypeOf(o); {
-	case class.Is("System", "WeakReference"), class.Is("System", "WeakReference`1"):
-		kind = heap.FreeHandle
-	case class.HasCriticalFinalizer():
-		kind = heap.Critical
-	}
-	t.Heap.Watch(o.Addr(), kind)
+// A finalization is how the objects of one type are finalized.
+type finalization struct {
+	kind heap.Finalization
+	code mem.Addr
 }
+
+func (rt *Runtime) finalizationOf(o Object) *finalization {
+	known := &rt.types.At(mem.Load[types.TypeID](o.Addr().Word() + abi.MTTypeID)).finalization
+	if f := known.Load(); f != nil {
+		return f
+	}
+	class := rt.TypeOf(o)
+	f := &finalization{kind: heap.Ordinary, code: rt.Engine.FunctionPointer(class.Finalizer())}
+	switch {
+	case class.Is("System", "WeakReference"), class.Is("System", "WeakReference`1"):
+		f.kind = heap.FreeHandle
+	case class.HasCriticalFinalizer():
+		f.kind = heap.Critical
+	}
+	known.Store(f)
+	return f
+}
+
+// WatchForFinalization asks that an object's finalizer run once it is unreachable.
+func (t *Thread) WatchForFinalization(o Object) { t.Heap.Watch(o.Addr(), t.finalizationOf(o).kind) }
+
+// FinalizerOf returns the function pointer of an object's finalizer.
+func (rt *Runtime) FinalizerOf(o Object) mem.Addr { return rt.finalizationOf(o).code }
 
 func (t *Thread) wakeFinalizer() {
 	f := &t.finalizers

@@ -32,6 +32,7 @@ func (o *once) get(create func() mem.Addr) mem.Addr {
 type typeState struct {
 	handle, initFlag once
 	init             initialization
+	finalization     atomic.Pointer[finalization]
 }
 
 type methodState struct {

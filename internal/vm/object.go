@@ -102,8 +102,13 @@ func (t *Thread) Allocate(handle TypeHandle, length int) Object {
 }
 
 func (t *Thread) collectAndAllocate(table mem.Addr, length int) mem.Addr {
-	for _, depth := range [...]heap.Depth{heap.AsNeeded, heap.Compacting} {
-		t.collect(depth, 0)
+	// Compacting goes by what the full collection before it found.
+	for _, depth := range [...]heap.Depth{heap.AsNeeded, heap.Full, heap.Exhaustive} {
+		generation := heap.MaxGeneration
+		if depth == heap.AsNeeded {
+			generation = 0
+		}
+		t.Collect(depth, generation)
 		if object := t.Heap.Alloc(&t.mutator, table, length, heap.WithinLimit); object != 0 {
 			return object
 		}

@@ -19,6 +19,7 @@ import (
 	"iter"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/heap"
@@ -43,6 +44,21 @@ type Engine interface {
 	Forget(contexts []*types.Context, isFreed func(mem.Addr) bool) error
 	// Frames yields the managed frames of the calling thread, innermost first.
 	Frames(t *Thread) iter.Seq[Frame]
+	// Work returns what has been done so far to give methods their code.
+	Work() CompilerWork
+}
+
+// CompilerWork counts the times that a method was given code, whether that was compiled anew or had been stored.
+type CompilerWork struct {
+	Methods, ILBytes int
+	Time             time.Duration
+}
+
+// Add counts some more.
+func (w *CompilerWork) Add(more CompilerWork) {
+	w.Methods += more.Methods
+	w.ILBytes += more.ILBytes
+	w.Time += more.Time
 }
 
 // An Entrance is an engine's way to call one method with the arguments in a frame.

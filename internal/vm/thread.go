@@ -40,6 +40,8 @@ type Thread struct {
 	Allocating func(Object)
 	// CopiedOut counts the bytes of Go's heap that the values of one call have been copied into.
 	CopiedOut int
+	// CompilerWork is the part of the engine's that was done on this thread.
+	CompilerWork CompilerWork
 	// Borrower is nil unless the thread is one that is borrowed.
 	Borrower Borrower
 	// Watch is nil unless the runtime has a Watcher.

@@ -177,16 +177,8 @@ func (t *Thread) whileStopped(skip func() bool, run func(threads []*Thread)) {
 	run(threads)
 }
 
-// Collect collects the generations up to one, as a program asks.
-func (t *Thread) Collect(generation int) {
-	if generation == 0 {
-		t.collect(heap.Minor, 0)
-	} else {
-		t.collect(heap.Full, generation)
-	}
-}
-
-func (t *Thread) collect(depth heap.Depth, generation int) {
+// Collect stops the world for a collection. The generation is the one that it is counted as.
+func (t *Thread) Collect(depth heap.Depth, generation int) {
 	var err error
 	before := t.world.collections.Load()
 	t.whileStopped(func() bool { return depth == heap.AsNeeded && t.world.collections.Load() != before }, func(threads []*Thread) {
@@ -201,7 +193,7 @@ func (t *Thread) collect(depth heap.Depth, generation int) {
 	if err != nil {
 		t.Exit(Outcome{Status: StatusFailed, Err: err})
 	}
-	if t.Heap.Stats().Last.Finalizable > 0 {
+	if t.Heap.HasFinalizable() {
 		t.wakeFinalizer()
 	}
 }

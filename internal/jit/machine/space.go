@@ -31,19 +31,38 @@ func NewSpace(codeSize, dataSize int, isExecutable bool) (_ *Space, err error) {
 	return s, nil
 }
 
-func (s *Space) mapCode() error {
+// mapCode keeps the code in files in memory. It needs several if the process has a limit on the size of one.
+func (s *Space) mapCode() (err error) {
+	const mostFiles, leastFile = 256, 64 << 10
+	fileSize := min(mem.Limit(unix.RLIMIT_FSIZE)&^(leastFile-1), s.Code.Size)
+	if fileSize == 0 {
+		return fmt.Errorf("the size of a file is limited to less than %d KB (ulimit -f)", leastFile>>10)
+	}
+	s.Code.Size = min(s.Code.Size/fileSize, mostFiles) * fileSize
+	if s.writable, err = mem.Reserve(s.Code.Size); err != nil {
+		return err
+	}
+	for offset := 0; offset < s.Code.Size; offset += fileSize {
+		if err := mapTwice(s.Code.Sub(offset, fileSize), s.writable.Sub(offset, fileSize)); err != nil {
+			return errors.Join(err, s.writable.Release())
+		}
+	}
+	return nil
+}
+
+func mapTwice(executable, writable mem.Region) error {
 	fd, err := unix.MemfdCreate("vitro-code", unix.MFD_CLOEXEC)
 	if err != nil {
 		return err
 	}
 	defer unix.Close(fd) //nolint:errcheck // The mappings keep the file.
-	if err := unix.Ftruncate(fd, int64(s.Code.Size)); err != nil {
+	if err := unix.Ftruncate(fd, int64(executable.Size)); err != nil {
 		return err
 	}
-	if _, err := mem.MapFile(fd, s.Code, unix.PROT_READ|unix.PROT_EXEC); err != nil {
+	if _, err := mem.MapFile(fd, executable, unix.PROT_READ|unix.PROT_EXEC); err != nil {
 		return err
 	}
-	s.writable, err = mem.MapFile(fd, mem.Region{Size: s.Code.Size}, unix.PROT_READ|unix.PROT_WRITE)
+	_, err = mem.MapFile(fd, writable, unix.PROT_READ|unix.PROT_WRITE)
 	return err
 }
 

@@ -1,0 +1,52 @@
+package mem
+
+import (
+	"fmt"
+	"math"
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// Limit returns the process's limit on a resource that is counted in bytes, or math.MaxInt if it has none.
+func Limit(resource int) int {
+	var limit unix.Rlimit
+	if unix.Getrlimit(resource, &limit) != nil {
+		return math.MaxInt
+	}
+	return int(min(limit.Cur, math.MaxInt))
+}
+
+// Headroom returns how many more bytes the process's limits let it map at all, and how many of them writable. Each is
+// vast if there is no limit.
+func Headroom() (addresses, writable int) {
+	addresses, writable = Limit(unix.RLIMIT_AS), Limit(unix.RLIMIT_DATA)
+	if min(addresses, writable) == math.MaxInt {
+		return addresses, writable
+	}
+	// Without /proc nothing counts as used, and a mapping that is too large still fails cleanly.
+	var mapped, private, other int
+	if text, err := os.ReadFile("/proc/self/statm"); err == nil {
+		_, _ = fmt.Sscan(string(text), &mapped, &other, &other, &other, &other, &private)
+	}
+	return max(addresses-mapped*PageSize, 0), max(writable-private*PageSize, 0)
+}
+
+// Mappable returns how many more bytes Reserve may map.
+func Mappable() int {
+	addresses, writable := Headroom()
+	return min(addresses, writable)
+}
+
+// mappingError names the limits that may be why a mapping failed.
+func mappingError(size int, err error) error {
+	const kilobyte = 1 << 10
+	err = fmt.Errorf("reserving %d bytes of address space: %w", size, err)
+	if limit := Limit(unix.RLIMIT_AS); limit < math.MaxInt {
+		err = fmt.Errorf("%w; the process's address space is limited to %d KB (ulimit -v)", err, limit/kilobyte)
+	}
+	if limit := Limit(unix.RLIMIT_DATA); limit < math.MaxInt {
+		err = fmt.Errorf("%w; the process's data is limited to %d KB (ulimit -d)", err, limit/kilobyte)
+	}
+	return err
+}
