@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/build"
 	"github.com/vitro/vitro/internal/bundle"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/platform/signals/inherited"
 )
 
 func buildCommand() *cobra.Command {
@@ -52,6 +53,7 @@ func buildCommand() *cobra.Command {
 
 // runBundled is all that a built executable does. Every argument is the program's.
 func runBundled(payload []byte, args []string) error {
+	inherited.Restore()
 	relaxGoCollector()
 	b, err := bundle.Decode(payload)
 	if err != nil {

@@ -14,6 +14,7 @@ import (
 	"github.com/vitro/vitro/internal/check"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/platform/signals/inherited"
 	"github.com/vitro/vitro/internal/source"
 	"github.com/vitro/vitro/internal/types"
 )
@@ -65,6 +66,7 @@ func (s *safetyFlag) Set(name string) error {
 func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer c.removeScratch()
+	inherited.Restore()
 	relaxGoCollector()
 	// The program may change the working folder, and a wrong path is not to cost a run.
 	for _, path := range []*string{&c.jsonFile, &c.sarifFile} {

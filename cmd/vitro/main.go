@@ -8,11 +8,13 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/executable"
 	"github.com/vitro/vitro/internal/listing"
+	"github.com/vitro/vitro/internal/platform/signals"
 	"github.com/vitro/vitro/internal/vm"
 )
 
@@ -29,6 +31,14 @@ func main() {
 type exitStatus int
 
 func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
+
+// killed ends it by the signal that ended the program.
+type killed struct {
+	exitStatus
+	signal syscall.Signal
+}
+
+func (k killed) Unwrap() error { return k.exitStatus }
 
 // A timeout is a program's end at --timeout.
 type timeout struct{ error }
@@ -78,6 +88,9 @@ func namesProgram(root *cobra.Command, args []string) bool {
 }
 
 func report(w io.Writer, cmd *cobra.Command, err error) int {
+	if k, ok := errors.AsType[killed](err); ok {
+		signals.Die(k.signal)
+	}
 	var status exitStatus
 	var internal *vm.InternalError
 	message, code := "", vm.StatusFailed

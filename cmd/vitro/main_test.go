@@ -68,7 +68,9 @@ func TestScripts(t *testing.T) {
 }
 
 // detectsRaces reports whether the compiler runs ten times slower. Tests then leave out the modes that add no concurrency.
-func detectsRaces() bool {
+func detectsRaces() bool { return isBuiltWith("-race", "true") }
+
+func isBuiltWith(setting, value string) bool {
 	info, _ := debug.ReadBuildInfo()
-	return slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
+	return slices.Contains(info.Settings, debug.BuildSetting{Key: setting, Value: value})
 }

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/platform/signals/inherited"
 	"github.com/vitro/vitro/internal/sdk"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -26,6 +27,7 @@ func runCommand() *cobra.Command {
 		Long:  "Run an assembly, the launcher that the SDK built for it, or one C# file.\nEverything after PROGRAM is passed to it.",
 		Args:  cobra.MinimumNArgs(1),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
+			inherited.Restore()
 			relaxGoCollector()
 			program.config.Heap.Stress = int(stress)
 			if !ignoresCache {
@@ -50,7 +52,7 @@ func runCommand() *cobra.Command {
 	return cmd
 }
 
-// runToEnd always gives an error, which is an exitStatus unless vitro has failed.
+// runToEnd always gives an error, which is or wraps an exitStatus unless vitro has failed.
 func runToEnd(h *host.Host, args []string, showsStats bool) error {
 	outcome, err := h.Run(args)
 	if err != nil {
@@ -60,6 +62,8 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 		_, _ = os.Stderr.WriteString(statistics(h))
 	}
 	switch {
+	case outcome.Signal != 0:
+		return killed{exitStatus(outcome.Status), outcome.Signal}
 	case outcome.Err == nil:
 	case outcome.Status == vm.StatusFailed:
 		return outcome.Err

@@ -57,10 +57,9 @@ func environmentFunctions() table {
 }
 
 func (c call) getVariable(name utf16Text, buffer mem.Ptr[uint16], capacity int32) int32 {
-	const notFound = 203
 	value, ok := c.world.Variable(name.String())
 	if !ok {
-		c.Context.Errno = notFound
+		c.Context.Errno = errorNoVariable
 		return 0
 	}
 	chars := append(utf16.Encode([]rune(value)), 0)
@@ -118,6 +117,8 @@ func (l *Library) RunMain(t *vm.Thread, main *types.Method, args []string) {
 	if result := c.CallAsRoot(main, l.SetCommandLine(t, main.Assembly(), args)); main.Signature().Return.Kind() != types.Void {
 		l.ExitCode.Store(int32(result))
 	}
+	t.SetBackground(true)
+	l.threads.hasMainReturned.Store(true)
 	c.AwaitForeground()
 	l.Shutdown(t)
 }

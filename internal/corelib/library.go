@@ -15,6 +15,7 @@ import (
 	"github.com/vitro/vitro/internal/marshal"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/platform/namedmutex"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -27,7 +28,8 @@ type Library struct {
 	// ExitCode is Environment.ExitCode.
 	ExitCode atomic.Int32
 
-	Marshaller *marshal.Marshaller
+	Marshaller   *marshal.Marshaller
+	NamedMutexes *namedmutex.Registry
 	// Libraries must be set before a thread starts.
 	Libraries NativeLibraries
 
@@ -49,6 +51,7 @@ type Library struct {
 func New(world *platform.World) *Library {
 	l := &Library{world: world, assemblies: map[*types.Assembly]*assemblyState{}, contexts: map[*types.Context]heap.Handle{},
 		resolvers: map[*types.Method]heap.Handle{}, names: map[string]mem.Addr{}}
+	l.NamedMutexes = namedmutex.NewRegistry(world)
 	l.Marshaller = marshal.New(func(t *vm.Thread, name string, requester *types.Assembly) *types.Type {
 		return call{t, l}.typeNamed(name, requester, nil)
 	})
@@ -67,7 +70,7 @@ var functions = sync.OnceValue(func() table {
 	all := table{}
 	for _, part := range []func() table{
 		objectFunctions, arrayFunctions, gcFunctions, gcSettingFunctions, nativeLibraryFunctions, handleFunctions, mathFunctions, environmentFunctions,
-		threadFunctions, monitorFunctions, waitHandleFunctions, exceptionFunctions, delegateFunctions,
+		threadFunctions, monitorFunctions, waitHandleFunctions, mutexFunctions, win32Functions, exceptionFunctions, delegateFunctions,
 		typeFunctions, activationFunctions, methodFunctions, fieldFunctions, signatureFunctions, metadataFunctions,
 		attributeFunctions, assemblyFunctions, moduleFunctions, loaderFunctions, emitFunctions, dynamicMethodFunctions,
 		marshalFunctions, gcInfoFunctions, jitInfoFunctions,

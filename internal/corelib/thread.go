@@ -2,7 +2,9 @@ package corelib
 
 import (
 	"math"
+	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vitro/vitro/internal/binding"
@@ -15,58 +17,70 @@ import (
 // A threadHandle is a thread's managed id, which its object holds in place of a pointer.
 type threadHandle int64
 
+// threads has each one from when it gets a managed object until that is finalized. A thread's handle to its object is weak until it
+// starts, so that one that never does can be collected.
 type threads struct {
 	mu  sync.Mutex
-	all map[threadHandle]*thread
+	all map[threadHandle]*vm.Thread
+	// fields is set with the first of them.
+	fields threadFields
+	// hasMainReturned says that the main thread only waits for the others.
+	hasMainReturned atomic.Bool
 }
 
-type thread struct {
-	*vm.Thread
-	// object keeps the managed object alive while the thread runs.
-	object heap.Handle
-}
+// threadFields holds the offsets of those that are read at each wait, or after each call from Go.
+type threadFields struct{ executionContext, synchronizationContext, mayNeedReset int }
 
-const normalPriority = 2
+const (
+	threadClass    = "System.Threading.Thread"
+	normalPriority = 2
+)
 
 func threadFunctions() table {
 	return table{
 		"ThreadNative_Initialize": binding.Proc1(func(c call, object slot) { c.adopt(c.NewThread(), c.get(object)) }),
 		"ThreadNative_GetCurrentThread": binding.Proc1(func(c call, result slot) {
-			t := c.thread(threadHandle(c.ID))
-			if t == nil {
-				object := c.New(c.CoreType("System.Threading.Thread"))
-				t = c.adopt(c.Thread, object)
-				t.object = c.NewHandle(heap.StrongHandle, object)
+			if c.Managed == 0 {
+				object := c.New(c.CoreType(threadClass))
+				c.adopt(c.Thread, object)
+				c.changeHandle(c.Thread, heap.StrongHandle)
 			}
-			c.set(result, vm.Object(t.object.Target()))
+			c.set(result, vm.Object(c.Managed.Target()))
 		}),
-		"ThreadNative_Start": binding.Proc5(call.startThread),
-		"Thread::InternalFinalize": binding.Proc1(func(c call, object vm.Object) {
-			c.threads.mu.Lock()
-			defer c.threads.mu.Unlock()
-			delete(c.threads.all, c.handleOfThread(object))
-		}),
+		"ThreadNative_Start":       binding.Proc5(call.startThread),
+		"Thread::InternalFinalize": binding.Proc1(call.finalizeThread),
 		"ThreadNative_Join": binding.Func2(func(c call, object slot, timeout int32) flag {
 			t := c.thread(c.handleOfThread(c.get(object)))
+			if t == nil {
+				return 1 // Its object has been finalized, and brought back.
+			}
 			if !t.IsStarted() {
 				panic(c.failure("System.Threading.ThreadStateException", "ThreadState_NotStarted"))
 			}
-			return flagOf(c.Await(t.Done(), vm.Milliseconds(timeout), vm.Interruptible))
+			return flagOf(vm.TryReceive(t.Done()) || c.Thread.AwaitInContext(t.Done(), vm.Milliseconds(timeout)))
 		}),
 		"ThreadNative_GetThreadState":  binding.Func1(call.threadState),
 		"ThreadNative_GetIsBackground": binding.Func1(func(c call, h threadHandle) flag { return flagOf(c.thread(h).IsBackground()) }),
 		"ThreadNative_SetIsBackground": binding.Proc2(func(c call, h threadHandle, is flag) { c.thread(h).SetBackground(is != 0) }),
 		"ThreadNative_Interrupt":       binding.Proc1(func(c call, h threadHandle) { c.thread(h).Interrupt() }),
-		// A goroutine has neither a name nor a priority, and Linux gives .NET's threads no priority either.
-		"ThreadNative_InformThreadNameChange": binding.Proc3(func(call, threadHandle, utf16Text, int32) {}),
+		"ThreadNative_InformThreadNameChange": binding.Proc3(func(c call, h threadHandle, name utf16Text, _ int32) {
+			t := c.thread(h)
+			if t.IsStarted() && c.nameThread(t, name) {
+				c.AwaitBinding(t)
+			}
+		}),
+		// Under Linux's usual policy all of .NET's priorities come to the same one of the system's.
 		"ThreadNative_SetPriority": binding.Proc2(func(c call, object slot, priority int32) {
 			const highest = 4
+			if mem.Load[bool](c.Field(c.get(object), "_isDead")) {
+				panic(c.failure("System.Threading.ThreadStateException", "ThreadState_Dead_Priority"))
+			}
 			if priority < 0 || priority > highest {
 				panic(c.failure("System.ArgumentOutOfRangeException", "Argument_InvalidFlag"))
 			}
 			mem.Store(c.Field(c.get(object), "_priority"), priority)
 		}),
-		"ThreadNative_GetCurrentOSThreadId": binding.Func0(func(c call) uint64 { return uint64(c.ID) }),
+		"ThreadNative_GetCurrentOSThreadId": binding.Func0(func(c call) uint64 { return uint64(c.world.ThreadID(c.Thread)) }),
 
 		"ThreadNative_Sleep": binding.Proc1(func(c call, timeout int32) {
 			if c.CheckInterrupt(); timeout == 0 {
@@ -81,8 +95,10 @@ func threadFunctions() table {
 		}),
 		"ThreadNative_SpinWait": binding.Proc1(func(c call, turns int32) {
 			const turn = 30 * time.Nanosecond
+			const turnsInCall = 2
+			length := (time.Duration(turns) - turnsInCall) * turn
 			c.Block(func() {
-				for start := time.Now(); time.Since(start) < time.Duration(turns-2)*turn; {
+				for start := time.Now(); time.Since(start) < length && !c.IsEnded(); {
 				}
 			})
 		}),
@@ -94,7 +110,7 @@ func threadFunctions() table {
 	}
 }
 
-func (c call) thread(h threadHandle) *thread {
+func (c call) thread(h threadHandle) *vm.Thread {
 	c.threads.mu.Lock()
 	defer c.threads.mu.Unlock()
 	return c.threads.all[h]
@@ -104,48 +120,104 @@ func (c call) handleOfThread(object vm.Object) threadHandle {
 	return mem.Load[threadHandle](c.Field(object, "_DONT_USE_InternalThread"))
 }
 
-// adopt joins a thread with its managed object. That is held weakly, so that one that never starts can be collected.
-func (c call) adopt(native *vm.Thread, object vm.Object) *thread {
-	t := &thread{native, c.NewHandle(heap.WeakHandle, object)}
+// adopt joins a thread with its managed object.
+func (c call) adopt(t *vm.Thread, object vm.Object) {
+	class := c.TypeOf(object)
+	fields := threadFields{vm.OffsetOf(class, "_executionContext"), vm.OffsetOf(class, "_synchronizationContext"),
+		vm.OffsetOf(class, "_mayNeedResetForThreadPool")}
+	t.Managed = c.NewHandle(heap.WeakHandle, object)
 	mem.Store(c.Field(object, "_DONT_USE_InternalThread"), threadHandle(t.ID))
 	mem.Store(c.Field(object, "_managedThreadId"), t.ID)
 	mem.Store[int32](c.Field(object, "_priority"), normalPriority)
 	c.threads.mu.Lock()
 	defer c.threads.mu.Unlock()
 	if c.threads.all == nil {
-		c.threads.all = map[threadHandle]*thread{}
+		c.threads.all, c.threads.fields = map[threadHandle]*vm.Thread{}, fields
 	}
 	c.threads.all[threadHandle(t.ID)] = t
-	return t
 }
 
-func (c call) startThread(h threadHandle, stackSize, _ int32, _ flag, _ utf16Text) {
+func (c call) changeHandle(t *vm.Thread, kind heap.HandleKind) {
+	old := t.Managed
+	t.Managed = c.NewHandle(kind, vm.Object(old.Target()))
+	c.Heap.Handles.Free(old)
+}
+
+func (c call) finalizeThread(object vm.Object) {
+	h := c.handleOfThread(object)
+	mem.Store(c.Field(object, "_DONT_USE_InternalThread"), threadHandle(0))
+	c.threads.mu.Lock()
+	t := c.threads.all[h]
+	delete(c.threads.all, h)
+	c.threads.mu.Unlock()
+	if t == nil {
+		return // Its constructor threw.
+	}
+	if !t.IsStarted() {
+		c.Heap.Handles.Free(t.Managed)
+	}
+	c.FreeThreadID(t.ID)
+}
+
+// nameThread reports whether the thread should be bound, for the system to show the name. Binding makes each wait dearer, so the
+// class library's own threads, such as the pool's, show theirs only once something else has bound them.
+func (c call) nameThread(t *vm.Thread, name utf16Text) bool {
+	// As on .NET the main thread's name stays, since it is the process's.
+	if t.IsMain() || c.world.IsConfined() {
+		return false
+	}
+	text := ""
+	if name != 0 {
+		text = name.String()
+	}
+	t.SetSystemName(text)
+	return text != "" && !strings.HasPrefix(text, ".NET ")
+}
+
+func (c call) startThread(h threadHandle, stackSize, _ int32, _ flag, name utf16Text) {
 	t := c.thread(h)
 	if t.IsStarted() {
 		panic(c.failure("System.Threading.ThreadStateException", "ThreadState_AlreadyStarted"))
 	}
-	weak := t.object
-	t.object = c.NewHandle(heap.StrongHandle, vm.Object(weak.Target()))
-	c.Heap.Handles.Free(weak)
-	err := t.Start(int(stackSize), func(native *vm.Thread) {
-		own, object := call{native, c.Library}, native.Pin(vm.Object(t.object.Target()))
-		own.CallAsRoot(own.CoreMethod("System.Threading.Thread", "StartCallback", 0), object.Addr())
-		own.abandonMutexes()
-		mem.Store(own.Field(object, "_isDead"), true)
-		own.Heap.Handles.Free(t.object)
+	isNamed := name != 0 && c.nameThread(t, name)
+	if isNamed {
+		t.RequestBinding()
+	}
+	c.changeHandle(t, heap.StrongHandle)
+	err := t.Start(int(stackSize), func(t *vm.Thread) {
+		t.CallAsRoot(t.CoreMethod(threadClass, "StartCallback", 0), t.Managed.Target())
+		c.EndThread(t)
 	})
 	if err != nil {
+		c.changeHandle(t, heap.WeakHandle)
 		panic(vm.Failf("System.OutOfMemoryException", "The thread could not start: %v.", err))
 	}
+	if isNamed {
+		c.AwaitBinding(t)
+	}
+}
+
+// EndThread is the last step of a thread that ends before its runtime does.
+func (l *Library) EndThread(t *vm.Thread) {
+	c := call{t, l}
+	c.abandonMutexes()
+	if t.Managed == 0 {
+		t.FreeThreadID(t.ID)
+		return
+	}
+	mem.Store(c.Field(vm.Object(t.Managed.Target()), "_isDead"), true)
+	t.Heap.Handles.Free(t.Managed)
+	t.Managed = 0
 }
 
 func (c call) threadState(h threadHandle) (state int32) {
 	const background, unstarted, stopped, waiting = 4, 8, 16, 32
 	t := c.thread(h)
-	select {
-	case <-t.Done():
+	switch {
+	case vm.TryReceive(t.Done()):
 		return stopped
-	default:
+	case t.IsMain() && c.threads.hasMainReturned.Load():
+		return background | stopped | waiting
 	}
 	return background*int32(flagOf(t.IsBackground())) | unstarted*int32(flagOf(!t.IsStarted())) | waiting*int32(flagOf(t.IsWaiting()))
 }

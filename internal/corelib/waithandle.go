@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/platform/namedmutex"
 	"github.com/vitro/vitro/internal/vm"
 )
 
@@ -15,10 +16,12 @@ import (
 type waitHandle int64
 
 type waitHandles struct {
-	mu      sync.Mutex
-	open    map[waitHandle]*waitable
-	last    waitHandle
-	mutexes map[string]*waitable // those that have names
+	mu   sync.Mutex
+	open map[waitHandle]*waitable
+	last waitHandle
+	// mutexes are those that are open, and private those of them whose names no other process shares.
+	mutexes map[*waitable]bool
+	private map[namedmutex.Name]*waitable
 }
 
 type waitableKind uint8
@@ -37,37 +40,37 @@ type waitable struct {
 	isEvent     bool
 	owner       *vm.Thread
 	isAbandoned bool
-	name        string
-	handles     int
-	waits       []*wait
+	// name is zero unless it is a named mutex. If shared is not nil, that has all of its state.
+	name    namedmutex.Name
+	shared  *namedmutex.Mutex
+	handles int
+	waits   []*wait
 }
 
 type wait struct {
-	thread  *vm.Thread
-	objects []*waitable
-	forAll  bool
-	result  waitResult
-	done    chan struct{}
+	thread            *vm.Thread
+	objects           []*waitable
+	mode              vm.WaitMode
+	forAll, goesFirst bool
+	result            waitResult
+	done              chan struct{}
 }
 
 type waitResult int32
 
-// Win32's results and errors.
+// Win32's results, other than the index of what was signalled.
 const (
 	waitAbandoned waitResult = 0x80
 	waitTimedOut  waitResult = 0x102
-
-	errorNotFound      = 2
-	errorInvalidHandle = 6
-	errorAlreadyExists = 183
-	errorNotOwner      = 288
-	errorTooManyPosts  = 298
 )
 
 func waitHandleFunctions() table {
 	setEvent := func(count int32) binding.Function[call] {
 		return binding.Func1(func(c call, h waitHandle) flag {
 			return c.change(h, func(w *waitable) int32 {
+				if !w.isEvent {
+					return errorInvalidHandle
+				}
 				w.count = count
 				return 0
 			})
@@ -85,49 +88,39 @@ func waitHandleFunctions() table {
 		"CreateSemaphoreExW": binding.Func6(func(c call, _ mem.Addr, count, most int32, _ utf16Text, _, _ uint32) waitHandle {
 			return c.openHandle(&waitable{kind: counting, count: count, most: most})
 		}),
-		"PAL_CreateMutexW": binding.Func5(func(c call, isOwned flag, name utf16Text, _ flag, _ mem.Addr, _ uint32) waitHandle {
-			return c.openMutex(name.String(), true, isOwned != 0)
-		}),
-		"PAL_OpenMutexW": binding.Func4(func(c call, name utf16Text, _ flag, _ mem.Addr, _ uint32) waitHandle {
-			return c.openMutex(name.String(), false, false)
-		}),
-		"CloseHandle": binding.Func1(func(c call, h waitHandle) flag {
-			return c.change(h, func(w *waitable) int32 {
-				if delete(c.waitHandles.open, h); w.handles == 1 {
-					delete(c.waitHandles.mutexes, w.name)
-				}
-				w.handles--
-				c.Budget.Give(waitHandleCost)
-				return 0
-			})
-		}),
-		"SetEvent":   setEvent(1),
-		"ResetEvent": setEvent(0),
+		"CloseHandle": binding.Func1(call.closeHandle),
+		"SetEvent":    setEvent(1),
+		"ResetEvent":  setEvent(0),
 		"ReleaseSemaphore": binding.Func3(func(c call, h waitHandle, count int32, previous outInt) flag {
 			return c.change(h, func(w *waitable) int32 {
+				if w.kind != counting || w.isEvent {
+					return errorInvalidHandle
+				}
 				if previous != 0 {
 					previous.Set(w.count)
 				}
 				return w.signal(c.Thread, count)
 			})
 		}),
-		"ReleaseMutex": binding.Func1(call.signal),
 
 		"WaitHandle_WaitOneCore": binding.Func3(func(c call, h waitHandle, timeout int32, isTrivial flag) waitResult {
-			return c.wait([]waitHandle{h}, false, timeout, vm.WaitMode(isTrivial == 0))
+			return c.wait(&wait{mode: vm.WaitMode(isTrivial == 0)}, timeout, h)
 		}),
+		// The pool's thread that has waited least is woken first, so that those which are not needed time out and end.
 		"WaitHandle_WaitOnePrioritized": binding.Func2(func(c call, h waitHandle, timeout int32) waitResult {
-			return c.wait([]waitHandle{h}, false, timeout, vm.Uninterruptible)
+			return c.wait(&wait{mode: vm.Uninterruptible, goesFirst: true}, timeout, h)
 		}),
 		"WaitHandle_WaitMultipleIgnoringSyncContext": binding.Func4(func(c call, all mem.Ptr[waitHandle], count int32, forAll flag, timeout int32) waitResult {
-			return c.wait(all.Slice(count), forAll != 0, timeout, vm.Interruptible)
+			return c.wait(&wait{mode: vm.Interruptible, forAll: forAll != 0}, timeout, all.Slice(count)...)
 		}),
 		"WaitHandle_SignalAndWait": binding.Func3(func(c call, signalled, awaited waitHandle, timeout int32) waitResult {
 			switch {
 			case c.signal(signalled) != 0:
-				return c.wait([]waitHandle{awaited}, false, timeout, vm.Interruptible)
+				return c.wait(&wait{mode: vm.Interruptible}, timeout, awaited)
 			case c.Context.Errno == errorNotOwner:
 				panic(c.failure("System.ApplicationException", "Arg_SynchronizationLockException"))
+			case c.Context.Errno == errorInvalidHandle:
+				panic(invalidHandle())
 			}
 			return errorTooManyPosts
 		}),
@@ -144,7 +137,10 @@ func (c call) addWaitHandle(w *waitable) waitHandle {
 	c.Budget.Overdraw(waitHandleCost)
 	s := &c.waitHandles
 	if s.open == nil {
-		s.open = map[waitHandle]*waitable{}
+		s.open, s.mutexes = map[waitHandle]*waitable{}, map[*waitable]bool{}
+	}
+	if w.kind == mutex {
+		s.mutexes[w] = true
 	}
 	s.last++
 	s.open[s.last] = w
@@ -152,31 +148,24 @@ func (c call) addWaitHandle(w *waitable) waitHandle {
 	return s.last
 }
 
-// openMutex shares a name within the runtime, and not with other processes.
-func (c call) openMutex(name string, mayCreate, isOwned bool) waitHandle {
-	s := &c.waitHandles
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	w := s.mutexes[name]
-	switch {
-	case w != nil && mayCreate:
-		c.Context.Errno = errorAlreadyExists
-	case w != nil:
-	case !mayCreate:
-		c.Context.Errno = errorNotFound
+func (c call) closeHandle(h waitHandle) flag {
+	var shared *namedmutex.Mutex
+	isClosed := c.change(h, func(w *waitable) int32 {
+		s := &c.waitHandles
+		delete(s.open, h)
+		w.handles--
+		if w.handles == 0 {
+			delete(s.mutexes, w)
+			delete(s.private, w.name)
+		}
+		shared = w.shared
+		c.Budget.Give(waitHandleCost)
 		return 0
-	default:
-		if w = (&waitable{kind: mutex, name: name}); isOwned {
-			w.take(c.Thread)
-		}
-		if s.mutexes == nil {
-			s.mutexes = map[string]*waitable{}
-		}
-		if name != "" {
-			s.mutexes[name] = w
-		}
+	})
+	if shared != nil {
+		c.Block(func() { isClosed = flagOf(shared.Close(c.Thread) == nil) })
 	}
-	return c.addWaitHandle(w)
+	return isClosed
 }
 
 // change edits an object with a function that returns an error code or 0.
@@ -197,6 +186,10 @@ func (c call) signal(h waitHandle) flag {
 
 func (w *waitable) signal(by *vm.Thread, count int32) int32 {
 	switch {
+	case w.shared != nil:
+		if !w.shared.Unlock(by) {
+			return errorNotOwner
+		}
 	case w.kind == mutex && w.owner != by:
 		return errorNotOwner
 	case w.kind == mutex:
@@ -211,17 +204,6 @@ func (w *waitable) signal(by *vm.Thread, count int32) int32 {
 		w.count += count
 	}
 	return 0
-}
-
-func (c call) abandonMutexes() {
-	c.waitHandles.mu.Lock()
-	defer c.waitHandles.mu.Unlock()
-	for _, w := range c.waitHandles.open {
-		if w.owner == c.Thread {
-			w.owner, w.count, w.isAbandoned = nil, 0, true
-			w.satisfyWaits()
-		}
-	}
 }
 
 func (w *waitable) isReadyFor(t *vm.Thread) bool {
@@ -274,44 +256,69 @@ func (w *wait) withdraw() {
 	}
 }
 
-func (c call) wait(handles []waitHandle, forAll bool, timeout int32, mode vm.WaitMode) (result waitResult) {
-	if mode == vm.Interruptible {
+func (c call) wait(w *wait, timeout int32, handles ...waitHandle) (result waitResult) {
+	if w.mode == vm.Interruptible {
 		c.CheckInterrupt()
 	}
-	w := &wait{thread: c.Thread, forAll: forAll, result: waitTimedOut}
-	if !c.waitHandles.begin(w, handles, timeout) {
+	w.thread, w.result = c.Thread, waitTimedOut
+	isListed := c.waitHandles.begin(w, handles, timeout)
+	if shared := w.objects[0].shared; shared != nil {
+		return c.awaitSharedMutex(shared, vm.Milliseconds(timeout))
+	}
+	if !isListed {
 		return w.result
 	}
+	isInterrupted := true
 	defer func() {
 		c.waitHandles.mu.Lock()
 		defer c.waitHandles.mu.Unlock()
 		w.withdraw()
 		result = w.result
+		// What was handed over at the moment of an interruption must not be lost, so that is left for the next wait.
+		if isInterrupted && result != waitTimedOut && !c.IsEnded() {
+			_ = recover()
+			c.Interrupt()
+		}
 	}()
-	c.Await(w.done, vm.Milliseconds(timeout), mode)
+	c.Await(w.done, vm.Milliseconds(timeout), w.mode)
+	isInterrupted = false
 	return waitTimedOut
 }
 
-// begin reports whether the wait has to block, and has been listed for that.
+func invalidHandle() *vm.Failure {
+	return &vm.Failure{Class: "System.InvalidOperationException", Message: win32Message(errorInvalidHandle)}
+}
+
+// begin finds the objects, and reports whether the wait has to block and has been listed for that. One for a shared mutex never is.
 func (s *waitHandles) begin(w *wait, handles []waitHandle, timeout int32) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, h := range handles {
 		switch o := s.open[h]; {
 		case o == nil:
-			panic(vm.Failf("System.InvalidOperationException", "The handle is invalid."))
+			panic(invalidHandle())
+		case len(handles) > 1 && o.name != namedmutex.Name{}:
+			panic(vm.Failf("System.PlatformNotSupportedException",
+				"Wait operations on multiple wait handles including a named synchronization primitive are not supported on this platform."))
 		case w.forAll && slices.Contains(w.objects, o):
 			panic(vm.Fail("System.DuplicateWaitObjectException"))
 		default:
 			w.objects = append(w.objects, o)
 		}
 	}
-	if w.try() || timeout == 0 {
+	if len(w.objects) == 0 {
+		panic(vm.Fail("System.ArgumentException"))
+	}
+	if w.objects[0].shared != nil || w.try() || timeout == 0 {
 		return false
 	}
 	w.done = make(chan struct{})
 	for _, o := range w.objects {
-		o.waits = append(o.waits, w)
+		place := len(o.waits)
+		if w.goesFirst {
+			place = 0
+		}
+		o.waits = slices.Insert(o.waits, place, w)
 	}
 	return true
 }

@@ -165,6 +165,9 @@ func (h *Host) assemble(config Config) (err error) {
 	}
 	h.Runtime.Host = h
 	h.Engine.Drive(h.Runtime)
+	if !world.IsConfined() {
+		h.Runtime.StackSizes = h.stackSizes(world)
+	}
 	h.limitThreadPool(config.MaxThreads, world)
 	if config.Check != nil {
 		h.Checker, err = check.New(*config.Check, h.Runtime, h.Engine, h.app.Framework.Dir)

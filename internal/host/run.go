@@ -44,8 +44,9 @@ func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
 		return vm.Outcome{}, err
 	}
 	defer h.system.RestoreTerminal()
+	defer h.NamedMutexes.Exit()
 	outcome := h.Runtime.Wait()
-	if outcome.Err == nil {
+	if outcome.Err == nil && outcome.Signal == 0 {
 		h.libc.Flush()
 	}
 	return outcome, nil
@@ -103,7 +104,7 @@ func (h *Host) free() (err error) {
 	if h.Runtime != nil {
 		h.compression.Close()
 		h.cryptography.Close()
-		err = errors.Join(err, h.system.Close(), h.Runtime.Close())
+		err = errors.Join(err, h.NamedMutexes.Close(), h.system.Close(), h.Runtime.Close())
 	}
 	if h.Checker != nil {
 		err = errors.Join(err, h.Checker.Close())

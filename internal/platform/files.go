@@ -202,6 +202,18 @@ func (w *World) Change(name string, call EntryCall) error {
 	return p.inFolder(call)
 }
 
+// Rename is renameat2(2).
+func (w *World) Rename(from, to string, flags uint) error {
+	return w.Change(from, func(fromFolder int, fromName string) error {
+		return w.Change(to, func(toFolder int, toName string) error {
+			if flags == 0 {
+				return unix.Renameat(fromFolder, fromName, toFolder, toName)
+			}
+			return unix.Renameat2(fromFolder, fromName, toFolder, toName, flags)
+		})
+	})
+}
+
 // Examine makes one that changes nothing.
 func (w *World) Examine(name string, call EntryCall) error {
 	if p := w.locate(name); p.isSystem || p.mount != nil {

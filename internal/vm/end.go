@@ -5,6 +5,7 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
+	"syscall"
 )
 
 // An Outcome is how a runtime ended.
@@ -12,8 +13,16 @@ type Outcome struct {
 	Status int
 	// Err is nil if the program chose its status itself.
 	Err error
+	// Signal is the one that ended the program, or zero.
+	Signal syscall.Signal
 	// Thread is the one that ended it, or nil if that was done from outside.
 	Thread *Thread
+}
+
+// KilledBy returns the outcome of a signal that ends a program. Its status is the one that a shell would show.
+func KilledBy(signal syscall.Signal) Outcome {
+	const firstStatus = 128
+	return Outcome{Status: firstStatus + int(signal), Signal: signal}
 }
 
 // The reasons for which a runtime crashes.

@@ -113,8 +113,11 @@ func (t *Thread) contend(o Object, timeout time.Duration, mode WaitMode) (isEnte
 			wakeFirst(&q.entering)
 		}
 	})
-	for {
+	for isRetry := false; ; isRetry = true {
 		t.monitors.edit(o, func(q *monitorQueues) {
+			if isRetry {
+				without(&q.entering, w) // A SynchronizationContext can end a wait that nobody has woken.
+			}
 			for !isEntered {
 				switch word := lock.Load(); {
 				case word == 0:
@@ -128,10 +131,17 @@ func (t *Thread) contend(o Object, timeout time.Duration, mode WaitMode) (isEnte
 		if timeout != Forever {
 			timeout = max(time.Until(deadline), 0)
 		}
-		if isEntered || !t.Await(w, timeout, mode) {
+		if isEntered || !t.awaitTurn(w, timeout, mode) {
 			return isEntered
 		}
 	}
+}
+
+func (t *Thread) awaitTurn(w waiter, timeout time.Duration, mode WaitMode) bool {
+	if mode == Interruptible {
+		return t.AwaitInContext(w, timeout)
+	}
+	return t.Await(w, timeout, mode)
 }
 
 func (t *Thread) checkHolds(o Object) {
@@ -176,7 +186,7 @@ func (t *Thread) WaitForPulse(o Object, timeout time.Duration) (isPulsed bool) {
 		t.Enter(o, Forever, Uninterruptible)
 		lockOf(o).Or(reentries)
 	}()
-	return t.Await(w, timeout, Interruptible)
+	return t.AwaitInContext(w, timeout)
 }
 
 // Pulse wakes up to so many of the threads that wait on a monitor.

@@ -92,6 +92,8 @@ type Host interface {
 	Linker(rt *Runtime, home *types.Assembly, sig *types.Signature) *types.Method
 	// ResolveAssembly runs a load context's managed callbacks for a [types.Unresolved] error, and records the answer.
 	ResolveAssembly(t *Thread, request *types.Error)
+	// AwaitInContext is [Thread.AwaitInContext] for a thread that has a managed object.
+	AwaitInContext(t *Thread, signal <-chan struct{}, timeout time.Duration) bool
 	// Forget drops what is kept about a context that is being unloaded. No thread is running.
 	Forget(c *types.Context)
 }
@@ -122,6 +124,8 @@ type Runtime struct {
 	Stderr  io.Writer
 	// Budget is that of the heap's configuration, and counts stacks, code and Blocks too.
 	Budget *mem.Budget
+	// StackSizes must be set before a thread starts.
+	StackSizes StackSizes
 	// DescribeUnhandled, if not nil, makes the error for an exception that ends the runtime.
 	DescribeUnhandled func(*Thread, Object) error
 

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"cmp"
 	"errors"
 
 	"github.com/vitro/vitro/internal/abi"
@@ -18,6 +19,9 @@ const (
 	firstStackShare = 64 << 10
 )
 
+// StackSizes are those of threads that ask for none. Zero means DefaultStackSize.
+type StackSizes struct{ Main, Others int }
+
 // A stack is a thread's mapping: a guard, the stack itself, the context and the thread's statics.
 type stack struct {
 	mapping mem.Region
@@ -27,11 +31,8 @@ type stack struct {
 
 // mapStack takes zero for the usual size.
 func (t *Thread) mapStack(size int) (err error) {
-	if size == 0 {
-		size = DefaultStackSize
-	}
-	size = mem.AlignUp(min(max(size, minStackSize), maxStackSize)*stackFactor, guardSize)
-	if t.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + threadStaticsSize); err != nil {
+	size, err = t.reserveStack(size)
+	if err != nil {
 		return err
 	}
 	if err = t.mapping.Sub(0, guardSize).Guard(); err != nil {
@@ -54,6 +55,23 @@ func (t *Thread) mapStack(size int) (err error) {
 		t.Watch = t.Watcher.Attach(t)
 	}
 	return nil
+}
+
+// reserveStack returns the size that it got. The system's limit on stacks is only a ceiling, so a thread that asked for no size
+// makes do with less where the addresses are short.
+func (t *Thread) reserveStack(asked int) (size int, err error) {
+	usual := t.StackSizes.Others
+	if t.IsMain() {
+		usual = t.StackSizes.Main
+	}
+	wanted := min(max(cmp.Or(asked, usual, DefaultStackSize), minStackSize), maxStackSize)
+	for ; ; wanted /= 2 {
+		size = mem.AlignUp(wanted*stackFactor, guardSize)
+		t.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + threadStaticsSize)
+		if err == nil || asked != 0 || wanted <= DefaultStackSize {
+			return size, err
+		}
+	}
 }
 
 func (t *Thread) unmapStack() error {

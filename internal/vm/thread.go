@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"runtime/debug"
 	"sync/atomic"
-	"time"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/heap"
@@ -31,7 +30,11 @@ const (
 type Thread struct {
 	*Runtime
 	Context *abi.Context
-	ID      int32
+	// ID is the managed id, which a later thread may get again. Serial is that of no other thread.
+	ID     int32
+	Serial uint32
+	// Managed is the handle of its System.Threading.Thread, or zero until it has one.
+	Managed heap.Handle
 	// Activations is the engine's record of the calls from Go that are under way.
 	Activations []Activation
 	// IsForeignThrow says that the next throw adds to its exception's stack trace.
@@ -57,13 +60,16 @@ type Thread struct {
 	deepLocks   map[Object]deepLock
 	unhandled   error // what Runtime.DescribeUnhandled made of the exception that is ending the thread
 	isBorrowed  bool
+	system      systemThread
 
 	state        atomic.Uint32
 	isWaiting    atomic.Bool
 	isBackground bool // guarded by world.mu
 	isStarted    atomic.Bool
-	interrupts   chan struct{}
-	done         chan struct{}
+	// attention wakes the thread from a wait, to look at isInterrupted and system.
+	attention     chan struct{}
+	isInterrupted atomic.Bool
+	done          chan struct{}
 }
 
 // An Activation is one call from Go into managed code.
@@ -84,15 +90,30 @@ func (rt *Runtime) NewThread() *Thread {
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	id := int32(mainThreadID)
-	if w.hasMain {
+	switch last := len(w.freeThreadIDs) - 1; {
+	case last >= 0:
+		id, w.freeThreadIDs = w.freeThreadIDs[last], w.freeThreadIDs[:last]
+	case w.hasMain:
 		id, w.nextThreadID = w.nextThreadID, w.nextThreadID+1
 	}
 	w.hasMain = true
 	return rt.threadNumbered(id)
 }
 
+// FreeThreadID lets a new thread have the id of one that nothing can ask about any more.
+func (rt *Runtime) FreeThreadID(id int32) {
+	w := &rt.world
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if id > finalizerThreadID {
+		w.freeThreadIDs = append(w.freeThreadIDs, id)
+	}
+}
+
 func (rt *Runtime) threadNumbered(id int32) *Thread {
-	return &Thread{Runtime: rt, ID: id, hashSeed: uint32(id) * 0x9E3779B9, interrupts: make(chan struct{}, 1), done: make(chan struct{})}
+	serial := rt.world.lastSerial.Add(1)
+	return &Thread{Runtime: rt, ID: id, Serial: serial, hashSeed: serial * 0x9E3779B9,
+		attention: make(chan struct{}, 1), done: make(chan struct{})}
 }
 
 // Start runs a function on the thread. Any goroutine may call it. A stack size of zero asks for the usual one.
@@ -124,6 +145,7 @@ func (t *Thread) join(stackSize int) error {
 // leave undoes join.
 func (t *Thread) leave() {
 	t.state.Store(blocked)
+	t.system.forget()
 	t.world.dismiss(t)
 	if err := t.unmapStack(); err != nil {
 		t.End(Outcome{Status: StatusFailed, Err: err})
@@ -182,17 +204,14 @@ func (t *Thread) Exit(outcome Outcome) {
 	panic(ended{})
 }
 
-// Done is closed when the thread has finished. Any goroutine may use it, and the next five methods.
+// Done is closed when the thread has finished. Any goroutine may use it, and the next four methods.
 func (t *Thread) Done() <-chan struct{} { return t.done }
+
+// IsMain reports whether it is the runtime's first thread.
+func (t *Thread) IsMain() bool { return t.ID == mainThreadID }
 
 // IsStarted reports whether Start has succeeded.
 func (t *Thread) IsStarted() bool { return t.isStarted.Load() }
-
-// IsWaiting reports whether the thread is in an interruptible wait.
-func (t *Thread) IsWaiting() bool { return t.isWaiting.Load() }
-
-// Interrupt makes the thread's current or next interruptible wait throw.
-func (t *Thread) Interrupt() { Signal(t.interrupts) }
 
 // IsBackground reports whether the program may end while the thread runs.
 func (t *Thread) IsBackground() bool {
@@ -208,71 +227,3 @@ func (t *Thread) SetBackground(isBackground bool) {
 	t.isBackground = isBackground
 	t.world.announce()
 }
-
-// Signal leaves a token in a channel that has room for one, unless one is there.
-func Signal(c chan<- struct{}) {
-	select {
-	case c <- struct{}{}:
-	default:
-	}
-}
-
-// Forever is a timeout that never passes.
-const Forever time.Duration = -1
-
-// Milliseconds converts one of .NET's timeouts, where -1 is Forever.
-func Milliseconds(timeout int32) time.Duration {
-	return max(time.Duration(timeout)*time.Millisecond, Forever)
-}
-
-// A WaitMode says whether Thread.Interrupt ends a wait.
-type WaitMode bool
-
-// The modes.
-const (
-	Uninterruptible WaitMode = false
-	Interruptible   WaitMode = true
-)
-
-// Await receives from a channel, which may be nil, and reports whether it did in time.
-func (t *Thread) Await(signal <-chan struct{}, timeout time.Duration, mode WaitMode) (received bool) {
-	var interrupts <-chan struct{}
-	var expired <-chan time.Time
-	if mode == Interruptible {
-		t.CheckInterrupt()
-		interrupts = t.interrupts
-		t.isWaiting.Store(true)
-		defer t.isWaiting.Store(false)
-	}
-	if timeout != Forever {
-		timer := time.NewTimer(timeout)
-		defer timer.Stop()
-		expired = timer.C
-	}
-	isInterrupted := false
-	t.Block(func() {
-		select {
-		case <-signal:
-			received = true
-		case <-interrupts:
-			isInterrupted = true
-		case <-expired:
-		case <-t.Ended():
-		}
-	})
-	if isInterrupted {
-		panic(interruption())
-	}
-	return received
-}
-
-// CheckInterrupt throws if the thread has been interrupted.
-func (t *Thread) CheckInterrupt() {
-	select {
-	case <-t.interrupts:
-		panic(interruption())
-	default:
-	}
-}
-
-func interruption() *Failure { return Fail("System.Threading.ThreadInterruptedException") }

@@ -29,6 +29,8 @@ type world struct {
 	ownThreads, mostThreads int
 	hasMain                 bool
 	nextThreadID            int32
+	freeThreadIDs           []int32
+	lastSerial              atomic.Uint32
 	freeOwners              []uint32
 	// changed, if not nil, is closed when a thread ends or moves to the background.
 	changed chan struct{}
@@ -124,6 +126,9 @@ func (t *Thread) resumeRunning() {
 	}
 	if t.isEnded.Load() {
 		panic(ended{})
+	}
+	if t.system.isWanted.Load() {
+		t.Bind()
 	}
 }
 

@@ -31,7 +31,7 @@ type Library struct {
 	environment *platform.World
 	streams     streams
 	directories platform.Handles[*directory]
-	signals     signals
+	signals     signalActions
 	generators  generators
 	log         log
 

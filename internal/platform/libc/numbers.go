@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/vm"
 	"golang.org/x/sys/unix"
 )
 
@@ -130,7 +131,7 @@ func numberFunctions() table {
 	longAbs := func(c call) int { return abs(c.long(0)) }
 	divide := func(c call, x, y int) (quotient, remainder int) {
 		if y == 0 {
-			c.die(killedBy + int(unix.SIGFPE))
+			c.die(vm.KilledBy(unix.SIGFPE).Status)
 		}
 		return x / y, x % y
 	}

@@ -3,18 +3,19 @@ package libc
 import (
 	"fmt"
 	"os"
-	"os/signal"
 	"strings"
 	"sync"
 
 	"github.com/vitro/vitro/internal/marshal"
 	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/platform/signals"
+	"github.com/vitro/vitro/internal/platform/system"
 	"github.com/vitro/vitro/internal/vm"
 	"golang.org/x/sys/unix"
 )
 
 // A handler runs on the thread that raises its signal, or else on the class library's thread for signals. A confined runtime has only what it raises.
-type signals struct {
+type signalActions struct {
 	mu      sync.Mutex
 	actions map[unix.Signal]action
 }
@@ -35,8 +36,6 @@ const (
 	firstRealTime               = 34
 	highestSignal               = 64
 	resetsHandler               = 1 << 31
-	// killedBy plus a signal's number is the status of a process that it ended.
-	killedBy = 128
 )
 
 func signalFunctions() table {
@@ -93,32 +92,31 @@ func isFault(number unix.Signal) bool {
 
 // replaceAction returns the old one, and only does that if the new one is nil.
 func (c call) replaceAction(number unix.Signal, next *action) (action, error) {
-	if number < 1 || number > highestSignal || next != nil && (number == unix.SIGKILL || number == unix.SIGSTOP || number == unix.SIGURG || isFault(number)) {
+	if number < 1 || number > highestSignal || next != nil && (!system.CanBeCaught(number) || number == unix.SIGURG || isFault(number)) {
 		return action{}, unix.EINVAL
 	}
 	s := &c.signals
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if s.actions == nil {
-		s.actions = map[unix.Signal]action{unix.SIGPIPE: {handler: ignored}} // So it is when .NET starts.
+	old, isKnown := s.actions[number]
+	// SIGPIPE is ignored when .NET starts.
+	if !isKnown && (number == unix.SIGPIPE || !c.World.IsConfined() && signals.IsIgnored(number)) {
+		old.handler = ignored
 	}
-	old := s.actions[number]
 	if next == nil {
 		return old, nil
 	}
-	s.actions[number] = *next
-	if next.handler == byDefault && number != unix.SIGPIPE {
-		c.shared().Intercept(number, nil)
-		return old, nil
+	if s.actions == nil {
+		s.actions = map[unix.Signal]action{}
 	}
-	c.shared().Intercept(number, func(t *vm.Thread) {
-		if receiver := c.callOn(t, marshal.Arguments{}); !receiver.handle(number) && number == unix.SIGPIPE {
-			receiver.die(killedBy + int(number))
-		}
-	})
-	// The system must know, since a child inherits it.
-	if next.handler == ignored && !c.World.IsConfined() {
-		signal.Ignore(number)
+	s.actions[number] = *next
+	switch {
+	case next.handler == byDefault:
+		c.shared().Intercept(number, nil)
+	case next.handler != ignored:
+		c.shared().Intercept(number, func(t *vm.Thread) { c.callOn(t, marshal.Arguments{}).handle(number) })
+	case !c.World.IsConfined():
+		signals.Ignore(number)
 	}
 	return old, nil
 }
@@ -145,7 +143,7 @@ func (c call) kill(pid int, number unix.Signal) int {
 		}
 		// Go would take these for a crash of its own.
 		if number == unix.SIGABRT || isFault(number) {
-			c.die(killedBy + int(number))
+			c.die(vm.KilledBy(number).Status)
 		}
 	}
 	return c.shared().OnProcess(pid, func() error { return unix.Kill(pid, number) })

@@ -7,7 +7,6 @@ package libc
 import (
 	"errors"
 	"os"
-	"runtime"
 	"slices"
 	"strconv"
 	"syscall"
@@ -17,8 +16,6 @@ import (
 	"github.com/vitro/vitro/internal/platform"
 	"golang.org/x/sys/unix"
 )
-
-const mainThread = 1
 
 func threadFunctions() table {
 	return table{
@@ -63,23 +60,8 @@ func threadFunctions() table {
 
 // stay does nothing in a confined runtime, whose goroutines are the embedder's.
 func (c call) stay() {
-	if flag := mem.At[bool](c.slot("stays", 1)); !*flag && !c.World.IsConfined() {
-		*flag = true
-		// The id of the system's first thread stands for the main one, so no other may keep it.
-		for runtime.LockOSThread(); unix.Gettid() == os.Getpid() && c.ID != mainThread; runtime.LockOSThread() {
-			runtime.UnlockOSThread()
-			done := make(chan struct{})
-			go retireFirstThread(done)
-			<-done
-		}
-	}
-}
-
-// retireFirstThread succeeds if it runs there: Go gives no more work to a thread whose goroutine ends locked.
-func retireFirstThread(done chan<- struct{}) {
-	defer close(done)
-	if runtime.LockOSThread(); unix.Gettid() != os.Getpid() {
-		runtime.UnlockOSThread()
+	if !c.World.IsConfined() {
+		c.Bind()
 	}
 }
 
@@ -90,18 +72,7 @@ func staying(f function) function {
 	}
 }
 
-// threadID is the process's for the first thread. Any other of a confined runtime gets a number past the system's.
-func (c call) threadID() int {
-	const mostSystemIDs = 1 << 22
-	switch {
-	case c.ID == mainThread:
-		return os.Getpid()
-	case c.World.IsConfined():
-		return mostSystemIDs + int(c.ID)
-	}
-	c.stay()
-	return unix.Gettid()
-}
+func (c call) threadID() int { return c.World.ThreadID(c.Thread) }
 
 // onThread changes a thread or a process. Zero is the caller.
 func (c call) onThread(id int, change func(id int) error) int {

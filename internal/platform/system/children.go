@@ -7,6 +7,7 @@ import (
 	"sync"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
@@ -22,10 +23,9 @@ type children struct {
 	exited  map[int32]int32
 	exits   chan struct{}
 	waiters sync.WaitGroup
+	// starting is held for reading until a new child is listed, so that it is not taken for an orphan.
+	starting sync.RWMutex
 }
-
-// killedBy plus a signal's number is the status of a process that it ended.
-const killedBy = 128
 
 func childFunctions() table {
 	return table{
@@ -161,6 +161,8 @@ func (c call) command(program, dir string) (command *exec.Cmd, err error) {
 }
 
 func (ch *children) start(command *exec.Cmd) error {
+	ch.starting.RLock()
+	defer ch.starting.RUnlock()
 	if err := command.Start(); err != nil {
 		return err
 	}
@@ -172,7 +174,7 @@ func (ch *children) start(command *exec.Cmd) error {
 		_ = command.Wait() // The status says it all.
 		code := int32(command.ProcessState.ExitCode())
 		if command.ProcessState != nil && code < 0 {
-			code = killedBy + int32(command.ProcessState.Sys().(syscall.WaitStatus).Signal())
+			code = int32(vm.KilledBy(command.ProcessState.Sys().(syscall.WaitStatus).Signal()).Status)
 		}
 		ch.mu.Lock()
 		defer ch.mu.Unlock()
@@ -181,6 +183,35 @@ func (ch *children) start(command *exec.Cmd) error {
 		vm.Signal(ch.exits)
 	})
 	return nil
+}
+
+// inheritsOrphans reports whether the process is the first of a container, whose orphans nobody else would wait for.
+func (c call) inheritsOrphans() bool { return !c.World.IsConfined() && os.Getpid() == 1 }
+
+// reapOrphans stops at a child that has a waiter, whose report brings it back here.
+func (ch *children) reapOrphans() {
+	ch.starting.Lock()
+	defer ch.starting.Unlock()
+	for {
+		var info unix.Siginfo
+		if unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WNOHANG|unix.WNOWAIT, nil) != nil {
+			return
+		}
+		pid := (*childSignal)(unsafe.Pointer(&info)).pid
+		ch.mu.Lock()
+		hasWaiter := ch.running[pid] != nil
+		ch.mu.Unlock()
+		if pid == 0 || hasWaiter {
+			return
+		}
+		_, _ = unix.Wait4(int(pid), nil, unix.WNOHANG, nil) // If it has gone, so much the better.
+	}
+}
+
+// A childSignal is the start of the siginfo_t of SIGCHLD.
+type childSignal struct {
+	_   [4]int32
+	pid int32
 }
 
 func (ch *children) killAll() {

@@ -59,9 +59,7 @@ func buffersOf(vectors mem.Ptr[ioVector], count int32) (all [][]byte) {
 
 func fileFunctions() table {
 	return table{
-		"Open": binding.Func3(func(c call, path text, flags int32, mode uint32) descriptor {
-			return c.opening(func() (int, error) { return c.World.Open(path.String(), translate(flags, openFlags), mode) })
-		}),
+		"Open":  binding.Func3(call.open),
 		"Close": binding.Func1(func(c call, fd descriptor) int32 { return c.Fail(c.close(fd)) }),
 		"Dup": binding.Func1(func(c call, fd descriptor) descriptor {
 			if c.isStream(fd) {
@@ -89,7 +87,7 @@ func fileFunctions() table {
 		"FChMod":    onFile(unix.Fchmod),
 		"FLock":     onFile(func(fd int, operation int32) error { return unix.Flock(fd, int(operation)) }),
 		"FUTimens": onFile(func(fd int, times mem.Ptr[unix.Timespec]) error {
-			return errnoOf(unix.Syscall6(unix.SYS_UTIMENSAT, uintptr(fd), 0, uintptr(times), 0, 0, 0))
+			return setTimes(fd, (*[2]unix.Timespec)(times.Slice(2)))
 		}),
 		"FSync": binding.Func1(func(c call, fd descriptor) int32 { return c.Status(func() error { return unix.Fsync(c.fd(fd)) }) }),
 		"FAllocate": binding.Func3(func(c call, fd descriptor, offset, size int64) int32 {
@@ -106,9 +104,7 @@ func fileFunctions() table {
 			c.Fail(unix.Fstatfs(c.fd(fd), &system))
 			return uint32(system.Type)
 		}),
-		"CopyFile": binding.Func3(func(c call, from, to descriptor, _ int64) int32 {
-			return c.Status(func() error { return copyFile(c.fd(from), c.fd(to)) })
-		}),
+		"CopyFile": binding.Func3(call.copyFile),
 		"Poll": binding.Func4(func(c call, events mem.Ptr[unix.PollFd], count, timeout int32, triggered mem.Ptr[int32]) errorCode {
 			return codeOf(c.Retry(func() error {
 				n, err := unix.Poll(events.Slice(count), int(timeout))
@@ -117,6 +113,15 @@ func fileFunctions() table {
 			}))
 		}),
 	}
+}
+
+func (c call) open(path text, flags int32, mode uint32) descriptor {
+	name, err := c.Path(mem.Addr(path))
+	if err != nil {
+		c.Fail(err)
+		return noDescriptor
+	}
+	return c.opening(func() (int, error) { return c.World.Open(name, translate(flags, openFlags), mode) })
 }
 
 func errnoOf(_, _ uintptr, errno unix.Errno) error {
@@ -134,24 +139,4 @@ func (c call) control(fd descriptor, command, argument int) int32 {
 func statusOf(s *syscall.Stat_t) fileStatus {
 	return fileStatus{mode: int32(s.Mode), uid: s.Uid, gid: s.Gid, size: s.Size, accessed: s.Atim, modified: s.Mtim, changed: s.Ctim,
 		device: s.Dev, rawDevice: s.Rdev, inode: s.Ino}
-}
-
-// copyFile copies content, times and permissions. Some file systems refuse the last two, which is no failure.
-func copyFile(from, to int) error {
-	for chunk := make([]byte, 128<<10); ; {
-		n, err := unix.Read(from, chunk)
-		if n <= 0 {
-			var s unix.Stat_t
-			if err == nil && unix.Fstat(from, &s) == nil {
-				_ = unix.Futimes(to, []unix.Timeval{unix.NsecToTimeval(s.Atim.Nano()), unix.NsecToTimeval(s.Mtim.Nano())})
-				_ = unix.Fchmod(to, s.Mode&0o777)
-			}
-			return err
-		}
-		for rest := chunk[:n]; len(rest) > 0; rest = rest[n:] {
-			if n, err = unix.Write(to, rest); err != nil {
-				return err
-			}
-		}
-	}
 }

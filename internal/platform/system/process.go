@@ -49,7 +49,8 @@ func processFunctions() table {
 		"GetDefaultSearchOrderPseudoHandle": binding.Func0(func(call) platform.Handle { return platform.MainProgram }),
 
 		"GetPid":                 binding.Func0(func(call) int32 { return int32(os.Getpid()) }),
-		"TryGetUInt32OSThreadId": binding.Func0(func(c call) int32 { return c.ID }),
+		"TryGetUInt32OSThreadId": binding.Func0(func(c call) int32 { return int32(c.World.ThreadID(c.Thread)) }),
+		"GetUInt64OSThreadId":    binding.Func0(func(c call) int64 { return int64(c.World.ThreadID(c.Thread)) }),
 		// Pools use the number to keep threads apart. A goroutine has no processor of its own, but its id does as well.
 		"SchedGetCpu": binding.Func0(func(c call) int32 { return c.ID % int32(runtime.NumCPU()) }),
 		"GetProcessPath": binding.Func0(func(c call) mem.Addr {

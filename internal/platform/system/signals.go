@@ -9,20 +9,39 @@ import (
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/platform/signals"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 	"golang.org/x/sys/unix"
 )
 
-// Signals reach managed code on a thread of its own, which starts when the first one is asked for.
-type signals struct {
+// Signals reach managed code on a thread of its own, which starts when the first one is asked for. The process's signals are not
+// those of a confined runtime, whose thread hears only of its children.
+type listeners struct {
 	mu       sync.Mutex
 	received chan os.Signal
-	wanted   map[unix.Signal]bool
-	// intercepted has the actions that the C library was given. Each takes the place of a signal's default.
-	intercepted map[unix.Signal]func(*vm.Thread)
+	// bySignal is nil until one has a listener.
+	bySignal map[unix.Signal]*listener
 	// The managed functions to call.
 	onSignal, onChild, onTerminalChange *types.Method
+}
+
+// A listener says who needs a signal.
+type listener struct {
+	// isRegistered is for PosixSignalRegistration, and isWatched for the terminal and the children.
+	isRegistered, isWatched bool
+	// intercept is the action that the C library was given, or nil. It takes the place of the default.
+	intercept func(*vm.Thread)
+}
+
+func (l *listeners) of(number unix.Signal) *listener {
+	if l.bySignal == nil {
+		l.bySignal = map[unix.Signal]*listener{}
+	}
+	if l.bySignal[number] == nil {
+		l.bySignal[number] = new(listener)
+	}
+	return l.bySignal[number]
 }
 
 // portableSignals lists the signals of PosixSignal, whose values count down from -1.
@@ -31,141 +50,182 @@ var portableSignals = [...]unix.Signal{
 }
 
 func signalFunctions() table {
-	registers := func(handler func(*signals) **types.Method, needed ...unix.Signal) binding.Function[call] {
-		return binding.Proc1(func(c call, pointer mem.Addr) {
-			c.signals.mu.Lock()
-			defer c.signals.mu.Unlock()
-			*handler(&c.signals) = c.MethodAt(pointer)
-			if c.listen(needed...); c.signals.onChild != nil {
-				c.startDelivering()
-			}
-		})
-	}
-	want := func(c call, number int32, isWanted bool) {
-		c.signals.mu.Lock()
-		defer c.signals.mu.Unlock()
-		c.listen(unix.Signal(number))
-		if c.signals.wanted == nil {
-			c.signals.wanted = map[unix.Signal]bool{}
-		}
-		c.signals.wanted[unix.Signal(number)] = isWanted
-	}
 	return table{
-		"InitializeTerminalAndSignalHandling": binding.Func0(func(call) int32 { return 1 }),
-		"SetPosixSignalHandler":               registers(func(s *signals) **types.Method { return &s.onSignal }),
-		"RegisterForSigChld":                  registers(func(s *signals) **types.Method { return &s.onChild }),
-		"SetTerminalInvalidationHandler": registers(func(s *signals) **types.Method { return &s.onTerminalChange },
-			unix.SIGWINCH, unix.SIGCONT, unix.SIGINT, unix.SIGTERM, unix.SIGQUIT),
+		"SetPosixSignalHandler": binding.Proc1(func(c call, handler mem.Addr) { c.setHandler(&c.listeners.onSignal, handler) }),
+		"RegisterForSigChld": binding.Proc1(func(c call, handler mem.Addr) {
+			c.setHandler(&c.listeners.onChild, handler)
+			c.watchChildren()
+		}),
+		"SetTerminalInvalidationHandler": binding.Proc1(func(c call, handler mem.Addr) {
+			c.setHandler(&c.listeners.onTerminalChange, handler)
+			c.watch(unix.SIGWINCH, unix.SIGCONT)
+		}),
 		"GetPlatformSignalNumber": binding.Func1(func(_ call, signal int32) int32 {
-			const highest = 64
 			switch {
-			case signal < 0 && int(-signal) <= len(portableSignals):
+			case signal < 0 && -int(signal) <= len(portableSignals):
 				return int32(portableSignals[-signal-1])
-			case signal > 0 && signal <= highest:
+			case signal > 0 && signal <= int32(signals.Highest):
 				return signal
 			}
 			return 0
 		}),
 		"EnablePosixSignalHandling": binding.Func1(func(c call, number int32) int32 {
-			if signal := unix.Signal(number); signal == unix.SIGKILL || signal == unix.SIGSTOP {
-				return c.Fail(unix.EINVAL) + 1
+			if !CanBeCaught(unix.Signal(number)) {
+				c.Fail(unix.EINVAL)
+				return 0
 			}
-			want(c, number, true)
+			c.changeListener(unix.Signal(number), func(l *listener) { l.isRegistered = true })
 			return 1
 		}),
-		"DisablePosixSignalHandling": binding.Proc1(func(c call, number int32) { want(c, number, false) }),
-		"HandleNonCanceledPosixSignal": binding.Proc1(func(c call, number int32) {
-			c.signals.mu.Lock()
-			intercept := c.signals.intercepted[unix.Signal(number)]
-			if c.signals.mu.Unlock(); intercept == nil {
-				c.actByDefault(unix.Signal(number))
+		"DisablePosixSignalHandling": binding.Proc1(func(c call, number int32) {
+			if CanBeCaught(unix.Signal(number)) {
+				c.changeListener(unix.Signal(number), func(l *listener) { l.isRegistered = false })
 			}
 		}),
+		"HandleNonCanceledPosixSignal": binding.Proc1(func(c call, number int32) { c.actByDefault(unix.Signal(number)) }),
 	}
 }
 
-// listen needs the lock. The process's signals are not those of a confined runtime.
-func (c call) listen(to ...unix.Signal) {
-	if c.World.IsConfined() {
+// CanBeCaught reports whether the C library lets a program handle a signal.
+func CanBeCaught(number unix.Signal) bool {
+	const cancelsThread, setsIDs = 32, 33
+	isSignal := number > 0 && number <= signals.Highest
+	return isSignal && !slices.Contains([]unix.Signal{unix.SIGKILL, unix.SIGSTOP, cancelsThread, setsIDs}, number)
+}
+
+func (c call) setHandler(handler **types.Method, pointer mem.Addr) {
+	c.listeners.mu.Lock()
+	defer c.listeners.mu.Unlock()
+	*handler = c.MethodAt(pointer)
+}
+
+func (c call) watch(numbers ...unix.Signal) {
+	for _, number := range numbers {
+		c.changeListener(number, func(l *listener) { l.isWatched = true })
+	}
+}
+
+func (c call) watchChildren() {
+	if c.inheritsOrphans() {
+		c.watch(unix.SIGCHLD)
+	}
+	c.listeners.mu.Lock()
+	defer c.listeners.mu.Unlock()
+	c.startDelivering()
+}
+
+// changeListener leaves a signal that is ignored as it is. Under nohup, for example, no registration hears of a hang-up.
+func (c call) changeListener(number unix.Signal, change func(*listener)) {
+	c.listeners.mu.Lock()
+	defer c.listeners.mu.Unlock()
+	change(c.listeners.of(number))
+	if !c.World.IsConfined() && !signals.IsIgnored(number) {
+		c.applyListener(number)
+	}
+}
+
+// applyListener needs the lock.
+func (c call) applyListener(number unix.Signal) {
+	if l := c.listeners.of(number); !l.isRegistered && !l.isWatched && l.intercept == nil {
+		signals.SetDefault(number)
 		return
 	}
-	for _, one := range to {
-		c.startDelivering()
-		signal.Notify(c.signals.received, one)
-	}
+	c.startDelivering()
+	signals.Catch(c.listeners.received, number)
 }
 
-// intercept goes on listening when the action is nil, since Go cannot give back the default of a signal that was ignored.
 func (c call) intercept(number unix.Signal, action func(*vm.Thread)) {
-	s := &c.signals
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.intercepted == nil {
-		s.intercepted = map[unix.Signal]func(*vm.Thread){}
+	c.listeners.mu.Lock()
+	defer c.listeners.mu.Unlock()
+	c.listeners.of(number).intercept = action
+	if !c.World.IsConfined() {
+		c.applyListener(number)
 	}
-	s.intercepted[number] = action
-	// Only the system can stop the process.
-	if action == nil && stopsProcess(number) && !s.wanted[number] && !c.World.IsConfined() {
-		signal.Reset(number)
+}
+
+// startDelivering needs the lock.
+func (c call) startDelivering() {
+	if c.listeners.received != nil {
 		return
 	}
-	c.listen(number)
-}
-
-func stopsProcess(number unix.Signal) bool {
-	return number == unix.SIGTTIN || number == unix.SIGTTOU || number == unix.SIGTSTP
-}
-
-func (c call) startDelivering() {
-	if s := &c.signals; s.received == nil {
-		s.received = make(chan os.Signal, 64)
-		thread := c.NewThread()
-		thread.SetBackground(true)
-		if err := thread.Start(0, func(t *vm.Thread) { call{platform.Call{Thread: t, World: c.World}, c.Library}.deliverSignals() }); err != nil {
-			panic(vm.Failf("System.OutOfMemoryException", "The thread for signals could not start: %v.", err))
-		}
+	received := make(chan os.Signal, signals.Highest)
+	thread := c.NewThread()
+	thread.SetBackground(true)
+	thread.SetSystemName(".NET SigHandler")
+	err := thread.Start(0, func(t *vm.Thread) { call{platform.Call{Thread: t, World: c.World}, c.Library}.deliverSignals(received) })
+	if err != nil {
+		panic(vm.Failf("System.OutOfMemoryException", "The thread for signals could not start: %v.", err))
 	}
+	c.listeners.received = received
 }
 
-func (c call) deliverSignals() {
-	s := &c.signals
-	defer signal.Stop(s.received)
+func (c call) deliverSignals(received chan os.Signal) {
+	defer signal.Stop(received)
 	for scope := c.Scope(); ; c.Release(scope) {
-		var next os.Signal = unix.SIGCHLD
-		isExit := false
+		var next os.Signal
 		c.Block(func() {
 			select {
-			case next = <-s.received:
+			case next = <-received:
 			case <-c.children.exits:
-				isExit = true
 			case <-c.Ended():
 			}
 		})
-		number := next.(unix.Signal)
-		s.mu.Lock()
-		onSignal, onChild, onTerminalChange, isWanted := s.onSignal, s.onChild, s.onTerminalChange, s.wanted[number]
-		intercept := s.intercepted[number]
-		s.mu.Unlock()
-		if intercept != nil && !isExit {
-			intercept(c.Thread)
-		}
-		if onTerminalChange != nil && (number == unix.SIGWINCH || number == unix.SIGCONT || number == unix.SIGCHLD) {
-			c.CallAsRoot(onTerminalChange)
-		}
-		if isExit {
-			c.CallAsRoot(onChild, 0, 1)
-			continue
-		}
-		portable := -1 - slices.Index(portableSignals[:], number)
-		if isTaken := isWanted && int32(c.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) != 0; !isTaken && intercept == nil {
-			c.actByDefault(number)
+		if number, ok := next.(unix.Signal); ok {
+			c.deliver(number)
+		} else {
+			c.reportExits()
 		}
 	}
 }
 
-// actByDefault ends the program, unless the signal is one that is ignored or only stops it.
+func (c call) reportExits() {
+	c.listeners.mu.Lock()
+	onChild, onTerminalChange := c.listeners.onChild, c.listeners.onTerminalChange
+	c.listeners.mu.Unlock()
+	if onTerminalChange != nil {
+		c.CallAsRoot(onTerminalChange)
+	}
+	if onChild != nil {
+		const reapsAll, configuresConsole = 0, 1
+		c.CallAsRoot(onChild, reapsAll, configuresConsole)
+	}
+	if c.inheritsOrphans() {
+		c.children.reapOrphans()
+	}
+}
+
+func (c call) deliver(number unix.Signal) {
+	c.listeners.mu.Lock()
+	onSignal, onTerminalChange, l := c.listeners.onSignal, c.listeners.onTerminalChange, *c.listeners.of(number)
+	c.listeners.mu.Unlock()
+	if l.intercept != nil {
+		l.intercept(c.Thread)
+	}
+	if onTerminalChange != nil && (number == unix.SIGWINCH || number == unix.SIGCONT || number == unix.SIGCHLD) {
+		c.CallAsRoot(onTerminalChange)
+	}
+	if number == unix.SIGCHLD && c.inheritsOrphans() {
+		c.children.reapOrphans()
+	}
+	portable := -1 - slices.Index(portableSignals[:], number)
+	isTaken := l.isRegistered && onSignal != nil && int32(c.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) != 0
+	if !isTaken {
+		c.actByDefault(number)
+	}
+}
+
+// actByDefault is for a signal that was caught, and that no registration has cancelled. As on .NET, it does not stop the process.
 func (c call) actByDefault(number unix.Signal) {
-	if !stopsProcess(number) && !slices.Contains([]unix.Signal{unix.SIGCHLD, unix.SIGCONT, unix.SIGWINCH, unix.SIGURG, unix.SIGPIPE}, number) {
-		c.Exit(vm.Outcome{Status: killedBy + int(number)})
+	c.listeners.mu.Lock()
+	isIntercepted := c.listeners.of(number).intercept != nil
+	c.listeners.mu.Unlock()
+	switch number {
+	case unix.SIGCONT:
+		c.resumeTerminal()
+	case unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGCHLD, unix.SIGURG, unix.SIGWINCH:
+	default:
+		if !isIntercepted && CanBeCaught(number) && !signals.IsIgnored(number) {
+			c.Exit(vm.KilledBy(number))
+		}
 	}
 }

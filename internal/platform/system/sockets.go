@@ -111,7 +111,11 @@ func socketFunctions() table {
 			return c.connect(fd, address, size)
 		}),
 		"Disconnect": binding.Func1(func(c call, fd descriptor) errorCode {
-			return c.connect(fd, c.Scratch(unix.SizeofSockaddrInet4), unix.SizeofSockaddrInet4)
+			// Connecting to no address resets a TCP connection. Other sockets refuse that, and only a shutdown ends their waits.
+			if c.connect(fd, c.Scratch(unix.SizeofSockaddrInet4), unix.SizeofSockaddrInet4) == 0 {
+				return 0
+			}
+			return c.onSocket(unix.SYS_SHUTDOWN, fd, unix.SHUT_RDWR)
 		}),
 		"Accept": binding.Func4(func(c call, fd descriptor, address, size mem.Addr, result mem.Ptr[descriptor]) errorCode {
 			return c.opened(result, func() (int, error) {
@@ -181,12 +185,22 @@ type nativeMessage struct {
 func transferMessage(number uintptr, more int) binding.Function[call] {
 	return binding.Func4(func(c call, fd descriptor, header mem.Ptr[messageHeader], flags int32, done mem.Ptr[int64]) errorCode {
 		h, message := header.At(), mem.Ptr[nativeMessage](c.Scratch(unix.SizeofMsghdr))
-		message.Set(nativeMessage{h.address, h.addressSize, h.vectors, int(min(h.vectorCount, mostVectors)), h.control, int(h.controlSize), 0})
+		message.Set(nativeMessage{h.address, h.addressSize, h.vectors, c.vectorsToPass(fd, h.vectorCount), h.control, int(h.controlSize), 0})
 		code, m := socketCall(c, done, number, fd, mem.Addr(message), mem.Addr(translate(flags, socketFlags)|more)), message.At()
 		done.Set(max(done.Get(), 0))
 		h.addressSize, h.controlSize, h.flags = min(m.addressSize, h.addressSize), int32(m.controlSize), untranslate(m.resultFlags, socketFlags)
 		return code
 	})
+}
+
+// vectorsToPass lets the class library come back for the rest of a stream's buffers. A datagram goes whole, or the system refuses it.
+func (c call) vectorsToPass(fd descriptor, count int32) int {
+	if count > mostVectors {
+		if kind, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_TYPE); err == nil && kind == unix.SOCK_STREAM {
+			return mostVectors
+		}
+	}
+	return int(count)
 }
 
 // findComplainant gives the address of the host that sent the oldest ICMP error, or an empty one. Ping shows it.

@@ -24,7 +24,7 @@ type Library struct {
 	directories platform.Handles[*directory]
 	monitors    platform.Handles[*monitor]
 	terminal    terminal
-	signals     signals
+	listeners   listeners
 	descriptors descriptors
 	input       input
 	writers     atomic.Int32
@@ -70,6 +70,10 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	f, ok := functions()[strings.TrimPrefix(entry, "SystemNative_")]
 	if !ok {
 		return nil
+	}
+	// CoreLib asks only so that a Lock can tell its owner from other threads, which is not worth binding them for.
+	if entry == "SystemNative_TryGetUInt32OSThreadId" && m.Assembly().IsCoreLib() {
+		f = binding.Func0(func(c call) uint32 { return c.Serial })
 	}
 	return vm.Bind(m, f, func(t *vm.Thread) call { return call{platform.Call{Thread: t, World: l.world}, l} })
 }

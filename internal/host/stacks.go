@@ -1,0 +1,46 @@
+package host
+
+import (
+	"math"
+	"strconv"
+	"strings"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// stackSizes follows the system's limit, as the main thread and those of the C library do, and .NET's setting for the others.
+func (h *Host) stackSizes(world *platform.World) vm.StackSizes {
+	var sizes vm.StackSizes
+	var limit unix.Rlimit
+	_ = unix.Getrlimit(unix.RLIMIT_STACK, &limit) // It fails only for a bad address.
+	sizes.Main = int(min(limit.Cur, math.MaxInt))
+	if limit.Cur != unix.RLIM_INFINITY {
+		sizes.Others = sizes.Main
+	}
+	if size := h.configuredStackSize(world); size > 0 {
+		sizes.Others = size
+	}
+	return sizes
+}
+
+// configuredStackSize is zero if there is no setting. As .NET does, it ignores one that is no number.
+func (h *Host) configuredStackSize(world *platform.World) int {
+	const sizeBits = 32
+	for _, prefix := range []string{"DOTNET_", "COMPlus_"} {
+		text, _ := world.Variable(prefix + "Thread_DefaultStackSize")
+		if size, err := strconv.ParseUint(strings.TrimPrefix(text, "0x"), 16, sizeBits); err == nil {
+			return int(size)
+		}
+	}
+	for _, p := range h.properties {
+		if p.Name == "System.Threading.DefaultStackSize" {
+			if size, err := strconv.ParseUint(p.Value, 0, sizeBits); err == nil {
+				return int(size)
+			}
+		}
+	}
+	return 0
+}

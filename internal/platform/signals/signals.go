@@ -1,0 +1,86 @@
+// Package signals sets what the system does with the process's signals.
+//
+// Go handles nearly all of them from the start: it drops some that would end a C program, and answers others with a dump of its
+// goroutines. So this package can give a signal the system's own default, and put Go's handler back while somebody listens.
+package signals
+
+import (
+	"os"
+	"os/signal"
+	"sync"
+	"time"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// Highest is the last of the real-time signals.
+const Highest unix.Signal = 64
+
+// An Action is the kernel's struct sigaction.
+type Action struct {
+	handler, flags, restorer uintptr
+	mask                     uint64
+}
+
+// The handlers that are no functions.
+const byDefault, ignored = 0, 1
+
+// IsIgnored reports whether it drops its signal.
+func (a Action) IsIgnored() bool { return a.handler == ignored }
+
+// exchange only reads if next is nil. It fails only for a signal that takes no action, which then keeps its default.
+func exchange(number unix.Signal, next *Action) (old Action) {
+	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(number), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(&old)),
+		unsafe.Sizeof(old.mask), 0, 0)
+	return old
+}
+
+// goAction is the same for every signal. Go keeps SIGURG for its scheduler.
+var goAction = sync.OnceValue(func() Action { return exchange(unix.SIGURG, nil) })
+
+// isReserved lists the signals whose handlers Go or the runtime cannot do without.
+func isReserved(number unix.Signal) bool {
+	const firstOfThreads, lastOfThreads = 32, 34
+	switch number {
+	case unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGTRAP, unix.SIGURG, unix.SIGPROF:
+		return true
+	}
+	return number >= firstOfThreads && number <= lastOfThreads
+}
+
+// IsIgnored reports whether the system drops a signal.
+func IsIgnored(number unix.Signal) bool { return exchange(number, nil).IsIgnored() }
+
+// Ignore makes it do so.
+func Ignore(number unix.Signal) {
+	if !isReserved(number) {
+		signal.Ignore(number)
+	}
+}
+
+// SetDefault leaves a signal to the system.
+func SetDefault(number unix.Signal) {
+	if !isReserved(number) {
+		exchange(number, &Action{handler: byDefault})
+	}
+}
+
+// Catch sends a signal to a channel from now on.
+func Catch(to chan<- os.Signal, number unix.Signal) {
+	signal.Notify(to, number)
+	if !isReserved(number) {
+		handled := goAction()
+		exchange(number, &handled)
+	}
+}
+
+// Die ends the process by a signal, so that its parent can tell: a shell stops a script only if Ctrl+C has killed the command.
+// It returns if the system refuses, as it does for the first process of a container.
+func Die(number unix.Signal) {
+	exchange(number, &Action{handler: byDefault})
+	if unix.Kill(os.Getpid(), number) == nil {
+		const delivery = 100 * time.Millisecond
+		time.Sleep(delivery)
+	}
+}

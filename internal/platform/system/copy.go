@@ -1,0 +1,77 @@
+package system
+
+import (
+	"errors"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// copyFile copies content, times and permissions. The length is only what the file claimed to have, as those in /proc do not.
+func (c call) copyFile(source, destination descriptor, length int64) int32 {
+	return c.Status(func() error {
+		from, to := c.fd(source), c.fd(destination)
+		if err := c.copyContent(from, to, length); err != nil {
+			return err
+		}
+		return copyAttributes(from, to)
+	})
+}
+
+// copyContent lets the file system share or copy what it can, a piece at a time so that it ends with the runtime.
+func (c call) copyContent(from, to int, length int64) error {
+	const piece = 16 << 20
+	copied := int64(0)
+	for copied < length && !c.IsEnded() {
+		n, err := unix.CopyFileRange(from, nil, to, nil, int(min(length-copied, piece)), 0)
+		if err != nil || n == 0 {
+			break // Reading and writing finds out whether that is a failure.
+		}
+		copied += int64(n)
+	}
+	if length > 0 && copied == length {
+		return nil
+	}
+	chunk := make([]byte, 128<<10)
+	for !c.IsEnded() {
+		n, err := unix.Read(from, chunk)
+		if n <= 0 {
+			return err
+		}
+		if err := writeAll(to, chunk[:n]); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func writeAll(fd int, data []byte) error {
+	for len(data) > 0 {
+		n, err := unix.Write(fd, data)
+		if err != nil && !errors.Is(err, unix.EINTR) {
+			return err
+		}
+		data = data[max(n, 0):]
+	}
+	return nil
+}
+
+// copyAttributes goes on where they cannot be set, as on a file of another user or a file system that has none.
+func copyAttributes(from, to int) error {
+	var s unix.Stat_t
+	if err := unix.Fstat(from, &s); err != nil {
+		return err
+	}
+	if err := setTimes(to, &[2]unix.Timespec{s.Atim, s.Mtim}); err != nil && !errors.Is(err, unix.EPERM) {
+		return err
+	}
+	if err := unix.Fchmod(to, s.Mode&0o777); err != nil && !errors.Is(err, unix.EPERM) {
+		return err
+	}
+	return nil
+}
+
+// setTimes is futimens(3).
+func setTimes(fd int, times *[2]unix.Timespec) error {
+	return errnoOf(unix.Syscall6(unix.SYS_UTIMENSAT, uintptr(fd), 0, uintptr(unsafe.Pointer(times)), 0, 0, 0))
+}
