@@ -10,6 +10,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -17,6 +18,7 @@ import (
 
 	"github.com/vitro/vitro/internal/sdk/csc"
 	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // TestPrograms runs each C# program in every mode, and compares what it does with what it does on .NET. That is its
@@ -92,13 +94,16 @@ func (p program) check(t *testing.T, mode string) {
 	}
 }
 
+// statusOf is the one that a shell would show.
 func statusOf(err error) int {
 	var exit *exec.ExitError
 	switch {
 	case err == nil:
 		return 0
-	case errors.As(err, &exit):
+	case !errors.As(err, &exit):
+		return -1
+	case exit.Exited():
 		return exit.ExitCode()
 	}
-	return -1
+	return vm.KilledBy(exit.Sys().(syscall.WaitStatus).Signal()).Status
 }
