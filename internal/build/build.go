@@ -40,7 +40,7 @@ type Config struct {
 func (c Config) Run() (err error) {
 	var runtime executable.Runtime
 	if !c.IsBundle {
-		if runtime, err = executable.ReadRuntime(globalization.LocaleData()); err != nil {
+		if runtime, err = executable.ReadRuntime(globalization.Tables()); err != nil {
 			return err
 		}
 	}

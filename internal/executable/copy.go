@@ -34,8 +34,8 @@ type cut struct {
 	table Table
 }
 
-// ReadRuntime reads it. It is given the embedded file that is [Locales].
-func ReadRuntime(locales string) (r Runtime, err error) {
+// ReadRuntime reads it. It is given the embedded file that is each table.
+func ReadRuntime(tables map[Table]string) (r Runtime, err error) {
 	all, _ := segments()
 	if indexOf(all, elf.PT_INTERP) >= 0 || indexOf(all, elf.PT_NOTE) < 0 {
 		return r, ErrDynamic
@@ -43,21 +43,16 @@ func ReadRuntime(locales string) (r Runtime, err error) {
 	if r.file, err = os.ReadFile("/proc/self/exe"); err != nil {
 		return r, err
 	}
-	start := uint64(mem.AddrOfString(locales))
-	r.cuts = []cut{{span{start, start + uint64(len(locales))}, Locales}}
+	for table, content := range tables {
+		start := uint64(mem.AddrOfString(content))
+		r.cuts = append(r.cuts, cut{span{start, start + uint64(len(content))}, table})
+	}
 	// What cannot be found or understood is copied as it is.
 	functions := r.section(".gopclntab")
 	table, unused, _ := condensed(r.content(functions), r.content(r.section(".go.module")))
 	copy(r.content(functions), table)
 	for _, each := range unused {
 		r.cuts = append(r.cuts, cut{span: span{functions.Addr + each.start, functions.Addr + each.end}})
-	}
-	names := r.content(r.section(".strtab"))
-	for _, s := range view[elf.Sym64](r.content(r.section(".symtab"))) {
-		const leastWorthPacking = 128 << 10
-		if s.Size >= leastWorthPacking && bytes.HasPrefix(names[s.Name:], []byte("golang.org/x/text/collate.main")) {
-			r.cuts = append(r.cuts, cut{span{s.Value, s.Value + s.Size}, Collation})
-		}
 	}
 	slices.SortFunc(r.cuts, func(a, b cut) int { return cmp.Compare(a.start, b.start) })
 	return r, nil

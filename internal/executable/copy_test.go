@@ -48,7 +48,7 @@ func printStack() {
 }
 
 func TestCopyRuns(t *testing.T) {
-	r, err := ReadRuntime(coldTable)
+	r, err := ReadRuntime(map[Table]string{Locales: coldTable})
 	if errors.Is(err, ErrDynamic) {
 		t.Skip(err)
 	} else if err != nil {

@@ -25,9 +25,10 @@ type Table uint32
 
 // The tables.
 const (
-	// Collation is that of x/text/collate.
 	Collation Table = payloadFlag << (iota + 1)
 	Locales
+	Characters
+	Tailorings
 )
 
 // segments returns the process's program headers, and what to add to the addresses in them.

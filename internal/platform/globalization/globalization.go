@@ -1,5 +1,5 @@
-// Package globalization stands for libSystem.Globalization.Native, without ICU. Collation, normalization and domain names
-// come from golang.org/x, casing from Go's Unicode tables, and formats from the CLDR facts in locales.txt.
+// Package globalization stands for libSystem.Globalization.Native, without ICU. Every answer comes from tables that
+// the programs in gen write from Unicode's and CLDR's data, in the versions of ICU 78.
 package globalization
 
 import (
@@ -18,7 +18,7 @@ import (
 // Library is one runtime's instance.
 type Library struct {
 	world   *platform.World
-	sorters platform.Handles[*sorter]
+	sorters sorters
 }
 
 // New returns the library of a runtime that lives in a world.
@@ -37,7 +37,7 @@ type (
 
 var functions = sync.OnceValue(func() table {
 	all := localeFunctions()
-	maps.Copy(all, collationFunctions())
+	maps.Copy(all, sortingFunctions())
 	maps.Copy(all, textFunctions())
 	return all
 })
@@ -64,3 +64,12 @@ func encode(to chars, room int32, text string) int32 {
 func terminated(to chars, room int32, text string) platform.Bool {
 	return platform.BoolOf(encode(to, room, text+"\x00") <= room)
 }
+
+// A resultCode is a ResultCode.
+type resultCode int32
+
+const (
+	success resultCode = iota
+	unknownError
+	shortBuffer
+)

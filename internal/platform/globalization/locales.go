@@ -15,22 +15,12 @@ import (
 	"github.com/vitro/vitro/internal/executable"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
-	"github.com/vitro/vitro/internal/vm"
 )
 
 // localeData has the form that gen/locales.cs describes.
 //
 //go:embed locales.txt
 var localeData string
-
-// LocaleData returns it, for a built executable to hold deflated.
-func LocaleData() string { return localeData }
-
-func unpack(table executable.Table) {
-	if err := table.Unpack(); err != nil {
-		panic(vm.Failf("System.BadImageFormatException", "The program's culture data is damaged: %v. Copy or build it again.", err))
-	}
-}
 
 var localeLines = sync.OnceValue(func() map[string]string {
 	unpack(executable.Locales)
@@ -45,7 +35,10 @@ var localeLines = sync.OnceValue(func() map[string]string {
 // A locale is a name in UTF-16, which may end with an underscore and a sort order.
 type locale mem.Addr
 
-func (l locale) name() string { return canonical(strings.Split(mem.Addr(l).WideString(), "_")[0]) }
+func (l locale) name() string {
+	id, _ := parseIdentifier(mem.Addr(l).WideString())
+	return id.base()
+}
 
 // canonical gives each part of a name its usual case.
 func canonical(name string) string {
@@ -101,20 +94,12 @@ var inEnglish = map[uint32]uint32{0x02: 0x72, 0x6F: 0x1001, 0x06: 0x1002}
 var japaneseEras = [][3]int32{{1868, 9, 8}, {1912, 7, 30}, {1926, 12, 25}, {1989, 1, 8}, {2019, 5, 1}}
 
 func localeFunctions() table {
-	const unknownError, shortBuffer = 1, 2
 	return table{
 		"LoadICU":              binding.Func0(func(call) platform.Bool { return 1 }),
 		"GetDefaultLocaleName": binding.Func2(func(c call, to chars, room int32) platform.Bool { return terminated(to, room, c.defaultLocale()) }),
 		"GetLocaleName": binding.Func3(func(_ call, l locale, to chars, room int32) platform.Bool {
-			const longestLanguage = 11
-			name, order, hasOrder := strings.Cut(mem.Addr(l).WideString(), "_")
-			if language, _, _ := strings.Cut(name, "-"); len(language) > longestLanguage {
-				return 0
-			}
-			if name = canonical(name); hasOrder {
-				name += "_" + order
-			}
-			return terminated(to, room, name)
+			id, ok := parseIdentifier(mem.Addr(l).WideString())
+			return terminated(to, room, id.String()) & platform.BoolOf(ok)
 		}),
 		"IsPredefinedLocale": binding.Func1(func(_ call, l locale) platform.Bool { return platform.BoolOf(localeLines()[l.name()] != "") }),
 		"GetLocales":         binding.Func2(listLocales),
@@ -142,7 +127,7 @@ func localeFunctions() table {
 			return min(int32(len(calendars)), room)
 		}),
 		"GetCalendarInfo": binding.Func5(func(_ call, l locale, calendar uint16, kind int32, to chars, room int32) int32 {
-			return shortBuffer * int32(1-terminated(to, room, l.calendarField(calendar, kind)))
+			return int32(shortBuffer) * int32(1-terminated(to, room, l.calendarField(calendar, kind)))
 		}),
 		"EnumCalendarInfo": binding.Func5(func(c call, callback mem.Addr, l locale, calendar uint16, kind int32, context mem.Addr) platform.Bool {
 			for value := range strings.SplitSeq(l.calendarField(calendar, kind), "|") {
@@ -160,7 +145,7 @@ func localeFunctions() table {
 		}),
 
 		// Told that these are not known, the class library uses a zone's own abbreviations, and finds no zone by a Windows name.
-		"GetTimeZoneDisplayName": binding.Func5(func(call, locale, chars, int32, chars, int32) int32 { return unknownError }),
+		"GetTimeZoneDisplayName": binding.Func5(func(call, locale, chars, int32, chars, int32) int32 { return int32(unknownError) }),
 		"WindowsIdToIanaId":      binding.Func4(func(call, chars, mem.Addr, chars, int32) int32 { return 0 }),
 		"IanaIdToWindowsId":      binding.Func3(func(call, chars, chars, int32) int32 { return 0 }),
 	}

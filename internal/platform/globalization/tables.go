@@ -1,0 +1,38 @@
+package globalization
+
+import (
+	"sync"
+
+	"github.com/vitro/vitro/internal/executable"
+	"github.com/vitro/vitro/internal/platform/globalization/collation"
+	"github.com/vitro/vitro/internal/platform/globalization/ucd"
+	"github.com/vitro/vitro/internal/vm"
+)
+
+// Tables returns the embedded files that a built executable holds deflated.
+func Tables() map[executable.Table]string {
+	return map[executable.Table]string{
+		executable.Locales:    localeData,
+		executable.Characters: ucd.Data,
+		executable.Collation:  collation.RootData,
+		executable.Tailorings: collation.RuleData,
+	}
+}
+
+func unpack(table executable.Table) {
+	if err := table.Unpack(); err != nil {
+		panic(vm.Failf("System.BadImageFormatException", "The program's culture data is damaged: %v. Copy or build it again.", err))
+	}
+}
+
+// The tables are opened when first used, and shared by all runtimes.
+var (
+	characters = sync.OnceValue(func() *ucd.Database {
+		unpack(executable.Characters)
+		return ucd.Open()
+	})
+	rootOrder = sync.OnceValue(func() *collation.Root {
+		unpack(executable.Collation | executable.Tailorings)
+		return collation.Open(characters())
+	})
+)
