@@ -130,7 +130,7 @@ func (l *Library) Shutdown(t *vm.Thread) {
 	l.isExiting = true
 	l.mu.Unlock()
 	if isFirst && (call{t, l}).hasExitWork() {
-		t.AfterFinalizers(func(t *vm.Thread) { t.CallAsRoot(t.CoreMethod("System.AppContext", "OnProcessExit", 0)) })
+		t.AfterFinalizers(l.raiseProcessExit)
 	}
 	if t.Watch != nil {
 		t.Watch.Exit()
@@ -138,8 +138,17 @@ func (l *Library) Shutdown(t *vm.Thread) {
 	t.Exit(vm.Outcome{Status: int(l.ExitCode.Load())})
 }
 
+// raiseProcessExit takes the steps of AppContext.OnProcessExit, which would set up the event sources only to dispose of them.
+func (l *Library) raiseProcessExit(t *vm.Thread) {
+	t.CallAsRoot(t.CoreMethod("System.Runtime.Loader.AssemblyLoadContext", "OnProcessExit", 0))
+	if l.hasSourceList() {
+		t.CallAsRoot(t.CoreMethod(listenerClass, "DisposeOnShutdown", 0))
+	}
+	t.CallAsRoot(t.CoreMethod("System.AppDomain", "OnProcessExit", 0))
+}
+
 // hasExitWork spares most programs the thread and the code that would find nothing to do.
 func (c call) hasExitWork() bool {
 	isSet := func(class, field string) bool { return c.StaticCell(c.CoreType(class).FieldNamed(field)).Word() != 0 }
-	return isSet("System.AppDomain", "s_domain") || isSet("System.Runtime.Loader.AssemblyLoadContext", "s_allContexts")
+	return isSet("System.AppDomain", "s_domain") || isSet("System.Runtime.Loader.AssemblyLoadContext", "s_allContexts") || c.hasSourceList()
 }

@@ -37,6 +37,8 @@ type Library struct {
 	entry       atomic.Pointer[types.Assembly]
 	threads     threads
 	waitHandles waitHandles
+	sources     eventSources
+	pipe        eventPipe
 	settings    gcSettings
 
 	mu         sync.Mutex
@@ -70,7 +72,8 @@ var functions = sync.OnceValue(func() table {
 	all := table{}
 	for _, part := range []func() table{
 		objectFunctions, arrayFunctions, gcFunctions, gcSettingFunctions, nativeLibraryFunctions, handleFunctions, mathFunctions, environmentFunctions,
-		threadFunctions, monitorFunctions, waitHandleFunctions, mutexFunctions, win32Functions, exceptionFunctions, delegateFunctions,
+		threadFunctions, monitorFunctions, waitHandleFunctions, mutexFunctions, win32Functions,
+		eventPipeFunctions, runtimeEventFunctions, exceptionFunctions, delegateFunctions,
 		typeFunctions, activationFunctions, methodFunctions, fieldFunctions, signatureFunctions, metadataFunctions,
 		attributeFunctions, assemblyFunctions, moduleFunctions, loaderFunctions, emitFunctions, dynamicMethodFunctions,
 		marshalFunctions, gcInfoFunctions, jitInfoFunctions,

@@ -107,6 +107,14 @@ func (s *Handles) Free(h Handle) {
 	s.kinds[index], s.free = freeHandle, append(s.free, int32(index))
 }
 
+// Count returns how many are in use.
+func (s *Handles) Count() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	groups := mem.AlignUp(len(s.kinds), groupSize) / groupSize
+	return len(s.kinds) - groups - len(s.free)
+}
+
 func (s *Handles) at(index int) Handle { return Handle(s.slots.Base.Add(index * handleSize)) }
 
 // beginCollection picks the groups that may refer to what the collection moves or frees.

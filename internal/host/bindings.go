@@ -19,7 +19,12 @@ type library interface {
 
 // Native implements [vm.Host]. A method that has no IL and no function throws when it is called.
 func (h *Host) Native(m *types.Method) vm.Native {
-	if m.HasBody() || m.IsDynamic() || corelib.IsAccessor(m) {
+	switch {
+	case m.IsDynamic():
+		return nil
+	case m.HasBody():
+		return h.StandIn(m)
+	case corelib.IsAccessor(m):
 		return nil
 	}
 	if native := h.Bound(m); native != nil {

@@ -45,7 +45,7 @@ func (e *Engine) buildFirst(j job) *linked {
 func (e *Engine) linkStored(j job, object *code.Object, began time.Time) *linked {
 	for _, reloc := range object.Relocs {
 		// The importer would have bound the Go function that the code calls.
-		if m, ok := reloc.Symbol.Entity.(*types.Method); ok && reloc.Symbol.Kind == ir.SymMethodHandle && !m.HasBody() {
+		if m, ok := reloc.Symbol.Entity.(*types.Method); ok && reloc.Symbol.Kind == ir.SymMethodHandle && (!m.HasBody() || m.Assembly().IsCoreLib()) {
 			e.rt.Native(m)
 		}
 	}

@@ -106,6 +106,11 @@ func (t *Thread) reenter(o Object) {
 
 func (t *Thread) contend(o Object, timeout time.Duration, mode WaitMode) (isEntered bool) {
 	t.monitors.contentions.Add(1)
+	if observer := t.currentObserver(); observer != nil {
+		began := time.Now()
+		observer.Contending(t, o)
+		defer func() { observer.Contended(t, time.Since(began)) }()
+	}
 	lock, w, deadline := lockOf(o), make(waiter, 1), time.Now().Add(timeout)
 	defer t.monitors.edit(o, func(q *monitorQueues) {
 		// A thread that gives up may have been woken, and then owes the next one its turn.

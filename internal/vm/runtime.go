@@ -144,6 +144,7 @@ type Runtime struct {
 	lenders    lenders
 	finalizers finalizerThread
 	known      knownFields
+	observer   atomic.Pointer[Observer]
 
 	stringTable once
 	firstChance once // the address of the event's static field

@@ -47,6 +47,8 @@ type Thread struct {
 	CompilerWork CompilerWork
 	// Borrower is nil unless the thread is one that is borrowed.
 	Borrower Borrower
+	// Activity is the id that EventSource gives the events of the thread.
+	Activity [16]byte
 	// Watch is nil unless the runtime has a Watcher.
 	Watch Watch
 

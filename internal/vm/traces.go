@@ -53,6 +53,9 @@ func (t *Thread) SetTrace(exception Object, trace []TraceEntry) {
 
 // AnnounceThrow raises AppDomain.FirstChanceException, if anything listens.
 func (t *Thread) AnnounceThrow(exception Object) {
+	if observer := t.currentObserver(); observer != nil {
+		observer.Thrown(t, exception)
+	}
 	listeners := t.Load(t.firstChance.get(t.findFirstChance))
 	if listeners == 0 {
 		return

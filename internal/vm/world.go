@@ -186,7 +186,9 @@ func (t *Thread) whileStopped(skip func() bool, run func(threads []*Thread)) {
 func (t *Thread) Collect(depth heap.Depth, generation int) {
 	var err error
 	before := t.world.collections.Load()
+	pause := Pause{Depth: depth, Requested: time.Now()}
 	t.whileStopped(func() bool { return depth == heap.AsNeeded && t.world.collections.Load() != before }, func(threads []*Thread) {
+		pause.Stopped = time.Now()
 		for _, other := range threads {
 			other.mutator.Retire()
 		}
@@ -194,7 +196,11 @@ func (t *Thread) Collect(depth heap.Depth, generation int) {
 			err = t.freeUnreached()
 		}
 		t.world.collections.Add(1)
+		pause.Collection, pause.Finished = t.Heap.Stats().Last, time.Now()
 	})
+	if observer := t.currentObserver(); observer != nil && !pause.Finished.IsZero() {
+		observer.Collected(t, pause)
+	}
 	if err != nil {
 		t.Exit(Outcome{Status: StatusFailed, Err: err})
 	}

@@ -32,14 +32,6 @@ type App struct {
 // Property is an entry of the AppContext.
 type Property struct{ Name, Value string }
 
-// defaultProperties apply where runtimeconfig.json is silent.
-func defaultProperties() map[string]string {
-	return map[string]string{
-		// There is no EventPipe to listen, and setting the event sources up costs a third of hello world's methods.
-		"System.Diagnostics.Tracing.EventSource.IsSupported": "false",
-	}
-}
-
 // Load describes the application whose main assembly, or the SDK's launcher for it, is at path.
 // Each error begins with the name of the file at fault.
 func Load(path string, framework sdk.Framework) (*App, error) {
@@ -104,7 +96,7 @@ func InMemory(main, frameworkDir string, assemblies []string, configured map[str
 }
 
 func (a *App) setProperties(own assets, frameworks []sdk.Framework) {
-	properties := defaultProperties()
+	properties := map[string]string{}
 	maps.Copy(properties, a.Configured)
 	maps.Copy(properties, a.hostProperties(own, frameworks))
 	for _, name := range slices.Sorted(maps.Keys(properties)) {
