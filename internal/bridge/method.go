@@ -171,7 +171,7 @@ func newMethod(target *types.Method) (m *method) {
 // catchUnusable lets the other overloads work when one names a type that cannot be loaded.
 func (m *method) catchUnusable() {
 	failure := recover()
-	if err := types.AsError(failure); err != nil && err.Kind != types.Unresolved {
+	if err := types.AsError(failure); err != nil && err.Kind.IsFinal() {
 		m.unusable = errors.New(err.Message)
 	} else if failure != nil {
 		panic(failure)

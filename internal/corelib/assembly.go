@@ -104,7 +104,7 @@ func identity(a *types.Assembly) metadata.AssemblyName {
 }
 
 func assemblyFunctions() table {
-	return table{
+	return announcing(table{
 		"RuntimeAssembly::GetIsDynamic":      binding.Func1(func(c call, a assemblyHandle) bool { return c.module(a).Builder() != nil }),
 		"RuntimeAssembly::GetManifestModule": binding.Func1(func(c call, a vm.Object) vm.Object { return c.stateOf(c.assemblyOfObject(a)).module }),
 		"RuntimeAssembly::GetTokenInternal":  binding.Func1(func(call, vm.Object) token { return metadata.AssemblyToken }),
@@ -146,11 +146,7 @@ func assemblyFunctions() table {
 			module := c.stateOf(c.assemblyOf(a)).module
 			c.set(result, vm.MapToVector(c.Thread, c.TypeOf(module), []vm.Object{module}, c.Pin))
 		}),
-		"AssemblyNative_GetModule": binding.Proc3(func(c call, a assemblyRef, name utf16Text, result slot) {
-			if strings.EqualFold(c.assemblyOf(a).Module().ModuleDef().Name, name.String()) {
-				c.set(result, c.stateOf(c.assemblyOf(a)).module)
-			}
-		}),
+		"AssemblyNative_GetModule": binding.Proc3(call.moduleNamed),
 		"AssemblyNative_GetReferencedAssemblies": objectOf(func(c call, a *types.Assembly) vm.Object {
 			rows := slices.Collect(a.Module().Rows(metadata.TableAssemblyRef).All())
 			return vm.MapToVector(c.Thread, c.CoreType("System.Reflection.AssemblyName"), rows, func(row token) vm.Object {
@@ -162,30 +158,15 @@ func assemblyFunctions() table {
 			return c.typeArray(slices.DeleteFunc(definedTypes(a), func(t *types.Type) bool { return !isVisible(t) }), false)
 		}),
 		"AssemblyNative_GetForwardedType": binding.Proc3(func(c call, a assemblyRef, row token, result slot) {
-			if exported := c.assemblyOf(a).Module().ExportedType(row); exported.Implementation.Table() == metadata.TableAssemblyRef {
-				c.setFound(result, c.assemblyOf(a).FindNested(strings.TrimPrefix(exported.Namespace+"."+exported.Name, "."), nil))
-			}
+			c.setFound(result, c.assemblyOf(a).Forwarded(row))
 		}),
 		"AssemblyNative_GetTypeCore": binding.Proc5(func(c call, a assemblyRef, name utf8Text, nested mem.Ptr[utf8Text], count int32, result slot) {
 			c.setFound(result, c.assemblyOf(a).FindNested(name.String(), texts(nested.Slice(count))))
 		}),
 		"AssemblyNative_GetTypeCoreIgnoreCase": binding.Proc5(func(c call, a assemblyRef, name utf16Text, nested mem.Ptr[utf16Text], count int32, result slot) {
-			c.setFound(result, findIgnoringCase(c.assemblyOf(a), name.String(), texts(nested.Slice(count))))
+			c.setFound(result, c.assemblyOf(a).FindIgnoringCase(name.String(), texts(nested.Slice(count))))
 		}),
-
-		"AssemblyNative_GetManifestResourceNames": objectOf(func(c call, a *types.Assembly) vm.Object {
-			rows := slices.Collect(a.Module().Rows(metadata.TableManifestResource).All())
-			return vm.MapToVector(c.Thread, c.Core.String, rows, func(row token) vm.Object { return c.NewString(a.Module().ManifestResource(row).Name) })
-		}),
-		"AssemblyNative_GetManifestResourceInfo": binding.Func4(func(c call, a assemblyRef, name utf16Text, _, _ slot) int32 {
-			const embeddedInManifest = 5
-			if _, ok := c.assemblyOf(a).Module().FindResource(name.String()); ok {
-				return embeddedInManifest
-			}
-			return -1
-		}),
-		"AssemblyNative_GetResource": binding.Func3(call.resourceData),
-	}
+	})
 }
 
 func texts[T fmt.Stringer](all []T) (result []string) {
@@ -210,34 +191,14 @@ func definedTypes(a *types.Assembly) (all []*types.Type) {
 	return all
 }
 
-func findIgnoringCase(a *types.Assembly, outermost string, nested []string) *types.Type {
-	wanted := strings.Join(append([]string{outermost}, nested...), "+")
-	for _, t := range definedTypes(a) {
-		if strings.EqualFold(t.FullName(), wanted) {
-			return t
-		}
+// moduleNamed serves GetModule and GetFile.
+func (c call) moduleNamed(a assemblyRef, name utf16Text, result slot) {
+	switch {
+	case name == 0:
+		panic(c.failure("System.ArgumentNullException", "ArgumentNull_FileName"))
+	case name.String() == "":
+		panic(c.failure("System.ArgumentException", "Argument_EmptyFileName"))
+	case strings.EqualFold(c.assemblyOf(a).Module().ModuleDef().Name, name.String()):
+		c.set(result, c.stateOf(c.assemblyOf(a)).module)
 	}
-	for row := range a.Module().Rows(metadata.TableExportedType).All() {
-		e := a.Module().ExportedType(row)
-		if e.Implementation.Table() == metadata.TableAssemblyRef && strings.EqualFold(e.Namespace+"."+e.Name, outermost) {
-			return findIgnoringCase(a.Referenced(e.Implementation), outermost, nested)
-		}
-	}
-	return nil
-}
-
-func (c call) resourceData(a assemblyRef, name utf16Text, size outInt) mem.Addr {
-	module := c.assemblyOf(a).Module()
-	resource, ok := module.FindResource(name.String())
-	if !ok || !resource.Implementation.IsNil() {
-		return 0
-	}
-	data, err := module.ResourceData(resource)
-	if err != nil {
-		panic(err)
-	}
-	if size.Set(int32(len(data))); len(data) == 0 {
-		return mem.AddrOf(module.Image())
-	}
-	return mem.AddrOf(data)
 }

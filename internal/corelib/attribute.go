@@ -11,15 +11,24 @@ import (
 
 func attributeFunctions() table {
 	return table{
-		"CustomAttribute_CreateCustomAttributeInstance": binding.Proc7(call.createAttribute),
-		"CustomAttribute_CreatePropertyOrFieldData":     binding.Proc7(call.namedArgument),
-		"CustomAttribute_ParseAttributeUsageAttribute":  binding.Func5(parseUsage),
-		"RuntimeMethodHandle_IsCAVisibleFromDecoratedType": binding.Func4(func(c call, t typeRef, _ vm.MethodHandle, _ typeRef, decorated assemblyRef) flag {
-			class, user := c.typeOf(t), c.assemblyOf(decorated)
-			_, hasFriends := class.Assembly().Module().FindAttribute(metadata.AssemblyToken, "System.Runtime.CompilerServices", "InternalsVisibleToAttribute")
-			return flagOf(class.Assembly() == user || hasFriends || class.Flags().Visibility() != metadata.TypeNotPublic)
-		}),
+		"CustomAttribute_CreateCustomAttributeInstance":    binding.Proc7(call.createAttribute),
+		"CustomAttribute_CreatePropertyOrFieldData":        binding.Proc7(call.namedArgument),
+		"CustomAttribute_ParseAttributeUsageAttribute":     binding.Func5(parseUsage),
+		"RuntimeMethodHandle_IsCAVisibleFromDecoratedType": binding.Func4(call.isAttributeVisible),
 	}
+}
+
+// isAttributeVisible reports whether what an attribute is on has access to its class and its constructor.
+func (c call) isAttributeVisible(class typeRef, constructor vm.MethodHandle, decorated typeRef, home assemblyRef) flag {
+	user := c.assemblyOf(home).Accessor()
+	if t := c.typeOf(decorated); t != nil {
+		user = t.Accessor()
+	}
+	m := c.MethodFor(constructor)
+	if m == nil {
+		m = c.typeOf(class).DefaultConstructor()
+	}
+	return flagOf(user.Sees(c.typeOf(class)) && (m == nil || user.Sees(m.Typical())))
 }
 
 // An argumentReader reads the values in a custom attribute's blob (II.23.3).

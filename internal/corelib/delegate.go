@@ -76,8 +76,8 @@ func (c call) bindByName(delegate, first slot, t typeRef, name utf8Text, flags b
 
 // bind points a delegate at a method, if the two fit.
 func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlags) bool {
-	if m.IsOpen() {
-		return false
+	if m.IsGenericDefinition() {
+		panic(c.failure("System.ArgumentException", "Arg_DlgtTargMeth"))
 	}
 	invoke, params := importer.InvokeMethod(c.TypeOf(delegate)).Signature(), m.AllParams()
 	isClosed, isRelaxed := len(params) == len(invoke.Params)+1, flags&relaxed != 0
@@ -96,14 +96,17 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 		return false
 	}
 	switch {
-	case m.Owner().IsNullable() && !m.IsStatic():
+	case m.IsOpen():
+		panic(notInstantiated())
+	case !isClosed && m.IsVirtual() && m.IsGeneric() && !m.Owner().IsValueType():
+		// .NET has no way to dispatch such a call, and programs test for that.
 		panic(vm.Fail("System.NotSupportedException"))
 	case isClosed && first != 0 && !m.IsStatic():
 		m, _ = c.Dispatch(first, m)
 		fallthrough
 	case isClosed:
 		c.CloseDelegate(delegate, first, importer.BoxedTarget(m))
-	case m.IsOverridable() && !m.IsStatic():
+	case m.IsOverridable():
 		c.OpenDelegate(delegate, c.Engine.FunctionPointer(importer.Thunk{Kind: importer.Virtual, Method: m}))
 	default:
 		c.OpenDelegate(delegate, c.Engine.FunctionPointer(m))
@@ -114,9 +117,11 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 func (c call) closes(first vm.Object, m *types.Method) bool {
 	wanted := m.Owner()
 	if m.IsStatic() {
-		if wanted = m.Signature().Params[0]; !wanted.IsReference() {
-			return false
-		}
+		wanted = m.Signature().Params[0]
+	}
+	// No box holds a Nullable.
+	if wanted.IsNullable() || m.IsStatic() && !wanted.IsReference() {
+		return false
 	}
 	return first == 0 || c.TypeOf(first).CastsTo(wanted)
 }
@@ -126,5 +131,6 @@ func passesAs(from, to *types.Type, isRelaxed bool) bool {
 	if from == to || !isRelaxed {
 		return from == to
 	}
-	return from.IsReference() && to.IsReference() && from.CastsTo(to) || from.Underlying() == to.Underlying()
+	areAlike := from.IsReference() && to.IsReference() || from.Kind() == types.Pointer && to.Kind() == types.Pointer
+	return areAlike && from.CastsTo(to) || from.Underlying() == to.Underlying()
 }

@@ -43,7 +43,17 @@ const (
 	typeExtends     = 3
 	methodRVA       = 0
 	methodImplFlags = 1
+	methodFlags     = 2
 	memberFlags     = 0
+)
+
+// The flags that only the runtime sets.
+const (
+	reservedFieldFlags    = 0x9500
+	reservedMethodFlags   = 0xD000
+	reservedParamFlags    = 0xF000
+	reservedPropertyFlags = 0xF400
+	reservedEventFlags    = 0x0400
 )
 
 func (c call) builder(module assemblyRef) *metadata.Builder {
@@ -67,7 +77,7 @@ func emitFunctions() table {
 			c.builder(module).Add(metadata.TableInterfaceImpl, cell(t), cell(iface))
 		}),
 		"TypeBuilder_SetClassLayout": binding.Proc4(func(c call, module assemblyRef, t token, packing, size int32) {
-			c.builder(module).Add(metadata.TableClassLayout, cell(packing), cell(size), cell(t))
+			c.builder(module).Put(metadata.TableClassLayout, cell(packing), cell(size), cell(t))
 		}),
 		"TypeBuilder_TermCreateClass": binding.Proc3(func(c call, module assemblyRef, t token, result slot) {
 			t = ownerOrGlobal(t)
@@ -75,25 +85,33 @@ func emitFunctions() table {
 			c.setType(result, c.assemblyOf(module).Type(t, types.Generics{}))
 		}),
 
-		"TypeBuilder_DefineField": binding.Func6(func(c call, module assemblyRef, owner token, name utf16Text, sig bytesPtr, size, flags int32) token {
+		"TypeBuilder_DefineField": binding.Func6(func(c call, module assemblyRef, owner token, name utf16Text, sig bytesPtr, size int32, flags metadata.FieldFlags) token {
 			b := c.builder(module)
+			flags &^= reservedFieldFlags
+			if name.String() == "value__" {
+				flags |= metadata.FieldSpecialName | metadata.FieldRuntimeSpecialName
+			}
 			return b.AddMember(ownerOrGlobal(owner), metadata.TableField, cell(flags), b.String(name.String()), b.Blob(sig.Slice(size)))
 		}),
 		"TypeBuilder_SetFieldLayoutOffset": binding.Proc3(func(c call, module assemblyRef, field token, offset int32) {
-			c.builder(module).Add(metadata.TableFieldLayout, cell(offset), cell(field))
+			if offset < 0 {
+				panic(vm.Fail("System.ArgumentException"))
+			}
+			c.builder(module).Put(metadata.TableFieldLayout, cell(offset), cell(field))
 		}),
 		"ModuleBuilder_SetFieldRVAContent": binding.Proc4(func(c call, module assemblyRef, field token, data bytesPtr, size int32) {
 			b, content := c.builder(module), make([]byte, size)
 			if data != 0 {
 				copy(content, data.Slice(size))
 			}
-			b.Add(metadata.TableFieldRVA, b.Data(content), cell(field))
+			b.Put(metadata.TableFieldRVA, b.Data(content), cell(field))
 			b.Set(field, memberFlags, cell(b.Field(field).Flags|metadata.FieldHasRVA))
 		}),
 		"TypeBuilder_SetConstantValue": binding.Proc4(call.setConstant),
 
 		"TypeBuilder_DefineMethod": binding.Func6(func(c call, module assemblyRef, owner token, name utf16Text, sig bytesPtr, size int32, flags metadata.MethodFlags) token {
 			b := c.builder(module)
+			flags &^= reservedMethodFlags
 			if name.String() == ".ctor" || name.String() == ".cctor" {
 				flags |= metadata.MethodSpecialName | metadata.MethodRuntimeSpecialName
 			}
@@ -105,29 +123,31 @@ func emitFunctions() table {
 		"TypeBuilder_SetMethodIL": binding.Proc12(call.setMethodBody),
 		"TypeBuilder_SetParamInfo": binding.Func5(func(c call, module assemblyRef, m token, sequence, flags int32, name utf16Text) token {
 			b := c.builder(module)
-			return b.AddMember(m, metadata.TableParam, cell(flags), cell(sequence), b.String(name.String()))
+			return b.AddMember(m, metadata.TableParam, cell(flags&^reservedParamFlags), cell(sequence), b.String(name.String()))
 		}),
 		"TypeBuilder_SetPInvokeData": binding.Proc5(func(c call, module assemblyRef, library, entry utf16Text, m token, flags int32) {
 			b := c.builder(module)
-			b.Add(metadata.TableImplMap, cell(flags), cell(m), b.String(entry.String()), cell(b.Add(metadata.TableModuleRef, b.String(library.String()))))
+			b.Put(metadata.TableImplMap, cell(flags), cell(m), b.String(entry.String()), cell(b.Add(metadata.TableModuleRef, b.String(library.String()))))
 		}),
 		"TypeBuilder_DefineMethodImpl": binding.Proc4(func(c call, module assemblyRef, t, body, declaration token) {
 			c.builder(module).Add(metadata.TableMethodImpl, cell(t), cell(body), cell(declaration))
 		}),
 		"TypeBuilder_DefineProperty": binding.Func6(func(c call, module assemblyRef, owner token, name utf16Text, flags int32, sig bytesPtr, size int32) token {
 			b := c.builder(module)
-			return b.AddMember(owner, metadata.TableProperty, cell(flags), b.String(name.String()), b.Blob(sig.Slice(size)))
+			return b.AddMember(owner, metadata.TableProperty, cell(flags&^reservedPropertyFlags), b.String(name.String()), b.Blob(sig.Slice(size)))
 		}),
 		"TypeBuilder_DefineEvent": binding.Func5(func(c call, module assemblyRef, owner token, name utf16Text, flags int32, class token) token {
 			b := c.builder(module)
-			return b.AddMember(owner, metadata.TableEvent, cell(flags), b.String(name.String()), cell(class))
+			return b.AddMember(owner, metadata.TableEvent, cell(flags&^reservedEventFlags), b.String(name.String()), cell(class))
 		}),
 		"TypeBuilder_DefineMethodSemantics": binding.Proc4(func(c call, module assemblyRef, association token, semantics int32, m token) {
 			c.builder(module).Add(metadata.TableMethodSemantics, cell(semantics), cell(m), cell(association))
 		}),
 		"TypeBuilder_DefineCustomAttribute": binding.Proc5(func(c call, module assemblyRef, parent, constructor token, value bytesPtr, size int32) {
 			b := c.builder(module)
-			b.Add(metadata.TableCustomAttribute, cell(parent), cell(constructor), b.Blob(value.Slice(size)))
+			if !applyPseudoAttribute(b, parent, constructor, value.Slice(size)) {
+				b.Add(metadata.TableCustomAttribute, cell(parent), cell(constructor), b.Blob(value.Slice(size)))
+			}
 		}),
 
 		"TypeBuilder_GetTokenFromSig":        blobRow(metadata.TableStandAloneSig),
@@ -183,7 +203,7 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 	c.ChargeWith(a.Context(), builderCost)
 	c.stateOf(a).emitted = &emitted{rows: map[referenceKey]token{}}
 	c.set(result, c.assemblyObject(a))
-	c.announceLoad(a)
+	c.AnnounceLoads(c.Thread)
 }
 
 func (c call) defineType(module assemblyRef, fullName utf16Text, base token, flags int32, enclosing token, interfaces mem.Addr) token {
@@ -207,7 +227,7 @@ func (c call) setConstant(module assemblyRef, parent token, element int32, value
 	} else if kind.FixedSize() > 0 {
 		data = value.Bytes(kind.FixedSize())
 	}
-	b.Add(metadata.TableConstant, cell(kind), cell(parent), b.Blob(data))
+	b.Put(metadata.TableConstant, cell(kind), cell(parent), b.Blob(data))
 	switch parent.Table() {
 	case metadata.TableField:
 		b.Set(parent, memberFlags, cell(b.Field(parent).Flags|metadata.FieldHasDefault))
@@ -263,6 +283,7 @@ func (c call) typeReference(module assemblyRef, fullName utf16Text, targetModule
 			row := b.Add(metadata.TableAssemblyRef, cell(name.Version[0]), cell(name.Version[1]), cell(name.Version[2]), cell(name.Version[3]),
 				0, b.Blob([]byte(name.PublicKeyToken)), b.String(name.Name), b.String(name.Culture))
 			c.assemblyOf(module).Bind(row, target)
+			c.NoteNeed(c.assemblyOf(module).Context(), target.Context())
 			return row
 		})
 	}

@@ -34,7 +34,9 @@ type Library struct {
 	Libraries NativeLibraries
 
 	// entry is the assembly whose Main runs, or ran last.
-	entry       atomic.Pointer[types.Assembly]
+	entry atomic.Pointer[types.Assembly]
+	// announced is the last assembly that the AssemblyLoad event has been raised for.
+	announced   atomic.Uint32
 	threads     threads
 	waitHandles waitHandles
 	sources     eventSources
@@ -77,6 +79,7 @@ var functions = sync.OnceValue(func() table {
 		typeFunctions, activationFunctions, methodFunctions, fieldFunctions, signatureFunctions, metadataFunctions,
 		attributeFunctions, assemblyFunctions, moduleFunctions, loaderFunctions, emitFunctions, dynamicMethodFunctions,
 		marshalFunctions, gcInfoFunctions, jitInfoFunctions,
+		resourceFunctions, traceFunctions, typeMapFunctions,
 	} {
 		maps.Copy(all, part())
 	}

@@ -2,10 +2,7 @@ package corelib
 
 import (
 	"cmp"
-	"errors"
-	"io/fs"
 	"maps"
-	"strings"
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/abi"
@@ -37,7 +34,7 @@ func (p nameParts) assemblyName() metadata.AssemblyName {
 }
 
 func loaderFunctions() table {
-	return table{
+	return announcing(table{
 		"AssemblyNative_InitializeAssemblyLoadContext": binding.Func3(func(c call, managed heap.Handle, isDefault, isCollectible flag) contextHandle {
 			context := c.Default
 			if isDefault == 0 {
@@ -68,22 +65,46 @@ func loaderFunctions() table {
 		"AssemblyNative_GetExecutingAssembly": binding.Proc2(func(c call, mark mem.Addr, result slot) {
 			c.set(result, c.assemblyObject(c.callingAssembly(mark)))
 		}),
-		"AssemblyNative_InternalLoad": binding.Proc6(call.loadByName),
-		"AssemblyNative_LoadFromPath": binding.Proc4(func(c call, context contextHandle, path, _ utf16Text, result slot) {
-			module, err := c.world.OpenAssembly(path.String())
-			c.set(result, c.assemblyObject(c.addAssembly(context, path.String(), module, err)))
-		}),
-		"AssemblyNative_LoadFromStream": binding.Proc6(func(c call, context contextHandle, image mem.Ptr[byte], size int32, symbols mem.Ptr[byte], symbolSize int32, result slot) {
-			module, err := metadata.OpenBytes(image.Slice(size))
-			a := c.addAssembly(context, "", module, err)
-			if a.Module() == module {
-				c.ChargeWith(a.Context(), int(size))
-			}
-			state := c.stateOf(a)
-			state.symbolsOnce.Do(func() { state.symbols = c.keep(a, symbols.Slice(symbolSize)) })
-			c.set(result, state.assembly)
-		}),
+		"AssemblyNative_InternalLoad":   binding.Proc6(call.loadByName),
+		"AssemblyNative_LoadFromPath":   binding.Proc4(call.loadFromPath),
+		"AssemblyNative_LoadFromStream": binding.Proc6(call.loadFromBytes),
+	})
+}
+
+// announcing makes functions that may load assemblies raise the AssemblyLoad event before they return.
+func announcing(functions table) table {
+	for name, f := range functions {
+		run := f.Call
+		f.Call = func(c call, frame mem.Addr) {
+			run(c, frame)
+			c.AnnounceLoads(c.Thread)
+		}
+		functions[name] = f
 	}
+	return functions
+}
+
+// AnnounceLoads implements [vm.Host]. The type system and the compiler cannot run managed code, so the event comes when
+// their work is done.
+func (l *Library) AnnounceLoads(t *vm.Thread) {
+	for last := l.announced.Load(); types.AssemblyID(last) < t.NewestAssembly(); last = l.announced.Load() {
+		a := t.AssemblyByID(types.AssemblyID(last + 1))
+		if l.announced.CompareAndSwap(last, last+1) && a != nil {
+			call{t, l}.announce(a)
+		}
+	}
+}
+
+func (c call) announce(a *types.Assembly) {
+	if c.StaticCell(c.CoreType(loadContextClass).FieldNamed("AssemblyLoad")).Word() == 0 {
+		return
+	}
+	// The thread may be between a system call and the reading of its error.
+	errno, lastError, isForeignThrow := c.Context.Errno, c.Context.LastPInvokeError, c.IsForeignThrow
+	c.IsForeignThrow = false
+	// As on .NET, what a handler throws is lost.
+	_ = c.Try(func() { c.Call(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.assemblyObject(a).Addr()) })
+	c.Context.Errno, c.Context.LastPInvokeError, c.IsForeignThrow = errno, lastError, isForeignThrow
 }
 
 func (c call) callingAssembly(mark mem.Addr) *types.Assembly {
@@ -107,77 +128,6 @@ func (c call) contextOfObject(o vm.Object) *types.Context {
 	return c.ContextByID(mem.Load[types.ContextID](c.Field(o, "_nativeAssemblyLoadContext")))
 }
 
-// OpenFailure returns the error for an assembly file that could not be opened.
-func OpenFailure(name types.AssemblyName, err error) *types.Error {
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return types.NewLoadError(types.FileNotFound, name, "The system cannot find the file specified.\n", err)
-	case errors.Is(err, fs.ErrPermission):
-		return types.NewLoadError(types.FileLoad, name, "Access is denied.\n", err)
-	}
-	return types.NewLoadError(types.BadImage, name, "An attempt was made to load a program with an incorrect format.\n", err)
-}
-
-func (c call) addAssembly(context contextHandle, path string, module *metadata.Module, err error) *types.Assembly {
-	if err != nil {
-		failure := OpenFailure(types.AssemblyName{}, err)
-		failure.Message = strings.Replace(failure.Message, failure.Assembly.String(), path, 1)
-		if failure.FileName = path; failure.Kind == types.BadImage {
-			failure.Message = "Bad IL format."
-		}
-		panic(failure)
-	}
-	a, err := c.ContextByID(types.ContextID(context)).Add(module)
-	if a == nil || a.Module() != module {
-		err = errors.Join(err, module.Close())
-	} else {
-		c.announceLoad(a)
-	}
-	var failure *types.Error
-	if errors.As(err, &failure) {
-		panic(failure)
-	}
-	return a
-}
-
-func (c call) announceLoad(a *types.Assembly) {
-	if c.StaticCell(c.CoreType(loadContextClass).FieldNamed("AssemblyLoad")).Word() != 0 {
-		c.Call(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.assemblyObject(a).Addr())
-	}
-}
-
-func (c call) loadByName(parts mem.Ptr[nameParts], requesterObject slot, mark mem.Addr, mustExist flag, contextObject, result slot) {
-	name, requester, context := types.NameOf(parts.Get().assemblyName()), c.assemblyOfObject(c.get(requesterObject)), c.Default
-	if requester == nil && c.get(contextObject) == 0 && mark != 0 {
-		requester = c.callingAssembly(mark)
-	}
-	if c.get(contextObject) != 0 {
-		context = c.contextOfObject(c.get(contextObject))
-	} else if requester != nil {
-		context = requester.Context()
-	}
-	a, err := context.Load(name, requester)
-	var failure *types.Error
-	if errors.As(err, &failure) && (failure.Kind == types.Unresolved || failure.Kind == types.FileNotFound) {
-		if a = c.askContext(context, name, requester); a != nil || mustExist == 0 {
-			failure = nil
-		} else if failure.Kind == types.Unresolved {
-			failure = types.NotFound(name, nil)
-		}
-	}
-	if failure != nil {
-		panic(failure)
-	}
-	c.set(result, c.assemblyObject(a))
-}
-
-// ResolveAssembly implements [vm.Host].
-func (l *Library) ResolveAssembly(t *vm.Thread, request *types.Error) {
-	if (call{t, l}).askContext(request.Context, request.Assembly, request.Requester) == nil {
-		request.Context.RecordFailure(request.Assembly, nil)
-	}
-}
-
 // Forget implements [vm.Host].
 func (l *Library) Forget(context *types.Context) {
 	l.Marshaller.Forget(context)
@@ -186,41 +136,6 @@ func (l *Library) Forget(context *types.Context) {
 	delete(l.contexts, context)
 	maps.DeleteFunc(l.resolvers, func(m *types.Method, _ heap.Handle) bool { return m.Context() == context })
 	maps.DeleteFunc(l.assemblies, func(a *types.Assembly, _ *assemblyState) bool { return a.Context() == context })
-}
-
-// askContext looks for an assembly in the ways that need managed code, in .NET's order, and records what it finds.
-func (c call) askContext(context *types.Context, name types.AssemblyName, requester *types.Assembly) *types.Assembly {
-	ask := func(method string, applies bool) func() *types.Assembly {
-		return func() *types.Assembly {
-			if !applies {
-				return nil
-			}
-			return c.assemblyOfObject(vm.Object(c.Call(c.CoreMethod(loadContextClass, method, 2), mem.Addr(c.managedContext(context)), c.nameObject(name).Addr())))
-		}
-	}
-	for _, attempt := range []func() *types.Assembly{
-		ask("Resolve", context != c.Default),
-		func() *types.Assembly {
-			a, _ := c.Default.Load(name, requester)
-			return a
-		},
-		ask("ResolveSatelliteAssembly", name.Culture != ""),
-		ask("ResolveUsingResolvingEvent", true),
-		func() *types.Assembly {
-			event := c.CoreMethod(loadContextClass, "OnAssemblyResolve", 2)
-			return c.assemblyOfObject(vm.Object(c.Call(event, c.assemblyObject(requester).Addr(), c.NewString(name.String()).Addr())))
-		},
-	} {
-		if a := attempt(); a != nil {
-			if a.Context().IsCollectible() && !context.IsCollectible() {
-				panic(types.NewLoadError(types.FileLoad, name, "A non-collectible assembly may not reference a collectible assembly.", nil))
-			}
-			c.NoteNeed(context, a.Context())
-			context.Record(name, a)
-			return a
-		}
-	}
-	return nil
 }
 
 // nameObject returns an AssemblyName.

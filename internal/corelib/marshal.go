@@ -1,8 +1,6 @@
 package corelib
 
 import (
-	"cmp"
-
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/marshal"
 	"github.com/vitro/vitro/internal/mem"
@@ -18,6 +16,9 @@ func marshalFunctions() table {
 			return nativeForm(c.FieldFor(f).Owner()).OffsetOf(c.FieldFor(f))
 		}),
 		"MarshalNative_GetFunctionPointerForDelegateInternal": binding.Func1(func(c call, delegate slot) mem.Addr {
+			if c.TypeOf(c.get(delegate)).IsGeneric() {
+				panic(c.argumentFailure("delegate", "Argument_NeedNonGenericType"))
+			}
 			return c.Marshaller.PointerFor(c.Thread, c.get(delegate))
 		}),
 		"MarshalNative_GetDelegateForFunctionPointerInternal": binding.Proc3(func(c call, pointer mem.Addr, class typeRef, result slot) {
@@ -28,26 +29,23 @@ func marshalFunctions() table {
 				c.Engine.Prepare(c.Thread, m)
 			}
 		}),
-		"MarshalNative_GetExceptionForHR": binding.Proc3(func(c call, status uint32, _ mem.Addr, result slot) {
-			exception := c.ExceptionFor(vm.Fail(cmp.Or(statusClasses[status], "System.Runtime.InteropServices.COMException"))).Object
-			mem.Store(c.Field(exception, "_HResult"), status)
-			c.set(result, exception)
+		"MarshalNative_GetExceptionForHR": binding.Proc3(call.exceptionForStatus),
+		"Marshal::GetExceptionCode": binding.Func0(func(c call) uint32 {
+			const thrownByManagedCode = 0xE0434352
+			return thrownByManagedCode * uint32(flagOf(c.isHandlingException()))
+		}),
+		"Marshal::GetExceptionPointers": binding.Func0(func(c call) mem.Addr {
+			if c.isHandlingException() {
+				panic(vm.Unsupported("Marshal.GetExceptionPointers while an exception is being handled"))
+			}
+			return 0
 		}),
 		"MarshalNative_TryGetStructMarshalStub": binding.Func3(func(c call, t vm.TypeHandle, stub outPointer, size mem.Ptr[int]) flag {
 			converter := c.converterOf(c.TypeFor(t))
 			*stub.At(), *size.At() = converter.function, converter.size
-			return flagOf(converter.size > 0)
+			return flagOf(converter.hasLayout)
 		}),
 	}
-}
-
-// statusClasses gives the exceptions for the common HRESULTs.
-var statusClasses = map[uint32]string{
-	0x80004001: "System.NotImplementedException", 0x80004002: "System.InvalidCastException", 0x80004003: "System.NullReferenceException",
-	0x80070002: "System.IO.FileNotFoundException", 0x80070003: "System.IO.DirectoryNotFoundException", 0x80070005: "System.UnauthorizedAccessException",
-	0x8007000E: "System.OutOfMemoryException", 0x80070057: "System.ArgumentException", 0x80131500: "System.Exception",
-	0x80131502: "System.ArgumentOutOfRangeException", 0x80131509: "System.InvalidOperationException", 0x80131515: "System.NotSupportedException",
-	0x80131537: "System.FormatException", 0x80131620: "System.IO.IOException",
 }
 
 // Linker implements [vm.Host].
@@ -65,8 +63,9 @@ func nativeForm(t *types.Type) *marshal.Form {
 
 // A converter is a function pointer that converts a structure, or zero if copying will do.
 type converter struct {
-	function mem.Addr
-	size     int
+	function  mem.Addr
+	size      int
+	hasLayout bool
 }
 
 func (c call) converterOf(t *types.Type) converter {
@@ -76,7 +75,8 @@ func (c call) converterOf(t *types.Type) converter {
 	}
 	var made converter
 	if form := marshal.Of(t); form != nil {
-		if made.size = form.Size; !form.IsBlittable {
+		made.size, made.hasLayout = form.Size, true
+		if !form.IsBlittable {
 			made.function = c.newConverter(t.Assembly(), form)
 		}
 	}

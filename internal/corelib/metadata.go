@@ -76,8 +76,13 @@ func metadataFunctions() table {
 		"MetadataImport::GetSigOfFieldDef":     row(func(m module, t token) constArray { return viewOf(m.Field(t).Signature) }),
 		"MetadataImport::GetSigOfMethodDef":    row(func(m module, t token) constArray { return viewOf(m.MethodDef(t).Signature) }),
 		"MetadataImport::GetSignatureFromToken": row(func(m module, t token) constArray {
-			if t.Table() == metadata.TableTypeSpec {
+			switch t.Table() {
+			case metadata.TableTypeSpec:
 				return viewOf(m.TypeSpec(t))
+			case metadata.TableMethodDef:
+				return viewOf(m.MethodDef(t).Signature)
+			case metadata.TableField:
+				return viewOf(m.Field(t).Signature)
 			}
 			return viewOf(m.StandAloneSig(t))
 		}),
@@ -132,7 +137,10 @@ func parentOf(m *metadata.Module, t token) token {
 func (c call) enumerateRows(scope assemblyHandle, kind, parent token, count outInt, small mem.Ptr[token], large slot) {
 	m := c.module(scope)
 	var rows []token
-	switch table := kind.Table(); {
+	table := kind.Table()
+	switch {
+	case table == metadata.TableExportedType:
+		rows = slices.Collect(m.Rows(table).All())
 	case parent.IsNil():
 	case table == metadata.TableMethodDef && parent.Table() != metadata.TableTypeDef:
 		for accessor := range m.Accessors(parent).All() {
@@ -170,7 +178,7 @@ func (c call) defaultValue(scope assemblyHandle, t token, value mem.Ptr[[8]byte]
 	return 0
 }
 
-// marshalAs reads the descriptors that mean something outside Windows.
+// marshalAs leaves out the element types of a SAFEARRAY, as .NET does where there is no COM.
 func marshalAs(_ call, blob mem.Ptr[byte], size int32, native, _ outInt, _ outPointer, _, element, sizeParam, sizeConst outInt,
 	marshaler outPointer, marshalerSize outInt, cookie outPointer, cookieSize, _ outInt) flag {
 	spec := metadata.ParseMarshalSpec(blob.Slice(size))

@@ -77,14 +77,14 @@ func methodFunctions() table {
 
 		"RuntimeMethodHandle_GetFunctionPointer": binding.Func1(func(c call, handle vm.MethodHandle) mem.Addr {
 			if c.MethodFor(handle).IsOpen() {
-				panic(vm.Failf("System.InvalidOperationException", "Could not execute the method because either the method itself or the containing type is not fully instantiated."))
+				panic(notInstantiated())
 			}
 			return c.Engine.FunctionPointer(c.MethodFor(handle))
 		}),
 		"ReflectionInvocation_CompileMethod": binding.Proc1(func(c call, m vm.MethodHandle) { c.Engine.Prepare(c.Thread, c.MethodFor(m)) }),
 		"ReflectionInvocation_PrepareMethod": binding.Proc3(call.prepareMethod),
 		"ReflectionInvocation_PrepareDelegate": binding.Proc1(func(c call, delegate slot) {
-			if m := c.methodOfDelegate(c.get(delegate)); m.HasBody() {
+			if m := c.methodOfDelegate(c.get(delegate)); m.HasBody() || m.IsAbstract() {
 				c.Engine.Prepare(c.Thread, m)
 			}
 		}),
@@ -101,6 +101,11 @@ func methodFunctions() table {
 		"RuntimeMethodHandle_InvokeMethod":  binding.Proc5(call.invoke),
 		"RuntimeMethodHandle_GetMethodBody": binding.Proc3(call.methodBody),
 	}
+}
+
+func notInstantiated() *vm.Failure {
+	return vm.Failf("System.InvalidOperationException",
+		"Could not execute the method because either the method itself or the containing type is not fully instantiated.")
 }
 
 // asMemberOf returns a method as a member of the instantiation of its owner that a type is or derives from.

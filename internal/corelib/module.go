@@ -14,7 +14,7 @@ import (
 type typeHandles = mem.Ptr[vm.TypeHandle]
 
 func moduleFunctions() table {
-	return table{
+	return announcing(table{
 		"ModuleHandle_GetToken": ofAssembly(func(*types.Assembly) token { return metadata.ModuleToken }),
 		"ModuleHandle_GetMDStreamVersion": ofAssembly(func(a *types.Assembly) int32 {
 			major, minor := a.Module().StreamVersion()
@@ -23,7 +23,7 @@ func moduleFunctions() table {
 		"ModuleHandle_GetPEKind":              binding.Proc3(call.imageKind),
 		"ModuleHandle_GetModuleType":          objectOf(func(c call, a *types.Assembly) vm.Object { return c.TypeObject(a.Global()) }),
 		"RuntimeModule_GetScopeName":          textOf(func(a *types.Assembly) string { return a.Module().ModuleDef().Name }),
-		"RuntimeModule_GetFullyQualifiedName": textOf(func(a *types.Assembly) string { return cmp.Or(a.Module().Path(), "<Unknown>") }),
+		"RuntimeModule_GetFullyQualifiedName": textOf(modulePath),
 		"RuntimeModule_GetTypes":              objectOf(call.loadAllTypes),
 
 		"ModuleHandle_ResolveType": binding.Proc7(func(c call, a assemblyRef, t token, typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32, result slot) {
@@ -35,7 +35,14 @@ func moduleFunctions() table {
 		"ModuleHandle_ResolveField": binding.Proc7(func(c call, a assemblyRef, t token, typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32, result slot) {
 			c.set(result, c.FieldObject(c.assemblyOf(a).Field(t, c.generics(typeArgs, typeCount, methodArgs, methodCount))))
 		}),
+	})
+}
+
+func modulePath(a *types.Assembly) string {
+	if a.Module().Builder() != nil {
+		return "<In Memory Module>"
 	}
+	return cmp.Or(a.Module().Path(), "<Unknown>")
 }
 
 func (c call) generics(typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32) types.Generics {

@@ -11,7 +11,7 @@ import (
 )
 
 func signatureFunctions() table {
-	return table{
+	return announcing(table{
 		"Signature_Init": binding.Proc5(call.initSignature),
 		"Signature_AreEqual": binding.Func6(func(c call, a mem.Ptr[byte], sizeA int32, ownerA typeRef, b mem.Ptr[byte], sizeB int32, ownerB typeRef) flag {
 			parse := func(blob []byte, owner *types.Type) *types.Signature {
@@ -39,7 +39,7 @@ func signatureFunctions() table {
 			return 0
 		}),
 		"Signature_GetCustomModifiersAtOffset": binding.Proc4(call.customModifiers),
-	}
+	})
 }
 
 func readerAt(blob []byte, offset int32) metadata.BlobReader {

@@ -1,10 +1,7 @@
 package corelib
 
 import (
-	"crypto/md5"
-	"encoding/hex"
 	"slices"
-	"strings"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
@@ -85,11 +82,16 @@ func typeFunctions() table {
 		"RuntimeTypeHandle_ConstructName": binding.Proc3(func(c call, t typeRef, format types.NameFormat, result slot) {
 			c.setText(result, c.typeOf(t).Format(format))
 		}),
-		"RuntimeTypeHandle_IsVisible":                         binding.Func1(func(c call, t typeRef) flag { return flagOf(isVisible(c.typeOf(t))) }),
-		"RuntimeTypeHandle_IsCollectible":                     binding.Func1(func(c call, t typeRef) flag { return flagOf(c.typeOf(t).Context().IsCollectible()) }),
-		"RuntimeTypeHandle_RegisterCollectibleTypeDependency": binding.Proc2(func(call, typeRef, assemblyRef) {}),
-		"RuntimeTypeHandle_AllocateTypeAssociatedMemory":      binding.Func2(func(c call, t typeRef, size uint32) mem.Addr { return c.AllocIn(c.typeOf(t).Context(), int(size)) }),
-		"ReflectionInvocation_GetGuid":                        binding.Proc2(func(c call, t vm.TypeHandle, result mem.Ptr[metadata.GUID]) { result.Set(guidOf(c.TypeFor(t))) }),
+		"RuntimeTypeHandle_IsVisible":     binding.Func1(func(c call, t typeRef) flag { return flagOf(isVisible(c.typeOf(t))) }),
+		"RuntimeTypeHandle_IsCollectible": binding.Func1(func(c call, t typeRef) flag { return flagOf(c.typeOf(t).Context().IsCollectible()) }),
+		"RuntimeTypeHandle_RegisterCollectibleTypeDependency": binding.Proc2(func(c call, t typeRef, user assemblyRef) {
+			if c.typeOf(t).Context().IsCollectible() && !c.assemblyOf(user).Context().IsCollectible() {
+				panic(c.failure("System.NotSupportedException", "NotSupported_CollectibleBoundNonCollectible"))
+			}
+			c.NoteParts(c.assemblyOf(user).Context(), c.typeOf(t))
+		}),
+		"RuntimeTypeHandle_AllocateTypeAssociatedMemory": binding.Func2(func(c call, t typeRef, size uint32) mem.Addr { return c.AllocIn(c.typeOf(t).Context(), int(size)) }),
+		"ReflectionInvocation_GetGuid":                   binding.Proc2(func(c call, t vm.TypeHandle, result mem.Ptr[metadata.GUID]) { result.Set(c.TypeFor(t).GUID()) }),
 
 		"RuntimeTypeHandle_GetDeclaringTypeHandle": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle { return c.handleOrZero(c.TypeFor(t).Enclosing()) }),
 		"RuntimeTypeHandle_GetDeclaringTypeHandleForGenericVariable": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle {
@@ -183,21 +185,4 @@ func (c call) declaredFields(t vm.TypeHandle, result mem.Ptr[vm.FieldHandle], co
 		room[i] = c.FieldHandleOf(f)
 	}
 	return 1
-}
-
-// guidOf returns what a type's GuidAttribute says, or else a GUID that depends only on its name.
-func guidOf(t *types.Type) (guid metadata.GUID) {
-	attribute, ok := t.Assembly().Module().FindAttribute(t.Token(), "System.Runtime.InteropServices", "GuidAttribute")
-	if !ok {
-		return md5.Sum([]byte(t.Format(types.FormatNamespace | types.FormatAssembly)))
-	}
-	r := metadata.NewBlobReader(attribute.Value)
-	r.Uint16()
-	text, _ := r.SerString()
-	digits, _ := hex.DecodeString(strings.ReplaceAll(text, "-", ""))
-	copy(guid[:], digits)
-	slices.Reverse(guid[0:4])
-	slices.Reverse(guid[4:6])
-	slices.Reverse(guid[6:8])
-	return guid
 }

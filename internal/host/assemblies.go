@@ -35,7 +35,9 @@ func (h *Host) apps() []*app.App {
 // locate returns the file that the default context would load for a name.
 func (h *Host) locate(name types.AssemblyName) (path string, ok bool) {
 	for _, a := range h.apps() {
-		if path, ok = a.Resolve(name.Name); name.Culture != "" {
+		if name.Culture == "" {
+			path, ok = a.Resolve(name.Name)
+		} else {
 			path, ok = a.ResolveSatellite(name.Name, name.Culture)
 		}
 		if ok {
@@ -52,7 +54,10 @@ func (h *Host) Resolve(context *types.Context, name types.AssemblyName) (*types.
 	}
 	path, ok := h.locate(name)
 	if !ok && slices.ContainsFunc(h.omitted, func(omitted string) bool { return strings.EqualFold(omitted, name.Name) }) {
-		where := map[bool]string{true: "executable", false: "bundle"}[h.shared == nil]
+		where := "bundle"
+		if h.shared == nil {
+			where = "executable"
+		}
 		return nil, types.NewLoadError(types.FileNotFound, name, "It is not in this "+where+". Build it again with --include "+name.Name+", or --include-all.", nil)
 	}
 	if !ok {
@@ -60,7 +65,7 @@ func (h *Host) Resolve(context *types.Context, name types.AssemblyName) (*types.
 	}
 	module, err := h.open(path)
 	if err != nil {
-		return nil, corelib.OpenFailure(name, err)
+		return nil, corelib.OpenFailure(name.String(), err)
 	}
 	return h.add(module)
 }

@@ -36,7 +36,7 @@ func (s *server) serve(request abi.Request) abi.Continuation {
 	s.activation().Exit = t.Context.SP
 	next, failure := s.attempt(request, args)
 	for failure != nil {
-		if e, ok := failure.(*types.Error); ok && e.Kind == types.Unresolved {
+		if e, ok := failure.(*types.Error); ok && !e.Kind.IsFinal() {
 			next, failure = s.resolveAndRetry(e, request, args)
 			continue
 		}

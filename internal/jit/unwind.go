@@ -45,7 +45,8 @@ func (e *Engine) physicalFrames(a *vm.Activation) iter.Seq[frame] {
 // methods yields the methods that run in a frame, innermost first. Those that have no IL are left out.
 func (f frame) methods(yield func(vm.Frame) bool) {
 	for pos := f.site.Pos; pos.Origin != nil; pos = pos.Origin.Caller {
-		if m, ok := pos.Origin.Method.(*types.Method); ok && m.HasBody() && !yield(vm.Frame{Method: m, Offset: int(pos.Offset), Top: f.pointer}) {
+		m, ok := pos.Origin.Method.(*types.Method)
+		if ok && m.HasBody() && !yield(vm.Frame{Method: m, Offset: int(pos.Offset), CodeOffset: int(f.pc - f.code.start), Top: f.pointer}) {
 			return
 		}
 	}
@@ -97,7 +98,14 @@ func (s *server) throw(e *vm.Exception) abi.Continuation {
 		return s.search(e.Object, slices.Clone(s.t.Trace(e.Object)), 0)
 	}
 	trace := s.t.BeginThrow(e.Object)
-	s.t.AnnounceThrow(e.Object)
+	if s.t.HasThrowListeners() {
+		// They see the trace as far as the throw.
+		for first := range s.Frames(s.t) {
+			s.t.SetTrace(e.Object, append(slices.Clip(trace), first.TraceEntry()))
+			break
+		}
+		s.t.AnnounceThrow(e.Object)
+	}
 	return s.search(e.Object, trace, 0)
 }
 
@@ -112,7 +120,7 @@ func (s *server) search(exception vm.Object, trace []vm.TraceEntry, skipped int)
 	for f := range s.physicalFrames(s.activation()) {
 		for method := range f.methods {
 			if skipped--; skipped < 0 {
-				trace = append(trace, vm.TraceEntry{Method: method.Method.ID(), Offset: uint32(method.Offset)})
+				trace = append(trace, method.TraceEntry())
 			}
 		}
 		for token, h := range f.handlers {

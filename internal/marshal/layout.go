@@ -81,54 +81,84 @@ type rules struct {
 
 // Of returns the form of a type's instance data, or nil if it has none.
 func Of(t *types.Type) *Form {
-	if t.Kind() == types.Void || t.Kind() == types.Pointer || t.Kind().IsPrimitive() {
+	if t.Kind() == types.Void || t.Kind() == types.Pointer || t.Kind() == types.FunctionPointer || t.Kind().IsPrimitive() {
 		return rules{}.valueForm(t, metadata.MarshalSpec{})
 	}
 	return rules{}.structForm(t)
 }
 
 func (r rules) structForm(t *types.Type) *Form {
-	if r.depth++; !t.IsNamed() || t.Flags().Layout() == metadata.TypeAutoLayout || t.IsOpen() || r.depth > types.MaxSignatureDepth {
+	form := r.placeFields(t)
+	switch {
+	case form == nil:
+	case form.IsBlittable:
+		form.adoptLayout(t)
+	default:
+		form.Size = max(form.Size, 1)
+		form.convertFields()
+	}
+	return form
+}
+
+// placeFields lays a type's fields out as C would. A type with nothing in it has no size yet, and so takes none from an heir.
+func (r rules) placeFields(t *types.Type) *Form {
+	r.depth++
+	if !t.IsNamed() || t.Flags().Layout() == metadata.TypeAutoLayout || t.IsOpen() || r.depth > types.MaxSignatureDepth {
 		return nil
 	}
 	form := &Form{Align: 1, IsBlittable: true, fields: []field{}}
 	if t.Kind() == types.Class && t.Depth() > 1 {
-		if form = r.structForm(t.Base()); form == nil {
-			return nil
-		}
+		form = r.placeFields(t.Base())
+	}
+	if form == nil {
+		return nil
 	}
 	module, start := t.Assembly().Module(), form.Size
 	declared, _ := module.ClassLayoutOf(t.Token())
 	r.isWide = t.Flags().StringFormat() == metadata.TypeUnicodeClass
 	for _, f := range slices.DeleteFunc(t.Fields(), (*types.Field).IsStatic) {
-		part := r.valueForm(f.Type(), metadata.ParseMarshalSpec(module.MarshalOf(f.Token())))
+		part := r.fieldForm(f)
 		if part == nil {
 			return nil
 		}
-		if repeat := t.Layout().Repeat; repeat > 0 {
-			part = repeated(part, f.Type().Size(), repeat)
-		}
 		align := min(part.Align, cmp.Or(int(declared.PackingSize), part.Align))
 		offset := mem.AlignUp(form.Size, align)
-		if explicit, ok := module.FieldOffset(f.Token()); ok {
+		if explicit, ok := module.FieldOffset(f.Token()); ok && t.Flags().Layout() == metadata.TypeExplicitLayout {
 			offset = start + int(explicit)
 		}
 		form.fields = append(form.fields, field{f, part, offset})
 		form.Size, form.Align = max(form.Size, offset+part.Size), max(form.Align, align)
-		form.IsBlittable = form.IsBlittable && part.IsBlittable && offset == f.Offset()
+		form.IsBlittable = form.IsBlittable && part.IsBlittable
 	}
 	if declared.Size == 0 {
 		form.Size = mem.AlignUp(form.Size, form.Align)
 	}
-	form.Size = max(form.Size, start+int(declared.Size), 1)
-	form.IsBlittable = form.IsBlittable && form.Size == t.Layout().Size
-	if form.IsBlittable {
-		// A fixed buffer is larger than its one field.
-		form.copyBytes()
-	} else {
-		form.convertFields()
+	form.Size = max(form.Size, start+int(declared.Size))
+	return form
+}
+
+func (r rules) fieldForm(f *types.Field) *Form {
+	var spec metadata.MarshalSpec
+	if !r.isRaw {
+		spec = metadata.ParseMarshalSpec(f.Owner().Assembly().Module().MarshalOf(f.Token()))
+	}
+	form := r.valueForm(f.Type(), spec)
+	if repeat := f.Owner().Layout().Repeat; form != nil && repeat > 0 {
+		return repeated(form, f.Owner().Layout().Size/repeat, repeat)
 	}
 	return form
+}
+
+// adoptLayout makes the form of a blittable type the managed one, which knows the alignment of vectors and wide integers.
+func (f *Form) adoptLayout(t *types.Type) {
+	f.Size, f.Align = t.Layout().Size, t.Layout().Align
+	if t.Flags().Layout() == metadata.TypeSequentialLayout {
+		f.Size = max(f.Size, 1)
+	}
+	for i := range f.fields {
+		f.fields[i].offset = f.fields[i].Offset()
+	}
+	f.copyBytes()
 }
 
 func (f *Form) copyBytes() {
@@ -146,7 +176,11 @@ func (f *Form) convertFields() {
 			}
 		}
 	}
-	f.toNative = each(func(part *Form) convert { return part.toNative })
+	writeFields := each(func(part *Form) convert { return part.toNative })
+	f.toNative = func(s *session, managed, native mem.Addr) {
+		mem.Clear(native, f.Size) // for the padding
+		writeFields(s, managed, native)
+	}
 	f.toManaged = each(func(part *Form) convert { return part.toManaged })
 	f.free = each(func(part *Form) convert { return part.free })
 }

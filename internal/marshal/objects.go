@@ -67,12 +67,17 @@ func (r rules) layoutClassForm(class *types.Type, content *Form) *Form {
 	}, func(s *session) vm.Object { return s.New(class) }))
 }
 
+// dataOffset returns where the elements of an array start.
+func dataOffset(array *types.Type) int {
+	if array.Kind() == types.Array {
+		return abi.ArrayDataOffset + array.Rank()*2*4 // after the lengths and lower bounds
+	}
+	return abi.ArrayDataOffset
+}
+
 // arrayForm is a pointer to the elements. An array that comes from native code is as long as its MarshalAs says, or else 1.
 func arrayForm(array *types.Type, element *Form, spec metadata.MarshalSpec) *Form {
-	offset := abi.ArrayDataOffset
-	if array.Kind() == types.Array {
-		offset += array.Rank() * 2 * 4 // the lengths and lower bounds
-	}
+	offset := dataOffset(array)
 	create := func(s *session) vm.Object {
 		switch {
 		case array.Kind() == types.Array:

@@ -129,10 +129,15 @@ func (r rules) parameter(managed *types.Type, flags metadata.ParamFlags, spec me
 	if !p.isIn && !p.isOut {
 		p.isIn, p.isOut = true, p.isByRef() || isBuilder(value)
 	}
-	if r.isRaw && (p.isByRef() || value.IsReference()) {
+	switch {
+	case r.isRaw && (p.isByRef() || value.IsReference()),
+		isOffsetArray(value) && (p.isByRef() || !p.isIn || !p.isOut),
+		spec.Native == metadata.NativeAsAny && p.isByRef(),
+		!p.isByRef() && holdsInt128(value):
 		return p
 	}
-	if p.form, p.isPinned = r.argumentForm(value, spec, home); p.form != nil && p.isByRef() {
+	p.form, p.isPinned = r.argumentForm(value, spec, home)
+	if p.form != nil && p.isByRef() {
 		p.isPinned = p.form.IsBlittable
 	}
 	// A handle that cannot be made must fail the call before it gives one.
@@ -145,34 +150,61 @@ func (r rules) parameter(managed *types.Type, flags metadata.ParamFlags, spec me
 // argumentForm differs from valueForm in that objects are passed by pointers. It also says whether one can be passed in place.
 func (r rules) argumentForm(t *types.Type, spec metadata.MarshalSpec, home *types.Assembly) (form *Form, isInPlace bool) {
 	switch {
-	case spec.Native == metadata.NativeAsAny:
-		panic(vm.Unsupported("UnmanagedType.AsAny"))
+	case spec.Native == metadata.NativeAsAny && t == t.Universe().Core.Object:
+		return r.anyForm(), false
+	case spec.Native == metadata.NativeInlineText, spec.Native == metadata.NativeInlineArray:
+		return nil, false
 	case spec.Native == metadata.NativeCustom && t.IsReference():
 		return customForm(home, spec), false
 	case t == t.Universe().Core.String:
-		return r.stringForm(spec), r.encodingOf(spec.Native) == wide
+		return r.valueForm(t, spec), r.encodingOf(spec.Native) == wide
 	case isBuilder(t):
 		return builderForm(t, r.encodingOf(spec.Native)), false
 	case t.Is(interopServices, "HandleRef") && !r.isRaw:
 		return handleRefForm(t), false
+	case isOffsetArray(t) && !r.isRaw:
+		return offsetArrayForm(t), false
 	case t.IsArray():
 		element := r.elementForm(t, spec)
-		if element == nil {
+		if element == nil || spec.Native != 0 && spec.Native != metadata.NativeArray {
 			return nil, false
 		}
 		// .NET copies an array of structures, even of blittable ones.
 		return arrayForm(t, element, spec), element.IsBlittable && t.Elem().Underlying().Kind() != types.ValueType
 	}
-	switch form = r.valueForm(t, spec); {
-	case form == nil, t.IsGeneric() && !form.IsBlittable:
+	isPointedTo := spec.Native == metadata.NativeStructPointer
+	if isPointedTo && (t.IsReference() || t.Is("System", "Guid") || t.Is("System", "Decimal")) {
+		spec.Native = 0
+	}
+	form = r.valueForm(t, spec)
+	switch {
+	case form == nil, t.IsGeneric() && (!form.IsBlittable || isSpecialGeneric(t)):
 		return nil, false
 	case t.IsReference() && form.fields != nil:
 		content := r.structForm(t)
 		return r.layoutClassForm(t, content), content.IsBlittable
-	case spec.Native == metadata.NativeStructPointer && form.IsBlittable:
+	case isPointedTo && form.IsBlittable:
 		return boxedForm(form), false
 	}
 	return form, false
+}
+
+func isOffsetArray(t *types.Type) bool { return t.Is(interopServices, "ArrayWithOffset") }
+
+// isSpecialGeneric reports whether a struct is one that C would pass in another way than its fields.
+func isSpecialGeneric(t *types.Type) bool {
+	isVector := t.Namespace() == "System.Runtime.Intrinsics" || t.Is("System.Numerics", "Vector`1")
+	return t.Assembly().IsCoreLib() && (isVector || t.IsNullable())
+}
+
+func holdsInt128(t *types.Type) bool {
+	if t.Is("System", "Int128") || t.Is("System", "UInt128") {
+		return true
+	}
+	return t.Kind() == types.ValueType && slices.ContainsFunc(t.Fields(), func(f *types.Field) bool {
+		_, isScalar := f.ScalarKind()
+		return !f.IsStatic() && !isScalar && holdsInt128(f.Type())
+	})
 }
 
 // integerAt reads an integer, or the one that a byref leads to.

@@ -55,6 +55,9 @@ func (r rules) stringForm(spec metadata.MarshalSpec) *Form {
 	case metadata.NativeAnsiBStr:
 		return countedForm(narrow)
 	case metadata.NativeInlineText:
+		if spec.Count == 0 {
+			return nil
+		}
 		return inlineTextForm(e, spec.Count)
 	}
 	form := pointerForm(func(s *session, text vm.Object) mem.Addr {
@@ -72,7 +75,13 @@ func inlineTextForm(e encoding, count int) *Form {
 	return &Form{Size: count * unit, Align: unit, element: &Form{},
 		toNative: func(s *session, managed, native mem.Addr) {
 			mem.Clear(native, count*unit)
-			copy(native.Bytes(max(count-1, 0)*unit), e.encode(s.Load(managed)))
+			text := s.Load(managed)
+			if e == narrow && text != 0 {
+				// CoreLib cuts the text by characters, and throws if their bytes do not fit.
+				s.Call(s.CoreMethod("System.StubHelpers.CSTRMarshaler", "ConvertFixedToNative", 4), 0, text.Addr(), native, mem.Addr(count))
+			} else {
+				copy(native.Bytes((count-1)*unit), e.encode(text))
+			}
 		},
 		toManaged: func(s *session, managed, native mem.Addr) { s.Store(managed, e.decode(s, native, count)) },
 	}

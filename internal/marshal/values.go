@@ -13,19 +13,21 @@ import (
 
 // valueForm returns the form of a field or an element, or nil.
 func (r rules) valueForm(t *types.Type, spec metadata.MarshalSpec) *Form {
-	core := &t.Universe().Core
-	switch t = t.Underlying(); {
+	core, t := &t.Universe().Core, t.Underlying()
+	switch {
 	case t.Kind() == types.ByRef, r.isRaw && t.IsReference():
+		return nil
+	case spec.Native != 0 && !slices.Contains(nativeTypesOf(t), spec.Native):
 		return nil
 	case t.Kind() == types.Boolean && !r.isRaw:
 		return boolForm(spec.Native)
-	case t.Kind() == types.Char && !r.isRaw && (spec.Native == metadata.NativeI1 || spec.Native == metadata.NativeU1 || spec.Native == 0 && !r.isWide):
+	case t.Kind() == types.Char && !r.isRaw && (isOneByte(spec.Native) || spec.Native == 0 && !r.isWide):
 		return narrowCharForm()
 	case t == core.String:
 		return r.stringForm(spec)
-	case t.Kind() == types.Vector && spec.Native == metadata.NativeInlineArray:
-		return inlineArrayForm(t.Elem(), r.elementForm(t, spec), spec.Count)
-	case t.IsDelegate(), t == core.Delegate, t == core.MulticastDelegate:
+	case t.IsArray() && spec.Native == metadata.NativeInlineArray:
+		return inlineArrayForm(t, r.elementForm(t, spec), spec.Count)
+	case isDelegate(t):
 		return delegateForm(t)
 	case isHandle(t, safeHandle), isHandle(t, criticalHandle):
 		return handleForm(t)
@@ -33,6 +35,8 @@ func (r rules) valueForm(t *types.Type, spec metadata.MarshalSpec) *Form {
 		return classForm(t, r.structForm(t))
 	case t.Is("System", "DateTime") && !r.isRaw:
 		return dateForm(t)
+	case spec.Native == metadata.NativeCurrency:
+		return currencyForm(t)
 	case t.Kind() == types.ValueType:
 		return r.structForm(t)
 	}
@@ -42,29 +46,104 @@ func (r rules) valueForm(t *types.Type, spec metadata.MarshalSpec) *Form {
 	return form
 }
 
+func isOneByte(as metadata.NativeType) bool {
+	return as == metadata.NativeI1 || as == metadata.NativeU1
+}
+
+func isDelegate(t *types.Type) bool { return t.DerivesFrom(t.Universe().Core.Delegate) }
+
+type nativeTypes = []metadata.NativeType
+
+// nativeTypesOf lists what a MarshalAs may ask for a value of a type.
+func nativeTypesOf(t *types.Type) nativeTypes {
+	switch t.Kind() {
+	case types.Boolean:
+		return nativeTypes{metadata.NativeBool, metadata.NativeI1, metadata.NativeU1}
+	case types.Char:
+		return nativeTypes{metadata.NativeI1, metadata.NativeU1, metadata.NativeI2, metadata.NativeU2}
+	case types.Int8, types.UInt8:
+		return nativeTypes{metadata.NativeI1, metadata.NativeU1}
+	case types.Int16, types.UInt16:
+		return nativeTypes{metadata.NativeI2, metadata.NativeU2}
+	case types.Int32, types.UInt32:
+		return nativeTypes{metadata.NativeI4, metadata.NativeU4, metadata.NativeError}
+	case types.Int64, types.UInt64:
+		return nativeTypes{metadata.NativeI8, metadata.NativeU8}
+	case types.IntPtr, types.UIntPtr:
+		return nativeTypes{metadata.NativeInt, metadata.NativeUInt}
+	case types.Float32:
+		return nativeTypes{metadata.NativeR4}
+	case types.Float64:
+		return nativeTypes{metadata.NativeR8}
+	case types.FunctionPointer:
+		return nativeTypes{metadata.NativeFunction}
+	case types.Vector, types.Array:
+		return nativeTypes{metadata.NativeInlineArray}
+	}
+	switch {
+	case t == t.Universe().Core.String:
+		return nativeTypes{metadata.NativeString, metadata.NativeWideString, metadata.NativeTString, metadata.NativeUTF8String,
+			metadata.NativeBStr, metadata.NativeAnsiBStr, metadata.NativeTBStr, metadata.NativeInlineText}
+	case t.Is("System", "Decimal"):
+		return nativeTypes{metadata.NativeStruct, metadata.NativeCurrency}
+	case isDelegate(t):
+		return nativeTypes{metadata.NativeFunction}
+	case !t.IsNamed(), isHandle(t, safeHandle), isHandle(t, criticalHandle):
+		return nil
+	}
+	return nativeTypes{metadata.NativeStruct}
+}
+
+// elementForm is laxer than valueForm: most types take no notice of an ArraySubType that does not suit them.
 func (r rules) elementForm(array *types.Type, spec metadata.MarshalSpec) *Form {
-	if spec.Element == metadata.NativeUnspecified {
-		spec.Element = 0
+	element, as := array.Elem().Underlying(), spec.Element
+	if as == metadata.NativeUnspecified {
+		as = 0
+	}
+	switch {
+	case element == element.Universe().Core.String:
+		if !slices.Contains(nativeTypes{0, metadata.NativeString, metadata.NativeWideString, metadata.NativeTString, metadata.NativeBStr}, as) {
+			return nil
+		}
+	case element.IsReference():
+		return nil
+	case element.Is("System", "Decimal"), element.Is("System", "DateTime"):
+		if as != 0 && as != metadata.NativeStruct {
+			return nil
+		}
+	case !slices.Contains(nativeTypesOf(element), as):
+		as = 0
 	}
 	r.depth++
-	return r.valueForm(array.Elem(), metadata.MarshalSpec{Native: spec.Element})
+	return r.valueForm(element, metadata.MarshalSpec{Native: as})
 }
 
 func boolForm(as metadata.NativeType) *Form {
-	size, truth := 4, "\x01\x00\x00\x00"
-	switch as {
-	case metadata.NativeI1, metadata.NativeU1:
+	size := 4
+	if isOneByte(as) {
 		size = 1
-	case metadata.NativeVariantBool:
-		size, truth = 2, "\xFF\xFF"
 	}
 	return &Form{Size: size, Align: size,
 		toNative: func(_ *session, managed, native mem.Addr) {
-			if mem.Clear(native, size); mem.Load[byte](managed) != 0 {
-				copy(native.Bytes(size), truth)
-			}
+			mem.Clear(native, size)
+			mem.Store(native, mem.Load[byte](managed) != 0)
 		},
 		toManaged: func(_ *session, managed, native mem.Addr) { mem.Store(managed, slices.Max(native.Bytes(size)) != 0) },
+	}
+}
+
+// currencyForm is a number of ten-thousandths.
+func currencyForm(decimal *types.Type) *Form {
+	call := func(s *session, method string, from mem.Addr, fromSize int, to mem.Addr) {
+		m := decimal.MethodNamed(method, 1)
+		frame := s.NewFrame(m)
+		mem.Copy(frame, from, fromSize)
+		s.CallFrame(m, frame)
+		mem.Copy(to, frame, m.Signature().Return.Size())
+	}
+	return &Form{Size: mem.WordSize, Align: mem.WordSize,
+		toNative:  func(s *session, managed, native mem.Addr) { call(s, "ToOACurrency", managed, decimal.Size(), native) },
+		toManaged: func(s *session, managed, native mem.Addr) { call(s, "FromOACurrency", native, mem.WordSize, managed) },
 	}
 }
 
@@ -164,13 +243,21 @@ func classForm(class *types.Type, content *Form) *Form {
 	return inObject(content, abi.FieldsOffset, func(s *session) vm.Object { return s.New(class) }, func(vm.Object) {})
 }
 
-func inlineArrayForm(element *types.Type, form *Form, count int) *Form {
-	if form == nil {
+// inlineArrayForm reads an array of several dimensions back with all its elements along the first.
+func inlineArrayForm(array *types.Type, form *Form, count int) *Form {
+	if form == nil || count == 0 {
 		return nil
 	}
-	return inObject(repeated(form, element.Size(), count), abi.ArrayDataOffset, func(s *session) vm.Object { return s.NewVector(element, count) }, func(array vm.Object) {
-		if array.Len() < count {
-			panic(vm.Failf("System.ArgumentException", "Type could not be marshaled because the length of an embedded array instance does not match the declared length in the layout."))
+	create := func(s *session) vm.Object {
+		if array.Kind() == types.Vector {
+			return s.NewVector(array.Elem(), count)
+		}
+		return s.NewArray(array, append([]int32{int32(count)}, slices.Repeat([]int32{1}, array.Rank()-1)...), nil)
+	}
+	return inObject(repeated(form, array.Elem().Size(), count), dataOffset(array), create, func(o vm.Object) {
+		if o.Len() < count {
+			panic(vm.Failf("System.ArgumentException",
+				"Type could not be marshaled because the length of an embedded array instance does not match the declared length in the layout."))
 		}
 	})
 }

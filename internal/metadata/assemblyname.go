@@ -96,8 +96,8 @@ func (n AssemblyName) PublicKeyToken() []byte {
 // String returns the display name, as Assembly.FullName spells it.
 func (n AssemblyName) String() string {
 	text := escapeNamePart(n.Name)
-	if version := n.Version.String(); version != "" {
-		text += ", Version=" + version
+	if v := n.Version; v[0] != AnyVersionPart {
+		text += fmt.Sprintf(", Version=%d.%d.%d.%d", v[0], v[1], v[2], v[3])
 	}
 	text += ", Culture=" + escapeNamePart(cmp.Or(n.Culture, "neutral"))
 	text += ", PublicKeyToken=" + cmp.Or(hex.EncodeToString(n.PublicKeyToken()), "null")

@@ -89,6 +89,24 @@ func (b *Builder) Add(table Table, cells ...Cell) Token {
 	return token
 }
 
+// Put is Add for a table that has at most one row for each parent. It replaces the row that the parent has.
+func (b *Builder) Put(table Table, cells ...Cell) {
+	column := sortColumn(table)
+	row, ok := b.lookupOne(table, column, Token(cells[column]))
+	if !ok {
+		b.Add(table, cells...)
+		return
+	}
+	for column, cell := range cells {
+		b.write(row, column, cell)
+	}
+}
+
+// Get reads one column of a row.
+func (b *Builder) Get(token Token, column int) Cell {
+	return Cell(b.cell(token.Table(), token, column))
+}
+
 // Set changes one column of a row.
 func (b *Builder) Set(token Token, column int, cell Cell) {
 	b.check(token.Table(), token)

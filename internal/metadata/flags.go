@@ -207,6 +207,8 @@ const (
 	PInvokeCharSetAnsi      PInvokeFlags = 0x2
 	PInvokeCharSetUnicode   PInvokeFlags = 0x4
 	PInvokeCharSetAuto      PInvokeFlags = 0x6
+	PInvokeBestFit          PInvokeFlags = 0x10
+	PInvokeNoBestFit        PInvokeFlags = 0x20
 	PInvokeSetLastError     PInvokeFlags = 0x40
 	PInvokeCallConvMask     PInvokeFlags = 0x700
 	PInvokeCallConvWinapi   PInvokeFlags = 0x100
@@ -214,6 +216,9 @@ const (
 	PInvokeCallConvStdcall  PInvokeFlags = 0x300
 	PInvokeCallConvThiscall PInvokeFlags = 0x400
 	PInvokeCallConvFastcall PInvokeFlags = 0x500
+
+	PInvokeThrowOnUnmappable   PInvokeFlags = 0x1000
+	PInvokeNoThrowOnUnmappable PInvokeFlags = 0x2000
 )
 
 // Has reports whether any of the bits is set.

@@ -2,7 +2,10 @@ package types
 
 import (
 	"iter"
+	"path/filepath"
+	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/metadata"
 )
@@ -14,6 +17,9 @@ type Assembly struct {
 	name      AssemblyName
 	id        AssemblyID
 	isCoreLib bool
+	// isFramework spares the class library the checks of definitions and of access.
+	isFramework bool
+	friendships atomic.Pointer[friendships]
 
 	// What the rows of the module's tables have resolved to.
 	definitions, references, params table[Type]
@@ -31,7 +37,9 @@ func (c *Context) newAssembly(module *metadata.Module) *Assembly {
 	if !ok {
 		panic(&Error{Kind: BadImage, Message: "The module was expected to contain an assembly manifest."})
 	}
-	return &Assembly{context: c, module: module, name: NameOf(name), isCoreLib: c.u.CoreLib == nil}
+	a := &Assembly{context: c, module: module, name: NameOf(name), isCoreLib: c.u.CoreLib == nil}
+	a.isFramework = a.isCoreLib || module.Path() != "" && filepath.Dir(module.Path()) == filepath.Dir(c.u.CoreLib.module.Path())
+	return a
 }
 
 // ID returns a's number in its universe.
@@ -51,6 +59,9 @@ func (a *Assembly) Context() *Context { return a.context }
 
 // IsCoreLib reports whether a defines System.Object.
 func (a *Assembly) IsCoreLib() bool { return a.isCoreLib }
+
+// IsFramework reports whether a is part of the class library.
+func (a *Assembly) IsFramework() bool { return a.isFramework }
 
 // Global returns the type that owns a's global members and its module initializer.
 func (a *Assembly) Global() *Type { return a.definition(metadata.GlobalType, 0) }
@@ -95,6 +106,63 @@ func SplitName(fullName string) (namespace, name string) {
 		return "", fullName
 	}
 	return fullName[:dot], fullName[dot+1:]
+}
+
+// qualify is the inverse of SplitName.
+func qualify(namespace, name string) string {
+	if namespace == "" {
+		return name
+	}
+	return namespace + "." + name
+}
+
+// Forwarded returns the type that an ExportedType row of a's leads to, or nil if the row is no top-level forwarder.
+func (a *Assembly) Forwarded(row metadata.Token) *Type {
+	exported := a.module.ExportedType(row)
+	if exported.Implementation.Table() != metadata.TableAssemblyRef {
+		return nil
+	}
+	t := a.topLevel(exported.Namespace, exported.Name, 0)
+	if t == nil {
+		panic(a.Referenced(exported.Implementation).MissingType(qualify(exported.Namespace, exported.Name)))
+	}
+	return t
+}
+
+// FindIgnoringCase is FindNested for names in any case.
+func (a *Assembly) FindIgnoringCase(outermost string, nested []string) *Type {
+	isNamed := func(module *metadata.Module, row metadata.Token, name string) bool {
+		return strings.EqualFold(qualify(module.TypeName(row)), name)
+	}
+	t := a.topLevelIgnoringCase(outermost)
+	for _, name := range nested {
+		if t == nil {
+			return nil
+		}
+		home, rows := t.def.assembly, slices.Collect(t.def.assembly.module.NestedTypes(t.def.token).All())
+		index := slices.IndexFunc(rows, func(row metadata.Token) bool { return isNamed(home.module, row, name) })
+		if index < 0 {
+			return nil
+		}
+		t = home.definition(rows[index], 0)
+	}
+	return t
+}
+
+func (a *Assembly) topLevelIgnoringCase(fullName string) *Type {
+	for row := range a.module.Rows(metadata.TableTypeDef).All() {
+		def := a.module.TypeDef(row)
+		if def.Flags.Visibility() < metadata.TypeNestedPublic && strings.EqualFold(qualify(def.Namespace, def.Name), fullName) {
+			return a.definition(row, 0)
+		}
+	}
+	for row := range a.module.Rows(metadata.TableExportedType).All() {
+		e := a.module.ExportedType(row)
+		if e.Implementation.Table() == metadata.TableAssemblyRef && strings.EqualFold(qualify(e.Namespace, e.Name), fullName) {
+			return a.topLevel(e.Namespace, e.Name, 0)
+		}
+	}
+	return nil
 }
 
 func (a *Assembly) topLevel(namespace, name string, forwards int) *Type {

@@ -14,6 +14,16 @@ func (t *Type) CheckConstraints() {
 	}
 }
 
+// checkConstraintsWithin does the same for all the types that t is built from.
+func (t *Type) checkConstraintsWithin() {
+	for _, part := range t.parts() {
+		if !part.IsGenericDefinition() {
+			part.checkConstraintsWithin()
+		}
+	}
+	t.CheckConstraints()
+}
+
 // CheckConstraints refuses m unless its own type arguments satisfy the constraints of its definition.
 func (m *Method) CheckConstraints() {
 	if m.IsGeneric() && !m.IsGenericDefinition() {

@@ -46,16 +46,15 @@ type Context struct {
 	name        string
 	collectible bool
 
-	mu       sync.Mutex
-	own      map[string]*Assembly // by the key of the name
-	answers  map[AssemblyName]*Assembly
-	failures map[AssemblyName]*Error
+	mu      sync.Mutex
+	own     map[string]*Assembly // by the key of the name
+	answers map[AssemblyName]*Assembly
 }
 
 // NewContext returns an empty load context.
 func (u *Universe) NewContext(name string, collectible bool) *Context {
 	c := &Context{u: u, name: name, collectible: collectible,
-		own: map[string]*Assembly{}, answers: map[AssemblyName]*Assembly{}, failures: map[AssemblyName]*Error{}}
+		own: map[string]*Assembly{}, answers: map[AssemblyName]*Assembly{}}
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.contexts.add(c, (*uint32)(&c.id))
@@ -118,8 +117,12 @@ func (u *Universe) register(a *Assembly) *Assembly {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.assemblies.add(a, (*uint32)(&a.id))
+	u.newestAssembly.Store(uint32(a.id))
 	return a
 }
+
+// NewestAssembly returns the ID of the assembly that was loaded last.
+func (u *Universe) NewestAssembly() AssemblyID { return AssemblyID(u.newestAssembly.Load()) }
 
 // Loaded returns c's own culture-neutral assembly of that name, or nil.
 func (c *Context) Loaded(simpleName string) *Assembly {
@@ -130,8 +133,7 @@ func (c *Context) Loaded(simpleName string) *Assembly {
 
 // Load returns the assembly that name means in c. The requester may be nil.
 func (c *Context) Load(name AssemblyName, requester *Assembly) (*Assembly, error) {
-	a, failure := c.known(name)
-	if a != nil {
+	if a := c.known(name); a != nil {
 		return a, nil
 	}
 	a, err := c.u.resolver.Resolve(c, name)
@@ -140,27 +142,30 @@ func (c *Context) Load(name AssemblyName, requester *Assembly) (*Assembly, error
 		return nil, err
 	case a != nil && a.name.Satisfies(name):
 		return a, nil
-	case failure != nil:
-		return nil, failure
 	}
 	unresolved := NotFound(name, nil)
 	unresolved.Kind, unresolved.Context, unresolved.Requester = Unresolved, c, requester
 	return nil, unresolved
 }
 
-func (c *Context) known(name AssemblyName) (*Assembly, *Error) {
+// Provided returns the assembly that the resolver has for a name, whatever else c holds. It may return neither.
+func (c *Context) Provided(name AssemblyName) (*Assembly, error) {
+	return c.u.resolver.Resolve(c, name)
+}
+
+func (c *Context) known(name AssemblyName) *Assembly {
 	if core := c.u.CoreLib; strings.EqualFold(name.Name, core.name.Name) && name.Culture == "" {
-		return core, nil
+		return core
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if a := c.answers[name]; a != nil {
-		return a, nil
+		return a
 	}
 	if a := c.own[name.key()]; a != nil && a.name.Satisfies(name) {
-		return a, nil
+		return a
 	}
-	return nil, c.failures[name]
+	return nil
 }
 
 // Record makes a the answer to c's requests for name, unless they already have one.
@@ -170,11 +175,4 @@ func (c *Context) Record(name AssemblyName, a *Assembly) {
 	if c.answers[name] == nil {
 		c.answers[name] = a
 	}
-}
-
-// RecordFailure makes c's requests for name fail with FileNotFound instead of Unresolved. The cause may be nil.
-func (c *Context) RecordFailure(name AssemblyName, cause error) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.failures[name] = NotFound(name, cause)
 }

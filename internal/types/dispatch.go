@@ -221,37 +221,3 @@ func mostSpecific(candidates []*Method) []*Method {
 	}
 	return best
 }
-
-// checkImplemented refuses a definition that can have instances and leaves a virtual method without a body.
-func (t *Type) checkImplemented() {
-	slots := t.slots()
-	if t.IsAbstract() || t.def.complete.Load() {
-		return
-	}
-	for _, m := range slots {
-		if m.isAbstract() {
-			t.refuseUnimplemented(m)
-		}
-	}
-	for _, iface := range t.Interfaces() {
-		if base := t.Base(); !base.IsAbstract() && base.Implements(iface) {
-			continue
-		}
-		for _, m := range iface.slots() {
-			if !m.isAbstract() || m.isFinal() {
-				continue
-			}
-			// An ambiguous default is an error only when it is called.
-			if found, err := Try(func() *Method { return t.Implementation(iface.method(m.index)) }); err == nil && found == nil {
-				t.refuseUnimplemented(m)
-			}
-		}
-	}
-	t.def.complete.Store(true)
-}
-
-func (t *Type) refuseUnimplemented(m *methodDef) {
-	e := t.loadError("in type '%s' from assembly '%s' does not have an implementation.")
-	e.Message = fmt.Sprintf("Method '%s' %s", m.name, e.Message)
-	panic(e)
-}

@@ -23,9 +23,14 @@ const (
 	AbstractInstance
 
 	// Unresolved is not final: only the context's managed callbacks can say where an assembly is. The caller runs
-	// them, reports through [Context.Record] or [Context.RecordFailure], and repeats the whole operation.
+	// them, reports what they find through [Context.Record], and repeats the whole operation.
 	Unresolved
+	// Uncreated is not final either: a handler of the TypeResolve event may finish a type that is being emitted.
+	Uncreated
 )
+
+// IsFinal reports whether managed code can do nothing about an error.
+func (k ErrorKind) IsFinal() bool { return k < Unresolved }
 
 // Exception returns the full name of the exception's type.
 func (k ErrorKind) Exception() string {
@@ -41,13 +46,18 @@ func (k ErrorKind) Exception() string {
 		EntryPointNotFound:      "System.EntryPointNotFoundException",
 		AbstractInstance:        "System.InvalidOperationException",
 		Unresolved:              "System.IO.FileNotFoundException",
+		Uncreated:               "System.TypeLoadException",
 	}[k]
 }
+
+// An HResult is the number by which .NET knows a failure.
+type HResult uint32
 
 // An Error is a failure to load or bind something.
 type Error struct {
 	Kind    ErrorKind
-	Message string // the exception's whole message
+	Message string  // the exception's whole message
+	Status  HResult // zero for the exception's usual one
 
 	TypeName, MemberName string
 	FileName             string       // of an assembly that could not be loaded
@@ -55,6 +65,7 @@ type Error struct {
 
 	Context   *Context  // for Unresolved: whose callbacks to run
 	Requester *Assembly // for Unresolved: who asked, if known
+	Type      *Type     // for Uncreated
 
 	Cause error
 }
@@ -102,6 +113,8 @@ func (t *Type) refuse(reason string) {
 	e.Message += " because " + reason + "."
 	panic(e)
 }
+
+func (t *Type) refusef(format string, args ...any) { t.refuse(fmt.Sprintf(format, args...)) }
 
 // MissingType returns the error for a type that a does not have.
 func (a *Assembly) MissingType(name string) *Error {

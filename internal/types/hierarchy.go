@@ -1,9 +1,6 @@
 package types
 
-import (
-	"fmt"
-	"slices"
-)
+import "slices"
 
 // Bases and interfaces are read and checked on the definition. An instantiation takes them by substitution.
 
@@ -36,7 +33,6 @@ func (t *Type) lineageWithin(outer *trail) lineage {
 		if base == nil {
 			return lineage{}
 		}
-		t.checkBase(base)
 		return lineage{base, base.Definition().lineageWithin(outer.enter(t)).depth + 1}
 	})
 }
@@ -96,9 +92,6 @@ func (t *Type) collectInterfaces(outer *trail) []*Type {
 		all = slices.Clip(base.Interfaces())
 	}
 	for _, declared := range t.def.declaredInterfaces() {
-		if !declared.IsInterface() {
-			t.refuse(fmt.Sprintf("it attempts to implement '%s', which is not an interface", declared))
-		}
 		if slices.Contains(all, declared) {
 			continue
 		}
@@ -131,11 +124,8 @@ func (t *Type) Load() {
 			base.Load()
 		}
 		t.Layout()
-		if !t.def.assembly.IsCoreLib() {
-			for _, iface := range t.Interfaces() {
-				iface.CheckConstraints()
-			}
-			t.Definition().checkImplemented()
+		if !t.def.assembly.isFramework {
+			t.Definition().validate()
 		}
 	}
 	t.loaded.Store(true)

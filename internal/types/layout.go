@@ -137,10 +137,11 @@ type layoutBuilder struct {
 }
 
 func (t *Type) computeLayout(outer *trail) *Layout {
+	t.def.checkCreated()
 	b := &layoutBuilder{t: t, inherited: &scalarLayouts[0]}
-	if base := t.Base(); base != nil && t.kind == Class {
+	if base := t.Base(); base != nil && base != t.u.Core.Object && t.kind == Class {
 		b.inherited = base.Layout()
-		if t.Depth() > 1 && t.Flags().Layout() != metadata.TypeAutoLayout && base.Flags().Layout() == metadata.TypeAutoLayout {
+		if t.Flags().Layout() != metadata.TypeAutoLayout && base.Flags().Layout() == metadata.TypeAutoLayout {
 			t.refuse("it has a fixed layout and its base class has none")
 		}
 	}
@@ -328,12 +329,13 @@ func (b *layoutBuilder) repeatInlineArray() {
 	if !ok || b.t.kind != ValueType {
 		return
 	}
+	_, size := b.t.def.classLayout()
 	switch {
 	case len(b.fields) != 1:
 		b.t.refuse("an inline array must have exactly one instance field")
 	case length <= 0:
 		b.t.refuse("an inline array's length must be greater than 0")
-	case b.Explicit || b.HasExplicitSize:
+	case b.Explicit || size != 0:
 		b.t.refuse("an inline array cannot have an explicit layout or size")
 	}
 	b.Repeat = length

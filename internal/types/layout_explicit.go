@@ -12,6 +12,7 @@ func (b *layoutBuilder) placeExplicit() {
 	pack, size := b.packing()
 	b.Explicit = true
 	b.Size, b.Align = b.inherited.Size, min(b.inherited.Align, pack)
+	start := b.explicitStart()
 	for i := range b.fields {
 		p := &b.fields[i]
 		f := b.t.def.fields()[p.index]
@@ -19,15 +20,30 @@ func (b *layoutBuilder) placeExplicit() {
 		if !ok {
 			b.t.refuse(fmt.Sprintf("field '%s' was not given an explicit offset", f.name))
 		}
-		p.offset = b.inherited.Size + offset
+		p.offset = start + offset
 		b.Size = max(b.Size, p.end())
 		b.Align = max(b.Align, min(p.layout.Align, pack))
 	}
-	b.pad(size)
+	// A class ends with its last field, whatever size it declares.
+	if b.t.kind == ValueType {
+		b.pad(size)
+	}
 	if b.checkPointers() {
 		b.Align = PointerSize
 		b.Size = alignUp(b.Size, PointerSize)
 	}
+}
+
+// explicitStart returns what explicit offsets count from. CoreCLR skips the inherited fields twice.
+func (b *layoutBuilder) explicitStart() int {
+	again := b.inherited.Size
+	if b.inherited.sequential {
+		again = max(again, 1)
+	}
+	if slices.ContainsFunc(b.fields, func(p placement) bool { return len(p.layout.Refs) > 0 }) {
+		again = alignUp(again, PointerSize)
+	}
+	return b.inherited.Size + again
 }
 
 // checkPointers makes sure that the collector can trust every reference and byref, and reports whether there is one.

@@ -43,7 +43,7 @@ func (a *Assembly) reference(token metadata.Token, depth int) *Type {
 		t = home.topLevel(row.Namespace, row.Name, 0)
 	}
 	if t == nil {
-		panic(home.MissingType(strings.TrimPrefix(row.Namespace+"."+row.Name, ".")))
+		panic(home.MissingType(qualify(row.Namespace, row.Name)))
 	}
 	return a.references.put(token.Row(), t)
 }
@@ -53,13 +53,17 @@ func (a *Assembly) declaringDefinition(member metadata.Token) *Type {
 	if member.Table() != metadata.TableMemberRef {
 		return a.definition(a.module.Owner(member), 0)
 	}
-	parent := a.module.MemberRef(member).Parent
-	if parent.Table() == metadata.TableTypeSpec {
-		if sig := a.typeSpec(parent); sig.Element == metadata.ElementGenericInst {
-			parent = sig.Inner.Token
+	return a.uninstantiated(a.module.MemberRef(member).Parent, Generics{})
+}
+
+// uninstantiated is Type that stops at the definition of a generic type, and so loads none of its arguments.
+func (a *Assembly) uninstantiated(token metadata.Token, g Generics) *Type {
+	if token.Table() == metadata.TableTypeSpec {
+		if sig := a.typeSpec(token); sig.Element == metadata.ElementGenericInst {
+			token = sig.Inner.Token
 		}
 	}
-	return a.Type(parent, Generics{})
+	return a.Type(token, g)
 }
 
 // Member resolves any token that names a type, method or field.
@@ -241,15 +245,25 @@ func findField(definition *Type, row metadata.MemberRef, want sigResolver) *fiel
 
 // describeMethod words a method as MissingMethodException does.
 func describeMethod(owner *Type, name string, sig *Signature) string {
-	short := func(t *Type) string {
-		if t.kind == Void || t.kind.IsPrimitive() {
-			return t.Name()
-		}
-		return t.String()
+	return fmt.Sprintf("%s %s.%s(%s)", sig.Return.brief(), owner.FullName(), name, briefList(sig.Params))
+}
+
+// Describe words m as the messages of exceptions do.
+func (m *Method) Describe() string {
+	return fmt.Sprintf("%s.%s(%s)", m.owner, m.Name(), briefList(m.Signature().Params))
+}
+
+func (t *Type) brief() string {
+	if t.kind == Void || t.kind.IsPrimitive() {
+		return t.Name()
 	}
-	params := make([]string, len(sig.Params))
-	for i, param := range sig.Params {
-		params[i] = short(param)
+	return t.String()
+}
+
+func briefList(all []*Type) string {
+	names := make([]string, len(all))
+	for i, t := range all {
+		names[i] = t.brief()
 	}
-	return fmt.Sprintf("%s %s.%s(%s)", short(sig.Return), owner.FullName(), name, strings.Join(params, ", "))
+	return strings.Join(names, ", ")
 }

@@ -142,6 +142,10 @@ func (m *methodDef) signatureUnder(owner *Type) sigView {
 }
 
 func sameSignature(r sigResolver, x *metadata.MethodSig, s sigResolver, y *metadata.MethodSig) bool {
+	return sameParams(r, x, s, y) && sameType(r, &x.Result, s, &y.Result)
+}
+
+func sameParams(r sigResolver, x *metadata.MethodSig, s sigResolver, y *metadata.MethodSig) bool {
 	if x.Convention != y.Convention || x.GenericParams != y.GenericParams || x.FixedParams != y.FixedParams {
 		return false
 	}
@@ -150,7 +154,7 @@ func sameSignature(r sigResolver, x *metadata.MethodSig, s sigResolver, y *metad
 			return false
 		}
 	}
-	return sameType(r, &x.Result, s, &y.Result)
+	return true
 }
 
 func sameType(r sigResolver, x *metadata.TypeSig, s sigResolver, y *metadata.TypeSig) bool {

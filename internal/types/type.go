@@ -203,8 +203,14 @@ func (t *Type) Underlying() *Type {
 	}
 	return t.def.underlying.get(func() *Type {
 		for _, f := range t.def.fields() {
-			if kind, known := f.kind(); !f.isStatic() && known && kind.IsPrimitive() {
+			kind, known := f.kind()
+			switch {
+			case f.isStatic():
+			case known && kind.IsPrimitive():
 				return t.u.primitives[kind]
+			case !known && t.field(f.index).Type().IsEnum():
+				t.Layout() // It refuses an enum that is stored as itself.
+				return t.field(f.index).Type().Underlying()
 			}
 		}
 		panic(t.loadError("Could not load type '%s' from assembly '%s' because the enum has no primitive instance field."))

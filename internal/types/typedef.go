@@ -17,7 +17,7 @@ type typeDef struct {
 	isEnum          bool
 	hasVariance     bool
 
-	complete      atomic.Bool // it is known to implement all that it must
+	isValid       atomic.Bool // it has passed the checks of loading
 	methodList    lazy[methodList]
 	nameHashes    lazy[[]byte]
 	fieldList     lazy[[]*fieldDef]
@@ -80,7 +80,9 @@ func (d *typeDef) classify() Kind {
 // checkCreated refuses a type that Reflection.Emit is still building.
 func (d *typeDef) checkCreated() {
 	if d.token != metadata.GlobalType && !d.assembly.module.IsFinished(d.token) {
-		panic(d.assembly.MissingType(d.self.FullName()))
+		failure := d.assembly.MissingType(qualify(d.namespace, d.name))
+		failure.Kind, failure.Type = Uncreated, d.self
+		panic(failure)
 	}
 }
 
@@ -88,6 +90,7 @@ func (d *typeDef) resolveBase() *Type {
 	if d.extends.IsNil() || d.self.IsInterface() {
 		return nil
 	}
+	d.self.checkBase(d.assembly.uninstantiated(d.extends, d.self.Generics()))
 	return d.assembly.Type(d.extends, d.self.Generics())
 }
 
@@ -95,7 +98,11 @@ func (d *typeDef) declaredInterfaces() []*Type {
 	return d.interfaceList.get(func() (all []*Type) {
 		module := d.assembly.module
 		for row := range module.InterfaceImpls(d.token).All() {
-			all = append(all, d.assembly.Type(module.InterfaceImpl(row).Interface, d.self.Generics()))
+			token := module.InterfaceImpl(row).Interface
+			if declared := d.assembly.uninstantiated(token, d.self.Generics()); !declared.IsInterface() {
+				d.self.refusef("it attempts to implement '%s', which is not an interface", declared)
+			}
+			all = append(all, d.assembly.Type(token, d.self.Generics()))
 		}
 		return all
 	})

@@ -35,6 +35,7 @@ type Universe struct {
 
 	resolver        Resolver
 	boundReferences atomic.Int64
+	newestAssembly  atomic.Uint32
 	primitives      [len(primitiveNames)]*Type
 	positions       table[Type] // stand-ins for method type parameters, by index
 	coreTypes       sync.Map    // full name to *Type

@@ -158,8 +158,9 @@ func (t *Thread) Loading(load func()) {
 		var request *types.Error
 		switch {
 		case err == nil:
+			t.Host.AnnounceLoads(t)
 			return
-		case !errors.As(err, &request) || request.Kind != types.Unresolved:
+		case !errors.As(err, &request) || request.Kind.IsFinal():
 			panic(err)
 		}
 		t.Host.ResolveAssembly(t, request)

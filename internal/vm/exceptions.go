@@ -139,10 +139,20 @@ func (t *Thread) newException(f *Failure) Object {
 func (t *Thread) newLoadException(e *types.Error) Object {
 	o := t.newException(&Failure{Class: e.Kind.Exception(), Message: e.Message})
 	switch e.Kind {
-	case types.TypeLoad:
+	case types.TypeLoad, types.Uncreated:
 		t.Set(o, "_className", t.NewString(e.TypeName))
+	case types.BadImage:
+		if e.FileName != "" {
+			t.Set(o, "_fileName", t.NewString(e.FileName))
+		}
 	case types.FileNotFound, types.FileLoad, types.Unresolved:
 		t.Set(o, "<FileName>k__BackingField", t.NewString(e.FileName))
+	}
+	if e.Status != 0 {
+		mem.Store(t.Field(o, "_HResult"), e.Status)
+	}
+	if inner, ok := e.Cause.(*Exception); ok { //nolint:errorlint // Only the direct cause is the inner exception.
+		t.Set(o, "_innerException", inner.Object)
 	}
 	return o
 }

@@ -75,6 +75,8 @@ type Frame struct {
 	Method *types.Method
 	// Offset is that of the IL instruction.
 	Offset int
+	// CodeOffset is how far the frame's code has run from its start.
+	CodeOffset int
 	// Top is an address above all of the frame's locals, and below its caller's.
 	Top mem.Addr
 }
@@ -90,10 +92,14 @@ type Host interface {
 	WriteBody(t *Thread, m *types.Method)
 	// Linker is that of [importer.Env].
 	Linker(rt *Runtime, home *types.Assembly, sig *types.Signature) *types.Method
-	// ResolveAssembly runs a load context's managed callbacks for a [types.Unresolved] error, and records the answer.
+	// ResolveAssembly runs the managed callbacks that can mend an error which is not final. It throws if they do not.
 	ResolveAssembly(t *Thread, request *types.Error)
 	// AwaitInContext is [Thread.AwaitInContext] for a thread that has a managed object.
 	AwaitInContext(t *Thread, signal <-chan struct{}, timeout time.Duration) bool
+	// KeeperOf returns an object that keeps a method from being freed, or null if it needs none.
+	KeeperOf(t *Thread, m *types.Method) Object
+	// AnnounceLoads raises the AssemblyLoad event for the assemblies that it has not been raised for.
+	AnnounceLoads(t *Thread)
 	// Forget drops what is kept about a context that is being unloaded. No thread is running.
 	Forget(c *types.Context)
 }

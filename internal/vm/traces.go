@@ -4,8 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
+	"unsafe"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
@@ -16,7 +19,16 @@ import (
 type TraceEntry struct {
 	Method types.MethodID
 	// Offset is the IL offset, and has EndsForeignTrace set on the last frame before the exception was thrown again.
-	Offset uint32
+	Offset     uint32
+	CodeOffset uint32
+}
+
+// traceEntryWords is how many 32-bit numbers an entry is stored as.
+const traceEntryWords = int(unsafe.Sizeof(TraceEntry{}) / 4)
+
+// TraceEntry returns what a trace holds of a frame.
+func (f Frame) TraceEntry() TraceEntry {
+	return TraceEntry{Method: f.Method.ID(), Offset: uint32(f.Offset), CodeOffset: uint32(f.CodeOffset)}
 }
 
 // EndsForeignTrace is the flag in TraceEntry.Offset.
@@ -24,7 +36,18 @@ const EndsForeignTrace = 1 << 31
 
 // Trace returns the frames that an exception has passed so far, until the next collection.
 func (t *Thread) Trace(exception Object) []TraceEntry {
-	return Elements[TraceEntry](Object(exception.At(t.known.stackTrace).Word()))
+	return t.StoredTrace(Object(exception.At(t.known.stackTrace).Word()))
+}
+
+// StoredTrace reads what SetTrace leaves in an exception: the entries, or an array of them and of what they keep alive.
+func (t *Thread) StoredTrace(stored Object) []TraceEntry {
+	if stored == 0 {
+		return nil
+	}
+	if t.TypeOf(stored).Elem() == t.Core.Object {
+		stored = Elements[Object](stored)[0]
+	}
+	return mem.Slice[TraceEntry](stored.At(abi.ArrayDataOffset), stored.Len()/traceEntryWords)
 }
 
 // BeginThrow notes that an exception is being thrown anew, and returns the trace to add its frames to.
@@ -43,13 +66,43 @@ func (t *Thread) BeginThrow(exception Object) (trace []TraceEntry) {
 
 // SetTrace replaces an exception's trace, if there is memory for it.
 func (t *Thread) SetTrace(exception Object, trace []TraceEntry) {
-	table := mem.Addr(t.HandleOf(t.Core.Int64.Vector()))
-	stored := Object(t.Heap.Alloc(&t.mutator, table, len(trace), heap.WithinLimit))
-	if copy(Elements[TraceEntry](stored), trace); stored != 0 && t.Allocating != nil {
-		t.Allocating(stored)
+	stored := t.tryVector(t.Core.Int32, len(trace)*traceEntryWords)
+	copy(t.StoredTrace(stored), trace)
+	if keepers := t.keepersOf(trace); stored != 0 && len(keepers) > 0 {
+		parts := append([]Object{stored}, keepers...)
+		stored = t.tryVector(t.Core.Object, len(parts))
+		for i := range Elements[Object](stored) {
+			t.Store(stored.At(abi.ArrayDataOffset+i*mem.WordSize), parts[i])
+		}
 	}
 	t.Store(exception.At(t.known.stackTrace), stored)
 }
+
+// tryVector returns null if there is no memory.
+func (t *Thread) tryVector(element *types.Type, length int) Object {
+	vector := t.Pin(Object(t.Heap.Alloc(&t.mutator, mem.Addr(t.HandleOf(element.Vector())), length, heap.WithinLimit)))
+	if vector != 0 && t.Allocating != nil {
+		t.Allocating(vector)
+	}
+	return vector
+}
+
+// keepersOf returns the objects that keep a trace's methods from being freed.
+func (t *Thread) keepersOf(trace []TraceEntry) (keepers []Object) {
+	for _, entry := range trace {
+		m := t.MethodByID(entry.Method)
+		if m == nil || !m.Context().IsCollectible() && !m.IsDynamic() {
+			continue
+		}
+		if keeper := t.Host.KeeperOf(t, m); keeper != 0 && !slices.Contains(keepers, keeper) {
+			keepers = append(keepers, keeper)
+		}
+	}
+	return keepers
+}
+
+// HasThrowListeners reports whether AnnounceThrow has anything to do.
+func (t *Thread) HasThrowListeners() bool { return t.firstChance.get(t.findFirstChance).Word() != 0 }
 
 // AnnounceThrow raises AppDomain.FirstChanceException, if anything listens.
 func (t *Thread) AnnounceThrow(exception Object) {

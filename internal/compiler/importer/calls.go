@@ -174,7 +174,7 @@ func (t *translator) emitCall(p prototype, args []item, symbol ir.Symbol, addres
 }
 
 func (t *translator) mayTailCall(p prototype) bool {
-	if t.body != nil && t.next < len(t.body.Code) && t.decode(t.next).Op != il.Ret && t.body.Code[t.pos.Offset] != byte(il.Jmp) {
+	if t.body != nil && t.next < len(t.body.Code) && !t.returnsAt(t.next) && t.body.Code[t.pos.Offset] != byte(il.Jmp) {
 		return false
 	}
 	own := t.proto.result

@@ -77,6 +77,7 @@ func (t *translator) instruction(in il.Instruction) {
 
 	case il.Call, il.Callvirt:
 		m := t.methodOperand(in)
+		t.isTail = t.isTail || t.isImplicitTail(m)
 		t.call(m, op == il.Callvirt)
 		t.guardResult(m)
 		t.holdResult(m.Signature().Return)
@@ -114,6 +115,7 @@ func (t *translator) methodOperand(in il.Instruction) *types.Method {
 	m := operandOf[*types.Method](t, in.Token())
 	if !t.method.Assembly().IsCoreLib() {
 		m.CheckConstraints()
+		t.checkAccess(m)
 	}
 	return m
 }

@@ -64,7 +64,9 @@ func (t *translator) memoryInstruction(in il.Instruction) bool {
 	case op == il.Localloc:
 		t.stackAlloc()
 	case il.Ldfld <= op && op <= il.Stsfld:
-		t.fieldInstruction(op, operandOf[*types.Field](t, in.Token()))
+		f := operandOf[*types.Field](t, in.Token())
+		t.checkAccess(f)
+		t.fieldInstruction(op, f)
 	case op == il.Ldlen:
 		t.pushValue(t.widen(t.length(t.popAddress()), true))
 	case il.LdelemI1 <= op && op <= il.LdelemRef, op == il.Ldelem:

@@ -17,6 +17,7 @@ func (t *translator) objectInstruction(in il.Instruction) {
 	if class.Load(); class.Kind() == types.Void || class.IsOpen() {
 		invalid(in.Op.String() + " is given void or an open type")
 	}
+	t.checkAccess(class)
 	switch in.Op {
 	case il.Newarr:
 		t.push(t.newVector(class.Vector(), t.popInteger()))

@@ -53,6 +53,9 @@ func (t *translator) writeThunk(kind ThunkKind) {
 	case Unboxing:
 		t.callDirect(t.method, t.unboxed(args))
 	case Virtual:
+		if t.method.IsStatic() {
+			panic(&types.Error{Kind: types.EntryPointNotFound, Message: "Entry point was not found."})
+		}
 		t.stack = append(t.stack, args...)
 		t.call(t.method, true)
 	case OpenDelegate:

@@ -29,6 +29,8 @@ type translator struct {
 	lock        place
 	// initialized lists the types whose initializers are known to have run once the method is entered.
 	initialized []*types.Type
+	// exposesFrame is nil until a tail call needs to know.
+	exposesFrame *bool
 
 	flow
 	block  *ir.Block // nil after a terminator
