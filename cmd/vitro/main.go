@@ -80,7 +80,7 @@ func execute(args []string) int {
 // namesProgram reports whether a command line leaves out "run".
 func namesProgram(root *cobra.Command, args []string) bool {
 	if len(args) == 0 || slices.Contains([]string{"help", "completion", "-h", "--help", "-v", "--version"}, args[0]) ||
-		strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) || slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == args[0] }) {
+		strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) || slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == args[0] || c.HasAlias(args[0]) }) {
 		return false
 	}
 	_, err := os.Stat(args[0])

@@ -24,6 +24,7 @@ import (
 // programFlags are those of every command that loads a program.
 type programFlags struct {
 	framework string
+	hosting   app.Options
 	config    host.Config
 	timeout   time.Duration
 	// isLibrary says that C# is to be compiled as a library, with its documentation, unless it has top-level statements.
@@ -38,6 +39,16 @@ type programFlags struct {
 
 func (p *programFlags) addFramework(cmd *cobra.Command) {
 	cmd.Flags().StringVar(&p.framework, "framework", "", "use the class library in `DIR`, a Microsoft.NETCore.App/10.x folder")
+}
+
+// addHosting adds the options of "dotnet exec", with which programs start others on the runtime that they run on.
+func (p *programFlags) addHosting(cmd *cobra.Command) {
+	flags, o := cmd.Flags(), &p.hosting
+	flags.StringVar(&o.RuntimeConfig, "runtimeconfig", "", "use `FILE` in place of the program's runtimeconfig.json")
+	flags.StringVar(&o.DepsFile, "depsfile", "", "use `FILE` in place of the program's deps.json")
+	flags.StringVar(&o.AdditionalDeps, "additional-deps", "", "also load what the deps.json files in `PATHS` list")
+	flags.StringArrayVar(&o.ProbingPaths, "additionalprobingpath", nil, "look for packages in `DIR`")
+	flags.StringVar(&o.RollForward, "roll-forward", "", "override the program's rollForward `POLICY`")
 }
 
 func (p *programFlags) addCompiler(cmd *cobra.Command, tier jit.Tier) {
@@ -107,7 +118,8 @@ func (p *programFlags) describe(ctx context.Context, path string) (*app.App, err
 			return nil, err
 		}
 	}
-	return app.Load(path, framework)
+	p.hosting.KeepsFramework = p.framework != ""
+	return p.hosting.Load(path, framework)
 }
 
 func isSource(path string) bool { return strings.EqualFold(filepath.Ext(path), ".cs") }

@@ -22,10 +22,11 @@ func runCommand() *cobra.Command {
 	var stress uint
 	var showsStats, ignoresCache bool
 	cmd := &cobra.Command{
-		Use:   "run [flags] PROGRAM [ARG...]",
-		Short: "Run an assembly or a C# file",
-		Long:  "Run an assembly, the launcher that the SDK built for it, or one C# file.\nEverything after PROGRAM is passed to it.",
-		Args:  cobra.MinimumNArgs(1),
+		Use:     "run [flags] PROGRAM [ARG...]",
+		Aliases: []string{"exec"},
+		Short:   "Run an assembly or a C# file",
+		Long:    "Run an assembly, the launcher that the SDK built for it, or one C# file.\nEverything after PROGRAM is passed to it.",
+		Args:    cobra.MinimumNArgs(1),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			inherited.Restore()
 			relaxGoCollector()
@@ -44,6 +45,7 @@ func runCommand() *cobra.Command {
 	}
 	cmd.Flags().SetInterspersed(false)
 	program.addFramework(cmd)
+	program.addHosting(cmd)
 	program.addCompiler(cmd, jit.Auto)
 	program.addLimits(cmd)
 	cmd.Flags().UintVar(&stress, "gc-stress", 0, "collect at every `N`th allocation, move all that may move, and verify the heap")

@@ -111,10 +111,15 @@ func (l *Library) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []str
 	return c.Call(setArgs, c.chars(entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
 }
 
-// RunMain runs a program's entry point, waits for its other threads, and ends the runtime.
-func (l *Library) RunMain(t *vm.Thread, main *types.Method, args []string) {
+// RunMain runs a program's startup hooks and entry point, waits for its other threads, and ends the runtime.
+func (l *Library) RunMain(t *vm.Thread, main *types.Method, args []string, hasHooks bool) {
 	c := call{t, l}
-	if result := c.CallAsRoot(main, l.SetCommandLine(t, main.Assembly(), args)); main.Signature().Return.Kind() != types.Void {
+	arguments := l.SetCommandLine(t, main.Assembly(), args)
+	if hasHooks {
+		c.CallAsRoot(c.CoreMethod("System.StartupHookProvider", "ManagedStartup", 1), 0)
+	}
+	result := c.CallAsRoot(main, arguments)
+	if main.Signature().Return.Kind() != types.Void {
 		l.ExitCode.Store(int32(result))
 	}
 	t.SetBackground(true)

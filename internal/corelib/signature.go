@@ -22,14 +22,14 @@ func signatureFunctions() table {
 		}),
 		"Signature::GetParameterOffsetInternal": binding.Func3(func(_ call, blob mem.Ptr[byte], size, index int32) int32 {
 			if size == 0 {
-				return -1
+				return 0 // An array's method has no signature in metadata, and no modifiers.
 			}
 			r := metadata.NewBlobReader(blob.Slice(size))
 			return skipToParameter(&r, index)
 		}),
 		"Signature::GetTypeParameterOffsetInternal": binding.Func4(typeParameterOffset),
 		"Signature::GetCallingConventionFromFunctionPointerAtOffsetInternal": binding.Func3(func(_ call, blob mem.Ptr[byte], size, offset int32) int32 {
-			if offset < 0 {
+			if offset < 0 || size == 0 {
 				return 0
 			}
 			r := readerAt(blob.Slice(size), offset)
@@ -66,8 +66,8 @@ func skipTypes(r *metadata.BlobReader, count int32) int32 {
 }
 
 func typeParameterOffset(_ call, blob mem.Ptr[byte], size, offset, index int32) int32 {
-	if offset < 0 {
-		return offset
+	if offset < 0 || size == 0 {
+		return -1
 	}
 	for r := readerAt(blob.Slice(size), offset); ; {
 		switch metadata.ElementType(r.Byte()) {
@@ -132,9 +132,10 @@ func (c call) initSignature(s slot, given mem.Ptr[byte], size int32, field vm.Fi
 func (c call) customModifiers(s slot, offset int32, isRequired flag, result slot) {
 	o := c.get(s)
 	var found []*types.Type
-	if offset >= 0 {
+	size := int(mem.Load[int32](c.Field(o, "_csig")))
+	if offset >= 0 && size > 0 {
 		a, g := c.scopeOf(o)
-		r := readerAt(c.Field(o, "_sig").Word().Bytes(int(mem.Load[int32](c.Field(o, "_csig")))), offset)
+		r := readerAt(c.Field(o, "_sig").Word().Bytes(size), offset)
 		for sig := r.Type(); sig.IsModifier(); sig = *sig.Inner {
 			if sig.Required == (isRequired != 0) {
 				found = slices.Insert(found, 0, a.Type(sig.Token, g))

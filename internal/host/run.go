@@ -4,8 +4,10 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
+	"github.com/vitro/vitro/internal/sdk/app"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -17,9 +19,11 @@ func (h *Host) Run(args []string) (vm.Outcome, error) {
 		return vm.Outcome{}, fmt.Errorf("%s: %w", h.app.Main, err)
 	}
 	defer h.SaveCode()
+	var hasHooks bool
+	h.properties, hasHooks = app.WithStartupHooks(h.properties, os.Getenv("DOTNET_STARTUP_HOOKS"))
 	return h.run(func(t *vm.Thread) {
 		t.Loading(func() { main.Signature() })
-		h.RunMain(t, main, args)
+		h.RunMain(t, main, args, hasHooks)
 	})
 }
 

@@ -23,11 +23,11 @@ func (f Framework) CoreLib() string { return filepath.Join(f.Dir, CoreLibName+".
 // DepsFile returns the path of the framework's manifest.
 func (f Framework) DepsFile() string { return filepath.Join(f.Dir, f.Name+".deps.json") }
 
-// Sibling returns the newest .NET 10 version of another shared framework of the same installation, such as
+// Sibling returns the newest acceptable .NET 10 version of a shared framework of the same installation, such as
 // Microsoft.AspNetCore.App.
-func (f Framework) Sibling(name string) (Framework, bool) {
+func (f Framework) Sibling(name string, accepts func(Version) bool) (Framework, bool) {
 	shared := filepath.Dir(filepath.Dir(f.Dir))
-	dir, version, ok := newestIn(filepath.Join(shared, name), name+".deps.json")
+	dir, version, ok := newestWhere(filepath.Join(shared, name), name+".deps.json", accepts)
 	return Framework{Name: name, Dir: dir, Version: version}, ok
 }
 

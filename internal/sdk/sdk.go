@@ -134,10 +134,14 @@ func (roots Roots) FindSDK() (SDK, error) {
 // newestIn returns the subfolder of parent that is named for the newest .NET 10 version and holds marker.
 // Uninstallers leave empty version folders behind, so the name alone proves nothing.
 func newestIn(parent, marker string) (dir string, newest Version, ok bool) {
+	return newestWhere(parent, marker, func(Version) bool { return true })
+}
+
+func newestWhere(parent, marker string, accepts func(Version) bool) (dir string, newest Version, ok bool) {
 	entries, _ := os.ReadDir(parent) // A folder that cannot be read has nothing to offer.
 	for _, entry := range entries {
 		version, err := ParseVersion(entry.Name())
-		if err != nil || version.Major != Major || ok && version.Compare(newest) <= 0 {
+		if err != nil || version.Major != Major || !accepts(version) || ok && version.Compare(newest) <= 0 {
 			continue
 		}
 		if candidate := filepath.Join(parent, entry.Name()); exists(filepath.Join(candidate, marker)) {

@@ -5,6 +5,7 @@
 package app
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"os"
@@ -26,7 +27,9 @@ type App struct {
 	Configured map[string]string
 
 	assemblies assemblySet
-	isFile     func(path string) bool
+	// resourceDirs hold folders of satellites, as BaseDir does.
+	resourceDirs []string
+	isFile       func(path string) bool
 }
 
 // Property is an entry of the AppContext.
@@ -35,12 +38,18 @@ type Property struct{ Name, Value string }
 // Load describes the application whose main assembly, or the SDK's launcher for it, is at path.
 // Each error begins with the name of the file at fault.
 func Load(path string, framework sdk.Framework) (*App, error) {
-	return load(path, framework, true)
+	return Options{}.Load(path, framework)
+}
+
+// Load is [Load] with options. The environment's variables fill in those that are not given.
+func (o Options) Load(path string, framework sdk.Framework) (*App, error) {
+	return o.withEnvironment().load(path, framework, true)
 }
 
 // Beside is Load that leaves out the class library, for a runtime that has it already.
 func Beside(path string, framework sdk.Framework) (*App, error) {
-	return load(path, framework, false)
+	// What is already running serves, whatever the assembly's policy.
+	return Options{RollForward: string(rollMajor)}.load(path, sdk.Framework{Name: framework.Name, Dir: framework.Dir}, false)
 }
 
 // Bare describes a class library with no application on it.
@@ -51,26 +60,40 @@ func Bare(framework sdk.Framework) (*App, error) {
 	return app, err
 }
 
-func load(path string, framework sdk.Framework, withClassLibrary bool) (*App, error) {
+func (o Options) load(path string, framework sdk.Framework, withClassLibrary bool) (*App, error) {
 	main, err := MainAssembly(path)
 	if err != nil {
 		return nil, err
 	}
+	for _, given := range []string{o.RuntimeConfig, o.DepsFile} {
+		if given != "" && !isFile(given) {
+			return nil, fmt.Errorf("%s: no such file", given)
+		}
+	}
 	stem := strings.TrimSuffix(main, filepath.Ext(main))
-	config, err := readRuntimeConfig(stem + ".runtimeconfig.json")
+	config, err := readRuntimeConfig(cmp.Or(o.RuntimeConfig, stem+".runtimeconfig.json"))
 	if err != nil {
 		return nil, err
 	}
-	frameworks, err := config.resolveFrameworks(framework)
+	frameworks, err := config.resolveFrameworks(framework, o)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	own, err := readAssets(systemFiles{}, stem+".deps.json", filepath.Dir(main))
+	// The application's folder is that of its manifest.
+	depsFile, err := filepath.Abs(cmp.Or(o.DepsFile, stem+".deps.json"))
+	if err != nil {
+		return nil, err
+	}
+	own, err := readAssets(systemFiles{}, depsFile, filepath.Dir(depsFile), config.probingDirs(o.ProbingPaths)...)
+	if err == nil && !config.selfContained() {
+		err = own.addAdditional(o.AdditionalDeps, frameworks)
+	}
 	if err != nil {
 		return nil, err
 	}
 
-	app := &App{Main: main, BaseDir: filepath.Dir(main), Framework: framework, Configured: config.properties(), assemblies: own.assemblies, isFile: isFile}
+	app := &App{Main: main, BaseDir: own.dir, Framework: frameworks[len(frameworks)-1], Configured: config.properties(),
+		assemblies: own.assemblies, resourceDirs: own.resourceDirs, isFile: isFile}
 	if !withClassLibrary {
 		frameworks = frameworks[:len(frameworks)-1]
 	}
@@ -80,6 +103,11 @@ func load(path string, framework sdk.Framework, withClassLibrary bool) (*App, er
 		}
 	}
 	app.assemblies.add(assembly{path: main})
+	for _, name := range slices.Sorted(maps.Keys(own.missing)) {
+		if _, ok := app.assemblies[name]; !ok && withClassLibrary {
+			return nil, own.missing[name]
+		}
+	}
 	app.setProperties(own, frameworks)
 	return app, nil
 }
@@ -91,7 +119,7 @@ func InMemory(main, frameworkDir string, assemblies []string, configured map[str
 	for _, path := range assemblies {
 		app.assemblies.add(assembly{path: path})
 	}
-	app.setProperties(assets{}, nil)
+	app.setProperties(assets{resourceDirs: []string{app.BaseDir}}, nil)
 	return app
 }
 
@@ -110,23 +138,32 @@ func (a *App) Assemblies() []string { return a.assemblies.paths() }
 // Resolve returns the file of the assembly with a simple name, whatever the name's case.
 func (a *App) Resolve(simpleName string) (path string, ok bool) {
 	found, ok := a.assemblies[strings.ToLower(simpleName)]
-	return found.path, ok
+	if ok {
+		return found.path, true
+	}
+	return a.probe(filepath.SplitList(a.Configured["APP_PATHS"]), simpleName+".dll")
 }
 
-// ResolveSatellite returns the file of a satellite assembly, such as "Shop.resources" for the culture "de".
-func (a *App) ResolveSatellite(simpleName, culture string) (path string, ok bool) {
-	for _, folder := range []string{culture, strings.ToLower(culture)} {
-		relative := filepath.Join(folder, simpleName+".dll")
-		if path := filepath.Join(a.BaseDir, relative); filepath.IsLocal(relative) && a.isFile(path) {
-			return path, true
+// probe returns the first file that one of some folders has under one of some names.
+func (a *App) probe(dirs []string, names ...string) (path string, ok bool) {
+	for _, dir := range dirs {
+		for _, name := range names {
+			if path := filepath.Join(dir, name); filepath.IsLocal(name) && a.isFile(path) {
+				return path, true
+			}
 		}
 	}
 	return "", false
 }
 
+// ResolveSatellite returns the file of a satellite assembly, such as "Shop.resources" for the culture "de".
+func (a *App) ResolveSatellite(simpleName, culture string) (path string, ok bool) {
+	file := "/" + simpleName + ".dll"
+	return a.probe(append(slices.Clip(a.resourceDirs), a.BaseDir), culture+file, strings.ToLower(culture)+file)
+}
+
 // hostProperties returns the properties that describe the application's layout.
 func (a *App) hostProperties(own assets, frameworks []sdk.Framework) map[string]string {
-	const list = string(os.PathListSeparator)
 	nativeDirs, depsFiles := slices.Clone(own.nativeDirs), []string{own.depsFile}
 	for _, framework := range frameworks {
 		nativeDirs = append(nativeDirs, framework.Dir)
@@ -137,12 +174,24 @@ func (a *App) hostProperties(own assets, frameworks []sdk.Framework) map[string]
 		"APP_CONTEXT_BASE_DIRECTORY":    baseDir,
 		"APP_CONTEXT_DEPS_FILES":        strings.Join(depsFiles, ";"),
 		"FX_DEPS_FILE":                  a.Framework.DepsFile(),
-		"NATIVE_DLL_SEARCH_DIRECTORIES": strings.Join(nativeDirs, list) + list,
-		"PLATFORM_RESOURCE_ROOTS":       baseDir + list,
-		"PROBING_DIRECTORIES":           "",
+		"NATIVE_DLL_SEARCH_DIRECTORIES": folderList(nativeDirs),
+		"PLATFORM_RESOURCE_ROOTS":       folderList(own.resourceDirs),
+		"PROBING_DIRECTORIES":           joinTerminated(own.probingDirs, pathList),
 		"RUNTIME_IDENTIFIER":            sdk.RuntimeIdentifier(),
-		"TRUSTED_PLATFORM_ASSEMBLIES":   strings.Join(a.assemblies.paths(), list),
+		"TRUSTED_PLATFORM_ASSEMBLIES":   strings.Join(a.assemblies.paths(), pathList),
 	}
+}
+
+const pathList = string(os.PathListSeparator)
+
+// folderList ends each folder's path with a slash.
+func folderList(dirs []string) string { return joinTerminated(dirs, "/"+pathList) }
+
+func joinTerminated(paths []string, end string) (list string) {
+	for _, path := range paths {
+		list += strings.TrimSuffix(path, "/") + end
+	}
+	return list
 }
 
 func isFile(path string) bool {

@@ -187,6 +187,33 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestRollForward(t *testing.T) {
+	older := files{"shared/Microsoft.NETCore.App/10.0.0/Microsoft.NETCore.App.deps.json": deps("")}
+	for _, test := range []struct{ settings, version, want string }{
+		{``, "8.0.0", "10.0.1"},
+		{``, "10.0.2", ""},
+		{``, "10.1.0", ""},
+		{`"rollForward": "Disable",`, "10.0.0", "10.0.0"},
+		{`"rollForward": "Disable",`, "10.0.1", "10.0.1"},
+		{`"rollForward": "latestpatch",`, "10.0.0", "10.0.1"},
+		{`"rollForward": "LatestMinor",`, "9.0.0", ""},
+		{`"rollForward": "LatestMajor",`, "9.0.0", "10.0.1"},
+		{`"rollForward": "Sideways",`, "10.0.0", ""},
+		{`"rollForwardOnNoCandidateFx": 1,`, "9.0.0", ""},
+		{`"rollForwardOnNoCandidateFx": 0, "applyPatches": false,`, "10.0.0", "10.0.0"},
+	} {
+		reference := `"framework": {"name": "Microsoft.NETCore.App", "version": "` + test.version + `"}`
+		_, loaded, err := load(t, "shop/Shop.dll", with(config(test.settings+reference), older))
+		got := ""
+		if err == nil {
+			got = loaded.Framework.Version.String()
+		}
+		if got != test.want {
+			t.Errorf("%s %s: got %q and %v, want %q", test.settings, test.version, got, err, test.want)
+		}
+	}
+}
+
 func TestTheSDKsOwnCompiler(t *testing.T) {
 	dir := filepath.Join(sdktest.SDK(t).Dir, "Roslyn", "bincore")
 	loaded, err := app.Load(filepath.Join(dir, "csc.dll"), sdktest.Framework(t))

@@ -3,62 +3,92 @@ package app
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"runtime"
 	"slices"
+	"strings"
 
 	"github.com/vitro/vitro/internal/sdk"
 )
 
 // runtimeConfig is the runtimeOptions object of a runtimeconfig.json.
 type runtimeConfig struct {
-	Framework  *frameworkReference  `json:"framework"`
-	Frameworks []frameworkReference `json:"frameworks"`
+	rollSettings
+	TFM          string               `json:"tfm"`
+	ProbingPaths []string             `json:"additionalProbingPaths"`
+	Framework    *frameworkReference  `json:"framework"`
+	Frameworks   []frameworkReference `json:"frameworks"`
 	// IncludedFrameworks are those of which a self-contained application carries a copy.
 	IncludedFrameworks []frameworkReference       `json:"includedFrameworks"`
 	ConfigProperties   map[string]json.RawMessage `json:"configProperties"`
 }
 
 type frameworkReference struct {
+	rollSettings
 	Name    string `json:"name"`
 	Version string `json:"version"`
 }
 
+// readRuntimeConfig also reads the NAME.dev.json beside the file, whose probing paths come after the file's own.
 func readRuntimeConfig(path string) (runtimeConfig, error) {
-	var file struct {
+	var file, dev struct {
 		RuntimeOptions runtimeConfig `json:"runtimeOptions"`
 	}
-	_, err := readJSON(systemFiles{}, path, &file)
-	return file.RuntimeOptions, err
+	if _, err := readJSON(systemFiles{}, path, &file); err != nil {
+		return runtimeConfig{}, err
+	}
+	_, err := readJSON(systemFiles{}, strings.TrimSuffix(path, ".json")+".dev.json", &dev)
+	config := file.RuntimeOptions
+	config.ProbingPaths = append(config.ProbingPaths, dev.RuntimeOptions.ProbingPaths...)
+	if len(dev.RuntimeOptions.ConfigProperties) > 0 {
+		maps.Copy(dev.RuntimeOptions.ConfigProperties, config.ConfigProperties)
+		config.ConfigProperties = dev.RuntimeOptions.ConfigProperties
+	}
+	return config, err
+}
+
+// platformPlaceholder in a probing path stands for the processor and the target framework.
+const platformPlaceholder = "|arch|/|tfm|"
+
+// probingDirs returns those of some more probing paths, and then of its own, that exist.
+func (c runtimeConfig) probingDirs(first []string) (dirs []string) {
+	platform := strings.TrimPrefix(sdk.RuntimeIdentifier(), runtime.GOOS+"-") + "/" + c.TFM
+	expand := strings.NewReplacer(platformPlaceholder, platform, `|arch|\|tfm|`, platform)
+	for _, path := range slices.Concat(first, c.ProbingPaths) {
+		dir, err := filepath.Abs(expand.Replace(path))
+		if _, missing := os.Stat(dir); err == nil && missing == nil {
+			dirs = append(dirs, dir)
+		}
+	}
+	return dirs
 }
 
 func (c runtimeConfig) selfContained() bool { return len(c.IncludedFrameworks) > 0 }
 
 // resolveFrameworks returns the shared frameworks that the application stands on, the class library last.
-// Any older version rolls forward, since there is only the one class library that vitro can run.
-func (c runtimeConfig) resolveFrameworks(classLibrary sdk.Framework) ([]sdk.Framework, error) {
+func (c runtimeConfig) resolveFrameworks(classLibrary sdk.Framework, options Options) ([]sdk.Framework, error) {
+	for _, reference := range c.IncludedFrameworks {
+		if _, err := reference.parseVersion(); err != nil {
+			return nil, err
+		}
+	}
 	shared := slices.Clone(c.Frameworks)
 	if c.Framework != nil {
 		shared = append(shared, *c.Framework)
 	}
-	for _, reference := range slices.Concat(shared, c.IncludedFrameworks) {
-		version, err := sdk.ParseVersion(reference.Version)
-		if err != nil {
-			return nil, fmt.Errorf("its runtimeconfig.json asks for the framework %q, but %w", reference.Name, err)
-		}
-		if version.Major > sdk.Major {
-			return nil, tooNew(fmt.Sprintf("%d.%d", version.Major, version.Minor))
-		}
-	}
 	var frameworks []sdk.Framework
 	for _, reference := range shared {
-		if reference.Name == sdk.FrameworkName {
-			continue
+		framework, err := reference.resolve(classLibrary, c.rollSettings, options)
+		switch {
+		case err != nil:
+			return nil, err
+		case reference.Name == sdk.FrameworkName:
+			classLibrary = framework
+		default:
+			frameworks = append(frameworks, framework)
 		}
-		framework, ok := classLibrary.Sibling(reference.Name)
-		if !ok {
-			return nil, fmt.Errorf("needs the shared framework %q, of which no version %d is installed beside %s; install it there, or publish the program self-contained",
-				reference.Name, sdk.Major, classLibrary.Dir)
-		}
-		frameworks = append(frameworks, framework)
 	}
 	return append(frameworks, classLibrary), nil
 }
