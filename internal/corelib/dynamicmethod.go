@@ -15,22 +15,28 @@ import (
 
 func dynamicMethodFunctions() table {
 	return table{
-		"ModuleHandle_GetDynamicMethod": binding.Proc6(func(c call, module assemblyRef, name utf8Text, sig bytesPtr, size int32, resolver, result slot) {
-			a := c.assemblyOf(module)
-			blob := c.AllocIn(a.Context(), int(size)).Bytes(int(size))
-			copy(blob, sig.Slice(size))
-			m := a.NewDynamicMethod(name.String(), a.ParseSignature(blob, c.byHandle()), blob)
-			c.holdResolver(m, c.NewHandle(heap.StrongHandle, c.get(resolver)))
-			c.set(result, c.MethodObject(m))
-		}),
-		"RuntimeMethodHandle_Destroy": binding.Proc1(func(c call, handle vm.MethodHandle) {
-			if m := c.MethodFor(handle); m != nil {
-				c.holdResolver(m, 0)
-				m.DropBody()
-			}
-		}),
+		"ModuleHandle_GetDynamicMethod":    binding.Proc6(call.newDynamicMethod),
 		"RuntimeMethodHandle::GetResolver": binding.Func1(func(c call, m vm.MethodHandle) vm.Object { return c.resolverOf(c.MethodFor(m)) }),
 	}
+}
+
+// newDynamicMethod gives the method a lifetime of its own. The DynamicMethod holds that through its handle, and is held
+// by it through its resolver, so all of it goes in one collection and the resolver's finalizer has nothing left to do.
+func (c call) newDynamicMethod(module assemblyRef, name utf8Text, sig bytesPtr, size int32, resolverSlot, result slot) {
+	a, resolver := c.assemblyOf(module), c.get(resolverSlot)
+	lifetime := c.NewLifetime(a.Context())
+	blob := c.AllocIn(lifetime, int(size)).Bytes(int(size))
+	copy(blob, sig.Slice(size))
+	m := a.NewDynamicMethodIn(lifetime, name.String(), a.ParseSignature(blob, c.byHandle()), blob)
+	c.NoteParts(lifetime, m.Signature().Return)
+	c.NoteParts(lifetime, m.Signature().Params...)
+	handle := c.FreeWith(lifetime, c.NewHandle(heap.DependentHandle, c.Anchor(lifetime)))
+	handle.SetDependent(resolver.Addr())
+	heap.Header(resolver.Addr()).Or(uint32(abi.HeaderNoFinalize))
+	c.set(result, c.MethodObject(m))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.resolvers[m] = handle
 }
 
 // byHandle is the generic context of a dynamic method's signatures.
@@ -42,7 +48,7 @@ func (c call) resolverOf(m *types.Method) vm.Object {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if handle := c.resolvers[m]; handle != 0 {
-		return c.Load(mem.Addr(handle))
+		return c.Pin(vm.Object(handle.Dependent()))
 	}
 	return 0
 }
@@ -50,24 +56,16 @@ func (c call) resolverOf(m *types.Method) vm.Object {
 // isStub reports whether a method is one that the runtime made for itself, for which reflection has no object.
 func (c call) isStub(m *types.Method) bool { return m.IsDynamic() && c.resolverOf(m) == 0 }
 
-// holdResolver replaces the handle of a method's resolver. It is strong only until the method has its body.
-func (c call) holdResolver(m *types.Method, handle heap.Handle) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	c.Heap.Handles.Free(c.resolvers[m])
-	if c.resolvers[m] = handle; handle == 0 {
-		delete(c.resolvers, m)
-	}
-}
-
 // WriteBody implements [vm.Host].
 func (l *Library) WriteBody(t *vm.Thread, m *types.Method) {
 	c, scope := call{t, l}, t.Scope()
 	switch {
 	case m.IsDynamic():
-		object := c.resolverOf(m)
-		m.SetBody(resolver{c, object, m.Assembly(), types.NewTokens()}.body())
-		c.holdResolver(m, c.NewHandle(heap.TrackingHandle, object))
+		body := resolver{c, c.resolverOf(m), m.Assembly(), types.NewTokens()}.body()
+		for _, variable := range body.Variables {
+			c.NoteParts(m.Context(), variable.Type)
+		}
+		m.SetBody(body)
 	case IsAccessor(m):
 		m.SetBody(c.accessorBody(m))
 	case m.Flags().Has(metadata.MethodPInvoke):

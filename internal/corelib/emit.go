@@ -182,7 +182,21 @@ func ownerOrGlobal(owner token) token {
 	return owner
 }
 
-func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts], hashAlgorithm uint32, _ int32, result slot) {
+// A builderAccess is a System.Reflection.Emit.AssemblyBuilderAccess.
+type builderAccess int32
+
+const runAndCollect builderAccess = 9
+
+// noteReference keeps what a dynamic module refers to alive for as long as the module is.
+func (c call) noteReference(module assemblyRef, target *types.Assembly) {
+	context := c.assemblyOf(module).Context()
+	if target.Context().IsCollectible() && !context.IsCollectible() {
+		panic(vm.Failf("System.NotSupportedException", "A non-collectible assembly may not reference a collectible assembly."))
+	}
+	c.NoteNeed(context, target.Context())
+}
+
+func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts], hashAlgorithm uint32, access builderAccess, result slot) {
 	name := parts.Get().assemblyName()
 	if name.Name == "" {
 		panic(c.failure("System.ArgumentException", "ArgumentNull_AssemblyNameName"))
@@ -193,11 +207,15 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 		}
 	}
 	const sha1 = 0x8004
+	context := c.contextOfObject(c.get(contextObject))
+	if access == runAndCollect {
+		context = c.NewLifetime(context)
+	}
 	b, err := metadata.NewBuilder(name, cmp.Or(hashAlgorithm, sha1))
 	if err != nil {
 		panic(vm.Failf("System.OutOfMemoryException", "%v", err))
 	}
-	a := c.contextOfObject(c.get(contextObject)).AddDynamic(b.Module)
+	a := context.AddDynamic(b.Module)
 	// The builder's tables each take a page of their own.
 	const builderCost = 128 << 10
 	c.ChargeWith(a.Context(), builderCost)
@@ -277,13 +295,14 @@ func blobRow(table metadata.Table) binding.Function[call] {
 }
 
 func (c call) typeReference(module assemblyRef, fullName utf16Text, targetModule assemblyRef, scope token) token {
-	if target := c.assemblyOf(targetModule); scope.IsNil() {
+	target := c.assemblyOf(targetModule)
+	c.noteReference(module, target)
+	if scope.IsNil() {
 		scope = c.reference(module, referenceKey{table: metadata.TableAssemblyRef, target: target}, func(b *metadata.Builder) token {
 			name := target.Name()
 			row := b.Add(metadata.TableAssemblyRef, cell(name.Version[0]), cell(name.Version[1]), cell(name.Version[2]), cell(name.Version[3]),
 				0, b.Blob([]byte(name.PublicKeyToken)), b.String(name.Name), b.String(name.Culture))
 			c.assemblyOf(module).Bind(row, target)
-			c.NoteNeed(c.assemblyOf(module).Context(), target.Context())
 			return row
 		})
 	}
@@ -302,6 +321,7 @@ func (c call) memberBySignature(module assemblyRef, parent token, name utf16Text
 
 // memberReference binds the row to its definition. The signature is copied as it is, with the other module's tokens.
 func (c call) memberReference(module assemblyRef, parent token, target *types.Assembly, member token) token {
+	c.noteReference(module, target)
 	return c.reference(module, referenceKey{table: metadata.TableMemberRef, parent: parent, target: target, member: member}, func(b *metadata.Builder) token {
 		var sig []byte
 		if member.Table() == metadata.TableField {

@@ -52,7 +52,7 @@ func loaderFunctions() table {
 			c.Unload(context)
 		}),
 		"AssemblyNative_GetLoadContextForAssembly": binding.Func1(func(c call, a assemblyRef) heap.Handle {
-			if context := c.assemblyOf(a).Context(); context != c.Default {
+			if context := c.assemblyOf(a).Context().Binder(); context != c.Default {
 				return c.managedContext(context)
 			}
 			return 0
@@ -129,13 +129,13 @@ func (c call) contextOfObject(o vm.Object) *types.Context {
 }
 
 // Forget implements [vm.Host].
-func (l *Library) Forget(context *types.Context) {
-	l.Marshaller.Forget(context)
+func (l *Library) Forget(isFreed func(mem.Addr) bool) {
+	l.Marshaller.Forget(isFreed)
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	delete(l.contexts, context)
-	maps.DeleteFunc(l.resolvers, func(m *types.Method, _ heap.Handle) bool { return m.Context() == context })
-	maps.DeleteFunc(l.assemblies, func(a *types.Assembly, _ *assemblyState) bool { return a.Context() == context })
+	maps.DeleteFunc(l.contexts, func(c *types.Context, _ heap.Handle) bool { return c.HasEnded() })
+	maps.DeleteFunc(l.resolvers, func(m *types.Method, _ heap.Handle) bool { return m.Context().HasEnded() })
+	maps.DeleteFunc(l.assemblies, func(a *types.Assembly, _ *assemblyState) bool { return a.Context().HasEnded() })
 }
 
 // nameObject returns an AssemblyName.

@@ -50,8 +50,8 @@ func nativeLibraryFunctions() table {
 
 // findLibrary asks an assembly's load context before and after it looks for itself, in .NET's order.
 func (c call) findLibrary(name string, requester *types.Assembly) (platform.Handle, error) {
-	context := mem.Addr(c.managedContext(requester.Context()))
-	if requester.Context() != c.Default {
+	context := mem.Addr(c.managedContext(requester.Context().Binder()))
+	if requester.Context().Binder() != c.Default {
 		if library := c.Call(c.CoreMethod(loadContextClass, "ResolveUnmanagedDll", 2), c.NewString(name).Addr(), context); library != 0 {
 			return platform.Handle(library), nil
 		}

@@ -17,7 +17,7 @@ func (c call) loadByName(parts mem.Ptr[nameParts], requesterObject slot, mark me
 	if c.get(contextObject) != 0 {
 		context = c.contextOfObject(c.get(contextObject))
 	} else if requester != nil {
-		context = requester.Context()
+		context = requester.Context().Binder()
 	}
 	a, err := context.Load(name, requester)
 	failure, _ := errors.AsType[*types.Error](err)

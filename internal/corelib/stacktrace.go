@@ -1,7 +1,6 @@
 package corelib
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -116,9 +115,4 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 			c.Store(paths.At(abi.ArrayDataOffset+i*mem.WordSize), c.NewString(module.Path()))
 		}
 	}
-}
-
-// KeeperOf implements [vm.Host].
-func (l *Library) KeeperOf(t *vm.Thread, m *types.Method) vm.Object {
-	return cmp.Or(call{t, l}.resolverOf(m), t.Anchor(m.Context()))
 }

@@ -21,6 +21,7 @@ type Roots interface {
 // Outside is memory beyond the heap that lives only while something points into it.
 type Outside interface {
 	// Reach is told of addresses beyond the heap that are in use: references, MethodTables and words on stacks.
+	// Several threads may call it at once.
 	Reach(address mem.Addr)
 	IsReached(address mem.Addr) bool
 	// Follow gives the visitor the references in what has been reached since, and reports whether anything has.

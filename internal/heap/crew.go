@@ -44,7 +44,7 @@ func (h *Heap) tracers() []*tracer { return append([]*tracer{&h.tracer}, h.crew.
 // drain follows references until nothing is gray.
 func (t *tracer) drain() {
 	for !t.follow(helpAfter) {
-		if count := min(runtime.GOMAXPROCS(0)-1, mostHelpers); count > 0 && t.outside == nil && len(t.gray) >= leastToShare {
+		if count := min(runtime.GOMAXPROCS(0)-1, mostHelpers); count > 0 && len(t.gray) >= leastToShare {
 			t.drainWith(count)
 		}
 	}
@@ -58,7 +58,7 @@ func (t *tracer) drainWith(count int) {
 	c.wakeUp.L, c.working = &c.mu, count+1
 	var all sync.WaitGroup
 	for _, helper := range c.helpers[:count] {
-		helper.full, helper.largestMoved = t.full, t.largestMoved
+		helper.full, helper.outside, helper.largestMoved = t.full, t.outside, t.largestMoved
 		all.Go(helper.work)
 	}
 	t.work()

@@ -162,7 +162,7 @@ func (h *Heap) AddPressure(size int) bool {
 	defer h.mu.Unlock()
 	h.pressure = max(h.pressure+min(size, h.config.Limit), 0)
 	h.oldPressure = min(h.oldPressure, h.pressure)
-	return h.pressure-h.oldPressure > max(leastPressure, h.oldSize+h.oldPressure)
+	return h.promised == 0 && h.pressure-h.oldPressure > max(leastPressure, h.oldSize+h.oldPressure)
 }
 
 // Promise puts off the next collection until objects of a total size are made. It fails if they might not fit.

@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/amd64"
 	"github.com/vitro/vitro/internal/compiler/guard"
 	"github.com/vitro/vitro/internal/compiler/importer"
@@ -70,17 +71,17 @@ type Engine struct {
 	sampling sampling
 
 	// mu guards the rest, and all changes to entries and caches. Nothing that can run managed code holds it.
-	mu        sync.Mutex
-	code      *mem.Arena
-	entries   map[ir.Entity]*entry
-	numbered  []*entry
-	slotStubs []mem.Addr
-	caches    map[mem.Addr]*typeCache
-	addresses map[ir.Symbol]mem.Addr
-	idle      []*compiler
+	mu          sync.Mutex
+	code        *mem.Arena
+	entries     map[ir.Entity]*entry
+	numbered    []*entry
+	freeNumbers []abi.LinkID
+	slotStubs   []mem.Addr
+	caches      map[mem.Addr]*typeCache
+	addresses   map[ir.Symbol]mem.Addr
+	idle        []*compiler
 	// generation counts unloadings. A compiler from before one may remember what has gone.
 	generation int
-	chunks     map[*types.Context]codeChunks
 	stats      Stats
 	work       vm.CompilerWork
 	// lastFirst is when a thread last waited for code.
@@ -95,7 +96,7 @@ type Engine struct {
 // New returns an engine, which Drive then gives its runtime.
 func New(config Config) (e *Engine, err error) {
 	e = &Engine{Config: config,
-		chunks: map[*types.Context]codeChunks{}, entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, addresses: map[ir.Symbol]mem.Addr{}}
+		entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, addresses: map[ir.Symbol]mem.Addr{}}
 	if err = e.chooseProcessor(); err == nil {
 		share := max(mem.Mappable()/limitedSpaceShare&^(leastSpace-1), leastSpace)
 		e.space, err = machine.NewSpace(min(codeSpace, share), min(dataSpace, share), !e.Interprets())
@@ -115,6 +116,9 @@ func (e *Engine) HasVectors() bool { return e.features.Vectors }
 // Drive makes e the engine of a runtime.
 func (e *Engine) Drive(rt *vm.Runtime) {
 	e.rt, e.code, rt.Engine = rt, mem.NewArena(e.space.Code, rt.Budget), e
+	e.linked.space = e.space.Code
+	rt.SetCodeSpace(e.code, e.space.Wipe)
+	rt.KeepsEmittedCode = e.KeepsCode || e.CountsAllocations
 }
 
 // Attach implements [vm.Engine].

@@ -55,13 +55,22 @@ func (e *Engine) entryOf(target ir.Entity) *entry {
 	defer e.mu.Unlock()
 	en := e.entries[target]
 	if en == nil {
-		id, m := abi.LinkID(len(e.numbered)), methodOf(target)
+		id, m := e.takeNumber(), methodOf(target)
 		e.rt.NoteParts(m.Context(), append(slices.Clip(m.Args()), m.Owner())...)
 		en = &entry{target: target, data: e.rt.AllocIn(m.Context(), 3*mem.WordSize), trampoline: e.newTrampoline(m.Context(), id)}
 		*en.fields() = entryData{en.trampoline, hotCalls, hotTurns, id}
-		e.entries[target], e.numbered = en, append(e.numbered, en)
+		e.entries[target], e.numbered[id] = en, en
 	}
 	return en
+}
+
+func (e *Engine) takeNumber() (id abi.LinkID) {
+	if last := len(e.freeNumbers) - 1; last >= 0 {
+		id, e.freeNumbers = e.freeNumbers[last], e.freeNumbers[:last]
+		return id
+	}
+	e.numbered = append(e.numbered, nil)
+	return abi.LinkID(len(e.numbered) - 1)
 }
 
 func (e *Engine) entryNumbered(id abi.LinkID) *entry {
@@ -79,7 +88,7 @@ func (e *Engine) entryCounting(counter mem.Addr) *entry {
 
 func (e *Engine) newTrampoline(c *types.Context, id abi.LinkID) mem.Addr {
 	bytes := e.machine.Trampoline(id)
-	address := e.allocCode(c, len(bytes), mem.WordSize)
+	address := e.rt.AllocCode(c, len(bytes), mem.WordSize)
 	copy(e.space.Writable(address).Bytes(len(bytes)), bytes)
 	return address
 }

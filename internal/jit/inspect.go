@@ -59,7 +59,7 @@ func (e *Engine) Current() (all []*Compilation) {
 // Compiled returns the methods that have code of their own, or have been inlined into some.
 func (e *Engine) Compiled() map[*types.Method]bool {
 	found := map[*types.Method]bool{}
-	for _, l := range e.linked.list() {
+	for l := range e.linked.all {
 		for _, site := range l.Sites {
 			for origin := site.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
 				found[methodOf(origin.Method)] = true

@@ -1,10 +1,6 @@
 package jit
 
 import (
-	"slices"
-	"sort"
-	"sync/atomic"
-
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/mem"
@@ -18,37 +14,6 @@ type linked struct {
 	profile *profile
 	// kept is nil unless the engine keeps code.
 	kept *Compilation
-}
-
-// A codeMap lists all linked code by address. A list is never changed, only extended or replaced, so readers take no lock.
-type codeMap struct{ all atomic.Pointer[[]*linked] }
-
-func (m *codeMap) list() []*linked {
-	if all := m.all.Load(); all != nil {
-		return *all
-	}
-	return nil
-}
-
-// add needs the engine's lock.
-func (m *codeMap) add(l *linked) {
-	all := m.list()
-	index := sort.Search(len(all), func(i int) bool { return all[i].start > l.start })
-	if index < len(all) {
-		all = slices.Clip(all)
-	}
-	all = slices.Insert(all, index, l)
-	m.all.Store(&all)
-}
-
-// find returns the code that a return address lies in, or nil.
-func (m *codeMap) find(pc mem.Addr) *linked {
-	all := m.list()
-	next := sort.Search(len(all), func(i int) bool { return all[i].start >= pc })
-	if next == 0 || pc > all[next-1].start.Add(int(all[next-1].CodeSize)) {
-		return nil
-	}
-	return all[next-1]
 }
 
 // siteOf returns the site of the instruction before a return address.
@@ -65,12 +30,12 @@ func (e *Engine) link(c *types.Context, object *code.Object, kept *Compilation) 
 		if reloc.Symbol.Kind == ir.SymProfile {
 			targets[i] = counts.start
 		} else {
-			targets[i] = e.resolve(reloc.Symbol)
+			targets[i] = e.resolve(c, reloc.Symbol)
 		}
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l := &linked{Object: *object, start: e.allocCode(c, len(object.Bytes), alignment), profile: counts, kept: kept}
+	l := &linked{Object: *object, start: e.rt.AllocCode(c, len(object.Bytes), alignment), profile: counts, kept: kept}
 	bytes := e.space.Writable(l.start)
 	copy(bytes.Bytes(len(object.Bytes)), object.Bytes)
 	for i, reloc := range object.Relocs {
@@ -81,7 +46,8 @@ func (e *Engine) link(c *types.Context, object *code.Object, kept *Compilation) 
 	return l
 }
 
-func (e *Engine) resolve(s ir.Symbol) mem.Addr {
+// resolve returns a symbol's address, for the code of a context.
+func (e *Engine) resolve(c *types.Context, s ir.Symbol) mem.Addr {
 	switch s.Kind {
 	case ir.SymType:
 		return mem.Addr(e.rt.HandleOf(s.Entity.(*types.Type)))
@@ -104,7 +70,7 @@ func (e *Engine) resolve(s ir.Symbol) mem.Addr {
 	case ir.SymTable:
 		return e.tableAt(s)
 	case ir.SymString:
-		return e.rt.LiteralCell(s.Entity.(types.Literal))
+		return e.rt.LiteralCell(c, s.Entity.(types.Literal))
 	}
 	return e.methodCache(s)
 }

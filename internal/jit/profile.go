@@ -75,13 +75,10 @@ func sampled[T any](p *profile, offset int, meaning func(mem.Addr) T) (all []T) 
 // Types leaves out those that can be unloaded, as does Targets: code must not come to name them by a guess.
 func (p *profile) Types(offset int) []*types.Type {
 	return sampled(p, offset, func(table mem.Addr) *types.Type {
-		if !p.engine.space.Data.Contains(table) {
+		if !p.engine.space.Data.Contains(table) || p.engine.rt.IsTransient(table) {
 			return nil
 		}
-		if class := p.engine.rt.TypeFor(vm.TypeHandle(table)); class != nil && !class.Context().IsCollectible() {
-			return class
-		}
-		return nil
+		return p.engine.rt.TypeFor(vm.TypeHandle(table))
 	})
 }
 

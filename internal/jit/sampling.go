@@ -47,7 +47,7 @@ type sampling struct {
 
 // StartSampling must come before the first thread. Only one engine of a process may sample.
 func (e *Engine) StartSampling(period time.Duration) error {
-	e.sampling.isOn = true
+	e.sampling.isOn, e.rt.KeepsEmittedCode = true, true
 	return machine.StartSampling(period)
 }
 

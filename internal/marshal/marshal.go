@@ -37,15 +37,16 @@ func New(typeNamed func(t *vm.Thread, name string, requester *types.Assembly) *t
 		sites: map[siteKey]*site{}, called: map[mem.Addr]mem.Addr{}, customs: map[customKey]mem.Addr{}}
 }
 
-// Forget drops what is kept about a context that is being unloaded.
-func (m *Marshaller) Forget(context *types.Context) {
+// Forget drops what is kept about the contexts that have ended.
+func (m *Marshaller) Forget(isFreed func(mem.Addr) bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	maps.DeleteFunc(m.callbacks, func(_ mem.Addr, c *callback) bool { return c.class.Context() == context })
-	maps.DeleteFunc(m.pools, func(class *types.Type, _ *callbackPool) bool { return class.Context() == context })
-	maps.DeleteFunc(m.customs, func(key customKey, _ mem.Addr) bool { return key.class.Context() == context })
+	maps.DeleteFunc(m.callbacks, func(_ mem.Addr, c *callback) bool { return c.class.Context().HasEnded() })
+	maps.DeleteFunc(m.called, func(stub, _ mem.Addr) bool { return isFreed(stub) })
+	maps.DeleteFunc(m.pools, func(class *types.Type, _ *callbackPool) bool { return class.Context().HasEnded() })
+	maps.DeleteFunc(m.customs, func(key customKey, _ mem.Addr) bool { return key.class.Context().HasEnded() })
 	maps.DeleteFunc(m.sites, func(key siteKey, _ *site) bool {
-		return key.home.Context() == context || key.callee.Context() == context
+		return key.home.Context().HasEnded() || key.callee.Context().HasEnded()
 	})
 }
 

@@ -33,5 +33,8 @@ func (a *Arena) Alloc(size, alignment int) (Addr, error) {
 	}
 }
 
+// Base returns where the region starts.
+func (a *Arena) Base() Addr { return a.region.Base }
+
 // Used returns the part of the region that has been handed out.
 func (a *Arena) Used() Region { return a.region.Sub(0, int(a.used.Load())) }

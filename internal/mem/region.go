@@ -65,6 +65,15 @@ func (r Region) Release() error { return unix.MunmapPtr(r.pointer(), uintptr(r.S
 // Discard gives the region's whole pages back to the system. They read as zeros afterwards.
 func (r Region) Discard() error { return unix.Madvise(r.Base.Bytes(r.Size), unix.MADV_DONTNEED) }
 
+// Wipe zeroes a region, which is whole pages or lies within one.
+func (r Region) Wipe() error {
+	if r.Size >= PageSize {
+		return r.Discard()
+	}
+	Clear(r.Base, r.Size)
+	return nil
+}
+
 // PreferHugePages is a hint, which a system that has none refuses.
 func (r Region) PreferHugePages() { _ = unix.Madvise(r.Base.Bytes(r.Size), unix.MADV_HUGEPAGE) }
 

@@ -6,6 +6,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/mem"
 )
 
 // A module that is being built is read while it grows, and managed code keeps pointers into its heaps. So each table and
@@ -14,6 +16,7 @@ const (
 	builtTableSize = 8 << 20
 	builtHeapSize  = 16 << 20 // a literal's token has 24 bits
 	builtDataSize  = 256 << 20
+	mostShrink     = 256
 )
 
 // ErrModuleFull reports that a module under construction has outgrown a table or heap.
@@ -39,7 +42,12 @@ type listKey struct {
 // NewBuilder starts the module of an assembly. It holds only the global type.
 func NewBuilder(name AssemblyName, hashAlgorithm uint32) (*Builder, error) {
 	const size = int(TableGenericParamConstraint+1)*builtTableSize + 3*builtHeapSize + builtDataSize
-	mapping, err := unix.Mmap(-1, 0, size, mappingAccess, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	// Under a limit on the process's mappings, a module takes a hundredth of what is left.
+	shrink := 1
+	for size/shrink > mem.Mappable()/100 && shrink < mostShrink {
+		shrink *= 2
+	}
+	mapping, err := unix.Mmap(-1, 0, size/shrink, mappingAccess, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +57,7 @@ func NewBuilder(name AssemblyName, hashAlgorithm uint32) (*Builder, error) {
 		lists: map[listKey][]Token{}, owners: map[Token]Token{}, finished: map[Token]bool{}}
 	m.builder = b
 	take := func(size int) (part []byte) {
-		part, mapping = mapping[:size], mapping[size:]
+		part, mapping = mapping[:size/shrink], mapping[size/shrink:]
 		return part
 	}
 	for id := range TableGenericParamConstraint + 1 {

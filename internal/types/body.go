@@ -43,9 +43,6 @@ func (m *Method) HasGivenBody() bool { return m.body.Load() != nil }
 // SetBody gives a dynamic method its IL.
 func (m *Method) SetBody(body *Body) { m.body.CompareAndSwap(nil, body) }
 
-// DropBody lets go of the IL of a dynamic method that will never run again.
-func (m *Method) DropBody() { m.body.Store(&Body{Scope: NewTokens()}) }
-
 // IL returns m's code without resolving anything. The method must have a body.
 func (m *Method) IL() il.Body {
 	if body := m.body.Load(); body != nil {

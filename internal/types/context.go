@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/metadata"
 )
@@ -45,6 +46,9 @@ type Context struct {
 	id          ContextID
 	name        string
 	collectible bool
+	// binder is the context that answers its requests for assemblies: itself, unless it is only a lifetime.
+	binder   *Context
+	hasEnded atomic.Bool
 
 	mu      sync.Mutex
 	own     map[string]*Assembly // by the key of the name
@@ -55,11 +59,30 @@ type Context struct {
 func (u *Universe) NewContext(name string, collectible bool) *Context {
 	c := &Context{u: u, name: name, collectible: collectible,
 		own: map[string]*Assembly{}, answers: map[AssemblyName]*Assembly{}}
+	c.binder = c
+	return u.addContext(c)
+}
+
+// NewLifetime returns a collectible context for emitted code. It has no assemblies by name, and leaves requests to c's binder.
+func (c *Context) NewLifetime() *Context {
+	return c.u.addContext(&Context{u: c.u, name: c.name, collectible: true, binder: c.binder})
+}
+
+func (u *Universe) addContext(c *Context) *Context {
 	u.mu.Lock()
 	defer u.mu.Unlock()
 	u.contexts.add(c, (*uint32)(&c.id))
 	return c
 }
+
+// Binder returns the context that an AssemblyLoadContext stands for: c, or the one that c is a lifetime within.
+func (c *Context) Binder() *Context { return c.binder }
+
+// End marks a collectible context for [Universe.Unload].
+func (c *Context) End() { c.hasEnded.Store(true) }
+
+// HasEnded reports whether End has been called.
+func (c *Context) HasEnded() bool { return c.hasEnded.Load() }
 
 // ID returns c's number in its universe.
 func (c *Context) ID() ContextID { return c.id }
@@ -75,7 +98,7 @@ func (c *Context) Universe() *Universe { return c.u }
 
 // Assemblies returns the assemblies that were added to c.
 func (c *Context) Assemblies() []*Assembly {
-	return slices.DeleteFunc(c.u.Assemblies(), func(a *Assembly) bool { return a.context != c })
+	return slices.DeleteFunc(c.u.Assemblies(), func(a *Assembly) bool { return a.context.binder != c })
 }
 
 // shorterLived picks a collectible context over a permanent one, and otherwise the younger.
@@ -133,6 +156,9 @@ func (c *Context) Loaded(simpleName string) *Assembly {
 
 // Load returns the assembly that name means in c. The requester may be nil.
 func (c *Context) Load(name AssemblyName, requester *Assembly) (*Assembly, error) {
+	if c.binder != c {
+		return c.binder.Load(name, requester)
+	}
 	if a := c.known(name); a != nil {
 		return a, nil
 	}

@@ -289,8 +289,13 @@ func (t *Type) makeArrayMethods() (all []*methodDef) {
 // NewDynamicMethod returns a static method that is in no type's list. Its owner is the assembly's global type.
 // The blob is the signature in metadata's form, or nil.
 func (a *Assembly) NewDynamicMethod(name string, sig *Signature, blob []byte) *Method {
+	return a.NewDynamicMethodIn(a.context, name, sig, blob)
+}
+
+// NewDynamicMethodIn is NewDynamicMethod for a method that may end before its assembly.
+func (a *Assembly) NewDynamicMethodIn(c *Context, name string, sig *Signature, blob []byte) *Method {
 	u, owner := a.context.u, a.definition(metadata.GlobalType, 0)
-	m := &Method{owner: owner, context: a.context, def: &methodDef{assembly: a, owner: owner.def, index: -1, name: name,
+	m := &Method{owner: owner, context: c, def: &methodDef{assembly: a, owner: owner.def, index: -1, name: name,
 		token: metadata.TableMethodDef.Token(0), blob: blob, made: sig,
 		flags: metadata.MethodStatic | metadata.MethodFlags(metadata.AccessPublic)}}
 	return intern(u, &u.methods, new(atomic.Pointer[Method]), m, (*uint32)(&m.id))

@@ -125,13 +125,6 @@ func (u *Universe) AssemblyByID(id AssemblyID) *Assembly { return u.assemblies.g
 // ContextByID returns the load context with the given ID, or nil.
 func (u *Universe) ContextByID(id ContextID) *Context { return u.contexts.get(uint32(id)) }
 
-// Contexts returns the load contexts that have not been unloaded, oldest first.
-func (u *Universe) Contexts() []*Context {
-	u.mu.RLock()
-	defer u.mu.RUnlock()
-	return u.contexts.all()
-}
-
 // Assemblies returns the assemblies of all contexts, in the order of their loading.
 func (u *Universe) Assemblies() []*Assembly {
 	u.mu.RLock()
@@ -149,12 +142,12 @@ func (r *registry[T]) all() []*T {
 	return all
 }
 
-// Unload forgets some contexts and everything that is built from their types, and closes their modules. Nothing may use
+// Unload forgets the contexts that have ended and everything that is built from their types, and closes their modules. Nothing may use
 // them afterwards.
-func (u *Universe) Unload(contexts []*Context) (err error) {
+func (u *Universe) Unload() (err error) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	isUnloaded := func(c *Context) bool { return c.collectible && slices.Contains(contexts, c) }
+	isUnloaded := (*Context).HasEnded
 	// A type's parts are older than it is, so one pass in the order of IDs finds all that depend on them.
 	gone := map[*Type]bool{}
 	isGone := func(t *Type) bool { return gone[t] }

@@ -219,7 +219,7 @@ func (t *Thread) NewString(text string) Object {
 
 func (t *Thread) newString(length int) Object {
 	if length == 0 {
-		return Object(t.LiteralCell("").Word())
+		return Object(t.LiteralCell(t.Default, "").Word())
 	}
 	return t.Pin(t.NewSized(TypeHandle(t.stringTable.get(func() mem.Addr { return mem.Addr(t.HandleOf(t.Core.String)) })), length))
 }

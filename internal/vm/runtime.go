@@ -40,8 +40,8 @@ type Engine interface {
 	TargetOf(pointer mem.Addr) (ir.Entity, bool)
 	// EmptySlot returns what a slot of a virtual table holds until it is first called.
 	EmptySlot(slot int) mem.Addr
-	// Forget frees the code of contexts that are being unloaded, and all that names their memory. No thread is running.
-	Forget(contexts []*types.Context, isFreed func(mem.Addr) bool) error
+	// Forget drops all that names the memory of contexts that are being unloaded. No thread is running.
+	Forget(isFreed func(mem.Addr) bool)
 	// Frames yields the managed frames of the calling thread, innermost first.
 	Frames(t *Thread) iter.Seq[Frame]
 	// Work returns what has been done so far to give methods their code.
@@ -96,12 +96,10 @@ type Host interface {
 	ResolveAssembly(t *Thread, request *types.Error)
 	// AwaitInContext is [Thread.AwaitInContext] for a thread that has a managed object.
 	AwaitInContext(t *Thread, signal <-chan struct{}, timeout time.Duration) bool
-	// KeeperOf returns an object that keeps a method from being freed, or null if it needs none.
-	KeeperOf(t *Thread, m *types.Method) Object
 	// AnnounceLoads raises the AssemblyLoad event for the assemblies that it has not been raised for.
 	AnnounceLoads(t *Thread)
-	// Forget drops what is kept about a context that is being unloaded. No thread is running.
-	Forget(c *types.Context)
+	// Forget drops what is kept about the contexts that have ended. No thread is running.
+	Forget(isFreed func(mem.Addr) bool)
 }
 
 // Config is what a runtime is made from.
@@ -127,7 +125,9 @@ type Runtime struct {
 	Host   Host
 	// Watcher, if not nil, must be set as early.
 	Watcher Watcher
-	Stderr  io.Writer
+	// KeepsEmittedCode, which must be set as early, is for tools that show that code afterwards.
+	KeepsEmittedCode bool
+	Stderr           io.Writer
 	// Budget is that of the heap's configuration, and counts stacks, code and Blocks too.
 	Budget *mem.Budget
 	// StackSizes must be set before a thread starts.
@@ -171,7 +171,9 @@ func New(config Config) (*Runtime, error) {
 	rt.lifetime, rt.endLifetime = context.WithCancel(context.Background())
 	rt.users.gone = make(chan struct{})
 	rt.emptyCache = rt.AllocNear(4 * mem.WordSize)
-	rt.literals.cells = map[types.Literal]mem.Addr{}
+	rt.literals.cells, rt.literals.transient = map[types.Literal]mem.Addr{}, map[types.Literal]*domain{}
+	rt.statics.byContext = map[*types.Context]*domain{}
+	rt.statics.data = chunkPool{arena: rt.near, budget: rt.Budget, wipe: mem.Region.Wipe}
 	rt.monitors.queues = map[Object]*monitorQueues{}
 	rt.world.nextThreadID = finalizerThreadID + 1
 	rt.findKnownFields()

@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"bytes"
 	"sync"
 	"unsafe"
 
@@ -37,23 +36,29 @@ type statics struct {
 	mu         sync.Mutex
 	permanent  rootSet
 	threadSize int
-	domains    map[*types.Context]*domain
-	// owners gives the domain of a chunk, by its address over ChunkSize.
-	owners map[mem.Addr]*domain
+	// rooted lists those of the domains that have roots. A dynamic method's has none, and so costs a minor collection nothing.
+	domains, rooted []*domain
+	byContext       map[*types.Context]*domain
+	data, code      chunkPool
 }
 
+// rootsOf is for adding some.
 func (s *statics) rootsOf(c *types.Context) *rootSet {
-	if d := s.domainOf(c); d != nil {
-		return &d.rootSet
+	d := s.domainOf(c)
+	if d == nil {
+		return &s.permanent
 	}
-	return &s.permanent
+	if len(d.slots)+len(d.perThread) == 0 {
+		s.rooted = append(s.rooted, d)
+	}
+	return &d.rootSet
 }
 
 func (s *statics) addRoots(c *types.Context, base mem.Addr, offsets []int) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	roots := s.rootsOf(c)
 	for _, offset := range offsets {
+		roots := s.rootsOf(c)
 		roots.slots = append(roots.slots, base.Add(offset))
 	}
 }
@@ -99,7 +104,8 @@ func (s *statics) addThreadStatic(c *types.Context, size int, refs []int) int {
 	}
 	s.threadSize = mem.AlignUp(start+size, mem.WordSize)
 	for _, offset := range refs {
-		s.rootsOf(c).perThread = append(s.rootsOf(c).perThread, start+offset)
+		roots := s.rootsOf(c)
+		roots.perThread = append(roots.perThread, start+offset)
 	}
 	return start
 }
@@ -127,74 +133,4 @@ func (rt *Runtime) StaticClass(f *types.Field) *types.Type {
 		return rt.TypeOf(Object(storage.Word()))
 	}
 	return nil
-}
-
-// literals is the table of interned strings. Each has a cell, since string.Intern may add one that is in the heap.
-type literals struct {
-	mu    sync.Mutex
-	cells map[types.Literal]mem.Addr
-}
-
-// LiteralCell returns the cell that holds the interned string of some text.
-func (rt *Runtime) LiteralCell(text types.Literal) mem.Addr {
-	return rt.intern(text, func() mem.Addr {
-		s := rt.frozen(rt.Default, rt.Core.String, len(text)/2)
-		mem.Store(s.At(abi.LengthOffset), int32(len(text)/2))
-		copy(s.At(abi.StringCharsOffset).Bytes(len(text)), text)
-		heap.Header(s.Addr()).Or(uint32(abi.HeaderInterned))
-		return rt.cellOf(rt.Default, s.Addr())
-	})
-}
-
-func (rt *Runtime) intern(text types.Literal, create func() mem.Addr) mem.Addr {
-	rt.literals.mu.Lock()
-	defer rt.literals.mu.Unlock()
-	cell, ok := rt.literals.cells[text]
-	if !ok && create != nil {
-		cell = create()
-		rt.literals.cells[text] = cell
-	}
-	return cell
-}
-
-func literalOf(s Object) types.Literal {
-	return types.Literal(s.At(abi.StringCharsOffset).Bytes(2 * s.Len()))
-}
-
-// Intern returns the interned string that equals s, which s becomes if there is none.
-func (t *Thread) Intern(s Object) Object {
-	if known := t.Interned(s); known != 0 {
-		return known
-	}
-	return t.Load(t.intern(t.internKey(s), func() mem.Addr {
-		heap.Header(s.Addr()).Or(uint32(abi.HeaderInterned))
-		return t.Hold(t.Default, s)
-	}))
-}
-
-// Interned returns the interned string that equals s, or null.
-func (t *Thread) Interned(s Object) Object {
-	// The usual case copies nothing.
-	text := s.At(abi.StringCharsOffset).Bytes(2 * s.Len())
-	t.literals.mu.Lock()
-	first := t.literals.cells[types.Literal(text)]
-	if t.literals.mu.Unlock(); first == 0 {
-		return 0
-	}
-	if known := t.Load(first); bytes.Equal(known.At(abi.StringCharsOffset).Bytes(2*known.Len()), text) {
-		return known
-	}
-	if cell := t.intern(t.internKey(s), nil); cell != 0 {
-		return t.Load(cell)
-	}
-	return 0
-}
-
-// internKey skips entries whose strings have been written to through a pointer, which .NET no longer finds either.
-func (t *Thread) internKey(s Object) types.Literal {
-	for key := literalOf(s); ; key += "\x00" {
-		if cell := t.intern(key, nil); cell == 0 || literalOf(Object(cell.Word())) == literalOf(s) {
-			return key
-		}
-	}
 }

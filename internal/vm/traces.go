@@ -91,10 +91,10 @@ func (t *Thread) tryVector(element *types.Type, length int) Object {
 func (t *Thread) keepersOf(trace []TraceEntry) (keepers []Object) {
 	for _, entry := range trace {
 		m := t.MethodByID(entry.Method)
-		if m == nil || !m.Context().IsCollectible() && !m.IsDynamic() {
+		if m == nil || !m.Context().IsCollectible() {
 			continue
 		}
-		if keeper := t.Host.KeeperOf(t, m); keeper != 0 && !slices.Contains(keepers, keeper) {
+		if keeper := t.Anchor(m.Context()); !slices.Contains(keepers, keeper) {
 			keepers = append(keepers, keeper)
 		}
 	}

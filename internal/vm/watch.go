@@ -57,7 +57,7 @@ func (t *Thread) Survey(show func(mem.Region), finish func()) {
 			const contextSize = int(unsafe.Sizeof(abi.Context{}))
 			show(mem.Region{Base: other.Context.Self.Add(contextSize), Size: t.statics.threadSize - contextSize})
 		}
-		if t.trace(threads, heap.Full, 0) == nil {
+		if t.collectStopped(threads, heap.Full, 0) == nil {
 			t.Heap.EachOld(show)
 			show(t.near.Used())
 			finish()

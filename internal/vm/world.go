@@ -192,9 +192,7 @@ func (t *Thread) Collect(depth heap.Depth, generation int) {
 		for _, other := range threads {
 			other.mutator.Retire()
 		}
-		if err = t.trace(threads, depth, generation); err == nil {
-			err = t.freeUnreached()
-		}
+		err = t.collectStopped(threads, depth, generation)
 		t.world.collections.Add(1)
 		pause.Collection, pause.Finished = t.Heap.Stats().Last, time.Now()
 	})
@@ -209,8 +207,13 @@ func (t *Thread) Collect(depth heap.Depth, generation int) {
 	}
 }
 
+func (t *Thread) collectStopped(threads []*Thread, depth heap.Depth, generation int) error {
+	dead, err := t.trace(threads, depth, generation)
+	return errors.Join(err, t.free(dead))
+}
+
 // trace ends the runtime if it meets a broken object, before any other thread can see the half-collected heap.
-func (t *Thread) trace(threads []*Thread, depth heap.Depth, generation int) error {
+func (t *Thread) trace(threads []*Thread, depth heap.Depth, generation int) (dead []*domain, err error) {
 	t.statics.mu.Lock()
 	defer t.statics.mu.Unlock()
 	defer func() {
@@ -219,13 +222,19 @@ func (t *Thread) trace(threads []*Thread, depth heap.Depth, generation int) erro
 			panic(ended{})
 		}
 	}()
-	return t.Heap.Collect(&roots{&t.statics, t.Runtime, threads}, depth, generation)
+	r := &roots{statics: &t.statics, rt: t.Runtime, threads: threads}
+	if err := t.Heap.Collect(r, depth, generation); err != nil || !r.mayUnload {
+		return nil, err
+	}
+	return t.statics.takeUnreached(), nil
 }
 
 type roots struct {
 	*statics
-	rt      *Runtime
-	threads []*Thread
+	rt         *Runtime
+	threads    []*Thread
+	mayUnload  bool
+	unfollowed unfollowed
 }
 
 func (r *roots) Ambiguous(yield func([]mem.Addr)) {

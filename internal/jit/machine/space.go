@@ -77,10 +77,11 @@ func (s *Space) Close() error {
 // Writable returns the address through which a byte of code is written.
 func (s *Space) Writable(at mem.Addr) mem.Addr { return at - s.Code.Base + s.writable.Base }
 
-// Discard gives whole pages of code back to the system.
-func (s *Space) Discard(code mem.Region) error {
-	if s.writable == s.Code {
-		return code.Discard()
+// Wipe is [mem.Region.Wipe] for code.
+func (s *Space) Wipe(code mem.Region) error {
+	writable := mem.Region{Base: s.Writable(code.Base), Size: code.Size}
+	if s.writable == s.Code || code.Size < mem.PageSize {
+		return writable.Wipe()
 	}
-	return unix.Madvise(s.Writable(code.Base).Bytes(code.Size), unix.MADV_REMOVE)
+	return unix.Madvise(writable.Base.Bytes(code.Size), unix.MADV_REMOVE)
 }
