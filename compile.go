@@ -80,15 +80,20 @@ func (c Compiler) Compile(ctx context.Context, source string) (assembly []byte, 
 
 func (c Compiler) run(ctx context.Context, installed sdk.SDK, scratch string, args []string) (output string, err error) {
 	var written bytes.Buffer
-	rt, err := New(ctx, Config{CacheDir: c.CacheDir, Stdout: &written, Stderr: &written, Grace: 1,
+	rt, err := New(ctx, Config{CacheDir: c.CacheDir, Stdout: &written, Stderr: &written,
 		Folders: []Folder{{Path: scratch, At: csc.ScratchAt, Writable: true}, {Path: string(installed.Root)}}})
 	if err != nil {
 		return "", err
 	}
+	// Nothing is to be saved, so the compiler gets no time to finish.
+	defer context.AfterFunc(ctx, func() { _ = rt.Close() })()
 	status := 0
 	compiler, err := rt.Load(ctx, installed.Compiler())
 	if err == nil {
 		status, err = compiler.Run(ctx, args...)
+	}
+	if err != nil && ctx.Err() != nil {
+		err = ctx.Err()
 	}
 	if err = errors.Join(err, rt.Close()); err == nil && status != 0 && !strings.Contains(written.String(), "error ") {
 		err = fmt.Errorf("the C# compiler in %s ended with status %d: %s", installed.Dir, status, &written)

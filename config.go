@@ -36,8 +36,9 @@ type Config struct {
 	// MaxThreads bounds the threads that managed code starts, of which the thread pool may have half. Calls from Go do
 	// not count. Zero means [DefaultMaxThreads].
 	MaxThreads int
-	// Grace is how long a call may take to end by itself once its context has. After that the runtime is closed. Zero
-	// means [DefaultGrace].
+	// Grace is how long a call's code may go on running, or stay blocked, once its context has ended. After that the
+	// runtime is closed. Time spent compiling does not count, and a call that only awaits a task never closes the
+	// runtime. Zero means [DefaultGrace].
 	Grace time.Duration
 
 	// Stdin is empty if it is nil. It is read on a goroutine of its own, which a Read that never returns outlasts.
@@ -72,7 +73,7 @@ type Folder struct {
 	Path string
 	// At is the absolute path at which managed code sees it. If it is empty, that is Path made absolute.
 	At string
-	// Writable allows making, changing and removing files.
+	// Writable allows making, changing and removing files, but not in a read-only Folder that lies inside this one.
 	Writable bool
 }
 
@@ -136,6 +137,9 @@ func (c Config) grants() (*platform.Grants, error) {
 			return nil, errors.Join(fmt.Errorf("Config.Folders: %w", err), g.Close())
 		}
 		g.Mounts = append(g.Mounts, mount)
+	}
+	if err := g.ProtectNested(); err != nil {
+		return nil, errors.Join(fmt.Errorf("Config.Folders: %w", err), g.Close())
 	}
 	return g, nil
 }

@@ -36,7 +36,7 @@ func wantUsable(t *testing.T, lib *vitro.Assembly, isUsable bool) {
 	}
 }
 
-var endless = []string{"Spin", "SpinInFinally", "SpinCatching", "Sleep", "Hang", "IgnoreToken", "DeriveKey", "ReadInput", "ReadPipe", "Accept", "AwaitChild"}
+var endless = []string{"Spin", "SpinInFinally", "SpinCatching", "Sleep", "IgnoreToken", "DeriveKey", "ReadInput", "ReadPipe", "Accept", "AwaitChild"}
 
 func loadEndless(t *testing.T) *vitro.Assembly {
 	silent, writer := io.Pipe()
@@ -68,7 +68,7 @@ func TestCloseEndsEndlessCalls(t *testing.T) {
 	besideHealthy(t)
 	lib := loadEndless(t)
 	var calls sync.WaitGroup
-	for _, name := range append(endless, "Polite") {
+	for _, name := range append(endless, "Hang", "Polite") {
 		calls.Go(func() {
 			if _, err := lib.Call(t.Context(), "Faulty::"+name); !errors.Is(err, vitro.ErrClosed) {
 				t.Errorf("%s gave %v", name, err)

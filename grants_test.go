@@ -122,3 +122,57 @@ func TestBadConfigs(t *testing.T) {
 		wantError(t, failure(vitro.New(t.Context(), config)), want)
 	}
 }
+
+// appearance is all that a change to a file or a folder would show in.
+func appearance(paths ...string) (all []any) {
+	for _, path := range paths {
+		info := must(os.Stat(path))
+		all = append(all, info.Size(), info.Mode(), info.ModTime())
+	}
+	return all
+}
+
+func TestOpenHandleChangesNoReadOnlyFile(t *testing.T) {
+	dir := sdktest.Folder(t, map[string]string{"shelf/book.txt": "book", "work/draft.txt": "draft"})
+	lib := load(t, "Calls", vitro.Config{Folders: []vitro.Folder{{Path: dir + "/shelf"}, {Path: dir + "/work", Writable: true}}})
+	before := appearance(dir+"/shelf", dir+"/shelf/book.txt")
+	for _, way := range strings.Fields("Mode Attributes WriteTime CreationTime NativeMode NativeTimes Duplicate Replacement Folder CopyOnto") {
+		t.Run(way, func(t *testing.T) {
+			wantException(t, failure(lib.Call(t.Context(), "Changes::"+way, dir+"/shelf/book.txt")), "System.IO.IOException")
+			equal(t, appearance(dir+"/shelf", dir+"/shelf/book.txt"), before)
+			must(lib.Call(t.Context(), "Changes::"+way, dir+"/work/draft.txt"))
+		})
+	}
+}
+
+func TestReadOnlyFolderInsideWritableOne(t *testing.T) {
+	dir := sdktest.Folder(t, map[string]string{"site/config/key.txt": "key"})
+	config := dir + "/site/config"
+	call := world(t, vitro.Config{Folders: []vitro.Folder{{Path: dir, Writable: true}, {Path: config}}})
+	for link, target := range map[string]string{"folder": "site/config", "file": "folder/key.txt", "new": "site/../folder/new.txt"} {
+		must(call("Link", link, target))
+	}
+	before := appearance(config, config+"/key.txt")
+	for _, refused := range [][]any{
+		{"Write", "folder/key.txt"}, {"Write", "file"}, {"Write", "new"}, {"Chmod", "file"}, {"Touch", "folder/key.txt"},
+		{"Delete", "folder/key.txt"}, {"MakeFolder", "folder/more"}, {"MoveFolder", "site", "moved"},
+	} {
+		if _, err := call(refused[0].(string), refused[1:]...); err == nil {
+			t.Errorf("%v was allowed", refused)
+		}
+	}
+	equal(t, appearance(config, config+"/key.txt"), before)
+	equal(t, must(call("Read", "file")), any("key"))
+	must(call("Delete", "file"))
+	must(call("Write", "site/page.txt"))
+}
+
+func TestNamedMutexIsSharedThroughGrantedFolder(t *testing.T) {
+	temporary := []vitro.Folder{{Path: t.TempDir(), At: "/tmp", Writable: true}}
+	owner := load(t, "Faulty", vitro.Config{Folders: temporary})
+	sharer, stranger := world(t, vitro.Config{Folders: temporary}), world(t, vitro.Config{})
+	equal(t, must(owner.Call(t.Context(), "World::TakeMutex")), any(true))
+	equal(t, []any{must(sharer("TakeMutex")), must(stranger("TakeMutex"))}, []any{false, true})
+	equal(t, owner.Runtime().Close(), nil)
+	wantException(t, failure(sharer("TakeMutex")), "System.Threading.AbandonedMutexException")
+}

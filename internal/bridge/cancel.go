@@ -10,18 +10,19 @@ import (
 	"github.com/vitro/vitro/internal/vm"
 )
 
-// A watch stops the runtime if a call outlasts its context by more than the grace. Only a call that lingers is watched,
-// and the context stays registered afterwards, so that calls with one context allocate nothing.
+// A watch ends a call that outlasts its context. One that only awaits a task stops waiting, and any other stops the runtime once its
+// grace is used up. Only a call that lingers is watched, and the context stays registered afterwards, so that calls with one context
+// allocate nothing.
 type watch struct {
 	isLingering bool
 	registered  <-chan struct{}
 	stopWaiting func() bool
 
 	mu sync.Mutex
-	// watched is the Done channel of the call that is under way, and grace its timer once that is closed.
-	watched  <-chan struct{}
-	grace    *time.Timer
-	hasToken bool
+	// watched is the Done channel of the call that is under way, and grace is nil until that is closed.
+	watched              <-chan struct{}
+	grace                *grace
+	hasToken, isAwaiting bool
 }
 
 // Linger implements [vm.Borrower].
@@ -61,34 +62,82 @@ func (s *session) beginGrace(ctx context.Context) {
 	if s.watched != ctx.Done() || s.grace != nil {
 		return
 	}
-	// The first call to honour a token has to compile its way out, which is not the program's time.
-	const recently, mostExtra = 5 * time.Millisecond, time.Second
-	latest := time.Now().Add(s.rt.config.Grace + mostExtra)
-	var timer *time.Timer
-	timer = time.AfterFunc(s.rt.config.Grace, func() {
-		s.mu.Lock()
-		defer s.mu.Unlock()
-		switch {
-		case s.grace != timer:
-		case s.hasToken && s.rt.host.Engine.CompiledWithin(4*recently) && time.Now().Before(latest):
-			timer.Reset(recently)
-		default:
-			s.End(vm.Outcome{Err: fmt.Errorf("%w, since a call went on after its context had ended (%s)", ErrClosed, ctx.Err().Error())})
-		}
-	})
-	s.grace = timer
+	g := newGrace(s.Thread, s.rt.config.Grace)
+	s.grace = g
+	g.timer = time.AfterFunc(g.interval(), func() { s.checkGrace(g, ctx.Err()) })
+	s.giveUpUnheededTask()
+}
+
+func (s *session) checkGrace(g *grace, reason error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.grace != g {
+		return
+	}
+	if g.isUsedUp() && !s.giveUpTask() {
+		s.End(vm.Outcome{Err: fmt.Errorf("%w, since a call went on after its context had ended (%s)", ErrClosed, reason.Error())})
+		return
+	}
+	g.timer.Reset(g.interval())
+}
+
+// giveUpUnheededTask needs the lock. A task that has a token gets the grace to end by itself, but no other knows that it should.
+func (s *session) giveUpUnheededTask() {
+	if s.grace != nil && !s.hasToken {
+		s.giveUpTask()
+	}
+}
+
+// giveUpTask needs the lock. It reports whether there was a wait to end.
+func (s *session) giveUpTask() bool {
+	if !s.isAwaiting {
+		return false
+	}
+	// What is left to run is the class library's way out, which is not the program's time.
+	const wayOut = time.Second
+	s.isAwaiting = false
+	s.grace.extend(wayOut)
+	s.Interrupt()
+	return true
+}
+
+// awaitWithinContext returns when a task is complete. If the context ends first so does the call, and the task goes on.
+func (s *session) awaitWithinContext(task vm.Object) {
+	const class, forever, noToken = "System.Threading.Tasks.Task", 1<<32 - 1, 0
+	if s.ctx.Done() == nil || byte(s.Call(s.CoreMethod(class, "get_IsCompleted", 0), task.Addr())) != 0 {
+		return
+	}
+	s.Linger()
+	s.setAwaiting(true)
+	err := s.Try(func() { s.Call(s.CoreMethod(class, "SpinThenBlockingWait", 2), task.Addr(), forever, noToken) })
+	s.setAwaiting(false)
+	if cancelled := s.ctx.Err(); cancelled != nil {
+		s.TakeInterrupt()
+		refuse(cancelled)
+	}
+	if err != nil {
+		panic(err)
+	}
+}
+
+func (s *session) setAwaiting(is bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.isAwaiting = is
+	s.giveUpUnheededTask()
 }
 
 // unwatch gives a call that was cancelled its context's error, however it ended.
 func (s *session) unwatch(err *error) {
-	if s.isLingering = false; s.ctx.Done() == nil {
+	s.isLingering = false
+	if s.ctx.Done() == nil {
 		return
 	}
 	s.mu.Lock()
 	if s.grace != nil {
-		s.grace.Stop()
+		s.grace.timer.Stop()
 	}
-	s.watched, s.grace, s.hasToken = nil, nil, false
+	s.watched, s.grace, s.hasToken, s.isAwaiting = nil, nil, false, false
 	s.mu.Unlock()
 	if cancelled := s.ctx.Err(); cancelled != nil {
 		*err = cancelled

@@ -222,6 +222,7 @@ func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
 	if at.Word() == 0 {
 		panic(vm.Failf("System.NullReferenceException", "the method returned null in place of a task"))
 	}
+	s.awaitWithinContext(s.Load(at))
 	// An awaiter is a struct that holds only its task.
 	getResult := task.MethodNamed("GetAwaiter", 0).Signature().Return.MethodNamed("GetResult", 0)
 	frame := s.NewFrame(getResult)

@@ -51,7 +51,7 @@ type Runtime struct {
 	kept      kept
 
 	mu       sync.Mutex
-	sessions []*session
+	sessions map[*session]bool
 
 	// freed is closed once freeErr is set.
 	freed   chan struct{}
@@ -64,7 +64,7 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 	if err != nil {
 		return nil, errors.Join(err, config.Host.Grants.Close())
 	}
-	rt := &Runtime{vm: h.Runtime, host: h, config: config, freed: make(chan struct{})}
+	rt := &Runtime{vm: h.Runtime, host: h, config: config, sessions: map[*session]bool{}, freed: make(chan struct{})}
 	rt.table = convert.Table{Universe: rt.vm.Universe, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
 	rt.vm.DescribeUnhandled, h.Imports = rt.describe, rt.importOf
 	context.AfterFunc(rt.vm.Lifetime(), rt.free)
@@ -79,7 +79,7 @@ func (rt *Runtime) free() {
 	rt.freeErr = errors.Join(rt.host.Close(), rt.config.Host.Grants.Close())
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
-	for _, s := range rt.sessions {
+	for s := range rt.sessions {
 		s.unregister()
 	}
 }

@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"runtime/debug"
 	"sync"
@@ -56,7 +57,7 @@ func (rt *Runtime) newSession(t *vm.Thread) *session {
 	t.Borrower = s
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
-	rt.sessions = append(rt.sessions, s)
+	rt.sessions[s] = true
 	return s
 }
 
@@ -64,12 +65,41 @@ func (s *session) finish(err *error) {
 	if failure := recover(); failure != nil {
 		*err = s.errorFor(failure)
 	}
+	if s.IsSpare() || s.Managed != 0 && s.rt.host.HasLeftovers(s.Thread) {
+		s.clean(err)
+	}
 	if s.isLingering {
 		s.unwatch(err)
 	}
 	debug.SetPanicOnFault(s.panicsOnFault)
 	s.ctx = nil
+	if s.IsSpare() {
+		s.forget()
+	}
 	s.Return()
+}
+
+// clean keeps what a call has left on its thread from reaching the next, which may be somebody else's.
+func (s *session) clean(err *error) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			*err = cmp.Or(*err, s.errorFor(failure))
+		}
+	}()
+	if s.IsEnded() {
+		return
+	}
+	s.rt.host.ResetThread(s.Thread)
+	if s.IsSpare() {
+		s.rt.host.EndThread(s.Thread)
+	}
+}
+
+func (s *session) forget() {
+	s.unregister()
+	s.rt.mu.Lock()
+	defer s.rt.mu.Unlock()
+	delete(s.rt.sessions, s)
 }
 
 // A loan is a thread that waits for a Go function. A call that the function makes runs on it, so that the locks which

@@ -210,6 +210,37 @@ func (l *Library) EndThread(t *vm.Thread) {
 	t.Managed = 0
 }
 
+// HasLeftovers reports whether a thread that has a managed object differs from a new one in any way that ResetThread undoes.
+func (l *Library) HasLeftovers(t *vm.Thread) bool {
+	object, f := vm.Object(t.Managed.Target()), &l.threads.fields
+	hasContext := object.At(f.executionContext).Word() != 0 || object.At(f.synchronizationContext).Word() != 0
+	return hasContext || mem.Load[bool](object.At(f.mayNeedReset))
+}
+
+// ResetThread does for a borrowed thread what the pool does for its own between two pieces of work.
+func (l *Library) ResetThread(t *vm.Thread) {
+	if t.Managed == 0 {
+		return
+	}
+	object, f := t.Pin(vm.Object(t.Managed.Target())), &l.threads.fields
+	defer func() {
+		// These come last, and whatever happens: an AsyncLocal's handler could set any of them.
+		t.Store(object.At(f.executionContext), 0)
+		t.Store(object.At(f.synchronizationContext), 0)
+		if mem.Load[bool](object.At(f.mayNeedReset)) {
+			mem.Store(object.At(f.mayNeedReset), false)
+			mem.Store[int32](t.Field(object, "_priority"), normalPriority)
+			t.Set(object, "_name", 0)
+			t.SetBackground(true)
+		}
+	}()
+	// The cultures are kept in thread statics, which only the handlers of their AsyncLocals put back.
+	if context := t.Load(object.At(f.executionContext)); context != 0 {
+		restore := t.CoreMethod("System.Threading.ExecutionContext", "RestoreChangedContextToThread", 3)
+		t.Call(restore, object.Addr(), 0, context.Addr())
+	}
+}
+
 func (c call) threadState(h threadHandle) (state int32) {
 	const background, unstarted, stopped, waiting = 4, 8, 16, 32
 	t := c.thread(h)

@@ -46,13 +46,6 @@ func (e *Engine) Work() vm.CompilerWork {
 	return e.work
 }
 
-// CompiledWithin reports whether a thread has had to wait for a method's first code in the last while.
-func (e *Engine) CompiledWithin(while time.Duration) bool {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	return time.Since(e.lastFirst) < while
-}
-
 // A compiler is the memory that one compilation needs. Each thread that compiles borrows one.
 type compiler struct {
 	arena      ir.Arena
@@ -176,9 +169,6 @@ func (e *Engine) linkCounted(j job, object *code.Object, stats *TierStats, began
 	defer e.mu.Unlock()
 	e.work.Add(work)
 	*stats = TierStats{stats.Methods + 1, stats.CodeBytes + len(object.Bytes), stats.Time + now.Sub(began)}
-	if !j.Optimize {
-		e.lastFirst = now
-	}
 	return l
 }
 
@@ -222,6 +212,8 @@ func (e *Engine) ready(t *vm.Thread, en *entry) mem.Addr {
 		if m, ok := en.target.(*types.Method); ok && !m.HasBody() && t.Native(m) == nil {
 			t.Host.WriteBody(t, m)
 		}
+		t.BeginCompiling()
+		defer t.EndCompiling()
 		l = e.buildFirst(j)
 	})
 	t.CheckOverdraft()

@@ -7,7 +7,6 @@ package jit
 
 import (
 	"sync"
-	"time"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/amd64"
@@ -84,10 +83,8 @@ type Engine struct {
 	generation int
 	stats      Stats
 	work       vm.CompilerWork
-	// lastFirst is when a thread last waited for code.
-	lastFirst time.Time
-	linked    codeMap
-	hot       []*entry
+	linked     codeMap
+	hot        []*entry
 	// isOptimizing says that the goroutine that works through hot is running.
 	isOptimizing bool
 	optimizer    sync.WaitGroup

@@ -134,6 +134,8 @@ func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
 }
 
 func (s *server) hotLoop(counter mem.Addr, offset int) mem.Addr {
+	s.t.BeginCompiling()
+	defer s.t.EndCompiling()
 	for f := range s.physicalFrames(s.activation()) {
 		return s.loopCode(s.entryCounting(counter), f.code, offset)
 	}

@@ -46,15 +46,18 @@ func (w *World) locate(name string) place {
 }
 
 // checkWritable says why a place cannot be changed.
-func (p place) checkWritable() error {
+func (p place) checkWritable(last linkPolicy) error {
 	switch {
-	case p.isSystem, p.mount != nil && p.mount.IsWritable:
+	case p.isSystem, p.mount != nil && p.mount.IsWritable && !p.mount.isProtected(p.within, last):
 		return nil
 	case p.isInMemory, p.mount != nil:
 		return unix.EROFS
 	}
 	return unix.EACCES
 }
+
+// MayChange reports whether the grants let the runtime change the file that a path leads to.
+func (w *World) MayChange(name string) bool { return w.locate(name).checkWritable(followsLink) == nil }
 
 // confined gives a number to the one error of os.Root that has none: that a path leads out.
 func confined(err error) error {
@@ -67,8 +70,10 @@ func confined(err error) error {
 // Open returns a descriptor, which the caller must close.
 func (w *World) Open(name string, flags int, mode uint32) (int, error) {
 	p := w.locate(name)
-	if err := p.checkWritable(); err != nil && flags&(unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC) != 0 {
-		return -1, err
+	if flags&(unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC) != 0 {
+		if err := p.checkWritable(followsLink); err != nil {
+			return -1, err
+		}
 	}
 	switch content := w.Folder.File(p.name); {
 	case p.isSystem:
@@ -173,7 +178,7 @@ func (w *World) Access(name string, mode uint32) error {
 	case mode&unix.X_OK != 0 && s.Mode&0o111 == 0:
 		return unix.EACCES
 	case mode&unix.W_OK != 0:
-		return p.checkWritable()
+		return p.checkWritable(followsLink)
 	}
 	return nil
 }
@@ -181,7 +186,7 @@ func (w *World) Access(name string, mode uint32) error {
 // Chmod changes the permissions of a file, or of what a link leads to. A confined runtime sets no special bits.
 func (w *World) Chmod(name string, mode uint32) error {
 	p := w.locate(name)
-	if err := p.checkWritable(); err != nil {
+	if err := p.checkWritable(followsLink); err != nil {
 		return err
 	}
 	if p.isSystem {
@@ -196,7 +201,7 @@ type EntryCall func(folder int, name string) error
 // Change makes a call that changes the entry at a path.
 func (w *World) Change(name string, call EntryCall) error {
 	p := w.locate(name)
-	if err := p.checkWritable(); err != nil {
+	if err := p.checkWritable(keepsLink); err != nil {
 		return err
 	}
 	return p.inFolder(call)
@@ -204,6 +209,9 @@ func (w *World) Change(name string, call EntryCall) error {
 
 // Rename is renameat2(2).
 func (w *World) Rename(from, to string, flags uint) error {
+	if p := w.locate(from); p.mount != nil && p.mount.holdsProtected(p.within) {
+		return unix.EBUSY
+	}
 	return w.Change(from, func(fromFolder int, fromName string) error {
 		return w.Change(to, func(toFolder int, toName string) error {
 			if flags == 0 {

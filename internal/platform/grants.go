@@ -5,6 +5,8 @@ import (
 	"io"
 	"os"
 	"path"
+	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -26,6 +28,71 @@ type Mount struct {
 	At         string
 	Root       *os.Root
 	IsWritable bool
+	// protected has the paths from the root to the read-only mounts that lie inside a writable one.
+	protected []string
+}
+
+// ProtectNested must follow the last change to the mounts. A read-only folder then stays so by whatever path it is reached.
+func (g *Grants) ProtectNested() error {
+	locations := make([]string, len(g.Mounts))
+	for i, m := range g.Mounts {
+		resolved, err := filepath.EvalSymlinks(m.Root.Name())
+		if err != nil {
+			return err
+		}
+		locations[i] = resolved
+	}
+	for i := range g.Mounts {
+		outer := &g.Mounts[i]
+		for j, inner := range g.Mounts {
+			if rest, isInside := below(locations[i], locations[j]); isInside && rest != "" && outer.IsWritable && !inner.IsWritable {
+				outer.protected = append(outer.protected, path.Clean(rest))
+			}
+		}
+	}
+	return nil
+}
+
+// A linkPolicy says whether a path that ends in a symbolic link means what that leads to.
+type linkPolicy bool
+
+const (
+	followsLink linkPolicy = true
+	keepsLink   linkPolicy = false
+)
+
+// resolve returns a path from the root with no links in it. What does not exist is kept as it is.
+func (m *Mount) resolve(within string, last linkPolicy) string {
+	const mostLinks = 40
+	resolved, rest := ".", strings.Split(within, "/")
+	for links := 0; len(rest) > 0; {
+		next := path.Join(resolved, rest[0])
+		rest = rest[1:]
+		target, err := m.Root.Readlink(next)
+		if err != nil || links == mostLinks || len(rest) == 0 && last == keepsLink {
+			resolved = next
+			continue
+		}
+		links++
+		rest = append(strings.Split(target, "/"), rest...)
+	}
+	return resolved
+}
+
+// isProtected reports whether a path leads into a read-only mount.
+func (m *Mount) isProtected(within string, last linkPolicy) bool {
+	return slices.ContainsFunc(m.protected, func(folder string) bool {
+		_, isInside := below(folder, m.resolve(within, last))
+		return isInside
+	})
+}
+
+// holdsProtected reports whether moving an entry would take a read-only mount along.
+func (m *Mount) holdsProtected(within string) bool {
+	return slices.ContainsFunc(m.protected, func(folder string) bool {
+		_, isInside := below(m.resolve(within, keepsLink), folder)
+		return isInside
+	})
 }
 
 // Close closes the folders.

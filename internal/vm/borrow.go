@@ -24,13 +24,17 @@ type Borrower interface {
 }
 
 // lenders remembers which thread some goroutines had last, so that parallel callers do not contend for one.
-type lenders [16]atomic.Pointer[Thread]
+type lenders struct {
+	last [16]atomic.Pointer[Thread]
+	// made counts the threads that were ever made to be borrowed.
+	made atomic.Int64
+}
 
 // ofGoroutine tells goroutines apart by their stacks.
 func (l *lenders) ofGoroutine() *atomic.Pointer[Thread] {
 	var onStack byte
 	const smallestStack, spread = 13, 0x9E3779B97F4A7C15
-	return &l[uintptr(unsafe.Pointer(&onStack))>>smallestStack*spread>>60]
+	return &l.last[uintptr(unsafe.Pointer(&onStack))>>smallestStack*spread>>60]
 }
 
 // Borrow returns a thread for the calling goroutine. Its first step must be Begin, and its last Return.
@@ -41,7 +45,7 @@ func (rt *Runtime) Borrow() (*Thread, error) {
 		return t, nil
 	}
 	t, err := rt.borrowAnother()
-	if err == nil {
+	if err == nil && !t.isSpare {
 		last.Store(t)
 	}
 	return t, err
@@ -59,17 +63,29 @@ func (rt *Runtime) borrowAnother() (*Thread, error) {
 	t := rt.NewThread()
 	t.isBackground, t.isBorrowed = true, true
 	if err := t.join(0); err != nil {
+		rt.FreeThreadID(t.ID)
 		return nil, err
 	}
+	t.isSpare = rt.lenders.made.Add(1) > rt.mostKept()
 	t.state.Store(running)
 	return t, nil
 }
+
+// mostKept is how many threads wait to be borrowed again. Their stacks take only a small part of the budget.
+func (rt *Runtime) mostKept() int64 {
+	const partOfBudget, least, most = 32, 2, 256
+	return int64(min(max(rt.Budget.Limit()/partOfBudget/keptStackShare, least), most))
+}
+
+// IsSpare reports whether a borrowed thread was made for a burst of calls, and ends when it is returned.
+func (t *Thread) IsSpare() bool { return t.isSpare }
 
 // Begin starts a call on a thread that was just borrowed. Like any step, it panics if the runtime has ended.
 func (t *Thread) Begin() {
 	if t.world.isStopping.Load() || t.isEnded.Load() {
 		t.resumeRunning()
 	}
+	t.TakeInterrupt() // It was meant for an earlier call.
 	t.Context.Credit, t.Context.StackLimit = pollCredit, abi.TrippedPoll
 }
 
@@ -86,8 +102,16 @@ func (t *Thread) CallOutermost(e Entrance, frame mem.Addr) {
 // Return gives a borrowed thread back, with all that it has pinned.
 func (t *Thread) Return() {
 	t.pins, t.Context.SP = t.pins[:0], t.Context.Self
-	t.Activations = t.Activations[:0]
-	if t.setIdle(); t.isEnded.Load() {
+	t.Activations, t.Activity = t.Activations[:0], [16]byte{}
+	if t.isSpare {
+		t.leave()
+		return
+	}
+	if t.Context.Self-t.stackLimit > keptStackShare {
+		t.shrinkStack()
+	}
+	t.setIdle()
+	if t.isEnded.Load() {
 		t.retireIfIdle()
 	}
 }

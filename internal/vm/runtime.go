@@ -142,15 +142,16 @@ type Runtime struct {
 	// emptyCache is the table of every type cache that has no entry yet.
 	emptyCache mem.Addr
 
-	statics    statics
-	literals   literals
-	initLock   sync.Mutex
-	monitors   monitors
-	world      world
-	lenders    lenders
-	finalizers finalizerThread
-	known      knownFields
-	observer   atomic.Pointer[Observer]
+	statics         statics
+	literals        literals
+	initLock        sync.Mutex
+	monitors        monitors
+	world           world
+	lenders         lenders
+	finalizers      finalizerThread
+	known           knownFields
+	allCompilations compilationCounter
+	observer        atomic.Pointer[Observer]
 
 	stringTable once
 	firstChance once // the address of the event's static field

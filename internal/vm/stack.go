@@ -16,7 +16,9 @@ const (
 	stackFactor      = 2
 	guardSize        = 64 << 10
 	// firstStackShare is how much of its stack a thread pays for at the start. The poll notices when it needs more.
-	firstStackShare = 64 << 10
+	firstStackShare = 16 << 10
+	// keptStackShare is the most that one pays for while it waits to be borrowed.
+	keptStackShare = 64 << 10
 )
 
 // StackSizes are those of threads that ask for none. Zero means DefaultStackSize.
@@ -93,6 +95,18 @@ func (t *Thread) growStack(needed mem.Addr) {
 		t.Budget.Overdraw(size)
 	} else if !t.Afford(size) {
 		t.Crash(ErrStackOverflow)
+	}
+	t.stackLimit = limit
+}
+
+// shrinkStack is for a thread that has nothing on its stack. A few pages are not worth asking the system for again.
+func (t *Thread) shrinkStack() {
+	const leastDiscarded = 128 << 10
+	limit := t.Context.Self - keptStackShare
+	t.Budget.Give(int(limit - t.stackLimit))
+	start := t.stackLimit &^ mem.Addr(mem.PageSize-1)
+	if size := int(limit - start); size >= leastDiscarded {
+		_ = mem.Region{Base: start, Size: size}.Discard() // It fails only for memory that is not mapped.
 	}
 	t.stackLimit = limit
 }

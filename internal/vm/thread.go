@@ -53,16 +53,18 @@ type Thread struct {
 	Watch Watch
 
 	stack
-	runner      Runner
-	mutator     heap.Mutator
-	pins        []mem.Addr
-	hashSeed    uint32
-	failing     int // how many exceptions are being made, one for the failure to make another
-	awaitedInit *initialization
-	deepLocks   map[Object]deepLock
-	unhandled   error // what Runtime.DescribeUnhandled made of the exception that is ending the thread
-	isBorrowed  bool
-	system      systemThread
+	runner          Runner
+	mutator         heap.Mutator
+	pins            []mem.Addr
+	hashSeed        uint32
+	failing         int // how many exceptions are being made, one for the failure to make another
+	awaitedInit     *initialization
+	deepLocks       map[Object]deepLock
+	unhandled       error // what Runtime.DescribeUnhandled made of the exception that is ending the thread
+	isBorrowed      bool
+	isSpare         bool
+	system          systemThread
+	ownCompilations compilationCounter
 
 	state        atomic.Uint32
 	isWaiting    atomic.Bool

@@ -111,6 +111,9 @@ public static class World
     public static void Write(string path) => File.WriteAllText(path, "written");
     public static void Delete(string path) => File.Delete(path);
     public static void Move(string from, string to) => File.Move(from, to);
+    public static void MoveFolder(string from, string to) => Directory.Move(from, to);
+    static Mutex mutex;
+    public static bool TakeMutex() => (mutex ??= new Mutex(false, "shared")).WaitOne(10);
     public static void MakeFolder(string path) => Directory.CreateDirectory(path);
     public static void Link(string path, string target) => File.CreateSymbolicLink(path, target);
     public static void Chmod(string path) => File.SetUnixFileMode(path, UnixFileMode.UserRead);

@@ -7,7 +7,6 @@ import (
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform/cryptography/pki"
-	"github.com/vitro/vitro/internal/vm"
 )
 
 // A *pki.Key stands for each of OpenSSL's types of keys, and for the EVP_PKEY that wraps them.
@@ -99,13 +98,8 @@ func withPrivate[K any](c call, h handle, to buffer, room int32, operate func(pr
 	return c.fill(to, room, data, err)
 }
 
-// generate waits for a search for primes, which can take minutes. Nothing stops it, but the runtime may end meanwhile.
+// generate runs a search for primes, which takes long enough to let the collector in.
 func (c call) generate(search func() (*pki.Key, error)) (key *pki.Key, err error) {
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		key, err = search()
-	}()
-	c.Await(done, vm.Forever, vm.Uninterruptible)
+	c.Block(func() { key, err = search() })
 	return key, err
 }

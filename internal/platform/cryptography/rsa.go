@@ -22,7 +22,7 @@ func rsaFunctions() table {
 	return table{
 		"RsaGenerateKey": binding.Func1(func(c call, bits int32) handle {
 			return c.holdMade(c.generate(func() (*pki.Key, error) {
-				private, err := rsa.GenerateKey(rand.Reader, int(bits))
+				private, err := c.generateRSA(int(bits))
 				if err != nil {
 					return nil, err
 				}

@@ -28,17 +28,9 @@ func fileFunctions() table {
 		"fsync": onFile(unix.SYS_FSYNC), "fdatasync": onFile(unix.SYS_FDATASYNC), "sync": unconfined(direct(unix.SYS_SYNC)),
 		"fstat": onFile(unix.SYS_FSTAT), "fstatfs": onFile(unix.SYS_FSTATFS),
 		"__fxstat": func(c call) int { return onFile(unix.SYS_FSTAT)(c.after(1)) },
-		"fchmod": func(c call) int {
-			if c.World.IsConfined() {
-				return c.fail(unix.Fchmod(c.fd(0), c.mode(1)&0o777))
-			}
-			return onFile(unix.SYS_FCHMOD)(c)
-		},
-		"fchown": unconfined(onFile(unix.SYS_FCHOWN)), "fchdir": unconfined(onFile(unix.SYS_FCHDIR)),
-		"futimens": func(c call) int {
-			c.args.Integers = []mem.Addr{c.pointer(0), 0, c.pointer(1)}
-			return onFile(unix.SYS_UTIMENSAT)(c)
-		},
+		"fchmod":   func(c call) int { return c.shared().ChangeMode(c.int(0), c.mode(1)) },
+		"fchown":   unconfined(onFile(unix.SYS_FCHOWN)), "fchdir": unconfined(onFile(unix.SYS_FCHDIR)),
+		"futimens":  func(c call) int { return c.shared().ChangeTimes(c.int(0), c.pointer(1)) },
 		"fallocate": onFile(unix.SYS_FALLOCATE), "posix_fadvise": returningErrno(onFile(unix.SYS_FADVISE64)),
 		"posix_fallocate": returningErrno(func(c call) int {
 			return c.status(func() error { return unix.Fallocate(c.fd(0), 0, int64(c.long(1)), int64(c.long(2))) })
@@ -47,19 +39,19 @@ func fileFunctions() table {
 			return c.Count(func() (int, error) { return unix.Sendfile(c.fd(0), c.fd(1), at[int64](c, 2), c.long(3)) })
 		},
 
-		"dup": func(c call) int { return c.opening(func() (int, error) { return unix.Dup(c.fd(0)) }) },
+		"dup": func(c call) int { return c.shared().Duplicate(c.int(0), unix.Dup) },
 		"dup2": func(c call) int {
 			if c.int(0) == c.int(1) {
 				_, err := unix.FcntlInt(uintptr(c.fd(0)), unix.F_GETFD, 0)
 				return c.int(1) | c.fail(err)
 			}
-			return c.int(1) | c.fail(unix.Dup3(c.fd(0), c.fd(1), 0))
+			return c.replaceDescriptor(0)
 		},
-		"dup3": func(c call) int { return c.int(1) | c.fail(unix.Dup3(c.fd(0), c.fd(1), c.int(2))) },
+		"dup3": func(c call) int { return c.replaceDescriptor(c.int(2)) },
 		"fcntl": func(c call) int {
 			switch c.int(1) {
 			case unix.F_DUPFD, unix.F_DUPFD_CLOEXEC:
-				return c.opening(func() (int, error) { return c.systemCall(unix.SYS_FCNTL, c.fd(0)) })
+				return c.shared().Duplicate(c.int(0), func(fd int) (int, error) { return c.systemCall(unix.SYS_FCNTL, fd) })
 			case unix.F_SETOWN, unix.F_SETOWN_EX:
 				return unconfined(onFile(unix.SYS_FCNTL))(c)
 			}
@@ -92,7 +84,11 @@ func fileFunctions() table {
 }
 
 func (c call) open(path string, flags int, mode uint32) int {
-	return c.opening(func() (int, error) { return c.World.Open(path, flags, mode) })
+	return c.shared().Open(path, flags, mode)
+}
+
+func (c call) replaceDescriptor(flags int) int {
+	return c.shared().Duplicate(c.int(0), func(fd int) (int, error) { return c.int(1), unix.Dup3(fd, c.fd(1), flags) })
 }
 
 func (c call) pipe(flags int) int {

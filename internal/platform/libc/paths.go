@@ -83,7 +83,7 @@ func pathFunctions() table {
 			}
 			return unix.Unlinkat(folder, name, unix.AT_REMOVEDIR)
 		}),
-		"rename": changesTwo(unix.Renameat),
+		"rename": func(c call) int { return c.status(func() error { return c.World.Rename(c.text(0), c.text(1), 0) }) },
 		"link": changesTwo(func(fromFolder int, from string, toFolder int, to string) error {
 			return unix.Linkat(fromFolder, from, toFolder, to, 0)
 		}),

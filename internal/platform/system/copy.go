@@ -9,8 +9,8 @@ import (
 
 // copyFile copies content, times and permissions. The length is only what the file claimed to have, as those in /proc do not.
 func (c call) copyFile(source, destination descriptor, length int64) int32 {
-	return c.Status(func() error {
-		from, to := c.fd(source), c.fd(destination)
+	return c.changeFile(destination, func(to int) error {
+		from := c.fd(source)
 		if err := c.copyContent(from, to, length); err != nil {
 			return err
 		}

@@ -28,7 +28,7 @@ func directoryFunctions() table {
 			if names := c.World.List(path.String()); names != nil {
 				return c.directories.Add(c.listed(names))
 			}
-			source := c.opening(func() (int, error) { return c.World.Open(path.String(), unix.O_DIRECTORY|unix.O_CLOEXEC, 0) })
+			source := descriptor{c.Count(func() (int, error) { return c.openFile(path.String(), unix.O_DIRECTORY|unix.O_CLOEXEC, 0) })}
 			if source == noDescriptor {
 				return 0
 			}

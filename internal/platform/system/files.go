@@ -65,7 +65,7 @@ func fileFunctions() table {
 			if c.isStream(fd) {
 				return fd
 			}
-			return c.opening(func() (int, error) { return unix.FcntlInt(uintptr(c.fd(fd)), unix.F_DUPFD_CLOEXEC, 0) })
+			return c.duplicate(fd, func(fd int) (int, error) { return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0) })
 		}),
 		"Read":    binding.Func3(call.read),
 		"Write":   binding.Func3(call.write),
@@ -84,12 +84,10 @@ func fileFunctions() table {
 			return err
 		}),
 		"FTruncate": onFile(unix.Ftruncate),
-		"FChMod":    onFile(unix.Fchmod),
+		"FChMod":    binding.Func2(call.changeMode),
 		"FLock":     onFile(func(fd int, operation int32) error { return unix.Flock(fd, int(operation)) }),
-		"FUTimens": onFile(func(fd int, times mem.Ptr[unix.Timespec]) error {
-			return setTimes(fd, (*[2]unix.Timespec)(times.Slice(2)))
-		}),
-		"FSync": binding.Func1(func(c call, fd descriptor) int32 { return c.Status(func() error { return unix.Fsync(c.fd(fd)) }) }),
+		"FUTimens":  binding.Func2(call.changeTimes),
+		"FSync":     binding.Func1(func(c call, fd descriptor) int32 { return c.Status(func() error { return unix.Fsync(c.fd(fd)) }) }),
 		"FAllocate": binding.Func3(func(c call, fd descriptor, offset, size int64) int32 {
 			return c.Status(func() error { return unix.Fallocate(c.fd(fd), unix.FALLOC_FL_KEEP_SIZE, offset, size) })
 		}),
@@ -121,7 +119,7 @@ func (c call) open(path text, flags int32, mode uint32) descriptor {
 		c.Fail(err)
 		return noDescriptor
 	}
-	return c.opening(func() (int, error) { return c.World.Open(name, translate(flags, openFlags), mode) })
+	return descriptor{c.Count(func() (int, error) { return c.openFile(name, translate(flags, openFlags), mode) })}
 }
 
 func errnoOf(_, _ uintptr, errno unix.Errno) error {

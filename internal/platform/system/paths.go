@@ -60,7 +60,9 @@ func pathFunctions() table {
 		"Access": withMode((*platform.World).Access), "ChMod": withMode((*platform.World).Chmod),
 		"Unlink": removes(0), "RmDir": removes(unix.AT_REMOVEDIR),
 		"MkDir": binding.Func2(call.makeFolder), "MkFifo": changes(unix.Mkfifoat),
-		"Rename": changesTwo(unix.Renameat),
+		"Rename": binding.Func2(func(c call, from, to text) int32 {
+			return c.Status(func() error { return c.World.Rename(from.String(), to.String(), 0) })
+		}),
 		"Link": changesTwo(func(fromFolder int, from string, toFolder int, to string) error {
 			return unix.Linkat(fromFolder, from, toFolder, to, 0)
 		}),

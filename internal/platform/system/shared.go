@@ -20,8 +20,26 @@ func (l *Library) Share(c platform.Call) Shared { return Shared{call{c, l}} }
 // Descriptor returns the system's number for one of the program's, which is -1 if it may not use it.
 func (s Shared) Descriptor(fd int) int { return s.c.fd(descriptor{fd}) }
 
-// Own makes the result of a system call the runtime's descriptor.
+// Own makes the result of a system call the runtime's descriptor. It is not for one that may be of a read-only folder.
 func (s Shared) Own(fd int, err error) (int, error) { return s.c.own(fd, err) }
+
+// Open is open(2).
+func (s Shared) Open(name string, flags int, mode uint32) int {
+	return s.c.Count(func() (int, error) { return s.c.openFile(name, flags, mode) })
+}
+
+// Duplicate runs a system call that returns a copy of a descriptor, which may take the place of another.
+func (s Shared) Duplicate(fd int, dup func(fd int) (int, error)) int {
+	return s.c.duplicate(descriptor{fd}, dup).number
+}
+
+// ChangeMode is fchmod(2).
+func (s Shared) ChangeMode(fd int, mode uint32) int { return int(s.c.changeMode(descriptor{fd}, mode)) }
+
+// ChangeTimes is futimens(3).
+func (s Shared) ChangeTimes(fd int, times mem.Addr) int {
+	return int(s.c.changeTimes(descriptor{fd}, times))
+}
 
 // Close closes one.
 func (s Shared) Close(fd int) int { return int(s.c.Fail(s.c.close(descriptor{fd}))) }
