@@ -9,7 +9,8 @@ import (
 )
 
 // A Runtime is one isolated instance of .NET. It is safe for concurrent use, and calls from several goroutines run in
-// parallel, each on a managed thread. Which thread a call gets is not fixed.
+// parallel, each on a managed thread. Which thread a call gets is not fixed, and it finds none of an earlier call's
+// AsyncLocal values or cultures there.
 type Runtime bridge.Runtime
 
 func (rt *Runtime) inner() *bridge.Runtime { return (*bridge.Runtime)(rt) }
