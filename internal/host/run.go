@@ -106,7 +106,6 @@ func (h *Host) free() (err error) {
 	}
 	err = errors.Join(err, h.closeCache())
 	if h.Runtime != nil {
-		h.compression.Close()
 		h.cryptography.Close()
 		err = errors.Join(err, h.NamedMutexes.Close(), h.system.Close(), h.Runtime.Close())
 	}

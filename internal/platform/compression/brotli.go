@@ -1,15 +1,12 @@
 package compression
 
 import (
-	"bytes"
-	"errors"
-	"io"
-
 	"github.com/andybalholm/brotli"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 type (
@@ -17,121 +14,137 @@ type (
 	cursorPtr = mem.Ptr[mem.Addr]
 )
 
-type brotliResult int32
+// A buffer is given to Brotli as the addresses of its size and of its start.
+type buffer struct {
+	size  sizePtr
+	start cursorPtr
+}
+
+func (b buffer) bytes() []byte { return b.start.Get().Bytes(b.size.Get()) }
+
+func (b buffer) advance(count int) {
+	b.start.Set(b.start.Get().Add(count))
+	b.size.Set(b.size.Get() - count)
+}
+
+// A brotliParameter is a BrotliEncoderParameter.
+type brotliParameter int32
 
 const (
-	brotliFailed brotliResult = iota
-	brotliDone
-	brotliNeedsInput
-	brotliNeedsOutput
+	qualityParameter brotliParameter = 1
+	windowParameter  brotliParameter = 2
 )
-
-type brotliDecoder struct {
-	input      bytes.Reader
-	reader     *brotli.Reader
-	pending    []byte
-	buffer     [32 << 10]byte
-	isFinished bool
-}
-
-// advance lets a function take from buffers that are given by their starts and sizes.
-func advance(inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr, run func(in, out *[]byte)) {
-	in, out := inStart.Get().Bytes(inSize.Get()), outStart.Get().Bytes(outSize.Get())
-	run(&in, &out)
-	inStart.Set(inStart.Get().Add(inSize.Get() - len(in)))
-	outStart.Set(outStart.Get().Add(outSize.Get() - len(out)))
-	inSize.Set(len(in))
-	outSize.Set(len(out))
-}
 
 func brotliFunctions() table {
 	const defaultWindow = 22
 	return table{
-		"BrotliEncoderCreateInstance": binding.Func3(func(c call, _, _, _ mem.Addr) platform.Handle {
-			return add(c, &c.encoders, &encoder{quality: brotli.BestCompression, window: defaultWindow}, encoderCost)
+		"BrotliEncoderCreateInstance": binding.Func3(func(c call, allocate, free, _ mem.Addr) platform.Handle {
+			refuseAllocator(allocate, free)
+			e := &brotliEncoder{options: brotli.WriterOptions{Quality: brotli.BestCompression, LGWin: defaultWindow}}
+			return add(c, &c.brotliEncoders, e, encoderCost)
 		}),
-		"BrotliEncoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) { take(c, &c.encoders, h, encoderCost) }),
-		"BrotliEncoderSetParameter": binding.Func3(func(c call, h platform.Handle, parameter, value int32) platform.Bool {
-			const quality, window = 1, 2
-			switch e := c.encoders.Get(h); parameter {
-			case quality:
-				e.quality = int(value)
-			case window:
-				e.window = int(value)
+		"BrotliEncoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) {
+			if e := take(c, &c.brotliEncoders, h, encoderCost); e != nil {
+				e.release()
 			}
-			return 1
 		}),
+		"BrotliEncoderSetParameter": binding.Func3(setParameter),
 		"BrotliEncoderHasMoreOutput": binding.Func1(func(c call, h platform.Handle) platform.Bool {
-			return platform.BoolOf(c.encoders.Get(h).pending.Len() > 0)
+			return platform.BoolOf(c.brotliEncoders.Get(h).start().pending.Len() > 0)
 		}),
-		"BrotliEncoderCompressStream": binding.Func7(func(c call, h platform.Handle, op operation, inSize sizePtr, in cursorPtr, outSize sizePtr, out cursorPtr, _ sizePtr) platform.Bool {
-			advance(inSize, in, outSize, out, func(in, out *[]byte) { c.encoders.Get(h).asBrotli().run(c.Thread, in, out, op) })
-			return 1
-		}),
-		"BrotliEncoderCompress": binding.Func7(func(c call, quality, window, _ int32, inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr) platform.Bool {
-			e, in, out := &encoder{quality: int(quality), window: int(window)}, inStart.Bytes(inSize), outStart.Bytes(outSize.Get())
-			e.asBrotli().run(c.Thread, &in, &out, finish)
-			outSize.Set((outSize.Get() - len(out)) * int(platform.BoolOf(e.isFinished())))
-			return platform.BoolOf(e.isFinished())
-		}),
-		// The worst case is stored blocks of 16 KB, each with a header.
-		"BrotliEncoderMaxCompressedSize": binding.Func1(func(_ call, size int) int { return size + 4*(size>>14) + 2 + 4*min(size, 1) }),
+		"BrotliEncoderCompressStream":    binding.Func7(compressStream),
+		"BrotliEncoderCompress":          binding.Func7(compressAll),
+		"BrotliEncoderMaxCompressedSize": binding.Func1(func(_ call, size int) int { return mostCompressed(size) }),
 
-		"BrotliDecoderCreateInstance": binding.Func3(func(c call, _, _, _ mem.Addr) platform.Handle {
+		"BrotliDecoderCreateInstance": binding.Func3(func(c call, allocate, free, _ mem.Addr) platform.Handle {
+			refuseAllocator(allocate, free)
 			return add(c, &c.brotliDecoders, newBrotliDecoder(), decoderCost)
 		}),
-		"BrotliDecoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) { take(c, &c.brotliDecoders, h, decoderCost) }),
+		"BrotliDecoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) {
+			idleDecoders.put(take(c, &c.brotliDecoders, h, decoderCost))
+		}),
 		"BrotliDecoderIsFinished": binding.Func1(func(c call, h platform.Handle) platform.Bool {
-			d := c.brotliDecoders.Get(h)
-			return platform.BoolOf(d.isFinished && len(d.pending) == 0)
+			return platform.BoolOf(c.brotliDecoders.Get(h).result == brotliDone)
 		}),
-		"BrotliDecoderDecompressStream": binding.Func6(func(c call, h platform.Handle, inSize sizePtr, in cursorPtr, outSize sizePtr, out cursorPtr, _ sizePtr) (result brotliResult) {
-			advance(inSize, in, outSize, out, func(in, out *[]byte) { result = c.brotliDecoders.Get(h).run(in, out) })
-			return result
-		}),
-		"BrotliDecoderDecompress": binding.Func4(func(_ call, inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr) platform.Bool {
-			in, out := inStart.Bytes(inSize), outStart.Bytes(outSize.Get())
-			result := newBrotliDecoder().run(&in, &out)
-			outSize.Set(outSize.Get() - len(out))
-			return platform.BoolOf(result == brotliDone)
+		"BrotliDecoderDecompressStream": binding.Func6(decompressStream),
+		"BrotliDecoderDecompress": binding.Func4(func(_ call, inSize int, in mem.Addr, outSize sizePtr, out mem.Addr) platform.Bool {
+			d := newBrotliDecoder()
+			_, written := d.run(in.Bytes(inSize), out.Bytes(outSize.Get()))
+			outSize.Set(written)
+			isDone := d.result == brotliDone
+			idleDecoders.put(d)
+			return platform.BoolOf(isDone)
 		}),
 	}
 }
 
-func (e *encoder) asBrotli() *encoder {
-	if e.writer == nil {
-		e.writer = brotli.NewWriterOptions(&e.pending, brotli.WriterOptions{Quality: e.quality, LGWin: e.window})
+func refuseAllocator(allocate, free mem.Addr) {
+	if allocate != 0 || free != 0 {
+		panic(vm.Unsupported("an allocator of one's own for Brotli"))
 	}
-	return e
 }
 
-func newBrotliDecoder() *brotliDecoder {
-	d := new(brotliDecoder)
-	d.reader = brotli.NewReader(&d.input)
-	return d
+// setParameter fails once the stream has begun.
+func setParameter(c call, h platform.Handle, parameter brotliParameter, value int32) platform.Bool {
+	e := c.brotliEncoders.Get(h)
+	switch {
+	case e.writer != nil:
+		return 0
+	case parameter == qualityParameter:
+		e.options.Quality = int(value)
+	case parameter == windowParameter:
+		e.options.LGWin = int(value)
+	default:
+		panic(vm.Unsupported("Brotli's parameters other than the quality and the window"))
+	}
+	return 1
 }
 
-// run relies on the reader's going on after it has met the end of its input too early.
-func (d *brotliDecoder) run(in, out *[]byte) brotliResult {
-	d.input.Reset(*in)
-	defer func() { *in = (*in)[len(*in)-d.input.Len():] }()
-	for {
-		n := copy(*out, d.pending)
-		switch *out, d.pending = (*out)[n:], d.pending[n:]; {
-		case len(d.pending) > 0:
-			return brotliNeedsOutput
-		case d.isFinished:
-			return brotliDone
-		}
-		n, err := d.reader.Read(d.buffer[:])
-		switch d.pending = d.buffer[:n]; {
-		case err == nil:
-		case errors.Is(err, io.ErrUnexpectedEOF):
-			return brotliNeedsInput
-		case errors.Is(err, io.EOF), err.Error() == "brotli: excessive input":
-			d.isFinished = true
-		default:
-			return brotliFailed
-		}
+func compressStream(c call, h platform.Handle, op operation, inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr,
+	total sizePtr,
+) platform.Bool {
+	if op > finish {
+		panic(vm.Unsupported("metadata in a Brotli stream that is being written"))
 	}
+	e, in, out := c.brotliEncoders.Get(h), buffer{inSize, inStart}, buffer{outSize, outStart}
+	w := e.start()
+	read, written, err := w.run(c.Thread, w, in.bytes(), out.bytes(), op)
+	in.advance(read)
+	out.advance(written)
+	e.total += written
+	if total != 0 {
+		total.Set(e.total)
+	}
+	return platform.BoolOf(err == nil)
+}
+
+// compressAll needs no mode, which is only a hint about the data.
+func compressAll(c call, quality, window, _ int32, inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr) platform.Bool {
+	e := brotliEncoder{options: brotli.WriterOptions{Quality: int(quality), LGWin: int(window)}}
+	in, out, most := inStart.Bytes(inSize), outStart.Bytes(outSize.Get()), mostCompressed(inSize)
+	w := e.start()
+	_, written, err := w.run(c.Thread, w, in, out[:min(len(out), most)], finish)
+	if err != nil || !w.isFinished() {
+		written = 0
+	}
+	e.release()
+	if written == 0 && len(out) >= most {
+		written = len(appendUncompressed(out[:0], in))
+	}
+	outSize.Set(written)
+	return platform.BoolOf(written > 0)
+}
+
+func decompressStream(c call, h platform.Handle, inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr,
+	total sizePtr,
+) brotliResult {
+	d, in, out := c.brotliDecoders.Get(h), buffer{inSize, inStart}, buffer{outSize, outStart}
+	read, written := d.run(in.bytes(), out.bytes())
+	in.advance(read)
+	out.advance(written)
+	d.total += written
+	if total != 0 {
+		total.Set(d.total)
+	}
+	return d.result
 }

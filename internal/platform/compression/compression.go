@@ -1,33 +1,27 @@
 // Package compression stands for libSystem.IO.Compression.Native: deflate, zlib, gzip and Brotli.
 //
-// What it writes is valid, but not byte for byte what zlib writes.
+// What it writes is valid, but not byte for byte what zlib writes. The state of a stream is large, and making one costs far
+// more than a small stream does, so states are kept for the next stream with the same settings.
 package compression
 
 import (
-	"bytes"
-	"io"
 	"maps"
 	"strings"
 	"sync"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/platform/compression/inflate"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
 
 // Library is one runtime's instance. Its zero value is ready.
 type Library struct {
-	encoders       platform.Handles[*encoder]
-	inflaters      platform.Handles[*inflater]
+	deflaters      platform.Handles[*deflater]
+	inflaters      platform.Handles[*inflate.Inflater]
+	brotliEncoders platform.Handles[*brotliEncoder]
 	brotliDecoders platform.Handles[*brotliDecoder]
-}
-
-// Close ends the coroutines of a runtime that is vacated.
-func (l *Library) Close() {
-	for f := range l.inflaters.All() {
-		f.stop()
-	}
 }
 
 // About how much of Go's heap each state takes. The runtime's budget pays for it.
@@ -47,6 +41,23 @@ func take[T any](c call, from *platform.Handles[*T], h platform.Handle, cost int
 		c.Budget.Give(cost)
 	}
 	return state
+}
+
+// A pool keeps states that are not in use, until Go's collector finds that nothing has asked for them.
+type pool[T any] struct{ idle sync.Pool }
+
+// get returns a used state, or else a zero one.
+func (p *pool[T]) get() *T {
+	if state, ok := p.idle.Get().(*T); ok {
+		return state
+	}
+	return new(T)
+}
+
+func (p *pool[T]) put(state *T) {
+	if state != nil {
+		p.idle.Put(state)
+	}
 }
 
 type call struct {
@@ -70,50 +81,3 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	}
 	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
 }
-
-type writer interface {
-	io.WriteCloser
-	Flush() error
-}
-
-// An encoder gives one of Go's writers the form in which the caller owns both buffers.
-type encoder struct {
-	writer              writer
-	pending             bytes.Buffer
-	isFlushed, isClosed bool
-	// Brotli's settings, which come before its writer is made.
-	quality, window int
-}
-
-// An operation says how much of the input must be in the output.
-type operation int32
-
-const (
-	process operation = iota
-	flush
-	finish
-)
-
-// run takes from the input and fills the output, as far as each goes. Writing to memory cannot fail.
-func (e *encoder) run(t *vm.Thread, in, out *[]byte, op operation) {
-	const step = 64 << 10
-	for {
-		t.LeaveIfEnded()
-		n, _ := e.pending.Read(*out)
-		switch *out = (*out)[n:]; {
-		case e.pending.Len() > 0 || e.isClosed:
-			return
-		case len(*in) > 0:
-			n, _ = e.writer.Write((*in)[:min(len(*in), step)])
-			*in, e.isFlushed = (*in)[n:], false
-		case op == finish:
-			e.isClosed = e.writer.Close() == nil
-		case op == flush && !e.isFlushed:
-			e.isFlushed = e.writer.Flush() == nil
-		default:
-			return
-		}
-	}
-}
-
-func (e *encoder) isFinished() bool { return e.isClosed && e.pending.Len() == 0 }

@@ -3,196 +3,185 @@ package compression
 import (
 	"errors"
 	"hash/crc32"
-	"io"
-
-	"github.com/klauspost/compress/gzip"
-	"github.com/klauspost/compress/zlib"
 
 	"github.com/klauspost/compress/flate"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/platform/compression/inflate"
 )
 
+// A stream is a PAL_ZStream.
 type stream struct {
 	in, out, _      mem.Addr
 	state           platform.Handle
 	inSize, outSize uint32
 }
 
-type status int32
+type streamPtr = mem.Ptr[stream]
 
-const (
-	statusOK         status = 0
-	statusEnd        status = 1
-	statusBadUse     status = -2
-	statusBadData    status = -3
-	statusNoProgress status = -5
-	fullWindow              = 15
-)
-
-// transfer lets a function take from the stream's input and output, and reports whether it did.
-func (s *stream) transfer(run func(in, out *[]byte)) bool {
-	in, out := s.in.Bytes(int(s.inSize)), s.out.Bytes(int(s.outSize))
-	run(&in, &out)
-	read, written := int(s.inSize)-len(in), int(s.outSize)-len(out)
-	s.in, s.out, s.inSize, s.outSize = s.in.Add(read), s.out.Add(written), uint32(len(in)), uint32(len(out))
-	return read+written > 0
+func (s *stream) buffers() (in, out []byte) {
+	return s.in.Bytes(int(s.inSize)), s.out.Bytes(int(s.outSize))
 }
 
-func zlibFunctions() table {
-	type streamPtr = mem.Ptr[stream]
-	startInflating := func(c call, s streamPtr, window int32) status {
-		c.Charge(decoderCost)
-		s.At().state = c.inflaters.Add(newInflater(window))
-		return statusOK
-	}
-	stopInflating := func(c call, s streamPtr) status {
-		take(c, &c.inflaters, s.At().state, decoderCost).stop()
-		return statusOK
-	}
-	return table{
-		"Crc32": binding.Func3(func(_ call, sum uint32, data mem.Ptr[byte], size int32) uint32 {
-			return crc32.Update(sum, crc32.IEEETable, data.Slice(size))
-		}),
-		"DeflateInit2_": binding.Func6(func(c call, s streamPtr, level, _, window, _, strategy int32) status {
-			e, err := newDeflater(int(level), window, strategy)
-			if err != nil {
-				return statusBadUse
-			}
-			s.At().state = add(c, &c.encoders, e, encoderCost)
-			return statusOK
-		}),
-		"Deflate": binding.Func2(func(c call, s streamPtr, flushCode int32) status {
-			const finishCode = 4
-			e, op := c.encoders.Get(s.At().state), operation(min(flushCode, 1))
-			if flushCode == finishCode {
-				op = finish
-			}
-			progressed := s.At().transfer(func(in, out *[]byte) { e.run(c.Thread, in, out, op) })
-			return statusOf(e.isFinished(), progressed)
-		}),
-		"DeflateEnd": binding.Func1(func(c call, s streamPtr) status {
-			take(c, &c.encoders, s.At().state, encoderCost)
-			return statusOK
-		}),
-		"InflateInit2_": binding.Func2(startInflating),
-		"InflateEnd":    binding.Func1(stopInflating),
-		"InflateReset2_": binding.Func2(func(c call, s streamPtr, window int32) status {
-			stopInflating(c, s)
-			return startInflating(c, s, window)
-		}),
-		"Inflate": binding.Func2(func(c call, s streamPtr, _ int32) status {
-			f := c.inflaters.Get(s.At().state)
-			progressed := s.At().transfer(f.run)
-			if len(f.pending) == 0 && f.err != nil && !errors.Is(f.err, io.EOF) {
-				return statusBadData
-			}
-			return statusOf(len(f.pending) == 0 && f.err != nil, progressed)
-		}),
-	}
-}
-
-func statusOf(isFinished, progressed bool) status {
+// advance moves past what a call has read and written, and returns its status.
+func (s *stream) advance(read, written int, isFinished bool) status {
+	s.in, s.inSize = s.in.Add(read), s.inSize-uint32(read)
+	s.out, s.outSize = s.out.Add(written), s.outSize-uint32(written)
 	switch {
 	case isFinished:
 		return statusEnd
-	case progressed:
+	case read+written > 0:
 		return statusOK
 	}
 	return statusNoProgress
 }
 
-// newDeflater reads the format from the window, as zlib does: negative is raw, and above 15 is gzip.
-func newDeflater(level int, window, strategy int32) (e *encoder, err error) {
-	const huffmanOnly = 2
-	// Go's matches may reach back a full window, so a smaller one gets none.
-	if strategy == huffmanOnly || max(window, -window)&fullWindow != fullWindow {
-		level = flate.HuffmanOnly
+// A status is one of zlib's results.
+type status int32
+
+const (
+	statusOK              status = 0
+	statusEnd             status = 1
+	statusNeedsDictionary status = 2
+	statusBadUse          status = -2
+	statusBadData         status = -3
+	statusNoProgress      status = -5
+)
+
+// A flushCode is a FlushCode.
+type flushCode int32
+
+const (
+	noFlush     flushCode = 0
+	syncFlush   flushCode = 2
+	finishFlush flushCode = 4
+	blockFlush  flushCode = 5
+)
+
+// A windowCode is zlib's windowBits, which also names the format: negative is raw, and 16 more is gzip.
+type windowCode int32
+
+func (w windowCode) split() (format inflate.Format, bits int, ok bool) {
+	const gzipOffset = 16
+	format, bits = inflate.Zlib, int(w)
+	if w < 0 {
+		format, bits = inflate.Raw, -bits
+	} else if w > fullWindowBits {
+		format, bits = inflate.Gzip, bits-gzipOffset
 	}
-	switch e = new(encoder); {
-	case window < 0:
-		e.writer, err = flate.NewWriter(&e.pending, level)
-	case window > fullWindow:
-		e.writer, err = gzip.NewWriterLevel(&e.pending, level)
-	default:
-		e.writer, err = zlib.NewWriterLevel(&e.pending, level)
-	}
-	return e, err
+	return format, bits, inflate.LeastWindowBits <= bits && bits <= fullWindowBits
 }
 
-// An inflater runs one of Go's readers as a coroutine, which yields when it has output or has used all input. It is read
-// a byte at a time, so nothing past the end of the stream is taken.
-type inflater struct {
-	input, pending []byte
-	isStarved      bool
-	err            error // io.EOF at the end
+var idleInflaters pool[inflate.Inflater]
 
-	yield        func() bool
-	resume, stop func()
-}
-
-func newInflater(window int32) *inflater {
-	f := new(inflater)
-	f.resume, f.stop = platform.Coroutine(func(yield func() bool) {
-		f.yield = yield
-		var reader io.Reader
-		reader, f.err = f.open(window)
-		for buffer := make([]byte, 32<<10); f.err == nil; {
-			var n int
-			n, f.err = reader.Read(buffer)
-			if f.pending = buffer[:n]; f.err == nil && !yield() {
-				return
+func zlibFunctions() table {
+	return table{
+		"Crc32": binding.Func3(func(_ call, sum uint32, data mem.Ptr[byte], size int32) uint32 {
+			return crc32.Update(sum, crc32.IEEETable, data.Slice(size))
+		}),
+		"DeflateInit2_": binding.Func6(startDeflating),
+		"Deflate":       binding.Func2(deflate),
+		"DeflateEnd": binding.Func1(func(c call, s streamPtr) status {
+			d := take(c, &c.deflaters, s.At().state, encoderCost)
+			if d == nil {
+				return statusBadUse
 			}
-		}
-	})
-	return f
+			idleDeflaters[d.method].put(d)
+			return statusOK
+		}),
+		"InflateInit2_": binding.Func2(func(c call, s streamPtr, window windowCode) status {
+			f := idleInflaters.get()
+			result := resetInflater(f, window)
+			if result == statusOK {
+				s.At().state = add(c, &c.inflaters, f, decoderCost)
+			}
+			return result
+		}),
+		"InflateReset2_": binding.Func2(func(c call, s streamPtr, window windowCode) status {
+			return resetInflater(c.inflaters.Get(s.At().state), window)
+		}),
+		"Inflate": binding.Func2(expand),
+		"InflateEnd": binding.Func1(func(c call, s streamPtr) status {
+			idleInflaters.put(take(c, &c.inflaters, s.At().state, decoderCost))
+			return statusOK
+		}),
+	}
 }
 
-func (f *inflater) open(window int32) (io.Reader, error) {
+// startDeflating only checks the memory level, which sizes tables that are fixed in Go.
+func startDeflating(c call, s streamPtr, level, method int32, window windowCode, memoryLevel int32, how strategy) status {
+	const mostMemory = 9
+	if level == flate.DefaultCompression {
+		level = defaultLevel
+	}
+	format, bits, ok := window.split()
+	if !ok || method != inflate.Deflated || uint32(level) > flate.BestCompression || memoryLevel < 1 || memoryLevel > mostMemory ||
+		how < defaultStrategy || how > fixedCodes {
+		return statusBadUse
+	}
+	d, err := newDeflater(format, int(level), bits, how)
+	if err != nil {
+		return statusBadUse
+	}
+	s.At().state = add(c, &c.deflaters, d, encoderCost)
+	return statusOK
+}
+
+// deflate writes a flush marker already when asked to end a block, since Go's writers cannot do the one without the other.
+// WebSockets do that before they ask for the marker, and need one even for an empty message.
+func deflate(c call, s streamPtr, code flushCode) status {
+	d := c.deflaters.Get(s.At().state)
+	var op operation
 	switch {
-	case window < 0:
-		return flate.NewReader(f), nil
-	case window <= fullWindow:
-		return zlib.NewReader(f)
+	case d == nil:
+		return statusBadUse
+	case code == noFlush:
+		op = process
+	case code == finishFlush:
+		op = finish
+	case code == syncFlush, code == blockFlush:
+		op = flush
+	default:
+		return statusBadUse
 	}
-	reader, err := gzip.NewReader(f)
-	if err == nil {
-		reader.Multistream(false)
+	if code == blockFlush && d.wasSynced {
+		d.isFlushed = false
 	}
-	return reader, err
+	d.wasSynced = code == syncFlush
+	in, out := s.At().buffers()
+	read, written, err := d.run(c.Thread, d, in, out, op)
+	if err != nil {
+		return statusBadUse
+	}
+	return s.At().advance(read, written, d.isFinished())
 }
 
-func (f *inflater) ReadByte() (byte, error) {
-	for len(f.input) == 0 {
-		if f.isStarved = true; !f.yield() {
-			return 0, io.ErrClosedPipe
-		}
+func resetInflater(f *inflate.Inflater, window windowCode) status {
+	format, bits, ok := window.split()
+	if f == nil || !ok {
+		return statusBadUse
 	}
-	next := f.input[0]
-	f.input, f.isStarved = f.input[1:], false
-	return next, nil
+	f.Reset(format, 1<<bits)
+	return statusOK
 }
 
-func (f *inflater) Read(to []byte) (n int, err error) {
-	if len(to) == 0 {
-		return 0, nil
+// expand always gives all the output that it can, which is all that the codes for flushing ask of zlib.
+func expand(c call, s streamPtr, code flushCode) status {
+	f := c.inflaters.Get(s.At().state)
+	if f == nil || code == blockFlush {
+		return statusBadUse
 	}
-	if to[0], err = f.ReadByte(); err != nil {
-		return 0, err
+	read, written, err := f.Run(s.At().buffers())
+	result := s.At().advance(read, written, f.IsFinished())
+	switch {
+	case errors.Is(err, inflate.ErrDictionary):
+		return statusNeedsDictionary
+	case err != nil:
+		return statusBadData
+	case code == finishFlush && result == statusOK:
+		return statusNoProgress
 	}
-	n = copy(to[1:], f.input)
-	f.input = f.input[n:]
-	return n + 1, nil
-}
-
-func (f *inflater) run(in, out *[]byte) {
-	for f.input = *in; ; f.resume() {
-		n := copy(*out, f.pending)
-		if *out, f.pending = (*out)[n:], f.pending[n:]; len(f.pending) > 0 || f.err != nil || f.isStarved && len(f.input) == 0 {
-			*in, f.input = f.input, nil
-			return
-		}
-	}
+	return result
 }
