@@ -40,6 +40,10 @@ func exploreCommand() *cobra.Command {
 			if config.Vitro, err = os.Executable(); err != nil {
 				return err
 			}
+			config.Drafts, err = explore.DefaultDrafts()
+			if err != nil {
+				return err
+			}
 			server, err := explore.Listen(config)
 			if err != nil {
 				return err

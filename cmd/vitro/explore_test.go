@@ -28,8 +28,12 @@ func must(t testing.TB, err error) {
 }
 
 // explorer starts the command, and returns its page's address.
-func explorer(t testing.TB, args ...string) string {
+func explorer(t testing.TB, args ...string) string { return explorerWithState(t, t.TempDir(), args...) }
+
+// explorerWithState is given the folder in which edits are kept.
+func explorerWithState(t testing.TB, state string, args ...string) string {
 	command := exec.Command("vitro", append([]string{"explore"}, args...)...)
+	command.Env = append(os.Environ(), "XDG_STATE_HOME="+state)
 	printed, err := command.StdoutPipe()
 	must(t, err)
 	must(t, command.Start())
@@ -188,17 +192,61 @@ func TestExplore(t *testing.T) {
 	}
 }
 
-func TestExploreFollowsAFile(t *testing.T) {
-	path := filepath.Join(t.TempDir(), "żółw.cs")
-	must(t, os.WriteFile(path, []byte("\ufeffclass Żółw\r\n{\r\n  int Legs() => 4;\r\n}\r\n"), 0o666))
-	p := openPage(t, explorer(t, path))
-	p.shows(`#code [data-line="3"]`, "mov edi, 0x4")
+// load goes to an address, once the page has nothing left to keep and so would not ask before leaving.
+func (p page) load(address string) {
+	p.Helper()
+	p.until(`dispatchEvent(new Event("beforeunload", { cancelable: true }))`)
+	p.do(chromedp.Navigate(address))
+}
+
+func TestExploreKeepsEdits(t *testing.T) {
+	path, state := filepath.Join(t.TempDir(), "żółw.cs"), t.TempDir()
+	write := func(legs string) {
+		must(t, os.WriteFile(path, []byte("\ufeffclass Żółw\r\n{\r\n  int Legs() => "+legs+";\r\n}\r\n"), 0o666))
+	}
+	write("3")
+	address := explorerWithState(t, state, path)
+	p := openPage(t, address)
+	p.shows(`#code [data-line="3"]`, "mov edi, 0x3")
+	write("4")
+	p.shows("#code", "mov edi, 0x4")
+
+	// Neither touching the file nor reloading the page loses an edit.
 	p.replace("4", "5")
 	p.shows("#code", "mov edi, 0x5")
-	must(t, os.WriteFile(path, []byte("class Żółw { int Legs() => 6; }"), 0o666))
+	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(time.Hour)))
+	p.load(address)
+	p.shows("#code", "mov edi, 0x5")
+	p.until(`document.getElementById("notice").hidden && text("#save") === "Save"`)
+
+	// A change to the file is announced, and both texts stay, also for another server.
+	write("6")
+	p.until(`!document.getElementById("notice").hidden && text("#painted").includes("5") && text("#save") === "Overwrite the file"`)
+	p.photograph("changed")
+	p.click("#show-file")
+	p.shows("#code", "mov edi, 0x6")
+	p.replace("6", "7")
+	p.choose("#program", "constant sum")
+	p.replace("i < 4", "i < 5")
+	p.load(explorerWithState(t, state, path))
+	p.shows("#code", "mov edi, 0x7")
+	p.choose("#program", "constant sum (edited)")
+	p.shows("#code", "mov edi, 0xa")
+	p.click("#discard")
 	p.shows("#code", "mov edi, 0x6")
 	p.choose("#program", "as edited here")
 	p.shows("#code", "mov edi, 0x5")
+
+	// Saving keeps the file's encoding and its ends of lines.
+	p.click("#save")
+	p.until(`document.getElementById("save").hidden`)
+	saved, err := os.ReadFile(path)
+	must(t, err)
+	if want := "\ufeffclass Żółw\r\n{\r\n  int Legs() => 5;\r\n}\r\n"; string(saved) != want {
+		t.Errorf("saved %q, want %q", saved, want)
+	}
+	p.choose("#program", "żółw.cs (edited)")
+	p.shows("#code", "mov edi, 0x7")
 }
 
 func TestExploreRefusesStrangers(t *testing.T) {
@@ -210,6 +258,8 @@ func TestExploreRefusesStrangers(t *testing.T) {
 		{"api/start?" + token, "", "", http.StatusOK},
 		{"api/start?token=guess", "", "", http.StatusForbidden},
 		{"api/run", "", "", http.StatusForbidden},
+		{"api/save", "", "", http.StatusForbidden},
+		{"api/keep?" + token, "", "", http.StatusBadRequest},
 		{"api/start?" + token, "example.com", "", http.StatusForbidden},
 		{"api/start?" + token, "", "http://example.com", http.StatusForbidden},
 		{"api/run?" + token, "", "", http.StatusBadRequest},

@@ -5,70 +5,17 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path"
 	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
 
-	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/jit"
 	"github.com/vitro/vitro/internal/lookup"
-	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/sdk"
 	"github.com/vitro/vitro/internal/sdk/csc"
-	"github.com/vitro/vitro/internal/source"
 )
-
-type example struct {
-	Name   string `json:"name"`
-	Source string `json:"source"`
-}
-
-type startResponse struct {
-	// File is the name of the user's program, or "".
-	File     string    `json:"file"`
-	IsSource bool      `json:"isSource"`
-	Examples []example `json:"examples"`
-	Passes   []string  `json:"passes"`
-}
-
-func (s *Server) isSource() bool {
-	return s.Program == "" || strings.EqualFold(filepath.Ext(s.Program), ".cs")
-}
-
-func (s *Server) start(context.Context, struct{}) (startResponse, error) {
-	r := startResponse{IsSource: s.isSource(), Passes: opt.Optional()}
-	if s.Program != "" {
-		r.File = filepath.Base(s.Program)
-	}
-	paths, err := fs.Glob(files, "examples/*.cs")
-	for _, each := range paths {
-		text, _ := files.ReadFile(each) // It was just listed.
-		_, name, _ := strings.Cut(strings.TrimSuffix(path.Base(each), ".cs"), "-")
-		r.Examples = append(r.Examples, example{strings.ReplaceAll(name, "-", " "), string(text)})
-	}
-	return r, err
-}
-
-// A fileState has the source only in answer to a version that is not the current one.
-type fileState struct {
-	Version string `json:"version"`
-	Source  string `json:"source"`
-}
-
-func (s *Server) file(_ context.Context, known fileState) (now fileState, err error) {
-	stamp, err := metadata.StampOf(s.Program, nil)
-	if err != nil {
-		return now, sdk.FileError(s.Program, err)
-	}
-	if now.Version = fmt.Sprint(stamp); now.Version != known.Version && s.isSource() {
-		now.Source, err = source.Read(s.Program)
-	}
-	return now, err
-}
 
 type compileRequest struct {
 	Source string `json:"source"`

@@ -33,6 +33,8 @@ type Config struct {
 	Framework sdk.Framework
 	// Vitro is the command that runs programs, each in a process of its own.
 	Vitro string
+	// Drafts is the folder that keeps what is typed into the page, from one run of the server to the next.
+	Drafts string
 	// Port is zero for any that is free.
 	Port uint16
 	// Timeout bounds a run.
@@ -75,6 +77,8 @@ func (s *Server) Serve(ctx context.Context) error {
 	routes.Handle("GET /", http.FileServerFS(page))
 	routes.Handle("POST /api/start", s.withToken(endpoint(s.start)))
 	routes.Handle("POST /api/file", s.withToken(endpoint(s.file)))
+	routes.Handle("POST /api/save", s.withToken(endpoint(s.save)))
+	routes.Handle("POST /api/keep", s.withToken(endpoint(s.keep)))
 	routes.Handle("POST /api/compile", s.withToken(endpoint(s.compile)))
 	routes.Handle("POST /api/view", s.withToken(endpoint(s.view)))
 	routes.Handle("POST /api/run", s.withToken(endpoint(s.run)))

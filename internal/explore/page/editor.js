@@ -54,6 +54,12 @@ function paint() {
 // insert goes through the browser's own editing, so that it can be undone.
 const insert = (added) => document.execCommand(added ? "insertText" : "delete", false, added);
 
+export function replaceAll(source) {
+  area.focus();
+  area.select();
+  insert(source);
+}
+
 const lineStart = () => area.value.slice(0, area.selectionStart).lastIndexOf("\n") + 1;
 
 function shift(isOutward) {

@@ -1,47 +1,19 @@
+import { ask, explained, latest, report } from "./api.js";
 import { $, element, fill } from "./dom.js";
 import * as editor from "./editor.js";
 import { costOf, showFlame } from "./flame.js";
 import { showGraph } from "./graph.js";
 import { followPointer, showListing, showPair } from "./listings.js";
+import { programsOf, warnOnLeaving } from "./programs.js";
 
-const token = new URLSearchParams(location.search).get("token");
 const afterTyping = 150, betweenLooksAtFile = 200;
 
-async function ask(name, request, signal) {
-  const response = await fetch(`api/${name}?token=${encodeURIComponent(token)}`, { method: "POST", body: JSON.stringify(request), signal });
-  if (!response.ok) throw new Error(await response.text());
-  return response.json();
-}
-
-function report(message) {
-  $("problem").textContent = message;
-  $("problem").hidden = !message;
-}
-
-const explained = (error) => (error instanceof TypeError ? "vitro does not answer. Is vitro explore still running?" : error.message.trim());
-
-// latest makes an action of which one runs at a time. Calls that come meanwhile make it run once more.
-function latest(action) {
-  let running = null, isWanted = false;
-  return () => {
-    isWanted = true;
-    return (running ??= (async () => {
-      while (isWanted) {
-        isWanted = false;
-        await action().catch((error) => report(explained(error)));
-      }
-      running = null;
-    })());
-  };
-}
-
 const start = await ask("start", {});
-// A program is the user's own, or an example. Each keeps its edits while another is shown.
-const own = start.file ? { name: start.file, source: "", isOwn: true } : null;
-const programs = [...(own ? [own] : []), ...start.examples];
-let program = programs[0], build = "", view = null, run = null;
+const programs = start.origins.flatMap(programsOf);
+const own = programs.find(({ origin }) => origin.isOwn);
+let program = programs.find(({ name }) => name === sessionStorage.program) ?? programs[0], build = "", view = null, run = null;
 
-const isEditable = () => start.isSource || !program.isOwn;
+const isEditable = () => start.isSource || !program.origin.isOwn;
 const options = () => ({
   build,
   isQuick: $("tier").value === "quick",
@@ -61,7 +33,7 @@ function offer(select, names, ...before) {
 
 const compile = latest(async () => {
   setState("compiling…", false);
-  const compiled = await ask("compile", { source: editor.text(), isProgram: Boolean(program.isOwn) }).finally(() => setState("", false));
+  const compiled = await ask("compile", { source: editor.text(), isProgram: program.origin.isOwn }).finally(() => setState("", false));
   const errors = compiled.errors ?? [];
   build = compiled.build;
   report("");
@@ -132,34 +104,81 @@ function showRun({ output = "", ending = "", profile }) {
 
 function open(chosen) {
   program = chosen;
+  sessionStorage.program = program.name;
   $("method").replaceChildren();
   $("other").replaceChildren();
-  editor.setText(program.source, isEditable());
   showRun({});
+  return showSource();
+}
+
+function showSource() {
+  editor.setText(program.source, isEditable());
+  showEdits();
   return compile();
 }
 
-// followFile shows each save. Text that was typed into the page is kept as a program of its own.
+// showEdits says which programs have edits, and what can be done with those of this one.
+function showEdits() {
+  const { origin, isEdited, isOutdated } = program;
+  fill($("program"), programs.map((each) => new Option(each.isEdited && !each.isCopy ? `${each.name} (edited)` : each.name)));
+  $("program").selectedIndex = programs.indexOf(program);
+  $("save").hidden = $("discard").hidden = !isEdited;
+  $("save").textContent = !origin.isOwn ? "Download" : isOutdated ? "Overwrite the file" : "Save";
+  $("notice").hidden = !(origin.isOwn && isOutdated);
+  $("changed").textContent = `${origin.name} has changed since these edits began. They are kept, and the file is as it was saved elsewhere.`;
+}
+
+// followFile shows each save, unless the page has edits of its own.
 async function followFile() {
-  const now = await ask("file", { version: own.version ?? "" }).catch((error) => ({ error }));
+  const { origin } = own, asked = origin.stamp;
+  const now = await ask("file", { stamp: asked }).catch((error) => ({ error }));
   // An editor that saves by renaming leaves no file for a moment.
-  own.failures = now.error ? (own.failures ?? 0) + 1 : 0;
-  if (own.failures > 5) report(explained(now.error));
-  if (!now.error && now.version !== own.version) {
-    if (own.isEdited) add({ name: `${own.name}, as edited here`, source: own.source });
-    Object.assign(own, { source: now.source, version: now.version, isEdited: false });
-    if (program === own) {
-      editor.setText(own.source, isEditable());
-      compile();
-    }
-  }
+  origin.failures = now.error ? (origin.failures ?? 0) + 1 : 0;
+  if (origin.failures > 5) report(explained(now.error));
+  if (!now.error && now.stamp !== asked && origin.stamp === asked) takeFile(now);
   setTimeout(followFile, betweenLooksAtFile);
 }
 
-function add(another) {
-  programs.push(another);
-  $("program").add(new Option(another.name));
+function takeFile(now) {
+  const isNew = now.version !== own.origin.version;
+  Object.assign(own.origin, now);
+  if (!isNew) return;
+  for (const each of programs) if (each.origin === own.origin && each.hasOriginalText) each.revert();
+  if (program.origin === own.origin && !program.isEdited) showSource();
+  else showEdits();
 }
+
+// showFile goes on with the file, and keeps the edits as a program of their own.
+async function showFile() {
+  $("notice").hidden = true;
+  if (program === own) programs.push(await own.setAside());
+  open(own);
+}
+
+async function save() {
+  const saved = program, { origin, source } = saved;
+  if (!saved.isEdited) return;
+  if (!origin.isOwn) return download(`${origin.name.replaceAll(" ", "-")}.cs`, source);
+  try {
+    const now = await ask("save", { source, version: origin.version });
+    // What was typed meanwhile now differs from the saved text alone.
+    saved.base = now.version;
+    takeFile(now);
+    report("");
+  } catch (error) {
+    report(explained(error));
+  }
+  showEdits();
+}
+
+function download(name, text) {
+  const link = Object.assign(element("a"), { href: URL.createObjectURL(new Blob([text])), download: name });
+  link.click();
+  URL.revokeObjectURL(link.href);
+}
+
+// discard is an edit like any other, so it can be undone.
+const discard = () => editor.replaceAll(program.origin.source);
 
 // widen gives a pane most of the width, or gives it back.
 function widen(button) {
@@ -174,7 +193,6 @@ function switchTheme() {
 }
 
 if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
-fill($("program"), programs.map(({ name }) => new Option(name)));
 fill($("passes"), start.passes.map((name) => element("label", "", Object.assign(element("input"), { type: "checkbox", value: name, checked: true }), ` ${name}`)));
 $("decisions").dataset.empty = "There is no call, loop, bounds check or object to decide on.";
 $("output").dataset.empty = "Press Run, or Ctrl+Enter.";
@@ -182,7 +200,8 @@ $("flame").dataset.empty = "A run shows here who allocated what.";
 
 let typing;
 editor.startEditor(() => {
-  Object.assign(program, { source: editor.text(), isEdited: true });
+  program.edit(editor.text());
+  showEdits();
   clearTimeout(typing);
   typing = setTimeout(compile, afterTyping);
 });
@@ -198,6 +217,9 @@ $("passes").addEventListener("change", () => {
 for (const button of document.querySelectorAll(".widen")) button.addEventListener("click", () => widen(button));
 $("program").addEventListener("change", () => open(programs[$("program").selectedIndex]));
 $("run").addEventListener("click", runOrStop);
+$("save").addEventListener("click", save);
+$("discard").addEventListener("click", discard);
+$("show-file").addEventListener("click", showFile);
 $("theme").addEventListener("click", switchTheme);
 document.addEventListener("click", (event) => ($("switches").open &&= $("switches").contains(event.target)));
 document.addEventListener("keydown", (event) => {
@@ -205,7 +227,12 @@ document.addEventListener("keydown", (event) => {
     event.preventDefault();
     runOrStop();
   }
+  if (event.key === "s" && (event.ctrlKey || event.metaKey)) {
+    event.preventDefault();
+    if (!program.isOutdated) save();
+  }
   if (event.key === "Escape") $("switches").open = false;
 });
+warnOnLeaving(programs);
+open(program);
 if (own) followFile();
-else open(program);

@@ -1,0 +1,33 @@
+// Asking the server, and saying what went wrong.
+
+import { $ } from "./dom.js";
+
+const token = new URLSearchParams(location.search).get("token");
+
+export async function ask(name, request, signal) {
+  const response = await fetch(`api/${name}?token=${encodeURIComponent(token)}`, { method: "POST", body: JSON.stringify(request), signal });
+  if (!response.ok) throw new Error(await response.text());
+  return response.json();
+}
+
+export function report(message, id = "problem") {
+  $(id).textContent = message;
+  $(id).hidden = !message;
+}
+
+export const explained = (error) => (error instanceof TypeError ? "vitro does not answer. Is vitro explore still running?" : error.message.trim());
+
+// latest makes an action of which one runs at a time. Calls that come meanwhile make it run once more.
+export function latest(action) {
+  let running = null, isWanted = false;
+  return () => {
+    isWanted = true;
+    return (running ??= (async () => {
+      while (isWanted) {
+        isWanted = false;
+        await action().catch((error) => report(explained(error)));
+      }
+      running = null;
+    })());
+  };
+}
