@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/platform"
 	"github.com/vitro/vitro/internal/platform/cryptography/pki"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 type certificate = *pki.Certificate
@@ -34,7 +35,12 @@ func certificateFunctions() table {
 			return c.hold(c.certificate(h))
 		}),
 		// The class library asks about no purpose. It only wants the extensions parsed.
-		"X509CheckPurpose": binding.Func3(func(_ call, _ handle, purpose, _ int32) result { return platform.BoolOf(purpose == -1) }),
+		"X509CheckPurpose": binding.Func3(func(_ call, _ handle, purpose, _ int32) result {
+			if purpose != -1 {
+				panic(vm.Unsupported("X509CheckPurpose with a purpose"))
+			}
+			return success
+		}),
 
 		"X509GetSerialNumber":       part(func(x certificate) any { return &x.Serial.Raw }),
 		"X509GetIssuerName":         part(func(x certificate) any { return &x.Issuer.Raw }),

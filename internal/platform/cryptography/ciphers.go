@@ -15,6 +15,7 @@ import (
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 type mode uint8
@@ -97,7 +98,12 @@ func cipherFunctions() table {
 			c.Budget.Give(stateCost)
 			clear(c.ciphers.Take(h).key)
 		}),
-		"EvpCipherCtxSetPadding": binding.Func2(func(_ call, _ platform.Handle, pads int32) result { return platform.BoolOf(pads == 0) }),
+		"EvpCipherCtxSetPadding": binding.Func2(func(_ call, _ platform.Handle, pads int32) result {
+			if pads != 0 {
+				panic(vm.Unsupported("EvpCipherCtxSetPadding with padding"))
+			}
+			return success
+		}),
 		"EvpCipherReset": binding.Func3(func(c call, h platform.Handle, iv buffer, size int32) result {
 			s := c.ciphers.Get(h)
 			if copy(s.iv, s.firstIV); iv != 0 {

@@ -46,12 +46,13 @@ func keyFunctions() table {
 		"EvpPKeyFamily":   binding.Func1(func(c call, h handle) int32 { _, family := kindNumbers(c.key(h)); return family }),
 		"EvpPkeySetEcKey": wrap, "EvpPkeySetDsa": wrap,
 		"EvpPkeyGetEcKey": unwrap(pki.EC), "EvpPkeyGetDsa": unwrap(pki.DSA), "EvpPKeyCreateRsa": unwrap(pki.RSA),
-		// Only RSA keys come this way. The class library encodes the others itself.
-		"DecodeSubjectPublicKeyInfo": binding.Func3(func(c call, der buffer, size, _ int32) handle {
+		"DecodeSubjectPublicKeyInfo": binding.Func3(func(c call, der buffer, size, kind int32) handle {
+			requireRSA("DecodeSubjectPublicKeyInfo", kind)
 			key, err := pki.ParsePublicKey(der.Slice(size))
 			return c.holdKey(pki.RSA, key, err)
 		}),
-		"DecodePkcs8PrivateKey": binding.Func3(func(c call, der buffer, size, _ int32) handle {
+		"DecodePkcs8PrivateKey": binding.Func3(func(c call, der buffer, size, kind int32) handle {
+			requireRSA("DecodePkcs8PrivateKey", kind)
 			return c.holdMade(pki.ParseRSAPrivateKey(der.Slice(size)))
 		}),
 		"GetPkcs8PrivateKeySize": binding.Func2(func(c call, h handle, size sizePtr) int32 {
@@ -78,6 +79,13 @@ func keyFunctions() table {
 		return x509.MarshalPKIXPublicKey(c.key(h).Public)
 	})
 	return all
+}
+
+// requireRSA guards what only RSA keys go through. The class library decodes the others itself.
+func requireRSA(entry string, kind int32) {
+	if rsa, _ := kindNumbers(&pki.Key{Kind: pki.RSA}); kind != rsa {
+		panic(vm.Unsupported(entry + " for a key other than RSA"))
+	}
 }
 
 func (c call) holdKey(kind pki.OID, key *pki.Key, err error) handle {

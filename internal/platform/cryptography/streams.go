@@ -94,9 +94,12 @@ func streamFunctions() table {
 		"BioRead": binding.Func3(func(c call, h handle, to buffer, room int32) int32 {
 			return int32(get[*stream](c, h).Take(to.Slice(room)))
 		}),
-		// Every caller reads on to the end, so there is no need to stop at that of a line.
 		"BioGets": binding.Func3(func(c call, h handle, to buffer, room int32) int32 {
-			return int32(get[*stream](c, h).Take(to.Slice(max(room-1, 0))))
+			s, line := get[*stream](c, h), []byte(nil)
+			for next := []byte{0}; len(line) < int(room)-1 && next[0] != '\n' && s.Take(next) > 0; {
+				line = append(line, next[0])
+			}
+			return writeText(to, room, string(line))
 		}),
 		"BioTell": binding.Func1(func(c call, h handle) int32 {
 			s := get[*stream](c, h)

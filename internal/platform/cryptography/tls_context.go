@@ -123,10 +123,18 @@ func setKey(identity *tls.Certificate, key *pki.Key) error {
 	return nil
 }
 
-// suitesNamed returns those of one version. Null stands for the default, as does the list that would allow no encryption.
+// suitesNamed returns those of one version. Null stands for the default. The list that would also allow no encryption stands
+// for all, with the default first.
 func suitesNamed(list text, areForTLS13 bool) (suites []uint16) {
-	if list == 0 || strings.HasPrefix(list.String(), "ALL:") {
-		return slices.DeleteFunc(channel.DefaultSuites(), func(suite uint16) bool { return channel.IsForTLS13(suite) != areForTLS13 })
+	isAll := list != 0 && strings.HasPrefix(list.String(), "ALL:")
+	if list == 0 || isAll {
+		suites = channel.DefaultSuites()
+		for _, each := range channel.KnownSuites() {
+			if isAll && !slices.Contains(suites, each.ID) {
+				suites = append(suites, each.ID)
+			}
+		}
+		return slices.DeleteFunc(suites, func(suite uint16) bool { return channel.IsForTLS13(suite) != areForTLS13 })
 	}
 	known := channel.KnownSuites()
 	for name := range strings.SplitSeq(list.String(), ":") {

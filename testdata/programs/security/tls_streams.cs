@@ -54,6 +54,15 @@ foreach (SslProtocols version in (SslProtocols[])[SslProtocols.Tls12, SslProtoco
         s.CipherSuitesPolicy = new([TlsCipherSuite.TLS_AES_256_GCM_SHA384, TlsCipherSuite.TLS_ECDHE_ECDSA_WITH_AES_256_GCM_SHA384]);
     }, showsServer: false);
 }
+// In TLS 1.2, an end that has no policy keeps to .NET's own suites.
+foreach (string name in (string[])["AES_128_GCM_SHA256", "AES_128_CBC_SHA256", "AES_128_CBC_SHA", "AES_256_CBC_SHA", "CHACHA20_POLY1305_SHA256"])
+{
+    var only = new CipherSuitesPolicy([Enum.Parse<TlsCipherSuite>("TLS_ECDHE_ECDSA_WITH_" + name)]);
+    await Connect($"client with {name}", (c, s) => { c.EnabledSslProtocols = SslProtocols.Tls12; c.CipherSuitesPolicy = only; }, showsServer: false);
+    await Connect($"server with {name}", (c, s) => { s.EnabledSslProtocols = SslProtocols.Tls12; s.CipherSuitesPolicy = only; }, showsServer: false);
+}
+using (X509Certificate2 twoLines = Issue("CN=\"one\ntwo\"", root))
+    Console.WriteLine($"a name of two lines: {twoLines.GetNameInfo(X509NameType.SimpleName, false).Length}");
 foreach (string host in (string[])["SHOP.test", "a.shop.test", "a.b.shop.test", "fa.part.test", "other.test", "Shop", "10.0.0.1", "10.0.0.2", "żółw.example", ""])
     await Connect($"[{host}]", (c, s) => { c.TargetHost = host; c.RemoteCertificateValidationCallback = (_, _, _, errors) => errors == SslPolicyErrors.None; });
 await Connect("by name", (c, s) => { s.ServerCertificateContext = null; s.ServerCertificateSelectionCallback = (_, name) => name == "shop.test" ? rsa : null; });
