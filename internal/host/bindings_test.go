@@ -17,7 +17,7 @@ import (
 
 // leastBound is how many of each library's entries are known to be bound. The runtime's own calls count as "QCall".
 var leastBound = map[string]int{
-	"QCall": 390, "libSystem.Native": 207, "libSystem.Globalization.Native": 34, "libSystem.IO.Compression.Native": 20,
+	"QCall": 390, "libSystem.Native": 207, "libSystem.Globalization.Native": 35, "libSystem.IO.Compression.Native": 20,
 	"libSystem.Security.Cryptography.Native.OpenSsl": 319, "libhostpolicy": 2,
 }
 

@@ -125,7 +125,7 @@ function showEdits() {
   $("save").hidden = $("discard").hidden = !isEdited;
   $("save").textContent = !origin.isOwn ? "Download" : isOutdated ? "Overwrite the file" : "Save";
   $("notice").hidden = !(origin.isOwn && isOutdated);
-  $("changed").textContent = `${origin.name} has changed since these edits began. They are kept, and the file is as it was saved elsewhere.`;
+  $("changed").textContent = `${origin.name} has changed on disk since these edits began. Both texts are kept.`;
 }
 
 // followFile shows each save, unless the page has edits of its own.

@@ -39,6 +39,7 @@ var functions = sync.OnceValue(func() table {
 	all := localeFunctions()
 	maps.Copy(all, sortingFunctions())
 	maps.Copy(all, textFunctions())
+	maps.Copy(all, zoneFunctions())
 	return all
 })
 
@@ -51,7 +52,21 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
 }
 
-func decode(from chars, length int32) string { return string(utf16.Decode(from.Slice(length))) }
+// wideText is the address of UTF-16 text that ends with a zero.
+type wideText mem.Addr
+
+func (t wideText) String() string {
+	if t == 0 {
+		return ""
+	}
+	return mem.Addr(t).WideString()
+}
+
+// identifier reads the name of a locale that GetLocaleName has accepted.
+func (t wideText) identifier() identifier {
+	id, _ := parseIdentifier(t.String())
+	return id
+}
 
 // encode writes as much of some text as fits, and returns the length of all of it.
 func encode(to chars, room int32, text string) int32 {
@@ -73,3 +88,11 @@ const (
 	unknownError
 	shortBuffer
 )
+
+// fitted is [terminated] for the functions that return a code.
+func fitted(to chars, room int32, text string) resultCode {
+	if terminated(to, room, text) == 0 {
+		return shortBuffer
+	}
+	return success
+}

@@ -15,6 +15,9 @@ type identifier struct {
 	keywords map[string]string
 }
 
+// undetermined is the code for no language.
+const undetermined = "und"
+
 // parseIdentifier reads a name in ICU's form or in that of BCP 47, and gives each part its usual case. It reports whether
 // ICU accepts it.
 func parseIdentifier(name string) (id identifier, ok bool) {
@@ -45,15 +48,15 @@ func (id *identifier) readBase(parts []string) {
 	if len(parts) == 0 {
 		return
 	}
-	id.language, parts = parts[0], parts[1:]
-	if id.language == "und" || id.language == "root" && len(parts) == 0 {
+	id.language, parts = twoLetters(parts[0], longLanguageCode), parts[1:]
+	if (id.language == undetermined || id.language == "root") && len(parts) == 0 {
 		id.language = ""
 	}
 	if len(parts) > 0 && len(parts[0]) == 4 && isLetters(parts[0]) {
 		id.script, parts = strings.ToUpper(parts[0][:1])+parts[0][1:], parts[1:]
 	}
 	if len(parts) > 0 && (len(parts[0]) == 2 || len(parts[0]) == 3 || parts[0] == "") {
-		id.region, parts = strings.ToUpper(parts[0]), parts[1:]
+		id.region, parts = twoLetters(strings.ToUpper(parts[0]), longRegionCode), parts[1:]
 	}
 	for i, variant := range parts {
 		id.variants = slices.Insert(id.variants, i, strings.ToUpper(variant))

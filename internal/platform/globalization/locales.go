@@ -2,135 +2,69 @@ package globalization
 
 import (
 	"cmp"
-	_ "embed"
 	"fmt"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/binding"
-	"github.com/vitro/vitro/internal/executable"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
 )
 
-// localeData has the form that gen/locales.cs describes.
-//
-//go:embed locales.txt
-var localeData string
-
-var localeLines = sync.OnceValue(func() map[string]string {
-	unpack(executable.Locales)
-	lines := map[string]string{}
-	for line := range strings.Lines(localeData[strings.IndexByte(localeData, '\n')+1:]) {
-		name := line[:strings.IndexAny(line, "\t\n")]
-		lines[name] = line[len(name):]
-	}
-	return lines
-})
-
-// A locale is a name in UTF-16, which may end with an underscore and a sort order.
-type locale mem.Addr
-
-func (l locale) name() string {
-	id, _ := parseIdentifier(mem.Addr(l).WideString())
-	return id.base()
-}
-
-// canonical gives each part of a name its usual case.
-func canonical(name string) string {
-	parts := strings.Split(strings.ToLower(name), "-")
-	for i, part := range parts {
-		switch {
-		case i == 0:
-		case len(part) == 4:
-			parts[i] = strings.ToUpper(part[:1]) + part[1:]
-		default:
-			parts[i] = strings.ToUpper(part)
-		}
-	}
-	return strings.Join(parts, "-")
-}
-
-// field returns a fact about a locale, or else about the nearest one that has a shorter name.
-func (l locale) field(format string, args ...any) (value string, ok bool) {
-	key := "\t" + fmt.Sprintf(format, args...) + "="
-	for name := l.name(); ; name = name[:max(strings.LastIndexByte(name, '-'), 0)] {
-		if _, value, ok = strings.Cut(localeLines()[name], key); ok {
-			return value[:strings.IndexAny(value, "\t\n")], true
-		}
-		if name == "" {
-			return "", false
-		}
-	}
-}
-
-func (l locale) numbers(format string, args ...any) (all []int32) {
-	value, _ := l.field(format, args...)
-	for text := range strings.SplitSeq(value, "|") {
-		if n, err := strconv.Atoi(text); err == nil {
-			all = append(all, int32(n))
-		}
-	}
-	return all
-}
-
-// calendarField falls back on the Gregorian calendar for one that the locale does not use.
-func (l locale) calendarField(calendar uint16, kind int32) string {
-	value, ok := l.field("c%d.%d", calendar, kind)
-	if !ok {
-		value, _ = l.field("c1.%d", kind)
-	}
-	return value
-}
-
-// inEnglish replaces the names that are asked for in the user's language.
-var inEnglish = map[uint32]uint32{0x02: 0x72, 0x6F: 0x1001, 0x06: 0x1002}
-
-// japaneseEras lists the first days of the modern eras.
-var japaneseEras = [][3]int32{{1868, 9, 8}, {1912, 7, 30}, {1926, 12, 25}, {1989, 1, 8}, {2019, 5, 1}}
+// icuVersion is that of the ICU whose answers the tables hold: 78.3.
+const icuVersion = 78<<24 | 3<<16
 
 func localeFunctions() table {
 	return table{
-		"LoadICU":              binding.Func0(func(call) platform.Bool { return 1 }),
-		"GetDefaultLocaleName": binding.Func2(func(c call, to chars, room int32) platform.Bool { return terminated(to, room, c.defaultLocale()) }),
-		"GetLocaleName": binding.Func3(func(_ call, l locale, to chars, room int32) platform.Bool {
-			id, ok := parseIdentifier(mem.Addr(l).WideString())
-			return terminated(to, room, id.String()) & platform.BoolOf(ok)
+		"LoadICU":       binding.Func0(func(call) platform.Bool { return 1 }),
+		"GetICUVersion": binding.Func0(func(call) int32 { return icuVersion }),
+		"GetDefaultLocaleName": binding.Func2(func(c call, to chars, room int32) platform.Bool {
+			return terminated(to, room, c.defaultLocale().base())
 		}),
-		"IsPredefinedLocale": binding.Func1(func(_ call, l locale) platform.Bool { return platform.BoolOf(localeLines()[l.name()] != "") }),
-		"GetLocales":         binding.Func2(listLocales),
-		"GetLocaleInfoString": binding.Func5(func(_ call, l locale, kind uint32, to chars, room int32, _ locale) platform.Bool {
-			value, ok := l.field("s%x", cmp.Or(inEnglish[kind], kind))
-			return terminated(to, room, value) & platform.BoolOf(ok)
+		"GetLocaleName": binding.Func3(func(_ call, name wideText, to chars, room int32) platform.Bool {
+			id, ok := parseIdentifier(name.String())
+			return terminated(to, room, cmp.Or(formerTags[id.String()], id.String())) & platform.BoolOf(ok)
 		}),
-		"GetLocaleInfoInt": binding.Func3(func(_ call, l locale, kind uint32, result intPtr) platform.Bool {
-			return platform.Bool(copy(result.Slice(1), l.numbers("i%x", kind)))
+		"IsPredefinedLocale": binding.Func1(func(_ call, name wideText) platform.Bool {
+			base := name.identifier().base()
+			kind := inherit(base, localeLine).get("kind")
+			return platform.BoolOf(isRecorded(base) && (kind == listedName || kind == otherName))
 		}),
-		"GetLocaleInfoGroupingSizes": binding.Func4(func(_ call, l locale, kind uint32, first, second intPtr) platform.Bool {
-			sizes := l.numbers("g%x", kind)
-			*first.At(), *second.At() = sizes[0], sizes[1]
+		"GetLocales": binding.Func2(listLocales),
+		"GetLocaleInfoString": binding.Func5(func(c call, name wideText, kind textKind, to chars, room int32, user wideText) platform.Bool {
+			return terminated(to, room, c.localeText(name.identifier(), kind, user))
+		}),
+		"GetLocaleInfoInt": binding.Func3(func(c call, name wideText, kind uint32, result intPtr) platform.Bool {
+			return platform.Bool(copy(result.Slice(1), numbers(c.format(name, "i%x", kind))))
+		}),
+		"GetLocaleInfoGroupingSizes": binding.Func4(func(c call, name wideText, kind uint32, first, second intPtr) platform.Bool {
+			sizes := numbers(c.format(name, "g%x", kind))
+			if len(sizes) != 2 {
+				return 0
+			}
+			first.Set(sizes[0])
+			second.Set(sizes[1])
 			return 1
 		}),
-		"GetLocaleTimeFormat": binding.Func4(func(_ call, l locale, isShort platform.Bool, to chars, room int32) platform.Bool {
-			format, _ := l.field("t%d", isShort)
-			return terminated(to, room, format)
+		"GetLocaleTimeFormat": binding.Func4(func(c call, name wideText, isShort platform.Bool, to chars, room int32) platform.Bool {
+			return terminated(to, room, c.format(name, "t%d", platform.BoolOf(isShort != 0)))
 		}),
-		"GetCalendars": binding.Func3(func(_ call, l locale, result mem.Ptr[uint16], room int32) int32 {
-			calendars := l.numbers("c")
-			for i := range min(len(calendars), int(room)) {
-				result.Slice(room)[i] = uint16(calendars[i])
+		"GetCalendars": binding.Func3(func(c call, name wideText, result mem.Ptr[calendarID], room int32) int32 {
+			calendars := numbers(c.format(name, "c"))
+			count := min(int32(len(calendars)), room)
+			for i := range count {
+				result.Slice(room)[i] = calendarID(calendars[i])
 			}
-			return min(int32(len(calendars)), room)
+			return count
 		}),
-		"GetCalendarInfo": binding.Func5(func(_ call, l locale, calendar uint16, kind int32, to chars, room int32) int32 {
-			return int32(shortBuffer) * int32(1-terminated(to, room, l.calendarField(calendar, kind)))
+		"GetCalendarInfo": binding.Func5(func(c call, name wideText, calendar calendarID, kind int32, to chars, room int32) resultCode {
+			return fitted(to, room, c.calendarText(name, calendar, kind))
 		}),
-		"EnumCalendarInfo": binding.Func5(func(c call, callback mem.Addr, l locale, calendar uint16, kind int32, context mem.Addr) platform.Bool {
-			for value := range strings.SplitSeq(l.calendarField(calendar, kind), "|") {
+		"EnumCalendarInfo": binding.Func5(func(c call, callback mem.Addr, name wideText, calendar calendarID, kind int32, context mem.Addr) platform.Bool {
+			for value := range strings.SplitSeq(c.calendarText(name, calendar, kind), "|") {
 				c.Call(c.MethodAt(callback), c.NewString(value).At(abi.StringCharsOffset), context)
 			}
 			return 1
@@ -143,31 +77,114 @@ func localeFunctions() table {
 			*year.At(), *month.At(), *day.At() = japaneseEras[era][0], japaneseEras[era][1], japaneseEras[era][2]
 			return 1
 		}),
-
-		// Told that these are not known, the class library uses a zone's own abbreviations, and finds no zone by a Windows name.
-		"GetTimeZoneDisplayName": binding.Func5(func(call, locale, chars, int32, chars, int32) int32 { return int32(unknownError) }),
-		"WindowsIdToIanaId":      binding.Func4(func(call, chars, mem.Addr, chars, int32) int32 { return 0 }),
-		"IanaIdToWindowsId":      binding.Func3(func(call, chars, chars, int32) int32 { return 0 }),
 	}
 }
 
-// defaultLocale reads a POSIX name such as de_DE.UTF-8. The C locale is the invariant culture.
-func (c call) defaultLocale() (name string) {
-	for _, variable := range []string{"LC_ALL", "LC_MESSAGES", "LANG"} {
-		value, _ := c.world.Variable(variable)
-		name = cmp.Or(name, value)
+// japaneseEras lists the first days of the modern eras.
+var japaneseEras = [][3]int32{{1868, 10, 23}, {1912, 7, 30}, {1926, 12, 25}, {1989, 1, 8}, {2019, 5, 1}}
+
+// formerTags are those from before BCP 47 that ICU replaces, as they read when taken for ordinary ones.
+var formerTags = map[string]string{
+	"art--LOJBAN": "jbo", "hy--AREVELA": "hy", "hy--AREVMDA": "hyw", "zh--GUOYU": "zh", "zh--HAKKA": "hak", "zh--XIANG": "hsn",
+	"zh-GAN": "gan", "zh-MIN-NAN": "nan", "zh-WUU": "wuu", "zh-YUE": "yue", "@i=klingon": "tlh", "@i=navajo": "nv", "@i=hak": "hak",
+	"@i=lux": "lb", "@i=ami": "ami", "@i=bnn": "bnn", "@i=pwn": "pwn", "@i=tao": "tao", "@i=tay": "tay", "@i=tsu": "tsu",
+}
+
+func (c call) format(name wideText, key string, args ...any) string {
+	return c.formats(name.identifier()).get(fmt.Sprintf(key, args...))
+}
+
+func numbers(list string) (all []int32) {
+	for text := range strings.SplitSeq(list, "|") {
+		if n, err := strconv.ParseInt(text, 10, 32); err == nil {
+			all = append(all, int32(n))
+		}
 	}
-	if name = name[:strings.IndexAny(name+".", ".@")]; name == "C" || name == "POSIX" {
-		return ""
+	return all
+}
+
+// A calendarID is a CalendarId.
+type calendarID uint16
+
+// calendarText falls back on the Gregorian calendar for one that the locale does not use.
+func (c call) calendarText(name wideText, calendar calendarID, kind int32) string {
+	const gregorian = 1
+	return cmp.Or(c.format(name, "c%d.%d", calendar, kind), c.format(name, "c%d.%d", gregorian, kind))
+}
+
+// A textKind is a LocaleStringData. Those that are not named here are formats.
+type textKind uint32
+
+const (
+	localizedName     textKind = 0x02
+	englishName       textKind = 0x72
+	nativeName        textKind = 0x73
+	localizedLanguage textKind = 0x6F
+	englishLanguage   textKind = 0x1001
+	nativeLanguage    textKind = 0x04
+	englishRegion     textKind = 0x1002
+	nativeRegion      textKind = 0x08
+	languageCode      textKind = 0x59
+	longLanguageCode  textKind = 0x67
+	regionCode        textKind = 0x5A
+	longRegionCode    textKind = 0x68
+	parentName        textKind = 0x6D
+)
+
+func (k textKind) key() string { return "s" + strconv.FormatUint(uint64(k), 16) }
+
+func (c call) localeText(id identifier, kind textKind, user wideText) string {
+	switch kind {
+	case languageCode:
+		if id.language == undetermined {
+			return ""
+		}
+		return id.language
+	case regionCode:
+		return id.region
+	case parentName:
+		return shorter(id.base())
+	case longLanguageCode:
+		return facts{localeLine(id.language), localeLine("+" + id.language)}.get(kind.key())
+	case longRegionCode:
+		return facts{localeLine("-" + id.region)}.get(kind.key())
+	case localizedName, localizedLanguage:
+		return localeName(id, kind, user.identifier())
+	case englishName, englishLanguage, englishRegion:
+		return ownName(id, kind, identifier{language: "en"})
+	case nativeName, nativeLanguage, nativeRegion:
+		return ownName(id, kind, id)
 	}
-	return canonical(strings.ReplaceAll(name, "_", "-"))
+	return c.formats(id).get(kind.key())
+}
+
+// ownName spares the usual cultures the table of all names.
+func ownName(id identifier, kind textKind, language identifier) string {
+	if len(id.keywords) == 0 && isRecorded(id.base()) {
+		return inherit(id.base(), localeLine).get(kind.key())
+	}
+	return localeName(id, kind, language)
+}
+
+func localeName(id identifier, kind textKind, language identifier) string {
+	return inLanguage(language, func(n *namer) string {
+		switch kind {
+		case englishRegion, nativeRegion:
+			return n.region(id)
+		case localizedLanguage, englishLanguage, nativeLanguage:
+			return n.language(id)
+		}
+		return n.locale(id)
+	})
 }
 
 // listLocales writes each name after its length. Given no buffer it only measures.
 func listLocales(_ call, to chars, room int32) int32 {
 	var list strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(localeLines()))[1:] {
-		list.WriteString(string(rune(len(name))) + name)
+	for _, name := range slices.Sorted(maps.Keys(localeLines())) {
+		if inherit(name, localeLine).get("kind") == listedName {
+			list.WriteString(string(rune(len(name))) + name)
+		}
 	}
 	return encode(to, room, list.String())
 }

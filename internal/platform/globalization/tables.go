@@ -19,8 +19,10 @@ func Tables() map[executable.Table]string {
 	}
 }
 
-func unpack(table executable.Table) {
-	if err := table.Unpack(); err != nil {
+func unpack(table executable.Table) { checkTable(table.Unpack()) }
+
+func checkTable(err error) {
+	if err != nil {
 		panic(vm.Failf("System.BadImageFormatException", "The program's culture data is damaged: %v. Copy or build it again.", err))
 	}
 }

@@ -39,6 +39,8 @@ type builder struct {
 	tailoring *Tailoring
 	// position is the elements of the last text that a rule named.
 	position []Element
+	// hasMappings is set unless the rules are only settings.
+	hasMappings bool
 
 	// tailored and untailored read text as the rules so far have it, and as the root order does.
 	tailored, untailored scanner
@@ -56,7 +58,8 @@ func build(t *Tailoring, rules string) error {
 	if err := b.apply(rules); err != nil {
 		return err
 	}
-	if len(b.position) == 0 && len(t.elements) == 0 {
+	if !b.hasMappings {
+		t.mappings = root.mappings
 		return nil
 	}
 	b.mapComposites()
@@ -175,6 +178,7 @@ func (b *builder) relate(level Level, prefix, text, extension []rune) error {
 	if len(extension) > 0 {
 		elements = slices.Concat(elements, b.tailored.elementsOf(nil, b.decomposed(extension)))
 	}
+	b.hasMappings = true
 	b.mapSpellings(plainPrefix, plain, elements)
 	b.mapWithComposedEnd(plainPrefix, plain)
 	return nil
@@ -211,6 +215,7 @@ func (b *builder) setCases(text []rune) {
 
 func (b *builder) suppressContractions(r rune) {
 	if owner, e := b.tailoring.lookup(r); e.kind() == contextEntry {
+		b.hasMappings = true
 		b.tailoring.setPlain(r, owner.appendPlain(nil, r, e))
 	}
 }

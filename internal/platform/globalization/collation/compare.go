@@ -78,8 +78,11 @@ func (c *Collator) Compare(a, b []uint16) int {
 	if start == len(a) && start == len(b) {
 		return 0
 	}
-	if start > 0 && (start < len(a) && c.isUnsafe(a[start]) || start < len(b) && c.isUnsafe(b[start])) {
-		start = c.segmentStart(a, start)
+	if start > 0 && (start < len(a) && c.continues(a[start]) || start < len(b) && c.continues(b[start])) {
+		start--
+		for start > 0 && c.continues(a[start]) {
+			start--
+		}
 	}
 	if order := c.compareQuickly(a[start:], b[start:]); order != 0 {
 		return order
@@ -90,6 +93,16 @@ func (c *Collator) Compare(a, b []uint16) int {
 	order := c.compareFully(&w.left, &w.right)
 	w.release()
 	return order
+}
+
+// continues reports whether what two texts have in common before a code unit must be read again. For ICU, whose answers these
+// are, that leaves out the digits other than ASCII's that take two code units, or that a tailoring leaves to the root order.
+func (c *Collator) continues(unit uint16) bool {
+	if c.tailoring.unsafe.has(unit) || !c.Numeric {
+		return c.tailoring.unsafe.has(unit)
+	}
+	_, isDigit := c.characters().Properties(rune(unit)).Digit()
+	return isDigit && (unit <= '9' || c.tailoring.entries.Get(rune(unit)) != absentEntry)
 }
 
 // compareQuickly returns zero unless simple letters decide.

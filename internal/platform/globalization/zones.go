@@ -1,0 +1,56 @@
+package globalization
+
+import (
+	"cmp"
+	"strings"
+
+	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/mem"
+)
+
+func zoneFunctions() table {
+	return table{
+		"GetTimeZoneDisplayName": binding.Func5(zoneName),
+		"WindowsIdToIanaId": binding.Func4(func(_ call, name wideText, region mem.Addr, to chars, room int32) int32 {
+			const world = "001"
+			zones := facts{zoneLines()["="+name.String()]}
+			zone := zones.get(world)
+			if region != 0 {
+				zone = cmp.Or(zones.get(region.CString()), zone)
+			}
+			return lengthIfFits(to, room, zone)
+		}),
+		"IanaIdToWindowsId": binding.Func3(func(_ call, zone wideText, to chars, room int32) int32 {
+			name, _ := zoneLines()[zone.String()].field("w")
+			return lengthIfFits(to, room, name)
+		}),
+	}
+}
+
+func lengthIfFits(to chars, room int32, text string) int32 {
+	if length := encode(to, room, text); length <= room {
+		return length
+	}
+	return 0
+}
+
+// A zoneNameKind is a TimeZoneDisplayNameType.
+type zoneNameKind uint32
+
+func zoneName(c call, locale, zone wideText, kind zoneNameKind, to chars, room int32) resultCode {
+	const unknownZone = "0"
+	id, ok := parseIdentifier(locale.String())
+	language, isKnown := id.nearest()
+	if !isKnown {
+		language, isKnown = c.defaultLocale().nearest()
+	}
+	if !isKnown || language == "" && id.language != "" {
+		language = "en"
+	}
+	number, _ := zoneLines()[zone.String()].field("n")
+	names := strings.Split(inherit(language, zoneDetails.line).get(cmp.Or(number, unknownZone)), "|")
+	if !ok || int(kind) >= len(names) {
+		return unknownError
+	}
+	return fitted(to, room, names[kind])
+}
