@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform/cryptography/pki"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // A *pki.Key stands for each of OpenSSL's types of keys, and for the EVP_PKEY that wraps them.

@@ -63,12 +63,7 @@ func localeFunctions() table {
 		"GetCalendarInfo": binding.Func5(func(c call, name wideText, calendar calendarID, kind int32, to chars, room int32) resultCode {
 			return fitted(to, room, c.calendarText(name, calendar, kind))
 		}),
-		"EnumCalendarInfo": binding.Func5(func(c call, callback mem.Addr, name wideText, calendar calendarID, kind int32, context mem.Addr) platform.Bool {
-			for value := range strings.SplitSeq(c.calendarText(name, calendar, kind), "|") {
-				c.Call(c.MethodAt(callback), c.NewString(value).At(abi.StringCharsOffset), context)
-			}
-			return 1
-		}),
+		"EnumCalendarInfo":     binding.Func5(listCalendarTexts),
 		"GetLatestJapaneseEra": binding.Func0(func(call) int32 { return int32(len(japaneseEras) - 1) }),
 		"GetJapaneseEraStartDate": binding.Func4(func(_ call, era uint32, year, month, day intPtr) platform.Bool {
 			if int(era) >= len(japaneseEras) {
@@ -110,6 +105,13 @@ type calendarID uint16
 func (c call) calendarText(name wideText, calendar calendarID, kind int32) string {
 	const gregorian = 1
 	return cmp.Or(c.format(name, "c%d.%d", calendar, kind), c.format(name, "c%d.%d", gregorian, kind))
+}
+
+func listCalendarTexts(c call, callback mem.Addr, name wideText, calendar calendarID, kind int32, context mem.Addr) platform.Bool {
+	for value := range strings.SplitSeq(c.calendarText(name, calendar, kind), "|") {
+		c.Call(c.MethodAt(callback), c.NewString(value).At(abi.StringCharsOffset), context)
+	}
+	return 1
 }
 
 // A textKind is a LocaleStringData. Those that are not named here are formats.

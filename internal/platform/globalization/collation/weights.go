@@ -12,7 +12,8 @@ type gap struct {
 }
 
 func primaryGap(low, high uint32, isCompressible bool) gap {
-	g := gap{low: low, high: high, top: 3, least: [4]uint32{firstByte, firstByte, firstByte, firstByte + 1}, most: [4]uint32{0xFF, 0xFF, 0xFF, 0xFF}}
+	g := gap{low: low, high: high, top: 3, most: [4]uint32{0xFF, 0xFF, 0xFF, 0xFF}}
+	g.least = [4]uint32{firstByte, firstByte, firstByte, firstByte + 1}
 	if isCompressible {
 		g.least[2], g.most[2] = belowRun+1, aboveRun-1
 	}

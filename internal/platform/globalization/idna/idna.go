@@ -100,7 +100,7 @@ func (p Profile) isValid(label []rune) bool {
 			return false
 		case r == joiner && !p.followsVirama(label, i):
 			return false
-		case r == nonJoiner && !p.followsVirama(label, i) && !(p.joins(label, i, -1, ucd.JoinsLeft) && p.joins(label, i, 1, ucd.JoinsRight)):
+		case r == nonJoiner && !p.followsVirama(label, i) && !p.partsJoinedLetters(label, i):
 			return false
 		}
 	}
@@ -110,6 +110,10 @@ func (p Profile) isValid(label []rune) bool {
 func (p Profile) followsVirama(label []rune, at int) bool {
 	const viramaClass = 9
 	return at > 0 && p.Characters.Properties(label[at-1]).Combining() == viramaClass
+}
+
+func (p Profile) partsJoinedLetters(label []rune, at int) bool {
+	return p.joins(label, at, -1, ucd.JoinsLeft) && p.joins(label, at, 1, ucd.JoinsRight)
 }
 
 // joins reports whether the nearest letter in a direction would join on some side.
