@@ -43,6 +43,7 @@ func activationFunctions() table {
 		}),
 		"ReflectionInvocation_RunClassConstructor": binding.Proc1(func(c call, t typeRef) {
 			if class := c.typeOf(t); !class.IsOpen() {
+				c.activate(class)
 				c.Initialize(class)
 			}
 		}),
@@ -50,7 +51,15 @@ func activationFunctions() table {
 	}
 }
 
+// activate runs the initializer of a type's module, as any use of the type but a look at its metadata does.
+func (c call) activate(class *types.Type) {
+	if a := class.Assembly(); !a.IsFramework() {
+		c.Initialize(a.Global())
+	}
+}
+
 func (c call) initializeIfPrecise(class *types.Type) {
+	c.activate(class)
 	for ; class != nil; class = class.Base() {
 		if !class.Flags().Has(metadata.TypeBeforeFieldInit) {
 			c.Initialize(class)
@@ -72,7 +81,9 @@ func (c call) checkAllocatable(class *types.Type, exception string) {
 		panic(c.failure(exception, "NotSupported_Type"))
 	case !class.IsNamed(), class.IsDelegate():
 		panic(c.failure("System.ArgumentException", "NotSupported_Type"))
-	case class == c.Core.String && exception != missingMethod:
+	case class == c.Core.String && exception == missingMethod:
+		panic(c.failure(exception, "Argument_NoUninitializedStrings"))
+	case class == c.Core.String:
 		panic(c.failure("System.ArgumentException", "Argument_NoUninitializedStrings"))
 	case class.IsInterface():
 		panic(c.failure(exception, "Acc_CreateInterface"))
@@ -80,6 +91,8 @@ func (c call) checkAllocatable(class *types.Type, exception string) {
 		panic(c.failure(exception, "Acc_CreateAbst"))
 	case class.IsOpen():
 		panic(c.failure("System.MemberAccessException", "Acc_CreateGeneric"))
+	case class.Flags().Has(metadata.TypeImport):
+		panic(vm.Unsupported("COM"))
 	case class.IsByRefLike() && exception != missingMethod:
 		panic(c.failure("System.NotSupportedException", "NotSupported_ByRefLike"))
 	}

@@ -7,7 +7,6 @@ import (
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/heap"
 	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -38,8 +37,8 @@ func (c call) createArray(t typeRef, rank int32, lengths, lowerBounds mem.Ptr[in
 		element = element.Elem()
 	}
 	switch {
-	case element.Kind() == types.ByRef:
-		panic(c.failure("System.NotSupportedException", "NotSupported_ByRefArray"))
+	case element.Kind() == types.ByRef, element.IsParam():
+		panic(c.failure("System.NotSupportedException", "NotSupported_Type"))
 	case element.IsOpen():
 		panic(c.failure("System.NotSupportedException", "NotSupported_OpenType"))
 	case element.IsByRefLike():
@@ -57,7 +56,7 @@ func (c call) createArray(t typeRef, rank int32, lengths, lowerBounds mem.Ptr[in
 // enumMembers gives the values as an array of the unsigned type of their size.
 func (c call) enumMembers(t typeRef, values, names slot, wantsNames flag) {
 	class := c.typeOf(t)
-	members := slices.DeleteFunc(class.Fields(), func(f *types.Field) bool { return !f.Flags().Has(metadata.FieldLiteral) })
+	members := slices.DeleteFunc(class.Fields(), func(f *types.Field) bool { return !f.IsStatic() })
 	storage := class.Underlying()
 	switch kind := storage.Kind(); kind {
 	case types.Boolean, types.Int8:

@@ -31,6 +31,8 @@ func (c call) isAttributeVisible(class typeRef, constructor vm.MethodHandle, dec
 	return flagOf(user.Sees(c.typeOf(class)) && (m == nil || user.Sees(m.Typical())))
 }
 
+const attributeFormat = "System.Reflection.CustomAttributeFormatException"
+
 // An argumentReader reads the values in a custom attribute's blob (II.23.3).
 type argumentReader struct {
 	call
@@ -40,12 +42,15 @@ type argumentReader struct {
 
 // readArguments runs a function on the blob from a cursor on, and moves the cursor past what it read.
 func (c call) readArguments(module assemblyRef, cursor outPointer, end mem.Addr, read func(*argumentReader)) {
+	if cursor.Get() > end {
+		panic(vm.Fail(attributeFormat))
+	}
 	r := &argumentReader{c, metadata.NewBlobReader(cursor.Get().Bytes(int(end - cursor.Get()))), c.assemblyOf(module)}
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
 		case *metadata.FormatError:
-			panic(vm.Fail("System.Reflection.CustomAttributeFormatException"))
+			panic(vm.Fail(attributeFormat))
 		default:
 			panic(failure)
 		}
@@ -58,15 +63,20 @@ func (c call) createAttribute(module assemblyRef, class, info slot, cursor outPo
 	constructor := asMemberOf(c.methodOfInfo(c.get(info)), c.Represented(c.get(class)))
 	attribute, frame := c.New(constructor.Owner()), c.NewFrame(constructor)
 	frame.SetWord(attribute.Addr())
+	const attributeProlog = 1
 	c.readArguments(module, cursor, end, func(r *argumentReader) {
-		if r.Len() > 0 {
-			r.Uint16()
+		if r.Len() > 0 && r.Uint16() != attributeProlog {
+			panic(vm.Fail(attributeFormat))
 		}
 		for i, param := range constructor.Signature().Params {
 			r.read(param, frame.Add((i+1)*mem.WordSize))
 		}
-		if namedCount.Set(0); r.Len() > 0 {
+		namedCount.Set(0)
+		if r.Len() > 0 {
 			namedCount.Set(int32(r.Uint16()))
+		}
+		if namedCount.Get() == 0 && r.Len() > 0 {
+			panic(vm.Fail(attributeFormat))
 		}
 	})
 	c.CallFrame(constructor, frame)
@@ -74,9 +84,13 @@ func (c call) createAttribute(module assemblyRef, class, info slot, cursor outPo
 }
 
 func (c call) namedArgument(module assemblyRef, cursor outPointer, end mem.Addr, name slot, isProperty mem.Ptr[flag], class, value slot) {
-	const property = 0x54
+	const field, property = 0x53, 0x54
 	c.readArguments(module, cursor, end, func(r *argumentReader) {
-		isProperty.Set(flagOf(r.Byte() == property))
+		kind := r.Byte()
+		if kind != field && kind != property {
+			panic(vm.Fail(attributeFormat))
+		}
+		isProperty.Set(flagOf(kind == property))
 		of := r.declaredType()
 		text, _ := r.SerString()
 		c.setText(name, text)

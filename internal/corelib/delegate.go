@@ -95,6 +95,7 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 	if !slices.EqualFunc(invoke.Params, params, fits) || !fits(m.Signature().Return, invoke.Return) {
 		return false
 	}
+	c.activate(m.Owner())
 	switch {
 	case m.IsOpen():
 		panic(notInstantiated())

@@ -2,6 +2,7 @@ package corelib
 
 import (
 	"cmp"
+	"encoding/binary"
 	"sync"
 
 	"github.com/vitro/vitro/internal/binding"
@@ -44,6 +45,7 @@ const (
 	methodRVA       = 0
 	methodImplFlags = 1
 	methodFlags     = 2
+	paramName       = 2
 	memberFlags     = 0
 )
 
@@ -123,6 +125,13 @@ func emitFunctions() table {
 		"TypeBuilder_SetMethodIL": binding.Proc12(call.setMethodBody),
 		"TypeBuilder_SetParamInfo": binding.Func5(func(c call, module assemblyRef, m token, sequence, flags int32, name utf16Text) token {
 			b := c.builder(module)
+			for param := range b.Params(m).All() {
+				if b.Param(param).Sequence == int(sequence) {
+					b.Set(param, memberFlags, cell(flags&^reservedParamFlags))
+					b.Set(param, paramName, b.String(name.String()))
+					return param
+				}
+			}
 			return b.AddMember(m, metadata.TableParam, cell(flags&^reservedParamFlags), cell(sequence), b.String(name.String()))
 		}),
 		"TypeBuilder_SetPInvokeData": binding.Proc5(func(c call, module assemblyRef, library, entry utf16Text, m token, flags int32) {
@@ -138,7 +147,8 @@ func emitFunctions() table {
 		}),
 		"TypeBuilder_DefineEvent": binding.Func5(func(c call, module assemblyRef, owner token, name utf16Text, flags int32, class token) token {
 			b := c.builder(module)
-			return b.AddMember(owner, metadata.TableEvent, cell(flags&^reservedEventFlags), b.String(name.String()), cell(class))
+			// All ones mean that no flags are given.
+			return b.AddMember(owner, metadata.TableEvent, cell(max(flags, 0)&^reservedEventFlags), b.String(name.String()), cell(class))
 		}),
 		"TypeBuilder_DefineMethodSemantics": binding.Proc4(func(c call, module assemblyRef, association token, semantics int32, m token) {
 			c.builder(module).Add(metadata.TableMethodSemantics, cell(semantics), cell(m), cell(association))
@@ -201,6 +211,9 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 	if name.Name == "" {
 		panic(c.failure("System.ArgumentException", "ArgumentNull_AssemblyNameName"))
 	}
+	if name.Flags.Has(metadata.AssemblyHasPublicKey) && len(name.PublicKey) > 0 && !isPublicKey(name.PublicKey) {
+		panic(vm.Failf("System.Security.SecurityException", "Invalid assembly public key."))
+	}
 	for i, part := range name.Version {
 		if part == metadata.AnyVersionPart {
 			name.Version[i] = 0
@@ -222,6 +235,12 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 	c.stateOf(a).emitted = &emitted{rows: map[referenceKey]token{}}
 	c.set(result, c.assemblyObject(a))
 	c.AnnounceLoads(c.Thread)
+}
+
+// isPublicKey checks the header of a strong name's key: two algorithms, and the size of what follows.
+func isPublicKey(key []byte) bool {
+	const headerSize = 12
+	return len(key) > headerSize && int(binary.LittleEndian.Uint32(key[headerSize-4:])) == len(key)-headerSize
 }
 
 func (c call) defineType(module assemblyRef, fullName utf16Text, base token, flags int32, enclosing token, interfaces mem.Addr) token {

@@ -3,6 +3,7 @@ package corelib
 import (
 	"errors"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/metadata"
@@ -68,23 +69,50 @@ func fieldFunctions() table {
 		}),
 		"RuntimeFieldHandle_GetValueDirect": binding.Proc5(func(c call, handle vm.FieldHandle, target mem.Ptr[typedReference], _, _ typeRef, result slot) {
 			f := c.FieldFor(handle)
-			c.set(result, c.boxAnything(f.Type(), c.fieldAddress(f, c.dataOf(target.Get()))))
+			c.set(result, c.boxAnything(f.Type(), c.fieldAddress(f, c.dataOf(target.Get(), f))))
 		}),
-		"RuntimeFieldHandle_SetValueDirect": binding.Proc5(func(c call, f vm.FieldHandle, target mem.Ptr[typedReference], value slot, _, _ typeRef) {
-			c.setField(c.FieldFor(f), c.dataOf(target.Get()), c.get(value))
+		"RuntimeFieldHandle_SetValueDirect": binding.Proc5(func(c call, handle vm.FieldHandle, target mem.Ptr[typedReference], value slot, _, _ typeRef) {
+			f := c.FieldFor(handle)
+			c.setField(f, c.dataOf(target.Get(), f), c.convertedFor(f, c.get(value)))
 		}),
 	}
 }
 
-func (c call) dataOf(r typedReference) mem.Addr {
-	if c.TypeFor(r.class).IsReference() {
-		return c.Load(r.value).Data()
+// dataOf returns the instance data that a reference leads to, which must have a field.
+func (c call) dataOf(r typedReference, f *types.Field) mem.Addr {
+	class := c.TypeFor(r.class)
+	switch {
+	case f.IsStatic():
+		return 0
+	case !class.CastsTo(f.Owner()):
+		panic(c.argumentFailure("obj", "Arg_ArgumentException"))
+	case !class.IsReference():
+		return r.value
+	case c.Load(r.value) == 0:
+		panic(vm.FaultFailure(abi.FaultNullReference))
 	}
-	return r.value
+	return c.Load(r.value).Data()
+}
+
+// convertedFor checks a value that CoreLib has not, and widens a number to the field's type.
+func (c call) convertedFor(f *types.Field, value vm.Object) vm.Object {
+	of := f.Type()
+	if value == 0 || c.TypeOf(value).CastsTo(of) {
+		return value
+	}
+	variable := c.Scratch(mem.WordSize)
+	variable.SetWord(value.Addr())
+	const success = 0
+	status := c.Call(c.CoreMethod("System.RuntimeType", "TryChangeType", 2), c.TypeObject(of).Addr(), variable, c.Scratch(1))
+	if int32(status) != success {
+		panic(c.failure("System.ArgumentException", "Arg_ObjObj"))
+	}
+	return c.Load(variable)
 }
 
 // fieldAddress first runs the type initializer, whose failure reflection wraps once more.
 func (c call) fieldAddress(f *types.Field, data mem.Addr) mem.Addr {
+	c.activate(f.Owner())
 	var thrown *vm.Exception
 	if errors.As(c.Try(func() { c.Initialize(f.Owner()) }), &thrown) {
 		constructor := c.CoreType("System.Reflection.TargetInvocationException").MethodTaking(".ctor", c.Core.Exception)

@@ -3,6 +3,8 @@ package corelib
 import (
 	"cmp"
 	"fmt"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/vitro/vitro/internal/mem"
@@ -17,6 +19,7 @@ const (
 	statusBadFormat         types.HResult = 0x8007000B
 	statusOutOfMemory       types.HResult = 0x8007000E
 	statusReferenceAssembly types.HResult = 0x80131058
+	statusFileLoad          types.HResult = 0x80131621
 )
 
 // statusesByClass gives the HRESULTs that have an exception of their own, by its name between "System." and "Exception".
@@ -112,17 +115,17 @@ var statusClasses = sync.OnceValue(func() map[types.HResult]string {
 	return classes
 })
 
-// statusText words the failures of files. Those of the system end in a line break.
+// statusText returns what is known of a failure, or "". The texts of the system end in a line break.
 func statusText(status types.HResult) string {
+	const fromWin32, codeMask = 0x80070000, 0xFFFF
 	switch status {
-	case statusFileNotFound:
-		return "The system cannot find the file specified.\n"
-	case statusPathNotFound:
-		return "The system cannot find the path specified.\n"
-	case statusAccessDenied:
-		return "Access is denied.\n"
-	case statusBadFormat:
-		return "An attempt was made to load a program with an incorrect format.\n"
+	case statusReferenceAssembly:
+		return "Reference assemblies cannot be loaded for execution."
+	case statusFileLoad:
+		return "Could not find or load a specific file. (0x80131621)"
+	}
+	if text := win32Text(int32(status & codeMask)); status&^codeMask == fromWin32 && text != "" {
+		return text + "\n"
 	}
 	return ""
 }
@@ -150,10 +153,12 @@ func (c call) exceptionForStatus(status types.HResult, _ mem.Addr, result slot) 
 	class := cmp.Or(statusClasses()[status], "System.Runtime.InteropServices.COMException")
 	exception := c.ExceptionFor(vm.Fail(class)).Object
 	own := mem.Ptr[types.HResult](c.Field(exception, "_HResult"))
-	if text := statusText(status); text != "" {
-		c.Set(exception, "_message", c.NewString(fmt.Sprintf("%s (0x%08X)", text, uint32(status))))
-	} else if own.Get() != status {
-		c.Set(exception, "_message", c.NewString(describeStatus(status)))
+	text := describeStatus(status)
+	if strings.HasSuffix(text, "\n") {
+		text += fmt.Sprintf(" (0x%08X)", uint32(status))
+	}
+	if own.Get() != status || slices.Contains([]types.HResult{statusFileNotFound, statusPathNotFound, statusBadFormat, statusFileLoad}, status) {
+		c.Set(exception, "_message", c.NewString(text))
 	}
 	own.Set(status)
 	c.set(result, exception)

@@ -23,6 +23,20 @@ func OpenFailure(name string, err error) *types.Error {
 	return loadFailure(name, statusBadFormat, err)
 }
 
+// Unrunnable returns the error for a module that has no code for this processor, or nil.
+func Unrunnable(module *metadata.Module, coreLib *types.Assembly) *types.Error {
+	name, _ := module.Assembly()
+	_, isReference := module.FindAttribute(metadata.AssemblyToken, compilerServices, "ReferenceAssemblyAttribute")
+	machine := module.Header().Machine
+	switch {
+	case isReference:
+		return loadFailure(name.String(), statusReferenceAssembly, nil)
+	case machine != metadata.MachineI386 && machine != metadata.MachineAMD64 && machine != coreLib.Module().Header().Machine:
+		return loadFailure(name.String(), statusBadFormat, nil)
+	}
+	return nil
+}
+
 func (c call) loadFromPath(handle contextHandle, pathText, _ utf16Text, result slot) {
 	context, path := c.ContextByID(types.ContextID(handle)), pathText.String()
 	module, err := c.world.OpenAssembly(path)
@@ -72,17 +86,14 @@ func (c call) addAssembly(context *types.Context, path string, module *metadata.
 func (c call) admit(context *types.Context, path string, module *metadata.Module) *types.Assembly {
 	identity, hasManifest := module.Assembly()
 	name := types.NameOf(identity)
-	_, isReference := module.FindAttribute(metadata.AssemblyToken, compilerServices, "ReferenceAssemblyAttribute")
-	machine := module.Header().Machine
-	switch {
-	case !hasManifest:
-	case strings.EqualFold(name.Name, c.CoreLib.Name().Name):
+	if hasManifest && strings.EqualFold(name.Name, c.CoreLib.Name().Name) {
 		panic(loadFailure(path, statusFileNotFound, nil))
-	case isReference:
-		cause := &types.Error{Kind: types.BadImage, Status: statusReferenceAssembly, Message: "Cannot load a reference assembly for execution."}
-		panic(loadFailure(name.String(), statusReferenceAssembly, c.ExceptionFor(cause)))
-	case machine != metadata.MachineI386 && machine != metadata.MachineAMD64 && machine != c.CoreLib.Module().Header().Machine:
-		panic(loadFailure(name.String(), statusBadFormat, nil))
+	}
+	if failure := Unrunnable(module, c.CoreLib); failure != nil && hasManifest {
+		if failure.Status == statusReferenceAssembly {
+			failure.Cause = c.ExceptionFor(&types.Error{Kind: types.BadImage, Status: failure.Status, Message: statusText(failure.Status)})
+		}
+		panic(failure)
 	}
 	if own, _ := context.Provided(name); own != nil && own.Name().Satisfies(name) {
 		return own

@@ -143,7 +143,7 @@ func (c call) nameObject(name types.AssemblyName) vm.Object {
 	parts := mem.Ptr[nameParts](c.Scratch(int(unsafe.Sizeof(nameParts{}))))
 	key := vm.VectorOf(c.Thread, c.Core.UInt8, []byte(name.PublicKeyToken))
 	parts.Set(nameParts{name: utf16Text(c.chars(name.Name)), version: name.Version, culture: utf16Text(c.chars(name.Culture)),
-		key: mem.Ptr[byte](key.At(abi.ArrayDataOffset)), keySize: int32(key.Len())})
+		key: mem.Ptr[byte](key.At(abi.ArrayDataOffset)), keySize: int32(key.Len()), flags: name.Flags})
 	class := c.CoreType("System.Reflection.AssemblyName")
 	return c.Construct(class.MethodTaking(".ctor", c.CoreType("System.Reflection.NativeAssemblyNameParts").Pointer()), mem.Addr(parts))
 }

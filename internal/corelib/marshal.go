@@ -22,6 +22,9 @@ func marshalFunctions() table {
 			return c.Marshaller.PointerFor(c.Thread, c.get(delegate))
 		}),
 		"MarshalNative_GetDelegateForFunctionPointerInternal": binding.Proc3(func(c call, pointer mem.Addr, class typeRef, result slot) {
+			if !c.typeOf(class).IsDelegate() {
+				panic(c.argumentFailure("t", "Arg_MustBeDelegate"))
+			}
 			c.set(result, c.Marshaller.DelegateFor(c.Thread, pointer, c.typeOf(class)))
 		}),
 		"MarshalNative_Prelink": binding.Proc1(func(c call, handle vm.MethodHandle) {
@@ -74,6 +77,7 @@ func (c call) converterOf(t *types.Type) converter {
 		return known.(converter)
 	}
 	var made converter
+	marshal.CheckFields(t)
 	if form := marshal.Of(t); form != nil {
 		made.size, made.hasLayout = form.Size, true
 		if !form.IsBlittable {

@@ -1,6 +1,9 @@
 package corelib
 
 import (
+	"errors"
+	"slices"
+
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/il"
@@ -79,6 +82,7 @@ func methodFunctions() table {
 			if c.MethodFor(handle).IsOpen() {
 				panic(notInstantiated())
 			}
+			c.activate(c.MethodFor(handle).Owner())
 			return c.Engine.FunctionPointer(c.MethodFor(handle))
 		}),
 		"ReflectionInvocation_CompileMethod": binding.Proc1(func(c call, m vm.MethodHandle) { c.Engine.Prepare(c.Thread, c.MethodFor(m)) }),
@@ -125,23 +129,37 @@ func (c call) instantiateMethod(handle vm.MethodHandle, t typeRef, args slot) vm
 	if all := c.typesIn(c.get(args)); len(all) > 0 {
 		m = m.Instantiate(all...)
 	}
-	if _, err := types.Try(func() *types.Method { m.CheckConstraints(); return m }); err != nil {
+	verifyConstraints(m)
+	return c.MethodHandleOf(m)
+}
+
+func verifyConstraints(m *types.Method) {
+	_, err := types.Try(func() *types.Method {
+		m.CheckConstraints()
+		return m
+	})
+	if failure, ok := errors.AsType[*types.Error](err); ok && !failure.Kind.IsFinal() {
+		panic(failure)
+	} else if ok {
 		panic(vm.Failf("System.Security.VerificationException", "%v", err))
 	}
-	return c.MethodHandleOf(m)
 }
 
 func (c call) prepareMethod(handle vm.MethodHandle, handles mem.Ptr[vm.TypeHandle], count int32) {
 	m, args := c.MethodFor(handle), c.typesOf(handles, count)
-	if own := len(m.Owner().Args()); len(args) > 0 && len(args) == own+len(m.Args()) {
+	own := len(m.Owner().Args())
+	isInstantiated := len(args) > 0 && len(args) == own+len(m.Args()) && !slices.ContainsFunc(args, (*types.Type).IsOpen)
+	if isInstantiated {
 		m = m.On(m.Owner().Instantiate(args[:own]...)).Instantiate(args[own:]...)
 	}
 	switch {
 	case m.IsAbstract():
-		panic(c.failure("System.ArgumentException", "Argument_CannotPrepareAbstractMethods"))
-	case m.IsOpen():
+		panic(vm.Failf("System.ArgumentException", "Abstract methods cannot be prepared."))
+	case m.IsOpen(), len(args) > 0 && !isInstantiated:
 		panic(c.failure("System.ArgumentException", "Argument_InvalidGenericInstantiation"))
 	}
+	m.Owner().CheckConstraints()
+	verifyConstraints(m)
 	c.Engine.Prepare(c.Thread, m)
 }
 

@@ -50,13 +50,20 @@ func (c call) generics(typeArgs typeHandles, typeCount int32, methodArgs typeHan
 }
 
 func (c call) imageKind(a assemblyRef, kind, machine outInt) {
-	const ilOnly, requires32Bit, pe32Plus = 1, 2, 4
+	const ilOnly, requires32Bit, pe32Plus, prefers32Bit = 1, 2, 4, 16
 	header := c.assemblyOf(a).Module().Header()
-	if header.ReadyToRun {
+	switch {
+	case c.assemblyOf(a).Module().Builder() != nil:
+		header = metadata.Header{}
+	case header.ReadyToRun:
 		header = metadata.Header{Machine: metadata.MachineI386, Flags: metadata.ImageILOnly}
 	}
 	machine.Set(int32(header.Machine))
-	kind.Set(int32(header.Flags&(ilOnly|requires32Bit)) | pe32Plus*int32(flagOf(header.PE32Plus)))
+	bits := int32(header.Flags&(ilOnly|requires32Bit)) | pe32Plus*int32(flagOf(header.PE32Plus))
+	if header.Flags.Has(metadata.ImagePrefers32Bit) {
+		bits = bits&^requires32Bit | prefers32Bit
+	}
+	kind.Set(bits)
 }
 
 // loadAllTypes throws ReflectionTypeLoadException with those that did load, if any did not.

@@ -2,6 +2,7 @@ package corelib
 
 import (
 	"cmp"
+	"regexp"
 
 	"github.com/vitro/vitro/internal/metadata"
 	"github.com/vitro/vitro/internal/vm"
@@ -63,8 +64,10 @@ func applyPseudoAttribute(b *metadata.Builder, parent, constructor token, value 
 		return false
 	}
 	row := b.MemberRef(constructor)
-	effects := pseudoAttributes(b.TypeName(row.Parent))
+	namespace, name := b.TypeName(row.Parent)
+	effects := pseudoAttributes(namespace, name)
 	if effects == nil {
+		noteAttribute(pseudoAttribute{Builder: b, parent: parent}, namespace+"."+name, value)
 		return false
 	}
 	apply := effects[parent.Table()]
@@ -74,6 +77,19 @@ func applyPseudoAttribute(b *metadata.Builder, parent, constructor token, value 
 	}
 	apply(pseudoAttribute{b, parent, arguments})
 	return true
+}
+
+// noteAttribute does what the few ordinary attributes do that are checked, or also set a flag.
+func noteAttribute(p pseudoAttribute, class string, value []byte) {
+	const suppressesSecurity = "System.Security.SuppressUnmanagedCodeSecurityAttribute"
+	switch {
+	case class == interopServices+".GuidAttribute" && !isGUID(metadata.CustomAttribute{Value: value}.TextArgument()):
+		panic(invalidAttribute())
+	case class == suppressesSecurity && p.parent.Table() == metadata.TableTypeDef:
+		p.changeFlags(0, cell(metadata.TypeHasSecurity))
+	case class == suppressesSecurity && p.parent.Table() == metadata.TableMethodDef:
+		p.changeFlags(0, cell(metadata.MethodHasSecurity))
+	}
 }
 
 func parseArguments(signature, value []byte) (_ metadata.Arguments, err error) {
@@ -87,6 +103,10 @@ func parseArguments(signature, value []byte) (_ metadata.Arguments, err error) {
 		fixed = append(fixed, param.Element)
 	}
 	return metadata.ParseArguments(value, fixed...), err
+}
+
+func isGUID(text string) bool {
+	return regexp.MustCompile(`^[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}$`).MatchString(text)
 }
 
 func setsFlags[F ~uint16 | ~uint32](flags F) func(pseudoAttribute) {

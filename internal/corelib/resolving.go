@@ -11,6 +11,9 @@ import (
 
 func (c call) loadByName(parts mem.Ptr[nameParts], requesterObject slot, mark mem.Addr, mustExist flag, contextObject, result slot) {
 	name, requester, context := types.NameOf(parts.Get().assemblyName()), c.assemblyOfObject(c.get(requesterObject)), c.Default
+	if name.Name == "" {
+		panic(c.failure("System.ArgumentException", "Format_StringZeroLength"))
+	}
 	if requester == nil && c.get(contextObject) == 0 && mark != 0 {
 		requester = c.callingAssembly(mark)
 	}

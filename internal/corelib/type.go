@@ -164,13 +164,20 @@ func typeFunctions() table {
 }
 
 func isVisible(t *types.Type) bool {
-	switch visibility := t.Flags().Visibility(); {
+	visibility := t.Flags().Visibility()
+	switch {
+	case t.Kind() == types.FunctionPointer:
+		return isVisible(t.Signature().Return) && areVisible(t.Signature().Params)
 	case t.Elem() != nil:
 		return isVisible(t.Elem())
 	case visibility != metadata.TypePublic && (visibility != metadata.TypeNestedPublic || !isVisible(t.Enclosing())):
 		return false
 	}
-	return !slices.ContainsFunc(t.Args(), func(arg *types.Type) bool { return !isVisible(arg) })
+	return areVisible(t.Args())
+}
+
+func areVisible(all []*types.Type) bool {
+	return !slices.ContainsFunc(all, func(t *types.Type) bool { return !isVisible(t) })
 }
 
 // declaredFields lists instance fields before static ones. CoreLib reads constants from metadata itself.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/metadata"
@@ -12,7 +13,23 @@ import (
 )
 
 func typeMapFunctions() table {
-	return table{"TypeMapLazyDictionary_ProcessAttributes": binding.Proc5(call.readTypeMaps)}
+	return table{
+		"TypeMapLazyDictionary_ProcessAttributes": binding.Proc5(call.readTypeMaps),
+		"VersionResilientHashCode_TypeHashCode":   binding.Func1(call.hashOfName),
+	}
+}
+
+// hashOfName must agree with the hash that CoreLib has for a parsed name, and so asks for that.
+func (c call) hashOfName(t typeRef) int32 {
+	parse := c.CoreMethod("System.Reflection.Metadata.TypeNameParser", "Parse", 3)
+	text, frame := c.NewString(c.typeOf(t).Format(types.FormatNamespace|types.FormatFullInst)), c.NewFrame(parse)
+	// The span of characters, and "throwOnError". The options stay null.
+	for i, word := range [...]mem.Addr{text.At(abi.StringCharsOffset), mem.Addr(text.Len()), 1} {
+		frame.Add(i * mem.WordSize).SetWord(word)
+	}
+	c.CallFrame(parse, frame)
+	hash := c.CoreType("Internal.VersionResilientHashCode").MethodTaking("TypeHashCode", parse.Signature().Return)
+	return int32(c.Call(hash, c.Load(frame).Addr()))
 }
 
 // A typeMapEntry is ProcessAttributesCallbackArg: two strings of UTF-8.
@@ -77,7 +94,7 @@ func (c call) reportEntries(attributes []metadata.CustomAttribute, callback mem.
 		key, hasKey := r.SerString()
 		value, hasValue := r.SerString()
 		if !hasKey || !hasValue {
-			panic(vm.Fail("System.Reflection.CustomAttributeFormatException"))
+			panic(vm.Fail(attributeFormat))
 		}
 		entry.Set(typeMapEntry{mem.AddrOfString(key), mem.AddrOfString(value), int32(len(key)), int32(len(value))})
 		if flag(c.Marshaller.Caller(callback)(c.Thread, mem.Addr(state), mem.Addr(entry))) == 0 {

@@ -1,6 +1,7 @@
 package corelib
 
 import (
+	"cmp"
 	"fmt"
 	"unicode/utf16"
 
@@ -12,8 +13,11 @@ import (
 // The errors of Win32 that the runtime's functions leave for CoreLib.
 const (
 	errorNotFound         = 2
+	errorPathNotFound     = 3
+	errorAccessDenied     = 5
 	errorInvalidHandle    = 6
 	errorNoMemory         = 8
+	errorBadFormat        = 11
 	errorInvalidParameter = 87
 	errorOpenFailed       = 110
 	errorBufferTooSmall   = 122
@@ -26,11 +30,21 @@ const (
 )
 
 func win32Message(code int32) string {
+	return cmp.Or(win32Text(code), fmt.Sprint("Error ", uint32(code)))
+}
+
+func win32Text(code int32) string {
 	switch code {
 	case 0:
 		return "The operation completed successfully."
 	case errorNotFound:
 		return "The system cannot find the file specified."
+	case errorPathNotFound:
+		return "The system cannot find the path specified."
+	case errorAccessDenied:
+		return "Access is denied."
+	case errorBadFormat:
+		return "An attempt was made to load a program with an incorrect format."
 	case errorInvalidHandle:
 		return "The handle is invalid."
 	case errorNoMemory:
@@ -50,7 +64,7 @@ func win32Message(code int32) string {
 	case errorNotOwner:
 		return "Attempt to release mutex not owned by caller."
 	}
-	return fmt.Sprint("Error ", uint32(code))
+	return ""
 }
 
 func win32Functions() table {

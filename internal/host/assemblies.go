@@ -67,7 +67,23 @@ func (h *Host) Resolve(context *types.Context, name types.AssemblyName) (*types.
 	if err != nil {
 		return nil, corelib.OpenFailure(name.String(), err)
 	}
+	if failure := h.refusal(module); failure != nil {
+		_ = module.Close() // Nothing has been written to it.
+		return nil, failure
+	}
 	return h.add(module)
+}
+
+// refusal says why a module cannot run, or returns nil. Those of the framework can.
+func (h *Host) refusal(module *metadata.Module) (err error) {
+	defer types.Catch(&err)
+	if filepath.Dir(module.Path()) == h.app.Framework.Dir {
+		return nil
+	}
+	if failure := corelib.Unrunnable(module, h.universe.CoreLib); failure != nil {
+		return failure
+	}
+	return nil
 }
 
 // add takes the module over.

@@ -66,6 +66,9 @@ func isFrameworks(library string) bool {
 }
 
 func missing(m *types.Method) *vm.Failure {
+	if m.Owner().Flags().Has(metadata.TypeImport) {
+		return vm.Unsupported("COM")
+	}
 	if _, isImport := m.Import(); !isImport && !m.Assembly().IsCoreLib() {
 		return vm.Failf("System.Security.SecurityException", "ECall methods must be packaged into a system module.")
 	}

@@ -2,6 +2,7 @@ package marshal
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"github.com/vitro/vitro/internal/mem"
@@ -58,7 +59,7 @@ func (m *Marshaller) Convert(t *vm.Thread, f *Form, operation Operation, managed
 		if t.Watch != nil {
 			t.Watch.Access(mem.Region{Base: native, Size: f.Size}, operation == ToNative)
 		}
-		s := &session{Thread: t, Marshaller: m}
+		s := &session{Thread: t, Marshaller: m, isOutsideCall: true}
 		s.run(func() { do(s, managed, native) })
 		if t.Watch != nil && operation == ToNative {
 			t.Watch.Filled(mem.Region{Base: native, Size: f.Size})
@@ -87,10 +88,26 @@ func Of(t *types.Type) *Form {
 	return rules{}.structForm(t)
 }
 
+// CheckFields throws if a type has a layout, but no form because of one of its fields.
+func CheckFields(t *types.Type) {
+	if t.Kind() != types.Class && t.Kind() != types.ValueType || t.Flags().Layout() == metadata.TypeAutoLayout || t.IsOpen() {
+		return
+	}
+	r := rules{isWide: t.Flags().StringFormat() == metadata.TypeUnicodeClass}
+	for _, f := range t.Fields() {
+		if !f.IsStatic() && r.fieldForm(f) == nil {
+			panic(vm.Failf("System.TypeLoadException", "Cannot marshal field '%s' of type '%s': %s has no native form in that place.",
+				f.Name(), t, f.Type()))
+		}
+	}
+}
+
 func (r rules) structForm(t *types.Type) *Form {
 	form := r.placeFields(t)
 	switch {
 	case form == nil:
+	case form.Size > math.MaxInt32:
+		panic(vm.Failf("System.OutOfMemoryException", "The native form of '%s' is larger than 2 GB.", t))
 	case form.IsBlittable:
 		form.adoptLayout(t)
 	default:

@@ -79,6 +79,8 @@ type session struct {
 	// argument returns the integer in a parameter that gives an array's length.
 	argument func(index int) int
 	cleanups []func()
+	// isOutsideCall says that the native value outlives the session, which so can hold no handle open for it.
+	isOutsideCall bool
 }
 
 func (s *session) later(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }

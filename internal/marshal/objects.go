@@ -121,6 +121,9 @@ func handleForm(class *types.Type) *Form {
 	offset := vm.OffsetOf(base, "handle")
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
+			if isSafe && s.isOutsideCall {
+				panic(vm.Failf("System.InvalidOperationException", "Structures containing SafeHandle fields are not allowed in this operation."))
+			}
 			handle := s.Load(managed)
 			if handle == 0 {
 				panic(vm.Failf("System.ArgumentNullException", "%s cannot be null.", base.Name()))

@@ -1,7 +1,6 @@
 package marshal
 
 import (
-	"bytes"
 	"fmt"
 	"slices"
 
@@ -28,15 +27,26 @@ type declaration struct {
 
 func importDeclaration(m *types.Method) declaration {
 	imported, _ := m.Import()
+	if imported.Flags&metadata.PInvokeCallConvMask == metadata.PInvokeCallConvFastcall {
+		panic(vm.Failf("System.TypeLoadException", "The calling convention FastCall of '%s' is not supported.", m.Name()))
+	}
+	if m.HasAttribute(interopServices, "LCIDConversionAttribute") {
+		panic(vm.Unsupported("LCIDConversionAttribute"))
+	}
 	return declaration{m.Signature(), m.Assembly(), m, imported.Flags&metadata.PInvokeCharSetMask == metadata.PInvokeCharSetUnicode,
 		imported.Flags.Has(metadata.PInvokeSetLastError), !m.ImplFlags().Has(metadata.ImplPreserveSig)}
 }
 
 func delegateDeclaration(class *types.Type) declaration {
-	attribute, _ := class.Assembly().Module().FindAttribute(class.Token(), interopServices, "UnmanagedFunctionPointerAttribute")
+	attribute, ok := class.Assembly().Module().FindAttribute(class.Token(), interopServices, "UnmanagedFunctionPointerAttribute")
+	var options map[string]metadata.Argument
+	if ok {
+		options = metadata.ParseArguments(attribute.Value, metadata.ElementEnum).Named
+	}
+	const unicode = 3 // CharSet.Unicode
 	invoke := importer.InvokeMethod(class)
 	return declaration{Signature: invoke.Signature(), home: class.Assembly(), method: invoke,
-		isWide: bytes.Contains(attribute.Value, []byte("\x07CharSet\x03\x00\x00\x00")), setsLastError: bytes.Contains(attribute.Value, []byte("\x0cSetLastError\x01"))}
+		isWide: options["CharSet"].Number == unicode, setsLastError: options["SetLastError"].Number != 0}
 }
 
 // A plan says how each parameter of a declaration is passed. Both its frames are laid out as package binding has them.
@@ -106,7 +116,9 @@ func (d declaration) plan() *plan {
 		p.params = append(p.params, next)
 	}
 	if d.Return.Kind() != types.Void {
-		if p.result = r.parameter(d.Return, metadata.ParamOut, specs[0], d.home); p.result.form == nil || p.result.isByRef() || d.Return.IsArray() && specs[0].Native != metadata.NativeCustom {
+		p.result = r.parameter(d.Return, metadata.ParamOut|metadata.ParamResult, specs[0], d.home)
+		as := specs[0].Native
+		if p.result.form == nil || p.result.isByRef() || d.Return.IsArray() && as != metadata.NativeCustom || as == metadata.NativeCurrency {
 			panic(r.refusal("return value", d.Return))
 		}
 	}
@@ -114,6 +126,14 @@ func (d declaration) plan() *plan {
 }
 
 func (r rules) refusal(where string, t *types.Type) *vm.Failure {
+	value := t
+	if t.Elem() != nil {
+		value = t.Elem()
+	}
+	// A field's fault has an exception of its own. The class library's structures are refused as a whole.
+	if !r.isRaw && !value.IsGeneric() && !value.Assembly().IsFramework() {
+		CheckFields(value)
+	}
 	if r.isRaw {
 		return vm.Failf(directiveException, "Cannot marshal '%s': with runtime marshalling disabled, %s cannot be passed.", where, lookup.Spell(t))
 	}
@@ -133,7 +153,9 @@ func (r rules) parameter(managed *types.Type, flags metadata.ParamFlags, spec me
 	case r.isRaw && (p.isByRef() || value.IsReference()),
 		isOffsetArray(value) && (p.isByRef() || !p.isIn || !p.isOut),
 		spec.Native == metadata.NativeAsAny && p.isByRef(),
-		!p.isByRef() && holdsInt128(value):
+		!p.isByRef() && holdsInt128(value),
+		// Native code would write into the string itself.
+		p.isOut && managed == managed.Universe().Core.String && r.encodingOf(spec.Native) == wide && !flags.Has(metadata.ParamResult):
 		return p
 	}
 	p.form, p.isPinned = r.argumentForm(value, spec, home)
@@ -158,6 +180,8 @@ func (r rules) argumentForm(t *types.Type, spec metadata.MarshalSpec, home *type
 		return customForm(home, spec), false
 	case t == t.Universe().Core.String:
 		return r.valueForm(t, spec), r.encodingOf(spec.Native) == wide
+	case isBuilder(t) && !slices.Contains(builderTypes, spec.Native):
+		return nil, false
 	case isBuilder(t):
 		return builderForm(t, r.encodingOf(spec.Native)), false
 	case t.Is(interopServices, "HandleRef") && !r.isRaw:
@@ -188,6 +212,9 @@ func (r rules) argumentForm(t *types.Type, spec metadata.MarshalSpec, home *type
 	}
 	return form, false
 }
+
+// builderTypes are what a MarshalAs may ask for a StringBuilder.
+var builderTypes = nativeTypes{0, metadata.NativeString, metadata.NativeWideString, metadata.NativeTString, metadata.NativeUTF8String}
 
 func isOffsetArray(t *types.Type) bool { return t.Is(interopServices, "ArrayWithOffset") }
 

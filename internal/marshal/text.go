@@ -124,6 +124,22 @@ func narrowChars(offset int, create func(*session) vm.Object) *contents {
 	}
 }
 
+// inlineCharsForm is so many characters in as many bytes, which only ASCII fits.
+func inlineCharsForm(count int) *Form {
+	return &Form{Size: count, Align: 1, element: &Form{},
+		toNative: func(_ *session, managed, native mem.Addr) {
+			text := string(utf16.Decode(mem.Slice[uint16](managed, count)))
+			if len(text) > count {
+				panic(vm.Failf(interopServices+".COMException", "The characters of an embedded array take more bytes than its SizeConst."))
+			}
+			copy(native.Bytes(count), text)
+		},
+		toManaged: func(_ *session, managed, native mem.Addr) {
+			copy(mem.Slice[uint16](managed, count), utf16.Encode([]rune(string(native.Bytes(count)))))
+		},
+	}
+}
+
 func isBuilder(t *types.Type) bool { return t.Is("System.Text", "StringBuilder") }
 
 // builderForm is a buffer with room for a StringBuilder's capacity, and a zero.

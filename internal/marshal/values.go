@@ -27,7 +27,7 @@ func (r rules) valueForm(t *types.Type, spec metadata.MarshalSpec) *Form {
 		return r.stringForm(spec)
 	case t.IsArray() && spec.Native == metadata.NativeInlineArray:
 		return inlineArrayForm(t, r.elementForm(t, spec), spec.Count)
-	case isDelegate(t):
+	case isDelegate(t) && !t.IsGeneric():
 		return delegateForm(t)
 	case isHandle(t, safeHandle), isHandle(t, criticalHandle):
 		return handleForm(t)
@@ -254,7 +254,11 @@ func inlineArrayForm(array *types.Type, form *Form, count int) *Form {
 		}
 		return s.NewArray(array, append([]int32{int32(count)}, slices.Repeat([]int32{1}, array.Rank()-1)...), nil)
 	}
-	return inObject(repeated(form, array.Elem().Size(), count), dataOffset(array), create, func(o vm.Object) {
+	content := repeated(form, array.Elem().Size(), count)
+	if array.Elem().Kind() == types.Char && form.Size == int(narrow) {
+		content = inlineCharsForm(count)
+	}
+	return inObject(content, dataOffset(array), create, func(o vm.Object) {
 		if o.Len() < count {
 			panic(vm.Failf("System.ArgumentException",
 				"Type could not be marshaled because the length of an embedded array instance does not match the declared length in the layout."))

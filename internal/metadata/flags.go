@@ -145,6 +145,7 @@ type ParamFlags uint16
 const (
 	ParamIn         ParamFlags = 0x1
 	ParamOut        ParamFlags = 0x2
+	ParamResult     ParamFlags = 0x8
 	ParamOptional   ParamFlags = 0x10
 	ParamHasDefault ParamFlags = 0x1000
 	ParamHasMarshal ParamFlags = 0x2000

@@ -14,14 +14,16 @@ func (t *Type) CheckConstraints() {
 	}
 }
 
-// checkConstraintsWithin does the same for all the types that t is built from.
-func (t *Type) checkConstraintsWithin() {
+// CheckConstraintsWithin does the same for all the types that t is built from.
+func (t *Type) CheckConstraintsWithin() {
+	if t.nesting == 0 || t.keepsConstraints.Load() {
+		return
+	}
 	for _, part := range t.parts() {
-		if !part.IsGenericDefinition() {
-			part.checkConstraintsWithin()
-		}
+		part.CheckConstraintsWithin()
 	}
 	t.CheckConstraints()
+	t.keepsConstraints.Store(true)
 }
 
 // CheckConstraints refuses m unless its own type arguments satisfy the constraints of its definition.

@@ -4,6 +4,7 @@ import (
 	"encoding/binary"
 	"fmt"
 	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/metadata"
@@ -116,7 +117,7 @@ func (t *Type) ByRef() *Type { return t.wrapCached(&t.byRef, ByRef, 0) }
 // Array returns the type of arrays of t that have the given rank and any lower bounds.
 func (t *Type) Array(rank int) *Type {
 	if rank < 1 || rank > MaxRank {
-		panic(t.loadError("'%s' from assembly '%s' has too many dimensions."))
+		panic(t.loadError("'%s[" + strings.Repeat(",", min(max(rank-1, 0), MaxRank)) + "]' from assembly '%s' has too many dimensions."))
 	}
 	return t.wrap(Array, uint8(rank))
 }

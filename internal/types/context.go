@@ -20,21 +20,24 @@ type AssemblyName struct {
 	Name, Culture  string
 	Version        metadata.Version
 	PublicKeyToken string // its bytes
+	// Flags says whether it is retargetable, and what its content is.
+	Flags metadata.AssemblyFlags
 }
 
 // NameOf converts a name from metadata. The result outlives the module.
 func NameOf(n metadata.AssemblyName) AssemblyName {
-	return AssemblyName{strings.Clone(n.Name), strings.Clone(n.Culture), n.Version, string(n.PublicKeyToken())}
+	return AssemblyName{strings.Clone(n.Name), strings.Clone(n.Culture), n.Version, string(n.PublicKeyToken()),
+		n.Flags & (metadata.AssemblyRetargetable | metadata.AssemblyContentTypeMask)}
 }
 
 // String returns the display name.
 func (n AssemblyName) String() string {
-	return metadata.AssemblyName{Name: n.Name, Culture: n.Culture, Version: n.Version, PublicKey: []byte(n.PublicKeyToken)}.String()
+	return metadata.AssemblyName{Name: n.Name, Culture: n.Culture, Version: n.Version, PublicKey: []byte(n.PublicKeyToken), Flags: n.Flags}.String()
 }
 
-// Satisfies reports whether an assembly of version n is new enough for a request.
+// Satisfies reports whether an assembly of name n is new enough, and of the right kind, for a request.
 func (n AssemblyName) Satisfies(request AssemblyName) bool {
-	return n.Version.Satisfies(request.Version)
+	return n.Version.Satisfies(request.Version) && (n.Flags^request.Flags)&metadata.AssemblyContentTypeMask == 0
 }
 
 // key is what a context tells assemblies apart by.

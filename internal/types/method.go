@@ -269,8 +269,8 @@ func (t *Type) makeArrayMethods() (all []*methodDef) {
 		}
 		params := append(slices.Repeat([]*Type{core.Int32}, indices), more...)
 		all = append(all, &methodDef{assembly: t.Assembly(), index: len(all), name: name, flags: flags,
-			token: metadata.TableMethodDef.Token(0), impl: metadata.ImplRuntime,
-			made: &Signature{Convention: metadata.ConventionHasThis, Return: result, Params: params}})
+			token: metadata.TableMethodDef.Token(0),
+			made:  &Signature{Convention: metadata.ConventionHasThis, Return: result, Params: params}})
 	}
 	add("Get", t.elem, t.Rank())
 	add("Set", core.Void, t.Rank(), t.elem)

@@ -29,14 +29,15 @@ type Type struct {
 	sig   *Signature
 	param *genericParam
 
-	loaded        atomic.Bool
-	lineage       lazy[lineage]
-	interfaces    lazy[[]*Type]
-	layout        atomic.Pointer[Layout]
-	vector, byRef atomic.Pointer[Type]
-	methods       lazy[[]atomic.Pointer[Method]]
-	fields        lazy[[]atomic.Pointer[Field]]
-	arrayMethods  lazy[[]*methodDef]
+	loaded           atomic.Bool
+	keepsConstraints atomic.Bool
+	lineage          lazy[lineage]
+	interfaces       lazy[[]*Type]
+	layout           atomic.Pointer[Layout]
+	vector, byRef    atomic.Pointer[Type]
+	methods          lazy[[]atomic.Pointer[Method]]
+	fields           lazy[[]atomic.Pointer[Field]]
+	arrayMethods     lazy[[]*methodDef]
 }
 
 // ID returns t's number in its universe.

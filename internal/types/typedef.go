@@ -98,14 +98,26 @@ func (d *typeDef) declaredInterfaces() []*Type {
 	return d.interfaceList.get(func() (all []*Type) {
 		module := d.assembly.module
 		for row := range module.InterfaceImpls(d.token).All() {
-			token := module.InterfaceImpl(row).Interface
-			if declared := d.assembly.uninstantiated(token, d.self.Generics()); !declared.IsInterface() {
-				d.self.refusef("it attempts to implement '%s', which is not an interface", declared)
-			}
-			all = append(all, d.assembly.Type(token, d.self.Generics()))
+			all = append(all, d.resolveInterface(module.InterfaceImpl(row).Interface))
 		}
 		return all
 	})
+}
+
+// resolveInterface refuses a struct or a type parameter before it reads type arguments, which decides the exception.
+func (d *typeDef) resolveInterface(token metadata.Token) *Type {
+	a := d.assembly
+	if token.Table() == metadata.TableTypeSpec && a.typeSpec(token).Element != metadata.ElementGenericInst {
+		d.self.refuse("it attempts to implement a type that is not an interface")
+	}
+	declared := a.uninstantiated(token, Generics{})
+	if !declared.IsValueType() {
+		declared = a.Type(token, d.self.Generics())
+	}
+	if !declared.IsInterface() {
+		d.self.refusef("it attempts to implement '%s', which is not an interface", declared)
+	}
+	return declared
 }
 
 // isGrowing reports whether d is the global type of a dynamic module, which owns dynamic methods before it is finished.

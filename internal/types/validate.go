@@ -30,7 +30,7 @@ func (t *Type) checkUsable(used *Type) {
 	if !t.Accessor().Sees(used) {
 		t.refusef("it has no access to '%s'", used)
 	}
-	used.checkConstraintsWithin()
+	used.CheckConstraintsWithin()
 }
 
 func (t *Type) checkParams(params []*Type) {
@@ -84,7 +84,7 @@ func (t *Type) checkFields() {
 		case f.flags.Has(metadata.FieldLiteral), isScalar && kind != ByRef:
 		case f.isStatic() && (kind == ByRef || t.field(f.index).Type().IsByRefLike()):
 			t.refusef("static field '%s' is a byref, or byref-like", f.name)
-		case !isScalar:
+		case !isScalar && !t.field(f.index).Type().IsEnum():
 			t.checkUsable(t.field(f.index).Type())
 		}
 	}
@@ -131,9 +131,11 @@ func (t *Type) faultOf(m *methodDef) string {
 		return "is synchronized in a value type"
 	case m.impl.CodeType() == metadata.ImplRuntime && !t.getsFromRuntime(m):
 		return "is not one that the runtime implements"
+	case m.rva != 0 && t.def.flags.Has(metadata.TypeImport) && !t.IsInterface():
+		return "has a body in a class that is imported from COM"
 	case m.name == ".ctor" && (m.isStatic() || m.isVirtual() || t.IsInterface() || !m.returnsNothing()):
 		return "is no valid constructor"
-	case m.name == ".cctor" && (!m.isStatic() || m.paramCount() > 0 || !m.returnsNothing()):
+	case m.name == ".cctor" && (!m.isStatic() || m.sig().Convention != 0 || m.paramCount() > 0 || !m.returnsNothing()):
 		return "is no valid type initializer"
 	}
 	return ""

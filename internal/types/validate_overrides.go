@@ -1,6 +1,7 @@
 package types
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 
@@ -11,14 +12,20 @@ import (
 func (t *Type) checkExplicitOverrides() {
 	bodies := map[*Method]*Method{}
 	for _, o := range t.def.overrides() {
-		body, declaration := o.body(), o.declaration()
+		body := o.body()
+		declaration, err := Try(o.declaration)
+		if failure, ok := errors.AsType[*Error](err); ok && failure.Kind == BadImage {
+			t.refusef("method '%s' overrides one that is not well named", body.Name())
+		} else if ok {
+			panic(failure)
+		}
 		if other := bodies[declaration]; other != nil && other != body {
 			t.refusef("both '%s' and '%s' override '%s'", other.Name(), body.Name(), declaration.Name())
 		}
 		bodies[declaration] = body
 		owner := declaration.def.owner
 		switch {
-		case owner == nil || t.ancestor(owner) == nil && !t.implementsAny(owner):
+		case owner == nil, declaration == body, t.ancestor(owner) == nil && !t.implementsAny(owner):
 			t.refusef("method '%s' overrides '%s', which the type does not inherit", body.Name(), declaration)
 		case !declaration.IsVirtual() || !body.IsVirtual() && !body.IsStatic():
 			t.refusef("method '%s' and the one that it overrides must both be virtual", body.Name())

@@ -6,17 +6,25 @@ import (
 )
 
 // checkAccess makes the code throw here if it has no right to a member. As on .NET, the rest of the method still runs, and
-// the code that the runtime or a DynamicMethod supplies may use anything.
+// the code that the runtime or a DynamicMethod supplies may use anything. A type that breaks a constraint fails the method.
 func (t *translator) checkAccess(member types.Member) {
-	if t.method.Assembly().IsFramework() || t.method.HasGivenBody() || t.method.Accessor().Sees(member) {
+	if t.method.Assembly().IsFramework() || t.method.HasGivenBody() {
 		return
 	}
-	kind, thrower := ir.SymType, "ThrowClassAccessExceptionInternal"
-	switch member.(type) {
+	var named *types.Type
+	var kind ir.SymbolKind
+	var thrower string
+	switch member := member.(type) {
+	case *types.Type:
+		named, kind, thrower = member, ir.SymType, "ThrowClassAccessExceptionInternal"
 	case *types.Method:
-		kind, thrower = ir.SymMethodHandle, "ThrowMethodAccessExceptionInternal"
+		named, kind, thrower = member.Owner(), ir.SymMethodHandle, "ThrowMethodAccessExceptionInternal"
 	case *types.Field:
-		kind, thrower = ir.SymFieldHandle, "ThrowFieldAccessExceptionInternal"
+		named, kind, thrower = member.Owner(), ir.SymFieldHandle, "ThrowFieldAccessExceptionInternal"
+	}
+	named.CheckConstraintsWithin()
+	if t.method.Accessor().Sees(member) {
+		return
 	}
 	t.pushValue(t.f.Symbol(ir.Ptr, ir.SymMethodHandle, t.method))
 	t.pushValue(t.f.Symbol(ir.Ptr, kind, member))
