@@ -1,6 +1,7 @@
 package corelib
 
 import (
+	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
@@ -103,13 +104,23 @@ func identity(a *types.Assembly) metadata.AssemblyName {
 	return name
 }
 
+// displayName checks the header of a public key, which ends with the size of what follows it.
+func displayName(a *types.Assembly) string {
+	const headerSize = 12
+	key := identity(a).PublicKey
+	if len(key) > 0 && (len(key) <= headerSize || int(binary.LittleEndian.Uint32(key[headerSize-4:])) != len(key)-headerSize) {
+		panic(vm.Failf("System.Security.SecurityException", "Invalid assembly public key."))
+	}
+	return a.String()
+}
+
 func assemblyFunctions() table {
 	return announcing(table{
 		"RuntimeAssembly::GetIsDynamic":      binding.Func1(func(c call, a assemblyHandle) bool { return c.module(a).Builder() != nil }),
 		"RuntimeAssembly::GetManifestModule": binding.Func1(func(c call, a vm.Object) vm.Object { return c.stateOf(c.assemblyOfObject(a)).module }),
 		"RuntimeAssembly::GetTokenInternal":  binding.Func1(func(call, vm.Object) token { return metadata.AssemblyToken }),
 
-		"AssemblyNative_GetFullName":            textOf((*types.Assembly).String),
+		"AssemblyNative_GetFullName":            textOf(displayName),
 		"AssemblyNative_GetSimpleName":          textOf(func(a *types.Assembly) string { return a.Name().Name }),
 		"AssemblyNative_GetLocale":              textOf(func(a *types.Assembly) string { return a.Name().Culture }),
 		"AssemblyNative_GetLocation":            textOf(func(a *types.Assembly) string { return a.Module().Path() }),
@@ -145,6 +156,9 @@ func assemblyFunctions() table {
 		"AssemblyNative_GetModules": binding.Proc4(func(c call, a assemblyRef, _, _ flag, result slot) {
 			module := c.stateOf(c.assemblyOf(a)).module
 			c.set(result, vm.MapToVector(c.Thread, c.TypeOf(module), []vm.Object{module}, c.Pin))
+		}),
+		"AssemblyNative_ApplyUpdate": binding.Proc7(func(call, assemblyRef, mem.Addr, int32, mem.Addr, int32, mem.Addr, int32) {
+			panic(vm.Failf("System.InvalidOperationException", "The assembly can not be edited or changed."))
 		}),
 		"AssemblyNative_GetModule": binding.Proc3(call.moduleNamed),
 		"AssemblyNative_GetReferencedAssemblies": objectOf(func(c call, a *types.Assembly) vm.Object {
@@ -184,7 +198,7 @@ func (c call) setFound(result slot, t *types.Type) {
 
 func definedTypes(a *types.Assembly) (all []*types.Type) {
 	for row := range a.Module().Rows(metadata.TableTypeDef).All() {
-		if row != metadata.GlobalType && a.Module().IsFinished(row) {
+		if row != metadata.GlobalType {
 			all = append(all, a.Type(row, types.Generics{}))
 		}
 	}

@@ -2,7 +2,6 @@ package corelib
 
 import (
 	"cmp"
-	"encoding/binary"
 	"sync"
 
 	"github.com/vitro/vitro/internal/binding"
@@ -211,9 +210,6 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 	if name.Name == "" {
 		panic(c.failure("System.ArgumentException", "ArgumentNull_AssemblyNameName"))
 	}
-	if name.Flags.Has(metadata.AssemblyHasPublicKey) && len(name.PublicKey) > 0 && !isPublicKey(name.PublicKey) {
-		panic(vm.Failf("System.Security.SecurityException", "Invalid assembly public key."))
-	}
 	for i, part := range name.Version {
 		if part == metadata.AnyVersionPart {
 			name.Version[i] = 0
@@ -235,12 +231,6 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 	c.stateOf(a).emitted = &emitted{rows: map[referenceKey]token{}}
 	c.set(result, c.assemblyObject(a))
 	c.AnnounceLoads(c.Thread)
-}
-
-// isPublicKey checks the header of a strong name's key: two algorithms, and the size of what follows.
-func isPublicKey(key []byte) bool {
-	const headerSize = 12
-	return len(key) > headerSize && int(binary.LittleEndian.Uint32(key[headerSize-4:])) == len(key)-headerSize
 }
 
 func (c call) defineType(module assemblyRef, fullName utf16Text, base token, flags int32, enclosing token, interfaces mem.Addr) token {
@@ -281,7 +271,7 @@ func (c call) setMethodBody(module assemblyRef, m token, initLocals flag, code b
 		return
 	}
 	b, body := c.builder(module), il.Body{Code: code.Slice(codeSize), MaxStack: int(maxStack), InitLocals: initLocals != 0}
-	if sig := locals.Slice(localsSize); len(sig) > 1 && sig[1] != 0 {
+	if sig := locals.Slice(localsSize); len(sig) > 1 {
 		body.Locals = b.Add(metadata.TableStandAloneSig, b.Blob(sig))
 	}
 	for _, h := range handlers.Slice(handlerCount) {

@@ -157,7 +157,9 @@ func (c call) exceptionForStatus(status types.HResult, _ mem.Addr, result slot) 
 	if strings.HasSuffix(text, "\n") {
 		text += fmt.Sprintf(" (0x%08X)", uint32(status))
 	}
-	if own.Get() != status || slices.Contains([]types.HResult{statusFileNotFound, statusPathNotFound, statusBadFormat, statusFileLoad}, status) {
+	// A class's own status has the class's own message, but for those of files.
+	ofFiles := []types.HResult{statusFileNotFound, statusPathNotFound, statusAccessDenied, statusBadFormat, statusFileLoad}
+	if own.Get() != status || slices.Contains(ofFiles, status) {
 		c.Set(exception, "_message", c.NewString(text))
 	}
 	own.Set(status)

@@ -127,7 +127,7 @@ func (d declaration) plan() *plan {
 
 func (r rules) refusal(where string, t *types.Type) *vm.Failure {
 	value := t
-	if t.Elem() != nil {
+	if t.Kind() == types.ByRef || t.IsArray() && t.Elem().IsValueType() {
 		value = t.Elem()
 	}
 	// A field's fault has an exception of its own. The class library's structures are refused as a whole.

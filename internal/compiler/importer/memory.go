@@ -219,6 +219,9 @@ func (t *translator) staticPlace(f *types.Field) place {
 		panic(&types.Error{Kind: types.MissingField, Message: "Field not found: '" + owner.FullName() + "." + f.Name() + "'."})
 	}
 	owner.Load()
+	if a := owner.Assembly(); a != t.method.Assembly() && !a.IsFramework() {
+		t.initialize(a.Global())
+	}
 	t.initialize(owner)
 	switch {
 	case f.Flags().Has(metadata.FieldHasRVA):

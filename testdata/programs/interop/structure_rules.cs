@@ -26,6 +26,9 @@ Show("characters", () => Bytes(new Shapes.Letters { A = ['a', 'b', 'c'] }));
 Show("characters, read", () => new string(RoundTrip(new Shapes.Letters { A = ['a', 'b', 'c'] }).A));
 Show("text is cut", () => Bytes(new Shapes.Text { A = "abcdefg" }));
 Show("wide letters are cut", () => Bytes(new Shapes.Text { A = "\u00e9\u00e9\u00e9" }));
+Show("a field with no form", () => RoundTrip(new Unfit()));
+Show("a handle outside a call", () => RoundTrip(new HoldsHandle { A = new Microsoft.Win32.SafeHandles.SafeFileHandle(5, false) }));
+Show("too large", () => Marshal.SizeOf<Huge>());
 Show("truths", () => Bytes(new Shapes.Truths { A = [true, false] }));
 
 // Which MarshalAs suits which field.
@@ -86,7 +89,7 @@ static unsafe string Bytes(object value)
 
 static unsafe T RoundTrip<T>(T value)
 {
-    byte* bytes = stackalloc byte[Marshal.SizeOf(value)];
+    byte* bytes = stackalloc byte[64];
     Marshal.StructureToPtr(value, (nint)bytes, false);
     return Marshal.PtrToStructure<T>((nint)bytes);
 }
@@ -117,6 +120,9 @@ static class Native
 }
 
 public struct Pair<T> { public T A, B; }
+public struct Unfit { public object A; }
+public struct HoldsHandle { public SafeHandle A; }
+public struct Huge { [MarshalAs(ByValArray, SizeConst = 0x1FFFFFFF)] public long[] A; }
 
 public unsafe class Shapes
 {
