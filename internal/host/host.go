@@ -156,9 +156,11 @@ func (h *Host) assemble(config Config) (err error) {
 	h.cryptography = cryptography.New(world)
 	h.libc = libc.New(world, h.system, h.Marshaller)
 	h.Libraries = h.libc
+	cultures := globalization.New(world)
+	h.libc.Globalization = cultures.Export
 	h.libraries = map[string]library{
 		"libSystem.Native":                               h.system,
-		"libSystem.Globalization.Native":                 globalization.New(world),
+		"libSystem.Globalization.Native":                 cultures,
 		"libSystem.IO.Compression.Native":                &h.compression,
 		"libSystem.Security.Cryptography.Native.OpenSsl": h.cryptography,
 		"libhostpolicy":                                  hostpolicy.New(world, h.Marshaller),

@@ -52,6 +52,16 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
 }
 
+// Export returns a function for a program that imports it, or nil.
+func (l *Library) Export(entry string) platform.Export {
+	name, hasPrefix := strings.CutPrefix(entry, "GlobalizationNative_")
+	f, ok := functions()[name]
+	if !ok || !hasPrefix {
+		return nil
+	}
+	return platform.ExportOf(f, func(t *vm.Thread) call { return call{t, l} })
+}
+
 // wideText is the address of UTF-16 text that ends with a zero.
 type wideText mem.Addr
 

@@ -24,6 +24,9 @@ import (
 
 // Library is one runtime's instance.
 type Library struct {
+	// Globalization finds a function of System.Globalization.Native.
+	Globalization func(entry string) platform.Export
+
 	world      *platform.World
 	system     *system.Library
 	marshaller *marshal.Marshaller
@@ -51,11 +54,13 @@ const (
 	mathLibrary
 	// systemLibrary is .NET's own layer over the C library, which some programs import too.
 	systemLibrary
+	// globalizationLibrary is its layer over ICU, which programs ask for the version of that.
+	globalizationLibrary
 )
 
 // libraryName also has the libraries that GNU has merged into libc, and their paths on any distribution.
 var libraryName = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:(?:/usr)?/lib(?:64)?/(?:[\w-]+/)?)?(?:lib)?(c|m|dl|pthread|rt|util|System\.Native)(?:\.so(?:\.\d+)?)?$`)
+	return regexp.MustCompile(`^(?:(?:/usr)?/lib(?:64)?/(?:[\w-]+/)?)?(?:lib)?(c|m|dl|pthread|rt|util|System\.(?:Globalization\.)?Native)(?:\.so(?:\.\d+)?)?$`)
 })
 
 func handleOf(name string) platform.Handle {
@@ -66,6 +71,8 @@ func handleOf(name string) platform.Handle {
 		return mathLibrary
 	case match[1] == "System.Native":
 		return systemLibrary
+	case match[1] == "System.Globalization.Native":
+		return globalizationLibrary
 	}
 	return cLibrary
 }
@@ -85,12 +92,15 @@ func (l *Library) Open(name string) (platform.Handle, error) {
 
 // Export returns the address of a function or a variable.
 func (l *Library) Export(t *vm.Thread, library platform.Handle, name string) (mem.Addr, error) {
-	if library < platform.MainProgram || library > systemLibrary {
+	if library < platform.MainProgram || library > globalizationLibrary {
 		return 0, fmt.Errorf("%#x is not the handle of a library", library)
 	}
 	c := l.callOn(t, marshal.Arguments{})
-	if library == systemLibrary {
+	if library >= systemLibrary {
 		f := l.system.Export(name)
+		if library == globalizationLibrary {
+			f = l.Globalization(name)
+		}
 		if f == nil {
 			return 0, errors.New("vitro's version of it is written in Go, and has only what the class library imports")
 		}

@@ -79,18 +79,13 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 }
 
 // Export returns a function for a program's own import, or nil. It takes a word for each argument, and zero for any left out.
-func (l *Library) Export(entry string) func(t *vm.Thread, args []mem.Addr) mem.Addr {
+func (l *Library) Export(entry string) platform.Export {
 	name, hasPrefix := strings.CutPrefix(entry, "SystemNative_")
 	f, ok := functions()[name]
 	if !ok || !hasPrefix {
 		return nil
 	}
-	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
-		frame := t.Scratch(f.Shape.ParamBytes + mem.WordSize)
-		copy(mem.Slice[mem.Addr](frame, f.Shape.ParamBytes/mem.WordSize), args)
-		f.Call(call{platform.Call{Thread: t, World: l.world}, l}, frame)
-		return frame.Word()
-	}
+	return platform.ExportOf(f, func(t *vm.Thread) call { return call{platform.Call{Thread: t, World: l.world}, l} })
 }
 
 // A text is a C string.

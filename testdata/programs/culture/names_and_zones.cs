@@ -3,6 +3,7 @@
 using System;
 using System.Globalization;
 using System.Linq;
+using System.Runtime.InteropServices;
 using System.Text;
 
 var moment = new DateTime(2024, 3, 1, 15, 4, 5);
@@ -39,6 +40,11 @@ foreach (string domain in (string[])["Bücher.example.", "straße。ＤＥ", "-a
 string marks = "a" + string.Concat(Enumerable.Repeat("\u0301\u0323", 40));
 Console.WriteLine(string.Join(' ', Enum.GetValues<NormalizationForm>().Select(form => $"{marks.Normalize(form).Length}:{(int)marks.Normalize(form)[0]:X}:{marks.IsNormalized(form)}")));
 Console.WriteLine(string.Join(' ', "\uA7CF\U00016EBB\u1C8A\u019B".ToUpper(new CultureInfo("en")).EnumerateRunes().Select(rune => $"{rune.Value:X}")));
+
+Console.WriteLine($"ICU {GlobalizationNative_GetICUVersion() >> 24}");
+
+[DllImport("libSystem.Globalization.Native")]
+static extern int GlobalizationNative_GetICUVersion();
 
 static string Try(Func<object> probe)
 {
