@@ -34,6 +34,7 @@ func (c *Compiler) Compile(f *ir.Func, adopt *code.Frame) *code.Object {
 	c.f, c.adopt = f, adopt
 	c.bytes, c.relocs, c.sites, c.jumps, c.frameSized = c.bytes[:0], nil, nil, c.jumps[:0], c.frameSized[:0]
 	c.layOutBlocks()
+	f.NumberHandlers()
 	c.layOutFrame()
 	c.starts = append(c.starts[:0], make([]code.Offset, f.Arena().NumBlocks())...)
 	c.emitPrologue()
@@ -96,7 +97,7 @@ func (c *Compiler) emitFrameSized(in instruction) {
 }
 
 func (c *Compiler) note(b *ir.Block, pos ir.Pos) {
-	site := code.Site{Start: c.here(), Handler: code.HandlerIndex(slices.Index(c.f.Handlers, b.Handler)), Pos: pos}
+	site := code.Site{Start: c.here(), Handler: code.IndexOf(b.Handler), Pos: pos}
 	if pos.Origin == nil {
 		site.Pos.Origin = c.f.Origin
 	}
@@ -158,7 +159,7 @@ func (c *Compiler) finish() *code.Object {
 	object := &code.Object{Bytes: slices.Clone(c.bytes), CodeSize: c.here(), Relocs: c.relocs, Sites: c.sites, Frame: c.shared,
 		Probes: slices.Clone(c.f.Probes), ProfileSize: c.f.ProfileSize}
 	for _, h := range c.f.Handlers {
-		handler := code.Handler{Kind: h.Kind, Type: h.Type, Pad: c.starts[h.Pad.ID], Next: code.HandlerIndex(slices.Index(c.f.Handlers, h.Next))}
+		handler := code.Handler{Kind: h.Kind, Type: h.Type, Pad: c.starts[h.Pad.ID], Next: code.IndexOf(h.Next)}
 		if h.Filter != nil {
 			handler.Filter = c.starts[h.Filter.ID]
 		}

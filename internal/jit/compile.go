@@ -85,7 +85,12 @@ func (e *Engine) borrow() *compiler {
 	return &compiler{importer: importer.New(e.rt.Universe, e.rt), generation: e.generation}
 }
 
+// giveBack drops a compiler that a large method has swollen.
 func (e *Engine) giveBack(c *compiler) {
+	const mostKeptValues = 40_000
+	if c.arena.NumValues() > mostKeptValues {
+		return
+	}
 	c.arena.Reset()
 	e.mu.Lock()
 	defer e.mu.Unlock()
@@ -218,52 +223,4 @@ func (e *Engine) ready(t *vm.Thread, en *entry) mem.Addr {
 	})
 	t.CheckOverdraft()
 	return e.install(en, l, !j.Count)
-}
-
-// tryBuild is build for code that is only better: if it needs something that cannot be loaded, the quick code stays.
-func (e *Engine) tryBuild(j job) *linked {
-	l, _ := types.Try(func() *linked { return e.build(j) })
-	return l
-}
-
-func (e *Engine) optimizeHot() {
-	debug.SetPanicOnFault(true)
-	defer func() {
-		if failure := recover(); failure != nil {
-			e.rt.End(vm.Outcome{Status: vm.StatusFailed, Err: vm.AsInternalError(failure)})
-		}
-	}()
-	for en := e.nextHot(); en != nil; en = e.nextHot() {
-		e.optimize(en)
-	}
-}
-
-func (e *Engine) optimize(en *entry) {
-	if l := e.tryBuild(e.optimizing(en.target)); l != nil {
-		e.install(en, l, true)
-	}
-}
-
-// loopCode returns the code that adopts a quick frame at a loop, or 0.
-func (e *Engine) loopCode(en *entry, quick *linked, offset int) mem.Addr {
-	e.mu.Lock()
-	start, isKnown := en.loops[offset]
-	en.fields().turns = hotTurns
-	e.mu.Unlock()
-	if isKnown {
-		return start
-	}
-	e.promote(en)
-	j := e.optimizing(en.target)
-	j.Resume, j.ResumeAt, j.adopt = true, offset, quick.Frame
-	if l := e.tryBuild(j); l != nil {
-		start = l.start
-	}
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if en.loops == nil {
-		en.loops = map[int]mem.Addr{}
-	}
-	en.loops[offset] = start
-	return start
 }

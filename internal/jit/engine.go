@@ -80,14 +80,12 @@ type Engine struct {
 	addresses   map[ir.Symbol]mem.Addr
 	idle        []*compiler
 	// generation counts unloadings. A compiler from before one may remember what has gone.
-	generation int
-	stats      Stats
-	work       vm.CompilerWork
-	linked     codeMap
-	hot        []*entry
-	// isOptimizing says that the goroutine that works through hot is running.
-	isOptimizing bool
-	optimizer    sync.WaitGroup
+	generation       int
+	stats            Stats
+	work             vm.CompilerWork
+	linked           codeMap
+	hot, hotAndLarge hotQueue
+	optimizer        sync.WaitGroup
 }
 
 // New returns an engine, which Drive then gives its runtime.

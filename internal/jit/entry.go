@@ -1,7 +1,6 @@
 package jit
 
 import (
-	"math"
 	"slices"
 
 	"github.com/vitro/vitro/internal/abi"
@@ -145,32 +144,4 @@ func (e *Engine) copyCode(en *entry, c codeCopy) {
 	if c.update(en.data.Word()); !en.isFinal {
 		en.copies = append(en.copies, c)
 	}
-}
-
-// promote has a method optimized. That happens in the background, unless what it uses could be unloaded meanwhile.
-func (e *Engine) promote(en *entry) {
-	m := methodOf(en.target)
-	mustBeNow := e.WaitsForHot || m.Context().IsCollectible() || m.IsDynamic()
-	e.mu.Lock()
-	isNew := !en.isQueued
-	en.fields().calls, en.isQueued = math.MaxInt32, true
-	if isNew && !mustBeNow {
-		if e.hot = append(e.hot, en); !e.isOptimizing {
-			e.isOptimizing = true
-			e.optimizer.Go(e.optimizeHot)
-		}
-	}
-	e.mu.Unlock()
-	if isNew && mustBeNow {
-		e.optimize(en)
-	}
-}
-
-func (e *Engine) nextHot() (en *entry) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.isOptimizing = len(e.hot) > 0 && !e.rt.IsEnded(); e.isOptimizing {
-		en, e.hot = e.hot[0], e.hot[1:]
-	}
-	return en
 }

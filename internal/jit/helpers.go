@@ -93,7 +93,7 @@ func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
 	case abi.HelperStackCheck:
 		t.Poll(args[0])
 	case abi.HelperHotMethod:
-		s.promote(s.entryCounting(args[0]))
+		s.promote(t, s.entryCounting(args[0]))
 	case abi.HelperHotLoop:
 		return s.hotLoop(args[0], int(args[1]))
 	case abi.HelperAllocObject:
@@ -137,7 +137,7 @@ func (s *server) hotLoop(counter mem.Addr, offset int) mem.Addr {
 	s.t.BeginCompiling()
 	defer s.t.EndCompiling()
 	for f := range s.physicalFrames(s.activation()) {
-		return s.loopCode(s.entryCounting(counter), f.code, offset)
+		return s.loopCode(s.t, s.entryCounting(counter), f.code, offset)
 	}
 	return 0
 }

@@ -24,7 +24,7 @@ func (e *Engine) link(c *types.Context, object *code.Object, kept *Compilation) 
 	targets := make([]mem.Addr, len(object.Relocs))
 	var counts *profile
 	if object.ProfileSize > 0 {
-		counts = &profile{e, e.rt.AllocIn(c, int(object.ProfileSize)), object.Probes}
+		counts = &profile{engine: e, start: e.rt.AllocIn(c, int(object.ProfileSize)), probes: object.Probes}
 	}
 	for i, reloc := range object.Relocs {
 		if reloc.Symbol.Kind == ir.SymProfile {

@@ -1,6 +1,10 @@
 package jit
 
 import (
+	"cmp"
+	"slices"
+	"sync"
+
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/mem"
@@ -39,13 +43,23 @@ type profile struct {
 	engine *Engine
 	start  mem.Addr
 	probes []ir.Probe
+	sort   sync.Once
+}
+
+func byOffset(a, b ir.Probe) int { return cmp.Compare(a.Offset, b.Offset) }
+
+// sorted copies the probes, which other runtimes may share.
+func (p *profile) sorted() []ir.Probe {
+	p.sort.Do(func() { p.probes = slices.SortedFunc(slices.Values(p.probes), byOffset) })
+	return p.probes
 }
 
 // wordsAt yields the probes of an instruction. One in a finally block has several.
 func (p *profile) wordsAt(offset, size int) func(yield func([]uint32) bool) {
 	return func(yield func([]uint32) bool) {
-		for _, probe := range p.probes {
-			if int(probe.Offset) == offset && !yield(mem.Slice[uint32](p.start.Add(int(probe.At)), size/4)) {
+		first, _ := slices.BinarySearchFunc(p.sorted(), ir.Probe{Offset: int32(offset)}, byOffset)
+		for _, probe := range p.sorted()[first:] {
+			if int(probe.Offset) != offset || !yield(mem.Slice[uint32](p.start.Add(int(probe.At)), size/4)) {
 				return
 			}
 		}

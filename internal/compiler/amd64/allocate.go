@@ -25,8 +25,10 @@ type allocator struct {
 	intervals []interval
 	spans     []span
 	calls     []callSite // ends with one that is past all code
-	globals   []*ir.Value
-	liveSets  bitSet
+	globals   []global
+	demands   []demand
+	survivors []survivor
+	unvisited []*ir.Block
 	positions position
 	taken     bitSet // the positions of each register in turn
 	order     []ranked
@@ -126,14 +128,17 @@ func (c *Compiler) hintFrom(v *ir.Value) {
 
 // join merges the intervals of a phi and its operand, or else only hints.
 func (c *Compiler) join(phi, arg *ir.Value, edgeWeight float32) {
+	// Each merge reads both lists of spans, so there must be a limit.
+	const mostMerged = 256
 	into, from := c.intervalOf(phi), c.intervalOf(arg)
 	switch {
 	case into == from:
-	case c.overlap(into.first, from.first):
+	case into.merged+from.merged >= mostMerged || c.overlap(into.first, from.first):
 		into.weight, from.weight = into.weight+edgeWeight, from.weight+edgeWeight
 		into.like, from.like = arg, phi
 	default:
-		into.first, into.merged = c.mergeSpans(into.first, from.first), true
+		into.first = c.mergeSpans(into.first, from.first)
+		into.merged += from.merged + 1
 		into.weight += from.weight
 		from.parent = c.info(phi).interval
 		if into.hint == noReg {
@@ -198,7 +203,7 @@ func (c *Compiler) place(index int32) {
 		return
 	}
 	birthWeight := c.blocks[iv.value.Block.ID].weight
-	iv.storedAtBirth = !iv.merged && iv.value.Op != ir.OpPhi && birthWeight <= callWeight
+	iv.storedAtBirth = iv.merged == 0 && iv.value.Op != ir.OpPhi && birthWeight <= callWeight
 	savingCost := 2 * callWeight
 	if iv.storedAtBirth {
 		savingCost = birthWeight + callWeight

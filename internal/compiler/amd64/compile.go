@@ -47,15 +47,18 @@ type valueInfo struct {
 	selection
 	uses     int32 // by instructions that are emitted
 	position position
-	global   int32 // 1 plus its index in the sets of live values, or 0 if it stays in its block
+	global   int32 // 1 plus its index in allocator.globals, or 0 if it stays in its block
 	interval int32 // 1 plus its index in allocator.intervals, or 0
 }
 
 type blockInfo struct {
-	index      int32 // in the layout
+	survivors  int32 // its list of them
 	start, end position
 	weight     float32
 	label      label
+	// edge is its index among the predecessors of its successor, if that has phis.
+	edge  int32
+	isPad bool
 	// forward is where jumps to the block go instead, if it would hold nothing but a jump.
 	forward *ir.Block
 }
@@ -75,6 +78,7 @@ func (c *Compiler) Compile(f *ir.Func, options Options) *code.Object {
 	c.tables, c.sites = c.tables[:0], c.sites[:0]
 	c.layOutBlocks()
 	c.values, c.blocks = cleared(c.values, f.Arena().NumValues()), cleared(c.blocks, f.Arena().NumBlocks())
+	c.noteBlocks()
 	c.selectInstructions()
 	c.buildIntervals()
 	c.allocate()
@@ -116,6 +120,20 @@ func (c *Compiler) layOutBlocks() {
 	c.layout = append(c.layout, cold...)
 }
 
+func (c *Compiler) noteBlocks() {
+	for _, b := range c.layout {
+		if b.HasPhis() {
+			for i, pred := range b.Preds {
+				c.blocks[pred.ID].edge = int32(i)
+			}
+		}
+	}
+	c.f.NumberHandlers()
+	for _, h := range c.f.Handlers {
+		c.blocks[h.Pad.ID].isPad = true
+	}
+}
+
 func (c *Compiler) finish() *code.Object {
 	for i := 0; i < len(c.slowPaths); i++ {
 		c.emitSlowPath(c.slowPaths[i])
@@ -126,7 +144,7 @@ func (c *Compiler) finish() *code.Object {
 	c.resolveLabels()
 	object.Bytes, object.Relocs, object.Sites = slices.Clone(c.bytes), slices.Clone(c.relocs), slices.Clone(c.sites)
 	for _, h := range c.f.Handlers {
-		handler := code.Handler{Kind: h.Kind, Type: h.Type, Pad: c.offsetOf(h.Pad), Next: c.handlerIndex(h.Next)}
+		handler := code.Handler{Kind: h.Kind, Type: h.Type, Pad: c.offsetOf(h.Pad), Next: code.IndexOf(h.Next)}
 		if h.Filter != nil {
 			handler.Filter = c.offsetOf(h.Filter)
 		}
@@ -137,13 +155,6 @@ func (c *Compiler) finish() *code.Object {
 
 func (c *Compiler) offsetOf(b *ir.Block) code.Offset {
 	return code.Offset(c.labels[c.blocks[b.ID].label])
-}
-
-func (c *Compiler) handlerIndex(h *ir.Handler) code.HandlerIndex {
-	if h == nil {
-		return code.NoHandler
-	}
-	return code.HandlerIndex(slices.Index(c.f.Handlers, h))
 }
 
 // markSite says that the instructions from here on belong to the current value.

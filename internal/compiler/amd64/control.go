@@ -21,7 +21,7 @@ func (c *Compiler) emitBlocks() {
 			c.align(32, 20)
 		}
 		c.bind(c.blocks[b.ID].label)
-		c.site.Handler = c.handlerIndex(b.Handler)
+		c.site.Handler = code.IndexOf(b.Handler)
 		c.receive(b)
 		for index, v := range b.Values[:len(b.Values)-1] {
 			if c.isEmitted(v) && v.Op > ir.OpResult {
@@ -74,7 +74,7 @@ func (c *Compiler) addPhiMoves(b *ir.Block) {
 	succ := b.Succs[0]
 	for _, phi := range succ.Arrivals() {
 		if c.isEmitted(phi) {
-			c.addMove(c.home(phi), phi.Args[succ.PredIndex(b)])
+			c.addMove(c.home(phi), phi.Args[c.blocks[b.ID].edge])
 		}
 	}
 }
@@ -84,7 +84,7 @@ func (c *Compiler) receive(b *ir.Block) {
 	if len(b.Preds) > 0 {
 		return
 	}
-	if slices.ContainsFunc(c.f.Handlers, func(h *ir.Handler) bool { return h.Pad == b }) {
+	if c.blocks[b.ID].isPad {
 		c.resetStack()
 	}
 	c.take(b.Arrivals(), func(v *ir.Value) operand {

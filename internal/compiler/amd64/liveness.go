@@ -1,7 +1,6 @@
 package amd64
 
 import (
-	"math/bits"
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -21,7 +20,7 @@ type span struct {
 type interval struct {
 	value  *ir.Value // the first of them
 	first  int32     // its list of spans
-	merged bool
+	merged int32     // how many others it has taken in
 	// parent is 1 plus the index of the interval that took this one in, or 0.
 	parent int32
 	// weight is what it costs to keep the value in memory.
@@ -46,11 +45,27 @@ type callSite struct {
 	live []int32
 }
 
-// A bitSet holds the live values that cross blocks, or the positions at which a register is taken.
+// A bitSet holds the positions at which a register is taken.
 type bitSet []uint64
 
-func (s bitSet) add(i int32)    { s[i>>6] |= 1 << (i & 63) }
-func (s bitSet) remove(i int32) { s[i>>6] &^= 1 << (i & 63) }
+// A global is a value that is used outside its block, or by a phi.
+type global struct {
+	value *ir.Value
+	uses  int32 // its list of demands
+}
+
+// A demand says that a value is needed at the start of a block or at its end, and is a link in a list that 0 ends.
+type demand struct {
+	block   *ir.Block
+	isAtEnd bool
+	next    int32
+}
+
+// A survivor is a value that is live at the end of a block, and a link in that block's list.
+type survivor struct {
+	value *ir.Value
+	next  int32
+}
 
 func (c *Compiler) weightOf(b *ir.Block) float32 {
 	const least, most = 1e-4, 1e9
@@ -71,6 +86,7 @@ func (c *Compiler) intervalOf(v *ir.Value) *interval {
 // number gives out positions and intervals.
 func (c *Compiler) number() {
 	c.intervals, c.spans, c.calls, c.globals = c.intervals[:0], append(c.spans[:0], span{}), c.calls[:0], c.globals[:0]
+	c.demands, c.survivors = append(c.demands[:0], demand{}), append(c.survivors[:0], survivor{})
 	next, callWeight := position(0), float64(0)
 	for _, b := range c.layout {
 		block := &c.blocks[b.ID]
@@ -91,10 +107,13 @@ func (c *Compiler) number() {
 				c.calls = append(c.calls, callSite{position: next, weightBefore: callWeight})
 				callWeight += float64(block.weight)
 			}
-			for _, operand := range info.operands {
-				if used := c.info(operand); operand.Block != nil && used.global == 0 && (operand.Block != b || v.Op == ir.OpPhi) {
-					c.globals = append(c.globals, operand)
-					used.global = int32(len(c.globals))
+			for i, operand := range info.operands {
+				switch {
+				case operand.Block == nil:
+				case v.Op == ir.OpPhi:
+					c.noteDemand(operand, demand{block: b.Preds[i], isAtEnd: true})
+				case operand.Block != b:
+					c.noteDemand(operand, demand{block: b})
 				}
 			}
 		}
@@ -104,74 +123,58 @@ func (c *Compiler) number() {
 	c.calls, c.positions = append(c.calls, callSite{position: next, weightBefore: callWeight}), next
 }
 
-func (c *Compiler) liveIn(b *ir.Block) bitSet {
-	words := (len(c.globals) + 63) / 64
-	return c.liveSets[int(c.blocks[b.ID].index)*words:][:words]
+func (c *Compiler) noteDemand(v *ir.Value, d demand) {
+	info := c.info(v)
+	if info.global == 0 {
+		c.globals = append(c.globals, global{value: v})
+		info.global = int32(len(c.globals))
+	}
+	g := &c.globals[info.global-1]
+	d.next, g.uses = g.uses, int32(len(c.demands))
+	c.demands = append(c.demands, d)
 }
 
-// liveOut fills a set with what is live at the end of a block.
-func (c *Compiler) liveOut(b *ir.Block, live bitSet) {
-	clear(live)
-	for _, succ := range b.Succs {
-		for i, word := range c.liveIn(succ) {
-			live[i] |= word
+// findSurvivors walks back from each use of a value to its block, so the work is that of the live ranges and no more.
+func (c *Compiler) findSurvivors(g global) {
+	v, work := g.value, c.unvisited[:0]
+	liveAtEnd := func(b *ir.Block) {
+		block := &c.blocks[b.ID]
+		if c.survivors[block.survivors].value == v {
+			return
 		}
-		for _, phi := range succ.Arrivals() {
-			if c.isEmitted(phi) {
-				if global := c.info(phi.Args[succ.PredIndex(b)]).global; global != 0 {
-					live.add(global - 1)
-				}
-			}
-		}
-	}
-}
-
-func (c *Compiler) solveLiveness(live bitSet) {
-	for changed := len(live) > 0; changed; {
-		changed = false
-		for _, b := range slices.Backward(c.layout) {
-			c.liveOut(b, live)
-			for _, v := range slices.Backward(b.Values) {
-				info := c.info(v)
-				if info.global != 0 {
-					live.remove(info.global - 1)
-				}
-				if info.uses == 0 || v.Op == ir.OpPhi {
-					continue
-				}
-				for _, operand := range info.operands {
-					if global := c.info(operand).global; global != 0 {
-						live.add(global - 1)
-					}
-				}
-			}
-			if in := c.liveIn(b); !slices.Equal(in, live) {
-				copy(in, live)
-				changed = true
-			}
+		c.survivors = append(c.survivors, survivor{v, block.survivors})
+		block.survivors = int32(len(c.survivors) - 1)
+		if b != v.Block {
+			work = append(work, b)
 		}
 	}
+	for use := g.uses; use != 0; use = c.demands[use].next {
+		if d := c.demands[use]; d.isAtEnd {
+			liveAtEnd(d.block)
+		} else {
+			work = append(work, d.block)
+		}
+	}
+	for len(work) > 0 {
+		b := work[len(work)-1]
+		work = work[:len(work)-1]
+		for _, pred := range b.Preds {
+			liveAtEnd(pred)
+		}
+	}
+	c.unvisited = work
 }
 
 // buildIntervals walks the code backwards, so that each list of spans grows at its front.
 func (c *Compiler) buildIntervals() {
 	c.number()
-	words := (len(c.globals) + 63) / 64
-	c.liveSets = cleared(c.liveSets, (len(c.layout)+1)*words)
-	for i, b := range c.layout {
-		c.blocks[b.ID].index = int32(i)
+	for _, g := range c.globals {
+		c.findSurvivors(g)
 	}
-	live := c.liveSets[len(c.layout)*words:]
-	c.solveLiveness(live)
 	for _, b := range slices.Backward(c.layout) {
 		block := &c.blocks[b.ID]
-		if words > 0 {
-			c.liveOut(b, live)
-		}
-		for i, word := range live {
-			for ; word != 0; word &= word - 1 {
-				c.cover(c.intervalOf(c.globals[i*64+bits.TrailingZeros64(word)]), block.start, block.end)
-			}
+		for s := block.survivors; s != 0; s = c.survivors[s].next {
+			c.cover(c.intervalOf(c.survivors[s].value), block.start, block.end)
 		}
 		for _, v := range slices.Backward(b.Values) {
 			if c.isEmitted(v) {

@@ -51,6 +51,14 @@ type HandlerIndex int32
 // NoHandler ends a chain of handlers.
 const NoHandler HandlerIndex = -1
 
+// IndexOf returns the index of a handler, which may be nil, in a function whose handlers are numbered.
+func IndexOf(h *ir.Handler) HandlerIndex {
+	if h == nil {
+		return NoHandler
+	}
+	return HandlerIndex(h.Index)
+}
+
 // Handler is an ir.Handler in code.
 type Handler struct {
 	Kind ir.HandlerKind

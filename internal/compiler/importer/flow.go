@@ -8,10 +8,6 @@ import (
 	"github.com/vitro/vitro/internal/il"
 )
 
-// MaxFinallyCopies bounds how often the finally blocks of one method are imported. The number can double with each
-// finally that is nested in another's body.
-const MaxFinallyCopies = 1 << 14
-
 // A mark says what is special about an offset in IL.
 type mark uint8
 
@@ -26,6 +22,7 @@ const (
 // A scan is what one pass over a body's instructions finds.
 type scan struct {
 	marks       []mark
+	clauses     clauseMap
 	changedArgs uint64 // a bit for each argument that is written, or has its address taken
 	hasRethrow  bool
 }
@@ -38,7 +35,7 @@ func (t *translator) scanBody() {
 	if err := t.body.CheckClauses(); err != nil {
 		invalid(err.Error())
 	}
-	t.marks = make([]mark, len(code)+1)
+	t.marks, t.clauses = make([]mark, len(code)+1), mapClauses(t.body.Clauses)
 	t.markEntry(0, -1)
 	for _, clause := range t.body.Clauses {
 		t.marks[clause.Try.Start] |= startsBlock
@@ -101,12 +98,16 @@ func (t *translator) countEntry(offset int) {
 type flow struct {
 	blocks   map[blockKey]*block
 	pending  []*block
-	copy     *finallyCopy // that of the current block
-	copies   map[copyKey]*finallyCopy
 	handlers map[blockKey]*handler // by the index of the clause
-
-	widened   map[stackSlot]ir.Type
+	finallies
+	lessons
 	mustRetry bool
+}
+
+// lessons are what an abandoned translation leaves for the next.
+type lessons struct {
+	widened         map[stackSlot]ir.Type
+	sharesFinallies bool
 }
 
 type blockKey struct {
@@ -235,12 +236,6 @@ func (t *translator) isLoopTest(start, top int) bool {
 		}
 	}
 	return false
-}
-
-func (t *translator) inSameRegion(a, b int) bool {
-	return !slices.ContainsFunc(t.body.Clauses, func(c il.Clause) bool {
-		return c.Try.Contains(a) != c.Try.Contains(b) || c.Handler.Contains(a) != c.Handler.Contains(b)
-	})
 }
 
 func (t *translator) switchOn(in il.Instruction) {

@@ -1,69 +1,17 @@
 package importer
 
 import (
-	"slices"
-
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/il"
 	"github.com/vitro/vitro/internal/types"
 )
 
-// unwinding is the destination of the copy of a finally block that an exception runs.
-const unwinding = -1
-
-type copyKey struct {
-	clause      int
-	destination int
-	outer       *finallyCopy
-}
-
-// A finallyCopy is one import of a finally or fault block.
-type finallyCopy struct {
-	copyKey
-	body il.Range
-}
-
-// around returns the innermost copy, of c and those outside it, that holds an offset.
-func (c *finallyCopy) around(offset int) *finallyCopy {
-	for c != nil && !c.body.Contains(offset) {
-		c = c.outer
-	}
-	return c
-}
-
-func (t *translator) copyFor(clause, destination int, from *finallyCopy) *finallyCopy {
-	body := t.body.Clauses[clause].Handler
-	key := copyKey{clause, destination, from.around(t.body.Clauses[clause].Try.Start)}
-	if t.copies[key] == nil {
-		if t.copies == nil {
-			t.copies = map[copyKey]*finallyCopy{}
-		}
-		if len(t.copies) == MaxFinallyCopies {
-			invalid("its finally blocks nest too deeply")
-		}
-		t.copies[key] = &finallyCopy{key, body}
-	}
-	return t.copies[key]
-}
-
 // A handler is a clause, in one copy of the finally blocks around it.
 type handler struct {
 	ir.Handler
 	// exception and token keep what was caught, for rethrow and for going on after a finally block.
 	exception, token place
-}
-
-func filterOf(c il.Clause) il.Range {
-	if c.Kind != il.ClauseFilter {
-		return il.Range{}
-	}
-	return il.Range{Start: c.FilterStart, End: c.Handler.Start}
-}
-
-// enclosingHandler returns the index of the innermost clause whose handler or filter holds an offset, or -1.
-func (t *translator) enclosingHandler(offset int) int {
-	return slices.IndexFunc(t.body.Clauses, func(c il.Clause) bool { return c.Handler.Contains(offset) || filterOf(c).Contains(offset) })
 }
 
 // isExceptional reports whether a block runs only after an exception.
@@ -73,22 +21,21 @@ func (t *translator) isExceptional(key blockKey) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(t.body.Clauses, func(c il.Clause) bool {
+	return t.findClause(key.offset, 0, func(c il.Clause) bool {
 		return c.Kind <= il.ClauseFilter && c.Handler.Contains(key.offset) || filterOf(c).Contains(key.offset)
-	})
+	}) >= 0
 }
 
 // handlerAt returns the first handler that covers an offset, among the clauses from an index on.
 func (t *translator) handlerAt(offset, first int, in *finallyCopy) *ir.Handler {
-	for index := first; index < len(t.body.Clauses); index++ {
-		switch clause := t.body.Clauses[index]; {
-		case filterOf(clause).Contains(offset):
-			return nil // The runtime stops an exception at the edge of a filter.
-		case clause.Try.Contains(offset):
-			return &t.handlerOf(index, in).Handler
-		}
+	index := t.findClause(offset, first, func(c il.Clause) bool { return c.Try.Contains(offset) || filterOf(c).Contains(offset) })
+	switch {
+	case index < 0:
+		return t.outerHandler()
+	case filterOf(t.body.Clauses[index]).Contains(offset):
+		return nil // The runtime stops an exception at the edge of a filter.
 	}
-	return t.outerHandler()
+	return &t.handlerOf(index, in).Handler
 }
 
 func (t *translator) handlerOf(index int, in *finallyCopy) *handler {
@@ -109,24 +56,31 @@ func (t *translator) handlerOf(index int, in *finallyCopy) *handler {
 		class.Load()
 		h.Kind, h.Type = ir.HandlerCatch, class
 	case il.ClauseFilter:
-		h.Kind, h.Filter = ir.HandlerFilter, t.root(clause.FilterStart, key.copy, func(exception, _ *ir.Value) { t.pushValue(exception) })
+		h.Kind, h.Filter = ir.HandlerFilter, t.root(clause.FilterStart, key.copy, func(exception, _ *ir.Value) {
+			t.pushValue(exception)
+			t.goTo(clause.FilterStart)
+		})
 	default:
 		h.Kind, h.token = ir.HandlerCleanup, t.temp(t.shape(t.core.IntPtr))
-		h.Pad = t.root(clause.Handler.Start, t.copyFor(index, unwinding, key.copy), func(exception, token *ir.Value) {
+		h.exception.base.Local.Pinned, h.token.base.Local.Pinned = t.sharesFinallies, t.sharesFinallies
+		h.Pad = t.root(clause.Handler.Start, key.copy, func(exception, token *ir.Value) {
 			t.storeScalar(ir.Ref, h.exception, exception)
 			t.storeScalar(ir.I64, h.token, token)
+			t.enterFinally(index, unwinding)
 		})
 		return h
 	}
 	h.Pad = t.root(clause.Handler.Start, key.copy, func(exception, _ *ir.Value) {
-		if t.pushValue(exception); t.hasRethrow {
+		t.pushValue(exception)
+		if t.hasRethrow {
 			t.storeScalar(ir.Ref, h.exception, exception)
 		}
+		t.goTo(clause.Handler.Start)
 	})
 	return h
 }
 
-// root writes a block that the runtime enters, and that goes on to an offset. It leaves the current block as it is.
+// root writes a block that the runtime enters, for the code at an offset. It leaves the current block as it is.
 func (t *translator) root(offset int, in *finallyCopy, receive func(exception, token *ir.Value)) *ir.Block {
 	block, stack, inCopy, pos := t.block, t.stack, t.copy, t.pos
 	defer func() { t.block, t.stack, t.copy, t.pos = block, stack, inCopy, pos }()
@@ -134,7 +88,6 @@ func (t *translator) root(offset int, in *finallyCopy, receive func(exception, t
 	root := t.newBlock(nil)
 	t.block, root.Cold = root, true
 	receive(t.caught())
-	t.goTo(offset)
 	return root
 }
 
@@ -142,36 +95,6 @@ func (t *translator) caught() (exception, token *ir.Value) {
 	exception, token = t.flagged(ir.OpCaught, ir.Ref, ir.NonNull), t.op(ir.OpCaught, ir.I64)
 	token.Int = 1
 	return exception, token
-}
-
-// leave goes to a destination by way of the finally blocks, from an index on, that cover an offset and not it.
-func (t *translator) leave(from, first, destination int) {
-	t.stack = t.stack[:0]
-	for index := first; index < len(t.body.Clauses); index++ {
-		if c := t.body.Clauses[index]; c.Kind == il.ClauseFinally && c.Try.Contains(from) && !c.Try.Contains(destination) {
-			t.copy = t.copyFor(index, destination, t.copy)
-			t.goTo(c.Handler.Start)
-			return
-		}
-	}
-	t.goTo(destination)
-}
-
-func (t *translator) endFinally(in il.Instruction) {
-	c := t.copy
-	if c == nil || t.enclosingHandler(in.Offset) != c.clause {
-		invalid("endfinally is outside a finally block")
-	}
-	if c.destination != unwinding {
-		t.leave(t.body.Clauses[c.clause].Try.Start, c.clause+1, c.destination)
-		return
-	}
-	// The clauses that share the try block do not cover the handler's own code, but unwinding goes on with them.
-	h := t.handlerOf(c.clause, c.outer)
-	resume := t.newBlock(h.Next)
-	t.jumpTo(resume)
-	t.block = resume
-	t.throw(abi.HelperResume, t.loadScalar(ir.Ref, h.exception), t.loadScalar(ir.I64, h.token))
 }
 
 func (t *translator) endFilter(in il.Instruction) {
@@ -182,7 +105,7 @@ func (t *translator) endFilter(in il.Instruction) {
 }
 
 func (t *translator) rethrow(in il.Instruction) {
-	index := slices.IndexFunc(t.body.Clauses, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter && c.Handler.Contains(in.Offset) })
+	index := t.findClause(in.Offset, 0, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter && c.Handler.Contains(in.Offset) })
 	if index < 0 {
 		invalid("rethrow is outside a catch block")
 	}

@@ -4,7 +4,7 @@
 // successor, so dead code is never looked at, and need not even load: CoreLib is written on that assumption.
 //
 // Arguments and IL locals become [ir.Local] memory. What is on the stack where paths meet becomes phis. A finally block
-// is imported once for exceptions and once for each place that a leave goes to, so no IR has to remember where to go on.
+// is usually imported once for exceptions and once for each place that a leave goes to, so no IR has to remember where to go on.
 //
 // The package also writes the bodies that have no IL: intrinsics, the methods of arrays and delegates, calls into Go,
 // and each kind of [Thunk].
@@ -96,16 +96,17 @@ func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *
 	return im.f
 }
 
-// retrying translates a method. It starts again whenever a value where paths meet turns out wider than it first seemed.
+// retrying translates a method. It starts again if a value where paths meet turns out wider than it first seemed, or if
+// the copies of its finally blocks grow too many.
 func (im *Importer) retrying(start func() *translator) *translator {
 	blocks, locals := len(im.f.Blocks), len(im.f.Locals)
-	for widened := map[stackSlot]ir.Type(nil); ; {
+	for learnt := (lessons{}); ; {
 		t := start()
-		t.widened = widened
+		t.lessons = learnt
 		if t.translate(); !t.mustRetry {
 			return t
 		}
-		im.f.Blocks, im.f.Locals, widened = im.f.Blocks[:blocks], im.f.Locals[:locals], t.widened
+		im.f.Blocks, im.f.Locals, learnt = im.f.Blocks[:blocks], im.f.Locals[:locals], t.lessons
 		if t.site == nil {
 			im.f.Handlers = nil
 		}

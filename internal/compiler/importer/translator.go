@@ -81,11 +81,16 @@ func (t *translator) translate() {
 	t.declareVariables(args)
 	t.guardEntry(args)
 	t.enter()
-	for len(t.pending) > 0 && !t.mustRetry {
+	for len(t.pending)+len(t.unfinished) > 0 && !t.mustRetry {
+		if len(t.pending) == 0 {
+			t.followShared()
+			continue
+		}
 		b := t.pending[len(t.pending)-1]
 		t.pending = t.pending[:len(t.pending)-1]
 		t.translateBlock(b)
 	}
+	t.endShared()
 	slices.SortStableFunc(t.f.Blocks[first:], func(a, b *ir.Block) int { return cmp.Compare(a.Order, b.Order) })
 }
 
@@ -312,6 +317,9 @@ func (t *translator) translateBlock(b *block) {
 		if in.Op.Flow() == il.FlowPrefix {
 			t.prefix(in)
 			continue
+		}
+		if t.copy != nil {
+			t.countCopied(in)
 		}
 		t.instruction(in)
 		t.guardRoots(b, in)

@@ -120,6 +120,15 @@ type Handler struct {
 	Pad, Filter *Block
 	// Next is the handler to try after this one, or nil.
 	Next *Handler
+	// Index is its place in Func.Handlers, as NumberHandlers last found it.
+	Index int32
+}
+
+// NumberHandlers sets the Index of each.
+func (f *Func) NumberHandlers() {
+	for i, h := range f.Handlers {
+		h.Index = int32(i)
+	}
 }
 
 // Arena returns the arena that the function's parts come from.

@@ -134,11 +134,13 @@ func (f *Func) Analyze() Graph {
 // dominator.
 func (g *Graph) findDominators() {
 	for _, b := range g.Order {
-		b.Idom, b.Loop, b.domLast = nil, nil, 0
+		b.Idom, b.Loop, b.domFirst, b.domLast = nil, nil, 0, 0
 	}
+	var search int32
 	for pass, changed := 0, true; changed; pass++ {
 		changed = false
 		for _, b := range g.Order {
+			search++
 			var idom *Block
 			first := true
 			for _, pred := range b.Preds {
@@ -148,7 +150,7 @@ func (g *Graph) findDominators() {
 				case first:
 					idom, first = pred, false
 				default:
-					idom = commonDominator(idom, pred)
+					idom = commonDominator(idom, pred, search)
 				}
 			}
 			changed = changed || pass > 0 && idom != b.Idom
@@ -158,18 +160,23 @@ func (g *Graph) findDominators() {
 	g.numberDominatorTree()
 }
 
-func commonDominator(a, b *Block) *Block {
-	for a != b && a != nil && b != nil {
-		if a.Order > b.Order {
-			a = a.Idom
-		} else {
-			b = b.Idom
+// commonDominator marks in domFirst the blocks that a search has found to lie under its result, so that a block with many
+// predecessors does not climb the same path from each.
+func commonDominator(found, other *Block, search int32) *Block {
+	for found != other && found != nil && other != nil {
+		switch {
+		case other.domFirst == search:
+			return found
+		case found.Order > other.Order:
+			found.domFirst, found = search, found.Idom
+		default:
+			other.domFirst, other = search, other.Idom
 		}
 	}
-	if a != b {
+	if found != other {
 		return nil
 	}
-	return a
+	return found
 }
 
 // numberDominatorTree gives each subtree a range of numbers. It first counts descendants in domLast.

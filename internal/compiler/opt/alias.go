@@ -68,12 +68,15 @@ func mayChange(writer, access *ir.Value) bool {
 
 func isAllocation(v *ir.Value) bool { return v.Op == ir.OpAlloc || v.Op == ir.OpAllocArray }
 
-// writersOf lists the values of a loop that write.
+// writersOf lists the values of a loop that write, up to one more than isStable looks at.
 func writersOf(loop *ir.Loop) (writers []*ir.Value) {
 	for _, b := range loop.Blocks {
 		for _, v := range b.Values {
 			if v.Writes() {
 				writers = append(writers, v)
+			}
+			if len(writers) > mostWriters {
+				return writers
 			}
 		}
 	}
@@ -82,6 +85,9 @@ func writersOf(loop *ir.Loop) (writers []*ir.Value) {
 
 // isStable reports whether none of some writers changes what an access reached.
 func isStable(access *ir.Value, writers []*ir.Value) bool {
+	if len(writers) > mostWriters {
+		return false
+	}
 	for _, writer := range writers {
 		if writer.Op > ir.OpAlias && mayChange(writer, access) {
 			return false

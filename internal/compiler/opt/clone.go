@@ -51,7 +51,7 @@ func (o *Optimizer) clone() {
 	graph := o.shapeLoops()
 	graph.Weigh(1)
 	var cloners []*cloner
-	for _, loop := range innermost(graph) {
+	for _, loop := range hottest(innermost(graph)) {
 		if preheader(loop) != nil && !loop.Header.Rare && loop.Turns >= fewestClonedTurn && costOf(loop.Blocks) <= largestCloned {
 			c := &cloner{Optimizer: o, loop: loop, last: preheader(loop), loaded: map[*ir.Value]*ir.Value{}, ranges: map[*ir.Value][2]*ir.Value{}}
 			if c.writeTests(); c.slow != nil {

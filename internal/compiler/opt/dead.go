@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -21,7 +23,7 @@ func (o *Optimizer) removeDead() {
 	}
 	for changed := true; changed; {
 		changed = false
-		for _, store := range initializers {
+		for _, store := range slices.Backward(initializers) {
 			if o.uses[store.ID] == 0 && o.uses[store.Args[0].ID] > 0 {
 				o.keepAlive(store)
 				changed = true

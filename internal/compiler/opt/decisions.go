@@ -40,7 +40,8 @@ func (r refusal) String() string {
 }
 
 func (o *Optimizer) tell(d Decision) {
-	if !slices.Contains(*o.Decisions, d) {
+	if !o.told[d] {
+		o.told[d] = true
 		*o.Decisions = append(*o.Decisions, d)
 	}
 }
@@ -67,6 +68,8 @@ func (o *Optimizer) explainRest() {
 		why := cmp.Or(o.refusals[subject{pass, pos}].String(), otherwise)
 		if o.Disabled&(1<<passNamed(pass)) != 0 {
 			why = "the pass is switched off"
+		} else if o.workLeft < 0 && o.refusals[subject{pass, pos}] == (refusal{}) {
+			why = "the method is so large that its budget was spent"
 		}
 		o.tell(Decision{pos, pass, false, what + ": " + why})
 	}

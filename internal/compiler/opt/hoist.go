@@ -137,7 +137,7 @@ func isSafeLoad(v *ir.Value, at *ir.Block) bool {
 
 // isNonNullAt looks for a use of a reference that would have failed on null, in the blocks that dominate one.
 func isNonNullAt(object *ir.Value, b *ir.Block) bool {
-	for ; b != nil && !object.IsNonNull(); b = b.Idom {
+	for start := b; b != nil && start.Order-b.Order <= farthestReuse && !object.IsNonNull(); b = b.Idom {
 		if slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
 			return (v.Op == ir.OpCheckNull || v.Flags.Has(ir.MayFault)) && v.Args[0] == object
 		}) {

@@ -21,9 +21,11 @@ const (
 	objectBonus   = 70
 
 	maxInlineDepth = 20
-	// Once a function has this many values, only tiny and eager callees are inlined, and later none.
+	// Once a function has this many values, only tiny and eager callees are inlined, and later only tiny ones, until it has
+	// grown by a multiple of its first size.
 	softBudget = 4000
 	hardBudget = 30000
+	tinyGrowth = 2
 )
 
 func (o *Optimizer) inline() {
@@ -145,10 +147,12 @@ func (o *Optimizer) objectionTo(call *ir.Value, callee ir.Callee) (none refusal)
 		return refusal{format: callee.Obstacle}
 	case depth > maxInlineDepth:
 		return refusal{"it is %d inlined calls deep, and the limit is %d", depth, maxInlineDepth}
-	case size > hardBudget:
-		return refusal{tooLarge, size, hardBudget}
+	case size > hardBudget+tinyGrowth*o.firstSize:
+		return refusal{tooLarge, size, hardBudget + tinyGrowth*o.firstSize}
 	case callee.Size <= tinyCallee:
 		return none
+	case size > hardBudget:
+		return refusal{tooLarge, size, hardBudget}
 	case call.Block.Cold:
 		return refusal{format: "it is called only on the way to or from an exception"}
 	case callee.Eager:

@@ -58,7 +58,10 @@ func firstOf(loop *ir.Loop, isWaiting func(*ir.Block) bool) *ir.Block {
 
 // isMainWayInto reports whether an edge carries so much that the other ways into a block need not be placed before it.
 func isMainWayInto(from, to *ir.Block, isWaiting func(*ir.Block) bool) bool {
-	const lead = 3
+	const lead, mostWays = 3, 256
+	if len(to.Preds) > mostWays {
+		return false
+	}
 	others := 0.0
 	for _, pred := range to.Preds {
 		if isWaiting(pred) && pred.Order < to.Order {

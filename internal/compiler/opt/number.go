@@ -182,7 +182,7 @@ func (o *Optimizer) numberValue(v *ir.Value, known []*ir.Value) []*ir.Value {
 	if v.Op > ir.OpAlias && v.IsRepeatable() {
 		key := o.keyOf(v)
 		switch earlier := o.find(key, b); {
-		case earlier == nil:
+		case earlier == nil, v.Type != ir.Void && earlier.Block != nil && b.Order-earlier.Block.Order > farthestReuse:
 			o.record(key, v, b)
 		case v.Type == ir.Void:
 			v.Remove()

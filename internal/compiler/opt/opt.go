@@ -41,6 +41,8 @@ type pass struct {
 	name       string
 	run        func(*Optimizer)
 	isRequired bool
+	// isLast says that it runs even when the budget is spent, since it runs once.
+	isLast bool
 }
 
 var passes = []pass{
@@ -62,8 +64,8 @@ var passes = []pass{
 	{name: "select", run: (*Optimizer).selectValues},
 	{name: "stores", run: (*Optimizer).removeStores},
 	{name: "barriers", run: (*Optimizer).removeBarriers},
-	{name: "dead", run: (*Optimizer).removeDead},
-	{name: "layout", run: (*Optimizer).layOut},
+	{name: "dead", run: (*Optimizer).removeDead, isLast: true},
+	{name: "layout", run: (*Optimizer).layOut, isLast: true},
 }
 
 // A PassSet is some of the passes.
@@ -107,8 +109,10 @@ type Optimizer struct {
 	onStack    int64 // the bytes of the objects that have become locals
 
 	refusals map[subject]refusal
+	told     map[Decision]bool
 
 	uses []int32 // by ValueID, as countUses last left it
+	budget
 	promoter
 	numberer
 }
@@ -148,9 +152,11 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 
 // RunPasses runs only some passes.
 func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
-	o.f, o.Options, o.onStack = f, options, 0
-	if f.Prune(); o.Decisions != nil {
-		o.refusals = map[subject]refusal{}
+	o.f, o.Options, o.onStack, o.budget = f, options, 0, newBudget(f)
+	o.shortenBlocks()
+	f.Prune()
+	if o.Decisions != nil {
+		o.refusals, o.told = map[subject]refusal{}, map[Decision]bool{}
 	}
 	o.run(names...)
 }
@@ -159,6 +165,9 @@ func (o *Optimizer) run(names ...string) {
 	for _, name := range names {
 		index := passNamed(name)
 		if o.hasChanged = false; o.Disabled&(1<<index) != 0 {
+			continue
+		}
+		if !o.spendSweep() && !passes[index].isRequired && !passes[index].isLast {
 			continue
 		}
 		if o.Admits != nil && !passes[index].isRequired && !o.Admits(name, o.f) {

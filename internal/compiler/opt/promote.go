@@ -63,6 +63,9 @@ func (o *Optimizer) promote() {
 		o.removeTrivialPhis()
 		o.removeDead()
 		o.f.Compact()
+		if !o.spendSweep() {
+			return
+		}
 	}
 }
 
@@ -282,6 +285,7 @@ func (o *Optimizer) buildSSA() (changed bool) {
 			}
 		}
 	}
+	exposed = o.affordable(exposed)
 	for _, a := range exposed {
 		a.value.ReplaceWith(o.retype(a.value, o.valueAtStart(a.piece, a.value.Block), o.pieces[a.piece].mem, a.value.Mem))
 	}
@@ -296,23 +300,24 @@ func (o *Optimizer) buildSSA() (changed bool) {
 
 // typeHandlerLoads tells a handler's loads the type of their object, where all stores give new objects of one type.
 func (o *Optimizer) typeHandlerLoads(stores []access) {
+	if len(o.f.Handlers) == 0 {
+		return
+	}
+	classes, isMixed := make([]ir.Symbol, len(o.pieces)), make([]bool, len(o.pieces))
+	for _, store := range stores {
+		if store.value.Op != ir.OpStore {
+			continue
+		}
+		if v, class := store.value.Args[1].Resolved(), classes[store.piece]; !v.IsConst(0) {
+			isMixed[store.piece] = isMixed[store.piece] || v.Op != ir.OpAlloc || class.Entity != nil && class != v.Sym
+			classes[store.piece] = v.Sym
+		}
+	}
 	for _, h := range o.f.Handlers {
 		for _, load := range h.Pad.Values {
 			index := o.promotedPiece(load)
-			if index < 0 || load.Type != ir.Ref || o.isInMemoryAt(o.f.Entry(), &o.pieces[index]) {
-				continue
-			}
-			var class ir.Symbol
-			isOne := true
-			for _, store := range stores {
-				if store.piece == index && store.value.Op == ir.OpStore {
-					if v := store.value.Args[1].Resolved(); !v.IsConst(0) {
-						class, isOne = v.Sym, isOne && v.Op == ir.OpAlloc && (class.Entity == nil || class == v.Sym)
-					}
-				}
-			}
-			if isOne {
-				load.Sym = class
+			if index >= 0 && load.Type == ir.Ref && !o.isInMemoryAt(o.f.Entry(), &o.pieces[index]) && !isMixed[index] {
+				load.Sym = classes[index]
 			}
 		}
 	}
@@ -345,12 +350,27 @@ func (o *Optimizer) valueAtEnd(index int32, b *ir.Block) *ir.Value {
 	return o.valueAtStart(index, b)
 }
 
+// valueAtStart notes the answer along a long line of blocks, so that no other question walks it again.
 func (o *Optimizer) valueAtStart(index int32, b *ir.Block) (v *ir.Value) {
-	for len(b.Preds) == 1 {
-		if b = b.Preds[0]; o.atEnd[pieceInBlock{index, b.ID}] != nil {
-			return o.atEnd[pieceInBlock{index, b.ID}].Resolved()
-		}
+	const shortLine = 8
+	top, length := b, 0
+	for v == nil && len(top.Preds) == 1 {
+		top = top.Preds[0]
+		v = o.atEnd[pieceInBlock{index, top.ID}]
+		length++
 	}
+	if v == nil {
+		v = o.valueAtJoin(index, top)
+	}
+	for passed := b; length > shortLine && passed != top; {
+		passed = passed.Preds[0]
+		o.atEnd[pieceInBlock{index, passed.ID}] = v
+	}
+	return v.Resolved()
+}
+
+// valueAtJoin is for a block that has several predecessors, or none.
+func (o *Optimizer) valueAtJoin(index int32, b *ir.Block) (v *ir.Value) {
 	key, p := pieceInBlock{index, b.ID}, &o.pieces[index]
 	switch v = o.atStart[key]; {
 	case v != nil:

@@ -252,7 +252,7 @@ func (o *Optimizer) tidyGraph() (changed bool) {
 
 func mergeSuccessor(b *ir.Block) bool {
 	succ := b.Succs[0]
-	if succ == b || len(succ.Preds) != 1 || succ.Handler != b.Handler || succ.HasPhis() {
+	if succ == b || len(succ.Preds) != 1 || succ.Handler != b.Handler || succ.HasPhis() || len(b.Values)+len(succ.Values) > longestBlock {
 		return false
 	}
 	b.Values, b.Cold = b.Values[:len(b.Values)-1], b.Cold || succ.Cold

@@ -65,7 +65,7 @@ func (o *Optimizer) follow(object *ir.Value, s *spread, depth int) bool {
 func (o *Optimizer) splitAt(phi *ir.Value, from *ir.Block) bool {
 	var s spread
 	join := phi.Block
-	if !o.follow(phi, &s, 1) {
+	if !o.spendSweep() || !o.follow(phi, &s, 1) {
 		return false
 	}
 	handler, cleanup, ok := o.readerOf(s.holder, join)

@@ -35,6 +35,9 @@ func (o *Optimizer) thread() {
 		all = append(all, slices.DeleteFunc(ways[:], func(s shortcut) bool { return s.preds == nil })...)
 	}
 	for _, s := range all[:min(len(all), mostThreaded)] {
+		if !o.spendSweep() {
+			break
+		}
 		o.seal(region{s.through})
 		d := o.duplicate(region{s.through}, false)
 		d.region[0].KeepOnly(s.to)

@@ -20,7 +20,7 @@ func (o *Optimizer) unroll() {
 	graph := o.shapeLoops()
 	graph.Weigh(1)
 	turns := map[*ir.Loop]int{}
-	loops := innermost(graph)
+	loops := hottest(innermost(graph))
 	for _, loop := range loops {
 		switch {
 		case loop.Header.Rare:
