@@ -54,7 +54,7 @@ func buildCommand() *cobra.Command {
 // runBundled is all that a built executable does. Every argument is the program's.
 func runBundled(payload []byte, args []string) error {
 	inherited.Restore()
-	relaxGoCollector()
+	paceGoCollector()
 	b, err := bundle.Decode(payload)
 	if err != nil {
 		return err

@@ -67,7 +67,7 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer c.removeScratch()
 	inherited.Restore()
-	relaxGoCollector()
+	paceGoCollector()
 	// The program may change the working folder, and a wrong path is not to cost a run.
 	for _, path := range []*string{&c.jsonFile, &c.sarifFile} {
 		if *path, err = outputPath(*path, args[0]); err != nil {

@@ -148,7 +148,7 @@ func trialCommand(guideOf func(*compare.Guide) jit.Guide) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			relaxGoCollector()
+			paceGoCollector()
 			program.config.Heap.Stress, program.config.JIT.Guide, program.config.JIT.WaitsForHot = int(stress), guideOf(guide), guide.WaitsForHot
 			h, ending := program.load(cmd.Context(), args[1])
 			if ending == nil {

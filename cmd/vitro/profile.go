@@ -61,7 +61,7 @@ func profileCommand() *cobra.Command {
 func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer p.removeScratch()
-	relaxGoCollector()
+	paceGoCollector()
 	// The program may change the working folder, and a wrong path is not to cost a run.
 	for _, path := range []*string{&p.output, &p.jsonFile} {
 		if *path, err = outputPath(*path, args[0]); err != nil {

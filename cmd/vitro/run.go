@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"runtime"
-	"runtime/debug"
 	"strings"
 	"time"
 
@@ -29,7 +27,7 @@ func runCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			inherited.Restore()
-			relaxGoCollector()
+			paceGoCollector()
 			program.config.Heap.Stress = int(stress)
 			if !ignoresCache {
 				program.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
@@ -73,20 +71,6 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 		return timeout{outcome.Err}
 	}
 	return exitStatus(outcome.Status)
-}
-
-// ballast is never touched, so it costs no memory.
-var ballast []byte //nolint:unused // Holding it is its use.
-
-// relaxGoCollector keeps Go's collector from running over and over while a program starts, when nearly all that is
-// allocated stays alive. The ballast would itself start a collection, so it waits for the first.
-func relaxGoCollector() {
-	const firstAt32MB = 800
-	percent := debug.SetGCPercent(firstAt32MB)
-	runtime.AddCleanup(new([64]byte), func(percent int) {
-		ballast = make([]byte, 16<<20)
-		debug.SetGCPercent(percent)
-	}, percent)
 }
 
 func statistics(h *host.Host) string {

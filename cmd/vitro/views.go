@@ -45,7 +45,7 @@ func (v *viewer) command(use, short string, args cobra.PositionalArgs, run func(
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer types.Catch(&err)
 			defer v.removeScratch()
-			relaxGoCollector()
+			paceGoCollector()
 			if err = run(cmd, args); v.sections != nil {
 				return errors.Join(printJSON(v.sections), err)
 			}

@@ -63,8 +63,7 @@ type demand struct {
 
 // A survivor is a value that is live at the end of a block, and a link in that block's list.
 type survivor struct {
-	value *ir.Value
-	next  int32
+	global, next int32
 }
 
 func (c *Compiler) weightOf(b *ir.Block) float32 {
@@ -136,13 +135,13 @@ func (c *Compiler) noteDemand(v *ir.Value, d demand) {
 
 // findSurvivors walks back from each use of a value to its block, so the work is that of the live ranges and no more.
 func (c *Compiler) findSurvivors(g global) {
-	v, work := g.value, c.unvisited[:0]
+	v, number, work := g.value, c.info(g.value).global, c.unvisited[:0]
 	liveAtEnd := func(b *ir.Block) {
 		block := &c.blocks[b.ID]
-		if c.survivors[block.survivors].value == v {
+		if c.survivors[block.survivors].global == number {
 			return
 		}
-		c.survivors = append(c.survivors, survivor{v, block.survivors})
+		c.survivors = append(c.survivors, survivor{number, block.survivors})
 		block.survivors = int32(len(c.survivors) - 1)
 		if b != v.Block {
 			work = append(work, b)
@@ -174,7 +173,7 @@ func (c *Compiler) buildIntervals() {
 	for _, b := range slices.Backward(c.layout) {
 		block := &c.blocks[b.ID]
 		for s := block.survivors; s != 0; s = c.survivors[s].next {
-			c.cover(c.intervalOf(c.survivors[s].value), block.start, block.end)
+			c.cover(c.intervalOf(c.globals[c.survivors[s].global-1].value), block.start, block.end)
 		}
 		for _, v := range slices.Backward(b.Values) {
 			if c.isEmitted(v) {

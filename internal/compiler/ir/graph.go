@@ -46,13 +46,13 @@ func (f *Func) Prune() []*Block {
 		b.Order = unreached
 	}
 	order := make([]*Block, 0, len(f.Blocks))
-	order = appendReachable(order, f.Entry())
+	order = f.appendReachable(order, f.Entry())
 	f.Handlers = f.Handlers[:0]
 	for i := 0; i < len(order); i++ {
 		for h := order[i].Handler; h != nil && h.Pad.Order == unreached; h = h.Next {
 			f.Handlers = append(f.Handlers, h)
-			if order = appendReachable(order, h.Pad); h.Filter != nil {
-				order = appendReachable(order, h.Filter)
+			if order = f.appendReachable(order, h.Pad); h.Filter != nil {
+				order = f.appendReachable(order, h.Filter)
 			}
 		}
 	}
@@ -73,10 +73,10 @@ func (f *Func) orderWithHandlers(reachable []*Block) []*Block {
 	for _, b := range reachable {
 		b.Order = unreached
 	}
-	post := appendPostorder(nil, f.Entry())
+	post := f.appendPostorder(make([]*Block, 0, len(reachable)), f.Entry())
 	for _, h := range f.Handlers {
-		if post = appendPostorder(post, h.Pad); h.Filter != nil {
-			post = appendPostorder(post, h.Filter)
+		if post = f.appendPostorder(post, h.Pad); h.Filter != nil {
+			post = f.appendPostorder(post, h.Filter)
 		}
 	}
 	slices.Reverse(post)
@@ -97,17 +97,18 @@ func (f *Func) dropUnreached() {
 	})
 }
 
-func appendReachable(order []*Block, root *Block) []*Block {
+func (f *Func) appendReachable(order []*Block, root *Block) []*Block {
 	start := len(order)
-	order = appendPostorder(order, root)
+	order = f.appendPostorder(order, root)
 	slices.Reverse(order[start:])
 	return order
 }
 
 // appendPostorder uses Order, while a block is on the stack, to count the successors that are left.
-func appendPostorder(order []*Block, root *Block) []*Block {
+func (f *Func) appendPostorder(order []*Block, root *Block) []*Block {
 	root.Order = int32(len(root.Succs))
-	for stack := append(make([]*Block, 0, 32), root); len(stack) > 0; {
+	stack := append(f.searched[:0], root)
+	for len(stack) > 0 {
 		b := stack[len(stack)-1]
 		if b.Order == 0 {
 			order, stack = append(order, b), stack[:len(stack)-1]
@@ -119,6 +120,7 @@ func appendPostorder(order []*Block, root *Block) []*Block {
 			stack = append(stack, succ)
 		}
 	}
+	f.searched = stack
 	return order
 }
 

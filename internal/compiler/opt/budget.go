@@ -15,7 +15,7 @@ const (
 	// A function may have so many visits of a value by a pass, and so many more for each value that it starts with.
 	workAlways, workPerValue = 2_000_000, 16
 	// Its promoted locals may live along so many edges between them, not counting those that live along few.
-	rangeAlways, rangePerValue = 50_000, 4
+	rangeAlways, rangePerValue = 50_000, 2
 	shortRange                 = 32
 
 	// longestBlock bounds what it costs to insert a value or to split a block.
@@ -117,7 +117,7 @@ func (o *Optimizer) affordable(exposed []access) []access {
 // liveRange counts the edges along which a piece lives on the way to its loads, and stops once they are past a limit.
 func (o *Optimizer) liveRange(loads []access, visited []int32, limit int) (length int) {
 	index := loads[0].piece
-	var work []*ir.Block
+	work := o.unvisited[:0]
 	visit := func(b *ir.Block) {
 		if visited[b.ID] != index+1 {
 			visited[b.ID] = index + 1
@@ -127,16 +127,16 @@ func (o *Optimizer) liveRange(loads []access, visited []int32, limit int) (lengt
 	for _, load := range loads {
 		visit(load.value.Block)
 	}
-	for ; len(work) > 0; work = work[1:] {
-		length += len(work[0].Preds)
-		if length > limit {
-			break
-		}
-		for _, pred := range work[0].Preds {
-			if o.atEnd[pieceInBlock{index, pred.ID}] == nil {
-				visit(pred)
+	for len(work) > 0 && length <= limit {
+		b := work[len(work)-1]
+		work = work[:len(work)-1]
+		length += len(b.Preds)
+		for i := 0; i < len(b.Preds) && length <= limit; i++ {
+			if o.atEnd[pieceInBlock{index, b.Preds[i].ID}] == nil {
+				visit(b.Preds[i])
 			}
 		}
 	}
+	o.unvisited = work
 	return length
 }

@@ -17,8 +17,10 @@ import (
 type promoter struct {
 	locals []localUse // by LocalID
 	pieces []piece
-	// atEnd and atStart give the value of a piece in a block.
+	// atEnd and atStart give the value of a piece in a block. atStart holds nil while that is being found.
 	atEnd, atStart map[pieceInBlock]*ir.Value
+	unvisited      []*ir.Block
+	operands       []*ir.Value // of the phis that are being found
 }
 
 type localUse struct {
@@ -372,20 +374,15 @@ func (o *Optimizer) valueAtStart(index int32, b *ir.Block) (v *ir.Value) {
 // valueAtJoin is for a block that has several predecessors, or none.
 func (o *Optimizer) valueAtJoin(index int32, b *ir.Block) (v *ir.Value) {
 	key, p := pieceInBlock{index, b.ID}, &o.pieces[index]
-	switch v = o.atStart[key]; {
+	v, isAsked := o.atStart[key]
+	switch {
 	case v != nil:
 		return v.Resolved()
-	case len(b.Preds) > 1:
+	case isAsked:
+		// The question has come round a loop.
 		v = o.f.NewValue(ir.OpPhi, p.mem.Widened())
-		o.atStart[key] = v
-		for _, pred := range b.Preds {
-			v.Args = append(v.Args, o.valueAtEnd(index, pred))
-		}
-		if same := soleOperand(v); same != nil {
-			v.ReplaceWith(same)
-			return same
-		}
-		return b.Insert(0, v)
+	case len(b.Preds) > 1:
+		v = o.merge(index, b)
 	case o.isInMemoryAt(b, p):
 		v = o.f.NewValue(ir.OpLoad, p.mem.Widened(), p.local.Addr)
 		v.Mem, v.Int, p.keepsStores = p.mem, p.offset, p.keepsStores || b != o.f.Entry()
@@ -397,14 +394,40 @@ func (o *Optimizer) valueAtJoin(index int32, b *ir.Block) (v *ir.Value) {
 	return v
 }
 
+// merge makes a phi only if the ways into a block bring different values, which at most joins they do not.
+func (o *Optimizer) merge(index int32, b *ir.Block) *ir.Value {
+	key, first := pieceInBlock{index, b.ID}, len(o.operands)
+	o.atStart[key] = nil
+	for _, pred := range b.Preds {
+		operand := o.valueAtEnd(index, pred)
+		o.operands = append(o.operands, operand)
+	}
+	operands, phi := o.operands[first:], o.atStart[key]
+	o.operands = o.operands[:first]
+	same := soleAmong(operands, phi)
+	switch {
+	case same != nil && phi != nil:
+		phi.ReplaceWith(same)
+		return same
+	case same != nil:
+		return same
+	case phi == nil:
+		phi = o.f.NewValue(ir.OpPhi, o.pieces[index].mem.Widened())
+	}
+	phi.SetArgs(operands...)
+	return b.Insert(0, phi)
+}
+
 // isSame reports whether two values are one, or equal floating ones.
 func isSame(a, b *ir.Value) bool {
 	return a == b || a.Op == b.Op && a.Op.IsFloating() && a.Type.Matches(b.Type) && a.Int == b.Int && a.Sym == b.Sym && a.Local == b.Local
 }
 
 // soleOperand returns the one value besides itself that a phi can be, or nil.
-func soleOperand(phi *ir.Value) (same *ir.Value) {
-	for _, arg := range phi.Args {
+func soleOperand(phi *ir.Value) *ir.Value { return soleAmong(phi.Args, phi) }
+
+func soleAmong(operands []*ir.Value, phi *ir.Value) (same *ir.Value) {
+	for _, arg := range operands {
 		switch arg = arg.Resolved(); {
 		case arg == phi:
 		case same == nil:
