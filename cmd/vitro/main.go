@@ -21,6 +21,11 @@ import (
 const statusUsage = 2
 
 func main() {
+	defer func() {
+		if failure := recover(); failure != nil {
+			os.Exit(report(os.Stderr, nil, vm.AsInternalError(failure)))
+		}
+	}()
 	if payload := executable.Payload(); payload != nil {
 		os.Exit(report(os.Stderr, nil, failure{runBundled(payload, os.Args[1:])}))
 	}

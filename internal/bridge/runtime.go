@@ -76,6 +76,11 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 
 func (rt *Runtime) free() {
 	defer close(rt.freed)
+	defer func() {
+		if failure := recover(); failure != nil {
+			rt.freeErr = vm.AsInternalError(failure)
+		}
+	}()
 	rt.freeErr = errors.Join(rt.host.Close(), rt.config.Host.Grants.Close())
 	rt.mu.Lock()
 	defer rt.mu.Unlock()

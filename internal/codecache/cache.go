@@ -112,12 +112,23 @@ func (c *Cache) Flush() {
 		c.Memory.setUnflushed(c, false)
 	}
 	var all sync.WaitGroup
+	failures := make(chan any, len(c.packs))
 	for _, p := range c.packs {
 		if p.isWorthWriting() {
-			all.Go(p.write)
+			all.Go(func() {
+				defer func() { failures <- recover() }()
+				p.write()
+			})
 		}
 	}
 	all.Wait()
+	// A panic belongs to the caller, which reports it. On a goroutine of its own it would end the process.
+	close(failures)
+	for failure := range failures {
+		if failure != nil {
+			panic(failure)
+		}
+	}
 }
 
 // Close flushes the cache for the last time. It will not touch its shelf again.

@@ -65,7 +65,10 @@ func (h *Host) Start(t *vm.Thread) {
 	h.Library.Start(t, names, values)
 	// A program that runs for long is often ended by a signal.
 	const startUp = 10 * time.Second
-	h.earlySave = time.AfterFunc(startUp, h.SaveCode)
+	h.earlySave = time.AfterFunc(startUp, func() {
+		defer h.Runtime.Contain()
+		h.SaveCode()
+	})
 }
 
 // ErrNoEntryPoint reports that an assembly is a library.

@@ -1,8 +1,6 @@
 package interp
 
 import (
-	"runtime"
-	"strings"
 	"sync/atomic"
 	"unsafe"
 
@@ -84,16 +82,12 @@ func (p *processor) runGuarded() (address mem.Addr, isFault bool) {
 		if p.pc == 0 || p.isAsking {
 			return
 		}
-		switch failure := recover().(type) {
-		case interface{ Addr() uintptr }:
-			address, isFault = mem.Addr(failure.Addr()), true
-		case runtime.Error:
-			if isFault = strings.Contains(failure.Error(), "nil pointer dereference"); !isFault {
-				panic(failure)
-			}
-		default:
+		failure := recover()
+		fault, ok := mem.AsFault(failure)
+		if !ok {
 			panic(failure)
 		}
+		address, isFault = fault.Address, true
 	}()
 	for p.pc != 0 {
 		if in := p.runInner(); p.pc != 0 {

@@ -49,11 +49,7 @@ func (e *Engine) enqueue(q *hotQueue, en *entry) {
 
 func (e *Engine) workThrough(q *hotQueue) {
 	debug.SetPanicOnFault(true)
-	defer func() {
-		if failure := recover(); failure != nil {
-			e.rt.End(vm.Outcome{Status: vm.StatusFailed, Err: vm.AsInternalError(failure)})
-		}
-	}()
+	defer e.rt.Contain()
 	for en := e.dequeue(q); en != nil; en = e.dequeue(q) {
 		e.optimize(en)
 	}

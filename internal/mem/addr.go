@@ -43,10 +43,17 @@ func Store[T any](a Addr, value T) { *At[T](a) = value }
 func Slice[T any](a Addr, n int) []T {
 	if n == 0 {
 		return nil
-	} else if a == 0 {
-		Store[byte](a, 0) // It faults as any null access does. The panic of unsafe.Slice would be taken for a bug of ours.
 	}
+	a.mustNotBeNull()
 	return unsafe.Slice(At[T](a), n)
+}
+
+// mustNotBeNull comes before a view is handed out, since a fault elsewhere in the first page would look like Go's nil.
+func (a Addr) mustNotBeNull() {
+	const firstPage = 4096
+	if a < firstPage {
+		panic(Fault{a})
+	}
 }
 
 // AddrOf returns the address of a slice's first element. The slice must lie outside Go's heap.
@@ -116,7 +123,10 @@ func (p Ptr[T]) Get() T { return Load[T](Addr(p)) }
 func (p Ptr[T]) Set(value T) { Store(Addr(p), value) }
 
 // At views the T.
-func (p Ptr[T]) At() *T { return At[T](Addr(p)) }
+func (p Ptr[T]) At() *T {
+	Addr(p).mustNotBeNull()
+	return At[T](Addr(p))
+}
 
 // Slice views the n values that start with the T.
 func (p Ptr[T]) Slice(n int32) []T { return Slice[T](Addr(p), int(n)) }

@@ -94,6 +94,13 @@ func (rt *Runtime) End(outcome Outcome) {
 	})
 }
 
+// Contain is deferred by a goroutine that works for the runtime, so that a fault there ends that and not the process.
+func (rt *Runtime) Contain() {
+	if failure := recover(); failure != nil {
+		rt.End(Outcome{Status: StatusFailed, Err: AsInternalError(failure)})
+	}
+}
+
 // Lifetime is done when the runtime has ended.
 func (rt *Runtime) Lifetime() context.Context { return rt.lifetime }
 

@@ -3,8 +3,6 @@ package vm
 import (
 	"errors"
 	"fmt"
-	"runtime"
-	"strings"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/heap"
@@ -78,16 +76,15 @@ func (t *Thread) Try(run func()) (err error) {
 	return t.ExceptionFor(failure)
 }
 
-// Recovered returns the result of recover if it is nil or something to throw, and otherwise goes on panicking.
+// Recovered returns the result of recover if it is nil or something to throw, and otherwise goes on panicking. A bound
+// function that follows a bad address crashes the runtime, as native code does on .NET, and so is no exception to catch.
 func Recovered(failure any) any {
+	if fault, ok := mem.AsOutsideFault(failure); ok {
+		return fault
+	}
 	switch failure := failure.(type) {
-	case nil, *Exception, *Failure, *types.Error, memoryFault:
+	case nil, *Exception, *Failure, *types.Error:
 		return failure
-	case runtime.Error:
-		if !strings.Contains(failure.Error(), "nil pointer dereference") {
-			break
-		}
-		return FaultFailure(abi.FaultNullReference)
 	case error:
 		if converted := types.AsError(failure); converted != nil {
 			return converted
@@ -97,12 +94,6 @@ func Recovered(failure any) any {
 		}
 	}
 	panic(failure)
-}
-
-// A memoryFault is what Go panics with when a bound function follows a wild pointer.
-type memoryFault interface {
-	runtime.Error
-	Addr() uintptr
 }
 
 // ExceptionFor makes the exception for what Recovered returned. If that throws in turn, it returns that exception.

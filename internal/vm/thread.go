@@ -175,9 +175,12 @@ func (t *Thread) live(run func(*Thread)) {
 
 // Abandon takes what recover returned at the bottom of a thread, and ends the runtime if that is a fault of its own.
 func (t *Thread) Abandon(failure any) {
+	if fault, ok := mem.AsOutsideFault(failure); ok {
+		failure = fault
+	}
 	switch failure.(type) {
 	case nil, ended:
-	case memoryFault:
+	case mem.Fault:
 		t.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	default:
 		t.End(Outcome{Status: StatusFailed, Err: AsInternalError(failure), Thread: t})

@@ -34,12 +34,8 @@ func (it *item) values() []*ir.Value {
 
 // invalid refuses a method.
 func invalid(reason string) {
-	panic(&types.Error{Kind: types.InvalidProgram, Message: "Common Language Runtime detected an invalid program.", Cause: invalidIL(reason)})
+	panic(&types.Error{Kind: types.InvalidProgram, Message: "Common Language Runtime detected an invalid program: " + reason + "."})
 }
-
-type invalidIL string
-
-func (e invalidIL) Error() string { return "invalid IL: " + string(e) }
 
 func (t *translator) push(it item)          { t.stack = append(t.stack, it) }
 func (t *translator) pushValue(v *ir.Value) { t.push(scalar(v)) }

@@ -43,6 +43,7 @@ func (c call) readInput(to []byte) int32 {
 	for c.Await(in.turn, vm.Forever, vm.Uninterruptible); len(in.unread) == 0 && in.err == nil && len(to) > 0; {
 		go func() {
 			defer vm.Signal(in.turn)
+			defer c.Contain()
 			data := make([]byte, min(len(to), 64<<10))
 			n, err := from.Read(data)
 			in.unread, in.err = data[:n], err
