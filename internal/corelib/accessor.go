@@ -202,7 +202,8 @@ func (s accessorSearch) findMethod(owner *types.Type) *types.Method {
 }
 
 func (s accessorSearch) rejects(m *types.Method) bool {
-	if m.IsStatic() != s.kind.isStatic() || len(m.Args()) != len(s.accessor.Args()) || len(m.Signature().Params) != len(s.sig.Params)-s.skipped() {
+	if m.IsStatic() != s.kind.isStatic() || len(m.Args()) != len(s.accessor.Args()) ||
+		len(m.Signature().Params) != len(s.sig.Params)-s.skipped() {
 		return true
 	}
 	exact, typical := m.Instantiate(s.accessor.Args()...).Signature(), m.Typical()

@@ -191,7 +191,7 @@ func texts[T fmt.Stringer](all []T) (result []string) {
 }
 
 func (c call) setFound(result slot, t *types.Type) {
-	if t != nil && t.Assembly().Module().IsFinished(t.Token()) {
+	if t != nil && t.Token() != metadata.GlobalType && t.Assembly().Module().IsFinished(t.Token()) {
 		c.setType(result, t)
 	}
 }

@@ -86,7 +86,8 @@ func emitFunctions() table {
 			c.setType(result, c.assemblyOf(module).Type(t, types.Generics{}))
 		}),
 
-		"TypeBuilder_DefineField": binding.Func6(func(c call, module assemblyRef, owner token, name utf16Text, sig bytesPtr, size int32, flags metadata.FieldFlags) token {
+		"TypeBuilder_DefineField": binding.Func6(func(c call, module assemblyRef, owner token, name utf16Text,
+			sig bytesPtr, size int32, flags metadata.FieldFlags) token {
 			b := c.builder(module)
 			flags &^= reservedFieldFlags
 			if name.String() == "value__" {
@@ -135,14 +136,16 @@ func emitFunctions() table {
 		}),
 		"TypeBuilder_SetPInvokeData": binding.Proc5(func(c call, module assemblyRef, library, entry utf16Text, m token, flags int32) {
 			b := c.builder(module)
-			b.Put(metadata.TableImplMap, cell(flags), cell(m), b.String(entry.String()), cell(b.Add(metadata.TableModuleRef, b.String(library.String()))))
+			scope := b.Add(metadata.TableModuleRef, b.String(library.String()))
+			b.Put(metadata.TableImplMap, cell(flags), cell(m), b.String(entry.String()), cell(scope))
 		}),
 		"TypeBuilder_DefineMethodImpl": binding.Proc4(func(c call, module assemblyRef, t, body, declaration token) {
 			c.builder(module).Add(metadata.TableMethodImpl, cell(t), cell(body), cell(declaration))
 		}),
 		"TypeBuilder_DefineProperty": binding.Func6(func(c call, module assemblyRef, owner token, name utf16Text, flags int32, sig bytesPtr, size int32) token {
 			b := c.builder(module)
-			return b.AddMember(owner, metadata.TableProperty, cell(flags&^reservedPropertyFlags), b.String(name.String()), b.Blob(sig.Slice(size)))
+			flags &^= reservedPropertyFlags
+			return b.AddMember(owner, metadata.TableProperty, cell(flags), b.String(name.String()), b.Blob(sig.Slice(size)))
 		}),
 		"TypeBuilder_DefineEvent": binding.Func5(func(c call, module assemblyRef, owner token, name utf16Text, flags int32, class token) token {
 			b := c.builder(module)

@@ -71,7 +71,8 @@ func fieldFunctions() table {
 			f := c.FieldFor(handle)
 			c.set(result, c.boxAnything(f.Type(), c.fieldAddress(f, c.dataOf(target.Get(), f))))
 		}),
-		"RuntimeFieldHandle_SetValueDirect": binding.Proc5(func(c call, handle vm.FieldHandle, target mem.Ptr[typedReference], value slot, _, _ typeRef) {
+		"RuntimeFieldHandle_SetValueDirect": binding.Proc5(func(c call, handle vm.FieldHandle, target mem.Ptr[typedReference],
+			value slot, _, _ typeRef) {
 			f := c.FieldFor(handle)
 			c.setField(f, c.dataOf(target.Get(), f), c.convertedFor(f, c.get(value)))
 		}),

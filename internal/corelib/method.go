@@ -237,7 +237,7 @@ func (c call) boxAnything(of *types.Type, value mem.Addr) vm.Object {
 
 func (c call) methodBody(handle vm.MethodHandle, _ typeRef, result slot) {
 	m := c.MethodFor(handle)
-	if !m.HasBody() || m.Token().IsNil() {
+	if !m.HasBody() || m.HasGivenBody() {
 		return
 	}
 	body, o := m.Body(), c.New(c.CoreType("System.Reflection.RuntimeMethodBody"))

@@ -45,6 +45,9 @@ func objectFunctions() table {
 		"MethodTable::GetLoaderAllocatorHandle": binding.Func1(func(call, vm.TypeHandle) heap.Handle { return 0 }),
 		"MethodTable_CanCompareBitsOrUseFastGetHashCode": binding.Func1(func(c call, t vm.TypeHandle) flag {
 			const checked, comparable = 2, 4
+			if c.TypeFor(t).Layout().Repeat > 0 {
+				panic(c.failure("System.NotSupportedException", "NotSupported_InlineArrayEqualsGetHashCode"))
+			}
 			answer := flagOf(c.TypeFor(t).HasBitwiseEquality())
 			c.AuxFlags(t).Or(checked | uint32(answer)*comparable)
 			return answer
@@ -155,9 +158,6 @@ const (
 func (c call) hashStrategy(t vm.TypeHandle, box slot, offset, size outInt, fieldType mem.Ptr[vm.TypeHandle]) hashStrategy {
 	offset.Set(0)
 	for class := c.TypeFor(t); ; {
-		if class.Layout().Repeat > 0 {
-			panic(c.failure("System.NotSupportedException", "NotSupported_InlineArrayEqualsGetHashCode"))
-		}
 		value := c.get(box).Data().Add(int(offset.Get()))
 		index := slices.IndexFunc(class.Fields(), func(f *types.Field) bool {
 			return !f.IsStatic() && (!f.Type().IsReference() || value.Add(f.Offset()).Word() != 0)

@@ -47,9 +47,13 @@ func pseudoAttributes(namespace, name string) map[metadata.Table]func(pseudoAttr
 	case compilerServices + ".MethodImplAttribute":
 		return effects{metadata.TableMethodDef: pseudoAttribute.setImplementation}
 	case compilerServices + ".SpecialNameAttribute":
-		return effects{metadata.TableTypeDef: setsFlags(metadata.TypeSpecialName), metadata.TableField: setsFlags(metadata.FieldSpecialName),
-			metadata.TableMethodDef: setsFlags(metadata.MethodSpecialName), metadata.TableEvent: setsFlags(metadata.PropertySpecialName),
-			metadata.TableProperty: setsFlags(metadata.PropertySpecialName)}
+		return effects{
+			metadata.TableTypeDef:   setsFlags(metadata.TypeSpecialName),
+			metadata.TableField:     setsFlags(metadata.FieldSpecialName),
+			metadata.TableMethodDef: setsFlags(metadata.MethodSpecialName),
+			metadata.TableEvent:     setsFlags(metadata.PropertySpecialName),
+			metadata.TableProperty:  setsFlags(metadata.PropertySpecialName),
+		}
 	}
 	return nil
 }
@@ -213,8 +217,8 @@ func (p pseudoAttribute) setImport() {
 }
 
 func (p pseudoAttribute) setMarshalling() {
-	spec := metadata.MarshalSpec{Native: metadata.NativeType(p.Fixed[0].Number), Element: metadata.NativeType(p.Named["ArraySubType"].Number),
-		Count: p.size("SizeConst"), SizeParam: -1, Cookie: p.Named["MarshalCookie"].Text,
+	spec := metadata.MarshalSpec{Native: metadata.NativeType(p.Fixed[0].Number), Count: p.size("SizeConst"), SizeParam: -1,
+		Element: metadata.NativeType(p.Named["ArraySubType"].Number), Cookie: p.Named["MarshalCookie"].Text,
 		Marshaler: cmp.Or(p.Named["MarshalType"].Text, p.Named["MarshalTypeRef"].Text)}
 	if p.has("SizeParamIndex") {
 		spec.SizeParam = p.size("SizeParamIndex")

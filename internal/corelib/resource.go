@@ -27,7 +27,8 @@ func resourceFunctions() table {
 			return vm.MapToVector(c.Thread, c.Core.String, rows, func(row token) vm.Object { return c.NewString(a.Module().Name(row)) })
 		}),
 		// The last parameter is for a resource in a file of its own, which .NET does not find either.
-		"AssemblyNative_GetManifestResourceInfo": binding.Func4(func(c call, a assemblyRef, name utf16Text, holder, _ slot) resourceLocation {
+		"AssemblyNative_GetManifestResourceInfo": binding.Func4(func(c call, a assemblyRef, name utf16Text,
+			holder, _ slot) resourceLocation {
 			home, _ := c.findResource(c.assemblyOf(a), name.String())
 			switch home {
 			case nil:

@@ -20,7 +20,7 @@ func traceFunctions() table {
 		}),
 		"ExceptionNative_GetMethodFromStackTrace": binding.Proc2(func(c call, trace, result slot) {
 			if entries := c.shown(c.StoredTrace(c.get(trace))); len(entries) > 0 {
-				c.set(result, c.MethodObject(c.MethodByID(entries[0].Method)))
+				c.set(result, c.MethodObject(c.MethodByID(entries[0].Method).Typical()))
 			}
 		}),
 		"StackTrace_GetStackFramesInternal": binding.Proc3(call.stackFrames),
@@ -94,7 +94,8 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 	}
 	methods, offsets, nativeOffsets := column("rgMethodHandle"), column("rgiILOffset"), column("rgiOffset")
 	isForeign, tokens, isFile := column("rgiLastFrameFromForeignExceptionStackTrace"), column("rgiMethodToken"), column("rgiIsFileLayout")
-	assemblies, paths, images, sizes := column("rgAssembly"), column("rgAssemblyPath"), column("rgLoadedPeAddress"), column("rgiLoadedPeSize")
+	assemblies, paths := column("rgAssembly"), column("rgAssemblyPath")
+	images, sizes := column("rgLoadedPeAddress"), column("rgiLoadedPeSize")
 	pdbs, pdbSizes := c.Get(helper, "rgInMemoryPdbAddress"), c.Get(helper, "rgiInMemoryPdbSize")
 	for i, entry := range entries {
 		m, offset := c.MethodByID(entry.Method), int32(entry.Offset&^vm.EndsForeignTrace)

@@ -91,7 +91,9 @@ func typeFunctions() table {
 			c.NoteParts(c.assemblyOf(user).Context(), c.typeOf(t))
 		}),
 		"RuntimeTypeHandle_AllocateTypeAssociatedMemory": binding.Func2(func(c call, t typeRef, size uint32) mem.Addr { return c.AllocIn(c.typeOf(t).Context(), int(size)) }),
-		"ReflectionInvocation_GetGuid":                   binding.Proc2(func(c call, t vm.TypeHandle, result mem.Ptr[metadata.GUID]) { result.Set(c.TypeFor(t).GUID()) }),
+		"ReflectionInvocation_GetGuid": binding.Proc2(func(c call, t vm.TypeHandle, result mem.Ptr[metadata.GUID]) {
+			result.Set(c.TypeFor(t).GUID())
+		}),
 
 		"RuntimeTypeHandle_GetDeclaringTypeHandle": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle { return c.handleOrZero(c.TypeFor(t).Enclosing()) }),
 		"RuntimeTypeHandle_GetDeclaringTypeHandleForGenericVariable": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle {
@@ -180,10 +182,11 @@ func areVisible(all []*types.Type) bool {
 	return !slices.ContainsFunc(all, func(t *types.Type) bool { return !isVisible(t) })
 }
 
-// declaredFields lists instance fields before static ones. CoreLib reads constants from metadata itself.
+// declaredFields lists instance fields, then static ones, then those of each thread. CoreLib reads constants from metadata itself.
 func (c call) declaredFields(t vm.TypeHandle, result mem.Ptr[vm.FieldHandle], count outInt) flag {
 	fields := slices.DeleteFunc(c.TypeFor(t).Fields(), func(f *types.Field) bool { return f.Flags().Has(metadata.FieldLiteral) })
-	slices.SortStableFunc(fields, func(a, b *types.Field) int { return int(flagOf(a.IsStatic()) - flagOf(b.IsStatic())) })
+	rank := func(f *types.Field) int { return int(flagOf(f.IsStatic()) + flagOf(f.IsThreadStatic())) }
+	slices.SortStableFunc(fields, func(a, b *types.Field) int { return rank(a) - rank(b) })
 	room := result.Slice(count.Get())
 	if count.Set(int32(len(fields))); len(fields) > len(room) {
 		return 0

@@ -122,7 +122,8 @@ func handleForm(class *types.Type) *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
 			if isSafe && s.isOutsideCall {
-				panic(vm.Failf("System.InvalidOperationException", "Structures containing SafeHandle fields are not allowed in this operation."))
+				panic(vm.Failf("System.InvalidOperationException",
+					"Structures containing SafeHandle fields are not allowed in this operation."))
 			}
 			handle := s.Load(managed)
 			if handle == 0 {

@@ -118,7 +118,8 @@ func (d declaration) plan() *plan {
 	if d.Return.Kind() != types.Void {
 		p.result = r.parameter(d.Return, metadata.ParamOut|metadata.ParamResult, specs[0], d.home)
 		as := specs[0].Native
-		if p.result.form == nil || p.result.isByRef() || d.Return.IsArray() && as != metadata.NativeCustom || as == metadata.NativeCurrency {
+		isOnlyForParameters := p.result.isByRef() || d.Return.IsArray() && as != metadata.NativeCustom || as == metadata.NativeCurrency
+		if p.result.form == nil || isOnlyForParameters {
 			panic(r.refusal("return value", d.Return))
 		}
 	}

@@ -102,7 +102,8 @@ func (r rules) elementForm(array *types.Type, spec metadata.MarshalSpec) *Form {
 	}
 	switch {
 	case element == element.Universe().Core.String:
-		if !slices.Contains(nativeTypes{0, metadata.NativeString, metadata.NativeWideString, metadata.NativeTString, metadata.NativeBStr}, as) {
+		allowed := nativeTypes{0, metadata.NativeString, metadata.NativeWideString, metadata.NativeTString, metadata.NativeBStr}
+		if !slices.Contains(allowed, as) {
 			return nil
 		}
 	case element.IsReference():
@@ -261,7 +262,8 @@ func inlineArrayForm(array *types.Type, form *Form, count int) *Form {
 	return inObject(content, dataOffset(array), create, func(o vm.Object) {
 		if o.Len() < count {
 			panic(vm.Failf("System.ArgumentException",
-				"Type could not be marshaled because the length of an embedded array instance does not match the declared length in the layout."))
+				"Type could not be marshaled because the length of an embedded array instance "+
+					"does not match the declared length in the layout."))
 		}
 	})
 }

@@ -32,7 +32,8 @@ func NameOf(n metadata.AssemblyName) AssemblyName {
 
 // String returns the display name.
 func (n AssemblyName) String() string {
-	return metadata.AssemblyName{Name: n.Name, Culture: n.Culture, Version: n.Version, PublicKey: []byte(n.PublicKeyToken), Flags: n.Flags}.String()
+	token := []byte(n.PublicKeyToken)
+	return metadata.AssemblyName{Name: n.Name, Culture: n.Culture, Version: n.Version, PublicKey: token, Flags: n.Flags}.String()
 }
 
 // Satisfies reports whether an assembly of name n is new enough, and of the right kind, for a request.

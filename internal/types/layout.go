@@ -337,6 +337,8 @@ func (b *layoutBuilder) repeatInlineArray() {
 		b.t.refuse("an inline array's length must be greater than 0")
 	case b.Explicit || size != 0:
 		b.t.refuse("an inline array cannot have an explicit layout or size")
+	case b.t.IsGeneric() && b.t.Definition().field(b.fields[0].index).Type().IsParam() && length > MaxInstanceSize/PointerSize:
+		b.t.refuse("its fields would be too large for some type arguments")
 	}
 	b.Repeat = length
 	b.Size *= length

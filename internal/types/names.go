@@ -13,6 +13,9 @@ const (
 	FormatNamespace NameFormat = 1 << iota // the namespace, enclosing types and type arguments
 	FormatFullInst                         // each type argument's assembly
 	FormatAssembly                         // the type's own assembly
+
+	// formatUnnested leaves enclosing types out, as the message of a failed cast does.
+	formatUnnested NameFormat = 1 << 31
 )
 
 // maxNameLength cuts off names that double in length with each level of nesting.
@@ -88,9 +91,12 @@ func (w *nameWriter) name(t *Type, f NameFormat) {
 }
 
 func (w *nameWriter) named(t *Type, f NameFormat) {
-	if f&FormatNamespace != 0 {
+	switch {
+	case f&formatUnnested != 0:
+		w.WriteString(qualify(t.def.namespace, t.def.name))
+	case f&FormatNamespace != 0:
 		w.qualified(t.def)
-	} else {
+	default:
 		w.escaped(t.def.name)
 	}
 	bare := t.IsGenericDefinition() && f&FormatFullInst != 0
@@ -122,7 +128,7 @@ func (w *nameWriter) arguments(args []*Type, f NameFormat) {
 			w.name(arg, f|FormatNamespace|FormatAssembly)
 			w.WriteByte(']')
 		} else {
-			w.name(arg, f&FormatNamespace)
+			w.name(arg, f&(FormatNamespace|formatUnnested))
 		}
 	}
 	w.WriteByte(']')
@@ -178,7 +184,7 @@ func (t *Type) suffix() string {
 
 // CastMessage returns the message of the InvalidCastException for casting a from to a to.
 func CastMessage(from, to *Type) string {
-	fromName, toName := from.String(), to.String()
+	fromName, toName := from.Format(FormatNamespace|formatUnnested), to.Format(FormatNamespace|formatUnnested)
 	if fromName != toName {
 		return fmt.Sprintf("Unable to cast object of type '%s' to type '%s'.", fromName, toName)
 	}

@@ -85,7 +85,8 @@ func (a *assets) addManifest(files Files, depsFile string) (exists bool, err err
 	}
 	libraries, ok := deps.Targets[deps.RuntimeTarget.Name]
 	if !ok && len(deps.Targets) > 0 {
-		return true, fmt.Errorf("%s: runtimeTarget names %q, which is not among its targets; build the program again", depsFile, deps.RuntimeTarget.Name)
+		return true, fmt.Errorf("%s: runtimeTarget names %q, which is not among its targets; build the program again",
+			depsFile, deps.RuntimeTarget.Name)
 	}
 	for _, name := range slices.Sorted(maps.Keys(libraries)) {
 		a.addLibrary(libraries[name], cmp.Or(deps.Libraries[name].Path, name), depsFile)

@@ -46,7 +46,8 @@ func decodeJSON[T any](text []byte, into *T) error {
 	err = json.Unmarshal(standard, into)
 	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
 		line := 1 + bytes.Count(standard[:mismatch.Offset], []byte("\n"))
-		return fmt.Errorf("line %d: a JSON %s does not belong at %q", line, mismatch.Value, "."+strings.ReplaceAll(mismatch.Field, "rollSettings.", ""))
+		place := "." + strings.ReplaceAll(mismatch.Field, "rollSettings.", "") // The path names embedded structs too.
+		return fmt.Errorf("line %d: a JSON %s does not belong at %q", line, mismatch.Value, place)
 	}
 	return err
 }

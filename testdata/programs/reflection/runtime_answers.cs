@@ -94,6 +94,16 @@ Show("no name", () => Assembly.Load(new AssemblyName()));
 Show("a COM class", () => Activator.CreateInstance(typeof(Imported)));
 Show("a method's signature", () => Convert.ToHexString(typeof(Plugin).Module.ResolveSignature(typeof(Plugin).GetMethod("Fail").MetadataToken)));
 
+Show("the global type", () => Type.GetType("<Module>"));
+Show("the order of fields", () => string.Join(" ", typeof(Mixed).GetFields().Select(f => f.Name)));
+Show("an import's body", () => Mixed.abs(-1) + " " + typeof(Mixed).GetMethod("abs").GetMethodBody());
+Show("inline arrays are not compared", () => new Row<int>().Equals(new Row<int>()));
+Show("their sizes", () => $"{Unsafe.SizeOf<Row<byte>>()} {Unsafe.SizeOf<Row<(string, byte)>>()} {Unsafe.SizeOf<Row<Row<Int128>>>()}");
+try { _ = (List<Plugin.IPart>)(object)new List<int>().GetEnumerator(); }
+catch (InvalidCastException e) { Console.WriteLine(e.Message); }
+try { Crate<int>.Throw<long>(); }
+catch (FormatException e) { Console.WriteLine($"{e.TargetSite} in {e.TargetSite.DeclaringType}"); }
+
 Show("an accessor picks T", () => Access<int>.PickT(new(), 0));
 Show("an accessor picks int", () => Access<int>.PickInt(new(), 0));
 Show("an accessor of one instance", () => Access<int>.Item(new()));
@@ -138,8 +148,20 @@ public class Plugin
 [ComImport, Guid("00000000-0000-0000-0000-000000000001")]
 class Imported;
 
+[InlineArray(3)]
+struct Row<T> { T first; }
+
+class Mixed
+{
+    [ThreadStatic] public static int OfThread;
+    public static int Shared;
+    public int Own;
+    [DllImport("libc")] public static extern int abs(int n);
+}
+
 class Crate<T>
 {
+    [MethodImpl(MethodImplOptions.NoInlining)] public static void Throw<U>() => throw new FormatException();
     T item;
     public int Fill<U>() where U : struct => 1;
     string Pick(T value) => "T";
