@@ -191,7 +191,11 @@ func texts[T fmt.Stringer](all []T) (result []string) {
 }
 
 func (c call) setFound(result slot, t *types.Type) {
-	if t != nil && t.Token() != metadata.GlobalType && t.Assembly().Module().IsFinished(t.Token()) {
+	if t == nil || !t.Assembly().Module().IsFinished(t.Token()) {
+		return
+	}
+	// The global type exists only if it has members.
+	if t.Token() != metadata.GlobalType || t.MethodAt(0) != nil || len(t.Fields()) > 0 {
 		c.setType(result, t)
 	}
 }

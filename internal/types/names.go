@@ -14,7 +14,7 @@ const (
 	FormatFullInst                         // each type argument's assembly
 	FormatAssembly                         // the type's own assembly
 
-	// formatUnnested leaves enclosing types out, as the message of a failed cast does.
+	// formatUnnested leaves out the types around the outermost, as the message of a failed cast does.
 	formatUnnested NameFormat = 1 << 31
 )
 
@@ -128,7 +128,7 @@ func (w *nameWriter) arguments(args []*Type, f NameFormat) {
 			w.name(arg, f|FormatNamespace|FormatAssembly)
 			w.WriteByte(']')
 		} else {
-			w.name(arg, f&(FormatNamespace|formatUnnested))
+			w.name(arg, f&FormatNamespace)
 		}
 	}
 	w.WriteByte(']')
