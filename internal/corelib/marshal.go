@@ -22,7 +22,7 @@ func marshalFunctions() table {
 			return c.Marshaller.PointerFor(c.Thread, c.get(delegate))
 		}),
 		"MarshalNative_GetDelegateForFunctionPointerInternal": binding.Proc3(func(c call, pointer mem.Addr, class typeRef, result slot) {
-			if !c.typeOf(class).IsDelegate() {
+			if !c.typeOf(class).IsDelegate() && c.Marshaller.DelegateAt(c.Thread, pointer) == 0 {
 				panic(c.argumentFailure("t", "Arg_MustBeDelegate"))
 			}
 			c.set(result, c.Marshaller.DelegateFor(c.Thread, pointer, c.typeOf(class)))

@@ -115,14 +115,15 @@ func (t *Type) checkMethods() {
 
 // faultOf says what is wrong with the flags or the form of one of t's methods, or returns "".
 func (t *Type) faultOf(m *methodDef) string {
-	hasThis := len(m.blob) > 0 && metadata.CallingConvention(m.blob[0]).Has(metadata.ConventionHasThis)
+	r := metadata.NewBlobReader(m.blob)
+	convention := metadata.CallingConvention(r.Byte())
 	switch {
 	case strings.HasPrefix(m.name, "_VtblGap"):
 		return "" // It only keeps a place in a COM interface.
 	case m.flags.Access() > metadata.AccessPublic:
 		return "has no valid access"
-	case hasThis == m.isStatic():
-		return "has a signature that does not say whether it is static as its flags do"
+	case convention.Has(metadata.ConventionHasThis) == m.isStatic(), convention.Has(metadata.ConventionExplicitThis):
+		return "has a calling convention that does not fit its flags"
 	case m.isAbstract() && !m.isVirtual():
 		return "is abstract but not virtual"
 	case m.isStatic() && m.isVirtual() && !t.IsInterface():
@@ -135,7 +136,7 @@ func (t *Type) faultOf(m *methodDef) string {
 		return "has a body in a class that is imported from COM"
 	case m.name == ".ctor" && (m.isStatic() || m.isVirtual() || t.IsInterface() || !m.returnsNothing()):
 		return "is no valid constructor"
-	case m.name == ".cctor" && (!m.isStatic() || m.sig().Convention != 0 || m.paramCount() > 0 || !m.returnsNothing()):
+	case m.name == ".cctor" && (!m.isStatic() || convention != 0 || m.paramCount() > 0 || !m.returnsNothing()):
 		return "is no valid type initializer"
 	}
 	return ""

@@ -155,6 +155,7 @@ foreach (var variance in new[] { Covariant, Contravariant })
 }
 
 Check("an override of itself", t => { var m = Method(t, "M", Overrides); t.DefineMethodOverride(m, m); });
+Check("an explicit this", t => t.DefineMethod("M", Public, CallingConventions.ExplicitThis).GetILGenerator().Emit(OpCodes.Ret));
 Check("an enum", t => t.DefineField("value__", typeof(int), 0), typeof(Enum), Sealed);
 Check("an enum with no field", _ => { }, typeof(Enum), Sealed);
 Check("an enum of strings", t => t.DefineField("value__", typeof(string), 0), typeof(Enum), Sealed);
