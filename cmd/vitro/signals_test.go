@@ -83,6 +83,7 @@ func TestSignals(t *testing.T) {
 		{name: "no registration", signal: syscall.SIGINT},
 		{name: "one that Go would dump for", signal: syscall.SIGQUIT},
 		{name: "one that Go would drop", signal: syscall.SIGUSR1},
+		{name: "a fault that was only sent", signal: syscall.SIGSEGV},
 		{name: "not cancelled", args: "h2", signal: syscall.SIGINT, isHeard: true},
 		{name: "cancelled", args: "c15", signal: syscall.SIGTERM, isHeard: true, survives: true},
 		{name: "disposed", args: "d12", signal: syscall.SIGUSR2},

@@ -35,6 +35,8 @@ type entry struct {
 	profile *profile
 	// isFinal says that the code will not be replaced, and isQueued that it is about to be.
 	isFinal, isQueued bool
+	// wasOptimized says that the optimizer is done with it, and hasOutstayed that its quick code has been hot since.
+	wasOptimized, hasOutstayed bool
 	// copies are told of better code, since they hold the address too.
 	copies []codeCopy
 	// loops holds the code that adopts a frame, by IL offset. It is 0 where there can be none.

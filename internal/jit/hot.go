@@ -15,31 +15,34 @@ type hotQueue struct {
 	isWorking bool
 }
 
-// largeMethod is the size of IL from which a method waits in a queue of its own, so that it holds up no ordinary one.
-const largeMethod = 4000
+// isLarge reports whether optimizing a method takes so long that nothing else should wait for it.
+func isLarge(m *types.Method) bool {
+	const leastIL = 4000
+	return m.HasBody() && len(m.IL().Code) >= leastIL
+}
 
-// promote has a method optimized. That happens in the background, unless what it uses could be unloaded meanwhile.
-// Then the thread that runs it does so, and lets collections go on.
+// promote has a method optimized, in the background if it can be. That would put off the unloading of a collectible
+// context, so a small method of one is optimized by the thread that runs it, which lets collections go on meanwhile.
 func (e *Engine) promote(t *vm.Thread, en *entry) {
-	m, queue := methodOf(en.target), &e.hot
-	if m.HasBody() && len(m.IL().Code) >= largeMethod {
-		queue = &e.hotAndLarge
-	}
-	mustBeNow := e.WaitsForHot || m.Context().IsCollectible()
 	e.mu.Lock()
 	isNew := !en.isQueued
 	en.fields().calls, en.isQueued = math.MaxInt32, true
-	if isNew && !mustBeNow {
-		e.enqueue(queue, en)
-	}
 	e.mu.Unlock()
-	if isNew && mustBeNow {
+	switch m := methodOf(en.target); {
+	case !isNew:
+	case e.WaitsForHot, m.Context().IsCollectible() && !isLarge(m):
 		t.Block(func() { e.optimize(en) })
+	case isLarge(m):
+		e.enqueue(&e.hotAndLarge, en)
+	default:
+		e.enqueue(&e.hot, en)
 	}
 }
 
-// enqueue needs the lock.
 func (e *Engine) enqueue(q *hotQueue, en *entry) {
+	e.rt.Retain(methodOf(en.target).Context(), 1)
+	e.mu.Lock()
+	defer e.mu.Unlock()
 	q.waiting = append(q.waiting, en)
 	if !q.isWorking {
 		q.isWorking = true
@@ -52,6 +55,7 @@ func (e *Engine) workThrough(q *hotQueue) {
 	defer e.rt.Contain()
 	for en := e.dequeue(q); en != nil; en = e.dequeue(q) {
 		e.optimize(en)
+		e.rt.Retain(methodOf(en.target).Context(), -1)
 	}
 }
 
@@ -69,6 +73,21 @@ func (e *Engine) optimize(en *entry) {
 	if l := e.tryBuild(e.optimizing(en.target)); l != nil {
 		e.install(en, l, true)
 	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	en.wasOptimized = true
+}
+
+// isOverdue reports whether a method's quick code has now been found hot twice since it was optimized.
+func (e *Engine) isOverdue(en *entry) bool {
+	const turnsBetween = 100 * hotTurns
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	is := en.hasOutstayed
+	if !is {
+		en.hasOutstayed, en.fields().turns = en.wasOptimized, turnsBetween
+	}
+	return is
 }
 
 // tryBuild is build for code that is only better: if it needs something that cannot be loaded, the quick code stays.
@@ -86,7 +105,12 @@ func (e *Engine) loopCode(t *vm.Thread, en *entry, quick *linked, offset int) me
 	if isKnown {
 		return start
 	}
+	// A large method gets here by many short loops more often than by a long one. It is compiled for a loop only if it
+	// goes on turning once new calls have their optimized code.
 	e.promote(t, en)
+	if isLarge(methodOf(en.target)) && !e.isOverdue(en) {
+		return 0
+	}
 	j := e.optimizing(en.target)
 	j.Resume, j.ResumeAt, j.adopt = true, offset, quick.Frame
 	t.Block(func() {

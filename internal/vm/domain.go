@@ -30,6 +30,8 @@ type domain struct {
 	literals *domain
 	texts    []types.Literal
 
+	// users counts what needs it without pointing into it.
+	users               int
 	isUnloading, isDead bool
 	isReached           atomic.Bool
 }
@@ -184,6 +186,15 @@ func (rt *Runtime) Hold(c *types.Context, o Object) mem.Addr {
 	slot := rt.cellOf(c, o.Addr())
 	rt.statics.addRoots(c, slot, []int{0})
 	return slot
+}
+
+// Retain changes the count of those that keep a context from being unloaded, such as a compiler that works on it.
+func (rt *Runtime) Retain(c *types.Context, change int) {
+	if c.IsCollectible() {
+		rt.statics.mu.Lock()
+		defer rt.statics.mu.Unlock()
+		rt.statics.domainOf(c).users += change
+	}
 }
 
 // Unload lets a collectible context go, once nothing uses it.

@@ -33,7 +33,7 @@ func (r *roots) Conditional(isFull bool) heap.Outside {
 	}
 	for _, d := range r.domains {
 		d.isReached.Store(false)
-		if !d.isUnloading {
+		if !d.isUnloading || d.users > 0 {
 			r.unfollowed.reach(d)
 		}
 	}

@@ -23,10 +23,11 @@ type Options struct {
 type Compiler struct {
 	assembler
 	Options
-	f      *ir.Func
-	layout []*ir.Block
-	values []valueInfo // by ValueID
-	blocks []blockInfo // by BlockID
+	f          *ir.Func
+	layout     []*ir.Block
+	values     []valueInfo // by ValueID
+	blocks     []blockInfo // by BlockID
+	selections []selection // backs valueInfo.selection
 	allocator
 	frame      frame
 	forgetting *forgetting
@@ -44,7 +45,8 @@ type Compiler struct {
 
 // A valueInfo is what the back end knows of a value.
 type valueInfo struct {
-	selection
+	// selection is nil for a floating value, and for one that the optimizer has dropped.
+	*selection
 	uses     int32 // by instructions that are emitted
 	position position
 	global   int32 // 1 plus its index in allocator.globals, or 0 if it stays in its block

@@ -42,9 +42,16 @@ func (c *Compiler) selectInstructions() {
 			}
 		}
 	}
+	count := 0
+	for _, b := range c.layout {
+		count += len(b.Values)
+	}
+	c.selections = cleared(c.selections, count)
 	for _, b := range c.layout {
 		var previous *ir.Value
 		for _, v := range b.Values {
+			count--
+			c.info(v).selection = &c.selections[count]
 			c.choose(v, previous)
 			previous = v
 		}
@@ -66,7 +73,8 @@ func (c *Compiler) selectInstructions() {
 // demand notes that a value is emitted, and so are its operands.
 func (c *Compiler) demand(v *ir.Value) {
 	info := c.info(v)
-	if info.uses++; info.uses == 1 {
+	info.uses++
+	if info.uses == 1 && info.selection != nil {
 		for _, operand := range info.operands {
 			c.demand(operand)
 		}
@@ -76,7 +84,7 @@ func (c *Compiler) demand(v *ir.Value) {
 func (c *Compiler) isEmitted(v *ir.Value) bool { return c.info(v).uses > 0 }
 
 func (c *Compiler) choose(v, previous *ir.Value) {
-	s := &c.info(v).selection
+	s := c.info(v).selection
 	rest := v.Args
 	switch v.Op {
 	case ir.OpLoad, ir.OpStore, ir.OpAtomicSwap, ir.OpAtomicAdd, ir.OpCompareExchange:

@@ -35,4 +35,5 @@ func Restore() {
 			signals.SetDefault(number)
 		}
 	}
+	signals.DieOfSentFaults()
 }
