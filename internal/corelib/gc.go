@@ -87,7 +87,6 @@ func (c call) collect(asked int32, mode collectionMode, _ bool) {
 	if mode&onlyIfWorthwhile != 0 && !c.Heap.IsWorthCollecting(generation) {
 		return
 	}
-	c.settings.noteInduced()
 	depth := heap.Full
 	switch {
 	case generation == 0:

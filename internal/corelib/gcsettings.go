@@ -37,8 +37,6 @@ const (
 	regionAlreadyStarted regionStatus = 3
 
 	regionNotStarted regionStatus = 1
-	regionInduced    regionStatus = 2
-	regionExceeded   regionStatus = 3
 )
 
 // gcSettings holds what programs may set and read back.
@@ -50,10 +48,7 @@ type gcSettings struct {
 }
 
 // A noGCRegion lasts from GC.TryStartNoGCRegion to the next collection.
-type noGCRegion struct {
-	collections int
-	wasInduced  atomic.Bool
-}
+type noGCRegion struct{ collections int }
 
 func gcSettingFunctions() table {
 	return table{
@@ -69,12 +64,6 @@ func gcSettingFunctions() table {
 		"GCSettings::SetLOHCompactionMode": binding.Proc1(func(c call, mode compactionMode) { c.Heap.SetNextFullExhaustive(mode == compactOnce) }),
 		"GCInterface_StartNoGCRegion":      binding.Func4(call.startRegion),
 		"GCInterface_EndNoGCRegion":        binding.Func0(call.endRegion),
-	}
-}
-
-func (s *gcSettings) noteInduced() {
-	if region := s.region.Load(); region != nil {
-		region.wasInduced.Store(true)
 	}
 }
 
@@ -121,6 +110,7 @@ func (c call) startRegion(size int64, _ flag, _ int64, mustNotCollect flag) regi
 	case int(size) > c.Heap.Stats().Limit:
 		return regionTooLarge
 	}
+	c.Collect(heap.Minor, 0)
 	isPromised := c.Heap.Promise(int(size))
 	if !isPromised && mustNotCollect == 0 {
 		c.Collect(heap.Exhaustive, heap.MaxGeneration)
@@ -133,14 +123,10 @@ func (c call) startRegion(size int64, _ flag, _ int64, mustNotCollect flag) regi
 	return regionSucceeded
 }
 
+// endRegion finds none if a collection has ended it, as .NET does.
 func (c call) endRegion() regionStatus {
-	switch region := c.settings.region.Swap(nil); {
-	case region == nil:
+	if !c.isWithin(c.settings.region.Swap(nil)) {
 		return regionNotStarted
-	case region.wasInduced.Load():
-		return regionInduced
-	case !c.isWithin(region):
-		return regionExceeded
 	}
 	return regionSucceeded
 }

@@ -36,9 +36,17 @@ func cardsFor(size int) int { return size/cardSize + 1 }
 
 func (h *Heap) allocLarge(size int, urgency Urgency) mem.Addr {
 	object := h.takeYoungLarge(size, urgency)
-	if object != 0 {
-		h.zero(mem.Region{Base: object - abi.HeaderSize, Size: size})
+	if object == 0 {
+		return 0
 	}
+	// Much of a vast array may never be touched, so the system zeroes its pages as they are.
+	const vast = 256 << 20
+	r := mem.Region{Base: object - abi.HeaderSize, Size: size}
+	pages := mem.Region{Base: r.Base, Size: size &^ (blockSize - 1)}
+	if size >= vast && r.Base%blockSize == 0 && h.mirror == nil && pages.Discard() == nil {
+		r = r.Sub(pages.Size, size-pages.Size)
+	}
+	h.zero(r)
 	return object
 }
 
@@ -46,6 +54,10 @@ func (h *Heap) takeYoungLarge(size int, urgency Urgency) mem.Addr {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if urgency == WithinBudget && h.isCollectionDue(size) {
+		return 0
+	}
+	// The system would grant the addresses, and then kill the process for using them.
+	if h.config.Physical > 0 && size > h.config.Physical {
 		return 0
 	}
 	object := h.placeLarge(size, h.room())

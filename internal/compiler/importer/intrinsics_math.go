@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"math"
+
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/elementary"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -41,9 +43,7 @@ func mathIntrinsic(name string) intrinsic {
 			t.pushValue(t.op(ir.OpAdd, addend.Type, product, addend))
 		})
 	case "ConvertToIntegerNative":
-		return always(func(t *translator, m *types.Method) {
-			t.callDirect(m.Owner().MethodNamed("ConvertToInteger", 1).Instantiate(m.Args()...), t.take(1))
-		})
+		return always(convertNatively)
 	case "BigMul":
 		return bigMul
 	case "DoubleToInt64Bits", "DoubleToUInt64Bits", "Int64BitsToDouble", "UInt64BitsToDouble",
@@ -51,6 +51,26 @@ func mathIntrinsic(name string) intrinsic {
 		return unary(ir.OpBitcast)
 	}
 	return nil
+}
+
+// convertNatively gives what x64 does: the least integer for a number that does not fit, and the low bits of that for a
+// small type. Before AVX-512 it has no unsigned conversion, so those saturate.
+func convertNatively(t *translator, m *types.Method) {
+	to, through := m.Args()[0], t.core.Int32
+	switch to.Kind() {
+	case types.Int64, types.IntPtr:
+		through = t.core.Int64
+	case types.Int32, types.Int16, types.UInt16, types.Char, types.Int8, types.UInt8:
+	default:
+		t.callDirect(m.Owner().MethodNamed("ConvertToInteger", 1).Instantiate(to), t.take(1))
+		return
+	}
+	number, bits := t.popArgument(m, 0), 8*through.Size()
+	t.callDirect(m.Owner().MethodNamed("ConvertToInteger", 1).Instantiate(through), []item{scalar(number)})
+	saturated := t.popValue()
+	fits := t.compare(ir.Lt, number, t.f.FloatConst(number.Type, math.Ldexp(1, bits-1)))
+	result := t.op(ir.OpSelect, saturated.Type, fits, saturated, t.f.Const(saturated.Type, -1<<(bits-1)))
+	t.pushValue(t.convert(result, t.callee(m).result.parts[0].mem, true))
 }
 
 // unary applies an operation whose result is of the method's type.

@@ -53,3 +53,7 @@ thread.Start();
 thread.Join();
 Console.WriteLine($"compiled: {JitInfo.GetCompiledMethodCount() > methods} {JitInfo.GetCompiledILBytes() > bytes + 5000} {JitInfo.GetCompilationTime() > time}");
 Console.WriteLine($"on its thread: {onThread > 5000 && onThread < JitInfo.GetCompiledILBytes()}");
+
+GC.TryStartNoGCRegion(1 << 20);
+GC.Collect(0);
+try { GC.EndNoGCRegion(); } catch (InvalidOperationException e) { Console.WriteLine(e.Message); }
