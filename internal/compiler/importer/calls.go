@@ -219,6 +219,7 @@ func (t *translator) callGo(args []item) {
 		return
 	}
 	t.computeUsualCases(args)
+	t.compareSimpleTexts(args)
 	frame := place{base: t.f.NewLocal(FrameSize(t.method), mem.WordSize).Addr}
 	next := frame
 	for i, s := range t.proto.params {

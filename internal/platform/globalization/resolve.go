@@ -1,7 +1,6 @@
 package globalization
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -52,28 +51,34 @@ func (c call) formats(id identifier) facts {
 	}
 	var all facts
 	name, isKnown := id.nearest()
+	home, _ := id.home()
+	region := id.region
 	if !isKnown {
-		if id.region == "" {
-			all = facts{localeLine("+" + id.language)}
+		if region == "" {
+			all, region = facts{localeLine("+" + id.language)}, unknownRegion
 		}
-		user := c.defaultLocale()
-		user.region, user.variants = cmp.Or(id.region, unknownRegion), nil
-		id.region = user.region
-		name, isKnown = user.nearest()
-		if !isKnown || user.language == "" {
-			name = unknownLanguage
-		}
+		name, home = c.fallback()
 	}
 	all = append(all, keywordFacts(name, id)...)
-	if id.region != "" && !strings.Contains(name+"-", "-"+id.region+"-") {
-		region := id.region
+	if region != "" && (name == home || !isKnown) {
 		if !isRecorded("-" + region) {
 			region = unknownRegion
 		}
 		class, _ := localeLine("-" + region).field("class")
-		all = append(all, regionDetails.line(name+"-"+region), regionDetails.line(name+"-#"+class), localeLine("-"+region))
+		all = append(all, regionDetails.line(home+"-"+region), regionDetails.line(home+"-#"+class), localeLine("-"+region))
 	}
 	return append(all, inherit(name, localeLine)...)
+}
+
+// fallback returns the locale that stands in for those that ICU lacks, and its home.
+func (c call) fallback() (name, home string) {
+	user := c.defaultLocale()
+	name, isKnown := user.nearest()
+	if !isKnown || user.language == "" {
+		return unknownLanguage, unknownLanguage
+	}
+	home, _ = user.home()
+	return name, home
 }
 
 // formatKeywords are those that change formats, with the values that the tables cover.
@@ -105,8 +110,11 @@ func keywordFacts(name string, id identifier) (all facts) {
 func (c call) defaultLocale() identifier {
 	var name string
 	for _, variable := range []string{"LC_ALL", "LC_MESSAGES", "LANG"} {
-		value, _ := c.world.Variable(variable)
-		name = cmp.Or(name, value)
+		// ICU takes the first that is set, even to nothing.
+		if value, isSet := c.world.Variable(variable); isSet {
+			name = value
+			break
+		}
 	}
 	name, variant, _ := strings.Cut(name, "@")
 	name, _, _ = strings.Cut(name, ".")

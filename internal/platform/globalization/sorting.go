@@ -3,7 +3,9 @@ package globalization
 import (
 	"sync"
 	"sync/atomic"
+	"unsafe"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
@@ -15,53 +17,79 @@ import (
 type sorter struct {
 	locale identifier
 	// collators are made when their options are first used.
-	collators [allOptions + 1]atomic.Pointer[collation.Collator]
+	collators [abi.SortOptions]atomic.Pointer[collation.Collator]
 }
 
-func (s *sorter) collator(options compareOptions) *collation.Collator {
-	slot := &s.collators[options&allOptions]
-	if c := slot.Load(); c != nil {
-		return c
-	}
-	c := newCollator(s.locale, options&allOptions)
-	slot.Store(c)
-	return c
+// A sortBlock is what a sort handle points at, in the runtime's memory.
+type sortBlock struct {
+	// summaries are for generated code, as package abi describes. They lie in the collators, which last as long as the runtime.
+	summaries [abi.SortOptions]mem.Addr
+	// sorter is an index of all sorters.
+	sorter int
 }
+
+type sortHandle = mem.Ptr[sortBlock]
 
 // sorters are those of a runtime, one for each name. Every comparison looks its sorter up, so that takes no lock.
 type sorters struct {
 	mu      sync.Mutex
-	handles map[string]platform.Handle
+	handles map[string]sortHandle
 	all     atomic.Pointer[[]*sorter]
 }
 
-func (s *sorters) open(name string) platform.Handle {
+func (c call) openSorter(name string) sortHandle {
+	fresh, s := sortHandle(c.Malloc(int(unsafe.Sizeof(sortBlock{})))), &c.sorters
+	h := s.add(name, fresh)
+	if h != fresh {
+		c.Free(mem.Addr(fresh))
+	}
+	return h
+}
+
+// add returns the handle that the name already has, or else the fresh one.
+func (s *sorters) add(name string, fresh sortHandle) sortHandle {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.handles == nil {
-		s.handles = map[string]platform.Handle{}
-		s.all.Store(&[]*sorter{nil})
+		s.handles = map[string]sortHandle{}
+		s.all.Store(new([]*sorter))
 	}
 	if s.handles[name] == 0 {
 		locale, _ := parseIdentifier(name)
 		all := append(*s.all.Load(), &sorter{locale: locale})
 		s.all.Store(&all)
-		s.handles[name] = platform.Handle(len(all) - 1)
+		fresh.Set(sortBlock{sorter: len(all) - 1})
+		s.handles[name] = fresh
 	}
 	return s.handles[name]
 }
 
-func (s *sorters) get(h platform.Handle) *sorter { return (*s.all.Load())[h] }
+func (s *sorters) get(h sortHandle) *sorter { return (*s.all.Load())[h.At().sorter] }
+
+func (s *sorters) collator(h sortHandle, options compareOptions) *collation.Collator {
+	options &= allOptions
+	owner := s.get(h)
+	slot := &owner.collators[options]
+	if c := slot.Load(); c != nil {
+		return c
+	}
+	c := newCollator(owner.locale, options)
+	isFirst := slot.CompareAndSwap(nil, c)
+	if isFirst {
+		h.At().summaries[options] = mem.Addr(unsafe.Pointer(c.Summaries()))
+	}
+	return slot.Load()
+}
 
 func sortingFunctions() table {
 	return table{
-		"GetSortHandle": binding.Func2(func(c call, name mem.Addr, result mem.Ptr[platform.Handle]) resultCode {
-			result.Set(c.sorters.open(name.CString()))
+		"GetSortHandle": binding.Func2(func(c call, name mem.Addr, result mem.Ptr[sortHandle]) resultCode {
+			result.Set(c.openSorter(name.CString()))
 			return success
 		}),
 		// A handle is shared by all who open its name, and lasts as long as the runtime.
-		"CloseSortHandle": binding.Proc1(func(call, platform.Handle) {}),
-		"GetSortVersion": binding.Func1(func(c call, h platform.Handle) uint32 {
+		"CloseSortHandle": binding.Proc1(func(call, sortHandle) {}),
+		"GetSortVersion": binding.Func1(func(c call, h sortHandle) uint32 {
 			return rootOrder().Version(rulesOf(c.sorters.get(h).locale))
 		}),
 		"CompareString": binding.Func6(compareStrings),
@@ -73,14 +101,14 @@ func sortingFunctions() table {
 	}
 }
 
-func compareStrings(c call, h platform.Handle, a chars, aLength int32, b chars, bLength int32, options compareOptions) int32 {
-	return int32(c.sorters.get(h).collator(options).Compare(a.Slice(aLength), b.Slice(bLength)))
+func compareStrings(c call, h sortHandle, a chars, aLength int32, b chars, bLength int32, options compareOptions) int32 {
+	return int32(c.sorters.collator(h, options).Compare(a.Slice(aLength), b.Slice(bLength)))
 }
 
 // sortKey returns the length of the whole key, and writes as much as fits.
-func sortKey(c call, h platform.Handle, text chars, length int32, to mem.Ptr[byte], room int32, options compareOptions) int32 {
+func sortKey(c call, h sortHandle, text chars, length int32, to mem.Ptr[byte], room int32, options compareOptions) int32 {
 	buffer := to.Slice(room)
-	key := c.sorters.get(h).collator(options).AppendKey(buffer[:0:room], text.Slice(length))
+	key := c.sorters.collator(h, options).AppendKey(buffer[:0:room], text.Slice(length))
 	copy(buffer, key)
 	return int32(len(key))
 }
@@ -88,10 +116,10 @@ func sortKey(c call, h platform.Handle, text chars, length int32, to mem.Ptr[byt
 type searchFunc func(c *collation.Collator, text, pattern []uint16) (collation.Match, bool)
 
 func bindSearch(find searchFunc) binding.Function[call] {
-	return binding.Func7(func(c call, h platform.Handle, pattern chars, patternLength int32, text chars, length int32,
+	return binding.Func7(func(c call, h sortHandle, pattern chars, patternLength int32, text chars, length int32,
 		options compareOptions, matched intPtr,
 	) int32 {
-		collator := c.sorters.get(h).collator(options)
+		collator := c.sorters.collator(h, options)
 		var match collation.Match
 		var ok bool
 		if length == 0 {
@@ -124,10 +152,10 @@ func lastIndexOf(c *collation.Collator, text, pattern []uint16) (collation.Match
 }
 
 func bindAffix(isSuffix bool) binding.Function[call] {
-	return binding.Func7(func(c call, h platform.Handle, pattern chars, patternLength int32, text chars, length int32,
+	return binding.Func7(func(c call, h sortHandle, pattern chars, patternLength int32, text chars, length int32,
 		options compareOptions, matched intPtr,
 	) platform.Bool {
-		collator := c.sorters.get(h).collator(options)
+		collator := c.sorters.collator(h, options)
 		var affixLength int
 		var ok bool
 		switch {

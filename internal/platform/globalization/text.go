@@ -2,6 +2,7 @@ package globalization
 
 import (
 	"slices"
+	"unicode/utf16"
 
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/platform"
@@ -35,34 +36,35 @@ func textFunctions() table {
 				to.Slice(pageSize)[i] = uint16(invariantCasing.apply(characters(), page*pageSize+i, true))
 			}
 		}),
-		"IsNormalized": binding.Func3(func(_ call, form normalizationForm, text chars, length int32) int32 {
-			normal, ok := normalize(form, text.Slice(length))
-			if !ok {
-				return -1
-			}
-			return int32(platform.BoolOf(slices.Equal(normal, text.Slice(length))))
-		}),
-		"NormalizeString": binding.Func5(func(_ call, form normalizationForm, text chars, length int32, to chars, room int32) int32 {
-			normal, ok := normalize(form, text.Slice(length))
-			if !ok {
-				return -1
-			}
-			copy(to.Slice(room), normal)
-			return int32(len(normal))
-		}),
-		"ToAscii":   convertDomain(idna.Profile.ToASCII),
-		"ToUnicode": convertDomain(idna.Profile.ToUnicode),
+		"IsNormalized":    binding.Func3(isNormalized),
+		"NormalizeString": binding.Func5(normalize),
+		"ToAscii":         convertDomain(idna.Profile.ToASCII),
+		"ToUnicode":       convertDomain(idna.Profile.ToUnicode),
 	}
 }
 
-// normalize reports whether the form is known.
-func normalize(name normalizationForm, text []uint16) (normal []uint16, ok bool) {
+// unknownForm is the result for a form that there is not.
+const unknownForm = -1
+
+func isNormalized(_ call, name normalizationForm, start chars, length int32) platform.Bool {
 	form, ok := forms[name]
-	if !ok || characters().IsSurelyNormal(form, text) {
-		return text, ok
+	if !ok {
+		return unknownForm
 	}
-	runes := characters().Normalize(make([]rune, 0, len(text)), form, ucd.Runes(text)...)
-	return ucd.AppendUTF16(make([]uint16, 0, len(runes)), runes...), true
+	text := start.Slice(length)
+	return platform.BoolOf(characters().IsSurelyNormal(form, text) || slices.Equal(characters().AppendNormal(nil, form, text), text))
+}
+
+// normalize returns the length of the whole result, and writes as much as fits.
+func normalize(_ call, name normalizationForm, text chars, length int32, to chars, room int32) int32 {
+	form, ok := forms[name]
+	if !ok {
+		return unknownForm
+	}
+	buffer := to.Slice(room)
+	normal := characters().AppendNormal(buffer[:0:room], form, text.Slice(length))
+	copy(buffer, normal)
+	return int32(len(normal))
 }
 
 func (c casing) apply(database *ucd.Database, r rune, toUpper bool) rune {
@@ -82,11 +84,16 @@ func (c casing) apply(database *ucd.Database, r rune, toUpper bool) rune {
 // changeCase maps letters one for one, and within their plane, so the length never changes.
 func changeCase(c casing) binding.Function[call] {
 	return binding.Proc5(func(_ call, text chars, length int32, to chars, room int32, toUpper platform.Bool) {
-		database, source, result := characters(), text.Slice(min(length, room)), to.Slice(room)[:0]
-		for at := 0; at < len(source); {
-			var r rune
-			r, at = ucd.Decode(source, at)
-			result = ucd.AppendUTF16(result, c.apply(database, r, toUpper != 0))
+		database, source, result := characters(), text.Slice(min(length, room)), to.Slice(room)
+		distances := database.CaseDistances(toUpper != 0)
+		for at := 0; at < len(source); at++ {
+			r := rune(source[at])
+			if !utf16.IsSurrogate(r) && (c == usualCasing || r > 'ſ') {
+				result[at] = uint16(r + distances.Get(r))
+				continue
+			}
+			r, _ = ucd.Decode(source, at)
+			at = len(ucd.AppendUTF16(result[:at], c.apply(database, r, toUpper != 0))) - 1
 		}
 	})
 }

@@ -42,10 +42,7 @@ func zoneName(c call, locale, zone wideText, kind zoneNameKind, to chars, room i
 	id, ok := parseIdentifier(locale.String())
 	language, isKnown := id.nearest()
 	if !isKnown {
-		language, isKnown = c.defaultLocale().nearest()
-	}
-	if !isKnown || language == "" && id.language != "" {
-		language = "en"
+		language, _ = c.fallback()
 	}
 	number, _ := zoneLines()[zone.String()].field("n")
 	names := strings.Split(inherit(language, zoneDetails.line).get(cmp.Or(number, unknownZone)), "|")

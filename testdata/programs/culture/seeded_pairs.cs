@@ -52,7 +52,11 @@ foreach (string[] line in cultures.Take(isLarge ? cultures.Length : 15).Select(e
             digest = result.Aggregate(digest, (sum, c) => sum * 31 + c);
         }
     }
-    if (!isLarge) output.WriteLine($"{line[0]}: {digest:x8}, version {info.Version.FullVersion:x}");
+    if (isLarge) continue;
+    // Sorting compares the same characters again and again, which generated code then decides by itself.
+    string[] words = [.. Enumerable.Range(0, 40).Select(_ => own[random.Next(2)] + own[random.Next(own.Length)] + Part(own))];
+    uint sorted = string.Join(' ', words.Order(StringComparer.Create(culture, false))).Aggregate(0u, (sum, c) => sum * 31 + c);
+    output.WriteLine($"{line[0]}: {digest:x8}, sorted {sorted:x8}, version {info.Version.FullVersion:x}");
 }
 
 string[] Parts(string[] own, int length) => [.. Enumerable.Range(0, length).Select(_ => Part(own))];

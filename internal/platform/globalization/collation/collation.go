@@ -64,9 +64,6 @@ type Settings struct {
 	Reorder []string
 }
 
-// quickLimit ends the alphabets that [Collator.Compare] has a short cut for: those up to Arabic.
-const quickLimit = 0x700
-
 // A Collator compares and searches text. It is safe for concurrent use.
 type Collator struct {
 	Settings
@@ -74,8 +71,7 @@ type Collator struct {
 	// variableTop is the highest primary weight that is ignored, or zero.
 	variableTop uint32
 	reordering  reordering
-	// quick holds the reordered primary weight of a character that has exactly one whatever surrounds it, and otherwise zero.
-	quick [quickLimit]uint32
+	summaries   Summaries
 }
 
 // Collator returns one for an order, with settings that usually start from the order's own.
@@ -84,30 +80,11 @@ func (t *Tailoring) Collator(settings Settings) *Collator {
 	if settings.Shifted {
 		c.variableTop = uint32(t.root.tables.Scripts[settings.MaxVariable+1])<<16 - 1
 	}
-	for r := range rune(quickLimit) {
-		c.quick[r] = c.onlyPrimary(r)
-	}
 	return c
 }
 
-func (c *Collator) onlyPrimary(r rune) uint32 {
-	properties := c.tailoring.root.characters.Properties(r)
-	_, isDigit := properties.Digit()
-	owner, e := c.tailoring.lookup(r)
-	if e.kind() == contextEntry || isDigit && c.Numeric || c.Normalize && properties.Trailing() != 0 {
-		return 0
-	}
-	var buffer [4]Element
-	elements := owner.appendPlain(buffer[:0], r, e)
-	for _, later := range elements[1:] {
-		if later.primary() != 0 {
-			return 0
-		}
-	}
-	if elements[0].primary() <= c.variableTop {
-		return 0
-	}
-	return c.reordering.apply(elements[0].primary())
+func (c *Collator) isVariable(primary uint32) bool {
+	return separatorPrimary < primary && primary <= c.variableTop
 }
 
 // isUnsafe reports whether the text before a code unit may combine with it.

@@ -57,7 +57,7 @@ func (r *reader) nextPrimary(c *Collator) uint32 {
 		r.next++
 		primary := e.primary()
 		if primary != 0 {
-			r.isInVariable = separatorPrimary < primary && primary <= c.variableTop
+			r.isInVariable = c.isVariable(primary)
 		}
 		if r.isInVariable || e == 0 {
 			continue
@@ -103,30 +103,6 @@ func (c *Collator) continues(unit uint16) bool {
 	}
 	_, isDigit := c.characters().Properties(rune(unit)).Digit()
 	return isDigit && (unit <= '9' || c.tailoring.entries.Get(rune(unit)) != absentEntry)
-}
-
-// compareQuickly returns zero unless simple letters decide.
-func (c *Collator) compareQuickly(a, b []uint16) int {
-	for i := 0; ; i++ {
-		left, isLeftKnown := c.quickPrimary(a, i)
-		right, isRightKnown := c.quickPrimary(b, i)
-		if !isLeftKnown || !isRightKnown {
-			return 0
-		}
-		if left != right || left == 0 {
-			return cmp.Compare(left, right)
-		}
-	}
-}
-
-func (c *Collator) quickPrimary(text []uint16, at int) (primary uint32, isKnown bool) {
-	if at >= len(text) {
-		return 0, true
-	}
-	if unit := text[at]; unit < quickLimit {
-		primary = c.quick[unit]
-	}
-	return primary, primary != 0
 }
 
 func (c *Collator) compareFully(left, right *reader) int {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"sort"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/platform/globalization/ucd"
 )
 
@@ -41,9 +42,13 @@ func (s *scanner) reset(c *Collator, text []uint16) {
 
 func (s *scanner) clear() { s.elements, s.ends = s.elements[:0], s.ends[:0] }
 
-// segmentEnd returns the end of the segment that starts at an index.
+// segmentEnd returns the end of the segment that starts at an index. Going forward, a character that starts nothing is one
+// by itself, whatever follows it.
 func (c *Collator) segmentEnd(text []uint16, start int) int {
 	end := start + 1
+	if !c.summaryOf(text[start]).Has(abi.SummaryNeedsBoundary | abi.SummaryUnknown) {
+		return end
+	}
 	for end < len(text) && c.isUnsafe(text[end]) {
 		end++
 	}
@@ -61,13 +66,9 @@ func (c *Collator) segmentStart(text []uint16, end int) int {
 
 // scan appends the elements of one or more whole segments.
 func (s *scanner) scan(start, end int) {
-	if end-start == 1 && !s.numeric && !s.normalize {
-		r := rune(s.text[start])
-		if owner, e := s.mappings.lookup(r); e.kind() == primaryEntry || e.kind() == listEntry {
-			s.elements = owner.appendPlain(s.elements, r, e)
-			s.endAt(end)
-			return
-		}
+	if end-start == 1 && s.scanAlone(rune(s.text[start])) {
+		s.endAt(end)
+		return
 	}
 	s.decode(start, end)
 	s.fruitless = character{}
@@ -76,6 +77,20 @@ func (s *scanner) scan(start, end int) {
 		start = s.characters[at-1].end
 		s.endAt(start)
 	}
+}
+
+// scanAlone appends the elements of a segment of one character, unless it has a context, is a number or is normalized.
+func (s *scanner) scanAlone(r rune) bool {
+	owner, e := s.mappings.lookup(r)
+	switch {
+	case e.kind() == contextEntry || s.isNumber(r) || s.normalize && s.database.Properties(r).Leading() != 0:
+		return false
+	case e == absentEntry:
+		s.elements = s.mappings.appendCharacter(s.elements, r)
+	default:
+		s.elements = owner.appendPlain(s.elements, r, e)
+	}
+	return true
 }
 
 func (s *scanner) endAt(end int) {
@@ -110,9 +125,7 @@ func (s *scanner) decodeMarks(text []uint16, at int) (end int) {
 		if p.Leading() == 0 && len(s.runes) > 0 {
 			break
 		}
-		// Three Tibetan vowels are each two marks of different classes, which a contraction may need apart.
-		isTwoMarks := p.Leading() != 0 && p.Leading() != p.Trailing()
-		isOrdered = isOrdered && p.Leading() >= last && !isTwoMarks
+		isOrdered = isOrdered && p.Leading() >= last && !isTwoMarks(p)
 		last = p.Trailing()
 		s.runes = append(s.runes, r)
 		s.characters = append(s.characters, character{r, next})
@@ -126,6 +139,9 @@ func (s *scanner) decodeMarks(text []uint16, at int) (end int) {
 	}
 	return at
 }
+
+// isTwoMarks is true of three Tibetan vowels, whose parts have different classes, and which a contraction may need apart.
+func isTwoMarks(p ucd.Properties) bool { return p.Leading() != 0 && p.Leading() != p.Trailing() }
 
 // mapAt appends the elements for the longest match at a character, which starts at an index of the text. It returns the
 // first character after the match.
@@ -145,8 +161,11 @@ func (s *scanner) mapAt(at, start int) int {
 }
 
 func (s *scanner) isNumber(r rune) bool {
+	if !s.numeric {
+		return false
+	}
 	_, isDigit := s.database.Properties(r).Digit()
-	return s.numeric && isDigit
+	return isDigit
 }
 
 func (s *scanner) mapNumber(at int) int {
@@ -162,36 +181,39 @@ func (s *scanner) mapNumber(at int) int {
 	return at + len(s.digits)
 }
 
+// matchContext tries the longest prefix first.
 func (s *scanner) matchContext(all context, at, start int) (elements []Element, next int) {
-	for {
-		prefix, count := all[0].prefix, len(all)
-		if len(prefix) > 0 {
-			count = 1
-			for slices.Equal(all[count].prefix, prefix) {
-				count++
-			}
-		}
-		if s.endsWith(start, prefix) {
-			if elements, next := s.matchSuffix(all[:count], at); elements != nil {
-				return elements, next
-			}
+	for len(all[0].prefix) > 0 {
+		length := len(all[0].prefix)
+		count := sort.Search(len(all), func(i int) bool { return len(all[i].prefix) < length })
+		if elements, next := s.matchSuffix(all[:count].after(s.before(start, length)), at); elements != nil {
+			return elements, next
 		}
 		all = all[count:]
 	}
+	return s.matchSuffix(all, at)
 }
 
-func (s *scanner) endsWith(end int, prefix []rune) bool {
-	for _, wanted := range slices.Backward(prefix) {
-		if end == 0 {
-			return false
-		}
+// before returns up to so many characters that end at an index of the text.
+func (s *scanner) before(end, count int) []rune {
+	s.runes = s.runes[:0]
+	for end > 0 && len(s.runes) < count {
 		var r rune
 		r, end = ucd.DecodeBefore(s.text, end)
-		if r != wanted {
-			return false
-		}
+		s.runes = append(s.runes, r)
 	}
-	return true
+	slices.Reverse(s.runes)
+	return s.runes
+}
+
+// after keeps the sequences with some prefix, of those whose prefixes are equally long.
+func (c context) after(prefix []rune) context {
+	from := sort.Search(len(c), func(i int) bool { return slices.Compare(c[i].prefix, prefix) >= 0 })
+	to := from
+	for to < len(c) && slices.Equal(c[to].prefix, prefix) {
+		to++
+	}
+	return c[from:to]
 }
 
 // narrow keeps the sequences whose suffix has a character at a depth. They all agree before that depth.

@@ -40,19 +40,52 @@ func AppendJamo(to []rune, syllable rune) []rune {
 	return to
 }
 
-// IsSurelyNormal is the quick check of UAX #15. Text that fails it may still be normal.
-func (d *Database) IsSurelyNormal(form Form, text []uint16) bool {
-	var last uint8
-	for at := 0; at < len(text); {
-		var r rune
-		r, at = Decode(text, at)
-		p := d.Properties(r)
-		if p.Has(Properties(form)) || p.Combining() != 0 && p.Combining() < last {
-			return false
+// AppendNormal is [Database.Normalize] for UTF-16. It copies the stretches that pass the quick check of UAX #15.
+func (d *Database) AppendNormal(to []uint16, form Form, text []uint16) []uint16 {
+	var source, normal []rune
+	for len(text) > 0 {
+		start, end := d.nextChange(form, text)
+		source = source[:0]
+		for at := start; at < end; {
+			var r rune
+			r, at = Decode(text, at)
+			source = append(source, r)
 		}
-		last = p.Combining()
+		normal = d.Normalize(normal[:0], form, source...)
+		to = AppendUTF16(append(to, text[:start]...), normal...)
+		text = text[end:]
 	}
-	return true
+	return to
+}
+
+// IsSurelyNormal is the quick check. Text that fails it may still be normal.
+func (d *Database) IsSurelyNormal(form Form, text []uint16) bool {
+	start, _ := d.nextChange(form, text)
+	return start == len(text)
+}
+
+// nextChange returns the first stretch that a form may change, whose ends nothing combines across. It is empty, at the end of
+// the text, if there is none.
+func (d *Database) nextChange(form Form, text []uint16) (start, end int) {
+	var last uint8
+	mayChange := false
+	for end < len(text) {
+		r, next := Decode(text, end)
+		p := d.Properties(r)
+		switch {
+		case p.Has(Properties(form)) || p.Combining() != 0 && p.Combining() < last:
+			mayChange = true
+		case p.Combining() == 0 && mayChange:
+			return start, end
+		case p.Combining() == 0:
+			start = end
+		}
+		last, end = p.Combining(), next
+	}
+	if !mayChange {
+		start = end
+	}
+	return start, end
 }
 
 // Normalize appends the normal form of some text. A run of marks may have any length.

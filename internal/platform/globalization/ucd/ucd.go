@@ -4,6 +4,7 @@ package ucd
 
 import (
 	_ "embed"
+	"math"
 	"unicode/utf16"
 
 	"github.com/vitro/vitro/internal/platform/globalization/table"
@@ -94,6 +95,14 @@ func (d *Database) Upper(r rune) rune { return r + d.tables.Upper.Get(r) }
 // Lower returns the simple lower-case mapping of a character.
 func (d *Database) Lower(r rune) rune { return r + d.tables.Lower.Get(r) }
 
+// CaseDistances returns what to add to a character for one of those mappings.
+func (d *Database) CaseDistances(toUpper bool) *table.Trie[int32] {
+	if toUpper {
+		return &d.tables.Upper
+	}
+	return &d.tables.Lower
+}
+
 // Decomposition returns one step of a character's decomposition of either kind, or nothing.
 func (d *Database) Decomposition(r rune) []rune { return d.mapped(d.tables.Decompositions.Get(r)) }
 
@@ -138,7 +147,7 @@ func Runes(text []uint16) []rune {
 // AppendUTF16 is the inverse of [Runes].
 func AppendUTF16(to []uint16, text ...rune) []uint16 {
 	for _, r := range text {
-		if utf16.IsSurrogate(r) {
+		if r <= math.MaxUint16 {
 			to = append(to, uint16(r))
 		} else {
 			to = utf16.AppendRune(to, r)
