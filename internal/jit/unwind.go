@@ -95,28 +95,33 @@ const (
 
 func (s *server) throw(e *vm.Exception) abi.Continuation {
 	if !e.IsFresh {
-		return s.search(e.Object, slices.Clone(s.t.Trace(e.Object)), 0)
+		return s.search(e.Object, s.t.Trace(e.Object), 0)
 	}
 	trace := s.t.BeginThrow(e.Object)
 	if s.t.HasThrowListeners() {
-		// They see the trace as far as the throw.
-		for first := range s.Frames(s.t) {
-			s.t.SetTrace(e.Object, append(slices.Clip(trace), first.TraceEntry()))
-			break
-		}
-		s.t.AnnounceThrow(e.Object)
+		s.announce(e.Object, trace)
 	}
 	return s.search(e.Object, trace, 0)
+}
+
+// announce shows the listeners a trace that goes as far as the throw.
+func (s *server) announce(exception vm.Object, before []vm.TraceEntry) {
+	for first := range s.Frames(s.t) {
+		s.t.SetTrace(exception, append(slices.Clip(before), first.TraceEntry()))
+		break
+	}
+	s.t.AnnounceThrow(exception)
 }
 
 // rethrow leaves its own frame out of the trace, which has it from when it caught the exception.
 func (s *server) rethrow(exception vm.Object) abi.Continuation {
 	s.t.AnnounceThrow(exception)
-	return s.search(exception, slices.Clone(s.t.Trace(exception)), 1)
+	return s.search(exception, s.t.Trace(exception), 1)
 }
 
-func (s *server) search(exception vm.Object, trace []vm.TraceEntry, skipped int) abi.Continuation {
-	t := s.t
+func (s *server) search(exception vm.Object, before []vm.TraceEntry, skipped int) abi.Continuation {
+	const usualDepth = 16
+	t, trace := s.t, append(make([]vm.TraceEntry, 0, usualDepth), before...)
 	for f := range s.physicalFrames(s.activation()) {
 		for method := range f.methods {
 			if skipped--; skipped < 0 {
