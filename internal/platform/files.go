@@ -207,18 +207,20 @@ func (w *World) Change(name string, call EntryCall) error {
 	return p.inFolder(call)
 }
 
-// Rename is renameat2(2).
-func (w *World) Rename(from, to string, flags uint) error {
+// Rename moves an entry. It takes no read-only folder along.
+func (w *World) Rename(from, to string) error {
 	if p := w.locate(from); p.mount != nil && p.mount.holdsProtected(p.within) {
 		return unix.EBUSY
 	}
 	return w.Change(from, func(fromFolder int, fromName string) error {
-		return w.Change(to, func(toFolder int, toName string) error {
-			if flags == 0 {
-				return unix.Renameat(fromFolder, fromName, toFolder, toName)
-			}
-			return unix.Renameat2(fromFolder, fromName, toFolder, toName, flags)
-		})
+		return w.Change(to, func(toFolder int, toName string) error { return unix.Renameat(fromFolder, fromName, toFolder, toName) })
+	})
+}
+
+// Link asks that both places be writable, since a link to a file would be a way to write to it.
+func (w *World) Link(from, to string) error {
+	return w.Change(from, func(fromFolder int, fromName string) error {
+		return w.Change(to, func(toFolder int, toName string) error { return unix.Linkat(fromFolder, fromName, toFolder, toName, 0) })
 	})
 }
 
@@ -289,11 +291,18 @@ func (w *World) RealPath(name string) (string, error) {
 	if p := w.locate(name); !p.isSystem {
 		return p.name, w.Access(name, unix.F_OK)
 	}
-	resolved, err := filepath.EvalSymlinks(name)
-	if err != nil {
+	// This gives the system's own error, where package filepath has some with no number.
+	if err := unix.Access(name, unix.F_OK); err != nil {
 		return "", err
 	}
-	return filepath.Abs(resolved)
+	if !path.IsAbs(name) {
+		dir, err := unix.Getwd()
+		if err != nil {
+			return "", err
+		}
+		name = dir + "/" + name
+	}
+	return filepath.EvalSymlinks(name)
 }
 
 // Dir returns the working folder. That of a confined runtime is its own, and starts as its first mount.

@@ -14,7 +14,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform/container"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -91,29 +90,6 @@ func (c Call) Fail(err error) int32 {
 	errors.As(err, &errno)
 	c.Context.Errno = int32(errno)
 	return -1
-}
-
-// Path reads a C string that names a file. As the system does, it answers a bad address with an error.
-func (c Call) Path(at mem.Addr) (name string, err error) {
-	defer func() {
-		// Only reading the string can panic.
-		if recover() != nil {
-			err = unix.EFAULT
-		}
-	}()
-	if at == 0 {
-		return "", unix.EFAULT
-	}
-	return c.ownThreadPath(at.CString()), nil
-}
-
-// OnPath is Status for a call on the file that a C string names.
-func (c Call) OnPath(at mem.Addr, call func(name string) error) int32 {
-	name, err := c.Path(at)
-	if err != nil {
-		return c.Fail(err)
-	}
-	return c.Status(func() error { return call(name) })
 }
 
 // Handles gives out the numbers that managed code holds in place of pointers. Its zero value is ready.

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -31,4 +34,11 @@ func (c Call) ownThreadPath(name string) string {
 		return fmt.Sprintf("/proc/self/task/%d%s", id, rest)
 	}
 	return name
+}
+
+// CurrentProcessor returns the number of the one that the caller is running on.
+func CurrentProcessor() int {
+	var number uint32
+	_, _, _ = unix.RawSyscall(unix.SYS_GETCPU, uintptr(unsafe.Pointer(&number)), 0, 0) // It fails only for a bad address.
+	return int(number)
 }

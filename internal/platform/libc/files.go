@@ -10,8 +10,8 @@ import (
 
 func fileFunctions() table {
 	return table{
-		"open":  func(c call) int { return c.open(c.text(0), c.int(1), c.mode(2)) },
-		"creat": func(c call) int { return c.open(c.text(0), unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, c.mode(1)) },
+		"open":  func(c call) int { return c.openArgument(c.int(1), c.mode(2)) },
+		"creat": func(c call) int { return c.openArgument(unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, c.mode(1)) },
 		"close": func(c call) int { return c.shared().Close(c.int(0)) },
 		"read":  func(c call) int { return c.shared().Read(c.int(0), c.pointer(1), c.size(2)) },
 		"write": func(c call) int { return c.shared().Write(c.int(0), c.pointer(1), c.size(2)) },
@@ -92,6 +92,9 @@ func (c call) replaceDescriptor(flags int) int {
 }
 
 func (c call) pipe(flags int) int {
+	if c.pointer(0) == 0 {
+		return c.fail(unix.EFAULT)
+	}
 	var ends [2]int
 	if err := unix.Pipe2(ends[:], flags); err != nil {
 		return c.fail(err)

@@ -37,6 +37,7 @@ type Library struct {
 	signals     signalActions
 	generators  generators
 	log         log
+	locale      locale
 
 	mu sync.Mutex
 	// lasting holds the memory that the library keeps: exports, texts and the results of functions such as gmtime.

@@ -35,6 +35,19 @@ func (p precision) checked(c call, result, x, y float64) int {
 	return p.result(result)
 }
 
+// underflowing sets errno if a function gives zero for arguments whose true result is not.
+func (p precision) underflowing(f function, isNeverZero func(call) bool) function {
+	return func(c call) int {
+		result := f(c)
+		if (result == p.result(0) || result == p.result(math.Copysign(0, -1))) && isNeverZero(c) {
+			c.Fail(unix.ERANGE)
+		}
+		return result
+	}
+}
+
+func isOrdinary(x float64) bool { return x != 0 && !math.IsInf(x, 0) }
+
 func (p precision) binary(f func(x, y float64) float64) function {
 	return func(c call) int { return p.checked(c, f(p.arg(c, 0), p.arg(c, 1)), p.arg(c, 0), p.arg(c, 1)) }
 }
@@ -43,7 +56,8 @@ func (p precision) binary(f func(x, y float64) float64) function {
 func floatFunctions() table {
 	all := table{}
 	for _, p := range precisions {
-		scale := func(c call) int { return p.checked(c, math.Ldexp(p.arg(c, 0), c.int(0)), p.arg(c, 0), 0) }
+		scale := p.underflowing(func(c call) int { return p.checked(c, math.Ldexp(p.arg(c, 0), c.int(0)), p.arg(c, 0), 0) },
+			func(c call) bool { return isOrdinary(p.arg(c, 0)) })
 		for name, f := range (table{
 			"ldexp": scale, "scalbn": scale, "copysign": p.binary(math.Copysign),
 			"frexp": func(c call) int {
@@ -81,6 +95,12 @@ var mathFunctions = sync.OnceValue(func() table {
 			"fmax": skippingNaN(math.Max), "fmin": skippingNaN(math.Min),
 		} {
 			all[name+p.suffix] = p.binary(f)
+		}
+		for _, name := range []string{"exp", "exp2", "exp10", "erfc", "tgamma"} {
+			all[name+p.suffix] = p.underflowing(all[name+p.suffix], func(c call) bool { return !math.IsInf(p.arg(c, 0), 0) })
+		}
+		for _, name := range []string{"pow", "atan2"} {
+			all[name+p.suffix] = p.underflowing(all[name+p.suffix], func(c call) bool { return isOrdinary(p.arg(c, 0)) && isOrdinary(p.arg(c, 1)) })
 		}
 		for name, f := range map[string]func(float64) float64{"lround": math.Round, "llround": math.Round, "lrint": math.RoundToEven, "llrint": math.RoundToEven} {
 			all[name+p.suffix] = func(c call) int { return int(f(p.arg(c, 0))) }

@@ -13,26 +13,38 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// onPath runs a system call on the file that the first argument names.
+func (c call) onPath(do func(path string) error) int { return int(c.OnPath(c.pointer(0), do)) }
+
+func (c call) countOnPath(do func(path string) (int, error)) int {
+	return c.CountOnPath(c.pointer(0), do)
+}
+
+// openArgument opens the file that the first argument names.
+func (c call) openArgument(flags int, mode uint32) int {
+	path, err := c.Path(c.pointer(0))
+	if err != nil {
+		return c.fail(err)
+	}
+	return c.open(path, flags, mode)
+}
+
 // changes is a function that changes the entry that its first argument names.
 func changes(do func(c call, folder int, name string) error) function {
 	return func(c call) int {
-		return c.status(func() error {
-			return c.World.Change(c.text(0), func(folder int, name string) error { return do(c, folder, name) })
+		return c.onPath(func(path string) error {
+			return c.World.Change(path, func(folder int, name string) error { return do(c, folder, name) })
 		})
 	}
 }
 
-// changesTwo asks that both be writable, since a link to a file would be a way to write to it.
-func changesTwo(do func(fromFolder int, from string, toFolder int, to string) error) function {
-	return changes(func(c call, fromFolder int, from string) error {
-		return c.World.Change(c.text(1), func(toFolder int, to string) error { return do(fromFolder, from, toFolder, to) })
-	})
-}
-
 func stats(stat func(*platform.World, string) (syscall.Stat_t, error)) function {
 	return func(c call) int {
-		return c.status(func() error {
-			s, err := stat(c.World, c.text(0))
+		return c.onPath(func(path string) error {
+			s, err := stat(c.World, path)
+			if err == nil && c.pointer(1) == 0 {
+				return unix.EFAULT
+			}
 			if err == nil {
 				*at[syscall.Stat_t](c, 1) = s
 			}
@@ -43,8 +55,8 @@ func stats(stat func(*platform.World, string) (syscall.Stat_t, error)) function 
 
 // onSystemPath runs a call that only looks at what the first argument names.
 func (c call) onSystemPath(do func(path string) (int, error)) int {
-	return c.Count(func() (int, error) {
-		name, err := c.World.SystemPath(c.text(0))
+	return c.countOnPath(func(path string) (int, error) {
+		name, err := c.World.SystemPath(path)
 		if err != nil {
 			return -1, err
 		}
@@ -69,30 +81,32 @@ func pathFunctions() table {
 		"stat": stat, "lstat": lstat,
 		"__xstat":  func(c call) int { return stat(c.after(1)) },
 		"__lxstat": func(c call) int { return lstat(c.after(1)) },
-		"access":   func(c call) int { return c.status(func() error { return c.World.Access(c.text(0), c.mode(1)) }) },
-		"chmod":    func(c call) int { return c.status(func() error { return c.World.Chmod(c.text(0), c.mode(1)) }) },
-		"chown":    unconfined(func(c call) int { return c.fail(unix.Chown(c.text(0), c.int(1), c.int(2))) }),
-		"lchown":   unconfined(func(c call) int { return c.fail(unix.Lchown(c.text(0), c.int(1), c.int(2))) }),
-		"mkdir":    changes(func(c call, folder int, name string) error { return unix.Mkdirat(folder, name, c.mode(1)) }),
-		"mkfifo":   changes(func(c call, folder int, name string) error { return unix.Mkfifoat(folder, name, c.mode(1)) }),
-		"unlink":   changes(func(_ call, folder int, name string) error { return unix.Unlinkat(folder, name, 0) }),
-		"rmdir":    changes(func(_ call, folder int, name string) error { return unix.Unlinkat(folder, name, unix.AT_REMOVEDIR) }),
+		"access":   func(c call) int { return c.onPath(func(path string) error { return c.World.Access(path, c.mode(1)) }) },
+		"chmod":    func(c call) int { return c.onPath(func(path string) error { return c.World.Chmod(path, c.mode(1)) }) },
+		"chown": unconfined(func(c call) int {
+			return c.onPath(func(path string) error { return unix.Chown(path, c.int(1), c.int(2)) })
+		}),
+		"lchown": unconfined(func(c call) int {
+			return c.onPath(func(path string) error { return unix.Lchown(path, c.int(1), c.int(2)) })
+		}),
+		"mkdir":  changes(func(c call, folder int, name string) error { return unix.Mkdirat(folder, name, c.mode(1)) }),
+		"mkfifo": changes(func(c call, folder int, name string) error { return unix.Mkfifoat(folder, name, c.mode(1)) }),
+		"unlink": changes(func(_ call, folder int, name string) error { return unix.Unlinkat(folder, name, 0) }),
+		"rmdir":  changes(func(_ call, folder int, name string) error { return unix.Unlinkat(folder, name, unix.AT_REMOVEDIR) }),
 		"remove": changes(func(_ call, folder int, name string) error {
 			if err := unix.Unlinkat(folder, name, 0); !errors.Is(err, unix.EISDIR) {
 				return err
 			}
 			return unix.Unlinkat(folder, name, unix.AT_REMOVEDIR)
 		}),
-		"rename": func(c call) int { return c.status(func() error { return c.World.Rename(c.text(0), c.text(1), 0) }) },
-		"link": changesTwo(func(fromFolder int, from string, toFolder int, to string) error {
-			return unix.Linkat(fromFolder, from, toFolder, to, 0)
-		}),
+		"rename": func(c call) int { return int(c.OnPaths(c.pointer(0), c.pointer(1), c.World.Rename)) },
+		"link":   func(c call) int { return int(c.OnPaths(c.pointer(0), c.pointer(1), c.World.Link)) },
 		"symlink": func(c call) int {
 			return changes(func(_ call, folder int, name string) error { return unix.Symlinkat(c.text(0), folder, name) })(c.after(1))
 		},
 		"readlink": func(c call) int {
-			return c.Count(func() (n int, err error) {
-				err = c.World.Examine(c.text(0), func(folder int, name string) (err error) {
+			return c.countOnPath(func(path string) (n int, err error) {
+				err = c.World.Examine(path, func(folder int, name string) (err error) {
 					n, err = unix.Readlinkat(folder, name, c.pointer(1).Bytes(max(c.int(2), 0)))
 					return err
 				})
@@ -100,8 +114,8 @@ func pathFunctions() table {
 			})
 		},
 		"truncate": func(c call) int {
-			return c.status(func() error {
-				fd, err := c.World.Open(c.text(0), unix.O_WRONLY|unix.O_CLOEXEC, 0)
+			return c.onPath(func(path string) error {
+				fd, err := c.World.Open(path, unix.O_WRONLY|unix.O_CLOEXEC, 0)
 				if err != nil {
 					return err
 				}
@@ -116,13 +130,13 @@ func pathFunctions() table {
 			return []unix.Timespec{unix.NsecToTimespec(times[0].Nano()), unix.NsecToTimespec(times[1].Nano())}
 		}),
 
-		"chdir":                func(c call) int { return c.status(func() error { return c.World.SetDir(c.text(0)) }) },
+		"chdir":                func(c call) int { return c.onPath(c.World.SetDir) },
 		"getcwd":               func(c call) int { return c.givePath(c.pointer(0), c.size(1), c.World.Dir) },
 		"get_current_dir_name": func(c call) int { return c.givePath(0, 0, c.World.Dir) },
 		"realpath": func(c call) int {
 			return c.givePath(c.pointer(1), unix.PathMax, func() (string, error) {
-				if err := c.World.Access(c.text(0), unix.F_OK); err != nil {
-					return "", err
+				if c.pointer(0) == 0 {
+					return "", unix.EINVAL
 				}
 				return c.World.RealPath(c.text(0))
 			})

@@ -1,6 +1,7 @@
 package libc
 
 import (
+	"fmt"
 	"math/bits"
 	"os"
 	"runtime"
@@ -148,10 +149,14 @@ func sysconf(c call) int {
 		pages: int(info.Totalram) * int(info.Unit) / mem.PageSize, freePages: int(info.Freeram) * int(info.Unit) / mem.PageSize,
 		longBits: bits.UintSize, hostMax: 64, cacheLine: 64,
 	}[c.int(0)]
-	if !ok {
+	const lastName = 250 // _SC_SIGSTKSZ
+	switch {
+	case ok:
+		return value
+	case c.int(0) < 0 || c.int(0) > lastName:
 		return c.fail(unix.EINVAL)
 	}
-	return value
+	panic(vm.Unsupported(fmt.Sprintf("sysconf(%d)", c.int(0))))
 }
 
 func environmentFunctions() table {
@@ -181,11 +186,6 @@ func environmentFunctions() table {
 			name, value, isSet := strings.Cut(c.text(0), "=")
 			return set(c, name, value, isSet)
 		},
-		"setlocale": func(c call) int {
-			if name := c.text(1); name != "" && name != "C" && name != "POSIX" {
-				return c.null(unix.ENOENT)
-			}
-			return c.constant("C")
-		},
+		"setlocale": setLocale,
 	}
 }

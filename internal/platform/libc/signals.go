@@ -3,6 +3,7 @@ package libc
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"sync"
 
@@ -86,13 +87,11 @@ func signalFunctions() table {
 }
 
 // isFault lists the signals that belong to the runtime.
-func isFault(number unix.Signal) bool {
-	return number == unix.SIGSEGV || number == unix.SIGBUS || number == unix.SIGFPE || number == unix.SIGILL
-}
+func isFault(number unix.Signal) bool { return slices.Contains(signals.Faults, os.Signal(number)) }
 
 // replaceAction returns the old one, and only does that if the new one is nil.
 func (c call) replaceAction(number unix.Signal, next *action) (action, error) {
-	if number < 1 || number > highestSignal || next != nil && (!system.CanBeCaught(number) || number == unix.SIGURG || isFault(number)) {
+	if number < 1 || number > highestSignal || next != nil && (!system.CanBeCaught(number) || signals.IsGos(number) || isFault(number)) {
 		return action{}, unix.EINVAL
 	}
 	s := &c.signals

@@ -391,7 +391,7 @@ func openStream(c call) int {
 	if !ok {
 		return c.null(unix.EINVAL)
 	}
-	fd := c.open(c.text(0), flags, 0o666)
+	fd := c.openArgument(flags, 0o666)
 	if fd < 0 {
 		return 0
 	}

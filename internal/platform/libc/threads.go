@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strconv"
 	"syscall"
-	"unsafe"
 
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
@@ -40,11 +39,7 @@ func threadFunctions() table {
 			c.Block(platform.Yield)
 			return 0
 		},
-		"sched_getcpu": func(call) int {
-			var cpu uint32
-			_, _, _ = unix.RawSyscall(unix.SYS_GETCPU, uintptr(unsafe.Pointer(&cpu)), 0, 0) // It fails only for a bad address.
-			return int(cpu)
-		},
+		"sched_getcpu": answer(platform.CurrentProcessor),
 		"sched_getaffinity": func(c call) int {
 			mem.Clear(c.pointer(2), c.long(1))
 			return min(staying(direct(unix.SYS_SCHED_GETAFFINITY))(c), 0)

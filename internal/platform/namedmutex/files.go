@@ -96,10 +96,7 @@ func (r *Registry) makeFolder(folder string, mode uint32) error {
 	}
 	err = r.world.Chmod(draft, mode)
 	if err == nil {
-		err = r.world.Rename(draft, folder, unix.RENAME_NOREPLACE)
-	}
-	if errors.Is(err, unix.EINVAL) {
-		err = r.world.Rename(draft, folder, 0) // The file system has no flags for renaming.
+		err = r.world.Rename(draft, folder)
 	}
 	if err != nil {
 		r.remove(draft, unix.AT_REMOVEDIR)

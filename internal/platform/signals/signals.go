@@ -7,6 +7,7 @@ package signals
 import (
 	"os"
 	"os/signal"
+	"slices"
 	"sync"
 	"time"
 	"unsafe"
@@ -39,14 +40,16 @@ func exchange(number unix.Signal, next *Action) (old Action) {
 // goAction is the same for every signal. Go keeps SIGURG for its scheduler.
 var goAction = sync.OnceValue(func() Action { return exchange(unix.SIGURG, nil) })
 
+// IsGos lists the signals that Go would mix with its own, or never pass on.
+func IsGos(number unix.Signal) bool { return number == unix.SIGURG || number == unix.SIGPROF }
+
+// Faults lists the signals that the processor raises.
+var Faults = []os.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGTRAP}
+
 // isReserved lists the signals whose handlers Go or the runtime cannot do without.
 func isReserved(number unix.Signal) bool {
 	const firstOfThreads, lastOfThreads = 32, 34
-	switch number {
-	case unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGTRAP, unix.SIGURG, unix.SIGPROF:
-		return true
-	}
-	return number >= firstOfThreads && number <= lastOfThreads
+	return slices.Contains(Faults, os.Signal(number)) || number == unix.SIGURG || number >= firstOfThreads && number <= lastOfThreads
 }
 
 // IsIgnored reports whether the system drops a signal.
@@ -56,6 +59,7 @@ func IsIgnored(number unix.Signal) bool { return exchange(number, nil).IsIgnored
 func Ignore(number unix.Signal) {
 	if !isReserved(number) {
 		signal.Ignore(number)
+		exchange(number, &Action{handler: ignored})
 	}
 }
 

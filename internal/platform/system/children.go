@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"os/exec"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -53,7 +54,11 @@ func childFunctions() table {
 			return c.onProcess(who, func() error { return unix.Setpriority(int(which), int(who), int(nice)) })
 		}),
 		"SchedGetAffinity": binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {
-			return c.Fail(errnoOf(unix.RawSyscall(unix.SYS_SCHED_GETAFFINITY, uintptr(pid), mem.WordSize, uintptr(mask))))
+			// The system refuses a set that has no room for all of its processors, of which the class library wants the first 64.
+			var set unix.CPUSet
+			err := unix.SchedGetaffinity(int(pid), &set)
+			mask.SetWord(mem.Addr(set[0]))
+			return c.Fail(err)
 		}),
 		"SchedSetAffinity": binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {
 			return c.onProcess(pid, func() error {
@@ -77,6 +82,9 @@ func (c call) onProcess(pid int32, act func() error) int32 {
 }
 
 func (c call) kill(pid, signal int32) int32 {
+	if !slices.Contains([]unix.Signal{0, unix.SIGKILL, unix.SIGSTOP}, unix.Signal(signal)) {
+		return c.Fail(unix.EINVAL)
+	}
 	return c.onProcess(pid, func() error { return unix.Kill(int(pid), unix.Signal(signal)) })
 }
 
@@ -105,10 +113,14 @@ func textsAt(array mem.Addr) []string {
 
 func (c call) spawn(path text, args, environment mem.Addr, dir text, pipesIn, pipesOut, pipesErr, hasUser int32, uid, gid uint32,
 	groups mem.Ptr[uint32], groupCount int32, pid, in, out, errOut mem.Ptr[int32]) int32 {
+	hasNull := path == 0 || args == 0 || environment == 0 || slices.Contains([]mem.Ptr[int32]{pid, in, out, errOut}, 0)
+	if hasNull || (pipesIn|pipesOut|pipesErr|hasUser)&^1 != 0 || groupCount < 0 || groupCount > 0 && groups == 0 {
+		return c.Fail(unix.EINVAL)
+	}
 	command, err := c.command(path.String(), dir.String())
 	command.Args, command.Env = textsAt(args), textsAt(environment)
 	if hasUser != 0 {
-		command.SysProcAttr = &syscall.SysProcAttr{Credential: &syscall.Credential{Uid: uid, Gid: gid, Groups: groups.Slice(groupCount)}}
+		command.SysProcAttr = &syscall.SysProcAttr{Credential: credentialOf(uid, gid, groups.Slice(groupCount))}
 	}
 	ends := [...]mem.Ptr[int32]{in, out, errOut}
 	connect := [...]func(*os.File){func(f *os.File) { command.Stdin = f }, func(f *os.File) { command.Stdout = f }, func(f *os.File) { command.Stderr = f }}
@@ -137,6 +149,13 @@ func (c call) spawn(path text, args, environment mem.Addr, dir text, pipesIn, pi
 		_ = c.close(descriptor{int(end.Get())}) // Those that were never made fail.
 	}
 	return c.Fail(err)
+}
+
+// credentialOf lets a user who may not set groups keep those that it has, if they give no more rights than were asked for.
+func credentialOf(uid, gid uint32, groups []uint32) *syscall.Credential {
+	own, err := os.Getgroups()
+	hasOther := err != nil || slices.ContainsFunc(own, func(group int) bool { return !slices.Contains(groups, uint32(group)) })
+	return &syscall.Credential{Uid: uid, Gid: gid, Groups: groups, NoSetGroups: os.Geteuid() != 0 && !hasOther}
 }
 
 // command returns one with the runtime's streams, and the system's names for its program and folder.

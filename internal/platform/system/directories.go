@@ -24,25 +24,37 @@ type directoryEntry struct {
 
 func directoryFunctions() table {
 	return table{
-		"OpenDir": binding.Func1(func(c call, path text) platform.Handle {
-			if names := c.World.List(path.String()); names != nil {
-				return c.directories.Add(c.listed(names))
-			}
-			source := descriptor{c.Count(func() (int, error) { return c.openFile(path.String(), unix.O_DIRECTORY|unix.O_CLOEXEC, 0) })}
-			if source == noDescriptor {
-				return 0
-			}
-			return c.directories.Add(&directory{source: source, entries: c.Malloc(directoryBufferSize)})
-		}),
-		"ReadDir": binding.Func2(call.readDirectory),
-		"CloseDir": binding.Func1(func(c call, h platform.Handle) int32 {
-			d := c.directories.Take(h)
-			if c.Free(d.entries); d.source == noDescriptor {
-				return 0
-			}
-			return c.Fail(c.close(d.source))
-		}),
+		"OpenDir":  binding.Func1(call.openDirectory),
+		"ReadDir":  binding.Func2(call.readDirectory),
+		"CloseDir": binding.Func1(call.closeDirectory),
 	}
+}
+
+func (c call) openDirectory(path text) platform.Handle {
+	name, err := c.Path(mem.Addr(path))
+	if c.Fail(err) != 0 {
+		return 0
+	}
+	if names := c.World.List(name); names != nil {
+		return c.directories.Add(c.listed(names))
+	}
+	source := descriptor{c.Count(func() (int, error) { return c.openFile(name, unix.O_DIRECTORY|unix.O_CLOEXEC, 0) })}
+	if source == noDescriptor {
+		return 0
+	}
+	return c.directories.Add(&directory{source: source, entries: c.Malloc(directoryBufferSize)})
+}
+
+func (c call) closeDirectory(h platform.Handle) int32 {
+	d := c.directories.Take(h)
+	if d == nil {
+		return c.Fail(unix.EINVAL)
+	}
+	c.Free(d.entries)
+	if d.source == noDescriptor {
+		return 0
+	}
+	return c.Fail(c.close(d.source))
 }
 
 // listed returns entries in the form that the system gives them. The class library asks for the kind of each.
@@ -61,15 +73,19 @@ func (c call) listed(names []string) *directory {
 // readDirectory returns 0 for an entry, -1 at the end, or an errno.
 func (c call) readDirectory(h platform.Handle, result mem.Ptr[directoryEntry]) int32 {
 	d := c.directories.Get(h)
+	if d == nil {
+		return int32(unix.EBADF)
+	}
 	if len(d.unread) == 0 && d.source == noDescriptor {
 		return -1
 	}
 	if len(d.unread) == 0 {
 		switch size := c.Count(func() (int, error) { return unix.Getdents(c.fd(d.source), d.entries.Bytes(directoryBufferSize)) }); {
+		// The system calls a folder that has been removed missing, and the C library calls it empty.
+		case size == 0, size < 0 && c.Context.Errno == int32(unix.ENOENT):
+			return -1
 		case size < 0:
 			return c.Context.Errno
-		case size == 0:
-			return -1
 		default:
 			d.unread = d.entries.Bytes(size)
 		}

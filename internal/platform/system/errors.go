@@ -5,8 +5,10 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/vitro/vitro/internal/binding"
+	"github.com/vitro/vitro/internal/mem"
 	"golang.org/x/sys/unix"
 )
 
@@ -45,6 +47,13 @@ func codeOf(err error) errorCode {
 	return nonStandardCode
 }
 
+// The codes for arguments that are refused.
+var (
+	badAddress  = codeOf(unix.EFAULT)
+	badArgument = codeOf(unix.EINVAL)
+	unsupported = codeOf(unix.ENOTSUP)
+)
+
 // The class library has two errors of its own, which it gives negative numbers.
 const (
 	hostNotFound errorCode = 0x20001
@@ -60,17 +69,37 @@ func errorFunctions() table {
 			switch index := uint(code - firstCode); {
 			case code == 0 || code == hostNotFound || code == socketError:
 				return -int32(code)
-			case index < uint(len(portableErrors)):
+			case index < uint(len(portableErrors)) && portableErrors[index] != 0:
 				return int32(portableErrors[index])
 			}
 			return -1
 		}),
-		"StrErrorR": binding.Func3(func(_ call, errno int32, to buffer, size int32) buffer {
-			fill(to, size, describe(errno))
-			return to
-		}),
+		"StrErrorR": binding.Func3(giveMessage),
 	}
 }
+
+// giveMessage, like GNU's strerror_r, does not need the buffer for an error that it knows.
+func giveMessage(_ call, errno int32, to buffer, size int32) buffer {
+	message := describe(errno)
+	fits := to != 0 && len(message) < int(size)
+	switch {
+	case size < 0:
+		return 0
+	case !fits && errno >= 0 && int(errno) < len(lastingMessages()):
+		return buffer(mem.AddrOfString(lastingMessages()[errno]))
+	case to != 0:
+		fill(to, size, message)
+	}
+	return to
+}
+
+// lastingMessages has each of the system's errors as a C string.
+var lastingMessages = sync.OnceValue(func() (all []string) {
+	for errno := range int32(unix.EHWPOISON) + 1 {
+		all = append(all, describe(errno)+"\x00")
+	}
+	return all
+})
 
 // describe words an error as the C library does.
 func describe(errno int32) string {

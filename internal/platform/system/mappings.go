@@ -17,24 +17,32 @@ type mountSpace struct{ available, free, total uint64 }
 
 // mappingFunctions are those of memory-mapped files, watchers and drives.
 func mappingFunctions() table {
-	onRange := func(systemCall uintptr, meanings map[int32]int) binding.Function[call] {
-		return binding.Func3(func(c call, start mem.Addr, size uintptr, flags int32) int32 {
-			return c.Status(func() error {
-				return errnoOf(unix.Syscall(systemCall, uintptr(start), size, uintptr(translate(flags, meanings))))
-			})
-		})
-	}
 	return table{
 		"MMap": binding.Func6(call.mapFile),
 		"MUnmap": binding.Func2(func(c call, start mem.Addr, size int) int32 {
-			c.Budget.Give(c.mappings.forget(start))
-			return c.Fail(mem.Region{Base: start, Size: size}.Release())
+			return int32(Shared{c}.Unmap(start, size))
 		}),
-		"MSync":            onRange(unix.SYS_MSYNC, map[int32]int{1: unix.MS_ASYNC, 2: unix.MS_SYNC, 0x10: unix.MS_INVALIDATE}),
-		"MAdvise":          onRange(unix.SYS_MADVISE, map[int32]int{1: unix.MADV_DONTFORK}),
+		"MSync": binding.Func3(func(c call, start mem.Addr, size uintptr, flags int32) int32 {
+			meanings := map[int32]int{1: unix.MS_ASYNC, 2: unix.MS_SYNC, 0x10: unix.MS_INVALIDATE}
+			if !areKnown(flags, meanings) {
+				return c.Fail(unix.EINVAL)
+			}
+			return c.Status(func() error {
+				return errnoOf(unix.Syscall(unix.SYS_MSYNC, uintptr(start), size, uintptr(translate(flags, meanings))))
+			})
+		}),
+		"MAdvise": binding.Func3(func(c call, start mem.Addr, size uintptr, advice int32) int32 {
+			const doNotFork = 1
+			if advice != doNotFork {
+				return c.Fail(unix.EINVAL)
+			}
+			return c.Fail(errnoOf(unix.Syscall(unix.SYS_MADVISE, uintptr(start), size, unix.MADV_DONTFORK)))
+		}),
 		"IsMemfdSupported": binding.Func0(func(call) int32 { return 1 }),
 		"MemfdCreate": binding.Func2(func(c call, name text, isReadOnly int32) descriptor {
-			fd := c.opening(func() (int, error) { return unix.MemfdCreate(name.String(), unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING) })
+			fd := descriptor{c.countOnPath(name, func(name string) (int, error) {
+				return c.own(unix.MemfdCreate(name, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING))
+			})}
 			if fd != noDescriptor && isReadOnly != 0 {
 				c.control(fd, unix.F_ADD_SEALS, unix.F_SEAL_WRITE)
 			}
@@ -45,8 +53,8 @@ func mappingFunctions() table {
 			return c.opening(func() (int, error) { return unix.InotifyInit1(unix.IN_CLOEXEC) })
 		}),
 		"INotifyAddWatch": binding.Func3(func(c call, fd descriptor, path text, mask uint32) int32 {
-			return int32(c.Count(func() (int, error) {
-				name, err := c.World.SystemPath(path.String())
+			return int32(c.countOnPath(path, func(name string) (int, error) {
+				name, err := c.World.SystemPath(name)
 				if err != nil {
 					return 0, err
 				}
@@ -84,7 +92,7 @@ func mappingFunctions() table {
 		}),
 		"GetGroupName": binding.Func1(func(c call, gid uint32) mem.Addr {
 			group, err := user.LookupGroupId(fmt.Sprint(gid))
-			if c.World.IsConfined() {
+			if err != nil || c.World.IsConfined() {
 				err = unix.ENOENT
 			}
 			if c.Fail(err) != 0 {
@@ -96,7 +104,10 @@ func mappingFunctions() table {
 }
 
 func (c call) fileSystemOf(path text) (s unix.Statfs_t, err error) {
-	name, err := c.World.SystemPath(path.String())
+	name, err := c.Path(mem.Addr(path))
+	if err == nil {
+		name, err = c.World.SystemPath(name)
+	}
 	if err == nil {
 		err = unix.Statfs(name, &s)
 	}
@@ -110,10 +121,11 @@ func (c call) mountPoints() (points []string, err error) {
 		}
 		return points, nil
 	}
+	unescape := strings.NewReplacer(`\040`, " ", `\011`, "\t", `\012`, "\n", `\134`, `\`)
 	mounts, err := os.ReadFile("/proc/self/mounts")
 	for line := range strings.Lines(string(mounts)) {
 		if fields := strings.Fields(line); len(fields) > 1 {
-			points = append(points, strings.ReplaceAll(fields[1], `\040`, " "))
+			points = append(points, unescape.Replace(fields[1]))
 		}
 	}
 	return points, err
@@ -132,12 +144,17 @@ type mapped struct {
 }
 
 func (c call) mapFile(hint mem.Addr, size int, protection, flags int32, fd descriptor, offset int64) mem.Addr {
-	return c.mapNative(hint, size, protection, translate(flags, map[int32]int{1: unix.MAP_SHARED, 2: unix.MAP_PRIVATE, 0x10: unix.MAP_ANONYMOUS}), fd, offset)
+	meanings := map[int32]int{1: unix.MAP_SHARED, 2: unix.MAP_PRIVATE, 0x10: unix.MAP_ANONYMOUS}
+	if protection&^(unix.PROT_READ|unix.PROT_WRITE|unix.PROT_EXEC) != 0 || !areKnown(flags, meanings) {
+		c.Fail(unix.EINVAL)
+		return 0
+	}
+	return c.mapNative(hint, size, protection, translate(flags, meanings), fd, offset)
 }
 
 // mapNative takes the system's own flags.
 func (c call) mapNative(hint mem.Addr, size int, protection int32, native int, fd descriptor, offset int64) mem.Addr {
-	m := mapped{cost: size * int(boolean(protection&unix.PROT_WRITE != 0))}
+	m := mapped{cost: max(size, 0) * int(boolean(protection&unix.PROT_WRITE != 0))}
 	if !c.Afford(m.cost) {
 		c.Fail(unix.ENOMEM)
 		return 0

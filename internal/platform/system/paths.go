@@ -1,6 +1,7 @@
 package system
 
 import (
+	"bytes"
 	"crypto/rand"
 	"errors"
 	"syscall"
@@ -12,7 +13,7 @@ import (
 )
 
 func (c call) change(path text, do platform.EntryCall) int32 {
-	return c.Status(func() error { return c.World.Change(path.String(), do) })
+	return c.onPath(path, func(name string) error { return c.World.Change(name, do) })
 }
 
 func removes(flags int) binding.Function[call] {
@@ -28,26 +29,19 @@ func changes[A any](do func(folder int, name string, arg A) error) binding.Funct
 	})
 }
 
-// changesTwo asks that both be writable, since a link to a file would be a way to write to it.
-func changesTwo(do func(fromFolder int, from string, toFolder int, to string) error) binding.Function[call] {
-	return binding.Func2(func(c call, from, to text) int32 {
-		return c.change(from, func(fromFolder int, fromName string) error {
-			return c.World.Change(to.String(), func(toFolder int, toName string) error { return do(fromFolder, fromName, toFolder, toName) })
-		})
-	})
-}
-
 func withMode(do func(w *platform.World, name string, mode uint32) error) binding.Function[call] {
 	return binding.Func2(func(c call, path text, mode uint32) int32 {
-		return c.Status(func() error { return do(c.World, path.String(), mode) })
+		return c.onPath(path, func(name string) error { return do(c.World, name, mode) })
 	})
 }
 
 func stats(stat func(*platform.World, string) (syscall.Stat_t, error)) binding.Function[call] {
 	return binding.Func2(func(c call, path text, result mem.Ptr[fileStatus]) int32 {
-		return c.Status(func() error {
-			s, err := stat(c.World, path.String())
-			result.Set(statusOf(&s))
+		return c.onPath(path, func(name string) error {
+			s, err := stat(c.World, name)
+			if err == nil {
+				result.Set(statusOf(&s))
+			}
 			return err
 		})
 	})
@@ -60,13 +54,12 @@ func pathFunctions() table {
 		"Access": withMode((*platform.World).Access), "ChMod": withMode((*platform.World).Chmod),
 		"Unlink": removes(0), "RmDir": removes(unix.AT_REMOVEDIR),
 		"MkDir": binding.Func2(call.makeFolder), "MkFifo": changes(unix.Mkfifoat),
-		"Rename": binding.Func2(func(c call, from, to text) int32 {
-			return c.Status(func() error { return c.World.Rename(from.String(), to.String(), 0) })
-		}),
-		"Link": changesTwo(func(fromFolder int, from string, toFolder int, to string) error {
-			return unix.Linkat(fromFolder, from, toFolder, to, 0)
-		}),
+		"Rename": binding.Func2(func(c call, from, to mem.Addr) int32 { return c.OnPaths(from, to, c.World.Rename) }),
+		"Link":   binding.Func2(func(c call, from, to mem.Addr) int32 { return c.OnPaths(from, to, c.World.Link) }),
 		"SymLink": binding.Func2(func(c call, target, path text) int32 {
+			if target == 0 {
+				return c.Fail(unix.EFAULT)
+			}
 			return c.change(path, func(folder int, name string) error { return unix.Symlinkat(target.String(), folder, name) })
 		}),
 		"MkNod": binding.Func4(func(c call, path text, mode, major, minor uint32) int32 {
@@ -80,34 +73,13 @@ func pathFunctions() table {
 		"UTimensat": changes(func(folder int, name string, times mem.Ptr[unix.Timespec]) error {
 			return unix.UtimesNanoAt(folder, name, times.Slice(2), unix.AT_SYMLINK_NOFOLLOW)
 		}),
+		// Linux has no flags of BSD's.
+		"LChflags":         binding.Func2(func(c call, _ text, _ uint32) int32 { return c.Fail(unix.ENOTSUP) }),
 		"CanGetHiddenFlag": noHiddenFlag, "LChflagsCanSetHiddenFlag": noHiddenFlag,
-		"ReadLink": binding.Func3(func(c call, path text, to buffer, size int32) int32 {
-			return int32(c.Count(func() (n int, err error) {
-				err = c.World.Examine(path.String(), func(folder int, name string) (err error) {
-					n, err = unix.Readlinkat(folder, name, to.Slice(size))
-					return err
-				})
-				return n, err
-			}))
-		}),
-		"ChDir": binding.Func1(func(c call, path text) int32 { return c.Status(func() error { return c.World.SetDir(path.String()) }) }),
-		"GetCwd": binding.Func2(func(c call, to buffer, size int32) buffer {
-			dir, err := c.World.Dir()
-			if err == nil && !fill(to, size, dir) {
-				err = unix.ERANGE
-			}
-			if c.Fail(err) != 0 {
-				return 0
-			}
-			return to
-		}),
-		"RealPath": binding.Func1(func(c call, path text) mem.Addr {
-			resolved, err := c.World.RealPath(path.String())
-			if c.Fail(err) != 0 {
-				return 0
-			}
-			return c.CString(resolved)
-		}),
+		"ReadLink": binding.Func3(call.readLink),
+		"ChDir":    binding.Func1(func(c call, path text) int32 { return c.onPath(path, c.World.SetDir) }),
+		"GetCwd":   binding.Func2(call.getWorkingFolder),
+		"RealPath": binding.Func1(call.realPath),
 		"MksTemps": binding.Func2(func(c call, template text, suffixLength int32) descriptor {
 			return descriptor{c.createUnique(template, suffixLength, func(path string) (int, error) {
 				return c.own(c.World.Open(path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600))
@@ -124,10 +96,68 @@ func pathFunctions() table {
 	}
 }
 
+func (c call) readLink(path text, to buffer, size int32) int32 {
+	if size <= 0 {
+		return c.Fail(unix.EINVAL)
+	}
+	return int32(c.countOnPath(path, func(name string) (n int, err error) {
+		target := make([]byte, min(size, unix.PathMax))
+		err = c.World.Examine(name, func(folder int, name string) (err error) {
+			n, err = unix.Readlinkat(folder, name, target)
+			return err
+		})
+		switch {
+		case err != nil:
+			return 0, err
+		case to == 0:
+			return 0, unix.EFAULT
+		}
+		return copy(to.Slice(size), target[:n]), nil
+	}))
+}
+
+// getWorkingFolder returns a new block if it is given no buffer.
+func (c call) getWorkingFolder(to buffer, size int32) buffer {
+	dir, err := c.World.Dir()
+	switch {
+	case size < 0, size == 0 && to != 0:
+		err = unix.EINVAL
+	case err == nil && size > 0 && len(dir) >= int(size):
+		err = unix.ERANGE
+	}
+	switch {
+	case c.Fail(err) != 0:
+		return 0
+	case to == 0:
+		return buffer(c.CString(dir))
+	}
+	fill(to, size, dir)
+	return to
+}
+
+func (c call) realPath(path text) mem.Addr {
+	if path == 0 {
+		c.Fail(unix.EINVAL)
+		return 0
+	}
+	var resolved string
+	status := c.onPath(path, func(name string) (err error) {
+		resolved, err = c.World.RealPath(name)
+		return err
+	})
+	if status != 0 {
+		return 0
+	}
+	return c.CString(resolved)
+}
+
 // makeFolder says first that a folder exists, as the system does: that is no failure to the class library.
 func (c call) makeFolder(path text, mode uint32) int32 {
 	if c.change(path, func(folder int, name string) error { return unix.Mkdirat(folder, name, mode) }) == 0 {
 		return 0
+	}
+	if c.Context.Errno == int32(unix.EFAULT) {
+		return -1
 	}
 	if _, err := c.World.Lstat(path.String()); err == nil {
 		return c.Fail(unix.EEXIST)
@@ -137,11 +167,15 @@ func (c call) makeFolder(path text, mode uint32) int32 {
 
 // createUnique fills the six characters before a template's suffix until the name is new.
 func (c call) createUnique(template text, suffixLength int32, create func(path string) (int, error)) int {
-	const placeholders = 6
+	const placeholders = "XXXXXX"
 	name := mem.Terminated[byte](mem.Addr(template))
+	end := len(name) - int(suffixLength)
+	if suffixLength < 0 || end < 0 || !bytes.HasSuffix(name[:end], []byte(placeholders)) {
+		return int(c.Fail(unix.EINVAL))
+	}
 	return c.Count(func() (int, error) {
 		for {
-			copy(name[len(name)-int(suffixLength)-placeholders:][:placeholders], rand.Text())
+			copy(name[end-len(placeholders):end], rand.Text())
 			if result, err := create(string(name)); !errors.Is(err, unix.EEXIST) {
 				return result, err
 			}

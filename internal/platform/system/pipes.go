@@ -11,6 +11,13 @@ import (
 func pipeFunctions() table {
 	return table{
 		"Pipe": binding.Func2(func(c call, result mem.Ptr[[2]int32], flags int32) int32 {
+			const closesOnExec = 0x10
+			if flags&^closesOnExec != 0 {
+				return c.Fail(unix.EINVAL)
+			}
+			if result == 0 {
+				return c.Fail(unix.EFAULT)
+			}
 			var ends [2]int
 			if err := unix.Pipe2(ends[:], translate(flags, openFlags)); err != nil {
 				return c.Fail(err)
@@ -29,8 +36,11 @@ func pipeFunctions() table {
 		}),
 		"FcntlSetIsNonBlocking": binding.Func2(func(c call, fd descriptor, is int32) int32 { return c.Fail(unix.SetNonblock(c.fd(fd), is != 0)) }),
 		"FcntlGetIsNonBlocking": binding.Func2(func(c call, fd descriptor, result mem.Ptr[int32]) int32 {
+			if result == 0 {
+				return int32(badAddress)
+			}
 			flags := c.control(fd, unix.F_GETFL, 0)
-			result.Set(boolean(flags&unix.O_NONBLOCK != 0))
+			result.Set(boolean(flags >= 0 && flags&unix.O_NONBLOCK != 0))
 			return min(flags, 0)
 		}),
 	}

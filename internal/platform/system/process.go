@@ -24,7 +24,6 @@ var started = sync.OnceValue(func() time.Time {
 type cpuTimes struct{ wall, kernel, user int64 }
 
 func processFunctions() table {
-	random := func(to buffer, size int32) { _, _ = rand.Read(to.Slice(size)) } // It never fails.
 	log := func(fd descriptor) binding.Function[call] {
 		return binding.Proc2(func(c call, from buffer, size int32) { c.write(fd, from, size) })
 	}
@@ -40,19 +39,15 @@ func processFunctions() table {
 		}),
 		"GetCpuUtilization": binding.Func1(cpuUtilization),
 
-		"GetNonCryptographicallySecureRandomBytes": binding.Proc2(func(_ call, to buffer, size int32) { random(to, size) }),
-		"GetCryptographicallySecureRandomBytes": binding.Func2(func(_ call, to buffer, size int32) int32 {
-			random(to, size)
-			return 0
-		}),
+		"GetNonCryptographicallySecureRandomBytes": binding.Proc2(func(c call, to buffer, size int32) { c.randomBytes(to, size) }),
+		"GetCryptographicallySecureRandomBytes":    binding.Func2(call.randomBytes),
 
 		"GetDefaultSearchOrderPseudoHandle": binding.Func0(func(call) platform.Handle { return platform.MainProgram }),
 
 		"GetPid":                 binding.Func0(func(call) int32 { return int32(os.Getpid()) }),
 		"TryGetUInt32OSThreadId": binding.Func0(func(c call) int32 { return int32(c.World.ThreadID(c.Thread)) }),
 		"GetUInt64OSThreadId":    binding.Func0(func(c call) int64 { return int64(c.World.ThreadID(c.Thread)) }),
-		// Pools use the number to keep threads apart. A goroutine has no processor of its own, but its id does as well.
-		"SchedGetCpu": binding.Func0(func(c call) int32 { return c.ID % int32(runtime.NumCPU()) }),
+		"SchedGetCpu":            binding.Func0(func(call) int32 { return int32(platform.CurrentProcessor()) }),
 		"GetProcessPath": binding.Func0(func(c call) mem.Addr {
 			path, err := os.Executable()
 			if c.Fail(err) != 0 {
@@ -63,7 +58,9 @@ func processFunctions() table {
 
 		"GetHostName": binding.Func2(func(c call, to buffer, size int32) int32 {
 			name, err := os.Hostname()
-			fill(to, size, name)
+			if !fill(to, size, name) && size >= 0 {
+				err = unix.ENAMETOOLONG
+			}
 			return c.Fail(err)
 		}),
 		"GetOSArchitecture": binding.Func0(func(call) int32 { return map[string]int32{"amd64": 1, "arm64": 3}[runtime.GOARCH] }),
@@ -76,20 +73,31 @@ func processFunctions() table {
 			size.Set(int32(len(version) + 1))
 			return -1
 		}),
-		"SysConf": binding.Func1(func(_ call, name int32) int64 {
-			const clockTicks, ticksPerSecond = 1, 100
-			if name == clockTicks {
+		"SysConf": binding.Func1(func(c call, name int32) int64 {
+			const clockTicks, pageSize, ticksPerSecond = 1, 2, 100
+			switch name {
+			case clockTicks:
 				return ticksPerSecond
+			case pageSize:
+				return int64(mem.PageSize)
 			}
-			return int64(mem.PageSize)
+			return int64(c.Fail(unix.EINVAL))
 		}),
 		"Log":      log(standardOutput),
 		"LogError": log(standardError),
-		// Trace and Debug write here. The format is always "%s".
-		"SysLog": binding.Proc3(func(c call, severity int32, _, message text) {
-			c.log(FromUser|int(severity), ProgramTag(), message.String())
+		// Trace and Debug write here.
+		"SysLog": binding.Proc3(func(c call, severity int32, format, message text) {
+			c.log(FromUser|int(severity), ProgramTag(), strings.Replace(format.String(), "%s", message.String(), 1))
 		}),
 	}
+}
+
+func (c call) randomBytes(to buffer, size int32) int32 {
+	if size < 0 || to == 0 && size > 0 {
+		return c.Fail(unix.EFAULT)
+	}
+	_, _ = rand.Read(to.Slice(size)) // It never fails.
+	return 0
 }
 
 // kernelName returns the system's name, release and version.

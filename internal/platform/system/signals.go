@@ -74,6 +74,9 @@ func signalFunctions() table {
 				c.Fail(unix.EINVAL)
 				return 0
 			}
+			if signals.IsGos(unix.Signal(number)) {
+				panic(vm.Unsupported("handling " + unix.SignalName(unix.Signal(number)) + ", which Go keeps for itself"))
+			}
 			c.changeListener(unix.Signal(number), func(l *listener) { l.isRegistered = true })
 			return 1
 		}),

@@ -1,7 +1,7 @@
 package system
 
 import (
-	"errors"
+	"math"
 	"slices"
 
 	"github.com/vitro/vitro/internal/binding"
@@ -17,6 +17,7 @@ const (
 	socketLevel      = 0xFFFF
 	reuseAddress     = 4
 	exclusiveAddress = ^reuseAddress
+	intSize          = 4
 )
 
 // dontFragment has more than two values on Linux, of which only IP_PMTUDISC_DO refuses a datagram that is too large.
@@ -30,6 +31,7 @@ var socketOptions = map[option]option{
 	{socketLevel, 0x100}: {unix.SOL_SOCKET, unix.SO_OOBINLINE}, {socketLevel, 0x1001}: {unix.SOL_SOCKET, unix.SO_SNDBUF},
 	{socketLevel, 0x1002}: {unix.SOL_SOCKET, unix.SO_RCVBUF}, {socketLevel, 0x1003}: {unix.SOL_SOCKET, unix.SO_SNDLOWAT},
 	{socketLevel, 0x1004}: {unix.SOL_SOCKET, unix.SO_RCVLOWAT}, {socketLevel, 0x1007}: {unix.SOL_SOCKET, unix.SO_ERROR},
+	{socketLevel, 0x1005}: {unix.SOL_SOCKET, unix.SO_SNDTIMEO}, {socketLevel, 0x1006}: {unix.SOL_SOCKET, unix.SO_RCVTIMEO},
 	{socketLevel, 0x1008}: {unix.SOL_SOCKET, unix.SO_TYPE},
 
 	{0, 1}: {unix.SOL_IP, unix.IP_OPTIONS}, {0, 2}: {unix.SOL_IP, unix.IP_HDRINCL}, {0, 3}: {unix.SOL_IP, unix.IP_TOS},
@@ -53,90 +55,183 @@ type groupMembership struct {
 }
 
 func (c call) getOption(fd descriptor, level, name int32, value mem.Addr, size size32) errorCode {
+	if size == 0 || size.Get() < 0 {
+		return badAddress
+	}
 	return c.onSocket(unix.SYS_GETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
 }
 
 func (c call) setOption(fd descriptor, level, name int32, value mem.Addr, size int32) errorCode {
+	if value == 0 || size < 0 {
+		return badAddress
+	}
 	return c.onSocket(unix.SYS_SETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
 }
 
 func socketOptionFunctions() table {
 	timeout := func(name int) binding.Function[call] {
 		return binding.Func2(func(c call, fd descriptor, milliseconds int32) errorCode {
-			limit := unix.NsecToTimeval(int64(max(vm.Milliseconds(milliseconds), 0)))
+			if milliseconds < 0 {
+				return badArgument
+			}
+			limit := unix.NsecToTimeval(int64(vm.Milliseconds(milliseconds)))
 			return codeOf(unix.SetsockoptTimeval(c.fd(fd), unix.SOL_SOCKET, name, &limit))
 		})
 	}
-	// Linux does not tell which groups a socket has joined.
-	cannotBeRead := binding.Func3(func(call, descriptor, int32, mem.Addr) errorCode { return codeOf(unix.ENOPROTOOPT) })
 	return table{
 		"GetRawSockOpt": binding.Func5(call.getOption),
 		"SetRawSockOpt": binding.Func5(call.setOption),
-		"GetSockOpt": binding.Func5(func(c call, fd descriptor, level, name int32, value, size size32) errorCode {
-			native, ok := socketOptions[option{level, name}]
-			if !ok {
-				return codeOf(unix.ENOTSUP)
-			}
-			code := c.getOption(fd, native.level, native.name, mem.Addr(value), size)
-			if name == exclusiveAddress {
-				value.Set(boolean(value.Get() == 0))
-			} else if native == dontFragment && code == 0 {
-				value.Set(boolean(value.Get() == unix.IP_PMTUDISC_DO))
-			}
-			return code
-		}),
-		"SetSockOpt": binding.Func5(call.setPortableOption),
+		"GetSockOpt":    binding.Func5(call.getPortableOption),
+		"SetSockOpt":    binding.Func5(call.setPortableOption),
 		"GetSocketErrorOption": binding.Func2(func(c call, fd descriptor, result mem.Ptr[errorCode]) errorCode {
+			if result == 0 {
+				return badAddress
+			}
 			errno, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_ERROR)
 			result.Set(codeOf(unix.Errno(errno)))
 			return codeOf(err)
 		}),
 		"GetLingerOption": binding.Func2(func(c call, fd descriptor, result mem.Ptr[unix.Linger]) errorCode {
+			if result == 0 {
+				return badAddress
+			}
 			linger, err := unix.GetsockoptLinger(c.fd(fd), unix.SOL_SOCKET, unix.SO_LINGER)
 			result.Set(*linger)
 			return codeOf(err)
 		}),
-		"SetLingerOption": binding.Func2(func(c call, fd descriptor, linger mem.Addr) errorCode {
-			return c.setOption(fd, unix.SOL_SOCKET, unix.SO_LINGER, linger, unix.SizeofLinger)
+		"SetLingerOption": binding.Func2(func(c call, fd descriptor, linger mem.Ptr[unix.Linger]) errorCode {
+			switch {
+			case linger == 0:
+				return badAddress
+			case linger.At().Onoff != 0 && uint32(linger.At().Linger) > math.MaxUint16:
+				return badArgument
+			}
+			return c.setOption(fd, unix.SOL_SOCKET, unix.SO_LINGER, mem.Addr(linger), unix.SizeofLinger)
 		}),
 		"SetReceiveTimeout": timeout(unix.SO_RCVTIMEO),
 		"SetSendTimeout":    timeout(unix.SO_SNDTIMEO),
-		"SetIPv4MulticastOption": binding.Func3(func(c call, fd descriptor, action int32, request mem.Addr) errorCode {
-			return c.setOption(fd, unix.SOL_IP, [...]int32{unix.IP_ADD_MEMBERSHIP, unix.IP_DROP_MEMBERSHIP, unix.IP_MULTICAST_IF}[action], request, unix.SizeofIPMreqn)
+		"GetIPv4MulticastOption": onGroup(ipv4Actions, func(c call, fd descriptor, name int32, request mem.Addr) errorCode {
+			return c.getOption(fd, unix.SOL_IP, name, request, c.sizeCell(unix.SizeofIPMreqn))
 		}),
-		"SetIPv6MulticastOption": binding.Func3(func(c call, fd descriptor, action int32, group mem.Ptr[groupMembership]) errorCode {
-			request := unix.IPv6Mreq{Multiaddr: group.At().address.bytes, Interface: group.At().interfaceIndex}
-			return codeOf(unix.SetsockoptIPv6Mreq(c.fd(fd), unix.SOL_IPV6, [...]int{unix.IPV6_JOIN_GROUP, unix.IPV6_LEAVE_GROUP}[action], &request))
+		"SetIPv4MulticastOption": onGroup(ipv4Actions, func(c call, fd descriptor, name int32, request mem.Addr) errorCode {
+			return c.setOption(fd, unix.SOL_IP, name, request, unix.SizeofIPMreqn)
 		}),
-		"GetIPv4MulticastOption": cannotBeRead, "GetIPv6MulticastOption": cannotBeRead,
-		"GetSocketType": binding.Func5(func(c call, fd descriptor, family, kind, protocol, isListening size32) errorCode {
-			for name, result := range map[int]size32{unix.SO_DOMAIN: family, unix.SO_TYPE: kind, unix.SO_PROTOCOL: protocol, unix.SO_ACCEPTCONN: isListening} {
-				value, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, name)
-				if result.Set(int32(value)); err != nil {
-					return codeOf(err)
-				}
-			}
-			family.Set(families.portable(int(family.Get())))
-			return 0
+		"GetIPv6MulticastOption": onGroup(ipv6Actions, func(c call, fd descriptor, name int32, group mem.Addr) errorCode {
+			request := mem.Ptr[unix.IPv6Mreq](c.Scratch(unix.SizeofIPv6Mreq))
+			code := c.getOption(fd, unix.SOL_IPV6, name, mem.Addr(request), c.sizeCell(unix.SizeofIPv6Mreq))
+			mem.Store(group, groupMembership{address: ipAddress{bytes: request.At().Multiaddr}, interfaceIndex: request.At().Interface})
+			return code
 		}),
+		"SetIPv6MulticastOption": onGroup(ipv6Actions, func(c call, fd descriptor, name int32, at mem.Addr) errorCode {
+			group := mem.Load[groupMembership](at)
+			request := unix.IPv6Mreq{Multiaddr: group.address.bytes, Interface: group.interfaceIndex}
+			return codeOf(unix.SetsockoptIPv6Mreq(c.fd(fd), unix.SOL_IPV6, int(name), &request))
+		}),
+		"GetSocketType": binding.Func5(call.describeSocket),
 	}
+}
+
+// These are the options for joining a group, leaving it, and choosing an interface.
+var (
+	ipv4Actions = []int32{unix.IP_ADD_MEMBERSHIP, unix.IP_DROP_MEMBERSHIP, unix.IP_MULTICAST_IF}
+	ipv6Actions = []int32{unix.IPV6_JOIN_GROUP, unix.IPV6_LEAVE_GROUP, unix.IPV6_MULTICAST_IF}
+)
+
+func onGroup(actions []int32, do func(c call, fd descriptor, name int32, request mem.Addr) errorCode) binding.Function[call] {
+	return binding.Func3(func(c call, fd descriptor, action uint32, request mem.Addr) errorCode {
+		switch {
+		case request == 0:
+			return badAddress
+		case int(action) >= len(actions):
+			return badArgument
+		}
+		return do(c, fd, actions[action], request)
+	})
+}
+
+// sizeCell returns a size that the system can change.
+func (c call) sizeCell(size int32) size32 {
+	cell := size32(c.Scratch(intSize))
+	cell.Set(size)
+	return cell
+}
+
+// describeSocket gives -1 for what is not known, even of a descriptor that is no socket.
+func (c call) describeSocket(fd descriptor, family, kind, protocol, isListening size32) errorCode {
+	if slices.Contains([]size32{family, kind, protocol, isListening}, 0) {
+		return badAddress
+	}
+	ask := func(name int) int {
+		value, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, name)
+		if err != nil {
+			return -1
+		}
+		return value
+	}
+	domain := ask(unix.SO_DOMAIN)
+	family.Set(families.portable(domain))
+	kind.Set(portableKind(int32(ask(unix.SO_TYPE))))
+	protocol.Set(portableProtocol(domain, ask(unix.SO_PROTOCOL)))
+	isListening.Set(boolean(ask(unix.SO_ACCEPTCONN) > 0))
+	return 0
+}
+
+func portableKind(native int32) int32 {
+	if isSocketKind(native) {
+		return native
+	}
+	return -1
+}
+
+// reuse stands for both ReuseAddress and ExclusiveAddressUse.
+var reuse = option{unix.SOL_SOCKET, unix.SO_REUSEPORT}
+
+func (c call) getPortableOption(fd descriptor, level, name int32, value, size size32) errorCode {
+	native, ok := socketOptions[option{level, name}]
+	switch {
+	case size == 0 || size.Get() < 0:
+		return badAddress
+	case !ok:
+		return unsupported
+	case native == reuse && size.Get() != intSize:
+		return badArgument
+	}
+	if code := c.getOption(fd, native.level, native.name, mem.Addr(value), size); code != 0 {
+		return code
+	}
+	switch {
+	case native == option{unix.SOL_SOCKET, unix.SO_TYPE} && (size.Get() != intSize || !isSocketKind(value.Get())):
+		return unsupported
+	case name == exclusiveAddress:
+		value.Set(boolean(value.Get() == 0))
+	case native == dontFragment && size.Get() == intSize:
+		value.Set(boolean(value.Get() == unix.IP_PMTUDISC_DO))
+	}
+	return 0
 }
 
 // setPortableOption gives ReuseAddress its meaning on Windows, which takes both of Linux's options.
 func (c call) setPortableOption(fd descriptor, level, name int32, value size32, size int32) errorCode {
 	native, ok := socketOptions[option{level, name}]
 	switch {
+	case size < 0 || value == 0:
+		return badAddress
 	case !ok:
-		return codeOf(unix.ENOTSUP)
+		return unsupported
 	case native == dontFragment && size > 0:
 		mode := unix.IP_PMTUDISC_DONT
-		if slices.Max(mem.Addr(value).Bytes(int(size))) != 0 {
+		if slices.Max(mem.Addr(value).Bytes(int(min(size, intSize)))) != 0 {
 			mode = unix.IP_PMTUDISC_DO
 		}
 		return codeOf(unix.SetsockoptInt(c.fd(fd), unix.SOL_IP, unix.IP_MTU_DISCOVER, mode))
-	case native != option{unix.SOL_SOCKET, unix.SO_REUSEPORT}:
+	case native != reuse:
 		return c.setOption(fd, native.level, native.name, mem.Addr(value), size)
+	case size != intSize, name == exclusiveAddress && value.Get()&^1 != 0:
+		return badArgument
 	}
-	reuse := int(boolean((value.Get() != 0) == (name == reuseAddress)))
-	return codeOf(errors.Join(unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, reuse), unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, reuse)))
+	mayReuse := int(boolean((value.Get() != 0) == (name == reuseAddress)))
+	if err := unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, mayReuse); err != nil {
+		return codeOf(err)
+	}
+	return codeOf(unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, mayReuse))
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"sync"
 
+	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/vm"
 	"golang.org/x/sys/unix"
 )
@@ -28,10 +29,15 @@ type input struct {
 }
 
 func (c call) read(d descriptor, to buffer, size int32) int32 {
-	if c.isStream(d) && d == standardInput {
-		return c.readInput(to.Slice(size))
+	switch {
+	case size < 0:
+		return c.Fail(unix.EINVAL)
+	case !c.isStream(d) || d != standardInput:
+		return int32(c.transfer(unix.SYS_READ, d, mem.Addr(to), size, 0))
+	case to == 0 && size > 0:
+		return c.Fail(unix.EFAULT)
 	}
-	return int32(c.Count(func() (int, error) { return unix.Read(c.fd(d), to.Slice(size)) }))
+	return c.readInput(to.Slice(size))
 }
 
 func (c call) readInput(to []byte) int32 {
@@ -62,8 +68,13 @@ func (c call) readInput(to []byte) int32 {
 func (l *Library) IsWriting() bool { return l.writers.Load() > 0 }
 
 func (c call) write(d descriptor, from buffer, size int32) int32 {
-	if !c.isStream(d) || d == standardInput {
-		return int32(c.Count(func() (int, error) { return unix.Write(c.fd(d), from.Slice(size)) }))
+	switch {
+	case size < 0:
+		return c.Fail(unix.ERANGE)
+	case !c.isStream(d) || d == standardInput:
+		return int32(c.transfer(unix.SYS_WRITE, d, mem.Addr(from), size, 0))
+	case from == 0 && size > 0:
+		return c.Fail(unix.EFAULT)
 	}
 	to := c.World.Grants.Stdout
 	if d == standardError {

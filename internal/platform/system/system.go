@@ -1,6 +1,7 @@
 // Package system stands for libSystem.Native: files, the terminal, signals, processes and sockets.
 //
-// Its flags and error numbers are the class library's own, and not Linux's.
+// Its flags and error numbers are the class library's own, and not Linux's. Programs import it too, so it refuses the arguments that
+// .NET's does, and hands addresses to the system as they are, which answers a bad one with EFAULT.
 package system
 
 import (
@@ -59,7 +60,8 @@ type table = binding.Table[call]
 var functions = sync.OnceValue(func() table {
 	all := table{}
 	for _, part := range []func() table{errorFunctions, memoryFunctions, processFunctions, userFunctions, fileFunctions, pathFunctions, directoryFunctions, pipeFunctions, terminalFunctions, signalFunctions, monitorFunctions,
-		childFunctions, mappingFunctions, socketFunctions, socketOptionFunctions, addressFunctions, interfaceFunctions} {
+		childFunctions, mappingFunctions, socketFunctions, transferFunctions, socketEventFunctions, socketOptionFunctions, addressFunctions, lookupFunctions,
+		interfaceFunctions} {
 		maps.Copy(all, part())
 	}
 	return all
@@ -93,6 +95,15 @@ type text mem.Addr
 
 func (s text) String() string { return mem.Addr(s).CString() }
 
+// onPath runs a system call on the file that a text names.
+func (c call) onPath(path text, do func(name string) error) int32 {
+	return c.OnPath(mem.Addr(path), do)
+}
+
+func (c call) countOnPath(path text, do func(name string) (int, error)) int {
+	return c.CountOnPath(mem.Addr(path), do)
+}
+
 type buffer = mem.Ptr[byte]
 
 // fill copies as much of a string as fits with its terminator, and reports whether all did.
@@ -119,6 +130,14 @@ func translate(flags int32, meanings map[int32]int) (result int) {
 		}
 	}
 	return result
+}
+
+// areKnown reports whether all flags have a meaning.
+func areKnown(flags int32, meanings map[int32]int) bool {
+	for flag := range meanings {
+		flags &^= flag
+	}
+	return flags == 0
 }
 
 // untranslate is the inverse of translate.

@@ -36,6 +36,9 @@ func userFunctions() table {
 		}),
 		"GetGroups": binding.Func2(func(c call, room int32, result mem.Ptr[uint32]) int32 {
 			groups, err := os.Getgroups()
+			if room == 0 && err == nil {
+				return int32(len(groups))
+			}
 			return c.giveGroups(groups, err, result, room)
 		}),
 		"GetPwUidR": binding.Func4(func(c call, uid uint32, result mem.Ptr[passwd], room buffer, size int32) int32 {
@@ -50,6 +53,9 @@ func userFunctions() table {
 func (c call) giveGroups(groups []int, err error, result mem.Ptr[uint32], room int32) int32 {
 	if err == nil && len(groups) > int(room) {
 		err = unix.EINVAL
+	}
+	if err == nil && len(groups) > 0 && result == 0 {
+		err = unix.EFAULT
 	}
 	if err != nil {
 		return c.Fail(err)
@@ -81,6 +87,9 @@ func (c call) groupsOf(user string, primary int) []int {
 
 // findUser looks for the line of the user database with a value in a column. It returns -1 if there is none, or an errno.
 func (c call) findUser(column int, value string, result mem.Ptr[passwd], room buffer, size int32) int32 {
+	if size < 0 {
+		return int32(unix.EINVAL)
+	}
 	// A confined runtime knows one user, with no name. Without a home it could not build a chain of certificates.
 	database := fmt.Appendf(nil, "::%d:%d::/:", os.Geteuid(), os.Getegid())
 	if !c.World.IsConfined() {
@@ -91,7 +100,7 @@ func (c call) findUser(column int, value string, result mem.Ptr[passwd], room bu
 		if len(fields) != 7 || fields[column] != value {
 			continue
 		}
-		if !fill(room, size, strings.Join(fields, "\x00")) {
+		if len(line) > int(size) || !fill(room, size, strings.Join(fields, "\x00")) {
 			return int32(unix.ERANGE)
 		}
 		at := func(index int) text { return text(room) + text(len(strings.Join(fields[:index], ":"))+min(index, 1)) }
