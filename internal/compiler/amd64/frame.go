@@ -204,16 +204,27 @@ func (c *Compiler) emitPrologue() {
 		}
 	}
 	if rest := f.size - f.saveBase - int32(len(f.saved)*mem.WordSize); rest > 0 && !c.isConfined() {
-		c.aluImm(sub, qword, rsp.operand(), rest)
-		for offset := 0; c.f.ClearsFrame && offset < int(rest); offset += mem.WordSize {
-			c.storeImm(ir.I64, at(rsp, offset), 0)
-		}
+		c.allocateFrame(rest)
 	}
 	if f.stackTop != 0 {
 		c.store(at(rbp, int(f.stackTop)), rsp)
 	}
 	if !f.isLeaf {
 		c.poll()
+	}
+}
+
+// allocateFrame clears the frame of quick code, so that what an earlier call left there keeps no object alive. That takes two bytes
+// of code for each word, which is not spent on the few frames that are large.
+func (c *Compiler) allocateFrame(size int32) {
+	const mostCleared = 4 << 10
+	if !c.f.ClearsFrame && (c.Optimize || size > mostCleared) {
+		c.aluImm(sub, qword, rsp.operand(), size)
+		return
+	}
+	const pushByte = 0x6A
+	for range size / mem.WordSize {
+		c.emit(pushByte, 0)
 	}
 }
 
