@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
 
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/binding"
@@ -29,7 +32,7 @@ func environmentFunctions() table {
 			return 1
 		}),
 		"GetEnvironmentStringsW": binding.Func0(func(c call) mem.Addr {
-			chars := utf16.Encode([]rune(strings.Join(append(c.world.Variables(), "", ""), "\x00")))
+			chars := widen(strings.Join(append(c.world.Variables(), "", ""), "\x00"))
 			block := c.Malloc(2 * len(chars))
 			copy(mem.Slice[uint16](block, len(chars)), chars)
 			return block
@@ -45,7 +48,7 @@ func environmentFunctions() table {
 		// No debugger can attach, no trace is recorded, and no code is edited while it runs.
 		"DebugDebugger_IsManagedDebuggerAttached": constant[flag](0),
 		"DebugDebugger_IsLoggingHelper":           constant[flag](0),
-		"DebugDebugger_Launch":                    constant[flag](0),
+		"DebugDebugger_Launch":                    constant[flag](1), // As on .NET, which has no debugger to start on Linux.
 		"DebugDebugger_Break":                     binding.Proc0(func(call) {}),
 		"DebugDebugger_Log":                       binding.Proc3(func(call, int32, utf16Text, utf16Text) {}),
 		"AssemblyLoadContext::IsTracingEnabled":   constant(false),
@@ -58,15 +61,23 @@ func environmentFunctions() table {
 
 func (c call) getVariable(name utf16Text, buffer mem.Ptr[uint16], capacity int32) int32 {
 	value, ok := c.world.Variable(name.String())
-	if !ok {
+	if !ok || strings.Contains(name.String(), "=") {
 		c.Context.Errno = errorNoVariable
 		return 0
 	}
-	chars := append(utf16.Encode([]rune(value)), 0)
+	chars := append(widen(value), 0)
 	if len(chars) > int(capacity) {
 		return int32(len(chars))
 	}
 	return int32(copy(buffer.Slice(capacity), chars) - 1)
+}
+
+// widen replaces a sequence that is cut short with one character, as .NET does, where Go would replace each of its bytes.
+func widen(text string) []uint16 {
+	if !utf8.ValidString(text) {
+		text, _ = unicode.UTF8.NewDecoder().String(text) // It replaces all that it cannot decode.
+	}
+	return utf16.Encode([]rune(text))
 }
 
 func (c call) failFast(_ mem.Addr, message utf16Text, exception slot, source utf16Text) {
@@ -101,7 +112,9 @@ func (c call) charPointers(texts []string) mem.Addr {
 	return array
 }
 
-func (c call) chars(text string) mem.Addr { return c.NewString(text).At(abi.StringCharsOffset) }
+func (c call) chars(text string) mem.Addr {
+	return c.NewStringOf(widen(text)).At(abi.StringCharsOffset)
+}
 
 // SetCommandLine tells the library which program runs, and returns the array of its arguments.
 func (l *Library) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
@@ -134,8 +147,12 @@ func (l *Library) Shutdown(t *vm.Thread) {
 	isFirst := !l.isExiting
 	l.isExiting = true
 	l.mu.Unlock()
-	if isFirst && (call{t, l}).hasExitWork() {
-		t.AfterFinalizers(l.raiseProcessExit)
+	switch {
+	case isFirst && (call{t, l}).hasExitWork():
+		t.AfterFinalizers(vm.Uninterruptible, l.raiseProcessExit)
+	case !isFirst && !t.IsFinalizer():
+		// The handlers get to finish, unless it is one of them that exits. The first caller then ends the runtime.
+		t.Await(nil, vm.Forever, vm.Uninterruptible)
 	}
 	if t.Watch != nil {
 		t.Watch.Exit()

@@ -59,7 +59,7 @@ func gcFunctions() table {
 			}
 			return c.FinalizerOf(o)
 		}),
-		"GCInterface_WaitForPendingFinalizers": binding.Proc0(func(c call) { c.AfterFinalizers(func(*vm.Thread) {}) }),
+		"GCInterface_WaitForPendingFinalizers": binding.Proc0(func(c call) { c.AfterFinalizers(vm.Interruptible, func(*vm.Thread) {}) }),
 
 		// Stacks are scanned whole, so references in memory on them need no registration.
 		"GCFrameRegistration::RegisterForGCReporting":   binding.Proc1(func(call, mem.Addr) {}),

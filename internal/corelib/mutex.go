@@ -35,7 +35,14 @@ func mutexFunctions() table {
 		"PAL_OpenMutexW": binding.Func4(func(c call, name utf16Text, isForUser flag, details mem.Addr, size int32) waitHandle {
 			return c.openMutex(mutexRequest{name.String(), isForUser != 0, false, false, details.Bytes(int(size))})
 		}),
-		"ReleaseMutex": binding.Func1(call.signal),
+		"ReleaseMutex": binding.Func1(func(c call, h waitHandle) flag {
+			return c.change(h, func(w *waitable) int32 {
+				if w.kind != mutex {
+					return errorInvalidHandle
+				}
+				return w.signal(c.Thread, 1)
+			})
+		}),
 	}
 }
 

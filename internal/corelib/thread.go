@@ -32,8 +32,8 @@ type threads struct {
 type threadFields struct{ executionContext, synchronizationContext, mayNeedReset int }
 
 const (
-	threadClass    = "System.Threading.Thread"
-	normalPriority = 2
+	threadClass                     = "System.Threading.Thread"
+	normalPriority, highestPriority = 2, 4
 )
 
 func threadFunctions() table {
@@ -44,6 +44,9 @@ func threadFunctions() table {
 				object := c.New(c.CoreType(threadClass))
 				c.adopt(c.Thread, object)
 				c.changeHandle(c.Thread, heap.StrongHandle)
+				if c.IsFinalizer() {
+					mem.Store[int32](c.Field(object, "_priority"), highestPriority)
+				}
 			}
 			c.set(result, vm.Object(c.Managed.Target()))
 		}),
@@ -71,15 +74,16 @@ func threadFunctions() table {
 		}),
 		// Under Linux's usual policy all of .NET's priorities come to the same one of the system's.
 		"ThreadNative_SetPriority": binding.Proc2(func(c call, object slot, priority int32) {
-			const highest = 4
 			if mem.Load[bool](c.Field(c.get(object), "_isDead")) {
 				panic(c.failure("System.Threading.ThreadStateException", "ThreadState_Dead_Priority"))
 			}
-			if priority < 0 || priority > highest {
+			if priority < 0 || priority > highestPriority {
 				panic(c.failure("System.ArgumentOutOfRangeException", "Argument_InvalidFlag"))
 			}
 			mem.Store(c.Field(c.get(object), "_priority"), priority)
 		}),
+		// ControlledExecution withdraws an abort after each run, but ThreadNative_Abort throws, so there never is one.
+		"ThreadNative_ResetAbort":           binding.Proc0(func(call) {}),
 		"ThreadNative_GetCurrentOSThreadId": binding.Func0(func(c call) uint64 { return uint64(c.world.ThreadID(c.Thread)) }),
 
 		"ThreadNative_Sleep": binding.Proc1(func(c call, timeout int32) {

@@ -118,7 +118,7 @@ func waitHandleFunctions() table {
 			case c.signal(signalled) != 0:
 				return c.wait(&wait{mode: vm.Interruptible}, timeout, awaited)
 			case c.Context.Errno == errorNotOwner:
-				panic(c.failure("System.ApplicationException", "Arg_SynchronizationLockException"))
+				panic(vm.Failf("System.ApplicationException", "%s\n (0x80070120)", win32Message(errorNotOwner)))
 			case c.Context.Errno == errorInvalidHandle:
 				panic(invalidHandle())
 			}

@@ -54,6 +54,7 @@ func (t *Thread) wakeFinalizer() {
 		f.wake = make(chan struct{}, 1)
 		thread := t.threadNumbered(finalizerThreadID)
 		thread.isBackground = true
+		thread.SetSystemName(".NET Finalizer")
 		if err := thread.Start(0, (*Thread).finalize); err != nil {
 			t.End(Outcome{Status: StatusFailed, Err: err})
 		}
@@ -80,8 +81,8 @@ func (t *Thread) finalize() {
 }
 
 // AfterFinalizers runs a function on the finalizer thread once its queue is empty, and waits for that.
-func (t *Thread) AfterFinalizers(run func(*Thread)) {
-	if t.ID == finalizerThreadID {
+func (t *Thread) AfterFinalizers(mode WaitMode, run func(*Thread)) {
+	if t.IsFinalizer() {
 		run(t)
 		return
 	}
@@ -93,5 +94,5 @@ func (t *Thread) AfterFinalizers(run func(*Thread)) {
 	})
 	f.mu.Unlock()
 	t.wakeFinalizer()
-	t.Await(done, Forever, Uninterruptible)
+	t.awaitAs(mode, done, Forever)
 }

@@ -136,17 +136,10 @@ func (t *Thread) contend(o Object, timeout time.Duration, mode WaitMode) (isEnte
 		if timeout != Forever {
 			timeout = max(time.Until(deadline), 0)
 		}
-		if isEntered || !t.awaitTurn(w, timeout, mode) {
+		if isEntered || !t.awaitAs(mode, w, timeout) {
 			return isEntered
 		}
 	}
-}
-
-func (t *Thread) awaitTurn(w waiter, timeout time.Duration, mode WaitMode) bool {
-	if mode == Interruptible {
-		return t.AwaitInContext(w, timeout)
-	}
-	return t.Await(w, timeout, mode)
 }
 
 func (t *Thread) checkHolds(o Object) {

@@ -211,11 +211,14 @@ func (t *Thread) Exit(outcome Outcome) {
 	panic(ended{})
 }
 
-// Done is closed when the thread has finished. Any goroutine may use it, and the next four methods.
+// Done is closed when the thread has finished. Any goroutine may use it, and the next five methods.
 func (t *Thread) Done() <-chan struct{} { return t.done }
 
 // IsMain reports whether it is the runtime's first thread.
 func (t *Thread) IsMain() bool { return t.ID == mainThreadID }
+
+// IsFinalizer reports whether it is the one that runs finalizers.
+func (t *Thread) IsFinalizer() bool { return t.ID == finalizerThreadID }
 
 // IsStarted reports whether Start has succeeded.
 func (t *Thread) IsStarted() bool { return t.isStarted.Load() }

@@ -76,6 +76,14 @@ func (t *Thread) AwaitInContext(signal <-chan struct{}, timeout time.Duration) (
 	return t.Host.AwaitInContext(t, signal, timeout)
 }
 
+// awaitAs leaves a wait that can be interrupted to the context.
+func (t *Thread) awaitAs(mode WaitMode, signal <-chan struct{}, timeout time.Duration) (received bool) {
+	if mode == Interruptible {
+		return t.AwaitInContext(signal, timeout)
+	}
+	return t.Await(signal, timeout, mode)
+}
+
 // IsWaiting reports whether the thread is in a wait that its ThreadState shows. Any goroutine may ask.
 func (t *Thread) IsWaiting() bool { return t.isWaiting.Load() }
 

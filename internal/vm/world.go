@@ -31,6 +31,7 @@ type world struct {
 	nextThreadID            int32
 	freeThreadIDs           []int32
 	lastSerial              atomic.Uint32
+	lastOwner               uint32
 	freeOwners              []uint32
 	// changed, if not nil, is closed when a thread ends or moves to the background.
 	changed chan struct{}
@@ -44,15 +45,17 @@ var ErrTooManyThreads = errors.New("too many threads")
 func (w *world) admit(t *Thread) error {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	switch last := len(w.freeOwners) - 1; {
+	// The number of a thread that has ended comes back as late as possible, since the monitors that it left held still have it.
+	switch {
 	case t.isCounted() && w.ownThreads == w.mostThreads && w.mostThreads > 0:
 		return fmt.Errorf("%w: the limit is %d", ErrTooManyThreads, w.mostThreads)
-	case last >= 0:
-		t.Context.LockOwner, w.freeOwners = w.freeOwners[last], w.freeOwners[:last]
-	case len(w.threads) == lockOwnerMask:
-		return ErrTooManyThreads
+	case w.lastOwner < lockOwnerMask:
+		w.lastOwner++
+		t.Context.LockOwner = w.lastOwner
+	case len(w.freeOwners) > 0:
+		t.Context.LockOwner, w.freeOwners = w.freeOwners[0], w.freeOwners[1:]
 	default:
-		t.Context.LockOwner = uint32(len(w.threads) + 1)
+		return ErrTooManyThreads
 	}
 	if w.threads = append(w.threads, t); t.isCounted() {
 		w.ownThreads++

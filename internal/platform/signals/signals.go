@@ -92,6 +92,6 @@ func Die(number unix.Signal) {
 // DieOfSentFaults gives the signals of faults their default where another process sends them. Go would answer with its dump.
 func DieOfSentFaults() {
 	sent := make(chan os.Signal, 1)
-	signal.Notify(sent, unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGTRAP)
+	signal.Notify(sent, Faults...)
 	go func() { Die((<-sent).(unix.Signal)) }()
 }

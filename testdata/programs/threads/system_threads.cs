@@ -46,6 +46,12 @@ Fails("the interruption is kept", () => Thread.Sleep(1));
 Fails("priority of the dead", () => sleeper.Priority = ThreadPriority.Lowest);
 foreach (int turns in new[] { int.MinValue, int.MinValue + 1, -1, 0, 1 }) Thread.SpinWait(turns);
 
+object orphan = new();
+Run(null, () => Monitor.Enter(orphan));
+Run(null, () => Show("a monitor whose owner has ended", $"{Monitor.IsEntered(orphan)} {Monitor.TryEnter(orphan)}"));
+Environment.SetEnvironmentVariable("KEY", "a=b");
+Show("a name with an equals sign", Environment.GetEnvironmentVariable("KEY=a"));
+
 int highest = 0;
 for (int round = 0; round < 10; round++)
 {
@@ -72,11 +78,19 @@ while (!entered.IsSet) Thread.Sleep(1);
 Heard("TryEnter", () => Monitor.TryEnter(gate, 200));
 Heard("Join that times out", () => holder.Join(1));
 Heard("Sleep", () => { Thread.Sleep(1); return true; });
+Heard("finalizers", () => { Finalizable.Drop(); GC.Collect(); GC.WaitForPendingFinalizers(); return true; });
 context.Before = () => go.Set();
 Heard("Join", () => holder.Join(-1));
 Heard("Join of an ended thread", () => holder.Join(-1));
 SynchronizationContext.SetSynchronizationContext(null);
 
+AppDomain.CurrentDomain.ProcessExit += (_, _) =>
+{
+    Show("the finalizer's thread", $"{OwnName()} {Thread.CurrentThread.Priority}");
+    var second = new Thread(() => Environment.Exit(0));
+    second.Start();
+    Show("a second exit waits for the handlers", !second.Join(50));
+};
 var main = Thread.CurrentThread;
 new Thread(() =>
 {
@@ -115,6 +129,13 @@ static void Fails(string label, Action action)
 {
     try { action(); Show(label, "no exception"); }
     catch (Exception e) { Show(label, e.GetType().Name); }
+}
+
+class Finalizable
+{
+    [System.Runtime.CompilerServices.MethodImpl(System.Runtime.CompilerServices.MethodImplOptions.NoInlining)]
+    public static void Drop() => new Finalizable();
+    ~Finalizable() => Thread.Sleep(20);
 }
 
 // As a message loop does, it waits for a handle of its own too.
