@@ -1,11 +1,16 @@
 package importer
 
 import (
+	"fmt"
+
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/il"
 	"github.com/vitro/vitro/internal/types"
 )
+
+// mostHandlers keeps an index within the 16 bits that unwinding has for it, with room for those that the optimizer adds.
+const mostHandlers = 60_000
 
 // A handler is a clause, in one copy of the finally blocks around it.
 type handler struct {
@@ -46,6 +51,9 @@ func (t *translator) handlerOf(index int, in *finallyCopy) *handler {
 	}
 	if t.handlers == nil {
 		t.handlers = map[blockKey]*handler{}
+	}
+	if len(t.f.Handlers) >= mostHandlers {
+		invalid(fmt.Sprintf("it has more than %d exception clauses", mostHandlers))
 	}
 	h := &handler{exception: t.temp(t.shape(t.core.Object))}
 	t.handlers[key], t.f.Handlers = h, append(t.f.Handlers, &h.Handler)
