@@ -59,7 +59,7 @@ func (c call) after(count int) call {
 }
 
 // at views what an argument points to.
-func at[T any](c call, index int) *T { return mem.At[T](c.pointer(index)) }
+func at[T any](c call, index int) *T { return mem.Ptr[T](c.pointer(index)).At() }
 
 func fromDouble(x float64) int { return int(math.Float64bits(x)) }
 func fromFloat(x float32) int  { return int(math.Float32bits(x)) }

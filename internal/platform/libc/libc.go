@@ -15,6 +15,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/marshal"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
@@ -126,10 +127,22 @@ func (l *Library) Export(t *vm.Thread, library platform.Handle, name string) (me
 	return c.pointerTo(name, f), nil
 }
 
+// throwIfNull is deferred. A null pointer that a program gives to C is the program's mistake, like one that it follows itself.
+func throwIfNull() {
+	failure := recover()
+	if fault, ok := mem.AsOutsideFault(failure); ok && fault.Address < abi.NullPageSize {
+		panic(vm.FaultFailure(abi.FaultNullReference))
+	}
+	if failure != nil {
+		panic(failure)
+	}
+}
+
 func (c call) pointerTo(name string, f function) mem.Addr {
 	l := c.Library
 	return l.keep(lastingKey{export: name}, func() mem.Addr {
 		return l.marshaller.PointerTo(c.Runtime, func(t *vm.Thread, args marshal.Arguments) (result marshal.Result) {
+			defer throwIfNull()
 			c := l.callOn(t, args)
 			c.second = mem.Ptr[int](t.Scratch(mem.WordSize))
 			return marshal.Result{mem.Addr(f(c)), mem.Addr(c.second.Get())}
