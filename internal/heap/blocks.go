@@ -76,7 +76,7 @@ func (h *Heap) openUpTo(end blockIndex) error {
 	if end <= h.opened {
 		return nil
 	}
-	end = min(end+step, blockIndex(len(h.states)))
+	end = min(mem.AlignUp(end, step), blockIndex(len(h.states)))
 	if err := (mem.Region{Base: h.startOf(h.opened), Size: int(end-h.opened) * blockSize}).Open(); err != nil {
 		return err
 	}

@@ -67,6 +67,11 @@ func (t *Thread) reserveStack(asked int) (size int, err error) {
 		usual = t.StackSizes.Main
 	}
 	wanted := min(max(cmp.Or(asked, usual, DefaultStackSize), minStackSize), maxStackSize)
+	// Our stacks are larger than .NET's. Under a limit on the process they shrink, so that as many threads fit.
+	const leastShrunk, shareOfLeft = 1 << 20, 160
+	for asked == 0 && !t.IsMain() && wanted > leastShrunk && wanted > mem.Mappable()/shareOfLeft {
+		wanted /= 2
+	}
 	for ; ; wanted /= 2 {
 		size = mem.AlignUp(wanted*stackFactor, guardSize)
 		t.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + threadStaticsSize)

@@ -120,8 +120,8 @@ type keeper struct {
 type robustHead struct {
 	first mem.Addr
 	// toWord is the distance from an entry to its futex.
-	toWord  int
-	pending mem.Addr
+	toWord int
+	_      mem.Addr // the entry that is being added or removed
 }
 
 func startKeeper() (*keeper, error) {
