@@ -85,7 +85,8 @@ func TestCompilingIsNotTheProgramsTime(t *testing.T) {
 			if _, err := lib.Call(ctx, "Cancelled::"+name, func() { cancel() }); !errors.Is(err, context.Canceled) {
 				t.Errorf("got %v", err)
 			}
-			if _, err := lib.Call(t.Context(), "Burst::Fill", 1); staysUsable && err != nil || !staysUsable && !errors.Is(err, vitro.ErrClosed) {
+			_, err := lib.Call(t.Context(), "Burst::Fill", 1)
+			if staysUsable && err != nil || !staysUsable && !errors.Is(err, vitro.ErrClosed) {
 				t.Errorf("the next call gave %v", err)
 			}
 		})

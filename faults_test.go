@@ -36,7 +36,9 @@ func wantUsable(t *testing.T, lib *vitro.Assembly, isUsable bool) {
 	}
 }
 
-var endless = []string{"Spin", "SpinInFinally", "SpinCatching", "Sleep", "IgnoreToken", "DeriveKey", "ReadInput", "ReadPipe", "Accept", "AwaitChild"}
+var endless = []string{
+	"Spin", "SpinInFinally", "SpinCatching", "Sleep", "IgnoreToken", "DeriveKey", "ReadInput", "ReadPipe", "Accept", "AwaitChild",
+}
 
 func loadEndless(t *testing.T) *vitro.Assembly {
 	silent, writer := io.Pipe()

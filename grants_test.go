@@ -136,7 +136,8 @@ func TestOpenHandleChangesNoReadOnlyFile(t *testing.T) {
 	dir := sdktest.Folder(t, map[string]string{"shelf/book.txt": "book", "work/draft.txt": "draft"})
 	lib := load(t, "Calls", vitro.Config{Folders: []vitro.Folder{{Path: dir + "/shelf"}, {Path: dir + "/work", Writable: true}}})
 	before := appearance(dir+"/shelf", dir+"/shelf/book.txt")
-	for _, way := range strings.Fields("Mode Attributes WriteTime CreationTime NativeMode NativeTimes Duplicate Replacement Folder CopyOnto") {
+	const ways = "Mode Attributes WriteTime CreationTime NativeMode NativeTimes Duplicate Replacement Folder CopyOnto"
+	for way := range strings.FieldsSeq(ways) {
 		t.Run(way, func(t *testing.T) {
 			wantException(t, failure(lib.Call(t.Context(), "Changes::"+way, dir+"/shelf/book.txt")), "System.IO.IOException")
 			equal(t, appearance(dir+"/shelf", dir+"/shelf/book.txt"), before)

@@ -59,7 +59,7 @@ func (e *queuedEvent) size() int { return int(unsafe.Sizeof(*e)) + len(e.payload
 
 // These three are the class library's structs.
 type (
-	providerConfiguration struct {
+	providerFilter struct {
 		name     utf16Text
 		keywords eventKeywords
 		level    eventLevel
@@ -80,16 +80,19 @@ type (
 
 func eventPipeFunctions() table {
 	return table{
-		"EventPipeInternal_CreateProvider": binding.Func3(func(_ call, name utf16Text, _, _ mem.Addr) provider { return providerNamed(name) }),
-		"EventPipeInternal_GetProvider":    binding.Func1(func(_ call, name utf16Text) provider { return providerNamed(name) }),
+		"EventPipeInternal_CreateProvider": binding.Func3(func(_ call, name utf16Text, _, _ mem.Addr) provider {
+			return providerNamed(name)
+		}),
+		"EventPipeInternal_GetProvider": binding.Func1(func(_ call, name utf16Text) provider { return providerNamed(name) }),
 		// A provider and its events would matter only to a session that included them.
 		"EventPipeInternal_DeleteProvider": binding.Proc1(func(call, provider) {}),
 		"EventPipeInternal_WriteEventData": binding.Proc5(func(call, provider, mem.Addr, uint32, mem.Addr, mem.Addr) {}),
-		"EventPipeInternal_DefineEvent": binding.Func7(func(_ call, p provider, _ uint32, _ eventKeywords, _, _ uint32, _ mem.Addr, _ uint32) provider {
+		"EventPipeInternal_DefineEvent": binding.Func7(func(_ call, p provider, _ uint32, _ int64, _, _ uint32, _, _ mem.Addr) provider {
 			return p
 		}),
-		// There is no LTTng to log to.
+		// There is no LTTng to log to, and so no filter for what is logged.
 		"IsEventSourceLoggingEnabled": constant[flag](0),
+		"EventSource_GetClrConfig":    binding.Func1(func(call, utf16Text) utf16Text { return 0 }),
 
 		"EventPipeInternal_EventActivityIdControl": binding.Func2(call.controlActivity),
 
@@ -148,13 +151,13 @@ func (c call) controlActivity(operation uint32, id mem.Ptr[guid]) int32 {
 	return 0
 }
 
-func (c call) startSession(file utf16Text, _ int32, megabytes uint32, providers mem.Ptr[providerConfiguration], count int32) platform.Handle {
-	if file != 0 || count != 1 || providerNamed(providers.At().name) != runtimeProvider {
+func (c call) startSession(file utf16Text, _ int32, megabytes uint32, wanted mem.Ptr[providerFilter], count int32) platform.Handle {
+	if file != 0 || count != 1 || providerNamed(wanted.At().name) != runtimeProvider {
 		panic(vm.Unsupported("EventPipe sessions, other than that of an EventListener"))
 	}
 	// The queue is in Go's heap, so a runtime with a limit gets only a part of that for it.
 	const partOfLimit = 16
-	s := &traceSession{keywords: providers.At().keywords, level: providers.At().level, started: time.Now(),
+	s := &traceSession{keywords: wanted.At().keywords, level: wanted.At().level, started: time.Now(),
 		ready: make(chan struct{}, 1), room: min(int(megabytes)<<20, c.Budget.Limit()/partOfLimit)}
 	c.pipe.mu.Lock()
 	defer c.pipe.mu.Unlock()

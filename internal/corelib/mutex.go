@@ -26,12 +26,7 @@ type mutexRequest struct {
 
 func mutexFunctions() table {
 	return table{
-		"PAL_CreateMutexW": binding.Func5(func(c call, isOwned flag, name utf16Text, isForUser flag, details mem.Addr, size int32) waitHandle {
-			if name == 0 || name.String() == "" {
-				return c.openHandle(newMutex(c.Thread, isOwned != 0))
-			}
-			return c.openMutex(mutexRequest{name.String(), isForUser != 0, true, isOwned != 0, details.Bytes(int(size))})
-		}),
+		"PAL_CreateMutexW": binding.Func5(call.createMutex),
 		"PAL_OpenMutexW": binding.Func4(func(c call, name utf16Text, isForUser flag, details mem.Addr, size int32) waitHandle {
 			return c.openMutex(mutexRequest{name.String(), isForUser != 0, false, false, details.Bytes(int(size))})
 		}),
@@ -44,6 +39,13 @@ func mutexFunctions() table {
 			})
 		}),
 	}
+}
+
+func (c call) createMutex(isOwned flag, name utf16Text, isForUser flag, details mem.Addr, size int32) waitHandle {
+	if name.String() == "" {
+		return c.openHandle(newMutex(c.Thread, isOwned != 0))
+	}
+	return c.openMutex(mutexRequest{name.String(), isForUser != 0, true, isOwned != 0, details.Bytes(int(size))})
 }
 
 func newMutex(t *vm.Thread, isOwned bool) *waitable {

@@ -102,7 +102,9 @@ func (t *Thread) keepersOf(trace []TraceEntry) (keepers []Object) {
 }
 
 // HasThrowListeners reports whether AnnounceThrow has anything to do.
-func (t *Thread) HasThrowListeners() bool { return t.firstChance.get(t.findFirstChance).Word() != 0 }
+func (t *Thread) HasThrowListeners() bool {
+	return t.firstChance.get(t.findFirstChance).Word() != 0 || t.currentObserver() != nil
+}
 
 // AnnounceThrow raises AppDomain.FirstChanceException, if anything listens.
 func (t *Thread) AnnounceThrow(exception Object) {

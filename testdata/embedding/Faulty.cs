@@ -68,7 +68,9 @@ public static class Faulty
             il.Emit(OpCodes.Ldarg_0);
             for (int i = 0; i < 2000; i++) { il.Emit(OpCodes.Ldarg_0); il.Emit(OpCodes.Mul_Ovf); }
             il.Emit(OpCodes.Ret);
-            method.CreateDelegate<Func<int, int>>()(1);
+            var code = method.CreateDelegate<Func<int, int>>();
+            hoard.Add(code);
+            code(1);
         }
     }
     public static void HoardAssemblies() { while (true) AssemblyBuilder.DefineDynamicAssembly(new("a"), AssemblyBuilderAccess.Run); }

@@ -100,7 +100,8 @@ var mathFunctions = sync.OnceValue(func() table {
 			all[name+p.suffix] = p.underflowing(all[name+p.suffix], func(c call) bool { return !math.IsInf(p.arg(c, 0), 0) })
 		}
 		for _, name := range []string{"pow", "atan2"} {
-			all[name+p.suffix] = p.underflowing(all[name+p.suffix], func(c call) bool { return isOrdinary(p.arg(c, 0)) && isOrdinary(p.arg(c, 1)) })
+			areOrdinary := func(c call) bool { return isOrdinary(p.arg(c, 0)) && isOrdinary(p.arg(c, 1)) }
+			all[name+p.suffix] = p.underflowing(all[name+p.suffix], areOrdinary)
 		}
 		for name, f := range map[string]func(float64) float64{"lround": math.Round, "llround": math.Round, "lrint": math.RoundToEven, "llrint": math.RoundToEven} {
 			all[name+p.suffix] = func(c call) int { return int(f(p.arg(c, 0))) }

@@ -69,7 +69,8 @@ func (c call) awaitSocketEvents(port descriptor, result mem.Ptr[socketEvent], co
 		if e.Events&unix.EPOLLHUP != 0 {
 			e.Events = e.Events&^unix.EPOLLHUP | unix.EPOLLIN | unix.EPOLLOUT
 		}
-		result.Slice(int32(n))[i] = socketEvent{data: int64(uint32(e.Fd)) | int64(e.Pad)<<32, events: untranslate(int(e.Events), socketEvents)}
+		data := int64(uint32(e.Fd)) | int64(e.Pad)<<32
+		result.Slice(int32(n))[i] = socketEvent{data: data, events: untranslate(int(e.Events), socketEvents)}
 	}
 	return 0
 }

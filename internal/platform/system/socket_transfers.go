@@ -71,7 +71,8 @@ func transferMessage(number uintptr, more int) binding.Function[call] {
 		message.Set(nativeMessage{h.address, h.addressSize, h.vectors, c.vectorsToPass(fd, h.vectorCount), h.control, int(h.controlSize), 0})
 		code, m := socketCall(c, done, number, fd, mem.Addr(message), mem.Addr(translate(flags, socketFlags)|more)), message.At()
 		done.Set(max(done.Get(), 0))
-		h.addressSize, h.controlSize, h.flags = min(m.addressSize, h.addressSize), int32(m.controlSize), untranslate(m.resultFlags, socketFlags)
+		h.addressSize, h.controlSize = min(m.addressSize, h.addressSize), int32(m.controlSize)
+		h.flags = untranslate(m.resultFlags, socketFlags)
 		return code
 	})
 }
@@ -98,10 +99,12 @@ func (c call) findComplainant(fd descriptor, header mem.Ptr[messageHeader]) erro
 	}
 	messages, err := unix.ParseSocketControlMessage(control[:size])
 	for _, m := range messages {
-		if kind := (option{m.Header.Level, m.Header.Type}); kind != (option{unix.SOL_IP, unix.IP_RECVERR}) && kind != (option{unix.SOL_IPV6, unix.IPV6_RECVERR}) {
+		kind := option{m.Header.Level, m.Header.Type}
+		if kind != (option{unix.SOL_IP, unix.IP_RECVERR}) && kind != (option{unix.SOL_IPV6, unix.IPV6_RECVERR}) {
 			continue
 		}
-		if origin := m.Data[unsafe.Offsetof(unix.SockExtendedErr{}.Origin)]; origin == unix.SO_EE_ORIGIN_ICMP || origin == unix.SO_EE_ORIGIN_ICMP6 {
+		origin := m.Data[unsafe.Offsetof(unix.SockExtendedErr{}.Origin)]
+		if origin == unix.SO_EE_ORIGIN_ICMP || origin == unix.SO_EE_ORIGIN_ICMP6 {
 			h.addressSize = int32(copy(room, m.Data[errorSize:]))
 		}
 	}

@@ -59,9 +59,11 @@ type table = binding.Table[call]
 
 var functions = sync.OnceValue(func() table {
 	all := table{}
-	for _, part := range []func() table{errorFunctions, memoryFunctions, processFunctions, userFunctions, fileFunctions, pathFunctions, directoryFunctions, pipeFunctions, terminalFunctions, signalFunctions, monitorFunctions,
-		childFunctions, mappingFunctions, socketFunctions, transferFunctions, socketEventFunctions, socketOptionFunctions, addressFunctions, lookupFunctions,
-		interfaceFunctions} {
+	for _, part := range []func() table{
+		errorFunctions, memoryFunctions, processFunctions, userFunctions, fileFunctions, pathFunctions, directoryFunctions, pipeFunctions,
+		terminalFunctions, signalFunctions, monitorFunctions, childFunctions, mappingFunctions, socketFunctions, transferFunctions,
+		socketEventFunctions, socketOptionFunctions, addressFunctions, lookupFunctions, interfaceFunctions,
+	} {
 		maps.Copy(all, part())
 	}
 	return all

@@ -10,6 +10,10 @@ using System.Runtime.InteropServices;
 using System.Threading;
 using System.Threading.Tasks;
 
+int hidden = 0;
+EventHandler<System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs> count = (_, _) => hidden++;
+AppDomain.CurrentDomain.FirstChanceException += count;
+
 // This makes a source of the class library before anything can hear it.
 ArrayPool<int>.Shared.Return(ArrayPool<int>.Shared.Rent(1));
 var shop = new Shop();
@@ -43,6 +47,8 @@ using (var listener = new Listener())
 
     const long Collections = 0x1, Contention = 0x4000, Exceptions = 0x8000, Pool = 0x10000;
     listener.Enable("Microsoft-Windows-DotNETRuntime", (EventKeywords)(Collections | Contention | Exceptions | Pool));
+    AppDomain.CurrentDomain.FirstChanceException -= count;
+    Show("exceptions that were caught on the way", hidden);
     try { throw new FormatException("odd"); } catch (FormatException) { }
     var thrown = listener.Await("ExceptionThrown_V1", e => "odd".Equals(e.Payload[1]));
     Show("thrown", $"{thrown.Payload[0]} {thrown.Payload[3]:x} {thrown.Payload[4]} {thrown.OSThreadId == Environment.ProcessId}");
