@@ -51,7 +51,8 @@ func (c Config) Run() (err error) {
 	if err != nil {
 		return sdk.FileError(c.Output, err)
 	}
-	b, err := c.makeBundle()
+	g := newGatherer(c.App)
+	b, err := c.makeBundle(g)
 	if err != nil {
 		return err
 	}
@@ -62,6 +63,9 @@ func (c Config) Run() (err error) {
 	c.logf("Writing %s", c.Output)
 	var start []byte
 	if !c.IsBundle {
+		if !c.IncludesAll && !g.asksForNames {
+			runtime.Omit(executable.Details, globalization.Details())
+		}
 		start = runtime.With(len(payload))
 	}
 	if err := c.write(func(finished string) error { return os.Rename(finished, c.Output) }, start, payload); err != nil {
@@ -101,9 +105,8 @@ func (c Config) createBeside() (*os.File, error) {
 
 func (c Config) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.Log, format+"\n", args...) }
 
-func (c Config) makeBundle() (*bundle.Bundle, error) {
+func (c Config) makeBundle(g *gatherer) (*bundle.Bundle, error) {
 	c.logf("Gathering the assemblies of %s", filepath.Base(c.App.Main))
-	g := newGatherer(c.App)
 	if err := g.gather(c.Include, c.IncludesAll); err != nil {
 		return nil, err
 	}

@@ -26,6 +26,8 @@ type gatherer struct {
 	added map[string]bool
 	// loader knows the sizes of the framework's data.
 	loader *host.Host
+	// asksForNames is set if the program can ask what cultures and time zones are called, which takes a large table.
+	asksForNames bool
 }
 
 func newGatherer(source *app.App) *gatherer {
@@ -111,6 +113,9 @@ func (g *gatherer) add(path string) (err error) {
 		if !g.isFramework(path) && readsKeysFromXML(module) {
 			names = append(names, "System.Private.Xml.Linq")
 		}
+		if !g.isFramework(path) && refersTo(module, "CultureInfo", "RegionInfo", "TimeZoneInfo") {
+			g.asksForNames = true
+		}
 		return names
 	})
 	switch {
@@ -139,8 +144,13 @@ func (g *gatherer) buildsChains(path string, module *metadata.Module) bool {
 	if g.isFramework(path) {
 		return simpleName(path) == "System.Net.Security"
 	}
+	return refersTo(module, "X509Chain")
+}
+
+// refersTo reports whether an assembly uses a type of one of some names.
+func refersTo(module *metadata.Module, names ...string) bool {
 	for ref := range module.Rows(metadata.TableTypeRef).All() {
-		if module.TypeRef(ref).Name == "X509Chain" {
+		if slices.Contains(names, module.TypeRef(ref).Name) {
 			return true
 		}
 	}

@@ -20,7 +20,6 @@ var ErrDynamic = errors.New("this vitro is linked to the C library, so what it b
 // A Runtime is the running program, as a copy has it.
 type Runtime struct {
 	file []byte
-	// cuts are in the order of their addresses.
 	cuts []cut
 }
 
@@ -32,6 +31,8 @@ type cut struct {
 	span
 	// table is zero for what is left out.
 	table Table
+	// isOmitted leaves out a table, and marks its place.
+	isOmitted bool
 }
 
 // ReadRuntime reads it. It is given the embedded file that is each table.
@@ -44,8 +45,7 @@ func ReadRuntime(tables map[Table]string) (r Runtime, err error) {
 		return r, err
 	}
 	for table, content := range tables {
-		start := uint64(mem.AddrOfString(content))
-		r.cuts = append(r.cuts, cut{span{start, start + uint64(len(content))}, table})
+		r.cuts = append(r.cuts, cut{span: spanOf(content), table: table})
 	}
 	// What cannot be found or understood is copied as it is.
 	functions := r.section(".gopclntab")
@@ -54,8 +54,17 @@ func ReadRuntime(tables map[Table]string) (r Runtime, err error) {
 	for _, each := range unused {
 		r.cuts = append(r.cuts, cut{span: span{functions.Addr + each.start, functions.Addr + each.end}})
 	}
-	slices.SortFunc(r.cuts, func(a, b cut) int { return cmp.Compare(a.start, b.start) })
 	return r, nil
+}
+
+func spanOf(embedded string) span {
+	start := uint64(mem.AddrOfString(embedded))
+	return span{start, start + uint64(len(embedded))}
+}
+
+// Omit leaves the embedded file that is a table out of the copy.
+func (r *Runtime) Omit(table Table, content string) {
+	r.cuts = append(r.cuts, cut{span: spanOf(content), table: table, isOmitted: true})
 }
 
 func view[T any](data []byte) []T {
@@ -101,11 +110,26 @@ func (l *layout) addAround(p elf.Prog64, content []byte, cuts []cut) {
 		piece.Memsz = start - p.Vaddr
 		if l.add(piece, content[:piece.Memsz]); c.table != 0 {
 			piece.Vaddr, piece.Memsz, piece.Flags = start, end-start, p.Flags|uint32(c.table)|uint32(elf.PF_W)
-			l.add(piece, deflated(content[start-p.Vaddr:end-p.Vaddr]))
+			l.add(piece, c.packed(content[start-p.Vaddr:end-p.Vaddr]))
 		}
 		content, p.Vaddr, p.Memsz = content[end-p.Vaddr:], end, p.Memsz-(end-p.Vaddr)
 	}
 	l.add(p, content)
+}
+
+// packed returns what a copy holds of a table.
+func (c cut) packed(table []byte) []byte {
+	if c.isOmitted {
+		return nil
+	}
+	if c.table.isDifferenced() {
+		table = slices.Clone(table)
+		words := view[uint32](table)
+		for i := len(words) - 1; i > 0; i-- {
+			words[i] -= words[i-1]
+		}
+	}
+	return deflated(table)
 }
 
 // deflated writes to memory, which cannot fail. The standard library's writer does a quarter better on these tables.
@@ -121,6 +145,7 @@ func deflated(data []byte) []byte {
 func (r Runtime) With(payloadSize int) []byte {
 	var l layout
 	var last elf.Prog64
+	slices.SortFunc(r.cuts, func(a, b cut) int { return cmp.Compare(a.start, b.start) })
 	all, _ := segments()
 	for _, p := range all {
 		switch elf.ProgType(p.Type) {

@@ -8,6 +8,7 @@ package executable
 import (
 	"bytes"
 	"debug/elf"
+	"errors"
 	"io"
 	"slices"
 
@@ -29,7 +30,15 @@ const (
 	Locales
 	Characters
 	Tailorings
+	// Details are compressed already. A copy has them as they are, or not at all.
+	Details
 )
+
+// ErrOmitted is the result of unpacking a table that the running program was built without.
+var ErrOmitted = errors.New("the table was left out of this executable")
+
+// isDifferenced is true of the tables of ascending words, which deflate to less than half as differences.
+func (t Table) isDifferenced() bool { return t&(Collation|Characters) != 0 }
 
 // segments returns the process's program headers, and what to add to the addresses in them.
 func segments() (all []elf.Prog64, bias uint64) {
@@ -71,9 +80,18 @@ func (t Table) Unpack() error {
 	all, bias := segments()
 	for _, p := range all {
 		if elf.ProgType(p.Type) == elf.PT_LOAD && Table(p.Flags)&t != 0 {
+			if p.Filesz == 0 {
+				return ErrOmitted
+			}
 			table := mem.Addr(p.Vaddr + bias).Bytes(int(p.Memsz))
 			if _, err := io.ReadFull(flate.NewReader(bytes.NewReader(slices.Clone(table[:p.Filesz]))), table); err != nil {
 				return err
+			}
+			if Table(p.Flags).isDifferenced() {
+				words := view[uint32](table)
+				for i := 1; i < len(words); i++ {
+					words[i] += words[i-1]
+				}
 			}
 		}
 	}

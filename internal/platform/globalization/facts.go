@@ -4,6 +4,7 @@ import (
 	"archive/zip"
 	"cmp"
 	_ "embed"
+	"errors"
 	"io"
 	"strings"
 	"sync"
@@ -11,6 +12,7 @@ import (
 	"github.com/andybalholm/brotli"
 
 	"github.com/vitro/vitro/internal/executable"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // These have the forms that gen/locales.cs describes.
@@ -19,6 +21,8 @@ var (
 	localeData string
 	//go:embed zones.txt
 	zoneData string
+	//go:embed regions.zip
+	regionData string
 	//go:embed details.zip
 	detailData string
 )
@@ -83,12 +87,27 @@ var (
 
 func localeLine(name string) line { return localeLines()[name] }
 
-// detailFiles expand each file of the archive when it is first used.
-var detailFiles = sync.OnceValue(func() map[string]func() lines {
-	archive, err := zip.NewReader(strings.NewReader(detailData), int64(len(detailData)))
+// An archive has a function for each of its files, which expands that when it is first used.
+type archive map[string]func() lines
+
+var (
+	regionArchive = sync.OnceValue(func() archive { return openArchive(regionData) })
+	detailArchive = sync.OnceValue(func() archive {
+		if !hasDetails() {
+			panic(vm.Unsupported("the names of cultures in a built program that has no reference to CultureInfo or RegionInfo;" +
+				" build it with --include-all"))
+		}
+		return openArchive(detailData)
+	})
+)
+
+func hasDetails() bool { return !errors.Is(executable.Details.Unpack(), executable.ErrOmitted) }
+
+func openArchive(data string) archive {
+	files, err := zip.NewReader(strings.NewReader(data), int64(len(data)))
 	checkTable(err)
-	all := map[string]func() lines{}
-	for _, file := range archive.File {
+	all := archive{}
+	for _, file := range files.File {
 		all[file.Name] = sync.OnceValue(func() lines {
 			stored, err := file.OpenRaw()
 			checkTable(err)
@@ -99,23 +118,28 @@ var detailFiles = sync.OnceValue(func() map[string]func() lines {
 		})
 	}
 	return all
-})
+}
 
-// A detailTable is a folder of the archive.
+// A detailTable is a folder of an archive.
 type detailTable string
 
 const (
 	regionDetails detailTable = "regions/"
+	extraDetails  detailTable = "extras/"
 	nameDetails   detailTable = "names/"
 	zoneDetails   detailTable = "zones/"
 )
 
 func (t detailTable) line(name string) line {
-	letter := "_"
-	if name >= "a" {
-		letter = name[:1]
+	group := name[:min(len(name), 1)]
+	if t == zoneDetails {
+		group, _, _ = strings.Cut(name, "-")
 	}
-	if file := detailFiles()[string(t)+letter]; file != nil {
+	files := detailArchive
+	if t == regionDetails {
+		files = regionArchive
+	}
+	if file := files()[string(t)+cmp.Or(group, "_")]; file != nil {
 		return file()[name]
 	}
 	return ""

@@ -86,7 +86,7 @@ var formerTags = map[string]string{
 }
 
 func (c call) format(name wideText, key string, args ...any) string {
-	return c.formats(name.identifier()).get(fmt.Sprintf(key, args...))
+	return c.formats(name.identifier(), regionDetails).get(fmt.Sprintf(key, args...))
 }
 
 func numbers(list string) (all []int32) {
@@ -126,6 +126,7 @@ const (
 	nativeLanguage    textKind = 0x04
 	englishRegion     textKind = 0x1002
 	nativeRegion      textKind = 0x08
+	nativeCurrency    textKind = 0x1008
 	languageCode      textKind = 0x59
 	longLanguageCode  textKind = 0x67
 	regionCode        textKind = 0x5A
@@ -156,8 +157,10 @@ func (c call) localeText(id identifier, kind textKind, user wideText) string {
 		return ownName(id, kind, identifier{language: "en"})
 	case nativeName, nativeLanguage, nativeRegion:
 		return ownName(id, kind, id)
+	case nativeCurrency:
+		return c.formats(id, extraDetails).get(kind.key())
 	}
-	return c.formats(id).get(kind.key())
+	return c.formats(id, regionDetails).get(kind.key())
 }
 
 // ownName spares the usual cultures the table of all names.

@@ -44,8 +44,9 @@ func (id identifier) nearest() (name string, ok bool) {
 }
 
 // formats returns the facts of a locale. A language in a region that CLDR does not pair it with keeps its words, and takes
-// the region's currency, calendars, week and clock. A language that ICU lacks is replaced by the user's.
-func (c call) formats(id identifier) facts {
+// the region's currency, calendars, week and clock. A language that ICU lacks is replaced by the user's. It is given the
+// table that has the wanted fact for such a pair.
+func (c call) formats(id identifier, pairs detailTable) facts {
 	if len(id.keywords) == 0 && isRecorded(id.base()) {
 		return inherit(id.base(), localeLine)
 	}
@@ -65,7 +66,7 @@ func (c call) formats(id identifier) facts {
 			region = unknownRegion
 		}
 		class, _ := localeLine("-" + region).field("class")
-		all = append(all, regionDetails.line(home+"-"+region), regionDetails.line(home+"-#"+class), localeLine("-"+region))
+		all = append(all, pairs.line(home+"-"+region), regionDetails.line(home+"-#"+class), localeLine("-"+region))
 	}
 	return append(all, inherit(name, localeLine)...)
 }
@@ -101,7 +102,7 @@ func keywordFacts(name string, id identifier) (all facts) {
 		if !slices.Contains(each.values, value) {
 			panic(vm.Unsupported("the formats of a culture whose name asks for " + each.key + "=" + value))
 		}
-		all = append(all, regionDetails.line(name+"@"+each.key+"="+value))
+		all = append(all, extraDetails.line(name+"@"+each.key+"="+value))
 	}
 	return all
 }

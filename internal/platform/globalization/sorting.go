@@ -148,7 +148,7 @@ func lastIndexOf(c *collation.Collator, text, pattern []uint16) (collation.Match
 	if c.IsIgnoredPattern(pattern) {
 		return collation.Match{Start: len(text), End: len(text)}, true
 	}
-	return c.FindLast(text, pattern, collation.Anywhere)
+	return c.FindLast(text, pattern)
 }
 
 func bindAffix(isSuffix bool) binding.Function[call] {
@@ -178,7 +178,7 @@ func searchPrefix(c *collation.Collator, text, pattern []uint16) (length int, ok
 	if len(text) == 0 || c.IsIgnoredPattern(pattern) {
 		return 0, len(text) > 0
 	}
-	weightless := c.Weightless(text, false)
+	weightless := c.Weightless(text)
 	match, ok := c.Find(text, pattern, weightless)
 	return match.End, ok && match.Start <= weightless
 }
@@ -193,8 +193,8 @@ func searchSuffix(c *collation.Collator, text, pattern []uint16) (length int, ok
 		_, match.Start = ucd.DecodeBefore(text, len(text))
 		match.End, ok = match.Start, true
 	} else {
-		match, ok = c.FindLast(text, pattern, collation.Anywhere)
+		match, ok = c.FindLast(text, pattern)
 	}
 	rest := text[match.End:]
-	return len(text) - match.Start, ok && c.Weightless(rest, false) == len(rest)
+	return len(text) - match.Start, ok && c.Weightless(rest) == len(rest)
 }

@@ -19,6 +19,9 @@ func Tables() map[executable.Table]string {
 	}
 }
 
+// Details returns the embedded file that only the users of CultureInfo, RegionInfo and TimeZoneInfo can need.
+func Details() string { return detailData }
+
 func unpack(table executable.Table) { checkTable(table.Unpack()) }
 
 func checkTable(err error) {

@@ -37,12 +37,23 @@ func lengthIfFits(to chars, room int32, text string) int32 {
 // A zoneNameKind is a TimeZoneDisplayNameType.
 type zoneNameKind uint32
 
+const standardName zoneNameKind = 1
+
 func zoneName(c call, locale, zone wideText, kind zoneNameKind, to chars, room int32) resultCode {
 	const unknownZone = "0"
 	id, ok := parseIdentifier(locale.String())
 	language, isKnown := id.nearest()
 	if !isKnown {
 		language, _ = c.fallback()
+	}
+	// TimeZoneInfo asks for this one as it starts, which must not cost it the table of all.
+	if kind == standardName && zone.String() == "UTC" {
+		return fitted(to, room, inherit(language, localeLine).get("utc"))
+	}
+	// A program that was built without the names has no reference to TimeZoneInfo, which still asks for those of the local zone.
+	// Told that there are none, that uses the zone's own abbreviations.
+	if !hasDetails() {
+		return unknownError
 	}
 	number, _ := zoneLines()[zone.String()].field("n")
 	names := strings.Split(inherit(language, zoneDetails.line).get(cmp.Or(number, unknownZone)), "|")

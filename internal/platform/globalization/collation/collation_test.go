@@ -82,7 +82,7 @@ func TestLongTextsTakeLinearTime(t *testing.T) {
 	if match, ok := c.Find(append(letters, 'b'), pattern, Anywhere); !ok || match != (Match{count / 2, count + 1}) {
 		t.Errorf("found %v, %t", match, ok)
 	}
-	if _, ok := c.FindLast(units(strings.Repeat("🇩🇪", count/4)), units("🇪🇩"), Anywhere); ok {
+	if _, ok := c.FindLast(units(strings.Repeat("🇩🇪", count/4)), units("🇪🇩")); ok {
 		t.Error("found a flag across two others")
 	}
 	vowels := units(strings.Repeat("\u0F71", count))

@@ -25,7 +25,7 @@ func (root *Root) reordering(codes []string) reordering {
 	return root.reorderings.get(strings.Join(codes, " "), func() reordering {
 		layout := scriptLayout{starts: root.tables.Scripts, names: strings.Split(string(root.tables.ScriptNames), "\n")}
 		// Latin stays in its place if it is first, unless the free range before it is needed.
-		if codes[0] != "Latn" || !layout.arrange(codes, true) {
+		if !strings.EqualFold(codes[0], "Latn") || !layout.arrange(codes, true) {
 			layout.arrange(codes, false)
 		}
 		return layout.shifts

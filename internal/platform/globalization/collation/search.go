@@ -157,7 +157,6 @@ const Anywhere = math.MaxInt
 type search struct {
 	*searchSpace
 	clusters ucd.Clusters
-	length   int
 }
 
 // Find returns the first match of a pattern. It gives up on those that start after so many code units.
@@ -165,16 +164,16 @@ func (c *Collator) Find(text, pattern []uint16, bound int) (Match, bool) {
 	return c.find(text, pattern, false, bound)
 }
 
-// FindLast returns the last match of a pattern. It gives up on those that so many code units with a weight follow.
-func (c *Collator) FindLast(text, pattern []uint16, bound int) (Match, bool) {
-	return c.find(text, pattern, true, bound)
+// FindLast returns the last match of a pattern.
+func (c *Collator) FindLast(text, pattern []uint16) (Match, bool) {
+	return c.find(text, pattern, true, Anywhere)
 }
 
 // find is the algorithm of Knuth, Morris and Pratt over pieces, so it reads the text once, and no further than the match.
 func (c *Collator) find(text, pattern []uint16, isBackward bool, bound int) (Match, bool) {
 	w := newWorkspace()
 	defer w.release()
-	s := search{searchSpace: &w.search, clusters: c.characters().Clusters(text), length: len(text)}
+	s := search{searchSpace: &w.search, clusters: c.characters().Clusters(text)}
 	s.prepare(c, &w.right.scanner, pattern, isBackward)
 	count := len(s.wanted)
 	if count == 0 {
@@ -193,7 +192,7 @@ func (c *Collator) find(text, pattern []uint16, isBackward bool, bound int) (Mat
 			}
 			matched = s.borders[count-1]
 		}
-		if !ok || matched == 0 && s.distance(p) > bound {
+		if !ok || matched == 0 && p.low > bound {
 			return Match{}, false
 		}
 		s.window[slot] = p
@@ -203,14 +202,6 @@ func (c *Collator) find(text, pattern []uint16, isBackward bool, bound int) (Mat
 		}
 		matched = s.extend(matched, p.half)
 	}
-}
-
-// distance returns how much text lies between a piece and the end from which the search started.
-func (s *search) distance(p piece) int {
-	if s.text.isBackward {
-		return s.length - p.high
-	}
-	return p.low
 }
 
 func (s *search) prepare(c *Collator, scanner *scanner, pattern []uint16, isBackward bool) {
@@ -268,28 +259,26 @@ func (s *search) accept(before, first, last, after piece, hasBefore, hasAfter bo
 
 // IsIgnoredPattern reports whether a pattern gives a search nothing to look for. Where symbols are ignored, so are lone accents.
 func (c *Collator) IsIgnoredPattern(pattern []uint16) bool {
-	return c.span(pattern, false, func(h half) bool {
+	return c.span(pattern, func(h half) bool {
 		h = h.masked(c.Strength)
 		return h == 0 || uint32(h) < c.variableTop
 	}) == len(pattern)
 }
 
-// Weightless returns the length of the start of a text, or of its end, that has no weight at all, whatever the settings.
-func (c *Collator) Weightless(text []uint16, isAtEnd bool) int {
-	return c.span(text, isAtEnd, func(h half) bool { return h == 0 })
+// Weightless returns the length of the start of a text that has no weight at all, whatever the settings.
+func (c *Collator) Weightless(text []uint16) int {
+	return c.span(text, func(h half) bool { return h == 0 })
 }
 
-// span returns the length of the start of a text, or of its end, whose halves all pass a test.
-func (c *Collator) span(text []uint16, isAtEnd bool, passes func(half) bool) int {
+// span returns the length of the start of a text whose halves all pass a test.
+func (c *Collator) span(text []uint16, passes func(half) bool) int {
 	w := newWorkspace()
 	defer w.release()
 	r := &w.search.text
-	r.start(c, &w.left.scanner, text, isAtEnd, false)
+	r.start(c, &w.left.scanner, text, false, false)
 	length := 0
 	for p, ok := r.next(); ok; p, ok = r.next() {
-		if p.low < p.high && isAtEnd {
-			length = len(text) - p.high
-		} else if p.low < p.high {
+		if p.low < p.high {
 			length = p.low
 		}
 		if !passes(p.half) {

@@ -11,13 +11,16 @@
 //   c, cN.KIND    the calendars, and each calendar's lists, parted by |
 //   kind          2 for a locale that is listed, 1 for another name of one, and otherwise 0
 //   script        the script that a locale without one is written in
+//   utc           the name of UTC, which TimeZoneInfo asks for as it starts
 //   class         regions of one class have the same calendars and clock
 // zones.txt has a line for each time zone, with its number and Windows name, and one for each Windows name, with its zones.
-// details.zip has what few programs ask for, as Brotli streams by the first letter of the language:
-//   regions/      de-#N for a language in a class of regions, de-TR for the rest of a pair that locales.txt lacks, and
-//                 de-DE@numbers=arab for what a keyword changes. These have no parents.
+// The archives hold Brotli streams, by the first letter of the language. regions.zip has the formats of the pairs that locales.txt lacks:
+//   regions/      de-#N for a language in a class of regions, and de-TR for the rest. These have no parents.
+// details.zip has what a program must ask a CultureInfo, RegionInfo or TimeZoneInfo for:
+//   extras/       de-TR for the name of its currency, and de-DE@numbers=arab for what a keyword changes. These have no parents.
 //   names/        l, s, r and v with a code for languages, scripts, regions and variants, k for keywords, and the patterns
-//   zones/        a zone's number for its names, parted by |, in the order of TimeZoneDisplayNameType
+//   zones/        a zone's number for its names, parted by |, in the order of TimeZoneDisplayNameType. Reading the
+//                 local time asks for them, so each language has a stream of its own.
 #:property AllowUnsafeBlocks=true
 using System;
 using System.Collections.Generic;
@@ -77,7 +80,8 @@ unsafe class Locales
         AddTree("names", named, Names);
         string[] zones = WriteZones();
         AddTree("zones", named, name => ZoneNames(name, zones));
-        WriteDetails();
+        WriteArchive("regions.zip", "regions");
+        WriteArchive("details.zip", "extras", "names", "zones");
     }
 
     static string Language(string name) => name.Split('-')[0];
@@ -110,6 +114,7 @@ unsafe class Locales
     {
         var fields = Describe(name, [.. nameKeys, .. regionKeys, .. moneyKeys, .. numberKeys, .. timeKeys, .. CalendarKeys(name, 1, 14)]);
         fields["kind"] = available.Contains(name) ? "2" : IsPredefined(name) ? "1" : "0";
+        fields["utc"] = ZoneName(name, "UTC", StandardName);
         fields["script"] = LikelyScript(name);
         return fields;
     }
@@ -165,7 +170,11 @@ unsafe class Locales
             string sample = $"{home}-{alike.First().Key}";
             Add("regions", $"{home}-#{alike.Key}", Describe(sample, [.. timeKeys, .. CalendarKeys(sample, 1, 14)]), locales[home]);
             foreach (var (region, fields) in alike)
-                Add("regions", $"{home}-{region}", Describe($"{home}-{region}", [.. moneyKeys, "i1"]), Over(locales[home], fields));
+            {
+                Fields inherited = Over(locales[home], fields);
+                Add("regions", $"{home}-{region}", Describe($"{home}-{region}", moneyKeys.Except(["s1008"]).Append("i1")), inherited);
+                Add("extras", $"{home}-{region}", Describe($"{home}-{region}", ["s1008"]), inherited);
+            }
         }
     }
 
@@ -177,7 +186,7 @@ unsafe class Locales
     {
         foreach (var (keywords, keys) in new[] { (numberKeywords, numberKeys), (hourKeywords, timeKeys), (calendarKeywords, [.. timeKeys, .. CalendarKeys(name, 2, 5)]) })
             foreach (string keyword in keywords)
-                Add("regions", $"{name}@{keyword}", Describe($"{name}@{keyword}", keys), locales[name]);
+                Add("extras", $"{name}@{keyword}", Describe($"{name}@{keyword}", keys), locales[name]);
     }
 
     static void Add(string table, string name, Fields fields, Fields parent)
@@ -187,7 +196,7 @@ unsafe class Locales
 
     static StringBuilder Entry(string table, string name)
     {
-        string entry = $"{table}/{(name is [>= 'a', ..] ? name[0] : '_')}";
+        string entry = $"{table}/{(name == "" ? "_" : table == "zones" ? Language(name) : name[..1])}";
         return details.TryGetValue(entry, out var lines) ? lines : details[entry] = new StringBuilder();
     }
 
@@ -240,17 +249,21 @@ unsafe class Locales
         return zones;
     }
 
-    static Fields ZoneNames(string name, string[] zones) => zones.Index().ToDictionary(zone => $"{zone.Index}", zone => string.Join('|',
-        Enumerable.Range(0, 5).Select(type => GlobalizationNative_GetTimeZoneDisplayName(name, zone.Item, type, text, Room) == 0 ? new string(text) : "")));
+    const int StandardName = 1, ZoneNameTypes = 5;
+
+    static string ZoneName(string name, string zone, int type) => GlobalizationNative_GetTimeZoneDisplayName(name, zone, type, text, Room) == 0 ? new string(text) : "";
+
+    static Fields ZoneNames(string name, string[] zones) => zones.Index().ToDictionary(zone => $"{zone.Index}",
+        zone => string.Join('|', Enumerable.Range(0, ZoneNameTypes).Select(type => ZoneName(name, zone.Item, type))));
 
     static string Credit => $"Generated by gen/locales.cs from the Unicode CLDR, as in ICU {icu}. Copyright Unicode, Inc.; Unicode License v3.";
 
     static void WriteText(string path, IEnumerable<string> lines) => File.WriteAllText(path, $"# {Credit}\n{string.Concat(lines)}");
 
-    static void WriteDetails()
+    static void WriteArchive(string path, params string[] tables)
     {
-        using var archive = new ZipArchive(File.Create("details.zip"), ZipArchiveMode.Create) { Comment = Credit };
-        foreach (var (name, lines) in details)
+        using var archive = new ZipArchive(File.Create(path), ZipArchiveMode.Create) { Comment = Credit };
+        foreach (var (name, lines) in details.Where(each => tables.Contains(each.Key.Split('/')[0])))
         {
             var entry = archive.CreateEntry(name, CompressionLevel.NoCompression);
             entry.LastWriteTime = new DateTime(2000, 1, 1);
