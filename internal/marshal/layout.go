@@ -77,15 +77,23 @@ type rules struct {
 	isWide bool
 	// isRaw is for an assembly that has switched marshalling off. A bool and a char then stay as they are.
 	isRaw bool
-	depth int
+	// isMeasuring is for a form that converts nothing. isNested is set within the type of a field.
+	isMeasuring, isNested bool
+	depth                 int
 }
 
 // Of returns the form of a type's instance data, or nil if it has none.
-func Of(t *types.Type) *Form {
+func Of(t *types.Type) *Form { return rules{}.instanceForm(t) }
+
+// Measure is Of for sizes and offsets alone. As on .NET, only the type's own fields must have a form: one further in that has
+// none counts as a byte.
+func Measure(t *types.Type) *Form { return rules{isMeasuring: true}.instanceForm(t) }
+
+func (r rules) instanceForm(t *types.Type) *Form {
 	if t.Kind() == types.Void || t.Kind() == types.Pointer || t.Kind() == types.FunctionPointer || t.Kind().IsPrimitive() {
-		return rules{}.valueForm(t, metadata.MarshalSpec{})
+		return r.valueForm(t, metadata.MarshalSpec{})
 	}
-	return rules{}.structForm(t)
+	return r.structForm(t)
 }
 
 // CheckFields throws if a type has a layout, but no form because of one of its fields.
@@ -132,6 +140,7 @@ func (r rules) placeFields(t *types.Type) *Form {
 	}
 	module, start := t.Assembly().Module(), form.Size
 	declared, _ := module.ClassLayoutOf(t.Token())
+	form.Align = min(form.Align, cmp.Or(int(declared.PackingSize), form.Align))
 	r.isWide = t.Flags().StringFormat() == metadata.TypeUnicodeClass
 	for _, f := range slices.DeleteFunc(t.Fields(), (*types.Field).IsStatic) {
 		part := r.fieldForm(f)
@@ -146,8 +155,12 @@ func (r rules) placeFields(t *types.Type) *Form {
 		form.fields = append(form.fields, field{f, part, offset})
 		form.Size, form.Align = max(form.Size, offset+part.Size), max(form.Align, align)
 		form.IsBlittable = form.IsBlittable && part.IsBlittable
+		// .NET passes a decimal in place, but converts a structure that holds one.
+		if f.Type().Is("System", "Decimal") && !r.isRaw {
+			form.IsBlittable = false
+		}
 	}
-	if declared.Size == 0 {
+	if declared.Size == 0 && t.Layout().Repeat == 0 {
 		form.Size = mem.AlignUp(form.Size, form.Align)
 	}
 	form.Size = max(form.Size, start+int(declared.Size))
@@ -159,7 +172,12 @@ func (r rules) fieldForm(f *types.Field) *Form {
 	if !r.isRaw {
 		spec = metadata.ParseMarshalSpec(f.Owner().Assembly().Module().MarshalOf(f.Token()))
 	}
-	form := r.valueForm(f.Type(), spec)
+	inner := r
+	inner.isNested = true
+	form := inner.valueForm(f.Type(), spec)
+	if form == nil && r.isMeasuring && r.isNested {
+		form = &Form{Size: 1, Align: 1}
+	}
 	if repeat := f.Owner().Layout().Repeat; form != nil && repeat > 0 {
 		return repeated(form, f.Owner().Layout().Size/repeat, repeat)
 	}

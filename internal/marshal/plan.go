@@ -195,7 +195,8 @@ func (r rules) argumentForm(t *types.Type, spec metadata.MarshalSpec, home *type
 			return nil, false
 		}
 		// .NET copies an array of structures, even of blittable ones.
-		return arrayForm(t, element, spec), element.IsBlittable && t.Elem().Underlying().Kind() != types.ValueType
+		isStructure := t.Elem().Underlying().Kind() == types.ValueType && !t.Elem().Is("System", "Decimal")
+		return arrayForm(t, element, spec), element.IsBlittable && !isStructure
 	}
 	isPointedTo := spec.Native == metadata.NativeStructPointer
 	if isPointedTo && (t.IsReference() || t.Is("System", "Guid") || t.Is("System", "Decimal")) {

@@ -297,14 +297,13 @@ func (b *layoutBuilder) fillGap(scalars []*placement) []*placement {
 			continue
 		}
 		i := slices.IndexFunc(scalars, func(p *placement) bool { return p.layout.Size <= gap })
-		if i == 0 {
+		// CoreCLR gives up at the first gap that nothing fits, though a wider one may follow.
+		if i <= 0 {
 			break
 		}
-		if i > 0 {
-			gap = scalars[i].layout.Size
-			b.append(scalars[i], gap)
-			scalars = slices.Delete(scalars, i, i+1)
-		}
+		gap = scalars[i].layout.Size
+		b.append(scalars[i], gap)
+		scalars = slices.Delete(scalars, i, i+1)
 	}
 	return scalars
 }
@@ -339,6 +338,11 @@ func (b *layoutBuilder) repeatInlineArray() {
 		b.t.refuse("an inline array cannot have an explicit layout or size")
 	case b.t.IsGeneric() && b.t.Definition().field(b.fields[0].index).Type().IsParam() && length > MaxInstanceSize/PointerSize:
 		b.t.refuse("its fields would be too large for some type arguments")
+	}
+	// An automatic layout that is aligned to its size still is when it has grown. Only a power of two can be an alignment.
+	grown := min(b.Size*length, PointerSize)
+	if b.Auto && b.Align == min(b.Size, PointerSize) && grown&(grown-1) == 0 {
+		b.Align = grown
 	}
 	b.Repeat = length
 	b.Size *= length
