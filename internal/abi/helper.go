@@ -58,13 +58,14 @@ const (
 	FaultInvalidCast
 	FaultNullDelegateTarget
 	FaultPlatformNotSupported
+	FaultDivideOverflow
 
 	FaultCount
 )
 
 var faultNames = [FaultCount]string{
 	"null-reference", "index-out-of-range", "overflow", "divide-by-zero", "not-finite", "array-type-mismatch",
-	"invalid-cast", "null-delegate-target", "platform-not-supported",
+	"invalid-cast", "null-delegate-target", "platform-not-supported", "divide-overflow",
 }
 
 func (f Fault) String() string { return faultNames[f] }

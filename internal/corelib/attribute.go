@@ -1,6 +1,8 @@
 package corelib
 
 import (
+	"strings"
+
 	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
@@ -143,11 +145,28 @@ func (r *argumentReader) read(of *types.Type, to mem.Addr) {
 		r.Store(to, array)
 	default:
 		if text, ok := r.SerString(); ok && of == r.Core.String {
-			r.Store(to, r.NewString(text))
+			r.Store(to, r.NewString(shortenSurrogates(text)))
 		} else if ok {
 			r.Store(to, r.TypeObject(r.typeNamed(text, r.assembly, nil)))
 		}
 	}
+}
+
+// shortenSurrogates drops the first of the three bytes that C# writes for a lone surrogate. Each byte that is left
+// decodes to a replacement character, and .NET makes two of them.
+func shortenSurrogates(text string) string {
+	const lead, leastSecond, greatestSecond = 0xED, 0xA0, 0xBF
+	if strings.IndexByte(text, lead) < 0 {
+		return text
+	}
+	var kept strings.Builder
+	for i := range len(text) {
+		startsSurrogate := text[i] == lead && i+1 < len(text) && text[i+1] >= leastSecond && text[i+1] <= greatestSecond
+		if !startsSurrogate {
+			kept.WriteByte(text[i])
+		}
+	}
+	return kept.String()
 }
 
 // typeNamed has CoreLib parse a type's name. The accessor, if not nil, is the method whose type parameters it may use.

@@ -107,7 +107,8 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 		fallthrough
 	case isClosed:
 		c.CloseDelegate(delegate, first, importer.BoxedTarget(m))
-	case m.IsOverridable():
+	case m.IsVirtual() && !m.Owner().IsValueType():
+		// Also a sealed override is dispatched, and so refuses null.
 		c.OpenDelegate(delegate, c.Engine.FunctionPointer(importer.Thunk{Kind: importer.Virtual, Method: m}))
 	default:
 		c.OpenDelegate(delegate, c.Engine.FunctionPointer(m))

@@ -44,7 +44,6 @@ const (
 	methodRVA       = 0
 	methodImplFlags = 1
 	methodFlags     = 2
-	paramName       = 2
 	memberFlags     = 0
 )
 
@@ -125,11 +124,10 @@ func emitFunctions() table {
 		"TypeBuilder_SetMethodIL": binding.Proc12(call.setMethodBody),
 		"TypeBuilder_SetParamInfo": binding.Func5(func(c call, module assemblyRef, m token, sequence, flags int32, name utf16Text) token {
 			b := c.builder(module)
+			// A parameter that is defined again starts anew, with no constant and no attributes.
 			for param := range b.Params(m).All() {
 				if b.Param(param).Sequence == int(sequence) {
-					b.Set(param, memberFlags, cell(flags&^reservedParamFlags))
-					b.Set(param, paramName, b.String(name.String()))
-					return param
+					b.RemoveMember(param)
 				}
 			}
 			return b.AddMember(m, metadata.TableParam, cell(flags&^reservedParamFlags), cell(sequence), b.String(name.String()))

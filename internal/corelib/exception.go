@@ -1,10 +1,7 @@
 package corelib
 
 import (
-	"slices"
-
 	"github.com/vitro/vitro/internal/binding"
-	"github.com/vitro/vitro/internal/il"
 	"github.com/vitro/vitro/internal/types"
 	"github.com/vitro/vitro/internal/vm"
 )
@@ -50,21 +47,4 @@ func (c call) argumentFailure(param, key string) *vm.Exception {
 	exception := c.ExceptionFor(c.failure("System.ArgumentException", key))
 	c.Set(exception.Object, "_paramName", c.NewString(param))
 	return exception
-}
-
-// isHandlingException reports whether any of the thread's frames is in a catch block or a filter.
-func (c call) isHandlingException() bool {
-	for frame := range c.Engine.Frames(c.Thread) {
-		holdsFrame := func(clause il.Clause) bool {
-			start := clause.Handler.Start
-			if clause.Kind == il.ClauseFilter {
-				start = clause.FilterStart
-			}
-			return clause.Kind <= il.ClauseFilter && start <= frame.Offset && frame.Offset < clause.Handler.End
-		}
-		if slices.ContainsFunc(frame.Method.IL().Clauses, holdsFrame) {
-			return true
-		}
-	}
-	return false
 }

@@ -33,12 +33,9 @@ func marshalFunctions() table {
 			}
 		}),
 		"MarshalNative_GetExceptionForHR": binding.Proc3(call.exceptionForStatus),
-		"Marshal::GetExceptionCode": binding.Func0(func(c call) uint32 {
-			const thrownByManagedCode = 0xE0434352
-			return thrownByManagedCode * uint32(flagOf(c.isHandlingException()))
-		}),
+		"Marshal::GetExceptionCode":       binding.Func0(call.HandledCode),
 		"Marshal::GetExceptionPointers": binding.Func0(func(c call) mem.Addr {
-			if c.isHandlingException() {
+			if c.HandledCode() != 0 {
 				panic(vm.Unsupported("Marshal.GetExceptionPointers while an exception is being handled"))
 			}
 			return 0
@@ -57,7 +54,7 @@ func (l *Library) Linker(rt *vm.Runtime, home *types.Assembly, sig *types.Signat
 }
 
 func nativeForm(t *types.Type) *marshal.Form {
-	form := marshal.Of(t)
+	form := marshal.Measure(t)
 	if form == nil {
 		panic(vm.Failf("System.ArgumentException", "Type '%s' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.", t))
 	}

@@ -29,7 +29,7 @@ func resourceFunctions() table {
 		// The last parameter is for a resource in a file of its own, which .NET does not find either.
 		"AssemblyNative_GetManifestResourceInfo": binding.Func4(func(c call, a assemblyRef, name utf16Text,
 			holder, _ slot) resourceLocation {
-			home, _ := c.findResource(c.assemblyOf(a), name.String())
+			home, _ := c.findResource(c.assemblyOf(a), c.resourceName(name))
 			switch home {
 			case nil:
 				return nowhere
@@ -41,6 +41,17 @@ func resourceFunctions() table {
 		}),
 		"AssemblyNative_GetResource": binding.Func3(call.resourceData),
 	}
+}
+
+func (c call) resourceName(name utf16Text) string {
+	if name == 0 {
+		panic(c.failure("System.ArgumentNullException", "ArgumentNull_String"))
+	}
+	text := name.String()
+	if text == "" {
+		panic(c.failure("System.ArgumentException", "Format_StringZeroLength"))
+	}
+	return text
 }
 
 // findResource follows a resource to the assembly that holds its bytes, or returns nil.
@@ -63,7 +74,7 @@ func (c call) findResource(a *types.Assembly, name string) (*types.Assembly, met
 }
 
 func (c call) resourceData(a assemblyRef, name utf16Text, size outInt) mem.Addr {
-	home, resource := c.findResource(c.assemblyOf(a), name.String())
+	home, resource := c.findResource(c.assemblyOf(a), c.resourceName(name))
 	if home == nil {
 		return 0
 	}

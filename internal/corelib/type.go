@@ -151,7 +151,12 @@ func typeFunctions() table {
 		}),
 		"RuntimeTypeHandle_GetFields": binding.Func3(call.declaredFields),
 		"RuntimeTypeHandle_VerifyInterfaceIsImplemented": binding.Proc2(func(c call, t, iface typeRef) {
-			if !c.typeOf(t).CastsTo(c.typeOf(iface)) {
+			switch {
+			case c.typeOf(t).IsInterface():
+				panic(c.failure("System.ArgumentException", "Argument_InterfaceMap"))
+			case !c.typeOf(iface).IsInterface():
+				panic(c.failure("System.ArgumentException", "Arg_MustBeInterface"))
+			case !c.typeOf(t).CastsTo(c.typeOf(iface)):
 				panic(c.failure("System.ArgumentException", "Arg_NotFoundIFace"))
 			}
 		}),

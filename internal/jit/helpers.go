@@ -70,6 +70,7 @@ func (s *server) attempt(request abi.Request, args [3]mem.Addr) (next abi.Contin
 	case abi.HelperRethrow:
 		return s.rethrow(t.Throwable(t.Pin(first))), nil
 	case abi.HelperResume:
+		t.EndCleanup()
 		return s.unwind(t.Pin(first), token(args[1])), nil
 	case abi.HelperRaise:
 		return abi.Abandon, vm.FaultFailure(request.Fault())

@@ -52,13 +52,19 @@ func (f frame) methods(yield func(vm.Frame) bool) {
 	}
 }
 
-// method returns the method whose handlers the frame has.
-func (f frame) method() *types.Method {
-	origin := f.site.Pos.Origin
-	for origin.Caller.Origin != nil {
-		origin = origin.Caller.Origin
+// ownPos returns the place in the method whose handlers the frame has.
+func (f frame) ownPos() ir.Pos {
+	pos := f.site.Pos
+	for pos.Origin.Caller.Origin != nil {
+		pos = pos.Origin.Caller
 	}
-	return origin.Method.(*types.Method)
+	return pos
+}
+
+func (f frame) method() *types.Method { return f.ownPos().Origin.Method.(*types.Method) }
+
+func (f frame) handling(h *code.Handler) vm.Handling {
+	return vm.Handling{Top: f.pointer, Offset: int(f.ownPos().Offset), IsCleanup: h.Kind == ir.HandlerCleanup}
 }
 
 func (f frame) handlers(yield func(token, *code.Handler) bool) {
@@ -97,7 +103,7 @@ func (s *server) throw(e *vm.Exception) abi.Continuation {
 	if !e.IsFresh {
 		return s.search(e.Object, s.t.Trace(e.Object), 0)
 	}
-	trace := s.t.BeginThrow(e.Object)
+	trace := s.t.BeginThrow(e)
 	if s.t.HasThrowListeners() {
 		s.announce(e.Object, trace)
 	}
@@ -136,8 +142,13 @@ func (s *server) search(exception vm.Object, before []vm.TraceEntry, skipped int
 			if h.Kind == ir.HandlerCatch && !t.TypeOf(seen).CastsTo(h.Type.(*types.Type)) {
 				continue
 			}
-			if t.SetTrace(exception, trace); h.Kind == ir.HandlerCatch || s.accepts(f, h, seen) {
+			t.SetTrace(exception, trace)
+			if h.Kind == ir.HandlerCatch || s.accepts(f, h, exception) {
 				return s.unwind(exception, token)
+			}
+			// The filter may have thrown the same object, which changes its trace.
+			if stored := t.Trace(exception); stored != nil {
+				trace = append(trace[:0], stored...)
 			}
 		}
 	}
@@ -150,6 +161,8 @@ func (s *server) search(exception vm.Object, before []vm.TraceEntry, skipped int
 // accepts runs a filter. One that throws declines.
 func (s *server) accepts(f frame, h *code.Handler, exception vm.Object) bool {
 	t := s.t
+	t.BeginHandling(f.handling(h), exception)
+	exception = t.AsSeenBy(f.method(), exception)
 	t.Activations = append(t.Activations, vm.Activation{Filter: f.pointer})
 	verdict := s.machine.Run(t.Context, f.code.start.Add(int(h.Filter)), exception.Addr(), f.pointer, &s.Server)
 	thrown := s.activation().Escaped
@@ -160,10 +173,12 @@ func (s *server) accepts(f frame, h *code.Handler, exception vm.Object) bool {
 func (s *server) unwind(exception vm.Object, catcher token) abi.Continuation {
 	for f := range s.physicalFrames(s.activation()) {
 		for token, h := range f.handlers {
+			if token != catcher && h.Kind != ir.HandlerCleanup {
+				continue
+			}
+			s.t.BeginHandling(f.handling(h), exception)
 			if token == catcher {
 				exception = s.t.AsSeenBy(f.method(), exception)
-			} else if h.Kind != ir.HandlerCleanup {
-				continue
 			}
 			return s.machine.Unwind(s.t.Context, f.code.start.Add(int(h.Pad)), f.pointer, exception.Addr(), mem.Addr(catcher))
 		}

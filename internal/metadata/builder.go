@@ -3,6 +3,7 @@ package metadata
 import (
 	"crypto/rand"
 	"errors"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -143,6 +144,14 @@ func (b *Builder) AddMember(owner Token, table Table, cells ...Cell) Token {
 	key := listKey{owner, table}
 	b.lists[key], b.owners[token] = append(b.lists[key], token), owner
 	return token
+}
+
+// RemoveMember takes a member off its owner's list. Its row stays, and so do the lists that have been handed out.
+func (b *Builder) RemoveMember(member Token) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	key := listKey{b.owners[member], member.Table()}
+	b.lists[key] = slices.DeleteFunc(slices.Clone(b.lists[key]), func(each Token) bool { return each == member })
 }
 
 func (b *Builder) list(owner Token, members Table) List {

@@ -16,6 +16,8 @@ type Exception struct {
 	Object Object
 	// IsFresh says that its stack trace starts anew, as at a throw instruction.
 	IsFresh bool
+
+	code ExceptionCode // of the processor's fault that it stands for, or 0
 }
 
 func (e *Exception) Error() string { return "a managed exception was thrown" }
@@ -26,6 +28,8 @@ type Failure struct {
 	Class string
 	// Message is empty for the type's own.
 	Message string
+
+	code ExceptionCode
 }
 
 func (f *Failure) Error() string { return f.Class + ": " + f.Message }
@@ -51,10 +55,11 @@ func CastFailure(from, to *types.Type) *Failure {
 // FaultFailure returns the failure that an instruction raises.
 func FaultFailure(fault abi.Fault) *Failure {
 	return [abi.FaultCount]*Failure{
-		abi.FaultNullReference:        {Class: "System.NullReferenceException"},
+		abi.FaultNullReference:        {Class: "System.NullReferenceException", code: codeAccessViolation},
 		abi.FaultIndexOutOfRange:      {Class: "System.IndexOutOfRangeException"},
 		abi.FaultOverflow:             {Class: "System.OverflowException"},
-		abi.FaultDivideByZero:         {Class: "System.DivideByZeroException"},
+		abi.FaultDivideByZero:         {Class: "System.DivideByZeroException", code: codeDivideByZero},
+		abi.FaultDivideOverflow:       {Class: "System.OverflowException", code: codeIntegerOverflow},
 		abi.FaultNotFinite:            {Class: "System.OverflowException"},
 		abi.FaultArrayTypeMismatch:    {Class: "System.ArrayTypeMismatchException"},
 		abi.FaultInvalidCast:          {Class: "System.InvalidCastException"},
@@ -99,11 +104,13 @@ func Recovered(failure any) any {
 // ExceptionFor makes the exception for what Recovered returned. If that throws in turn, it returns that exception.
 func (t *Thread) ExceptionFor(failure any) (exception *Exception) {
 	var construct func() Object
+	var code ExceptionCode
 	switch failure := failure.(type) {
 	case *Exception:
 		return failure
 	case *Failure:
 		construct = func() Object { return t.newException(failure) }
+		code = failure.code
 	case *types.Error:
 		construct = func() Object { return t.newLoadException(failure) }
 	default:
@@ -114,7 +121,7 @@ func (t *Thread) ExceptionFor(failure any) (exception *Exception) {
 		panic(fmt.Sprint("an exception cannot be made: ", failure))
 	}
 	defer func() { t.failing-- }()
-	errors.As(t.Try(func() { exception = &Exception{Object: construct(), IsFresh: true} }), &exception)
+	errors.As(t.Try(func() { exception = &Exception{Object: construct(), IsFresh: true, code: code} }), &exception)
 	return exception
 }
 
@@ -165,7 +172,7 @@ func (t *Thread) outOfMemoryException() *Exception {
 func (t *Thread) Throwable(o Object) Object {
 	switch {
 	case o == 0:
-		panic(FaultFailure(abi.FaultNullReference))
+		panic(Fail("System.NullReferenceException"))
 	case t.TypeOf(o).DerivesFrom(t.Core.Exception):
 		return o
 	}

@@ -263,13 +263,14 @@ func (t *Thread) FieldObject(f *types.Field) Object {
 }
 
 // knownFields holds the offsets of fields that are used too often to look up by name.
-type knownFields struct{ typeHandle, stackTrace, stackTraceString int }
+type knownFields struct{ typeHandle, stackTrace, stackTraceString, exceptionCode int }
 
 func (rt *Runtime) findKnownFields() {
 	rt.known = knownFields{
 		typeHandle:       OffsetOf(rt.Core.RuntimeType, "m_handle"),
 		stackTrace:       OffsetOf(rt.Core.Exception, "_stackTrace"),
 		stackTraceString: OffsetOf(rt.Core.Exception, "_stackTraceString"),
+		exceptionCode:    OffsetOf(rt.Core.Exception, "_xcode"),
 	}
 }
 

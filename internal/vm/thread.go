@@ -56,6 +56,7 @@ type Thread struct {
 	runner          Runner
 	mutator         heap.Mutator
 	pins            []mem.Addr
+	handlings       []Handling // outermost frames first
 	hashSeed        uint32
 	failing         int // how many exceptions are being made, one for the failure to make another
 	awaitedInit     *initialization

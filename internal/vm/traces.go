@@ -51,7 +51,9 @@ func (t *Thread) StoredTrace(stored Object) []TraceEntry {
 }
 
 // BeginThrow notes that an exception is being thrown anew, and returns the trace to add its frames to.
-func (t *Thread) BeginThrow(exception Object) (trace []TraceEntry) {
+func (t *Thread) BeginThrow(e *Exception) (trace []TraceEntry) {
+	exception := e.Object
+	mem.Store(exception.At(t.known.exceptionCode), cmp.Or(e.code, codeManaged))
 	t.throwCount.Add(1)
 	if t.IsForeignThrow {
 		trace = append(trace, t.Trace(exception)...)

@@ -152,7 +152,7 @@ func (t *translator) checkDivision(a, b *ir.Value, unsigned bool) {
 	number := numeric(a.Type)
 	notLeast := t.op(ir.OpXor, number, a, t.f.Const(number, -1<<(8*number.Size()-1)))
 	notMinusOne := t.op(ir.OpAdd, number, b, t.f.Const(number, 1))
-	t.check(t.nonZero(t.op(ir.OpOr, number, notLeast, notMinusOne)), abi.FaultOverflow)
+	t.check(t.nonZero(t.op(ir.OpOr, number, notLeast, notMinusOne)), abi.FaultDivideOverflow)
 }
 
 func (t *translator) toFloat(v *ir.Value, to ir.Type, flags ir.Flags) *ir.Value {

@@ -47,7 +47,7 @@ func divRem(c *Call) ([]*ir.Value, bool) {
 	}
 	divide := func(lower, upper, divisor *ir.Value) *ir.Value {
 		check(c.compare(ir.Ne, divisor, zero), abi.FaultDivideByZero)
-		check(c.compare(ir.LtU, upper, divisor), abi.FaultOverflow)
+		check(c.compare(ir.LtU, upper, divisor), abi.FaultDivideOverflow)
 		return b.instruction(ir.OpMachineAccess, t, "div", 0, lower, upper, divisor)
 	}
 	var quotient *ir.Value
@@ -60,7 +60,7 @@ func divRem(c *Call) ([]*ir.Value, bool) {
 		carry := op(ir.OpSelect, c.compare(ir.Eq, lower, zero), sign, zero)
 		magnitude := divide(negatedIf(sign, lower), op(ir.OpSub, op(ir.OpXor, upper, sign), carry), negatedIf(signOf(divisor), divisor))
 		sign = op(ir.OpXor, sign, signOf(divisor))
-		check(c.compare(ir.LeU, magnitude, op(ir.OpSub, b.number(1<<(b.lane.bits()-1)-1), sign)), abi.FaultOverflow)
+		check(c.compare(ir.LeU, magnitude, op(ir.OpSub, b.number(1<<(b.lane.bits()-1)-1), sign)), abi.FaultDivideOverflow)
 		quotient = negatedIf(sign, magnitude)
 	}
 	return []*ir.Value{quotient, op(ir.OpSub, lower, op(ir.OpMul, quotient, divisor))}, true
