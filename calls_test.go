@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro"
+	"github.com/vitro/vitro/internal/sdk/sdktest"
 )
 
 func TestEachCallStartsClean(t *testing.T) {
@@ -62,6 +63,37 @@ func TestCancelledAwaitLeavesRuntimeUsable(t *testing.T) {
 		cancel()
 	}
 	equal(t, must(lib.Call(t.Context(), "Cancelled::Answer")), any(int32(42)))
+}
+
+func TestCancelledAsyncMainLeavesRuntimeUsable(t *testing.T) {
+	const source = `await System.Threading.Tasks.Task.Delay(int.Parse(args[0])); return 7;`
+	app := must(load(t, "Calls", vitro.Config{}).Runtime().Load(t.Context(), sdktest.Program(t, "Waiting", source)))
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	if _, err := app.Run(ctx, "-1"); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("got %v", err)
+	}
+	equal(t, must(app.Run(t.Context(), "1")), 7)
+	wantException(t, failure(app.Run(t.Context(), "-2")), "System.ArgumentOutOfRangeException")
+}
+
+// A context may end at any moment of an awaiting call, and must reach no other call.
+func TestCancellationRacesWithTasks(t *testing.T) {
+	delay := must(vitro.Func[func(ctx, int32) error](load(t, "Calls", vitro.Config{Grace: time.Minute}), "Task::Delay(int)"))
+	var callers sync.WaitGroup
+	for range 8 {
+		callers.Go(func() {
+			for i := range 100 {
+				ctx, cancel := context.WithTimeout(t.Context(), time.Duration(i)*30*time.Microsecond)
+				if err := delay(ctx, 1); err != nil && !errors.Is(err, context.DeadlineExceeded) {
+					t.Error(err)
+				}
+				cancel()
+				equal(t, delay(t.Context(), 1), nil)
+			}
+		})
+	}
+	callers.Wait()
 }
 
 func TestOnlyTaskWithTokenGetsGrace(t *testing.T) {

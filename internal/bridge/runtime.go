@@ -7,7 +7,6 @@ package bridge
 import (
 	"context"
 	"errors"
-	"fmt"
 	"reflect"
 	"sync"
 	"sync/atomic"
@@ -157,23 +156,4 @@ func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, erro
 		}
 		return a, err
 	})
-}
-
-// Run calls the entry point, and waits for the foreground threads.
-func (a *Assembly) Run(ctx context.Context, args []string) (status int, err error) {
-	err = a.rt.do(ctx, func(s *session) {
-		main, err := host.EntryPoint(a.assembly)
-		if err != nil {
-			refuse(fmt.Errorf("%s: %w", a.name, err))
-		}
-		s.Loading(func() { main.Signature() })
-		a.rt.host.ExitCode.Store(0)
-		result := s.Call(main, a.rt.host.SetCommandLine(s.Thread, a.assembly, args))
-		if s.AwaitForeground(); main.Signature().Return.Kind() == types.Void {
-			status = int(a.rt.host.ExitCode.Load())
-		} else {
-			status = int(int32(result))
-		}
-	})
-	return status, err
 }
