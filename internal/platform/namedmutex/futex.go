@@ -1,6 +1,7 @@
 package namedmutex
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"slices"
@@ -82,6 +83,14 @@ func (s *sharedMutex) tryLock(thread uint32, hasWaited bool) Result {
 	}
 }
 
+// noticeDeath does what the kernel does for a robust list, if the owner's thread is gone.
+func (s *sharedMutex) noticeDeath() {
+	word := s.word.Load()
+	if owner := int(word & ownerMask); owner != 0 && errors.Is(unix.Kill(owner, 0), unix.ESRCH) {
+		s.word.CompareAndSwap(word, word&hasWaiters|ownerDied)
+	}
+}
+
 // sleep returns when the mutex may have become free, when the time is up, or at a signal.
 func (s *sharedMutex) sleep(timeout time.Duration) {
 	word := s.word.Load()
@@ -112,8 +121,10 @@ type keeper struct {
 	id      uint32
 	page    mem.Region
 	entries []mem.Addr
-	stop    chan struct{}
-	stopped chan struct{}
+	// isUnheeded says that the system has no robust lists, as under qemu's emulation of a process. Waiters then look for themselves.
+	isUnheeded bool
+	stop       chan struct{}
+	stopped    chan struct{}
 }
 
 // A robustHead is the kernel's robust_list_head. The list is a ring.
@@ -153,10 +164,13 @@ func (k *keeper) run(started chan<- error) {
 	vm.LockOtherThanFirstThread()
 	k.id = uint32(unix.Gettid())
 	err := setRobustList(k.page.Base)
+	if errors.Is(err, unix.ENOSYS) {
+		k.isUnheeded, err = true, nil
+	}
 	started <- err
 	if err == nil {
 		<-k.stop
-		_ = setRobustList(0) // It has succeeded before.
+		_ = setRobustList(0) // It fails only where there never was a list.
 	}
 }
 

@@ -109,6 +109,9 @@ func (m *Mutex) try(t *vm.Thread, hasWaited bool) Result {
 	if m.owner != nil {
 		return TimedOut
 	}
+	if r.keeper.isUnheeded {
+		m.file.shared().noticeDeath()
+	}
 	r.keeper.link(m.file.pages.Base)
 	result := m.file.shared().tryLock(r.keeper.id, hasWaited)
 	if result == TimedOut {
@@ -122,7 +125,10 @@ func (m *Mutex) try(t *vm.Thread, hasWaited bool) Result {
 // Lock takes the mutex for a thread, which may have it already. It gives up at a signal once the runtime has ended.
 func (m *Mutex) Lock(t *vm.Thread, timeout time.Duration) Result {
 	// A wait with no limit would start again after a signal.
-	const longestSleep = time.Hour
+	longestSleep := time.Hour
+	if m.registry.keeper.isUnheeded {
+		longestSleep = 100 * time.Millisecond
+	}
 	deadline := time.Now().Add(timeout)
 	for hasWaited := false; ; hasWaited = true {
 		if result := m.try(t, hasWaited); result != TimedOut {
