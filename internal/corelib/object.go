@@ -93,7 +93,7 @@ func (c call) isInstance(to vm.TypeHandle, mustBe flag, o slot) flag {
 		c.rememberCast(vm.TypeHandle(object.Addr().Word()), to, is)
 	}
 	if !is && mustBe != 0 {
-		panic(vm.CastFailure(c.TypeOf(object), class))
+		c.RefuseCast(object, class)
 	}
 	return flagOf(is)
 }

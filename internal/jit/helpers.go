@@ -111,9 +111,11 @@ func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
 			return s.answer(cache, args[1])
 		}
 		return s.lookUp(cache, t.Pin(vm.Object(args[2])))
-	case abi.HelperCastFailed, abi.HelperCheckUnbox:
+	case abi.HelperCastFailed:
+		t.RefuseCast(vm.Object(args[0]), t.TypeFor(vm.TypeHandle(args[1])))
+	case abi.HelperCheckUnbox:
 		from, to := t.TypeOf(vm.Object(args[0])), t.TypeFor(vm.TypeHandle(args[1]))
-		if helper == abi.HelperCastFailed || !from.UnboxesTo(to) {
+		if !from.UnboxesTo(to) {
 			panic(vm.CastFailure(from, to))
 		}
 	case abi.HelperBindDelegate:

@@ -286,11 +286,22 @@ func (t *Thread) IsInstance(o Object, class *types.Type) (is, isFinal bool) {
 	if !class.IsInterface() || !actual.IsDynamicallyCastable() {
 		return false, true
 	}
-	return byte(t.CallVirtual(t.dynamicCastable("IsInterfaceImplemented"), t.Pin(o), t.TypeObject(class).Addr(), 0)) != 0, false
+	return byte(t.Call(t.dynamicCastable("IsInterfaceImplemented"), t.Pin(o).Addr(), t.TypeObject(class).Addr(), 0)) != 0, false
 }
 
+// RefuseCast throws for a cast that has failed. An object that decides on its own interfaces may choose the exception.
+func (t *Thread) RefuseCast(o Object, class *types.Type) {
+	actual := t.TypeOf(o)
+	if class.IsInterface() && actual.IsDynamicallyCastable() {
+		const throwIfNotImplemented = 1
+		t.Call(t.dynamicCastable("IsInterfaceImplemented"), t.Pin(o).Addr(), t.TypeObject(class).Addr(), throwIfNotImplemented)
+	}
+	panic(CastFailure(actual, class))
+}
+
+// dynamicCastable returns the method of CoreLib that asks an IDynamicInterfaceCastable, and checks its answer.
 func (t *Thread) dynamicCastable(method string) *types.Method {
-	return t.CoreType("System.Runtime.InteropServices.IDynamicInterfaceCastable").MethodNamed(method, -1)
+	return t.CoreMethod("System.Runtime.InteropServices.DynamicInterfaceCastableHelpers", method, -1)
 }
 
 // Dispatch returns what a virtual call on an object runs, and whether it does on all of its type.
@@ -299,10 +310,7 @@ func (t *Thread) Dispatch(o Object, m *types.Method) (target *types.Method, isFi
 	if !m.Owner().IsInterface() || !class.IsDynamicallyCastable() || class.CastsTo(m.Owner()) {
 		return class.Dispatch(m), true
 	}
-	implementation := t.CallVirtual(t.dynamicCastable("GetInterfaceImplementation"), t.Pin(o), t.TypeObject(m.Owner()).Addr())
-	if implementation == 0 {
-		panic(CastFailure(class, m.Owner()))
-	}
+	implementation := t.Call(t.dynamicCastable("GetInterfaceImplementation"), t.Pin(o).Addr(), t.TypeObject(m.Owner()).Addr())
 	return t.Represented(Object(implementation)).Dispatch(m), false
 }
 
