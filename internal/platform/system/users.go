@@ -75,7 +75,7 @@ func (c call) groupsOf(user string, primary int) []int {
 	database, _ := os.ReadFile("/etc/group") // Without the file there are no others.
 	for line := range strings.Lines(string(database)) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")
-		if len(fields) != 4 || !slices.Contains(strings.Split(fields[3], ","), user) {
+		if len(fields) != 4 || fields[3] == "" || !slices.Contains(strings.Split(fields[3], ","), user) {
 			continue
 		}
 		if id, err := strconv.Atoi(fields[2]); err == nil && !slices.Contains(groups, id) {
