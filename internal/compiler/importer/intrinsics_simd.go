@@ -3,7 +3,9 @@ package importer
 import (
 	"math"
 	"slices"
+	"strings"
 
+	"github.com/vitro/vitro/internal/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/simd"
 	"github.com/vitro/vitro/internal/types"
@@ -137,6 +139,9 @@ func (t *translator) expandCall(m *types.Method, c simd.Call, expansion simd.Exp
 	for i, arg := range t.top(len(p.params)) {
 		c.Args = append(c.Args, t.coerce(arg, p.params[i], true).parts[0])
 	}
+	if strings.HasPrefix(c.Name, "LoadAligned") || strings.HasPrefix(c.Name, "StoreAligned") {
+		t.checkAlignment(c)
+	}
 	results, ok := expansion(&c)
 	if !ok {
 		return false
@@ -149,6 +154,16 @@ func (t *translator) expandCall(m *types.Method, c simd.Call, expansion simd.Exp
 		t.push(result)
 	}
 	return true
+}
+
+// checkAlignment throws what .NET makes of the processor's fault, which the ordinary access that follows would not raise.
+func (t *translator) checkAlignment(c simd.Call) {
+	size := c.Result.Vector.Size()
+	for _, param := range c.Params {
+		size = max(size, param.Vector.Size())
+	}
+	address := c.Args[slices.IndexFunc(c.Params, func(k simd.Kind) bool { return k.IsPointer })]
+	t.check(t.isZero(t.op(ir.OpAnd, ir.I64, address, t.word(size-1))), abi.FaultNullReference)
 }
 
 // forEachByte writes the rest of a method once for each value that the top of the stack can have.

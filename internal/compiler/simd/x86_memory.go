@@ -6,7 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// Alignment is never required, and a hint not to cache is ignored: both only make an ordinary access stricter or faster.
+// The importer checks alignment. A hint not to cache is ignored, since it only makes an ordinary access faster.
 func x86Memory() map[string]recipe {
 	return named(map[string]recipe{
 		`LoadVector128 LoadAlignedVector128 LoadAlignedVector128NonTemporal LoadDquVector128

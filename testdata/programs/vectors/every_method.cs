@@ -26,6 +26,7 @@ unsafe class Program
 
     static void Main()
     {
+        try { Avx.StoreAligned(memory + 16, Vector256<byte>.Zero); } catch (NullReferenceException) { Console.WriteLine("not aligned"); }
         Type[] classes =
         [
             typeof(X86Base), typeof(Sse), typeof(Sse2), typeof(Sse3), typeof(Ssse3), typeof(Sse41), typeof(Sse42), typeof(Avx), typeof(Avx2),
