@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
 	"github.com/vitro/vitro/internal/platform/cryptography/pki"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // valueFunctions are about the small parts of keys and certificates: a *big.Int, a *[]byte, a pki.OID or a *pki.Extension.
@@ -30,8 +31,13 @@ func valueFunctions() table {
 		"ObjTxt2Obj": binding.Func1(func(c call, name text) handle { return c.holdOID(pki.ParseOID(name.String())) }),
 		"ObjTxt2Nid": binding.Func1(func(_ call, name text) int32 { return int32(pki.ParseOID(name.String()).Number()) }),
 		// These two are never released, but there are only so many with names.
-		"ObjNid2Obj":                binding.Func1(func(c call, number int32) handle { return c.holdOID(pki.OIDNumbered(int(number))) }),
-		"GetObjectDefinitionByName": binding.Func1(func(c call, name text) handle { return c.holdOID(pki.OIDNamed(name.String())) }),
+		"ObjNid2Obj": binding.Func1(func(c call, number int32) handle { return c.holdOID(pki.OIDNumbered(int(number))) }),
+		"GetObjectDefinitionByName": binding.Func1(func(c call, name text) handle {
+			if oid, ok := pki.OIDNamed(name.String()); ok {
+				return c.hold(oid)
+			}
+			return c.holdOID("")
+		}),
 		"ObjObj2Txt": binding.Func3(func(c call, to buffer, room int32, h handle) int32 {
 			dotted := string(get[pki.OID](c, h))
 			writeText(to, room, dotted)
@@ -54,9 +60,13 @@ func valueFunctions() table {
 		"X509ExtensionGetData":     binding.Func1(func(c call, h handle) handle { return c.lend(h, &get[*pki.Extension](c, h).Value) }),
 		"X509ExtensionGetCritical": binding.Func1(func(c call, h handle) result { return platform.BoolOf(get[*pki.Extension](c, h).IsCritical) }),
 		"X509V3ExtPrint": binding.Func2(func(c call, to, h handle) result {
-			description, ok := get[*pki.Extension](c, h).Text()
+			extension := get[*pki.Extension](c, h)
+			description, err := extension.Text()
+			if errors.Is(err, errors.ErrUnsupported) {
+				panic(vm.Unsupported("formatting the extension " + extension.OID.Name()))
+			}
 			get[*stream](c, to).Add([]byte(description))
-			return platform.BoolOf(ok)
+			return platform.BoolOf(err == nil)
 		}),
 	}
 	addEncoders(all, "GetAsn1IntegerDerSize", "EncodeAsn1Integer", func(c call, h handle) ([]byte, error) { return *get[*[]byte](c, h), nil })

@@ -48,6 +48,24 @@ foreach (X509Extension e in (X509Extension[])[new X509AuthorityInformationAccess
     new("2.5.29.32", Convert.FromHexString("30233006060455" + "1D2000301906022A033013301106082B0601050507020116056120622063"), false),
     new("2.5.29.30", Convert.FromHexString("301AA00A30088206612E74657374A10C300A87080A000000FF000000"), false), new("2.5.29.17", [1, 2], false)])
     Console.WriteLine(e.Format(true));
+byte[] moment = Utf8("20240305060708Z"), policy = Der(6, [0x2A, 3]), place = Der(0x86, Utf8("urn:place"));
+byte[] directory = Der(0xA4, new X500DistinguishedName("CN=\"Café, a/b+c\", O=\"#1 \"\"x\"\"\", C=PL").RawData);
+byte[] otherNames = [.. Der(0xA0, Der(6, [0x2B, 6, 1, 5, 5, 7, 8, 5]), Der(0xA0, Der(12, Utf8("a@b")))), .. Der(0xA0, policy, Der(0xA0, [5, 0]))];
+byte[] stamp = [0, 67, 0, .. new byte[32], 0, 0, 1, 0x8E, 1, 2, 3, 4, 0, 0, 4, 3, 0, 20, .. SHA1.HashData([1])];
+foreach ((string oid, byte[] value) in new (string, byte[])[] {
+    ("2.5.29.15", [3, 1, 0]), ("2.5.29.16", Der(0x30, Der(0x80, moment), Der(0x81, moment))), ("2.5.29.17", Der(0x30)),
+    ("2.5.29.17", Der(0x30, directory, otherNames)), ("2.5.29.20", Der(2, [1, .. new byte[16]])), ("2.5.29.21", [10, 1, 4]), ("2.5.29.23", policy),
+    ("2.5.29.24", Der(0x18, moment)), ("2.5.29.27", [2, 1, 7]), ("2.5.29.29", Der(0x30, place)), ("2.5.29.33", Der(0x30, Der(0x30, policy, policy), Der(0x30, policy, policy))),
+    ("2.5.29.31", Der(0x30, Der(0x30, Der(0xA0, Der(0xA0, place, directory, otherNames)), [0x81, 2, 5, 0x60], Der(0xA2, place)), Der(0x30, Der(0xA2, place)))),
+    ("2.5.29.46", Der(0x30, Der(0x30, Der(0xA0, Der(0xA1, Der(0x30, [6, 3, 0x55, 4, 3], Der(12, Utf8("List")))))))),
+    ("2.5.29.32", Der(0x30, Der(0x30, policy, Der(0x30, Notice(Der(0x30, Der(12, Utf8("Firm")), Der(0x30, [2, 1, 1, 2, 1, 2])), Der(12, Utf8("Read"))),
+        Notice(Der(30, [0, 65])), Notice(), Notice(Der(0x30, Der(12, Utf8("Firm")), Der(0x30, [2, 1, 1]))))))),
+    ("2.5.29.33", Der(0x30)), ("2.5.29.36", Der(0x30)), ("2.5.29.37", Der(0x30)), ("1.3.6.1.5.5.7.1.1", Der(0x30)), ("1.3.6.1.5.5.7.1.24", Der(0x30)),
+    ("2.5.29.36", Der(0x30, [0x80, 1, 0, 0x81, 1, 2])), ("1.3.6.1.5.5.7.1.11", Der(0x30, Der(0x30, policy, place), Der(0x30, policy, place))),
+    ("1.3.6.1.5.5.7.1.24", Der(0x30, [2, 1, 5, 2, 1, 9])), ("1.3.6.1.5.5.7.48.1.5", [5, 0]), ("1.3.6.1.4.1.11129.2.4.3", [5, 0]),
+    ("1.3.6.1.4.1.11129.2.4.2", Der(4, [0, 73], stamp, [0, 2, 1, 2])), ("1.3.6.1.4.1.11129.2.4.5", Der(4, [0, 69], stamp[..^1])),
+    ("2.16.840.1.113730.1.4", Der(0x16, Utf8("urn:list"))), ("2.16.840.1.113730.1.13", Der(0x16)), ("1.2.3", [5, 0]) })
+    Console.WriteLine($"{oid}: [{new AsnEncodedData(oid, value).Format(false)}]");
 foreach (string subject in (string[])["O=Only", "OU=Unit, O=Firm, L=Town", "L=Town, C=PL", "CN=First, CN=Second", ""])
     Console.WriteLine($"[{new CertificateRequest(subject, key, HashAlgorithmName.SHA256).CreateSelfSigned(start, end).GetNameInfo(X509NameType.SimpleName, false)}]");
 Console.WriteLine(string.Join(" ", ((string[])["A.shop.test", "shop.test", "xn--w-uga1v8h.test", "127.0.0.1", "127.0.0.2"]).Select(host => leaf.MatchesHostname(host))));
@@ -87,6 +105,14 @@ list = CertificateRevocationListBuilder.Load(list.Build(root, 41, end, HashAlgor
 Console.WriteLine($"list {number}: {list.RemoveEntry(leaf.SerialNumberBytes.Span)}");
 
 static byte[] Utf8(string text) => Encoding.UTF8.GetBytes(text);
+
+static byte[] Der(byte tag, params byte[][] parts)
+{
+    byte[] body = [.. parts.SelectMany(part => part)];
+    return body.Length < 0x80 ? [tag, (byte)body.Length, .. body] : [tag, 0x81, (byte)body.Length, .. body];
+}
+
+static byte[] Notice(params byte[][] parts) => Der(0x30, Der(6, [0x2B, 6, 1, 5, 5, 7, 2, 2]), Der(0x30, parts));
 
 static object Outcome(Func<object> action)
 {

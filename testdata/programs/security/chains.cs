@@ -66,12 +66,15 @@ Under("host beside", [ca, Limit(0, 2, "shop.test"u8)], [Names(n => n.AddDnsName(
 Under("host above", [ca, Limit(0, 2, ".shop.test"u8)], [Names(n => n.AddDnsName("shop.test"))]);
 Under("host excluded", [ca, Limit(1, 2, "shop.test"u8)], [Names(n => n.AddDnsName("a.shop.test"))]);
 Under("common name beside", [ca, Limit(0, 2, "shop.test"u8)], [], subject: "CN=bank.test");
+Under("wildcard common name within", [ca, Limit(0, 2, "shop.test"u8)], [], subject: "CN=*.shop.test");
 Under("address within", [ca, Limit(0, 7, [10, 0, 0, 0, 255, 0, 0, 0])], [Names(n => n.AddIpAddress(IPAddress.Parse("10.1.2.3")))]);
 Under("address beside", [ca, Limit(0, 7, [10, 0, 0, 0, 255, 0, 0, 0])], [Names(n => n.AddIpAddress(IPAddress.IPv6Loopback))]);
 Under("mail within", [ca, Limit(0, 1, "shop.test"u8)], [Names(n => n.AddEmailAddress("a@shop.test"))]);
 Under("mail beside", [ca, Limit(0, 1, "shop.test"u8)], [], subject: "CN=Leaf, E=a@b.shop.test");
 Under("URI excluded", [ca, Limit(1, 6, ".shop.test"u8)], [Names(n => n.AddUri(new Uri("spiffe://a.shop.test/till")))]);
 Under("URI with no host", [ca, Limit(0, 6, "shop.test"u8)], [Names(n => n.AddUri(new Uri("urn:shop")))]);
+foreach (string uri in (string[])["https://user@shop.test/", "https://shop.test/a:b", "https://shop.test?query", "https://shop.test:1/%zz"])
+    Under(uri, [ca, Limit(0, 6, "shop.test"u8)], [new X509Extension("2.5.29.17", [0x30, (byte)(uri.Length + 2), 0x86, (byte)uri.Length, .. uri.Select(c => (byte)c)], false)]);
 Under("directory within", [ca, Limit(0, 4, new X500DistinguishedName("O=shop").RawData)], [], subject: "CN=Leaf, O=Shop");
 Under("directory beside", [ca, Limit(0, 4, new X500DistinguishedName("O=Shop").RawData)], [], subject: "CN=Leaf, O=Shops");
 

@@ -123,9 +123,9 @@ foreach (int size in (int[])[5, 16])
     byte[] sealedText = rc2.EncryptCbc(message, new byte[8]);
     Console.WriteLine($"RC2 {Digest(sealedText)} {Digest(rc2.EncryptEcb(message, PaddingMode.Zeros))} {rc2.DecryptCbc(sealedText, new byte[8]).SequenceEqual(message)}");
 }
-foreach (string oid in (string[])["2.5.29.17", "1.3.6.1.5.5.7.3.1", "1.3.6.1.5.5.7.48.1", "1.3.101.112", "1.2.3.4", "nonsense"])
+foreach (string oid in (string[])["2.5.29.17", "1.3.6.1.5.5.7.3.1", "1.3.6.1.5.5.7.48.1", "1.3.101.112", "1.2.643.100.1", "2.23.42.0.0", "1.3", "1.2.3.4", "nonsense"])
     Console.WriteLine($"{oid}: {new Oid(oid).FriendlyName}");
-Console.WriteLine($"{new Oid("TLS Web Client Authentication").Value} {new Oid("keyUsage").Value}");
+Console.WriteLine($"{new Oid("TLS Web Client Authentication").Value} {new Oid("keyUsage").Value} {new Oid("SM2-SM3").Value} [{new Oid("RC2-ECB").Value}]");
 
 void Forms(AsymmetricAlgorithm key, Func<AsymmetricAlgorithm> create)
 {

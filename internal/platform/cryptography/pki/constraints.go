@@ -1,7 +1,6 @@
 package pki
 
 import (
-	"net/url"
 	"slices"
 	"strings"
 
@@ -56,12 +55,12 @@ func (c *Certificate) constrain(names []Value) Status {
 		return UnsupportedNameSyntax
 	}
 	for _, name := range names {
-		if hasAny, isWithin, status := search(c.permitted, name); status != Valid {
+		if hasAny, isWithin, status := search(c.permitted, name, everyReading); status != Valid {
 			return status
 		} else if hasAny && !isWithin {
 			return NameNotPermitted
 		}
-		if _, isWithin, status := search(c.excluded, name); status != Valid {
+		if _, isWithin, status := search(c.excluded, name, anyReading); status != Valid {
 			return status
 		} else if isWithin {
 			return NameExcluded
@@ -70,8 +69,33 @@ func (c *Certificate) constrain(names []Value) Status {
 	return Valid
 }
 
+// A quorum says which readings of a URI must lie within a subtree. OpenSSL 3.0 takes a user's name or a query for a part
+// of the host. What it refuses for that is refused here too, but no URI passes whose true host is ruled out.
+type quorum int
+
+const (
+	everyReading quorum = iota
+	anyReading
+)
+
+// uriHosts returns the host of a URI, and what OpenSSL takes for it.
+func uriHosts(uri string) (host, apparent string) {
+	before := func(text, ends string) string { return text[:strings.IndexAny(text+ends, ends)] }
+	_, rest, _ := strings.Cut(uri, ":")
+	rest, hasAuthority := strings.CutPrefix(rest, "//")
+	if !hasAuthority {
+		return "", ""
+	}
+	authority := before(rest, `/?#\`)
+	host = before(authority[strings.LastIndexByte(authority, '@')+1:], ":")
+	if strings.Contains(rest, ":") {
+		return host, before(rest, ":")
+	}
+	return host, before(rest, "/")
+}
+
 // search reports whether any of the subtrees is for names of a kind, and whether the name lies within one.
-func search(trees []subtree, name Value) (hasAny, isWithin bool, status Status) {
+func search(trees []subtree, name Value, needed quorum) (hasAny, isWithin bool, status Status) {
 	for _, tree := range trees {
 		if tree.base.Tag != name.Tag {
 			continue
@@ -81,7 +105,7 @@ func search(trees []subtree, name Value) (hasAny, isWithin bool, status Status) 
 			return true, false, RangedSubtree
 		}
 		if !isWithin {
-			if isWithin, status = liesWithin(name, tree.base); status != Valid {
+			if isWithin, status = liesWithin(name, tree.base, needed); status != Valid {
 				return true, false, status
 			}
 		}
@@ -89,7 +113,7 @@ func search(trees []subtree, name Value) (hasAny, isWithin bool, status Status) 
 	return hasAny, isWithin, Valid
 }
 
-func liesWithin(name, base Value) (bool, Status) {
+func liesWithin(name, base Value, needed quorum) (bool, Status) {
 	text, domain := lowerASCII(string(name.Body)), lowerASCII(string(base.Body))
 	// For mail and URIs, a leading dot stands for any host below, and otherwise only the one host is meant.
 	isHost := func(host string) bool {
@@ -109,10 +133,13 @@ func liesWithin(name, base Value) (bool, Status) {
 		}
 		return text[at:] == domain || isHost(text[at+1:]), Valid
 	case uriName:
-		if uri, err := url.Parse(text); err == nil && uri.Hostname() != "" {
-			return isHost(uri.Hostname()), Valid
+		host, apparent := uriHosts(text)
+		if apparent == "" {
+			return false, UnsupportedNameSyntax
+		} else if needed == anyReading {
+			return isHost(host) || isHost(apparent), Valid
 		}
-		return false, UnsupportedNameSyntax
+		return isHost(host) && isHost(apparent), Valid
 	case addressName:
 		size := len(name.Body)
 		if size != 4 && size != 16 || len(base.Body) != 8 && len(base.Body) != 32 {

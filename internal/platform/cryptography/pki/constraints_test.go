@@ -2,13 +2,23 @@ package pki
 
 import "testing"
 
-func TestOnlyTheHostOfAURIIsConstrained(t *testing.T) {
-	for uri, want := range map[string]bool{
-		"https://shop.test:8443/a:b": true, "https://user@SHOP.test/": true, "https://shop.test?query": true,
-		"https://shop.test:word@other.test/": false, "https://other.test/shop.test": false,
+func TestTheTrueHostOfAURIIsConstrained(t *testing.T) {
+	trees := []subtree{{base: Value{Tag: uriName, Body: []byte("shop.test")}}}
+	permits, excludes := &Certificate{permitted: trees}, &Certificate{excluded: trees}
+	for _, test := range []struct {
+		issuer *Certificate
+		uri    string
+		want   Status
+	}{
+		{permits, "https://shop.test:8443/a:b", Valid},
+		{permits, "https://shop.test:word@other.test/", NameNotPermitted},
+		{excludes, "https://user@SHOP.test/", NameExcluded},
+		{excludes, "https://shop.test?query", NameExcluded},
+		{excludes, "https://shop.test/a:b", NameExcluded},
+		{excludes, "https://other.test/shop.test", Valid},
 	} {
-		if got, status := liesWithin(Value{Tag: uriName, Body: []byte(uri)}, Value{Tag: uriName, Body: []byte("shop.test")}); got != want || status != Valid {
-			t.Errorf("%s: got %v (%v), want %v", uri, got, status, want)
+		if got := test.issuer.constrain([]Value{{Tag: uriName, Body: []byte(test.uri)}}); got != test.want {
+			t.Errorf("%s: got %v, want %v", test.uri, got, test.want)
 		}
 	}
 }

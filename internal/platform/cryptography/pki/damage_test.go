@@ -58,7 +58,7 @@ func (f family) isTrusted() bool {
 			return false
 		}
 		for _, e := range c.Extensions {
-			e.Text()
+			_, _ = e.Text()
 		}
 		for kind := range pki.NameType(6) {
 			c.NameInfo(kind, false)

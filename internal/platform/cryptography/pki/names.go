@@ -104,6 +104,7 @@ const (
 	otherName     = explicit + 0
 	emailName     = implicit + 1
 	dnsName       = implicit + 2
+	x400Name      = explicit + 3
 	directoryName = explicit + 4
 	uriName       = implicit + 6
 	addressName   = implicit + 7

@@ -26,7 +26,10 @@ type oidNames struct {
 
 var namedOIDs = sync.OnceValue(func() (all []oidNames) {
 	for line := range strings.Lines(knownOIDs) {
-		fields := strings.Split(strings.TrimSpace(line), "\t")
+		if strings.HasPrefix(line, "#") {
+			continue
+		}
+		fields := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
 		all = append(all, oidNames{OID(fields[0]), fields[1], fields[len(fields)-1]})
 	}
 	return all
@@ -34,7 +37,7 @@ var namedOIDs = sync.OnceValue(func() (all []oidNames) {
 
 // ParseOID reads a name or the dotted form.
 func ParseOID(text string) OID {
-	if oid := OIDNamed(text); oid != "" {
+	if oid, ok := OIDNamed(text); ok {
 		return oid
 	} else if oid, err := x509.ParseOID(text); err == nil {
 		return OID(oid.String())
@@ -42,14 +45,15 @@ func ParseOID(text string) OID {
 	return ""
 }
 
-// OIDNamed returns the one with a short or long name.
-func OIDNamed(name string) OID {
-	return OIDNumbered(1 + slices.IndexFunc(namedOIDs(), func(n oidNames) bool { return n.short == name || n.long == name }))
+// OIDNamed returns the one with a short or long name. Some known names have none.
+func OIDNamed(name string) (oid OID, isKnown bool) {
+	number := 1 + slices.IndexFunc(namedOIDs(), func(n oidNames) bool { return n.short == name || n.long == name })
+	return OIDNumbered(number), number != 0
 }
 
 // Number returns a small number for an OID that has a name, and zero for any other.
 func (o OID) Number() int {
-	return 1 + slices.IndexFunc(namedOIDs(), func(n oidNames) bool { return n.oid == o })
+	return 1 + slices.IndexFunc(namedOIDs(), func(n oidNames) bool { return n.oid == o && o != "" })
 }
 
 // OIDNumbered is the inverse of Number.
