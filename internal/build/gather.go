@@ -113,7 +113,7 @@ func (g *gatherer) add(path string) (err error) {
 		if !g.isFramework(path) && readsKeysFromXML(module) {
 			names = append(names, "System.Private.Xml.Linq")
 		}
-		if !g.isFramework(path) && refersTo(module, "CultureInfo", "RegionInfo", "TimeZoneInfo") {
+		if !g.isFramework(path) && asksForNames(module) {
 			g.asksForNames = true
 		}
 		return names
@@ -157,10 +157,19 @@ func refersTo(module *metadata.Module, names ...string) bool {
 	return false
 }
 
+// asksForNames takes care over time zones, because the local one gets its names as it is made: too soon to refuse them.
+// So it counts a mention for reflection, and the loading of code that the build cannot see.
+func asksForNames(module *metadata.Module) bool {
+	return refersTo(module, "CultureInfo", "RegionInfo", "TimeZoneInfo", "TimeZone", "AssemblyLoadContext") ||
+		usesMember(module, "LoadFrom", "LoadFile", "UnsafeLoadFrom") || module.HasInUserStrings("System.TimeZone")
+}
+
 // readsKeysFromXML reports whether an assembly calls the method of RSA and DSA that loads its parser by name.
-func readsKeysFromXML(module *metadata.Module) bool {
+func readsKeysFromXML(module *metadata.Module) bool { return usesMember(module, "FromXmlString") }
+
+func usesMember(module *metadata.Module, names ...string) bool {
 	for ref := range module.Rows(metadata.TableMemberRef).All() {
-		if module.MemberRef(ref).Name == "FromXmlString" {
+		if slices.Contains(names, module.MemberRef(ref).Name) {
 			return true
 		}
 	}

@@ -77,6 +77,15 @@ func (m *Module) guid(index uint32) GUID {
 	return GUID(data)
 }
 
+// HasInUserStrings reports whether any string literal holds some ASCII text.
+func (m *Module) HasInUserStrings(text string) bool {
+	var wide []byte
+	for _, c := range []byte(text) {
+		wide = append(wide, c, 0)
+	}
+	return bytes.Contains(m.userStrings, wide)
+}
+
 // UserString returns the text of a string literal.
 func (m *Module) UserString(token Token) UTF16 {
 	if token.Table() != TableUserString {

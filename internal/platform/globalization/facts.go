@@ -94,12 +94,24 @@ var (
 	regionArchive = sync.OnceValue(func() archive { return openArchive(regionData) })
 	detailArchive = sync.OnceValue(func() archive {
 		if !hasDetails() {
-			panic(vm.Unsupported("the names of cultures in a built program that has no reference to CultureInfo or RegionInfo;" +
-				" build it with --include-all"))
+			panic(vm.Unsupported(omittedNames))
 		}
 		return openArchive(detailData)
 	})
 )
+
+const omittedNames = "the names of cultures and time zones in a built program that has no reference to CultureInfo, RegionInfo or" +
+	" TimeZoneInfo; build it with --include-all"
+
+// isCalledBy reports whether a method of the class library is on the stack.
+func (c call) isCalledBy(owner, method string) bool {
+	for frame := range c.Engine.Frames(c.Thread) {
+		if m := frame.Method; m != nil && m.Name() == method && m.Owner().Name() == owner {
+			return true
+		}
+	}
+	return false
+}
 
 func hasDetails() bool { return !errors.Is(executable.Details.Unpack(), executable.ErrOmitted) }
 

@@ -95,7 +95,7 @@ var (
 		"": "yes", "true": "yes", "false": "no", "dict": "dictionary", "phonebk": "phonebook", "trad": "traditional",
 		"gb2312": "gb2312han", "gregory": "gregorian", "ethioaa": "ethiopic-amete-alem", "noignore": "non-ignorable",
 		"level1": "primary", "level2": "secondary", "level3": "tertiary", "level4": "quaternary", "identic": "identical",
-		"traditio": "traditional", "uksystem": "imperial",
+		"traditio": "traditional", "uksystem": "imperial", "islamicc": "islamic-civil",
 	}
 )
 

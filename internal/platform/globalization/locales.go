@@ -2,6 +2,7 @@ package globalization
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/vitro/vitro/internal/binding"
 	"github.com/vitro/vitro/internal/mem"
 	"github.com/vitro/vitro/internal/platform"
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // icuVersion is that of the ICU whose answers the tables hold: 78.3.
@@ -152,10 +154,17 @@ func (c call) localeText(id identifier, kind textKind, user wideText) string {
 	case longRegionCode:
 		return facts{localeLine("-" + id.region)}.get(kind.key())
 	case localizedName, localizedLanguage:
+		// DisplayName would swallow an exception from here. It only gets this far if it has the native name from before.
+		if !hasDetails() {
+			c.Crash(errors.New("vitro does not support " + omittedNames))
+		}
 		return localeName(id, kind, user.identifier())
 	case englishName, englishLanguage, englishRegion:
 		return ownName(id, kind, identifier{language: "en"})
 	case nativeName, nativeLanguage, nativeRegion:
+		if c.isCalledBy("CultureData", "get_DisplayName") && !hasDetails() {
+			panic(vm.Unsupported(omittedNames))
+		}
 		return ownName(id, kind, id)
 	case nativeCurrency:
 		return c.formats(id, extraDetails).get(kind.key())

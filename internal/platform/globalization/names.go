@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"github.com/vitro/vitro/internal/vm"
 )
 
 // A namer names the parts of locales in one language.
@@ -32,7 +34,11 @@ func (n *namer) name(key, code string) string {
 }
 
 func (n *namer) language(id identifier) string {
-	return n.name("l"+cmp.Or(id.language, undetermined), id.language)
+	code := cmp.Or(id.language, undetermined)
+	if n.facts.get("l"+code) == "" {
+		code = cmp.Or(n.facts.get("a"+code), code)
+	}
+	return n.name("l"+code, id.language)
 }
 
 func (n *namer) region(id identifier) string {
@@ -56,6 +62,9 @@ func (n *namer) locale(id identifier) string {
 	}
 	for _, key := range slices.Sorted(maps.Keys(id.keywords)) {
 		value := id.keywords[key]
+		if key == "timezone" {
+			panic(vm.Unsupported("the display name of a culture with the keyword 'tz'"))
+		}
 		parts = append(parts, n.name("k"+key, key)+"="+n.name("k"+key+"."+value, value))
 	}
 	if len(parts) == 0 {

@@ -52,7 +52,7 @@ func zoneName(c call, locale, zone wideText, kind zoneNameKind, to chars, room i
 	}
 	// A program that was built without the names has no reference to TimeZoneInfo, which still asks for those of the local zone.
 	// Told that there are none, that uses the zone's own abbreviations.
-	if !hasDetails() {
+	if !hasDetails() && c.isCalledBy("CachedData", "CreateLocal") {
 		return unknownError
 	}
 	number, _ := zoneLines()[zone.String()].field("n")

@@ -19,10 +19,11 @@ string[] listed = [.. CultureInfo.GetCultures(CultureTypes.AllCultures).Select(c
 Console.WriteLine($"listed: {listed.Length} {listed.Contains("zh-Hans-CN")} {listed.Contains("zh-CN")}");
 Console.WriteLine($"Meiji: {new JapaneseCalendar().MinSupportedDateTime:yyyy-MM-dd}");
 
+Console.WriteLine(string.Join("; ", "tlh grc-GR de-Runr sl-IT-nedis en-US-u-co-emoji th-TH-u-ca-roc".Split(' ').Select(name => new CultureInfo(name).EnglishName)));
 foreach (string language in "ja-JP fr-CA de-DE".Split(' '))
 {
     CultureInfo.CurrentUICulture = new(language);
-    Console.WriteLine(string.Join("; ", "pt-BR sr-Cyrl-RS my-MM de-DE-u-co-phonebk".Split(' ').Select(name => new CultureInfo(name).DisplayName)));
+    Console.WriteLine(string.Join("; ", "pt-BR sr-Cyrl-RS my-MM de-DE-u-co-phonebk tlh swc de-Runr sl-IT-nedis".Split(' ').Select(name => new CultureInfo(name).DisplayName)));
 }
 foreach (string id in (string[])["America/Phoenix", "Asia/Calcutta", "Etc/GMT+5", "Romance Standard Time"])
 {

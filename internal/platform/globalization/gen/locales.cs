@@ -18,7 +18,8 @@
 //   regions/      de-#N for a language in a class of regions, and de-TR for the rest. These have no parents.
 // details.zip has what a program must ask a CultureInfo, RegionInfo or TimeZoneInfo for:
 //   extras/       de-TR for the name of its currency, and de-DE@numbers=arab for what a keyword changes. These have no parents.
-//   names/        l, s, r and v with a code for languages, scripts, regions and variants, k for keywords, and the patterns
+//   names/        l, s, r and v with a code for languages, scripts, regions and variants, k for keywords, the patterns,
+//                 and a with a language's code for the code that has replaced it
 //   zones/        a zone's number for its names, parted by |, in the order of TimeZoneDisplayNameType. Reading the
 //                 local time asks for them, so each language has a stream of its own.
 #:property AllowUnsafeBlocks=true
@@ -77,6 +78,8 @@ unsafe class Locales
         foreach (string home in homes) AddPairs(home, byRegion);
         string[] named = [.. locales.Keys.Where(n => n is not ['+', ..])];
         foreach (string name in named) AddKeywords(name);
+        languageAliases = LanguageAliases();
+        namedCodes = [.. available.SelectMany(NamedCodes).Distinct()];
         AddTree("names", named, Names);
         string[] zones = WriteZones();
         AddTree("zones", named, name => ZoneNames(name, zones));
@@ -218,7 +221,7 @@ unsafe class Locales
     {
         var fields = new Fields { ["pattern"] = Name(name, "localeDisplayPattern", "pattern"), ["separator"] = Name(name, "localeDisplayPattern", "separator") };
         var scripts = available.SelectMany(n => n.Split('-').Skip(1)).Where(part => part.Length == 4).Union("Grek Hebr Jpan Kore Mong Thai Tibt".Split(' '));
-        foreach (string language in languages.Append("und").Union(name == "en" ? IsoLanguages() : [])) fields["l" + language] = Name(name, "Languages", language);
+        foreach (string language in languages.Append("und")) fields["l" + language] = Name(name, "Languages", language);
         foreach (string script in scripts) fields["s" + script] = Name(name, "Scripts", script);
         foreach (string region in regions) fields["r" + region] = Name(name, "Countries", region);
         foreach (string variant in (string[])["POSIX", "VALENCIA", "1901", "1996"]) fields["v" + variant] = Name(name, "Variants", variant);
@@ -226,7 +229,57 @@ unsafe class Locales
         var orders = "phonebook pinyin search standard stroke traditional zhuyin".Split(' ').Select(order => $"collation={order}");
         foreach (string[] keyword in orders.Concat([.. numberKeywords, .. hourKeywords, .. calendarKeywords]).Select(each => each.Split('=')))
             fields[$"k{keyword[0]}.{keyword[1]}"] = Name(name, "Types", keyword[1], keyword[0]);
+        foreach (var (key, table, code, subtable) in namedCodes.Where(each => !fields.ContainsKey(each.Key)))
+            fields[key] = Name(name, table, code, subtable);
+        foreach (var (code, replacement) in languageAliases) fields["a" + code] = replacement;
         return fields.ToDictionary(field => field.Key, field => field.Value ?? "");
+    }
+
+    static (string Key, string Table, string Code, string Subtable)[] namedCodes;
+
+    // NamedCodes lists what a locale has names for, but for their short forms and those of dialects.
+    static IEnumerable<(string, string, string, string)> NamedCodes(string name)
+    {
+        var tables = Children(Bundle("ICUDATA-lang\0"u8, name));
+        var prefixes = new Fields { ["Languages"] = "l", ["Scripts"] = "s", ["Variants"] = "v", ["Keys"] = "k" };
+        var plain = from table in prefixes.Keys from code in Children(tables.GetValueOrDefault(table)).Keys
+                    where table != "Languages" || !code.Contains('_') || languageAliases.ContainsValue(code)
+                    select (prefixes[table] + code, table, code, (string)null);
+        var values = from key in Children(tables.GetValueOrDefault("Types")) from code in Children(key.Value).Keys
+                     select ($"k{key.Key}.{code}", "Types", code, key.Key);
+        return plain.Concat(values);
+    }
+
+    static Fields languageAliases;
+
+    static Fields LanguageAliases()
+    {
+        var read = (delegate* unmanaged<nint, int*, int*, char*>)Export("uc", "ures_getString");
+        var all = new Fields();
+        int status = 0, length;
+        foreach (var (code, alias) in Children(Children(Children(Bundle(default, "metadata"))["alias"])["language"]))
+        {
+            char* replacement = read(Children(alias)["replacement"], &length, &status);
+            if (!code.Contains('_')) all[code] = new string(replacement, 0, length);
+        }
+        return all;
+    }
+
+    static nint Bundle(ReadOnlySpan<byte> package, string name)
+    {
+        int status = 0;
+        fixed (byte* path = package, locale = Terminated(name))
+            return ((delegate* unmanaged<byte*, byte*, int*, nint>)Export("uc", "ures_openDirect"))(path, locale, &status);
+    }
+
+    static Dictionary<string, nint> Children(nint table)
+    {
+        var next = (delegate* unmanaged<nint, nint, int*, nint>)Export("uc", "ures_getNextResource");
+        var key = (delegate* unmanaged<nint, sbyte*>)Export("uc", "ures_getKey");
+        var all = new Dictionary<string, nint>();
+        int status = 0;
+        for (nint child = next(table, 0, &status); status <= 0; child = next(table, 0, &status)) all[new string(key(child))] = child;
+        return all;
     }
 
     static string[] WriteZones()
@@ -284,7 +337,7 @@ unsafe class Locales
         int status = 0, length;
         if (tableString == 0) tableString = Export("uc", "uloc_getTableStringWithFallback");
         fixed (byte* path = table == "Countries" ? "ICUDATA-region\0"u8 : "ICUDATA-lang\0"u8)
-        fixed (byte* l = Terminated(locale), t = Terminated(table), s = Terminated(subtable), c = Terminated(code))
+        fixed (byte* l = Terminated(locale), t = Terminated(table), s = Terminated(subtable), c = Encoding.ASCII.GetBytes(code + '\0'))
         {
             char* name = ((delegate* unmanaged<byte*, byte*, byte*, byte*, byte*, int*, int*, char*>)tableString)(path, l, t, s, c, &length, &status);
             return status > 0 || status == UsingDefault ? null : new string(name, 0, length);
