@@ -51,7 +51,8 @@ func (f *Func) Prune() []*Block {
 	for i := 0; i < len(order); i++ {
 		for h := order[i].Handler; h != nil && h.Pad.Order == unreached; h = h.Next {
 			f.Handlers = append(f.Handlers, h)
-			if order = f.appendReachable(order, h.Pad); h.Filter != nil {
+			order = f.appendReachable(order, h.Pad)
+			if h.Filter != nil {
 				order = f.appendReachable(order, h.Filter)
 			}
 		}
@@ -75,7 +76,8 @@ func (f *Func) orderWithHandlers(reachable []*Block) []*Block {
 	}
 	post := f.appendPostorder(make([]*Block, 0, len(reachable)), f.Entry())
 	for _, h := range f.Handlers {
-		if post = f.appendPostorder(post, h.Pad); h.Filter != nil {
+		post = f.appendPostorder(post, h.Pad)
+		if h.Filter != nil {
 			post = f.appendPostorder(post, h.Filter)
 		}
 	}
