@@ -134,7 +134,7 @@ func TestCloseEndsSearchForPrimes(t *testing.T) {
 			time.Sleep(time.Millisecond)
 		}
 		equal(t, lib.Runtime().Close(), nil)
-		if isRunning("platform/cryptography.") {
+		if isRunning("math/big.") {
 			t.Errorf("%s goes on after Close", name)
 		}
 		if err := <-ended; !errors.Is(err, vitro.ErrClosed) {

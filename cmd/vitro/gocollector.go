@@ -10,19 +10,21 @@ import (
 // paceGoCollector keeps Go's collector from running over and over while a program starts, when nearly all that is
 // allocated stays alive, and from doubling a heap that is mostly loaded types afterwards. GOGC overrides it.
 func paceGoCollector() {
-	const firstAt32MB = 800
+	const firstAt28MB = 700
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(firstAt32MB)
+		debug.SetGCPercent(firstAt28MB)
 		afterGoCollection(repace)
 	}
 }
 
+// repace lets a small heap grow by a fixed amount, which keeps a small program small, and a large one in proportion.
 func repace() {
-	const leastGrowth, leastPercent, mostPercent = 16 << 20, 60, 400
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	percent := 100 * leastGrowth / max(int(live[0].Value.Uint64()), 1)
-	debug.SetGCPercent(min(max(percent, leastPercent), mostPercent))
+	const leastGrowth, growthPercent, mostPercent = 8 << 20, 75, 400
+	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(sample)
+	live := max(int(sample[0].Value.Uint64()), 1)
+	growth := max(leastGrowth, (live-2*leastGrowth)*growthPercent/100)
+	debug.SetGCPercent(min(100*growth/live, mostPercent))
 	afterGoCollection(repace)
 }
 

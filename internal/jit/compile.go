@@ -87,7 +87,7 @@ func (e *Engine) borrow() *compiler {
 
 // giveBack drops a compiler that a large method has swollen.
 func (e *Engine) giveBack(c *compiler) {
-	const mostKeptValues = 40_000
+	const mostKeptValues = 16_000
 	if c.arena.NumValues() > mostKeptValues {
 		return
 	}
