@@ -59,10 +59,16 @@ func (p peer) tell(line string) {
 	}
 }
 
+// next returns "" if there is no more output.
+func (p peer) next() string {
+	p.output.Scan()
+	return p.output.Text()
+}
+
 func (p peer) expect(line string) {
 	p.t.Helper()
-	if !p.output.Scan() || p.output.Text() != line {
-		p.t.Fatalf("%s printed %q, want %q", p.Path, p.output.Text(), line)
+	if got := p.next(); got != line {
+		p.t.Fatalf("%s printed %q, want %q", p.Path, got, line)
 	}
 }
 
@@ -101,7 +107,10 @@ func TestSignals(t *testing.T) {
 				script, ignoredSet = fmt.Sprintf("trap '' %d; %s", test.signal, script), ignoredSet|1<<(test.signal-1)
 			}
 			p := startPeer(t, "env", "--default-signal", "sh", "-c", script, assembly)
-			p.expect(fmt.Sprintf("SigIgn:\t%016x", ignoredSet))
+			// The C library keeps the signals from 32 on for itself, and make leaves one of them ignored.
+			if got := p.next(); !strings.HasSuffix(got, fmt.Sprintf("%07x", ignoredSet)) {
+				t.Fatalf("a child has %q, want the set %x", got, ignoredSet)
+			}
 			if err := p.Process.Signal(test.signal); err != nil {
 				t.Fatal(err)
 			}

@@ -61,6 +61,9 @@ func (c call) after(count int) call {
 // at views what an argument points to.
 func at[T any](c call, index int) *T { return mem.Ptr[T](c.pointer(index)).At() }
 
+// optional is at for a pointer that may be null, or that goes to the system as it is.
+func optional[T any](c call, index int) *T { return mem.At[T](c.pointer(index)) }
+
 func fromDouble(x float64) int { return int(math.Float64bits(x)) }
 func fromFloat(x float32) int  { return int(math.Float32bits(x)) }
 func fromBool(is bool) int     { return int(platform.BoolOf(is)) }

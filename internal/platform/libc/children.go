@@ -41,7 +41,7 @@ func childFunctions() table {
 			return c.await(s.child)
 		},
 		"waitpid": unconfined(func(c call) int {
-			return c.Count(func() (int, error) { return unix.Wait4(c.int(0), at[unix.WaitStatus](c, 1), c.int(2), nil) })
+			return c.Count(func() (int, error) { return unix.Wait4(c.int(0), optional[unix.WaitStatus](c, 1), c.int(2), nil) })
 		}),
 		"execv":  unconfined(func(c call) int { return replace(c, c.text(0), c.environment.Variables()) }),
 		"execve": unconfined(func(c call) int { return replace(c, c.text(0), textsAt(c.pointer(2))) }),

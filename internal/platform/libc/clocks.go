@@ -36,7 +36,7 @@ func clockFunctions() table {
 			if c.int(0) == unix.CLOCK_THREAD_CPUTIME_ID {
 				c.stay()
 			}
-			return c.fail(unix.ClockGettime(int32(c.int(0)), at[unix.Timespec](c, 1)))
+			return c.fail(unix.ClockGettime(int32(c.int(0)), optional[unix.Timespec](c, 1)))
 		},
 		"timerfd_create": makesFile(unix.SYS_TIMERFD_CREATE), "timerfd_settime": onFile(unix.SYS_TIMERFD_SETTIME), "timerfd_gettime": onFile(unix.SYS_TIMERFD_GETTIME),
 		"clock_getres": direct(unix.SYS_CLOCK_GETRES), "gettimeofday": direct(unix.SYS_GETTIMEOFDAY), "times": direct(unix.SYS_TIMES),

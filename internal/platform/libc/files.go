@@ -21,7 +21,7 @@ func fileFunctions() table {
 		"flistxattr": unconfined(onFile(unix.SYS_FLISTXATTR)), "fremovexattr": unconfined(onFile(unix.SYS_FREMOVEXATTR)),
 		"copy_file_range": func(c call) int {
 			return c.Count(func() (int, error) {
-				return unix.CopyFileRange(c.fd(0), at[int64](c, 1), c.fd(2), at[int64](c, 3), c.long(4), c.int(5))
+				return unix.CopyFileRange(c.fd(0), optional[int64](c, 1), c.fd(2), optional[int64](c, 3), c.long(4), c.int(5))
 			})
 		},
 		"lseek": onFile(unix.SYS_LSEEK), "ftruncate": onFile(unix.SYS_FTRUNCATE), "flock": onFile(unix.SYS_FLOCK),
@@ -36,7 +36,7 @@ func fileFunctions() table {
 			return c.status(func() error { return unix.Fallocate(c.fd(0), 0, int64(c.long(1)), int64(c.long(2))) })
 		}),
 		"sendfile": func(c call) int {
-			return c.Count(func() (int, error) { return unix.Sendfile(c.fd(0), c.fd(1), at[int64](c, 2), c.long(3)) })
+			return c.Count(func() (int, error) { return unix.Sendfile(c.fd(0), c.fd(1), optional[int64](c, 2), c.long(3)) })
 		},
 
 		"dup": func(c call) int { return c.shared().Duplicate(c.int(0), unix.Dup) },
@@ -64,12 +64,12 @@ func fileFunctions() table {
 		"poll": poll,
 		"select": unconfined(func(c call) int {
 			return c.Count(func() (int, error) {
-				return unix.Select(c.int(0), at[unix.FdSet](c, 1), at[unix.FdSet](c, 2), at[unix.FdSet](c, 3), at[unix.Timeval](c, 4))
+				return unix.Select(c.int(0), optional[unix.FdSet](c, 1), optional[unix.FdSet](c, 2), optional[unix.FdSet](c, 3), optional[unix.Timeval](c, 4))
 			})
 		}),
 		"epoll_create1": makesFile(unix.SYS_EPOLL_CREATE1),
 		"epoll_create":  func(c call) int { return c.opening(func() (int, error) { return unix.EpollCreate(c.int(0)) }) },
-		"epoll_ctl":     func(c call) int { return c.fail(unix.EpollCtl(c.fd(0), c.int(1), c.fd(2), at[unix.EpollEvent](c, 3))) },
+		"epoll_ctl":     func(c call) int { return c.fail(unix.EpollCtl(c.fd(0), c.int(1), c.fd(2), optional[unix.EpollEvent](c, 3))) },
 		"epoll_wait": func(c call) int {
 			return c.Count(func() (int, error) {
 				return unix.EpollWait(c.fd(0), mem.Slice[unix.EpollEvent](c.pointer(1), max(c.int(2), 0)), c.int(3))

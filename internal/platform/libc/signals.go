@@ -60,7 +60,7 @@ func signalFunctions() table {
 			return int(old.handler) | c.fail(err)
 		},
 		"sigaction": func(c call) int {
-			old, err := c.replaceAction(unix.Signal(c.int(0)), at[action](c, 1))
+			old, err := c.replaceAction(unix.Signal(c.int(0)), optional[action](c, 1))
 			if err == nil && c.pointer(2) != 0 {
 				*at[action](c, 2) = old
 			}
