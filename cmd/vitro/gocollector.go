@@ -5,10 +5,12 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+
+	"github.com/vitro/vitro/internal/mem"
 )
 
 // paceGoCollector keeps Go's collector from running over and over while a program starts, when nearly all that is
-// allocated stays alive, and from doubling a heap that is mostly loaded types afterwards. GOGC overrides it.
+// allocated stays alive, and paces it by the size of the process afterwards. GOGC overrides it.
 func paceGoCollector() {
 	const firstAt28MB = 700
 	if os.Getenv("GOGC") == "" {
@@ -17,13 +19,20 @@ func paceGoCollector() {
 	}
 }
 
-// repace lets a small heap grow by a fixed amount, which keeps a small program small, and a large one in proportion.
+// repace gives Go's garbage a share of the memory that the whole process needs. So a small program stays small, and a
+// large one, which loads much, is seldom collected.
 func repace() {
-	const leastGrowth, growthPercent, mostPercent = 8 << 20, 75, 400
-	sample := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(sample)
-	live := max(int(sample[0].Value.Uint64()), 1)
-	growth := max(leastGrowth, (live-2*leastGrowth)*growthPercent/100)
+	const (
+		smallProcess, sharePercent = 52 << 20, 80
+		leastGrowth, beyondDouble  = 8 << 20, 16 << 20
+		mostPercent                = 400
+	)
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	metrics.Read(samples)
+	live := max(int(samples[0].Value.Uint64()), 1)
+	ofGo := int(samples[1].Value.Uint64() - samples[2].Value.Uint64())
+	needed := mem.Resident() - ofGo + live
+	growth := min(max((needed-smallProcess)*sharePercent/100, leastGrowth), live+beyondDouble)
 	debug.SetGCPercent(min(100*growth/live, mostPercent))
 	afterGoCollection(repace)
 }

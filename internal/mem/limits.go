@@ -24,12 +24,23 @@ func Headroom() (addresses, writable int) {
 	if min(addresses, writable) == math.MaxInt {
 		return addresses, writable
 	}
-	// Without /proc nothing counts as used, and a mapping that is too large still fails cleanly.
-	var mapped, private, other int
+	mapped, _, private := usage()
+	return max(addresses-mapped, 0), max(writable-private, 0)
+}
+
+// Resident returns how many bytes of the process are in memory.
+func Resident() int {
+	_, resident, _ := usage()
+	return resident
+}
+
+// usage gives zeros without /proc. A mapping that is then too large still fails cleanly.
+func usage() (mapped, resident, private int) {
 	if text, err := os.ReadFile("/proc/self/statm"); err == nil {
-		_, _ = fmt.Sscan(string(text), &mapped, &other, &other, &other, &other, &private)
+		var other int
+		_, _ = fmt.Sscan(string(text), &mapped, &resident, &other, &other, &other, &private)
 	}
-	return max(addresses-mapped*PageSize, 0), max(writable-private*PageSize, 0)
+	return mapped * PageSize, resident * PageSize, private * PageSize
 }
 
 // Mappable returns how many more bytes Reserve may map.
