@@ -69,7 +69,9 @@ func fileFunctions() table {
 		}),
 		"epoll_create1": makesFile(unix.SYS_EPOLL_CREATE1),
 		"epoll_create":  func(c call) int { return c.opening(func() (int, error) { return unix.EpollCreate(c.int(0)) }) },
-		"epoll_ctl":     func(c call) int { return c.fail(unix.EpollCtl(c.fd(0), c.int(1), c.fd(2), optional[unix.EpollEvent](c, 3))) },
+		"epoll_ctl": func(c call) int {
+			return c.fail(unix.EpollCtl(c.fd(0), c.int(1), c.fd(2), optional[unix.EpollEvent](c, 3)))
+		},
 		"epoll_wait": func(c call) int {
 			return c.Count(func() (int, error) {
 				return unix.EpollWait(c.fd(0), mem.Slice[unix.EpollEvent](c.pointer(1), max(c.int(2), 0)), c.int(3))

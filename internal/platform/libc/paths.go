@@ -175,9 +175,11 @@ func pathFunctions() table {
 			return c.open(sharedMemoryPath(c.text(0)), c.int(1)|unix.O_NOFOLLOW|unix.O_CLOEXEC, c.mode(2))
 		}),
 		"shm_unlink": unconfined(func(c call) int { return c.fail(unix.Unlink(sharedMemoryPath(c.text(0)))) }),
-		"fstatat":    unconfined(func(c call) int { return c.fail(unix.Fstatat(c.int(0), c.text(1), optional[unix.Stat_t](c, 2), c.int(3))) }),
-		"fchmodat":   unconfined(func(c call) int { return c.fail(unix.Fchmodat(c.int(0), c.text(1), c.mode(2), c.int(3))) }),
-		"faccessat":  unconfined(func(c call) int { return c.fail(unix.Faccessat(c.int(0), c.text(1), c.mode(2), c.int(3))) }),
+		"fstatat": unconfined(func(c call) int {
+			return c.fail(unix.Fstatat(c.int(0), c.text(1), optional[unix.Stat_t](c, 2), c.int(3)))
+		}),
+		"fchmodat":  unconfined(func(c call) int { return c.fail(unix.Fchmodat(c.int(0), c.text(1), c.mode(2), c.int(3))) }),
+		"faccessat": unconfined(func(c call) int { return c.fail(unix.Faccessat(c.int(0), c.text(1), c.mode(2), c.int(3))) }),
 	}
 	for name, number := range map[string]uintptr{
 		"openat": unix.SYS_OPENAT, "statx": unix.SYS_STATX, "mkdirat": unix.SYS_MKDIRAT, "unlinkat": unix.SYS_UNLINKAT, "renameat": unix.SYS_RENAMEAT,
