@@ -23,8 +23,8 @@ lint:
 	go run $(LINTER) run
 
 fuzz: setup
-	go test -run - -fuzz FuzzOpen -fuzztime $(FUZZTIME) ./internal/metadata
-	go test -run - -fuzz FuzzParse -fuzztime $(FUZZTIME) ./internal/platform/cryptography/pki
+	go test -run - -fuzz FuzzOpen -fuzztime $(FUZZTIME) ./internal/format/metadata
+	go test -run - -fuzz FuzzParse -fuzztime $(FUZZTIME) ./internal/classlib/native/cryptography/pki
 	go test -run - -fuzz FuzzBody -fuzztime $(FUZZTIME) ./internal/compiler/importer
 	go test -run - -fuzz FuzzAssembly -fuzztime $(FUZZTIME) ./internal/compiler/importer
 
@@ -32,4 +32,4 @@ generated: setup
 	go test ./cmd/vitro -v -timeout 0 -run Generated -generated $(PROGRAMS) -seed $(SEED)
 
 bench: setup
-	go run ./internal/bench bin/vitro benchmarks/*.cs
+	go run ./internal/testing/bench bin/vitro benchmarks/*.cs

@@ -11,16 +11,18 @@ import (
 	"time"
 
 	"github.com/vitro/vitro"
-	"github.com/vitro/vitro/internal/bindgen/shop"
+	"github.com/vitro/vitro/internal/embed/bindgen/shop"
 )
 
 func BenchmarkCall(b *testing.B) {
-	lib, ctx := load(b, "Shop", vitro.Config{}), b.Context()
+	lib := load(b, "Shop", vitro.Config{})
+	ctx := b.Context()
 	rt := lib.Runtime()
 	add := must(vitro.Func[func(context.Context, int32, int32) (int32, error)](lib, "Sums::Add"))
 	sum := must(vitro.Func[func(context.Context, int32, int32, int32) (int32, error)](lib, "Sums::Add"))
 	greet := must(vitro.Func[func(context.Context, string) (string, error)](lib, "Sums::Greet"))
-	ready, answers := make(chan int32), make(chan int32)
+	ready := make(chan int32)
+	answers := make(chan int32)
 	go func() {
 		for n := range ready {
 			answers <- n + 2
@@ -82,7 +84,8 @@ func BenchmarkLife(b *testing.B) {
 	for range 100 {
 		must(0, started(b.Context(), path).Close())
 	}
-	before, memory := holdingsNow(), ownMemory()
+	before := holdingsNow()
+	memory := ownMemory()
 	var starting time.Duration
 	for b.Loop() {
 		began := time.Now()
@@ -102,7 +105,8 @@ func BenchmarkThousandIdle(b *testing.B) {
 	path := guest(b, "Shop")
 	must(0, started(b.Context(), path).Close())
 	for b.Loop() {
-		before, all := ownMemory(), make([]*vitro.Runtime, 1000)
+		before := ownMemory()
+		all := make([]*vitro.Runtime, 1000)
 		for i := range all {
 			all[i] = started(b.Context(), path)
 		}

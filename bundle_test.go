@@ -8,14 +8,15 @@ import (
 	"testing"
 
 	"github.com/vitro/vitro"
-	"github.com/vitro/vitro/internal/bindgen/shop"
-	"github.com/vitro/vitro/internal/build"
-	"github.com/vitro/vitro/internal/sdk/app"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/embed/bindgen/shop"
+	"github.com/vitro/vitro/internal/testing/sdktest"
+	"github.com/vitro/vitro/internal/tools/build"
 )
 
 func TestBundle(t *testing.T) {
-	output, ctx := filepath.Join(t.TempDir(), "shop.bundle"), t.Context()
+	output := filepath.Join(t.TempDir(), "shop.bundle")
+	ctx := t.Context()
 	equal(t, build.Config{App: must(app.Load(guest(t, "Shop"), sdktest.Framework(t))), Output: output, IsBundle: true, Log: io.Discard}.Run(), nil)
 	for range 2 {
 		data := must(os.ReadFile(output))

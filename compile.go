@@ -11,8 +11,8 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/vitro/vitro/internal/sdk"
-	"github.com/vitro/vitro/internal/sdk/csc"
+	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
 )
 
 // Compile compiles C# with the zero [Compiler].
@@ -95,7 +95,8 @@ func (c Compiler) run(ctx context.Context, installed sdk.SDK, scratch string, ar
 	if err != nil && ctx.Err() != nil {
 		err = ctx.Err()
 	}
-	if err = errors.Join(err, rt.Close()); err == nil && status != 0 && !strings.Contains(written.String(), "error ") {
+	err = errors.Join(err, rt.Close())
+	if err == nil && status != 0 && !strings.Contains(written.String(), "error ") {
 		err = fmt.Errorf("the C# compiler in %s ended with status %d: %s", installed.Dir, status, &written)
 	}
 	return written.String(), err

@@ -13,9 +13,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vitro/vitro/internal/bridge"
+	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/embed/bridge"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/platform"
 )
 
 // Config says what a runtime may use. The zero value works, grants nothing, and writes nothing to disk. [New] does not
@@ -95,7 +95,8 @@ func (c Config) resolve() (resolved bridge.Config, err error) {
 	}
 	resolved = bridge.Config{Facade: facade, Grace: cmp.Or(c.Grace, DefaultGrace),
 		Host: host.Config{CacheDir: c.CacheDir, Environment: c.Env, MaxMemory: int(c.MaxMemory), MaxThreads: c.MaxThreads}}
-	if resolved.Imports, err = c.imports(); err != nil {
+	resolved.Imports, err = c.imports()
+	if err != nil {
 		return resolved, err
 	}
 	if c.Bundle != nil {
@@ -106,7 +107,8 @@ func (c Config) resolve() (resolved bridge.Config, err error) {
 	if err != nil {
 		return resolved, err
 	}
-	if resolved.Host.Grants, err = c.grants(); err == nil {
+	resolved.Host.Grants, err = c.grants()
+	if err == nil {
 		resolved.Host.Stderr = resolved.Host.Grants.Stderr
 	}
 	return resolved, err
@@ -115,7 +117,8 @@ func (c Config) resolve() (resolved bridge.Config, err error) {
 func (c Config) imports() (map[string]reflect.Value, error) {
 	all := make(map[string]reflect.Value, len(c.Imports))
 	for key, function := range c.Imports {
-		switch all[key] = reflect.ValueOf(function); {
+		all[key] = reflect.ValueOf(function)
+		switch {
 		case !strings.Contains(strings.Trim(key, "."), "."):
 			return nil, fmt.Errorf(`Config.Imports has the key %q, which is not of the form "library.Name"`, key)
 		case all[key].Kind() != reflect.Func || all[key].IsNil():
@@ -149,7 +152,9 @@ func (f Folder) open() (mount platform.Mount, err error) {
 		return mount, errors.New("a folder has no Path")
 	}
 	path, err := filepath.Abs(f.Path)
-	if mount.At, mount.IsWritable = filepath.Clean(cmp.Or(f.At, path)), f.Writable; err == nil && !filepath.IsAbs(mount.At) {
+	mount.At = filepath.Clean(cmp.Or(f.At, path))
+	mount.IsWritable = f.Writable
+	if err == nil && !filepath.IsAbs(mount.At) {
 		err = fmt.Errorf("%s is to be seen at %q, which is not an absolute path", f.Path, f.At)
 	}
 	if err == nil {

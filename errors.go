@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"reflect"
 
-	"github.com/vitro/vitro/internal/bridge"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/embed/bridge"
+	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 // These are for [errors.Is]. All of them mean that the runtime has ended.

@@ -138,7 +138,8 @@ func TestLimitsThrow(t *testing.T) {
 			if name == "HoardAssemblies" {
 				return // Nothing frees those.
 			}
-			if wantUsable(t, lib, true); name == "StartThreads" {
+			wantUsable(t, lib, true)
+			if name == "StartThreads" {
 				wantError(t, thrown, "too many threads: the limit is 20")
 			} else if name == "Hoard" {
 				must(lib.Call(t.Context(), "Faulty::Healthy", 50000))

@@ -11,7 +11,7 @@ import (
 	"testing"
 
 	"github.com/vitro/vitro"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 // world returns a function that calls a method of the guest's class World.
@@ -171,7 +171,8 @@ func TestReadOnlyFolderInsideWritableOne(t *testing.T) {
 func TestNamedMutexIsSharedThroughGrantedFolder(t *testing.T) {
 	temporary := []vitro.Folder{{Path: t.TempDir(), At: "/tmp", Writable: true}}
 	owner := load(t, "Faulty", vitro.Config{Folders: temporary})
-	sharer, stranger := world(t, vitro.Config{Folders: temporary}), world(t, vitro.Config{})
+	sharer := world(t, vitro.Config{Folders: temporary})
+	stranger := world(t, vitro.Config{})
 	equal(t, must(owner.Call(t.Context(), "World::TakeMutex")), any(true))
 	equal(t, []any{must(sharer("TakeMutex")), must(stranger("TakeMutex"))}, []any{false, true})
 	equal(t, owner.Runtime().Close(), nil)

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/vitro/vitro"
-	"github.com/vitro/vitro/internal/sdk/csc"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 type ctx = context.Context

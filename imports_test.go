@@ -27,7 +27,8 @@ func TestImports(t *testing.T) {
 			}
 		},
 		"host.Divide": func(a, b int32, quotient *int32, log *struct{ A, B int32 }) bool {
-			if log.B += log.A; b != 0 {
+			log.B += log.A
+			if b != 0 {
 				*quotient = a / b
 			}
 			return b != 0

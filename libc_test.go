@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 // native returns a function that calls a method of the guest's class Native.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"unsafe"
 
-	"github.com/vitro/vitro/internal/bridge"
+	"github.com/vitro/vitro/internal/embed/bridge"
 )
 
 // A Method names a method for all runtimes, each of which finds it when it is first called. It is what the wrappers of

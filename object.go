@@ -4,7 +4,7 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/vitro/vitro/internal/bridge"
+	"github.com/vitro/vitro/internal/embed/bridge"
 )
 
 // An Object is a handle to a managed object, or to a struct in a box. Nil is null.

@@ -5,7 +5,7 @@ import (
 	"errors"
 	"reflect"
 
-	"github.com/vitro/vitro/internal/bridge"
+	"github.com/vitro/vitro/internal/embed/bridge"
 )
 
 // A Runtime is one isolated instance of .NET. It is safe for concurrent use, and calls from several goroutines run in

@@ -11,8 +11,8 @@ import (
 	"time"
 
 	"github.com/vitro/vitro"
-	"github.com/vitro/vitro/internal/bindgen/shop"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/embed/bindgen/shop"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 func TestLoad(t *testing.T) {
@@ -75,7 +75,8 @@ func TestCacheDir(t *testing.T) {
 }
 
 func TestWrappers(t *testing.T) {
-	rt, ctx := load(t, "Shop", vitro.Config{}).Runtime(), t.Context()
+	rt := load(t, "Shop", vitro.Config{}).Runtime()
+	ctx := t.Context()
 	half := int32(0)
 	equal(t, []any{must(shop.SumsAdd(ctx, rt, 0.5, 1)), must(shop.SumsAddWithABType(ctx, rt, 1, 2, -4)), must(shop.SumsTryHalve(ctx, rt, 8, &half)), &half,
 		must(shop.SumsSplit(ctx, rt, 42)), must(shop.SumsRaise(ctx, rt, shop.TierBasic)), shop.SumsCurrency, shop.SumsLeast},
@@ -86,7 +87,8 @@ func TestWrappers(t *testing.T) {
 	equal(t, slot.Advance(ctx, rt), nil)
 	equal(t, slot, shop.Slot{Aisle: 2, Label: "top"})
 
-	basket, added := must(shop.BasketOnSale(ctx, rt)), ""
+	basket := must(shop.BasketOnSale(ctx, rt))
+	added := ""
 	equal(t, errors.Join(basket.SetOwner(ctx, "Ada"), basket.AddAdded(ctx, func(_ context.Context, item string) error { added += item; return nil }),
 		basket.Add(ctx, shop.Line{Item: "tea", Price: "3.00"})), nil)
 	equal(t, []any{added, must(basket.Total(ctx)), must(shop.AsIPriced(basket.Object).Total(ctx)), must(basket.Item(ctx, 0)), must(basket.CountAsync(ctx)),
@@ -118,7 +120,8 @@ func holdingsNow() holdings {
 
 func TestCloseFreesEverything(t *testing.T) {
 	const rounds = 60
-	path, dir := guest(t, "Faulty"), sdktest.Folder(t, map[string]string{"inside.txt": ""})
+	path := guest(t, "Faulty")
+	dir := sdktest.Folder(t, map[string]string{"inside.txt": ""})
 	config := vitro.Config{Folders: []vitro.Folder{{Path: dir}}, Network: true, Processes: true, CacheDir: filepath.Join(t.TempDir(), "cache")}
 	round := func(wait time.Duration) {
 		rt := must(vitro.New(t.Context(), config))

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 func TestRootsAreGranted(t *testing.T) {
@@ -49,7 +49,8 @@ func wantHandshakes(t *testing.T, want int) {
 	for end := time.Now().Add(10 * time.Second); time.Now().Before(end); time.Sleep(10 * time.Millisecond) {
 		var stacks bytes.Buffer
 		equal(t, pprof.Lookup("goroutine").WriteTo(&stacks, 2), nil)
-		if got = strings.Count(stacks.String(), "channel.(*Channel).pause"); got == want {
+		got = strings.Count(stacks.String(), "channel.(*Channel).pause")
+		if got == want {
 			return
 		}
 	}

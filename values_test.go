@@ -130,7 +130,8 @@ func TestFuncNamesWhatIsWrong(t *testing.T) {
 }
 
 func TestCalls(t *testing.T) {
-	lib, ctx := load(t, "Values", vitro.Config{}), t.Context()
+	lib := load(t, "Values", vitro.Config{})
+	ctx := t.Context()
 	call := func(name string, args ...any) any { return must(lib.Call(ctx, "Values::"+name, args...)) }
 	equal(t, []any{call("Either", 1), call("Either", int64(1)), call("Either", "x"), call("Either(Guid)", "")}, []any{"int", "long", "string", "guid"})
 	equal(t, call("Either", 1<<40), any("long"))
@@ -144,7 +145,9 @@ func TestCalls(t *testing.T) {
 	equal(t, data, []byte{3, 2, 1})
 	equal(t, call("Count", "🐢"), any(int32(2)))
 	equal(t, call("Round", time.Date(2030, 1, 1, 1, 0, 0, 0, time.FixedZone("", 3600))), any("2030-01-01T00:00:00.0000000Z"))
-	a, b, length := "left", "right", 0
+	a := "left"
+	b := "right"
+	length := 0
 	call("Swap", &a, &b, &length)
 	equal(t, fmt.Sprint(a, " ", b, " ", length), "right left 9")
 	equal(t, must(must(vitro.Func[func(int) ([]int, error)](lib, "Values::Squares"))(4)), []int{0, 1, 4, 9})
@@ -155,8 +158,10 @@ func TestCalls(t *testing.T) {
 }
 
 func TestObjects(t *testing.T) {
-	lib, ctx := load(t, "Values", vitro.Config{}), t.Context()
-	cat, dog := must(lib.New(ctx, "Animal", "Tom")), must(lib.New(ctx, "Guest.Dog"))
+	lib := load(t, "Values", vitro.Config{})
+	ctx := t.Context()
+	cat := must(lib.New(ctx, "Animal", "Tom"))
+	dog := must(lib.New(ctx, "Guest.Dog"))
 	equal(t, dog.Type(), "Guest.Dog")
 	speak := must(vitro.Func[func(*vitro.Object) (string, error)](lib, "Animal::Speak"))
 	equal(t, []string{must(speak(cat)), must(speak(dog)), must(speak(cat))}, []string{"...", "woof", "..."})
@@ -175,7 +180,8 @@ func TestObjects(t *testing.T) {
 	equal(t, must(lib.New(ctx, "Tally")).Decode(ctx, &tally), nil)
 	equal(t, tally, map[string]int{"one": 1})
 
-	counter, list := must(lib.New(ctx, "Counter")), must(lib.New(ctx, "List<string>"))
+	counter := must(lib.New(ctx, "Counter"))
+	list := must(lib.New(ctx, "List<string>"))
 	must(counter.Call(ctx, "Next"))
 	must(list.Call(ctx, "Add", "first"))
 	equal(t, []any{must(counter.Call(ctx, "Next")), must(list.Call(ctx, "Item", 0))}, []any{int32(2), "first"})
@@ -203,7 +209,8 @@ func TestDroppedHandlesAreFreed(t *testing.T) {
 }
 
 func TestFunctions(t *testing.T) {
-	lib, ctx := load(t, "Values", vitro.Config{}), t.Context()
+	lib := load(t, "Values", vitro.Config{})
+	ctx := t.Context()
 	call := func(name string, args ...any) any { return must(lib.Call(ctx, "Values::"+name, args...)) }
 	equal(t, call("Twice", func(n int32) int32 { return 3 * n }, 2), any(int32(18)))
 	equal(t, call("Later", func(n int) (string, error) { return fmt.Sprint("got ", n), nil }), any("got 3"))

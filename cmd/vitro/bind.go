@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/bindgen"
-	"github.com/vitro/vitro/internal/sdk"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/embed/bindgen"
 )
 
 func bindCommand() *cobra.Command {
@@ -31,7 +31,8 @@ func bindCommand() *cobra.Command {
 			}
 			path := h.Main.Module().Path()
 			docs := strings.TrimSuffix(path, filepath.Ext(path)) + ".xml"
-			if config.Docs, err = os.ReadFile(docs); err != nil && !errors.Is(err, fs.ErrNotExist) {
+			config.Docs, err = os.ReadFile(docs)
+			if err != nil && !errors.Is(err, fs.ErrNotExist) {
 				return sdk.FileError(docs, err)
 			}
 			config.Assembly = h.Main

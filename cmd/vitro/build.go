@@ -7,10 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/build"
-	"github.com/vitro/vitro/internal/bundle"
+	"github.com/vitro/vitro/internal/base/signals/inherited"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/platform/signals/inherited"
+	"github.com/vitro/vitro/internal/host/bundle"
+	"github.com/vitro/vitro/internal/tools/build"
 )
 
 func buildCommand() *cobra.Command {
@@ -34,7 +34,8 @@ func buildCommand() *cobra.Command {
 				}
 			}
 			program.mayBeLibrary = config.IsBundle
-			if config.App, err = program.describe(cmd.Context(), args[0]); err != nil {
+			config.App, err = program.describe(cmd.Context(), args[0])
+			if err != nil {
 				return err
 			}
 			config.Args, config.Log = args[1:], cmd.ErrOrStderr()

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/codecache"
-	"github.com/vitro/vitro/internal/sdk"
-	"github.com/vitro/vitro/internal/sdk/csc"
+	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/runtime/codecache"
 )
 
 func cacheCommand() *cobra.Command {

@@ -61,7 +61,8 @@ func (r cachedRun) damage(subfolder string, change func(content []byte) []byte) 
 }
 
 func TestDamagedCacheOnlyCostsTime(t *testing.T) {
-	r, random := newCachedRun(t), rand.New(rand.NewPCG(1, 2))
+	r := newCachedRun(t)
+	random := rand.New(rand.NewPCG(1, 2))
 	flip := func(count, within int) func([]byte) []byte {
 		return func(content []byte) []byte {
 			for range count {
@@ -82,7 +83,8 @@ func TestDamagedCacheOnlyCostsTime(t *testing.T) {
 	for range 3 {
 		for i, change := range changes {
 			r.damage("code", change)
-			if r.check(); !r.check() {
+			r.check()
+			if !r.check() {
 				t.Fatalf("the cache did not recover from change %d", i)
 			}
 		}
@@ -109,7 +111,8 @@ func TestRacingProcessesShareACache(t *testing.T) {
 				}
 			})
 		}
-		if all.Wait(); !r.check() {
+		all.Wait()
+		if !r.check() {
 			t.Error("the race left the cache cold")
 		}
 	}

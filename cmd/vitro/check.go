@@ -11,12 +11,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/check"
+	"github.com/vitro/vitro/internal/base/signals/inherited"
+	"github.com/vitro/vitro/internal/format/sourcemap"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/lookup"
-	"github.com/vitro/vitro/internal/platform/signals/inherited"
-	"github.com/vitro/vitro/internal/source"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/tools/check"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 type checkRun struct {
@@ -70,7 +70,8 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	paceGoCollector()
 	// The program may change the working folder, and a wrong path is not to cost a run.
 	for _, path := range []*string{&c.jsonFile, &c.sarifFile} {
-		if *path, err = outputPath(*path, args[0]); err != nil {
+		*path, err = outputPath(*path, args[0])
+		if err != nil {
 			return err
 		}
 	}
@@ -89,7 +90,8 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	ending := runToEnd(h, args[1:], false)
 	stop()
 	result := h.Checker.Result()
-	if cmd.PrintErr(result.Text()); len(result.Findings) > 0 {
+	cmd.PrintErr(result.Text())
+	if len(result.Findings) > 0 {
 		ending = exitStatus(check.StatusFound)
 	}
 	return cmp.Or(errors.Join(writeJSON(c.jsonFile, result), writeJSON(c.sarifFile, result.SARIF(root))), ending)
@@ -99,11 +101,12 @@ func (c *checkRun) readSuppressions(h *host.Host) error {
 	if c.suppressions == "" {
 		return nil
 	}
-	text, err := source.ReadAny(c.suppressions)
+	text, err := sourcemap.ReadAny(c.suppressions)
 	if err != nil {
 		return err
 	}
-	if h.Checker.Suppressions, err = check.ParseSuppressions(text, lookup.Finder{Program: h.Main}); err != nil {
+	h.Checker.Suppressions, err = check.ParseSuppressions(text, lookup.Finder{Program: h.Main})
+	if err != nil {
 		return fmt.Errorf("%s:%w", c.suppressions, err)
 	}
 	return nil

@@ -13,9 +13,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/vitro/vitro/internal/check"
-	"github.com/vitro/vitro/internal/sdk/csc"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/testing/sdktest"
+	"github.com/vitro/vitro/internal/tools/check"
 )
 
 // A suspect is a program for the checker. It is given the flags of its "check:" comment, and a line that is to be reported
@@ -58,16 +58,20 @@ func (s suspect) judge(t *testing.T, flags ...string) string {
 	cmd := exec.CommandContext(t.Context(), "vitro", slices.Concat([]string{"check", "--timeout=2m", "--json", report}, flags,
 		strings.Fields(directive(s.source, "check")), []string{assembly})...)
 	var stdout, stderr bytes.Buffer
-	cmd.Dir, cmd.Stdout, cmd.Stderr = t.TempDir(), &stdout, &stderr
+	cmd.Dir = t.TempDir()
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	status := statusOf(cmd.Run())
 	var got struct{ Findings []verdict }
 	if err := json.Unmarshal([]byte(readText(t, report)), &got); err != nil {
 		t.Fatal(err)
 	}
-	want, wantStatus := []verdict{}, 0
+	want := []verdict{}
+	wantStatus := 0
 	for index, line := range strings.Split(s.source, "\n") {
 		if strings.HasSuffix(line, faultMarker) {
-			want, wantStatus = append(want, verdict{s.kind, index + 1}), check.StatusFound
+			want = append(want, verdict{s.kind, index + 1})
+			wantStatus = check.StatusFound
 		}
 	}
 	if (s.kind == "") != (len(want) == 0) {
@@ -90,7 +94,8 @@ func TestMisuse(t *testing.T) {
 		t.Run(filepath.Base(stem), func(t *testing.T) {
 			t.Parallel()
 			s := suspect{name: filepath.Base(stem), source: readText(t, path)}
-			if s.kind = check.Kind(directive(s.source, "finding")); s.kind != "none" {
+			s.kind = check.Kind(directive(s.source, "finding"))
+			if s.kind != "none" {
 				s.judge(t, "--verify-ir")
 				return
 			}
@@ -114,7 +119,8 @@ func TestManualShowsEachKindWrongAndRight(t *testing.T) {
 			suspect{"right", section[3], ""}.judge(t)
 		})
 	}
-	if slices.Sort(shown); !slices.Equal(shown, check.Kinds()) {
+	slices.Sort(shown)
+	if !slices.Equal(shown, check.Kinds()) {
 		t.Errorf("the manual shows %v, want %v", shown, check.Kinds())
 	}
 }

@@ -10,11 +10,11 @@ import (
 
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/inspect"
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/listing"
-	"github.com/vitro/vitro/internal/lookup"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/tools/inspect"
+	"github.com/vitro/vitro/internal/tools/listing"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A codeViewer shows what the compiler makes.
@@ -24,11 +24,11 @@ type codeViewer struct {
 }
 
 func (v *codeViewer) addFlags(cmd *cobra.Command) {
-	v.addCompiler(cmd, jit.Optimized)
+	v.addCompiler(cmd, engine.Optimized)
 	cmd.Flags().BoolVar(&v.showsDecisions, "decisions", false, "list what the optimizer did with each call, loop, bounds check and object, and why")
 }
 
-func (v *codeViewer) decisions(c *jit.Compilation) listing.Listing {
+func (v *codeViewer) decisions(c *engine.Compilation) listing.Listing {
 	if !v.showsDecisions {
 		return nil
 	}
@@ -46,7 +46,8 @@ func (v *codeViewer) each(cmd *cobra.Command, args []string, show func(*host.Hos
 			continue
 		}
 		var failure error
-		if err, failure = types.Try(func() error { return show(h, m) }); failure != nil {
+		err, failure = types.Try(func() error { return show(h, m) })
+		if failure != nil {
 			failures = append(failures, fmt.Errorf("%s: %w", lookup.Title(m), failure))
 		}
 	}
@@ -58,7 +59,7 @@ func irCommand() *cobra.Command {
 	var v codeViewer
 	var after string
 	var quotes bool
-	names := append([]string{everyStep, jit.ImportStep}, opt.Names()...)
+	names := append([]string{everyStep, engine.ImportStep}, opt.Names()...)
 	cmd := v.command("ir [flags] PROGRAM METHOD", "Show the IR of a method", cobra.ExactArgs(2), func(cmd *cobra.Command, args []string) error {
 		return v.each(cmd, args, func(h *host.Host, m *types.Method) (err error) {
 			steps, compiled := v.Steps(h.Engine, m, func(step string) bool { return after == "" || after == everyStep || after == step })
@@ -115,14 +116,15 @@ func asmCommand() *cobra.Command {
 	return cmd
 }
 
-func (v *codeViewer) showCode(c *jit.Compilation) error {
+func (v *codeViewer) showCode(c *engine.Compilation) error {
 	return v.show(section{inspect.Title(c), v.Quoted(v.Assembly(c)), v.decisions(c)}, ";")
 }
 
 // showAfterRun gives the program's status, unless it has nothing to show.
 func (v *codeViewer) showAfterRun(cmd *cobra.Command, args []string) error {
-	if v.config.JIT.KeepsCode = true; !cmd.Flags().Changed("tier") {
-		v.config.JIT.Tier = jit.Auto
+	v.config.JIT.KeepsCode = true
+	if !cmd.Flags().Changed("tier") {
+		v.config.JIT.Tier = engine.Auto
 	}
 	h, err := v.load(cmd.Context(), args[0])
 	if err != nil {
@@ -138,7 +140,7 @@ func (v *codeViewer) showAfterRun(cmd *cobra.Command, args []string) error {
 	if !errors.As(ending, new(exitStatus)) && !errors.As(ending, new(timeout)) {
 		return ending
 	}
-	shown := slices.DeleteFunc(h.Engine.Current(), func(c *jit.Compilation) bool { return !matcher.Matches(c.Method) })
+	shown := slices.DeleteFunc(h.Engine.Current(), func(c *engine.Compilation) bool { return !matcher.Matches(c.Method) })
 	for _, c := range shown {
 		if err := v.showCode(c); err != nil {
 			return err

@@ -12,10 +12,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/vitro/vitro/internal/compare"
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/tools/compare"
 )
 
 func compareCommand() *cobra.Command {
@@ -121,7 +121,8 @@ func compareTiers(cmd *cobra.Command, config compare.Config, command func(compar
 		return fmt.Errorf("every tier failed: %s", report.Expected.Failure)
 	}
 	lines, err := reportLines(report)
-	if err = errors.Join(err, printLines(lines)); err == nil && report.Verdict != compare.Agreed {
+	err = errors.Join(err, printLines(lines))
+	if err == nil && report.Verdict != compare.Agreed {
 		return exitStatus(1)
 	}
 	return err
@@ -138,7 +139,7 @@ func unfinished(t compare.Trial, config compare.Config) error {
 const trialName = "compare-trial"
 
 // trialCommand is the process of one of compare's runs. It gives the compiler the guide that a function makes of its own.
-func trialCommand(guideOf func(*compare.Guide) jit.Guide) *cobra.Command {
+func trialCommand(guideOf func(*compare.Guide) engine.Guide) *cobra.Command {
 	var program programFlags
 	var stress uint
 	cmd := &cobra.Command{
@@ -165,10 +166,10 @@ func trialCommand(guideOf func(*compare.Guide) jit.Guide) *cobra.Command {
 		}),
 	}
 	program.addFramework(cmd)
-	program.addCompiler(cmd, jit.Auto)
+	program.addCompiler(cmd, engine.Auto)
 	program.addLimits(cmd)
 	cmd.Flags().UintVar(&stress, "gc-stress", 0, "")
 	return cmd
 }
 
-func asGuide(g *compare.Guide) jit.Guide { return g }
+func asGuide(g *compare.Guide) engine.Guide { return g }

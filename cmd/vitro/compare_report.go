@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/vitro/vitro/internal/compare"
-	"github.com/vitro/vitro/internal/inspect"
-	"github.com/vitro/vitro/internal/listing"
+	"github.com/vitro/vitro/internal/tools/compare"
+	"github.com/vitro/vitro/internal/tools/inspect"
+	"github.com/vitro/vitro/internal/tools/listing"
 )
 
 // prose is a listing of sentences.
@@ -132,7 +132,8 @@ func (p *prose) units(units []compare.Unit) {
 func (p *prose) culprit(r compare.Report) {
 	c := r.Culprit
 	p.say("\nAt fault, as %d runs show:", r.Runs)
-	if p.units(r.Units); c.Ordinal > 1 {
+	p.units(r.Units)
+	if c.Ordinal > 1 {
 		p.say("  pass:   %s, in its run number %d on the method", c.Pass, c.Ordinal)
 	} else {
 		p.say("  pass:   %s", c.Pass)
@@ -163,8 +164,10 @@ func (p *prose) side(title string, lines, changes listing.Listing, own listing.K
 			continue
 		}
 		line, mark := lines[0], " "
-		if lines = lines[1:]; change.Kind == own && isMarked && line.Kind == listing.Code {
-			line.Kind, mark = own, map[listing.Kind]string{listing.Added: "+", listing.Removed: "-"}[own]
+		lines = lines[1:]
+		if change.Kind == own && isMarked && line.Kind == listing.Code {
+			mark = map[listing.Kind]string{listing.Added: "+", listing.Removed: "-"}[own]
+			line.Kind = own
 		}
 		line.Text = mark + line.Text
 		p.Listing = append(p.Listing, line)

@@ -4,9 +4,9 @@ import (
 	"os"
 	"slices"
 
-	"github.com/vitro/vitro/internal/compare"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/jit"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/tools/compare"
 )
 
 // miscompilingMain is the command of testdata/compare.txtar: a vitro whose unroller is wrong in the runs of compare.
@@ -14,16 +14,16 @@ func miscompilingMain() {
 	if len(os.Args) < 2 || os.Args[1] != trialName {
 		main()
 	}
-	trial := trialCommand(func(g *compare.Guide) jit.Guide { return wrongUnroller{g} })
+	trial := trialCommand(func(g *compare.Guide) engine.Guide { return wrongUnroller{g} })
 	trial.SilenceErrors, trial.SilenceUsage = true, true
 	trial.SetArgs(os.Args[2:])
 	os.Exit(report(os.Stderr, trial, trial.Execute()))
 }
 
 // A wrongUnroller adds a mistake to the end of the pass unroll, in every method and whatever else the guide has planned.
-type wrongUnroller struct{ jit.Guide }
+type wrongUnroller struct{ engine.Guide }
 
-func (w wrongUnroller) Plan(target ir.Entity, loop int) jit.Plan {
+func (w wrongUnroller) Plan(target ir.Entity, loop int) engine.Plan {
 	plan := w.Guide.Plan(target, loop)
 	after := plan.After
 	plan.After = func(step string, f *ir.Func) {
@@ -49,7 +49,9 @@ func shareLastCounter(f *ir.Func) {
 		if !isCopy(first) || first.Args[0].Op != ir.OpConst {
 			continue
 		}
-		counters, steps, last := []*ir.Value{first}, []*ir.Value{}, first.Args[0].Int
+		counters := []*ir.Value{first}
+		steps := []*ir.Value{}
+		last := first.Args[0].Int
 		for {
 			next := slices.IndexFunc(values, func(v *ir.Value) bool {
 				return isCopy(v) && v.Args[0].Op == ir.OpAdd && v.Args[0].Args[0] == counters[len(counters)-1] && v.Args[0].Args[1].Op == ir.OpConst
@@ -58,7 +60,9 @@ func shareLastCounter(f *ir.Func) {
 				break
 			}
 			step := values[next].Args[0]
-			counters, steps, last = append(counters, values[next]), append(steps, step), last+step.Args[1].Int
+			counters = append(counters, values[next])
+			steps = append(steps, step)
+			last = last + step.Args[1].Int
 		}
 		for _, v := range values {
 			for i, arg := range v.Args {

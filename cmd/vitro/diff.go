@@ -8,15 +8,15 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/inspect"
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/listing"
-	"github.com/vitro/vitro/internal/lookup"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/tools/inspect"
+	"github.com/vitro/vitro/internal/tools/listing"
+	"github.com/vitro/vitro/internal/typesys/lookup"
 )
 
 func diffCommand() *cobra.Command {
 	var v viewer
-	var other jit.Config
+	var other engine.Config
 	cmd := v.command("diff [flags] PROGRAM METHOD [METHOD]", "Compare two methods, or one under two sets of flags", func(cmd *cobra.Command, args []string) error {
 		if len(args) == 2 && !cmd.Flags().Changed("other-tier") && !cmd.Flags().Changed("other-disable") {
 			return errors.New("give a second METHOD, or --other-tier or --other-disable to compare the first with itself")
@@ -49,15 +49,15 @@ func diffCommand() *cobra.Command {
 		return err
 	})
 	cmd.Example = "  vitro diff app.cs Player::get_Arrow Player::get_Block\n  vitro diff app.cs Program::Sum --other-disable=unroll"
-	v.addCompiler(cmd, jit.Optimized)
-	other.Tier, v.needsMachineCode = jit.Optimized, true
+	v.addCompiler(cmd, engine.Optimized)
+	other.Tier, v.needsMachineCode = engine.Optimized, true
 	cmd.Flags().Var((*tierFlag)(&other.Tier), "other-tier", "compile the second at this tier")
 	cmd.Flags().Var((*passesFlag)(&other.Disabled), "other-disable", "compile the second with these passes off, in place of those of --disable")
 	offer(cmd, "other-tier", tierNames)
 	return cmd
 }
 
-func (v *viewer) compileOne(ctx context.Context, program, pattern string) (*jit.Compilation, error) {
+func (v *viewer) compileOne(ctx context.Context, program, pattern string) (*engine.Compilation, error) {
 	h, methods, err := v.methods(ctx, program, pattern)
 	if err != nil {
 		return nil, err

@@ -10,9 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/explore"
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/sdk"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/tools/explore"
 )
 
 func exploreCommand() *cobra.Command {
@@ -24,20 +24,23 @@ func exploreCommand() *cobra.Command {
 		Args:  cobra.MaximumNArgs(1),
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			if program.config.JIT.Interprets() {
-				return jit.ErrInterpreted
+				return engine.ErrInterpreted
 			}
 			if len(args) > 0 {
 				if err := sdk.CheckFile(args[0]); err != nil {
 					return err
 				}
-				if config.Program, err = filepath.Abs(args[0]); err != nil {
+				config.Program, err = filepath.Abs(args[0])
+				if err != nil {
 					return err
 				}
 			}
-			if config.Framework, err = sdk.FindFramework(program.framework); err != nil {
+			config.Framework, err = sdk.FindFramework(program.framework)
+			if err != nil {
 				return err
 			}
-			if config.Vitro, err = os.Executable(); err != nil {
+			config.Vitro, err = os.Executable()
+			if err != nil {
 				return err
 			}
 			config.Drafts, err = explore.DefaultDrafts()

@@ -200,7 +200,8 @@ func (p page) load(address string) {
 }
 
 func TestExploreKeepsEdits(t *testing.T) {
-	path, state := filepath.Join(t.TempDir(), "żółw.cs"), t.TempDir()
+	path := filepath.Join(t.TempDir(), "żółw.cs")
+	state := t.TempDir()
 	write := func(legs string) {
 		must(t, os.WriteFile(path, []byte("\ufeffclass Żółw\r\n{\r\n  int Legs() => "+legs+";\r\n}\r\n"), 0o666))
 	}
@@ -266,12 +267,14 @@ func TestExploreRefusesStrangers(t *testing.T) {
 	} {
 		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, home+each.path, strings.NewReader(`{"build": "/bin/true"}`))
 		must(t, err)
-		if request.Header.Set("Origin", each.origin); each.host != "" {
+		request.Header.Set("Origin", each.origin)
+		if each.host != "" {
 			request.Host = each.host
 		}
 		response, err := http.DefaultClient.Do(request)
 		must(t, err)
-		if must(t, response.Body.Close()); response.StatusCode != each.want {
+		must(t, response.Body.Close())
+		if response.StatusCode != each.want {
 			t.Errorf("%+v: got %s", each, response.Status)
 		}
 	}

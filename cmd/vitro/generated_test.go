@@ -8,8 +8,8 @@ import (
 	"testing"
 
 	"github.com/vitro/vitro/internal/compiler/opt"
-	"github.com/vitro/vitro/internal/compiler/randprog"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/testing/randprog"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 var (
@@ -22,7 +22,8 @@ func TestGenerated(t *testing.T) {
 	const batch = 2500
 	t.Parallel()
 	for done := 0; done < *generated; done += batch {
-		first, count := randprog.Seed(*firstSeed+done), min(batch, *generated-done)
+		first := randprog.Seed(*firstSeed + done)
+		count := min(batch, *generated-done)
 		t.Run(fmt.Sprint(first), func(t *testing.T) {
 			t.Parallel()
 			assembly := sdktest.Program(t, "Generated", randprog.Source(first, count))

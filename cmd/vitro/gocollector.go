@@ -6,7 +6,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 
-	"github.com/vitro/vitro/internal/mem"
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 // paceGoCollector keeps Go's collector from running over and over while a program starts, when nearly all that is

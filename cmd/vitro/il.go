@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/ilasm"
-	"github.com/vitro/vitro/internal/listing"
-	"github.com/vitro/vitro/internal/lookup"
-	"github.com/vitro/vitro/internal/metadata"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/tools/ilasm"
+	"github.com/vitro/vitro/internal/tools/listing"
+	"github.com/vitro/vitro/internal/typesys/lookup"
 )
 
 func ilCommand() *cobra.Command {

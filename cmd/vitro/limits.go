@@ -12,7 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 const statusTimeout = 124
@@ -39,7 +39,8 @@ func (t *timeoutFlag) Type() string   { return "DURATION" }
 
 func (t *timeoutFlag) Set(text string) error {
 	duration, err := time.ParseDuration(text)
-	if *t = timeoutFlag(duration); err != nil || duration <= 0 {
+	*t = timeoutFlag(duration)
+	if err != nil || duration <= 0 {
 		return errors.New("give a time with its unit, such as 500ms, 30s or 2m")
 	}
 	return nil

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/executable"
-	"github.com/vitro/vitro/internal/listing"
-	"github.com/vitro/vitro/internal/platform/signals"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/base/executable"
+	"github.com/vitro/vitro/internal/base/signals"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/tools/listing"
 )
 
 const statusUsage = 2
@@ -107,11 +107,13 @@ func report(w io.Writer, cmd *cobra.Command, err error) int {
 	case internal != nil:
 		message = fmt.Sprintf("%v\nThis is a fault in vitro. Set VITRO_DEBUG=1 to see where it happened.", err)
 	case errors.As(err, new(timeout)):
-		message, code = err.Error(), statusTimeout
+		message = err.Error()
+		code = statusTimeout
 	case errors.As(err, new(failure)):
 		message = err.Error()
 	default:
-		message, code = fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(err.Error()), cmd.CommandPath()), statusUsage
+		message = fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(err.Error()), cmd.CommandPath())
+		code = statusUsage
 	}
 	lines := strings.Split(message, "\n")
 	for i := range lines {

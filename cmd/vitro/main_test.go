@@ -12,7 +12,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 // TestMain makes the test binary the vitro command too, on the PATH of every test.
@@ -22,7 +22,8 @@ func TestMain(m *testing.M) {
 
 func TestScripts(t *testing.T) {
 	// The test binary may be linked to the C library, and then cannot build.
-	cache, static := filepath.Join(t.TempDir(), "cache"), filepath.Join(t.TempDir(), "vitro")
+	cache := filepath.Join(t.TempDir(), "cache")
+	static := filepath.Join(t.TempDir(), "vitro")
 	build := exec.CommandContext(t.Context(), "go", "build", "-o", static, ".")
 	build.Env = append(os.Environ(), "CGO_ENABLED=0")
 	if output, err := build.CombinedOutput(); err != nil {

@@ -15,13 +15,13 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/listing"
-	"github.com/vitro/vitro/internal/lookup"
-	"github.com/vitro/vitro/internal/profile"
-	"github.com/vitro/vitro/internal/sdk"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/tools/listing"
+	"github.com/vitro/vitro/internal/tools/profile"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 type profiler struct {
@@ -44,7 +44,7 @@ func profileCommand() *cobra.Command {
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
 	p.addFramework(cmd)
-	p.addCompiler(cmd, jit.Auto)
+	p.addCompiler(cmd, engine.Auto)
 	p.addLimits(cmd)
 	flags.Bool("alloc", false, "count every allocation (the default)")
 	flags.BoolVar(&p.isCPU, "cpu", false, "sample where the processor's time goes")
@@ -64,7 +64,8 @@ func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
 	paceGoCollector()
 	// The program may change the working folder, and a wrong path is not to cost a run.
 	for _, path := range []*string{&p.output, &p.jsonFile} {
-		if *path, err = outputPath(*path, args[0]); err != nil {
+		*path, err = outputPath(*path, args[0])
+		if err != nil {
 			return err
 		}
 	}
@@ -76,7 +77,8 @@ func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
 	}
 	shown, err := methodsNamed(h, p.shown)
 	guarded, guardedErr := methodsNamed(h, p.guarded)
-	if err = cmp.Or(err, guardedErr); err != nil {
+	err = cmp.Or(err, guardedErr)
+	if err != nil {
 		return err
 	}
 	taken, ending, err := p.measure(h, args[1:])
@@ -87,7 +89,8 @@ func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
 	compiled := slices.Collect(maps.Keys(h.Engine.Compiled()))
 	for _, m := range slices.Concat(shown, guarded) {
 		row := profile.Row{Name: lookup.Title(m)}
-		if row.Self, row.Total = taken.CostOf(m); !slices.ContainsFunc(compiled, func(c *types.Method) bool { return c.Typical() == m.Typical() }) {
+		row.Self, row.Total = taken.CostOf(m)
+		if !slices.ContainsFunc(compiled, func(c *types.Method) bool { return c.Typical() == m.Typical() }) {
 			row.Name += ", which never ran"
 		}
 		report.Asked = append(report.Asked, row)
@@ -146,16 +149,19 @@ func (p *profiler) measure(h *host.Host, args []string) (taken *profile.Profile,
 			return nil, nil, fmt.Errorf("the profiling timer: %w", err)
 		}
 	}
-	began, used := time.Now(), processorTime()
+	began := time.Now()
+	used := processorTime()
 	stop := p.startClock(h)
 	ending = runToEnd(h, args, false)
-	if stop(); !errors.As(ending, new(exitStatus)) && !errors.As(ending, new(timeout)) {
+	stop()
+	if !errors.As(ending, new(exitStatus)) && !errors.As(ending, new(timeout)) {
 		return nil, nil, ending
 	}
 	if !p.isCPU {
 		return profile.OfAllocations(h.Engine.Allocations(), time.Since(began)), ending, nil
 	}
-	used, elapsed := processorTime()-used, time.Since(began)
+	used = processorTime() - used
+	elapsed := time.Since(began)
 	samples, err := h.Engine.StopSampling()
 	return profile.OfSamples(samples, used, elapsed), ending, err
 }

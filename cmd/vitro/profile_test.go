@@ -12,9 +12,9 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/profile"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/testing/sdktest"
+	"github.com/vitro/vitro/internal/tools/profile"
 )
 
 // profiled runs a program, and returns its report and its working folder.
@@ -84,7 +84,7 @@ static class Program {
 }`
 
 func TestAllocationsAreExact(t *testing.T) {
-	for _, tier := range tierNames[:jit.Interpreter] {
+	for _, tier := range tierNames[:engine.Interpreter] {
 		report, dir := profiled(t, allocatesInEveryWay, "--tier="+tier)
 		text, err := os.ReadFile(filepath.Join(dir, "count"))
 		must(t, err)
@@ -104,7 +104,9 @@ func TestSamplesSeeInlinedFrames(t *testing.T) {
 			static ulong Spin(ulong x) { for (int i = 0; i < 40_000_000; i++) x = Mix(x); return x; }
 			static void Main() => System.GC.KeepAlive(Spin(1));
 		}`, "--cpu")
-	mix, spin, main := rowOf(t, report.Methods, "Mix"), rowOf(t, report.Methods, "Spin"), rowOf(t, report.Methods, "Main")
+	mix := rowOf(t, report.Methods, "Mix")
+	spin := rowOf(t, report.Methods, "Spin")
+	main := rowOf(t, report.Methods, "Main")
 	if mix.Self.Count <= spin.Self.Count || main.Total.Count < spin.Total.Count || spin.Total.Count < mix.Self.Count {
 		t.Errorf("%+v\n%+v\n%+v", mix, spin, main)
 	}

@@ -12,13 +12,13 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/codecache"
 	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/sdk"
-	"github.com/vitro/vitro/internal/sdk/app"
-	"github.com/vitro/vitro/internal/sdk/csc"
+	"github.com/vitro/vitro/internal/runtime/codecache"
+	"github.com/vitro/vitro/internal/runtime/engine"
 )
 
 // programFlags are those of every command that loads a program.
@@ -43,7 +43,8 @@ func (p *programFlags) addFramework(cmd *cobra.Command) {
 
 // addHosting adds the options of "dotnet exec", with which programs start others on the runtime that they run on.
 func (p *programFlags) addHosting(cmd *cobra.Command) {
-	flags, o := cmd.Flags(), &p.hosting
+	flags := cmd.Flags()
+	o := &p.hosting
 	flags.StringVar(&o.RuntimeConfig, "runtimeconfig", "", "use `FILE` in place of the program's runtimeconfig.json")
 	flags.StringVar(&o.DepsFile, "depsfile", "", "use `FILE` in place of the program's deps.json")
 	flags.StringVar(&o.AdditionalDeps, "additional-deps", "", "also load what the deps.json files in `PATHS` list")
@@ -51,7 +52,7 @@ func (p *programFlags) addHosting(cmd *cobra.Command) {
 	flags.StringVar(&o.RollForward, "roll-forward", "", "override the program's rollForward `POLICY`")
 }
 
-func (p *programFlags) addCompiler(cmd *cobra.Command, tier jit.Tier) {
+func (p *programFlags) addCompiler(cmd *cobra.Command, tier engine.Tier) {
 	p.config.JIT.Tier = tier
 	cmd.Flags().Var((*tierFlag)(&p.config.JIT.Tier), "tier", "how to compile: "+strings.Join(tierNames, ", "))
 	cmd.Flags().Var((*passesFlag)(&p.config.JIT.Disabled), "disable", "switch these optimization passes off: "+strings.Join(opt.Optional(), ", "))
@@ -65,9 +66,9 @@ func offer(cmd *cobra.Command, flag string, values []string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-var tierNames = []string{jit.Auto: "auto", jit.Quick: "quick", jit.Optimized: "optimized", jit.Interpreter: "interpreter"}
+var tierNames = []string{engine.Auto: "auto", engine.Quick: "quick", engine.Optimized: "optimized", engine.Interpreter: "interpreter"}
 
-type tierFlag jit.Tier
+type tierFlag engine.Tier
 
 func (t *tierFlag) String() string { return tierNames[*t] }
 func (t *tierFlag) Type() string   { return "TIER" }
@@ -95,12 +96,14 @@ func (p *passesFlag) Set(names string) error {
 // load makes a runtime for a program.
 func (p *programFlags) load(ctx context.Context, path string) (_ *host.Host, err error) {
 	if p.needsMachineCode && p.config.JIT.Interprets() {
-		return nil, jit.ErrInterpreted
+		return nil, engine.ErrInterpreted
 	}
-	if p.config.App, err = p.describe(ctx, path); err != nil {
+	p.config.App, err = p.describe(ctx, path)
+	if err != nil {
 		return nil, err
 	}
-	p.config.Environment, p.config.Stderr = os.Environ(), os.Stderr
+	p.config.Environment = os.Environ()
+	p.config.Stderr = os.Stderr
 	return host.New(p.config)
 }
 
@@ -114,7 +117,8 @@ func (p *programFlags) describe(ctx context.Context, path string) (*app.App, err
 		return nil, err
 	}
 	if isSource(path) {
-		if path, err = p.compile(ctx, path); err != nil {
+		path, err = p.compile(ctx, path)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -137,7 +141,9 @@ func (p *programFlags) compile(ctx context.Context, path string) (assembly strin
 	if err != nil {
 		return "", err
 	}
-	first, second, complaint := unit, unit.AsLibrary(), csc.NeedsLibrary
+	first := unit
+	second := unit.AsLibrary()
+	complaint := csc.NeedsLibrary
 	if p.isLibrary {
 		first, second, complaint = second, first, csc.NeedsProgram
 	}
@@ -150,12 +156,14 @@ func (p *programFlags) compile(ctx context.Context, path string) (assembly strin
 
 func (p *programFlags) compileUnit(ctx context.Context, unit csc.Unit) (assembly string, err error) {
 	var compiler csc.Compiler
-	if compiler.SDK, err = sdk.DefaultRoots().FindSDK(); err != nil {
+	compiler.SDK, err = sdk.DefaultRoots().FindSDK()
+	if err != nil {
 		return "", err
 	}
 	compiler.CacheDir, err = sdk.CacheDir()
 	if err == nil && codecache.MakePrivate(compiler.CacheDir) == nil && codecache.MakePrivate(filepath.Join(compiler.CacheDir, csc.Subfolder)) == nil {
-		if assembly, err = compiler.Compile(ctx, unit); !errors.Is(err, csc.ErrUnwritable) {
+		assembly, err = compiler.Compile(ctx, unit)
+		if !errors.Is(err, csc.ErrUnwritable) {
 			return assembly, err
 		}
 	}

@@ -16,9 +16,9 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/vitro/vitro/internal/sdk/csc"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 // TestPrograms runs each C# program in every mode, and compares what it does with what it does on .NET. That is its
@@ -66,7 +66,9 @@ func loadProgram(t *testing.T, stem string) program {
 		}
 		return content
 	}
-	p, source, name := program{headers: map[string]string{"exit": "0"}, stdin: read(".in"), stdout: read(".out")}, read(".cs"), filepath.Base(stem)
+	p := program{headers: map[string]string{"exit": "0"}, stdin: read(".in"), stdout: read(".out")}
+	source := read(".cs")
+	name := filepath.Base(stem)
 	for _, header := range regexp.MustCompile(`(?m)^// (\w+): (.*)$`).FindAllSubmatch(source, -1) {
 		p.headers[string(header[1])] = string(header[2])
 	}
@@ -85,7 +87,9 @@ func (p program) check(t *testing.T, mode string) {
 	var stdout, stderr bytes.Buffer
 	cmd := exec.CommandContext(ctx, "vitro", args...)
 	cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "TZ=UTC", "LANG=C.UTF-8", "LC_ALL=C.UTF-8", "VITRO_DEBUG=1")
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = bytes.NewReader(p.stdin), &stdout, &stderr
+	cmd.Stdin = bytes.NewReader(p.stdin)
+	cmd.Stdout = &stdout
+	cmd.Stderr = &stderr
 	if status := strconv.Itoa(statusOf(cmd.Run())); status != p.headers["exit"] || !strings.Contains(stderr.String(), p.headers["stderr"]) {
 		t.Fatalf("%s: exit status %s, want %s with %q; standard error:\n%s", mode, status, p.headers["exit"], p.headers["stderr"], &stderr)
 	}

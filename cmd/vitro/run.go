@@ -8,11 +8,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/base/signals/inherited"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/platform/signals/inherited"
-	"github.com/vitro/vitro/internal/sdk"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 func runCommand() *cobra.Command {
@@ -44,7 +44,7 @@ func runCommand() *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
 	program.addFramework(cmd)
 	program.addHosting(cmd)
-	program.addCompiler(cmd, jit.Auto)
+	program.addCompiler(cmd, engine.Auto)
 	program.addLimits(cmd)
 	cmd.Flags().UintVar(&stress, "gc-stress", 0, "collect at every `N`th allocation, move all that may move, and verify the heap")
 	cmd.Flags().BoolVar(&ignoresCache, "no-cache", false, "neither read nor write the code cache")
@@ -75,10 +75,11 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 
 func statistics(h *host.Host) string {
 	var text strings.Builder
-	code, heap := h.Engine.Stats(), h.Runtime.Heap.Stats()
+	code := h.Engine.Stats()
+	heap := h.Runtime.Heap.Stats()
 	for _, tier := range []struct {
 		name string
-		jit.TierStats
+		engine.TierStats
 	}{{"cache hits", code.Stored}, {"quick", code.Quick}, {"optimized", code.Optimized}, {"hot loops", code.Loops}} {
 		fmt.Fprintf(&text, "vitro: %-12s %d methods, %d bytes of code, in %v\n", tier.name+":", tier.Methods, tier.CodeBytes, tier.Time.Round(time.Microsecond))
 	}

@@ -10,10 +10,10 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/vitro/vitro/internal/compiler/amd64"
-	"github.com/vitro/vitro/internal/jit/machine"
-	"github.com/vitro/vitro/internal/sdk"
-	"github.com/vitro/vitro/internal/sdk/install"
+	"github.com/vitro/vitro/internal/compiler/backend/amd64"
+	"github.com/vitro/vitro/internal/dotnet/install"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/runtime/engine/native"
 )
 
 func setupCommand() *cobra.Command {
@@ -25,7 +25,8 @@ func setupCommand() *cobra.Command {
 			found, err := sdk.DefaultRoots().FindSDK()
 			if errors.Is(err, sdk.ErrNotFound) {
 				installer := install.Installer{Index: install.MicrosoftIndex, Log: cmd.ErrOrStderr(), Animate: term.IsTerminal(int(os.Stderr.Fd()))}
-				if installer.Prefix, err = sdk.InstallPrefix(); err != nil {
+				installer.Prefix, err = sdk.InstallPrefix()
+				if err != nil {
 					return err
 				}
 				found, err = installer.Install(cmd.Context())
@@ -60,7 +61,7 @@ func infoCommand() *cobra.Command {
 }
 
 func describeProcessor() string {
-	if !machine.IsAvailable {
+	if !native.IsAvailable {
 		return runtime.GOARCH + ", which has no JIT: programs are interpreted"
 	}
 	return amd64.HostFeatures().String()

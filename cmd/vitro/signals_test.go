@@ -10,7 +10,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 // signalsSource registers for the signals in its arguments, prints what a child ignores, and ends with its input.
@@ -104,7 +104,8 @@ func TestSignals(t *testing.T) {
 		t.Run(test.name, func(t *testing.T) {
 			script, ignoredSet := `ulimit -c 0; exec vitro "$0" `+test.args, 1<<(syscall.SIGPIPE-1)
 			if test.isIgnored {
-				script, ignoredSet = fmt.Sprintf("trap '' %d; %s", test.signal, script), ignoredSet|1<<(test.signal-1)
+				script = fmt.Sprintf("trap '' %d; %s", test.signal, script)
+				ignoredSet = ignoredSet | 1<<(test.signal-1)
 			}
 			p := startPeer(t, "env", "--default-signal", "sh", "-c", script, assembly)
 			// The C library keeps the signals from 32 on for itself, and make leaves one of them ignored.

@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 const keysSource = `
@@ -69,7 +69,8 @@ func TestTerminalIsLeftAsItWasFound(t *testing.T) {
 	}
 
 	p := peer{Cmd: exec.CommandContext(t.Context(), "env", "--default-signal", "vitro", sdktest.Program(t, "keys", keysSource)), t: t}
-	p.Stdin, p.SysProcAttr = terminal, &syscall.SysProcAttr{Setsid: true, Setctty: true}
+	p.Stdin = terminal
+	p.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Setctty: true}
 	output, pipeErr := p.StdoutPipe()
 	if err := p.Start(); err != nil || pipeErr != nil {
 		t.Fatal(err, pipeErr)

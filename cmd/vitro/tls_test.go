@@ -18,7 +18,7 @@ import (
 
 	"golang.org/x/net/websocket"
 
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 // peers runs programs in a folder whose root.pem is the only root that they trust. All servers are on loopback.
@@ -127,7 +127,9 @@ func TestTLSClient(t *testing.T) {
 		{"wss://" + plain + "/echo", "pay 10 to account 42"},
 		{"https://" + p.serveInGo("ec.pem", func(s *httptest.Server) { s.EnableHTTP2 = true }), "2.0 HTTP/2.0 TLS 1.3 0"},
 		{"https://" + p.serveInGo("rsa.pem", func(s *httptest.Server) {
-			s.EnableHTTP2, s.TLS.MaxVersion, s.TLS.ClientAuth = true, tls.VersionTLS12, tls.RequireAnyClientCert
+			s.EnableHTTP2 = true
+			s.TLS.MaxVersion = tls.VersionTLS12
+			s.TLS.ClientAuth = tls.RequireAnyClientCert
 		}), "2.0 HTTP/2.0 TLS 1.2 1"},
 		{"https://" + p.serveInGo("stranger.pem", func(*httptest.Server) {}), "SecureConnectionError"},
 		{"https://" + p.serveInGo("ec.pem", func(s *httptest.Server) { s.TLS.MinVersion, s.TLS.MaxVersion = tls.VersionTLS10, tls.VersionTLS11 }), "SecureConnectionError"},
@@ -137,7 +139,8 @@ func TestTLSClient(t *testing.T) {
 		{"https://" + p.serve(p.dotnet, "serve Tls13 asks"), "1.1 Tls13 http/1.1 CN=ec"},
 		{"https://" + p.serve(p.dotnet, "serve Tls12 waits") + "/late", "1.1 Tls12 http/1.1 CN=ec"},
 	} {
-		urls, answers = append(urls, c.url), append(answers, c.answer)
+		urls = append(urls, c.url)
+		answers = append(answers, c.answer)
 	}
 	p.want(p.vitro, "get "+strings.Join(urls, " "), strings.Join(answers, "\n"))
 }

@@ -12,10 +12,10 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/inspect"
-	"github.com/vitro/vitro/internal/listing"
-	"github.com/vitro/vitro/internal/lookup"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/tools/inspect"
+	"github.com/vitro/vitro/internal/tools/listing"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 const methodHelp = `
@@ -46,7 +46,8 @@ func (v *viewer) command(use, short string, args cobra.PositionalArgs, run func(
 			defer types.Catch(&err)
 			defer v.removeScratch()
 			paceGoCollector()
-			if err = run(cmd, args); v.sections != nil {
+			err = run(cmd, args)
+			if v.sections != nil {
 				return errors.Join(printJSON(v.sections), err)
 			}
 			return err
@@ -80,7 +81,8 @@ func (v *viewer) show(s section, mark string) error {
 	if !v.isFirst {
 		lines.Printf("")
 	}
-	if v.isFirst = false; mark != "" {
+	v.isFirst = false
+	if mark != "" {
 		lines.Printf("%s %s", mark, s.Title)
 	}
 	return printLines(slices.Concat(lines, s.Decisions, s.Lines))

@@ -37,7 +37,8 @@ func bestMatch(ctx context.Context, assembly, wanted string, offered []string) (
 	}
 	versions := make([]nuget.NuGetVersion, len(offered))
 	for i, text := range offered {
-		if versions[i], err = nuget.NuGetVersionParse(ctx, rt, text); err != nil {
+		versions[i], err = nuget.NuGetVersionParse(ctx, rt, text)
+		if err != nil {
 			return "", err
 		}
 	}

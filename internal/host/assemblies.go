@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitro/vitro/internal/corelib"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/sdk/app"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/classlib/corelib"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 func (h *Host) open(path string) (*metadata.Module, error) {

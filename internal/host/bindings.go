@@ -4,11 +4,11 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/vitro/vitro/internal/corelib"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/types"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/corelib"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A library stands for one of .NET's native libraries.

@@ -7,12 +7,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/vitro/vitro/internal/corelib"
+	"github.com/vitro/vitro/internal/classlib/corelib"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/sdk/app"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/testing/sdktest"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // leastBound is how many of each library's entries are known to be bound. The runtime's own calls count as "QCall".
@@ -55,7 +55,8 @@ func TestBindings(t *testing.T) {
 	for library, all := range entries {
 		total := len(all)
 		maps.DeleteFunc(all, func(_ string, isBound bool) bool { return !isBound })
-		if t.Logf("%s: %d of %d bound", library, len(all), total); len(all) < leastBound[library] {
+		t.Logf("%s: %d of %d bound", library, len(all), total)
+		if len(all) < leastBound[library] {
 			t.Errorf("%s had at least %d", library, leastBound[library])
 		}
 	}

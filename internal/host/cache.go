@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vitro/vitro/internal/codecache"
+	"github.com/vitro/vitro/internal/base/executable"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/executable"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/runtime/codecache"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // BuildID identifies the vitro that is running. A published version is the same in every program that it is part of.
@@ -63,7 +63,8 @@ func (h *Host) openCache(config Config) {
 	h.cache = codecache.New(codecache.Config{Shelf: shelf, Memory: h.memory, Universe: h.universe,
 		Locate:   func(name string) (string, bool) { return h.locate(types.AssemblyName{Name: name}) },
 		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.HasVectors)})
-	if h.Engine.Store = h.cache; config.Bundle != nil && h.shared == nil && !config.IsBuilding {
+	h.Engine.Store = h.cache
+	if config.Bundle != nil && h.shared == nil && !config.IsBuilding {
 		h.Engine.Store = sealed{h.cache}
 	}
 }
@@ -87,7 +88,8 @@ func (h *Host) closeCache() error {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	folder := h.folder
-	if h.folder = nil; folder == nil {
+	h.folder = nil
+	if folder == nil {
 		return nil
 	}
 	folder.Tidy()

@@ -31,7 +31,7 @@ func TestEmptyFunctionsAreListed(t *testing.T) {
 		}
 	}
 	isEmpty := map[string]bool{}
-	for _, root := range []string{"../corelib", "../platform"} {
+	for _, root := range []string{"../classlib"} {
 		maps.Copy(isEmpty, tableEntries(t, root))
 	}
 	for _, name := range slices.Sorted(maps.Keys(isEmpty)) {

@@ -11,30 +11,30 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vitro/vitro/internal/bundle"
-	"github.com/vitro/vitro/internal/check"
-	"github.com/vitro/vitro/internal/codecache"
-	"github.com/vitro/vitro/internal/corelib"
-	"github.com/vitro/vitro/internal/heap"
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/platform"
-	"github.com/vitro/vitro/internal/platform/compression"
-	"github.com/vitro/vitro/internal/platform/cryptography"
-	"github.com/vitro/vitro/internal/platform/globalization"
-	"github.com/vitro/vitro/internal/platform/hostpolicy"
-	"github.com/vitro/vitro/internal/platform/libc"
-	"github.com/vitro/vitro/internal/platform/system"
-	"github.com/vitro/vitro/internal/sdk/app"
-	"github.com/vitro/vitro/internal/types"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/corelib"
+	"github.com/vitro/vitro/internal/classlib/native/compression"
+	"github.com/vitro/vitro/internal/classlib/native/cryptography"
+	"github.com/vitro/vitro/internal/classlib/native/globalization"
+	"github.com/vitro/vitro/internal/classlib/native/hostpolicy"
+	"github.com/vitro/vitro/internal/classlib/native/libc"
+	"github.com/vitro/vitro/internal/classlib/native/system"
+	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/host/bundle"
+	"github.com/vitro/vitro/internal/runtime/codecache"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/tools/check"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // Config says what to run, and how.
 type Config struct {
 	App  *app.App
-	JIT  jit.Config
-	Heap heap.Config
+	JIT  engine.Config
+	Heap gc.Config
 	// Bundle, if not nil, holds the App's files and its code. It takes more code if IsBuilding is set.
 	Bundle     *bundle.Bundle
 	IsBuilding bool
@@ -60,7 +60,7 @@ const MinMemory = 2 << 20
 // Host is a runtime with a program loaded into it.
 type Host struct {
 	Runtime *vm.Runtime
-	Engine  *jit.Engine
+	Engine  *engine.Engine
 	// Main is the program's own assembly, or nil.
 	Main *types.Assembly
 	// Imports, if not nil, returns the function behind an import of a library that is not .NET's, or nil.
@@ -102,7 +102,9 @@ func New(config Config) (*Host, error) {
 	}
 	h := &Host{app: config.App, properties: config.App.Properties, shared: config.Shared}
 	if b := config.Bundle; b != nil {
-		h.files, h.inPlace, h.omitted = b.Folder(), !config.IsBuilding, b.Omitted
+		h.files = b.Folder()
+		h.inPlace = !config.IsBuilding
+		h.omitted = b.Omitted
 	}
 	err := h.openAssemblies()
 	if err == nil {
@@ -122,7 +124,8 @@ func (h *Host) openAssemblies() error {
 	if err != nil {
 		return err
 	}
-	if h.universe, err = types.NewUniverse(core, h); err != nil {
+	h.universe, err = types.NewUniverse(core, h)
+	if err != nil {
 		return fmt.Errorf("%s: %w", core.Path(), err)
 	}
 	if h.shared == nil {
@@ -139,7 +142,8 @@ func (h *Host) assemble(config Config) (err error) {
 	settings.HardLimit = cmp.Or(config.Heap.Limit, settings.HardLimit)
 	memory := platform.MeasureMemory(settings)
 	config.Heap.Limit, config.Heap.Physical, config.Heap.Budget = memory.HeapLimit, memory.Total, mem.NewBudget(config.MaxMemory)
-	if h.Engine, err = jit.New(config.JIT); err != nil {
+	h.Engine, err = engine.New(config.JIT)
+	if err != nil {
 		return err
 	}
 	h.universe.HasVectors = h.Engine.HasVectors() && config.Check == nil && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
@@ -149,7 +153,8 @@ func (h *Host) assemble(config Config) (err error) {
 	}
 	world := platform.NewWorld(config.Environment)
 	world.Folder, world.Grants = h.files, config.Grants
-	if h.Library, h.system = corelib.New(world), system.New(world); world.IsConfined() {
+	h.Library, h.system = corelib.New(world), system.New(world)
+	if world.IsConfined() {
 		h.SymbolsOf = h.symbolsOf
 	}
 	h.SetMemory(memory)
@@ -183,7 +188,8 @@ func (h *Host) limitThreadPool(maxThreads int, world *platform.World) {
 		return
 	}
 	const prefix = "System.Threading.ThreadPool."
-	most, processors := max(maxThreads/2, 1), world.Processors()
+	most := max(maxThreads/2, 1)
+	processors := world.Processors()
 	h.properties = append(slices.DeleteFunc(slices.Clone(h.properties), func(p app.Property) bool {
 		return p.Name == prefix+"MinThreads" || p.Name == prefix+"MaxThreads"
 	}), app.Property{Name: prefix + "MinThreads", Value: strconv.Itoa(min(most, processors))}, app.Property{Name: prefix + "MaxThreads", Value: strconv.Itoa(most)})

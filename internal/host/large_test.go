@@ -8,10 +8,10 @@ import (
 	"testing"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/jit"
-	"github.com/vitro/vitro/internal/sdk/app"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 // largeShapes are what generators write. Each odd part is repeated, with # as its number and @ as that of another.
@@ -56,8 +56,8 @@ func TestLargeMethodsGrowInProportion(t *testing.T) {
 		t.Fatal(err)
 	}
 	var results []int
-	for _, tier := range []jit.Tier{jit.Quick, jit.Optimized} {
-		h, err := host.New(host.Config{App: program, JIT: jit.Config{Tier: tier}, Stderr: t.Output()})
+	for _, tier := range []engine.Tier{engine.Quick, engine.Optimized} {
+		h, err := host.New(host.Config{App: program, JIT: engine.Config{Tier: tier}, Stderr: t.Output()})
 		if err != nil {
 			t.Fatal(err)
 		}

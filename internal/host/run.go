@@ -7,9 +7,9 @@ import (
 	"os"
 	"time"
 
-	"github.com/vitro/vitro/internal/sdk/app"
-	"github.com/vitro/vitro/internal/types"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // Run runs the program's entry point, and returns how the runtime ended.
@@ -60,7 +60,8 @@ func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
 func (h *Host) Start(t *vm.Thread) {
 	var names, values []string
 	for _, property := range h.properties {
-		names, values = append(names, property.Name), append(values, property.Value)
+		names = append(names, property.Name)
+		values = append(values, property.Value)
 	}
 	h.Library.Start(t, names, values)
 	// A program that runs for long is often ended by a signal.

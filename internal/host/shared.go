@@ -4,12 +4,12 @@ import (
 	"errors"
 	"sync"
 
-	"github.com/vitro/vitro/internal/bundle"
-	"github.com/vitro/vitro/internal/codecache"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/sdk"
-	"github.com/vitro/vitro/internal/sdk/app"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/host/bundle"
+	"github.com/vitro/vitro/internal/runtime/codecache"
 )
 
 // A Shared is a class library that embedded runtimes have in common, with the code that has been compiled on it. It
@@ -80,7 +80,8 @@ func ShareBundle(data []byte) (*Shared, error) {
 		}
 		copy(region.Base.Bytes(len(data)), data)
 		b, err := bundle.Decode(region.Base.Bytes(len(data)))
-		if err = errors.Join(err, region.Seal()); err != nil {
+		err = errors.Join(err, region.Seal())
+		if err != nil {
 			return nil, errors.Join(err, region.Release())
 		}
 		return &Shared{App: b.App(), Bundle: b}, nil

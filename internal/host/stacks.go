@@ -7,8 +7,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vitro/vitro/internal/platform"
-	"github.com/vitro/vitro/internal/vm"
+	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 // stackSizes follows the system's limit, as the main thread and those of the C library do, and .NET's setting for the others.

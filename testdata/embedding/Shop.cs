@@ -1,4 +1,4 @@
-// What the wrappers in internal/bindgen/shop are made from.
+// What the wrappers in internal/embed/bindgen/shop are made from.
 using System;
 using System.Collections.Generic;
 using System.Linq;

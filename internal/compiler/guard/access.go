@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/shadow"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/compiler/shadow"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 func hasReferences(t *types.Type) bool { return t.IsReference() || t.ContainsReferences() }
@@ -58,7 +58,8 @@ func (p *pass) guard(v *ir.Value) {
 		p.keepRoot(v)
 	case ir.GuardClass, ir.GuardFirstField:
 		site.Question = AboutGuard
-		id, k := p.Register(site), p.fork()
+		id := p.Register(site)
+		k := p.fork()
 		k.onlyIf(p.is(ir.Ne, subject, 0))
 		class := p.read(ir.Ptr, subject, 0, ir.Invariant|ir.MayFault)
 		k.onlyIf(p.compare(ir.Ne, class, p.f.Symbol(ir.Ptr, ir.SymType, v.Field)))
@@ -109,14 +110,16 @@ func (p *pass) guardElement(site Site, address, size, array *ir.Value) {
 	a := p.beginAccess(site, address, size)
 	a.requireHeader(array)
 	if site.IsUsers {
-		flags, wanted := p.read(ir.I32, p.read(ir.Ptr, array, 0, ir.Invariant|ir.MayFault), abi.MTFlags, ir.Invariant), size.Int
+		flags := p.read(ir.I32, p.read(ir.Ptr, array, 0, ir.Invariant|ir.MayFault), abi.MTFlags, ir.Invariant)
+		wanted := size.Int
 		if hasReferences(site.About.(*types.Type)) {
 			wanted |= int64(abi.ContainsReferences)
 		}
 		a.require(p.is(ir.Eq, p.with(ir.OpAnd, flags, int64(abi.ComponentSizeMask|abi.ContainsReferences)), wanted))
 	}
 	a.otherwise(func() {
-		if a.put(p.Register(a.Site), p.tag(array)); site.IsUsers {
+		a.put(p.Register(a.Site), p.tag(array))
+		if site.IsUsers {
 			a.Question = FitsSlots
 			a.put(p.Register(a.Site), p.tag(array))
 		}
@@ -201,7 +204,8 @@ func (a *access) inObject(object *ir.Value) {
 	isSized := a.is(ir.Lt, flags, 0)
 	// Only a string's base size is not a multiple of four, by its terminator.
 	const terminatorSize = 2
-	terminator, fixed := a.with(ir.OpAnd, baseSize, terminatorSize), a.with(ir.OpAdd, baseSize, -abi.HeaderSize)
+	terminator := a.with(ir.OpAnd, baseSize, terminatorSize)
+	fixed := a.with(ir.OpAdd, baseSize, -abi.HeaderSize)
 	first := a.op(ir.OpSub, fixed, terminator)
 	if a.Guard == ir.GuardRead {
 		first = a.op(ir.OpSub, a.word(abi.ArrayDataOffset), a.with(ir.OpShl, terminator, 1))
@@ -214,7 +218,8 @@ func (a *access) inObject(object *ir.Value) {
 	a.requireWithin(start, a.op(ir.OpAdd, object, a.op(ir.OpAdd, fixed, elements)))
 
 	// Only the checker knows where a class's fields end and its padding begins.
-	isUsers, mayBeOnSlots := a.isUsers(a.pos), a.Guard == ir.GuardWrite || a.Guard == ir.GuardRead && a.HasReferences && a.isUsers(a.pos)
+	isUsers := a.isUsers(a.pos)
+	mayBeOnSlots := a.Guard == ir.GuardWrite || a.Guard == ir.GuardRead && a.HasReferences && a.isUsers(a.pos)
 	switch {
 	case mayBeOnSlots && a.HasReferences:
 	case mayBeOnSlots && isUsers:

@@ -2,7 +2,7 @@ package guard
 
 import (
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/shadow"
+	"github.com/vitro/vitro/internal/compiler/shadow"
 )
 
 // The shadows of arguments and results travel through the thread's area.
@@ -23,7 +23,8 @@ func (p *pass) take(slot int, v *ir.Value) {
 		return
 	}
 	s := &p.shadows[v.ID]
-	if s.undefined = p.readThread(maskType(v.Type), slot+shadow.ValueUndefined); hasTag(v.Type) {
+	s.undefined = p.readThread(maskType(v.Type), slot+shadow.ValueUndefined)
+	if hasTag(v.Type) {
 		s.tag = p.readThread(ir.I64, slot)
 	}
 }

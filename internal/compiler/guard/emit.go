@@ -1,9 +1,9 @@
 package guard
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/shadow"
+	"github.com/vitro/vitro/internal/compiler/shadow"
 )
 
 func (p *pass) add(v *ir.Value) *ir.Value {
@@ -78,7 +78,9 @@ func (p *pass) wide(v *ir.Value) *ir.Value {
 
 func (p *pass) read(mem ir.Type, address *ir.Value, offset int, flags ir.Flags) *ir.Value {
 	v := p.f.NewValue(ir.OpLoad, mem.Widened(), address)
-	v.Mem, v.Int, v.Flags = mem, int64(offset), flags
+	v.Mem = mem
+	v.Int = int64(offset)
+	v.Flags = flags
 	return p.add(v)
 }
 

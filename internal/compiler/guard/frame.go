@@ -3,10 +3,10 @@ package guard
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/shadow"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/compiler/shadow"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A frame takes a record for each of its pins and, in the user's code, for each local and stackalloc. Pointers into the
@@ -44,7 +44,8 @@ func (p *pass) planFrame() {
 		for _, v := range b.Values {
 			for _, arg := range v.Args {
 				if arg.Op == ir.OpLocalAddr && !isUsed[arg.Local.ID] {
-					isUsed[arg.Local.ID], p.used = true, append(p.used, arg.Local)
+					isUsed[arg.Local.ID] = true
+					p.used = append(p.used, arg.Local)
 				}
 			}
 			if v.Op == ir.OpStackAlloc && isUsers {
@@ -76,7 +77,8 @@ func (p *pass) planFrame() {
 }
 
 func (p *pass) addSlot(s *slot) {
-	s.state, s.offset = p.wordLocal(), len(p.slots)*shadow.RecordSize
+	s.state = p.wordLocal()
+	s.offset = len(p.slots) * shadow.RecordSize
 	if len(p.slots) < shadow.MostFrameRecords {
 		p.slots = append(p.slots, s)
 	}
@@ -109,7 +111,8 @@ func (p *pass) enterFrame() {
 		return
 	}
 	top := p.readThread(ir.I64, shadow.ThreadTop)
-	if p.write(ir.I64, p.top.Addr, 0, top); len(p.slots) == 0 {
+	p.write(ir.I64, p.top.Addr, 0, top)
+	if len(p.slots) == 0 {
 		return
 	}
 	limit := p.readThread(ir.I64, shadow.ThreadLimit)
@@ -126,7 +129,10 @@ func (p *pass) enterFrame() {
 }
 
 func (p *pass) beginRecord(s *slot, first, top, hasRoom *ir.Value) {
-	start, size, state, forbids := p.word(0), p.word(0), p.word(0), int64(shadow.AsReferences)
+	start := p.word(0)
+	size := p.word(0)
+	state := p.word(0)
+	forbids := int64(shadow.AsReferences)
 	if s.isPin() {
 		forbids = 1 << (8 * (shadow.RecordIsPin - shadow.RecordForbids))
 	} else {
@@ -135,8 +141,10 @@ func (p *pass) beginRecord(s *slot, first, top, hasRoom *ir.Value) {
 		if s.local == nil {
 			pos = s.alloc.Pos
 		} else {
-			start, size = s.local.Addr, p.word(int64(s.local.Size))
-			if t, _ = s.local.Type.(*types.Type); t != nil && t.ContainsByRefs() {
+			start = s.local.Addr
+			size = p.word(int64(s.local.Size))
+			t, _ = s.local.Type.(*types.Type)
+			if t != nil && t.ContainsByRefs() {
 				forbids = 0
 			} else if t != nil && hasReferences(t) {
 				forbids = int64(shadow.AsPlain)
@@ -198,7 +206,8 @@ func (p *pass) countPin(object *ir.Value, change int64, history int) {
 	status := p.statusOf(object)
 	count := p.f.NewValue(ir.OpAtomicAdd, ir.I32, p.with(ir.OpAdd, status, int64(shadow.StatusPins)), p.f.Const(ir.I32, change))
 	count.Mem = ir.I32
-	if p.add(count); p.isUsers(p.pos) {
+	p.add(count)
+	if p.isUsers(p.pos) {
 		p.write(ir.I32, p.tagAt(status), history, p.here())
 	}
 	k.end()
@@ -207,7 +216,8 @@ func (p *pass) countPin(object *ir.Value, change int64, history int) {
 func (p *pass) stackAlloc(v *ir.Value) {
 	size, undefined := v.Args[0], int64(0)
 	p.requireDefined(size, "is used as a size")
-	if p.block.Append(v); p.isUsers(v.Pos) && !v.Flags.Has(ir.Zeroed) {
+	p.block.Append(v)
+	if p.isUsers(v.Pos) && !v.Flags.Has(ir.Zeroed) {
 		undefined = -1
 	}
 	p.fillShadow(v, p.f.Const(ir.I32, undefined), size)
@@ -218,9 +228,11 @@ func (p *pass) stackAlloc(v *ir.Value) {
 	}
 	p.shadows[v.ID].tag = p.valueOf(s.state)
 	// In a loop, the one record grows downwards to cover every block.
-	k, first := p.fork(), p.valueOf(p.records)
+	k := p.fork()
+	first := p.valueOf(p.records)
 	k.onlyIf(p.is(ir.Ne, size, 0))
-	start, length := p.read(ir.I64, first, s.offset+shadow.RecordStart, 0), p.read(ir.I64, first, s.offset+shadow.RecordLength, 0)
+	start := p.read(ir.I64, first, s.offset+shadow.RecordStart, 0)
+	length := p.read(ir.I64, first, s.offset+shadow.RecordLength, 0)
 	p.write(ir.I64, first, s.offset+shadow.RecordLength, p.choose(p.is(ir.Eq, length, 0), size, p.op(ir.OpSub, p.op(ir.OpAdd, start, length), v)))
 	p.write(ir.I64, first, s.offset+shadow.RecordStart, v)
 	k.end()

@@ -6,10 +6,10 @@
 package guard
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/shadow"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/compiler/shadow"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A Checker answers the code's questions.
@@ -91,10 +91,14 @@ func Insert(f *ir.Func, c Checker, isFromGo bool) {
 }
 
 func (p *pass) rewriteBlock(b *ir.Block) {
-	arrivals, values := b.Arrivals(), b.Values
-	p.block, p.pos, b.Values = b, values[len(arrivals)].Pos, nil
+	arrivals := b.Arrivals()
+	values := b.Values
+	p.pos = values[len(arrivals)].Pos
+	p.block = b
+	b.Values = nil
 	for _, v := range arrivals {
-		if b.Append(v); v.Op == ir.OpPhi {
+		b.Append(v)
+		if v.Op == ir.OpPhi {
 			p.beginPhi(v)
 		}
 	}
@@ -153,7 +157,8 @@ func (p *pass) rewrite(v *ir.Value, results []*ir.Value) {
 			p.shadows[v.ID].undefined = p.deriveUndefined(v)
 		}
 	default:
-		if p.block.Append(v); isShaded(v.Type) {
+		p.block.Append(v)
+		if isShaded(v.Type) {
 			p.shadows[v.ID] = shade{p.deriveTag(v), p.deriveUndefined(v)}
 		}
 	}
@@ -176,8 +181,11 @@ func (p *pass) beginPhi(v *ir.Value) {
 func (p *pass) completePhi(v *ir.Value) {
 	s := p.shadows[v.ID]
 	for i, pred := range v.Block.Preds {
-		end, arg := pred.Terminator(), v.Args[i]
-		p.block, p.pos, pred.Values = pred, end.Pos, pred.Values[:len(pred.Values)-1]
+		end := pred.Terminator()
+		arg := v.Args[i]
+		p.pos = end.Pos
+		p.block = pred
+		pred.Values = pred.Values[:len(pred.Values)-1]
 		s.undefined.Args = append(s.undefined.Args, p.undefined(arg))
 		if s.tag != nil {
 			s.tag.Args = append(s.tag.Args, p.tag(arg))

@@ -1,10 +1,10 @@
 package guard
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/shadow"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/compiler/shadow"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // The shadow is touched after the memory itself, so that a null reference is raised first.
@@ -82,7 +82,8 @@ func (p *pass) store(v *ir.Value) {
 		p.block.Append(v)
 		return
 	}
-	mask, tag := p.maskAt(base), p.storedTag(value)
+	mask := p.maskAt(base)
+	tag := p.storedTag(value)
 	slot, offset := p.slotOf(v, mask)
 	writeMask := func() { p.write(maskMem(v.Mem), mask, int(v.Int), p.undefined(value)) }
 	if v.Flags.Has(ir.Volatile) {
@@ -112,7 +113,8 @@ func (p *pass) atomic(v *ir.Value) {
 	if v.Type.IsWord() {
 		p.write(ir.I64, p.tagAt(mask), 0, p.loosened(p.op(ir.OpOr, p.read(ir.I64, p.tagAt(mask), 0, 0), p.tag(v.Args[1]))))
 	}
-	if p.block.Append(v); v.Type.IsWord() {
+	p.block.Append(v)
+	if v.Type.IsWord() {
 		s.tag = p.choose(p.is(ir.GeU, v, lowestAddress), p.tagConst(shadow.Loose), p.tagConst(shadow.None))
 	}
 }
@@ -146,7 +148,8 @@ func (p *pass) copyShadow(to, from, size *ir.Value) {
 			p.effect(ir.OpMove, 0, to, from, size)
 		}
 	}
-	to, from = p.maskAt(to), p.maskAt(from)
+	to = p.maskAt(to)
+	from = p.maskAt(from)
 	move(to, from, size)
 	move(p.tagAt(to), p.tagAt(from), p.inWords(size))
 }
@@ -169,7 +172,8 @@ func (p *pass) allocate(v *ir.Value) {
 	if v.Op == ir.OpAllocArray {
 		p.requireDefined(v.Args[0], "is used as a size")
 	}
-	if p.block.Append(v); p.isUsers(ir.Pos{Origin: p.f.Origin}) {
+	p.block.Append(v)
+	if p.isUsers(ir.Pos{Origin: p.f.Origin}) {
 		p.write(ir.I32, p.statusOf(v), shadow.StatusAllocated, p.here())
 	}
 }

@@ -1,10 +1,10 @@
 package guard
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/shadow"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/compiler/shadow"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // No allocation lies below this, so what a mask leaves under it is a number.
@@ -21,7 +21,8 @@ func hasTag(t ir.Type) bool { return t.IsWord() || t == ir.F64 }
 
 // tag returns that of a value, as a word.
 func (p *pass) tag(v *ir.Value) *ir.Value {
-	switch v = v.Resolved(); {
+	v = v.Resolved()
+	switch {
 	case v.Op == ir.OpConst:
 		if v.Type.IsWord() && v.Int>>44 == mappedPrefix && v.Int < highestMapped {
 			return p.tagConst(shadow.Loose)
@@ -56,7 +57,8 @@ func (p *pass) deriveTag(v *ir.Value) *ir.Value {
 			return p.joined(v)
 		}
 	case ir.OpSub, ir.OpSubChecked:
-		a, b := p.tag(v.Args[0]), p.tag(v.Args[1])
+		a := p.tag(v.Args[0])
+		b := p.tag(v.Args[1])
 		if b.IsConst(0) {
 			return a
 		}
@@ -115,7 +117,8 @@ func (p *pass) retag(v *ir.Value) {
 	from := v.Args[0]
 	if ir.Retag(v.Int) == ir.RetagLane {
 		p.shadows[v.ID] = shade{p.tag(from), p.op(ir.OpOr, p.undefined(from), p.readThread(maskType(v.Type), shadow.ThreadLane))}
-		if p.writeThread(shadow.ThreadLane, p.word(0)); from.Type.IsFloat() {
+		p.writeThread(shadow.ThreadLane, p.word(0))
+		if from.Type.IsFloat() {
 			from = p.op(ir.OpBitcast, from)
 		}
 	}
@@ -124,10 +127,12 @@ func (p *pass) retag(v *ir.Value) {
 		p.block.Append(v)
 		return
 	}
-	tag, untagged := p.tag(from), shadow.Trusted
+	tag := p.tag(from)
+	untagged := shadow.Trusted
 	changed := p.op(ir.OpOr, tag, p.with(ir.OpShl, p.with(ir.OpAnd, tag, int64(shadow.OfObject)), 1))
 	if ir.Retag(v.Int) == ir.RetagManaged {
-		if changed, untagged = tag, shadow.Hidden; tag.Op != ir.OpConst {
+		changed, untagged = tag, shadow.Hidden
+		if tag.Op != ir.OpConst {
 			pins := p.read(ir.I32, p.statusOf(p.objectOf(tag)), shadow.StatusPins, 0)
 			changed = p.choose(p.is(ir.Gt, pins, 0), p.with(ir.OpAnd, tag, ^int64(shadow.IsRaw)), tag)
 		}

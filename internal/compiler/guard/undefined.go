@@ -21,7 +21,8 @@ func maskType(t ir.Type) ir.Type {
 
 // undefined returns the mask of a value.
 func (p *pass) undefined(v *ir.Value) *ir.Value {
-	switch v = v.Resolved(); {
+	v = v.Resolved()
+	switch {
 	case v.Op == ir.OpCompare:
 		return p.undecided(v)
 	case !v.Op.IsFloating() && int(v.ID) < len(p.shadows) && p.shadows[v.ID].undefined != nil:
@@ -33,7 +34,8 @@ func (p *pass) undefined(v *ir.Value) *ir.Value {
 // undecided returns 1 if the outcome of a comparison depends on undefined bits.
 func (p *pass) undecided(v *ir.Value) *ir.Value {
 	a, b := v.Args[0], v.Args[1]
-	ma, mb := p.undefined(a), p.undefined(b)
+	ma := p.undefined(a)
+	mb := p.undefined(b)
 	either := p.op(ir.OpOr, ma, mb)
 	switch {
 	case either.IsConst(0), a.Type.IsFloat():
@@ -46,7 +48,9 @@ func (p *pass) undecided(v *ir.Value) *ir.Value {
 	cond := v.Cond
 	if cond < ir.LtU {
 		sign := int64(-1) << (8*a.Type.Size() - 1)
-		a, b, cond = p.with(ir.OpXor, a, sign), p.with(ir.OpXor, b, sign), cond+ir.LtU-ir.Lt
+		a = p.with(ir.OpXor, a, sign)
+		b = p.with(ir.OpXor, b, sign)
+		cond = cond + ir.LtU - ir.Lt
 	}
 	least := func(x, mask *ir.Value) *ir.Value { return p.op(ir.OpAnd, x, p.op(ir.OpNot, mask)) }
 	return p.op(ir.OpXor, p.compare(cond, least(a, ma), p.op(ir.OpOr, b, mb)), p.compare(cond, p.op(ir.OpOr, a, ma), least(b, mb)))
@@ -65,11 +69,14 @@ func (p *pass) deriveUndefined(v *ir.Value) *ir.Value {
 	switch v.Op {
 	case ir.OpAnd, ir.OpOr:
 		// A defined bit that settles the result hides an undefined one.
-		a, b, second := v.Args[0], v.Args[1], p.undefined(v.Args[1])
+		a := v.Args[0]
+		b := v.Args[1]
+		second := p.undefined(v.Args[1])
 		if first.IsConst(0) && second.IsConst(0) {
 			return nil
 		} else if v.Op == ir.OpOr {
-			a, b = p.op(ir.OpNot, a), p.op(ir.OpNot, b)
+			a = p.op(ir.OpNot, a)
+			b = p.op(ir.OpNot, b)
 		}
 		return p.op(ir.OpOr, p.op(ir.OpAnd, p.op(ir.OpOr, b, second), first), p.op(ir.OpAnd, a, second))
 	case ir.OpMul, ir.OpMulChecked:
@@ -119,7 +126,8 @@ func (p *pass) alike(v, mask *ir.Value) *ir.Value {
 		return p.f.Const(maskType(v.Type), 0)
 	}
 	copied := p.f.Clone(v)
-	copied.Type, copied.Args[0] = maskType(v.Type), mask
+	copied.Type = maskType(v.Type)
+	copied.Args[0] = mask
 	return p.add(copied)
 }
 
@@ -147,7 +155,8 @@ func (p *pass) requireDefined(v *ir.Value, use string) {
 // source returns the address of a load that a value was computed from, or 0.
 func (p *pass) source(v *ir.Value, depth int) *ir.Value {
 	const deepest = 4
-	if v = v.Resolved(); v.Op == ir.OpLoad && !p.undefined(v).IsConst(0) {
+	v = v.Resolved()
+	if v.Op == ir.OpLoad && !p.undefined(v).IsConst(0) {
 		return p.with(ir.OpAdd, v.Args[0], v.Int)
 	}
 	if ir.OpAdd <= v.Op && v.Op <= ir.OpBitcast && depth < deepest {

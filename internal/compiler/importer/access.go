@@ -2,7 +2,7 @@ package importer
 
 import (
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // checkAccess makes the code throw here if it has no right to a member. As on .NET, the rest of the method still runs, and
@@ -16,11 +16,17 @@ func (t *translator) checkAccess(member types.Member) {
 	var thrower string
 	switch member := member.(type) {
 	case *types.Type:
-		named, kind, thrower = member, ir.SymType, "ThrowClassAccessExceptionInternal"
+		named = member
+		kind = ir.SymType
+		thrower = "ThrowClassAccessExceptionInternal"
 	case *types.Method:
-		named, kind, thrower = member.Owner(), ir.SymMethodHandle, "ThrowMethodAccessExceptionInternal"
+		named = member.Owner()
+		kind = ir.SymMethodHandle
+		thrower = "ThrowMethodAccessExceptionInternal"
 	case *types.Field:
-		named, kind, thrower = member.Owner(), ir.SymFieldHandle, "ThrowFieldAccessExceptionInternal"
+		named = member.Owner()
+		kind = ir.SymFieldHandle
+		thrower = "ThrowFieldAccessExceptionInternal"
 	}
 	named.CheckConstraintsWithin()
 	if t.method.Accessor().Sees(member) {

@@ -3,9 +3,9 @@ package importer
 import (
 	"math"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
+	"github.com/vitro/vitro/internal/format/il"
 )
 
 type operation struct {
@@ -104,7 +104,8 @@ func numeric(t ir.Type) ir.Type {
 
 // operands pops two numbers, and widens the narrower one.
 func (t *translator) operands(zeroExtend bool) (a, b *ir.Value) {
-	b, a = t.popValue(), t.popValue()
+	b = t.popValue()
+	a = t.popValue()
 	switch {
 	case a.Type.Matches(b.Type):
 		return a, b
@@ -122,7 +123,8 @@ func (t *translator) relation(op il.Opcode) *ir.Value {
 
 func (t *translator) binary(o operation) *ir.Value {
 	if o.op == ir.OpShl || o.op == ir.OpShr {
-		count, v := t.popInteger(), t.popInteger()
+		count := t.popInteger()
+		v := t.popInteger()
 		return t.flagged(o.op, numeric(v.Type), o.flags, v, t.narrow(count))
 	}
 	a, b := t.operands(o.op >= ir.OpAddChecked && o.flags == ir.Unsigned)
@@ -213,7 +215,8 @@ func (t *translator) checkIntegerRange(v *ir.Value, c conversion) {
 }
 
 func (t *translator) checkFloatRange(v *ir.Value, to integerType) {
-	limit, floor := math.Ldexp(1, to.magnitude()), -1.0
+	limit := math.Ldexp(1, to.magnitude())
+	floor := -1.0
 	if !to.unsigned {
 		floor = min(-limit-1, math.Nextafter(-limit, math.Inf(-1)))
 	}

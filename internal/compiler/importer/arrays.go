@@ -1,9 +1,9 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // checkIndex checks an index against a 32-bit length, and returns it as a word.
@@ -25,7 +25,8 @@ func (t *translator) elementAt(array, index *ir.Value, size, first int) place {
 
 // popElement pops a vector and an index.
 func (t *translator) popElement(s *shape) (array item, element place) {
-	index, array := t.popInteger(), t.pop()
+	index := t.popInteger()
+	array = t.pop()
 	base := t.widen(array.integer(), false)
 	element = t.elementAt(base, t.checkIndex(index, t.length(base)), s.size, abi.ArrayDataOffset)
 	element.array = base
@@ -128,7 +129,8 @@ func arrayMethod(t *translator, m *types.Method) bool {
 func (t *translator) popMultiElement(s *shape, rank int) (array item, element place) {
 	indices := t.take(rank)
 	array = t.pop()
-	base, flat := t.widen(array.integer(), false), t.word(0)
+	base := t.widen(array.integer(), false)
+	flat := t.word(0)
 	for i, index := range indices {
 		length := t.loadScalar(ir.I32, invariant(base, abi.ArrayDataOffset+4*i, ir.MayFault|ir.NonNegative))
 		lowerBound := t.loadScalar(ir.I32, invariant(base, abi.ArrayDataOffset+4*(rank+i), 0))

@@ -1,9 +1,9 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // emit folds a value, or else adds it to the current block.
@@ -148,7 +148,10 @@ func (t *translator) reachable(p place, size int) place {
 func (t *translator) access(op ir.Op, result, mem ir.Type, p place, args ...*ir.Value) *ir.Value {
 	v := t.f.NewValue(op, result, p.base)
 	v.Args = append(v.Args, args...)
-	v.Mem, v.Int, v.Flags, v.Field = mem, int64(p.offset), p.flags, p.field
+	v.Mem = mem
+	v.Int = int64(p.offset)
+	v.Flags = p.flags
+	v.Field = p.field
 	return t.emit(v)
 }
 
@@ -193,7 +196,8 @@ func (t *translator) temp(s *shape) place {
 // view reads a value. A struct that stays in memory is not copied, so it must be used before anything is written.
 func (t *translator) view(s *shape, p place) item {
 	it := item{shape: s}
-	if p = t.guardAccess(ir.GuardRead, s, p); !s.isStruct {
+	p = t.guardAccess(ir.GuardRead, s, p)
+	if !s.isStruct {
 		it = item{class: s.t}
 	}
 	if s.inMemory {
@@ -227,7 +231,8 @@ func (t *translator) copyOf(it item) item {
 
 func (t *translator) store(s *shape, p place, it item) {
 	it = t.coerce(it, s, false)
-	if p = t.guardStore(s, p, it); s.inMemory {
+	p = t.guardStore(s, p, it)
+	if s.inMemory {
 		v := t.blockOperation(ir.OpCopy, s, p, it.parts[0])
 		if s.hasRefs && mayBeInHeap(p.base) {
 			v.Flags |= ir.Barrier
@@ -250,7 +255,8 @@ func (t *translator) blockOperation(op ir.Op, s *shape, p place, args ...*ir.Val
 
 // zero clears a place, padding included.
 func (t *translator) zero(s *shape, p place) {
-	if p = t.guardAccess(ir.GuardClear, s, p); !s.inMemory && !s.hasPadding() {
+	p = t.guardAccess(ir.GuardClear, s, p)
+	if !s.inMemory && !s.hasPadding() {
 		t.store(s, p, t.zeroItem(s))
 	} else {
 		t.blockOperation(ir.OpZero, s, p)
@@ -298,13 +304,15 @@ func (t *translator) when(condition *ir.Value, emit func()) {
 		}
 		return
 	}
-	from, then := t.block, t.newBlock(t.block.Handler)
+	from := t.block
+	then := t.newBlock(t.block.Handler)
 	t.end(ir.OpIf, condition)
 	from.AddEdge(then)
 	t.block = then
 	emit()
 	after := t.newBlock(from.Handler)
-	if from.AddEdge(after); t.block != nil {
+	from.AddEdge(after)
+	if t.block != nil {
 		t.jumpTo(after)
 	}
 	t.block = after

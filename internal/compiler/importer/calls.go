@@ -3,12 +3,12 @@ package importer
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // call translates call and callvirt. The arguments are on the stack.
@@ -23,7 +23,8 @@ func (t *translator) call(m *types.Method, isVirtual bool) {
 	if t.constrained != nil {
 		m, isVirtual = t.constrain(m, count)
 	}
-	if t.guardReceiver(m, count); isVirtual {
+	t.guardReceiver(m, count)
+	if isVirtual {
 		this := &t.top(count)[0]
 		this.parts[0] = t.widen(this.integer(), false)
 		if m.IsOverridable() {
@@ -32,7 +33,8 @@ func (t *translator) call(m *types.Method, isVirtual bool) {
 				t.callVirtual(m, count)
 				return
 			}
-			if m = target; m.Owner().IsValueType() {
+			m = target
+			if m.Owner().IsValueType() {
 				t.checkNull(this.parts[0])
 				*this = scalar(t.interior(this.parts[0], abi.FieldsOffset))
 			}
@@ -47,7 +49,8 @@ func (t *translator) call(m *types.Method, isVirtual bool) {
 // constrain turns the address that a constrained call is made on into its this.
 func (t *translator) constrain(m *types.Method, count int) (target *types.Method, isVirtual bool) {
 	class := t.constrained
-	if class.Load(); m.IsStatic() {
+	class.Load()
+	if m.IsStatic() {
 		return class.Dispatch(m), false
 	}
 	this := &t.top(count)[0]
@@ -59,7 +62,8 @@ func (t *translator) constrain(m *types.Method, count int) (target *types.Method
 	if m.Owner() == t.core.Object && m.Name() == "GetHashCode" {
 		class = class.Underlying()
 	}
-	if target = class.Dispatch(m); target.Owner() == class {
+	target = class.Dispatch(m)
+	if target.Owner() == class {
 		return target, false
 	}
 	*this = t.box(class, t.view(t.shape(class), address))
@@ -85,7 +89,8 @@ func dispatchOn(class *types.Type, m *types.Method) *types.Method {
 }
 
 func (t *translator) callVirtual(m *types.Method, count int) {
-	c, args := t.callee(m), t.take(count)
+	c := t.callee(m)
+	args := t.take(count)
 	t.guessReceiver(m, args, func() {
 		t.emitCall(c.prototype, args, ir.Symbol{}, t.virtualTarget(m, args[0].parts[0]), &ir.Call{Signature: c.call.Signature, Virtual: m})
 	})
@@ -115,12 +120,14 @@ func (t *translator) callPointer(sig *types.Signature) {
 	if home := t.method.Assembly(); sig.IsUnmanaged() && !home.IsCoreLib() {
 		t.callUntailed(t.env.Linker(home, sig))
 	}
-	target, params := t.popAddress(), sig.Params
+	target := t.popAddress()
+	params := sig.Params
 	if sig.HasThis() {
 		params = append([]*types.Type{t.core.Object}, params...)
 	}
 	p := t.prototype(params, sig.Return)
-	args, pointer := t.take(len(params)), func() *ir.Value { return target }
+	args := t.take(len(params))
+	pointer := func() *ir.Value { return target }
 	samples := t.sampledTargets(pointer)
 	guesses := guessesFrom(samples, func(sample ir.Entity) guess { return t.guessTarget(sample, p, args, pointer) })
 	t.tryGuesses(p, guesses, len(samples), func() { t.emitCall(p, args, ir.Symbol{}, target, p.call) })
@@ -142,7 +149,8 @@ func (t *translator) emitCall(p prototype, args []item, symbol ir.Symbol, addres
 		arg = t.coerce(arg, p.params[i], true)
 		v.Args = append(v.Args, arg.values()...)
 	}
-	result, isTail := item{shape: p.result}, t.isTail && t.mayTailCall(p)
+	result := item{shape: p.result}
+	isTail := t.isTail && t.mayTailCall(p)
 	if p.result.inMemory {
 		if isTail {
 			result.parts[0] = t.read(&t.resultBuffer).value()
@@ -152,9 +160,11 @@ func (t *translator) emitCall(p prototype, args []item, symbol ir.Symbol, addres
 		v.Args = append(v.Args, result.parts[0])
 	}
 	if address != nil {
-		v.Op, v.Args = ir.OpCallIndirect, append(v.Args, address)
+		v.Op = ir.OpCallIndirect
+		v.Args = append(v.Args, address)
 	}
-	if t.emit(v); isTail {
+	t.emit(v)
+	if isTail {
 		v.Op += ir.OpTailCall - ir.OpCall
 		t.block = nil
 		return
@@ -164,7 +174,8 @@ func (t *translator) emitCall(p prototype, args []item, symbol ir.Symbol, addres
 		result.parts[i].Int, result.parts[i].Mem = int64(i), part.mem
 	}
 	if !p.result.isStruct {
-		if result.shape, result.class = nil, p.result.t; p.result.t.IsReference() {
+		result.shape, result.class = nil, p.result.t
+		if p.result.t.IsReference() {
 			t.noteClass(result.parts[0], p.result.t)
 		}
 	}
@@ -190,7 +201,8 @@ func (t *translator) jumpToMethod(m *types.Method) {
 		t.push(t.view(t.args[i].shape, t.args[i].place))
 	}
 	t.isTail = true
-	if t.callDirect(m, t.take(len(t.args))); t.block != nil {
+	t.callDirect(m, t.take(len(t.args)))
+	if t.block != nil {
 		t.leaveMethod()
 	}
 }
@@ -239,7 +251,8 @@ func (t *translator) expandSelf(args []item) bool {
 	if expand == nil {
 		return false
 	}
-	if t.stack = append(t.stack, args...); !expand(t, t.method) {
+	t.stack = append(t.stack, args...)
+	if !expand(t, t.method) {
 		t.stack = t.stack[:0]
 		return false
 	}

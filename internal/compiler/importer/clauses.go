@@ -4,7 +4,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/vitro/vitro/internal/il"
+	"github.com/vitro/vitro/internal/format/il"
 )
 
 // A clauseMap finds the exception clauses around an offset without reading all of them, since a generated method may have

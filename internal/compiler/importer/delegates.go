@@ -1,9 +1,9 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // InvokeMethod returns the method through which a delegate type is called.
@@ -25,8 +25,11 @@ func BoxedTarget(m *types.Method) ir.Entity {
 
 // newDelegate pops a target and a function pointer. It fills the delegate in place if ldftn said what the method is.
 func (t *translator) newDelegate(class *types.Type) {
-	function, target := t.pop(), t.popAddress()
-	m, code, invoke := function.method, t.widen(function.integer(), false), InvokeMethod(class)
+	function := t.pop()
+	target := t.popAddress()
+	m := function.method
+	code := t.widen(function.integer(), false)
+	invoke := InvokeMethod(class)
 	if m != nil && !m.IsStatic() && len(m.Signature().Params) == len(invoke.Signature().Params) {
 		t.check(t.nonZero(target), abi.FaultNullDelegateTarget)
 	}
@@ -60,7 +63,9 @@ func delegateMethod(t *translator, m *types.Method) bool {
 	case "Invoke":
 		t.invokeDelegate(m, t.take(len(t.callee(m).params)))
 	case ".ctor":
-		code, target, delegate := t.popAddress(), t.popAddress(), t.popAddress()
+		code := t.popAddress()
+		target := t.popAddress()
+		delegate := t.popAddress()
 		t.helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)
 	default:
 		return unsupported(t, m)
@@ -70,11 +75,13 @@ func delegateMethod(t *translator, m *types.Method) bool {
 
 // invokeDelegate samples the second pointer if there is one, since the first is then only a thunk.
 func (t *translator) invokeDelegate(invoke *types.Method, args []item) {
-	p, delegate := t.callee(invoke).prototype, t.widen(args[0].integer(), false)
+	p := t.callee(invoke).prototype
+	delegate := t.widen(args[0].integer(), false)
 	pointerAt := func(offset int) func() *ir.Value {
 		return func() *ir.Value { return t.loadScalar(ir.Ptr, invariant(delegate, offset, 0)) }
 	}
-	first, second := pointerAt(abi.DelegateMethodPtr), pointerAt(abi.DelegateMethodPtrAux)
+	first := pointerAt(abi.DelegateMethodPtr)
+	second := pointerAt(abi.DelegateMethodPtrAux)
 	args[0] = scalar(t.loadScalar(ir.Ref, invariant(delegate, abi.DelegateTarget, ir.MayFault)))
 	samples := t.sampledTargets(func() *ir.Value {
 		aux := second()

@@ -1,9 +1,9 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
+	"github.com/vitro/vitro/internal/format/il"
 )
 
 // A finally block is imported once for each way out of its try block. That multiplies where one lies in another, or has
@@ -71,7 +71,8 @@ func (t *translator) enterFinally(clause, destination int) {
 		index, isKnown := c.indexOf[destination]
 		if !isKnown {
 			index = len(c.destinations)
-			c.indexOf[destination], c.destinations = index, append(c.destinations, destination)
+			c.indexOf[destination] = index
+			c.destinations = append(c.destinations, destination)
 			t.unfinished = append(t.unfinished, c)
 		}
 		t.storeScalar(ir.I32, c.selector, t.int32(index))
@@ -87,7 +88,8 @@ func (t *translator) newCopy(key copyKey) *finallyCopy {
 	c := &finallyCopy{copyKey: key, body: t.body.Clauses[key.clause].Handler}
 	t.copies[key] = c
 	if t.sharesFinallies {
-		c.selector, c.indexOf = t.temp(t.shape(t.core.Int32)), map[int]int{}
+		c.selector = t.temp(t.shape(t.core.Int32))
+		c.indexOf = map[int]int{}
 		t.shared = append(t.shared, c)
 		// In registers, each block's state would be moved about at the edges of all the blocks within it.
 		c.selector.base.Local.Pinned = true
@@ -157,7 +159,9 @@ func (t *translator) followShared() {
 	t.unfinished = t.unfinished[:len(t.unfinished)-1]
 	for c.end != nil && len(c.end.Succs) < len(c.destinations) {
 		destination := c.destinations[len(c.end.Succs)]
-		t.copy, t.pos, t.isCold = c, c.endPos, c.end.Cold || destination == unwinding
+		t.pos = c.endPos
+		t.copy = c
+		t.isCold = c.end.Cold || destination == unwinding
 		t.block = t.newBlock(c.end.Handler)
 		c.end.AddEdge(t.block)
 		t.goOn(c, destination)

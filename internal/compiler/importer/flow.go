@@ -3,9 +3,9 @@ package importer
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
+	"github.com/vitro/vitro/internal/format/il"
 )
 
 // A mark says what is special about an offset in IL.
@@ -41,7 +41,8 @@ func (t *translator) scanBody() {
 		t.marks[clause.Try.Start] |= startsBlock
 		t.marks[clause.Try.End] |= startsBlock
 		t.marks[clause.Handler.End] |= startsBlock
-		if t.markEntry(clause.Handler.Start, -1); clause.Kind == il.ClauseFilter {
+		t.markEntry(clause.Handler.Start, -1)
+		if clause.Kind == il.ClauseFilter {
 			t.markEntry(clause.FilterStart, -1)
 		}
 	}
@@ -81,7 +82,8 @@ func (t *translator) scanInstruction(in il.Instruction) {
 }
 
 func (t *translator) markEntry(target, from int) {
-	if t.marks[target] |= startsBlock; target <= from {
+	t.marks[target] |= startsBlock
+	if target <= from {
 		t.marks[target] |= startsLoop
 	}
 	t.countEntry(target)
@@ -138,7 +140,8 @@ func (t *translator) reach(offset int) *block {
 		t.blocks = map[blockKey]*block{}
 	}
 	b := &block{blockKey: key, ir: t.f.NewBlock(nil), stack: slices.Clone(t.stack)}
-	t.blocks[key], t.pending = b, append(t.pending, b)
+	t.blocks[key] = b
+	t.pending = append(t.pending, b)
 	b.ir.Order, b.ir.Cold = int32(offset), t.site != nil && t.site.call.Block.Cold || t.isExceptional(key)
 	if t.marks[offset]&isJoin != 0 {
 		t.addPhis(b)
@@ -186,9 +189,11 @@ func (t *translator) carry(it, into item, slot stackSlot) {
 			phi.Args = append(phi.Args, it.parts[i])
 		}
 	default:
-		phi, v := into.parts[0], it.value()
+		phi := into.parts[0]
+		v := it.value()
 		if v.Type.Size() > phi.Type.Size() && v.Type.IsFloat() == phi.Type.IsFloat() {
-			if t.mustRetry = true; t.widened == nil {
+			t.mustRetry = true
+			if t.widened == nil {
 				t.widened = map[stackSlot]ir.Type{}
 			}
 			t.widened[slot] = v.Type

@@ -5,15 +5,15 @@ import (
 	"os"
 	"testing"
 
-	"github.com/vitro/vitro/internal/compiler/amd64"
-	"github.com/vitro/vitro/internal/compiler/disasm"
+	"github.com/vitro/vitro/internal/compiler/backend/amd64"
+	"github.com/vitro/vitro/internal/compiler/backend/disasm"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/sdk/sdktest"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/testing/sdktest"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 const seedSource = `
@@ -78,7 +78,8 @@ func compile(t testing.TB, im *importer.Importer, m *types.Method) (err error) {
 	}
 	for _, optimize := range []bool{false, true} {
 		f := im.Import(new(ir.Arena), m, importer.Options{Optimize: optimize, Count: !optimize})
-		if verify("import", f); optimize {
+		verify("import", f)
+		if optimize {
 			new(opt.Optimizer).Run(f, opt.Options{Oracle: im, After: verify})
 		}
 		object := new(amd64.Compiler).Compile(f, amd64.Options{Features: amd64.Features{AVX: true, BMI: true, Vectors: true}, Optimize: optimize})
@@ -95,7 +96,8 @@ func compile(t testing.TB, im *importer.Importer, m *types.Method) (err error) {
 func TestCoreLibCompiles(t *testing.T) {
 	const every = 23
 	u := newUniverse(t, open(t, sdktest.Framework(t).CoreLib()))
-	im, rows := importer.New(u, onlyCoreLib{}), u.CoreLib.Module().Rows(metadata.TableMethodDef)
+	im := importer.New(u, onlyCoreLib{})
+	rows := u.CoreLib.Module().Rows(metadata.TableMethodDef)
 	for i := 0; i < rows.Len(); i += every {
 		if m := u.CoreLib.Method(rows.At(i), types.Generics{}); m.HasBody() && !m.IsOpen() {
 			if err := compile(t, im, m); err != nil {
@@ -123,7 +125,8 @@ func FuzzBody(f *testing.F) {
 			return
 		}
 		model := methods[int(index)%len(methods)]
-		body, m := *model.Body(), library.NewDynamicMethod("Fuzzed", model.Signature(), nil)
+		body := *model.Body()
+		m := library.NewDynamicMethod("Fuzzed", model.Signature(), nil)
 		body.Body = parsed
 		m.SetBody(&body)
 		_ = compile(t, importer.New(u, onlyCoreLib{}), m)

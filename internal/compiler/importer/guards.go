@@ -4,10 +4,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // For the checker, whatever IL does that could be a misuse of memory is marked by an [ir.OpGuard], and each change
@@ -58,7 +58,8 @@ func (t *translator) guardStore(s *shape, p place, it item) place {
 	if it.shape == nil && it.parts[0].IsConst(0) {
 		kind = ir.GuardClear
 	}
-	if p = t.guardAccess(kind, s, p); s.hasPadding() && !s.hasRefs {
+	p = t.guardAccess(kind, s, p)
+	if s.hasPadding() && !s.hasRefs {
 		t.blockOperation(ir.OpZero, s, p)
 	}
 	return p
@@ -182,10 +183,12 @@ func (im *Importer) guardObstacle(m *types.Method, body *types.Body) string {
 		return v.Pinned || im.IsUserCode(m) && (v.Type.Kind() == types.Pointer || v.Type.Kind() == types.IntPtr)
 	})
 	// A reference whose address is taken would stay in the caller's frame, and keep its object alive.
-	isUsers, params := im.IsUserCode(m), m.AllParams()
+	isUsers := im.IsUserCode(m)
+	params := m.AllParams()
 	for offset := 0; offset < len(body.Code) && !needsFrame; {
 		in, err := il.Decode(body.Code, offset)
-		switch in = in.Expand(); in.Op {
+		in = in.Expand()
+		switch in.Op {
 		case il.Ldloca:
 			needsFrame = isUsers || int(in.Int()) < len(body.Variables) && body.Variables[in.Int()].Type.IsReference()
 		case il.Call, il.Callvirt, il.Calli, il.Newobj:

@@ -3,10 +3,10 @@ package importer
 import (
 	"fmt"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // mostHandlers keeps an index within the 16 bits that unwinding has for it, with room for those that the optimizer adds.
@@ -56,7 +56,8 @@ func (t *translator) handlerOf(index int, in *finallyCopy) *handler {
 		invalid(fmt.Sprintf("it has more than %d exception clauses", mostHandlers))
 	}
 	h := &handler{exception: t.temp(t.shape(t.core.Object))}
-	t.handlers[key], t.f.Handlers = h, append(t.f.Handlers, &h.Handler)
+	t.handlers[key] = h
+	t.f.Handlers = append(t.f.Handlers, &h.Handler)
 	h.Next = t.handlerAt(clause.Try.Start, index+1, key.copy)
 	switch clause.Kind {
 	case il.ClauseCatch:
@@ -64,12 +65,14 @@ func (t *translator) handlerOf(index int, in *finallyCopy) *handler {
 		class.Load()
 		h.Kind, h.Type = ir.HandlerCatch, class
 	case il.ClauseFilter:
-		h.Kind, h.Filter = ir.HandlerFilter, t.root(clause.FilterStart, key.copy, func(exception, _ *ir.Value) {
+		h.Filter = t.root(clause.FilterStart, key.copy, func(exception, _ *ir.Value) {
 			t.pushValue(exception)
 			t.goTo(clause.FilterStart)
 		})
+		h.Kind = ir.HandlerFilter
 	default:
-		h.Kind, h.token = ir.HandlerCleanup, t.temp(t.shape(t.core.IntPtr))
+		h.token = t.temp(t.shape(t.core.IntPtr))
+		h.Kind = ir.HandlerCleanup
 		h.exception.base.Local.Pinned, h.token.base.Local.Pinned = t.sharesFinallies, t.sharesFinallies
 		h.Pad = t.root(clause.Handler.Start, key.copy, func(exception, token *ir.Value) {
 			t.storeScalar(ir.Ref, h.exception, exception)
@@ -90,9 +93,19 @@ func (t *translator) handlerOf(index int, in *finallyCopy) *handler {
 
 // root writes a block that the runtime enters, for the code at an offset. It leaves the current block as it is.
 func (t *translator) root(offset int, in *finallyCopy, receive func(exception, token *ir.Value)) *ir.Block {
-	block, stack, inCopy, pos := t.block, t.stack, t.copy, t.pos
-	defer func() { t.block, t.stack, t.copy, t.pos = block, stack, inCopy, pos }()
-	t.stack, t.copy, t.pos.Offset = nil, in, int32(offset)
+	block := t.block
+	stack := t.stack
+	inCopy := t.copy
+	pos := t.pos
+	defer func() {
+		t.pos = pos
+		t.block = block
+		t.stack = stack
+		t.copy = inCopy
+	}()
+	t.stack = nil
+	t.copy = in
+	t.pos.Offset = int32(offset)
 	root := t.newBlock(nil)
 	t.block, root.Cold = root, true
 	receive(t.caught())
@@ -100,7 +113,8 @@ func (t *translator) root(offset int, in *finallyCopy, receive func(exception, t
 }
 
 func (t *translator) caught() (exception, token *ir.Value) {
-	exception, token = t.flagged(ir.OpCaught, ir.Ref, ir.NonNull), t.op(ir.OpCaught, ir.I64)
+	exception = t.flagged(ir.OpCaught, ir.Ref, ir.NonNull)
+	token = t.op(ir.OpCaught, ir.I64)
 	token.Int = 1
 	return exception, token
 }

@@ -23,7 +23,7 @@ import (
 	"strings"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // Env is what the importer asks of a runtime.
@@ -103,10 +103,13 @@ func (im *Importer) retrying(start func() *translator) *translator {
 	for learnt := (lessons{}); ; {
 		t := start()
 		t.lessons = learnt
-		if t.translate(); !t.mustRetry {
+		t.translate()
+		if !t.mustRetry {
 			return t
 		}
-		im.f.Blocks, im.f.Locals, learnt = im.f.Blocks[:blocks], im.f.Locals[:locals], t.lessons
+		learnt = t.lessons
+		im.f.Blocks = im.f.Blocks[:blocks]
+		im.f.Locals = im.f.Locals[:locals]
 		if t.site == nil {
 			im.f.Handlers = nil
 		}

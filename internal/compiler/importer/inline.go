@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // Describe tells the optimizer about the target of a direct call.
@@ -43,7 +43,8 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 	if im.callee(m).intrinsic != nil && !m.HasBody() {
 		return ir.Callee{}
 	}
-	body, needsFrame := im.env.Body(m), obstacle(m.Flags().Has(metadata.MethodRequireSecObject), "it looks at its caller's frame")
+	body := im.env.Body(m)
+	needsFrame := obstacle(m.Flags().Has(metadata.MethodRequireSecObject), "it looks at its caller's frame")
 	if body == nil {
 		return ir.Callee{Obstacle: needsFrame, Size: goCallSize}
 	}
@@ -68,7 +69,8 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 		if err != nil {
 			return ir.Callee{Obstacle: "its IL is broken"}
 		}
-		switch offset = in.Next; {
+		offset = in.Next
+		switch {
 		case in.Op == il.Ret:
 			c.NeverReturns = false
 		case in.Op == il.Jmp, in.Op == il.Tail:
@@ -104,10 +106,12 @@ func (s *inlineSite) leave(t *translator, results []*ir.Value) {
 // Inline imports the target of a direct call into the function that was imported last. It fails if the target is
 // invalid or needs something that is not loaded, and then the call itself will report that.
 func (im *Importer) Inline(call *ir.Value) (body ir.Inlined, ok bool) {
-	first, origin := len(im.f.Blocks), &ir.Origin{Method: call.Sym.Entity, Caller: call.Pos}
+	first := len(im.f.Blocks)
+	origin := &ir.Origin{Method: call.Sym.Entity, Caller: call.Pos}
 	start := func(m *types.Method) *translator {
 		t := im.newTranslator(m, origin)
-		t.site, t.isCold = &inlineSite{call: call}, call.Block.Cold
+		t.site = &inlineSite{call: call}
+		t.isCold = call.Block.Cold
 		return t
 	}
 	t, err := types.Try(func() *translator {

@@ -1,10 +1,10 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // instruction translates one instruction, which is in its general form.
@@ -146,7 +146,8 @@ func (t *translator) useImageData(f *types.Field) bool {
 	if next.Op != il.Call || f.Data() == nil {
 		return false
 	}
-	m, size := t.methodOperand(next), len(f.Data())
+	m := t.methodOperand(next)
+	size := len(f.Data())
 	if !m.Owner().Is("System.Runtime.CompilerServices", "RuntimeHelpers") {
 		return false
 	}

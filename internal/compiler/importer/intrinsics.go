@@ -3,10 +3,10 @@ package importer
 import (
 	"strings"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // An intrinsic expands a call whose arguments are on the stack. If it declines, it has changed nothing.
@@ -87,7 +87,8 @@ func verdict(decide func(m *types.Method) bool) intrinsic {
 func unsupported(t *translator, m *types.Method) bool {
 	c := t.callee(m)
 	t.take(len(c.params))
-	if t.check(t.int32(0), abi.FaultPlatformNotSupported); c.result.size > 0 {
+	t.check(t.int32(0), abi.FaultPlatformNotSupported)
+	if c.result.size > 0 {
 		t.push(t.zeroItem(c.result))
 	}
 	return true
@@ -116,7 +117,8 @@ func systemIntrinsic(owner, name string) intrinsic {
 		return always(func(t *translator, _ *types.Method) { t.pushValue(t.length(t.popAddress())) })
 	case "String.get_Chars":
 		return always(func(t *translator, m *types.Method) {
-			index, text := t.popArgument(m, 1), t.popAddress()
+			index := t.popArgument(m, 1)
+			text := t.popAddress()
 			t.pushValue(t.loadScalar(ir.U16, t.elementAt(text, t.checkIndex(index, t.length(text)), 2, abi.StringCharsOffset)))
 		})
 	case "String.FastAllocateString":
@@ -133,7 +135,9 @@ func systemIntrinsic(owner, name string) intrinsic {
 		return always(func(t *translator, _ *types.Method) { t.moveBytes() })
 	case "Buffer.BulkMoveWithWriteBarrierInternal":
 		return always(func(t *translator, _ *types.Method) {
-			size, from, to := t.popAddress(), t.popAddress(), t.popAddress()
+			size := t.popAddress()
+			from := t.popAddress()
+			to := t.popAddress()
 			t.guard(ir.GuardMove, nil, ir.Barrier|ir.Managed, to, from, size)
 			t.flagged(ir.OpMove, ir.Void, ir.Barrier, to, from, size)
 		})
@@ -159,8 +163,11 @@ func readContext(offset int) intrinsic {
 }
 
 func spanElement(t *translator, m *types.Method) {
-	index, span, class := t.popArgument(m, 1), t.popAddress(), m.Owner()
-	lengthField, referenceField := class.FieldNamed("_length"), class.FieldNamed("_reference")
+	index := t.popArgument(m, 1)
+	span := t.popAddress()
+	class := m.Owner()
+	lengthField := class.FieldNamed("_length")
+	referenceField := class.FieldNamed("_reference")
 	position := t.checkIndex(index, t.loadField(lengthField, instancePlace(span, lengthField)).value())
 	first := t.loadScalar(ir.Byref, place{base: span, offset: referenceField.Offset(), field: referenceField})
 	t.pushValue(t.op(ir.OpAdd, ir.Byref, first, t.scaled(position, class.Args()[0].Size())))
@@ -183,7 +190,8 @@ func (t *translator) pushTypeObject(class *types.Type) {
 
 // hasFlag reads the two boxes that were just made, which the optimizer then finds unused.
 func hasFlag(t *translator, _ *types.Method) bool {
-	value, flag := t.top(2)[0].value(), t.top(2)[1].value()
+	value := t.top(2)[0].value()
+	flag := t.top(2)[1].value()
 	if value.Op != ir.OpAlloc || flag.Op != ir.OpAlloc || value.Sym != flag.Sym {
 		return false
 	}
@@ -266,7 +274,8 @@ func helperIntrinsic(name string) intrinsic {
 		return verdict(func(m *types.Method) bool { return isBitwiseEquatable(m.Args()[0]) })
 	case "RuntimeHelpers.TryGetHashCode":
 		return always(func(t *translator, _ *types.Method) {
-			object, hash := t.popAddress(), t.temp(t.shape(t.core.Int32))
+			object := t.popAddress()
+			hash := t.temp(t.shape(t.core.Int32))
 			t.storeScalar(ir.I32, hash, t.int32(0))
 			t.when(t.nonZero(object), func() {
 				t.storeScalar(ir.I32, hash, t.loadScalar(ir.I32, place{base: object, offset: abi.HeaderOffset, flags: ir.Volatile}))
@@ -292,7 +301,8 @@ func helperIntrinsic(name string) intrinsic {
 
 func enumCompareTo(t *translator, m *types.Method) {
 	number := m.Args()[0].Underlying()
-	other, temp := t.pop(), t.temp(t.shape(number))
+	other := t.pop()
+	temp := t.temp(t.shape(number))
 	t.store(t.shape(number), temp, t.pop())
 	t.callDirect(number.MethodTaking("CompareTo", number), []item{scalar(temp.base), other})
 }

@@ -3,10 +3,10 @@ package importer
 import (
 	"math"
 
-	"github.com/vitro/vitro/internal/abi"
-	"github.com/vitro/vitro/internal/compiler/elementary"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/importer/elementary"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 func mathIntrinsic(name string) intrinsic {
@@ -56,7 +56,8 @@ func mathIntrinsic(name string) intrinsic {
 // convertNatively gives what x64 does: the least integer for a number that does not fit, and the low bits of that for a
 // small type. Before AVX-512 it has no unsigned conversion, so those saturate.
 func convertNatively(t *translator, m *types.Method) {
-	to, through := m.Args()[0], t.core.Int32
+	to := m.Args()[0]
+	through := t.core.Int32
 	switch to.Kind() {
 	case types.Int64, types.IntPtr:
 		through = t.core.Int64
@@ -65,7 +66,8 @@ func convertNatively(t *translator, m *types.Method) {
 		t.callDirect(m.Owner().MethodNamed("ConvertToInteger", 1).Instantiate(to), t.take(1))
 		return
 	}
-	number, bits := t.popArgument(m, 0), 8*through.Size()
+	number := t.popArgument(m, 0)
+	bits := 8 * through.Size()
 	t.callDirect(m.Owner().MethodNamed("ConvertToInteger", 1).Instantiate(through), []item{scalar(number)})
 	saturated := t.popValue()
 	fits := t.compare(ir.Lt, number, t.f.FloatConst(number.Type, math.Ldexp(1, bits-1)))
@@ -92,7 +94,10 @@ func bigMul(t *translator, m *types.Method) bool {
 	if len(m.Signature().Params) != 3 || m.Signature().Params[0].Size() != m.Signature().Params[1].Size() {
 		return false
 	}
-	low, b, a, flags := t.popPointee(), t.popArgument(m, 1), t.popArgument(m, 0), ir.Flags(0)
+	low := t.popPointee()
+	b := t.popArgument(m, 1)
+	a := t.popArgument(m, 0)
+	flags := ir.Flags(0)
 	if m.Signature().Return == t.core.UInt64 {
 		flags = ir.Unsigned
 	}
@@ -110,7 +115,8 @@ func bitIntrinsic(name string) intrinsic {
 	}
 	rotates := func(op ir.Op) intrinsic {
 		return always(func(t *translator, m *types.Method) {
-			by, v := t.popArgument(m, 1), t.popArgument(m, 0)
+			by := t.popArgument(m, 1)
+			v := t.popArgument(m, 0)
 			t.pushValue(t.op(op, numeric(v.Type), v, by))
 		})
 	}
@@ -142,7 +148,8 @@ func bitIntrinsic(name string) intrinsic {
 
 // computeUsualCases returns from an elementary function without a call into Go, where it can.
 func (t *translator) computeUsualCases(args []item) {
-	owner, function := t.method.Owner(), elementary.Named(t.method.Name())
+	owner := t.method.Owner()
+	function := elementary.Named(t.method.Name())
 	if function == nil || !t.u.HasVectors || !owner.Is("System", "Math") && !owner.Is("System", "MathF") {
 		return
 	}
@@ -151,7 +158,9 @@ func (t *translator) computeUsualCases(args []item) {
 		numbers = append(numbers, t.convert(arg.value(), ir.F64, false))
 	}
 	result, holds := function(elementary.Builder{F: t.f, Emit: t.emit}, numbers)
-	from, usual, unusual := t.block, t.newBlock(t.block.Handler), t.newBlock(t.block.Handler)
+	from := t.block
+	usual := t.newBlock(t.block.Handler)
+	unusual := t.newBlock(t.block.Handler)
 	from.AddEdge(usual)
 	from.AddEdge(unusual)
 	t.end(ir.OpIf, holds).SetChance(1)
@@ -162,7 +171,8 @@ func (t *translator) computeUsualCases(args []item) {
 }
 
 func (t *translator) floatRemainder(x, y *ir.Value) *ir.Value {
-	result, holds := t.temp(t.shape(t.core.Float64)), t.int32(0)
+	result := t.temp(t.shape(t.core.Float64))
+	holds := t.int32(0)
 	if t.u.HasVectors {
 		var usual *ir.Value
 		usual, holds = elementary.Remainder(elementary.Builder{F: t.f, Emit: t.emit}, []*ir.Value{x, y})

@@ -5,10 +5,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/importer/simd"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/compiler/simd"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 const intrinsicsNamespace = "System.Runtime.Intrinsics"
@@ -88,7 +88,8 @@ func vectorIntrinsic(m *types.Method) intrinsic {
 	case self.Vector == ir.Void && owner != "Vector" && owner != "Vector128" && owner != "Vector256":
 		return nil
 	}
-	expansion, hasVector := simd.Portable(m.Name()), false
+	expansion := simd.Portable(m.Name())
+	hasVector := false
 	if expansion == nil {
 		return nil
 	}
@@ -121,7 +122,8 @@ func hardwareIntrinsic(m *types.Method) intrinsic {
 	case !isSupported || simd.X86(m.Name()) == nil:
 		return nil
 	}
-	c, expansion := describeCall(m), simd.X86(m.Name())
+	c := describeCall(m)
+	expansion := simd.X86(m.Name())
 	return func(t *translator, m *types.Method) bool {
 		if !c.NeedsConstant() || t.top(1)[0].value().Op == ir.OpConst {
 			return t.expandCall(m, c, expansion)
@@ -147,7 +149,8 @@ func (t *translator) expandCall(m *types.Method, c simd.Call, expansion simd.Exp
 		return false
 	}
 	var result item
-	if t.take(len(p.params)); p.result.isStruct {
+	t.take(len(p.params))
+	if p.result.isStruct {
 		result.shape = p.result
 	}
 	if copy(result.parts[:], results) > 0 {
@@ -168,7 +171,8 @@ func (t *translator) checkAlignment(c simd.Call) {
 
 // forEachByte writes the rest of a method once for each value that the top of the stack can have.
 func (t *translator) forEachByte(write func()) {
-	chosen, from := t.popValue(), t.block
+	chosen := t.popValue()
+	from := t.block
 	rest := slices.Clone(t.stack)
 	t.end(ir.OpSwitch, chosen)
 	for value := range math.MaxUint8 + 1 {

@@ -1,9 +1,9 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 func threadingIntrinsic(name string) intrinsic {
@@ -56,12 +56,14 @@ func atomic(op ir.Op) intrinsic {
 		if s.isStruct || s.parts[0].mem.IsFloat() {
 			return false
 		}
-		mem, operands := s.parts[0].mem, make([]*ir.Value, len(m.Signature().Params)-1)
+		mem := s.parts[0].mem
+		operands := make([]*ir.Value, len(m.Signature().Params)-1)
 		for i := len(operands); i > 0; i-- {
 			operands[i-1] = t.popArgument(m, i)
 		}
 		p := t.guardAccess(ir.GuardWrite, s, place{base: t.popAddress(), isIndirect: true})
-		if t.checkNull(p.base); mem == ir.Ref {
+		t.checkNull(p.base)
+		if mem == ir.Ref {
 			p.flags = ir.Barrier
 		}
 		t.push(object(t.access(op, mem.Widened(), mem, p, operands...), s.t))

@@ -2,7 +2,7 @@ package importer
 
 import (
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // isQuestionOfType reports whether a Go function takes only a type, as a handle or an object that never moves, and always

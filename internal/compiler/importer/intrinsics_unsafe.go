@@ -2,7 +2,7 @@ package importer
 
 import (
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 func unsafeIntrinsic(name string) intrinsic {
@@ -63,7 +63,8 @@ func unsafeIntrinsic(name string) intrinsic {
 
 func advance(op ir.Op, byElements bool) intrinsic {
 	return always(func(t *translator, m *types.Method) {
-		distance, address := t.popAddress(), t.popAddress()
+		distance := t.popAddress()
+		address := t.popAddress()
 		if byElements {
 			distance = t.scaled(distance, m.Args()[0].Size())
 		}
@@ -78,7 +79,8 @@ func compareAddresses(cond ir.Cond) intrinsic {
 }
 
 func bitCast(t *translator, m *types.Method) bool {
-	from, to := m.Args()[0], m.Args()[1]
+	from := m.Args()[0]
+	to := m.Args()[1]
 	if from.Size() != to.Size() || !from.IsValueType() || !to.IsValueType() || from.IsNullable() || to.IsNullable() {
 		return false
 	}

@@ -1,11 +1,11 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // impliedKinds gives the type that an opcode has in its name.
@@ -85,14 +85,18 @@ const maxUnrolledBlock = 64
 
 // moveBytes pops (to, from, size).
 func (t *translator) moveBytes() {
-	size, from, to := t.widen(t.popInteger(), true), t.popAddress(), t.popAddress()
+	size := t.widen(t.popInteger(), true)
+	from := t.popAddress()
+	to := t.popAddress()
 	t.guard(ir.GuardMove, nil, managedFlag(to)&managedFlag(from), to, from, size)
 	t.op(ir.OpMove, ir.Void, to, from, size)
 }
 
 // fillBytes pops (to, byte, size).
 func (t *translator) fillBytes() {
-	size, value, to := t.widen(t.popInteger(), true), t.narrow(t.popInteger()), t.popAddress()
+	size := t.widen(t.popInteger(), true)
+	value := t.narrow(t.popInteger())
+	to := t.popAddress()
 	if value.IsConst(0) {
 		t.guard(ir.GuardClear, nil, managedFlag(to), to, size)
 	} else {
@@ -107,7 +111,8 @@ func (t *translator) fillBytes() {
 }
 
 func (t *translator) stackAlloc() {
-	size, flags := t.widen(t.popInteger(), true), ir.Flags(0)
+	size := t.widen(t.popInteger(), true)
+	flags := ir.Flags(0)
 	if t.enclosingHandler(int(t.pos.Offset)) >= 0 {
 		invalid("localloc is inside a handler")
 	}
@@ -198,7 +203,8 @@ func (t *translator) loadFrozen(f *types.Field, s *shape, p place) item {
 		}
 		return t.load(s, p)
 	}
-	it, bytes := t.zeroItem(s), t.Facts.StaticBytes(f)
+	it := t.zeroItem(s)
+	bytes := t.Facts.StaticBytes(f)
 	for i, part := range s.parts {
 		it.parts[i] = t.f.ConstAt(part.mem, bytes[part.offset:])
 	}
@@ -207,7 +213,8 @@ func (t *translator) loadFrozen(f *types.Field, s *shape, p place) item {
 
 func instancePlace(base *ir.Value, f *types.Field) place {
 	p := place{base: base, offset: f.Offset(), flags: ir.MayFault, field: f}
-	if p.isIndirect = f.Owner().IsValueType(); !p.isIndirect {
+	p.isIndirect = f.Owner().IsValueType()
+	if !p.isIndirect {
 		p.offset += abi.FieldsOffset
 	}
 	return p

@@ -1,11 +1,11 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 func (t *translator) objectInstruction(in il.Instruction) {
@@ -14,7 +14,8 @@ func (t *translator) objectInstruction(in il.Instruction) {
 		return
 	}
 	class := t.typeOperand(in)
-	if class.Load(); class.Kind() == types.Void || class.IsOpen() {
+	class.Load()
+	if class.Kind() == types.Void || class.IsOpen() {
 		invalid(in.Op.String() + " is given void or an open type")
 	}
 	t.checkAccess(class)
@@ -74,7 +75,8 @@ func InstanceSize(class *types.Type) int {
 }
 
 func (t *translator) alloc(class *types.Type) *ir.Value {
-	handle, size := t.typeHandle(class), InstanceSize(class)
+	handle := t.typeHandle(class)
+	size := InstanceSize(class)
 	if size > abi.MaxInlineAlloc || class.Finalizer() != nil {
 		v := t.helper(abi.HelperAllocObject, ir.Ref, handle)
 		v.Flags |= ir.NonNull
@@ -126,10 +128,14 @@ func (t *translator) boxInstruction(class *types.Type) {
 	if class.IsReference() {
 		return
 	}
-	s, next, boxed := t.shape(class), t.peek(t.next), boxedAs(class)
-	value, passes := t.coerce(t.pop(), s, true), true
+	s := t.shape(class)
+	next := t.peek(t.next)
+	boxed := boxedAs(class)
+	value := t.coerce(t.pop(), s, true)
+	passes := true
 	if next.Op == il.Isinst {
-		passes, next = boxed.CastsTo(t.typeOperand(next)) && !class.IsByRefLike() || boxed == t.typeOperand(next), t.peek(next.Next)
+		passes = boxed.CastsTo(t.typeOperand(next)) && !class.IsByRefLike() || boxed == t.typeOperand(next)
+		next = t.peek(next.Next)
 	}
 	comparesToNull := next.Op == il.Ldnull && (t.peek(next.Next).Op == il.Ceq || t.peek(next.Next).Op == il.CgtUn)
 	switch {
@@ -183,7 +189,8 @@ func (t *translator) unbox(box *ir.Value, class *types.Type) place {
 		t.about(ir.OpCheckUnbox, ir.Void, ir.SymType, class, box)
 		return inBox
 	}
-	s, inner := t.shape(class), t.shape(class.NullableValue())
+	s := t.shape(class)
+	inner := t.shape(class.NullableValue())
 	result := t.temp(s)
 	t.zero(s, result)
 	t.when(t.nonZero(box), func() {

@@ -1,10 +1,10 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // The optimizer knows no types. It asks the importer what they imply for a value.
@@ -93,7 +93,8 @@ func (im *Importer) refineCast(v *ir.Value) *ir.Value {
 }
 
 func (im *Importer) refineStore(v *ir.Value) *ir.Value {
-	array, class := im.ExactType(v.Args[0]), im.ExactType(v.Args[1])
+	array := im.ExactType(v.Args[0])
+	class := im.ExactType(v.Args[1])
 	if v.Args[1].IsConst(0) || array != nil && array.IsArray() && (array.Elem() == im.core.Object || class != nil && class.CastsTo(array.Elem())) {
 		v.Remove()
 		return v

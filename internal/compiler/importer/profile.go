@@ -3,9 +3,9 @@ package importer
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // Quick code counts its branches and samples the targets of its indirect calls. Code for the optimizer gets the counts as
@@ -87,13 +87,15 @@ func (t *translator) tryGuesses(p prototype, guesses []guess, samples int, other
 	t.stack = slices.Clip(t.stack) // The arguments still lie just past its end.
 	var ends []*ir.Block
 	finish := func(call func()) {
-		if call(); result.base != nil {
+		call()
+		if result.base != nil {
 			t.store(p.result, result, t.pop())
 		}
 		ends = append(ends, t.block)
 	}
 	for _, g := range guesses {
-		test, from := g.test(), t.block
+		test := g.test()
+		from := t.block
 		t.end(ir.OpIf, test).SetChance(float64(g.samples) / float64(samples))
 		samples -= g.samples
 		t.block = t.newBlock(from.Handler)
@@ -112,7 +114,8 @@ func (t *translator) tryGuesses(p prototype, guesses []guess, samples int, other
 	for _, t.block = range ends {
 		t.jumpTo(after)
 	}
-	if t.block = after; result.base != nil {
+	t.block = after
+	if result.base != nil {
 		t.push(t.view(p.result, result))
 	}
 }
@@ -137,7 +140,8 @@ func (t *translator) unboxed(args []item) []item {
 
 // guessReceiver makes a virtual call.
 func (t *translator) guessReceiver(m *types.Method, args []item, otherwise func()) {
-	p, this := t.callee(m).prototype, args[0].parts[0]
+	p := t.callee(m).prototype
+	this := args[0].parts[0]
 	var samples []*types.Type
 	if t.Count {
 		t.probe(ir.OpSample, ir.SampleProbeSize, t.methodTable(this))

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A program may exit while methods run. For the checker's search for leaks, each of the user's methods keeps a copy of
@@ -164,7 +164,8 @@ func (t *translator) holdResult(class *types.Type) {
 	if t.block == nil || !t.keepsRoots() || class.Kind() == types.Void || class.Kind() == types.ByRef {
 		return
 	}
-	slot, s := Variable(len(t.args)+len(t.locals)+len(t.stack)), t.shape(class)
+	slot := Variable(len(t.args) + len(t.locals) + len(t.stack))
+	s := t.shape(class)
 	for i, part := range s.parts {
 		if !s.inMemory && part.mayBeAddress(class) {
 			t.heldResults = append(t.heldResults, heldPart{slot, i})

@@ -3,9 +3,9 @@ package importer
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A shape says how values of a type are held and passed.
@@ -48,10 +48,12 @@ func (im *Importer) shape(t *types.Type) *shape {
 	s := &shape{t: t, size: t.Size(), hasRefs: t.ContainsReferences()}
 	switch kind := t.Underlying().Kind(); {
 	case vectorOf(t).Vector != ir.Void:
-		s.isStruct, s.parts = true, []part{{0, vectorOf(t).Vector}}
+		s.parts = []part{{0, vectorOf(t).Vector}}
+		s.isStruct = true
 	case kind == types.ValueType:
 		s.isStruct = true
-		if s.parts = im.fieldParts(t); s.parts == nil {
+		s.parts = im.fieldParts(t)
+		if s.parts == nil {
 			s.parts = wordParts(t.Layout())
 		}
 		s.inMemory = s.parts == nil
@@ -124,7 +126,8 @@ func (im *Importer) prototype(params []*types.Type, result *types.Type) prototyp
 	lowered := &ir.Signature{Params: make([]ir.Param, 0, len(params)+1)}
 	for i, param := range params {
 		s := im.shape(param)
-		if p.params[i] = s; s.inMemory {
+		p.params[i] = s
+		if s.inMemory {
 			lowered.Params = append(lowered.Params, ir.Param{Type: ir.Memory, Size: int32(s.size)})
 		} else if len(s.parts) == 0 {
 			invalid("a parameter is void")

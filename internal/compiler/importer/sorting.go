@@ -3,7 +3,7 @@ package importer
 import (
 	"math/bits"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -28,7 +28,8 @@ func (t *translator) compareSimpleTexts(args []item) {
 		return
 	}
 	c := textComparison{translator: t, inGo: t.newBlock(t.block.Handler), at: t.temp(t.shape(t.core.Int64))}
-	handle, options := args[0].value(), t.widen(args[5].value(), true)
+	handle := args[0].value()
+	options := t.widen(args[5].value(), true)
 	a := textSpan{args[1].value(), t.widen(args[2].value(), true)}
 	b := textSpan{args[3].value(), t.widen(args[4].value(), true)}
 	c.pages = c.element(ir.I64, handle, t.op(ir.OpAnd, ir.I64, options, t.word(abi.SortOptions-1)))
@@ -62,7 +63,8 @@ func (c textComparison) has(summary *ir.Value, flags abi.Summary) *ir.Value {
 
 // repeat writes a loop that steps the index. Its body leaves it by the block that it is given, after which the code goes on.
 func (c textComparison) repeat(body func(at *ir.Value, done *ir.Block)) {
-	top, done := c.newBlock(c.block.Handler), c.newBlock(c.block.Handler)
+	top := c.newBlock(c.block.Handler)
+	done := c.newBlock(c.block.Handler)
 	c.jumpTo(top)
 	c.block = top
 	at := c.loadScalar(ir.I64, c.at)
@@ -91,7 +93,8 @@ func (c textComparison) skipCommonStart(a, b textSpan) {
 // unless the last one in common could start it, or carry it on.
 func (c textComparison) obstacles(common textSpan) *ir.Value {
 	const always = abi.SummaryWeightless | abi.SummaryUnknown
-	result, at := c.temp(c.shape(c.core.Int64)), c.loadScalar(ir.I64, c.at)
+	result := c.temp(c.shape(c.core.Int64))
+	at := c.loadScalar(ir.I64, c.at)
 	c.storeScalar(ir.I64, result, c.word(int(always)))
 	c.when(c.nonZero(at), func() {
 		last := c.summary(common, c.op(ir.OpSub, ir.I64, at, c.word(1)))
@@ -106,7 +109,8 @@ func (c textComparison) compareWeights(a, b textSpan) {
 	var left, right *ir.Value
 	obstacles := c.obstacles(a)
 	c.repeat(func(at *ir.Value, done *ir.Block) {
-		first, second := c.simpleSummary(a, at, obstacles), c.simpleSummary(b, at, obstacles)
+		first := c.simpleSummary(a, at, obstacles)
+		second := c.simpleSummary(b, at, obstacles)
 		left = c.flagged(ir.OpShr, ir.I64, ir.Unsigned, first, c.int32(abi.SummaryWeightShift))
 		right = c.flagged(ir.OpShr, ir.I64, ir.Unsigned, second, c.int32(abi.SummaryWeightShift))
 		c.leaveIf(c.compare(ir.Ne, left, right), done, 1-sometimes)

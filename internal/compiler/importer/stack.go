@@ -2,8 +2,8 @@ package importer
 
 import (
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // An item is one entry of the evaluation stack.
@@ -84,7 +84,8 @@ func (t *translator) coerce(it item, s *shape, exact bool) item {
 	case s.isStruct && it.shape != nil && it.shape.size == s.size:
 		return t.reinterpret(it, it.shape, s)
 	case s.isStruct && it.shape == nil && len(s.parts) == 1:
-		it.parts[0], it.shape = t.convert(it.parts[0], s.parts[0].mem, exact), s
+		it.parts[0] = t.convert(it.parts[0], s.parts[0].mem, exact)
+		it.shape = s
 		return it
 	case s.isStruct, len(s.parts) == 0:
 		invalid("a value has the wrong type")

@@ -3,8 +3,8 @@ package importer
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // isImplicitTail reports whether a call is treated as if it had the tail prefix. .NET optimizes a DynamicMethod at once, so

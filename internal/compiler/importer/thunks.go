@@ -3,10 +3,10 @@ package importer
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/mem"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A Thunk is a call target that adapts a method to another way of being called. Stack traces do not show it.
@@ -71,17 +71,20 @@ func (t *translator) writeThunk(kind ThunkKind) {
 }
 
 func (t *translator) callWithFrame(p prototype, frame place) {
-	next, args := frame, make([]item, len(p.params))
+	next := frame
+	args := make([]item, len(p.params))
 	for i, s := range p.params {
 		args[i], next = t.view(s, next), next.plus(FrameSlot(s.t))
 	}
-	if t.callDirect(t.method, args); p.result.size > 0 {
+	t.callDirect(t.method, args)
+	if p.result.size > 0 {
 		t.store(p.result, frame, t.pop())
 	}
 }
 
 func (t *translator) invokeAll(p prototype, args []item) {
-	self, index := place{base: args[0].value()}, t.temp(t.shape(t.core.IntPtr))
+	self := place{base: args[0].value()}
+	index := t.temp(t.shape(t.core.IntPtr))
 	t.storeScalar(ir.I64, index, t.word(0))
 	loop := t.newBlock(nil)
 	t.jumpTo(loop)

@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/il"
-	"github.com/vitro/vitro/internal/metadata"
-	"github.com/vitro/vitro/internal/types"
+	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A translator imports one method, as a function of its own or into another.
@@ -70,11 +70,13 @@ func (t *translator) translate() {
 	if t.expandSelf(args) {
 		return
 	}
-	if t.body = t.env.Body(t.method); t.body == nil {
+	t.body = t.env.Body(t.method)
+	if t.body == nil {
 		t.callGo(args)
 		return
 	}
-	if t.scanBody(); t.Facts != nil {
+	t.scanBody()
+	if t.Facts != nil {
 		t.profile = t.Facts.ProfileOf(t.method)
 	}
 	t.guardArguments(args)
@@ -105,9 +107,11 @@ func (t *translator) isResuming() bool { return t.Resume && t.site == nil }
 
 // receive returns the method's arguments, and after them the address for its result if it has one.
 func (t *translator) receive() []item {
-	items, index := make([]item, len(t.proto.params), len(t.proto.params)+1), 0
+	items := make([]item, len(t.proto.params), len(t.proto.params)+1)
+	index := 0
 	next := func(mem ir.Type) *ir.Value {
-		if index++; t.site != nil {
+		index++
+		if t.site != nil {
 			return t.site.call.Args[index-1]
 		}
 		if mem == ir.Memory {
@@ -120,11 +124,13 @@ func (t *translator) receive() []item {
 		return v
 	}
 	for i, s := range t.proto.params {
-		if items[i].class = s.t; s.isStruct {
+		items[i].class = s.t
+		if s.isStruct {
 			items[i] = item{shape: s}
 		}
 		if s.inMemory {
-			if items[i].parts[0] = next(ir.Memory); t.site == nil {
+			items[i].parts[0] = next(ir.Memory)
+			if t.site == nil {
 				items[i].parts[0].Local.Type = s.t
 			}
 		}
@@ -178,7 +184,8 @@ func (t *translator) declareVariables(args []item) {
 }
 
 func (t *translator) keepInMemory(v *variable) {
-	if v.place = t.temp(v.shape); !t.isResuming() {
+	v.place = t.temp(v.shape)
+	if !t.isResuming() {
 		t.store(v.shape, v.place, v.value)
 	}
 }
@@ -300,8 +307,12 @@ func (t *translator) leaveMethod() {
 }
 
 func (t *translator) translateBlock(b *block) {
-	t.block, t.copy, t.isCold, t.next = b.ir, b.copy, b.ir.Cold, b.offset
-	t.stack, t.pos.Offset = append(t.stack[:0], b.stack...), int32(b.offset)
+	t.block = b.ir
+	t.copy = b.copy
+	t.isCold = b.ir.Cold
+	t.next = b.offset
+	t.stack = append(t.stack[:0], b.stack...)
+	t.pos.Offset = int32(b.offset)
 	if t.marks[b.offset]&startsLoop != 0 {
 		t.op(ir.OpPoll, ir.Void)
 		if t.Count && len(t.stack) == 0 && t.monitorExit == nil && t.enclosingHandler(b.offset) < 0 {
@@ -353,7 +364,8 @@ func (t *translator) prefix(in il.Instruction) {
 	case il.Tail:
 		t.isTail, isAllowed = true, op == il.Call || op == il.Callvirt || op == il.Calli
 	case il.Constrained:
-		t.constrained, isAllowed = t.typeOperand(in), op == il.Call || op == il.Callvirt || op == il.Ldftn
+		t.constrained = t.typeOperand(in)
+		isAllowed = op == il.Call || op == il.Callvirt || op == il.Ldftn
 	case il.Readonly:
 		t.isReadOnly, isAllowed = true, op == il.Ldelema || op == il.Call || op == il.Callvirt
 	}

@@ -12,11 +12,21 @@ func (v *Value) ReplaceWith(other *Value) {
 }
 
 // Remove drops a value that nothing uses.
-func (v *Value) Remove() { v.Op, v.Flags, v.Args = OpInvalid, 0, nil }
+func (v *Value) Remove() {
+	v.Op = OpInvalid
+	v.Flags = 0
+	v.Args = nil
+}
 
 // Become turns v into another operation with the same type and position.
 func (v *Value) Become(op Op, args ...*Value) {
-	v.Op, v.Mem, v.Cond, v.Flags, v.Int, v.Sym, v.Field = op, Void, Eq, 0, 0, Symbol{}, nil
+	v.Op = op
+	v.Mem = Void
+	v.Cond = Eq
+	v.Flags = 0
+	v.Int = 0
+	v.Sym = Symbol{}
+	v.Field = nil
 	v.SetArgs(args...)
 }
 
@@ -94,7 +104,8 @@ func (b *Block) KeepOnly(succ *Block) {
 		}
 	}
 	b.Succs, b.Cases = b.Succs[:0], nil
-	if b.Terminator().Become(OpUnreachable); succ != nil {
+	b.Terminator().Become(OpUnreachable)
+	if succ != nil {
 		b.Succs, b.Terminator().Op = append(b.Succs, succ), OpJump
 	}
 }
@@ -102,16 +113,22 @@ func (b *Block) KeepOnly(succ *Block) {
 // DetachedBlock returns an empty block that the caller must place in f.Blocks.
 func (f *Func) DetachedBlock(like *Block) *Block {
 	b := f.arena.newBlock()
-	b.Handler, b.Cold, b.Loop, b.Weight, b.Rare = like.Handler, like.Cold, like.Loop, like.Weight, like.Rare
+	b.Handler = like.Handler
+	b.Cold = like.Cold
+	b.Loop = like.Loop
+	b.Weight = like.Weight
+	b.Rare = like.Rare
 	return b
 }
 
 // SplitEdge puts a detached block on the edge to one of b's successors.
 func (f *Func) SplitEdge(b *Block, succIndex int) *Block {
-	succ, middle := b.Succs[succIndex], f.DetachedBlock(b)
+	succ := b.Succs[succIndex]
+	middle := f.DetachedBlock(b)
 	middle.Cold, middle.Rare, middle.Weight = b.Cold || succ.Cold, b.Rare || succ.Rare, b.Flow(succ)
 	middle.Append(f.NewValue(OpJump, Void)).Pos = b.Terminator().Pos
-	middle.Preds, middle.Succs = append(middle.Preds, b), append(middle.Succs, succ)
+	middle.Preds = append(middle.Preds, b)
+	middle.Succs = append(middle.Succs, succ)
 	b.Succs[succIndex], succ.Preds[succ.PredIndex(b)] = middle, middle
 	return middle
 }
@@ -129,7 +146,8 @@ func (f *Func) SplitBlock(b *Block, index int) *Block {
 
 // TakeSuccs moves all edges that leave another block to b.
 func (b *Block) TakeSuccs(from *Block) {
-	b.Succs, b.Cases = append(b.Succs[:0], from.Succs...), from.Cases
+	b.Succs = append(b.Succs[:0], from.Succs...)
+	b.Cases = from.Cases
 	from.Succs, from.Cases = from.Succs[:0], nil
 	for _, succ := range b.Succs {
 		succ.Preds[succ.PredIndex(from)] = b

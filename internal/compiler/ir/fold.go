@@ -71,7 +71,8 @@ func foldAddress(v *Value) {
 	}
 	const reach = 1 << 30
 	if offset := address.Args[1].Int; -reach < offset && offset < reach && -reach < v.Int+offset && v.Int+offset < reach {
-		v.Args[0], v.Int = address.Args[0].Resolved(), v.Int+offset
+		v.Args[0] = address.Args[0].Resolved()
+		v.Int = v.Int + offset
 		v.Flags |= address.Flags & Element
 		foldAddress(v)
 	}
@@ -108,7 +109,8 @@ func (f *Func) foldBinary(v *Value) *Value {
 }
 
 func evaluate(v, a, b *Value) (int64, bool) {
-	unsigned, width := v.Flags.Has(Unsigned), int64(8*v.Type.Size())
+	unsigned := v.Flags.Has(Unsigned)
+	width := int64(8 * v.Type.Size())
 	count := b.Int & (width - 1)
 	switch v.Op {
 	case OpAdd:
@@ -153,7 +155,9 @@ func (f *Func) foldFloats(v *Value) *Value {
 	if v.Args[0].Op != OpConst || v.Args[1].Op != OpConst {
 		return nil
 	}
-	a, b, result := v.Args[0].Float(), v.Args[1].Float(), math.NaN()
+	a := v.Args[0].Float()
+	b := v.Args[1].Float()
+	result := math.NaN()
 	switch v.Op {
 	case OpAdd:
 		result = a + b

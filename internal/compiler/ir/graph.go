@@ -113,7 +113,8 @@ func (f *Func) appendPostorder(order []*Block, root *Block) []*Block {
 	for len(stack) > 0 {
 		b := stack[len(stack)-1]
 		if b.Order == 0 {
-			order, stack = append(order, b), stack[:len(stack)-1]
+			order = append(order, b)
+			stack = stack[:len(stack)-1]
 			continue
 		}
 		b.Order--
@@ -138,7 +139,10 @@ func (f *Func) Analyze() Graph {
 // dominator.
 func (g *Graph) findDominators() {
 	for _, b := range g.Order {
-		b.Idom, b.Loop, b.domFirst, b.domLast = nil, nil, 0, 0
+		b.Idom = nil
+		b.Loop = nil
+		b.domFirst = 0
+		b.domLast = 0
 	}
 	var search int32
 	for pass, changed := 0, true; changed; pass++ {
@@ -213,7 +217,8 @@ func (g *Graph) findLoops() {
 			continue
 		}
 		loop := &Loop{Header: header}
-		g.Loops, header.Loop = append(g.Loops, loop), loop
+		g.Loops = append(g.Loops, loop)
+		header.Loop = loop
 		for len(work) > 0 {
 			b := work[len(work)-1]
 			work = work[:len(work)-1]
@@ -223,14 +228,17 @@ func (g *Graph) findLoops() {
 			}
 			switch {
 			case inner == nil:
-				b.Loop, work = loop, append(work, b.Preds...)
+				b.Loop = loop
+				work = append(work, b.Preds...)
 			case inner != loop:
-				inner.Outer, work = loop, append(work, inner.Header.Preds...)
+				inner.Outer = loop
+				work = append(work, inner.Header.Preds...)
 			}
 		}
 	}
 	for _, loop := range slices.Backward(g.Loops) {
-		if loop.Depth = 1; loop.Outer != nil {
+		loop.Depth = 1
+		if loop.Outer != nil {
 			loop.Depth += loop.Outer.Depth
 		}
 	}

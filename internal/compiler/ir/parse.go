@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 // Name is an entity that is known only by its name, as in parsed text.
@@ -125,7 +125,8 @@ func (p *parser) line(first string, rest []string) {
 		p.block = p.blockNamed(strings.TrimSuffix(first, ":"))
 		p.f.Blocks = append(p.f.Blocks, p.block)
 		for _, word := range rest {
-			if p.block.Cold = word == "cold"; !p.block.Cold {
+			p.block.Cold = word == "cold"
+			if !p.block.Cold {
 				p.block.Handler = p.handlerNamed(word)
 			}
 		}
@@ -139,7 +140,8 @@ func (p *parser) line(first string, rest []string) {
 func signature(text string) *Signature {
 	params, results, ok := strings.Cut(strings.TrimPrefix(text, "("), ")")
 	expect(ok, "a signature", text)
-	s, isComma := &Signature{}, func(r rune) bool { return r == ',' }
+	s := &Signature{}
+	isComma := func(r rune) bool { return r == ',' }
 	for _, param := range strings.FieldsFunc(params, isComma) {
 		if t, ok := find(param, TypeCount); ok {
 			s.Params = append(s.Params, Param{Type: t})
@@ -172,7 +174,8 @@ func declareLocal(l *Local, words []string) {
 func (p *parser) declareHandler(h *Handler, kind string, words []string) {
 	index := slices.Index(handlerKindNames[:], kind)
 	expect(index >= 0, "a kind of handler", kind)
-	h.Kind, p.f.Handlers = HandlerKind(index), append(p.f.Handlers, h)
+	h.Kind = HandlerKind(index)
+	p.f.Handlers = append(p.f.Handlers, h)
 	for _, word := range words {
 		switch key, value, _ := strings.Cut(word, "="); key {
 		case "pad":
@@ -190,7 +193,8 @@ func (p *parser) declareHandler(h *Handler, kind string, words []string) {
 func (p *parser) instruction(v *Value, head string, words []string) {
 	expect(p.block != nil, "a block", head)
 	op, typeName, typed := strings.Cut(head, ".")
-	if v.Op = named(op, OpCount); typed {
+	v.Op = named(op, OpCount)
+	if typed {
 		v.Type = named(typeName, TypeCount)
 	}
 	p.block.Append(v)

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 var flagNames = [...]string{
@@ -32,7 +32,8 @@ func (f *Func) Text() (string, map[int]Pos) {
 			}
 			for _, user := range append([]*Value{v}, v.Args...) {
 				if _, seen := p.locals[user.Local]; user.Local != nil && !seen {
-					p.locals[user.Local], used = len(used), append(used, user.Local)
+					p.locals[user.Local] = len(used)
+					used = append(used, user.Local)
 				}
 			}
 		}
@@ -54,9 +55,11 @@ func (f *Func) Text() (string, map[int]Pos) {
 }
 
 func (s *Signature) String() string {
-	params, results := make([]string, len(s.Params)), make([]string, len(s.Results))
+	params := make([]string, len(s.Params))
+	results := make([]string, len(s.Results))
 	for i, param := range s.Params {
-		if params[i] = param.Type.String(); param.Type == Memory {
+		params[i] = param.Type.String()
+		if param.Type == Memory {
 			params[i] = strconv.Itoa(int(param.Size))
 		}
 	}

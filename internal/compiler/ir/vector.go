@@ -9,7 +9,8 @@ func (b vectorBits) String() string { return string(b) }
 
 // VectorConst returns a constant that starts with some bytes, and goes on with zeros.
 func (f *Func) VectorConst(t Type, bytes []byte) *Value {
-	v, whole := f.NewValue(OpConst, t), make([]byte, t.Size())
+	v := f.NewValue(OpConst, t)
+	whole := make([]byte, t.Size())
 	copy(whole, bytes)
 	for _, b := range whole {
 		if b != 0 {
@@ -56,7 +57,8 @@ func (f *Func) NewWithLane(vector *Value, mem Type, offset int, part *Value) *Va
 }
 
 func (f *Func) foldVector(v *Value) *Value {
-	a, size := v.Args[0], v.Mem.Size()
+	a := v.Args[0]
+	size := v.Mem.Size()
 	switch {
 	case v.Op == OpLane:
 		return f.foldLane(v)

@@ -39,9 +39,12 @@ func (b *Block) Chance(succ *Block) float64 {
 	if end.Op != OpIf {
 		return 1 / float64(len(b.Succs))
 	}
-	first, second, chance := b.Succs[0], b.Succs[1], 0.5
+	first := b.Succs[0]
+	second := b.Succs[1]
+	chance := 0.5
 	lean := func(towardFirst bool, other float64) {
-		if chance = other; towardFirst {
+		chance = other
+		if towardFirst {
 			chance = 1 - other
 		}
 	}

@@ -17,7 +17,8 @@ const (
 
 // kindOf says where a load, store, copy or zero points.
 func kindOf(v *ir.Value) locationKind {
-	base, flags := v.Args[0].Resolved(), v.Flags
+	base := v.Args[0].Resolved()
+	flags := v.Flags
 	for ; base.Op == ir.OpAdd; base = base.Args[0].Resolved() {
 		flags |= base.Flags
 	}
@@ -46,7 +47,8 @@ func mayChange(writer, access *ir.Value) bool {
 	if writer.Op != ir.OpStore && writer.Op != ir.OpCopy && writer.Op != ir.OpZero || writer.Flags.Has(ir.Volatile) {
 		return true
 	}
-	a, b := writer.Args[0].Resolved(), access.Args[0].Resolved()
+	a := writer.Args[0].Resolved()
+	b := access.Args[0].Resolved()
 	isStore := writer.Op == ir.OpStore
 	overlaps := !isStore || writer.Int < access.Int+sizeOf(access) && access.Int < writer.Int+sizeOf(writer)
 	switch kind, other := kindOf(writer), kindOf(access); {

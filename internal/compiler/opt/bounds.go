@@ -15,7 +15,8 @@ import (
 func (o *Optimizer) removeBoundsChecks() {
 	for _, b := range o.f.Analyze().Order {
 		for _, v := range b.Values {
-			p, here := prover{fuel: 200}, spot{block: b}
+			p := prover{fuel: 200}
+			here := spot{block: b}
 			switch {
 			case v.Op == ir.OpCheckBounds && v.Args[0].Type == ir.I32 && p.isInBounds(v.Args[0], v.Args[1], here):
 				o.did("bounds", v.Pos, "bounds check removed", nil)
@@ -65,7 +66,8 @@ func (s spot) edges(yield func(from, to *ir.Block) bool) {
 		if to != nil && !yield(from, to) {
 			return
 		}
-		if to = nil; len(from.Preds) == 1 {
+		to = nil
+		if len(from.Preds) == 1 {
 			from, to = from.Preds[0], from
 		} else {
 			from = from.Idom
@@ -134,7 +136,8 @@ func step(v *ir.Value) (*ir.Value, int64) {
 }
 
 func (p *prover) isNonNegative(v *ir.Value, at spot) bool {
-	if p.fuel--; isPlainlyNonNegative(v) || p.fuel < 0 {
+	p.fuel--
+	if isPlainlyNonNegative(v) || p.fuel < 0 {
 		return p.fuel >= 0
 	}
 	for r := range at.relations {
@@ -158,7 +161,8 @@ func (p *prover) isNonNegative(v *ir.Value, at spot) bool {
 
 // isBelow proves v < limit, signed. A nil limit is the greatest integer.
 func (p *prover) isBelow(v, limit *ir.Value, at spot) bool {
-	if p.fuel--; p.fuel < 0 {
+	p.fuel--
+	if p.fuel < 0 {
 		return false
 	}
 	if greatest, ok := upperBound(v); ok && p.exceeds(limit, greatest, at) {

@@ -89,7 +89,8 @@ func (o *Optimizer) affordable(exposed []access) []access {
 	if len(o.pieces)*len(o.f.Blocks) <= rangeAlways {
 		return exposed
 	}
-	loads, weights := make([][]access, len(o.pieces)), make([]float64, len(o.pieces))
+	loads := make([][]access, len(o.pieces))
+	weights := make([]float64, len(o.pieces))
 	var order []int32
 	for _, a := range exposed {
 		if loads[a.piece] == nil {

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -54,7 +54,8 @@ func (o *Optimizer) clone() {
 	for _, loop := range hottest(innermost(graph)) {
 		if preheader(loop) != nil && !loop.Header.Rare && loop.Turns >= fewestClonedTurn && costOf(loop.Blocks) <= largestCloned {
 			c := &cloner{Optimizer: o, loop: loop, last: preheader(loop), loaded: map[*ir.Value]*ir.Value{}, ranges: map[*ir.Value][2]*ir.Value{}}
-			if c.writeTests(); c.slow != nil {
+			c.writeTests()
+			if c.slow != nil {
 				cloners = append(cloners, c)
 			}
 		}
@@ -194,9 +195,13 @@ func (c *cloner) testIndex(check *ir.Value, counters []counter, backEdge spot) {
 // findRange puts the least and the greatest value that a counter has at a spot into c.ranges, if it can.
 func (c *cloner) findRange(k counter, at, backEdge spot) bool {
 	for r := range backEdge.relations {
-		tested, limit, slack := r.left, r.right, int64(-1)
+		tested := r.left
+		limit := r.right
+		slack := int64(-1)
 		if k.step < 0 {
-			tested, limit, slack = r.right, r.left, 1
+			tested = r.right
+			limit = r.left
+			slack = 1
 		}
 		if r.cond == ir.Le {
 			slack = 0
@@ -204,7 +209,8 @@ func (c *cloner) findRange(k counter, at, backEdge spot) bool {
 		if r.cond > ir.Le || !c.isSteady(limit) || tested != k.next && (tested != k.phi || !at.knows(r)) {
 			continue
 		}
-		first, last := c.wide(k.first, 0), c.wide(limit, slack)
+		first := c.wide(k.first, 0)
+		last := c.wide(limit, slack)
 		// One more step must not wrap around.
 		if k.step > 0 {
 			c.ranges[k.phi] = [2]*ir.Value{first, last}

@@ -14,7 +14,8 @@ func (o *Optimizer) removeDead() {
 	var initializers []*ir.Value
 	for _, b := range o.f.Blocks {
 		for _, v := range b.Values {
-			if v.ResolveArgs(); v.Op == ir.OpStore && v.Args[0].Op == ir.OpAlloc {
+			v.ResolveArgs()
+			if v.Op == ir.OpStore && v.Args[0].Op == ir.OpAlloc {
 				initializers = append(initializers, v)
 			} else if v.MustStay() {
 				o.keepAlive(v)

@@ -108,7 +108,8 @@ func loopPos(loop *ir.Loop) ir.Pos {
 }
 
 func whyChecked(check *ir.Value) string {
-	p, here := prover{fuel: 200}, spot{block: check.Block}
+	p := prover{fuel: 200}
+	here := spot{block: check.Block}
 	switch {
 	case check.Args[0].Type != ir.I32:
 		return "the index is wider than an int"

@@ -15,7 +15,8 @@ func (o *Optimizer) lowerDivisions() {
 			if v.Op != ir.OpDiv && v.Op != ir.OpRem || v.Type.IsFloat() {
 				continue
 			}
-			if v.ResolveArgs(); v.Args[1].Op == ir.OpConst && v.Args[1].Int > 1 {
+			v.ResolveArgs()
+			if v.Args[1].Op == ir.OpConst && v.Args[1].Int > 1 {
 				v.ReplaceWith(divider{inserter{o.f, v}, v.Type}.lower(v))
 			}
 		}
@@ -35,7 +36,8 @@ func (d divider) shiftRight(v *ir.Value, count int, flags ir.Flags) *ir.Value {
 
 func (d divider) lower(v *ir.Value) *ir.Value {
 	n, divisor := v.Args[0], v.Args[1]
-	isUnsigned, isPowerOfTwo := v.Flags.Has(ir.Unsigned) || isPlainlyNonNegative(n), divisor.Int&(divisor.Int-1) == 0
+	isUnsigned := v.Flags.Has(ir.Unsigned) || isPlainlyNonNegative(n)
+	isPowerOfTwo := divisor.Int&(divisor.Int-1) == 0
 	log := bits.Len64(uint64(divisor.Int - 1)) // rounded up
 	var quotient *ir.Value
 	switch width := 8 * d.t.Size(); {

@@ -74,9 +74,12 @@ func (o *Optimizer) duplicate(r region, loops bool) duplicate {
 	copies := map[*ir.Block]*ir.Block{}
 	for _, b := range r {
 		c := o.f.DetachedBlock(b)
-		c.Cases, copies[b], d.region = b.Cases, c, append(d.region, c)
+		c.Cases = b.Cases
+		copies[b] = c
+		d.region = append(d.region, c)
 		for _, v := range b.Values {
-			if d.values[v] = c.Append(o.f.Clone(v)); v.Op == ir.OpPhi {
+			d.values[v] = c.Append(o.f.Clone(v))
+			if v.Op == ir.OpPhi {
 				d.values[v].SetArgs()
 			}
 		}
@@ -90,7 +93,8 @@ func (o *Optimizer) duplicate(r region, loops bool) duplicate {
 			}
 		}
 		for _, succ := range b.Succs {
-			target, from := copies[succ], succ.PredIndex(b)
+			target := copies[succ]
+			from := succ.PredIndex(b)
 			if target == nil || succ == r[0] && !loops {
 				target = succ
 			}
@@ -118,7 +122,8 @@ func (d duplicate) take(pred *ir.Block) {
 		phi.Args = append(phi.Args, first.Values[i].Args[first.PredIndex(pred)])
 	}
 	first.RemovePred(pred)
-	pred.Succs[slices.Index(pred.Succs, first)], target.Preds = target, append(target.Preds, pred)
+	pred.Succs[slices.Index(pred.Succs, first)] = target
+	target.Preds = append(target.Preds, pred)
 }
 
 // evaluate returns what a value comes to when some phis are as given, or nil if that is not plain.
@@ -133,7 +138,8 @@ func (o *Optimizer) evaluate(v *ir.Value, given func(phi *ir.Value) *ir.Value, d
 	}
 	var args [3]*ir.Value
 	for i, arg := range v.Args {
-		if args[i] = o.evaluate(arg, given, depth-1); args[i] == nil {
+		args[i] = o.evaluate(arg, given, depth-1)
+		if args[i] == nil {
 			return nil
 		}
 	}

@@ -3,9 +3,9 @@ package opt
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/mem"
 )
 
 // An object that is only read and written becomes a local, which promotion then takes apart. No phi carries it, so it is
@@ -68,7 +68,8 @@ func (o *Optimizer) escape() {
 		o.onStack += stackSize(v)
 		return false
 	})
-	if o.hasChanged = len(objects) > 0; !o.hasChanged {
+	o.hasChanged = len(objects) > 0
+	if !o.hasChanged {
 		return
 	}
 	for _, b := range o.f.Blocks {
@@ -86,7 +87,8 @@ func (o *Optimizer) escape() {
 
 func (o *Optimizer) moveToStack(v *ir.Value) {
 	o.did("escape", v.Pos, "new %s kept off the heap", v.Sym.Entity)
-	in, size := inserter{o.f, v}, stackSize(v)
+	in := inserter{o.f, v}
+	size := stackSize(v)
 	object := o.f.NewLocal(int(size), mem.WordSize).Addr
 	in.op(ir.OpZero, ir.Void, 0, in.op(ir.OpAdd, ir.Byref, ir.NonNull, object, o.f.Const(ir.I64, mem.WordSize))).Int = size - mem.WordSize
 	in.store(ir.Ptr, object, 0, o.f.Symbol(ir.Ptr, ir.SymType, v.Sym.Entity))

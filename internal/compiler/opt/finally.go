@@ -3,7 +3,7 @@ package opt
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 

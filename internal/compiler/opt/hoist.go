@@ -84,7 +84,8 @@ func (o *Optimizer) gather(b *ir.Block, preds []*ir.Block) {
 	}
 	for _, pred := range preds {
 		b.RemovePred(pred)
-		pred.Succs[slices.Index(pred.Succs, b)], meeting.Preds = meeting, append(meeting.Preds, pred)
+		pred.Succs[slices.Index(pred.Succs, b)] = meeting
+		meeting.Preds = append(meeting.Preds, pred)
 	}
 	o.jump(meeting, b)
 	for i, phi := range b.Arrivals() {

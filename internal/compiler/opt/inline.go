@@ -35,7 +35,8 @@ func (o *Optimizer) inline() {
 		b := o.f.Blocks[i]
 		for j := 0; j < len(b.Values); j++ {
 			v := b.Values[j]
-			if v.ResolveArgs(); v.Op == ir.OpCallIndirect && o.devirtualize(v) {
+			v.ResolveArgs()
+			if v.Op == ir.OpCallIndirect && o.devirtualize(v) {
 				j = slices.Index(b.Values, v)
 			}
 			if v.Op == ir.OpCall && !v.Flags.Has(ir.Considered) {
@@ -55,13 +56,17 @@ func (o *Optimizer) devirtualize(call *ir.Value) bool {
 		in.op(ir.OpCheckNull, ir.Void, 0, call.Args[0])
 		call.Args[0] = in.op(ir.OpAdd, ir.Byref, ir.NonNull, call.Args[0], o.f.Const(ir.I64, int64(offset)))
 	}
-	call.Op, call.Args, call.Sym = ir.OpCall, call.Args[:len(call.Args)-1], ir.Symbol{Kind: ir.SymEntry, Entity: target}
-	call.Call, o.hasChanged = &ir.Call{Signature: call.Call.Signature}, true
+	call.Op = ir.OpCall
+	call.Args = call.Args[:len(call.Args)-1]
+	call.Sym = ir.Symbol{Kind: ir.SymEntry, Entity: target}
+	call.Call = &ir.Call{Signature: call.Call.Signature}
+	o.hasChanged = true
 	return true
 }
 
 func (o *Optimizer) consider(call *ir.Value, blockIndex, valueIndex int) {
-	callee, b := o.Oracle.Describe(call.Sym.Entity), call.Block
+	callee := o.Oracle.Describe(call.Sym.Entity)
+	b := call.Block
 	end := valueIndex + 1
 	for b.Values[end].Op == ir.OpResult {
 		end++
@@ -98,7 +103,8 @@ func (o *Optimizer) consider(call *ir.Value, blockIndex, valueIndex int) {
 		body.Blocks = append(body.Blocks, body.Exit)
 		body.Exit.Append(o.f.NewValue(ir.OpJump, ir.Void))
 	}
-	if o.weighInlined(body.Blocks, b); body.Exit != nil {
+	o.weighInlined(body.Blocks, b)
+	if body.Exit != nil {
 		body.Exit.AddEdge(rest)
 	}
 	b.Values = b.Values[:valueIndex]
@@ -122,7 +128,8 @@ func (o *Optimizer) weighInlined(blocks []*ir.Block, site *ir.Block) {
 		alone.Analyze().Weigh(site.Weight)
 	}
 	for _, b := range blocks {
-		if b.Rare = b.Rare || b.Cold || site.Rare; isStraight {
+		b.Rare = b.Rare || b.Cold || site.Rare
+		if isStraight {
 			b.Weight = site.Weight
 		}
 	}
@@ -135,9 +142,11 @@ func (o *Optimizer) jump(from, to *ir.Block) {
 
 // objectionTo returns the zero value for a call that is worth inlining.
 func (o *Optimizer) objectionTo(call *ir.Value, callee ir.Callee) (none refusal) {
-	depth, size := 0, o.f.Arena().NumValues()
+	depth := 0
+	size := o.f.Arena().NumValues()
 	for origin := call.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
-		if depth++; origin.Method == call.Sym.Entity {
+		depth++
+		if origin.Method == call.Sym.Entity {
 			return refusal{format: "it is recursive"}
 		}
 	}
@@ -186,13 +195,15 @@ func (o *Optimizer) objectionTo(call *ir.Value, callee ir.Callee) (none refusal)
 
 // markCold spreads coldness to the blocks that can only lead to cold ones, or only be reached from them.
 func (o *Optimizer) markCold() {
-	order, isWarm := o.f.Prune(), func(b *ir.Block) bool { return !b.Cold }
+	order := o.f.Prune()
+	isWarm := func(b *ir.Block) bool { return !b.Cold }
 	for _, b := range slices.Backward(order) {
 		b.Cold = b.Cold || len(b.Succs) > 0 && !slices.ContainsFunc(b.Succs, isWarm)
 	}
 	// A function that always ends by throwing may well loop for long first.
 	for b := o.f.Entry(); b.Cold; b = b.Succs[0] {
-		if b.Cold = false; len(b.Succs) != 1 {
+		b.Cold = false
+		if len(b.Succs) != 1 {
 			break
 		}
 	}

@@ -40,7 +40,9 @@ func (in inserter) compare(cond ir.Cond, a, b *ir.Value) *ir.Value {
 
 func (in inserter) load(mem ir.Type, address *ir.Value, offset int64, flags ir.Flags) *ir.Value {
 	v := in.f.NewValue(ir.OpLoad, mem.Widened(), address)
-	v.Mem, v.Int, v.Flags = mem, offset, flags
+	v.Mem = mem
+	v.Int = offset
+	v.Flags = flags
 	return in.add(v)
 }
 

@@ -18,7 +18,8 @@ func (o *Optimizer) layOut() {
 	whole := ir.Loop{Blocks: graph.Order}
 	layout := make([]*ir.Block, 0, len(graph.Order))
 	for b := o.f.Entry(); b != nil; {
-		layout, isPlaced[b.Order] = append(layout, b), true
+		layout = append(layout, b)
+		isPlaced[b.Order] = true
 		b = following(b, &whole, isWaiting)
 	}
 	for _, b := range graph.Order {

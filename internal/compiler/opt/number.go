@@ -47,7 +47,8 @@ const mostAccesses = 32
 
 func (o *Optimizer) number() {
 	if o.numbered == nil {
-		o.floating, o.numbered = map[floatingKey]*ir.Value{}, map[valueKey]int32{}
+		o.floating = map[floatingKey]*ir.Value{}
+		o.numbered = map[valueKey]int32{}
 	}
 	clear(o.floating)
 	clear(o.numbered)
@@ -58,7 +59,8 @@ func (o *Optimizer) number() {
 		known := o.memoryAtStart(b)
 		for i := 0; i < len(b.Values); i++ {
 			v := b.Values[i]
-			if o.simplifyValue(v); v.Op > ir.OpResumed {
+			o.simplifyValue(v)
+			if v.Op > ir.OpResumed {
 				known = o.numberValue(v, known)
 			}
 		}
@@ -143,7 +145,8 @@ func (o *Optimizer) learn(condition *ir.Value, isTrue bool, b *ir.Block) {
 	key := o.keyOf(condition)
 	o.record(key, o.f.BoolConst(isTrue), b)
 	if condition.Op == ir.OpIsInstance {
-		if key.op, key.t = ir.OpCheckCast, ir.Void; isTrue {
+		key.op, key.t = ir.OpCheckCast, ir.Void
+		if isTrue {
 			o.record(key, condition, b)
 			o.record(nonNullKey(condition.Args[0]), condition, b)
 		}
@@ -257,7 +260,8 @@ func (o *Optimizer) memoryAtStart(b *ir.Block) (known []*ir.Value) {
 			return nil
 		case pred.Order >= b.Order:
 		case isFirst:
-			known, isFirst = slices.Clone(o.memory[pred.Order]), false
+			known = slices.Clone(o.memory[pred.Order])
+			isFirst = false
 		default:
 			known = slices.DeleteFunc(known, func(access *ir.Value) bool { return !slices.Contains(o.memory[pred.Order], access) })
 		}

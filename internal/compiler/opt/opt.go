@@ -156,7 +156,8 @@ func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
 	o.shortenBlocks()
 	f.Prune()
 	if o.Decisions != nil {
-		o.refusals, o.told = map[subject]refusal{}, map[Decision]bool{}
+		o.refusals = map[subject]refusal{}
+		o.told = map[Decision]bool{}
 	}
 	o.run(names...)
 }
@@ -164,7 +165,8 @@ func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
 func (o *Optimizer) run(names ...string) {
 	for _, name := range names {
 		index := passNamed(name)
-		if o.hasChanged = false; o.Disabled&(1<<index) != 0 {
+		o.hasChanged = false
+		if o.Disabled&(1<<index) != 0 {
 			continue
 		}
 		if !o.spendSweep() && !passes[index].isRequired && !passes[index].isLast {
@@ -174,7 +176,8 @@ func (o *Optimizer) run(names ...string) {
 			continue
 		}
 		passes[index].run(o)
-		if o.f.Compact(); o.After != nil {
+		o.f.Compact()
+		if o.After != nil {
 			o.After(name, o.f)
 		}
 	}
@@ -183,7 +186,8 @@ func (o *Optimizer) run(names ...string) {
 // repeat runs a pass until it finds nothing, and cleans up each time. It reports whether the pass found anything.
 func (o *Optimizer) repeat(most int, name string) (hasChanged bool) {
 	for range most {
-		if o.run(name); !o.hasChanged {
+		o.run(name)
+		if !o.hasChanged {
 			break
 		}
 		o.run("promote", "simplify", "number", "simplify")

@@ -72,7 +72,8 @@ func (o *Optimizer) promote() {
 }
 
 func (o *Optimizer) findPieces() {
-	o.locals, o.pieces = cleared(o.locals, o.f.Arena().NumLocals()), o.pieces[:0]
+	o.locals = cleared(o.locals, o.f.Arena().NumLocals())
+	o.pieces = o.pieces[:0]
 	for _, b := range o.f.Blocks {
 		for _, v := range b.Values {
 			for i, arg := range v.Args {
@@ -138,12 +139,15 @@ func (o *Optimizer) mergeLanes() (changed bool) {
 			}
 			in := inserter{o.f, v}
 			load := in.load(whole.mem, whole.local.Addr, whole.offset, 0)
-			if changed = true; v.Op == ir.OpLoad {
+			changed = true
+			if v.Op == ir.OpLoad {
 				v.ReplaceWith(in.add(o.f.NewLane(load, v.Mem, offset)))
 				continue
 			}
 			v.SetArgs(whole.local.Addr, in.add(o.f.NewWithLane(load, v.Mem, offset, v.Args[1].Resolved())))
-			v.Mem, v.Int, v.Field = whole.mem, whole.offset, nil
+			v.Mem = whole.mem
+			v.Int = whole.offset
+			v.Field = nil
 		}
 	}
 	o.f.Compact()
@@ -160,7 +164,8 @@ func (o *Optimizer) vectorAround(v *ir.Value) (*piece, int) {
 		return nil, 0
 	}
 	for _, index := range o.locals[local.ID].pieces {
-		p, size := &o.pieces[index], int64(v.Mem.Size())
+		p := &o.pieces[index]
+		size := int64(v.Mem.Size())
 		offset := start + v.Int - p.offset
 		if p.mem.Widened().IsVector() && size < p.size && offset >= 0 && offset+size <= p.size && offset%size == 0 && (v.Mem != ir.V96 || offset == 0) {
 			return p, int(offset)
@@ -273,10 +278,13 @@ func (o *Optimizer) buildSSA() (changed bool) {
 			}
 		}
 		for _, a := range accesses {
-			v, p, key := a.value, &o.pieces[a.piece], pieceInBlock{a.piece, b.ID}
+			v := a.value
+			p := &o.pieces[a.piece]
+			key := pieceInBlock{a.piece, b.ID}
 			switch known := o.atEnd[key]; {
 			case v.Op == ir.OpStore:
-				o.atEnd[key], stores = o.retype(v, v.Args[1].Resolved(), ir.Void, p.mem), append(stores, a)
+				o.atEnd[key] = o.retype(v, v.Args[1].Resolved(), ir.Void, p.mem)
+				stores = append(stores, a)
 			case known != nil:
 				v.ReplaceWith(o.retype(v, known, p.mem, v.Mem))
 				changed = true
@@ -305,7 +313,8 @@ func (o *Optimizer) typeHandlerLoads(stores []access) {
 	if len(o.f.Handlers) == 0 {
 		return
 	}
-	classes, isMixed := make([]ir.Symbol, len(o.pieces)), make([]bool, len(o.pieces))
+	classes := make([]ir.Symbol, len(o.pieces))
+	isMixed := make([]bool, len(o.pieces))
 	for _, store := range stores {
 		if store.value.Op != ir.OpStore {
 			continue
@@ -373,7 +382,8 @@ func (o *Optimizer) valueAtStart(index int32, b *ir.Block) (v *ir.Value) {
 
 // valueAtJoin is for a block that has several predecessors, or none.
 func (o *Optimizer) valueAtJoin(index int32, b *ir.Block) (v *ir.Value) {
-	key, p := pieceInBlock{index, b.ID}, &o.pieces[index]
+	key := pieceInBlock{index, b.ID}
+	p := &o.pieces[index]
 	v, isAsked := o.atStart[key]
 	switch {
 	case v != nil:
@@ -396,7 +406,8 @@ func (o *Optimizer) valueAtJoin(index int32, b *ir.Block) (v *ir.Value) {
 
 // merge makes a phi only if the ways into a block bring different values, which at most joins they do not.
 func (o *Optimizer) merge(index int32, b *ir.Block) *ir.Value {
-	key, first := pieceInBlock{index, b.ID}, len(o.operands)
+	key := pieceInBlock{index, b.ID}
+	first := len(o.operands)
 	o.atStart[key] = nil
 	for _, pred := range b.Preds {
 		operand := o.valueAtEnd(index, pred)
@@ -428,7 +439,8 @@ func soleOperand(phi *ir.Value) *ir.Value { return soleAmong(phi.Args, phi) }
 
 func soleAmong(operands []*ir.Value, phi *ir.Value) (same *ir.Value) {
 	for _, arg := range operands {
-		switch arg = arg.Resolved(); {
+		arg = arg.Resolved()
+		switch {
 		case arg == phi:
 		case same == nil:
 			same = arg

@@ -15,7 +15,8 @@ func (o *Optimizer) reduce() {
 		if size := region(loop.Blocks).size(); size > largest || costOf(loop.Blocks) > size {
 			continue
 		}
-		counters, count := countersOf(loop), 0
+		counters := countersOf(loop)
+		count := 0
 		for _, v := range slices.Clone(loop.Header.Values) {
 			if v.Op != ir.OpMul || !v.Type.IsInteger() || count == mostProducts {
 				continue
@@ -38,9 +39,12 @@ func isOneInstruction(factor *ir.Value) bool {
 }
 
 func (o *Optimizer) scaled(loop *ir.Loop, k counter, factor *ir.Value) *ir.Value {
-	t, header, entry := k.phi.Type, loop.Header, loop.Header.PredIndex(preheader(loop))
+	t := k.phi.Type
+	header := loop.Header
+	entry := loop.Header.PredIndex(preheader(loop))
 	before := inserter{o.f, preheader(loop).Terminator()}
-	first, stride := before.op(ir.OpMul, t, 0, k.first, factor), before.op(ir.OpMul, t, 0, factor, o.f.Const(t, k.step))
+	first := before.op(ir.OpMul, t, 0, k.first, factor)
+	stride := before.op(ir.OpMul, t, 0, factor, o.f.Const(t, k.step))
 	phi := header.Insert(0, o.f.NewValue(ir.OpPhi, t, first, first))
 	phi.Args[1-entry] = inserter{o.f, k.next}.op(ir.OpAdd, t, 0, phi, stride)
 	return phi

@@ -38,7 +38,8 @@ func isWorthSelecting(b, yes, no, join *ir.Block) bool {
 	count, isTruth := 0, true
 	for _, phi := range join.Arrivals() {
 		if x, y := phi.Args[join.PredIndex(yes)], phi.Args[join.PredIndex(no)]; !isSame(x, y) {
-			if count++; !phi.Type.IsInteger() {
+			count++
+			if !phi.Type.IsInteger() {
 				return false
 			}
 			isTruth = isTruth && phi.Type == ir.I32 && x.Op == ir.OpConst && y.Op == ir.OpConst && x.Int|y.Int == 1
@@ -62,7 +63,8 @@ func (o *Optimizer) flatten(b, yes, no, join *ir.Block) {
 			arm.Values = arm.Values[1:]
 		}
 	}
-	in, kept := inserter{o.f, b.Terminator()}, join.PredIndex(yes)
+	in := inserter{o.f, b.Terminator()}
+	kept := join.PredIndex(yes)
 	for _, phi := range join.Arrivals() {
 		if x, y := phi.Args[kept], phi.Args[join.PredIndex(no)]; !isSame(x, y) {
 			phi.Args[kept] = in.op(ir.OpSelect, phi.Type, 0, in.before.Args[0], x, y)

@@ -4,7 +4,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/vitro/vitro/internal/abi"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -48,7 +48,8 @@ func (o *Optimizer) simplifyValue(v *ir.Value) {
 		if better == nil {
 			better = o.Oracle.Refine(v)
 		}
-		if again = better == v; better != nil && !again {
+		again = better == v
+		if better != nil && !again {
 			v.ReplaceWith(better)
 		}
 	}
@@ -86,7 +87,8 @@ func (o *Optimizer) rewrite(v *ir.Value) *ir.Value {
 		if v.Args[0].IsNonNull() {
 			v.Flags |= ir.NonNull
 		}
-		if isRedundant = v.Args[0].IsConst(0); isRedundant && v.Op == ir.OpIsInstance {
+		isRedundant = v.Args[0].IsConst(0)
+		if isRedundant && v.Op == ir.OpIsInstance {
 			return o.f.BoolConst(false)
 		}
 	case ir.OpCheck:
@@ -147,7 +149,9 @@ func becomeRotation(v, left, right *ir.Value) bool {
 	if left.Op != ir.OpShl || right.Op != ir.OpShr || !right.Flags.Has(ir.Unsigned) || left.Args[0] != right.Args[0] {
 		return false
 	}
-	n, m, width := left.Args[1], right.Args[1], int64(8*v.Type.Size())
+	n := left.Args[1]
+	m := right.Args[1]
+	width := int64(8 * v.Type.Size())
 	completes := func(a, b *ir.Value) bool {
 		return v.Op == ir.OpOr && a.Op == ir.OpSub && a.Args[0].IsConst(width) && a.Args[1] == b
 	}
@@ -267,7 +271,8 @@ func mergeSuccessor(b *ir.Block) bool {
 // destination returns where control goes after a block when it came from one predecessor, if the block computes nothing
 // else that is used further on. That is so for the end of an inlined method whose result is tested at once.
 func (o *Optimizer) destination(b *ir.Block, predIndex int) *ir.Block {
-	phis, end := b.Arrivals(), b.Terminator()
+	phis := b.Arrivals()
+	end := b.Terminator()
 	rest := b.Values[len(phis) : len(b.Values)-1]
 	if end.Op == ir.OpJump && len(b.Values) == 1 {
 		return b.Succs[0]
@@ -308,6 +313,7 @@ func (o *Optimizer) redirect(b *ir.Block, predIndex int, target *ir.Block) bool 
 		o.uses[phi.Args[from].ID]++
 	}
 	b.RemovePred(pred)
-	pred.Succs[slices.Index(pred.Succs, b)], target.Preds = target, append(target.Preds, pred)
+	pred.Succs[slices.Index(pred.Succs, b)] = target
+	target.Preds = append(target.Preds, pred)
 	return true
 }

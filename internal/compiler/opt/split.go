@@ -47,7 +47,8 @@ func (o *Optimizer) follow(object *ir.Value, s *spread, depth int) bool {
 				at := b
 				switch {
 				case v.Op == ir.OpPhi:
-					if at = b.Preds[i]; depth == 0 || !o.follow(v, new(spread), depth-1) {
+					at = b.Preds[i]
+					if depth == 0 || !o.follow(v, new(spread), depth-1) {
 						return false
 					}
 				case v.Op == ir.OpStore && i == 1 && v.Args[0].Op == ir.OpLocalAddr && b == object.Block && s.holder == nil:
@@ -80,12 +81,14 @@ func (o *Optimizer) splitAt(phi *ir.Value, from *ir.Block) bool {
 			r, work, ok = append(r, b), append(work, b.Preds...), join.Dominates(b) && len(r) < largestSplit/4
 		}
 	}
-	if r = append(r, cleanup...); !ok || r.size() > largestSplit {
+	r = append(r, cleanup...)
+	if !ok || r.size() > largestSplit {
 		return false
 	}
 	o.seal(r)
 	d := o.duplicate(r, false)
-	if d.take(from); handler != nil {
+	d.take(from)
+	if handler != nil {
 		o.giveOwnHandler(d, handler, s.holder)
 	}
 	o.f.Prune()
@@ -124,7 +127,8 @@ func (o *Optimizer) readerOf(holder *ir.Local, join *ir.Block) (h *ir.Handler, c
 }
 
 func (o *Optimizer) giveOwnHandler(d duplicate, h *ir.Handler, holder *ir.Local) {
-	own, ownHolder := *h, o.f.NewLocal(int(holder.Size), int(holder.Align))
+	own := *h
+	ownHolder := o.f.NewLocal(int(holder.Size), int(holder.Align))
 	own.Pad = d.region[slices.Index(d.original, h.Pad)]
 	for _, b := range d.region {
 		if b.Handler == h {

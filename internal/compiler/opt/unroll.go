@@ -29,7 +29,8 @@ func (o *Optimizer) unroll() {
 			o.refuse("unroll", loopPos(loop), refusal{format: "it has more than one way in, or round"})
 		default:
 			limit := min(mostUnrolledTurns, mostUnrolledSize/max(costOf(loop.Blocks), 1))
-			if turns[loop] = o.countTurns(loop, limit); o.Decisions != nil {
+			turns[loop] = o.countTurns(loop, limit)
+			if o.Decisions != nil {
 				o.explainUnrolling(loop, turns[loop], limit)
 			}
 		}
@@ -80,8 +81,10 @@ func innermost(graph ir.Graph) []*ir.Loop {
 // countTurns returns how often a loop's header runs at most, or 0 if that may be more often than a limit.
 func (o *Optimizer) countTurns(loop *ir.Loop, limit int) int {
 	const deepest = 5
-	header, entry := loop.Header, loop.Header.PredIndex(preheader(loop))
-	phis, latch := header.Arrivals(), header.Preds[1-entry]
+	header := loop.Header
+	entry := loop.Header.PredIndex(preheader(loop))
+	phis := header.Arrivals()
+	latch := header.Preds[1-entry]
 	current := make([]*ir.Value, len(phis))
 	given := func(phi *ir.Value) *ir.Value {
 		if index := slices.Index(phis, phi); index >= 0 {
@@ -94,7 +97,8 @@ func (o *Optimizer) countTurns(loop *ir.Loop, limit int) int {
 		for i, phi := range phis {
 			next[i] = o.evaluate(phi.Args[edge], given, deepest)
 		}
-		if current = next; !slices.ContainsFunc(current, func(v *ir.Value) bool { return v != nil }) {
+		current = next
+		if !slices.ContainsFunc(current, func(v *ir.Value) bool { return v != nil }) {
 			return 0
 		}
 		for b := latch; loop.Contains(b); b = b.Idom {

@@ -1,0 +1,146 @@
+package mem
+
+import (
+	"errors"
+	"math/bits"
+	"sync"
+)
+
+// Pool is malloc and free. A small block comes from a free list for its size, and a large one is a mapping of its own.
+// It is safe for concurrent use, and its zero value is ready.
+type Pool struct {
+	// Budget must be set before the first block is taken.
+	Budget *Budget
+
+	mu     sync.Mutex
+	free   [sizeClasses]Addr
+	unused Region
+	// mappings holds every chunk and large block, by its base.
+	mappings map[Addr]Region
+}
+
+// A blockHeader lies before each block.
+type blockHeader struct {
+	start    Addr // of what was allocated, which differs for an aligned block
+	capacity int  // from start on
+}
+
+const (
+	headerSize  = 16
+	sizeClasses = 48
+	largeBlock  = 64 << 10
+	chunkSize   = 256 << 10
+	// maxBlock is more than any machine has, and keeps sizes from overflowing.
+	maxBlock = 1 << 46
+)
+
+// sizeClass rounds a size up to one of four steps in each doubling.
+func sizeClass(size int) (class, rounded int) {
+	shift := max(bits.Len(uint(size-1))-3, 4)
+	steps := (size-1)>>shift + 1
+	return 4*(shift-4) + steps - 1, steps << shift
+}
+
+// Alloc returns a block with undefined contents, or 0 if there is no memory. The alignment is a power of two.
+func (p *Pool) Alloc(size, alignment uint) Addr {
+	if size > maxBlock || alignment > maxBlock {
+		return 0
+	}
+	padding := max(int(alignment), headerSize)
+	start, capacity := p.take(int(size) + padding)
+	if start == 0 {
+		return 0
+	}
+	block := AlignUp(start+headerSize, Addr(padding))
+	Store(block-headerSize, blockHeader{start, capacity})
+	return block
+}
+
+func (p *Pool) take(size int) (start Addr, capacity int) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if size > largeBlock {
+		return p.mapping(size).Base, size
+	}
+	class, size := sizeClass(size)
+	start = p.free[class]
+	if start != 0 {
+		p.free[class] = start.Word()
+		return start, size
+	}
+	if p.unused.Size < size {
+		p.unused = p.mapping(chunkSize)
+		if p.unused.Base == 0 {
+			return 0, 0
+		}
+	}
+	start = p.unused.Base
+	p.unused = p.unused.Sub(size, p.unused.Size-size)
+	return start, size
+}
+
+func (p *Pool) mapping(size int) Region {
+	if !p.Budget.Take(size) {
+		return Region{}
+	}
+	r, err := commit(size)
+	if err != nil {
+		p.Budget.Give(size)
+		return Region{}
+	}
+	if p.mappings == nil {
+		p.mappings = map[Addr]Region{}
+	}
+	p.mappings[r.Base] = r
+	return r
+}
+
+// Size returns how many bytes a block has room for.
+func (p *Pool) Size(block Addr) int {
+	h := Load[blockHeader](block - headerSize)
+	return h.capacity - int(block-h.start)
+}
+
+// IsPlausible reports whether what lies before an address could be its block's header.
+func (p *Pool) IsPlausible(block Addr) bool {
+	h := Load[blockHeader](block - headerSize)
+	return h.start < block && h.capacity <= 2*maxBlock && p.Size(block) >= 0
+}
+
+// Free gives a block back. Null is ignored.
+func (p *Pool) Free(block Addr) {
+	if block == 0 {
+		return
+	}
+	h := Load[blockHeader](block - headerSize)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if h.capacity > largeBlock {
+		_ = p.mappings[h.start].Release() // free has no way to report a block that never was one.
+		p.Budget.Give(p.mappings[h.start].Size)
+		delete(p.mappings, h.start)
+		return
+	}
+	class, _ := sizeClass(h.capacity)
+	h.start.SetWord(p.free[class])
+	p.free[class] = h.start
+}
+
+// Realloc returns a block that begins as another does, and frees that. If it returns 0, the old block is kept.
+func (p *Pool) Realloc(block Addr, size, alignment uint) Addr {
+	moved := p.Alloc(size, alignment)
+	if moved != 0 && block != 0 {
+		Copy(moved, block, min(p.Size(block), int(size)))
+		p.Free(block)
+	}
+	return moved
+}
+
+// Close frees all blocks.
+func (p *Pool) Close() (err error) {
+	for _, r := range p.mappings {
+		err = errors.Join(err, r.Release())
+	}
+	p.mappings = nil
+	return err
+}

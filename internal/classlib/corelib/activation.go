@@ -1,0 +1,121 @@
+package corelib
+
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+type outPointer = mem.Ptr[mem.Addr]
+
+func activationFunctions() table {
+	return table{
+		"RuntimeTypeHandle::InternalAllocNoChecks_FastPath": binding.Func1(func(c call, t vm.TypeHandle) vm.Object { return c.Allocate(t, 0) }),
+		"RuntimeTypeHandle_InternalAlloc": binding.Proc2(func(c call, t vm.TypeHandle, result slot) {
+			c.initializeIfPrecise(c.TypeFor(t))
+			c.set(result, c.Allocate(t, 0))
+		}),
+		"RuntimeTypeHandle_CreateInstanceForAnotherGenericParameter": binding.Proc4(func(c call, t typeRef, args mem.Ptr[vm.TypeHandle], count int32, result slot) {
+			c.set(result, c.Construct(c.typeOf(t).Instantiate(c.typesOf(args, count)...).DefaultConstructor()))
+		}),
+		"RuntimeTypeHandle_GetActivationInfo": binding.Proc6(call.activationInfo),
+		"ReflectionSerialization_GetCreateUninitializedObjectInfo": binding.Proc3(func(c call, t typeRef, allocator outPointer, argument mem.Ptr[vm.TypeHandle]) {
+			class := c.typeOf(t)
+			c.checkAllocatable(class, "System.MemberAccessException")
+			if class.IsNullable() {
+				class = class.NullableValue()
+			}
+			c.initializeIfPrecise(class)
+			c.setAllocator(class, allocator, argument)
+		}),
+		"ReflectionInvocation_GetBoxInfo": binding.Proc5(func(c call, t typeRef, allocator outPointer, argument mem.Ptr[vm.TypeHandle], offset, size outInt) {
+			class := c.typeOf(t)
+			c.checkAllocatable(class, "System.MemberAccessException")
+			offset.Set(0)
+			if class.IsNullable() {
+				offset.Set(int32(class.FieldNamed("value").Offset()))
+				class = class.NullableValue()
+			}
+			size.Set(int32(class.Size()))
+			c.setAllocator(class, allocator, argument)
+		}),
+		"ReflectionInvocation_RunClassConstructor": binding.Proc1(func(c call, t typeRef) {
+			if class := c.typeOf(t); !class.IsOpen() {
+				c.activate(class)
+				c.Initialize(class)
+			}
+		}),
+		"ReflectionInvocation_RunModuleConstructor": binding.Proc1(func(c call, m assemblyRef) { c.Initialize(c.assemblyOf(m).Global()) }),
+	}
+}
+
+// activate runs the initializer of a type's module, as any use of the type but a look at its metadata does.
+func (c call) activate(class *types.Type) {
+	if a := class.Assembly(); !a.IsFramework() {
+		c.Initialize(a.Global())
+	}
+}
+
+func (c call) initializeIfPrecise(class *types.Type) {
+	c.activate(class)
+	for ; class != nil; class = class.Base() {
+		if !class.Flags().Has(metadata.TypeBeforeFieldInit) {
+			c.Initialize(class)
+		}
+	}
+}
+
+func (c call) setAllocator(class *types.Type, allocator outPointer, argument mem.Ptr[vm.TypeHandle]) {
+	allocator.Set(c.Engine.FunctionPointer(c.CoreMethod("System.RuntimeTypeHandle", "InternalAllocNoChecks_FastPath", 1)))
+	argument.Set(c.HandleOf(class))
+}
+
+// checkAllocatable throws, as an exception of the given class where .NET's callers differ.
+func (c call) checkAllocatable(class *types.Type, exception string) {
+	switch {
+	case class.Kind() == types.Void:
+		panic(c.failure("System.ArgumentException", "NotSupported_Type"))
+	case !class.IsNamed() && exception == missingMethod:
+		panic(c.failure(exception, "NotSupported_Type"))
+	case !class.IsNamed(), class.IsDelegate():
+		panic(c.failure("System.ArgumentException", "NotSupported_Type"))
+	case class == c.Core.String && exception == missingMethod:
+		panic(c.failure(exception, "Argument_NoUninitializedStrings"))
+	case class == c.Core.String:
+		panic(c.failure("System.ArgumentException", "Argument_NoUninitializedStrings"))
+	case class.IsInterface():
+		panic(c.failure(exception, "Acc_CreateInterface"))
+	case class.IsAbstract():
+		panic(c.failure(exception, "Acc_CreateAbst"))
+	case class.IsOpen():
+		panic(c.failure("System.MemberAccessException", "Acc_CreateGeneric"))
+	case class.Flags().Has(metadata.TypeImport):
+		panic(vm.Unsupported("COM"))
+	case class.IsByRefLike() && exception != missingMethod:
+		panic(c.failure("System.NotSupportedException", "NotSupported_ByRefLike"))
+	}
+}
+
+const missingMethod = "System.MissingMethodException"
+
+func (c call) activationInfo(t slot, allocator outPointer, argument mem.Ptr[vm.TypeHandle], onObject, onValue outPointer, isPublic mem.Ptr[flag]) {
+	class := c.Represented(c.get(t))
+	c.checkAllocatable(class, missingMethod)
+	if !class.IsNullable() {
+		c.setAllocator(class, allocator, argument)
+	}
+	constructor := class.DefaultConstructor()
+	isPublic.Set(flagOf(constructor == nil || constructor.IsPublic()))
+	switch {
+	case constructor != nil:
+		onObject.Set(c.Engine.FunctionPointer(importer.BoxedTarget(constructor)))
+		if class.IsValueType() {
+			onValue.Set(c.Engine.FunctionPointer(constructor))
+		}
+	case !class.IsValueType():
+		panic(vm.Failf(missingMethod, "No parameterless constructor defined."))
+	}
+}

@@ -1,0 +1,177 @@
+package corelib
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf16"
+	"unicode/utf8"
+
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+func environmentFunctions() table {
+	return table{
+		"Environment::get_ExitCode":     binding.Func0(func(c call) int32 { return c.ExitCode.Load() }),
+		"Environment::set_ExitCode":     binding.Proc1(func(c call, code int32) { c.ExitCode.Store(code) }),
+		"Environment_GetProcessorCount": binding.Func0(func(c call) int32 { return int32(c.world.Processors()) }),
+		"Environment_Exit": binding.Proc1(func(c call, code int32) {
+			c.ExitCode.Store(code)
+			c.Shutdown(c.Thread)
+		}),
+		"Environment_FailFast": binding.Proc4(call.failFast),
+
+		"GetEnvironmentVariableW": binding.Func3(call.getVariable),
+		"SetEnvironmentVariableW": binding.Func2(func(c call, name, value utf16Text) flag {
+			c.world.SetVariable(name.String(), value.String(), value != 0)
+			return 1
+		}),
+		"GetEnvironmentStringsW": binding.Func0(func(c call) mem.Addr {
+			chars := widen(strings.Join(append(c.world.Variables(), "", ""), "\x00"))
+			block := c.Malloc(2 * len(chars))
+			copy(mem.Slice[uint16](block, len(chars)), chars)
+			return block
+		}),
+		"FreeEnvironmentStringsW": binding.Func1(func(c call, block mem.Addr) flag {
+			c.Free(block)
+			return 1
+		}),
+
+		"Marshal::GetLastPInvokeError": binding.Func0(func(c call) int32 { return c.Context.LastPInvokeError }),
+		"Marshal::SetLastPInvokeError": binding.Proc1(func(c call, code int32) { c.Context.LastPInvokeError = code }),
+
+		// No debugger can attach, no trace is recorded, and no code is edited while it runs.
+		"DebugDebugger_IsManagedDebuggerAttached": constant[flag](0),
+		"DebugDebugger_IsLoggingHelper":           constant[flag](0),
+		"DebugDebugger_Launch":                    constant[flag](1), // As on .NET, which has no debugger to start on Linux.
+		"DebugDebugger_Break":                     binding.Proc0(func(call) {}),
+		"DebugDebugger_Log":                       binding.Proc3(func(call, int32, utf16Text, utf16Text) {}),
+		"AssemblyLoadContext::IsTracingEnabled":   constant(false),
+		"AssemblyNative_IsApplyUpdateSupported":   constant[flag](0),
+		// These two only hint at what to compile early.
+		"MultiCoreJIT_InternalSetProfileRoot": binding.Proc1(func(call, utf16Text) {}),
+		"MultiCoreJIT_InternalStartProfile":   binding.Proc2(func(call, utf16Text, mem.Addr) {}),
+	}
+}
+
+func (c call) getVariable(name utf16Text, buffer mem.Ptr[uint16], capacity int32) int32 {
+	value, ok := c.world.Variable(name.String())
+	if !ok || strings.Contains(name.String(), "=") {
+		c.Context.Errno = errorNoVariable
+		return 0
+	}
+	chars := append(widen(value), 0)
+	if len(chars) > int(capacity) {
+		return int32(len(chars))
+	}
+	return int32(copy(buffer.Slice(capacity), chars) - 1)
+}
+
+// widen replaces a sequence that is cut short with one character, as .NET does, where Go would replace each of its bytes.
+func widen(text string) []uint16 {
+	if !utf8.ValidString(text) {
+		text, _ = unicode.UTF8.NewDecoder().String(text) // It replaces all that it cannot decode.
+	}
+	return utf16.Encode([]rune(text))
+}
+
+func (c call) failFast(_ mem.Addr, message utf16Text, exception slot, source utf16Text) {
+	text := "Process terminated.\n"
+	for _, line := range []utf16Text{source, message} {
+		if line != 0 {
+			text += line.String() + "\n"
+		}
+	}
+	text += c.StackText()
+	if c.get(exception) != 0 {
+		text += c.Describe(c.get(exception)) + "\n"
+	}
+	c.Report(text)
+	c.Crash(fmt.Errorf("%w: %s", vm.ErrFailFast, message))
+}
+
+// Start prepares CoreLib on the main thread. The properties are those of AppContext.
+func (l *Library) Start(t *vm.Thread, names, values []string) {
+	c := call{t, l}
+	c.Store(c.StaticCell(c.Core.String.FieldNamed("Empty")), c.NewString(""))
+	c.makeCastCache()
+	c.ReserveOutOfMemory()
+	c.Call(c.CoreMethod("System.AppContext", "Setup", 3), c.charPointers(names), c.charPointers(values), mem.Addr(len(names)))
+}
+
+// charPointers returns a C array of UTF-16 strings, which lasts as long as pins do.
+func (c call) charPointers(texts []string) mem.Addr {
+	array := c.Scratch(len(texts) * mem.WordSize)
+	for i, text := range texts {
+		array.Add(i * mem.WordSize).SetWord(c.chars(text))
+	}
+	return array
+}
+
+func (c call) chars(text string) mem.Addr {
+	return c.NewStringOf(widen(text)).At(abi.StringCharsOffset)
+}
+
+// SetCommandLine tells the library which program runs, and returns the array of its arguments.
+func (l *Library) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
+	c := call{t, l}
+	l.entry.Store(entry)
+	setArgs := c.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3)
+	return c.Call(setArgs, c.chars(entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
+}
+
+// RunMain runs a program's startup hooks and entry point, waits for its other threads, and ends the runtime.
+func (l *Library) RunMain(t *vm.Thread, main *types.Method, args []string, hasHooks bool) {
+	c := call{t, l}
+	arguments := l.SetCommandLine(t, main.Assembly(), args)
+	if hasHooks {
+		c.CallAsRoot(c.CoreMethod("System.StartupHookProvider", "ManagedStartup", 1), 0)
+	}
+	result := c.CallAsRoot(main, arguments)
+	if main.Signature().Return.Kind() != types.Void {
+		l.ExitCode.Store(int32(result))
+	}
+	t.SetBackground(true)
+	l.threads.hasMainReturned.Store(true)
+	c.AwaitForeground()
+	l.Shutdown(t)
+}
+
+// Shutdown raises the ProcessExit event, ends the runtime, and does not return.
+func (l *Library) Shutdown(t *vm.Thread) {
+	l.mu.Lock()
+	isFirst := !l.isExiting
+	l.isExiting = true
+	l.mu.Unlock()
+	switch {
+	case isFirst && (call{t, l}).hasExitWork():
+		t.AfterFinalizers(vm.Uninterruptible, l.raiseProcessExit)
+	case !isFirst && !t.IsFinalizer():
+		// The handlers get to finish, unless it is one of them that exits. The first caller then ends the runtime.
+		t.Await(nil, vm.Forever, vm.Uninterruptible)
+	}
+	if t.Watch != nil {
+		t.Watch.Exit()
+	}
+	t.Exit(vm.Outcome{Status: int(l.ExitCode.Load())})
+}
+
+// raiseProcessExit takes the steps of AppContext.OnProcessExit, which would set up the event sources only to dispose of them.
+func (l *Library) raiseProcessExit(t *vm.Thread) {
+	t.CallAsRoot(t.CoreMethod("System.Runtime.Loader.AssemblyLoadContext", "OnProcessExit", 0))
+	if l.hasSourceList() {
+		t.CallAsRoot(t.CoreMethod(listenerClass, "DisposeOnShutdown", 0))
+	}
+	t.CallAsRoot(t.CoreMethod("System.AppDomain", "OnProcessExit", 0))
+}
+
+// hasExitWork spares most programs the thread and the code that would find nothing to do.
+func (c call) hasExitWork() bool {
+	isSet := func(class, field string) bool { return c.StaticCell(c.CoreType(class).FieldNamed(field)).Word() != 0 }
+	return isSet("System.AppDomain", "s_domain") || isSet("System.Runtime.Loader.AssemblyLoadContext", "s_allContexts") || c.hasSourceList()
+}

@@ -1,0 +1,250 @@
+package corelib
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// Setting up its first EventSource would double the methods that a small program runs, and nearly every program touches one of the
+// class library's. Those are private, so a program can reach them only through the list of sources, and until then they only say that
+// they are not enabled. So their base constructor is put off until something asks for that list. For this, Go functions take the place
+// of the IL of that constructor and of the two ways to the list.
+
+const (
+	tracingNamespace = "System.Diagnostics.Tracing"
+	sourceClass      = tracingNamespace + ".EventSource"
+	listenerClass    = tracingNamespace + ".EventListener"
+)
+
+// builtInSources are those that .NET makes before Main, with the static fields that hold them. They come first in the list.
+var builtInSources = [...]struct{ class, field string }{
+	{tracingNamespace + ".NativeRuntimeEventSource", "Log"},
+	{tracingNamespace + ".RuntimeEventSource", "<Log>k__BackingField"},
+}
+
+type eventSources struct {
+	mu        sync.Mutex
+	postponed []postponedSource
+	// isAsked says that the list has been asked for, isComplete that nothing is put off any more, and hasMetrics that a listener exists.
+	isAsked, isComplete, hasMetrics bool
+}
+
+type guid [16]byte
+
+// sourceArguments are those of the base constructor. Without an identity, the name and the id come from the class.
+type sourceArguments struct {
+	source, name, traits vm.Object
+	id                   guid
+	settings             int32
+	hasIdentity          bool
+}
+
+// A postponedSource holds the objects of its arguments in handles.
+type postponedSource struct {
+	sourceArguments
+	sourceHandle, nameHandle, traitsHandle gc.Handle
+}
+
+// standInFor returns the Go function that takes the place of the IL of a method of CoreLib, if one does.
+func standInFor(m *types.Method) (f binding.Function[call], ok bool) {
+	switch owner := m.Owner(); {
+	case m.Name() == "get_EventListenersLock" && owner.Is(tracingNamespace, "EventListener"):
+		return binding.Func0(call.sourceList), true
+	case m.Name() == "EnsurePreregisteredEventSourcesExist" && owner.Is(tracingNamespace, "EventSourceInitHelper"):
+		return binding.Proc0(call.prepareForListener), true
+	case m.Name() != ".ctor" || !owner.Is(tracingNamespace, "EventSource"):
+		return f, false
+	}
+	// All other constructors call one of these two.
+	switch params := m.Signature().Params; {
+	case len(params) == 2 && params[0].Is(tracingNamespace, "EventSourceSettings"):
+		return binding.Proc3(func(c call, source vm.Object, settings int32, traits vm.Object) {
+			c.constructSource(sourceArguments{source: source, settings: settings, traits: traits})
+		}), true
+	case len(params) == 4:
+		return binding.Proc5(func(c call, source vm.Object, id guid, name vm.Object, settings int32, traits vm.Object) {
+			c.constructSource(sourceArguments{source, name, traits, id, settings, true})
+		}), true
+	}
+	return f, false
+}
+
+// StandIn returns the function that runs in place of a method's IL, or nil.
+func (l *Library) StandIn(m *types.Method) vm.Native {
+	if !m.Assembly().IsCoreLib() {
+		return nil
+	}
+	f, ok := standInFor(m)
+	if !ok {
+		return nil
+	}
+	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+}
+
+func (c call) constructSource(args sourceArguments) {
+	if !c.isPrivateToClassLibrary(c.TypeOf(args.source)) || !c.postpone(args) {
+		c.initializeSource(args)
+	}
+}
+
+// isPrivateToClassLibrary leaves out EventSource itself, which a program can construct with a name.
+func (c call) isPrivateToClassLibrary(class *types.Type) bool {
+	folderOf := func(a *types.Assembly) string { return filepath.Dir(a.Module().Path()) }
+	a := class.Assembly()
+	if a.IsCoreLib() {
+		return !class.Is(tracingNamespace, "EventSource")
+	}
+	isLibrary := strings.HasPrefix(a.Name().Name, "System.") && folderOf(a) == folderOf(c.Core.Object.Assembly())
+	return isLibrary && !class.Context().IsCollectible()
+}
+
+// postpone reports whether it is still time to.
+func (c call) postpone(args sourceArguments) bool {
+	hold := func(o vm.Object) gc.Handle { return c.NewHandle(gc.StrongHandle, o) }
+	p := postponedSource{args, hold(args.source), hold(args.name), hold(args.traits)}
+	s := &c.sources
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.isComplete {
+		c.resume(p)
+		return false
+	}
+	s.postponed = append(s.postponed, p)
+	return true
+}
+
+// resume returns the arguments with their objects pinned, and frees the handles.
+func (c call) resume(p postponedSource) sourceArguments {
+	take := func(h gc.Handle) vm.Object {
+		defer c.Heap.Handles.Free(h)
+		return c.Pin(vm.Object(h.Target()))
+	}
+	p.source, p.name, p.traits = take(p.sourceHandle), take(p.nameHandle), take(p.traitsHandle)
+	return p.sourceArguments
+}
+
+func (c call) askSourceClass(getter string) bool {
+	return byte(c.Call(c.CoreMethod(sourceClass, getter, 0))) != 0
+}
+
+// initializeSource does the work of the base constructor.
+func (c call) initializeSource(args sourceArguments) {
+	if !c.askSourceClass("get_IsSupported") {
+		return
+	}
+	field := func(name string) mem.Addr { return args.source.At(vm.OffsetOf(c.CoreType(sourceClass), name)) }
+	table := c.Construct(c.CoreType(tracingNamespace + ".TraceLoggingEventHandleTable").DefaultConstructor())
+	c.Store(field("m_eventHandleTable"), table)
+	settings := c.Call(c.CoreMethod(sourceClass, "ValidateSettings", 1), mem.Addr(args.settings))
+	mem.Store(field("m_config"), int32(settings))
+	if !args.hasIdentity {
+		class := c.Call(c.CoreMethod("System.Object", "GetType", 0), args.source.Addr())
+		getGuid := c.CoreMethod(sourceClass, "GetGuid", 1)
+		frame := c.NewFrame(getGuid)
+		frame.SetWord(class)
+		c.CallFrame(getGuid, frame)
+		args.id = mem.Load[guid](frame)
+		args.name = vm.Object(c.Call(c.CoreMethod(sourceClass, "GetName", 1), class))
+	}
+	type parameters struct {
+		source       vm.Object
+		id           guid
+		name, traits vm.Object
+	}
+	initialize := c.CoreMethod(sourceClass, "Initialize", 3)
+	frame := c.NewFrame(initialize)
+	mem.Store(frame, parameters{args.source, args.id, args.name, args.traits})
+	c.CallFrame(initialize, frame)
+}
+
+// sourceList returns the list of sources, which is also the lock of all listeners. The first call fills it, and holds that lock.
+func (c call) sourceList() vm.Object {
+	list := c.makeSourceList()
+	s := &c.sources
+	s.mu.Lock()
+	isComplete := s.isComplete
+	s.mu.Unlock()
+	if isComplete || c.Holds(list) {
+		return list
+	}
+	// These come before the lock, for which a thread that is initializing one of the classes could otherwise be waiting.
+	first := c.makeBuiltInSources()
+	c.Enter(list, vm.Forever, vm.Uninterruptible)
+	defer c.Leave(list)
+	for next, ok := c.nextPostponed(first); ok; next, ok = c.nextPostponed(first) {
+		c.initializeSource(next)
+	}
+	return list
+}
+
+func (c call) makeSourceList() vm.Object {
+	field := c.CoreType(listenerClass).FieldNamed("s_EventSources")
+	cell := c.StaticCell(field)
+	if cell.Word() == 0 {
+		list := c.Construct(field.Type().DefaultConstructor())
+		c.sources.mu.Lock()
+		defer c.sources.mu.Unlock()
+		if cell.Word() == 0 {
+			c.Store(cell, list)
+		}
+		c.sources.isAsked = true
+	}
+	return c.Load(cell)
+}
+
+func (c call) makeBuiltInSources() (sources []vm.Object) {
+	for _, builtIn := range builtInSources {
+		class := c.CoreType(builtIn.class)
+		c.Initialize(class)
+		sources = append(sources, c.Load(c.StaticCell(class.FieldNamed(builtIn.field))))
+	}
+	return sources
+}
+
+// nextPostponed takes some sources first, and the rest in the order in which they were made. After the last, nothing is put off.
+func (c call) nextPostponed(first []vm.Object) (args sourceArguments, ok bool) {
+	s := &c.sources
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if len(s.postponed) == 0 {
+		s.isComplete = true
+		return args, false
+	}
+	index := 0
+	for _, source := range slices.Backward(first) {
+		if i := slices.IndexFunc(s.postponed, func(p postponedSource) bool { return p.sourceHandle.Target() == source.Addr() }); i >= 0 {
+			index = i
+		}
+	}
+	args = c.resume(s.postponed[index])
+	s.postponed = slices.Delete(s.postponed, index, index+1)
+	return args, true
+}
+
+// prepareForListener makes the source of metrics, which .NET too leaves until there is a listener.
+func (c call) prepareForListener() {
+	s := &c.sources
+	s.mu.Lock()
+	isFirst := !s.hasMetrics
+	s.hasMetrics = true
+	s.mu.Unlock()
+	if isFirst && c.askSourceClass("get_IsSupported") && c.askSourceClass("get_IsMeterSupported") {
+		// A built executable has the assembly only if the program refers to it, and without that it has no meters.
+		_ = c.Try(func() { c.Call(c.CoreMethod(tracingNamespace+".EventSourceInitHelper", "GetMetricsEventSource", 0)) })
+	}
+}
+
+// hasSourceList reports whether there are sources to dispose of at the end.
+func (l *Library) hasSourceList() bool {
+	l.sources.mu.Lock()
+	defer l.sources.mu.Unlock()
+	return l.sources.isAsked
+}

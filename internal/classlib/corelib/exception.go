@@ -1,0 +1,50 @@
+package corelib
+
+import (
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+func exceptionFunctions() table {
+	return table{
+		"Exception::GetExceptionCount":               binding.Func0(call.ThrowCount),
+		"Exception::IsImmutableAgileException":       binding.Func1(func(call, vm.Object) bool { return false }),
+		"Exception::PrepareForForeignExceptionRaise": binding.Proc0(func(c call) { c.IsForeignThrow = true }),
+		"ExceptionNative_GetMessageFromNativeResources": binding.Proc2(func(c call, kind int32, result slot) {
+			c.setText(result, [...]string{1: "Thread was being aborted.", 2: "Thread was interrupted from a waiting state.",
+				3: "Insufficient memory to continue the execution of the program."}[kind])
+		}),
+		"GetTypeLoadExceptionMessage": binding.Proc2(func(c call, _ int32, format slot) {
+			c.setText(format, "Could not load type '{0}' from assembly '{1}'.")
+		}),
+		"GetFileLoadExceptionMessage": binding.Proc2(func(c call, _ int32, format slot) {
+			c.setText(format, "Could not load file or assembly '{0}'. {1}")
+		}),
+		"FileLoadException_GetMessageForHR": binding.Proc2(func(c call, status types.HResult, result slot) {
+			c.setText(result, describeStatus(status))
+		}),
+
+		"ExceptionNative_ThrowClassAccessException": binding.Proc2(func(c call, user vm.MethodHandle, t vm.TypeHandle) {
+			panic(accessFailure("System.TypeAccessException", c.MethodFor(user), "type", c.TypeFor(t).String()))
+		}),
+		"ExceptionNative_ThrowMethodAccessException": binding.Proc2(func(c call, user, m vm.MethodHandle) {
+			panic(accessFailure("System.MethodAccessException", c.MethodFor(user), "method", c.MethodFor(m).Describe()))
+		}),
+		"ExceptionNative_ThrowFieldAccessException": binding.Proc2(func(c call, user vm.MethodHandle, handle vm.FieldHandle) {
+			f := c.FieldFor(handle)
+			panic(accessFailure("System.FieldAccessException", c.MethodFor(user), "field", f.Owner().String()+"."+f.Name()))
+		}),
+	}
+}
+
+func accessFailure(class string, user *types.Method, kind, name string) *vm.Failure {
+	return vm.Failf(class, "Attempt by method '%s' to access %s '%s' failed.", user.Describe(), kind, name)
+}
+
+// argumentFailure returns an ArgumentException that names a parameter, with one of CoreLib's own messages.
+func (c call) argumentFailure(param, key string) *vm.Exception {
+	exception := c.ExceptionFor(c.failure("System.ArgumentException", key))
+	c.Set(exception.Object, "_paramName", c.NewString(param))
+	return exception
+}

@@ -1,0 +1,116 @@
+package corelib
+
+import (
+	"errors"
+	"io/fs"
+	"strings"
+	"syscall"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// OpenFailure returns the error for an assembly file that could not be opened. The name is its path or its display name.
+func OpenFailure(name string, err error) *types.Error {
+	switch {
+	case errors.Is(err, fs.ErrNotExist), errors.Is(err, syscall.ENOTDIR):
+		return loadFailure(name, statusFileNotFound, err)
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EISDIR):
+		return loadFailure(name, statusAccessDenied, err)
+	}
+	return loadFailure(name, statusBadFormat, err)
+}
+
+// Unrunnable returns the error for a module that has no code for this processor, or nil.
+func Unrunnable(module *metadata.Module, coreLib *types.Assembly) *types.Error {
+	name, _ := module.Assembly()
+	_, isReference := module.FindAttribute(metadata.AssemblyToken, compilerServices, "ReferenceAssemblyAttribute")
+	machine := module.Header().Machine
+	switch {
+	case isReference:
+		return loadFailure(name.String(), statusReferenceAssembly, nil)
+	case machine != metadata.MachineI386 && machine != metadata.MachineAMD64 && machine != coreLib.Module().Header().Machine:
+		return loadFailure(name.String(), statusBadFormat, nil)
+	}
+	return nil
+}
+
+func (c call) loadFromPath(handle contextHandle, pathText, _ utf16Text, result slot) {
+	context := c.ContextByID(types.ContextID(handle))
+	path := pathText.String()
+	module, err := c.world.OpenAssembly(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		// .NET knows the files that it has open by their paths in any case.
+		for _, a := range context.Assemblies() {
+			if strings.EqualFold(a.Module().Path(), path) {
+				c.set(result, c.assemblyObject(a))
+				return
+			}
+		}
+	}
+	c.set(result, c.assemblyObject(c.addAssembly(context, path, module, err)))
+}
+
+func (c call) loadFromBytes(handle contextHandle, image mem.Ptr[byte], size int32, symbols mem.Ptr[byte], symbolSize int32, result slot) {
+	module, err := metadata.OpenBytes(image.Slice(size))
+	a := c.addAssembly(c.ContextByID(types.ContextID(handle)), "", module, err)
+	state := c.stateOf(a)
+	if a.Module() == module {
+		c.ChargeWith(a.Context(), int(size))
+		state.symbolsOnce.Do(func() { state.symbols = c.keep(a, symbols.Slice(symbolSize)) })
+	}
+	c.set(result, state.assembly)
+}
+
+// addAssembly takes over the result of opening a module.
+func (c call) addAssembly(context *types.Context, path string, module *metadata.Module, err error) *types.Assembly {
+	if err != nil {
+		failure := OpenFailure(path, err)
+		if failure.Kind == types.BadImage {
+			failure.Message = "Bad IL format."
+		}
+		panic(failure)
+	}
+	a, err := types.Try(func() *types.Assembly { return c.admit(context, path, module) })
+	if a == nil || a.Module() != module {
+		_ = module.Close() // Nothing has been written to it.
+	}
+	if err != nil {
+		panic(err)
+	}
+	return a
+}
+
+// admit returns the assembly that a module stands for in a context. The application's own copy comes before any other.
+func (c call) admit(context *types.Context, path string, module *metadata.Module) *types.Assembly {
+	identity, hasManifest := module.Assembly()
+	name := types.NameOf(identity)
+	if hasManifest && strings.EqualFold(name.Name, c.CoreLib.Name().Name) {
+		panic(loadFailure(path, statusFileNotFound, nil))
+	}
+	if failure := Unrunnable(module, c.CoreLib); failure != nil && hasManifest {
+		if failure.Status == statusReferenceAssembly {
+			failure.Cause = c.ExceptionFor(&types.Error{Kind: types.BadImage, Status: failure.Status, Message: statusText(failure.Status)})
+		}
+		panic(failure)
+	}
+	if own, _ := context.Provided(name); own != nil && own.Name().Satisfies(name) {
+		return own
+	}
+	a, err := context.Add(module)
+	if err != nil {
+		panic(err)
+	}
+	return a
+}
+
+// thrownFailure returns the error for a load that failed because a handler threw. It lets a lack of memory pass as it is.
+func (c call) thrownFailure(name types.AssemblyName, thrown *vm.Exception) *types.Error {
+	status := mem.Load[types.HResult](c.Field(thrown.Object, "_HResult"))
+	if status == statusOutOfMemory {
+		panic(thrown)
+	}
+	return loadFailure(name.String(), status, thrown)
+}

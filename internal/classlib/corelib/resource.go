@@ -1,0 +1,95 @@
+package corelib
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// A resourceLocation is System.Reflection.ResourceLocation.
+type resourceLocation int32
+
+const (
+	nowhere           resourceLocation = -1
+	embedded          resourceLocation = 1
+	inAnotherAssembly resourceLocation = 2
+	inManifestFile    resourceLocation = 4
+)
+
+func resourceFunctions() table {
+	return table{
+		"AssemblyNative_GetManifestResourceNames": objectOf(func(c call, a *types.Assembly) vm.Object {
+			rows := slices.Collect(a.Module().Rows(metadata.TableManifestResource).All())
+			return vm.MapToVector(c.Thread, c.Core.String, rows, func(row token) vm.Object { return c.NewString(a.Module().Name(row)) })
+		}),
+		// The last parameter is for a resource in a file of its own, which .NET does not find either.
+		"AssemblyNative_GetManifestResourceInfo": binding.Func4(func(c call, a assemblyRef, name utf16Text,
+			holder, _ slot) resourceLocation {
+			home, _ := c.findResource(c.assemblyOf(a), c.resourceName(name))
+			switch home {
+			case nil:
+				return nowhere
+			case c.assemblyOf(a):
+				return embedded | inManifestFile
+			}
+			c.set(holder, c.assemblyObject(home))
+			return embedded | inManifestFile | inAnotherAssembly
+		}),
+		"AssemblyNative_GetResource": binding.Func3(call.resourceData),
+	}
+}
+
+func (c call) resourceName(name utf16Text) string {
+	if name == 0 {
+		panic(c.failure("System.ArgumentNullException", "ArgumentNull_String"))
+	}
+	text := name.String()
+	if text == "" {
+		panic(c.failure("System.ArgumentException", "Format_StringZeroLength"))
+	}
+	return text
+}
+
+// findResource follows a resource to the assembly that holds its bytes, or returns nil.
+func (c call) findResource(a *types.Assembly, name string) (*types.Assembly, metadata.ManifestResource) {
+	if _, ok := a.Module().FindResource(name); !ok {
+		a = c.raiseResolveEvent("OnResourceResolve", a, name)
+	}
+	for seen := []*types.Assembly{nil}; !slices.Contains(seen, a); {
+		resource, ok := a.Module().FindResource(name)
+		if ok && resource.Implementation.IsNil() {
+			return a, resource
+		}
+		if !ok || resource.Implementation.Table() != metadata.TableAssemblyRef {
+			break
+		}
+		seen = append(seen, a)
+		a = a.Referenced(resource.Implementation)
+	}
+	return nil, metadata.ManifestResource{}
+}
+
+func (c call) resourceData(a assemblyRef, name utf16Text, size outInt) mem.Addr {
+	home, resource := c.findResource(c.assemblyOf(a), c.resourceName(name))
+	if home == nil {
+		return 0
+	}
+	data, err := home.Module().ResourceData(resource)
+	if err != nil {
+		panic(err)
+	}
+	// The stream keeps only the assembly that was asked alive.
+	c.NoteNeed(c.assemblyOf(a).Context(), home.Context())
+	if home.Context().IsCollectible() && !c.assemblyOf(a).Context().IsCollectible() {
+		c.Hold(c.Default, c.Anchor(home.Context()))
+	}
+	size.Set(int32(len(data)))
+	if len(data) == 0 {
+		return mem.AddrOf(home.Module().Image())
+	}
+	return mem.AddrOf(data)
+}

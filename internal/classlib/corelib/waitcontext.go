@@ -1,0 +1,50 @@
+package corelib
+
+import (
+	"time"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+// AwaitInContext implements [vm.Host]. A SynchronizationContext waits for handles, and may add its own to them, so it is given
+// an event that follows the channel.
+func (l *Library) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout time.Duration) bool {
+	c := call{t, l}
+	context := vm.Object(vm.Object(t.Managed.Target()).At(l.threads.fields.synchronizationContext).Word())
+	if context == 0 || !mem.Load[bool](c.Field(context, "_requireWaitNotification")) {
+		return t.Await(signal, timeout, vm.Interruptible)
+	}
+	defer c.Release(c.Scope())
+	c.Pin(context)
+	event := &waitable{kind: manualEvent, isEvent: true}
+	handle := c.openHandle(event)
+	defer c.closeHandle(handle)
+	defer l.waitHandles.follow(event, signal)()
+
+	handles := c.NewVector(c.Core.IntPtr, 1)
+	mem.Store(handles.At(abi.ArrayDataOffset), handle)
+	milliseconds := int32(-1)
+	if timeout != vm.Forever {
+		milliseconds = int32((timeout + time.Millisecond - 1) / time.Millisecond)
+	}
+	wait := c.CoreMethod("System.Threading.SynchronizationContext", "InvokeWaitMethodHelper", 4)
+	return waitResult(c.Call(wait, context.Addr(), handles.Addr(), 0, mem.Addr(milliseconds))) != waitTimedOut
+}
+
+// follow sets an event when a channel can be received from, until the function that it returns is called.
+func (s *waitHandles) follow(event *waitable, signal <-chan struct{}) (stop func()) {
+	stopped := make(chan struct{})
+	go func() {
+		select {
+		case <-signal:
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			event.count = 1
+			event.satisfyWaits()
+		case <-stopped:
+		}
+	}()
+	return func() { close(stopped) }
+}

@@ -1,0 +1,195 @@
+package interop
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// A callback is a function pointer that takes its arguments in C's forms, and calls a delegate. It does not keep that
+// alive, as on .NET, and goes to another of the same class once that is collected.
+type callback struct {
+	class    *types.Type
+	pointer  mem.Addr
+	delegate gc.Handle
+}
+
+// A callbackPool lists those of a delegate type by their delegates' hash codes.
+type callbackPool struct {
+	plan       *plan
+	signature  *types.Signature
+	inUse      map[int32][]*callback
+	free       []*callback
+	sweptAfter int
+}
+
+// DelegateAt returns the delegate behind a function pointer, or null.
+func (m *Marshaller) DelegateAt(t *vm.Thread, pointer mem.Addr) vm.Object {
+	if c := read(m, m.callbacks, pointer); c != nil {
+		return t.Pin(vm.Object(c.delegate.Target()))
+	}
+	return 0
+}
+
+// PointerFor returns the function pointer of a delegate.
+func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
+	if mem.Load[int](delegate.At(abi.DelegateInvocationCount)) == callsNative {
+		address := delegate.At(abi.DelegateMethodPtrAux).Word()
+		return cmp.Or(read(m, m.called, address), address)
+	}
+	class := t.TypeOf(delegate)
+	hash := t.HashCode(delegate)
+	pool := remember(m, m.pools, class, func() *callbackPool {
+		p := delegateDeclaration(class).plan()
+		return &callbackPool{plan: p, signature: p.nativeSignature(t.Universe), inUse: map[int32][]*callback{}}
+	})
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if index := slices.IndexFunc(pool.inUse[hash], func(c *callback) bool { return c.delegate.Target() == delegate.Addr() }); index >= 0 {
+		return pool.inUse[hash][index].pointer
+	}
+	c := pool.reuse(t)
+	if c == nil {
+		c = m.newCallback(t, class, pool)
+		m.callbacks[c.pointer] = c
+	}
+	c.delegate.SetTarget(delegate.Addr())
+	if t.Watch != nil {
+		t.Watch.Export(c.pointer)
+	}
+	pool.inUse[hash] = append(pool.inUse[hash], c)
+	return c.pointer
+}
+
+// reuse looks for those of dead delegates once after each collection. The checker needs them to stay dead.
+func (p *callbackPool) reuse(t *vm.Thread) (c *callback) {
+	if collections := t.Heap.Stats().Collections[0]; len(p.free) == 0 && collections != p.sweptAfter && t.Watch == nil {
+		p.sweptAfter = collections
+		for hash, all := range p.inUse {
+			all = slices.DeleteFunc(all, func(c *callback) bool {
+				if c.delegate.Target() == 0 {
+					p.free = append(p.free, c)
+				}
+				return c.delegate.Target() == 0
+			})
+			p.inUse[hash] = all
+			if len(all) == 0 {
+				delete(p.inUse, hash)
+			}
+		}
+	}
+	if last := len(p.free) - 1; last >= 0 {
+		c, p.free = p.free[last], p.free[:last]
+	}
+	return c
+}
+
+func (m *Marshaller) newCallback(t *vm.Thread, class *types.Type, pool *callbackPool) *callback {
+	c := &callback{class: class, delegate: t.NewHandle(gc.TrackingHandle, 0)}
+	method := class.Assembly().NewDynamicMethod("Callback", pool.signature, nil)
+	t.SetNative(method, func(t *vm.Thread, native mem.Addr) {
+		delegate := t.Pin(vm.Object(c.delegate.Target()))
+		if delegate == 0 {
+			if t.Watch != nil {
+				t.Watch.CallDead(c.pointer, class)
+			}
+			t.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
+			t.Crash(vm.ErrFault)
+		}
+		pool.plan.callIn(&session{Thread: t, Marshaller: m}, delegate, native)
+	})
+	c.pointer = t.Engine.FunctionPointer(method)
+	return c
+}
+
+// nativeSignature gives a plan's parameters and result the types that C has for them.
+func (p *plan) nativeSignature(u *types.Universe) *types.Signature {
+	signature := &types.Signature{Return: p.result.nativeType(u)}
+	for _, each := range p.params {
+		signature.Params = append(signature.Params, each.nativeType(u))
+	}
+	return signature
+}
+
+func (p *parameter) nativeType(u *types.Universe) *types.Type {
+	if p.isPlain() {
+		return p.managed
+	}
+	switch form := p.passed(); {
+	case form.isFloat:
+		return u.Core.Float64
+	case form.fields == nil:
+		return map[int]*types.Type{1: u.Core.UInt8, 2: u.Core.Int16, 4: u.Core.Int32, 8: u.Core.IntPtr}[form.Size]
+	default:
+		return wordsType(u, mem.AlignUp(form.Size, mem.WordSize)/mem.WordSize)
+	}
+}
+
+// wordsType returns a type that is so many words long.
+func wordsType(u *types.Universe, count int) *types.Type {
+	if count == 1 {
+		return u.Core.IntPtr
+	}
+	return u.CoreType("System.Collections.Generic.KeyValuePair`2").Instantiate(wordsType(u, count/2), wordsType(u, count-count/2))
+}
+
+// callIn calls a delegate with the arguments in a native frame, and leaves the result there. What native code passes stays
+// its own, and so does what it is given.
+func (p *plan) callIn(s *session, delegate vm.Object, native mem.Addr) {
+	s.argument = func(index int) int { return integerAt(native.Add(p.params[index].nativeOffset), p.Params[index]) }
+	frame := s.NewFrame(p.method)
+	frame.SetWord(delegate.Addr())
+	var copies []func()
+	for i := range p.params {
+		each := &p.params[i]
+		if copyBack := each.accept(s, frame.Add(mem.WordSize+each.managedOffset), native.Add(each.nativeOffset)); copyBack != nil {
+			copies = append(copies, copyBack)
+		}
+	}
+	s.CallFrame(p.method, frame)
+	for _, copyBack := range copies {
+		copyBack()
+	}
+	if p.result.form != nil {
+		p.result.form.toNative(s, frame, native)
+	}
+	for _, cleanup := range s.cleanups {
+		cleanup()
+	}
+}
+
+// accept converts an argument, and returns what copies it back, or nil.
+func (p *parameter) accept(s *session, managed, native mem.Addr) (copyBack func()) {
+	form := p.form
+	pointer := native.Word()
+	switch {
+	case !p.isByRef():
+		form.toManaged(s, managed, native)
+		if !p.isOut || form.contents == nil || form.contents.write == nil || pointer == 0 {
+			return nil
+		}
+		o := s.Load(managed)
+		return func() { form.contents.write(s, o, pointer) }
+	case form.IsBlittable || pointer == 0:
+		managed.SetWord(pointer)
+		return nil
+	}
+	variable := s.NewVector(p.managed.Elem(), 1).At(abi.ArrayDataOffset)
+	managed.SetWord(variable)
+	if p.isIn {
+		form.toManaged(s, variable, pointer)
+	}
+	if !p.isOut {
+		return nil
+	}
+	// The callee owns what it replaces.
+	if p.isIn && form.free != nil {
+		form.free(s, variable, pointer)
+	}
+	return func() { form.toNative(s, variable, pointer) }
+}

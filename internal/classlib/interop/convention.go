@@ -1,0 +1,114 @@
+package interop
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+// A Function is a C function that is written in Go. Like any other it does not know how its caller declared it.
+type Function func(t *vm.Thread, args Arguments) Result
+
+// Arguments are a call's, in the two rows that C's convention sorts them into. A small integer is extended to its word, and
+// a float32 is in the low half of its.
+type Arguments struct{ Integers, Floats []mem.Addr }
+
+// A Result holds the bytes of a number, or of a small structure.
+type Result [2]mem.Addr
+
+// PointerTo returns a new native function pointer.
+func (m *Marshaller) PointerTo(rt *vm.Runtime, f Function) mem.Addr {
+	pointer := rt.AllocNear(mem.WordSize)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.functions[pointer] = f
+	return pointer
+}
+
+// Caller returns the way for a [Function] to call a pointer that takes and returns integers.
+func (m *Marshaller) Caller(pointer mem.Addr) func(t *vm.Thread, args ...mem.Addr) mem.Addr {
+	if f := read(m, m.functions, pointer); f != nil {
+		return func(t *vm.Thread, args ...mem.Addr) mem.Addr { return f(t, Arguments{Integers: args})[0] }
+	}
+	return func(t *vm.Thread, args ...mem.Addr) mem.Addr {
+		scope := t.Scope()
+		result := callManaged(t, pointer, args).Word()
+		t.Release(scope)
+		return result
+	}
+}
+
+// callManaged calls a pointer that is no Function's, with the words of a frame. It returns where the result lies.
+func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Addr) mem.Addr {
+	target := t.MethodAt(pointer)
+	if target == nil {
+		if t.Watch != nil {
+			t.Watch.CallDead(pointer, nil)
+		}
+		t.Report("A call was made through " + pointer.String() + ", which points to no function.\n")
+		t.Crash(vm.ErrFault)
+	}
+	frame := t.Scratch(max(len(args)*mem.WordSize, importer.FrameSize(target), len(Result{})*mem.WordSize))
+	copy(mem.Slice[mem.Addr](frame, len(args)), args)
+	if native := t.Native(target); native != nil {
+		native(t, frame)
+	} else {
+		t.CallFrame(target, frame)
+	}
+	return frame
+}
+
+// hasInteger reports whether any of a range of a form's bytes belongs to something other than a float.
+func (f *Form) hasInteger(from, to int) bool {
+	switch {
+	case to <= 0 || from >= f.Size:
+		return false
+	case f.element != nil:
+		return f.element.Size == 0 || f.element.hasInteger(0, f.element.Size)
+	case f.fields != nil:
+		return slices.ContainsFunc(f.fields, func(part field) bool { return part.form.hasInteger(from-part.offset, to-part.offset) })
+	}
+	return !f.isFloat
+}
+
+// floatWords says of each word of a plan's native frame whether C would pass it among the floats.
+func (p *plan) floatWords() (isFloat []bool) {
+	for _, each := range p.params {
+		form := each.passed()
+		for at := 0; at < form.Size; at += mem.WordSize {
+			isFloat = append(isFloat, form.Size <= len(Result{})*mem.WordSize && !form.hasInteger(at, at+mem.WordSize))
+		}
+	}
+	return isFloat
+}
+
+// A callee takes the words of a native frame, and returns where the result lies.
+type callee func(t *vm.Thread, args []mem.Addr) mem.Addr
+
+func (m *Marshaller) calleeAt(pointer mem.Addr, p *plan) callee {
+	f := read(m, m.functions, pointer)
+	isFloat := p.floatWords()
+	if f == nil {
+		return func(t *vm.Thread, args []mem.Addr) mem.Addr { return callManaged(t, pointer, args) }
+	}
+	resultSize := len(Result{}) * mem.WordSize
+	if p.result.form != nil {
+		resultSize = max(resultSize, p.result.form.Size)
+	}
+	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
+		rows := mem.Slice[mem.Addr](t.Scratch(2*len(args)*mem.WordSize), 2*len(args))
+		sorted := Arguments{rows[:0], rows[len(args):len(args)]}
+		for i, word := range args {
+			if i < len(isFloat) && isFloat[i] {
+				sorted.Floats = append(sorted.Floats, word)
+			} else {
+				sorted.Integers = append(sorted.Integers, word)
+			}
+		}
+		result := t.Scratch(resultSize)
+		mem.Store(result, f(t, sorted))
+		return result
+	}
+}

@@ -1,0 +1,121 @@
+package interop
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// outbound returns the Go side of a stub. In its frame the pinned arguments are addresses already.
+func (m *Marshaller) outbound(p *plan, call callee) vm.Native {
+	resultSize := p.Return.Size()
+	if p.result.isPlain() && !p.returnsStatus && !slices.ContainsFunc(p.params, func(each parameter) bool { return !each.isPinned && !each.isPlain() }) {
+		return func(t *vm.Thread, frame mem.Addr) {
+			for i := range p.params {
+				p.params[i].extend(frame.Add(p.params[i].nativeOffset))
+			}
+			if p.setsLastError {
+				t.Context.Errno = 0
+			}
+			mem.Copy(frame, call(t, mem.Slice[mem.Addr](frame, p.nativeSize/mem.WordSize)), resultSize)
+			if p.setsLastError {
+				t.Context.LastPInvokeError = t.Context.Errno
+			}
+		}
+	}
+	return func(t *vm.Thread, frame mem.Addr) {
+		s := &session{Thread: t, Marshaller: m}
+		result := t.Scratch(resultSize)
+		errno := int32(0)
+		s.argument = func(index int) int { return integerAt(frame.Add(p.params[index].managedOffset), p.Params[index]) }
+		s.run(func() { errno = p.callOut(s, call, frame, result) })
+		// Only now, since a conversion may have called another import.
+		mem.Copy(frame, result, resultSize)
+		if p.setsLastError {
+			t.Context.LastPInvokeError = errno
+		}
+	}
+}
+
+// extend fills the word of a small integer.
+func (p *parameter) extend(native mem.Addr) {
+	if kind := p.managed.Underlying().Kind(); p.form.IsBlittable && kind.IsPrimitive() && kind != types.Float32 {
+		native.SetWord(mem.Addr(integerAt(native, p.managed)))
+	}
+}
+
+func (p *plan) callOut(s *session, call callee, frame, result mem.Addr) (errno int32) {
+	native := s.Scratch(p.nativeSize + mem.WordSize)
+	words := p.nativeSize / mem.WordSize
+	for i := range p.params {
+		each := &p.params[i]
+		each.send(s, frame.Add(each.managedOffset), native.Add(each.nativeOffset))
+	}
+	if p.returnsStatus && p.result.form != nil {
+		native.Add(p.nativeSize).SetWord(s.Scratch(p.result.form.Size))
+		words++
+	}
+	if p.setsLastError {
+		s.Context.Errno = 0
+	}
+	returned := call(s.Thread, mem.Slice[mem.Addr](native, words))
+	errno = s.Context.Errno
+	if p.returnsStatus {
+		s.Call(s.CoreMethod(interopServices+".Marshal", "ThrowExceptionForHR", 1), returned.Word())
+		returned = native.Add(p.nativeSize).Word()
+	}
+	if form := p.result.form; form != nil {
+		s.freeLater(form, result, returned)
+		form.toManaged(s, result, returned)
+	}
+	for i := range p.params {
+		each := &p.params[i]
+		each.receive(s, frame.Add(each.managedOffset), native.Add(each.nativeOffset))
+	}
+	return errno
+}
+
+// freeLater frees what a native variable holds once the call has ended, which may not be what was put there.
+func (s *session) freeLater(form *Form, managed, native mem.Addr) {
+	if form.free != nil {
+		s.later(func() { form.free(s, managed, native) })
+	}
+}
+
+func (p *parameter) send(s *session, managed, native mem.Addr) {
+	if p.isPinned {
+		native.SetWord(managed.Word())
+		return
+	}
+	if p.isByRef() {
+		managed = managed.Word()
+		if managed == 0 {
+			return
+		}
+		native.SetWord(s.Scratch(p.form.Size))
+		native = native.Word()
+	}
+	s.freeLater(p.form, managed, native)
+	switch {
+	case p.isIn, !p.isByRef() && p.form.contents == nil:
+		p.form.toNative(s, managed, native)
+		p.extend(native)
+	case !p.isByRef() && managed.Word() != 0 && p.form.contents.size != nil:
+		native.SetWord(s.allocate(p.form.contents.size(s, s.Load(managed))))
+	}
+}
+
+func (p *parameter) receive(s *session, managed, native mem.Addr) {
+	switch {
+	case p.isPinned || !p.isOut:
+	case p.isByRef() && managed.Word() != 0:
+		if !p.isIn {
+			mem.Clear(managed.Word(), p.managed.Elem().Size())
+		}
+		p.form.toManaged(s, managed.Word(), native.Word())
+	case p.form.contents != nil && native.Word() != 0:
+		p.form.contents.read(s, s.Load(managed), native.Word())
+	}
+}

@@ -1,0 +1,156 @@
+package compression
+
+import (
+	"github.com/andybalholm/brotli"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+type (
+	sizePtr   = mem.Ptr[int]
+	cursorPtr = mem.Ptr[mem.Addr]
+)
+
+// A buffer is given to Brotli as the addresses of its size and of its start.
+type buffer struct {
+	size  sizePtr
+	start cursorPtr
+}
+
+func (b buffer) bytes() []byte { return b.start.Get().Bytes(b.size.Get()) }
+
+func (b buffer) advance(count int) {
+	b.start.Set(b.start.Get().Add(count))
+	b.size.Set(b.size.Get() - count)
+}
+
+// A brotliParameter is a BrotliEncoderParameter.
+type brotliParameter int32
+
+const (
+	qualityParameter brotliParameter = 1
+	windowParameter  brotliParameter = 2
+)
+
+func brotliFunctions() table {
+	const defaultWindow = 22
+	return table{
+		"BrotliEncoderCreateInstance": binding.Func3(func(c call, allocate, free, _ mem.Addr) platform.Handle {
+			refuseAllocator(allocate, free)
+			e := &brotliEncoder{options: brotli.WriterOptions{Quality: brotli.BestCompression, LGWin: defaultWindow}}
+			return add(c, &c.brotliEncoders, e, encoderCost)
+		}),
+		"BrotliEncoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) {
+			if e := take(c, &c.brotliEncoders, h, encoderCost); e != nil {
+				e.release()
+			}
+		}),
+		"BrotliEncoderSetParameter": binding.Func3(setParameter),
+		"BrotliEncoderHasMoreOutput": binding.Func1(func(c call, h platform.Handle) platform.Bool {
+			return platform.BoolOf(c.brotliEncoders.Get(h).start().pending.Len() > 0)
+		}),
+		"BrotliEncoderCompressStream":    binding.Func7(compressStream),
+		"BrotliEncoderCompress":          binding.Func7(compressAll),
+		"BrotliEncoderMaxCompressedSize": binding.Func1(func(_ call, size int) int { return mostCompressed(size) }),
+
+		"BrotliDecoderCreateInstance": binding.Func3(func(c call, allocate, free, _ mem.Addr) platform.Handle {
+			refuseAllocator(allocate, free)
+			return add(c, &c.brotliDecoders, newBrotliDecoder(), decoderCost)
+		}),
+		"BrotliDecoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) {
+			idleDecoders.put(take(c, &c.brotliDecoders, h, decoderCost))
+		}),
+		"BrotliDecoderIsFinished": binding.Func1(func(c call, h platform.Handle) platform.Bool {
+			return platform.BoolOf(c.brotliDecoders.Get(h).result == brotliDone)
+		}),
+		"BrotliDecoderDecompressStream": binding.Func6(decompressStream),
+		"BrotliDecoderDecompress": binding.Func4(func(_ call, inSize int, in mem.Addr, outSize sizePtr, out mem.Addr) platform.Bool {
+			d := newBrotliDecoder()
+			_, written := d.run(in.Bytes(inSize), out.Bytes(outSize.Get()))
+			outSize.Set(written)
+			isDone := d.result == brotliDone
+			idleDecoders.put(d)
+			return platform.BoolOf(isDone)
+		}),
+	}
+}
+
+func refuseAllocator(allocate, free mem.Addr) {
+	if allocate != 0 || free != 0 {
+		panic(vm.Unsupported("an allocator of one's own for Brotli"))
+	}
+}
+
+// setParameter fails once the stream has begun.
+func setParameter(c call, h platform.Handle, parameter brotliParameter, value int32) platform.Bool {
+	e := c.brotliEncoders.Get(h)
+	switch {
+	case e.writer != nil:
+		return 0
+	case parameter == qualityParameter:
+		e.options.Quality = int(value)
+	case parameter == windowParameter:
+		e.options.LGWin = int(value)
+	default:
+		panic(vm.Unsupported("Brotli's parameters other than the quality and the window"))
+	}
+	return 1
+}
+
+func compressStream(c call, h platform.Handle, op operation, inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr,
+	total sizePtr,
+) platform.Bool {
+	if op > finish {
+		panic(vm.Unsupported("metadata in a Brotli stream that is being written"))
+	}
+	e := c.brotliEncoders.Get(h)
+	in := buffer{inSize, inStart}
+	out := buffer{outSize, outStart}
+	w := e.start()
+	read, written, err := w.run(c.Thread, w, in.bytes(), out.bytes(), op)
+	in.advance(read)
+	out.advance(written)
+	e.total += written
+	if total != 0 {
+		total.Set(e.total)
+	}
+	return platform.BoolOf(err == nil)
+}
+
+// compressAll needs no mode, which is only a hint about the data.
+func compressAll(c call, quality, window, _ int32, inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr) platform.Bool {
+	e := brotliEncoder{options: brotli.WriterOptions{Quality: int(quality), LGWin: int(window)}}
+	in := inStart.Bytes(inSize)
+	out := outStart.Bytes(outSize.Get())
+	most := mostCompressed(inSize)
+	w := e.start()
+	_, written, err := w.run(c.Thread, w, in, out[:min(len(out), most)], finish)
+	if err != nil || !w.isFinished() {
+		written = 0
+	}
+	e.release()
+	if written == 0 && len(out) >= most {
+		written = len(appendUncompressed(out[:0], in))
+	}
+	outSize.Set(written)
+	return platform.BoolOf(written > 0)
+}
+
+func decompressStream(c call, h platform.Handle, inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr,
+	total sizePtr,
+) brotliResult {
+	d := c.brotliDecoders.Get(h)
+	in := buffer{inSize, inStart}
+	out := buffer{outSize, outStart}
+	read, written := d.run(in.bytes(), out.bytes())
+	in.advance(read)
+	out.advance(written)
+	d.total += written
+	if total != 0 {
+		total.Set(d.total)
+	}
+	return d.result
+}

@@ -1,0 +1,189 @@
+package compression
+
+import (
+	"errors"
+	"hash/crc32"
+
+	"github.com/klauspost/compress/flate"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/native/compression/inflate"
+	"github.com/vitro/vitro/internal/classlib/platform"
+)
+
+// A stream is a PAL_ZStream.
+type stream struct {
+	in, out, _      mem.Addr
+	state           platform.Handle
+	inSize, outSize uint32
+}
+
+type streamPtr = mem.Ptr[stream]
+
+func (s *stream) buffers() (in, out []byte) {
+	return s.in.Bytes(int(s.inSize)), s.out.Bytes(int(s.outSize))
+}
+
+// advance moves past what a call has read and written, and returns its status.
+func (s *stream) advance(read, written int, isFinished bool) status {
+	s.in = s.in.Add(read)
+	s.inSize = s.inSize - uint32(read)
+	s.out = s.out.Add(written)
+	s.outSize = s.outSize - uint32(written)
+	switch {
+	case isFinished:
+		return statusEnd
+	case read+written > 0:
+		return statusOK
+	}
+	return statusNoProgress
+}
+
+// A status is one of zlib's results.
+type status int32
+
+const (
+	statusOK              status = 0
+	statusEnd             status = 1
+	statusNeedsDictionary status = 2
+	statusBadUse          status = -2
+	statusBadData         status = -3
+	statusNoProgress      status = -5
+)
+
+// A flushCode is a FlushCode.
+type flushCode int32
+
+const (
+	noFlush     flushCode = 0
+	syncFlush   flushCode = 2
+	finishFlush flushCode = 4
+	blockFlush  flushCode = 5
+)
+
+// A windowCode is zlib's windowBits, which also names the format: negative is raw, and 16 more is gzip.
+type windowCode int32
+
+func (w windowCode) split() (format inflate.Format, bits int, ok bool) {
+	const gzipOffset = 16
+	format, bits = inflate.Zlib, int(w)
+	if w < 0 {
+		format, bits = inflate.Raw, -bits
+	} else if w > fullWindowBits {
+		format, bits = inflate.Gzip, bits-gzipOffset
+	}
+	return format, bits, inflate.LeastWindowBits <= bits && bits <= fullWindowBits
+}
+
+var idleInflaters pool[inflate.Inflater]
+
+func zlibFunctions() table {
+	return table{
+		"Crc32": binding.Func3(func(_ call, sum uint32, data mem.Ptr[byte], size int32) uint32 {
+			return crc32.Update(sum, crc32.IEEETable, data.Slice(size))
+		}),
+		"DeflateInit2_": binding.Func6(startDeflating),
+		"Deflate":       binding.Func2(deflate),
+		"DeflateEnd": binding.Func1(func(c call, s streamPtr) status {
+			d := take(c, &c.deflaters, s.At().state, encoderCost)
+			if d == nil {
+				return statusBadUse
+			}
+			idleDeflaters[d.method].put(d)
+			return statusOK
+		}),
+		"InflateInit2_": binding.Func2(func(c call, s streamPtr, window windowCode) status {
+			f := idleInflaters.get()
+			result := resetInflater(f, window)
+			if result == statusOK {
+				s.At().state = add(c, &c.inflaters, f, decoderCost)
+			}
+			return result
+		}),
+		"InflateReset2_": binding.Func2(func(c call, s streamPtr, window windowCode) status {
+			return resetInflater(c.inflaters.Get(s.At().state), window)
+		}),
+		"Inflate": binding.Func2(expand),
+		"InflateEnd": binding.Func1(func(c call, s streamPtr) status {
+			idleInflaters.put(take(c, &c.inflaters, s.At().state, decoderCost))
+			return statusOK
+		}),
+	}
+}
+
+// startDeflating only checks the memory level, which sizes tables that are fixed in Go.
+func startDeflating(c call, s streamPtr, level, method int32, window windowCode, memoryLevel int32, how strategy) status {
+	const mostMemory = 9
+	if level == flate.DefaultCompression {
+		level = defaultLevel
+	}
+	format, bits, ok := window.split()
+	if !ok || method != inflate.Deflated || uint32(level) > flate.BestCompression || memoryLevel < 1 || memoryLevel > mostMemory ||
+		how < defaultStrategy || how > fixedCodes {
+		return statusBadUse
+	}
+	d, err := newDeflater(format, int(level), bits, how)
+	if err != nil {
+		return statusBadUse
+	}
+	s.At().state = add(c, &c.deflaters, d, encoderCost)
+	return statusOK
+}
+
+// deflate writes a flush marker already when asked to end a block, since Go's writers cannot do the one without the other.
+// WebSockets do that before they ask for the marker, and need one even for an empty message.
+func deflate(c call, s streamPtr, code flushCode) status {
+	d := c.deflaters.Get(s.At().state)
+	var op operation
+	switch {
+	case d == nil:
+		return statusBadUse
+	case code == noFlush:
+		op = process
+	case code == finishFlush:
+		op = finish
+	case code == syncFlush, code == blockFlush:
+		op = flush
+	default:
+		return statusBadUse
+	}
+	if code == blockFlush && d.wasSynced {
+		d.isFlushed = false
+	}
+	d.wasSynced = code == syncFlush
+	in, out := s.At().buffers()
+	read, written, err := d.run(c.Thread, d, in, out, op)
+	if err != nil {
+		return statusBadUse
+	}
+	return s.At().advance(read, written, d.isFinished())
+}
+
+func resetInflater(f *inflate.Inflater, window windowCode) status {
+	format, bits, ok := window.split()
+	if f == nil || !ok {
+		return statusBadUse
+	}
+	f.Reset(format, 1<<bits)
+	return statusOK
+}
+
+// expand always gives all the output that it can, which is all that the codes for flushing ask of zlib.
+func expand(c call, s streamPtr, code flushCode) status {
+	f := c.inflaters.Get(s.At().state)
+	if f == nil || code == blockFlush {
+		return statusBadUse
+	}
+	read, written, err := f.Run(s.At().buffers())
+	result := s.At().advance(read, written, f.IsFinished())
+	switch {
+	case errors.Is(err, inflate.ErrDictionary):
+		return statusNeedsDictionary
+	case err != nil:
+		return statusBadData
+	case code == finishFlush && result == statusOK:
+		return statusNoProgress
+	}
+	return result
+}

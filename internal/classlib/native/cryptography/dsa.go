@@ -1,0 +1,93 @@
+package cryptography
+
+import (
+	"crypto/dsa" //nolint:staticcheck // The class library offers DSA.
+	"crypto/rand"
+	"encoding/asn1"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/native/cryptography/pki"
+	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+type (
+	dsaImport struct {
+		key           mem.Ptr[handle]
+		p, q, g, y, x number
+	}
+	dsaExport struct {
+		key     handle
+		numbers [5]numberOut
+	}
+)
+
+func dsaFunctions() table {
+	public := func(c call, h handle) *dsa.PublicKey { return c.key(h).Public.(*dsa.PublicKey) }
+	longest := func(c call, h handle) int32 {
+		der, _ := asn1.Marshal([]*big.Int{public(c, h).Q, public(c, h).Q})
+		return int32(len(der))
+	}
+	return table{
+		"DsaDestroy": destroyer(), "DsaUpRef": counter(), "DsaSizeSignature": binding.Func1(longest), "DsaVerify": binding.Func5(call.verify),
+		"DsaSizeP": binding.Func1(func(c call, h handle) int32 { return int32(len(public(c, h).P.Bytes())) }),
+		"DsaSizeQ": binding.Func1(func(c call, h handle) int32 { return int32(len(public(c, h).Q.Bytes())) }),
+		"DsaGenerateKey": binding.Func2(func(c call, key mem.Ptr[handle], bits int32) result {
+			sizes, ok := map[int32]dsa.ParameterSizes{1024: dsa.L1024N160, 2048: dsa.L2048N256, 3072: dsa.L3072N256}[bits]
+			if !ok {
+				panic(vm.Unsupported(fmt.Sprintf("making a DSA key of %d bits", bits)))
+			}
+			key.Set(c.holdMade(c.generate(func() (*pki.Key, error) {
+				private := new(dsa.PrivateKey)
+				if err := dsa.GenerateParameters(&private.Parameters, stoppableRandom{c.Runtime}, sizes); err != nil {
+					return nil, err
+				}
+				return &pki.Key{Kind: pki.DSA, Public: &private.PublicKey, Private: private}, dsa.GenerateKey(private, rand.Reader)
+			})))
+			return platform.BoolOf(key.Get() != 0)
+		}),
+		"DsaKeyCreateByExplicitParameters": binding.FuncOf(func(c call, p dsaImport) result {
+			p.key.Set(c.holdMade(p.newKey()))
+			return platform.BoolOf(p.key.Get() != 0)
+		}),
+		"GetDsaParameters": binding.FuncOf(func(c call, p dsaExport) result {
+			key := public(c, p.key)
+			secret := (*big.Int)(nil)
+			if private, ok := c.key(p.key).Private.(*dsa.PrivateKey); ok {
+				secret = private.X
+			}
+			for i, n := range []*big.Int{key.P, key.Q, key.G, key.Y, secret} {
+				p.numbers[i].set(c, p.key, n)
+			}
+			return success
+		}),
+		"DsaSign": binding.Func5(func(c call, h handle, digest buffer, size int32, to buffer, written sizePtr) result {
+			written.Set(withPrivate(c, h, to, longest(c, h), func(private *dsa.PrivateKey) ([]byte, error) {
+				r, s, err := dsa.Sign(rand.Reader, private, pki.FitToDSA(&private.PublicKey, digest.Slice(size)))
+				if err != nil {
+					return nil, err
+				}
+				return asn1.Marshal([]*big.Int{r, s})
+			}))
+			return platform.BoolOf(written.Get() >= 0)
+		}),
+	}
+}
+
+func (p dsaImport) newKey() (*pki.Key, error) {
+	private := &dsa.PrivateKey{X: p.x.value()}
+	private.P, private.Q, private.G, private.Y = p.p.value(), p.q.value(), p.g.value(), p.y.value()
+	if slices.ContainsFunc([]*big.Int{private.P, private.Q, private.G, private.Y}, func(n *big.Int) bool { return n == nil || n.Sign() == 0 }) {
+		return nil, errors.New("a number of the key is missing or zero")
+	}
+	key := &pki.Key{Kind: pki.DSA, Public: &private.PublicKey}
+	if private.X != nil {
+		key.Private = private
+	}
+	return key, key.CheckSize()
+}

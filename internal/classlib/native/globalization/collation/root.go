@@ -1,0 +1,176 @@
+package collation
+
+import (
+	_ "embed"
+	"maps"
+	"slices"
+	"sync"
+
+	"github.com/vitro/vitro/internal/classlib/native/globalization/table"
+	"github.com/vitro/vitro/internal/classlib/native/globalization/ucd"
+)
+
+// RootData is the root order, as [RootWriter] writes it.
+//
+//go:embed root.bin
+var RootData string
+
+// rootTables are what RootData holds besides the mappings.
+type rootTables struct {
+	// Primaries are the primary weights in use, in order, but for most of the ideographs'.
+	Primaries []uint32
+	// Variants are all elements in use that are not plain, in order and without their case.
+	Variants []Element
+	RootFacts
+}
+
+// RootFacts describe the layout of the root order's weights.
+type RootFacts struct {
+	// Scripts hold the first two bytes of the weights with which each group and script starts, in order, and then their end.
+	Scripts []uint16
+	// ScriptNames has a line for each of those, with its codes parted by spaces. A range that is kept free has none.
+	ScriptNames []byte
+	// Compressible are the lead bytes that a sort key writes once for a run of weights.
+	Compressible []byte
+	// Versions are the major versions of the Unicode Collation Algorithm and of CLDR.
+	Versions []byte
+}
+
+// A Root is the root order, and the source of all others.
+type Root struct {
+	mappings
+	tables       rootTables
+	compressible [256]bool
+	characters   *ucd.Database
+	// composites lists the characters whose canonical decomposition starts with a character.
+	composites func() map[rune][]composite
+	// tailorings and reorderings are those that have been asked for, by their rules.
+	tailorings  cache[tailoringKey, *Tailoring]
+	reorderings cache[string, reordering]
+}
+
+// Open reads [RootData].
+func Open(characters *ucd.Database) *Root {
+	r := table.Reader(RootData)
+	root := &Root{characters: characters}
+	root.entries = table.NextTrie[entry](&r)
+	root.elements = table.Next[Element](&r)
+	copy(root.unsafe[:], table.Next[uint64](&r))
+	root.readContexts(&r)
+	root.tables = rootTables{
+		Primaries: table.Next[uint32](&r),
+		Variants:  table.Next[Element](&r),
+		RootFacts: RootFacts{
+			Scripts:      table.Next[uint16](&r),
+			ScriptNames:  table.Next[byte](&r),
+			Compressible: table.Next[byte](&r),
+			Versions:     table.Next[byte](&r),
+		},
+	}
+	for _, lead := range root.tables.Compressible {
+		root.compressible[lead] = true
+	}
+	root.composites = sync.OnceValue(func() map[rune][]composite { return compositesByFirst(characters) })
+	return root
+}
+
+// readContexts reads, for each context, its count of sequences and the three lengths of each.
+func (root *Root) readContexts(r *table.Reader) {
+	lengths := table.Next[uint8](r)
+	text := table.Next[rune](r)
+	elements := table.Next[Element](r)
+	for len(lengths) > 0 {
+		all := make(context, take(&lengths, 1)[0])
+		for i := range all {
+			each := take(&lengths, 3)
+			all[i] = sequence{prefix: take(&text, each[0]), suffix: take(&text, each[1]), elements: take(&elements, each[2])}
+		}
+		root.contexts = append(root.contexts, all)
+	}
+}
+
+func take[T any](from *[]T, count uint8) []T {
+	taken := (*from)[:count:count]
+	*from = (*from)[count:]
+	return taken
+}
+
+// A cache makes each of its values once.
+type cache[K comparable, V any] struct {
+	mu     sync.Mutex
+	values map[K]func() V
+}
+
+func (c *cache[K, V]) get(key K, create func() V) V {
+	c.mu.Lock()
+	if c.values == nil {
+		c.values = map[K]func() V{}
+	}
+	if c.values[key] == nil {
+		c.values[key] = sync.OnceValue(create)
+	}
+	value := c.values[key]
+	c.mu.Unlock()
+	return value()
+}
+
+// A RootWriter makes [RootData].
+type RootWriter struct {
+	mappings mappings
+	used     map[Element]bool
+}
+
+// NewRootWriter returns one with no mappings.
+func NewRootWriter() *RootWriter {
+	return &RootWriter{mappings: mappings{entries: table.NewTrie[entry]()}, used: map[Element]bool{}}
+}
+
+// Map adds the mapping of some text after a prefix.
+func (w *RootWriter) Map(prefix, text []rune, elements []Element) {
+	w.mappings.set(prefix, text, elements)
+}
+
+// Reserve keeps tailorings from using some weights.
+func (w *RootWriter) Reserve(elements []Element) {
+	for _, e := range elements {
+		w.used[e.withCase(lowerCase)] = true
+	}
+}
+
+// MarkUnsafe notes that the text before a character may combine with it.
+func (w *RootWriter) MarkUnsafe(r rune) { w.mappings.unsafe.add(r) }
+
+// Bytes returns the table.
+func (w *RootWriter) Bytes(facts RootFacts) []byte {
+	m := &w.mappings
+	var lengths []uint8
+	var text []rune
+	var elements, variants []Element
+	var primaries []uint32
+	for _, all := range m.contexts {
+		lengths = append(lengths, uint8(len(all)))
+		for _, s := range all {
+			lengths = append(lengths, uint8(len(s.prefix)), uint8(len(s.suffix)), uint8(len(s.elements)))
+			text = slices.Concat(text, s.prefix, s.suffix)
+			elements = append(elements, s.elements...)
+		}
+	}
+	for _, e := range slices.Sorted(maps.Keys(w.used)) {
+		primaries = append(primaries, e.primary())
+		if e != PlainElement(e.primary()) {
+			variants = append(variants, e)
+		}
+	}
+	data := m.entries.AppendTo(nil)
+	data = table.Append(data, m.elements)
+	data = table.Append(data, m.unsafe[:])
+	data = table.Append(data, lengths)
+	data = table.Append(data, text)
+	data = table.Append(data, elements)
+	data = table.Append(data, slices.Compact(primaries))
+	data = table.Append(data, variants)
+	data = table.Append(data, facts.Scripts)
+	data = table.Append(data, facts.ScriptNames)
+	data = table.Append(data, facts.Compressible)
+	return table.Append(data, facts.Versions)
+}

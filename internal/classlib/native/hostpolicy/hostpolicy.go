@@ -1,0 +1,99 @@
+// Package hostpolicy stands for libhostpolicy, which tells AssemblyDependencyResolver where a plug-in's files are.
+package hostpolicy
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/interop"
+	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// Library is one runtime's instance.
+type Library struct {
+	world      *platform.World
+	marshaller *interop.Marshaller
+
+	mu sync.Mutex
+	// errorWriters holds the callback of each thread that has one.
+	errorWriters map[*vm.Thread]mem.Addr
+}
+
+// New returns the library of a runtime that lives in a world.
+func New(world *platform.World, marshaller *interop.Marshaller) *Library {
+	return &Library{world: world, marshaller: marshaller, errorWriters: map[*vm.Thread]mem.Addr{}}
+}
+
+type call struct {
+	*vm.Thread
+	*Library
+}
+
+// A status is zero, or the number by which .NET's host knows a failure.
+type status uint32
+
+const (
+	badManifest status = 0x8000808B
+	noComponent status = 0x80008092
+)
+
+// Native returns the function behind an import, or nil.
+func (l *Library) Native(m *types.Method, entry string) vm.Native {
+	f, ok := binding.Table[call]{
+		"corehost_set_error_writer":               binding.Func1(call.setErrorWriter),
+		"corehost_resolve_component_dependencies": binding.Func2(call.resolve),
+	}[entry]
+	if !ok {
+		return nil
+	}
+	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+}
+
+func (c call) setErrorWriter(writer mem.Addr) (before mem.Addr) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	before, c.errorWriters[c.Thread] = c.errorWriters[c.Thread], writer
+	if writer == 0 {
+		delete(c.errorWriters, c.Thread)
+	}
+	return before
+}
+
+func (c call) resolve(path, onResolved mem.Addr) status {
+	main, err := c.world.RealPath(path.CString())
+	if err != nil {
+		return c.fail(noComponent, fmt.Errorf("%s: %w", path.CString(), err))
+	}
+	var component app.Component
+	c.Block(func() { component, err = app.ReadComponent(files{c.world}, main) })
+	if err != nil {
+		return c.fail(badManifest, err)
+	}
+	c.callBack(onResolved, strings.Join(component.Assemblies, ":"), strings.Join(component.NativeDirs, ":"), component.Dir)
+	return 0
+}
+
+func (c call) fail(failure status, reason error) status {
+	c.mu.Lock()
+	writer := c.errorWriters[c.Thread]
+	c.mu.Unlock()
+	if writer != 0 {
+		c.callBack(writer, reason.Error())
+	}
+	return failure
+}
+
+func (c call) callBack(pointer mem.Addr, texts ...string) {
+	args := make([]mem.Addr, len(texts))
+	for i, text := range texts {
+		args[i] = c.CString(text)
+		defer c.Free(args[i])
+	}
+	c.marshaller.Caller(pointer)(c.Thread, args...)
+}

@@ -1,0 +1,64 @@
+package libc
+
+import "github.com/vitro/vitro/internal/base/mem"
+
+func sortFunctions() table {
+	sort := func(c call) int {
+		compare := c.marshaller.Caller(c.pointer(3))
+		s := sorter{size: c.long(2), merged: make([]byte, 0, c.long(1)*c.long(2)), isAfter: func(a, b mem.Addr) bool {
+			return int32(compare(c.Thread, a, b, c.pointer(4))) > 0
+		}}
+		s.sort(c.pointer(0), c.long(1))
+		return 0
+	}
+	return table{
+		"qsort": sort, "qsort_r": sort,
+		"bsearch": func(c call) int {
+			compare := c.marshaller.Caller(c.pointer(4))
+			for low, high := 0, c.long(2); low < high; {
+				middle := (low + high) / 2
+				element := c.pointer(1).Add(middle * c.long(3))
+				switch order := int32(compare(c.Thread, c.pointer(0), element)); {
+				case order < 0:
+					high = middle
+				case order > 0:
+					low = middle + 1
+				default:
+					return int(element)
+				}
+			}
+			return 0
+		},
+	}
+}
+
+// A sorter merges, so it is stable as GNU's is in practice. The comparison only ever sees elements in the array itself.
+type sorter struct {
+	size    int
+	merged  []byte
+	isAfter func(a, b mem.Addr) bool
+}
+
+func (s *sorter) sort(start mem.Addr, count int) {
+	if count < 2 {
+		return
+	}
+	middle := start.Add(count / 2 * s.size)
+	end := start.Add(count * s.size)
+	s.sort(start, count/2)
+	s.sort(middle, count-count/2)
+	merged := s.merged
+	left := start
+	right := middle
+	for left < middle && right < end {
+		next := &left
+		if s.isAfter(left, right) {
+			next = &right
+		}
+		merged = append(merged, next.Bytes(s.size)...)
+		*next = next.Add(s.size)
+	}
+	// What is left on the right is in its place already.
+	merged = append(merged, left.Bytes(int(middle-left))...)
+	copy(start.Bytes(len(merged)), merged)
+}

@@ -1,0 +1,20 @@
+package platform
+
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+// An Export is a function of one of .NET's native libraries, for a program that imports it as it would any C function.
+type Export func(t *vm.Thread, args []mem.Addr) mem.Addr
+
+// ExportOf makes one of a bound function, whose parameters each take a word.
+func ExportOf[C any](f binding.Function[C], callOn func(*vm.Thread) C) Export {
+	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
+		frame := t.Scratch(f.Shape.ParamBytes + mem.WordSize)
+		copy(mem.Slice[mem.Addr](frame, f.Shape.ParamBytes/mem.WordSize), args)
+		f.Call(callOn(t), frame)
+		return frame.Word()
+	}
+}

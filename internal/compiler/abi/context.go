@@ -1,0 +1,124 @@
+package abi
+
+import (
+	"unsafe"
+
+	"github.com/vitro/vitro/internal/base/mem"
+)
+
+// Context is the block through which a thread's generated code reaches the runtime. It lies outside Go's heap, at the
+// start of the page above the thread's stack, and the thread's statics follow it.
+type Context struct {
+	// StackLimit is the poll: code whose stack pointer is at or below it asks for HelperPoll.
+	StackLimit mem.Addr
+	Buffer     AllocBuffer
+	// The write barrier is CardTable[(slot >> CardShift) & CardMask] = 1.
+	CardTable mem.Addr
+	CardMask  uintptr
+	// Args holds the arguments of the helper that is being asked for.
+	Args [3]mem.Addr
+	// Stubs holds the addresses of the engine's own routines.
+	Stubs [StubCount]mem.Addr
+	// LockOwner is what the thread writes into the locks that it holds.
+	LockOwner uint32
+	// Errno is the last error of a native call, and LastPInvokeError the copy that CoreLib keeps.
+	Errno            int32
+	LastPInvokeError int32
+	// ThreadID is the managed thread id.
+	ThreadID int32
+	// Credit, if not zero, is how many failed polls StubPoll may answer by itself. Until then Go's scheduler is not told
+	// that the goroutine is in generated code.
+	Credit uint32
+
+	// Tallies is the table of [Tally] entries, if allocations are counted. TallyMask is the offset of its last.
+	Tallies   mem.Addr
+	TallyMask uintptr
+
+	// SP is the lowest address in use on the stack, while the thread is in Go.
+	SP mem.Addr
+	// Result is what a helper gives back.
+	Result mem.Addr
+	// Go's own stack and frame pointers, and where generated code returns to it.
+	GoSP, GoFP, Landing mem.Addr
+	// Self and StackBottom let the fault handler recognise a context.
+	Self, StackBottom mem.Addr
+}
+
+// AllocBuffer is the zeroed memory that a thread allocates from.
+type AllocBuffer struct {
+	// Next is the address of the next object, and Limit the highest value that it may take.
+	Next, Limit mem.Addr
+}
+
+// Offsets in a Context.
+const (
+	ContextStackLimit       = int(unsafe.Offsetof(Context{}.StackLimit))
+	ContextAllocNext        = int(unsafe.Offsetof(Context{}.Buffer))
+	ContextAllocLimit       = ContextAllocNext + mem.WordSize
+	ContextCardTable        = int(unsafe.Offsetof(Context{}.CardTable))
+	ContextCardMask         = int(unsafe.Offsetof(Context{}.CardMask))
+	ContextArgs             = int(unsafe.Offsetof(Context{}.Args))
+	ContextStubs            = int(unsafe.Offsetof(Context{}.Stubs))
+	ContextLockOwner        = int(unsafe.Offsetof(Context{}.LockOwner))
+	ContextErrno            = int(unsafe.Offsetof(Context{}.Errno))
+	ContextLastPInvokeError = int(unsafe.Offsetof(Context{}.LastPInvokeError))
+	ContextThreadID         = int(unsafe.Offsetof(Context{}.ThreadID))
+	ContextCredit           = int(unsafe.Offsetof(Context{}.Credit))
+	ContextTallies          = int(unsafe.Offsetof(Context{}.Tallies))
+	ContextTallyMask        = int(unsafe.Offsetof(Context{}.TallyMask))
+	ContextSP               = int(unsafe.Offsetof(Context{}.SP))
+	ContextResult           = int(unsafe.Offsetof(Context{}.Result))
+	ContextGoSP             = int(unsafe.Offsetof(Context{}.GoSP))
+	ContextGoFP             = int(unsafe.Offsetof(Context{}.GoFP))
+	ContextLanding          = int(unsafe.Offsetof(Context{}.Landing))
+	ContextSelf             = int(unsafe.Offsetof(Context{}.Self))
+	ContextStackBottom      = int(unsafe.Offsetof(Context{}.StackBottom))
+)
+
+// TrippedPoll is the StackLimit that makes every poll fail.
+const TrippedPoll = ^mem.Addr(0)
+
+// StackReserve is how much stack lies below the real StackLimit. Code may use a quarter of it without a poll.
+const StackReserve = 64 << 10
+
+// Stub names a routine that generated code calls through its context.
+//
+// The first three take their arguments in Context.Args. The scratch register carries the Helper in and the result out.
+type Stub uint8
+
+// The stubs.
+const (
+	// StubExit runs a Helper, and keeps only the registers that a call keeps.
+	StubExit Stub = iota
+	// StubAssist runs a Helper, and keeps every register, so that a slow path costs the fast path nothing.
+	StubAssist
+	// StubProbe finishes a look-up whose first entry missed, and keeps every register. Its arguments are the cache,
+	// the MethodTable and the object.
+	StubProbe
+	// StubLink is jumped to in place of a method that has no code yet, with a LinkID in the scratch register.
+	StubLink
+	// StubMove is called like a method with (to, from, size). The ranges may overlap; aligned words move whole.
+	StubMove
+	// StubFill is called like a method with (to, byte, size).
+	StubFill
+	// StubMarkCards takes the arguments of StubMove and keeps them. It is the write barrier of the bytes to be written.
+	StubMarkCards
+	// StubPoll answers a failed poll, and keeps every register.
+	StubPoll
+	// StubTally counts the object in the scratch register, which is the last one made, and keeps every other register.
+	StubTally
+	StubCount
+)
+
+func (s Stub) String() string {
+	return [StubCount]string{"exit", "assist", "probe", "link", "move", "fill", "mark-cards", "poll", "tally"}[s]
+}
+
+// Offset returns where a Context holds the stub's address.
+func (s Stub) Offset() int { return ContextStubs + int(s)*mem.WordSize }
+
+// LinkID says what a call that reached StubLink was meant for: an entry's number, or LinkSlot and a vtable slot.
+type LinkID uint32
+
+// LinkSlot marks a LinkID as a slot in the vtable of the first argument.
+const LinkSlot LinkID = 1 << 31

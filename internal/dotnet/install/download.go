@@ -1,0 +1,119 @@
+package install
+
+import (
+	"context"
+	"crypto/sha512"
+	"encoding/hex"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/vitro/vitro/internal/dotnet/sdk"
+)
+
+// releaseIndex is a releases.json. The newest release comes first.
+type releaseIndex struct {
+	Releases []struct {
+		SDK struct {
+			Version string        `json:"version"`
+			Files   []releaseFile `json:"files"`
+		} `json:"sdk"`
+	} `json:"releases"`
+}
+
+type releaseFile struct {
+	Name   string `json:"name"`
+	URL    string `json:"url"`
+	SHA512 string `json:"hash"`
+}
+
+// fromArchive unpacks nothing before the checksum agrees, and moves the result into place only when it is whole.
+func (in Installer) fromArchive(ctx context.Context) error {
+	version, file, err := in.newestArchive(ctx)
+	if err != nil {
+		return fmt.Errorf("cannot read the list of .NET releases: %w; check the network, or install the SDK yourself and set DOTNET_ROOT", err)
+	}
+	if err := os.MkdirAll(in.Prefix, 0o777); err != nil {
+		return err
+	}
+	archive, err := os.Create(filepath.Join(in.Prefix, "download.tar.gz"))
+	if err != nil {
+		return err
+	}
+	defer func() { _, _ = archive.Close(), os.Remove(archive.Name()) }()
+
+	in.logf("Downloading the .NET SDK %s from %s\n", version, file.URL)
+	if err := in.download(ctx, file, archive); err != nil {
+		return fmt.Errorf(`cannot download the SDK: %w; run "vitro setup" again`, err)
+	}
+	if _, err := archive.Seek(0, io.SeekStart); err != nil {
+		return err
+	}
+	root := string(sdk.RootIn(in.Prefix))
+	if err := unpack(archive, root+".partial"); err != nil {
+		return fmt.Errorf("cannot unpack %s: %w", file.URL, err)
+	}
+	return os.Rename(root+".partial", root)
+}
+
+func (in Installer) newestArchive(ctx context.Context) (version string, file releaseFile, err error) {
+	response, err := get(ctx, in.Index)
+	if err != nil {
+		return "", releaseFile{}, err
+	}
+	defer func() { _ = response.Body.Close() }()
+	var index releaseIndex
+	if err := json.NewDecoder(response.Body).Decode(&index); err != nil {
+		return "", releaseFile{}, fmt.Errorf("%s: %w", in.Index, err)
+	}
+	name := "dotnet-sdk-" + sdk.RuntimeIdentifier() + ".tar.gz"
+	for _, release := range index.Releases {
+		for _, file := range release.SDK.Files {
+			if file.Name == name {
+				return release.SDK.Version, file, nil
+			}
+		}
+	}
+	return "", releaseFile{}, fmt.Errorf("%s lists no %s", in.Index, name)
+}
+
+func (in Installer) download(ctx context.Context, file releaseFile, into io.Writer) error {
+	response, err := get(ctx, file.URL)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = response.Body.Close() }()
+	hash := sha512.New()
+	bar := &progressBar{out: in.Log, animate: in.Animate, total: response.ContentLength}
+	_, err = io.Copy(io.MultiWriter(into, hash, bar), response.Body)
+	bar.finish()
+	if err != nil {
+		return err
+	}
+	if got := hex.EncodeToString(hash.Sum(nil)); !strings.EqualFold(got, file.SHA512) {
+		return fmt.Errorf("its SHA-512 checksum is %s, but the list of releases says %s", got, file.SHA512)
+	}
+	return nil
+}
+
+func get(ctx context.Context, url string) (*http.Response, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, url, nil)
+	if err != nil {
+		return nil, err
+	}
+	// The checksum is that of the compressed file, so the client must not inflate it on the way.
+	request.Header.Set("Accept-Encoding", "identity")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusOK {
+		_ = response.Body.Close()
+		return nil, fmt.Errorf("%s answers %s", url, response.Status)
+	}
+	return response, nil
+}

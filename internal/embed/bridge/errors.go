@@ -1,0 +1,126 @@
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+// ErrClosed reports a call on a runtime that has ended.
+var ErrClosed = errors.New("the runtime is closed")
+
+// Thrown describes a managed exception.
+type Thrown struct {
+	Type, Message, StackTrace string
+	// Inner is what the facade made of the inner exception, and Cause the error of the Go function that threw this one.
+	Inner, Cause error
+}
+
+// A refusal is what a session panics with to return an error that is no exception.
+type refusal struct{ error }
+
+func refuse(err error) { panic(refusal{err}) }
+
+// errorFor returns the error for what a session panicked with.
+func (s *session) errorFor(failure any) (err error) {
+	defer func() {
+		if failure := recover(); failure != nil {
+			err = s.endedBy(failure)
+		}
+	}()
+	converting := s.converting
+	s.converting = nil
+	if r, ok := failure.(refusal); ok {
+		return r.error
+	}
+	failure = vm.Recovered(failure)
+	// Describing an exception takes time, which a call that was cancelled does not have.
+	if s.isLingering && s.ctx.Err() != nil {
+		return s.ctx.Err()
+	}
+	if f, ok := failure.(*vm.Failure); ok && f.Message != "" {
+		err = s.rt.config.Facade.Exception(Thrown{Type: f.Class, Message: f.Message})
+	} else {
+		err = s.rt.describe(s.Thread, s.ExceptionFor(failure).Object)
+	}
+	if converting != nil {
+		err = fmt.Errorf("%s: %w", converting.title, err)
+	}
+	return err
+}
+
+// endedBy returns the error for a panic that the runtime does not survive.
+func (s *session) endedBy(failure any) error {
+	s.Abandon(failure)
+	return s.rt.endError(s.Thread)
+}
+
+// endError tells a thread why the runtime ended. For any but the one that ended it, that is ErrClosed too.
+func (rt *Runtime) endError(t *vm.Thread) error {
+	outcome := rt.vm.Wait()
+	if outcome.Err == nil {
+		outcome.Err = rt.config.Facade.Exit(outcome.Status)
+	}
+	if errors.Is(outcome.Err, ErrClosed) || t != nil && outcome.Thread == t {
+		return outcome.Err
+	}
+	return fmt.Errorf("%w: %w", ErrClosed, outcome.Err)
+}
+
+func (rt *Runtime) borrowError(err error) error {
+	if errors.Is(err, vm.ErrEnded) {
+		return rt.endError(nil)
+	}
+	return fmt.Errorf("no thread for the call: %w", err)
+}
+
+// describe copies an exception and those inside it.
+func (rt *Runtime) describe(t *vm.Thread, exception vm.Object) error {
+	const mostInner = 32
+	var chain []vm.Object
+	for ; exception != 0 && len(chain) < mostInner; exception = t.Get(exception, "_innerException") {
+		chain = append(chain, exception)
+	}
+	var inner error
+	for i := len(chain) - 1; i >= 0; i-- {
+		thrown := thrownOf(t, chain[i])
+		thrown.Inner = inner
+		if cause := rt.kept.get(mem.Load[keptID](t.Field(chain[i], causeField))); cause.IsValid() {
+			thrown.Cause = cause.Interface().(error)
+		}
+		inner = rt.config.Facade.Exception(thrown)
+	}
+	return inner
+}
+
+// causeField is a field of every exception that only Windows has a use for.
+const causeField = "_xptrs"
+
+// thrownOf asks the exception, and makes do with its fields where that fails or there is no memory for it.
+func thrownOf(t *vm.Thread, exception vm.Object) Thrown {
+	class := t.TypeOf(exception)
+	thrown := Thrown{Type: class.String(), Message: t.Get(exception, "_message").Text()}
+	var lines []string
+	for _, entry := range t.Trace(exception) {
+		if m := t.MethodByID(entry.Method); m != nil {
+			lines = append(lines, "   at "+strings.Replace(m.String(), "::", ".", 1))
+		}
+	}
+	thrown.StackTrace = strings.Join(lines, "\n")
+	if class.Is("System", "OutOfMemoryException") && thrown.Message == "" {
+		thrown.Message = "Insufficient memory to continue the execution of the program."
+		return thrown
+	}
+	const roomForTrace = 4 << 20
+	ask := func(getter string, answer *string) {
+		_ = t.Try(func() { *answer = vm.Object(t.CallVirtual(t.Core.Exception.MethodNamed(getter, 0), exception)).Text() })
+	}
+	ask("get_Message", &thrown.Message)
+	if len(lines) > 0 && t.Budget.Left() > roomForTrace {
+		ask("get_StackTrace", &thrown.StackTrace)
+	}
+	return thrown
+}

@@ -1,0 +1,225 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+	"syscall"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/embed/convert"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+var (
+	contextType = reflect.TypeFor[context.Context]()
+	errorType   = reflect.TypeFor[error]()
+	errnoType   = reflect.TypeFor[syscall.Errno]()
+)
+
+// A shape is a Go function type without the context that it may begin with, and the error that it may end with.
+type shape struct {
+	goType       reflect.Type
+	takesContext bool
+	params       []reflect.Type
+	// result and ending are nil if it has none.
+	result, ending reflect.Type
+}
+
+func shapeOf(g reflect.Type) (s shape, err error) {
+	s.goType = g
+	if g.Kind() != reflect.Func {
+		return s, fmt.Errorf("%v is not a function type", g)
+	}
+	for param := range g.Ins() {
+		s.params = append(s.params, param)
+	}
+	s.takesContext = len(s.params) > 0 && s.params[0] == contextType
+	if s.takesContext {
+		s.params = s.params[1:]
+	}
+	results := g.NumOut()
+	if results > 0 && (g.Out(results-1) == errorType || g.Out(results-1) == errnoType) {
+		results, s.ending = results-1, g.Out(results-1)
+	}
+	switch {
+	case results > 1:
+		return s, fmt.Errorf("%v has more than one result beside its error; use a struct for a tuple, and pointers for out parameters", g)
+	case results == 1:
+		s.result = g.Out(0)
+	}
+	return s, nil
+}
+
+// A function is a managed method in the shape of a Go function.
+type function struct {
+	shape
+	*method
+	rt      *Runtime
+	convert *convert.Conversion // of the result
+}
+
+// fit holds a shape against a method's parameters, after those that are bound already.
+func (rt *Runtime) fit(find convert.Find, s shape, m *method, bound int) (f *function, cost int, err error) {
+	if len(s.params)+bound != len(m.params) {
+		return nil, 0, m.countError(len(s.params) + bound)
+	}
+	for i, g := range s.params {
+		way, err := m.params[bound+i].findPassing(find, g)
+		if err != nil {
+			return nil, 0, fmt.Errorf("%s: %w", m.params[bound+i].name, err)
+		}
+		cost += way.cost
+	}
+	f = &function{shape: s, method: m, rt: rt}
+	if s.result == nil {
+		return f, cost, nil
+	}
+	if m.result.variable.Kind() == types.Void {
+		return nil, 0, fmt.Errorf("the result: it has none to convert to Go's %v", s.result)
+	}
+	f.convert, err = find(convert.Pair{Go: s.result, Managed: m.result.variable, Direction: convert.ToGo})
+	if err != nil {
+		return nil, 0, fmt.Errorf("the result: %w", err)
+	}
+	return f, cost + f.convert.Cost, nil
+}
+
+// Func returns a Go function of a type that calls a member given as "Type::Name".
+func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err error) {
+	s, err := shapeOf(g)
+	if err == nil && s.ending != errorType {
+		err = fmt.Errorf("%v must have error as its last result, since any call can fail", g)
+	}
+	if err != nil {
+		return made, fmt.Errorf("%s: %w", name, err)
+	}
+	err = a.rt.do(context.Background(), func(session *session) {
+		member := session.member(memberKey{assembly: a.assembly, name: name})
+		session.Loading(func() {
+			m, err := member.choose(func(m *method) bool { return len(m.params) == len(s.params) }, func(m *method) (cost int, err error) {
+				_, cost, err = a.rt.fit(a.rt.table.Find, s, m, 0)
+				return cost, err
+			})
+			if err != nil {
+				refuse(err)
+			}
+			f, _, _ := a.rt.fit(a.rt.table.Find, s, m, 0)
+			if closure := session.typed(f); closure != nil {
+				made = reflect.ValueOf(closure).Convert(g)
+			} else {
+				made = f.make(nil, nil)
+			}
+		})
+	})
+	return made, err
+}
+
+// make takes the delegate to invoke, if it is one, and the loan of the thread that it came from, if it has one.
+func (f *function) make(delegate any, from *loan) reflect.Value {
+	noError := reflect.Zero(errorType)
+	return reflect.MakeFunc(f.goType, func(in []reflect.Value) []reflect.Value {
+		ctx := context.Background()
+		if f.takesContext {
+			ctx, _ = reflect.TypeAssert[context.Context](in[0])
+			in = in[1:]
+		}
+		var room [4]Value
+		args := room[:0]
+		if delegate != nil {
+			args = append(args, Any(delegate))
+		}
+		for _, g := range in {
+			args = append(args, valueOf(g, f.method.params[len(args)].kind))
+		}
+		out := make([]reflect.Value, 0, 2)
+		if f.shape.result != nil {
+			out = append(out, reflect.New(f.shape.result).Elem())
+		}
+		run := func(s *session) {
+			if at := s.execute(f.method, args); f.convert != nil {
+				s.converting = &f.method.result
+				f.convert.Run(s.Thread, out[0], at, 0)
+				s.converting = nil
+			}
+		}
+		var err error
+		switch {
+		case ctx == nil:
+			err = errors.New("the context is nil")
+		case from == nil || !from.take():
+			err = f.rt.do(ctx, run)
+		case f.takesContext:
+			err = from.do(ctx, run)
+		default:
+			err = from.do(from.ctx, run)
+		}
+		switch {
+		case err == nil && f.ending == nil:
+			return out
+		case err == nil:
+			return append(out, noError)
+		case f.ending == nil:
+			panic(err)
+		case f.convert != nil:
+			out[0].SetZero()
+		}
+		return append(out, errorValue(err))
+	})
+}
+
+func errorValue(err error) reflect.Value { return reflect.ValueOf(&err).Elem() }
+
+// Function implements [convert.Env].
+func (e env) Function(p convert.Pair, find convert.Find) (convert.Run, error) {
+	s, err := shapeOf(p.Go)
+	switch {
+	case err != nil:
+		return nil, err
+	case p.Direction != convert.ToGo:
+		return e.toDelegate(find, s, p.Managed)
+	case s.ending == errnoType, s.ending == nil && !p.IsNative:
+		return nil, fmt.Errorf("%v must have error as its last result, since any call can fail", p.Go)
+	case !p.Managed.IsDelegate():
+		return e.fromPointer(s), nil
+	}
+	f, _, err := e.fit(find, s, newMethod(importer.InvokeMethod(p.Managed)), 1)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", lookup.Spell(p.Managed), err)
+	}
+	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
+		g.SetZero()
+		if at.Word() != 0 {
+			g.Set(f.make(e.Wrap(t, t.Load(at)).Interface(), loanOf(t)))
+		}
+	}, nil
+}
+
+// fromPointer can check the signature only when it has the pointer.
+func (e env) fromPointer(s shape) convert.Run {
+	return func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
+		g.SetZero()
+		if at.Word() == 0 {
+			return
+		}
+		if delegate := e.host.Marshaller.DelegateAt(t, at.Word()); delegate != 0 {
+			slot := t.Scratch(mem.WordSize)
+			slot.SetWord(delegate.Addr())
+			e.table.Convert(t, convert.Pair{Go: s.goType, Managed: t.TypeOf(delegate), Direction: convert.ToGo, IsNative: true}, g, slot, depth)
+			return
+		}
+		target := t.MethodAt(at.Word())
+		if target == nil || !target.IsStatic() {
+			panic(vm.Failf("System.ArgumentException", "%v is no pointer to a static method", at.Word()))
+		}
+		f, _, err := e.fit(e.table.Find, s, newMethod(target), 0)
+		if err != nil {
+			panic(vm.Failf("System.InvalidCastException", "%s: %v", lookup.SpellMethod(target), err))
+		}
+		g.Set(f.make(nil, loanOf(t)))
+	}
+}

@@ -1,0 +1,283 @@
+package bridge
+
+import (
+	"fmt"
+	"math"
+	"reflect"
+	"runtime"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/embed/convert"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// A pending is an argument that has more to it after the call. Holding it keeps Go's memory alive until then.
+type pending struct {
+	*param
+	way *passing
+	g   reflect.Value
+	at  mem.Addr
+}
+
+// invoke calls a method. The result is converted into what a pointer points at or, if that is nil, returned.
+func (s *session) invoke(m *method, args []Value, into any) Value {
+	at := s.execute(m, args)
+	if into == nil {
+		return s.resultOf(&m.result, at)
+	}
+	s.convertResult(&m.result, targetOf(into), at)
+	return Value{}
+}
+
+// execute returns where the result lies.
+func (s *session) execute(m *method, args []Value) (result mem.Addr) {
+	s.CopiedOut = 0
+	frame := s.Scratch(m.frameSize)
+	var later []pending
+	for i := range args {
+		if p := &m.params[i]; !s.putPlain(p, &args[i], frame.Add(p.offset)) {
+			later = s.put(p, args[i].reflected(), frame.Add(p.offset), later)
+		}
+	}
+	result = frame
+	if m.isPlain {
+		s.CallEntrance(s.entranceOf(m, m.target), frame)
+	} else {
+		result = s.act(m, frame)
+	}
+	if later != nil {
+		s.takeBack(later)
+	}
+	return result
+}
+
+// putPlain reports whether an argument needed no conversion.
+func (s *session) putPlain(p *param, v *Value, at mem.Addr) bool {
+	if v.kind != p.kind {
+		return false
+	}
+	switch bits := v.bits; v.kind {
+	case KindInt:
+		at.SetWord(mem.Addr(bits))
+		return int64(bits) >= p.least && int64(bits) <= int64(p.most)
+	case KindUint:
+		at.SetWord(mem.Addr(bits))
+		return bits <= p.most
+	case KindFloat, KindBool:
+		if p.isSingle {
+			bits = uint64(math.Float32bits(float32(math.Float64frombits(bits))))
+		}
+		at.SetWord(mem.Addr(bits))
+	case KindString:
+		at.SetWord(s.NewString(v.Text()).Addr())
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) []pending {
+	way := p.last.Load()
+	if way == nil || way.goType != g.Type() {
+		way = s.passingOf(p, g.Type())
+	}
+	s.converting = p
+	switch {
+	case way.isInPlace && g.Len() > abi.MaxArrayLength:
+		panic(vm.Failf("System.OverflowException", "a slice of %d does not fit a span", g.Len()))
+	case way.isInPlace:
+		mem.Store(at, convert.Span{Start: mem.Addr(g.Pointer()), Length: int32(g.Len())})
+		later = append(later, pending{p, way, g, at})
+	case way.isBox:
+		box := s.rt.table.ObjectIn(s.Thread, g)
+		convert.Assign(s.Thread, p.variable, s.Scratch(p.variable.Size()), box)
+		at.SetWord(box.Data())
+	case way.isCopy:
+		later = s.putCopy(p, way, g, at, later)
+	default:
+		way.in.Run(s.Thread, g, at, 0)
+	}
+	s.converting = nil
+	return later
+}
+
+func (s *session) passingOf(p *param, g reflect.Type) (way *passing) {
+	var err error
+	s.Loading(func() { way, err = p.passingOf(s.rt.table.Find, g) })
+	if err != nil {
+		refuse(fmt.Errorf("%s: %w", p.title, err))
+	}
+	return way
+}
+
+// putCopy passes the address of a temporary. A nil pointer is zero on the way in, and gets nothing back.
+func (s *session) putCopy(p *param, way *passing, g reflect.Value, at mem.Addr, later []pending) []pending {
+	size := p.variable.Size()
+	if !p.isIndirect {
+		size = p.variable.Elem().Size()
+		if g.IsNil() {
+			return later
+		}
+	}
+	at.SetWord(s.Scratch(size))
+	if way.back != nil {
+		g = g.Elem()
+		if !g.IsValid() {
+			return later
+		}
+		later = append(later, pending{p, way, g, at.Word()})
+	}
+	if way.in != nil {
+		way.in.Run(s.Thread, g, at.Word(), 0)
+	}
+	return later
+}
+
+func (s *session) takeBack(later []pending) {
+	for _, each := range later {
+		s.converting = each.param
+		if each.way.back != nil {
+			each.way.back.Run(s.Thread, each.g, each.at, 0)
+		}
+	}
+	s.converting = nil
+	runtime.KeepAlive(later)
+}
+
+func (s *session) entranceOf(m *method, target *types.Method) vm.Entrance {
+	e := m.entrance.Load()
+	if e == nil || e.target != target {
+		e = &entrance{target, s.Engine.Entrance(s.Thread, target)}
+		m.entrance.Store(e)
+	}
+	return e.code
+}
+
+// act does what a method that is not plain does, and returns where the result lies.
+func (s *session) act(m *method, frame mem.Addr) mem.Addr {
+	if m.hasThis && frame.Word() == 0 {
+		panic(vm.Failf("System.NullReferenceException", "%s was called on nil", m.title))
+	}
+	if m.field != nil {
+		return s.access(m, frame)
+	}
+	if s.ctx.Done() != nil {
+		for _, offset := range m.tokens {
+			defer s.token(frame.Add(offset))()
+		}
+	}
+	target := m.target
+	if m.action == constructs {
+		made := s.New(m.owner)
+		if target != nil {
+			frame.SetWord(vm.ThisFor(target, made))
+			s.CallEntrance(s.entranceOf(m, target), frame)
+		}
+		s.Unbox(m.owner, frame, made)
+		return frame
+	}
+	if this := vm.Object(frame.Word()); m.hasThis && !m.owner.IsValueType() && target.IsOverridable() {
+		target, _ = s.Dispatch(this, target)
+		frame.SetWord(vm.ThisFor(target, this))
+	}
+	s.CallEntrance(s.entranceOf(m, target), frame)
+	switch returned := m.target.Signature().Return; {
+	case returned.Kind() == types.ByRef:
+		return frame.Word()
+	case returned != m.result.variable:
+		return s.await(returned, frame)
+	}
+	return frame
+}
+
+func (s *session) access(m *method, frame mem.Addr) mem.Addr {
+	var at mem.Addr
+	switch f := m.field; {
+	case f.Flags().Has(metadata.FieldLiteral):
+		constant, _ := m.owner.Assembly().Module().ConstantOf(f.Token())
+		copy(frame.Bytes(f.Type().Size()), constant.Value)
+		if constant.Type == metadata.ElementString {
+			frame.SetWord(s.NewString(metadata.UTF16(constant.Value).String()).Addr())
+		}
+		return frame
+	case f.IsStatic():
+		s.Initialize(m.owner.Assembly().Global())
+		s.Initialize(m.owner)
+		at = s.Static(f)
+	case m.owner.IsValueType():
+		at = frame.Word().Add(f.Offset())
+	default:
+		at = s.Load(frame).Data().Add(f.Offset())
+	}
+	if m.action == writesField {
+		s.CopyValue(m.field.Type(), at, frame.Add(m.params[len(m.params)-1].offset))
+	}
+	return at
+}
+
+// await waits for the task at an address, as its awaiter does, and returns where its result lies.
+func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
+	if task.IsValueType() {
+		asTask := task.MethodNamed("AsTask", 0)
+		at.SetWord(s.Call(asTask, at))
+		task = asTask.Signature().Return
+	}
+	if at.Word() == 0 {
+		panic(vm.Failf("System.NullReferenceException", "the method returned null in place of a task"))
+	}
+	s.awaitWithinContext(s.Load(at))
+	// An awaiter is a struct that holds only its task.
+	getResult := task.MethodNamed("GetAwaiter", 0).Signature().Return.MethodNamed("GetResult", 0)
+	frame := s.NewFrame(getResult)
+	frame.SetWord(at)
+	s.CallFrame(getResult, frame)
+	return frame
+}
+
+func (s *session) resultOf(p *param, at mem.Addr) Value {
+	switch p.kind {
+	case KindInt, KindUint:
+		return Number(p.kind, p.integer.Load(at))
+	case KindBool:
+		return Number(KindBool, uint64(min(mem.Load[byte](at), 1)))
+	case KindFloat:
+		if p.isSingle {
+			return Number(KindFloat, math.Float64bits(float64(mem.Load[float32](at))))
+		}
+		return Number(KindFloat, uint64(at.Word()))
+	case KindString:
+		return String(vm.Object(at.Word()).Text())
+	}
+	if p.variable.Kind() == types.Void {
+		return Value{}
+	}
+	return s.anyOf(p, at)
+}
+
+func (s *session) anyOf(p *param, at mem.Addr) Value {
+	var result any
+	s.convertResult(p, reflect.ValueOf(&result).Elem(), at)
+	return Any(result)
+}
+
+// targetOf returns what a pointer points at.
+func targetOf(pointer any) reflect.Value {
+	g := reflect.ValueOf(pointer)
+	if g.Kind() != reflect.Pointer || g.IsNil() {
+		refuse(fmt.Errorf("a result needs a pointer to go into, not Go's %T", pointer))
+	}
+	return g.Elem()
+}
+
+func (s *session) convertResult(p *param, target reflect.Value, at mem.Addr) {
+	if p.variable.Kind() == types.Void {
+		target.SetZero()
+		return
+	}
+	s.converting = p
+	s.rt.table.Convert(s.Thread, convert.Pair{Go: target.Type(), Managed: p.variable, Direction: convert.ToGo}, target, at, 0)
+	s.converting = nil
+}

@@ -1,0 +1,289 @@
+package bridge
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"slices"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/embed/convert"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// An action is what calling a method does.
+type action uint8
+
+const (
+	calls action = iota
+	constructs
+	readsField
+	writesField
+)
+
+// A method is something that Go can call, with the layout of its frame.
+type method struct {
+	action action
+	// isPlain says that it is a static method with no token and no task.
+	isPlain bool
+	// params are those that Go passes, this first. tokens are the places of those that the context fills.
+	params    []param
+	tokens    []int
+	frameSize int
+	// result describes what Go gets, which for a task is that of the task.
+	result param
+	// entrance is that of the target that was called last.
+	entrance atomic.Pointer[entrance]
+
+	title             string
+	owner             *types.Type
+	target            *types.Method // nil for a field, and for a struct's zero value
+	field             *types.Field
+	hasThis, isPublic bool
+	// unusable says why no call can work.
+	unusable error
+}
+
+type entrance struct {
+	target *types.Method
+	code   vm.Entrance
+}
+
+// A param is a place in a frame.
+type param struct {
+	// kind is that of the Values which need no conversion. least and most bound an integer.
+	kind     Kind
+	integer  convert.Integer
+	isSingle bool
+	offset   int
+	least    int64
+	most     uint64
+
+	name, title string
+	// variable is the type of the value, which a reference or pointer only leads to.
+	variable          *types.Type
+	isIndirect        bool
+	isThis            bool
+	isRead, isWritten bool
+	// last is the way of the Go type that was passed last.
+	last *atomic.Pointer[passing]
+}
+
+func newParam(t *types.Type, name string) param {
+	p := param{name: name, variable: t, integer: convert.IntegerOf(t), isSingle: t.Kind() == types.Float32, isRead: true, last: new(atomic.Pointer[passing])}
+	switch {
+	case t.Kind() == types.ByRef:
+		p.variable = t.Elem()
+		p.isIndirect = true
+		p.isWritten = true
+	case p.integer.Size > 0:
+		p.kind = map[bool]Kind{true: KindInt, false: KindUint}[p.integer.IsSigned || t.Kind() == types.Char]
+		p.least, p.most = p.integer.Range()
+	case t.Kind() == types.Float32, t.Kind() == types.Float64:
+		p.kind = KindFloat
+	case t.Kind() == types.Boolean:
+		p.kind = KindBool
+	case t == t.Universe().Core.String:
+		p.kind = KindString
+	}
+	return p
+}
+
+func (m *method) add(p param, size int) {
+	p.offset, p.title = m.frameSize, m.title+": "+p.name
+	m.params = append(m.params, p)
+	m.frameSize = m.frameSize + size
+}
+
+func (m *method) addThis() {
+	this := newParam(m.owner, "the object")
+	this.isThis, m.hasThis = true, true
+	if m.owner.IsValueType() {
+		this.kind = KindAny
+		this.isIndirect = true
+		this.isWritten = true
+	}
+	m.add(this, mem.WordSize)
+}
+
+func (m *method) setResult(t *types.Type) {
+	m.frameSize = max(m.frameSize, importer.FrameSlot(t), mem.WordSize)
+	if t.Kind() == types.ByRef {
+		t = t.Elem()
+	}
+	m.result = newParam(t, "the result")
+	m.result.title = m.title + ": the result"
+}
+
+// IsToken reports whether a parameter is filled from the context.
+func IsToken(t *types.Type) bool { return t.Is("System.Threading", "CancellationToken") }
+
+// Awaited returns the type of a task's result, which may be void, or nil for any other type.
+func Awaited(t *types.Type) *types.Type {
+	const tasks = "System.Threading.Tasks"
+	switch {
+	case t.Is(tasks, "Task`1"), t.Is(tasks, "ValueTask`1"):
+		return t.Args()[0]
+	case t.Is(tasks, "Task"), t.Is(tasks, "ValueTask"):
+		return t.Universe().Core.Void
+	}
+	return nil
+}
+
+func newMethod(target *types.Method) (m *method) {
+	m = &method{owner: target.Owner(), target: target, isPublic: target.IsPublic(), title: target.String()}
+	defer m.catchUnusable()
+	sig := target.Signature()
+	m.title = lookup.SpellMethod(target)
+	switch {
+	case target.IsOpen():
+		m.unusable = errors.New("it is generic; give its type arguments, as in Type<int>::Name<string>")
+	case target.IsConstructor() && (m.owner.IsAbstract() || m.owner.IsDelegate() || m.owner.IsArray() || m.owner == m.owner.Universe().Core.String):
+		m.unusable = errors.New("that type cannot be constructed from Go")
+	case target.IsStatic() && target.IsAbstract(), target.Name() == ".cctor", m.owner.IsByRefLike() && !target.IsStatic():
+		m.unusable = errors.New("it cannot be called from Go")
+	}
+	m.hasThis = !target.IsStatic() && !target.IsConstructor()
+	if m.unusable != nil {
+		return m
+	}
+	target.CheckConstraints()
+	if target.IsConstructor() {
+		m.action, m.frameSize = constructs, mem.WordSize
+	} else if m.hasThis {
+		m.addThis()
+	}
+	for i, described := range lookup.Params(target) {
+		if IsToken(sig.Params[i]) {
+			m.tokens = append(m.tokens, m.frameSize)
+			m.frameSize = m.frameSize + mem.WordSize
+			continue
+		}
+		p := newParam(sig.Params[i], "parameter "+described.Name)
+		p.isRead, p.isWritten = !p.isIndirect || !described.IsOut(), p.isIndirect && !described.IsIn()
+		m.add(p, importer.FrameSlot(sig.Params[i]))
+	}
+	m.setResult(sig.Return)
+	if awaited := Awaited(sig.Return); awaited != nil {
+		m.setResult(awaited)
+	} else if m.action == constructs {
+		m.setResult(m.owner)
+	}
+	m.isPlain = target.IsStatic() && m.tokens == nil && m.result.variable == sig.Return
+	return m
+}
+
+// catchUnusable lets the other overloads work when one names a type that cannot be loaded.
+func (m *method) catchUnusable() {
+	failure := recover()
+	if err := types.AsError(failure); err != nil && err.Kind.IsFinal() {
+		m.unusable = errors.New(err.Message)
+	} else if failure != nil {
+		panic(failure)
+	}
+}
+
+func newZeroValue(owner *types.Type) *method {
+	m := &method{action: constructs, owner: owner, isPublic: true, title: lookup.Spell(owner) + "::.ctor()"}
+	if owner.IsOpen() || owner.IsByRefLike() {
+		m.unusable = errors.New("that type cannot be constructed from Go")
+	} else {
+		m.setResult(owner)
+	}
+	return m
+}
+
+func newFieldAccess(f *types.Field, action action) (m *method) {
+	m = &method{action: action, owner: f.Owner(), field: f, isPublic: f.Flags().Access() == metadata.AccessPublic, title: lookup.Spell(f.Owner()) + "::" + f.Name()}
+	defer m.catchUnusable()
+	if m.owner.IsOpen() || m.owner.IsByRefLike() {
+		m.unusable = errors.New("it cannot be reached from Go")
+		return m
+	}
+	if !f.IsStatic() {
+		m.addThis()
+	}
+	if action == readsField {
+		m.setResult(f.Type())
+	} else {
+		m.add(newParam(f.Type(), "the value"), importer.FrameSlot(f.Type()))
+		m.setResult(m.owner.Universe().Core.Void)
+	}
+	return m
+}
+
+func (m *method) hides(other *method) bool {
+	return m.hasThis == other.hasThis && slices.EqualFunc(m.params, other.params, func(a, b param) bool {
+		return a.isThis || a.variable == b.variable && a.isIndirect == b.isIndirect
+	}) && len(m.tokens) == len(other.tokens)
+}
+
+func (m *method) countError(given int) error {
+	note := map[bool]string{true: ", the object first"}[m.hasThis]
+	if given < len(m.params) {
+		return fmt.Errorf("%s is missing: it takes %d arguments%s, not %d", m.params[given].name, len(m.params), note, given)
+	}
+	return fmt.Errorf("it takes %d arguments%s, not %d", len(m.params), note, given)
+}
+
+// A passing is how a Go type is given to a parameter.
+type passing struct {
+	goType reflect.Type
+	cost   int
+	// in is nil for what is only written. back, if not nil, converts to what the Go pointer points at, after the call.
+	in, back *convert.Conversion
+	// isInPlace says that the parameter gets Go's own memory, isBox that of a handle's object, and isCopy a temporary.
+	isInPlace, isBox, isCopy bool
+}
+
+func (p *param) passingOf(find convert.Find, g reflect.Type) (*passing, error) {
+	if last := p.last.Load(); last != nil && last.goType == g {
+		return last, nil
+	}
+	way, err := p.findPassing(find, g)
+	if err == nil {
+		p.last.Store(way)
+	}
+	return way, err
+}
+
+func (p *param) findPassing(find convert.Find, g reflect.Type) (way *passing, err error) {
+	way = &passing{goType: g, isCopy: p.isIndirect}
+	variable, isWritten := p.variable, p.isWritten
+	if variable.Kind() == types.Pointer && g.Kind() == reflect.Pointer && !p.isIndirect {
+		variable = variable.Elem()
+		isWritten = true
+		way.isCopy = true
+	}
+	whole, err := find(convert.Pair{Go: g, Managed: variable})
+	switch {
+	case convert.IsSpan(variable) && g.Kind() == reflect.Slice && convert.IsSame(g.Elem(), convert.ElementOf(variable)) && !way.isCopy:
+		way.isInPlace = true
+		return way, nil
+	case err == nil && p.isThis && way.isCopy && whole.IsHandle:
+		way.isBox = true
+		return way, nil
+	case !isWritten || p.isThis && g.Kind() != reflect.Pointer:
+		way.in = whole
+		if err == nil {
+			way.cost = whole.Cost
+		}
+		return way, err
+	case g.Kind() != reflect.Pointer || err == nil && whole.IsHandle:
+		return nil, fmt.Errorf(".NET gives a %s back through it, so it needs a pointer, not Go's %v", lookup.Spell(variable), g)
+	}
+	way.back, err = find(convert.Pair{Go: g.Elem(), Managed: variable, Direction: convert.ToGo})
+	if err != nil {
+		return nil, err
+	}
+	way.cost = way.back.Cost
+	if p.isRead {
+		way.in, err = find(convert.Pair{Go: g.Elem(), Managed: variable})
+	}
+	return way, err
+}

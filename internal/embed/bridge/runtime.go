@@ -1,0 +1,159 @@
+// Package bridge makes calls between a Go program and a runtime that it embeds. The root package is its public face.
+//
+// Everything that touches the runtime happens in a [session], on a borrowed thread: even a type's name lies in memory
+// that Close unmaps. So nothing that leaves a session may point into the runtime.
+package bridge
+
+import (
+	"context"
+	"errors"
+	"reflect"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/vitro/vitro/internal/embed/convert"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// Config is what a runtime is made from. The runtime takes the host's Grants over.
+type Config struct {
+	Host    host.Config
+	Imports map[string]reflect.Value
+	Grace   time.Duration
+	Facade  *Facade
+}
+
+// A Facade is the public forms of what this package hands out.
+type Facade struct {
+	// Object is a pointer to a type that is defined as [Object], and Decimal a string type.
+	Object, Decimal reflect.Type
+	Exception       func(Thrown) error
+	Exit            func(code int) error
+}
+
+// Runtime is one embedded runtime. It is safe for concurrent use.
+type Runtime struct {
+	vm *vm.Runtime
+	// loans counts the threads that are in a Go function, which may call back on them.
+	loans  atomic.Int32
+	host   *host.Host
+	config Config
+	table  convert.Table
+
+	members   sync.Map // memberKey to *member
+	typeNames sync.Map // *types.Type to string
+	objects   objects
+	kept      kept
+
+	mu       sync.Mutex
+	sessions map[*session]bool
+
+	// freed is closed once freeErr is set.
+	freed   chan struct{}
+	freeErr error
+}
+
+// New starts a runtime.
+func New(ctx context.Context, config Config) (*Runtime, error) {
+	h, err := host.New(config.Host)
+	if err != nil {
+		return nil, errors.Join(err, config.Host.Grants.Close())
+	}
+	rt := &Runtime{vm: h.Runtime, host: h, config: config, sessions: map[*session]bool{}, freed: make(chan struct{})}
+	rt.table = convert.Table{Universe: rt.vm.Universe, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
+	rt.vm.DescribeUnhandled, h.Imports = rt.describe, rt.importOf
+	context.AfterFunc(rt.vm.Lifetime(), rt.free)
+	if err := rt.do(ctx, func(s *session) { h.Start(s.Thread) }); err != nil {
+		return nil, errors.Join(err, rt.Close())
+	}
+	return rt, nil
+}
+
+func (rt *Runtime) free() {
+	defer close(rt.freed)
+	defer func() {
+		if failure := recover(); failure != nil {
+			rt.freeErr = vm.AsInternalError(failure)
+		}
+	}()
+	rt.freeErr = errors.Join(rt.host.Close(), rt.config.Host.Grants.Close())
+	rt.mu.Lock()
+	defer rt.mu.Unlock()
+	for s := range rt.sessions {
+		s.unregister()
+	}
+}
+
+// Close ends the runtime, and waits until it is freed. It cannot wait for ever, since its caller may be what a managed
+// thread is waiting for.
+func (rt *Runtime) Close() error {
+	const patience = 250 * time.Millisecond
+	rt.vm.End(vm.Outcome{Err: ErrClosed})
+	timer := time.NewTimer(patience)
+	defer timer.Stop()
+	for {
+		select {
+		case <-rt.freed:
+			return rt.freeErr
+		case <-timer.C:
+			if rt.loans.Load() > 0 || rt.host.IsWriting() {
+				return nil
+			}
+			timer.Reset(patience)
+		}
+	}
+}
+
+// An Assembly is one that has been loaded.
+type Assembly struct {
+	rt       *Runtime
+	assembly *types.Assembly
+	name     string
+}
+
+// Runtime returns the runtime that has the assembly.
+func (a *Assembly) Runtime() *Runtime { return a.rt }
+
+// Name returns its simple name.
+func (a *Assembly) Name() string { return a.name }
+
+func (rt *Runtime) load(ctx context.Context, add func(*session) (*types.Assembly, error)) (loaded *Assembly, err error) {
+	err = rt.do(ctx, func(s *session) {
+		a, err := add(s)
+		if err != nil {
+			refuse(err)
+		}
+		loaded = &Assembly{rt, a, a.Name().Name}
+	})
+	return loaded, err
+}
+
+// Load loads an assembly's file, and gives the AppContext the properties of its runtimeconfig.json.
+func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
+	return rt.load(ctx, func(s *session) (*types.Assembly, error) {
+		a, properties, err := rt.host.Load(path)
+		for name, value := range properties {
+			s.Call(s.CoreMethod("System.AppContext", "SetData", 2), s.NewString(name).Addr(), s.NewString(value).Addr())
+		}
+		return a, err
+	})
+}
+
+// LoadBytes loads a copy of an assembly's bytes.
+func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, error) {
+	return rt.load(ctx, func(s *session) (a *types.Assembly, err error) {
+		s.Charge(len(image))
+		module, err := metadata.OpenBytes(image)
+		if err == nil {
+			a, err = rt.host.LoadModule(module)
+		}
+		if err != nil || a.Module() != module {
+			s.Budget.Give(len(image))
+		}
+		return a, err
+	})
+}

@@ -1,0 +1,287 @@
+package convert
+
+import (
+	"fmt"
+	"reflect"
+	"unsafe"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+const generic = "System.Collections.Generic"
+
+// IsSpan reports whether a type is a Span or a ReadOnlySpan.
+func IsSpan(t *types.Type) bool { return t.Is("System", "Span`1") || t.Is("System", "ReadOnlySpan`1") }
+
+// IsMemory reports whether it is a Memory or a ReadOnlyMemory.
+func IsMemory(t *types.Type) bool {
+	return t.Is("System", "Memory`1") || t.Is("System", "ReadOnlyMemory`1")
+}
+
+// A Span is the layout of both kinds of span.
+type Span struct {
+	Start  mem.Addr
+	Length int32
+}
+
+// SpanOf returns the elements of an array, which must be pinned.
+func SpanOf(array vm.Object) Span { return Span{array.At(abi.ArrayDataOffset), int32(array.Len())} }
+
+// ElementOf returns what an array, a span or a sequence holds, or nil.
+func ElementOf(t *types.Type) *types.Type {
+	switch {
+	case t.Kind() == types.Vector:
+		return t.Elem()
+	case IsSpan(t), IsMemory(t), t.Is(generic, "IEnumerable`1"):
+		return t.Args()[0]
+	case t.IsNamed() && t != t.Universe().Core.String:
+		for _, face := range t.Interfaces() {
+			if face.Is(generic, "IEnumerable`1") {
+				return face.Args()[0]
+			}
+		}
+	}
+	return nil
+}
+
+func instance(u *types.Universe, name string, args ...*types.Type) *types.Type {
+	return u.CoreType(generic + "." + name).Instantiate(args...)
+}
+
+// A Block converts elements that lie one after another.
+type Block struct {
+	element *Conversion
+	size    int
+	// IsSame says that they are copied as bytes.
+	IsSame bool
+}
+
+// FindBlock takes the pair of one element.
+func FindBlock(find Find, p Pair) (Block, error) {
+	element, err := find(p)
+	if err != nil {
+		return Block{}, fmt.Errorf("an element: %w", err)
+	}
+	return Block{element, p.Managed.Size(), IsSame(p.Go, p.Managed)}, nil
+}
+
+// Run converts all elements of a Go slice or array, in the direction that the block was found for.
+func (b Block) Run(t *vm.Thread, g reflect.Value, start mem.Addr, direction Direction, depth int) {
+	if b.IsSame && g.Kind() == reflect.Slice {
+		own := unsafe.Slice((*byte)(g.UnsafePointer()), g.Len()*b.size)
+		if direction == ToGo {
+			copy(own, start.Bytes(len(own)))
+		} else {
+			copy(start.Bytes(len(own)), own)
+		}
+		return
+	}
+	scope := t.Scope()
+	for i := range g.Len() {
+		b.element.Run(t, g.Index(i), start.Add(i*b.size), deeper(t, depth))
+		t.Release(scope)
+	}
+}
+
+func (b *builder) sequence(p Pair) (Conversion, error) {
+	if p.Go.Kind() == reflect.String && p.Managed.Is("System", "ReadOnlySpan`1") && ElementOf(p.Managed).Kind() == types.Char {
+		return either(p, costLoose,
+			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
+				s := t.NewString(g.String())
+				mem.Store(at, Span{s.At(abi.StringCharsOffset), int32(s.Len())})
+			},
+			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
+				span := mem.Load[Span](at)
+				g.SetString(vm.TextOf(mem.Slice[uint16](span.Start, int(span.Length))))
+			})
+	}
+	element := ElementOf(p.Managed)
+	if p.Go.Kind() != reflect.Slice && p.Go.Kind() != reflect.Array || element == nil || element.IsByRefLike() {
+		return Conversion{}, errOther
+	}
+	block, err := FindBlock(b.find, p.With(p.Go.Elem(), element))
+	if err != nil {
+		return Conversion{}, err
+	}
+	cost := block.element.Cost + map[bool]int{false: 1}[IsSpan(p.Managed)] + map[bool]int{false: 1}[p.Managed.IsArray() || IsSpan(p.Managed)]
+	if p.Direction == ToGo {
+		return Conversion{Run: toSlice(p, block, elementsOf(p.Managed, element)), Cost: cost}, nil
+	}
+	fromArray := wrapperOf(p.Managed, element)
+	if fromArray == nil {
+		return Conversion{}, errOther
+	}
+	return Conversion{Run: func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
+		if g.Len() > abi.MaxArrayLength {
+			panic(outOfRange(fmt.Sprint("a slice of ", g.Len()), "an array"))
+		}
+		// A nil slice is empty, as in Go, since little managed code expects null for a collection.
+		array := t.NewVector(element, g.Len())
+		block.Run(t, g, SpanOf(array).Start, ToManaged, depth)
+		fromArray(t, array, at)
+	}, Cost: cost}, nil
+}
+
+// wrapperOf returns what makes a collection of an array's elements, or nil.
+func wrapperOf(collection, element *types.Type) func(t *vm.Thread, array vm.Object, at mem.Addr) {
+	u := element.Universe()
+	switch {
+	case IsSpan(collection):
+		return func(_ *vm.Thread, array vm.Object, at mem.Addr) { mem.Store(at, SpanOf(array)) }
+	case IsMemory(collection):
+		return func(t *vm.Thread, array vm.Object, at mem.Addr) {
+			t.CopyValue(collection, at, call(t, collection.MethodTaking("op_Implicit", element.Vector()), word(array.Addr())))
+		}
+	case collection.IsArray():
+		return func(t *vm.Thread, array vm.Object, at mem.Addr) { t.Store(at, array) }
+	}
+	class := concrete(collection, instance(u, "List`1", element), instance(u, "HashSet`1", element))
+	add := adderOf(class, element)
+	if add == nil {
+		return nil
+	}
+	return func(t *vm.Thread, array vm.Object, at mem.Addr) {
+		made := t.Construct(class.DefaultConstructor())
+		scope := t.Scope()
+		for i := range array.Len() {
+			callOn(t, add, made.Addr(), func(at mem.Addr) { mem.Copy(at, SpanOf(array).Start.Add(i*element.Size()), element.Size()) })
+			t.Release(scope)
+		}
+		t.Store(at, made)
+	}
+}
+
+// concrete returns the first of the usual classes that can stand for a type, or else the type.
+func concrete(t *types.Type, usual ...*types.Type) *types.Type {
+	for _, class := range usual {
+		if class.CastsTo(t) {
+			return class
+		}
+	}
+	return t
+}
+
+// adderOf returns nil unless a class can be made empty and then filled.
+func adderOf(class, element *types.Type) *types.Method {
+	face := instance(class.Universe(), "ICollection`1", element)
+	if !class.IsReference() || class.IsAbstract() || class.DefaultConstructor() == nil || !class.DefaultConstructor().IsPublic() || !class.CastsTo(face) {
+		return nil
+	}
+	return face.MethodNamed("Add", 1)
+}
+
+// elementsOf returns what lays out the elements of a collection, and pins them. It reports whether that is not null.
+// Other sequences are run into a list first, so that the runtime's limits end one that is endless.
+func elementsOf(collection, element *types.Type) func(t *vm.Thread, at mem.Addr) (Span, bool) {
+	u := element.Universe()
+	return func(t *vm.Thread, at mem.Addr) (Span, bool) {
+		switch {
+		case IsSpan(collection):
+			return mem.Load[Span](at), true
+		case IsMemory(collection):
+			return mem.Load[Span](callOn(t, collection.MethodNamed("get_Span", 0), at)), true
+		}
+		o := t.Box(collection, at)
+		list := instance(u, "List`1", element)
+		switch {
+		case o == 0:
+			return Span{}, false
+		case t.TypeOf(o).Kind() == types.Vector:
+			return SpanOf(o), true
+		}
+		o = t.Construct(list.MethodTaking(".ctor", instance(u, "IEnumerable`1", element)), o.Addr())
+		return Span{SpanOf(t.Get(o, "_items")).Start, mem.Load[int32](t.Field(o, "_size"))}, true
+	}
+}
+
+func toSlice(p Pair, block Block, elements func(*vm.Thread, mem.Addr) (Span, bool)) Run {
+	return func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
+		span, isThere := elements(t, at)
+		g.SetZero()
+		switch {
+		case !isThere:
+			return
+		case g.Kind() == reflect.Slice:
+			spend(t, int(span.Length)*int(p.Go.Elem().Size()))
+			g.Set(reflect.MakeSlice(p.Go, int(span.Length), int(span.Length)))
+		case g.Len() != int(span.Length):
+			panic(outOfRange(fmt.Sprint("a collection of ", span.Length), "Go's "+p.Go.String()))
+		}
+		block.Run(t, g, span.Start, ToGo, depth)
+	}
+}
+
+// EntryOf returns the KeyValuePair that a type is a sequence of, or nil.
+func EntryOf(t *types.Type) *types.Type {
+	if entry := ElementOf(t); entry != nil && entry.Is(generic, "KeyValuePair`2") && t.IsNamed() {
+		return entry
+	}
+	// A class may be a sequence of other things too, as Newtonsoft's JObject is.
+	if t.IsNamed() {
+		for _, face := range t.Interfaces() {
+			if face.Is(generic, "IEnumerable`1") && face.Args()[0].Is(generic, "KeyValuePair`2") {
+				return face.Args()[0]
+			}
+		}
+	}
+	return nil
+}
+
+func (b *builder) dictionary(p Pair) (Conversion, error) {
+	if p.Go.Kind() != reflect.Map || EntryOf(p.Managed) == nil {
+		return Conversion{}, errOther
+	}
+	entry := EntryOf(p.Managed)
+	key, err := b.find(p.With(p.Go.Key(), entry.Args()[0]))
+	if err != nil {
+		return Conversion{}, fmt.Errorf("a key: %w", err)
+	}
+	value, err := b.find(p.With(p.Go.Elem(), entry.Args()[1]))
+	if err != nil {
+		return Conversion{}, fmt.Errorf("a value: %w", err)
+	}
+	keyOffset := entry.FieldNamed("key").Offset()
+	valueOffset := entry.FieldNamed("value").Offset()
+	convertEntry := func(t *vm.Thread, k, v reflect.Value, at mem.Addr, depth int) {
+		key.Run(t, k, at.Add(keyOffset), deeper(t, depth))
+		value.Run(t, v, at.Add(valueOffset), depth+1)
+	}
+	class := concrete(p.Managed, instance(b.Universe, "Dictionary`2", entry.Args()...))
+	add := adderOf(class, entry)
+	elements := elementsOf(p.Managed, entry)
+	if p.Direction == ToManaged && add == nil {
+		return Conversion{}, errOther
+	}
+	return either(p, key.Cost+value.Cost,
+		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
+			made := t.Construct(class.DefaultConstructor())
+			scope := t.Scope()
+			for each := g.MapRange(); each.Next(); t.Release(scope) {
+				callOn(t, add, made.Addr(), func(at mem.Addr) { convertEntry(t, each.Key(), each.Value(), at, depth) })
+			}
+			t.Store(at, made)
+		},
+		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
+			span, isThere := elements(t, at)
+			g.SetZero()
+			if !isThere {
+				return
+			}
+			spend(t, int(span.Length)*int(p.Go.Key().Size()+p.Go.Elem().Size()))
+			g.Set(reflect.MakeMapWithSize(p.Go, int(span.Length)))
+			k := reflect.New(p.Go.Key()).Elem()
+			v := reflect.New(p.Go.Elem()).Elem()
+			scope := t.Scope()
+			for i := range int(span.Length) {
+				convertEntry(t, k, v, span.Start.Add(i*entry.Size()), depth)
+				if !k.Comparable() {
+					panic(vm.Failf("System.InvalidCastException", "Go's %T cannot be the key of a map", k.Interface()))
+				}
+				g.SetMapIndex(k, v)
+				t.Release(scope)
+			}
+		})
+}

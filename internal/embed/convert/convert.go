@@ -1,0 +1,246 @@
+// Package convert copies values between Go's types and .NET's.
+//
+// A [Conversion] is worked out once for a pair of types, so that a pair that cannot work is known before any call.
+// Running one throws, as package vm does, if a particular value does not fit.
+package convert
+
+import (
+	"errors"
+	"fmt"
+	"reflect"
+	"sync"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// A Direction says which side is written.
+type Direction uint8
+
+// The directions.
+const (
+	ToManaged Direction = iota
+	ToGo
+	// IntoObject sets the members of an object that exists from a pointer to a Go struct.
+	IntoObject
+)
+
+// A Pair says what to convert.
+type Pair struct {
+	Go        reflect.Type
+	Managed   *types.Type
+	Direction Direction
+	// IsNative gives the managed side the meanings that it has in a native import: a pointer may be text, an integer a
+	// truth value, and a SafeHandle its number.
+	IsNative bool
+}
+
+// With returns the pair for a part of the values.
+func (p Pair) With(g reflect.Type, m *types.Type) Pair { return Pair{g, m, p.Direction, p.IsNative} }
+
+func (p Pair) mismatch() error {
+	if p.Direction == ToGo {
+		return fmt.Errorf(".NET's %s does not convert to Go's %v", lookup.Spell(p.Managed), p.Go)
+	}
+	return fmt.Errorf("Go's %v does not convert to .NET's %s", p.Go, lookup.Spell(p.Managed)) //nolint:staticcheck // Go is a name.
+}
+
+// A Run converts one value. The managed one lies at an address that does not move. The Go one must be settable for ToGo.
+// The depth counts the values that this one lies in.
+type Run func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int)
+
+// A Conversion is how one pair converts.
+type Conversion struct {
+	Run Run
+	// Cost ranks overloads: it is zero for types that are the same in all but name.
+	Cost int
+	// IsHandle says that the Go type refers to the object, and is no copy of it.
+	IsHandle bool
+}
+
+// Costs. An integer that is widened costs one for each doubling.
+const (
+	costLoose   = 4
+	costHandle  = 1
+	costDynamic = 16
+)
+
+// A Find returns the conversion for a pair. It may not be complete until the outermost one is.
+type Find func(Pair) (*Conversion, error)
+
+// Env is what a table needs from the layer that runs calls.
+type Env interface {
+	// Wrap returns a pointer of the handle type for an object that is not null, and Unwrap the pinned object.
+	Wrap(t *vm.Thread, o vm.Object) reflect.Value
+	Unwrap(t *vm.Thread, handle reflect.Value) vm.Object
+	// Function converts between a Go function and a delegate or function pointer.
+	Function(p Pair, find Find) (Run, error)
+}
+
+// A Table holds one runtime's conversions. It is safe for concurrent use.
+type Table struct {
+	Universe *types.Universe
+	Env      Env
+	// Handle is the pointer type that stands for any object, and Decimal the string type that stands for a decimal.
+	Handle, Decimal reflect.Type
+
+	known sync.Map // Pair to answer
+}
+
+type answer struct {
+	*Conversion
+	err error
+}
+
+// Find returns the conversion for a pair, or why there is none. It may panic as package types does.
+func (tb *Table) Find(p Pair) (*Conversion, error) {
+	if known, ok := tb.known.Load(p); ok {
+		return known.(answer).Conversion, known.(answer).err
+	}
+	b := &builder{Table: tb, begun: map[Pair]*Conversion{}}
+	c, err := b.find(p)
+	tb.known.Store(p, answer{c, err})
+	return c, err
+}
+
+// Convert finds and runs a conversion, and throws if there is none.
+func (tb *Table) Convert(t *vm.Thread, p Pair, g reflect.Value, at mem.Addr, depth int) {
+	var c *Conversion
+	var err error
+	t.Loading(func() { c, err = tb.Find(p) })
+	if err != nil {
+		panic(vm.Failf("System.InvalidCastException", "%v", err))
+	}
+	c.Run(t, g, at, deeper(t, depth))
+}
+
+// A builder works out one conversion and its parts, which may include itself.
+type builder struct {
+	*Table
+	begun map[Pair]*Conversion
+}
+
+// errOther says that a rule is not the one for a pair.
+var errOther = errors.New("another rule")
+
+func (b *builder) find(p Pair) (*Conversion, error) {
+	if c := b.begun[p]; c != nil {
+		return c, nil
+	}
+	c := new(Conversion)
+	b.begun[p] = c
+	rules := []func(Pair) (Conversion, error){b.handle, b.dynamic, b.native, b.scalar, b.wellKnown, b.function, b.optional, b.sequence, b.dictionary, b.boxed, b.record}
+	if p.Direction == IntoObject {
+		rules = rules[len(rules)-1:]
+	}
+	err := errOther
+	for i := 0; i < len(rules) && errors.Is(err, errOther); i++ {
+		*c, err = rules[i](p)
+	}
+	if errors.Is(err, errOther) {
+		err = p.mismatch()
+	}
+	if err != nil {
+		delete(b.begun, p)
+		return nil, err
+	}
+	return c, nil
+}
+
+// either returns the conversion of a pair's direction.
+func either(p Pair, cost int, toManaged, toGo Run) (Conversion, error) {
+	if p.Direction == ToGo {
+		return Conversion{Run: toGo, Cost: cost}, nil
+	}
+	return Conversion{Run: toManaged, Cost: cost}, nil
+}
+
+// MaxDepth bounds how deeply values may nest, which ends a cycle.
+const MaxDepth = 1000
+
+// deeper is also where a large conversion lets the collector in, and notices the runtime's end.
+func deeper(t *vm.Thread, depth int) int {
+	t.Checkpoint()
+	if depth == MaxDepth {
+		panic(vm.Failf("System.InvalidCastException", "the value nests more than %d deep, or contains itself; pass it as a handle", MaxDepth))
+	}
+	return depth + 1
+}
+
+// spend counts memory that a value is about to take in Go. Objects that are shared are copied for each use, so a small
+// heap could otherwise fill the process.
+func spend(t *vm.Thread, size int) {
+	t.CopiedOut += size
+	if t.CopiedOut > t.Budget.Limit() {
+		panic(vm.Failf("System.OutOfMemoryException", "the copy for Go would be larger than the runtime's memory limit; take it as a handle"))
+	}
+}
+
+func outOfRange[T any](value T, to string) *vm.Failure {
+	return vm.Failf("System.OverflowException", "%v does not fit %s", value, to)
+}
+
+func (b *builder) function(p Pair) (Conversion, error) {
+	isPointer := p.Managed.Kind() == types.FunctionPointer || p.IsNative && p.Managed.Kind() == types.IntPtr
+	if p.Go.Kind() != reflect.Func || !p.Managed.IsDelegate() && (!isPointer || p.Direction != ToGo) {
+		return Conversion{}, errOther
+	}
+	run, err := b.Env.Function(p, b.find)
+	return Conversion{Run: run}, err
+}
+
+// optional converts a Go pointer, whose nil is null, and a nullable from a value that is there.
+func (b *builder) optional(p Pair) (Conversion, error) {
+	isPointer := p.Go.Kind() == reflect.Pointer
+	managed := p.Managed
+	offset := 0
+	if managed.IsNullable() {
+		managed, offset = managed.NullableValue(), managed.FieldNamed("value").Offset()
+	}
+	if !isPointer && (!p.Managed.IsNullable() || p.Direction == ToGo) {
+		return Conversion{}, errOther
+	}
+	inner := p.Go
+	if isPointer {
+		inner = inner.Elem()
+	}
+	value, err := b.find(p.With(inner, managed))
+	if err != nil {
+		return Conversion{}, err
+	}
+	isNullable := p.Managed.IsNullable()
+	mayBeNull := p.Managed.IsNullable() || p.Managed.IsReference()
+	size := p.Managed.Size()
+	return either(p, value.Cost+map[bool]int{false: 1}[isPointer == mayBeNull],
+		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
+			switch {
+			case isPointer && g.IsNil() && !mayBeNull:
+				panic(NullFailure(p.Managed))
+			case isPointer && g.IsNil():
+				mem.Clear(at, size)
+				return
+			case isPointer:
+				g = g.Elem()
+			}
+			value.Run(t, g, at.Add(offset), deeper(t, depth))
+			if isNullable {
+				mem.Store(at, true)
+			}
+		},
+		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
+			g.SetZero()
+			if isNullable && !mem.Load[bool](at) || !isNullable && mayBeNull && at.Word() == 0 {
+				return
+			}
+			spend(t, int(inner.Size()))
+			g.Set(reflect.New(inner))
+			value.Run(t, g.Elem(), at.Add(offset), deeper(t, depth))
+		})
+}
+
+// NullFailure is what is thrown for nil where a value is needed.
+func NullFailure(of *types.Type) *vm.Failure {
+	return vm.Failf("System.ArgumentNullException", "nil does not convert to .NET's %s", lookup.Spell(of))
+}

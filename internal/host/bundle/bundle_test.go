@@ -1,0 +1,40 @@
+package bundle_test
+
+import (
+	"bytes"
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/vitro/vitro/internal/host/bundle"
+)
+
+// Each file in testdata was written by the first vitro of its format, and must never be written again.
+func TestEveryFormatOpens(t *testing.T) {
+	data, err := os.ReadFile("testdata/format1.bundle")
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := bundle.Verify(data); err != nil {
+		t.Fatal(err)
+	}
+	b, err := bundle.Decode(data)
+	if err != nil {
+		t.Fatal(err)
+	}
+	files := b.Folder()
+	path, _ := b.App().Resolve("packed")
+	if string(files.File(b.Main)) != "plain" || string(files.File(path)) != strings.Repeat("packed ", 20) || b.Properties["Name"] != "value" || b.Omitted[0] != "Absent" {
+		t.Errorf("it opened as %+v", b.Description)
+	}
+
+	for want, damage := range map[string]func([]byte) []byte{
+		"cut off":           func(data []byte) []byte { return data[:len(data)-1] },
+		"damaged":           func(data []byte) []byte { return bytes.Replace(data, []byte("plain"), []byte("plane"), 1) },
+		"use a newer vitro": func(data []byte) []byte { return bytes.Replace(data, []byte("bundle\x01"), []byte("bundle\x7f"), 1) },
+	} {
+		if err := bundle.Verify(damage(data)); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("got %v, want %q", err, want)
+		}
+	}
+}

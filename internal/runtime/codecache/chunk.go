@@ -1,0 +1,93 @@
+package codecache
+
+import (
+	"encoding/binary"
+	"hash/crc32"
+	"sync"
+
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+var le = binary.LittleEndian
+
+// A chunkAt is where a chunk starts in its pack: its size, its checksum and its content. Zero is no chunk.
+type chunkAt uint32
+
+const chunkHeaderSize = 8
+
+var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
+
+// A role is what a chunk is for.
+type role uint32
+
+const (
+	forEntity role = iota
+	forCode
+	forBindings
+)
+
+// checksum covers the chunk's place and role too, so that a stray reference is never read as something that it is not.
+func checksum(at chunkAt, r role, content []byte) uint32 {
+	return crc32.Update(uint32(at), castagnoli(), content) + uint32(r)
+}
+
+// errUnusable is what reading and writing panic with, as package types does when it cannot load a name.
+var errUnusable = &types.Error{Kind: types.BadImage, Message: "The stored code cannot be used."}
+
+func appendChunk(to []byte, at chunkAt, r role, content []byte) []byte {
+	return append(le.AppendUint32(le.AppendUint32(to, uint32(len(content))), checksum(at, r, content)), content...)
+}
+
+func readChunk(pack []byte, at chunkAt, r role) reader {
+	start := int(at) + chunkHeaderSize
+	if at == 0 || start > len(pack) || int(le.Uint32(pack[at:])) > len(pack)-start {
+		panic(errUnusable)
+	}
+	content := pack[start:][:le.Uint32(pack[at:])]
+	if checksum(at, r, content) != le.Uint32(pack[at+4:]) {
+		panic(errUnusable)
+	}
+	return content
+}
+
+// A writer is a chunk's content so far.
+type writer []byte
+
+func (w *writer) numbers(all ...int) {
+	for _, n := range all {
+		*w = binary.AppendVarint(*w, int64(n))
+	}
+}
+
+func (w *writer) bytes(b []byte) {
+	w.numbers(len(b))
+	*w = append(*w, b...)
+}
+
+// A reader is the rest of a chunk's content.
+type reader []byte
+
+func (r *reader) number() int {
+	n, size := binary.Varint(*r)
+	if size <= 0 {
+		panic(errUnusable)
+	}
+	*r = (*r)[size:]
+	return int(n)
+}
+
+func (r *reader) bytes() []byte {
+	size := r.number()
+	b := (*r)[:size:size]
+	*r = (*r)[size:]
+	return b
+}
+
+// list reads a count, and then so many items.
+func list[T any](r *reader, item func() T) []T {
+	all := make([]T, r.number())
+	for i := range all {
+		all[i] = item()
+	}
+	return all
+}

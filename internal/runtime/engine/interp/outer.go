@@ -1,0 +1,249 @@
+package interp
+
+import (
+	"sync/atomic"
+	"unsafe"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
+
+// Machine runs bytecode.
+type Machine struct{}
+
+const (
+	resuming abi.Continuation = iota + 1
+	unwinding
+)
+
+// Attach does nothing: bytecode needs no stubs.
+func (Machine) Attach(*abi.Context) {}
+
+// Resume returns a result to the code that asked.
+func (Machine) Resume(c *abi.Context, result mem.Addr) abi.Continuation {
+	c.Result = result
+	return resuming
+}
+
+// Unwind enters a handler of the method that has a frame pointer.
+func (Machine) Unwind(c *abi.Context, pad, framePointer, exception, token mem.Addr) abi.Continuation {
+	c.Result = exception
+	c.Args = [...]mem.Addr{pad, token, framePointer}
+	return unwinding
+}
+
+// Run calls code with one argument, below the context's SP, and returns its first result. Given a frame pointer, the
+// code is a filter of that frame.
+func (Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, server *abi.Server) mem.Addr {
+	sp := c.SP
+	p := processor{context: c, server: server, pc: entry, fp: framePointer, sp: sp}
+	p.results[0] = argument
+	if framePointer == 0 {
+		p.fp, p.sp = sp-frameHeader, sp-frameHeader-mem.WordSize
+		mem.Store(p.sp, [...]mem.Addr{argument, 0, 0})
+	}
+	for p.pc != 0 {
+		if address, isFault := p.runGuarded(); isFault {
+			p.ask(abi.HelperFault, address, 0, 0)
+		}
+	}
+	c.SP = sp
+	return p.results[0]
+}
+
+// A processor is the state of one call from Go. Its pc is zero once that is over.
+type processor struct {
+	context *abi.Context
+	server  *abi.Server
+	// While the inner loop runs, pc and fp only say which frame it is in.
+	pc, fp, sp mem.Addr
+	results    [ir.MaxResults]mem.Addr
+	isAsking   bool
+}
+
+type atomicWord = atomic.Uint32
+
+func (p *processor) stackLimit() mem.Addr {
+	return mem.Addr(atomic.LoadUintptr((*uintptr)(&p.context.StackLimit)))
+}
+
+func (p *processor) card(at mem.Addr) *byte {
+	return mem.At[byte](p.context.CardTable + at>>abi.CardShift&mem.Addr(p.context.CardMask))
+}
+
+// firstEntry returns where the search of a type cache starts.
+func firstEntry(cache, key mem.Addr) mem.Addr {
+	offset := key & mem.Addr(mem.At[atomicWord](cache+abi.CacheMask).Load())
+	return (cache + abi.CacheTable).Word() + offset
+}
+
+// runGuarded runs until the call is over, or the bytecode touches an address that it may not.
+func (p *processor) runGuarded() (address mem.Addr, isFault bool) {
+	defer func() {
+		if p.pc == 0 || p.isAsking {
+			return
+		}
+		failure := recover()
+		fault, ok := mem.AsFault(failure)
+		if !ok {
+			panic(failure)
+		}
+		address, isFault = fault.Address, true
+	}()
+	for p.pc != 0 {
+		if in := p.runInner(); p.pc != 0 {
+			p.finish(in)
+		}
+	}
+	return 0, false
+}
+
+// ask reports whether the helper returned. If not, the processor is at a handler, or its call is over.
+func (p *processor) ask(helper abi.Helper, a, b, c mem.Addr) (result mem.Addr, hasReturned bool) {
+	return p.request(abi.Request(helper), [...]mem.Addr{a, b, c}, p.fp, p.pc)
+}
+
+func (p *processor) request(r abi.Request, args [3]mem.Addr, fp, pc mem.Addr) (result mem.Addr, hasReturned bool) {
+	c := p.context
+	c.Args = args
+	c.SP = p.sp - mem.Addr(unsafe.Sizeof(abi.ExitFrame{}))
+	mem.Store(c.SP, abi.ExitFrame{FramePointer: fp, ReturnAddress: pc, Caller: pc})
+	p.isAsking = true
+	next := p.server.Serve(r)
+	p.isAsking = false
+	switch next {
+	case unwinding:
+		p.pc, p.fp, p.results[0], p.results[1] = c.Args[0], c.Args[2], c.Result, c.Args[1]
+	case abi.Abandon:
+		p.pc = 0
+	}
+	return c.Result, next == resuming
+}
+
+func (p *processor) raise(fault abi.Fault) {
+	p.request(abi.Request(abi.HelperRaise)|abi.Request(fault)<<8, [3]mem.Addr{}, p.fp, p.pc)
+}
+
+// define gives an instruction the result of a helper.
+func (p *processor) define(in *instruction, helper abi.Helper, a, b mem.Addr) {
+	if result, ok := p.ask(helper, a, b, 0); ok {
+		slots(p.fp).set(in.a, int64(result))
+	}
+}
+
+// finish does what the inner loop left of an instruction.
+func (p *processor) finish(in *instruction) {
+	f := slots(p.fp)
+	symbol := symbolOf(in, p.pc)
+	switch op := in.op; {
+	case opLoad <= op && op <= opStoreRef, op == opCheckNull, op == opCallSlot:
+		p.raise(abi.FaultNullReference)
+	case op == opCheck:
+		p.raise(abi.Fault(in.detail))
+	case op == opCheckBounds:
+		p.raise(abi.FaultIndexOutOfRange)
+	case op == opCompute:
+		if result, overflows := unpack(in.detail).of(f.get(in.b), f.get(in.c)); overflows {
+			p.raise(abi.FaultOverflow)
+		} else {
+			f.set(in.a, result)
+		}
+	case opAtomic <= op && op <= opSaveStack:
+		p.finishAccess(in, f)
+	case op == opAlloc:
+		p.define(in, abi.HelperAllocObject, symbol, 0)
+	case op == opAllocArray:
+		p.define(in, abi.HelperAllocArray, symbol, f.addr(in.b))
+	case op == opInitType:
+		p.ask(abi.HelperInitType, symbol, 0, 0)
+	case op == opLookup:
+		p.finishLookup(in, f, symbol)
+	case op == opCheckStore:
+		p.checkStore(f.addr(in.a), f.addr(in.b), symbol)
+	case op == opHelper:
+		if result, ok := p.ask(abi.Helper(in.detail), f.addr(in.a), f.addr(in.b), f.addr(in.c)); ok {
+			p.results[0] = result
+		}
+	default:
+		p.finishControl(in, f, symbol)
+	}
+}
+
+func (p *processor) finishControl(in *instruction, f slots, symbol mem.Addr) {
+	switch in.op {
+	case opPoll:
+		p.ask(abi.HelperPoll, 0, 0, 0)
+	case opEnter:
+		if _, ok := p.ask(abi.HelperStackCheck, p.fp-mem.Addr(in.c), 0, 0); ok {
+			f.set(in.b, int64(f))
+			p.sp = p.fp - mem.Addr(in.a)
+		}
+	case opCountCall:
+		p.ask(abi.HelperHotMethod, symbol, 0, 0)
+	case opCountLoop:
+		if code, ok := p.ask(abi.HelperHotLoop, symbol, mem.Addr(in.b), 0); ok && code != 0 {
+			p.pc = code
+		}
+	case opTailCall:
+		size := mem.Addr(in.a)
+		target := f.addr(in.b)
+		if target < abi.NullPageSize {
+			p.raise(abi.FaultNullReference)
+			return
+		}
+		mem.Copy(p.fp-size, p.sp-frameHeader-size, int(size))
+		p.pc, p.sp = target, p.fp-size
+	case opEndFilter:
+		p.results[0] = f.addr(in.b)
+		p.pc = 0
+	case opLink, opJump:
+		// A trampoline has no frame of its own, and may have just become a jump.
+		args := [3]mem.Addr{mem.Addr(uint32(in.b)), f.addr(-mem.WordSize)}
+		if code, ok := p.request(abi.Request(abi.HelperLink), args, f.addr(0), f.addr(mem.WordSize)); ok {
+			p.pc = code
+		}
+	default:
+		p.ask(abi.HelperFault, p.pc, 0, 0)
+	}
+}
+
+func (p *processor) finishLookup(in *instruction, f slots, cache mem.Addr) {
+	kind := lookup(in.detail)
+	operand := f.addr(in.b)
+	key := operand
+	switch {
+	case kind == ofCast && operand == 0:
+		f.set(in.a, 0)
+		return
+	case kind == ofCast:
+		cache += abi.MTCastCache
+		fallthrough
+	case kind == ofObject:
+		key = operand.Word()
+	}
+	if value, ok := p.lookUp(cache, key, operand); ok {
+		f.set(in.a, int64(value))
+	}
+}
+
+func (p *processor) lookUp(cache, key, object mem.Addr) (value mem.Addr, hasReturned bool) {
+	for entry := firstEntry(cache, key); ; entry += abi.CacheEntrySize {
+		switch mem.Addr(entry.Atomic().Load()) {
+		case 0:
+			return p.ask(abi.HelperLookup, cache, key, object)
+		case key:
+			return (entry + abi.CacheEntryValue).Word(), true
+		}
+	}
+}
+
+func (p *processor) checkStore(array, object, holdsAnything mem.Addr) {
+	element := (array.Word() + abi.MTElementType).Word()
+	if object == 0 || element == holdsAnything || element == object.Word() {
+		return
+	}
+	if fits, ok := p.lookUp(element+abi.MTCastCache, object.Word(), object); ok && fits == 0 {
+		p.raise(abi.FaultArrayTypeMismatch)
+	}
+}

@@ -1,0 +1,89 @@
+package native
+
+import (
+	"errors"
+	"fmt"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"golang.org/x/sys/unix"
+)
+
+// A Space is memory for code, followed by memory for the data that the code names by 32-bit distances.
+// Machine code is mapped twice, so that no page is both writable and executable.
+type Space struct {
+	Code, Data mem.Region
+	whole      mem.Region
+	writable   mem.Region
+}
+
+// NewSpace reserves a space. Pages cost memory only once they are used.
+func NewSpace(codeSize, dataSize int, isExecutable bool) (_ *Space, err error) {
+	s := new(Space)
+	s.whole, err = mem.Reserve(codeSize + dataSize)
+	if err != nil {
+		return nil, err
+	}
+	s.Code, s.Data = s.whole.Sub(0, codeSize), s.whole.Sub(codeSize, dataSize)
+	if !isExecutable {
+		s.writable = s.Code
+	} else if err := s.mapCode(); err != nil {
+		return nil, fmt.Errorf("mapping memory for code: %w", errors.Join(err, s.whole.Release()))
+	}
+	return s, nil
+}
+
+// mapCode keeps the code in files in memory. It needs several if the process has a limit on the size of one.
+func (s *Space) mapCode() (err error) {
+	const mostFiles, leastFile = 256, 64 << 10
+	fileSize := min(mem.Limit(unix.RLIMIT_FSIZE)&^(leastFile-1), s.Code.Size)
+	if fileSize == 0 {
+		return fmt.Errorf("the size of a file is limited to less than %d KB (ulimit -f)", leastFile>>10)
+	}
+	s.Code.Size = min(s.Code.Size/fileSize, mostFiles) * fileSize
+	s.writable, err = mem.Reserve(s.Code.Size)
+	if err != nil {
+		return err
+	}
+	for offset := 0; offset < s.Code.Size; offset += fileSize {
+		if err := mapTwice(s.Code.Sub(offset, fileSize), s.writable.Sub(offset, fileSize)); err != nil {
+			return errors.Join(err, s.writable.Release())
+		}
+	}
+	return nil
+}
+
+func mapTwice(executable, writable mem.Region) error {
+	fd, err := unix.MemfdCreate("vitro-code", unix.MFD_CLOEXEC)
+	if err != nil {
+		return err
+	}
+	defer unix.Close(fd) //nolint:errcheck // The mappings keep the file.
+	if err := unix.Ftruncate(fd, int64(executable.Size)); err != nil {
+		return err
+	}
+	if _, err := mem.MapFile(fd, executable, unix.PROT_READ|unix.PROT_EXEC); err != nil {
+		return err
+	}
+	_, err = mem.MapFile(fd, writable, unix.PROT_READ|unix.PROT_WRITE)
+	return err
+}
+
+// Close unmaps the space.
+func (s *Space) Close() error {
+	if s.writable == s.Code {
+		return s.whole.Release()
+	}
+	return errors.Join(s.whole.Release(), s.writable.Release())
+}
+
+// Writable returns the address through which a byte of code is written.
+func (s *Space) Writable(at mem.Addr) mem.Addr { return at - s.Code.Base + s.writable.Base }
+
+// Wipe is [mem.Region.Wipe] for code.
+func (s *Space) Wipe(code mem.Region) error {
+	writable := mem.Region{Base: s.Writable(code.Base), Size: code.Size}
+	if s.writable == s.Code || code.Size < mem.PageSize {
+		return writable.Wipe()
+	}
+	return unix.Madvise(writable.Base.Bytes(code.Size), unix.MADV_REMOVE)
+}

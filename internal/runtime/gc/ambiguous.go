@@ -1,0 +1,80 @@
+package gc
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+)
+
+// suspect notes a word that may point into an object.
+func (t *tracer) suspect(value mem.Addr) {
+	h := t.heap
+	if !h.space.Contains(value) {
+		if t.outside != nil {
+			t.outside.Reach(value)
+		}
+		return
+	}
+	if state := h.states[h.indexOf(value)]; state > old || state == old && t.full {
+		t.suspects = append(t.suspects, value)
+	}
+}
+
+// identify replaces the suspects with the objects that they point into.
+func (t *tracer) identify() {
+	slices.Sort(t.suspects)
+	objects := t.suspects[:0]
+	var last mem.Addr
+	for _, value := range t.suspects {
+		if object := t.heap.objectAt(value, last); object != 0 && object != last {
+			objects = append(objects, object)
+			last = object
+		}
+	}
+	t.suspects = objects
+}
+
+// objectAt returns the object that an address points into or just past, or 0. An earlier object, if one is known, saves
+// reading a nursery block from its start.
+func (h *Heap) objectAt(at, earlier mem.Addr) (object mem.Addr) {
+	switch b := h.indexOf(at); h.states[b] {
+	case free:
+	case large, sparseLarge:
+		object = h.largeAt(at)
+	case old:
+		object = h.markedAtOrBefore(at)
+	case moving:
+		object = walkTo(max(earlier, h.startOf(b)+abi.HeaderSize), at)
+	case held:
+		object = h.objectInReused(at)
+	}
+	if object == 0 || object.Word() == 0 || !holds(object, at) {
+		return 0
+	}
+	return object
+}
+
+// objectInReused looks among the new objects in a block's holes, and then among its old ones.
+func (h *Heap) objectInReused(at mem.Addr) mem.Addr {
+	line := int(at-h.space.Base) >> lineShift
+	if h.lines[line] {
+		return h.markedAtOrBefore(at)
+	}
+	for line%linesPerBlock != 0 && !h.lines[line-1] {
+		line--
+	}
+	if object := walkTo(h.space.Base.Add(line*lineSize+abi.HeaderSize), at); object != 0 {
+		return object
+	}
+	return h.markedAtOrBefore(at)
+}
+
+// walkTo reads a thread's buffer from an object on, and returns the last object that starts at or before an address.
+func walkTo(object, address mem.Addr) (last mem.Addr) {
+	for object <= address && object.Word() != 0 {
+		last = object
+		object = object.Add(SizeOf(object))
+	}
+	return last
+}

@@ -1,0 +1,50 @@
+package gc
+
+import (
+	"math/bits"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+)
+
+// scanCards follows the references that were written into old objects since the last collection.
+//
+//go:norace
+func (t *tracer) scanCards() {
+	// mostGray is as many as repay a crew.
+	const mostGray = 4 * helpAfter
+	h, visit := t.heap, t.visit
+	for b := range h.top {
+		start := h.startOf(b)
+		cards := mem.Slice[uint64](mem.AddrOf(h.cards).Add(int(start>>abi.CardShift)&(len(h.cards)-1)), cardsPerBlock/8)
+		for i, eight := range cards {
+			if eight == 0 {
+				continue
+			}
+			cards[i] = 0
+			for ; eight != 0 && !t.full; eight &= eight - 1 {
+				t.scanCard(b, start.Add((i*8+bits.TrailingZeros64(eight)/8)*cardSize), visit)
+			}
+			if len(t.gray) > mostGray {
+				t.drain()
+			}
+		}
+	}
+}
+
+func (t *tracer) scanCard(b blockIndex, from mem.Addr, visit func(slot mem.Addr)) {
+	h, to := t.heap, from+cardSize
+	switch h.states[b] {
+	case large:
+		if object := h.largeAt(from); object != 0 && h.isMarked(object) {
+			eachSlot(object, from, to, visit)
+		}
+	case old, held:
+		if from > h.startOf(b) {
+			if object := h.markedAtOrBefore(from - word); object != 0 {
+				eachSlot(object, from, to, visit)
+			}
+		}
+		h.eachMarked(from, to, func(object mem.Addr) { eachSlot(object, from, to, visit) })
+	}
+}

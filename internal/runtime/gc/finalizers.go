@@ -1,0 +1,112 @@
+package gc
+
+import (
+	"sync"
+
+	"golang.org/x/sys/cpu"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+)
+
+// Finalization says what happens when an object is found unreachable.
+type Finalization uint8
+
+// The kinds of finalization.
+const (
+	// Ordinary queues the object for its finalizer.
+	Ordinary Finalization = iota
+	// Critical queues it behind the ordinary ones.
+	Critical
+	// FreeHandle frees the handle in the object's first field. The finalizer of a WeakReference leaves that to us.
+	FreeHandle
+)
+
+type finalizable struct {
+	object mem.Addr
+	kind   Finalization
+}
+
+type finalizers struct {
+	mu sync.Mutex
+	// watched lists the objects that have a finalizer. The first survived of them are old.
+	watched  []finalizable
+	survived int
+	_        cpu.CacheLinePad
+
+	// readyMu is a lock of its own, so that running finalizers does not hold up making objects.
+	readyMu sync.Mutex
+	ready   [Critical + 1][]mem.Addr
+}
+
+// Watch asks that an object be finalized.
+func (h *Heap) Watch(object mem.Addr, kind Finalization) {
+	f := &h.finalizers
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.watched = append(f.watched, finalizable{object, kind})
+}
+
+// NextToFinalize takes an object from the queue, or returns 0 if it is empty.
+func (h *Heap) NextToFinalize() mem.Addr {
+	f := &h.finalizers
+	f.readyMu.Lock()
+	defer f.readyMu.Unlock()
+	for kind := range f.ready {
+		for len(f.ready[kind]) > 0 {
+			object := f.ready[kind][0]
+			f.ready[kind] = f.ready[kind][1:]
+			if abi.Header(Header(object).And(^uint32(abi.HeaderNoFinalize)))&abi.HeaderNoFinalize == 0 {
+				return object
+			}
+		}
+	}
+	return 0
+}
+
+func (f *finalizers) traceReady(t *tracer) {
+	for _, queue := range f.ready {
+		for i, object := range queue {
+			queue[i] = t.trace(object)
+		}
+	}
+}
+
+// resurrect queues the watched objects that nothing has reached, and returns how many it queued.
+func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
+	f.readyMu.Lock()
+	defer f.readyMu.Unlock()
+	if t.full {
+		f.survived = 0
+	}
+	kept := f.watched[:f.survived]
+	for _, w := range f.watched[f.survived:] {
+		switch now, header := t.survivor(w.object), headerOf(w.object); {
+		case now != 0:
+			kept = append(kept, finalizable{now, w.kind})
+		case w.kind == FreeHandle:
+			const tags = 3
+			field := w.object + abi.FieldsOffset
+			handles.Free(Handle(field.Word() &^ tags))
+			field.SetWord(field.Word() & 1)
+		case *header&abi.HeaderNoFinalize != 0:
+			*header &^= abi.HeaderNoFinalize
+		default:
+			f.ready[w.kind] = append(f.ready[w.kind], w.object)
+			queued++
+		}
+	}
+	f.watched, f.survived = kept, len(kept)
+	if queued > 0 {
+		f.traceReady(t)
+	}
+	return queued
+}
+
+// HasFinalizable reports whether any object is queued for its finalizer.
+func (h *Heap) HasFinalizable() bool {
+	f := &h.finalizers
+	f.readyMu.Lock()
+	defer f.readyMu.Unlock()
+	return len(f.ready[Ordinary])+len(f.ready[Critical]) > 0
+}

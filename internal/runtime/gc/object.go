@@ -1,0 +1,95 @@
+package gc
+
+import (
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+)
+
+const word = mem.WordSize
+
+func flagsOf(methodTable mem.Addr) abi.MTFlag { return mem.Load[abi.MTFlag](methodTable + abi.MTFlags) }
+
+// SizeFor returns the size of an object of a type, header included. The length counts only for arrays and strings.
+func SizeFor(methodTable mem.Addr, length int) int {
+	size := int(mem.Load[uint32](methodTable + abi.MTBaseSize))
+	if flags := flagsOf(methodTable); flags&abi.HasComponentSize != 0 {
+		size = (size + length*int(flags&abi.ComponentSizeMask) + word - 1) &^ (word - 1)
+	}
+	return size
+}
+
+// SizeOf returns the size of an object, header included.
+func SizeOf(object mem.Addr) int { return SizeFor(object.Word(), lengthOf(object)) }
+
+func lengthOf(object mem.Addr) int { return int(mem.Load[uint32](object + abi.LengthOffset)) }
+
+// Header gives atomic access to an object's [abi.Header].
+func Header(object mem.Addr) *atomic.Uint32 { return mem.At[atomic.Uint32](object - abi.HeaderSize) }
+
+func headerOf(object mem.Addr) *abi.Header { return mem.At[abi.Header](object - abi.HeaderSize) }
+
+// A RefMap lists where an instance holds references: a count, then that many offsets, all of 32 bits. For an array the
+// offsets are within one element, and otherwise from the object's address.
+type RefMap []uint32
+
+// NewRefMap encodes ascending offsets.
+func NewRefMap(offsets []int, bias int) RefMap {
+	m := RefMap{uint32(len(offsets))}
+	for _, offset := range offsets {
+		m = append(m, uint32(offset+bias))
+	}
+	return m
+}
+
+// Bits returns the value for [abi.MTRefBits] of a type that is no array.
+func (m RefMap) Bits() (bits uint64) {
+	for _, offset := range m[1:] {
+		if offset >= 64*word {
+			return 0
+		}
+		bits |= 1 << (offset / word)
+	}
+	return bits
+}
+
+func refOffsets(methodTable mem.Addr) []uint32 {
+	m := (methodTable + abi.MTRefMap).Word()
+	return mem.Slice[uint32](m+4, int(mem.Load[uint32](m)))
+}
+
+// eachSlot calls visit for the reference slots of an object that lie in [from, to).
+func eachSlot(object, from, to mem.Addr, visit func(slot mem.Addr)) {
+	methodTable := object.Word()
+	flags := flagsOf(methodTable)
+	if flags&abi.ContainsReferences == 0 {
+		return
+	}
+	first := object
+	stride := mem.Addr(0)
+	count := 1
+	if flags&abi.HasComponentSize != 0 {
+		first = object.Add(int(mem.Load[uint32](methodTable+abi.MTBaseSize)) - abi.HeaderSize)
+		stride = mem.Addr(flags & abi.ComponentSizeMask)
+		count = lengthOf(object)
+		if from > first {
+			skipped := (from - first) / stride
+			first, count = first+skipped*stride, count-int(skipped)
+		}
+	}
+	offsets := refOffsets(methodTable)
+	for element := first; count > 0 && element < to; element, count = element+stride, count-1 {
+		for _, offset := range offsets {
+			if slot := element + mem.Addr(offset); from <= slot && slot < to && slot.Word() != 0 {
+				visit(slot)
+			}
+		}
+	}
+}
+
+// holds reports whether an address points into an object or just past it. The next object's header lies there, so no
+// address belongs to two objects.
+func holds(object, address mem.Addr) bool {
+	return object <= address && address <= object.Add(SizeOf(object)-abi.HeaderSize)
+}

@@ -1,0 +1,243 @@
+package gc
+
+import (
+	"math/bits"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"golang.org/x/sys/cpu"
+)
+
+// forwarded, in an object's first word, says that the rest of the word is the address of its copy.
+const forwarded = 1
+
+// A tracer finds what is alive, and copies what may move.
+type tracer struct {
+	heap    *Heap
+	full    bool
+	outside Outside // nil unless some of it may die
+	// isInCrew says that other threads may be after the same objects.
+	isInCrew bool
+	// largestMoved is the size of the largest object that may leave a sparse block.
+	largestMoved int
+	grayStack
+	// Small objects fill any hole. Larger ones that do not fit the current hole go to free blocks, and skip none.
+	small, medium holeAllocator
+	suspects      []mem.Addr
+
+	census
+	// reachable is the size of the survivors that do not just wait for a finalizer.
+	reachable int
+	_         cpu.CacheLinePad
+}
+
+// A census counts what a collection has found alive.
+type census struct {
+	survivors, pinned int
+	// sizes divides the survivors' bytes.
+	sizes [SpaceCount]int
+}
+
+func (c *census) add(other census) {
+	c.survivors += other.survivors
+	c.pinned += other.pinned
+	for space, size := range other.sizes {
+		c.sizes[space] += size
+	}
+}
+
+// Visitor is given a collection's roots.
+type Visitor struct{ t *tracer }
+
+// Slot takes a location that holds a reference or null, and updates it.
+func (v Visitor) Slot(slot mem.Addr) { v.t.visit(slot) }
+
+// pin keeps an object alive where it is.
+//
+//go:norace
+func (t *tracer) pin(object mem.Addr) {
+	h := t.heap
+	switch b := h.indexOf(object); h.states[b] {
+	case moving, held:
+		h.states[b] = held
+		if !h.isMarked(object) {
+			t.pinned++
+			t.keep(object)
+		}
+	case sparseLarge:
+		if !h.isMarked(object) {
+			t.keep(object)
+		}
+	default:
+		t.trace(object)
+	}
+}
+
+// keep marks an object in place.
+//
+//go:norace
+func (t *tracer) keep(object mem.Addr) {
+	h := t.heap
+	size := SizeOf(object)
+	if !t.isInCrew {
+		h.mark(object)
+	} else if !h.markFirst(object) {
+		return
+	}
+	if size <= maxSmallSize {
+		h.useLines(object-abi.HeaderSize, size)
+	}
+	t.survive(object, size)
+}
+
+//go:norace
+func (t *tracer) survive(object mem.Addr, size int) {
+	t.survivors += size
+	header := headerOf(object)
+	if *header&abi.HeaderGenerationMask < MaxGeneration<<abi.HeaderGenerationShift {
+		*header += 1 << abi.HeaderGenerationShift
+	}
+	t.sizes[spaceOf(*header, size)] += size
+	flags := flagsOf(object.Word())
+	if flags&abi.ContainsReferences != 0 {
+		t.push(object)
+	}
+	if flags&abi.IsCollectible != 0 && t.outside != nil {
+		t.outside.Reach(object.Word())
+	}
+}
+
+//go:norace
+func (t *tracer) visit(slot mem.Addr) {
+	object := slot.Word()
+	if now := t.trace(object); now != object {
+		slot.SetWord(now)
+	}
+}
+
+// trace keeps an object alive, and returns where it is from now on. It may be null, or lie outside the heap.
+//
+//go:norace
+func (t *tracer) trace(object mem.Addr) mem.Addr {
+	h := t.heap
+	b := uint((object - h.space.Base) >> blockShift)
+	if b >= uint(len(h.states)) {
+		if t.outside != nil {
+			t.outside.Reach(object)
+		}
+		return object
+	}
+	switch state := h.states[b]; {
+	case state == moving || state == held && !h.isMarked(object):
+		return t.copy(object)
+	case (t.full || state == large) && !h.isMarked(object):
+		if state == sparseLarge {
+			return t.moveLarge(object)
+		}
+		t.keep(object)
+	}
+	return object
+}
+
+//go:norace
+func (t *tracer) copy(object mem.Addr) mem.Addr {
+	methodTable := object.Word()
+	if methodTable&forwarded != 0 {
+		return methodTable - forwarded
+	}
+	if *headerOf(object)&abi.HeaderImmovable != 0 {
+		t.pin(object)
+		return object
+	}
+	size := SizeFor(methodTable, lengthOf(object))
+	a := &t.small
+	if a.next.Add(size) > a.limit {
+		a = t.makeRoom(size)
+	}
+	to := a.next
+	a.next = to.Add(size)
+	if size <= 16*word {
+		for at := -abi.HeaderSize; at < size-abi.HeaderSize; at += word {
+			to.Add(at).SetWord(object.Add(at).Word())
+		}
+	} else {
+		mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
+	}
+	if !t.isInCrew {
+		object.SetWord(to + forwarded)
+	} else if !object.Atomic().CompareAndSwap(uintptr(methodTable), uintptr(to+forwarded)) {
+		a.next = to
+		return object.Word() - forwarded
+	}
+	t.heap.mark(to)
+	t.heap.NoteCopy(to-abi.HeaderSize, object-abi.HeaderSize, size)
+	t.survive(to, size)
+	return to
+}
+
+func (t *tracer) makeRoom(size int) *holeAllocator {
+	t.heap.crew.mu.Lock()
+	defer t.heap.crew.mu.Unlock()
+	if size < lineSize {
+		t.small.advance(t.heap)
+		return &t.small
+	}
+	if t.medium.next.Add(size) > t.medium.limit {
+		t.medium.takeFreeBlock(t.heap)
+	}
+	return &t.medium
+}
+
+// follow follows the references of at most so many gray objects, and reports whether none is left.
+//
+//go:norace
+func (t *tracer) follow(count int) bool {
+	for ; count > 0 && len(t.gray) > 0; count-- {
+		object := t.gray[len(t.gray)-1]
+		t.gray = t.gray[:len(t.gray)-1]
+		if object&unfinished != 0 {
+			from := object - unfinished
+			t.followPart(t.heap.largeAt(from), from)
+			continue
+		}
+		slots := mem.Load[uint64](object.Word() + abi.MTRefBits)
+		if slots == 0 {
+			t.followPart(object, object)
+		}
+		for ; slots != 0; slots &= slots - 1 {
+			slot := object.Add(bits.TrailingZeros64(slots) * word)
+			if target := slot.Word(); target != 0 {
+				slot.SetWord(t.trace(target))
+			}
+		}
+	}
+	return len(t.gray) == 0
+}
+
+// followPart follows some of an object's references, and leaves the rest for when what those lead to is done. So the
+// gray objects stay few however wide an array is.
+func (t *tracer) followPart(object, from mem.Addr) {
+	to := from + blockSize
+	if holds(object, to) {
+		t.push(to + unfinished)
+	}
+	eachSlot(object, from, to, t.visit)
+}
+
+// survivor returns where an object is now, or 0 if nothing has reached it yet.
+func (t *tracer) survivor(object mem.Addr) mem.Addr {
+	h := t.heap
+	if !h.space.Contains(object) {
+		if t.outside != nil && !t.outside.IsReached(object) {
+			return 0
+		}
+		return object
+	}
+	switch state := h.states[h.indexOf(object)]; {
+	case state >= sparseLarge && object.Word()&forwarded != 0:
+		return object.Word() - forwarded
+	case state < large && !t.full || h.isMarked(object):
+		return object
+	}
+	return 0
+}

@@ -1,0 +1,141 @@
+package vm
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/compiler/abi"
+)
+
+// A goroutine moves between the system's threads, which is what makes waking it cheap. So a managed thread is bound to one of them
+// only when something depends on which: its name, its id, or a setting that the system keeps for each thread. It then stays there,
+// and the system's thread ends with it.
+
+// A systemThread is what a managed thread knows of the system's.
+type systemThread struct {
+	// isWanted asks the thread to bind itself when it next polls or wakes.
+	isWanted atomic.Bool
+
+	mu sync.Mutex
+	// id is zero until the thread is bound, and again once it has left.
+	id int
+	// name is nil until it is given one.
+	name *string
+	// bound, if not nil, is closed when id is set.
+	bound chan struct{}
+}
+
+// Bind keeps the thread on the system's thread that it is on, and returns the id of that. It must not be a borrowed one.
+func (t *Thread) Bind() int {
+	s := &t.system
+	s.isWanted.Store(false)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.id != 0 {
+		return s.id
+	}
+	if t.IsMain() {
+		runtime.LockOSThread()
+	} else {
+		LockOtherThanFirstThread()
+	}
+	s.id = unix.Gettid()
+	s.showName()
+	if s.bound != nil {
+		close(s.bound)
+	}
+	return s.id
+}
+
+// LockOtherThanFirstThread is runtime.LockOSThread that avoids the process's first thread, whose id and name are the process's own.
+func LockOtherThanFirstThread() {
+	runtime.LockOSThread()
+	for unix.Gettid() == os.Getpid() {
+		runtime.UnlockOSThread()
+		done := make(chan struct{})
+		go retireFirstThread(done)
+		<-done
+		runtime.LockOSThread()
+	}
+}
+
+// retireFirstThread succeeds if it runs there: Go gives no more work to a thread whose goroutine ends locked.
+func retireFirstThread(done chan<- struct{}) {
+	defer close(done)
+	runtime.LockOSThread()
+	if unix.Gettid() != os.Getpid() {
+		runtime.UnlockOSThread()
+	}
+}
+
+// showName needs the lock. The system keeps the first 15 bytes.
+func (s *systemThread) showName() {
+	if s.id != 0 && s.name != nil {
+		// As on .NET, a system without /proc shows no names.
+		_ = os.WriteFile(fmt.Sprintf("/proc/self/task/%d/comm", s.id), []byte(*s.name+"\x00"), 0)
+	}
+}
+
+func (s *systemThread) forget() {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.id = 0
+}
+
+// SetSystemName gives the name that the system shows once the thread is bound. Any goroutine may call it, and RequestBinding.
+func (t *Thread) SetSystemName(name string) {
+	s := &t.system
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.name = &name
+	s.showName()
+}
+
+// RequestBinding has a thread bind itself before it runs more managed code. The channel is closed when it has.
+func (t *Thread) RequestBinding() <-chan struct{} {
+	s := &t.system
+	s.mu.Lock()
+	if s.bound == nil {
+		s.bound = make(chan struct{})
+		if s.id != 0 {
+			close(s.bound)
+		}
+	}
+	bound := s.bound
+	s.mu.Unlock()
+
+	s.isWanted.Store(true)
+	Signal(t.attention)
+	t.world.mu.Lock()
+	defer t.world.mu.Unlock()
+	if slices.Contains(t.world.threads, t) {
+		t.Context.Self.Publish(abi.TrippedPoll)
+	}
+	return bound
+}
+
+// AwaitBinding binds a thread that has started. It gives up waiting after a moment, since one in a system call cannot answer.
+func (t *Thread) AwaitBinding(other *Thread) {
+	const patience = 50 * time.Millisecond
+	if other == t {
+		t.Bind()
+		return
+	}
+	bound := other.RequestBinding()
+	timer := time.NewTimer(patience)
+	defer timer.Stop()
+	t.Block(func() {
+		select {
+		case <-bound:
+		case <-other.done:
+		case <-timer.C:
+		}
+	})
+}

@@ -1,0 +1,158 @@
+// Package randprog writes small random C# programs that are hard on an optimizer, and always end.
+//
+// A program is a method, grown from a grammar by a seed alone. Many share one source file, which prints a line for each:
+// a hash of all that the method did and threw.
+package randprog
+
+import (
+	_ "embed"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"strings"
+)
+
+//go:embed prelude.cs
+var prelude string
+
+// A Seed names one program.
+type Seed uint64
+
+// Source returns a file that runs so many programs, from a seed on.
+func Source(first Seed, count int) string {
+	var methods, pointers strings.Builder
+	for seed := first; seed < first+Seed(count); seed++ {
+		methods.WriteString(Method(seed))
+		fmt.Fprintf(&pointers, "&P%d, ", seed)
+	}
+	return fmt.Sprintf("%s\npartial class Program {\n%s\nstatic unsafe delegate*<int, int, long>[] All() => new delegate*<int, int, long>[] { %s };\n}\n",
+		prelude, &methods, &pointers)
+}
+
+// Method returns one program.
+func Method(seed Seed) string {
+	g := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
+	body := g.expand("<stmt>\n<stmt>\n<stmt>\n", deepest)
+	var declared, results string
+	for _, v := range variables {
+		if v.use.MatchString(body) {
+			declared = declared + g.expand(v.declaration, 1) + "\n"
+			results = results + v.result
+		}
+	}
+	return fmt.Sprintf("static long P%d(int a, int b) { unchecked {\nint x = a + 1, y = 3;\n%s%sreturn x * 31L + y%s;\n} }\n", seed, declared, body, results)
+}
+
+type variable struct {
+	use                 *regexp.Regexp
+	declaration, result string
+}
+
+func declare(name, declaration, result string) variable {
+	return variable{regexp.MustCompile(`\b(` + name + `)\b`), declaration, result}
+}
+
+// variables are declared only in the programs that name them.
+var variables = []variable{
+	declare("u8", "byte u8 = (byte)b;", " + u8"),
+	declare("i16", "short i16 = (short)(a * 999);", " + i16"),
+	declare("wide", "long wide = (long)a << 20;", " + wide"),
+	declare("real", "double real = b / 4.0;", " + (long)real"),
+	declare("p|r", "Pair p = new() { X = b };", " + p.X + 7 * p.B + p.L"),
+	declare("q", "Pair q = default;", " + q.X + q.L"),
+	declare("c|d|r", "Cell c = <cell>;", " + c.X + c.H + c.P.X"),
+	declare("d", "Cell d = <alias>;", ""),
+	declare("v|w|r|s", "int[] v = <array>;", " + v[0] + v[^1]"),
+	declare("w", "int[] w = <other>;", ""),
+	declare("s", "NumberSpan s = v.AsSpan(b & 1);", ""),
+	declare("r", "ref int r = ref <target>;", " + r"),
+}
+
+// A rule's first few choices hold no rule that could go on for ever.
+type rule struct {
+	plain   int
+	choices []string
+}
+
+// In a choice, # is a new name, and $ that of the innermost counter.
+var grammar = map[string]rule{
+	"cell":     {3, []string{"new Cell()", "new Other { X = 1 }", "a < 5 ? new Cell() : new Other { X = b }"}},
+	"alias":    {3, []string{"c", "b > 2 ? c : new Cell()", "a == 7 ? null : c"}},
+	"array":    {3, []string{"{ a, b, 3, 4 }", "new int[8]", "new int[4 + (a & 3)]"}},
+	"other":    {3, []string{"v", "new int[6]", "a == 5 ? null : b > 2 ? v : new int[3]"}},
+	"target":   {5, []string{"x", "p.X", "v[1]", "c.X", "(a > 1 ? ref y : ref global)"}},
+	"small":    {5, []string{"0", "1", "2", "3", "4"}},
+	"const":    {9, []string{"<small>", "<small>", "-1", "7", "8", "31", "255", "int.MaxValue", "int.MinValue"}},
+	"elements": {3, []string{"v", "w", "s"}},
+	"index":    {8, []string{"$", "$", "$", "$ + 1", "$ - 1", "$ + b", "x & 3", "<small> & 3"}},
+	"limit":    {7, []string{"<small>", "<small>", "<elements>.Length", "<elements>.Length", "v.Length - 1", "(a & 7)", "Clamp(x, 6)"}},
+	"place": {16, []string{"x", "x", "x", "y", "y", "y", "p.X", "q.X", "c.X", "d.X", "c.P.X", "r", "global", "shared.X",
+		"<elements>[<index>]", "v[<index>]"}},
+	"int": {12, []string{"<place>", "<place>", "<place>", "<place>", "$", "$", "a", "b", "u8", "i16", "p.B", "(<const>)",
+		"(<int> + <int>)", "(<int> - <int>)", "(<int> * <int>)", "($ * <int>)", "(<int> & <int>)", "(<int> | <int>)", "(<int> ^ <int>)",
+		"(<int> << <int>)", "(<int> >> <int>)", "(<int> >>> <small>)", "(<int> / (<place> & 15))", "(<int> / 7)", "(x << 5 | x >>> 27)", "(y >>> a | y << (32 - a))", "(<int> % 10)",
+		"(int)((uint)<int> % 3)", "(sbyte)<int>", "(ushort)<int>", "(int)(wide >> <small>)", "(int)(real * <int>)", "checked(<place> + <place>)",
+		"(<bool> ? (int)<int> : <int>)", "(<bool> ? 1 : 0)", "Clamp(<int>, 9)", "Math.Max(<int> + 0, b)", "Guarded(<int>, ref <place>)",
+		"d.Step(<int>)", "p.Step(<int>)", "((IStep)p).Step(<int>)", "(int)(object)(<int> + 0)", "Apply(Negate, <int>)", "Apply(n => n * a, <int>)",
+		"Apply(a > 4 ? Negate : c.Step, <int>)", "<place>++"}},
+	"bool": {7, []string{"<place> < <const>", "a > b", "x == y", "(uint)x < 5", "($ & 1) == 0", "d is Other", "real < a",
+		"<int> <= <int>", "<int> != <int>", "(<bool> && <bool>)", "(<bool> || <bool>)", "TryHalve(<int>, out y)"}},
+	"block": {1, []string{"{ <stmt> }", "{ <stmt> <stmt> }", "{ <stmt> <stmt> }"}},
+	"body":  {1, []string{"<block>", "<block>", "{ <stmt> if (<bool>) break; }", "{ if (<bool>) continue; <stmt> }"}},
+	"stmt": {15, []string{"<place> = <int>;", "<place> += <int>;", "<place> += <int>;", "y += <elements>[<index>];", "u8 += (byte)<int>;",
+		"i16 = (short)<int>;", "wide = wide * <int> + p.L;", "real += <int>;", "p.B = (byte)<int>;", "Note(<int>);", "Show(p);",
+		"Bump(ref <place>);", "Swap(ref p, ref q);", "c.P = p;", "q = shared; shared = c.P;",
+		"if (<bool>) <block>", "if (<bool>) <block> else <block>", "if (<bool>) return <int>;",
+		"switch (<int> & 3) { case 0: <block> break; case 1: <block> goto case 2; case 2: y++; break; }",
+		"for (int # = 0; # < <limit>; #++) <body>", "for (int # = 0; # < <limit>; #++) <body>", "for (int # = <small>; # <= <limit>; # += 2) <body>",
+		"for (int # = <limit> - 1; # >= 0; #--) <body>", "for (int # = (b & 3) - 1; # < <limit>; #++) <body>",
+		"for (byte # = 254; # != 1; #++) <body>", "for (int # = int.MaxValue - 2; # > 0; #++) <body>",
+		"for (Pair k# = new() { B = 1 }; k#.X < <small>; k#.X++) { int # = k#.X; Show(k#); <stmt> }",
+		"foreach (int # in <elements>) <body>", "foreach (int # in (Numbers)w) <body>",
+		"foreach (int # in (Numbers)new NumberList { a, b }) <body>",
+		"try <block> catch (SystemException) <block>", "try <block> catch (Exception) when (<bool>) { Note(x); }",
+		"try <block> finally { Note(<int>); <place>++; }"}},
+}
+
+const deepest = 3
+
+var placeholder = regexp.MustCompile(`<[a-z]+>|\$`)
+
+type generator struct {
+	*rand.Rand
+	counters []string
+	names    int
+}
+
+func (g *generator) expand(template string, depth int) string {
+	outer := len(g.counters)
+	name := fmt.Sprint("i", g.names, "_")
+	if strings.Contains(template, "#") {
+		g.names++
+	}
+	text := placeholder.ReplaceAllStringFunc(template, func(word string) string {
+		if word == "$" {
+			return g.counter()
+		}
+		r := grammar[strings.Trim(word, "<>")]
+		if strings.Contains(template, "#") && (word == "<body>" || word == "<stmt>") {
+			g.counters = append(g.counters[:outer], name)
+		}
+		if depth <= 0 {
+			r.choices = r.choices[:r.plain]
+		}
+		if word == "<block>" || word == "<body>" {
+			return g.expand(r.choices[g.IntN(len(r.choices))], depth)
+		}
+		return g.expand(r.choices[g.IntN(len(r.choices))], depth-1-g.IntN(2))
+	})
+	g.counters = g.counters[:outer]
+	return strings.ReplaceAll(text, "#", name)
+}
+
+func (g *generator) counter() string {
+	if len(g.counters) == 0 {
+		return "(y & 3)"
+	}
+	return g.counters[len(g.counters)-1]
+}

@@ -1,0 +1,78 @@
+// Package sdktest gives tests the installed .NET and assemblies compiled from C#.
+//
+// Without an SDK its functions fail the test: one that is skipped would prove nothing.
+package sdktest
+
+import (
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
+)
+
+// Framework returns the installed class library.
+func Framework(t testing.TB) sdk.Framework {
+	t.Helper()
+	framework, err := sdk.DefaultRoots().FindFramework()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return framework
+}
+
+// Assembly returns the path of a class library assembly, given its simple name.
+func Assembly(t testing.TB, name string) string {
+	t.Helper()
+	return filepath.Join(Framework(t).Dir, name+".dll")
+}
+
+// SDK returns the installed SDK.
+func SDK(t testing.TB) sdk.SDK {
+	t.Helper()
+	found, err := sdk.DefaultRoots().FindSDK()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return found
+}
+
+// Program compiles C# that has an entry point and returns the path of name.dll. Beside it are its PDB, its
+// runtimeconfig.json and copies of the references. There are no implicit usings.
+func Program(t testing.TB, name, source string, references ...string) string {
+	t.Helper()
+	return Compile(t, csc.Unit{Name: name, Source: csc.Source{Path: name + ".cs", Text: []byte(source)}, References: references})
+}
+
+// Library is Program for C# that has no entry point.
+func Library(t testing.TB, name, source string, references ...string) string {
+	t.Helper()
+	return Compile(t, csc.Unit{Name: name, Source: csc.Source{Path: name + ".cs", Text: []byte(source)}, References: references, Library: true})
+}
+
+// LibraryFile is Library for a file, after which the assembly is named.
+func LibraryFile(t testing.TB, path string, references ...string) string {
+	t.Helper()
+	source, err := os.ReadFile(path)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return Library(t, strings.TrimSuffix(filepath.Base(path), ".cs"), string(source), references...)
+}
+
+// Compile builds a unit and returns the path of its assembly. The folder is shared between tests and between runs,
+// so a test must not write to it.
+func Compile(t testing.TB, unit csc.Unit) string {
+	t.Helper()
+	cache, err := sdk.CacheDir()
+	if err != nil {
+		t.Fatal(err)
+	}
+	assembly, err := csc.Compiler{SDK: SDK(t), CacheDir: cache}.Compile(t.Context(), unit)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return assembly
+}

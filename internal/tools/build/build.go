@@ -1,0 +1,175 @@
+// Package build makes one executable of a program: the running vitro, and a bundle. Or it makes the bundle alone.
+package build
+
+import (
+	"cmp"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/executable"
+	"github.com/vitro/vitro/internal/classlib/native/globalization"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/host/bundle"
+)
+
+// Config says what to build.
+type Config struct {
+	App    *app.App
+	Output string
+	// IsBundle leaves the runtime out, and lets the program be a library.
+	IsBundle bool
+	// Include names assemblies that no reference reaches, or their files.
+	Include     []string
+	IncludesAll bool
+	// Trains runs the program with Args, and keeps the code that it used.
+	Trains bool
+	Args   []string
+	// Log receives the progress, and at the end what takes the space.
+	Log io.Writer
+}
+
+// Run builds. If it fails, whatever was at the output's path is still there.
+func (c Config) Run() (err error) {
+	var runtime executable.Runtime
+	if !c.IsBundle {
+		runtime, err = executable.ReadRuntime(globalization.Tables())
+		if err != nil {
+			return err
+		}
+	}
+	// A wrong path is to fail at once, and a training run may change the working folder.
+	c.Output, err = filepath.Abs(c.Output)
+	if err == nil {
+		err = c.write(func(string) error { return nil })
+	}
+	if err != nil {
+		return sdk.FileError(c.Output, err)
+	}
+	g := newGatherer(c.App)
+	b, err := c.makeBundle(g)
+	if err != nil {
+		return err
+	}
+	payload, err := b.Encode()
+	if err != nil {
+		return err
+	}
+	c.logf("Writing %s", c.Output)
+	var start []byte
+	if !c.IsBundle {
+		if !c.IncludesAll && !g.asksForNames {
+			runtime.Omit(executable.Details, globalization.Details())
+		}
+		start = runtime.With(len(payload))
+	}
+	if err := c.write(func(finished string) error { return os.Rename(finished, c.Output) }, start, payload); err != nil {
+		return sdk.FileError(c.Output, err)
+	}
+	c.reportSizes(b, len(start), len(payload))
+	return nil
+}
+
+// write fills a file beside the output, and gives its path to a function.
+func (c Config) write(publish func(path string) error, parts ...[]byte) error {
+	file, err := c.createBeside()
+	if err != nil {
+		return err
+	}
+	defer os.Remove(file.Name()) //nolint:errcheck // It is gone if it was renamed.
+	for _, part := range parts {
+		_, writeErr := file.Write(part)
+		err = cmp.Or(err, writeErr)
+	}
+	err = cmp.Or(err, file.Sync(), file.Close())
+	if err != nil {
+		return err
+	}
+	return publish(file.Name())
+}
+
+func (c Config) createBeside() (*os.File, error) {
+	if old, err := os.Stat(c.Output); err == nil {
+		if main, err := os.Stat(c.App.Main); !old.Mode().IsRegular() {
+			return nil, errors.New("not a regular file; name the file to write")
+		} else if err == nil && os.SameFile(old, main) {
+			return nil, errors.New("it is the program itself; name another file to write")
+		}
+	}
+	return os.OpenFile(filepath.Join(filepath.Dir(c.Output), ".vitro-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, map[bool]os.FileMode{false: 0o777, true: 0o666}[c.IsBundle])
+}
+
+func (c Config) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.Log, format+"\n", args...) }
+
+func (c Config) makeBundle(g *gatherer) (*bundle.Bundle, error) {
+	c.logf("Gathering the assemblies of %s", filepath.Base(c.App.Main))
+	if err := g.gather(c.Include, c.IncludesAll); err != nil {
+		return nil, err
+	}
+	config := host.Config{App: g.App(), Bundle: g.Bundle, IsBuilding: true, Stderr: os.Stderr, Environment: os.Environ()}
+	h, err := host.New(config)
+	if err != nil {
+		return nil, err
+	}
+	if c.Trains {
+		c.logf("Training")
+		err = c.train(h)
+	} else {
+		c.logf("Compiling what is likeliest to run")
+		err = c.walk(h, g.Bundle)
+	}
+	if errors.Is(err, host.ErrNoEntryPoint) {
+		err = fmt.Errorf("%s: %w", c.App.Main, host.ErrNoEntryPoint)
+	}
+	h.SaveCode()
+	if err != nil {
+		return nil, err
+	}
+	return g.Bundle, deflateUnused(g.Bundle, h)
+}
+
+// deflateUnused compresses the framework's assemblies that the compiled code had no need of.
+func deflateUnused(b *bundle.Bundle, h *host.Host) error {
+	for _, path := range b.Assemblies {
+		if filepath.Dir(path) == bundle.FrameworkDir && h.Runtime.Default.Loaded(simpleName(path)) == nil {
+			if err := b.Deflate(path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func (c Config) train(h *host.Host) error {
+	outcome, err := h.Run(c.Args)
+	if err == nil && outcome.Err != nil {
+		return fmt.Errorf("the training run failed: %w", outcome.Err)
+	}
+	return err
+}
+
+func (c Config) reportSizes(b *bundle.Bundle, runtime, payload int) {
+	const mostListed = 5
+	row := func(size int, what string) { c.logf("%8.1f MB  %s", float64(size)/1e6, what) }
+	if runtime > 0 {
+		row(runtime, "the runtime")
+	}
+	files := slices.SortedFunc(maps.Keys(b.Files), func(x, y string) int { return cmp.Or(len(b.Files[y])-len(b.Files[x]), cmp.Compare(x, y)) })
+	rest := payload - b.CodeSize()
+	for _, file := range files[:min(len(files), mostListed)] {
+		row(len(b.Files[file]), filepath.Base(file))
+		rest -= len(b.Files[file])
+	}
+	if len(files) > mostListed {
+		row(rest, fmt.Sprintf("%d smaller files", len(files)-mostListed))
+	}
+	row(b.CodeSize(), "compiled code")
+	row(runtime+payload, "in all")
+}

@@ -1,0 +1,214 @@
+package check
+
+import (
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/shadow"
+	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+// isForUser reports whether the user's code is asking for memory, with nothing in between but the classes that sell it.
+func (w *thread) isForUser(asked shadow.TraceID) bool {
+	for _, f := range w.traces.at(asked).frames {
+		if w.IsUserCode(f.Method) {
+			return true
+		}
+		if !f.Method.IsDynamic() && !slices.Contains([]string{"NativeMemory", "Marshal", "Sys"}, f.Method.Owner().Name()) &&
+			!strings.HasPrefix(f.Method.Owner().FullName(), "System.Runtime.InteropServices.Marshalling.") {
+			return false
+		}
+	}
+	return false
+}
+
+func (w *thread) begin(b *block, forbids shadow.Uses) {
+	b.allocated = w.here()
+	b.isUsers = w.isForUser(b.allocated)
+	b.isMarshalled = true
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.add(b, forbids)
+	w.call.fresh = b
+}
+
+// Realloc always moves the block, so that no old pointer works by luck.
+func (w *thread) Realloc(address mem.Addr, size uint, allocate func() mem.Addr) mem.Addr {
+	var old *block
+	if w.hasRequest && w.call.contract.isRounded {
+		size = min(size, w.requested)
+		w.hasRequest = false
+	}
+	if address != 0 {
+		var isKnown bool
+		old, isKnown = w.toRelease(address, nativeBlock, UseAfterFree)
+		if !isKnown {
+			w.t.Free(address) // It says that this is no block.
+		}
+	}
+	b := &block{Region: mem.Region{Base: allocate(), Size: int(size)}}
+	if b.Base == 0 {
+		return 0
+	}
+	w.begin(b, shadow.AsReferences)
+	if b.isUsers && w.call.contract.leavesUndefined {
+		w.memory.Undefine(b.Region)
+	}
+	if old != nil {
+		mem.Copy(b.Base, old.Base, min(old.Size, b.Size))
+		w.memory.Copy(b.Base, old.Base, min(old.Size, b.Size))
+		w.finish(old)
+	}
+	return b.Base
+}
+
+func (w *thread) Free(address mem.Addr) bool {
+	b, isKnown := w.toRelease(address, nativeBlock, DoubleFree)
+	if b != nil {
+		w.finish(b)
+	}
+	return isKnown
+}
+
+// toRelease returns the live block that starts at an address. If the address is known but no such, that is a finding.
+func (w *thread) toRelease(address mem.Addr, class blockClass, kindIfFreed Kind) (_ *block, isKnown bool) {
+	tag := w.call.tagOf(w.memory, address)
+	w.mu.Lock()
+	b := w.withKey(tag)
+	isKeyed := tag.Object() == 0 && tag.Offset() >= shadow.FirstFree.Offset() && tag.Offset() < firstFrameRecord
+	if b == nil && !isKeyed {
+		b = w.at(address)
+	}
+	isFreed := b != nil && b.isFreed
+	w.mu.Unlock()
+	switch {
+	case b == nil && isKeyed:
+		w.report(kindIfFreed, "This releases a block that was freed long before.", nil)
+	case b == nil && class == nativeBlock:
+		w.report(OutOfBounds, "This frees an address that does not belong to a native block.", nil)
+	case b == nil:
+		return nil, false
+	case isFreed:
+		w.report(kindIfFreed, "This releases "+b.String()+" that was already freed.", b.life())
+	case b.Base != address || b.class != class:
+		w.report(OutOfBounds, "This frees an address "+placeText(address, b.Region)+" "+b.String()+", which no allocation returned.", b.life())
+	default:
+		return b, true
+	}
+	return nil, true
+}
+
+func (w *thread) finish(b *block) {
+	freed := w.here()
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if !b.isFreed {
+		delete(w.reachable, b.Base)
+		w.forgetRanges(b.Region)
+		w.end(b, freed, b.class != mapping, w.release)
+	}
+}
+
+func (c *Checker) release(b *block) {
+	switch b.class {
+	case nativeBlock:
+		c.rt.Blocks.Free(b.Base)
+	case gcHandle:
+		c.rt.Heap.Handles.Free(gc.Handle(b.Base))
+	}
+}
+
+func (b *block) life() []event { return []event{{"allocated", b.allocated}, {"freed", b.freed}} }
+
+func (w *thread) find(address mem.Addr) *block {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.at(address)
+}
+
+// noteMapping follows mmap. One that is laid over another stays part of that.
+func (w *thread) noteMapping(size int) {
+	if start := w.call.frame.Word(); int(start) > 0 && w.find(start) == nil {
+		w.begin(&block{Region: mem.Region{Base: start, Size: size}, class: mapping}, shadow.AsReferences)
+	}
+}
+
+// noteUnmapping ends a mapping only when all of it goes.
+func (w *thread) noteUnmapping(gone mem.Region) {
+	if b := w.find(gone.Base); b != nil && b.class == mapping && b.Base == gone.Base && mem.AlignUp(gone.Size, mem.PageSize) >= b.Size {
+		w.finish(b)
+	}
+}
+
+func (w *thread) countPin(object mem.Addr, change int32) {
+	if object == 0 {
+		return
+	}
+	atomic.AddInt32(&w.memory.Status(object).Pins, change)
+	if change > 0 {
+		w.memory.History(object).Pinned = w.here()
+	} else {
+		w.memory.History(object).Unpinned = w.here()
+	}
+}
+
+// handleWrappers gives what stands for each of GCHandle's functions.
+var handleWrappers = map[string]func(w *thread, native vm.Native, frame mem.Addr){
+	"_InternalAlloc": (*thread).allocateHandle, "_InternalFree": (*thread).freeHandle,
+	"InternalSet": (*thread).changeHandle, "InternalCompareExchange": (*thread).changeHandle,
+}
+
+func (w *thread) allocateHandle(native vm.Native, frame mem.Addr) {
+	object := frame.Word()
+	kind := mem.Load[gc.HandleKind](frame + mem.WordSize)
+	native(w.t, frame)
+	// The collector frees the handles of weak references itself, so those cannot be followed.
+	if kind <= gc.TrackingHandle && w.isForWeakReference() {
+		return
+	}
+	b := &block{Region: mem.Region{Base: frame.Word(), Size: mem.WordSize}, class: gcHandle, isPin: kind == gc.PinnedHandle}
+	w.begin(b, 0)
+	if b.isPin {
+		w.countPin(object, 1)
+	}
+}
+
+func (w *thread) isForWeakReference() bool {
+	for f := range w.t.Engine.Frames(w.t) {
+		if name := f.Method.Owner().Name(); name != "GCHandle" {
+			return strings.HasPrefix(name, "WeakReference")
+		}
+	}
+	return false
+}
+
+func (w *thread) freeHandle(native vm.Native, frame mem.Addr) {
+	b, isKnown := w.toRelease(frame.Word(), gcHandle, DoubleFree)
+	if !isKnown {
+		native(w.t, frame)
+		return
+	}
+	frame.SetWord(1)
+	if b == nil {
+		return
+	}
+	if b.isPin {
+		w.countPin(b.Base.Word(), -1)
+	}
+	gc.Handle(b.Base).SetTarget(0)
+	w.finish(b)
+}
+
+func (w *thread) changeHandle(native vm.Native, frame mem.Addr) {
+	handle := frame.Word()
+	w.judge(goAccess(writes, mem.Region{Base: handle, Size: mem.WordSize}), *w.memory.Tag(frame))
+	before := handle.Word()
+	native(w.t, frame)
+	if b := w.find(handle); b != nil && b.isPin {
+		w.countPin(handle.Word(), 1)
+		w.countPin(before, -1)
+	}
+}

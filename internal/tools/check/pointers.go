@@ -1,0 +1,86 @@
+package check
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// declarations are what a program has said through Vitro.Pointers.
+type declarations struct {
+	// reachable counts those of each block, object or local, by its address.
+	reachable  map[mem.Addr]int
+	noPointers []mem.Region
+}
+
+type declaration struct {
+	params int
+	serve  func(w *thread, frame mem.Addr)
+}
+
+var pointerFunctions = map[string]declaration{
+	"GetPointerSafety":    {0, func(w *thread, frame mem.Addr) { mem.Store(frame, w.Safety) }},
+	"DeclareReachable":    {1, func(w *thread, frame mem.Addr) { w.declare(frame.Word(), 1) }},
+	"UndeclareReachable":  {1, func(w *thread, frame mem.Addr) { w.declare(frame.Word(), -1) }},
+	"DeclareNoPointers":   {2, (*thread).declareNoPointers},
+	"UndeclareNoPointers": {2, (*thread).undeclareNoPointers},
+}
+
+// declarationOf returns what stands for one of the functions of Vitro.Pointers, or nil for any other method.
+func declarationOf(m *types.Method) func(w *thread, frame mem.Addr) {
+	if m.IsDynamic() || m.Owner().Name() != "Pointers" || m.Owner().Namespace() != "Vitro" || len(m.AllParams()) != pointerFunctions[m.Name()].params {
+		return nil
+	}
+	return pointerFunctions[m.Name()].serve
+}
+
+func (w *thread) declare(pointer mem.Addr, change int) {
+	start := w.rt.Heap.ObjectAt(pointer)
+	if b := w.find(pointer); b != nil && !b.isFreed {
+		start, w.call.derived = b.Base, b.key
+	} else if r := w.localAt(pointer); r != nil {
+		start, w.call.derived = r.Start, r.Key
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.reachable[start] += change
+	if w.reachable[start] <= 0 {
+		delete(w.reachable, start)
+	}
+}
+
+func (c *Checker) isDeclared(start mem.Addr) bool {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.reachable[start] > 0
+}
+
+func regionIn(frame mem.Addr) mem.Region {
+	return mem.Region{Base: frame.Word(), Size: mem.Load[int](frame + mem.WordSize)}
+}
+
+func (d *declarations) rangeIndex(start mem.Addr) int {
+	index, _ := slices.BinarySearchFunc(d.noPointers, start, func(r mem.Region, start mem.Addr) int { return cmp.Compare(r.Base, start) })
+	return index
+}
+
+func (w *thread) declareNoPointers(frame mem.Addr) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.noPointers = slices.Insert(w.noPointers, w.rangeIndex(frame.Word()), regionIn(frame))
+}
+
+func (w *thread) undeclareNoPointers(frame mem.Addr) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if index := slices.Index(w.noPointers, regionIn(frame)); index >= 0 {
+		w.noPointers = slices.Delete(w.noPointers, index, index+1)
+	}
+}
+
+// forgetRanges drops those of a block that is freed.
+func (d *declarations) forgetRanges(freed mem.Region) {
+	d.noPointers = slices.Delete(d.noPointers, d.rangeIndex(freed.Base), d.rangeIndex(freed.End()))
+}

@@ -1,0 +1,57 @@
+package check
+
+import (
+	"math/bits"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+// A reference has no tag, so an old owner's use of an array cannot be told from its next owner's. The pool therefore gets a
+// copy, and the array itself stays returned for good. That costs what pools are there to save, so it is rationed.
+const (
+	copiesPerStack = 16
+	largestCopy    = 1 << 20
+	shortestPooled = 16
+)
+
+func (w *thread) rent(array mem.Addr) {
+	gc.Header(array).And(^uint32(abi.HeaderReturned))
+	w.memory.History(array).Pinned, w.memory.History(array).Unpinned = w.here(), 0
+}
+
+// GiveBack passes over an array of a length that no pool keeps.
+func (w *thread) GiveBack(array vm.Object) vm.Object {
+	if array == 0 || array.Len() < shortestPooled || bits.OnesCount(uint(array.Len())) != 1 {
+		return array
+	}
+	address := w.t.Pin(array).Addr()
+	here := w.here()
+	if abi.Header(gc.Header(address).Or(uint32(abi.HeaderReturned)))&abi.HeaderReturned != 0 {
+		w.report(DoubleFree, "This returns "+w.objectText(address)+" to a pool that has it already.", w.historyOf(address))
+	}
+	w.memory.History(address).Unpinned = here
+	w.mu.Lock()
+	w.returns[here]++
+	isRationed := w.returns[here] > copiesPerStack
+	w.mu.Unlock()
+	if isRationed || w.contentsOf(address).Size > largestCopy {
+		return array
+	}
+	return w.copyOf(array)
+}
+
+func (w *thread) copyOf(array vm.Object) vm.Object {
+	class := w.rt.TypeOf(array)
+	copied := w.t.Allocate(w.t.HandleOf(class), array.Len())
+	from := w.contentsOf(array.Addr())
+	to := w.contentsOf(copied.Addr()).Base
+	mem.Copy(to, from.Base, from.Size)
+	if class.Elem().ContainsReferences() {
+		w.rt.Heap.Written(to, from.Size)
+	}
+	w.memory.Copy(to, from.Base, from.Size)
+	return copied
+}

@@ -1,0 +1,157 @@
+package check
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/guard"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/compiler/shadow"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// The records of frames lie in the upper half of their space, in a share for each thread.
+const (
+	firstFrameRecord = shadow.RecordSpace / 2
+	threadShare      = 512 << 10
+	frameSlack       = 2 * shadow.MostFrameRecords * shadow.RecordSize
+)
+
+type threads struct {
+	running []*thread
+	// freeShares lists those that have been given back, and takenShares counts all.
+	freeShares  []int
+	takenShares int
+}
+
+// A thread is the checker's [vm.Watch].
+type thread struct {
+	*Checker
+	t    *vm.Thread
+	area *shadow.Thread
+	// share is the offset of its first record.
+	share int
+	// call is that of the Go function that is running for the program.
+	call nativeCall
+	// requested, if hasRequest, is the size that the user wants of the next native block.
+	requested  uint
+	hasRequest bool
+}
+
+// Attach implements [vm.Watcher]. The first share has no room, and serves all threads for which no other is left.
+func (c *Checker) Attach(t *vm.Thread) vm.Watch {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	w := &thread{Checker: c, t: t, area: mem.At[shadow.Thread](t.Context.Self.Add(c.threadArea)), share: firstFrameRecord}
+	if last := len(c.freeShares) - 1; last >= 0 {
+		w.share, c.freeShares = c.freeShares[last], c.freeShares[:last]
+	} else if c.takenShares+1 < firstFrameRecord/threadShare {
+		c.takenShares++
+		w.share += c.takenShares * threadShare
+	}
+	w.area.Top, w.area.Limit = w.share, w.share
+	if w.share != firstFrameRecord {
+		w.area.Limit += threadShare - frameSlack
+	}
+	c.running = append(c.running, w)
+	return w
+}
+
+func (w *thread) Detach() {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.running = slices.DeleteFunc(w.running, func(other *thread) bool { return other == w })
+	if w.share != firstFrameRecord {
+		w.freeShares = append(w.freeShares, w.share)
+	}
+}
+
+func (w *thread) Reuse(r mem.Region) { w.memory.Clear(r) }
+
+// Enter keeps the shadows of arguments that are on their way, since a call may need managed code to compile its target.
+func (w *thread) Enter(call func()) {
+	area, native := *w.area, w.call
+	w.call = nativeCall{}
+	call()
+	w.unwind(area.Top)
+	*w.area, w.call = area, native
+}
+
+// frameRecords yields those of the frames from a Top on.
+func (w *thread) frameRecords(top int, visit func(*shadow.Record)) {
+	for offset := top; offset < min(w.area.Top, w.area.Limit); offset += shadow.RecordSize {
+		visit(w.memory.Record(offset))
+	}
+}
+
+// localAt returns the record of the thread's own local or stackalloc that holds an address, or nil.
+func (w *thread) localAt(address mem.Addr) (found *shadow.Record) {
+	w.frameRecords(w.share, func(r *shadow.Record) {
+		if !r.IsPin && (mem.Region{Base: r.Start, Size: r.Size}).Contains(address) {
+			found = r
+		}
+	})
+	return found
+}
+
+// unwind ends the frames that an exception has left.
+func (w *thread) unwind(top int) {
+	w.frameRecords(top, func(r *shadow.Record) {
+		r.End()
+		if r.IsPin && r.Start != 0 {
+			atomic.AddInt32(&w.memory.Status(r.Start).Pins, -1)
+		}
+	})
+	w.area.Top = top
+}
+
+func (w *thread) here() shadow.TraceID { return w.traces.keep(w.t.Engine.Frames(w.t)) }
+
+// innermost returns the method that is running, or nil.
+func (w *thread) innermost() *types.Method {
+	for f := range w.t.Engine.Frames(w.t) {
+		return f.Method
+	}
+	return nil
+}
+
+// isOnLanes reports whether the code stands for a vector instruction, which would only make a lane undefined.
+func (w *thread) isOnLanes() bool {
+	for f := range w.t.Engine.Frames(w.t) {
+		if w.IsUserCode(f.Method) || importer.WorksOnLanes(f.Method) {
+			return !w.IsUserCode(f.Method)
+		}
+	}
+	return false
+}
+
+func (w *thread) Examine(id, first, second mem.Addr) mem.Addr {
+	site := w.sites.Get(guard.SiteID(id))
+	a := access{site, first, site.Size}
+	if a.Size == 0 {
+		a.Size = int(w.area.Operand)
+	}
+	holdsForGood := false
+	switch site.Question {
+	case guard.MayAccess:
+		w.judge(a, shadow.Tag(second))
+	case guard.FitsSlots:
+		holdsForGood = w.judgeSlots(a, shadow.Tag(second))
+	case guard.MayUse:
+		if w.isOnLanes() {
+			w.area.Lane = -1
+		} else {
+			w.reportUndefined(site.Use, first)
+		}
+	case guard.AboutGuard:
+		holdsForGood = w.judgeGuard(site, first)
+	case guard.UnwindsTo:
+		w.unwind(int(first))
+	}
+	if holdsForGood {
+		return 1
+	}
+	return 0
+}

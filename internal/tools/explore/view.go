@@ -1,0 +1,178 @@
+package explore
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/format/sourcemap"
+	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/tools/ilasm"
+	"github.com/vitro/vitro/internal/tools/inspect"
+	"github.com/vitro/vitro/internal/tools/listing"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// options are the page's switches.
+type options struct {
+	Build    string   `json:"build"`
+	IsQuick  bool     `json:"isQuick"`
+	Disabled []string `json:"disabled"`
+}
+
+type viewRequest struct {
+	options
+	Method string `json:"method"`
+	// Other, if not "", is a method to compare with.
+	Other    string `json:"other"`
+	Stack    bool   `json:"stack"`
+	Explains bool   `json:"explain"`
+}
+
+type viewResponse struct {
+	Title string `json:"title"`
+	IL    []line `json:"il"`
+	// Steps has those that changed something, with the changes marked.
+	Steps     []step `json:"steps"`
+	Code      []line `json:"code"`
+	Decisions []line `json:"decisions"`
+	// Source is that of a method of an assembly, if it can be found.
+	Source     string      `json:"source"`
+	Comparison *comparison `json:"comparison"`
+}
+
+// A line is one in colour.
+type line struct {
+	listing.Line
+	Spans []listing.Span `json:"spans"`
+}
+
+type step struct {
+	Name       string  `json:"name"`
+	Lines      []line  `json:"lines"`
+	Successors [][]int `json:"successors"`
+}
+
+// A comparison has the first method's lines as removed, and the second's as added.
+type comparison struct {
+	IsSameIL   bool   `json:"sameIL"`
+	IsSameCode bool   `json:"sameCode"`
+	IL         []line `json:"il"`
+	IR         []line `json:"ir"`
+	Code       []line `json:"code"`
+}
+
+// coloured cuts off what no one would scroll through.
+func coloured(all listing.Listing) []line {
+	const mostLines = 5000
+	if len(all) > mostLines {
+		all = append(all[:mostLines:mostLines], listing.Line{Text: "; The rest is cut off here. The commands il, ir and asm show it all."})
+	}
+	lines := make([]line, len(all))
+	for i, each := range all {
+		each.Text = listing.Escape(each.Text)
+		lines[i] = line{each, each.Spans()}
+	}
+	return lines
+}
+
+func (s *Server) assemblyOf(build string) (string, error) {
+	assembly, ok := s.builds.Load(build)
+	if !ok {
+		return "", errors.New("there is no such build; reload the page")
+	}
+	return assembly.(string), nil
+}
+
+func (s *Server) open(build string, config engine.Config) (*host.Host, error) {
+	assembly, err := s.assemblyOf(build)
+	if err != nil {
+		return nil, err
+	}
+	program, err := app.Load(assembly, s.Framework)
+	if err != nil {
+		return nil, err
+	}
+	return host.New(host.Config{App: program, JIT: config})
+}
+
+func discard(h *host.Host) {
+	h.Runtime.End(vm.Outcome{})
+	_ = h.Close() // It only unmaps.
+}
+
+// find takes a name from the list, or a pattern as the commands do.
+func find(h *host.Host, name string) (*types.Method, error) {
+	for _, t := range lookup.Types(h.Main) {
+		for _, m := range t.MethodsNamed(func(own string) bool { return strings.Contains(name, "::"+own) }) {
+			if lookup.Title(m) == name {
+				return m, nil
+			}
+		}
+	}
+	found, err := lookup.Finder{Program: h.Main}.Methods(name)
+	if err != nil {
+		return nil, err
+	}
+	return found[0], nil
+}
+
+// view gives nothing that points into the assembly, which is unmapped when it returns.
+func (s *Server) view(_ context.Context, request viewRequest) (r viewResponse, err error) {
+	config := engine.Config{Tier: map[bool]engine.Tier{false: engine.Optimized, true: engine.Quick}[request.IsQuick]}
+	config.Disabled, err = opt.ParsePasses(request.Disabled)
+	if err != nil {
+		return r, err
+	}
+	h, err := s.open(request.Build, config)
+	if err != nil {
+		return r, err
+	}
+	defer discard(h)
+	m, err := find(h, request.Method)
+	if err != nil {
+		return r, err
+	}
+	var in inspect.Inspector
+	module := m.Assembly().Module()
+	r.IL = coloured(ilasm.Method(module, m.Token(), ilasm.Options{Sources: &in.Sources, Stack: request.Stack, Explain: request.Explains}))
+	if file := in.Sources.At(module, m.Token(), 0).File; !s.isSource() && file != "" {
+		r.Source, _ = sourcemap.Read(file) // The views work without it.
+	}
+	if obstacle := inspect.Obstacle(m); obstacle != nil {
+		r.Title = obstacle.Error()
+		return r, nil
+	}
+	steps, compiled := in.Steps(h.Engine, m, func(string) bool { return true })
+	r.Title, r.Steps, r.Code, r.Decisions = inspect.Title(compiled), changing(steps), coloured(in.Assembly(compiled)), coloured(in.Decisions(compiled.Decisions))
+	if request.Other == "" {
+		return r, nil
+	}
+	other, err := find(h, request.Other)
+	if err == nil {
+		err = inspect.Obstacle(other)
+	}
+	if err != nil {
+		return r, err
+	}
+	otherSteps, otherCompiled := in.Steps(h.Engine, other, func(string) bool { return true })
+	c := in.Compare(compiled, otherCompiled)
+	// The first line of IR is the method's name.
+	ir := inspect.Changes(steps[len(steps)-1].Lines[1:], otherSteps[len(otherSteps)-1].Lines[1:])
+	r.Comparison = &comparison{c.IsSameIL, c.IsSameCode, coloured(c.IL), coloured(ir), coloured(c.Code)}
+	return r, nil
+}
+
+func changing(steps []inspect.Step) (kept []step) {
+	steps = slices.CompactFunc(slices.Clone(steps), func(a, b inspect.Step) bool { return inspect.IsSame(a.Lines, b.Lines) })
+	for i, each := range steps {
+		kept = append(kept, step{each.Name, coloured(inspect.Changes(steps[max(i-1, 0)].Lines, each.Lines)), each.Successors})
+	}
+	return kept
+}

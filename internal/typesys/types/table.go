@@ -1,0 +1,143 @@
+package types
+
+import (
+	"sync"
+	"sync/atomic"
+)
+
+// A table is a sparse, growing array of pointers that is read without a lock.
+// It is allocated a page at a time, since a program touches few of an assembly's rows.
+type table[T any] struct {
+	mu    sync.Mutex
+	pages atomic.Pointer[[]atomic.Pointer[page[T]]]
+}
+
+const pageSize = 64
+
+type page[T any] [pageSize]atomic.Pointer[T]
+
+func (t *table[T]) get(index uint32) *T {
+	pages := t.pages.Load()
+	if pages == nil || int(index/pageSize) >= len(*pages) {
+		return nil
+	}
+	p := (*pages)[index/pageSize].Load()
+	if p == nil {
+		return nil
+	}
+	return p[index%pageSize].Load()
+}
+
+// put stores v unless index is taken, and returns what index then holds.
+func (t *table[T]) put(index uint32, v *T) *T {
+	return publish(t.cell(index), v)
+}
+
+func (t *table[T]) cell(index uint32) *atomic.Pointer[T] {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	var pages []atomic.Pointer[page[T]]
+	if current := t.pages.Load(); current != nil {
+		pages = *current
+	}
+	n := int(index / pageSize)
+	if n >= len(pages) {
+		grown := make([]atomic.Pointer[page[T]], max(n+1, 2*len(pages)))
+		for i := range pages {
+			grown[i].Store(pages[i].Load())
+		}
+		pages = grown
+		t.pages.Store(&grown)
+	}
+	if pages[n].Load() == nil {
+		pages[n].Store(new(page[T]))
+	}
+	return &pages[n].Load()[index%pageSize]
+}
+
+// deleteFunc removes the entries that doomed picks, and the pages that this leaves empty.
+// It must not run at the same time as a put.
+func (t *table[T]) deleteFunc(doomed func(*T) bool) {
+	t.deleteAt(func(index uint32) bool { return doomed(t.get(index)) })
+}
+
+func (t *table[T]) deleteAt(doomed func(index uint32) bool) {
+	pages := t.pages.Load()
+	if pages == nil {
+		return
+	}
+	for n := range *pages {
+		p := (*pages)[n].Load()
+		left := 0
+		for i := 0; p != nil && i < pageSize; i++ {
+			switch {
+			case p[i].Load() == nil:
+			case doomed(uint32(n*pageSize + i)):
+				p[i].Store(nil)
+			default:
+				left++
+			}
+		}
+		if left == 0 {
+			(*pages)[n].Store(nil)
+		}
+	}
+}
+
+// A registry hands out IDs from 1 upward, and never reuses one. Its writers hold the universe's lock.
+type registry[T any] struct {
+	table[T]
+	last uint32
+}
+
+// add gives v the next ID, which it stores through id before v can be found.
+func (r *registry[T]) add(v *T, id *uint32) {
+	r.last++
+	*id = r.last
+	r.put(r.last, v)
+}
+
+// publish stores v unless another goroutine came first, and returns the winner.
+func publish[T any](cell *atomic.Pointer[T], v *T) *T {
+	if cell.CompareAndSwap(nil, v) {
+		return v
+	}
+	return cell.Load()
+}
+
+// A lazy holds a value that is computed on first use.
+type lazy[T any] struct{ cell atomic.Pointer[T] }
+
+func (l *lazy[T]) get(compute func() T) T {
+	if v := l.cell.Load(); v != nil {
+		return *v
+	}
+	v := compute()
+	return *publish(&l.cell, &v)
+}
+
+// A SideTable keeps something about each type, method or field, for the layers above. It is safe for concurrent use.
+type SideTable[ID ~uint32, T any] struct {
+	mu    sync.Mutex
+	table table[T]
+}
+
+// Get returns the entry for an ID, or nil.
+func (s *SideTable[ID, T]) Get(id ID) *T { return s.table.get(uint32(id)) }
+
+// At returns the entry for an ID, which starts as zero.
+func (s *SideTable[ID, T]) At(id ID) *T {
+	if v := s.Get(id); v != nil {
+		return v
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.table.put(uint32(id), new(T))
+}
+
+// Prune removes the entries of what has been unloaded.
+func (s *SideTable[ID, T]) Prune(isGone func(ID) bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.table.deleteAt(func(index uint32) bool { return isGone(ID(index)) })
+}

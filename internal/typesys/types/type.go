@@ -1,0 +1,371 @@
+package types
+
+import (
+	"slices"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/format/metadata"
+)
+
+// A Member is a [*Type], a [*Method] or a [*Field].
+type Member interface {
+	String() string
+	Token() metadata.Token
+}
+
+// A Type is a class, struct, array, pointer or generic parameter.
+type Type struct {
+	u       *Universe
+	context *Context
+	id      TypeID
+	kind    Kind
+	rank    uint8
+	open    bool // it is or holds a generic parameter
+	nesting int
+
+	def   *typeDef
+	args  []*Type
+	elem  *Type
+	sig   *Signature
+	param *genericParam
+
+	loaded           atomic.Bool
+	keepsConstraints atomic.Bool
+	lineage          lazy[lineage]
+	interfaces       lazy[[]*Type]
+	layout           atomic.Pointer[Layout]
+	vector, byRef    atomic.Pointer[Type]
+	methods          lazy[[]atomic.Pointer[Method]]
+	fields           lazy[[]atomic.Pointer[Field]]
+	arrayMethods     lazy[[]*methodDef]
+}
+
+// ID returns t's number in its universe.
+func (t *Type) ID() TypeID { return t.id }
+
+// Kind returns t's broad sort.
+func (t *Type) Kind() Kind { return t.kind }
+
+// Universe returns the universe that t is part of.
+func (t *Type) Universe() *Universe { return t.u }
+
+// Context returns the shortest-lived load context among t's parts.
+func (t *Type) Context() *Context { return t.context }
+
+// Assembly returns the assembly that defines t, or its innermost element type.
+func (t *Type) Assembly() *Assembly {
+	switch {
+	case t.def != nil:
+		return t.def.assembly
+	case t.elem != nil:
+		return t.elem.Assembly()
+	case t.param != nil && t.param.assembly != nil:
+		return t.param.assembly
+	}
+	return t.u.CoreLib
+}
+
+// Token returns t's TypeDef or GenericParam row. Other types have the nil TypeDef.
+func (t *Type) Token() metadata.Token {
+	switch {
+	case t.def != nil:
+		return t.def.token
+	case t.param != nil:
+		return t.param.token
+	}
+	return metadata.TableTypeDef.Token(0)
+}
+
+// Flags returns the attributes of t's definition, if it has one.
+func (t *Type) Flags() metadata.TypeFlags {
+	switch {
+	case t.def != nil:
+		return t.def.flags
+	case t.IsArray():
+		return metadata.TypePublic | metadata.TypeSealed | metadata.TypeSerializable
+	}
+	return metadata.TypePublic
+}
+
+// Definition returns the generic definition that t instantiates, or else t.
+func (t *Type) Definition() *Type {
+	if t.def == nil {
+		return t
+	}
+	return t.def.self
+}
+
+// Enclosing returns the definition in which t's is nested, or nil.
+func (t *Type) Enclosing() *Type {
+	if t.def == nil || t.def.enclosing == nil {
+		return nil
+	}
+	return t.def.enclosing.self
+}
+
+// Args returns t's type arguments, which for a generic definition are its parameters.
+func (t *Type) Args() []*Type { return t.args }
+
+// Generics returns the generic context of t's members.
+func (t *Type) Generics() Generics { return Generics{Type: t.args} }
+
+// Elem returns what an array holds or a pointer points at, or nil.
+func (t *Type) Elem() *Type { return t.elem }
+
+// Rank returns the number of an array's dimensions.
+func (t *Type) Rank() int { return int(t.rank) }
+
+// Signature returns the signature of a function pointer type.
+func (t *Type) Signature() *Signature { return t.sig }
+
+// Is reports whether t is, or instantiates, the top-level CoreLib type of that name.
+func (t *Type) Is(namespace, name string) bool {
+	d := t.def
+	return d != nil && d.name == name && d.namespace == namespace && d.assembly.IsCoreLib()
+}
+
+// IsNamed reports whether t has a definition in metadata.
+func (t *Type) IsNamed() bool { return t.def != nil }
+
+// IsOpen reports whether t is or holds a generic parameter.
+func (t *Type) IsOpen() bool { return t.open }
+
+// IsGeneric reports whether t is a generic definition or an instantiation.
+func (t *Type) IsGeneric() bool { return len(t.args) > 0 }
+
+// IsGenericDefinition reports whether t is a generic type over its own parameters.
+func (t *Type) IsGenericDefinition() bool { return t.IsGeneric() && t == t.def.self }
+
+// IsParam reports whether t is a generic parameter.
+func (t *Type) IsParam() bool { return t.param != nil }
+
+// IsArray reports whether t is a vector or another array.
+func (t *Type) IsArray() bool { return t.kind == Vector || t.kind == Array }
+
+// IsReference reports whether a variable of type t holds an object reference.
+func (t *Type) IsReference() bool { return t.kind == Class || t.IsArray() }
+
+// IsValueType reports whether t is a struct, an enum or a primitive.
+func (t *Type) IsValueType() bool { return t.kind == ValueType || t.kind.IsPrimitive() }
+
+// IsInterface reports whether t is an interface.
+func (t *Type) IsInterface() bool { return t.def != nil && t.def.flags.Has(metadata.TypeInterface) }
+
+// IsAbstract reports whether t can have no instances of its own.
+func (t *Type) IsAbstract() bool { return t.Flags().Has(metadata.TypeAbstract) }
+
+// IsSealed reports whether nothing can derive from t.
+func (t *Type) IsSealed() bool { return t.Flags().Has(metadata.TypeSealed) }
+
+// IsEnum reports whether t is an enum.
+func (t *Type) IsEnum() bool { return t.def != nil && t.def.isEnum }
+
+// IsDelegate reports whether t is a delegate type with an Invoke method.
+func (t *Type) IsDelegate() bool { return t.kind == Class && t.Base() == t.u.Core.MulticastDelegate }
+
+// IsNullable reports whether t is Nullable<T>.
+func (t *Type) IsNullable() bool { return t.def != nil && t.def.self == t.u.Core.Nullable }
+
+// NullableValue returns the T of Nullable<T>, or nil.
+func (t *Type) NullableValue() *Type {
+	if !t.IsNullable() {
+		return nil
+	}
+	return t.args[0]
+}
+
+// IsByRefLike reports whether t's values must stay on the stack.
+func (t *Type) IsByRefLike() bool {
+	return t.kind == ValueType && t.def.byRefLike.get(func() bool {
+		return t.HasAttribute("System.Runtime.CompilerServices", "IsByRefLikeAttribute")
+	})
+}
+
+// HasAttribute reports whether t's definition carries a custom attribute of that name.
+func (t *Type) HasAttribute(namespace, name string) bool {
+	return t.def != nil && t.def.assembly.hasAttribute(t.def.token, namespace, name)
+}
+
+// HasVariance reports whether any of t's generic parameters is covariant or contravariant.
+func (t *Type) HasVariance() bool { return t.def != nil && t.def.hasVariance }
+
+// IsExact reports whether only an object of the very type t casts to t.
+func (t *Type) IsExact() bool {
+	if t.kind == Vector {
+		return t.elem.IsExact() && (t.elem.IsReference() || !t.elem.Underlying().kind.IsPrimitive())
+	}
+	return t.def != nil && t.IsSealed() && !t.HasVariance()
+}
+
+// Underlying returns the type that an enum's values are stored as, or else t.
+func (t *Type) Underlying() *Type {
+	if !t.IsEnum() {
+		return t
+	}
+	return t.def.underlying.get(func() *Type {
+		for _, f := range t.def.fields() {
+			kind, known := f.kind()
+			switch {
+			case f.isStatic():
+			case known && kind.IsPrimitive():
+				return t.u.primitives[kind]
+			case !known && t.field(f.index).Type().IsEnum():
+				t.Layout() // It refuses an enum that is stored as itself.
+				return t.field(f.index).Type().Underlying()
+			}
+		}
+		panic(t.loadError("Could not load type '%s' from assembly '%s' because the enum has no primitive instance field."))
+	})
+}
+
+// Methods returns the methods that t itself declares.
+func (t *Type) Methods() []*Method {
+	all := make([]*Method, t.methodCount())
+	for i := range all {
+		all[i] = t.method(i)
+	}
+	return all
+}
+
+// MethodAt returns the method that t declares at an index, or nil past the last.
+func (t *Type) MethodAt(index int) *Method {
+	if index >= t.methodCount() {
+		return nil
+	}
+	return t.method(index)
+}
+
+// MethodNamed returns the first method of that name that t declares with that many parameters, or any if negative.
+// It returns nil if there is none.
+func (t *Type) MethodNamed(name string, params int) *Method {
+	for _, m := range t.methodDefsNamed(name) {
+		if params < 0 || m.paramCount() == params {
+			return t.method(m.index)
+		}
+	}
+	return nil
+}
+
+// MethodsNamed returns the methods that t declares under the names that a function picks.
+func (t *Type) MethodsNamed(isWanted func(name string) bool) (found []*Method) {
+	for i := range t.methodCount() {
+		if t.def == nil && isWanted(t.method(i).Name()) || t.def != nil && isWanted(t.def.method(i).name) {
+			found = append(found, t.method(i))
+		}
+	}
+	return found
+}
+
+// MethodTaking returns the method of that name that t declares with those parameters, or nil.
+func (t *Type) MethodTaking(name string, params ...*Type) *Method {
+	for _, m := range t.methodDefsNamed(name) {
+		if m.paramCount() == len(params) && slices.Equal(t.method(m.index).Signature().Params, params) {
+			return t.method(m.index)
+		}
+	}
+	return nil
+}
+
+// DefaultConstructor returns the instance constructor without parameters, or nil.
+func (t *Type) DefaultConstructor() *Method { return t.MethodNamed(".ctor", 0) }
+
+// Initializer returns t's type initializer, or nil.
+func (t *Type) Initializer() *Method {
+	if t.def == nil || t.def.isGrowing() {
+		return nil
+	}
+	index := t.def.initializer.get(func() int {
+		for _, m := range t.def.methodsNamed(".cctor") {
+			if m.isStatic() {
+				return m.index
+			}
+		}
+		return -1
+	})
+	if index < 0 {
+		return nil
+	}
+	return t.method(index)
+}
+
+// Fields returns the fields that t itself declares.
+func (t *Type) Fields() []*Field {
+	if t.def == nil {
+		return nil
+	}
+	all := make([]*Field, len(t.def.fields()))
+	for i := range all {
+		all[i] = t.field(i)
+	}
+	return all
+}
+
+// FieldNamed returns the nearest field of that name in t or its bases, or nil.
+func (t *Type) FieldNamed(name string) *Field {
+	for ; t != nil && t.def != nil; t = t.Base() {
+		for i, f := range t.def.fields() {
+			if f.name == name {
+				return t.field(i)
+			}
+		}
+	}
+	return nil
+}
+
+func (t *Type) arrayMethodDefs() []*methodDef {
+	if !t.IsArray() {
+		return nil
+	}
+	return t.arrayMethods.get(t.makeArrayMethods)
+}
+
+func (t *Type) methodCount() int {
+	if t.def != nil {
+		return len(t.def.methods().defs)
+	}
+	return len(t.arrayMethodDefs())
+}
+
+func (t *Type) methodDefsNamed(name string) []*methodDef {
+	if t.def != nil {
+		return t.def.methodsNamed(name)
+	}
+	return slices.DeleteFunc(slices.Clone(t.arrayMethodDefs()), func(m *methodDef) bool { return m.name != name })
+}
+
+func (t *Type) method(index int) *Method {
+	cell := &t.methods.get(func() []atomic.Pointer[Method] { return make([]atomic.Pointer[Method], t.methodCount()) })[index]
+	if m := cell.Load(); m != nil {
+		return m
+	}
+	m := &Method{owner: t, context: t.context}
+	if t.def != nil {
+		m.def = t.def.method(index)
+	} else {
+		m.def = t.arrayMethodDefs()[index]
+	}
+	m.args = m.def.params()
+	return intern(t.u, &t.u.methods, cell, m, (*uint32)(&m.id))
+}
+
+func (t *Type) field(index int) *Field {
+	defs := t.def.fields()
+	cell := &t.fields.get(func() []atomic.Pointer[Field] { return make([]atomic.Pointer[Field], len(defs)) })[index]
+	if f := cell.Load(); f != nil {
+		return f
+	}
+	f := &Field{def: defs[index], owner: t}
+	return intern(t.u, &t.u.fields, cell, f, (*uint32)(&f.id))
+}
+
+// intern numbers v and stores it in cell, unless another goroutine came first. It returns the winner.
+func intern[T any](u *Universe, r *registry[T], cell *atomic.Pointer[T], v *T, id *uint32) *T {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if first := cell.Load(); first != nil {
+		return first
+	}
+	r.add(v, id)
+	cell.Store(v)
+	return v
+}

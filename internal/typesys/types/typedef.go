@@ -1,0 +1,337 @@
+package types
+
+import (
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/format/metadata"
+)
+
+// A typeDef is what all instantiations of a definition share.
+type typeDef struct {
+	assembly        *Assembly
+	self            *Type
+	enclosing       *typeDef
+	token, extends  metadata.Token
+	flags           metadata.TypeFlags
+	name, namespace string
+	isEnum          bool
+	hasVariance     bool
+
+	isValid       atomic.Bool // it has passed the checks of loading
+	methodList    lazy[methodList]
+	nameHashes    lazy[[]byte]
+	fieldList     lazy[[]*fieldDef]
+	overrideList  lazy[[]*override]
+	interfaceList lazy[[]*Type]
+	slots         lazy[*slotTable]
+	byRefLike     lazy[bool]
+	underlying    lazy[*Type]
+	initializer   lazy[int]
+}
+
+// definition returns the type of a TypeDef row. The depth counts the types that are nested in it.
+func (a *Assembly) definition(token metadata.Token, depth int) *Type {
+	if t := a.definitions.get(token.Row()); t != nil {
+		return t
+	}
+	if depth > MaxSignatureDepth {
+		panic(a.malformed("types nest more than %d deep", MaxSignatureDepth))
+	}
+	u := a.context.u
+	row := a.module.TypeDef(token)
+	d := &typeDef{assembly: a, token: token, extends: row.Extends, flags: row.Flags, name: row.Name, namespace: row.Namespace}
+	if row.Flags.Visibility() >= metadata.TypeNestedPublic {
+		if outer := a.module.EnclosingType(token); !outer.IsNil() {
+			d.enclosing = a.definition(outer, depth+1).def
+		}
+	}
+	t := &Type{u: u, context: a.context, def: d, kind: d.classify()}
+	d.self = t
+	t.args = a.genericParams(token, TypeParam)
+	t.open = len(t.args) > 0
+	for _, param := range t.args {
+		d.hasVariance = d.hasVariance || param.param.flags.Variance() != metadata.GenericInvariant
+	}
+	return intern(u, &u.types, a.definitions.cell(token.Row()), t, (*uint32)(&t.id))
+}
+
+// classify tells structs from classes by the name of the base, which need not be loaded for that.
+func (d *typeDef) classify() Kind {
+	inSystem := d.assembly.IsCoreLib() && d.namespace == "System"
+	if inSystem {
+		for kind, name := range primitiveNames {
+			if name == d.name {
+				return Kind(kind)
+			}
+		}
+	}
+	if d.extends.IsNil() {
+		return Class
+	}
+	namespace, name := d.assembly.module.TypeName(d.extends)
+	if namespace != "System" || inSystem && d.name == "Enum" {
+		return Class
+	}
+	d.isEnum = name == "Enum"
+	if d.isEnum || name == "ValueType" {
+		return ValueType
+	}
+	return Class
+}
+
+// checkCreated refuses a type that Reflection.Emit is still building.
+func (d *typeDef) checkCreated() {
+	if d.token != metadata.GlobalType && !d.assembly.module.IsFinished(d.token) {
+		failure := d.assembly.MissingType(qualify(d.namespace, d.name))
+		failure.Kind, failure.Type = Uncreated, d.self
+		panic(failure)
+	}
+}
+
+func (d *typeDef) resolveBase() *Type {
+	if d.extends.IsNil() || d.self.IsInterface() {
+		return nil
+	}
+	d.self.checkBase(d.assembly.uninstantiated(d.extends, d.self.Generics()))
+	return d.assembly.Type(d.extends, d.self.Generics())
+}
+
+func (d *typeDef) declaredInterfaces() []*Type {
+	return d.interfaceList.get(func() (all []*Type) {
+		module := d.assembly.module
+		for row := range module.InterfaceImpls(d.token).All() {
+			all = append(all, d.resolveInterface(module.InterfaceImpl(row).Interface))
+		}
+		return all
+	})
+}
+
+// resolveInterface refuses a struct or a type parameter before it reads type arguments, which decides the exception.
+func (d *typeDef) resolveInterface(token metadata.Token) *Type {
+	a := d.assembly
+	if token.Table() == metadata.TableTypeSpec && a.typeSpec(token).Element != metadata.ElementGenericInst {
+		d.self.refuse("it attempts to implement a type that is not an interface")
+	}
+	declared := a.uninstantiated(token, Generics{})
+	if !declared.IsValueType() {
+		declared = a.Type(token, d.self.Generics())
+	}
+	if !declared.IsInterface() {
+		d.self.refusef("it attempts to implement '%s', which is not an interface", declared)
+	}
+	return declared
+}
+
+// isGrowing reports whether d is the global type of a dynamic module, which owns dynamic methods before it is finished.
+func (d *typeDef) isGrowing() bool {
+	return d.token == metadata.GlobalType && !d.assembly.module.IsFinished(d.token)
+}
+
+// A methodList reads each row only when it is asked for, since a program uses few of a large type's methods.
+type methodList struct {
+	rows metadata.List
+	defs []atomic.Pointer[methodDef]
+}
+
+func (d *typeDef) methods() methodList {
+	if d.isGrowing() {
+		return methodList{}
+	}
+	return d.methodList.get(func() methodList {
+		d.checkCreated()
+		rows := d.assembly.module.Methods(d.token)
+		return methodList{rows, make([]atomic.Pointer[methodDef], rows.Len())}
+	})
+}
+
+func (d *typeDef) method(index int) *methodDef {
+	list := d.methods()
+	if m := list.defs[index].Load(); m != nil {
+		return m
+	}
+	token := list.rows.At(index)
+	row := d.assembly.module.MethodDef(token)
+	return publish(&list.defs[index], &methodDef{assembly: d.assembly, owner: d, index: index, token: token,
+		name: row.Name, flags: row.Flags, impl: row.ImplFlags, rva: row.RVA, blob: row.Signature})
+}
+
+func (d *typeDef) methodsNamed(name string) (found []*methodDef) {
+	if d.isGrowing() {
+		return nil
+	}
+	hashes := d.nameHashes.get(func() []byte {
+		rows := d.methods().rows
+		hashes := make([]byte, rows.Len())
+		for i := range hashes {
+			hashes[i] = nameHash(d.assembly.module.MethodName(rows.At(i)))
+		}
+		return hashes
+	})
+	wanted := nameHash(name)
+	for index, hash := range hashes {
+		if hash == wanted && d.method(index).name == name {
+			found = append(found, d.method(index))
+		}
+	}
+	return found
+}
+
+func nameHash(name string) byte {
+	if name == "" {
+		return 0
+	}
+	return byte(len(name))*37 + name[0] + name[len(name)/2]*11 + name[len(name)-1]*5
+}
+
+// methodsWith returns those that have a flag, without reading the names of the others.
+func (d *typeDef) methodsWith(flag metadata.MethodFlags) (found []*methodDef) {
+	rows := d.methods().rows
+	for index := range rows.Len() {
+		if d.assembly.module.MethodFlags(rows.At(index)).Has(flag) {
+			found = append(found, d.method(index))
+		}
+	}
+	return found
+}
+
+func (d *typeDef) fields() []*fieldDef {
+	if d.isGrowing() {
+		return nil
+	}
+	return d.fieldList.get(func() []*fieldDef {
+		d.checkCreated()
+		rows := d.assembly.module.Fields(d.token)
+		defs := make([]fieldDef, rows.Len())
+		all := make([]*fieldDef, rows.Len())
+		for i := range all {
+			row := d.assembly.module.Field(rows.At(i))
+			defs[i] = fieldDef{owner: d, index: i, token: rows.At(i), name: row.Name, flags: row.Flags, blob: row.Signature}
+			all[i] = &defs[i]
+		}
+		return all
+	})
+}
+
+func (d *typeDef) hasExplicitLayout() bool { return d.flags.Layout() == metadata.TypeExplicitLayout }
+func (d *typeDef) hasSequentialLayout() bool {
+	return d.flags.Layout() == metadata.TypeSequentialLayout
+}
+
+func (d *typeDef) classLayout() (pack, size int) {
+	row, _ := d.assembly.module.ClassLayoutOf(d.token)
+	return int(row.PackingSize), int(row.Size)
+}
+
+func (d *typeDef) inlineArrayLength() (int, bool) {
+	if d.self.kind != ValueType {
+		return 0, false
+	}
+	attribute, ok := d.assembly.module.FindAttribute(d.token, "System.Runtime.CompilerServices", "InlineArrayAttribute")
+	if !ok {
+		return 0, false
+	}
+	r := metadata.NewBlobReader(attribute.Value)
+	r.Uint16()
+	return int(int32(r.Uint32())), true
+}
+
+// An override is a MethodImpl row. A number type has hundreds, so each is resolved only when its name is asked for.
+type override struct {
+	owner *typeDef
+	row   metadata.MethodImpl
+	name  string
+}
+
+func (d *typeDef) overrides() []*override {
+	return d.overrideList.get(func() []*override {
+		module := d.assembly.module
+		rows := module.MethodImpls(d.token)
+		slab := make([]override, rows.Len())
+		all := make([]*override, rows.Len())
+		for i := range all {
+			row := module.MethodImpl(rows.At(i))
+			slab[i] = override{d, row, module.Name(row.Declaration)}
+			all[i] = &slab[i]
+		}
+		return all
+	})
+}
+
+func (o *override) mayDeclare(m *methodDef) bool { return o.name == m.name }
+
+func (o *override) body() *Method {
+	return o.owner.assembly.Method(o.row.Body, o.owner.self.Generics())
+}
+
+func (o *override) declaration() *Method {
+	return o.owner.assembly.Method(o.row.Declaration, o.owner.self.Generics())
+}
+
+// replacesSlot reports whether the override is of a class's virtual method, not an interface's.
+func (o *override) replacesSlot() bool {
+	a := o.owner.assembly
+	if o.row.Body.Table() == metadata.TableMethodDef && a.module.MethodDef(o.row.Body).Flags.Has(metadata.MethodStatic) {
+		return false
+	}
+	return !a.declaringDefinition(o.row.Declaration).IsInterface()
+}
+
+type genericParam struct {
+	assembly     *Assembly
+	token, owner metadata.Token
+	index        int
+	name         string
+	flags        metadata.GenericParamFlags
+	constraints  lazy[[]*Type]
+}
+
+func (a *Assembly) genericParams(owner metadata.Token, kind Kind) (params []*Type) {
+	u := a.context.u
+	for token := range a.module.GenericParams(owner).All() {
+		row := a.module.GenericParam(token)
+		t := &Type{u: u, context: a.context, kind: kind, open: true,
+			param: &genericParam{assembly: a, token: token, owner: owner, index: len(params), name: row.Name, flags: row.Flags}}
+		params = append(params, intern(u, &u.types, a.params.cell(token.Row()), t, (*uint32)(&t.id)))
+	}
+	return params
+}
+
+// position returns a type that stands for any method's type parameter at an index, for comparing signatures.
+func (u *Universe) position(index int) *Type {
+	t := &Type{u: u, context: u.Default, kind: MethodParam, open: true, param: &genericParam{index: index, name: "!!"}}
+	return intern(u, &u.types, u.positions.cell(uint32(index)), t, (*uint32)(&t.id))
+}
+
+// ParamIndex returns a generic parameter's position.
+func (t *Type) ParamIndex() int { return t.param.index }
+
+// ParamFlags returns a generic parameter's variance and special constraints.
+func (t *Type) ParamFlags() metadata.GenericParamFlags { return t.param.flags }
+
+// ParamOwner returns the definition that declares a generic parameter, and the method too if it is a method's.
+func (t *Type) ParamOwner() (*Type, *Method) {
+	if t.kind == MethodParam {
+		m := t.param.assembly.Method(t.param.owner, Generics{})
+		return m.owner, m
+	}
+	return t.param.assembly.definition(t.param.owner, 0), nil
+}
+
+// Constraints returns the types that a generic parameter's argument must cast to.
+func (t *Type) Constraints() []*Type {
+	p := t.param
+	return p.constraints.get(func() (all []*Type) {
+		if p.assembly == nil {
+			return nil
+		}
+		owner, method := t.ParamOwner()
+		g := owner.Generics()
+		if method != nil {
+			g = method.Generics()
+		}
+		for row := range p.assembly.module.GenericParamConstraints(p.token).All() {
+			all = append(all, p.assembly.Type(p.assembly.module.GenericParamConstraint(row).Constraint, g))
+		}
+		return all
+	})
+}

@@ -1,0 +1,189 @@
+package types
+
+import (
+	"errors"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/format/metadata"
+)
+
+// IDs are dense, start at 1 and are never reused.
+type (
+	// A TypeID numbers a universe's types.
+	TypeID uint32
+	// A MethodID numbers a universe's methods.
+	MethodID uint32
+	// A FieldID numbers a universe's fields.
+	FieldID uint32
+	// An AssemblyID numbers a universe's assemblies.
+	AssemblyID uint32
+	// A ContextID numbers a universe's load contexts.
+	ContextID uint32
+)
+
+// A Universe is all that one runtime has loaded.
+type Universe struct {
+	Core    Core
+	CoreLib *Assembly
+	Default *Context
+	// HasVectors says that code may use vector registers of 256 bits, which makes Vector<T> as wide. It must not change
+	// once a type is laid out.
+	HasVectors bool
+
+	resolver        Resolver
+	boundReferences atomic.Int64
+	newestAssembly  atomic.Uint32
+	primitives      [len(primitiveNames)]*Type
+	positions       table[Type] // stand-ins for method type parameters, by index
+	coreTypes       sync.Map    // full name to *Type
+
+	mu          sync.RWMutex // guards the maps, and writes to the registries
+	constructed map[partsKey]*Type
+	instances   map[partsKey]*Method
+	contexts    registry[Context]
+	assemblies  registry[Assembly]
+	types       registry[Type]
+	methods     registry[Method]
+	fields      registry[Field]
+}
+
+// Core holds the CoreLib types that the runtime itself knows.
+type Core struct {
+	Object, ValueType, Enum, String, Array                                            *Type
+	Void, Boolean, Char, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64     *Type
+	Float32, Float64, IntPtr, UIntPtr, TypedReference                                 *Type
+	Nullable, Span, ReadOnlySpan, SZArrayHelper                                       *Type
+	Delegate, MulticastDelegate, Exception, Type, RuntimeType                         *Type
+	RuntimeTypeHandle, RuntimeMethodHandle, RuntimeFieldHandle, RuntimeArgumentHandle *Type
+}
+
+// NewUniverse starts a universe whose default context holds the given System.Private.CoreLib.
+func NewUniverse(corelib *metadata.Module, r Resolver) (_ *Universe, err error) {
+	defer Catch(&err)
+	u := &Universe{resolver: r, constructed: map[partsKey]*Type{}, instances: map[partsKey]*Method{}}
+	u.Default = u.NewContext("Default", false)
+	u.CoreLib, err = u.Default.Add(corelib)
+	if err != nil {
+		return nil, err
+	}
+	u.findCore()
+	return u, nil
+}
+
+func (u *Universe) findCore() {
+	c := &u.Core
+	for name, field := range map[string]**Type{
+		"Object": &c.Object, "ValueType": &c.ValueType, "Enum": &c.Enum, "String": &c.String, "Array": &c.Array,
+		"Void": &c.Void, "Boolean": &c.Boolean, "Char": &c.Char, "SByte": &c.Int8, "Byte": &c.UInt8,
+		"Int16": &c.Int16, "UInt16": &c.UInt16, "Int32": &c.Int32, "UInt32": &c.UInt32,
+		"Int64": &c.Int64, "UInt64": &c.UInt64, "Single": &c.Float32, "Double": &c.Float64,
+		"IntPtr": &c.IntPtr, "UIntPtr": &c.UIntPtr, "TypedReference": &c.TypedReference,
+		"Nullable`1": &c.Nullable, "Span`1": &c.Span, "ReadOnlySpan`1": &c.ReadOnlySpan,
+		"SZArrayHelper": &c.SZArrayHelper, "Delegate": &c.Delegate, "MulticastDelegate": &c.MulticastDelegate,
+		"Exception": &c.Exception, "Type": &c.Type, "RuntimeType": &c.RuntimeType,
+		"RuntimeTypeHandle": &c.RuntimeTypeHandle, "RuntimeMethodHandle": &c.RuntimeMethodHandle,
+		"RuntimeFieldHandle": &c.RuntimeFieldHandle, "RuntimeArgumentHandle": &c.RuntimeArgumentHandle,
+	} {
+		t := u.CoreType("System." + name)
+		*field = t
+		if t.kind == Void || t.kind.IsPrimitive() {
+			u.primitives[t.kind] = t
+		}
+	}
+}
+
+// CoreType returns the CoreLib type with the given full name.
+func (u *Universe) CoreType(fullName string) *Type {
+	if t, ok := u.coreTypes.Load(fullName); ok {
+		return t.(*Type)
+	}
+	t := u.CoreLib.FindType(fullName)
+	if t == nil {
+		panic(u.CoreLib.MissingType(fullName))
+	}
+	u.coreTypes.Store(fullName, t)
+	return t
+}
+
+// Primitive returns the type of kind k, which must be Void or primitive.
+func (u *Universe) Primitive(k Kind) *Type { return u.primitives[k] }
+
+// TypeByID returns the type with the given ID, or nil.
+func (u *Universe) TypeByID(id TypeID) *Type { return u.types.get(uint32(id)) }
+
+// MethodByID returns the method with the given ID, or nil.
+func (u *Universe) MethodByID(id MethodID) *Method { return u.methods.get(uint32(id)) }
+
+// FieldByID returns the field with the given ID, or nil.
+func (u *Universe) FieldByID(id FieldID) *Field { return u.fields.get(uint32(id)) }
+
+// AssemblyByID returns the assembly with the given ID, or nil.
+func (u *Universe) AssemblyByID(id AssemblyID) *Assembly { return u.assemblies.get(uint32(id)) }
+
+// ContextByID returns the load context with the given ID, or nil.
+func (u *Universe) ContextByID(id ContextID) *Context { return u.contexts.get(uint32(id)) }
+
+// Assemblies returns the assemblies of all contexts, in the order of their loading.
+func (u *Universe) Assemblies() []*Assembly {
+	u.mu.RLock()
+	defer u.mu.RUnlock()
+	return u.assemblies.all()
+}
+
+func (r *registry[T]) all() []*T {
+	var all []*T
+	for id := range r.last {
+		if v := r.get(id + 1); v != nil {
+			all = append(all, v)
+		}
+	}
+	return all
+}
+
+// Unload forgets the contexts that have ended and everything that is built from their types, and closes their modules. Nothing may use
+// them afterwards.
+func (u *Universe) Unload() (err error) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	isUnloaded := (*Context).HasEnded
+	// A type's parts are older than it is, so one pass in the order of IDs finds all that depend on them.
+	gone := map[*Type]bool{}
+	isGone := func(t *Type) bool { return gone[t] }
+	u.types.deleteFunc(func(t *Type) bool {
+		if isUnloaded(t.context) || t.context.collectible && slices.ContainsFunc(t.parts(), isGone) {
+			gone[t] = true
+		}
+		return gone[t]
+	})
+	methodIsGone := func(m *Method) bool {
+		return isUnloaded(m.context) || gone[m.owner] || slices.ContainsFunc(m.args, isGone)
+	}
+	maps.DeleteFunc(u.constructed, func(_ partsKey, t *Type) bool { return gone[t] })
+	maps.DeleteFunc(u.instances, func(_ partsKey, m *Method) bool { return methodIsGone(m) })
+	u.methods.deleteFunc(methodIsGone)
+	u.fields.deleteFunc(func(f *Field) bool { return gone[f.owner] })
+	u.assemblies.deleteFunc(func(a *Assembly) bool {
+		if isUnloaded(a.context) {
+			err = errors.Join(err, a.module.Close())
+		}
+		return isUnloaded(a.context)
+	})
+	u.contexts.deleteFunc(isUnloaded)
+	return err
+}
+
+// parts returns the types that t is built from.
+func (t *Type) parts() []*Type {
+	switch {
+	case t.elem != nil:
+		return []*Type{t.elem}
+	case t.sig != nil:
+		return append([]*Type{t.sig.Return}, t.sig.Params...)
+	case t.IsGeneric():
+		return append([]*Type{t.Definition()}, t.args...)
+	}
+	return nil
+}
