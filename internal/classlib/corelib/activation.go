@@ -3,9 +3,9 @@ package corelib
 import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -111,7 +111,7 @@ func (c call) activationInfo(t slot, allocator outPointer, argument mem.Ptr[vm.T
 	isPublic.Set(flagOf(constructor == nil || constructor.IsPublic()))
 	switch {
 	case constructor != nil:
-		onObject.Set(c.Engine.FunctionPointer(importer.BoxedTarget(constructor)))
+		onObject.Set(c.Engine.FunctionPointer(calltarget.Boxed(constructor)))
 		if class.IsValueType() {
 			onValue.Set(c.Engine.FunctionPointer(constructor))
 		}

@@ -7,8 +7,8 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -28,15 +28,15 @@ const (
 func delegateFunctions() table {
 	return table{
 		"Delegate::GetInvokeMethod": binding.Func1(func(c call, t vm.TypeHandle) vm.MethodHandle {
-			return c.MethodHandleOf(importer.InvokeMethod(c.TypeFor(t)))
+			return c.MethodHandleOf(calltarget.InvokeMethod(c.TypeFor(t)))
 		}),
 		"Delegate::GetMulticastInvoke": binding.Func1(func(c call, t vm.TypeHandle) mem.Addr {
-			return c.Engine.FunctionPointer(importer.Thunk{Kind: importer.Multicast, Method: importer.InvokeMethod(c.TypeFor(t))})
+			return c.Engine.FunctionPointer(calltarget.Thunk{Kind: calltarget.Multicast, Method: calltarget.InvokeMethod(c.TypeFor(t))})
 		}),
 		"Delegate_FindMethodHandle": binding.Proc2(func(c call, delegate, result slot) {
 			m := c.methodOfDelegate(c.get(delegate))
 			if c.isStub(m) {
-				m = importer.InvokeMethod(c.TypeOf(c.get(delegate)))
+				m = calltarget.InvokeMethod(c.TypeOf(c.get(delegate)))
 			}
 			c.set(result, c.MethodObject(m))
 		}),
@@ -58,7 +58,7 @@ func (c call) methodOfDelegate(delegate vm.Object) *types.Method {
 	if m := c.MethodAt(pointer); m != nil {
 		return m
 	}
-	return importer.InvokeMethod(c.TypeOf(delegate))
+	return calltarget.InvokeMethod(c.TypeOf(delegate))
 }
 
 func (c call) bindByName(delegate, first slot, t typeRef, name utf8Text, flags bindingFlags) flag {
@@ -79,7 +79,7 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 	if m.IsGenericDefinition() {
 		panic(c.failure("System.ArgumentException", "Arg_DlgtTargMeth"))
 	}
-	invoke := importer.InvokeMethod(c.TypeOf(delegate)).Signature()
+	invoke := calltarget.InvokeMethod(c.TypeOf(delegate)).Signature()
 	params := m.AllParams()
 	isClosed, isRelaxed := len(params) == len(invoke.Params)+1, flags&relaxed != 0
 	switch {
@@ -107,10 +107,10 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 		m, _ = c.Dispatch(first, m)
 		fallthrough
 	case isClosed:
-		c.CloseDelegate(delegate, first, importer.BoxedTarget(m))
+		c.CloseDelegate(delegate, first, calltarget.Boxed(m))
 	case m.IsVirtual() && !m.Owner().IsValueType():
 		// Also a sealed override is dispatched, and so refuses null.
-		c.OpenDelegate(delegate, c.Engine.FunctionPointer(importer.Thunk{Kind: importer.Virtual, Method: m}))
+		c.OpenDelegate(delegate, c.Engine.FunctionPointer(calltarget.Thunk{Kind: calltarget.Virtual, Method: m}))
 	default:
 		c.OpenDelegate(delegate, c.Engine.FunctionPointer(m))
 	}

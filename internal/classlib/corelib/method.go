@@ -6,9 +6,9 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -180,7 +180,7 @@ func (c call) invoke(target slot, args mem.Ptr[mem.Addr], signature slot, isCons
 		c.set(result, c.ConstructArray(owner, sizes))
 		return
 	case isConstructor != 0 && owner == c.Core.String:
-		m = importer.StringMaker(m)
+		m = calltarget.StringMaker(m)
 		isConstructor = 0
 	case isConstructor != 0:
 		this = c.New(owner)
@@ -204,7 +204,7 @@ func (c call) invoke(target slot, args mem.Ptr[mem.Addr], signature slot, isCons
 			mem.Copy(next, addresses[i], param.Size())
 			c.Heap.NoteCopy(next, addresses[i], param.Size())
 		}
-		next = next.Add(importer.FrameSlot(param))
+		next = next.Add(calltarget.FrameSlot(param))
 	}
 	c.CallFrame(m, frame)
 	switch {

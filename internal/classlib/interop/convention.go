@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 )
 
 // A Function is a C function that is written in Go. Like any other it does not know how its caller declared it.
@@ -50,7 +50,7 @@ func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Addr) mem.Addr {
 		t.Report("A call was made through " + pointer.String() + ", which points to no function.\n")
 		t.Crash(vm.ErrFault)
 	}
-	frame := t.Scratch(max(len(args)*mem.WordSize, importer.FrameSize(target), len(Result{})*mem.WordSize))
+	frame := t.Scratch(max(len(args)*mem.WordSize, calltarget.FrameSize(target), len(Result{})*mem.WordSize))
 	copy(mem.Slice[mem.Addr](frame, len(args)), args)
 	if native := t.Native(target); native != nil {
 		native(t, frame)

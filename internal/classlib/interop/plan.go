@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -44,7 +44,7 @@ func delegateDeclaration(class *types.Type) declaration {
 		options = metadata.ParseArguments(attribute.Value, metadata.ElementEnum).Named
 	}
 	const unicode = 3 // CharSet.Unicode
-	invoke := importer.InvokeMethod(class)
+	invoke := calltarget.InvokeMethod(class)
 	return declaration{Signature: invoke.Signature(), home: class.Assembly(), method: invoke,
 		isWide: options["CharSet"].Number == unicode, setsLastError: options["SetLastError"].Number != 0}
 }
@@ -115,7 +115,7 @@ func (d declaration) plan() *plan {
 			panic(r.refusal(fmt.Sprint("parameter #", i+1), managed))
 		}
 		next.managedOffset, next.nativeOffset = managedSize, p.nativeSize
-		managedSize = managedSize + importer.FrameSlot(managed)
+		managedSize = managedSize + calltarget.FrameSlot(managed)
 		p.nativeSize = p.nativeSize + mem.AlignUp(next.passed().Size, mem.WordSize)
 		p.params = append(p.params, next)
 	}

@@ -2,6 +2,8 @@
 // a thread's context, and the helpers that generated code may ask the runtime for.
 package abi
 
+import "github.com/vitro/vitro/internal/base/mem"
+
 // Offsets from an object's address, which is that of its MethodTable pointer. CoreLib reads all but the header.
 const (
 	HeaderOffset      = -8 // a Header
@@ -133,3 +135,8 @@ const (
 	DelegateInvocationList  = 40
 	DelegateInvocationCount = 48
 )
+
+// InstanceSize returns the size of an object that is no array, header included, given that of its fields.
+func InstanceSize(fields int) int {
+	return max(MinObjectSize, HeaderSize+FieldsOffset+mem.AlignUp(fields, mem.WordSize))
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -232,11 +233,11 @@ func (t *translator) callGo(args []item) {
 	}
 	t.computeUsualCases(args)
 	t.compareSimpleTexts(args)
-	frame := place{base: t.f.NewLocal(FrameSize(t.method), mem.WordSize).Addr}
+	frame := place{base: t.f.NewLocal(calltarget.FrameSize(t.method), mem.WordSize).Addr}
 	next := frame
 	for i, s := range t.proto.params {
 		t.store(s, next, args[i])
-		next = next.plus(FrameSlot(s.t))
+		next = next.plus(calltarget.FrameSlot(s.t))
 	}
 	t.helper(abi.HelperNative, ir.Void, t.f.Symbol(ir.Ptr, ir.SymMethodHandle, t.method), frame.base)
 	if t.proto.result.size > 0 {

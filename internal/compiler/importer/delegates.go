@@ -3,25 +3,9 @@ package importer
 import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-// InvokeMethod returns the method through which a delegate type is called.
-func InvokeMethod(delegate *types.Type) *types.Method {
-	m := delegate.MethodNamed("Invoke", -1)
-	if m == nil {
-		invalid("a delegate has no Invoke method")
-	}
-	return m
-}
-
-// BoxedTarget returns what to call for an instance method when its this is an object.
-func BoxedTarget(m *types.Method) ir.Entity {
-	if m.Owner().IsValueType() && !m.IsStatic() {
-		return Thunk{Unboxing, m}
-	}
-	return m
-}
 
 // newDelegate pops a target and a function pointer. It fills the delegate in place if ldftn said what the method is.
 func (t *translator) newDelegate(class *types.Type) {
@@ -29,7 +13,7 @@ func (t *translator) newDelegate(class *types.Type) {
 	target := t.popAddress()
 	m := function.method
 	code := t.widen(function.integer(), false)
-	invoke := InvokeMethod(class)
+	invoke := calltarget.InvokeMethod(class)
 	if m != nil && !m.IsStatic() && len(m.Signature().Params) == len(invoke.Signature().Params) {
 		t.check(t.nonZero(target), abi.FaultNullDelegateTarget)
 	}
@@ -43,13 +27,13 @@ func (t *translator) newDelegate(class *types.Type) {
 	switch {
 	case m != nil && len(m.AllParams()) == len(invoke.AllParams()):
 		if code.Op == ir.OpSymbol {
-			code = t.f.Symbol(ir.Ptr, ir.SymFunction, BoxedTarget(m))
+			code = t.f.Symbol(ir.Ptr, ir.SymFunction, calltarget.Boxed(m))
 		}
 		set(abi.DelegateTarget, ir.Ref, target)
 		set(abi.DelegateMethodPtr, ir.Ptr, code)
 	case m != nil && m.IsStatic():
 		set(abi.DelegateTarget, ir.Ref, delegate)
-		set(abi.DelegateMethodPtr, ir.Ptr, t.f.Symbol(ir.Ptr, ir.SymFunction, Thunk{OpenDelegate, invoke}))
+		set(abi.DelegateMethodPtr, ir.Ptr, t.f.Symbol(ir.Ptr, ir.SymFunction, calltarget.Thunk{Kind: calltarget.OpenDelegate, Method: invoke}))
 		set(abi.DelegateMethodPtrAux, ir.Ptr, code)
 	default:
 		t.helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)

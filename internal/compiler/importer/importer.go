@@ -23,6 +23,7 @@ import (
 	"strings"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -82,7 +83,7 @@ func New(u *types.Universe, env Env) *Importer {
 func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *ir.Func {
 	im.Options = options
 	origin := &ir.Origin{Method: target}
-	if thunk, ok := target.(Thunk); ok {
+	if thunk, ok := target.(calltarget.Thunk); ok {
 		im.f = arena.NewFunc(origin, nil)
 		im.newTranslator(thunk.Method, origin).writeThunk(thunk.Kind)
 		return im.f

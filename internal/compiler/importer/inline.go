@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -14,8 +15,8 @@ import (
 func (im *Importer) Describe(target ir.Entity) ir.Callee {
 	m, ok := target.(*types.Method)
 	if !ok {
-		kind := target.(Thunk).Kind
-		return ir.Callee{Obstacle: obstacle(kind != Unboxing && kind != OpenDelegate, "it is an adapter of the runtime")}
+		kind := target.(calltarget.Thunk).Kind
+		return ir.Callee{Obstacle: obstacle(kind != calltarget.Unboxing && kind != calltarget.OpenDelegate, "it is an adapter of the runtime")}
 	}
 	c := im.callee(m)
 	if c.summary == nil {
@@ -115,7 +116,7 @@ func (im *Importer) Inline(call *ir.Value) (body ir.Inlined, ok bool) {
 		return t
 	}
 	t, err := types.Try(func() *translator {
-		if thunk, ok := call.Sym.Entity.(Thunk); ok {
+		if thunk, ok := call.Sym.Entity.(calltarget.Thunk); ok {
 			t := start(thunk.Method)
 			t.writeThunk(thunk.Kind)
 			return t

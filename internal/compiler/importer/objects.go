@@ -1,10 +1,10 @@
 package importer
 
 import (
-	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -69,14 +69,9 @@ func referenceClass(class *types.Type) *types.Type {
 	return nil
 }
 
-// InstanceSize returns the size of an object of a type that is no array, header included.
-func InstanceSize(class *types.Type) int {
-	return max(abi.MinObjectSize, abi.HeaderSize+abi.FieldsOffset+mem.AlignUp(class.Layout().Size, mem.WordSize))
-}
-
 func (t *translator) alloc(class *types.Type) *ir.Value {
 	handle := t.typeHandle(class)
-	size := InstanceSize(class)
+	size := abi.InstanceSize(class.Layout().Size)
 	if size > abi.MaxInlineAlloc || class.Finalizer() != nil {
 		v := t.helper(abi.HelperAllocObject, ir.Ref, handle)
 		v.Flags |= ir.NonNull
@@ -97,7 +92,7 @@ func (t *translator) newObject(constructor *types.Method) {
 	case class.IsArray():
 		t.newArray(constructor)
 	case class == t.core.String:
-		t.callDirect(StringMaker(constructor), t.take(count))
+		t.callDirect(calltarget.StringMaker(constructor), t.take(count))
 	case class.IsDelegate():
 		t.newDelegate(class)
 	case class.IsValueType():
@@ -116,11 +111,6 @@ func (t *translator) newObject(constructor *types.Method) {
 // construct calls a constructor whose other arguments are on the stack.
 func (t *translator) construct(constructor *types.Method, this item) {
 	t.callDirect(constructor, append([]item{this}, t.take(len(constructor.Signature().Params))...))
-}
-
-// StringMaker returns the static method that does the work of one of String's constructors.
-func StringMaker(constructor *types.Method) *types.Method {
-	return constructor.Owner().MethodTaking("Ctor", constructor.Signature().Params...)
 }
 
 // boxInstruction boxes a value, unless the next instructions only ask about the box or open it again.

@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -119,7 +120,7 @@ func (im *Importer) Devirtualize(call *ir.Value) (target ir.Entity, thisOffset i
 		return nil, 0
 	}
 	m, _ := code.Sym.Entity.(*types.Method)
-	if thunk, ok := code.Sym.Entity.(Thunk); ok {
+	if thunk, ok := code.Sym.Entity.(calltarget.Thunk); ok {
 		m = thunk.Method
 	}
 	if im.callee(m).call.Signature.Matches(call.Call.Signature) {

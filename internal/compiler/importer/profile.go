@@ -5,6 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -176,7 +177,7 @@ func (t *translator) sampledTargets(pointer func() *ir.Value) []ir.Entity {
 // guessTarget guesses that a function pointer is that of a method, or of its unboxing thunk.
 func (t *translator) guessTarget(target ir.Entity, p prototype, args []item, pointer func() *ir.Value) guess {
 	m, isMethod := target.(*types.Method)
-	if thunk, ok := target.(Thunk); ok && thunk.Kind == Unboxing {
+	if thunk, ok := target.(calltarget.Thunk); ok && thunk.Kind == calltarget.Unboxing {
 		m = thunk.Method
 	}
 	if m == nil || !t.isWorthGuessing(m) || !t.callee(m).call.Signature.Matches(p.call.Signature) {

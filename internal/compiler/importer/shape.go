@@ -161,14 +161,3 @@ func (im *Importer) callee(m *types.Method) *callee {
 	}
 	return c
 }
-
-// FrameSlot returns how many bytes a value takes in the frames through which Go and managed code call each other.
-func FrameSlot(t *types.Type) int { return mem.AlignUp(t.Size(), mem.WordSize) }
-
-// FrameSize returns the size of such a frame: it holds a method's arguments, and then its result in their place.
-func FrameSize(m *types.Method) (size int) {
-	for _, param := range m.AllParams() {
-		size += FrameSlot(param)
-	}
-	return max(size, FrameSlot(m.Signature().Return))
-}

@@ -6,39 +6,13 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// A Thunk is a call target that adapts a method to another way of being called. Stack traces do not show it.
-type Thunk struct {
-	Kind   ThunkKind
-	Method *types.Method
-}
-
-// A ThunkKind says what a thunk does.
-type ThunkKind uint8
-
-// The kinds of thunk.
-const (
-	// FromGo takes the address of a frame, calls the method with the arguments in it, and leaves the result there.
-	FromGo ThunkKind = iota
-	// Unboxing calls a struct's method with a box as its this.
-	Unboxing
-	// Virtual calls whatever overrides the method in its this.
-	Virtual
-	// OpenDelegate stands for a delegate's Invoke method: it drops the delegate, and calls its second pointer.
-	OpenDelegate
-	// Multicast stands for a delegate's Invoke method: it invokes each delegate in the list.
-	Multicast
-)
-
-func (t Thunk) String() string {
-	return [...]string{"from-go", "unboxing", "virtual", "open-delegate", "multicast"}[t.Kind] + " " + t.Method.String()
-}
-
-func (t *translator) writeThunk(kind ThunkKind) {
+func (t *translator) writeThunk(kind calltarget.ThunkKind) {
 	p := t.proto
-	if kind == FromGo {
+	if kind == calltarget.FromGo {
 		t.proto = t.prototype([]*types.Type{t.core.IntPtr}, t.core.Void)
 	}
 	if t.site == nil {
@@ -46,23 +20,23 @@ func (t *translator) writeThunk(kind ThunkKind) {
 	}
 	t.block = t.newBlock(t.outerHandler())
 	args := t.receive()
-	t.isTail = kind != FromGo && kind != Multicast
+	t.isTail = kind != calltarget.FromGo && kind != calltarget.Multicast
 	switch kind {
-	case FromGo:
+	case calltarget.FromGo:
 		t.callWithFrame(p, place{base: args[0].value()})
-	case Unboxing:
+	case calltarget.Unboxing:
 		t.callDirect(t.method, t.unboxed(args))
-	case Virtual:
+	case calltarget.Virtual:
 		if t.method.IsStatic() {
 			panic(&types.Error{Kind: types.EntryPointNotFound, Message: "Entry point was not found."})
 		}
 		t.stack = append(t.stack, args...)
 		t.call(t.method, true)
-	case OpenDelegate:
+	case calltarget.OpenDelegate:
 		code := t.loadScalar(ir.Ptr, invariant(args[0].value(), abi.DelegateMethodPtrAux, 0))
 		open := t.prototype(t.method.Signature().Params, p.result.t)
 		t.emitCall(open, args[1:], ir.Symbol{}, code, open.call)
-	case Multicast:
+	case calltarget.Multicast:
 		t.invokeAll(p, args)
 	}
 	if t.block != nil {
@@ -74,7 +48,7 @@ func (t *translator) callWithFrame(p prototype, frame place) {
 	next := frame
 	args := make([]item, len(p.params))
 	for i, s := range p.params {
-		args[i], next = t.view(s, next), next.plus(FrameSlot(s.t))
+		args[i], next = t.view(s, next), next.plus(calltarget.FrameSlot(s.t))
 	}
 	t.callDirect(t.method, args)
 	if p.result.size > 0 {

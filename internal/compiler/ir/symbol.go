@@ -4,9 +4,7 @@ import "fmt"
 
 // Entity is a type, method, field or literal, as the layers above know it. Entities are comparable, and equal when
 // they are the same thing.
-type Entity interface {
-	String() string
-}
+type Entity = fmt.Stringer
 
 // Symbol names an address that is known only once code is linked into a runtime. All of them lie near the code.
 type Symbol struct {

@@ -5,9 +5,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/embed/bridge"
 	"github.com/vitro/vitro/internal/embed/convert"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -78,7 +78,7 @@ func (g *generator) tuple(t *types.Type) string {
 
 func (g *generator) funcType(delegate *types.Type) string {
 	g.inDelegate = append(g.inDelegate, delegate)
-	sig := importer.InvokeMethod(delegate).Signature()
+	sig := calltarget.InvokeMethod(delegate).Signature()
 	params := []string{"context.Context"}
 	for _, param := range sig.Params {
 		if param.Kind() == types.ByRef {

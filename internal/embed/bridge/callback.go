@@ -12,9 +12,9 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/native/libc"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -39,7 +39,7 @@ func (rt *Runtime) newCallback(find convert.Find, s shape, m *types.Method, offs
 		if !IsToken(sig.Params[i]) || len(s.params) == len(sig.Params) {
 			slots = append(slots, slot{described, sig.Params[i], offset})
 		}
-		offset += importer.FrameSlot(sig.Params[i])
+		offset += calltarget.FrameSlot(sig.Params[i])
 	}
 	if len(slots) != len(s.params) {
 		return nil, fmt.Errorf("it has %d parameters, and Go's %v has %d", len(slots), s.goType, len(s.params))
@@ -187,7 +187,7 @@ func completed(t *vm.Thread, task *types.Type, frame mem.Addr) {
 
 // toDelegate makes delegates of one method, whose first argument is a box with the number of the Go function.
 func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (convert.Run, error) {
-	invoke := importer.InvokeMethod(class)
+	invoke := calltarget.InvokeMethod(class)
 	c, err := rt.newCallback(find, s, invoke, mem.WordSize, false)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", lookup.Spell(class), err)

@@ -8,9 +8,9 @@ import (
 	"syscall"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -187,7 +187,7 @@ func (e env) Function(p convert.Pair, find convert.Find) (convert.Run, error) {
 	case !p.Managed.IsDelegate():
 		return e.fromPointer(s), nil
 	}
-	f, _, err := e.fit(find, s, newMethod(importer.InvokeMethod(p.Managed)), 1)
+	f, _, err := e.fit(find, s, newMethod(calltarget.InvokeMethod(p.Managed)), 1)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", lookup.Spell(p.Managed), err)
 	}

@@ -8,10 +8,10 @@ import (
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -112,7 +112,7 @@ func (m *method) addThis() {
 }
 
 func (m *method) setResult(t *types.Type) {
-	m.frameSize = max(m.frameSize, importer.FrameSlot(t), mem.WordSize)
+	m.frameSize = max(m.frameSize, calltarget.FrameSlot(t), mem.WordSize)
 	if t.Kind() == types.ByRef {
 		t = t.Elem()
 	}
@@ -166,7 +166,7 @@ func newMethod(target *types.Method) (m *method) {
 		}
 		p := newParam(sig.Params[i], "parameter "+described.Name)
 		p.isRead, p.isWritten = !p.isIndirect || !described.IsOut(), p.isIndirect && !described.IsIn()
-		m.add(p, importer.FrameSlot(sig.Params[i]))
+		m.add(p, calltarget.FrameSlot(sig.Params[i]))
 	}
 	m.setResult(sig.Return)
 	if awaited := Awaited(sig.Return); awaited != nil {
@@ -211,7 +211,7 @@ func newFieldAccess(f *types.Field, action action) (m *method) {
 	if action == readsField {
 		m.setResult(f.Type())
 	} else {
-		m.add(newParam(f.Type(), "the value"), importer.FrameSlot(f.Type()))
+		m.add(newParam(f.Type(), "the value"), calltarget.FrameSlot(f.Type()))
 		m.setResult(m.owner.Universe().Core.Void)
 	}
 	return m

@@ -1,9 +1,9 @@
 package codecache
 
 import (
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -39,7 +39,7 @@ func (p *pack) entity(e ir.Entity) int {
 		}
 	case *types.Field:
 		w.numbers(aField, p.entity(e.Owner()), int(e.Token()))
-	case importer.Thunk:
+	case calltarget.Thunk:
 		w.numbers(aThunk, int(e.Kind), p.entity(e.Method))
 	case types.Literal:
 		w.numbers(aLiteral)
@@ -117,7 +117,7 @@ func (p *pack) decode(r *reader) ir.Entity {
 		owner := p.readType(r)
 		return owner.Assembly().Field(metadata.Token(r.number()), types.Generics{}).On(owner)
 	case aThunk:
-		return importer.Thunk{Kind: importer.ThunkKind(r.number()), Method: p.readEntity(r).(*types.Method)}
+		return calltarget.Thunk{Kind: calltarget.ThunkKind(r.number()), Method: p.readEntity(r).(*types.Method)}
 	case aLiteral:
 		return types.Literal(*r)
 	default:

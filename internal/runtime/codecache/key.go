@@ -5,8 +5,8 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -30,7 +30,7 @@ func (k *keyer) mix(n uint64) {
 
 func (k *keyer) target(target ir.Entity) {
 	m, _ := target.(*types.Method)
-	if thunk, ok := target.(importer.Thunk); ok {
+	if thunk, ok := target.(calltarget.Thunk); ok {
 		m = thunk.Method
 		k.mix(uint64(thunk.Kind) + 1)
 	}

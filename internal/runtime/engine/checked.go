@@ -3,9 +3,9 @@ package engine
 import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/guard"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 )
 
 // Checked code is compiled once. Only passes that keep every access, and every step by which a pointer is derived, come
@@ -16,8 +16,8 @@ const GuardStep = "guard"
 
 func (e *Engine) optimizeChecked(c *compiler, j job, f *ir.Func, options opt.Options) {
 	options.Elides = guard.Elides
-	thunk, isThunk := j.target.(importer.Thunk)
-	isFromGo := isThunk && thunk.Kind == importer.FromGo
+	thunk, isThunk := j.target.(calltarget.Thunk)
+	isFromGo := isThunk && thunk.Kind == calltarget.FromGo
 	if !isFromGo {
 		c.optimizer.RunPasses(f, options, "inline", "promote", "simplify", "inline")
 	}

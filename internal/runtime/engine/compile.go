@@ -14,6 +14,7 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/engine/interp"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -198,7 +199,7 @@ func (e *Engine) firstJob(target ir.Entity) job {
 	switch {
 	case e.Checker != nil:
 		return e.newJob(target, importer.Options{Optimize: true, IsUserCode: e.Checker.IsUserCode})
-	case !isMethod && target.(importer.Thunk).Kind == importer.FromGo, isMethod && m.ImplFlags().Has(metadata.ImplNoOptimization):
+	case !isMethod && target.(calltarget.Thunk).Kind == calltarget.FromGo, isMethod && m.ImplFlags().Has(metadata.ImplNoOptimization):
 		return e.newJob(target, importer.Options{})
 	case e.Tier == Quick:
 		return e.newJob(target, importer.Options{})

@@ -12,11 +12,11 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/backend/amd64"
 	"github.com/vitro/vitro/internal/compiler/guard"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/runtime/engine/native"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -136,7 +136,7 @@ func (e *Engine) Prepare(t *vm.Thread, m *types.Method) { e.ready(t, e.entryOf(m
 
 // Entrance implements [vm.Engine].
 func (e *Engine) Entrance(t *vm.Thread, m *types.Method) vm.Entrance {
-	return vm.Entrance(e.ready(t, e.entryOf(importer.Thunk{Kind: importer.FromGo, Method: m})))
+	return vm.Entrance(e.ready(t, e.entryOf(calltarget.Thunk{Kind: calltarget.FromGo, Method: m})))
 }
 
 // Close frees all code, once the runtime is vacated.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -26,7 +26,7 @@ const counterOffset = mem.WordSize
 
 // An entry is how one target is called.
 type entry struct {
-	target     ir.Entity
+	target     calltarget.Target
 	data       mem.Addr
 	trampoline mem.Addr
 
@@ -51,7 +51,7 @@ type codeCopy struct {
 
 func (en *entry) fields() *entryData { return mem.At[entryData](en.data) }
 
-func (e *Engine) entryOf(target ir.Entity) *entry {
+func (e *Engine) entryOf(target calltarget.Target) *entry {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	en := e.entries[target]
@@ -96,10 +96,12 @@ func (e *Engine) newTrampoline(c *types.Context, id abi.LinkID) mem.Addr {
 }
 
 // FunctionPointer implements [vm.Engine].
-func (e *Engine) FunctionPointer(target ir.Entity) mem.Addr { return e.entryOf(target).trampoline }
+func (e *Engine) FunctionPointer(target calltarget.Target) mem.Addr {
+	return e.entryOf(target).trampoline
+}
 
 // TargetOf implements [vm.Engine].
-func (e *Engine) TargetOf(pointer mem.Addr) (ir.Entity, bool) {
+func (e *Engine) TargetOf(pointer mem.Addr) (calltarget.Target, bool) {
 	if !e.code.Used().Contains(pointer) {
 		return nil, false
 	}

@@ -5,9 +5,9 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -156,7 +156,7 @@ func (s *server) linkCall(id abi.LinkID, this vm.Object) mem.Addr {
 		return s.ready(s.t, en)
 	}
 	slot := int(id &^ abi.LinkSlot)
-	en := s.entryOf(importer.BoxedTarget(s.t.TypeOf(this).SlotMethod(slot)))
+	en := s.entryOf(calltarget.Boxed(s.t.TypeOf(this).SlotMethod(slot)))
 	start := s.ready(s.t, en)
 	place := this.Addr().Word().Add(abi.MTVTable + slot*mem.WordSize)
 	s.copyCode(en, codeCopy{this.Addr().Word(), place, place.Publish})
@@ -176,7 +176,7 @@ func (s *server) lookUp(cache *typeCache, object vm.Object) (value mem.Addr) {
 	} else {
 		var target *types.Method
 		target, isFinal = t.Dispatch(object, cache.symbol.Entity.(*types.Method))
-		en := s.entryOf(importer.BoxedTarget(target))
+		en := s.entryOf(calltarget.Boxed(target))
 		value = en.trampoline
 		if isFinal && cache.symbol.Kind == ir.SymDispatch {
 			s.copyCode(en, codeCopy{key, cache.header, func(code mem.Addr) { s.put(cache, key, code) }})

@@ -5,14 +5,14 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // methodOf returns the method that a target is, or adapts.
 func methodOf(target ir.Entity) *types.Method {
-	if thunk, ok := target.(importer.Thunk); ok {
+	if thunk, ok := target.(calltarget.Thunk); ok {
 		return thunk.Method
 	}
 	return target.(*types.Method)

@@ -7,8 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/importer"
-	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -26,7 +25,7 @@ func (rt *Runtime) CoreMethod(class, name string, params int) *types.Method {
 
 // NewFrame returns scratch memory for a method's arguments and result; see package binding.
 func (t *Thread) NewFrame(m *types.Method) mem.Addr {
-	return t.Scratch(max(importer.FrameSize(m), mem.WordSize))
+	return t.Scratch(max(calltarget.FrameSize(m), mem.WordSize))
 }
 
 // CallFrame calls a method with the arguments in a frame, where it leaves the result.
@@ -118,7 +117,7 @@ func (rt *Runtime) SetNative(m *types.Method, native Native) {
 func Bind[C any](m *types.Method, f binding.Function[C], callOn func(*Thread) C) Native {
 	want := binding.Shape{ResultSize: m.Signature().Return.Size()}
 	for _, param := range m.AllParams() {
-		want.Params, want.ParamBytes = want.Params+1, want.ParamBytes+importer.FrameSlot(param)
+		want.Params, want.ParamBytes = want.Params+1, want.ParamBytes+calltarget.FrameSlot(param)
 	}
 	if f.Shape != want {
 		panic(&InternalError{Reason: fmt.Sprintf("the function for %s has the shape %+v, not %+v", m, f.Shape, want)})
@@ -172,14 +171,14 @@ func (rt *Runtime) MethodAt(pointer mem.Addr) *types.Method {
 	switch target, _ := rt.Engine.TargetOf(pointer); target := target.(type) {
 	case *types.Method:
 		return target
-	case importer.Thunk:
+	case calltarget.Thunk:
 		return target.Method
 	}
 	return nil
 }
 
 // CloseDelegate makes a delegate call a target with an object as its first argument.
-func (t *Thread) CloseDelegate(delegate, first Object, target ir.Entity) {
+func (t *Thread) CloseDelegate(delegate, first Object, target calltarget.Target) {
 	t.Store(delegate.At(abi.DelegateTarget), first)
 	t.point(delegate, abi.DelegateMethodPtr, t.Engine.FunctionPointer(target))
 }
@@ -194,14 +193,14 @@ func (t *Thread) point(delegate Object, offset int, pointer mem.Addr) {
 
 // OpenDelegate makes a delegate pass its arguments on to a function pointer as they are.
 func (t *Thread) OpenDelegate(delegate Object, pointer mem.Addr) {
-	t.CloseDelegate(delegate, delegate, importer.Thunk{Kind: importer.OpenDelegate, Method: importer.InvokeMethod(t.TypeOf(delegate))})
+	t.CloseDelegate(delegate, delegate, calltarget.Thunk{Kind: calltarget.OpenDelegate, Method: calltarget.InvokeMethod(t.TypeOf(delegate))})
 	t.point(delegate, abi.DelegateMethodPtrAux, pointer)
 }
 
 // BindDelegate is the constructor of every delegate type.
 func (t *Thread) BindDelegate(delegate, first Object, pointer mem.Addr) {
 	m := t.MethodAt(pointer)
-	invoke := importer.InvokeMethod(t.TypeOf(delegate))
+	invoke := calltarget.InvokeMethod(t.TypeOf(delegate))
 	switch {
 	case pointer == 0:
 		panic(Fail("System.ArgumentNullException"))
@@ -210,6 +209,6 @@ func (t *Thread) BindDelegate(delegate, first Object, pointer mem.Addr) {
 	case first == 0 && !m.IsStatic():
 		panic(FaultFailure(abi.FaultNullDelegateTarget))
 	default:
-		t.CloseDelegate(delegate, first, importer.BoxedTarget(m))
+		t.CloseDelegate(delegate, first, calltarget.Boxed(m))
 	}
 }

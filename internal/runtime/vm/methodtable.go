@@ -5,7 +5,6 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -123,7 +122,7 @@ func (rt *Runtime) describeInstances(table mem.Addr, t *types.Type) (flags abi.M
 		(table + abi.MTElementType).SetWord(mem.Addr(rt.HandleOf(element)))
 	default:
 		refs = gc.NewRefMap(t.Layout().Refs, abi.FieldsOffset)
-		baseSize = importer.InstanceSize(t)
+		baseSize = abi.InstanceSize(t.Layout().Size)
 		mem.Store(table+abi.MTRefBits, refs.Bits())
 		if t.IsNullable() {
 			rt.describeNullable(table, t)

@@ -22,12 +22,12 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// An Engine runs managed code. A target is a [*types.Method] or an [importer.Thunk].
+// An Engine runs managed code. A target is a [*types.Method] or an [calltarget.Thunk].
 type Engine interface {
 	// Attach prepares a thread's context.
 	Attach(t *Thread) Runner
@@ -36,8 +36,8 @@ type Engine interface {
 	// Prepare makes a method ready to run, as its first call would.
 	Prepare(t *Thread, m *types.Method)
 	// FunctionPointer returns the address that calls a target, and TargetOf is its inverse.
-	FunctionPointer(target ir.Entity) mem.Addr
-	TargetOf(pointer mem.Addr) (ir.Entity, bool)
+	FunctionPointer(target calltarget.Target) mem.Addr
+	TargetOf(pointer mem.Addr) (calltarget.Target, bool)
 	// EmptySlot returns what a slot of a virtual table holds until it is first called.
 	EmptySlot(slot int) mem.Addr
 	// Forget drops all that names the memory of contexts that are being unloaded. No thread is running.

@@ -10,8 +10,8 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -120,7 +120,7 @@ func (t *Thread) AnnounceThrow(exception Object) {
 	// As on .NET, what a listener throws is lost.
 	_ = t.Try(func() {
 		event := t.Construct(t.CoreMethod("System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs", ".ctor", 1), exception.Addr())
-		t.Call(importer.InvokeMethod(t.TypeOf(listeners)), listeners.Addr(), t.Call(t.CoreMethod("System.AppDomain", "get_CurrentDomain", 0)), event.Addr())
+		t.Call(calltarget.InvokeMethod(t.TypeOf(listeners)), listeners.Addr(), t.Call(t.CoreMethod("System.AppDomain", "get_CurrentDomain", 0)), event.Addr())
 	})
 }
 

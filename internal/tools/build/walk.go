@@ -7,11 +7,11 @@ import (
 	"strings"
 
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/bundle"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -60,11 +60,11 @@ func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
 	}
 	w := walker{Host: h, best: map[ir.Entity]float64{}, done: map[ir.Entity]bool{}}
 	if main != nil {
-		w.reach(importer.Thunk{Kind: importer.FromGo, Method: main}, 1)
+		w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: main}, 1)
 	} else {
 		w.reachPublic(h.Main)
 	}
-	w.reach(importer.Thunk{Kind: importer.FromGo, Method: h.Runtime.CoreType("System.AppContext").MethodNamed("OnProcessExit", 0)}, 1)
+	w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: h.Runtime.CoreType("System.AppContext").MethodNamed("OnProcessExit", 0)}, 1)
 	w.made(h.Runtime.Core.String, 1)
 	w.made(h.Runtime.Core.RuntimeType, 1)
 	for len(w.pending) > 0 && budget > 0 {
@@ -89,7 +89,7 @@ func (w *walker) reachPublic(a *types.Assembly) {
 	for _, t := range lookup.Types(a) {
 		for _, m := range t.Methods() {
 			if t.Flags().Visibility() == metadata.TypePublic && m.IsPublic() && !m.IsOpen() && m.HasBody() {
-				w.reach(importer.Thunk{Kind: importer.FromGo, Method: m}, chance)
+				w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: m}, chance)
 			}
 		}
 	}
@@ -126,7 +126,7 @@ func (w *walker) note(v *ir.Value, chance float64) {
 	case v.Sym.Kind == ir.SymEntry, v.Sym.Kind == ir.SymFunction:
 		w.reach(v.Sym.Entity, chance)
 	case v.Sym.Kind == ir.SymTypeInit:
-		w.reach(importer.Thunk{Kind: importer.FromGo, Method: class.Initializer()}, chance)
+		w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: class.Initializer()}, chance)
 	case v.Sym.Kind == ir.SymTypeObject && class.Kind() == types.Class && !class.IsOpen() && class.DefaultConstructor() != nil:
 		w.reach(class.DefaultConstructor(), chance/2) // It may be on its way to Activator.
 	case v.Sym.Kind == ir.SymVirtualFunction:
@@ -179,6 +179,6 @@ func (w *walker) dispatch(class *types.Type, virtual *types.Method, chance float
 		return
 	}
 	if target, _ := types.Try(func() *types.Method { return class.Dispatch(virtual) }); target != nil {
-		w.reach(importer.BoxedTarget(target), chance)
+		w.reach(calltarget.Boxed(target), chance)
 	}
 }

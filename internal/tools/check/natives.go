@@ -9,11 +9,11 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/guard"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/shadow"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -104,7 +104,7 @@ func (b *binding) study(caller *types.Method) {
 		} else if isFloat(param) && isFloat(b.method.Signature().Return) {
 			b.floats = append(b.floats, i)
 		}
-		b.frameSize += importer.FrameSlot(param)
+		b.frameSize += calltarget.FrameSlot(param)
 	}
 	declared := b.method
 	if b.method.IsDynamic() {

@@ -8,11 +8,11 @@ import (
 	"path/filepath"
 	"sync"
 
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/tools/inspect"
 	"github.com/vitro/vitro/internal/tools/listing"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -117,7 +117,7 @@ func (g *Guide) End(failure error) error {
 func unitOf(target ir.Entity, loop int) Unit {
 	m, isMethod := target.(*types.Method)
 	if !isMethod {
-		m = target.(importer.Thunk).Method
+		m = target.(calltarget.Thunk).Method
 	}
 	// A name must survive JSON as it is.
 	spell := func(name string) string { return string([]rune(name)) }

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -173,7 +172,7 @@ func Title(m *types.Method) string {
 }
 
 // Name spells a type, a method or a field. Anything else spells itself.
-func Name(entity ir.Entity) string {
+func Name(entity fmt.Stringer) string {
 	switch e := entity.(type) {
 	case *types.Type:
 		return Spell(e)
