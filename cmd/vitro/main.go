@@ -12,7 +12,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/base/executable"
+	"github.com/vitro/vitro/internal/base/selfimage"
 	"github.com/vitro/vitro/internal/base/signals"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/tools/listing"
@@ -26,7 +26,7 @@ func main() {
 			os.Exit(report(os.Stderr, nil, vm.AsInternalError(failure)))
 		}
 	}()
-	if payload := executable.Payload(); payload != nil {
+	if payload := selfimage.Payload(); payload != nil {
 		os.Exit(report(os.Stderr, nil, failure{runBundled(payload, os.Args[1:])}))
 	}
 	os.Exit(execute(os.Args[1:]))

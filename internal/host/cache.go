@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vitro/vitro/internal/base/executable"
+	"github.com/vitro/vitro/internal/base/selfimage"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/codecache"
@@ -24,7 +24,7 @@ var BuildID = sync.OnceValue(func() string {
 			}
 		}
 	}
-	if notes := executable.BuildID(); notes != "" {
+	if notes := selfimage.BuildID(); notes != "" {
 		return codecache.FingerprintOf([]byte(notes)).String()
 	}
 	return ""

@@ -12,12 +12,12 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/vitro/vitro/internal/base/executable"
 	"github.com/vitro/vitro/internal/classlib/native/globalization"
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/bundle"
+	"github.com/vitro/vitro/internal/tools/elfcopy"
 )
 
 // Config says what to build.
@@ -38,9 +38,9 @@ type Config struct {
 
 // Run builds. If it fails, whatever was at the output's path is still there.
 func (c Config) Run() (err error) {
-	var runtime executable.Runtime
+	var runtime *elfcopy.Image
 	if !c.IsBundle {
-		runtime, err = executable.ReadRuntime(globalization.Tables())
+		runtime, err = elfcopy.ReadSelf()
 		if err != nil {
 			return err
 		}
@@ -66,9 +66,9 @@ func (c Config) Run() (err error) {
 	var start []byte
 	if !c.IsBundle {
 		if !c.IncludesAll && !g.asksForNames {
-			runtime.Omit(executable.Details, globalization.Details())
+			runtime.Omit(globalization.Details())
 		}
-		start = runtime.With(len(payload))
+		start = runtime.Prefix(len(payload))
 	}
 	if err := c.write(func(finished string) error { return os.Rename(finished, c.Output) }, start, payload); err != nil {
 		return sdk.FileError(c.Output, err)

@@ -4,14 +4,13 @@ import (
 	"archive/zip"
 	"cmp"
 	_ "embed"
-	"errors"
 	"io"
 	"strings"
 	"sync"
 
 	"github.com/andybalholm/brotli"
 
-	"github.com/vitro/vitro/internal/base/executable"
+	"github.com/vitro/vitro/internal/base/selfimage"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
@@ -78,11 +77,8 @@ func inherit(name string, find func(name string) line) facts {
 }
 
 var (
-	localeLines = sync.OnceValue(func() lines {
-		unpack(executable.Locales)
-		return readLines(localeData)
-	})
-	zoneLines = sync.OnceValue(func() lines { return readLines(zoneData) })
+	localeLines = sync.OnceValue(func() lines { return readLines(localeData) })
+	zoneLines   = sync.OnceValue(func() lines { return readLines(zoneData) })
 )
 
 func localeLine(name string) line { return localeLines()[name] }
@@ -113,7 +109,7 @@ func (c call) isCalledBy(owner, method string) bool {
 	return false
 }
 
-func hasDetails() bool { return !errors.Is(executable.Details.Unpack(), executable.ErrOmitted) }
+func hasDetails() bool { return !selfimage.Lacks(detailData) }
 
 func openArchive(data string) archive {
 	files, err := zip.NewReader(strings.NewReader(data), int64(len(data)))

@@ -56,7 +56,7 @@ func TestRulesOrderText(t *testing.T) {
 // Every tailoring must build, and its keys must sort the characters of its own rules as it compares them.
 func TestKeysAgreeWithComparison(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 1))
-	for line := range strings.Lines(RuleData) {
+	for line := range strings.Lines(ruleData) {
 		key, rules, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "\t")
 		if _, kind, _ := strings.Cut(key, "@"); kind == "" {
 			continue

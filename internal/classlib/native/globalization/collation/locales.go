@@ -6,17 +6,17 @@ import (
 	"strings"
 )
 
-// RuleData holds CLDR's tailorings. Each line after the first has a key, a tab and a value:
+// ruleData holds CLDR's tailorings. Each line after the first has a key, a tab and a value:
 //
 //	de@phonebook    the rules of one kind of order
 //	zh@             the kind that a locale has by default, if it is not "standard"
 //	nb              the locale to go on with, if it is not the one with a shorter name
 //
 //go:embed tailorings.txt
-var RuleData string
+var ruleData string
 
 func ruleLine(key string) (value string, ok bool) {
-	_, value, ok = strings.Cut(RuleData, "\n"+key+"\t")
+	_, value, ok = strings.Cut(ruleData, "\n"+key+"\t")
 	value, _, _ = strings.Cut(value, "\n")
 	return value, ok
 }

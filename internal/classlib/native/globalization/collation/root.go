@@ -10,12 +10,12 @@ import (
 	"github.com/vitro/vitro/internal/classlib/native/globalization/ucd"
 )
 
-// RootData is the root order, as [RootWriter] writes it.
+// rootData is the root order, as [RootWriter] writes it.
 //
 //go:embed root.bin
-var RootData string
+var rootData string
 
-// rootTables are what RootData holds besides the mappings.
+// rootTables are what rootData holds besides the mappings.
 type rootTables struct {
 	// Primaries are the primary weights in use, in order, but for most of the ideographs'.
 	Primaries []uint32
@@ -49,9 +49,9 @@ type Root struct {
 	reorderings cache[string, reordering]
 }
 
-// Open reads [RootData].
+// Open reads rootData.
 func Open(characters *ucd.Database) *Root {
-	r := table.Reader(RootData)
+	r := table.Reader(rootData)
 	root := &Root{characters: characters}
 	root.entries = table.NextTrie[entry](&r)
 	root.elements = table.Next[Element](&r)
@@ -114,7 +114,7 @@ func (c *cache[K, V]) get(key K, create func() V) V {
 	return value()
 }
 
-// A RootWriter makes [RootData].
+// A RootWriter makes rootData.
 type RootWriter struct {
 	mappings mappings
 	used     map[Element]bool

@@ -42,7 +42,7 @@ func readXML[T any](path string) (content T) {
 
 func hyphenated(locale string) string { return strings.ReplaceAll(locale, "_", "-") }
 
-// tailorings writes what collation.RuleData describes.
+// tailorings writes tailorings.txt, whose form package collation describes.
 func (s source) tailorings() []byte {
 	known := read("locales.txt")
 	lines := map[string]string{}
