@@ -4,6 +4,8 @@ import (
 	"math"
 
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/importer/elementary"
+	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 )
@@ -60,116 +62,139 @@ var conversions = [il.OpcodeLimit]conversion{
 	il.ConvOvfU8Un: {u64, true, true}, il.ConvOvfUUn: {u64, true, true},
 }
 
-// arithmetic translates an instruction that computes a number, and reports whether it was one.
-func (t *translator) arithmetic(op il.Opcode) bool {
+// arithmetic translates the instructions that compute numbers.
+type arithmetic struct {
+	b     *irgen.Builder
+	mem   *irgen.Memory
+	il    *reader
+	stack *stack
+	// hasVectors says that the machine has fused multiplication.
+	hasVectors bool
+}
+
+// translate translates an instruction that computes a number, and reports whether it was one.
+func (ar *arithmetic) translate(op il.Opcode) bool {
 	switch {
 	case binaryOperations[op].op != ir.OpInvalid:
-		t.pushValue(t.binary(binaryOperations[op]))
+		ar.stack.pushValue(ar.binary(binaryOperations[op]))
 	case conversions[op].to.bits != 0:
-		t.pushValue(t.toInteger(t.popValue(), conversions[op]))
+		ar.stack.pushValue(ar.toInteger(ar.stack.popValue(), conversions[op]))
 	case op == il.ConvR4:
-		t.pushValue(t.toFloat(t.popValue(), ir.F32, 0))
+		ar.stack.pushValue(ar.toFloat(ar.stack.popValue(), ir.F32, 0))
 	case op == il.ConvR8:
-		t.pushValue(t.toFloat(t.popValue(), ir.F64, 0))
-	case op == il.ConvRUn && t.peek(t.next).Op == il.ConvR4:
+		ar.stack.pushValue(ar.toFloat(ar.stack.popValue(), ir.F64, 0))
+	case op == il.ConvRUn && ar.il.peek(ar.il.next).Op == il.ConvR4:
 		// Going by way of float64 would round twice.
-		t.pushValue(t.toFloat(t.popValue(), ir.F32, ir.Unsigned))
+		ar.stack.pushValue(ar.toFloat(ar.stack.popValue(), ir.F32, ir.Unsigned))
 	case op == il.ConvRUn:
-		t.pushValue(t.toFloat(t.popValue(), ir.F64, ir.Unsigned))
+		ar.stack.pushValue(ar.toFloat(ar.stack.popValue(), ir.F64, ir.Unsigned))
 	case op == il.Neg:
-		v := t.popValue()
-		t.pushValue(t.op(ir.OpNeg, numeric(v.Type), v))
+		v := ar.stack.popValue()
+		ar.stack.pushValue(ar.b.Op(ir.OpNeg, irgen.Numeric(v.Type), v))
 	case op == il.Not:
-		v := t.popInteger()
-		t.pushValue(t.op(ir.OpNot, numeric(v.Type), v))
+		v := ar.stack.popInteger()
+		ar.stack.pushValue(ar.b.Op(ir.OpNot, irgen.Numeric(v.Type), v))
 	case op == il.Ckfinite:
-		v := t.top(1)[0].value()
+		v := ar.stack.top(1)[0].Value()
 		if !v.Type.IsFloat() {
-			invalid("ckfinite is given an integer")
+			irgen.Invalid("ckfinite is given an integer")
 		}
-		t.check(t.compare(ir.Lt, t.op(ir.OpAbs, v.Type, v), t.f.FloatConst(v.Type, math.Inf(1))), abi.FaultNotFinite)
+		isFinite := ar.b.Compare(ir.Lt, ar.b.Op(ir.OpAbs, v.Type, v), ar.b.F.FloatConst(v.Type, math.Inf(1)))
+		ar.b.Check(isFinite, abi.FaultNotFinite)
 	default:
 		return false
 	}
 	return true
 }
 
-// numeric returns the type that an address has as a number.
-func numeric(t ir.Type) ir.Type {
-	if t.IsWord() {
-		return ir.I64
-	}
-	return t
-}
-
 // operands pops two numbers, and widens the narrower one.
-func (t *translator) operands(zeroExtend bool) (a, b *ir.Value) {
-	b = t.popValue()
-	a = t.popValue()
+func (ar *arithmetic) operands(zeroExtend bool) (a, b *ir.Value) {
+	b = ar.stack.popValue()
+	a = ar.stack.popValue()
 	switch {
 	case a.Type.Matches(b.Type):
 		return a, b
 	case a.Type.IsFloat() || b.Type.IsFloat():
-		return t.convert(a, ir.F64, false), t.convert(b, ir.F64, false)
+		return ar.b.Convert(a, ir.F64, false), ar.b.Convert(b, ir.F64, false)
 	}
-	return t.widen(a, zeroExtend && a.Op != ir.OpConst), t.widen(b, zeroExtend && b.Op != ir.OpConst)
+	return ar.b.Widen(a, zeroExtend && a.Op != ir.OpConst), ar.b.Widen(b, zeroExtend && b.Op != ir.OpConst)
 }
 
-func (t *translator) relation(op il.Opcode) *ir.Value {
+func (ar *arithmetic) relation(op il.Opcode) *ir.Value {
 	cond := relations[op]
-	a, b := t.operands(cond >= ir.LtU || cond == ir.Ne)
-	return t.compare(cond, a, b)
+	a, b := ar.operands(cond >= ir.LtU || cond == ir.Ne)
+	return ar.b.Compare(cond, a, b)
 }
 
-func (t *translator) binary(o operation) *ir.Value {
+func (ar *arithmetic) binary(o operation) *ir.Value {
 	if o.op == ir.OpShl || o.op == ir.OpShr {
-		count := t.popInteger()
-		v := t.popInteger()
-		return t.flagged(o.op, numeric(v.Type), o.flags, v, t.narrow(count))
+		count := ar.stack.popInteger()
+		v := ar.stack.popInteger()
+		return ar.b.Flagged(o.op, irgen.Numeric(v.Type), o.flags, v, ar.b.Narrow(count))
 	}
-	a, b := t.operands(o.op >= ir.OpAddChecked && o.flags == ir.Unsigned)
-	result := numeric(a.Type)
+	a, b := ar.operands(o.op >= ir.OpAddChecked && o.flags == ir.Unsigned)
+	result := irgen.Numeric(a.Type)
 	switch {
 	case result.IsFloat() && (o.op > ir.OpRem || o.flags != 0):
-		invalid("an integer instruction is given floats")
+		irgen.Invalid("an integer instruction is given floats")
 	case result.IsFloat() && o.op == ir.OpRem:
-		return t.convert(t.floatRemainder(t.convert(a, ir.F64, false), t.convert(b, ir.F64, false)), result, false)
+		return ar.b.Convert(ar.floatRemainder(ar.b.Convert(a, ir.F64, false), ar.b.Convert(b, ir.F64, false)), result, false)
 	case result.IsFloat():
 	case o.op == ir.OpDiv || o.op == ir.OpRem:
-		t.checkDivision(a, b, o.flags.Has(ir.Unsigned))
+		ar.checkDivision(a, b, o.flags.Has(ir.Unsigned))
 	case o.op == ir.OpAdd && a.Type == ir.I64:
 		a, b = b, a
 		fallthrough
 	case o.op == ir.OpAdd, o.op == ir.OpSub && b.Type == ir.I64:
 		result = min(a.Type, ir.Byref)
 	}
-	return t.flagged(o.op, result, o.flags, a, b)
+	return ar.b.Flagged(o.op, result, o.flags, a, b)
 }
 
-func (t *translator) checkDivision(a, b *ir.Value, unsigned bool) {
-	t.check(t.nonZero(b), abi.FaultDivideByZero)
+func (ar *arithmetic) checkDivision(a, b *ir.Value, unsigned bool) {
+	ar.b.Check(ar.b.NonZero(b), abi.FaultDivideByZero)
 	if unsigned || b.Op == ir.OpConst && b.Int != -1 {
 		return
 	}
-	number := numeric(a.Type)
-	notLeast := t.op(ir.OpXor, number, a, t.f.Const(number, -1<<(8*number.Size()-1)))
-	notMinusOne := t.op(ir.OpAdd, number, b, t.f.Const(number, 1))
-	t.check(t.nonZero(t.op(ir.OpOr, number, notLeast, notMinusOne)), abi.FaultDivideOverflow)
+	number := irgen.Numeric(a.Type)
+	notLeast := ar.b.Op(ir.OpXor, number, a, ar.b.F.Const(number, -1<<(8*number.Size()-1)))
+	notMinusOne := ar.b.Op(ir.OpAdd, number, b, ar.b.F.Const(number, 1))
+	ar.b.Check(ar.b.NonZero(ar.b.Op(ir.OpOr, number, notLeast, notMinusOne)), abi.FaultDivideOverflow)
 }
 
-func (t *translator) toFloat(v *ir.Value, to ir.Type, flags ir.Flags) *ir.Value {
-	if v.Type.IsFloat() {
-		return t.convert(v, to, false)
+func (ar *arithmetic) floatRemainder(x, y *ir.Value) *ir.Value {
+	result := ar.mem.Temp(ar.mem.Shape(ar.mem.Core.Float64))
+	holds := ar.b.Int32(0)
+	if ar.hasVectors {
+		var usual *ir.Value
+		usual, holds = elementary.Remainder(elementary.Builder{F: ar.b.F, Emit: ar.b.Emit}, []*ir.Value{x, y})
+		ar.b.StoreScalar(ir.F64, result, usual)
 	}
-	return t.flagged(ir.OpIntToFloat, to, flags, v)
+	from := ar.b.Block
+	ar.b.When(ar.b.IsZero(holds), func() {
+		xBits := ar.b.Op(ir.OpBitcast, ir.I64, x)
+		yBits := ar.b.Op(ir.OpBitcast, ir.I64, y)
+		ar.b.StoreScalar(ir.I64, result, ar.b.Helper(abi.HelperFloatRem, ir.I64, xBits, yBits))
+	})
+	if ar.b.Block != from {
+		from.Terminator().SetChance(0)
+	}
+	return ar.b.LoadScalar(ir.F64, result)
 }
 
-func (t *translator) toInteger(v *ir.Value, c conversion) *ir.Value {
+func (ar *arithmetic) toFloat(v *ir.Value, to ir.Type, flags ir.Flags) *ir.Value {
+	if v.Type.IsFloat() {
+		return ar.b.Convert(v, to, false)
+	}
+	return ar.b.Flagged(ir.OpIntToFloat, to, flags, v)
+}
+
+func (ar *arithmetic) toInteger(v *ir.Value, c conversion) *ir.Value {
 	zeroExtend := c.to.unsigned
 	switch {
 	case v.Type.IsFloat():
 		if c.checked {
-			t.checkFloatRange(t.convert(v, ir.F64, false), c.to)
+			ar.checkFloatRange(ar.b.Convert(v, ir.F64, false), c.to)
 		}
 		result, flags := ir.I32, ir.Flags(0)
 		if c.to.bits == 64 {
@@ -178,18 +203,31 @@ func (t *translator) toInteger(v *ir.Value, c conversion) *ir.Value {
 		if c.to.unsigned && c.to.bits >= 32 {
 			flags = ir.Unsigned
 		}
-		v = t.flagged(ir.OpFloatToInt, result, flags, v)
+		v = ar.b.Flagged(ir.OpFloatToInt, result, flags, v)
 	case c.checked:
-		t.checkIntegerRange(t.widen(v, c.unsignedSource), c)
+		ar.checkIntegerRange(ar.b.Widen(v, c.unsignedSource), c)
 		zeroExtend = zeroExtend || c.unsignedSource
 	}
 	switch c.to {
 	case i64, u64:
-		return t.retagged(t.widen(v, zeroExtend), ir.Ptr)
+		return ar.b.Marker.Retag(ar.b.Widen(v, zeroExtend), ir.Ptr)
 	case i32, u32:
-		return t.narrow(v)
+		return ar.b.Narrow(v)
 	}
-	return t.extend(ir.I32, map[integerType]ir.Type{i8: ir.I8, u8: ir.U8, i16: ir.I16, u16: ir.U16}[c.to], v)
+	return ar.b.Extend(ir.I32, c.to.memoryType(), v)
+}
+
+// memoryType returns the type of a location that holds an integer of 8 or 16 bits.
+func (i integerType) memoryType() ir.Type {
+	switch i {
+	case i8:
+		return ir.I8
+	case u8:
+		return ir.U8
+	case i16:
+		return ir.I16
+	}
+	return ir.U16
 }
 
 // magnitude returns the number of bits that are not the sign.
@@ -200,26 +238,26 @@ func (i integerType) magnitude() int {
 	return i.bits - 1
 }
 
-func (t *translator) checkIntegerRange(v *ir.Value, c conversion) {
+func (ar *arithmetic) checkIntegerRange(v *ir.Value, c conversion) {
 	greatest := int64(uint64(1)<<c.to.magnitude() - 1)
 	switch {
 	case c.to.bits == 64 && c.to.unsigned == c.unsignedSource:
 	case c.to.bits == 64:
-		t.check(t.compare(ir.Ge, v, t.word(0)), abi.FaultOverflow)
+		ar.b.Check(ar.b.Compare(ir.Ge, v, ar.b.Word(0)), abi.FaultOverflow)
 	case c.to.unsigned || c.unsignedSource:
-		t.check(t.compare(ir.LeU, v, t.f.Const(ir.I64, greatest)), abi.FaultOverflow)
+		ar.b.Check(ar.b.Compare(ir.LeU, v, ar.b.F.Const(ir.I64, greatest)), abi.FaultOverflow)
 	default:
-		biased := t.op(ir.OpAdd, ir.I64, v, t.f.Const(ir.I64, greatest+1))
-		t.check(t.compare(ir.LeU, biased, t.f.Const(ir.I64, 2*greatest+1)), abi.FaultOverflow)
+		biased := ar.b.Op(ir.OpAdd, ir.I64, v, ar.b.F.Const(ir.I64, greatest+1))
+		ar.b.Check(ar.b.Compare(ir.LeU, biased, ar.b.F.Const(ir.I64, 2*greatest+1)), abi.FaultOverflow)
 	}
 }
 
-func (t *translator) checkFloatRange(v *ir.Value, to integerType) {
+func (ar *arithmetic) checkFloatRange(v *ir.Value, to integerType) {
 	limit := math.Ldexp(1, to.magnitude())
 	floor := -1.0
 	if !to.unsigned {
 		floor = min(-limit-1, math.Nextafter(-limit, math.Inf(-1)))
 	}
-	t.check(t.compare(ir.Gt, v, t.f.FloatConst(ir.F64, floor)), abi.FaultOverflow)
-	t.check(t.compare(ir.Lt, v, t.f.FloatConst(ir.F64, limit)), abi.FaultOverflow)
+	ar.b.Check(ar.b.Compare(ir.Gt, v, ar.b.F.FloatConst(ir.F64, floor)), abi.FaultOverflow)
+	ar.b.Check(ar.b.Compare(ir.Lt, v, ar.b.F.FloatConst(ir.F64, limit)), abi.FaultOverflow)
 }

@@ -5,260 +5,242 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
-	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// call translates call and callvirt. The arguments are on the stack.
-func (t *translator) call(m *types.Method, isVirtual bool) {
-	if m.Signature().Convention.Kind() == metadata.ConventionVarArg {
-		invalid("variable argument lists are not supported")
-	}
-	if isVirtual && m.IsStatic() {
-		invalid("callvirt is given a static method")
-	}
-	count := len(t.callee(m).params)
-	if t.constrained != nil {
-		m, isVirtual = t.constrain(m, count)
-	}
-	t.guardReceiver(m, count)
-	if isVirtual {
-		this := &t.top(count)[0]
-		this.parts[0] = t.widen(this.integer(), false)
-		if m.IsOverridable() {
-			target := t.devirtualize(m, *this)
-			if target == nil {
-				t.callVirtual(m, count)
-				return
-			}
-			m = target
-			if m.Owner().IsValueType() {
-				t.checkNull(this.parts[0])
-				*this = scalar(t.interior(this.parts[0], abi.FieldsOffset))
-			}
-		}
-		t.checkNull(this.parts[0])
-	}
-	if expand := t.callee(m).intrinsic; expand == nil || !expand(t, m) {
-		t.callDirect(m, t.take(count))
+// A caller writes calls. Unless a method says otherwise, it pushes the result, and heeds the current prefixes.
+type caller struct {
+	im       *Importer
+	unit     *unit
+	b        *irgen.Builder
+	mem      *irgen.Memory
+	il       *reader
+	stack    *stack
+	vars     *variables
+	profiler *profiler
+	marks    instrumentation
+}
+
+func refuseVarArgs(sig *types.Signature) {
+	if sig.Convention.Kind() == metadata.ConventionVarArg {
+		irgen.Invalid("variable argument lists are not supported")
 	}
 }
 
+// bind works out what call or callvirt runs, and makes the this on the stack fit it. It reports whether the call must
+// still be dispatched at run time.
+func (c *caller) bind(m *types.Method, isVirtual bool) (target *types.Method, isDispatched bool) {
+	refuseVarArgs(m.Signature())
+	if isVirtual && m.IsStatic() {
+		irgen.Invalid("callvirt is given a static method")
+	}
+	count := len(c.im.callee(m).Params)
+	if c.il.prefixes.constrained != nil {
+		m, isVirtual = c.constrain(m, count)
+	}
+	c.marks.beforeCall(m, count)
+	if !isVirtual {
+		return m, false
+	}
+	this := &c.stack.top(count)[0]
+	this.Parts[0] = c.b.Widen(this.Integer(), false)
+	if m.IsOverridable() {
+		known := c.devirtualize(m, *this)
+		if known == nil {
+			return m, true
+		}
+		m = known
+		if m.Owner().IsValueType() {
+			c.b.CheckNull(this.Parts[0])
+			*this = irgen.Scalar(c.b.Interior(this.Parts[0], abi.FieldsOffset))
+		}
+	}
+	c.b.CheckNull(this.Parts[0])
+	return m, false
+}
+
 // constrain turns the address that a constrained call is made on into its this.
-func (t *translator) constrain(m *types.Method, count int) (target *types.Method, isVirtual bool) {
-	class := t.constrained
+func (c *caller) constrain(m *types.Method, count int) (target *types.Method, isVirtual bool) {
+	class := c.il.prefixes.constrained
 	class.Load()
 	if m.IsStatic() {
 		return class.Dispatch(m), false
 	}
-	this := &t.top(count)[0]
-	address := pointee(t.widen(this.integer(), false))
+	this := &c.stack.top(count)[0]
+	address := irgen.Pointee(c.b.Widen(this.Integer(), false))
 	if class.IsReference() {
-		*this = t.view(t.shape(class), address)
+		*this = c.mem.View(c.mem.Shape(class), address)
 		return m, true
 	}
-	if m.Owner() == t.core.Object && m.Name() == "GetHashCode" {
+	if m.Owner() == c.mem.Core.Object && m.Name() == "GetHashCode" {
 		class = class.Underlying()
 	}
 	target = class.Dispatch(m)
 	if target.Owner() == class {
 		return target, false
 	}
-	*this = t.box(class, t.view(t.shape(class), address))
+	*this = c.mem.Box(class, c.mem.View(c.mem.Shape(class), address))
 	return m, true
 }
 
 // devirtualize returns the method that a virtual call on an object must run, or nil.
-func (t *translator) devirtualize(m *types.Method, this item) *types.Method {
-	class := t.ExactType(this.parts[0])
-	if class == nil && this.class != nil && this.class.Kind() == types.Class && this.class.IsExact() {
-		class = this.class
+func (c *caller) devirtualize(m *types.Method, this irgen.Item) *types.Method {
+	class := c.im.ExactType(this.Parts[0])
+	if class == nil && this.Class != nil && this.Class.Kind() == types.Class && this.Class.IsExact() {
+		class = this.Class
 	}
 	return dispatchOn(class, m)
 }
 
-// dispatchOn leaves a call that would fail to fail when, and if, it is made.
-func dispatchOn(class *types.Type, m *types.Method) *types.Method {
-	if class == nil || !class.CastsTo(m.Owner()) {
-		return nil
-	}
-	target, _ := types.Try(func() *types.Method { return class.Dispatch(m) })
-	return target
+// popArgs pops the arguments of a method. They are valid until the next push.
+func (c *caller) popArgs(m *types.Method) []irgen.Item {
+	return c.stack.take(len(c.im.callee(m).Params))
 }
 
-func (t *translator) callVirtual(m *types.Method, count int) {
-	c := t.callee(m)
-	args := t.take(count)
-	t.guessReceiver(m, args, func() {
-		t.emitCall(c.prototype, args, ir.Symbol{}, t.virtualTarget(m, args[0].parts[0]), &ir.Call{Signature: c.call.Signature, Virtual: m})
+func (c *caller) virtual(m *types.Method, args []irgen.Item) {
+	p := c.im.callee(m).Prototype
+	this := args[0].Parts[0]
+	samples := c.profiler.sampleType(this)
+	guesses := guessesFrom(samples, func(class *types.Type) guess { return c.guessType(class, m, args) })
+	c.tryGuesses(p, guesses, len(samples), func() {
+		c.emitCall(p, args, ir.Symbol{}, c.virtualTarget(m, this), &ir.Call{Signature: p.Call.Signature, Virtual: m})
 	})
 }
 
-func (t *translator) virtualTarget(m *types.Method, this *ir.Value) *ir.Value {
+func (c *caller) virtualTarget(m *types.Method, this *ir.Value) *ir.Value {
 	if m.Owner().IsInterface() || m.IsGeneric() {
-		return t.about(ir.OpLookup, ir.Ptr, ir.SymDispatch, m, this)
+		return c.b.About(ir.OpLookup, ir.Ptr, ir.SymDispatch, m, this)
 	}
-	return t.loadScalar(ir.Ptr, place{base: t.methodTable(this), offset: abi.MTVTable + m.Slot()*mem.WordSize})
+	return c.b.LoadScalar(ir.Ptr, irgen.Place{Base: c.b.MethodTable(this), Offset: abi.MTVTable + m.Slot()*mem.WordSize})
 }
 
-func (t *translator) callDirect(m *types.Method, args []item) {
+func (c *caller) direct(m *types.Method, args []irgen.Item) {
 	if m.IsAbstract() {
 		panic(&types.Error{Kind: types.BadImage, Message: "Bad IL format."})
 	}
-	t.callEntry(t.callee(m).prototype, m, args)
+	c.callEntry(c.im.callee(m).Prototype, m, args)
 }
 
-func (t *translator) callPointer(sig *types.Signature) {
-	if sig.Convention.Kind() == metadata.ConventionVarArg {
-		invalid("variable argument lists are not supported")
+func (c *caller) callEntry(p irgen.Prototype, m *types.Method, args []irgen.Item) {
+	c.emitCall(p, args, ir.Symbol{Kind: ir.SymEntry, Entity: m}, nil, p.Call)
+}
+
+// unboxed returns the arguments for a method of a struct, where the first is its box.
+func (c *caller) unboxed(args []irgen.Item) []irgen.Item {
+	return append([]irgen.Item{irgen.Scalar(c.b.Interior(c.marks.asObject(args[0].Parts[0]), abi.FieldsOffset))}, args[1:]...)
+}
+
+// CallMethod calls a method directly, and returns its result. It ignores a tail prefix, which is meant for another call.
+func (c *caller) CallMethod(m *types.Method, args ...irgen.Item) (result irgen.Item) {
+	isTail := c.il.prefixes.isTail
+	c.il.prefixes.isTail = false
+	c.direct(m, args)
+	c.il.prefixes.isTail = isTail
+	if c.im.callee(m).Result.Size > 0 {
+		result = c.stack.pop()
 	}
-	if t.isUsers() {
-		t.guard(ir.GuardCall, CallSite{sig}, 0, t.widen(t.top(1)[0].integer(), false))
+	return result
+}
+
+// indirect translates calli. The arguments and the function pointer are on the stack.
+func (c *caller) indirect(sig *types.Signature) {
+	refuseVarArgs(sig)
+	c.marks.beforeIndirectCall(sig)
+	if home := c.unit.method.Assembly(); sig.IsUnmanaged() && !home.IsCoreLib() {
+		c.stack.push(c.CallMethod(c.im.env.Linker(home, sig), c.stack.pop()))
 	}
-	if home := t.method.Assembly(); sig.IsUnmanaged() && !home.IsCoreLib() {
-		t.callUntailed(t.env.Linker(home, sig))
-	}
-	target := t.popAddress()
+	target := c.stack.popAddress()
 	params := sig.Params
 	if sig.HasThis() {
-		params = append([]*types.Type{t.core.Object}, params...)
+		params = append([]*types.Type{c.mem.Core.Object}, params...)
 	}
-	p := t.prototype(params, sig.Return)
-	args := t.take(len(params))
+	p := c.im.shapes.Prototype(params, sig.Return)
+	args := c.stack.take(len(params))
 	pointer := func() *ir.Value { return target }
-	samples := t.sampledTargets(pointer)
-	guesses := guessesFrom(samples, func(sample ir.Entity) guess { return t.guessTarget(sample, p, args, pointer) })
-	t.tryGuesses(p, guesses, len(samples), func() { t.emitCall(p, args, ir.Symbol{}, target, p.call) })
-}
-
-// callUntailed makes a call on the way to the one that a tail prefix is meant for.
-func (t *translator) callUntailed(m *types.Method) {
-	isTail := t.isTail
-	t.isTail = false
-	t.callDirect(m, t.take(len(t.callee(m).params)))
-	t.isTail = isTail
+	samples := c.profiler.sampleTarget(pointer)
+	guesses := guessesFrom(samples, func(sample ir.Entity) guess { return c.guessTarget(sample, p, args, pointer) })
+	c.tryGuesses(p, guesses, len(samples), func() { c.emitCall(p, args, ir.Symbol{}, target, p.Call) })
 }
 
 // emitCall calls a symbol, or else an address, and pushes the result.
-func (t *translator) emitCall(p prototype, args []item, symbol ir.Symbol, address *ir.Value, site *ir.Call) {
-	v := t.f.NewValue(ir.OpCall, ir.Void)
+func (c *caller) emitCall(p irgen.Prototype, args []irgen.Item, symbol ir.Symbol, address *ir.Value, site *ir.Call) {
+	v := c.b.F.NewValue(ir.OpCall, ir.Void)
 	v.Sym, v.Call = symbol, site
 	for i, arg := range args {
-		arg = t.coerce(arg, p.params[i], true)
-		v.Args = append(v.Args, arg.values()...)
+		arg = c.mem.Coerce(arg, p.Params[i], true)
+		v.Args = append(v.Args, arg.Values()...)
 	}
-	result := item{shape: p.result}
-	isTail := t.isTail && t.mayTailCall(p)
-	if p.result.inMemory {
+	result := irgen.Item{Shape: p.Result}
+	isTail := c.il.prefixes.isTail && c.mayTailCall(p)
+	if p.Result.InMemory {
 		if isTail {
-			result.parts[0] = t.read(&t.resultBuffer).value()
+			result.Parts[0] = c.vars.resultAddress()
 		} else {
-			result.parts[0] = t.temp(p.result).base
+			result.Parts[0] = c.mem.Temp(p.Result).Base
 		}
-		v.Args = append(v.Args, result.parts[0])
+		v.Args = append(v.Args, result.Parts[0])
 	}
 	if address != nil {
 		v.Op = ir.OpCallIndirect
 		v.Args = append(v.Args, address)
 	}
-	t.emit(v)
+	c.b.Emit(v)
 	if isTail {
 		v.Op += ir.OpTailCall - ir.OpCall
-		t.block = nil
+		c.b.Block = nil
 		return
 	}
-	for i, part := range p.result.parts {
-		result.parts[i] = t.op(ir.OpResult, part.mem.Widened(), v)
-		result.parts[i].Int, result.parts[i].Mem = int64(i), part.mem
+	for i, part := range p.Result.Parts {
+		result.Parts[i] = c.b.Op(ir.OpResult, part.Mem.Widened(), v)
+		result.Parts[i].Int, result.Parts[i].Mem = int64(i), part.Mem
 	}
-	if !p.result.isStruct {
-		result.shape, result.class = nil, p.result.t
-		if p.result.t.IsReference() {
-			t.noteClass(result.parts[0], p.result.t)
+	if !p.Result.IsStruct {
+		result.Shape, result.Class = nil, p.Result.Type
+		if p.Result.Type.IsReference() {
+			c.im.noteClass(result.Parts[0], p.Result.Type)
 		}
 	}
-	if p.result.size > 0 {
-		t.push(result)
+	if p.Result.Size > 0 {
+		c.stack.push(result)
 	}
 }
 
-func (t *translator) mayTailCall(p prototype) bool {
-	if t.body != nil && t.next < len(t.body.Code) && !t.returnsAt(t.next) && t.body.Code[t.pos.Offset] != byte(il.Jmp) {
+func (c *caller) mayTailCall(p irgen.Prototype) bool {
+	body := c.il.body
+	if body != nil && c.il.next < len(body.Code) && !c.il.returnsAt(c.il.next) && body.Code[c.b.Pos.Offset] != byte(il.Jmp) {
 		return false
 	}
-	own := t.proto.result
-	sameResult := p.result == own || !own.isStruct && slices.Equal(own.parts, p.result.parts) && !p.result.isStruct
-	return sameResult && t.site == nil && t.block.Handler == nil && len(t.stack) == 0
+	own := c.unit.proto.Result
+	sameResult := p.Result == own || !own.IsStruct && slices.Equal(own.Parts, p.Result.Parts) && !p.Result.IsStruct
+	return sameResult && !c.unit.isInlined() && c.b.Block.Handler == nil && c.stack.depth() == 0
 }
 
-func (t *translator) jumpToMethod(m *types.Method) {
-	if len(t.stack) > 0 || len(t.callee(m).params) != len(t.args) || t.block.Handler != nil {
-		invalid("jmp does not fit its place")
-	}
-	for i := range t.args {
-		t.push(t.view(t.args[i].shape, t.args[i].place))
-	}
-	t.isTail = true
-	t.callDirect(m, t.take(len(t.args)))
-	if t.block != nil {
-		t.leaveMethod()
-	}
+// isImplicitTail reports whether a call is treated as if it had the tail prefix. .NET optimizes a DynamicMethod at once, so
+// compiled expressions can count on recursing in constant stack. They recurse through delegates and each other; other
+// calls are better inlined.
+func (c *caller) isImplicitTail(callee *types.Method) bool {
+	return c.unit.method.IsDynamic() && (callee.IsDynamic() || callee.Owner().IsDelegate() && callee.Name() == "Invoke") &&
+		c.marks.allowsImplicitTailCalls() && c.il.returnsAt(c.il.next) && !c.il.mayBeReferredTo()
 }
 
-func (t *translator) loadFunction(m *types.Method) {
-	if t.constrained != nil {
-		m = t.constrained.Dispatch(m)
+func (c *caller) loadFunction(m *types.Method) {
+	if c.il.prefixes.constrained != nil {
+		m = c.il.prefixes.constrained.Dispatch(m)
 	}
-	t.push(item{parts: [ir.MaxResults]*ir.Value{t.f.Symbol(ir.Ptr, ir.SymFunction, m)}, method: m})
+	c.stack.push(irgen.Item{Parts: [ir.MaxResults]*ir.Value{c.b.F.Symbol(ir.Ptr, ir.SymFunction, m)}, Method: m})
 }
 
-func (t *translator) loadVirtualFunction(m *types.Method) {
-	this := t.popAddress()
-	t.checkNull(this)
+func (c *caller) loadVirtualFunction(m *types.Method) {
+	this := c.stack.popAddress()
+	c.b.CheckNull(this)
 	if !m.IsOverridable() {
-		t.loadFunction(m)
+		c.loadFunction(m)
 		return
 	}
-	t.push(item{parts: [ir.MaxResults]*ir.Value{t.about(ir.OpLookup, ir.Ptr, ir.SymVirtualFunction, m, this)}, method: m})
-}
-
-// callGo writes the body of a method that a Go function stands for.
-func (t *translator) callGo(args []item) {
-	if isQuestionOfType(t.method) {
-		t.recallAnswer(args[0].value())
-		return
-	}
-	t.computeUsualCases(args)
-	t.compareSimpleTexts(args)
-	frame := place{base: t.f.NewLocal(calltarget.FrameSize(t.method), mem.WordSize).Addr}
-	next := frame
-	for i, s := range t.proto.params {
-		t.store(s, next, args[i])
-		next = next.plus(calltarget.FrameSlot(s.t))
-	}
-	t.helper(abi.HelperNative, ir.Void, t.f.Symbol(ir.Ptr, ir.SymMethodHandle, t.method), frame.base)
-	if t.proto.result.size > 0 {
-		t.push(t.view(t.proto.result, frame))
-	}
-	t.leaveMethod()
-}
-
-// expandSelf writes the body of an intrinsic, for those who call it by pointer or by reflection.
-func (t *translator) expandSelf(args []item) bool {
-	expand := t.callee(t.method).intrinsic
-	if expand == nil {
-		return false
-	}
-	t.stack = append(t.stack, args...)
-	if !expand(t, t.method) {
-		t.stack = t.stack[:0]
-		return false
-	}
-	if t.block != nil {
-		t.leaveMethod()
-	}
-	return true
+	pointer := c.b.About(ir.OpLookup, ir.Ptr, ir.SymVirtualFunction, m, this)
+	c.stack.push(irgen.Item{Parts: [ir.MaxResults]*ir.Value{pointer}, Method: m})
 }

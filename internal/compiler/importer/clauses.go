@@ -47,14 +47,14 @@ func filterOf(c il.Clause) il.Range {
 }
 
 // findClause returns the index of the innermost clause around an offset, from an index on, that passes a test, or -1.
-func (t *translator) findClause(offset, first int, passes func(il.Clause) bool) int {
-	stretch := sort.SearchInts(t.clauses.cuts, offset+1) - 1
+func (r *reader) findClause(offset, first int, passes func(il.Clause) bool) int {
+	stretch := sort.SearchInts(r.clauses.cuts, offset+1) - 1
 	if stretch < 0 {
 		return -1
 	}
-	around := t.clauses.around[stretch]
+	around := r.clauses.around[stretch]
 	for _, index := range around[sort.SearchInts(around, first):] {
-		if passes(t.body.Clauses[index]) {
+		if passes(r.body.Clauses[index]) {
 			return index
 		}
 	}
@@ -62,13 +62,13 @@ func (t *translator) findClause(offset, first int, passes func(il.Clause) bool) 
 }
 
 // enclosingHandler returns the index of the innermost clause whose handler or filter holds an offset, or -1.
-func (t *translator) enclosingHandler(offset int) int {
-	return t.findClause(offset, 0, func(c il.Clause) bool { return c.Handler.Contains(offset) || filterOf(c).Contains(offset) })
+func (r *reader) enclosingHandler(offset int) int {
+	return r.findClause(offset, 0, func(c il.Clause) bool { return c.Handler.Contains(offset) || filterOf(c).Contains(offset) })
 }
 
-func (t *translator) inSameRegion(a, b int) bool {
+func (r *reader) inSameRegion(a, b int) bool {
 	parts := func(c il.Clause) bool {
 		return c.Try.Contains(a) != c.Try.Contains(b) || c.Handler.Contains(a) != c.Handler.Contains(b)
 	}
-	return t.findClause(a, 0, parts) < 0 && t.findClause(b, 0, parts) < 0
+	return r.findClause(a, 0, parts) < 0 && r.findClause(b, 0, parts) < 0
 }

@@ -2,80 +2,83 @@ package importer
 
 import (
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // newDelegate pops a target and a function pointer. It fills the delegate in place if ldftn said what the method is.
-func (t *translator) newDelegate(class *types.Type) {
-	function := t.pop()
-	target := t.popAddress()
-	m := function.method
-	code := t.widen(function.integer(), false)
+func (c *caller) newDelegate(class *types.Type) {
+	function := c.stack.pop()
+	target := c.stack.popAddress()
+	m := function.Method
+	code := c.b.Widen(function.Integer(), false)
 	invoke := calltarget.InvokeMethod(class)
 	if m != nil && !m.IsStatic() && len(m.Signature().Params) == len(invoke.Signature().Params) {
-		t.check(t.nonZero(target), abi.FaultNullDelegateTarget)
+		c.b.Check(c.b.NonZero(target), abi.FaultNullDelegateTarget)
 	}
 	if m != nil && m.Context().IsCollectible() {
 		m = nil // The runtime makes the delegate keep that context alive.
 	}
-	delegate := t.alloc(class)
+	delegate := c.mem.Alloc(class)
 	set := func(offset int, mem ir.Type, v *ir.Value) {
-		t.storeScalar(mem, place{base: delegate, offset: offset}, v)
+		c.b.StoreScalar(mem, irgen.Place{Base: delegate, Offset: offset}, v)
 	}
 	switch {
 	case m != nil && len(m.AllParams()) == len(invoke.AllParams()):
 		if code.Op == ir.OpSymbol {
-			code = t.f.Symbol(ir.Ptr, ir.SymFunction, calltarget.Boxed(m))
+			code = c.b.F.Symbol(ir.Ptr, ir.SymFunction, calltarget.Boxed(m))
 		}
 		set(abi.DelegateTarget, ir.Ref, target)
 		set(abi.DelegateMethodPtr, ir.Ptr, code)
 	case m != nil && m.IsStatic():
 		set(abi.DelegateTarget, ir.Ref, delegate)
-		set(abi.DelegateMethodPtr, ir.Ptr, t.f.Symbol(ir.Ptr, ir.SymFunction, calltarget.Thunk{Kind: calltarget.OpenDelegate, Method: invoke}))
+		thunk := calltarget.Thunk{Kind: calltarget.OpenDelegate, Method: invoke}
+		set(abi.DelegateMethodPtr, ir.Ptr, c.b.F.Symbol(ir.Ptr, ir.SymFunction, thunk))
 		set(abi.DelegateMethodPtrAux, ir.Ptr, code)
 	default:
-		t.helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)
+		c.b.Helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)
 	}
-	t.push(object(delegate, class))
+	c.stack.push(irgen.Object(delegate, class))
 }
 
-// delegateMethod expands the methods that the runtime gives every delegate type.
-func delegateMethod(t *translator, m *types.Method) bool {
+// delegateMethod translates a call to Invoke or the constructor, which the runtime gives every delegate type. It reports
+// false for any other method.
+func (c *caller) delegateMethod(m *types.Method) bool {
 	switch m.Name() {
 	case "Invoke":
-		t.invokeDelegate(m, t.take(len(t.callee(m).params)))
+		c.invokeDelegate(m, c.popArgs(m))
 	case ".ctor":
-		code := t.popAddress()
-		target := t.popAddress()
-		delegate := t.popAddress()
-		t.helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)
+		code := c.stack.popAddress()
+		target := c.stack.popAddress()
+		delegate := c.stack.popAddress()
+		c.b.Helper(abi.HelperBindDelegate, ir.Void, delegate, target, code)
 	default:
-		return unsupported(t, m)
+		return false
 	}
 	return true
 }
 
 // invokeDelegate samples the second pointer if there is one, since the first is then only a thunk.
-func (t *translator) invokeDelegate(invoke *types.Method, args []item) {
-	p := t.callee(invoke).prototype
-	delegate := t.widen(args[0].integer(), false)
+func (c *caller) invokeDelegate(invoke *types.Method, args []irgen.Item) {
+	p := c.im.callee(invoke).Prototype
+	delegate := c.b.Widen(args[0].Integer(), false)
 	pointerAt := func(offset int) func() *ir.Value {
-		return func() *ir.Value { return t.loadScalar(ir.Ptr, invariant(delegate, offset, 0)) }
+		return func() *ir.Value { return c.b.LoadScalar(ir.Ptr, irgen.Invariant(delegate, offset, 0)) }
 	}
 	first := pointerAt(abi.DelegateMethodPtr)
 	second := pointerAt(abi.DelegateMethodPtrAux)
-	args[0] = scalar(t.loadScalar(ir.Ref, invariant(delegate, abi.DelegateTarget, ir.MayFault)))
-	samples := t.sampledTargets(func() *ir.Value {
+	args[0] = irgen.Scalar(c.b.LoadScalar(ir.Ref, irgen.Invariant(delegate, abi.DelegateTarget, ir.MayFault)))
+	samples := c.profiler.sampleTarget(func() *ir.Value {
 		aux := second()
-		return t.op(ir.OpSelect, ir.Ptr, aux, aux, first())
+		return c.b.Op(ir.OpSelect, ir.Ptr, aux, aux, first())
 	})
 	guesses := guessesFrom(samples, func(sample ir.Entity) guess {
 		if m, ok := sample.(*types.Method); ok && len(m.AllParams()) < len(args) {
-			return t.guessTarget(m, t.prototype(invoke.Signature().Params, p.result.t), args[1:], second)
+			return c.guessTarget(m, c.im.shapes.Prototype(invoke.Signature().Params, p.Result.Type), args[1:], second)
 		}
-		return t.guessTarget(sample, p, args, first)
+		return c.guessTarget(sample, p, args, first)
 	})
-	t.tryGuesses(p, guesses, len(samples), func() { t.emitCall(p, args, ir.Symbol{}, first(), p.call) })
+	c.tryGuesses(p, guesses, len(samples), func() { c.emitCall(p, args, ir.Symbol{}, first(), p.Call) })
 }

@@ -3,113 +3,25 @@ package importer
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 )
 
-// A mark says what is special about an offset in IL.
-type mark uint8
-
-const (
-	startsInstruction mark = 1 << iota
-	startsBlock
-	startsLoop
-	isEntered // control gets here in at least one way
-	isJoin    // and in another
-)
-
-// A scan is what one pass over a body's instructions finds.
-type scan struct {
-	marks       []mark
-	clauses     clauseMap
-	changedArgs uint64 // a bit for each argument that is written, or has its address taken
-	hasRethrow  bool
-}
-
-func (t *translator) scanBody() {
-	code := t.body.Code
-	if len(code) == 0 {
-		invalid("the body is empty")
-	}
-	if err := t.body.CheckClauses(); err != nil {
-		invalid(err.Error())
-	}
-	t.marks, t.clauses = make([]mark, len(code)+1), mapClauses(t.body.Clauses)
-	t.markEntry(0, -1)
-	for _, clause := range t.body.Clauses {
-		t.marks[clause.Try.Start] |= startsBlock
-		t.marks[clause.Try.End] |= startsBlock
-		t.marks[clause.Handler.End] |= startsBlock
-		t.markEntry(clause.Handler.Start, -1)
-		if clause.Kind == il.ClauseFilter {
-			t.markEntry(clause.FilterStart, -1)
-		}
-	}
-	for offset := 0; offset < len(code); {
-		in := t.decode(offset)
-		t.marks[offset] |= startsInstruction
-		t.scanInstruction(in)
-		offset = in.Next
-	}
-	for _, m := range t.marks[:len(code)] {
-		if m&startsBlock != 0 && m&startsInstruction == 0 {
-			invalid("control enters the middle of an instruction")
-		}
-	}
-}
-
-func (t *translator) scanInstruction(in il.Instruction) {
-	switch {
-	case in.Op.Operand().IsBranch():
-		t.markEntry(in.Target(), in.Offset)
-	case in.Op == il.Switch:
-		for i := range in.SwitchLen() {
-			t.markEntry(in.SwitchTarget(i), in.Offset)
-		}
-	case in.Op == il.Starg || in.Op == il.Ldarga:
-		t.changedArgs |= 1 << min(in.Int(), 63)
-	case in.Op == il.Rethrow:
-		t.hasRethrow = true
-	}
-	flow := in.Op.Flow()
-	if flow.EndsBlock() {
-		t.marks[in.Next] |= startsBlock
-	}
-	if flow.FallsThrough() {
-		t.countEntry(in.Next)
-	}
-}
-
-func (t *translator) markEntry(target, from int) {
-	t.marks[target] |= startsBlock
-	if target <= from {
-		t.marks[target] |= startsLoop
-	}
-	t.countEntry(target)
-}
-
-func (t *translator) countEntry(offset int) {
-	if t.marks[offset]&isEntered != 0 {
-		t.marks[offset] |= isJoin
-	}
-	t.marks[offset] |= isEntered
-}
-
-// flow is the state of the walk over a body's blocks.
+// flow walks a body's blocks, and links them. It carries the stack from one to the next.
 type flow struct {
-	blocks   map[blockKey]*block
-	pending  []*block
-	handlers map[blockKey]*handler // by the index of the clause
-	finallies
-	lessons
-	mustRetry bool
-}
+	im       *Importer
+	unit     *unit
+	plan     *plan
+	b        *irgen.Builder
+	mem      *irgen.Memory
+	il       *reader
+	stack    *stack
+	handlers *handlers
+	profiler *profiler
 
-// lessons are what an abandoned translation leaves for the next.
-type lessons struct {
-	widened         map[stackSlot]ir.Type
-	sharesFinallies bool
+	blocks  map[blockKey]*block
+	pending []*block // reached, and not yet translated
 }
 
 type blockKey struct {
@@ -121,155 +33,155 @@ type blockKey struct {
 type block struct {
 	blockKey
 	ir    *ir.Block
-	stack []item
+	stack []irgen.Item
 }
 
 // A stackSlot is an entry of the stack at the start of a block.
 type stackSlot struct{ offset, index int }
 
-// reach returns the block at an offset. The first time, it takes its stack from the current one.
-func (t *translator) reach(offset int) *block {
-	if offset >= len(t.body.Code) {
-		invalid("control falls off the end")
+// beginNext makes the block that was reached last the current one. It returns nil if all have been translated.
+func (f *flow) beginNext() *block {
+	if len(f.pending) == 0 {
+		return nil
 	}
-	key := blockKey{offset, t.copy.around(offset)}
-	if b := t.blocks[key]; b != nil {
-		return b
-	}
-	if t.blocks == nil {
-		t.blocks = map[blockKey]*block{}
-	}
-	b := &block{blockKey: key, ir: t.f.NewBlock(nil), stack: slices.Clone(t.stack)}
-	t.blocks[key] = b
-	t.pending = append(t.pending, b)
-	b.ir.Order, b.ir.Cold = int32(offset), t.site != nil && t.site.call.Block.Cold || t.isExceptional(key)
-	if t.marks[offset]&isJoin != 0 {
-		t.addPhis(b)
-	}
-	b.ir.Handler = t.handlerAt(offset, 0, key.copy)
+	b := f.pending[len(f.pending)-1]
+	f.pending = f.pending[:len(f.pending)-1]
+	f.b.Block, f.b.IsCold = b.ir, b.ir.Cold
+	f.b.Pos.Offset = int32(b.offset)
+	f.il.next = b.offset
+	f.handlers.copy = b.copy
+	f.stack.replace(b.stack)
 	return b
 }
 
-func (t *translator) addPhis(b *block) {
+// reach returns the block at an offset. The first time, it takes its stack from the current one.
+func (f *flow) reach(offset int) *block {
+	if offset >= len(f.il.body.Code) {
+		irgen.Invalid("control falls off the end")
+	}
+	key := blockKey{offset, f.handlers.copy.around(offset)}
+	if b := f.blocks[key]; b != nil {
+		return b
+	}
+	if f.blocks == nil {
+		f.blocks = map[blockKey]*block{}
+	}
+	b := &block{blockKey: key, ir: f.b.F.NewBlock(nil), stack: slices.Clone(f.stack.items)}
+	f.blocks[key] = b
+	f.pending = append(f.pending, b)
+	b.ir.Order = int32(offset)
+	b.ir.Cold = f.unit.isInlined() && f.unit.call.Block.Cold || f.handlers.isExceptional(key)
+	if f.il.has(offset, isJoin) {
+		f.addPhis(b)
+	}
+	b.ir.Handler = f.handlers.handlerAt(offset, 0, key.copy)
+	return b
+}
+
+func (f *flow) addPhis(b *block) {
 	for i, it := range b.stack {
-		b.stack[i] = item{shape: it.shape}
-		if it.shape != nil && it.shape.inMemory {
-			b.stack[i].parts[0] = t.temp(it.shape).base
+		b.stack[i] = irgen.Item{Shape: it.Shape}
+		if it.Shape != nil && it.Shape.InMemory {
+			b.stack[i].Parts[0] = f.mem.Temp(it.Shape).Base
 			continue
 		}
-		for j, v := range it.values() {
-			b.stack[i].parts[j] = b.ir.Append(t.f.NewValue(ir.OpPhi, max(v.Type, t.widened[stackSlot{b.offset, i}])))
+		for j, v := range it.Values() {
+			widest := max(v.Type, f.plan.widened[stackSlot{b.offset, i}])
+			b.stack[i].Parts[j] = b.ir.Append(f.b.F.NewValue(ir.OpPhi, widest))
 		}
 	}
 }
 
 // link adds an edge from the current block, which carries the stack along.
-func (t *translator) link(offset int) {
-	b := t.reach(offset)
-	if len(b.stack) != len(t.stack) {
-		invalid("the stack differs where paths meet")
+func (f *flow) link(offset int) {
+	b := f.reach(offset)
+	if len(b.stack) != f.stack.depth() {
+		irgen.Invalid("the stack differs where paths meet")
 	}
-	if t.marks[offset]&isJoin != 0 {
-		for i, it := range t.stack {
-			t.carry(it, b.stack[i], stackSlot{offset, i})
+	if f.il.has(offset, isJoin) {
+		for i, it := range f.stack.items {
+			f.carry(it, b.stack[i], stackSlot{offset, i})
 		}
-	} else if len(b.ir.Preds) > 0 && len(t.stack) > 0 {
-		invalid("the stack is not empty at a loop")
+	} else if len(b.ir.Preds) > 0 && f.stack.depth() > 0 {
+		irgen.Invalid("the stack is not empty at a loop")
 	}
-	t.block.AddEdge(b.ir)
+	f.b.Block.AddEdge(b.ir)
 }
 
-func (t *translator) carry(it, into item, slot stackSlot) {
+// carry gives an item to the phis, or the temporary, that stand for its stack slot in a later block.
+func (f *flow) carry(it, into irgen.Item, slot stackSlot) {
 	switch {
-	case into.shape != nil && into.shape.inMemory:
-		t.store(into.shape, place{base: into.parts[0]}, it)
-	case into.shape != nil:
-		it = t.coerce(it, into.shape, true)
-		for i, phi := range into.values() {
-			phi.Args = append(phi.Args, it.parts[i])
+	case into.Shape != nil && into.Shape.InMemory:
+		f.mem.Store(into.Shape, irgen.Place{Base: into.Parts[0]}, it)
+	case into.Shape != nil:
+		it = f.mem.Coerce(it, into.Shape, true)
+		for i, phi := range into.Values() {
+			phi.Args = append(phi.Args, it.Parts[i])
 		}
 	default:
-		phi := into.parts[0]
-		v := it.value()
+		phi := into.Parts[0]
+		v := it.Value()
 		if v.Type.Size() > phi.Type.Size() && v.Type.IsFloat() == phi.Type.IsFloat() {
-			t.mustRetry = true
-			if t.widened == nil {
-				t.widened = map[stackSlot]ir.Type{}
+			f.plan.isRevised = true
+			if f.plan.widened == nil {
+				f.plan.widened = map[stackSlot]ir.Type{}
 			}
-			t.widened[slot] = v.Type
+			f.plan.widened[slot] = v.Type
 		}
-		phi.Args = append(phi.Args, t.convert(v, phi.Type, false))
+		phi.Args = append(phi.Args, f.b.Convert(v, phi.Type, false))
 	}
 }
 
-func (t *translator) goTo(offset int) {
-	t.link(offset)
-	t.end(ir.OpJump)
+func (f *flow) goTo(offset int) {
+	f.link(offset)
+	f.b.End(ir.OpJump)
 }
 
-func (t *translator) branch(condition *ir.Value, target int) {
+func (f *flow) branch(condition *ir.Value, target int) {
 	switch {
-	case condition.IsConst(0) || target == t.next:
-		t.goTo(t.next)
+	case condition.IsConst(0) || target == f.il.next:
+		f.goTo(f.il.next)
 	case condition.Op == ir.OpConst:
-		t.goTo(target)
+		f.goTo(target)
 	default:
-		t.link(target)
-		t.link(t.next)
-		t.endWithBranch(condition)
+		f.link(target)
+		f.link(f.il.next)
+		f.profiler.endWithBranch(condition)
 	}
 }
 
 // jump translates br. Compilers enter a loop by a jump to its test at the bottom. Importing a short test here too leaves
 // a loop whose first block always runs, so that work can be moved out of it.
-func (t *translator) jump(in il.Instruction) {
-	if t.Optimize && len(t.stack) == 0 && t.isLoopTest(in.Target(), in.Next) && t.inSameRegion(in.Offset, in.Target()) {
-		t.next = in.Target()
+func (f *flow) jump(in il.Instruction) {
+	if f.im.options.Optimize && f.stack.depth() == 0 && f.il.isLoopTest(in.Target(), in.Next) && f.il.inSameRegion(in.Offset, in.Target()) {
+		f.il.next = in.Target()
 	} else {
-		t.goTo(in.Target())
+		f.goTo(in.Target())
 	}
 }
 
-func (t *translator) isLoopTest(start, top int) bool {
-	const longest = 40
-	if start <= top || t.marks[start]&startsLoop != 0 {
-		return false
-	}
-	for in := t.decode(start); in.Op != il.Nop && in.Next-start <= longest; in = t.peek(in.Next) {
-		if in.Op.Flow().EndsBlock() {
-			return in.Op.Flow() == il.FlowConditional && in.Op != il.Switch && in.Target() == top
-		}
-	}
-	return false
-}
-
-func (t *translator) switchOn(in il.Instruction) {
-	index := t.popInteger()
+func (f *flow) switchOn(in il.Instruction) {
+	index := f.stack.popInteger()
 	if index.Type != ir.I32 {
-		inRange := t.compare(ir.LtU, index, t.word(in.SwitchLen()))
-		index = t.op(ir.OpSelect, ir.I32, inRange, t.narrow(index), t.int32(-1))
+		inRange := f.b.Compare(ir.LtU, index, f.b.Word(in.SwitchLen()))
+		index = f.b.Op(ir.OpSelect, ir.I32, inRange, f.b.Narrow(index), f.b.Int32(-1))
 	}
 	if index.Op == ir.OpConst {
 		if index.Uint() < uint64(in.SwitchLen()) {
-			t.next = in.SwitchTarget(int(index.Int))
+			f.il.next = in.SwitchTarget(int(index.Int))
 		}
-		t.goTo(t.next)
+		f.goTo(f.il.next)
 		return
 	}
-	succs := map[int]int32{t.next: 0}
-	t.link(t.next)
+	succs := map[int]int32{f.il.next: 0}
+	f.link(f.il.next)
 	for i := range in.SwitchLen() {
 		target := in.SwitchTarget(i)
 		if _, ok := succs[target]; !ok {
 			succs[target] = int32(len(succs))
-			t.link(target)
+			f.link(target)
 		}
-		t.block.Cases = append(t.block.Cases, succs[target])
+		f.b.Block.Cases = append(f.b.Block.Cases, succs[target])
 	}
-	t.end(ir.OpSwitch, index)
-}
-
-func (t *translator) throw(h abi.Helper, args ...*ir.Value) {
-	t.helper(h, ir.Void, args...)
-	t.neverReturn()
+	f.b.End(ir.OpSwitch, index)
 }

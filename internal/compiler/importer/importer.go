@@ -1,28 +1,12 @@
-// Package importer turns IL into IR, for every tier.
-//
-// It runs each reachable block of IL once, on a stack of IR values. A branch whose condition folds has only one
-// successor, so dead code is never looked at, and need not even load: CoreLib is written on that assumption.
-//
-// Arguments and IL locals become [ir.Local] memory. What is on the stack where paths meet becomes phis. A finally block
-// is usually imported once for exceptions and once for each place that a leave goes to, so no IR has to remember where to go on.
-//
-// The package also writes the bodies that have no IL: intrinsics, the methods of arrays and delegates, calls into Go,
-// and each kind of [Thunk].
-//
-// # Structs
-//
-// A struct of up to four scalars travels as those. Another of up to 32 bytes travels as its words. A larger one is passed
-// as a copy in memory, and returned through an address that comes after all arguments.
-//
-// # Errors
-//
-// Like package types, it panics with a [*types.Error] when IL is invalid or something that it names cannot be loaded.
 package importer
 
 import (
 	"strings"
 
+	"github.com/vitro/vitro/internal/compiler/importer/intrinsic"
+	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -64,54 +48,66 @@ type Options struct {
 
 // Importer imports the methods of one universe, one at a time.
 type Importer struct {
-	Options
 	env  Env
 	u    *types.Universe
 	core *types.Core
-	f    *ir.Func
+	// options and f are those of the last Import, which inlining goes on with.
+	options Options
+	f       *ir.Func
 
-	shapes  map[*types.Type]*shape
+	shapes  irgen.Shapes
 	callees map[*types.Method]*callee
 }
 
 // New returns an importer.
 func New(u *types.Universe, env Env) *Importer {
-	return &Importer{env: env, u: u, core: &u.Core, shapes: map[*types.Type]*shape{}, callees: map[*types.Method]*callee{}}
+	return &Importer{env: env, u: u, core: &u.Core, callees: map[*types.Method]*callee{}}
 }
 
-// Import returns the IR of a call target: a [*types.Method] or a [Thunk].
+// Import returns the IR of a call target: a [*types.Method] or a [calltarget.Thunk].
 func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *ir.Func {
-	im.Options = options
+	im.options = options
 	origin := &ir.Origin{Method: target}
 	if thunk, ok := target.(calltarget.Thunk); ok {
 		im.f = arena.NewFunc(origin, nil)
-		im.newTranslator(thunk.Method, origin).writeThunk(thunk.Kind)
+		im.newTranslator(thunk.Method, origin, nil).writeThunk(thunk.Kind)
 		return im.f
 	}
 	method := target.(*types.Method)
 	checkRunnable(method)
-	im.f = arena.NewFunc(origin, im.callee(method).call.Signature)
+	im.f = arena.NewFunc(origin, im.callee(method).Call.Signature)
 	// Programs expect a collection that they ask for to free what their earlier calls dropped.
 	im.f.ClearsFrame = method.Owner().Is("System", "GC") && strings.Contains(method.Name(), "Collect")
-	im.retrying(func() *translator { return im.newTranslator(method, origin) })
+	im.translate(method, origin, nil)
 	return im.f
 }
 
-// retrying translates a method. It starts again if a value where paths meet turns out wider than it first seemed, or if
-// the copies of its finally blocks grow too many.
-func (im *Importer) retrying(start func() *translator) *translator {
+// A plan holds the choices that one attempt at a method may find to be wrong. The next attempt then starts from them.
+type plan struct {
+	// widened gives the types of the phis that are wider than the first value to reach them.
+	widened map[stackSlot]ir.Type
+	// sharesFinallies says that each finally block is imported only once.
+	sharesFinallies bool
+	// isRevised says that the current attempt has changed the plan, and must be abandoned.
+	isRevised bool
+}
+
+// translate imports a method, in place of a call if that is not nil. It starts again whenever the plan is revised.
+func (im *Importer) translate(m *types.Method, origin *ir.Origin, call *ir.Value) *translator {
 	blocks, locals := len(im.f.Blocks), len(im.f.Locals)
-	for learnt := (lessons{}); ; {
-		t := start()
-		t.lessons = learnt
+	var last plan
+	for {
+		t := im.newTranslator(m, origin, call)
+		t.plan = last
 		t.translate()
-		if !t.mustRetry {
+		if !t.plan.isRevised {
 			return t
 		}
-		learnt = t.lessons
+		last = t.plan
+		last.isRevised = false
 		im.f.Blocks = im.f.Blocks[:blocks]
 		im.f.Locals = im.f.Locals[:locals]
-		if t.site == nil {
+		if call == nil {
 			im.f.Handlers = nil
 		}
 	}
@@ -122,4 +118,30 @@ func checkRunnable(m *types.Method) {
 		panic(&types.Error{Kind: types.BadImage, Message: "Bad IL format: " + m.String() + " is abstract or open, and cannot run."})
 	}
 	m.Owner().Load()
+}
+
+// A callee is what the importer remembers of a method.
+type callee struct {
+	irgen.Prototype
+	intrinsic intrinsic.Expansion // or nil
+	// isSupplied says that it is a method of an array or a delegate, whose code the runtime supplies.
+	isSupplied bool
+	summary    *ir.Callee // nil until the optimizer needs it
+}
+
+// isExpanded reports whether a call may become something other than the method's IL.
+func (c *callee) isExpanded() bool { return c.isSupplied || c.intrinsic != nil }
+
+func (im *Importer) callee(m *types.Method) *callee {
+	if c := im.callees[m]; c != nil {
+		return c
+	}
+	c := &callee{Prototype: im.shapes.Prototype(m.AllParams(), m.Signature().Return)}
+	owner := m.Owner()
+	c.isSupplied = owner.IsArray() && !m.IsConstructor() || m.ImplFlags().CodeType() == metadata.ImplRuntime && owner.IsDelegate()
+	if !c.isSupplied {
+		c.intrinsic = intrinsic.Find(m)
+	}
+	im.callees[m] = c
+	return c
 }

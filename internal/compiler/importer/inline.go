@@ -1,7 +1,6 @@
 package importer
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -15,8 +14,10 @@ import (
 func (im *Importer) Describe(target ir.Entity) ir.Callee {
 	m, ok := target.(*types.Method)
 	if !ok {
-		kind := target.(calltarget.Thunk).Kind
-		return ir.Callee{Obstacle: obstacle(kind != calltarget.Unboxing && kind != calltarget.OpenDelegate, "it is an adapter of the runtime")}
+		if kind := target.(calltarget.Thunk).Kind; kind != calltarget.Unboxing && kind != calltarget.OpenDelegate {
+			return ir.Callee{Obstacle: "it is an adapter of the runtime"}
+		}
+		return ir.Callee{}
 	}
 	c := im.callee(m)
 	if c.summary == nil {
@@ -29,41 +30,30 @@ func (im *Importer) Describe(target ir.Entity) ir.Callee {
 	return *c.summary
 }
 
-func obstacle(holds bool, reason string) string {
-	if holds {
-		return reason
-	}
-	return ""
-}
+const needsCallersFrame = "it looks at its caller's frame"
 
 func (im *Importer) describe(m *types.Method) ir.Callee {
-	const goCallSize = 30
+	// A clause counts as this much IL. That also keeps handlers out of filters, where only the tiniest callees go.
+	const goCallSize, clauseSize = 30, 20
 	if m.IsAbstract() || m.IsOpen() || m.IsDynamic() {
 		return ir.Callee{Obstacle: "it is abstract or dynamic"}
 	}
-	if im.callee(m).intrinsic != nil && !m.HasBody() {
+	isExpanded := im.callee(m).isExpanded()
+	if isExpanded && !m.HasBody() {
 		return ir.Callee{}
 	}
 	body := im.env.Body(m)
-	needsFrame := obstacle(m.Flags().Has(metadata.MethodRequireSecObject), "it looks at its caller's frame")
-	if body == nil {
-		return ir.Callee{Obstacle: needsFrame, Size: goCallSize}
+	switch {
+	case body == nil && m.Flags().Has(metadata.MethodRequireSecObject):
+		return ir.Callee{Obstacle: needsCallersFrame, Size: goCallSize}
+	case body == nil:
+		return ir.Callee{Size: goCallSize}
 	}
-	c := ir.Callee{Size: len(body.Code), Eager: m.ImplFlags().Has(metadata.ImplAggressiveInlining), NeverReturns: im.callee(m).intrinsic == nil}
-	// This also keeps handlers out of filters, where only the tiniest callees go.
-	const clauseSize = 20
-	c.Size += clauseSize * len(body.Clauses)
-	// After a catch block the caller would go on, with none of its values.
-	c.Obstacle = cmp.Or(obstacle(m.ImplFlags().Has(metadata.ImplNoInlining), "it is marked NoInlining"), needsFrame, im.guardObstacle(m, body),
-		obstacle(m.ImplFlags().Has(metadata.ImplNoOptimization|metadata.ImplSynchronized), "it is marked NoOptimization or Synchronized"),
-		obstacle(slices.ContainsFunc(body.Clauses, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter }), "it has a catch block"))
-	// A large frame is paid for on every call of the caller, whether it gets here or not.
-	const largestValue, hasLargeValue = 512, "it has a variable of more than 512 bytes"
-	for _, s := range append(slices.Clip(im.callee(m).params), im.callee(m).result) {
-		c.Obstacle = cmp.Or(c.Obstacle, obstacle(s.size > largestValue, hasLargeValue))
-	}
-	for _, v := range body.Variables {
-		c.Obstacle = cmp.Or(c.Obstacle, obstacle(v.Type.Size() > largestValue, hasLargeValue))
+	c := ir.Callee{
+		Size:         len(body.Code) + clauseSize*len(body.Clauses),
+		Eager:        m.ImplFlags().Has(metadata.ImplAggressiveInlining),
+		NeverReturns: !isExpanded,
+		Obstacle:     im.declaredObstacle(m, body),
 	}
 	for offset := 0; offset < len(body.Code); {
 		in, err := il.Decode(body.Code, offset)
@@ -85,23 +75,33 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 	return c
 }
 
-// An inlineSite is the call that a method is being imported in place of.
-type inlineSite struct {
-	call *ir.Value
-	body ir.Inlined
-}
-
-func (s *inlineSite) leave(t *translator, results []*ir.Value) {
-	if s.body.Exit == nil {
-		s.body.Exit = t.f.DetachedBlock(s.call.Block)
-		for _, result := range results {
-			s.body.Results = append(s.body.Results, s.body.Exit.Append(t.f.NewValue(ir.OpPhi, result.Type)))
-		}
+// declaredObstacle says why a method cannot be inlined, whatever its instructions are. It is empty if there is no reason.
+func (im *Importer) declaredObstacle(m *types.Method, body *types.Body) string {
+	// A large frame is paid for on every call of the caller, whether it gets here or not.
+	const largestValue = 512
+	largest := im.callee(m).Result.Size
+	for _, s := range im.callee(m).Params {
+		largest = max(largest, s.Size)
 	}
-	for i, phi := range s.body.Results {
-		phi.Args = append(phi.Args, results[i])
+	for _, v := range body.Variables {
+		largest = max(largest, v.Type.Size())
 	}
-	t.jumpTo(s.body.Exit)
+	switch {
+	case m.ImplFlags().Has(metadata.ImplNoInlining):
+		return "it is marked NoInlining"
+	case m.Flags().Has(metadata.MethodRequireSecObject):
+		return needsCallersFrame
+	case im.instrumenter().needsOwnFrame(m, body):
+		return "the checker must see its frame end"
+	case m.ImplFlags().Has(metadata.ImplNoOptimization | metadata.ImplSynchronized):
+		return "it is marked NoOptimization or Synchronized"
+	case slices.ContainsFunc(body.Clauses, func(c il.Clause) bool { return c.Kind <= il.ClauseFilter }):
+		// After a catch block the caller would go on, with none of its values.
+		return "it has a catch block"
+	case largest > largestValue:
+		return "it has a variable of more than 512 bytes"
+	}
+	return ""
 }
 
 // Inline imports the target of a direct call into the function that was imported last. It fails if the target is
@@ -109,26 +109,35 @@ func (s *inlineSite) leave(t *translator, results []*ir.Value) {
 func (im *Importer) Inline(call *ir.Value) (body ir.Inlined, ok bool) {
 	first := len(im.f.Blocks)
 	origin := &ir.Origin{Method: call.Sym.Entity, Caller: call.Pos}
-	start := func(m *types.Method) *translator {
-		t := im.newTranslator(m, origin)
-		t.site = &inlineSite{call: call}
-		t.isCold = call.Block.Cold
-		return t
-	}
 	t, err := types.Try(func() *translator {
 		if thunk, ok := call.Sym.Entity.(calltarget.Thunk); ok {
-			t := start(thunk.Method)
+			t := im.newTranslator(thunk.Method, origin, call)
 			t.writeThunk(thunk.Kind)
 			return t
 		}
 		m := call.Sym.Entity.(*types.Method)
 		checkRunnable(m)
-		return im.retrying(func() *translator { return start(m) })
+		return im.translate(m, origin, call)
 	})
 	if err == nil {
-		body = t.site.body
+		body = t.inlined
 		body.Blocks = slices.Clone(im.f.Blocks[first:])
 	}
 	im.f.Blocks = im.f.Blocks[:first]
 	return body, err == nil
+}
+
+// leaveInlined is a return from an inlined method: it jumps to the exit, whose phis take the results.
+func (t *translator) leaveInlined(results []*ir.Value) {
+	body := &t.inlined
+	if body.Exit == nil {
+		body.Exit = t.b.F.DetachedBlock(t.unit.call.Block)
+		for _, result := range results {
+			body.Results = append(body.Results, body.Exit.Append(t.b.F.NewValue(ir.OpPhi, result.Type)))
+		}
+	}
+	for i, phi := range body.Results {
+		phi.Args = append(phi.Args, results[i])
+	}
+	t.b.JumpTo(body.Exit)
 }

@@ -2,229 +2,185 @@ package importer
 
 import (
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-func (t *translator) objectInstruction(in il.Instruction) {
+// objects translates the instructions that make objects and handles, or that box, unbox and cast.
+type objects struct {
+	b       *irgen.Builder
+	mem     *irgen.Memory
+	il      *reader
+	stack   *stack
+	members *members
+	calls   *caller
+	arrays  *arrays
+	fields  *fields
+}
+
+func (o *objects) translate(in il.Instruction) {
 	if in.Op == il.Refanytype {
-		t.typeOfReference()
+		o.typeOfReference()
 		return
 	}
-	class := t.typeOperand(in)
+	class := o.il.typeOperand(in)
 	class.Load()
 	if class.Kind() == types.Void || class.IsOpen() {
-		invalid(in.Op.String() + " is given void or an open type")
+		irgen.Invalid(in.Op.String() + " is given void or an open type")
 	}
-	t.checkAccess(class)
+	o.members.checkAccess(class)
 	switch in.Op {
 	case il.Newarr:
-		t.push(t.newVector(class.Vector(), t.popInteger()))
+		o.stack.push(o.mem.NewVector(class.Vector(), o.stack.popInteger()))
 	case il.Box:
-		t.boxInstruction(class)
+		o.boxInstruction(class)
 	case il.Castclass:
-		t.push(t.cast(t.pop(), class))
+		o.stack.push(o.mem.Cast(o.stack.pop(), class))
 	case il.Isinst:
-		it := t.pop()
-		it.parts[0] = t.widen(it.integer(), false)
-		t.push(object(t.op(ir.OpSelect, ir.Ref, t.isInstance(it, boxedAs(class)), it.parts[0], t.null()), referenceClass(class)))
+		it := o.stack.pop()
+		it.Parts[0] = o.b.Widen(it.Integer(), false)
+		passes := o.mem.IsInstance(it, irgen.BoxedAs(class))
+		o.stack.push(irgen.Object(o.b.Op(ir.OpSelect, ir.Ref, passes, it.Parts[0], o.b.Null()), irgen.ReferenceClass(class)))
 	case il.Unbox:
-		t.pushValue(t.addressOf(t.unbox(t.popAddress(), class)))
+		o.stack.pushValue(o.b.AddressOf(o.mem.Unbox(o.stack.popAddress(), class)))
 	case il.UnboxAny:
 		if class.IsReference() {
-			t.push(t.cast(t.pop(), class))
+			o.stack.push(o.mem.Cast(o.stack.pop(), class))
 		} else {
-			t.push(t.load(t.shape(class), t.unbox(t.popAddress(), class)))
+			o.stack.push(o.mem.Load(o.mem.Shape(class), o.mem.Unbox(o.stack.popAddress(), class)))
 		}
 	case il.Mkrefany:
-		t.push(item{shape: t.shape(t.core.TypedReference), parts: [ir.MaxResults]*ir.Value{t.popAddress(), t.typeHandle(class)}})
+		reference := irgen.Item{Shape: o.mem.Shape(o.mem.Core.TypedReference)}
+		reference.Parts[0] = o.stack.popAddress()
+		reference.Parts[1] = o.b.TypeHandle(class)
+		o.stack.push(reference)
 	case il.Refanyval:
-		reference := t.coerce(t.pop(), t.shape(t.core.TypedReference), true)
-		t.check(t.compare(ir.Eq, reference.parts[1], t.typeHandle(class)), abi.FaultInvalidCast)
-		t.pushValue(reference.parts[0])
+		reference := o.mem.Coerce(o.stack.pop(), o.mem.Shape(o.mem.Core.TypedReference), true)
+		o.b.Check(o.b.Compare(ir.Eq, reference.Parts[1], o.b.TypeHandle(class)), abi.FaultInvalidCast)
+		o.stack.pushValue(reference.Parts[0])
 	default:
-		invalid(in.Op.String() + " is not supported")
+		irgen.Invalid(in.Op.String() + " is not supported")
 	}
 }
 
-func (t *translator) typeOfReference() {
-	reference := t.coerce(t.pop(), t.shape(t.core.TypedReference), true)
-	t.callDirect(t.core.RuntimeTypeHandle.MethodNamed("FromIntPtr", 1), []item{scalar(reference.parts[1])})
+func (o *objects) typeOfReference() {
+	reference := o.mem.Coerce(o.stack.pop(), o.mem.Shape(o.mem.Core.TypedReference), true)
+	o.calls.direct(o.mem.Core.RuntimeTypeHandle.MethodNamed("FromIntPtr", 1), []irgen.Item{irgen.Scalar(reference.Parts[1])})
 }
 
-// boxedAs returns the type of the object that a value becomes.
-func boxedAs(class *types.Type) *types.Type {
-	if class.IsNullable() {
-		return class.NullableValue()
-	}
-	return class
-}
-
-func referenceClass(class *types.Type) *types.Type {
-	if class.IsReference() {
-		return class
-	}
-	return nil
-}
-
-func (t *translator) alloc(class *types.Type) *ir.Value {
-	handle := t.typeHandle(class)
-	size := abi.InstanceSize(class.Layout().Size)
-	if size > abi.MaxInlineAlloc || class.Finalizer() != nil {
-		v := t.helper(abi.HelperAllocObject, ir.Ref, handle)
-		v.Flags |= ir.NonNull
-		return v
-	}
-	v := t.about(ir.OpAlloc, ir.Ref, ir.SymType, class)
-	v.Int = int64(size)
-	return v
-}
-
-func (t *translator) newObject(constructor *types.Method) {
+func (o *objects) newObject(constructor *types.Method) {
 	class := constructor.Owner()
 	switch count := len(constructor.Signature().Params); {
 	case !constructor.IsConstructor() || class.IsOpen():
-		invalid("newobj is given no constructor")
+		irgen.Invalid("newobj is given no constructor")
 	case class.IsAbstract():
 		panic(&types.Error{Kind: types.AbstractInstance, Message: "Instances of abstract classes cannot be created."})
 	case class.IsArray():
-		t.newArray(constructor)
-	case class == t.core.String:
-		t.callDirect(calltarget.StringMaker(constructor), t.take(count))
+		o.arrays.newArray(constructor)
+	case class == o.mem.Core.String:
+		o.calls.direct(calltarget.StringMaker(constructor), o.stack.take(count))
 	case class.IsDelegate():
-		t.newDelegate(class)
+		o.calls.newDelegate(class)
 	case class.IsValueType():
-		s := t.shape(class)
-		temp := t.temp(s)
-		t.zero(s, temp)
-		t.construct(constructor, scalar(temp.base))
-		t.push(t.view(s, temp))
+		s := o.mem.Shape(class)
+		temp := o.mem.Temp(s)
+		o.mem.Zero(s, temp)
+		o.construct(constructor, irgen.Scalar(temp.Base))
+		o.stack.push(o.mem.View(s, temp))
 	default:
-		instance := object(t.alloc(class), class)
-		t.construct(constructor, instance)
-		t.push(instance)
+		instance := irgen.Object(o.mem.Alloc(class), class)
+		o.construct(constructor, instance)
+		o.stack.push(instance)
 	}
 }
 
 // construct calls a constructor whose other arguments are on the stack.
-func (t *translator) construct(constructor *types.Method, this item) {
-	t.callDirect(constructor, append([]item{this}, t.take(len(constructor.Signature().Params))...))
+func (o *objects) construct(constructor *types.Method, this irgen.Item) {
+	o.calls.direct(constructor, append([]irgen.Item{this}, o.stack.take(len(constructor.Signature().Params))...))
 }
 
 // boxInstruction boxes a value, unless the next instructions only ask about the box or open it again.
-func (t *translator) boxInstruction(class *types.Type) {
+func (o *objects) boxInstruction(class *types.Type) {
 	if class.IsReference() {
 		return
 	}
-	s := t.shape(class)
-	next := t.peek(t.next)
-	boxed := boxedAs(class)
-	value := t.coerce(t.pop(), s, true)
+	s := o.mem.Shape(class)
+	next := o.il.peek(o.il.next)
+	boxed := irgen.BoxedAs(class)
+	value := o.mem.Coerce(o.stack.pop(), s, true)
 	passes := true
 	if next.Op == il.Isinst {
-		passes = boxed.CastsTo(t.typeOperand(next)) && !class.IsByRefLike() || boxed == t.typeOperand(next)
-		next = t.peek(next.Next)
+		passes = boxed.CastsTo(o.il.typeOperand(next)) && !class.IsByRefLike() || boxed == o.il.typeOperand(next)
+		next = o.il.peek(next.Next)
 	}
-	comparesToNull := next.Op == il.Ldnull && (t.peek(next.Next).Op == il.Ceq || t.peek(next.Next).Op == il.CgtUn)
+	comparesToNull := next.Op == il.Ldnull && (o.il.peek(next.Next).Op == il.Ceq || o.il.peek(next.Next).Op == il.CgtUn)
+	isOpenedAgain := passes && next.Op == il.UnboxAny && o.il.typeOperand(next).Underlying() == class.Underlying()
 	switch {
 	case !passes:
-		t.pushValue(t.null())
-		t.next = t.peek(t.next).Next
+		o.stack.pushValue(o.b.Null())
+		o.il.next = o.il.peek(o.il.next).Next
 	case next.Op == il.Brtrue || next.Op == il.Brfalse || comparesToNull:
-		t.pushValue(t.widen(t.hasValue(class, value), true))
-		t.next = next.Offset
-	case next.Op == il.UnboxAny && t.typeOperand(next).Underlying() == class.Underlying() && (!class.IsNullable() || t.next == next.Offset):
-		t.push(value)
-		t.next = next.Next
+		o.stack.pushValue(o.b.Widen(o.mem.HasValue(class, value), true))
+		o.il.next = next.Offset
+	case isOpenedAgain && (!class.IsNullable() || o.il.next == next.Offset):
+		o.stack.push(value)
+		o.il.next = next.Next
 	default:
-		t.push(t.box(class, value))
+		o.stack.push(o.mem.Box(class, value))
 	}
 }
 
-// hasValue returns whether a value boxes to an object and not to null.
-func (t *translator) hasValue(class *types.Type, value item) *ir.Value {
-	if !class.IsNullable() {
-		return t.int32(1)
-	}
-	return t.fieldOfValue(value, class.FieldNamed("hasValue")).value()
+func (o *objects) handle(of *types.Type, v *ir.Value) irgen.Item {
+	return irgen.Item{Parts: [ir.MaxResults]*ir.Value{v}, Shape: o.mem.Shape(of)}
 }
 
-func (t *translator) box(class *types.Type, value item) item {
-	if class.IsByRefLike() || !class.IsValueType() {
-		invalid("a value of type " + class.String() + " cannot be boxed")
+func (o *objects) loadToken(member types.Member) {
+	switch member := member.(type) {
+	case *types.Type:
+		member.Load()
+		o.stack.push(o.handle(o.mem.Core.RuntimeTypeHandle, o.b.F.Symbol(ir.Ref, ir.SymTypeObject, member)))
+	case *types.Method:
+		stub := o.b.Helper(abi.HelperMethodObject, ir.Ref, o.b.F.Symbol(ir.Ptr, ir.SymMethodHandle, member))
+		o.stack.push(o.handle(o.mem.Core.RuntimeMethodHandle, stub))
+	case *types.Field:
+		if !o.useImageData(member) {
+			stub := o.b.Helper(abi.HelperFieldObject, ir.Ref, o.b.F.Symbol(ir.Ptr, ir.SymFieldHandle, member))
+			o.stack.push(o.handle(o.mem.Core.RuntimeFieldHandle, stub))
+		}
 	}
-	if !class.IsNullable() {
-		box := t.alloc(class)
-		t.store(t.shape(class), place{base: box, offset: abi.FieldsOffset}, value)
-		return object(box, class)
-	}
-	result := t.temp(t.shape(t.core.Object))
-	t.storeScalar(ir.Ref, result, t.null())
-	t.when(t.nonZero(t.hasValue(class, value)), func() {
-		t.storeScalar(ir.Ref, result, t.box(class.NullableValue(), t.fieldOfValue(value, class.FieldNamed("value"))).value())
-	})
-	return scalar(t.loadScalar(ir.Ref, result))
 }
 
-// unbox returns the place of the value in a box. A Nullable is made afresh.
-func (t *translator) unbox(box *ir.Value, class *types.Type) place {
-	if !class.IsValueType() {
-		invalid("unbox is given a reference type")
+// useImageData translates the call that follows ldtoken when it only wants a field's bytes.
+func (o *objects) useImageData(f *types.Field) bool {
+	next := o.il.peek(o.il.next)
+	if next.Op != il.Call || f.Data() == nil {
+		return false
 	}
-	inBox := place{base: box, offset: abi.FieldsOffset}
-	if !class.IsNullable() {
-		t.checkNull(box)
-		t.about(ir.OpCheckUnbox, ir.Void, ir.SymType, class, box)
-		return inBox
+	m := o.members.method(next)
+	size := len(f.Data())
+	if !m.Owner().Is("System.Runtime.CompilerServices", "RuntimeHelpers") {
+		return false
 	}
-	s := t.shape(class)
-	inner := t.shape(class.NullableValue())
-	result := t.temp(s)
-	t.zero(s, result)
-	t.when(t.nonZero(box), func() {
-		inner.t.Load()
-		t.when(t.compare(ir.Ne, t.methodTable(box), t.typeHandle(inner.t)), func() { t.throw(abi.HelperCastFailed, box, t.typeHandle(class)) })
-		t.storeScalar(ir.U8, result, t.int32(1))
-		t.store(inner, result.plus(class.FieldNamed("value").Offset()), t.view(inner, inBox))
-	})
-	return result
-}
-
-func castFlags(v *ir.Value, class *types.Type) (flags ir.Flags) {
-	if class.IsExact() {
-		flags |= ir.Exact
+	switch m.Name() {
+	case "CreateSpan":
+		span := irgen.Item{Shape: o.mem.Shape(m.Signature().Return)}
+		span.Parts[0] = o.fields.imageData(f)
+		span.Parts[1] = o.b.Int32(size / m.Args()[0].Size())
+		o.stack.push(span)
+	case "InitializeArray":
+		array := o.stack.top(1)[0].Value()
+		if array.Op != ir.OpAllocArray || array.Args[0].Op != ir.OpConst || array.Args[0].Int*array.Int > int64(size) ||
+			array.Sym.Entity.(*types.Type).Elem().ContainsReferences() {
+			return false
+		}
+		o.stack.pop()
+		o.b.Op(ir.OpCopy, ir.Void, o.b.Interior(array, abi.ArrayDataOffset), o.fields.imageData(f)).Int = array.Args[0].Int * array.Int
+	default:
+		return false
 	}
-	if v.IsNonNull() {
-		flags |= ir.NonNull
-	}
-	return flags
-}
-
-// surelyCasts trusts a declared class, but no interface: IL may put anything in a variable of one.
-func (t *translator) surelyCasts(it item, class *types.Type) bool {
-	return class == t.core.Object || it.class != nil && it.class.IsReference() && !it.class.IsInterface() && it.class.CastsTo(class)
-}
-
-func (t *translator) isInstance(it item, class *types.Type) *ir.Value {
-	v := t.widen(it.integer(), false)
-	if v.IsConst(0) || t.surelyCasts(it, class) {
-		return t.nonZero(v)
-	}
-	class.Load()
-	test := t.about(ir.OpIsInstance, ir.I32, ir.SymType, class, v)
-	test.Flags = castFlags(v, class)
-	return test
-}
-
-func (t *translator) cast(it item, class *types.Type) item {
-	v := t.widen(it.integer(), false)
-	if v.IsConst(0) || t.surelyCasts(it, class) {
-		return it
-	}
-	class = boxedAs(class)
-	class.Load()
-	t.about(ir.OpCheckCast, ir.Void, ir.SymType, class, v).Flags = castFlags(v, class)
-	return object(v, referenceClass(class))
+	o.il.next = next.Next
+	return true
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -17,17 +18,22 @@ func (im *Importer) ExactType(v *ir.Value) *types.Type {
 	case ir.OpAlloc, ir.OpAllocArray:
 		return v.Sym.Entity.(*types.Type)
 	case ir.OpSymbol:
-		return map[ir.SymbolKind]*types.Type{ir.SymString: im.core.String, ir.SymTypeObject: im.core.RuntimeType}[v.Sym.Kind]
+		switch v.Sym.Kind {
+		case ir.SymString:
+			return im.core.String
+		case ir.SymTypeObject:
+			return im.core.RuntimeType
+		}
 	case ir.OpLoad, ir.OpParam, ir.OpResult:
 		if v.Sym.Kind == ir.SymType {
 			return v.Sym.Entity.(*types.Type)
 		}
 		f, ok := v.Field.(*types.Field)
-		if !ok || v.Type != ir.Ref || !im.Optimize || !f.Type().IsReference() {
+		if !ok || v.Type != ir.Ref || !im.options.Optimize || !f.Type().IsReference() {
 			return nil
 		}
 		if f.IsStatic() && im.isFrozen(f) {
-			return im.Facts.StaticClass(f)
+			return im.options.Facts.StaticClass(f)
 		}
 		declared = f.Type()
 	}
@@ -38,8 +44,8 @@ func (im *Importer) ExactType(v *ir.Value) *types.Type {
 }
 
 // noteClass keeps the declared class of a parameter or result, if no other can stand for it.
-func (t *translator) noteClass(v *ir.Value, class *types.Type) {
-	if t.Optimize && class.Kind() == types.Class && class.IsExact() {
+func (im *Importer) noteClass(v *ir.Value, class *types.Type) {
+	if im.options.Optimize && class.Kind() == types.Class && class.IsExact() {
 		v.Sym = ir.Symbol{Kind: ir.SymType, Entity: class}
 	}
 }
@@ -96,7 +102,10 @@ func (im *Importer) refineCast(v *ir.Value) *ir.Value {
 func (im *Importer) refineStore(v *ir.Value) *ir.Value {
 	array := im.ExactType(v.Args[0])
 	class := im.ExactType(v.Args[1])
-	if v.Args[1].IsConst(0) || array != nil && array.IsArray() && (array.Elem() == im.core.Object || class != nil && class.CastsTo(array.Elem())) {
+	holds := func(element *types.Type) bool {
+		return element == im.core.Object || class != nil && class.CastsTo(element)
+	}
+	if v.Args[1].IsConst(0) || array != nil && array.IsArray() && holds(array.Elem()) {
 		v.Remove()
 		return v
 	}
@@ -123,8 +132,24 @@ func (im *Importer) Devirtualize(call *ir.Value) (target ir.Entity, thisOffset i
 	if thunk, ok := code.Sym.Entity.(calltarget.Thunk); ok {
 		m = thunk.Method
 	}
-	if im.callee(m).call.Signature.Matches(call.Call.Signature) {
+	if im.callee(m).Call.Signature.Matches(call.Call.Signature) {
 		return code.Sym.Entity, 0
 	}
 	return nil, 0
+}
+
+// dispatchOn returns the method that a virtual call on a class runs. It returns nil for a call that would fail, which then
+// fails when, and if, it is made.
+func dispatchOn(class *types.Type, m *types.Method) *types.Method {
+	if class == nil || !class.CastsTo(m.Owner()) {
+		return nil
+	}
+	target, _ := types.Try(func() *types.Method { return class.Dispatch(m) })
+	return target
+}
+
+// isFrozen reports whether a static field has its final value.
+func (im *Importer) isFrozen(f *types.Field) bool {
+	return im.options.Facts != nil && f.Flags().Has(metadata.FieldInitOnly) && !f.Flags().Has(metadata.FieldHasRVA) &&
+		!f.IsThreadStatic() && f.Owner().Initializer() != nil && im.options.Facts.IsInitialized(f.Owner())
 }

@@ -5,70 +5,75 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 func (t *translator) writeThunk(kind calltarget.ThunkKind) {
-	p := t.proto
+	p := t.unit.proto
 	if kind == calltarget.FromGo {
-		t.proto = t.prototype([]*types.Type{t.core.IntPtr}, t.core.Void)
+		t.unit.proto = t.im.shapes.Prototype([]*types.Type{t.mem.Core.IntPtr}, t.mem.Core.Void)
 	}
-	if t.site == nil {
-		t.f.Signature = t.proto.call.Signature
+	if !t.unit.isInlined() {
+		t.b.F.Signature = t.unit.proto.Call.Signature
 	}
-	t.block = t.newBlock(t.outerHandler())
-	args := t.receive()
-	t.isTail = kind != calltarget.FromGo && kind != calltarget.Multicast
+	t.b.Block = t.b.NewBlock(t.handlers.around)
+	args := t.vars.receive()
+	t.il.prefixes.isTail = kind != calltarget.FromGo && kind != calltarget.Multicast
 	switch kind {
 	case calltarget.FromGo:
-		t.callWithFrame(p, place{base: args[0].value()})
+		t.callWithFrame(p, irgen.Place{Base: args[0].Value()})
 	case calltarget.Unboxing:
-		t.callDirect(t.method, t.unboxed(args))
+		t.calls.direct(t.unit.method, t.calls.unboxed(args))
 	case calltarget.Virtual:
-		if t.method.IsStatic() {
+		if t.unit.method.IsStatic() {
 			panic(&types.Error{Kind: types.EntryPointNotFound, Message: "Entry point was not found."})
 		}
-		t.stack = append(t.stack, args...)
-		t.call(t.method, true)
+		t.stack.replace(args)
+		t.call(t.unit.method, true)
 	case calltarget.OpenDelegate:
-		code := t.loadScalar(ir.Ptr, invariant(args[0].value(), abi.DelegateMethodPtrAux, 0))
-		open := t.prototype(t.method.Signature().Params, p.result.t)
-		t.emitCall(open, args[1:], ir.Symbol{}, code, open.call)
+		code := t.b.LoadScalar(ir.Ptr, irgen.Invariant(args[0].Value(), abi.DelegateMethodPtrAux, 0))
+		open := t.im.shapes.Prototype(t.unit.method.Signature().Params, p.Result.Type)
+		t.calls.emitCall(open, args[1:], ir.Symbol{}, code, open.Call)
 	case calltarget.Multicast:
 		t.invokeAll(p, args)
 	}
-	if t.block != nil {
+	if t.b.Block != nil {
 		t.leaveMethod()
 	}
 }
 
-func (t *translator) callWithFrame(p prototype, frame place) {
+// callWithFrame calls the method with the arguments that Go left in a frame, and leaves the result there.
+func (t *translator) callWithFrame(p irgen.Prototype, frame irgen.Place) {
 	next := frame
-	args := make([]item, len(p.params))
-	for i, s := range p.params {
-		args[i], next = t.view(s, next), next.plus(calltarget.FrameSlot(s.t))
+	args := make([]irgen.Item, len(p.Params))
+	for i, s := range p.Params {
+		args[i] = t.mem.View(s, next)
+		next = next.Plus(calltarget.FrameSlot(s.Type))
 	}
-	t.callDirect(t.method, args)
-	if p.result.size > 0 {
-		t.store(p.result, frame, t.pop())
+	t.calls.direct(t.unit.method, args)
+	if p.Result.Size > 0 {
+		t.mem.Store(p.Result, frame, t.stack.pop())
 	}
 }
 
-func (t *translator) invokeAll(p prototype, args []item) {
-	self := place{base: args[0].value()}
-	index := t.temp(t.shape(t.core.IntPtr))
-	t.storeScalar(ir.I64, index, t.word(0))
-	loop := t.newBlock(nil)
-	t.jumpTo(loop)
-	t.block = loop
-	current := t.loadScalar(ir.I64, index)
-	list := t.loadScalar(ir.Ref, self.plus(abi.DelegateInvocationList))
+// invokeAll invokes each delegate in the list of a multicast delegate.
+func (t *translator) invokeAll(p irgen.Prototype, args []irgen.Item) {
+	self := irgen.Place{Base: args[0].Value()}
+	index := t.mem.Temp(t.mem.Shape(t.mem.Core.IntPtr))
+	t.b.StoreScalar(ir.I64, index, t.b.Word(0))
+	loop := t.b.NewBlock(nil)
+	t.b.JumpTo(loop)
+	t.b.Block = loop
+	current := t.b.LoadScalar(ir.I64, index)
+	list := t.b.LoadScalar(ir.Ref, self.Plus(abi.DelegateInvocationList))
 	args = slices.Clone(args)
-	args[0] = scalar(t.loadScalar(ir.Ref, t.elementAt(list, current, mem.WordSize, abi.ArrayDataOffset)))
-	t.invokeDelegate(t.method, args)
-	following := t.op(ir.OpAdd, ir.I64, current, t.word(1))
-	t.storeScalar(ir.I64, index, following)
-	t.when(t.compare(ir.Lt, following, t.loadScalar(ir.I64, self.plus(abi.DelegateInvocationCount))), func() { t.jumpTo(loop) })
+	args[0] = irgen.Scalar(t.b.LoadScalar(ir.Ref, t.b.ElementAt(list, current, mem.WordSize, abi.ArrayDataOffset)))
+	t.calls.invokeDelegate(t.unit.method, args)
+	following := t.b.Op(ir.OpAdd, ir.I64, current, t.b.Word(1))
+	t.b.StoreScalar(ir.I64, index, following)
+	count := t.b.LoadScalar(ir.I64, self.Plus(abi.DelegateInvocationCount))
+	t.b.When(t.b.Compare(ir.Lt, following, count), func() { t.b.JumpTo(loop) })
 }
