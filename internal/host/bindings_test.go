@@ -34,7 +34,7 @@ func TestBindings(t *testing.T) {
 	entries := map[string]map[string]bool{}
 	paths, _ := filepath.Glob(filepath.Join(program.Framework.Dir, "*.dll"))
 	for _, path := range paths {
-		a, err := h.Runtime.Default.Load(types.AssemblyName{Name: strings.TrimSuffix(filepath.Base(path), ".dll")}, nil)
+		a, err := h.Runtime.Types.Default.Load(types.AssemblyName{Name: strings.TrimSuffix(filepath.Base(path), ".dll")}, nil)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -62,7 +62,7 @@ func (h *Host) openCache(config Config) {
 	}
 	h.cache = codecache.New(codecache.Config{Shelf: shelf, Memory: h.memory, Universe: h.universe,
 		Locate:   func(name string) (string, bool) { return h.locate(types.AssemblyName{Name: name}) },
-		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.HasVectors)})
+		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.Types.HasVectors)})
 	h.Engine.Store = h.cache
 	if config.Bundle != nil && h.shared == nil && !config.IsBuilding {
 		h.Engine.Store = sealed{h.cache}

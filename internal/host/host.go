@@ -147,7 +147,7 @@ func (h *Host) assemble(config Config) (err error) {
 		return err
 	}
 	h.universe.HasVectors = h.Engine.HasVectors() && config.Check == nil && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
-	h.Runtime, err = vm.New(vm.Config{Universe: h.universe, Heap: config.Heap, MaxThreads: config.MaxThreads, Near: h.Engine.Near(), Stderr: config.Stderr})
+	h.Runtime, err = vm.New(vm.Config{Types: h.universe, Heap: config.Heap, MaxThreads: config.MaxThreads, Near: h.Engine.Near(), Stderr: config.Stderr})
 	if err != nil {
 		return err
 	}

@@ -32,15 +32,15 @@ func (h *Host) Rehearse() error {
 	outcome, err := h.run(func(t *vm.Thread) {
 		h.SetCommandLine(t, h.Main, nil)
 		// The console looks up the encoding that the locale names, behind more branches than a walk follows.
-		lookUp := t.CoreType("System.Text.Encoding").MethodTaking("GetEncoding", t.Core.String)
-		t.Call(lookUp, t.Call(t.CoreMethod("System.String", "ToLowerInvariant", 0), t.NewString("UTF-8").Addr()))
+		lookUp := t.Types.CoreType("System.Text.Encoding").MethodTaking("GetEncoding", t.Types.Core.String)
+		t.Call(lookUp, t.Call(t.Runtime.CoreMethod("System.String", "ToLowerInvariant", 0), t.Objects.NewString("UTF-8").Addr()))
 		h.Shutdown(t)
 	})
 	return cmp.Or(err, outcome.Err)
 }
 
 func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
-	err := h.Runtime.NewThread().Start(0, func(t *vm.Thread) {
+	err := h.Runtime.Threads.New().Start(0, func(t *vm.Thread) {
 		h.Start(t)
 		body(t)
 	})
@@ -67,7 +67,7 @@ func (h *Host) Start(t *vm.Thread) {
 	// A program that runs for long is often ended by a signal.
 	const startUp = 10 * time.Second
 	h.earlySave = time.AfterFunc(startUp, func() {
-		defer h.Runtime.Contain()
+		defer h.Runtime.EndOnPanic()
 		h.SaveCode()
 	})
 }
@@ -90,7 +90,7 @@ func (h *Host) Close() error {
 	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
 		h.system.Disconnect()
 		select {
-		case <-h.Runtime.Vacate():
+		case <-h.Runtime.Drain():
 			return h.free()
 		case <-time.After(pause):
 		}

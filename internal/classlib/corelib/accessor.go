@@ -108,9 +108,9 @@ func (c call) standIn(named *types.Type) *types.Type {
 	case types.ByRef:
 		return c.standIn(named.Elem()).ByRef()
 	case types.Pointer, types.FunctionPointer:
-		return c.Core.Void.Pointer()
+		return c.Thread.Types.Core.Void.Pointer()
 	}
-	return c.Core.Object
+	return c.Thread.Types.Core.Object
 }
 
 // An accessorSearch looks for the member that an accessor stands for.

@@ -13,13 +13,13 @@ type outPointer = mem.Ptr[mem.Addr]
 
 func activationFunctions() table {
 	return table{
-		"RuntimeTypeHandle::InternalAllocNoChecks_FastPath": binding.Func1(func(c call, t vm.TypeHandle) vm.Object { return c.Allocate(t, 0) }),
+		"RuntimeTypeHandle::InternalAllocNoChecks_FastPath": binding.Func1(func(c call, t vm.TypeHandle) vm.Object { return c.Thread.Objects.Allocate(t, 0) }),
 		"RuntimeTypeHandle_InternalAlloc": binding.Proc2(func(c call, t vm.TypeHandle, result slot) {
-			c.initializeIfPrecise(c.TypeFor(t))
-			c.set(result, c.Allocate(t, 0))
+			c.initializeIfPrecise(c.Thread.Handles.TypeFor(t))
+			c.set(result, c.Thread.Objects.Allocate(t, 0))
 		}),
 		"RuntimeTypeHandle_CreateInstanceForAnotherGenericParameter": binding.Proc4(func(c call, t typeRef, args mem.Ptr[vm.TypeHandle], count int32, result slot) {
-			c.set(result, c.Construct(c.typeOf(t).Instantiate(c.typesOf(args, count)...).DefaultConstructor()))
+			c.set(result, c.Thread.Construct(c.typeOf(t).Instantiate(c.typesOf(args, count)...).DefaultConstructor()))
 		}),
 		"RuntimeTypeHandle_GetActivationInfo": binding.Proc6(call.activationInfo),
 		"ReflectionSerialization_GetCreateUninitializedObjectInfo": binding.Proc3(func(c call, t typeRef, allocator outPointer, argument mem.Ptr[vm.TypeHandle]) {
@@ -45,17 +45,17 @@ func activationFunctions() table {
 		"ReflectionInvocation_RunClassConstructor": binding.Proc1(func(c call, t typeRef) {
 			if class := c.typeOf(t); !class.IsOpen() {
 				c.activate(class)
-				c.Initialize(class)
+				c.Thread.Runtime.Initializers.Run(c.Thread, class)
 			}
 		}),
-		"ReflectionInvocation_RunModuleConstructor": binding.Proc1(func(c call, m assemblyRef) { c.Initialize(c.assemblyOf(m).Global()) }),
+		"ReflectionInvocation_RunModuleConstructor": binding.Proc1(func(c call, m assemblyRef) { c.Thread.Runtime.Initializers.Run(c.Thread, c.assemblyOf(m).Global()) }),
 	}
 }
 
 // activate runs the initializer of a type's module, as any use of the type but a look at its metadata does.
 func (c call) activate(class *types.Type) {
 	if a := class.Assembly(); !a.IsFramework() {
-		c.Initialize(a.Global())
+		c.Thread.Runtime.Initializers.Run(c.Thread, a.Global())
 	}
 }
 
@@ -63,14 +63,14 @@ func (c call) initializeIfPrecise(class *types.Type) {
 	c.activate(class)
 	for ; class != nil; class = class.Base() {
 		if !class.Flags().Has(metadata.TypeBeforeFieldInit) {
-			c.Initialize(class)
+			c.Thread.Runtime.Initializers.Run(c.Thread, class)
 		}
 	}
 }
 
 func (c call) setAllocator(class *types.Type, allocator outPointer, argument mem.Ptr[vm.TypeHandle]) {
-	allocator.Set(c.Engine.FunctionPointer(c.CoreMethod("System.RuntimeTypeHandle", "InternalAllocNoChecks_FastPath", 1)))
-	argument.Set(c.HandleOf(class))
+	allocator.Set(c.Thread.Runtime.Engine.FunctionPointer(c.Thread.Runtime.CoreMethod("System.RuntimeTypeHandle", "InternalAllocNoChecks_FastPath", 1)))
+	argument.Set(c.Thread.Handles.HandleOf(class))
 }
 
 // checkAllocatable throws, as an exception of the given class where .NET's callers differ.
@@ -82,9 +82,9 @@ func (c call) checkAllocatable(class *types.Type, exception string) {
 		panic(c.failure(exception, "NotSupported_Type"))
 	case !class.IsNamed(), class.IsDelegate():
 		panic(c.failure("System.ArgumentException", "NotSupported_Type"))
-	case class == c.Core.String && exception == missingMethod:
+	case class == c.Thread.Types.Core.String && exception == missingMethod:
 		panic(c.failure(exception, "Argument_NoUninitializedStrings"))
-	case class == c.Core.String:
+	case class == c.Thread.Types.Core.String:
 		panic(c.failure("System.ArgumentException", "Argument_NoUninitializedStrings"))
 	case class.IsInterface():
 		panic(c.failure(exception, "Acc_CreateInterface"))
@@ -102,7 +102,7 @@ func (c call) checkAllocatable(class *types.Type, exception string) {
 const missingMethod = "System.MissingMethodException"
 
 func (c call) activationInfo(t slot, allocator outPointer, argument mem.Ptr[vm.TypeHandle], onObject, onValue outPointer, isPublic mem.Ptr[flag]) {
-	class := c.Represented(c.get(t))
+	class := c.Thread.Handles.Represented(c.get(t))
 	c.checkAllocatable(class, missingMethod)
 	if !class.IsNullable() {
 		c.setAllocator(class, allocator, argument)
@@ -111,9 +111,9 @@ func (c call) activationInfo(t slot, allocator outPointer, argument mem.Ptr[vm.T
 	isPublic.Set(flagOf(constructor == nil || constructor.IsPublic()))
 	switch {
 	case constructor != nil:
-		onObject.Set(c.Engine.FunctionPointer(calltarget.Boxed(constructor)))
+		onObject.Set(c.Thread.Runtime.Engine.FunctionPointer(calltarget.Boxed(constructor)))
 		if class.IsValueType() {
-			onValue.Set(c.Engine.FunctionPointer(constructor))
+			onValue.Set(c.Thread.Runtime.Engine.FunctionPointer(constructor))
 		}
 	case !class.IsValueType():
 		panic(vm.Failf(missingMethod, "No parameterless constructor defined."))

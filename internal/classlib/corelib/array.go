@@ -14,15 +14,15 @@ import (
 func arrayFunctions() table {
 	return table{
 		"Array::GetCorElementTypeOfElementType": binding.Func1(func(c call, array vm.Object) types.Kind {
-			return c.TypeOf(array).Elem().Underlying().Kind()
+			return c.Thread.Handles.TypeOf(array).Elem().Underlying().Kind()
 		}),
 		"Array_CreateInstance": binding.Proc6(call.createArray),
 		"Array_GetElementConstructorEntrypoint": binding.Func1(func(c call, t typeRef) mem.Addr {
-			return c.Engine.FunctionPointer(c.typeOf(t).Elem().DefaultConstructor())
+			return c.Thread.Runtime.Engine.FunctionPointer(c.typeOf(t).Elem().DefaultConstructor())
 		}),
 		"GCInterface_AllocateNewArray": binding.Proc4(func(c call, t vm.TypeHandle, length, flags int32, result slot) {
 			const pinned = 64
-			array := c.NewSized(t, int(length))
+			array := c.Thread.Objects.NewSized(t, int(length))
 			c.set(result, array)
 			if flags&pinned != 0 {
 				gc.Header(array.Addr()).Or(uint32(abi.HeaderImmovable | gc.MaxGeneration<<abi.HeaderGenerationShift))
@@ -51,7 +51,7 @@ func (c call) createArray(t typeRef, rank int32, lengths, lowerBounds mem.Ptr[in
 	if lowerBounds != 0 {
 		bounds = lowerBounds.Slice(rank)
 	}
-	c.set(result, c.NewArray(element.Array(int(rank)), lengths.Slice(rank), bounds))
+	c.set(result, c.Thread.Objects.NewArray(element.Array(int(rank)), lengths.Slice(rank), bounds))
 }
 
 // enumMembers gives the values as an array of the unsigned type of their size.
@@ -61,17 +61,17 @@ func (c call) enumMembers(t typeRef, values, names slot, wantsNames flag) {
 	storage := class.Underlying()
 	switch kind := storage.Kind(); kind {
 	case types.Boolean, types.Int8:
-		storage = c.Core.UInt8
+		storage = c.Thread.Types.Core.UInt8
 	case types.Int16, types.Int32, types.Int64, types.IntPtr:
-		storage = c.Primitive(kind + 1)
+		storage = c.Thread.Types.Primitive(kind + 1)
 	}
-	array := c.NewVector(storage, len(members))
+	array := c.Thread.Objects.NewVector(storage, len(members))
 	for i, f := range members {
 		constant, _ := class.Assembly().Module().ConstantOf(f.Token())
 		copy(array.At(abi.ArrayDataOffset+i*storage.Size()).Bytes(storage.Size()), constant.Value)
 	}
 	c.set(values, array)
 	if wantsNames != 0 {
-		c.set(names, vm.MapToVector(c.Thread, c.Core.String, members, func(f *types.Field) vm.Object { return c.NewString(f.Name()) }))
+		c.set(names, vm.MapToVector(c.Thread, c.Thread.Types.Core.String, members, func(f *types.Field) vm.Object { return c.Thread.Objects.NewString(f.Name()) }))
 	}
 }

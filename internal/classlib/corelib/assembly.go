@@ -24,7 +24,7 @@ type assemblyRef struct {
 }
 
 func (c call) assemblyOf(a assemblyRef) *types.Assembly {
-	return c.AssemblyByID(types.AssemblyID(a.handle))
+	return c.Thread.Types.AssemblyByID(types.AssemblyID(a.handle))
 }
 
 type assemblyState struct {
@@ -42,10 +42,10 @@ func (c call) stateOf(a *types.Assembly) *assemblyState {
 	defer c.mu.Unlock()
 	state := c.assemblies[a]
 	if state == nil {
-		state = &assemblyState{assembly: c.NewFixed(a.Context(), c.CoreType("System.Reflection.RuntimeAssembly")), module: c.NewFixed(a.Context(), c.CoreType("System.Reflection.RuntimeModule"))}
-		mem.Store(c.Field(state.assembly, "m_assembly"), assemblyHandle(a.ID()))
-		mem.Store(c.Field(state.module, "m_pData"), assemblyHandle(a.ID()))
-		c.Set(state.module, "m_runtimeAssembly", state.assembly)
+		state = &assemblyState{assembly: c.Thread.Runtime.Statics.NewFixed(a.Context(), c.Thread.Types.CoreType("System.Reflection.RuntimeAssembly")), module: c.Thread.Runtime.Statics.NewFixed(a.Context(), c.Thread.Types.CoreType("System.Reflection.RuntimeModule"))}
+		mem.Store(c.Thread.Objects.Field(state.assembly, "m_assembly"), assemblyHandle(a.ID()))
+		mem.Store(c.Thread.Objects.Field(state.module, "m_pData"), assemblyHandle(a.ID()))
+		c.Thread.Objects.Set(state.module, "m_runtimeAssembly", state.assembly)
 		c.assemblies[a] = state
 	}
 	return state
@@ -63,7 +63,7 @@ func (c call) symbols(a *types.Assembly) []byte {
 
 // keep returns a copy outside Go's heap, which lasts as long as an assembly.
 func (c call) keep(a *types.Assembly, content []byte) []byte {
-	kept := c.AllocIn(a.Context(), len(content)).Bytes(len(content))
+	kept := c.Thread.Runtime.LoaderHeap.AllocIn(a.Context(), len(content)).Bytes(len(content))
 	copy(kept, content)
 	return kept
 }
@@ -81,7 +81,7 @@ func (c call) assemblyOfObject(o vm.Object) *types.Assembly {
 	if o == 0 {
 		return nil
 	}
-	return c.AssemblyByID(mem.Load[types.AssemblyID](c.Field(o, "m_assembly")))
+	return c.Thread.Types.AssemblyByID(mem.Load[types.AssemblyID](c.Thread.Objects.Field(o, "m_assembly")))
 }
 
 // ofAssembly binds a question about an assembly or its module.
@@ -91,7 +91,7 @@ func ofAssembly[R any](answer func(*types.Assembly) R) binding.Function[call] {
 
 // textOf binds one whose answer is a string.
 func textOf(answer func(*types.Assembly) string) binding.Function[call] {
-	return objectOf(func(c call, a *types.Assembly) vm.Object { return c.NewString(answer(a)) })
+	return objectOf(func(c call, a *types.Assembly) vm.Object { return c.Thread.Objects.NewString(answer(a)) })
 }
 
 // objectOf binds one whose answer is an object.
@@ -129,7 +129,7 @@ func assemblyFunctions() table {
 		"AssemblyNative_GetHashAlgorithm":       ofAssembly(func(a *types.Assembly) uint32 { return a.Module().HashAlgorithm() }),
 		"AssemblyNative_GetIsCollectible":       ofAssembly(func(a *types.Assembly) flag { return flagOf(a.Context().IsCollectible()) }),
 		"AssemblyNative_GetPublicKey": objectOf(func(c call, a *types.Assembly) vm.Object {
-			return vm.VectorOf(c.Thread, c.Core.UInt8, identity(a).PublicKey)
+			return vm.VectorOf(c.Thread, c.Thread.Types.Core.UInt8, identity(a).PublicKey)
 		}),
 		"AssemblyNative_GetVersion": binding.Proc5(func(c call, a assemblyRef, major, minor, build, revision outInt) {
 			for i, part := range [...]outInt{major, minor, build, revision} {
@@ -151,11 +151,11 @@ func assemblyFunctions() table {
 			if a.Module().EntryPoint().IsNil() {
 				return 0
 			}
-			return c.MethodObject(a.Method(a.Module().EntryPoint(), types.Generics{}))
+			return c.Thread.Objects.MethodObject(a.Method(a.Module().EntryPoint(), types.Generics{}))
 		}),
 		"AssemblyNative_GetModules": binding.Proc4(func(c call, a assemblyRef, _, _ flag, result slot) {
 			module := c.stateOf(c.assemblyOf(a)).module
-			c.set(result, vm.MapToVector(c.Thread, c.TypeOf(module), []vm.Object{module}, c.Pin))
+			c.set(result, vm.MapToVector(c.Thread, c.Thread.Handles.TypeOf(module), []vm.Object{module}, c.Thread.Objects.Pin))
 		}),
 		"AssemblyNative_ApplyUpdate": binding.Proc7(func(call, assemblyRef, mem.Addr, int32, mem.Addr, int32, mem.Addr, int32) {
 			panic(vm.Failf("System.InvalidOperationException", "The assembly can not be edited or changed."))
@@ -163,7 +163,7 @@ func assemblyFunctions() table {
 		"AssemblyNative_GetModule": binding.Proc3(call.moduleNamed),
 		"AssemblyNative_GetReferencedAssemblies": objectOf(func(c call, a *types.Assembly) vm.Object {
 			rows := slices.Collect(a.Module().Rows(metadata.TableAssemblyRef).All())
-			return vm.MapToVector(c.Thread, c.CoreType("System.Reflection.AssemblyName"), rows, func(row token) vm.Object {
+			return vm.MapToVector(c.Thread, c.Thread.Types.CoreType("System.Reflection.AssemblyName"), rows, func(row token) vm.Object {
 				return c.nameObject(types.NameOf(a.Module().AssemblyRef(row)))
 			})
 		}),

@@ -26,7 +26,7 @@ func (c call) isAttributeVisible(class typeRef, constructor vm.MethodHandle, dec
 	if t := c.typeOf(decorated); t != nil {
 		user = t.Accessor()
 	}
-	m := c.MethodFor(constructor)
+	m := c.Thread.Handles.MethodFor(constructor)
 	if m == nil {
 		m = c.typeOf(class).DefaultConstructor()
 	}
@@ -62,9 +62,9 @@ func (c call) readArguments(module assemblyRef, cursor outPointer, end mem.Addr,
 }
 
 func (c call) createAttribute(module assemblyRef, class, info slot, cursor outPointer, end mem.Addr, namedCount outInt, result slot) {
-	constructor := asMemberOf(c.methodOfInfo(c.get(info)), c.Represented(c.get(class)))
-	attribute := c.New(constructor.Owner())
-	frame := c.NewFrame(constructor)
+	constructor := asMemberOf(c.methodOfInfo(c.get(info)), c.Thread.Handles.Represented(c.get(class)))
+	attribute := c.Thread.Objects.New(constructor.Owner())
+	frame := c.Thread.NewFrame(constructor)
 	frame.SetWord(attribute.Addr())
 	const attributeProlog = 1
 	c.readArguments(module, cursor, end, func(r *argumentReader) {
@@ -82,7 +82,7 @@ func (c call) createAttribute(module assemblyRef, class, info slot, cursor outPo
 			panic(vm.Fail(attributeFormat))
 		}
 	})
-	c.CallFrame(constructor, frame)
+	c.Thread.CallFrame(constructor, frame)
 	c.set(result, attribute)
 }
 
@@ -105,13 +105,13 @@ func (c call) namedArgument(module assemblyRef, cursor outPointer, end mem.Addr,
 func (r *argumentReader) declaredType() *types.Type {
 	switch element := metadata.ElementType(r.Byte()); {
 	case element.FixedSize() > 0:
-		return r.Primitive(types.Kind(element))
+		return r.Thread.Types.Primitive(types.Kind(element))
 	case element == metadata.ElementString:
-		return r.Core.String
+		return r.Thread.Types.Core.String
 	case element == metadata.ElementSystemType:
-		return r.Core.Type
+		return r.Thread.Types.Core.Type
 	case element == metadata.ElementBoxed:
-		return r.Core.Object
+		return r.Thread.Types.Core.Object
 	case element == metadata.ElementSZArray:
 		return r.declaredType().Vector()
 	case element == metadata.ElementEnum:
@@ -123,32 +123,32 @@ func (r *argumentReader) declaredType() *types.Type {
 }
 
 func (r *argumentReader) boxed(of *types.Type) vm.Object {
-	value := r.Scratch(of.Size())
+	value := r.Thread.Stack.Scratch(of.Size())
 	r.read(of, value)
-	return r.Box(of, value)
+	return r.Thread.Objects.Box(of, value)
 }
 
 func (r *argumentReader) read(of *types.Type, to mem.Addr) {
 	switch {
 	case of.Underlying().Kind().IsPrimitive():
 		copy(to.Bytes(of.Size()), r.Bytes(of.Size()))
-	case of == r.Core.Object:
-		r.Store(to, r.boxed(r.declaredType()))
+	case of == r.Thread.Types.Core.Object:
+		r.Thread.Objects.Store(to, r.boxed(r.declaredType()))
 	case of.Kind() == types.Vector:
 		count := int(int32(r.Uint32()))
 		if count < 0 {
 			return
 		}
-		array := r.NewVector(of.Elem(), min(count, r.Len()+1))
+		array := r.Thread.Objects.NewVector(of.Elem(), min(count, r.Len()+1))
 		for i := range count {
 			r.read(of.Elem(), array.At(abi.ArrayDataOffset+i*of.Elem().Size()))
 		}
-		r.Store(to, array)
+		r.Thread.Objects.Store(to, array)
 	default:
-		if text, ok := r.SerString(); ok && of == r.Core.String {
-			r.Store(to, r.NewString(shortenSurrogates(text)))
+		if text, ok := r.SerString(); ok && of == r.Thread.Types.Core.String {
+			r.Thread.Objects.Store(to, r.Thread.Objects.NewString(shortenSurrogates(text)))
 		} else if ok {
-			r.Store(to, r.TypeObject(r.typeNamed(text, r.assembly, nil)))
+			r.Thread.Objects.Store(to, r.Thread.Handles.TypeObject(r.typeNamed(text, r.assembly, nil)))
 		}
 	}
 }
@@ -172,12 +172,12 @@ func shortenSurrogates(text string) string {
 
 // typeNamed has CoreLib parse a type's name. The accessor, if not nil, is the method whose type parameters it may use.
 func (c call) typeNamed(name string, requester *types.Assembly, accessor *types.Method) *types.Type {
-	resolve := c.CoreMethod("System.Reflection.TypeNameResolver", "GetTypeHelper", 5)
+	resolve := c.Thread.Runtime.CoreMethod("System.Reflection.TypeNameResolver", "GetTypeHelper", 5)
 	var generics vm.MethodHandle
 	if accessor != nil {
-		generics = c.MethodHandleOf(accessor)
+		generics = c.Thread.Handles.MethodHandleOf(accessor)
 	}
-	return c.Represented(vm.Object(c.Call(resolve, c.chars(name), c.assemblyObject(requester).Addr(), 1, 0, mem.Addr(generics))))
+	return c.Thread.Handles.Represented(vm.Object(c.Thread.Call(resolve, c.chars(name), c.assemblyObject(requester).Addr(), 1, 0, mem.Addr(generics))))
 }
 
 func parseUsage(_ call, blob mem.Ptr[byte], size int32, targets outInt, allowsMultiple, isInherited mem.Ptr[flag]) flag {

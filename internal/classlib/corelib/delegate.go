@@ -28,23 +28,23 @@ const (
 func delegateFunctions() table {
 	return table{
 		"Delegate::GetInvokeMethod": binding.Func1(func(c call, t vm.TypeHandle) vm.MethodHandle {
-			return c.MethodHandleOf(calltarget.InvokeMethod(c.TypeFor(t)))
+			return c.Thread.Handles.MethodHandleOf(calltarget.InvokeMethod(c.Thread.Handles.TypeFor(t)))
 		}),
 		"Delegate::GetMulticastInvoke": binding.Func1(func(c call, t vm.TypeHandle) mem.Addr {
-			return c.Engine.FunctionPointer(calltarget.Thunk{Kind: calltarget.Multicast, Method: calltarget.InvokeMethod(c.TypeFor(t))})
+			return c.Thread.Runtime.Engine.FunctionPointer(calltarget.Thunk{Kind: calltarget.Multicast, Method: calltarget.InvokeMethod(c.Thread.Handles.TypeFor(t))})
 		}),
 		"Delegate_FindMethodHandle": binding.Proc2(func(c call, delegate, result slot) {
 			m := c.methodOfDelegate(c.get(delegate))
 			if c.isStub(m) {
-				m = calltarget.InvokeMethod(c.TypeOf(c.get(delegate)))
+				m = calltarget.InvokeMethod(c.Thread.Handles.TypeOf(c.get(delegate)))
 			}
-			c.set(result, c.MethodObject(m))
+			c.set(result, c.Thread.Objects.MethodObject(m))
 		}),
 		"Delegate_InternalEqualMethodHandles": binding.Func2(func(c call, a, b slot) flag {
 			return flagOf(c.methodOfDelegate(c.get(a)) == c.methodOfDelegate(c.get(b)))
 		}),
 		"Delegate_BindToMethodInfo": binding.Func5(func(c call, delegate, first slot, m vm.MethodHandle, _ typeRef, flags bindingFlags) flag {
-			return flagOf(c.bind(c.get(delegate), c.get(first), c.MethodFor(m), flags))
+			return flagOf(c.bind(c.get(delegate), c.get(first), c.Thread.Handles.MethodFor(m), flags))
 		}),
 		"Delegate_BindToMethodName": binding.Func5(call.bindByName),
 	}
@@ -55,10 +55,10 @@ func (c call) methodOfDelegate(delegate vm.Object) *types.Method {
 	if pointer == 0 {
 		pointer = delegate.At(abi.DelegateMethodPtr).Word()
 	}
-	if m := c.MethodAt(pointer); m != nil {
+	if m := c.Thread.Runtime.MethodAt(pointer); m != nil {
 		return m
 	}
-	return calltarget.InvokeMethod(c.TypeOf(delegate))
+	return calltarget.InvokeMethod(c.Thread.Handles.TypeOf(delegate))
 }
 
 func (c call) bindByName(delegate, first slot, t typeRef, name utf8Text, flags bindingFlags) flag {
@@ -79,7 +79,7 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 	if m.IsGenericDefinition() {
 		panic(c.failure("System.ArgumentException", "Arg_DlgtTargMeth"))
 	}
-	invoke := calltarget.InvokeMethod(c.TypeOf(delegate)).Signature()
+	invoke := calltarget.InvokeMethod(c.Thread.Handles.TypeOf(delegate)).Signature()
 	params := m.AllParams()
 	isClosed, isRelaxed := len(params) == len(invoke.Params)+1, flags&relaxed != 0
 	switch {
@@ -104,15 +104,15 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 		// .NET has no way to dispatch such a call, and programs test for that.
 		panic(vm.Fail("System.NotSupportedException"))
 	case isClosed && first != 0 && !m.IsStatic():
-		m, _ = c.Dispatch(first, m)
+		m, _ = vm.Dispatch(c.Thread, first, m)
 		fallthrough
 	case isClosed:
-		c.CloseDelegate(delegate, first, calltarget.Boxed(m))
+		vm.CloseDelegate(c.Thread, delegate, first, calltarget.Boxed(m))
 	case m.IsVirtual() && !m.Owner().IsValueType():
 		// Also a sealed override is dispatched, and so refuses null.
-		c.OpenDelegate(delegate, c.Engine.FunctionPointer(calltarget.Thunk{Kind: calltarget.Virtual, Method: m}))
+		vm.OpenDelegate(c.Thread, delegate, c.Thread.Runtime.Engine.FunctionPointer(calltarget.Thunk{Kind: calltarget.Virtual, Method: m}))
 	default:
-		c.OpenDelegate(delegate, c.Engine.FunctionPointer(m))
+		vm.OpenDelegate(c.Thread, delegate, c.Thread.Runtime.Engine.FunctionPointer(m))
 	}
 	return true
 }
@@ -126,7 +126,7 @@ func (c call) closes(first vm.Object, m *types.Method) bool {
 	if wanted.IsNullable() || m.IsStatic() && !wanted.IsReference() {
 		return false
 	}
-	return first == 0 || c.TypeOf(first).CastsTo(wanted)
+	return first == 0 || c.Thread.Handles.TypeOf(first).CastsTo(wanted)
 }
 
 // passesAs reports whether a value of one type can stand for one of another with no conversion.

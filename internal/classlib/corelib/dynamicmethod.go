@@ -16,7 +16,7 @@ import (
 func dynamicMethodFunctions() table {
 	return table{
 		"ModuleHandle_GetDynamicMethod":    binding.Proc6(call.newDynamicMethod),
-		"RuntimeMethodHandle::GetResolver": binding.Func1(func(c call, m vm.MethodHandle) vm.Object { return c.resolverOf(c.MethodFor(m)) }),
+		"RuntimeMethodHandle::GetResolver": binding.Func1(func(c call, m vm.MethodHandle) vm.Object { return c.resolverOf(c.Thread.Handles.MethodFor(m)) }),
 	}
 }
 
@@ -25,16 +25,16 @@ func dynamicMethodFunctions() table {
 func (c call) newDynamicMethod(module assemblyRef, name utf8Text, sig bytesPtr, size int32, resolverSlot, result slot) {
 	a := c.assemblyOf(module)
 	resolver := c.get(resolverSlot)
-	lifetime := c.NewLifetime(a.Context())
-	blob := c.AllocIn(lifetime, int(size)).Bytes(int(size))
+	lifetime := vm.NewLifetime(c.Thread, a.Context())
+	blob := c.Thread.Runtime.LoaderHeap.AllocIn(lifetime, int(size)).Bytes(int(size))
 	copy(blob, sig.Slice(size))
 	m := a.NewDynamicMethodIn(lifetime, name.String(), a.ParseSignature(blob, c.byHandle()), blob)
-	c.NoteParts(lifetime, m.Signature().Return)
-	c.NoteParts(lifetime, m.Signature().Params...)
-	handle := c.FreeWith(lifetime, c.NewHandle(gc.DependentHandle, c.Anchor(lifetime)))
+	c.Thread.Runtime.LoaderHeap.DependOnTypes(lifetime, m.Signature().Return)
+	c.Thread.Runtime.LoaderHeap.DependOnTypes(lifetime, m.Signature().Params...)
+	handle := c.Thread.Runtime.LoaderHeap.FreeWith(lifetime, c.Thread.Objects.NewHandle(gc.DependentHandle, c.Thread.Runtime.Statics.KeepAlive(lifetime)))
 	handle.SetDependent(resolver.Addr())
 	gc.Header(resolver.Addr()).Or(uint32(abi.HeaderNoFinalize))
-	c.set(result, c.MethodObject(m))
+	c.set(result, c.Thread.Objects.MethodObject(m))
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.resolvers[m] = handle
@@ -42,14 +42,14 @@ func (c call) newDynamicMethod(module assemblyRef, name utf8Text, sig bytesPtr, 
 
 // byHandle is the generic context of a dynamic method's signatures.
 func (c call) byHandle() types.Generics {
-	return types.Generics{Handles: func(handle uint64) *types.Type { return c.TypeFor(vm.TypeHandle(handle)) }}
+	return types.Generics{Handles: func(handle uint64) *types.Type { return c.Thread.Handles.TypeFor(vm.TypeHandle(handle)) }}
 }
 
 func (c call) resolverOf(m *types.Method) vm.Object {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if handle := c.resolvers[m]; handle != 0 {
-		return c.Pin(vm.Object(handle.Dependent()))
+		return c.Thread.Objects.Pin(vm.Object(handle.Dependent()))
 	}
 	return 0
 }
@@ -65,7 +65,7 @@ func (l *Library) WriteBody(t *vm.Thread, m *types.Method) {
 	case m.IsDynamic():
 		body := resolver{c, c.resolverOf(m), m.Assembly(), types.NewTokens()}.body()
 		for _, variable := range body.Variables {
-			c.NoteParts(m.Context(), variable.Type)
+			c.Thread.Runtime.LoaderHeap.DependOnTypes(m.Context(), variable.Type)
 		}
 		m.SetBody(body)
 	case IsAccessor(m):
@@ -85,11 +85,11 @@ type resolver struct {
 }
 
 func (r resolver) ask(method string, args ...mem.Addr) vm.Object {
-	return vm.Object(r.CallVirtual(r.CoreMethod("System.Resolver", method, len(args)), r.object, args...))
+	return vm.Object(r.Thread.CallVirtual(r.Thread.Runtime.CoreMethod("System.Resolver", method, len(args)), r.object, args...))
 }
 
 func (r resolver) body() *types.Body {
-	numbers := r.Scratch(3 * 4)
+	numbers := r.Thread.Stack.Scratch(3 * 4)
 	code := r.ask("GetCodeInfo", numbers, numbers+4, numbers+8)
 	maxStack := mem.Load[int32](numbers)
 	initLocals := mem.Load[flag](numbers + 4)
@@ -121,7 +121,7 @@ func (r resolver) clauses(count int) (all []il.Clause) {
 		}
 		return all
 	}
-	info := mem.Ptr[[6]uint32](r.Scratch(6 * 4))
+	info := mem.Ptr[[6]uint32](r.Thread.Stack.Scratch(6 * 4))
 	for i := range count {
 		r.ask("GetEHInfo", mem.Addr(i), mem.Addr(info))
 		n := info.Get()
@@ -146,16 +146,16 @@ func (r resolver) resolve(kind il.OperandKind, t token) {
 }
 
 func (r resolver) member(t token) types.Member {
-	handles := r.Scratch(3 * mem.WordSize)
+	handles := r.Thread.Stack.Scratch(3 * mem.WordSize)
 	r.ask("ResolveToken", mem.Addr(t), handles, handles+8, handles+16)
-	class := r.TypeFor(mem.Load[vm.TypeHandle](handles))
+	class := r.Thread.Handles.TypeFor(mem.Load[vm.TypeHandle](handles))
 	method := mem.Load[vm.MethodHandle](handles + 8)
 	field := mem.Load[vm.FieldHandle](handles + 16)
 	switch {
 	case method != 0:
-		return asMemberOf(r.MethodFor(method), class)
+		return asMemberOf(r.Thread.Handles.MethodFor(method), class)
 	case field != 0:
-		return r.FieldFor(field)
+		return r.Thread.Handles.FieldFor(field)
 	case class == nil:
 		panic(vm.Fail("System.InvalidProgramException"))
 	}

@@ -181,7 +181,7 @@ func emitFunctions() table {
 			return c.memberReference(module, parent, c.typeOf(owner).Assembly(), field)
 		}),
 		"ModuleBuilder_GetMemberRefOfMethodInfo": binding.Func3(func(c call, module assemblyRef, parent token, m vm.MethodHandle) token {
-			return c.memberReference(module, parent, c.MethodFor(m).Assembly(), c.MethodFor(m).Token())
+			return c.memberReference(module, parent, c.Thread.Handles.MethodFor(m).Assembly(), c.Thread.Handles.MethodFor(m).Token())
 		}),
 	}
 }
@@ -204,7 +204,7 @@ func (c call) noteReference(module assemblyRef, target *types.Assembly) {
 	if target.Context().IsCollectible() && !context.IsCollectible() {
 		panic(vm.Failf("System.NotSupportedException", "A non-collectible assembly may not reference a collectible assembly."))
 	}
-	c.NoteNeed(context, target.Context())
+	c.Thread.Runtime.LoaderHeap.DependOn(context, target.Context())
 }
 
 func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts], hashAlgorithm uint32, access builderAccess, result slot) {
@@ -220,7 +220,7 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 	const sha1 = 0x8004
 	context := c.contextOfObject(c.get(contextObject))
 	if access == runAndCollect {
-		context = c.NewLifetime(context)
+		context = vm.NewLifetime(c.Thread, context)
 	}
 	b, err := metadata.NewBuilder(name, cmp.Or(hashAlgorithm, sha1))
 	if err != nil {
@@ -229,7 +229,7 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 	a := context.AddDynamic(b.Module)
 	// The builder's tables each take a page of their own.
 	const builderCost = 128 << 10
-	c.ChargeWith(a.Context(), builderCost)
+	c.Thread.Runtime.LoaderHeap.ChargeWith(a.Context(), builderCost)
 	c.stateOf(a).emitted = &emitted{rows: map[referenceKey]token{}}
 	c.set(result, c.assemblyObject(a))
 	c.AnnounceLoads(c.Thread)

@@ -33,17 +33,17 @@ func environmentFunctions() table {
 		}),
 		"GetEnvironmentStringsW": binding.Func0(func(c call) mem.Addr {
 			chars := widen(strings.Join(append(c.world.Variables(), "", ""), "\x00"))
-			block := c.Malloc(2 * len(chars))
+			block := c.Thread.Memory.Malloc(2 * len(chars))
 			copy(mem.Slice[uint16](block, len(chars)), chars)
 			return block
 		}),
 		"FreeEnvironmentStringsW": binding.Func1(func(c call, block mem.Addr) flag {
-			c.Free(block)
+			c.Thread.Memory.Free(block)
 			return 1
 		}),
 
-		"Marshal::GetLastPInvokeError": binding.Func0(func(c call) int32 { return c.Context.LastPInvokeError }),
-		"Marshal::SetLastPInvokeError": binding.Proc1(func(c call, code int32) { c.Context.LastPInvokeError = code }),
+		"Marshal::GetLastPInvokeError": binding.Func0(func(c call) int32 { return c.Thread.Context.LastPInvokeError }),
+		"Marshal::SetLastPInvokeError": binding.Proc1(func(c call, code int32) { c.Thread.Context.LastPInvokeError = code }),
 
 		// No debugger can attach, no trace is recorded, and no code is edited while it runs.
 		"DebugDebugger_IsManagedDebuggerAttached": constant[flag](0),
@@ -62,7 +62,7 @@ func environmentFunctions() table {
 func (c call) getVariable(name utf16Text, buffer mem.Ptr[uint16], capacity int32) int32 {
 	value, ok := c.world.Variable(name.String())
 	if !ok || strings.Contains(name.String(), "=") {
-		c.Context.Errno = errorNoVariable
+		c.Thread.Context.Errno = errorNoVariable
 		return 0
 	}
 	chars := append(widen(value), 0)
@@ -87,26 +87,26 @@ func (c call) failFast(_ mem.Addr, message utf16Text, exception slot, source utf
 			text += line.String() + "\n"
 		}
 	}
-	text += c.StackText()
+	text += c.Thread.StackText()
 	if c.get(exception) != 0 {
-		text += c.Describe(c.get(exception)) + "\n"
+		text += vm.Describe(c.Thread, c.get(exception)) + "\n"
 	}
-	c.Report(text)
-	c.Crash(fmt.Errorf("%w: %s", vm.ErrFailFast, message))
+	c.Thread.Runtime.Report(text)
+	c.Thread.Crash(fmt.Errorf("%w: %s", vm.ErrFailFast, message))
 }
 
 // Start prepares CoreLib on the main thread. The properties are those of AppContext.
 func (l *Library) Start(t *vm.Thread, names, values []string) {
 	c := call{t, l}
-	c.Store(c.StaticCell(c.Core.String.FieldNamed("Empty")), c.NewString(""))
+	c.Thread.Objects.Store(c.Thread.Runtime.Statics.Cell(c.Thread.Types.Core.String.FieldNamed("Empty")), c.Thread.Objects.NewString(""))
 	c.makeCastCache()
-	c.ReserveOutOfMemory()
-	c.Call(c.CoreMethod("System.AppContext", "Setup", 3), c.charPointers(names), c.charPointers(values), mem.Addr(len(names)))
+	c.Thread.Exceptions.ReserveOutOfMemory()
+	c.Thread.Call(c.Thread.Runtime.CoreMethod("System.AppContext", "Setup", 3), c.charPointers(names), c.charPointers(values), mem.Addr(len(names)))
 }
 
 // charPointers returns a C array of UTF-16 strings, which lasts as long as pins do.
 func (c call) charPointers(texts []string) mem.Addr {
-	array := c.Scratch(len(texts) * mem.WordSize)
+	array := c.Thread.Stack.Scratch(len(texts) * mem.WordSize)
 	for i, text := range texts {
 		array.Add(i * mem.WordSize).SetWord(c.chars(text))
 	}
@@ -114,15 +114,15 @@ func (c call) charPointers(texts []string) mem.Addr {
 }
 
 func (c call) chars(text string) mem.Addr {
-	return c.NewStringOf(widen(text)).At(abi.StringCharsOffset)
+	return c.Thread.Objects.NewStringOf(widen(text)).At(abi.StringCharsOffset)
 }
 
 // SetCommandLine tells the library which program runs, and returns the array of its arguments.
 func (l *Library) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
 	c := call{t, l}
 	l.entry.Store(entry)
-	setArgs := c.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3)
-	return c.Call(setArgs, c.chars(entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
+	setArgs := c.Thread.Runtime.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3)
+	return c.Thread.Call(setArgs, c.chars(entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
 }
 
 // RunMain runs a program's startup hooks and entry point, waits for its other threads, and ends the runtime.
@@ -130,15 +130,15 @@ func (l *Library) RunMain(t *vm.Thread, main *types.Method, args []string, hasHo
 	c := call{t, l}
 	arguments := l.SetCommandLine(t, main.Assembly(), args)
 	if hasHooks {
-		c.CallAsRoot(c.CoreMethod("System.StartupHookProvider", "ManagedStartup", 1), 0)
+		c.Thread.CallAsRoot(c.Thread.Runtime.CoreMethod("System.StartupHookProvider", "ManagedStartup", 1), 0)
 	}
-	result := c.CallAsRoot(main, arguments)
+	result := c.Thread.CallAsRoot(main, arguments)
 	if main.Signature().Return.Kind() != types.Void {
 		l.ExitCode.Store(int32(result))
 	}
 	t.SetBackground(true)
 	l.threads.hasMainReturned.Store(true)
-	c.AwaitForeground()
+	c.Thread.Runtime.Threads.AwaitForeground(c.Thread)
 	l.Shutdown(t)
 }
 
@@ -150,28 +150,28 @@ func (l *Library) Shutdown(t *vm.Thread) {
 	l.mu.Unlock()
 	switch {
 	case isFirst && (call{t, l}).hasExitWork():
-		t.AfterFinalizers(vm.Uninterruptible, l.raiseProcessExit)
+		t.Runtime.Finalizer.AfterQueue(t, vm.Uninterruptible, l.raiseProcessExit)
 	case !isFirst && !t.IsFinalizer():
 		// The handlers get to finish, unless it is one of them that exits. The first caller then ends the runtime.
-		t.Await(nil, vm.Forever, vm.Uninterruptible)
+		t.Waits.Await(nil, vm.Forever, vm.Uninterruptible)
 	}
-	if t.Watch != nil {
-		t.Watch.Exit()
-	}
+	t.Runtime.Checker.Exit(t)
 	t.Exit(vm.Outcome{Status: int(l.ExitCode.Load())})
 }
 
 // raiseProcessExit takes the steps of AppContext.OnProcessExit, which would set up the event sources only to dispose of them.
 func (l *Library) raiseProcessExit(t *vm.Thread) {
-	t.CallAsRoot(t.CoreMethod("System.Runtime.Loader.AssemblyLoadContext", "OnProcessExit", 0))
+	t.CallAsRoot(t.Runtime.CoreMethod("System.Runtime.Loader.AssemblyLoadContext", "OnProcessExit", 0))
 	if l.hasSourceList() {
-		t.CallAsRoot(t.CoreMethod(listenerClass, "DisposeOnShutdown", 0))
+		t.CallAsRoot(t.Runtime.CoreMethod(listenerClass, "DisposeOnShutdown", 0))
 	}
-	t.CallAsRoot(t.CoreMethod("System.AppDomain", "OnProcessExit", 0))
+	t.CallAsRoot(t.Runtime.CoreMethod("System.AppDomain", "OnProcessExit", 0))
 }
 
 // hasExitWork spares most programs the thread and the code that would find nothing to do.
 func (c call) hasExitWork() bool {
-	isSet := func(class, field string) bool { return c.StaticCell(c.CoreType(class).FieldNamed(field)).Word() != 0 }
+	isSet := func(class, field string) bool {
+		return c.Thread.Runtime.Statics.Cell(c.Thread.Types.CoreType(class).FieldNamed(field)).Word() != 0
+	}
 	return isSet("System.AppDomain", "s_domain") || isSet("System.Runtime.Loader.AssemblyLoadContext", "s_allContexts") || c.hasSourceList()
 }

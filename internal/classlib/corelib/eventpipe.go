@@ -116,7 +116,7 @@ func eventPipeFunctions() table {
 		}),
 		"EventPipeInternal_WaitForSessionSignal": binding.Func2(func(c call, h platform.Handle, timeout int32) flag {
 			s := c.pipe.sessions.Get(h)
-			return flagOf(s != nil && c.Await(s.ready, vm.Milliseconds(timeout), vm.Uninterruptible))
+			return flagOf(s != nil && c.Thread.Waits.Await(s.ready, vm.Milliseconds(timeout), vm.Uninterruptible))
 		}),
 	}
 }
@@ -131,19 +131,19 @@ func providerNamed(name utf16Text) provider {
 // controlActivity returns 0, or 1 for an operation that it does not know.
 func (c call) controlActivity(operation uint32, id mem.Ptr[guid]) int32 {
 	const get, set, create, getAndSet, createAndSet = 1, 2, 3, 4, 5
-	before := guid(c.Activity)
+	before := guid(c.Thread.Activity)
 	switch operation {
 	case get:
 		id.Set(before)
 	case set:
-		c.Activity = id.Get()
+		c.Thread.Activity = id.Get()
 	case create:
 		_, _ = rand.Read(id.At()[:]) // It never fails.
 	case getAndSet:
-		c.Activity = id.Get()
+		c.Thread.Activity = id.Get()
 		id.Set(before)
 	case createAndSet:
-		_, _ = rand.Read(c.Activity[:]) // It never fails.
+		_, _ = rand.Read(c.Thread.Activity[:]) // It never fails.
 		id.Set(before)
 	default:
 		return 1
@@ -158,11 +158,11 @@ func (c call) startSession(file utf16Text, _ int32, megabytes uint32, wanted mem
 	// The queue is in Go's heap, so a runtime with a limit gets only a part of that for it.
 	const partOfLimit = 16
 	s := &traceSession{keywords: wanted.At().keywords, level: wanted.At().level, started: time.Now(),
-		ready: make(chan struct{}, 1), room: min(int(megabytes)<<20, c.Budget.Limit()/partOfLimit)}
+		ready: make(chan struct{}, 1), room: min(int(megabytes)<<20, c.Thread.Runtime.Budget.Limit()/partOfLimit)}
 	c.pipe.mu.Lock()
 	defer c.pipe.mu.Unlock()
 	c.pipe.current = s
-	c.Observe(&c.pipe)
+	c.Thread.Runtime.Observe(&c.pipe)
 	return c.pipe.sessions.Add(s)
 }
 
@@ -171,12 +171,12 @@ func (c call) endSession(h platform.Handle) {
 	if s == nil {
 		return
 	}
-	c.Free(s.payload)
+	c.Thread.Memory.Free(s.payload)
 	c.pipe.mu.Lock()
 	defer c.pipe.mu.Unlock()
 	if c.pipe.current == s {
 		c.pipe.current = nil
-		c.Observe(nil)
+		c.Thread.Runtime.Observe(nil)
 	}
 }
 
@@ -189,9 +189,9 @@ func (c call) nextEvent(h platform.Handle, result mem.Ptr[eventInstance]) flag {
 	if !ok {
 		return 0
 	}
-	c.Free(s.payload)
+	c.Thread.Memory.Free(s.payload)
 	s.payload = 0
-	s.payload = c.CString(string(event.payload))
+	s.payload = c.Thread.Memory.CString(string(event.payload))
 	event.eventInstance.payload, event.payloadLength = s.payload, uint32(len(event.payload))
 	result.Set(event.eventInstance)
 	return 1

@@ -86,11 +86,11 @@ func (l *Library) StandIn(m *types.Method) vm.Native {
 	if !ok {
 		return nil
 	}
-	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+	return binding.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
 }
 
 func (c call) constructSource(args sourceArguments) {
-	if !c.isPrivateToClassLibrary(c.TypeOf(args.source)) || !c.postpone(args) {
+	if !c.isPrivateToClassLibrary(c.Thread.Handles.TypeOf(args.source)) || !c.postpone(args) {
 		c.initializeSource(args)
 	}
 }
@@ -102,13 +102,13 @@ func (c call) isPrivateToClassLibrary(class *types.Type) bool {
 	if a.IsCoreLib() {
 		return !class.Is(tracingNamespace, "EventSource")
 	}
-	isLibrary := strings.HasPrefix(a.Name().Name, "System.") && folderOf(a) == folderOf(c.Core.Object.Assembly())
+	isLibrary := strings.HasPrefix(a.Name().Name, "System.") && folderOf(a) == folderOf(c.Thread.Types.Core.Object.Assembly())
 	return isLibrary && !class.Context().IsCollectible()
 }
 
 // postpone reports whether it is still time to.
 func (c call) postpone(args sourceArguments) bool {
-	hold := func(o vm.Object) gc.Handle { return c.NewHandle(gc.StrongHandle, o) }
+	hold := func(o vm.Object) gc.Handle { return c.Thread.Objects.NewHandle(gc.StrongHandle, o) }
 	p := postponedSource{args, hold(args.source), hold(args.name), hold(args.traits)}
 	s := &c.sources
 	s.mu.Lock()
@@ -124,15 +124,15 @@ func (c call) postpone(args sourceArguments) bool {
 // resume returns the arguments with their objects pinned, and frees the handles.
 func (c call) resume(p postponedSource) sourceArguments {
 	take := func(h gc.Handle) vm.Object {
-		defer c.Heap.Handles.Free(h)
-		return c.Pin(vm.Object(h.Target()))
+		defer c.Thread.Runtime.Heap.Handles.Free(h)
+		return c.Thread.Objects.Pin(vm.Object(h.Target()))
 	}
 	p.source, p.name, p.traits = take(p.sourceHandle), take(p.nameHandle), take(p.traitsHandle)
 	return p.sourceArguments
 }
 
 func (c call) askSourceClass(getter string) bool {
-	return byte(c.Call(c.CoreMethod(sourceClass, getter, 0))) != 0
+	return byte(c.Thread.Call(c.Thread.Runtime.CoreMethod(sourceClass, getter, 0))) != 0
 }
 
 // initializeSource does the work of the base constructor.
@@ -140,29 +140,31 @@ func (c call) initializeSource(args sourceArguments) {
 	if !c.askSourceClass("get_IsSupported") {
 		return
 	}
-	field := func(name string) mem.Addr { return args.source.At(vm.OffsetOf(c.CoreType(sourceClass), name)) }
-	table := c.Construct(c.CoreType(tracingNamespace + ".TraceLoggingEventHandleTable").DefaultConstructor())
-	c.Store(field("m_eventHandleTable"), table)
-	settings := c.Call(c.CoreMethod(sourceClass, "ValidateSettings", 1), mem.Addr(args.settings))
+	field := func(name string) mem.Addr {
+		return args.source.At(vm.OffsetOf(c.Thread.Types.CoreType(sourceClass), name))
+	}
+	table := c.Thread.Construct(c.Thread.Types.CoreType(tracingNamespace + ".TraceLoggingEventHandleTable").DefaultConstructor())
+	c.Thread.Objects.Store(field("m_eventHandleTable"), table)
+	settings := c.Thread.Call(c.Thread.Runtime.CoreMethod(sourceClass, "ValidateSettings", 1), mem.Addr(args.settings))
 	mem.Store(field("m_config"), int32(settings))
 	if !args.hasIdentity {
-		class := c.Call(c.CoreMethod("System.Object", "GetType", 0), args.source.Addr())
-		getGuid := c.CoreMethod(sourceClass, "GetGuid", 1)
-		frame := c.NewFrame(getGuid)
+		class := c.Thread.Call(c.Thread.Runtime.CoreMethod("System.Object", "GetType", 0), args.source.Addr())
+		getGuid := c.Thread.Runtime.CoreMethod(sourceClass, "GetGuid", 1)
+		frame := c.Thread.NewFrame(getGuid)
 		frame.SetWord(class)
-		c.CallFrame(getGuid, frame)
+		c.Thread.CallFrame(getGuid, frame)
 		args.id = mem.Load[guid](frame)
-		args.name = vm.Object(c.Call(c.CoreMethod(sourceClass, "GetName", 1), class))
+		args.name = vm.Object(c.Thread.Call(c.Thread.Runtime.CoreMethod(sourceClass, "GetName", 1), class))
 	}
 	type parameters struct {
 		source       vm.Object
 		id           guid
 		name, traits vm.Object
 	}
-	initialize := c.CoreMethod(sourceClass, "Initialize", 3)
-	frame := c.NewFrame(initialize)
+	initialize := c.Thread.Runtime.CoreMethod(sourceClass, "Initialize", 3)
+	frame := c.Thread.NewFrame(initialize)
 	mem.Store(frame, parameters{args.source, args.id, args.name, args.traits})
-	c.CallFrame(initialize, frame)
+	c.Thread.CallFrame(initialize, frame)
 }
 
 // sourceList returns the list of sources, which is also the lock of all listeners. The first call fills it, and holds that lock.
@@ -172,13 +174,13 @@ func (c call) sourceList() vm.Object {
 	s.mu.Lock()
 	isComplete := s.isComplete
 	s.mu.Unlock()
-	if isComplete || c.Holds(list) {
+	if isComplete || c.Thread.Runtime.Monitors.IsHeld(c.Thread, list) {
 		return list
 	}
 	// These come before the lock, for which a thread that is initializing one of the classes could otherwise be waiting.
 	first := c.makeBuiltInSources()
-	c.Enter(list, vm.Forever, vm.Uninterruptible)
-	defer c.Leave(list)
+	c.Thread.Runtime.Monitors.Enter(c.Thread, list, vm.Forever, vm.Uninterruptible)
+	defer c.Thread.Runtime.Monitors.Leave(c.Thread, list)
 	for next, ok := c.nextPostponed(first); ok; next, ok = c.nextPostponed(first) {
 		c.initializeSource(next)
 	}
@@ -186,25 +188,25 @@ func (c call) sourceList() vm.Object {
 }
 
 func (c call) makeSourceList() vm.Object {
-	field := c.CoreType(listenerClass).FieldNamed("s_EventSources")
-	cell := c.StaticCell(field)
+	field := c.Thread.Types.CoreType(listenerClass).FieldNamed("s_EventSources")
+	cell := c.Thread.Runtime.Statics.Cell(field)
 	if cell.Word() == 0 {
-		list := c.Construct(field.Type().DefaultConstructor())
+		list := c.Thread.Construct(field.Type().DefaultConstructor())
 		c.sources.mu.Lock()
 		defer c.sources.mu.Unlock()
 		if cell.Word() == 0 {
-			c.Store(cell, list)
+			c.Thread.Objects.Store(cell, list)
 		}
 		c.sources.isAsked = true
 	}
-	return c.Load(cell)
+	return c.Thread.Objects.Load(cell)
 }
 
 func (c call) makeBuiltInSources() (sources []vm.Object) {
 	for _, builtIn := range builtInSources {
-		class := c.CoreType(builtIn.class)
-		c.Initialize(class)
-		sources = append(sources, c.Load(c.StaticCell(class.FieldNamed(builtIn.field))))
+		class := c.Thread.Types.CoreType(builtIn.class)
+		c.Thread.Runtime.Initializers.Run(c.Thread, class)
+		sources = append(sources, c.Thread.Objects.Load(c.Thread.Runtime.Statics.Cell(class.FieldNamed(builtIn.field))))
 	}
 	return sources
 }
@@ -238,7 +240,9 @@ func (c call) prepareForListener() {
 	s.mu.Unlock()
 	if isFirst && c.askSourceClass("get_IsSupported") && c.askSourceClass("get_IsMeterSupported") {
 		// A built executable has the assembly only if the program refers to it, and without that it has no meters.
-		_ = c.Try(func() { c.Call(c.CoreMethod(tracingNamespace+".EventSourceInitHelper", "GetMetricsEventSource", 0)) })
+		_ = c.Thread.Try(func() {
+			c.Thread.Call(c.Thread.Runtime.CoreMethod(tracingNamespace+".EventSourceInitHelper", "GetMetricsEventSource", 0))
+		})
 	}
 }
 

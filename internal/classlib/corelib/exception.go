@@ -8,9 +8,9 @@ import (
 
 func exceptionFunctions() table {
 	return table{
-		"Exception::GetExceptionCount":               binding.Func0(call.ThrowCount),
+		"Exception::GetExceptionCount":               binding.Func0(func(c call) uint32 { return c.Thread.Runtime.ThrowCount() }),
 		"Exception::IsImmutableAgileException":       binding.Func1(func(call, vm.Object) bool { return false }),
-		"Exception::PrepareForForeignExceptionRaise": binding.Proc0(func(c call) { c.IsForeignThrow = true }),
+		"Exception::PrepareForForeignExceptionRaise": binding.Proc0(func(c call) { c.Thread.Exceptions.IsForeignThrow = true }),
 		"ExceptionNative_GetMessageFromNativeResources": binding.Proc2(func(c call, kind int32, result slot) {
 			c.setText(result, [...]string{1: "Thread was being aborted.", 2: "Thread was interrupted from a waiting state.",
 				3: "Insufficient memory to continue the execution of the program."}[kind])
@@ -26,14 +26,14 @@ func exceptionFunctions() table {
 		}),
 
 		"ExceptionNative_ThrowClassAccessException": binding.Proc2(func(c call, user vm.MethodHandle, t vm.TypeHandle) {
-			panic(accessFailure("System.TypeAccessException", c.MethodFor(user), "type", c.TypeFor(t).String()))
+			panic(accessFailure("System.TypeAccessException", c.Thread.Handles.MethodFor(user), "type", c.Thread.Handles.TypeFor(t).String()))
 		}),
 		"ExceptionNative_ThrowMethodAccessException": binding.Proc2(func(c call, user, m vm.MethodHandle) {
-			panic(accessFailure("System.MethodAccessException", c.MethodFor(user), "method", c.MethodFor(m).Describe()))
+			panic(accessFailure("System.MethodAccessException", c.Thread.Handles.MethodFor(user), "method", c.Thread.Handles.MethodFor(m).Describe()))
 		}),
 		"ExceptionNative_ThrowFieldAccessException": binding.Proc2(func(c call, user vm.MethodHandle, handle vm.FieldHandle) {
-			f := c.FieldFor(handle)
-			panic(accessFailure("System.FieldAccessException", c.MethodFor(user), "field", f.Owner().String()+"."+f.Name()))
+			f := c.Thread.Handles.FieldFor(handle)
+			panic(accessFailure("System.FieldAccessException", c.Thread.Handles.MethodFor(user), "field", f.Owner().String()+"."+f.Name()))
 		}),
 	}
 }
@@ -44,7 +44,7 @@ func accessFailure(class string, user *types.Method, kind, name string) *vm.Fail
 
 // argumentFailure returns an ArgumentException that names a parameter, with one of CoreLib's own messages.
 func (c call) argumentFailure(param, key string) *vm.Exception {
-	exception := c.ExceptionFor(c.failure("System.ArgumentException", key))
-	c.Set(exception.Object, "_paramName", c.NewString(param))
+	exception := c.Thread.Exceptions.For(c.failure("System.ArgumentException", key))
+	c.Thread.Objects.Set(exception.Object, "_paramName", c.Thread.Objects.NewString(param))
 	return exception
 }

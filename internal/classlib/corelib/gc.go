@@ -19,48 +19,48 @@ func gcFunctions() table {
 		"GCInterface_Collect":  binding.Proc3(call.collect),
 		"GC::GetMaxGeneration": constant[int32](gc.MaxGeneration),
 		"GC::GetGenerationInternal": binding.Func1(func(c call, o vm.Object) int32 {
-			if !c.Heap.Contains(o.Addr()) {
+			if !c.Thread.Runtime.Heap.Contains(o.Addr()) {
 				return math.MaxInt32
 			}
-			return int32(c.Heap.Generation(o.Addr()))
+			return int32(c.Thread.Runtime.Heap.Generation(o.Addr()))
 		}),
 		"GC::_CollectionCount": binding.Func2(func(c call, generation, isSpecial int32) int32 {
 			if generation > gc.MaxGeneration || isSpecial != 0 {
 				return 0
 			}
-			return int32(c.Heap.Stats().Collections[generation])
+			return int32(c.Thread.Runtime.Heap.Stats().Collections[generation])
 		}),
-		"GC::GetAllocatedBytesForCurrentThread":     binding.Func0(func(c call) int64 { return int64(c.Allocated()) }),
+		"GC::GetAllocatedBytesForCurrentThread":     binding.Func0(func(c call) int64 { return int64(c.Thread.Objects.Allocated()) }),
 		"GC::GetTotalAllocatedBytesApproximate":     binding.Func0(call.totalAllocated),
 		"GCInterface_GetTotalAllocatedBytesPrecise": binding.Func0(call.totalAllocated),
 		"GCInterface_GetTotalMemory": binding.Func0(func(c call) int64 {
-			_, inUse := c.Totals()
+			_, inUse := c.Thread.Runtime.Collector.Totals(c.Thread)
 			return int64(inUse)
 		}),
-		"GC::_GetTotalPauseDuration": binding.Func0(func(c call) int64 { return int64(c.Heap.Stats().TotalPause / tick) }),
+		"GC::_GetTotalPauseDuration": binding.Func0(func(c call) int64 { return int64(c.Thread.Runtime.Heap.Stats().TotalPause / tick) }),
 		"GCInterface_AddMemoryPressure": binding.Proc1(func(c call, size int64) {
-			if c.Heap.AddPressure(int(size)) {
-				c.Collect(gc.Full, gc.MaxGeneration)
+			if c.Thread.Runtime.Heap.AddPressure(int(size)) {
+				c.Thread.Runtime.Collector.Collect(c.Thread, gc.Full, gc.MaxGeneration)
 			}
 		}),
-		"GCInterface_RemoveMemoryPressure": binding.Proc1(func(c call, size int64) { c.Heap.AddPressure(-int(size)) }),
+		"GCInterface_RemoveMemoryPressure": binding.Proc1(func(c call, size int64) { c.Thread.Runtime.Heap.AddPressure(-int(size)) }),
 
 		"GC::SuppressFinalizeInternal": binding.Proc1(func(_ call, o vm.Object) { gc.Header(o.Addr()).Or(uint32(abi.HeaderNoFinalize)) }),
 		"GCInterface_ReRegisterForFinalize": binding.Proc1(func(c call, s slot) {
 			o := c.get(s)
 			if abi.Header(gc.Header(o.Addr()).And(^uint32(abi.HeaderNoFinalize)))&abi.HeaderNoFinalize == 0 {
-				c.WatchForFinalization(o)
+				c.Thread.Runtime.Finalizer.Register(o)
 			}
 		}),
 		"GCInterface_GetNextFinalizableObject": binding.Func1(func(c call, result slot) mem.Addr {
-			o := vm.Object(c.Heap.NextToFinalize())
+			o := vm.Object(c.Thread.Runtime.Heap.NextToFinalize())
 			c.set(result, o)
 			if o == 0 {
 				return 0
 			}
-			return c.FinalizerOf(o)
+			return c.Thread.Runtime.Finalizer.CodeOf(o)
 		}),
-		"GCInterface_WaitForPendingFinalizers": binding.Proc0(func(c call) { c.AfterFinalizers(vm.Interruptible, func(*vm.Thread) {}) }),
+		"GCInterface_WaitForPendingFinalizers": binding.Proc0(func(c call) { c.Thread.Runtime.Finalizer.AfterQueue(c.Thread, vm.Interruptible, func(*vm.Thread) {}) }),
 
 		// Stacks are scanned whole, so references in memory on them need no registration.
 		"GCFrameRegistration::RegisterForGCReporting":   binding.Proc1(func(call, mem.Addr) {}),
@@ -69,7 +69,7 @@ func gcFunctions() table {
 }
 
 func (c call) totalAllocated() int64 {
-	allocated, _ := c.Totals()
+	allocated, _ := c.Thread.Runtime.Collector.Totals(c.Thread)
 	return int64(allocated)
 }
 
@@ -85,7 +85,7 @@ const (
 // collect always blocks, as .NET may too when it is asked not to.
 func (c call) collect(asked int32, mode collectionMode, _ bool) {
 	generation := int(min(uint32(asked), gc.MaxGeneration))
-	if mode&onlyIfWorthwhile != 0 && !c.Heap.IsWorthCollecting(generation) {
+	if mode&onlyIfWorthwhile != 0 && !c.Thread.Runtime.Heap.IsWorthCollecting(generation) {
 		return
 	}
 	depth := gc.Full
@@ -97,34 +97,34 @@ func (c call) collect(asked int32, mode collectionMode, _ bool) {
 	case mode&compacting != 0:
 		depth = gc.Compacting
 	}
-	c.Collect(depth, generation)
+	c.Thread.Runtime.Collector.Collect(c.Thread, depth, generation)
 }
 
 // handleFunctions are those of GCHandle and DependentHandle.
 func handleFunctions() table {
 	free := binding.Func1(func(c call, h gc.Handle) bool {
-		c.Heap.Handles.Free(h)
+		c.Thread.Runtime.Heap.Handles.Free(h)
 		return true
 	})
 	return table{
-		"GCHandle::_InternalAlloc": binding.Func2(func(c call, o vm.Object, kind gc.HandleKind) gc.Handle { return c.NewHandle(kind, o) }),
+		"GCHandle::_InternalAlloc": binding.Func2(func(c call, o vm.Object, kind gc.HandleKind) gc.Handle { return c.Thread.Objects.NewHandle(kind, o) }),
 		"GCHandle::_InternalFree":  free,
 		"GCHandle::InternalSet":    binding.Proc2(func(_ call, h gc.Handle, o vm.Object) { h.SetTarget(o.Addr()) }),
 		"GCHandle::InternalCompareExchange": binding.Func3(func(_ call, h gc.Handle, o, expected vm.Object) vm.Object {
 			return vm.Object(h.CompareExchange(o.Addr(), expected.Addr()))
 		}),
 		"QCall_GetGCHandleForTypeHandle": binding.Func2(func(c call, t typeRef, kind gc.HandleKind) gc.Handle {
-			return c.FreeWith(c.typeOf(t).Context(), c.NewHandle(kind, 0))
+			return c.Thread.Runtime.LoaderHeap.FreeWith(c.typeOf(t).Context(), c.Thread.Objects.NewHandle(kind, 0))
 		}),
 		"QCall_FreeGCHandleForTypeHandle": binding.Func2(func(c call, t typeRef, h gc.Handle) gc.Handle {
 			if !c.typeOf(t).Context().IsCollectible() {
-				c.Heap.Handles.Free(h)
+				c.Thread.Runtime.Heap.Handles.Free(h)
 			}
 			return 0
 		}),
 
 		"DependentHandle::InternalAlloc": binding.Func2(func(c call, target, dependent vm.Object) gc.Handle {
-			h := c.NewHandle(gc.DependentHandle, target)
+			h := c.Thread.Objects.NewHandle(gc.DependentHandle, target)
 			h.SetDependent(dependent.Addr())
 			return h
 		}),

@@ -16,17 +16,17 @@ func gcInfoFunctions() table {
 	return table{
 		"GC::GetMemoryInfo": binding.Proc2(call.memoryInfo),
 		"GC::GetGenerationSize": binding.Func1(func(c call, space int32) int64 {
-			return generationInfoOf(c.Heap.Stats().Last, gc.Space(space)).sizeAfter
+			return generationInfoOf(c.Thread.Runtime.Heap.Stats().Last, gc.Space(space)).sizeAfter
 		}),
-		"GC::GetLastGCPercentTimeInGC": binding.Func0(func(c call) int32 { return int32(c.Heap.Stats().Last.RecentShare * 100) }),
+		"GC::GetLastGCPercentTimeInGC": binding.Func0(func(c call) int32 { return int32(c.Thread.Runtime.Heap.Stats().Last.RecentShare * 100) }),
 		"GCInterface_GetGenerationBudget": binding.Func1(func(c call, generation int32) int64 {
 			if generation == 0 {
-				return int64(c.Heap.Stats().NurseryBudget)
+				return int64(c.Thread.Runtime.Heap.Stats().NurseryBudget)
 			}
-			return int64(c.Heap.Stats().OldBudget)
+			return int64(c.Thread.Runtime.Heap.Stats().OldBudget)
 		}),
 		// MemoryFailPoint refuses a request for more than this, and the heap is one piece.
-		"GC::GetSegmentSize":                       binding.Func0(func(c call) int64 { return int64(c.Heap.Stats().Limit) }),
+		"GC::GetSegmentSize":                       binding.Func0(func(c call) int64 { return int64(c.Thread.Runtime.Heap.Stats().Limit) }),
 		"GCInterface_RefreshMemoryLimit":           binding.Func1(call.refreshMemoryLimit),
 		"GCInterface_EnumerateConfigurationValues": binding.Proc2(call.enumerateConfiguration),
 	}
@@ -59,17 +59,17 @@ func generationInfoOf(c gc.Collection, space gc.Space) (info generationInfo) {
 }
 
 func (c call) memoryInfo(info vm.Object, kind gcKind) {
-	stats := c.Heap.Stats()
+	stats := c.Thread.Runtime.Heap.Stats()
 	memory := c.settings.memory.Load()
 	// No collection runs in the background, so that kind has never happened.
 	last := [...]gc.Collection{anyKind: stats.Last, ephemeralKind: stats.LastYoung, fullBlockingKind: stats.LastFull, backgroundKind: {}}[kind]
 	available, size := stats.Limit, 0
-	if memory.HeapLimit == 0 && c.Budget == nil {
+	if memory.HeapLimit == 0 && c.Thread.Runtime.Budget == nil {
 		available = memory.Total
 	}
 	for space := range gc.SpaceCount {
 		generation := generationInfoOf(last, space)
-		mem.Store(c.Field(info, fmt.Sprint("_generationInfo", space)), generation)
+		mem.Store(c.Thread.Objects.Field(info, fmt.Sprint("_generationInfo", space)), generation)
 		size += int(generation.sizeAfter)
 	}
 	for name, value := range map[string]int{
@@ -85,12 +85,12 @@ func (c call) memoryInfo(info vm.Object, kind gcKind) {
 		"_index":                        last.Index,
 		"_pauseDuration0":               int(last.Pause / tick),
 	} {
-		mem.Store(c.Field(info, name), value)
+		mem.Store(c.Thread.Objects.Field(info, name), value)
 	}
 	const hundredthsOfPercent = 10000
-	mem.Store(c.Field(info, "_generation"), int32(last.Generation))
-	mem.Store(c.Field(info, "_pauseTimePercentage"), int32(last.PauseShare*hundredthsOfPercent))
-	mem.Store(c.Field(info, "_compacted"), last.Compacted)
+	mem.Store(c.Thread.Objects.Field(info, "_generation"), int32(last.Generation))
+	mem.Store(c.Thread.Objects.Field(info, "_pauseTimePercentage"), int32(last.PauseShare*hundredthsOfPercent))
+	mem.Store(c.Thread.Objects.Field(info, "_compacted"), last.Compacted)
 }
 
 // A loadSample is the memory load when it was first asked for after a collection. Reading it in each would lengthen them all.
@@ -152,7 +152,7 @@ func (c call) refreshMemoryLimit(request limitRequest) refreshStatus {
 		settings.HardLimit, settings.HardLimitPercent = bytes, percent
 	}
 	memory := platform.MeasureMemory(settings)
-	if !c.Heap.SetLimit(memory.HeapLimit) {
+	if !c.Thread.Runtime.Heap.SetLimit(memory.HeapLimit) {
 		return limitTooLow
 	}
 	c.SetMemory(memory)
@@ -185,6 +185,6 @@ func (c call) enumerateConfiguration(context, callback mem.Addr) {
 		{"GCHeapHardLimitPercent", numberSetting, memory.Settings.HardLimitPercent},
 	} {
 		name := mem.Addr(c.cString(setting.name))
-		c.Call(c.MethodAt(callback), context, name, name, mem.Addr(setting.kind), mem.Addr(setting.value))
+		c.Thread.Call(c.Thread.Runtime.MethodAt(callback), context, name, name, mem.Addr(setting.kind), mem.Addr(setting.value))
 	}
 }

@@ -56,19 +56,19 @@ func gcSettingFunctions() table {
 		"GCSettings::GetGCLatencyMode": binding.Func0(call.latency),
 		"GCSettings::SetGCLatencyMode": binding.Func1(call.setLatency),
 		"GCSettings::GetLOHCompactionMode": binding.Func0(func(c call) compactionMode {
-			if c.Heap.IsNextFullExhaustive() {
+			if c.Thread.Runtime.Heap.IsNextFullExhaustive() {
 				return compactOnce
 			}
 			return usualCompaction
 		}),
-		"GCSettings::SetLOHCompactionMode": binding.Proc1(func(c call, mode compactionMode) { c.Heap.SetNextFullExhaustive(mode == compactOnce) }),
+		"GCSettings::SetLOHCompactionMode": binding.Proc1(func(c call, mode compactionMode) { c.Thread.Runtime.Heap.SetNextFullExhaustive(mode == compactOnce) }),
 		"GCInterface_StartNoGCRegion":      binding.Func4(call.startRegion),
 		"GCInterface_EndNoGCRegion":        binding.Func0(call.endRegion),
 	}
 }
 
 func (c call) isWithin(region *noGCRegion) bool {
-	return region != nil && region.collections == c.Heap.Stats().Collections[0]
+	return region != nil && region.collections == c.Thread.Runtime.Heap.Stats().Collections[0]
 }
 
 func (c call) latency() latencyMode {
@@ -89,11 +89,11 @@ func (c call) setLatency(mode latencyMode) (isRefused flag) {
 	case c.latency() == noGCLatency:
 		return 1
 	case mode == lowLatency:
-		c.Heap.SetPatience(gc.UntilShort)
+		c.Thread.Runtime.Heap.SetPatience(gc.UntilShort)
 	case mode != sustainedLowLatency:
-		c.Heap.SetPatience(gc.Usual)
+		c.Thread.Runtime.Heap.SetPatience(gc.Usual)
 	case c.settings.memory.Load().Settings.IsConcurrent:
-		c.Heap.SetPatience(gc.Patient)
+		c.Thread.Runtime.Heap.SetPatience(gc.Patient)
 	default:
 		// .NET too keeps its mode if it may not collect in the background.
 		return 0
@@ -107,19 +107,19 @@ func (c call) startRegion(size int64, _ flag, _ int64, mustNotCollect flag) regi
 	switch {
 	case c.latency() == noGCLatency:
 		return regionAlreadyStarted
-	case int(size) > c.Heap.Stats().Limit:
+	case int(size) > c.Thread.Runtime.Heap.Stats().Limit:
 		return regionTooLarge
 	}
-	c.Collect(gc.Minor, 0)
-	isPromised := c.Heap.Promise(int(size))
+	c.Thread.Runtime.Collector.Collect(c.Thread, gc.Minor, 0)
+	isPromised := c.Thread.Runtime.Heap.Promise(int(size))
 	if !isPromised && mustNotCollect == 0 {
-		c.Collect(gc.Exhaustive, gc.MaxGeneration)
-		isPromised = c.Heap.Promise(int(size))
+		c.Thread.Runtime.Collector.Collect(c.Thread, gc.Exhaustive, gc.MaxGeneration)
+		isPromised = c.Thread.Runtime.Heap.Promise(int(size))
 	}
 	if !isPromised {
 		return regionLacksMemory
 	}
-	c.settings.region.Store(&noGCRegion{collections: c.Heap.Stats().Collections[0]})
+	c.settings.region.Store(&noGCRegion{collections: c.Thread.Runtime.Heap.Stats().Collections[0]})
 	return regionSucceeded
 }
 

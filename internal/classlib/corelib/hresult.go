@@ -151,8 +151,8 @@ func loadFailure(name string, status types.HResult, cause error) *types.Error {
 // exceptionForStatus has no use for an IErrorInfo, which only COM has.
 func (c call) exceptionForStatus(status types.HResult, _ mem.Addr, result slot) {
 	class := cmp.Or(statusClasses()[status], "System.Runtime.InteropServices.COMException")
-	exception := c.ExceptionFor(vm.Fail(class)).Object
-	own := mem.Ptr[types.HResult](c.Field(exception, "_HResult"))
+	exception := c.Thread.Exceptions.For(vm.Fail(class)).Object
+	own := mem.Ptr[types.HResult](c.Thread.Objects.Field(exception, "_HResult"))
 	text := describeStatus(status)
 	if strings.HasSuffix(text, "\n") {
 		text += fmt.Sprintf(" (0x%08X)", uint32(status))
@@ -160,7 +160,7 @@ func (c call) exceptionForStatus(status types.HResult, _ mem.Addr, result slot) 
 	// A class's own status has the class's own message, but for those of files.
 	ofFiles := []types.HResult{statusFileNotFound, statusPathNotFound, statusAccessDenied, statusBadFormat, statusFileLoad}
 	if own.Get() != status || slices.Contains(ofFiles, status) {
-		c.Set(exception, "_message", c.NewString(text))
+		c.Thread.Objects.Set(exception, "_message", c.Thread.Objects.NewString(text))
 	}
 	own.Set(status)
 	c.set(result, exception)

@@ -38,7 +38,7 @@ func Unrunnable(module *metadata.Module, coreLib *types.Assembly) *types.Error {
 }
 
 func (c call) loadFromPath(handle contextHandle, pathText, _ utf16Text, result slot) {
-	context := c.ContextByID(types.ContextID(handle))
+	context := c.Thread.Types.ContextByID(types.ContextID(handle))
 	path := pathText.String()
 	module, err := c.world.OpenAssembly(path)
 	if errors.Is(err, fs.ErrNotExist) {
@@ -55,10 +55,10 @@ func (c call) loadFromPath(handle contextHandle, pathText, _ utf16Text, result s
 
 func (c call) loadFromBytes(handle contextHandle, image mem.Ptr[byte], size int32, symbols mem.Ptr[byte], symbolSize int32, result slot) {
 	module, err := metadata.OpenBytes(image.Slice(size))
-	a := c.addAssembly(c.ContextByID(types.ContextID(handle)), "", module, err)
+	a := c.addAssembly(c.Thread.Types.ContextByID(types.ContextID(handle)), "", module, err)
 	state := c.stateOf(a)
 	if a.Module() == module {
-		c.ChargeWith(a.Context(), int(size))
+		c.Thread.Runtime.LoaderHeap.ChargeWith(a.Context(), int(size))
 		state.symbolsOnce.Do(func() { state.symbols = c.keep(a, symbols.Slice(symbolSize)) })
 	}
 	c.set(result, state.assembly)
@@ -87,12 +87,12 @@ func (c call) addAssembly(context *types.Context, path string, module *metadata.
 func (c call) admit(context *types.Context, path string, module *metadata.Module) *types.Assembly {
 	identity, hasManifest := module.Assembly()
 	name := types.NameOf(identity)
-	if hasManifest && strings.EqualFold(name.Name, c.CoreLib.Name().Name) {
+	if hasManifest && strings.EqualFold(name.Name, c.Thread.Types.CoreLib.Name().Name) {
 		panic(loadFailure(path, statusFileNotFound, nil))
 	}
-	if failure := Unrunnable(module, c.CoreLib); failure != nil && hasManifest {
+	if failure := Unrunnable(module, c.Thread.Types.CoreLib); failure != nil && hasManifest {
 		if failure.Status == statusReferenceAssembly {
-			failure.Cause = c.ExceptionFor(&types.Error{Kind: types.BadImage, Status: failure.Status, Message: statusText(failure.Status)})
+			failure.Cause = c.Thread.Exceptions.For(&types.Error{Kind: types.BadImage, Status: failure.Status, Message: statusText(failure.Status)})
 		}
 		panic(failure)
 	}
@@ -108,7 +108,7 @@ func (c call) admit(context *types.Context, path string, module *metadata.Module
 
 // thrownFailure returns the error for a load that failed because a handler threw. It lets a lack of memory pass as it is.
 func (c call) thrownFailure(name types.AssemblyName, thrown *vm.Exception) *types.Error {
-	status := mem.Load[types.HResult](c.Field(thrown.Object, "_HResult"))
+	status := mem.Load[types.HResult](c.Thread.Objects.Field(thrown.Object, "_HResult"))
 	if status == statusOutOfMemory {
 		panic(thrown)
 	}

@@ -9,9 +9,9 @@ func jitInfoFunctions() table {
 	figure := func(of func(vm.CompilerWork) int) binding.Function[call] {
 		return binding.Func1(func(c call, isOfThread bool) int64 {
 			if isOfThread {
-				return int64(of(c.CompilerWork))
+				return int64(of(c.Thread.CompilerWork))
 			}
-			return int64(of(c.Engine.Work()))
+			return int64(of(c.Thread.Runtime.Engine.Work()))
 		})
 	}
 	return table{

@@ -64,7 +64,7 @@ func New(world *platform.World) *Library {
 
 // A call is what every function is given.
 type call struct {
-	*vm.Thread
+	Thread *vm.Thread
 	*Library
 }
 
@@ -100,16 +100,16 @@ func (l *Library) Native(m *types.Method) vm.Native {
 	if !ok {
 		return nil
 	}
-	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+	return binding.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
 }
 
 // A slot is a managed variable that holds a reference: an ObjectHandleOnStack, or a byref.
 type slot mem.Addr
 
-func (c call) get(s slot) vm.Object    { return c.Load(mem.Addr(s)) }
-func (c call) set(s slot, o vm.Object) { c.Store(mem.Addr(s), o) }
+func (c call) get(s slot) vm.Object    { return c.Thread.Objects.Load(mem.Addr(s)) }
+func (c call) set(s slot, o vm.Object) { c.Thread.Objects.Store(mem.Addr(s), o) }
 
-func (c call) setText(s slot, text string) { c.set(s, c.NewString(text)) }
+func (c call) setText(s slot, text string) { c.set(s, c.Thread.Objects.NewString(text)) }
 
 // A flag is a Win32 BOOL.
 type flag int32
@@ -137,7 +137,7 @@ func (c call) cString(name string) utf8Text {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if c.names[name] == 0 {
-		c.names[name] = c.AllocNear(len(name) + 1)
+		c.names[name] = c.Thread.Runtime.LoaderHeap.Alloc(len(name) + 1)
 		copy(c.names[name].Bytes(len(name)), name)
 	}
 	return utf8Text(c.names[name])
@@ -150,7 +150,7 @@ func constant[R any](answer R) binding.Function[call] {
 
 // resource returns one of CoreLib's own messages.
 func (c call) resource(key string) string {
-	return vm.Object(c.Call(c.CoreMethod("System.SR", "GetResourceString", 1), c.NewString(key).Addr())).Text()
+	return vm.Object(c.Thread.Call(c.Thread.Runtime.CoreMethod("System.SR", "GetResourceString", 1), c.Thread.Objects.NewString(key).Addr())).Text()
 }
 
 // failure returns a failure with one of CoreLib's own messages.

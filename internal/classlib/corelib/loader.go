@@ -36,30 +36,30 @@ func (p nameParts) assemblyName() metadata.AssemblyName {
 func loaderFunctions() table {
 	return announcing(table{
 		"AssemblyNative_InitializeAssemblyLoadContext": binding.Func3(func(c call, managed gc.Handle, isDefault, isCollectible flag) contextHandle {
-			context := c.Default
+			context := c.Thread.Types.Default
 			if isDefault == 0 {
-				context = c.NewContext(c.Get(vm.Object(managed.Target()), "_name").Text(), isCollectible != 0)
+				context = c.Thread.Types.NewContext(c.Thread.Objects.Get(vm.Object(managed.Target()), "_name").Text(), isCollectible != 0)
 			}
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.contexts[context] = c.FreeWith(context, managed)
+			c.contexts[context] = c.Thread.Runtime.LoaderHeap.FreeWith(context, managed)
 			return contextHandle(context.ID())
 		}),
 		"AssemblyNative_PrepareForAssemblyLoadContextRelease": binding.Proc2(func(c call, id contextHandle, managed gc.Handle) {
-			context := c.ContextByID(types.ContextID(id))
-			c.Hold(context, vm.Object(managed.Target()))
-			c.Heap.Handles.Free(managed)
-			c.Unload(context)
+			context := c.Thread.Types.ContextByID(types.ContextID(id))
+			c.Thread.Runtime.Statics.Hold(context, vm.Object(managed.Target()))
+			c.Thread.Runtime.Heap.Handles.Free(managed)
+			c.Thread.Runtime.LoaderHeap.Unload(context)
 		}),
 		"AssemblyNative_GetLoadContextForAssembly": binding.Func1(func(c call, a assemblyRef) gc.Handle {
-			if context := c.assemblyOf(a).Context().Binder(); context != c.Default {
+			if context := c.assemblyOf(a).Context().Binder(); context != c.Thread.Types.Default {
 				return c.managedContext(context)
 			}
 			return 0
 		}),
-		"AssemblyNative_GetAssemblyCount": binding.Func0(func(c call) int32 { return int32(len(c.Assemblies())) }),
+		"AssemblyNative_GetAssemblyCount": binding.Func0(func(c call) int32 { return int32(len(c.Thread.Types.Assemblies())) }),
 		"AssemblyNative_GetLoadedAssemblies": binding.Proc1(func(c call, result slot) {
-			c.set(result, vm.MapToVector(c.Thread, c.CoreType("System.Reflection.RuntimeAssembly"), c.Assemblies(), c.assemblyObject))
+			c.set(result, vm.MapToVector(c.Thread, c.Thread.Types.CoreType("System.Reflection.RuntimeAssembly"), c.Thread.Types.Assemblies(), c.assemblyObject))
 		}),
 		"AssemblyNative_GetEntryAssembly": binding.Proc1(func(c call, result slot) { c.set(result, c.assemblyObject(c.entry.Load())) }),
 		"AssemblyNative_GetExecutingAssembly": binding.Proc2(func(c call, mark mem.Addr, result slot) {
@@ -87,8 +87,8 @@ func announcing(functions table) table {
 // AnnounceLoads implements [vm.Host]. The type system and the compiler cannot run managed code, so the event comes when
 // their work is done.
 func (l *Library) AnnounceLoads(t *vm.Thread) {
-	for last := l.announced.Load(); types.AssemblyID(last) < t.NewestAssembly(); last = l.announced.Load() {
-		a := t.AssemblyByID(types.AssemblyID(last + 1))
+	for last := l.announced.Load(); types.AssemblyID(last) < t.Types.NewestAssembly(); last = l.announced.Load() {
+		a := t.Types.AssemblyByID(types.AssemblyID(last + 1))
 		if l.announced.CompareAndSwap(last, last+1) && a != nil {
 			call{t, l}.announce(a)
 		}
@@ -96,31 +96,33 @@ func (l *Library) AnnounceLoads(t *vm.Thread) {
 }
 
 func (c call) announce(a *types.Assembly) {
-	if c.StaticCell(c.CoreType(loadContextClass).FieldNamed("AssemblyLoad")).Word() == 0 {
+	if c.Thread.Runtime.Statics.Cell(c.Thread.Types.CoreType(loadContextClass).FieldNamed("AssemblyLoad")).Word() == 0 {
 		return
 	}
 	// The thread may be between a system call and the reading of its error.
-	errno := c.Context.Errno
-	lastError := c.Context.LastPInvokeError
-	isForeignThrow := c.IsForeignThrow
-	c.IsForeignThrow = false
+	errno := c.Thread.Context.Errno
+	lastError := c.Thread.Context.LastPInvokeError
+	isForeignThrow := c.Thread.Exceptions.IsForeignThrow
+	c.Thread.Exceptions.IsForeignThrow = false
 	// As on .NET, what a handler throws is lost.
-	_ = c.Try(func() { c.Call(c.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.assemblyObject(a).Addr()) })
-	c.Context.Errno = errno
-	c.Context.LastPInvokeError = lastError
-	c.IsForeignThrow = isForeignThrow
+	_ = c.Thread.Try(func() {
+		c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.assemblyObject(a).Addr())
+	})
+	c.Thread.Context.Errno = errno
+	c.Thread.Context.LastPInvokeError = lastError
+	c.Thread.Exceptions.IsForeignThrow = isForeignThrow
 }
 
 func (c call) callingAssembly(mark mem.Addr) *types.Assembly {
 	if m := c.caller(mark); m != nil {
 		return m.Assembly()
 	}
-	return cmp.Or(c.entry.Load(), c.CoreLib)
+	return cmp.Or(c.entry.Load(), c.Thread.Types.CoreLib)
 }
 
 func (c call) managedContext(context *types.Context) gc.Handle {
-	if context == c.Default {
-		c.Call(c.CoreMethod(loadContextClass, "InitializeDefaultContext", 0))
+	if context == c.Thread.Types.Default {
+		c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, "InitializeDefaultContext", 0))
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -129,7 +131,7 @@ func (c call) managedContext(context *types.Context) gc.Handle {
 
 // contextOfObject returns the context of an AssemblyLoadContext.
 func (c call) contextOfObject(o vm.Object) *types.Context {
-	return c.ContextByID(mem.Load[types.ContextID](c.Field(o, "_nativeAssemblyLoadContext")))
+	return c.Thread.Types.ContextByID(mem.Load[types.ContextID](c.Thread.Objects.Field(o, "_nativeAssemblyLoadContext")))
 }
 
 // Forget implements [vm.Host].
@@ -144,10 +146,10 @@ func (l *Library) Forget(isFreed func(mem.Addr) bool) {
 
 // nameObject returns an AssemblyName.
 func (c call) nameObject(name types.AssemblyName) vm.Object {
-	parts := mem.Ptr[nameParts](c.Scratch(int(unsafe.Sizeof(nameParts{}))))
-	key := vm.VectorOf(c.Thread, c.Core.UInt8, []byte(name.PublicKeyToken))
+	parts := mem.Ptr[nameParts](c.Thread.Stack.Scratch(int(unsafe.Sizeof(nameParts{}))))
+	key := vm.VectorOf(c.Thread, c.Thread.Types.Core.UInt8, []byte(name.PublicKeyToken))
 	parts.Set(nameParts{name: utf16Text(c.chars(name.Name)), version: name.Version, culture: utf16Text(c.chars(name.Culture)),
 		key: mem.Ptr[byte](key.At(abi.ArrayDataOffset)), keySize: int32(key.Len()), flags: name.Flags})
-	class := c.CoreType("System.Reflection.AssemblyName")
-	return c.Construct(class.MethodTaking(".ctor", c.CoreType("System.Reflection.NativeAssemblyNameParts").Pointer()), mem.Addr(parts))
+	class := c.Thread.Types.CoreType("System.Reflection.AssemblyName")
+	return c.Thread.Construct(class.MethodTaking(".ctor", c.Thread.Types.CoreType("System.Reflection.NativeAssemblyNameParts").Pointer()), mem.Addr(parts))
 }

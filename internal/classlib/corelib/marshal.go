@@ -13,10 +13,10 @@ func marshalFunctions() table {
 	return table{
 		"MarshalNative_SizeOfHelper": binding.Func2(func(c call, t typeRef, _ flag) int32 { return int32(nativeForm(c.typeOf(t)).Size) }),
 		"MarshalNative_OffsetOf": binding.Func1(func(c call, f vm.FieldHandle) int {
-			return nativeForm(c.FieldFor(f).Owner()).OffsetOf(c.FieldFor(f))
+			return nativeForm(c.Thread.Handles.FieldFor(f).Owner()).OffsetOf(c.Thread.Handles.FieldFor(f))
 		}),
 		"MarshalNative_GetFunctionPointerForDelegateInternal": binding.Func1(func(c call, delegate slot) mem.Addr {
-			if c.TypeOf(c.get(delegate)).IsGeneric() {
+			if c.Thread.Handles.TypeOf(c.get(delegate)).IsGeneric() {
 				panic(c.argumentFailure("delegate", "Argument_NeedNonGenericType"))
 			}
 			return c.Marshaller.PointerFor(c.Thread, c.get(delegate))
@@ -28,20 +28,20 @@ func marshalFunctions() table {
 			c.set(result, c.Marshaller.DelegateFor(c.Thread, pointer, c.typeOf(class)))
 		}),
 		"MarshalNative_Prelink": binding.Proc1(func(c call, handle vm.MethodHandle) {
-			if m := c.MethodFor(handle); m.Flags().Has(metadata.MethodPInvoke) {
-				c.Engine.Prepare(c.Thread, m)
+			if m := c.Thread.Handles.MethodFor(handle); m.Flags().Has(metadata.MethodPInvoke) {
+				c.Thread.Runtime.Engine.Prepare(c.Thread, m)
 			}
 		}),
 		"MarshalNative_GetExceptionForHR": binding.Proc3(call.exceptionForStatus),
-		"Marshal::GetExceptionCode":       binding.Func0(call.HandledCode),
+		"Marshal::GetExceptionCode":       binding.Func0(func(c call) vm.ExceptionCode { return c.Thread.Exceptions.HandledCode() }),
 		"Marshal::GetExceptionPointers": binding.Func0(func(c call) mem.Addr {
-			if c.HandledCode() != 0 {
+			if c.Thread.Exceptions.HandledCode() != 0 {
 				panic(vm.Unsupported("Marshal.GetExceptionPointers while an exception is being handled"))
 			}
 			return 0
 		}),
 		"MarshalNative_TryGetStructMarshalStub": binding.Func3(func(c call, t vm.TypeHandle, stub outPointer, size mem.Ptr[int]) flag {
-			converter := c.converterOf(c.TypeFor(t))
+			converter := c.converterOf(c.Thread.Handles.TypeFor(t))
 			*stub.At(), *size.At() = converter.function, converter.size
 			return flagOf(converter.hasLayout)
 		}),
@@ -86,10 +86,10 @@ func (c call) converterOf(t *types.Type) converter {
 }
 
 func (c call) newConverter(home *types.Assembly, form *interop.Form) mem.Addr {
-	address := c.Core.UInt8.ByRef()
-	m := home.NewDynamicMethod("ConvertStructure", &types.Signature{Return: c.Core.Void, Params: []*types.Type{address, address, c.Core.Int32, address}}, nil)
-	c.SetNative(m, vm.Bind(m, binding.Proc4(func(t *vm.Thread, managed, native mem.Addr, operation interop.Operation, _ mem.Addr) {
+	address := c.Thread.Types.Core.UInt8.ByRef()
+	m := home.NewDynamicMethod("ConvertStructure", &types.Signature{Return: c.Thread.Types.Core.Void, Params: []*types.Type{address, address, c.Thread.Types.Core.Int32, address}}, nil)
+	c.Thread.Runtime.Natives.Set(m, binding.Bind(m, binding.Proc4(func(t *vm.Thread, managed, native mem.Addr, operation interop.Operation, _ mem.Addr) {
 		c.Marshaller.Convert(t, form, operation, managed, native)
 	}), func(t *vm.Thread) *vm.Thread { return t }))
-	return c.Engine.FunctionPointer(m)
+	return c.Thread.Runtime.Engine.FunctionPointer(m)
 }

@@ -26,7 +26,7 @@ type token = metadata.Token
 func viewOf(blob []byte) constArray { return constArray{int32(len(blob)), mem.AddrOf(blob)} }
 
 func (c call) module(scope assemblyHandle) *metadata.Module {
-	return c.AssemblyByID(types.AssemblyID(scope)).Module()
+	return c.Thread.Types.AssemblyByID(types.AssemblyID(scope)).Module()
 }
 
 // row binds the reading of one value from a row.
@@ -57,8 +57,10 @@ func metadataFunctions() table {
 	type module = *metadata.Module
 	name := mem.AddrOfString
 	return table{
-		"MetadataImport::GetMetadataImport": binding.Func1(func(c call, m vm.Object) assemblyHandle { return mem.Load[assemblyHandle](c.Field(m, "m_pData")) }),
-		"MetadataImport::IsValidToken":      binding.Func2(func(c call, scope assemblyHandle, t token) bool { return c.module(scope).Contains(t) }),
+		"MetadataImport::GetMetadataImport": binding.Func1(func(c call, m vm.Object) assemblyHandle {
+			return mem.Load[assemblyHandle](c.Thread.Objects.Field(m, "m_pData"))
+		}),
+		"MetadataImport::IsValidToken": binding.Func2(func(c call, scope assemblyHandle, t token) bool { return c.module(scope).Contains(t) }),
 		"MetadataImport::GetScopeProps": binding.Func2(func(c call, scope assemblyHandle, result mem.Ptr[metadata.GUID]) hresult {
 			result.Set(c.module(scope).ModuleDef().MVID)
 			return 0
@@ -154,7 +156,7 @@ func (c call) enumerateRows(scope assemblyHandle, kind, parent token, count outI
 		}[table](parent).All())
 	}
 	if copy(small.Slice(count.Get()), rows) < len(rows) {
-		c.set(large, vm.VectorOf(c.Thread, c.Core.Int32, rows))
+		c.set(large, vm.VectorOf(c.Thread, c.Thread.Types.Core.Int32, rows))
 	}
 	count.Set(int32(len(rows)))
 }

@@ -21,7 +21,7 @@ func moduleFunctions() table {
 			return int32(major)<<16 | int32(minor)
 		}),
 		"ModuleHandle_GetPEKind":              binding.Proc3(call.imageKind),
-		"ModuleHandle_GetModuleType":          objectOf(func(c call, a *types.Assembly) vm.Object { return c.TypeObject(a.Global()) }),
+		"ModuleHandle_GetModuleType":          objectOf(func(c call, a *types.Assembly) vm.Object { return c.Thread.Handles.TypeObject(a.Global()) }),
 		"RuntimeModule_GetScopeName":          textOf(func(a *types.Assembly) string { return a.Module().ModuleDef().Name }),
 		"RuntimeModule_GetFullyQualifiedName": textOf(modulePath),
 		"RuntimeModule_GetTypes":              objectOf(call.loadAllTypes),
@@ -30,10 +30,10 @@ func moduleFunctions() table {
 			c.setType(result, c.assemblyOf(a).Type(t, c.generics(typeArgs, typeCount, methodArgs, methodCount)))
 		}),
 		"ModuleHandle_ResolveMethod": binding.Func6(func(c call, a assemblyRef, t token, typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32) vm.MethodHandle {
-			return c.MethodHandleOf(c.assemblyOf(a).Method(t, c.generics(typeArgs, typeCount, methodArgs, methodCount)))
+			return c.Thread.Handles.MethodHandleOf(c.assemblyOf(a).Method(t, c.generics(typeArgs, typeCount, methodArgs, methodCount)))
 		}),
 		"ModuleHandle_ResolveField": binding.Proc7(func(c call, a assemblyRef, t token, typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32, result slot) {
-			c.set(result, c.FieldObject(c.assemblyOf(a).Field(t, c.generics(typeArgs, typeCount, methodArgs, methodCount))))
+			c.set(result, c.Thread.Objects.FieldObject(c.assemblyOf(a).Field(t, c.generics(typeArgs, typeCount, methodArgs, methodCount))))
 		}),
 	})
 }
@@ -69,9 +69,9 @@ func (c call) imageKind(a assemblyRef, kind, machine outInt) {
 // loadAllTypes throws ReflectionTypeLoadException with those that did load, if any did not.
 func (c call) loadAllTypes(a *types.Assembly) vm.Object {
 	var failures []vm.Object
-	loaded := vm.MapToVector(c.Thread, c.Core.RuntimeType, definedTypes(a), func(t *types.Type) (o vm.Object) {
+	loaded := vm.MapToVector(c.Thread, c.Thread.Types.Core.RuntimeType, definedTypes(a), func(t *types.Type) (o vm.Object) {
 		var thrown *vm.Exception
-		if errors.As(c.Try(func() { c.Loading(func() { o = c.TypeObject(t) }) }), &thrown) {
+		if errors.As(c.Thread.Try(func() { c.Thread.Loading(func() { o = c.Thread.Handles.TypeObject(t) }) }), &thrown) {
 			failures = append(failures, thrown.Object)
 		}
 		return o
@@ -79,8 +79,8 @@ func (c call) loadAllTypes(a *types.Assembly) vm.Object {
 	if len(failures) == 0 {
 		return loaded
 	}
-	constructor := c.CoreType("System.Reflection.ReflectionTypeLoadException").MethodTaking(".ctor", c.Core.Type.Vector(), c.Core.Exception.Vector(), c.Core.String)
-	causes := vm.MapToVector(c.Thread, c.Core.Exception, failures, c.Pin)
-	message := c.NewString(c.resource("ReflectionTypeLoad_LoadFailed"))
-	panic(&vm.Exception{Object: c.Construct(constructor, loaded.Addr(), causes.Addr(), message.Addr()), IsFresh: true})
+	constructor := c.Thread.Types.CoreType("System.Reflection.ReflectionTypeLoadException").MethodTaking(".ctor", c.Thread.Types.Core.Type.Vector(), c.Thread.Types.Core.Exception.Vector(), c.Thread.Types.Core.String)
+	causes := vm.MapToVector(c.Thread, c.Thread.Types.Core.Exception, failures, c.Thread.Objects.Pin)
+	message := c.Thread.Objects.NewString(c.resource("ReflectionTypeLoad_LoadFailed"))
+	panic(&vm.Exception{Object: c.Thread.Construct(constructor, loaded.Addr(), causes.Addr(), message.Addr()), IsFresh: true})
 }

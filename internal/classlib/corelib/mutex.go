@@ -66,12 +66,12 @@ func (c call) openMutex(request mutexRequest) (handle waitHandle) {
 	default:
 		handle, isNew, err = c.openPrivateMutex(name, request)
 	}
-	c.Context.Errno = mutexError(err)
+	c.Thread.Context.Errno = mutexError(err)
 	if err == nil && request.mayCreate && !isNew {
-		c.Context.Errno = errorAlreadyExists
+		c.Thread.Context.Errno = errorAlreadyExists
 	}
 	clear(request.details)
-	if c.Context.Errno == errorOpenFailed && len(request.details) > 0 {
+	if c.Thread.Context.Errno == errorOpenFailed && len(request.details) > 0 {
 		copy(request.details[:len(request.details)-1], err.Error())
 	}
 	return handle
@@ -103,7 +103,7 @@ func (c call) openSharedMutex(name namedmutex.Name, request mutexRequest) (handl
 		firstOwner = c.Thread
 	}
 	var shared *namedmutex.Mutex
-	c.Block(func() { shared, isNew, err = c.NamedMutexes.Open(name, request.mayCreate, firstOwner) })
+	c.Thread.Block(func() { shared, isNew, err = c.NamedMutexes.Open(name, request.mayCreate, firstOwner) })
 	if err != nil {
 		return 0, false, err
 	}
@@ -132,8 +132,8 @@ func (c call) openPrivateMutex(name namedmutex.Name, request mutexRequest) (hand
 // awaitSharedMutex cannot be interrupted, as on .NET.
 func (c call) awaitSharedMutex(shared *namedmutex.Mutex, timeout time.Duration) waitResult {
 	var result namedmutex.Result
-	c.SetWaiting(true)
-	defer c.SetWaiting(false)
+	c.Thread.Waits.SetWaiting(true)
+	defer c.Thread.Waits.SetWaiting(false)
 	platform.Call{Thread: c.Thread, World: c.world}.Waiting(func() { result = shared.Lock(c.Thread, timeout) })
 	switch result {
 	case namedmutex.Acquired:
@@ -145,7 +145,7 @@ func (c call) awaitSharedMutex(shared *namedmutex.Mutex, timeout time.Duration) 
 }
 
 func (c call) abandonMutexes() {
-	c.Block(func() { _ = c.NamedMutexes.Abandon(c.Thread) }) // A thread that is ending has nobody to tell that a file did not close.
+	c.Thread.Block(func() { _ = c.NamedMutexes.Abandon(c.Thread) }) // A thread that is ending has nobody to tell that a file did not close.
 	s := &c.waitHandles
 	s.mu.Lock()
 	defer s.mu.Unlock()

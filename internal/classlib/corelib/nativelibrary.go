@@ -51,15 +51,15 @@ func nativeLibraryFunctions() table {
 // findLibrary asks an assembly's load context before and after it looks for itself, in .NET's order.
 func (c call) findLibrary(name string, requester *types.Assembly) (platform.Handle, error) {
 	context := mem.Addr(c.managedContext(requester.Context().Binder()))
-	if requester.Context().Binder() != c.Default {
-		if library := c.Call(c.CoreMethod(loadContextClass, "ResolveUnmanagedDll", 2), c.NewString(name).Addr(), context); library != 0 {
+	if requester.Context().Binder() != c.Thread.Types.Default {
+		if library := c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, "ResolveUnmanagedDll", 2), c.Thread.Objects.NewString(name).Addr(), context); library != 0 {
 			return platform.Handle(library), nil
 		}
 	}
 	library, err := c.Libraries.Open(name)
 	if err != nil && context != 0 {
-		resolve := c.CoreMethod(loadContextClass, "ResolveUnmanagedDllUsingEvent", 3)
-		if library := c.Call(resolve, c.NewString(name).Addr(), c.assemblyObject(requester).Addr(), context); library != 0 {
+		resolve := c.Thread.Runtime.CoreMethod(loadContextClass, "ResolveUnmanagedDllUsingEvent", 3)
+		if library := c.Thread.Call(resolve, c.Thread.Objects.NewString(name).Addr(), c.assemblyObject(requester).Addr(), context); library != 0 {
 			return platform.Handle(library), nil
 		}
 	}
@@ -69,14 +69,14 @@ func (c call) findLibrary(name string, requester *types.Assembly) (platform.Hand
 // findImport returns the function behind a DllImport method, or throws.
 func (c call) findImport(m *types.Method) mem.Addr {
 	// That is where programs set their resolvers.
-	c.Initialize(m.Assembly().Global())
+	c.Thread.Runtime.Initializers.Run(c.Thread, m.Assembly().Global())
 	if !m.Owner().Flags().Has(metadata.TypeBeforeFieldInit) {
-		c.Initialize(m.Owner())
+		c.Thread.Runtime.Initializers.Run(c.Thread, m.Owner())
 	}
 	imported, _ := m.Import()
 	hasPaths, paths := searchPathsOf(m)
-	library := platform.Handle(c.Call(c.CoreMethod("System.Runtime.InteropServices.NativeLibrary", "LoadLibraryCallbackStub", 4),
-		c.NewString(imported.Library).Addr(), c.assemblyObject(m.Assembly()).Addr(), mem.Addr(flagOf(hasPaths)), mem.Addr(paths)))
+	library := platform.Handle(c.Thread.Call(c.Thread.Runtime.CoreMethod("System.Runtime.InteropServices.NativeLibrary", "LoadLibraryCallbackStub", 4),
+		c.Thread.Objects.NewString(imported.Library).Addr(), c.assemblyObject(m.Assembly()).Addr(), mem.Addr(flagOf(hasPaths)), mem.Addr(paths)))
 	var err error
 	if library == 0 {
 		library, err = c.findLibrary(imported.Library, m.Assembly())

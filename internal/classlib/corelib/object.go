@@ -21,14 +21,14 @@ func objectFunctions() table {
 			if c.get(o) == 0 {
 				return 0
 			}
-			return c.HashCode(c.get(o))
+			return c.Thread.Objects.HashCode(c.get(o))
 		}),
 		"ObjectNative_AllocateUninitializedClone": binding.Proc1(call.allocateClone),
 		"RuntimeHelpers::ContentEquals": binding.Func2(func(c call, a, b vm.Object) bool {
-			size := c.TypeOf(a).Size()
+			size := c.Thread.Handles.TypeOf(a).Size()
 			return bytes.Equal(a.Data().Bytes(size), b.Data().Bytes(size))
 		}),
-		"RuntimeHelpers::TryEnsureSufficientExecutionStack": binding.Func0(func(c call) bool { return c.StackLeft() > sufficientStack }),
+		"RuntimeHelpers::TryEnsureSufficientExecutionStack": binding.Func0(func(c call) bool { return c.Thread.Stack.Left() > sufficientStack }),
 		"ReflectionInvocation_SizeOf": binding.Func1(func(c call, t typeRef) int32 {
 			if class := c.typeOf(t); class.Kind() != types.Void && !class.IsOpen() {
 				return int32(class.Size())
@@ -36,20 +36,24 @@ func objectFunctions() table {
 			return -1
 		}),
 
-		"MethodTable::GetNumInstanceFieldBytes":   binding.Func1(func(c call, t vm.TypeHandle) uint32 { return uint32(c.TypeFor(t).Layout().Size) }),
-		"MethodTable::GetPrimitiveCorElementType": binding.Func1(func(c call, t vm.TypeHandle) types.Kind { return c.TypeFor(t).Underlying().Kind() }),
-		"MethodTable::GetMethodTableMatchingParentClass": binding.Func2(func(c call, t, like vm.TypeHandle) vm.TypeHandle {
-			return c.handleOrZero(c.TypeFor(t).Ancestor(c.TypeFor(like)))
+		"MethodTable::GetNumInstanceFieldBytes": binding.Func1(func(c call, t vm.TypeHandle) uint32 { return uint32(c.Thread.Handles.TypeFor(t).Layout().Size) }),
+		"MethodTable::GetPrimitiveCorElementType": binding.Func1(func(c call, t vm.TypeHandle) types.Kind {
+			return c.Thread.Handles.TypeFor(t).Underlying().Kind()
 		}),
-		"MethodTable::InstantiationArg0":        binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle { return c.HandleOf(c.TypeFor(t).Args()[0]) }),
+		"MethodTable::GetMethodTableMatchingParentClass": binding.Func2(func(c call, t, like vm.TypeHandle) vm.TypeHandle {
+			return c.handleOrZero(c.Thread.Handles.TypeFor(t).Ancestor(c.Thread.Handles.TypeFor(like)))
+		}),
+		"MethodTable::InstantiationArg0": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle {
+			return c.Thread.Handles.HandleOf(c.Thread.Handles.TypeFor(t).Args()[0])
+		}),
 		"MethodTable::GetLoaderAllocatorHandle": binding.Func1(func(call, vm.TypeHandle) gc.Handle { return 0 }),
 		"MethodTable_CanCompareBitsOrUseFastGetHashCode": binding.Func1(func(c call, t vm.TypeHandle) flag {
 			const checked, comparable = 2, 4
-			if c.TypeFor(t).Layout().Repeat > 0 {
+			if c.Thread.Handles.TypeFor(t).Layout().Repeat > 0 {
 				panic(c.failure("System.NotSupportedException", "NotSupported_InlineArrayEqualsGetHashCode"))
 			}
-			answer := flagOf(c.TypeFor(t).HasBitwiseEquality())
-			c.AuxFlags(t).Or(checked | uint32(answer)*comparable)
+			answer := flagOf(c.Thread.Handles.TypeFor(t).HasBitwiseEquality())
+			t.AuxFlags().Or(checked | uint32(answer)*comparable)
 			return answer
 		}),
 		"ValueType_GetHashCodeStrategy": binding.Func5(call.hashStrategy),
@@ -58,11 +62,11 @@ func objectFunctions() table {
 		"IsInstanceOf_NoCacheLookup":         binding.Func3(call.isInstance),
 		"TypeHandle_CanCastTo_NoCacheLookup": binding.Func2(func(c call, from, to vm.TypeHandle) flag { return flagOf(c.castsTo(from, to)) }),
 		"ThrowInvalidCastException": binding.Proc2(func(c call, from, to vm.TypeHandle) {
-			panic(vm.CastFailure(c.TypeFor(from), c.TypeFor(to)))
+			panic(vm.CastFailure(c.Thread.Handles.TypeFor(from), c.Thread.Handles.TypeFor(to)))
 		}),
 
-		"String_Intern":     binding.Proc1(func(c call, s slot) { c.set(s, c.Intern(c.get(s))) }),
-		"String_IsInterned": binding.Proc1(func(c call, s slot) { c.set(s, c.Interned(c.get(s))) }),
+		"String_Intern":     binding.Proc1(func(c call, s slot) { c.set(s, c.Thread.Objects.Intern(c.get(s))) }),
+		"String_IsInterned": binding.Proc1(func(c call, s slot) { c.set(s, c.Thread.Objects.Interned(c.get(s))) }),
 	}
 }
 
@@ -73,13 +77,13 @@ func (c call) handleOrZero(t *types.Type) vm.TypeHandle {
 	if t == nil {
 		return 0
 	}
-	return c.HandleOf(t)
+	return c.Thread.Handles.HandleOf(t)
 }
 
 func (c call) allocateClone(s slot) {
 	original := c.get(s)
-	class := c.TypeOf(original)
-	clone := c.Allocate(c.HandleOf(class), original.Len())
+	class := c.Thread.Handles.TypeOf(original)
+	clone := c.Thread.Objects.Allocate(c.Thread.Handles.HandleOf(class), original.Len())
 	if class.Kind() == types.Array {
 		mem.Copy(clone.At(abi.ArrayDataOffset), original.At(abi.ArrayDataOffset), 8*class.Rank())
 	}
@@ -88,20 +92,20 @@ func (c call) allocateClone(s slot) {
 
 func (c call) isInstance(to vm.TypeHandle, mustBe flag, o slot) flag {
 	object := c.get(o)
-	class := c.TypeFor(to)
-	is, isFinal := c.IsInstance(object, class)
+	class := c.Thread.Handles.TypeFor(to)
+	is, isFinal := vm.IsInstance(c.Thread, object, class)
 	if isFinal && !class.IsNullable() {
 		c.rememberCast(vm.TypeHandle(object.Addr().Word()), to, is)
 	}
 	if !is && mustBe != 0 {
-		c.RefuseCast(object, class)
+		vm.RefuseCast(c.Thread, object, class)
 	}
 	return flagOf(is)
 }
 
 func (c call) castsTo(from, to vm.TypeHandle) bool {
-	source := c.TypeFor(from)
-	target := c.TypeFor(to)
+	source := c.Thread.Handles.TypeFor(from)
+	target := c.Thread.Handles.TypeFor(to)
 	if target.NullableValue() == source {
 		return false // Only a boxed value is its Nullable, and CoreLib knows where that counts.
 	}
@@ -126,13 +130,13 @@ type castEntry struct {
 }
 
 func (c call) castCache() mem.Addr {
-	return c.StaticCell(c.CoreType("System.Runtime.CompilerServices.CastHelpers").FieldNamed("s_table"))
+	return c.Thread.Runtime.Statics.Cell(c.Thread.Types.CoreType("System.Runtime.CompilerServices.CastHelpers").FieldNamed("s_table"))
 }
 
 func (c call) makeCastCache() {
-	cache := c.NewVector(c.Core.Int32, (castCacheSize+1)*int(unsafe.Sizeof(castEntry{}))/4)
+	cache := c.Thread.Objects.NewVector(c.Thread.Types.Core.Int32, (castCacheSize+1)*int(unsafe.Sizeof(castEntry{}))/4)
 	copy(vm.Elements[int32](cache), []int32{64 - castCacheBits, castCacheSize - 1})
-	c.Store(c.castCache(), cache)
+	c.Thread.Objects.Store(c.castCache(), cache)
 }
 
 func (c call) rememberCast(from, to vm.TypeHandle, casts bool) {
@@ -159,7 +163,7 @@ const (
 
 func (c call) hashStrategy(t vm.TypeHandle, box slot, offset, size outInt, fieldType mem.Ptr[vm.TypeHandle]) hashStrategy {
 	offset.Set(0)
-	for class := c.TypeFor(t); ; {
+	for class := c.Thread.Handles.TypeFor(t); ; {
 		value := c.get(box).Data().Add(int(offset.Get()))
 		index := slices.IndexFunc(class.Fields(), func(f *types.Field) bool {
 			return !f.IsStatic() && (!f.Type().IsReference() || value.Add(f.Offset()).Word() != 0)
@@ -180,8 +184,8 @@ func (c call) hashStrategy(t vm.TypeHandle, box slot, offset, size outInt, field
 		case class.Kind() != types.ValueType || class.HasBitwiseEquality():
 			size.Set(int32(class.Size()))
 			return hashBytes
-		case class.Dispatch(c.Core.Object.MethodNamed("GetHashCode", 0)).Owner() == class:
-			fieldType.Set(c.HandleOf(class))
+		case class.Dispatch(c.Thread.Types.Core.Object.MethodNamed("GetHashCode", 0)).Owner() == class:
+			fieldType.Set(c.Thread.Handles.HandleOf(class))
 			return hashOverride
 		}
 	}
@@ -189,14 +193,14 @@ func (c call) hashStrategy(t vm.TypeHandle, box slot, offset, size outInt, field
 
 func (c call) streamOverrides(t vm.TypeHandle, isRead flag) flag {
 	const checked, overridesRead, overridesWrite = 0x400, 0x800, 0x1000
-	stream := c.CoreType("System.IO.Stream")
-	class := c.TypeFor(t)
+	stream := c.Thread.Types.CoreType("System.IO.Stream")
+	class := c.Thread.Handles.TypeFor(t)
 	overrides := func(verb string) flag {
 		return flagOf(class.Dispatch(stream.MethodNamed("Begin"+verb, 5)).Owner() != stream || class.Dispatch(stream.MethodNamed("End"+verb, 1)).Owner() != stream)
 	}
 	read := overrides("Read")
 	write := overrides("Write")
-	c.AuxFlags(t).Or(checked | uint32(read)*overridesRead | uint32(write)*overridesWrite)
+	t.AuxFlags().Or(checked | uint32(read)*overridesRead | uint32(write)*overridesWrite)
 	if isRead != 0 {
 		return read
 	}

@@ -12,7 +12,7 @@ import (
 func (c call) loadByName(parts mem.Ptr[nameParts], requesterObject slot, mark mem.Addr, mustExist flag, contextObject, result slot) {
 	name := types.NameOf(parts.Get().assemblyName())
 	requester := c.assemblyOfObject(c.get(requesterObject))
-	context := c.Default
+	context := c.Thread.Types.Default
 	if name.Name == "" {
 		panic(c.failure("System.ArgumentException", "Format_StringZeroLength"))
 	}
@@ -71,7 +71,7 @@ func (c call) askForType(request *types.Error) {
 func (c call) search(context *types.Context, name types.AssemblyName, requester *types.Assembly) (*types.Assembly, *types.Error) {
 	failure := types.NotFound(name, nil)
 	// A handler that failed while CoreLib looked for its messages would need those messages.
-	if strings.EqualFold(name.Name, c.CoreLib.Name().Name+".resources") {
+	if strings.EqualFold(name.Name, c.Thread.Types.CoreLib.Name().Name+".resources") {
 		return nil, failure
 	}
 	var a *types.Assembly
@@ -79,11 +79,11 @@ func (c call) search(context *types.Context, name types.AssemblyName, requester 
 		func() { a = c.askContext(context, name, requester) },
 		func() { a = c.askDomain(name, requester) },
 	} {
-		if thrown, ok := errors.AsType[*vm.Exception](c.Try(ask)); ok {
+		if thrown, ok := errors.AsType[*vm.Exception](c.Thread.Try(ask)); ok {
 			failure = c.thrownFailure(name, thrown)
 		}
 		if a != nil {
-			c.NoteNeed(context, a.Context())
+			c.Thread.Runtime.LoaderHeap.DependOn(context, a.Context())
 			return a, nil
 		}
 		if failure.Kind != types.FileNotFound {
@@ -95,14 +95,14 @@ func (c call) search(context *types.Context, name types.AssemblyName, requester 
 
 // askContext tries a context's Load method, then the default context or the folders of satellites, then its Resolving event.
 func (c call) askContext(context *types.Context, name types.AssemblyName, requester *types.Assembly) (a *types.Assembly) {
-	if context != c.Default {
+	if context != c.Thread.Types.Default {
 		a = c.askMethod(context, "Resolve", name)
 	}
 	switch {
 	case a != nil:
 	case name.Culture != "":
 		a = c.askMethod(context, "ResolveSatelliteAssembly", name)
-	case context != c.Default:
+	case context != c.Thread.Types.Default:
 		a = c.askDefault(name, requester)
 	}
 	if a == nil {
@@ -112,7 +112,7 @@ func (c call) askContext(context *types.Context, name types.AssemblyName, reques
 }
 
 func (c call) askDefault(name types.AssemblyName, requester *types.Assembly) *types.Assembly {
-	a, err := c.Default.Load(name, requester)
+	a, err := c.Thread.Types.Default.Load(name, requester)
 	failure, _ := errors.AsType[*types.Error](err)
 	switch {
 	case failure == nil:
@@ -120,11 +120,11 @@ func (c call) askDefault(name types.AssemblyName, requester *types.Assembly) *ty
 	case failure.Kind != types.Unresolved && failure.Kind != types.FileNotFound:
 		panic(failure)
 	}
-	return c.askContext(c.Default, name, requester)
+	return c.askContext(c.Thread.Types.Default, name, requester)
 }
 
 func (c call) askMethod(context *types.Context, method string, name types.AssemblyName) *types.Assembly {
-	answer := c.Call(c.CoreMethod(loadContextClass, method, 2), mem.Addr(c.managedContext(context)), c.nameObject(name).Addr())
+	answer := c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, method, 2), mem.Addr(c.managedContext(context)), c.nameObject(name).Addr())
 	a := c.assemblyOfObject(vm.Object(answer))
 	switch {
 	case a == nil:
@@ -146,6 +146,6 @@ func (c call) askDomain(name types.AssemblyName, requester *types.Assembly) *typ
 }
 
 func (c call) raiseResolveEvent(method string, requester *types.Assembly, name string) *types.Assembly {
-	answer := c.Call(c.CoreMethod(loadContextClass, method, 2), c.assemblyObject(requester).Addr(), c.NewString(name).Addr())
+	answer := c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, method, 2), c.assemblyObject(requester).Addr(), c.Thread.Objects.NewString(name).Addr())
 	return c.assemblyOfObject(vm.Object(answer))
 }

@@ -24,7 +24,7 @@ func resourceFunctions() table {
 	return table{
 		"AssemblyNative_GetManifestResourceNames": objectOf(func(c call, a *types.Assembly) vm.Object {
 			rows := slices.Collect(a.Module().Rows(metadata.TableManifestResource).All())
-			return vm.MapToVector(c.Thread, c.Core.String, rows, func(row token) vm.Object { return c.NewString(a.Module().Name(row)) })
+			return vm.MapToVector(c.Thread, c.Thread.Types.Core.String, rows, func(row token) vm.Object { return c.Thread.Objects.NewString(a.Module().Name(row)) })
 		}),
 		// The last parameter is for a resource in a file of its own, which .NET does not find either.
 		"AssemblyNative_GetManifestResourceInfo": binding.Func4(func(c call, a assemblyRef, name utf16Text,
@@ -83,9 +83,9 @@ func (c call) resourceData(a assemblyRef, name utf16Text, size outInt) mem.Addr 
 		panic(err)
 	}
 	// The stream keeps only the assembly that was asked alive.
-	c.NoteNeed(c.assemblyOf(a).Context(), home.Context())
+	c.Thread.Runtime.LoaderHeap.DependOn(c.assemblyOf(a).Context(), home.Context())
 	if home.Context().IsCollectible() && !c.assemblyOf(a).Context().IsCollectible() {
-		c.Hold(c.Default, c.Anchor(home.Context()))
+		c.Thread.Runtime.Statics.Hold(c.Thread.Types.Default, c.Thread.Runtime.Statics.KeepAlive(home.Context()))
 	}
 	size.Set(int32(len(data)))
 	if len(data) == 0 {

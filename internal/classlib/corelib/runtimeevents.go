@@ -129,7 +129,7 @@ func (p *eventPipe) Collected(t *vm.Thread, pause vm.Pause) {
 	which := func() payload { return none.number(fourBytes, pause.Index).number(fourBytes, pause.Generation) }
 	p.write(t, gcStart, pause.Stopped, which().number(fourBytes, reason).number(fourBytes, blocking).instance().number(eightBytes, 0))
 	p.write(t, gcEnd, pause.Finished, which().instance())
-	p.write(t, gcHeapStats, pause.Finished, heapStatsOf(pause.Collection, t.Heap.Handles.Count()))
+	p.write(t, gcHeapStats, pause.Finished, heapStatsOf(pause.Collection, t.Runtime.Heap.Handles.Count()))
 	p.write(t, gcRestartBegin, pause.Finished, none.instance())
 	p.write(t, gcRestartEnd, time.Now(), none.instance())
 }
@@ -156,12 +156,12 @@ func heapStatsOf(collection gc.Collection, handles int) (data payload) {
 // Thrown implements [vm.Observer].
 func (p *eventPipe) Thrown(t *vm.Thread, exception vm.Object) {
 	const hasInner, isCompliant = 0x1, 0x10
-	field := func(name string) mem.Addr { return exception.At(vm.OffsetOf(t.Core.Exception, name)) }
+	field := func(name string) mem.Addr { return exception.At(vm.OffsetOf(t.Types.Core.Exception, name)) }
 	flags := isCompliant
 	if field("_innerException").Word() != 0 {
 		flags |= hasInner
 	}
-	data := payload{}.text(t.TypeOf(exception).FullName()).text(vm.Object(field("_message").Word()).Text())
+	data := payload{}.text(t.Handles.TypeOf(exception).FullName()).text(vm.Object(field("_message").Word()).Text())
 	data = data.number(eightBytes, 0).number(fourBytes, int(mem.Load[int32](field("_HResult")))).number(twoBytes, flags).instance()
 	p.write(t, exceptionThrown, time.Now(), data)
 }

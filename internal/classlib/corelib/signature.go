@@ -91,10 +91,10 @@ func typeParameterOffset(_ call, blob mem.Ptr[byte], size, offset, index int32) 
 
 // scopeOf returns the assembly and the generic context of a Signature object.
 func (c call) scopeOf(signature vm.Object) (*types.Assembly, types.Generics) {
-	if m := c.MethodFor(mem.Load[vm.MethodHandle](c.Field(signature, "_pMethod"))); m != nil {
+	if m := c.Thread.Handles.MethodFor(mem.Load[vm.MethodHandle](c.Thread.Objects.Field(signature, "_pMethod"))); m != nil {
 		return m.Assembly(), m.Generics()
 	}
-	owner := c.Represented(c.Get(signature, "_declaringType"))
+	owner := c.Thread.Handles.Represented(c.Thread.Objects.Get(signature, "_declaringType"))
 	return owner.Assembly(), owner.Generics()
 }
 
@@ -102,14 +102,14 @@ func (c call) initSignature(s slot, given mem.Ptr[byte], size int32, field vm.Fi
 	o := c.get(s)
 	blob := given.Slice(size)
 	var sig *types.Signature
-	mem.Store(c.Field(o, "_pMethod"), method)
+	mem.Store(c.Thread.Objects.Field(o, "_pMethod"), method)
 	switch {
 	case method != 0:
-		blob = c.MethodFor(method).SignatureBlob()
-		sig = c.MethodFor(method).Signature()
+		blob = c.Thread.Handles.MethodFor(method).SignatureBlob()
+		sig = c.Thread.Handles.MethodFor(method).Signature()
 	case field != 0:
-		blob = c.FieldFor(field).SignatureBlob()
-		sig = &types.Signature{Return: c.FieldFor(field).Type()}
+		blob = c.Thread.Handles.FieldFor(field).SignatureBlob()
+		sig = &types.Signature{Return: c.Thread.Handles.FieldFor(field).Type()}
 	case metadata.IsFieldSig(blob):
 		a, g := c.scopeOf(o)
 		r := readerAt(blob, 1)
@@ -119,9 +119,9 @@ func (c call) initSignature(s slot, given mem.Ptr[byte], size int32, field vm.Fi
 		a, g := c.scopeOf(o)
 		sig = a.ParseSignature(blob, g)
 	}
-	c.Field(o, "_sig").SetWord(mem.AddrOf(blob))
-	mem.Store(c.Field(o, "_csig"), int32(len(blob)))
-	if c.Get(o, "_returnTypeORfieldType") != 0 {
+	c.Thread.Objects.Field(o, "_sig").SetWord(mem.AddrOf(blob))
+	mem.Store(c.Thread.Objects.Field(o, "_csig"), int32(len(blob)))
+	if c.Thread.Objects.Get(o, "_returnTypeORfieldType") != 0 {
 		return // A dynamic method's are given.
 	}
 	const standard, varArgs = 1, 2
@@ -129,19 +129,19 @@ func (c call) initSignature(s slot, given mem.Ptr[byte], size int32, field vm.Fi
 	if sig.Convention.Kind() == metadata.ConventionVarArg {
 		convention += varArgs - standard
 	}
-	mem.Store(c.Field(o, "_managedCallingConventionAndArgIteratorFlags"), convention)
-	c.Set(o, "_arguments", c.typeArray(sig.Params, true))
-	c.Set(o, "_returnTypeORfieldType", c.TypeObject(sig.Return))
+	mem.Store(c.Thread.Objects.Field(o, "_managedCallingConventionAndArgIteratorFlags"), convention)
+	c.Thread.Objects.Set(o, "_arguments", c.typeArray(sig.Params, true))
+	c.Thread.Objects.Set(o, "_returnTypeORfieldType", c.Thread.Handles.TypeObject(sig.Return))
 }
 
 // customModifiers lists them innermost first, as .NET does.
 func (c call) customModifiers(s slot, offset int32, isRequired flag, result slot) {
 	o := c.get(s)
 	var found []*types.Type
-	size := int(mem.Load[int32](c.Field(o, "_csig")))
+	size := int(mem.Load[int32](c.Thread.Objects.Field(o, "_csig")))
 	if offset >= 0 && size > 0 {
 		a, g := c.scopeOf(o)
-		r := readerAt(c.Field(o, "_sig").Word().Bytes(size), offset)
+		r := readerAt(c.Thread.Objects.Field(o, "_sig").Word().Bytes(size), offset)
 		for sig := r.Type(); sig.IsModifier(); sig = *sig.Inner {
 			if sig.Required == (isRequired != 0) {
 				found = slices.Insert(found, 0, a.Type(sig.Token, g))

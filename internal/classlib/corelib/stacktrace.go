@@ -16,17 +16,17 @@ func traceFunctions() table {
 	return table{
 		// A stored trace never changes, so it is as good as frozen.
 		"ExceptionNative_GetFrozenStackTrace": binding.Proc2(func(c call, exception, result slot) {
-			c.set(result, c.Get(c.get(exception), "_stackTrace"))
+			c.set(result, c.Thread.Objects.Get(c.get(exception), "_stackTrace"))
 		}),
 		"ExceptionNative_GetMethodFromStackTrace": binding.Proc2(func(c call, trace, result slot) {
-			if entries := c.shown(c.StoredTrace(c.get(trace))); len(entries) > 0 {
-				c.set(result, c.MethodObject(c.MethodByID(entries[0].Method).Typical()))
+			if entries := c.shown(c.Thread.Exceptions.StoredTrace(c.get(trace))); len(entries) > 0 {
+				c.set(result, c.Thread.Objects.MethodObject(c.Thread.Types.MethodByID(entries[0].Method).Typical()))
 			}
 		}),
 		"StackTrace_GetStackFramesInternal": binding.Proc3(call.stackFrames),
 		"MethodBase_GetCurrentMethod": binding.Func1(func(c call, mark mem.Addr) vm.MethodHandle {
 			if m := c.caller(mark); m != nil {
-				return c.MethodHandleOf(m.Typical())
+				return c.Thread.Handles.MethodHandleOf(m.Typical())
 			}
 			return 0
 		}),
@@ -36,7 +36,7 @@ func traceFunctions() table {
 // shown copies a trace without the methods that reflection has no object for. Their marks pass to the frames before them.
 func (c call) shown(trace []vm.TraceEntry) (kept []vm.TraceEntry) {
 	for _, entry := range slices.Clone(trace) {
-		if m := c.MethodByID(entry.Method); m != nil && !c.isStub(m) {
+		if m := c.Thread.Types.MethodByID(entry.Method); m != nil && !c.isStub(m) {
 			kept = append(kept, entry)
 		} else if len(kept) > 0 {
 			kept[len(kept)-1].Offset |= entry.Offset & vm.EndsForeignTrace
@@ -50,7 +50,7 @@ func (c call) caller(mark mem.Addr) *types.Method {
 	skipped := mem.Load[int32](mark)
 	// The holder is never inlined, so it is the last of the methods that share the mark's frame.
 	var holder vm.Frame
-	for frame := range c.Engine.Frames(c.Thread) {
+	for frame := range c.Thread.Frames() {
 		switch {
 		case holder.Top < mark || frame.Top == holder.Top:
 			holder = frame
@@ -76,17 +76,17 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 	helper := c.get(helperSlot)
 	var entries []vm.TraceEntry
 	if c.get(exception) != 0 {
-		entries = c.Trace(c.get(exception))
+		entries = c.Thread.Exceptions.Trace(c.get(exception))
 	} else {
-		for frame := range c.Engine.Frames(c.Thread) {
+		for frame := range c.Thread.Frames() {
 			entries = append(entries, frame.TraceEntry())
 		}
 	}
 	entries = c.shown(entries)
-	mem.Store(c.Field(helper, "iFrameCount"), int32(len(entries)))
+	mem.Store(c.Thread.Objects.Field(helper, "iFrameCount"), int32(len(entries)))
 	column := func(name string) vm.Object {
-		array := c.NewVector(c.TypeOf(helper).FieldNamed(name).Type().Elem(), len(entries))
-		c.Set(helper, name, array)
+		array := c.Thread.Objects.NewVector(c.Thread.Handles.TypeOf(helper).FieldNamed(name).Type().Elem(), len(entries))
+		c.Thread.Objects.Set(helper, name, array)
 		return array
 	}
 	for _, name := range []string{"rgInMemoryPdbAddress", "rgiInMemoryPdbSize", "rgFilename", "rgiLineNumber", "rgiColumnNumber"} {
@@ -102,12 +102,12 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 	paths := column("rgAssemblyPath")
 	images := column("rgLoadedPeAddress")
 	sizes := column("rgiLoadedPeSize")
-	pdbs := c.Get(helper, "rgInMemoryPdbAddress")
-	pdbSizes := c.Get(helper, "rgiInMemoryPdbSize")
+	pdbs := c.Thread.Objects.Get(helper, "rgInMemoryPdbAddress")
+	pdbSizes := c.Thread.Objects.Get(helper, "rgiInMemoryPdbSize")
 	for i, entry := range entries {
-		m := c.MethodByID(entry.Method)
+		m := c.Thread.Types.MethodByID(entry.Method)
 		offset := int32(entry.Offset &^ vm.EndsForeignTrace)
-		vm.Elements[vm.MethodHandle](methods)[i] = c.MethodHandleOf(m)
+		vm.Elements[vm.MethodHandle](methods)[i] = c.Thread.Handles.MethodHandleOf(m)
 		vm.Elements[int32](offsets)[i], vm.Elements[int32](nativeOffsets)[i] = offset, int32(entry.CodeOffset)
 		vm.Elements[bool](isForeign)[i] = entry.Offset&vm.EndsForeignTrace != 0
 		module := m.Assembly().Module()
@@ -118,10 +118,10 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 		vm.Elements[mem.Addr](images)[i], vm.Elements[int32](sizes)[i] = mem.AddrOf(module.Image()), int32(len(module.Image()))
 		symbols := c.symbols(m.Assembly())
 		vm.Elements[mem.Addr](pdbs)[i], vm.Elements[int32](pdbSizes)[i] = mem.AddrOf(symbols), int32(len(symbols))
-		c.Store(assemblies.At(abi.ArrayDataOffset+i*mem.WordSize), c.assemblyObject(m.Assembly()))
+		c.Thread.Objects.Store(assemblies.At(abi.ArrayDataOffset+i*mem.WordSize), c.assemblyObject(m.Assembly()))
 		// With no path, the class library looks for a PDB inside the image.
 		if module.Path() != "" {
-			c.Store(paths.At(abi.ArrayDataOffset+i*mem.WordSize), c.NewString(module.Path()))
+			c.Thread.Objects.Store(paths.At(abi.ArrayDataOffset+i*mem.WordSize), c.Thread.Objects.NewString(module.Path()))
 		}
 	}
 }

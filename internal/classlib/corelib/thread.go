@@ -38,17 +38,17 @@ const (
 
 func threadFunctions() table {
 	return table{
-		"ThreadNative_Initialize": binding.Proc1(func(c call, object slot) { c.adopt(c.NewThread(), c.get(object)) }),
+		"ThreadNative_Initialize": binding.Proc1(func(c call, object slot) { c.adopt(c.Thread.Runtime.Threads.New(), c.get(object)) }),
 		"ThreadNative_GetCurrentThread": binding.Proc1(func(c call, result slot) {
-			if c.Managed == 0 {
-				object := c.New(c.CoreType(threadClass))
+			if c.Thread.Managed == 0 {
+				object := c.Thread.Objects.New(c.Thread.Types.CoreType(threadClass))
 				c.adopt(c.Thread, object)
 				c.changeHandle(c.Thread, gc.StrongHandle)
-				if c.IsFinalizer() {
-					mem.Store[int32](c.Field(object, "_priority"), highestPriority)
+				if c.Thread.IsFinalizer() {
+					mem.Store[int32](c.Thread.Objects.Field(object, "_priority"), highestPriority)
 				}
 			}
-			c.set(result, vm.Object(c.Managed.Target()))
+			c.set(result, vm.Object(c.Thread.Managed.Target()))
 		}),
 		"ThreadNative_Start":       binding.Proc5(call.startThread),
 		"Thread::InternalFinalize": binding.Proc1(call.finalizeThread),
@@ -60,58 +60,58 @@ func threadFunctions() table {
 			if !t.IsStarted() {
 				panic(c.failure("System.Threading.ThreadStateException", "ThreadState_NotStarted"))
 			}
-			return flagOf(vm.TryReceive(t.Done()) || c.Thread.AwaitInContext(t.Done(), vm.Milliseconds(timeout)))
+			return flagOf(vm.TryReceive(t.Done()) || c.Thread.Waits.AwaitInContext(t.Done(), vm.Milliseconds(timeout)))
 		}),
 		"ThreadNative_GetThreadState":  binding.Func1(call.threadState),
 		"ThreadNative_GetIsBackground": binding.Func1(func(c call, h threadHandle) flag { return flagOf(c.thread(h).IsBackground()) }),
 		"ThreadNative_SetIsBackground": binding.Proc2(func(c call, h threadHandle, is flag) { c.thread(h).SetBackground(is != 0) }),
-		"ThreadNative_Interrupt":       binding.Proc1(func(c call, h threadHandle) { c.thread(h).Interrupt() }),
+		"ThreadNative_Interrupt":       binding.Proc1(func(c call, h threadHandle) { c.thread(h).Waits.Interrupt() }),
 		"ThreadNative_InformThreadNameChange": binding.Proc3(func(c call, h threadHandle, name utf16Text, _ int32) {
 			t := c.thread(h)
 			if t.IsStarted() && c.nameThread(t, name) {
-				c.AwaitBinding(t)
+				c.Thread.OS.AwaitBinding(t)
 			}
 		}),
 		// Under Linux's usual policy all of .NET's priorities come to the same one of the system's.
 		"ThreadNative_SetPriority": binding.Proc2(func(c call, object slot, priority int32) {
-			if mem.Load[bool](c.Field(c.get(object), "_isDead")) {
+			if mem.Load[bool](c.Thread.Objects.Field(c.get(object), "_isDead")) {
 				panic(c.failure("System.Threading.ThreadStateException", "ThreadState_Dead_Priority"))
 			}
 			if priority < 0 || priority > highestPriority {
 				panic(c.failure("System.ArgumentOutOfRangeException", "Argument_InvalidFlag"))
 			}
-			mem.Store(c.Field(c.get(object), "_priority"), priority)
+			mem.Store(c.Thread.Objects.Field(c.get(object), "_priority"), priority)
 		}),
 		// ControlledExecution withdraws an abort after each run, but ThreadNative_Abort throws, so there never is one.
 		"ThreadNative_ResetAbort":           binding.Proc0(func(call) {}),
 		"ThreadNative_GetCurrentOSThreadId": binding.Func0(func(c call) uint64 { return uint64(c.world.ThreadID(c.Thread)) }),
 
 		"ThreadNative_Sleep": binding.Proc1(func(c call, timeout int32) {
-			c.CheckInterrupt()
+			c.Thread.Waits.CheckInterrupt()
 			if timeout == 0 {
-				c.Block(platform.Yield)
+				c.Thread.Block(platform.Yield)
 			} else {
-				c.Await(nil, vm.Milliseconds(timeout), vm.Interruptible)
+				c.Thread.Waits.Await(nil, vm.Milliseconds(timeout), vm.Interruptible)
 			}
 		}),
 		"ThreadNative_YieldThread": binding.Func0(func(c call) flag {
-			c.Block(platform.Yield)
+			c.Thread.Block(platform.Yield)
 			return 1
 		}),
 		"ThreadNative_SpinWait": binding.Proc1(func(c call, turns int32) {
 			const turn = 30 * time.Nanosecond
 			const turnsInCall = 2
 			length := (time.Duration(turns) - turnsInCall) * turn
-			c.Block(func() {
-				for start := time.Now(); time.Since(start) < length && !c.IsEnded(); {
+			c.Thread.Block(func() {
+				for start := time.Now(); time.Since(start) < length && !c.Thread.Runtime.IsEnded(); {
 				}
 			})
 		}),
 		"Thread::get_OptimalMaxSpinWaitsPerSpinIteration": constant[int32](8),
 		"Thread::CatchAtSafePoint":                        constant(false),
-		"ThreadNative_PollGC":                             binding.Proc0(func(c call) { c.Block(func() {}) }),
+		"ThreadNative_PollGC":                             binding.Proc0(func(c call) { c.Thread.Block(func() {}) }),
 		// Stopping every thread makes each of them pass a barrier.
-		"Interlocked_MemoryBarrierProcessWide": binding.Proc0(func(c call) { c.Totals() }),
+		"Interlocked_MemoryBarrierProcessWide": binding.Proc0(func(c call) { c.Thread.Runtime.Collector.Totals(c.Thread) }),
 	}
 }
 
@@ -122,18 +122,18 @@ func (c call) thread(h threadHandle) *vm.Thread {
 }
 
 func (c call) handleOfThread(object vm.Object) threadHandle {
-	return mem.Load[threadHandle](c.Field(object, "_DONT_USE_InternalThread"))
+	return mem.Load[threadHandle](c.Thread.Objects.Field(object, "_DONT_USE_InternalThread"))
 }
 
 // adopt joins a thread with its managed object.
 func (c call) adopt(t *vm.Thread, object vm.Object) {
-	class := c.TypeOf(object)
+	class := c.Thread.Handles.TypeOf(object)
 	fields := threadFields{vm.OffsetOf(class, "_executionContext"), vm.OffsetOf(class, "_synchronizationContext"),
 		vm.OffsetOf(class, "_mayNeedResetForThreadPool")}
-	t.Managed = c.NewHandle(gc.WeakHandle, object)
-	mem.Store(c.Field(object, "_DONT_USE_InternalThread"), threadHandle(t.ID))
-	mem.Store(c.Field(object, "_managedThreadId"), t.ID)
-	mem.Store[int32](c.Field(object, "_priority"), normalPriority)
+	t.Managed = c.Thread.Objects.NewHandle(gc.WeakHandle, object)
+	mem.Store(c.Thread.Objects.Field(object, "_DONT_USE_InternalThread"), threadHandle(t.ID))
+	mem.Store(c.Thread.Objects.Field(object, "_managedThreadId"), t.ID)
+	mem.Store[int32](c.Thread.Objects.Field(object, "_priority"), normalPriority)
 	c.threads.mu.Lock()
 	defer c.threads.mu.Unlock()
 	if c.threads.all == nil {
@@ -144,13 +144,13 @@ func (c call) adopt(t *vm.Thread, object vm.Object) {
 
 func (c call) changeHandle(t *vm.Thread, kind gc.HandleKind) {
 	old := t.Managed
-	t.Managed = c.NewHandle(kind, vm.Object(old.Target()))
-	c.Heap.Handles.Free(old)
+	t.Managed = c.Thread.Objects.NewHandle(kind, vm.Object(old.Target()))
+	c.Thread.Runtime.Heap.Handles.Free(old)
 }
 
 func (c call) finalizeThread(object vm.Object) {
 	h := c.handleOfThread(object)
-	mem.Store(c.Field(object, "_DONT_USE_InternalThread"), threadHandle(0))
+	mem.Store(c.Thread.Objects.Field(object, "_DONT_USE_InternalThread"), threadHandle(0))
 	c.threads.mu.Lock()
 	t := c.threads.all[h]
 	delete(c.threads.all, h)
@@ -159,9 +159,9 @@ func (c call) finalizeThread(object vm.Object) {
 		return // Its constructor threw.
 	}
 	if !t.IsStarted() {
-		c.Heap.Handles.Free(t.Managed)
+		c.Thread.Runtime.Heap.Handles.Free(t.Managed)
 	}
-	c.FreeThreadID(t.ID)
+	c.Thread.Runtime.Threads.FreeID(t.ID)
 }
 
 // nameThread reports whether the thread should be bound, for the system to show the name. Binding makes each wait dearer, so the
@@ -175,7 +175,7 @@ func (c call) nameThread(t *vm.Thread, name utf16Text) bool {
 	if name != 0 {
 		text = name.String()
 	}
-	t.SetSystemName(text)
+	t.OS.SetName(text)
 	return text != "" && !strings.HasPrefix(text, ".NET ")
 }
 
@@ -186,11 +186,11 @@ func (c call) startThread(h threadHandle, stackSize, _ int32, _ flag, name utf16
 	}
 	isNamed := name != 0 && c.nameThread(t, name)
 	if isNamed {
-		t.RequestBinding()
+		t.OS.RequestBinding()
 	}
 	c.changeHandle(t, gc.StrongHandle)
 	err := t.Start(int(stackSize), func(t *vm.Thread) {
-		t.CallAsRoot(t.CoreMethod(threadClass, "StartCallback", 0), t.Managed.Target())
+		t.CallAsRoot(t.Runtime.CoreMethod(threadClass, "StartCallback", 0), t.Managed.Target())
 		c.EndThread(t)
 	})
 	if err != nil {
@@ -198,7 +198,7 @@ func (c call) startThread(h threadHandle, stackSize, _ int32, _ flag, name utf16
 		panic(vm.Failf("System.OutOfMemoryException", "The thread could not start: %v.", err))
 	}
 	if isNamed {
-		c.AwaitBinding(t)
+		c.Thread.OS.AwaitBinding(t)
 	}
 }
 
@@ -207,11 +207,11 @@ func (l *Library) EndThread(t *vm.Thread) {
 	c := call{t, l}
 	c.abandonMutexes()
 	if t.Managed == 0 {
-		t.FreeThreadID(t.ID)
+		t.Runtime.Threads.FreeID(t.ID)
 		return
 	}
-	mem.Store(c.Field(vm.Object(t.Managed.Target()), "_isDead"), true)
-	t.Heap.Handles.Free(t.Managed)
+	mem.Store(c.Thread.Objects.Field(vm.Object(t.Managed.Target()), "_isDead"), true)
+	t.Runtime.Heap.Handles.Free(t.Managed)
 	t.Managed = 0
 }
 
@@ -228,22 +228,22 @@ func (l *Library) ResetThread(t *vm.Thread) {
 	if t.Managed == 0 {
 		return
 	}
-	object := t.Pin(vm.Object(t.Managed.Target()))
+	object := t.Objects.Pin(vm.Object(t.Managed.Target()))
 	f := &l.threads.fields
 	defer func() {
 		// These come last, and whatever happens: an AsyncLocal's handler could set any of them.
-		t.Store(object.At(f.executionContext), 0)
-		t.Store(object.At(f.synchronizationContext), 0)
+		t.Objects.Store(object.At(f.executionContext), 0)
+		t.Objects.Store(object.At(f.synchronizationContext), 0)
 		if mem.Load[bool](object.At(f.mayNeedReset)) {
 			mem.Store(object.At(f.mayNeedReset), false)
-			mem.Store[int32](t.Field(object, "_priority"), normalPriority)
-			t.Set(object, "_name", 0)
+			mem.Store[int32](t.Objects.Field(object, "_priority"), normalPriority)
+			t.Objects.Set(object, "_name", 0)
 			t.SetBackground(true)
 		}
 	}()
 	// The cultures are kept in thread statics, which only the handlers of their AsyncLocals put back.
-	if context := t.Load(object.At(f.executionContext)); context != 0 {
-		restore := t.CoreMethod("System.Threading.ExecutionContext", "RestoreChangedContextToThread", 3)
+	if context := t.Objects.Load(object.At(f.executionContext)); context != 0 {
+		restore := t.Runtime.CoreMethod("System.Threading.ExecutionContext", "RestoreChangedContextToThread", 3)
 		t.Call(restore, object.Addr(), 0, context.Addr())
 	}
 }
@@ -257,22 +257,24 @@ func (c call) threadState(h threadHandle) (state int32) {
 	case t.IsMain() && c.threads.hasMainReturned.Load():
 		return background | stopped | waiting
 	}
-	return background*int32(flagOf(t.IsBackground())) | unstarted*int32(flagOf(!t.IsStarted())) | waiting*int32(flagOf(t.IsWaiting()))
+	return background*int32(flagOf(t.IsBackground())) | unstarted*int32(flagOf(!t.IsStarted())) | waiting*int32(flagOf(t.Waits.IsWaiting()))
 }
 
 func monitorFunctions() table {
 	return table{
-		"Monitor::IsEnteredNative": binding.Func1(call.Holds),
-		"Monitor_Enter_Slowpath":   binding.Proc1(func(c call, o slot) { c.Enter(c.get(o), vm.Forever, vm.Interruptible) }),
+		"Monitor::IsEnteredNative": binding.Func1(func(c call, o vm.Object) bool { return c.Thread.Runtime.Monitors.IsHeld(c.Thread, o) }),
+		"Monitor_Enter_Slowpath": binding.Proc1(func(c call, o slot) {
+			c.Thread.Runtime.Monitors.Enter(c.Thread, c.get(o), vm.Forever, vm.Interruptible)
+		}),
 		"Monitor_TryEnter_Slowpath": binding.Func2(func(c call, o slot, timeout int32) flag {
-			return flagOf(c.Enter(c.get(o), vm.Milliseconds(timeout), vm.Interruptible))
+			return flagOf(c.Thread.Runtime.Monitors.Enter(c.Thread, c.get(o), vm.Milliseconds(timeout), vm.Interruptible))
 		}),
-		"Monitor_Exit_Slowpath": binding.Proc2(func(c call, o slot, _ int32) { c.Leave(c.get(o)) }),
+		"Monitor_Exit_Slowpath": binding.Proc2(func(c call, o slot, _ int32) { c.Thread.Runtime.Monitors.Leave(c.Thread, c.get(o)) }),
 		"Monitor_Wait": binding.Func2(func(c call, o slot, timeout int32) flag {
-			return flagOf(c.WaitForPulse(c.get(o), vm.Milliseconds(timeout)))
+			return flagOf(c.Thread.Runtime.Monitors.Wait(c.Thread, c.get(o), vm.Milliseconds(timeout)))
 		}),
-		"Monitor_Pulse":                  binding.Proc1(func(c call, o slot) { c.Pulse(c.get(o), 1) }),
-		"Monitor_PulseAll":               binding.Proc1(func(c call, o slot) { c.Pulse(c.get(o), math.MaxInt) }),
-		"Monitor_GetLockContentionCount": binding.Func0(call.Contentions),
+		"Monitor_Pulse":                  binding.Proc1(func(c call, o slot) { c.Thread.Runtime.Monitors.Pulse(c.Thread, c.get(o), 1) }),
+		"Monitor_PulseAll":               binding.Proc1(func(c call, o slot) { c.Thread.Runtime.Monitors.Pulse(c.Thread, c.get(o), math.MaxInt) }),
+		"Monitor_GetLockContentionCount": binding.Func0(func(c call) int64 { return c.Thread.Runtime.Monitors.Contentions() }),
 	}
 }

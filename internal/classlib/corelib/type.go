@@ -16,36 +16,38 @@ type typeRef struct {
 	handle vm.TypeHandle
 }
 
-func (c call) typeOf(t typeRef) *types.Type { return c.TypeFor(t.handle) }
+func (c call) typeOf(t typeRef) *types.Type { return c.Thread.Handles.TypeFor(t.handle) }
 
 func (c call) typesOf(handles mem.Ptr[vm.TypeHandle], count int32) (all []*types.Type) {
 	for _, handle := range handles.Slice(count) {
-		all = append(all, c.TypeFor(handle))
+		all = append(all, c.Thread.Handles.TypeFor(handle))
 	}
 	return all
 }
 
-func (c call) setType(result slot, t *types.Type) { c.set(result, c.TypeObject(t)) }
+func (c call) setType(result slot, t *types.Type) {
+	c.set(result, c.Thread.Handles.TypeObject(t))
+}
 
 // typeArray returns a RuntimeType[], or a Type[].
 func (c call) typeArray(all []*types.Type, isRuntimeType bool) vm.Object {
-	element := c.Core.Type
+	element := c.Thread.Types.Core.Type
 	if isRuntimeType {
-		element = c.Core.RuntimeType
+		element = c.Thread.Types.Core.RuntimeType
 	}
-	return vm.MapToVector(c.Thread, element, all, c.TypeObject)
+	return vm.MapToVector(c.Thread, element, all, c.Thread.Handles.TypeObject)
 }
 
 func (c call) typesIn(array vm.Object) (all []*types.Type) {
 	for _, o := range vm.Elements[vm.Object](array) {
-		all = append(all, c.Represented(o))
+		all = append(all, c.Thread.Handles.Represented(o))
 	}
 	return all
 }
 
 // ofType binds a question about a RuntimeType.
 func ofType[R any](answer func(*types.Type) R) binding.Function[call] {
-	return binding.Func1(func(c call, t vm.Object) R { return answer(c.Represented(t)) })
+	return binding.Func1(func(c call, t vm.Object) R { return answer(c.Thread.Handles.Represented(t)) })
 }
 
 // derived binds the making of one type from another.
@@ -55,12 +57,12 @@ func derived(derive func(*types.Type) *types.Type) binding.Function[call] {
 
 func typeFunctions() table {
 	return table{
-		"RuntimeTypeHandle_GetRuntimeTypeFromHandleSlow": binding.Proc2(func(c call, t vm.TypeHandle, result slot) { c.setType(result, c.TypeFor(t)) }),
+		"RuntimeTypeHandle_GetRuntimeTypeFromHandleSlow": binding.Proc2(func(c call, t vm.TypeHandle, result slot) { c.setType(result, c.Thread.Handles.TypeFor(t)) }),
 		"TypeHandle_GetCorElementType": binding.Func1(func(c call, t vm.TypeHandle) int32 {
-			if c.TypeFor(t) == c.Core.TypedReference {
+			if c.Thread.Handles.TypeFor(t) == c.Thread.Types.Core.TypedReference {
 				return int32(metadata.ElementTypedByRef)
 			}
-			return int32(c.TypeFor(t).Kind())
+			return int32(c.Thread.Handles.TypeFor(t).Kind())
 		}),
 		"RuntimeTypeHandle::ContainsGenericVariables": ofType((*types.Type).IsOpen),
 		"RuntimeTypeHandle::IsGenericVariable":        ofType((*types.Type).IsParam),
@@ -73,12 +75,20 @@ func typeFunctions() table {
 			return t.Kind() == types.FunctionPointer && t.Signature().IsUnmanaged()
 		}),
 		"RuntimeTypeHandle::CompareCanonicalHandles": binding.Func2(func(c call, a, b vm.Object) bool {
-			return c.Represented(a).Definition() == c.Represented(b).Definition()
+			return c.Thread.Handles.Represented(a).Definition() == c.Thread.Handles.Represented(b).Definition()
 		}),
-		"RuntimeTypeHandle::GetElementTypeHandle": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle { return c.handleOrZero(c.TypeFor(t).Elem()) }),
-		"RuntimeTypeHandle::GetUtf8NameInternal":  binding.Func1(func(c call, t vm.TypeHandle) mem.Addr { return mem.AddrOfString(c.TypeFor(t).Name()) }),
-		"RuntimeTypeHandle::GetAssemblyIfExists":  binding.Func1(func(c call, t vm.Object) vm.Object { return c.assemblyObject(c.Represented(t).Assembly()) }),
-		"RuntimeTypeHandle::GetModuleIfExists":    binding.Func1(func(c call, t vm.Object) vm.Object { return c.stateOf(c.Represented(t).Assembly()).module }),
+		"RuntimeTypeHandle::GetElementTypeHandle": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle {
+			return c.handleOrZero(c.Thread.Handles.TypeFor(t).Elem())
+		}),
+		"RuntimeTypeHandle::GetUtf8NameInternal": binding.Func1(func(c call, t vm.TypeHandle) mem.Addr {
+			return mem.AddrOfString(c.Thread.Handles.TypeFor(t).Name())
+		}),
+		"RuntimeTypeHandle::GetAssemblyIfExists": binding.Func1(func(c call, t vm.Object) vm.Object {
+			return c.assemblyObject(c.Thread.Handles.Represented(t).Assembly())
+		}),
+		"RuntimeTypeHandle::GetModuleIfExists": binding.Func1(func(c call, t vm.Object) vm.Object {
+			return c.stateOf(c.Thread.Handles.Represented(t).Assembly()).module
+		}),
 		"RuntimeTypeHandle_ConstructName": binding.Proc3(func(c call, t typeRef, format types.NameFormat, result slot) {
 			c.setText(result, c.typeOf(t).Format(format))
 		}),
@@ -88,25 +98,29 @@ func typeFunctions() table {
 			if c.typeOf(t).Context().IsCollectible() && !c.assemblyOf(user).Context().IsCollectible() {
 				panic(c.failure("System.NotSupportedException", "NotSupported_CollectibleBoundNonCollectible"))
 			}
-			c.NoteParts(c.assemblyOf(user).Context(), c.typeOf(t))
+			c.Thread.Runtime.LoaderHeap.DependOnTypes(c.assemblyOf(user).Context(), c.typeOf(t))
 		}),
-		"RuntimeTypeHandle_AllocateTypeAssociatedMemory": binding.Func2(func(c call, t typeRef, size uint32) mem.Addr { return c.AllocIn(c.typeOf(t).Context(), int(size)) }),
+		"RuntimeTypeHandle_AllocateTypeAssociatedMemory": binding.Func2(func(c call, t typeRef, size uint32) mem.Addr {
+			return c.Thread.Runtime.LoaderHeap.AllocIn(c.typeOf(t).Context(), int(size))
+		}),
 		"ReflectionInvocation_GetGuid": binding.Proc2(func(c call, t vm.TypeHandle, result mem.Ptr[metadata.GUID]) {
-			result.Set(c.TypeFor(t).GUID())
+			result.Set(c.Thread.Handles.TypeFor(t).GUID())
 		}),
 
-		"RuntimeTypeHandle_GetDeclaringTypeHandle": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle { return c.handleOrZero(c.TypeFor(t).Enclosing()) }),
+		"RuntimeTypeHandle_GetDeclaringTypeHandle": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle {
+			return c.handleOrZero(c.Thread.Handles.TypeFor(t).Enclosing())
+		}),
 		"RuntimeTypeHandle_GetDeclaringTypeHandleForGenericVariable": binding.Func1(func(c call, t vm.TypeHandle) vm.TypeHandle {
-			owner, _ := c.TypeFor(t).ParamOwner()
-			return c.HandleOf(owner)
+			owner, _ := c.Thread.Handles.TypeFor(t).ParamOwner()
+			return c.Thread.Handles.HandleOf(owner)
 		}),
 		"RuntimeTypeHandle_GetDeclaringMethodForGenericParameter": binding.Proc2(func(c call, t typeRef, result slot) {
 			if _, m := c.typeOf(t).ParamOwner(); m != nil {
-				c.set(result, c.MethodObject(m))
+				c.set(result, c.Thread.Objects.MethodObject(m))
 			}
 		}),
 		"RuntimeTypeHandle_GetInterfaces": binding.Proc2(func(c call, t vm.TypeHandle, result slot) {
-			c.set(result, c.typeArray(c.TypeFor(t).Interfaces(), false))
+			c.set(result, c.typeArray(c.Thread.Handles.TypeFor(t).Interfaces(), false))
 		}),
 		"RuntimeTypeHandle_GetConstraints": binding.Proc2(func(c call, t typeRef, result slot) { c.set(result, c.typeArray(c.typeOf(t).Constraints(), false)) }),
 		"RuntimeTypeHandle_GetInstantiation": binding.Proc3(func(c call, t typeRef, result slot, isRuntimeType flag) {
@@ -134,20 +148,22 @@ func typeFunctions() table {
 			if class := c.typeOf(owner); class != nil {
 				g.Type = class.Args()
 			}
-			if m := c.MethodFor(method); m != nil {
+			if m := c.Thread.Handles.MethodFor(method); m != nil {
 				g.Method = m.Args()
 			}
 			return flagOf(c.typeOf(param).Admits(c.typeOf(arg), g))
 		}),
 
-		"RuntimeTypeHandle::GetFirstIntroducedMethod": binding.Func1(func(c call, t vm.Object) vm.MethodHandle { return c.MethodHandleOf(c.Represented(t).MethodAt(0)) }),
+		"RuntimeTypeHandle::GetFirstIntroducedMethod": binding.Func1(func(c call, t vm.Object) vm.MethodHandle {
+			return c.Thread.Handles.MethodHandleOf(c.Thread.Handles.Represented(t).MethodAt(0))
+		}),
 		"RuntimeTypeHandle::GetNextIntroducedMethod": binding.Proc1(func(c call, handle mem.Ptr[vm.MethodHandle]) {
-			m := c.MethodFor(handle.Get())
-			handle.Set(c.MethodHandleOf(m.Owner().MethodAt(m.Index() + 1)))
+			m := c.Thread.Handles.MethodFor(handle.Get())
+			handle.Set(c.Thread.Handles.MethodHandleOf(m.Owner().MethodAt(m.Index() + 1)))
 		}),
 		"RuntimeTypeHandle_GetNumVirtualsAndStaticVirtuals": binding.Func1(func(c call, t typeRef) int32 { return int32(c.typeOf(t).SlotCount()) }),
 		"RuntimeTypeHandle_GetMethodAt": binding.Func2(func(c call, t vm.TypeHandle, index int32) vm.MethodHandle {
-			return c.MethodHandleOf(c.TypeFor(t).SlotMethod(int(index)))
+			return c.Thread.Handles.MethodHandleOf(c.Thread.Handles.TypeFor(t).SlotMethod(int(index)))
 		}),
 		"RuntimeTypeHandle_GetFields": binding.Func3(call.declaredFields),
 		"RuntimeTypeHandle_VerifyInterfaceIsImplemented": binding.Proc2(func(c call, t, iface typeRef) {
@@ -161,11 +177,11 @@ func typeFunctions() table {
 			}
 		}),
 		"RuntimeTypeHandle_GetInterfaceMethodImplementation": binding.Func3(func(c call, t, _ typeRef, m vm.MethodHandle) vm.MethodHandle {
-			found, _ := types.Try(func() *types.Method { return c.typeOf(t).Implementation(c.MethodFor(m)) })
+			found, _ := types.Try(func() *types.Method { return c.typeOf(t).Implementation(c.Thread.Handles.MethodFor(m)) })
 			if found != nil && found.IsAbstract() && found.Owner().IsInterface() {
 				found = nil
 			}
-			return c.MethodHandleOf(found)
+			return c.Thread.Handles.MethodHandleOf(found)
 		}),
 	}
 }
@@ -189,7 +205,7 @@ func areVisible(all []*types.Type) bool {
 
 // declaredFields lists instance fields, then static ones, then those of each thread. CoreLib reads constants from metadata itself.
 func (c call) declaredFields(t vm.TypeHandle, result mem.Ptr[vm.FieldHandle], count outInt) flag {
-	fields := slices.DeleteFunc(c.TypeFor(t).Fields(), func(f *types.Field) bool { return f.Flags().Has(metadata.FieldLiteral) })
+	fields := slices.DeleteFunc(c.Thread.Handles.TypeFor(t).Fields(), func(f *types.Field) bool { return f.Flags().Has(metadata.FieldLiteral) })
 	rank := func(f *types.Field) int { return int(flagOf(f.IsStatic()) + flagOf(f.IsThreadStatic())) }
 	slices.SortStableFunc(fields, func(a, b *types.Field) int { return rank(a) - rank(b) })
 	room := result.Slice(count.Get())
@@ -198,7 +214,7 @@ func (c call) declaredFields(t vm.TypeHandle, result mem.Ptr[vm.FieldHandle], co
 		return 0
 	}
 	for i, f := range fields {
-		room[i] = c.FieldHandleOf(f)
+		room[i] = c.Thread.Handles.FieldHandleOf(f)
 	}
 	return 1
 }

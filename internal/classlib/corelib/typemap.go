@@ -21,16 +21,16 @@ func typeMapFunctions() table {
 
 // hashOfName must agree with the hash that CoreLib has for a parsed name, and so asks for that.
 func (c call) hashOfName(t typeRef) int32 {
-	parse := c.CoreMethod("System.Reflection.Metadata.TypeNameParser", "Parse", 3)
-	text := c.NewString(c.typeOf(t).Format(types.FormatNamespace | types.FormatFullInst))
-	frame := c.NewFrame(parse)
+	parse := c.Thread.Runtime.CoreMethod("System.Reflection.Metadata.TypeNameParser", "Parse", 3)
+	text := c.Thread.Objects.NewString(c.typeOf(t).Format(types.FormatNamespace | types.FormatFullInst))
+	frame := c.Thread.NewFrame(parse)
 	// The span of characters, and "throwOnError". The options stay null.
 	for i, word := range [...]mem.Addr{text.At(abi.StringCharsOffset), mem.Addr(text.Len()), 1} {
 		frame.Add(i * mem.WordSize).SetWord(word)
 	}
-	c.CallFrame(parse, frame)
-	hash := c.CoreType("Internal.VersionResilientHashCode").MethodTaking("TypeHashCode", parse.Signature().Return)
-	return int32(c.Call(hash, c.Load(frame).Addr()))
+	c.Thread.CallFrame(parse, frame)
+	hash := c.Thread.Types.CoreType("Internal.VersionResilientHashCode").MethodTaking("TypeHashCode", parse.Signature().Return)
+	return int32(c.Thread.Call(hash, c.Thread.Objects.Load(frame).Addr()))
 }
 
 // A typeMapEntry is ProcessAttributesCallbackArg: two strings of UTF-8.
@@ -76,9 +76,9 @@ func groupAttributes(a *types.Assembly, name string, group *types.Type) (found [
 }
 
 func (c call) typeMapTargets(a *types.Assembly, group *types.Type) (targets []*types.Assembly) {
-	load := c.CoreType("System.Reflection.Assembly").MethodTaking("Load", c.Core.String)
+	load := c.Thread.Types.CoreType("System.Reflection.Assembly").MethodTaking("Load", c.Thread.Types.Core.String)
 	for _, attribute := range groupAttributes(a, "TypeMapAssemblyTargetAttribute`1", group) {
-		targets = append(targets, c.assemblyOfObject(vm.Object(c.Call(load, c.NewString(attribute.TextArgument()).Addr()))))
+		targets = append(targets, c.assemblyOfObject(vm.Object(c.Thread.Call(load, c.Thread.Objects.NewString(attribute.TextArgument()).Addr()))))
 	}
 	return targets
 }
@@ -88,7 +88,7 @@ func (c call) reportEntries(attributes []metadata.CustomAttribute, callback mem.
 	if callback == 0 {
 		return true
 	}
-	entry := mem.Ptr[typeMapEntry](c.Scratch(int(unsafe.Sizeof(typeMapEntry{}))))
+	entry := mem.Ptr[typeMapEntry](c.Thread.Stack.Scratch(int(unsafe.Sizeof(typeMapEntry{}))))
 	for _, attribute := range attributes {
 		r := metadata.NewBlobReader(attribute.Value)
 		r.Uint16()

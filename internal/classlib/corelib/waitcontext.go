@@ -13,24 +13,24 @@ import (
 func (l *Library) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout time.Duration) bool {
 	c := call{t, l}
 	context := vm.Object(vm.Object(t.Managed.Target()).At(l.threads.fields.synchronizationContext).Word())
-	if context == 0 || !mem.Load[bool](c.Field(context, "_requireWaitNotification")) {
-		return t.Await(signal, timeout, vm.Interruptible)
+	if context == 0 || !mem.Load[bool](c.Thread.Objects.Field(context, "_requireWaitNotification")) {
+		return t.Waits.Await(signal, timeout, vm.Interruptible)
 	}
-	defer c.Release(c.Scope())
-	c.Pin(context)
+	defer c.Thread.Release(c.Thread.Scope())
+	c.Thread.Objects.Pin(context)
 	event := &waitable{kind: manualEvent, isEvent: true}
 	handle := c.openHandle(event)
 	defer c.closeHandle(handle)
 	defer l.waitHandles.follow(event, signal)()
 
-	handles := c.NewVector(c.Core.IntPtr, 1)
+	handles := c.Thread.Objects.NewVector(c.Thread.Types.Core.IntPtr, 1)
 	mem.Store(handles.At(abi.ArrayDataOffset), handle)
 	milliseconds := int32(-1)
 	if timeout != vm.Forever {
 		milliseconds = int32((timeout + time.Millisecond - 1) / time.Millisecond)
 	}
-	wait := c.CoreMethod("System.Threading.SynchronizationContext", "InvokeWaitMethodHelper", 4)
-	return waitResult(c.Call(wait, context.Addr(), handles.Addr(), 0, mem.Addr(milliseconds))) != waitTimedOut
+	wait := c.Thread.Runtime.CoreMethod("System.Threading.SynchronizationContext", "InvokeWaitMethodHelper", 4)
+	return waitResult(c.Thread.Call(wait, context.Addr(), handles.Addr(), 0, mem.Addr(milliseconds))) != waitTimedOut
 }
 
 // follow sets an event when a channel can be received from, until the function that it returns is called.

@@ -117,9 +117,9 @@ func waitHandleFunctions() table {
 			switch {
 			case c.signal(signalled) != 0:
 				return c.wait(&wait{mode: vm.Interruptible}, timeout, awaited)
-			case c.Context.Errno == errorNotOwner:
+			case c.Thread.Context.Errno == errorNotOwner:
 				panic(vm.Failf("System.ApplicationException", "%s\n (0x80070120)", win32Message(errorNotOwner)))
-			case c.Context.Errno == errorInvalidHandle:
+			case c.Thread.Context.Errno == errorInvalidHandle:
 				panic(invalidHandle())
 			}
 			return errorTooManyPosts
@@ -134,7 +134,7 @@ func (c call) openHandle(w *waitable) waitHandle {
 }
 
 func (c call) addWaitHandle(w *waitable) waitHandle {
-	c.Budget.Overdraw(waitHandleCost)
+	c.Thread.Runtime.Budget.Overdraw(waitHandleCost)
 	s := &c.waitHandles
 	if s.open == nil {
 		s.open, s.mutexes = map[waitHandle]*waitable{}, map[*waitable]bool{}
@@ -159,11 +159,11 @@ func (c call) closeHandle(h waitHandle) flag {
 			delete(s.private, w.name)
 		}
 		shared = w.shared
-		c.Budget.Give(waitHandleCost)
+		c.Thread.Runtime.Budget.Give(waitHandleCost)
 		return 0
 	})
 	if shared != nil {
-		c.Block(func() { isClosed = flagOf(shared.Close(c.Thread) == nil) })
+		c.Thread.Block(func() { isClosed = flagOf(shared.Close(c.Thread) == nil) })
 	}
 	return isClosed
 }
@@ -172,12 +172,12 @@ func (c call) closeHandle(h waitHandle) flag {
 func (c call) change(h waitHandle, edit func(*waitable) int32) flag {
 	c.waitHandles.mu.Lock()
 	defer c.waitHandles.mu.Unlock()
-	c.Context.Errno = errorInvalidHandle
+	c.Thread.Context.Errno = errorInvalidHandle
 	if w := c.waitHandles.open[h]; w != nil {
-		c.Context.Errno = edit(w)
+		c.Thread.Context.Errno = edit(w)
 		w.satisfyWaits()
 	}
-	return flagOf(c.Context.Errno == 0)
+	return flagOf(c.Thread.Context.Errno == 0)
 }
 
 func (c call) signal(h waitHandle) flag {
@@ -260,7 +260,7 @@ func (w *wait) withdraw() {
 
 func (c call) wait(w *wait, timeout int32, handles ...waitHandle) (result waitResult) {
 	if w.mode == vm.Interruptible {
-		c.CheckInterrupt()
+		c.Thread.Waits.CheckInterrupt()
 	}
 	w.thread, w.result = c.Thread, waitTimedOut
 	isListed := c.waitHandles.begin(w, handles, timeout)
@@ -277,12 +277,12 @@ func (c call) wait(w *wait, timeout int32, handles ...waitHandle) (result waitRe
 		w.withdraw()
 		result = w.result
 		// What was handed over at the moment of an interruption must not be lost, so that is left for the next wait.
-		if isInterrupted && result != waitTimedOut && !c.IsEnded() {
+		if isInterrupted && result != waitTimedOut && !c.Thread.Runtime.IsEnded() {
 			_ = recover()
-			c.Interrupt()
+			c.Thread.Waits.Interrupt()
 		}
 	}()
-	c.Await(w.done, vm.Milliseconds(timeout), w.mode)
+	c.Thread.Waits.Await(w.done, vm.Milliseconds(timeout), w.mode)
 	isInterrupted = false
 	return waitTimedOut
 }

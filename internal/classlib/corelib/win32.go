@@ -79,7 +79,7 @@ func (c call) formatMessage(flags uint32, _ mem.Addr, code, _ int32, buffer mem.
 	}
 	chars := utf16.Encode([]rune(win32Message(code) + "\x00"))
 	if len(chars) > int(capacity) {
-		c.Context.Errno = errorBufferTooSmall
+		c.Thread.Context.Errno = errorBufferTooSmall
 		return 0
 	}
 	return int32(copy(buffer.Slice(capacity), chars) - 1)

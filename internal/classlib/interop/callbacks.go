@@ -31,7 +31,7 @@ type callbackPool struct {
 // DelegateAt returns the delegate behind a function pointer, or null.
 func (m *Marshaller) DelegateAt(t *vm.Thread, pointer mem.Addr) vm.Object {
 	if c := read(m, m.callbacks, pointer); c != nil {
-		return t.Pin(vm.Object(c.delegate.Target()))
+		return t.Objects.Pin(vm.Object(c.delegate.Target()))
 	}
 	return 0
 }
@@ -42,11 +42,11 @@ func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 		address := delegate.At(abi.DelegateMethodPtrAux).Word()
 		return cmp.Or(read(m, m.called, address), address)
 	}
-	class := t.TypeOf(delegate)
-	hash := t.HashCode(delegate)
+	class := t.Handles.TypeOf(delegate)
+	hash := t.Objects.HashCode(delegate)
 	pool := remember(m, m.pools, class, func() *callbackPool {
 		p := delegateDeclaration(class).plan()
-		return &callbackPool{plan: p, signature: p.nativeSignature(t.Universe), inUse: map[int32][]*callback{}}
+		return &callbackPool{plan: p, signature: p.nativeSignature(t.Runtime.Types), inUse: map[int32][]*callback{}}
 	})
 	m.mu.Lock()
 	defer m.mu.Unlock()
@@ -59,16 +59,14 @@ func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 		m.callbacks[c.pointer] = c
 	}
 	c.delegate.SetTarget(delegate.Addr())
-	if t.Watch != nil {
-		t.Watch.Export(c.pointer)
-	}
+	t.Runtime.Checker.Export(t, c.pointer)
 	pool.inUse[hash] = append(pool.inUse[hash], c)
 	return c.pointer
 }
 
 // reuse looks for those of dead delegates once after each collection. The checker needs them to stay dead.
 func (p *callbackPool) reuse(t *vm.Thread) (c *callback) {
-	if collections := t.Heap.Stats().Collections[0]; len(p.free) == 0 && collections != p.sweptAfter && t.Watch == nil {
+	if collections := t.Runtime.Heap.Stats().Collections[0]; len(p.free) == 0 && collections != p.sweptAfter && !t.Runtime.Checker.Quarantines() {
 		p.sweptAfter = collections
 		for hash, all := range p.inUse {
 			all = slices.DeleteFunc(all, func(c *callback) bool {
@@ -90,20 +88,18 @@ func (p *callbackPool) reuse(t *vm.Thread) (c *callback) {
 }
 
 func (m *Marshaller) newCallback(t *vm.Thread, class *types.Type, pool *callbackPool) *callback {
-	c := &callback{class: class, delegate: t.NewHandle(gc.TrackingHandle, 0)}
+	c := &callback{class: class, delegate: t.Objects.NewHandle(gc.TrackingHandle, 0)}
 	method := class.Assembly().NewDynamicMethod("Callback", pool.signature, nil)
-	t.SetNative(method, func(t *vm.Thread, native mem.Addr) {
-		delegate := t.Pin(vm.Object(c.delegate.Target()))
+	t.Runtime.Natives.Set(method, func(t *vm.Thread, native mem.Addr) {
+		delegate := t.Objects.Pin(vm.Object(c.delegate.Target()))
 		if delegate == 0 {
-			if t.Watch != nil {
-				t.Watch.CallDead(c.pointer, class)
-			}
-			t.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
+			t.Runtime.Checker.CallDead(t, c.pointer, class)
+			t.Runtime.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
 			t.Crash(vm.ErrFault)
 		}
 		pool.plan.callIn(&session{Thread: t, Marshaller: m}, delegate, native)
 	})
-	c.pointer = t.Engine.FunctionPointer(method)
+	c.pointer = t.Runtime.Engine.FunctionPointer(method)
 	return c
 }
 
@@ -142,7 +138,7 @@ func wordsType(u *types.Universe, count int) *types.Type {
 // its own, and so does what it is given.
 func (p *plan) callIn(s *session, delegate vm.Object, native mem.Addr) {
 	s.argument = func(index int) int { return integerAt(native.Add(p.params[index].nativeOffset), p.Params[index]) }
-	frame := s.NewFrame(p.method)
+	frame := s.Thread.NewFrame(p.method)
 	frame.SetWord(delegate.Addr())
 	var copies []func()
 	for i := range p.params {
@@ -151,7 +147,7 @@ func (p *plan) callIn(s *session, delegate vm.Object, native mem.Addr) {
 			copies = append(copies, copyBack)
 		}
 	}
-	s.CallFrame(p.method, frame)
+	s.Thread.CallFrame(p.method, frame)
 	for _, copyBack := range copies {
 		copyBack()
 	}
@@ -173,13 +169,13 @@ func (p *parameter) accept(s *session, managed, native mem.Addr) (copyBack func(
 		if !p.isOut || form.contents == nil || form.contents.write == nil || pointer == 0 {
 			return nil
 		}
-		o := s.Load(managed)
+		o := s.Thread.Objects.Load(managed)
 		return func() { form.contents.write(s, o, pointer) }
 	case form.IsBlittable || pointer == 0:
 		managed.SetWord(pointer)
 		return nil
 	}
-	variable := s.NewVector(p.managed.Elem(), 1).At(abi.ArrayDataOffset)
+	variable := s.Thread.Objects.NewVector(p.managed.Elem(), 1).At(abi.ArrayDataOffset)
 	managed.SetWord(variable)
 	if p.isIn {
 		form.toManaged(s, variable, pointer)

@@ -20,7 +20,7 @@ type Result [2]mem.Addr
 
 // PointerTo returns a new native function pointer.
 func (m *Marshaller) PointerTo(rt *vm.Runtime, f Function) mem.Addr {
-	pointer := rt.AllocNear(mem.WordSize)
+	pointer := rt.LoaderHeap.Alloc(mem.WordSize)
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.functions[pointer] = f
@@ -42,17 +42,15 @@ func (m *Marshaller) Caller(pointer mem.Addr) func(t *vm.Thread, args ...mem.Add
 
 // callManaged calls a pointer that is no Function's, with the words of a frame. It returns where the result lies.
 func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Addr) mem.Addr {
-	target := t.MethodAt(pointer)
+	target := t.Runtime.MethodAt(pointer)
 	if target == nil {
-		if t.Watch != nil {
-			t.Watch.CallDead(pointer, nil)
-		}
-		t.Report("A call was made through " + pointer.String() + ", which points to no function.\n")
+		t.Runtime.Checker.CallDead(t, pointer, nil)
+		t.Runtime.Report("A call was made through " + pointer.String() + ", which points to no function.\n")
 		t.Crash(vm.ErrFault)
 	}
-	frame := t.Scratch(max(len(args)*mem.WordSize, calltarget.FrameSize(target), len(Result{})*mem.WordSize))
+	frame := t.Stack.Scratch(max(len(args)*mem.WordSize, calltarget.FrameSize(target), len(Result{})*mem.WordSize))
 	copy(mem.Slice[mem.Addr](frame, len(args)), args)
-	if native := t.Native(target); native != nil {
+	if native := t.Runtime.Natives.For(target); native != nil {
 		native(t, frame)
 	} else {
 		t.CallFrame(target, frame)
@@ -98,7 +96,7 @@ func (m *Marshaller) calleeAt(pointer mem.Addr, p *plan) callee {
 		resultSize = max(resultSize, p.result.form.Size)
 	}
 	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
-		rows := mem.Slice[mem.Addr](t.Scratch(2*len(args)*mem.WordSize), 2*len(args))
+		rows := mem.Slice[mem.Addr](t.Stack.Scratch(2*len(args)*mem.WordSize), 2*len(args))
 		sorted := Arguments{rows[:0], rows[len(args):len(args)]}
 		for i, word := range args {
 			if i < len(isFloat) && isFloat[i] {
@@ -107,7 +105,7 @@ func (m *Marshaller) calleeAt(pointer mem.Addr, p *plan) callee {
 				sorted.Integers = append(sorted.Integers, word)
 			}
 		}
-		result := t.Scratch(resultSize)
+		result := t.Stack.Scratch(resultSize)
 		mem.Store(result, f(t, sorted))
 		return result
 	}

@@ -55,18 +55,20 @@ const (
 
 // Convert does one.
 func (m *Marshaller) Convert(t *vm.Thread, f *Form, operation Operation, managed, native mem.Addr) {
-	if do := [...]convert{ToNative: f.toNative, ToManaged: f.toManaged, Destroy: f.free}[operation]; do != nil {
-		if t.Watch != nil {
-			t.Watch.Access(mem.Region{Base: native, Size: f.Size}, operation == ToNative)
-		}
-		s := &session{Thread: t, Marshaller: m, isOutsideCall: true}
-		s.run(func() { do(s, managed, native) })
-		if t.Watch != nil && operation == ToNative {
-			t.Watch.Filled(mem.Region{Base: native, Size: f.Size})
-		} else if t.Watch != nil && operation == ToManaged {
-			for _, each := range f.fields {
-				t.Watch.Filled(mem.Region{Base: managed.Add(each.Offset()), Size: each.Type().Size()})
-			}
+	do := [...]convert{ToNative: f.toNative, ToManaged: f.toManaged, Destroy: f.free}[operation]
+	if do == nil {
+		return
+	}
+	checker := t.Runtime.Checker
+	checker.Access(t, mem.Region{Base: native, Size: f.Size}, operation == ToNative)
+	s := &session{Thread: t, Marshaller: m, isOutsideCall: true}
+	s.run(func() { do(s, managed, native) })
+	switch operation {
+	case ToNative:
+		checker.Filled(t, mem.Region{Base: native, Size: f.Size})
+	case ToManaged:
+		for _, each := range f.fields {
+			checker.Filled(t, mem.Region{Base: managed.Add(each.Offset()), Size: each.Type().Size()})
 		}
 	}
 }

@@ -74,7 +74,7 @@ func remember[K, V comparable](m *Marshaller, in map[K]V, key K, create func() V
 
 // A session is the conversions for one call.
 type session struct {
-	*vm.Thread
+	Thread *vm.Thread
 	*Marshaller
 	// argument returns the integer in a parameter that gives an array's length.
 	argument func(index int) int
@@ -87,7 +87,7 @@ func (s *session) later(cleanup func()) { s.cleanups = append(s.cleanups, cleanu
 
 // run cleans up after a function, even if that throws. The end of the runtime passes through, and runs no managed code.
 func (s *session) run(convert func()) {
-	thrown := s.Try(convert)
+	thrown := s.Thread.Try(convert)
 	for _, cleanup := range s.cleanups {
 		cleanup()
 	}
@@ -98,14 +98,14 @@ func (s *session) run(convert func()) {
 
 // allocate returns a zeroed block, which native code may free.
 func (s *session) allocate(size int) mem.Addr {
-	block := s.Malloc(size)
+	block := s.Thread.Memory.Malloc(size)
 	mem.Clear(block, size)
 	return block
 }
 
 // release frees the block whose address is at a place, and clears that.
 func (s *session) release(place mem.Addr) {
-	s.Free(place.Word())
+	s.Thread.Memory.Free(place.Word())
 	place.SetWord(0)
 }
 

@@ -20,7 +20,7 @@ type contents struct {
 func copyOf(c *contents) *Form {
 	form := pointerForm(func(s *session, o vm.Object) mem.Addr {
 		block := s.allocate(c.size(s, o))
-		if thrown := s.Try(func() { c.write(s, o, block) }); thrown != nil {
+		if thrown := s.Thread.Try(func() { c.write(s, o, block) }); thrown != nil {
 			c.discard(s, o, block)
 			panic(thrown)
 		}
@@ -30,7 +30,9 @@ func copyOf(c *contents) *Form {
 		c.read(s, o, block)
 		return o
 	})
-	form.free = func(s *session, managed, native mem.Addr) { c.discard(s, s.Load(managed), native.Word()) }
+	form.free = func(s *session, managed, native mem.Addr) {
+		c.discard(s, s.Thread.Objects.Load(managed), native.Word())
+	}
 	form.contents = c
 	return form
 }
@@ -39,7 +41,7 @@ func (c *contents) discard(s *session, o vm.Object, block mem.Addr) {
 	if block != 0 && o != 0 && c.free != nil {
 		c.free(s, o, block)
 	}
-	s.Free(block)
+	s.Thread.Memory.Free(block)
 }
 
 // laidOut is the contents of objects whose data starts at an offset, and has a form.
@@ -59,13 +61,13 @@ func laidOut(offset int, formOf func(*session, vm.Object) *Form, create func(*se
 // layoutClassForm passes all of an object whose class derives from the declared one.
 func (r rules) layoutClassForm(class *types.Type, content *Form) *Form {
 	return copyOf(laidOut(abi.FieldsOffset, func(s *session, o vm.Object) *Form {
-		if actual := s.TypeOf(o); actual != class {
+		if actual := s.Thread.Handles.TypeOf(o); actual != class {
 			if derived := r.structForm(actual); derived != nil {
 				return derived
 			}
 		}
 		return content
-	}, func(s *session) vm.Object { return s.New(class) }))
+	}, func(s *session) vm.Object { return s.Thread.Objects.New(class) }))
 }
 
 // dataOffset returns where the elements of an array start.
@@ -84,9 +86,9 @@ func arrayForm(array *types.Type, element *Form, spec metadata.MarshalSpec) *For
 		case array.Kind() == types.Array:
 			panic(vm.Unsupported("an array of several dimensions that comes from native code"))
 		case spec.Native == metadata.NativeArray && spec.SizeParam >= 0:
-			return s.NewVector(array.Elem(), spec.Count+s.argument(spec.SizeParam))
+			return s.Thread.Objects.NewVector(array.Elem(), spec.Count+s.argument(spec.SizeParam))
 		}
-		return s.NewVector(array.Elem(), max(spec.Count, 1))
+		return s.Thread.Objects.NewVector(array.Elem(), max(spec.Count, 1))
 	}
 	if array.Elem().Kind() == types.Char && element.Size == int(narrow) {
 		return copyOf(narrowChars(offset, create))
@@ -126,21 +128,21 @@ func handleForm(class *types.Type) *Form {
 				panic(vm.Failf("System.InvalidOperationException",
 					"Structures containing SafeHandle fields are not allowed in this operation."))
 			}
-			handle := s.Load(managed)
+			handle := s.Thread.Objects.Load(managed)
 			if handle == 0 {
 				panic(vm.Failf("System.ArgumentNullException", "%s cannot be null.", base.Name()))
 			}
 			if isSafe {
-				s.Call(base.MethodNamed("DangerousAddRef", 1), handle.Addr(), s.Scratch(1))
-				s.later(func() { s.Call(base.MethodNamed("DangerousRelease", 0), handle.Addr()) })
+				s.Thread.Call(base.MethodNamed("DangerousAddRef", 1), handle.Addr(), s.Thread.Stack.Scratch(1))
+				s.later(func() { s.Thread.Call(base.MethodNamed("DangerousRelease", 0), handle.Addr()) })
 			}
 			native.SetWord(handle.At(offset).Word())
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
-			if old := s.Load(managed); old == 0 || old.At(offset).Word() != native.Word() {
-				handle := s.Construct(constructorOf(class))
+			if old := s.Thread.Objects.Load(managed); old == 0 || old.At(offset).Word() != native.Word() {
+				handle := s.Thread.Construct(constructorOf(class))
 				handle.At(offset).SetWord(native.Word())
-				s.Store(managed, handle)
+				s.Thread.Objects.Store(managed, handle)
 			}
 		},
 	}
@@ -176,8 +178,8 @@ type customKey struct {
 func customForm(home *types.Assembly, spec metadata.MarshalSpec) *Form {
 	call := func(s *session, method string, arg mem.Addr) mem.Addr {
 		key := customKey{s.typeNamed(s.Thread, spec.Marshaler, home), spec.Cookie}
-		place := remember(s.Marshaller, s.customs, key, func() mem.Addr { return s.Hold(key.class.Context(), key.instance(s)) })
-		return s.CallVirtual(s.CoreMethod(interopServices+".ICustomMarshaler", method, 1), s.Load(place), arg)
+		place := remember(s.Marshaller, s.customs, key, func() mem.Addr { return s.Thread.Runtime.Statics.Hold(key.class.Context(), key.instance(s)) })
+		return s.Thread.CallVirtual(s.Thread.Runtime.CoreMethod(interopServices+".ICustomMarshaler", method, 1), s.Thread.Objects.Load(place), arg)
 	}
 	form := pointerForm(func(s *session, o vm.Object) mem.Addr { return call(s, "MarshalManagedToNative", o.Addr()) },
 		func(s *session, pointer mem.Addr) vm.Object {
@@ -186,7 +188,7 @@ func customForm(home *types.Assembly, spec metadata.MarshalSpec) *Form {
 	form.free = func(s *session, _, native mem.Addr) {
 		if native.Word() != 0 {
 			// As on .NET, what it throws is lost.
-			_ = s.Try(func() { call(s, "CleanUpNativeData", native.Word()) })
+			_ = s.Thread.Try(func() { call(s, "CleanUpNativeData", native.Word()) })
 		}
 	}
 	form.contents = &contents{read: func(s *session, _ vm.Object, pointer mem.Addr) { call(s, "MarshalNativeToManaged", pointer) }}
@@ -194,11 +196,11 @@ func customForm(home *types.Assembly, spec metadata.MarshalSpec) *Form {
 }
 
 func (k customKey) instance(s *session) vm.Object {
-	get := k.class.MethodTaking("GetInstance", s.Core.String)
-	if get == nil || !get.IsStatic() || get.Signature().Return != s.CoreType(interopServices+".ICustomMarshaler") {
+	get := k.class.MethodTaking("GetInstance", s.Thread.Types.Core.String)
+	if get == nil || !get.IsStatic() || get.Signature().Return != s.Thread.Types.CoreType(interopServices+".ICustomMarshaler") {
 		panic(vm.Failf("System.ApplicationException", "Custom marshaler '%s' does not implement a static GetInstance method that takes a single string parameter and returns an ICustomMarshaler.", k.class))
 	}
-	instance := vm.Object(s.Call(get, s.NewString(k.cookie).Addr()))
+	instance := vm.Object(s.Thread.Call(get, s.Thread.Objects.NewString(k.cookie).Addr()))
 	if instance == 0 {
 		panic(vm.Failf("System.ApplicationException", "A call to GetInstance() for custom marshaler '%s' returned null, which is not allowed.", k.class))
 	}

@@ -27,7 +27,7 @@ func (m *Marshaller) outbound(p *plan, call callee) vm.Native {
 	}
 	return func(t *vm.Thread, frame mem.Addr) {
 		s := &session{Thread: t, Marshaller: m}
-		result := t.Scratch(resultSize)
+		result := t.Stack.Scratch(resultSize)
 		errno := int32(0)
 		s.argument = func(index int) int { return integerAt(frame.Add(p.params[index].managedOffset), p.Params[index]) }
 		s.run(func() { errno = p.callOut(s, call, frame, result) })
@@ -47,23 +47,23 @@ func (p *parameter) extend(native mem.Addr) {
 }
 
 func (p *plan) callOut(s *session, call callee, frame, result mem.Addr) (errno int32) {
-	native := s.Scratch(p.nativeSize + mem.WordSize)
+	native := s.Thread.Stack.Scratch(p.nativeSize + mem.WordSize)
 	words := p.nativeSize / mem.WordSize
 	for i := range p.params {
 		each := &p.params[i]
 		each.send(s, frame.Add(each.managedOffset), native.Add(each.nativeOffset))
 	}
 	if p.returnsStatus && p.result.form != nil {
-		native.Add(p.nativeSize).SetWord(s.Scratch(p.result.form.Size))
+		native.Add(p.nativeSize).SetWord(s.Thread.Stack.Scratch(p.result.form.Size))
 		words++
 	}
 	if p.setsLastError {
-		s.Context.Errno = 0
+		s.Thread.Context.Errno = 0
 	}
 	returned := call(s.Thread, mem.Slice[mem.Addr](native, words))
-	errno = s.Context.Errno
+	errno = s.Thread.Context.Errno
 	if p.returnsStatus {
-		s.Call(s.CoreMethod(interopServices+".Marshal", "ThrowExceptionForHR", 1), returned.Word())
+		s.Thread.Call(s.Thread.Runtime.CoreMethod(interopServices+".Marshal", "ThrowExceptionForHR", 1), returned.Word())
 		returned = native.Add(p.nativeSize).Word()
 	}
 	if form := p.result.form; form != nil {
@@ -94,7 +94,7 @@ func (p *parameter) send(s *session, managed, native mem.Addr) {
 		if managed == 0 {
 			return
 		}
-		native.SetWord(s.Scratch(p.form.Size))
+		native.SetWord(s.Thread.Stack.Scratch(p.form.Size))
 		native = native.Word()
 	}
 	s.freeLater(p.form, managed, native)
@@ -103,7 +103,7 @@ func (p *parameter) send(s *session, managed, native mem.Addr) {
 		p.form.toNative(s, managed, native)
 		p.extend(native)
 	case !p.isByRef() && managed.Word() != 0 && p.form.contents.size != nil:
-		native.SetWord(s.allocate(p.form.contents.size(s, s.Load(managed))))
+		native.SetWord(s.allocate(p.form.contents.size(s, s.Thread.Objects.Load(managed))))
 	}
 }
 
@@ -116,6 +116,6 @@ func (p *parameter) receive(s *session, managed, native mem.Addr) {
 		}
 		p.form.toManaged(s, managed.Word(), native.Word())
 	case p.form.contents != nil && native.Word() != 0:
-		p.form.contents.read(s, s.Load(managed), native.Word())
+		p.form.contents.read(s, s.Thread.Objects.Load(managed), native.Word())
 	}
 }

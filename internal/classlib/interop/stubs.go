@@ -26,7 +26,7 @@ func (m *Marshaller) stubBody(t *vm.Thread, p *plan, pointer mem.Addr) *types.Bo
 	for i, each := range p.params {
 		if each.isPinned {
 			pins = append(pins, types.Variable{Type: pin(t, &b, tokens, i, each.managed, len(pins)), Pinned: true})
-			passed[i] = t.Core.UInt8.Pointer()
+			passed[i] = t.Types.Core.UInt8.Pointer()
 		}
 	}
 	local := 0
@@ -40,7 +40,7 @@ func (m *Marshaller) stubBody(t *vm.Thread, p *plan, pointer mem.Addr) *types.Bo
 		local++
 	}
 	native := p.home.NewDynamicMethod("NativeCall", &types.Signature{Return: p.Return, Params: passed}, nil)
-	t.SetNative(native, m.outbound(p, m.calleeAt(pointer, p)))
+	t.Runtime.Natives.Set(native, m.outbound(p, m.calleeAt(pointer, p)))
 	b.EmitToken(il.Call, tokens.Add(native))
 	b.Emit(il.Ret)
 	body, err := b.Body()
@@ -59,11 +59,11 @@ func pin(t *vm.Thread, b *il.Builder, tokens *types.Tokens, arg int, managed *ty
 		b.EmitInt(il.Stloc, int64(local))
 		return managed
 	case managed.IsArray():
-		data = t.CoreType(interopServices+".MemoryMarshal").MethodTaking("GetArrayDataReference", t.Core.Array)
-	case managed == t.Core.String:
+		data = t.Types.CoreType(interopServices+".MemoryMarshal").MethodTaking("GetArrayDataReference", t.Types.Core.Array)
+	case managed == t.Types.Core.String:
 		data = managed.MethodNamed("GetPinnableReference", 0)
 	default:
-		data = t.CoreMethod("System.Runtime.CompilerServices.RuntimeHelpers", "GetRawData", 1)
+		data = t.Runtime.CoreMethod("System.Runtime.CompilerServices.RuntimeHelpers", "GetRawData", 1)
 	}
 	isNull := b.NewLabel()
 	b.EmitInt(il.Ldarg, int64(arg))
@@ -95,10 +95,10 @@ type link struct{ pointer, address mem.Addr }
 
 // Linker returns a method that takes a native function pointer, and gives the address that IL can call with a signature.
 func (m *Marshaller) Linker(rt *vm.Runtime, home *types.Assembly, signature *types.Signature) *types.Method {
-	return remember(m, m.sites, siteKey{home, rt.FunctionPointer(signature)}, func() *site {
+	return remember(m, m.sites, siteKey{home, rt.Types.FunctionPointer(signature)}, func() *site {
 		s := &site{declaration: declaration{Signature: signature, home: home}, links: map[mem.Addr]*link{}}
-		s.linker = home.NewDynamicMethod("Link", &types.Signature{Return: rt.Core.IntPtr, Params: []*types.Type{rt.Core.IntPtr}}, nil)
-		rt.SetNative(s.linker, func(t *vm.Thread, frame mem.Addr) { frame.SetWord(m.link(t, s, frame.Word())) })
+		s.linker = home.NewDynamicMethod("Link", &types.Signature{Return: rt.Types.Core.IntPtr, Params: []*types.Type{rt.Types.Core.IntPtr}}, nil)
+		rt.Natives.Set(s.linker, func(t *vm.Thread, frame mem.Addr) { frame.SetWord(m.link(t, s, frame.Word())) })
 		return s
 	}).linker
 }
@@ -112,12 +112,12 @@ func (m *Marshaller) link(t *vm.Thread, s *site, pointer mem.Addr) mem.Addr {
 	}
 	l := remember(m, s.links, pointer, func() *link {
 		p := s.planned.Load()
-		if p.isPlain() && read(m, m.functions, pointer) == nil && !passesOtherStructures(p, t.MethodAt(pointer)) {
+		if p.isPlain() && read(m, m.functions, pointer) == nil && !passesOtherStructures(p, t.Runtime.MethodAt(pointer)) {
 			return &link{pointer, pointer}
 		}
 		stub := s.home.NewDynamicMethod("Stub", &types.Signature{Return: s.Return, Params: s.Params}, nil)
 		stub.SetBody(m.stubBody(t, p, pointer))
-		address := t.Engine.FunctionPointer(stub)
+		address := t.Runtime.Engine.FunctionPointer(stub)
 		remember(m, m.called, address, func() mem.Addr { return pointer })
 		return &link{pointer, address}
 	})
@@ -155,8 +155,8 @@ func (m *Marshaller) newDelegate(t *vm.Thread, pointer mem.Addr, class *types.Ty
 		return &site{declaration: delegateDeclaration(class), links: map[mem.Addr]*link{}}
 	})
 	address := m.link(t, s, pointer)
-	delegate := t.New(class)
-	t.OpenDelegate(delegate, address)
+	delegate := t.Objects.New(class)
+	vm.OpenDelegate(t, delegate, address)
 	mem.Store(delegate.At(abi.DelegateInvocationCount), callsNative)
 	return delegate
 }

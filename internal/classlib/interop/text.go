@@ -42,9 +42,9 @@ func (e encoding) decode(s *session, start mem.Addr, most int) vm.Object {
 		length++
 	}
 	if e == narrow {
-		return s.NewString(string(start.Bytes(length)))
+		return s.Thread.Objects.NewString(string(start.Bytes(length)))
 	}
-	return s.NewStringOf(mem.Slice[uint16](start, length))
+	return s.Thread.Objects.NewStringOf(mem.Slice[uint16](start, length))
 }
 
 func (r rules) stringForm(spec metadata.MarshalSpec) *Form {
@@ -75,22 +75,24 @@ func inlineTextForm(e encoding, count int) *Form {
 	return &Form{Size: count * unit, Align: unit, element: &Form{},
 		toNative: func(s *session, managed, native mem.Addr) {
 			mem.Clear(native, count*unit)
-			text := s.Load(managed)
+			text := s.Thread.Objects.Load(managed)
 			if e == narrow && text != 0 {
 				// CoreLib cuts the text by characters, and throws if their bytes do not fit.
-				s.Call(s.CoreMethod("System.StubHelpers.CSTRMarshaler", "ConvertFixedToNative", 4), 0, text.Addr(), native, mem.Addr(count))
+				s.Thread.Call(s.Thread.Runtime.CoreMethod("System.StubHelpers.CSTRMarshaler", "ConvertFixedToNative", 4), 0, text.Addr(), native, mem.Addr(count))
 			} else {
 				copy(native.Bytes((count-1)*unit), e.encode(text))
 			}
 		},
-		toManaged: func(s *session, managed, native mem.Addr) { s.Store(managed, e.decode(s, native, count)) },
+		toManaged: func(s *session, managed, native mem.Addr) {
+			s.Thread.Objects.Store(managed, e.decode(s, native, count))
+		},
 	}
 }
 
 // countedForm is a BSTR: text whose size in bytes lies before it.
 func countedForm(e encoding) *Form {
 	call := func(s *session, method string, arg mem.Addr) mem.Addr {
-		return s.Call(s.CoreMethod(interopServices+".Marshal", method, 1), arg)
+		return s.Thread.Call(s.Thread.Runtime.CoreMethod(interopServices+".Marshal", method, 1), arg)
 	}
 	form := pointerForm(func(s *session, text vm.Object) mem.Addr {
 		bytes := e.encode(text)
@@ -147,16 +149,16 @@ func builderForm(class *types.Type, e encoding) *Form {
 	text := class.Universe().Core.String
 	return copyOf(&contents{
 		size: func(s *session, builder vm.Object) int {
-			return (int(int32(s.Call(class.MethodNamed("get_Capacity", 0), builder.Addr()))) + 2) * mostBytesInChar
+			return (int(int32(s.Thread.Call(class.MethodNamed("get_Capacity", 0), builder.Addr()))) + 2) * mostBytesInChar
 		},
-		create: func(s *session) vm.Object { return s.Construct(class.DefaultConstructor()) },
+		create: func(s *session) vm.Object { return s.Thread.Construct(class.DefaultConstructor()) },
 		write: func(s *session, builder vm.Object, buffer mem.Addr) {
-			bytes := slices.Concat(e.encode(vm.Object(s.Call(class.MethodNamed("ToString", 0), builder.Addr()))), make([]byte, e))
+			bytes := slices.Concat(e.encode(vm.Object(s.Thread.Call(class.MethodNamed("ToString", 0), builder.Addr()))), make([]byte, e))
 			copy(buffer.Bytes(len(bytes)), bytes)
 		},
 		read: func(s *session, builder vm.Object, buffer mem.Addr) {
-			s.Call(class.MethodNamed("set_Length", 1), builder.Addr(), 0)
-			s.Call(class.MethodTaking("Append", text), builder.Addr(), e.decode(s, buffer, abi.MaxStringLength).Addr())
+			s.Thread.Call(class.MethodNamed("set_Length", 1), builder.Addr(), 0)
+			s.Thread.Call(class.MethodTaking("Append", text), builder.Addr(), e.decode(s, buffer, abi.MaxStringLength).Addr())
 		},
 	})
 }

@@ -139,9 +139,9 @@ func boolForm(as metadata.NativeType) *Form {
 func currencyForm(decimal *types.Type) *Form {
 	call := func(s *session, method string, from mem.Addr, fromSize int, to mem.Addr) {
 		m := decimal.MethodNamed(method, 1)
-		frame := s.NewFrame(m)
+		frame := s.Thread.NewFrame(m)
 		mem.Copy(frame, from, fromSize)
-		s.CallFrame(m, frame)
+		s.Thread.CallFrame(m, frame)
 		mem.Copy(to, frame, m.Signature().Return.Size())
 	}
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
@@ -166,10 +166,10 @@ func narrowCharForm() *Form {
 func dateForm(date *types.Type) *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize, isFloat: true,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.SetWord(s.Call(date.MethodNamed("TicksToOADate", 1), s.Call(date.MethodNamed("get_Ticks", 0), managed)))
+			native.SetWord(s.Thread.Call(date.MethodNamed("TicksToOADate", 1), s.Thread.Call(date.MethodNamed("get_Ticks", 0), managed)))
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
-			managed.SetWord(s.Call(date.MethodNamed("DoubleDateToTicks", 1), native.Word()))
+			managed.SetWord(s.Thread.Call(date.MethodNamed("DoubleDateToTicks", 1), native.Word()))
 		},
 	}
 }
@@ -180,13 +180,13 @@ func pointerForm(toNative func(*session, vm.Object) mem.Addr, toManaged func(*se
 		toNative: func(s *session, managed, native mem.Addr) {
 			native.SetWord(0)
 			if managed.Word() != 0 {
-				native.SetWord(toNative(s, s.Load(managed)))
+				native.SetWord(toNative(s, s.Thread.Objects.Load(managed)))
 			}
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
 			managed.SetWord(0)
 			if native.Word() != 0 {
-				s.Store(managed, toManaged(s, native.Word()))
+				s.Thread.Objects.Store(managed, toManaged(s, native.Word()))
 			}
 		},
 	}
@@ -195,7 +195,7 @@ func pointerForm(toNative func(*session, vm.Object) mem.Addr, toManaged func(*se
 func delegateForm(class *types.Type) *Form {
 	return pointerForm(func(s *session, delegate vm.Object) mem.Addr { return s.PointerFor(s.Thread, delegate) },
 		func(s *session, pointer mem.Addr) vm.Object {
-			if delegate := s.DelegateAt(s.Thread, pointer); delegate != 0 && s.TypeOf(delegate).CastsTo(class) {
+			if delegate := s.DelegateAt(s.Thread, pointer); delegate != 0 && s.Thread.Handles.TypeOf(delegate).CastsTo(class) {
 				return delegate
 			}
 			return s.newDelegate(s.Thread, pointer, class)
@@ -226,7 +226,7 @@ func repeated(element *Form, managedSize, count int) *Form {
 func inObject(content *Form, offset int, create func(*session) vm.Object, check func(vm.Object)) *Form {
 	return &Form{Size: content.Size, Align: content.Align, free: content.free, fields: content.fields, element: content.element,
 		toNative: func(s *session, managed, native mem.Addr) {
-			if o := s.Load(managed); o == 0 {
+			if o := s.Thread.Objects.Load(managed); o == 0 {
 				mem.Clear(native, content.Size)
 			} else {
 				check(o)
@@ -236,7 +236,7 @@ func inObject(content *Form, offset int, create func(*session) vm.Object, check 
 		toManaged: func(s *session, managed, native mem.Addr) {
 			o := create(s)
 			content.toManaged(s, o.At(offset), native)
-			s.Store(managed, o)
+			s.Thread.Objects.Store(managed, o)
 		},
 	}
 }
@@ -245,7 +245,7 @@ func classForm(class *types.Type, content *Form) *Form {
 	if content == nil {
 		return nil
 	}
-	return inObject(content, abi.FieldsOffset, func(s *session) vm.Object { return s.New(class) }, func(vm.Object) {})
+	return inObject(content, abi.FieldsOffset, func(s *session) vm.Object { return s.Thread.Objects.New(class) }, func(vm.Object) {})
 }
 
 // inlineArrayForm reads an array of several dimensions back with all its elements along the first.
@@ -255,9 +255,9 @@ func inlineArrayForm(array *types.Type, form *Form, count int) *Form {
 	}
 	create := func(s *session) vm.Object {
 		if array.Kind() == types.Vector {
-			return s.NewVector(array.Elem(), count)
+			return s.Thread.Objects.NewVector(array.Elem(), count)
 		}
-		return s.NewArray(array, append([]int32{int32(count)}, slices.Repeat([]int32{1}, array.Rank()-1)...), nil)
+		return s.Thread.Objects.NewArray(array, append([]int32{int32(count)}, slices.Repeat([]int32{1}, array.Rank()-1)...), nil)
 	}
 	content := repeated(form, array.Elem().Size(), count)
 	if array.Elem().Kind() == types.Char && form.Size == int(narrow) {

@@ -138,7 +138,7 @@ func (m *Mutex) Lock(t *vm.Thread, timeout time.Duration) Result {
 		if timeout != vm.Forever {
 			left = min(time.Until(deadline), left)
 		}
-		if left <= 0 || t.IsEnded() {
+		if left <= 0 || t.Runtime.IsEnded() {
 			if hasWaited {
 				m.file.shared().wakeOne() // This thread may have used up the wake-up that the next one needs.
 			}

@@ -12,7 +12,7 @@ type Export func(t *vm.Thread, args []mem.Addr) mem.Addr
 // ExportOf makes one of a bound function, whose parameters each take a word.
 func ExportOf[C any](f binding.Function[C], callOn func(*vm.Thread) C) Export {
 	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
-		frame := t.Scratch(f.Shape.ParamBytes + mem.WordSize)
+		frame := t.Stack.Scratch(f.Shape.ParamBytes + mem.WordSize)
 		copy(mem.Slice[mem.Addr](frame, f.Shape.ParamBytes/mem.WordSize), args)
 		f.Call(callOn(t), frame)
 		return frame.Word()

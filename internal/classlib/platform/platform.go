@@ -77,8 +77,8 @@ func Yield() {
 
 // Call is what each native function is given.
 type Call struct {
-	*vm.Thread
-	World *World
+	Thread *vm.Thread
+	World  *World
 }
 
 // Fail leaves an error in the thread's errno, and returns -1. For nil it returns 0.
@@ -88,7 +88,7 @@ func (c Call) Fail(err error) int32 {
 	}
 	errno := unix.EIO
 	errors.As(err, &errno)
-	c.Context.Errno = int32(errno)
+	c.Thread.Context.Errno = int32(errno)
 	return -1
 }
 

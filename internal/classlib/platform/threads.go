@@ -21,7 +21,7 @@ func (w *World) ThreadID(t *vm.Thread) int {
 	case w.IsConfined():
 		return mostSystemIDs + int(t.ID)
 	}
-	return t.Bind()
+	return t.OS.Bind()
 }
 
 // ownThreadPath returns the path to use for one that may ask /proc about the calling thread, which it then binds.

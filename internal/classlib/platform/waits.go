@@ -45,7 +45,7 @@ func (w *World) InterruptCalls() {
 
 // Waiting runs a function that may block in system calls. When one is interrupted, it must return if the runtime has ended.
 func (c Call) Waiting(wait func()) {
-	c.Block(func() {
+	c.Thread.Block(func() {
 		if c.World.IsConfined() {
 			defer c.World.waiters.leave(c.World.waiters.enter())
 		}
@@ -56,7 +56,7 @@ func (c Call) Waiting(wait func()) {
 // Retry runs a system call that may block, again if a signal interrupts it.
 func (c Call) Retry(call func() error) (err error) {
 	c.Waiting(func() {
-		for err = call(); errors.Is(err, unix.EINTR) && !c.IsEnded(); {
+		for err = call(); errors.Is(err, unix.EINTR) && !c.Thread.Runtime.IsEnded(); {
 			err = call()
 		}
 	})

@@ -76,24 +76,24 @@ type borrower struct {
 	loan  *loan
 }
 
-func (b borrower) Linger() {
+func (b borrower) BeginLongCall() {
 	if b.outer != nil {
-		b.outer.Linger()
+		b.outer.BeginLongCall()
 	}
 }
 
 func loanOf(t *vm.Thread) *loan {
-	b, _ := t.Borrower.(borrower)
+	b, _ := t.Loan.Borrower.(borrower)
 	return b.loan
 }
 
 // call runs a Go function with the arguments in a frame, and leaves its result there.
 func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 	l := c.rt.newLoan(t)
-	outer := t.Borrower
-	t.Borrower = borrower{outer, l}
-	t.CopiedOut = 0
-	defer func() { t.Borrower = outer }()
+	outer := t.Loan.Borrower
+	t.Loan.Borrower = borrower{outer, l}
+	t.Loan.CopiedOut = 0
+	defer func() { t.Loan.Borrower = outer }()
 	in := make([]reflect.Value, 0, len(c.receivers)+1)
 	if c.takesContext {
 		ctx, release := l.context()
@@ -162,14 +162,14 @@ func (c *callback) throw(t *vm.Thread, err error) {
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		class = "System.OperationCanceledException"
 	}
-	thrown := t.ExceptionFor(&vm.Failure{Class: class, Message: err.Error()})
-	mem.Store(t.Field(thrown.Object, causeField), c.rt.kept.add(t, thrown.Object, reflect.ValueOf(err)))
+	thrown := t.Exceptions.For(&vm.Failure{Class: class, Message: err.Error()})
+	mem.Store(t.Objects.Field(thrown.Object, causeField), c.rt.kept.add(t, thrown.Object, reflect.ValueOf(err)))
 	panic(thrown)
 }
 
 // completed replaces the result in a frame with a task that has it.
 func completed(t *vm.Thread, task *types.Type, frame mem.Addr) {
-	owner := t.CoreType("System.Threading.Tasks." + strings.TrimSuffix(task.Name(), "`1"))
+	owner := t.Types.CoreType("System.Threading.Tasks." + strings.TrimSuffix(task.Name(), "`1"))
 	name := "get_CompletedTask"
 	params := 0
 	if task.IsGeneric() {
@@ -193,10 +193,10 @@ func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (co
 		return nil, fmt.Errorf("%s: %w", lookup.Spell(class), err)
 	}
 	target := sync.OnceValue(func() *types.Method {
-		params := append([]*types.Type{rt.vm.Core.Object}, invoke.Signature().Params...)
+		params := append([]*types.Type{rt.vm.Types.Core.Object}, invoke.Signature().Params...)
 		m := class.Assembly().NewDynamicMethod("GoFunction", &types.Signature{Return: invoke.Signature().Return, Params: params}, nil)
-		rt.vm.SetNative(m, func(t *vm.Thread, frame mem.Addr) {
-			c.call(t, rt.kept.get(mem.Load[keptID](t.Load(frame).Data())), frame)
+		rt.vm.Natives.Set(m, func(t *vm.Thread, frame mem.Addr) {
+			c.call(t, rt.kept.get(mem.Load[keptID](t.Objects.Load(frame).Data())), frame)
 		})
 		return m
 	})
@@ -205,11 +205,11 @@ func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (co
 		if g.IsNil() {
 			return
 		}
-		box := t.New(t.Core.Int64)
-		delegate := t.New(class)
+		box := t.Objects.New(t.Types.Core.Int64)
+		delegate := t.Objects.New(class)
 		mem.Store(box.Data(), rt.kept.add(t, box, reflect.ValueOf(g.Interface())))
-		t.CloseDelegate(delegate, box, target())
-		t.Store(at, delegate)
+		vm.CloseDelegate(t, delegate, box, target())
+		t.Objects.Store(at, delegate)
 	}, nil
 }
 

@@ -14,7 +14,7 @@ import (
 // grace is used up. Only a call that lingers is watched, and the context stays registered afterwards, so that calls with one context
 // allocate nothing.
 type watch struct {
-	isLingering bool
+	isLongCall  bool
 	registered  <-chan struct{}
 	stopWaiting func() bool
 
@@ -25,12 +25,12 @@ type watch struct {
 	hasToken, isAwaiting bool
 }
 
-// Linger implements [vm.Borrower].
-func (s *session) Linger() {
-	if s.isLingering {
+// BeginLongCall implements [vm.Borrower].
+func (s *session) BeginLongCall() {
+	if s.isLongCall {
 		return
 	}
-	s.isLingering = true
+	s.isLongCall = true
 	ctx, done := s.ctx, s.ctx.Done()
 	if done == nil {
 		return
@@ -75,7 +75,7 @@ func (s *session) checkGrace(g *grace, reason error) {
 		return
 	}
 	if g.isUsedUp() && !s.giveUpTask() {
-		s.End(vm.Outcome{Err: fmt.Errorf("%w, since a call went on after its context had ended (%s)", ErrClosed, reason.Error())})
+		s.Thread.Runtime.End(vm.Outcome{Err: fmt.Errorf("%w, since a call went on after its context had ended (%s)", ErrClosed, reason.Error())})
 		return
 	}
 	g.timer.Reset(g.interval())
@@ -97,22 +97,24 @@ func (s *session) giveUpTask() bool {
 	const wayOut = time.Second
 	s.isAwaiting = false
 	s.grace.extend(wayOut)
-	s.Interrupt()
+	s.Thread.Waits.Interrupt()
 	return true
 }
 
 // awaitWithinContext returns when a task is complete. If the context ends first so does the call, and the task goes on.
 func (s *session) awaitWithinContext(task vm.Object) {
 	const class, forever, noToken = "System.Threading.Tasks.Task", 1<<32 - 1, 0
-	if s.ctx.Done() == nil || byte(s.Call(s.CoreMethod(class, "get_IsCompleted", 0), task.Addr())) != 0 {
+	if s.ctx.Done() == nil || byte(s.Thread.Call(s.Thread.Runtime.CoreMethod(class, "get_IsCompleted", 0), task.Addr())) != 0 {
 		return
 	}
-	s.Linger()
+	s.BeginLongCall()
 	s.setAwaiting(true)
-	err := s.Try(func() { s.Call(s.CoreMethod(class, "SpinThenBlockingWait", 2), task.Addr(), forever, noToken) })
+	err := s.Thread.Try(func() {
+		s.Thread.Call(s.Thread.Runtime.CoreMethod(class, "SpinThenBlockingWait", 2), task.Addr(), forever, noToken)
+	})
 	s.setAwaiting(false)
 	if cancelled := s.ctx.Err(); cancelled != nil {
-		s.TakeInterrupt()
+		s.Thread.Waits.TakeInterrupt()
 		refuse(cancelled)
 	}
 	if err != nil {
@@ -129,7 +131,7 @@ func (s *session) setAwaiting(is bool) {
 
 // unwatch gives a call that was cancelled its context's error, however it ended.
 func (s *session) unwatch(err *error) {
-	s.isLingering = false
+	s.isLongCall = false
 	if s.ctx.Done() == nil {
 		return
 	}
@@ -149,20 +151,20 @@ func (s *session) unwatch(err *error) {
 
 // token writes a CancellationToken that follows the context, until the function that it returns is called.
 func (s *session) token(at mem.Addr) (unlink func()) {
-	s.Linger()
+	s.BeginLongCall()
 	s.mu.Lock()
 	s.hasToken = true
 	s.mu.Unlock()
-	class := s.CoreType("System.Threading.CancellationTokenSource")
+	class := s.Thread.Types.CoreType("System.Threading.CancellationTokenSource")
 	rt := s.rt
-	at.SetWord(s.Construct(class.DefaultConstructor()).Addr())
-	source := rt.wrap(s.Thread, s.Load(at))
+	at.SetWord(s.Thread.Construct(class.DefaultConstructor()).Addr())
+	source := rt.wrap(s.Thread, s.Thread.Objects.Load(at))
 	stop := context.AfterFunc(s.ctx, func() {
 		defer source.Release()
 		// Callbacks on the token run here. What they throw has nobody to go to, and they too must end.
 		ctx, cancel := context.WithTimeout(context.Background(), rt.config.Grace+time.Second)
 		defer cancel()
-		_ = rt.do(ctx, func(s *session) { s.Call(class.MethodNamed("Cancel", 0), rt.unwrap(s.Thread, source).Addr()) })
+		_ = rt.do(ctx, func(s *session) { s.Thread.Call(class.MethodNamed("Cancel", 0), rt.unwrap(s.Thread, source).Addr()) })
 	})
 	return func() {
 		if stop() {

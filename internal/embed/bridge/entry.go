@@ -19,7 +19,7 @@ func (a *Assembly) Run(ctx context.Context, args []string) (status int, err erro
 		}
 		a.rt.host.ExitCode.Store(0)
 		result := s.callMain(main, args)
-		s.AwaitForeground()
+		s.Thread.Runtime.Threads.AwaitForeground(s.Thread)
 		if main.Signature().Return.Kind() == types.Void {
 			result = a.rt.host.ExitCode.Load()
 		}
@@ -31,16 +31,16 @@ func (a *Assembly) Run(ctx context.Context, args []string) (status int, err erro
 // callMain awaits the task of an async Main itself, so that a context can end the wait.
 func (s *session) callMain(main *types.Method, args []string) int32 {
 	var async *types.Method
-	s.Loading(func() {
+	s.Thread.Loading(func() {
 		main.Signature()
 		async = asyncMainOf(main)
 	})
 	array := s.rt.host.SetCommandLine(s.Thread, main.Assembly(), args)
 	if async == nil {
-		return int32(s.Call(main, array))
+		return int32(s.Thread.Call(main, array))
 	}
-	task := s.Scratch(mem.WordSize)
-	task.SetWord(s.Call(async, array))
+	task := s.Thread.Stack.Scratch(mem.WordSize)
+	task.SetWord(s.Thread.Call(async, array))
 	return mem.Load[int32](s.await(async.Signature().Return, task))
 }
 

@@ -38,13 +38,13 @@ func (s *session) errorFor(failure any) (err error) {
 	}
 	failure = vm.Recovered(failure)
 	// Describing an exception takes time, which a call that was cancelled does not have.
-	if s.isLingering && s.ctx.Err() != nil {
+	if s.isLongCall && s.ctx.Err() != nil {
 		return s.ctx.Err()
 	}
 	if f, ok := failure.(*vm.Failure); ok && f.Message != "" {
 		err = s.rt.config.Facade.Exception(Thrown{Type: f.Class, Message: f.Message})
 	} else {
-		err = s.rt.describe(s.Thread, s.ExceptionFor(failure).Object)
+		err = s.rt.describe(s.Thread, s.Thread.Exceptions.For(failure).Object)
 	}
 	if converting != nil {
 		err = fmt.Errorf("%s: %w", converting.title, err)
@@ -54,7 +54,7 @@ func (s *session) errorFor(failure any) (err error) {
 
 // endedBy returns the error for a panic that the runtime does not survive.
 func (s *session) endedBy(failure any) error {
-	s.Abandon(failure)
+	s.Thread.EndOnPanic(failure)
 	return s.rt.endError(s.Thread)
 }
 
@@ -81,14 +81,14 @@ func (rt *Runtime) borrowError(err error) error {
 func (rt *Runtime) describe(t *vm.Thread, exception vm.Object) error {
 	const mostInner = 32
 	var chain []vm.Object
-	for ; exception != 0 && len(chain) < mostInner; exception = t.Get(exception, "_innerException") {
+	for ; exception != 0 && len(chain) < mostInner; exception = t.Objects.Get(exception, "_innerException") {
 		chain = append(chain, exception)
 	}
 	var inner error
 	for i := len(chain) - 1; i >= 0; i-- {
 		thrown := thrownOf(t, chain[i])
 		thrown.Inner = inner
-		if cause := rt.kept.get(mem.Load[keptID](t.Field(chain[i], causeField))); cause.IsValid() {
+		if cause := rt.kept.get(mem.Load[keptID](t.Objects.Field(chain[i], causeField))); cause.IsValid() {
 			thrown.Cause = cause.Interface().(error)
 		}
 		inner = rt.config.Facade.Exception(thrown)
@@ -101,11 +101,11 @@ const causeField = "_xptrs"
 
 // thrownOf asks the exception, and makes do with its fields where that fails or there is no memory for it.
 func thrownOf(t *vm.Thread, exception vm.Object) Thrown {
-	class := t.TypeOf(exception)
-	thrown := Thrown{Type: class.String(), Message: t.Get(exception, "_message").Text()}
+	class := t.Handles.TypeOf(exception)
+	thrown := Thrown{Type: class.String(), Message: t.Objects.Get(exception, "_message").Text()}
 	var lines []string
-	for _, entry := range t.Trace(exception) {
-		if m := t.MethodByID(entry.Method); m != nil {
+	for _, entry := range t.Exceptions.Trace(exception) {
+		if m := t.Types.MethodByID(entry.Method); m != nil {
 			lines = append(lines, "   at "+strings.Replace(m.String(), "::", ".", 1))
 		}
 	}
@@ -116,10 +116,12 @@ func thrownOf(t *vm.Thread, exception vm.Object) Thrown {
 	}
 	const roomForTrace = 4 << 20
 	ask := func(getter string, answer *string) {
-		_ = t.Try(func() { *answer = vm.Object(t.CallVirtual(t.Core.Exception.MethodNamed(getter, 0), exception)).Text() })
+		_ = t.Try(func() {
+			*answer = vm.Object(t.CallVirtual(t.Types.Core.Exception.MethodNamed(getter, 0), exception)).Text()
+		})
 	}
 	ask("get_Message", &thrown.Message)
-	if len(lines) > 0 && t.Budget.Left() > roomForTrace {
+	if len(lines) > 0 && t.Runtime.Budget.Left() > roomForTrace {
 		ask("get_StackTrace", &thrown.StackTrace)
 	}
 	return thrown

@@ -100,7 +100,7 @@ func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 	}
 	err = a.rt.do(context.Background(), func(session *session) {
 		member := session.member(memberKey{assembly: a.assembly, name: name})
-		session.Loading(func() {
+		session.Thread.Loading(func() {
 			m, err := member.choose(func(m *method) bool { return len(m.params) == len(s.params) }, func(m *method) (cost int, err error) {
 				_, cost, err = a.rt.fit(a.rt.table.Find, s, m, 0)
 				return cost, err
@@ -194,7 +194,7 @@ func (e env) Function(p convert.Pair, find convert.Find) (convert.Run, error) {
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 		g.SetZero()
 		if at.Word() != 0 {
-			g.Set(f.make(e.Wrap(t, t.Load(at)).Interface(), loanOf(t)))
+			g.Set(f.make(e.Wrap(t, t.Objects.Load(at)).Interface(), loanOf(t)))
 		}
 	}, nil
 }
@@ -207,12 +207,12 @@ func (e env) fromPointer(s shape) convert.Run {
 			return
 		}
 		if delegate := e.host.Marshaller.DelegateAt(t, at.Word()); delegate != 0 {
-			slot := t.Scratch(mem.WordSize)
+			slot := t.Stack.Scratch(mem.WordSize)
 			slot.SetWord(delegate.Addr())
-			e.table.Convert(t, convert.Pair{Go: s.goType, Managed: t.TypeOf(delegate), Direction: convert.ToGo, IsNative: true}, g, slot, depth)
+			e.table.Convert(t, convert.Pair{Go: s.goType, Managed: t.Handles.TypeOf(delegate), Direction: convert.ToGo, IsNative: true}, g, slot, depth)
 			return
 		}
-		target := t.MethodAt(at.Word())
+		target := t.Runtime.MethodAt(at.Word())
 		if target == nil || !target.IsStatic() {
 			panic(vm.Failf("System.ArgumentException", "%v is no pointer to a static method", at.Word()))
 		}

@@ -34,8 +34,8 @@ func (s *session) invoke(m *method, args []Value, into any) Value {
 
 // execute returns where the result lies.
 func (s *session) execute(m *method, args []Value) (result mem.Addr) {
-	s.CopiedOut = 0
-	frame := s.Scratch(m.frameSize)
+	s.Thread.Loan.CopiedOut = 0
+	frame := s.Thread.Stack.Scratch(m.frameSize)
 	var later []pending
 	for i := range args {
 		if p := &m.params[i]; !s.putPlain(p, &args[i], frame.Add(p.offset)) {
@@ -44,7 +44,7 @@ func (s *session) execute(m *method, args []Value) (result mem.Addr) {
 	}
 	result = frame
 	if m.isPlain {
-		s.CallEntrance(s.entranceOf(m, m.target), frame)
+		s.Thread.CallStub(s.entranceOf(m, m.target), frame)
 	} else {
 		result = s.act(m, frame)
 	}
@@ -72,7 +72,7 @@ func (s *session) putPlain(p *param, v *Value, at mem.Addr) bool {
 		}
 		at.SetWord(mem.Addr(bits))
 	case KindString:
-		at.SetWord(s.NewString(v.Text()).Addr())
+		at.SetWord(s.Thread.Objects.NewString(v.Text()).Addr())
 	default:
 		return false
 	}
@@ -93,7 +93,7 @@ func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) [
 		later = append(later, pending{p, way, g, at})
 	case way.isBox:
 		box := s.rt.table.ObjectIn(s.Thread, g)
-		convert.Assign(s.Thread, p.variable, s.Scratch(p.variable.Size()), box)
+		convert.Assign(s.Thread, p.variable, s.Thread.Stack.Scratch(p.variable.Size()), box)
 		at.SetWord(box.Data())
 	case way.isCopy:
 		later = s.putCopy(p, way, g, at, later)
@@ -106,7 +106,7 @@ func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) [
 
 func (s *session) passingOf(p *param, g reflect.Type) (way *passing) {
 	var err error
-	s.Loading(func() { way, err = p.passingOf(s.rt.table.Find, g) })
+	s.Thread.Loading(func() { way, err = p.passingOf(s.rt.table.Find, g) })
 	if err != nil {
 		refuse(fmt.Errorf("%s: %w", p.title, err))
 	}
@@ -122,7 +122,7 @@ func (s *session) putCopy(p *param, way *passing, g reflect.Value, at mem.Addr, 
 			return later
 		}
 	}
-	at.SetWord(s.Scratch(size))
+	at.SetWord(s.Thread.Stack.Scratch(size))
 	if way.back != nil {
 		g = g.Elem()
 		if !g.IsValid() {
@@ -147,10 +147,10 @@ func (s *session) takeBack(later []pending) {
 	runtime.KeepAlive(later)
 }
 
-func (s *session) entranceOf(m *method, target *types.Method) vm.Entrance {
+func (s *session) entranceOf(m *method, target *types.Method) vm.EntryStub {
 	e := m.entrance.Load()
 	if e == nil || e.target != target {
-		e = &entrance{target, s.Engine.Entrance(s.Thread, target)}
+		e = &entrance{target, s.Thread.Runtime.Engine.EntryStub(s.Thread, target)}
 		m.entrance.Store(e)
 	}
 	return e.code
@@ -171,19 +171,19 @@ func (s *session) act(m *method, frame mem.Addr) mem.Addr {
 	}
 	target := m.target
 	if m.action == constructs {
-		made := s.New(m.owner)
+		made := s.Thread.Objects.New(m.owner)
 		if target != nil {
 			frame.SetWord(vm.ThisFor(target, made))
-			s.CallEntrance(s.entranceOf(m, target), frame)
+			s.Thread.CallStub(s.entranceOf(m, target), frame)
 		}
-		s.Unbox(m.owner, frame, made)
+		s.Thread.Objects.Unbox(m.owner, frame, made)
 		return frame
 	}
 	if this := vm.Object(frame.Word()); m.hasThis && !m.owner.IsValueType() && target.IsOverridable() {
-		target, _ = s.Dispatch(this, target)
+		target, _ = vm.Dispatch(s.Thread, this, target)
 		frame.SetWord(vm.ThisFor(target, this))
 	}
-	s.CallEntrance(s.entranceOf(m, target), frame)
+	s.Thread.CallStub(s.entranceOf(m, target), frame)
 	switch returned := m.target.Signature().Return; {
 	case returned.Kind() == types.ByRef:
 		return frame.Word()
@@ -200,20 +200,20 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 		constant, _ := m.owner.Assembly().Module().ConstantOf(f.Token())
 		copy(frame.Bytes(f.Type().Size()), constant.Value)
 		if constant.Type == metadata.ElementString {
-			frame.SetWord(s.NewString(metadata.UTF16(constant.Value).String()).Addr())
+			frame.SetWord(s.Thread.Objects.NewString(metadata.UTF16(constant.Value).String()).Addr())
 		}
 		return frame
 	case f.IsStatic():
-		s.Initialize(m.owner.Assembly().Global())
-		s.Initialize(m.owner)
-		at = s.Static(f)
+		s.Thread.Runtime.Initializers.Run(s.Thread, m.owner.Assembly().Global())
+		s.Thread.Runtime.Initializers.Run(s.Thread, m.owner)
+		at = s.Thread.Runtime.Statics.Address(s.Thread, f)
 	case m.owner.IsValueType():
 		at = frame.Word().Add(f.Offset())
 	default:
-		at = s.Load(frame).Data().Add(f.Offset())
+		at = s.Thread.Objects.Load(frame).Data().Add(f.Offset())
 	}
 	if m.action == writesField {
-		s.CopyValue(m.field.Type(), at, frame.Add(m.params[len(m.params)-1].offset))
+		s.Thread.Objects.CopyValue(m.field.Type(), at, frame.Add(m.params[len(m.params)-1].offset))
 	}
 	return at
 }
@@ -222,18 +222,18 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
 	if task.IsValueType() {
 		asTask := task.MethodNamed("AsTask", 0)
-		at.SetWord(s.Call(asTask, at))
+		at.SetWord(s.Thread.Call(asTask, at))
 		task = asTask.Signature().Return
 	}
 	if at.Word() == 0 {
 		panic(vm.Failf("System.NullReferenceException", "the method returned null in place of a task"))
 	}
-	s.awaitWithinContext(s.Load(at))
+	s.awaitWithinContext(s.Thread.Objects.Load(at))
 	// An awaiter is a struct that holds only its task.
 	getResult := task.MethodNamed("GetAwaiter", 0).Signature().Return.MethodNamed("GetResult", 0)
-	frame := s.NewFrame(getResult)
+	frame := s.Thread.NewFrame(getResult)
 	frame.SetWord(at)
-	s.CallFrame(getResult, frame)
+	s.Thread.CallFrame(getResult, frame)
 	return frame
 }
 

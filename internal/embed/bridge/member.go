@@ -31,7 +31,7 @@ func (s *session) member(key memberKey) *member {
 		return known.(*member)
 	}
 	m := &member{name: key.name}
-	s.Loading(func() { m.methods = s.rt.resolve(key) })
+	s.Thread.Loading(func() { m.methods = s.rt.resolve(key) })
 	known, _ := s.rt.members.LoadOrStore(key, m)
 	return known.(*member)
 }
@@ -165,7 +165,7 @@ func (s *session) pick(m *member, args []Value) (chosen *method) {
 		return only
 	}
 	var err error
-	s.Loading(func() {
+	s.Thread.Loading(func() {
 		chosen, err = m.choose(func(each *method) bool { return len(each.params) == len(args) }, func(each *method) (total int, err error) {
 			if len(each.params) != len(args) {
 				return 0, each.countError(len(args))
@@ -207,8 +207,8 @@ func (s *session) costOf(p *param, arg Value) (int, error) {
 	}
 	o := s.rt.table.ObjectIn(s.Thread, g)
 	if o != 0 {
-		class = lookup.Spell(s.TypeOf(o))
-		for base := s.TypeOf(o); base != nil && base != p.variable && !p.isThis; base = base.Base() {
+		class = lookup.Spell(s.Thread.Handles.TypeOf(o))
+		for base := s.Thread.Handles.TypeOf(o); base != nil && base != p.variable && !p.isThis; base = base.Base() {
 			distance++
 		}
 	}
@@ -228,6 +228,6 @@ func (a *Assembly) Call(ctx context.Context, name string, args []Value, into any
 // Call calls a member of the object, which must be the first argument.
 func (o *Object) Call(ctx context.Context, name string, args []Value, into any) error {
 	return o.rt.do(ctx, func(s *session) {
-		s.invoke(s.pick(s.member(memberKey{owner: s.TypeOf(o.rt.unwrap(s.Thread, o)), name: name}), args), args, into)
+		s.invoke(s.pick(s.member(memberKey{owner: s.Thread.Handles.TypeOf(o.rt.unwrap(s.Thread, o)), name: name}), args), args, into)
 	})
 }

@@ -51,7 +51,7 @@ type method struct {
 
 type entrance struct {
 	target *types.Method
-	code   vm.Entrance
+	code   vm.EntryStub
 }
 
 // A param is a place in a frame.

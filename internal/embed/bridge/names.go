@@ -33,7 +33,7 @@ func (n *Name) String() string { return n.member }
 // A target is what a name means. If that is one plain method, it has all that a call needs close at hand.
 type target struct {
 	// code is zero for any other.
-	code      vm.Entrance
+	code      vm.EntryStub
 	frameSize mem.Addr
 	params    []param
 	result    *param
@@ -56,7 +56,7 @@ func (s *session) find(n *Name) *target {
 	if slot := int(n.slot.Load()); slot < len(s.targets) && s.targets[slot] != nil {
 		return s.targets[slot]
 	}
-	a, err := s.Default.Load(types.AssemblyName{Name: n.assembly}, nil)
+	a, err := s.Thread.Types.Default.Load(types.AssemblyName{Name: n.assembly}, nil)
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		refuse(fmt.Errorf("%s needs the assembly %s, which must be loaded into the runtime first: %s", n.member, n.assembly, reason))
@@ -82,14 +82,14 @@ func (rt *Runtime) Call(ctx context.Context, n *Name, args []Value) (result Valu
 	if rt.loans.Load() > 0 || ctx.Err() != nil {
 		return rt.CallInto(ctx, n, args, nil)
 	}
-	t, err := rt.vm.Borrow()
+	t, err := rt.vm.Threads.Borrow()
 	if err != nil {
 		return result, rt.borrowError(err)
 	}
 	s := rt.sessionOf(t)
 	s.ctx, s.panicsOnFault = ctx, debug.SetPanicOnFault(true)
 	defer s.finish(&err)
-	t.Begin()
+	t.Loan.Begin()
 	var m *target
 	if slot := int(n.slot.Load()); slot < len(s.targets) {
 		m = s.targets[slot]
@@ -110,7 +110,7 @@ func (rt *Runtime) Call(ctx context.Context, n *Name, args []Value) (result Valu
 			return s.invoke(m.methods[0], args, nil), nil
 		}
 	}
-	t.CallOutermost(m.code, frame)
+	t.Loan.Call(m.code, frame)
 	if m.result.integer == (convert.Integer{Size: 4, IsSigned: true}) {
 		return Number(KindInt, uint64(mem.Load[int32](frame))), nil
 	}

@@ -38,11 +38,11 @@ func (o *Object) Release() {
 // Decode converts the object into what a pointer points at.
 func (o *Object) Decode(ctx context.Context, into any) error {
 	return o.rt.do(ctx, func(s *session) {
-		s.CopiedOut = 0
+		s.Thread.Loan.CopiedOut = 0
 		target := targetOf(into)
-		at := s.Scratch(mem.WordSize)
+		at := s.Thread.Stack.Scratch(mem.WordSize)
 		at.SetWord(o.rt.unwrap(s.Thread, o).Addr())
-		o.rt.table.Convert(s.Thread, convert.Pair{Go: target.Type(), Managed: s.Core.Object, Direction: convert.ToGo}, target, at, 0)
+		o.rt.table.Convert(s.Thread, convert.Pair{Go: target.Type(), Managed: s.Thread.Types.Core.Object, Direction: convert.ToGo}, target, at, 0)
 	})
 }
 
@@ -57,14 +57,14 @@ type objects struct {
 
 func (rt *Runtime) wrap(t *vm.Thread, managed vm.Object) *Object {
 	rt.objects.relieve(t)
-	class := t.TypeOf(managed)
+	class := t.Handles.TypeOf(managed)
 	name, ok := rt.typeNames.Load(class)
 	if !ok {
 		name = lookup.Spell(class)
 		rt.typeNames.Store(class, name)
 	}
 	o := &Object{rt: rt, typeName: name.(string)}
-	handle := t.NewHandle(gc.StrongHandle, managed)
+	handle := t.Objects.NewHandle(gc.StrongHandle, managed)
 	o.handle.Store(uintptr(handle))
 	rt.objects.add(t, handle, o)
 	return o
@@ -87,7 +87,7 @@ func (os *objects) add(t *vm.Thread, handle gc.Handle, o *Object) {
 func (os *objects) sweep(t *vm.Thread) {
 	for handle, o := range os.all {
 		if o.Value() == nil {
-			t.Heap.Handles.Free(handle)
+			t.Runtime.Heap.Handles.Free(handle)
 			delete(os.all, handle)
 		}
 	}
@@ -97,9 +97,9 @@ func (os *objects) sweep(t *vm.Thread) {
 // relieve has Go collect when the managed heap has grown much while handles were made: Go does not see their weight.
 func (os *objects) relieve(t *vm.Thread) {
 	const leastGrowth, leastHandles = 64 << 20, 4
-	size := t.Heap.Stats().Committed
+	size := t.Runtime.Heap.Stats().Committed
 	os.mu.Lock()
-	isDue := os.made >= leastHandles && size-os.live > min(os.live+leastGrowth, t.Budget.Left())
+	isDue := os.made >= leastHandles && size-os.live > min(os.live+leastGrowth, t.Runtime.Budget.Left())
 	if isDue {
 		os.made = 0
 	}
@@ -111,8 +111,8 @@ func (os *objects) relieve(t *vm.Thread) {
 	os.mu.Lock()
 	os.sweep(t)
 	os.mu.Unlock()
-	t.Collect(gc.Full, gc.MaxGeneration)
-	size = t.Heap.Stats().Committed
+	t.Runtime.Collector.Collect(t, gc.Full, gc.MaxGeneration)
+	size = t.Runtime.Heap.Stats().Committed
 	os.mu.Lock()
 	defer os.mu.Unlock()
 	os.live = size
@@ -122,7 +122,7 @@ func (os *objects) release(t *vm.Thread, o *Object) {
 	os.mu.Lock()
 	defer os.mu.Unlock()
 	if handle := gc.Handle(o.handle.Swap(0)); handle != 0 {
-		t.Heap.Handles.Free(handle)
+		t.Runtime.Heap.Handles.Free(handle)
 		delete(os.all, handle)
 	}
 }
@@ -138,7 +138,7 @@ func (rt *Runtime) unwrap(t *vm.Thread, o *Object) vm.Object {
 	handle := o.handle.Load()
 	if handle != 0 {
 		// The slot may have been given to another object meanwhile.
-		if managed := t.Load(mem.Addr(handle)); o.handle.Load() != 0 {
+		if managed := t.Objects.Load(mem.Addr(handle)); o.handle.Load() != 0 {
 			return managed
 		}
 	}
@@ -173,7 +173,7 @@ type keptValue struct {
 }
 
 func (k *kept) add(t *vm.Thread, owner vm.Object, value reflect.Value) keptID {
-	handle := t.NewHandle(gc.TrackingHandle, owner)
+	handle := t.Objects.NewHandle(gc.TrackingHandle, owner)
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	if k.all == nil {
@@ -182,7 +182,7 @@ func (k *kept) add(t *vm.Thread, owner vm.Object, value reflect.Value) keptID {
 	if len(k.all) > k.sweepAt {
 		for id, each := range k.all {
 			if each.owner.Target() == 0 {
-				t.Heap.Handles.Free(each.owner)
+				t.Runtime.Heap.Handles.Free(each.owner)
 				delete(k.all, id)
 			}
 		}

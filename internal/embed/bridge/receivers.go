@@ -57,7 +57,7 @@ func receiverFor(find convert.Find, p convert.Pair, slots []slot) (receiver, err
 		conversion.Run(t, g, at, 0)
 		switch {
 		case isCounted:
-			finish = useHandle(t, t.Load(at))
+			finish = useHandle(t, t.Objects.Load(at))
 		case back != nil && !g.IsNil():
 			finish = func() { back.Run(t, g, at, 0) }
 		}
@@ -68,8 +68,8 @@ func receiverFor(find convert.Find, p convert.Pair, slots []slot) (receiver, err
 // useHandle keeps a SafeHandle open, and throws if it is closed.
 func useHandle(t *vm.Thread, handle vm.Object) (release func()) {
 	const class = "System.Runtime.InteropServices.SafeHandle"
-	t.Call(t.CoreMethod(class, "DangerousAddRef", 1), handle.Addr(), t.Scratch(1))
-	return func() { t.Call(t.CoreMethod(class, "DangerousRelease", 0), handle.Addr()) }
+	t.Call(t.Runtime.CoreMethod(class, "DangerousAddRef", 1), handle.Addr(), t.Stack.Scratch(1))
+	return func() { t.Call(t.Runtime.CoreMethod(class, "DangerousRelease", 0), handle.Addr()) }
 }
 
 func opposite(p convert.Pair) convert.Pair {
@@ -139,8 +139,8 @@ func (b buffer) lend(t *vm.Thread, g reflect.Value, start mem.Addr) (finish func
 	}
 	return func() {
 		own := start.Bytes(g.Len() * b.size)
-		changed := t.Malloc(len(own))
-		defer t.Free(changed)
+		changed := t.Memory.Malloc(len(own))
+		defer t.Memory.Free(changed)
 		copy(changed.Bytes(len(own)), own)
 		b.back.Run(t, g, changed, convert.ToManaged, 0)
 		if !bytes.Equal(own, changed.Bytes(len(own))) {
@@ -159,7 +159,7 @@ func receiveElements(find convert.Find, p convert.Pair, own slot) (receiver, err
 		} else if at.Word() == 0 {
 			return reflect.Zero(p.Go), nil
 		} else {
-			span = convert.SpanOf(t.Load(at))
+			span = convert.SpanOf(t.Objects.Load(at))
 		}
 		g := reflect.MakeSlice(p.Go, int(span.Length), int(span.Length))
 		return g, b.lend(t, g, span.Start)
@@ -193,7 +193,7 @@ func receivePointer(find convert.Find, p convert.Pair, slots []slot) (receiver, 
 			length = convert.IntegerOf(slots[1].managed).Load(frame.Add(slots[1].offset))
 		}
 		// The runtime has no more memory than its limit, so a wrong length cannot exhaust Go's.
-		if length > uint64(t.Heap.Stats().Limit/max(b.size, 1)) {
+		if length > uint64(t.Runtime.Heap.Stats().Limit/max(b.size, 1)) {
 			panic(vm.Failf("System.ArgumentOutOfRangeException", "%s is %d, which cannot be the length of %s.", slots[1].Name, int64(length), slots[0].Name))
 		}
 		g := reflect.MakeSlice(reflect.SliceOf(element.Go), int(length), int(length))
@@ -235,7 +235,7 @@ func receiveBuilder(p convert.Pair, own slot) (receiver, error) {
 		return nil, fmt.Errorf("a StringBuilder becomes *string, []byte or []uint16, not Go's %v", p.Go)
 	}
 	return func(t *vm.Thread, frame mem.Addr) (g reflect.Value, finish func()) {
-		builder := t.Load(frame.Add(own.offset))
+		builder := t.Objects.Load(frame.Add(own.offset))
 		if builder == 0 {
 			return reflect.Zero(p.Go), nil
 		}
@@ -256,7 +256,7 @@ func receiveBuilder(p convert.Pair, own slot) (receiver, error) {
 		}
 		return g.Convert(p.Go), func() {
 			t.Call(p.Managed.MethodNamed("Clear", 0), builder.Addr())
-			t.Call(p.Managed.MethodTaking("Append", t.Core.String), builder.Addr(), t.NewString(read()).Addr())
+			t.Call(p.Managed.MethodTaking("Append", t.Types.Core.String), builder.Addr(), t.Objects.NewString(read()).Addr())
 		}
 	}, nil
 }

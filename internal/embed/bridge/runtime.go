@@ -64,7 +64,7 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 		return nil, errors.Join(err, config.Host.Grants.Close())
 	}
 	rt := &Runtime{vm: h.Runtime, host: h, config: config, sessions: map[*session]bool{}, freed: make(chan struct{})}
-	rt.table = convert.Table{Universe: rt.vm.Universe, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
+	rt.table = convert.Table{Universe: rt.vm.Types, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
 	rt.vm.DescribeUnhandled, h.Imports = rt.describe, rt.importOf
 	context.AfterFunc(rt.vm.Lifetime(), rt.free)
 	if err := rt.do(ctx, func(s *session) { h.Start(s.Thread) }); err != nil {
@@ -137,7 +137,7 @@ func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
 	return rt.load(ctx, func(s *session) (*types.Assembly, error) {
 		a, properties, err := rt.host.Load(path)
 		for name, value := range properties {
-			s.Call(s.CoreMethod("System.AppContext", "SetData", 2), s.NewString(name).Addr(), s.NewString(value).Addr())
+			s.Thread.Call(s.Thread.Runtime.CoreMethod("System.AppContext", "SetData", 2), s.Thread.Objects.NewString(name).Addr(), s.Thread.Objects.NewString(value).Addr())
 		}
 		return a, err
 	})
@@ -146,13 +146,13 @@ func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
 // LoadBytes loads a copy of an assembly's bytes.
 func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, error) {
 	return rt.load(ctx, func(s *session) (a *types.Assembly, err error) {
-		s.Charge(len(image))
+		s.Thread.Memory.Reserve(len(image))
 		module, err := metadata.OpenBytes(image)
 		if err == nil {
 			a, err = rt.host.LoadModule(module)
 		}
 		if err != nil || a.Module() != module {
-			s.Budget.Give(len(image))
+			s.Thread.Runtime.Budget.Give(len(image))
 		}
 		return a, err
 	})

@@ -11,9 +11,9 @@ import (
 
 // A session is the Go side of a thread while it serves a call. One that is borrowed keeps its session from call to call.
 type session struct {
-	*vm.Thread
-	rt  *Runtime
-	ctx context.Context
+	Thread *vm.Thread
+	rt     *Runtime
+	ctx    context.Context
 	// converting is the parameter that a failure would be about.
 	converting *param
 	// panicsOnFault is the goroutine's own setting.
@@ -33,20 +33,20 @@ func (rt *Runtime) do(ctx context.Context, run func(*session)) (err error) {
 			return l.do(ctx, run)
 		}
 	}
-	t, err := rt.vm.Borrow()
+	t, err := rt.vm.Threads.Borrow()
 	if err != nil {
 		return rt.borrowError(err)
 	}
 	s := rt.sessionOf(t)
 	s.ctx, s.panicsOnFault = ctx, debug.SetPanicOnFault(true)
 	defer s.finish(&err)
-	t.Begin()
+	t.Loan.Begin()
 	run(s)
 	return nil
 }
 
 func (rt *Runtime) sessionOf(t *vm.Thread) *session {
-	if s, ok := t.Borrower.(*session); ok {
+	if s, ok := t.Loan.Borrower.(*session); ok {
 		return s
 	}
 	return rt.newSession(t)
@@ -54,7 +54,7 @@ func (rt *Runtime) sessionOf(t *vm.Thread) *session {
 
 func (rt *Runtime) newSession(t *vm.Thread) *session {
 	s := &session{Thread: t, rt: rt}
-	t.Borrower = s
+	t.Loan.Borrower = s
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	rt.sessions[s] = true
@@ -65,18 +65,18 @@ func (s *session) finish(err *error) {
 	if failure := recover(); failure != nil {
 		*err = s.errorFor(failure)
 	}
-	if s.IsSpare() || s.Managed != 0 && s.rt.host.HasLeftovers(s.Thread) {
+	if s.Thread.Loan.IsSpare() || s.Thread.Managed != 0 && s.rt.host.HasLeftovers(s.Thread) {
 		s.clean(err)
 	}
-	if s.isLingering {
+	if s.isLongCall {
 		s.unwatch(err)
 	}
 	debug.SetPanicOnFault(s.panicsOnFault)
 	s.ctx = nil
-	if s.IsSpare() {
+	if s.Thread.Loan.IsSpare() {
 		s.forget()
 	}
-	s.Return()
+	s.Thread.Loan.Return()
 }
 
 // clean keeps what a call has left on its thread from reaching the next, which may be somebody else's.
@@ -86,11 +86,11 @@ func (s *session) clean(err *error) {
 			*err = cmp.Or(*err, s.errorFor(failure))
 		}
 	}()
-	if s.IsEnded() {
+	if s.Thread.Runtime.IsEnded() {
 		return
 	}
 	s.rt.host.ResetThread(s.Thread)
-	if s.IsSpare() {
+	if s.Thread.Loan.IsSpare() {
 		s.rt.host.EndThread(s.Thread)
 	}
 }
@@ -122,19 +122,19 @@ func (l *loan) take() bool { return l.mu.TryLock() }
 func (l *loan) do(ctx context.Context, run func(*session)) (err error) {
 	defer l.mu.Unlock()
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
-	t, outer := l.thread, l.thread.Borrower
+	t, outer := l.thread, l.thread.Loan.Borrower
 	s := &session{Thread: t, rt: l.rt, ctx: ctx}
-	t.Borrower = s
+	t.Loan.Borrower = s
 	defer func() {
 		if failure := recover(); failure != nil {
 			err = s.endedBy(failure)
 		}
 		s.unwatch(&err)
 		s.unregister()
-		t.Borrower = outer
+		t.Loan.Borrower = outer
 	}()
-	s.Linger()
-	t.Reenter(func() {
+	s.BeginLongCall()
+	t.Loan.Reenter(func() {
 		defer func() {
 			if failure := recover(); failure != nil {
 				err = s.errorFor(failure)
@@ -159,7 +159,7 @@ func (l *loan) lend(run func()) {
 // newLoan returns one that cannot be taken until it is lent.
 func (rt *Runtime) newLoan(t *vm.Thread) *loan {
 	l := &loan{thread: t, rt: rt, ctx: context.Background()}
-	switch b := t.Borrower.(type) {
+	switch b := t.Loan.Borrower.(type) {
 	case *session:
 		l.ctx = b.ctx
 	case borrower:

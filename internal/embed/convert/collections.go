@@ -90,7 +90,7 @@ func (b *builder) sequence(p Pair) (Conversion, error) {
 	if p.Go.Kind() == reflect.String && p.Managed.Is("System", "ReadOnlySpan`1") && ElementOf(p.Managed).Kind() == types.Char {
 		return either(p, costLoose,
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-				s := t.NewString(g.String())
+				s := t.Objects.NewString(g.String())
 				mem.Store(at, Span{s.At(abi.StringCharsOffset), int32(s.Len())})
 			},
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
@@ -119,7 +119,7 @@ func (b *builder) sequence(p Pair) (Conversion, error) {
 			panic(outOfRange(fmt.Sprint("a slice of ", g.Len()), "an array"))
 		}
 		// A nil slice is empty, as in Go, since little managed code expects null for a collection.
-		array := t.NewVector(element, g.Len())
+		array := t.Objects.NewVector(element, g.Len())
 		block.Run(t, g, SpanOf(array).Start, ToManaged, depth)
 		fromArray(t, array, at)
 	}, Cost: cost}, nil
@@ -133,10 +133,10 @@ func wrapperOf(collection, element *types.Type) func(t *vm.Thread, array vm.Obje
 		return func(_ *vm.Thread, array vm.Object, at mem.Addr) { mem.Store(at, SpanOf(array)) }
 	case IsMemory(collection):
 		return func(t *vm.Thread, array vm.Object, at mem.Addr) {
-			t.CopyValue(collection, at, call(t, collection.MethodTaking("op_Implicit", element.Vector()), word(array.Addr())))
+			t.Objects.CopyValue(collection, at, call(t, collection.MethodTaking("op_Implicit", element.Vector()), word(array.Addr())))
 		}
 	case collection.IsArray():
-		return func(t *vm.Thread, array vm.Object, at mem.Addr) { t.Store(at, array) }
+		return func(t *vm.Thread, array vm.Object, at mem.Addr) { t.Objects.Store(at, array) }
 	}
 	class := concrete(collection, instance(u, "List`1", element), instance(u, "HashSet`1", element))
 	add := adderOf(class, element)
@@ -150,7 +150,7 @@ func wrapperOf(collection, element *types.Type) func(t *vm.Thread, array vm.Obje
 			callOn(t, add, made.Addr(), func(at mem.Addr) { mem.Copy(at, SpanOf(array).Start.Add(i*element.Size()), element.Size()) })
 			t.Release(scope)
 		}
-		t.Store(at, made)
+		t.Objects.Store(at, made)
 	}
 }
 
@@ -184,16 +184,16 @@ func elementsOf(collection, element *types.Type) func(t *vm.Thread, at mem.Addr)
 		case IsMemory(collection):
 			return mem.Load[Span](callOn(t, collection.MethodNamed("get_Span", 0), at)), true
 		}
-		o := t.Box(collection, at)
+		o := t.Objects.Box(collection, at)
 		list := instance(u, "List`1", element)
 		switch {
 		case o == 0:
 			return Span{}, false
-		case t.TypeOf(o).Kind() == types.Vector:
+		case t.Handles.TypeOf(o).Kind() == types.Vector:
 			return SpanOf(o), true
 		}
 		o = t.Construct(list.MethodTaking(".ctor", instance(u, "IEnumerable`1", element)), o.Addr())
-		return Span{SpanOf(t.Get(o, "_items")).Start, mem.Load[int32](t.Field(o, "_size"))}, true
+		return Span{SpanOf(t.Objects.Get(o, "_items")).Start, mem.Load[int32](t.Objects.Field(o, "_size"))}, true
 	}
 }
 
@@ -262,7 +262,7 @@ func (b *builder) dictionary(p Pair) (Conversion, error) {
 			for each := g.MapRange(); each.Next(); t.Release(scope) {
 				callOn(t, add, made.Addr(), func(at mem.Addr) { convertEntry(t, each.Key(), each.Value(), at, depth) })
 			}
-			t.Store(at, made)
+			t.Objects.Store(at, made)
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			span, isThere := elements(t, at)

@@ -172,8 +172,8 @@ func deeper(t *vm.Thread, depth int) int {
 // spend counts memory that a value is about to take in Go. Objects that are shared are copied for each use, so a small
 // heap could otherwise fill the process.
 func spend(t *vm.Thread, size int) {
-	t.CopiedOut += size
-	if t.CopiedOut > t.Budget.Limit() {
+	t.Loan.CopiedOut += size
+	if t.Loan.CopiedOut > t.Runtime.Budget.Limit() {
 		panic(vm.Failf("System.OutOfMemoryException", "the copy for Go would be larger than the runtime's memory limit; take it as a handle"))
 	}
 }

@@ -33,13 +33,13 @@ func (b *builder) native(p Pair) (Conversion, error) {
 	case !p.IsNative:
 	case p.Go.Kind() == reflect.String && pointee != nil && (pointee.Kind() == types.Void || IntegerOf(pointee).Size == 1):
 		return either(p, 0,
-			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) { at.SetWord(t.CString(g.String())) },
+			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) { at.SetWord(t.Memory.CString(g.String())) },
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetString(at.Word().CString()) })
 	case p.Go.Kind() == reflect.String && pointee != nil && IntegerOf(pointee).Size == 2:
 		return either(p, 0,
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 				chars := utf16.Encode([]rune(g.String() + "\x00"))
-				at.SetWord(t.Malloc(2 * len(chars)))
+				at.SetWord(t.Memory.Malloc(2 * len(chars)))
 				copy(mem.Slice[uint16](at.Word(), len(chars)), chars)
 			},
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetString(at.Word().WideString()) })
@@ -69,12 +69,12 @@ func (b *builder) nativeHandle(p Pair) (Conversion, error) {
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			handle := t.Construct(p.Managed.DefaultConstructor())
 			number.Run(t, g, handle.At(offset), depth)
-			t.Store(at, handle)
+			t.Objects.Store(at, handle)
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			if at.Word() == 0 {
 				panic(vm.Failf("System.ArgumentNullException", "SafeHandle cannot be null."))
 			}
-			number.Run(t, g, t.Load(at).At(offset), depth)
+			number.Run(t, g, t.Objects.Load(at).At(offset), depth)
 		})
 }

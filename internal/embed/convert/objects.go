@@ -47,7 +47,7 @@ func (b *builder) handle(p Pair) (Conversion, error) {
 	c, err := either(p, costHandle+map[bool]int{true: costLoose}[p.Managed == b.Universe.Core.Object],
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) { Assign(t, p.Managed, at, b.ObjectIn(t, g)) },
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-			if o := t.Box(p.Managed, at); o != 0 {
+			if o := t.Objects.Box(p.Managed, at); o != 0 {
 				handleIn(g).Set(b.Env.Wrap(t, o))
 			} else {
 				g.SetZero()
@@ -65,7 +65,7 @@ func Accepts(t *vm.Thread, variable *types.Type, o vm.Object) bool {
 	if variable.IsNullable() {
 		variable = variable.NullableValue()
 	}
-	is, _ := t.IsInstance(o, variable)
+	is, _ := vm.IsInstance(t, o, variable)
 	return is
 }
 
@@ -73,11 +73,11 @@ func Accepts(t *vm.Thread, variable *types.Type, o vm.Object) bool {
 func Assign(t *vm.Thread, variable *types.Type, at mem.Addr, o vm.Object) {
 	switch {
 	case Accepts(t, variable, o):
-		t.Unbox(variable, at, o)
+		t.Objects.Unbox(variable, at, o)
 	case o == 0:
 		panic(NullFailure(variable))
 	default:
-		panic(vm.CastFailure(t.TypeOf(o), variable))
+		panic(vm.CastFailure(t.Handles.TypeOf(o), variable))
 	}
 }
 
@@ -113,16 +113,16 @@ func actualOf(t *vm.Thread, variable *types.Type, at mem.Addr) (*types.Type, mem
 	if !variable.IsReference() && !variable.IsNullable() {
 		return variable, at
 	}
-	switch o := t.Box(variable, at); {
+	switch o := t.Objects.Box(variable, at); {
 	case o == 0:
 		return nil, 0
-	case t.TypeOf(o).IsValueType():
-		return t.TypeOf(o), o.Data()
+	case t.Handles.TypeOf(o).IsValueType():
+		return t.Handles.TypeOf(o), o.Data()
 	default:
 		// The variable may change meanwhile.
-		at = t.Scratch(mem.WordSize)
+		at = t.Stack.Scratch(mem.WordSize)
 		at.SetWord(o.Addr())
-		return t.TypeOf(o), at
+		return t.Handles.TypeOf(o), at
 	}
 }
 
@@ -241,12 +241,12 @@ func (b *builder) boxed(p Pair) (Conversion, error) {
 	value, err := b.find(p.With(p.Go, natural))
 	return Conversion{Run: func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 		as := natural
-		scratch := t.Scratch(natural.Size())
+		scratch := t.Stack.Scratch(natural.Size())
 		// Like a literal in C#, an int is the smaller type if it fits.
 		if g.Kind() == reflect.Int && g.Int() >= math.MinInt32 && g.Int() <= math.MaxInt32 && core.Int32.CastsTo(p.Managed) {
 			as = core.Int32
 		}
 		value.Run(t, g, scratch, deeper(t, depth))
-		t.Store(at, t.Box(as, scratch))
+		t.Objects.Store(at, t.Objects.Box(as, scratch))
 	}, Cost: 5 * costLoose}, err
 }

@@ -129,7 +129,7 @@ func (b *builder) record(p Pair) (Conversion, error) {
 	case direction == IntoObject:
 		parts = slices.DeleteFunc(parts, func(p part) bool { return !p.isSettable() })
 		return Conversion{Run: func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
-			if o := t.Load(at); o != 0 {
+			if o := t.Objects.Load(at); o != 0 {
 				setParts(t, parts, g.Elem(), o.Addr(), o.Data(), depth)
 			}
 		}}, nil
@@ -143,7 +143,7 @@ func placeOf(t *vm.Thread, of *types.Type, at mem.Addr) (this, fields mem.Addr) 
 	if of.IsValueType() {
 		return at, at
 	}
-	o := t.Load(at)
+	o := t.Objects.Load(at)
 	return o.Addr(), o.Data()
 }
 
@@ -215,7 +215,7 @@ func fromStruct(of *types.Type, constructor *types.Method, passed, rest []part) 
 		if of.IsValueType() {
 			mem.Clear(at, of.Size())
 		} else {
-			t.Store(at, t.New(of))
+			t.Objects.Store(at, t.Objects.New(of))
 		}
 		this, fields := placeOf(t, of, at)
 		if constructor != nil {

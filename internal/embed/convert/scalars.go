@@ -106,7 +106,9 @@ func (b *builder) scalar(p Pair) (Conversion, error) {
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetBool(mem.Load[byte](at) != 0) })
 	case g == reflect.String && p.Managed == b.Universe.Core.String:
 		return either(p, map[bool]int{true: costLoose}[p.Go == b.Decimal],
-			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) { t.Store(at, t.NewString(g.String())) },
+			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
+				t.Objects.Store(at, t.Objects.NewString(g.String()))
+			},
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 				g.SetString(vm.Object(at.Word()).Text())
 				spend(t, g.Len())

@@ -71,7 +71,7 @@ func timeAt(ticks uint64) time.Time {
 func fromDateTime(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 	ticks := mem.Load[uint64](at)
 	if ticks&kindLocal != 0 {
-		ticks = uint64(t.Call(t.CoreMethod("System.DateTime", "ToUniversalTime", 0), at))
+		ticks = uint64(t.Call(t.Runtime.CoreMethod("System.DateTime", "ToUniversalTime", 0), at))
 	}
 	g.Set(reflect.ValueOf(timeAt(ticks)))
 }
@@ -199,7 +199,7 @@ func guids(p Pair) (Conversion, error) {
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 			mem.Clear(at, p.Managed.Size())
 			if g.Len() > 0 {
-				mem.Copy(at, call(t, parse, word(t.NewString(g.String()).Addr())), p.Managed.Size())
+				mem.Copy(at, call(t, parse, word(t.Objects.NewString(g.String()).Addr())), p.Managed.Size())
 			}
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
@@ -227,7 +227,7 @@ func call(t *vm.Thread, m *types.Method, args ...argument) mem.Addr {
 // callOn is call with dispatch, on an object or on a struct in place.
 func callOn(t *vm.Thread, m *types.Method, this mem.Addr, args ...argument) mem.Addr {
 	if !m.Owner().IsValueType() && m.IsOverridable() {
-		m, _ = t.Dispatch(vm.Object(this), m)
+		m, _ = vm.Dispatch(t, vm.Object(this), m)
 		this = vm.ThisFor(m, vm.Object(this))
 	}
 	return call(t, m, append([]argument{word(this)}, args...)...)

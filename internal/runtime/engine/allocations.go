@@ -179,7 +179,7 @@ func (s *server) startTallies() {
 	const firstSize = 128
 	s.tallies = &tallies{inline: map[uint64]*Allocation{}, inGo: map[madeInGo]*Allocation{}}
 	s.tallies.resize(s.t, firstSize)
-	s.t.Allocating = func(o vm.Object) { s.count(o, false) }
+	s.t.Objects.OnAllocate = func(o vm.Object) { s.count(o, false) }
 	s.paths.mu.Lock()
 	defer s.paths.mu.Unlock()
 	s.paths.tables = append(s.paths.tables, s.tallies)
@@ -230,7 +230,7 @@ func (s *server) count(o vm.Object, isInline bool) {
 	key := abi.TallyKey(id, f.pc)
 	size := int64(gc.SizeOf(o.Addr()))
 	describe := func() *Allocation {
-		return &Allocation{Path: s.pathAfter(id, f, true), Type: lookup.Spell(s.t.TypeOf(o))}
+		return &Allocation{Path: s.pathAfter(id, f, true), Type: lookup.Spell(s.t.Handles.TypeOf(o))}
 	}
 	if isInline {
 		if ts.find(key).Key == 0 {

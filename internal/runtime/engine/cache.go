@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -26,9 +27,9 @@ func (e *Engine) methodCache(s ir.Symbol) mem.Addr {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.addresses[s] == 0 {
-		c := methodOf(s.Entity).Context()
-		header := e.rt.AllocIn(c, abi.CacheSize)
-		(header + abi.CacheTable).SetWord(e.rt.EmptyCache())
+		c := calltarget.MethodOf(s.Entity).Context()
+		header := e.rt.LoaderHeap.AllocIn(c, abi.CacheSize)
+		(header + abi.CacheTable).SetWord(e.rt.Handles.EmptyCache())
 		e.addresses[s] = header
 		e.caches[header] = &typeCache{header: header, context: c, symbol: s}
 	}
@@ -46,7 +47,7 @@ func (e *Engine) cacheAt(header mem.Addr) *typeCache {
 
 // castTarget returns the type that a cast cache belongs to.
 func (e *Engine) castTarget(header mem.Addr) *types.Type {
-	return e.rt.TypeFor(vm.TypeHandle(header - abi.MTCastCache))
+	return e.rt.Handles.TypeFor(vm.TypeHandle(header - abi.MTCastCache))
 }
 
 const cacheSlack = 4
@@ -85,7 +86,7 @@ func (c *typeCache) tryPut(key, value mem.Addr) bool {
 }
 
 func (e *Engine) grow(c *typeCache, size int) bool {
-	table := e.rt.AllocIn(c.context, (size+cacheSlack)*abi.CacheEntrySize)
+	table := e.rt.LoaderHeap.AllocIn(c.context, (size+cacheSlack)*abi.CacheEntrySize)
 	grown := typeCache{entries: mem.Slice[cacheEntry](table, size+cacheSlack)}
 	for i := range c.entries {
 		if key := mem.Addr(c.entries[i].key.Load()); key != 0 && !grown.tryPut(key, mem.Addr(c.entries[i].value.Load())) {

@@ -83,7 +83,7 @@ func (e *Engine) borrow() *compiler {
 		e.idle = e.idle[:last]
 		return c
 	}
-	return &compiler{importer: importer.New(e.rt.Universe, e.rt), generation: e.generation}
+	return &compiler{importer: importer.New(e.rt.Types, environment{e.rt}), generation: e.generation}
 }
 
 // giveBack drops a compiler that a large method has swollen.
@@ -162,10 +162,10 @@ func (e *Engine) linkCounted(j job, object *code.Object, stats *TierStats, began
 	if j.decisions != nil {
 		kept = j.compilation(object)
 	}
-	l := e.link(methodOf(j.target).Context(), object, kept)
+	l := e.link(calltarget.MethodOf(j.target).Context(), object, kept)
 	// This is about what the code's tables, and the descriptions of what it names, take of Go's heap.
 	const fixedCost = 1 << 10
-	e.rt.ChargeWith(methodOf(j.target).Context(), fixedCost+len(object.Bytes))
+	e.rt.LoaderHeap.ChargeWith(calltarget.MethodOf(j.target).Context(), fixedCost+len(object.Bytes))
 	now := time.Now()
 	work := vm.CompilerWork{Methods: 1, Time: now.Sub(began)}
 	if m, ok := j.target.(*types.Method); ok && m.HasBody() {
@@ -190,7 +190,7 @@ func (e *Engine) newJob(target ir.Entity, options importer.Options) job {
 }
 
 func (e *Engine) optimizing(target ir.Entity) job {
-	return e.newJob(target, importer.Options{Optimize: true, Facts: &facts{Runtime: e.rt, engine: e}})
+	return e.newJob(target, importer.Options{Optimize: true, Facts: &facts{engine: e}})
 }
 
 // firstJob says how a target is compiled when it is first called.
@@ -218,13 +218,13 @@ func (e *Engine) ready(t *vm.Thread, en *entry) mem.Addr {
 	j := e.firstJob(en.target)
 	j.thread = t
 	t.Loading(func() {
-		if m, ok := en.target.(*types.Method); ok && !m.HasBody() && t.Native(m) == nil {
-			t.Host.WriteBody(t, m)
+		if m, ok := en.target.(*types.Method); ok && !m.HasBody() && t.Runtime.Natives.For(m) == nil {
+			t.Runtime.Host.WriteBody(t, m)
 		}
 		t.BeginCompiling()
 		defer t.EndCompiling()
 		l = e.buildFirst(j)
 	})
-	t.CheckOverdraft()
+	t.Memory.CheckOverdraft()
 	return e.install(en, l, !j.Count)
 }

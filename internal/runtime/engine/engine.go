@@ -113,7 +113,7 @@ func (e *Engine) HasVectors() bool { return e.features.Vectors }
 func (e *Engine) Drive(rt *vm.Runtime) {
 	e.rt, e.code, rt.Engine = rt, mem.NewArena(e.space.Code, rt.Budget), e
 	e.linked.space = e.space.Code
-	rt.SetCodeSpace(e.code, e.space.Wipe)
+	rt.LoaderHeap.SetCodeSpace(e.code, e.space.Wipe)
 	rt.KeepsEmittedCode = e.KeepsCode || e.CountsAllocations
 }
 
@@ -134,9 +134,9 @@ func (e *Engine) Attach(t *vm.Thread) vm.Runner {
 // Prepare implements [vm.Engine].
 func (e *Engine) Prepare(t *vm.Thread, m *types.Method) { e.ready(t, e.entryOf(m)) }
 
-// Entrance implements [vm.Engine].
-func (e *Engine) Entrance(t *vm.Thread, m *types.Method) vm.Entrance {
-	return vm.Entrance(e.ready(t, e.entryOf(calltarget.Thunk{Kind: calltarget.FromGo, Method: m})))
+// EntryStub implements [vm.Engine].
+func (e *Engine) EntryStub(t *vm.Thread, m *types.Method) vm.EntryStub {
+	return vm.EntryStub(e.ready(t, e.entryOf(calltarget.Thunk{Kind: calltarget.FromGo, Method: m})))
 }
 
 // Close frees all code, once the runtime is vacated.

@@ -57,9 +57,9 @@ func (e *Engine) entryOf(target calltarget.Target) *entry {
 	en := e.entries[target]
 	if en == nil {
 		id := e.takeNumber()
-		m := methodOf(target)
-		e.rt.NoteParts(m.Context(), append(slices.Clip(m.Args()), m.Owner())...)
-		en = &entry{target: target, data: e.rt.AllocIn(m.Context(), 3*mem.WordSize), trampoline: e.newTrampoline(m.Context(), id)}
+		m := calltarget.MethodOf(target)
+		e.rt.LoaderHeap.DependOnTypes(m.Context(), append(slices.Clip(m.Args()), m.Owner())...)
+		en = &entry{target: target, data: e.rt.LoaderHeap.AllocIn(m.Context(), 3*mem.WordSize), trampoline: e.newTrampoline(m.Context(), id)}
 		*en.fields() = entryData{en.trampoline, hotCalls, hotTurns, id}
 		e.entries[target], e.numbered[id] = en, en
 	}
@@ -90,7 +90,7 @@ func (e *Engine) entryCounting(counter mem.Addr) *entry {
 
 func (e *Engine) newTrampoline(c *types.Context, id abi.LinkID) mem.Addr {
 	bytes := e.machine.Trampoline(id)
-	address := e.rt.AllocCode(c, len(bytes), mem.WordSize)
+	address := e.rt.LoaderHeap.AllocCode(c, len(bytes), mem.WordSize)
 	copy(e.space.Writable(address).Bytes(len(bytes)), bytes)
 	return address
 }
@@ -116,7 +116,7 @@ func (e *Engine) EmptySlot(slot int) mem.Addr {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	for len(e.slotStubs) <= slot {
-		e.slotStubs = append(e.slotStubs, e.newTrampoline(e.rt.Default, abi.LinkSlot|abi.LinkID(len(e.slotStubs))))
+		e.slotStubs = append(e.slotStubs, e.newTrampoline(e.rt.Types.Default, abi.LinkSlot|abi.LinkID(len(e.slotStubs))))
 	}
 	return e.slotStubs[slot]
 }

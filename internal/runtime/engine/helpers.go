@@ -23,7 +23,7 @@ type server struct {
 }
 
 // Run implements [vm.Runner].
-func (s *server) Run(e vm.Entrance, frame mem.Addr) {
+func (s *server) Run(e vm.EntryStub, frame mem.Addr) {
 	s.machine.Run(s.t.Context, mem.Addr(e), frame, 0, &s.Server)
 }
 
@@ -41,7 +41,7 @@ func (s *server) serve(request abi.Request) abi.Continuation {
 			next, failure = s.resolveAndRetry(e, request, args)
 			continue
 		}
-		next = s.throw(t.ExceptionFor(failure))
+		next = s.throw(t.Exceptions.For(failure))
 		failure = nil
 	}
 	t.Release(scope)
@@ -50,7 +50,7 @@ func (s *server) serve(request abi.Request) abi.Continuation {
 
 // resolveAndRetry repeats a request that needed an assembly. Bound functions load what they need before they act.
 func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]mem.Addr) (abi.Continuation, any) {
-	if err := s.t.Try(func() { s.t.Host.ResolveAssembly(s.t, e) }); err != nil {
+	if err := s.t.Try(func() { s.t.Runtime.Host.ResolveAssembly(s.t, e) }); err != nil {
 		return abi.Abandon, err
 	}
 	return s.attempt(request, args)
@@ -65,15 +65,15 @@ func (s *server) attempt(request abi.Request, args [3]mem.Addr) (next abi.Contin
 	t, first := s.t, vm.Object(args[0])
 	switch request.Helper() {
 	case abi.HelperNative:
-		t.CallNative(vm.MethodHandle(args[0]), args[1])
+		t.Runtime.Natives.Call(t, vm.MethodHandle(args[0]), args[1])
 		return s.machine.Resume(t.Context, 0), nil
 	case abi.HelperThrow:
-		return s.throw(&vm.Exception{Object: t.Throwable(t.Pin(first)), IsFresh: true}), nil
+		return s.throw(&vm.Exception{Object: t.Exceptions.Throwable(t.Objects.Pin(first)), IsFresh: true}), nil
 	case abi.HelperRethrow:
-		return s.rethrow(t.Throwable(t.Pin(first))), nil
+		return s.rethrow(t.Exceptions.Throwable(t.Objects.Pin(first))), nil
 	case abi.HelperResume:
-		t.EndCleanup()
-		return s.unwind(t.Pin(first), token(args[1])), nil
+		t.Exceptions.EndCleanup()
+		return s.unwind(t.Objects.Pin(first), token(args[1])), nil
 	case abi.HelperRaise:
 		return abi.Abandon, vm.FaultFailure(request.Fault())
 	}
@@ -100,37 +100,37 @@ func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
 	case abi.HelperHotLoop:
 		return s.hotLoop(args[0], int(args[1]))
 	case abi.HelperAllocObject:
-		return t.Allocate(vm.TypeHandle(args[0]), 0).Addr()
+		return t.Objects.Allocate(vm.TypeHandle(args[0]), 0).Addr()
 	case abi.HelperAllocArray:
-		return t.NewSized(vm.TypeHandle(args[0]), int(args[1])).Addr()
+		return t.Objects.NewSized(vm.TypeHandle(args[0]), int(args[1])).Addr()
 	case abi.HelperAllocMulti:
-		return t.ConstructArray(t.TypeFor(vm.TypeHandle(args[0])), mem.Slice[int32](args[1], int(args[2]))).Addr()
+		return t.Objects.ConstructArray(t.Handles.TypeFor(vm.TypeHandle(args[0])), mem.Slice[int32](args[1], int(args[2]))).Addr()
 	case abi.HelperInitType:
-		t.Initialize(t.FlaggedType(args[0]))
+		t.Runtime.Initializers.Run(t, t.Runtime.Initializers.FlaggedType(args[0]))
 	case abi.HelperLookup:
 		cache := s.cacheAt(args[0])
 		if cache.symbol.Kind == ir.SymAnswers {
 			return s.answer(cache, args[1])
 		}
-		return s.lookUp(cache, t.Pin(vm.Object(args[2])))
+		return s.lookUp(cache, t.Objects.Pin(vm.Object(args[2])))
 	case abi.HelperCastFailed:
-		t.RefuseCast(vm.Object(args[0]), t.TypeFor(vm.TypeHandle(args[1])))
+		vm.RefuseCast(t, vm.Object(args[0]), t.Handles.TypeFor(vm.TypeHandle(args[1])))
 	case abi.HelperCheckUnbox:
-		from := t.TypeOf(vm.Object(args[0]))
-		to := t.TypeFor(vm.TypeHandle(args[1]))
+		from := t.Handles.TypeOf(vm.Object(args[0]))
+		to := t.Handles.TypeFor(vm.TypeHandle(args[1]))
 		if !from.UnboxesTo(to) {
 			panic(vm.CastFailure(from, to))
 		}
 	case abi.HelperBindDelegate:
-		t.BindDelegate(vm.Object(args[0]), vm.Object(args[1]), args[2])
+		vm.BindDelegate(t, vm.Object(args[0]), vm.Object(args[1]), args[2])
 	case abi.HelperMethodObject:
-		return t.MethodObject(t.MethodFor(vm.MethodHandle(args[0]))).Addr()
+		return t.Objects.MethodObject(t.Handles.MethodFor(vm.MethodHandle(args[0]))).Addr()
 	case abi.HelperFieldObject:
-		return t.FieldObject(t.FieldFor(vm.FieldHandle(args[0]))).Addr()
+		return t.Objects.FieldObject(t.Handles.FieldFor(vm.FieldHandle(args[0]))).Addr()
 	case abi.HelperExamine:
-		return t.Watch.Examine(args[0], args[1], args[2])
+		return t.Runtime.Checker.Examine(t, args[0], args[1], args[2])
 	case abi.HelperGiveBack:
-		return t.Watch.GiveBack(vm.Object(args[0])).Addr()
+		return t.Runtime.Checker.GiveBack(t, vm.Object(args[0])).Addr()
 	case abi.HelperTally:
 		s.count(vm.Object(args[0]), true)
 	case abi.HelperFloatRem:
@@ -152,11 +152,11 @@ func (s *server) linkCall(id abi.LinkID, this vm.Object) mem.Addr {
 	if id&abi.LinkSlot == 0 {
 		en := s.entryNumbered(id)
 		// Nothing else need point into the method's context until its code runs.
-		s.t.Pin(s.t.Anchor(methodOf(en.target).Context()))
+		s.t.Objects.Pin(s.t.Runtime.Statics.KeepAlive(calltarget.MethodOf(en.target).Context()))
 		return s.ready(s.t, en)
 	}
 	slot := int(id &^ abi.LinkSlot)
-	en := s.entryOf(calltarget.Boxed(s.t.TypeOf(this).SlotMethod(slot)))
+	en := s.entryOf(calltarget.Boxed(s.t.Handles.TypeOf(this).SlotMethod(slot)))
 	start := s.ready(s.t, en)
 	place := this.Addr().Word().Add(abi.MTVTable + slot*mem.WordSize)
 	s.copyCode(en, codeCopy{this.Addr().Word(), place, place.Publish})
@@ -169,13 +169,13 @@ func (s *server) lookUp(cache *typeCache, object vm.Object) (value mem.Addr) {
 	isFinal := false
 	if cache.symbol.Kind == ir.SymNone {
 		var is bool
-		is, isFinal = t.IsInstance(object, s.castTarget(cache.header))
+		is, isFinal = vm.IsInstance(t, object, s.castTarget(cache.header))
 		if is {
 			value = 1
 		}
 	} else {
 		var target *types.Method
-		target, isFinal = t.Dispatch(object, cache.symbol.Entity.(*types.Method))
+		target, isFinal = vm.Dispatch(t, object, cache.symbol.Entity.(*types.Method))
 		en := s.entryOf(calltarget.Boxed(target))
 		value = en.trampoline
 		if isFinal && cache.symbol.Kind == ir.SymDispatch {
@@ -192,9 +192,9 @@ func (s *server) lookUp(cache *typeCache, object vm.Object) (value mem.Addr) {
 }
 
 func (s *server) answer(cache *typeCache, key mem.Addr) mem.Addr {
-	frame := s.t.Scratch(mem.WordSize)
+	frame := s.t.Stack.Scratch(mem.WordSize)
 	frame.SetWord(key)
-	s.t.Native(cache.symbol.Entity.(*types.Method))(s.t, frame)
+	s.t.Runtime.Natives.For(cache.symbol.Entity.(*types.Method))(s.t, frame)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.put(cache, key, frame.Word())

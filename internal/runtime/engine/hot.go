@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -28,7 +29,7 @@ func (e *Engine) promote(t *vm.Thread, en *entry) {
 	isNew := !en.isQueued
 	en.fields().calls, en.isQueued = math.MaxInt32, true
 	e.mu.Unlock()
-	switch m := methodOf(en.target); {
+	switch m := calltarget.MethodOf(en.target); {
 	case !isNew:
 	case e.WaitsForHot, m.Context().IsCollectible() && !isLarge(m):
 		t.Block(func() { e.optimize(en) })
@@ -40,7 +41,7 @@ func (e *Engine) promote(t *vm.Thread, en *entry) {
 }
 
 func (e *Engine) enqueue(q *hotQueue, en *entry) {
-	e.rt.Retain(methodOf(en.target).Context(), 1)
+	e.rt.LoaderHeap.Retain(calltarget.MethodOf(en.target).Context(), 1)
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	q.waiting = append(q.waiting, en)
@@ -52,10 +53,10 @@ func (e *Engine) enqueue(q *hotQueue, en *entry) {
 
 func (e *Engine) workThrough(q *hotQueue) {
 	debug.SetPanicOnFault(true)
-	defer e.rt.Contain()
+	defer e.rt.EndOnPanic()
 	for en := e.dequeue(q); en != nil; en = e.dequeue(q) {
 		e.optimize(en)
-		e.rt.Retain(methodOf(en.target).Context(), -1)
+		e.rt.LoaderHeap.Retain(calltarget.MethodOf(en.target).Context(), -1)
 	}
 }
 
@@ -108,7 +109,7 @@ func (e *Engine) loopCode(t *vm.Thread, en *entry, quick *linked, offset int) me
 	// A large method gets here by many short loops more often than by a long one. It is compiled for a loop only if it
 	// goes on turning once new calls have their optimized code.
 	e.promote(t, en)
-	if isLarge(methodOf(en.target)) && !e.isOverdue(en) {
+	if isLarge(calltarget.MethodOf(en.target)) && !e.isOverdue(en) {
 		return 0
 	}
 	j := e.optimizing(en.target)

@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -21,7 +22,7 @@ type Compilation struct {
 }
 
 func (j *job) compilation(object *code.Object) *Compilation {
-	c := &Compilation{Method: methodOf(j.target), Object: object, IsOptimized: j.Optimize, Loop: -1, Decisions: *j.decisions}
+	c := &Compilation{Method: calltarget.MethodOf(j.target), Object: object, IsOptimized: j.Optimize, Loop: -1, Decisions: *j.decisions}
 	if j.Resume {
 		c.Loop = j.ResumeAt
 	}
@@ -63,7 +64,7 @@ func (e *Engine) Compiled() map[*types.Method]bool {
 	for l := range e.linked.all {
 		for _, site := range l.Sites {
 			for origin := site.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
-				found[methodOf(origin.Method)] = true
+				found[calltarget.MethodOf(origin.Method)] = true
 			}
 		}
 	}

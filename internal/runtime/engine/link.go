@@ -24,7 +24,7 @@ func (e *Engine) link(c *types.Context, object *code.Object, kept *Compilation) 
 	targets := make([]mem.Addr, len(object.Relocs))
 	var counts *profile
 	if object.ProfileSize > 0 {
-		counts = &profile{engine: e, start: e.rt.AllocIn(c, int(object.ProfileSize)), probes: object.Probes}
+		counts = &profile{engine: e, start: e.rt.LoaderHeap.AllocIn(c, int(object.ProfileSize)), probes: object.Probes}
 	}
 	for i, reloc := range object.Relocs {
 		if reloc.Symbol.Kind == ir.SymProfile {
@@ -35,7 +35,7 @@ func (e *Engine) link(c *types.Context, object *code.Object, kept *Compilation) 
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	l := &linked{Object: *object, start: e.rt.AllocCode(c, len(object.Bytes), alignment), profile: counts, kept: kept}
+	l := &linked{Object: *object, start: e.rt.LoaderHeap.AllocCode(c, len(object.Bytes), alignment), profile: counts, kept: kept}
 	bytes := e.space.Writable(l.start)
 	copy(bytes.Bytes(len(object.Bytes)), object.Bytes)
 	for i, reloc := range object.Relocs {
@@ -50,11 +50,11 @@ func (e *Engine) link(c *types.Context, object *code.Object, kept *Compilation) 
 func (e *Engine) resolve(c *types.Context, s ir.Symbol) mem.Addr {
 	switch s.Kind {
 	case ir.SymType:
-		return mem.Addr(e.rt.HandleOf(s.Entity.(*types.Type)))
+		return mem.Addr(e.rt.Handles.HandleOf(s.Entity.(*types.Type)))
 	case ir.SymTypeObject:
-		return e.rt.TypeObject(s.Entity.(*types.Type)).Addr()
+		return e.rt.Handles.TypeObject(s.Entity.(*types.Type)).Addr()
 	case ir.SymTypeInit:
-		return e.rt.InitFlag(s.Entity.(*types.Type))
+		return e.rt.Initializers.Flag(s.Entity.(*types.Type))
 	case ir.SymEntry:
 		return e.entryOf(s.Entity).data
 	case ir.SymFunction:
@@ -62,15 +62,15 @@ func (e *Engine) resolve(c *types.Context, s ir.Symbol) mem.Addr {
 	case ir.SymCounter:
 		return e.entryOf(s.Entity).data + counterOffset
 	case ir.SymMethodHandle:
-		return mem.Addr(e.rt.MethodHandleOf(s.Entity.(*types.Method)))
+		return mem.Addr(e.rt.Handles.MethodHandleOf(s.Entity.(*types.Method)))
 	case ir.SymFieldHandle:
-		return mem.Addr(e.rt.FieldHandleOf(s.Entity.(*types.Field)))
+		return mem.Addr(e.rt.Handles.FieldHandleOf(s.Entity.(*types.Field)))
 	case ir.SymStatic, ir.SymImageData, ir.SymThreadStatic:
-		return e.rt.StaticCell(s.Entity.(*types.Field))
+		return e.rt.Statics.Cell(s.Entity.(*types.Field))
 	case ir.SymTable:
 		return e.tableAt(s)
 	case ir.SymString:
-		return e.rt.LiteralCell(c, s.Entity.(types.Literal))
+		return e.rt.Statics.LiteralCell(c, s.Entity.(types.Literal))
 	}
 	return e.methodCache(s)
 }
@@ -79,7 +79,7 @@ func (e *Engine) tableAt(s ir.Symbol) mem.Addr {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if table := s.Entity.(ir.Table); e.addresses[s] == 0 {
-		e.addresses[s] = e.rt.AllocNear(len(table))
+		e.addresses[s] = e.rt.LoaderHeap.Alloc(len(table))
 		copy(e.addresses[s].Bytes(len(table)), table)
 	}
 	return e.addresses[s]

@@ -9,12 +9,12 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // facts implements [importer.Facts].
 type facts struct {
-	*vm.Runtime
 	engine *Engine
 	// areUsed says that the importer has learned something, so that its code holds only in this run.
 	areUsed bool
@@ -22,9 +22,17 @@ type facts struct {
 
 // IsInitialized comes before every question about static fields.
 func (f *facts) IsInitialized(t *types.Type) bool {
-	is := f.Runtime.IsInitialized(t)
+	is := f.engine.rt.Initializers.HasRun(t)
 	f.areUsed = f.areUsed || is
 	return is
+}
+
+func (f *facts) StaticBytes(field *types.Field) []byte {
+	return f.engine.rt.Statics.Cell(field).Bytes(field.Type().Size())
+}
+
+func (f *facts) StaticClass(field *types.Field) *types.Type {
+	return f.engine.rt.Statics.ClassOf(field)
 }
 
 func (f *facts) ProfileOf(m *types.Method) importer.Profile {
@@ -89,16 +97,16 @@ func sampled[T any](p *profile, offset int, meaning func(mem.Addr) T) (all []T) 
 // Types leaves out those that can be unloaded, as does Targets: code must not come to name them by a guess.
 func (p *profile) Types(offset int) []*types.Type {
 	return sampled(p, offset, func(table mem.Addr) *types.Type {
-		if !p.engine.space.Data.Contains(table) || p.engine.rt.IsTransient(table) {
+		if !p.engine.space.Data.Contains(table) || p.engine.rt.LoaderHeap.IsTransient(table) {
 			return nil
 		}
-		return p.engine.rt.TypeFor(vm.TypeHandle(table))
+		return p.engine.rt.Handles.TypeFor(vm.TypeHandle(table))
 	})
 }
 
 func (p *profile) Targets(offset int) []ir.Entity {
 	return sampled(p, offset, func(pointer mem.Addr) ir.Entity {
-		if target, ok := p.engine.TargetOf(pointer); ok && !methodOf(target).Context().IsCollectible() {
+		if target, ok := p.engine.TargetOf(pointer); ok && !calltarget.MethodOf(target).Context().IsCollectible() {
 			return target
 		}
 		return nil

@@ -46,7 +46,7 @@ func (e *Engine) linkStored(j job, object *code.Object, began time.Time) *linked
 	for _, reloc := range object.Relocs {
 		// The importer would have bound the Go function that the code calls.
 		if m, ok := reloc.Symbol.Entity.(*types.Method); ok && reloc.Symbol.Kind == ir.SymMethodHandle && (!m.HasBody() || m.Assembly().IsCoreLib()) {
-			e.rt.Native(m)
+			e.rt.Natives.For(m)
 		}
 	}
 	return e.linkCounted(j, object, &e.stats.Stored, began)

@@ -6,17 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/typesys/calltarget"
-	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-// methodOf returns the method that a target is, or adapts.
-func methodOf(target ir.Entity) *types.Method {
-	if thunk, ok := target.(calltarget.Thunk); ok {
-		return thunk.Method
-	}
-	return target.(*types.Method)
-}
 
 // Forget implements [vm.Engine].
 func (e *Engine) Forget(isFreed func(mem.Addr) bool) {

@@ -102,10 +102,10 @@ const (
 
 func (s *server) throw(e *vm.Exception) abi.Continuation {
 	if !e.IsFresh {
-		return s.search(e.Object, s.t.Trace(e.Object), 0)
+		return s.search(e.Object, s.t.Exceptions.Trace(e.Object), 0)
 	}
-	trace := s.t.BeginThrow(e)
-	if s.t.HasThrowListeners() {
+	trace := s.t.Exceptions.BeginThrow(e)
+	if s.t.Exceptions.HasListeners() {
 		s.announce(e.Object, trace)
 	}
 	return s.search(e.Object, trace, 0)
@@ -114,16 +114,16 @@ func (s *server) throw(e *vm.Exception) abi.Continuation {
 // announce shows the listeners a trace that goes as far as the throw.
 func (s *server) announce(exception vm.Object, before []vm.TraceEntry) {
 	for first := range s.Frames(s.t) {
-		s.t.SetTrace(exception, append(slices.Clip(before), first.TraceEntry()))
+		s.t.Exceptions.SetTrace(exception, append(slices.Clip(before), first.TraceEntry()))
 		break
 	}
-	s.t.AnnounceThrow(exception)
+	s.t.Exceptions.Announce(exception)
 }
 
 // rethrow leaves its own frame out of the trace, which has it from when it caught the exception.
 func (s *server) rethrow(exception vm.Object) abi.Continuation {
-	s.t.AnnounceThrow(exception)
-	return s.search(exception, s.t.Trace(exception), 1)
+	s.t.Exceptions.Announce(exception)
+	return s.search(exception, s.t.Exceptions.Trace(exception), 1)
 }
 
 func (s *server) search(exception vm.Object, before []vm.TraceEntry, skipped int) abi.Continuation {
@@ -141,23 +141,23 @@ func (s *server) search(exception vm.Object, before []vm.TraceEntry, skipped int
 			if h.Kind == ir.HandlerCleanup {
 				continue
 			}
-			seen := t.AsSeenBy(f.method(), exception)
-			if h.Kind == ir.HandlerCatch && !t.TypeOf(seen).CastsTo(h.Type.(*types.Type)) {
+			seen := t.Exceptions.AsSeenBy(f.method(), exception)
+			if h.Kind == ir.HandlerCatch && !t.Handles.TypeOf(seen).CastsTo(h.Type.(*types.Type)) {
 				continue
 			}
-			t.SetTrace(exception, trace)
+			t.Exceptions.SetTrace(exception, trace)
 			if h.Kind == ir.HandlerCatch || s.accepts(f, h, exception) {
 				return s.unwind(exception, token)
 			}
 			// The filter may have thrown the same object, which changes its trace.
-			if stored := t.Trace(exception); stored != nil {
+			if stored := t.Exceptions.Trace(exception); stored != nil {
 				trace = append(trace[:0], stored...)
 			}
 		}
 	}
-	t.SetTrace(exception, trace)
+	t.Exceptions.SetTrace(exception, trace)
 	if s.activation().IsRoot {
-		t.ReportUnhandled(exception)
+		t.Exceptions.ReportUnhandled(exception)
 	}
 	return s.unwind(exception, toEdge)
 }
@@ -165,8 +165,8 @@ func (s *server) search(exception vm.Object, before []vm.TraceEntry, skipped int
 // accepts runs a filter. One that throws declines.
 func (s *server) accepts(f frame, h *code.Handler, exception vm.Object) bool {
 	t := s.t
-	t.BeginHandling(f.handling(h), exception)
-	exception = t.AsSeenBy(f.method(), exception)
+	t.Exceptions.BeginHandling(f.handling(h), exception)
+	exception = t.Exceptions.AsSeenBy(f.method(), exception)
 	t.Activations = append(t.Activations, vm.Activation{Filter: f.pointer})
 	verdict := s.machine.Run(t.Context, f.code.start.Add(int(h.Filter)), exception.Addr(), f.pointer, &s.Server)
 	thrown := s.activation().Escaped
@@ -180,9 +180,9 @@ func (s *server) unwind(exception vm.Object, catcher token) abi.Continuation {
 			if token != catcher && h.Kind != ir.HandlerCleanup {
 				continue
 			}
-			s.t.BeginHandling(f.handling(h), exception)
+			s.t.Exceptions.BeginHandling(f.handling(h), exception)
 			if token == catcher {
-				exception = s.t.AsSeenBy(f.method(), exception)
+				exception = s.t.Exceptions.AsSeenBy(f.method(), exception)
 			}
 			return s.machine.Unwind(s.t.Context, f.code.start.Add(int(h.Pad)), f.pointer, exception.Addr(), mem.Addr(catcher))
 		}

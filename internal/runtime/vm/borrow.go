@@ -1,7 +1,6 @@
 package vm
 
 import (
-	"slices"
 	"sync/atomic"
 	"unsafe"
 
@@ -9,129 +8,156 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
-// A goroutine of the embedding program runs managed code on a thread that it borrows for one call. Most such calls are
-// over in less time than it takes to tell Go's scheduler about them, or to watch a context. So a call starts on credit:
-// every poll fails, and only counts down. Whatever has to be done for a long call is done when the credit is used up or
-// the thread first blocks.
+// A goroutine of the embedding program runs managed code on a thread that it borrows for one call.
+//
+// Most such calls are over in less time than it takes to tell Go's scheduler about them, or to watch a context. So those steps
+// are put off: a call starts with its poll tripped, and a stub counts the polls. Once it has made shortCallPolls of them, or
+// blocks, it is a long call, and the steps are taken.
 
-// pollCredit keeps the polls on credit to about the time that they may save.
-const pollCredit = 24
+// shortCallPolls keeps the cost of counting to about the time that it may save.
+const shortCallPolls = 24
 
 // A Borrower is the embedder's side of a borrowed thread.
 type Borrower interface {
-	// Linger says that the call may take long. It can be told more than once. It must not run managed code.
-	Linger()
+	// BeginLongCall says that the call may take long. It can be told more than once. It must not run managed code.
+	BeginLongCall()
 }
 
-// lenders remembers which thread some goroutines had last, so that parallel callers do not contend for one.
-type lenders struct {
+// A borrowPool remembers which thread some goroutines had last, so that parallel callers do not contend for one.
+type borrowPool struct {
 	last [16]atomic.Pointer[Thread]
 	// made counts the threads that were ever made to be borrowed.
 	made atomic.Int64
 }
 
-// ofGoroutine tells goroutines apart by their stacks.
-func (l *lenders) ofGoroutine() *atomic.Pointer[Thread] {
+// ofGoroutine tells goroutines apart by a hash of where their stacks lie.
+func (p *borrowPool) ofGoroutine() *atomic.Pointer[Thread] {
+	const minStackBits, goldenRatio, indexBits = 13, 0x9E3779B97F4A7C15, 4
 	var onStack byte
-	const smallestStack, spread = 13, 0x9E3779B97F4A7C15
-	return &l.last[uintptr(unsafe.Pointer(&onStack))>>smallestStack*spread>>60]
+	stack := uintptr(unsafe.Pointer(&onStack)) >> minStackBits
+	return &p.last[stack*goldenRatio>>(64-indexBits)]
 }
 
-// Borrow returns a thread for the calling goroutine. Its first step must be Begin, and its last Return.
+// Borrow returns a thread for the calling goroutine. Its first step must be [Loan.Begin], and its last [Loan.Return].
 // The error is ErrEnded, or says why there is no room for a thread.
-func (rt *Runtime) Borrow() (*Thread, error) {
-	last := rt.lenders.ofGoroutine()
-	if t := last.Load(); t != nil && t.state.CompareAndSwap(idle, running) {
+func (s *Threads) Borrow() (*Thread, error) {
+	last := s.pool.ofGoroutine()
+	if t := last.Load(); t != nil && t.Loan.tryBorrow() {
 		return t, nil
 	}
-	t, err := rt.borrowAnother()
-	if err == nil && !t.isSpare {
+	t, err := s.borrowAnother()
+	if err == nil && !t.Loan.isSpare {
 		last.Store(t)
 	}
 	return t, err
 }
 
-func (rt *Runtime) borrowAnother() (*Thread, error) {
-	w := &rt.world
-	w.mu.Lock()
-	index := slices.IndexFunc(w.threads, func(t *Thread) bool { return t.state.CompareAndSwap(idle, running) })
-	if index >= 0 {
-		defer w.mu.Unlock()
-		return w.threads[index], nil
+func (s *Threads) borrowAnother() (*Thread, error) {
+	if t := s.borrowIdle(); t != nil {
+		return t, nil
 	}
-	w.mu.Unlock()
-	t := rt.NewThread()
-	t.isBackground, t.isBorrowed = true, true
-	if err := t.join(0); err != nil {
-		rt.FreeThreadID(t.ID)
+	t := s.New()
+	t.isBackground = true
+	t.Loan.isBorrowed = true
+	if err := t.attach(0); err != nil {
+		s.FreeID(t.ID)
 		return nil, err
 	}
-	t.isSpare = rt.lenders.made.Add(1) > rt.mostKept()
+	t.Loan.isSpare = s.pool.made.Add(1) > s.maxIdle()
 	t.state.Store(running)
 	return t, nil
 }
 
-// mostKept is how many threads wait to be borrowed again. Their stacks take only a small part of the budget.
-func (rt *Runtime) mostKept() int64 {
-	const partOfBudget, least, most = 32, 2, 256
-	return int64(min(max(rt.Budget.Limit()/partOfBudget/keptStackShare, least), most))
+func (s *Threads) borrowIdle() *Thread {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.list {
+		if t.Loan.tryBorrow() {
+			return t
+		}
+	}
+	return nil
 }
 
-// IsSpare reports whether a borrowed thread was made for a burst of calls, and ends when it is returned.
-func (t *Thread) IsSpare() bool { return t.isSpare }
+// maxIdle is how many threads wait to be borrowed again. Their stacks take only a small part of the budget.
+func (s *Threads) maxIdle() int64 {
+	const partOfBudget, least, most = 32, 2, 256
+	return int64(min(max(s.rt.Budget.Limit()/partOfBudget/idleStackCharge, least), most))
+}
+
+// A Loan is the state of a thread that goroutines borrow.
+type Loan struct {
+	// Borrower is nil on any other thread.
+	Borrower Borrower
+	// CopiedOut counts the bytes of Go's heap that the values of one call have been copied into.
+	CopiedOut int
+
+	thread              *Thread
+	isBorrowed, isSpare bool
+}
+
+func (l *Loan) tryBorrow() bool { return l.thread.state.CompareAndSwap(idle, running) }
+
+// IsSpare reports whether the thread was made for a burst of calls, and ends when it is returned.
+func (l *Loan) IsSpare() bool { return l.isSpare }
 
 // Begin starts a call on a thread that was just borrowed. Like any step, it panics if the runtime has ended.
-func (t *Thread) Begin() {
-	if t.world.isStopping.Load() || t.isEnded.Load() {
+func (l *Loan) Begin() {
+	t := l.thread
+	if t.Runtime.Threads.isStopping.Load() || t.Runtime.IsEnded() {
 		t.resumeRunning()
 	}
-	t.TakeInterrupt() // It was meant for an earlier call.
-	t.Context.Credit, t.Context.StackLimit = pollCredit, abi.TrippedPoll
+	t.Waits.TakeInterrupt() // It was meant for an earlier call.
+	t.Context.Credit = shortCallPolls
+	t.Context.StackLimit = abi.TrippedPoll
 }
 
-// CallOutermost is CallEntrance for a borrowed thread that is running no managed code, and is returned if it panics.
-func (t *Thread) CallOutermost(e Entrance, frame mem.Addr) {
+// Call is [Thread.CallStub] for a thread that is running no managed code, and that is returned even if the call panics.
+func (l *Loan) Call(stub EntryStub, frame mem.Addr) {
+	t := l.thread
 	t.Activations = append(t.Activations, Activation{})
-	t.runner.Run(e, frame)
+	t.runner.Run(stub, frame)
 	thrown := t.Activations[0].Escaped
 	t.Activations = t.Activations[:0]
 	if thrown != 0 {
-		panic(&Exception{Object: t.Pin(thrown)})
+		panic(&Exception{Object: t.Objects.Pin(thrown)})
 	}
 }
 
-// Return gives a borrowed thread back, with all that it has pinned.
-func (t *Thread) Return() {
-	t.pins, t.Context.SP = t.pins[:0], t.Context.Self
+// Return gives the thread back, and lets go of all that it has pinned.
+func (l *Loan) Return() {
+	t := l.thread
+	t.Release(Scope{sp: t.Context.Self})
 	t.Activations = t.Activations[:0]
 	t.Activity = [16]byte{}
-	if t.isSpare {
-		t.leave()
+	if l.isSpare {
+		t.detach()
 		return
 	}
-	if t.Context.Self-t.stackLimit > keptStackShare {
-		t.shrinkStack()
+	if t.Stack.charged() > idleStackCharge {
+		t.Stack.shrink()
 	}
 	t.setIdle()
-	if t.isEnded.Load() {
-		t.retireIfIdle()
+	if t.Runtime.IsEnded() {
+		l.retireIfIdle()
 	}
 }
 
-func (t *Thread) retireIfIdle() {
-	if t.state.CompareAndSwap(idle, blocked) {
-		t.leave()
+func (l *Loan) retireIfIdle() {
+	if l.thread.state.CompareAndSwap(idle, blocked) {
+		l.thread.detach()
 	}
 }
 
-func (t *Thread) linger() {
-	if t.Borrower != nil {
-		t.Borrower.Linger()
+func (l *Loan) beginLongCall() {
+	if l.Borrower != nil {
+		l.Borrower.BeginLongCall()
 	}
 }
 
-// Reenter runs managed code from within Block, on behalf of the function that the thread waits for.
-func (t *Thread) Reenter(run func()) {
+// Reenter runs managed code from within [Thread.Block], on behalf of the function that the thread waits for.
+func (l *Loan) Reenter(run func()) {
+	t := l.thread
 	defer t.state.Store(blocked)
 	t.resumeRunning()
 	scope := t.Scope()

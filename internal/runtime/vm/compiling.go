@@ -22,21 +22,18 @@ func (c *compilationCounter) read() CompilationCount {
 
 // BeginCompiling says that the thread waits for code until EndCompiling, and runs none of the program's meanwhile.
 func (t *Thread) BeginCompiling() {
-	t.linger()
-	t.ownCompilations.begun.Add(1)
-	t.allCompilations.begun.Add(1)
+	t.Loan.beginLongCall()
+	t.compilations.begun.Add(1)
+	t.Runtime.compilations.begun.Add(1)
 }
 
 // EndCompiling ends that.
 func (t *Thread) EndCompiling() {
-	t.ownCompilations.finished.Add(1)
-	t.allCompilations.finished.Add(1)
+	t.compilations.finished.Add(1)
+	t.Runtime.compilations.finished.Add(1)
 }
 
-// Compilations returns the counts so far. Any goroutine may call it, and IsBlocked.
+// Compilations returns the counts so far. Any goroutine may call it.
 func (t *Thread) Compilations() Compilations {
-	return Compilations{t.ownCompilations.read(), t.allCompilations.read()}
+	return Compilations{t.compilations.read(), t.Runtime.compilations.read()}
 }
-
-// IsBlocked reports whether the thread is in Block, or waits for a collection.
-func (t *Thread) IsBlocked() bool { return t.state.Load() == blocked }

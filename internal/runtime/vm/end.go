@@ -45,13 +45,18 @@ var ErrEnded = errors.New("the runtime has ended")
 
 // An ending is how far a runtime is on its way out.
 type ending struct {
-	endOnce sync.Once
+	once    sync.Once
 	outcome Outcome
 	isEnded atomic.Bool
 	// lifetime is done once outcome is set.
-	lifetime    context.Context
-	endLifetime context.CancelFunc
-	users       users
+	lifetime context.Context
+	cancel   context.CancelFunc
+	users    users
+}
+
+func (e *ending) init() {
+	e.lifetime, e.cancel = context.WithCancel(context.Background())
+	e.users.gone = make(chan struct{})
 }
 
 // users counts the threads that may touch a runtime's memory.
@@ -62,6 +67,7 @@ type users struct {
 	gone     chan struct{}
 }
 
+// add reports false once the runtime has ended.
 func (u *users) add() bool {
 	u.mu.Lock()
 	defer u.mu.Unlock()
@@ -86,52 +92,43 @@ func (u *users) change(edit func()) {
 
 // End stops the runtime, unless it has already ended. Its threads stop at their next poll, and run no finally blocks.
 func (rt *Runtime) End(outcome Outcome) {
-	rt.endOnce.Do(func() {
-		rt.outcome = outcome
-		rt.isEnded.Store(true)
-		rt.users.close()
-		rt.endLifetime()
-		rt.world.interruptAll()
+	e := &rt.ending
+	e.once.Do(func() {
+		e.outcome = outcome
+		e.isEnded.Store(true)
+		e.users.close()
+		e.cancel()
+		rt.Threads.tripPolls()
 	})
 }
 
-// Contain is deferred by a goroutine that works for the runtime, so that a fault there ends that and not the process.
-func (rt *Runtime) Contain() {
+// EndOnPanic is deferred by a goroutine that works for the runtime, so that a fault there ends that and not the process.
+func (rt *Runtime) EndOnPanic() {
 	if failure := recover(); failure != nil {
 		rt.End(Outcome{Status: StatusFailed, Err: AsInternalError(failure)})
 	}
 }
 
 // Lifetime is done when the runtime has ended.
-func (rt *Runtime) Lifetime() context.Context { return rt.lifetime }
+func (rt *Runtime) Lifetime() context.Context { return rt.ending.lifetime }
 
-// Ended is closed then.
-func (rt *Runtime) Ended() <-chan struct{} { return rt.lifetime.Done() }
+// Ended is closed when the runtime has ended.
+func (rt *Runtime) Ended() <-chan struct{} { return rt.ending.lifetime.Done() }
 
-// IsEnded reports whether it is about to be.
-func (rt *Runtime) IsEnded() bool { return rt.isEnded.Load() }
-
-// LeaveIfEnded is for Go code that works long with no poll. Unlike one, it lets no collection in.
-func (t *Thread) LeaveIfEnded() {
-	if t.IsEnded() {
-		panic(ended{})
-	}
-}
+// IsEnded reports whether the runtime has begun to end.
+func (rt *Runtime) IsEnded() bool { return rt.ending.isEnded.Load() }
 
 // Wait returns how the runtime ended, once it has.
 func (rt *Runtime) Wait() Outcome {
 	<-rt.Ended()
-	return rt.outcome
+	return rt.ending.outcome
 }
 
-// Vacate returns a channel that is closed when the last thread has left a runtime that has ended. It must be
-// repeated until then, since it can miss a thread that is just being returned.
-func (rt *Runtime) Vacate() <-chan struct{} {
-	for _, t := range rt.world.interruptAll() {
-		t.retireIfIdle()
+// Drain returns a channel that is closed when the last thread has left a runtime that has ended. It must be
+// repeated until then, since it can miss a borrowed thread that is just being returned.
+func (rt *Runtime) Drain() <-chan struct{} {
+	for _, t := range rt.Threads.tripPolls() {
+		t.Loan.retireIfIdle()
 	}
-	return rt.users.gone
+	return rt.ending.users.gone
 }
-
-// Close frees the memory of a runtime that is vacated.
-func (rt *Runtime) Close() error { return errors.Join(rt.Heap.Close(), rt.Blocks.Close()) }

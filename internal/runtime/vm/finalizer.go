@@ -2,6 +2,7 @@ package vm
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
@@ -9,10 +10,13 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// The finalizer thread starts when it first has work.
-type finalizerThread struct {
-	start sync.Once
-	wake  chan struct{}
+// The Finalizer is the thread that runs finalizers. It starts when it first has work.
+type Finalizer struct {
+	rt    *Runtime
+	kinds types.SideTable[types.TypeID, atomic.Pointer[finalization]]
+
+	start   sync.Once
+	hasWork chan struct{}
 
 	mu sync.Mutex
 	// jobs run on the thread, each after the finalizers that were queued before it.
@@ -25,53 +29,49 @@ type finalization struct {
 	code mem.Addr
 }
 
-func (rt *Runtime) finalizationOf(o Object) *finalization {
-	known := &rt.types.At(mem.Load[types.TypeID](o.Addr().Word() + abi.MTTypeID)).finalization
-	if f := known.Load(); f != nil {
-		return f
+func (f *Finalizer) finalizationOf(o Object) *finalization {
+	cell := f.kinds.At(mem.Load[types.TypeID](o.Addr().Word() + abi.MTTypeID))
+	if known := cell.Load(); known != nil {
+		return known
 	}
-	class := rt.TypeOf(o)
-	f := &finalization{kind: gc.Ordinary, code: rt.Engine.FunctionPointer(class.Finalizer())}
+	class := f.rt.Handles.TypeOf(o)
+	how := &finalization{kind: gc.Ordinary, code: f.rt.Engine.FunctionPointer(class.Finalizer())}
 	switch {
 	case class.Is("System", "WeakReference"), class.Is("System", "WeakReference`1"):
-		f.kind = gc.FreeHandle
+		how.kind = gc.FreeHandle
 	case class.HasCriticalFinalizer():
-		f.kind = gc.Critical
+		how.kind = gc.Critical
 	}
-	known.Store(f)
-	return f
+	cell.Store(how)
+	return how
 }
 
-// WatchForFinalization asks that an object's finalizer run once it is unreachable.
-func (t *Thread) WatchForFinalization(o Object) { t.Heap.Watch(o.Addr(), t.finalizationOf(o).kind) }
+// Register asks that an object's finalizer run once it is unreachable.
+func (f *Finalizer) Register(o Object) { f.rt.Heap.Watch(o.Addr(), f.finalizationOf(o).kind) }
 
-// FinalizerOf returns the function pointer of an object's finalizer.
-func (rt *Runtime) FinalizerOf(o Object) mem.Addr { return rt.finalizationOf(o).code }
+// CodeOf returns the function pointer of an object's finalizer.
+func (f *Finalizer) CodeOf(o Object) mem.Addr { return f.finalizationOf(o).code }
 
-func (t *Thread) wakeFinalizer() {
-	f := &t.finalizers
+func (f *Finalizer) wake() {
 	f.start.Do(func() {
-		f.wake = make(chan struct{}, 1)
-		thread := t.threadNumbered(finalizerThreadID)
-		thread.isBackground = true
-		thread.SetSystemName(".NET Finalizer")
-		if err := thread.Start(0, (*Thread).finalize); err != nil {
-			t.End(Outcome{Status: StatusFailed, Err: err})
+		f.hasWork = make(chan struct{}, 1)
+		t := f.rt.Threads.newNumbered(finalizerThreadID)
+		t.isBackground = true
+		t.OS.SetName(".NET Finalizer")
+		if err := t.Start(0, f.run); err != nil {
+			f.rt.End(Outcome{Status: StatusFailed, Err: err})
 		}
 	})
-	Signal(f.wake)
+	Signal(f.hasWork)
 }
 
-func (t *Thread) finalize() {
-	for f := &t.finalizers; ; {
-		t.Await(f.wake, Forever, Uninterruptible)
-		f.mu.Lock()
-		jobs := f.jobs
-		f.jobs = nil
-		f.mu.Unlock()
+func (f *Finalizer) run(t *Thread) {
+	for {
+		t.Waits.Await(f.hasWork, Forever, Uninterruptible)
+		jobs := f.takeJobs()
 		scope := t.Scope()
-		if t.Heap.HasFinalizable() {
-			t.CallAsRoot(t.CoreMethod("System.GC", "RunFinalizers", 0))
+		if f.rt.Heap.HasFinalizable() {
+			t.CallAsRoot(f.rt.CoreMethod("System.GC", "RunFinalizers", 0))
 		}
 		for _, job := range jobs {
 			job(t)
@@ -80,20 +80,27 @@ func (t *Thread) finalize() {
 	}
 }
 
-// AfterFinalizers runs a function on the finalizer thread once its queue is empty, and waits for that.
-func (t *Thread) AfterFinalizers(mode WaitMode, run func(*Thread)) {
+func (f *Finalizer) takeJobs() []func(*Thread) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	jobs := f.jobs
+	f.jobs = nil
+	return jobs
+}
+
+// AfterQueue runs a function on the finalizer thread once its queue is empty, and has a thread wait for that.
+func (f *Finalizer) AfterQueue(t *Thread, mode WaitMode, run func(*Thread)) {
 	if t.IsFinalizer() {
 		run(t)
 		return
 	}
-	f := &t.finalizers
 	done := make(chan struct{})
 	f.mu.Lock()
-	f.jobs = append(f.jobs, func(t *Thread) {
-		run(t)
+	f.jobs = append(f.jobs, func(finalizer *Thread) {
+		run(finalizer)
 		close(done)
 	})
 	f.mu.Unlock()
-	t.wakeFinalizer()
-	t.awaitAs(mode, done, Forever)
+	f.wake()
+	t.Waits.awaitAs(mode, done, Forever)
 }

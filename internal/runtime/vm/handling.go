@@ -29,33 +29,33 @@ type Handling struct {
 }
 
 // BeginHandling notes that a filter or a handler is about to run. Those of deeper frames cannot matter any more.
-func (t *Thread) BeginHandling(h Handling, exception Object) {
-	h.code = mem.Load[ExceptionCode](exception.At(t.known.exceptionCode))
-	for len(t.handlings) > 0 && t.handlings[len(t.handlings)-1].Top < h.Top {
-		t.handlings = t.handlings[:len(t.handlings)-1]
+func (x *Exceptions) BeginHandling(h Handling, exception Object) {
+	h.code = mem.Load[ExceptionCode](exception.At(x.shared.codeField))
+	for len(x.handlings) > 0 && x.handlings[len(x.handlings)-1].Top < h.Top {
+		x.handlings = x.handlings[:len(x.handlings)-1]
 	}
-	for i := len(t.handlings) - 1; i >= 0 && t.handlings[i].Top == h.Top; i-- {
-		if t.handlings[i].Offset == h.Offset {
-			t.handlings = slices.Delete(t.handlings, i, i+1)
+	for i := len(x.handlings) - 1; i >= 0 && x.handlings[i].Top == h.Top; i-- {
+		if x.handlings[i].Offset == h.Offset {
+			x.handlings = slices.Delete(x.handlings, i, i+1)
 		}
 	}
-	t.handlings = append(t.handlings, h)
+	x.handlings = append(x.handlings, h)
 }
 
 // EndCleanup notes that the latest finally or fault block has ended, and with it whatever was caught inside it.
-func (t *Thread) EndCleanup() {
-	for i, h := range slices.Backward(t.handlings) {
+func (x *Exceptions) EndCleanup() {
+	for i, h := range slices.Backward(x.handlings) {
 		if h.IsCleanup {
-			t.handlings = t.handlings[:i]
+			x.handlings = x.handlings[:i]
 			return
 		}
 	}
 }
 
 // HandledCode returns the code of the exception whose handler is the innermost that runs, or 0 if none does.
-func (t *Thread) HandledCode() ExceptionCode {
-	for frame := range t.Engine.Frames(t) {
-		for _, h := range slices.Backward(t.handlings) {
+func (x *Exceptions) HandledCode() ExceptionCode {
+	for frame := range x.thread.Frames() {
+		for _, h := range slices.Backward(x.handlings) {
 			isRunning := func(clause il.Clause) bool { return h.runs(clause, frame.Offset) }
 			if h.Top == frame.Top && slices.ContainsFunc(frame.Method.IL().Clauses, isRunning) {
 				return h.code

@@ -20,7 +20,8 @@ const (
 	lockContended = 1 << 31
 )
 
-type monitors struct {
+// Monitors is the slow path of the locks that every object has.
+type Monitors struct {
 	mu          sync.Mutex
 	queues      map[Object]*monitorQueues
 	contentions atomic.Int64
@@ -40,7 +41,7 @@ type deepLock struct {
 func lockOf(o Object) *atomic.Uint32 { return mem.At[atomic.Uint32](o.At(abi.LockOffset)) }
 
 // edit changes an object's queues under the lock.
-func (m *monitors) edit(o Object, change func(*monitorQueues)) {
+func (m *Monitors) edit(o Object, change func(*monitorQueues)) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	q := m.queues[o]
@@ -55,8 +56,8 @@ func (m *monitors) edit(o Object, change func(*monitorQueues)) {
 	}
 }
 
-// without takes a waiter from a queue, and reports whether it was there.
-func without(queue *[]waiter, w waiter) bool {
+// dequeue takes a waiter from a queue, and reports whether it was there.
+func dequeue(queue *[]waiter, w waiter) bool {
 	before := len(*queue)
 	*queue = slices.DeleteFunc(*queue, func(other waiter) bool { return other == w })
 	return len(*queue) < before
@@ -69,35 +70,38 @@ func wakeFirst(queue *[]waiter) {
 	}
 }
 
-// Holds reports whether the thread is in an object's monitor.
-func (t *Thread) Holds(o Object) bool { return lockOf(o).Load()&lockOwnerMask == t.Context.LockOwner }
+// IsHeld reports whether a thread is in an object's monitor.
+func (m *Monitors) IsHeld(t *Thread, o Object) bool {
+	return lockOf(o).Load()&lockOwnerMask == t.Context.LockOwner
+}
 
 // Contentions returns how often a thread has had to wait for a monitor.
-func (rt *Runtime) Contentions() int64 { return rt.monitors.contentions.Load() }
+func (m *Monitors) Contentions() int64 { return m.contentions.Load() }
 
 // Enter enters an object's monitor, and reports whether it did in time.
-func (t *Thread) Enter(o Object, timeout time.Duration, mode WaitMode) bool {
-	if t.Holds(o) {
-		t.reenter(o)
+func (m *Monitors) Enter(t *Thread, o Object, timeout time.Duration, mode WaitMode) bool {
+	if m.IsHeld(t, o) {
+		m.reenter(t, o)
 		return true
 	}
 	const spins = 300
-	for lock, i := lockOf(o), 0; i < spins; i++ {
+	lock := lockOf(o)
+	for range spins {
 		if lock.Load() == 0 && lock.CompareAndSwap(0, t.Context.LockOwner) {
 			return true
 		}
 	}
-	return timeout != 0 && t.contend(o, timeout, mode)
+	return timeout != 0 && m.contend(t, o, timeout, mode)
 }
 
-func (t *Thread) reenter(o Object) {
+func (m *Monitors) reenter(t *Thread, o Object) {
 	if lock := lockOf(o); lock.Load()&lockReentries != lockReentries {
 		lock.Add(lockReentry)
 		return
 	}
 	deep, ok := t.deepLocks[o]
 	if !ok {
-		deep.pin = t.NewHandle(gc.PinnedHandle, o)
+		deep.pin = t.Objects.NewHandle(gc.PinnedHandle, o)
 	}
 	deep.count++
 	if t.deepLocks == nil {
@@ -106,95 +110,113 @@ func (t *Thread) reenter(o Object) {
 	t.deepLocks[o] = deep
 }
 
-func (t *Thread) contend(o Object, timeout time.Duration, mode WaitMode) (isEntered bool) {
-	t.monitors.contentions.Add(1)
-	if observer := t.currentObserver(); observer != nil {
+func (m *Monitors) contend(t *Thread, o Object, timeout time.Duration, mode WaitMode) (isEntered bool) {
+	m.contentions.Add(1)
+	if observer := t.Runtime.currentObserver(); observer != nil {
 		began := time.Now()
 		observer.Contending(t, o)
 		defer func() { observer.Contended(t, time.Since(began)) }()
 	}
-	lock := lockOf(o)
 	w := make(waiter, 1)
 	deadline := time.Now().Add(timeout)
-	defer t.monitors.edit(o, func(q *monitorQueues) {
-		// A thread that gives up may have been woken, and then owes the next one its turn.
-		if !isEntered && !without(&q.entering, w) {
-			wakeFirst(&q.entering)
+	defer m.edit(o, func(q *monitorQueues) {
+		if !isEntered {
+			q.giveUp(w)
 		}
 	})
-	for isRetry := false; ; isRetry = true {
-		t.monitors.edit(o, func(q *monitorQueues) {
-			if isRetry {
-				without(&q.entering, w) // A SynchronizationContext can end a wait that nobody has woken.
-			}
-			for !isEntered {
-				switch word := lock.Load(); {
-				case word == 0:
-					isEntered = lock.CompareAndSwap(0, t.Context.LockOwner|min(uint32(len(q.entering)), 1)*lockContended)
-				case lock.CompareAndSwap(word, word|lockContended):
-					q.entering = append(q.entering, w)
-					return
-				}
-			}
-		})
+	m.edit(o, func(q *monitorQueues) { isEntered = q.enterOrEnqueue(t, o, w) })
+	for !isEntered {
 		if timeout != Forever {
 			timeout = max(time.Until(deadline), 0)
 		}
-		if isEntered || !t.awaitAs(mode, w, timeout) {
-			return isEntered
+		isWoken := t.Waits.awaitAs(mode, w, timeout)
+		if !isWoken {
+			break
+		}
+		m.edit(o, func(q *monitorQueues) {
+			dequeue(&q.entering, w) // A SynchronizationContext can end a wait that nobody has woken.
+			isEntered = q.enterOrEnqueue(t, o, w)
+		})
+	}
+	return isEntered
+}
+
+// enterOrEnqueue reports whether the monitor was free. If not, its owner will wake a waiter when it leaves.
+func (q *monitorQueues) enterOrEnqueue(t *Thread, o Object, w waiter) bool {
+	lock := lockOf(o)
+	owned := t.Context.LockOwner
+	if len(q.entering) > 0 {
+		owned |= lockContended
+	}
+	for {
+		word := lock.Load()
+		if word == 0 && lock.CompareAndSwap(0, owned) {
+			return true
+		}
+		if word != 0 && lock.CompareAndSwap(word, word|lockContended) {
+			q.entering = append(q.entering, w)
+			return false
 		}
 	}
 }
 
-func (t *Thread) checkHolds(o Object) {
-	if !t.Holds(o) {
+// giveUp ends a wait to enter. A thread that has been woken meanwhile owes the next one its turn.
+func (q *monitorQueues) giveUp(w waiter) {
+	wasQueued := dequeue(&q.entering, w)
+	if !wasQueued {
+		wakeFirst(&q.entering)
+	}
+}
+
+func (m *Monitors) checkHeld(t *Thread, o Object) {
+	if !m.IsHeld(t, o) {
 		panic(Fail("System.Threading.SynchronizationLockException"))
 	}
 }
 
 // Leave undoes one Enter.
-func (t *Thread) Leave(o Object) {
-	t.checkHolds(o)
+func (m *Monitors) Leave(t *Thread, o Object) {
+	m.checkHeld(t, o)
 	switch deep := t.deepLocks[o]; {
 	case deep.count > 1:
 		t.deepLocks[o] = deepLock{deep.pin, deep.count - 1}
 	case deep.count == 1:
-		t.Heap.Handles.Free(deep.pin)
+		t.Runtime.Heap.Handles.Free(deep.pin)
 		delete(t.deepLocks, o)
 	case lockOf(o).Load()&lockReentries != 0:
 		lockOf(o).Add(^uint32(lockReentry - 1))
 	default:
-		t.release(o)
+		m.release(o)
 	}
 }
 
 // release frees a monitor however often it was entered, and returns the count for the lock word.
-func (t *Thread) release(o Object) (reentries uint32) {
+func (m *Monitors) release(o Object) (reentries uint32) {
 	word := lockOf(o).Swap(0)
 	if word&lockContended != 0 {
-		t.monitors.edit(o, func(q *monitorQueues) { wakeFirst(&q.entering) })
+		m.edit(o, func(q *monitorQueues) { wakeFirst(&q.entering) })
 	}
 	return word & lockReentries
 }
 
-// WaitForPulse leaves a monitor until it is pulsed, and reports whether that was in time.
-func (t *Thread) WaitForPulse(o Object, timeout time.Duration) (isPulsed bool) {
-	t.checkHolds(o)
+// Wait leaves a monitor until it is pulsed, and reports whether that was in time.
+func (m *Monitors) Wait(t *Thread, o Object, timeout time.Duration) (isPulsed bool) {
+	m.checkHeld(t, o)
 	w := make(waiter, 1)
-	t.monitors.edit(o, func(q *monitorQueues) { q.waiting = append(q.waiting, w) })
-	reentries := t.release(o)
+	m.edit(o, func(q *monitorQueues) { q.waiting = append(q.waiting, w) })
+	reentries := m.release(o)
 	defer func() {
-		t.monitors.edit(o, func(q *monitorQueues) { isPulsed = !without(&q.waiting, w) })
-		t.Enter(o, Forever, Uninterruptible)
+		m.edit(o, func(q *monitorQueues) { isPulsed = !dequeue(&q.waiting, w) })
+		m.Enter(t, o, Forever, Uninterruptible)
 		lockOf(o).Or(reentries)
 	}()
-	return t.AwaitInContext(w, timeout)
+	return t.Waits.AwaitInContext(w, timeout)
 }
 
 // Pulse wakes up to so many of the threads that wait on a monitor.
-func (t *Thread) Pulse(o Object, most int) {
-	t.checkHolds(o)
-	t.monitors.edit(o, func(q *monitorQueues) {
+func (m *Monitors) Pulse(t *Thread, o Object, most int) {
+	m.checkHeld(t, o)
+	m.edit(o, func(q *monitorQueues) {
 		for range min(most, len(q.waiting)) {
 			wakeFirst(&q.waiting)
 		}

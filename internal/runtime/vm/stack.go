@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/runtime/loaderheap"
 )
 
 // Stack sizes. Frames of quick code are larger than .NET's, so a thread gets twice what it would have there.
@@ -15,136 +16,129 @@ const (
 	maxStackSize     = 1 << 30
 	stackFactor      = 2
 	guardSize        = 64 << 10
-	// firstStackShare is how much of its stack a thread pays for at the start. The poll notices when it needs more.
-	firstStackShare = 16 << 10
-	// keptStackShare is the most that one pays for while it waits to be borrowed.
-	keptStackShare = 64 << 10
+	// firstStackCharge is how much of its stack a thread takes from the budget at the start. The poll notices when it needs more.
+	firstStackCharge = 16 << 10
+	// idleStackCharge is the most that one keeps while it waits to be borrowed.
+	idleStackCharge = 64 << 10
 )
 
 // StackSizes are those of threads that ask for none. Zero means DefaultStackSize.
 type StackSizes struct{ Main, Others int }
 
-// A stack is a thread's mapping: a guard, the stack itself, the context and the thread's statics.
-type stack struct {
+// A Stack is a thread's mapping. From low to high it holds a guard, the stack itself, the context and the thread's statics.
+type Stack struct {
+	thread  *Thread
+	budget  *mem.Budget
 	mapping mem.Region
-	// stackEnd is how far the stack may grow, and stackLimit how far the budget has been charged for it.
-	stackEnd, stackLimit mem.Addr
+	// end is how far the stack may grow, and limit how far the budget has been charged for it.
+	end, limit mem.Addr
 }
 
-// mapStack takes zero for the usual size.
-func (t *Thread) mapStack(size int) (err error) {
-	size, err = t.reserveStack(size)
+// create maps the stack, and gives the thread its context. It takes zero for the usual size.
+func (s *Stack) create(asked int) error {
+	size, err := s.reserve(asked)
 	if err != nil {
 		return err
 	}
-	err = t.mapping.Sub(0, guardSize).Guard()
-	if err != nil {
-		return errors.Join(err, t.mapping.Release())
+	if err := s.mapping.Sub(0, guardSize).Guard(); err != nil {
+		return errors.Join(err, s.mapping.Release())
 	}
 	// A full heap must not keep out the finalizer, or the call that would let go of some objects.
-	if !t.isCounted() {
-		t.Budget.Overdraw(firstStackShare)
-	} else if !t.Budget.Take(firstStackShare) {
-		return errors.Join(ErrOutOfMemory, t.mapping.Release())
+	if !s.thread.countsTowardsLimit() {
+		s.budget.Overdraw(firstStackCharge)
+	} else if !s.budget.Take(firstStackCharge) {
+		return errors.Join(ErrOutOfMemory, s.mapping.Release())
 	}
-	t.stackEnd = t.mapping.Base + guardSize + abi.StackReserve
-	top := t.stackEnd.Add(size)
-	t.stackLimit = top - firstStackShare
-	t.Context = mem.At[abi.Context](top)
-	*t.Context = abi.Context{StackLimit: t.stackLimit, SP: top, Self: top, StackBottom: t.mapping.Base, ThreadID: t.ID}
-	t.Context.CardTable, t.Context.CardMask = t.Heap.CardTable()
-	t.mutator.Buffer = &t.Context.Buffer
-	t.runner = t.Engine.Attach(t)
-	if t.Watcher != nil {
-		t.Watch = t.Watcher.Attach(t)
-	}
+	s.end = s.mapping.Base.Add(guardSize + abi.StackReserve)
+	top := s.end.Add(size)
+	s.limit = top.Add(-firstStackCharge)
+	s.thread.Context = mem.At[abi.Context](top)
+	*s.thread.Context = abi.Context{StackLimit: s.limit, SP: top, Self: top, StackBottom: s.mapping.Base}
 	return nil
 }
 
-// reserveStack returns the size that it got. The system's limit on stacks is only a ceiling, so a thread that asked for no size
+// reserve returns the size that it got. The system's limit on stacks is only a ceiling, so a thread that asked for no size
 // makes do with less where the addresses are short.
-func (t *Thread) reserveStack(asked int) (size int, err error) {
-	usual := t.StackSizes.Others
+func (s *Stack) reserve(asked int) (size int, err error) {
+	t := s.thread
+	usual := t.Runtime.StackSizes.Others
 	if t.IsMain() {
-		usual = t.StackSizes.Main
+		usual = t.Runtime.StackSizes.Main
 	}
 	wanted := min(max(cmp.Or(asked, usual, DefaultStackSize), minStackSize), maxStackSize)
 	// Our stacks are larger than .NET's. Under a limit on the process they shrink, so that as many threads fit.
-	const leastShrunk, shareOfLeft = 1 << 20, 160
-	for asked == 0 && !t.IsMain() && wanted > leastShrunk && wanted > mem.Mappable()/shareOfLeft {
+	const minShrunk, shareOfLeft = 1 << 20, 160
+	for asked == 0 && !t.IsMain() && wanted > minShrunk && wanted > mem.Mappable()/shareOfLeft {
 		wanted /= 2
 	}
-	for ; ; wanted /= 2 {
+	for {
 		size = mem.AlignUp(wanted*stackFactor, guardSize)
-		t.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + threadStaticsSize)
+		s.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + loaderheap.ThreadStaticsSize)
 		if err == nil || asked != 0 || wanted <= DefaultStackSize {
 			return size, err
 		}
+		wanted /= 2
 	}
 }
 
-func (t *Thread) unmapStack() error {
-	t.Budget.Give(int(t.Context.Self - t.stackLimit))
-	if t.Watch != nil {
-		t.Watch.Detach()
-		t.Watch.Reuse(t.mapping)
-	}
-	return t.mapping.Release()
+func (s *Stack) free() error {
+	s.budget.Give(s.charged())
+	s.thread.Runtime.Checker.Reuse(s.mapping)
+	return s.mapping.Release()
 }
 
-// growStack pays for the stack down to an address and some more, or crashes.
-func (t *Thread) growStack(needed mem.Addr) {
-	if needed <= t.stackEnd {
-		t.Crash(ErrStackOverflow)
+func (s *Stack) top() mem.Addr { return s.thread.Context.Self }
+
+// charged returns how many bytes the budget has been charged for.
+func (s *Stack) charged() int { return int(s.top() - s.limit) }
+
+// words views the part that is in use.
+func (s *Stack) words() []mem.Addr {
+	sp := s.thread.Context.SP
+	return mem.Slice[mem.Addr](sp, int(s.top()-sp)/mem.WordSize)
+}
+
+// grow charges the budget for the stack down to an address and an eighth more, or crashes.
+func (s *Stack) grow(needed mem.Addr) {
+	if needed <= s.end {
+		s.thread.Crash(ErrStackOverflow)
 	}
-	limit := max(needed-min(firstStackShare+(t.Context.Self-needed)/8, needed), t.stackEnd)
+	slack := min(firstStackCharge+int(s.top()-needed)/8, int(needed-s.end))
+	limit := needed.Add(-slack)
+	size := int(s.limit - limit)
 	// A shallow stack may overdraw, so that a full heap is reported as what it is.
-	if size := int(t.stackLimit - limit); t.Context.Self-limit <= minStackSize {
-		t.Budget.Overdraw(size)
-	} else if !t.Afford(size) {
-		t.Crash(ErrStackOverflow)
+	if s.top()-limit <= minStackSize {
+		s.budget.Overdraw(size)
+	} else if !s.thread.Memory.TryReserve(size) {
+		s.thread.Crash(ErrStackOverflow)
 	}
-	t.stackLimit = limit
+	s.limit = limit
 }
 
-// shrinkStack is for a thread that has nothing on its stack. A few pages are not worth asking the system for again.
-func (t *Thread) shrinkStack() {
-	const leastDiscarded = 128 << 10
-	limit := t.Context.Self - keptStackShare
-	t.Budget.Give(int(limit - t.stackLimit))
-	start := t.stackLimit &^ mem.Addr(mem.PageSize-1)
-	if size := int(limit - start); size >= leastDiscarded {
+// shrink is for a thread that has nothing on its stack. A few pages are not worth asking the system for again.
+func (s *Stack) shrink() {
+	const minDiscarded = 128 << 10
+	limit := s.top().Add(-idleStackCharge)
+	s.budget.Give(int(limit - s.limit))
+	start := s.limit &^ mem.Addr(mem.PageSize-1)
+	if size := int(limit - start); size >= minDiscarded {
 		_ = mem.Region{Base: start, Size: size}.Discard() // It fails only for memory that is not mapped.
 	}
-	t.stackLimit = limit
+	s.limit = limit
 }
 
-// StackLeft returns how many more bytes of stack the thread may use.
-func (t *Thread) StackLeft() int { return int(t.Context.SP) - int(t.stackEnd) }
+// Left returns how many more bytes the thread may use.
+func (s *Stack) Left() int { return int(s.thread.Context.SP) - int(s.end) }
 
-// Scratch returns zeroed memory on the thread's stack, which lasts until the bound function returns. The objects that
-// it refers to are pinned.
-func (t *Thread) Scratch(size int) mem.Addr {
+// Scratch returns zeroed memory on the stack, which lasts until the bound function returns. The objects that it refers to are pinned.
+func (s *Stack) Scratch(size int) mem.Addr {
+	t := s.thread
 	size = mem.AlignUp(size, mem.WordSize)
-	if size > t.StackLeft()+abi.StackReserve/2 {
+	if size > s.Left()+abi.StackReserve/2 {
 		t.Crash(ErrStackOverflow)
 	}
-	t.Context.SP -= mem.Addr(size)
+	t.Context.SP = t.Context.SP.Add(-size)
 	mem.Clear(t.Context.SP, size)
-	if t.Watch != nil {
-		t.Watch.Reuse(mem.Region{Base: t.Context.SP, Size: size})
-	}
+	t.Runtime.Checker.Reuse(mem.Region{Base: t.Context.SP, Size: size})
 	return t.Context.SP
 }
-
-// A Scope is how much a thread had pinned and taken from its stack at some time.
-type Scope struct {
-	pins int
-	sp   mem.Addr
-}
-
-// Scope notes the present.
-func (t *Thread) Scope() Scope { return Scope{len(t.pins), t.Context.SP} }
-
-// Release gives up the pins and scratch memory that were taken since a scope was noted.
-func (t *Thread) Release(s Scope) { t.pins, t.Context.SP = t.pins[:s.pins], s.sp }

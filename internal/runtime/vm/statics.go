@@ -1,66 +1,16 @@
 package vm
 
 import (
-	"sync"
-	"unsafe"
-
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// threadStaticsSize bounds the thread statics of a runtime. They follow each thread's context.
-const threadStaticsSize = 4 << 20
-
-// A rootSet lists slots outside the heap that hold references.
-type rootSet struct {
-	slots []mem.Addr
-	// perThread lists those of thread statics, as distances from a context.
-	perThread []int
-}
-
-func (s *rootSet) visit(v gc.Visitor, threads []*Thread) {
-	for _, slot := range s.slots {
-		v.Slot(slot)
-	}
-	for _, t := range threads {
-		for _, offset := range s.perThread {
-			v.Slot(t.Context.Self.Add(offset))
-		}
-	}
-}
-
-type statics struct {
-	// mu is held throughout a collection.
-	mu         sync.Mutex
-	permanent  rootSet
-	threadSize int
-	// rooted lists those of the domains that have roots. A dynamic method's has none, and so costs a minor collection nothing.
-	domains, rooted []*domain
-	byContext       map[*types.Context]*domain
-	data, code      chunkPool
-}
-
-// rootsOf is for adding some.
-func (s *statics) rootsOf(c *types.Context) *rootSet {
-	d := s.domainOf(c)
-	if d == nil {
-		return &s.permanent
-	}
-	if len(d.slots)+len(d.perThread) == 0 {
-		s.rooted = append(s.rooted, d)
-	}
-	return &d.rootSet
-}
-
-func (s *statics) addRoots(c *types.Context, base mem.Addr, offsets []int) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, offset := range offsets {
-		roots := s.rootsOf(c)
-		roots.slots = append(roots.slots, base.Add(offset))
-	}
+// Statics holds the static fields, and the objects that live as long as a load context does.
+type Statics struct {
+	rt    *Runtime
+	cells types.SideTable[types.FieldID, mem.LazyAddr]
 }
 
 // storageOf does not load the type of a reference field.
@@ -71,66 +21,81 @@ func storageOf(f *types.Field) (size int, refs []int) {
 	return f.Type().Size(), f.Type().Layout().Refs
 }
 
-// StaticCell returns what code needs to reach a static field: its storage; for a thread static, a cell that holds its
-// distance from the context; and for data in an image, a cell that holds its address.
-func (rt *Runtime) StaticCell(f *types.Field) mem.Addr {
-	return rt.fields.At(f.ID()).storage.get(func() mem.Addr {
+// Cell returns what code needs to reach a static field: its storage; for a thread static, a cell that holds its
+// distance from the thread's context; and for data in an image, a cell that holds its address.
+func (s *Statics) Cell(f *types.Field) mem.Addr {
+	return s.cells.At(f.ID()).Get(func() mem.Addr {
+		heap := s.rt.LoaderHeap
 		size, refs := storageOf(f)
 		c := f.Owner().Context()
 		switch data := f.Data(); {
 		case data != nil:
-			return rt.cellOf(c, mem.AddrOf(data))
+			return heap.NewCell(c, mem.AddrOf(data))
 		case f.IsThreadStatic():
-			return rt.cellOf(c, mem.Addr(rt.statics.addThreadStatic(c, size, refs)))
+			return heap.NewCell(c, mem.Addr(heap.AllocThreadStatic(c, size, refs)))
 		}
-		storage := rt.AllocIn(c, size)
-		rt.statics.addRoots(c, storage, refs)
+		storage := heap.AllocIn(c, size)
+		heap.AddRoots(c, storage, refs)
 		return storage
 	})
 }
 
-func (rt *Runtime) cellOf(c *types.Context, value mem.Addr) mem.Addr {
-	cell := rt.AllocIn(c, mem.WordSize)
-	cell.SetWord(value)
-	return cell
-}
-
-func (s *statics) addThreadStatic(c *types.Context, size int, refs []int) int {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	start := max(s.threadSize, int(unsafe.Sizeof(abi.Context{})))
-	if start+size > threadStaticsSize {
-		panic(mem.ErrArenaFull)
-	}
-	s.threadSize = mem.AlignUp(start+size, mem.WordSize)
-	for _, offset := range refs {
-		roots := s.rootsOf(c)
-		roots.perThread = append(roots.perThread, start+offset)
-	}
-	return start
-}
-
-// Static returns the address of a static field, as this thread sees it. It runs no type initializer.
-func (t *Thread) Static(f *types.Field) mem.Addr {
-	switch cell := t.StaticCell(f); {
+// Address returns that of a static field, as a thread sees it. It runs no type initializer.
+func (s *Statics) Address(t *Thread, f *types.Field) mem.Addr {
+	cell := s.Cell(f)
+	switch {
 	case f.Data() != nil:
 		return cell.Word()
 	case f.IsThreadStatic():
-		return t.Context.Self + cell.Word()
-	default:
-		return cell
+		return t.Context.Self.Add(mem.Load[int](cell))
 	}
+	return cell
 }
 
-// StaticBytes implements [importer.Facts].
-func (rt *Runtime) StaticBytes(f *types.Field) []byte { return rt.StaticCell(f).Bytes(f.Type().Size()) }
+// ClassOf returns the class of the object in a static field, or nil. Any goroutine may call it.
+func (s *Statics) ClassOf(f *types.Field) (class *types.Type) {
+	s.rt.LoaderHeap.BetweenCollections(func() {
+		if storage := s.cells.At(f.ID()).Peek(); storage != 0 && storage.Word() != 0 {
+			class = s.rt.Handles.TypeOf(Object(storage.Word()))
+		}
+	})
+	return class
+}
 
-// StaticClass implements [importer.Facts]. It is for goroutines that the collector does not stop.
-func (rt *Runtime) StaticClass(f *types.Field) *types.Type {
-	rt.statics.mu.Lock()
-	defer rt.statics.mu.Unlock()
-	if storage := mem.Addr(rt.fields.At(f.ID()).storage.Load()); storage != 0 && storage.Word() != 0 {
-		return rt.TypeOf(Object(storage.Word()))
+// LiteralCell returns the cell that holds the interned string of some text, for as long as a context lives.
+func (s *Statics) LiteralCell(user *types.Context, text types.Literal) mem.Addr {
+	return s.rt.LoaderHeap.Literals.Cell(user, text, mem.Addr(s.rt.Handles.ofString()))
+}
+
+// Hold returns a slot that keeps an object alive while a context is.
+func (s *Statics) Hold(c *types.Context, o Object) mem.Addr {
+	slot := s.rt.LoaderHeap.NewCell(c, o.Addr())
+	s.rt.LoaderHeap.AddRoots(c, slot, []int{0})
+	return slot
+}
+
+// newFrozen returns an object in the loader heap, which never moves and dies only with a context. The collector does not read it.
+func (s *Statics) newFrozen(c *types.Context, class *types.Type) Object {
+	table := mem.Addr(s.rt.Handles.HandleOf(class))
+	block := s.rt.LoaderHeap.AllocIn(c, gc.SizeFor(table, 0))
+	o := Object(block.Add(abi.HeaderSize))
+	o.Addr().SetWord(table)
+	return o
+}
+
+// NewFixed returns an object that never moves, and that lives as long as a context and keeps it alive.
+func (s *Statics) NewFixed(c *types.Context, class *types.Type) Object {
+	o := s.newFrozen(c, class)
+	s.rt.LoaderHeap.AddRoots(c, o.Data(), class.Layout().Refs)
+	return o
+}
+
+// KeepAlive returns an object that keeps a context alive, or null if it needs none.
+func (s *Statics) KeepAlive(c *types.Context) Object {
+	if !c.IsCollectible() {
+		return 0
 	}
-	return nil
+	return Object(s.rt.LoaderHeap.KeepAlive(c).Get(func() mem.Addr {
+		return s.newFrozen(c, s.rt.Types.CoreType("System.Reflection.LoaderAllocator")).Addr()
+	}))
 }

@@ -10,16 +10,15 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 // A goroutine moves between the system's threads, which is what makes waking it cheap. So a managed thread is bound to one of them
 // only when something depends on which: its name, its id, or a setting that the system keeps for each thread. It then stays there,
 // and the system's thread ends with it.
 
-// A systemThread is what a managed thread knows of the system's.
-type systemThread struct {
+// A SystemThread is what a managed thread knows of the system's.
+type SystemThread struct {
+	thread *Thread
 	// isWanted asks the thread to bind itself when it next polls or wakes.
 	isWanted atomic.Bool
 
@@ -33,15 +32,14 @@ type systemThread struct {
 }
 
 // Bind keeps the thread on the system's thread that it is on, and returns the id of that. It must not be a borrowed one.
-func (t *Thread) Bind() int {
-	s := &t.system
+func (s *SystemThread) Bind() int {
 	s.isWanted.Store(false)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.id != 0 {
 		return s.id
 	}
-	if t.IsMain() {
+	if s.thread.IsMain() {
 		runtime.LockOSThread()
 	} else {
 		LockOtherThanFirstThread()
@@ -76,22 +74,21 @@ func retireFirstThread(done chan<- struct{}) {
 }
 
 // showName needs the lock. The system keeps the first 15 bytes.
-func (s *systemThread) showName() {
+func (s *SystemThread) showName() {
 	if s.id != 0 && s.name != nil {
 		// As on .NET, a system without /proc shows no names.
 		_ = os.WriteFile(fmt.Sprintf("/proc/self/task/%d/comm", s.id), []byte(*s.name+"\x00"), 0)
 	}
 }
 
-func (s *systemThread) forget() {
+func (s *SystemThread) forget() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.id = 0
 }
 
-// SetSystemName gives the name that the system shows once the thread is bound. Any goroutine may call it, and RequestBinding.
-func (t *Thread) SetSystemName(name string) {
-	s := &t.system
+// SetName gives the name that the system shows once the thread is bound. Any goroutine may call it, and RequestBinding.
+func (s *SystemThread) SetName(name string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.name = &name
@@ -99,8 +96,7 @@ func (t *Thread) SetSystemName(name string) {
 }
 
 // RequestBinding has a thread bind itself before it runs more managed code. The channel is closed when it has.
-func (t *Thread) RequestBinding() <-chan struct{} {
-	s := &t.system
+func (s *SystemThread) RequestBinding() <-chan struct{} {
 	s.mu.Lock()
 	if s.bound == nil {
 		s.bound = make(chan struct{})
@@ -112,26 +108,27 @@ func (t *Thread) RequestBinding() <-chan struct{} {
 	s.mu.Unlock()
 
 	s.isWanted.Store(true)
-	Signal(t.attention)
-	t.world.mu.Lock()
-	defer t.world.mu.Unlock()
-	if slices.Contains(t.world.threads, t) {
-		t.Context.Self.Publish(abi.TrippedPoll)
+	Signal(s.thread.Waits.wake)
+	threads := &s.thread.Runtime.Threads
+	threads.mu.Lock()
+	defer threads.mu.Unlock()
+	if slices.Contains(threads.list, s.thread) {
+		s.thread.tripPoll()
 	}
 	return bound
 }
 
 // AwaitBinding binds a thread that has started. It gives up waiting after a moment, since one in a system call cannot answer.
-func (t *Thread) AwaitBinding(other *Thread) {
-	const patience = 50 * time.Millisecond
-	if other == t {
-		t.Bind()
+func (s *SystemThread) AwaitBinding(other *Thread) {
+	const maxWait = 50 * time.Millisecond
+	if other == s.thread {
+		s.Bind()
 		return
 	}
-	bound := other.RequestBinding()
-	timer := time.NewTimer(patience)
+	bound := other.OS.RequestBinding()
+	timer := time.NewTimer(maxWait)
 	defer timer.Stop()
-	t.Block(func() {
+	s.thread.Block(func() {
 		select {
 		case <-bound:
 		case <-other.done:

@@ -2,99 +2,134 @@ package vm
 
 import (
 	"errors"
+	"sync"
 	"sync/atomic"
+	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// An initialization is the state of one type's initializer. Runtime.initLock guards it.
-type initialization struct {
-	runner   *Thread
-	finished chan struct{}
-	failure  mem.Addr // the slot of the TypeInitializationException
+// Initializers runs the static constructors of types, each once.
+type Initializers struct {
+	rt *Runtime
+	// mu guards each initialization, and Thread.awaitedInit.
+	mu     sync.Mutex
+	states types.SideTable[types.TypeID, initializer]
 }
 
-// initFlagID is where the block of a type's flag holds the type's ID.
-const initFlagID = 4
+type initializer struct {
+	flag mem.LazyAddr
+	initialization
+}
 
-// InitFlag returns the address of a byte that is zero until a type's initializer has succeeded.
-func (rt *Runtime) InitFlag(class *types.Type) mem.Addr {
-	return rt.types.At(class.ID()).initFlag.get(func() mem.Addr {
-		flag := rt.AllocIn(class.Context(), 2*initFlagID)
-		mem.Store(flag+initFlagID, class.ID())
+// An initialization is the state of one type's initializer.
+type initialization struct {
+	runner *Thread
+	// finished is nil until the initializer starts.
+	finished chan struct{}
+	// failure is the slot of the TypeInitializationException, or 0.
+	failure mem.Addr
+}
+
+// An initFlag is what generated code tests before it uses a type.
+type initFlag struct {
+	hasRun atomic.Uint32
+	class  types.TypeID
+}
+
+// Flag returns the address of a byte that is zero until a type's initializer has succeeded.
+func (i *Initializers) Flag(class *types.Type) mem.Addr {
+	return i.states.At(class.ID()).flag.Get(func() mem.Addr {
+		flag := i.rt.LoaderHeap.AllocIn(class.Context(), int(unsafe.Sizeof(initFlag{})))
+		mem.At[initFlag](flag).class = class.ID()
 		return flag
 	})
 }
 
-// FlaggedType is the inverse of InitFlag.
-func (rt *Runtime) FlaggedType(flag mem.Addr) *types.Type {
-	return rt.TypeByID(mem.Load[types.TypeID](flag + initFlagID))
+// FlaggedType is the inverse of Flag.
+func (i *Initializers) FlaggedType(flag mem.Addr) *types.Type {
+	return i.rt.Types.TypeByID(mem.At[initFlag](flag).class)
 }
 
-// IsInitialized reports whether a type has no initializer left to run.
-func (rt *Runtime) IsInitialized(class *types.Type) bool {
-	return class.Initializer() == nil || mem.At[atomic.Uint32](rt.InitFlag(class)).Load() != 0
+// HasRun reports whether a type has no initializer left to run.
+func (i *Initializers) HasRun(class *types.Type) bool {
+	return class.Initializer() == nil || mem.At[initFlag](i.Flag(class)).hasRun.Load() != 0
 }
 
-// Initialize runs a type's initializer, or waits for the thread that is running it. Where waiting would never end,
+// Run runs a type's initializer, or waits for the thread that is running it. Where waiting would never end,
 // because that is this thread or waits for it, it returns at once, and the type is seen half made.
-func (t *Thread) Initialize(class *types.Type) {
-	for !t.IsInitialized(class) {
-		state := &t.types.At(class.ID()).init
-		t.initLock.Lock()
-		seen := *state
-		isCycle := t.isAwaitedBy(seen.runner)
+func (i *Initializers) Run(t *Thread, class *types.Type) {
+	for !i.HasRun(class) {
+		state := &i.states.At(class.ID()).initialization
+		seen, isCycle := i.claim(t, state)
 		switch {
 		case seen.finished == nil:
-			state.runner = t
-			state.finished = make(chan struct{})
-		case !isCycle && seen.runner != nil:
-			t.awaitedInit = state
-		}
-		t.initLock.Unlock()
-		switch {
-		case seen.finished == nil:
-			t.runInitializer(class, state)
+			i.finish(state, i.call(t, class))
 		case seen.failure != 0:
-			panic(&Exception{Object: t.Load(seen.failure), IsFresh: true})
+			panic(&Exception{Object: t.Objects.Load(seen.failure), IsFresh: true})
 		case isCycle:
 			return
 		default:
-			t.Await(seen.finished, Forever, Uninterruptible)
-			t.initLock.Lock()
+			t.Waits.Await(seen.finished, Forever, Uninterruptible)
+			i.mu.Lock()
 			t.awaitedInit = nil
-			t.initLock.Unlock()
+			i.mu.Unlock()
 		}
 	}
 }
 
-func (t *Thread) isAwaitedBy(other *Thread) bool {
-	for other != nil && other != t && other.awaitedInit != nil {
-		other = other.awaitedInit.runner
+// claim makes a thread the runner of an initializer that has not started, or else notes that it waits. It returns the state before.
+func (i *Initializers) claim(t *Thread, state *initialization) (seen initialization, isCycle bool) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	seen = *state
+	isCycle = waitsFor(seen.runner, t)
+	switch {
+	case seen.finished == nil:
+		state.runner = t
+		state.finished = make(chan struct{})
+	case !isCycle && seen.runner != nil:
+		t.awaitedInit = state
 	}
-	return other == t
+	return seen, isCycle
 }
 
-func (t *Thread) runInitializer(class *types.Type, state *initialization) {
-	var failure mem.Addr
-	var thrown *Exception
-	if errors.As(t.Try(func() { t.Call(class.Initializer()) }), &thrown) {
-		name := class.Name()
-		if class.Namespace() != "" {
-			name = class.Namespace() + "." + name
-		}
-		wrapper := t.CoreType("System.TypeInitializationException")
-		constructor := wrapper.MethodTaking(".ctor", t.Core.String, t.Core.Exception)
-		failure = t.Hold(class.Context(), t.Construct(constructor, t.NewString(name).Addr(), thrown.Object.Addr()))
-	} else {
-		mem.At[atomic.Uint32](t.InitFlag(class)).Store(1)
-		if table := TypeHandle(t.types.At(class.ID()).handle.Load()); table != 0 {
-			t.AuxFlags(table).Or(auxInitialized)
-		}
+// waitsFor reports whether a thread is another, or waits through a chain of initializers for it.
+func waitsFor(t, other *Thread) bool {
+	for t != nil && t != other && t.awaitedInit != nil {
+		t = t.awaitedInit.runner
 	}
-	t.initLock.Lock()
-	defer t.initLock.Unlock()
-	state.runner, state.failure = nil, failure
+	return t == other
+}
+
+// call returns the slot of the exception that later uses of the type get, or 0 on success.
+func (i *Initializers) call(t *Thread, class *types.Type) (failure mem.Addr) {
+	err := t.Try(func() { t.Call(class.Initializer()) })
+	if thrown, ok := errors.AsType[*Exception](err); ok {
+		return i.rt.Statics.Hold(class.Context(), newInitializationException(t, class, thrown.Object))
+	}
+	mem.At[initFlag](i.Flag(class)).hasRun.Store(1)
+	if table := TypeHandle(i.rt.Handles.types.At(class.ID()).Peek()); table != 0 {
+		table.AuxFlags().Or(auxInitialized)
+	}
+	return 0
+}
+
+func (i *Initializers) finish(state *initialization, failure mem.Addr) {
+	i.mu.Lock()
+	defer i.mu.Unlock()
+	state.runner = nil
+	state.failure = failure
 	close(state.finished)
+}
+
+func newInitializationException(t *Thread, class *types.Type, inner Object) Object {
+	name := class.Name()
+	if class.Namespace() != "" {
+		name = class.Namespace() + "." + name
+	}
+	wrapper := t.Types.CoreType("System.TypeInitializationException")
+	constructor := wrapper.MethodTaking(".ctor", t.Types.Core.String, t.Types.Core.Exception)
+	return t.Construct(constructor, t.Objects.NewString(name).Addr(), inner.Addr())
 }

@@ -1,6 +1,9 @@
 package vm
 
-import "time"
+import (
+	"sync/atomic"
+	"time"
+)
 
 // Signal leaves a token in a channel that has room for one, unless one is there.
 func Signal(c chan<- struct{}) {
@@ -37,8 +40,17 @@ const (
 	Interruptible   WaitMode = true
 )
 
+// Waits is how a thread waits, and how others interrupt that.
+type Waits struct {
+	thread *Thread
+	// wake ends a wait, so that the thread looks whether it has been interrupted or asked to bind itself.
+	wake          chan struct{}
+	isWaiting     atomic.Bool
+	isInterrupted atomic.Bool
+}
+
 // Await receives from a channel, which may be nil, and reports whether it did in time.
-func (t *Thread) Await(signal <-chan struct{}, timeout time.Duration, mode WaitMode) (received bool) {
+func (w *Waits) Await(signal <-chan struct{}, timeout time.Duration, mode WaitMode) (received bool) {
 	var expired <-chan time.Time
 	if timeout != Forever {
 		timer := time.NewTimer(timeout)
@@ -46,14 +58,14 @@ func (t *Thread) Await(signal <-chan struct{}, timeout time.Duration, mode WaitM
 		expired = timer.C
 	}
 	if mode == Interruptible {
-		t.SetWaiting(true)
-		defer t.SetWaiting(false)
+		w.SetWaiting(true)
+		defer w.SetWaiting(false)
 	}
 	for isOver := false; !isOver; {
 		if mode == Interruptible {
-			t.CheckInterrupt()
+			w.CheckInterrupt()
 		}
-		t.Block(func() {
+		w.thread.Block(func() {
 			select {
 			case <-signal:
 				received, isOver = true, true
@@ -61,8 +73,8 @@ func (t *Thread) Await(signal <-chan struct{}, timeout time.Duration, mode WaitM
 				// A select picks at random among the cases that are ready.
 				received = TryReceive(signal)
 				isOver = true
-			case <-t.attention:
-			case <-t.Ended():
+			case <-w.wake:
+			case <-w.thread.Runtime.Ended():
 			}
 		})
 	}
@@ -70,39 +82,39 @@ func (t *Thread) Await(signal <-chan struct{}, timeout time.Duration, mode WaitM
 }
 
 // AwaitInContext is an interruptible Await that the thread's SynchronizationContext carries out, if it has asked to.
-func (t *Thread) AwaitInContext(signal <-chan struct{}, timeout time.Duration) (received bool) {
-	if t.Managed == 0 {
-		return t.Await(signal, timeout, Interruptible)
+func (w *Waits) AwaitInContext(signal <-chan struct{}, timeout time.Duration) (received bool) {
+	if w.thread.Managed == 0 {
+		return w.Await(signal, timeout, Interruptible)
 	}
-	return t.Host.AwaitInContext(t, signal, timeout)
+	return w.thread.Runtime.Host.AwaitInContext(w.thread, signal, timeout)
 }
 
 // awaitAs leaves a wait that can be interrupted to the context.
-func (t *Thread) awaitAs(mode WaitMode, signal <-chan struct{}, timeout time.Duration) (received bool) {
+func (w *Waits) awaitAs(mode WaitMode, signal <-chan struct{}, timeout time.Duration) (received bool) {
 	if mode == Interruptible {
-		return t.AwaitInContext(signal, timeout)
+		return w.AwaitInContext(signal, timeout)
 	}
-	return t.Await(signal, timeout, mode)
+	return w.Await(signal, timeout, mode)
 }
 
 // IsWaiting reports whether the thread is in a wait that its ThreadState shows. Any goroutine may ask.
-func (t *Thread) IsWaiting() bool { return t.isWaiting.Load() }
+func (w *Waits) IsWaiting() bool { return w.isWaiting.Load() }
 
 // SetWaiting changes that.
-func (t *Thread) SetWaiting(isWaiting bool) { t.isWaiting.Store(isWaiting) }
+func (w *Waits) SetWaiting(isWaiting bool) { w.isWaiting.Store(isWaiting) }
 
 // Interrupt makes the thread's current or next interruptible wait throw. Any goroutine may call it.
-func (t *Thread) Interrupt() {
-	t.isInterrupted.Store(true)
-	Signal(t.attention)
+func (w *Waits) Interrupt() {
+	w.isInterrupted.Store(true)
+	Signal(w.wake)
 }
 
 // TakeInterrupt reports whether the thread has been interrupted, and forgets it.
-func (t *Thread) TakeInterrupt() bool { return t.isInterrupted.Load() && t.isInterrupted.Swap(false) }
+func (w *Waits) TakeInterrupt() bool { return w.isInterrupted.Load() && w.isInterrupted.Swap(false) }
 
 // CheckInterrupt throws if the thread has been interrupted.
-func (t *Thread) CheckInterrupt() {
-	if t.TakeInterrupt() {
+func (w *Waits) CheckInterrupt() {
+	if w.TakeInterrupt() {
 		panic(Fail("System.Threading.ThreadInterruptedException"))
 	}
 }

@@ -138,7 +138,7 @@ func (c Config) makeBundle(g *gatherer) (*bundle.Bundle, error) {
 // deflateUnused compresses the framework's assemblies that the compiled code had no need of.
 func deflateUnused(b *bundle.Bundle, h *host.Host) error {
 	for _, path := range b.Assemblies {
-		if filepath.Dir(path) == bundle.FrameworkDir && h.Runtime.Default.Loaded(simpleName(path)) == nil {
+		if filepath.Dir(path) == bundle.FrameworkDir && h.Runtime.Types.Default.Loaded(simpleName(path)) == nil {
 			if err := b.Deflate(path); err != nil {
 				return err
 			}

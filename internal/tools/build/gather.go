@@ -204,7 +204,7 @@ func (g *gatherer) addCompanions(path string) error {
 
 func (g *gatherer) withoutNativeCode(module *metadata.Module) ([]byte, error) {
 	name, _ := module.Assembly()
-	a, err := g.loader.Runtime.Default.Load(types.NameOf(name), nil)
+	a, err := g.loader.Runtime.Types.Default.Load(types.NameOf(name), nil)
 	if err != nil {
 		return nil, err
 	}

@@ -64,9 +64,9 @@ func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
 	} else {
 		w.reachPublic(h.Main)
 	}
-	w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: h.Runtime.CoreType("System.AppContext").MethodNamed("OnProcessExit", 0)}, 1)
-	w.made(h.Runtime.Core.String, 1)
-	w.made(h.Runtime.Core.RuntimeType, 1)
+	w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: h.Runtime.Types.CoreType("System.AppContext").MethodNamed("OnProcessExit", 0)}, 1)
+	w.made(h.Runtime.Types.Core.String, 1)
+	w.made(h.Runtime.Types.Core.RuntimeType, 1)
 	for len(w.pending) > 0 && budget > 0 {
 		next := w.pending[len(w.pending)-1]
 		w.pending = w.pending[:len(w.pending)-1]
@@ -172,7 +172,7 @@ func (w *walker) called(virtual ir.Entity, chance float64) {
 func (w *walker) dispatch(class *types.Type, virtual *types.Method, chance float64) {
 	// Every class has Object's methods, and few of them get those calls.
 	chance /= 2
-	if virtual.Owner() == w.Runtime.Core.Object {
+	if virtual.Owner() == w.Runtime.Types.Core.Object {
 		chance /= 50
 	}
 	if !class.CastsTo(virtual.Owner()) {

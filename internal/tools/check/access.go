@@ -79,7 +79,7 @@ func (w *thread) judge(a access, tag shadow.Tag) bool {
 func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
 	isHidden := w.Safety == Strict && (tag == shadow.Hidden || tag == shadow.None && !a.IsManaged)
 	if object := w.rt.Heap.ObjectAt(a.Base); object != 0 {
-		if isHidden && !w.isDeclared(object) && !w.t.IsPinning(vm.Object(object)) {
+		if isHidden && !w.isDeclared(object) && !w.t.Objects.IsPinning(vm.Object(object)) {
 			return w.reportHidden(a, w.objectText(object), w.historyOf(object))
 		}
 		return w.judgeInObject(a, object, !a.IsManaged)
@@ -107,7 +107,7 @@ func (w *thread) judgeOutsideBlocks(a access, isHidden bool) bool {
 	if a.isRead() {
 		return true
 	}
-	literal := w.rt.LiteralAt(a.Base)
+	literal := vm.Object(w.rt.LoaderHeap.Literals.At(a.Base))
 	return literal == 0 || w.judgeInObject(a, literal.Addr(), false)
 }
 
@@ -193,8 +193,8 @@ func (c *Checker) contentsOf(object mem.Addr) mem.Region {
 }
 
 func (c *Checker) objectText(object mem.Addr) string {
-	switch class := c.rt.TypeOf(vm.Object(object)); {
-	case class == c.rt.Core.String:
+	switch class := c.rt.Handles.TypeOf(vm.Object(object)); {
+	case class == c.rt.Types.Core.String:
 		return fmt.Sprintf("a string of %d characters", vm.Object(object).Len())
 	case class.IsArray():
 		return fmt.Sprintf("an array of %d %s", vm.Object(object).Len(), lookup.Spell(class.Elem()))
@@ -227,18 +227,18 @@ func (c *Checker) isPinned(object mem.Addr) bool {
 }
 
 func (w *thread) judgeInObject(a access, object mem.Addr, isRaw bool) bool {
-	if isRaw && !w.isPinned(object) && !w.t.IsPinning(vm.Object(object)) {
+	if isRaw && !w.isPinned(object) && !w.t.Objects.IsPinning(vm.Object(object)) {
 		what := "an object that is not pinned, and has moved or died"
 		if w.rt.Heap.ObjectAt(object) == object {
 			what = w.objectText(object) + " that is not pinned"
 		}
 		return w.report(UnpinnedPointer, a.String()+" through a raw pointer into "+what+".", w.historyOf(object))
 	}
-	class := w.rt.TypeOf(vm.Object(object))
+	class := w.rt.Handles.TypeOf(vm.Object(object))
 	contents := w.contentsOf(object)
 	header := abi.Header(gc.Header(object).Load())
 	lengthEnd, readable := object+abi.FieldsOffset, contents
-	if class == w.rt.Core.String {
+	if class == w.rt.Types.Core.String {
 		lengthEnd, readable.Size = contents.Base, contents.Size+2
 	} else if class.IsArray() {
 		lengthEnd = object + abi.LengthOffset + 4

@@ -35,8 +35,9 @@ func (w *thread) begin(b *block, forbids shadow.Uses) {
 	w.call.fresh = b
 }
 
-// Realloc always moves the block, so that no old pointer works by luck.
-func (w *thread) Realloc(address mem.Addr, size uint, allocate func() mem.Addr) mem.Addr {
+// realloc always moves the block, so that no old pointer works by luck.
+func (w *thread) realloc(address mem.Addr, size, alignment uint) mem.Addr {
+	asked := size
 	var old *block
 	if w.hasRequest && w.call.contract.isRounded {
 		size = min(size, w.requested)
@@ -46,10 +47,10 @@ func (w *thread) Realloc(address mem.Addr, size uint, allocate func() mem.Addr) 
 		var isKnown bool
 		old, isKnown = w.toRelease(address, nativeBlock, UseAfterFree)
 		if !isKnown {
-			w.t.Free(address) // It says that this is no block.
+			w.t.Memory.Free(address) // It says that this is no block.
 		}
 	}
-	b := &block{Region: mem.Region{Base: allocate(), Size: int(size)}}
+	b := &block{Region: mem.Region{Base: w.t.Memory.ReallocUnchecked(0, asked, alignment), Size: int(size)}}
 	if b.Base == 0 {
 		return 0
 	}
@@ -65,7 +66,7 @@ func (w *thread) Realloc(address mem.Addr, size uint, allocate func() mem.Addr) 
 	return b.Base
 }
 
-func (w *thread) Free(address mem.Addr) bool {
+func (w *thread) free(address mem.Addr) bool {
 	b, isKnown := w.toRelease(address, nativeBlock, DoubleFree)
 	if b != nil {
 		w.finish(b)
@@ -177,7 +178,7 @@ func (w *thread) allocateHandle(native vm.Native, frame mem.Addr) {
 }
 
 func (w *thread) isForWeakReference() bool {
-	for f := range w.t.Engine.Frames(w.t) {
+	for f := range w.t.Frames() {
 		if name := f.Method.Owner().Name(); name != "GCHandle" {
 			return strings.HasPrefix(name, "WeakReference")
 		}

@@ -50,6 +50,8 @@ type Checker struct {
 
 	sites  types.SideTable[guard.SiteID, guard.Site]
 	traces traces
+	// bySerial finds a thread without a lock.
+	bySerial types.SideTable[uint32, *thread]
 
 	// mu guards the rest. Nothing that can run managed code or a collection holds it.
 	mu        sync.Mutex
@@ -79,7 +81,7 @@ func New(config Config, rt *vm.Runtime, engine *engine.Engine, frameworkDir stri
 		return nil, err
 	}
 	c := &Checker{Config: config, rt: rt, engine: engine, memory: memory, frameworkDir: filepath.Clean(frameworkDir),
-		threadArea: rt.ReserveInThreads(shadow.ThreadSize), locals: make([]local, 1), statics: map[*types.Field]shadow.Tag{}}
+		threadArea: rt.LoaderHeap.AllocThreadStatic(rt.Types.Default, shadow.ThreadSize, nil), locals: make([]local, 1), statics: map[*types.Field]shadow.Tag{}}
 	c.initBlocks(memory)
 	c.reachable = map[mem.Addr]int{}
 	c.exports = map[mem.Addr]shadow.TraceID{}
@@ -87,7 +89,8 @@ func New(config Config, rt *vm.Runtime, engine *engine.Engine, frameworkDir stri
 	near := engine.Near()
 	*memory.Record(shadow.None.Offset()) = shadow.Record{Start: near.Base, Size: near.Size, Forbids: shadow.Writing}
 	rt.Heap.SetMirror(memory)
-	rt.Watcher, engine.Checker = c, c
+	rt.Checker = c
+	engine.Checker = c
 	return c, nil
 }
 
@@ -152,9 +155,9 @@ func (c *Checker) TagOf(f *types.Field) shadow.Tag {
 		b.class = constantData
 		forbids = shadow.Writing
 	} else if kind, _ := f.ScalarKind(); kind == types.Class {
-		b.Region = mem.Region{Base: c.rt.StaticCell(f), Size: mem.WordSize}
+		b.Region = mem.Region{Base: c.rt.Statics.Cell(f), Size: mem.WordSize}
 	} else {
-		b.Region = (mem.Region{Base: c.rt.StaticCell(f), Size: f.Type().Size()})
+		b.Region = (mem.Region{Base: c.rt.Statics.Cell(f), Size: f.Type().Size()})
 		if !f.Type().IsReference() && !f.Type().ContainsReferences() {
 			forbids = shadow.AsReferences
 		}

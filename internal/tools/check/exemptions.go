@@ -33,7 +33,7 @@ var exemptions = []exemption{
 }
 
 func (w *thread) isExempt(kind Kind) bool {
-	for f := range w.t.Engine.Frames(w.t) {
+	for f := range w.t.Frames() {
 		if w.IsUserCode(f.Method) {
 			break
 		}

@@ -106,7 +106,7 @@ func (w *thread) report(kind Kind, message string, events []event) bool {
 		return false
 	}
 	var here trace
-	for f := range w.t.Engine.Frames(w.t) {
+	for f := range w.t.Frames() {
 		here.frames = append(here.frames, f)
 		if len(here.frames) == mostFrames {
 			break

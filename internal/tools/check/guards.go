@@ -24,13 +24,13 @@ func (w *thread) judgeGuard(site *guard.Site, subject mem.Addr) bool {
 	}
 	switch site.Guard {
 	case ir.GuardFirstField:
-		if class := w.rt.TypeOf(vm.Object(subject)); class.IsArray() || class == w.rt.Core.String {
+		if class := w.rt.Handles.TypeOf(vm.Object(subject)); class.IsArray() || class == w.rt.Types.Core.String {
 			return w.report(HeaderWrite, "This writes a field of another class over the length of "+w.objectText(subject)+".", w.historyOf(subject))
 		}
 		fallthrough
 	case ir.GuardClass:
 		wanted := site.About.(*types.Type)
-		return w.rt.TypeOf(vm.Object(subject)).CastsTo(wanted) ||
+		return w.rt.Handles.TypeOf(vm.Object(subject)).CastsTo(wanted) ||
 			w.report(TypeConfusion, "This uses "+w.objectText(subject)+" as a "+lookup.Spell(wanted)+".", w.historyOf(subject))
 	case ir.GuardCall:
 		return w.judgeCall(site.About.(importer.CallSite).Signature, subject)
@@ -43,14 +43,14 @@ func (w *thread) judgeGuard(site *guard.Site, subject mem.Addr) bool {
 	return false
 }
 
-func (w *thread) Export(pointer mem.Addr) {
+func (w *thread) export(pointer mem.Addr) {
 	here := w.here()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.exports[pointer] = here
 }
 
-func (w *thread) CallDead(pointer mem.Addr, class *types.Type) {
+func (w *thread) callDead(pointer mem.Addr, class *types.Type) {
 	w.mu.Lock()
 	exported := w.exports[pointer]
 	w.mu.Unlock()
@@ -71,7 +71,7 @@ func (w *thread) judgeCall(site *types.Signature, pointer mem.Addr) bool {
 	if site.HasThis() && !target.IsStatic() {
 		taken = taken[1:]
 	} else if site.HasThis() {
-		given = append([]*types.Type{w.rt.Core.Object}, given...)
+		given = append([]*types.Type{w.rt.Types.Core.Object}, given...)
 	}
 	agree := mayStandFor
 	if len(given) > 0 && len(taken) > 0 && site.HasThis() == target.IsStatic() && isPassedAlike(given[0], taken[0]) {

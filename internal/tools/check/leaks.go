@@ -25,7 +25,7 @@ type leakSearch struct {
 	low, high mem.Addr
 }
 
-func (w *thread) Exit() {
+func (w *thread) reportLeaks() {
 	if w.Safety == Relaxed {
 		return
 	}
@@ -35,7 +35,7 @@ func (w *thread) Exit() {
 		return
 	}
 	var leaks []leak
-	w.t.Survey(s.scanLocked, func() { leaks = s.finish() })
+	w.t.Runtime.Collector.WalkHeap(w.t, s.scanLocked, func() { leaks = s.finish() })
 	for _, l := range leaks {
 		w.keep(Leak, l.String(), w.traces.at(l.allocated), nil)
 	}

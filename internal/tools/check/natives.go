@@ -71,14 +71,14 @@ func (c *nativeCall) argument(index int) mem.Addr {
 // Wrap implements [vm.Watcher].
 func (c *Checker) Wrap(m *types.Method, native vm.Native) vm.Native {
 	if declare := declarationOf(m); declare != nil {
-		native = func(t *vm.Thread, frame mem.Addr) { declare(t.Watch.(*thread), frame) }
+		native = func(t *vm.Thread, frame mem.Addr) { declare(c.threadOf(t), frame) }
 	} else if native == nil {
 		return nil
 	} else if inner, wrapper := native, handleWrappers[m.Name()]; wrapper != nil && m.Owner().Is("System.Runtime.InteropServices", "GCHandle") {
-		native = func(t *vm.Thread, frame mem.Addr) { wrapper(t.Watch.(*thread), inner, frame) }
+		native = func(t *vm.Thread, frame mem.Addr) { wrapper(c.threadOf(t), inner, frame) }
 	}
 	b := &binding{method: m, native: native}
-	return func(t *vm.Thread, frame mem.Addr) { t.Watch.(*thread).callNative(b, frame) }
+	return func(t *vm.Thread, frame mem.Addr) { c.threadOf(t).callNative(b, frame) }
 }
 
 func mayBeAddress(t *types.Type) bool {
@@ -180,7 +180,7 @@ func goAccess(u use, r mem.Region) access {
 	return access{site, r.Base, r.Size}
 }
 
-func (w *thread) Access(r mem.Region, isWrite bool) {
+func (w *thread) access(r mem.Region, isWrite bool) {
 	u := reads
 	if isWrite {
 		u = writes
@@ -190,7 +190,7 @@ func (w *thread) Access(r mem.Region, isWrite bool) {
 	}
 }
 
-func (w *thread) Filled(r mem.Region) {
+func (w *thread) filled(r mem.Region) {
 	for at := mem.AlignUp(r.Base, mem.WordSize); at+mem.WordSize <= r.End(); at += mem.WordSize {
 		*w.memory.Tag(at) = tagOfStored(at.Word())
 	}

@@ -22,12 +22,12 @@ func (w *thread) rent(array mem.Addr) {
 	w.memory.History(array).Pinned, w.memory.History(array).Unpinned = w.here(), 0
 }
 
-// GiveBack passes over an array of a length that no pool keeps.
-func (w *thread) GiveBack(array vm.Object) vm.Object {
+// giveBack passes over an array of a length that no pool keeps.
+func (w *thread) giveBack(array vm.Object) vm.Object {
 	if array == 0 || array.Len() < shortestPooled || bits.OnesCount(uint(array.Len())) != 1 {
 		return array
 	}
-	address := w.t.Pin(array).Addr()
+	address := w.t.Objects.Pin(array).Addr()
 	here := w.here()
 	if abi.Header(gc.Header(address).Or(uint32(abi.HeaderReturned)))&abi.HeaderReturned != 0 {
 		w.report(DoubleFree, "This returns "+w.objectText(address)+" to a pool that has it already.", w.historyOf(address))
@@ -44,8 +44,8 @@ func (w *thread) GiveBack(array vm.Object) vm.Object {
 }
 
 func (w *thread) copyOf(array vm.Object) vm.Object {
-	class := w.rt.TypeOf(array)
-	copied := w.t.Allocate(w.t.HandleOf(class), array.Len())
+	class := w.rt.Handles.TypeOf(array)
+	copied := w.t.Objects.Allocate(w.t.Handles.HandleOf(class), array.Len())
 	from := w.contentsOf(array.Addr())
 	to := w.contentsOf(copied.Addr()).Base
 	mem.Copy(to, from.Base, from.Size)

@@ -43,8 +43,8 @@ func (w *thread) reportPlain(a access, where string, events []event) bool {
 
 // judgePadding lets the class library touch what follows the last field, as it does when it copies whole words.
 func (w *thread) judgePadding(a access, object mem.Addr) bool {
-	class := w.rt.TypeOf(vm.Object(object))
-	if !a.IsUsers || class.IsArray() || class == w.rt.Core.String {
+	class := w.rt.Handles.TypeOf(vm.Object(object))
+	if !a.IsUsers || class.IsArray() || class == w.rt.Types.Core.String {
 		return true
 	}
 	fields := mem.Region{Base: object + abi.FieldsOffset, Size: class.Layout().Size}
@@ -56,8 +56,8 @@ func (w *thread) judgeObjectSlots(a access, object mem.Addr) bool {
 	var wanted []int
 	switch {
 	case a.HasReferences && class == nil:
-		return w.rt.TypeOf(vm.Object(object)).IsArray() && mem.Load[abi.MTFlag](object.Word())&abi.ContainsReferences != 0 ||
-			!w.rt.TypeOf(vm.Object(object)).IsArray() || w.reportUntraced(a, w.objectText(object), w.historyOf(object))
+		return w.rt.Handles.TypeOf(vm.Object(object)).IsArray() && mem.Load[abi.MTFlag](object.Word())&abi.ContainsReferences != 0 ||
+			!w.rt.Handles.TypeOf(vm.Object(object)).IsArray() || w.reportUntraced(a, w.objectText(object), w.historyOf(object))
 	case a.HasReferences && class.IsReference():
 		wanted = []int{0}
 	case a.HasReferences:

@@ -36,7 +36,7 @@ func (w *thread) judgeTexts(b *binding) {
 	for _, index := range b.texts {
 		lengths[index] = w.textLength(index)
 	}
-	if len(b.params) > 1 && b.params[1] == w.rt.Core.String && w.call.argument(1) != 0 {
+	if len(b.params) > 1 && b.params[1] == w.rt.Types.Core.String && w.call.argument(1) != 0 {
 		lengths[1] = len(vm.Object(w.call.argument(1)).Text())
 	}
 	switch kept := 0; {

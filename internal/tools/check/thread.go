@@ -26,11 +26,13 @@ type threads struct {
 	takenShares int
 }
 
-// A thread is the checker's [vm.Watch].
+// A thread is the checker's side of a [vm.Thread], and its [vm.Runner].
 type thread struct {
 	*Checker
-	t    *vm.Thread
-	area *shadow.Thread
+	t *vm.Thread
+	// runner is the engine's.
+	runner vm.Runner
+	area   *shadow.Thread
 	// share is the offset of its first record.
 	share int
 	// call is that of the Go function that is running for the program.
@@ -40,11 +42,13 @@ type thread struct {
 	hasRequest bool
 }
 
-// Attach implements [vm.Watcher]. The first share has no room, and serves all threads for which no other is left.
-func (c *Checker) Attach(t *vm.Thread) vm.Watch {
+// Attach implements [vm.Checker]. The first share has no room, and serves all threads for which no other is left.
+func (c *Checker) Attach(t *vm.Thread, runner vm.Runner) vm.Runner {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	w := &thread{Checker: c, t: t, area: mem.At[shadow.Thread](t.Context.Self.Add(c.threadArea)), share: firstFrameRecord}
+	area := mem.At[shadow.Thread](t.Context.Self.Add(c.threadArea))
+	w := &thread{Checker: c, t: t, runner: runner, area: area, share: firstFrameRecord}
+	*c.bySerial.At(t.Serial) = w
 	if last := len(c.freeShares) - 1; last >= 0 {
 		w.share, c.freeShares = c.freeShares[last], c.freeShares[:last]
 	} else if c.takenShares+1 < firstFrameRecord/threadShare {
@@ -59,22 +63,23 @@ func (c *Checker) Attach(t *vm.Thread) vm.Watch {
 	return w
 }
 
-func (w *thread) Detach() {
+func (c *Checker) threadOf(t *vm.Thread) *thread { return *c.bySerial.Get(t.Serial) }
+
+func (w *thread) detach() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.bySerial.Prune(func(serial uint32) bool { return serial == w.t.Serial })
 	w.running = slices.DeleteFunc(w.running, func(other *thread) bool { return other == w })
 	if w.share != firstFrameRecord {
 		w.freeShares = append(w.freeShares, w.share)
 	}
 }
 
-func (w *thread) Reuse(r mem.Region) { w.memory.Clear(r) }
-
-// Enter keeps the shadows of arguments that are on their way, since a call may need managed code to compile its target.
-func (w *thread) Enter(call func()) {
+// Run keeps the shadows of arguments that are on their way, since a call may need managed code to compile its target.
+func (w *thread) Run(stub vm.EntryStub, frame mem.Addr) {
 	area, native := *w.area, w.call
 	w.call = nativeCall{}
-	call()
+	w.runner.Run(stub, frame)
 	w.unwind(area.Top)
 	*w.area, w.call = area, native
 }
@@ -107,11 +112,11 @@ func (w *thread) unwind(top int) {
 	w.area.Top = top
 }
 
-func (w *thread) here() shadow.TraceID { return w.traces.keep(w.t.Engine.Frames(w.t)) }
+func (w *thread) here() shadow.TraceID { return w.traces.keep(w.t.Frames()) }
 
 // innermost returns the method that is running, or nil.
 func (w *thread) innermost() *types.Method {
-	for f := range w.t.Engine.Frames(w.t) {
+	for f := range w.t.Frames() {
 		return f.Method
 	}
 	return nil
@@ -119,7 +124,7 @@ func (w *thread) innermost() *types.Method {
 
 // isOnLanes reports whether the code stands for a vector instruction, which would only make a lane undefined.
 func (w *thread) isOnLanes() bool {
-	for f := range w.t.Engine.Frames(w.t) {
+	for f := range w.t.Frames() {
 		if w.IsUserCode(f.Method) || importer.WorksOnLanes(f.Method) {
 			return !w.IsUserCode(f.Method)
 		}
@@ -127,7 +132,7 @@ func (w *thread) isOnLanes() bool {
 	return false
 }
 
-func (w *thread) Examine(id, first, second mem.Addr) mem.Addr {
+func (w *thread) examine(id, first, second mem.Addr) mem.Addr {
 	site := w.sites.Get(guard.SiteID(id))
 	a := access{site, first, site.Size}
 	if a.Size == 0 {

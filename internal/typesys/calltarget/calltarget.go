@@ -56,3 +56,11 @@ func InvokeMethod(delegate *types.Type) *types.Method {
 func StringMaker(constructor *types.Method) *types.Method {
 	return constructor.Owner().MethodTaking("Ctor", constructor.Signature().Params...)
 }
+
+// MethodOf returns the method that a target is, or adapts.
+func MethodOf(target Target) *types.Method {
+	if thunk, ok := target.(Thunk); ok {
+		return thunk.Method
+	}
+	return target.(*types.Method)
+}

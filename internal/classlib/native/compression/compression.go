@@ -31,14 +31,14 @@ const (
 )
 
 func add[T any](c call, to *platform.Handles[*T], state *T, cost int) platform.Handle {
-	c.Charge(cost)
+	c.Thread.Memory.Reserve(cost)
 	return to.Add(state)
 }
 
 func take[T any](c call, from *platform.Handles[*T], h platform.Handle, cost int) *T {
 	state := from.Take(h)
 	if state != nil {
-		c.Budget.Give(cost)
+		c.Thread.Runtime.Budget.Give(cost)
 	}
 	return state
 }
@@ -61,7 +61,7 @@ func (p *pool[T]) put(state *T) {
 }
 
 type call struct {
-	*vm.Thread
+	Thread *vm.Thread
 	*Library
 }
 
@@ -79,5 +79,5 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	if !ok {
 		return nil
 	}
-	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+	return binding.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
 }

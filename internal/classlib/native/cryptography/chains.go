@@ -80,14 +80,14 @@ func chainFunctions() table {
 func verifyChain(c call, h handle) result {
 	v := c.verification(h)
 	var err error
-	c.Block(func() { v.chain, err = v.trust.Build(v.leaf, v.others.certificates) })
+	c.Thread.Block(func() { v.chain, err = v.trust.Build(v.leaf, v.others.certificates) })
 	if c.check(err) != success {
 		return -1
 	}
 	for _, v.current = range v.chain.Problems {
 		if v.callback == 0 {
 			return 0
-		} else if verdict := result(c.Call(c.MethodAt(v.callback), 0, mem.Addr(h))); verdict != success {
+		} else if verdict := result(c.Thread.Call(c.Thread.Runtime.MethodAt(v.callback), 0, mem.Addr(h))); verdict != success {
 			return verdict
 		}
 	}
@@ -103,8 +103,8 @@ func (c call) fromLocal(clock time.Time, isSummer bool) time.Time {
 	if isSummer {
 		kind = localInSummer
 	}
-	value := c.Scratch(mem.WordSize)
+	value := c.Thread.Stack.Scratch(mem.WordSize)
 	mem.Store(value, uint64(clock.Unix()-origin)*ticksPerSecond|kind)
-	universal := c.Call(c.CoreMethod("System.DateTime", "ToUniversalTime", 0), value)
+	universal := c.Thread.Call(c.Thread.Runtime.CoreMethod("System.DateTime", "ToUniversalTime", 0), value)
 	return time.Unix(int64(universal&^localInSummer)/ticksPerSecond+origin, 0)
 }

@@ -78,7 +78,7 @@ func cipherFunctions() table {
 	})
 	all := table{
 		"EvpCipherCreatePartial": binding.Func1(func(c call, s suite) platform.Handle {
-			c.Charge(stateCost)
+			c.Thread.Memory.Reserve(stateCost)
 			return c.ciphers.Add(&cipherState{suite: s})
 		}),
 		"EvpCipherCreate2": binding.Func5(func(c call, s suite, key buffer, keyBits int32, iv buffer, direction int32) platform.Handle {
@@ -89,14 +89,14 @@ func cipherFunctions() table {
 			if state.start(key, iv, direction) != nil {
 				return 0
 			}
-			c.Charge(stateCost)
+			c.Thread.Memory.Reserve(stateCost)
 			return c.ciphers.Add(state)
 		}),
 		"EvpCipherSetKeyAndIV": binding.Func4(func(c call, h platform.Handle, key, iv buffer, direction int32) result {
 			return platform.BoolOf(c.ciphers.Get(h).start(key, iv, direction) == nil)
 		}),
 		"EvpCipherDestroy": binding.Proc1(func(c call, h platform.Handle) {
-			c.Budget.Give(stateCost)
+			c.Thread.Runtime.Budget.Give(stateCost)
 			clear(c.ciphers.Take(h).key)
 		}),
 		"EvpCipherCtxSetPadding": binding.Func2(func(_ call, _ platform.Handle, pads int32) result {

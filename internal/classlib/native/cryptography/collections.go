@@ -107,11 +107,11 @@ func (c call) readStore(folder string) (found []certificate) {
 		if !strings.EqualFold(path.Ext(name), ".pfx") {
 			continue
 		}
-		_ = c.Try(func() {
-			file := c.NewString(path.Join(folder, name))
-			loaded := c.Construct(class.MethodTaking(".ctor", c.TypeOf(file)), file.Addr())
-			parsed, err := pki.ParseCertificate(vm.Elements[byte](vm.Object(c.Call(class.MethodNamed("get_RawData", 0), loaded.Addr()))))
-			c.Call(class.MethodNamed("Reset", 0), loaded.Addr())
+		_ = c.Thread.Try(func() {
+			file := c.Thread.Objects.NewString(path.Join(folder, name))
+			loaded := c.Thread.Construct(class.MethodTaking(".ctor", c.Thread.Handles.TypeOf(file)), file.Addr())
+			parsed, err := pki.ParseCertificate(vm.Elements[byte](vm.Object(c.Thread.Call(class.MethodNamed("get_RawData", 0), loaded.Addr()))))
+			c.Thread.Call(class.MethodNamed("Reset", 0), loaded.Addr())
 			if err == nil {
 				found = append(found, parsed)
 			}

@@ -39,7 +39,7 @@ func (l *Library) Close() {
 }
 
 type call struct {
-	*vm.Thread
+	Thread *vm.Thread
 	*Library
 	// importer is the assembly that makes the call.
 	importer *types.Assembly
@@ -95,7 +95,7 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	if !ok {
 		return nil
 	}
-	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l, m.Assembly()} })
+	return binding.Bind(m, f, func(t *vm.Thread) call { return call{t, l, m.Assembly()} })
 }
 
 // A text is C's, in UTF-8.
@@ -107,7 +107,7 @@ func (t text) String() string { return mem.Addr(t).CString() }
 func (c call) lasting(s string) text {
 	known, ok := c.texts.Load(s)
 	if !ok {
-		known, _ = c.texts.LoadOrStore(s, c.CString(s))
+		known, _ = c.texts.LoadOrStore(s, c.Thread.Memory.CString(s))
 	}
 	return text(known.(mem.Addr))
 }

@@ -60,7 +60,7 @@ func (s shake) peek(size int) []byte {
 type digest struct{ hash.Hash }
 
 func digestFunctions() table {
-	destroy := binding.Proc1(func(c call, h platform.Handle) { c.Budget.Give(stateCost); c.digests.Take(h) })
+	destroy := binding.Proc1(func(c call, h platform.Handle) { c.Thread.Runtime.Budget.Give(stateCost); c.digests.Take(h) })
 	sum := binding.Func3(func(c call, h platform.Handle, to buffer, size sizePtr) result {
 		return give(to, size, c.digests.Get(h).Sum(nil))
 	})
@@ -112,7 +112,7 @@ func digestFunctions() table {
 			return give(to, written, fed(hmac.New(a.new, key.Slice(keySize)), data.Slice(size)).Sum(nil))
 		}),
 		"Pbkdf2": binding.Func8(func(c call, password buffer, passwordSize int32, salt buffer, saltSize, rounds int32, a algorithm, to buffer, size int32) (ok result) {
-			c.Block(func() {
+			c.Thread.Block(func() {
 				key, err := pbkdf2.Key(c.stoppable(a.new, int(rounds)*int(size)), string(password.Slice(passwordSize)), salt.Slice(saltSize), int(rounds), int(size))
 				copy(to.Slice(size), key)
 				ok = platform.BoolOf(err == nil)
@@ -135,7 +135,7 @@ func fed(h hash.Hash, data []byte) hash.Hash {
 const stateCost = 512
 
 func (c call) addDigest(h hash.Hash) platform.Handle {
-	c.Charge(stateCost)
+	c.Thread.Memory.Reserve(stateCost)
 	return c.digests.Add(&digest{h})
 }
 

@@ -44,7 +44,7 @@ func dsaFunctions() table {
 			}
 			key.Set(c.holdMade(c.generate(func() (*pki.Key, error) {
 				private := new(dsa.PrivateKey)
-				if err := dsa.GenerateParameters(&private.Parameters, stoppableRandom{c.Runtime}, sizes); err != nil {
+				if err := dsa.GenerateParameters(&private.Parameters, stoppableRandom{c.Thread.Runtime}, sizes); err != nil {
 					return nil, err
 				}
 				return &pki.Key{Kind: pki.DSA, Public: &private.PublicKey, Private: private}, dsa.GenerateKey(private, rand.Reader)

@@ -102,7 +102,7 @@ func withPrivate[K any](c call, h handle, to buffer, room int32, operate func(pr
 	private, ok := c.key(h).Private.(K)
 	data, err := []byte(nil), pki.ErrNoPrivateKey
 	if ok {
-		c.Block(func() { data, err = operate(private) })
+		c.Thread.Block(func() { data, err = operate(private) })
 	}
 	defer clear(data)
 	return c.fill(to, room, data, err)
@@ -110,6 +110,6 @@ func withPrivate[K any](c call, h handle, to buffer, room int32, operate func(pr
 
 // generate runs a search for primes, which takes long enough to let the collector in.
 func (c call) generate(search func() (*pki.Key, error)) (key *pki.Key, err error) {
-	c.Block(func() { key, err = search() })
+	c.Thread.Block(func() { key, err = search() })
 	return key, err
 }

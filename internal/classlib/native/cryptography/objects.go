@@ -116,9 +116,9 @@ func (c call) hold(value any) handle { return c.lend(0, value) }
 // lend returns a handle that lasts as long as its lender's.
 func (c call) lend(lender handle, value any) handle {
 	h, cost := c.objects.add(value, lender)
-	if !c.Afford(cost) {
+	if !c.Thread.Memory.TryReserve(cost) {
 		// Releasing will give the cost back. What is lent stays with its lender.
-		c.Budget.Overdraw(cost)
+		c.Thread.Runtime.Budget.Overdraw(cost)
 		if lender == 0 {
 			c.release(h)
 		}
@@ -140,7 +140,7 @@ func (c call) release(h handle) {
 		if open, ok := o.value.(closer); ok {
 			open.Close()
 		}
-		c.Budget.Give(o.cost)
+		c.Thread.Runtime.Budget.Give(o.cost)
 	}
 }
 

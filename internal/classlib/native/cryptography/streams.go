@@ -42,14 +42,14 @@ func (c call) open(path string, flags int) (*os.File, error) {
 }
 
 func (c call) readFile(path string) (content []byte, err error) {
-	c.Block(func() {
+	c.Thread.Block(func() {
 		var file *os.File
 		file, err = c.open(path, unix.O_RDONLY)
 		if err != nil {
 			return
 		}
 		defer file.Close() //nolint:errcheck // It is only read.
-		most := min(largestFile, c.Budget.Left())
+		most := min(largestFile, c.Thread.Runtime.Budget.Left())
 		content, err = io.ReadAll(io.LimitReader(file, int64(most)+1))
 		if len(content) > most {
 			err = fmt.Errorf("%s is larger than the limit of %d bytes", path, most)

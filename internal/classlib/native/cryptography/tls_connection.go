@@ -121,9 +121,9 @@ func handshake(c call, h handle, code mem.Ptr[tlsError]) int32 {
 	for conn := c.connection(h); ; {
 		var status channel.Status
 		var err error
-		c.Block(func() { status, err = conn.Handshake() })
+		c.Thread.Block(func() { status, err = conn.Handshake() })
 		for line := range strings.Lines(string(conn.KeyLog.Next(conn.KeyLog.Len()))) {
-			c.Call(c.MethodAt(conn.callbacks.logKey), mem.Addr(h), c.scratchCopy([]byte(strings.TrimSpace(line)+"\x00")))
+			c.Thread.Call(c.Thread.Runtime.MethodAt(conn.callbacks.logKey), mem.Addr(h), c.scratchCopy([]byte(strings.TrimSpace(line)+"\x00")))
 		}
 		if status != channel.NeedsProtocol {
 			return c.report(code, status, err)
@@ -133,7 +133,7 @@ func handshake(c call, h handle, code mem.Ptr[tlsError]) int32 {
 }
 
 func (c call) scratchCopy(data []byte) mem.Addr {
-	copied := c.Scratch(len(data))
+	copied := c.Thread.Stack.Scratch(len(data))
 	copy(copied.Bytes(len(data)), data)
 	return copied
 }
@@ -145,11 +145,11 @@ func (c call) pickProtocol(h handle, conn *connection) string {
 		list = append(append(list, byte(len(name))), name...)
 	}
 	// The list is the peer's, and may be too long for the stack.
-	offered := c.Malloc(len(list))
-	choice := c.Scratch(mem.WordSize)
-	size := c.Scratch(1)
-	defer c.Free(offered)
+	offered := c.Thread.Memory.Malloc(len(list))
+	choice := c.Thread.Stack.Scratch(mem.WordSize)
+	size := c.Thread.Stack.Scratch(1)
+	defer c.Thread.Memory.Free(offered)
 	copy(offered.Bytes(len(list)), list)
-	c.Call(c.MethodAt(conn.callbacks.pickProtocol), mem.Addr(h), choice, size, offered, mem.Addr(len(list)), 0)
+	c.Thread.Call(c.Thread.Runtime.MethodAt(conn.callbacks.pickProtocol), mem.Addr(h), choice, size, offered, mem.Addr(len(list)), 0)
 	return string(choice.Word().Bytes(int(mem.Load[byte](size))))
 }

@@ -101,7 +101,7 @@ const omittedNames = "the names of cultures and time zones in a built program th
 
 // isCalledBy reports whether a method of the class library is on the stack.
 func (c call) isCalledBy(owner, method string) bool {
-	for frame := range c.Engine.Frames(c.Thread) {
+	for frame := range c.Thread.Frames() {
 		if m := frame.Method; m != nil && m.Name() == method && m.Owner().Name() == owner {
 			return true
 		}

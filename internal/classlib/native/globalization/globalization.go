@@ -25,7 +25,7 @@ type Library struct {
 func New(world *platform.World) *Library { return &Library{world: world} }
 
 type call struct {
-	*vm.Thread
+	Thread *vm.Thread
 	*Library
 }
 
@@ -49,7 +49,7 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	if !ok {
 		return nil
 	}
-	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+	return binding.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
 }
 
 // Export returns a function for a program that imports it, or nil.

@@ -111,7 +111,7 @@ func (c call) calendarText(name wideText, calendar calendarID, kind int32) strin
 
 func listCalendarTexts(c call, callback mem.Addr, name wideText, calendar calendarID, kind int32, context mem.Addr) platform.Bool {
 	for value := range strings.SplitSeq(c.calendarText(name, calendar, kind), "|") {
-		c.Call(c.MethodAt(callback), c.NewString(value).At(abi.StringCharsOffset), context)
+		c.Thread.Call(c.Thread.Runtime.MethodAt(callback), c.Thread.Objects.NewString(value).At(abi.StringCharsOffset), context)
 	}
 	return 1
 }
@@ -156,7 +156,7 @@ func (c call) localeText(id identifier, kind textKind, user wideText) string {
 	case localizedName, localizedLanguage:
 		// DisplayName would swallow an exception from here. It only gets this far if it has the native name from before.
 		if !hasDetails() {
-			c.Crash(errors.New("vitro does not support " + omittedNames))
+			c.Thread.Crash(errors.New("vitro does not support " + omittedNames))
 		}
 		return localeName(id, kind, user.identifier())
 	case englishName, englishLanguage, englishRegion:

@@ -38,11 +38,11 @@ type sorters struct {
 }
 
 func (c call) openSorter(name string) sortHandle {
-	fresh := sortHandle(c.Malloc(int(unsafe.Sizeof(sortBlock{}))))
+	fresh := sortHandle(c.Thread.Memory.Malloc(int(unsafe.Sizeof(sortBlock{}))))
 	s := &c.sorters
 	h := s.add(name, fresh)
 	if h != fresh {
-		c.Free(mem.Addr(fresh))
+		c.Thread.Memory.Free(mem.Addr(fresh))
 	}
 	return h
 }

@@ -31,7 +31,7 @@ func New(world *platform.World, marshaller *interop.Marshaller) *Library {
 }
 
 type call struct {
-	*vm.Thread
+	Thread *vm.Thread
 	*Library
 }
 
@@ -52,7 +52,7 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	if !ok {
 		return nil
 	}
-	return vm.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+	return binding.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
 }
 
 func (c call) setErrorWriter(writer mem.Addr) (before mem.Addr) {
@@ -71,7 +71,7 @@ func (c call) resolve(path, onResolved mem.Addr) status {
 		return c.fail(noComponent, fmt.Errorf("%s: %w", path.CString(), err))
 	}
 	var component app.Component
-	c.Block(func() { component, err = app.ReadComponent(files{c.world}, main) })
+	c.Thread.Block(func() { component, err = app.ReadComponent(files{c.world}, main) })
 	if err != nil {
 		return c.fail(badManifest, err)
 	}
@@ -92,8 +92,8 @@ func (c call) fail(failure status, reason error) status {
 func (c call) callBack(pointer mem.Addr, texts ...string) {
 	args := make([]mem.Addr, len(texts))
 	for i, text := range texts {
-		args[i] = c.CString(text)
-		defer c.Free(args[i])
+		args[i] = c.Thread.Memory.CString(text)
+		defer c.Thread.Memory.Free(args[i])
 	}
 	c.marshaller.Caller(pointer)(c.Thread, args...)
 }

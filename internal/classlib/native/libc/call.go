@@ -3,12 +3,13 @@ package libc
 import (
 	"math"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/interop"
 	"github.com/vitro/vitro/internal/classlib/native/system"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 // A call is what every function is given.
@@ -135,11 +136,11 @@ func unconfined(f function) function {
 // returningErrno is for a function that gives its error as its result, and leaves errno alone.
 func returningErrno(f function) function {
 	return func(c call) (errno int) {
-		before := c.Context.Errno
+		before := c.Thread.Context.Errno
 		if f(c) < 0 {
-			errno = int(c.Context.Errno)
+			errno = int(c.Thread.Context.Errno)
 		}
-		c.Context.Errno = before
+		c.Thread.Context.Errno = before
 		return errno
 	}
 }

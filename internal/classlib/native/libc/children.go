@@ -8,9 +8,10 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"golang.org/x/sys/unix"
 )
 
 func childFunctions() table {
@@ -79,9 +80,9 @@ func (c call) shell(line string) (*exec.Cmd, error) {
 
 // start leaves no child of a confined runtime behind.
 func (c call) start(command *exec.Cmd) (err error) {
-	c.Block(func() { err = command.Start() })
+	c.Thread.Block(func() { err = command.Start() })
 	if err == nil && c.World.IsConfined() {
-		context.AfterFunc(c.Lifetime(), func() {
+		context.AfterFunc(c.Thread.Runtime.Lifetime(), func() {
 			_ = command.Process.Kill() // It has most likely ended.
 			_, _ = command.Process.Wait()
 		})
@@ -91,7 +92,7 @@ func (c call) start(command *exec.Cmd) (err error) {
 
 // await returns a child's status as waitpid has it.
 func (c call) await(command *exec.Cmd) int {
-	c.Block(func() { _ = command.Wait() }) // The status says it all.
+	c.Thread.Block(func() { _ = command.Wait() }) // The status says it all.
 	if command.ProcessState == nil {
 		return c.fail(unix.ECHILD)
 	}

@@ -4,12 +4,13 @@ import (
 	"math"
 	"time"
 
-	"github.com/vitro/vitro/internal/runtime/vm"
 	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 func (c call) sleep(while time.Duration) int {
-	c.Await(nil, max(while, 0), vm.Uninterruptible)
+	c.Thread.Waits.Await(nil, max(while, 0), vm.Uninterruptible)
 	return 0
 }
 

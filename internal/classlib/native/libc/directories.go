@@ -3,9 +3,10 @@ package libc
 import (
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"golang.org/x/sys/unix"
 )
 
 // A directory gives out entries where the system lists them, since struct dirent is the system's own form.
@@ -44,7 +45,7 @@ func directoryFunctions() table {
 					return 0
 				}
 			}
-			d.entries = c.Malloc(listingSize + entrySize)
+			d.entries = c.Thread.Memory.Malloc(listingSize + entrySize)
 			mem.Clear(d.entries, listingSize+entrySize)
 			return int(c.directories.Add(d))
 		},
@@ -57,7 +58,7 @@ func directoryFunctions() table {
 		}),
 		"closedir": onDirectory(-1, func(c call, d *directory) int {
 			c.directories.Take(platform.Handle(c.long(0)))
-			c.Free(d.entries)
+			c.Thread.Memory.Free(d.entries)
 			if d.fd < 0 {
 				return 0
 			}

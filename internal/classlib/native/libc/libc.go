@@ -141,10 +141,10 @@ func throwIfNull() {
 func (c call) pointerTo(name string, f function) mem.Addr {
 	l := c.Library
 	return l.keep(lastingKey{export: name}, func() mem.Addr {
-		return l.marshaller.PointerTo(c.Runtime, func(t *vm.Thread, args interop.Arguments) (result interop.Result) {
+		return l.marshaller.PointerTo(c.Thread.Runtime, func(t *vm.Thread, args interop.Arguments) (result interop.Result) {
 			defer throwIfNull()
 			c := l.callOn(t, args)
-			c.second = mem.Ptr[int](t.Scratch(mem.WordSize))
+			c.second = mem.Ptr[int](t.Stack.Scratch(mem.WordSize))
 			return interop.Result{mem.Addr(f(c)), mem.Addr(c.second.Get())}
 		})
 	})
@@ -201,7 +201,7 @@ func (l *Library) keep(key lastingKey, create func() mem.Addr) mem.Addr {
 // constant returns text that lasts, and that the program must not free.
 func (c call) constant(text string) int {
 	return int(c.keep(lastingKey{text: text}, func() mem.Addr {
-		start := c.AllocNear(len(text) + 1)
+		start := c.Thread.Runtime.LoaderHeap.Alloc(len(text) + 1)
 		copy(start.Bytes(len(text)), text)
 		return start
 	}))
@@ -209,7 +209,7 @@ func (c call) constant(text string) int {
 
 // slot returns the thread's own memory for the result of a function, which its next call overwrites.
 func (c call) slot(name string, size int) mem.Addr {
-	return c.keep(lastingKey{slot: name, thread: c.ID}, func() mem.Addr { return c.AllocNear(size) })
+	return c.keep(lastingKey{slot: name, thread: c.Thread.ID}, func() mem.Addr { return c.Thread.Runtime.LoaderHeap.Alloc(size) })
 }
 
 // loaderFunctions are apart from the others, since they look those up.

@@ -3,15 +3,16 @@ package libc
 import (
 	"math/bits"
 
-	"github.com/vitro/vitro/internal/base/mem"
 	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 // resize uses the blocks of NativeMemory and Marshal, so that either side may free what the other allocated.
 func (c call) resize(block mem.Addr, count, size, alignment uint) int {
 	overflow, total := bits.Mul(count, size)
 	if overflow == 0 {
-		if moved := c.Realloc(block, total, alignment); moved != 0 {
+		if moved := c.Thread.Memory.Realloc(block, total, alignment); moved != 0 {
 			return int(moved)
 		}
 	}
@@ -20,7 +21,7 @@ func (c call) resize(block mem.Addr, count, size, alignment uint) int {
 
 func (c call) reallocate(count, size uint) int {
 	if c.pointer(0) != 0 && (count == 0 || size == 0) {
-		c.Free(c.pointer(0))
+		c.Thread.Memory.Free(c.pointer(0))
 		return 0
 	}
 	return c.resize(c.pointer(0), count, size, 1)
@@ -44,7 +45,7 @@ func memoryFunctions() table {
 		},
 		"realloc":       func(c call) int { return c.reallocate(1, c.size(1)) },
 		"reallocarray":  func(c call) int { return c.reallocate(c.size(1), c.size(2)) },
-		"free":          func(c call) int { c.Free(c.pointer(0)); return 0 },
+		"free":          func(c call) int { c.Thread.Memory.Free(c.pointer(0)); return 0 },
 		"aligned_alloc": aligned, "memalign": aligned,
 		"posix_memalign": returningErrno(func(c call) int {
 			if c.size(1) < mem.WordSize {
@@ -61,7 +62,7 @@ func memoryFunctions() table {
 			if c.pointer(0) == 0 {
 				return 0
 			}
-			return c.Blocks.Size(c.pointer(0))
+			return c.Thread.Runtime.Blocks.Size(c.pointer(0))
 		},
 		// It says that nothing was given back. Large blocks go back as they are freed.
 		"malloc_trim": func(call) int { return 0 },

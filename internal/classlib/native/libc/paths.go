@@ -8,9 +8,10 @@ import (
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"golang.org/x/sys/unix"
 )
 
 // onPath runs a system call on the file that the first argument names.
@@ -203,7 +204,7 @@ func (c call) givePath(to mem.Addr, size uint, find func() (string, error)) int 
 	case err != nil:
 		return c.null(err)
 	case to == 0:
-		return int(c.CString(name))
+		return int(c.Thread.Memory.CString(name))
 	case size == 0:
 		return c.null(unix.EINVAL)
 	case uint(len(name)) >= size:

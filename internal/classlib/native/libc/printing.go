@@ -27,7 +27,7 @@ func printFunctions() table {
 		"dprintf":  formats(1, func(c call, text string) int { return c.writeAll(c.int(0), text) }),
 		"sprintf":  formats(1, func(c call, text string) int { put(c.pointer(0), text); return 0 }),
 		"snprintf": formats(2, func(c call, text string) int { putAtMost(c.pointer(0), c.size(1), text); return 0 }),
-		"asprintf": formats(1, func(c call, text string) int { c.pointer(0).SetWord(c.CString(text)); return 0 }),
+		"asprintf": formats(1, func(c call, text string) int { c.pointer(0).SetWord(c.Thread.Memory.CString(text)); return 0 }),
 	}
 }
 
@@ -109,7 +109,7 @@ func (f conversion) apply(v *values, match string) string {
 	case 'c':
 		return f.pad("", string([]byte{byte(v.nextInteger())}), false)
 	case 'm':
-		text := system.Describe(int(v.Context.Errno))
+		text := system.Describe(int(v.Thread.Context.Errno))
 		return f.pad("", text[:min(uint(len(text)), uint(f.precision))], false)
 	case 's':
 		const null = "(null)"

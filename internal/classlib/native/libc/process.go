@@ -9,10 +9,11 @@ import (
 	"syscall"
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 func answer(get func() int) function { return func(call) int { return get() } }
@@ -43,7 +44,7 @@ func processFunctions() table {
 		// Go would put back its own limit on files in a child, unless it is told.
 		"setrlimit":        unconfined(func(c call) int { return c.fail(unix.Setrlimit(c.int(0), at[unix.Rlimit](c, 1))) }),
 		"syscall":          syscallByNumber,
-		"__errno_location": func(c call) int { return int(uintptr(unsafe.Pointer(c.Context))) + abi.ContextErrno },
+		"__errno_location": func(c call) int { return int(uintptr(unsafe.Pointer(c.Thread.Context))) + abi.ContextErrno },
 
 		"exit":  func(c call) int { return c.exit(c.int(0) & 0xFF) },
 		"_exit": func(c call) int { return c.die(c.int(0) & 0xFF) },
@@ -59,7 +60,7 @@ func (c call) exit(status int) int {
 // die ends the runtime, and loses what its streams have not written.
 func (c call) die(status int) int {
 	c.streams.isAbandoned.Store(true)
-	c.Exit(vm.Outcome{Status: status})
+	c.Thread.Exit(vm.Outcome{Status: status})
 	return 0
 }
 

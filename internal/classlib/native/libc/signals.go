@@ -7,12 +7,13 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/base/signals"
 	"github.com/vitro/vitro/internal/classlib/interop"
 	"github.com/vitro/vitro/internal/classlib/native/system"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 // A handler runs on the thread that raises its signal, or else on the class library's thread for signals. A confined runtime has only what it raises.
@@ -128,7 +129,7 @@ func (c call) handle(number unix.Signal) (isHandled bool) {
 			_, _ = c.replaceAction(number, &action{}) // It was accepted before.
 		}
 		const infoSize = 128
-		info := c.Scratch(infoSize)
+		info := c.Thread.Stack.Scratch(infoSize)
 		mem.Store(info, int32(number))
 		c.marshaller.Caller(current.handler)(c.Thread, mem.Addr(number), info, 0)
 	}

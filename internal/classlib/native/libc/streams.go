@@ -10,11 +10,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/native/system"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 // A FILE pointer is a handle. Output is buffered as GNU's library does it, so that it mixes with the console's in the same
@@ -101,7 +102,7 @@ func (c call) standardStream(fd int) int {
 
 func (c call) streamVariable(fd int) mem.Addr {
 	return c.keep(lastingKey{export: streamNames[fd]}, func() mem.Addr {
-		variable := c.AllocNear(mem.WordSize)
+		variable := c.Thread.Runtime.LoaderHeap.Alloc(mem.WordSize)
 		mem.Store(variable, c.standardStream(fd))
 		return variable
 	})
@@ -132,7 +133,7 @@ func (c call) flushAll() (result int) {
 }
 
 func (c call) holding(s *stream, do func(*stream) int) int {
-	c.Await(s.turn, vm.Forever, vm.Uninterruptible)
+	c.Thread.Waits.Await(s.turn, vm.Forever, vm.Uninterruptible)
 	defer vm.Signal(s.turn)
 	return do(s)
 }
@@ -148,9 +149,9 @@ func (c call) using(handle, failure int, do func(*stream) int) int {
 
 // transfer moves a block at most through the thread's own memory, since the system library takes addresses.
 func (c call) transfer(use func(block mem.Addr)) {
-	scope := c.Scope()
-	use(c.Scratch(blockSize))
-	c.Release(scope)
+	scope := c.Thread.Scope()
+	use(c.Thread.Stack.Scratch(blockSize))
+	c.Thread.Release(scope)
 }
 
 // drain writes the first bytes of what is buffered.
@@ -356,7 +357,7 @@ func streamFunctions() table {
 		"fputc": putByte, "putc": putByte,
 		"putchar": func(c call) int { return c.putByte(c.standardStream(standardOutput)) },
 		"perror": func(c call) int {
-			message := system.Describe(int(c.Context.Errno)) + "\n"
+			message := system.Describe(int(c.Thread.Context.Errno)) + "\n"
 			if c.text(0) != "" {
 				message = c.text(0) + ": " + message
 			}
@@ -428,8 +429,8 @@ func getLine(c call) int {
 			return endOfFile
 		}
 		if *block == 0 || *size <= len(line) {
-			c.Free(*block)
-			*block, *size = c.Malloc(len(line)+1), len(line)+1
+			c.Thread.Memory.Free(*block)
+			*block, *size = c.Thread.Memory.Malloc(len(line)+1), len(line)+1
 		}
 		put(*block, line)
 		return len(line)

@@ -7,9 +7,10 @@ import (
 	"strings"
 	"unicode"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/native/system"
-	"golang.org/x/sys/unix"
 )
 
 // charsAtMost views a string up to its zero or a limit, and reads no further.
@@ -116,8 +117,8 @@ func stringFunctions() table {
 			put(c.pointer(0).Add(len(c.chars(0))), charsAtMost(c.pointer(1), c.size(2)))
 			return c.long(0)
 		},
-		"strdup":     func(c call) int { return int(c.CString(c.text(0))) },
-		"strndup":    func(c call) int { return int(c.CString(string(charsAtMost(c.pointer(0), c.size(1))))) },
+		"strdup":     func(c call) int { return int(c.Thread.Memory.CString(c.text(0))) },
+		"strndup":    func(c call) int { return int(c.Thread.Memory.CString(string(charsAtMost(c.pointer(0), c.size(1))))) },
 		"strchr":     func(c call) int { return c.found(strings.IndexByte(c.text(0)+"\x00", byte(c.int(1)))) },
 		"strrchr":    func(c call) int { return c.found(strings.LastIndexByte(c.text(0)+"\x00", byte(c.int(1)))) },
 		"strstr":     func(c call) int { return c.found(bytes.Index(c.chars(0), c.chars(1))) },

@@ -11,15 +11,16 @@ import (
 	"strconv"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"golang.org/x/sys/unix"
 )
 
 func threadFunctions() table {
 	return table{
 		"gettid":        call.threadID,
-		"pthread_self":  func(c call) int { return int(c.ID) },
+		"pthread_self":  func(c call) int { return int(c.Thread.ID) },
 		"pthread_equal": func(c call) int { return fromBool(c.long(0) == c.long(1)) },
 		"prctl":         unconfined(prctl),
 		"getpriority":   func(c call) int { return c.priority(c.int(0), c.int(1)) },
@@ -36,7 +37,7 @@ func threadFunctions() table {
 			return c.priority(unix.PRIO_PROCESS, 0)
 		},
 		"sched_yield": func(c call) int {
-			c.Block(platform.Yield)
+			c.Thread.Block(platform.Yield)
 			return 0
 		},
 		"sched_getcpu": answer(platform.CurrentProcessor),
@@ -56,7 +57,7 @@ func threadFunctions() table {
 // stay does nothing in a confined runtime, whose goroutines are the embedder's.
 func (c call) stay() {
 	if !c.World.IsConfined() {
-		c.Bind()
+		c.Thread.OS.Bind()
 	}
 }
 

@@ -10,10 +10,11 @@ import (
 	"time"
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 // children are waited for one by one, since the process may have others that are not this runtime's.
@@ -47,7 +48,7 @@ func childFunctions() table {
 		"GetPriority": binding.Func2(func(c call, which, who int32) int32 {
 			const kernelBias = 20
 			priority, err := unix.Getpriority(int(which), int(who))
-			c.Context.Errno = 0
+			c.Thread.Context.Errno = 0
 			return kernelBias - int32(priority) | c.Fail(err)
 		}),
 		"SetPriority": binding.Func3(func(c call, which, who, nice int32) int32 {
@@ -142,7 +143,7 @@ func (c call) spawn(path text, args, environment mem.Addr, dir text, pipesIn, pi
 	}
 	pid.Set(-1)
 	if err == nil {
-		c.Block(func() { err = c.children.start(command) })
+		c.Thread.Block(func() { err = c.children.start(command) })
 	}
 	if err == nil {
 		pid.Set(int32(command.Process.Pid))

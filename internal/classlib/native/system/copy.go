@@ -22,7 +22,7 @@ func (c call) copyFile(source, destination descriptor, length int64) int32 {
 func (c call) copyContent(from, to int, length int64) error {
 	const piece = 16 << 20
 	copied := int64(0)
-	for copied < length && !c.IsEnded() {
+	for copied < length && !c.Thread.Runtime.IsEnded() {
 		n, err := unix.CopyFileRange(from, nil, to, nil, int(min(length-copied, piece)), 0)
 		if err != nil || n == 0 {
 			break // Reading and writing finds out whether that is a failure.
@@ -33,7 +33,7 @@ func (c call) copyContent(from, to int, length int64) error {
 		return nil
 	}
 	chunk := make([]byte, 128<<10)
-	for !c.IsEnded() {
+	for !c.Thread.Runtime.IsEnded() {
 		n, err := unix.Read(from, chunk)
 		if n <= 0 {
 			return err

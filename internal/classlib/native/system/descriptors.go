@@ -127,7 +127,7 @@ func (c call) close(d descriptor) (err error) {
 	c.descriptors.mu.Lock()
 	delete(c.descriptors.owned, fd)
 	c.descriptors.mu.Unlock()
-	c.Block(func() { err = unix.Close(fd) })
+	c.Thread.Block(func() { err = unix.Close(fd) })
 	return err
 }
 

@@ -1,10 +1,11 @@
 package system
 
 import (
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"golang.org/x/sys/unix"
 )
 
 type directory struct {
@@ -42,7 +43,7 @@ func (c call) openDirectory(path text) platform.Handle {
 	if source == noDescriptor {
 		return 0
 	}
-	return c.directories.Add(&directory{source: source, entries: c.Malloc(directoryBufferSize)})
+	return c.directories.Add(&directory{source: source, entries: c.Thread.Memory.Malloc(directoryBufferSize)})
 }
 
 func (c call) closeDirectory(h platform.Handle) int32 {
@@ -50,7 +51,7 @@ func (c call) closeDirectory(h platform.Handle) int32 {
 	if d == nil {
 		return c.Fail(unix.EINVAL)
 	}
-	c.Free(d.entries)
+	c.Thread.Memory.Free(d.entries)
 	if d.source == noDescriptor {
 		return 0
 	}
@@ -60,7 +61,7 @@ func (c call) closeDirectory(h platform.Handle) int32 {
 // listed returns entries in the form that the system gives them. The class library asks for the kind of each.
 func (c call) listed(names []string) *directory {
 	const nameOffset, size = 19, 280
-	d := &directory{source: noDescriptor, entries: c.Malloc(len(names) * size)}
+	d := &directory{source: noDescriptor, entries: c.Thread.Memory.Malloc(len(names) * size)}
 	d.unread = d.entries.Bytes(len(names) * size)
 	clear(d.unread)
 	for i, name := range names {
@@ -82,10 +83,10 @@ func (c call) readDirectory(h platform.Handle, result mem.Ptr[directoryEntry]) i
 	if len(d.unread) == 0 {
 		switch size := c.Count(func() (int, error) { return unix.Getdents(c.fd(d.source), d.entries.Bytes(directoryBufferSize)) }); {
 		// The system calls a folder that has been removed missing, and the C library calls it empty.
-		case size == 0, size < 0 && c.Context.Errno == int32(unix.ENOENT):
+		case size == 0, size < 0 && c.Thread.Context.Errno == int32(unix.ENOENT):
 			return -1
 		case size < 0:
-			return c.Context.Errno
+			return c.Thread.Context.Errno
 		default:
 			d.unread = d.entries.Bytes(size)
 		}

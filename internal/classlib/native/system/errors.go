@@ -7,9 +7,10 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 // An errorCode is the class library's Interop.Error.
@@ -63,8 +64,8 @@ const (
 
 func errorFunctions() table {
 	return table{
-		"GetErrNo":                  binding.Func0(func(c call) int32 { return c.Context.Errno }),
-		"SetErrNo":                  binding.Proc1(func(c call, errno int32) { c.Context.Errno = errno }),
+		"GetErrNo":                  binding.Func0(func(c call) int32 { return c.Thread.Context.Errno }),
+		"SetErrNo":                  binding.Proc1(func(c call, errno int32) { c.Thread.Context.Errno = errno }),
 		"ConvertErrorPlatformToPal": binding.Func1(func(_ call, errno int32) errorCode { return codeOf(unix.Errno(errno)) }),
 		"ConvertErrorPalToPlatform": binding.Func1(func(_ call, code errorCode) int32 {
 			switch index := uint(code - firstCode); {

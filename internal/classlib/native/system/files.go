@@ -4,9 +4,10 @@ import (
 	"math"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 // A fileStatus has no time of birth and no BSD flags.
@@ -100,7 +101,7 @@ func fileFunctions() table {
 			if advice < unix.FADV_NORMAL || advice > lastAdvice {
 				return int32(unix.EINVAL)
 			}
-			return -c.Fail(unix.Fadvise(c.fd(fd), offset, size, int(advice))) * c.Context.Errno
+			return -c.Fail(unix.Fadvise(c.fd(fd), offset, size, int(advice))) * c.Thread.Context.Errno
 		}),
 		"LockFileRegion": binding.Func4(func(c call, fd descriptor, offset, size int64, kind int16) int32 {
 			if offset < 0 || size < 0 {

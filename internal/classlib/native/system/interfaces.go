@@ -13,9 +13,10 @@ import (
 	"syscall"
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 // The kernel describes the network's interfaces, and tells of their changes, through a routing socket.
@@ -77,7 +78,7 @@ func askKernel[H, T any](c call, request int, describe func(H, attributes) T) (a
 		return nil, unix.EACCES
 	}
 	var answer []byte
-	c.Block(func() { answer, err = syscall.NetlinkRIB(request, unix.AF_UNSPEC) })
+	c.Thread.Block(func() { answer, err = syscall.NetlinkRIB(request, unix.AF_UNSPEC) })
 	if err != nil {
 		return nil, err
 	}
@@ -166,7 +167,7 @@ func (c call) giveInterfaces(count size32, list mem.Ptr[mem.Addr], addressCount 
 		return c.Fail(err)
 	}
 	first := len(interfaces) * int(unsafe.Sizeof(networkInterface{}))
-	list.Set(c.Malloc(first + len(addresses)*int(unsafe.Sizeof(interfaceAddress{}))))
+	list.Set(c.Thread.Memory.Malloc(first + len(addresses)*int(unsafe.Sizeof(interfaceAddress{}))))
 	addressList.Set(list.Get().Add(first))
 	count.Set(int32(copy(mem.Slice[networkInterface](list.Get(), len(interfaces)), interfaces)))
 	addressCount.Set(int32(copy(mem.Slice[interfaceAddress](addressList.Get(), len(addresses)), addresses)))
@@ -176,17 +177,17 @@ func (c call) giveInterfaces(count size32, list mem.Ptr[mem.Addr], addressCount 
 // showAddresses calls back with each. On Linux the class library asks for neither hardware addresses nor names.
 func (c call) showAddresses(state, onIPv4, onIPv6, _ mem.Addr) int32 {
 	_, addresses, err := c.network()
-	shown := mem.Ptr[interfaceAddress](c.Scratch(int(unsafe.Sizeof(interfaceAddress{}))))
-	name := c.Scratch(1)
-	scope := size32(c.Scratch(mem.WordSize))
+	shown := mem.Ptr[interfaceAddress](c.Thread.Stack.Scratch(int(unsafe.Sizeof(interfaceAddress{}))))
+	name := c.Thread.Stack.Scratch(1)
+	scope := size32(c.Thread.Stack.Scratch(mem.WordSize))
 	for _, a := range addresses {
 		shown.Set(a)
 		if a.size == net.IPv4len {
-			c.Thread.Call(c.MethodAt(onIPv4), state, name, mem.Addr(shown))
+			c.Thread.Call(c.Thread.Runtime.MethodAt(onIPv4), state, name, mem.Addr(shown))
 			continue
 		}
 		scope.Set(int32(a.portable().scope))
-		c.Thread.Call(c.MethodAt(onIPv6), state, name, mem.Addr(shown), mem.Addr(scope))
+		c.Thread.Call(c.Thread.Runtime.MethodAt(onIPv6), state, name, mem.Addr(shown), mem.Addr(scope))
 	}
 	return c.Fail(err)
 }
@@ -225,7 +226,7 @@ func (c call) showChanges(fd descriptor, onChange mem.Addr) errorCode {
 		changes = changesIn(datagram[:size])
 	}
 	for _, change := range changes {
-		c.Thread.Call(c.MethodAt(onChange), mem.Addr(fd.number), mem.Addr(change))
+		c.Thread.Call(c.Thread.Runtime.MethodAt(onChange), mem.Addr(fd.number), mem.Addr(change))
 	}
 	return 0
 }

@@ -9,10 +9,11 @@ import (
 	"strings"
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 type hostEntry struct {
@@ -44,8 +45,8 @@ func lookupFunctions() table {
 		"GetHostEntryForName": binding.Func3(call.lookUpHost),
 		"FreeHostEntry": binding.Proc1(func(c call, entry mem.Ptr[hostEntry]) {
 			if entry != 0 {
-				c.Free(entry.At().name)
-				c.Free(mem.Addr(entry.At().addresses))
+				c.Thread.Memory.Free(entry.At().name)
+				c.Thread.Memory.Free(mem.Addr(entry.At().addresses))
 				entry.Set(hostEntry{})
 			}
 		}),
@@ -67,7 +68,7 @@ func (c call) lookUpAddress(address buffer, size int32, _ bool, host buffer, roo
 	var names []string
 	var err error
 	if flags&numericHost == 0 {
-		c.Block(func() { names, err = net.DefaultResolver.LookupAddr(c.Lifetime(), name) })
+		c.Thread.Block(func() { names, err = net.DefaultResolver.LookupAddr(c.Thread.Runtime.Lifetime(), name) })
 	}
 	if len(names) > 0 {
 		name = strings.TrimSuffix(names[0], ".")
@@ -93,7 +94,9 @@ func (c call) lookUpHost(host text, family int32, result mem.Ptr[hostEntry]) loo
 	var found []netip.Addr
 	var canonical string
 	var err error
-	c.Block(func() { found, canonical, err = resolve(c.Lifetime(), net.DefaultResolver, network, name) })
+	c.Thread.Block(func() {
+		found, canonical, err = resolve(c.Thread.Runtime.Lifetime(), net.DefaultResolver, network, name)
+	})
 	if err != nil {
 		return lookupErrorOf(err)
 	}
@@ -104,8 +107,8 @@ func (c call) lookUpHost(host text, family int32, result mem.Ptr[hostEntry]) loo
 	if own, _ := os.Hostname(); strings.EqualFold(own, name) {
 		all = c.withOwnAddresses(all, native)
 	}
-	entry := hostEntry{name: c.CString(canonical), count: int32(len(all))}
-	entry.addresses = mem.Ptr[ipAddress](c.Malloc(len(all) * int(unsafe.Sizeof(ipAddress{}))))
+	entry := hostEntry{name: c.Thread.Memory.CString(canonical), count: int32(len(all))}
+	entry.addresses = mem.Ptr[ipAddress](c.Thread.Memory.Malloc(len(all) * int(unsafe.Sizeof(ipAddress{}))))
 	copy(entry.addresses.Slice(entry.count), all)
 	result.Set(entry)
 	return 0

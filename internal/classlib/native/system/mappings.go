@@ -8,9 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 type mountSpace struct{ available, free, total uint64 }
@@ -80,9 +81,9 @@ func mappingFunctions() table {
 		"GetAllMountPoints": binding.Func2(func(c call, callback, context mem.Addr) int32 {
 			points, err := c.mountPoints()
 			for _, point := range points {
-				path := c.Scratch(len(point) + 1)
+				path := c.Thread.Stack.Scratch(len(point) + 1)
 				copy(path.Bytes(len(point)), point)
-				c.Thread.Call(c.MethodAt(callback), context, path)
+				c.Thread.Call(c.Thread.Runtime.MethodAt(callback), context, path)
 			}
 			return c.Fail(err)
 		}),
@@ -98,7 +99,7 @@ func mappingFunctions() table {
 			if c.Fail(err) != 0 {
 				return 0
 			}
-			return c.CString(group.Name)
+			return c.Thread.Memory.CString(group.Name)
 		}),
 	}
 }
@@ -155,13 +156,13 @@ func (c call) mapFile(hint mem.Addr, size int, protection, flags int32, fd descr
 // mapNative takes the system's own flags.
 func (c call) mapNative(hint mem.Addr, size int, protection int32, native int, fd descriptor, offset int64) mem.Addr {
 	m := mapped{cost: max(size, 0) * int(boolean(protection&unix.PROT_WRITE != 0))}
-	if !c.Afford(m.cost) {
+	if !c.Thread.Memory.TryReserve(m.cost) {
 		c.Fail(unix.ENOMEM)
 		return 0
 	}
 	start, _, errno := unix.Syscall6(unix.SYS_MMAP, uintptr(hint), uintptr(size), uintptr(protection), uintptr(native), uintptr(c.fd(fd)), uintptr(offset))
 	if c.Fail(errnoOf(0, 0, errno)) != 0 {
-		c.Budget.Give(m.cost)
+		c.Thread.Runtime.Budget.Give(m.cost)
 		return 0
 	}
 	m.Region = mem.Region{Base: mem.Addr(start), Size: size}

@@ -10,22 +10,22 @@ import (
 )
 
 func memoryFunctions() table {
-	free := binding.Proc1(func(c call, block mem.Addr) { c.Free(block) })
+	free := binding.Proc1(func(c call, block mem.Addr) { c.Thread.Memory.Free(block) })
 	return table{
-		"Malloc":       binding.Func1(func(c call, size uint) mem.Addr { return c.Realloc(0, size, 1) }),
-		"AlignedAlloc": binding.Func2(func(c call, alignment, size uint) mem.Addr { return c.Realloc(0, size, alignment) }),
+		"Malloc":       binding.Func1(func(c call, size uint) mem.Addr { return c.Thread.Memory.Realloc(0, size, 1) }),
+		"AlignedAlloc": binding.Func2(func(c call, alignment, size uint) mem.Addr { return c.Thread.Memory.Realloc(0, size, alignment) }),
 		"Calloc": binding.Func2(func(c call, count, size uint) (block mem.Addr) {
 			if overflow, total := bits.Mul(count, size); overflow == 0 {
-				block = c.Realloc(0, total, 1)
+				block = c.Thread.Memory.Realloc(0, total, 1)
 				if block != 0 {
 					mem.Clear(block, int(total))
 				}
 			}
 			return block
 		}),
-		"Realloc": binding.Func2(func(c call, block mem.Addr, size uint) mem.Addr { return c.Realloc(block, size, 1) }),
+		"Realloc": binding.Func2(func(c call, block mem.Addr, size uint) mem.Addr { return c.Thread.Memory.Realloc(block, size, 1) }),
 		"AlignedRealloc": binding.Func3(func(c call, block mem.Addr, alignment, size uint) mem.Addr {
-			return c.Realloc(block, size, alignment)
+			return c.Thread.Memory.Realloc(block, size, alignment)
 		}),
 		"Free":        free,
 		"AlignedFree": free,
@@ -36,12 +36,12 @@ func memoryFunctions() table {
 type monitor struct{ held, signalled chan struct{} }
 
 func monitorFunctions() table {
-	acquire := func(c call, m *monitor) { c.Await(m.held, vm.Forever, vm.Uninterruptible) }
+	acquire := func(c call, m *monitor) { c.Thread.Waits.Await(m.held, vm.Forever, vm.Uninterruptible) }
 	wait := func(c call, h platform.Handle, timeout int32) int32 {
 		m := c.monitors.Get(h)
 		vm.Signal(m.held)
 		defer acquire(c, m)
-		return boolean(c.Await(m.signalled, vm.Milliseconds(timeout), vm.Uninterruptible))
+		return boolean(c.Thread.Waits.Await(m.signalled, vm.Milliseconds(timeout), vm.Uninterruptible))
 	}
 	return table{
 		"LowLevelMonitor_Create": binding.Func0(func(c call) platform.Handle {

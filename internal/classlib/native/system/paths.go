@@ -6,10 +6,11 @@ import (
 	"errors"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"golang.org/x/sys/unix"
 )
 
 func (c call) change(path text, do platform.EntryCall) int32 {
@@ -129,7 +130,7 @@ func (c call) getWorkingFolder(to buffer, size int32) buffer {
 	case c.Fail(err) != 0:
 		return 0
 	case to == 0:
-		return buffer(c.CString(dir))
+		return buffer(c.Thread.Memory.CString(dir))
 	}
 	fill(to, size, dir)
 	return to
@@ -148,7 +149,7 @@ func (c call) realPath(path text) mem.Addr {
 	if status != 0 {
 		return 0
 	}
-	return c.CString(resolved)
+	return c.Thread.Memory.CString(resolved)
 }
 
 // makeFolder says first that a folder exists, as the system does: that is no failure to the class library.
@@ -156,7 +157,7 @@ func (c call) makeFolder(path text, mode uint32) int32 {
 	if c.change(path, func(folder int, name string) error { return unix.Mkdirat(folder, name, mode) }) == 0 {
 		return 0
 	}
-	if c.Context.Errno == int32(unix.EFAULT) {
+	if c.Thread.Context.Errno == int32(unix.EFAULT) {
 		return -1
 	}
 	if _, err := c.World.Lstat(path.String()); err == nil {

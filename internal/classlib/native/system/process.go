@@ -8,10 +8,11 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"golang.org/x/sys/unix"
 )
 
 // started is the zero of the monotonic clock, placed where the system's own is.
@@ -53,7 +54,7 @@ func processFunctions() table {
 			if c.Fail(err) != 0 {
 				return 0
 			}
-			return c.CString(path)
+			return c.Thread.Memory.CString(path)
 		}),
 
 		"GetHostName": binding.Func2(func(c call, to buffer, size int32) int32 {
@@ -64,7 +65,7 @@ func processFunctions() table {
 			return c.Fail(err)
 		}),
 		"GetOSArchitecture": binding.Func0(func(call) int32 { return map[string]int32{"amd64": 1, "arm64": 3}[runtime.GOARCH] }),
-		"GetUnixRelease":    binding.Func0(func(c call) mem.Addr { return c.CString(kernelName()[1]) }),
+		"GetUnixRelease":    binding.Func0(func(c call) mem.Addr { return c.Thread.Memory.CString(kernelName()[1]) }),
 		"GetUnixVersion": binding.Func2(func(_ call, to buffer, size mem.Ptr[int32]) int32 {
 			version := strings.Join(kernelName(), " ")
 			if fill(to, size.Get(), version) {

@@ -4,10 +4,11 @@ import (
 	"math"
 	"os/exec"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 // Shared is what the C library has in common with the class library: descriptors, streams, mappings, children and signals.
@@ -77,7 +78,7 @@ func (s Shared) Unmap(start mem.Addr, size int) int {
 	if s.c.World.IsConfined() && mem.AlignUp(known.Size, mem.PageSize) != mem.AlignUp(size, mem.PageSize) {
 		return int(s.c.Fail(unix.EINVAL))
 	}
-	s.c.Budget.Give(m.forget(start))
+	s.c.Thread.Runtime.Budget.Give(m.forget(start))
 	return int(s.c.Fail(errnoOf(unix.Syscall(unix.SYS_MUNMAP, uintptr(start), uintptr(size), 0))))
 }
 

@@ -6,13 +6,14 @@ import (
 	"slices"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/base/signals"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/types"
-	"golang.org/x/sys/unix"
 )
 
 // Signals reach managed code on a thread of its own, which starts when the first one is asked for. The process's signals are not
@@ -99,7 +100,7 @@ func CanBeCaught(number unix.Signal) bool {
 func (c call) setHandler(handler **types.Method, pointer mem.Addr) {
 	c.listeners.mu.Lock()
 	defer c.listeners.mu.Unlock()
-	*handler = c.MethodAt(pointer)
+	*handler = c.Thread.Runtime.MethodAt(pointer)
 }
 
 func (c call) watch(numbers ...unix.Signal) {
@@ -152,9 +153,9 @@ func (c call) startDelivering() {
 		return
 	}
 	received := make(chan os.Signal, signals.Highest)
-	thread := c.NewThread()
+	thread := c.Thread.Runtime.Threads.New()
 	thread.SetBackground(true)
-	thread.SetSystemName(".NET SigHandler")
+	thread.OS.SetName(".NET SigHandler")
 	err := thread.Start(0, func(t *vm.Thread) { call{platform.Call{Thread: t, World: c.World}, c.Library}.deliverSignals(received) })
 	if err != nil {
 		panic(vm.Failf("System.OutOfMemoryException", "The thread for signals could not start: %v.", err))
@@ -164,13 +165,13 @@ func (c call) startDelivering() {
 
 func (c call) deliverSignals(received chan os.Signal) {
 	defer signal.Stop(received)
-	for scope := c.Scope(); ; c.Release(scope) {
+	for scope := c.Thread.Scope(); ; c.Thread.Release(scope) {
 		var next os.Signal
-		c.Block(func() {
+		c.Thread.Block(func() {
 			select {
 			case next = <-received:
 			case <-c.children.exits:
-			case <-c.Ended():
+			case <-c.Thread.Runtime.Ended():
 			}
 		})
 		if number, ok := next.(unix.Signal); ok {
@@ -186,11 +187,11 @@ func (c call) reportExits() {
 	onChild, onTerminalChange := c.listeners.onChild, c.listeners.onTerminalChange
 	c.listeners.mu.Unlock()
 	if onTerminalChange != nil {
-		c.CallAsRoot(onTerminalChange)
+		c.Thread.CallAsRoot(onTerminalChange)
 	}
 	if onChild != nil {
 		const reapsAll, configuresConsole = 0, 1
-		c.CallAsRoot(onChild, reapsAll, configuresConsole)
+		c.Thread.CallAsRoot(onChild, reapsAll, configuresConsole)
 	}
 	if c.inheritsOrphans() {
 		c.children.reapOrphans()
@@ -207,13 +208,13 @@ func (c call) deliver(number unix.Signal) {
 		l.intercept(c.Thread)
 	}
 	if onTerminalChange != nil && (number == unix.SIGWINCH || number == unix.SIGCONT || number == unix.SIGCHLD) {
-		c.CallAsRoot(onTerminalChange)
+		c.Thread.CallAsRoot(onTerminalChange)
 	}
 	if number == unix.SIGCHLD && c.inheritsOrphans() {
 		c.children.reapOrphans()
 	}
 	portable := -1 - slices.Index(portableSignals[:], number)
-	isTaken := l.isRegistered && onSignal != nil && int32(c.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) != 0
+	isTaken := l.isRegistered && onSignal != nil && int32(c.Thread.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) != 0
 	if !isTaken {
 		c.actByDefault(number)
 	}
@@ -230,7 +231,7 @@ func (c call) actByDefault(number unix.Signal) {
 	case unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGCHLD, unix.SIGURG, unix.SIGWINCH:
 	default:
 		if !isIntercepted && CanBeCaught(number) && !signals.IsIgnored(number) {
-			c.Exit(vm.KilledBy(number))
+			c.Thread.Exit(vm.KilledBy(number))
 		}
 	}
 }

@@ -3,9 +3,10 @@ package system
 import (
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 type socketEvent struct {
@@ -25,11 +26,11 @@ func socketEventFunctions() table {
 			if result == 0 || count < 0 {
 				return badAddress
 			}
-			result.Set(c.Malloc(int(count) * int(unsafe.Sizeof(socketEvent{}))))
+			result.Set(c.Thread.Memory.Malloc(int(count) * int(unsafe.Sizeof(socketEvent{}))))
 			return 0
 		}),
 		"FreeSocketEventBuffer": binding.Func1(func(c call, events mem.Addr) errorCode {
-			c.Free(events)
+			c.Thread.Memory.Free(events)
 			return 0
 		}),
 		"TryChangeSocketEventRegistration": binding.Func5(changeRegistration),
@@ -63,7 +64,7 @@ func (c call) awaitSocketEvents(port descriptor, result mem.Ptr[socketEvent], co
 	})
 	count.Set(int32(max(n, 0)))
 	if n < 0 {
-		return codeOf(unix.Errno(c.Context.Errno))
+		return codeOf(unix.Errno(c.Thread.Context.Errno))
 	}
 	for i, e := range events[:n] {
 		// Whoever reads or writes next learns of a hang-up.

@@ -4,10 +4,11 @@ import (
 	"math"
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 // An option is a level and a name.
@@ -117,7 +118,7 @@ func socketOptionFunctions() table {
 			return c.setOption(fd, unix.SOL_IP, name, request, unix.SizeofIPMreqn)
 		}),
 		"GetIPv6MulticastOption": onGroup(ipv6Actions, func(c call, fd descriptor, name int32, group mem.Addr) errorCode {
-			request := mem.Ptr[unix.IPv6Mreq](c.Scratch(unix.SizeofIPv6Mreq))
+			request := mem.Ptr[unix.IPv6Mreq](c.Thread.Stack.Scratch(unix.SizeofIPv6Mreq))
 			code := c.getOption(fd, unix.SOL_IPV6, name, mem.Addr(request), c.sizeCell(unix.SizeofIPv6Mreq))
 			mem.Store(group, groupMembership{address: ipAddress{bytes: request.At().Multiaddr}, interfaceIndex: request.At().Interface})
 			return code
@@ -151,7 +152,7 @@ func onGroup(actions []int32, do func(c call, fd descriptor, name int32, request
 
 // sizeCell returns a size that the system can change.
 func (c call) sizeCell(size int32) size32 {
-	cell := size32(c.Scratch(intSize))
+	cell := size32(c.Thread.Stack.Scratch(intSize))
 	cell.Set(size)
 	return cell
 }

@@ -3,9 +3,10 @@ package system
 import (
 	"unsafe"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 type messageHeader struct {
@@ -68,7 +69,7 @@ func transferMessage(number uintptr, more int) binding.Function[call] {
 			return unsupported
 		}
 		h := header.At()
-		message := mem.Ptr[nativeMessage](c.Scratch(unix.SizeofMsghdr))
+		message := mem.Ptr[nativeMessage](c.Thread.Stack.Scratch(unix.SizeofMsghdr))
 		message.Set(nativeMessage{h.address, h.addressSize, h.vectors, c.vectorsToPass(fd, h.vectorCount), h.control, int(h.controlSize), 0})
 		code := socketCall(c, done, number, fd, mem.Addr(message), mem.Addr(translate(flags, socketFlags)|more))
 		m := message.At()

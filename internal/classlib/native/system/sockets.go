@@ -3,9 +3,10 @@ package system
 import (
 	"slices"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 // A socket address is passed in the system's own form, and its size by value or by pointer.
@@ -77,7 +78,7 @@ func (c call) opened(result mem.Ptr[descriptor], open func() (int, error)) error
 	}
 	result.Set(c.opening(open))
 	if result.Get() == noDescriptor {
-		return codeOf(unix.Errno(c.Context.Errno))
+		return codeOf(unix.Errno(c.Thread.Context.Errno))
 	}
 	return 0
 }
@@ -141,7 +142,7 @@ func socketFunctions() table {
 		"Connectx": binding.Func7(call.connectWithData),
 		"Disconnect": binding.Func1(func(c call, fd descriptor) errorCode {
 			// Connecting to no address resets a TCP connection. Other sockets refuse that, and only a shutdown ends their waits.
-			if c.connect(fd, c.Scratch(unix.SizeofSockaddrInet4), unix.SizeofSockaddrInet4) == 0 {
+			if c.connect(fd, c.Thread.Stack.Scratch(unix.SizeofSockaddrInet4), unix.SizeofSockaddrInet4) == 0 {
 				return 0
 			}
 			return c.onSocket(unix.SYS_SHUTDOWN, fd, unix.SHUT_RDWR)

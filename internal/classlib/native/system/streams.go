@@ -5,9 +5,10 @@ import (
 	"io"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 // The standard streams. In a confined runtime they are Go's readers and writers.
@@ -46,15 +47,15 @@ func (c call) readInput(to []byte) int32 {
 		in.turn = make(chan struct{}, 1)
 		vm.Signal(in.turn)
 	})
-	for c.Await(in.turn, vm.Forever, vm.Uninterruptible); len(in.unread) == 0 && in.err == nil && len(to) > 0; {
+	for c.Thread.Waits.Await(in.turn, vm.Forever, vm.Uninterruptible); len(in.unread) == 0 && in.err == nil && len(to) > 0; {
 		go func() {
 			defer vm.Signal(in.turn)
-			defer c.Contain()
+			defer c.Thread.Runtime.EndOnPanic()
 			data := make([]byte, min(len(to), 64<<10))
 			n, err := from.Read(data)
 			in.unread, in.err = data[:n], err
 		}()
-		c.Await(in.turn, vm.Forever, vm.Uninterruptible)
+		c.Thread.Waits.Await(in.turn, vm.Forever, vm.Uninterruptible)
 	}
 	defer vm.Signal(in.turn)
 	n := copy(to, in.unread)
@@ -84,7 +85,7 @@ func (c call) write(d descriptor, from buffer, size int32) int32 {
 	var err error
 	c.writers.Add(1)
 	defer c.writers.Add(-1)
-	c.Block(func() { _, err = to.Write(from.Slice(size)) })
+	c.Thread.Block(func() { _, err = to.Write(from.Slice(size)) })
 	if err != nil {
 		return c.Fail(err)
 	}

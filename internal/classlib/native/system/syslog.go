@@ -19,7 +19,7 @@ func ProgramTag() string { return filepath.Base(os.Args[0]) }
 
 func (c call) log(priority int, tag, message string) {
 	if !c.World.IsConfined() {
-		c.Block(func() { sendToLog(systemLog, priority, tag, message) })
+		c.Thread.Block(func() { sendToLog(systemLog, priority, tag, message) })
 	}
 }
 

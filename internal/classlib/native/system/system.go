@@ -77,9 +77,9 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	}
 	// CoreLib asks only so that a Lock can tell its owner from other threads, which is not worth binding them for.
 	if entry == "SystemNative_TryGetUInt32OSThreadId" && m.Assembly().IsCoreLib() {
-		f = binding.Func0(func(c call) uint32 { return c.Serial })
+		f = binding.Func0(func(c call) uint32 { return c.Thread.Serial })
 	}
-	return vm.Bind(m, f, func(t *vm.Thread) call { return call{platform.Call{Thread: t, World: l.world}, l} })
+	return binding.Bind(m, f, func(t *vm.Thread) call { return call{platform.Call{Thread: t, World: l.world}, l} })
 }
 
 // Export returns a function for a program's own import, or nil. It takes a word for each argument, and zero for any left out.

@@ -4,9 +4,10 @@ import (
 	"fmt"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 // The console reads keys with the terminal's line editing off. It puts the settings back for a child, and when the program ends.
@@ -62,7 +63,7 @@ func terminalFunctions() table {
 		}),
 		"InitializeConsoleBeforeRead":      binding.Proc2(call.beginReading),
 		"UninitializeConsoleAfterRead":     binding.Proc0(call.endReading),
-		"UninitializeTerminal":             binding.Proc0(func(c call) { c.Block(c.RestoreTerminal) }),
+		"UninitializeTerminal":             binding.Proc0(func(c call) { c.Thread.Block(c.RestoreTerminal) }),
 		"ConfigureTerminalForChildProcess": binding.Proc1(func(c call, usesTerminal int32) { c.lendTerminal(usesTerminal != 0) }),
 		"StdinReady": binding.Func0(func(c call) int32 {
 			c.beginReading(1, 0)
@@ -112,7 +113,7 @@ func (c call) getControlCharacters(names mem.Ptr[int32], values buffer, count in
 func (c call) withTerminal(use func(*terminal)) {
 	t := &c.terminal
 	isFirstChange := false
-	c.Block(func() {
+	c.Thread.Block(func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		wasChanged := t.current != nil

@@ -1,0 +1,109 @@
+package loaderheap
+
+import (
+	"math/bits"
+
+	"github.com/vitro/vitro/internal/base/mem"
+)
+
+// An allocator's first chunk is small, since a dynamic method needs no more. Each next one doubles, up to a limit that only a
+// larger block passes.
+const (
+	minChunk      = 256
+	maxUsualChunk = 16 << 10
+)
+
+// A chunkPool gives out parts of an arena to allocators, and reuses them. Their sizes are powers of two.
+type chunkPool struct {
+	arena  *mem.Arena
+	budget *mem.Budget
+	// wipe makes a chunk read as zeros, and gives its whole pages back.
+	wipe func(mem.Region) error
+	free map[int][]mem.Addr
+	// owners has an entry for each minChunk of the arena.
+	owners []*allocator
+}
+
+// A chunkList is what an allocator has of one pool.
+type chunkList struct {
+	chunks []mem.Region
+	unused mem.Region
+}
+
+// vacant owns the chunks that are free.
+var vacant = &allocator{isDead: true}
+
+// allocForever returns zeroed memory that has no owner. It needs no lock.
+func (p *chunkPool) allocForever(size, alignment int) mem.Addr {
+	start, err := p.arena.Alloc(size, alignment)
+	if err != nil {
+		panic(err)
+	}
+	return start
+}
+
+// alloc returns zeroed memory, and the size of the chunk that it had to take, if any.
+func (p *chunkPool) alloc(a *allocator, list *chunkList, size, alignment int) (start mem.Addr, taken int) {
+	start = mem.AlignUp(list.unused.Base, mem.Addr(alignment))
+	if list.chunks == nil || start.Add(size) > list.unused.End() {
+		taken = min(minChunk<<min(len(list.chunks), bits.Len(maxUsualChunk)), maxUsualChunk)
+		taken = max(taken, 1<<bits.Len(uint(max(size, 1)-1)))
+		list.unused = p.take(a, taken)
+		list.chunks = append(list.chunks, list.unused)
+		start = list.unused.Base
+	}
+	end := start.Add(size)
+	list.unused = mem.Region{Base: end, Size: int(list.unused.End() - end)}
+	return start, taken
+}
+
+func (p *chunkPool) take(a *allocator, size int) mem.Region {
+	chunk := mem.Region{Size: size}
+	if last := len(p.free[size]) - 1; last >= 0 {
+		chunk.Base = p.free[size][last]
+		p.free[size] = p.free[size][:last]
+		p.budget.Overdraw(size)
+	} else {
+		chunk.Base = p.allocForever(size, min(size, mem.PageSize))
+	}
+	p.assign(chunk, a)
+	return chunk
+}
+
+func (p *chunkPool) assign(chunk mem.Region, a *allocator) {
+	end := p.indexOf(chunk.End())
+	for uint(len(p.owners)) < end {
+		p.owners = append(p.owners, nil)
+	}
+	for i := p.indexOf(chunk.Base); i < end; i++ {
+		p.owners[i] = a
+	}
+}
+
+func (p *chunkPool) indexOf(at mem.Addr) uint { return uint(at-p.arena.Base()) / minChunk }
+
+// ownerOf returns nil for an address that no allocator has ever had.
+func (p *chunkPool) ownerOf(at mem.Addr) *allocator {
+	if i := p.indexOf(at); i < uint(len(p.owners)) {
+		return p.owners[i]
+	}
+	return nil
+}
+
+// release takes back all the chunks of a list.
+func (p *chunkPool) release(list chunkList, policy Policy) error {
+	if p.free == nil {
+		p.free = map[int][]mem.Addr{}
+	}
+	for _, chunk := range list.chunks {
+		p.assign(chunk, vacant)
+		p.budget.Give(chunk.Size)
+		if err := p.wipe(chunk); err != nil {
+			return err
+		}
+		if policy == Reuse {
+			p.free[chunk.Size] = append(p.free[chunk.Size], chunk.Base)
+		}
+	}
+	return nil
+}

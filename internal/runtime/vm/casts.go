@@ -1,0 +1,49 @@
+package vm
+
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// The type system answers most casts and virtual calls. An IDynamicInterfaceCastable is asked itself, and its answer holds only
+// for that object and that time.
+
+// IsInstance reports whether an object that is not null can be cast to a type, and whether the answer holds for all of its type.
+func IsInstance(t *Thread, o Object, class *types.Type) (is, isFinal bool) {
+	actual := t.Handles.TypeOf(o)
+	if actual.CastsTo(class) {
+		return true, true
+	}
+	if !class.IsInterface() || !actual.IsDynamicallyCastable() {
+		return false, true
+	}
+	const throwIfNot = 0
+	return byte(askCastable(t, "IsInterfaceImplemented", o, class, throwIfNot)) != 0, false
+}
+
+// RefuseCast throws for a cast that has failed. An object that decides on its own interfaces may choose the exception.
+func RefuseCast(t *Thread, o Object, class *types.Type) {
+	actual := t.Handles.TypeOf(o)
+	if class.IsInterface() && actual.IsDynamicallyCastable() {
+		const throwIfNot = 1
+		askCastable(t, "IsInterfaceImplemented", o, class, throwIfNot)
+	}
+	panic(CastFailure(actual, class))
+}
+
+// Dispatch returns what a virtual call on an object runs, and whether it does on all of its type.
+func Dispatch(t *Thread, o Object, m *types.Method) (target *types.Method, isFinal bool) {
+	class := t.Handles.TypeOf(o)
+	if !m.Owner().IsInterface() || !class.IsDynamicallyCastable() || class.CastsTo(m.Owner()) {
+		return class.Dispatch(m), true
+	}
+	implementation := Object(askCastable(t, "GetInterfaceImplementation", o, m.Owner()))
+	return t.Handles.Represented(implementation).Dispatch(m), false
+}
+
+// askCastable goes through CoreLib, which checks the answer.
+func askCastable(t *Thread, method string, o Object, class *types.Type, more ...mem.Addr) mem.Addr {
+	ask := t.Runtime.CoreMethod("System.Runtime.InteropServices.DynamicInterfaceCastableHelpers", method, -1)
+	args := []mem.Addr{t.Objects.Pin(o).Addr(), t.Handles.TypeObject(class).Addr()}
+	return t.Call(ask, append(args, more...)...)
+}

@@ -1,0 +1,92 @@
+package vm
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// ended is what a thread panics with to leave a runtime that has ended.
+type ended struct{}
+
+// Exit ends the runtime, and does not return.
+func (t *Thread) Exit(outcome Outcome) {
+	outcome.Thread = t
+	t.Runtime.End(outcome)
+	panic(ended{})
+}
+
+// LeaveIfEnded is for Go code that works long with no poll. Unlike one, it lets no collection in.
+func (t *Thread) LeaveIfEnded() {
+	if t.Runtime.IsEnded() {
+		panic(ended{})
+	}
+}
+
+// EndOnPanic takes what recover returned at the bottom of a thread, and ends the runtime if that is a fault.
+func (t *Thread) EndOnPanic(failure any) {
+	if fault, ok := mem.AsOutsideFault(failure); ok {
+		failure = fault
+	}
+	switch failure.(type) {
+	case nil, ended:
+	case mem.Fault:
+		t.Runtime.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
+	default:
+		t.Runtime.End(Outcome{Status: StatusFailed, Err: AsInternalError(failure), Thread: t})
+	}
+}
+
+// Crash ends the runtime with StatusAborted, and does not return. It prints the managed stack, except for an unhandled
+// exception, which has been reported with its own.
+func (t *Thread) Crash(reason error) {
+	stack := t.StackText()
+	switch {
+	case errors.Is(reason, ErrUnhandled):
+		t.Exit(Outcome{Status: StatusAborted, Err: cmp.Or(t.Exceptions.unhandled, reason)})
+	case errors.Is(reason, ErrStackOverflow):
+		t.Runtime.Report("Stack overflow.\n" + stack)
+	case errors.Is(reason, ErrOutOfMemory):
+		t.Runtime.Report("Out of memory.\n" + stack)
+	case errors.Is(reason, ErrFault):
+		t.Runtime.Report("Fatal error.\nSystem.AccessViolationException: Attempted to read or write protected memory. " +
+			"This is often an indication that other memory is corrupt.\n" + stack)
+	}
+	t.Exit(Outcome{Status: StatusAborted, Err: fmt.Errorf("%w\n%s", reason, strings.TrimRight(stack, "\n"))})
+}
+
+// StackText lists the thread's frames without running managed code. A run of one method is listed once.
+func (t *Thread) StackText() string {
+	const maxRuns = 200
+	var text strings.Builder
+	var last *types.Method
+	runs, repeats := 0, 0
+	for frame := range t.Frames() {
+		if frame.Method != last {
+			text.WriteString(runText(last, repeats))
+			last, repeats = frame.Method, 0
+			runs++
+		}
+		if runs > maxRuns {
+			return text.String() + "   ...\n"
+		}
+		repeats++
+	}
+	return text.String() + runText(last, repeats)
+}
+
+func runText(m *types.Method, repeats int) string {
+	if m == nil {
+		return ""
+	}
+	line := "   at " + strings.Replace(m.String(), "::", ".", 1) + "\n"
+	if repeats == 1 {
+		return line
+	}
+	const rule = "--------------------------------\n"
+	return fmt.Sprintf("Repeated %d times:\n%s%s%s", repeats, rule, line, rule)
+}

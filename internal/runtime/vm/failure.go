@@ -1,0 +1,107 @@
+package vm
+
+import (
+	"errors"
+	"fmt"
+	"runtime/debug"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// An Exception is a managed exception on its way through Go.
+type Exception struct {
+	Object Object
+	// IsFresh says that its stack trace starts anew, as at a throw instruction.
+	IsFresh bool
+
+	code ExceptionCode // of the processor's fault that it stands for, or 0
+}
+
+func (e *Exception) Error() string { return "a managed exception was thrown" }
+
+// A Failure is an exception that has not been made yet.
+type Failure struct {
+	// Class is the full name of a CoreLib type.
+	Class string
+	// Message is empty for the type's own.
+	Message string
+
+	code ExceptionCode
+}
+
+func (f *Failure) Error() string { return f.Class + ": " + f.Message }
+
+// Fail returns a failure with its class's own message.
+func Fail(class string) *Failure { return &Failure{Class: class} }
+
+// Failf returns a failure with a message.
+func Failf(class, format string, args ...any) *Failure {
+	return &Failure{Class: class, Message: fmt.Sprintf(format, args...)}
+}
+
+// Unsupported returns the failure for something that this runtime lacks.
+func Unsupported(what string) *Failure {
+	return Failf("System.PlatformNotSupportedException", "vitro does not support %s.", what)
+}
+
+// CastFailure returns the failure of a cast.
+func CastFailure(from, to *types.Type) *Failure {
+	return &Failure{Class: "System.InvalidCastException", Message: types.CastMessage(from, to)}
+}
+
+// FaultFailure returns the failure that an instruction raises.
+func FaultFailure(fault abi.Fault) *Failure {
+	const nullTarget = "Delegate to an instance method cannot have null 'this'."
+	return [abi.FaultCount]*Failure{
+		abi.FaultNullReference:        {Class: "System.NullReferenceException", code: codeAccessViolation},
+		abi.FaultIndexOutOfRange:      {Class: "System.IndexOutOfRangeException"},
+		abi.FaultOverflow:             {Class: "System.OverflowException"},
+		abi.FaultDivideByZero:         {Class: "System.DivideByZeroException", code: codeDivideByZero},
+		abi.FaultDivideOverflow:       {Class: "System.OverflowException", code: codeIntegerOverflow},
+		abi.FaultNotFinite:            {Class: "System.OverflowException"},
+		abi.FaultArrayTypeMismatch:    {Class: "System.ArrayTypeMismatchException"},
+		abi.FaultInvalidCast:          {Class: "System.InvalidCastException"},
+		abi.FaultNullDelegateTarget:   {Class: "System.ArgumentException", Message: nullTarget},
+		abi.FaultPlatformNotSupported: {Class: "System.PlatformNotSupportedException"},
+	}[fault]
+}
+
+// Recovered returns the result of recover if it is nil or something to throw, and otherwise goes on panicking. A bound
+// function that follows a bad address crashes the runtime, as native code does on .NET, and so is no exception to catch.
+func Recovered(failure any) any {
+	if fault, ok := mem.AsOutsideFault(failure); ok {
+		return fault
+	}
+	switch failure := failure.(type) {
+	case nil, *Exception, *Failure, *types.Error:
+		return failure
+	case error:
+		if converted := types.AsError(failure); converted != nil {
+			return converted
+		}
+		if errors.Is(failure, mem.ErrArenaFull) || errors.Is(failure, metadata.ErrModuleFull) {
+			return &Failure{Class: "System.OutOfMemoryException", Message: failure.Error()}
+		}
+	}
+	panic(failure)
+}
+
+// An InternalError is a fault in the runtime itself.
+type InternalError struct {
+	Reason string
+	// GoStack says where in the runtime it happened.
+	GoStack []byte
+}
+
+func (e *InternalError) Error() string { return "internal error: " + e.Reason }
+
+// AsInternalError returns the error for a panic that is being recovered.
+func AsInternalError(failure any) *InternalError {
+	if known, ok := failure.(*InternalError); ok {
+		return known
+	}
+	return &InternalError{fmt.Sprint(failure), debug.Stack()}
+}

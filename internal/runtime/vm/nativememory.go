@@ -1,0 +1,92 @@
+package vm
+
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/runtime/gc"
+)
+
+// maxOverdraft is how far code and types may exceed the budget. It leaves room to compile what reports a full heap.
+const maxOverdraft = 16 << 20
+
+// NativeMemory is how a thread takes memory outside the managed heap. Where the budget is short, it collects first.
+type NativeMemory struct {
+	thread *Thread
+	budget *mem.Budget
+	blocks *mem.Pool
+}
+
+// TryReserve takes bytes from the budget, and reports whether they fit.
+func (m *NativeMemory) TryReserve(size int) bool {
+	if m.budget.Take(size) {
+		return true
+	}
+	m.collect()
+	return m.budget.Take(size)
+}
+
+func (m *NativeMemory) collect() {
+	m.thread.Runtime.Collector.Collect(m.thread, gc.Exhaustive, gc.MaxGeneration)
+}
+
+// Reserve is TryReserve that throws.
+func (m *NativeMemory) Reserve(size int) {
+	if !m.TryReserve(size) {
+		panic(m.thread.Exceptions.outOfMemory())
+	}
+}
+
+// CheckOverdraft crashes a runtime whose code and types have outgrown its budget, since nothing can free those.
+func (m *NativeMemory) CheckOverdraft() {
+	if m.budget.Left() < -maxOverdraft {
+		m.thread.Crash(ErrOutOfMemory)
+	}
+}
+
+// Realloc resizes a block, or with 0 makes one. It returns 0 if there is no room.
+func (m *NativeMemory) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
+	return m.thread.Runtime.Checker.Realloc(m.thread, block, size, alignment)
+}
+
+// ReallocUnchecked is Realloc for a [Checker] to use.
+func (m *NativeMemory) ReallocUnchecked(block mem.Addr, size, alignment uint) mem.Addr {
+	moved := m.blocks.Realloc(block, size, alignment)
+	if moved == 0 && m.budget != nil {
+		m.collect()
+		moved = m.blocks.Realloc(block, size, alignment)
+	}
+	return moved
+}
+
+// Free gives back a block. Null is ignored.
+func (m *NativeMemory) Free(block mem.Addr) {
+	if block == 0 {
+		return
+	}
+	t := m.thread
+	isDone := t.Runtime.Checker.Free(t, block)
+	if isDone {
+		return
+	}
+	if !m.blocks.IsPlausible(block) {
+		t.Runtime.Report("free(): " + block.String() + " did not come from malloc. " +
+			"Text that an import returns is freed; if the library keeps it, return IntPtr.\n")
+		t.Crash(ErrFault)
+	}
+	m.blocks.Free(block)
+}
+
+// Malloc returns a block, or throws.
+func (m *NativeMemory) Malloc(size int) mem.Addr {
+	block := m.Realloc(0, uint(size), 1)
+	if block == 0 {
+		panic(m.thread.Exceptions.outOfMemory())
+	}
+	return block
+}
+
+// CString returns a block that holds some text and a zero, or throws.
+func (m *NativeMemory) CString(text string) mem.Addr {
+	block := m.Malloc(len(text) + 1)
+	copy(block.Bytes(len(text)+1), text+"\x00")
+	return block
+}

@@ -1,0 +1,122 @@
+package vm
+
+import (
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+)
+
+// To stop the world, a thread takes the stop lock, sets isStopping, trips every other thread's poll, and waits until none is
+// running. A thread says that it is running before it reads isStopping, so one of the two always sees the other.
+
+// A threadState says what the collector may assume.
+type threadState = uint32
+
+const (
+	blocked threadState = iota // it touches only pinned memory
+	running                    // the collector must wait for it
+	idle                       // it waits to be borrowed
+)
+
+// Block runs a function that may take long. Meanwhile the collector may run, so it must touch only pinned memory.
+func (t *Thread) Block(wait func()) {
+	t.Loan.beginLongCall()
+	t.state.Store(blocked)
+	defer t.resumeRunning()
+	wait()
+}
+
+// IsBlocked reports whether the thread is in Block, or waits for a collection. Any goroutine may ask.
+func (t *Thread) IsBlocked() bool { return t.state.Load() == blocked }
+
+func (t *Thread) resumeRunning() {
+	threads := &t.Runtime.Threads
+	t.state.Store(running)
+	for threads.isStopping.Load() {
+		t.state.Store(blocked)
+		threads.stop.RLock()
+		threads.stop.RUnlock() //nolint:staticcheck // Taking the lock is the wait.
+		t.state.Store(running)
+	}
+	t.LeaveIfEnded()
+	if t.OS.isWanted.Load() {
+		t.OS.Bind()
+	}
+}
+
+// Checkpoint is the poll of Go code that may run long. Like Block, it lets the collector run.
+func (t *Thread) Checkpoint() {
+	switch c := t.Context; {
+	case c.Credit > 1:
+		c.Credit--
+	case mem.Addr(c.Self.Atomic().Load()) == abi.TrippedPoll:
+		t.Poll(c.SP)
+	}
+}
+
+// Poll answers a failed comparison with the stack limit, by code that needs the stack down to an address.
+func (t *Thread) Poll(needed mem.Addr) {
+	t.resetPoll()
+	t.resumeRunning()
+	if needed <= t.Stack.limit {
+		t.Stack.grow(needed)
+		t.Poll(needed)
+	}
+}
+
+// tripPoll makes the thread's next poll leave for Go. The caller holds Threads.mu, and has found the thread in the list.
+func (t *Thread) tripPoll() { t.Context.Self.Publish(abi.TrippedPoll) }
+
+func (t *Thread) resetPoll() {
+	t.Loan.beginLongCall()
+	t.Context.Credit = 0
+	t.Context.Self.Publish(t.Stack.limit)
+}
+
+// tripPolls trips those of all threads, and returns the threads.
+func (s *Threads) tripPolls() []*Thread {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.list {
+		t.tripPoll()
+	}
+	return slices.Clone(s.list)
+}
+
+// stopWorld has a thread run a function while no other runs.
+func (s *Threads) stopWorld(t *Thread, run func(threads []*Thread)) {
+	s.stopWorldIf(t, func() bool { return true }, run)
+}
+
+// stopWorldIf asks whether there is still a need once it is the thread's turn, since another may have stopped the world first.
+func (s *Threads) stopWorldIf(t *Thread, isNeeded func() bool, run func(threads []*Thread)) {
+	t.state.Store(blocked)
+	defer t.resumeRunning()
+	s.stop.Lock()
+	defer s.stop.Unlock()
+	if !isNeeded() || s.rt.IsEnded() {
+		return
+	}
+	s.isStopping.Store(true)
+	defer s.isStopping.Store(false)
+	threads := s.tripPolls()
+	t.resetPoll()
+	for _, other := range threads {
+		awaitSafepoint(other)
+	}
+	run(threads)
+}
+
+// awaitSafepoint spins at first, since a thread is seldom more than microseconds from its next poll.
+func awaitSafepoint(t *Thread) {
+	const maxSpins, nap = 200, 20 * time.Microsecond
+	for spins := 0; t.state.Load() == running; spins++ {
+		runtime.Gosched()
+		if spins > maxSpins {
+			time.Sleep(nap)
+		}
+	}
+}
