@@ -3,6 +3,13 @@
 // It gives every value a shadow, as package shadow defines it, and turns each [ir.OpGuard] into tests. Those only
 // recognize what is plainly lawful. Whatever fails them is put to the checker as a [Question], and the code goes on if
 // the checker returns. Shadows are computed for all values; later passes drop those that nothing uses.
+//
+// The pass itself rewrites each value: loads and stores in memory.go, and calls in calls.go. It has four helpers:
+//
+//	emitter  emit.go, shadowmap.go              writes integer IR and branches, and addresses the shadow of memory
+//	shades   shades.go, tags.go, undefined.go   the tag and the mask of each value
+//	frame    frame.go                           the records for the function's locals, pins and stackallocs
+//	tester   access.go                          the tests that a guard becomes
 package guard
 
 import (
@@ -18,7 +25,7 @@ type Checker interface {
 	// ThreadArea is the distance of a shadow.Thread from its thread's context.
 	ThreadArea() int
 	IsUserCode(m *types.Method) bool
-	// Register keeps a site for the day that it asks.
+	// Register keeps a site, so that its questions can name it.
 	Register(s Site) SiteID
 	// TraceOf names a position.
 	TraceOf(pos ir.Pos) shadow.TraceID
@@ -56,57 +63,51 @@ const (
 	UnwindsTo                  // (the Top that the thread had in this frame)
 )
 
+// A pass rewrites one function.
 type pass struct {
-	Checker
-	f      *ir.Func
-	memory *shadow.Memory
-	// block is being written, and pos is given to what is added.
-	block *ir.Block
-	pos   ir.Pos
-
-	// shadows is indexed by the IDs of the values that the function came with.
-	shadows []shade
-	phis    []*ir.Value
-	frame
+	e      *emitter
+	frame  *frame
+	shades *shades
+	tester *tester
 	// isFromGo says that what the function loads was stored by Go, which keeps no shadows.
 	isFromGo bool
 }
 
-// A shade is the shadow of a value. Either part is nil if it is zero, or is worked out where it is used.
-type shade struct{ tag, undefined *ir.Value }
-
 // Insert runs the pass on a function that was imported with guards.
 func Insert(f *ir.Func, c Checker, isFromGo bool) {
-	p := &pass{Checker: c, f: f, memory: c.Shadow(), isFromGo: isFromGo}
 	order := f.Prune()
-	p.shadows = make([]shade, f.Arena().NumValues())
-	p.planFrame()
+	e := &emitter{checker: c, memory: c.Shadow(), f: f}
+	fr := &frame{e: e}
+	sh := &shades{e: e, frame: fr, byID: make([]shade, f.Arena().NumValues())}
+	p := &pass{e: e, frame: fr, shades: sh, tester: &tester{e: e, frame: fr, shades: sh}, isFromGo: isFromGo}
+	fr.plan()
 	for _, b := range order {
 		p.rewriteBlock(b)
 	}
-	for _, phi := range p.phis {
-		p.completePhi(phi)
+	for _, phi := range sh.phis {
+		sh.completePhi(phi)
 	}
 	f.Compact()
 }
 
 func (p *pass) rewriteBlock(b *ir.Block) {
+	e := p.e
 	arrivals := b.Arrivals()
 	values := b.Values
-	p.pos = values[len(arrivals)].Pos
-	p.block = b
+	e.pos = values[len(arrivals)].Pos
+	e.block = b
 	b.Values = nil
 	for _, v := range arrivals {
 		b.Append(v)
 		if v.Op == ir.OpPhi {
-			p.beginPhi(v)
+			p.shades.beginPhi(v)
 		}
 	}
-	if b == p.f.Entry() {
+	if b == e.f.Entry() {
 		p.receive(arrivals)
-		p.enterFrame()
-	} else if p.isPad(b) {
-		p.resumeFrame()
+		p.frame.enter()
+	} else if p.frame.isPad(b) {
+		p.frame.resume()
 	}
 	for rest := values[len(arrivals):]; len(rest) > 0; {
 		v, results := rest[0], 0
@@ -114,7 +115,7 @@ func (p *pass) rewriteBlock(b *ir.Block) {
 			results++
 		}
 		v.ResolveArgs()
-		p.pos = v.Pos
+		e.pos = v.Pos
 		p.rewrite(v, rest[1:1+results])
 		rest = rest[1+results:]
 	}
@@ -122,9 +123,10 @@ func (p *pass) rewriteBlock(b *ir.Block) {
 
 // rewrite adds a value back to the block, with what keeps its shadow.
 func (p *pass) rewrite(v *ir.Value, results []*ir.Value) {
+	e := p.e
 	switch v.Op {
 	case ir.OpGuard:
-		p.guard(v)
+		p.tester.guard(v)
 	case ir.OpRetag:
 		p.retag(v)
 	case ir.OpLoad:
@@ -144,60 +146,22 @@ func (p *pass) rewrite(v *ir.Value, results []*ir.Value) {
 	case ir.OpReturn:
 		p.leave(v)
 	case ir.OpIf, ir.OpSwitch:
-		p.requireDefined(v.Args[0], "decides a branch")
-		p.block.Append(v)
+		p.shades.requireDefined(v.Args[0], "decides a branch")
+		e.block.Append(v)
 	case ir.OpCheckBounds:
-		p.requireDefined(v.Args[0], "is used as an index")
-		p.block.Append(v)
+		p.shades.requireDefined(v.Args[0], "is used as an index")
+		e.block.Append(v)
 	case ir.OpHelper, ir.OpLookup:
-		p.block.Append(v)
+		e.block.Append(v)
 		if v.Type == ir.Ptr || v.Type == ir.Byref {
-			p.shadows[v.ID].tag = p.tagConst(shadow.Trusted)
+			p.shades.byID[v.ID].tag = e.tagConst(shadow.Trusted)
 		} else if v.Op == ir.OpHelper && abi.Helper(v.Int) == abi.HelperFloatRem {
-			p.shadows[v.ID].undefined = p.deriveUndefined(v)
+			p.shades.byID[v.ID].undefined = p.shades.deriveUndefined(v)
 		}
 	default:
-		p.block.Append(v)
+		e.block.Append(v)
 		if isShaded(v.Type) {
-			p.shadows[v.ID] = shade{p.deriveTag(v), p.deriveUndefined(v)}
+			p.shades.byID[v.ID] = shade{p.shades.deriveTag(v), p.shades.deriveUndefined(v)}
 		}
 	}
-}
-
-func isShaded(t ir.Type) bool { return t != ir.Void && t != ir.Ref }
-
-func (p *pass) beginPhi(v *ir.Value) {
-	if !isShaded(v.Type) {
-		return
-	}
-	s := &p.shadows[v.ID]
-	s.undefined = p.block.Append(p.f.NewValue(ir.OpPhi, maskType(v.Type)))
-	if hasTag(v.Type) {
-		s.tag = p.block.Append(p.f.NewValue(ir.OpPhi, ir.I64))
-	}
-	p.phis = append(p.phis, v)
-}
-
-func (p *pass) completePhi(v *ir.Value) {
-	s := p.shadows[v.ID]
-	for i, pred := range v.Block.Preds {
-		end := pred.Terminator()
-		arg := v.Args[i]
-		p.pos = end.Pos
-		p.block = pred
-		pred.Values = pred.Values[:len(pred.Values)-1]
-		s.undefined.Args = append(s.undefined.Args, p.undefined(arg))
-		if s.tag != nil {
-			s.tag.Args = append(s.tag.Args, p.tag(arg))
-		}
-		pred.Append(end)
-	}
-}
-
-func (p *pass) isUsers(pos ir.Pos) bool {
-	if pos.Origin == nil {
-		return false
-	}
-	m, isMethod := pos.Origin.Method.(*types.Method)
-	return isMethod && p.IsUserCode(m)
 }

@@ -51,7 +51,9 @@ func mayChange(writer, access *ir.Value) bool {
 	b := access.Args[0].Resolved()
 	isStore := writer.Op == ir.OpStore
 	overlaps := !isStore || writer.Int < access.Int+sizeOf(access) && access.Int < writer.Int+sizeOf(writer)
-	switch kind, other := kindOf(writer), kindOf(access); {
+	kind := kindOf(writer)
+	other := kindOf(access)
+	switch {
 	case isSame(a, b):
 		return overlaps
 	case isStore && access.Mem == ir.Ref && !writer.Mem.IsWord():
@@ -65,7 +67,7 @@ func mayChange(writer, access *ir.Value) bool {
 	case a.Root() != b.Root() && isAllocation(a.Root()) && isAllocation(b.Root()):
 		return false
 	}
-	return kindOf(writer) == inElement || overlaps
+	return kind == inElement || overlaps
 }
 
 func isAllocation(v *ir.Value) bool { return v.Op == ir.OpAlloc || v.Op == ir.OpAllocArray }

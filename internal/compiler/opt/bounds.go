@@ -12,20 +12,24 @@ import (
 // the check: through the branches that dominate it, through additions, and through phis by induction, where each operand
 // is judged on its own edge.
 
-func (o *Optimizer) removeBoundsChecks() {
-	for _, b := range o.f.Analyze().Order {
+func removeBoundsChecks(u *unit) {
+	for _, b := range u.f.Analyze().Order {
 		for _, v := range b.Values {
 			p := prover{fuel: 200}
 			here := spot{block: b}
 			switch {
 			case v.Op == ir.OpCheckBounds && v.Args[0].Type == ir.I32 && p.isInBounds(v.Args[0], v.Args[1], here):
-				o.did("bounds", v.Pos, "bounds check removed", nil)
+				u.log.did("bounds", v.Pos, "bounds check removed", nil)
 				v.Remove()
-			case v.Op == ir.OpExtend && v.Mem == ir.I32 && v.Args[0].Type == ir.I32 && p.isNonNegative(v.Args[0], spot{block: v.Args[0].Block}):
+			case isSignExtension(v) && p.isNonNegative(v.Args[0], spot{block: v.Args[0].Block}):
 				v.Mem = ir.U32
 			}
 		}
 	}
+}
+
+func isSignExtension(v *ir.Value) bool {
+	return v.Op == ir.OpExtend && v.Mem == ir.I32 && v.Args[0].Type == ir.I32
 }
 
 // A spot is a block, or the edge from it to another.
@@ -170,7 +174,8 @@ func (p *prover) isBelow(v, limit *ir.Value, at spot) bool {
 	}
 	for r := range at.relations {
 		if isSame(r.left, v) && (r.cond < ir.LtU || isPlainlyNonNegative(r.right)) {
-			if isStrict := r.cond == ir.Lt || r.cond == ir.LtU; isStrict && p.isAtMost(r.right, limit, at) || !isStrict && p.isBelow(r.right, limit, at) {
+			isStrict := r.cond == ir.Lt || r.cond == ir.LtU
+			if isStrict && p.isAtMost(r.right, limit, at) || !isStrict && p.isBelow(r.right, limit, at) {
 				return true
 			}
 		}

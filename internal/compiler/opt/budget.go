@@ -40,20 +40,22 @@ func newBudget(f *ir.Func) budget {
 }
 
 // spendSweep charges one visit of each value, and reports whether the budget had that much.
-func (o *Optimizer) spendSweep() bool {
-	for _, b := range o.f.Blocks {
-		o.workLeft -= len(b.Values)
+func (bu *budget) spendSweep(f *ir.Func) bool {
+	for _, b := range f.Blocks {
+		bu.workLeft -= len(b.Values)
 	}
-	return o.workLeft >= 0
+	return !bu.isSpent()
 }
 
+func (bu *budget) isSpent() bool { return bu.workLeft < 0 }
+
 // shortenBlocks cuts those that are too long.
-func (o *Optimizer) shortenBlocks() {
-	if !slices.ContainsFunc(o.f.Blocks, func(b *ir.Block) bool { return len(b.Values) > longestBlock }) {
+func shortenBlocks(f *ir.Func) {
+	if !slices.ContainsFunc(f.Blocks, func(b *ir.Block) bool { return len(b.Values) > longestBlock }) {
 		return
 	}
 	var all []*ir.Block
-	for _, b := range o.f.Blocks {
+	for _, b := range f.Blocks {
 		all = append(all, b)
 		first := len(all)
 		// Cutting from the end moves each value once.
@@ -65,13 +67,13 @@ func (o *Optimizer) shortenBlocks() {
 			if cut == len(b.Values)-1 {
 				break
 			}
-			rest := o.f.SplitBlock(b, cut)
-			o.jump(b, rest)
+			rest := f.SplitBlock(b, cut)
+			jump(f, b, rest)
 			all = append(all, rest)
 		}
 		slices.Reverse(all[first:])
 	}
-	o.f.Blocks = all
+	f.Blocks = all
 }
 
 // hottest keeps as many loops as may be copied, and their order if that is all.
@@ -81,63 +83,4 @@ func hottest(loops []*ir.Loop) []*ir.Loop {
 	}
 	slices.SortStableFunc(loops, func(a, b *ir.Loop) int { return cmp.Compare(b.Header.Weight, a.Header.Weight) })
 	return loops[:mostCopiedLoops]
-}
-
-// affordable returns those of some loads whose pieces are to be promoted across blocks, the most used first. The other
-// pieces stay in memory.
-func (o *Optimizer) affordable(exposed []access) []access {
-	if len(o.pieces)*len(o.f.Blocks) <= rangeAlways {
-		return exposed
-	}
-	loads := make([][]access, len(o.pieces))
-	weights := make([]float64, len(o.pieces))
-	var order []int32
-	for _, a := range exposed {
-		if loads[a.piece] == nil {
-			order = append(order, a.piece)
-		}
-		loads[a.piece] = append(loads[a.piece], a)
-		weights[a.piece] += a.value.Block.Weight
-	}
-	slices.SortStableFunc(order, func(a, b int32) int { return cmp.Compare(weights[b], weights[a]) })
-	visited := make([]int32, o.f.Arena().NumBlocks())
-	exposed = exposed[:0]
-	for _, index := range order {
-		limit := shortRange*len(loads[index]) + max(o.rangeLeft, 0)
-		length := o.liveRange(loads[index], visited, limit)
-		o.rangeLeft -= max(length-shortRange*len(loads[index]), 0)
-		if length > limit {
-			o.pieces[index].keepsStores = true
-		} else {
-			exposed = append(exposed, loads[index]...)
-		}
-	}
-	return exposed
-}
-
-// liveRange counts the edges along which a piece lives on the way to its loads, and stops once they are past a limit.
-func (o *Optimizer) liveRange(loads []access, visited []int32, limit int) (length int) {
-	index := loads[0].piece
-	work := o.unvisited[:0]
-	visit := func(b *ir.Block) {
-		if visited[b.ID] != index+1 {
-			visited[b.ID] = index + 1
-			work = append(work, b)
-		}
-	}
-	for _, load := range loads {
-		visit(load.value.Block)
-	}
-	for len(work) > 0 && length <= limit {
-		b := work[len(work)-1]
-		work = work[:len(work)-1]
-		length += len(b.Preds)
-		for i := 0; i < len(b.Preds) && length <= limit; i++ {
-			if o.atEnd[pieceInBlock{index, b.Preds[i].ID}] == nil {
-				visit(b.Preds[i])
-			}
-		}
-	}
-	o.unvisited = work
-	return length
 }

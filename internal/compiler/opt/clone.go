@@ -17,28 +17,10 @@ const (
 	fewestClonedTurn = 2.5
 )
 
-// A counter is a phi of a loop's header that moves by a constant step in each turn.
-type counter struct {
-	phi, first, next *ir.Value
-	step             int64
-}
-
-func countersOf(loop *ir.Loop) (all []counter) {
-	if preheader(loop) == nil || len(loop.Header.Preds) != 2 {
-		return nil
-	}
-	entry := loop.Header.PredIndex(preheader(loop))
-	for _, phi := range loop.Header.Arrivals() {
-		if from, by := step(phi.Args[1-entry]); from == phi && phi.Type.IsInteger() {
-			all = append(all, counter{phi, phi.Args[entry], phi.Args[1-entry], by})
-		}
-	}
-	return all
-}
-
 // A cloner writes the tests before one loop.
 type cloner struct {
-	*Optimizer
+	f    *ir.Func
+	log  *decisionLog
 	loop *ir.Loop
 	// last is the block that enters the loop, and slow the one that is to enter its copy.
 	last, slow *ir.Block
@@ -47,13 +29,14 @@ type cloner struct {
 	needless   []*ir.Value
 }
 
-func (o *Optimizer) clone() {
-	graph := o.shapeLoops()
+func clone(u *unit) {
+	graph := shapeLoops(u.f)
 	graph.Weigh(1)
 	var cloners []*cloner
 	for _, loop := range hottest(innermost(graph)) {
 		if preheader(loop) != nil && !loop.Header.Rare && loop.Turns >= fewestClonedTurn && costOf(loop.Blocks) <= largestCloned {
-			c := &cloner{Optimizer: o, loop: loop, last: preheader(loop), loaded: map[*ir.Value]*ir.Value{}, ranges: map[*ir.Value][2]*ir.Value{}}
+			c := &cloner{f: u.f, log: &u.log, loop: loop, last: preheader(loop),
+				loaded: map[*ir.Value]*ir.Value{}, ranges: map[*ir.Value][2]*ir.Value{}}
 			c.writeTests()
 			if c.slow != nil {
 				cloners = append(cloners, c)
@@ -63,7 +46,7 @@ func (o *Optimizer) clone() {
 	for _, c := range cloners {
 		c.finish()
 	}
-	o.hasChanged = len(cloners) > 0
+	u.hasChanged = len(cloners) > 0
 }
 
 func (c *cloner) writeTests() {
@@ -85,8 +68,8 @@ func (c *cloner) writeTests() {
 func (c *cloner) finish() {
 	for _, v := range c.needless {
 		if v.Op == ir.OpCheckBounds {
-			c.did("clone", v.Pos, "bounds check replaced by one test before the loop", nil)
-			c.refuse("bounds", v.Pos, refusal{format: "it is in the copy of the loop that runs only if that test fails"})
+			c.log.did("clone", v.Pos, "bounds check replaced by one test before the loop", nil)
+			c.log.refuse("bounds", v.Pos, refusal{format: "it is in the copy of the loop that runs only if that test fails"})
 		}
 	}
 	header := c.loop.Header
@@ -94,8 +77,8 @@ func (c *cloner) finish() {
 		phi.Args = append(phi.Args, phi.Args[header.PredIndex(c.last)])
 	}
 	c.slow.AddEdge(header)
-	c.seal(c.loop.Blocks)
-	c.duplicate(c.loop.Blocks, true).take(c.slow)
+	seal(c.f, c.loop.Blocks)
+	duplicateRegion(c.f, c.loop.Blocks, true).take(c.slow)
 	for _, v := range c.needless {
 		if v.Op == ir.OpIf {
 			v.Args[0] = c.f.BoolConst(v.Block.Chance(v.Block.Succs[0]) > 0.5)
@@ -138,7 +121,8 @@ func (c *cloner) require(cond ir.Cond, a, b *ir.Value) {
 		c.f.Blocks = append(c.f.Blocks, c.slow)
 	}
 	next := c.f.SplitEdge(c.last, 0)
-	next.Idom, c.f.Blocks = c.last, slices.Insert(c.f.Blocks, slices.Index(c.f.Blocks, c.last)+1, next)
+	next.Idom = c.last
+	c.f.Blocks = slices.Insert(c.f.Blocks, slices.Index(c.f.Blocks, c.last)+1, next)
 	c.last.Terminator().Become(ir.OpIf, condition)
 	c.last.Terminator().SetChance(1)
 	c.last.AddEdge(c.slow)

@@ -39,41 +39,58 @@ func (r refusal) String() string {
 	return fmt.Sprintf(r.format, r.have, r.limit)
 }
 
-func (o *Optimizer) tell(d Decision) {
-	if !o.told[d] {
-		o.told[d] = true
-		*o.Decisions = append(*o.Decisions, d)
+// A decisionLog collects the decisions about one function. It does nothing unless they were asked for.
+type decisionLog struct {
+	f         *ir.Func
+	decisions *[]Decision
+	spell     func(ir.Entity) string
+	refusals  map[subject]refusal
+	told      map[Decision]bool
+}
+
+func newDecisionLog(f *ir.Func, options Options) decisionLog {
+	if options.Decisions == nil {
+		return decisionLog{}
+	}
+	return decisionLog{f, options.Decisions, options.Spell, map[subject]refusal{}, map[Decision]bool{}}
+}
+
+func (l *decisionLog) tell(d Decision) {
+	if !l.told[d] {
+		l.told[d] = true
+		*l.decisions = append(*l.decisions, d)
 	}
 }
 
 // did notes an action. The entity may be nil.
-func (o *Optimizer) did(pass string, pos ir.Pos, action string, on ir.Entity) {
-	if o.Decisions == nil {
+func (l *decisionLog) did(pass string, pos ir.Pos, action string, on ir.Entity) {
+	if l.decisions == nil {
 		return
 	}
 	if on != nil {
-		action = fmt.Sprintf(action, o.Spell(on))
+		action = fmt.Sprintf(action, l.spell(on))
 	}
-	o.tell(Decision{pos, pass, true, action})
+	l.tell(Decision{pos, pass, true, action})
 }
 
-func (o *Optimizer) refuse(pass string, pos ir.Pos, why refusal) {
-	if o.Decisions != nil {
-		o.refusals[subject{pass, pos}] = why
+func (l *decisionLog) refuse(pass string, pos ir.Pos, why refusal) {
+	if l.decisions != nil {
+		l.refusals[subject{pass, pos}] = why
 	}
 }
 
-func (o *Optimizer) explainRest() {
+// explainRest says why each call, loop, bounds check and allocation that is left is still there.
+func (l *decisionLog) explainRest(disabled PassSet, isBudgetSpent bool) {
 	left := func(pass string, pos ir.Pos, what, otherwise string) {
-		why := cmp.Or(o.refusals[subject{pass, pos}].String(), otherwise)
-		if o.Disabled&(1<<passNamed(pass)) != 0 {
+		why := cmp.Or(l.refusals[subject{pass, pos}].String(), otherwise)
+		if disabled.has(passNamed(pass)) {
 			why = "the pass is switched off"
-		} else if o.workLeft < 0 && o.refusals[subject{pass, pos}] == (refusal{}) {
+		} else if isBudgetSpent && l.refusals[subject{pass, pos}] == (refusal{}) {
 			why = "the method is so large that its budget was spent"
 		}
-		o.tell(Decision{pos, pass, false, what + ": " + why})
+		l.tell(Decision{pos, pass, false, what + ": " + why})
 	}
-	graph := o.f.Analyze()
+	graph := l.f.Analyze()
 	for _, loop := range graph.Loops {
 		left("unroll", loopPos(loop), "loop not unrolled", "it has another loop inside")
 	}
@@ -81,17 +98,18 @@ func (o *Optimizer) explainRest() {
 		for _, v := range b.Values {
 			switch v.Op {
 			case ir.OpCall:
-				left("inline", v.Pos, "call of "+o.Spell(v.Sym.Entity)+" not inlined", "its target was found after inlining had ended")
+				left("inline", v.Pos, "call of "+l.spell(v.Sym.Entity)+" not inlined", "its target was found after inlining had ended")
 			case ir.OpCallIndirect:
 				if v.Call.Virtual != nil {
-					left("inline", v.Pos, "call of "+o.Spell(v.Call.Virtual)+" not inlined", "it is virtual, and the object's type is not known here")
+					what := "call of " + l.spell(v.Call.Virtual) + " not inlined"
+					left("inline", v.Pos, what, "it is virtual, and the object's type is not known here")
 				} else {
 					left("inline", v.Pos, "call of a delegate or pointer not inlined", "its target is not known here")
 				}
 			case ir.OpCheckBounds:
 				left("bounds", v.Pos, "bounds check kept", whyChecked(v))
 			case ir.OpAlloc, ir.OpAllocArray:
-				left("escape", v.Pos, "new "+o.Spell(v.Sym.Entity)+" on the heap", o.whyOnHeap(v))
+				left("escape", v.Pos, "new "+l.spell(v.Sym.Entity)+" on the heap", l.whyOnHeap(v))
 			}
 		}
 	}
@@ -119,7 +137,7 @@ func whyChecked(check *ir.Value) string {
 	return "nothing shows that the index is below the length"
 }
 
-func (o *Optimizer) whyOnHeap(object *ir.Value) string {
+func (l *decisionLog) whyOnHeap(object *ir.Value) string {
 	switch {
 	case object.Flags.Has(ir.StringLayout):
 		return "strings always are"
@@ -128,11 +146,11 @@ func (o *Optimizer) whyOnHeap(object *ir.Value) string {
 	case stackSize(object) == 0:
 		return fmt.Sprintf("it is larger than %d bytes", largestOnStack)
 	}
-	for _, b := range o.f.Blocks {
+	for _, b := range l.f.Blocks {
 		for _, v := range b.Values {
 			for i, arg := range v.Args {
 				if arg.Root() == object && !onlyLooksInto(v, i) {
-					return o.escapeBy(v)
+					return l.escapeBy(v)
 				}
 			}
 		}
@@ -143,18 +161,18 @@ func (o *Optimizer) whyOnHeap(object *ir.Value) string {
 	return fmt.Sprintf("the frame has its %d bytes of objects already, or its last use went only in a later pass", mostOnStack)
 }
 
-func (o *Optimizer) escapeBy(user *ir.Value) string {
+func (l *decisionLog) escapeBy(user *ir.Value) string {
 	switch {
 	case user.Op == ir.OpReturn:
 		return "it is returned"
 	case user.Op == ir.OpCall:
-		return "it is passed to " + o.Spell(user.Sym.Entity) + ", which is not inlined"
+		return "it is passed to " + l.spell(user.Sym.Entity) + ", which is not inlined"
 	case user.Op == ir.OpCallIndirect:
 		return "it is passed to a call whose target is not known"
 	case user.Op == ir.OpPhi:
 		return "it shares a variable with another object"
 	case user.Op == ir.OpStore && user.Field != nil:
-		return "it is stored in " + o.Spell(user.Field)
+		return "it is stored in " + l.spell(user.Field)
 	case user.Op == ir.OpStore:
 		return "it is stored in memory"
 	case user.Op == ir.OpHelper:

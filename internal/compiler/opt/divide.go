@@ -8,8 +8,8 @@ import (
 
 // Division by a constant becomes multiplication by its scaled inverse, after Granlund and Montgomery.
 
-func (o *Optimizer) lowerDivisions() {
-	for _, b := range o.f.Blocks {
+func lowerDivisions(u *unit) {
+	for _, b := range u.f.Blocks {
 		for i := 0; i < len(b.Values); i++ {
 			v := b.Values[i]
 			if v.Op != ir.OpDiv && v.Op != ir.OpRem || v.Type.IsFloat() {
@@ -17,7 +17,7 @@ func (o *Optimizer) lowerDivisions() {
 			}
 			v.ResolveArgs()
 			if v.Args[1].Op == ir.OpConst && v.Args[1].Int > 1 {
-				v.ReplaceWith(divider{inserter{o.f, v}, v.Type}.lower(v))
+				v.ReplaceWith(divider{inserter{u.f, v}, v.Type}.lower(v))
 			}
 		}
 	}

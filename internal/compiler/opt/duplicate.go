@@ -20,8 +20,8 @@ func (r region) size() (values int) {
 }
 
 // seal leaves no value of a region used outside it, but by a phi on an edge that leaves it.
-func (o *Optimizer) seal(r region) {
-	isInside := make([]bool, o.f.Arena().NumBlocks())
+func seal(f *ir.Func, r region) {
+	isInside := make([]bool, f.Arena().NumBlocks())
 	for _, b := range r {
 		isInside[b.ID] = true
 	}
@@ -32,7 +32,7 @@ func (o *Optimizer) seal(r region) {
 		at    *ir.Value
 	}
 	var uses []use
-	for _, b := range o.f.Blocks {
+	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			for i, arg := range v.Args {
 				at := v
@@ -48,10 +48,10 @@ func (o *Optimizer) seal(r region) {
 	for _, u := range uses {
 		v := u.user.Args[u.index]
 		if homes[v] == nil {
-			homes[v] = o.f.NewLocal(v.Type.Size(), v.Type.Size())
-			inserter{o.f, after(v)}.store(v.Type, homes[v].Addr, 0, v)
+			homes[v] = f.NewLocal(v.Type.Size(), v.Type.Size())
+			inserter{f, after(v)}.store(v.Type, homes[v].Addr, 0, v)
 		}
-		u.user.Args[u.index] = inserter{o.f, u.at}.load(v.Type, homes[v].Addr, 0, 0)
+		u.user.Args[u.index] = inserter{f, u.at}.load(v.Type, homes[v].Addr, 0, 0)
 	}
 }
 
@@ -68,17 +68,17 @@ type duplicate struct {
 	values   map[*ir.Value]*ir.Value
 }
 
-// duplicate copies a sealed region. The copy's edges to its first block go to the original's, unless it is to loop.
-func (o *Optimizer) duplicate(r region, loops bool) duplicate {
+// duplicateRegion copies a sealed region. The copy's edges to its first block go to the original's, unless it is to loop.
+func duplicateRegion(f *ir.Func, r region, loops bool) duplicate {
 	d := duplicate{original: r, values: map[*ir.Value]*ir.Value{}}
 	copies := map[*ir.Block]*ir.Block{}
 	for _, b := range r {
-		c := o.f.DetachedBlock(b)
+		c := f.DetachedBlock(b)
 		c.Cases = b.Cases
 		copies[b] = c
 		d.region = append(d.region, c)
 		for _, v := range b.Values {
-			d.values[v] = c.Append(o.f.Clone(v))
+			d.values[v] = c.Append(f.Clone(v))
 			if v.Op == ir.OpPhi {
 				d.values[v].SetArgs()
 			}
@@ -104,7 +104,7 @@ func (o *Optimizer) duplicate(r region, loops bool) duplicate {
 			}
 		}
 	}
-	o.f.Blocks = slices.Insert(o.f.Blocks, slices.Index(o.f.Blocks, r[0]), d.region...)
+	f.Blocks = slices.Insert(f.Blocks, slices.Index(f.Blocks, r[0]), d.region...)
 	return d
 }
 
@@ -127,7 +127,7 @@ func (d duplicate) take(pred *ir.Block) {
 }
 
 // evaluate returns what a value comes to when some phis are as given, or nil if that is not plain.
-func (o *Optimizer) evaluate(v *ir.Value, given func(phi *ir.Value) *ir.Value, depth int) *ir.Value {
+func evaluate(f *ir.Func, v *ir.Value, given func(phi *ir.Value) *ir.Value, depth int) *ir.Value {
 	switch {
 	case v.Op.IsFloating():
 		return v
@@ -138,12 +138,12 @@ func (o *Optimizer) evaluate(v *ir.Value, given func(phi *ir.Value) *ir.Value, d
 	}
 	var args [3]*ir.Value
 	for i, arg := range v.Args {
-		args[i] = o.evaluate(arg, given, depth-1)
+		args[i] = evaluate(f, arg, given, depth-1)
 		if args[i] == nil {
 			return nil
 		}
 	}
-	trial := o.f.Clone(v)
+	trial := f.Clone(v)
 	trial.SetArgs(args[:len(v.Args)]...)
-	return o.f.Fold(trial)
+	return f.Fold(trial)
 }

@@ -46,10 +46,10 @@ func onlyLooksInto(user *ir.Value, index int) bool {
 	return false
 }
 
-func (o *Optimizer) escape() {
+func escape(u *unit) {
 	var objects []*ir.Value
 	escapes := map[*ir.Value]bool{}
-	for _, b := range o.f.Blocks {
+	for _, b := range u.f.Blocks {
 		for _, v := range b.Values {
 			if stackSize(v) > 0 && !b.Cold {
 				objects = append(objects, v)
@@ -62,17 +62,17 @@ func (o *Optimizer) escape() {
 		}
 	}
 	objects = slices.DeleteFunc(objects, func(v *ir.Value) bool {
-		if escapes[v] || o.onStack+stackSize(v) > mostOnStack {
+		if escapes[v] || u.onStack+stackSize(v) > mostOnStack {
 			return true
 		}
-		o.onStack += stackSize(v)
+		u.onStack += stackSize(v)
 		return false
 	})
-	o.hasChanged = len(objects) > 0
-	if !o.hasChanged {
+	u.hasChanged = len(objects) > 0
+	if !u.hasChanged {
 		return
 	}
-	for _, b := range o.f.Blocks {
+	for _, b := range u.f.Blocks {
 		for _, v := range b.Values {
 			// The local is used again, so nothing in it is invariant.
 			if len(v.Args) > 0 && v.Op >= ir.OpLoad && slices.Contains(objects, v.Args[0].Root()) {
@@ -81,19 +81,19 @@ func (o *Optimizer) escape() {
 		}
 	}
 	for _, v := range objects {
-		o.moveToStack(v)
+		moveToStack(u, v)
 	}
 }
 
-func (o *Optimizer) moveToStack(v *ir.Value) {
-	o.did("escape", v.Pos, "new %s kept off the heap", v.Sym.Entity)
-	in := inserter{o.f, v}
+func moveToStack(u *unit, v *ir.Value) {
+	u.log.did("escape", v.Pos, "new %s kept off the heap", v.Sym.Entity)
+	in := inserter{u.f, v}
 	size := stackSize(v)
-	object := o.f.NewLocal(int(size), mem.WordSize).Addr
-	in.op(ir.OpZero, ir.Void, 0, in.op(ir.OpAdd, ir.Byref, ir.NonNull, object, o.f.Const(ir.I64, mem.WordSize))).Int = size - mem.WordSize
-	in.store(ir.Ptr, object, 0, o.f.Symbol(ir.Ptr, ir.SymType, v.Sym.Entity))
+	object := u.f.NewLocal(int(size), mem.WordSize).Addr
+	in.op(ir.OpZero, ir.Void, 0, in.op(ir.OpAdd, ir.Byref, ir.NonNull, object, u.f.Const(ir.I64, mem.WordSize))).Int = size - mem.WordSize
+	in.store(ir.Ptr, object, 0, u.f.Symbol(ir.Ptr, ir.SymType, v.Sym.Entity))
 	if v.Op == ir.OpAllocArray {
-		in.store(ir.I32, object, abi.LengthOffset, o.f.Const(ir.I32, v.Args[0].Int))
+		in.store(ir.I32, object, abi.LengthOffset, u.f.Const(ir.I32, v.Args[0].Int))
 	}
 	v.ReplaceWith(object)
 }

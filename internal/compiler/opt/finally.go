@@ -10,12 +10,12 @@ import (
 // A finally block costs nothing on the usual path, which has a copy of its own. What is left to pay is that its locals
 // stay in memory. So a handler goes if it would do nothing, or if nothing that it covers can throw.
 
-func (o *Optimizer) removeHandlers() {
-	if len(o.f.Handlers) == 0 {
+func removeHandlers(u *unit) {
+	if len(u.f.Handlers) == 0 {
 		return
 	}
 	isNeeded := map[*ir.Handler]bool{}
-	for _, b := range o.f.Blocks {
+	for _, b := range u.f.Blocks {
 		if b.Handler != nil && slices.ContainsFunc(b.Values, (*ir.Value).MayThrow) {
 			for h := b.Handler; h != nil; h = h.Next {
 				isNeeded[h] = !onlyResumes(h)
@@ -24,17 +24,17 @@ func (o *Optimizer) removeHandlers() {
 	}
 	firstNeeded := func(h *ir.Handler) *ir.Handler {
 		for h != nil && !isNeeded[h] {
-			h, o.hasChanged = h.Next, true
+			h, u.hasChanged = h.Next, true
 		}
 		return h
 	}
-	for _, b := range o.f.Blocks {
+	for _, b := range u.f.Blocks {
 		b.Handler = firstNeeded(b.Handler)
 	}
-	for _, h := range o.f.Handlers {
+	for _, h := range u.f.Handlers {
 		h.Next = firstNeeded(h.Next)
 	}
-	o.f.Prune()
+	u.f.Prune()
 }
 
 func onlyResumes(h *ir.Handler) bool {
@@ -43,8 +43,8 @@ func onlyResumes(h *ir.Handler) bool {
 	for range longest {
 		for _, v := range b.Values[:len(b.Values)-1] {
 			if v.MustStay() {
-				return h.Kind == ir.HandlerCleanup && v.Op == ir.OpHelper && abi.Helper(v.Int) == abi.HelperResume && v.Args[0].Block == h.Pad &&
-					v.Args[0].Op == ir.OpCaught
+				isResume := v.Op == ir.OpHelper && abi.Helper(v.Int) == abi.HelperResume
+				return h.Kind == ir.HandlerCleanup && isResume && v.Args[0].Block == h.Pad && v.Args[0].Op == ir.OpCaught
 			}
 		}
 		if len(b.Succs) != 1 {

@@ -28,44 +28,45 @@ const (
 	tinyGrowth = 2
 )
 
-func (o *Optimizer) inline() {
-	o.markCold()
-	o.f.Analyze().Weigh(1)
-	for i := 0; i < len(o.f.Blocks); i++ {
-		b := o.f.Blocks[i]
+func inline(u *unit) {
+	markCold(u.f)
+	u.f.Analyze().Weigh(1)
+	for i := 0; i < len(u.f.Blocks); i++ {
+		b := u.f.Blocks[i]
 		for j := 0; j < len(b.Values); j++ {
 			v := b.Values[j]
 			v.ResolveArgs()
-			if v.Op == ir.OpCallIndirect && o.devirtualize(v) {
+			isDevirtualized := v.Op == ir.OpCallIndirect && devirtualize(u, v)
+			if isDevirtualized {
 				j = slices.Index(b.Values, v)
 			}
 			if v.Op == ir.OpCall && !v.Flags.Has(ir.Considered) {
-				o.consider(v, i, j)
+				consider(u, v, i, j)
 			}
 		}
 	}
-	o.f.Prune()
+	u.f.Prune()
 }
 
-func (o *Optimizer) devirtualize(call *ir.Value) bool {
-	target, offset := o.Oracle.Devirtualize(call)
+func devirtualize(u *unit, call *ir.Value) bool {
+	target, offset := u.oracle.Devirtualize(call)
 	if target == nil {
 		return false
 	}
-	if in := (inserter{o.f, call}); call.Call.Virtual != nil {
+	if in := (inserter{u.f, call}); call.Call.Virtual != nil {
 		in.op(ir.OpCheckNull, ir.Void, 0, call.Args[0])
-		call.Args[0] = in.op(ir.OpAdd, ir.Byref, ir.NonNull, call.Args[0], o.f.Const(ir.I64, int64(offset)))
+		call.Args[0] = in.op(ir.OpAdd, ir.Byref, ir.NonNull, call.Args[0], u.f.Const(ir.I64, int64(offset)))
 	}
 	call.Op = ir.OpCall
 	call.Args = call.Args[:len(call.Args)-1]
 	call.Sym = ir.Symbol{Kind: ir.SymEntry, Entity: target}
 	call.Call = &ir.Call{Signature: call.Call.Signature}
-	o.hasChanged = true
+	u.hasChanged = true
 	return true
 }
 
-func (o *Optimizer) consider(call *ir.Value, blockIndex, valueIndex int) {
-	callee := o.Oracle.Describe(call.Sym.Entity)
+func consider(u *unit, call *ir.Value, blockIndex, valueIndex int) {
+	callee := u.oracle.Describe(call.Sym.Entity)
 	b := call.Block
 	end := valueIndex + 1
 	for b.Values[end].Op == ir.OpResult {
@@ -73,55 +74,47 @@ func (o *Optimizer) consider(call *ir.Value, blockIndex, valueIndex int) {
 	}
 	if callee.NeverReturns {
 		call.Flags |= ir.Considered
-		o.refuse("inline", call.Pos, refusal{format: "it never returns"})
-		o.f.Blocks = slices.Insert(o.f.Blocks, blockIndex+1, o.f.SplitBlock(b, end))
-		b.Append(o.f.NewValue(ir.OpUnreachable, ir.Void))
+		u.log.refuse("inline", call.Pos, refusal{format: "it never returns"})
+		u.f.Blocks = slices.Insert(u.f.Blocks, blockIndex+1, u.f.SplitBlock(b, end))
+		b.Append(u.f.NewValue(ir.OpUnreachable, ir.Void))
 		b.Cold = true
 		return
 	}
-	if why := o.objectionTo(call, callee); why.format != "" {
-		o.refuse("inline", call.Pos, why)
+	if why := objectionTo(u, call, callee); why.format != "" {
+		u.log.refuse("inline", call.Pos, why)
 		return
 	}
-	body, ok := o.Oracle.Inline(call)
+	body, ok := u.oracle.Inline(call)
 	if !ok {
 		call.Flags |= ir.Considered
-		o.refuse("inline", call.Pos, refusal{format: "it needs something that is not loaded"})
+		u.log.refuse("inline", call.Pos, refusal{format: "it needs something that is not loaded"})
 		return
 	}
-	o.hasChanged = true
+	u.hasChanged = true
 	if call.Flags.Has(ir.Guessed) {
-		o.did("inline", call.Pos, "inlined %s, behind a test for the target that the profile saw", call.Sym.Entity)
+		u.log.did("inline", call.Pos, "inlined %s, behind a test for the target that the profile saw", call.Sym.Entity)
 	} else {
-		o.did("inline", call.Pos, "inlined %s", call.Sym.Entity)
+		u.log.did("inline", call.Pos, "inlined %s", call.Sym.Entity)
 	}
-	rest := o.f.SplitBlock(b, end)
+	rest := u.f.SplitBlock(b, end)
 	if body.Exit != nil {
 		for _, result := range b.Values[valueIndex+1:] {
 			result.ReplaceWith(onlyOperand(body.Results[result.Int]))
 		}
 		body.Blocks = append(body.Blocks, body.Exit)
-		body.Exit.Append(o.f.NewValue(ir.OpJump, ir.Void))
+		body.Exit.Append(u.f.NewValue(ir.OpJump, ir.Void))
 	}
-	o.weighInlined(body.Blocks, b)
+	weighInlined(body.Blocks, b)
 	if body.Exit != nil {
 		body.Exit.AddEdge(rest)
 	}
 	b.Values = b.Values[:valueIndex]
-	o.jump(b, body.Blocks[0])
-	o.f.Blocks = slices.Insert(o.f.Blocks, blockIndex+1, append(body.Blocks, rest)...)
-}
-
-// onlyOperand looks through a phi of one operand, so that the next call to be considered sees what it is given.
-func onlyOperand(phi *ir.Value) *ir.Value {
-	if len(phi.Args) == 1 {
-		return phi.Args[0]
-	}
-	return phi
+	jump(u.f, b, body.Blocks[0])
+	u.f.Blocks = slices.Insert(u.f.Blocks, blockIndex+1, append(body.Blocks, rest)...)
 }
 
 // weighInlined analyzes a body by itself, before it is joined to its caller.
-func (o *Optimizer) weighInlined(blocks []*ir.Block, site *ir.Block) {
+func weighInlined(blocks []*ir.Block, site *ir.Block) {
 	isStraight := !slices.ContainsFunc(blocks, func(b *ir.Block) bool { return len(b.Succs) > 1 })
 	if !isStraight {
 		alone := ir.Func{Blocks: slices.Clone(blocks)}
@@ -135,15 +128,10 @@ func (o *Optimizer) weighInlined(blocks []*ir.Block, site *ir.Block) {
 	}
 }
 
-func (o *Optimizer) jump(from, to *ir.Block) {
-	from.Append(o.f.NewValue(ir.OpJump, ir.Void))
-	from.AddEdge(to)
-}
-
 // objectionTo returns the zero value for a call that is worth inlining.
-func (o *Optimizer) objectionTo(call *ir.Value, callee ir.Callee) (none refusal) {
+func objectionTo(u *unit, call *ir.Value, callee ir.Callee) (none refusal) {
 	depth := 0
-	size := o.f.Arena().NumValues()
+	size := u.f.Arena().NumValues()
 	for origin := call.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
 		depth++
 		if origin.Method == call.Sym.Entity {
@@ -156,8 +144,8 @@ func (o *Optimizer) objectionTo(call *ir.Value, callee ir.Callee) (none refusal)
 		return refusal{format: callee.Obstacle}
 	case depth > maxInlineDepth:
 		return refusal{"it is %d inlined calls deep, and the limit is %d", depth, maxInlineDepth}
-	case size > hardBudget+tinyGrowth*o.firstSize:
-		return refusal{tooLarge, size, hardBudget + tinyGrowth*o.firstSize}
+	case size > hardBudget+tinyGrowth*u.budget.firstSize:
+		return refusal{tooLarge, size, hardBudget + tinyGrowth*u.budget.firstSize}
 	case callee.Size <= tinyCallee:
 		return none
 	case size > hardBudget:
@@ -191,23 +179,4 @@ func (o *Optimizer) objectionTo(call *ir.Value, callee ir.Callee) (none refusal)
 		return refusal{"it has %d bytes of IL, and the limit for a rare call is %d", callee.Size, max(limit, tinyCallee)}
 	}
 	return refusal{"it has %d bytes of IL, and the limit for this call is %d", callee.Size, limit}
-}
-
-// markCold spreads coldness to the blocks that can only lead to cold ones, or only be reached from them.
-func (o *Optimizer) markCold() {
-	order := o.f.Prune()
-	isWarm := func(b *ir.Block) bool { return !b.Cold }
-	for _, b := range slices.Backward(order) {
-		b.Cold = b.Cold || len(b.Succs) > 0 && !slices.ContainsFunc(b.Succs, isWarm)
-	}
-	// A function that always ends by throwing may well loop for long first.
-	for b := o.f.Entry(); b.Cold; b = b.Succs[0] {
-		b.Cold = false
-		if len(b.Succs) != 1 {
-			break
-		}
-	}
-	for _, b := range order {
-		b.Cold = b.Cold || len(b.Preds) > 0 && !slices.ContainsFunc(b.Preds, isWarm)
-	}
 }

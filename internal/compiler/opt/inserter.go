@@ -51,3 +51,9 @@ func (in inserter) store(mem ir.Type, address *ir.Value, offset int64, value *ir
 	v.Mem, v.Int = mem, offset
 	return in.add(v)
 }
+
+// jump ends a block that has no terminator.
+func jump(f *ir.Func, from, to *ir.Block) {
+	from.Append(f.NewValue(ir.OpJump, ir.Void))
+	from.AddEdge(to)
+}

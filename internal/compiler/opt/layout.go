@@ -10,14 +10,14 @@ import (
 // Layout follows the likeliest edges, so that the usual path falls through. It finishes a loop before it leaves it, and
 // puts rare blocks last.
 
-func (o *Optimizer) layOut() {
-	graph := o.f.Analyze()
+func layOut(u *unit) {
+	graph := u.f.Analyze()
 	graph.Weigh(1)
 	isPlaced := make([]bool, len(graph.Order))
 	isWaiting := func(b *ir.Block) bool { return !isPlaced[b.Order] && !b.Rare }
 	whole := ir.Loop{Blocks: graph.Order}
 	layout := make([]*ir.Block, 0, len(graph.Order))
-	for b := o.f.Entry(); b != nil; {
+	for b := u.f.Entry(); b != nil; {
 		layout = append(layout, b)
 		isPlaced[b.Order] = true
 		b = following(b, &whole, isWaiting)
@@ -27,7 +27,7 @@ func (o *Optimizer) layOut() {
 			layout = append(layout, b)
 		}
 	}
-	o.f.Blocks = layout
+	u.f.Blocks = layout
 }
 
 // following returns the block to place after one, or nil if only rare ones are left.
@@ -37,7 +37,8 @@ func following(b *ir.Block, whole *ir.Loop, isWaiting func(*ir.Block) bool) (bes
 		loop = loop.Outer
 	}
 	for _, succ := range slices.Backward(b.Succs) {
-		if isWaiting(succ) && (loop == nil || loop.Contains(succ)) && isMainWayInto(b, succ, isWaiting) && (best == nil || b.Chance(succ) > b.Chance(best)) {
+		mayFollow := isWaiting(succ) && (loop == nil || loop.Contains(succ)) && isMainWayInto(b, succ, isWaiting)
+		if mayFollow && (best == nil || b.Chance(succ) > b.Chance(best)) {
 			best = succ
 		}
 	}

@@ -1,12 +1,15 @@
-// Package opt makes IR better. It is a table of named passes, each in a file that opens with its algorithm.
+// Package opt makes IR better.
+//
+// passes.go has the table of passes, and [Optimizer.Run] their order. Each pass is a function of a unit, in a file that
+// opens with its algorithm. One that needs memory of its own has a type for it, which the unit keeps for reuse.
+// The other files serve several passes: alias.go says which accesses may overlap, loops.go shapes loops, duplicate.go
+// copies blocks, phis.go and inserter.go edit values, budget.go bounds the work, and decisions.go explains it.
 //
 // Between passes a function is compact and has no unreachable block. The optimizer knows no types: it asks an [Oracle].
 package opt
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
@@ -37,85 +40,34 @@ type Options struct {
 	Spell     func(ir.Entity) string
 }
 
-type pass struct {
-	name       string
-	run        func(*Optimizer)
-	isRequired bool
-	// isLast says that it runs even when the budget is spent, since it runs once.
-	isLast bool
-}
-
-var passes = []pass{
-	{name: "inline", run: (*Optimizer).inline},
-	{name: "promote", run: (*Optimizer).promote},
-	{name: "simplify", run: (*Optimizer).simplify},
-	{name: "resume", run: (*Optimizer).resume, isRequired: true},
-	{name: "number", run: (*Optimizer).number},
-	{name: "thread", run: (*Optimizer).thread},
-	{name: "split", run: (*Optimizer).splitPaths},
-	{name: "finally", run: (*Optimizer).removeHandlers},
-	{name: "escape", run: (*Optimizer).escape},
-	{name: "unroll", run: (*Optimizer).unroll},
-	{name: "hoist", run: (*Optimizer).hoist},
-	{name: "bounds", run: (*Optimizer).removeBoundsChecks},
-	{name: "clone", run: (*Optimizer).clone},
-	{name: "reduce", run: (*Optimizer).reduce},
-	{name: "divide", run: (*Optimizer).lowerDivisions},
-	{name: "select", run: (*Optimizer).selectValues},
-	{name: "stores", run: (*Optimizer).removeStores},
-	{name: "barriers", run: (*Optimizer).removeBarriers},
-	{name: "dead", run: (*Optimizer).removeDead, isLast: true},
-	{name: "layout", run: (*Optimizer).layOut, isLast: true},
-}
-
-// A PassSet is some of the passes.
-type PassSet uint32
-
-func passNamed(name string) int {
-	return slices.IndexFunc(passes, func(p pass) bool { return p.name == name })
-}
-
-// Names lists all passes.
-func Names() (names []string) {
-	for _, p := range passes {
-		names = append(names, p.name)
-	}
-	return names
-}
-
-// Optional lists the passes that can be switched off.
-func Optional() []string {
-	return slices.DeleteFunc(Names(), func(name string) bool { return passes[passNamed(name)].isRequired })
-}
-
-// ParsePasses returns the set of some optional passes.
-func ParsePasses(names []string) (set PassSet, err error) {
-	for _, name := range names {
-		if !slices.Contains(Optional(), name) {
-			return 0, fmt.Errorf("there is no pass %q; the passes are %s", name, strings.Join(Optional(), ", "))
-		}
-		set |= 1 << passNamed(name)
-	}
-	return set, nil
-}
-
 // Optimizer optimizes one function at a time, and reuses its memory. The zero value is ready.
 type Optimizer struct {
-	Options
-	f *ir.Func
+	options Options
+	unit    unit
+}
+
+// A unit is a function that is being optimized, with what its passes may use.
+type unit struct {
+	f      *ir.Func
+	oracle Oracle
+	elides elider // nil in a plain run
+	budget budget
+	log    decisionLog
 
 	// hasChanged is how a pass that is repeated says that it found something.
 	hasChanged bool
 	onStack    int64 // the bytes of the objects that have become locals
 
-	refusals map[subject]refusal
-	told     map[Decision]bool
-
-	uses []int32 // by ValueID, as countUses last left it
-	budget
-	promoter
-	numberer
+	// These belong to one pass each. They are here only so that their memory is reused.
+	pieces   pieceTable
+	ssa      ssaBuilder
+	numberer numberer
+	sweeper  sweeper
+	tidier   tidier
 }
+
+// An elider is [Options.Elides].
+type elider = func(guard *ir.Value, local *ir.Local, offset int64) bool
 
 // Run optimizes a function. Promotion and numbering show which objects flow where, and that uncovers more to inline, so
 // several passes are tried again while they find something.
@@ -124,61 +76,70 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 	o.repeat(2, "inline")
 	// A frame is adopted only when inlining has shown which addresses escape.
 	o.repeat(1, "resume")
-	if o.repeat(4, "split") {
+	hasSplit := o.repeat(4, "split")
+	if hasSplit {
 		o.repeat(2, "inline")
 	}
 	o.repeat(1, "finally")
 	for range 2 {
-		if !o.repeat(3, "escape") || !o.repeat(2, "inline") {
+		hasProgressed := o.repeat(3, "escape") && o.repeat(2, "inline")
+		if !hasProgressed {
 			break
 		}
 	}
 	o.repeat(2, "thread")
-	if o.repeat(2, "unroll") {
+	hasUnrolled := o.repeat(2, "unroll")
+	if hasUnrolled {
 		o.repeat(1, "escape")
 	}
 	if len(f.Analyze().Loops) > 0 {
 		o.run("hoist", "number", "bounds")
-		if o.repeat(1, "clone") {
+		hasCloned := o.repeat(1, "clone")
+		if hasCloned {
 			o.run("hoist", "number")
 		}
 		o.run("reduce")
 	}
 	o.run("bounds", "divide", "select", "stores", "barriers", "dead", "simplify", "layout")
-	if o.Decisions != nil {
-		o.explainRest()
+	if options.Decisions != nil {
+		o.unit.log.explainRest(options.Disabled, o.unit.budget.isSpent())
 	}
 }
 
 // RunPasses runs only some passes.
 func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
-	o.f, o.Options, o.onStack, o.budget = f, options, 0, newBudget(f)
-	o.shortenBlocks()
+	o.options = options
+	u := &o.unit
+	u.f = f
+	u.oracle, u.elides = options.Oracle, options.Elides
+	u.budget = newBudget(f)
+	u.log = newDecisionLog(f, options)
+	u.onStack = 0
+	shortenBlocks(f)
 	f.Prune()
-	if o.Decisions != nil {
-		o.refusals = map[subject]refusal{}
-		o.told = map[Decision]bool{}
-	}
 	o.run(names...)
 }
 
 func (o *Optimizer) run(names ...string) {
+	u := &o.unit
 	for _, name := range names {
 		index := passNamed(name)
-		o.hasChanged = false
-		if o.Disabled&(1<<index) != 0 {
+		p := passes[index]
+		u.hasChanged = false
+		if o.options.Disabled.has(index) {
 			continue
 		}
-		if !o.spendSweep() && !passes[index].isRequired && !passes[index].isLast {
+		isAffordable := u.budget.spendSweep(u.f)
+		if !isAffordable && !p.isRequired && !p.isLast {
 			continue
 		}
-		if o.Admits != nil && !passes[index].isRequired && !o.Admits(name, o.f) {
+		if o.options.Admits != nil && !p.isRequired && !o.options.Admits(name, u.f) {
 			continue
 		}
-		passes[index].run(o)
-		o.f.Compact()
-		if o.After != nil {
-			o.After(name, o.f)
+		p.run(u)
+		u.f.Compact()
+		if o.options.After != nil {
+			o.options.After(name, u.f)
 		}
 	}
 }
@@ -187,7 +148,7 @@ func (o *Optimizer) run(names ...string) {
 func (o *Optimizer) repeat(most int, name string) (hasChanged bool) {
 	for range most {
 		o.run(name)
-		if !o.hasChanged {
+		if !o.unit.hasChanged {
 			break
 		}
 		o.run("promote", "simplify", "number", "simplify")
@@ -201,15 +162,4 @@ func cleared[T any](s []T, n int) []T {
 	s = slices.Grow(s[:0], n)[:n]
 	clear(s)
 	return s
-}
-
-func (o *Optimizer) countUses() {
-	o.uses = cleared(o.uses, o.f.Arena().NumValues())
-	for _, b := range o.f.Blocks {
-		for _, v := range b.Values {
-			for _, arg := range v.Args {
-				o.uses[arg.ID]++
-			}
-		}
-	}
 }

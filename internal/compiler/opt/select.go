@@ -9,17 +9,17 @@ import (
 // A branch whose arms only compute a few integers becomes a selection among them. That trades a wrong prediction for a
 // longer chain of dependences, so in a loop it is done only where the profile shows that both ways are common.
 
-func (o *Optimizer) selectValues() {
-	for _, b := range slices.Backward(o.f.Analyze().Order) {
+func selectValues(u *unit) {
+	for _, b := range slices.Backward(u.f.Analyze().Order) {
 		if b.Terminator().Op != ir.OpIf || b.Cold {
 			continue
 		}
 		yes, join := armOf(b, b.Succs[0])
 		if no, other := armOf(b, b.Succs[1]); join == other && isWorthSelecting(b, yes, no, join) {
-			o.flatten(b, yes, no, join)
+			flatten(u.f, b, yes, no, join)
 		}
 	}
-	o.f.Prune()
+	u.f.Prune()
 }
 
 // armOf returns the last block on the way from a branch to where its arms may meet, and that place.
@@ -37,7 +37,9 @@ func isWorthSelecting(b, yes, no, join *ir.Block) bool {
 	const mostSelections, common = 2, 0.15
 	count, isTruth := 0, true
 	for _, phi := range join.Arrivals() {
-		if x, y := phi.Args[join.PredIndex(yes)], phi.Args[join.PredIndex(no)]; !isSame(x, y) {
+		x := phi.Args[join.PredIndex(yes)]
+		y := phi.Args[join.PredIndex(no)]
+		if !isSame(x, y) {
 			count++
 			if !phi.Type.IsInteger() {
 				return false
@@ -56,34 +58,21 @@ func isWorthSelecting(b, yes, no, join *ir.Block) bool {
 	return b.Loop == nil
 }
 
-func (o *Optimizer) flatten(b, yes, no, join *ir.Block) {
+func flatten(f *ir.Func, b, yes, no, join *ir.Block) {
 	for _, arm := range [...]*ir.Block{yes, no} {
 		for arm != b && len(arm.Values) > 1 {
 			b.InsertLast(arm.Values[0])
 			arm.Values = arm.Values[1:]
 		}
 	}
-	in := inserter{o.f, b.Terminator()}
+	in := inserter{f, b.Terminator()}
 	kept := join.PredIndex(yes)
 	for _, phi := range join.Arrivals() {
-		if x, y := phi.Args[kept], phi.Args[join.PredIndex(no)]; !isSame(x, y) {
+		x := phi.Args[kept]
+		y := phi.Args[join.PredIndex(no)]
+		if !isSame(x, y) {
 			phi.Args[kept] = in.op(ir.OpSelect, phi.Type, 0, in.before.Args[0], x, y)
 		}
 	}
 	b.KeepOnly(b.Succs[0])
-}
-
-// rewriteSelect turns a selection between 1 and 0 into its condition.
-func (o *Optimizer) rewriteSelect(v *ir.Value) *ir.Value {
-	switch condition, x, y := v.Args[0], v.Args[1], v.Args[2]; {
-	case isSame(x, y):
-		return x
-	case v.Type != ir.I32 || !condition.IsBool():
-	case x.IsConst(1) && y.IsConst(0):
-		return condition
-	case x.IsConst(0) && y.IsConst(1):
-		v.Become(ir.OpCompare, condition, o.f.BoolConst(false))
-		return v
-	}
-	return nil
 }

@@ -11,8 +11,8 @@ import (
 
 const largestSplit = 600
 
-func (o *Optimizer) splitPaths() {
-	graph := o.f.Analyze()
+func splitPaths(u *unit) {
+	graph := u.f.Analyze()
 	graph.Weigh(1)
 	for _, b := range graph.Order {
 		if b.Rare || b.Loop != nil && b.Loop.Header == b {
@@ -20,8 +20,9 @@ func (o *Optimizer) splitPaths() {
 		}
 		for _, phi := range b.Arrivals() {
 			for i, arg := range phi.Args {
-				if arg.Op == ir.OpAlloc && b.Preds[i].Flow(b) > 0.6*b.Weight && o.splitAt(phi, b.Preds[i]) {
-					o.hasChanged = true
+				isUsuallyNew := arg.Op == ir.OpAlloc && b.Preds[i].Flow(b) > 0.6*b.Weight
+				u.hasChanged = isUsuallyNew && splitAt(u, phi, b.Preds[i])
+				if u.hasChanged {
 					return
 				}
 			}
@@ -37,8 +38,8 @@ type spread struct {
 }
 
 // follow finds the uses of a value, and reports whether they would let an object of known type stay on the stack.
-func (o *Optimizer) follow(object *ir.Value, s *spread, depth int) bool {
-	for _, b := range o.f.Blocks {
+func follow(f *ir.Func, object *ir.Value, s *spread, depth int) bool {
+	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			for i, arg := range v.Args {
 				if arg.Root() != object {
@@ -48,7 +49,7 @@ func (o *Optimizer) follow(object *ir.Value, s *spread, depth int) bool {
 				switch {
 				case v.Op == ir.OpPhi:
 					at = b.Preds[i]
-					if depth == 0 || !o.follow(v, new(spread), depth-1) {
+					if depth == 0 || !follow(f, v, new(spread), depth-1) {
 						return false
 					}
 				case v.Op == ir.OpStore && i == 1 && v.Args[0].Op == ir.OpLocalAddr && b == object.Block && s.holder == nil:
@@ -63,14 +64,15 @@ func (o *Optimizer) follow(object *ir.Value, s *spread, depth int) bool {
 	return true
 }
 
-func (o *Optimizer) splitAt(phi *ir.Value, from *ir.Block) bool {
+func splitAt(u *unit, phi *ir.Value, from *ir.Block) bool {
 	var s spread
 	join := phi.Block
-	if !o.spendSweep() || !o.follow(phi, &s, 1) {
+	isAffordable := u.budget.spendSweep(u.f)
+	if !isAffordable || !follow(u.f, phi, &s, 1) {
 		return false
 	}
-	handler, cleanup, ok := o.readerOf(s.holder, join)
-	for _, b := range o.f.Blocks {
+	handler, cleanup, ok := readerOf(u.f, s.holder, join)
+	for _, b := range u.f.Blocks {
 		if handler != nil && b.Handler == handler {
 			s.users = append(s.users, b)
 		}
@@ -78,41 +80,43 @@ func (o *Optimizer) splitAt(phi *ir.Value, from *ir.Block) bool {
 	r := region{join}
 	for work := s.users; len(work) > 0 && ok; work = work[1:] {
 		if b := work[0]; !slices.Contains(r, b) {
-			r, work, ok = append(r, b), append(work, b.Preds...), join.Dominates(b) && len(r) < largestSplit/4
+			ok = join.Dominates(b) && len(r) < largestSplit/4
+			r = append(r, b)
+			work = append(work, b.Preds...)
 		}
 	}
 	r = append(r, cleanup...)
 	if !ok || r.size() > largestSplit {
 		return false
 	}
-	o.seal(r)
-	d := o.duplicate(r, false)
+	seal(u.f, r)
+	d := duplicateRegion(u.f, r, false)
 	d.take(from)
 	if handler != nil {
-		o.giveOwnHandler(d, handler, s.holder)
+		giveOwnHandler(u.f, d, handler, s.holder)
 	}
-	o.f.Prune()
+	u.f.Prune()
 	return true
 }
 
 // readerOf returns the one finally block that reads a local, and its blocks. It fails if the local is used in another way.
-func (o *Optimizer) readerOf(holder *ir.Local, join *ir.Block) (h *ir.Handler, cleanup region, ok bool) {
+func readerOf(f *ir.Func, holder *ir.Local, join *ir.Block) (h *ir.Handler, cleanup region, ok bool) {
 	if holder == nil {
 		return nil, nil, true
 	}
-	for _, b := range o.f.Blocks {
+	for _, b := range f.Blocks {
 		for _, v := range b.Values {
 			switch index := slices.Index(v.Args, holder.Addr); {
 			case index < 0, index == 0 && v.Op == ir.OpStore && (b == join || !join.Dominates(b)):
-			case v.Op == ir.OpLoad && h == nil && slices.ContainsFunc(o.f.Handlers, func(h *ir.Handler) bool { return h.Pad == b }):
-				h = o.f.Handlers[slices.IndexFunc(o.f.Handlers, func(h *ir.Handler) bool { return h.Pad == b })]
+			case v.Op == ir.OpLoad && h == nil && slices.ContainsFunc(f.Handlers, func(h *ir.Handler) bool { return h.Pad == b }):
+				h = f.Handlers[slices.IndexFunc(f.Handlers, func(h *ir.Handler) bool { return h.Pad == b })]
 			default:
 				return nil, nil, false
 			}
 		}
 	}
 	if h == nil || h.Kind != ir.HandlerCleanup || holder.Pinned || holder.Size != int32(ir.Ref.Size()) || join.Handler == h ||
-		slices.ContainsFunc(o.f.Handlers, func(inner *ir.Handler) bool { return inner.Next == h }) {
+		slices.ContainsFunc(f.Handlers, func(inner *ir.Handler) bool { return inner.Next == h }) {
 		return nil, nil, false
 	}
 	cleanup = region{h.Pad}
@@ -126,9 +130,9 @@ func (o *Optimizer) readerOf(holder *ir.Local, join *ir.Block) (h *ir.Handler, c
 	return h, cleanup, !slices.ContainsFunc(cleanup, func(b *ir.Block) bool { return !h.Pad.Dominates(b) })
 }
 
-func (o *Optimizer) giveOwnHandler(d duplicate, h *ir.Handler, holder *ir.Local) {
+func giveOwnHandler(f *ir.Func, d duplicate, h *ir.Handler, holder *ir.Local) {
 	own := *h
-	ownHolder := o.f.NewLocal(int(holder.Size), int(holder.Align))
+	ownHolder := f.NewLocal(int(holder.Size), int(holder.Align))
 	own.Pad = d.region[slices.Index(d.original, h.Pad)]
 	for _, b := range d.region {
 		if b.Handler == h {

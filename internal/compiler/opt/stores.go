@@ -8,9 +8,9 @@ import (
 
 // A store goes if a later one in its block covers it, and nothing in between reads it or can leave the block.
 
-func (o *Optimizer) removeStores() {
+func removeStores(u *unit) {
 	var later []*ir.Value
-	for _, b := range o.f.Blocks {
+	for _, b := range u.f.Blocks {
 		later = later[:0]
 		for _, v := range slices.Backward(b.Values) {
 			isPlain := !v.MayThrow() && !v.Flags.Has(ir.Volatile)

@@ -19,42 +19,43 @@ type shortcut struct {
 	preds       []*ir.Block
 }
 
-func (o *Optimizer) thread() {
+func thread(u *unit) {
 	var all []shortcut
-	for _, b := range o.f.Analyze().Order {
+	for _, b := range u.f.Analyze().Order {
 		isHeader := slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return pred.Order >= b.Order })
 		if len(b.Preds) < 2 || isHeader || b.Cold || b.Terminator().Op != ir.OpIf || costOf(region{b}) > largestThreaded {
 			continue
 		}
 		ways := [...]shortcut{{through: b, to: b.Succs[0]}, {through: b, to: b.Succs[1]}}
 		for i, pred := range b.Preds {
-			if way := slices.Index(b.Succs, o.decide(b, i)); way >= 0 {
+			if way := slices.Index(b.Succs, decide(u.f, b, i)); way >= 0 {
 				ways[way].preds = append(ways[way].preds, pred)
 			}
 		}
 		all = append(all, slices.DeleteFunc(ways[:], func(s shortcut) bool { return s.preds == nil })...)
 	}
 	for _, s := range all[:min(len(all), mostThreaded)] {
-		if !o.spendSweep() {
+		isAffordable := u.budget.spendSweep(u.f)
+		if !isAffordable {
 			break
 		}
-		o.seal(region{s.through})
-		d := o.duplicate(region{s.through}, false)
+		seal(u.f, region{s.through})
+		d := duplicateRegion(u.f, region{s.through}, false)
 		d.region[0].KeepOnly(s.to)
 		for _, pred := range s.preds {
 			d.take(pred)
 		}
-		o.hasChanged = true
+		u.hasChanged = true
 	}
-	o.f.Prune()
+	u.f.Prune()
 }
 
 // decide returns where a block's branch goes when control came from one predecessor, or nil.
-func (o *Optimizer) decide(b *ir.Block, predIndex int) *ir.Block {
+func decide(f *ir.Func, b *ir.Block, predIndex int) *ir.Block {
 	const deepest = 3
 	condition := b.Terminator().Args[0]
 	if condition.Block == b {
-		return branchTarget(b, o.evaluate(condition, func(phi *ir.Value) *ir.Value {
+		return branchTarget(b, evaluate(f, condition, func(phi *ir.Value) *ir.Value {
 			if phi.Block == b {
 				return phi.Args[predIndex]
 			}
@@ -63,7 +64,7 @@ func (o *Optimizer) decide(b *ir.Block, predIndex int) *ir.Block {
 	}
 	for from, to := range (spot{b.Preds[predIndex], b}).edges {
 		if earlier, isTrue := branchInto(from, to); earlier == condition {
-			return branchTarget(b, o.f.BoolConst(isTrue))
+			return branchTarget(b, f.BoolConst(isTrue))
 		}
 	}
 	return nil
