@@ -7,12 +7,12 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/backend/amd64"
+	"github.com/vitro/vitro/internal/compiler/backend/bytecode"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/format/metadata"
-	"github.com/vitro/vitro/internal/runtime/engine/interp"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
@@ -53,7 +53,7 @@ type compiler struct {
 	importer   *importer.Importer
 	optimizer  opt.Optimizer
 	backEnd    amd64.Compiler
-	bytecode   interp.Compiler
+	bytecode   bytecode.Compiler
 	generation int
 }
 

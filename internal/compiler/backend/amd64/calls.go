@@ -2,167 +2,159 @@ package amd64
 
 import (
 	"slices"
-	"sort"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-func helperArg(index int) operand { return context(abi.ContextArgs + index*mem.WordSize) }
-
-func (a *assembler) callStub(stub abi.Stub) { a.callAt(context(stub.Offset())) }
+func callStub(a *asm.Assembler, stub abi.Stub) { a.CallAt(context(stub.Offset())) }
 
 // assist runs a helper and keeps every register but RAX, which gets the result.
-func (a *assembler) assist(helper abi.Helper) {
-	a.movImm(rax, int64(helper))
-	a.callStub(abi.StubAssist)
+func assist(a *asm.Assembler, helper abi.Helper) {
+	a.MovImm(rax, int64(helper))
+	callStub(a, abi.StubAssist)
 }
 
-func (a *assembler) raise(fault abi.Fault) {
-	a.movImm(rax, int64(abi.HelperRaise)|int64(fault)<<8)
-	a.callStub(abi.StubExit)
-}
-
-func (c *Compiler) callIndex(v *ir.Value) int {
-	position := c.info(v).position
-	return sort.Search(len(c.calls), func(i int) bool { return c.calls[i].position >= position })
+func raise(a *asm.Assembler, fault abi.Fault) {
+	a.MovImm(rax, int64(abi.HelperRaise)|int64(fault)<<8)
+	callStub(a, abi.StubExit)
 }
 
 // around saves the live registers that a call may change, emits the call, and reloads them.
-func (c *Compiler) around(v *ir.Value, emit func()) {
-	live := c.calls[c.callIndex(v)].live
-	for _, index := range live {
-		if iv := &c.intervals[index]; !iv.storedAtBirth {
-			c.save(iv.value.Type, at(rbp, int(iv.slot)), iv.reg)
+func (e *emitter) around(v *ir.Value, emit func()) {
+	saved := e.alloc.SavedAround(v)
+	for _, iv := range saved {
+		if !iv.IsStoredOnce {
+			e.a.Save(iv.Type(), slotOf(iv), iv.Reg)
 		}
 	}
 	emit()
-	for _, index := range live {
-		iv := &c.intervals[index]
-		c.load(iv.value.Type, iv.reg, at(rbp, int(iv.slot)))
+	for _, iv := range saved {
+		e.a.Load(iv.Type(), iv.Reg, slotOf(iv))
 	}
 }
 
-func (c *Compiler) emitCall(v *ir.Value) {
-	c.around(v, func() {
-		target := c.passArguments(v)
-		c.forget(v)
-		c.callAt(target)
-		following := v.Block.Values[c.index+1:]
+func (e *emitter) emitCall(v *ir.Value) {
+	e.around(v, func() {
+		target := e.passArguments(v)
+		e.forgetter.forget(v)
+		e.a.CallAt(target)
+		following := v.Block.Values[e.index+1:]
 		results := following[:slices.IndexFunc(following, func(next *ir.Value) bool { return next.Op != ir.OpResult })]
-		c.take(results, func(result *ir.Value) operand { return resultPlace(v.Call.Signature, int(result.Int)) })
+		e.moves.receive(results, func(result *ir.Value) asm.Operand { return resultPlace(v.Call.Signature, int(result.Int)) })
 	})
 }
 
 // passArguments puts a call's arguments in place, and returns its target.
-func (c *Compiler) passArguments(v *ir.Value) (target operand) {
+func (e *emitter) passArguments(v *ir.Value) (target asm.Operand) {
 	if size := stackArgSize(v.Call.Signature); size > 0 {
 		if size > abi.StackReserve/4 {
-			c.lea(rdx, at(rsp, -size))
-			c.checkStack(rdx)
+			e.a.Lea(rdx, asm.At(rsp, -size))
+			e.slow.checkStack(rdx)
 		}
-		c.aluImm(sub, qword, rsp.operand(), int32(size))
+		e.a.ALUImm(asm.Sub, qword, rsp.Operand(), int32(size))
 	}
 	var places convention
 	for i, param := range v.Call.Signature.Params {
 		switch place := places.next(param, rsp, 0); {
-		case place.kind == inRegister:
-			c.addMove(place, v.Args[i])
+		case place.IsRegister():
+			e.moves.add(place, v.Args[i])
 		case param.Type == ir.Memory:
-			c.copyArgument(place, c.pointee(v.Args[i], rax, false), int(param.Size))
+			copyArgument(e.a, place, e.loc.pointee(v.Args[i], rax, false), int(param.Size))
 		default:
-			c.writeValue(param.Type, place, v.Args[i])
+			e.loc.writeValue(param.Type, place, v.Args[i])
 		}
 	}
 	if v.Op == ir.OpCall || v.Op == ir.OpTailCall {
-		target = c.symbol(v.Sym)
+		target = e.a.Symbol(v.Sym)
 	} else {
-		c.loadValue(rax, v.Args[len(v.Args)-1])
-		target = rax.operand()
+		e.loc.loadValue(rax, v.Args[len(v.Args)-1])
+		target = rax.Operand()
 	}
-	c.flushMoves()
+	e.moves.flush()
 	return target
 }
 
 // copyArgument copies any number of bytes with RDX and XMM15 alone.
-func (c *Compiler) copyArgument(to, from operand, size int) {
+func copyArgument(a *asm.Assembler, to, from asm.Operand, size int) {
 	if size <= maxInlineCopy {
-		c.copyBytes(to, from, size)
+		copyBytes(a, to, from, size)
 		return
 	}
-	c.copyBytes(to, from, 16)
-	to.index, from.index = rdx, rdx
-	c.movImm(rdx, int64(size-16))
-	loop := c.labelHere()
-	c.copyBytes(to, from, 16)
-	c.aluImm(sub, qword, rdx.operand(), 16)
-	c.jump(greater, loop)
+	copyBytes(a, to, from, 16)
+	to.Index, from.Index = rdx, rdx
+	a.MovImm(rdx, int64(size-16))
+	loop := a.LabelHere()
+	copyBytes(a, to, from, 16)
+	a.ALUImm(asm.Sub, qword, rdx.Operand(), 16)
+	a.Jump(asm.Greater, loop)
 }
 
 // emitTailCall builds the arguments below the frame, then slides those on the stack up over the function's own.
-func (c *Compiler) emitTailCall(v *ir.Value) {
-	target := c.passArguments(v)
+func (e *emitter) emitTailCall(v *ir.Value) {
+	target := e.passArguments(v)
 	size := stackArgSize(v.Call.Signature)
-	own := stackArgSize(c.f.Signature)
-	c.restoreRegisters()
+	own := stackArgSize(e.f.Signature)
+	e.frame.restoreRegisters()
 	if size == own && size == 0 {
-		c.leave()
-		c.jumpAt(target)
+		e.a.Leave()
+		e.a.JumpAt(target)
 		return
 	}
-	if target.kind == inRegister {
-		c.store(helperArg(0), target.base)
+	if target.IsRegister() {
+		e.a.Store(helperArg(0), target.Base)
 		target = helperArg(0)
 	}
-	c.mov(qword, rax, at(rbp, mem.WordSize))
-	c.mov(qword, rdx, at(rbp, 0))
-	first := at(rbp, firstStackArg+own-size)
+	e.a.Mov(qword, rax, asm.At(rbp, mem.WordSize))
+	e.a.Mov(qword, rdx, asm.At(rbp, 0))
+	first := asm.At(rbp, firstStackArg+own-size)
 	for offset := size - mem.WordSize; offset >= 0; offset -= mem.WordSize {
-		c.copyTo(ir.I64, first.plus(offset), at(rsp, offset))
+		e.loc.copyTo(ir.I64, first.Plus(offset), asm.At(rsp, offset))
 	}
-	c.lea(rsp, first)
-	c.push(rax)
-	c.mov(qword, rbp, rdx.operand())
-	c.jumpAt(target)
+	e.a.Lea(rsp, first)
+	e.a.Push(rax)
+	e.a.Mov(qword, rbp, rdx.Operand())
+	e.a.JumpAt(target)
 }
 
-func (c *Compiler) emitHelper(v *ir.Value) {
-	c.around(v, func() {
+func (e *emitter) emitHelper(v *ir.Value) {
+	e.around(v, func() {
 		for i, arg := range v.Args {
-			c.writeValue(ir.I64, helperArg(i), arg)
+			e.loc.writeValue(ir.I64, helperArg(i), arg)
 		}
-		c.forget(v)
-		c.movImm(rax, v.Int)
-		c.callStub(abi.StubExit)
+		e.forgetter.forget(v)
+		e.a.MovImm(rax, v.Int)
+		callStub(e.a, abi.StubExit)
 		if v.Type != ir.Void {
-			c.define(v, rax)
+			e.loc.define(v, rax)
 		}
 	})
 }
 
 // callBlockStub calls StubMove or StubFill, also for a value whose size is constant and whose byte is zero.
-func (c *Compiler) callBlockStub(v *ir.Value, stub abi.Stub) {
-	c.around(v, func() {
+func (e *emitter) callBlockStub(v *ir.Value, stub abi.Stub) {
+	e.around(v, func() {
 		for i, arg := range v.Args {
-			c.addMove(integerArgs[i].operand(), arg)
+			e.moves.add(integerArgs[i].Operand(), arg)
 		}
-		c.flushMoves()
+		e.moves.flush()
 		if len(v.Args) < 2 {
-			c.movImm(integerArgs[1], 0)
+			e.a.MovImm(integerArgs[1], 0)
 		}
 		if len(v.Args) < 3 {
-			c.movImm(integerArgs[2], v.Int)
+			e.a.MovImm(integerArgs[2], v.Int)
 		}
 		if v.Flags.Has(ir.Barrier) {
-			c.callStub(abi.StubMarkCards)
+			callStub(e.a, abi.StubMarkCards)
 		}
-		c.callStub(stub)
+		callStub(e.a, stub)
 	})
 }
 
 // passAddress makes an address a helper's argument. It uses RDX.
-func (c *Compiler) passAddress(index int, address operand) {
-	c.lea(rdx, address)
-	c.store(helperArg(index), rdx)
+func passAddress(a *asm.Assembler, index int, address asm.Operand) {
+	a.Lea(rdx, address)
+	a.Store(helperArg(index), rdx)
 }

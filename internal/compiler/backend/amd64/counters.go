@@ -2,44 +2,45 @@ package amd64
 
 import (
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-func (c *Compiler) emitCount(v *ir.Value) {
-	counter := c.symbol(v.Sym)
+func (e *emitter) emitCount(v *ir.Value) {
+	counter := e.a.Symbol(v.Sym)
 	if v.Op == ir.OpCountCall {
-		c.aluImm(sub, dword, counter, 1)
-		c.slowly(negative, func() {
-			c.passAddress(0, counter)
-			c.assist(abi.HelperHotMethod)
+		e.a.ALUImm(asm.Sub, dword, counter, 1)
+		e.slow.when(asm.Negative, func() {
+			passAddress(e.a, 0, counter)
+			assist(e.a, abi.HelperHotMethod)
 		})
 		return
 	}
-	c.aluImm(sub, dword, counter.plus(ir.LoopCounterOffset), 1)
-	c.slowly(negative, func() {
-		c.passAddress(0, counter)
-		c.storeImm(ir.I64, helperArg(1), int32(v.Int))
-		c.assist(abi.HelperHotLoop)
-		c.test(qword, rax)
-		stay := c.skip(equal)
-		c.restoreRegisters()
-		c.jumpAt(rax.operand())
-		c.land(stay)
+	e.a.ALUImm(asm.Sub, dword, counter.Plus(ir.LoopCounterOffset), 1)
+	e.slow.when(asm.Negative, func() {
+		passAddress(e.a, 0, counter)
+		e.a.StoreImm(ir.I64, helperArg(1), int32(v.Int))
+		assist(e.a, abi.HelperHotLoop)
+		e.a.Test(qword, rax)
+		stay := e.a.Skip(asm.Equal)
+		e.frame.restoreRegisters()
+		e.a.JumpAt(rax.Operand())
+		e.a.Land(stay)
 	})
 }
 
-func (c *Compiler) emitCountBranch(v *ir.Value) {
-	c.op(opSetcc|opcode(c.emitTest(c.info(v).test)), dword, 0, rax.operand())
-	c.load(ir.U8, rax, rax.operand())
-	c.lea(rdx, c.symbol(v.Sym).plus(int(v.Int)))
-	c.aluImm(add, dword, indexed(rdx, rax, 2, 0), 1)
+func (e *emitter) emitCountBranch(v *ir.Value) {
+	e.a.Op(asm.OpSetcc|asm.Opcode(e.emitTest(e.sel.info(v).test)), dword, 0, rax.Operand())
+	e.a.Load(ir.U8, rax, rax.Operand())
+	e.a.Lea(rdx, e.a.Symbol(v.Sym).Plus(int(v.Int)))
+	e.a.ALUImm(asm.Add, dword, asm.Indexed(rdx, rax, 2, 0), 1)
 }
 
-func (c *Compiler) emitSample(v *ir.Value) {
-	c.lea(rdx, c.symbol(v.Sym).plus(int(v.Int)))
-	c.mov(dword, rax, at(rdx, 0))
-	c.aluImm(add, dword, at(rdx, 0), 1)
-	c.aluImm(and, dword, rax.operand(), ir.Samples-1)
-	c.lea(rax, indexed(rdx, rax, 2, 4))
-	c.save(ir.I32, at(rax, 0), c.register(v.Args[0], rdx))
+func (e *emitter) emitSample(v *ir.Value) {
+	e.a.Lea(rdx, e.a.Symbol(v.Sym).Plus(int(v.Int)))
+	e.a.Mov(dword, rax, asm.At(rdx, 0))
+	e.a.ALUImm(asm.Add, dword, asm.At(rdx, 0), 1)
+	e.a.ALUImm(asm.And, dword, rax.Operand(), ir.Samples-1)
+	e.a.Lea(rax, asm.Indexed(rdx, rax, 2, 4))
+	e.a.Save(ir.I32, asm.At(rax, 0), e.loc.register(v.Args[0], rdx))
 }

@@ -1,7 +1,18 @@
 // Package amd64 turns IR into relocatable x86-64 code.
 //
-// Both tiers take the same steps: choose which values become part of others' instructions (select.go), find where each
-// value is live (liveness.go), give each one register or frame slot for its whole life (allocate.go), and emit.
+// Both tiers take the same steps (compile.go): choose which values become part of others' instructions (select.go), have
+// package regalloc give each value a register or a slot (allocate.go), lay out the frame (frame.go), and emit through
+// package asm. control.go emits blocks and jumps. The emitter writes all other values (emit.go), with a file for each kind
+// of operation: integers, floats, compare, lanes, machine, memory, objects, calls and counters. It has these helpers:
+//
+//	locations     locations.go   where values are, and how to get them into registers
+//	parallelMove  moves.go       moves that happen at once
+//	slowPaths     slow.go        code that lies after all blocks
+//	dataPool      data.go        constants and jump tables
+//	siteTable     sites.go       the place in IL of each instruction
+//	forgetter     forget.go      zeroing dead slots, for the checker
+//
+// The stubs (stubs*.go) and trampolines (trampoline.go) are code that belongs to no method.
 //
 // # Registers
 //

@@ -5,22 +5,30 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
 // The collector takes every word of a stack for a root. A function that asks for exact roots therefore zeroes, before
 // each call, the slots and kept registers whose values have died since the last one.
 
-type forgetting struct {
-	// places has the index of a place's bit in the sets.
-	places []operand
-	// across holds for each call the places that are live through it, and dead those to zero before it.
+// A forgetter works out what to zero. Its sets have a bit for each of its places.
+type forgetter struct {
+	a      *asm.Assembler
+	sel    *selector
+	alloc  *allocator
+	places []asm.Operand
+	// homes holds the places of each interval that may be a pointer.
+	homes map[*interval]*big.Int
+	// across holds for each call the places that are live through it, and dead those to zero before it. dead is nil if
+	// the function does not ask for this.
 	across, dead []big.Int
 }
 
-// placesOf adds those of an interval that calls do not overwrite to a set.
-func (g *forgetting) placesOf(iv *interval, set *big.Int) {
-	add := func(place operand) {
+// placesOf returns those of an interval that calls do not overwrite.
+func (g *forgetter) placesOf(iv *interval) *big.Int {
+	set := new(big.Int)
+	add := func(place asm.Operand) {
 		index := slices.Index(g.places, place)
 		if index < 0 {
 			index = len(g.places)
@@ -28,94 +36,93 @@ func (g *forgetting) placesOf(iv *interval, set *big.Int) {
 		}
 		set.SetBit(set, index, 1)
 	}
-	if iv.needsSlot {
-		add(at(rbp, int(iv.slot)))
+	if iv.NeedsSlot {
+		add(slotOf(iv))
 	}
-	if slices.Contains(calleeSaved, iv.reg) {
-		add(iv.reg.operand())
+	if iv.HasReg && slices.Contains(calleeSaved, iv.Reg) {
+		add(iv.Reg.Operand())
 	}
+	return set
 }
 
-func (c *Compiler) planForgetting() {
-	c.forgetting = nil
-	if !c.f.HasExactRoots {
-		return
-	}
-	g := &forgetting{across: make([]big.Int, len(c.calls)), dead: make([]big.Int, len(c.calls))}
-	homes := map[*interval]*big.Int{}
+// findHomes fills homes and across, and returns every place that may hold a pointer.
+func (g *forgetter) findHomes() *big.Int {
 	all := new(big.Int)
-	for i := range c.intervals {
-		iv := &c.intervals[i]
-		home := new(big.Int)
-		if iv.parent != 0 {
-			continue
-		}
-		g.placesOf(iv, home)
+	g.homes = map[*interval]*big.Int{}
+	g.across = make([]big.Int, g.alloc.CallCount())
+	for iv := range g.alloc.Intervals {
+		home := g.placesOf(iv)
 		if home.Sign() == 0 {
 			continue
 		}
-		for s := iv.first; s != 0; s = c.spans[s].next {
-			for call, end := c.callsWithin(c.spans[s]); call < end; call++ {
-				g.across[call].Or(&g.across[call], home)
-			}
+		for call := range g.alloc.CallsWithin(iv) {
+			g.across[call].Or(&g.across[call], home)
 		}
-		if iv.value.Type.IsWord() {
-			homes[iv] = home
+		if iv.Type().IsWord() {
+			g.homes[iv] = home
 			all.Or(all, home)
 		}
 	}
-	written := make([]big.Int, len(c.blocks))
-	for _, b := range c.layout {
-		if len(b.Preds) == 0 && b != c.f.Entry() {
+	return all
+}
+
+// plan finds, by iteration, the places that may have been written on the way to each call.
+func (g *forgetter) plan(f *ir.Func, layout []*ir.Block) {
+	all := g.findHomes()
+	g.dead = make([]big.Int, len(g.across))
+	written := make([]big.Int, f.Arena().NumBlocks())
+	for _, b := range layout {
+		if len(b.Preds) == 0 && b != f.Entry() {
 			written[b.ID].Set(all)
 		}
 	}
 	var set, joined big.Int
 	for changed := true; changed; {
 		changed = false
-		for _, b := range c.layout {
-			c.forgetIn(b, g, homes, set.Set(&written[b.ID]))
+		for _, b := range layout {
+			set.Set(&written[b.ID])
+			g.carryThrough(b, &set)
 			for _, succ := range b.Succs {
-				if joined.Or(&written[succ.ID], &set).Cmp(&written[succ.ID]) != 0 {
+				joined.Or(&written[succ.ID], &set)
+				if joined.Cmp(&written[succ.ID]) != 0 {
 					written[succ.ID].Set(&joined)
 					changed = true
 				}
 			}
 		}
 	}
-	c.forgetting = g
 }
 
-// forgetIn carries the set of places that have been written through a block.
-func (c *Compiler) forgetIn(b *ir.Block, g *forgetting, homes map[*interval]*big.Int, written *big.Int) {
+// carryThrough takes the set of places that have been written from the start of a block to its end.
+func (g *forgetter) carryThrough(b *ir.Block, written *big.Int) {
 	for _, v := range b.Values {
 		switch {
-		case !c.isEmitted(v):
+		case !g.sel.isEmitted(v):
 		case v.Op == ir.OpCall || v.Op == ir.OpCallIndirect || v.Op == ir.OpHelper && abi.Helper(v.Int) == abi.HelperNative:
-			call := c.callIndex(v)
+			call := g.alloc.CallIndex(v)
 			g.dead[call].AndNot(written, &g.across[call])
 			written.And(written, &g.across[call])
 		case v.Type != ir.Void:
-			if home := homes[c.intervalOf(v)]; home != nil {
+			if home := g.homes[g.alloc.IntervalOf(v)]; home != nil {
 				written.Or(written, home)
 			}
 		}
 	}
 }
 
-// forget comes after a call's arguments are in place.
-func (c *Compiler) forget(call *ir.Value) {
-	if c.forgetting == nil {
+// forget zeroes what is dead at a call. It comes after the arguments are in place.
+func (g *forgetter) forget(call *ir.Value) {
+	if g.dead == nil {
 		return
 	}
-	dead := &c.forgetting.dead[c.callIndex(call)]
-	for i, place := range c.forgetting.places[:dead.BitLen()] {
+	dead := &g.dead[g.alloc.CallIndex(call)]
+	for i, place := range g.places[:dead.BitLen()] {
 		switch {
 		case dead.Bit(i) == 0:
-		case place.kind == inRegister:
-			c.movImm(place.base, 0)
+		case place.IsRegister():
+			g.a.MovImm(place.Base, 0)
 		default:
-			c.storeImm(ir.I64, place, 0)
+			g.a.StoreImm(ir.I64, place, 0)
 		}
 	}
 }

@@ -2,47 +2,48 @@ package amd64
 
 import (
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-func (c *Compiler) emitIntegerArithmetic(v *ir.Value) {
+func (e *emitter) emitIntegerArithmetic(v *ir.Value) {
 	unsigned := v.Flags.Has(ir.Unsigned)
 	switch v.Op {
 	case ir.OpAdd:
-		c.emitAdd(v)
+		e.emitAdd(v)
 	case ir.OpSub:
-		c.emitALU(v, sub)
+		e.emitALU(v, asm.Sub)
 	case ir.OpAnd:
-		c.emitALU(v, and)
+		e.emitALU(v, asm.And)
 	case ir.OpOr:
-		c.emitALU(v, or)
+		e.emitALU(v, asm.Or)
 	case ir.OpXor:
-		c.emitALU(v, xor)
+		e.emitALU(v, asm.Xor)
 	case ir.OpAddChecked:
-		c.emitALU(v, add)
-		c.raiseIf(pick(unsigned, below, overflow), abi.FaultOverflow)
+		e.emitALU(v, asm.Add)
+		e.slow.raiseIf(pick(unsigned, asm.Below, asm.Overflow), abi.FaultOverflow)
 	case ir.OpSubChecked:
-		c.emitALU(v, sub)
-		c.raiseIf(pick(unsigned, below, overflow), abi.FaultOverflow)
+		e.emitALU(v, asm.Sub)
+		e.slow.raiseIf(pick(unsigned, asm.Below, asm.Overflow), abi.FaultOverflow)
 	case ir.OpMul:
-		c.emitMul(v)
+		e.emitMul(v)
 	case ir.OpMulChecked:
-		c.emitWide(v, pick(unsigned, mul, imul), rax)
-		c.raiseIf(overflow, abi.FaultOverflow)
+		e.emitWide(v, pick(unsigned, asm.Mul, asm.Imul), rax)
+		e.slow.raiseIf(asm.Overflow, abi.FaultOverflow)
 	case ir.OpMulHigh:
-		c.emitWide(v, pick(unsigned, mul, imul), rdx)
+		e.emitWide(v, pick(unsigned, asm.Mul, asm.Imul), rdx)
 	case ir.OpDiv, ir.OpRem:
-		c.emitWide(v, pick(unsigned, div, idiv), pick(v.Op == ir.OpDiv, rax, rdx))
+		e.emitWide(v, pick(unsigned, asm.Div, asm.Idiv), pick(v.Op == ir.OpDiv, rax, rdx))
 	case ir.OpShl:
-		c.emitShift(v, shl)
+		e.emitShift(v, asm.Shl)
 	case ir.OpShr:
-		c.emitShift(v, pick(unsigned, shr, sar))
+		e.emitShift(v, pick(unsigned, asm.Shr, asm.Sar))
 	case ir.OpRotl:
-		c.emitShift(v, rol)
+		e.emitShift(v, asm.Rol)
 	case ir.OpRotr:
-		c.emitShift(v, ror)
+		e.emitShift(v, asm.Ror)
 	default:
-		c.emitIntegerUnary(v)
+		e.emitIntegerUnary(v)
 	}
 }
 
@@ -54,170 +55,170 @@ func pick[T any](condition bool, yes, no T) T {
 }
 
 // emitAdd uses LEA where that saves an instruction.
-func (c *Compiler) emitAdd(v *ir.Value) {
-	info := c.info(v)
-	to := c.target(v, rdx)
+func (e *emitter) emitAdd(v *ir.Value) {
+	info := e.sel.info(v)
+	to := e.loc.target(v, rdx)
 	sum := info.address
-	if info.loaded != nil || sum.base == nil && (c.isIn(v.Args[0], to) || c.isIn(v.Args[1], to)) {
-		c.emitALU(v, add)
+	if info.loaded != nil || sum.base == nil && (e.loc.isIn(v.Args[0], to) || e.loc.isIn(v.Args[1], to)) {
+		e.emitALU(v, asm.Add)
 		return
 	}
 	if sum.base == nil {
-		if value, ok := immediate(v.Args[1]); ok && fitsDword(2*int64(value)) {
+		if value, ok := immediate(v.Args[1]); ok && asm.FitsDword(2*int64(value)) {
 			sum = address{base: v.Args[0], disp: value}
 		} else {
 			sum = address{base: v.Args[0], index: v.Args[1]}
 		}
 	}
-	c.op(opLea, widthOf(v.Type), to, c.resolve(sum))
-	c.define(v, to)
+	e.a.Op(asm.OpLea, asm.WidthOf(v.Type), to, e.loc.resolve(sum))
+	e.loc.define(v, to)
 }
 
 // twoAddress returns a register that holds a value's first operand and may be overwritten, and its second operand.
-func (c *Compiler) twoAddress(v *ir.Value) (reg, operand) {
-	to := c.target(v, rdx)
-	if c.info(v).loaded == nil && v.Op.IsCommutative() && c.isIn(v.Args[1], to) {
-		return to, c.source(v.Args[0], rax)
+func (e *emitter) twoAddress(v *ir.Value) (asm.Reg, asm.Operand) {
+	to := e.loc.target(v, rdx)
+	if e.sel.info(v).loaded == nil && v.Op.IsCommutative() && e.loc.isIn(v.Args[1], to) {
+		return to, e.loc.source(v.Args[0], rax)
 	}
-	right := c.second(v)
-	if right.reads(to) && !c.isIn(v.Args[0], to) {
+	right := e.loc.second(v)
+	if right.Reads(to) && !e.loc.isIn(v.Args[0], to) {
 		to = rdx
 	}
-	c.loadValue(to, v.Args[0])
+	e.loc.loadValue(to, v.Args[0])
 	return to, right
 }
 
-func (c *Compiler) emitALU(v *ir.Value, op aluOp) {
-	w := widthOf(v.Type)
+func (e *emitter) emitALU(v *ir.Value, op asm.ALUOp) {
+	w := asm.WidthOf(v.Type)
 	if value, ok := immediate(v.Args[1]); ok {
-		to := c.target(v, rdx)
-		c.loadValue(to, v.Args[0])
-		c.aluImm(op, w, to.operand(), value)
-		c.define(v, to)
+		to := e.loc.target(v, rdx)
+		e.loc.loadValue(to, v.Args[0])
+		e.a.ALUImm(op, w, to.Operand(), value)
+		e.loc.define(v, to)
 		return
 	}
-	to, right := c.twoAddress(v)
-	c.alu(op, w, to, right)
-	c.define(v, to)
+	to, right := e.twoAddress(v)
+	e.a.ALU(op, w, to, right)
+	e.loc.define(v, to)
 }
 
-func (c *Compiler) emitMul(v *ir.Value) {
-	w := widthOf(v.Type)
-	to := c.target(v, rdx)
+func (e *emitter) emitMul(v *ir.Value) {
+	w := asm.WidthOf(v.Type)
+	to := e.loc.target(v, rdx)
 	switch value, ok := immediate(v.Args[1]); {
 	case ok && (value == 3 || value == 5 || value == 9):
-		from := c.register(v.Args[0], rax)
-		c.op(opLea, w, to, indexed(from, from, uint8(min(value/2, 3)), 0))
+		from := e.loc.register(v.Args[0], rax)
+		e.a.Op(asm.OpLea, w, to, asm.Indexed(from, from, uint8(min(value/2, 3)), 0))
 	case ok:
-		c.instruction(0x69, w, to, c.source(v.Args[0], rax), 4)
-		c.emit32(value)
+		e.a.Instruction(0x69, w, to, e.loc.source(v.Args[0], rax), 4)
+		e.a.Emit32(value)
 	default:
-		var right operand
-		to, right = c.twoAddress(v)
-		c.op(opImul, w, to, right)
+		var right asm.Operand
+		to, right = e.twoAddress(v)
+		e.a.Op(asm.OpImul, w, to, right)
 	}
-	c.define(v, to)
+	e.loc.define(v, to)
 }
 
 // emitWide emits a multiplication or division on RDX:RAX.
-func (c *Compiler) emitWide(v *ir.Value, op unaryOp, result reg) {
-	w := widthOf(v.Type)
-	right := c.source(v.Args[1], rdx)
-	if right.is(rdx) && op >= div {
+func (e *emitter) emitWide(v *ir.Value, op asm.UnaryOp, result asm.Reg) {
+	w := asm.WidthOf(v.Type)
+	right := e.loc.source(v.Args[1], rdx)
+	if right.Is(rdx) && op >= asm.Div {
 		right = helperArg(0)
-		c.store(right, rdx)
+		e.a.Store(right, rdx)
 	}
-	c.loadValue(rax, v.Args[0])
+	e.loc.loadValue(rax, v.Args[0])
 	switch op {
-	case div:
-		c.alu(xor, dword, rdx, rdx.operand())
-	case idiv:
+	case asm.Div:
+		e.a.ALU(asm.Xor, dword, rdx, rdx.Operand())
+	case asm.Idiv:
 		const signExtend = 0x99
-		c.withRegister(signExtend, w, rax)
+		e.a.WithRegister(signExtend, w, rax)
 	}
-	c.unary(op, w, right)
-	c.define(v, result)
+	e.a.Unary(op, w, right)
+	e.loc.define(v, result)
 }
 
-func (c *Compiler) emitShift(v *ir.Value, op shiftOp) {
-	w := widthOf(v.Type)
-	to := c.target(v, rdx)
+func (e *emitter) emitShift(v *ir.Value, op asm.ShiftOp) {
+	w := asm.WidthOf(v.Type)
+	to := e.loc.target(v, rdx)
 	count := v.Args[1]
 	switch {
 	case count.Op == ir.OpConst:
-		c.loadValue(to, v.Args[0])
-		c.shiftImm(op, w, to, count.Int&int64(8*v.Type.Size()-1))
-	case c.features.BMI && op >= shl:
-		prefix := [...]opcode{shl: with66, shr: withF2, sar: withF3}[op]
-		c.vex(opShiftX|prefix, w, to, c.register(count, rax), c.source(v.Args[0], rdx), 0)
+		e.loc.loadValue(to, v.Args[0])
+		e.a.ShiftImm(op, w, to, count.Int&int64(8*v.Type.Size()-1))
+	case e.a.Features.BMI && op >= asm.Shl:
+		prefix := [...]asm.Opcode{asm.Shl: asm.With66, asm.Shr: asm.WithF2, asm.Sar: asm.WithF3}[op]
+		e.a.VEX(asm.OpShiftX|prefix, w, to, e.loc.register(count, rax), e.loc.source(v.Args[0], rdx), 0)
 	default:
 		to = rdx
-		c.loadValue(rdx, v.Args[0])
-		c.mov(qword, rax, rcx.operand())
-		c.loadValue(rcx, count)
-		c.op(0xD3, w, reg(op), rdx.operand())
-		c.mov(qword, rcx, rax.operand())
+		e.loc.loadValue(rdx, v.Args[0])
+		e.a.Mov(qword, rax, rcx.Operand())
+		e.loc.loadValue(rcx, count)
+		e.a.Op(0xD3, w, asm.Reg(op), rdx.Operand())
+		e.a.Mov(qword, rcx, rax.Operand())
 	}
-	c.define(v, to)
+	e.loc.define(v, to)
 }
 
-func (c *Compiler) emitIntegerUnary(v *ir.Value) {
-	w := widthOf(v.Type)
-	to := c.target(v, rdx)
+func (e *emitter) emitIntegerUnary(v *ir.Value) {
+	w := asm.WidthOf(v.Type)
+	to := e.loc.target(v, rdx)
 	bits := int64(8 * v.Type.Size())
-	c.loadValue(to, v.Args[0])
+	e.loc.loadValue(to, v.Args[0])
 	switch op := v.Op; {
 	case op == ir.OpNeg:
-		c.unary(neg, w, to.operand())
+		e.a.Unary(asm.Neg, w, to.Operand())
 	case op == ir.OpNot:
-		c.unary(not, w, to.operand())
+		e.a.Unary(asm.Not, w, to.Operand())
 	case op == ir.OpByteSwap:
-		c.bswap(w, to)
+		e.a.Bswap(w, to)
 	case op == ir.OpPopCount:
-		c.op(opPopcnt, w, to, to.operand())
-	case c.features.BMI:
-		c.op(pick(op == ir.OpLeadingZeros, opLzcnt, opTzcnt), w, to, to.operand())
+		e.a.Op(asm.OpPopcnt, w, to, to.Operand())
+	case e.a.Features.BMI:
+		e.a.Op(pick(op == ir.OpLeadingZeros, asm.OpLzcnt, asm.OpTzcnt), w, to, to.Operand())
 	case op == ir.OpLeadingZeros:
-		c.movImm(rax, 2*bits-1)
-		c.op(opBsr, w, to, to.operand())
-		c.cmov(equal, w, to, rax.operand())
-		c.aluImm(xor, dword, to.operand(), int32(bits-1))
+		e.a.MovImm(rax, 2*bits-1)
+		e.a.Op(asm.OpBsr, w, to, to.Operand())
+		e.a.Cmov(asm.Equal, w, to, rax.Operand())
+		e.a.ALUImm(asm.Xor, dword, to.Operand(), int32(bits-1))
 	default:
-		c.movImm(rax, bits)
-		c.op(opBsf, w, to, to.operand())
-		c.cmov(equal, w, to, rax.operand())
+		e.a.MovImm(rax, bits)
+		e.a.Op(asm.OpBsf, w, to, to.Operand())
+		e.a.Cmov(asm.Equal, w, to, rax.Operand())
 	}
-	c.define(v, to)
+	e.loc.define(v, to)
 }
 
-func (c *Compiler) emitConversion(v *ir.Value) {
+func (e *emitter) emitConversion(v *ir.Value) {
 	from := v.Args[0]
-	to := c.target(v, scratchFor(v.Type))
+	to := e.loc.target(v, scratchFor(v.Type))
 	switch op := v.Op; {
 	case op == ir.OpIntToFloat:
-		c.emitIntToFloat(v, to)
+		e.emitIntToFloat(v, to)
 	case op == ir.OpFloatToInt:
-		c.emitFloatToInt(v)
+		e.emitFloatToInt(v)
 		to = rax
 	case op == ir.OpFloatToFloat:
-		source := c.register(from, xmm15)
-		c.sse3(scalar(opResize, from.Type), dword, to, source, source.operand(), 0)
+		source := e.loc.register(from, xmm15)
+		e.a.SSE3(asm.ForScalar(asm.OpResize, from.Type), dword, to, source, source.Operand(), 0)
 	case op == ir.OpBitcast && v.Type.IsVector():
-		to = c.toVector(from, to)
+		to = e.toVector(from, to)
 	case op == ir.OpBitcast && v.Type.IsFloat():
-		c.sse(opMovdTo, widthOf(v.Type), to, c.source(from, rax))
+		e.a.SSE(asm.OpMovdTo, asm.WidthOf(v.Type), to, e.loc.source(from, rax))
 	case op == ir.OpBitcast && from.Type.IsFloat():
-		c.sse(opMovdFrom, widthOf(v.Type), c.register(from, xmm15), to.operand())
+		e.a.SSE(asm.OpMovdFrom, asm.WidthOf(v.Type), e.loc.register(from, xmm15), to.Operand())
 	case op == ir.OpBitcast, v.Mem == ir.U32 && from.Type == ir.I32:
-		c.loadValue(to, from)
+		e.loc.loadValue(to, from)
 	case op == ir.OpTruncate, v.Mem == ir.U32:
-		c.op(opMov, dword, to, c.source(from, rax))
+		e.a.Op(asm.OpMov, dword, to, e.loc.source(from, rax))
 	case v.Mem == ir.I32:
-		c.op(opMovsxd, qword, to, c.source(from, rax))
+		e.a.Op(asm.OpMovsxd, qword, to, e.loc.source(from, rax))
 	case v.Mem == ir.I8, v.Mem == ir.I16:
-		c.op(pick(v.Mem == ir.I8, opMovsx8, opMovsx16), widthOf(v.Type), to, c.source(from, rax))
+		e.a.Op(pick(v.Mem == ir.I8, asm.OpMovsx8, asm.OpMovsx16), asm.WidthOf(v.Type), to, e.loc.source(from, rax))
 	default:
-		c.load(v.Mem, to, c.source(from, rax))
+		e.a.Load(v.Mem, to, e.loc.source(from, rax))
 	}
-	c.define(v, to)
+	e.loc.define(v, to)
 }

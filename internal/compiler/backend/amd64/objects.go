@@ -3,204 +3,213 @@ package amd64
 import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-func (c *Compiler) emitObjectOperation(v *ir.Value) {
+func (e *emitter) emitObjectOperation(v *ir.Value) {
 	switch v.Op {
 	case ir.OpCheck:
-		c.raiseIf(c.emitTest(c.info(v).test)^1, abi.Fault(v.Int))
+		e.slow.raiseIf(e.emitTest(e.sel.info(v).test)^1, abi.Fault(v.Int))
 	case ir.OpCheckNull:
 		// An access catches the small addresses that the fields of null have, too.
-		c.cmpByte(c.pointee(v.Args[0], rax, true), 0)
+		e.a.CmpByte(e.loc.pointee(v.Args[0], rax, true), 0)
 	case ir.OpCheckBounds:
-		c.emitCheckBounds(v)
+		e.emitCheckBounds(v)
 	case ir.OpCheckCast:
-		c.emitCheckCast(v)
+		e.emitCheckCast(v)
 	case ir.OpCheckUnbox:
-		c.compareType(v)
-		c.slowly(notEqual, func() { c.askAboutType(v, abi.HelperCheckUnbox) })
+		e.compareType(v)
+		e.slow.when(asm.NotEqual, func() { e.askAboutType(v, abi.HelperCheckUnbox) })
 	case ir.OpCheckStore:
-		c.emitCheckStore(v)
+		e.emitCheckStore(v)
 	case ir.OpAlloc:
-		c.emitAlloc(v)
+		e.emitAlloc(v)
 	case ir.OpAllocArray:
-		c.emitAllocArray(v)
+		e.emitAllocArray(v)
 	case ir.OpIsInstance:
-		c.emitIsInstance(v)
+		e.emitIsInstance(v)
 	case ir.OpLookup:
 		if v.Flags.Has(ir.Exact) {
-			c.loadValue(rax, v.Args[0])
-			c.lookUpKey(c.symbol(v.Sym), v.Args[0])
+			e.loc.loadValue(rax, v.Args[0])
+			e.lookUpKey(e.a.Symbol(v.Sym), v.Args[0])
 		} else {
-			c.lookUp(c.symbol(v.Sym), v.Args[0])
+			e.lookUp(e.a.Symbol(v.Sym), v.Args[0])
 		}
-		c.define(v, rax)
+		e.loc.define(v, rax)
 	case ir.OpInitType:
-		flag := c.symbol(v.Sym)
-		c.cmpByte(flag, 0)
-		c.slowly(equal, func() {
-			c.passAddress(0, flag)
-			c.assist(abi.HelperInitType)
+		flag := e.a.Symbol(v.Sym)
+		e.a.CmpByte(flag, 0)
+		e.slow.when(asm.Equal, func() {
+			passAddress(e.a, 0, flag)
+			assist(e.a, abi.HelperInitType)
 		})
 	}
 }
 
-func (c *Compiler) emitCheckBounds(v *ir.Value) {
-	w := widthOf(v.Args[0].Type)
+func (e *emitter) emitCheckBounds(v *ir.Value) {
+	w := asm.WidthOf(v.Args[0].Type)
 	if index, ok := immediate(v.Args[0]); ok {
-		c.aluImm(cmp, w, c.second(v), index)
-		c.raiseIf(belowOrEqual, abi.FaultIndexOutOfRange)
+		e.a.ALUImm(asm.Cmp, w, e.loc.second(v), index)
+		e.slow.raiseIf(asm.BelowOrEqual, abi.FaultIndexOutOfRange)
 		return
 	}
 	if length, ok := immediate(v.Args[1]); ok {
-		c.aluImm(cmp, w, c.source(v.Args[0], rdx), length)
+		e.a.ALUImm(asm.Cmp, w, e.loc.source(v.Args[0], rdx), length)
 	} else {
-		length := c.second(v)
-		c.alu(cmp, w, c.register(v.Args[0], rdx), length)
+		length := e.loc.second(v)
+		e.a.ALU(asm.Cmp, w, e.loc.register(v.Args[0], rdx), length)
 	}
-	c.raiseIf(aboveOrEqual, abi.FaultIndexOutOfRange)
+	e.slow.raiseIf(asm.AboveOrEqual, abi.FaultIndexOutOfRange)
 }
 
 // compareType sets the flags to whether a value's operand is of the very type that it names.
-func (c *Compiler) compareType(v *ir.Value) {
-	c.lea(rdx, c.symbol(v.Sym))
-	c.alu(cmp, qword, rdx, c.pointee(v.Args[0], rax, true))
+func (e *emitter) compareType(v *ir.Value) {
+	e.a.Lea(rdx, e.a.Symbol(v.Sym))
+	e.a.ALU(asm.Cmp, qword, rdx, e.loc.pointee(v.Args[0], rax, true))
 }
 
-func (c *Compiler) askAboutType(v *ir.Value, helper abi.Helper) {
-	c.writeValue(ir.I64, helperArg(0), v.Args[0])
-	c.passAddress(1, c.symbol(v.Sym))
-	c.assist(helper)
+func (e *emitter) askAboutType(v *ir.Value, helper abi.Helper) {
+	e.loc.writeValue(ir.I64, helperArg(0), v.Args[0])
+	passAddress(e.a, 1, e.a.Symbol(v.Sym))
+	assist(e.a, helper)
 }
 
 // lookUp leaves in RAX what a type cache holds for an object's type.
-func (c *Compiler) lookUp(cache operand, object *ir.Value) {
-	c.mov(qword, rax, c.pointee(object, rax, true))
-	c.lookUpKey(cache, object)
+func (e *emitter) lookUp(cache asm.Operand, object *ir.Value) {
+	e.a.Mov(qword, rax, e.loc.pointee(object, rax, true))
+	e.lookUpKey(cache, object)
 }
 
 // lookUpKey takes the key in RAX.
-func (c *Compiler) lookUpKey(cache operand, object *ir.Value) {
-	c.mov(dword, rdx, cache.plus(abi.CacheMask))
-	c.alu(and, dword, rdx, rax.operand())
-	c.alu(add, qword, rdx, cache.plus(abi.CacheTable))
-	c.alu(cmp, qword, rax, at(rdx, abi.CacheEntryKey))
-	done := c.detour(notEqual, func() { c.probe(cache, object) })
-	c.mov(qword, rax, at(rdx, abi.CacheEntryValue))
-	c.bind(done)
+func (e *emitter) lookUpKey(cache asm.Operand, object *ir.Value) {
+	e.a.Mov(dword, rdx, cache.Plus(abi.CacheMask))
+	e.a.ALU(asm.And, dword, rdx, rax.Operand())
+	e.a.ALU(asm.Add, qword, rdx, cache.Plus(abi.CacheTable))
+	e.a.ALU(asm.Cmp, qword, rax, asm.At(rdx, abi.CacheEntryKey))
+	done := e.slow.detour(asm.NotEqual, func() { e.probe(cache, object) })
+	e.a.Mov(qword, rax, asm.At(rdx, abi.CacheEntryValue))
+	e.a.Bind(done)
 }
 
 // probe finishes a look-up for the MethodTable in RAX.
-func (c *Compiler) probe(cache operand, object *ir.Value) {
-	c.passAddress(0, cache)
-	c.store(helperArg(1), rax)
-	c.writeValue(ir.I64, helperArg(2), object)
-	c.callStub(abi.StubProbe)
+func (e *emitter) probe(cache asm.Operand, object *ir.Value) {
+	passAddress(e.a, 0, cache)
+	e.a.Store(helperArg(1), rax)
+	e.loc.writeValue(ir.I64, helperArg(2), object)
+	callStub(e.a, abi.StubProbe)
 }
 
 // unlessNull emits code that is skipped, with RAX zero, if an object is null.
-func (c *Compiler) unlessNull(object *ir.Value, isKnown bool, emit func()) {
+func (e *emitter) unlessNull(object *ir.Value, isKnown bool, emit func()) {
 	if isKnown {
 		emit()
 		return
 	}
-	c.loadValue(rax, object)
-	c.test(qword, rax)
-	isNull := c.skip(equal)
+	e.loc.loadValue(rax, object)
+	e.a.Test(qword, rax)
+	isNull := e.a.Skip(asm.Equal)
 	emit()
-	c.land(isNull)
+	e.a.Land(isNull)
 }
 
-func (c *Compiler) emitIsInstance(v *ir.Value) {
-	c.unlessNull(v.Args[0], v.Flags.Has(ir.NonNull), func() {
+func (e *emitter) emitIsInstance(v *ir.Value) {
+	e.unlessNull(v.Args[0], v.Flags.Has(ir.NonNull), func() {
 		if !v.Flags.Has(ir.Exact) {
-			c.lookUp(c.symbol(v.Sym).plus(abi.MTCastCache), v.Args[0])
+			e.lookUp(e.a.Symbol(v.Sym).Plus(abi.MTCastCache), v.Args[0])
 			return
 		}
-		c.compareType(v)
-		c.op(opSetcc|opcode(equal), dword, 0, rax.operand())
-		c.load(ir.U8, rax, rax.operand())
+		e.compareType(v)
+		e.a.Op(asm.OpSetcc|asm.Opcode(asm.Equal), dword, 0, rax.Operand())
+		e.a.Load(ir.U8, rax, rax.Operand())
 	})
-	c.define(v, rax)
+	e.loc.define(v, rax)
 }
 
-func (c *Compiler) emitCheckCast(v *ir.Value) {
-	fail := func() { c.askAboutType(v, abi.HelperCastFailed) }
-	c.unlessNull(v.Args[0], v.Flags.Has(ir.NonNull), func() {
+func (e *emitter) emitCheckCast(v *ir.Value) {
+	fail := func() { e.askAboutType(v, abi.HelperCastFailed) }
+	e.unlessNull(v.Args[0], v.Flags.Has(ir.NonNull), func() {
 		if v.Flags.Has(ir.Exact) {
-			c.compareType(v)
-			c.slowly(notEqual, fail)
+			e.compareType(v)
+			e.slow.when(asm.NotEqual, fail)
 			return
 		}
-		c.lookUp(c.symbol(v.Sym).plus(abi.MTCastCache), v.Args[0])
-		c.test(dword, rax)
-		c.slowly(equal, fail)
+		e.lookUp(e.a.Symbol(v.Sym).Plus(abi.MTCastCache), v.Args[0])
+		e.a.Test(dword, rax)
+		e.slow.when(asm.Equal, fail)
 	})
 }
 
-func (c *Compiler) emitCheckStore(v *ir.Value) {
+func (e *emitter) emitCheckStore(v *ir.Value) {
 	object := v.Args[1]
-	c.unlessNull(object, object.IsNonNull(), func() {
-		c.mov(qword, rdx, c.pointee(v.Args[0], rdx, true))
-		c.mov(qword, rdx, at(rdx, abi.MTElementType))
-		c.alu(cmp, qword, rdx, c.pointee(object, rax, true))
-		c.slowly(notEqual, func() {
-			c.lea(rax, c.symbol(v.Sym))
-			c.alu(cmp, qword, rax, rdx.operand())
-			holdsAnything := c.skip(equal)
-			c.mov(qword, rax, c.pointee(object, rax, true))
-			c.probe(at(rdx, abi.MTCastCache), object)
-			c.test(dword, rax)
-			c.raiseIf(equal, abi.FaultArrayTypeMismatch)
-			c.land(holdsAnything)
+	e.unlessNull(object, object.IsNonNull(), func() {
+		e.a.Mov(qword, rdx, e.loc.pointee(v.Args[0], rdx, true))
+		e.a.Mov(qword, rdx, asm.At(rdx, abi.MTElementType))
+		e.a.ALU(asm.Cmp, qword, rdx, e.loc.pointee(object, rax, true))
+		e.slow.when(asm.NotEqual, func() {
+			e.a.Lea(rax, e.a.Symbol(v.Sym))
+			e.a.ALU(asm.Cmp, qword, rax, rdx.Operand())
+			holdsAnything := e.a.Skip(asm.Equal)
+			e.a.Mov(qword, rax, e.loc.pointee(object, rax, true))
+			e.probe(asm.At(rdx, abi.MTCastCache), object)
+			e.a.Test(dword, rax)
+			e.slow.raiseIf(asm.Equal, abi.FaultArrayTypeMismatch)
+			e.a.Land(holdsAnything)
 		})
 	})
 }
 
-func (c *Compiler) emitAlloc(v *ir.Value) {
-	to := c.target(v, rdx)
-	c.mov(qword, to, context(abi.ContextAllocNext))
-	c.lea(rax, at(to, int(v.Int)))
-	c.alu(cmp, qword, rax, context(abi.ContextAllocLimit))
-	done := c.detour(above, func() {
-		c.passAddress(0, c.symbol(v.Sym))
-		c.assist(abi.HelperAllocObject)
-		c.mov(qword, to, rax.operand())
+func (e *emitter) emitAlloc(v *ir.Value) {
+	to := e.loc.target(v, rdx)
+	e.a.Mov(qword, to, context(abi.ContextAllocNext))
+	e.a.Lea(rax, asm.At(to, int(v.Int)))
+	e.a.ALU(asm.Cmp, qword, rax, context(abi.ContextAllocLimit))
+	done := e.slow.detour(asm.Above, func() {
+		passAddress(e.a, 0, e.a.Symbol(v.Sym))
+		assist(e.a, abi.HelperAllocObject)
+		e.a.Mov(qword, to, rax.Operand())
 	})
-	c.store(context(abi.ContextAllocNext), rax)
-	c.lea(rax, c.symbol(v.Sym))
-	c.store(at(to, 0), rax)
-	c.tally(to)
-	c.bind(done)
-	c.define(v, to)
+	e.a.Store(context(abi.ContextAllocNext), rax)
+	e.a.Lea(rax, e.a.Symbol(v.Sym))
+	e.a.Store(asm.At(to, 0), rax)
+	e.tally(to)
+	e.a.Bind(done)
+	e.loc.define(v, to)
 }
 
-func (c *Compiler) emitAllocArray(v *ir.Value) {
+func (e *emitter) emitAllocArray(v *ir.Value) {
 	length := v.Args[0]
 	base := pick(v.Flags.Has(ir.StringLayout), abi.StringBaseSize, abi.ArrayBaseSize)
-	c.loadValue(rax, length)
-	c.aluImm(cmp, qword, rax.operand(), int32(int64(abi.MaxInlineAlloc-base)/v.Int))
-	done := c.detour(above, func() {
-		c.writeValue(ir.I64, helperArg(1), length)
-		c.passAddress(0, c.symbol(v.Sym))
-		c.assist(abi.HelperAllocArray)
-		c.mov(qword, rdx, rax.operand())
+	e.loc.loadValue(rax, length)
+	e.a.ALUImm(asm.Cmp, qword, rax.Operand(), int32(int64(abi.MaxInlineAlloc-base)/v.Int))
+	done := e.slow.detour(asm.Above, func() {
+		e.loc.writeValue(ir.I64, helperArg(1), length)
+		passAddress(e.a, 0, e.a.Symbol(v.Sym))
+		assist(e.a, abi.HelperAllocArray)
+		e.a.Mov(qword, rdx, rax.Operand())
 	})
-	slow := c.slowPaths[len(c.slowPaths)-1].entry
-	c.instruction(0x69, dword, rax, rax.operand(), 4)
-	c.emit32(int32(v.Int))
-	c.aluImm(add, dword, rax.operand(), int32(base+mem.WordSize-1))
-	c.aluImm(and, dword, rax.operand(), -mem.WordSize)
-	c.mov(qword, rdx, context(abi.ContextAllocNext))
-	c.alu(add, qword, rax, rdx.operand())
-	c.alu(cmp, qword, rax, context(abi.ContextAllocLimit))
-	c.jump(above, slow)
-	c.store(context(abi.ContextAllocNext), rax)
-	c.lea(rax, c.symbol(v.Sym))
-	c.store(at(rdx, 0), rax)
-	c.save(ir.I32, at(rdx, abi.LengthOffset), c.register(length, rax))
-	c.tally(rdx)
-	c.bind(done)
-	c.define(v, rdx)
+	slow := e.slow.all[len(e.slow.all)-1].entry
+	e.a.Instruction(0x69, dword, rax, rax.Operand(), 4)
+	e.a.Emit32(int32(v.Int))
+	e.a.ALUImm(asm.Add, dword, rax.Operand(), int32(base+mem.WordSize-1))
+	e.a.ALUImm(asm.And, dword, rax.Operand(), -mem.WordSize)
+	e.a.Mov(qword, rdx, context(abi.ContextAllocNext))
+	e.a.ALU(asm.Add, qword, rax, rdx.Operand())
+	e.a.ALU(asm.Cmp, qword, rax, context(abi.ContextAllocLimit))
+	e.a.Jump(asm.Above, slow)
+	e.a.Store(context(abi.ContextAllocNext), rax)
+	e.a.Lea(rax, e.a.Symbol(v.Sym))
+	e.a.Store(asm.At(rdx, 0), rax)
+	e.a.Save(ir.I32, asm.At(rdx, abi.LengthOffset), e.loc.register(length, rax))
+	e.tally(rdx)
+	e.a.Bind(done)
+	e.loc.define(v, rdx)
+}
+
+// tally counts an object that was just made inline. The runtime counts those that it makes.
+func (e *emitter) tally(object asm.Reg) {
+	if e.options.CountsAllocations {
+		e.a.Mov(qword, rax, object.Operand())
+		callStub(e.a, abi.StubTally)
+	}
 }

@@ -1,6 +1,9 @@
 package amd64
 
-import "github.com/vitro/vitro/internal/compiler/ir"
+import (
+	"github.com/vitro/vitro/internal/compiler/backend/asm"
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
 
 // A selection says which instruction a value becomes. It may absorb the values that compute its address or condition;
 // those are then emitted only if something else uses them.
@@ -26,110 +29,129 @@ type test struct {
 	cond        ir.Cond
 	masks       bool // it compares left & right with zero
 	// machine is the instruction that sets the flags from left and right, or nil. Then cond is Eq to negate it, or Ne.
-	machine *encoding
+	machine *asm.Encoding
 }
 
-func (c *Compiler) info(v *ir.Value) *valueInfo { return &c.values[v.ID] }
+// A selector chooses the instructions of a function.
+type selector struct {
+	optimize   bool
+	values     []valueInfo // by ValueID
+	selections []selection // backs valueInfo.selection
+	operands   []*ir.Value // backs selection.operands
+}
 
-func (c *Compiler) selectInstructions() {
-	if c.Optimize {
+type valueInfo struct {
+	// selection is nil for a floating value, and for one that the optimizer has dropped.
+	*selection
+	uses int32 // by instructions that are emitted
+}
+
+func (s *selector) info(v *ir.Value) *valueInfo { return &s.values[v.ID] }
+
+func (s *selector) selectInstructions(f *ir.Func, layout []*ir.Block, optimize bool) {
+	s.optimize = optimize
+	s.values = cleared(s.values, f.Arena().NumValues())
+	s.operands = s.operands[:0]
+	if s.optimize {
 		// Count the uses in the IR first, to know which loads have only one.
-		for _, b := range c.layout {
+		for _, b := range layout {
 			for _, v := range b.Values {
 				for _, arg := range v.Args {
-					c.info(arg).uses++
+					s.info(arg).uses++
 				}
 			}
 		}
 	}
 	count := 0
-	for _, b := range c.layout {
+	for _, b := range layout {
 		count += len(b.Values)
 	}
-	c.selections = cleared(c.selections, count)
-	for _, b := range c.layout {
+	s.selections = cleared(s.selections, count)
+	for _, b := range layout {
 		var previous *ir.Value
 		for _, v := range b.Values {
 			count--
-			c.info(v).selection = &c.selections[count]
-			c.choose(v, previous)
+			s.info(v).selection = &s.selections[count]
+			s.choose(v, previous)
 			previous = v
 		}
 	}
-	if c.Optimize {
-		for i := range c.values {
-			c.values[i].uses = 0
+	if s.optimize {
+		for i := range s.values {
+			s.values[i].uses = 0
 		}
 	}
-	for _, b := range c.layout {
+	for _, b := range layout {
 		for _, v := range b.Values {
 			if v.MustStay() {
-				c.demand(v)
+				s.demand(v)
 			}
 		}
 	}
 }
 
 // demand notes that a value is emitted, and so are its operands.
-func (c *Compiler) demand(v *ir.Value) {
-	info := c.info(v)
+func (s *selector) demand(v *ir.Value) {
+	info := s.info(v)
 	info.uses++
 	if info.uses == 1 && info.selection != nil {
 		for _, operand := range info.operands {
-			c.demand(operand)
+			s.demand(operand)
 		}
 	}
 }
 
-func (c *Compiler) isEmitted(v *ir.Value) bool { return c.info(v).uses > 0 }
+func (s *selector) isEmitted(v *ir.Value) bool { return s.info(v).uses > 0 }
 
-func (c *Compiler) choose(v, previous *ir.Value) {
-	s := c.info(v).selection
+func (s *selector) choose(v, previous *ir.Value) {
+	chosen := s.info(v).selection
 	rest := v.Args
 	switch v.Op {
 	case ir.OpLoad, ir.OpStore, ir.OpAtomicSwap, ir.OpAtomicAdd, ir.OpCompareExchange:
-		s.address = c.matchAddress(v, v.Args[0], int32(v.Int))
+		chosen.address = matchAddress(v, v.Args[0], int32(v.Int))
 		rest = v.Args[1:]
 	case ir.OpIf, ir.OpCheck, ir.OpSelect, ir.OpCountBranch:
-		s.test = c.matchTest(v, v.Args[0])
+		chosen.test = matchTest(v, v.Args[0])
 		rest = v.Args[1:]
 	case ir.OpCompare:
-		s.test = c.matchTest(v, v)
+		chosen.test = matchTest(v, v)
 		rest = nil
 	case ir.OpMachine:
 		if setsFlags(v) {
-			s.test = c.matchTest(v, v)
+			chosen.test = matchTest(v, v)
 			rest = nil
 		}
 	case ir.OpResult:
 		rest = nil
 	case ir.OpAdd:
-		if v.Type.IsInteger() && c.Optimize {
-			if a := c.matchAddress(v, v, 0); a.base != v && (a.shift > 0 || a.index != nil && a.disp != 0) {
-				s.address, rest = a, nil
+		if v.Type.IsInteger() && s.optimize {
+			if a := matchAddress(v, v, 0); a.base != v && (a.shift > 0 || a.index != nil && a.disp != 0) {
+				chosen.address, rest = a, nil
 			}
 		}
 	}
-	if c.Optimize && s.address.base == nil && previous != nil && c.absorbs(v, previous) {
-		s.loaded, s.address, rest = previous, c.info(previous).address, v.Args[:1]
+	if s.optimize && chosen.address.base == nil && previous != nil && s.absorbs(v, previous) {
+		chosen.loaded = previous
+		chosen.address = s.info(previous).address
+		rest = v.Args[:1]
 	}
 	if len(rest) == len(v.Args) {
-		s.operands = rest
+		chosen.operands = rest
 		return
 	}
-	start := len(c.operands)
-	for _, operand := range [...]*ir.Value{s.address.base, s.address.index, s.test.left, s.test.right} {
+	start := len(s.operands)
+	for _, operand := range [...]*ir.Value{chosen.address.base, chosen.address.index, chosen.test.left, chosen.test.right} {
 		if operand != nil {
-			c.operands = append(c.operands, operand)
+			s.operands = append(s.operands, operand)
 		}
 	}
-	c.operands = append(c.operands, rest...)
-	s.operands = c.operands[start:]
+	s.operands = append(s.operands, rest...)
+	chosen.operands = s.operands[start:]
 }
 
 // absorbs reports whether v can read its second operand from memory in place of the load just before it.
-func (c *Compiler) absorbs(v, load *ir.Value) bool {
-	if load.Op != ir.OpLoad || load.Mem != load.Type || load.MustStay() || c.info(load).uses != 1 {
+func (s *selector) absorbs(v, load *ir.Value) bool {
+	if load.Op != ir.OpLoad || load.Mem != load.Type || load.MustStay() || s.info(load).uses != 1 {
 		return false
 	}
 	switch v.Op {
@@ -146,7 +168,7 @@ func (c *Compiler) absorbs(v, load *ir.Value) bool {
 // isNear reports whether user may redo a value's work. From another loop that would only keep more registers alive.
 func isNear(user, v *ir.Value) bool { return v.Block != nil && v.Block.Loop == user.Block.Loop }
 
-func (c *Compiler) matchAddress(user, v *ir.Value, disp int32) address {
+func matchAddress(user, v *ir.Value, disp int32) address {
 	a := address{base: v, disp: disp}
 	a.base = a.takeConstant(user, a.base, 0)
 	if a.base.Op != ir.OpAdd || !isNear(user, a.base) || a.base.Args[1].Op == ir.OpConst {
@@ -159,7 +181,8 @@ func (c *Compiler) matchAddress(user, v *ir.Value, disp int32) address {
 	if isScaled(a.index) && isNear(user, a.index) {
 		a.index, a.shift = a.index.Args[0], uint8(a.index.Args[1].Int)
 	}
-	a.base, a.index = a.takeConstant(user, a.base, 0), a.takeConstant(user, a.index, a.shift)
+	a.base = a.takeConstant(user, a.base, 0)
+	a.index = a.takeConstant(user, a.index, a.shift)
 	if a.index.Op == ir.OpExtend && a.index.Mem == ir.U32 && a.index.Args[0].Type == ir.I32 && isNear(user, a.index) {
 		a.index = a.index.Args[0]
 	}
@@ -168,12 +191,12 @@ func (c *Compiler) matchAddress(user, v *ir.Value, disp int32) address {
 
 // takeConstant moves what v adds to another value into the displacement, and returns that other value.
 func (a *address) takeConstant(user, v *ir.Value, shift uint8) *ir.Value {
-	if v.Op != ir.OpAdd || v.Args[1].Op != ir.OpConst || !isNear(user, v) || !fitsDword(v.Args[1].Int) {
+	if v.Op != ir.OpAdd || v.Args[1].Op != ir.OpConst || !isNear(user, v) || !asm.FitsDword(v.Args[1].Int) {
 		return v
 	}
 	// Leave room for the offsets within a wide access.
 	disp := int64(a.disp) + v.Args[1].Int<<shift
-	if !fitsDword(2 * disp) {
+	if !asm.FitsDword(2 * disp) {
 		return v
 	}
 	a.disp = int32(disp)
@@ -184,7 +207,7 @@ func isScaled(v *ir.Value) bool {
 	return v.Op == ir.OpShl && v.Args[1].Op == ir.OpConst && v.Args[1].Uint() <= 3
 }
 
-func (c *Compiler) matchTest(user, v *ir.Value) test {
+func matchTest(user, v *ir.Value) test {
 	t := test{left: v, cond: ir.Ne}
 	// A float comparison for equality takes two flags, which only a branch or a value can combine.
 	if v.Op == ir.OpCompare && (v.Block == user.Block || v.Args[1].Op.IsFloating()) &&
@@ -201,7 +224,8 @@ func (c *Compiler) matchTest(user, v *ir.Value) test {
 		t.left = t.left.Args[0]
 		t.masks = true
 	case setsFlags(t.left):
-		t.left, t.right, t.machine = t.left.Args[0], t.left.Args[1], encodingOf(t.left)
+		t.machine = encodingOf(t.left)
+		t.left, t.right = t.left.Args[0], t.left.Args[1]
 	}
 	return t
 }

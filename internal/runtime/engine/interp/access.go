@@ -5,48 +5,49 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/bytecode"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
 // finishAccess runs an instruction that works on a block of memory, on the stack, or atomically.
-func (p *processor) finishAccess(in *instruction, f slots) {
-	switch in.op {
-	case opAtomic:
-		at := f.addr(in.b)
-		c := unpack(in.detail)
-		f.set(in.a, exchange(at, c, f.get(in.a), f.get(in.c)))
-		if c.result == ir.Ref {
+func (p *processor) finishAccess(in *bytecode.Instruction, f slots) {
+	switch in.Op {
+	case bytecode.OpAtomic:
+		at := f.addr(in.B)
+		c := bytecode.Unpack(in.Detail)
+		f.set(in.A, exchange(at, c, f.get(in.A), f.get(in.C)))
+		if c.Result == ir.Ref {
 			*p.card(at) = 1
 		}
-	case opFence:
+	case bytecode.OpFence:
 		mem.At[atomicWord](p.sp - mem.WordSize).Add(0)
-	case opCopy:
-		to := f.addr(in.a)
-		size := int(f.get(in.c))
-		if !p.reaches(to, size) || !p.reaches(f.addr(in.b), size) {
+	case bytecode.OpCopy:
+		to := f.addr(in.A)
+		size := int(f.get(in.C))
+		if !p.reaches(to, size) || !p.reaches(f.addr(in.B), size) {
 			return
 		}
-		mem.Copy(to, f.addr(in.b), size)
-		for at := to &^ (1<<abi.CardShift - 1); in.detail != 0 && at < to.Add(size); at += 1 << abi.CardShift {
+		mem.Copy(to, f.addr(in.B), size)
+		for at := to &^ (1<<abi.CardShift - 1); in.Detail != 0 && at < to.Add(size); at += 1 << abi.CardShift {
 			*p.card(at) = 1
 		}
-	case opFill:
-		if size := int(f.get(in.c)); p.reaches(f.addr(in.a), size) {
-			fill(f.addr(in.a).Bytes(size), byte(f.get(in.b)))
+	case bytecode.OpFill:
+		if size := int(f.get(in.C)); p.reaches(f.addr(in.A), size) {
+			fill(f.addr(in.A).Bytes(size), byte(f.get(in.B)))
 		}
-	case opCopyArgument:
-		mem.Copy(p.sp+mem.Addr(in.a), f.addr(in.b), int(in.c))
-	case opStackAlloc:
+	case bytecode.OpCopyArgument:
+		mem.Copy(p.sp+mem.Addr(in.A), f.addr(in.B), int(in.C))
+	case bytecode.OpStackAlloc:
 		p.stackAlloc(in, f)
-	case opClearFrame:
-		mem.Clear(p.fp+mem.Addr(in.a), int(in.b))
-	case opResetStack:
-		p.sp = p.fp + mem.Addr(in.a)
-		if in.detail != 0 {
+	case bytecode.OpClearFrame:
+		mem.Clear(p.fp+mem.Addr(in.A), int(in.B))
+	case bytecode.OpResetStack:
+		p.sp = p.fp + mem.Addr(in.A)
+		if in.Detail != 0 {
 			p.sp = p.sp.Word()
 		}
-	case opSaveStack:
-		f.set(in.a, int64(p.sp))
+	case bytecode.OpSaveStack:
+		f.set(in.A, int64(p.sp))
 	}
 }
 
@@ -70,31 +71,31 @@ func fill(bytes []byte, value byte) {
 	}
 }
 
-func (p *processor) stackAlloc(in *instruction, f slots) {
+func (p *processor) stackAlloc(in *bytecode.Instruction, f slots) {
 	const alignment = 16
-	size := f.addr(in.b)
+	size := f.addr(in.B)
 	start := (p.sp - min(size, p.sp)) &^ (alignment - 1)
 	if start <= p.stackLimit() {
 		if _, ok := p.ask(abi.HelperStackCheck, start, 0, 0); !ok {
 			return
 		}
 	}
-	if in.detail != 0 {
+	if in.Detail != 0 {
 		mem.Clear(start, int(p.sp-start))
 	}
 	p.sp = start
 	if size == 0 {
 		start = 0
 	}
-	f.set(in.a, int64(start))
+	f.set(in.A, int64(start))
 }
 
 // exchange does an atomic operation of any width as a comparison and swap of the 64 bits around it.
-func exchange(at mem.Addr, c computation, operand, expected int64) (old int64) {
+func exchange(at mem.Addr, c bytecode.Computation, operand, expected int64) (old int64) {
 	word := mem.At[atomic.Int64](at &^ (mem.WordSize - 1))
 	shift := 8 * (at % mem.WordSize)
-	mask := int64(1)<<(8*c.result.Size()) - 1
-	if int(at%mem.WordSize)+c.result.Size() > mem.WordSize {
+	mask := int64(1)<<(8*c.Result.Size()) - 1
+	if int(at%mem.WordSize)+c.Result.Size() > mem.WordSize {
 		word = mem.At[atomic.Int64](at)
 		shift = 0
 	}
@@ -103,13 +104,13 @@ func exchange(at mem.Addr, c computation, operand, expected int64) (old int64) {
 		next := operand
 		old = whole >> shift & mask
 		switch {
-		case c.op == ir.OpAtomicAdd:
+		case c.Op == ir.OpAtomicAdd:
 			next += old
-		case c.op == ir.OpCompareExchange && old != expected&mask:
+		case c.Op == ir.OpCompareExchange && old != expected&mask:
 			next = old
 		}
 		if word.CompareAndSwap(whole, whole&^(mask<<shift)|next&mask<<shift) {
-			return ir.Extended(old, c.result)
+			return ir.Extended(old, c.Result)
 		}
 	}
 }

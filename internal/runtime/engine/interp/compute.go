@@ -5,19 +5,23 @@ import (
 	"math"
 	"math/bits"
 
+	"github.com/vitro/vitro/internal/compiler/backend/bytecode"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
+
+// A computation is a rare operation, with the means to carry it out.
+type computation bytecode.Computation
 
 // of takes and gives the contents of slots. An operation with one operand ignores the second.
 func (c computation) of(a, b int64) (result int64, overflows bool) {
 	switch {
-	case c.op == ir.OpIntToFloat:
+	case c.Op == ir.OpIntToFloat:
 		return c.toFloat(a), false
-	case c.from.IsFloat():
+	case c.From.IsFloat():
 		return c.ofFloat(a), false
-	case c.result == ir.I32:
+	case c.Result == ir.I32:
 		return c.of32(a, b)
-	case c.isUnsigned:
+	case c.IsUnsigned:
 		return c.ofUnsigned(uint64(a), uint64(b))
 	}
 	return c.ofSigned(a, b)
@@ -26,12 +30,12 @@ func (c computation) of(a, b int64) (result int64, overflows bool) {
 // of32 computes in 64 bits, where nothing that it checks can wrap.
 func (c computation) of32(a, b int64) (result int64, overflows bool) {
 	part := ir.I32
-	if c.isUnsigned {
+	if c.IsUnsigned {
 		part = ir.U32
 	}
 	a = ir.Extended(a, part)
 	b = ir.Extended(b, part)
-	switch low := uint32(a); c.op {
+	switch low := uint32(a); c.Op {
 	case ir.OpMulHigh:
 		result = a * b >> 32
 	case ir.OpRotr:
@@ -46,14 +50,14 @@ func (c computation) of32(a, b int64) (result int64, overflows bool) {
 		result = int64(bits.TrailingZeros32(low))
 	default:
 		result, _ = c.ofSigned(a, b)
-		overflows = ir.OpAddChecked <= c.op && c.op <= ir.OpMulChecked && result != ir.Extended(result, part)
+		overflows = ir.OpAddChecked <= c.Op && c.Op <= ir.OpMulChecked && result != ir.Extended(result, part)
 	}
 	return int64(int32(result)), overflows
 }
 
 func (c computation) ofUnsigned(a, b uint64) (_ int64, overflows bool) {
 	var result, carry uint64
-	switch c.op {
+	switch c.Op {
 	case ir.OpDiv:
 		result = a / b
 	case ir.OpRem:
@@ -73,7 +77,7 @@ func (c computation) ofUnsigned(a, b uint64) (_ int64, overflows bool) {
 }
 
 func (c computation) ofSigned(a, b int64) (result int64, overflows bool) {
-	switch c.op {
+	switch c.Op {
 	case ir.OpDiv:
 		return a / b, false
 	case ir.OpRem:
@@ -101,7 +105,7 @@ func (c computation) ofSigned(a, b int64) (result int64, overflows bool) {
 	case ir.OpTrailingZeros:
 		return int64(bits.TrailingZeros64(uint64(a))), false
 	}
-	panic(fmt.Sprintf("the interpreter has no %v of integers", c.op))
+	panic(fmt.Sprintf("the interpreter has no %v of integers", c.Op))
 }
 
 func mulHigh(a, b int64) int64 {
@@ -110,13 +114,13 @@ func mulHigh(a, b int64) int64 {
 }
 
 func (c computation) toFloat(a int64) int64 {
-	if c.isUnsigned && c.from == ir.I32 {
+	if c.IsUnsigned && c.From == ir.I32 {
 		a = int64(uint32(a))
 	}
-	switch isHuge := c.isUnsigned && a < 0; {
-	case c.result == ir.F32 && isHuge:
+	switch isHuge := c.IsUnsigned && a < 0; {
+	case c.Result == ir.F32 && isHuge:
 		return int64(math.Float32bits(float32(uint64(a))))
-	case c.result == ir.F32:
+	case c.Result == ir.F32:
 		return int64(math.Float32bits(float32(a)))
 	case isHuge:
 		return int64(math.Float64bits(float64(uint64(a))))
@@ -127,11 +131,11 @@ func (c computation) toFloat(a int64) int64 {
 // ofFloat works in float64, which for these operations gives the same float32 as rounding once does.
 func (c computation) ofFloat(a int64) int64 {
 	x := math.Float64frombits(uint64(a))
-	sign := int64(1) << (8*c.from.Size() - 1)
-	if c.from == ir.F32 {
+	sign := int64(1) << (8*c.From.Size() - 1)
+	if c.From == ir.F32 {
 		x = float64(math.Float32frombits(uint32(a)))
 	}
-	switch c.op {
+	switch c.Op {
 	case ir.OpNeg:
 		return a ^ sign
 	case ir.OpAbs:
@@ -149,24 +153,24 @@ func (c computation) ofFloat(a int64) int64 {
 	case ir.OpRoundEven:
 		x = math.RoundToEven(x)
 	}
-	if c.result == ir.F32 {
+	if c.Result == ir.F32 {
 		return int64(math.Float32bits(float32(x)))
 	}
 	return int64(math.Float64bits(x))
 }
 
 func (c computation) saturated(x float64) int64 {
-	magnitude := 8*c.result.Size() - int(bit(!c.isUnsigned))
+	magnitude := 8*c.Result.Size() - int(bit(!c.IsUnsigned))
 	limit := 2 * float64(uint64(1)<<(magnitude-1))
 	switch {
-	case math.IsNaN(x), c.isUnsigned && x <= 0:
+	case math.IsNaN(x), c.IsUnsigned && x <= 0:
 		return 0
 	case x >= limit:
-		return ir.Extended(1<<magnitude-1, c.result)
+		return ir.Extended(1<<magnitude-1, c.Result)
 	case x <= -limit:
 		return -1 << magnitude
-	case c.isUnsigned:
-		return ir.Extended(int64(uint64(x)), c.result)
+	case c.IsUnsigned:
+		return ir.Extended(int64(uint64(x)), c.Result)
 	}
 	return int64(x)
 }

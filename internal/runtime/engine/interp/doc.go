@@ -1,14 +1,5 @@
-// Package interp runs IR without machine code: it lowers a function to bytecode, and is the processor for that.
+// Package interp runs the instructions of package bytecode, where there is no machine code. The frames are described there.
 //
-// The bytecode is a [code.Object] like any other, so package engine links it, counts it, optimizes it when it is hot and
-// unwinds it. It works on the thread's own stack, with no registers: every value has a slot of the frame.
-//
-// # Frames
-//
-// A call pushes its return address and frame pointer, and copies its arguments to the top of the new frame. Below them
-// lie a slot that holds the frame pointer itself, through which locals are reached, then the locals and the values.
-// So a tail call may have any arguments. A slot always holds 64 bits, and an I32 is sign-extended, which keeps both its
-// signed and its unsigned order.
-//
-// There are no vector operations: the class library is told that the machine has none.
+// The inner loop (inner.go) runs the common instructions and makes no call. The outer loop (outer.go) finishes the others
+// and asks the runtime for help, with access.go for blocks and atomic operations, and compute.go for rare arithmetic.
 package interp

@@ -7,6 +7,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/bytecode"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -15,32 +16,34 @@ type slots mem.Addr
 
 //go:norace
 //go:nocheckptr
-func (f slots) word(s slot) *int64 { return (*int64)(unsafe.Add(nil, mem.Addr(f)+mem.Addr(s))) }
+func (f slots) word(s bytecode.Slot) *int64 {
+	return (*int64)(unsafe.Add(nil, mem.Addr(f)+mem.Addr(s)))
+}
 
-func (f slots) get(s slot) int64          { return *f.word(s) }
-func (f slots) addr(s slot) mem.Addr      { return mem.Addr(*f.word(s)) }
-func (f slots) set(s slot, value int64)   { *f.word(s) = value }
-func (f slots) set32(s slot, value int32) { *f.word(s) = int64(value) }
-func (f slots) f64(s slot) float64        { return math.Float64frombits(uint64(*f.word(s))) }
-func (f slots) f32(s slot) float32        { return math.Float32frombits(uint32(*f.word(s))) }
-func (f slots) setF64(s slot, x float64)  { *f.word(s) = int64(math.Float64bits(x)) }
-func (f slots) setF32(s slot, x float32)  { *f.word(s) = int64(math.Float32bits(x)) }
+func (f slots) get(s bytecode.Slot) int64          { return *f.word(s) }
+func (f slots) addr(s bytecode.Slot) mem.Addr      { return mem.Addr(*f.word(s)) }
+func (f slots) set(s bytecode.Slot, value int64)   { *f.word(s) = value }
+func (f slots) set32(s bytecode.Slot, value int32) { *f.word(s) = int64(value) }
+func (f slots) f64(s bytecode.Slot) float64        { return math.Float64frombits(uint64(*f.word(s))) }
+func (f slots) f32(s bytecode.Slot) float32        { return math.Float32frombits(uint32(*f.word(s))) }
+func (f slots) setF64(s bytecode.Slot, x float64)  { *f.word(s) = int64(math.Float64bits(x)) }
+func (f slots) setF32(s bytecode.Slot, x float32)  { *f.word(s) = int64(math.Float32bits(x)) }
 
 // symbolOf returns the symbol of the instruction before an address.
-func symbolOf(in *instruction, pc mem.Addr) mem.Addr {
-	return pc - instructionSize + symbolField + mem.Addr(in.c)
+func symbolOf(in *bytecode.Instruction, pc mem.Addr) mem.Addr {
+	return pc - bytecode.InstructionSize + bytecode.SymbolField + mem.Addr(in.C)
 }
 
 // holds tests the outcome of an ordered comparison.
-func (in *instruction) holds(isAtLeast, isGreater bool) bool {
-	return in.detail>>((bit(isAtLeast)+bit(isGreater))&3)&1 != 0
+func holds(in *bytecode.Instruction, isAtLeast, isGreater bool) bool {
+	return in.Detail>>((bit(isAtLeast)+bit(isGreater))&3)&1 != 0
 }
 
-func (in *instruction) holdsForFloats(a, b float64) bool {
+func holdsForFloats(in *bytecode.Instruction, a, b float64) bool {
 	if a != a || b != b { //nolint:gocritic // That is the test for NaN, with no call.
-		return outcomes(in.detail)&unordered != 0
+		return bytecode.Outcomes(in.Detail)&bytecode.Unordered != 0
 	}
-	return in.holds(a >= b, a > b)
+	return holds(in, a >= b, a > b)
 }
 
 // runInner runs until an instruction needs more than it can do, and returns that. It is one function with no calls so
@@ -49,309 +52,328 @@ func (in *instruction) holdsForFloats(a, b float64) bool {
 //go:norace
 //go:nocheckptr
 //nolint:gocyclo,gocognit,cyclop,funlen,maintidx // A case for each instruction.
-func (p *processor) runInner() (in *instruction) {
+func (p *processor) runInner() (in *bytecode.Instruction) {
 	pc, f := p.pc, slots(p.fp)
 running:
 	for {
-		in = mem.At[instruction](pc)
-		pc += instructionSize
-		switch in.op {
-		case opMove:
-			f.set(in.a, f.get(in.b))
-		case opConst:
-			f.set(in.a, int64(uint32(in.b))|int64(in.c)<<32)
-		case opSymbol:
-			f.set(in.a, int64(symbolOf(in, pc)))
-		case opContext:
-			f.set(in.a, int64(p.context.Self))
+		in = mem.At[bytecode.Instruction](pc)
+		pc += bytecode.InstructionSize
+		switch in.Op {
+		case bytecode.OpMove:
+			f.set(in.A, f.get(in.B))
+		case bytecode.OpConst:
+			f.set(in.A, int64(uint32(in.B))|int64(in.C)<<32)
+		case bytecode.OpSymbol:
+			f.set(in.A, int64(symbolOf(in, pc)))
+		case bytecode.OpContext:
+			f.set(in.A, int64(p.context.Self))
 
-		case opAdd:
-			f.set(in.a, f.get(in.b)+f.get(in.c))
-		case opAdd32:
-			f.set32(in.a, int32(f.get(in.b)+f.get(in.c)))
-		case opAddImm:
-			f.set(in.a, f.get(in.b)+int64(in.c))
-		case opAddImm32:
-			f.set32(in.a, int32(f.get(in.b))+in.c)
-		case opSub:
-			f.set(in.a, f.get(in.b)-f.get(in.c))
-		case opSub32:
-			f.set32(in.a, int32(f.get(in.b)-f.get(in.c)))
-		case opMul:
-			f.set(in.a, f.get(in.b)*f.get(in.c))
-		case opMul32:
-			f.set32(in.a, int32(f.get(in.b)*f.get(in.c)))
-		case opMulImm:
-			f.set(in.a, f.get(in.b)*int64(in.c))
-		case opMulImm32:
-			f.set32(in.a, int32(f.get(in.b))*in.c)
-		case opShl:
-			f.set(in.a, f.get(in.b)<<(f.get(in.c)&63))
-		case opShl32:
-			f.set32(in.a, int32(f.get(in.b))<<(f.get(in.c)&31))
-		case opShlImm:
-			f.set(in.a, f.get(in.b)<<(in.c&63))
-		case opShlImm32:
-			f.set32(in.a, int32(f.get(in.b))<<(in.c&31))
-		case opShr:
-			f.set(in.a, f.get(in.b)>>(f.get(in.c)&63))
-		case opShr32:
-			f.set32(in.a, int32(f.get(in.b))>>(f.get(in.c)&31))
-		case opShrImm:
-			f.set(in.a, f.get(in.b)>>(in.c&63))
-		case opShrImm32:
-			f.set32(in.a, int32(f.get(in.b))>>(in.c&31))
-		case opShrU:
-			f.set(in.a, int64(uint64(f.get(in.b))>>(f.get(in.c)&63)))
-		case opShrU32:
-			f.set32(in.a, int32(uint32(f.get(in.b))>>(f.get(in.c)&31)))
-		case opShrUImm:
-			f.set(in.a, int64(uint64(f.get(in.b))>>(in.c&63)))
-		case opShrUImm32:
-			f.set32(in.a, int32(uint32(f.get(in.b))>>(in.c&31)))
-		case opRotl:
-			f.set(in.a, int64(bits.RotateLeft64(uint64(f.get(in.b)), int(f.get(in.c)))))
-		case opRotl32:
-			f.set32(in.a, int32(bits.RotateLeft32(uint32(f.get(in.b)), int(f.get(in.c)))))
-		case opAnd:
-			f.set(in.a, f.get(in.b)&f.get(in.c))
-		case opAndImm:
-			f.set(in.a, f.get(in.b)&int64(in.c))
-		case opOr:
-			f.set(in.a, f.get(in.b)|f.get(in.c))
-		case opOrImm:
-			f.set(in.a, f.get(in.b)|int64(in.c))
-		case opXor:
-			f.set(in.a, f.get(in.b)^f.get(in.c))
-		case opXorImm:
-			f.set(in.a, f.get(in.b)^int64(in.c))
-		case opExtend:
-			f.set(in.a, f.get(in.b)<<(in.detail&63)>>(in.detail&63))
-		case opExtendU:
-			f.set(in.a, int64(uint64(f.get(in.b))<<(in.detail&63)>>(in.detail&63)))
-		case opAddF:
-			f.setF64(in.a, f.f64(in.b)+f.f64(in.c))
-		case opAddF32:
-			f.setF32(in.a, f.f32(in.b)+f.f32(in.c))
-		case opSubF:
-			f.setF64(in.a, f.f64(in.b)-f.f64(in.c))
-		case opSubF32:
-			f.setF32(in.a, f.f32(in.b)-f.f32(in.c))
-		case opMulF:
-			f.setF64(in.a, f.f64(in.b)*f.f64(in.c))
-		case opMulF32:
-			f.setF32(in.a, f.f32(in.b)*f.f32(in.c))
-		case opDivF:
-			f.setF64(in.a, f.f64(in.b)/f.f64(in.c))
-		case opDivF32:
-			f.setF32(in.a, f.f32(in.b)/f.f32(in.c))
-		case opCompare:
-			f.set(in.a, bit(in.holds(f.get(in.b) >= f.get(in.c), f.get(in.b) > f.get(in.c))))
-		case opCompareU:
-			f.set(in.a, bit(in.holds(f.addr(in.b) >= f.addr(in.c), f.addr(in.b) > f.addr(in.c))))
-		case opCompareF:
-			f.set(in.a, bit(in.holdsForFloats(f.f64(in.b), f.f64(in.c))))
-		case opCompareF32:
-			f.set(in.a, bit(in.holdsForFloats(float64(f.f32(in.b)), float64(f.f32(in.c)))))
-		case opMoveIf:
-			if f.get(in.b) != 0 {
-				f.set(in.a, f.get(in.c))
+		case bytecode.OpAdd:
+			f.set(in.A, f.get(in.B)+f.get(in.C))
+		case bytecode.OpAdd32:
+			f.set32(in.A, int32(f.get(in.B)+f.get(in.C)))
+		case bytecode.OpAddImm:
+			f.set(in.A, f.get(in.B)+int64(in.C))
+		case bytecode.OpAddImm32:
+			f.set32(in.A, int32(f.get(in.B))+in.C)
+		case bytecode.OpSub:
+			f.set(in.A, f.get(in.B)-f.get(in.C))
+		case bytecode.OpSub32:
+			f.set32(in.A, int32(f.get(in.B)-f.get(in.C)))
+		case bytecode.OpMul:
+			f.set(in.A, f.get(in.B)*f.get(in.C))
+		case bytecode.OpMul32:
+			f.set32(in.A, int32(f.get(in.B)*f.get(in.C)))
+		case bytecode.OpMulImm:
+			f.set(in.A, f.get(in.B)*int64(in.C))
+		case bytecode.OpMulImm32:
+			f.set32(in.A, int32(f.get(in.B))*in.C)
+		case bytecode.OpShl:
+			f.set(in.A, f.get(in.B)<<(f.get(in.C)&63))
+		case bytecode.OpShl32:
+			f.set32(in.A, int32(f.get(in.B))<<(f.get(in.C)&31))
+		case bytecode.OpShlImm:
+			f.set(in.A, f.get(in.B)<<(in.C&63))
+		case bytecode.OpShlImm32:
+			f.set32(in.A, int32(f.get(in.B))<<(in.C&31))
+		case bytecode.OpShr:
+			f.set(in.A, f.get(in.B)>>(f.get(in.C)&63))
+		case bytecode.OpShr32:
+			f.set32(in.A, int32(f.get(in.B))>>(f.get(in.C)&31))
+		case bytecode.OpShrImm:
+			f.set(in.A, f.get(in.B)>>(in.C&63))
+		case bytecode.OpShrImm32:
+			f.set32(in.A, int32(f.get(in.B))>>(in.C&31))
+		case bytecode.OpShrU:
+			f.set(in.A, int64(uint64(f.get(in.B))>>(f.get(in.C)&63)))
+		case bytecode.OpShrU32:
+			f.set32(in.A, int32(uint32(f.get(in.B))>>(f.get(in.C)&31)))
+		case bytecode.OpShrUImm:
+			f.set(in.A, int64(uint64(f.get(in.B))>>(in.C&63)))
+		case bytecode.OpShrUImm32:
+			f.set32(in.A, int32(uint32(f.get(in.B))>>(in.C&31)))
+		case bytecode.OpRotl:
+			f.set(in.A, int64(bits.RotateLeft64(uint64(f.get(in.B)), int(f.get(in.C)))))
+		case bytecode.OpRotl32:
+			f.set32(in.A, int32(bits.RotateLeft32(uint32(f.get(in.B)), int(f.get(in.C)))))
+		case bytecode.OpAnd:
+			f.set(in.A, f.get(in.B)&f.get(in.C))
+		case bytecode.OpAndImm:
+			f.set(in.A, f.get(in.B)&int64(in.C))
+		case bytecode.OpOr:
+			f.set(in.A, f.get(in.B)|f.get(in.C))
+		case bytecode.OpOrImm:
+			f.set(in.A, f.get(in.B)|int64(in.C))
+		case bytecode.OpXor:
+			f.set(in.A, f.get(in.B)^f.get(in.C))
+		case bytecode.OpXorImm:
+			f.set(in.A, f.get(in.B)^int64(in.C))
+		case bytecode.OpExtend:
+			f.set(in.A, f.get(in.B)<<(in.Detail&63)>>(in.Detail&63))
+		case bytecode.OpExtendU:
+			f.set(in.A, int64(uint64(f.get(in.B))<<(in.Detail&63)>>(in.Detail&63)))
+		case bytecode.OpAddF:
+			f.setF64(in.A, f.f64(in.B)+f.f64(in.C))
+		case bytecode.OpAddF32:
+			f.setF32(in.A, f.f32(in.B)+f.f32(in.C))
+		case bytecode.OpSubF:
+			f.setF64(in.A, f.f64(in.B)-f.f64(in.C))
+		case bytecode.OpSubF32:
+			f.setF32(in.A, f.f32(in.B)-f.f32(in.C))
+		case bytecode.OpMulF:
+			f.setF64(in.A, f.f64(in.B)*f.f64(in.C))
+		case bytecode.OpMulF32:
+			f.setF32(in.A, f.f32(in.B)*f.f32(in.C))
+		case bytecode.OpDivF:
+			f.setF64(in.A, f.f64(in.B)/f.f64(in.C))
+		case bytecode.OpDivF32:
+			f.setF32(in.A, f.f32(in.B)/f.f32(in.C))
+		case bytecode.OpCompare:
+			f.set(in.A, bit(holds(in, f.get(in.B) >= f.get(in.C), f.get(in.B) > f.get(in.C))))
+		case bytecode.OpCompareU:
+			f.set(in.A, bit(holds(in, f.addr(in.B) >= f.addr(in.C), f.addr(in.B) > f.addr(in.C))))
+		case bytecode.OpCompareF:
+			f.set(in.A, bit(holdsForFloats(in, f.f64(in.B), f.f64(in.C))))
+		case bytecode.OpCompareF32:
+			f.set(in.A, bit(holdsForFloats(in, float64(f.f32(in.B)), float64(f.f32(in.C)))))
+		case bytecode.OpMoveIf:
+			if f.get(in.B) != 0 {
+				f.set(in.A, f.get(in.C))
 			}
 
-		case opLoad:
-			at := f.addr(in.b) + mem.Addr(in.c)
+		case bytecode.OpLoad:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			f.set(in.a, *mem.At[int64](at))
-		case opLoad32:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			f.set(in.A, *mem.At[int64](at))
+		case bytecode.OpLoad32:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			f.set(in.a, int64(*mem.At[int32](at)))
-		case opLoadI16:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			f.set(in.A, int64(*mem.At[int32](at)))
+		case bytecode.OpLoadI16:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			f.set(in.a, int64(*mem.At[int16](at)))
-		case opLoadU16:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			f.set(in.A, int64(*mem.At[int16](at)))
+		case bytecode.OpLoadU16:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			f.set(in.a, int64(*mem.At[uint16](at)))
-		case opLoadI8:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			f.set(in.A, int64(*mem.At[uint16](at)))
+		case bytecode.OpLoadI8:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			f.set(in.a, int64(*mem.At[int8](at)))
-		case opLoadU8:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			f.set(in.A, int64(*mem.At[int8](at)))
+		case bytecode.OpLoadU8:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			f.set(in.a, int64(*mem.At[uint8](at)))
-		case opStore:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			f.set(in.A, int64(*mem.At[uint8](at)))
+		case bytecode.OpStore:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			*mem.At[int64](at) = f.get(in.a)
-		case opStore32:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			*mem.At[int64](at) = f.get(in.A)
+		case bytecode.OpStore32:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			*mem.At[int32](at) = int32(f.get(in.a))
-		case opStore16:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			*mem.At[int32](at) = int32(f.get(in.A))
+		case bytecode.OpStore16:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			*mem.At[int16](at) = int16(f.get(in.a))
-		case opStore8:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			*mem.At[int16](at) = int16(f.get(in.A))
+		case bytecode.OpStore8:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			*mem.At[int8](at) = int8(f.get(in.a))
-		case opStoreRef:
-			at := f.addr(in.b) + mem.Addr(in.c)
+			*mem.At[int8](at) = int8(f.get(in.A))
+		case bytecode.OpStoreRef:
+			at := f.addr(in.B) + mem.Addr(in.C)
 			if at < abi.NullPageSize {
 				break running
 			}
-			*mem.At[int64](at), *p.card(at) = f.get(in.a), 1
+			*mem.At[int64](at) = f.get(in.A)
+			*p.card(at) = 1
 
-		case opCheck:
-			if f.get(in.b) == 0 {
+		case bytecode.OpCheck:
+			if f.get(in.B) == 0 {
 				break running
 			}
-		case opCheckNull:
-			if f.addr(in.b) < abi.NullPageSize {
+		case bytecode.OpCheckNull:
+			if f.addr(in.B) < abi.NullPageSize {
 				break running
 			}
-		case opCheckBounds:
-			if f.addr(in.b) >= f.addr(in.c) {
+		case bytecode.OpCheckBounds:
+			if f.addr(in.B) >= f.addr(in.C) {
 				break running
 			}
-		case opAlloc:
+		case bytecode.OpAlloc:
 			buffer := &p.context.Buffer
 			object := buffer.Next
-			if object+mem.Addr(in.b) > buffer.Limit {
+			if object+mem.Addr(in.B) > buffer.Limit {
 				break running
 			}
-			buffer.Next = object + mem.Addr(in.b)
+			buffer.Next = object + mem.Addr(in.B)
 			object.SetWord(symbolOf(in, pc))
-			f.set(in.a, int64(object))
-		case opInitType:
+			f.set(in.A, int64(object))
+		case bytecode.OpInitType:
 			if mem.At[atomicWord](symbolOf(in, pc)).Load() == 0 {
 				break running
 			}
-		case opPoll:
+		case bytecode.OpPoll:
 			if p.sp <= p.stackLimit() {
 				break running
 			}
-		case opEnter:
-			if mem.Addr(f)-mem.Addr(in.c) <= p.stackLimit() {
+		case bytecode.OpEnter:
+			if mem.Addr(f)-mem.Addr(in.C) <= p.stackLimit() {
 				break running
 			}
-			f.set(in.b, int64(f))
+			f.set(in.B, int64(f))
 			p.pc = pc
 			p.fp = mem.Addr(f)
-			p.sp = mem.Addr(f) - mem.Addr(in.a)
-		case opCountCall, opCountLoop:
-			counter := mem.At[int32](symbolOf(in, pc) + mem.Addr(in.op-opCountCall)*ir.LoopCounterOffset)
+			p.sp = mem.Addr(f) - mem.Addr(in.A)
+		case bytecode.OpCountCall, bytecode.OpCountLoop:
+			counter := mem.At[int32](symbolOf(in, pc) + mem.Addr(in.Op-bytecode.OpCountCall)*ir.LoopCounterOffset)
 			*counter--
 			if *counter < 0 {
 				break running
 			}
-		case opCountBranch:
-			mem.At[[2]uint32](symbolOf(in, pc))[bit(f.get(in.b) != 0)&1]++
-		case opSample:
+		case bytecode.OpCountBranch:
+			mem.At[[2]uint32](symbolOf(in, pc))[bit(f.get(in.B) != 0)&1]++
+		case bytecode.OpSample:
 			probe := mem.At[[1 + ir.Samples]uint32](symbolOf(in, pc))
-			probe[1+probe[0]%ir.Samples] = uint32(f.get(in.b))
+			probe[1+probe[0]%ir.Samples] = uint32(f.get(in.B))
 			probe[0]++
-		case opLookup:
+		case bytecode.OpLookup:
 			cache := symbolOf(in, pc)
-			key := f.addr(in.b)
-			if lookup(in.detail) != ofWord {
+			key := f.addr(in.B)
+			if bytecode.Lookup(in.Detail) != bytecode.OfWord {
 				if key < abi.NullPageSize {
 					break running
 				}
 				key = key.Word()
 			}
-			if lookup(in.detail) == ofCast {
+			if bytecode.Lookup(in.Detail) == bytecode.OfCast {
 				cache += abi.MTCastCache
 			}
 			entry := firstEntry(cache, key)
 			if mem.Addr(entry.Atomic().Load()) != key {
 				break running
 			}
-			f.set(in.a, int64((entry + abi.CacheEntryValue).Word()))
+			f.set(in.A, int64((entry + abi.CacheEntryValue).Word()))
 
-		case opJump:
-			pc += mem.Addr(in.a) - instructionSize
-		case opBranch:
-			if a, b := f.get(in.b), f.get(in.c); in.holds(a >= b, a > b) {
-				pc += mem.Addr(in.a) - instructionSize
+		case bytecode.OpJump:
+			pc += mem.Addr(in.A) - bytecode.InstructionSize
+		case bytecode.OpBranch:
+			a := f.get(in.B)
+			b := f.get(in.C)
+			if holds(in, a >= b, a > b) {
+				pc += mem.Addr(in.A) - bytecode.InstructionSize
 			}
-		case opBranchImm:
-			if a, b := f.get(in.b), int64(in.c); in.holds(a >= b, a > b) {
-				pc += mem.Addr(in.a) - instructionSize
+		case bytecode.OpBranchImm:
+			a := f.get(in.B)
+			b := int64(in.C)
+			if holds(in, a >= b, a > b) {
+				pc += mem.Addr(in.A) - bytecode.InstructionSize
 			}
-		case opBranchU:
-			if a, b := f.addr(in.b), f.addr(in.c); in.holds(a >= b, a > b) {
-				pc += mem.Addr(in.a) - instructionSize
+		case bytecode.OpBranchU:
+			a := f.addr(in.B)
+			b := f.addr(in.C)
+			if holds(in, a >= b, a > b) {
+				pc += mem.Addr(in.A) - bytecode.InstructionSize
 			}
-		case opBranchUImm:
-			if a, b := f.addr(in.b), mem.Addr(in.c); in.holds(a >= b, a > b) {
-				pc += mem.Addr(in.a) - instructionSize
+		case bytecode.OpBranchUImm:
+			a := f.addr(in.B)
+			b := mem.Addr(in.C)
+			if holds(in, a >= b, a > b) {
+				pc += mem.Addr(in.A) - bytecode.InstructionSize
 			}
-		case opSwitch:
-			if index := f.addr(in.b); index < mem.Addr(in.a) {
-				pc += mem.Addr(*mem.At[int32](pc + 4*index)) - instructionSize
+		case bytecode.OpSwitch:
+			if index := f.addr(in.B); index < mem.Addr(in.A) {
+				pc += mem.Addr(*mem.At[int32](pc + 4*index)) - bytecode.InstructionSize
 			} else {
-				pc += 4 * mem.Addr(in.a)
+				pc += 4 * mem.Addr(in.A)
 			}
-		case opArgument:
-			slots(p.sp).set(in.a, f.get(in.b))
-		case opCall, opCallSlot:
-			target := f.addr(in.b)
-			if in.op == opCall {
+		case bytecode.OpArgument:
+			slots(p.sp).set(in.A, f.get(in.B))
+		case bytecode.OpCall, bytecode.OpCallSlot:
+			target := f.addr(in.B)
+			if in.Op == bytecode.OpCall {
 				target = mem.Addr(symbolOf(in, pc).Atomic().Load())
 			} else if target < abi.NullPageSize {
 				break running
 			}
-			callee := p.sp - frameHeader
-			for to, end := callee, pc+4*mem.Addr(in.detail); pc < end; pc += 4 {
+			callee := p.sp - bytecode.FrameHeader
+			for to, end := callee, pc+4*mem.Addr(in.Detail); pc < end; pc += 4 {
 				to -= mem.WordSize
-				to.SetWord(f.addr(*mem.At[slot](pc)))
+				to.SetWord(f.addr(*mem.At[bytecode.Slot](pc)))
 			}
 			*mem.At[[2]mem.Addr](callee) = [2]mem.Addr{mem.Addr(f), pc}
 			pc = target
 			f = slots(callee)
-			p.sp = callee - mem.Addr(in.a)
-		case opReturn:
-			p.results[0] = f.addr(in.a)
-			if in.detail > 1 {
-				p.results[1], p.results[2] = f.addr(in.b), f.addr(in.c)
+			p.sp = callee - mem.Addr(in.A)
+		case bytecode.OpReturn:
+			p.results[0] = f.addr(in.A)
+			if in.Detail > 1 {
+				p.results[1] = f.addr(in.B)
+				p.results[2] = f.addr(in.C)
 			}
-			pc, f, p.sp = f.addr(mem.WordSize), slots(f.addr(0)), mem.Addr(f)+frameHeader
+			pc = f.addr(mem.WordSize)
+			p.sp = mem.Addr(f) + bytecode.FrameHeader
+			f = slots(f.addr(0))
 			p.pc, p.fp = pc, mem.Addr(f)
 			if pc == 0 {
 				return in
 			}
-		case opResult:
-			f.set(in.a, int64(p.results[in.b&(ir.MaxResults-1)]))
-		case opSetResult:
-			p.results[ir.MaxResults-1] = f.addr(in.b)
+		case bytecode.OpResult:
+			f.set(in.A, int64(p.results[in.B&(ir.MaxResults-1)]))
+		case bytecode.OpSetResult:
+			p.results[ir.MaxResults-1] = f.addr(in.B)
 		default:
 			break running
 		}
 	}
 	p.pc, p.fp = pc, mem.Addr(f)
 	return in
+}
+
+func bit(holds bool) (one int64) {
+	if holds {
+		one = 1
+	}
+	return one
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/bytecode"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -40,7 +41,7 @@ func (Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, serve
 	p := processor{context: c, server: server, pc: entry, fp: framePointer, sp: sp}
 	p.results[0] = argument
 	if framePointer == 0 {
-		p.fp, p.sp = sp-frameHeader, sp-frameHeader-mem.WordSize
+		p.fp, p.sp = sp-bytecode.FrameHeader, sp-bytecode.FrameHeader-mem.WordSize
 		mem.Store(p.sp, [...]mem.Addr{argument, 0, 0})
 	}
 	for p.pc != 0 {
@@ -114,7 +115,8 @@ func (p *processor) request(r abi.Request, args [3]mem.Addr, fp, pc mem.Addr) (r
 	p.isAsking = false
 	switch next {
 	case unwinding:
-		p.pc, p.fp, p.results[0], p.results[1] = c.Args[0], c.Args[2], c.Result, c.Args[1]
+		p.pc, p.fp = c.Args[0], c.Args[2]
+		p.results[0], p.results[1] = c.Result, c.Args[1]
 	case abi.Abandon:
 		p.pc = 0
 	}
@@ -126,43 +128,44 @@ func (p *processor) raise(fault abi.Fault) {
 }
 
 // define gives an instruction the result of a helper.
-func (p *processor) define(in *instruction, helper abi.Helper, a, b mem.Addr) {
+func (p *processor) define(in *bytecode.Instruction, helper abi.Helper, a, b mem.Addr) {
 	if result, ok := p.ask(helper, a, b, 0); ok {
-		slots(p.fp).set(in.a, int64(result))
+		slots(p.fp).set(in.A, int64(result))
 	}
 }
 
 // finish does what the inner loop left of an instruction.
-func (p *processor) finish(in *instruction) {
+func (p *processor) finish(in *bytecode.Instruction) {
 	f := slots(p.fp)
 	symbol := symbolOf(in, p.pc)
-	switch op := in.op; {
-	case opLoad <= op && op <= opStoreRef, op == opCheckNull, op == opCallSlot:
+	switch op := in.Op; {
+	case bytecode.OpLoad <= op && op <= bytecode.OpStoreRef, op == bytecode.OpCheckNull, op == bytecode.OpCallSlot:
 		p.raise(abi.FaultNullReference)
-	case op == opCheck:
-		p.raise(abi.Fault(in.detail))
-	case op == opCheckBounds:
+	case op == bytecode.OpCheck:
+		p.raise(abi.Fault(in.Detail))
+	case op == bytecode.OpCheckBounds:
 		p.raise(abi.FaultIndexOutOfRange)
-	case op == opCompute:
-		if result, overflows := unpack(in.detail).of(f.get(in.b), f.get(in.c)); overflows {
+	case op == bytecode.OpCompute:
+		result, overflows := computation(bytecode.Unpack(in.Detail)).of(f.get(in.B), f.get(in.C))
+		if overflows {
 			p.raise(abi.FaultOverflow)
 		} else {
-			f.set(in.a, result)
+			f.set(in.A, result)
 		}
-	case opAtomic <= op && op <= opSaveStack:
+	case bytecode.OpAtomic <= op && op <= bytecode.OpSaveStack:
 		p.finishAccess(in, f)
-	case op == opAlloc:
+	case op == bytecode.OpAlloc:
 		p.define(in, abi.HelperAllocObject, symbol, 0)
-	case op == opAllocArray:
-		p.define(in, abi.HelperAllocArray, symbol, f.addr(in.b))
-	case op == opInitType:
+	case op == bytecode.OpAllocArray:
+		p.define(in, abi.HelperAllocArray, symbol, f.addr(in.B))
+	case op == bytecode.OpInitType:
 		p.ask(abi.HelperInitType, symbol, 0, 0)
-	case op == opLookup:
+	case op == bytecode.OpLookup:
 		p.finishLookup(in, f, symbol)
-	case op == opCheckStore:
-		p.checkStore(f.addr(in.a), f.addr(in.b), symbol)
-	case op == opHelper:
-		if result, ok := p.ask(abi.Helper(in.detail), f.addr(in.a), f.addr(in.b), f.addr(in.c)); ok {
+	case op == bytecode.OpCheckStore:
+		p.checkStore(f.addr(in.A), f.addr(in.B), symbol)
+	case op == bytecode.OpHelper:
+		if result, ok := p.ask(abi.Helper(in.Detail), f.addr(in.A), f.addr(in.B), f.addr(in.C)); ok {
 			p.results[0] = result
 		}
 	default:
@@ -170,36 +173,36 @@ func (p *processor) finish(in *instruction) {
 	}
 }
 
-func (p *processor) finishControl(in *instruction, f slots, symbol mem.Addr) {
-	switch in.op {
-	case opPoll:
+func (p *processor) finishControl(in *bytecode.Instruction, f slots, symbol mem.Addr) {
+	switch in.Op {
+	case bytecode.OpPoll:
 		p.ask(abi.HelperPoll, 0, 0, 0)
-	case opEnter:
-		if _, ok := p.ask(abi.HelperStackCheck, p.fp-mem.Addr(in.c), 0, 0); ok {
-			f.set(in.b, int64(f))
-			p.sp = p.fp - mem.Addr(in.a)
+	case bytecode.OpEnter:
+		if _, ok := p.ask(abi.HelperStackCheck, p.fp-mem.Addr(in.C), 0, 0); ok {
+			f.set(in.B, int64(f))
+			p.sp = p.fp - mem.Addr(in.A)
 		}
-	case opCountCall:
+	case bytecode.OpCountCall:
 		p.ask(abi.HelperHotMethod, symbol, 0, 0)
-	case opCountLoop:
-		if code, ok := p.ask(abi.HelperHotLoop, symbol, mem.Addr(in.b), 0); ok && code != 0 {
+	case bytecode.OpCountLoop:
+		if code, ok := p.ask(abi.HelperHotLoop, symbol, mem.Addr(in.B), 0); ok && code != 0 {
 			p.pc = code
 		}
-	case opTailCall:
-		size := mem.Addr(in.a)
-		target := f.addr(in.b)
+	case bytecode.OpTailCall:
+		size := mem.Addr(in.A)
+		target := f.addr(in.B)
 		if target < abi.NullPageSize {
 			p.raise(abi.FaultNullReference)
 			return
 		}
-		mem.Copy(p.fp-size, p.sp-frameHeader-size, int(size))
+		mem.Copy(p.fp-size, p.sp-bytecode.FrameHeader-size, int(size))
 		p.pc, p.sp = target, p.fp-size
-	case opEndFilter:
-		p.results[0] = f.addr(in.b)
+	case bytecode.OpEndFilter:
+		p.results[0] = f.addr(in.B)
 		p.pc = 0
-	case opLink, opJump:
+	case bytecode.OpLink, bytecode.OpJump:
 		// A trampoline has no frame of its own, and may have just become a jump.
-		args := [3]mem.Addr{mem.Addr(uint32(in.b)), f.addr(-mem.WordSize)}
+		args := [3]mem.Addr{mem.Addr(uint32(in.B)), f.addr(-mem.WordSize)}
 		if code, ok := p.request(abi.Request(abi.HelperLink), args, f.addr(0), f.addr(mem.WordSize)); ok {
 			p.pc = code
 		}
@@ -208,22 +211,22 @@ func (p *processor) finishControl(in *instruction, f slots, symbol mem.Addr) {
 	}
 }
 
-func (p *processor) finishLookup(in *instruction, f slots, cache mem.Addr) {
-	kind := lookup(in.detail)
-	operand := f.addr(in.b)
+func (p *processor) finishLookup(in *bytecode.Instruction, f slots, cache mem.Addr) {
+	kind := bytecode.Lookup(in.Detail)
+	operand := f.addr(in.B)
 	key := operand
 	switch {
-	case kind == ofCast && operand == 0:
-		f.set(in.a, 0)
+	case kind == bytecode.OfCast && operand == 0:
+		f.set(in.A, 0)
 		return
-	case kind == ofCast:
+	case kind == bytecode.OfCast:
 		cache += abi.MTCastCache
 		fallthrough
-	case kind == ofObject:
+	case kind == bytecode.OfObject:
 		key = operand.Word()
 	}
 	if value, ok := p.lookUp(cache, key, operand); ok {
-		f.set(in.a, int64(value))
+		f.set(in.A, int64(value))
 	}
 }
 

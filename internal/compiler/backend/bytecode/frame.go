@@ -1,4 +1,4 @@
-package interp
+package bytecode
 
 import (
 	"github.com/vitro/vitro/internal/base/mem"
@@ -10,21 +10,24 @@ import (
 
 type frame struct {
 	size int32
-	self slot
+	self Slot
 	// stackTop remembers the stack pointer for handlers, if the function moves it.
-	stackTop slot
+	stackTop Slot
 	// outgoing is the most that a call puts below the stack pointer.
 	outgoing int32
-	locals   []slot // by LocalID; 0 until a local has a place
-	values   []valueInfo
-	free     []slot
+	// isConfined says that the code must fit the frame that it adopts.
+	isConfined bool
+	params     []Slot
+	locals     []Slot // by LocalID; 0 until a local has a place
+	values     []valueInfo
+	free       []Slot
 	// borrowed lists the slots to give back once the current instruction is written.
-	borrowed []slot
+	borrowed []Slot
 	shared   *code.Frame
 }
 
 type valueInfo struct {
-	slot     slot
+	slot     Slot
 	uses     int32
 	isGlobal bool
 }
@@ -32,14 +35,14 @@ type valueInfo struct {
 // spareSize is the room for adopting code in a frame that allocates on the stack.
 const spareSize = 2048
 
-func (f *frame) reserve(size int32) slot {
+func (f *frame) reserve(size int32) Slot {
 	f.size += mem.AlignUp(size, mem.WordSize)
 	return -f.size
 }
 
 func paramSize(p ir.Param) int32 { return mem.AlignUp(max(p.Size, mem.WordSize), mem.WordSize) }
 
-// argumentSize returns the size of the first parameters, which is also how far below the frame pointer the last lies.
+// argumentSize returns the size of some parameters.
 func argumentSize(params []ir.Param) (size int32) {
 	for _, p := range params {
 		size += paramSize(p)
@@ -47,70 +50,71 @@ func argumentSize(params []ir.Param) (size int32) {
 	return size
 }
 
-func (c *Compiler) layOutFrame() {
-	arena := c.f.Arena()
-	c.frame = frame{size: argumentSize(c.f.Signature.Params), free: c.free[:0], borrowed: c.borrowed[:0],
-		locals: append(c.locals[:0], make([]slot, arena.NumLocals())...), values: append(c.values[:0], make([]valueInfo, arena.NumValues())...)}
-	c.self = c.reserve(mem.WordSize)
-	if c.adopt != nil {
-		c.size = c.adopt.Size
-		for i, l := range c.f.Locals[:c.f.SharedLocals] {
-			c.locals[l.ID] = c.adopt.Locals[i]
+func (f *frame) layOut(fn *ir.Func, adopt *code.Frame) {
+	*f = frame{free: f.free[:0], borrowed: f.borrowed[:0], params: f.params[:0], locals: f.locals[:0], values: f.values[:0]}
+	f.locals = append(f.locals, make([]Slot, fn.Arena().NumLocals())...)
+	f.values = append(f.values, make([]valueInfo, fn.Arena().NumValues())...)
+	f.isConfined = adopt != nil && adopt.Spare > 0
+	for _, p := range fn.Signature.Params {
+		f.params = append(f.params, f.reserve(paramSize(p)))
+	}
+	f.self = f.reserve(mem.WordSize)
+	if adopt != nil {
+		f.size = adopt.Size
+		for i, l := range fn.Locals[:fn.SharedLocals] {
+			f.locals[l.ID] = adopt.Locals[i]
 		}
 	}
-	movesStack := c.isConfined()
-	for _, b := range c.f.Blocks {
+	movesStack := f.isConfined
+	for _, b := range fn.Blocks {
 		for _, v := range b.Values {
 			for _, arg := range v.Args {
-				c.values[arg.ID].uses++
-				c.values[arg.ID].isGlobal = c.values[arg.ID].isGlobal || arg.Block != b || v.Op == ir.OpPhi
+				f.values[arg.ID].uses++
+				f.values[arg.ID].isGlobal = f.values[arg.ID].isGlobal || arg.Block != b || v.Op == ir.OpPhi
 			}
 			switch v.Op {
 			case ir.OpPhi:
-				c.values[v.ID].isGlobal = true
+				f.values[v.ID].isGlobal = true
 			case ir.OpParam:
-				c.values[v.ID].slot = -argumentSize(c.f.Signature.Params[:v.Int+1])
-				c.values[v.ID].isGlobal = true
+				f.values[v.ID].slot = f.params[v.Int]
+				f.values[v.ID].isGlobal = true
 			case ir.OpStackAlloc:
 				movesStack = true
 			case ir.OpCountLoop:
-				c.shared = new(code.Frame)
+				f.shared = new(code.Frame)
 			}
 		}
 	}
 	if movesStack {
-		c.stackTop = c.reserve(mem.WordSize)
+		f.stackTop = f.reserve(mem.WordSize)
 	}
 }
 
-// isConfined reports whether the code must fit the frame that it adopts.
-func (c *Compiler) isConfined() bool { return c.adopt != nil && c.adopt.Spare > 0 }
-
-// shareFrame describes the finished frame to code that will adopt it.
-func (c *Compiler) shareFrame() {
-	for _, l := range c.f.Locals[:c.f.SharedLocals] {
-		c.shared.Locals = append(c.shared.Locals, c.placeOf(l))
+// share describes the finished frame to code that will adopt it.
+func (f *frame) share(fn *ir.Func) {
+	for _, l := range fn.Locals[:fn.SharedLocals] {
+		f.shared.Locals = append(f.shared.Locals, f.placeOf(l))
 	}
-	c.shared.Size = c.size
-	if c.stackTop != 0 {
-		c.shared.Spare = spareSize
-		c.reserve(spareSize)
+	f.shared.Size = f.size
+	if f.stackTop != 0 {
+		f.shared.Spare = spareSize
+		f.reserve(spareSize)
 	}
 }
 
-func (c *Compiler) placeOf(l *ir.Local) slot {
-	place := &c.locals[l.ID]
+func (f *frame) placeOf(l *ir.Local) Slot {
+	place := &f.locals[l.ID]
 	switch {
 	case *place != 0:
 	case l.Param > 0:
-		*place = -argumentSize(c.f.Signature.Params[:l.Param])
+		*place = f.params[l.Param-1]
 	default:
-		*place = c.reserve(max(l.Size, 1))
+		*place = f.reserve(max(l.Size, 1))
 	}
 	return *place
 }
 
-func (f *frame) take() slot {
+func (f *frame) take() Slot {
 	last := len(f.free) - 1
 	if last < 0 {
 		return f.reserve(mem.WordSize)
@@ -121,14 +125,14 @@ func (f *frame) take() slot {
 }
 
 // temporary returns a slot that lasts for the current value.
-func (f *frame) temporary() slot {
+func (f *frame) temporary() Slot {
 	taken := f.take()
 	f.borrowed = append(f.borrowed, taken)
 	return taken
 }
 
 // slotOf returns the slot of a value that is in a block. It differs from those of the value's operands.
-func (f *frame) slotOf(v *ir.Value) slot {
+func (f *frame) slotOf(v *ir.Value) Slot {
 	info := &f.values[v.ID]
 	switch {
 	case info.slot != 0:

@@ -1,4 +1,4 @@
-package interp
+package bytecode
 
 import (
 	"slices"
@@ -12,11 +12,11 @@ func (c *Compiler) isFusedCompare(v *ir.Value) bool {
 		return false
 	}
 	end := v.Block.Terminator()
-	info := c.values[v.ID]
+	info := c.frame.values[v.ID]
 	return end.Op == ir.OpIf && end.Args[0] == v && info.uses == 1 && info.slot == 0 && !info.isGlobal
 }
 
-func (c *Compiler) emitJump(in instruction, to *ir.Block) {
+func (c *Compiler) emitJump(in Instruction, to *ir.Block) {
 	const fieldA = 4
 	c.jumps = append(c.jumps, jump{c.here() + fieldA, c.here(), to})
 	c.emit(in)
@@ -24,7 +24,7 @@ func (c *Compiler) emitJump(in instruction, to *ir.Block) {
 
 func (c *Compiler) goTo(to, next *ir.Block) {
 	if to != next {
-		c.emitJump(instruction{op: opJump}, to)
+		c.emitJump(Instruction{Op: OpJump}, to)
 	}
 }
 
@@ -38,55 +38,56 @@ func (c *Compiler) emitTerminator(v *ir.Value, next *ir.Block) {
 	case ir.OpSwitch:
 		index := c.operand(v.Args[0])
 		start := c.here()
-		c.emit(instruction{op: opSwitch, a: int32(len(b.Cases)), b: index})
+		c.emit(Instruction{Op: OpSwitch, A: int32(len(b.Cases)), B: index})
 		for _, succ := range b.Cases {
 			c.jumps = append(c.jumps, jump{c.here(), start, b.Succs[succ]})
 			c.emitWord(0)
 		}
 		c.goTo(b.Succs[0], next)
 	case ir.OpReturn:
-		var results [ir.MaxResults]slot
+		var results [ir.MaxResults]Slot
 		for i, arg := range v.Args {
 			results[i] = c.operand(arg)
 		}
 		if len(v.Args) == ir.MaxResults {
-			c.emit(instruction{op: opSetResult, b: results[ir.MaxResults-1]})
+			c.emit(Instruction{Op: OpSetResult, B: results[ir.MaxResults-1]})
 		}
-		c.emit(instruction{opReturn, uint16(len(v.Args)), results[0], results[1], results[2]})
+		c.emit(Instruction{OpReturn, uint16(len(v.Args)), results[0], results[1], results[2]})
 	case ir.OpTailCall, ir.OpTailCallIndirect:
 		c.emitCall(v)
 	case ir.OpEndFilter:
-		c.emit(instruction{op: opEndFilter, b: c.operand(v.Args[0])})
+		c.emit(Instruction{Op: OpEndFilter, B: c.operand(v.Args[0])})
 	default:
-		c.emit(instruction{op: opInvalid})
+		c.emit(Instruction{Op: OpInvalid})
 	}
 }
 
 func (c *Compiler) emitIf(v *ir.Value, next *ir.Block) {
-	in := instruction{op: opBranchImm}
+	in := Instruction{Op: OpBranchImm}
 	cond := ir.Ne
 	test := v.Args[0]
 	if c.isFusedCompare(test) {
-		in.b = c.operand(test.Args[0])
+		in.B = c.operand(test.Args[0])
 		cond = test.Cond
 		if number, fits := immediate(test.Args[1]); fits {
-			in.c = number
+			in.C = number
 		} else {
-			in.c = c.operand(test.Args[1])
-			in.op = opBranch
+			in.C = c.operand(test.Args[1])
+			in.Op = OpBranch
 		}
-		c.used(test)
+		c.frame.used(test)
 	} else {
-		in.b = c.operand(test)
+		in.B = c.operand(test)
 	}
 	if cond >= ir.LtU {
-		in.op += opBranchU - opBranch
+		in.Op += OpBranchU - OpBranch
 	}
 	taken, other := v.Block.Succs[0], v.Block.Succs[1]
 	if taken == next {
-		taken, other, cond = other, taken, cond.Negated(ir.I64)
+		taken, other = other, taken
+		cond = cond.Negated(ir.I64)
 	}
-	in.detail = uint16(outcomesOf[cond])
+	in.Detail = uint16(outcomesOf[cond])
 	c.emitJump(in, taken)
 	c.goTo(other, next)
 }
@@ -95,10 +96,10 @@ func (c *Compiler) emitIf(v *ir.Value, next *ir.Block) {
 func (c *Compiler) movePhis(from, to *ir.Block) {
 	phis := to.Arrivals()
 	edge := to.PredIndex(from)
-	aside := make([]slot, len(phis))
+	aside := make([]Slot, len(phis))
 	for i, phi := range phis {
 		if phi.Op == ir.OpPhi && slices.Contains(phis[:i], phi.Args[edge]) {
-			aside[i] = c.temporary()
+			aside[i] = c.frame.temporary()
 			c.assign(aside[i], phi.Args[edge])
 		}
 	}
@@ -106,9 +107,9 @@ func (c *Compiler) movePhis(from, to *ir.Block) {
 		switch {
 		case phi.Op != ir.OpPhi || phi.Args[edge] == phi:
 		case aside[i] != 0:
-			c.emit(instruction{op: opMove, a: c.slotOf(phi), b: aside[i]})
+			c.emit(Instruction{Op: OpMove, A: c.frame.slotOf(phi), B: aside[i]})
 		default:
-			c.assign(c.slotOf(phi), phi.Args[edge])
+			c.assign(c.frame.slotOf(phi), phi.Args[edge])
 		}
 	}
 }
@@ -118,34 +119,37 @@ func (c *Compiler) emitCall(v *ir.Value) {
 	params := v.Call.Signature.Params
 	size := argumentSize(params)
 	isTail := v.Op.IsTerminator()
-	c.outgoing = max(c.outgoing, size)
+	c.frame.outgoing = max(c.frame.outgoing, size)
 	isListed := !isTail && !slices.ContainsFunc(params, func(p ir.Param) bool { return p.Type == ir.Memory })
-	var listed []slot
+	var listed []Slot
+	place := Slot(-FrameHeader)
 	for i, param := range params {
-		switch from, place := c.operand(v.Args[i]), -frameHeader-argumentSize(params[:i+1]); {
+		from := c.operand(v.Args[i])
+		place -= paramSize(param)
+		switch {
 		case isListed:
 			listed = append(listed, from)
 		case param.Type == ir.Memory:
-			c.emit(instruction{op: opCopyArgument, a: place, b: from, c: param.Size})
+			c.emit(Instruction{Op: OpCopyArgument, A: place, B: from, C: param.Size})
 		default:
-			c.emit(instruction{op: opArgument, a: place, b: from})
+			c.emit(Instruction{Op: OpArgument, A: place, B: from})
 		}
 	}
-	in := instruction{op: opCallSlot, detail: uint16(len(listed)), a: size}
+	in := Instruction{Op: OpCallSlot, Detail: uint16(len(listed)), A: size}
 	switch {
 	case len(v.Args) > len(params):
-		in.b = c.operand(v.Args[len(params)])
+		in.B = c.operand(v.Args[len(params)])
 	case isTail:
-		in.b = c.temporary()
-		c.emitAbout(v.Sym, 0, instruction{op: opSymbol, a: in.b})
-		c.emit(instruction{op: opLoad, a: in.b, b: in.b})
+		in.B = c.frame.temporary()
+		c.emitAbout(v.Sym, 0, Instruction{Op: OpSymbol, A: in.B})
+		c.emit(Instruction{Op: OpLoad, A: in.B, B: in.B})
 	default:
-		in.op = opCall
+		in.Op = OpCall
 	}
 	if isTail {
-		in.op = opTailCall
+		in.Op = OpTailCall
 	}
-	if in.op == opCall {
+	if in.Op == OpCall {
 		c.emitAbout(v.Sym, 0, in)
 	} else {
 		c.emit(in)

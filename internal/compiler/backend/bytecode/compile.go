@@ -1,4 +1,4 @@
-package interp
+package bytecode
 
 import (
 	"encoding/binary"
@@ -11,7 +11,7 @@ import (
 
 // Compiler lowers one function at a time, and reuses its memory. The zero value is ready.
 type Compiler struct {
-	frame
+	frame  frame
 	f      *ir.Func
 	adopt  *code.Frame
 	bytes  []byte
@@ -39,7 +39,7 @@ func (c *Compiler) Compile(f *ir.Func, adopt *code.Frame) *code.Object {
 	c.frameSized = c.frameSized[:0]
 	c.layOutBlocks()
 	f.NumberHandlers()
-	c.layOutFrame()
+	c.frame.layOut(f, adopt)
 	c.starts = append(c.starts[:0], make([]code.Offset, f.Arena().NumBlocks())...)
 	c.emitPrologue()
 	for i, b := range f.Blocks {
@@ -49,10 +49,10 @@ func (c *Compiler) Compile(f *ir.Func, adopt *code.Frame) *code.Object {
 		}
 		c.emitBlock(b, next)
 	}
-	if c.shared != nil {
-		c.shareFrame()
+	if c.frame.shared != nil {
+		c.frame.share(f)
 	}
-	if c.isConfined() && c.size > adopt.Size+adopt.Spare {
+	if c.frame.isConfined && c.frame.size > adopt.Size+adopt.Spare {
 		return nil
 	}
 	return c.finish()
@@ -83,11 +83,11 @@ func (c *Compiler) layOutBlocks() {
 
 func (c *Compiler) here() code.Offset { return code.Offset(len(c.bytes)) }
 
-func (c *Compiler) emit(in instruction) { c.bytes = encode(c.bytes, in) }
+func (c *Compiler) emit(in Instruction) { c.bytes = Encode(c.bytes, in) }
 
 // emitAbout writes an instruction that names a symbol, or something that lies a distance beyond it.
-func (c *Compiler) emitAbout(symbol ir.Symbol, distance int32, in instruction) {
-	c.relocs = append(c.relocs, code.Reloc{At: c.here() + code.Offset(symbolField), Addend: distance, Symbol: symbol})
+func (c *Compiler) emitAbout(symbol ir.Symbol, distance int32, in Instruction) {
+	c.relocs = append(c.relocs, code.Reloc{At: c.here() + code.Offset(SymbolField), Addend: distance, Symbol: symbol})
 	c.emit(in)
 }
 
@@ -95,7 +95,7 @@ func (c *Compiler) emitWord(word int32) {
 	c.bytes = binary.LittleEndian.AppendUint32(c.bytes, uint32(word))
 }
 
-func (c *Compiler) emitFrameSized(in instruction) {
+func (c *Compiler) emitFrameSized(in Instruction) {
 	c.frameSized = append(c.frameSized, c.here())
 	c.emit(in)
 }
@@ -115,24 +115,24 @@ func (c *Compiler) note(b *ir.Block, pos ir.Pos) {
 
 func (c *Compiler) emitPrologue() {
 	c.sites = append(c.sites, code.Site{Handler: code.NoHandler, Pos: ir.Pos{Origin: c.f.Origin}})
-	if !c.isConfined() {
-		c.emitFrameSized(instruction{op: opEnter, b: c.self})
+	if !c.frame.isConfined {
+		c.emitFrameSized(Instruction{Op: OpEnter, B: c.frame.self})
 	}
 	if c.f.ClearsFrame && c.adopt == nil {
-		c.emitFrameSized(instruction{op: opClearFrame})
+		c.emitFrameSized(Instruction{Op: OpClearFrame})
 	}
-	if c.stackTop != 0 {
-		c.emit(instruction{op: opSaveStack, a: c.stackTop})
+	if c.frame.stackTop != 0 {
+		c.emit(Instruction{Op: OpSaveStack, A: c.frame.stackTop})
 	}
 }
 
 func (c *Compiler) emitBlock(b, next *ir.Block) {
 	c.starts[b.ID] = c.here()
 	if len(b.Preds) == 0 && slices.ContainsFunc(c.f.Handlers, func(h *ir.Handler) bool { return h.Pad == b }) {
-		if c.stackTop != 0 {
-			c.emit(instruction{op: opResetStack, detail: 1, a: c.stackTop})
+		if c.frame.stackTop != 0 {
+			c.emit(Instruction{Op: OpResetStack, Detail: 1, A: c.frame.stackTop})
 		} else {
-			c.emitFrameSized(instruction{op: opResetStack})
+			c.emitFrameSized(Instruction{Op: OpResetStack})
 		}
 	}
 	for _, v := range b.Values {
@@ -145,8 +145,8 @@ func (c *Compiler) emitBlock(b, next *ir.Block) {
 		} else {
 			c.emitValue(v)
 		}
-		c.used(v)
-		c.giveBack()
+		c.frame.used(v)
+		c.frame.giveBack()
 	}
 }
 
@@ -155,15 +155,15 @@ func (c *Compiler) finish() *code.Object {
 		binary.LittleEndian.PutUint32(c.bytes[j.field:], uint32(c.starts[j.to.ID]-j.from))
 	}
 	for _, at := range c.frameSized {
-		in := instruction{op: opcode(binary.LittleEndian.Uint16(c.bytes[at:])), a: -c.size, b: c.size + c.self}
-		if in.op == opEnter {
-			in.a = c.size
-			in.b = c.self
-			in.c = c.size + c.outgoing + frameHeader + mem.WordSize
+		in := Instruction{Op: Opcode(binary.LittleEndian.Uint16(c.bytes[at:])), A: -c.frame.size, B: c.frame.size + c.frame.self}
+		if in.Op == OpEnter {
+			in.A = c.frame.size
+			in.B = c.frame.self
+			in.C = c.frame.size + c.frame.outgoing + FrameHeader + mem.WordSize
 		}
-		encode(c.bytes[:at], in)
+		Encode(c.bytes[:at], in)
 	}
-	object := &code.Object{Bytes: slices.Clone(c.bytes), CodeSize: c.here(), Relocs: c.relocs, Sites: c.sites, Frame: c.shared,
+	object := &code.Object{Bytes: slices.Clone(c.bytes), CodeSize: c.here(), Relocs: c.relocs, Sites: c.sites, Frame: c.frame.shared,
 		Probes: slices.Clone(c.f.Probes), ProfileSize: c.f.ProfileSize}
 	for _, h := range c.f.Handlers {
 		handler := code.Handler{Kind: h.Kind, Type: h.Type, Pad: c.starts[h.Pad.ID], Next: code.IndexOf(h.Next)}

@@ -1,4 +1,4 @@
-package amd64
+package asm
 
 import (
 	"strconv"
@@ -6,33 +6,35 @@ import (
 	"sync"
 )
 
-// An encoding says how to emit the instruction that an OpMachine names.
-type encoding struct {
-	op opcode
-	w  width
-	// roles says where the result goes, and then each operand:
+// An Encoding says how to emit the instruction that an OpMachine names.
+type Encoding struct {
+	Op Opcode
+	W  Width
+	// Roles says where the result goes, and then each operand:
 	//
 	//	r  ModRM's register    v  VEX's register    m  ModRM's register or memory    u  likewise, but no memory
 	//	a  an address          x  the immediate's upper half      d  the result's register     -  nowhere
-	roles        string
-	hasImmediate bool
-	// extension fills ModRM's register field if no role does.
-	extension reg
-	// setsFlags says that the result is whether the flags are then as holds says.
-	setsFlags bool
-	holds     condition
+	Roles        string
+	HasImmediate bool
+	// Extension fills ModRM's register field if no role does.
+	Extension Reg
+	// SetsFlags says that the result is whether the flags are then as holds says.
+	SetsFlags bool
+	Holds     Condition
 }
 
 // Each line has the roles, with an i for an immediate; the prefix and opcode map; and then mnemonics with their opcodes,
 // each perhaps with an extension, or W. A mnemonic ends in an i of our own where it would not tell two forms apart.
 const encodingTable = `
-rvm   66.0F  vpaddb=FC vpaddw=FD vpaddd=FE vpaddq=D4 vpsubb=F8 vpsubw=F9 vpsubd=FA vpsubq=FB vpaddsb=EC vpaddsw=ED vpaddusb=DC vpaddusw=DD
+rvm   66.0F  vpaddb=FC vpaddw=FD vpaddd=FE vpaddq=D4 vpsubb=F8 vpsubw=F9 vpsubd=FA vpsubq=FB
+rvm   66.0F  vpaddsb=EC vpaddsw=ED vpaddusb=DC vpaddusw=DD
 rvm   66.0F  vpsubsb=E8 vpsubsw=E9 vpsubusb=D8 vpsubusw=D9 vpand=DB vpandn=DF vpor=EB vpxor=EF vpavgb=E0 vpavgw=E3 vpsadbw=F6 vpmaddwd=F5
 rvm   66.0F  vpcmpeqb=74 vpcmpeqw=75 vpcmpeqd=76 vpcmpgtb=64 vpcmpgtw=65 vpcmpgtd=66 vpmaxub=DE vpmaxsw=EE vpminub=DA vpminsw=EA
 rvm   66.0F  vpmullw=D5 vpmulhw=E5 vpmulhuw=E4 vpmuludq=F4 vpacksswb=63 vpackssdw=6B vpackuswb=67
 rvm   66.0F  vpunpcklbw=60 vpunpcklwd=61 vpunpckldq=62 vpunpcklqdq=6C vpunpckhbw=68 vpunpckhwd=69 vpunpckhdq=6A vpunpckhqdq=6D
 rvm   66.0F  vpsllw=F1 vpslld=F2 vpsllq=F3 vpsrlw=D1 vpsrld=D2 vpsrlq=D3 vpsraw=E1 vpsrad=E2
-vui   66.0F  vpsllwi=71/6 vpslldi=72/6 vpsllqi=73/6 vpsrlwi=71/2 vpsrldi=72/2 vpsrlqi=73/2 vpsrawi=71/4 vpsradi=72/4 vpslldq=73/7 vpsrldq=73/3
+vui   66.0F  vpsllwi=71/6 vpslldi=72/6 vpsllqi=73/6 vpsrlwi=71/2 vpsrldi=72/2 vpsrlqi=73/2 vpsrawi=71/4 vpsradi=72/4
+vui   66.0F  vpslldq=73/7 vpsrldq=73/3
 rvm   66.38  vpshufb=00 vphaddw=01 vphaddd=02 vphaddsw=03 vpmaddubsw=04 vphsubw=05 vphsubd=06 vphsubsw=07 vpsignb=08 vpsignw=09 vpsignd=0A
 rvm   66.38  vpmulhrsw=0B vpermilps=0C vpermilpd=0D vpmuldq=28 vpcmpeqq=29 vpackusdw=2B vpermd=36 vpcmpgtq=37 vpmulld=40
 rvm   66.38  vpminsb=38 vpminsd=39 vpminuw=3A vpminud=3B vpmaxsb=3C vpmaxsd=3D vpmaxuw=3E vpmaxud=3F
@@ -45,7 +47,8 @@ rav   66.38  vmaskloadps=2C vmaskloadpd=2D
 -avr  66.38  vmaskstoreps=2E vmaskstorepd=2F
 rdvm  66.38  vfmaddsub213ps=A6 vfmaddsub213pd=A6W vfmsubadd213ps=A7 vfmsubadd213pd=A7W
 rdvm  66.38  vfmadd213ps=A8 vfmadd213pd=A8W vfmadd213ss=A9 vfmadd213sd=A9W vfmsub213ps=AA vfmsub213pd=AAW vfmsub213ss=AB vfmsub213sd=ABW
-rdvm  66.38  vfnmadd213ps=AC vfnmadd213pd=ACW vfnmadd213ss=AD vfnmadd213sd=ADW vfnmsub213ps=AE vfnmsub213pd=AEW vfnmsub213ss=AF vfnmsub213sd=AFW
+rdvm  66.38  vfnmadd213ps=AC vfnmadd213pd=ACW vfnmadd213ss=AD vfnmadd213sd=ADW
+rdvm  66.38  vfnmsub213ps=AE vfnmsub213pd=AEW vfnmsub213ss=AF vfnmsub213sd=AFW
 rmi   66.3A  vpermq=00W vpermilpsi=04 vpermilpdi=05 vroundps=08 vroundpd=09 vaeskeygenassist=DF
 rvmi  66.3A  vpblendd=02 vroundss=0A vroundsd=0B vblendps=0C vblendpd=0D vpblendw=0E vpalignr=0F vdpps=40 vdppd=41 vmpsadbw=42
 rvmi  66.3A  vpclmulqdq=44 vperm2i128=46
@@ -55,7 +58,8 @@ rvm   00.0F  vaddps=58 vmulps=59 vsubps=5C vminps=5D vdivps=5E vmaxps=5F vandps=
 rvm   66.0F  vaddpd=58 vmulpd=59 vsubpd=5C vminpd=5D vdivpd=5E vmaxpd=5F vandpd=54 vandnpd=55 vorpd=56 vxorpd=57 vunpcklpd=14 vunpckhpd=15
 rvm   66.0F  vhaddpd=7C vhsubpd=7D vaddsubpd=D0
 rvm   F3.0F  vaddss=58 vmulss=59 vsubss=5C vminss=5D vdivss=5E vmaxss=5F vsqrtss=51 vrsqrtss=52 vrcpss=53 vcvtsi2ss=2A vcvtss2sd=5A
-rvm   F2.0F  vaddsd=58 vmulsd=59 vsubsd=5C vminsd=5D vdivsd=5E vmaxsd=5F vsqrtsd=51 vcvtsi2sd=2A vcvtsd2ss=5A vhaddps=7C vhsubps=7D vaddsubps=D0
+rvm   F2.0F  vaddsd=58 vmulsd=59 vsubsd=5C vminsd=5D vdivsd=5E vmaxsd=5F vsqrtsd=51 vcvtsi2sd=2A vcvtsd2ss=5A
+rvm   F2.0F  vhaddps=7C vhsubps=7D vaddsubps=D0
 rvu   00.0F  vmovhlps=12 vmovlhps=16
 rvmi  00.0F  vcmpps=C2 vshufps=C6
 rvmi  66.0F  vcmppd=C2 vshufpd=C6
@@ -76,23 +80,26 @@ rmv   00.38  bzhi=F5 bextr=F7
 rvm   F2.38  pdep=F5
 rvm   F3.38  pext=F5`
 
-var encodings = sync.OnceValue(func() map[string]*encoding {
-	fields := map[string]opcode{"66": with66, "F3": withF3, "F2": withF2, "0F": map0F, "38": map0F38, "3A": map0F3A}
-	all := make(map[string]*encoding, strings.Count(encodingTable, "="))
+// Lookup returns the encoding for a mnemonic, or nil if the table cannot describe that instruction.
+func Lookup(mnemonic string) *Encoding { return encodings()[mnemonic] }
+
+var encodings = sync.OnceValue(func() map[string]*Encoding {
+	fields := map[string]Opcode{"66": With66, "F3": WithF3, "F2": WithF2, "0F": Map0F, "38": Map0F38, "3A": Map0F3A}
+	all := make(map[string]*Encoding, strings.Count(encodingTable, "="))
 	for line := range strings.Lines(encodingTable[1:]) {
 		words := strings.Fields(line)
 		for _, word := range words[2:] {
 			name, rest, _ := strings.Cut(word, "=")
 			last, _ := strconv.ParseUint(rest[:2], 16, 8)
-			e := encoding{op: fields[words[1][:2]] | fields[words[1][3:]] | opcode(last), w: rest[2:] == "W"}
-			e.roles, e.hasImmediate = strings.CutSuffix(words[0], "i")
+			e := Encoding{Op: fields[words[1][:2]] | fields[words[1][3:]] | Opcode(last), W: rest[2:] == "W"}
+			e.Roles, e.HasImmediate = strings.CutSuffix(words[0], "i")
 			if len(rest) == 4 {
-				e.extension = reg(rest[3] - '0')
+				e.Extension = Reg(rest[3] - '0')
 			}
 			all[name] = &e
-			if e.roles == "-rm" {
-				for suffix, holds := range map[string]condition{"z": equal, "c": below, "nzc": above} {
-					all[name+suffix] = &encoding{op: e.op, roles: e.roles, setsFlags: true, holds: holds}
+			if e.Roles == "-rm" {
+				for suffix, holds := range map[string]Condition{"z": Equal, "c": Below, "nzc": Above} {
+					all[name+suffix] = &Encoding{Op: e.Op, Roles: e.Roles, SetsFlags: true, Holds: holds}
 				}
 			}
 		}

@@ -1,0 +1,130 @@
+package asm
+
+import "github.com/vitro/vitro/internal/compiler/ir"
+
+// Mov copies a register or memory to a general register, unless it is there.
+func (a *Assembler) Mov(w Width, to Reg, from Operand) {
+	if !from.Is(to) {
+		a.Op(OpMov, w, to, from)
+	}
+}
+
+func (a *Assembler) Store(to Operand, from Reg)                   { a.Op(OpMovStore, Qword, from, to) }
+func (a *Assembler) Lea(to Reg, address Operand)                  { a.Op(OpLea, Qword, to, address) }
+func (a *Assembler) ALU(op ALUOp, w Width, r Reg, rm Operand)     { a.Op(Opcode(op)<<3|3, w, r, rm) }
+func (a *Assembler) Unary(op UnaryOp, w Width, rm Operand)        { a.Op(0xF7, w, Reg(op), rm) }
+func (a *Assembler) Test(w Width, r Reg)                          { a.Op(OpTest, w, r, r.Operand()) }
+func (a *Assembler) Cmov(c Condition, w Width, r Reg, rm Operand) { a.Op(OpCmov|Opcode(c), w, r, rm) }
+func (a *Assembler) CallAt(target Operand)                        { a.Op(0xFF, Dword, 2, target) }
+func (a *Assembler) JumpAt(target Operand)                        { a.Op(0xFF, Dword, 4, target) }
+func (a *Assembler) PushAt(from Operand)                          { a.Op(0xFF, Dword, 6, from) }
+func (a *Assembler) PopAt(to Operand)                             { a.Op(0x8F, Dword, 0, to) }
+func (a *Assembler) Push(r Reg)                                   { a.WithRegister(0x50, Dword, r) }
+func (a *Assembler) Pop(r Reg)                                    { a.WithRegister(0x58, Dword, r) }
+func (a *Assembler) Ret()                                         { a.Emit(0xC3) }
+func (a *Assembler) Leave()                                       { a.Emit(0xC9) }
+func (a *Assembler) Trap()                                        { a.Emit(0xCC) }
+
+// WithRegister emits an opcode whose low bits name a register.
+func (a *Assembler) WithRegister(op byte, w Width, r Reg) {
+	if rex := w.bit()<<3 | r.high(); rex != 0 {
+		a.Emit(0x40 | rex)
+	}
+	a.Emit(op | r.low())
+}
+
+func (a *Assembler) Bswap(w Width, r Reg) { a.Emit(0x40|w.bit()<<3|r.high(), 0x0F, 0xC8|r.low()) }
+
+// MovImm leaves the flags alone.
+func (a *Assembler) MovImm(to Reg, value int64) {
+	switch {
+	case value == int64(uint32(value)):
+		a.WithRegister(0xB8, Dword, to)
+		a.Emit32(int32(value))
+	case FitsDword(value):
+		a.StoreImm(ir.I64, to.Operand(), int32(value))
+	default:
+		a.WithRegister(0xB8, Qword, to)
+		a.emit64(value)
+	}
+}
+
+// StoreImm writes a constant to a location of any integer type.
+func (a *Assembler) StoreImm(t ir.Type, to Operand, value int32) {
+	switch t.Size() {
+	case 1:
+		a.Instruction(0xC6, Dword, 0, to, 1)
+		a.Emit(byte(value))
+	case 2:
+		a.Instruction(0xC7|With66, Dword, 0, to, 2)
+		a.Emit(byte(value), byte(value>>8))
+	default:
+		a.Instruction(0xC7, WidthOf(t), 0, to, 4)
+		a.Emit32(value)
+	}
+}
+
+func (a *Assembler) ALUImm(op ALUOp, w Width, rm Operand, value int32) {
+	if fitsByte(int64(value)) {
+		a.Instruction(0x83, w, Reg(op), rm, 1)
+		a.Emit(byte(value))
+		return
+	}
+	a.Instruction(0x81, w, Reg(op), rm, 4)
+	a.Emit32(value)
+}
+
+func (a *Assembler) TestImm(w Width, rm Operand, value int32) {
+	a.Instruction(0xF7, w, 0, rm, 4)
+	a.Emit32(value)
+}
+
+func (a *Assembler) CmpByte(m Operand, value byte) {
+	a.Instruction(0x80, Dword, Reg(Cmp), m, 1)
+	a.Emit(value)
+}
+
+func (a *Assembler) ShiftImm(op ShiftOp, w Width, r Reg, count int64) {
+	a.Instruction(0xC1, w, Reg(op), r.Operand(), 1)
+	a.Emit(byte(count))
+}
+
+// Jump jumps to a label if a condition holds. It is short if the label is bound and near.
+func (a *Assembler) Jump(c Condition, target Label) {
+	if distance := int64(a.labels[target] - a.Here() - 2); a.labels[target] != unbound && fitsByte(distance) {
+		a.Emit(shortJump(c), byte(distance))
+		return
+	}
+	if c == Always {
+		a.Emit(0xE9)
+	} else {
+		a.Emit(0x0F, 0x80|byte(c))
+	}
+	a.fixups = append(a.fixups, fixup{a.Here(), a.Here() + 4, target})
+	a.Emit32(0)
+}
+
+func shortJump(c Condition) byte {
+	if c == Always {
+		return 0xEB
+	}
+	return 0x70 | byte(c)
+}
+
+// A Skip is a short jump over the next few instructions.
+type Skip int32
+
+// Skip jumps, if a condition holds, to where Land is called. That must be within 127 bytes.
+func (a *Assembler) Skip(c Condition) Skip {
+	a.Emit(shortJump(c), 0)
+	return Skip(a.Here())
+}
+
+// Land ends a Skip.
+func (a *Assembler) Land(s Skip) { a.bytes[s-1] = byte(a.Here() - int32(s)) }
+
+// CallLabel calls a label that is already bound.
+func (a *Assembler) CallLabel(target Label) {
+	a.Emit(0xE8)
+	a.Emit32(a.labels[target] - a.Here() - 4)
+}
