@@ -14,11 +14,11 @@ const (
 )
 
 func (p *printer) attributes(parent metadata.Token) {
-	p.eachOf(parent, p.module.CustomAttributes, func(token metadata.Token) {
+	p.out.eachOf(parent, p.module.CustomAttributes, func(token metadata.Token) {
 		attribute := p.module.CustomAttribute(token)
-		constructor := must(p.spell(attribute.Constructor))
+		constructor := must(p.speller.spell(attribute.Constructor))
 		value := attribute.Value
-		p.bytes(".custom "+constructor+" = ", value, p.attributeComment(attribute))
+		p.out.bytes(".custom "+constructor+" = ", value, p.speller.attributeComment(attribute))
 		if r := metadata.NewBlobReader(value); len(value) > 0 && r.Uint16() != attributeProlog {
 			panic(malformed("an attribute's value lacks its prolog"))
 		}
@@ -28,30 +28,30 @@ func (p *printer) attributes(parent metadata.Token) {
 // attributesUnder lists a row's attributes, if it has any, after the directive that says whose they are.
 func (p *printer) attributesUnder(parent metadata.Token, directive func() string) {
 	if p.module.CustomAttributes(parent).Len() > 0 {
-		p.line(directive())
+		p.out.line(directive())
 		p.indentedAttributes(parent)
 	}
 }
 
 func (p *printer) indentedAttributes(parent metadata.Token) {
 	if p.module.CustomAttributes(parent).Len() > 0 {
-		p.indent += "  "
+		p.out.indent += "  "
 		p.attributes(parent)
-		p.indent = p.indent[2:]
+		p.out.indent = p.out.indent[2:]
 	}
 }
 
 func (p *printer) permissions(parent metadata.Token) {
-	p.eachOf(parent, p.module.DeclSecurities, func(token metadata.Token) {
+	p.out.eachOf(parent, p.module.DeclSecurities, func(token metadata.Token) {
 		security := p.module.DeclSecurity(token)
 		action := cmp.Or(wordAt(securityActions[:], int(security.Action)), decimal(security.Action))
-		p.bytes(".permissionset "+action+" = ", security.PermissionSet, "")
+		p.out.bytes(".permissionset "+action+" = ", security.PermissionSet, "")
 	})
 }
 
 // attributeComment spells the arguments. An enum's size is in the assembly that defines it, so four bytes are
 // assumed, and there is no comment unless the value then ends where it should.
-func (p *printer) attributeComment(attribute metadata.CustomAttribute) (comment string) {
+func (s *speller) attributeComment(attribute metadata.CustomAttribute) (comment string) {
 	const sizeWithoutArguments = 4
 	if len(attribute.Value) <= sizeWithoutArguments || len(attribute.Value) > maxCommentedSize {
 		return ""
@@ -60,7 +60,7 @@ func (p *printer) attributeComment(attribute metadata.CustomAttribute) (comment 
 		r := argumentReader{metadata.NewBlobReader(attribute.Value)}
 		r.Uint16()
 		var arguments []string
-		for _, param := range must(metadata.ParseMethodSig(p.reference(attribute.Constructor).signature)).Params {
+		for _, param := range must(metadata.ParseMethodSig(s.reference(attribute.Constructor).signature)).Params {
 			arguments = append(arguments, r.value(&param))
 		}
 		for range r.Uint16() {

@@ -17,6 +17,18 @@ const (
 	commentColumn = 48
 )
 
+// A bodyPrinter lists the locals, instructions and handlers of methods.
+type bodyPrinter struct {
+	module  *metadata.Module
+	out     *writer
+	speller *speller
+	types   *slotTypes
+	options Options
+
+	buffer  []byte           // reused for each instruction
+	decoded []il.Instruction // reused for each method
+}
+
 // code is a method's decoded body.
 type code struct {
 	method        metadata.Token
@@ -31,18 +43,18 @@ func (c *code) index(offset int) (int, bool) {
 	return slices.BinarySearchFunc(c.instructions, offset, func(in il.Instruction, offset int) int { return in.Offset - offset })
 }
 
-func (p *printer) readBody(method metadata.Token) (il.Body, bool) {
-	def := p.module.MethodDef(method)
+func readBody(module *metadata.Module, method metadata.Token) (il.Body, bool) {
+	def := module.MethodDef(method)
 	if def.RVA == 0 || def.ImplFlags.CodeType() != metadata.ImplIL {
 		return il.Body{}, false
 	}
-	return must(il.ReadBody(p.module, def.RVA)), true
+	return must(il.ReadBody(module, def.RVA)), true
 }
 
-func (p *printer) body(method metadata.Token, body *il.Body, argumentNames []string) {
+func (p *bodyPrinter) body(method metadata.Token, body *il.Body, argumentNames []string) {
 	c := &code{method: method, body: body, argumentNames: argumentNames, instructions: p.decoded[:0]}
 	if !body.Locals.IsNil() {
-		p.guard(body.Locals, func() { p.locals(c) })
+		p.out.guard(body.Locals, func() { p.locals(c) })
 	}
 	var decodeErr error
 	for offset := 0; offset < len(body.Code); {
@@ -62,29 +74,29 @@ func (p *printer) body(method metadata.Token, body *il.Body, argumentNames []str
 	}
 	p.instructions(c, blocks)
 	if decodeErr != nil {
-		p.line(errorMark + decodeErr.Error())
+		p.out.line(errorMark + decodeErr.Error())
 	}
 	if blocks == nil {
 		p.labelledClauses(body)
 	}
 	if clauseErr != nil {
-		p.line(errorMark + clauseErr.Error())
+		p.out.line(errorMark + clauseErr.Error())
 	}
 }
 
-func (p *printer) locals(c *code) {
+func (p *bodyPrinter) locals(c *code) {
 	c.locals = must(metadata.ParseLocalsSig(p.module.StandAloneSig(c.body.Locals)))
 	declarations := make([]string, len(c.locals))
 	for i := range c.locals {
-		declarations[i] = p.typeText(&c.locals[i], inScope) + " V_" + decimal(i)
+		declarations[i] = p.speller.typeText(&c.locals[i], inScope) + " V_" + decimal(i)
 	}
-	p.column(".locals "+onlyIf(c.body.InitLocals, "init ")+"(", declarations, ")")
+	p.out.column(".locals "+onlyIf(c.body.InitLocals, "init ")+"(", declarations, ")")
 }
 
-func (p *printer) instructions(c *code, blocks []block) {
+func (p *bodyPrinter) instructions(c *code, blocks []block) {
 	var stacks []string
 	if p.options.Stack {
-		p.guard(c.method, func() { stacks = p.stacks(c) })
+		p.out.guard(c.method, func() { stacks = traceStacks(p.types, c) })
 	}
 	statements := p.statements(c.method)
 	var openEnds []int
@@ -93,21 +105,23 @@ func (p *printer) instructions(c *code, blocks []block) {
 			p.openBlock(blocks[0])
 			openEnds = append(openEnds, blocks[0].End)
 		}
-		if statements.advance(in.Offset) && p.options.Quote {
-			p.lines.Quote(p.options.Sources, p.indent+"//", statements.place)
+		startsStatement := statements.advance(in.Offset)
+		if startsStatement && p.options.Quote {
+			p.out.lines.Quote(p.options.Sources, p.out.indent+"//", statements.place)
 		}
 		line := p.instruction(c, in, wordAt(stacks, i))
 		line.File, line.Line = statements.place.File, statements.place.Line
-		p.add(line)
-		for ; len(openEnds) > 0 && openEnds[len(openEnds)-1] == in.Next; openEnds = openEnds[:len(openEnds)-1] {
-			p.close("")
+		p.out.add(line)
+		for len(openEnds) > 0 && openEnds[len(openEnds)-1] == in.Next {
+			openEnds = openEnds[:len(openEnds)-1]
+			p.out.close("")
 		}
 	}
 }
 
-func (p *printer) instruction(c *code, in il.Instruction, stack string) listing.Line {
-	start := len(p.indent)
-	out := appendLabel(append(p.buffer[:0], p.indent...), in.Offset)
+func (p *bodyPrinter) instruction(c *code, in il.Instruction, stack string) listing.Line {
+	start := len(p.out.indent)
+	out := appendLabel(append(p.buffer[:0], p.out.indent...), in.Offset)
 	labelEnd := len(out)
 	out = append(append(out, ": "...), in.Op.String()...)
 	var err error
@@ -130,7 +144,8 @@ func (p *printer) instruction(c *code, in il.Instruction, stack string) listing.
 
 // pad adds spaces up to a column, and at least one.
 func pad(out []byte, column int) []byte {
-	for out = append(out, ' '); len(out) < column; {
+	out = append(out, ' ')
+	for len(out) < column {
 		out = append(out, ' ')
 	}
 	return out
@@ -138,10 +153,10 @@ func pad(out []byte, column int) []byte {
 
 func appendLabel(out []byte, offset int) []byte { return append(out, listing.Label(offset)...) }
 
-func (p *printer) appendOperand(out []byte, c *code, in il.Instruction) ([]byte, error) {
+func (p *bodyPrinter) appendOperand(out []byte, c *code, in il.Instruction) ([]byte, error) {
 	switch kind := in.Op.Operand(); {
 	case kind.IsToken():
-		text, err := p.tokenOperand(kind, in.Token())
+		text, err := p.speller.tokenOperand(kind, in.Token())
 		if err != nil {
 			text = in.Token().String()
 		}
@@ -183,13 +198,13 @@ func (c *code) checkTarget(offset int) error {
 	return nil
 }
 
-func (p *printer) tokenOperand(kind il.OperandKind, token metadata.Token) (string, error) {
+func (s *speller) tokenOperand(kind il.OperandKind, token metadata.Token) (string, error) {
 	if !accepts(kind, token.Table()) {
 		return "", errWrongToken
 	}
-	text, err := p.spell(token)
+	text, err := s.spell(token)
 	if err == nil && kind == il.OperandToken {
-		text = p.memberKind(token) + text
+		text = s.memberKind(token) + text
 	}
 	return text, err
 }

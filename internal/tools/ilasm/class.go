@@ -10,15 +10,15 @@ import (
 
 func (p *printer) classes() {
 	all := p.module.Rows(metadata.TableTypeDef)
-	p.each(all, func(token metadata.Token) {
+	p.out.each(all, func(token metadata.Token) {
 		if p.module.EnclosingType(token).IsNil() && (token != metadata.GlobalType || p.hasContent(token)) {
 			p.class(token)
 		}
 	})
 	// What is nested in a broken class, or in a circle, has not been reached.
-	p.each(all, func(token metadata.Token) {
+	p.out.each(all, func(token metadata.Token) {
 		if !p.listedTypes[token] && !p.module.EnclosingType(token).IsNil() {
-			p.line(errorMark + "the class that encloses the next one could not be listed")
+			p.out.line(errorMark + "the class that encloses the next one could not be listed")
 			p.class(token)
 		}
 	})
@@ -30,67 +30,58 @@ func (p *printer) hasContent(token metadata.Token) bool {
 }
 
 func (p *printer) class(token metadata.Token) {
-	if p.listedTypes[token] || len(p.indent) > 2*maxNesting {
+	if p.listedTypes[token] || len(p.out.indent) > 2*maxNesting {
 		panic(malformed("a class is nested twice, or too deeply"))
 	}
 	p.listedTypes[token] = true
 	m := p.module
 	def := m.TypeDef(token)
 	name := qualified(def.Namespace, def.Name)
-	p.gap()
+	p.out.gap()
 	p.classHeader(token, def, name)
-	p.braces(token, " // end of class "+name, func() {
+	p.out.braces(token, " // end of class "+name, func() {
 		p.attributes(token)
 		p.permissions(token)
 		p.genericAttributes(token)
-		p.eachOf(token, m.InterfaceImpls, func(impl metadata.Token) {
-			p.attributesUnder(impl, func() string { return ".interfaceimpl type " + p.typeName(m.InterfaceImpl(impl).Interface) })
+		p.out.eachOf(token, m.InterfaceImpls, func(impl metadata.Token) {
+			p.attributesUnder(impl, func() string { return ".interfaceimpl type " + p.speller.typeName(m.InterfaceImpl(impl).Interface) })
 		})
 		if layout, ok := m.ClassLayoutOf(token); ok {
-			p.line(".pack " + decimal(layout.PackingSize))
-			p.line(".size " + decimal(layout.Size))
+			p.out.line(".pack " + decimal(layout.PackingSize))
+			p.out.line(".size " + decimal(layout.Size))
 		}
-		p.eachOf(token, m.Fields, p.field)
+		p.out.eachOf(token, m.Fields, p.field)
 		p.methods(token)
-		p.eachOf(token, m.Properties, p.property)
-		p.eachOf(token, m.Events, p.event)
-		p.eachOf(token, m.NestedTypes, p.class)
+		p.out.eachOf(token, m.Properties, p.property)
+		p.out.eachOf(token, m.Events, p.event)
+		p.out.eachOf(token, m.NestedTypes, p.class)
 	})
 }
 
 func (p *printer) classHeader(token metadata.Token, def metadata.TypeDef, name string) {
 	var generics string
-	p.guard(token, func() {
-		p.enterType(token)
-		generics = p.genericParams(token)
+	p.out.guard(token, func() {
+		p.speller.enterType(token)
+		generics = p.speller.genericParams(token)
 	})
-	p.line(".class " + keywords(def.Flags, visibilityKeywords) + keywords(def.Flags, typeKeywords) + name + generics)
+	p.out.line(".class " + keywords(def.Flags, visibilityKeywords) + keywords(def.Flags, typeKeywords) + name + generics)
 	if !def.Extends.IsNil() {
-		p.guard(token, func() { p.line("    extends " + p.typeName(def.Extends)) })
+		p.out.guard(token, func() { p.out.line("    extends " + p.speller.typeName(def.Extends)) })
 	}
 	var interfaces []string
-	p.eachOf(token, p.module.InterfaceImpls, func(impl metadata.Token) {
-		interfaces = append(interfaces, p.typeName(p.module.InterfaceImpl(impl).Interface))
+	p.out.eachOf(token, p.module.InterfaceImpls, func(impl metadata.Token) {
+		interfaces = append(interfaces, p.speller.typeName(p.module.InterfaceImpl(impl).Interface))
 	})
-	p.column("    implements ", interfaces, "")
+	p.out.column("    implements ", interfaces, "")
 }
 
-// column lists items under each other, with commas.
-func (p *printer) column(start string, items []string, end string) {
-	for i, item := range items {
-		isLast := i == len(items)-1
-		p.line(start + item + onlyIf(!isLast, ",") + onlyIf(isLast, end))
-		start = strings.Repeat(" ", len(start))
-	}
-}
-
-func (p *printer) genericParams(owner metadata.Token) string {
+func (s *speller) genericParams(owner metadata.Token) string {
 	var params []string
-	for token := range p.module.GenericParams(owner).All() {
-		param := p.module.GenericParam(token)
+	for token := range s.module.GenericParams(owner).All() {
+		param := s.module.GenericParam(token)
 		var constraints []string
-		for constraint := range p.module.GenericParamConstraints(token).All() {
-			constraints = append(constraints, must(p.spell(p.module.GenericParamConstraint(constraint).Constraint)))
+		for constraint := range s.module.GenericParamConstraints(token).All() {
+			constraints = append(constraints, must(s.spell(s.module.GenericParamConstraint(constraint).Constraint)))
 		}
 		bounds := onlyIf(constraints != nil, "("+strings.Join(constraints, ", ")+") ")
 		params = append(params, keywords(param.Flags, genericKeywords)+bounds+identifier(param.Name))
@@ -100,12 +91,12 @@ func (p *printer) genericParams(owner metadata.Token) string {
 
 func (p *printer) genericAttributes(owner metadata.Token) {
 	m := p.module
-	p.eachOf(owner, m.GenericParams, func(param metadata.Token) {
+	p.out.eachOf(owner, m.GenericParams, func(param metadata.Token) {
 		name := identifier(m.GenericParam(param).Name)
 		p.attributesUnder(param, func() string { return ".param type " + name })
-		p.eachOf(param, m.GenericParamConstraints, func(constraint metadata.Token) {
+		p.out.eachOf(param, m.GenericParamConstraints, func(constraint metadata.Token) {
 			p.attributesUnder(constraint, func() string {
-				return ".param constraint " + name + ", " + p.typeName(m.GenericParamConstraint(constraint).Constraint)
+				return ".param constraint " + name + ", " + p.speller.typeName(m.GenericParamConstraint(constraint).Constraint)
 			})
 		})
 	})
@@ -114,7 +105,7 @@ func (p *printer) genericAttributes(owner metadata.Token) {
 // overrides returns, for each method that overrides others explicitly, those others.
 func (p *printer) overrides(typeDef metadata.Token) map[metadata.Token][]metadata.Token {
 	declarations := map[metadata.Token][]metadata.Token{}
-	p.eachOf(typeDef, p.module.MethodImpls, func(token metadata.Token) {
+	p.out.eachOf(typeDef, p.module.MethodImpls, func(token metadata.Token) {
 		impl := p.module.MethodImpl(token)
 		declarations[impl.Body] = append(declarations[impl.Body], impl.Declaration)
 	})
@@ -123,18 +114,18 @@ func (p *printer) overrides(typeDef metadata.Token) map[metadata.Token][]metadat
 
 func (p *printer) methods(typeDef metadata.Token) {
 	overrides := p.overrides(typeDef)
-	p.eachOf(typeDef, p.module.Methods, func(method metadata.Token) {
+	p.out.eachOf(typeDef, p.module.Methods, func(method metadata.Token) {
 		overridden := overrides[method]
 		delete(overrides, method)
-		p.gap()
+		p.out.gap()
 		p.method(method, overridden)
 	})
-	p.enterMethod(0)
+	p.speller.enterMethod(0)
 	// The remaining bodies are inherited, or given by reference.
 	for _, body := range slices.Sorted(maps.Keys(overrides)) {
 		for _, declaration := range overrides[body] {
-			p.guard(body, func() {
-				p.line(".override method " + must(p.spell(declaration)) + " with method " + must(p.spell(body)))
+			p.out.guard(body, func() {
+				p.out.line(".override method " + must(p.speller.spell(declaration)) + " with method " + must(p.speller.spell(body)))
 			})
 		}
 	}

@@ -74,7 +74,8 @@ func clauseBlocks(clauses []il.Clause) (blocks []block) {
 		clause := &clauses[i]
 		at, ok := wholes[clause.Try]
 		if !ok {
-			at, wholes[clause.Try] = len(blocks), len(blocks)
+			at = len(blocks)
+			wholes[clause.Try] = at
 			blocks = append(blocks, block{clause.Try, wholeBlock, clause, i}, block{clause.Try, tryBlock, clause, i})
 		}
 		start, group := clause.Handler.Start, blocks[at].group
@@ -91,38 +92,38 @@ func clauseBlocks(clauses []il.Clause) (blocks []block) {
 	return blocks
 }
 
-func (p *printer) openBlock(b block) {
+func (p *bodyPrinter) openBlock(b block) {
 	switch {
 	case b.kind == tryBlock:
-		p.line(".try")
+		p.out.line(".try")
 	case b.kind == filterBlock, b.clause.Kind != il.ClauseFilter:
-		heading, failure := p.clauseHeading(b.clause)
-		p.line(heading + failure)
+		heading, failure := p.speller.clauseHeading(b.clause)
+		p.out.line(heading + failure)
 	}
-	p.open()
+	p.out.open()
 }
 
-func (p *printer) clauseHeading(clause *il.Clause) (heading, failure string) {
+func (s *speller) clauseHeading(clause *il.Clause) (heading, failure string) {
 	if clause.Kind != il.ClauseCatch {
 		return clause.Kind.String(), ""
 	}
-	class, err := p.tokenOperand(il.OperandType, clause.Class)
+	class, err := s.tokenOperand(il.OperandType, clause.Class)
 	if err != nil {
 		return "catch " + clause.Class.String(), " " + errorMark + err.Error()
 	}
 	return "catch " + class, ""
 }
 
-func (p *printer) labelledClauses(body *il.Body) {
+func (p *bodyPrinter) labelledClauses(body *il.Body) {
 	span := func(r il.Range) string { return listing.Label(r.Start) + " to " + listing.Label(r.End) }
 	if slices.ContainsFunc(body.Clauses, func(c il.Clause) bool { return max(c.Try.End, c.Handler.End) == len(body.Code) }) {
-		p.line(listing.Label(len(body.Code)) + ":")
+		p.out.line(listing.Label(len(body.Code)) + ":")
 	}
 	for _, clause := range body.Clauses {
-		heading, failure := p.clauseHeading(&clause)
+		heading, failure := p.speller.clauseHeading(&clause)
 		if clause.Kind == il.ClauseFilter {
 			heading += " " + listing.Label(clause.FilterStart)
 		}
-		p.line(".try " + span(clause.Try) + " " + heading + " handler " + span(clause.Handler) + failure)
+		p.out.line(".try " + span(clause.Try) + " " + heading + " handler " + span(clause.Handler) + failure)
 	}
 }

@@ -2,6 +2,10 @@
 //
 // It reads one module's metadata and loads no types, so it needs none of the assembly's references. Whatever is
 // malformed becomes an "// error:" comment, and the listing goes on.
+//
+// A printer lists declarations (manifest.go, class.go, member.go, attribute.go), and a bodyPrinter the code of methods
+// (body.go, handler.go). Both write to a writer, and ask a speller for the names of types and members (speller.go,
+// reference.go). A tracer works out the stack after each instruction (stack.go, result.go, stacktype.go).
 package ilasm
 
 import (
@@ -19,40 +23,87 @@ type Options struct {
 	Quote   bool
 }
 
+// A printer lists the declarations of one module.
+type printer struct {
+	module  *metadata.Module
+	out     *writer
+	speller *speller
+	bodies  *bodyPrinter
+
+	listedTypes map[metadata.Token]bool
+	listedData  map[metadata.RVA]bool
+}
+
+func newPrinter(module *metadata.Module, options Options) *printer {
+	out := &writer{module: module}
+	names := newSpeller(module)
+	types := &slotTypes{module: module, speller: names}
+	return &printer{
+		module:      module,
+		out:         out,
+		speller:     names,
+		bodies:      &bodyPrinter{module: module, out: out, speller: names, options: options, types: types},
+		listedTypes: map[metadata.Token]bool{},
+		listedData:  map[metadata.RVA]bool{},
+	}
+}
+
 // Assembly gives a function the whole listing, a part at a time. It stops at that function's first error.
 func Assembly(module *metadata.Module, options Options, emit func(listing.Listing) error) error {
 	p := newPrinter(module, options)
-	p.emit = emit
+	p.out.emit = emit
 	p.manifest()
 	p.classes()
-	p.flush()
-	return p.emitErr
+	p.out.flush()
+	return p.out.emitErr
 }
 
 // Method lists a MethodDef.
 func Method(module *metadata.Module, method metadata.Token, options Options) listing.Listing {
 	p := newPrinter(module, options)
 	var overridden []metadata.Token
-	p.guard(method, func() {
+	p.out.guard(method, func() {
 		owner := module.Owner(method)
-		p.enterType(owner)
+		p.speller.enterType(owner)
 		overridden = p.overrides(owner)[method]
 	})
-	p.guard(method, func() { p.method(method, overridden) })
-	return p.lines
+	p.out.guard(method, func() { p.method(method, overridden) })
+	return p.out.lines
 }
 
 // Shape lists a method's locals, instructions and handlers without its own name, so that two can be compared.
 func Shape(module *metadata.Module, method metadata.Token) listing.Listing {
 	p := newPrinter(module, Options{})
-	p.unnamed = method
+	p.speller.unnamed = method
 	err := try(func() {
-		if body, ok := p.readBody(method); ok {
-			p.body(method, &body, nil)
+		if body, ok := readBody(module, method); ok {
+			p.bodies.body(method, &body, nil)
 		}
 	})
 	if err != nil {
-		p.line(errorMark + err.Error())
+		p.out.line(errorMark + err.Error())
 	}
-	return p.lines
+	return p.out.lines
+}
+
+func try(read func()) (err error) {
+	defer metadata.Recover(&err)
+	read()
+	return nil
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func malformed(reason string) error { return &metadata.FormatError{Reason: reason} }
+
+func onlyIf(condition bool, text string) string {
+	if condition {
+		return text
+	}
+	return ""
 }

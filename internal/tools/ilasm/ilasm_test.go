@@ -182,7 +182,7 @@ func TestTypeThatContainsItself(t *testing.T) {
 	defer func() { _ = builder.Close() }()
 	const firstTypeSpec = 1<<2 | 2
 	spec := builder.Add(metadata.TableTypeSpec, builder.Blob([]byte{byte(metadata.ElementClass), firstTypeSpec}))
-	if _, err := newPrinter(builder.Module, Options{}).spell(spec); err == nil {
+	if _, err := newSpeller(builder.Module).spell(spec); err == nil {
 		t.Error("no error")
 	}
 }
@@ -198,8 +198,8 @@ func TestHandlersThatDoNotNest(t *testing.T) {
 		"outer first": {finally(0, 4, 4, 6), finally(1, 2, 2, 3)},
 	} {
 		p := newPrinter(module, Options{})
-		p.body(0, &il.Body{Code: make([]byte, 6), Clauses: clauses}, nil)
-		if got := text(p.lines); strings.Count(got, " finally handler IL_") != len(clauses) || strings.Contains(got, "{") {
+		p.bodies.body(0, &il.Body{Code: make([]byte, 6), Clauses: clauses}, nil)
+		if got := text(p.out.lines); strings.Count(got, " finally handler IL_") != len(clauses) || strings.Contains(got, "{") {
 			t.Errorf("%s:\n%s", name, got)
 		}
 	}

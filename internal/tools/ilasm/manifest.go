@@ -8,53 +8,53 @@ import (
 
 func (p *printer) manifest() {
 	m := p.module
-	p.each(m.Rows(metadata.TableModuleRef), func(token metadata.Token) {
-		p.line(".module extern " + identifier(m.ModuleRef(token)))
+	p.out.each(m.Rows(metadata.TableModuleRef), func(token metadata.Token) {
+		p.out.line(".module extern " + identifier(m.ModuleRef(token)))
 	})
-	p.each(m.Rows(metadata.TableAssemblyRef), func(token metadata.Token) { p.assembly(token, m.AssemblyRef(token)) })
-	p.guard(metadata.AssemblyToken, func() {
+	p.out.each(m.Rows(metadata.TableAssemblyRef), func(token metadata.Token) { p.assembly(token, m.AssemblyRef(token)) })
+	p.out.guard(metadata.AssemblyToken, func() {
 		if name, ok := m.Assembly(); ok {
 			p.assembly(metadata.AssemblyToken, name)
 		}
 	})
-	p.each(m.Rows(metadata.TableFile), p.file)
-	p.each(m.Rows(metadata.TableExportedType), p.exportedType)
-	p.each(m.Rows(metadata.TableManifestResource), p.resource)
-	p.guard(metadata.ModuleToken, func() {
+	p.out.each(m.Rows(metadata.TableFile), p.file)
+	p.out.each(m.Rows(metadata.TableExportedType), p.exportedType)
+	p.out.each(m.Rows(metadata.TableManifestResource), p.resource)
+	p.out.guard(metadata.ModuleToken, func() {
 		module := m.ModuleDef()
-		p.gap()
-		p.line(".module " + identifier(module.Name) + " // MVID " + module.MVID.String())
+		p.out.gap()
+		p.out.line(".module " + identifier(module.Name) + " // MVID " + module.MVID.String())
 		p.attributes(metadata.ModuleToken)
-		p.line(".corflags 0x" + hexDigits(uint64(m.Header().Flags), 8))
+		p.out.line(".corflags 0x" + hexDigits(uint64(m.Header().Flags), 8))
 	})
 }
 
 // assembly lists this assembly, or a reference to another.
 func (p *printer) assembly(token metadata.Token, name metadata.AssemblyName) {
 	isExtern := token != metadata.AssemblyToken
-	p.gap()
-	p.line(".assembly " + onlyIf(isExtern, "extern ") + keywords(name.Flags, assemblyKeywords) + identifier(name.Name))
-	p.braces(token, "", func() {
+	p.out.gap()
+	p.out.line(".assembly " + onlyIf(isExtern, "extern ") + keywords(name.Flags, assemblyKeywords) + identifier(name.Name))
+	p.out.braces(token, "", func() {
 		p.attributes(token)
 		if len(name.PublicKey) > 0 {
-			p.bytes(".publickey"+onlyIf(isExtern && !name.Flags.Has(metadata.AssemblyHasPublicKey), "token")+" = ", name.PublicKey, "")
+			p.out.bytes(".publickey"+onlyIf(isExtern && !name.Flags.Has(metadata.AssemblyHasPublicKey), "token")+" = ", name.PublicKey, "")
 		}
 		if !isExtern {
 			p.permissions(token)
-			p.line(".hash algorithm 0x" + hexDigits(uint64(p.module.HashAlgorithm()), 8))
+			p.out.line(".hash algorithm 0x" + hexDigits(uint64(p.module.HashAlgorithm()), 8))
 		}
 		if name.Culture != "" {
-			p.line(".locale " + quoted(name.Culture, '"'))
+			p.out.line(".locale " + quoted(name.Culture, '"'))
 		}
 		v := name.Version
-		p.line(".ver " + strings.Join([]string{decimal(v[0]), decimal(v[1]), decimal(v[2]), decimal(v[3])}, ":"))
+		p.out.line(".ver " + strings.Join([]string{decimal(v[0]), decimal(v[1]), decimal(v[2]), decimal(v[3])}, ":"))
 	})
 }
 
 func (p *printer) file(token metadata.Token) {
 	file := p.module.File(token)
-	p.gap()
-	p.bytes(".file "+onlyIf(file.Flags&1 != 0, "nometadata ")+identifier(file.Name)+" .hash = ", file.Hash, "")
+	p.out.gap()
+	p.out.bytes(".file "+onlyIf(file.Flags&1 != 0, "nometadata ")+identifier(file.Name)+" .hash = ", file.Hash, "")
 	p.attributes(token)
 }
 
@@ -64,25 +64,25 @@ func (p *printer) exportedType(token metadata.Token) {
 	if exported.Flags.Visibility() != metadata.TypeNotPublic {
 		flags += keywords(exported.Flags, visibilityKeywords)
 	}
-	p.gap()
-	p.line(".class extern " + flags + qualified(exported.Namespace, exported.Name))
-	p.braces(token, "", func() {
+	p.out.gap()
+	p.out.line(".class extern " + flags + qualified(exported.Namespace, exported.Name))
+	p.out.braces(token, "", func() {
 		p.attributes(token)
-		p.line(p.implementation(exported.Implementation))
+		p.out.line(p.speller.implementation(exported.Implementation))
 	})
 }
 
 // implementation says where an exported type or a resource is.
-func (p *printer) implementation(token metadata.Token) string {
+func (s *speller) implementation(token metadata.Token) string {
 	switch token.Table() {
 	case metadata.TableAssemblyRef:
-		return ".assembly extern " + identifier(p.module.AssemblyRef(token).Name)
+		return ".assembly extern " + identifier(s.module.AssemblyRef(token).Name)
 	case metadata.TableFile:
-		return ".file " + identifier(p.module.File(token).Name)
+		return ".file " + identifier(s.module.File(token).Name)
 	}
 	path := ""
 	for range maxNesting {
-		enclosing := p.module.ExportedType(token)
+		enclosing := s.module.ExportedType(token)
 		path = qualified(enclosing.Namespace, enclosing.Name) + path
 		token = enclosing.Implementation
 		if token.Table() != metadata.TableExportedType {
@@ -95,16 +95,16 @@ func (p *printer) implementation(token metadata.Token) string {
 
 func (p *printer) resource(token metadata.Token) {
 	resource := p.module.ManifestResource(token)
-	p.gap()
-	p.line(".mresource " + keywords(resource.Flags, resourceKeywords) + identifier(resource.Name))
-	p.braces(token, "", func() {
+	p.out.gap()
+	p.out.line(".mresource " + keywords(resource.Flags, resourceKeywords) + identifier(resource.Name))
+	p.out.braces(token, "", func() {
 		p.attributes(token)
 		if where := resource.Implementation; !where.IsNil() {
-			p.line(p.implementation(where) + onlyIf(where.Table() == metadata.TableFile, " at "+decimal(resource.Offset)))
+			p.out.line(p.speller.implementation(where) + onlyIf(where.Table() == metadata.TableFile, " at "+decimal(resource.Offset)))
 		} else if data, err := p.module.ResourceData(resource); err != nil {
-			p.line(errorMark + err.Error())
+			p.out.line(errorMark + err.Error())
 		} else {
-			p.line("// " + decimal(len(data)) + " bytes")
+			p.out.line("// " + decimal(len(data)) + " bytes")
 		}
 	})
 }

@@ -24,20 +24,20 @@ func (t *tracer) result(in il.Instruction, first, second value) value {
 	case il.Ldloc, il.Ldloca:
 		return t.variable(t.code.locals, in, in.Op == il.Ldloca)
 	case il.Ldfld, il.Ldsfld:
-		return t.valueOf(t.fieldType(in.Token()))
+		return t.types.valueOf(t.fieldType(in.Token()))
 	case il.Ldflda, il.Ldsflda:
-		return t.valueOf(addressOf(t.fieldType(in.Token())))
+		return t.types.valueOf(addressOf(t.fieldType(in.Token())))
 	case il.Ldobj, il.Ldelem, il.UnboxAny:
-		return t.valueOf(t.typeOf(in.Token()))
+		return t.types.valueOf(t.types.typeOf(in.Token()))
 	case il.Ldelema, il.Unbox, il.Refanyval:
-		return t.valueOf(addressOf(t.typeOf(in.Token())))
+		return t.types.valueOf(addressOf(t.types.typeOf(in.Token())))
 	case il.Castclass, il.Isinst, il.Box:
 		return t.referenceTo(in.Token())
 	case il.Newarr:
-		return t.valueOf(&metadata.TypeSig{Element: metadata.ElementSZArray, Inner: t.typeOf(in.Token())})
+		return t.types.valueOf(&metadata.TypeSig{Element: metadata.ElementSZArray, Inner: t.types.typeOf(in.Token())})
 	case il.LdindRef, il.LdelemRef:
 		if first.is(metadata.ElementByRef) || first.is(metadata.ElementPtr) || first.is(metadata.ElementSZArray) {
-			return t.valueOf(first.sig.Inner)
+			return t.types.valueOf(first.sig.Inner)
 		}
 		return primitive(metadata.ElementObject)
 	case il.Ldnull:
@@ -51,7 +51,7 @@ func (t *tracer) result(in il.Instruction, first, second value) value {
 	case il.Ldlen, il.Ldftn, il.Ldvirtftn, il.Localloc:
 		return primitive(metadata.ElementI)
 	case il.Ldtoken:
-		return handle(handleTypes[t.memberKind(in.Token())])
+		return handle(handleTypes[t.types.speller.memberKind(in.Token())])
 	case il.Refanytype:
 		return handle("Type")
 	case il.Arglist:
@@ -68,6 +68,10 @@ func (t *tracer) result(in il.Instruction, first, second value) value {
 
 func handle(kind string) value { return value{text: "valuetype System.Runtime" + kind + "Handle"} }
 
+var numbersWidestFirst = [...]metadata.ElementType{
+	metadata.ElementR8, metadata.ElementR4, metadata.ElementI8, metadata.ElementI, metadata.ElementI4,
+}
+
 // arithmetic follows the tables of ECMA-335 III.1.5.
 func arithmetic(op il.Opcode, a, b value) value {
 	either := func(element metadata.ElementType) bool { return a.is(element) || b.is(element) }
@@ -81,7 +85,7 @@ func arithmetic(op il.Opcode, a, b value) value {
 	case either(metadata.ElementPtr), either(metadata.ElementFnPtr):
 		return primitive(metadata.ElementI)
 	}
-	for _, widest := range [...]metadata.ElementType{metadata.ElementR8, metadata.ElementR4, metadata.ElementI8, metadata.ElementI, metadata.ElementI4} {
+	for _, widest := range numbersWidestFirst {
 		if either(widest) {
 			return primitive(widest)
 		}
@@ -94,21 +98,21 @@ func (t *tracer) variable(types []metadata.TypeSig, in il.Instruction, wantsAddr
 		return unknownValue
 	}
 	if wantsAddress {
-		return t.valueOf(addressOf(&types[in.Int()]))
+		return t.types.valueOf(addressOf(&types[in.Int()]))
 	}
-	return t.valueOf(&types[in.Int()])
+	return t.types.valueOf(&types[in.Int()])
 }
 
 func (t *tracer) fieldType(token metadata.Token) *metadata.TypeSig {
-	field := t.reference(token)
-	return t.instantiate(new(must(metadata.ParseFieldSig(field.signature))), field)
+	field := t.types.speller.reference(token)
+	return t.types.instantiate(new(must(metadata.ParseFieldSig(field.signature))), field)
 }
 
 // referenceTo returns the type of a reference to an instance, which for a value type is a box.
 func (t *tracer) referenceTo(token metadata.Token) value {
-	sig := t.typeOf(token)
+	sig := t.types.typeOf(token)
 	if isReference(sig) || sig.Element == elementNamed {
-		return t.valueOf(sig)
+		return t.types.valueOf(sig)
 	}
-	return value{primitive(metadata.ElementObject).sig, "boxed " + t.slotText(sig)}
+	return value{primitive(metadata.ElementObject).sig, "boxed " + t.types.slotText(sig)}
 }

@@ -58,8 +58,8 @@ type speller struct {
 	usedScope                bool
 }
 
-func newSpeller(module *metadata.Module) speller {
-	return speller{
+func newSpeller(module *metadata.Module) *speller {
+	return &speller{
 		module: module, names: map[metadata.Token]string{},
 		operands: map[metadata.Token]spelling{}, scopedOperands: map[metadata.Token]spelling{},
 	}

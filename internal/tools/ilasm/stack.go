@@ -88,7 +88,7 @@ func (v value) is(element metadata.ElementType) bool { return v.sig != nil && v.
 
 // A tracer follows the stack through one method.
 type tracer struct {
-	*printer
+	types     *slotTypes
 	code      *code
 	arguments []metadata.TypeSig
 	before    []*stack
@@ -97,9 +97,9 @@ type tracer struct {
 }
 
 // stacks returns what is on the stack after each instruction.
-func (p *printer) stacks(c *code) []string {
+func traceStacks(types *slotTypes, c *code) []string {
 	n := len(c.instructions)
-	t := &tracer{printer: p, code: c, arguments: p.argumentTypes(c.method), before: make([]*stack, n), visits: make([]uint8, n)}
+	t := &tracer{types: types, code: c, arguments: types.argumentTypes(c.method), before: make([]*stack, n), visits: make([]uint8, n)}
 	for _, clause := range c.body.Clauses {
 		t.enterHandler(clause)
 	}
@@ -179,17 +179,17 @@ func (t *tracer) step(in il.Instruction, s *stack) *stack {
 func (t *tracer) call(in il.Instruction, s *stack) *stack {
 	var callee reference
 	if in.Op == il.Calli {
-		callee.signature = t.module.StandAloneSig(in.Token())
+		callee.signature = t.types.module.StandAloneSig(in.Token())
 		_, s = s.pop()
 	} else {
-		callee = t.reference(in.Token())
+		callee = t.types.speller.reference(in.Token())
 	}
 	sig := must(metadata.ParseMethodSig(callee.signature))
 	for range sig.Params {
 		_, s = s.pop()
 	}
 	if in.Op == il.Newobj {
-		return &stack{t.valueOf(t.typeOf(callee.parent)), s}
+		return &stack{t.types.valueOf(t.types.typeOf(callee.parent)), s}
 	}
 	if hasImplicitThis(&sig) {
 		_, s = s.pop()
@@ -197,5 +197,5 @@ func (t *tracer) call(in il.Instruction, s *stack) *stack {
 	if sig.Result.Unmodified().Element == metadata.ElementVoid {
 		return s
 	}
-	return &stack{t.valueOf(t.instantiate(&sig.Result, callee)), s}
+	return &stack{t.types.valueOf(t.types.instantiate(&sig.Result, callee)), s}
 }

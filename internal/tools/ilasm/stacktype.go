@@ -7,6 +7,14 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
+// slotTypes finds the types of stack slots from a module's signatures.
+type slotTypes struct {
+	module  *metadata.Module
+	speller *speller
+	// typeKinds says of each TypeRef whether it is a class or a value type. It is filled when first needed.
+	typeKinds map[metadata.Token]metadata.ElementType
+}
+
 var primitiveValues = sync.OnceValue(func() (values [len(primitives)]value) {
 	for element, names := range primitives {
 		values[element] = value{&metadata.TypeSig{Element: metadata.ElementType(element)}, names.keyword}
@@ -17,7 +25,7 @@ var primitiveValues = sync.OnceValue(func() (values [len(primitives)]value) {
 func primitive(element metadata.ElementType) value { return primitiveValues()[element] }
 
 // valueOf returns what a type becomes on the stack, where integers are widened and have no sign.
-func (p *printer) valueOf(sig *metadata.TypeSig) value {
+func (st *slotTypes) valueOf(sig *metadata.TypeSig) value {
 	sig = bare(sig)
 	switch sig.Element {
 	case metadata.ElementBoolean, metadata.ElementChar, metadata.ElementI1, metadata.ElementU1,
@@ -28,12 +36,12 @@ func (p *printer) valueOf(sig *metadata.TypeSig) value {
 	case metadata.ElementU:
 		return primitive(metadata.ElementI)
 	}
-	return value{sig, p.slotText(sig)}
+	return value{sig, st.slotText(sig)}
 }
 
 // slotText cuts a huge type short, as every line repeats it for as long as it is on the stack.
-func (p *printer) slotText(sig *metadata.TypeSig) string {
-	text := p.typeText(sig, brief)
+func (st *slotTypes) slotText(sig *metadata.TypeSig) string {
+	text := st.speller.typeText(sig, brief)
 	if len(text) > maxSlotText {
 		return strings.ToValidUTF8(text[:maxSlotText], "") + "..."
 	}
@@ -61,14 +69,14 @@ func isReference(sig *metadata.TypeSig) bool {
 	return false
 }
 
-func (p *printer) argumentTypes(method metadata.Token) []metadata.TypeSig {
-	sig := must(metadata.ParseMethodSig(p.module.MethodDef(method).Signature))
+func (st *slotTypes) argumentTypes(method metadata.Token) []metadata.TypeSig {
+	sig := must(metadata.ParseMethodSig(st.module.MethodDef(method).Signature))
 	if !hasImplicitThis(&sig) {
 		return sig.Params
 	}
-	owner := p.module.Owner(method)
-	this := p.typeOf(owner)
-	if count := p.module.GenericParams(owner).Len(); count > 0 {
+	owner := st.module.Owner(method)
+	this := st.typeOf(owner)
+	if count := st.module.GenericParams(owner).Len(); count > 0 {
 		this = &metadata.TypeSig{Element: metadata.ElementGenericInst, Inner: this}
 		for i := range count {
 			this.Args = append(this.Args, metadata.TypeSig{Element: metadata.ElementVar, Index: i})
@@ -81,11 +89,11 @@ func (p *printer) argumentTypes(method metadata.Token) []metadata.TypeSig {
 }
 
 // typeOf returns a type token as a signature would give it.
-func (p *printer) typeOf(token metadata.Token) *metadata.TypeSig {
+func (st *slotTypes) typeOf(token metadata.Token) *metadata.TypeSig {
 	if token.Table() == metadata.TableTypeSpec {
-		return new(must(metadata.ParseTypeSpec(p.module.TypeSpec(token))))
+		return new(must(metadata.ParseTypeSpec(st.module.TypeSpec(token))))
 	}
-	namespace, name := p.module.TypeName(token)
+	namespace, name := st.module.TypeName(token)
 	if namespace == "System" && name != "" {
 		for element, names := range primitives {
 			if names.name == name {
@@ -94,10 +102,10 @@ func (p *printer) typeOf(token metadata.Token) *metadata.TypeSig {
 		}
 	}
 	if token.Table() != metadata.TableTypeDef {
-		return &metadata.TypeSig{Element: p.referencedKind(token), Token: token}
+		return &metadata.TypeSig{Element: st.referencedKind(token), Token: token}
 	}
-	if base := p.module.TypeDef(token).Extends; !base.IsNil() && (namespace != "System" || name != "Enum") {
-		if namespace, name := p.module.TypeName(base); namespace == "System" && (name == "ValueType" || name == "Enum") {
+	if base := st.module.TypeDef(token).Extends; !base.IsNil() && (namespace != "System" || name != "Enum") {
+		if namespace, name := st.module.TypeName(base); namespace == "System" && (name == "ValueType" || name == "Enum") {
 			return &metadata.TypeSig{Element: metadata.ElementValueType, Token: token}
 		}
 	}
@@ -105,23 +113,24 @@ func (p *printer) typeOf(token metadata.Token) *metadata.TypeSig {
 }
 
 // referencedKind tells whether a TypeRef is a class or a value type. Only a signature that mentions it says so.
-func (p *printer) referencedKind(typeRef metadata.Token) metadata.ElementType {
-	if p.typeKinds == nil {
-		p.typeKinds = map[metadata.Token]metadata.ElementType{}
-		for _, table := range [...]metadata.Table{metadata.TableStandAloneSig, metadata.TableMemberRef, metadata.TableField, metadata.TableMethodDef} {
-			for token := range p.module.Rows(table).All() {
-				_ = try(func() { p.noteKinds(p.mentionedTypes(token)...) }) // A broken signature merely tells nothing.
+func (st *slotTypes) referencedKind(typeRef metadata.Token) metadata.ElementType {
+	if st.typeKinds == nil {
+		st.typeKinds = map[metadata.Token]metadata.ElementType{}
+		tables := [...]metadata.Table{metadata.TableStandAloneSig, metadata.TableMemberRef, metadata.TableField, metadata.TableMethodDef}
+		for _, table := range tables {
+			for token := range st.module.Rows(table).All() {
+				_ = try(func() { st.noteKinds(st.mentionedTypes(token)...) }) // A broken signature merely tells nothing.
 			}
 		}
 	}
-	return p.typeKinds[typeRef]
+	return st.typeKinds[typeRef]
 }
 
-func (p *printer) mentionedTypes(token metadata.Token) []metadata.TypeSig {
+func (st *slotTypes) mentionedTypes(token metadata.Token) []metadata.TypeSig {
 	if token.Table() == metadata.TableStandAloneSig {
-		return must(metadata.ParseLocalsSig(p.module.StandAloneSig(token)))
+		return must(metadata.ParseLocalsSig(st.module.StandAloneSig(token)))
 	}
-	blob := p.reference(token).signature
+	blob := st.speller.reference(token).signature
 	if metadata.IsFieldSig(blob) {
 		return []metadata.TypeSig{must(metadata.ParseFieldSig(blob))}
 	}
@@ -129,22 +138,22 @@ func (p *printer) mentionedTypes(token metadata.Token) []metadata.TypeSig {
 	return append(sig.Params, sig.Result)
 }
 
-func (p *printer) noteKinds(sigs ...metadata.TypeSig) {
+func (st *slotTypes) noteKinds(sigs ...metadata.TypeSig) {
 	for _, sig := range sigs {
 		if sig.Element == metadata.ElementClass || sig.Element == metadata.ElementValueType {
-			p.typeKinds[sig.Token] = sig.Element
+			st.typeKinds[sig.Token] = sig.Element
 		} else if sig.Inner != nil {
-			p.noteKinds(*sig.Inner)
-			p.noteKinds(sig.Args...)
+			st.noteKinds(*sig.Inner)
+			st.noteKinds(sig.Args...)
 		}
 	}
 }
 
 // instantiate gives a type in a member's signature the generic arguments with which the member is referred to.
-func (p *printer) instantiate(sig *metadata.TypeSig, member reference) *metadata.TypeSig {
+func (st *slotTypes) instantiate(sig *metadata.TypeSig, member reference) *metadata.TypeSig {
 	var typeArgs []metadata.TypeSig
 	if member.parent.Table() == metadata.TableTypeSpec {
-		typeArgs = p.typeOf(member.parent).Args
+		typeArgs = st.typeOf(member.parent).Args
 	}
 	return new(substitution{typeArgs, member.methodArgs}.apply(*sig))
 }
@@ -160,10 +169,12 @@ func (s substitution) apply(sig metadata.TypeSig) metadata.TypeSig {
 	case sig.Element == metadata.ElementMVar && sig.Index < len(s.methodArgs):
 		return s.methodArgs[sig.Index]
 	case sig.Inner != nil:
-		sig.Inner, sig.Args = new(s.apply(*sig.Inner)), s.applyAll(sig.Args)
+		sig.Inner = new(s.apply(*sig.Inner))
+		sig.Args = s.applyAll(sig.Args)
 	case sig.Method != nil:
 		method := *sig.Method
-		method.Result, method.Params = s.apply(method.Result), s.applyAll(method.Params)
+		method.Result = s.apply(method.Result)
+		method.Params = s.applyAll(method.Params)
 		sig.Method = &method
 	}
 	return sig

@@ -11,7 +11,7 @@ type statementCursor struct {
 	place sourcemap.Place
 }
 
-func (p *printer) statements(method metadata.Token) statementCursor {
+func (p *bodyPrinter) statements(method metadata.Token) statementCursor {
 	sources := p.options.Sources
 	if sources == nil {
 		return statementCursor{}
