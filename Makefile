@@ -3,7 +3,18 @@ FUZZTIME := 1m
 PROGRAMS := 100000
 SEED := 0
 
-.PHONY: build setup run test lint fuzz generated bench
+# The programs that the tests need and the machine lacks are kept here, beside the SDK.
+TOOLS := $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/vitro/test-tools
+export PATH := $(PATH):$(TOOLS)/bin
+
+# "make lint" runs vet.
+GO_TEST := go test -vet=off
+
+# The packages whose state threads or runtimes share. The native libraries that are left out keep none.
+SHARED_STATE := . ./internal/embed/... ./internal/host/... ./internal/runtime/... ./internal/typesys/... \
+	./internal/classlib/corelib/... ./internal/classlib/native/system/... ./internal/classlib/native/libc/...
+
+.PHONY: build setup run tools quick test race record lint fuzz generated bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/vitro ./cmd/vitro
@@ -14,8 +25,24 @@ setup: build
 run: setup
 	bin/vitro examples/hello.cs
 
-test: setup
-	CGO_ENABLED=0 go test ./...
+tools:
+	scripts/test-tools "$(TOOLS)"
+
+# Every package's own tests, and each C# program once.
+quick: setup
+	CGO_ENABLED=0 $(GO_TEST) -short ./internal/...
+	CGO_ENABLED=0 $(GO_TEST) -short -run 'TestPrograms|TestGenerated' ./cmd/vitro
+
+test: setup tools
+	CGO_ENABLED=0 $(GO_TEST) -timeout 30m ./...
+	$(MAKE) race
+
+race: setup tools
+	CGO_ENABLED=1 $(GO_TEST) -race -short $(SHARED_STATE)
+	CGO_ENABLED=1 $(GO_TEST) -race -short -run 'TestPrograms/threads' ./cmd/vitro
+
+record: setup
+	CGO_ENABLED=0 go run ./internal/testing/record $(FILE)
 
 lint:
 	go vet ./...

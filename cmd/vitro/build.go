@@ -2,7 +2,6 @@ package main
 
 import (
 	"errors"
-	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
@@ -17,9 +16,11 @@ func buildCommand() *cobra.Command {
 	var program programFlags
 	var config build.Config
 	cmd := &cobra.Command{
-		Use:     "build PROGRAM -o FILE [--bundle] [--train [-- ARG...]]",
-		Short:   "Make one executable that needs nothing installed",
-		Example: "  vitro build hello.cs -o hello\n  vitro build app.dll -o app --train -- typical arguments\n  vitro build --bundle Pricing.dll -o pricing.bundle",
+		Use:   "build PROGRAM -o FILE [--bundle] [--train [-- ARG...]]",
+		Short: "Make one executable that needs nothing installed",
+		Example: "  vitro build hello.cs -o hello\n" +
+			"  vitro build app.dll -o app --train -- typical arguments\n" +
+			"  vitro build --bundle Pricing.dll -o pricing.bundle",
 		Args: func(cmd *cobra.Command, args []string) error {
 			if len(args) > 1 && !config.Trains {
 				return errors.New("arguments after PROGRAM are for the run of --train")
@@ -28,17 +29,16 @@ func buildCommand() *cobra.Command {
 		},
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer program.removeScratch()
-			if source, err := os.Stat(args[0]); err == nil {
-				if old, err := os.Stat(config.Output); err == nil && os.SameFile(source, old) {
-					return fmt.Errorf("%s: it is the program itself; name another file to write", config.Output)
-				}
+			if err := refuseProgram(config.Output, args[0]); err != nil {
+				return err
 			}
 			program.mayBeLibrary = config.IsBundle
 			config.App, err = program.describe(cmd.Context(), args[0])
 			if err != nil {
 				return err
 			}
-			config.Args, config.Log = args[1:], cmd.ErrOrStderr()
+			config.Args = args[1:]
+			config.Log = cmd.ErrOrStderr()
 			return config.Run()
 		}),
 	}

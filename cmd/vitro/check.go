@@ -39,7 +39,8 @@ func checkCommand() *cobra.Command {
 	c.addFramework(cmd)
 	c.addLimits(cmd)
 	flags.BoolVar(&c.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
-	flags.Var((*safetyFlag)(&c.config.Check.Safety), "pointer-safety", "the rules for hidden pointers and leaks: "+strings.Join(safetyNames, ", "))
+	safetyUsage := "the rules for hidden pointers and leaks: " + strings.Join(safetyNames, ", ")
+	flags.Var((*safetyFlag)(&c.config.Check.Safety), "pointer-safety", safetyUsage)
 	flags.StringVar(&c.jsonFile, "json", "", "also write the findings to `FILE`, as JSON")
 	flags.StringVar(&c.sarifFile, "sarif", "", "also write the findings to `FILE`, as SARIF")
 	flags.StringVar(&c.suppressions, "suppressions", "", "pass over the findings that `FILE` lists")
@@ -68,12 +69,8 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer c.removeScratch()
 	inherited.Restore()
 	paceGoCollector()
-	// The program may change the working folder, and a wrong path is not to cost a run.
-	for _, path := range []*string{&c.jsonFile, &c.sarifFile} {
-		*path, err = outputPath(*path, args[0])
-		if err != nil {
-			return err
-		}
+	if err := prepareOutputs(args[0], &c.jsonFile, &c.sarifFile); err != nil {
+		return err
 	}
 	root, err := os.Getwd()
 	if err != nil {

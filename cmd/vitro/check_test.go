@@ -1,10 +1,7 @@
 package main
 
 import (
-	"bytes"
 	"encoding/json"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,110 +10,86 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/testing/recorded"
 	"github.com/vitro/vitro/internal/testing/sdktest"
 	"github.com/vitro/vitro/internal/tools/check"
 )
 
-// A suspect is a program for the checker. It is given the flags of its "check:" comment, and a line that is to be reported
-// ends in a marker.
-type suspect struct {
-	name, source string
-	// kind is empty for a clean one.
-	kind check.Kind
-}
-
+// faultMarker ends each line of a program that the checker is to report.
 const faultMarker = "// <- here"
 
-type verdict struct {
+// noFinding is the "finding:" header of a lawful program.
+const noFinding = "none"
+
+type finding struct {
 	Kind check.Kind
 	Line int
 }
 
-func readText(t *testing.T, path string) string {
+// markedFindings returns what a program's header and markers expect.
+func markedFindings(t *testing.T, p *recorded.Program) []finding {
 	t.Helper()
-	content, err := os.ReadFile(path)
-	if err != nil {
-		t.Fatal(err)
-	}
-	return string(content)
-}
-
-func directive(source, name string) string {
-	if match := regexp.MustCompile(`(?m)^// ` + name + `: (.*)$`).FindStringSubmatch(source); match != nil {
-		return match[1]
-	}
-	return ""
-}
-
-// judge requires the right findings and status, and returns the program's output.
-func (s suspect) judge(t *testing.T, flags ...string) string {
-	t.Helper()
-	assembly := sdktest.Compile(t, csc.Unit{Name: s.name, Source: csc.Source{Path: s.name + ".cs", Text: []byte(s.source)},
-		Generated: "global using System; global using System.Collections.Generic;", Generators: true})
-	report := filepath.Join(t.TempDir(), "findings.json")
-	cmd := exec.CommandContext(t.Context(), "vitro", slices.Concat([]string{"check", "--timeout=2m", "--json", report}, flags,
-		strings.Fields(directive(s.source, "check")), []string{assembly})...)
-	var stdout, stderr bytes.Buffer
-	cmd.Dir = t.TempDir()
-	cmd.Stdout = &stdout
-	cmd.Stderr = &stderr
-	status := statusOf(cmd.Run())
-	var got struct{ Findings []verdict }
-	if err := json.Unmarshal([]byte(readText(t, report)), &got); err != nil {
-		t.Fatal(err)
-	}
-	want := []verdict{}
-	wantStatus := 0
-	for index, line := range strings.Split(s.source, "\n") {
+	kind := check.Kind(p.Header("finding"))
+	marked := []finding{}
+	for index, line := range strings.Split(p.Source(), "\n") {
 		if strings.HasSuffix(line, faultMarker) {
-			want = append(want, verdict{s.kind, index + 1})
-			wantStatus = check.StatusFound
+			marked = append(marked, finding{kind, index + 1})
 		}
 	}
-	if (s.kind == "") != (len(want) == 0) {
-		t.Fatalf("the kind is %q, but %d lines are marked", s.kind, len(want))
+	if (kind == noFinding) != (len(marked) == 0) {
+		t.Fatalf("the finding is %q, but %d lines are marked", kind, len(marked))
 	}
-	if diff := cmp.Diff(want, got.Findings); diff != "" || status != wantStatus {
-		t.Fatalf("exit status %d, want %d; findings (-want +got):\n%s\nstandard error:\n%s", status, wantStatus, diff, &stderr)
-	}
-	return stdout.String()
+	return marked
 }
 
-// TestMisuse checks each program whose "finding:" comment names its fault. One with "none" must print what it does on .NET.
-func TestMisuse(t *testing.T) {
-	sources, err := filepath.Glob("../../testdata/misuse/*.cs")
-	if err != nil || len(sources) == 0 {
-		t.Fatalf("found no programs: %v", err)
+// runChecked runs a program with the flags of its "check:" header, and requires the right findings and status.
+func runChecked(t *testing.T, p *recorded.Program, flags ...string) recorded.Result {
+	t.Helper()
+	report := filepath.Join(t.TempDir(), "findings.json")
+	command := []string{"vitro", "check", "--timeout=2m", "--json", report}
+	command = slices.Concat(command, flags, strings.Fields(p.Header("check")), []string{sdktest.Compile(t, p.Unit())})
+	result, err := p.Run(t.Context(), command...)
+	must(t, err)
+	var got struct{ Findings []finding }
+	must(t, json.Unmarshal([]byte(readText(t, report)), &got))
+
+	want := markedFindings(t, p)
+	wantStatus := 0
+	if len(want) > 0 {
+		wantStatus = check.StatusFound
 	}
-	for _, path := range sources {
-		stem := strings.TrimSuffix(path, ".cs")
-		t.Run(filepath.Base(stem), func(t *testing.T) {
+	if diff := cmp.Diff(want, got.Findings); diff != "" || result.Status != wantStatus {
+		t.Fatalf("exit status %d, want %d; findings (-want +got):\n%s\nstandard error:\n%s", result.Status, wantStatus, diff, result.Stderr)
+	}
+	return result
+}
+
+// TestMisuse checks each program whose "finding:" header names its fault. A lawful one must print what it does on .NET.
+func TestMisuse(t *testing.T) {
+	t.Parallel()
+	for _, path := range programsIn(t, "misuse") {
+		p := loadProgram(t, path)
+		t.Run(p.Name, func(t *testing.T) {
 			t.Parallel()
-			s := suspect{name: filepath.Base(stem), source: readText(t, path)}
-			s.kind = check.Kind(directive(s.source, "finding"))
-			if s.kind != "none" {
-				s.judge(t, "--verify-ir")
-				return
-			}
-			s.kind = ""
-			if diff := cmp.Diff(readText(t, stem+".out"), s.judge(t, "--verify-ir")); diff != "" {
-				t.Errorf("output differs (-want +got):\n%s", diff)
+			result := runChecked(t, p, "--verify-ir")
+			if p.Header("finding") == noFinding {
+				must(t, p.Check(result))
 			}
 		})
 	}
 }
 
 func TestManualShowsEachKindWrongAndRight(t *testing.T) {
-	sections := regexp.MustCompile("(?s)### `([a-z-]+)`\n.*?```csharp\n(.*?)```\n\n```csharp\n(.*?)```").FindAllStringSubmatch(readText(t, "../../docs/check.md"), -1)
+	t.Parallel()
+	sections := regexp.MustCompile("(?s)### `([a-z-]+)`\n.*?```csharp\n(.*?)```\n\n```csharp\n(.*?)```")
 	var shown []check.Kind
-	for _, section := range sections {
-		kind := check.Kind(section[1])
-		shown = append(shown, kind)
-		t.Run(string(kind), func(t *testing.T) {
+	for _, section := range sections.FindAllStringSubmatch(readText(t, "../../docs/check.md"), -1) {
+		kind := section[1]
+		shown = append(shown, check.Kind(kind))
+		t.Run(kind, func(t *testing.T) {
 			t.Parallel()
-			suspect{"wrong", section[2], kind}.judge(t)
-			suspect{"right", section[3], ""}.judge(t)
+			runChecked(t, recorded.FromText("wrong", "// finding: "+kind+"\n"+section[2]))
+			runChecked(t, recorded.FromText("right", "// finding: none\n"+section[3]))
 		})
 	}
 	slices.Sort(shown)
@@ -127,7 +100,8 @@ func TestManualShowsEachKindWrongAndRight(t *testing.T) {
 
 func TestShippedPointersFileIsRecognized(t *testing.T) {
 	t.Parallel()
-	s := suspect{name: "declared", source: `// check: --pointer-safety=strict
+	p := recorded.FromText("declared", `// finding: none
+// check: --pointer-safety=strict
 using System.Runtime.InteropServices;
 using Vitro;
 
@@ -143,8 +117,9 @@ unsafe
     Console.WriteLine($"{Pointers.GetPointerSafety()} {*safe}");
     NativeMemory.Free(safe);
 }
-` + readText(t, "../../csharp/Pointers.cs")}
-	if got, want := s.judge(t), "Strict 7\n"; got != want {
+`+readText(t, "../../csharp/Pointers.cs"))
+	const want = "Strict 7\n"
+	if got := runChecked(t, p).Stdout; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
 }

@@ -22,7 +22,6 @@ func compareCommand() *cobra.Command {
 	var program programFlags
 	var config compare.Config
 	var disabled passNames
-	var stress uint
 	cmd := &cobra.Command{
 		Use:   "compare [flags] PROGRAM [ARG...]",
 		Short: "Run a program at every tier, and find the method and pass that make them differ",
@@ -40,13 +39,7 @@ func compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			flags := []string{"--framework=" + program.framework, fmt.Sprint("--gc-stress=", stress), fmt.Sprint("--verify-ir=", program.config.JIT.Verify)}
-			if len(disabled) > 0 {
-				flags = append(flags, "--disable="+disabled.String())
-			}
-			if program.config.MaxMemory > 0 {
-				flags = append(flags, fmt.Sprint("--max-memory=", program.config.MaxMemory))
-			}
+			flags := trialFlags(&program, disabled)
 			config.Timeout = program.timeout
 			return compareTiers(cmd, config, func(tier compare.Tier, dir string) []string {
 				return slices.Concat([]string{self, trialName, "--tier=" + string(tier)}, flags, []string{"--", dir, assembly}, args[1:])
@@ -60,10 +53,26 @@ func compareCommand() *cobra.Command {
 	cmd.Flags().Var(&disabled, "disable", "switch these optimization passes off in every run: "+strings.Join(opt.Optional(), ", "))
 	offer(cmd, "disable", opt.Optional())
 	cmd.Flags().BoolVar(&program.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
-	cmd.Flags().UintVar(&stress, "gc-stress", 0, "collect at every `N`th allocation, move all that may move, and verify the heap")
+	program.addStress(cmd)
 	cmd.Flags().Bool("no-cache", false, "changes nothing: no run reads or writes the code cache")
 	cmd.Flags().BoolVar(&config.SkipsInterpreter, "no-interpreter", false, "leave out the interpreter, which is by far the slowest tier")
 	return cmd
+}
+
+// trialFlags returns the flags that compare hands on to each run.
+func trialFlags(program *programFlags, disabled passNames) []string {
+	flags := []string{
+		"--framework=" + program.framework,
+		fmt.Sprint("--gc-stress=", program.stress),
+		fmt.Sprint("--verify-ir=", program.config.JIT.Verify),
+	}
+	if len(disabled) > 0 {
+		flags = append(flags, "--disable="+disabled.String())
+	}
+	if program.config.MaxMemory > 0 {
+		flags = append(flags, fmt.Sprint("--max-memory=", program.config.MaxMemory))
+	}
+	return flags
 }
 
 // passNames is a passesFlag that can be handed on.
@@ -133,15 +142,15 @@ func unfinished(t compare.Trial, config compare.Config) error {
 	if t.Tier == compare.Interpreter {
 		cure = "allow more time, or give --no-interpreter"
 	}
-	return timeout{fmt.Errorf("the tier %s was stopped after %v, as --timeout asks, and so was not compared; %s", t.Tier, config.Timeout, cure)}
+	const format = "the tier %s was stopped after %v, as --timeout asks, and so was not compared; %s"
+	return timeout{fmt.Errorf(format, t.Tier, config.Timeout, cure)}
 }
 
 const trialName = "compare-trial"
 
-// trialCommand is the process of one of compare's runs. It gives the compiler the guide that a function makes of its own.
+// trialCommand is the process of one of compare's runs. guideOf lets a test wrap the guide, to plant a fault.
 func trialCommand(guideOf func(*compare.Guide) engine.Guide) *cobra.Command {
 	var program programFlags
-	var stress uint
 	cmd := &cobra.Command{
 		Use: trialName + " [flags] FOLDER ASSEMBLY [ARG...]", Hidden: true, Args: cobra.MinimumNArgs(2),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
@@ -150,7 +159,8 @@ func trialCommand(guideOf func(*compare.Guide) engine.Guide) *cobra.Command {
 				return err
 			}
 			paceGoCollector()
-			program.config.Heap.Stress, program.config.JIT.Guide, program.config.JIT.WaitsForHot = int(stress), guideOf(guide), guide.WaitsForHot
+			program.config.JIT.Guide = guideOf(guide)
+			program.config.JIT.WaitsForHot = guide.WaitsForHot
 			h, ending := program.load(cmd.Context(), args[1])
 			if ending == nil {
 				ending = runToEnd(h, args[2:], false)
@@ -168,7 +178,7 @@ func trialCommand(guideOf func(*compare.Guide) engine.Guide) *cobra.Command {
 	program.addFramework(cmd)
 	program.addCompiler(cmd, engine.Auto)
 	program.addLimits(cmd)
-	cmd.Flags().UintVar(&stress, "gc-stress", 0, "")
+	program.addStress(cmd)
 	return cmd
 }
 

@@ -94,7 +94,8 @@ func (p *prose) differences(a, b *compare.Result, labels [2]string) error {
 		if stream.a.Digest == stream.b.Digest {
 			continue
 		}
-		switch at, isFound, err := compare.FirstDifference(stream.a, stream.b); {
+		at, isFound, err := compare.FirstDifference(stream.a, stream.b)
+		switch {
 		case err != nil:
 			return err
 		case isFound:
@@ -163,10 +164,11 @@ func (p *prose) side(title string, lines, changes listing.Listing, own listing.K
 		if change.Kind != own && (change.Kind == listing.Added || change.Kind == listing.Removed) {
 			continue
 		}
-		line, mark := lines[0], " "
+		line := lines[0]
+		mark := " "
 		lines = lines[1:]
 		if change.Kind == own && isMarked && line.Kind == listing.Code {
-			mark = map[listing.Kind]string{listing.Added: "+", listing.Removed: "-"}[own]
+			mark = diffMarks[own]
 			line.Kind = own
 		}
 		line.Text = mark + line.Text

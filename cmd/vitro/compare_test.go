@@ -45,6 +45,9 @@ func shareLastCounter(f *ir.Func) {
 		values = append(values, b.Values...)
 	}
 	isCopy := func(v *ir.Value) bool { return v.Op == ir.OpPhi && len(v.Args) == 1 }
+	isStepFrom := func(v, counter *ir.Value) bool {
+		return v.Op == ir.OpAdd && v.Args[0] == counter && v.Args[1].Op == ir.OpConst
+	}
 	for _, first := range values {
 		if !isCopy(first) || first.Args[0].Op != ir.OpConst {
 			continue
@@ -54,7 +57,7 @@ func shareLastCounter(f *ir.Func) {
 		last := first.Args[0].Int
 		for {
 			next := slices.IndexFunc(values, func(v *ir.Value) bool {
-				return isCopy(v) && v.Args[0].Op == ir.OpAdd && v.Args[0].Args[0] == counters[len(counters)-1] && v.Args[0].Args[1].Op == ir.OpConst
+				return isCopy(v) && isStepFrom(v.Args[0], counters[len(counters)-1])
 			})
 			if next < 0 {
 				break
@@ -62,7 +65,7 @@ func shareLastCounter(f *ir.Func) {
 			step := values[next].Args[0]
 			counters = append(counters, values[next])
 			steps = append(steps, step)
-			last = last + step.Args[1].Int
+			last += step.Args[1].Int
 		}
 		for _, v := range values {
 			for i, arg := range v.Args {

@@ -20,13 +20,6 @@ import (
 
 var screenshots = flag.String("screenshots", "", "write pictures of the page into this `folder`")
 
-func must(t testing.TB, err error) {
-	t.Helper()
-	if err != nil {
-		t.Fatal(err)
-	}
-}
-
 // explorer starts the command, and returns its page's address.
 func explorer(t testing.TB, args ...string) string { return explorerWithState(t, t.TempDir(), args...) }
 
@@ -55,11 +48,13 @@ type page struct {
 func openPage(t testing.TB, address string) page {
 	browser, err := exec.LookPath("chromium")
 	if err != nil {
-		t.Fatalf("these tests need Chromium: %v", err)
+		t.Fatalf(`these tests need Chromium, which "make test" obtains: %v`, err)
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
 	t.Cleanup(cancel)
-	ctx, cancel = chromedp.NewExecAllocator(ctx, append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browser), chromedp.NoSandbox, chromedp.WindowSize(1500, 900))...)
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browser))
+	options = append(options, chromedp.NoSandbox, chromedp.WindowSize(1500, 900))
+	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
@@ -100,7 +95,12 @@ func (p page) shows(selector, text string) {
 func (p page) choose(selector, text string) {
 	p.Helper()
 	p.shows(selector, text)
-	p.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf(`{ const s = document.querySelector(%q); s.selectedIndex = [...s.options].findIndex((o) => o.text.includes(%q)); s.dispatchEvent(new Event("change")); }`, selector, text)))
+	const script = `{
+		const s = document.querySelector(%q);
+		s.selectedIndex = [...s.options].findIndex((o) => o.text.includes(%q));
+		s.dispatchEvent(new Event("change"));
+	}`
+	p.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf(script, selector, text)))
 }
 
 func (p page) click(selector string) {
@@ -111,12 +111,21 @@ func (p page) click(selector string) {
 // replace selects some of the source, and types over it.
 func (p page) replace(old, typed string) {
 	p.Helper()
-	p.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf(`{ const s = document.getElementById("source"), at = s.value.indexOf(%q); s.focus(); s.setSelectionRange(at, at + %d); }`, old, len(old))), chromedp.KeyEvent(typed))
+	const script = `{
+		const s = document.getElementById("source"), at = s.value.indexOf(%q);
+		s.focus();
+		s.setSelectionRange(at, at + %d);
+	}`
+	p.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf(script, old, len(old))), chromedp.KeyEvent(typed))
 }
 
 func (p page) hover(selector string) {
 	p.Helper()
-	at := answer(p, chromedp.Evaluate[[2]float64](fmt.Sprintf(`{ const r = document.querySelector(%q).getBoundingClientRect(); [r.left + 90, r.top + 8] }`, selector)))
+	const script = `{
+		const r = document.querySelector(%q).getBoundingClientRect();
+		[r.left + 90, r.top + 8]
+	}`
+	at := answer(p, chromedp.Evaluate[[2]float64](fmt.Sprintf(script, selector)))
 	p.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]))
 }
 
@@ -185,7 +194,8 @@ func TestExplore(t *testing.T) {
 	p.click("#run")
 	p.shows("#ending", "stopped after 256 KB of output")
 
-	for _, example := range [][2]string{{"struct counter", "0 0\n1 0"}, {"delegate or pointer", "6000"}, {"string layout", "first character: 5"}} {
+	examples := [][2]string{{"struct counter", "0 0\n1 0"}, {"delegate or pointer", "6000"}, {"string layout", "first character: 5"}}
+	for _, example := range examples {
 		p.choose("#program", example[0])
 		p.click("#run")
 		p.shows("#output", example[1])
@@ -265,7 +275,8 @@ func TestExploreRefusesStrangers(t *testing.T) {
 		{"api/start?" + token, "", "http://example.com", http.StatusForbidden},
 		{"api/run?" + token, "", "", http.StatusBadRequest},
 	} {
-		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, home+each.path, strings.NewReader(`{"build": "/bin/true"}`))
+		body := strings.NewReader(`{"build": "/bin/true"}`)
+		request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, home+each.path, body)
 		must(t, err)
 		request.Header.Set("Origin", each.origin)
 		if each.host != "" {

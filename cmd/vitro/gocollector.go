@@ -19,15 +19,19 @@ func paceGoCollector() {
 	}
 }
 
-// repace gives Go's garbage a share of the memory that the whole process needs. So a small program stays small, and a
-// large one, which loads much, is seldom collected.
+// repace sets how far Go's heap may grow before its next collection, in proportion to the memory that the whole process
+// needs. So a small program stays small, and a large one, which loads much, is seldom collected.
 func repace() {
 	const (
 		smallProcess, sharePercent = 52 << 20, 80
 		leastGrowth, beyondDouble  = 8 << 20, 16 << 20
 		mostPercent                = 400
 	)
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/memory/classes/total:bytes"}, {Name: "/memory/classes/heap/released:bytes"}}
+	samples := []metrics.Sample{
+		{Name: "/gc/heap/live:bytes"},
+		{Name: "/memory/classes/total:bytes"},
+		{Name: "/memory/classes/heap/released:bytes"},
+	}
 	metrics.Read(samples)
 	live := max(int(samples[0].Value.Uint64()), 1)
 	ofGo := int(samples[1].Value.Uint64() - samples[2].Value.Uint64())

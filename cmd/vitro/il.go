@@ -15,24 +15,34 @@ import (
 func ilCommand() *cobra.Command {
 	var v viewer
 	var options ilasm.Options
-	cmd := v.command("il [flags] PROGRAM [METHOD]", "Show the IL of an assembly or of some methods", cobra.RangeArgs(1, 2), func(cmd *cobra.Command, args []string) error {
+	run := func(cmd *cobra.Command, args []string) error {
 		if options.Quote || v.isJSON {
-			options.Sources = &v.Sources
+			options.Sources = &v.inspector.Sources
 		}
 		if len(args) == 1 {
 			return v.listAssembly(cmd.Context(), args[0], options)
 		}
-		_, methods, err := v.methods(cmd.Context(), args[0], args[1])
-		for i := 0; i < len(methods) && err == nil; i++ {
-			m := methods[i]
-			err = v.show(section{Title: lookup.Title(m), Lines: ilasm.Method(m.Assembly().Module(), m.Token(), options)}, "//")
-		}
-		return err
-	})
+		return v.listMethods(cmd.Context(), args[0], args[1], options)
+	}
+	cmd := v.command("il [flags] PROGRAM [METHOD]", "Show the IL of an assembly or of some methods", cobra.RangeArgs(1, 2), run)
 	cmd.Flags().BoolVar(&options.Stack, "stack", false, "show the stack after each instruction")
 	cmd.Flags().BoolVar(&options.Quote, "source", false, "show the source lines")
 	cmd.Flags().BoolVar(&options.Explain, "explain", false, "say what each instruction does")
 	return cmd
+}
+
+func (v *viewer) listMethods(ctx context.Context, program, pattern string, options ilasm.Options) error {
+	_, methods, err := v.methods(ctx, program, pattern)
+	if err != nil {
+		return err
+	}
+	for _, m := range methods {
+		lines := ilasm.Method(m.Assembly().Module(), m.Token(), options)
+		if err := v.show(section{Title: lookup.Title(m), Lines: lines}, "//"); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // listAssembly needs no class library, unless it has C# to compile.

@@ -1,24 +1,19 @@
 // Command vitro runs .NET programs, and shows how it compiles them.
+//
+// The package holds only flags and printing. Each command has a file that is named for it. program.go and limits.go have
+// the flags that commands share, views.go what the listing commands share, and errors.go turns errors into exit statuses.
 package main
 
 import (
-	"errors"
-	"fmt"
-	"io"
 	"os"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/base/selfimage"
-	"github.com/vitro/vitro/internal/base/signals"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"github.com/vitro/vitro/internal/tools/listing"
 )
-
-const statusUsage = 2
 
 func main() {
 	defer func() {
@@ -27,40 +22,10 @@ func main() {
 		}
 	}()
 	if payload := selfimage.Payload(); payload != nil {
-		os.Exit(report(os.Stderr, nil, failure{runBundled(payload, os.Args[1:])}))
+		ending := runBundled(payload, os.Args[1:])
+		os.Exit(report(os.Stderr, nil, failure{ending}))
 	}
 	os.Exit(execute(os.Args[1:]))
-}
-
-// An exitStatus ends the command without a message.
-type exitStatus int
-
-func (s exitStatus) Error() string { return fmt.Sprint("exit status ", int(s)) }
-
-// killed ends it by the signal that ended the program.
-type killed struct {
-	exitStatus
-	signal syscall.Signal
-}
-
-func (k killed) Unwrap() error { return k.exitStatus }
-
-// A timeout is a program's end at --timeout.
-type timeout struct{ error }
-
-// A failure is vitro's own, as opposed to a mistake in the command line.
-type failure struct{ error }
-
-func (f failure) Unwrap() error { return f.error }
-
-// action makes a command's function of one whose errors are failures.
-func action(run func(cmd *cobra.Command, args []string) error) func(*cobra.Command, []string) error {
-	return func(cmd *cobra.Command, args []string) error {
-		if err := run(cmd, args); err != nil {
-			return failure{err}
-		}
-		return nil
-	}
 }
 
 func execute(args []string) int {
@@ -72,7 +37,8 @@ func execute(args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand(), ilCommand(), irCommand(), asmCommand(), diffCommand(), profileCommand(), exploreCommand())
+	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand())
+	root.AddCommand(ilCommand(), irCommand(), asmCommand(), diffCommand(), profileCommand(), exploreCommand())
 	root.AddCommand(checkCommand(), compareCommand(), trialCommand(asGuide))
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
@@ -84,41 +50,17 @@ func execute(args []string) int {
 
 // namesProgram reports whether a command line leaves out "run".
 func namesProgram(root *cobra.Command, args []string) bool {
-	if len(args) == 0 || slices.Contains([]string{"help", "completion", "-h", "--help", "-v", "--version"}, args[0]) ||
-		strings.HasPrefix(args[0], cobra.ShellCompRequestCmd) || slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == args[0] || c.HasAlias(args[0]) }) {
+	if len(args) == 0 || isCommand(root, args[0]) {
 		return false
 	}
 	_, err := os.Stat(args[0])
 	return err == nil || strings.ContainsAny(args[0], "./") || strings.HasPrefix(args[0], "-")
 }
 
-func report(w io.Writer, cmd *cobra.Command, err error) int {
-	if k, ok := errors.AsType[killed](err); ok {
-		signals.Die(k.signal)
+func isCommand(root *cobra.Command, word string) bool {
+	builtIn := []string{"help", "completion", "-h", "--help", "-v", "--version"}
+	if slices.Contains(builtIn, word) || strings.HasPrefix(word, cobra.ShellCompRequestCmd) {
+		return true
 	}
-	var status exitStatus
-	var internal *vm.InternalError
-	message, code := "", vm.StatusFailed
-	switch {
-	case err == nil || errors.As(err, &status):
-		return int(status)
-	case errors.As(err, &internal) && os.Getenv("VITRO_DEBUG") != "":
-		message = fmt.Sprintf("%v\n%s", err, internal.GoStack)
-	case internal != nil:
-		message = fmt.Sprintf("%v\nThis is a fault in vitro. Set VITRO_DEBUG=1 to see where it happened.", err)
-	case errors.As(err, new(timeout)):
-		message = err.Error()
-		code = statusTimeout
-	case errors.As(err, new(failure)):
-		message = err.Error()
-	default:
-		message = fmt.Sprintf("%s\nSee '%s --help'.", strings.TrimSpace(err.Error()), cmd.CommandPath())
-		code = statusUsage
-	}
-	lines := strings.Split(message, "\n")
-	for i := range lines {
-		lines[i] = listing.Escape(lines[i])
-	}
-	_, _ = fmt.Fprintln(w, "vitro:", strings.Join(lines, "\n")) // There is nowhere else to say it.
-	return code
+	return slices.ContainsFunc(root.Commands(), func(c *cobra.Command) bool { return c.Name() == word || c.HasAlias(word) })
 }

@@ -8,7 +8,6 @@ import (
 	"fmt"
 	"maps"
 	"os"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -35,11 +34,13 @@ type profiler struct {
 func profileCommand() *cobra.Command {
 	p := profiler{programFlags: programFlags{needsMachineCode: true}}
 	cmd := &cobra.Command{
-		Use:     "profile [flags] PROGRAM [ARG...]",
-		Short:   "Run a program, and show what it allocates or where it spends its time",
-		Example: "  vitro profile app.cs\n  vitro profile --fail-if-allocates 'Player::get_Score' app.cs\n  vitro profile --cpu -o cpu.pprof app.dll",
-		Args:    cobra.MinimumNArgs(1),
-		RunE:    action(p.run),
+		Use:   "profile [flags] PROGRAM [ARG...]",
+		Short: "Run a program, and show what it allocates or where it spends its time",
+		Example: "  vitro profile app.cs\n" +
+			"  vitro profile --fail-if-allocates 'Player::get_Score' app.cs\n" +
+			"  vitro profile --cpu -o cpu.pprof app.dll",
+		Args: cobra.MinimumNArgs(1),
+		RunE: action(p.run),
 	}
 	flags := cmd.Flags()
 	flags.SetInterspersed(false)
@@ -62,12 +63,8 @@ func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer p.removeScratch()
 	paceGoCollector()
-	// The program may change the working folder, and a wrong path is not to cost a run.
-	for _, path := range []*string{&p.output, &p.jsonFile} {
-		*path, err = outputPath(*path, args[0])
-		if err != nil {
-			return err
-		}
+	if err := prepareOutputs(args[0], &p.output, &p.jsonFile); err != nil {
+		return err
 	}
 	p.config.JIT.CountsAllocations = !p.isCPU
 	p.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
@@ -76,8 +73,10 @@ func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
 		return err
 	}
 	shown, err := methodsNamed(h, p.shown)
-	guarded, guardedErr := methodsNamed(h, p.guarded)
-	err = cmp.Or(err, guardedErr)
+	if err != nil {
+		return err
+	}
+	guarded, err := methodsNamed(h, p.guarded)
 	if err != nil {
 		return err
 	}
@@ -109,27 +108,6 @@ func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
 	return ending
 }
 
-// outputPath returns the absolute path of a file that can be written, or "" for "".
-func outputPath(path, program string) (string, error) {
-	if path == "" {
-		return "", nil
-	}
-	old, err := os.Stat(path)
-	if source, _ := os.Stat(program); err == nil && os.SameFile(old, source) {
-		return "", fmt.Errorf("%s: it is the program itself; name another file to write", path)
-	} else if err == nil && old.IsDir() {
-		err = unix.EISDIR
-	} else if err == nil {
-		err = unix.Access(path, unix.W_OK)
-	} else {
-		err = unix.Access(filepath.Dir(path), unix.W_OK)
-	}
-	if err != nil {
-		return "", sdk.FileError(path, err)
-	}
-	return filepath.Abs(path)
-}
-
 func methodsNamed(h *host.Host, patterns []string) (all []*types.Method, err error) {
 	for _, pattern := range patterns {
 		found, err := lookup.Finder{Program: h.Main}.Methods(pattern)
@@ -154,7 +132,7 @@ func (p *profiler) measure(h *host.Host, args []string) (taken *profile.Profile,
 	stop := p.startClock(h)
 	ending = runToEnd(h, args, false)
 	stop()
-	if !errors.As(ending, new(exitStatus)) && !errors.As(ending, new(timeout)) {
+	if hasVitroFailed(ending) {
 		return nil, nil, ending
 	}
 	if !p.isCPU {

@@ -20,9 +20,11 @@ import (
 // profiled runs a program, and returns its report and its working folder.
 func profiled(t *testing.T, source string, flags ...string) (report profile.Report, dir string) {
 	dir = t.TempDir()
-	args := append(append([]string{"profile", "--json", dir + "/report.json", "-o", dir + "/out.pprof"}, flags...), sdktest.Program(t, "Profiled", source))
+	args := append([]string{"profile", "--json", dir + "/report.json", "-o", dir + "/out.pprof"}, flags...)
+	args = append(args, sdktest.Program(t, "Profiled", source))
 	command := exec.CommandContext(t.Context(), "vitro", args...)
-	command.Dir, command.Env = dir, append(os.Environ(), "VITRO_CACHE="+dir+"/cache")
+	command.Dir = dir
+	command.Env = append(os.Environ(), "VITRO_CACHE="+dir+"/cache")
 	if output, err := command.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
@@ -84,6 +86,7 @@ static class Program {
 }`
 
 func TestAllocationsAreExact(t *testing.T) {
+	t.Parallel()
 	for _, tier := range tierNames[:engine.Interpreter] {
 		report, dir := profiled(t, allocatesInEveryWay, "--tier="+tier)
 		text, err := os.ReadFile(filepath.Join(dir, "count"))
@@ -91,7 +94,9 @@ func TestAllocationsAreExact(t *testing.T) {
 		if counted, _ := strconv.ParseInt(string(text), 10, 64); counted != report.Total.Amount {
 			t.Errorf("%s: the collector counted %d bytes, and the profile %d", tier, counted, report.Total.Amount)
 		}
-		if deep, reflected := rowOf(t, report.Methods, "Program::Deep"), rowOf(t, report.Methods, "Program::Reflected"); deep.Total != (profile.Cost{Amount: 80, Count: 2}) || reflected.Total.Count != 2 {
+		deep := rowOf(t, report.Methods, "Program::Deep")
+		reflected := rowOf(t, report.Methods, "Program::Reflected")
+		if deep.Total != (profile.Cost{Amount: 80, Count: 2}) || reflected.Total.Count != 2 {
 			t.Errorf("%s: %+v, %+v", tier, deep, reflected)
 		}
 	}

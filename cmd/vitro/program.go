@@ -27,6 +27,7 @@ type programFlags struct {
 	hosting   app.Options
 	config    host.Config
 	timeout   time.Duration
+	stress    uint
 	// isLibrary says that C# is to be compiled as a library, with its documentation, unless it has top-level statements.
 	isLibrary bool
 	// mayBeLibrary says that it is to be compiled as one if it has no entry point.
@@ -55,10 +56,15 @@ func (p *programFlags) addHosting(cmd *cobra.Command) {
 func (p *programFlags) addCompiler(cmd *cobra.Command, tier engine.Tier) {
 	p.config.JIT.Tier = tier
 	cmd.Flags().Var((*tierFlag)(&p.config.JIT.Tier), "tier", "how to compile: "+strings.Join(tierNames, ", "))
-	cmd.Flags().Var((*passesFlag)(&p.config.JIT.Disabled), "disable", "switch these optimization passes off: "+strings.Join(opt.Optional(), ", "))
+	passes := strings.Join(opt.Optional(), ", ")
+	cmd.Flags().Var((*passesFlag)(&p.config.JIT.Disabled), "disable", "switch these optimization passes off: "+passes)
 	cmd.Flags().BoolVar(&p.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
 	offer(cmd, "tier", tierNames)
 	offer(cmd, "disable", opt.Optional())
+}
+
+func (p *programFlags) addStress(cmd *cobra.Command) {
+	cmd.Flags().UintVar(&p.stress, "gc-stress", 0, "collect at least every `N` allocations, move all that may move, and verify the heap")
 }
 
 // offer gives the shell a flag's values.
@@ -104,6 +110,7 @@ func (p *programFlags) load(ctx context.Context, path string) (_ *host.Host, err
 	}
 	p.config.Environment = os.Environ()
 	p.config.Stderr = os.Stderr
+	p.config.Heap.Stress = int(p.stress)
 	return host.New(p.config)
 }
 
@@ -136,22 +143,42 @@ func (p *programFlags) assemblyOf(ctx context.Context, path string) (string, err
 	return app.MainAssembly(path)
 }
 
-func (p *programFlags) compile(ctx context.Context, path string) (assembly string, err error) {
-	unit, err := csc.FileProgram(path)
+// compile builds a C# file as a program or a library, whichever the command prefers. If the compiler says that the source
+// is of the other kind, and the command accepts that, it builds it as such.
+func (p *programFlags) compile(ctx context.Context, path string) (string, error) {
+	program, err := csc.FileProgram(path)
 	if err != nil {
 		return "", err
 	}
-	first := unit
-	second := unit.AsLibrary()
-	complaint := csc.NeedsLibrary
 	if p.isLibrary {
-		first, second, complaint = second, first, csc.NeedsProgram
+		assembly, err := p.compileUnit(ctx, program.AsLibrary())
+		if isRejected(err, csc.NeedsProgram) {
+			return p.compileUnit(ctx, program)
+		}
+		return assembly, err
 	}
-	assembly, err = p.compileUnit(ctx, first)
-	if rejection, ok := errors.AsType[*csc.Error](err); ok && (p.isLibrary || p.mayBeLibrary) && strings.Contains(rejection.Diagnostics, complaint) {
-		return p.compileUnit(ctx, second)
+	assembly, err := p.compileUnit(ctx, program)
+	if p.mayBeLibrary && isRejected(err, csc.NeedsLibrary) {
+		return p.compileUnit(ctx, program.AsLibrary())
 	}
 	return assembly, err
+}
+
+func isRejected(err error, diagnostic string) bool {
+	rejection, ok := errors.AsType[*csc.Error](err)
+	return ok && strings.Contains(rejection.Diagnostics, diagnostic)
+}
+
+// openCompilerCache returns the cache's folder, after making sure that no other user can write to it.
+func openCompilerCache() (string, error) {
+	dir, err := sdk.CacheDir()
+	if err != nil {
+		return "", err
+	}
+	if err := codecache.MakePrivate(dir); err != nil {
+		return "", err
+	}
+	return dir, codecache.MakePrivate(filepath.Join(dir, csc.Subfolder))
 }
 
 func (p *programFlags) compileUnit(ctx context.Context, unit csc.Unit) (assembly string, err error) {
@@ -160,8 +187,8 @@ func (p *programFlags) compileUnit(ctx context.Context, unit csc.Unit) (assembly
 	if err != nil {
 		return "", err
 	}
-	compiler.CacheDir, err = sdk.CacheDir()
-	if err == nil && codecache.MakePrivate(compiler.CacheDir) == nil && codecache.MakePrivate(filepath.Join(compiler.CacheDir, csc.Subfolder)) == nil {
+	compiler.CacheDir, err = openCompilerCache()
+	if err == nil {
 		assembly, err = compiler.Compile(ctx, unit)
 		if !errors.Is(err, csc.ErrUnwritable) {
 			return assembly, err
@@ -171,7 +198,8 @@ func (p *programFlags) compileUnit(ctx context.Context, unit csc.Unit) (assembly
 		p.scratch, err = os.MkdirTemp("", "vitro-")
 	}
 	if p.scratch == "" {
-		return "", fmt.Errorf("neither the cache nor the temporary folder can be written: %w; set VITRO_CACHE to a folder that can", err)
+		const cure = "set VITRO_CACHE to a folder that can"
+		return "", fmt.Errorf("neither the cache nor the temporary folder can be written: %w; %s", err, cure)
 	}
 	compiler.CacheDir = p.scratch
 	return compiler.Compile(ctx, unit)

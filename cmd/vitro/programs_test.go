@@ -1,113 +1,124 @@
 package main
 
 import (
-	"bytes"
 	"context"
-	"errors"
-	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-
-	"github.com/vitro/vitro/internal/dotnet/csc"
-	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/testing/recorded"
 	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
-// TestPrograms runs each C# program in every mode, and compares what it does with what it does on .NET. That is its
-// .out file, and the comments "exit:" and "stderr:" at its top. It is given "args:", and its .in file.
-// One that "needs:" instructions of the processor is not interpreted.
+// A mode is one way to run a program.
+type mode struct {
+	tier string
+	// verifies checks the IR after every pass. The checked code is cached unless isUncached is set, so the class library
+	// is compiled once at each tier, and not once for each program.
+	verifies, isUncached bool
+	// stresses collects again and again. It also sends every allocation through Go, so generated code that allocates
+	// is tested by the modes without it.
+	stresses bool
+}
+
+// modesOf returns the modes that a program runs in. Under -short that is only the one that users get.
+func modesOf(p *recorded.Program) []mode {
+	modes := []mode{{tier: "auto"}}
+	if testing.Short() {
+		return modes
+	}
+	stresses := p.Header("unstressed") == ""
+	modes = append(modes,
+		mode{tier: "auto", verifies: true, stresses: stresses},
+		mode{tier: "quick", verifies: true, stresses: stresses},
+		mode{tier: "optimized", verifies: true})
+	if stresses {
+		modes = append(modes, mode{tier: "optimized", verifies: true, stresses: true})
+	}
+	if p.Header("needs") == "" {
+		modes = append(modes, mode{tier: "interpreter", stresses: stresses})
+	}
+	// Cached code of the class library cannot fold the values of static fields. This mode tests code that does.
+	if p.Header("broad") != "" {
+		modes = append(modes, mode{tier: "optimized", verifies: true, isUncached: true})
+	}
+	return modes
+}
+
+func (m mode) flags() []string {
+	flags := []string{"--tier=" + m.tier}
+	if m.verifies {
+		flags = append(flags, "--verify-ir")
+	}
+	if m.verifies && !m.isUncached {
+		flags = append(flags, "--always-cache")
+	}
+	if m.stresses {
+		flags = append(flags, "--gc-stress=20000", "--stats")
+	}
+	return flags
+}
+
+// TestPrograms runs each C# program in every mode, and compares what it does with what it does on .NET. Package recorded
+// describes the files.
 func TestPrograms(t *testing.T) {
-	sources, err := filepath.Glob("../../testdata/programs/*/*.cs")
-	if err != nil || len(sources) == 0 {
-		t.Fatalf("found no programs: %v", err)
-	}
-	// Verifying bypasses the code cache. The second mode runs the code that the first stored.
-	modes := []string{"--tier=auto", "--gc-stress=5000", "--verify-ir", "--verify-ir --tier=quick", "--verify-ir --tier=optimized", "--tier=interpreter"}
-	if detectsRaces() {
-		modes = modes[:1]
-	}
-	for _, source := range sources {
-		stem := strings.TrimSuffix(source, ".cs")
-		t.Run(filepath.Base(filepath.Dir(stem))+"/"+filepath.Base(stem), func(t *testing.T) {
+	t.Parallel()
+	for _, path := range programsIn(t, "programs/*") {
+		p := loadProgram(t, path)
+		t.Run(filepath.Base(filepath.Dir(path))+"/"+p.Name, func(t *testing.T) {
 			t.Parallel()
-			p := loadProgram(t, stem)
-			for _, mode := range modes {
-				// Those about security test what Go serves, and use much of the class library, which is slow to verify.
-				if strings.Contains(stem, "/security/") && strings.HasPrefix(mode, "--verify-ir") {
-					continue
-				}
-				if mode != "--tier=interpreter" || p.headers["needs"] == "" {
-					p.check(t, mode)
-				}
+			assembly := sdktest.Compile(t, p.Unit())
+			for _, m := range modesOf(p) {
+				checkProgram(t, p, assembly, m)
 			}
 		})
 	}
 }
 
-type program struct {
-	assembly      string
-	headers       map[string]string
-	stdin, stdout []byte
+// programsIn returns the C# files in the folders of testdata that match a pattern.
+func programsIn(t *testing.T, folders string) []string {
+	paths, err := filepath.Glob(filepath.Join("../../testdata", folders, "*.cs"))
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found no programs in %s: %v", folders, err)
+	}
+	return paths
 }
 
-func loadProgram(t *testing.T, stem string) program {
-	read := func(extension string) []byte {
-		content, err := os.ReadFile(stem + extension)
-		if err != nil && (extension != ".in" || !errors.Is(err, os.ErrNotExist)) {
-			t.Fatal(err)
-		}
-		return content
-	}
-	p := program{headers: map[string]string{"exit": "0"}, stdin: read(".in"), stdout: read(".out")}
-	source := read(".cs")
-	name := filepath.Base(stem)
-	for _, header := range regexp.MustCompile(`(?m)^// (\w+): (.*)$`).FindAllSubmatch(source, -1) {
-		p.headers[string(header[1])] = string(header[2])
-	}
-	p.assembly = sdktest.Compile(t, csc.Unit{Name: name, Source: csc.Source{Path: name + ".cs", Text: source},
-		Properties: map[string]string{"System.Globalization.Invariant": strconv.FormatBool(!strings.Contains(stem, "/culture/"))}})
+func loadProgram(t *testing.T, path string) *recorded.Program {
+	t.Helper()
+	p, err := recorded.Load(path)
+	must(t, err)
 	return p
 }
 
-func (p program) check(t *testing.T, mode string) {
+func checkProgram(t *testing.T, p *recorded.Program, assembly string, m mode) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
-	args := append(strings.Fields("run "+mode), p.assembly)
-	for _, arg := range regexp.MustCompile(`"[^"]*"|\S+`).FindAllString(p.headers["args"], -1) {
-		args = append(args, strings.Trim(arg, `"`))
+	command := slices.Concat([]string{"vitro", "run"}, m.flags(), []string{assembly})
+	result, err := p.Run(ctx, command...)
+	must(t, err)
+	if err := p.Check(result); err != nil {
+		t.Fatalf("%s: %v", strings.Join(command, " "), err)
 	}
-	var stdout, stderr bytes.Buffer
-	cmd := exec.CommandContext(ctx, "vitro", args...)
-	cmd.Dir, cmd.Env = t.TempDir(), append(os.Environ(), "TZ=UTC", "LANG=C.UTF-8", "LC_ALL=C.UTF-8", "VITRO_DEBUG=1")
-	cmd.Stdin = bytes.NewReader(p.stdin)
-	cmd.Stdout = &stdout
-	cmd.Stderr = &stderr
-	if status := strconv.Itoa(statusOf(cmd.Run())); status != p.headers["exit"] || !strings.Contains(stderr.String(), p.headers["stderr"]) {
-		t.Fatalf("%s: exit status %s, want %s with %q; standard error:\n%s", mode, status, p.headers["exit"], p.headers["stderr"], &stderr)
-	}
-	if diff := cmp.Diff(string(p.stdout), stdout.String()); diff != "" {
-		t.Fatalf("%s: output differs (-want +got):\n%s", mode, diff)
+	if m.stresses && !wasStressed(result.Stderr) {
+		t.Fatalf("%s: it collected too seldom to count as stress:\n%s", strings.Join(command, " "), result.Stderr)
 	}
 }
 
-// statusOf is the one that a shell would show.
-func statusOf(err error) int {
-	var exit *exec.ExitError
-	switch {
-	case err == nil:
-		return 0
-	case !errors.As(err, &exit):
-		return -1
-	case exit.Exited():
-		return exit.ExitCode()
+var collectionCounts = regexp.MustCompile(`vitro: collections: (\d+), of which (\d+) full`)
+
+// wasStressed reports whether the output of --stats shows many collections, of the young objects and of all.
+func wasStressed(stats string) bool {
+	const leastYoung, leastFull = 8, 2
+	counts := collectionCounts.FindStringSubmatch(stats)
+	if counts == nil {
+		return false
 	}
-	return vm.KilledBy(exit.Sys().(syscall.WaitStatus).Signal()).Status
+	all, _ := strconv.Atoi(counts[1]) // They are digits.
+	full, _ := strconv.Atoi(counts[2])
+	return all-full >= leastYoung && full >= leastFull
 }

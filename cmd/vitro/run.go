@@ -17,7 +17,6 @@ import (
 
 func runCommand() *cobra.Command {
 	var program programFlags
-	var stress uint
 	var showsStats, ignoresCache bool
 	cmd := &cobra.Command{
 		Use:     "run [flags] PROGRAM [ARG...]",
@@ -28,7 +27,6 @@ func runCommand() *cobra.Command {
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			inherited.Restore()
 			paceGoCollector()
-			program.config.Heap.Stress = int(stress)
 			if !ignoresCache {
 				program.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
 			}
@@ -37,7 +35,8 @@ func runCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			defer program.startClock(h)()
+			stop := program.startClock(h)
+			defer stop()
 			return runToEnd(h, args[1:], showsStats)
 		}),
 	}
@@ -46,8 +45,9 @@ func runCommand() *cobra.Command {
 	program.addHosting(cmd)
 	program.addCompiler(cmd, engine.Auto)
 	program.addLimits(cmd)
-	cmd.Flags().UintVar(&stress, "gc-stress", 0, "collect at every `N`th allocation, move all that may move, and verify the heap")
+	program.addStress(cmd)
 	cmd.Flags().BoolVar(&ignoresCache, "no-cache", false, "neither read nor write the code cache")
+	cmd.Flags().BoolVar(&program.config.AlwaysCaches, "always-cache", false, "cache code under --tier, --disable and --verify-ir too")
 	cmd.Flags().BoolVar(&showsStats, "stats", false, "print what was compiled and collected, at exit")
 	return cmd
 }
@@ -81,7 +81,8 @@ func statistics(h *host.Host) string {
 		name string
 		engine.TierStats
 	}{{"cache hits", code.Stored}, {"quick", code.Quick}, {"optimized", code.Optimized}, {"hot loops", code.Loops}} {
-		fmt.Fprintf(&text, "vitro: %-12s %d methods, %d bytes of code, in %v\n", tier.name+":", tier.Methods, tier.CodeBytes, tier.Time.Round(time.Microsecond))
+		took := tier.Time.Round(time.Microsecond)
+		fmt.Fprintf(&text, "vitro: %-12s %d methods, %d bytes of code, in %v\n", tier.name+":", tier.Methods, tier.CodeBytes, took)
 	}
 	fmt.Fprintf(&text, "vitro: collections: %d, of which %d full; pauses %v in all, %v at most\n", heap.Collections[0], heap.Collections[2],
 		heap.TotalPause.Round(time.Microsecond), heap.LongestPause.Round(time.Microsecond))

@@ -24,7 +24,8 @@ func setupCommand() *cobra.Command {
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
 			found, err := sdk.DefaultRoots().FindSDK()
 			if errors.Is(err, sdk.ErrNotFound) {
-				installer := install.Installer{Index: install.MicrosoftIndex, Log: cmd.ErrOrStderr(), Animate: term.IsTerminal(int(os.Stderr.Fd()))}
+				installer := install.Installer{Index: install.MicrosoftIndex, Log: cmd.ErrOrStderr()}
+				installer.Animate = term.IsTerminal(int(os.Stderr.Fd()))
 				installer.Prefix, err = sdk.InstallPrefix()
 				if err != nil {
 					return err

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -48,7 +47,8 @@ func startPeer(t *testing.T, command ...string) peer {
 	if err := p.Start(); err != nil || inputErr != nil || outputErr != nil {
 		t.Fatal(err, inputErr, outputErr)
 	}
-	p.input, p.output = input, bufio.NewScanner(output)
+	p.input = input
+	p.output = bufio.NewScanner(output)
 	return p
 }
 
@@ -102,10 +102,11 @@ func TestSignals(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			script, ignoredSet := `ulimit -c 0; exec vitro "$0" `+test.args, 1<<(syscall.SIGPIPE-1)
+			script := `ulimit -c 0; exec vitro "$0" ` + test.args
+			ignoredSet := 1 << (syscall.SIGPIPE - 1)
 			if test.isIgnored {
 				script = fmt.Sprintf("trap '' %d; %s", test.signal, script)
-				ignoredSet = ignoredSet | 1<<(test.signal-1)
+				ignoredSet |= 1 << (test.signal - 1)
 			}
 			p := startPeer(t, "env", "--default-signal", "sh", "-c", script, assembly)
 			// The C library keeps the signals from 32 on for itself, and make leaves one of them ignored.
@@ -135,8 +136,8 @@ func TestSignals(t *testing.T) {
 
 func TestNamedMutexIsSharedWithDotNet(t *testing.T) {
 	t.Parallel()
-	assembly := loadProgram(t, "../../testdata/programs/threads/named_mutexes").assembly
-	dotnet := filepath.Join(string(sdktest.SDK(t).Root), "dotnet")
+	assembly := sdktest.Compile(t, loadProgram(t, "../../testdata/programs/threads/named_mutexes.cs").Unit())
+	dotnet := sdktest.SDK(t).Dotnet()
 	for _, order := range [][2]string{{"vitro", dotnet}, {dotnet, "vitro"}} {
 		name := fmt.Sprint(`Global\vitro-test-`, syscall.Getpid())
 		first := startPeer(t, order[0], assembly, name)

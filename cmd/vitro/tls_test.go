@@ -35,12 +35,13 @@ func newPeers(t *testing.T) peers {
 		t.Fatal(err)
 	}
 	assembly := sdktest.Program(t, "peer", string(source))
-	return peers{t, t.TempDir(), []string{"vitro", "run", assembly}, []string{filepath.Join(string(sdktest.SDK(t).Root), "dotnet"), assembly}}
+	return peers{t, t.TempDir(), []string{"vitro", "run", assembly}, []string{sdktest.SDK(t).Dotnet(), assembly}}
 }
 
 func (p peers) command(program []string, args string) *exec.Cmd {
 	cmd := exec.CommandContext(p.Context(), program[0], append(program[1:len(program):len(program)], strings.Fields(args)...)...)
-	cmd.Dir, cmd.Env = p.dir, append(os.Environ(), "SSL_CERT_FILE=root.pem", "SSL_CERT_DIR=none", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
+	cmd.Dir = p.dir
+	cmd.Env = append(os.Environ(), "SSL_CERT_FILE=root.pem", "SSL_CERT_DIR=none", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
 	return cmd
 }
 
@@ -87,14 +88,18 @@ func (p peers) serveInGo(identity string, adjust func(*httptest.Server)) string 
 		p.Fatal(err)
 	}
 	server := httptest.NewUnstartedServer(mux)
-	server.TLS, server.Config.ErrorLog = &tls.Config{Certificates: []tls.Certificate{pair}}, log.New(io.Discard, "", 0)
+	server.TLS = &tls.Config{Certificates: []tls.Certificate{pair}}
+	server.Config.ErrorLog = log.New(io.Discard, "", 0)
 	adjust(server)
 	server.StartTLS()
 	p.Cleanup(server.Close)
 	return server.Listener.Addr().String()
 }
 
-var openssl, curl = []string{"openssl"}, strings.Fields("curl --disable --silent --show-error --noproxy * --cacert root.pem")
+var (
+	openssl = []string{"openssl"}
+	curl    = strings.Fields("curl --disable --silent --show-error --noproxy * --cacert root.pem")
+)
 
 func TestKeysCrossRuntimes(t *testing.T) {
 	t.Parallel()
@@ -120,6 +125,7 @@ func TestTLSClient(t *testing.T) {
 		}
 	}
 	const files = "s_server -accept 127.0.0.1:0 -WWW -CAfile root.pem "
+	const asksForClient = "-Verify 1 -verify_return_error "
 	plain := p.serveInGo("rsa.pem", func(*httptest.Server) {})
 	var urls, answers []string
 	for _, c := range []struct{ url, answer string }{
@@ -132,10 +138,13 @@ func TestTLSClient(t *testing.T) {
 			s.TLS.ClientAuth = tls.RequireAnyClientCert
 		}), "2.0 HTTP/2.0 TLS 1.2 1"},
 		{"https://" + p.serveInGo("stranger.pem", func(*httptest.Server) {}), "SecureConnectionError"},
-		{"https://" + p.serveInGo("ec.pem", func(s *httptest.Server) { s.TLS.MinVersion, s.TLS.MaxVersion = tls.VersionTLS10, tls.VersionTLS11 }), "SecureConnectionError"},
+		{"https://" + p.serveInGo("ec.pem", func(s *httptest.Server) {
+			s.TLS.MinVersion = tls.VersionTLS10
+			s.TLS.MaxVersion = tls.VersionTLS11
+		}), "SecureConnectionError"},
 		{"https://" + p.serve(openssl, files+"-cert rsa.pem -tls1_2") + "/page", "1.0 from a file"},
 		// That curve takes a second hello.
-		{"https://" + p.serve(openssl, files+"-cert ec.pem -tls1_3 -groups P-384 -Verify 1 -verify_return_error") + "/page", "1.0 from a file"},
+		{"https://" + p.serve(openssl, files+asksForClient+"-cert ec.pem -tls1_3 -groups P-384") + "/page", "1.0 from a file"},
 		{"https://" + p.serve(p.dotnet, "serve Tls13 asks"), "1.1 Tls13 http/1.1 CN=ec"},
 		{"https://" + p.serve(p.dotnet, "serve Tls12 waits") + "/late", "1.1 Tls12 http/1.1 CN=ec"},
 	} {

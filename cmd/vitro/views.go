@@ -25,8 +25,8 @@ METHOD is Type::Name. Either may hold * as a wildcard, and may have type argumen
 // A viewer is what the commands that list code have in common.
 type viewer struct {
 	programFlags
-	inspect.Inspector
-	isJSON bool
+	inspector inspect.Inspector
+	isJSON    bool
 	// sections gathers the output for JSON.
 	sections []section
 	isFirst  bool
@@ -53,7 +53,8 @@ func (v *viewer) command(use, short string, args cobra.PositionalArgs, run func(
 			return err
 		}),
 	}
-	v.mayBeLibrary, v.isFirst = true, true
+	v.mayBeLibrary = true
+	v.isFirst = true
 	v.addFramework(cmd)
 	cmd.Flags().BoolVar(&v.isJSON, "json", false, "print JSON, in which each line has its IL label and source line")
 	return cmd
@@ -108,20 +109,22 @@ func (v *viewer) complete(cmd *cobra.Command, args []string, begun string) (name
 	if err != nil {
 		return nil, cobra.ShellCompDirectiveError
 	}
-	names, _ = types.Try(func() (names []string) {
-		for _, t := range lookup.Types(h.Main) {
-			for _, m := range t.Methods() {
-				short, _, _ := strings.Cut(t.Name(), "`")
-				for _, name := range []string{short + "::" + m.Name(), t.FullName() + "::" + m.Name()} {
-					if strings.HasPrefix(name, begun) && name == listing.Escape(name) {
-						names = append(names, name)
-						break
-					}
-				}
-			}
-		}
-		return names
-	})
+	names, _ = types.Try(func() []string { return methodNames(h.Main, begun) }) // A broken assembly offers none.
 	slices.Sort(names)
 	return slices.Compact(names), cobra.ShellCompDirectiveNoFileComp
+}
+
+// methodNames returns the names that start with a prefix: each with its type's short name if that fits, or else the full one.
+func methodNames(a *types.Assembly, prefix string) (names []string) {
+	fits := func(name string) bool { return strings.HasPrefix(name, prefix) && name == listing.Escape(name) }
+	for _, t := range lookup.Types(a) {
+		short, _, _ := strings.Cut(t.Name(), "`")
+		for _, m := range t.Methods() {
+			candidates := []string{short + "::" + m.Name(), t.FullName() + "::" + m.Name()}
+			if i := slices.IndexFunc(candidates, fits); i >= 0 {
+				names = append(names, candidates[i])
+			}
+		}
+	}
+	return names
 }

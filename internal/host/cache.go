@@ -39,12 +39,18 @@ func (sealed) Save(ir.Entity, *code.Object, time.Duration) {}
 func (h *Host) openCache(config Config) {
 	var shelf codecache.Shelf
 	build := BuildID()
-	if config.CacheDir != "" && build != "" && config.JIT.MayStore() {
+	mode := "" // keeps code that was compiled under other settings apart from the usual code
+	if jit := config.JIT; !jit.MayStore() {
+		if !config.AlwaysCaches {
+			return
+		}
+		mode = fmt.Sprint(jit.Tier, jit.Disabled, jit.Verify)
+		h.Engine.StoresClassLibrary = true
+	}
+	if config.CacheDir != "" && build != "" {
 		h.folder, _ = codecache.OpenFolder(config.CacheDir)
 	}
 	switch {
-	case !config.JIT.MayStore():
-		return
 	case h.shared != nil:
 		h.memory = h.shared.memory(config.CacheDir)
 		stack := codecache.Stack{Memory: h.memory, Folder: h.folder}
@@ -62,7 +68,7 @@ func (h *Host) openCache(config Config) {
 	}
 	h.cache = codecache.New(codecache.Config{Shelf: shelf, Memory: h.memory, Universe: h.universe,
 		Locate:   func(name string) (string, bool) { return h.locate(types.AssemblyName{Name: name}) },
-		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.Types.HasVectors)})
+		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.Types.HasVectors, mode)})
 	h.Engine.Store = h.cache
 	if config.Bundle != nil && h.shared == nil && !config.IsBuilding {
 		h.Engine.Store = sealed{h.cache}

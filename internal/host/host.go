@@ -42,6 +42,8 @@ type Config struct {
 	Shared *Shared
 	// CacheDir is vitro's cache folder, or "" to keep no code on disk.
 	CacheDir string
+	// AlwaysCaches keeps code at any tier, with passes disabled and with the IR verified. JIT must set nothing else.
+	AlwaysCaches bool
 	// Environment holds variables as NAME=VALUE.
 	Environment []string
 	// Stderr receives the reports of crashes.

@@ -8,10 +8,12 @@ import (
 // These fail if the compiler fuses a product that must be rounded, as it does for arm64.
 func TestExactResults(t *testing.T) {
 	for _, base := range []float64{3, 5, 7.5, 10} {
-		for n, power := 0.0, 1.0; math.FMA(power, base, -float64(power*base)) == 0 && n < 30; n, power = n+1, power*base {
+		power := 1.0
+		for n := 0.0; n < 30 && math.FMA(power, base, -float64(power*base)) == 0; n++ {
 			if got := Pow(base, n); got != power {
 				t.Errorf("Pow(%v, %v) = %v, want %v", base, n, got, power)
 			}
+			power *= base
 		}
 	}
 	for n := range 23 {

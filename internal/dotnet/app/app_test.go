@@ -71,7 +71,8 @@ func TestResolve(t *testing.T) {
 		want  map[string]string // by simple name; empty for one that is not found
 	}{
 		{"no manifest", files{"shop/Tax.dll": "", "shop/Tax.exe": "", "shop/Tool.exe": "", "shop/System.Linq.dll": ""}, map[string]string{
-			"Shop": "shop/Shop.dll", "TAX": "shop/Tax.dll", "Tool": "shop/Tool.exe", "system.linq": classLibrary + "System.Linq.dll", "Absent": "",
+			"Shop": "shop/Shop.dll", "TAX": "shop/Tax.dll", "Tool": "shop/Tool.exe",
+			"system.linq": classLibrary + "System.Linq.dll", "Absent": "",
 		}},
 		{"manifest", files{"shop/Unlisted.dll": "", "shop/Shop.deps.json": deps(`
 			"Tax/1": {"runtime": {"lib/net8.0/Tax.dll": {}, "lib/net8.0/Moved.dll": {"localPath": "libs/Moved.dll"}}},
@@ -88,11 +89,13 @@ func TestResolve(t *testing.T) {
 		{"the newer copy wins", newerJSON, map[string]string{
 			"System.Text.Json": "shop/System.Text.Json.dll", "System.Linq": classLibrary + "System.Linq.dll",
 		}},
-		{"self-contained", with(config(`"includedFrameworks": [{"name": "Microsoft.NETCore.App", "version": "10.0.9"}]`), newerJSON), map[string]string{
+		{"self-contained", with(config(`"includedFrameworks": [
+			{"name": "Microsoft.NETCore.App", "version": "10.0.9"}]`), newerJSON), map[string]string{
 			"System.Text.Json": classLibrary + "System.Text.Json.dll",
 		}},
 		{"another framework", with(
-			config(`"frameworks": [{"name": "Microsoft.NETCore.App", "version": "8.0.0"}, {"name": "Microsoft.AspNetCore.App", "version": "8.0.0"}]`),
+			config(`"frameworks": [{"name": "Microsoft.NETCore.App", "version": "8.0.0"},
+				{"name": "Microsoft.AspNetCore.App", "version": "8.0.0"}]`),
 			files{webLibrary + "Microsoft.AspNetCore.App.deps.json": "{}", webLibrary + "Web.dll": ""}), map[string]string{
 			"Web": webLibrary + "Web.dll", "System.Linq": classLibrary + "System.Linq.dll",
 		}},
@@ -157,7 +160,13 @@ func TestPropertiesHoweverTheFileWasSaved(t *testing.T) {
 			if err != nil {
 				t.Fatal(err)
 			}
-			for name, value := range (files{"Url": "a://żółw/*b*/", "Limit": "12", "System.Globalization.Invariant": "false", "APP_CONTEXT_BASE_DIRECTORY": dir + "/shop/"}) {
+			properties := files{
+				"Url":                            "a://żółw/*b*/",
+				"Limit":                          "12",
+				"System.Globalization.Invariant": "false",
+				"APP_CONTEXT_BASE_DIRECTORY":     dir + "/shop/",
+			}
+			for name, value := range properties {
 				if !slices.Contains(loaded.Properties, app.Property{Name: name, Value: value}) {
 					t.Errorf("%s=%s is not in %q", name, value, loaded.Properties)
 				}
@@ -175,7 +184,8 @@ func TestRefusals(t *testing.T) {
 		{config(`"framework": {"name": "Microsoft.NETCore.App", "version": "11.0.0-preview.1"}`), "Shop.dll: built for .NET 11.0"},
 		{config(`"includedFrameworks": [{"name": "Microsoft.NETCore.App", "version": "12.0.3"}]`), "Shop.dll: built for .NET 12.0"},
 		{config(`"framework": {"name": "Microsoft.NETCore.App", "version": "ten"}`), `"ten" is not a version`},
-		{config(`"framework": {"name": "Microsoft.WindowsDesktop.App", "version": "8.0.0"}`), `needs the shared framework "Microsoft.WindowsDesktop.App"`},
+		{config(`"framework": {"name": "Microsoft.WindowsDesktop.App", "version": "8.0.0"}`),
+			`needs the shared framework "Microsoft.WindowsDesktop.App"`},
 		{config("\n\"framework\": []"), `Shop.runtimeconfig.json: line 2: a JSON array does not belong at ".runtimeOptions.framework"`},
 		{config("\n\n\"framework\" {}"), "Shop.runtimeconfig.json: not valid JSON: line 3, column 13"},
 		{files{"shop/Shop.deps.json": "\r\n"}, "Shop.deps.json: the file is empty"},
@@ -220,7 +230,8 @@ func TestTheSDKsOwnCompiler(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	for name, want := range map[string]bool{"Microsoft.CodeAnalysis.CSharp": true, "System.Runtime": true, "Microsoft.CodeAnalysis.VisualBasic": false} {
+	isFound := map[string]bool{"Microsoft.CodeAnalysis.CSharp": true, "System.Runtime": true, "Microsoft.CodeAnalysis.VisualBasic": false}
+	for name, want := range isFound {
 		if path, ok := loaded.Resolve(name); ok != want {
 			t.Errorf("%s: got %q, %t", name, path, ok)
 		}

@@ -57,6 +57,16 @@ type Compiler struct {
 	CacheDir string
 }
 
+// DefaultCompiler returns the one of the installed SDK, which builds into the user's cache.
+func DefaultCompiler() (Compiler, error) {
+	installed, err := sdk.DefaultRoots().FindSDK()
+	if err != nil {
+		return Compiler{}, err
+	}
+	cache, err := sdk.CacheDir()
+	return Compiler{SDK: installed, CacheDir: cache}, err
+}
+
 // Compile returns the path of the unit's assembly, which it builds unless the cache has it.
 func (c Compiler) Compile(ctx context.Context, unit Unit) (string, error) {
 	files, err := unit.companions()

@@ -35,7 +35,7 @@ type releaseFile struct {
 func (in Installer) fromArchive(ctx context.Context) error {
 	version, file, err := in.newestArchive(ctx)
 	if err != nil {
-		return fmt.Errorf("cannot read the list of .NET releases: %w; check the network, or install the SDK yourself and set DOTNET_ROOT", err)
+		return fmt.Errorf("cannot read the list of .NET releases: %w; check the network, or %s", err, installByHand)
 	}
 	if err := os.MkdirAll(in.Prefix, 0o777); err != nil {
 		return err
@@ -44,7 +44,10 @@ func (in Installer) fromArchive(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer func() { _, _ = archive.Close(), os.Remove(archive.Name()) }()
+	defer func() {
+		_ = archive.Close()
+		_ = os.Remove(archive.Name())
+	}()
 
 	in.logf("Downloading the .NET SDK %s from %s\n", version, file.URL)
 	if err := in.download(ctx, file, archive); err != nil {

@@ -19,6 +19,8 @@ import (
 // MicrosoftIndex lists Microsoft's releases of .NET 10, with the address and checksum of each archive.
 const MicrosoftIndex = "https://builds.dotnet.microsoft.com/dotnet/release-metadata/10.0/releases.json"
 
+const installByHand = "install the SDK yourself and set DOTNET_ROOT"
+
 // Installer says where an SDK comes from and where it goes.
 type Installer struct {
 	// Prefix is a folder that belongs to the installer: an incomplete installation there is deleted.
@@ -56,7 +58,7 @@ func (in Installer) Install(ctx context.Context) (sdk.SDK, error) {
 	}
 	found, err := roots.FindSDK()
 	if err != nil {
-		return sdk.SDK{}, fmt.Errorf("what was installed in %s is not a complete .NET %d SDK; install one yourself and set DOTNET_ROOT", in.Prefix, sdk.Major)
+		return sdk.SDK{}, fmt.Errorf("what was installed in %s is not a complete .NET %d SDK; %s", in.Prefix, sdk.Major, installByHand)
 	}
 	return found, nil
 }
@@ -94,7 +96,7 @@ func (in Installer) fromConda(ctx context.Context, client string) error {
 	}
 	command.Stdout, command.Stderr = in.Log, in.Log
 	if err := command.Run(); err != nil {
-		return fmt.Errorf("%s could not install the SDK: %w; see its output above, or install one yourself and set DOTNET_ROOT", client, err)
+		return fmt.Errorf("%s could not install the SDK: %w; see its output above, or %s", client, err, installByHand)
 	}
 	return nil
 }

@@ -149,7 +149,8 @@ func TestCondaIsPreferred(t *testing.T) {
 			if found, err := installer.Install(t.Context()); err != nil || found.Version.String() != "10.0.200" {
 				t.Errorf("got %+v, %v", found, err)
 			}
-			if want := "--override-channels --channel conda-forge dotnet-sdk=10.0"; !strings.Contains(log.String(), want) || m.downloads.Load() != 0 {
+			const want = "--override-channels --channel conda-forge dotnet-sdk=10.0"
+			if !strings.Contains(log.String(), want) || m.downloads.Load() != 0 {
 				t.Errorf("%d downloads, and the log lacks %q:\n%s", m.downloads.Load(), want, log)
 			}
 		})

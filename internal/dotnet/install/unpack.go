@@ -24,7 +24,8 @@ func unpack(archive io.Reader, dir string) error {
 		return err
 	}
 	defer func() { _ = root.Close() }()
-	for entries := tar.NewReader(inflated); ; {
+	entries := tar.NewReader(inflated)
+	for {
 		header, err := entries.Next()
 		if errors.Is(err, io.EOF) {
 			return nil

@@ -46,7 +46,8 @@ func (roots Roots) FindFramework() (Framework, error) {
 			return OpenFramework(dir)
 		}
 	}
-	return Framework{}, fmt.Errorf("the .NET %d class library was %w in %s; run \"vitro setup\" to install it, or set DOTNET_ROOT", Major, ErrNotFound, roots)
+	const cure = `run "vitro setup" to install it, or set DOTNET_ROOT`
+	return Framework{}, fmt.Errorf("the .NET %d class library was %w in %s; %s", Major, ErrNotFound, roots, cure)
 }
 
 // OpenFramework checks that dir holds a class library that vitro can run.
@@ -57,18 +58,22 @@ func OpenFramework(dir string) (Framework, error) {
 	}
 	framework := Framework{Name: FrameworkName, Dir: absolute}
 	want := fmt.Sprintf("name a folder like shared/%s/%d.0.x", FrameworkName, Major)
-	if _, err := os.Stat(framework.CoreLib()); errors.Is(err, fs.ErrPermission) {
+	_, err = os.Stat(framework.CoreLib())
+	switch {
+	case errors.Is(err, fs.ErrPermission):
 		return Framework{}, FileError(dir, err)
-	} else if !exists(absolute) {
+	case !exists(absolute):
 		return Framework{}, fmt.Errorf("%s: no such folder; %s", dir, want)
-	} else if err != nil {
+	case err != nil:
 		return Framework{}, fmt.Errorf("%s: not a framework folder, as it has no %s.dll; %s", dir, CoreLibName, want)
 	}
-	if version, err := ParseVersion(filepath.Base(absolute)); err == nil {
-		if version.Major != Major {
-			return Framework{}, fmt.Errorf("%s: the class library of .NET %s, but vitro needs that of .NET %d; %s", dir, version, Major, want)
-		}
-		framework.Version = version
+	version, err := ParseVersion(filepath.Base(absolute))
+	if err != nil {
+		return framework, nil // It is a copy with another name.
 	}
+	if version.Major != Major {
+		return Framework{}, fmt.Errorf("%s: the class library of .NET %s, but vitro needs that of .NET %d; %s", dir, version, Major, want)
+	}
+	framework.Version = version
 	return framework, nil
 }

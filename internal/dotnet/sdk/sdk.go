@@ -1,8 +1,7 @@
 // Package sdk finds .NET on this machine: the class library that programs run on, and the SDK whose compiler
 // builds them.
 //
-// Its subpackages describe an application (app), compile C# (csc), install an SDK (install) and give tests all
-// three (sdktest).
+// The packages beside it describe an application (app), compile C# (csc) and install an SDK (install).
 package sdk
 
 import (
@@ -128,7 +127,8 @@ func (roots Roots) FindSDK() (SDK, error) {
 			return SDK{Root: root, Version: version, Dir: dir, ReferenceDir: filepath.Join(pack, references)}, nil
 		}
 	}
-	return SDK{}, fmt.Errorf("a .NET %d SDK was %w in %s; run \"vitro setup\" to install one, or set DOTNET_ROOT", Major, ErrNotFound, roots)
+	const cure = `run "vitro setup" to install one, or set DOTNET_ROOT`
+	return SDK{}, fmt.Errorf("a .NET %d SDK was %w in %s; %s", Major, ErrNotFound, roots, cure)
 }
 
 // newestIn returns the subfolder of parent that is named for the newest .NET 10 version and holds marker.

@@ -26,7 +26,8 @@ func TestDefaultRootsOrder(t *testing.T) {
 	t.Setenv("XDG_CACHE_HOME", dir+"/cache")
 	roots := sdk.DefaultRoots()
 	got := sdk.Roots{roots[0], roots[1], roots[2], roots[len(roots)-1]}
-	want := sdk.Roots{sdk.Root(dir + "/chosen"), sdk.Root(dir + "/real"), "/usr/share/dotnet", sdk.Root(dir + "/cache/vitro/sdk/lib/dotnet")}
+	installed := sdk.Root(dir + "/cache/vitro/sdk/lib/dotnet")
+	want := sdk.Roots{sdk.Root(dir + "/chosen"), sdk.Root(dir + "/real"), "/usr/share/dotnet", installed}
 	if !slices.Equal(got, want) {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -56,7 +57,11 @@ func TestOpenFramework(t *testing.T) {
 	if _, err := sdk.OpenFramework(dir + "/copy"); err != nil {
 		t.Errorf("a renamed copy: %v", err)
 	}
-	for folder, want := range map[string]string{"9.0.4": "the class library of .NET 9.0.4", "absent": "no such folder", ".": "has no System.Private.CoreLib.dll"} {
+	for folder, want := range map[string]string{
+		"9.0.4":  "the class library of .NET 9.0.4",
+		"absent": "no such folder",
+		".":      "has no System.Private.CoreLib.dll",
+	} {
 		if _, err := sdk.OpenFramework(filepath.Join(dir, folder)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", folder, err, want)
 		}

@@ -8,7 +8,6 @@ import (
 	"errors"
 	"io"
 	"path"
-
 	"slices"
 	"sync"
 
@@ -45,7 +44,7 @@ type Description struct {
 	Deflated map[string]int
 }
 
-// Bundle is a shelf of code too. It takes more code only while it is being built.
+// A Bundle holds files, and stores compiled code as the cache's folder does. It takes more code only while it is being built.
 type Bundle struct {
 	Description
 	// Files holds each as it is stored.
@@ -59,7 +58,11 @@ type Bundle struct {
 
 // New returns an empty bundle.
 func New() *Bundle {
-	return &Bundle{Description: Description{Contents: map[string][]byte{}, Deflated: map[string]int{}}, Files: map[string][]byte{}, packs: map[string][]byte{}}
+	return &Bundle{
+		Description: Description{Contents: map[string][]byte{}, Deflated: map[string]int{}},
+		Files:       map[string][]byte{},
+		packs:       map[string][]byte{},
+	}
 }
 
 // Folder returns the files as a program sees them.
@@ -87,7 +90,8 @@ func (b *Bundle) Deflate(name string) error {
 	}
 	_, err = w.Write(b.Files[name])
 	err = errors.Join(err, w.Close())
-	b.Deflated[name], b.Files[name] = len(b.Files[name]), packed.Bytes()
+	b.Deflated[name] = len(b.Files[name])
+	b.Files[name] = packed.Bytes()
 	return err
 }
 
@@ -105,7 +109,8 @@ func inflate(packed []byte, size int) []byte {
 
 // App describes the program.
 func (b *Bundle) App() *app.App {
-	return app.InMemory(b.Main, FrameworkDir, b.Assemblies, b.Properties, func(file string) bool { return b.Files[path.Clean(file)] != nil })
+	exists := func(file string) bool { return b.Files[path.Clean(file)] != nil }
+	return app.InMemory(b.Main, FrameworkDir, b.Assemblies, b.Properties, exists)
 }
 
 // CodeSize returns the bytes of compiled code.

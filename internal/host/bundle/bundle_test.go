@@ -24,7 +24,10 @@ func TestEveryFormatOpens(t *testing.T) {
 	}
 	files := b.Folder()
 	path, _ := b.App().Resolve("packed")
-	if string(files.File(b.Main)) != "plain" || string(files.File(path)) != strings.Repeat("packed ", 20) || b.Properties["Name"] != "value" || b.Omitted[0] != "Absent" {
+	if string(files.File(b.Main)) != "plain" || string(files.File(path)) != strings.Repeat("packed ", 20) {
+		t.Errorf("it holds %q and %q", files.File(b.Main), files.File(path))
+	}
+	if b.Properties["Name"] != "value" || b.Omitted[0] != "Absent" {
 		t.Errorf("it opened as %+v", b.Description)
 	}
 

@@ -62,7 +62,9 @@ func (b *Bundle) Encode() ([]byte, error) {
 		return nil, err
 	}
 	data := slices.Concat(padded(append(make([]byte, headerSize), text...)), content, []byte(endMark))
-	_, err = binary.Encode(data, binary.LittleEndian, header{[len(magic)]byte([]byte(magic)), version, sha256.Sum256(data[headerSize:]), uint32(len(text))})
+	h := header{Version: version, Digest: sha256.Sum256(data[headerSize:]), ManifestSize: uint32(len(text))}
+	copy(h.Magic[:], magic)
+	_, err = binary.Encode(data, binary.LittleEndian, h)
 	return data, err
 }
 
@@ -85,7 +87,8 @@ func readHeader(data []byte) (h header, err error) {
 		return h, errDamaged
 	}
 	if h.Version > version {
-		return h, fmt.Errorf("the bundle has format %d, and this vitro reads up to %d; use a newer vitro, or build the bundle again with this one", h.Version, version)
+		const cure = "use a newer vitro, or build the bundle again with this one"
+		return h, fmt.Errorf("the bundle has format %d, and this vitro reads up to %d; %s", h.Version, version, cure)
 	}
 	return h, nil
 }

@@ -60,6 +60,8 @@ type Engine struct {
 	Config
 	// Store may be nil. It must be set before a thread starts.
 	Store Store
+	// StoresClassLibrary optimizes the class library's first code without facts about this run, so that all of it is stored.
+	StoresClassLibrary bool
 	// Checker, if not nil, makes all code checked. It must be set as early.
 	Checker  guard.Checker
 	rt       *vm.Runtime

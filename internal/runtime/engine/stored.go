@@ -5,6 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -34,6 +35,9 @@ func (e *Engine) buildFirst(j job) *linked {
 		if object := e.Store.Load(j.target); object != nil {
 			return e.linkStored(j, object, began)
 		}
+	}
+	if e.StoresClassLibrary && calltarget.MethodOf(j.target).Assembly().IsFramework() {
+		j.Facts = nil
 	}
 	object := e.compile(j)
 	if known, _ := j.Facts.(*facts); e.Store != nil && (known == nil || !known.areUsed) {

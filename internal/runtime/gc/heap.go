@@ -44,7 +44,7 @@ type Config struct {
 	Physical int
 	// Budget, which the heap shares with the rest of its runtime, bounds them too.
 	Budget *mem.Budget
-	// Stress, if not zero, asks for a collection at every so many allocations, and verifies the heap after each.
+	// Stress, if not zero, is the most allocations between two collections. The heap is verified after each.
 	Stress int
 }
 

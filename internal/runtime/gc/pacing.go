@@ -30,15 +30,15 @@ type pacer struct {
 	// pressure is the memory outside the heap that objects keep alive, and oldPressure what it was at the last full collection.
 	pressure, oldPressure int
 	// promised is how large the nursery may grow before the next collection, whatever its budget.
-	promised    int
-	untilStress int
+	promised int
+	// Under stress, stressInterval is the number of allocations between two collections, and untilStress what is left of it.
+	stressInterval, untilStress int
 	// isNextFullExhaustive is what .NET calls compacting the large heap once.
 	isNextFullExhaustive bool
 }
 
 func (h *Heap) startPacing() {
 	h.nurseryBudget = min(minNursery, h.config.Limit/4)
-	h.untilStress = h.config.Stress
 }
 
 // oldBudget returns the size of old blocks beyond which a collection is full.
@@ -64,6 +64,8 @@ func (h *Heap) isCollectionDue(size int) bool {
 	return h.youngSize+size > h.nurseryBudget || len(h.young)*blockSize+size > max(h.room(), minNursery/16)
 }
 
+// isStressDue counts an allocation. The interval starts at one and grows by a sixteenth until it is the one that was asked
+// for, so that a program that allocates little is collected many times too.
 func (h *Heap) isStressDue() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -71,7 +73,8 @@ func (h *Heap) isStressDue() bool {
 	if h.untilStress > 0 {
 		return false
 	}
-	h.untilStress = h.config.Stress
+	h.stressInterval = min(h.stressInterval+h.stressInterval/16+1, h.config.Stress)
+	h.untilStress = h.stressInterval
 	return true
 }
 

@@ -4,27 +4,30 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"flag"
 	"fmt"
 	"log"
 	"math"
-	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"syscall"
-	"time"
 
 	"github.com/vitro/vitro/internal/dotnet/csc"
-	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/testing/recorded"
 )
 
 // A cost is what one run took, or the ratio of two.
 type cost struct{ seconds, megabytes float64 }
+
+// A bench says how programs are measured.
+type bench struct {
+	compiler csc.Compiler
+	// vitro is the command, without the assembly.
+	vitro []string
+	runs  int
+}
 
 func main() {
 	log.SetFlags(0)
@@ -34,102 +37,97 @@ func main() {
 	if flag.NArg() < 2 || *runs < 1 {
 		log.Fatal("usage: bench [-runs N] [-command WORDS] VITRO FILE.cs...")
 	}
-	if err := table(append([]string{flag.Arg(0)}, strings.Fields(*command)...), flag.Args()[1:], *runs); err != nil {
+	b, err := newBench(flag.Arg(0), *command, *runs)
+	if err != nil {
+		log.Fatal(err)
+	}
+	if err := b.printTable(context.Background(), flag.Args()[1:]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func table(vitro, sources []string, runs int) error {
-	found, err := sdk.DefaultRoots().FindSDK()
+func newBench(vitro, command string, runs int) (bench, error) {
+	vitro, err := exec.LookPath(vitro)
 	if err != nil {
-		return err
+		return bench{}, err
 	}
-	cache, err := sdk.CacheDir()
+	vitro, err = filepath.Abs(vitro) // Programs run in a folder of their own.
 	if err != nil {
-		return err
+		return bench{}, err
 	}
+	compiler, err := csc.DefaultCompiler()
+	return bench{compiler, append([]string{vitro}, strings.Fields(command)...), runs}, err
+}
+
+func (b bench) printTable(ctx context.Context, paths []string) error {
 	fmt.Println("| Program | .NET, s | Time | .NET, MB | Memory |\n| --- | ---: | ---: | ---: | ---: |")
-	var logarithms cost
-	for _, source := range sources {
-		p, err := load(csc.Compiler{SDK: found, CacheDir: cache}, source)
+	var ratios []cost
+	for _, path := range paths {
+		p, err := recorded.Load(path)
 		if err != nil {
 			return err
 		}
-		theirs, ratio, err := p.compare(vitro, found.Dotnet(), runs)
+		dotnet, ratio, err := b.compare(ctx, p)
 		if err != nil {
-			return err
+			return fmt.Errorf("%s: %w", path, err)
 		}
-		fmt.Printf("| %s | %.2f | %.2f | %.0f | %.2f |\n", p.name, theirs.seconds, ratio.seconds, theirs.megabytes, ratio.megabytes)
-		logarithms = cost{logarithms.seconds + math.Log(ratio.seconds), logarithms.megabytes + math.Log(ratio.megabytes)}
+		fmt.Printf("| %s | %.2f | %.2f | %.0f | %.2f |\n", p.Name, dotnet.seconds, ratio.seconds, dotnet.megabytes, ratio.megabytes)
+		ratios = append(ratios, ratio)
 	}
-	count := float64(len(sources))
-	fmt.Printf("| **geometric mean** | | **%.2f** | | **%.2f** |\n", math.Exp(logarithms.seconds/count), math.Exp(logarithms.megabytes/count))
+	mean := summarize(ratios, geometricMean)
+	fmt.Printf("| **geometric mean** | | **%.2f** | | **%.2f** |\n", mean.seconds, mean.megabytes)
 	return nil
 }
 
-type program struct {
-	name string
-	// args starts with the assembly.
-	args   []string
-	output []byte
-}
-
-func load(compiler csc.Compiler, source string) (p program, err error) {
-	text, err := os.ReadFile(source)
+// compare returns the median of what a program costs on .NET, and that of the ratio of vitro's cost to .NET's.
+func (b bench) compare(ctx context.Context, p *recorded.Program) (dotnet, ratio cost, err error) {
+	assembly, err := b.compiler.Compile(ctx, p.Unit())
 	if err != nil {
-		return p, err
+		return cost{}, cost{}, err
 	}
-	stem := strings.TrimSuffix(source, ".cs")
-	p.name = filepath.Base(stem)
-	assembly, err := compiler.Compile(context.Background(), csc.Unit{Name: p.name, Source: csc.Source{Path: source, Text: text},
-		Properties: map[string]string{"System.Globalization.Invariant": "true"}})
-	if err != nil {
-		return p, err
-	}
-	p.args = []string{assembly}
-	if header := regexp.MustCompile(`(?m)^// args:(.*)$`).FindSubmatch(text); header != nil {
-		p.args = append(p.args, strings.Fields(string(header[1]))...)
-	}
-	p.output, err = os.ReadFile(stem + ".out")
-	return p, err
-}
-
-func (p program) compare(vitro []string, dotnet string, runs int) (theirs, ratio cost, err error) {
-	var all, ratios []cost
-	for range runs {
-		ours, err := p.run(vitro...)
-		if err == nil {
-			theirs, err = p.run(dotnet)
-		}
+	var costs, ratios []cost
+	for range b.runs {
+		ours, err := measure(ctx, p, append(slices.Clip(b.vitro), assembly))
 		if err != nil {
-			return theirs, ratio, err
+			return cost{}, cost{}, err
 		}
-		all = append(all, theirs)
+		theirs, err := measure(ctx, p, []string{b.compiler.SDK.Dotnet(), assembly})
+		if err != nil {
+			return cost{}, cost{}, err
+		}
+		costs = append(costs, theirs)
 		ratios = append(ratios, cost{ours.seconds / theirs.seconds, ours.megabytes / theirs.megabytes})
 	}
-	return median(all), median(ratios), nil
+	return summarize(costs, median), summarize(ratios, median), nil
 }
 
-func (p program) run(runtime ...string) (cost, error) {
-	cmd := exec.Command(runtime[0], slices.Concat(runtime[1:], p.args)...)
-	began := time.Now()
-	output, err := cmd.Output()
-	switch {
-	case err != nil:
-		return cost{}, fmt.Errorf("%v: %w", cmd, err)
-	case !bytes.Equal(output, p.output):
-		return cost{}, fmt.Errorf("%v: the output is not that of %s.out", cmd, p.name)
+func measure(ctx context.Context, p *recorded.Program, command []string) (cost, error) {
+	result, err := p.Run(ctx, command...)
+	if err != nil {
+		return cost{}, err
 	}
-	return cost{time.Since(began).Seconds(), float64(cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss) / 1024}, nil
+	if err := p.Check(result); err != nil {
+		return cost{}, fmt.Errorf("%s: %w", command[0], err)
+	}
+	return cost{result.Elapsed.Seconds(), float64(result.PeakMemory) / (1 << 20)}, nil
 }
 
-func median(all []cost) cost {
+// summarize applies a statistic to the times and to the sizes.
+func summarize(all []cost, statistic func([]float64) float64) cost {
 	var seconds, megabytes []float64
 	for _, c := range all {
 		seconds = append(seconds, c.seconds)
 		megabytes = append(megabytes, c.megabytes)
 	}
-	slices.Sort(seconds)
-	slices.Sort(megabytes)
-	return cost{seconds[len(all)/2], megabytes[len(all)/2]}
+	return cost{statistic(seconds), statistic(megabytes)}
+}
+
+func median(values []float64) float64 { return slices.Sorted(slices.Values(values))[len(values)/2] }
+
+func geometricMean(values []float64) float64 {
+	var sum float64
+	for _, value := range values {
+		sum += math.Log(value)
+	}
+	return math.Exp(sum / float64(len(values)))
 }

@@ -25,8 +25,13 @@ func Source(first Seed, count int) string {
 		methods.WriteString(Method(seed))
 		fmt.Fprintf(&pointers, "&P%d, ", seed)
 	}
-	return fmt.Sprintf("%s\npartial class Program {\n%s\nstatic unsafe delegate*<int, int, long>[] All() => new delegate*<int, int, long>[] { %s };\n}\n",
-		prelude, &methods, &pointers)
+	const file = `%s
+partial class Program {
+%s
+static unsafe delegate*<int, int, long>[] All() => new delegate*<int, int, long>[] { %s };
+}
+`
+	return fmt.Sprintf(file, prelude, &methods, &pointers)
 }
 
 // Method returns one program.
@@ -36,11 +41,12 @@ func Method(seed Seed) string {
 	var declared, results string
 	for _, v := range variables {
 		if v.use.MatchString(body) {
-			declared = declared + g.expand(v.declaration, 1) + "\n"
-			results = results + v.result
+			declared += g.expand(v.declaration, 1) + "\n"
+			results += v.result
 		}
 	}
-	return fmt.Sprintf("static long P%d(int a, int b) { unchecked {\nint x = a + 1, y = 3;\n%s%sreturn x * 31L + y%s;\n} }\n", seed, declared, body, results)
+	const method = "static long P%d(int a, int b) { unchecked {\nint x = a + 1, y = 3;\n%s%sreturn x * 31L + y%s;\n} }\n"
+	return fmt.Sprintf(method, seed, declared, body, results)
 }
 
 type variable struct {
@@ -90,10 +96,13 @@ var grammar = map[string]rule{
 		"<elements>[<index>]", "v[<index>]"}},
 	"int": {12, []string{"<place>", "<place>", "<place>", "<place>", "$", "$", "a", "b", "u8", "i16", "p.B", "(<const>)",
 		"(<int> + <int>)", "(<int> - <int>)", "(<int> * <int>)", "($ * <int>)", "(<int> & <int>)", "(<int> | <int>)", "(<int> ^ <int>)",
-		"(<int> << <int>)", "(<int> >> <int>)", "(<int> >>> <small>)", "(<int> / (<place> & 15))", "(<int> / 7)", "(x << 5 | x >>> 27)", "(y >>> a | y << (32 - a))", "(<int> % 10)",
-		"(int)((uint)<int> % 3)", "(sbyte)<int>", "(ushort)<int>", "(int)(wide >> <small>)", "(int)(real * <int>)", "checked(<place> + <place>)",
+		"(<int> << <int>)", "(<int> >> <int>)", "(<int> >>> <small>)", "(<int> / (<place> & 15))", "(<int> / 7)",
+		"(x << 5 | x >>> 27)", "(y >>> a | y << (32 - a))", "(<int> % 10)",
+		"(int)((uint)<int> % 3)", "(sbyte)<int>", "(ushort)<int>", "(int)(wide >> <small>)", "(int)(real * <int>)",
+		"checked(<place> + <place>)",
 		"(<bool> ? (int)<int> : <int>)", "(<bool> ? 1 : 0)", "Clamp(<int>, 9)", "Math.Max(<int> + 0, b)", "Guarded(<int>, ref <place>)",
-		"d.Step(<int>)", "p.Step(<int>)", "((IStep)p).Step(<int>)", "(int)(object)(<int> + 0)", "Apply(Negate, <int>)", "Apply(n => n * a, <int>)",
+		"d.Step(<int>)", "p.Step(<int>)", "((IStep)p).Step(<int>)", "(int)(object)(<int> + 0)", "Apply(Negate, <int>)",
+		"Apply(n => n * a, <int>)",
 		"Apply(a > 4 ? Negate : c.Step, <int>)", "<place>++"}},
 	"bool": {7, []string{"<place> < <const>", "a > b", "x == y", "(uint)x < 5", "($ & 1) == 0", "d is Other", "real < a",
 		"<int> <= <int>", "<int> != <int>", "(<bool> && <bool>)", "(<bool> || <bool>)", "TryHalve(<int>, out y)"}},
@@ -104,7 +113,8 @@ var grammar = map[string]rule{
 		"Bump(ref <place>);", "Swap(ref p, ref q);", "c.P = p;", "q = shared; shared = c.P;",
 		"if (<bool>) <block>", "if (<bool>) <block> else <block>", "if (<bool>) return <int>;",
 		"switch (<int> & 3) { case 0: <block> break; case 1: <block> goto case 2; case 2: y++; break; }",
-		"for (int # = 0; # < <limit>; #++) <body>", "for (int # = 0; # < <limit>; #++) <body>", "for (int # = <small>; # <= <limit>; # += 2) <body>",
+		"for (int # = 0; # < <limit>; #++) <body>", "for (int # = 0; # < <limit>; #++) <body>",
+		"for (int # = <small>; # <= <limit>; # += 2) <body>",
 		"for (int # = <limit> - 1; # >= 0; #--) <body>", "for (int # = (b & 3) - 1; # < <limit>; #++) <body>",
 		"for (byte # = 254; # != 1; #++) <body>", "for (int # = int.MaxValue - 2; # > 0; #++) <body>",
 		"for (Pair k# = new() { B = 1 }; k#.X < <small>; k#.X++) { int # = k#.X; Show(k#); <stmt> }",

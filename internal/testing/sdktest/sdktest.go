@@ -39,17 +39,33 @@ func SDK(t testing.TB) sdk.SDK {
 	return found
 }
 
+// Compiler returns the installed SDK's C# compiler.
+func Compiler(t testing.TB) csc.Compiler {
+	t.Helper()
+	compiler, err := csc.DefaultCompiler()
+	if err != nil {
+		t.Fatal(err)
+	}
+	return compiler
+}
+
 // Program compiles C# that has an entry point and returns the path of name.dll. Beside it are its PDB, its
 // runtimeconfig.json and copies of the references. There are no implicit usings.
 func Program(t testing.TB, name, source string, references ...string) string {
 	t.Helper()
-	return Compile(t, csc.Unit{Name: name, Source: csc.Source{Path: name + ".cs", Text: []byte(source)}, References: references})
+	return Compile(t, unitOf(name, source, references))
 }
 
 // Library is Program for C# that has no entry point.
 func Library(t testing.TB, name, source string, references ...string) string {
 	t.Helper()
-	return Compile(t, csc.Unit{Name: name, Source: csc.Source{Path: name + ".cs", Text: []byte(source)}, References: references, Library: true})
+	unit := unitOf(name, source, references)
+	unit.Library = true
+	return Compile(t, unit)
+}
+
+func unitOf(name, source string, references []string) csc.Unit {
+	return csc.Unit{Name: name, Source: csc.Source{Path: name + ".cs", Text: []byte(source)}, References: references}
 }
 
 // LibraryFile is Library for a file, after which the assembly is named.
@@ -66,11 +82,7 @@ func LibraryFile(t testing.TB, path string, references ...string) string {
 // so a test must not write to it.
 func Compile(t testing.TB, unit csc.Unit) string {
 	t.Helper()
-	cache, err := sdk.CacheDir()
-	if err != nil {
-		t.Fatal(err)
-	}
-	assembly, err := csc.Compiler{SDK: SDK(t), CacheDir: cache}.Compile(t.Context(), unit)
+	assembly, err := Compiler(t).Compile(t.Context(), unit)
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -9,7 +9,8 @@ import (
 
 func TestProgramRunsWithItsReferences(t *testing.T) {
 	library := sdktest.Library(t, "Answers", `public static class Answers { public static int Get() => 42; }`)
-	program := sdktest.Program(t, "Asks", `System.IO.Stream s = System.Console.OpenStandardOutput(); s.WriteByte((byte)Answers.Get());`, library)
+	const source = `System.IO.Stream s = System.Console.OpenStandardOutput(); s.WriteByte((byte)Answers.Get());`
+	program := sdktest.Program(t, "Asks", source, library)
 	command := exec.Command(sdktest.SDK(t).Dotnet(), program)
 	command.Env = []string{"DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1"}
 	output, err := command.CombinedOutput()

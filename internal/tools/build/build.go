@@ -1,4 +1,6 @@
 // Package build makes one executable of a program: the running vitro, and a bundle. Or it makes the bundle alone.
+//
+// gather.go collects the assemblies, walk.go chooses the methods to compile ahead, and build.go writes the file.
 package build
 
 import (
@@ -95,15 +97,22 @@ func (c Config) write(publish func(path string) error, parts ...[]byte) error {
 	return publish(file.Name())
 }
 
+// createBeside creates a temporary file in the output's folder, unless the output must not be replaced.
 func (c Config) createBeside() (*os.File, error) {
 	if old, err := os.Stat(c.Output); err == nil {
-		if main, err := os.Stat(c.App.Main); !old.Mode().IsRegular() {
+		if !old.Mode().IsRegular() {
 			return nil, errors.New("not a regular file; name the file to write")
-		} else if err == nil && os.SameFile(old, main) {
+		}
+		if main, err := os.Stat(c.App.Main); err == nil && os.SameFile(old, main) {
 			return nil, errors.New("it is the program itself; name another file to write")
 		}
 	}
-	return os.OpenFile(filepath.Join(filepath.Dir(c.Output), ".vitro-"+rand.Text()), os.O_WRONLY|os.O_CREATE|os.O_EXCL, map[bool]os.FileMode{false: 0o777, true: 0o666}[c.IsBundle])
+	mode := os.FileMode(0o777)
+	if c.IsBundle {
+		mode = 0o666
+	}
+	path := filepath.Join(filepath.Dir(c.Output), ".vitro-"+rand.Text())
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
 
 func (c Config) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.Log, format+"\n", args...) }
@@ -161,7 +170,8 @@ func (c Config) reportSizes(b *bundle.Bundle, runtime, payload int) {
 	if runtime > 0 {
 		row(runtime, "the runtime")
 	}
-	files := slices.SortedFunc(maps.Keys(b.Files), func(x, y string) int { return cmp.Or(len(b.Files[y])-len(b.Files[x]), cmp.Compare(x, y)) })
+	largestFirst := func(x, y string) int { return cmp.Or(len(b.Files[y])-len(b.Files[x]), cmp.Compare(x, y)) }
+	files := slices.SortedFunc(maps.Keys(b.Files), largestFirst)
 	rest := payload - b.CodeSize()
 	for _, file := range files[:min(len(files), mostListed)] {
 		row(len(b.Files[file]), filepath.Base(file))

@@ -32,7 +32,9 @@ type gatherer struct {
 
 func newGatherer(source *app.App) *gatherer {
 	g := &gatherer{Bundle: bundle.New(), source: source, added: map[string]bool{}}
-	g.Main, g.Properties, g.Build = g.pathOf(source.Main), source.Configured, host.BuildID()
+	g.Main = g.pathOf(source.Main)
+	g.Properties = source.Configured
+	g.Build = host.BuildID()
 	return g
 }
 

@@ -97,8 +97,10 @@ func (w *walker) reachPublic(a *types.Assembly) {
 
 func (w *walker) reach(target ir.Entity, chance float64) {
 	if chance > max(w.best[target], leastChance) && !w.done[target] {
-		index, _ := slices.BinarySearchFunc(w.pending, chance, func(c candidate, chance float64) int { return cmp.Compare(c.chance, chance) })
-		w.best[target], w.pending = chance, slices.Insert(w.pending, index, candidate{target, chance})
+		byChance := func(c candidate, chance float64) int { return cmp.Compare(c.chance, chance) }
+		index, _ := slices.BinarySearchFunc(w.pending, chance, byChance)
+		w.pending = slices.Insert(w.pending, index, candidate{target, chance})
+		w.best[target] = chance
 	}
 }
 
@@ -140,7 +142,8 @@ func (w *walker) note(v *ir.Value, chance float64) {
 	}
 }
 
-func isNew(all *[]candidate, target ir.Entity, chance float64) bool {
+// record adds a target to a list, or raises its chance if that has more than doubled. It reports whether it did either.
+func record(all *[]candidate, target ir.Entity, chance float64) bool {
 	index := slices.IndexFunc(*all, func(c candidate) bool { return c.target == target })
 	switch {
 	case index < 0:
@@ -154,7 +157,8 @@ func isNew(all *[]candidate, target ir.Entity, chance float64) bool {
 }
 
 func (w *walker) made(class *types.Type, chance float64) {
-	if isNew(&w.classes, class, chance) {
+	isNew := record(&w.classes, class, chance)
+	if isNew {
 		for _, virtual := range w.virtuals {
 			w.dispatch(class, virtual.target.(*types.Method), min(chance, virtual.chance))
 		}
@@ -162,7 +166,8 @@ func (w *walker) made(class *types.Type, chance float64) {
 }
 
 func (w *walker) called(virtual ir.Entity, chance float64) {
-	if isNew(&w.virtuals, virtual, chance) {
+	isNew := record(&w.virtuals, virtual, chance)
+	if isNew {
 		for _, class := range w.classes {
 			w.dispatch(class.target.(*types.Type), virtual.(*types.Method), min(chance, class.chance))
 		}

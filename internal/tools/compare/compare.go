@@ -3,7 +3,11 @@
 // Each run is a [Trial] in a process of its own, since wrong code may crash or never end. Quick code is the reference: it
 // passes through no optimizer, and is fast enough to run often. The interpreter, when kept from optimizing, says which side
 // of a difference is right.
+//
 // A trial that is run again must do what it did before, and the trials that a verdict rests on are all run again.
+//
+// session.go runs trials and remembers them, and search.go bisects. process.go, input.go and output.go start a run and
+// capture its streams. guide.go is the other end: inside a run, it tells the engine what to optimize.
 package compare
 
 import (
@@ -90,8 +94,8 @@ type Culprit struct {
 func Compare(ctx context.Context, runner Runner, config Config) (Report, error) {
 	s := &session{Config: config, runner: runner, earlier: map[string]Run{}}
 	report, err := s.compare(ctx)
-	if flip, ok := errors.AsType[*flip](err); ok {
-		report = Report{Verdict: NotRepeatable, Expected: flip.first, Got: flip.second}
+	if mismatch, ok := errors.AsType[*mismatch](err); ok {
+		report = Report{Verdict: NotRepeatable, Expected: mismatch.first, Got: mismatch.second}
 		err = nil
 	}
 	if cut, ok := errors.AsType[*cutShort](err); ok {
@@ -103,8 +107,14 @@ func Compare(ctx context.Context, runner Runner, config Config) (Report, error) 
 }
 
 func (s *session) compare(ctx context.Context) (Report, error) {
-	// A suspect that waits for hot code comes before one that does not, since it is the steadier to search.
-	trials := []Trial{{Tier: Quick}, {Tier: Optimized}, {Tier: Auto, WaitsForHot: true}, {Tier: Auto}, {Tier: Interpreter, WaitsForHot: true}}
+	// The first trial that differs is searched. One that waits for hot code repeats itself better, so it comes earlier.
+	trials := []Trial{
+		{Tier: Quick},
+		{Tier: Optimized},
+		{Tier: Auto, WaitsForHot: true},
+		{Tier: Auto},
+		{Tier: Interpreter, WaitsForHot: true},
+	}
 	var runs []Run
 	for _, t := range trials {
 		if t.Tier == Interpreter && s.SkipsInterpreter {
@@ -148,8 +158,11 @@ func (s *session) explain(ctx context.Context, quick, suspect, last Run) (report
 	}
 	s.Searching(len(suspect.Optimized))
 	report, err = s.search(ctx, suspect, isQuickWrong)
-	if flip, ok := errors.AsType[*flip](err); ok && s.forgetHaste(flip) {
-		report, err = s.search(ctx, suspect, isQuickWrong)
+	if mismatch, ok := errors.AsType[*mismatch](err); ok {
+		forgot := s.forgetEarlyStops(mismatch)
+		if forgot {
+			report, err = s.search(ctx, suspect, isQuickWrong)
+		}
 	}
 	report.Expected, report.Got = quick, suspect
 	if isQuickWrong {

@@ -129,7 +129,8 @@ func TestVerdicts(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			m := wrongIf(test.isWrong)
-			if got, want := summary(m.compare(t, 0)), fmt.Sprint(test.verdict, " ", test.details); got != want {
+			want := fmt.Sprint(test.verdict, " ", test.details)
+			if got := summary(m.compare(t, 0)); got != want {
 				t.Errorf("got %s, want %s", got, want)
 			}
 			interpreted := slices.DeleteFunc(m.runs, func(t Trial) bool { return t.Tier != Interpreter })
@@ -146,7 +147,11 @@ func TestFlipsMisleadNoSearch(t *testing.T) {
 	for at := range wrongIf(hasFault).compare(t, 0).Runs {
 		for _, flips := range []func(int) bool{func(n int) bool { return n == at }, func(n int) bool { return n >= at }} {
 			r := wrongIf(func(r modelRun) bool { return hasFault(r) != flips(r.number) }).compare(t, 0)
-			if r.Culprit != nil && (r.Culprit.Pass != "unroll" || r.Units[0] != unitNumbered(40)) || r.Culprit == nil && r.Verdict != NotRepeatable && r.Verdict != QuickAtFault {
+			isRight := r.Verdict == NotRepeatable || r.Verdict == QuickAtFault
+			if r.Culprit != nil {
+				isRight = r.Culprit.Pass == "unroll" && r.Units[0] == unitNumbered(40)
+			}
+			if !isRight {
 				t.Errorf("with a flip at run %d: %s", at, summary(r))
 			}
 		}
@@ -157,7 +162,8 @@ func TestChanceIsNotBlamedOnAPass(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	for i := range 2000 {
 		odds := float64(1+i%9) / 10
-		if r := wrongIf(func(modelRun) bool { return random.Float64() < odds }).compare(t, 0); r.Verdict != Agreed && r.Verdict != NotRepeatable {
+		r := wrongIf(func(modelRun) bool { return random.Float64() < odds }).compare(t, 0)
+		if r.Verdict != Agreed && r.Verdict != NotRepeatable {
 			t.Fatalf("at odds of %v: %s", odds, summary(r))
 		}
 	}

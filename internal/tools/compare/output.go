@@ -27,7 +27,11 @@ type Output struct {
 }
 
 var frame = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?: {3,}at [^\s(][^(]*\(.*\)(?: in .*:line \d+)?| *--- End of stack trace from previous location ---)\r?\n$`)
+	const (
+		frame   = ` {3,}at [^\s(][^(]*\(.*\)(?: in .*:line \d+)?`
+		divider = ` *--- End of stack trace from previous location ---`
+	)
+	return regexp.MustCompile(`^(?:` + frame + `|` + divider + `)\r?\n$`)
 })
 
 // overflowMarks stand among the frames of a crash's stack.

@@ -61,7 +61,10 @@ var errOutOfTime = errors.New("out of time")
 func (p *Processes) Run(ctx context.Context, t Trial, limits Limits) (*Result, error) {
 	plan, err := json.Marshal(t)
 	if err == nil {
-		err = errors.Join(os.WriteFile(filepath.Join(p.dir, trialFile), plan, 0o600), os.WriteFile(filepath.Join(p.dir, journalFile), nil, 0o600))
+		err = os.WriteFile(filepath.Join(p.dir, trialFile), plan, 0o600)
+	}
+	if err == nil {
+		err = os.WriteFile(filepath.Join(p.dir, journalFile), nil, 0o600)
 	}
 	if err != nil {
 		return nil, err

@@ -16,7 +16,8 @@ func shell(t *testing.T, input *os.File) func(script string, limits Limits) *Res
 	var current string
 	scratch := t.TempDir()
 	p, err := NewProcesses(func(_ Tier, dir string) []string {
-		return []string{"sh", "-c", current + "\nstatus=$?; echo '{\"HasEnded\":true}' >>\"$0\"; exit $status", filepath.Join(dir, journalFile), scratch}
+		script := current + "\nstatus=$?; echo '{\"HasEnded\":true}' >>\"$0\"; exit $status"
+		return []string{"sh", "-c", script, filepath.Join(dir, journalFile), scratch}
 	}, input)
 	if err != nil {
 		t.Fatal(err)
@@ -114,7 +115,8 @@ func TestChildrenHoldNothingUp(t *testing.T) {
 		t.Error("a child outlived its run")
 	}
 	// This one leaves the group with the pipes, and stays until the next run opens its FIFO.
-	got := run(`mkfifo "$1/left" "$1/end"; setsid sh -c 'echo >"$0/left"; read line <"$0/end"' "$1" & read line <"$1/left"; seq 20000`, Limits{})
+	const leavesChild = `mkfifo "$1/left" "$1/end"; setsid sh -c 'echo >"$0/left"; read line <"$0/end"' "$1" & `
+	got := run(leavesChild+`read line <"$1/left"; seq 20000`, Limits{})
 	run(`echo >"$1/end"`, Limits{})
 	if !strings.HasSuffix(textOf(t, got.Stdout), "\n20000\n") {
 		t.Error("the end of the output is lost")
@@ -123,7 +125,9 @@ func TestChildrenHoldNothingUp(t *testing.T) {
 
 func TestOutputsDiffer(t *testing.T) {
 	long := strings.Repeat("é", 100_000)
-	const frames = "   at A.B[T](Int32 x) in /a b/c.cs:line 3\n--- End of stack trace from previous location ---\n   at Program.<Main>$(String[] args)\n"
+	const frames = "   at A.B[T](Int32 x) in /a b/c.cs:line 3\n" +
+		"--- End of stack trace from previous location ---\n" +
+		"   at Program.<Main>$(String[] args)\n"
 	const repeated = "Repeated 9 times:\n--------------------------------\n   at A.F()\n--------------------------------\n   ...\n"
 	for _, test := range []struct{ a, b, want string }{
 		{"E: x\n" + frames + "end", "E: x\n   at A.C()\nend", "same"},

@@ -32,7 +32,8 @@ func (s *session) search(ctx context.Context, suspect Run, isQuickWrong bool) (r
 		return report, s.confirm(ctx, suspect, only(report.Units[1:]), only(report.Units))
 	}
 	for i, unit := range report.Units[:min(len(report.Units), mostUnits)] {
-		switch isWrong, err := s.differs(ctx, only(report.Units).cut(unit, 0)); {
+		isWrong, err := s.differs(ctx, only(report.Units).cut(unit, 0))
+		switch {
 		case err != nil:
 			return report, err
 		case !isWrong:
@@ -73,7 +74,8 @@ func (s *session) bisect(ctx context.Context, most int, trial func(count int) Tr
 	good, bad := 0, most
 	for bad-good > 1 {
 		middle := (good + bad) / 2
-		switch isWrong, err := s.differs(ctx, trial(middle)); {
+		isWrong, err := s.differs(ctx, trial(middle))
+		switch {
 		case err != nil:
 			return 0, err
 		case isWrong:
@@ -94,9 +96,9 @@ func (s *session) findPass(ctx context.Context, suspect Run, whole Trial, unit U
 	all := s.earlier[after(allPasses).key()]
 	switch {
 	case all.Agrees:
-		return nil, &flip{suspect, all}
+		return nil, &mismatch{suspect, all}
 	case all.Passes == 0:
-		return nil, &flip{none, all}
+		return nil, &mismatch{none, all}
 	}
 	count, err := s.bisect(ctx, all.Passes, after)
 	if err == nil {
@@ -107,7 +109,7 @@ func (s *session) findPass(ctx context.Context, suspect Run, whole Trial, unit U
 	}
 	wrong := s.earlier[after(count).key()]
 	if wrong.Change == nil {
-		return nil, &flip{none, wrong}
+		return nil, &mismatch{none, wrong}
 	}
 	culprit := &Culprit{Change: *wrong.Change}
 	if culprit.Pass != inlining {

@@ -23,21 +23,22 @@ type session struct {
 // A wait says how soon a run is taken to hang.
 type wait bool
 
-// A search for what makes a program hang meets many runs that do, and so is hasty with them.
+// Runs are stopped sooner, or hastily, once one has hung: a search for the cause meets many more that do.
 const patient, hasty wait = false, true
 
-// A flip is two runs of one trial that differ.
-type flip struct{ first, second Run }
+// A mismatch is two runs of one trial that differ.
+type mismatch struct{ first, second Run }
 
-func (*flip) Error() string { return "the program is not repeatable" }
+func (*mismatch) Error() string { return "the program is not repeatable" }
 
 // A cutShort is a run that Config.Timeout stopped, though its trial had ended before.
 type cutShort struct{ Run }
 
 func (*cutShort) Error() string { return "a run was stopped at the timeout" }
 
-// forgetHaste reports whether a flip may come of taking a slow run for a hung one. From then on all runs get their time.
-func (s *session) forgetHaste(f *flip) bool {
+// forgetEarlyStops forgets the runs that were stopped early, if a mismatch may come of taking a slow run for a hung one. It
+// reports whether there were any. From then on all runs get their full time.
+func (s *session) forgetEarlyStops(f *mismatch) bool {
 	if f.first.Trial.key() == f.second.Trial.key() && f.first.Ending != Stopped {
 		return false
 	}
@@ -70,7 +71,7 @@ func (s *session) limits(tier Tier, w wait) Limits {
 	return limits
 }
 
-// run returns a *flip if the trial has done something else before.
+// run returns a *mismatch if the trial has done something else before.
 func (s *session) run(ctx context.Context, t Trial, w wait) (Run, error) {
 	key := t.key()
 	first, isKnown := s.earlier[key]
@@ -82,7 +83,8 @@ func (s *session) run(ctx context.Context, t Trial, w wait) (Run, error) {
 	if err != nil {
 		return Run{}, err
 	}
-	run := Run{Trial: t, Result: result, IsUnfinished: result.Ending == Stopped && (s.reference == nil || limits.Time < s.timeToHang(t.Tier, hasty))}
+	hadTooLittleTime := s.reference == nil || limits.Time < s.timeToHang(t.Tier, hasty)
+	run := Run{Trial: t, Result: result, IsUnfinished: result.Ending == Stopped && hadTooLittleTime}
 	s.runs++
 	if s.reference == nil {
 		s.reference = result
@@ -99,7 +101,7 @@ func (s *session) run(ctx context.Context, t Trial, w wait) (Run, error) {
 	case run.IsUnfinished:
 		return run, &cutShort{run}
 	default:
-		return run, &flip{first, run}
+		return run, &mismatch{first, run}
 	}
 	return run, nil
 }
@@ -130,13 +132,13 @@ func (s *session) confirm(ctx context.Context, suspect Run, good, bad Trial) err
 		return err
 	}
 	if wrong.Agrees {
-		return &flip{suspect, wrong}
+		return &mismatch{suspect, wrong}
 	}
 	if err := s.repeat(ctx, good, good, bad, good, bad, bad, good); err != nil {
 		return err
 	}
 	if right := s.earlier[good.key()]; !right.Agrees {
-		return &flip{s.earlier[Trial{Tier: Quick}.key()], right}
+		return &mismatch{s.earlier[Trial{Tier: Quick}.key()], right}
 	}
 	return nil
 }

@@ -33,7 +33,8 @@ func TestMain(m *testing.M) {
 	}
 	runtime.GC()
 	_, file, _, _ := runtime.Caller(0)
-	fmt.Printf("%s %s %v %v %q", selfimage.Payload(), filepath.Base(file), selfimage.Lacks(table), selfimage.Lacks(kept), selfimage.BuildID())
+	fmt.Printf("%s %s ", selfimage.Payload(), filepath.Base(file))
+	fmt.Printf("%v %v %q", selfimage.Lacks(table), selfimage.Lacks(kept), selfimage.BuildID())
 }
 
 // runCopy returns what a copy prints.
@@ -56,13 +57,15 @@ func TestCopyRuns(t *testing.T) {
 		t.Fatal(err)
 	}
 	whole := image.Prefix(len(payload))
-	if got, want := runCopy(t, whole, payload), `payload elfcopy_test.go false false ""`; got != want {
+	want := `payload elfcopy_test.go false false ""`
+	if got := runCopy(t, whole, payload); got != want {
 		t.Errorf("the whole copy printed %s, want %s", got, want)
 	}
 
 	image.Omit(table)
 	smaller := image.Prefix(len(payload))
-	if got, want := runCopy(t, smaller, payload), `payload elfcopy_test.go true false ""`; got != want {
+	want = `payload elfcopy_test.go true false ""`
+	if got := runCopy(t, smaller, payload); got != want {
 		t.Errorf("the copy without the table printed %s, want %s", got, want)
 	}
 	if saved := len(whole) - len(smaller); saved < pageSize || saved > len(table) {

@@ -54,7 +54,8 @@ func (s *Server) run(ctx context.Context, request options) (r runResponse, err e
 	defer stop()
 	report := filepath.Join(s.scratch, "profile.json")
 	defer os.Remove(report) //nolint:errcheck // A run that was stopped wrote none.
-	args := []string{"profile", "--json=" + report, "--framework=" + s.Framework.Dir, "--max-memory=" + maxMemory, "--timeout=" + s.Timeout.String()}
+	args := []string{"profile", "--json=" + report, "--framework=" + s.Framework.Dir}
+	args = append(args, "--max-memory="+maxMemory, "--timeout="+s.Timeout.String())
 	if request.IsQuick {
 		args = append(args, "--tier=quick")
 	}
@@ -75,7 +76,8 @@ func (s *Server) run(ctx context.Context, request options) (r runResponse, err e
 	if err := syscall.Kill(-command.Process.Pid, syscall.SIGKILL); err != nil && !errors.Is(err, syscall.ESRCH) {
 		return r, err
 	}
-	r.Output, r.Ending = string(output.text), command.ProcessState.String()
+	r.Output = string(output.text)
+	r.Ending = command.ProcessState.String()
 	switch {
 	case len(output.text) == maxOutput:
 		r.Ending = fmt.Sprintf("stopped after %d KB of output", maxOutput>>10)

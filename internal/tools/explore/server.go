@@ -1,6 +1,9 @@
 // Package explore serves the views of IL, IR and machine code as a page.
 //
 // The page runs code, so the server answers only on loopback, to its own page, and with the token that it made.
+//
+// server.go routes the requests: origins.go reads and saves programs, drafts.go keeps edits, and compile.go, view.go and
+// run.go do as they are named. The page itself is in the folder page.
 package explore
 
 import (
@@ -84,12 +87,18 @@ func (s *Server) Serve(ctx context.Context) error {
 	routes.Handle("POST /api/compile", s.withToken(endpoint(s.compile)))
 	routes.Handle("POST /api/view", s.withToken(endpoint(s.view)))
 	routes.Handle("POST /api/run", s.withToken(endpoint(s.run)))
-	server := &http.Server{Handler: s.guarded(routes), ReadHeaderTimeout: 10 * time.Second, BaseContext: func(net.Listener) context.Context { return ctx }}
-	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
+	server := &http.Server{
+		Handler:           s.guarded(routes),
+		ReadHeaderTimeout: 10 * time.Second,
+		BaseContext:       func(net.Listener) context.Context { return ctx },
+	}
+	stopWatching := context.AfterFunc(ctx, func() { _ = server.Close() })
+	defer stopWatching()
 	err := server.Serve(s.listener)
 	if errors.Is(err, http.ErrServerClosed) {
 		err = nil
 	}
+	// Wait for the compilation and the run that use the scratch folder, and let no other begin.
 	s.building.Lock()
 	s.running.Lock()
 	return errors.Join(err, os.RemoveAll(s.scratch))

@@ -125,7 +125,10 @@ func find(h *host.Host, name string) (*types.Method, error) {
 
 // view gives nothing that points into the assembly, which is unmapped when it returns.
 func (s *Server) view(_ context.Context, request viewRequest) (r viewResponse, err error) {
-	config := engine.Config{Tier: map[bool]engine.Tier{false: engine.Optimized, true: engine.Quick}[request.IsQuick]}
+	config := engine.Config{Tier: engine.Optimized}
+	if request.IsQuick {
+		config.Tier = engine.Quick
+	}
 	config.Disabled, err = opt.ParsePasses(request.Disabled)
 	if err != nil {
 		return r, err
@@ -150,7 +153,10 @@ func (s *Server) view(_ context.Context, request viewRequest) (r viewResponse, e
 		return r, nil
 	}
 	steps, compiled := in.Steps(h.Engine, m, func(string) bool { return true })
-	r.Title, r.Steps, r.Code, r.Decisions = inspect.Title(compiled), changing(steps), coloured(in.Assembly(compiled)), coloured(in.Decisions(compiled.Decisions))
+	r.Title = inspect.Title(compiled)
+	r.Steps = changing(steps)
+	r.Code = coloured(in.Assembly(compiled))
+	r.Decisions = coloured(in.Decisions(compiled.Decisions))
 	if request.Other == "" {
 		return r, nil
 	}

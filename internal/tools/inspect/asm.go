@@ -31,9 +31,15 @@ type instruction struct {
 	pos            ir.Pos
 }
 
+// A namer spells what code refers to.
+type namer func(ir.Entity) string
+
 // Title says what kind of code a compilation is.
 func Title(c *engine.Compilation) string {
-	kind := map[bool]string{true: "optimized", false: "quick"}[c.IsOptimized]
+	kind := "quick"
+	if c.IsOptimized {
+		kind = "optimized"
+	}
 	if c.Loop >= 0 {
 		kind += ", from the loop at " + listing.Label(c.Loop)
 	}
@@ -85,7 +91,7 @@ func isPadding(text string) bool {
 
 var operands = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[(rip|r15|\w+)(?:\+\w+\*\d)?([+-]0x[0-9a-f]+)?\]`) })
 
-func named(object *code.Object, spell func(ir.Entity) string) (all []instruction) {
+func named(object *code.Object, spell namer) (all []instruction) {
 	var targets []code.Offset
 	for _, each := range disasm.Disassemble(object.Bytes[:object.CodeSize]) {
 		all = append(all, instruction{Instruction: each, pos: object.SiteAt(each.Offset).Pos})
@@ -129,7 +135,7 @@ func named(object *code.Object, spell func(ir.Entity) string) (all []instruction
 }
 
 // nameNear names a symbol, or spells a constant that follows the code.
-func (in *instruction) nameNear(object *code.Object, relocs map[code.Offset]code.Reloc, displacement int, spell func(ir.Entity) string) string {
+func (in *instruction) nameNear(object *code.Object, relocs map[code.Offset]code.Reloc, displacement int, spell namer) string {
 	for at := in.Offset; at < in.Next; at++ {
 		reloc, ok := relocs[at]
 		if !ok {
@@ -164,10 +170,11 @@ func (in *instruction) jumpTable(object *code.Object, data []byte) string {
 	start := len(object.Bytes) - len(data)
 	all := disasm.Disassemble(object.Bytes[:object.CodeSize])
 	all = slices.DeleteFunc(all, func(each disasm.Instruction) bool { return isPadding(each.Text) })
+	byOffset := func(each disasm.Instruction, at code.Offset) int { return cmp.Compare(each.Offset, at) }
 	var numbers []string
 	for ; len(data) >= 4; data = data[4:] {
 		target := code.Offset(start + int(int32(binary.LittleEndian.Uint32(data))))
-		index, found := slices.BinarySearchFunc(all, target, func(each disasm.Instruction, at code.Offset) int { return cmp.Compare(each.Offset, at) })
+		index, found := slices.BinarySearchFunc(all, target, byOffset)
 		if !found {
 			break
 		}
@@ -179,9 +186,17 @@ func (in *instruction) jumpTable(object *code.Object, data []byte) string {
 // contextName names a part of the thread's context, or returns "".
 func contextName(offset int) string {
 	name := map[int]string{
-		abi.ContextStackLimit: "stack-limit", abi.ContextAllocNext: "alloc-next", abi.ContextAllocLimit: "alloc-limit",
-		abi.ContextCardTable: "card-table", abi.ContextCardMask: "card-mask", abi.ContextArgs: "arg0", abi.ContextArgs + mem.WordSize: "arg1",
-		abi.ContextArgs + 2*mem.WordSize: "arg2", abi.ContextLockOwner: "lock-owner", abi.ContextErrno: "errno", abi.ContextThreadID: "id",
+		abi.ContextStackLimit:            "stack-limit",
+		abi.ContextAllocNext:             "alloc-next",
+		abi.ContextAllocLimit:            "alloc-limit",
+		abi.ContextCardTable:             "card-table",
+		abi.ContextCardMask:              "card-mask",
+		abi.ContextArgs:                  "arg0",
+		abi.ContextArgs + mem.WordSize:   "arg1",
+		abi.ContextArgs + 2*mem.WordSize: "arg2",
+		abi.ContextLockOwner:             "lock-owner",
+		abi.ContextErrno:                 "errno",
+		abi.ContextThreadID:              "id",
 	}[offset]
 	if stub := (offset - abi.ContextStubs) / mem.WordSize; offset >= abi.ContextStubs && stub < int(abi.StubCount) {
 		name = abi.Stub(stub).String()

@@ -20,8 +20,9 @@ type Step struct {
 }
 
 // Steps compiles a method, and lists its IR after the steps that a function picks.
-func (in *Inspector) Steps(engine *engine.Engine, m *types.Method, isWanted func(step string) bool) (steps []Step, compiled *engine.Compilation) {
-	compiled = engine.Inspect(m, func(name string, f *ir.Func) {
+func (in *Inspector) Steps(e *engine.Engine, m *types.Method, isWanted func(step string) bool) ([]Step, *engine.Compilation) {
+	var steps []Step
+	compiled := e.Inspect(m, func(name string, f *ir.Func) {
 		if isWanted(name) {
 			steps = append(steps, in.step(name, f))
 		}

@@ -17,7 +17,8 @@ type Span struct {
 
 // tokens has a group for each class. IL, IR and machine code are alike enough to share it.
 var tokens = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?P<string>"(?:[^"\\]|\\.)*")|(?P<comment>(?://|;(?:\s|$)).*)|(?P<label>\b(?:IL_[0-9a-f]+|[bL]\d+)\b|^\s+[0-9a-f]{4,}  )|` +
+	return regexp.MustCompile(`(?P<string>"(?:[^"\\]|\\.)*")|(?P<comment>(?://|;(?:\s|$)).*)|` +
+		`(?P<label>\b(?:IL_[0-9a-f]+|[bL]\d+)\b|^\s+[0-9a-f]{4,}  )|` +
 		`(?P<directive>^\s*\.\w+)|(?P<number>-?\b(?:0x[0-9a-fA-F]+|\d+(?:\.\d+)?)\b)|(?P<word>[\pL_][\pL\d_.]*)`)
 })
 

@@ -20,8 +20,8 @@ func Diff(before, after Listing, key func(string) string) (merged Listing) {
 		}
 		if j < len(after) {
 			merged = append(merged, after[j])
-			i = i + 1
-			j = j + 1
+			i++
+			j++
 		}
 	}
 	return merged
@@ -39,44 +39,58 @@ func (l Listing) IsChanged() bool {
 
 // common returns the indices of a longest common subsequence, by Myers's search along diagonals. It gives up on lists
 // that differ very much, and then finds nothing in common.
-func common(a, b []string) (pairs [][2]int) {
+func common(a, b []string) [][2]int {
 	const mostEdits = 3000
-	// furthest[d][k+d] is how far into a some path of d edits gets on the diagonal k.
-	var furthest [][]int
-	previous := func(d, k int) (from int) {
-		if k == -d || k != d && furthest[d-1][k-1+d-1] < furthest[d-1][k+1+d-1] {
-			return k + 1
-		}
-		return k - 1
-	}
-	startOf := func(d, k int) int {
-		if d == 0 {
-			return 0
-		}
-		from := previous(d, k)
-		return furthest[d-1][from+d-1] + max(k-from, 0)
-	}
+	var paths editPaths
 	for d := range mostEdits {
-		furthest = append(furthest, make([]int, 2*d+1))
+		paths = append(paths, make([]int, 2*d+1))
 		for k := -d; k <= d; k += 2 {
-			x := startOf(d, k)
+			x := paths.start(d, k)
 			for x < len(a) && x-k < len(b) && a[x] == b[x-k] {
 				x++
 			}
-			furthest[d][k+d] = x
-			if x != len(a) || x-k != len(b) {
-				continue
-			}
-			for ; ; d, k = d-1, previous(d, k) {
-				for x = furthest[d][k+d]; x > startOf(d, k); x-- {
-					pairs = append(pairs, [2]int{x - 1, x - 1 - k})
-				}
-				if d == 0 {
-					slices.Reverse(pairs)
-					return pairs
-				}
+			paths[d][k+d] = x
+			if x == len(a) && x-k == len(b) {
+				return paths.matches(d, k)
 			}
 		}
 	}
 	return nil
+}
+
+// editPaths says how far into the first list the best path of d edits gets on the diagonal k, where k is the index into
+// the first list less that into the second.
+type editPaths [][]int
+
+func (p editPaths) end(d, k int) int { return p[d][k+d] }
+
+// previous returns the diagonal that a path was on before its last edit.
+func (p editPaths) previous(d, k int) int {
+	if k == -d || k != d && p.end(d-1, k-1) < p.end(d-1, k+1) {
+		return k + 1
+	}
+	return k - 1
+}
+
+// start returns where a path is just after its last edit.
+func (p editPaths) start(d, k int) int {
+	if d == 0 {
+		return 0
+	}
+	from := p.previous(d, k)
+	return p.end(d-1, from) + max(k-from, 0)
+}
+
+// matches follows a path back, and returns the pairs of equal lines along it.
+func (p editPaths) matches(d, k int) (pairs [][2]int) {
+	for ; d >= 0; d-- {
+		for x := p.end(d, k); x > p.start(d, k); x-- {
+			pairs = append(pairs, [2]int{x - 1, x - 1 - k})
+		}
+		if d > 0 {
+			k = p.previous(d, k)
+		}
+	}
+	slices.Reverse(pairs)
+	return pairs
 }

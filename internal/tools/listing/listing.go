@@ -68,7 +68,10 @@ func (l *Listing) Quote(sources *sourcemap.Map, mark string, place sourcemap.Pla
 // Escape spells out what would move a terminal's cursor, or turn the direction of its text.
 func Escape(text string) string {
 	isUnsafe := func(r rune) bool {
-		return r < ' ' && r != '\t' || r >= 0x7F && (r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control))
+		if r < 0x7F {
+			return r < ' ' && r != '\t'
+		}
+		return r == utf8.RuneError || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 	}
 	if !strings.ContainsFunc(text, isUnsafe) {
 		return text

@@ -35,7 +35,8 @@ func TestDiffIsWholeAndShortest(t *testing.T) {
 			side := slices.DeleteFunc(slices.Clone(diff), func(l listing.Line) bool { return l.Kind == without })
 			return slices.EqualFunc(side, want, func(a, b listing.Line) bool { return a.Text == b.Text })
 		}
-		if !gives(before, listing.Added) || !gives(after, listing.Removed) || len(diff) != len(before)+len(after)-longestCommon(before, after) {
+		shortest := len(before) + len(after) - longestCommon(before, after)
+		if !gives(before, listing.Added) || !gives(after, listing.Removed) || len(diff) != shortest {
 			t.Fatalf("%v and %v give %v", before, after, diff)
 		}
 	}

@@ -28,7 +28,8 @@ func (p *Profile) WritePprof(w io.Writer, program string) error {
 			functions[l.Function] = &pprof.Function{ID: uint64(len(functions) + 1), Name: l.Name, Filename: place.File}
 			out.Function = append(out.Function, functions[l.Function])
 		}
-		locations[l] = &pprof.Location{ID: uint64(len(locations) + 1), Mapping: mapping, Line: []pprof.Line{{Function: functions[l.Function], Line: int64(place.Line)}}}
+		line := pprof.Line{Function: functions[l.Function], Line: int64(place.Line)}
+		locations[l] = &pprof.Location{ID: uint64(len(locations) + 1), Mapping: mapping, Line: []pprof.Line{line}}
 		out.Location = append(out.Location, locations[l])
 		return locations[l]
 	}

@@ -2,6 +2,7 @@ package profile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"time"
 
@@ -25,28 +26,39 @@ func (u Unit) Format(amount int64) string {
 	return grouped(time.Duration(amount).Round(time.Millisecond).Milliseconds()) + " ms"
 }
 
-// Tables lists the first rows of each of the report's parts.
-func (r Report) Tables(most int) (lines listing.Listing) {
-	counted := map[Unit]string{Bytes: "objects", Nanoseconds: "samples"}[r.Unit]
-	lines.Printf("vitro: %s in %s %s, over %.2f s", r.Unit.Format(r.Total.Amount), grouped(r.Total.Count), counted, r.Seconds)
-	table := func(title string, rows []Row, most int) {
-		if len(rows) == 0 {
-			return
-		}
-		const format = "%17s %13s %17s %13s  %s"
-		lines = append(lines, listing.Line{}, listing.Line{Text: fmt.Sprintf(format, "self", counted, "total", counted, title), Kind: listing.Source})
-		for _, row := range rows[:min(len(rows), most)] {
-			lines = append(lines, listing.Line{Kind: listing.Plain, Text: fmt.Sprintf(format,
-				r.Unit.Format(row.Self.Amount), grouped(row.Self.Count), r.Unit.Format(row.Total.Amount), grouped(row.Total.Count), row.Name)})
-		}
-		if len(rows) > most {
-			lines = append(lines, listing.Line{Text: fmt.Sprintf("%63s  and %d more", "", len(rows)-most), Kind: listing.Plain})
-		}
+// counted names what a profile's counts are of.
+func (u Unit) counted() string {
+	if u == Bytes {
+		return "objects"
 	}
-	table("method", r.Methods, most)
-	table("line", r.Lines, most)
-	table("type", r.Types, most)
-	table("asked about", r.Asked, len(r.Asked))
-	lines[0].Kind = listing.Plain
+	return "samples"
+}
+
+// Tables lists the first rows of each of the report's parts.
+func (r Report) Tables(most int) listing.Listing {
+	amount := r.Unit.Format(r.Total.Amount)
+	summary := fmt.Sprintf("vitro: %s in %s %s, over %.2f s", amount, grouped(r.Total.Count), r.Unit.counted(), r.Seconds)
+	return slices.Concat(
+		listing.Listing{{Text: summary, Kind: listing.Plain}},
+		table("method", r.Unit, r.Methods, most),
+		table("line", r.Unit, r.Lines, most),
+		table("type", r.Unit, r.Types, most),
+		table("asked about", r.Unit, r.Asked, len(r.Asked)))
+}
+
+func table(title string, unit Unit, rows []Row, most int) listing.Listing {
+	if len(rows) == 0 {
+		return nil
+	}
+	const columns = "%17s %13s "
+	heading := fmt.Sprintf(columns+columns+" %s", "self", unit.counted(), "total", unit.counted(), title)
+	lines := listing.Listing{{}, {Text: heading, Kind: listing.Source}}
+	cells := func(c Cost) string { return fmt.Sprintf(columns, unit.Format(c.Amount), grouped(c.Count)) }
+	for _, row := range rows[:min(len(rows), most)] {
+		lines = append(lines, listing.Line{Text: cells(row.Self) + cells(row.Total) + " " + row.Name, Kind: listing.Plain})
+	}
+	if len(rows) > most {
+		lines = append(lines, listing.Line{Text: fmt.Sprintf("%63s  and %d more", "", len(rows)-most), Kind: listing.Plain})
+	}
 	return lines
 }

@@ -20,7 +20,10 @@ type Cost struct {
 	Count  int64 `json:"count"`
 }
 
-func (c *Cost) add(other Cost) { c.Amount, c.Count = c.Amount+other.Amount, c.Count+other.Count }
+func (c *Cost) add(other Cost) {
+	c.Amount += other.Amount
+	c.Count += other.Count
+}
 
 // A Unit says what a profile's amounts are.
 type Unit string
@@ -115,15 +118,15 @@ type Report struct {
 	Tree  *Node `json:"tree,omitempty"`
 }
 
-// A ledger sums rows by a key. A sample counts once in each total, however often its stack has the key.
-type ledger[K comparable] map[K]*entry
+// rowSums adds up rows by a key. A sample counts once in each total, however often its stack has the key.
+type rowSums[K comparable] map[K]*entry
 
 type entry struct {
 	Row
 	lastSample *sample
 }
 
-func (l ledger[K]) charge(key K, describe func() Row, s *sample, isSelf bool) {
+func (l rowSums[K]) charge(key K, describe func() Row, s *sample, isSelf bool) {
 	e := l[key]
 	if e == nil {
 		e = &entry{Row: describe()}
@@ -138,7 +141,7 @@ func (l ledger[K]) charge(key K, describe func() Row, s *sample, isSelf bool) {
 	}
 }
 
-func (l ledger[K]) rows() []Row {
+func (l rowSums[K]) rows() []Row {
 	rows := []Row{}
 	for e := range maps.Values(l) {
 		rows = append(rows, e.Row)
@@ -152,11 +155,12 @@ func (l ledger[K]) rows() []Row {
 // Report sums the profile up.
 func (p *Profile) Report() Report {
 	r := Report{Unit: p.unit, Seconds: p.elapsed.Seconds()}
-	methods := ledger[*engine.Function]{}
-	lines := ledger[sourcemap.Place]{}
-	classes := ledger[string]{}
+	methods := rowSums[*engine.Function]{}
+	lines := rowSums[sourcemap.Place]{}
+	classes := rowSums[string]{}
 	for i := range p.samples {
-		s, hasLine := &p.samples[i], false
+		s := &p.samples[i]
+		hasLine := false
 		r.Total.add(s.Cost)
 		for depth, l := range s.stack {
 			methods.charge(l.Function, func() Row { return Row{Name: l.Name} }, s, depth == 0)
@@ -169,7 +173,9 @@ func (p *Profile) Report() Report {
 			classes.charge(s.class, func() Row { return Row{Name: s.class} }, s, true)
 		}
 	}
-	r.Methods, r.Lines, r.Types = methods.rows(), lines.rows(), classes.rows()
+	r.Methods = methods.rows()
+	r.Lines = lines.rows()
+	r.Types = classes.rows()
 	return r
 }
 

@@ -1,4 +1,5 @@
 // Memory pressure brings collections on, and a no-GC region holds them off.
+// unstressed: it counts collections, and holds them off
 using System;
 using System.Runtime;
 

@@ -1,4 +1,5 @@
 // What the collector and the compiler say of their work, and the modes that change it.
+// unstressed: it asks what the last collection did
 using System;
 using System.Linq;
 using System.Reflection.Emit;
