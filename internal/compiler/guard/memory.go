@@ -148,7 +148,9 @@ func (p *pass) retag(v *ir.Value) {
 	e := p.e
 	from := v.Args[0]
 	if ir.Retag(v.Int) == ir.RetagLane {
-		p.shades.byID[v.ID] = shade{p.shades.tag(from), e.op(ir.OpOr, p.shades.undefined(from), e.readThread(maskType(v.Type), shadow.ThreadLane))}
+		s := &p.shades.byID[v.ID]
+		s.tag = p.shades.tag(from)
+		s.undefined = e.op(ir.OpOr, p.shades.undefined(from), e.readThread(maskType(v.Type), shadow.ThreadLane))
 		e.writeThread(shadow.ThreadLane, e.word(0))
 		if from.Type.IsFloat() {
 			from = e.op(ir.OpBitcast, from)

@@ -23,7 +23,8 @@ func (CallSite) String() string { return "a signature" }
 type checker func(*types.Method) bool
 
 func (isUserCode checker) instrument(t *translator) instrumentation {
-	g := &guards{isUserCode: isUserCode, isUsers: isUserCode(t.unit.method), unit: &t.unit, b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack}
+	g := &guards{isUserCode: isUserCode, unit: &t.unit, b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack}
+	g.isUsers = isUserCode(t.unit.method)
 	if g.isUsers && !t.unit.isInlined() {
 		g.roots = &roots{b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack, vars: &t.vars}
 	}

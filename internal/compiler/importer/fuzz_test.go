@@ -82,7 +82,8 @@ func compile(t testing.TB, im *importer.Importer, m *types.Method) (err error) {
 		if optimize {
 			new(opt.Optimizer).Run(f, opt.Options{Oracle: im, After: verify})
 		}
-		object := new(amd64.Compiler).Compile(f, amd64.Options{Features: amd64.Features{AVX: true, BMI: true, Vectors: true}, Optimize: optimize})
+		features := amd64.Features{AVX: true, BMI: true, Vectors: true}
+		object := new(amd64.Compiler).Compile(f, amd64.Options{Features: features, Optimize: optimize})
 		for _, in := range disasm.Disassemble(object.Bytes[:object.CodeSize]) {
 			if in.Text[:min(3, len(in.Text))] == "db " {
 				t.Fatalf("%v: the bytes at %#x are no instruction", m, in.Offset)

@@ -14,7 +14,11 @@ func (a *Arena) NewFunc(origin *Origin, signature *Signature) *Func {
 }
 
 // Reset ends the life of every function in the arena.
-func (a *Arena) Reset() { a.values.count, a.blocks.count, a.locals.count = 0, 0, 0 }
+func (a *Arena) Reset() {
+	a.values.count = 0
+	a.blocks.count = 0
+	a.locals.count = 0
+}
 
 // NumValues bounds the ValueIDs given so far.
 func (a *Arena) NumValues() int { return a.values.count }

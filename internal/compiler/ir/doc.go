@@ -3,6 +3,9 @@
 // A [Func] is a graph of blocks of values in SSA form. The importer keeps every IL variable in a [Local], which is
 // memory, and the optimizer promotes those whose address does not escape.
 //
+// func.go, op.go, type.go and symbol.go define it. edit.go and fold.go change it; graph.go, weight.go and effects.go
+// analyze it; print.go, parse.go and verify.go turn it into text, read it back and check it.
+//
 // # Values
 //
 // There are no struct values. A small struct travels as up to [MaxResults] scalars, and a large one stays in memory.
@@ -18,9 +21,10 @@
 // roots, which the runtime enters with only the frame pointer and the frame's locals intact. No value but a floating
 // one reaches a root from outside, so a local that is live there must be in memory wherever an exception can arise.
 //
-// A catch block is ordinary code. A finally block is too: it is entered on either path, remembers where to go next in
-// a local, and on the exceptional path ends by asking for [abi.HelperResume]. Only a filter runs on top of the stack
-// of the thrower; it shares its method's frame, and ends in [OpEndFilter].
+// A catch block is ordinary code. A finally block is too: the importer copies it once for each place that its try block
+// is left for, and once for exceptions. That last copy is the handler's, and ends by asking for [abi.HelperResume]. Only if
+// the copies would outgrow the method is there a single one, which ends in a switch on a local that says where to go on.
+// A filter alone runs on top of the stack of the thrower; it shares its method's frame, and ends in [OpEndFilter].
 //
 // # Hot loops
 //

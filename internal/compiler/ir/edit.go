@@ -63,7 +63,8 @@ func (f *Func) Compact() {
 
 // Insert puts a value at an index of the block.
 func (b *Block) Insert(index int, v *Value) *Value {
-	v.Block, b.Values = b, slices.Insert(b.Values, index, v)
+	v.Block = b
+	b.Values = slices.Insert(b.Values, index, v)
 	return v
 }
 
@@ -106,7 +107,8 @@ func (b *Block) KeepOnly(succ *Block) {
 	b.Succs, b.Cases = b.Succs[:0], nil
 	b.Terminator().Become(OpUnreachable)
 	if succ != nil {
-		b.Succs, b.Terminator().Op = append(b.Succs, succ), OpJump
+		b.Succs = append(b.Succs, succ)
+		b.Terminator().Op = OpJump
 	}
 }
 
@@ -125,11 +127,14 @@ func (f *Func) DetachedBlock(like *Block) *Block {
 func (f *Func) SplitEdge(b *Block, succIndex int) *Block {
 	succ := b.Succs[succIndex]
 	middle := f.DetachedBlock(b)
-	middle.Cold, middle.Rare, middle.Weight = b.Cold || succ.Cold, b.Rare || succ.Rare, b.Flow(succ)
+	middle.Cold = b.Cold || succ.Cold
+	middle.Rare = b.Rare || succ.Rare
+	middle.Weight = b.Flow(succ)
 	middle.Append(f.NewValue(OpJump, Void)).Pos = b.Terminator().Pos
 	middle.Preds = append(middle.Preds, b)
 	middle.Succs = append(middle.Succs, succ)
-	b.Succs[succIndex], succ.Preds[succ.PredIndex(b)] = middle, middle
+	b.Succs[succIndex] = middle
+	succ.Preds[succ.PredIndex(b)] = middle
 	return middle
 }
 

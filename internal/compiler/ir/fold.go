@@ -272,7 +272,8 @@ func (v *Value) IsBool() bool { return v.Op == OpCompare || v.Op == OpIsInstance
 
 func (f *Func) foldCompare(v *Value) *Value {
 	if v.Args[0].Op.IsFloating() && v.Args[1].Op != OpConst {
-		v.Args[0], v.Args[1], v.Cond = v.Args[1], v.Args[0], v.Cond.Swapped()
+		v.Args[0], v.Args[1] = v.Args[1], v.Args[0]
+		v.Cond = v.Cond.Swapped()
 	}
 	a, b := v.Args[0], v.Args[1]
 	switch {

@@ -93,13 +93,13 @@ const (
 	OpCheckBounds // (index, length), of one type: FaultIndexOutOfRange unless index < length, unsigned
 	OpCheckCast   // (object) Sym: a SymType; Exact, NonNull. Null passes
 	OpCheckUnbox  // (object that is not null) Sym: a SymType. Asks for HelperCheckUnbox unless it is of that very type
-	OpCheckStore  // (array that is not null, object) Sym: the SymType of object. FaultArrayTypeMismatch unless its elements can hold the object
+	OpCheckStore  // (array that is not null, object) Sym: the SymType of object. FaultArrayTypeMismatch unless it may hold the object
 
 	// Objects and types.
 	OpAlloc      // Sym: a SymType with no finalizer, Int: its size, at most abi.MaxInlineAlloc. Gives a zeroed object
 	OpAllocArray // (length, a word) Sym: the SymType of a vector or of string, Int: the component size; StringLayout
 	OpIsInstance // (object) Sym: a SymType; Exact, NonNull. Gives 1 or 0, and 0 for null
-	OpLookup     // (object that is not null) Sym: a type cache. Gives the word that it holds for the object's type; if Exact, for the operand itself
+	OpLookup     // (object that is not null) Sym: a type cache. Gives its word for the object's type; if Exact, for the operand itself
 	OpInitType   // Sym: a SymTypeInit. Runs the type's initializer unless it has run
 
 	// Calls.

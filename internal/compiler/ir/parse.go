@@ -28,7 +28,8 @@ func Parse(text string) (f *Func, err error) {
 		switch failure := recover().(type) {
 		case nil:
 		case syntaxError:
-			f, err = nil, fmt.Errorf("line %d: %s", line, failure)
+			f = nil
+			err = fmt.Errorf("line %d: %s", line, failure)
 		default:
 			panic(failure)
 		}
@@ -116,7 +117,8 @@ func (p *parser) localNamed(name string) *Local {
 func (p *parser) line(first string, rest []string) {
 	switch {
 	case first == "func" && len(rest) == 2:
-		p.f.Origin.Method, p.f.Signature = entity(rest[0]), signature(rest[1])
+		p.f.Origin.Method = entity(rest[0])
+		p.f.Signature = signature(rest[1])
 	case first == "local" && len(rest) > 0:
 		declareLocal(p.localNamed(rest[0]), rest[1:])
 	case first == "handler" && len(rest) > 1:
@@ -218,7 +220,8 @@ func (p *parser) word(v *Value, word string) {
 	case word[0] == '#':
 		v.Int = number(word[1:])
 	case isBlock && isPair:
-		p.phiSources[v], v.Args = append(p.phiSources[v], p.blockNamed(key)), append(v.Args, p.operand(value))
+		p.phiSources[v] = append(p.phiSources[v], p.blockNamed(key))
+		v.Args = append(v.Args, p.operand(value))
 	case isBlock:
 		p.block.AddEdge(p.blockNamed(key))
 	case isPair && word[0] != '@':

@@ -22,7 +22,8 @@ func (f *Func) String() string {
 
 // Text is String, with the place in IL of each line that has one, by its index.
 func (f *Func) Text() (string, map[int]Pos) {
-	p := printer{values: map[*Value]int{}, blocks: map[*Block]int{}, locals: map[*Local]int{}, handlers: map[*Handler]int{}, places: map[int]Pos{}}
+	p := printer{values: map[*Value]int{}, blocks: map[*Block]int{}, locals: map[*Local]int{},
+		handlers: map[*Handler]int{}, places: map[int]Pos{}}
 	var used []*Local
 	for i, b := range f.Blocks {
 		p.blocks[b] = i

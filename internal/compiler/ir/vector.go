@@ -78,7 +78,9 @@ func (f *Func) foldVector(v *Value) *Value {
 }
 
 func (f *Func) foldLane(v *Value) *Value {
-	switch a, end := v.Args[0], v.Int+int64(v.Mem.Size()); {
+	a := v.Args[0]
+	end := v.Int + int64(v.Mem.Size())
+	switch {
 	case a.Op == OpConst:
 		return f.ConstAt(v.Mem, a.Bytes()[v.Int:])
 	case v.Int == 0 && v.Type == a.Type:

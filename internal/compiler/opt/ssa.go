@@ -89,7 +89,9 @@ func (s *ssaBuilder) typeHandlerLoads(stores []access) {
 		if store.value.Op != ir.OpStore {
 			continue
 		}
-		if v, class := store.value.Args[1].Resolved(), classes[store.piece]; !v.IsConst(0) {
+		v := store.value.Args[1].Resolved()
+		class := classes[store.piece]
+		if !v.IsConst(0) {
 			isMixed[store.piece] = isMixed[store.piece] || v.Op != ir.OpAlloc || class.Entity != nil && class != v.Sym
 			classes[store.piece] = v.Sym
 		}

@@ -43,7 +43,8 @@ func New() (*Memory, error) {
 	if err != nil {
 		return nil, fmt.Errorf("the checker needs 768 GB of address space, though not of memory: %w", err)
 	}
-	return &Memory{Records: region.Base, Verdicts: region.Base + RecordSpace, Masks: region.Base + RecordSpace + 2*margin + skew, region: region}, nil
+	verdicts := region.Base + RecordSpace
+	return &Memory{Records: region.Base, Verdicts: verdicts, Masks: verdicts + 2*margin + skew, region: region}, nil
 }
 
 // Close frees the shadow.

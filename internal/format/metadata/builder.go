@@ -69,7 +69,10 @@ func NewBuilder(name AssemblyName, hashAlgorithm uint32) (*Builder, error) {
 		}
 		t.data = take(builtTableSize)
 	}
-	m.strings, m.userStrings, m.blobs, b.data = take(builtHeapSize), take(builtHeapSize), take(builtHeapSize), take(builtDataSize)
+	m.strings = take(builtHeapSize)
+	m.userStrings = take(builtHeapSize)
+	m.blobs = take(builtHeapSize)
+	b.data = take(builtDataSize)
 	_, _ = rand.Read(m.guids) // It never fails.
 	b.Add(TableModule, 0, b.String("RefEmit_InMemoryManifestModule"), 1, 0, 0)
 	v := name.Version

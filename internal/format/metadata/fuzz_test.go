@@ -61,7 +61,8 @@ func TestRefusesDeepSignatures(t *testing.T) {
 
 // FuzzOpen passes if nothing but an error comes of any bytes.
 func FuzzOpen(f *testing.F) {
-	seed, err := os.ReadFile(sdktest.Library(f, "Seed", "[System.Flags] enum E { A } class C<T> { T[] f; class N { } void M<U>(ref U u) { } }"))
+	const source = "[System.Flags] enum E { A } class C<T> { T[] f; class N { } void M<U>(ref U u) { } }"
+	seed, err := os.ReadFile(sdktest.Library(f, "Seed", source))
 	if err != nil {
 		f.Fatal(err)
 	}

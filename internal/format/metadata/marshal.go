@@ -61,9 +61,12 @@ func ParseMarshalSpec(blob []byte) MarshalSpec {
 	spec := MarshalSpec{Native: NativeType(optional(0)), SizeParam: -1}
 	switch spec.Native {
 	case NativeInlineText, NativeInlineArray:
-		spec.Count, spec.Element = optional(0), NativeType(optional(0))
+		spec.Count = optional(0)
+		spec.Element = NativeType(optional(0))
 	case NativeArray:
-		spec.Element, spec.SizeParam, spec.Count = NativeType(optional(0)), optional(-1), optional(0)
+		spec.Element = NativeType(optional(0))
+		spec.SizeParam = optional(-1)
+		spec.Count = optional(0)
 		if optional(1) == 0 {
 			spec.SizeParam = -1
 		}

@@ -95,7 +95,8 @@ func (m *Module) readStreams(root []byte) (others otherStreams) {
 	}
 	r.Bytes(8) // format version, reserved
 	version, _, _ := bytes.Cut(r.Bytes(int(r.Uint32())), []byte{0})
-	m.root, m.version = root, view(version)
+	m.root = root
+	m.version = view(version)
 	r.Uint16() // flags
 	for range r.Uint16() {
 		data, ok := slice(root, uint64(r.Uint32()), uint64(r.Uint32()))

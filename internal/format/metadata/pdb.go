@@ -48,7 +48,9 @@ func (m *Module) OpenPDB(data []byte) (_ *PDB, err error) {
 	p := new(PDB)
 	streams := p.tables.readStreams(data)
 	r := NewBlobReader(streams.pdb)
-	if id, wanted := r.Bytes(idSize), m.debugEntry(debugCodeView); len(wanted) < idSize || !bytes.Equal(id[:len(GUID{})], wanted[4:idSize]) {
+	id := r.Bytes(idSize)
+	wanted := m.debugEntry(debugCodeView)
+	if len(wanted) < idSize || !bytes.Equal(id[:len(GUID{})], wanted[4:idSize]) {
 		return nil, errors.New("the PDB is of another build")
 	}
 	r.Uint32() // the entry point

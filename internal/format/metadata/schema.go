@@ -35,9 +35,11 @@ var schema = [tableCount]struct {
 	name    string
 	columns []column
 }{
-	TableModule:                 {"Module", []column{u16, stringIndex, guidIndex, guidIndex, guidIndex}},
-	TableTypeRef:                {"TypeRef", []column{resolutionScope, stringIndex, stringIndex}},
-	TableTypeDef:                {"TypeDef", []column{u32, stringIndex, stringIndex, typeDefOrRef, column(TableField), column(TableMethodDef)}},
+	TableModule:  {"Module", []column{u16, stringIndex, guidIndex, guidIndex, guidIndex}},
+	TableTypeRef: {"TypeRef", []column{resolutionScope, stringIndex, stringIndex}},
+	TableTypeDef: {"TypeDef", []column{
+		u32, stringIndex, stringIndex, typeDefOrRef, column(TableField), column(TableMethodDef),
+	}},
 	TableFieldPtr:               {"FieldPtr", []column{column(TableField)}},
 	TableField:                  {"Field", []column{u16, stringIndex, blobIndex}},
 	TableMethodPtr:              {"MethodPtr", []column{column(TableMethodDef)}},
@@ -82,7 +84,9 @@ var schema = [tableCount]struct {
 	TableGenericParamConstraint: {"GenericParamConstraint", []column{column(TableGenericParam), typeDefOrRef}},
 	TableDocument:               {"Document", []column{blobIndex, guidIndex, blobIndex, guidIndex}},
 	TableMethodDebugInformation: {"MethodDebugInformation", []column{column(TableDocument), blobIndex}},
-	TableLocalScope:             {"LocalScope", []column{column(TableMethodDef), column(TableImportScope), column(TableLocalVariable), column(TableLocalConstant), u32, u32}},
+	TableLocalScope: {"LocalScope", []column{
+		column(TableMethodDef), column(TableImportScope), column(TableLocalVariable), column(TableLocalConstant), u32, u32,
+	}},
 	TableLocalVariable:          {"LocalVariable", []column{u16, u16, stringIndex}},
 	TableLocalConstant:          {"LocalConstant", []column{stringIndex, blobIndex}},
 	TableImportScope:            {"ImportScope", []column{column(TableImportScope), blobIndex}},

@@ -113,10 +113,12 @@ func (r *BlobReader) typeSig(depth int) TypeSig {
 	case ElementPtr, ElementByRef, ElementSZArray, ElementPinned:
 		t.Inner = new(r.typeSig(depth))
 	case ElementModReq, ElementModOpt:
-		t.Required, t.Token = t.Element == ElementModReq, r.TypeToken()
+		t.Required = t.Element == ElementModReq
+		t.Token = r.TypeToken()
 		t.Inner = new(r.typeSig(depth))
 	case ElementModInternal:
-		t.Required, t.Handle = r.Byte() != 0, r.Uint64()
+		t.Required = r.Byte() != 0
+		t.Handle = r.Uint64()
 		t.Inner = new(r.typeSig(depth))
 	case ElementArray:
 		t.Inner = new(r.typeSig(depth))

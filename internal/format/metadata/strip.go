@@ -33,9 +33,12 @@ func (m *Module) Stripped(bodies, kept []Extent) (_ []byte, err error) {
 		if e.Size == 0 {
 			continue
 		}
-		whole := im.sections[slices.IndexFunc(im.sections, func(s section) bool { return e.Start >= s.start && int(e.Start-s.start) < len(s.data) })]
+		holdsExtent := func(s section) bool { return e.Start >= s.start && int(e.Start-s.start) < len(s.data) }
+		whole := im.sections[slices.IndexFunc(im.sections, holdsExtent)]
 		start := max(e.Start&^(fileAlignment-1), whole.start)
-		if last := len(sections) - 1; last >= 0 && sections[last].start >= whole.start && int(start-sections[last].start) <= len(sections[last].data)+largestGap {
+		last := len(sections) - 1
+		isSameSection := last >= 0 && sections[last].start >= whole.start
+		if isSameSection && int(start-sections[last].start) <= len(sections[last].data)+largestGap {
 			start = sections[last].start
 			e.Size = max(e.Size, len(sections[last].data)-int(e.Start-sections[last].start))
 			sections = sections[:last]

@@ -58,7 +58,8 @@ func (f Finder) ParseMember(text string) (m Member, err error) {
 	text, params, m.HasParams = strings.Cut(text, "(")
 	if m.HasParams {
 		params, result, _ := strings.Cut(params, ")")
-		m.Params, m.Result = splitList(params), strings.TrimLeft(result, ": ")
+		m.Params = splitList(params)
+		m.Result = strings.TrimLeft(result, ": ")
 	}
 	m.Name, m.Args, err = f.resolveArguments(strings.TrimSpace(text))
 	return m, err
@@ -106,7 +107,7 @@ type Matcher struct {
 	isAnyType bool
 }
 
-// Matcher returns one for a pattern. Its type and name may also stand for all instantiations.
+// Matcher returns a Matcher for a pattern. Its type and name may also stand for all instantiations.
 func (f Finder) Matcher(pattern string) (m Matcher, err error) {
 	m.isAnyType = strings.HasPrefix(pattern, "*::")
 	if !strings.Contains(pattern, "::") {
@@ -116,10 +117,11 @@ func (f Finder) Matcher(pattern string) (m Matcher, err error) {
 	return m, err
 }
 
-// Matches reports whether one does.
+// Matches reports whether a method matches the pattern.
 func (m Matcher) Matches(method *types.Method) bool {
 	isOwner := func(t *types.Type) bool { return t == method.Owner() || t == method.Owner().Definition() }
-	return (method.IsDynamic() && m.isAnyType || !method.IsDynamic() && slices.ContainsFunc(m.owners, isOwner)) && isNamed(m.member.Name, method.Name()) &&
+	hasOwner := method.IsDynamic() && m.isAnyType || !method.IsDynamic() && slices.ContainsFunc(m.owners, isOwner)
+	return hasOwner && isNamed(m.member.Name, method.Name()) &&
 		(m.member.Args == nil || slices.Equal(m.member.Args, method.Args())) && (!m.member.HasParams || m.member.fits(method))
 }
 

@@ -127,7 +127,8 @@ func (t *Tokens) Literal(token metadata.Token) Literal { return meaning(t.Litera
 func meaning[T any](tokens map[metadata.Token]T, token metadata.Token) T {
 	v, ok := tokens[token]
 	if !ok {
-		panic(&Error{Kind: InvalidProgram, Message: fmt.Sprintf("Common Language Runtime detected an invalid program: token %v means nothing.", token)})
+		message := fmt.Sprintf("Common Language Runtime detected an invalid program: token %v means nothing.", token)
+		panic(&Error{Kind: InvalidProgram, Message: message})
 	}
 	return v
 }

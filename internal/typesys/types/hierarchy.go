@@ -125,8 +125,32 @@ func (t *Type) Load() {
 		}
 		t.Layout()
 		if !t.def.assembly.isFramework {
-			t.Definition().validate()
+			validator{t.Definition()}.validate()
 		}
 	}
 	t.loaded.Store(true)
+}
+
+// A trail lists the types whose loading is under way, innermost first, to catch one that depends on itself.
+type trail struct {
+	t     *Type
+	outer *trail
+	depth int
+}
+
+// enter extends the trail by t, and refuses a cycle or an endless expansion.
+func (r *trail) enter(t *Type) *trail {
+	depth := 0
+	if r != nil {
+		depth = r.depth + 1
+	}
+	if depth > MaxGenericDepth {
+		t.refuse("its definition nests too deeply")
+	}
+	for link := r; link != nil; link = link.outer {
+		if link.t == t {
+			t.refuse("its definition depends on itself")
+		}
+	}
+	return &trail{t, r, depth}
 }

@@ -29,7 +29,8 @@ func (b *layoutBuilder) placeExplicit() {
 	if b.t.kind == ValueType {
 		b.pad(size)
 	}
-	if b.checkPointers() {
+	hasPointers := b.checkPointers()
+	if hasPointers {
 		b.Align = PointerSize
 		b.Size = alignUp(b.Size, PointerSize)
 	}

@@ -72,7 +72,7 @@ func (w *nameWriter) name(t *Type, f NameFormat) {
 		return
 	case t.elem != nil:
 		w.name(t.elem, f&^FormatAssembly)
-		w.WriteString(t.suffix())
+		w.WriteString(suffix(t))
 	case t.param != nil:
 		w.escaped(t.param.name)
 		return
@@ -170,7 +170,7 @@ func Unescape(name string) string {
 	return plain.String()
 }
 
-func (t *Type) suffix() string {
+func suffix(t *Type) string {
 	switch {
 	case t.kind == Pointer:
 		return "*"
@@ -189,10 +189,10 @@ func CastMessage(from, to *Type) string {
 	if fromName != toName {
 		return fmt.Sprintf("Unable to cast object of type '%s' to type '%s'.", fromName, toName)
 	}
-	return fmt.Sprintf("[A]%s cannot be cast to [B]%s. Type A %s. Type B %s.", fromName, toName, from.origin(), to.origin())
+	return fmt.Sprintf("[A]%s cannot be cast to [B]%s. Type A %s. Type B %s.", fromName, toName, origin(from), origin(to))
 }
 
-func (t *Type) origin() string {
+func origin(t *Type) string {
 	a := t.Assembly()
 	place := "in a byte array"
 	if a.module.Path() != "" {

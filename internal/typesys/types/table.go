@@ -141,3 +141,15 @@ func (s *SideTable[ID, T]) Prune(isGone func(ID) bool) {
 	defer s.mu.Unlock()
 	s.table.deleteAt(func(index uint32) bool { return isGone(ID(index)) })
 }
+
+// intern numbers v and stores it in cell, unless another goroutine came first. It returns the winner.
+func intern[T any](u *Universe, r *registry[T], cell *atomic.Pointer[T], v *T, id *uint32) *T {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if first := cell.Load(); first != nil {
+		return first
+	}
+	r.add(v, id)
+	cell.Store(v)
+	return v
+}

@@ -7,53 +7,56 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
-// validate refuses a definition that CoreCLR would not load. Compilers make none, but Reflection.Emit can, and so can a
-// library that has changed under its user.
-func (t *Type) validate() {
-	if t.def.isValid.Load() {
+// A validator refuses a definition, t, that CoreCLR would not load. Compilers make none, but Reflection.Emit can, and so
+// can a library that has changed under its user.
+type validator struct{ t *Type }
+
+func (v validator) validate() {
+	if v.t.def.isValid.Load() {
 		return
 	}
-	t.checkParams(t.args)
-	t.checkExpansion()
-	t.checkSupertypes()
-	t.checkFields()
-	t.checkMethods()
-	t.checkVariance()
-	t.checkExplicitOverrides()
-	t.checkImplicitOverrides()
-	t.checkImplemented()
-	t.def.isValid.Store(true)
+	v.checkParams(v.t.args)
+	v.checkExpansion()
+	v.checkSupertypes()
+	v.checkFields()
+	v.checkMethods()
+	v.checkVariance()
+	v.checkExplicitOverrides()
+	v.checkImplicitOverrides()
+	v.checkImplemented()
+	v.t.def.isValid.Store(true)
 }
 
 // checkUsable refuses t for naming a type that it may not see, or that cannot exist.
-func (t *Type) checkUsable(used *Type) {
-	if !t.Accessor().Sees(used) {
-		t.refusef("it has no access to '%s'", used)
+func (v validator) checkUsable(used *Type) {
+	if !v.t.Accessor().Sees(used) {
+		v.t.refusef("it has no access to '%s'", used)
 	}
 	used.CheckConstraintsWithin()
 }
 
-func (t *Type) checkParams(params []*Type) {
+func (v validator) checkParams(params []*Type) {
 	for _, param := range params {
-		if param.isConstrainedTo(param, map[*Type]bool{}) {
-			t.refusef("the constraints of type parameter '%s' are circular", param)
+		if isConstrainedTo(param, param, map[*Type]bool{}) {
+			v.t.refusef("the constraints of type parameter '%s' are circular", param)
 		}
 		for _, constraint := range param.Constraints() {
-			t.checkUsable(constraint)
+			v.checkUsable(constraint)
 		}
 	}
 }
 
 // isConstrainedTo reports whether a chain of constraints leads from one generic parameter to another.
-func (t *Type) isConstrainedTo(param *Type, seen map[*Type]bool) bool {
+func isConstrainedTo(t *Type, param *Type, seen map[*Type]bool) bool {
 	if !t.IsParam() || seen[t] {
 		return false
 	}
 	seen[t] = true
-	return slices.ContainsFunc(t.Constraints(), func(c *Type) bool { return c == param || c.isConstrainedTo(param, seen) })
+	return slices.ContainsFunc(t.Constraints(), func(c *Type) bool { return c == param || isConstrainedTo(c, param, seen) })
 }
 
-func (t *Type) checkSupertypes() {
+func (v validator) checkSupertypes() {
+	t := v.t
 	core := &t.u.Core
 	base := t.Base()
 	switch {
@@ -64,15 +67,16 @@ func (t *Type) checkSupertypes() {
 	case t.IsDelegate() && !t.IsSealed():
 		t.refuse("a delegate class must be sealed")
 	case base != nil:
-		t.checkUsable(base)
+		v.checkUsable(base)
 	}
 	for _, iface := range t.def.declaredInterfaces() {
-		t.checkUsable(iface)
+		v.checkUsable(iface)
 		iface.def.checkCreated()
 	}
 }
 
-func (t *Type) checkFields() {
+func (v validator) checkFields() {
+	t := v.t
 	instanceFields := 0
 	for _, f := range t.def.fields() {
 		kind, isScalar := f.kind()
@@ -86,7 +90,7 @@ func (t *Type) checkFields() {
 		case f.isStatic() && (kind == ByRef || t.field(f.index).Type().IsByRefLike()):
 			t.refusef("static field '%s' is a byref, or byref-like", f.name)
 		case !isScalar && !t.field(f.index).Type().IsEnum():
-			t.checkUsable(t.field(f.index).Type())
+			v.checkUsable(t.field(f.index).Type())
 		}
 	}
 	switch {
@@ -99,7 +103,8 @@ func (t *Type) checkFields() {
 	}
 }
 
-func (t *Type) checkMethods() {
+func (v validator) checkMethods() {
+	t := v.t
 	if t.IsEnum() && t.methodCount() > 0 {
 		t.refuse("an enum cannot have methods")
 	}
@@ -108,14 +113,15 @@ func (t *Type) checkMethods() {
 	}
 	for index := range t.methodCount() {
 		m := t.def.method(index)
-		if fault := t.faultOf(m); fault != "" {
+		if fault := v.faultOf(m); fault != "" {
 			t.refusef("method '%s' %s", m.name, fault)
 		}
 	}
 }
 
 // faultOf says what is wrong with the flags or the form of one of t's methods, or returns "".
-func (t *Type) faultOf(m *methodDef) string {
+func (v validator) faultOf(m *methodDef) string {
+	t := v.t
 	r := metadata.NewBlobReader(m.blob)
 	convention := metadata.CallingConvention(r.Byte())
 	switch {
@@ -131,7 +137,7 @@ func (t *Type) faultOf(m *methodDef) string {
 		return "is static and virtual outside an interface"
 	case m.impl.Has(metadata.ImplSynchronized) && t.IsValueType():
 		return "is synchronized in a value type"
-	case m.impl.CodeType() == metadata.ImplRuntime && !t.getsFromRuntime(m):
+	case m.impl.CodeType() == metadata.ImplRuntime && !v.getsFromRuntime(m):
 		return "is not one that the runtime implements"
 	case m.rva != 0 && t.def.flags.Has(metadata.TypeImport) && !t.IsInterface():
 		return "has a body in a class that is imported from COM"
@@ -143,11 +149,11 @@ func (t *Type) faultOf(m *methodDef) string {
 	return ""
 }
 
-func (t *Type) getsFromRuntime(m *methodDef) bool {
-	if t.IsDelegate() {
+func (v validator) getsFromRuntime(m *methodDef) bool {
+	if v.t.IsDelegate() {
 		return slices.Contains([]string{".ctor", "Invoke", "BeginInvoke", "EndInvoke"}, m.name)
 	}
-	return t.def.flags.Has(metadata.TypeImport) || m.impl.Has(metadata.ImplInternalCall) || m.isAbstract()
+	return v.t.def.flags.Has(metadata.TypeImport) || m.impl.Has(metadata.ImplInternalCall) || m.isAbstract()
 }
 
 func (m *methodDef) returnsNothing() bool {

@@ -16,7 +16,8 @@ const (
 )
 
 // checkVariance refuses a type whose variant parameters stand where a conversion between its instances would be unsafe.
-func (t *Type) checkVariance() {
+func (v validator) checkVariance() {
+	t := v.t
 	if !t.HasVariance() {
 		return
 	}
@@ -24,7 +25,7 @@ func (t *Type) checkVariance() {
 		t.refuse("only an interface or a delegate may have a covariant or contravariant type parameter")
 	}
 	for _, iface := range t.def.declaredInterfaces() {
-		if !iface.mayStandAt(output) {
+		if !mayStandAt(iface, output) {
 			t.refusef("its interface '%s' misuses a covariant or contravariant type parameter", iface)
 		}
 	}
@@ -40,7 +41,7 @@ func (m *Method) keepsVariance() bool {
 	r := sigResolver{assembly: m.def.assembly, generics: m.Generics()}
 	// A type that holds no parameter need not load.
 	fits := func(part *metadata.TypeSig, at position) bool {
-		return !holdsTypeParam(part) || r.typeOf(part).mayStandAt(at)
+		return !holdsTypeParam(part) || mayStandAt(r.typeOf(part), at)
 	}
 	for i := range sig.Params {
 		if !fits(&sig.Params[i], input) {
@@ -48,7 +49,7 @@ func (m *Method) keepsVariance() bool {
 		}
 	}
 	for _, param := range m.args {
-		if slices.ContainsFunc(param.Constraints(), func(constraint *Type) bool { return !constraint.mayStandAt(input) }) {
+		if slices.ContainsFunc(param.Constraints(), func(constraint *Type) bool { return !mayStandAt(constraint, input) }) {
 			return false
 		}
 	}
@@ -60,17 +61,17 @@ func holdsTypeParam(sig *metadata.TypeSig) bool {
 		slices.ContainsFunc(sig.Args, func(arg metadata.TypeSig) bool { return holdsTypeParam(&arg) })
 }
 
-func (t *Type) mayStandAt(at position) bool {
+func mayStandAt(t *Type, at position) bool {
 	switch {
 	case t.kind == TypeParam:
 		return t.ParamFlags().Variance() == invariant || t.ParamFlags().Variance() == at
 	case t.IsArray():
-		return t.elem.mayStandAt(at)
+		return mayStandAt(t.elem, at)
 	case t.elem != nil:
-		return t.elem.mayStandAt(invariant)
+		return mayStandAt(t.elem, invariant)
 	}
 	for i, arg := range t.args {
-		if !arg.mayStandAt(within(at, t.def.self.args[i].ParamFlags().Variance())) {
+		if !mayStandAt(arg, within(at, t.def.self.args[i].ParamFlags().Variance())) {
 			return false
 		}
 	}
@@ -95,12 +96,12 @@ type flow struct {
 }
 
 // checkExpansion refuses a type that inherits from an ever larger instance of itself (II.9.2).
-func (t *Type) checkExpansion() {
-	for _, param := range t.args {
+func (v validator) checkExpansion() {
+	for _, param := range v.t.args {
 		reached := map[flow]bool{}
 		flow{to: param}.follow(reached)
 		if reached[flow{param, true}] {
-			t.refuse("it has a recursive generic definition")
+			v.t.refuse("it has a recursive generic definition")
 		}
 	}
 }

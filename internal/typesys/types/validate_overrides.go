@@ -9,7 +9,8 @@ import (
 )
 
 // checkExplicitOverrides judges the MethodImpl rows of a definition.
-func (t *Type) checkExplicitOverrides() {
+func (v validator) checkExplicitOverrides() {
+	t := v.t
 	bodies := map[*Method]*Method{}
 	for _, o := range t.def.overrides() {
 		body := o.body()
@@ -34,7 +35,7 @@ func (t *Type) checkExplicitOverrides() {
 		case !body.fitsSignature(declaration):
 			t.refusef("the signature of method '%s' does not match that of '%s'", body.Name(), declaration)
 		}
-		t.checkOverride(body, declaration)
+		v.checkOverride(body, declaration)
 	}
 }
 
@@ -54,7 +55,8 @@ func (m *Method) fitsSignature(declaration *Method) bool {
 }
 
 // checkImplicitOverrides judges the methods that take an inherited slot by their name and signature.
-func (t *Type) checkImplicitOverrides() {
+func (v validator) checkImplicitOverrides() {
+	t := v.t
 	for _, m := range t.def.methodsWith(metadata.MethodVirtual) {
 		overridden := m.overridesByName(t.Base())
 		if overridden == nil {
@@ -63,7 +65,7 @@ func (t *Type) checkImplicitOverrides() {
 		if m.narrows(overridden) {
 			t.refusef("method '%s' is less accessible than the one that it overrides", m.name)
 		}
-		t.checkOverride(t.method(m.index), t.ancestor(overridden.owner).method(overridden.index))
+		v.checkOverride(t.method(m.index), t.ancestor(overridden.owner).method(overridden.index))
 	}
 }
 
@@ -80,19 +82,19 @@ func (m *methodDef) narrows(overridden *methodDef) bool {
 }
 
 // checkOverride holds what is asked of every kind of override.
-func (t *Type) checkOverride(body, declaration *Method) {
-	if flags := declaration.Flags(); flags.Has(metadata.MethodStrict) && !t.Accessor().reaches(declaration.def.owner, flags.Access()) {
-		t.refusef("method '%s' overrides one that it has no access to", body.Name())
+func (v validator) checkOverride(body, declaration *Method) {
+	if flags := declaration.Flags(); flags.Has(metadata.MethodStrict) && !v.t.Accessor().reaches(declaration.def.owner, flags.Access()) {
+		v.t.refusef("method '%s' overrides one that it has no access to", body.Name())
 	}
 	for i, param := range body.args {
-		if !param.asksNoMoreThan(declaration.args[i], Generics{Type: declaration.owner.args, Method: body.args}) {
-			t.refusef("method '%s' constrains '%s' more than the one that it overrides does", body.Name(), param)
+		if !asksNoMoreThan(param, declaration.args[i], Generics{Type: declaration.owner.args, Method: body.args}) {
+			v.t.refusef("method '%s' constrains '%s' more than the one that it overrides does", body.Name(), param)
 		}
 	}
 }
 
 // asksNoMoreThan reports whether each constraint of a generic parameter is also another's, which are read under g.
-func (t *Type) asksNoMoreThan(other *Type, g Generics) bool {
+func asksNoMoreThan(t *Type, other *Type, g Generics) bool {
 	// Allowing ref structs is the absence of a constraint.
 	have := t.ParamFlags() ^ metadata.GenericAllowByRefLike
 	had := other.ParamFlags() ^ metadata.GenericAllowByRefLike
@@ -108,14 +110,15 @@ func (t *Type) asksNoMoreThan(other *Type, g Generics) bool {
 }
 
 // checkImplemented refuses a definition that can have instances and leaves a virtual method without a body.
-func (t *Type) checkImplemented() {
+func (v validator) checkImplemented() {
+	t := v.t
 	slots := t.slots()
 	if t.IsAbstract() {
 		return
 	}
 	for _, m := range slots {
 		if m.isAbstract() {
-			t.refuseUnimplemented(m)
+			v.refuseUnimplemented(m)
 		}
 	}
 	for _, iface := range t.Interfaces() {
@@ -124,26 +127,29 @@ func (t *Type) checkImplemented() {
 		}
 		for _, m := range iface.slots() {
 			if m.isAbstract() && !m.isFinal() {
-				t.checkImplementation(iface.method(m.index))
+				v.checkImplementation(iface.method(m.index))
 			}
 		}
 	}
 }
 
-func (t *Type) checkImplementation(m *Method) {
-	found, err := Try(func() *Method { return t.Implementation(m) })
+func (v validator) checkImplementation(m *Method) {
+	found, err := Try(func() *Method { return v.t.Implementation(m) })
+	failure, _ := errors.AsType[*Error](err)
 	switch {
-	case err != nil:
+	case failure != nil && !failure.Kind.IsFinal():
+		panic(failure)
+	case failure != nil:
 		// An ambiguous default is an error only when it is called.
 	case found == nil:
-		t.refuseUnimplemented(m.def)
-	case found.owner == t && found.IsGeneric():
-		t.checkOverride(found, m)
+		v.refuseUnimplemented(m.def)
+	case found.owner == v.t && found.IsGeneric():
+		v.checkOverride(found, m)
 	}
 }
 
-func (t *Type) refuseUnimplemented(m *methodDef) {
-	e := t.loadError("in type '%s' from assembly '%s' does not have an implementation.")
+func (v validator) refuseUnimplemented(m *methodDef) {
+	e := v.t.loadError("in type '%s' from assembly '%s' does not have an implementation.")
 	e.Message = fmt.Sprintf("Method '%s' %s", m.name, e.Message)
 	panic(e)
 }

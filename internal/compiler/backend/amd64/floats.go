@@ -92,7 +92,8 @@ func (e *emitter) emitFloatToInt(v *ir.Value) {
 	e.a.Test(qword, rax)
 	e.slow.when(asm.Negative, func() {
 		e.a.Mov(qword, rdx, rax.Operand())
-		e.a.SSE3(asm.ForScalar(asm.OpSubs, t), dword, xmm15, xmm15, e.data.constant(pick(t == ir.F32, int64(math.Float32bits(1<<63)), int64(math.Float64bits(1<<63)))), 0)
+		topBit := pick(t == ir.F32, int64(math.Float32bits(1<<63)), int64(math.Float64bits(1<<63)))
+		e.a.SSE3(asm.ForScalar(asm.OpSubs, t), dword, xmm15, xmm15, e.data.constant(topBit), 0)
 		convert(qword, xmm15)
 		e.a.ALU(asm.Or, qword, rdx, rax.Operand())
 		e.a.ShiftImm(asm.Sar, qword, rax, 63)

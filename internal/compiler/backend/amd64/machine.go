@@ -160,7 +160,8 @@ func (e *emitter) emitGather(v *ir.Value, name string) {
 		e.a.Save(ir.V256, aside, xmm0)
 	}
 	op := asm.ForLength(asm.ForLength(pick(name[len(name)-2] == 'q', opGather+1, opGather), v.Type), indices.Type)
-	e.a.VEX(op, name[len(name)-1] == 'q', xmm15, xmm14, asm.Indexed(e.loc.register(v.Args[1], rax), e.loc.register(indices, xmm0), uint8(v.Int), 0), 0)
+	elements := asm.Indexed(e.loc.register(v.Args[1], rax), e.loc.register(indices, xmm0), uint8(v.Int), 0)
+	e.a.VEX(op, name[len(name)-1] == 'q', xmm15, xmm14, elements, 0)
 	if !isInRegister {
 		e.a.Load(ir.V256, xmm0, aside)
 	}

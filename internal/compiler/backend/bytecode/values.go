@@ -224,7 +224,8 @@ func (c *Compiler) emitAccess(v *ir.Value) {
 		address := c.frame.temporary()
 		c.emit(Instruction{Op: OpAddImm, A: address, B: base, C: offset})
 		c.assign(c.frame.slotOf(v), v.Args[1])
-		c.emit(Instruction{OpAtomic, Computation{Op: v.Op, Result: v.Mem}.packed(), c.frame.slotOf(v), address, c.operand(v.Args[len(v.Args)-1])})
+		detail := Computation{Op: v.Op, Result: v.Mem}.packed()
+		c.emit(Instruction{OpAtomic, detail, c.frame.slotOf(v), address, c.operand(v.Args[len(v.Args)-1])})
 	}
 }
 

@@ -91,7 +91,8 @@ func (b Builder) expTail(r *ir.Value) *ir.Value {
 // powerOfTwo returns that which the table leaves out for some steps.
 func (b Builder) powerOfTwo(steps *ir.Value) *ir.Value {
 	const stepBits = 7
-	return b.convert(ir.OpBitcast, ir.F64, b.op(ir.OpShl, b.op(ir.OpAdd, b.op(ir.OpShr, steps, b.word(stepBits)), b.word(1023)), b.word(52)))
+	exponent := b.op(ir.OpAdd, b.op(ir.OpShr, steps, b.word(stepBits)), b.word(1023))
+	return b.convert(ir.OpBitcast, ir.F64, b.op(ir.OpShl, exponent, b.word(52)))
 }
 
 // isReducible leaves out zero, for its sign.

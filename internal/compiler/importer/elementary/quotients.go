@@ -30,7 +30,8 @@ func tan(b Builder, args []*ir.Value) (result, holds *ir.Value) {
 func tanh(b Builder, args []*ir.Value) (result, holds *ir.Value) {
 	x := b.op(ir.OpAbs, args[0])
 	k, bits := b.nearest(x, 2*exactmath.Steps/math.Ln2)
-	r := b.exactSum(b.fma(k, b.number(-exactmath.Ln2[0]/exactmath.Steps), b.add(x, x)), b.mul(k, b.number(-exactmath.Ln2[1]/exactmath.Steps)))
+	reduced := b.fma(k, b.number(-exactmath.Ln2[0]/exactmath.Steps), b.add(x, x))
+	r := b.exactSum(reduced, b.mul(k, b.number(-exactmath.Ln2[1]/exactmath.Steps)))
 	row := b.row(exactmath.ExpTable(), 2, bits)
 	scale := b.powerOfTwo(bits)
 	power := wide{b.mul(row[0], scale), b.mul(row[1], scale)}

@@ -71,7 +71,9 @@ func (b builder) pack(signedness string, x, y *ir.Value) *ir.Value {
 func (b builder) halfMask() *ir.Value { return b.repeat(1<<(b.lane.bits()/2) - 1) }
 
 func narrow(b builder) *ir.Value {
-	switch x, y, half := b.Args[0], b.Args[1], b.sized(ir.V128); {
+	x, y := b.Args[0], b.Args[1]
+	half := b.sized(ir.V128)
+	switch {
 	case b.lane.isFloat() && b.t == ir.V256:
 		return b.join(half.op("vcvtpd2ps", x), half.op("vcvtpd2ps", y))
 	case b.lane.isFloat():

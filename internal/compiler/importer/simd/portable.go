@@ -87,8 +87,10 @@ var portable = sync.OnceValue(func() map[string]recipe {
 		"GetElement":  element,
 		"WithElement": element,
 
-		"Load LoadAligned LoadAlignedNonTemporal LoadUnsafe":     func(b builder) *ir.Value { return b.load(b.t, b.address(0)) },
-		"Store StoreAligned StoreAlignedNonTemporal StoreUnsafe": func(b builder) *ir.Value { return b.store(b.t, b.address(1), b.Args[0]) },
+		"Load LoadAligned LoadAlignedNonTemporal LoadUnsafe": func(b builder) *ir.Value { return b.load(b.t, b.address(0)) },
+		"Store StoreAligned StoreAlignedNonTemporal StoreUnsafe": func(b builder) *ir.Value {
+			return b.store(b.t, b.address(1), b.Args[0])
+		},
 
 		"Narrow":               narrow,
 		"NarrowWithSaturation": narrowSaturating,
@@ -104,7 +106,8 @@ var portable = sync.OnceValue(func() map[string]recipe {
 		"Equals": ir.Eq, "LessThan": ir.Lt, "LessThanOrEqual": ir.Le, "GreaterThan": ir.Gt, "GreaterThanOrEqual": ir.Ge,
 	} {
 		all[name] = comparing(cond, func(_ builder, mask *ir.Value) *ir.Value { return mask })
-		all[name+"All"], all[name+"Any"] = comparing(cond, builder.all), comparing(cond, builder.any)
+		all[name+"All"] = comparing(cond, builder.all)
+		all[name+"Any"] = comparing(cond, builder.any)
 	}
 	return all
 })

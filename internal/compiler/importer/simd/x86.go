@@ -86,7 +86,8 @@ var x86 = sync.OnceValue(func() map[string]recipe {
 		`ConvertScalarToVector128Int32 ConvertScalarToVector128UInt32 ConvertScalarToVector128Int64
 		 ConvertScalarToVector128UInt64`: portable()["CreateScalar"],
 		`ConvertToVector128Int16 ConvertToVector128Int32 ConvertToVector128Int64 ConvertToVector128Single ConvertToVector128Double
-		 ConvertToVector256Int16 ConvertToVector256Int32 ConvertToVector256Int64 ConvertToVector256Single ConvertToVector256Double`: convert,
+		 ConvertToVector256Int16 ConvertToVector256Int32 ConvertToVector256Int64
+		 ConvertToVector256Single ConvertToVector256Double`: convert,
 		"ConvertToVector128Int32WithTruncation ConvertToVector256Int32WithTruncation": direct("vcvtt%2dq"),
 	})
 	for _, part := range []map[string]recipe{x86Memory(), x86Integers(), x86Comparisons()} {
@@ -100,7 +101,8 @@ var x86 = sync.OnceValue(func() map[string]recipe {
 	}
 	for name, mode := range map[string]int64{"RoundCurrentDirection": asConfigured, "RoundToNearestInteger": toNearest, "Floor": down,
 		"RoundToNegativeInfinity": down, "Ceiling": up, "RoundToPositiveInfinity": up, "RoundToZero": toZero} {
-		all[name], all[name+"Scalar"] = rounding(mode), onFirstLane(mode, "vround@")
+		all[name] = rounding(mode)
+		all[name+"Scalar"] = onFirstLane(mode, "vround@")
 	}
 	return all
 })

@@ -51,7 +51,8 @@ func broadcast(b builder) *ir.Value {
 }
 
 func gather(b builder) *ir.Value {
-	b.t, b.lane = b.resultType(), b.Result.Lane
+	b.t = b.resultType()
+	b.lane = b.Result.Lane
 	args, scale := b.Args[:len(b.Args)-1], b.Args[len(b.Args)-1]
 	if scale.Op != ir.OpConst || bits.OnesCount64(scale.Uint()) != 1 || scale.Int > 8 {
 		return nil

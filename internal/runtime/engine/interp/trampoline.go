@@ -20,5 +20,6 @@ func (Machine) TrampolineID(trampoline mem.Addr) abi.LinkID {
 
 // TrampolineJump returns the word that, stored at the start of a trampoline, makes it jump to code.
 func (Machine) TrampolineJump(trampoline, target mem.Addr) mem.Addr {
-	return mem.Addr(binary.LittleEndian.Uint64(bytecode.Encode(nil, bytecode.Instruction{Op: bytecode.OpJump, A: int32(target - trampoline)})))
+	jump := bytecode.Instruction{Op: bytecode.OpJump, A: int32(target - trampoline)}
+	return mem.Addr(binary.LittleEndian.Uint64(bytecode.Encode(nil, jump)))
 }
