@@ -14,6 +14,8 @@ import (
 	"github.com/vitro/vitro/internal/base/signals/inherited"
 	"github.com/vitro/vitro/internal/format/sourcemap"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/tools/check"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -22,11 +24,15 @@ import (
 type checkRun struct {
 	programFlags
 	jsonFile, sarifFile, suppressions string
+	rules                             check.Config
+	// checker is made when the program is loaded.
+	checker *check.Checker
 }
 
 func checkCommand() *cobra.Command {
 	var c checkRun
-	c.config.Check = &check.Config{Safety: check.Preferred}
+	c.rules.Safety = check.Preferred
+	c.config.NewChecker = c.newChecker
 	cmd := &cobra.Command{
 		Use:     "check [flags] PROGRAM [ARG...]",
 		Short:   "Run a program, and report its misuse of memory",
@@ -40,7 +46,7 @@ func checkCommand() *cobra.Command {
 	c.addLimits(cmd)
 	flags.BoolVar(&c.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
 	safetyUsage := "the rules for hidden pointers and leaks: " + strings.Join(safetyNames, ", ")
-	flags.Var((*safetyFlag)(&c.config.Check.Safety), "pointer-safety", safetyUsage)
+	flags.Var((*safetyFlag)(&c.rules.Safety), "pointer-safety", safetyUsage)
 	flags.StringVar(&c.jsonFile, "json", "", "also write the findings to `FILE`, as JSON")
 	flags.StringVar(&c.sarifFile, "sarif", "", "also write the findings to `FILE`, as SARIF")
 	flags.StringVar(&c.suppressions, "suppressions", "", "pass over the findings that `FILE` lists")
@@ -62,6 +68,11 @@ func (s *safetyFlag) Set(name string) error {
 	}
 	*s = safetyFlag(index)
 	return nil
+}
+
+func (c *checkRun) newChecker(rt *vm.Runtime, e *engine.Engine, frameworkDir string) (_ engine.Checker, err error) {
+	c.checker, err = check.New(c.rules, rt, e, frameworkDir)
+	return c.checker, err
 }
 
 func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
@@ -86,7 +97,7 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	stop := c.startClock(h)
 	ending := runToEnd(h, args[1:], false)
 	stop()
-	result := h.Checker.Result()
+	result := c.checker.Result()
 	cmd.PrintErr(result.Text())
 	if len(result.Findings) > 0 {
 		ending = exitStatus(check.StatusFound)
@@ -102,7 +113,7 @@ func (c *checkRun) readSuppressions(h *host.Host) error {
 	if err != nil {
 		return err
 	}
-	h.Checker.Suppressions, err = check.ParseSuppressions(text, lookup.Finder{Program: h.Main})
+	c.checker.Suppressions, err = check.ParseSuppressions(text, lookup.Finder{Program: h.Main})
 	if err != nil {
 		return fmt.Errorf("%s:%w", c.suppressions, err)
 	}

@@ -17,13 +17,14 @@ import (
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/engine/profiler"
 	"github.com/vitro/vitro/internal/tools/listing"
 	"github.com/vitro/vitro/internal/tools/profile"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-type profiler struct {
+type profileRun struct {
 	programFlags
 	isCPU            bool
 	output, jsonFile string
@@ -32,7 +33,7 @@ type profiler struct {
 }
 
 func profileCommand() *cobra.Command {
-	p := profiler{programFlags: programFlags{needsMachineCode: true}}
+	p := profileRun{programFlags: programFlags{needsMachineCode: true}}
 	cmd := &cobra.Command{
 		Use:   "profile [flags] PROGRAM [ARG...]",
 		Short: "Run a program, and show what it allocates or where it spends its time",
@@ -59,7 +60,7 @@ func profileCommand() *cobra.Command {
 	return cmd
 }
 
-func (p *profiler) run(cmd *cobra.Command, args []string) (err error) {
+func (p *profileRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer p.removeScratch()
 	paceGoCollector()
@@ -120,10 +121,12 @@ func methodsNamed(h *host.Host, patterns []string) (all []*types.Method, err err
 }
 
 // measure also returns how the run ended, as runToEnd gives it.
-func (p *profiler) measure(h *host.Host, args []string) (taken *profile.Profile, ending, err error) {
+func (p *profileRun) measure(h *host.Host, args []string) (taken *profile.Profile, ending, err error) {
 	const period = time.Millisecond
+	var sampler *profiler.Sampler
 	if p.isCPU {
-		if err := h.Engine.StartSampling(period); err != nil {
+		sampler, err = h.Engine.StartSampler(period)
+		if err != nil {
 			return nil, nil, fmt.Errorf("the profiling timer: %w", err)
 		}
 	}
@@ -140,7 +143,7 @@ func (p *profiler) measure(h *host.Host, args []string) (taken *profile.Profile,
 	}
 	used = processorTime() - used
 	elapsed := time.Since(began)
-	samples, err := h.Engine.StopSampling()
+	samples, err := sampler.Stop()
 	return profile.OfSamples(samples, used, elapsed), ending, err
 }
 
@@ -150,7 +153,7 @@ func processorTime() time.Duration {
 	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
-func (p *profiler) write(taken *profile.Profile, report profile.Report, program string) error {
+func (p *profileRun) write(taken *profile.Profile, report profile.Report, program string) error {
 	var pprof, text bytes.Buffer
 	var err error
 	if p.output != "" {

@@ -37,15 +37,17 @@ func (sealed) Save(ir.Entity, *code.Object, time.Duration) {}
 
 // openCache gives the engine its store, if it can have one. A folder that cannot be used only costs time.
 func (h *Host) openCache(config Config) {
+	if h.checker != nil {
+		return // Checked code names the checker's tables of this run.
+	}
 	var shelf codecache.Shelf
 	build := BuildID()
 	mode := "" // keeps code that was compiled under other settings apart from the usual code
-	if jit := config.JIT; !jit.MayStore() {
+	if jit := config.JIT; !jit.IsUsual() {
 		if !config.AlwaysCaches {
 			return
 		}
 		mode = fmt.Sprint(jit.Tier, jit.Disabled, jit.Verify)
-		h.Engine.StoresClassLibrary = true
 	}
 	if config.CacheDir != "" && build != "" {
 		h.folder, _ = codecache.OpenFolder(config.CacheDir)
@@ -69,9 +71,9 @@ func (h *Host) openCache(config Config) {
 	h.cache = codecache.New(codecache.Config{Shelf: shelf, Memory: h.memory, Universe: h.universe,
 		Locate:   func(name string) (string, bool) { return h.locate(types.AssemblyName{Name: name}) },
 		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.Types.HasVectors, mode)})
-	h.Engine.Store = h.cache
+	h.Engine.SetStore(h.cache)
 	if config.Bundle != nil && h.shared == nil && !config.IsBuilding {
-		h.Engine.Store = sealed{h.cache}
+		h.Engine.SetStore(sealed{h.cache})
 	}
 }
 

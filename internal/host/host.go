@@ -26,7 +26,6 @@ import (
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"github.com/vitro/vitro/internal/tools/check"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -52,8 +51,8 @@ type Config struct {
 	Grants *platform.Grants
 	// MaxMemory and MaxThreads are zero for no limit.
 	MaxMemory, MaxThreads int
-	// Check, if not nil, runs the program under the checker.
-	Check *check.Config
+	// NewChecker, if not nil, returns the checker to run the program under.
+	NewChecker func(rt *vm.Runtime, e *engine.Engine, frameworkDir string) (engine.Checker, error)
 }
 
 // MinMemory is the least limit under which a program can start.
@@ -67,15 +66,15 @@ type Host struct {
 	Main *types.Assembly
 	// Imports, if not nil, returns the function behind an import of a library that is not .NET's, or nil.
 	Imports func(*types.Method) vm.Native
-	// Checker is nil unless the configuration asks for one.
-	Checker *check.Checker
 	*corelib.Library
 
 	app        *app.App
 	properties []app.Property
 	shared     *Shared
 	universe   *types.Universe
-	files      platform.Folder
+	// checker is nil unless the configuration asks for one.
+	checker engine.Checker
+	files   platform.Folder
 	// inPlace says that the files are mapped already. omitted names the assemblies that they lack.
 	inPlace bool
 	omitted []string
@@ -115,9 +114,7 @@ func New(config Config) (*Host, error) {
 	if err != nil {
 		return nil, errors.Join(err, h.free())
 	}
-	if h.Checker == nil {
-		h.openCache(config)
-	}
+	h.openCache(config)
 	return h, nil
 }
 
@@ -148,7 +145,7 @@ func (h *Host) assemble(config Config) (err error) {
 	if err != nil {
 		return err
 	}
-	h.universe.HasVectors = h.Engine.HasVectors() && config.Check == nil && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
+	h.universe.HasVectors = h.Engine.HasVectors() && config.NewChecker == nil && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
 	h.Runtime, err = vm.New(vm.Config{Types: h.universe, Heap: config.Heap, MaxThreads: config.MaxThreads, Near: h.Engine.Near(), Stderr: config.Stderr})
 	if err != nil {
 		return err
@@ -178,10 +175,16 @@ func (h *Host) assemble(config Config) (err error) {
 		h.Runtime.StackSizes = h.stackSizes(world)
 	}
 	h.limitThreadPool(config.MaxThreads, world)
-	if config.Check != nil {
-		h.Checker, err = check.New(*config.Check, h.Runtime, h.Engine, h.app.Framework.Dir)
+	if config.NewChecker == nil {
+		return nil
 	}
-	return err
+	checker, err := config.NewChecker(h.Runtime, h.Engine, h.app.Framework.Dir)
+	if err != nil {
+		return err
+	}
+	h.checker = checker
+	h.Engine.SetChecker(checker)
+	return nil
 }
 
 // limitThreadPool keeps the pool to half of the threads, since it cannot survive being refused one.

@@ -113,8 +113,8 @@ func (h *Host) free() (err error) {
 		h.cryptography.Close()
 		err = errors.Join(err, h.NamedMutexes.Close(), h.system.Close(), h.Runtime.Close())
 	}
-	if h.Checker != nil {
-		err = errors.Join(err, h.Checker.Close())
+	if h.checker != nil {
+		err = errors.Join(err, h.checker.Close())
 	}
 	if h.universe != nil {
 		for _, a := range h.universe.Assemblies() {

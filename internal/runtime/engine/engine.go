@@ -1,50 +1,28 @@
-// Package engine is the engine that runs managed code, as machine code or as the interpreter's bytecode.
+// Package engine runs managed code, as machine code or as the interpreter's bytecode.
 //
-// Every call target has an entry: a cell that calls go through, and a trampoline that is its function pointer. The cell
-// starts at the trampoline, which asks for the target to be compiled. Quick code counts its calls and loops. A hot
-// method is optimized on a goroutine of its own and swapped into the cell; a hot loop gets code that adopts its frame.
+// Every call target has an entry (package link): a cell that calls go through, and a trampoline that is its function pointer.
+// The cell starts at the trampoline, which asks for the target to be compiled. Quick code counts its calls and loops. A hot
+// method is optimized on a goroutine of its own and swapped into the cell. A hot loop gets optimized code that takes over the
+// running frame, which is known as on-stack replacement (OSR).
+//
+// The parts: the pipeline turns a target into relocatable code, the builder links that or takes it from a store, the tiers
+// decide when, and a server for each thread answers what generated code asks of Go. Package unwind handles exceptions, and
+// package profiler counts allocations and samples.
 package engine
 
 import (
-	"sync"
+	"iter"
+	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/backend/amd64"
-	"github.com/vitro/vitro/internal/compiler/guard"
-	"github.com/vitro/vitro/internal/compiler/ir"
-	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/engine/native"
+	"github.com/vitro/vitro/internal/runtime/engine/profiler"
+	"github.com/vitro/vitro/internal/runtime/engine/unwind"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-// A Tier is a way to compile.
-type Tier uint8
-
-// The tiers. Auto starts quick and optimizes what is hot. Interpreter does the same in bytecode.
-const (
-	Auto Tier = iota
-	Quick
-	Optimized
-	Interpreter
-)
-
-// Config says how an engine compiles. The zero value works.
-type Config struct {
-	Tier Tier
-	// Disabled lists optimization passes not to run.
-	Disabled opt.PassSet
-	// Verify checks the IR after each step.
-	Verify bool
-	// CountsAllocations is for [Engine.Allocations], and KeepsCode for [Engine.Current].
-	CountsAllocations, KeepsCode bool
-	// Guide may be nil.
-	Guide Guide
-	// WaitsForHot optimizes a hot method on the thread that finds it so. Its code and profile then depend on no timing.
-	WaitsForHot bool
-}
 
 // Code and data must lie within 2 GB of each other.
 const (
@@ -52,97 +30,153 @@ const (
 	dataSpace = 1<<30 - 1<<20
 	// Under a limit on the process, each takes this part of what is left, but no less than a program needs to start.
 	limitedSpaceShare = 20
-	leastSpace        = 8 << 20
+	minSpace          = 8 << 20
 )
 
-// Engine compiles and runs the code of one runtime.
+// Engine compiles and runs the code of one runtime. It implements [vm.Engine].
 type Engine struct {
-	Config
-	// Store may be nil. It must be set before a thread starts.
-	Store Store
-	// StoresClassLibrary optimizes the class library's first code without facts about this run, so that all of it is stored.
-	StoresClassLibrary bool
-	// Checker, if not nil, makes all code checked. It must be set as early.
-	Checker  guard.Checker
-	rt       *vm.Runtime
-	machine  processor
-	features amd64.Features
-	space    *native.Space
-	paths    paths
-	sampling sampling
+	config    Config
+	rt        *vm.Runtime
+	processor processor
+	space     *native.Space
 
-	// mu guards the rest, and all changes to entries and caches. Nothing that can run managed code holds it.
-	mu          sync.Mutex
-	code        *mem.Arena
-	entries     map[ir.Entity]*entry
-	numbered    []*entry
-	freeNumbers []abi.LinkID
-	slotStubs   []mem.Addr
-	caches      map[mem.Addr]*typeCache
-	addresses   map[ir.Symbol]mem.Addr
-	idle        []*compiler
-	// generation counts unloadings. A compiler from before one may remember what has gone.
-	generation       int
-	stats            Stats
-	work             vm.CompilerWork
-	linked           codeMap
-	hot, hotAndLarge hotQueue
-	optimizer        sync.WaitGroup
+	linker   *link.Linker
+	pipeline *pipeline
+	builder  *builder
+	tiers    *tiers
+
+	// These are nil unless they were asked for.
+	allocations *profiler.Allocations
+	sampler     *profiler.Sampler
 }
 
 // New returns an engine, which Drive then gives its runtime.
-func New(config Config) (e *Engine, err error) {
-	e = &Engine{Config: config,
-		entries: map[ir.Entity]*entry{}, caches: map[mem.Addr]*typeCache{}, addresses: map[ir.Symbol]mem.Addr{}}
-	err = e.chooseProcessor()
-	if err == nil {
-		share := max(mem.Mappable()/limitedSpaceShare&^(leastSpace-1), leastSpace)
-		e.space, err = native.NewSpace(min(codeSpace, share), min(dataSpace, share), !e.Interprets())
-	}
+func New(config Config) (*Engine, error) {
+	p, err := newProcessor(config)
 	if err != nil {
 		return nil, err
 	}
-	return e, nil
+	share := max(mem.Mappable()/limitedSpaceShare&^(minSpace-1), minSpace)
+	space, err := native.NewSpace(min(codeSpace, share), min(dataSpace, share), !config.Interprets())
+	if err != nil {
+		return nil, err
+	}
+	return &Engine{config: config, processor: p, space: space}, nil
 }
 
 // Near returns the memory that the runtime must keep its tables and statics in.
 func (e *Engine) Near() mem.Region { return e.space.Data }
 
 // HasVectors reports whether the machine can run vector operations.
-func (e *Engine) HasVectors() bool { return e.features.Vectors }
+func (e *Engine) HasVectors() bool { return e.processor.hasVectors() }
+
+// Features names the instructions that the engine's code may use.
+func (e *Engine) Features() string { return e.processor.features() }
 
 // Drive makes e the engine of a runtime.
 func (e *Engine) Drive(rt *vm.Runtime) {
-	e.rt, e.code, rt.Engine = rt, mem.NewArena(e.space.Code, rt.Budget), e
-	e.linked.space = e.space.Code
-	rt.LoaderHeap.SetCodeSpace(e.code, e.space.Wipe)
-	rt.KeepsEmittedCode = e.KeepsCode || e.CountsAllocations
+	e.rt = rt
+	rt.Engine = e
+	rt.KeepsEmittedCode = e.config.KeepsCode || e.config.CountsAllocations
+	e.linker = link.New(rt, e.space, e.processor)
+	e.pipeline = &pipeline{config: e.config, rt: rt, processor: e.processor}
+	e.builder = &builder{rt: rt, pipeline: e.pipeline, linker: e.linker, kept: map[*link.Code]*Compilation{}}
+	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries, near: e.space.Data}
+	e.pipeline.strategy = e.tiers
+	if e.config.CountsAllocations {
+		e.allocations = profiler.NewAllocations(&e.linker.Map)
+	}
 }
+
+// SetChecker puts the runtime under a checker. It must come before the first thread, as must SetStore and StartSampler.
+func (e *Engine) SetChecker(c Checker) {
+	e.rt.Checker = c
+	e.pipeline.strategy = c
+}
+
+// SetStore has the code of first calls taken from a store, and given to it.
+func (e *Engine) SetStore(store Store) { e.builder.store = store }
+
+// StartSampler starts to sample where the runtime spends its time.
+func (e *Engine) StartSampler(period time.Duration) (_ *profiler.Sampler, err error) {
+	e.rt.KeepsEmittedCode = true
+	e.sampler, err = profiler.StartSampler(&e.linker.Map, period)
+	return e.sampler, err
+}
+
+// Allocations returns what was allocated under Config.CountsAllocations.
+func (e *Engine) Allocations() []profiler.Allocation { return e.allocations.All() }
 
 // Attach implements [vm.Engine].
 func (e *Engine) Attach(t *vm.Thread) vm.Runner {
-	e.machine.Attach(t.Context)
-	s := &server{Engine: e, t: t}
-	s.Serve = s.serve
-	if e.sampling.isOn {
-		s.Serve = s.serveSampled
+	e.processor.Attach(t.Context)
+	s := &server{thread: t, processor: e.processor, linker: e.linker, tiers: e.tiers}
+	s.unwinder = unwind.Unwinder{Thread: t, Code: &e.linker.Map, Machine: e.processor, Server: &s.hook}
+	s.hook.Serve = s.serve
+	if e.sampler != nil {
+		s.hook.Serve = e.sampler.Wrap(t, s.serve)
 	}
-	if e.CountsAllocations {
-		s.startTallies()
+	if e.allocations != nil {
+		s.allocations = e.allocations.Attach(t)
 	}
 	return s
 }
 
 // Prepare implements [vm.Engine].
-func (e *Engine) Prepare(t *vm.Thread, m *types.Method) { e.ready(t, e.entryOf(m)) }
+func (e *Engine) Prepare(t *vm.Thread, m *types.Method) { e.tiers.ready(t, e.linker.Entries.Of(m)) }
 
 // EntryStub implements [vm.Engine].
 func (e *Engine) EntryStub(t *vm.Thread, m *types.Method) vm.EntryStub {
-	return vm.EntryStub(e.ready(t, e.entryOf(calltarget.Thunk{Kind: calltarget.FromGo, Method: m})))
+	entry := e.linker.Entries.Of(calltarget.Thunk{Kind: calltarget.FromGo, Method: m})
+	return vm.EntryStub(e.tiers.ready(t, entry))
 }
 
-// Close frees all code, once the runtime is vacated.
+// FunctionPointer implements [vm.Engine].
+func (e *Engine) FunctionPointer(target calltarget.Target) mem.Addr {
+	return e.linker.Entries.Of(target).FunctionPointer()
+}
+
+// TargetOf implements [vm.Engine].
+func (e *Engine) TargetOf(pointer mem.Addr) (calltarget.Target, bool) {
+	if entry := e.linker.Entries.ByFunctionPointer(pointer); entry != nil {
+		return entry.Target, true
+	}
+	return nil, false
+}
+
+// WasCode reports whether an address lies where code is or was.
+func (e *Engine) WasCode(at mem.Addr) bool { return e.linker.Entries.WasCode(at) }
+
+// EmptySlot implements [vm.Engine].
+func (e *Engine) EmptySlot(slot int) mem.Addr { return e.linker.Entries.EmptySlot(slot) }
+
+// Frames implements [vm.Engine].
+func (e *Engine) Frames(t *vm.Thread) iter.Seq[vm.Frame] { return unwind.Methods(&e.linker.Map, t) }
+
+// Forget implements [vm.Engine].
+func (e *Engine) Forget(isFreed func(mem.Addr) bool) {
+	e.linker.Forget(isFreed)
+	e.tiers.forget(isFreed)
+	e.builder.forget(isFreed)
+	e.pipeline.forget()
+}
+
+// Work implements [vm.Engine].
+func (e *Engine) Work() vm.CompilerWork {
+	_, work := e.builder.counts()
+	return work
+}
+
+// Stats returns the counts so far.
+func (e *Engine) Stats() Stats {
+	stats, _ := e.builder.counts()
+	return stats
+}
+
+// Close frees all code, once the runtime is drained.
 func (e *Engine) Close() error {
-	e.optimizer.Wait()
+	if e.tiers != nil {
+		e.tiers.workers.Wait()
+	}
 	return e.space.Close()
 }

@@ -1,8 +1,7 @@
 package engine
 
 import (
-	"maps"
-	"slices"
+	"time"
 
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -16,43 +15,47 @@ type Compilation struct {
 	Method      *types.Method
 	Object      *code.Object
 	IsOptimized bool
-	// Loop is the IL offset at which the code adopts a quick frame, or -1.
+	// Loop is the IL offset at which the code takes over a frame of quick code, or -1.
 	Loop      int
 	Decisions []opt.Decision
 }
 
 func (j *job) compilation(object *code.Object) *Compilation {
-	c := &Compilation{Method: calltarget.MethodOf(j.target), Object: object, IsOptimized: j.Optimize, Loop: -1, Decisions: *j.decisions}
-	if j.Resume {
-		c.Loop = j.ResumeAt
-	}
-	return c
+	m := calltarget.MethodOf(j.target)
+	return &Compilation{Method: m, Object: object, IsOptimized: j.Optimize, Loop: j.loop(), Decisions: *j.decisions}
 }
 
 // Inspect compiles a method as its first call would, but without linking it, and shows its IR after each step to a
 // function, which may be nil.
 func (e *Engine) Inspect(m *types.Method, observe func(step string, f *ir.Func)) *Compilation {
-	j := e.firstJob(m)
+	j := e.pipeline.firstJob(m)
 	j.observe = observe
 	j.decisions = new([]opt.Decision)
-	return j.compilation(e.compile(j))
+	return j.compilation(e.pipeline.compile(j))
+}
+
+// Precompile saves the code of a target's first call, and shows its IR to a function. It returns the code's size.
+func (e *Engine) Precompile(target calltarget.Target, observe func(*ir.Func)) int {
+	j := e.pipeline.firstJob(target)
+	j.observe = func(step string, f *ir.Func) {
+		if step == ImportStep {
+			observe(f)
+		}
+	}
+	j.Facts = nil
+	object := e.pipeline.compile(j)
+	e.builder.store.Save(target, object, time.Second)
+	return len(object.Bytes)
 }
 
 // Current returns the code that each method now runs, and that of its loops. It needs Config.KeepsCode.
 func (e *Engine) Current() (all []*Compilation) {
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	for _, en := range e.numbered {
-		if en == nil || en.code == nil {
-			continue
+	for entry, linked := range e.linker.Entries.Compiled {
+		if _, isMethod := entry.Target.(*types.Method); isMethod {
+			all = append(all, e.builder.compilationOf(linked))
 		}
-		if _, isMethod := en.target.(*types.Method); isMethod {
-			all = append(all, en.code.kept)
-		}
-		for _, offset := range slices.Sorted(maps.Keys(en.loops)) {
-			if l := e.linked.find(en.loops[offset] + 1); l != nil {
-				all = append(all, l.kept)
-			}
+		for _, loop := range e.tiers.loopsOf(entry) {
+			all = append(all, e.builder.compilationOf(loop))
 		}
 	}
 	return all
@@ -61,8 +64,8 @@ func (e *Engine) Current() (all []*Compilation) {
 // Compiled returns the methods that have code of their own, or have been inlined into some.
 func (e *Engine) Compiled() map[*types.Method]bool {
 	found := map[*types.Method]bool{}
-	for l := range e.linked.all {
-		for _, site := range l.Sites {
+	for linked := range e.linker.Map.All {
+		for _, site := range linked.Sites {
 			for origin := site.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
 				found[calltarget.MethodOf(origin.Method)] = true
 			}

@@ -25,7 +25,9 @@ func (m *Mutator) Unused() int { return int(m.end - m.Buffer.Next) }
 // Retire gives up the thread's buffer, as it must before a collection.
 func (m *Mutator) Retire() {
 	m.taken = m.Allocated()
-	m.end, m.rest, *m.Buffer = 0, mem.Region{}, abi.AllocBuffer{}
+	m.end = 0
+	m.rest = mem.Region{}
+	*m.Buffer = abi.AllocBuffer{}
 }
 
 // Urgency says how hard an allocation tries.
@@ -75,7 +77,7 @@ func (h *Heap) refill(m *Mutator, size int, urgency Urgency) bool {
 		return true
 	}
 	b, state := h.takeNursery(urgency, true)
-	if state == held {
+	if state == pinned {
 		m.rest = h.regionOf(b)
 		// A stack word may lead into any of the holes, so all must read as empty.
 		for rest := m.rest; rest.Size > 0; {
@@ -108,13 +110,14 @@ func (h *Heap) openHole(m *Mutator, size int) bool {
 // open leaves the buffer's last word empty, so that an address just past an object is still in the object's buffer.
 func (h *Heap) open(m *Mutator, buffer mem.Region) {
 	m.taken = m.Allocated() + buffer.Size - abi.HeaderSize
-	m.Buffer.Next, m.end = buffer.Base+abi.HeaderSize, buffer.End()
+	m.Buffer.Next = buffer.Base + abi.HeaderSize
+	m.end = buffer.End()
 	if h.config.Stress == 0 {
 		m.Buffer.Limit = m.end
 	}
 }
 
-// takeNursery returns a block for new objects, and its state: held if it is reused, and free if there is none.
+// takeNursery returns a block for new objects, and its state: pinned if it is reused, and free if there is none.
 func (h *Heap) takeNursery(urgency Urgency, mayReuse bool) (blockIndex, blockState) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -123,16 +126,17 @@ func (h *Heap) takeNursery(urgency Urgency, mayReuse bool) (blockIndex, blockSta
 	}
 	if last := len(h.reusable) - 1; last >= 0 && mayReuse {
 		b := h.reusable[last]
-		h.reusable, h.states[b] = h.reusable[:last], held
+		h.reusable = h.reusable[:last]
+		h.states[b] = pinned
 		h.young = append(h.young, b)
 		h.youngSize += blockSize - h.usedLines(b)*lineSize
-		return b, held
+		return b, pinned
 	}
-	b, err := h.take(1, moving)
+	b, err := h.take(1, evacuating)
 	if err != nil {
 		return 0, free
 	}
 	h.young = append(h.young, b)
 	h.youngSize += blockSize
-	return b, moving
+	return b, evacuating
 }

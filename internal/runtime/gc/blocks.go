@@ -15,8 +15,8 @@ const (
 	old
 	large       // large objects, of which the old ones are marked; a minor collection traces into this and the following states
 	sparseLarge // a block of large objects that is being emptied
-	moving      // a nursery block, or an old one that is being emptied
-	held        // a moving block with objects that stay, which are marked
+	evacuating  // a nursery block, or an old one that is being emptied
+	pinned      // a block that is being emptied, but has objects that stay, which are marked
 )
 
 func (s blockState) isLarge() bool { return s == large || s == sparseLarge }
@@ -87,7 +87,7 @@ func (h *Heap) openUpTo(end blockIndex) error {
 
 // measureCeiling leaves some room for Go, which cannot survive being refused memory, and for a collection's overshoot.
 func (h *Heap) measureCeiling() {
-	const left = 64<<20 + mostOvershoot
+	const left = 64<<20 + maxOvershoot
 	_, writable := mem.Headroom()
 	h.ceiling = max(min(writable-left, h.space.Size)+int(h.opened)*blockSize, 4*minNursery)
 }

@@ -11,8 +11,8 @@ import (
 //
 //go:norace
 func (t *tracer) scanCards() {
-	// mostGray is as many as repay a crew.
-	const mostGray = 4 * helpAfter
+	// maxGray is as many as repay tracing in parallel.
+	const maxGray = 4 * parallelAfter
 	h, visit := t.heap, t.visit
 	for b := range h.top {
 		start := h.startOf(b)
@@ -25,7 +25,7 @@ func (t *tracer) scanCards() {
 			for ; eight != 0 && !t.full; eight &= eight - 1 {
 				t.scanCard(b, start.Add((i*8+bits.TrailingZeros64(eight)/8)*cardSize), visit)
 			}
-			if len(t.gray) > mostGray {
+			if len(t.gray) > maxGray {
 				t.drain()
 			}
 		}
@@ -39,7 +39,7 @@ func (t *tracer) scanCard(b blockIndex, from mem.Addr, visit func(slot mem.Addr)
 		if object := h.largeAt(from); object != 0 && h.isMarked(object) {
 			eachSlot(object, from, to, visit)
 		}
-	case old, held:
+	case old, pinned:
 		if from > h.startOf(b) {
 			if object := h.markedAtOrBefore(from - word); object != 0 {
 				eachSlot(object, from, to, visit)

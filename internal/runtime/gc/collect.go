@@ -53,8 +53,8 @@ const (
 	reusableLines = linesPerBlock * 2 / 3
 	// recyclableLines is the use below which a block takes survivors.
 	recyclableLines = linesPerBlock * 7 / 8
-	// mostOvershoot is how far compacting may take a heap past its limit.
-	mostOvershoot = 32 << 20
+	// maxOvershoot is how far compacting may take a heap past its limit.
+	maxOvershoot = 32 << 20
 )
 
 // Collect frees what the roots do not reach. All mutators must be retired, and their threads stopped. The generation is
@@ -80,7 +80,7 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 		err = errors.Join(err, t.shrink())
 	}
 	h.sweep()
-	h.rebudget(depth)
+	h.adjustBudgets(depth)
 	h.record(c, began)
 	if h.config.Stress > 0 {
 		err = errors.Join(err, h.verify())
@@ -92,23 +92,23 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 func (h *Heap) traceAll(roots Roots, depth Depth) (finalizable int) {
 	t := &h.tracer
 	t.full = depth >= Full
-	t.suspects = t.suspects[:0]
+	t.candidates = t.candidates[:0]
 	t.census = census{}
 	t.outside = roots.Conditional(t.full)
 	roots.Ambiguous(func(words []mem.Addr) {
 		for _, value := range words {
-			t.suspect(value)
+			t.addCandidate(value)
 		}
 	})
 	h.Handles.beginCollection(t.full)
-	h.Handles.eachPinned(t.suspect)
-	t.identify()
+	h.Handles.eachPinned(t.addCandidate)
+	t.resolveCandidates()
 	if t.full {
 		h.measureCeiling()
 		h.unmarkOld(depth)
 		h.unmarkLarge(depth)
 	}
-	for _, object := range t.suspects {
+	for _, object := range t.candidates {
 		t.pin(object)
 	}
 	t.scanCards()
@@ -128,7 +128,7 @@ func (h *Heap) traceAll(roots Roots, depth Depth) (finalizable int) {
 // roomToCompact returns how many bytes of free blocks old objects may be moved into. A full heap goes a little past its
 // limit meanwhile, since it could otherwise never close its gaps.
 func (h *Heap) roomToCompact() int {
-	return min(h.room()+min(h.limit()/16, mostOvershoot), (len(h.states)-h.inUse)/4*blockSize)
+	return min(h.room()+min(h.limit()/16, maxOvershoot), (len(h.states)-h.inUse)/4*blockSize)
 }
 
 // unmarkOld forgets which small old objects are alive, and picks the blocks to empty.
@@ -142,11 +142,11 @@ func (h *Heap) unmarkOld(depth Depth) {
 	}
 	for b := range h.top {
 		switch h.states[b] {
-		case held:
-			h.states[b] = moving
+		case pinned:
+			h.states[b] = evacuating
 		case old:
 			if used := h.usedLines(b); used <= room && (used < sparse || h.blocks[b].keepsPins) {
-				h.states[b] = moving
+				h.states[b] = evacuating
 				h.young = append(h.young, b)
 				room -= used
 			}
@@ -214,8 +214,8 @@ func (h *Heap) sweep() {
 		h.sweepOld()
 	}
 	for _, b := range h.young {
-		if h.states[b] == held {
-			h.sweepHeld(b, t.full || h.blocks[b].keepsPins)
+		if h.states[b] == pinned {
+			h.sweepPinned(b, t.full || h.blocks[b].keepsPins)
 		} else {
 			h.release(b)
 		}
@@ -225,9 +225,9 @@ func (h *Heap) sweep() {
 	h.oldSize += t.survivors
 }
 
-// sweepHeld gives new objects only the blocks with lasting pins. Stacks pin a few in each collection, and if those were
+// sweepPinned gives new objects only the blocks with lasting pins. Stacks pin a few in each collection, and if those were
 // reused the whole nursery would soon be in pieces.
-func (h *Heap) sweepHeld(b blockIndex, pinsLast bool) {
+func (h *Heap) sweepPinned(b blockIndex, pinsLast bool) {
 	used := h.usedLines(b)
 	h.states[b], h.blocks[b].keepsPins = old, pinsLast && used < reusableLines
 	switch {

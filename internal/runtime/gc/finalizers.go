@@ -29,10 +29,10 @@ type finalizable struct {
 
 type finalizers struct {
 	mu sync.Mutex
-	// watched lists the objects that have a finalizer. The first survived of them are old.
-	watched  []finalizable
-	survived int
-	_        cpu.CacheLinePad
+	// registered lists the objects that have a finalizer. The first survived of them are old.
+	registered []finalizable
+	survived   int
+	_          cpu.CacheLinePad
 
 	// readyMu is a lock of its own, so that running finalizers does not hold up making objects.
 	readyMu sync.Mutex
@@ -44,7 +44,7 @@ func (h *Heap) Watch(object mem.Addr, kind Finalization) {
 	f := &h.finalizers
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.watched = append(f.watched, finalizable{object, kind})
+	f.registered = append(f.registered, finalizable{object, kind})
 }
 
 // NextToFinalize takes an object from the queue, or returns 0 if it is empty.
@@ -56,7 +56,8 @@ func (h *Heap) NextToFinalize() mem.Addr {
 		for len(f.ready[kind]) > 0 {
 			object := f.ready[kind][0]
 			f.ready[kind] = f.ready[kind][1:]
-			if abi.Header(Header(object).And(^uint32(abi.HeaderNoFinalize)))&abi.HeaderNoFinalize == 0 {
+			before := abi.Header(Header(object).And(^uint32(abi.HeaderNoFinalize)))
+			if before&abi.HeaderNoFinalize == 0 {
 				return object
 			}
 		}
@@ -72,15 +73,15 @@ func (f *finalizers) traceReady(t *tracer) {
 	}
 }
 
-// resurrect queues the watched objects that nothing has reached, and returns how many it queued.
+// resurrect queues the registered objects that nothing has reached, and returns how many it queued.
 func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 	f.readyMu.Lock()
 	defer f.readyMu.Unlock()
 	if t.full {
 		f.survived = 0
 	}
-	kept := f.watched[:f.survived]
-	for _, w := range f.watched[f.survived:] {
+	kept := f.registered[:f.survived]
+	for _, w := range f.registered[f.survived:] {
 		switch now, header := t.survivor(w.object), headerOf(w.object); {
 		case now != 0:
 			kept = append(kept, finalizable{now, w.kind})
@@ -96,7 +97,7 @@ func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 			queued++
 		}
 	}
-	f.watched, f.survived = kept, len(kept)
+	f.registered, f.survived = kept, len(kept)
 	if queued > 0 {
 		f.traceReady(t)
 	}

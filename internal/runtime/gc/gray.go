@@ -6,8 +6,8 @@ import "github.com/vitro/vitro/internal/base/mem"
 // to be followed.
 const unfinished = 1
 
-// mostGrayInGo is how many entries a stack keeps between collections.
-const mostGrayInGo = 1 << 15
+// maxGrayInGo is how many entries a stack keeps between collections.
+const maxGrayInGo = 1 << 15
 
 // A grayStack lists live objects whose references are still to be followed. One that grows deep moves out of Go's heap
 // for the rest of the collection, so that its memory is counted and is then given back.
@@ -18,7 +18,7 @@ type grayStack struct {
 }
 
 func (t *tracer) push(entry mem.Addr) {
-	if len(t.gray) == cap(t.gray) && len(t.gray) >= mostGrayInGo {
+	if len(t.gray) == cap(t.gray) && len(t.gray) >= maxGrayInGo {
 		t.deepen()
 	}
 	t.gray = append(t.gray, entry)

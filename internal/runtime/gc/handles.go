@@ -58,9 +58,9 @@ const (
 )
 
 const (
-	handleSize  = 2 * word
-	groupSize   = 64
-	mostHandles = 16 << 20
+	handleSize = 2 * word
+	groupSize  = 64
+	maxHandles = 16 << 20
 )
 
 // Handles is a heap's table of handles.

@@ -80,7 +80,7 @@ type Heap struct {
 	Handles    Handles
 	finalizers finalizers
 	tracer     tracer
-	crew       crew
+	workers    workerPool
 	stats      Stats
 	// born is when the heap was made, and resumed when its last collection ended.
 	born, resumed time.Time
@@ -88,16 +88,16 @@ type Heap struct {
 
 // New reserves a heap. It lowers the limit if the process may not map enough for it.
 func New(config Config) (*Heap, error) {
-	const leastSize = 4 * minNursery
+	const minSize = 4 * minNursery
 	config.Limit = cmp.Or(config.Limit, DefaultLimit)
 	// The program may raise its limit, but not its budget. Twice that leaves room to copy into, whatever the heap's shape.
 	size := max(config.Limit+2*MaxNursery, DefaultLimit)
 	if config.Budget != nil {
-		size = min(size, max(2*config.Budget.Limit(), leastSize))
+		size = min(size, max(2*config.Budget.Limit(), minSize))
 	}
 	// As on .NET, half of the addresses are left for stacks and native memory. Go's heap needs some too.
 	addresses, writable := mem.Headroom()
-	size = min(size, max(min(addresses/2, writable), leastSize))
+	size = min(size, max(min(addresses/2, writable), minSize))
 	for ; ; size /= 2 {
 		h := &Heap{config: config, born: time.Now(), resumed: time.Now()}
 		err := h.reserve(mem.AlignUp(size, blockSize))
@@ -108,7 +108,7 @@ func New(config Config) (*Heap, error) {
 			return h, nil
 		}
 		err = errors.Join(err, h.Close())
-		if size <= leastSize {
+		if size <= minSize {
 			return nil, fmt.Errorf("making the heap: %w", err)
 		}
 	}
@@ -126,7 +126,7 @@ func (h *Heap) reserve(size int) error {
 	h.space = mem.Region{Base: mem.AlignUp(space.Base, blockSize), Size: size}
 	// A program that allocates little keeps its small pages.
 	h.space.Sub(minNursery, size-minNursery).PreferHugePages()
-	handleSpace := min(mostHandles*handleSize, mem.AlignUp(mem.Mappable()/32, mem.PageSize))
+	handleSpace := min(maxHandles*handleSize, mem.AlignUp(mem.Mappable()/32, mem.PageSize))
 	tables, err := mem.Reserve(size/32 + handleSpace)
 	if err != nil {
 		return err

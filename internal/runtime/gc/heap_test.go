@@ -1,6 +1,7 @@
 package gc_test
 
 import (
+	"errors"
 	"math/rand/v2"
 	"runtime"
 	"testing"
@@ -30,13 +31,15 @@ func newWorld(t *testing.T, config gc.Config) *world {
 	if err != nil || memErr != nil {
 		t.Fatal(err, memErr)
 	}
-	t.Cleanup(func() { _, _ = h.Close(), memory.Release() })
+	t.Cleanup(func() { _ = errors.Join(h.Close(), memory.Release()) })
 	table, refs := memory.Base, memory.Base+128
 	mem.Store(table+abi.MTFlags, abi.HasComponentSize|abi.ContainsReferences|mem.WordSize)
 	mem.Store[uint32](table+abi.MTBaseSize, abi.ArrayBaseSize)
 	mem.Store(refs, [2]uint32{1, 0})
 	(table + abi.MTRefMap).SetWord(refs)
-	return &world{T: t, heap: h, mutator: gc.Mutator{Buffer: new(abi.AllocBuffer)}, table: table, roots: mem.Slice[mem.Addr](table+256, 32), model: [][]uint32{nil}}
+	w := &world{T: t, heap: h, table: table, roots: mem.Slice[mem.Addr](table+256, 32), model: [][]uint32{nil}}
+	w.mutator.Buffer = new(abi.AllocBuffer)
+	return w
 }
 
 func (w *world) Ambiguous(yield func([]mem.Addr)) { yield(w.stack) }
@@ -119,8 +122,8 @@ func TestStackWordsPin(t *testing.T) {
 	dead := w.alloc(3)
 	weak := func(o mem.Addr) gc.Handle { return w.heap.Handles.New(gc.WeakHandle, o) }
 	handles := []gc.Handle{weak(pinned), weak(moved), weak(dead)}
-	w.stack = []mem.Addr{element(pinned, 3)}
-	w.roots[0] = moved // just past its end
+	w.stack = []mem.Addr{element(pinned, 3)} // just past its end
+	w.roots[0] = moved
 	w.collect(gc.Compacting)
 	if handles[0].Target() != pinned || handles[1].Target() != w.roots[0] || w.roots[0] == moved || handles[2].Target() != 0 {
 		t.Errorf("pinned, moved and dead objects were at %v %v %v, and are at %v %v %v",
@@ -135,8 +138,8 @@ func TestLimit(t *testing.T) {
 	}
 }
 
-// TestSharedGraphSurvivesACrew makes so much survive at once that several threads trace it, and meet at the same objects.
-func TestSharedGraphSurvivesACrew(t *testing.T) {
+// TestSharedGraphSurvivesParallelTracing makes so much survive at once that several threads trace it, and meet at the same objects.
+func TestSharedGraphSurvivesParallelTracing(t *testing.T) {
 	const count = 200000
 	w := newWorld(t, gc.Config{})
 	random := rand.New(rand.NewPCG(3, 4))
@@ -227,7 +230,8 @@ func TestCompactingClosesGapsBetweenLargeObjects(t *testing.T) {
 		t.Error("an object of 96 KB moved unasked")
 	}
 	w.collect(gc.Exhaustive)
-	if after := w.heap.Stats(); after.InUse != before.InUse || after.Committed > after.InUse/7*8 || after.Last.Resident != after.Committed {
+	after := w.heap.Stats()
+	if after.InUse != before.InUse || after.Committed > after.InUse/7*8 || after.Last.Resident != after.Committed {
 		t.Errorf("%d bytes in %d became %d in %d", before.InUse, before.Committed, after.InUse, after.Last.Resident)
 	}
 	for i := range count {

@@ -79,5 +79,7 @@ func (a *holeAllocator) takeFreeBlock(h *Heap) {
 }
 
 func (a *holeAllocator) open(hole mem.Region) {
-	a.start, a.next, a.limit = hole.Base+abi.HeaderSize, hole.Base+abi.HeaderSize, hole.End()
+	a.start = hole.Base + abi.HeaderSize
+	a.next = a.start
+	a.limit = hole.End()
 }

@@ -43,7 +43,8 @@ func IsSlot(object, at mem.Addr) bool {
 		return false
 	}
 	if flags&abi.HasComponentSize != 0 {
-		offset = (offset + abi.HeaderSize - mem.Addr(mem.Load[uint32](methodTable+abi.MTBaseSize))) % mem.Addr(flags&abi.ComponentSizeMask)
+		firstElement := mem.Addr(mem.Load[uint32](methodTable+abi.MTBaseSize)) - abi.HeaderSize
+		offset = (offset - firstElement) % mem.Addr(flags&abi.ComponentSizeMask)
 	}
 	_, is := slices.BinarySearch(refOffsets(methodTable), uint32(offset))
 	return is

@@ -14,8 +14,8 @@ import (
 const (
 	// gapBins is how many lengths of gaps are told apart. Only a run that is still being filled leaves a longer one.
 	gapBins = 2 * cardsPerBlock
-	// leastGap is the length of the shortest gap that is of use.
-	leastGap = maxSmallSize/cardSize + 1
+	// minGap is the length of the shortest gap that is of use.
+	minGap = maxSmallSize/cardSize + 1
 	// maxSharingSize is the size from which an object's own blocks waste less than an eighth, so that moving it gains nothing.
 	maxSharingSize = 8 * blockSize
 )
@@ -122,7 +122,7 @@ func (r cardRun) eachBlock(visit func(b int, cards uint64)) {
 }
 
 func (s *largeSpace) addGap(gap cardRun) {
-	if gap.length < leastGap {
+	if gap.length < minGap {
 		return
 	}
 	if s.gaps == nil {
@@ -170,8 +170,8 @@ func (h *Heap) largeAt(at mem.Addr) mem.Addr {
 // moveLarge takes an object out of a sparse block if it may and there is room, and otherwise keeps it there.
 func (t *tracer) moveLarge(object mem.Addr) mem.Addr {
 	h := t.heap
-	h.crew.mu.Lock()
-	defer h.crew.mu.Unlock()
+	h.workers.mu.Lock()
+	defer h.workers.mu.Unlock()
 	if methodTable := object.Word(); methodTable&forwarded != 0 {
 		return methodTable - forwarded
 	}

@@ -92,9 +92,9 @@ func (h *Heap) neededDepth() Depth {
 
 func (h *Heap) oldBlocksSize() int { return h.inUse*blockSize - h.youngSize }
 
-// rebudget follows a collection. A nursery grows while much of it survives, since that both gives objects longer to die
+// adjustBudgets follows a collection. A nursery grows while much of it survives, since that both gives objects longer to die
 // and spreads the cost of copying.
-func (h *Heap) rebudget(depth Depth) {
+func (h *Heap) adjustBudgets(depth Depth) {
 	switch survived := h.tracer.reachable; {
 	case depth >= Full:
 		h.live, h.oldPressure = h.inUse*blockSize, h.pressure
@@ -161,12 +161,12 @@ func (h *Heap) SetLimit(limit int) bool {
 // AddPressure counts memory outside the heap that objects keep alive. It reports whether so much came since the last
 // full collection that another is due: as much as was alive before, in the heap and outside.
 func (h *Heap) AddPressure(size int) bool {
-	const leastPressure = 4 << 20
+	const minPressure = 4 << 20
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.pressure = max(h.pressure+min(size, h.config.Limit), 0)
 	h.oldPressure = min(h.oldPressure, h.pressure)
-	return h.promised == 0 && h.pressure-h.oldPressure > max(leastPressure, h.oldSize+h.oldPressure)
+	return h.promised == 0 && h.pressure-h.oldPressure > max(minPressure, h.oldSize+h.oldPressure)
 }
 
 // Promise puts off the next collection until objects of a total size are made. It fails if they might not fit.

@@ -31,7 +31,8 @@ type Stats struct {
 	// Collections counts, for each generation, the collections that included it.
 	Collections              [MaxGeneration + 1]int
 	TotalPause, LongestPause time.Duration
-	// Last describes the latest collection, LastYoung the latest that left out the oldest generation, and LastFull the latest that did not.
+	// Last describes the latest collection, LastYoung the latest that left out the oldest generation,
+	// and LastFull the latest that did not.
 	Last, LastYoung, LastFull Collection
 	// InUse is the size of all objects that have not been found dead, and Committed that of the blocks that hold them.
 	InUse, Committed, Limit int
@@ -69,7 +70,8 @@ func (h *Heap) Stats() Stats {
 	s.InUse = h.oldSize + h.youngSize
 	s.Committed = h.inUse * blockSize
 	s.Limit = h.config.Limit
-	s.NurseryBudget, s.OldBudget = h.nurseryBudget, max(h.oldBudget()-h.live, 0)
+	s.NurseryBudget = h.nurseryBudget
+	s.OldBudget = max(h.oldBudget()-h.live, 0)
 	return s
 }
 
@@ -89,7 +91,8 @@ func (h *Heap) record(c Collection, began time.Time) {
 	for generation := range c.Generation + 1 {
 		s.Collections[generation]++
 	}
-	c.Index, c.Pause = s.Collections[0], now.Sub(began)
+	c.Index = s.Collections[0]
+	c.Pause = now.Sub(began)
 	s.TotalPause += c.Pause
 	s.LongestPause = max(s.LongestPause, c.Pause)
 	c.PauseShare = float64(s.TotalPause) / float64(now.Sub(h.born))

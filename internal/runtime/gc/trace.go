@@ -3,9 +3,10 @@ package gc
 import (
 	"math/bits"
 
+	"golang.org/x/sys/cpu"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"golang.org/x/sys/cpu"
 )
 
 // forwarded, in an object's first word, says that the rest of the word is the address of its copy.
@@ -16,14 +17,14 @@ type tracer struct {
 	heap    *Heap
 	full    bool
 	outside Outside // nil unless some of it may die
-	// isInCrew says that other threads may be after the same objects.
-	isInCrew bool
+	// isParallel says that other threads may be after the same objects.
+	isParallel bool
 	// largestMoved is the size of the largest object that may leave a sparse block.
 	largestMoved int
 	grayStack
 	// Small objects fill any hole. Larger ones that do not fit the current hole go to free blocks, and skip none.
 	small, medium holeAllocator
-	suspects      []mem.Addr
+	candidates    []mem.Addr
 
 	census
 	// reachable is the size of the survivors that do not just wait for a finalizer.
@@ -58,8 +59,8 @@ func (v Visitor) Slot(slot mem.Addr) { v.t.visit(slot) }
 func (t *tracer) pin(object mem.Addr) {
 	h := t.heap
 	switch b := h.indexOf(object); h.states[b] {
-	case moving, held:
-		h.states[b] = held
+	case evacuating, pinned:
+		h.states[b] = pinned
 		if !h.isMarked(object) {
 			t.pinned++
 			t.keep(object)
@@ -79,7 +80,7 @@ func (t *tracer) pin(object mem.Addr) {
 func (t *tracer) keep(object mem.Addr) {
 	h := t.heap
 	size := SizeOf(object)
-	if !t.isInCrew {
+	if !t.isParallel {
 		h.mark(object)
 	} else if !h.markFirst(object) {
 		return
@@ -128,7 +129,7 @@ func (t *tracer) trace(object mem.Addr) mem.Addr {
 		return object
 	}
 	switch state := h.states[b]; {
-	case state == moving || state == held && !h.isMarked(object):
+	case state == evacuating || state == pinned && !h.isMarked(object):
 		return t.copy(object)
 	case (t.full || state == large) && !h.isMarked(object):
 		if state == sparseLarge {
@@ -163,7 +164,7 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 	} else {
 		mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	}
-	if !t.isInCrew {
+	if !t.isParallel {
 		object.SetWord(to + forwarded)
 	} else if !object.Atomic().CompareAndSwap(uintptr(methodTable), uintptr(to+forwarded)) {
 		a.next = to
@@ -176,8 +177,8 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 }
 
 func (t *tracer) makeRoom(size int) *holeAllocator {
-	t.heap.crew.mu.Lock()
-	defer t.heap.crew.mu.Unlock()
+	t.heap.workers.mu.Lock()
+	defer t.heap.workers.mu.Unlock()
 	if size < lineSize {
 		t.small.advance(t.heap)
 		return &t.small

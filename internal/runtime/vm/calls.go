@@ -23,6 +23,9 @@ type Activation struct {
 	Escaped Object
 }
 
+// Activation returns the innermost one.
+func (t *Thread) Activation() *Activation { return &t.Activations[len(t.Activations)-1] }
+
 // NewFrame returns scratch memory for a method's arguments and result; see package binding.
 func (t *Thread) NewFrame(m *types.Method) mem.Addr {
 	return t.Stack.Scratch(max(calltarget.FrameSize(m), mem.WordSize))

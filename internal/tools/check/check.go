@@ -74,7 +74,7 @@ type local struct {
 	class    *types.Type
 }
 
-// New puts a runtime that has not started under a checker. Assemblies outside a folder are the user's.
+// New returns the checker for a runtime that has not started. Assemblies outside a folder are the user's.
 func New(config Config, rt *vm.Runtime, engine *engine.Engine, frameworkDir string) (*Checker, error) {
 	memory, err := shadow.New()
 	if err != nil {
@@ -89,8 +89,6 @@ func New(config Config, rt *vm.Runtime, engine *engine.Engine, frameworkDir stri
 	near := engine.Near()
 	*memory.Record(shadow.None.Offset()) = shadow.Record{Start: near.Base, Size: near.Size, Forbids: shadow.Writing}
 	rt.Heap.SetMirror(memory)
-	rt.Checker = c
-	engine.Checker = c
 	return c, nil
 }
 

@@ -5,7 +5,7 @@ import (
 
 	pprof "github.com/google/pprof/profile"
 
-	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/engine/profiler"
 )
 
 // WritePprof writes the profile for "go tool pprof". An allocation's type is its label "type".
@@ -16,9 +16,9 @@ func (p *Profile) WritePprof(w io.Writer, program string) error {
 	if p.unit == Bytes {
 		out.SampleType[0].Type, out.SampleType[1].Type = "alloc_objects", "alloc_space"
 	}
-	functions := map[*engine.Function]*pprof.Function{}
-	locations := map[engine.Location]*pprof.Location{}
-	locate := func(l engine.Location) *pprof.Location {
+	functions := map[*profiler.Function]*pprof.Function{}
+	locations := map[profiler.Location]*pprof.Location{}
+	locate := func(l profiler.Location) *pprof.Location {
 		if locations[l] != nil {
 			return locations[l]
 		}

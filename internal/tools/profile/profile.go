@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/format/sourcemap"
-	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/engine/profiler"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -36,7 +36,7 @@ const (
 
 // A sample has its stack innermost first.
 type sample struct {
-	stack []engine.Location
+	stack []profiler.Location
 	// class is the type that was allocated, or "".
 	class string
 	Cost
@@ -48,17 +48,17 @@ type Profile struct {
 	elapsed time.Duration
 	samples []sample
 	sources sourcemap.Map
-	places  map[engine.Location]sourcemap.Place
+	places  map[profiler.Location]sourcemap.Place
 }
 
 // noFrame stands for the runtime where it allocates with no managed caller.
-var noFrame = []engine.Location{{Function: &engine.Function{Name: "[runtime]"}}}
+var noFrame = []profiler.Location{{Function: &profiler.Function{Name: "[runtime]"}}}
 
 // OfAllocations returns the profile of a run that counted them.
-func OfAllocations(all []engine.Allocation, elapsed time.Duration) *Profile {
+func OfAllocations(all []profiler.Allocation, elapsed time.Duration) *Profile {
 	p := &Profile{unit: Bytes, elapsed: elapsed}
 	for _, a := range all {
-		var stack []engine.Location
+		var stack []profiler.Location
 		for path := a.Path; path != nil; path = path.Caller {
 			stack = append(stack, path.Calls...)
 		}
@@ -71,7 +71,7 @@ func OfAllocations(all []engine.Allocation, elapsed time.Duration) *Profile {
 }
 
 // OfSamples shares the processor time that a run took among its samples.
-func OfSamples(all []engine.Sample, used, elapsed time.Duration) *Profile {
+func OfSamples(all []profiler.Sample, used, elapsed time.Duration) *Profile {
 	p := &Profile{unit: Nanoseconds, elapsed: elapsed}
 	count := 0
 	for _, s := range all {
@@ -83,11 +83,11 @@ func OfSamples(all []engine.Sample, used, elapsed time.Duration) *Profile {
 	return p
 }
 
-func (p *Profile) placeOf(l engine.Location) sourcemap.Place {
+func (p *Profile) placeOf(l profiler.Location) sourcemap.Place {
 	place, ok := p.places[l]
 	if !ok && l.Method != nil {
 		if p.places == nil {
-			p.places = map[engine.Location]sourcemap.Place{}
+			p.places = map[profiler.Location]sourcemap.Place{}
 		}
 		place = p.sources.At(l.Method.Assembly().Module(), l.Method.Token(), l.Offset)
 		p.places[l] = place
@@ -155,7 +155,7 @@ func (l rowSums[K]) rows() []Row {
 // Report sums the profile up.
 func (p *Profile) Report() Report {
 	r := Report{Unit: p.unit, Seconds: p.elapsed.Seconds()}
-	methods := rowSums[*engine.Function]{}
+	methods := rowSums[*profiler.Function]{}
 	lines := rowSums[sourcemap.Place]{}
 	classes := rowSums[string]{}
 	for i := range p.samples {
@@ -186,7 +186,7 @@ func (p *Profile) lineRow(place sourcemap.Place) Row {
 
 // CostOf returns that of a method. One that is open stands for all of its instantiations.
 func (p *Profile) CostOf(m *types.Method) (self, total Cost) {
-	is := func(l engine.Location) bool { return l.Method == m || m.IsOpen() && l.Typical == m.Typical() }
+	is := func(l profiler.Location) bool { return l.Method == m || m.IsOpen() && l.Typical == m.Typical() }
 	for _, s := range p.samples {
 		if index := slices.IndexFunc(s.stack, is); index >= 0 {
 			total.add(s.Cost)

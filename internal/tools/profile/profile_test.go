@@ -6,15 +6,15 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/engine/profiler"
 )
 
 func TestRecursionCountsOnceInTotal(t *testing.T) {
-	main := engine.Location{Function: &engine.Function{Name: "Main"}}
-	walk := engine.Location{Function: &engine.Function{Name: "Walk"}}
-	p := OfSamples([]engine.Sample{
-		{Stack: []engine.Location{walk, walk, main}, Count: 3},
-		{Stack: []engine.Location{main}, Count: 1},
+	main := profiler.Location{Function: &profiler.Function{Name: "Main"}}
+	walk := profiler.Location{Function: &profiler.Function{Name: "Walk"}}
+	p := OfSamples([]profiler.Sample{
+		{Stack: []profiler.Location{walk, walk, main}, Count: 3},
+		{Stack: []profiler.Location{main}, Count: 1},
 	}, 400*time.Nanosecond, time.Second)
 
 	rows := []Row{

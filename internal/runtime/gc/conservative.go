@@ -7,8 +7,8 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
-// suspect notes a word that may point into an object.
-func (t *tracer) suspect(value mem.Addr) {
+// addCandidate notes a word of a stack, which may or may not point into an object.
+func (t *tracer) addCandidate(value mem.Addr) {
 	h := t.heap
 	if !h.space.Contains(value) {
 		if t.outside != nil {
@@ -17,22 +17,22 @@ func (t *tracer) suspect(value mem.Addr) {
 		return
 	}
 	if state := h.states[h.indexOf(value)]; state > old || state == old && t.full {
-		t.suspects = append(t.suspects, value)
+		t.candidates = append(t.candidates, value)
 	}
 }
 
-// identify replaces the suspects with the objects that they point into.
-func (t *tracer) identify() {
-	slices.Sort(t.suspects)
-	objects := t.suspects[:0]
+// resolveCandidates replaces the candidates with the objects that they point into.
+func (t *tracer) resolveCandidates() {
+	slices.Sort(t.candidates)
+	objects := t.candidates[:0]
 	var last mem.Addr
-	for _, value := range t.suspects {
+	for _, value := range t.candidates {
 		if object := t.heap.objectAt(value, last); object != 0 && object != last {
 			objects = append(objects, object)
 			last = object
 		}
 	}
-	t.suspects = objects
+	t.candidates = objects
 }
 
 // objectAt returns the object that an address points into or just past, or 0. An earlier object, if one is known, saves
@@ -44,9 +44,9 @@ func (h *Heap) objectAt(at, earlier mem.Addr) (object mem.Addr) {
 		object = h.largeAt(at)
 	case old:
 		object = h.markedAtOrBefore(at)
-	case moving:
+	case evacuating:
 		object = walkTo(max(earlier, h.startOf(b)+abi.HeaderSize), at)
-	case held:
+	case pinned:
 		object = h.objectInReused(at)
 	}
 	if object == 0 || object.Word() == 0 || !holds(object, at) {

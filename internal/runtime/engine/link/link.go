@@ -1,0 +1,128 @@
+// Package link puts compiled code at its address, and keeps the tables through which code finds other code.
+//
+// A [Linker] resolves symbols and copies code. [Entries] has the cell and the function pointer of each call target, [Caches] the
+// hash tables behind casts and interface calls, and the [CodeMap] finds code by an address within it.
+//
+// Locks are taken in the order Entries, Caches, and then the loader heap's. Nothing that can run managed code holds one.
+package link
+
+import (
+	"sync"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/code"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/runtime/engine/native"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// Code is compiled code at its address. It keeps the object's tables, but not its bytes.
+type Code struct {
+	code.Object
+	Start mem.Addr
+	// Profile is nil unless the code counts what it does.
+	Profile *Profile
+}
+
+// SiteOf returns the site of the instruction before a return address.
+func (c *Code) SiteOf(pc mem.Addr) code.Site { return c.SiteAt(code.Offset(pc - c.Start - 1)) }
+
+// A Linker links the code of one runtime. It is safe for concurrent use.
+type Linker struct {
+	Entries Entries
+	Caches  Caches
+	Map     CodeMap
+
+	rt    *vm.Runtime
+	space *native.Space
+
+	mu sync.Mutex
+	// tables holds the constant tables that code names, which all code shares.
+	tables map[ir.Table]mem.Addr
+}
+
+// New returns a linker, and gives the runtime's loader heap its space for code.
+func New(rt *vm.Runtime, space *native.Space, trampolines Trampolines) *Linker {
+	arena := mem.NewArena(space.Code, rt.Budget)
+	rt.LoaderHeap.SetCodeSpace(arena, space.Wipe)
+	l := &Linker{rt: rt, space: space, tables: map[ir.Table]mem.Addr{}}
+	l.Entries = Entries{rt: rt, space: space, arena: arena, trampolines: trampolines, byTarget: map[calltarget.Target]*Entry{}}
+	l.Caches = Caches{rt: rt, bySymbol: map[ir.Symbol]*Cache{}, byHeader: map[mem.Addr]*Cache{}}
+	l.Map.space = space.Code
+	return l
+}
+
+// Link puts code where it lives as long as a context. That loads the types that it names.
+func (l *Linker) Link(c *types.Context, object *code.Object) *Code {
+	const alignment = 32
+	linked := &Code{Object: *object}
+	linked.Bytes, linked.Relocs = nil, nil
+	if object.ProfileSize > 0 {
+		linked.Profile = &Profile{start: l.rt.LoaderHeap.AllocIn(c, int(object.ProfileSize)), probes: object.Probes}
+	}
+	targets := make([]mem.Addr, len(object.Relocs))
+	for i, reloc := range object.Relocs {
+		if reloc.Symbol.Kind == ir.SymProfile {
+			targets[i] = linked.Profile.start
+		} else {
+			targets[i] = l.resolve(c, reloc.Symbol)
+		}
+	}
+	linked.Start = l.rt.LoaderHeap.AllocCode(c, len(object.Bytes), alignment)
+	writable := l.space.Writable(linked.Start)
+	copy(writable.Bytes(len(object.Bytes)), object.Bytes)
+	for i, reloc := range object.Relocs {
+		distance := int32(targets[i] - linked.Start.Add(int(reloc.At)))
+		mem.Store(writable.Add(int(reloc.At)), distance+reloc.Addend)
+	}
+	l.Map.add(linked)
+	return linked
+}
+
+// resolve returns a symbol's address, for the code of a context.
+func (l *Linker) resolve(c *types.Context, s ir.Symbol) mem.Addr {
+	switch s.Kind {
+	case ir.SymType:
+		return mem.Addr(l.rt.Handles.HandleOf(s.Entity.(*types.Type)))
+	case ir.SymTypeObject:
+		return l.rt.Handles.TypeObject(s.Entity.(*types.Type)).Addr()
+	case ir.SymTypeInit:
+		return l.rt.Initializers.Flag(s.Entity.(*types.Type))
+	case ir.SymEntry:
+		return l.Entries.Of(s.Entity).data
+	case ir.SymFunction:
+		return l.Entries.Of(s.Entity).trampoline
+	case ir.SymCounter:
+		return l.Entries.Of(s.Entity).data.Add(countersOffset)
+	case ir.SymMethodHandle:
+		return mem.Addr(l.rt.Handles.MethodHandleOf(s.Entity.(*types.Method)))
+	case ir.SymFieldHandle:
+		return mem.Addr(l.rt.Handles.FieldHandleOf(s.Entity.(*types.Field)))
+	case ir.SymStatic, ir.SymImageData, ir.SymThreadStatic:
+		return l.rt.Statics.Cell(s.Entity.(*types.Field))
+	case ir.SymTable:
+		return l.tableAt(s.Entity.(ir.Table))
+	case ir.SymString:
+		return l.rt.Statics.LiteralCell(c, s.Entity.(types.Literal))
+	}
+	return l.Caches.ofSymbol(s).header
+}
+
+func (l *Linker) tableAt(table ir.Table) mem.Addr {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.tables[table] == 0 {
+		l.tables[table] = l.rt.LoaderHeap.Alloc(len(table))
+		copy(l.tables[table].Bytes(len(table)), table)
+	}
+	return l.tables[table]
+}
+
+// Forget drops all that names the memory of contexts that are being unloaded. No managed thread is running.
+func (l *Linker) Forget(isFreed func(mem.Addr) bool) {
+	l.Entries.forget(isFreed)
+	l.Caches.forget(isFreed)
+	l.Map.remove(func(c *Code) bool { return isFreed(c.Start) })
+}

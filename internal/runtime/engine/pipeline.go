@@ -1,0 +1,165 @@
+package engine
+
+import (
+	"fmt"
+	"runtime/debug"
+	"sync"
+
+	"github.com/vitro/vitro/internal/compiler/backend/amd64"
+	"github.com/vitro/vitro/internal/compiler/backend/bytecode"
+	"github.com/vitro/vitro/internal/compiler/code"
+	"github.com/vitro/vitro/internal/compiler/importer"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// ImportStep is the name of the step before all passes.
+const ImportStep = "import"
+
+// A job is one compilation.
+type job struct {
+	target calltarget.Target
+	importer.Options
+	// osrFrame is the frame of quick code that the code takes over, or nil.
+	osrFrame *code.Frame
+	// observe, if not nil, sees the IR after each step.
+	observe func(step string, f *ir.Func)
+	// admits is as in [opt.Options].
+	admits func(pass string, f *ir.Func) bool
+	// decisions, if not nil, gets the optimizer's.
+	decisions *[]opt.Decision
+	// thread is the one that waits for the code, or nil.
+	thread *vm.Thread
+}
+
+// loop returns the IL offset at which the code takes over a frame, or -1.
+func (j *job) loop() int {
+	if j.Resume {
+		return j.ResumeAt
+	}
+	return -1
+}
+
+// A workspace is the memory that one compilation needs, which the next uses again.
+type workspace struct {
+	arena      ir.Arena
+	importer   *importer.Importer
+	optimizer  opt.Optimizer
+	amd64      amd64.Compiler
+	bytecode   bytecode.Compiler
+	generation int
+}
+
+// A pipeline takes a target from IL to relocatable code. Any number of goroutines may use it at once.
+type pipeline struct {
+	config    Config
+	rt        *vm.Runtime
+	processor processor
+	strategy  Strategy
+
+	mu   sync.Mutex
+	idle []*workspace
+	// generation counts unloadings. A workspace from before one may remember what has gone.
+	generation int
+}
+
+func (p *pipeline) newJob(target calltarget.Target, options importer.Options) job {
+	j := job{target: target, Options: options}
+	if p.config.KeepsCode {
+		j.decisions = new([]opt.Decision)
+	}
+	return j
+}
+
+// firstJob is that of a target's first call.
+func (p *pipeline) firstJob(target calltarget.Target) job {
+	return p.newJob(target, p.strategy.FirstCall(target))
+}
+
+// compile returns nil if there is to be no code for a loop. A fault in the compiler itself names the method and the step.
+func (p *pipeline) compile(j job) *code.Object {
+	if p.config.Guide != nil && j.Optimize {
+		plan := p.config.Guide.Plan(j.target, j.loop())
+		switch {
+		case !plan.StaysQuick:
+			j.admits, j.observe = plan.Admits, plan.After
+		case j.Resume:
+			return nil
+		default:
+			j.Options = importer.Options{}
+		}
+	}
+	step := "nothing"
+	defer func() {
+		if failure := recover(); types.AsError(failure) != nil {
+			panic(failure)
+		} else if failure != nil {
+			reason := fmt.Sprintf("compiling %v, after %s: %v", j.target, step, failure)
+			panic(&vm.InternalError{Reason: reason, GoStack: debug.Stack()})
+		}
+	}()
+	after := func(name string, f *ir.Func) {
+		step = name
+		p.afterStep(&j, name, f)
+	}
+	w := p.takeWorkspace()
+	f := w.importer.Import(&w.arena, j.target, j.Options)
+	after(ImportStep, f)
+	if j.Optimize {
+		options := opt.Options{
+			Oracle: w.importer, Disabled: p.config.Disabled, Admits: j.admits, After: after, Decisions: j.decisions, Spell: lookup.Name,
+		}
+		p.strategy.Optimize(&w.optimizer, j.target, f, options)
+	}
+	object := p.processor.lower(w, j, f)
+	p.returnWorkspace(w) // One that a panic has left half used is dropped.
+	return object
+}
+
+func (p *pipeline) afterStep(j *job, step string, f *ir.Func) {
+	if j.observe != nil {
+		j.observe(step, f)
+	}
+	if !p.config.Verify {
+		return
+	}
+	if err := f.Verify(); err != nil {
+		panic(fmt.Errorf("%w, in\n%v", err, f))
+	}
+}
+
+func (p *pipeline) takeWorkspace() *workspace {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if last := len(p.idle) - 1; last >= 0 {
+		w := p.idle[last]
+		p.idle = p.idle[:last]
+		return w
+	}
+	return &workspace{importer: importer.New(p.rt.Types, environment{p.rt}), generation: p.generation}
+}
+
+// returnWorkspace drops one that a large method has swollen.
+func (p *pipeline) returnWorkspace(w *workspace) {
+	const maxKeptValues = 16_000
+	if w.arena.NumValues() > maxKeptValues {
+		return
+	}
+	w.arena.Reset()
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if w.generation == p.generation {
+		p.idle = append(p.idle, w)
+	}
+}
+
+func (p *pipeline) forget() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.idle = nil
+	p.generation++
+}

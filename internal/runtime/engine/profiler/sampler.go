@@ -1,0 +1,127 @@
+package profiler
+
+import (
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/amd64"
+	"github.com/vitro/vitro/internal/runtime/engine/link"
+	"github.com/vitro/vitro/internal/runtime/engine/native"
+	"github.com/vitro/vitro/internal/runtime/engine/unwind"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+// A Sample is a stack that was found using the processor some times. It is innermost first.
+type Sample struct {
+	Stack []Location
+	Count int
+}
+
+// The functions that stand for time in Go.
+var (
+	compiling  = &Function{Name: "[compiler]"}
+	allocating = &Function{Name: "[collector]"}
+	throwing   = &Function{Name: "[exceptions]"}
+	serving    = &Function{Name: "[runtime]"}
+	elsewhere  = &Function{Name: "[optimizer and other background work]"}
+)
+
+func functionOf(helper abi.Helper) *Function {
+	switch helper {
+	case abi.HelperLink, abi.HelperHotLoop, abi.HelperHotMethod:
+		return compiling
+	case abi.HelperAllocObject, abi.HelperAllocArray, abi.HelperAllocMulti:
+		return allocating
+	case abi.HelperThrow, abi.HelperRethrow, abi.HelperResume, abi.HelperRaise, abi.HelperFault:
+		return throwing
+	}
+	return serving
+}
+
+// A Sampler finds where a runtime spends its time. A process can have only one.
+type Sampler struct {
+	code      *link.CodeMap
+	locations locations
+
+	mu sync.Mutex
+	// claimed has the samples of Go code that ran for a managed thread.
+	claimed []Sample
+}
+
+// StartSampler samples once in each period of processor time.
+func StartSampler(code *link.CodeMap, period time.Duration) (*Sampler, error) {
+	return &Sampler{code: code}, native.StartSampling(period)
+}
+
+// Wrap returns a function that serves a thread's requests, and gives the time that this takes to the stack that asked.
+func (s *Sampler) Wrap(t *vm.Thread, serve func(abi.Request) abi.Continuation) func(abi.Request) abi.Continuation {
+	return func(request abi.Request) abi.Continuation {
+		before := native.SamplesInGo()
+		next := serve(request)
+		if native.SamplesInGo() != before {
+			s.claim(t, functionOf(request.Helper()), native.ClaimSamples(before))
+		}
+		return next
+	}
+}
+
+func (s *Sampler) claim(t *vm.Thread, work *Function, count int) {
+	const maxDepth = 512
+	if count == 0 {
+		return
+	}
+	stack := []Location{{Function: work}}
+	for f := range unwind.AllFrames(s.code, t) {
+		stack = append(stack, s.locations.at(f.PC, f.Site.Pos)...)
+		if len(stack) > maxDepth {
+			break
+		}
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.claimed = append(s.claimed, Sample{stack, count})
+}
+
+// Stop returns the samples.
+func (s *Sampler) Stop() ([]Sample, error) {
+	taken, unclaimed, err := native.StopSampling()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := slices.Clone(s.claimed)
+	for _, claimed := range all {
+		unclaimed -= claimed.Count
+	}
+	for _, raw := range taken {
+		all = append(all, Sample{s.stackOf(raw), 1})
+	}
+	if unclaimed > 0 {
+		all = append(all, Sample{[]Location{{Function: elsewhere}}, unclaimed})
+	}
+	return all, err
+}
+
+func (s *Sampler) stackOf(raw native.Sample) []Location {
+	// Code is looked up by return addresses, which lie after their instructions.
+	stack := slices.Clone(s.locationsAt(raw.PC + 1))
+	if c := s.code.Find(raw.PC + 1); c == nil || amd64.IsFrameless(raw.PC, c.Start) {
+		stack = append(stack, s.locationsAt(raw.Top)...)
+	}
+	for _, pc := range raw.Callers {
+		stack = append(stack, s.locationsAt(pc)...)
+	}
+	if len(stack) == 0 {
+		return []Location{{Function: serving}}
+	}
+	return stack
+}
+
+func (s *Sampler) locationsAt(pc mem.Addr) []Location {
+	c := s.code.Find(pc)
+	if c == nil {
+		return nil
+	}
+	return s.locations.at(pc, c.SiteOf(pc).Pos)
+}

@@ -1,0 +1,180 @@
+package engine
+
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/runtime/engine/link"
+	"github.com/vitro/vitro/internal/runtime/engine/profiler"
+	"github.com/vitro/vitro/internal/runtime/engine/unwind"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// A server answers the requests that the generated code of one thread makes of Go. It implements [vm.Runner].
+type server struct {
+	// hook is how the processor calls serve.
+	hook      abi.Server
+	thread    *vm.Thread
+	processor processor
+	linker    *link.Linker
+	tiers     *tiers
+	unwinder  unwind.Unwinder
+	// allocations is nil unless they are counted.
+	allocations *profiler.Counter
+}
+
+func (s *server) Run(stub vm.EntryStub, frame mem.Addr) {
+	s.processor.Run(s.thread.Context, mem.Addr(stub), frame, 0, &s.hook)
+}
+
+// serve is the one place where what Go code throws by panicking becomes a managed exception.
+func (s *server) serve(request abi.Request) abi.Continuation {
+	t := s.thread
+	scope := t.Scope()
+	args := t.Context.Args
+	t.Activation().Exit = t.Context.SP
+	next, failure := s.attempt(request, args)
+	for failure != nil {
+		if e, ok := failure.(*types.Error); ok && !e.Kind.IsFinal() {
+			next, failure = s.resolveAndRetry(e, request, args)
+			continue
+		}
+		next = s.unwinder.Throw(t.Exceptions.For(failure))
+		failure = nil
+	}
+	t.Release(scope)
+	return next
+}
+
+// resolveAndRetry repeats a request that needed an assembly. Bound functions load what they need before they act.
+func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]mem.Addr) (abi.Continuation, any) {
+	t := s.thread
+	if err := t.Try(func() { t.Runtime.Host.ResolveAssembly(t, e) }); err != nil {
+		return abi.Abandon, err
+	}
+	return s.attempt(request, args)
+}
+
+func (s *server) attempt(request abi.Request, args [3]mem.Addr) (next abi.Continuation, failure any) {
+	defer func() {
+		if recovered := recover(); recovered != nil {
+			failure = vm.Recovered(recovered)
+		}
+	}()
+	t := s.thread
+	first := vm.Object(args[0])
+	switch request.Helper() {
+	case abi.HelperNative:
+		t.Runtime.Natives.Call(t, vm.MethodHandle(args[0]), args[1])
+		return s.processor.Resume(t.Context, 0), nil
+	case abi.HelperThrow:
+		exception := t.Exceptions.Throwable(t.Objects.Pin(first))
+		return s.unwinder.Throw(&vm.Exception{Object: exception, IsFresh: true}), nil
+	case abi.HelperRethrow:
+		return s.unwinder.Rethrow(t.Exceptions.Throwable(t.Objects.Pin(first))), nil
+	case abi.HelperResume:
+		return s.unwinder.Resume(t.Objects.Pin(first), unwind.Token(args[1])), nil
+	case abi.HelperRaise:
+		return abi.Abandon, vm.FaultFailure(request.Fault())
+	}
+	return s.processor.Resume(t.Context, s.help(request.Helper(), args)), nil
+}
+
+// help answers a request that returns to its caller, unless it throws. These are the ones that need the engine's own parts.
+func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
+	switch helper {
+	case abi.HelperLink:
+		return s.linkCall(abi.LinkID(args[0]), vm.Object(args[1]))
+	case abi.HelperHotMethod:
+		s.tiers.promote(s.thread, s.linker.Entries.ByCounters(args[0]))
+	case abi.HelperHotLoop:
+		return s.hotLoop(s.linker.Entries.ByCounters(args[0]), int(args[1]))
+	case abi.HelperLookup:
+		return s.lookUp(s.linker.Caches.At(args[0]), args[1], vm.Object(args[2]))
+	case abi.HelperTally:
+		s.allocations.CountInline(vm.Object(args[0]))
+	default:
+		return runHelper(s.thread, helper, args)
+	}
+	return 0
+}
+
+// hotLoop returns the address at which the innermost frame goes on in optimized code, or 0.
+func (s *server) hotLoop(entry *link.Entry, offset int) mem.Addr {
+	t := s.thread
+	t.BeginCompiling()
+	defer t.EndCompiling()
+	for innermost := range unwind.Frames(&s.linker.Map, t.Activation()) {
+		if linked := s.tiers.loopCode(t, entry, innermost.Code, offset); linked != nil {
+			return linked.Start
+		}
+		break
+	}
+	return 0
+}
+
+// linkCall answers a trampoline: that of an entry, or of an empty slot in the virtual table of this.
+func (s *server) linkCall(id abi.LinkID, this vm.Object) mem.Addr {
+	t, entries := s.thread, &s.linker.Entries
+	if id&abi.LinkSlot == 0 {
+		entry := entries.ByID(id)
+		// Nothing else need point into the method's context until its code runs.
+		t.Objects.Pin(t.Runtime.Statics.KeepAlive(entry.Context()))
+		return s.tiers.ready(t, entry)
+	}
+	slot := int(id &^ abi.LinkSlot)
+	entry := entries.Of(calltarget.Boxed(t.Handles.TypeOf(this).SlotMethod(slot)))
+	start := s.tiers.ready(t, entry)
+	entries.FillSlot(entry, this.Addr().Word(), slot)
+	return start
+}
+
+// lookUp answers a miss in a cache, and stores the answer if it holds for good.
+func (s *server) lookUp(cache *link.Cache, key mem.Addr, object vm.Object) mem.Addr {
+	switch cache.Symbol.Kind {
+	case ir.SymAnswers:
+		return s.lookUpAnswer(cache, key)
+	case ir.SymNone:
+		return s.lookUpCast(cache, s.thread.Objects.Pin(object))
+	}
+	return s.lookUpMethod(cache, s.thread.Objects.Pin(object))
+}
+
+// lookUpAnswer calls a bound function whose result depends only on its one argument.
+func (s *server) lookUpAnswer(cache *link.Cache, key mem.Addr) mem.Addr {
+	t := s.thread
+	frame := t.Stack.Scratch(mem.WordSize)
+	frame.SetWord(key)
+	ask := t.Runtime.Natives.For(cache.Symbol.Entity.(*types.Method))
+	ask(t, frame)
+	cache.Put(key, frame.Word())
+	return frame.Word()
+}
+
+func (s *server) lookUpCast(cache *link.Cache, object vm.Object) (answer mem.Addr) {
+	is, isFinal := vm.IsInstance(s.thread, object, cache.CastTarget())
+	if is {
+		answer = 1
+	}
+	if isFinal {
+		cache.Put(object.Addr().Word(), answer)
+	}
+	return answer
+}
+
+// lookUpMethod stores the code itself for a call, and the function pointer where that is what was asked for.
+func (s *server) lookUpMethod(cache *link.Cache, object vm.Object) mem.Addr {
+	table := object.Addr().Word()
+	target, isFinal := vm.Dispatch(s.thread, object, cache.Symbol.Entity.(*types.Method))
+	entry := s.linker.Entries.Of(calltarget.Boxed(target))
+	switch {
+	case !isFinal:
+	case cache.Symbol.Kind == ir.SymDispatch:
+		s.linker.Entries.FillCache(entry, table, cache)
+	default:
+		cache.Put(table, entry.FunctionPointer())
+	}
+	return entry.FunctionPointer()
+}

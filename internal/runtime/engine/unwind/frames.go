@@ -1,0 +1,99 @@
+// Package unwind walks the stacks of managed threads, and takes exceptions to their handlers.
+//
+// All generated code keeps a chain of frame pointers, so a walk needs no tables but the map from addresses to code.
+package unwind
+
+import (
+	"iter"
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/code"
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/runtime/engine/link"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// A Frame is that of one compiled function, whatever was inlined into it.
+type Frame struct {
+	Code *link.Code
+	Site code.Site
+	// PC is the return address into the code, and Pointer the frame pointer.
+	PC, Pointer mem.Addr
+}
+
+// Frames yields those of one call from Go, innermost first.
+func Frames(m *link.CodeMap, a *vm.Activation) iter.Seq[Frame] {
+	return func(yield func(Frame) bool) {
+		if a.Exit == 0 {
+			return
+		}
+		exit := mem.Load[abi.ExitFrame](a.Exit)
+		pc, pointer := exit.ReturnAddress, exit.FramePointer
+		if m.Find(pc) == nil {
+			pc = exit.Caller // The thread left from a stub.
+		}
+		for pointer != 0 {
+			if c := m.Find(pc); c != nil && !yield(Frame{c, c.SiteOf(pc), pc, pointer}) {
+				return
+			}
+			if pointer == a.Filter {
+				return
+			}
+			pc = pointer.Add(mem.WordSize).Word()
+			pointer = pointer.Word()
+		}
+	}
+}
+
+// AllFrames yields those of a thread, innermost first.
+func AllFrames(m *link.CodeMap, t *vm.Thread) iter.Seq[Frame] {
+	return func(yield func(Frame) bool) {
+		for i := range slices.Backward(t.Activations) {
+			for f := range Frames(m, &t.Activations[i]) {
+				if !yield(f) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// Methods yields the methods that run on a thread, innermost first.
+func Methods(m *link.CodeMap, t *vm.Thread) iter.Seq[vm.Frame] {
+	return func(yield func(vm.Frame) bool) {
+		for f := range AllFrames(m, t) {
+			for method := range f.methods {
+				if !yield(method) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// methods yields the methods that run in a frame, innermost first. Those that have no IL are left out.
+func (f Frame) methods(yield func(vm.Frame) bool) {
+	for pos := f.Site.Pos; pos.Origin != nil; pos = pos.Origin.Caller {
+		m, ok := pos.Origin.Method.(*types.Method)
+		if !ok || !m.HasBody() {
+			continue
+		}
+		if !yield(vm.Frame{Method: m, Offset: int(pos.Offset), CodeOffset: int(f.PC - f.Code.Start), Top: f.Pointer}) {
+			return
+		}
+	}
+}
+
+// ownPos returns the place in the method whose handlers the frame has.
+func (f Frame) ownPos() ir.Pos {
+	pos := f.Site.Pos
+	for pos.Origin.Caller.Origin != nil {
+		pos = pos.Origin.Caller
+	}
+	return pos
+}
+
+func (f Frame) method() *types.Method { return f.ownPos().Origin.Method.(*types.Method) }

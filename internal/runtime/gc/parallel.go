@@ -1,0 +1,140 @@
+package gc
+
+import (
+	"cmp"
+	"runtime"
+	"runtime/debug"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/base/mem"
+)
+
+// Tracing starts on one thread. Once it has gone on long enough to repay waking others, they help: each has its own gray
+// objects and its own holes to copy into, and whoever has some to spare gives half to those that have run out.
+
+const (
+	// parallelAfter is how many objects one thread follows before it asks.
+	parallelAfter   = 1 << 15
+	maxExtraWorkers = 7
+	// minToShare is how many gray objects a thread must have to give some away.
+	minToShare = 4
+	maxToShare = 1 << 12
+)
+
+// A workerPool lets several threads trace at once.
+type workerPool struct {
+	// extra has a tracer for each thread but the first.
+	extra []*tracer
+	// hasIdleWorker says that a thread waits, and that nothing has been put out for it.
+	hasIdleWorker atomic.Bool
+
+	// mu guards the rest, and the heap's lists of blocks.
+	mu      sync.Mutex
+	wakeUp  sync.Cond
+	shared  [][]mem.Addr
+	working int
+	// failure is what the first thread to meet a broken object panicked with.
+	failure any
+}
+
+// tracers returns all that hold holes.
+func (h *Heap) tracers() []*tracer { return append([]*tracer{&h.tracer}, h.workers.extra...) }
+
+// drain follows references until nothing is gray.
+func (t *tracer) drain() {
+	for !t.follow(parallelAfter) {
+		if count := min(runtime.GOMAXPROCS(0)-1, maxExtraWorkers); count > 0 && len(t.gray) >= minToShare {
+			t.drainInParallel(count)
+		}
+	}
+}
+
+func (t *tracer) drainInParallel(count int) {
+	p := &t.heap.workers
+	for len(p.extra) < count {
+		p.extra = append(p.extra, &tracer{heap: t.heap})
+	}
+	p.wakeUp.L = &p.mu
+	p.working = count + 1
+	var all sync.WaitGroup
+	for _, worker := range p.extra[:count] {
+		worker.full = t.full
+		worker.outside = t.outside
+		worker.largestMoved = t.largestMoved
+		all.Go(worker.work)
+	}
+	t.work()
+	all.Wait()
+	if p.failure != nil {
+		panic(p.failure)
+	}
+	for _, worker := range p.extra {
+		t.add(worker.census)
+		worker.census = census{}
+	}
+}
+
+func (t *tracer) work() {
+	before := debug.SetPanicOnFault(true)
+	defer debug.SetPanicOnFault(before)
+	t.isParallel = true
+	for len(t.gray) > 0 || t.heap.workers.awaitWork(t) {
+		t.followAndShare()
+	}
+	t.isParallel = false
+}
+
+// followAndShare survives a heap that a wild store has broken, since a panic on a worker would end the process.
+func (t *tracer) followAndShare() {
+	const betweenLooks = 256
+	p := &t.heap.workers
+	defer func() {
+		if failure := recover(); failure != nil {
+			p.mu.Lock()
+			defer p.mu.Unlock()
+			p.failure = cmp.Or(p.failure, failure)
+			t.gray = t.gray[:0]
+		}
+	}()
+	for len(t.gray) > 0 {
+		t.follow(betweenLooks)
+		if p.hasIdleWorker.Load() && len(t.gray) >= minToShare {
+			p.share(t)
+		}
+	}
+}
+
+// share puts out the older half, which is nearer the roots and so leads to more. Of a deep stack, the top has enough.
+func (p *workerPool) share(t *tracer) {
+	first := max(len(t.gray)-2*maxToShare, 0)
+	end := first + (len(t.gray)-first)/2
+	given := slices.Clone(t.gray[first:end])
+	t.gray = slices.Delete(t.gray, first, end)
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.shared = append(p.shared, given)
+	p.hasIdleWorker.Store(false)
+	p.wakeUp.Broadcast()
+}
+
+// awaitWork waits for gray objects. It fails when all threads have run out.
+func (p *workerPool) awaitWork(t *tracer) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.working--
+	for len(p.shared) == 0 {
+		p.hasIdleWorker.Store(p.working > 0)
+		if p.working == 0 {
+			p.wakeUp.Broadcast()
+			return false
+		}
+		p.wakeUp.Wait()
+	}
+	last := len(p.shared) - 1
+	t.gray = append(t.gray, p.shared[last]...)
+	p.shared = p.shared[:last]
+	p.working++
+	return true
+}
