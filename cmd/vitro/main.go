@@ -17,8 +17,8 @@ import (
 
 func main() {
 	defer func() {
-		if failure := recover(); failure != nil {
-			os.Exit(report(os.Stderr, nil, vm.AsInternalError(failure)))
+		if recovered := recover(); recovered != nil {
+			os.Exit(report(os.Stderr, nil, failure{vm.FatalError(recovered)}))
 		}
 	}()
 	if payload := selfimage.Payload(); payload != nil {

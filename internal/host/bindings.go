@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/corelib"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -70,7 +71,7 @@ func missing(m *types.Method) *vm.Failure {
 		return vm.Unsupported("COM")
 	}
 	if _, isImport := m.Import(); !isImport && !m.Assembly().IsCoreLib() {
-		return vm.Failf("System.Security.SecurityException", "ECall methods must be packaged into a system module.")
+		return vm.Failf(contract.SecurityException, "ECall methods must be packaged into a system module.")
 	}
 	return vm.Unsupported(corelib.Name(m))
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -32,8 +33,8 @@ func (h *Host) Rehearse() error {
 	outcome, err := h.run(func(t *vm.Thread) {
 		h.SetCommandLine(t, h.Main, nil)
 		// The console looks up the encoding that the locale names, behind more branches than a walk follows.
-		lookUp := t.Types.CoreType("System.Text.Encoding").MethodTaking("GetEncoding", t.Types.Core.String)
-		t.Call(lookUp, t.Call(t.Runtime.CoreMethod("System.String", "ToLowerInvariant", 0), t.Objects.NewString("UTF-8").Addr()))
+		lookUp := t.Types.CoreMethod(contract.EncodingGetEncoding)
+		t.Call(lookUp, t.CallCore(contract.StringToLowerInvariant, t.Objects.NewString("UTF-8").Addr()))
 		h.Shutdown(t)
 	})
 	return cmp.Or(err, outcome.Err)

@@ -17,7 +17,7 @@ func Bind[C any](m *types.Method, f Function[C], callOn func(*vm.Thread) C) vm.N
 		want.ParamBytes += calltarget.FrameSlot(param)
 	}
 	if f.Shape != want {
-		panic(&vm.InternalError{Reason: fmt.Sprintf("the function for %s has the shape %+v, not %+v", m, f.Shape, want)})
+		panic(m.Owner().Universe().Lacks(fmt.Sprintf("the method %s in the shape %+v: it has %+v", m, f.Shape, want)))
 	}
 	return func(t *vm.Thread, frame mem.Addr) { f.Call(callOn(t), frame) }
 }

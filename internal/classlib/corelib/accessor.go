@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -30,7 +31,7 @@ func IsAccessor(m *types.Method) bool {
 }
 
 func invalidAccessor() *vm.Failure {
-	return vm.Failf("System.BadImageFormatException", "Invalid usage of UnsafeAccessorAttribute.")
+	return vm.Failf(contract.BadImageFormatException, "Invalid usage of UnsafeAccessorAttribute.")
 }
 
 func (c call) accessorBody(m *types.Method) *types.Body {
@@ -90,12 +91,12 @@ func (c call) accessorSignature(m *types.Method, kind accessorKind) *types.Signa
 		named := c.typeNamed(attribute.TextArgument(), m.Assembly(), m)
 		switch {
 		case named.IsValueType(), named.Kind() == types.ByRef && named.Elem().IsValueType():
-			panic(vm.Failf("System.NotSupportedException", "ValueTypes are not supported with UnsafeAccessorTypeAttribute."))
+			panic(vm.Failf(contract.NotSupportedException, "ValueTypes are not supported with UnsafeAccessorTypeAttribute."))
 		case all[index] != c.standIn(named):
-			panic(vm.Failf("System.BadImageFormatException", misuse))
+			panic(vm.Failf(contract.BadImageFormatException, misuse))
 		case index == 0 && (named.Kind() == types.ByRef || kind == accessField || kind == accessStaticField):
 			// Any object could be stored through such a result.
-			panic(vm.Failf("System.NotSupportedException", misuse))
+			panic(vm.Failf(contract.NotSupportedException, misuse))
 		}
 		all[index] = named
 	}
@@ -170,7 +171,7 @@ func (s accessorSearch) findField(owner *types.Type) *types.Field {
 			return f
 		}
 	}
-	panic(vm.Failf("System.MissingFieldException", "Field not found: '%s.%s'.", owner.FullName(), s.name))
+	panic(vm.Failf(contract.MissingFieldException, "Field not found: '%s.%s'.", owner.FullName(), s.name))
 }
 
 // skipped is how many of the accessor's parameters are not the method's.
@@ -187,16 +188,16 @@ func (s accessorSearch) findMethod(owner *types.Type) *types.Method {
 		own := modifiersOf(s.accessor, s.skipped())
 		found = slices.DeleteFunc(found, func(m *types.Method) bool { return modifiersOf(m, 0) != own })
 		if len(found) != 1 {
-			panic(vm.Failf("System.Reflection.AmbiguousMatchException", "Ambiguity in binding of UnsafeAccessorAttribute."))
+			panic(vm.Failf(contract.AmbiguousMatchException, "Ambiguity in binding of UnsafeAccessorAttribute."))
 		}
 	}
 	if len(found) == 0 {
-		panic(vm.Failf(missingMethod, "Method not found: '%s.%s'.", owner.FullName(), s.name))
+		panic(vm.Failf(contract.MissingMethodException, "Method not found: '%s.%s'.", owner.FullName(), s.name))
 	}
 	g := types.Generics{Type: s.accessor.Typical().Owner().Args(), Method: s.accessor.Typical().Args()}
 	for i, param := range found[0].Args() {
 		if !param.Admits(g.Method[i], g) {
-			panic(vm.Failf("System.InvalidProgramException", "Generic method constraints do not match."))
+			panic(vm.Failf(contract.InvalidProgramException, "Generic method constraints do not match."))
 		}
 	}
 	return found[0].Instantiate(s.accessor.Args()...)

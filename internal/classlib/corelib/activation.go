@@ -6,6 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -24,7 +25,7 @@ func activationFunctions() table {
 		"RuntimeTypeHandle_GetActivationInfo": binding.Proc6(call.activationInfo),
 		"ReflectionSerialization_GetCreateUninitializedObjectInfo": binding.Proc3(func(c call, t typeRef, allocator outPointer, argument mem.Ptr[vm.TypeHandle]) {
 			class := c.typeOf(t)
-			c.checkAllocatable(class, "System.MemberAccessException")
+			c.checkAllocatable(class, contract.MemberAccessException)
 			if class.IsNullable() {
 				class = class.NullableValue()
 			}
@@ -33,10 +34,10 @@ func activationFunctions() table {
 		}),
 		"ReflectionInvocation_GetBoxInfo": binding.Proc5(func(c call, t typeRef, allocator outPointer, argument mem.Ptr[vm.TypeHandle], offset, size outInt) {
 			class := c.typeOf(t)
-			c.checkAllocatable(class, "System.MemberAccessException")
+			c.checkAllocatable(class, contract.MemberAccessException)
 			offset.Set(0)
 			if class.IsNullable() {
-				offset.Set(int32(class.FieldNamed("value").Offset()))
+				offset.Set(int32(class.CoreField(contract.NullableValue).Offset()))
 				class = class.NullableValue()
 			}
 			size.Set(int32(class.Size()))
@@ -69,41 +70,39 @@ func (c call) initializeIfPrecise(class *types.Type) {
 }
 
 func (c call) setAllocator(class *types.Type, allocator outPointer, argument mem.Ptr[vm.TypeHandle]) {
-	allocator.Set(c.Thread.Runtime.Engine.FunctionPointer(c.Thread.Runtime.CoreMethod("System.RuntimeTypeHandle", "InternalAllocNoChecks_FastPath", 1)))
+	allocator.Set(c.Thread.Runtime.Engine.FunctionPointer(c.Thread.Types.CoreMethod(contract.RuntimeTypeHandleInternalAllocNoChecksFastPath)))
 	argument.Set(c.Thread.Handles.HandleOf(class))
 }
 
 // checkAllocatable throws, as an exception of the given class where .NET's callers differ.
-func (c call) checkAllocatable(class *types.Type, exception string) {
+func (c call) checkAllocatable(class *types.Type, exception contract.Type) {
 	switch {
 	case class.Kind() == types.Void:
-		panic(c.failure("System.ArgumentException", "NotSupported_Type"))
-	case !class.IsNamed() && exception == missingMethod:
-		panic(c.failure(exception, "NotSupported_Type"))
+		panic(c.failure(contract.ArgumentException, contract.MsgNotSupportedType))
+	case !class.IsNamed() && exception == contract.MissingMethodException:
+		panic(c.failure(exception, contract.MsgNotSupportedType))
 	case !class.IsNamed(), class.IsDelegate():
-		panic(c.failure("System.ArgumentException", "NotSupported_Type"))
-	case class == c.Thread.Types.Core.String && exception == missingMethod:
-		panic(c.failure(exception, "Argument_NoUninitializedStrings"))
+		panic(c.failure(contract.ArgumentException, contract.MsgNotSupportedType))
+	case class == c.Thread.Types.Core.String && exception == contract.MissingMethodException:
+		panic(c.failure(exception, contract.MsgArgumentNoUninitializedStrings))
 	case class == c.Thread.Types.Core.String:
-		panic(c.failure("System.ArgumentException", "Argument_NoUninitializedStrings"))
+		panic(c.failure(contract.ArgumentException, contract.MsgArgumentNoUninitializedStrings))
 	case class.IsInterface():
-		panic(c.failure(exception, "Acc_CreateInterface"))
+		panic(c.failure(exception, contract.MsgAccCreateInterface))
 	case class.IsAbstract():
-		panic(c.failure(exception, "Acc_CreateAbst"))
+		panic(c.failure(exception, contract.MsgAccCreateAbst))
 	case class.IsOpen():
-		panic(c.failure("System.MemberAccessException", "Acc_CreateGeneric"))
+		panic(c.failure(contract.MemberAccessException, contract.MsgAccCreateGeneric))
 	case class.Flags().Has(metadata.TypeImport):
 		panic(vm.Unsupported("COM"))
-	case class.IsByRefLike() && exception != missingMethod:
-		panic(c.failure("System.NotSupportedException", "NotSupported_ByRefLike"))
+	case class.IsByRefLike() && exception != contract.MissingMethodException:
+		panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedByRefLike))
 	}
 }
 
-const missingMethod = "System.MissingMethodException"
-
 func (c call) activationInfo(t slot, allocator outPointer, argument mem.Ptr[vm.TypeHandle], onObject, onValue outPointer, isPublic mem.Ptr[flag]) {
 	class := c.Thread.Handles.Represented(c.get(t))
-	c.checkAllocatable(class, missingMethod)
+	c.checkAllocatable(class, contract.MissingMethodException)
 	if !class.IsNullable() {
 		c.setAllocator(class, allocator, argument)
 	}
@@ -116,6 +115,6 @@ func (c call) activationInfo(t slot, allocator outPointer, argument mem.Ptr[vm.T
 			onValue.Set(c.Thread.Runtime.Engine.FunctionPointer(constructor))
 		}
 	case !class.IsValueType():
-		panic(vm.Failf(missingMethod, "No parameterless constructor defined."))
+		panic(vm.Failf(contract.MissingMethodException, "No parameterless constructor defined."))
 	}
 }

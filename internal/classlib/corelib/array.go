@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -39,13 +40,13 @@ func (c call) createArray(t typeRef, rank int32, lengths, lowerBounds mem.Ptr[in
 	}
 	switch {
 	case element.Kind() == types.ByRef, element.IsParam():
-		panic(c.failure("System.NotSupportedException", "NotSupported_Type"))
+		panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedType))
 	case element.IsOpen():
-		panic(c.failure("System.NotSupportedException", "NotSupported_OpenType"))
+		panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedOpenType))
 	case element.IsByRefLike():
-		panic(c.failure("System.NotSupportedException", "NotSupported_ByRefLikeArray"))
+		panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedByRefLikeArray))
 	case element.Kind() == types.Void:
-		panic(c.failure("System.NotSupportedException", "NotSupported_VoidArray"))
+		panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedVoidArray))
 	}
 	var bounds []int32
 	if lowerBounds != 0 {

@@ -11,6 +11,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -42,10 +43,10 @@ func (c call) stateOf(a *types.Assembly) *assemblyState {
 	defer c.mu.Unlock()
 	state := c.assemblies[a]
 	if state == nil {
-		state = &assemblyState{assembly: c.Thread.Runtime.Statics.NewFixed(a.Context(), c.Thread.Types.CoreType("System.Reflection.RuntimeAssembly")), module: c.Thread.Runtime.Statics.NewFixed(a.Context(), c.Thread.Types.CoreType("System.Reflection.RuntimeModule"))}
-		mem.Store(c.Thread.Objects.Field(state.assembly, "m_assembly"), assemblyHandle(a.ID()))
-		mem.Store(c.Thread.Objects.Field(state.module, "m_pData"), assemblyHandle(a.ID()))
-		c.Thread.Objects.Set(state.module, "m_runtimeAssembly", state.assembly)
+		state = &assemblyState{assembly: c.Thread.Runtime.Statics.NewFixed(a.Context(), c.Thread.Types.CoreType(contract.RuntimeAssembly)), module: c.Thread.Runtime.Statics.NewFixed(a.Context(), c.Thread.Types.CoreType(contract.RuntimeModule))}
+		mem.Store(c.Thread.Objects.Field(state.assembly, contract.RuntimeAssemblyHandle), assemblyHandle(a.ID()))
+		mem.Store(c.Thread.Objects.Field(state.module, contract.RuntimeModuleHandle), assemblyHandle(a.ID()))
+		c.Thread.Objects.Set(state.module, contract.RuntimeModuleAssembly, state.assembly)
 		c.assemblies[a] = state
 	}
 	return state
@@ -81,7 +82,7 @@ func (c call) assemblyOfObject(o vm.Object) *types.Assembly {
 	if o == 0 {
 		return nil
 	}
-	return c.Thread.Types.AssemblyByID(mem.Load[types.AssemblyID](c.Thread.Objects.Field(o, "m_assembly")))
+	return c.Thread.Types.AssemblyByID(mem.Load[types.AssemblyID](c.Thread.Objects.Field(o, contract.RuntimeAssemblyHandle)))
 }
 
 // ofAssembly binds a question about an assembly or its module.
@@ -109,7 +110,7 @@ func displayName(a *types.Assembly) string {
 	const headerSize = 12
 	key := identity(a).PublicKey
 	if len(key) > 0 && (len(key) <= headerSize || int(binary.LittleEndian.Uint32(key[headerSize-4:])) != len(key)-headerSize) {
-		panic(vm.Failf("System.Security.SecurityException", "Invalid assembly public key."))
+		panic(vm.Failf(contract.SecurityException, "Invalid assembly public key."))
 	}
 	return a.String()
 }
@@ -158,12 +159,12 @@ func assemblyFunctions() table {
 			c.set(result, vm.MapToVector(c.Thread, c.Thread.Handles.TypeOf(module), []vm.Object{module}, c.Thread.Objects.Pin))
 		}),
 		"AssemblyNative_ApplyUpdate": binding.Proc7(func(call, assemblyRef, mem.Addr, int32, mem.Addr, int32, mem.Addr, int32) {
-			panic(vm.Failf("System.InvalidOperationException", "The assembly can not be edited or changed."))
+			panic(vm.Failf(contract.InvalidOperationException, "The assembly can not be edited or changed."))
 		}),
 		"AssemblyNative_GetModule": binding.Proc3(call.moduleNamed),
 		"AssemblyNative_GetReferencedAssemblies": objectOf(func(c call, a *types.Assembly) vm.Object {
 			rows := slices.Collect(a.Module().Rows(metadata.TableAssemblyRef).All())
-			return vm.MapToVector(c.Thread, c.Thread.Types.CoreType("System.Reflection.AssemblyName"), rows, func(row token) vm.Object {
+			return vm.MapToVector(c.Thread, c.Thread.Types.CoreType(contract.AssemblyName), rows, func(row token) vm.Object {
 				return c.nameObject(types.NameOf(a.Module().AssemblyRef(row)))
 			})
 		}),
@@ -213,9 +214,9 @@ func definedTypes(a *types.Assembly) (all []*types.Type) {
 func (c call) moduleNamed(a assemblyRef, name utf16Text, result slot) {
 	switch {
 	case name == 0:
-		panic(c.failure("System.ArgumentNullException", "ArgumentNull_FileName"))
+		panic(c.failure(contract.ArgumentNullException, contract.MsgArgumentNullFileName))
 	case name.String() == "":
-		panic(c.failure("System.ArgumentException", "Argument_EmptyFileName"))
+		panic(c.failure(contract.ArgumentException, contract.MsgArgumentEmptyFileName))
 	case strings.EqualFold(c.assemblyOf(a).Module().ModuleDef().Name, name.String()):
 		c.set(result, c.stateOf(c.assemblyOf(a)).module)
 	}

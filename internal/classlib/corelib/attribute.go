@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -33,8 +34,6 @@ func (c call) isAttributeVisible(class typeRef, constructor vm.MethodHandle, dec
 	return flagOf(user.Sees(c.typeOf(class)) && (m == nil || user.Sees(m.Typical())))
 }
 
-const attributeFormat = "System.Reflection.CustomAttributeFormatException"
-
 // An argumentReader reads the values in a custom attribute's blob (II.23.3).
 type argumentReader struct {
 	call
@@ -45,14 +44,14 @@ type argumentReader struct {
 // readArguments runs a function on the blob from a cursor on, and moves the cursor past what it read.
 func (c call) readArguments(module assemblyRef, cursor outPointer, end mem.Addr, read func(*argumentReader)) {
 	if cursor.Get() > end {
-		panic(vm.Fail(attributeFormat))
+		panic(vm.Fail(contract.CustomAttributeFormatException))
 	}
 	r := &argumentReader{c, metadata.NewBlobReader(cursor.Get().Bytes(int(end - cursor.Get()))), c.assemblyOf(module)}
 	defer func() {
 		switch failure := recover().(type) {
 		case nil:
 		case *metadata.FormatError:
-			panic(vm.Fail(attributeFormat))
+			panic(vm.Fail(contract.CustomAttributeFormatException))
 		default:
 			panic(failure)
 		}
@@ -69,7 +68,7 @@ func (c call) createAttribute(module assemblyRef, class, info slot, cursor outPo
 	const attributeProlog = 1
 	c.readArguments(module, cursor, end, func(r *argumentReader) {
 		if r.Len() > 0 && r.Uint16() != attributeProlog {
-			panic(vm.Fail(attributeFormat))
+			panic(vm.Fail(contract.CustomAttributeFormatException))
 		}
 		for i, param := range constructor.Signature().Params {
 			r.read(param, frame.Add((i+1)*mem.WordSize))
@@ -79,7 +78,7 @@ func (c call) createAttribute(module assemblyRef, class, info slot, cursor outPo
 			namedCount.Set(int32(r.Uint16()))
 		}
 		if namedCount.Get() == 0 && r.Len() > 0 {
-			panic(vm.Fail(attributeFormat))
+			panic(vm.Fail(contract.CustomAttributeFormatException))
 		}
 	})
 	c.Thread.CallFrame(constructor, frame)
@@ -91,7 +90,7 @@ func (c call) namedArgument(module assemblyRef, cursor outPointer, end mem.Addr,
 	c.readArguments(module, cursor, end, func(r *argumentReader) {
 		kind := r.Byte()
 		if kind != field && kind != property {
-			panic(vm.Fail(attributeFormat))
+			panic(vm.Fail(contract.CustomAttributeFormatException))
 		}
 		isProperty.Set(flagOf(kind == property))
 		of := r.declaredType()
@@ -172,7 +171,7 @@ func shortenSurrogates(text string) string {
 
 // typeNamed has CoreLib parse a type's name. The accessor, if not nil, is the method whose type parameters it may use.
 func (c call) typeNamed(name string, requester *types.Assembly, accessor *types.Method) *types.Type {
-	resolve := c.Thread.Runtime.CoreMethod("System.Reflection.TypeNameResolver", "GetTypeHelper", 5)
+	resolve := c.Thread.Types.CoreMethod(contract.TypeNameResolverGetTypeHelper)
 	var generics vm.MethodHandle
 	if accessor != nil {
 		generics = c.Thread.Handles.MethodHandleOf(accessor)

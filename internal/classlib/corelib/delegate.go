@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -77,7 +78,7 @@ func (c call) bindByName(delegate, first slot, t typeRef, name utf8Text, flags b
 // bind points a delegate at a method, if the two fit.
 func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlags) bool {
 	if m.IsGenericDefinition() {
-		panic(c.failure("System.ArgumentException", "Arg_DlgtTargMeth"))
+		panic(c.failure(contract.ArgumentException, contract.MsgArgDlgtTargMeth))
 	}
 	invoke := calltarget.InvokeMethod(c.Thread.Handles.TypeOf(delegate)).Signature()
 	params := m.AllParams()
@@ -102,7 +103,7 @@ func (c call) bind(delegate, first vm.Object, m *types.Method, flags bindingFlag
 		panic(notInstantiated())
 	case !isClosed && m.IsVirtual() && m.IsGeneric() && !m.Owner().IsValueType():
 		// .NET has no way to dispatch such a call, and programs test for that.
-		panic(vm.Fail("System.NotSupportedException"))
+		panic(vm.Fail(contract.NotSupportedException))
 	case isClosed && first != 0 && !m.IsStatic():
 		m, _ = vm.Dispatch(c.Thread, first, m)
 		fallthrough

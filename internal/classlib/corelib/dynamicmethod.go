@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -84,18 +85,18 @@ type resolver struct {
 	tokens   *types.Tokens
 }
 
-func (r resolver) ask(method string, args ...mem.Addr) vm.Object {
-	return vm.Object(r.Thread.CallVirtual(r.Thread.Runtime.CoreMethod("System.Resolver", method, len(args)), r.object, args...))
+func (r resolver) ask(question contract.Method, args ...mem.Addr) vm.Object {
+	return vm.Object(r.Thread.CallVirtual(r.Thread.Types.CoreMethod(question), r.object, args...))
 }
 
 func (r resolver) body() *types.Body {
 	numbers := r.Thread.Stack.Scratch(3 * 4)
-	code := r.ask("GetCodeInfo", numbers, numbers+4, numbers+8)
+	code := r.ask(contract.ResolverGetCodeInfo, numbers, numbers+4, numbers+8)
 	maxStack := mem.Load[int32](numbers)
 	initLocals := mem.Load[flag](numbers + 4)
 	clauseCount := mem.Load[int32](numbers + 8)
 	body := &types.Body{Scope: r.tokens, Body: il.Body{Code: slices.Clone(vm.Elements[byte](code)), MaxStack: int(maxStack), InitLocals: initLocals != 0}}
-	if locals := vm.Elements[byte](r.ask("GetLocalsSignature")); len(locals) > 0 {
+	if locals := vm.Elements[byte](r.ask(contract.ResolverGetLocalsSignature)); len(locals) > 0 {
 		body.Variables = r.assembly.Variables(locals, r.byHandle())
 	}
 	body.Clauses = r.clauses(int(clauseCount))
@@ -114,16 +115,16 @@ func (r resolver) body() *types.Body {
 }
 
 func (r resolver) clauses(count int) (all []il.Clause) {
-	if raw := vm.Elements[byte](r.ask("GetRawEHInfo")); len(raw) > 0 {
+	if raw := vm.Elements[byte](r.ask(contract.ResolverGetRawEHInfo)); len(raw) > 0 {
 		all, err := il.ParseClauses(raw)
 		if err != nil {
-			panic(vm.Fail("System.InvalidProgramException"))
+			panic(vm.Fail(contract.InvalidProgramException))
 		}
 		return all
 	}
 	info := mem.Ptr[[6]uint32](r.Thread.Stack.Scratch(6 * 4))
 	for i := range count {
-		r.ask("GetEHInfo", mem.Addr(i), mem.Addr(info))
+		r.ask(contract.ResolverGetEHInfo, mem.Addr(i), mem.Addr(info))
 		n := info.Get()
 		all = append(all, il.NewClause(il.ClauseKind(n[0]), n[1], n[2], n[3], n[4], n[5]))
 	}
@@ -133,11 +134,11 @@ func (r resolver) clauses(count int) (all []il.Clause) {
 func (r resolver) resolve(kind il.OperandKind, t token) {
 	switch kind {
 	case il.OperandString:
-		if text := r.ask("GetStringLiteral", mem.Addr(t)); text != 0 {
+		if text := r.ask(contract.ResolverGetStringLiteral, mem.Addr(t)); text != 0 {
 			r.tokens.Literals[t] = types.Literal(text.At(abi.StringCharsOffset).Bytes(2 * text.Len()))
 		}
 	case il.OperandSignature:
-		if blob := r.ask("ResolveSignature", mem.Addr(t), 0); blob != 0 {
+		if blob := r.ask(contract.ResolverResolveSignature, mem.Addr(t), 0); blob != 0 {
 			r.tokens.Signatures[t] = r.assembly.ParseSignature(vm.Elements[byte](blob), r.byHandle())
 		}
 	default:
@@ -147,7 +148,7 @@ func (r resolver) resolve(kind il.OperandKind, t token) {
 
 func (r resolver) member(t token) types.Member {
 	handles := r.Thread.Stack.Scratch(3 * mem.WordSize)
-	r.ask("ResolveToken", mem.Addr(t), handles, handles+8, handles+16)
+	r.ask(contract.ResolverResolveToken, mem.Addr(t), handles, handles+8, handles+16)
 	class := r.Thread.Handles.TypeFor(mem.Load[vm.TypeHandle](handles))
 	method := mem.Load[vm.MethodHandle](handles + 8)
 	field := mem.Load[vm.FieldHandle](handles + 16)
@@ -157,7 +158,7 @@ func (r resolver) member(t token) types.Member {
 	case field != 0:
 		return r.Thread.Handles.FieldFor(field)
 	case class == nil:
-		panic(vm.Fail("System.InvalidProgramException"))
+		panic(vm.Fail(contract.InvalidProgramException))
 	}
 	return class
 }

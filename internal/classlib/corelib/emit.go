@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -96,7 +97,7 @@ func emitFunctions() table {
 		}),
 		"TypeBuilder_SetFieldLayoutOffset": binding.Proc3(func(c call, module assemblyRef, field token, offset int32) {
 			if offset < 0 {
-				panic(vm.Fail("System.ArgumentException"))
+				panic(vm.Fail(contract.ArgumentException))
 			}
 			c.builder(module).Put(metadata.TableFieldLayout, cell(offset), cell(field))
 		}),
@@ -202,7 +203,7 @@ const runAndCollect builderAccess = 9
 func (c call) noteReference(module assemblyRef, target *types.Assembly) {
 	context := c.assemblyOf(module).Context()
 	if target.Context().IsCollectible() && !context.IsCollectible() {
-		panic(vm.Failf("System.NotSupportedException", "A non-collectible assembly may not reference a collectible assembly."))
+		panic(vm.Failf(contract.NotSupportedException, "A non-collectible assembly may not reference a collectible assembly."))
 	}
 	c.Thread.Runtime.LoaderHeap.DependOn(context, target.Context())
 }
@@ -210,7 +211,7 @@ func (c call) noteReference(module assemblyRef, target *types.Assembly) {
 func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts], hashAlgorithm uint32, access builderAccess, result slot) {
 	name := parts.Get().assemblyName()
 	if name.Name == "" {
-		panic(c.failure("System.ArgumentException", "ArgumentNull_AssemblyNameName"))
+		panic(c.failure(contract.ArgumentException, contract.MsgArgumentNullAssemblyNameName))
 	}
 	for i, part := range name.Version {
 		if part == metadata.AnyVersionPart {
@@ -224,7 +225,7 @@ func (c call) createDynamicAssembly(contextObject slot, parts mem.Ptr[nameParts]
 	}
 	b, err := metadata.NewBuilder(name, cmp.Or(hashAlgorithm, sha1))
 	if err != nil {
-		panic(vm.Failf("System.OutOfMemoryException", "%v", err))
+		panic(vm.Failf(contract.OutOfMemoryException, "%v", err))
 	}
 	a := context.AddDynamic(b.Module)
 	// The builder's tables each take a page of their own.

@@ -12,6 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -98,10 +99,10 @@ func (c call) failFast(_ mem.Addr, message utf16Text, exception slot, source utf
 // Start prepares CoreLib on the main thread. The properties are those of AppContext.
 func (l *Library) Start(t *vm.Thread, names, values []string) {
 	c := call{t, l}
-	c.Thread.Objects.Store(c.Thread.Runtime.Statics.Cell(c.Thread.Types.Core.String.FieldNamed("Empty")), c.Thread.Objects.NewString(""))
+	c.Thread.Objects.Store(c.Thread.Runtime.Statics.CoreCell(contract.StringEmpty), c.Thread.Objects.NewString(""))
 	c.makeCastCache()
 	c.Thread.Exceptions.ReserveOutOfMemory()
-	c.Thread.Call(c.Thread.Runtime.CoreMethod("System.AppContext", "Setup", 3), c.charPointers(names), c.charPointers(values), mem.Addr(len(names)))
+	c.Thread.CallCore(contract.AppContextSetup, c.charPointers(names), c.charPointers(values), mem.Addr(len(names)))
 }
 
 // charPointers returns a C array of UTF-16 strings, which lasts as long as pins do.
@@ -121,7 +122,7 @@ func (c call) chars(text string) mem.Addr {
 func (l *Library) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
 	c := call{t, l}
 	l.entry.Store(entry)
-	setArgs := c.Thread.Runtime.CoreMethod("System.Environment", "InitializeCommandLineArgs", 3)
+	setArgs := c.Thread.Types.CoreMethod(contract.EnvironmentInitializeCommandLineArgs)
 	return c.Thread.Call(setArgs, c.chars(entry.Module().Path()), mem.Addr(len(args)), c.charPointers(args))
 }
 
@@ -130,7 +131,7 @@ func (l *Library) RunMain(t *vm.Thread, main *types.Method, args []string, hasHo
 	c := call{t, l}
 	arguments := l.SetCommandLine(t, main.Assembly(), args)
 	if hasHooks {
-		c.Thread.CallAsRoot(c.Thread.Runtime.CoreMethod("System.StartupHookProvider", "ManagedStartup", 1), 0)
+		c.Thread.CallAsRoot(c.Thread.Types.CoreMethod(contract.StartupHookProviderManagedStartup), 0)
 	}
 	result := c.Thread.CallAsRoot(main, arguments)
 	if main.Signature().Return.Kind() != types.Void {
@@ -161,17 +162,15 @@ func (l *Library) Shutdown(t *vm.Thread) {
 
 // raiseProcessExit takes the steps of AppContext.OnProcessExit, which would set up the event sources only to dispose of them.
 func (l *Library) raiseProcessExit(t *vm.Thread) {
-	t.CallAsRoot(t.Runtime.CoreMethod("System.Runtime.Loader.AssemblyLoadContext", "OnProcessExit", 0))
+	t.CallAsRoot(t.Types.CoreMethod(contract.AssemblyLoadContextOnProcessExit))
 	if l.hasSourceList() {
-		t.CallAsRoot(t.Runtime.CoreMethod(listenerClass, "DisposeOnShutdown", 0))
+		t.CallAsRoot(t.Types.CoreMethod(contract.EventListenerDisposeOnShutdown))
 	}
-	t.CallAsRoot(t.Runtime.CoreMethod("System.AppDomain", "OnProcessExit", 0))
+	t.CallAsRoot(t.Types.CoreMethod(contract.AppDomainOnProcessExit))
 }
 
 // hasExitWork spares most programs the thread and the code that would find nothing to do.
 func (c call) hasExitWork() bool {
-	isSet := func(class, field string) bool {
-		return c.Thread.Runtime.Statics.Cell(c.Thread.Types.CoreType(class).FieldNamed(field)).Word() != 0
-	}
-	return isSet("System.AppDomain", "s_domain") || isSet("System.Runtime.Loader.AssemblyLoadContext", "s_allContexts") || c.hasSourceList()
+	isSet := func(field contract.Field) bool { return c.Thread.Runtime.Statics.CoreCell(field).Word() != 0 }
+	return isSet(contract.AppDomainDomain) || isSet(contract.AssemblyLoadContextAllContexts) || c.hasSourceList()
 }

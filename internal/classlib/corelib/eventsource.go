@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -18,17 +19,8 @@ import (
 // they are not enabled. So their base constructor is put off until something asks for that list. For this, Go functions take the place
 // of the IL of that constructor and of the two ways to the list.
 
-const (
-	tracingNamespace = "System.Diagnostics.Tracing"
-	sourceClass      = tracingNamespace + ".EventSource"
-	listenerClass    = tracingNamespace + ".EventListener"
-)
-
-// builtInSources are those that .NET makes before Main, with the static fields that hold them. They come first in the list.
-var builtInSources = [...]struct{ class, field string }{
-	{tracingNamespace + ".NativeRuntimeEventSource", "Log"},
-	{tracingNamespace + ".RuntimeEventSource", "<Log>k__BackingField"},
-}
+// builtInSources are the static fields that hold the sources which .NET makes before Main. Those come first in the list.
+var builtInSources = [...]contract.Field{contract.NativeRuntimeEventSourceLog, contract.RuntimeEventSourceLog}
 
 type eventSources struct {
 	mu        sync.Mutex
@@ -54,22 +46,18 @@ type postponedSource struct {
 }
 
 // standInFor returns the Go function that takes the place of the IL of a method of CoreLib, if one does.
+// All other constructors of EventSource call one of the two here.
 func standInFor(m *types.Method) (f binding.Function[call], ok bool) {
-	switch owner := m.Owner(); {
-	case m.Name() == "get_EventListenersLock" && owner.Is(tracingNamespace, "EventListener"):
+	switch {
+	case m.Is(contract.ReplacedEventListenersLock):
 		return binding.Func0(call.sourceList), true
-	case m.Name() == "EnsurePreregisteredEventSourcesExist" && owner.Is(tracingNamespace, "EventSourceInitHelper"):
+	case m.Is(contract.ReplacedEnsurePreregisteredSources):
 		return binding.Proc0(call.prepareForListener), true
-	case m.Name() != ".ctor" || !owner.Is(tracingNamespace, "EventSource"):
-		return f, false
-	}
-	// All other constructors call one of these two.
-	switch params := m.Signature().Params; {
-	case len(params) == 2 && params[0].Is(tracingNamespace, "EventSourceSettings"):
+	case m.Is(contract.ReplacedNewEventSource):
 		return binding.Proc3(func(c call, source vm.Object, settings int32, traits vm.Object) {
 			c.constructSource(sourceArguments{source: source, settings: settings, traits: traits})
 		}), true
-	case len(params) == 4:
+	case m.Is(contract.ReplacedNewNamedEventSource):
 		return binding.Proc5(func(c call, source vm.Object, id guid, name vm.Object, settings int32, traits vm.Object) {
 			c.constructSource(sourceArguments{source, name, traits, id, settings, true})
 		}), true
@@ -100,7 +88,7 @@ func (c call) isPrivateToClassLibrary(class *types.Type) bool {
 	folderOf := func(a *types.Assembly) string { return filepath.Dir(a.Module().Path()) }
 	a := class.Assembly()
 	if a.IsCoreLib() {
-		return !class.Is(tracingNamespace, "EventSource")
+		return !class.Is(contract.EventSource)
 	}
 	isLibrary := strings.HasPrefix(a.Name().Name, "System.") && folderOf(a) == folderOf(c.Thread.Types.Core.Object.Assembly())
 	return isLibrary && !class.Context().IsCollectible()
@@ -131,37 +119,34 @@ func (c call) resume(p postponedSource) sourceArguments {
 	return p.sourceArguments
 }
 
-func (c call) askSourceClass(getter string) bool {
-	return byte(c.Thread.Call(c.Thread.Runtime.CoreMethod(sourceClass, getter, 0))) != 0
+func (c call) askSourceClass(getter contract.Method) bool {
+	return byte(c.Thread.CallCore(getter)) != 0
 }
 
 // initializeSource does the work of the base constructor.
 func (c call) initializeSource(args sourceArguments) {
-	if !c.askSourceClass("get_IsSupported") {
+	if !c.askSourceClass(contract.EventSourceGetIsSupported) {
 		return
 	}
-	field := func(name string) mem.Addr {
-		return args.source.At(vm.OffsetOf(c.Thread.Types.CoreType(sourceClass), name))
-	}
-	table := c.Thread.Construct(c.Thread.Types.CoreType(tracingNamespace + ".TraceLoggingEventHandleTable").DefaultConstructor())
-	c.Thread.Objects.Store(field("m_eventHandleTable"), table)
-	settings := c.Thread.Call(c.Thread.Runtime.CoreMethod(sourceClass, "ValidateSettings", 1), mem.Addr(args.settings))
-	mem.Store(field("m_config"), int32(settings))
+	table := c.Thread.Construct(c.Thread.Types.CoreMethod(contract.NewTraceLoggingEventHandleTable))
+	c.Thread.Objects.Store(c.Thread.Objects.Field(args.source, contract.EventSourceEventHandleTable), table)
+	settings := c.Thread.CallCore(contract.EventSourceValidateSettings, mem.Addr(args.settings))
+	mem.Store(c.Thread.Objects.Field(args.source, contract.EventSourceConfig), int32(settings))
 	if !args.hasIdentity {
-		class := c.Thread.Call(c.Thread.Runtime.CoreMethod("System.Object", "GetType", 0), args.source.Addr())
-		getGuid := c.Thread.Runtime.CoreMethod(sourceClass, "GetGuid", 1)
+		class := c.Thread.CallCore(contract.ObjectGetType, args.source.Addr())
+		getGuid := c.Thread.Types.CoreMethod(contract.EventSourceGetGuid)
 		frame := c.Thread.NewFrame(getGuid)
 		frame.SetWord(class)
 		c.Thread.CallFrame(getGuid, frame)
 		args.id = mem.Load[guid](frame)
-		args.name = vm.Object(c.Thread.Call(c.Thread.Runtime.CoreMethod(sourceClass, "GetName", 1), class))
+		args.name = vm.Object(c.Thread.CallCore(contract.EventSourceGetName, class))
 	}
 	type parameters struct {
 		source       vm.Object
 		id           guid
 		name, traits vm.Object
 	}
-	initialize := c.Thread.Runtime.CoreMethod(sourceClass, "Initialize", 3)
+	initialize := c.Thread.Types.CoreMethod(contract.EventSourceInitialize)
 	frame := c.Thread.NewFrame(initialize)
 	mem.Store(frame, parameters{args.source, args.id, args.name, args.traits})
 	c.Thread.CallFrame(initialize, frame)
@@ -188,7 +173,7 @@ func (c call) sourceList() vm.Object {
 }
 
 func (c call) makeSourceList() vm.Object {
-	field := c.Thread.Types.CoreType(listenerClass).FieldNamed("s_EventSources")
+	field := c.Thread.Types.CoreField(contract.EventListenerEventSources)
 	cell := c.Thread.Runtime.Statics.Cell(field)
 	if cell.Word() == 0 {
 		list := c.Thread.Construct(field.Type().DefaultConstructor())
@@ -204,9 +189,9 @@ func (c call) makeSourceList() vm.Object {
 
 func (c call) makeBuiltInSources() (sources []vm.Object) {
 	for _, builtIn := range builtInSources {
-		class := c.Thread.Types.CoreType(builtIn.class)
-		c.Thread.Runtime.Initializers.Run(c.Thread, class)
-		sources = append(sources, c.Thread.Objects.Load(c.Thread.Runtime.Statics.Cell(class.FieldNamed(builtIn.field))))
+		field := c.Thread.Types.CoreField(builtIn)
+		c.Thread.Runtime.Initializers.Run(c.Thread, field.Owner())
+		sources = append(sources, c.Thread.Objects.Load(c.Thread.Runtime.Statics.Cell(field)))
 	}
 	return sources
 }
@@ -238,10 +223,10 @@ func (c call) prepareForListener() {
 	isFirst := !s.hasMetrics
 	s.hasMetrics = true
 	s.mu.Unlock()
-	if isFirst && c.askSourceClass("get_IsSupported") && c.askSourceClass("get_IsMeterSupported") {
+	if isFirst && c.askSourceClass(contract.EventSourceGetIsSupported) && c.askSourceClass(contract.EventSourceGetIsMeterSupported) {
 		// A built executable has the assembly only if the program refers to it, and without that it has no meters.
 		_ = c.Thread.Try(func() {
-			c.Thread.Call(c.Thread.Runtime.CoreMethod(tracingNamespace+".EventSourceInitHelper", "GetMetricsEventSource", 0))
+			c.Thread.CallCore(contract.EventSourceInitHelperGetMetricsEventSource)
 		})
 	}
 }

@@ -3,6 +3,7 @@ package corelib
 import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -26,25 +27,28 @@ func exceptionFunctions() table {
 		}),
 
 		"ExceptionNative_ThrowClassAccessException": binding.Proc2(func(c call, user vm.MethodHandle, t vm.TypeHandle) {
-			panic(accessFailure("System.TypeAccessException", c.Thread.Handles.MethodFor(user), "type", c.Thread.Handles.TypeFor(t).String()))
+			panic(accessFailure(contract.TypeAccessException, c.Thread.Handles.MethodFor(user), "type", c.Thread.Handles.TypeFor(t).String()))
 		}),
 		"ExceptionNative_ThrowMethodAccessException": binding.Proc2(func(c call, user, m vm.MethodHandle) {
-			panic(accessFailure("System.MethodAccessException", c.Thread.Handles.MethodFor(user), "method", c.Thread.Handles.MethodFor(m).Describe()))
+			panic(accessFailure(contract.MethodAccessException, c.Thread.Handles.MethodFor(user), "method", c.Thread.Handles.MethodFor(m).Describe()))
 		}),
 		"ExceptionNative_ThrowFieldAccessException": binding.Proc2(func(c call, user vm.MethodHandle, handle vm.FieldHandle) {
 			f := c.Thread.Handles.FieldFor(handle)
-			panic(accessFailure("System.FieldAccessException", c.Thread.Handles.MethodFor(user), "field", f.Owner().String()+"."+f.Name()))
+			panic(accessFailure(contract.FieldAccessException, c.Thread.Handles.MethodFor(user), "field", f.Owner().String()+"."+f.Name()))
 		}),
 	}
 }
 
-func accessFailure(class string, user *types.Method, kind, name string) *vm.Failure {
+func accessFailure(class contract.Type, user *types.Method, kind, name string) *vm.Failure {
 	return vm.Failf(class, "Attempt by method '%s' to access %s '%s' failed.", user.Describe(), kind, name)
 }
 
 // argumentFailure returns an ArgumentException that names a parameter, with one of CoreLib's own messages.
-func (c call) argumentFailure(param, key string) *vm.Exception {
-	exception := c.Thread.Exceptions.For(c.failure("System.ArgumentException", key))
-	c.Thread.Objects.Set(exception.Object, "_paramName", c.Thread.Objects.NewString(param))
+func (c call) argumentFailure(param string, message contract.Message) *vm.Exception {
+	exception := c.Thread.Exceptions.For(c.failure(contract.ArgumentException, message))
+	// With no memory for it, the exception is another.
+	if c.Thread.Handles.TypeOf(exception.Object).Is(contract.ArgumentException) {
+		c.Thread.Objects.Set(exception.Object, contract.ArgumentExceptionParamName, c.Thread.Objects.NewString(param))
+	}
 	return exception
 }

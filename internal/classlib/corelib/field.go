@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -17,7 +18,7 @@ func ofField[R any](answer func(*types.Field) R) binding.Function[call] {
 }
 
 func (c call) fieldOfInfo(info vm.Object) *types.Field {
-	return c.Thread.Handles.FieldFor(mem.Load[vm.FieldHandle](c.Thread.Objects.Field(info, "m_fieldHandle")))
+	return c.Thread.Handles.FieldFor(mem.Load[vm.FieldHandle](c.Thread.Objects.Field(info, contract.RtFieldInfoFieldHandle)))
 }
 
 // A typedReference is System.TypedReference.
@@ -90,7 +91,7 @@ func (c call) dataOf(r typedReference, f *types.Field) mem.Addr {
 	case f.IsStatic():
 		return 0
 	case !class.CastsTo(f.Owner()):
-		panic(c.argumentFailure("obj", "Arg_ArgumentException"))
+		panic(c.argumentFailure("obj", contract.MsgArgArgumentException))
 	case !class.IsReference():
 		return r.value
 	case c.Thread.Objects.Load(r.value) == 0:
@@ -108,9 +109,9 @@ func (c call) convertedFor(f *types.Field, value vm.Object) vm.Object {
 	variable := c.Thread.Stack.Scratch(mem.WordSize)
 	variable.SetWord(value.Addr())
 	const success = 0
-	status := c.Thread.Call(c.Thread.Runtime.CoreMethod("System.RuntimeType", "TryChangeType", 2), c.Thread.Handles.TypeObject(of).Addr(), variable, c.Thread.Stack.Scratch(1))
+	status := c.Thread.CallCore(contract.RuntimeTypeTryChangeType, c.Thread.Handles.TypeObject(of).Addr(), variable, c.Thread.Stack.Scratch(1))
 	if int32(status) != success {
-		panic(c.failure("System.ArgumentException", "Arg_ObjObj"))
+		panic(c.failure(contract.ArgumentException, contract.MsgArgObjObj))
 	}
 	return c.Thread.Objects.Load(variable)
 }
@@ -120,7 +121,7 @@ func (c call) fieldAddress(f *types.Field, data mem.Addr) mem.Addr {
 	c.activate(f.Owner())
 	var thrown *vm.Exception
 	if errors.As(c.Thread.Try(func() { c.Thread.Runtime.Initializers.Run(c.Thread, f.Owner()) }), &thrown) {
-		constructor := c.Thread.Types.CoreType("System.Reflection.TargetInvocationException").MethodTaking(".ctor", c.Thread.Types.Core.Exception)
+		constructor := c.Thread.Types.CoreMethod(contract.NewTargetInvocationException)
 		panic(&vm.Exception{Object: c.Thread.Construct(constructor, thrown.Object.Addr()), IsFresh: true})
 	}
 	if f.IsStatic() {
@@ -134,10 +135,10 @@ func (c call) setField(f *types.Field, data mem.Addr, value vm.Object) {
 	address := c.fieldAddress(f, data)
 	of := f.Type()
 	if f.IsStatic() && f.Flags().Has(metadata.FieldInitOnly) && (wasInitialized || c.Thread.Runtime.Initializers.HasRun(f.Owner())) {
-		panic(vm.Failf("System.FieldAccessException", "Cannot set initonly static field '%s' after type '%s' is initialized.", f.Name(), f.Owner()))
+		panic(vm.Failf(contract.FieldAccessException, "Cannot set initonly static field '%s' after type '%s' is initialized.", f.Name(), f.Owner()))
 	}
-	if of.Kind() == types.Pointer && value != 0 && c.Thread.Handles.TypeOf(value).Is("System.Reflection", "Pointer") {
-		address.SetWord(c.Thread.Objects.Field(value, "_ptr").Word())
+	if of.Kind() == types.Pointer && value != 0 && c.Thread.Handles.TypeOf(value).Is(contract.Pointer) {
+		address.SetWord(c.Thread.Objects.Field(value, contract.PointerPtr).Word())
 		return
 	}
 	c.Thread.Objects.Unbox(of, address, value)

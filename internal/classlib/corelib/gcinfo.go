@@ -1,7 +1,6 @@
 package corelib
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -9,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // gcInfoFunctions describe the collector's work and the memory that it has.
@@ -58,6 +58,14 @@ func generationInfoOf(c gc.Collection, space gc.Space) (info generationInfo) {
 	return info
 }
 
+var generationFields = [gc.SpaceCount]contract.Field{
+	contract.MemoryInfoGeneration0,
+	contract.MemoryInfoGeneration1,
+	contract.MemoryInfoGeneration2,
+	contract.MemoryInfoGeneration3,
+	contract.MemoryInfoGeneration4,
+}
+
 func (c call) memoryInfo(info vm.Object, kind gcKind) {
 	stats := c.Thread.Runtime.Heap.Stats()
 	memory := c.settings.memory.Load()
@@ -69,28 +77,28 @@ func (c call) memoryInfo(info vm.Object, kind gcKind) {
 	}
 	for space := range gc.SpaceCount {
 		generation := generationInfoOf(last, space)
-		mem.Store(c.Thread.Objects.Field(info, fmt.Sprint("_generationInfo", space)), generation)
+		mem.Store(c.Thread.Objects.Field(info, generationFields[space]), generation)
 		size += int(generation.sizeAfter)
 	}
-	for name, value := range map[string]int{
-		"_highMemoryLoadThresholdBytes": memory.HighLoad(),
-		"_totalAvailableMemoryBytes":    available,
-		"_memoryLoadBytes":              c.memoryLoad(last, stats.Last),
-		"_heapSizeBytes":                size,
-		"_fragmentedBytes":              last.After.Gaps,
-		"_totalCommittedBytes":          last.Resident,
-		"_promotedBytes":                last.Survivors,
-		"_pinnedObjectsCount":           last.Pinned,
-		"_finalizationPendingCount":     last.Finalizable,
-		"_index":                        last.Index,
-		"_pauseDuration0":               int(last.Pause / tick),
+	for field, value := range map[contract.Field]int{
+		contract.MemoryInfoHighMemoryLoadThresholdBytes: memory.HighLoad(),
+		contract.MemoryInfoTotalAvailableMemoryBytes:    available,
+		contract.MemoryInfoMemoryLoadBytes:              c.memoryLoad(last, stats.Last),
+		contract.MemoryInfoHeapSizeBytes:                size,
+		contract.MemoryInfoFragmentedBytes:              last.After.Gaps,
+		contract.MemoryInfoTotalCommittedBytes:          last.Resident,
+		contract.MemoryInfoPromotedBytes:                last.Survivors,
+		contract.MemoryInfoPinnedObjectsCount:           last.Pinned,
+		contract.MemoryInfoFinalizationPendingCount:     last.Finalizable,
+		contract.MemoryInfoIndex:                        last.Index,
+		contract.MemoryInfoPauseDuration0:               int(last.Pause / tick),
 	} {
-		mem.Store(c.Thread.Objects.Field(info, name), value)
+		mem.Store(c.Thread.Objects.Field(info, field), value)
 	}
 	const hundredthsOfPercent = 10000
-	mem.Store(c.Thread.Objects.Field(info, "_generation"), int32(last.Generation))
-	mem.Store(c.Thread.Objects.Field(info, "_pauseTimePercentage"), int32(last.PauseShare*hundredthsOfPercent))
-	mem.Store(c.Thread.Objects.Field(info, "_compacted"), last.Compacted)
+	mem.Store(c.Thread.Objects.Field(info, contract.MemoryInfoGeneration), int32(last.Generation))
+	mem.Store(c.Thread.Objects.Field(info, contract.MemoryInfoPauseTimePercentage), int32(last.PauseShare*hundredthsOfPercent))
+	mem.Store(c.Thread.Objects.Field(info, contract.MemoryInfoCompacted), last.Compacted)
 }
 
 // A loadSample is the memory load when it was first asked for after a collection. Reading it in each would lengthen them all.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -22,94 +23,94 @@ const (
 	statusFileLoad          types.HResult = 0x80131621
 )
 
-// statusesByClass gives the HRESULTs that have an exception of their own, by its name between "System." and "Exception".
-func statusesByClass() map[string][]types.HResult {
-	return map[string][]types.HResult{
-		"Application":        {0x80131600},
-		"Argument":           {0x80070057, 0x800A01C1, 0x800A01C2},
-		"ArgumentOutOfRange": {0x80070459, 0x80131502},
-		"Arithmetic":         {0x80070216},
-		"ArrayTypeMismatch":  {0x80131503},
-		"BadImageFormat": {
+// statusesByClass gives the HRESULTs that have an exception of their own.
+func statusesByClass() map[contract.Type][]types.HResult {
+	return map[contract.Type][]types.HResult{
+		contract.ApplicationException:        {0x80131600},
+		contract.ArgumentException:           {0x80070057, 0x800A01C1, 0x800A01C2},
+		contract.ArgumentOutOfRangeException: {0x80070459, 0x80131502},
+		contract.ArithmeticException:         {0x80070216},
+		contract.ArrayTypeMismatchException:  {0x80131503},
+		contract.BadImageFormatException: {
 			0x8007000B, 0x800700B6, 0x800700C0, 0x800700C1, 0x800703E6, 0x80070482, 0x80070570, 0x80131018, 0x8013101B, 0x80131058,
 			0x80131107, 0x8013110E, 0x80131124, 0x80131192, 0x8013141D,
 		},
-		"DataMisaligned":                 {0x80131541},
-		"Diagnostics.Contracts.Contract": {0x80131542},
-		"DivideByZero":                   {0x80020012, 0x800A000B},
-		"DllNotFound":                    {0x80131524},
-		"DuplicateWaitObject":            {0x80131529},
-		"EntryPointNotFound":             {0x80131523},
-		"":                               {0x80131500},
-		"ExecutionEngine":                {0x80131506},
-		"FieldAccess":                    {0x80131507},
-		"Format":                         {0x80131537},
-		"IO.DirectoryNotFound":           {0x80030003, 0x80070003, 0x800A004C},
-		"IO.EndOfStream":                 {0x80070026, 0x800A003E},
-		"IO.FileLoad": {
+		contract.DataMisalignedException:      {0x80131541},
+		contract.ContractException:            {0x80131542},
+		contract.DivideByZeroException:        {0x80020012, 0x800A000B},
+		contract.DllNotFoundException:         {0x80131524},
+		contract.DuplicateWaitObjectException: {0x80131529},
+		contract.EntryPointNotFoundException:  {0x80131523},
+		contract.Exception:                    {0x80131500},
+		contract.ExecutionEngineException:     {0x80131506},
+		contract.FieldAccessException:         {0x80131507},
+		contract.FormatException:              {0x80131537},
+		contract.DirectoryNotFoundException:   {0x80030003, 0x80070003, 0x800A004C},
+		contract.EndOfStreamException:         {0x80070026, 0x800A003E},
+		contract.FileLoadException: {
 			0x80070004, 0x80070020, 0x80070021, 0x8007006E, 0x800703ED, 0x800703EE, 0x8007045A, 0x80070571, 0x80131016, 0x80131040,
 			0x80131047, 0x80131621,
 		},
-		"IO.FileNotFound": {
+		contract.FileNotFoundException: {
 			0x80070002, 0x80070015, 0x80070035, 0x80070043, 0x8007007B, 0x8007007E, 0x80070485, 0x80070574, 0x800A0035, 0x800C0004,
 			0x800C0005, 0x800C0006, 0x800C0007, 0x800C0008, 0x800C000B, 0x800C000D,
 		},
-		"IO.IO":                             {0x800A0039, 0x80131620},
-		"IO.PathTooLong":                    {0x800700CE},
-		"IndexOutOfRange":                   {0x800A0009, 0x80131508},
-		"InsufficientExecutionStack":        {0x80131578},
-		"InvalidCast":                       {0x80004002},
-		"InvalidOperation":                  {0x80131509},
-		"InvalidProgram":                    {0x8013153A},
-		"MemberAccess":                      {0x8013151A},
-		"MethodAccess":                      {0x801311E6, 0x80131510},
-		"MissingField":                      {0x80131511},
-		"MissingMember":                     {0x800A01CD, 0x80131512},
-		"MissingMethod":                     {0x80131513},
-		"MulticastNotSupported":             {0x80131514},
-		"NotFiniteNumber":                   {0x80131528},
-		"NotImplemented":                    {0x80004001},
-		"NotSupported":                      {0x800A01B6, 0x800A01BD, 0x800A01CA, 0x800A01CB, 0x80131515},
-		"NullReference":                     {0x80004003},
-		"ObjectDisposed":                    {0x80131622},
-		"OperationCanceled":                 {0x8013153B},
-		"OutOfMemory":                       {0x8007000E, 0x800A0007},
-		"Overflow":                          {0x800A0006, 0x80131516},
-		"PlatformNotSupported":              {0x80131539},
-		"Rank":                              {0x80131517},
-		"Reflection.AmbiguousMatch":         {0x8000211D},
-		"Reflection.CustomAttributeFormat":  {0x80131605},
-		"Reflection.InvalidFilterCriteria":  {0x80131601},
-		"Reflection.Target":                 {0x80131603},
-		"Reflection.TargetParameterCount":   {0x8002000E},
-		"Resources.MissingManifestResource": {0x80131532},
-		"Runtime.AmbiguousImplementation":   {0x8013106A},
-		"Runtime.InteropServices.InvalidOleVariantType": {0x80131531},
-		"Runtime.InteropServices.MarshalDirective":      {0x80131535},
-		"Runtime.Serialization.Serialization":           {0x8013150C},
-		"Security.Cryptography.Cryptographic":           {0x80131430},
-		"Security.Security":                             {0x800A0046, 0x800A01A3, 0x8013141A, 0x8013141E, 0x80131420, 0x8013150A},
-		"Security.Verification":                         {0x8013150D},
-		"StackOverflow":                                 {0x800703E9, 0x800A001C},
-		"System":                                        {0x80131501},
-		"Threading.SynchronizationLock":                 {0x80131518},
-		"Threading.ThreadAbort":                         {0x80131530},
-		"Threading.ThreadInterrupted":                   {0x80131519},
-		"Threading.ThreadStart":                         {0x80131525},
-		"Threading.ThreadState":                         {0x80131520},
-		"TypeAccess":                                    {0x80131543},
-		"TypeInitialization":                            {0x80131534},
-		"TypeLoad":                                      {0x80131522},
-		"TypeUnloaded":                                  {0x80131013},
-		"UnauthorizedAccess":                            {0x80070005, 0x800A004B, 0x800A014F},
+		contract.IOException:                         {0x800A0039, 0x80131620},
+		contract.PathTooLongException:                {0x800700CE},
+		contract.IndexOutOfRangeException:            {0x800A0009, 0x80131508},
+		contract.InsufficientExecutionStackException: {0x80131578},
+		contract.InvalidCastException:                {0x80004002},
+		contract.InvalidOperationException:           {0x80131509},
+		contract.InvalidProgramException:             {0x8013153A},
+		contract.MemberAccessException:               {0x8013151A},
+		contract.MethodAccessException:               {0x801311E6, 0x80131510},
+		contract.MissingFieldException:               {0x80131511},
+		contract.MissingMemberException:              {0x800A01CD, 0x80131512},
+		contract.MissingMethodException:              {0x80131513},
+		contract.MulticastNotSupportedException:      {0x80131514},
+		contract.NotFiniteNumberException:            {0x80131528},
+		contract.NotImplementedException:             {0x80004001},
+		contract.NotSupportedException:               {0x800A01B6, 0x800A01BD, 0x800A01CA, 0x800A01CB, 0x80131515},
+		contract.NullReferenceException:              {0x80004003},
+		contract.ObjectDisposedException:             {0x80131622},
+		contract.OperationCanceledException:          {0x8013153B},
+		contract.OutOfMemoryException:                {0x8007000E, 0x800A0007},
+		contract.OverflowException:                   {0x800A0006, 0x80131516},
+		contract.PlatformNotSupportedException:       {0x80131539},
+		contract.RankException:                       {0x80131517},
+		contract.AmbiguousMatchException:             {0x8000211D},
+		contract.CustomAttributeFormatException:      {0x80131605},
+		contract.InvalidFilterCriteriaException:      {0x80131601},
+		contract.TargetException:                     {0x80131603},
+		contract.TargetParameterCountException:       {0x8002000E},
+		contract.MissingManifestResourceException:    {0x80131532},
+		contract.AmbiguousImplementationException:    {0x8013106A},
+		contract.InvalidOleVariantTypeException:      {0x80131531},
+		contract.MarshalDirectiveException:           {0x80131535},
+		contract.SerializationException:              {0x8013150C},
+		contract.CryptographicException:              {0x80131430},
+		contract.SecurityException:                   {0x800A0046, 0x800A01A3, 0x8013141A, 0x8013141E, 0x80131420, 0x8013150A},
+		contract.VerificationException:               {0x8013150D},
+		contract.StackOverflowException:              {0x800703E9, 0x800A001C},
+		contract.SystemException:                     {0x80131501},
+		contract.SynchronizationLockException:        {0x80131518},
+		contract.ThreadAbortException:                {0x80131530},
+		contract.ThreadInterruptedException:          {0x80131519},
+		contract.ThreadStartException:                {0x80131525},
+		contract.ThreadStateException:                {0x80131520},
+		contract.TypeAccessException:                 {0x80131543},
+		contract.TypeInitializationException:         {0x80131534},
+		contract.TypeLoadException:                   {0x80131522},
+		contract.TypeUnloadedException:               {0x80131013},
+		contract.UnauthorizedAccessException:         {0x80070005, 0x800A004B, 0x800A014F},
 	}
 }
 
-var statusClasses = sync.OnceValue(func() map[types.HResult]string {
-	classes := map[types.HResult]string{}
-	for name, statuses := range statusesByClass() {
+var statusClasses = sync.OnceValue(func() map[types.HResult]contract.Type {
+	classes := map[types.HResult]contract.Type{}
+	for class, statuses := range statusesByClass() {
 		for _, status := range statuses {
-			classes[status] = "System." + name + "Exception"
+			classes[status] = class
 		}
 	}
 	return classes
@@ -139,7 +140,7 @@ func describeStatus(status types.HResult) string {
 func loadFailure(name string, status types.HResult, cause error) *types.Error {
 	kind := types.FileLoad
 	switch statusClasses()[status] {
-	case types.FileNotFound.Exception(), "System.IO.DirectoryNotFoundException":
+	case types.FileNotFound.Exception(), contract.DirectoryNotFoundException:
 		kind = types.FileNotFound
 	case types.BadImage.Exception():
 		kind = types.BadImage
@@ -150,9 +151,12 @@ func loadFailure(name string, status types.HResult, cause error) *types.Error {
 
 // exceptionForStatus has no use for an IErrorInfo, which only COM has.
 func (c call) exceptionForStatus(status types.HResult, _ mem.Addr, result slot) {
-	class := cmp.Or(statusClasses()[status], "System.Runtime.InteropServices.COMException")
+	class, ok := statusClasses()[status]
+	if !ok {
+		class = contract.COMException
+	}
 	exception := c.Thread.Exceptions.For(vm.Fail(class)).Object
-	own := mem.Ptr[types.HResult](c.Thread.Objects.Field(exception, "_HResult"))
+	own := mem.Ptr[types.HResult](c.Thread.Objects.Field(exception, contract.ExceptionHResult))
 	text := describeStatus(status)
 	if strings.HasSuffix(text, "\n") {
 		text += fmt.Sprintf(" (0x%08X)", uint32(status))
@@ -160,7 +164,7 @@ func (c call) exceptionForStatus(status types.HResult, _ mem.Addr, result slot) 
 	// A class's own status has the class's own message, but for those of files.
 	ofFiles := []types.HResult{statusFileNotFound, statusPathNotFound, statusAccessDenied, statusBadFormat, statusFileLoad}
 	if own.Get() != status || slices.Contains(ofFiles, status) {
-		c.Thread.Objects.Set(exception, "_message", c.Thread.Objects.NewString(text))
+		c.Thread.Objects.Set(exception, contract.ExceptionMessage, c.Thread.Objects.NewString(text))
 	}
 	own.Set(status)
 	c.set(result, exception)

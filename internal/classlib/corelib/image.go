@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -108,7 +109,7 @@ func (c call) admit(context *types.Context, path string, module *metadata.Module
 
 // thrownFailure returns the error for a load that failed because a handler threw. It lets a lack of memory pass as it is.
 func (c call) thrownFailure(name types.AssemblyName, thrown *vm.Exception) *types.Error {
-	status := mem.Load[types.HResult](c.Thread.Objects.Field(thrown.Object, "_HResult"))
+	status := mem.Load[types.HResult](c.Thread.Objects.Field(thrown.Object, contract.ExceptionHResult))
 	if status == statusOutOfMemory {
 		panic(thrown)
 	}

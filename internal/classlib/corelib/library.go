@@ -17,6 +17,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -149,11 +150,11 @@ func constant[R any](answer R) binding.Function[call] {
 }
 
 // resource returns one of CoreLib's own messages.
-func (c call) resource(key string) string {
-	return vm.Object(c.Thread.Call(c.Thread.Runtime.CoreMethod("System.SR", "GetResourceString", 1), c.Thread.Objects.NewString(key).Addr())).Text()
+func (c call) resource(message contract.Message) string {
+	return vm.Object(c.Thread.CallCore(contract.SRGetResourceString, c.Thread.Objects.NewString(message.Key()).Addr())).Text()
 }
 
 // failure returns a failure with one of CoreLib's own messages.
-func (c call) failure(class, key string) *vm.Failure {
-	return &vm.Failure{Class: class, Message: c.resource(key)}
+func (c call) failure(class contract.Type, message contract.Message) *vm.Failure {
+	return &vm.Failure{Class: class, Message: c.resource(message)}
 }

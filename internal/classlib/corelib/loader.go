@@ -11,13 +11,12 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A contextHandle is a load context's ID.
 type contextHandle int64
-
-const loadContextClass = "System.Runtime.Loader.AssemblyLoadContext"
 
 // nameParts is NativeAssemblyNameParts.
 type nameParts struct {
@@ -38,7 +37,7 @@ func loaderFunctions() table {
 		"AssemblyNative_InitializeAssemblyLoadContext": binding.Func3(func(c call, managed gc.Handle, isDefault, isCollectible flag) contextHandle {
 			context := c.Thread.Types.Default
 			if isDefault == 0 {
-				context = c.Thread.Types.NewContext(c.Thread.Objects.Get(vm.Object(managed.Target()), "_name").Text(), isCollectible != 0)
+				context = c.Thread.Types.NewContext(c.Thread.Objects.Get(vm.Object(managed.Target()), contract.AssemblyLoadContextName).Text(), isCollectible != 0)
 			}
 			c.mu.Lock()
 			defer c.mu.Unlock()
@@ -59,7 +58,7 @@ func loaderFunctions() table {
 		}),
 		"AssemblyNative_GetAssemblyCount": binding.Func0(func(c call) int32 { return int32(len(c.Thread.Types.Assemblies())) }),
 		"AssemblyNative_GetLoadedAssemblies": binding.Proc1(func(c call, result slot) {
-			c.set(result, vm.MapToVector(c.Thread, c.Thread.Types.CoreType("System.Reflection.RuntimeAssembly"), c.Thread.Types.Assemblies(), c.assemblyObject))
+			c.set(result, vm.MapToVector(c.Thread, c.Thread.Types.CoreType(contract.RuntimeAssembly), c.Thread.Types.Assemblies(), c.assemblyObject))
 		}),
 		"AssemblyNative_GetEntryAssembly": binding.Proc1(func(c call, result slot) { c.set(result, c.assemblyObject(c.entry.Load())) }),
 		"AssemblyNative_GetExecutingAssembly": binding.Proc2(func(c call, mark mem.Addr, result slot) {
@@ -96,7 +95,7 @@ func (l *Library) AnnounceLoads(t *vm.Thread) {
 }
 
 func (c call) announce(a *types.Assembly) {
-	if c.Thread.Runtime.Statics.Cell(c.Thread.Types.CoreType(loadContextClass).FieldNamed("AssemblyLoad")).Word() == 0 {
+	if c.Thread.Runtime.Statics.CoreCell(contract.AssemblyLoadContextAssemblyLoad).Word() == 0 {
 		return
 	}
 	// The thread may be between a system call and the reading of its error.
@@ -106,7 +105,7 @@ func (c call) announce(a *types.Assembly) {
 	c.Thread.Exceptions.IsForeignThrow = false
 	// As on .NET, what a handler throws is lost.
 	_ = c.Thread.Try(func() {
-		c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, "OnAssemblyLoad", 1), c.assemblyObject(a).Addr())
+		c.Thread.CallCore(contract.AssemblyLoadContextOnAssemblyLoad, c.assemblyObject(a).Addr())
 	})
 	c.Thread.Context.Errno = errno
 	c.Thread.Context.LastPInvokeError = lastError
@@ -122,7 +121,7 @@ func (c call) callingAssembly(mark mem.Addr) *types.Assembly {
 
 func (c call) managedContext(context *types.Context) gc.Handle {
 	if context == c.Thread.Types.Default {
-		c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, "InitializeDefaultContext", 0))
+		c.Thread.CallCore(contract.AssemblyLoadContextInitializeDefaultContext)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -131,7 +130,7 @@ func (c call) managedContext(context *types.Context) gc.Handle {
 
 // contextOfObject returns the context of an AssemblyLoadContext.
 func (c call) contextOfObject(o vm.Object) *types.Context {
-	return c.Thread.Types.ContextByID(mem.Load[types.ContextID](c.Thread.Objects.Field(o, "_nativeAssemblyLoadContext")))
+	return c.Thread.Types.ContextByID(mem.Load[types.ContextID](c.Thread.Objects.Field(o, contract.AssemblyLoadContextHandle)))
 }
 
 // Forget implements [vm.Host].
@@ -150,6 +149,5 @@ func (c call) nameObject(name types.AssemblyName) vm.Object {
 	key := vm.VectorOf(c.Thread, c.Thread.Types.Core.UInt8, []byte(name.PublicKeyToken))
 	parts.Set(nameParts{name: utf16Text(c.chars(name.Name)), version: name.Version, culture: utf16Text(c.chars(name.Culture)),
 		key: mem.Ptr[byte](key.At(abi.ArrayDataOffset)), keySize: int32(key.Len()), flags: name.Flags})
-	class := c.Thread.Types.CoreType("System.Reflection.AssemblyName")
-	return c.Thread.Construct(class.MethodTaking(".ctor", c.Thread.Types.CoreType("System.Reflection.NativeAssemblyNameParts").Pointer()), mem.Addr(parts))
+	return c.Thread.Construct(c.Thread.Types.CoreMethod(contract.NewAssemblyName), mem.Addr(parts))
 }

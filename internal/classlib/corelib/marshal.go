@@ -6,6 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/interop"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -17,13 +18,13 @@ func marshalFunctions() table {
 		}),
 		"MarshalNative_GetFunctionPointerForDelegateInternal": binding.Func1(func(c call, delegate slot) mem.Addr {
 			if c.Thread.Handles.TypeOf(c.get(delegate)).IsGeneric() {
-				panic(c.argumentFailure("delegate", "Argument_NeedNonGenericType"))
+				panic(c.argumentFailure("delegate", contract.MsgArgumentNeedNonGenericType))
 			}
 			return c.Marshaller.PointerFor(c.Thread, c.get(delegate))
 		}),
 		"MarshalNative_GetDelegateForFunctionPointerInternal": binding.Proc3(func(c call, pointer mem.Addr, class typeRef, result slot) {
 			if !c.typeOf(class).IsDelegate() && c.Marshaller.DelegateAt(c.Thread, pointer) == 0 {
-				panic(c.argumentFailure("t", "Arg_MustBeDelegate"))
+				panic(c.argumentFailure("t", contract.MsgArgMustBeDelegate))
 			}
 			c.set(result, c.Marshaller.DelegateFor(c.Thread, pointer, c.typeOf(class)))
 		}),
@@ -56,7 +57,7 @@ func (l *Library) Linker(rt *vm.Runtime, home *types.Assembly, sig *types.Signat
 func nativeForm(t *types.Type) *interop.Form {
 	form := interop.Measure(t)
 	if form == nil {
-		panic(vm.Failf("System.ArgumentException", "Type '%s' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.", t))
+		panic(vm.Failf(contract.ArgumentException, "Type '%s' cannot be marshaled as an unmanaged structure; no meaningful size or offset can be computed.", t))
 	}
 	return form
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -58,7 +59,7 @@ func metadataFunctions() table {
 	name := mem.AddrOfString
 	return table{
 		"MetadataImport::GetMetadataImport": binding.Func1(func(c call, m vm.Object) assemblyHandle {
-			return mem.Load[assemblyHandle](c.Thread.Objects.Field(m, "m_pData"))
+			return mem.Load[assemblyHandle](c.Thread.Objects.Field(m, contract.RuntimeModuleHandle))
 		}),
 		"MetadataImport::IsValidToken": binding.Func2(func(c call, scope assemblyHandle, t token) bool { return c.module(scope).Contains(t) }),
 		"MetadataImport::GetScopeProps": binding.Func2(func(c call, scope assemblyHandle, result mem.Ptr[metadata.GUID]) hresult {

@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -19,7 +20,7 @@ func ofMethod[R any](answer func(*types.Method) R) binding.Function[call] {
 
 // methodOfInfo returns the method of an IRuntimeMethodInfo. All kinds keep their handle where the stub does.
 func (c call) methodOfInfo(info vm.Object) *types.Method {
-	return c.Thread.Handles.MethodFor(mem.Load[vm.MethodHandle](info.At(vm.OffsetOf(c.Thread.Types.CoreType("System.RuntimeMethodInfoStub"), "m_value"))))
+	return c.Thread.Handles.MethodFor(mem.Load[vm.MethodHandle](info.At(vm.OffsetOf(c.Thread.Types, contract.RuntimeMethodInfoStubValue))))
 }
 
 // related binds the step from one method to another, which is left alone if it is the same.
@@ -114,7 +115,7 @@ func methodFunctions() table {
 }
 
 func notInstantiated() *vm.Failure {
-	return vm.Failf("System.InvalidOperationException",
+	return vm.Failf(contract.InvalidOperationException,
 		"Could not execute the method because either the method itself or the containing type is not fully instantiated.")
 }
 
@@ -147,7 +148,7 @@ func verifyConstraints(m *types.Method) {
 	if failure, ok := errors.AsType[*types.Error](err); ok && !failure.Kind.IsFinal() {
 		panic(failure)
 	} else if ok {
-		panic(vm.Failf("System.Security.VerificationException", "%v", err))
+		panic(vm.Failf(contract.VerificationException, "%v", err))
 	}
 }
 
@@ -161,9 +162,9 @@ func (c call) prepareMethod(handle vm.MethodHandle, handles mem.Ptr[vm.TypeHandl
 	}
 	switch {
 	case m.IsAbstract():
-		panic(vm.Failf("System.ArgumentException", "Abstract methods cannot be prepared."))
+		panic(vm.Failf(contract.ArgumentException, "Abstract methods cannot be prepared."))
 	case m.IsOpen(), len(args) > 0 && !isInstantiated:
-		panic(c.failure("System.ArgumentException", "Argument_InvalidGenericInstantiation"))
+		panic(c.failure(contract.ArgumentException, contract.MsgArgumentInvalidGenericInstantiation))
 	}
 	m.Owner().CheckConstraints()
 	verifyConstraints(m)
@@ -172,7 +173,7 @@ func (c call) prepareMethod(handle vm.MethodHandle, handles mem.Ptr[vm.TypeHandl
 
 // invoke is given the address of each argument's value, and for a byref parameter the byref itself.
 func (c call) invoke(target slot, args mem.Ptr[mem.Addr], signature slot, isConstructor flag, result slot) {
-	m := c.Thread.Handles.MethodFor(mem.Load[vm.MethodHandle](c.Thread.Objects.Field(c.get(signature), "_pMethod")))
+	m := c.Thread.Handles.MethodFor(mem.Load[vm.MethodHandle](c.Thread.Objects.Field(c.get(signature), contract.SignatureMethod)))
 	this := c.get(target)
 	owner := m.Owner()
 	params := m.Signature().Params
@@ -230,12 +231,12 @@ func (c call) boxAnything(of *types.Type, value mem.Addr) vm.Object {
 		return 0
 	case types.ByRef:
 		if value.Word() == 0 {
-			panic(c.failure("System.NullReferenceException", "NullReference_InvokeNullRefReturned"))
+			panic(c.failure(contract.NullReferenceException, contract.MsgNullReferenceInvokeNullRefReturned))
 		}
 		return c.boxAnything(of.Elem(), value.Word())
 	case types.Pointer:
-		box := vm.Object(c.Thread.Call(c.Thread.Runtime.CoreMethod("System.Reflection.Pointer", "Box", 2), value.Word(), c.Thread.Handles.TypeObject(of).Addr()))
-		c.Thread.Runtime.Heap.NoteCopy(c.Thread.Objects.Field(box, "_ptr"), value, mem.WordSize)
+		box := vm.Object(c.Thread.CallCore(contract.PointerBox, value.Word(), c.Thread.Handles.TypeObject(of).Addr()))
+		c.Thread.Runtime.Heap.NoteCopy(c.Thread.Objects.Field(box, contract.PointerPtr), value, mem.WordSize)
 		return box
 	case types.FunctionPointer:
 		of = c.Thread.Types.Core.IntPtr
@@ -253,31 +254,31 @@ func (c call) methodBody(handle vm.MethodHandle, _ typeRef, result slot) {
 		return
 	}
 	body := m.Body()
-	o := c.Thread.Objects.New(c.Thread.Types.CoreType("System.Reflection.RuntimeMethodBody"))
-	setInts := func(o vm.Object, values map[string]int) vm.Object {
-		for name, value := range values {
-			mem.Store(c.Thread.Objects.Field(o, name), int32(value))
+	o := c.Thread.Objects.New(c.Thread.Types.CoreType(contract.RuntimeMethodBody))
+	setInts := func(o vm.Object, values map[contract.Field]int) vm.Object {
+		for field, value := range values {
+			mem.Store(c.Thread.Objects.Field(o, field), int32(value))
 		}
 		return o
 	}
-	c.set(result, setInts(o, map[string]int{"_localSignatureMetadataToken": int(body.Locals), "_maxStackSize": body.MaxStack}))
-	mem.Store(c.Thread.Objects.Field(o, "_initLocals"), body.InitLocals)
-	c.Thread.Objects.Set(o, "_IL", vm.VectorOf(c.Thread, c.Thread.Types.Core.UInt8, body.Code))
-	clauseType := c.Thread.Types.CoreType("System.Reflection.RuntimeExceptionHandlingClause")
-	localType := c.Thread.Types.CoreType("System.Reflection.RuntimeLocalVariableInfo")
-	c.Thread.Objects.Set(o, "_exceptionHandlingClauses", vm.MapToVector(c.Thread, clauseType, body.Clauses, func(clause il.Clause) vm.Object {
+	c.set(result, setInts(o, map[contract.Field]int{contract.MethodBodyLocalSignatureMetadataToken: int(body.Locals), contract.MethodBodyMaxStackSize: body.MaxStack}))
+	mem.Store(c.Thread.Objects.Field(o, contract.MethodBodyInitLocals), body.InitLocals)
+	c.Thread.Objects.Set(o, contract.MethodBodyIL, vm.VectorOf(c.Thread, c.Thread.Types.Core.UInt8, body.Code))
+	clauseType := c.Thread.Types.CoreType(contract.RuntimeExceptionHandlingClause)
+	localType := c.Thread.Types.CoreType(contract.RuntimeLocalVariableInfo)
+	c.Thread.Objects.Set(o, contract.MethodBodyExceptionHandlingClauses, vm.MapToVector(c.Thread, clauseType, body.Clauses, func(clause il.Clause) vm.Object {
 		info := c.Thread.Objects.New(clauseType)
-		c.Thread.Objects.Set(info, "_methodBody", o)
-		return setInts(info, map[string]int{"_flags": int(clause.Kind), "_tryOffset": clause.Try.Start, "_tryLength": clause.Try.End - clause.Try.Start,
-			"_handlerOffset": clause.Handler.Start, "_handlerLength": clause.Handler.End - clause.Handler.Start,
-			"_catchMetadataToken": int(clause.Class), "_filterOffset": clause.FilterStart})
+		c.Thread.Objects.Set(info, contract.ClauseMethodBody, o)
+		return setInts(info, map[contract.Field]int{contract.ClauseFlags: int(clause.Kind), contract.ClauseTryOffset: clause.Try.Start, contract.ClauseTryLength: clause.Try.End - clause.Try.Start,
+			contract.ClauseHandlerOffset: clause.Handler.Start, contract.ClauseHandlerLength: clause.Handler.End - clause.Handler.Start,
+			contract.ClauseCatchMetadataToken: int(clause.Class), contract.ClauseFilterOffset: clause.FilterStart})
 	}))
 	index := -1
-	c.Thread.Objects.Set(o, "_localVariables", vm.MapToVector(c.Thread, localType, body.Variables, func(v types.Variable) vm.Object {
+	c.Thread.Objects.Set(o, contract.MethodBodyLocalVariables, vm.MapToVector(c.Thread, localType, body.Variables, func(v types.Variable) vm.Object {
 		info := c.Thread.Objects.New(localType)
-		c.Thread.Objects.Set(info, "_type", c.Thread.Handles.TypeObject(v.Type))
-		mem.Store(c.Thread.Objects.Field(info, "_isPinned"), v.Pinned)
+		c.Thread.Objects.Set(info, contract.LocalVariableType, c.Thread.Handles.TypeObject(v.Type))
+		mem.Store(c.Thread.Objects.Field(info, contract.LocalVariableIsPinned), v.Pinned)
 		index++
-		return setInts(info, map[string]int{"_localIndex": index})
+		return setInts(info, map[contract.Field]int{contract.LocalVariableLocalIndex: index})
 	}))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -79,8 +80,8 @@ func (c call) loadAllTypes(a *types.Assembly) vm.Object {
 	if len(failures) == 0 {
 		return loaded
 	}
-	constructor := c.Thread.Types.CoreType("System.Reflection.ReflectionTypeLoadException").MethodTaking(".ctor", c.Thread.Types.Core.Type.Vector(), c.Thread.Types.Core.Exception.Vector(), c.Thread.Types.Core.String)
+	constructor := c.Thread.Types.CoreMethod(contract.NewReflectionTypeLoadException)
 	causes := vm.MapToVector(c.Thread, c.Thread.Types.Core.Exception, failures, c.Thread.Objects.Pin)
-	message := c.Thread.Objects.NewString(c.resource("ReflectionTypeLoad_LoadFailed"))
+	message := c.Thread.Objects.NewString(c.resource(contract.MsgReflectionTypeLoadLoadFailed))
 	panic(&vm.Exception{Object: c.Thread.Construct(constructor, loaded.Addr(), causes.Addr(), message.Addr()), IsFresh: true})
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -17,7 +18,7 @@ type NativeLibraries interface {
 }
 
 func missingLibrary(name string, why error) *vm.Failure {
-	return vm.Failf("System.DllNotFoundException", "Unable to load shared library '%s': %v.", name, why)
+	return vm.Failf(contract.DllNotFoundException, "Unable to load shared library '%s': %v.", name, why)
 }
 
 func nativeLibraryFunctions() table {
@@ -41,7 +42,7 @@ func nativeLibraryFunctions() table {
 		"NativeLibrary_GetSymbol": binding.Func3(func(c call, library platform.Handle, name utf16Text, throws bool) mem.Addr {
 			address, err := c.Libraries.Export(c.Thread, library, name.String())
 			if err != nil && throws {
-				panic(vm.Failf("System.EntryPointNotFoundException", "Unable to find an entry point named '%s' in shared library: %v.", name, err))
+				panic(vm.Failf(contract.EntryPointNotFoundException, "Unable to find an entry point named '%s' in shared library: %v.", name, err))
 			}
 			return address
 		}),
@@ -52,13 +53,13 @@ func nativeLibraryFunctions() table {
 func (c call) findLibrary(name string, requester *types.Assembly) (platform.Handle, error) {
 	context := mem.Addr(c.managedContext(requester.Context().Binder()))
 	if requester.Context().Binder() != c.Thread.Types.Default {
-		if library := c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, "ResolveUnmanagedDll", 2), c.Thread.Objects.NewString(name).Addr(), context); library != 0 {
+		if library := c.Thread.CallCore(contract.AssemblyLoadContextResolveUnmanagedDll, c.Thread.Objects.NewString(name).Addr(), context); library != 0 {
 			return platform.Handle(library), nil
 		}
 	}
 	library, err := c.Libraries.Open(name)
 	if err != nil && context != 0 {
-		resolve := c.Thread.Runtime.CoreMethod(loadContextClass, "ResolveUnmanagedDllUsingEvent", 3)
+		resolve := c.Thread.Types.CoreMethod(contract.AssemblyLoadContextResolveUnmanagedDllUsingEvent)
 		if library := c.Thread.Call(resolve, c.Thread.Objects.NewString(name).Addr(), c.assemblyObject(requester).Addr(), context); library != 0 {
 			return platform.Handle(library), nil
 		}
@@ -75,7 +76,7 @@ func (c call) findImport(m *types.Method) mem.Addr {
 	}
 	imported, _ := m.Import()
 	hasPaths, paths := searchPathsOf(m)
-	library := platform.Handle(c.Thread.Call(c.Thread.Runtime.CoreMethod("System.Runtime.InteropServices.NativeLibrary", "LoadLibraryCallbackStub", 4),
+	library := platform.Handle(c.Thread.CallCore(contract.NativeLibraryLoadLibraryCallbackStub,
 		c.Thread.Objects.NewString(imported.Library).Addr(), c.assemblyObject(m.Assembly()).Addr(), mem.Addr(flagOf(hasPaths)), mem.Addr(paths)))
 	var err error
 	if library == 0 {
@@ -86,7 +87,7 @@ func (c call) findImport(m *types.Method) mem.Addr {
 	}
 	address, err := c.Libraries.Export(c.Thread, library, imported.Entry)
 	if err != nil {
-		panic(vm.Failf("System.EntryPointNotFoundException", "Unable to find an entry point named '%s' in shared library '%s': %v.", imported.Entry, imported.Library, err))
+		panic(vm.Failf(contract.EntryPointNotFoundException, "Unable to find an entry point named '%s' in shared library '%s': %v.", imported.Entry, imported.Library, err))
 	}
 	return address
 }

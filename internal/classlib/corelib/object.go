@@ -12,6 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -50,7 +51,7 @@ func objectFunctions() table {
 		"MethodTable_CanCompareBitsOrUseFastGetHashCode": binding.Func1(func(c call, t vm.TypeHandle) flag {
 			const checked, comparable = 2, 4
 			if c.Thread.Handles.TypeFor(t).Layout().Repeat > 0 {
-				panic(c.failure("System.NotSupportedException", "NotSupported_InlineArrayEqualsGetHashCode"))
+				panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedInlineArrayEqualsGetHashCode))
 			}
 			answer := flagOf(c.Thread.Handles.TypeFor(t).HasBitwiseEquality())
 			t.AuxFlags().Or(checked | uint32(answer)*comparable)
@@ -130,7 +131,7 @@ type castEntry struct {
 }
 
 func (c call) castCache() mem.Addr {
-	return c.Thread.Runtime.Statics.Cell(c.Thread.Types.CoreType("System.Runtime.CompilerServices.CastHelpers").FieldNamed("s_table"))
+	return c.Thread.Runtime.Statics.CoreCell(contract.CastHelpersTable)
 }
 
 func (c call) makeCastCache() {
@@ -184,7 +185,7 @@ func (c call) hashStrategy(t vm.TypeHandle, box slot, offset, size outInt, field
 		case class.Kind() != types.ValueType || class.HasBitwiseEquality():
 			size.Set(int32(class.Size()))
 			return hashBytes
-		case class.Dispatch(c.Thread.Types.Core.Object.MethodNamed("GetHashCode", 0)).Owner() == class:
+		case class.Dispatch(c.Thread.Types.CoreMethod(contract.ObjectGetHashCode)).Owner() == class:
 			fieldType.Set(c.Thread.Handles.HandleOf(class))
 			return hashOverride
 		}
@@ -193,13 +194,11 @@ func (c call) hashStrategy(t vm.TypeHandle, box slot, offset, size outInt, field
 
 func (c call) streamOverrides(t vm.TypeHandle, isRead flag) flag {
 	const checked, overridesRead, overridesWrite = 0x400, 0x800, 0x1000
-	stream := c.Thread.Types.CoreType("System.IO.Stream")
+	stream := c.Thread.Types.CoreType(contract.Stream)
 	class := c.Thread.Handles.TypeFor(t)
-	overrides := func(verb string) flag {
-		return flagOf(class.Dispatch(stream.MethodNamed("Begin"+verb, 5)).Owner() != stream || class.Dispatch(stream.MethodNamed("End"+verb, 1)).Owner() != stream)
-	}
-	read := overrides("Read")
-	write := overrides("Write")
+	overrides := func(m contract.Method) bool { return class.Dispatch(c.Thread.Types.CoreMethod(m)).Owner() != stream }
+	read := flagOf(overrides(contract.StreamBeginRead) || overrides(contract.StreamEndRead))
+	write := flagOf(overrides(contract.StreamBeginWrite) || overrides(contract.StreamEndWrite))
 	t.AuxFlags().Or(checked | uint32(read)*overridesRead | uint32(write)*overridesWrite)
 	if isRead != 0 {
 		return read

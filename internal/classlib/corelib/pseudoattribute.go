@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // A pseudoAttribute is set like a custom attribute, but stands for flags and rows of the metadata (II.21.2.1).
@@ -59,7 +60,7 @@ func pseudoAttributes(namespace, name string) map[metadata.Table]func(pseudoAttr
 }
 
 func invalidAttribute() *vm.Failure {
-	return vm.Failf("System.ArgumentException", "Invalid custom attribute provided.")
+	return vm.Failf(contract.ArgumentException, "Invalid custom attribute provided.")
 }
 
 // applyPseudoAttribute reports whether an attribute is one, and so needs no row of its own.

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -14,7 +15,7 @@ func (c call) loadByName(parts mem.Ptr[nameParts], requesterObject slot, mark me
 	requester := c.assemblyOfObject(c.get(requesterObject))
 	context := c.Thread.Types.Default
 	if name.Name == "" {
-		panic(c.failure("System.ArgumentException", "Format_StringZeroLength"))
+		panic(c.failure(contract.ArgumentException, contract.MsgFormatStringZeroLength))
 	}
 	if requester == nil && c.get(contextObject) == 0 && mark != 0 {
 		requester = c.callingAssembly(mark)
@@ -61,7 +62,7 @@ func (l *Library) ResolveAssembly(t *vm.Thread, request *types.Error) {
 // askForType gives the handlers of TypeResolve their chance to create a type that is being emitted.
 func (c call) askForType(request *types.Error) {
 	a := request.Type.Assembly()
-	c.raiseResolveEvent("OnTypeResolve", a, request.TypeName)
+	c.raiseResolveEvent(contract.AssemblyLoadContextOnTypeResolve, a, request.TypeName)
 	if !a.Module().IsFinished(request.Type.Token()) {
 		panic(a.MissingType(request.TypeName))
 	}
@@ -96,17 +97,17 @@ func (c call) search(context *types.Context, name types.AssemblyName, requester 
 // askContext tries a context's Load method, then the default context or the folders of satellites, then its Resolving event.
 func (c call) askContext(context *types.Context, name types.AssemblyName, requester *types.Assembly) (a *types.Assembly) {
 	if context != c.Thread.Types.Default {
-		a = c.askMethod(context, "Resolve", name)
+		a = c.askMethod(context, contract.AssemblyLoadContextResolve, name)
 	}
 	switch {
 	case a != nil:
 	case name.Culture != "":
-		a = c.askMethod(context, "ResolveSatelliteAssembly", name)
+		a = c.askMethod(context, contract.AssemblyLoadContextResolveSatelliteAssembly, name)
 	case context != c.Thread.Types.Default:
 		a = c.askDefault(name, requester)
 	}
 	if a == nil {
-		a = c.askMethod(context, "ResolveUsingResolvingEvent", name)
+		a = c.askMethod(context, contract.AssemblyLoadContextResolveUsingResolvingEvent, name)
 	}
 	return a
 }
@@ -123,29 +124,29 @@ func (c call) askDefault(name types.AssemblyName, requester *types.Assembly) *ty
 	return c.askContext(c.Thread.Types.Default, name, requester)
 }
 
-func (c call) askMethod(context *types.Context, method string, name types.AssemblyName) *types.Assembly {
-	answer := c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, method, 2), mem.Addr(c.managedContext(context)), c.nameObject(name).Addr())
+func (c call) askMethod(context *types.Context, method contract.Method, name types.AssemblyName) *types.Assembly {
+	answer := c.Thread.CallCore(method, mem.Addr(c.managedContext(context)), c.nameObject(name).Addr())
 	a := c.assemblyOfObject(vm.Object(answer))
 	switch {
 	case a == nil:
 	case a.Module().Builder() != nil:
-		panic(vm.Failf("System.InvalidOperationException", "A dynamic assembly cannot be the answer of an AssemblyLoadContext."))
+		panic(vm.Failf(contract.InvalidOperationException, "A dynamic assembly cannot be the answer of an AssemblyLoadContext."))
 	case a.Context().IsCollectible() && !context.IsCollectible():
-		panic(c.failure("System.NotSupportedException", "NotSupported_CollectibleBoundNonCollectible"))
+		panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedCollectibleBoundNonCollectible))
 	}
 	return a
 }
 
 // askDomain raises the AssemblyResolve event.
 func (c call) askDomain(name types.AssemblyName, requester *types.Assembly) *types.Assembly {
-	a := c.raiseResolveEvent("OnAssemblyResolve", requester, name.String())
+	a := c.raiseResolveEvent(contract.AssemblyLoadContextOnAssemblyResolve, requester, name.String())
 	if a != nil && a.Context().IsCollectible() {
-		panic(c.failure("System.NotSupportedException", "NotSupported_CollectibleAssemblyResolve"))
+		panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedCollectibleAssemblyResolve))
 	}
 	return a
 }
 
-func (c call) raiseResolveEvent(method string, requester *types.Assembly, name string) *types.Assembly {
-	answer := c.Thread.Call(c.Thread.Runtime.CoreMethod(loadContextClass, method, 2), c.assemblyObject(requester).Addr(), c.Thread.Objects.NewString(name).Addr())
+func (c call) raiseResolveEvent(method contract.Method, requester *types.Assembly, name string) *types.Assembly {
+	answer := c.Thread.CallCore(method, c.assemblyObject(requester).Addr(), c.Thread.Objects.NewString(name).Addr())
 	return c.assemblyOfObject(vm.Object(answer))
 }

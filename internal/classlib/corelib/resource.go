@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -45,11 +46,11 @@ func resourceFunctions() table {
 
 func (c call) resourceName(name utf16Text) string {
 	if name == 0 {
-		panic(c.failure("System.ArgumentNullException", "ArgumentNull_String"))
+		panic(c.failure(contract.ArgumentNullException, contract.MsgArgumentNullString))
 	}
 	text := name.String()
 	if text == "" {
-		panic(c.failure("System.ArgumentException", "Format_StringZeroLength"))
+		panic(c.failure(contract.ArgumentException, contract.MsgFormatStringZeroLength))
 	}
 	return text
 }
@@ -57,7 +58,7 @@ func (c call) resourceName(name utf16Text) string {
 // findResource follows a resource to the assembly that holds its bytes, or returns nil.
 func (c call) findResource(a *types.Assembly, name string) (*types.Assembly, metadata.ManifestResource) {
 	if _, ok := a.Module().FindResource(name); !ok {
-		a = c.raiseResolveEvent("OnResourceResolve", a, name)
+		a = c.raiseResolveEvent(contract.AssemblyLoadContextOnResourceResolve, a, name)
 	}
 	for seen := []*types.Assembly{nil}; !slices.Contains(seen, a); {
 		resource, ok := a.Module().FindResource(name)

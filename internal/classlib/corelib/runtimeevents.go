@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // The runtime's events are those of collections, exceptions, locks, waits and the thread pool. Their numbers and fields are as the
@@ -156,13 +157,13 @@ func heapStatsOf(collection gc.Collection, handles int) (data payload) {
 // Thrown implements [vm.Observer].
 func (p *eventPipe) Thrown(t *vm.Thread, exception vm.Object) {
 	const hasInner, isCompliant = 0x1, 0x10
-	field := func(name string) mem.Addr { return exception.At(vm.OffsetOf(t.Types.Core.Exception, name)) }
+	field := func(field contract.Field) mem.Addr { return t.Objects.Field(exception, field) }
 	flags := isCompliant
-	if field("_innerException").Word() != 0 {
+	if field(contract.ExceptionInnerException).Word() != 0 {
 		flags |= hasInner
 	}
-	data := payload{}.text(t.Handles.TypeOf(exception).FullName()).text(vm.Object(field("_message").Word()).Text())
-	data = data.number(eightBytes, 0).number(fourBytes, int(mem.Load[int32](field("_HResult")))).number(twoBytes, flags).instance()
+	data := payload{}.text(t.Handles.TypeOf(exception).FullName()).text(vm.Object(field(contract.ExceptionMessage).Word()).Text())
+	data = data.number(eightBytes, 0).number(fourBytes, int(mem.Load[int32](field(contract.ExceptionHResult)))).number(twoBytes, flags).instance()
 	p.write(t, exceptionThrown, time.Now(), data)
 }
 

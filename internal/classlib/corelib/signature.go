@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -91,10 +92,10 @@ func typeParameterOffset(_ call, blob mem.Ptr[byte], size, offset, index int32) 
 
 // scopeOf returns the assembly and the generic context of a Signature object.
 func (c call) scopeOf(signature vm.Object) (*types.Assembly, types.Generics) {
-	if m := c.Thread.Handles.MethodFor(mem.Load[vm.MethodHandle](c.Thread.Objects.Field(signature, "_pMethod"))); m != nil {
+	if m := c.Thread.Handles.MethodFor(mem.Load[vm.MethodHandle](c.Thread.Objects.Field(signature, contract.SignatureMethod))); m != nil {
 		return m.Assembly(), m.Generics()
 	}
-	owner := c.Thread.Handles.Represented(c.Thread.Objects.Get(signature, "_declaringType"))
+	owner := c.Thread.Handles.Represented(c.Thread.Objects.Get(signature, contract.SignatureDeclaringType))
 	return owner.Assembly(), owner.Generics()
 }
 
@@ -102,7 +103,7 @@ func (c call) initSignature(s slot, given mem.Ptr[byte], size int32, field vm.Fi
 	o := c.get(s)
 	blob := given.Slice(size)
 	var sig *types.Signature
-	mem.Store(c.Thread.Objects.Field(o, "_pMethod"), method)
+	mem.Store(c.Thread.Objects.Field(o, contract.SignatureMethod), method)
 	switch {
 	case method != 0:
 		blob = c.Thread.Handles.MethodFor(method).SignatureBlob()
@@ -119,9 +120,9 @@ func (c call) initSignature(s slot, given mem.Ptr[byte], size int32, field vm.Fi
 		a, g := c.scopeOf(o)
 		sig = a.ParseSignature(blob, g)
 	}
-	c.Thread.Objects.Field(o, "_sig").SetWord(mem.AddrOf(blob))
-	mem.Store(c.Thread.Objects.Field(o, "_csig"), int32(len(blob)))
-	if c.Thread.Objects.Get(o, "_returnTypeORfieldType") != 0 {
+	c.Thread.Objects.Field(o, contract.SignatureBlob).SetWord(mem.AddrOf(blob))
+	mem.Store(c.Thread.Objects.Field(o, contract.SignatureBlobSize), int32(len(blob)))
+	if c.Thread.Objects.Get(o, contract.SignatureResult) != 0 {
 		return // A dynamic method's are given.
 	}
 	const standard, varArgs = 1, 2
@@ -129,19 +130,19 @@ func (c call) initSignature(s slot, given mem.Ptr[byte], size int32, field vm.Fi
 	if sig.Convention.Kind() == metadata.ConventionVarArg {
 		convention += varArgs - standard
 	}
-	mem.Store(c.Thread.Objects.Field(o, "_managedCallingConventionAndArgIteratorFlags"), convention)
-	c.Thread.Objects.Set(o, "_arguments", c.typeArray(sig.Params, true))
-	c.Thread.Objects.Set(o, "_returnTypeORfieldType", c.Thread.Handles.TypeObject(sig.Return))
+	mem.Store(c.Thread.Objects.Field(o, contract.SignatureConvention), convention)
+	c.Thread.Objects.Set(o, contract.SignatureArguments, c.typeArray(sig.Params, true))
+	c.Thread.Objects.Set(o, contract.SignatureResult, c.Thread.Handles.TypeObject(sig.Return))
 }
 
 // customModifiers lists them innermost first, as .NET does.
 func (c call) customModifiers(s slot, offset int32, isRequired flag, result slot) {
 	o := c.get(s)
 	var found []*types.Type
-	size := int(mem.Load[int32](c.Thread.Objects.Field(o, "_csig")))
+	size := int(mem.Load[int32](c.Thread.Objects.Field(o, contract.SignatureBlobSize)))
 	if offset >= 0 && size > 0 {
 		a, g := c.scopeOf(o)
-		r := readerAt(c.Thread.Objects.Field(o, "_sig").Word().Bytes(size), offset)
+		r := readerAt(c.Thread.Objects.Field(o, contract.SignatureBlob).Word().Bytes(size), offset)
 		for sig := r.Type(); sig.IsModifier(); sig = *sig.Inner {
 			if sig.Required == (isRequired != 0) {
 				found = slices.Insert(found, 0, a.Type(sig.Token, g))

@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -16,7 +17,7 @@ func traceFunctions() table {
 	return table{
 		// A stored trace never changes, so it is as good as frozen.
 		"ExceptionNative_GetFrozenStackTrace": binding.Proc2(func(c call, exception, result slot) {
-			c.set(result, c.Thread.Objects.Get(c.get(exception), "_stackTrace"))
+			c.set(result, c.Thread.Objects.Get(c.get(exception), contract.ExceptionStackTrace))
 		}),
 		"ExceptionNative_GetMethodFromStackTrace": binding.Proc2(func(c call, trace, result slot) {
 			if entries := c.shown(c.Thread.Exceptions.StoredTrace(c.get(trace))); len(entries) > 0 {
@@ -68,7 +69,7 @@ func (c call) caller(mark mem.Addr) *types.Method {
 
 func isReflectionPlumbing(m *types.Method) bool {
 	owner := m.Owner()
-	return strings.HasPrefix(m.Name(), "InvokeStub_") && m.IsDynamic() || owner.Is("System", "RuntimeMethodHandle") ||
+	return strings.HasPrefix(m.Name(), "InvokeStub_") && m.IsDynamic() || owner.Is(contract.RuntimeMethodHandle) ||
 		owner.Assembly().IsCoreLib() && owner.Namespace() == "System.Reflection" && strings.Contains(m.Name(), "Invoke")
 }
 
@@ -83,27 +84,27 @@ func (c call) stackFrames(helperSlot slot, wantsFiles flag, exception slot) {
 		}
 	}
 	entries = c.shown(entries)
-	mem.Store(c.Thread.Objects.Field(helper, "iFrameCount"), int32(len(entries)))
-	column := func(name string) vm.Object {
-		array := c.Thread.Objects.NewVector(c.Thread.Handles.TypeOf(helper).FieldNamed(name).Type().Elem(), len(entries))
-		c.Thread.Objects.Set(helper, name, array)
+	mem.Store(c.Thread.Objects.Field(helper, contract.FramesCount), int32(len(entries)))
+	column := func(field contract.Field) vm.Object {
+		array := c.Thread.Objects.NewVector(c.Thread.Types.CoreField(field).Type().Elem(), len(entries))
+		c.Thread.Objects.Set(helper, field, array)
 		return array
 	}
-	for _, name := range []string{"rgInMemoryPdbAddress", "rgiInMemoryPdbSize", "rgFilename", "rgiLineNumber", "rgiColumnNumber"} {
-		column(name)
+	for _, field := range []contract.Field{contract.FramesInMemoryPdbAddress, contract.FramesInMemoryPdbSize, contract.FramesFilename, contract.FramesLineNumber, contract.FramesColumnNumber} {
+		column(field)
 	}
-	methods := column("rgMethodHandle")
-	offsets := column("rgiILOffset")
-	nativeOffsets := column("rgiOffset")
-	isForeign := column("rgiLastFrameFromForeignExceptionStackTrace")
-	tokens := column("rgiMethodToken")
-	isFile := column("rgiIsFileLayout")
-	assemblies := column("rgAssembly")
-	paths := column("rgAssemblyPath")
-	images := column("rgLoadedPeAddress")
-	sizes := column("rgiLoadedPeSize")
-	pdbs := c.Thread.Objects.Get(helper, "rgInMemoryPdbAddress")
-	pdbSizes := c.Thread.Objects.Get(helper, "rgiInMemoryPdbSize")
+	methods := column(contract.FramesMethodHandle)
+	offsets := column(contract.FramesILOffset)
+	nativeOffsets := column(contract.FramesOffset)
+	isForeign := column(contract.FramesEndsForeignTrace)
+	tokens := column(contract.FramesMethodToken)
+	isFile := column(contract.FramesIsFileLayout)
+	assemblies := column(contract.FramesAssembly)
+	paths := column(contract.FramesAssemblyPath)
+	images := column(contract.FramesLoadedPeAddress)
+	sizes := column(contract.FramesLoadedPeSize)
+	pdbs := c.Thread.Objects.Get(helper, contract.FramesInMemoryPdbAddress)
+	pdbSizes := c.Thread.Objects.Get(helper, contract.FramesInMemoryPdbSize)
 	for i, entry := range entries {
 		m := c.Thread.Types.MethodByID(entry.Method)
 		offset := int32(entry.Offset &^ vm.EndsForeignTrace)

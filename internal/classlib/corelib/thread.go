@@ -12,6 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // A threadHandle is a thread's managed id, which its object holds in place of a pointer.
@@ -32,7 +33,6 @@ type threads struct {
 type threadFields struct{ executionContext, synchronizationContext, mayNeedReset int }
 
 const (
-	threadClass                     = "System.Threading.Thread"
 	normalPriority, highestPriority = 2, 4
 )
 
@@ -41,11 +41,11 @@ func threadFunctions() table {
 		"ThreadNative_Initialize": binding.Proc1(func(c call, object slot) { c.adopt(c.Thread.Runtime.Threads.New(), c.get(object)) }),
 		"ThreadNative_GetCurrentThread": binding.Proc1(func(c call, result slot) {
 			if c.Thread.Managed == 0 {
-				object := c.Thread.Objects.New(c.Thread.Types.CoreType(threadClass))
+				object := c.Thread.Objects.New(c.Thread.Types.CoreType(contract.Thread))
 				c.adopt(c.Thread, object)
 				c.changeHandle(c.Thread, gc.StrongHandle)
 				if c.Thread.IsFinalizer() {
-					mem.Store[int32](c.Thread.Objects.Field(object, "_priority"), highestPriority)
+					mem.Store[int32](c.Thread.Objects.Field(object, contract.ThreadPriority), highestPriority)
 				}
 			}
 			c.set(result, vm.Object(c.Thread.Managed.Target()))
@@ -58,7 +58,7 @@ func threadFunctions() table {
 				return 1 // Its object has been finalized, and brought back.
 			}
 			if !t.IsStarted() {
-				panic(c.failure("System.Threading.ThreadStateException", "ThreadState_NotStarted"))
+				panic(c.failure(contract.ThreadStateException, contract.MsgThreadStateNotStarted))
 			}
 			return flagOf(vm.TryReceive(t.Done()) || c.Thread.Waits.AwaitInContext(t.Done(), vm.Milliseconds(timeout)))
 		}),
@@ -74,13 +74,13 @@ func threadFunctions() table {
 		}),
 		// Under Linux's usual policy all of .NET's priorities come to the same one of the system's.
 		"ThreadNative_SetPriority": binding.Proc2(func(c call, object slot, priority int32) {
-			if mem.Load[bool](c.Thread.Objects.Field(c.get(object), "_isDead")) {
-				panic(c.failure("System.Threading.ThreadStateException", "ThreadState_Dead_Priority"))
+			if mem.Load[bool](c.Thread.Objects.Field(c.get(object), contract.ThreadIsDead)) {
+				panic(c.failure(contract.ThreadStateException, contract.MsgThreadStateDeadPriority))
 			}
 			if priority < 0 || priority > highestPriority {
-				panic(c.failure("System.ArgumentOutOfRangeException", "Argument_InvalidFlag"))
+				panic(c.failure(contract.ArgumentOutOfRangeException, contract.MsgArgumentInvalidFlag))
 			}
-			mem.Store(c.Thread.Objects.Field(c.get(object), "_priority"), priority)
+			mem.Store(c.Thread.Objects.Field(c.get(object), contract.ThreadPriority), priority)
 		}),
 		// ControlledExecution withdraws an abort after each run, but ThreadNative_Abort throws, so there never is one.
 		"ThreadNative_ResetAbort":           binding.Proc0(func(call) {}),
@@ -122,18 +122,17 @@ func (c call) thread(h threadHandle) *vm.Thread {
 }
 
 func (c call) handleOfThread(object vm.Object) threadHandle {
-	return mem.Load[threadHandle](c.Thread.Objects.Field(object, "_DONT_USE_InternalThread"))
+	return mem.Load[threadHandle](c.Thread.Objects.Field(object, contract.ThreadInternalThread))
 }
 
 // adopt joins a thread with its managed object.
 func (c call) adopt(t *vm.Thread, object vm.Object) {
-	class := c.Thread.Handles.TypeOf(object)
-	fields := threadFields{vm.OffsetOf(class, "_executionContext"), vm.OffsetOf(class, "_synchronizationContext"),
-		vm.OffsetOf(class, "_mayNeedResetForThreadPool")}
+	fields := threadFields{vm.OffsetOf(t.Types, contract.ThreadExecutionContext), vm.OffsetOf(t.Types, contract.ThreadSynchronizationContext),
+		vm.OffsetOf(t.Types, contract.ThreadMayNeedResetForThreadPool)}
 	t.Managed = c.Thread.Objects.NewHandle(gc.WeakHandle, object)
-	mem.Store(c.Thread.Objects.Field(object, "_DONT_USE_InternalThread"), threadHandle(t.ID))
-	mem.Store(c.Thread.Objects.Field(object, "_managedThreadId"), t.ID)
-	mem.Store[int32](c.Thread.Objects.Field(object, "_priority"), normalPriority)
+	mem.Store(c.Thread.Objects.Field(object, contract.ThreadInternalThread), threadHandle(t.ID))
+	mem.Store(c.Thread.Objects.Field(object, contract.ThreadManagedThreadId), t.ID)
+	mem.Store[int32](c.Thread.Objects.Field(object, contract.ThreadPriority), normalPriority)
 	c.threads.mu.Lock()
 	defer c.threads.mu.Unlock()
 	if c.threads.all == nil {
@@ -150,7 +149,7 @@ func (c call) changeHandle(t *vm.Thread, kind gc.HandleKind) {
 
 func (c call) finalizeThread(object vm.Object) {
 	h := c.handleOfThread(object)
-	mem.Store(c.Thread.Objects.Field(object, "_DONT_USE_InternalThread"), threadHandle(0))
+	mem.Store(c.Thread.Objects.Field(object, contract.ThreadInternalThread), threadHandle(0))
 	c.threads.mu.Lock()
 	t := c.threads.all[h]
 	delete(c.threads.all, h)
@@ -182,7 +181,7 @@ func (c call) nameThread(t *vm.Thread, name utf16Text) bool {
 func (c call) startThread(h threadHandle, stackSize, _ int32, _ flag, name utf16Text) {
 	t := c.thread(h)
 	if t.IsStarted() {
-		panic(c.failure("System.Threading.ThreadStateException", "ThreadState_AlreadyStarted"))
+		panic(c.failure(contract.ThreadStateException, contract.MsgThreadStateAlreadyStarted))
 	}
 	isNamed := name != 0 && c.nameThread(t, name)
 	if isNamed {
@@ -190,12 +189,12 @@ func (c call) startThread(h threadHandle, stackSize, _ int32, _ flag, name utf16
 	}
 	c.changeHandle(t, gc.StrongHandle)
 	err := t.Start(int(stackSize), func(t *vm.Thread) {
-		t.CallAsRoot(t.Runtime.CoreMethod(threadClass, "StartCallback", 0), t.Managed.Target())
+		t.CallAsRoot(t.Types.CoreMethod(contract.ThreadStartCallback), t.Managed.Target())
 		c.EndThread(t)
 	})
 	if err != nil {
 		c.changeHandle(t, gc.WeakHandle)
-		panic(vm.Failf("System.OutOfMemoryException", "The thread could not start: %v.", err))
+		panic(vm.Failf(contract.OutOfMemoryException, "The thread could not start: %v.", err))
 	}
 	if isNamed {
 		c.Thread.OS.AwaitBinding(t)
@@ -210,7 +209,7 @@ func (l *Library) EndThread(t *vm.Thread) {
 		t.Runtime.Threads.FreeID(t.ID)
 		return
 	}
-	mem.Store(c.Thread.Objects.Field(vm.Object(t.Managed.Target()), "_isDead"), true)
+	mem.Store(c.Thread.Objects.Field(vm.Object(t.Managed.Target()), contract.ThreadIsDead), true)
 	t.Runtime.Heap.Handles.Free(t.Managed)
 	t.Managed = 0
 }
@@ -236,14 +235,14 @@ func (l *Library) ResetThread(t *vm.Thread) {
 		t.Objects.Store(object.At(f.synchronizationContext), 0)
 		if mem.Load[bool](object.At(f.mayNeedReset)) {
 			mem.Store(object.At(f.mayNeedReset), false)
-			mem.Store[int32](t.Objects.Field(object, "_priority"), normalPriority)
-			t.Objects.Set(object, "_name", 0)
+			mem.Store[int32](t.Objects.Field(object, contract.ThreadPriority), normalPriority)
+			t.Objects.Set(object, contract.ThreadName, 0)
 			t.SetBackground(true)
 		}
 	}()
 	// The cultures are kept in thread statics, which only the handlers of their AsyncLocals put back.
 	if context := t.Objects.Load(object.At(f.executionContext)); context != 0 {
-		restore := t.Runtime.CoreMethod("System.Threading.ExecutionContext", "RestoreChangedContextToThread", 3)
+		restore := t.Types.CoreMethod(contract.ExecutionContextRestoreChangedContextToThread)
 		t.Call(restore, object.Addr(), 0, context.Addr())
 	}
 }

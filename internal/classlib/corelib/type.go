@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -96,7 +97,7 @@ func typeFunctions() table {
 		"RuntimeTypeHandle_IsCollectible": binding.Func1(func(c call, t typeRef) flag { return flagOf(c.typeOf(t).Context().IsCollectible()) }),
 		"RuntimeTypeHandle_RegisterCollectibleTypeDependency": binding.Proc2(func(c call, t typeRef, user assemblyRef) {
 			if c.typeOf(t).Context().IsCollectible() && !c.assemblyOf(user).Context().IsCollectible() {
-				panic(c.failure("System.NotSupportedException", "NotSupported_CollectibleBoundNonCollectible"))
+				panic(c.failure(contract.NotSupportedException, contract.MsgNotSupportedCollectibleBoundNonCollectible))
 			}
 			c.Thread.Runtime.LoaderHeap.DependOnTypes(c.assemblyOf(user).Context(), c.typeOf(t))
 		}),
@@ -169,11 +170,11 @@ func typeFunctions() table {
 		"RuntimeTypeHandle_VerifyInterfaceIsImplemented": binding.Proc2(func(c call, t, iface typeRef) {
 			switch {
 			case c.typeOf(t).IsInterface():
-				panic(c.failure("System.ArgumentException", "Argument_InterfaceMap"))
+				panic(c.failure(contract.ArgumentException, contract.MsgArgumentInterfaceMap))
 			case !c.typeOf(iface).IsInterface():
-				panic(c.failure("System.ArgumentException", "Arg_MustBeInterface"))
+				panic(c.failure(contract.ArgumentException, contract.MsgArgMustBeInterface))
 			case !c.typeOf(t).CastsTo(c.typeOf(iface)):
-				panic(c.failure("System.ArgumentException", "Arg_NotFoundIFace"))
+				panic(c.failure(contract.ArgumentException, contract.MsgArgNotFoundIFace))
 			}
 		}),
 		"RuntimeTypeHandle_GetInterfaceMethodImplementation": binding.Func3(func(c call, t, _ typeRef, m vm.MethodHandle) vm.MethodHandle {

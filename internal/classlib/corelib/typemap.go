@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -21,7 +22,7 @@ func typeMapFunctions() table {
 
 // hashOfName must agree with the hash that CoreLib has for a parsed name, and so asks for that.
 func (c call) hashOfName(t typeRef) int32 {
-	parse := c.Thread.Runtime.CoreMethod("System.Reflection.Metadata.TypeNameParser", "Parse", 3)
+	parse := c.Thread.Types.CoreMethod(contract.TypeNameParserParse)
 	text := c.Thread.Objects.NewString(c.typeOf(t).Format(types.FormatNamespace | types.FormatFullInst))
 	frame := c.Thread.NewFrame(parse)
 	// The span of characters, and "throwOnError". The options stay null.
@@ -29,7 +30,7 @@ func (c call) hashOfName(t typeRef) int32 {
 		frame.Add(i * mem.WordSize).SetWord(word)
 	}
 	c.Thread.CallFrame(parse, frame)
-	hash := c.Thread.Types.CoreType("Internal.VersionResilientHashCode").MethodTaking("TypeHashCode", parse.Signature().Return)
+	hash := c.Thread.Types.CoreMethod(contract.VersionResilientHashCodeTypeHashCode)
 	return int32(c.Thread.Call(hash, c.Thread.Objects.Load(frame).Addr()))
 }
 
@@ -52,15 +53,15 @@ func (c call) readTypeMaps(start assemblyRef, group typeRef, onExternal, onProxy
 	}
 	for _, a := range assemblies {
 		c.set(state, c.assemblyObject(a))
-		if !c.reportEntries(groupAttributes(a, "TypeMapAttribute`1", c.typeOf(group)), onExternal, state) ||
-			!c.reportEntries(groupAttributes(a, "TypeMapAssociationAttribute`1", c.typeOf(group)), onProxy, state) {
+		if !c.reportEntries(groupAttributes(a, contract.TypeMapAttribute, c.typeOf(group)), onExternal, state) ||
+			!c.reportEntries(groupAttributes(a, contract.TypeMapAssociationAttribute, c.typeOf(group)), onProxy, state) {
 			return
 		}
 	}
 }
 
 // groupAttributes returns an assembly's attributes of a generic class whose argument is a group.
-func groupAttributes(a *types.Assembly, name string, group *types.Type) (found []metadata.CustomAttribute) {
+func groupAttributes(a *types.Assembly, generic contract.Type, group *types.Type) (found []metadata.CustomAttribute) {
 	module := a.Module()
 	for row := range module.CustomAttributes(metadata.AssemblyToken).All() {
 		attribute := module.CustomAttribute(row)
@@ -68,7 +69,7 @@ func groupAttributes(a *types.Assembly, name string, group *types.Type) (found [
 		if token.Table() != metadata.TableTypeSpec {
 			continue
 		}
-		if class := a.Type(token, types.Generics{}); class.Is(interopServices, name) && class.Args()[0] == group {
+		if class := a.Type(token, types.Generics{}); class.Is(generic) && class.Args()[0] == group {
 			found = append(found, attribute)
 		}
 	}
@@ -76,8 +77,8 @@ func groupAttributes(a *types.Assembly, name string, group *types.Type) (found [
 }
 
 func (c call) typeMapTargets(a *types.Assembly, group *types.Type) (targets []*types.Assembly) {
-	load := c.Thread.Types.CoreType("System.Reflection.Assembly").MethodTaking("Load", c.Thread.Types.Core.String)
-	for _, attribute := range groupAttributes(a, "TypeMapAssemblyTargetAttribute`1", group) {
+	load := c.Thread.Types.CoreMethod(contract.AssemblyLoad)
+	for _, attribute := range groupAttributes(a, contract.TypeMapAssemblyTargetAttribute, group) {
 		targets = append(targets, c.assemblyOfObject(vm.Object(c.Thread.Call(load, c.Thread.Objects.NewString(attribute.TextArgument()).Addr()))))
 	}
 	return targets
@@ -95,7 +96,7 @@ func (c call) reportEntries(attributes []metadata.CustomAttribute, callback mem.
 		key, hasKey := r.SerString()
 		value, hasValue := r.SerString()
 		if !hasKey || !hasValue {
-			panic(vm.Fail(attributeFormat))
+			panic(vm.Fail(contract.CustomAttributeFormatException))
 		}
 		entry.Set(typeMapEntry{mem.AddrOfString(key), mem.AddrOfString(value), int32(len(key)), int32(len(value))})
 		if flag(c.Marshaller.Caller(callback)(c.Thread, mem.Addr(state), mem.Addr(entry))) == 0 {

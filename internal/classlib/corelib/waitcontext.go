@@ -6,6 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // AwaitInContext implements [vm.Host]. A SynchronizationContext waits for handles, and may add its own to them, so it is given
@@ -13,7 +14,7 @@ import (
 func (l *Library) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout time.Duration) bool {
 	c := call{t, l}
 	context := vm.Object(vm.Object(t.Managed.Target()).At(l.threads.fields.synchronizationContext).Word())
-	if context == 0 || !mem.Load[bool](c.Thread.Objects.Field(context, "_requireWaitNotification")) {
+	if context == 0 || !mem.Load[bool](c.Thread.Objects.Field(context, contract.SynchronizationContextRequireWaitNotification)) {
 		return t.Waits.Await(signal, timeout, vm.Interruptible)
 	}
 	defer c.Thread.Release(c.Thread.Scope())
@@ -29,7 +30,7 @@ func (l *Library) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout t
 	if timeout != vm.Forever {
 		milliseconds = int32((timeout + time.Millisecond - 1) / time.Millisecond)
 	}
-	wait := c.Thread.Runtime.CoreMethod("System.Threading.SynchronizationContext", "InvokeWaitMethodHelper", 4)
+	wait := c.Thread.Types.CoreMethod(contract.SynchronizationContextInvokeWaitMethodHelper)
 	return waitResult(c.Thread.Call(wait, context.Addr(), handles.Addr(), 0, mem.Addr(milliseconds))) != waitTimedOut
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/namedmutex"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // CoreLib asks for Win32's events, semaphores and mutexes, even on Linux. One lock guards them all, so that a wait can
@@ -118,7 +119,7 @@ func waitHandleFunctions() table {
 			case c.signal(signalled) != 0:
 				return c.wait(&wait{mode: vm.Interruptible}, timeout, awaited)
 			case c.Thread.Context.Errno == errorNotOwner:
-				panic(vm.Failf("System.ApplicationException", "%s\n (0x80070120)", win32Message(errorNotOwner)))
+				panic(vm.Failf(contract.ApplicationException, "%s\n (0x80070120)", win32Message(errorNotOwner)))
 			case c.Thread.Context.Errno == errorInvalidHandle:
 				panic(invalidHandle())
 			}
@@ -288,7 +289,7 @@ func (c call) wait(w *wait, timeout int32, handles ...waitHandle) (result waitRe
 }
 
 func invalidHandle() *vm.Failure {
-	return &vm.Failure{Class: "System.InvalidOperationException", Message: win32Message(errorInvalidHandle)}
+	return &vm.Failure{Class: contract.InvalidOperationException, Message: win32Message(errorInvalidHandle)}
 }
 
 // begin finds the objects, and reports whether the wait has to block and has been listed for that. One for a shared mutex never is.
@@ -300,16 +301,16 @@ func (s *waitHandles) begin(w *wait, handles []waitHandle, timeout int32) bool {
 		case o == nil:
 			panic(invalidHandle())
 		case len(handles) > 1 && o.name != namedmutex.Name{}:
-			panic(vm.Failf("System.PlatformNotSupportedException",
+			panic(vm.Failf(contract.PlatformNotSupportedException,
 				"Wait operations on multiple wait handles including a named synchronization primitive are not supported on this platform."))
 		case w.forAll && slices.Contains(w.objects, o):
-			panic(vm.Fail("System.DuplicateWaitObjectException"))
+			panic(vm.Fail(contract.DuplicateWaitObjectException))
 		default:
 			w.objects = append(w.objects, o)
 		}
 	}
 	if len(w.objects) == 0 {
-		panic(vm.Fail("System.ArgumentException"))
+		panic(vm.Fail(contract.ArgumentException))
 	}
 	if w.objects[0].shared != nil || w.try() || timeout == 0 {
 		return false

@@ -5,6 +5,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -21,7 +22,7 @@ func (r rules) anyForm() *Form {
 			}
 		},
 		create: func(*session) vm.Object {
-			panic(vm.Failf(directiveException, "AsAny cannot be used for what comes from native code."))
+			panic(vm.Failf(contract.MarshalDirectiveException, "AsAny cannot be used for what comes from native code."))
 		},
 	})
 }
@@ -45,15 +46,15 @@ func (r rules) contentsOf(t *types.Type) *contents {
 	}
 	form := Of(t)
 	if form == nil {
-		panic(vm.Failf("System.ArgumentException", "No PInvoke conversion exists for the value passed to an Object-typed parameter."))
+		panic(vm.Failf(contract.ArgumentException, "No PInvoke conversion exists for the value passed to an Object-typed parameter."))
 	}
 	return laidOut(abi.FieldsOffset, func(*session, vm.Object) *Form { return form }, nil)
 }
 
 // offsetArrayForm is ArrayWithOffset: the address of a byte in an array, which the call's frame keeps in place.
 func offsetArrayForm(t *types.Type) *Form {
-	arrayAt := t.FieldNamed("m_array").Offset()
-	offsetAt := t.FieldNamed("m_offset").Offset()
+	arrayAt := t.CoreField(contract.ArrayWithOffsetArray).Offset()
+	offsetAt := t.CoreField(contract.ArrayWithOffsetOffset).Offset()
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
 			native.SetWord(0)
@@ -62,7 +63,7 @@ func offsetArrayForm(t *types.Type) *Form {
 			}
 		},
 		toManaged: func(*session, mem.Addr, mem.Addr) {
-			panic(vm.Failf(directiveException, "An ArrayWithOffset cannot be passed from native code."))
+			panic(vm.Failf(contract.MarshalDirectiveException, "An ArrayWithOffset cannot be passed from native code."))
 		},
 	}
 }

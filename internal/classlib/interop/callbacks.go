@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -131,7 +132,7 @@ func wordsType(u *types.Universe, count int) *types.Type {
 	if count == 1 {
 		return u.Core.IntPtr
 	}
-	return u.CoreType("System.Collections.Generic.KeyValuePair`2").Instantiate(wordsType(u, count/2), wordsType(u, count-count/2))
+	return u.CoreType(contract.KeyValuePair).Instantiate(wordsType(u, count/2), wordsType(u, count-count/2))
 }
 
 // callIn calls a delegate with the arguments in a native frame, and leaves the result there. What native code passes stays

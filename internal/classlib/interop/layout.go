@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -106,7 +107,7 @@ func CheckFields(t *types.Type) {
 	r := rules{isWide: t.Flags().StringFormat() == metadata.TypeUnicodeClass}
 	for _, f := range t.Fields() {
 		if !f.IsStatic() && r.fieldForm(f) == nil {
-			panic(vm.Failf("System.TypeLoadException", "Cannot marshal field '%s' of type '%s': %s has no native form in that place.",
+			panic(vm.Failf(contract.TypeLoadException, "Cannot marshal field '%s' of type '%s': %s has no native form in that place.",
 				f.Name(), t, f.Type()))
 		}
 	}
@@ -117,7 +118,7 @@ func (r rules) structForm(t *types.Type) *Form {
 	switch {
 	case form == nil:
 	case form.Size > math.MaxInt32:
-		panic(vm.Failf("System.OutOfMemoryException", "The native form of '%s' is larger than 2 GB.", t))
+		panic(vm.Failf(contract.OutOfMemoryException, "The native form of '%s' is larger than 2 GB.", t))
 	case form.IsBlittable:
 		form.adoptLayout(t)
 	default:
@@ -160,7 +161,7 @@ func (r rules) placeFields(t *types.Type) *Form {
 		form.Align = max(form.Align, align)
 		form.IsBlittable = form.IsBlittable && part.IsBlittable
 		// .NET passes a decimal in place, but converts a structure that holds one.
-		if f.Type().Is("System", "Decimal") && !r.isRaw {
+		if f.Type().Is(contract.Decimal) && !r.isRaw {
 			form.IsBlittable = false
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -108,33 +109,32 @@ func boxedForm(content *Form) *Form {
 	}
 }
 
-const safeHandle, criticalHandle = "SafeHandle", "CriticalHandle"
-
-func isHandle(t *types.Type, base string) bool {
-	return t.Kind() == types.Class && !t.IsInterface() && t.DerivesFrom(t.Universe().CoreType(interopServices+"."+base))
+func isHandle(t *types.Type, base contract.Type) bool {
+	return t.Kind() == types.Class && !t.IsInterface() && t.DerivesFrom(t.Universe().CoreType(base))
 }
 
 // handleForm keeps a SafeHandle open until the call has ended. A variable gets a new object unless its value is unchanged.
 func handleForm(class *types.Type) *Form {
-	base := class.Universe().CoreType(interopServices + "." + criticalHandle)
-	isSafe := isHandle(class, safeHandle)
+	isSafe := isHandle(class, contract.SafeHandle)
+	field := contract.CriticalHandleHandle
 	if isSafe {
-		base = class.Universe().CoreType(interopServices + "." + safeHandle)
+		field = contract.SafeHandleHandle
 	}
-	offset := vm.OffsetOf(base, "handle")
+	base := class.Universe().CoreField(field).Owner()
+	offset := vm.OffsetOf(class.Universe(), field)
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
 			if isSafe && s.isOutsideCall {
-				panic(vm.Failf("System.InvalidOperationException",
+				panic(vm.Failf(contract.InvalidOperationException,
 					"Structures containing SafeHandle fields are not allowed in this operation."))
 			}
 			handle := s.Thread.Objects.Load(managed)
 			if handle == 0 {
-				panic(vm.Failf("System.ArgumentNullException", "%s cannot be null.", base.Name()))
+				panic(vm.Failf(contract.ArgumentNullException, "%s cannot be null.", base.Name()))
 			}
 			if isSafe {
-				s.Thread.Call(base.MethodNamed("DangerousAddRef", 1), handle.Addr(), s.Thread.Stack.Scratch(1))
-				s.later(func() { s.Thread.Call(base.MethodNamed("DangerousRelease", 0), handle.Addr()) })
+				s.Thread.CallCore(contract.SafeHandleDangerousAddRef, handle.Addr(), s.Thread.Stack.Scratch(1))
+				s.later(func() { s.Thread.CallCore(contract.SafeHandleDangerousRelease, handle.Addr()) })
 			}
 			native.SetWord(handle.At(offset).Word())
 		},
@@ -151,20 +151,20 @@ func handleForm(class *types.Type) *Form {
 func constructorOf(handle *types.Type) *types.Method {
 	switch {
 	case handle.IsAbstract():
-		panic(vm.Failf(directiveException, "Cannot marshal %s: a handle that is returned or passed by reference cannot be abstract.", handle.Name()))
+		panic(vm.Failf(contract.MarshalDirectiveException, "Cannot marshal %s: a handle that is returned or passed by reference cannot be abstract.", handle.Name()))
 	case handle.DefaultConstructor() == nil:
-		panic(vm.Failf("System.MissingMethodException", "No parameterless constructor defined for type '%s'.", handle.FullName()))
+		panic(vm.Failf(contract.MissingMethodException, "No parameterless constructor defined for type '%s'.", handle.FullName()))
 	}
 	return handle.DefaultConstructor()
 }
 
 // handleRefForm leaves it to the call's frame to keep the wrapper alive.
 func handleRefForm(t *types.Type) *Form {
-	offset := t.FieldNamed("_handle").Offset()
+	offset := t.CoreField(contract.HandleRefHandle).Offset()
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(_ *session, managed, native mem.Addr) { native.SetWord(managed.Add(offset).Word()) },
 		toManaged: func(*session, mem.Addr, mem.Addr) {
-			panic(vm.Failf(directiveException, "HandleRefs cannot be marshaled ByRef or from unmanaged to managed."))
+			panic(vm.Failf(contract.MarshalDirectiveException, "HandleRefs cannot be marshaled ByRef or from unmanaged to managed."))
 		},
 	}
 }
@@ -176,33 +176,37 @@ type customKey struct {
 
 // customForm leaves all to an ICustomMarshaler, of which there is one for each class and cookie.
 func customForm(home *types.Assembly, spec metadata.MarshalSpec) *Form {
-	call := func(s *session, method string, arg mem.Addr) mem.Addr {
+	call := func(s *session, method contract.Method, arg mem.Addr) mem.Addr {
 		key := customKey{s.typeNamed(s.Thread, spec.Marshaler, home), spec.Cookie}
 		place := remember(s.Marshaller, s.customs, key, func() mem.Addr { return s.Thread.Runtime.Statics.Hold(key.class.Context(), key.instance(s)) })
-		return s.Thread.CallVirtual(s.Thread.Runtime.CoreMethod(interopServices+".ICustomMarshaler", method, 1), s.Thread.Objects.Load(place), arg)
+		return s.Thread.CallVirtual(s.Thread.Types.CoreMethod(method), s.Thread.Objects.Load(place), arg)
 	}
-	form := pointerForm(func(s *session, o vm.Object) mem.Addr { return call(s, "MarshalManagedToNative", o.Addr()) },
+	form := pointerForm(func(s *session, o vm.Object) mem.Addr {
+		return call(s, contract.ICustomMarshalerMarshalManagedToNative, o.Addr())
+	},
 		func(s *session, pointer mem.Addr) vm.Object {
-			return vm.Object(call(s, "MarshalNativeToManaged", pointer))
+			return vm.Object(call(s, contract.ICustomMarshalerMarshalNativeToManaged, pointer))
 		})
 	form.free = func(s *session, _, native mem.Addr) {
 		if native.Word() != 0 {
 			// As on .NET, what it throws is lost.
-			_ = s.Thread.Try(func() { call(s, "CleanUpNativeData", native.Word()) })
+			_ = s.Thread.Try(func() { call(s, contract.ICustomMarshalerCleanUpNativeData, native.Word()) })
 		}
 	}
-	form.contents = &contents{read: func(s *session, _ vm.Object, pointer mem.Addr) { call(s, "MarshalNativeToManaged", pointer) }}
+	form.contents = &contents{read: func(s *session, _ vm.Object, pointer mem.Addr) {
+		call(s, contract.ICustomMarshalerMarshalNativeToManaged, pointer)
+	}}
 	return form
 }
 
 func (k customKey) instance(s *session) vm.Object {
 	get := k.class.MethodTaking("GetInstance", s.Thread.Types.Core.String)
-	if get == nil || !get.IsStatic() || get.Signature().Return != s.Thread.Types.CoreType(interopServices+".ICustomMarshaler") {
-		panic(vm.Failf("System.ApplicationException", "Custom marshaler '%s' does not implement a static GetInstance method that takes a single string parameter and returns an ICustomMarshaler.", k.class))
+	if get == nil || !get.IsStatic() || get.Signature().Return != s.Thread.Types.CoreType(contract.ICustomMarshaler) {
+		panic(vm.Failf(contract.ApplicationException, "Custom marshaler '%s' does not implement a static GetInstance method that takes a single string parameter and returns an ICustomMarshaler.", k.class))
 	}
 	instance := vm.Object(s.Thread.Call(get, s.Thread.Objects.NewString(k.cookie).Addr()))
 	if instance == 0 {
-		panic(vm.Failf("System.ApplicationException", "A call to GetInstance() for custom marshaler '%s' returned null, which is not allowed.", k.class))
+		panic(vm.Failf(contract.ApplicationException, "A call to GetInstance() for custom marshaler '%s' returned null, which is not allowed.", k.class))
 	}
 	return instance
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -63,7 +64,7 @@ func (p *plan) callOut(s *session, call callee, frame, result mem.Addr) (errno i
 	returned := call(s.Thread, mem.Slice[mem.Addr](native, words))
 	errno = s.Thread.Context.Errno
 	if p.returnsStatus {
-		s.Thread.Call(s.Thread.Runtime.CoreMethod(interopServices+".Marshal", "ThrowExceptionForHR", 1), returned.Word())
+		s.Thread.CallCore(contract.MarshalThrowExceptionForHR, returned.Word())
 		returned = native.Add(p.nativeSize).Word()
 	}
 	if form := p.result.form; form != nil {

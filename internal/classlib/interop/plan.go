@@ -8,11 +8,10 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-const directiveException = interopServices + ".MarshalDirectiveException"
 
 // A declaration is what a program says of a native function.
 type declaration struct {
@@ -28,7 +27,7 @@ type declaration struct {
 func importDeclaration(m *types.Method) declaration {
 	imported, _ := m.Import()
 	if imported.Flags&metadata.PInvokeCallConvMask == metadata.PInvokeCallConvFastcall {
-		panic(vm.Failf("System.TypeLoadException", "The calling convention FastCall of '%s' is not supported.", m.Name()))
+		panic(vm.Failf(contract.TypeLoadException, "The calling convention FastCall of '%s' is not supported.", m.Name()))
 	}
 	if m.HasAttribute(interopServices, "LCIDConversionAttribute") {
 		panic(vm.Unsupported("LCIDConversionAttribute"))
@@ -92,9 +91,9 @@ func (d declaration) plan() *plan {
 	_, isRaw := module.FindAttribute(metadata.AssemblyToken, "System.Runtime.CompilerServices", "DisableRuntimeMarshallingAttribute")
 	switch {
 	case d.Convention.Kind() == metadata.ConventionVarArg:
-		panic(vm.Failf("System.InvalidProgramException", "Vararg calling convention not supported."))
+		panic(vm.Failf(contract.InvalidProgramException, "Vararg calling convention not supported."))
 	case isRaw && (d.setsLastError || d.returnsStatus):
-		panic(vm.Failf(directiveException, "SetLastError and PreserveSig cannot be changed when runtime marshalling is disabled."))
+		panic(vm.Failf(contract.MarshalDirectiveException, "SetLastError and PreserveSig cannot be changed when runtime marshalling is disabled."))
 	}
 	// The result has the sequence number 0.
 	flags := make([]metadata.ParamFlags, len(d.Params)+1)
@@ -140,9 +139,9 @@ func (r rules) refusal(where string, t *types.Type) *vm.Failure {
 		CheckFields(value)
 	}
 	if r.isRaw {
-		return vm.Failf(directiveException, "Cannot marshal '%s': with runtime marshalling disabled, %s cannot be passed.", where, lookup.Spell(t))
+		return vm.Failf(contract.MarshalDirectiveException, "Cannot marshal '%s': with runtime marshalling disabled, %s cannot be passed.", where, lookup.Spell(t))
 	}
-	return vm.Failf(directiveException, "Cannot marshal '%s': %s has no native form in that place.", where, lookup.Spell(t))
+	return vm.Failf(contract.MarshalDirectiveException, "Cannot marshal '%s': %s has no native form in that place.", where, lookup.Spell(t))
 }
 
 // parameter leaves the form nil if there is none.
@@ -170,7 +169,7 @@ func (r rules) parameter(managed *types.Type, flags metadata.ParamFlags, spec me
 		p.isPinned = p.form.IsBlittable
 	}
 	// A handle that cannot be made must fail the call before it gives one.
-	if p.isOut && (isHandle(value, safeHandle) || isHandle(value, criticalHandle)) && spec.Native != metadata.NativeCustom {
+	if p.isOut && (isHandle(value, contract.SafeHandle) || isHandle(value, contract.CriticalHandle)) && spec.Native != metadata.NativeCustom {
 		constructorOf(value)
 	}
 	return p
@@ -191,7 +190,7 @@ func (r rules) argumentForm(t *types.Type, spec metadata.MarshalSpec, home *type
 		return nil, false
 	case isBuilder(t):
 		return builderForm(t, r.encodingOf(spec.Native)), false
-	case t.Is(interopServices, "HandleRef") && !r.isRaw:
+	case t.Is(contract.HandleRef) && !r.isRaw:
 		return handleRefForm(t), false
 	case isOffsetArray(t) && !r.isRaw:
 		return offsetArrayForm(t), false
@@ -201,11 +200,11 @@ func (r rules) argumentForm(t *types.Type, spec metadata.MarshalSpec, home *type
 			return nil, false
 		}
 		// .NET copies an array of structures, even of blittable ones.
-		isStructure := t.Elem().Underlying().Kind() == types.ValueType && !t.Elem().Is("System", "Decimal")
+		isStructure := t.Elem().Underlying().Kind() == types.ValueType && !t.Elem().Is(contract.Decimal)
 		return arrayForm(t, element, spec), element.IsBlittable && !isStructure
 	}
 	isPointedTo := spec.Native == metadata.NativeStructPointer
-	if isPointedTo && (t.IsReference() || t.Is("System", "Guid") || t.Is("System", "Decimal")) {
+	if isPointedTo && (t.IsReference() || t.Is(contract.Guid) || t.Is(contract.Decimal)) {
 		spec.Native = 0
 	}
 	form = r.valueForm(t, spec)
@@ -224,16 +223,16 @@ func (r rules) argumentForm(t *types.Type, spec metadata.MarshalSpec, home *type
 // builderTypes are what a MarshalAs may ask for a StringBuilder.
 var builderTypes = nativeTypes{0, metadata.NativeString, metadata.NativeWideString, metadata.NativeTString, metadata.NativeUTF8String}
 
-func isOffsetArray(t *types.Type) bool { return t.Is(interopServices, "ArrayWithOffset") }
+func isOffsetArray(t *types.Type) bool { return t.Is(contract.ArrayWithOffset) }
 
 // isSpecialGeneric reports whether a struct is one that C would pass in another way than its fields.
 func isSpecialGeneric(t *types.Type) bool {
-	isVector := t.Namespace() == "System.Runtime.Intrinsics" || t.Is("System.Numerics", "Vector`1")
+	isVector := t.Namespace() == "System.Runtime.Intrinsics" || t.Is(contract.Vector)
 	return t.Assembly().IsCoreLib() && (isVector || t.IsNullable())
 }
 
 func holdsInt128(t *types.Type) bool {
-	if t.Is("System", "Int128") || t.Is("System", "UInt128") {
+	if t.Is(contract.Int128) || t.Is(contract.UInt128) {
 		return true
 	}
 	return t.Kind() == types.ValueType && slices.ContainsFunc(t.Fields(), func(f *types.Field) bool {

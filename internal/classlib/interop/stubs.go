@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -59,11 +60,11 @@ func pin(t *vm.Thread, b *il.Builder, tokens *types.Tokens, arg int, managed *ty
 		b.EmitInt(il.Stloc, int64(local))
 		return managed
 	case managed.IsArray():
-		data = t.Types.CoreType(interopServices+".MemoryMarshal").MethodTaking("GetArrayDataReference", t.Types.Core.Array)
+		data = t.Types.CoreMethod(contract.MemoryMarshalGetArrayDataReference)
 	case managed == t.Types.Core.String:
-		data = managed.MethodNamed("GetPinnableReference", 0)
+		data = t.Types.CoreMethod(contract.StringGetPinnableReference)
 	default:
-		data = t.Runtime.CoreMethod("System.Runtime.CompilerServices.RuntimeHelpers", "GetRawData", 1)
+		data = t.Types.CoreMethod(contract.RuntimeHelpersGetRawData)
 	}
 	isNull := b.NewLabel()
 	b.EmitInt(il.Ldarg, int64(arg))

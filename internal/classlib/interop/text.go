@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -78,7 +79,7 @@ func inlineTextForm(e encoding, count int) *Form {
 			text := s.Thread.Objects.Load(managed)
 			if e == narrow && text != 0 {
 				// CoreLib cuts the text by characters, and throws if their bytes do not fit.
-				s.Thread.Call(s.Thread.Runtime.CoreMethod("System.StubHelpers.CSTRMarshaler", "ConvertFixedToNative", 4), 0, text.Addr(), native, mem.Addr(count))
+				s.Thread.CallCore(contract.CSTRMarshalerConvertFixedToNative, 0, text.Addr(), native, mem.Addr(count))
 			} else {
 				copy(native.Bytes((count-1)*unit), e.encode(text))
 			}
@@ -91,22 +92,22 @@ func inlineTextForm(e encoding, count int) *Form {
 
 // countedForm is a BSTR: text whose size in bytes lies before it.
 func countedForm(e encoding) *Form {
-	call := func(s *session, method string, arg mem.Addr) mem.Addr {
-		return s.Thread.Call(s.Thread.Runtime.CoreMethod(interopServices+".Marshal", method, 1), arg)
+	call := func(s *session, method contract.Method, arg mem.Addr) mem.Addr {
+		return s.Thread.CallCore(method, arg)
 	}
 	form := pointerForm(func(s *session, text vm.Object) mem.Addr {
 		bytes := e.encode(text)
-		start := call(s, "AllocBSTRByteLen", mem.Addr(len(bytes)))
+		start := call(s, contract.MarshalAllocBSTRByteLen, mem.Addr(len(bytes)))
 		copy(start.Bytes(len(bytes)), bytes)
 		return start
 	}, func(s *session, start mem.Addr) vm.Object {
 		if e == narrow {
 			return e.decode(s, start, abi.MaxStringLength)
 		}
-		return vm.Object(call(s, "PtrToStringBSTR", start))
+		return vm.Object(call(s, contract.MarshalPtrToStringBSTR, start))
 	})
 	form.free = func(s *session, _, native mem.Addr) {
-		call(s, "FreeBSTR", native.Word())
+		call(s, contract.MarshalFreeBSTR, native.Word())
 		native.SetWord(0)
 	}
 	return form
@@ -132,7 +133,7 @@ func inlineCharsForm(count int) *Form {
 		toNative: func(_ *session, managed, native mem.Addr) {
 			text := string(utf16.Decode(mem.Slice[uint16](managed, count)))
 			if len(text) > count {
-				panic(vm.Failf(interopServices+".COMException", "The characters of an embedded array take more bytes than its SizeConst."))
+				panic(vm.Failf(contract.COMException, "The characters of an embedded array take more bytes than its SizeConst."))
 			}
 			copy(native.Bytes(count), text)
 		},
@@ -142,23 +143,22 @@ func inlineCharsForm(count int) *Form {
 	}
 }
 
-func isBuilder(t *types.Type) bool { return t.Is("System.Text", "StringBuilder") }
+func isBuilder(t *types.Type) bool { return t.Is(contract.StringBuilder) }
 
 // builderForm is a buffer with room for a StringBuilder's capacity, and a zero.
 func builderForm(class *types.Type, e encoding) *Form {
-	text := class.Universe().Core.String
 	return copyOf(&contents{
 		size: func(s *session, builder vm.Object) int {
-			return (int(int32(s.Thread.Call(class.MethodNamed("get_Capacity", 0), builder.Addr()))) + 2) * mostBytesInChar
+			return (int(int32(s.Thread.CallCore(contract.StringBuilderGetCapacity, builder.Addr()))) + 2) * mostBytesInChar
 		},
-		create: func(s *session) vm.Object { return s.Thread.Construct(class.DefaultConstructor()) },
+		create: func(s *session) vm.Object { return s.Thread.Construct(class.CoreMethod(contract.NewStringBuilder)) },
 		write: func(s *session, builder vm.Object, buffer mem.Addr) {
-			bytes := slices.Concat(e.encode(vm.Object(s.Thread.Call(class.MethodNamed("ToString", 0), builder.Addr()))), make([]byte, e))
+			bytes := slices.Concat(e.encode(vm.Object(s.Thread.CallCore(contract.StringBuilderToString, builder.Addr()))), make([]byte, e))
 			copy(buffer.Bytes(len(bytes)), bytes)
 		},
 		read: func(s *session, builder vm.Object, buffer mem.Addr) {
-			s.Thread.Call(class.MethodNamed("set_Length", 1), builder.Addr(), 0)
-			s.Thread.Call(class.MethodTaking("Append", text), builder.Addr(), e.decode(s, buffer, abi.MaxStringLength).Addr())
+			s.Thread.CallCore(contract.StringBuilderSetLength, builder.Addr(), 0)
+			s.Thread.CallCore(contract.StringBuilderAppend, builder.Addr(), e.decode(s, buffer, abi.MaxStringLength).Addr())
 		},
 	})
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -30,12 +31,12 @@ func (r rules) valueForm(t *types.Type, spec metadata.MarshalSpec) *Form {
 		return inlineArrayForm(t, r.elementForm(t, spec), spec.Count)
 	case isDelegate(t) && !t.IsGeneric():
 		return delegateForm(t)
-	case isHandle(t, safeHandle), isHandle(t, criticalHandle):
+	case isHandle(t, contract.SafeHandle), isHandle(t, contract.CriticalHandle):
 		return handleForm(t)
 	case t.IsReference():
 		return classForm(t, r.structForm(t))
-	case t.Is("System", "DateTime") && !r.isRaw:
-		return dateForm(t)
+	case t.Is(contract.DateTime) && !r.isRaw:
+		return dateForm()
 	case spec.Native == metadata.NativeCurrency:
 		return currencyForm(t)
 	case t.Kind() == types.ValueType:
@@ -85,11 +86,11 @@ func nativeTypesOf(t *types.Type) nativeTypes {
 	case t == t.Universe().Core.String:
 		return nativeTypes{metadata.NativeString, metadata.NativeWideString, metadata.NativeTString, metadata.NativeUTF8String,
 			metadata.NativeBStr, metadata.NativeAnsiBStr, metadata.NativeTBStr, metadata.NativeInlineText}
-	case t.Is("System", "Decimal"):
+	case t.Is(contract.Decimal):
 		return nativeTypes{metadata.NativeStruct, metadata.NativeCurrency}
 	case isDelegate(t):
 		return nativeTypes{metadata.NativeFunction}
-	case !t.IsNamed(), isHandle(t, safeHandle), isHandle(t, criticalHandle):
+	case !t.IsNamed(), isHandle(t, contract.SafeHandle), isHandle(t, contract.CriticalHandle):
 		return nil
 	}
 	return nativeTypes{metadata.NativeStruct}
@@ -110,7 +111,7 @@ func (r rules) elementForm(array *types.Type, spec metadata.MarshalSpec) *Form {
 		}
 	case element.IsReference():
 		return nil
-	case element.Is("System", "Decimal"), element.Is("System", "DateTime"):
+	case element.Is(contract.Decimal), element.Is(contract.DateTime):
 		if as != 0 && as != metadata.NativeStruct {
 			return nil
 		}
@@ -137,16 +138,20 @@ func boolForm(as metadata.NativeType) *Form {
 
 // currencyForm is a number of ten-thousandths.
 func currencyForm(decimal *types.Type) *Form {
-	call := func(s *session, method string, from mem.Addr, fromSize int, to mem.Addr) {
-		m := decimal.MethodNamed(method, 1)
+	call := func(s *session, method contract.Method, from mem.Addr, fromSize int, to mem.Addr) {
+		m := decimal.CoreMethod(method)
 		frame := s.Thread.NewFrame(m)
 		mem.Copy(frame, from, fromSize)
 		s.Thread.CallFrame(m, frame)
 		mem.Copy(to, frame, m.Signature().Return.Size())
 	}
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
-		toNative:  func(s *session, managed, native mem.Addr) { call(s, "ToOACurrency", managed, decimal.Size(), native) },
-		toManaged: func(s *session, managed, native mem.Addr) { call(s, "FromOACurrency", native, mem.WordSize, managed) },
+		toNative: func(s *session, managed, native mem.Addr) {
+			call(s, contract.DecimalToOACurrency, managed, decimal.Size(), native)
+		},
+		toManaged: func(s *session, managed, native mem.Addr) {
+			call(s, contract.DecimalFromOACurrency, native, mem.WordSize, managed)
+		},
 	}
 }
 
@@ -163,13 +168,13 @@ func narrowCharForm() *Form {
 }
 
 // dateForm is an OLE Automation date: the days since 1899, as a double.
-func dateForm(date *types.Type) *Form {
+func dateForm() *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize, isFloat: true,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.SetWord(s.Thread.Call(date.MethodNamed("TicksToOADate", 1), s.Thread.Call(date.MethodNamed("get_Ticks", 0), managed)))
+			native.SetWord(s.Thread.CallCore(contract.DateTimeTicksToOADate, s.Thread.CallCore(contract.DateTimeGetTicks, managed)))
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
-			managed.SetWord(s.Thread.Call(date.MethodNamed("DoubleDateToTicks", 1), native.Word()))
+			managed.SetWord(s.Thread.CallCore(contract.DateTimeDoubleDateToTicks, native.Word()))
 		},
 	}
 }
@@ -265,7 +270,7 @@ func inlineArrayForm(array *types.Type, form *Form, count int) *Form {
 	}
 	return inObject(content, dataOffset(array), create, func(o vm.Object) {
 		if o.Len() < count {
-			panic(vm.Failf("System.ArgumentException",
+			panic(vm.Failf(contract.ArgumentException,
 				"Type could not be marshaled because the length of an embedded array instance "+
 					"does not match the declared length in the layout."))
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -76,7 +77,7 @@ func (c *caller) constrain(m *types.Method, count int) (target *types.Method, is
 		*this = c.mem.View(c.mem.Shape(class), address)
 		return m, true
 	}
-	if m.Owner() == c.mem.Core.Object && m.Name() == "GetHashCode" {
+	if m.Is(contract.ObjectGetHashCode) {
 		class = class.Underlying()
 	}
 	target = class.Dispatch(m)

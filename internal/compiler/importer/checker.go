@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -175,17 +176,10 @@ func (g *guards) beforeIndirectCall(sig *types.Signature) {
 }
 
 func (g *guards) afterCall(m *types.Method) {
-	isUninitialized := m.Owner().Is("System", "GC") && m.Name() == "AllocateUninitializedArray"
+	isUninitialized := m.Is(contract.GCAllocateUninitializedArray)
 	if g.isUsers && g.b.Block != nil && isUninitialized && !m.Args()[0].ContainsReferences() {
 		emitGuard(g.b, ir.GuardUndefined, nil, 0, g.stack.top(1)[0].Value())
 	}
-}
-
-// isPoolMethod reports whether the method is one of an array pool's.
-func (g *guards) isPoolMethod(name string) bool {
-	m := g.unit.method
-	return m.Name() == name && m.Assembly().IsCoreLib() &&
-		(m.Owner().Is("System.Buffers", "SharedArrayPool`1") || m.Owner().Is("System.Buffers", "ConfigurableArrayPool`1"))
 }
 
 // WorksOnLanes reports whether a method is part of the class library's vectors. In software they branch on lanes.
@@ -204,7 +198,7 @@ func (g *guards) asLane(it irgen.Item) irgen.Item {
 // beforeEntry lets the checker choose the array that a pool takes back.
 func (g *guards) beforeEntry(args []irgen.Item) {
 	last := len(args) - 1
-	if g.isPoolMethod("Return") && !g.unit.isResuming {
+	if isPoolReturn(g.unit.method) && !g.unit.isResuming {
 		args[1].Parts[0] = g.b.Helper(abi.HelperGiveBack, ir.Ref, args[1].Value())
 	} else if WorksOnLanes(g.unit.method) && g.unit.method.Name() == "SetElementUnsafe" && args[last].Shape == nil {
 		args[last] = g.asLane(args[last])
@@ -213,13 +207,11 @@ func (g *guards) beforeEntry(args []irgen.Item) {
 
 // afterEntry notes the size that NativeMemory's aligned allocators were asked for, before they round it up.
 func (g *guards) afterEntry(args []irgen.Item) {
-	if m := g.unit.method; m.Owner().Is("System.Runtime.InteropServices", "NativeMemory") {
-		switch m.Name() {
-		case "AlignedAlloc":
-			emitGuard(g.b, ir.GuardRequest, nil, 0, args[0].Value())
-		case "AlignedRealloc":
-			emitGuard(g.b, ir.GuardRequest, nil, 0, args[1].Value())
-		}
+	switch m := g.unit.method; {
+	case m.Is(contract.NativeMemoryAlignedAlloc):
+		emitGuard(g.b, ir.GuardRequest, nil, 0, args[0].Value())
+	case m.Is(contract.NativeMemoryAlignedRealloc):
+		emitGuard(g.b, ir.GuardRequest, nil, 0, args[1].Value())
 	}
 	if g.roots != nil {
 		g.roots.begin(args)
@@ -227,7 +219,7 @@ func (g *guards) afterEntry(args []irgen.Item) {
 }
 
 func (g *guards) beforeReturn(result irgen.Item) irgen.Item {
-	if g.isPoolMethod("Rent") {
+	if isPoolRent(g.unit.method) {
 		emitGuard(g.b, ir.GuardRent, nil, 0, result.Value())
 	} else if WorksOnLanes(g.unit.method) && g.unit.method.Signature().Return.Kind() == types.Boolean {
 		return g.asLane(result)
@@ -265,4 +257,12 @@ func (g *guards) afterResult(class *types.Type) {
 	if g.roots != nil && g.b.Block != nil {
 		g.roots.holdResult(class)
 	}
+}
+
+func isPoolRent(m *types.Method) bool {
+	return m.Is(contract.SharedArrayPoolRent) || m.Is(contract.ConfigurableArrayPoolRent)
+}
+
+func isPoolReturn(m *types.Method) bool {
+	return m.Is(contract.SharedArrayPoolReturn) || m.Is(contract.ConfigurableArrayPoolReturn)
 }

@@ -5,6 +5,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // enter writes what comes before the method's first instruction.
@@ -34,8 +35,8 @@ func (t *translator) resume() {
 func (t *translator) isSynchronized() bool { return t.lock.Base != nil }
 
 // callMonitor calls Enter or Exit for the method's lock.
-func (t *translator) callMonitor(name string) {
-	m := t.im.u.CoreType("System.Threading.Monitor").MethodNamed(name, 1)
+func (t *translator) callMonitor(id contract.Method) {
+	m := t.im.u.CoreMethod(id)
 	t.calls.CallMethod(m, irgen.Scalar(t.b.LoadScalar(ir.Ref, t.lock)))
 }
 
@@ -47,14 +48,14 @@ func (t *translator) synchronize() {
 	}
 	t.lock = t.mem.Temp(t.mem.Shape(t.mem.Core.Object))
 	t.b.StoreScalar(ir.Ref, t.lock, holder)
-	t.callMonitor("Enter")
+	t.callMonitor(contract.MonitorEnter)
 	body := t.b.Block
 	t.b.Block = t.b.NewBlock(nil)
 	t.b.Block.Cold = true
 	t.handlers.around = &ir.Handler{Kind: ir.HandlerCleanup, Pad: t.b.Block}
 	t.b.F.Handlers = append(t.b.F.Handlers, t.handlers.around)
 	exception, token := t.b.Caught()
-	t.callMonitor("Exit")
+	t.callMonitor(contract.MonitorExit)
 	t.b.Throw(abi.HelperResume, exception, token)
 	t.b.Block = body
 }
@@ -85,7 +86,7 @@ func (t *translator) returnItem(result irgen.Item) {
 		uncovered := t.b.NewBlock(nil)
 		t.b.JumpTo(uncovered)
 		t.b.Block = uncovered
-		t.callMonitor("Exit")
+		t.callMonitor(contract.MonitorExit)
 	}
 	if t.unit.isInlined() {
 		t.leaveInlined(values)

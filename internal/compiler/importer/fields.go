@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -73,14 +74,14 @@ func (fs *fields) loadField(f *types.Field, p irgen.Place) irgen.Item {
 	s := fs.fieldShape(f)
 	switch owner := f.Owner(); {
 	case !f.IsStatic():
-		if f.Name() == "_length" && (owner.Definition() == fs.mem.Core.Span || owner.Definition() == fs.mem.Core.ReadOnlySpan) {
+		if f.Is(contract.SpanLength) || f.Is(contract.ReadOnlySpanLength) {
 			p.Flags |= ir.NonNegative
-		} else if owner == fs.mem.Core.String && f.Name() == "_stringLength" {
+		} else if f.Is(contract.StringLength) {
 			return irgen.Scalar(fs.b.Length(p.Base))
 		}
-	case owner == fs.mem.Core.String && f.Name() == "Empty":
+	case f.Is(contract.StringEmpty):
 		return irgen.Object(fs.b.F.Symbol(ir.Ref, ir.SymString, types.Literal("")), owner)
-	case owner.Is("System", "BitConverter") && f.Name() == "IsLittleEndian":
+	case f.Is(contract.BitConverterIsLittleEndian):
 		return irgen.Scalar(fs.b.Int32(1))
 	case fs.im.isFrozen(f):
 		return fs.loadFrozen(f, s, p)

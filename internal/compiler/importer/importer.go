@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -77,7 +78,7 @@ func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *
 	checkRunnable(method)
 	im.f = arena.NewFunc(origin, im.callee(method).Call.Signature)
 	// Programs expect a collection that they ask for to free what their earlier calls dropped.
-	im.f.ClearsFrame = method.Owner().Is("System", "GC") && strings.Contains(method.Name(), "Collect")
+	im.f.ClearsFrame = method.Owner().Is(contract.GC) && strings.Contains(method.Name(), "Collect")
 	im.translate(method, origin, nil)
 	return im.f
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -39,20 +40,20 @@ func (ms *members) checkAccess(member types.Member) {
 	}
 	var named *types.Type
 	var kind ir.SymbolKind
-	var thrower string
+	var thrower contract.Method
 	switch member := member.(type) {
 	case *types.Type:
 		named = member
 		kind = ir.SymType
-		thrower = "ThrowClassAccessExceptionInternal"
+		thrower = contract.ThrowClassAccessException
 	case *types.Method:
 		named = member.Owner()
 		kind = ir.SymMethodHandle
-		thrower = "ThrowMethodAccessExceptionInternal"
+		thrower = contract.ThrowMethodAccessException
 	case *types.Field:
 		named = member.Owner()
 		kind = ir.SymFieldHandle
-		thrower = "ThrowFieldAccessExceptionInternal"
+		thrower = contract.ThrowFieldAccessException
 	}
 	named.CheckConstraintsWithin()
 	if ms.unit.method.Accessor().Sees(member) {
@@ -60,7 +61,7 @@ func (ms *members) checkAccess(member types.Member) {
 	}
 	user := irgen.Scalar(ms.b.F.Symbol(ir.Ptr, ir.SymMethodHandle, ms.unit.method))
 	used := irgen.Scalar(ms.b.F.Symbol(ir.Ptr, kind, member))
-	ms.calls.CallMethod(ms.im.u.CoreType("Internal.Runtime.CompilerHelpers.ThrowHelpers").MethodNamed(thrower, 2), user, used)
+	ms.calls.CallMethod(ms.im.u.CoreMethod(thrower), user, used)
 }
 
 // IsUsedAtOnce reports whether the next instruction is done with the top of the stack before it writes anything else.

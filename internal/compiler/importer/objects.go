@@ -6,6 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -68,7 +69,7 @@ func (o *objects) translate(in il.Instruction) {
 
 func (o *objects) typeOfReference() {
 	reference := o.mem.Coerce(o.stack.pop(), o.mem.Shape(o.mem.Core.TypedReference), true)
-	o.calls.direct(o.mem.Core.RuntimeTypeHandle.MethodNamed("FromIntPtr", 1), []irgen.Item{irgen.Scalar(reference.Parts[1])})
+	o.calls.direct(o.mem.Core.RuntimeTypeHandle.CoreMethod(contract.RuntimeTypeHandleFromIntPtr), []irgen.Item{irgen.Scalar(reference.Parts[1])})
 }
 
 func (o *objects) newObject(constructor *types.Method) {
@@ -161,16 +162,13 @@ func (o *objects) useImageData(f *types.Field) bool {
 	}
 	m := o.members.method(next)
 	size := len(f.Data())
-	if !m.Owner().Is("System.Runtime.CompilerServices", "RuntimeHelpers") {
-		return false
-	}
-	switch m.Name() {
-	case "CreateSpan":
+	switch {
+	case m.Is(contract.RuntimeHelpersCreateSpan):
 		span := irgen.Item{Shape: o.mem.Shape(m.Signature().Return)}
 		span.Parts[0] = o.fields.imageData(f)
 		span.Parts[1] = o.b.Int32(size / m.Args()[0].Size())
 		o.stack.push(span)
-	case "InitializeArray":
+	case m.Is(contract.RuntimeHelpersInitializeArray):
 		array := o.stack.top(1)[0].Value()
 		if array.Op != ir.OpAllocArray || array.Args[0].Op != ir.OpConst || array.Args[0].Int*array.Int > int64(size) ||
 			array.Sym.Entity.(*types.Type).Elem().ContainsReferences() {

@@ -8,21 +8,21 @@ import (
 	"github.com/vitro/vitro/internal/embed/bridge"
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // The class library's collections that are copied. Any other is a handle.
 var (
-	sequences    = strings.Fields("IEnumerable ICollection IReadOnlyCollection IList IReadOnlyList List ISet IReadOnlySet HashSet")
-	dictionaries = strings.Fields("IDictionary IReadOnlyDictionary Dictionary")
+	sequences = []contract.Type{
+		contract.IEnumerable, contract.ICollection, contract.IReadOnlyCollection, contract.IList, contract.IReadOnlyList,
+		contract.List, contract.ISet, contract.IReadOnlySet, contract.HashSet,
+	}
+	dictionaries = []contract.Type{contract.IDictionary, contract.IReadOnlyDictionary, contract.Dictionary}
 )
 
-func isAmong(t *types.Type, names []string) bool {
-	return slices.ContainsFunc(names, func(name string) bool {
-		return t.Is("System.Collections.Generic", fmt.Sprint(name, "`", len(t.Args())))
-	})
-}
+func isAmong(t *types.Type, all []contract.Type) bool { return slices.ContainsFunc(all, t.Is) }
 
 // goType spells the Go type for a managed one.
 func (g *generator) goType(t *types.Type) string {
@@ -40,7 +40,7 @@ func (g *generator) goType(t *types.Type) string {
 		return scalar.String()
 	case t.IsNullable():
 		return "*" + g.goType(t.NullableValue())
-	case t.Is("System", "ReadOnlySpan`1") && t.Args()[0].Kind() == types.Char:
+	case t.Is(contract.ReadOnlySpan) && t.Args()[0].Kind() == types.Char:
 		return "string"
 	case t.Kind() == types.Vector, convert.IsSpan(t), convert.IsMemory(t), isAmong(t, sequences):
 		return "[]" + g.goType(convert.ElementOf(t))
@@ -54,7 +54,7 @@ func (g *generator) goType(t *types.Type) string {
 		skip("Go has no type for " + lookup.Spell(t))
 	}
 	g.usesVitro = true
-	if t.Is("System", "Decimal") {
+	if t.Is(contract.Decimal) {
 		return "vitro.Decimal"
 	}
 	return "*vitro.Object"

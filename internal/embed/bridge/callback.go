@@ -15,6 +15,7 @@ import (
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -158,9 +159,9 @@ func (c *callback) callGo(function reflect.Value, in []reflect.Value) (out []ref
 
 // throw makes an exception that remembers its error, for when it gets back to Go.
 func (c *callback) throw(t *vm.Thread, err error) {
-	class := "System.Runtime.InteropServices.ExternalException"
+	class := contract.ExternalException
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
-		class = "System.OperationCanceledException"
+		class = contract.OperationCanceledException
 	}
 	thrown := t.Exceptions.For(&vm.Failure{Class: class, Message: err.Error()})
 	mem.Store(t.Objects.Field(thrown.Object, causeField), c.rt.kept.add(t, thrown.Object, reflect.ValueOf(err)))
@@ -169,15 +170,16 @@ func (c *callback) throw(t *vm.Thread, err error) {
 
 // completed replaces the result in a frame with a task that has it.
 func completed(t *vm.Thread, task *types.Type, frame mem.Addr) {
-	owner := t.Types.CoreType("System.Threading.Tasks." + strings.TrimSuffix(task.Name(), "`1"))
-	name := "get_CompletedTask"
-	params := 0
-	if task.IsGeneric() {
-		name, params = "FromResult", 1
-	}
-	m := owner.MethodNamed(name, params)
-	if task.IsGeneric() {
-		m = m.Instantiate(task.Args()...)
+	var m *types.Method
+	switch {
+	case task.Is(contract.Task):
+		m = t.Types.CoreMethod(contract.TaskGetCompletedTask)
+	case task.Is(contract.ValueTask):
+		m = t.Types.CoreMethod(contract.ValueTaskGetCompletedTask)
+	case task.Is(contract.TaskOfT):
+		m = t.Types.CoreMethod(contract.TaskFromResult).Instantiate(task.Args()...)
+	default:
+		m = t.Types.CoreMethod(contract.ValueTaskFromResult).Instantiate(task.Args()...)
 	}
 	own := t.NewFrame(m)
 	mem.Copy(own, frame, Awaited(task).Size())
@@ -228,7 +230,7 @@ func (rt *Runtime) importOf(m *types.Method) vm.Native {
 	}
 	for key := range rt.config.Imports {
 		if slices.Contains(libraries, key[:strings.LastIndexByte(key, '.')]) {
-			missing := vm.Failf("System.EntryPointNotFoundException", "Unable to find an entry point named '%s' in shared library '%s': Config.Imports has no \"%[2]s.%[1]s\".", imported.Entry, imported.Library)
+			missing := vm.Failf(contract.EntryPointNotFoundException, "Unable to find an entry point named '%s' in shared library '%s': Config.Imports has no \"%[2]s.%[1]s\".", imported.Entry, imported.Library)
 			return func(*vm.Thread, mem.Addr) { panic(missing) }
 		}
 	}
@@ -247,7 +249,7 @@ func (rt *Runtime) importing(m *types.Method, function reflect.Value) vm.Native 
 			}
 			if err != nil {
 				imported, _ := m.Import()
-				panic(vm.Failf("System.Runtime.InteropServices.MarshalDirectiveException", "The Go function for %s.%s does not fit its import: %v.", imported.Library, imported.Entry, err))
+				panic(vm.Failf(contract.MarshalDirectiveException, "The Go function for %s.%s does not fit its import: %v.", imported.Library, imported.Entry, err))
 			}
 			bound.Store(c)
 		}

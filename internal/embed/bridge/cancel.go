@@ -8,6 +8,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // A watch ends a call that outlasts its context. One that only awaits a task stops waiting, and any other stops the runtime once its
@@ -103,14 +104,14 @@ func (s *session) giveUpTask() bool {
 
 // awaitWithinContext returns when a task is complete. If the context ends first so does the call, and the task goes on.
 func (s *session) awaitWithinContext(task vm.Object) {
-	const class, forever, noToken = "System.Threading.Tasks.Task", 1<<32 - 1, 0
-	if s.ctx.Done() == nil || byte(s.Thread.Call(s.Thread.Runtime.CoreMethod(class, "get_IsCompleted", 0), task.Addr())) != 0 {
+	const forever, noToken = 1<<32 - 1, 0
+	if s.ctx.Done() == nil || byte(s.Thread.CallCore(contract.TaskGetIsCompleted, task.Addr())) != 0 {
 		return
 	}
 	s.BeginLongCall()
 	s.setAwaiting(true)
 	err := s.Thread.Try(func() {
-		s.Thread.Call(s.Thread.Runtime.CoreMethod(class, "SpinThenBlockingWait", 2), task.Addr(), forever, noToken)
+		s.Thread.CallCore(contract.TaskSpinThenBlockingWait, task.Addr(), forever, noToken)
 	})
 	s.setAwaiting(false)
 	if cancelled := s.ctx.Err(); cancelled != nil {
@@ -155,16 +156,17 @@ func (s *session) token(at mem.Addr) (unlink func()) {
 	s.mu.Lock()
 	s.hasToken = true
 	s.mu.Unlock()
-	class := s.Thread.Types.CoreType("System.Threading.CancellationTokenSource")
 	rt := s.rt
-	at.SetWord(s.Thread.Construct(class.DefaultConstructor()).Addr())
+	at.SetWord(s.Thread.Construct(s.Thread.Types.CoreMethod(contract.NewCancellationTokenSource)).Addr())
 	source := rt.wrap(s.Thread, s.Thread.Objects.Load(at))
 	stop := context.AfterFunc(s.ctx, func() {
 		defer source.Release()
 		// Callbacks on the token run here. What they throw has nobody to go to, and they too must end.
 		ctx, cancel := context.WithTimeout(context.Background(), rt.config.Grace+time.Second)
 		defer cancel()
-		_ = rt.do(ctx, func(s *session) { s.Thread.Call(class.MethodNamed("Cancel", 0), rt.unwrap(s.Thread, source).Addr()) })
+		_ = rt.do(ctx, func(s *session) {
+			s.Thread.CallCore(contract.CancellationTokenSourceCancel, rt.unwrap(s.Thread, source).Addr())
+		})
 	})
 	return func() {
 		if stop() {

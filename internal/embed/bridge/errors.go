@@ -7,6 +7,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // ErrClosed reports a call on a runtime that has ended.
@@ -42,7 +43,7 @@ func (s *session) errorFor(failure any) (err error) {
 		return s.ctx.Err()
 	}
 	if f, ok := failure.(*vm.Failure); ok && f.Message != "" {
-		err = s.rt.config.Facade.Exception(Thrown{Type: f.Class, Message: f.Message})
+		err = s.rt.config.Facade.Exception(Thrown{Type: f.Class.String(), Message: f.Message})
 	} else {
 		err = s.rt.describe(s.Thread, s.Thread.Exceptions.For(failure).Object)
 	}
@@ -81,7 +82,7 @@ func (rt *Runtime) borrowError(err error) error {
 func (rt *Runtime) describe(t *vm.Thread, exception vm.Object) error {
 	const mostInner = 32
 	var chain []vm.Object
-	for ; exception != 0 && len(chain) < mostInner; exception = t.Objects.Get(exception, "_innerException") {
+	for ; exception != 0 && len(chain) < mostInner; exception = t.Objects.Get(exception, contract.ExceptionInnerException) {
 		chain = append(chain, exception)
 	}
 	var inner error
@@ -97,12 +98,12 @@ func (rt *Runtime) describe(t *vm.Thread, exception vm.Object) error {
 }
 
 // causeField is a field of every exception that only Windows has a use for.
-const causeField = "_xptrs"
+const causeField = contract.ExceptionXptrs
 
 // thrownOf asks the exception, and makes do with its fields where that fails or there is no memory for it.
 func thrownOf(t *vm.Thread, exception vm.Object) Thrown {
 	class := t.Handles.TypeOf(exception)
-	thrown := Thrown{Type: class.String(), Message: t.Objects.Get(exception, "_message").Text()}
+	thrown := Thrown{Type: class.String(), Message: t.Objects.Get(exception, contract.ExceptionMessage).Text()}
 	var lines []string
 	for _, entry := range t.Exceptions.Trace(exception) {
 		if m := t.Types.MethodByID(entry.Method); m != nil {
@@ -110,19 +111,19 @@ func thrownOf(t *vm.Thread, exception vm.Object) Thrown {
 		}
 	}
 	thrown.StackTrace = strings.Join(lines, "\n")
-	if class.Is("System", "OutOfMemoryException") && thrown.Message == "" {
+	if class.Is(contract.OutOfMemoryException) && thrown.Message == "" {
 		thrown.Message = "Insufficient memory to continue the execution of the program."
 		return thrown
 	}
 	const roomForTrace = 4 << 20
-	ask := func(getter string, answer *string) {
+	ask := func(getter contract.Method, answer *string) {
 		_ = t.Try(func() {
-			*answer = vm.Object(t.CallVirtual(t.Types.Core.Exception.MethodNamed(getter, 0), exception)).Text()
+			*answer = vm.Object(t.CallVirtual(t.Types.CoreMethod(getter), exception)).Text()
 		})
 	}
-	ask("get_Message", &thrown.Message)
+	ask(contract.ExceptionGetMessage, &thrown.Message)
 	if len(lines) > 0 && t.Runtime.Budget.Left() > roomForTrace {
-		ask("get_StackTrace", &thrown.StackTrace)
+		ask(contract.ExceptionGetStackTrace, &thrown.StackTrace)
 	}
 	return thrown
 }

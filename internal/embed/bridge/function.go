@@ -11,6 +11,7 @@ import (
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -214,11 +215,11 @@ func (e env) fromPointer(s shape) convert.Run {
 		}
 		target := t.Runtime.MethodAt(at.Word())
 		if target == nil || !target.IsStatic() {
-			panic(vm.Failf("System.ArgumentException", "%v is no pointer to a static method", at.Word()))
+			panic(vm.Failf(contract.ArgumentException, "%v is no pointer to a static method", at.Word()))
 		}
 		f, _, err := e.fit(e.table.Find, s, newMethod(target), 0)
 		if err != nil {
-			panic(vm.Failf("System.InvalidCastException", "%s: %v", lookup.SpellMethod(target), err))
+			panic(vm.Failf(contract.InvalidCastException, "%s: %v", lookup.SpellMethod(target), err))
 		}
 		g.Set(f.make(nil, loanOf(t)))
 	}

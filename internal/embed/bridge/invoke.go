@@ -11,6 +11,7 @@ import (
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -87,7 +88,7 @@ func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) [
 	s.converting = p
 	switch {
 	case way.isInPlace && g.Len() > abi.MaxArrayLength:
-		panic(vm.Failf("System.OverflowException", "a slice of %d does not fit a span", g.Len()))
+		panic(vm.Failf(contract.OverflowException, "a slice of %d does not fit a span", g.Len()))
 	case way.isInPlace:
 		mem.Store(at, convert.Span{Start: mem.Addr(g.Pointer()), Length: int32(g.Len())})
 		later = append(later, pending{p, way, g, at})
@@ -159,7 +160,7 @@ func (s *session) entranceOf(m *method, target *types.Method) vm.EntryStub {
 // act does what a method that is not plain does, and returns where the result lies.
 func (s *session) act(m *method, frame mem.Addr) mem.Addr {
 	if m.hasThis && frame.Word() == 0 {
-		panic(vm.Failf("System.NullReferenceException", "%s was called on nil", m.title))
+		panic(vm.Failf(contract.NullReferenceException, "%s was called on nil", m.title))
 	}
 	if m.field != nil {
 		return s.access(m, frame)
@@ -221,20 +222,29 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 // await waits for the task at an address, as its awaiter does, and returns where its result lies.
 func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
 	if task.IsValueType() {
-		asTask := task.MethodNamed("AsTask", 0)
+		asTask := taskMethod(task, contract.ValueTaskAsTask, contract.ValueTaskOfTAsTask)
 		at.SetWord(s.Thread.Call(asTask, at))
 		task = asTask.Signature().Return
 	}
 	if at.Word() == 0 {
-		panic(vm.Failf("System.NullReferenceException", "the method returned null in place of a task"))
+		panic(vm.Failf(contract.NullReferenceException, "the method returned null in place of a task"))
 	}
 	s.awaitWithinContext(s.Thread.Objects.Load(at))
 	// An awaiter is a struct that holds only its task.
-	getResult := task.MethodNamed("GetAwaiter", 0).Signature().Return.MethodNamed("GetResult", 0)
+	awaiter := taskMethod(task, contract.TaskGetAwaiter, contract.TaskOfTGetAwaiter).Signature().Return
+	getResult := taskMethod(awaiter, contract.TaskAwaiterGetResult, contract.TaskAwaiterOfTGetResult)
 	frame := s.Thread.NewFrame(getResult)
 	frame.SetWord(at)
 	s.Thread.CallFrame(getResult, frame)
 	return frame
+}
+
+// taskMethod returns the first of two methods for a task or an awaiter that has no result, and the second for one that has.
+func taskMethod(owner *types.Type, plain, generic contract.Method) *types.Method {
+	if owner.IsGeneric() {
+		return owner.CoreMethod(generic)
+	}
+	return owner.CoreMethod(plain)
 }
 
 func (s *session) resultOf(p *param, at mem.Addr) Value {

@@ -12,6 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -121,15 +122,14 @@ func (m *method) setResult(t *types.Type) {
 }
 
 // IsToken reports whether a parameter is filled from the context.
-func IsToken(t *types.Type) bool { return t.Is("System.Threading", "CancellationToken") }
+func IsToken(t *types.Type) bool { return t.Is(contract.CancellationToken) }
 
 // Awaited returns the type of a task's result, which may be void, or nil for any other type.
 func Awaited(t *types.Type) *types.Type {
-	const tasks = "System.Threading.Tasks"
 	switch {
-	case t.Is(tasks, "Task`1"), t.Is(tasks, "ValueTask`1"):
+	case t.Is(contract.TaskOfT), t.Is(contract.ValueTaskOfT):
 		return t.Args()[0]
-	case t.Is(tasks, "Task"), t.Is(tasks, "ValueTask"):
+	case t.Is(contract.Task), t.Is(contract.ValueTask):
 		return t.Universe().Core.Void
 	}
 	return nil

@@ -13,6 +13,7 @@ import (
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 )
 
@@ -133,7 +134,7 @@ func (rt *Runtime) unwrap(t *vm.Thread, o *Object) vm.Object {
 	case o == nil:
 		return 0
 	case o.rt != rt:
-		panic(vm.Failf("System.ArgumentException", "the %s belongs to another runtime", o.typeName))
+		panic(vm.Failf(contract.ArgumentException, "the %s belongs to another runtime", o.typeName))
 	}
 	handle := o.handle.Load()
 	if handle != 0 {
@@ -142,7 +143,7 @@ func (rt *Runtime) unwrap(t *vm.Thread, o *Object) vm.Object {
 			return managed
 		}
 	}
-	panic(vm.Failf("System.ObjectDisposedException", "the handle of the %s has been released", o.typeName))
+	panic(vm.Failf(contract.ObjectDisposedException, "the handle of the %s has been released", o.typeName))
 }
 
 // env implements [convert.Env].

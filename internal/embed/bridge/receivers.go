@@ -12,6 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -36,7 +37,7 @@ func receiverFor(find convert.Find, p convert.Pair, slots []slot) (receiver, err
 	switch {
 	case p.Managed.Kind() == types.ByRef:
 		return receiveReference(find, p, own)
-	case p.Managed.Is("System.Text", "StringBuilder") && p.IsNative && (kind == reflect.Slice || p.Go == reflect.TypeFor[*string]()):
+	case p.Managed.Is(contract.StringBuilder) && p.IsNative && (kind == reflect.Slice || p.Go == reflect.TypeFor[*string]()):
 		return receiveBuilder(p, own)
 	case pointee != nil && p.IsNative && (kind == reflect.Pointer || kind == reflect.Slice):
 		return receivePointer(find, p, slots)
@@ -67,9 +68,8 @@ func receiverFor(find convert.Find, p convert.Pair, slots []slot) (receiver, err
 
 // useHandle keeps a SafeHandle open, and throws if it is closed.
 func useHandle(t *vm.Thread, handle vm.Object) (release func()) {
-	const class = "System.Runtime.InteropServices.SafeHandle"
-	t.Call(t.Runtime.CoreMethod(class, "DangerousAddRef", 1), handle.Addr(), t.Stack.Scratch(1))
-	return func() { t.Call(t.Runtime.CoreMethod(class, "DangerousRelease", 0), handle.Addr()) }
+	t.CallCore(contract.SafeHandleDangerousAddRef, handle.Addr(), t.Stack.Scratch(1))
+	return func() { t.CallCore(contract.SafeHandleDangerousRelease, handle.Addr()) }
 }
 
 func opposite(p convert.Pair) convert.Pair {
@@ -151,7 +151,7 @@ func (b buffer) lend(t *vm.Thread, g reflect.Value, start mem.Addr) (finish func
 
 func receiveElements(find convert.Find, p convert.Pair, own slot) (receiver, error) {
 	b, err := findBuffer(find, p.With(p.Go.Elem(), convert.ElementOf(p.Managed)), own)
-	b.isWritten = b.isWritten && !p.Managed.Is("System", "ReadOnlySpan`1")
+	b.isWritten = b.isWritten && !p.Managed.Is(contract.ReadOnlySpan)
 	return func(t *vm.Thread, frame mem.Addr) (reflect.Value, func()) {
 		var span convert.Span
 		if at := frame.Add(own.offset); convert.IsSpan(p.Managed) {
@@ -194,7 +194,7 @@ func receivePointer(find convert.Find, p convert.Pair, slots []slot) (receiver, 
 		}
 		// The runtime has no more memory than its limit, so a wrong length cannot exhaust Go's.
 		if length > uint64(t.Runtime.Heap.Stats().Limit/max(b.size, 1)) {
-			panic(vm.Failf("System.ArgumentOutOfRangeException", "%s is %d, which cannot be the length of %s.", slots[1].Name, int64(length), slots[0].Name))
+			panic(vm.Failf(contract.ArgumentOutOfRangeException, "%s is %d, which cannot be the length of %s.", slots[1].Name, int64(length), slots[0].Name))
 		}
 		g := reflect.MakeSlice(reflect.SliceOf(element.Go), int(length), int(length))
 		if finish := b.lend(t, g, start); isSlice {
@@ -239,8 +239,8 @@ func receiveBuilder(p convert.Pair, own slot) (receiver, error) {
 		if builder == 0 {
 			return reflect.Zero(p.Go), nil
 		}
-		text := vm.Object(t.Call(p.Managed.MethodNamed("ToString", 0), builder.Addr())).Text()
-		room := int(int32(t.Call(p.Managed.MethodNamed("get_Capacity", 0), builder.Addr())))
+		text := vm.Object(t.CallCore(contract.StringBuilderToString, builder.Addr())).Text()
+		room := int(int32(t.CallCore(contract.StringBuilderGetCapacity, builder.Addr())))
 		read := func() string { return text }
 		switch p.Go.Elem().Kind() {
 		case reflect.Uint8:
@@ -255,8 +255,8 @@ func receiveBuilder(p convert.Pair, own slot) (receiver, error) {
 			g = reflect.ValueOf(&text)
 		}
 		return g.Convert(p.Go), func() {
-			t.Call(p.Managed.MethodNamed("Clear", 0), builder.Addr())
-			t.Call(p.Managed.MethodTaking("Append", t.Types.Core.String), builder.Addr(), t.Objects.NewString(read()).Addr())
+			t.CallCore(contract.StringBuilderClear, builder.Addr())
+			t.CallCore(contract.StringBuilderAppend, builder.Addr(), t.Objects.NewString(read()).Addr())
 		}
 	}, nil
 }

@@ -16,6 +16,7 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -77,7 +78,7 @@ func (rt *Runtime) free() {
 	defer close(rt.freed)
 	defer func() {
 		if failure := recover(); failure != nil {
-			rt.freeErr = vm.AsInternalError(failure)
+			rt.freeErr = vm.FatalError(failure)
 		}
 	}()
 	rt.freeErr = errors.Join(rt.host.Close(), rt.config.Host.Grants.Close())
@@ -137,7 +138,7 @@ func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
 	return rt.load(ctx, func(s *session) (*types.Assembly, error) {
 		a, properties, err := rt.host.Load(path)
 		for name, value := range properties {
-			s.Thread.Call(s.Thread.Runtime.CoreMethod("System.AppContext", "SetData", 2), s.Thread.Objects.NewString(name).Addr(), s.Thread.Objects.NewString(value).Addr())
+			s.Thread.CallCore(contract.AppContextSetData, s.Thread.Objects.NewString(name).Addr(), s.Thread.Objects.NewString(value).Addr())
 		}
 		return a, err
 	})

@@ -8,17 +8,24 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-const generic = "System.Collections.Generic"
-
 // IsSpan reports whether a type is a Span or a ReadOnlySpan.
-func IsSpan(t *types.Type) bool { return t.Is("System", "Span`1") || t.Is("System", "ReadOnlySpan`1") }
+func IsSpan(t *types.Type) bool { return t.Is(contract.Span) || t.Is(contract.ReadOnlySpan) }
 
 // IsMemory reports whether it is a Memory or a ReadOnlyMemory.
 func IsMemory(t *types.Type) bool {
-	return t.Is("System", "Memory`1") || t.Is("System", "ReadOnlyMemory`1")
+	return t.Is(contract.Memory) || t.Is(contract.ReadOnlyMemory)
+}
+
+// memoryMethod returns the first of two methods for a Memory, and the second for a ReadOnlyMemory.
+func memoryMethod(memory *types.Type, writable, readOnly contract.Method) *types.Method {
+	if memory.Is(contract.Memory) {
+		return memory.CoreMethod(writable)
+	}
+	return memory.CoreMethod(readOnly)
 }
 
 // A Span is the layout of both kinds of span.
@@ -35,11 +42,11 @@ func ElementOf(t *types.Type) *types.Type {
 	switch {
 	case t.Kind() == types.Vector:
 		return t.Elem()
-	case IsSpan(t), IsMemory(t), t.Is(generic, "IEnumerable`1"):
+	case IsSpan(t), IsMemory(t), t.Is(contract.IEnumerable):
 		return t.Args()[0]
 	case t.IsNamed() && t != t.Universe().Core.String:
 		for _, face := range t.Interfaces() {
-			if face.Is(generic, "IEnumerable`1") {
+			if face.Is(contract.IEnumerable) {
 				return face.Args()[0]
 			}
 		}
@@ -47,8 +54,8 @@ func ElementOf(t *types.Type) *types.Type {
 	return nil
 }
 
-func instance(u *types.Universe, name string, args ...*types.Type) *types.Type {
-	return u.CoreType(generic + "." + name).Instantiate(args...)
+func instance(u *types.Universe, generic contract.Type, args ...*types.Type) *types.Type {
+	return u.CoreType(generic).Instantiate(args...)
 }
 
 // A Block converts elements that lie one after another.
@@ -87,7 +94,7 @@ func (b Block) Run(t *vm.Thread, g reflect.Value, start mem.Addr, direction Dire
 }
 
 func (b *builder) sequence(p Pair) (Conversion, error) {
-	if p.Go.Kind() == reflect.String && p.Managed.Is("System", "ReadOnlySpan`1") && ElementOf(p.Managed).Kind() == types.Char {
+	if p.Go.Kind() == reflect.String && p.Managed.Is(contract.ReadOnlySpan) && ElementOf(p.Managed).Kind() == types.Char {
 		return either(p, costLoose,
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 				s := t.Objects.NewString(g.String())
@@ -132,13 +139,14 @@ func wrapperOf(collection, element *types.Type) func(t *vm.Thread, array vm.Obje
 	case IsSpan(collection):
 		return func(_ *vm.Thread, array vm.Object, at mem.Addr) { mem.Store(at, SpanOf(array)) }
 	case IsMemory(collection):
+		fromArray := memoryMethod(collection, contract.MemoryFromArray, contract.ReadOnlyMemoryFromArray)
 		return func(t *vm.Thread, array vm.Object, at mem.Addr) {
-			t.Objects.CopyValue(collection, at, call(t, collection.MethodTaking("op_Implicit", element.Vector()), word(array.Addr())))
+			t.Objects.CopyValue(collection, at, call(t, fromArray, word(array.Addr())))
 		}
 	case collection.IsArray():
 		return func(t *vm.Thread, array vm.Object, at mem.Addr) { t.Objects.Store(at, array) }
 	}
-	class := concrete(collection, instance(u, "List`1", element), instance(u, "HashSet`1", element))
+	class := concrete(collection, instance(u, contract.List, element), instance(u, contract.HashSet, element))
 	add := adderOf(class, element)
 	if add == nil {
 		return nil
@@ -166,11 +174,11 @@ func concrete(t *types.Type, usual ...*types.Type) *types.Type {
 
 // adderOf returns nil unless a class can be made empty and then filled.
 func adderOf(class, element *types.Type) *types.Method {
-	face := instance(class.Universe(), "ICollection`1", element)
+	face := instance(class.Universe(), contract.ICollection, element)
 	if !class.IsReference() || class.IsAbstract() || class.DefaultConstructor() == nil || !class.DefaultConstructor().IsPublic() || !class.CastsTo(face) {
 		return nil
 	}
-	return face.MethodNamed("Add", 1)
+	return face.CoreMethod(contract.ICollectionAdd)
 }
 
 // elementsOf returns what lays out the elements of a collection, and pins them. It reports whether that is not null.
@@ -182,18 +190,21 @@ func elementsOf(collection, element *types.Type) func(t *vm.Thread, at mem.Addr)
 		case IsSpan(collection):
 			return mem.Load[Span](at), true
 		case IsMemory(collection):
-			return mem.Load[Span](callOn(t, collection.MethodNamed("get_Span", 0), at)), true
+			getSpan := memoryMethod(collection, contract.MemoryGetSpan, contract.ReadOnlyMemoryGetSpan)
+			return mem.Load[Span](callOn(t, getSpan, at)), true
 		}
 		o := t.Objects.Box(collection, at)
-		list := instance(u, "List`1", element)
+		list := instance(u, contract.List, element)
 		switch {
 		case o == 0:
 			return Span{}, false
 		case t.Handles.TypeOf(o).Kind() == types.Vector:
 			return SpanOf(o), true
 		}
-		o = t.Construct(list.MethodTaking(".ctor", instance(u, "IEnumerable`1", element)), o.Addr())
-		return Span{SpanOf(t.Objects.Get(o, "_items")).Start, mem.Load[int32](t.Objects.Field(o, "_size"))}, true
+		o = t.Construct(list.CoreMethod(contract.NewListFromSequence), o.Addr())
+		items := t.Objects.Load(o.Data().Add(list.CoreField(contract.ListItems).Offset()))
+		size := mem.Load[int32](o.Data().Add(list.CoreField(contract.ListSize).Offset()))
+		return Span{SpanOf(items).Start, size}, true
 	}
 }
 
@@ -216,13 +227,13 @@ func toSlice(p Pair, block Block, elements func(*vm.Thread, mem.Addr) (Span, boo
 
 // EntryOf returns the KeyValuePair that a type is a sequence of, or nil.
 func EntryOf(t *types.Type) *types.Type {
-	if entry := ElementOf(t); entry != nil && entry.Is(generic, "KeyValuePair`2") && t.IsNamed() {
+	if entry := ElementOf(t); entry != nil && entry.Is(contract.KeyValuePair) && t.IsNamed() {
 		return entry
 	}
 	// A class may be a sequence of other things too, as Newtonsoft's JObject is.
 	if t.IsNamed() {
 		for _, face := range t.Interfaces() {
-			if face.Is(generic, "IEnumerable`1") && face.Args()[0].Is(generic, "KeyValuePair`2") {
+			if face.Is(contract.IEnumerable) && face.Args()[0].Is(contract.KeyValuePair) {
 				return face.Args()[0]
 			}
 		}
@@ -243,13 +254,13 @@ func (b *builder) dictionary(p Pair) (Conversion, error) {
 	if err != nil {
 		return Conversion{}, fmt.Errorf("a value: %w", err)
 	}
-	keyOffset := entry.FieldNamed("key").Offset()
-	valueOffset := entry.FieldNamed("value").Offset()
+	keyOffset := entry.CoreField(contract.KeyValuePairKey).Offset()
+	valueOffset := entry.CoreField(contract.KeyValuePairValue).Offset()
 	convertEntry := func(t *vm.Thread, k, v reflect.Value, at mem.Addr, depth int) {
 		key.Run(t, k, at.Add(keyOffset), deeper(t, depth))
 		value.Run(t, v, at.Add(valueOffset), depth+1)
 	}
-	class := concrete(p.Managed, instance(b.Universe, "Dictionary`2", entry.Args()...))
+	class := concrete(p.Managed, instance(b.Universe, contract.Dictionary, entry.Args()...))
 	add := adderOf(class, entry)
 	elements := elementsOf(p.Managed, entry)
 	if p.Direction == ToManaged && add == nil {
@@ -278,7 +289,7 @@ func (b *builder) dictionary(p Pair) (Conversion, error) {
 			for i := range int(span.Length) {
 				convertEntry(t, k, v, span.Start.Add(i*entry.Size()), depth)
 				if !k.Comparable() {
-					panic(vm.Failf("System.InvalidCastException", "Go's %T cannot be the key of a map", k.Interface()))
+					panic(vm.Failf(contract.InvalidCastException, "Go's %T cannot be the key of a map", k.Interface()))
 				}
 				g.SetMapIndex(k, v)
 				t.Release(scope)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -111,7 +112,7 @@ func (tb *Table) Convert(t *vm.Thread, p Pair, g reflect.Value, at mem.Addr, dep
 	var err error
 	t.Loading(func() { c, err = tb.Find(p) })
 	if err != nil {
-		panic(vm.Failf("System.InvalidCastException", "%v", err))
+		panic(vm.Failf(contract.InvalidCastException, "%v", err))
 	}
 	c.Run(t, g, at, deeper(t, depth))
 }
@@ -164,7 +165,7 @@ const MaxDepth = 1000
 func deeper(t *vm.Thread, depth int) int {
 	t.Checkpoint()
 	if depth == MaxDepth {
-		panic(vm.Failf("System.InvalidCastException", "the value nests more than %d deep, or contains itself; pass it as a handle", MaxDepth))
+		panic(vm.Failf(contract.InvalidCastException, "the value nests more than %d deep, or contains itself; pass it as a handle", MaxDepth))
 	}
 	return depth + 1
 }
@@ -174,12 +175,12 @@ func deeper(t *vm.Thread, depth int) int {
 func spend(t *vm.Thread, size int) {
 	t.Loan.CopiedOut += size
 	if t.Loan.CopiedOut > t.Runtime.Budget.Limit() {
-		panic(vm.Failf("System.OutOfMemoryException", "the copy for Go would be larger than the runtime's memory limit; take it as a handle"))
+		panic(vm.Failf(contract.OutOfMemoryException, "the copy for Go would be larger than the runtime's memory limit; take it as a handle"))
 	}
 }
 
 func outOfRange[T any](value T, to string) *vm.Failure {
-	return vm.Failf("System.OverflowException", "%v does not fit %s", value, to)
+	return vm.Failf(contract.OverflowException, "%v does not fit %s", value, to)
 }
 
 func (b *builder) function(p Pair) (Conversion, error) {
@@ -197,7 +198,7 @@ func (b *builder) optional(p Pair) (Conversion, error) {
 	managed := p.Managed
 	offset := 0
 	if managed.IsNullable() {
-		managed, offset = managed.NullableValue(), managed.FieldNamed("value").Offset()
+		managed, offset = managed.NullableValue(), managed.CoreField(contract.NullableValue).Offset()
 	}
 	if !isPointer && (!p.Managed.IsNullable() || p.Direction == ToGo) {
 		return Conversion{}, errOther
@@ -242,5 +243,5 @@ func (b *builder) optional(p Pair) (Conversion, error) {
 
 // NullFailure is what is thrown for nil where a value is needed.
 func NullFailure(of *types.Type) *vm.Failure {
-	return vm.Failf("System.ArgumentNullException", "nil does not convert to .NET's %s", lookup.Spell(of))
+	return vm.Failf(contract.ArgumentNullException, "nil does not convert to .NET's %s", lookup.Spell(of))
 }

@@ -6,14 +6,13 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-const interop = "System.Runtime.InteropServices."
-
 // IsSafeHandle reports whether a class wraps a native handle and counts its users.
 func IsSafeHandle(t *types.Type) bool {
-	return t.Kind() == types.Class && t.DerivesFrom(t.Universe().CoreType(interop+"SafeHandle"))
+	return t.Kind() == types.Class && t.DerivesFrom(t.Universe().CoreType(contract.SafeHandle))
 }
 
 // PointeeOf returns what a pointer of a native import points at. It is void for an integer that is used as one.
@@ -56,7 +55,7 @@ func (b *builder) native(p Pair) (Conversion, error) {
 }
 
 func (b *builder) nativeHandle(p Pair) (Conversion, error) {
-	if !IsSafeHandle(p.Managed) && !p.Managed.DerivesFrom(b.Universe.CoreType(interop+"CriticalHandle")) ||
+	if !IsSafeHandle(p.Managed) && !p.Managed.DerivesFrom(b.Universe.CoreType(contract.CriticalHandle)) ||
 		p.Direction == ToManaged && (p.Managed.IsAbstract() || p.Managed.DefaultConstructor() == nil) {
 		return Conversion{}, errOther
 	}
@@ -64,7 +63,10 @@ func (b *builder) nativeHandle(p Pair) (Conversion, error) {
 	if err != nil {
 		return Conversion{}, err
 	}
-	offset := vm.OffsetOf(p.Managed, "handle")
+	offset := vm.OffsetOf(b.Universe, contract.CriticalHandleHandle)
+	if IsSafeHandle(p.Managed) {
+		offset = vm.OffsetOf(b.Universe, contract.SafeHandleHandle)
+	}
 	return either(p, 0,
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			handle := t.Construct(p.Managed.DefaultConstructor())
@@ -73,7 +75,7 @@ func (b *builder) nativeHandle(p Pair) (Conversion, error) {
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			if at.Word() == 0 {
-				panic(vm.Failf("System.ArgumentNullException", "SafeHandle cannot be null."))
+				panic(vm.Failf(contract.ArgumentNullException, "SafeHandle cannot be null."))
 			}
 			number.Run(t, g, t.Objects.Load(at).At(offset), depth)
 		})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -148,13 +149,12 @@ var (
 
 // GoScalar returns the Go type for a number, an enum, text or a time, or nil. A decimal is not among them.
 func GoScalar(t *types.Type) reflect.Type {
-	is := func(name string) bool { return t.Is("System", name) }
 	switch {
-	case is("String"), is("Guid"):
+	case t.Is(contract.String), t.Is(contract.Guid):
 		return reflect.TypeFor[string]()
-	case is("DateTime"), is("DateTimeOffset"), is("DateOnly"):
+	case t.Is(contract.DateTime), t.Is(contract.DateTimeOffset), t.Is(contract.DateOnly):
 		return timeType
-	case is("TimeSpan"), is("TimeOnly"):
+	case t.Is(contract.TimeSpan), t.Is(contract.TimeOnly):
 		return durationType
 	}
 	return goScalars[t.Underlying().Kind()]
@@ -171,11 +171,11 @@ func (tb *Table) goTypeFor(t *types.Type) reflect.Type {
 	switch {
 	case GoScalar(t) != nil:
 		return GoScalar(t)
-	case t.Is("System", "Decimal"):
+	case t.Is(contract.Decimal):
 		return tb.Decimal
-	case t.Kind() == types.Vector, IsSpan(t), t.Is(generic, "List`1"):
+	case t.Kind() == types.Vector, IsSpan(t), t.Is(contract.List):
 		return reflect.SliceOf(part(ElementOf(t)))
-	case t.Is(generic, "Dictionary`2") && GoScalar(t.Args()[0]) != nil:
+	case t.Is(contract.Dictionary) && GoScalar(t.Args()[0]) != nil:
 		return reflect.MapOf(GoScalar(t.Args()[0]), part(t.Args()[1]))
 	}
 	return tb.Handle
@@ -196,11 +196,11 @@ func (tb *Table) managedTypeFor(g reflect.Type, depth int) *types.Type {
 	switch {
 	case depth > deepest:
 	case g == durationType:
-		return u.CoreType("System.TimeSpan")
+		return u.CoreType(contract.TimeSpan)
 	case g == timeType:
-		return u.CoreType("System.DateTime")
+		return u.CoreType(contract.DateTime)
 	case g == tb.Decimal:
-		return u.CoreType("System.Decimal")
+		return u.CoreType(contract.Decimal)
 	case NumberFor(u, g) != nil:
 		return NumberFor(u, g)
 	case g.Kind() == reflect.String:
@@ -213,7 +213,7 @@ func (tb *Table) managedTypeFor(g reflect.Type, depth int) *types.Type {
 		}
 	case g.Kind() == reflect.Map:
 		if key, value := tb.managedTypeFor(g.Key(), depth+1), tb.managedTypeFor(g.Elem(), depth+1); key != nil && value != nil {
-			return instance(u, "Dictionary`2", key, value)
+			return instance(u, contract.Dictionary, key, value)
 		}
 	}
 	return nil
@@ -228,7 +228,7 @@ func (b *builder) boxed(p Pair) (Conversion, error) {
 			case nil:
 				g.SetZero()
 			case core.Object:
-				panic(vm.Failf("System.InvalidCastException", "%v", p.mismatch()))
+				panic(vm.Failf(contract.InvalidCastException, "%v", p.mismatch()))
 			default:
 				b.Convert(t, p.With(p.Go, actual), g, at, depth)
 			}

@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -48,10 +49,13 @@ func Members(t *types.Type) (all []Member) {
 	return all
 }
 
-// IsTuple reports whether a type is a ValueTuple of up to seven items.
-func IsTuple(t *types.Type) bool {
-	return len(t.Args()) < 8 && t.Is("System", fmt.Sprint("ValueTuple`", len(t.Args())))
+var tuples = [...]contract.Type{
+	contract.ValueTuple1, contract.ValueTuple2, contract.ValueTuple3, contract.ValueTuple4,
+	contract.ValueTuple5, contract.ValueTuple6, contract.ValueTuple7,
 }
+
+// IsTuple reports whether a type is a ValueTuple of up to seven items.
+func IsTuple(t *types.Type) bool { return slices.ContainsFunc(tuples[:], t.Is) }
 
 // A part is a field of a Go struct, with its counterpart.
 type part struct {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -21,19 +22,18 @@ var (
 
 // wellKnown converts the structs of namespace System that Go has its own types for.
 func (b *builder) wellKnown(p Pair) (Conversion, error) {
-	is := func(name string) bool { return p.Managed.Is("System", name) }
 	switch {
-	case p.Go == durationType && (is("TimeSpan") || is("TimeOnly")):
-		return durations(p, is("TimeOnly"))
-	case p.Go == timeType && is("DateTime"):
+	case p.Go == durationType && (p.Managed.Is(contract.TimeSpan) || p.Managed.Is(contract.TimeOnly)):
+		return durations(p, p.Managed.Is(contract.TimeOnly))
+	case p.Go == timeType && p.Managed.Is(contract.DateTime):
 		return either(p, 0, func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { mem.Store(at, ticksOf(timeIn(g))|kindUTC) }, fromDateTime)
-	case p.Go == timeType && is("DateTimeOffset"):
+	case p.Go == timeType && p.Managed.Is(contract.DateTimeOffset):
 		return timesWithOffsets(p)
-	case p.Go == timeType && is("DateOnly"):
+	case p.Go == timeType && p.Managed.Is(contract.DateOnly):
 		return dates(p)
-	case is("Decimal") && (p.Go.Kind() == reflect.String || p.Go.Kind() == reflect.Float64 || goInteger(p.Go).IsSigned && p.Go != durationType && p.Direction == ToManaged):
+	case p.Managed.Is(contract.Decimal) && (p.Go.Kind() == reflect.String || p.Go.Kind() == reflect.Float64 || goInteger(p.Go).IsSigned && p.Go != durationType && p.Direction == ToManaged):
 		return either(p, map[bool]int{false: 4 * costLoose}[p.Go == b.Decimal], toDecimal, fromDecimal)
-	case is("Guid") && p.Go.Kind() == reflect.String:
+	case p.Managed.Is(contract.Guid) && p.Go.Kind() == reflect.String:
 		return guids(p)
 	}
 	return Conversion{}, errOther
@@ -71,15 +71,15 @@ func timeAt(ticks uint64) time.Time {
 func fromDateTime(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 	ticks := mem.Load[uint64](at)
 	if ticks&kindLocal != 0 {
-		ticks = uint64(t.Call(t.Runtime.CoreMethod("System.DateTime", "ToUniversalTime", 0), at))
+		ticks = uint64(t.CallCore(contract.DateTimeToUniversalTime, at))
 	}
 	g.Set(reflect.ValueOf(timeAt(ticks)))
 }
 
 func timesWithOffsets(p Pair) (Conversion, error) {
 	const mostMinutes = 14 * 60
-	instant := p.Managed.FieldNamed("_dateTime").Offset()
-	offset := p.Managed.FieldNamed("_offsetMinutes")
+	instant := p.Managed.CoreField(contract.DateTimeOffsetDateTime).Offset()
+	offset := p.Managed.CoreField(contract.DateTimeOffsetOffsetMinutes)
 	minutes := IntegerOf(offset.Type())
 	return either(p, 1,
 		func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
@@ -163,7 +163,7 @@ func toDecimal(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 	whole, fraction, _ := strings.Cut(unsigned, ".")
 	digits, ok := new(big.Int).SetString("+"+whole+fraction, 10)
 	if !ok {
-		panic(vm.Failf("System.FormatException", "%.40q is not a decimal number such as -12.50", text))
+		panic(vm.Failf(contract.FormatException, "%.40q is not a decimal number such as -12.50", text))
 	}
 	if digits.BitLen() > decimalBits || len(fraction) > mostScale || len(text) > mostCharacters {
 		panic(outOfRange(fmt.Sprintf("%.60s", text), ".NET's decimal"))
@@ -194,7 +194,7 @@ func fromDecimal(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 }
 
 func guids(p Pair) (Conversion, error) {
-	parse := p.Managed.MethodTaking("Parse", p.Managed.Universe().Core.String)
+	parse := p.Managed.CoreMethod(contract.GuidParse)
 	return either(p, 2*costLoose,
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 			mem.Clear(at, p.Managed.Size())
@@ -203,7 +203,7 @@ func guids(p Pair) (Conversion, error) {
 			}
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-			g.SetString(vm.Object(t.Call(p.Managed.MethodNamed("ToString", 0), at)).Text())
+			g.SetString(vm.Object(t.CallCore(contract.GuidToString, at)).Text())
 		})
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -95,7 +96,7 @@ func (p *pipeline) compile(j job) *code.Object {
 	}
 	step := "nothing"
 	defer func() {
-		if failure := recover(); types.AsError(failure) != nil {
+		if failure := recover(); types.AsError(failure) != nil || contract.AsError(failure) != nil {
 			panic(failure)
 		} else if failure != nil {
 			reason := fmt.Sprintf("compiling %v, after %s: %v", j.target, step, failure)

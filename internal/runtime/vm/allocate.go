@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -53,7 +54,7 @@ func (x *Objects) NewSized(handle TypeHandle, length int) Object {
 	case isString && uint(length) > abi.MaxStringLength:
 		panic(x.thread.Exceptions.outOfMemory())
 	case length < 0:
-		panic(Fail("System.OverflowException"))
+		panic(Fail(contract.OverflowException))
 	case length > abi.MaxArrayLength:
 		panic(arrayTooLarge())
 	}

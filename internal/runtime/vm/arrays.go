@@ -4,11 +4,12 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 func arrayTooLarge() *Failure {
-	return Failf("System.OutOfMemoryException", "Array dimensions exceeded supported range.")
+	return Failf(contract.OutOfMemoryException, "Array dimensions exceeded supported range.")
 }
 
 // NewVector returns a zero-based array of one dimension.
@@ -56,10 +57,10 @@ func (x *Objects) NewArray(array *types.Type, lengths, lowerBounds []int32) Obje
 	for i, length := range lengths {
 		switch {
 		case length < 0:
-			panic(Fail("System.OverflowException"))
+			panic(Fail(contract.OverflowException))
 		case lowerBounds != nil && int(lowerBounds[i])+int(length) > 1<<31:
 			const message = "Higher indices will exceed Int32.MaxValue because of large lower bound and/or length."
-			panic(Failf("System.ArgumentOutOfRangeException", message))
+			panic(Failf(contract.ArgumentOutOfRangeException, message))
 		}
 		total *= int(length)
 		if total > abi.MaxArrayLength || length > abi.MaxArrayLength {

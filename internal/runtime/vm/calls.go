@@ -5,6 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -55,6 +56,11 @@ func (t *Thread) enter(stub EntryStub, frame mem.Addr, a Activation) {
 // Call calls a method whose arguments and result are each a word or less. It does not dispatch.
 func (t *Thread) Call(m *types.Method, args ...mem.Addr) mem.Addr {
 	return t.callWords(m, args, Activation{})
+}
+
+// CallCore is Call for a method of CoreLib.
+func (t *Thread) CallCore(m contract.Method, args ...mem.Addr) mem.Addr {
+	return t.Call(t.Types.CoreMethod(m), args...)
 }
 
 // CallAsRoot is Call for the outermost method of a thread: an exception that it does not catch crashes the runtime.

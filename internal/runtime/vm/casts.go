@@ -2,6 +2,7 @@ package vm
 
 import (
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -18,7 +19,7 @@ func IsInstance(t *Thread, o Object, class *types.Type) (is, isFinal bool) {
 		return false, true
 	}
 	const throwIfNot = 0
-	return byte(askCastable(t, "IsInterfaceImplemented", o, class, throwIfNot)) != 0, false
+	return byte(askCastable(t, contract.CastableIsInterfaceImplemented, o, class, throwIfNot)) != 0, false
 }
 
 // RefuseCast throws for a cast that has failed. An object that decides on its own interfaces may choose the exception.
@@ -26,7 +27,7 @@ func RefuseCast(t *Thread, o Object, class *types.Type) {
 	actual := t.Handles.TypeOf(o)
 	if class.IsInterface() && actual.IsDynamicallyCastable() {
 		const throwIfNot = 1
-		askCastable(t, "IsInterfaceImplemented", o, class, throwIfNot)
+		askCastable(t, contract.CastableIsInterfaceImplemented, o, class, throwIfNot)
 	}
 	panic(CastFailure(actual, class))
 }
@@ -37,13 +38,12 @@ func Dispatch(t *Thread, o Object, m *types.Method) (target *types.Method, isFin
 	if !m.Owner().IsInterface() || !class.IsDynamicallyCastable() || class.CastsTo(m.Owner()) {
 		return class.Dispatch(m), true
 	}
-	implementation := Object(askCastable(t, "GetInterfaceImplementation", o, m.Owner()))
+	implementation := Object(askCastable(t, contract.CastableGetInterfaceImplementation, o, m.Owner()))
 	return t.Handles.Represented(implementation).Dispatch(m), false
 }
 
 // askCastable goes through CoreLib, which checks the answer.
-func askCastable(t *Thread, method string, o Object, class *types.Type, more ...mem.Addr) mem.Addr {
-	ask := t.Runtime.CoreMethod("System.Runtime.InteropServices.DynamicInterfaceCastableHelpers", method, -1)
+func askCastable(t *Thread, question contract.Method, o Object, class *types.Type, more ...mem.Addr) mem.Addr {
 	args := []mem.Addr{t.Objects.Pin(o).Addr(), t.Handles.TypeObject(class).Addr()}
-	return t.Call(ask, append(args, more...)...)
+	return t.CallCore(question, append(args, more...)...)
 }

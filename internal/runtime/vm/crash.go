@@ -37,7 +37,7 @@ func (t *Thread) EndOnPanic(failure any) {
 	case mem.Fault:
 		t.Runtime.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	default:
-		t.Runtime.End(Outcome{Status: StatusFailed, Err: AsInternalError(failure), Thread: t})
+		t.Runtime.End(Outcome{Status: StatusFailed, Err: FatalError(failure), Thread: t})
 	}
 }
 

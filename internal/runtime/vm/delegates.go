@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // CloseDelegate makes a delegate call a target with an object as its first argument.
@@ -33,7 +34,7 @@ func BindDelegate(t *Thread, delegate, first Object, pointer mem.Addr) {
 	invoke := calltarget.InvokeMethod(t.Handles.TypeOf(delegate))
 	switch {
 	case pointer == 0:
-		panic(Fail("System.ArgumentNullException"))
+		panic(Fail(contract.ArgumentNullException))
 	case m == nil || len(m.AllParams()) != len(invoke.AllParams()):
 		OpenDelegate(t, delegate, pointer)
 	case first == 0 && !m.IsStatic():

@@ -105,7 +105,7 @@ func (rt *Runtime) End(outcome Outcome) {
 // EndOnPanic is deferred by a goroutine that works for the runtime, so that a fault there ends that and not the process.
 func (rt *Runtime) EndOnPanic() {
 	if failure := recover(); failure != nil {
-		rt.End(Outcome{Status: StatusFailed, Err: AsInternalError(failure)})
+		rt.End(Outcome{Status: StatusFailed, Err: FatalError(failure)})
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -23,9 +24,9 @@ type sharedExceptions struct {
 }
 
 func (s *sharedExceptions) init(u *types.Universe) {
-	s.traceField = OffsetOf(u.Core.Exception, "_stackTrace")
-	s.traceTextField = OffsetOf(u.Core.Exception, "_stackTraceString")
-	s.codeField = OffsetOf(u.Core.Exception, "_xcode")
+	s.traceField = OffsetOf(u, contract.ExceptionStackTrace)
+	s.traceTextField = OffsetOf(u, contract.ExceptionStackTraceString)
+	s.codeField = OffsetOf(u, contract.ExceptionXcode)
 }
 
 // ThrowCount returns how many exceptions have been thrown.
@@ -76,15 +77,15 @@ func (x *Exceptions) For(failure any) (exception *Exception) {
 }
 
 func (x *Exceptions) construct(f *Failure) Object {
-	class := x.thread.Types.CoreType(f.Class)
-	o := x.thread.Construct(class.DefaultConstructor())
+	constructor := x.thread.Types.CoreType(f.Class).CoreOverload(contract.Constructor)
+	o := x.thread.Construct(constructor)
 	if f.Message != "" {
-		x.setText(o, "_message", f.Message)
+		x.setText(o, contract.ExceptionMessage, f.Message)
 	}
 	return o
 }
 
-func (x *Exceptions) setText(o Object, field, text string) {
+func (x *Exceptions) setText(o Object, field contract.Field, text string) {
 	x.objects.Set(o, field, x.objects.NewString(text))
 }
 
@@ -92,19 +93,21 @@ func (x *Exceptions) constructForLoad(e *types.Error) Object {
 	o := x.construct(&Failure{Class: e.Kind.Exception(), Message: e.Message})
 	switch e.Kind {
 	case types.TypeLoad, types.Uncreated:
-		x.setText(o, "_className", e.TypeName)
+		x.setText(o, contract.TypeLoadExceptionClassName, e.TypeName)
 	case types.BadImage:
 		if e.FileName != "" {
-			x.setText(o, "_fileName", e.FileName)
+			x.setText(o, contract.BadImageFormatExceptionFileName, e.FileName)
 		}
-	case types.FileNotFound, types.FileLoad, types.Unresolved:
-		x.setText(o, "<FileName>k__BackingField", e.FileName)
+	case types.FileNotFound, types.Unresolved:
+		x.setText(o, contract.FileNotFoundExceptionFileName, e.FileName)
+	case types.FileLoad:
+		x.setText(o, contract.FileLoadExceptionFileName, e.FileName)
 	}
 	if e.Status != 0 {
-		mem.Store(x.objects.Field(o, "_HResult"), e.Status)
+		mem.Store(x.objects.Field(o, contract.ExceptionHResult), e.Status)
 	}
 	if inner, ok := e.Cause.(*Exception); ok { //nolint:errorlint // Only the direct cause is the inner exception.
-		x.objects.Set(o, "_innerException", inner.Object)
+		x.objects.Set(o, contract.ExceptionInnerException, inner.Object)
 	}
 	return o
 }
@@ -112,8 +115,8 @@ func (x *Exceptions) constructForLoad(e *types.Error) Object {
 // ReserveOutOfMemory makes the exception that is thrown when there is no room to make one.
 func (x *Exceptions) ReserveOutOfMemory() {
 	const hresult = 0x8007000E
-	o := x.objects.New(x.thread.Types.CoreType("System.OutOfMemoryException"))
-	mem.Store[uint32](x.objects.Field(o, "_HResult"), hresult)
+	o := x.objects.New(x.thread.Types.CoreType(contract.OutOfMemoryException))
+	mem.Store[uint32](x.objects.Field(o, contract.ExceptionHResult), hresult)
 	x.shared.outOfMemory = x.objects.NewHandle(gc.StrongHandle, o)
 }
 
@@ -126,27 +129,26 @@ func (x *Exceptions) Throwable(o Object) Object {
 	t := x.thread
 	switch {
 	case o == 0:
-		panic(Fail("System.NullReferenceException"))
+		panic(Fail(contract.NullReferenceException))
 	case t.Handles.TypeOf(o).DerivesFrom(t.Types.Core.Exception):
 		return o
 	}
-	return t.Construct(t.Runtime.CoreMethod("System.Runtime.CompilerServices.RuntimeWrappedException", ".ctor", 1), o.Addr())
+	return t.Construct(t.Types.CoreMethod(contract.NewRuntimeWrappedException), o.Addr())
 }
 
 // AsSeenBy returns what a method's handlers are given for an exception. Only some languages ask to see it wrapped.
 func (x *Exceptions) AsSeenBy(m *types.Method, exception Object) Object {
-	isWrapped := x.thread.Handles.TypeOf(exception).Is("System.Runtime.CompilerServices", "RuntimeWrappedException")
+	isWrapped := x.thread.Handles.TypeOf(exception).Is(contract.RuntimeWrappedException)
 	if !isWrapped || m.Assembly().WrapsExceptions() {
 		return exception
 	}
-	return x.objects.Get(exception, "_wrappedException")
+	return x.objects.Get(exception, contract.RuntimeWrappedExceptionWrappedException)
 }
 
 // listeners returns the slot of the delegate for first-chance exceptions.
 func (x *Exceptions) listeners() mem.Addr {
 	return x.shared.listeners.Get(func() mem.Addr {
-		event := x.thread.Types.CoreType("System.AppContext").FieldNamed("FirstChanceException")
-		return x.thread.Runtime.Statics.Cell(event)
+		return x.thread.Runtime.Statics.CoreCell(contract.AppContextFirstChanceException)
 	})
 }
 
@@ -167,9 +169,9 @@ func (x *Exceptions) Announce(exception Object) {
 	}
 	// As on .NET, what a listener throws is lost.
 	_ = t.Try(func() {
-		constructor := t.Runtime.CoreMethod("System.Runtime.ExceptionServices.FirstChanceExceptionEventArgs", ".ctor", 1)
+		constructor := t.Types.CoreMethod(contract.NewFirstChanceExceptionEventArgs)
 		event := t.Construct(constructor, exception.Addr())
-		sender := t.Call(t.Runtime.CoreMethod("System.AppDomain", "get_CurrentDomain", 0))
+		sender := t.CallCore(contract.AppDomainGetCurrentDomain)
 		t.Call(calltarget.InvokeMethod(t.Handles.TypeOf(listeners)), listeners.Addr(), sender, event.Addr())
 	})
 }
@@ -177,7 +179,7 @@ func (x *Exceptions) Announce(exception Object) {
 // ReportUnhandled raises AppDomain.UnhandledException, and prints the exception as .NET does.
 func (x *Exceptions) ReportUnhandled(exception Object) {
 	t, rt := x.thread, x.thread.Runtime
-	_ = t.Try(func() { t.Call(rt.CoreMethod("System.AppContext", "OnUnhandledException", 1), exception.Addr()) })
+	_ = t.Try(func() { t.CallCore(contract.AppContextOnUnhandledException, exception.Addr()) })
 	rt.Report("Unhandled exception. " + Describe(t, exception) + "\n")
 	if rt.DescribeUnhandled != nil {
 		x.unhandled = fmt.Errorf("%w: %w", ErrUnhandled, rt.DescribeUnhandled(t, exception))

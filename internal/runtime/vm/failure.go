@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -24,48 +25,47 @@ func (e *Exception) Error() string { return "a managed exception was thrown" }
 
 // A Failure is an exception that has not been made yet.
 type Failure struct {
-	// Class is the full name of a CoreLib type.
-	Class string
+	Class contract.Type
 	// Message is empty for the type's own.
 	Message string
 
 	code ExceptionCode
 }
 
-func (f *Failure) Error() string { return f.Class + ": " + f.Message }
+func (f *Failure) Error() string { return f.Class.String() + ": " + f.Message }
 
 // Fail returns a failure with its class's own message.
-func Fail(class string) *Failure { return &Failure{Class: class} }
+func Fail(class contract.Type) *Failure { return &Failure{Class: class} }
 
 // Failf returns a failure with a message.
-func Failf(class, format string, args ...any) *Failure {
+func Failf(class contract.Type, format string, args ...any) *Failure {
 	return &Failure{Class: class, Message: fmt.Sprintf(format, args...)}
 }
 
 // Unsupported returns the failure for something that this runtime lacks.
 func Unsupported(what string) *Failure {
-	return Failf("System.PlatformNotSupportedException", "vitro does not support %s.", what)
+	return Failf(contract.PlatformNotSupportedException, "vitro does not support %s.", what)
 }
 
 // CastFailure returns the failure of a cast.
 func CastFailure(from, to *types.Type) *Failure {
-	return &Failure{Class: "System.InvalidCastException", Message: types.CastMessage(from, to)}
+	return &Failure{Class: contract.InvalidCastException, Message: types.CastMessage(from, to)}
 }
 
 // FaultFailure returns the failure that an instruction raises.
 func FaultFailure(fault abi.Fault) *Failure {
 	const nullTarget = "Delegate to an instance method cannot have null 'this'."
 	return [abi.FaultCount]*Failure{
-		abi.FaultNullReference:        {Class: "System.NullReferenceException", code: codeAccessViolation},
-		abi.FaultIndexOutOfRange:      {Class: "System.IndexOutOfRangeException"},
-		abi.FaultOverflow:             {Class: "System.OverflowException"},
-		abi.FaultDivideByZero:         {Class: "System.DivideByZeroException", code: codeDivideByZero},
-		abi.FaultDivideOverflow:       {Class: "System.OverflowException", code: codeIntegerOverflow},
-		abi.FaultNotFinite:            {Class: "System.OverflowException"},
-		abi.FaultArrayTypeMismatch:    {Class: "System.ArrayTypeMismatchException"},
-		abi.FaultInvalidCast:          {Class: "System.InvalidCastException"},
-		abi.FaultNullDelegateTarget:   {Class: "System.ArgumentException", Message: nullTarget},
-		abi.FaultPlatformNotSupported: {Class: "System.PlatformNotSupportedException"},
+		abi.FaultNullReference:        {Class: contract.NullReferenceException, code: codeAccessViolation},
+		abi.FaultIndexOutOfRange:      {Class: contract.IndexOutOfRangeException},
+		abi.FaultOverflow:             {Class: contract.OverflowException},
+		abi.FaultDivideByZero:         {Class: contract.DivideByZeroException, code: codeDivideByZero},
+		abi.FaultDivideOverflow:       {Class: contract.OverflowException, code: codeIntegerOverflow},
+		abi.FaultNotFinite:            {Class: contract.OverflowException},
+		abi.FaultArrayTypeMismatch:    {Class: contract.ArrayTypeMismatchException},
+		abi.FaultInvalidCast:          {Class: contract.InvalidCastException},
+		abi.FaultNullDelegateTarget:   {Class: contract.ArgumentException, Message: nullTarget},
+		abi.FaultPlatformNotSupported: {Class: contract.PlatformNotSupportedException},
 	}[fault]
 }
 
@@ -83,7 +83,7 @@ func Recovered(failure any) any {
 			return converted
 		}
 		if errors.Is(failure, mem.ErrArenaFull) || errors.Is(failure, metadata.ErrModuleFull) {
-			return &Failure{Class: "System.OutOfMemoryException", Message: failure.Error()}
+			return &Failure{Class: contract.OutOfMemoryException, Message: failure.Error()}
 		}
 	}
 	panic(failure)
@@ -98,9 +98,13 @@ type InternalError struct {
 
 func (e *InternalError) Error() string { return "internal error: " + e.Reason }
 
-// AsInternalError returns the error for a panic that is being recovered.
-func AsInternalError(failure any) *InternalError {
-	if known, ok := failure.(*InternalError); ok {
+// FatalError returns the error for a panic that no runtime survives, while that is being recovered. It is an [*InternalError],
+// unless the framework lacks something that vitro needs.
+func FatalError(failure any) error {
+	switch known := failure.(type) {
+	case *InternalError:
+		return known
+	case *contract.Error:
 		return known
 	}
 	return &InternalError{fmt.Sprint(failure), debug.Stack()}

@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -37,7 +38,7 @@ func (f *Finalizer) finalizationOf(o Object) *finalization {
 	class := f.rt.Handles.TypeOf(o)
 	how := &finalization{kind: gc.Ordinary, code: f.rt.Engine.FunctionPointer(class.Finalizer())}
 	switch {
-	case class.Is("System", "WeakReference"), class.Is("System", "WeakReference`1"):
+	case class.Is(contract.WeakReference), class.Is(contract.WeakReferenceOfT):
 		how.kind = gc.FreeHandle
 	case class.HasCriticalFinalizer():
 		how.kind = gc.Critical
@@ -71,7 +72,7 @@ func (f *Finalizer) run(t *Thread) {
 		jobs := f.takeJobs()
 		scope := t.Scope()
 		if f.rt.Heap.HasFinalizable() {
-			t.CallAsRoot(f.rt.CoreMethod("System.GC", "RunFinalizers", 0))
+			t.CallAsRoot(f.rt.Types.CoreMethod(contract.GCRunFinalizers))
 		}
 		for _, job := range jobs {
 			job(t)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -36,7 +37,7 @@ type Handles struct {
 func (h *Handles) init(rt *Runtime) {
 	h.rt = rt
 	h.emptyCache = rt.LoaderHeap.Alloc(4 * mem.WordSize)
-	h.handleField = OffsetOf(rt.Types.Core.RuntimeType, "m_handle")
+	h.handleField = OffsetOf(rt.Types, contract.RuntimeTypeOwnHandle)
 }
 
 // HandleOf returns a type's handle.

@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // An object's lock word holds its owner, how often that has entered again, and whether others wait. Generated code
@@ -170,7 +171,7 @@ func (q *monitorQueues) giveUp(w waiter) {
 
 func (m *Monitors) checkHeld(t *Thread, o Object) {
 	if !m.IsHeld(t, o) {
-		panic(Fail("System.Threading.SynchronizationLockException"))
+		panic(Fail(contract.SynchronizationLockException))
 	}
 }
 

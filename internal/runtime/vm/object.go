@@ -7,6 +7,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -56,13 +57,9 @@ func Elements[T any](vector Object) []T {
 	return mem.Slice[T](vector.At(abi.ArrayDataOffset), vector.Len())
 }
 
-// OffsetOf returns how far a class's field lies from its object's address.
-func OffsetOf(class *types.Type, name string) int {
-	f := class.FieldNamed(name)
-	if f == nil {
-		panic(&types.Error{Kind: types.MissingField, Message: "Field not found: '" + class.FullName() + "." + name + "'."})
-	}
-	return abi.FieldsOffset + f.Offset()
+// OffsetOf returns how far a field of one of CoreLib's classes lies from its object's address.
+func OffsetOf(u *types.Universe, field contract.Field) int {
+	return abi.FieldsOffset + u.CoreField(field).Offset()
 }
 
 // ThisFor returns what a method takes as its this, given an object or box.

@@ -1,11 +1,13 @@
 package vm
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -38,16 +40,22 @@ func (x *Objects) Load(slot mem.Addr) Object { return x.Pin(Object(slot.Word()))
 // Store writes a reference.
 func (x *Objects) Store(slot mem.Addr, o Object) { x.heap.Store(slot, o.Addr()) }
 
-// Field returns the address of an object's field.
-func (x *Objects) Field(o Object, name string) mem.Addr {
-	return o.At(OffsetOf(x.handles.TypeOf(o), name))
+// Field returns the address of an object's field, which its class must have.
+func (x *Objects) Field(o Object, field contract.Field) mem.Addr {
+	f := x.thread.Types.CoreField(field)
+	if class := x.handles.TypeOf(o); class != f.Owner() && !class.DerivesFrom(f.Owner()) {
+		panic(fmt.Sprintf("%s has no field %s", class, field))
+	}
+	return o.At(abi.FieldsOffset + f.Offset())
 }
 
 // Get reads a reference field.
-func (x *Objects) Get(o Object, name string) Object { return x.Load(x.Field(o, name)) }
+func (x *Objects) Get(o Object, field contract.Field) Object { return x.Load(x.Field(o, field)) }
 
 // Set writes a reference field.
-func (x *Objects) Set(o Object, name string, value Object) { x.Store(x.Field(o, name), value) }
+func (x *Objects) Set(o Object, field contract.Field, value Object) {
+	x.Store(x.Field(o, field), value)
+}
 
 // CopyValue copies a value of any type to anywhere.
 func (x *Objects) CopyValue(of *types.Type, to, from mem.Addr) {
@@ -88,7 +96,9 @@ func (x *Objects) Unbox(of *types.Type, to mem.Addr, o Object) {
 	}
 }
 
-func nullableValueOffset(nullable *types.Type) int { return nullable.FieldNamed("value").Offset() }
+func nullableValueOffset(nullable *types.Type) int {
+	return nullable.CoreField(contract.NullableValue).Offset()
+}
 
 // HashCode returns an object's identity hash code, which it is given the first time.
 func (x *Objects) HashCode(o Object) int32 {
@@ -115,24 +125,24 @@ func (x *Objects) NewHandle(kind gc.HandleKind, o Object) gc.Handle {
 
 // MethodObject returns a new RuntimeMethodInfoStub.
 func (x *Objects) MethodObject(m *types.Method) Object {
-	stub := x.New(x.thread.Types.CoreType("System.RuntimeMethodInfoStub"))
-	mem.Store(x.Field(stub, "m_value"), x.handles.MethodHandleOf(m))
-	x.Set(stub, "m_keepalive", x.thread.Runtime.Statics.KeepAlive(m.Context()))
+	stub := x.New(x.thread.Types.CoreType(contract.RuntimeMethodInfoStub))
+	mem.Store(x.Field(stub, contract.RuntimeMethodInfoStubValue), x.handles.MethodHandleOf(m))
+	x.Set(stub, contract.RuntimeMethodInfoStubKeepalive, x.thread.Runtime.Statics.KeepAlive(m.Context()))
 	return stub
 }
 
 // FieldObject returns a new RuntimeFieldInfoStub.
 func (x *Objects) FieldObject(f *types.Field) Object {
-	stub := x.New(x.thread.Types.CoreType("System.RuntimeFieldInfoStub"))
-	mem.Store(x.Field(stub, "m_fieldHandle"), x.handles.FieldHandleOf(f))
-	x.Set(stub, "m_keepalive", x.thread.Runtime.Statics.KeepAlive(f.Owner().Context()))
+	stub := x.New(x.thread.Types.CoreType(contract.RuntimeFieldInfoStub))
+	mem.Store(x.Field(stub, contract.RuntimeFieldInfoStubFieldHandle), x.handles.FieldHandleOf(f))
+	x.Set(stub, contract.RuntimeFieldInfoStubKeepalive, x.thread.Runtime.Statics.KeepAlive(f.Owner().Context()))
 	return stub
 }
 
 // Describe returns what an object's ToString does, or its type's name if that throws.
 func Describe(t *Thread, o Object) string {
 	text := t.Handles.TypeOf(o).String()
-	toString := t.Types.Core.Object.MethodNamed("ToString", 0)
+	toString := t.Types.CoreMethod(contract.ObjectToString)
 	_ = t.Try(func() { text = Object(t.CallVirtual(toString, o)).Text() })
 	return text
 }

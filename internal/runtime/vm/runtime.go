@@ -2,7 +2,6 @@ package vm
 
 import (
 	"errors"
-	"fmt"
 	"io"
 	"sync/atomic"
 
@@ -10,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/loaderheap"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -62,11 +62,17 @@ type Runtime struct {
 }
 
 // New returns a runtime with no threads.
-func New(config Config) (*Runtime, error) {
+func New(config Config) (_ *Runtime, err error) {
 	heap, err := gc.New(config.Heap)
 	if err != nil {
 		return nil, err
 	}
+	defer func() {
+		if err != nil {
+			err = errors.Join(err, heap.Close())
+		}
+	}()
+	defer contract.Catch(&err)
 	rt := &Runtime{Types: config.Types, Heap: heap, Budget: config.Heap.Budget, Checker: Unchecked{}, stderr: config.Stderr}
 	rt.LoaderHeap = loaderheap.New(config.Near, rt.Budget, heap)
 	rt.Blocks.Budget = rt.Budget
@@ -81,15 +87,6 @@ func New(config Config) (*Runtime, error) {
 	rt.exceptions.init(rt.Types)
 	rt.ending.init()
 	return rt, nil
-}
-
-// CoreMethod returns the method of a CoreLib type that has a name and a number of parameters.
-func (rt *Runtime) CoreMethod(class, name string, params int) *types.Method {
-	m := rt.Types.CoreType(class).MethodNamed(name, params)
-	if m == nil {
-		panic(&types.Error{Kind: types.MissingMethod, Message: fmt.Sprintf("Method not found: '%s.%s'.", class, name)})
-	}
-	return m
 }
 
 // MethodAt returns the method that a function pointer calls, or nil.

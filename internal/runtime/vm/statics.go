@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -39,6 +40,9 @@ func (s *Statics) Cell(f *types.Field) mem.Addr {
 		return storage
 	})
 }
+
+// CoreCell is Cell for a field of CoreLib.
+func (s *Statics) CoreCell(f contract.Field) mem.Addr { return s.Cell(s.rt.Types.CoreField(f)) }
 
 // Address returns that of a static field, as a thread sees it. It runs no type initializer.
 func (s *Statics) Address(t *Thread, f *types.Field) mem.Addr {
@@ -96,6 +100,6 @@ func (s *Statics) KeepAlive(c *types.Context) Object {
 		return 0
 	}
 	return Object(s.rt.LoaderHeap.KeepAlive(c).Get(func() mem.Addr {
-		return s.newFrozen(c, s.rt.Types.CoreType("System.Reflection.LoaderAllocator")).Addr()
+		return s.newFrozen(c, s.rt.Types.CoreType(contract.LoaderAllocator)).Addr()
 	}))
 }

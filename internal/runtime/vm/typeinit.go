@@ -7,6 +7,7 @@ import (
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -129,7 +130,6 @@ func newInitializationException(t *Thread, class *types.Type, inner Object) Obje
 	if class.Namespace() != "" {
 		name = class.Namespace() + "." + name
 	}
-	wrapper := t.Types.CoreType("System.TypeInitializationException")
-	constructor := wrapper.MethodTaking(".ctor", t.Types.Core.String, t.Types.Core.Exception)
+	constructor := t.Types.CoreMethod(contract.NewTypeInitializationException)
 	return t.Construct(constructor, t.Objects.NewString(name).Addr(), inner.Addr())
 }

@@ -3,6 +3,8 @@ package vm
 import (
 	"sync/atomic"
 	"time"
+
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // Signal leaves a token in a channel that has room for one, unless one is there.
@@ -115,6 +117,6 @@ func (w *Waits) TakeInterrupt() bool { return w.isInterrupted.Load() && w.isInte
 // CheckInterrupt throws if the thread has been interrupted.
 func (w *Waits) CheckInterrupt() {
 	if w.TakeInterrupt() {
-		panic(Fail("System.Threading.ThreadInterruptedException"))
+		panic(Fail(contract.ThreadInterruptedException))
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/bundle"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -64,7 +65,7 @@ func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
 	} else {
 		w.reachPublic(h.Main)
 	}
-	w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: h.Runtime.Types.CoreType("System.AppContext").MethodNamed("OnProcessExit", 0)}, 1)
+	w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: h.Runtime.Types.CoreMethod(contract.AppContextOnProcessExit)}, 1)
 	w.made(h.Runtime.Types.Core.String, 1)
 	w.made(h.Runtime.Types.Core.RuntimeType, 1)
 	for len(w.pending) > 0 && budget > 0 {

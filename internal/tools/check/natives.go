@@ -14,6 +14,7 @@ import (
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	core "github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -74,7 +75,7 @@ func (c *Checker) Wrap(m *types.Method, native vm.Native) vm.Native {
 		native = func(t *vm.Thread, frame mem.Addr) { declare(c.threadOf(t), frame) }
 	} else if native == nil {
 		return nil
-	} else if inner, wrapper := native, handleWrappers[m.Name()]; wrapper != nil && m.Owner().Is("System.Runtime.InteropServices", "GCHandle") {
+	} else if inner, wrapper := native, handleWrappers[m.Name()]; wrapper != nil && m.Owner().Is(core.GCHandle) {
 		native = func(t *vm.Thread, frame mem.Addr) { wrapper(c.threadOf(t), inner, frame) }
 	}
 	b := &binding{method: m, native: native}

@@ -2,7 +2,10 @@
 // speak of targets, and agree here on the frames through which Go and managed code call each other.
 package calltarget
 
-import "github.com/vitro/vitro/internal/typesys/types"
+import (
+	"github.com/vitro/vitro/internal/typesys/contract"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
 
 // A Target is a [*types.Method] or a [Thunk]. Targets are comparable.
 type Target interface{ String() string }
@@ -54,7 +57,7 @@ func InvokeMethod(delegate *types.Type) *types.Method {
 
 // StringMaker returns the static method that does the work of one of String's constructors.
 func StringMaker(constructor *types.Method) *types.Method {
-	return constructor.Owner().MethodTaking("Ctor", constructor.Signature().Params...)
+	return constructor.Owner().CoreOverload(contract.StringCtor, constructor.Signature().Params...)
 }
 
 // MethodOf returns the method that a target is, or adapts.

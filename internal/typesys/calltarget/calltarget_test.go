@@ -10,12 +10,12 @@ import (
 
 func TestFrameHoldsArgumentsOrResult(t *testing.T) {
 	w := typestest.New(t)
-	decimal := w.CoreType("System.Decimal")
+	decimal := w.CoreLib.FindType("System.Decimal")
 	for m, want := range map[*types.Method]int{
-		w.CoreType("System.GC").MethodNamed("Collect", 0): 0,
-		w.Core.String.MethodNamed("get_Chars", 1):         16, // this, and an int in a word
-		decimal.MethodNamed("Add", 2):                     32,
-		decimal.MethodNamed("FromOACurrency", 1):          16, // the result is the larger
+		w.CoreLib.FindType("System.GC").MethodNamed("Collect", 0): 0,
+		w.Core.String.MethodNamed("get_Chars", 1):                 16, // this, and an int in a word
+		decimal.MethodNamed("Add", 2):                             32,
+		decimal.MethodNamed("FromOACurrency", 1):                  16, // the result is the larger
 	} {
 		if got := calltarget.FrameSize(m); got != want {
 			t.Errorf("%v: got %d bytes, want %d", m, got, want)

@@ -187,8 +187,8 @@ func (f Finder) TypesMatching(pattern string) (found []*types.Type, err error) {
 			return found, err
 		}
 	}
-	if name, ok := keywords[pattern]; ok {
-		return []*types.Type{u.CoreType("System." + name)}, nil
+	if id, ok := keywords[pattern]; ok {
+		return []*types.Type{u.CoreType(id)}, nil
 	}
 	name, args, err := f.resolveArguments(pattern)
 	for _, a := range []*types.Assembly{f.Program, u.CoreLib} {

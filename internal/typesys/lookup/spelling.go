@@ -6,19 +6,27 @@ import (
 	"strings"
 
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // keywords gives the types that C# has a word for.
-var keywords = map[string]string{
-	"bool": "Boolean", "byte": "Byte", "sbyte": "SByte", "char": "Char", "short": "Int16", "ushort": "UInt16", "int": "Int32",
-	"uint": "UInt32", "long": "Int64", "ulong": "UInt64", "nint": "IntPtr", "nuint": "UIntPtr", "float": "Single",
-	"double": "Double", "decimal": "Decimal", "string": "String", "object": "Object", "void": "Void",
+var keywords = map[string]contract.Type{
+	"bool": contract.Boolean, "byte": contract.Byte, "sbyte": contract.SByte, "char": contract.Char,
+	"short": contract.Int16, "ushort": contract.UInt16, "int": contract.Int32, "uint": contract.UInt32,
+	"long": contract.Int64, "ulong": contract.UInt64, "nint": contract.IntPtr, "nuint": contract.UIntPtr,
+	"float": contract.Single, "double": contract.Double, "decimal": contract.Decimal, "string": contract.String,
+	"object": contract.Object, "void": contract.Void,
+}
+
+func isKeyword(word string) bool {
+	_, ok := keywords[word]
+	return ok
 }
 
 func keywordOf(t *types.Type) string {
-	for word, name := range keywords {
-		if t.Is("System", name) {
+	for word, id := range keywords {
+		if t.Is(id) {
 			return word
 		}
 	}
@@ -116,7 +124,7 @@ func spells(text string, t *types.Type) bool {
 		return text == t.String()
 	case strings.HasSuffix(text, "?"):
 		return t.IsNullable() && spells(text[:len(text)-1], t.NullableValue())
-	case keywords[text] != "":
+	case isKeyword(text):
 		return text == keywordOf(t)
 	case strings.HasSuffix(text, "*"):
 		return false

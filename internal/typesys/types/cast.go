@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // CastsTo reports whether an object whose exact type is t, boxed if t is a value type, is also a to.
@@ -170,5 +171,5 @@ func (t *Type) variesTo(to *Type, open *assumption) bool {
 // IsDynamicallyCastable reports whether t's objects decide for themselves which further interfaces they have.
 func (t *Type) IsDynamicallyCastable() bool {
 	return t.kind == Class && !t.def.assembly.IsCoreLib() &&
-		t.Implements(t.u.CoreType("System.Runtime.InteropServices.IDynamicInterfaceCastable"))
+		t.Implements(t.u.CoreType(contract.IDynamicInterfaceCastable))
 }

@@ -3,6 +3,8 @@ package types
 import (
 	"fmt"
 	"slices"
+
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // An interface method is looked for in three places, in this order.
@@ -76,7 +78,11 @@ func vectorImplementation(m *Method) *Method {
 	if element.IsReference() && m.Name() != "GetEnumerator" {
 		element = u.Core.Object
 	}
-	return u.Core.SZArrayHelper.MethodNamed(m.Name(), -1).Instantiate(element)
+	helper := u.Core.SZArrayHelper.MethodNamed(m.Name(), -1)
+	if helper == nil {
+		panic(u.Lacks("the method " + contract.SZArrayHelper.String() + "::" + m.Name()))
+	}
+	return helper.Instantiate(element)
 }
 
 // An interfaceMatch decides whether an interface that a type has can serve a call on the one that is wanted.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // An ErrorKind says which .NET exception reports an [Error].
@@ -32,21 +33,21 @@ const (
 // IsFinal reports whether managed code can do nothing about an error.
 func (k ErrorKind) IsFinal() bool { return k < Unresolved }
 
-// Exception returns the full name of the exception's type.
-func (k ErrorKind) Exception() string {
-	return [...]string{
-		TypeLoad:                "System.TypeLoadException",
-		MissingMethod:           "System.MissingMethodException",
-		MissingField:            "System.MissingFieldException",
-		FileNotFound:            "System.IO.FileNotFoundException",
-		FileLoad:                "System.IO.FileLoadException",
-		BadImage:                "System.BadImageFormatException",
-		InvalidProgram:          "System.InvalidProgramException",
-		AmbiguousImplementation: "System.Runtime.AmbiguousImplementationException",
-		EntryPointNotFound:      "System.EntryPointNotFoundException",
-		AbstractInstance:        "System.InvalidOperationException",
-		Unresolved:              "System.IO.FileNotFoundException",
-		Uncreated:               "System.TypeLoadException",
+// Exception returns the exception's type.
+func (k ErrorKind) Exception() contract.Type {
+	return [...]contract.Type{
+		TypeLoad:                contract.TypeLoadException,
+		MissingMethod:           contract.MissingMethodException,
+		MissingField:            contract.MissingFieldException,
+		FileNotFound:            contract.FileNotFoundException,
+		FileLoad:                contract.FileLoadException,
+		BadImage:                contract.BadImageFormatException,
+		InvalidProgram:          contract.InvalidProgramException,
+		AmbiguousImplementation: contract.AmbiguousImplementationException,
+		EntryPointNotFound:      contract.EntryPointNotFoundException,
+		AbstractInstance:        contract.InvalidOperationException,
+		Unresolved:              contract.FileNotFoundException,
+		Uncreated:               contract.TypeLoadException,
 	}[k]
 }
 

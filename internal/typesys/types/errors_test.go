@@ -35,7 +35,7 @@ func TestWhatIsRefused(t *testing.T) {
 	w.IsReluctant = true
 	load := func(name string) func() { return func() { library.FindType(name).Load() } }
 	core := &w.Core
-	dispose := w.CoreType("System.IDisposable").MethodNamed("Dispose", 0)
+	dispose := w.CoreLib.FindType("System.IDisposable").MethodNamed("Dispose", 0)
 	for _, c := range []struct {
 		do      func()
 		kind    types.ErrorKind

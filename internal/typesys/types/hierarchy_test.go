@@ -32,9 +32,9 @@ func TestDispatchFollowsTheSource(t *testing.T) {
 
 func TestCastsFollowTheSource(t *testing.T) {
 	l := generate(t)
-	sequence := l.CoreType("System.Collections.Generic.IEnumerable`1")
-	list := l.CoreType("System.Collections.Generic.List`1")
-	action := l.CoreType("System.Action`1")
+	sequence := l.CoreLib.FindType("System.Collections.Generic.IEnumerable`1")
+	list := l.CoreLib.FindType("System.Collections.Generic.List`1")
+	action := l.CoreLib.FindType("System.Action`1")
 	expect := func(from, to *types.Type, want bool) {
 		if from.CastsTo(to) != want {
 			t.Errorf("%v casts to %v: got %v", from, to, !want)

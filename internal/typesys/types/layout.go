@@ -1,5 +1,7 @@
 package types
 
+import "github.com/vitro/vitro/internal/typesys/contract"
+
 // PointerSize is the size of a reference, a byref, a pointer and a native integer.
 const PointerSize = 8
 
@@ -87,8 +89,8 @@ func (t *Type) HasBitwiseEquality() bool {
 	if t.ContainsReferences() || t.ContainsByRefs() || t.Layout().Repeat > 0 {
 		return false
 	}
-	for _, name := range [...]string{"Equals", "GetHashCode"} {
-		if t.Dispatch(t.u.Core.ValueType.MethodNamed(name, -1)).owner == t {
+	for _, id := range [...]contract.Method{contract.ValueTypeEquals, contract.ValueTypeGetHashCode} {
+		if t.Dispatch(t.u.CoreMethod(id)).owner == t {
 			return false
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // Fields are placed where CoreCLR places them, since programs see offsets and sizes through unsafe code.
@@ -113,7 +114,7 @@ func (b *layoutBuilder) placeSequential() {
 		b.append(p, align)
 		b.Align = max(b.Align, align)
 	}
-	if b.t.Is("System.Numerics", "Vector`1") && b.t.Universe().HasVectors {
+	if b.t.Is(contract.Vector) && b.t.Universe().HasVectors {
 		size = 32
 	}
 	b.pad(size)
@@ -122,13 +123,12 @@ func (b *layoutBuilder) placeSequential() {
 
 // hardwareAlignment is what the machine's ABI asks of the structs that stand for its wide registers, or 1.
 func hardwareAlignment(t *Type) int {
-	const intrinsics = "System.Runtime.Intrinsics"
 	switch {
-	case t.Is("System", "Int128"), t.Is("System", "UInt128"), t.Is(intrinsics, "Vector128`1"):
+	case t.Is(contract.Int128), t.Is(contract.UInt128), t.Is(contract.Vector128):
 		return 16
-	case t.Is(intrinsics, "Vector256`1"):
+	case t.Is(contract.Vector256):
 		return 32
-	case t.Is(intrinsics, "Vector512`1"):
+	case t.Is(contract.Vector512):
 		return 64
 	}
 	return 1

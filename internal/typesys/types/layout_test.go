@@ -88,7 +88,7 @@ func TestLayoutOfRandomTypes(t *testing.T) {
 		}
 		if class.IsValueType() {
 			checkLayout(t, l.Core.Nullable.Instantiate(class))
-			checkLayout(t, l.CoreType("System.ValueTuple`3").Instantiate(l.Core.UInt8, class, l.Core.String))
+			checkLayout(t, l.CoreLib.FindType("System.ValueTuple`3").Instantiate(l.Core.UInt8, class, l.Core.String))
 		}
 	}
 	if likeC == 0 {

@@ -117,12 +117,6 @@ func (t *Type) Rank() int { return int(t.rank) }
 // Signature returns the signature of a function pointer type.
 func (t *Type) Signature() *Signature { return t.sig }
 
-// Is reports whether t is, or instantiates, the top-level CoreLib type of that name.
-func (t *Type) Is(namespace, name string) bool {
-	d := t.def
-	return d != nil && d.name == name && d.namespace == namespace && d.assembly.IsCoreLib()
-}
-
 // IsNamed reports whether t has a definition in metadata.
 func (t *Type) IsNamed() bool { return t.def != nil }
 

@@ -8,6 +8,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // IDs are dense, start at 1 and are never reused.
@@ -38,7 +39,7 @@ type Universe struct {
 	newestAssembly  atomic.Uint32
 	primitives      [len(primitiveNames)]*Type
 	positions       table[Type] // stand-ins for method type parameters, by index
-	coreTypes       sync.Map    // full name to *Type
+	resolved        resolvedContract
 
 	mu          sync.RWMutex // guards the maps, and writes to the registries
 	constructed map[partsKey]*Type
@@ -50,19 +51,10 @@ type Universe struct {
 	fields      registry[Field]
 }
 
-// Core holds the CoreLib types that the runtime itself knows.
-type Core struct {
-	Object, ValueType, Enum, String, Array                                            *Type
-	Void, Boolean, Char, Int8, UInt8, Int16, UInt16, Int32, UInt32, Int64, UInt64     *Type
-	Float32, Float64, IntPtr, UIntPtr, TypedReference                                 *Type
-	Nullable, Span, ReadOnlySpan, SZArrayHelper                                       *Type
-	Delegate, MulticastDelegate, Exception, Type, RuntimeType                         *Type
-	RuntimeTypeHandle, RuntimeMethodHandle, RuntimeFieldHandle, RuntimeArgumentHandle *Type
-}
-
 // NewUniverse starts a universe whose default context holds the given System.Private.CoreLib.
 func NewUniverse(corelib *metadata.Module, r Resolver) (_ *Universe, err error) {
 	defer Catch(&err)
+	defer contract.Catch(&err)
 	u := &Universe{resolver: r, constructed: map[partsKey]*Type{}, instances: map[partsKey]*Method{}}
 	u.Default = u.NewContext("Default", false)
 	u.CoreLib, err = u.Default.Add(corelib)
@@ -71,41 +63,6 @@ func NewUniverse(corelib *metadata.Module, r Resolver) (_ *Universe, err error) 
 	}
 	u.findCore()
 	return u, nil
-}
-
-func (u *Universe) findCore() {
-	c := &u.Core
-	for name, field := range map[string]**Type{
-		"Object": &c.Object, "ValueType": &c.ValueType, "Enum": &c.Enum, "String": &c.String, "Array": &c.Array,
-		"Void": &c.Void, "Boolean": &c.Boolean, "Char": &c.Char, "SByte": &c.Int8, "Byte": &c.UInt8,
-		"Int16": &c.Int16, "UInt16": &c.UInt16, "Int32": &c.Int32, "UInt32": &c.UInt32,
-		"Int64": &c.Int64, "UInt64": &c.UInt64, "Single": &c.Float32, "Double": &c.Float64,
-		"IntPtr": &c.IntPtr, "UIntPtr": &c.UIntPtr, "TypedReference": &c.TypedReference,
-		"Nullable`1": &c.Nullable, "Span`1": &c.Span, "ReadOnlySpan`1": &c.ReadOnlySpan,
-		"SZArrayHelper": &c.SZArrayHelper, "Delegate": &c.Delegate, "MulticastDelegate": &c.MulticastDelegate,
-		"Exception": &c.Exception, "Type": &c.Type, "RuntimeType": &c.RuntimeType,
-		"RuntimeTypeHandle": &c.RuntimeTypeHandle, "RuntimeMethodHandle": &c.RuntimeMethodHandle,
-		"RuntimeFieldHandle": &c.RuntimeFieldHandle, "RuntimeArgumentHandle": &c.RuntimeArgumentHandle,
-	} {
-		t := u.CoreType("System." + name)
-		*field = t
-		if t.kind == Void || t.kind.IsPrimitive() {
-			u.primitives[t.kind] = t
-		}
-	}
-}
-
-// CoreType returns the CoreLib type with the given full name.
-func (u *Universe) CoreType(fullName string) *Type {
-	if t, ok := u.coreTypes.Load(fullName); ok {
-		return t.(*Type)
-	}
-	t := u.CoreLib.FindType(fullName)
-	if t == nil {
-		panic(u.CoreLib.MissingType(fullName))
-	}
-	u.coreTypes.Store(fullName, t)
-	return t
 }
 
 // Primitive returns the type of kind k, which must be Void or primitive.

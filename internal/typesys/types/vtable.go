@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // A class's virtual table starts as a copy of its base's. Each virtual method that the class declares then takes the
@@ -175,7 +176,7 @@ func (t *Type) Finalizer() *Method {
 	if t.kind != Class || t.Base() == nil {
 		return nil
 	}
-	root := t.u.Core.Object.MethodNamed("Finalize", 0)
+	root := t.u.CoreMethod(contract.ObjectFinalize)
 	if m := t.SlotMethod(root.Slot()); m != root {
 		return m
 	}
@@ -185,7 +186,7 @@ func (t *Type) Finalizer() *Method {
 // HasCriticalFinalizer reports whether t's finalizer must run after the ordinary ones.
 func (t *Type) HasCriticalFinalizer() bool {
 	for ; t != nil; t = t.Base() {
-		if t.Is("System.Runtime.ConstrainedExecution", "CriticalFinalizerObject") {
+		if t.Is(contract.CriticalFinalizerObject) {
 			return true
 		}
 	}

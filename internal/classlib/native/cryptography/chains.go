@@ -7,6 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/native/cryptography/pki"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // A verification is the building of one certificate's chain. The class library repeats it as it finds more issuers
@@ -105,6 +106,6 @@ func (c call) fromLocal(clock time.Time, isSummer bool) time.Time {
 	}
 	value := c.Thread.Stack.Scratch(mem.WordSize)
 	mem.Store(value, uint64(clock.Unix()-origin)*ticksPerSecond|kind)
-	universal := c.Thread.Call(c.Thread.Runtime.CoreMethod("System.DateTime", "ToUniversalTime", 0), value)
+	universal := c.Thread.CallCore(contract.DateTimeToUniversalTime, value)
 	return time.Unix(int64(universal&^localInSummer)/ticksPerSecond+origin, 0)
 }

@@ -6,6 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // objects gives Go values the identity of OpenSSL's pointers: a value has one handle for as long as it is counted.
@@ -122,7 +123,7 @@ func (c call) lend(lender handle, value any) handle {
 		if lender == 0 {
 			c.release(h)
 		}
-		panic(vm.Fail("System.OutOfMemoryException"))
+		panic(vm.Fail(contract.OutOfMemoryException))
 	}
 	return h
 }
@@ -148,7 +149,7 @@ func (c call) release(h handle) {
 func get[T any](c call, h handle) T {
 	value, ok := c.objects.value(h).(T)
 	if !ok {
-		panic(vm.Failf("System.Security.Cryptography.CryptographicException", "The handle is invalid."))
+		panic(vm.Failf(contract.CryptographicException, "The handle is invalid."))
 	}
 	return value
 }

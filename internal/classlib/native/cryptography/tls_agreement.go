@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/native/cryptography/pki"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // tlsAgreementFunctions tell what a handshake has come to.
@@ -68,7 +69,7 @@ func tlsAgreementFunctions() table {
 func parsePeer(peer *x509.Certificate) certificate {
 	parsed, err := pki.ParseCertificate(peer.Raw)
 	if err != nil {
-		panic(vm.Failf("System.Security.Cryptography.CryptographicException", "The remote certificate is invalid: %v.", err))
+		panic(vm.Failf(contract.CryptographicException, "The remote certificate is invalid: %v.", err))
 	}
 	return parsed
 }

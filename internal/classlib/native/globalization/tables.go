@@ -6,6 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/native/globalization/collation"
 	"github.com/vitro/vitro/internal/classlib/native/globalization/ucd"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // Details returns the embedded file that only the users of CultureInfo, RegionInfo and TimeZoneInfo can need.
@@ -13,7 +14,7 @@ func Details() string { return detailData }
 
 func checkTable(err error) {
 	if err != nil {
-		panic(vm.Failf("System.BadImageFormatException", "The program's culture data is damaged: %v. Copy or build it again.", err))
+		panic(vm.Failf(contract.BadImageFormatException, "The program's culture data is damaged: %v. Copy or build it again.", err))
 	}
 }
 

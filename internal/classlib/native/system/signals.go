@@ -13,6 +13,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -158,7 +159,7 @@ func (c call) startDelivering() {
 	thread.OS.SetName(".NET SigHandler")
 	err := thread.Start(0, func(t *vm.Thread) { call{platform.Call{Thread: t, World: c.World}, c.Library}.deliverSignals(received) })
 	if err != nil {
-		panic(vm.Failf("System.OutOfMemoryException", "The thread for signals could not start: %v.", err))
+		panic(vm.Failf(contract.OutOfMemoryException, "The thread for signals could not start: %v.", err))
 	}
 	c.listeners.received = received
 }

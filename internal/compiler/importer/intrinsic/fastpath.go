@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer/elementary"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -17,7 +18,7 @@ func FastPath(c *Call, isOptimized bool) {
 		// Under the interpreter and the checker, which have no vectors, the call is the faster way.
 	case isOptimized && isCompareString(c.Method):
 		compareSimpleTexts(c)
-	case c.Method.Owner().Is("System", "Math") || c.Method.Owner().Is("System", "MathF"):
+	case c.Method.Owner().Is(contract.Math) || c.Method.Owner().Is(contract.MathF):
 		computeUsualCases(c)
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -24,8 +25,8 @@ func isBitwiseEquatable(class *types.Type) bool {
 	case kind != types.ValueType:
 		return false
 	}
-	equatable := class.Universe().CoreType("System.IEquatable`1")
-	return class.Is("System.Text", "Rune") || class.HasBitwiseEquality() && !class.Implements(equatable.Instantiate(class))
+	equatable := class.Universe().CoreType(contract.IEquatable)
+	return class.Is(contract.Rune) || class.HasBitwiseEquality() && !class.Implements(equatable.Instantiate(class))
 }
 
 func tryGetHashCode(c *Call) Result {
@@ -47,7 +48,7 @@ func enumCompareTo(c *Call) Result {
 	s := c.Mem.Shape(number)
 	this := c.Mem.Temp(s)
 	c.Mem.Store(s, this, c.Args[0])
-	return item(c.Host.CallMethod(number.MethodTaking("CompareTo", number), irgen.Scalar(this.Base), c.Args[1]))
+	return item(c.Host.CallMethod(number.CoreOverload(contract.CompareTo, number), irgen.Scalar(this.Base), c.Args[1]))
 }
 
 func writeReference(c *Call) Result {

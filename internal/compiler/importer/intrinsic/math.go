@@ -6,6 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/importer/simd"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -52,7 +53,7 @@ func multiplyAdd(c *Call) Result {
 // small type. Before AVX-512 it has no unsigned conversion, so those saturate.
 func convertNatively(c *Call) Result {
 	b := c.B
-	saturate := c.Method.Owner().MethodNamed("ConvertToInteger", 1)
+	saturate := c.Method.Owner().CoreOverload(contract.ConvertToInteger, c.Method.Owner())
 	through := c.Mem.Core.Int32
 	switch c.typeArg().Kind() {
 	case types.Int64, types.IntPtr:

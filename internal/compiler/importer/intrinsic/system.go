@@ -4,6 +4,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -56,10 +57,14 @@ func spanElement(c *Call) Result {
 	index := c.arg(1)
 	span := c.word(0)
 	class := c.Method.Owner()
-	length := irgen.InstancePlace(span, class.FieldNamed("_length"))
+	lengthField, referenceField := contract.SpanLength, contract.SpanReference
+	if class.Is(contract.ReadOnlySpan) {
+		lengthField, referenceField = contract.ReadOnlySpanLength, contract.ReadOnlySpanReference
+	}
+	length := irgen.InstancePlace(span, class.CoreField(lengthField))
 	length.Flags |= ir.NonNegative
 	position := c.B.CheckIndex(index, c.Mem.View(c.Mem.Shape(c.Mem.Core.Int32), length).Value())
-	reference := class.FieldNamed("_reference")
+	reference := class.CoreField(referenceField)
 	first := c.B.LoadScalar(ir.Byref, irgen.Place{Base: span, Offset: reference.Offset(), Field: reference})
 	return value(c.B.Op(ir.OpAdd, ir.Byref, first, c.B.Scaled(position, class.Args()[0].Size())))
 }

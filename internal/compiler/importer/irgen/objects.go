@@ -3,6 +3,7 @@ package irgen
 import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -49,11 +50,11 @@ func (m *Memory) HasValue(class *types.Type, value Item) *ir.Value {
 	if !class.IsNullable() {
 		return m.b.Int32(1)
 	}
-	return m.nullableField(class, value, "hasValue").Value()
+	return m.nullableField(class, value, contract.NullableHasValue).Value()
 }
 
-func (m *Memory) nullableField(class *types.Type, value Item, name string) Item {
-	f := class.FieldNamed(name)
+func (m *Memory) nullableField(class *types.Type, value Item, id contract.Field) Item {
+	f := class.CoreField(id)
 	return m.FieldOf(value, f, m.Shape(f.Type()))
 }
 
@@ -70,7 +71,7 @@ func (m *Memory) Box(class *types.Type, value Item) Item {
 	result := m.Temp(m.Shape(m.Core.Object))
 	m.b.StoreScalar(ir.Ref, result, m.b.Null())
 	m.b.When(m.b.NonZero(m.HasValue(class, value)), func() {
-		box := m.Box(class.NullableValue(), m.nullableField(class, value, "value"))
+		box := m.Box(class.NullableValue(), m.nullableField(class, value, contract.NullableValue))
 		m.b.StoreScalar(ir.Ref, result, box.Value())
 	})
 	return Scalar(m.b.LoadScalar(ir.Ref, result))
@@ -96,7 +97,7 @@ func (m *Memory) Unbox(box *ir.Value, class *types.Type) Place {
 		isOther := m.b.Compare(ir.Ne, m.b.MethodTable(box), m.b.TypeHandle(inner.Type))
 		m.b.When(isOther, func() { m.b.Throw(abi.HelperCastFailed, box, m.b.TypeHandle(class)) })
 		m.b.StoreScalar(ir.U8, result, m.b.Int32(1))
-		m.Store(inner, result.Plus(class.FieldNamed("value").Offset()), m.View(inner, inBox))
+		m.Store(inner, result.Plus(class.CoreField(contract.NullableValue).Offset()), m.View(inner, inBox))
 	})
 	return result
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -164,14 +165,14 @@ func VectorType(t *types.Type) ir.Type {
 		return ir.Void
 	}
 	var vector ir.Type
-	switch t.Name() {
-	case "Vector2":
+	switch {
+	case t.Is(contract.Vector2):
 		vector = ir.V64
-	case "Vector3":
+	case t.Is(contract.Vector3):
 		vector = ir.V96
-	case "Vector4", "Quaternion", "Plane", "Vector128`1":
+	case t.Is(contract.Vector4), t.Is(contract.Quaternion), t.Is(contract.Plane), t.Is(contract.Vector128):
 		vector = ir.V128
-	case "Vector256`1", "Vector`1":
+	case t.Is(contract.Vector256), t.Is(contract.Vector):
 		vector = ir.V256
 	default:
 		return ir.Void
