@@ -102,6 +102,7 @@ func (c *caller) popArgs(m *types.Method) []irgen.Item {
 	return c.stack.take(len(c.im.callee(m).Params))
 }
 
+// virtual calls whatever overrides a method in the class of the first argument.
 func (c *caller) virtual(m *types.Method, args []irgen.Item) {
 	p := c.im.callee(m).Prototype
 	this := args[0].Parts[0]
@@ -119,6 +120,7 @@ func (c *caller) virtualTarget(m *types.Method, this *ir.Value) *ir.Value {
 	return c.b.LoadScalar(ir.Ptr, irgen.Place{Base: c.b.MethodTable(this), Offset: abi.MTVTable + m.Slot()*mem.WordSize})
 }
 
+// direct calls the very method.
 func (c *caller) direct(m *types.Method, args []irgen.Item) {
 	if m.IsAbstract() {
 		panic(&types.Error{Kind: types.BadImage, Message: "Bad IL format."})
@@ -210,6 +212,7 @@ func (c *caller) emitCall(p irgen.Prototype, args []irgen.Item, symbol ir.Symbol
 	}
 }
 
+// mayTailCall reports whether a call with the tail prefix can take the place of the method's frame.
 func (c *caller) mayTailCall(p irgen.Prototype) bool {
 	body := c.il.body
 	if body != nil && c.il.next < len(body.Code) && !c.il.returnsAt(c.il.next) && body.Code[c.b.Pos.Offset] != byte(il.Jmp) {

@@ -25,7 +25,8 @@
 //	arithmetic       arithmetic.go              numbers
 //	instrumentation  instrumentation.go         what the checker adds (checker.go, checker_roots.go); nothing in a plain run
 //
-// All of them write IR through package irgen. Package intrinsic expands calls to CoreLib.
+// All of them write IR through package irgen. Package intrinsic expands calls to CoreLib, by way of intrinsics.go.
+// The translator itself writes the entry and exit of a method (entry.go), accesses through pointers (memory.go), and thunks.
 //
 // # Errors, and starting again
 //

@@ -25,6 +25,7 @@ type fields struct {
 	initialized []*types.Type
 }
 
+// translate translates an instruction that loads or stores a field, or takes its address.
 func (fs *fields) translate(op il.Opcode, f *types.Field) {
 	var value irgen.Item
 	if op == il.Stfld || op == il.Stsfld {
@@ -105,6 +106,7 @@ func (fs *fields) loadFrozen(f *types.Field, s *irgen.Shape, p irgen.Place) irge
 	return it
 }
 
+// staticPlace returns the place of a static field, after running its type's initializer.
 func (fs *fields) staticPlace(f *types.Field) irgen.Place {
 	owner := f.Owner()
 	if owner.IsOpen() || f.Flags().Has(metadata.FieldLiteral) {

@@ -22,6 +22,7 @@ type objects struct {
 	fields  *fields
 }
 
+// translate translates an instruction whose operand is a type, or refanytype.
 func (o *objects) translate(in il.Instruction) {
 	if in.Op == il.Refanytype {
 		o.typeOfReference()
@@ -72,6 +73,7 @@ func (o *objects) typeOfReference() {
 	o.calls.direct(o.mem.Core.RuntimeTypeHandle.CoreMethod(contract.RuntimeTypeHandleFromIntPtr), []irgen.Item{irgen.Scalar(reference.Parts[1])})
 }
 
+// newObject translates newobj.
 func (o *objects) newObject(constructor *types.Method) {
 	class := constructor.Owner()
 	switch count := len(constructor.Signature().Params); {
@@ -134,6 +136,7 @@ func (o *objects) boxInstruction(class *types.Type) {
 	}
 }
 
+// handle returns a RuntimeTypeHandle or the like, whose one field is v.
 func (o *objects) handle(of *types.Type, v *ir.Value) irgen.Item {
 	return irgen.Item{Parts: [ir.MaxResults]*ir.Value{v}, Shape: o.mem.Shape(of)}
 }

@@ -84,11 +84,12 @@ func TestBuilderReportsMistakes(t *testing.T) {
 }
 
 func TestBodySurvivesEncoding(t *testing.T) {
-	want := il.Body{Code: make([]byte, 9), MaxStack: 3, InitLocals: true, Locals: metadata.TableStandAloneSig.Token(2), Clauses: []il.Clause{
+	want := il.Body{Code: make([]byte, 9), MaxStack: 3, InitLocals: true, Locals: metadata.TableStandAloneSig.Token(2)}
+	want.Clauses = []il.Clause{
 		il.NewClause(il.ClauseCatch, 0, 2, 2, 1, uint32(metadata.TableTypeRef.Token(5))),
 		il.NewClause(il.ClauseFilter, 0, 3, 5, 2, 3),
 		il.NewClause(il.ClauseFinally, 0, 7, 7, 2, 0),
-	}}
+	}
 	got, err := il.ParseBody(want.Encode())
 	if err != nil || !reflect.DeepEqual(got, want) || got.CheckClauses() != nil {
 		t.Fatalf("got %+v, %v; want %+v", got, err, want)

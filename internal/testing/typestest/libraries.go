@@ -53,6 +53,8 @@ public static class Plan {
         finally { last.Id++; }
     }
     static double Sum(Floor<Room> floor) { double sum = floor.First(); foreach (var b in floor) sum += b.Content.Area(); return sum; }
+    static int Outer(int n) => Inner(n) + 1;
+    static int Inner(int n) { Length length = default; length.Value = n; return (int)length.Value; }
     static Func<double, double> Doubler() => Convert.Twice;
     static bool IsFigure(object o) => o is Figure || o is Box<Side>[];
 }`

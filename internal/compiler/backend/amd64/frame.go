@@ -8,7 +8,8 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// From the frame pointer down, a frame holds the adopted frame or the path slot if there is one, saved registers, locals and slots.
+// A frame lays out a function's stack, and writes its prologue and epilogue. From the frame pointer down, it holds the
+// adopted frame or the path slot if there is one, the saved registers, the slots and the locals.
 type frame struct {
 	f       *ir.Func
 	options *Options

@@ -9,6 +9,8 @@ func (a *Assembler) Mov(w Width, to Reg, from Operand) {
 	}
 }
 
+// These are one instruction each. Store and Lea work on 64 bits, and those that end in At take a register or memory.
+
 func (a *Assembler) Store(to Operand, from Reg)                   { a.Op(OpMovStore, Qword, from, to) }
 func (a *Assembler) Lea(to Reg, address Operand)                  { a.Op(OpLea, Qword, to, address) }
 func (a *Assembler) ALU(op ALUOp, w Width, r Reg, rm Operand)     { a.Op(Opcode(op)<<3|3, w, r, rm) }
@@ -33,9 +35,10 @@ func (a *Assembler) WithRegister(op byte, w Width, r Reg) {
 	a.Emit(op | r.low())
 }
 
+// Bswap reverses the bytes of a register.
 func (a *Assembler) Bswap(w Width, r Reg) { a.Emit(0x40|w.bit()<<3|r.high(), 0x0F, 0xC8|r.low()) }
 
-// MovImm leaves the flags alone.
+// MovImm puts a constant in a register, in the shortest form that leaves the flags alone.
 func (a *Assembler) MovImm(to Reg, value int64) {
 	switch {
 	case value == int64(uint32(value)):
@@ -64,6 +67,7 @@ func (a *Assembler) StoreImm(t ir.Type, to Operand, value int32) {
 	}
 }
 
+// ALUImm is ALU with a constant as its second operand.
 func (a *Assembler) ALUImm(op ALUOp, w Width, rm Operand, value int32) {
 	if fitsByte(int64(value)) {
 		a.Instruction(0x83, w, Reg(op), rm, 1)
@@ -74,16 +78,19 @@ func (a *Assembler) ALUImm(op ALUOp, w Width, rm Operand, value int32) {
 	a.Emit32(value)
 }
 
+// TestImm sets the flags by an operand and a mask.
 func (a *Assembler) TestImm(w Width, rm Operand, value int32) {
 	a.Instruction(0xF7, w, 0, rm, 4)
 	a.Emit32(value)
 }
 
+// CmpByte compares a byte of memory with a constant.
 func (a *Assembler) CmpByte(m Operand, value byte) {
 	a.Instruction(0x80, Dword, Reg(Cmp), m, 1)
 	a.Emit(value)
 }
 
+// ShiftImm shifts or rotates a register by a constant.
 func (a *Assembler) ShiftImm(op ShiftOp, w Width, r Reg, count int64) {
 	a.Instruction(0xC1, w, Reg(op), r.Operand(), 1)
 	a.Emit(byte(count))

@@ -21,6 +21,7 @@ func (a *Assembler) SSE3(op Opcode, w Width, to, left Reg, right Operand, immedi
 	a.Instruction(op, w, to, right, immediateSize)
 }
 
+// ZeroVector clears a vector register.
 func (a *Assembler) ZeroVector(r Reg) { a.SSE3(OpXorps, Dword, r, r, r.Operand(), 0) }
 
 // Load reads a location of any type into a register of the right class.

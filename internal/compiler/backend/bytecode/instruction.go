@@ -7,8 +7,8 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// An instruction's A is mostly the slot that it writes, and B and C are those that it reads. A jump's A is the distance
-// from the instruction to its target, and a symbol is always in C, as a distance from there.
+// An Instruction is one step of bytecode. Its A is mostly the slot that it writes, and B and C are those that it reads.
+// A jump's A is the distance from the instruction to its target, and a symbol is always in C, as a distance from there.
 type Instruction struct {
 	Op      Opcode
 	Detail  uint16
