@@ -39,8 +39,8 @@ type finalizers struct {
 	ready   [Critical + 1][]mem.Addr
 }
 
-// Watch asks that an object be finalized.
-func (h *Heap) Watch(object mem.Addr, kind Finalization) {
+// RegisterFinalizer asks that an object be finalized.
+func (h *Heap) RegisterFinalizer(object mem.Addr, kind Finalization) {
 	f := &h.finalizers
 	f.mu.Lock()
 	defer f.mu.Unlock()
@@ -82,7 +82,9 @@ func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 	}
 	kept := f.registered[:f.survived]
 	for _, w := range f.registered[f.survived:] {
-		switch now, header := t.survivor(w.object), headerOf(w.object); {
+		now := t.survivor(w.object)
+		header := headerOf(w.object)
+		switch {
 		case now != 0:
 			kept = append(kept, finalizable{now, w.kind})
 		case w.kind == FreeHandle:
@@ -97,7 +99,8 @@ func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 			queued++
 		}
 	}
-	f.registered, f.survived = kept, len(kept)
+	f.registered = kept
+	f.survived = len(kept)
 	if queued > 0 {
 		f.traceReady(t)
 	}

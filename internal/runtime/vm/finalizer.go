@@ -48,7 +48,9 @@ func (f *Finalizer) finalizationOf(o Object) *finalization {
 }
 
 // Register asks that an object's finalizer run once it is unreachable.
-func (f *Finalizer) Register(o Object) { f.rt.Heap.Watch(o.Addr(), f.finalizationOf(o).kind) }
+func (f *Finalizer) Register(o Object) {
+	f.rt.Heap.RegisterFinalizer(o.Addr(), f.finalizationOf(o).kind)
+}
 
 // CodeOf returns the function pointer of an object's finalizer.
 func (f *Finalizer) CodeOf(o Object) mem.Addr { return f.finalizationOf(o).code }
