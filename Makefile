@@ -11,7 +11,8 @@ export PATH := $(PATH):$(TOOLS)/bin
 GO_TEST := go test -vet=off
 
 # The packages whose state threads or runtimes share. The native libraries that are left out keep none.
-SHARED_STATE := . ./internal/embed/... ./internal/host/... ./internal/runtime/... ./internal/typesys/... \
+SHARED_STATE := . ./internal/embed/bridge/... ./internal/embed/convert/... ./internal/host/... \
+	./internal/runtime/... ./internal/typesys/... \
 	./internal/classlib/corelib/... ./internal/classlib/native/system/... ./internal/classlib/native/libc/...
 
 .PHONY: build setup run tools quick test race record lint fuzz generated bench

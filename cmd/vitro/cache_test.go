@@ -44,6 +44,18 @@ func (r cachedRun) check() (isWarm bool) {
 	return regexp.MustCompile(`quick: +\d methods`).Match(output)
 }
 
+// killAfter runs the program, and kills it unless it ends sooner.
+func (r cachedRun) killAfter(delay time.Duration) {
+	cmd := r.command()
+	if err := cmd.Start(); err != nil {
+		r.Error(err)
+		return
+	}
+	timer := time.AfterFunc(delay, func() { _ = cmd.Process.Kill() })
+	defer timer.Stop()
+	_ = cmd.Wait() // It is meant to be killed.
+}
+
 func (r cachedRun) damage(subfolder string, change func(content []byte) []byte) {
 	err := filepath.WalkDir(filepath.Join(r.cache, subfolder), func(path string, entry fs.DirEntry, err error) error {
 		if err != nil || !entry.Type().IsRegular() {
@@ -77,7 +89,10 @@ func TestDamagedCacheOnlyCostsTime(t *testing.T) {
 		func(content []byte) []byte { return content[:random.IntN(len(content))] },
 		func(content []byte) []byte { return nil },
 		func(content []byte) []byte { return make([]byte, len(content)) },
-		func(content []byte) []byte { content, foreign = foreign, content; return content },
+		func(content []byte) []byte {
+			content, foreign = foreign, content
+			return content
+		},
 	}
 	r.check()
 	for range 3 {
@@ -103,11 +118,10 @@ func TestRacingProcessesShareACache(t *testing.T) {
 		var all sync.WaitGroup
 		for i := range 16 {
 			all.Go(func() {
-				if cmd := r.command(); i%2 == 0 {
+				if i%2 == 0 {
 					r.check()
-				} else if cmd.Start() == nil {
-					defer time.AfterFunc(time.Duration(i*(round+1))*20*time.Millisecond, func() { _ = cmd.Process.Kill() }).Stop()
-					_ = cmd.Wait() // It is meant to be killed.
+				} else {
+					r.killAfter(time.Duration(i*(round+1)) * 20 * time.Millisecond)
 				}
 			})
 		}

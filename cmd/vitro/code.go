@@ -33,21 +33,27 @@ func (v *codeViewer) decisions(c *engine.Compilation) listing.Listing {
 	return v.inspector.Decisions(c.Decisions)
 }
 
-// each shows something for each method that has code, and a line for each other. One that is broken costs only itself.
+// each shows every method that the arguments name, or says why it has no code. A broken method does not hide the others.
 func (v *codeViewer) each(cmd *cobra.Command, args []string, show func(*host.Host, *types.Method) error) error {
 	h, methods, err := v.methods(cmd.Context(), args[0], args[1])
+	if err != nil {
+		return err
+	}
 	var failures []error
-	for i := 0; i < len(methods) && err == nil; i++ {
-		m := methods[i]
-		if obstacle := inspect.Obstacle(m); obstacle != nil {
-			err = v.show(section{Title: obstacle.Error()}, ";")
-			continue
+	for _, m := range methods {
+		printErr, broken := types.Try(func() error {
+			if obstacle := inspect.Obstacle(m); obstacle != nil {
+				return v.show(section{Title: obstacle.Error()}, ";")
+			}
+			return show(h, m)
+		})
+		if broken != nil {
+			failures = append(failures, fmt.Errorf("%s: %w", lookup.Title(m), broken))
 		}
-		var failure error
-		err, failure = types.Try(func() error { return show(h, m) })
-		if failure != nil {
-			failures = append(failures, fmt.Errorf("%s: %w", lookup.Title(m), failure))
+		if printErr != nil {
+			failures = append(failures, printErr)
+			break
 		}
 	}
-	return errors.Join(append(failures, err)...)
+	return errors.Join(failures...)
 }

@@ -80,7 +80,9 @@ func (p page) until(condition string) {
 	p.Helper()
 	const text = `const text = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent).join("\n");`
 	question := chromedp.Evaluate[bool](fmt.Sprintf("(() => { %s return Boolean(%s); })()", text, condition))
-	for deadline := time.Now().Add(40 * time.Second); !answer(p, question); time.Sleep(10 * time.Millisecond) {
+	deadline := time.Now().Add(40 * time.Second)
+	for !answer(p, question) {
+		time.Sleep(10 * time.Millisecond)
 		if time.Now().After(deadline) {
 			p.Fatalf("never true: %s\n%s", condition, answer(p, chromedp.Evaluate[string]("document.body.innerText")))
 		}

@@ -104,7 +104,7 @@ func checkProgram(t *testing.T, p *recorded.Program, assembly string, m mode) {
 	if err := p.Check(result); err != nil {
 		t.Fatalf("%s: %v", strings.Join(command, " "), err)
 	}
-	if m.stresses && !wasStressed(result.Stderr) {
+	if m.stresses && p.Header("uncounted") == "" && !wasStressed(result.Stderr) {
 		t.Fatalf("%s: it collected too seldom to count as stress:\n%s", strings.Join(command, " "), result.Stderr)
 	}
 }

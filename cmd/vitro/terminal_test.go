@@ -51,7 +51,9 @@ func TestTerminalIsLeftAsItWasFound(t *testing.T) {
 	keyboard, terminal := openTerminal(t)
 	awaitEditing := func(isOn bool) {
 		t.Helper()
-		for deadline := time.Now().Add(time.Minute); ; time.Sleep(time.Millisecond) {
+		deadline := time.Now().Add(time.Minute)
+		for {
+			time.Sleep(time.Millisecond)
 			settings, err := unix.IoctlGetTermios(int(terminal.Fd()), unix.TCGETS)
 			if err != nil || time.Now().After(deadline) {
 				t.Fatalf("line editing did not become %v: %v", isOn, err)

@@ -66,7 +66,8 @@ func (p peers) serve(program []string, args string) string {
 		p.Fatal(err)
 	}
 	p.Cleanup(func() { _ = cmd.Wait() })
-	for lines := bufio.NewScanner(stdout); lines.Scan(); {
+	lines := bufio.NewScanner(stdout)
+	for lines.Scan() {
 		if address, ok := strings.CutPrefix(lines.Text(), "ACCEPT "); ok {
 			return address
 		}

@@ -9,6 +9,7 @@
 //	// globalization: culture     it runs with cultures, and not in the invariant mode
 //	// needs: x86 vectors         it uses instructions that the interpreter lacks
 //	// unstressed: WHY            it depends on when collections happen, so none are forced
+//	// uncounted: WHY             its process ends before the runtime can print how often it collected
 //	// broad: WHAT                it uses much of the class library, which is then also optimized for it alone
 //	// finding: KIND              it is a program for the checker, which reports that kind, or "none"
 //	// check: FLAGS               the checker's flags

@@ -86,7 +86,8 @@ func (p *Processes) Run(ctx context.Context, t Trial, limits Limits) (*Result, e
 	}
 	if err == nil {
 		if limits.Time > 0 {
-			defer time.AfterFunc(limits.Time, func() { stop(errOutOfTime) }).Stop()
+			timer := time.AfterFunc(limits.Time, func() { stop(errOutOfTime) })
+			defer timer.Stop()
 		}
 		_ = command.Wait() // The state says it all.
 		result.Time = time.Since(began)
