@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitro/vitro/internal/classlib/corelib"
+	"github.com/vitro/vitro/internal/classlib/corelib/loader"
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -65,7 +65,7 @@ func (h *Host) Resolve(context *types.Context, name types.AssemblyName) (*types.
 	}
 	module, err := h.open(path)
 	if err != nil {
-		return nil, corelib.OpenFailure(name.String(), err)
+		return nil, loader.OpenFailure(name.String(), err)
 	}
 	if failure := h.refusal(module); failure != nil {
 		_ = module.Close() // Nothing has been written to it.
@@ -80,7 +80,7 @@ func (h *Host) refusal(module *metadata.Module) (err error) {
 	if filepath.Dir(module.Path()) == h.app.Framework.Dir {
 		return nil
 	}
-	if failure := corelib.Unrunnable(module, h.universe.CoreLib); failure != nil {
+	if failure := loader.Unrunnable(module, h.universe.CoreLib); failure != nil {
 		return failure
 	}
 	return nil

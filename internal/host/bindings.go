@@ -6,6 +6,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/corelib"
+	"github.com/vitro/vitro/internal/classlib/corelib/accessor"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
@@ -24,8 +25,8 @@ func (h *Host) Native(m *types.Method) vm.Native {
 	case m.IsDynamic():
 		return nil
 	case m.HasBody():
-		return h.StandIn(m)
-	case corelib.IsAccessor(m):
+		return h.Replacement(m)
+	case accessor.Is(m):
 		return nil
 	}
 	if native := h.Bound(m); native != nil {

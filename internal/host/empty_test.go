@@ -87,8 +87,14 @@ func isEmptyFunction(e ast.Expr, variables map[string]ast.Expr) bool {
 		return variables[e.Name] != nil && isEmptyFunction(variables[e.Name], nil)
 	case *ast.CallExpr:
 		callee := e.Fun
-		if generic, ok := callee.(*ast.IndexExpr); ok {
+		switch generic := callee.(type) {
+		case *ast.IndexExpr:
 			callee = generic.X
+		case *ast.IndexListExpr:
+			callee = generic.X
+		}
+		if qualified, ok := callee.(*ast.SelectorExpr); ok && qualified.Sel.Name == "Constant" {
+			return true
 		}
 		if name, ok := callee.(*ast.Ident); ok {
 			return name.Name == "constant"

@@ -154,12 +154,12 @@ func (h *Host) assemble(config Config) (err error) {
 	world.Folder, world.Grants = h.files, config.Grants
 	h.Library, h.system = corelib.New(world), system.New(world)
 	if world.IsConfined() {
-		h.SymbolsOf = h.symbolsOf
+		h.Loader.SymbolsOf = h.symbolsOf
 	}
-	h.SetMemory(memory)
+	h.Memory.SetMemory(memory)
 	h.cryptography = cryptography.New(world)
 	h.libc = libc.New(world, h.system, h.Marshaller)
-	h.Libraries = h.libc
+	h.Finder.Libraries = h.libc
 	cultures := globalization.New(world)
 	h.libc.Globalization = cultures.Export
 	h.libraries = map[string]library{

@@ -24,18 +24,18 @@ func (h *Host) Run(args []string) (vm.Outcome, error) {
 	h.properties, hasHooks = app.WithStartupHooks(h.properties, os.Getenv("DOTNET_STARTUP_HOOKS"))
 	return h.run(func(t *vm.Thread) {
 		t.Loading(func() { main.Signature() })
-		h.RunMain(t, main, args, hasHooks)
+		h.Program.RunMain(t, main, args, hasHooks)
 	})
 }
 
 // Rehearse does all that Run does but call the entry point, so that the code for it is compiled.
 func (h *Host) Rehearse() error {
 	outcome, err := h.run(func(t *vm.Thread) {
-		h.SetCommandLine(t, h.Main, nil)
+		h.Program.SetCommandLine(t, h.Main, nil)
 		// The console looks up the encoding that the locale names, behind more branches than a walk follows.
 		lookUp := t.Types.CoreMethod(contract.EncodingGetEncoding)
 		t.Call(lookUp, t.CallCore(contract.StringToLowerInvariant, t.Objects.NewString("UTF-8").Addr()))
-		h.Shutdown(t)
+		h.Program.Shutdown(t)
 	})
 	return cmp.Or(err, outcome.Err)
 }
@@ -64,7 +64,7 @@ func (h *Host) Start(t *vm.Thread) {
 		names = append(names, property.Name)
 		values = append(values, property.Value)
 	}
-	h.Library.Start(t, names, values)
+	h.Library.Program.Start(t, names, values)
 	// A program that runs for long is often ended by a signal.
 	const startUp = 10 * time.Second
 	h.earlySave = time.AfterFunc(startUp, func() {

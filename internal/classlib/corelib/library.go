@@ -1,91 +1,109 @@
-// Package corelib is what System.Private.CoreLib asks of a runtime: the Go functions behind its internal calls, a file
-// for each managed class or subject.
+// Package corelib assembles what System.Private.CoreLib asks of a runtime.
 //
-// A function is found by the entry point of its QCall, or else by "Type::Method".
-// What is missing throws PlatformNotSupportedException when it is called.
+// CoreLib declares methods that have no IL, and a Go function is bound to each. The functions lie in the packages below this
+// one, a package for each subject. Each has only its own state, and a type "call" with the few services that its functions
+// need. Packages qcall, win32 and hresult hold what they share.
+//
+// A function is found by the entry point of its QCall, or else by "Type::Method". A method that has none throws
+// PlatformNotSupportedException when it is called.
+//
+// # Adding a function
+//
+// Add it to a table in the package of its subject; package binding says how parameters correspond. A new subject also needs a line
+// in [New]. TestContract then checks the name and the shape against the installed framework.
 package corelib
 
 import (
-	"maps"
-	"sync"
-	"sync/atomic"
+	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/corelib/accessor"
+	"github.com/vitro/vitro/internal/classlib/corelib/assemblies"
+	"github.com/vitro/vitro/internal/classlib/corelib/attributes"
+	"github.com/vitro/vitro/internal/classlib/corelib/delegates"
+	"github.com/vitro/vitro/internal/classlib/corelib/diagnostics"
+	"github.com/vitro/vitro/internal/classlib/corelib/dynamic"
+	"github.com/vitro/vitro/internal/classlib/corelib/emit"
+	"github.com/vitro/vitro/internal/classlib/corelib/environment"
+	"github.com/vitro/vitro/internal/classlib/corelib/eventpipe"
+	"github.com/vitro/vitro/internal/classlib/corelib/eventsource"
+	"github.com/vitro/vitro/internal/classlib/corelib/exceptions"
+	"github.com/vitro/vitro/internal/classlib/corelib/invocation"
+	"github.com/vitro/vitro/internal/classlib/corelib/loader"
+	"github.com/vitro/vitro/internal/classlib/corelib/marshal"
+	"github.com/vitro/vitro/internal/classlib/corelib/mathematics"
+	"github.com/vitro/vitro/internal/classlib/corelib/memory"
+	"github.com/vitro/vitro/internal/classlib/corelib/metadataimport"
+	"github.com/vitro/vitro/internal/classlib/corelib/nativelibrary"
+	"github.com/vitro/vitro/internal/classlib/corelib/objects"
+	"github.com/vitro/vitro/internal/classlib/corelib/program"
+	"github.com/vitro/vitro/internal/classlib/corelib/reflection"
+	"github.com/vitro/vitro/internal/classlib/corelib/threading"
+	"github.com/vitro/vitro/internal/classlib/corelib/typemap"
+	"github.com/vitro/vitro/internal/classlib/corelib/waithandle"
 	"github.com/vitro/vitro/internal/classlib/interop"
 	"github.com/vitro/vitro/internal/classlib/namedmutex"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// Library is one runtime's side of CoreLib.
+// Library is one runtime's side of CoreLib. Its exported fields are the subjects that the host and the embedding API work with.
 type Library struct {
-	world *platform.World
-	// SymbolsOf, if not nil, returns the PDB of an assembly that the program cannot read for itself, or nil.
-	SymbolsOf func(*types.Assembly) []byte
-	// ExitCode is Environment.ExitCode.
-	ExitCode atomic.Int32
-
+	Program      *program.Program
+	Loader       *loader.Loader
+	Threads      *threading.Threads
+	Memory       memory.Settings
+	Finder       *nativelibrary.Finder
 	Marshaller   *interop.Marshaller
 	NamedMutexes *namedmutex.Registry
-	// Libraries must be set before a thread starts.
-	Libraries NativeLibraries
 
-	// entry is the assembly whose Main runs, or ran last.
-	entry atomic.Pointer[types.Assembly]
-	// announced is the last assembly that the AssemblyLoad event has been raised for.
-	announced   atomic.Uint32
-	threads     threads
-	waitHandles waitHandles
-	sources     eventSources
-	pipe        eventPipe
-	settings    gcSettings
-
-	mu         sync.Mutex
-	assemblies map[*types.Assembly]*assemblyState
-	contexts   map[*types.Context]gc.Handle // the managed AssemblyLoadContext
-	resolvers  map[*types.Method]gc.Handle  // of dynamic methods
-	names      map[string]mem.Addr
-	isExiting  bool
+	sources eventsource.Sources
+	methods dynamic.Methods
+	modules *emit.Modules
+	// subjects has those first that every program needs, since the tables of the later ones are then never built.
+	subjects []binding.Set
 }
 
 // New returns the library of a runtime that lives in a world.
 func New(world *platform.World) *Library {
-	l := &Library{world: world, assemblies: map[*types.Assembly]*assemblyState{}, contexts: map[*types.Context]gc.Handle{},
-		resolvers: map[*types.Method]gc.Handle{}, names: map[string]mem.Addr{}}
-	l.NamedMutexes = namedmutex.NewRegistry(world)
+	l := &Library{Loader: loader.New(world), NamedMutexes: namedmutex.NewRegistry(world)}
+	waitHandles := waithandle.New(world, l.NamedMutexes)
+	l.Threads = threading.New(world, waitHandles)
+	l.Program = program.New(l.Loader, l.Threads, &l.sources)
+	l.Finder = nativelibrary.New(l.Loader)
 	l.Marshaller = interop.New(func(t *vm.Thread, name string, requester *types.Assembly) *types.Type {
-		return call{t, l}.typeNamed(name, requester, nil)
+		return l.Loader.TypeNamed(t, name, requester, nil)
 	})
+	l.modules = emit.New(l.Loader)
+	l.subjects = []binding.Set{
+		objects.Functions(),
+		l.Memory.Functions(),
+		l.Threads.Functions(),
+		environment.Functions(world),
+		marshal.Functions(l.Marshaller),
+		reflection.Functions(),
+		invocation.Functions(),
+		l.Program.Functions(),
+		waitHandles.Functions(),
+		delegates.Functions(&l.methods),
+		exceptions.Functions(),
+		diagnostics.Functions(l.Loader, &l.methods),
+		l.Loader.Functions(),
+		assemblies.Functions(l.Loader),
+		mathematics.Functions(),
+		metadataimport.Functions(),
+		attributes.Functions(l.Loader),
+		l.methods.Functions(),
+		l.modules.Functions(),
+		l.Finder.Functions(),
+		new(eventpipe.Pipe).Functions(),
+		typemap.Functions(l.Loader, l.Marshaller),
+	}
 	return l
 }
-
-// A call is what every function is given.
-type call struct {
-	Thread *vm.Thread
-	*Library
-}
-
-type table = binding.Table[call]
-
-var functions = sync.OnceValue(func() table {
-	all := table{}
-	for _, part := range []func() table{
-		objectFunctions, arrayFunctions, gcFunctions, gcSettingFunctions, nativeLibraryFunctions, handleFunctions, mathFunctions, environmentFunctions,
-		threadFunctions, monitorFunctions, waitHandleFunctions, mutexFunctions, win32Functions,
-		eventPipeFunctions, runtimeEventFunctions, exceptionFunctions, delegateFunctions,
-		typeFunctions, activationFunctions, methodFunctions, fieldFunctions, signatureFunctions, metadataFunctions,
-		attributeFunctions, assemblyFunctions, moduleFunctions, loaderFunctions, emitFunctions, dynamicMethodFunctions,
-		marshalFunctions, gcInfoFunctions, jitInfoFunctions,
-		resourceFunctions, traceFunctions, typeMapFunctions,
-	} {
-		maps.Copy(all, part())
-	}
-	return all
-})
 
 // Name returns the name under which a method of CoreLib is bound.
 func Name(m *types.Method) string {
@@ -97,64 +115,55 @@ func Name(m *types.Method) string {
 
 // Native returns the function for a method of CoreLib that has no IL, or nil.
 func (l *Library) Native(m *types.Method) vm.Native {
-	f, ok := functions()[Name(m)]
-	if !ok {
-		return nil
+	name := Name(m)
+	for _, subject := range l.subjects {
+		if native := subject.Bind(m, name); native != nil {
+			return native
+		}
 	}
-	return binding.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+	return nil
 }
 
-// A slot is a managed variable that holds a reference: an ObjectHandleOnStack, or a byref.
-type slot mem.Addr
+// Replacement returns the function that runs in place of a method's IL, or nil.
+func (l *Library) Replacement(m *types.Method) vm.Native { return l.sources.Replacement(m) }
 
-func (c call) get(s slot) vm.Object    { return c.Thread.Objects.Load(mem.Addr(s)) }
-func (c call) set(s slot, o vm.Object) { c.Thread.Objects.Store(mem.Addr(s), o) }
-
-func (c call) setText(s slot, text string) { c.set(s, c.Thread.Objects.NewString(text)) }
-
-// A flag is a Win32 BOOL.
-type flag int32
-
-func flagOf(value bool) flag {
-	if value {
-		return 1
+// WriteBody implements [vm.Host].
+func (l *Library) WriteBody(t *vm.Thread, m *types.Method) {
+	scope := t.Scope()
+	switch {
+	case m.IsDynamic():
+		m.SetBody(l.methods.Body(t, m))
+	case accessor.Is(m):
+		m.SetBody(accessor.Body(t, l.Loader, m))
+	case m.Flags().Has(metadata.MethodPInvoke):
+		find := func() mem.Addr { return l.Finder.Import(t, m) }
+		m.SetBody(l.Marshaller.ImportBody(t, m, find))
 	}
-	return 0
+	t.Release(scope)
 }
 
-// Strings as QCalls pass them.
-type (
-	utf8Text  mem.Addr
-	utf16Text mem.Addr
-)
-
-func (s utf8Text) String() string  { return mem.Addr(s).CString() }
-func (s utf16Text) String() string { return mem.Addr(s).WideString() }
-
-type outInt = mem.Ptr[int32]
-
-// cString returns lasting UTF-8 for a name that is in no metadata.
-func (c call) cString(name string) utf8Text {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if c.names[name] == 0 {
-		c.names[name] = c.Thread.Runtime.LoaderHeap.Alloc(len(name) + 1)
-		copy(c.names[name].Bytes(len(name)), name)
-	}
-	return utf8Text(c.names[name])
+// Linker implements [vm.Host].
+func (l *Library) Linker(rt *vm.Runtime, home *types.Assembly, sig *types.Signature) *types.Method {
+	return l.Marshaller.Linker(rt, home, sig)
 }
 
-// constant returns a function of no parameters that always gives one answer.
-func constant[R any](answer R) binding.Function[call] {
-	return binding.Func0(func(call) R { return answer })
+// ResolveAssembly implements [vm.Host].
+func (l *Library) ResolveAssembly(t *vm.Thread, request *types.Error) {
+	l.Loader.ResolveAssembly(t, request)
 }
 
-// resource returns one of CoreLib's own messages.
-func (c call) resource(message contract.Message) string {
-	return vm.Object(c.Thread.CallCore(contract.SRGetResourceString, c.Thread.Objects.NewString(message.Key()).Addr())).Text()
+// AnnounceLoads implements [vm.Host].
+func (l *Library) AnnounceLoads(t *vm.Thread) { l.Loader.AnnounceLoads(t) }
+
+// AwaitInContext implements [vm.Host].
+func (l *Library) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout time.Duration) bool {
+	return l.Threads.AwaitInContext(t, signal, timeout)
 }
 
-// failure returns a failure with one of CoreLib's own messages.
-func (c call) failure(class contract.Type, message contract.Message) *vm.Failure {
-	return &vm.Failure{Class: class, Message: c.resource(message)}
+// Forget implements [vm.Host].
+func (l *Library) Forget(isFreed func(mem.Addr) bool) {
+	l.Marshaller.Forget(isFreed)
+	l.Loader.Forget()
+	l.methods.Forget()
+	l.modules.Forget()
 }

@@ -20,6 +20,9 @@ type Marshaller struct {
 	// typeNamed loads a type as Type.GetType does for an assembly.
 	typeNamed func(t *vm.Thread, name string, requester *types.Assembly) *types.Type
 
+	// converters gives the Converter of each type that has been asked about.
+	converters sync.Map
+
 	mu        sync.Mutex
 	functions map[mem.Addr]Function
 	callbacks map[mem.Addr]*callback
@@ -39,6 +42,11 @@ func New(typeNamed func(t *vm.Thread, name string, requester *types.Assembly) *t
 
 // Forget drops what is kept about the contexts that have ended.
 func (m *Marshaller) Forget(isFreed func(mem.Addr) bool) {
+	for class := range m.converters.Range {
+		if class.(*types.Type).Context().HasEnded() {
+			m.converters.Delete(class)
+		}
+	}
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	maps.DeleteFunc(m.callbacks, func(_ mem.Addr, c *callback) bool { return c.class.Context().HasEnded() })

@@ -65,7 +65,7 @@ func (s *session) finish(err *error) {
 	if failure := recover(); failure != nil {
 		*err = s.errorFor(failure)
 	}
-	if s.Thread.Loan.IsSpare() || s.Thread.Managed != 0 && s.rt.host.HasLeftovers(s.Thread) {
+	if s.Thread.Loan.IsSpare() || s.Thread.Managed != 0 && s.rt.host.Threads.HasLeftovers(s.Thread) {
 		s.clean(err)
 	}
 	if s.isLongCall {
@@ -89,9 +89,9 @@ func (s *session) clean(err *error) {
 	if s.Thread.Runtime.IsEnded() {
 		return
 	}
-	s.rt.host.ResetThread(s.Thread)
+	s.rt.host.Threads.Reset(s.Thread)
 	if s.Thread.Loan.IsSpare() {
-		s.rt.host.EndThread(s.Thread)
+		s.rt.host.Threads.End(s.Thread)
 	}
 }
 

@@ -27,8 +27,8 @@ func (x *Objects) tryNewVector(element *types.Type, length int) Object {
 	return vector
 }
 
-// storeElement writes a reference to a vector.
-func (x *Objects) storeElement(vector Object, index int, o Object) {
+// StoreElement writes a reference to a vector.
+func (x *Objects) StoreElement(vector Object, index int, o Object) {
 	x.Store(vector.At(abi.ArrayDataOffset+index*mem.WordSize), o)
 }
 
@@ -43,7 +43,7 @@ func VectorOf[T any](t *Thread, element *types.Type, values []T) Object {
 func MapToVector[T any](t *Thread, element *types.Type, values []T, convert func(T) Object) Object {
 	vector := t.Objects.NewVector(element, len(values))
 	for i, value := range values {
-		t.Objects.storeElement(vector, i, convert(value))
+		t.Objects.StoreElement(vector, i, convert(value))
 	}
 	return vector
 }
@@ -81,7 +81,7 @@ func (x *Objects) ConstructArray(array *types.Type, args []int32) Object {
 	case array.Kind() == types.Vector && len(args) > 1:
 		outer := x.NewVector(array.Elem(), int(args[0]))
 		for i := range outer.Len() {
-			x.storeElement(outer, i, x.ConstructArray(array.Elem(), args[1:]))
+			x.StoreElement(outer, i, x.ConstructArray(array.Elem(), args[1:]))
 		}
 		return outer
 	case len(args) == array.Rank():

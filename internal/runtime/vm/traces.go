@@ -70,7 +70,7 @@ func (x *Exceptions) SetTrace(exception Object, trace []TraceEntry) {
 		parts := append([]Object{stored}, keepAlives...)
 		stored = x.objects.tryNewVector(core.Object, len(parts))
 		for i := range Elements[Object](stored) {
-			x.objects.storeElement(stored, i, parts[i])
+			x.objects.StoreElement(stored, i, parts[i])
 		}
 	}
 	x.objects.Store(exception.At(x.shared.traceField), stored)

@@ -1,0 +1,49 @@
+package loader
+
+import (
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// AnnounceLoads raises the AssemblyLoad event for the assemblies that it has not been raised for. The type system and the compiler
+// cannot run managed code, so the event comes when their work is done.
+func (l *Loader) AnnounceLoads(t *vm.Thread) {
+	for {
+		last := l.announced.Load()
+		if types.AssemblyID(last) >= t.Types.NewestAssembly() {
+			return
+		}
+		a := t.Types.AssemblyByID(types.AssemblyID(last + 1))
+		isOurs := l.announced.CompareAndSwap(last, last+1)
+		if isOurs && a != nil {
+			l.on(t).announce(a)
+		}
+	}
+}
+
+func (c call) announceLoads() { c.loader.AnnounceLoads(c.thread) }
+
+func (c call) announce(a *types.Assembly) {
+	if c.thread.Runtime.Statics.CoreCell(contract.AssemblyLoadContextAssemblyLoad).Word() == 0 {
+		return
+	}
+	// The thread may be between a system call and the reading of its error.
+	errno := c.thread.Context.Errno
+	lastError := c.thread.Context.LastPInvokeError
+	isForeignThrow := c.thread.Exceptions.IsForeignThrow
+	c.thread.Exceptions.IsForeignThrow = false
+	// As on .NET, what a handler throws is lost.
+	_ = c.thread.Try(func() {
+		c.thread.CallCore(contract.AssemblyLoadContextOnAssemblyLoad, c.loader.AssemblyObject(c.thread, a).Addr())
+	})
+	c.thread.Context.Errno = errno
+	c.thread.Context.LastPInvokeError = lastError
+	c.thread.Exceptions.IsForeignThrow = isForeignThrow
+}
+
+// RaiseResolveEvent calls a method of AssemblyLoadContext that asks the program's handlers for an assembly, and returns that or nil.
+func (l *Loader) RaiseResolveEvent(t *vm.Thread, raise contract.Method, requester *types.Assembly, name string) *types.Assembly {
+	answer := t.CallCore(raise, l.AssemblyObject(t, requester).Addr(), t.Objects.NewString(name).Addr())
+	return AssemblyOf(t, vm.Object(answer))
+}
