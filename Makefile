@@ -38,8 +38,9 @@ test: setup tools
 	CGO_ENABLED=0 $(GO_TEST) -timeout 30m ./...
 	$(MAKE) race
 
+# The test of large methods runs one thread, and would take minutes here.
 race: setup tools
-	CGO_ENABLED=1 $(GO_TEST) -race -short $(SHARED_STATE)
+	CGO_ENABLED=1 $(GO_TEST) -race -short -skip TestLargeMethods $(SHARED_STATE)
 	CGO_ENABLED=1 $(GO_TEST) -race -short -run 'TestPrograms/threads' ./cmd/vitro
 
 record: setup

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -53,10 +55,19 @@ func TestBurstLeavesMemoryFree(t *testing.T) {
 	}
 }
 
+// slowed lengthens a time under the race detector, which makes the compiler many times slower.
+func slowed(d time.Duration) time.Duration {
+	info, _ := debug.ReadBuildInfo()
+	if slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		return 20 * d
+	}
+	return d
+}
+
 func TestCancelledAwaitLeavesRuntimeUsable(t *testing.T) {
-	lib := load(t, "Calls", vitro.Config{Grace: 20 * time.Millisecond})
+	lib := load(t, "Calls", vitro.Config{Grace: slowed(20 * time.Millisecond)})
 	for _, name := range []string{"Await", "AwaitValue", "IgnoreToken"} {
-		ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+		ctx, cancel := context.WithTimeout(t.Context(), slowed(100*time.Millisecond))
 		if _, err := lib.Call(ctx, "Cancelled::"+name); err != context.DeadlineExceeded { //nolint:errorlint // It is not to be wrapped.
 			t.Errorf("%s gave %v", name, err)
 		}

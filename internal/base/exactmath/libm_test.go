@@ -21,7 +21,8 @@ func TestExactResults(t *testing.T) {
 			t.Errorf("Log10(1e%d) = %v", n, got)
 		}
 	}
-	if got, want := Sin(math.Pi), 0x1.1a62633145c07p-53; got != want {
+	const want = 0x1.1a62633145c07p-53
+	if got := Sin(math.Pi); got != want {
 		t.Errorf("Sin(Pi) = %v, want %v", got, want)
 	}
 }

@@ -48,7 +48,8 @@ func readJournal(path string, result *Result) error {
 		result.Passes = max(result.Passes, n.Passes)
 		switch {
 		case n.Optimized != nil && !isListed[*n.Optimized]:
-			result.Optimized, isListed[*n.Optimized] = append(result.Optimized, *n.Optimized), true
+			result.Optimized = append(result.Optimized, *n.Optimized)
+			isListed[*n.Optimized] = true
 		case n.Change != nil && !result.Change.isTelling():
 			result.Change = n.Change
 		case n.Failure != "":
