@@ -70,7 +70,8 @@ func (o *objects) translate(in il.Instruction) {
 
 func (o *objects) typeOfReference() {
 	reference := o.mem.Coerce(o.stack.pop(), o.mem.Shape(o.mem.Core.TypedReference), true)
-	o.calls.direct(o.mem.Core.RuntimeTypeHandle.CoreMethod(contract.RuntimeTypeHandleFromIntPtr), []irgen.Item{irgen.Scalar(reference.Parts[1])})
+	fromPointer := o.mem.Core.RuntimeTypeHandle.CoreMethod(contract.RuntimeTypeHandleFromIntPtr)
+	o.calls.direct(fromPointer, []irgen.Item{irgen.Scalar(reference.Parts[1])})
 }
 
 // newObject translates newobj.
