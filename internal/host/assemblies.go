@@ -133,7 +133,7 @@ func (h *Host) loadFile(path string) (*types.Assembly, error) {
 // LoadModule adds a module to the default context, and takes it over.
 func (h *Host) LoadModule(module *metadata.Module) (*types.Assembly, error) {
 	if h.memory != nil {
-		h.memory.Gather()
+		h.memory.FlushAll()
 	}
 	name, err := types.Try(func() string {
 		name, _ := module.Assembly()

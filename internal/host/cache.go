@@ -40,7 +40,7 @@ func (h *Host) openCache(config Config) {
 	if h.checker != nil {
 		return // Checked code names the checker's tables of this run.
 	}
-	var shelf codecache.Shelf
+	var storage codecache.Storage
 	build := BuildID()
 	mode := "" // keeps code that was compiled under other settings apart from the usual code
 	if jit := config.JIT; !jit.IsUsual() {
@@ -55,20 +55,20 @@ func (h *Host) openCache(config Config) {
 	switch {
 	case h.shared != nil:
 		h.memory = h.shared.memory(config.CacheDir)
-		stack := codecache.Stack{Memory: h.memory, Folder: h.folder}
+		stack := codecache.Layers{Memory: h.memory, Folder: h.folder}
 		if config.Bundle != nil {
 			stack.Bundled = config.Bundle
 		}
-		shelf = stack
-		h.memory.Gather()
+		storage = stack
+		h.memory.FlushAll()
 	case config.Bundle != nil:
-		shelf, build = config.Bundle, config.Bundle.Build
+		storage, build = config.Bundle, config.Bundle.Build
 	case h.folder != nil:
-		shelf = h.folder
+		storage = h.folder
 	default:
 		return
 	}
-	h.cache = codecache.New(codecache.Config{Shelf: shelf, Memory: h.memory, Universe: h.universe,
+	h.cache = codecache.New(codecache.Config{Storage: storage, Memory: h.memory, Universe: h.universe,
 		Locate:   func(name string) (string, bool) { return h.locate(types.AssemblyName{Name: name}) },
 		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.Types.HasVectors, mode)})
 	h.Engine.SetStore(h.cache)

@@ -121,21 +121,21 @@ func (b *Bundle) CodeSize() (size int) {
 	return size
 }
 
-// Read implements [codecache.Shelf].
+// Read implements [codecache.Storage].
 func (b *Bundle) Read(name codecache.Fingerprint) []byte {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	return b.packs[name.String()]
 }
 
-// Write implements [codecache.Shelf].
+// Write implements [codecache.Storage].
 func (b *Bundle) Write(name codecache.Fingerprint, parts ...[]byte) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.packs[name.String()] = slices.Concat(parts...)
 }
 
-// Identify implements [codecache.Shelf]. No code is kept for an assembly from outside.
+// Identify implements [codecache.Storage]. No code is kept for an assembly from outside.
 func (b *Bundle) Identify(path string, _ *metadata.Module) (content codecache.Fingerprint) {
 	copy(content[:], b.Contents[path])
 	return content

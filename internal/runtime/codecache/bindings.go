@@ -38,7 +38,8 @@ type bindings struct {
 func newBindings(c *Cache, roots []*types.Assembly) bindings {
 	b := bindings{cache: c, roots: slices.Clone(roots), confirmed: len(roots), updatedAt: -1, homes: map[Fingerprint]*types.Context{}}
 	for _, root := range roots {
-		b.all, b.homes[c.fingerprint(root)] = append(b.all, binding{assembly: root}), root.Context()
+		b.all = append(b.all, binding{assembly: root})
+		b.homes[c.fingerprint(root)] = root.Context()
 	}
 	return b
 }
@@ -63,7 +64,12 @@ func (b *bindings) write(w *writer) {
 
 func (b *bindings) read(r *reader) {
 	for len(*r) > 0 {
-		b.all = append(b.all, binding{from: r.number(), ref: metadata.Token(r.number()), name: string(r.bytes()), content: Fingerprint(r.bytes())})
+		var next binding
+		next.from = r.number()
+		next.ref = metadata.Token(r.number())
+		next.name = string(r.bytes())
+		next.content = Fingerprint(r.bytes())
+		b.all = append(b.all, next)
 	}
 }
 

@@ -40,8 +40,8 @@ func FingerprintOf(content []byte) Fingerprint {
 
 func (f Fingerprint) String() string { return hex.EncodeToString(f[:]) }
 
-// A Shelf holds packs. It reports no failure, since all that one costs is time.
-type Shelf interface {
+// Storage holds packs. It reports no failure, since all that one costs is time.
+type Storage interface {
 	// Read returns a pack, or nil. The bytes must last as long as the cache is used.
 	Read(name Fingerprint) []byte
 	Write(name Fingerprint, parts ...[]byte)
@@ -51,8 +51,8 @@ type Shelf interface {
 
 // Config is what a cache is made from.
 type Config struct {
-	Shelf Shelf
-	// Memory, if not nil, is the one in Shelf. It is told when there is code to gather.
+	Storage Storage
+	// Memory, if not nil, is the one in Storage. It is told when there is code to flush.
 	Memory   *Memory
 	Universe *types.Universe
 	// Compiler names all that decides the code but the assemblies: vitro's build, and the processor's features.
@@ -61,7 +61,7 @@ type Config struct {
 	Locate func(simpleName string) (path string, ok bool)
 }
 
-// Cache is one runtime's view of a shelf. It is safe for concurrent use.
+// Cache is one runtime's view of some storage. It is safe for concurrent use.
 type Cache struct {
 	Config
 
@@ -71,14 +71,19 @@ type Cache struct {
 	located      map[string]Fingerprint
 }
 
-// mostRoots is how many assemblies a stored method's parts may come from, with CoreLib.
-const mostRoots = 8
+// maxRoots is how many assemblies a stored method's parts may come from, with CoreLib.
+const maxRoots = 8
 
-type rootIDs [mostRoots]types.AssemblyID
+type rootIDs [maxRoots]types.AssemblyID
 
 // New returns a cache.
 func New(config Config) *Cache {
-	return &Cache{Config: config, packs: map[rootIDs]*pack{}, fingerprints: map[*types.Assembly]Fingerprint{}, located: map[string]Fingerprint{}}
+	return &Cache{
+		Config:       config,
+		packs:        map[rootIDs]*pack{},
+		fingerprints: map[*types.Assembly]Fingerprint{},
+		located:      map[string]Fingerprint{},
+	}
 }
 
 // Load returns the stored code of a call target, or nil.
@@ -131,7 +136,7 @@ func (c *Cache) Flush() {
 	}
 }
 
-// Close flushes the cache for the last time. It will not touch its shelf again.
+// Close flushes the cache for the last time. It will not touch its storage again.
 func (c *Cache) Close() {
 	c.Flush()
 	c.mu.Lock()
@@ -144,14 +149,14 @@ func (c *Cache) ExpectsOther(simpleName string, module *metadata.Module) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	expected, ok := c.located[simpleName]
-	return ok && c.Universe.Default.Loaded(simpleName) == nil && expected != c.Shelf.Identify(module.Path(), module)
+	return ok && c.Universe.Default.Loaded(simpleName) == nil && expected != c.Storage.Identify(module.Path(), module)
 }
 
 // fingerprint is zero for an assembly whose code is not stored: one that is being emitted, or can be unloaded.
 func (c *Cache) fingerprint(a *types.Assembly) Fingerprint {
 	f, ok := c.fingerprints[a]
 	if module := a.Module(); !ok && !a.Context().IsCollectible() && module.RawMetadata() != nil {
-		f = c.Shelf.Identify(module.Path(), module)
+		f = c.Storage.Identify(module.Path(), module)
 		c.fingerprints[a] = f
 	}
 	return f
@@ -166,7 +171,7 @@ func (c *Cache) expected(simpleName string) Fingerprint {
 	if a := c.Universe.Default.Loaded(simpleName); a != nil {
 		f = c.fingerprint(a)
 	} else if path, ok := c.Locate(simpleName); ok {
-		f = c.Shelf.Identify(path, nil)
+		f = c.Storage.Identify(path, nil)
 	} else {
 		return f
 	}
@@ -176,8 +181,8 @@ func (c *Cache) expected(simpleName string) Fingerprint {
 
 // packOf returns nil for a target that cannot be stored.
 func (c *Cache) packOf(target ir.Entity) (*pack, methodKey) {
-	var room [mostRoots]*types.Assembly
-	k := keyer{cache: c, roots: append(room[:0], c.Universe.CoreLib), fuel: mostParts}
+	var room [maxRoots]*types.Assembly
+	k := keyer{cache: c, roots: append(room[:0], c.Universe.CoreLib), fuel: maxParts}
 	k.target(target)
 	if k.fuel < 0 {
 		return nil, 0

@@ -25,7 +25,7 @@ const Subfolder = "code"
 // DefaultLimit is the size past which the packs that have gone unused longest are deleted.
 const DefaultLimit = 512 << 20
 
-// A Folder is a shelf on disk. A pack is replaced only by renaming a finished file, so processes need no lock. Beside the
+// A Folder is some storage on disk. A pack is replaced only by renaming a finished file, so processes need no lock. Beside the
 // packs, links remember the fingerprint of each file that has been read, by its stamp.
 type Folder struct {
 	Limit int64
@@ -77,7 +77,7 @@ func openPrivate(path string) (int, error) {
 	return fd, nil
 }
 
-// OpenFolder opens the shelf in vitro's cache folder.
+// OpenFolder opens the storage in vitro's cache folder.
 func OpenFolder(cacheDir string) (f *Folder, err error) {
 	f = &Folder{Limit: DefaultLimit, path: filepath.Join(cacheDir, Subfolder)}
 	err = MakePrivate(cacheDir)
@@ -102,7 +102,7 @@ func (f *Folder) ReadCopy(name Fingerprint) []byte {
 	return bytes.Clone(pack)
 }
 
-// Read implements [Shelf].
+// Read implements [Storage].
 func (f *Folder) Read(name Fingerprint) []byte {
 	fd, err := unix.Openat(f.fd, name.String(), unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
 	if err != nil {
@@ -120,7 +120,7 @@ func (f *Folder) Read(name Fingerprint) []byte {
 	return pack
 }
 
-// Write implements [Shelf].
+// Write implements [Storage].
 func (f *Folder) Write(name Fingerprint, parts ...[]byte) {
 	unfinished := rand.Text()
 	fd, err := unix.Openat(f.fd, unfinished, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
@@ -138,7 +138,7 @@ func (f *Folder) Write(name Fingerprint, parts ...[]byte) {
 	f.written.Add(weightOf(int64(size)))
 }
 
-// Identify implements [Shelf].
+// Identify implements [Storage].
 func (f *Folder) Identify(path string, module *metadata.Module) (content Fingerprint) {
 	if path == "" {
 		return FingerprintOf(module.Image())
@@ -180,7 +180,7 @@ func (f *Folder) Tidy() {
 	for _, entry := range entries {
 		if info, err := entry.Info(); err == nil {
 			files = append(files, info)
-			total = total + weightOf(info.Size())
+			total += weightOf(info.Size())
 		}
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })

@@ -13,8 +13,8 @@ import (
 // A methodKey is a hash of a call target that is the same in every process.
 type methodKey uint64
 
-// mostParts bounds the types in a stored method's name, which can double with each level of nesting.
-const mostParts = 500
+// maxParts bounds the types in a stored method's name, which can double with each level of nesting.
+const maxParts = 500
 
 // A keyer hashes a target and gathers its assemblies. Its fuel ends below zero if the target cannot be stored.
 type keyer struct {
@@ -68,7 +68,7 @@ func (k *keyer) assembly(a *types.Assembly) {
 	case f == Fingerprint{}:
 		k.fuel = -1
 	case slices.Contains(k.roots, a):
-	case len(k.roots) == mostRoots, slices.ContainsFunc(k.roots, func(root *types.Assembly) bool { return k.cache.fingerprint(root) == f }):
+	case len(k.roots) == maxRoots, slices.ContainsFunc(k.roots, func(root *types.Assembly) bool { return k.cache.fingerprint(root) == f }):
 		k.fuel = -1
 	default:
 		k.roots = append(k.roots, a)

@@ -51,12 +51,13 @@ func (m *Memory) put(name Fingerprint, content []byte) {
 		m.size -= len(old.content)
 	}
 	m.clock++
-	m.packs[name] = &(keptPack{content, m.clock})
-	m.size = m.size + len(content)
+	m.packs[name] = &keptPack{content, m.clock}
+	m.size += len(content)
 	if m.size <= memoryLimit {
 		return
 	}
-	oldestFirst := slices.SortedFunc(maps.Keys(m.packs), func(a, b Fingerprint) int { return cmp.Compare(m.packs[a].lastUse, m.packs[b].lastUse) })
+	byLastUse := func(a, b Fingerprint) int { return cmp.Compare(m.packs[a].lastUse, m.packs[b].lastUse) }
+	oldestFirst := slices.SortedFunc(maps.Keys(m.packs), byLastUse)
 	for ; m.size > memoryLimit*3/4; oldestFirst = oldestFirst[1:] {
 		m.size -= len(m.packs[oldestFirst[0]].content)
 		delete(m.packs, oldestFirst[0])
@@ -75,8 +76,8 @@ func (m *Memory) setUnflushed(c *Cache, is bool) {
 	}
 }
 
-// Gather flushes the caches that have compiled something, so that a runtime that is about to load code finds it.
-func (m *Memory) Gather() {
+// FlushAll flushes the caches that have compiled something, so that a runtime that is about to load code finds it.
+func (m *Memory) FlushAll() {
 	m.mu.Lock()
 	all := slices.Collect(maps.Keys(m.unflushed))
 	m.mu.Unlock()
@@ -85,16 +86,16 @@ func (m *Memory) Gather() {
 	}
 }
 
-// A Stack is a shelf made of a Memory and what lies behind it.
-type Stack struct {
+// Layers is storage that is made of a Memory and what lies behind it.
+type Layers struct {
 	Memory *Memory
 	// Folder may be nil. So may Bundled, which is only read, and only asked about the files that it knows.
 	Folder  *Folder
-	Bundled Shelf
+	Bundled Storage
 }
 
-// Read implements [Shelf].
-func (s Stack) Read(name Fingerprint) []byte {
+// Read implements [Storage].
+func (s Layers) Read(name Fingerprint) []byte {
 	pack := s.Memory.get(name)
 	if pack == nil && s.Folder != nil {
 		pack = s.Folder.ReadCopy(name)
@@ -108,16 +109,16 @@ func (s Stack) Read(name Fingerprint) []byte {
 	return pack
 }
 
-// Write implements [Shelf].
-func (s Stack) Write(name Fingerprint, parts ...[]byte) {
+// Write implements [Storage].
+func (s Layers) Write(name Fingerprint, parts ...[]byte) {
 	s.Memory.put(name, slices.Concat(parts...))
 	if s.Folder != nil {
 		s.Folder.Write(name, parts...)
 	}
 }
 
-// Identify implements [Shelf]. Within one process a file's stamp is as good as its content, once it has settled.
-func (s Stack) Identify(path string, module *metadata.Module) (content Fingerprint) {
+// Identify implements [Storage]. Within one process a file's stamp is as good as its content, once it has settled.
+func (s Layers) Identify(path string, module *metadata.Module) (content Fingerprint) {
 	if s.Bundled != nil {
 		content = s.Bundled.Identify(path, module)
 		if content != (Fingerprint{}) {

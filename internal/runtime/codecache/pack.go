@@ -47,7 +47,7 @@ func (c *Cache) openPack(roots []*types.Assembly) *pack {
 	}
 	p.name = FingerprintOf(name)
 	p.empty(roots)
-	if file := c.Shelf.Read(p.name); len(file) > len(p.name)+trailerSize && len(file) < largestPack {
+	if file := c.Storage.Read(p.name); len(file) > len(p.name)+trailerSize && len(file) < largestPack {
 		if isValid, _ := types.Try(func() bool { return p.read(file) }); !isValid {
 			p.empty(roots)
 		}
@@ -159,6 +159,6 @@ func (p *pack) write() {
 	w.numbers(indexAt)
 	p.bindings.write(&w)
 	ending = le.AppendUint32(le.AppendUint32(appendChunk(ending, bindingsAt, forBindings, w), uint32(indexAt)), uint32(bindingsAt))
-	p.cache.Shelf.Write(p.name, p.chunks, p.added, ending)
+	p.cache.Storage.Write(p.name, p.chunks, p.added, ending)
 	p.unwritten = 0
 }

@@ -2,7 +2,6 @@ package check
 
 import (
 	"fmt"
-	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
@@ -66,9 +65,9 @@ func (w *thread) judge(a access, tag shadow.Tag) bool {
 	case tag.Offset() >= firstFrameRecord:
 		return w.judgeInFrame(a, tag)
 	}
-	w.mu.Lock()
-	b := w.withKey(tag)
-	w.mu.Unlock()
+	w.checker.mu.Lock()
+	b := w.checker.blocks.withKey(tag)
+	w.checker.mu.Unlock()
 	if b == nil {
 		return w.report(UseAfterFree, a.String()+" of a block that was freed long before.", nil)
 	}
@@ -77,10 +76,10 @@ func (w *thread) judge(a access, tag shadow.Tag) bool {
 
 // judgeByAddress is for a pointer whose allocation is not known. The runtime's own memory is always lawful.
 func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
-	isHidden := w.Safety == Strict && (tag == shadow.Hidden || tag == shadow.None && !a.IsManaged)
+	isHidden := w.checker.Safety == Strict && (tag == shadow.Hidden || tag == shadow.None && !a.IsManaged)
 	if object := w.rt.Heap.ObjectAt(a.Base); object != 0 {
-		if isHidden && !w.isDeclared(object) && !w.t.Objects.IsPinning(vm.Object(object)) {
-			return w.reportHidden(a, w.objectText(object), w.historyOf(object))
+		if isHidden && !w.checker.isDeclared(object) && !w.t.Objects.IsPinning(vm.Object(object)) {
+			return w.reportHidden(a, w.objects.describe(object), w.objects.historyOf(object))
 		}
 		return w.judgeInObject(a, object, !a.IsManaged)
 	}
@@ -88,7 +87,7 @@ func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
 	switch {
 	case b == nil:
 		return w.judgeOutsideBlocks(a, isHidden)
-	case isHidden && b.isUsers && !b.isMarshalled && !b.isFreed && b.class == nativeBlock && !w.isDeclared(b.Base):
+	case isHidden && b.isUsers && !b.isMarshalled && !b.isFreed && b.class == nativeBlock && !w.checker.isDeclared(b.Base):
 		return w.reportHidden(a, b.String(), b.life())
 	}
 	return w.judgeInBlock(a, b)
@@ -96,7 +95,7 @@ func (w *thread) judgeByAddress(a access, tag shadow.Tag) bool {
 
 func (w *thread) judgeOutsideBlocks(a access, isHidden bool) bool {
 	if isHidden && a.IsUsers {
-		if r := w.localAt(a.Base); r != nil && !w.isDeclared(r.Start) {
+		if r := w.localAt(a.Base); r != nil && !w.checker.isDeclared(r.Start) {
 			what, events := w.localText(r.Key.Local())
 			return w.reportHidden(a, what, events)
 		}
@@ -144,13 +143,14 @@ func (w *thread) reportUntraced(a access, where string, events []event) bool {
 
 // isLibrarySearch recognizes an aligned word that begins in bounds, which cannot reach another page.
 func (w *thread) isLibrarySearch(a access, bounds mem.Region) bool {
-	return a.isRead() && a.About != nil && a.Size <= mem.WordSize && a.Base%mem.Addr(a.Size) == 0 && bounds.Contains(a.Base) && w.isExempt(alignedOverread)
+	isAlignedWord := a.Size <= mem.WordSize && a.Base%mem.Addr(a.Size) == 0
+	return a.isRead() && a.About != nil && isAlignedWord && bounds.Contains(a.Base) && w.isExempt(alignedOverread)
 }
 
 func (w *thread) localText(id shadow.LocalID) (what string, events []event) {
-	w.mu.Lock()
-	l := w.locals[min(int(id), len(w.locals)-1)]
-	w.mu.Unlock()
+	w.checker.mu.Lock()
+	l := w.checker.locals[min(int(id), len(w.checker.locals)-1)]
+	w.checker.mu.Unlock()
 	switch {
 	case id == 0:
 		return "a local", nil
@@ -167,7 +167,8 @@ func (w *thread) judgeInFrame(a access, tag shadow.Tag) bool {
 	if r.Key == tag && (a.isWithin(bounds) && !isUntraced || w.isLibrarySearch(a, bounds)) {
 		return true
 	}
-	switch what, events := w.localText(tag.Local()); {
+	what, events := w.localText(tag.Local())
+	switch {
 	case r.Key != tag:
 		return w.report(DanglingStack, a.String()+" of "+what+" whose method has returned.", events)
 	case !a.isWithin(bounds):
@@ -177,94 +178,55 @@ func (w *thread) judgeInFrame(a access, tag shadow.Tag) bool {
 	}
 }
 
-// contentsOf returns an object's fields or elements.
-func (c *Checker) contentsOf(object mem.Addr) mem.Region {
-	table := object.Word()
-	flags := mem.Load[abi.MTFlag](table + abi.MTFlags)
-	baseSize := int(mem.Load[uint32](table + abi.MTBaseSize))
-	if flags&abi.HasComponentSize == 0 {
-		return mem.Region{Base: object + abi.FieldsOffset, Size: baseSize - abi.HeaderSize - abi.FieldsOffset}
-	}
-	first := baseSize - abi.HeaderSize
-	if baseSize == abi.StringBaseSize {
-		first = abi.StringCharsOffset
-	}
-	return mem.Region{Base: object.Add(first), Size: vm.Object(object).Len() * int(flags&abi.ComponentSizeMask)}
-}
-
-func (c *Checker) objectText(object mem.Addr) string {
-	switch class := c.rt.Handles.TypeOf(vm.Object(object)); {
-	case class == c.rt.Types.Core.String:
-		return fmt.Sprintf("a string of %d characters", vm.Object(object).Len())
-	case class.IsArray():
-		return fmt.Sprintf("an array of %d %s", vm.Object(object).Len(), lookup.Spell(class.Elem()))
-	default:
-		return "an object of type " + lookup.Spell(class)
-	}
-}
-
-func (c *Checker) historyOf(object mem.Addr) []event {
-	history := *c.memory.History(object)
-	began := "pinned"
-	ended := "unpinned"
-	if c.rt.Heap.ObjectAt(object) == object && abi.Header(gc.Header(object).Load())&abi.HeaderReturned != 0 {
-		began, ended = "rented", "returned"
-	}
-	return []event{{"allocated", c.memory.Status(object).Allocated}, {began, history.Pinned}, {ended, history.Unpinned}}
-}
-
-// isPinned gives an object that never moves a pin for good, so that checked code need not ask again.
-func (c *Checker) isPinned(object mem.Addr) bool {
-	pins := &c.memory.Status(object).Pins
-	if atomic.LoadInt32(pins) > 0 {
-		return true
-	}
-	if c.rt.Heap.Contains(object) && (c.rt.Heap.ObjectAt(object) != object || abi.Header(gc.Header(object).Load())&abi.HeaderImmovable == 0) {
-		return false
-	}
-	atomic.AddInt32(pins, 1)
-	return true
-}
-
 func (w *thread) judgeInObject(a access, object mem.Addr, isRaw bool) bool {
-	if isRaw && !w.isPinned(object) && !w.t.Objects.IsPinning(vm.Object(object)) {
+	if isRaw && !w.objects.isPinned(object) && !w.t.Objects.IsPinning(vm.Object(object)) {
 		what := "an object that is not pinned, and has moved or died"
 		if w.rt.Heap.ObjectAt(object) == object {
-			what = w.objectText(object) + " that is not pinned"
+			what = w.objects.describe(object) + " that is not pinned"
 		}
-		return w.report(UnpinnedPointer, a.String()+" through a raw pointer into "+what+".", w.historyOf(object))
+		return w.reportObject(UnpinnedPointer, a.String()+" through a raw pointer into "+what+".", object)
 	}
-	class := w.rt.Handles.TypeOf(vm.Object(object))
-	contents := w.contentsOf(object)
+	l := w.objects.layoutOf(object)
 	header := abi.Header(gc.Header(object).Load())
-	lengthEnd, readable := object+abi.FieldsOffset, contents
-	if class == w.rt.Types.Core.String {
-		lengthEnd, readable.Size = contents.Base, contents.Size+2
-	} else if class.IsArray() {
-		lengthEnd = object + abi.LengthOffset + 4
-		readable = mem.Region{Base: object + abi.ArrayDataOffset, Size: int(contents.End() - object - abi.ArrayDataOffset)}
-	}
+	headerStart := object.Add(-abi.HeaderSize)
+	length := object.Add(abi.LengthOffset)
+	isOfOneHeaderField := headerStart <= a.Base && a.Base <= length && a.Base < l.lengthEnd && a.Base%4 == 0 && a.Size <= mem.WordSize
+	coversBounds := l.readable.Base < l.contents.Base && a.overlaps(l.readable.Base, l.contents.Base)
 	switch {
-	case a.Base == object+abi.LengthOffset && a.End() <= object.Add(gc.SizeOf(object)-abi.HeaderSize) && w.isExempt(HeaderWrite):
+	case a.Base == length && a.End() <= headerStart.Add(gc.SizeOf(object)) && w.isExempt(HeaderWrite):
 		return true
-	case a.isRead() && a.Base <= object+abi.LengthOffset && a.Base >= object-abi.HeaderSize && a.Base%4 == 0 && a.Size <= mem.WordSize && a.Base < lengthEnd:
+	case a.isRead() && isOfOneHeaderField:
 		return true
-	case !a.isRead() && (a.overlaps(object-abi.HeaderSize, lengthEnd) || a.overlaps(readable.Base, contents.Base) && readable.Base < contents.Base):
-		part := "type pointer"
-		if a.Base >= object+abi.LengthOffset {
-			part = "length"
-		} else if a.End() <= object {
-			part = "header"
-		}
-		return w.report(HeaderWrite, fmt.Sprintf("%v over the %s of %s.", a, part, w.objectText(object)), w.historyOf(object))
-	case !a.isWithin(contents) && (!a.isRead() || !a.isWithin(readable)):
-		return w.isLibrarySearch(a, readable) || w.reportBounds(a, contents, w.objectText(object)+", which holds "+bytesText(contents.Size), w.historyOf(object))
+	case !a.isRead() && (a.overlaps(headerStart, l.lengthEnd) || coversBounds):
+		return w.reportHeaderWrite(a, object)
+	case !a.isWithin(l.contents) && (!a.isRead() || !a.isWithin(l.readable)):
+		return w.isLibrarySearch(a, l.readable) || w.reportObjectBounds(a, l.contents, object)
 	case header&abi.HeaderReturned != 0:
-		return w.report(UseAfterFree, a.String()+" of "+w.objectText(object)+" that was returned to its pool.", w.historyOf(object))
+		return w.reportObject(UseAfterFree, a.String()+" of "+w.objects.describe(object)+" that was returned to its pool.", object)
 	case header&abi.HeaderInterned != 0 && !a.isRead():
-		return w.report(LiteralWrite, fmt.Sprintf("%v to the string %.40q, which is a literal or was interned.", a, vm.Object(object).Text()), w.historyOf(object))
+		message := fmt.Sprintf("%v to the string %.40q, which is a literal or was interned.", a, vm.Object(object).Text())
+		return w.reportObject(LiteralWrite, message, object)
 	}
 	return true
+}
+
+// reportObject adds the object's history.
+func (w *thread) reportObject(kind Kind, message string, object mem.Addr) bool {
+	return w.report(kind, message, w.objects.historyOf(object))
+}
+
+func (w *thread) reportObjectBounds(a access, bounds mem.Region, object mem.Addr) bool {
+	return w.reportBounds(a, bounds, w.objects.describeWithSize(object, bounds.Size), w.objects.historyOf(object))
+}
+
+func (w *thread) reportHeaderWrite(a access, object mem.Addr) bool {
+	part := "type pointer"
+	if a.Base >= object.Add(abi.LengthOffset) {
+		part = "length"
+	} else if a.End() <= object {
+		part = "header"
+	}
+	return w.reportObject(HeaderWrite, fmt.Sprintf("%v over the %s of %s.", a, part, w.objects.describe(object)), object)
 }
 
 // reportUndefined takes the address that the value was loaded from, or 0. The class library's own buffers go unnamed,
@@ -273,8 +235,8 @@ func (w *thread) reportUndefined(use string, from mem.Addr) {
 	var where string
 	var events []event
 	if object := w.rt.Heap.ObjectAt(from); object != 0 && w.memory.Status(object).Allocated != 0 {
-		where = placeText(from, w.contentsOf(object)) + " " + w.objectText(object)
-		events = w.historyOf(object)
+		where = placeText(from, contentsOf(object)) + " " + w.objects.describe(object)
+		events = w.objects.historyOf(object)
 	} else if b := w.find(from); b != nil && b.isUsers {
 		where = placeText(from, b.Region) + " " + b.String()
 		events = b.life()

@@ -13,8 +13,8 @@ import (
 
 // isForUser reports whether the user's code is asking for memory, with nothing in between but the classes that sell it.
 func (w *thread) isForUser(asked shadow.TraceID) bool {
-	for _, f := range w.traces.at(asked).frames {
-		if w.IsUserCode(f.Method) {
+	for _, f := range w.checker.traces.at(asked).frames {
+		if w.checker.IsUserCode(f.Method) {
 			return true
 		}
 		if !f.Method.IsDynamic() && !slices.Contains([]string{"NativeMemory", "Marshal", "Sys"}, f.Method.Owner().Name()) &&
@@ -29,9 +29,9 @@ func (w *thread) begin(b *block, forbids shadow.Uses) {
 	b.allocated = w.here()
 	b.isUsers = w.isForUser(b.allocated)
 	b.isMarshalled = true
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.add(b, forbids)
+	w.checker.mu.Lock()
+	defer w.checker.mu.Unlock()
+	w.checker.blocks.add(b, forbids)
 	w.call.fresh = b
 }
 
@@ -39,7 +39,7 @@ func (w *thread) begin(b *block, forbids shadow.Uses) {
 func (w *thread) realloc(address mem.Addr, size, alignment uint) mem.Addr {
 	asked := size
 	var old *block
-	if w.hasRequest && w.call.contract.isRounded {
+	if w.hasRequest && w.call.effects.isRounded {
 		size = min(size, w.requested)
 		w.hasRequest = false
 	}
@@ -55,7 +55,7 @@ func (w *thread) realloc(address mem.Addr, size, alignment uint) mem.Addr {
 		return 0
 	}
 	w.begin(b, shadow.AsReferences)
-	if b.isUsers && w.call.contract.leavesUndefined {
+	if b.isUsers && w.call.effects.leavesUndefined {
 		w.memory.Undefine(b.Region)
 	}
 	if old != nil {
@@ -77,14 +77,14 @@ func (w *thread) free(address mem.Addr) bool {
 // toRelease returns the live block that starts at an address. If the address is known but no such, that is a finding.
 func (w *thread) toRelease(address mem.Addr, class blockClass, kindIfFreed Kind) (_ *block, isKnown bool) {
 	tag := w.call.tagOf(w.memory, address)
-	w.mu.Lock()
-	b := w.withKey(tag)
+	w.checker.mu.Lock()
+	b := w.checker.blocks.withKey(tag)
 	isKeyed := tag.Object() == 0 && tag.Offset() >= shadow.FirstFree.Offset() && tag.Offset() < firstFrameRecord
 	if b == nil && !isKeyed {
-		b = w.at(address)
+		b = w.checker.blocks.at(address)
 	}
 	isFreed := b != nil && b.isFreed
-	w.mu.Unlock()
+	w.checker.mu.Unlock()
 	switch {
 	case b == nil && isKeyed:
 		w.report(kindIfFreed, "This releases a block that was freed long before.", nil)
@@ -95,7 +95,8 @@ func (w *thread) toRelease(address mem.Addr, class blockClass, kindIfFreed Kind)
 	case isFreed:
 		w.report(kindIfFreed, "This releases "+b.String()+" that was already freed.", b.life())
 	case b.Base != address || b.class != class:
-		w.report(OutOfBounds, "This frees an address "+placeText(address, b.Region)+" "+b.String()+", which no allocation returned.", b.life())
+		place := placeText(address, b.Region) + " " + b.String()
+		w.report(OutOfBounds, "This frees an address "+place+", which no allocation returned.", b.life())
 	default:
 		return b, true
 	}
@@ -104,12 +105,12 @@ func (w *thread) toRelease(address mem.Addr, class blockClass, kindIfFreed Kind)
 
 func (w *thread) finish(b *block) {
 	freed := w.here()
-	w.mu.Lock()
-	defer w.mu.Unlock()
+	w.checker.mu.Lock()
+	defer w.checker.mu.Unlock()
 	if !b.isFreed {
-		delete(w.reachable, b.Base)
-		w.forgetRanges(b.Region)
-		w.end(b, freed, b.class != mapping, w.release)
+		delete(w.checker.declarations.reachable, b.Base)
+		w.checker.declarations.forgetRanges(b.Region)
+		w.checker.blocks.end(b, freed, b.class != mapping, w.checker.release)
 	}
 }
 
@@ -125,9 +126,9 @@ func (c *Checker) release(b *block) {
 func (b *block) life() []event { return []event{{"allocated", b.allocated}, {"freed", b.freed}} }
 
 func (w *thread) find(address mem.Addr) *block {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.at(address)
+	w.checker.mu.Lock()
+	defer w.checker.mu.Unlock()
+	return w.checker.blocks.at(address)
 }
 
 // noteMapping follows mmap. One that is laid over another stays part of that.

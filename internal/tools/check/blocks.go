@@ -50,15 +50,15 @@ func (b *block) String() string {
 
 // A freed block is remembered for a while, and its addresses are kept from new ones, for the sake of hidden pointers.
 const (
-	mostRemembered = 1 << 16
-	mostHeldBytes  = 8 << 20
+	maxRemembered = 1 << 16
+	maxHeldBytes  = 8 << 20
 )
 
 // Blocks are found by the granules that they touch. Large ones have larger granules.
 const (
 	smallShift = 12
 	largeShift = 20
-	mostSmall  = 64 << 10
+	maxSmall   = 64 << 10
 )
 
 type granule struct {
@@ -77,8 +77,9 @@ type blocks struct {
 	heldBytes        int
 }
 
-func (s *blocks) initBlocks(records *shadow.Memory) {
-	s.records, s.byRecord, s.byGranule = records, make([]*block, shadow.FirstFree.Offset()/shadow.RecordSize), map[granule][]*block{}
+func newBlocks(records *shadow.Memory) blocks {
+	reserved := shadow.FirstFree.Offset() / shadow.RecordSize
+	return blocks{records: records, byRecord: make([]*block, reserved), byGranule: map[granule][]*block{}}
 }
 
 // record gives a block its key.
@@ -93,7 +94,8 @@ func (s *blocks) record(b *block, forbids shadow.Uses) shadow.Tag {
 		s.byRecord = append(s.byRecord, nil)
 	}
 	r := s.records.Record(number * shadow.RecordSize)
-	b.key, s.byRecord[number] = r.Key+shadow.NextUse+shadow.Tag(number*shadow.RecordSize), b
+	b.key = r.Key + shadow.NextUse + shadow.Tag(number*shadow.RecordSize)
+	s.byRecord[number] = b
 	*r = shadow.Record{Key: b.key, Start: b.Base, Size: b.Size, Forbids: forbids}
 	return b.key
 }
@@ -108,10 +110,13 @@ func (s *blocks) withKey(key shadow.Tag) *block {
 
 func (b *block) granules(yield func(granule) bool) {
 	shift := uint8(smallShift)
-	if b.Size > mostSmall {
+	if b.Size > maxSmall {
 		shift = largeShift
 	}
-	for index := b.Base >> shift; index <= b.End()>>shift && yield(granule{index, shift}); index++ {
+	for index := b.Base >> shift; index <= b.End()>>shift; index++ {
+		if !yield(granule{index, shift}) {
+			return
+		}
 	}
 }
 
@@ -143,18 +148,18 @@ func (s *blocks) end(b *block, freed shadow.TraceID, holds bool, release func(*b
 		s.records.Record(b.key.Offset()).End()
 	}
 	s.remembered = append(s.remembered, b)
-	if holds && b.Size <= mostHeldBytes/2 {
+	if holds && b.Size <= maxHeldBytes/2 {
 		s.held = append(s.held, b)
-		s.heldBytes = s.heldBytes + b.Size
+		s.heldBytes += b.Size
 	} else {
 		s.letGo(b, release)
 	}
-	for s.heldBytes > mostHeldBytes || len(s.held) > mostRemembered {
+	for s.heldBytes > maxHeldBytes || len(s.held) > maxRemembered {
 		s.heldBytes -= s.held[0].Size
 		s.letGo(s.held[0], release)
 		s.held = s.held[1:]
 	}
-	if len(s.remembered) > mostRemembered {
+	if len(s.remembered) > maxRemembered {
 		if oldest := s.remembered[0]; oldest.key != shadow.Trusted {
 			number := oldest.key.Offset() / shadow.RecordSize
 			s.byRecord[number] = nil

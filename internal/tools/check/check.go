@@ -61,11 +61,11 @@ type Checker struct {
 	// exports says where each delegate got its function pointer.
 	exports map[mem.Addr]shadow.TraceID
 	// returns counts the arrays that each stack has given back to a pool.
-	returns map[shadow.TraceID]int
-	blocks
-	threads
-	declarations
-	result Result
+	returns      map[shadow.TraceID]int
+	blocks       blocks
+	threads      threads
+	declarations declarations
+	result       Result
 }
 
 // A local is what a shadow.LocalID names. It has no type if it is a stackalloc.
@@ -80,10 +80,12 @@ func New(config Config, rt *vm.Runtime, engine *engine.Engine, frameworkDir stri
 	if err != nil {
 		return nil, err
 	}
-	c := &Checker{Config: config, rt: rt, engine: engine, memory: memory, frameworkDir: filepath.Clean(frameworkDir),
-		threadArea: rt.LoaderHeap.AllocThreadStatic(rt.Types.Default, shadow.ThreadSize, nil), locals: make([]local, 1), statics: map[*types.Field]shadow.Tag{}}
-	c.initBlocks(memory)
-	c.reachable = map[mem.Addr]int{}
+	c := &Checker{Config: config, rt: rt, engine: engine, memory: memory, frameworkDir: filepath.Clean(frameworkDir)}
+	c.threadArea = rt.LoaderHeap.AllocThreadStatic(rt.Types.Default, shadow.ThreadSize, nil)
+	c.locals = make([]local, 1)
+	c.statics = map[*types.Field]shadow.Tag{}
+	c.blocks = newBlocks(memory)
+	c.declarations.reachable = map[mem.Addr]int{}
 	c.exports = map[mem.Addr]shadow.TraceID{}
 	c.returns = map[shadow.TraceID]int{}
 	near := engine.Near()
@@ -155,7 +157,7 @@ func (c *Checker) TagOf(f *types.Field) shadow.Tag {
 	} else if kind, _ := f.ScalarKind(); kind == types.Class {
 		b.Region = mem.Region{Base: c.rt.Statics.Cell(f), Size: mem.WordSize}
 	} else {
-		b.Region = (mem.Region{Base: c.rt.Statics.Cell(f), Size: f.Type().Size()})
+		b.Region = mem.Region{Base: c.rt.Statics.Cell(f), Size: f.Type().Size()}
 		if !f.Type().IsReference() && !f.Type().ContainsReferences() {
 			forbids = shadow.AsReferences
 		}
@@ -170,9 +172,9 @@ func (c *Checker) TagOf(f *types.Field) shadow.Tag {
 	}
 	// Hidden pointers find constant data by its address, unless that may come to be something else's.
 	if b.class == constantData && !f.Owner().Context().IsCollectible() {
-		c.add(b, forbids)
+		c.blocks.add(b, forbids)
 	} else {
-		c.record(b, forbids)
+		c.blocks.record(b, forbids)
 	}
 	c.statics[f] = b.key
 	return c.statics[f]

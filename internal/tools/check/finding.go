@@ -38,9 +38,11 @@ var cures = map[Kind]string{
 	DanglingStack:     "Let the caller own the memory, or put it in the heap.",
 	DanglingFunction:  "Keep the delegate or the load context alive for as long as the pointer is in use.",
 	SignatureMismatch: "Give the function pointer the type of its target.",
-	TypeConfusion:     "Use a checked cast, and keep references only in fields and elements of a reference type; a GCHandle can stand for one.",
+	TypeConfusion: "Use a checked cast, and keep references only in fields and elements of a reference type; " +
+		"a GCHandle can stand for one.",
 	UninitializedRead: "Write it before it is read, or ask for zeroed memory.",
-	Leak:              "Free it on every path, with finally, using or a SafeHandle. If a hidden pointer keeps it, call Vitro.Pointers.DeclareReachable.",
+	Leak: "Free it on every path, with finally, using or a SafeHandle. " +
+		"If a hidden pointer keeps it, call Vitro.Pointers.DeclareReachable.",
 }
 
 // Kinds lists them by name.
@@ -97,8 +99,8 @@ func (c *Checker) Result() Result {
 	return Result{append([]Finding{}, c.result.Findings...), c.result.Suppressed}
 }
 
-// mostFrames bounds the stack of a finding.
-const mostFrames = 200
+// maxFrames bounds the stack of a finding.
+const maxFrames = 200
 
 // report ends the run, unless the finding is exempt or suppressed. It then returns false, for its caller's verdict.
 func (w *thread) report(kind Kind, message string, events []event) bool {
@@ -108,11 +110,11 @@ func (w *thread) report(kind Kind, message string, events []event) bool {
 	var here trace
 	for f := range w.t.Frames() {
 		here.frames = append(here.frames, f)
-		if len(here.frames) == mostFrames {
+		if len(here.frames) == maxFrames {
 			break
 		}
 	}
-	if w.keep(kind, message, here, events) {
+	if w.checker.keep(kind, message, here, events) {
 		w.t.Exit(vm.Outcome{Status: StatusFound})
 	}
 	return false
@@ -131,7 +133,8 @@ func (c *Checker) keep(kind Kind, message string, where trace, events []event) b
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if kind == Leak || len(c.result.Findings) == 0 {
-		c.result.Findings = append(c.result.Findings, Finding{kind, message, stack.nearest().File, stack.nearest().Line, stack, notes, cures[kind]})
+		place := stack.nearest()
+		c.result.Findings = append(c.result.Findings, Finding{kind, message, place.File, place.Line, stack, notes, cures[kind]})
 	}
 	return true
 }

@@ -14,11 +14,11 @@ import (
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
-	core "github.com/vitro/vitro/internal/typesys/contract"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// A function that is written in Go keeps no shadow. Where its contract is known, its accesses are judged and its writes
+// A function that is written in Go keeps no shadow. Where its effects are known, its accesses are judged and its writes
 // mirrored. Any other is assumed to have filled whatever it could reach.
 
 // No allocation lies below this.
@@ -29,7 +29,7 @@ type binding struct {
 	method *types.Method
 	native vm.Native
 	once   sync.Once
-	contract
+	effects
 	params  []*types.Type
 	offsets []int
 	// pointers lists the arguments that may be addresses, and floats those that a floating result is computed from.
@@ -45,8 +45,8 @@ type nativeCall struct {
 	fresh *block
 	// derived, if any, is the tag of its result.
 	derived shadow.Tag
-	// contract is the binding's, or empty outside any call.
-	contract contract
+	// effects are the binding's, or empty outside any call.
+	effects effects
 }
 
 // tagOf returns that of an argument that has some value.
@@ -69,16 +69,19 @@ func (c *nativeCall) argument(index int) mem.Addr {
 	return at.Word()
 }
 
-// Wrap implements [vm.Watcher].
+// Wrap implements [vm.Checker].
 func (c *Checker) Wrap(m *types.Method, native vm.Native) vm.Native {
-	if declare := declarationOf(m); declare != nil {
-		native = func(t *vm.Thread, frame mem.Addr) { declare(c.threadOf(t), frame) }
-	} else if native == nil {
-		return nil
-	} else if inner, wrapper := native, handleWrappers[m.Name()]; wrapper != nil && m.Owner().Is(core.GCHandle) {
-		native = func(t *vm.Thread, frame mem.Addr) { wrapper(c.threadOf(t), inner, frame) }
-	}
 	b := &binding{method: m, native: native}
+	declare := declarationOf(m)
+	wrapper := handleWrappers[m.Name()]
+	switch {
+	case declare != nil:
+		b.native = func(t *vm.Thread, frame mem.Addr) { declare(c.threadOf(t), frame) }
+	case native == nil:
+		return nil
+	case wrapper != nil && m.Owner().Is(contract.GCHandle):
+		b.native = func(t *vm.Thread, frame mem.Addr) { wrapper(c.threadOf(t), native, frame) }
+	}
 	return func(t *vm.Thread, frame mem.Addr) { c.threadOf(t).callNative(b, frame) }
 }
 
@@ -95,7 +98,7 @@ func (b *binding) isPassedOn(index int) bool {
 	return slices.Contains(b.pointers, index) && b.params[index].Kind() != types.ByRef
 }
 
-// study finds the contract of a stub's Go side by the import that is calling it.
+// study finds the effects of a stub's Go side by the import that is calling it.
 func (b *binding) study(caller *types.Method) {
 	b.params = b.method.AllParams()
 	for i, param := range b.params {
@@ -117,21 +120,23 @@ func (b *binding) study(caller *types.Method) {
 	}
 	imported, isImport := declared.Import()
 	b.isImport = isImport && imported.Library != "QCall"
-	known := contracts()[strings.TrimPrefix(imported.Entry, "SystemNative_")]
+	known := knownEffects()[strings.TrimPrefix(imported.Entry, "SystemNative_")]
 	fits := !slices.ContainsFunc(known.buffers, func(each buffer) bool {
 		return each.size >= len(b.params) || !b.isPassedOn(each.address)
 	})
 	if fits && (len(b.params) >= 2 || !known.maps && !known.unmaps) && (len(b.params) >= 3 || !known.sorts) {
-		b.contract = known
+		b.effects = known
 	}
-	b.touchesNothing = b.touchesNothing || declarationOf(b.method) != nil || !b.method.IsDynamic() && b.method.Owner().Name() == "GCHandle"
+	if declarationOf(b.method) != nil || !b.method.IsDynamic() && b.method.Owner().Name() == "GCHandle" {
+		b.touchesNothing = true
+	}
 }
 
 func (w *thread) callNative(b *binding, frame mem.Addr) {
 	b.once.Do(func() { b.study(w.innermost()) })
 	outer := w.call
 	defer func() { w.call = outer }()
-	w.call = nativeCall{binding: b, frame: frame, contract: b.contract}
+	w.call = nativeCall{binding: b, frame: frame, effects: b.effects}
 	if b.texts != nil {
 		w.judgeTexts(b)
 	} else if b.sorts {
@@ -139,7 +144,7 @@ func (w *thread) callNative(b *binding, frame mem.Addr) {
 	}
 	// A result is written over the arguments.
 	isUndefined := slices.ContainsFunc(b.floats, func(i int) bool {
-		return w.firstUndefined(mem.Region{Base: frame.Add(b.offsets[i]), Size: b.params[i].Size()}) >= 0
+		return w.checker.firstUndefined(mem.Region{Base: frame.Add(b.offsets[i]), Size: b.params[i].Size()}) >= 0
 	})
 	switch {
 	case b.maps, b.unmaps:
@@ -170,7 +175,8 @@ func (c *Checker) firstUndefined(r mem.Region) int {
 
 // judgeArgument judges an access at some distance from a pointer that the function was given.
 func (w *thread) judgeArgument(u use, index, offset, size int) bool {
-	return w.judge(goAccess(u, mem.Region{Base: w.call.argument(index).Add(offset), Size: size}), *w.memory.Tag(w.call.frame.Add(w.call.offsets[index])))
+	r := mem.Region{Base: w.call.argument(index).Add(offset), Size: size}
+	return w.judge(goAccess(u, r), *w.memory.Tag(w.call.frame.Add(w.call.offsets[index])))
 }
 
 func goAccess(u use, r mem.Region) access {
@@ -214,7 +220,7 @@ func (w *thread) callWithBuffers(b *binding, frame mem.Addr) {
 		}
 		regions[i] = r
 		if each.use == outputs {
-			if first := w.firstUndefined(r); first >= 0 {
+			if first := w.checker.firstUndefined(r); first >= 0 {
 				w.reportUndefined("is written out, as byte "+strconv.Itoa(first)+" of "+strconv.Itoa(r.Size), r.Base.Add(first))
 			}
 		}
@@ -282,8 +288,10 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 		w.memory.Define(r)
 	}
 	for _, p := range held {
-		if value, fresh := p.at.Word(), w.call.fresh; fresh != nil && value == fresh.Base {
-			*w.memory.Tag(p.at), fresh.isMarshalled = fresh.key, false
+		value := p.at.Word()
+		if fresh := w.call.fresh; fresh != nil && value == fresh.Base {
+			*w.memory.Tag(p.at) = fresh.key
+			fresh.isMarshalled = false
 		} else if value != p.value {
 			*w.memory.Tag(p.at) = tagOfStored(value)
 		}
@@ -299,7 +307,8 @@ func (w *thread) shadeResult(b *binding, frame mem.Addr) {
 	switch fresh := w.call.fresh; {
 	case result.Size() != mem.WordSize || frame.Word() < lowestAddress:
 	case fresh != nil && fresh.Base == frame.Word():
-		*w.memory.Tag(frame), fresh.isMarshalled = fresh.key, false
+		*w.memory.Tag(frame) = fresh.key
+		fresh.isMarshalled = false
 	case w.call.derived != shadow.None:
 		*w.memory.Tag(frame) = w.call.derived
 	case !mayBeAddress(result):

@@ -21,7 +21,7 @@ type declaration struct {
 }
 
 var pointerFunctions = map[string]declaration{
-	"GetPointerSafety":    {0, func(w *thread, frame mem.Addr) { mem.Store(frame, w.Safety) }},
+	"GetPointerSafety":    {0, func(w *thread, frame mem.Addr) { mem.Store(frame, w.checker.Safety) }},
 	"DeclareReachable":    {1, func(w *thread, frame mem.Addr) { w.declare(frame.Word(), 1) }},
 	"UndeclareReachable":  {1, func(w *thread, frame mem.Addr) { w.declare(frame.Word(), -1) }},
 	"DeclareNoPointers":   {2, (*thread).declareNoPointers},
@@ -30,10 +30,13 @@ var pointerFunctions = map[string]declaration{
 
 // declarationOf returns what stands for one of the functions of Vitro.Pointers, or nil for any other method.
 func declarationOf(m *types.Method) func(w *thread, frame mem.Addr) {
-	if m.IsDynamic() || m.Owner().Name() != "Pointers" || m.Owner().Namespace() != "Vitro" || len(m.AllParams()) != pointerFunctions[m.Name()].params {
+	if m.IsDynamic() || m.Owner().Name() != "Pointers" || m.Owner().Namespace() != "Vitro" {
 		return nil
 	}
-	return pointerFunctions[m.Name()].serve
+	if known := pointerFunctions[m.Name()]; len(m.AllParams()) == known.params {
+		return known.serve
+	}
+	return nil
 }
 
 func (w *thread) declare(pointer mem.Addr, change int) {
@@ -43,18 +46,18 @@ func (w *thread) declare(pointer mem.Addr, change int) {
 	} else if r := w.localAt(pointer); r != nil {
 		start, w.call.derived = r.Start, r.Key
 	}
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.reachable[start] += change
-	if w.reachable[start] <= 0 {
-		delete(w.reachable, start)
+	w.checker.mu.Lock()
+	defer w.checker.mu.Unlock()
+	w.checker.declarations.reachable[start] += change
+	if w.checker.declarations.reachable[start] <= 0 {
+		delete(w.checker.declarations.reachable, start)
 	}
 }
 
 func (c *Checker) isDeclared(start mem.Addr) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.reachable[start] > 0
+	return c.declarations.reachable[start] > 0
 }
 
 func regionIn(frame mem.Addr) mem.Region {
@@ -67,16 +70,17 @@ func (d *declarations) rangeIndex(start mem.Addr) int {
 }
 
 func (w *thread) declareNoPointers(frame mem.Addr) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.noPointers = slices.Insert(w.noPointers, w.rangeIndex(frame.Word()), regionIn(frame))
+	w.checker.mu.Lock()
+	defer w.checker.mu.Unlock()
+	d := &w.checker.declarations
+	d.noPointers = slices.Insert(d.noPointers, d.rangeIndex(frame.Word()), regionIn(frame))
 }
 
 func (w *thread) undeclareNoPointers(frame mem.Addr) {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if index := slices.Index(w.noPointers, regionIn(frame)); index >= 0 {
-		w.noPointers = slices.Delete(w.noPointers, index, index+1)
+	w.checker.mu.Lock()
+	defer w.checker.mu.Unlock()
+	if index := slices.Index(w.checker.declarations.noPointers, regionIn(frame)); index >= 0 {
+		w.checker.declarations.noPointers = slices.Delete(w.checker.declarations.noPointers, index, index+1)
 	}
 }
 

@@ -19,7 +19,9 @@ const (
 
 func (w *thread) rent(array mem.Addr) {
 	gc.Header(array).And(^uint32(abi.HeaderReturned))
-	w.memory.History(array).Pinned, w.memory.History(array).Unpinned = w.here(), 0
+	history := w.memory.History(array)
+	history.Pinned = w.here()
+	history.Unpinned = 0
 }
 
 // giveBack passes over an array of a length that no pool keeps.
@@ -29,15 +31,16 @@ func (w *thread) giveBack(array vm.Object) vm.Object {
 	}
 	address := w.t.Objects.Pin(array).Addr()
 	here := w.here()
-	if abi.Header(gc.Header(address).Or(uint32(abi.HeaderReturned)))&abi.HeaderReturned != 0 {
-		w.report(DoubleFree, "This returns "+w.objectText(address)+" to a pool that has it already.", w.historyOf(address))
+	before := abi.Header(gc.Header(address).Or(uint32(abi.HeaderReturned)))
+	if before&abi.HeaderReturned != 0 {
+		w.reportObject(DoubleFree, "This returns "+w.objects.describe(address)+" to a pool that has it already.", address)
 	}
 	w.memory.History(address).Unpinned = here
-	w.mu.Lock()
-	w.returns[here]++
-	isRationed := w.returns[here] > copiesPerStack
-	w.mu.Unlock()
-	if isRationed || w.contentsOf(address).Size > largestCopy {
+	w.checker.mu.Lock()
+	w.checker.returns[here]++
+	isRationed := w.checker.returns[here] > copiesPerStack
+	w.checker.mu.Unlock()
+	if isRationed || contentsOf(address).Size > largestCopy {
 		return array
 	}
 	return w.copyOf(array)
@@ -46,8 +49,8 @@ func (w *thread) giveBack(array vm.Object) vm.Object {
 func (w *thread) copyOf(array vm.Object) vm.Object {
 	class := w.rt.Handles.TypeOf(array)
 	copied := w.t.Objects.Allocate(w.t.Handles.HandleOf(class), array.Len())
-	from := w.contentsOf(array.Addr())
-	to := w.contentsOf(copied.Addr()).Base
+	from := contentsOf(array.Addr())
+	to := contentsOf(copied.Addr()).Base
 	mem.Copy(to, from.Base, from.Size)
 	if class.Elem().ContainsReferences() {
 		w.rt.Heap.Written(to, from.Size)

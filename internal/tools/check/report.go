@@ -27,7 +27,7 @@ func (r Result) Text() string {
 }
 
 func (s Stack) write(text *strings.Builder) {
-	const mostShown = 30
+	const maxShown = 30
 	if nearest := s.nearest(); nearest.Text != "" {
 		fmt.Fprintf(text, "  %4d | %s\n", nearest.Line, listing.Escape(nearest.Text))
 	}
@@ -36,14 +36,14 @@ func (s Stack) write(text *strings.Builder) {
 	if first := slices.IndexFunc(s, func(f Frame) bool { return f.IsUsers }); first >= 0 {
 		shown = append(s[:first:first], slices.DeleteFunc(slices.Clone(s[first:]), func(f Frame) bool { return !f.IsUsers })...)
 	}
-	for _, f := range shown[:min(len(shown), mostShown)] {
+	for _, f := range shown[:min(len(shown), maxShown)] {
 		text.WriteString("    at " + listing.Escape(f.Method))
 		if f.Line > 0 {
 			fmt.Fprintf(text, " in %s:%d", listing.Escape(f.File), f.Line)
 		}
 		text.WriteString("\n")
 	}
-	if len(shown) > mostShown {
+	if len(shown) > maxShown {
 		text.WriteString("    ...\n")
 	}
 }

@@ -64,7 +64,8 @@ func (r Result) SARIF(root string) SARIF {
 		run.Tool.Driver.Rules = append(run.Tool.Driver.Rules, sarifRule{kind, sarifText{cures[kind]}})
 	}
 	for _, f := range r.Findings {
-		result := sarifResult{RuleID: f.Kind, Level: "error", Message: sarifText{f.Message}, Locations: []sarifLocation{f.Stack.nearest().location(root, string(f.Kind))}}
+		place := f.Stack.nearest().location(root, string(f.Kind))
+		result := sarifResult{RuleID: f.Kind, Level: "error", Message: sarifText{f.Message}, Locations: []sarifLocation{place}}
 		stack := sarifStack{Frames: []sarifFrame{}}
 		for _, frame := range f.Stack {
 			stack.Frames = append(stack.Frames, sarifFrame{frame.location(root, frame.Method)})

@@ -20,10 +20,10 @@ func (w *thread) judgeSlots(a access, tag shadow.Tag) bool {
 		return w.judgePadding(a, object) && (a.Guard == ir.GuardClear || a.isRead() && !a.HasReferences || w.judgeObjectSlots(a, object))
 	}
 	offset := int(a.Base - w.memory.Record(tag.Offset()).Start)
-	w.mu.Lock()
-	b := w.withKey(tag)
-	class := w.locals[tag.Local()].class
-	w.mu.Unlock()
+	w.checker.mu.Lock()
+	b := w.checker.blocks.withKey(tag)
+	class := w.checker.locals[tag.Local()].class
+	w.checker.mu.Unlock()
 	if b != nil {
 		class = b.field.Type()
 	}
@@ -48,7 +48,7 @@ func (w *thread) judgePadding(a access, object mem.Addr) bool {
 		return true
 	}
 	fields := mem.Region{Base: object + abi.FieldsOffset, Size: class.Layout().Size}
-	return a.isWithin(fields) || w.reportBounds(a, fields, w.objectText(object)+", which holds "+bytesText(fields.Size), w.historyOf(object))
+	return a.isWithin(fields) || w.reportObjectBounds(a, fields, object)
 }
 
 func (w *thread) judgeObjectSlots(a access, object mem.Addr) bool {
@@ -56,8 +56,9 @@ func (w *thread) judgeObjectSlots(a access, object mem.Addr) bool {
 	var wanted []int
 	switch {
 	case a.HasReferences && class == nil:
-		return w.rt.Handles.TypeOf(vm.Object(object)).IsArray() && mem.Load[abi.MTFlag](object.Word())&abi.ContainsReferences != 0 ||
-			!w.rt.Handles.TypeOf(vm.Object(object)).IsArray() || w.reportUntraced(a, w.objectText(object), w.historyOf(object))
+		isArray := w.rt.Handles.TypeOf(vm.Object(object)).IsArray()
+		hasReferences := mem.Load[abi.MTFlag](object.Word())&abi.ContainsReferences != 0
+		return !isArray || hasReferences || w.reportUntraced(a, w.objects.describe(object), w.objects.historyOf(object))
 	case a.HasReferences && class.IsReference():
 		wanted = []int{0}
 	case a.HasReferences:
@@ -65,12 +66,12 @@ func (w *thread) judgeObjectSlots(a access, object mem.Addr) bool {
 	}
 	for _, offset := range wanted {
 		if !gc.IsSlot(object, a.Base.Add(offset)) {
-			return w.reportUntraced(a, w.objectText(object), w.historyOf(object))
+			return w.reportUntraced(a, w.objects.describe(object), w.objects.historyOf(object))
 		}
 	}
 	for slot := a.Base &^ (mem.WordSize - 1); slot < a.End() && !a.isRead(); slot += mem.WordSize {
 		if gc.IsSlot(object, slot) && !slices.Contains(wanted, int(slot-a.Base)) {
-			return w.reportPlain(a, w.objectText(object), w.historyOf(object))
+			return w.reportPlain(a, w.objects.describe(object), w.objects.historyOf(object))
 		}
 	}
 	return true

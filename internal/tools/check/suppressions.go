@@ -46,7 +46,11 @@ func ParseSuppressions(text string, finder lookup.Finder) (all Suppressions, err
 }
 
 func (all Suppressions) cover(kind Kind, frames []vm.Frame) bool {
-	return slices.ContainsFunc(all, func(s suppression) bool {
-		return (s.kind == kind || s.kind == everyKind) && slices.ContainsFunc(frames, func(f vm.Frame) bool { return s.methods.Matches(f.Method) })
-	})
+	for _, s := range all {
+		matches := func(f vm.Frame) bool { return s.methods.Matches(f.Method) }
+		if (s.kind == kind || s.kind == everyKind) && slices.ContainsFunc(frames, matches) {
+			return true
+		}
+	}
+	return false
 }

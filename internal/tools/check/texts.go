@@ -22,7 +22,7 @@ func (w *thread) textLength(index int) int {
 	if length < 0 {
 		length = reach.Size
 	}
-	if first := w.firstUndefined(reach.Sub(0, min(length+1, reach.Size))); first >= 0 {
+	if first := w.checker.firstUndefined(reach.Sub(0, min(length+1, reach.Size))); first >= 0 {
 		w.reportUndefined("is taken for part of a text", start.Add(first))
 	}
 	if !w.judgeArgument(reads, index, 0, length+1) {

@@ -28,8 +28,11 @@ type threads struct {
 
 // A thread is the checker's side of a [vm.Thread], and its [vm.Runner].
 type thread struct {
-	*Checker
-	t *vm.Thread
+	checker *Checker
+	rt      *vm.Runtime
+	memory  *shadow.Memory
+	objects objects
+	t       *vm.Thread
 	// runner is the engine's.
 	runner vm.Runner
 	area   *shadow.Thread
@@ -47,31 +50,32 @@ func (c *Checker) Attach(t *vm.Thread, runner vm.Runner) vm.Runner {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	area := mem.At[shadow.Thread](t.Context.Self.Add(c.threadArea))
-	w := &thread{Checker: c, t: t, runner: runner, area: area, share: firstFrameRecord}
+	w := &thread{checker: c, rt: c.rt, memory: c.memory, t: t, runner: runner, area: area, share: firstFrameRecord}
+	w.objects = objects{c.rt, c.memory}
 	*c.bySerial.At(t.Serial) = w
-	if last := len(c.freeShares) - 1; last >= 0 {
-		w.share, c.freeShares = c.freeShares[last], c.freeShares[:last]
-	} else if c.takenShares+1 < firstFrameRecord/threadShare {
-		c.takenShares++
-		w.share += c.takenShares * threadShare
+	if last := len(c.threads.freeShares) - 1; last >= 0 {
+		w.share, c.threads.freeShares = c.threads.freeShares[last], c.threads.freeShares[:last]
+	} else if c.threads.takenShares+1 < firstFrameRecord/threadShare {
+		c.threads.takenShares++
+		w.share += c.threads.takenShares * threadShare
 	}
 	w.area.Top, w.area.Limit = w.share, w.share
 	if w.share != firstFrameRecord {
 		w.area.Limit += threadShare - frameSlack
 	}
-	c.running = append(c.running, w)
+	c.threads.running = append(c.threads.running, w)
 	return w
 }
 
 func (c *Checker) threadOf(t *vm.Thread) *thread { return *c.bySerial.Get(t.Serial) }
 
 func (w *thread) detach() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.bySerial.Prune(func(serial uint32) bool { return serial == w.t.Serial })
-	w.running = slices.DeleteFunc(w.running, func(other *thread) bool { return other == w })
+	w.checker.mu.Lock()
+	defer w.checker.mu.Unlock()
+	w.checker.bySerial.Prune(func(serial uint32) bool { return serial == w.t.Serial })
+	w.checker.threads.running = slices.DeleteFunc(w.checker.threads.running, func(other *thread) bool { return other == w })
 	if w.share != firstFrameRecord {
-		w.freeShares = append(w.freeShares, w.share)
+		w.checker.threads.freeShares = append(w.checker.threads.freeShares, w.share)
 	}
 }
 
@@ -112,7 +116,7 @@ func (w *thread) unwind(top int) {
 	w.area.Top = top
 }
 
-func (w *thread) here() shadow.TraceID { return w.traces.keep(w.t.Frames()) }
+func (w *thread) here() shadow.TraceID { return w.checker.traces.keep(w.t.Frames()) }
 
 // innermost returns the method that is running, or nil.
 func (w *thread) innermost() *types.Method {
@@ -125,15 +129,15 @@ func (w *thread) innermost() *types.Method {
 // isOnLanes reports whether the code stands for a vector instruction, which would only make a lane undefined.
 func (w *thread) isOnLanes() bool {
 	for f := range w.t.Frames() {
-		if w.IsUserCode(f.Method) || importer.WorksOnLanes(f.Method) {
-			return !w.IsUserCode(f.Method)
+		if w.checker.IsUserCode(f.Method) || importer.WorksOnLanes(f.Method) {
+			return !w.checker.IsUserCode(f.Method)
 		}
 	}
 	return false
 }
 
 func (w *thread) examine(id, first, second mem.Addr) mem.Addr {
-	site := w.sites.Get(guard.SiteID(id))
+	site := w.checker.sites.Get(guard.SiteID(id))
 	a := access{site, first, site.Size}
 	if a.Size == 0 {
 		a.Size = int(w.area.Operand)

@@ -12,8 +12,8 @@ import (
 	"github.com/vitro/vitro/internal/typesys/lookup"
 )
 
-// mostKeptFrames bounds the stacks that are kept in case they are needed.
-const mostKeptFrames = 24
+// maxKeptFrames bounds the stacks that are kept in case they are needed.
+const maxKeptFrames = 24
 
 // traces holds each stack once.
 type traces struct {
@@ -31,12 +31,12 @@ type trace struct {
 }
 
 func (s *traces) keep(stack iter.Seq[vm.Frame]) shadow.TraceID {
-	frames := make([]vm.Frame, 0, mostKeptFrames)
-	key := make([]byte, 0, 8*mostKeptFrames)
+	frames := make([]vm.Frame, 0, maxKeptFrames)
+	key := make([]byte, 0, 8*maxKeptFrames)
 	for f := range stack {
 		key = binary.LittleEndian.AppendUint64(key, uint64(f.Method.ID())<<32|uint64(uint32(f.Offset)))
 		frames = append(frames, f)
-		if len(frames) == mostKeptFrames {
+		if len(frames) == maxKeptFrames {
 			break
 		}
 	}
