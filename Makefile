@@ -38,9 +38,9 @@ test: setup tools
 	CGO_ENABLED=0 $(GO_TEST) -timeout 30m ./...
 	$(MAKE) race
 
-# The test of large methods runs one thread, and would take minutes here.
+# The two tests that are left to "make test" do little but compile, which takes minutes under the race detector.
 race: setup tools
-	CGO_ENABLED=1 $(GO_TEST) -race -short -skip TestLargeMethods $(SHARED_STATE)
+	CGO_ENABLED=1 $(GO_TEST) -race -short -timeout 30m -skip 'TestLargeMethods|TestCompileAndRun' $(SHARED_STATE)
 	CGO_ENABLED=1 $(GO_TEST) -race -short -run 'TestPrograms/threads' ./cmd/vitro
 
 record: setup
