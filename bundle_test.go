@@ -17,7 +17,8 @@ import (
 func TestBundle(t *testing.T) {
 	output := filepath.Join(t.TempDir(), "shop.bundle")
 	ctx := t.Context()
-	equal(t, build.Config{App: must(app.Load(guest(t, "Shop"), sdktest.Framework(t))), Output: output, IsBundle: true, Log: io.Discard}.Run(), nil)
+	program := must(app.Load(guest(t, "Shop"), sdktest.Framework(t)))
+	equal(t, build.Config{App: program, Output: output, IsBundle: true, Log: io.Discard}.Run(), nil)
 	for range 2 {
 		data := must(os.ReadFile(output))
 		rt := must(vitro.New(ctx, vitro.Config{Bundle: data}))
@@ -26,7 +27,8 @@ func TestBundle(t *testing.T) {
 		lib := must(rt.Load(ctx, "no/such/folder/Shop.dll"))
 		thrown := exceptionIn(t, failure(must(lib.New(ctx, "Basket")).Call(ctx, "Item", 1)), "System.ArgumentOutOfRangeException")
 		wantError(t, errors.New(thrown.StackTrace), "Shop.cs:line ")
-		wantError(t, failure(lib.Call(ctx, "Assembly::Load(string)", "System.Text.Json")), "not in this bundle", "--include System.Text.Json")
+		_, missing := lib.Call(ctx, "Assembly::Load(string)", "System.Text.Json")
+		wantError(t, missing, "not in this bundle", "--include System.Text.Json")
 		equal(t, rt.Close(), nil)
 	}
 }

@@ -64,10 +64,13 @@ func (c Compiler) Compile(ctx context.Context, source string) (assembly []byte, 
 		return nil, err
 	}
 	// Only the compiler can tell a program from a library. It says so before it does much work.
-	targets := map[bool][]string{true: {"exe", "library"}, false: {"library", "exe"}}[strings.Contains(source, "Main")]
-	output, err := c.run(ctx, installed, scratch, append(args, "-target:"+targets[0]))
+	likely, other := "library", "exe"
+	if strings.Contains(source, "Main") {
+		likely, other = other, likely
+	}
+	output, err := c.run(ctx, installed, scratch, append(args, "-target:"+likely))
 	if strings.Contains(output, csc.NeedsProgram) || strings.Contains(output, csc.NeedsLibrary) {
-		output, err = c.run(ctx, installed, scratch, append(args, "-target:"+targets[1]))
+		output, err = c.run(ctx, installed, scratch, append(args, "-target:"+other))
 	}
 	if err != nil {
 		return nil, err

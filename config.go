@@ -130,7 +130,13 @@ func (c Config) imports() (map[string]reflect.Value, error) {
 
 func (c Config) grants() (*platform.Grants, error) {
 	writing := new(sync.Mutex)
-	g := &platform.Grants{Stdin: c.Stdin, Stdout: serialized(c.Stdout, writing), Stderr: serialized(c.Stderr, writing), Network: c.Network, Processes: c.Processes}
+	g := &platform.Grants{
+		Stdin:     c.Stdin,
+		Stdout:    serialized(c.Stdout, writing),
+		Stderr:    serialized(c.Stderr, writing),
+		Network:   c.Network,
+		Processes: c.Processes,
+	}
 	if g.Stdin == nil {
 		g.Stdin = strings.NewReader("")
 	}

@@ -127,7 +127,9 @@ func TestOldContextStopsNothing(t *testing.T) {
 
 func TestLimitsThrow(t *testing.T) {
 	besideHealthy(t)
-	for _, name := range []string{"Hoard", "HoardLarge", "HoardNative", "HoardHandles", "HoardStreams", "HoardCode", "HoardAssemblies", "StartThreads"} {
+	for _, name := range []string{
+		"Hoard", "HoardLarge", "HoardNative", "HoardHandles", "HoardStreams", "HoardCode", "HoardAssemblies", "StartThreads",
+	} {
 		t.Run(name, func(t *testing.T) {
 			lib := load(t, "Faulty", vitro.Config{MaxMemory: 8 << 20, MaxThreads: 20})
 			_, err := lib.Call(t.Context(), "Faulty::"+name)
@@ -155,7 +157,8 @@ func TestCrashesEndOnlyTheirRuntime(t *testing.T) {
 		text string
 	}{
 		"Recurse": {vitro.ErrStackOverflow, "at Faulty.Recurse()"}, "RecurseElsewhere": {vitro.ErrStackOverflow, "closed"},
-		"Wild": {vitro.ErrFault, "at Faulty.Wild()"}, "WildInGo": {vitro.ErrFault, ""}, "WildCall": {vitro.ErrFault, ""}, "BreakHeap": {vitro.ErrFault, ""},
+		"Wild": {vitro.ErrFault, "at Faulty.Wild()"}, "WildInGo": {vitro.ErrFault, ""},
+		"WildCall": {vitro.ErrFault, ""}, "BreakHeap": {vitro.ErrFault, ""},
 		"FailFast": {vitro.ErrFailFast, "gave up"}, "ThrowElsewhere": {vitro.ErrUnhandled, "System.FormatException: lost"},
 		"Exit": {nil, "Environment.Exit(3)"}, "ExitElsewhere": {vitro.ErrClosed, "Environment.Exit(3)"},
 	} {
@@ -163,7 +166,8 @@ func TestCrashesEndOnlyTheirRuntime(t *testing.T) {
 			for _, memory := range []int64{0, 4 << 20} {
 				lib := load(t, "Faulty", vitro.Config{MaxMemory: memory})
 				_, err := lib.Call(t.Context(), "Faulty::"+name)
-				if exit, isExit := errors.AsType[*vitro.ExitError](err); want.is != nil && !errors.Is(err, want.is) || isExit && exit.Code != 3 {
+				exit, isExit := errors.AsType[*vitro.ExitError](err)
+				if want.is != nil && !errors.Is(err, want.is) || isExit && exit.Code != 3 {
 					t.Errorf("got %v, want %v", err, want.is)
 				}
 				wantError(t, err, want.text)

@@ -55,7 +55,10 @@ func TestNothingIsGranted(t *testing.T) {
 
 func TestStreamsNetworkAndProcesses(t *testing.T) {
 	var out strings.Builder
-	call := world(t, vitro.Config{Stdin: strings.NewReader("żółw"), Stdout: &out, Stderr: &out, Env: []string{"PATH=/usr/bin:/bin", "WORD=mine"}, Network: true, Processes: true})
+	call := world(t, vitro.Config{
+		Stdin: strings.NewReader("żółw"), Stdout: &out, Stderr: &out,
+		Env: []string{"PATH=/usr/bin:/bin", "WORD=mine"}, Network: true, Processes: true,
+	})
 	own := exec.Command("sh", "-c", "read line; exit 5")
 	hold := must(own.StdinPipe())
 	equal(t, own.Start(), nil)
@@ -74,9 +77,15 @@ func TestFolders(t *testing.T) {
 	dir := sdktest.Folder(t, map[string]string{"secret.txt": "secret", "work/inside.txt": "inside", "shelf/book.txt": "book"})
 	work := filepath.Join(dir, "work")
 	equal(t, errors.Join(os.Symlink("../secret.txt", work+"/up"), os.Symlink(dir, work+"/out"), os.Symlink("inside.txt", work+"/in")), nil)
-	call := world(t, vitro.Config{Folders: []vitro.Folder{{Path: work, Writable: true}, {Path: dir + "/shelf", At: "/data/shelf"}, {Path: filepath.Dir(guest(t, "Shop")), At: "/lib"}}})
-	equal(t, []any{must(call("Read", "in")), must(call("Read", "/data/shelf/book.txt")), must(call("List", "/data")), must(call("LoadFrom", "/lib/Shop.dll"))},
-		[]any{"inside", "book", "/data/shelf", "Shop"})
+	call := world(t, vitro.Config{Folders: []vitro.Folder{
+		{Path: work, Writable: true},
+		{Path: dir + "/shelf", At: "/data/shelf"},
+		{Path: filepath.Dir(guest(t, "Shop")), At: "/lib"},
+	}})
+	equal(t, must(call("Read", "in")), any("inside"))
+	equal(t, must(call("Read", "/data/shelf/book.txt")), any("book"))
+	equal(t, must(call("List", "/data")), any("/data/shelf"))
+	equal(t, must(call("LoadFrom", "/lib/Shop.dll")), any("Shop"))
 	equal(t, must(call("Dependency", "/lib/Shop.dll", "Shop")), any("/lib/Shop.dll"))
 	must(call("MakeFolder", "a/b"))
 	equal(t, must(call("Enter", "a/b")), any(work+"/a/b"))
@@ -95,14 +104,16 @@ func TestFolders(t *testing.T) {
 	for _, refused := range [][]any{
 		{"List", work + "/out"}, {"Enter", work + "/out"}, {"MakeFolder", work + "/out/new"}, {"Delete", work + "/out/secret.txt"},
 		{"Move", work + "/inside.txt", work + "/out/moved.txt"}, {"Move", "/data/shelf/book.txt", work + "/book.txt"},
-		{"Write", "/data/shelf/book.txt"}, {"Delete", "/data/shelf/book.txt"}, {"MakeFolder", "/data/shelf/new"}, {"Touch", "/data/shelf/book.txt"},
+		{"Write", "/data/shelf/book.txt"}, {"Delete", "/data/shelf/book.txt"},
+		{"MakeFolder", "/data/shelf/new"}, {"Touch", "/data/shelf/book.txt"},
 	} {
 		if _, err := call(refused[0].(string), refused[1:]...); err == nil {
 			t.Errorf("%v was allowed", refused)
 		}
 	}
 	after := must(os.Stat(dir + "/secret.txt"))
-	equal(t, []any{after.Size(), after.Mode(), after.ModTime(), len(must(os.ReadDir(dir)))}, []any{before.Size(), before.Mode(), before.ModTime(), 3})
+	equal(t, []any{after.Size(), after.Mode(), after.ModTime(), len(must(os.ReadDir(dir)))},
+		[]any{before.Size(), before.Mode(), before.ModTime(), 3})
 	equal(t, string(must(os.ReadFile(dir+"/shelf/book.txt"))), "book")
 }
 

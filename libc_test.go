@@ -34,7 +34,8 @@ func TestCLibraryKeepsToGrants(t *testing.T) {
 	call := native(t, vitro.Config{Stdin: strings.NewReader("in"), Stdout: &out, Env: []string{"WORD=mine"}, MaxMemory: 64 << 20,
 		Folders: []vitro.Folder{{Path: dir + "/work", Writable: true}, {Path: dir + "/shelf", At: "/data/shelf"}}})
 	must(call("puts", "out"))
-	equal(t, []any{must(call("Variable", "SECRET")), must(call("Variable", "WORD")), must(call("KnowsRoot")), must(call("Input")), must(call("First", "/data")), out.String()},
+	equal(t, []any{must(call("Variable", "SECRET")), must(call("Variable", "WORD")), must(call("KnowsRoot")),
+		must(call("Input")), must(call("First", "/data")), out.String()},
 		[]any{nil, "mine", false, "in", "shelf", "out\n"})
 	check := func(attempts ...attempt) {
 		t.Helper()
@@ -50,14 +51,16 @@ func TestCLibraryKeepsToGrants(t *testing.T) {
 		attempt{"Open", []any{"../secret.txt"}, syscall.ENOENT}, attempt{"OpenAt", []any{secret.Name()}, syscall.EPERM},
 		attempt{"Delete", []any{secret.Name()}, syscall.EACCES}, attempt{"Chmod", []any{secret.Name()}, syscall.EACCES},
 		attempt{"Duplicate", []any{int(secret.Fd())}, syscall.EBADF}, attempt{"Socket", []any{syscall.AF_INET}, syscall.EACCES},
-		attempt{"Run", []any{"true"}, syscall.EPERM}, attempt{"Probe", []any{os.Getppid()}, syscall.EPERM}, attempt{"Mask", nil, syscall.EPERM},
+		attempt{"Run", []any{"true"}, syscall.EPERM}, attempt{"Probe", []any{os.Getppid()}, syscall.EPERM},
+		attempt{"Mask", nil, syscall.EPERM},
 		attempt{"DeleteAsTheLibrary", []any{secret.Name()}, syscall.EACCES},
 		attempt{"Allocate", []any{1 << 20}, 0}, attempt{"Allocate", []any{1 << 30}, syscall.ENOMEM},
 	)
 
 	out.Reset()
 	call = native(t, vitro.Config{Stdout: &out, Env: []string{"WORD=mine"}, Network: true, Processes: true})
-	check(attempt{"Socket", []any{syscall.AF_INET}, 0}, attempt{"Socket", []any{syscall.AF_UNIX}, syscall.EACCES}, attempt{"Run", []any{"echo $WORD$SECRET"}, 0})
+	check(attempt{"Socket", []any{syscall.AF_INET}, 0}, attempt{"Socket", []any{syscall.AF_UNIX}, syscall.EACCES},
+		attempt{"Run", []any{"echo $WORD$SECRET"}, 0})
 	equal(t, out.String(), "mine\n")
 }
 
@@ -91,7 +94,10 @@ func TestCLibraryAndNull(t *testing.T) {
 }
 
 func TestImportsComeBeforeTheCLibrary(t *testing.T) {
-	call := native(t, vitro.Config{Imports: map[string]any{"libc.getpid": func() int32 { return -5 }, "c.added": func() int32 { return 6 }}})
+	call := native(t, vitro.Config{Imports: map[string]any{
+		"libc.getpid": func() int32 { return -5 },
+		"c.added":     func() int32 { return 6 },
+	}})
 	equal(t, []any{must(call("getpid")), must(call("added")), must(call("puts", "four"))}, []any{int32(-5), int32(6), int32(5)})
 	wantError(t, failure(call("fork")), "EntryPointNotFoundException", "'fork'", "cannot be forked")
 	wantError(t, failure(call("getuid")), "DllNotFoundException", "'libSystem.dylib'", "Config.Imports")

@@ -17,11 +17,13 @@ import (
 
 func TestLoad(t *testing.T) {
 	ctx := t.Context()
-	user := sdktest.Library(t, "User", "public class User { public static int Four() => Shop.Sums.Add(2, 2) + Shop.Sums.Calls++; }", guest(t, "Shop"))
+	const userSource = "public class User { public static int Four() => Shop.Sums.Add(2, 2) + Shop.Sums.Calls++; }"
+	user := sdktest.Library(t, "User", userSource, guest(t, "Shop"))
 	for range 2 {
 		rt := must(vitro.New(ctx, vitro.Config{}))
 		lib := must(rt.Load(ctx, user))
-		equal(t, []any{must(lib.Call(ctx, "User::Four")), must(must(rt.Load(ctx, user)).Call(ctx, "User::Four"))}, []any{int32(4), int32(5)})
+		equal(t, must(lib.Call(ctx, "User::Four")), any(int32(4)))
+		equal(t, must(must(rt.Load(ctx, user)).Call(ctx, "User::Four")), any(int32(5)))
 		equal(t, must(must(rt.Load(ctx, "System.Runtime.Numerics")).New(ctx, "BigInteger", 5)).Type(), "System.Numerics.BigInteger")
 		wantError(t, failure(lib.Run(ctx)), "User: it is a library")
 		wantError(t, failure(rt.Load(ctx, "absent.dll")), "absent.dll", "no such file")
@@ -44,7 +46,8 @@ func TestCompileAndRun(t *testing.T) {
 	var out strings.Builder
 	rt := must(vitro.New(ctx, vitro.Config{Stdout: &out}))
 	defer rt.Close() //nolint:errcheck // It has ended by then.
-	library := must(vitro.Compile(ctx, "\ufeffpublic static class Words {\r\n public static string Join(string[] all) => string.Join('ż', all.Select(w => w));\r\n}"))
+	library := must(vitro.Compile(ctx, "\ufeffpublic static class Words {\r\n"+
+		" public static string Join(string[] all) => string.Join('ż', all.Select(w => w));\r\n}"))
 	program := must(vitro.Compiler{Name: "App", References: [][]byte{library}}.Compile(ctx, `
 		new Thread(() => { Thread.Sleep(20); Console.WriteLine(Words.Join(args)); }).Start();
 		if (args[0] == "exit") Environment.Exit(9);
@@ -78,20 +81,27 @@ func TestWrappers(t *testing.T) {
 	rt := load(t, "Shop", vitro.Config{}).Runtime()
 	ctx := t.Context()
 	half := int32(0)
-	equal(t, []any{must(shop.SumsAdd(ctx, rt, 0.5, 1)), must(shop.SumsAddWithABType(ctx, rt, 1, 2, -4)), must(shop.SumsTryHalve(ctx, rt, 8, &half)), &half,
+	equal(t, []any{must(shop.SumsAdd(ctx, rt, 0.5, 1)), must(shop.SumsAddWithABType(ctx, rt, 1, 2, -4)),
+		must(shop.SumsTryHalve(ctx, rt, 8, &half)), &half,
 		must(shop.SumsSplit(ctx, rt, 42)), must(shop.SumsRaise(ctx, rt, shop.TierBasic)), shop.SumsCurrency, shop.SumsLeast},
 		[]any{1.5, int32(-1), true, new(int32(4)), shop.TupleInt32String{Item1: 4, Item2: "2"}, shop.TierGold, `€ "net"`, int64(-5)})
 	equal(t, shop.SumsSetCalls(ctx, rt, 3), nil)
-	equal(t, must(shop.SumsApply(ctx, rt, func(ctx context.Context, n int32) (int32, error) { return n * must(shop.SumsCalls(ctx, rt)), nil }, 5)), 15)
+	timesCalls := func(ctx context.Context, n int32) (int32, error) { return n * must(shop.SumsCalls(ctx, rt)), nil }
+	equal(t, must(shop.SumsApply(ctx, rt, timesCalls, 5)), 15)
 	slot := shop.Slot{Aisle: 1, Label: "top"}
 	equal(t, slot.Advance(ctx, rt), nil)
 	equal(t, slot, shop.Slot{Aisle: 2, Label: "top"})
 
 	basket := must(shop.BasketOnSale(ctx, rt))
 	added := ""
-	equal(t, errors.Join(basket.SetOwner(ctx, "Ada"), basket.AddAdded(ctx, func(_ context.Context, item string) error { added += item; return nil }),
+	onAdded := func(_ context.Context, item string) error {
+		added += item
+		return nil
+	}
+	equal(t, errors.Join(basket.SetOwner(ctx, "Ada"), basket.AddAdded(ctx, onAdded),
 		basket.Add(ctx, shop.Line{Item: "tea", Price: "3.00"})), nil)
-	equal(t, []any{added, must(basket.Total(ctx)), must(shop.AsIPriced(basket.Object).Total(ctx)), must(basket.Item(ctx, 0)), must(basket.CountAsync(ctx)),
+	equal(t, []any{added, must(basket.Total(ctx)), must(shop.AsIPriced(basket.Object).Total(ctx)),
+		must(basket.Item(ctx, 0)), must(basket.CountAsync(ctx)),
 		must(shop.BasketToInt(ctx, rt, basket)), must(shop.BasketToString(ctx, rt, shop.AsSale(basket.Object).Basket))},
 		[]any{"tea", vitro.Decimal("1.50"), vitro.Decimal("1.50"), shop.Line{Item: "tea", Price: "3.00"}, int32(1), int32(1), "Ada"})
 	wantException(t, failure(shop.Basket{}.Total(ctx)), "System.NullReferenceException")
@@ -115,14 +125,16 @@ type holdings struct{ mappings, descriptors, goroutines int }
 
 func holdingsNow() holdings {
 	runtime.GC()
-	return holdings{strings.Count(string(must(os.ReadFile("/proc/self/maps"))), "\n"), len(must(os.ReadDir("/proc/self/fd"))), runtime.NumGoroutine()}
+	mappings := strings.Count(string(must(os.ReadFile("/proc/self/maps"))), "\n")
+	return holdings{mappings, len(must(os.ReadDir("/proc/self/fd"))), runtime.NumGoroutine()}
 }
 
 func TestCloseFreesEverything(t *testing.T) {
 	const rounds = 60
 	path := guest(t, "Faulty")
 	dir := sdktest.Folder(t, map[string]string{"inside.txt": ""})
-	config := vitro.Config{Folders: []vitro.Folder{{Path: dir}}, Network: true, Processes: true, CacheDir: filepath.Join(t.TempDir(), "cache")}
+	cache := filepath.Join(t.TempDir(), "cache")
+	config := vitro.Config{Folders: []vitro.Folder{{Path: dir}}, Network: true, Processes: true, CacheDir: cache}
 	round := func(wait time.Duration) {
 		rt := must(vitro.New(t.Context(), config))
 		lib := must(rt.Load(t.Context(), path))
@@ -139,7 +151,8 @@ func TestCloseFreesEverything(t *testing.T) {
 		round(time.Duration(i) * time.Millisecond)
 	}
 	// Go's own threads and arenas account for some.
-	if after := holdingsNow(); after.mappings > before.mappings+rounds/2 || after.descriptors > before.descriptors+2 || after.goroutines > before.goroutines+3 {
+	after := holdingsNow()
+	if after.mappings > before.mappings+rounds/2 || after.descriptors > before.descriptors+2 || after.goroutines > before.goroutines+3 {
 		t.Errorf("the process had %+v, and has %+v", before, after)
 	}
 }

@@ -23,7 +23,8 @@ func TestRootsAreGranted(t *testing.T) {
 	}
 	call := secure(vitro.Config{})
 	root := must(call("Pem")).(string)
-	dir := sdktest.Folder(t, map[string]string{"root.pem": "\uFEFF" + strings.ReplaceAll(root, "\n", "\r\n"), "notes.txt": "no certificate"})
+	fromWindows := "\uFEFF" + strings.ReplaceAll(root, "\n", "\r\n")
+	dir := sdktest.Folder(t, map[string]string{"root.pem": fromWindows, "notes.txt": "no certificate"})
 	file := filepath.Join(dir, "root.pem")
 	wantError(t, failure(call("Load", file)), "CryptographicException", "no such file")
 	t.Setenv("SSL_CERT_FILE", file)
@@ -34,8 +35,10 @@ func TestRootsAreGranted(t *testing.T) {
 		"nothing":           {vitro.Config{}, 0},
 		"only the variable": {vitro.Config{Env: []string{"SSL_CERT_FILE=" + file}}, 0},
 		"a file":            {vitro.Config{Env: []string{"SSL_CERT_FILE=" + file}, Folders: []vitro.Folder{{Path: dir}}}, 1},
-		"folders":           {vitro.Config{Env: []string{"SSL_CERT_DIR=/none:/roots"}, Folders: []vitro.Folder{{Path: dir, At: "/roots"}}}, 1},
-		"the usual place":   {vitro.Config{Folders: []vitro.Folder{{Path: dir, At: "/etc/ssl/certs"}}}, 1},
+		"folders": {
+			vitro.Config{Env: []string{"SSL_CERT_DIR=/none:/roots"}, Folders: []vitro.Folder{{Path: dir, At: "/roots"}}}, 1,
+		},
+		"the usual place": {vitro.Config{Folders: []vitro.Folder{{Path: dir, At: "/etc/ssl/certs"}}}, 1},
 	} {
 		call := secure(c.config)
 		equal(t, []any{name, must(call("Roots")), must(call("Trusts", root))}, []any{name, c.roots, c.roots > 0})
@@ -64,7 +67,8 @@ func TestHTTPSUnderGrants(t *testing.T) {
 		_, _ = io.WriteString(w, "hello")
 	}))
 	defer server.Close()
-	roots := sdktest.Folder(t, map[string]string{"root.pem": string(pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw}))})
+	encoded := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: server.Certificate().Raw})
+	roots := sdktest.Folder(t, map[string]string{"root.pem": string(encoded)})
 	lib := load(t, "Secure", vitro.Config{Network: true, Folders: []vitro.Folder{{Path: roots, At: "/etc/ssl/certs"}}})
 	equal(t, must(lib.Call(t.Context(), "Secure::Get", server.URL)), any("hello"))
 }

@@ -78,7 +78,8 @@ func TestValuesCross(t *testing.T) {
 	crosses(t, lib, "ISet<long>", []int64{5})
 	crosses(t, lib, "ReadOnlyMemory<Point>", []point{{X: 1}})
 	crosses(t, lib, "IReadOnlyDictionary<string, Point[]>", map[string][]point{"a": {{1, 2.5, "p", 0}}, "b": {}})
-	crosses(t, lib, "Person", person{"Ada", 36, []string{"x"}}, "Person { Name = Ada, Age = 36, Tags = System.Collections.Generic.List`1[System.String] }")
+	crosses(t, lib, "Person", person{"Ada", 36, []string{"x"}},
+		"Person { Name = Ada, Age = 36, Tags = System.Collections.Generic.List`1[System.String] }")
 	crosses(t, lib, "Node", &node{1, &node{2, nil}})
 	crosses(t, lib, "ValueTuple<int, string>", struct {
 		Count int
@@ -111,7 +112,8 @@ func TestValuesThatDoNotFit(t *testing.T) {
 
 func TestFuncNamesWhatIsWrong(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{})
-	wantError(t, failure(vitro.Func[func(ctx, string) ([]int32, error)](lib, "Values::Squares")), "parameter count", "Go's string does not convert to .NET's int")
+	wantError(t, failure(vitro.Func[func(ctx, string) ([]int32, error)](lib, "Values::Squares")),
+		"parameter count", "Go's string does not convert to .NET's int")
 	wantError(t, failure(vitro.Func[func(ctx, int64) ([]int32, error)](lib, "Values::Squares")), "parameter count", "int64")
 	wantError(t, failure(vitro.Func[func(ctx, int32) ([]bool, error)](lib, "Values::Squares")), "the result", "bool")
 	wantError(t, failure(vitro.Func[func(ctx) error](lib, "Values::Squares")), "parameter count is missing")
@@ -133,13 +135,16 @@ func TestCalls(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{})
 	ctx := t.Context()
 	call := func(name string, args ...any) any { return must(lib.Call(ctx, "Values::"+name, args...)) }
-	equal(t, []any{call("Either", 1), call("Either", int64(1)), call("Either", "x"), call("Either(Guid)", "")}, []any{"int", "long", "string", "guid"})
+	equal(t, []any{call("Either", 1), call("Either", int64(1)), call("Either", "x"), call("Either(Guid)", "")},
+		[]any{"int", "long", "string", "guid"})
 	equal(t, call("Either", 1<<40), any("long"))
-	equal(t, []any{call("TypeOf", 1), call("TypeOf", 1<<40), call("TypeOf", nil), call("TypeOf", []string{})}, []any{"Int32", "Int64", "null", "String[]"})
+	equal(t, []any{call("TypeOf", 1), call("TypeOf", 1<<40), call("TypeOf", nil), call("TypeOf", []string{})},
+		[]any{"Int32", "Int64", "null", "String[]"})
 	for i, want := range []any{nil, int32(1), "two", vitro.Decimal("3.5"), []int64{4}, map[string]any{"five": []bool{true}}, int16(-1)} {
 		equal(t, call("Boxed", i), want)
 	}
-	equal(t, []any{must(lib.Call(ctx, "Math::PI")), must(lib.Call(ctx, "Colour::Red")), call("Same<double>", int32(3)), call("NameOf", func() {})}, []any{math.Pi, int16(-1), 3.0, "Invoke"})
+	equal(t, []any{must(lib.Call(ctx, "Math::PI")), must(lib.Call(ctx, "Colour::Red")), call("Same<double>", int32(3)),
+		call("NameOf", func() {})}, []any{math.Pi, int16(-1), 3.0, "Invoke"})
 	data := []byte{1, 2, 3}
 	call("Reverse", data)
 	equal(t, data, []byte{3, 2, 1})
@@ -174,7 +179,8 @@ func TestObjects(t *testing.T) {
 		Legs int
 	}
 	equal(t, dog.Decode(ctx, &copied), nil)
-	equal(t, fmt.Sprintln(copied, must(dog.Get(ctx, "Name")), must(dog.Call(ctx, "CompareTo", nil)), must(lib.Call(ctx, "Animal::Kingdom"))), "{Max 3} Max 7 animals\n")
+	equal(t, fmt.Sprintln(copied, must(dog.Get(ctx, "Name")), must(dog.Call(ctx, "CompareTo", nil)),
+		must(lib.Call(ctx, "Animal::Kingdom"))), "{Max 3} Max 7 animals\n")
 
 	var tally map[string]int
 	equal(t, must(lib.New(ctx, "Tally")).Decode(ctx, &tally), nil)
@@ -215,7 +221,8 @@ func TestFunctions(t *testing.T) {
 	equal(t, call("Twice", func(n int32) int32 { return 3 * n }, 2), any(int32(18)))
 	equal(t, call("Later", func(n int) (string, error) { return fmt.Sprint("got ", n), nil }), any("got 3"))
 	equal(t, call("Caught", func() error { return io.EOF }), any("ExternalException: EOF"))
-	equal(t, call("Caught", func() { panic("boom") }), any("ExternalException: the Go function behind System.Action::Invoke() panicked: boom"))
+	equal(t, call("Caught", func() { panic("boom") }),
+		any("ExternalException: the Go function behind System.Action::Invoke() panicked: boom"))
 	if _, err := lib.Call(ctx, "Values::Twice", func(int32) (int32, error) { return 0, io.EOF }, 1); !errors.Is(err, io.EOF) {
 		t.Errorf("the Go function's error came back as %v", err)
 	}

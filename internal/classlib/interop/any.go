@@ -11,7 +11,7 @@ import (
 
 // anyForm is UnmanagedType.AsAny: a pointer to a copy whose form depends on the object that is passed.
 func (r rules) anyForm() *Form {
-	of := func(s *session, o vm.Object) *contents { return r.contentsOf(s.Thread.Handles.TypeOf(o)) }
+	of := func(s *session, o vm.Object) *contents { return r.contentsOf(s.thread.Handles.TypeOf(o)) }
 	return copyOf(&contents{
 		size:  func(s *session, o vm.Object) int { return of(s, o).size(s, o) },
 		write: func(s *session, o vm.Object, block mem.Addr) { of(s, o).write(s, o, block) },
@@ -58,8 +58,8 @@ func offsetArrayForm(t *types.Type) *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
 			native.SetWord(0)
-			if array := s.Thread.Objects.Load(managed.Add(arrayAt)); array != 0 {
-				native.SetWord(array.At(dataOffset(s.Thread.Handles.TypeOf(array)) + int(mem.Load[int32](managed.Add(offsetAt)))))
+			if array := s.objects.Load(managed.Add(arrayAt)); array != 0 {
+				native.SetWord(array.At(dataOffset(s.thread.Handles.TypeOf(array)) + int(mem.Load[int32](managed.Add(offsetAt)))))
 			}
 		},
 		toManaged: func(*session, mem.Addr, mem.Addr) {

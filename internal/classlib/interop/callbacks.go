@@ -51,7 +51,8 @@ func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 	})
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	if index := slices.IndexFunc(pool.inUse[hash], func(c *callback) bool { return c.delegate.Target() == delegate.Addr() }); index >= 0 {
+	isOurs := func(c *callback) bool { return c.delegate.Target() == delegate.Addr() }
+	if index := slices.IndexFunc(pool.inUse[hash], isOurs); index >= 0 {
 		return pool.inUse[hash][index].pointer
 	}
 	c := pool.reuse(t)
@@ -67,7 +68,8 @@ func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 
 // reuse looks for those of dead delegates once after each collection. The checker needs them to stay dead.
 func (p *callbackPool) reuse(t *vm.Thread) (c *callback) {
-	if collections := t.Runtime.Heap.Stats().Collections[0]; len(p.free) == 0 && collections != p.sweptAfter && !t.Runtime.Checker.Quarantines() {
+	collections := t.Runtime.Heap.Stats().Collections[0]
+	if len(p.free) == 0 && collections != p.sweptAfter && !t.Runtime.Checker.Quarantines() {
 		p.sweptAfter = collections
 		for hash, all := range p.inUse {
 			all = slices.DeleteFunc(all, func(c *callback) bool {
@@ -98,7 +100,7 @@ func (m *Marshaller) newCallback(t *vm.Thread, class *types.Type, pool *callback
 			t.Runtime.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
 			t.Crash(vm.ErrFault)
 		}
-		pool.plan.callIn(&session{Thread: t, Marshaller: m}, delegate, native)
+		pool.plan.callIn(m.newSession(t), delegate, native)
 	})
 	c.pointer = t.Runtime.Engine.FunctionPointer(method)
 	return c
@@ -139,16 +141,17 @@ func wordsType(u *types.Universe, count int) *types.Type {
 // its own, and so does what it is given.
 func (p *plan) callIn(s *session, delegate vm.Object, native mem.Addr) {
 	s.argument = func(index int) int { return integerAt(native.Add(p.params[index].nativeOffset), p.Params[index]) }
-	frame := s.Thread.NewFrame(p.method)
+	frame := s.thread.NewFrame(p.method)
 	frame.SetWord(delegate.Addr())
 	var copies []func()
 	for i := range p.params {
 		each := &p.params[i]
-		if copyBack := each.accept(s, frame.Add(mem.WordSize+each.managedOffset), native.Add(each.nativeOffset)); copyBack != nil {
+		copyBack := each.accept(s, frame.Add(mem.WordSize+each.managedOffset), native.Add(each.nativeOffset))
+		if copyBack != nil {
 			copies = append(copies, copyBack)
 		}
 	}
-	s.Thread.CallFrame(p.method, frame)
+	s.thread.CallFrame(p.method, frame)
 	for _, copyBack := range copies {
 		copyBack()
 	}
@@ -170,13 +173,13 @@ func (p *parameter) accept(s *session, managed, native mem.Addr) (copyBack func(
 		if !p.isOut || form.contents == nil || form.contents.write == nil || pointer == 0 {
 			return nil
 		}
-		o := s.Thread.Objects.Load(managed)
+		o := s.objects.Load(managed)
 		return func() { form.contents.write(s, o, pointer) }
 	case form.IsBlittable || pointer == 0:
 		managed.SetWord(pointer)
 		return nil
 	}
-	variable := s.Thread.Objects.NewVector(p.managed.Elem(), 1).At(abi.ArrayDataOffset)
+	variable := s.objects.NewVector(p.managed.Elem(), 1).At(abi.ArrayDataOffset)
 	managed.SetWord(variable)
 	if p.isIn {
 		form.toManaged(s, variable, pointer)

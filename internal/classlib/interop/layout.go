@@ -62,7 +62,8 @@ func (m *Marshaller) Convert(t *vm.Thread, f *Form, operation Operation, managed
 	}
 	checker := t.Runtime.Checker
 	checker.Access(t, mem.Region{Base: native, Size: f.Size}, operation == ToNative)
-	s := &session{Thread: t, Marshaller: m, isOutsideCall: true}
+	s := m.newSession(t)
+	s.isOutsideCall = true
 	s.run(func() { do(s, managed, native) })
 	switch operation {
 	case ToNative:
@@ -120,7 +121,7 @@ func (r rules) structForm(t *types.Type) *Form {
 	case form.Size > math.MaxInt32:
 		panic(vm.Failf(contract.OutOfMemoryException, "The native form of '%s' is larger than 2 GB.", t))
 	case form.IsBlittable:
-		form.adoptLayout(t)
+		form.useManagedLayout(t)
 	default:
 		form.Size = max(form.Size, 1)
 		form.convertFields()
@@ -189,9 +190,10 @@ func (r rules) fieldForm(f *types.Field) *Form {
 	return form
 }
 
-// adoptLayout makes the form of a blittable type the managed one, which knows the alignment of vectors and wide integers.
-func (f *Form) adoptLayout(t *types.Type) {
-	f.Size, f.Align = t.Layout().Size, t.Layout().Align
+// useManagedLayout makes the form of a blittable type the managed one, which knows the alignment of vectors and wide integers.
+func (f *Form) useManagedLayout(t *types.Type) {
+	f.Size = t.Layout().Size
+	f.Align = t.Layout().Align
 	if t.Flags().Layout() == metadata.TypeSequentialLayout {
 		f.Size = max(f.Size, 1)
 	}

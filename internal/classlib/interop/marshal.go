@@ -4,6 +4,9 @@
 // A native function is known by its pointer. Behind that is a [Function], which is written in Go; or a callback, which
 // calls a delegate; or a managed method. A call to any of them goes through a stub. Its IL pins what is passed in place,
 // and hands the rest to Go, where a plan converts each parameter by its [Form].
+//
+// plan.go reads a declaration, stubs.go writes its IL, outbound.go and callbacks.go make the calls in each direction, and
+// convention.go sorts the arguments as C does. layout.go has the forms of structures, and the other files those of one kind of value.
 package interop
 
 import (
@@ -36,8 +39,15 @@ type Marshaller struct {
 
 // New returns a marshaller, which finds the classes of custom marshalers with a function.
 func New(typeNamed func(t *vm.Thread, name string, requester *types.Assembly) *types.Type) *Marshaller {
-	return &Marshaller{typeNamed: typeNamed, functions: map[mem.Addr]Function{}, callbacks: map[mem.Addr]*callback{}, pools: map[*types.Type]*callbackPool{},
-		sites: map[siteKey]*site{}, called: map[mem.Addr]mem.Addr{}, customs: map[customKey]mem.Addr{}}
+	return &Marshaller{
+		typeNamed: typeNamed,
+		functions: map[mem.Addr]Function{},
+		callbacks: map[mem.Addr]*callback{},
+		pools:     map[*types.Type]*callbackPool{},
+		sites:     map[siteKey]*site{},
+		called:    map[mem.Addr]mem.Addr{},
+		customs:   map[customKey]mem.Addr{},
+	}
 }
 
 // Forget drops what is kept about the contexts that have ended.
@@ -78,43 +88,6 @@ func remember[K, V comparable](m *Marshaller, in map[K]V, key K, create func() V
 		in[key] = made
 	}
 	return in[key]
-}
-
-// A session is the conversions for one call.
-type session struct {
-	Thread *vm.Thread
-	*Marshaller
-	// argument returns the integer in a parameter that gives an array's length.
-	argument func(index int) int
-	cleanups []func()
-	// isOutsideCall says that the native value outlives the session, which so can hold no handle open for it.
-	isOutsideCall bool
-}
-
-func (s *session) later(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
-
-// run cleans up after a function, even if that throws. The end of the runtime passes through, and runs no managed code.
-func (s *session) run(convert func()) {
-	thrown := s.Thread.Try(convert)
-	for _, cleanup := range s.cleanups {
-		cleanup()
-	}
-	if thrown != nil {
-		panic(thrown)
-	}
-}
-
-// allocate returns a zeroed block, which native code may free.
-func (s *session) allocate(size int) mem.Addr {
-	block := s.Thread.Memory.Malloc(size)
-	mem.Clear(block, size)
-	return block
-}
-
-// release frees the block whose address is at a place, and clears that.
-func (s *session) release(place mem.Addr) {
-	s.Thread.Memory.Free(place.Word())
-	place.SetWord(0)
 }
 
 const interopServices = "System.Runtime.InteropServices"

@@ -12,7 +12,8 @@ import (
 // outbound returns the Go side of a stub. In its frame the pinned arguments are addresses already.
 func (m *Marshaller) outbound(p *plan, call callee) vm.Native {
 	resultSize := p.Return.Size()
-	if p.result.isPlain() && !p.returnsStatus && !slices.ContainsFunc(p.params, func(each parameter) bool { return !each.isPinned && !each.isPlain() }) {
+	isConverted := func(each parameter) bool { return !each.isPinned && !each.isPlain() }
+	if p.result.isPlain() && !p.returnsStatus && !slices.ContainsFunc(p.params, isConverted) {
 		return func(t *vm.Thread, frame mem.Addr) {
 			for i := range p.params {
 				p.params[i].extend(frame.Add(p.params[i].nativeOffset))
@@ -27,7 +28,7 @@ func (m *Marshaller) outbound(p *plan, call callee) vm.Native {
 		}
 	}
 	return func(t *vm.Thread, frame mem.Addr) {
-		s := &session{Thread: t, Marshaller: m}
+		s := m.newSession(t)
 		result := t.Stack.Scratch(resultSize)
 		errno := int32(0)
 		s.argument = func(index int) int { return integerAt(frame.Add(p.params[index].managedOffset), p.Params[index]) }
@@ -48,23 +49,23 @@ func (p *parameter) extend(native mem.Addr) {
 }
 
 func (p *plan) callOut(s *session, call callee, frame, result mem.Addr) (errno int32) {
-	native := s.Thread.Stack.Scratch(p.nativeSize + mem.WordSize)
+	native := s.thread.Stack.Scratch(p.nativeSize + mem.WordSize)
 	words := p.nativeSize / mem.WordSize
 	for i := range p.params {
 		each := &p.params[i]
 		each.send(s, frame.Add(each.managedOffset), native.Add(each.nativeOffset))
 	}
 	if p.returnsStatus && p.result.form != nil {
-		native.Add(p.nativeSize).SetWord(s.Thread.Stack.Scratch(p.result.form.Size))
+		native.Add(p.nativeSize).SetWord(s.thread.Stack.Scratch(p.result.form.Size))
 		words++
 	}
 	if p.setsLastError {
-		s.Thread.Context.Errno = 0
+		s.thread.Context.Errno = 0
 	}
-	returned := call(s.Thread, mem.Slice[mem.Addr](native, words))
-	errno = s.Thread.Context.Errno
+	returned := call(s.thread, mem.Slice[mem.Addr](native, words))
+	errno = s.thread.Context.Errno
 	if p.returnsStatus {
-		s.Thread.CallCore(contract.MarshalThrowExceptionForHR, returned.Word())
+		s.thread.CallCore(contract.MarshalThrowExceptionForHR, returned.Word())
 		returned = native.Add(p.nativeSize).Word()
 	}
 	if form := p.result.form; form != nil {
@@ -95,7 +96,7 @@ func (p *parameter) send(s *session, managed, native mem.Addr) {
 		if managed == 0 {
 			return
 		}
-		native.SetWord(s.Thread.Stack.Scratch(p.form.Size))
+		native.SetWord(s.thread.Stack.Scratch(p.form.Size))
 		native = native.Word()
 	}
 	s.freeLater(p.form, managed, native)
@@ -104,7 +105,7 @@ func (p *parameter) send(s *session, managed, native mem.Addr) {
 		p.form.toNative(s, managed, native)
 		p.extend(native)
 	case !p.isByRef() && managed.Word() != 0 && p.form.contents.size != nil:
-		native.SetWord(s.allocate(p.form.contents.size(s, s.Thread.Objects.Load(managed))))
+		native.SetWord(s.allocate(p.form.contents.size(s, s.objects.Load(managed))))
 	}
 }
 
@@ -117,6 +118,6 @@ func (p *parameter) receive(s *session, managed, native mem.Addr) {
 		}
 		p.form.toManaged(s, managed.Word(), native.Word())
 	case p.form.contents != nil && native.Word() != 0:
-		p.form.contents.read(s, s.Thread.Objects.Load(managed), native.Word())
+		p.form.contents.read(s, s.objects.Load(managed), native.Word())
 	}
 }

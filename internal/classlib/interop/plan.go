@@ -82,7 +82,8 @@ func (p *parameter) isPlain() bool { return p.form == nil || p.form.IsBlittable 
 
 // isPlain reports whether a call needs nothing but its arguments as they are.
 func (p *plan) isPlain() bool {
-	return p.result.isPlain() && !p.setsLastError && !p.returnsStatus && !slices.ContainsFunc(p.params, func(each parameter) bool { return !each.isPlain() })
+	isConverted := func(each parameter) bool { return !each.isPlain() }
+	return p.result.isPlain() && !p.setsLastError && !p.returnsStatus && !slices.ContainsFunc(p.params, isConverted)
 }
 
 // plan throws for what cannot be marshalled.
@@ -93,7 +94,8 @@ func (d declaration) plan() *plan {
 	case d.Convention.Kind() == metadata.ConventionVarArg:
 		panic(vm.Failf(contract.InvalidProgramException, "Vararg calling convention not supported."))
 	case isRaw && (d.setsLastError || d.returnsStatus):
-		panic(vm.Failf(contract.MarshalDirectiveException, "SetLastError and PreserveSig cannot be changed when runtime marshalling is disabled."))
+		const message = "SetLastError and PreserveSig cannot be changed when runtime marshalling is disabled."
+		panic(vm.Failf(contract.MarshalDirectiveException, message))
 	}
 	// The result has the sequence number 0.
 	flags := make([]metadata.ParamFlags, len(d.Params)+1)
@@ -101,7 +103,8 @@ func (d declaration) plan() *plan {
 	if d.method != nil && !isRaw {
 		for row := range module.Params(d.method.Token()).All() {
 			if described := module.Param(row); described.Sequence < len(specs) {
-				flags[described.Sequence], specs[described.Sequence] = described.Flags, metadata.ParseMarshalSpec(module.MarshalOf(row))
+				flags[described.Sequence] = described.Flags
+				specs[described.Sequence] = metadata.ParseMarshalSpec(module.MarshalOf(row))
 			}
 		}
 	}
@@ -114,8 +117,8 @@ func (d declaration) plan() *plan {
 			panic(r.refusal(fmt.Sprint("parameter #", i+1), managed))
 		}
 		next.managedOffset, next.nativeOffset = managedSize, p.nativeSize
-		managedSize = managedSize + calltarget.FrameSlot(managed)
-		p.nativeSize = p.nativeSize + mem.AlignUp(next.passed().Size, mem.WordSize)
+		managedSize += calltarget.FrameSlot(managed)
+		p.nativeSize += mem.AlignUp(next.passed().Size, mem.WordSize)
 		p.params = append(p.params, next)
 	}
 	if d.Return.Kind() != types.Void {
@@ -139,7 +142,8 @@ func (r rules) refusal(where string, t *types.Type) *vm.Failure {
 		CheckFields(value)
 	}
 	if r.isRaw {
-		return vm.Failf(contract.MarshalDirectiveException, "Cannot marshal '%s': with runtime marshalling disabled, %s cannot be passed.", where, lookup.Spell(t))
+		const message = "Cannot marshal '%s': with runtime marshalling disabled, %s cannot be passed."
+		return vm.Failf(contract.MarshalDirectiveException, message, where, lookup.Spell(t))
 	}
 	return vm.Failf(contract.MarshalDirectiveException, "Cannot marshal '%s': %s has no native form in that place.", where, lookup.Spell(t))
 }
@@ -169,7 +173,7 @@ func (r rules) parameter(managed *types.Type, flags metadata.ParamFlags, spec me
 		p.isPinned = p.form.IsBlittable
 	}
 	// A handle that cannot be made must fail the call before it gives one.
-	if p.isOut && (isHandle(value, contract.SafeHandle) || isHandle(value, contract.CriticalHandle)) && spec.Native != metadata.NativeCustom {
+	if p.isOut && isAnyHandle(value) && spec.Native != metadata.NativeCustom {
 		constructorOf(value)
 	}
 	return p

@@ -98,7 +98,8 @@ type link struct{ pointer, address mem.Addr }
 func (m *Marshaller) Linker(rt *vm.Runtime, home *types.Assembly, signature *types.Signature) *types.Method {
 	return remember(m, m.sites, siteKey{home, rt.Types.FunctionPointer(signature)}, func() *site {
 		s := &site{declaration: declaration{Signature: signature, home: home}, links: map[mem.Addr]*link{}}
-		s.linker = home.NewDynamicMethod("Link", &types.Signature{Return: rt.Types.Core.IntPtr, Params: []*types.Type{rt.Types.Core.IntPtr}}, nil)
+		address := rt.Types.Core.IntPtr
+		s.linker = home.NewDynamicMethod("Link", &types.Signature{Return: address, Params: []*types.Type{address}}, nil)
 		rt.Natives.Set(s.linker, func(t *vm.Thread, frame mem.Addr) { frame.SetWord(m.link(t, s, frame.Word())) })
 		return s
 	}).linker

@@ -43,9 +43,9 @@ func (e encoding) decode(s *session, start mem.Addr, most int) vm.Object {
 		length++
 	}
 	if e == narrow {
-		return s.Thread.Objects.NewString(string(start.Bytes(length)))
+		return s.objects.NewString(string(start.Bytes(length)))
 	}
-	return s.Thread.Objects.NewStringOf(mem.Slice[uint16](start, length))
+	return s.objects.NewStringOf(mem.Slice[uint16](start, length))
 }
 
 func (r rules) stringForm(spec metadata.MarshalSpec) *Form {
@@ -76,16 +76,16 @@ func inlineTextForm(e encoding, count int) *Form {
 	return &Form{Size: count * unit, Align: unit, element: &Form{},
 		toNative: func(s *session, managed, native mem.Addr) {
 			mem.Clear(native, count*unit)
-			text := s.Thread.Objects.Load(managed)
+			text := s.objects.Load(managed)
 			if e == narrow && text != 0 {
 				// CoreLib cuts the text by characters, and throws if their bytes do not fit.
-				s.Thread.CallCore(contract.CSTRMarshalerConvertFixedToNative, 0, text.Addr(), native, mem.Addr(count))
+				s.thread.CallCore(contract.CSTRMarshalerConvertFixedToNative, 0, text.Addr(), native, mem.Addr(count))
 			} else {
 				copy(native.Bytes((count-1)*unit), e.encode(text))
 			}
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
-			s.Thread.Objects.Store(managed, e.decode(s, native, count))
+			s.objects.Store(managed, e.decode(s, native, count))
 		},
 	}
 }
@@ -93,7 +93,7 @@ func inlineTextForm(e encoding, count int) *Form {
 // countedForm is a BSTR: text whose size in bytes lies before it.
 func countedForm(e encoding) *Form {
 	call := func(s *session, method contract.Method, arg mem.Addr) mem.Addr {
-		return s.Thread.CallCore(method, arg)
+		return s.thread.CallCore(method, arg)
 	}
 	form := pointerForm(func(s *session, text vm.Object) mem.Addr {
 		bytes := e.encode(text)
@@ -149,16 +149,16 @@ func isBuilder(t *types.Type) bool { return t.Is(contract.StringBuilder) }
 func builderForm(class *types.Type, e encoding) *Form {
 	return copyOf(&contents{
 		size: func(s *session, builder vm.Object) int {
-			return (int(int32(s.Thread.CallCore(contract.StringBuilderGetCapacity, builder.Addr()))) + 2) * mostBytesInChar
+			return (int(int32(s.thread.CallCore(contract.StringBuilderGetCapacity, builder.Addr()))) + 2) * mostBytesInChar
 		},
-		create: func(s *session) vm.Object { return s.Thread.Construct(class.CoreMethod(contract.NewStringBuilder)) },
+		create: func(s *session) vm.Object { return s.thread.Construct(class.CoreMethod(contract.NewStringBuilder)) },
 		write: func(s *session, builder vm.Object, buffer mem.Addr) {
-			bytes := slices.Concat(e.encode(vm.Object(s.Thread.CallCore(contract.StringBuilderToString, builder.Addr()))), make([]byte, e))
+			bytes := slices.Concat(e.encode(vm.Object(s.thread.CallCore(contract.StringBuilderToString, builder.Addr()))), make([]byte, e))
 			copy(buffer.Bytes(len(bytes)), bytes)
 		},
 		read: func(s *session, builder vm.Object, buffer mem.Addr) {
-			s.Thread.CallCore(contract.StringBuilderSetLength, builder.Addr(), 0)
-			s.Thread.CallCore(contract.StringBuilderAppend, builder.Addr(), e.decode(s, buffer, abi.MaxStringLength).Addr())
+			s.thread.CallCore(contract.StringBuilderSetLength, builder.Addr(), 0)
+			s.thread.CallCore(contract.StringBuilderAppend, builder.Addr(), e.decode(s, buffer, abi.MaxStringLength).Addr())
 		},
 	})
 }

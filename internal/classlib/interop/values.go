@@ -31,7 +31,7 @@ func (r rules) valueForm(t *types.Type, spec metadata.MarshalSpec) *Form {
 		return inlineArrayForm(t, r.elementForm(t, spec), spec.Count)
 	case isDelegate(t) && !t.IsGeneric():
 		return delegateForm(t)
-	case isHandle(t, contract.SafeHandle), isHandle(t, contract.CriticalHandle):
+	case isAnyHandle(t):
 		return handleForm(t)
 	case t.IsReference():
 		return classForm(t, r.structForm(t))
@@ -90,7 +90,7 @@ func nativeTypesOf(t *types.Type) nativeTypes {
 		return nativeTypes{metadata.NativeStruct, metadata.NativeCurrency}
 	case isDelegate(t):
 		return nativeTypes{metadata.NativeFunction}
-	case !t.IsNamed(), isHandle(t, contract.SafeHandle), isHandle(t, contract.CriticalHandle):
+	case !t.IsNamed(), isAnyHandle(t):
 		return nil
 	}
 	return nativeTypes{metadata.NativeStruct}
@@ -140,9 +140,9 @@ func boolForm(as metadata.NativeType) *Form {
 func currencyForm(decimal *types.Type) *Form {
 	call := func(s *session, method contract.Method, from mem.Addr, fromSize int, to mem.Addr) {
 		m := decimal.CoreMethod(method)
-		frame := s.Thread.NewFrame(m)
+		frame := s.thread.NewFrame(m)
 		mem.Copy(frame, from, fromSize)
-		s.Thread.CallFrame(m, frame)
+		s.thread.CallFrame(m, frame)
 		mem.Copy(to, frame, m.Signature().Return.Size())
 	}
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
@@ -171,10 +171,10 @@ func narrowCharForm() *Form {
 func dateForm() *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize, isFloat: true,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.SetWord(s.Thread.CallCore(contract.DateTimeTicksToOADate, s.Thread.CallCore(contract.DateTimeGetTicks, managed)))
+			native.SetWord(s.thread.CallCore(contract.DateTimeTicksToOADate, s.thread.CallCore(contract.DateTimeGetTicks, managed)))
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
-			managed.SetWord(s.Thread.CallCore(contract.DateTimeDoubleDateToTicks, native.Word()))
+			managed.SetWord(s.thread.CallCore(contract.DateTimeDoubleDateToTicks, native.Word()))
 		},
 	}
 }
@@ -185,25 +185,25 @@ func pointerForm(toNative func(*session, vm.Object) mem.Addr, toManaged func(*se
 		toNative: func(s *session, managed, native mem.Addr) {
 			native.SetWord(0)
 			if managed.Word() != 0 {
-				native.SetWord(toNative(s, s.Thread.Objects.Load(managed)))
+				native.SetWord(toNative(s, s.objects.Load(managed)))
 			}
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
 			managed.SetWord(0)
 			if native.Word() != 0 {
-				s.Thread.Objects.Store(managed, toManaged(s, native.Word()))
+				s.objects.Store(managed, toManaged(s, native.Word()))
 			}
 		},
 	}
 }
 
 func delegateForm(class *types.Type) *Form {
-	return pointerForm(func(s *session, delegate vm.Object) mem.Addr { return s.PointerFor(s.Thread, delegate) },
+	return pointerForm(func(s *session, delegate vm.Object) mem.Addr { return s.marshaller.PointerFor(s.thread, delegate) },
 		func(s *session, pointer mem.Addr) vm.Object {
-			if delegate := s.DelegateAt(s.Thread, pointer); delegate != 0 && s.Thread.Handles.TypeOf(delegate).CastsTo(class) {
+			if delegate := s.marshaller.DelegateAt(s.thread, pointer); delegate != 0 && s.thread.Handles.TypeOf(delegate).CastsTo(class) {
 				return delegate
 			}
-			return s.newDelegate(s.Thread, pointer, class)
+			return s.marshaller.newDelegate(s.thread, pointer, class)
 		})
 }
 
@@ -231,7 +231,7 @@ func repeated(element *Form, managedSize, count int) *Form {
 func inObject(content *Form, offset int, create func(*session) vm.Object, check func(vm.Object)) *Form {
 	return &Form{Size: content.Size, Align: content.Align, free: content.free, fields: content.fields, element: content.element,
 		toNative: func(s *session, managed, native mem.Addr) {
-			if o := s.Thread.Objects.Load(managed); o == 0 {
+			if o := s.objects.Load(managed); o == 0 {
 				mem.Clear(native, content.Size)
 			} else {
 				check(o)
@@ -241,7 +241,7 @@ func inObject(content *Form, offset int, create func(*session) vm.Object, check 
 		toManaged: func(s *session, managed, native mem.Addr) {
 			o := create(s)
 			content.toManaged(s, o.At(offset), native)
-			s.Thread.Objects.Store(managed, o)
+			s.objects.Store(managed, o)
 		},
 	}
 }
@@ -250,7 +250,7 @@ func classForm(class *types.Type, content *Form) *Form {
 	if content == nil {
 		return nil
 	}
-	return inObject(content, abi.FieldsOffset, func(s *session) vm.Object { return s.Thread.Objects.New(class) }, func(vm.Object) {})
+	return inObject(content, abi.FieldsOffset, func(s *session) vm.Object { return s.objects.New(class) }, func(vm.Object) {})
 }
 
 // inlineArrayForm reads an array of several dimensions back with all its elements along the first.
@@ -260,9 +260,9 @@ func inlineArrayForm(array *types.Type, form *Form, count int) *Form {
 	}
 	create := func(s *session) vm.Object {
 		if array.Kind() == types.Vector {
-			return s.Thread.Objects.NewVector(array.Elem(), count)
+			return s.objects.NewVector(array.Elem(), count)
 		}
-		return s.Thread.Objects.NewArray(array, append([]int32{int32(count)}, slices.Repeat([]int32{1}, array.Rank()-1)...), nil)
+		return s.objects.NewArray(array, append([]int32{int32(count)}, slices.Repeat([]int32{1}, array.Rank()-1)...), nil)
 	}
 	content := repeated(form, array.Elem().Size(), count)
 	if array.Elem().Kind() == types.Char && form.Size == int(narrow) {

@@ -68,7 +68,8 @@ func TestRealLibrariesGiveValidGo(t *testing.T) {
 		}
 		return os.Open(strings.TrimSpace(string(export)))
 	})}
-	for _, path := range []string{filepath.Join(sdktest.SDK(t).Dir, "Newtonsoft.Json.dll"), sdktest.Assembly(t, "System.Text.Json"), sdktest.Framework(t).CoreLib()} {
+	newtonsoft := filepath.Join(sdktest.SDK(t).Dir, "Newtonsoft.Json.dll")
+	for _, path := range []string{newtonsoft, sdktest.Assembly(t, "System.Text.Json"), sdktest.Framework(t).CoreLib()} {
 		source := generate(t, path, "wrappers")
 		if formatted, err := format.Source(source); err != nil || string(formatted) != string(source) {
 			t.Errorf("%s: not as gofmt has it: %v", path, err)

@@ -31,8 +31,8 @@ func readDocs(content []byte) (map[string]string, error) {
 			case token.Name.Local == "member":
 				id = subject(token)
 			case isSection:
-				sections = sections + 1
-				docs[id] = docs[id] + "\x00" + strings.ReplaceAll(lead, "NAME", subject(token))
+				sections++
+				docs[id] += "\x00" + strings.ReplaceAll(lead, "NAME", subject(token))
 			case sections > 0:
 				name, _, _ := strings.Cut(subject(token), "(")
 				docs[id] += name[strings.LastIndexAny(name, ".:")+1:]

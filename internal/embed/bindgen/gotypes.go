@@ -66,7 +66,7 @@ func (g *generator) tuple(t *types.Type) string {
 		var fields []string
 		for i, item := range t.Args() {
 			spelled := g.goType(item)
-			name = name + exported(strings.TrimPrefix(spelled, "vitro."))
+			name += exported(strings.TrimPrefix(spelled, "vitro."))
 			fields = append(fields, fmt.Sprintf("\tItem%d %s\n", i+1, spelled))
 		}
 		g.tuples[t] = g.names.claim(t.String(), "Tuple"+name)

@@ -56,7 +56,8 @@ func (g *generator) writeMembers(t *types.Type, w *wrapper) {
 	for _, m := range all {
 		m.hasTwin = spellings[m.name+" "+m.paramNames()] > 1
 		usesTime, usesVitro := g.usesTime, g.usesVitro
-		if !g.attempt(m.target, func() { g.writeMember(m, w) }) {
+		isWritten := g.attempt(m.target, func() { g.writeMember(m, w) })
+		if !isWritten {
 			g.usesTime, g.usesVitro = usesTime, usesVitro
 		}
 	}
@@ -84,7 +85,9 @@ func methodMember(m *types.Method, w *wrapper) []member {
 	owner := m.Owner()
 	sig := m.Signature()
 	name := m.Name()
-	made := member{target: lookup.SpellMethod(m), name: exported(name), verb: "calls", isStatic: m.IsStatic(), result: resultOf(sig.Return), doc: "M:" + docMethod(m)}
+	made := member{target: lookup.SpellMethod(m), name: exported(name), verb: "calls", isStatic: m.IsStatic()}
+	made.result = resultOf(sig.Return)
+	made.doc = "M:" + docMethod(m)
 	_, made.identity, _ = strings.Cut(made.target, "::")
 	prefix, property, _ := strings.Cut(name, "_")
 	switch isSpecial := m.Flags().Has(metadata.MethodSpecialName); {
@@ -104,9 +107,11 @@ func methodMember(m *types.Method, w *wrapper) []member {
 	case prefix == "remove":
 		skip("each Go function becomes a new delegate, so none could be removed")
 	case prefix == "get":
-		made.name, made.doc = exported(property), "P:"+docName(owner)+"."+property
+		made.name = exported(property)
+		made.doc = "P:" + docName(owner) + "." + property
 	case prefix == "set":
-		made.name, made.doc = "Set"+exported(property), "P:"+docName(owner)+"."+property
+		made.name = "Set" + exported(property)
+		made.doc = "P:" + docName(owner) + "." + property
 	case property == "Implicit" || property == "Explicit":
 		made.name = "To" + typeWord(sig.Return)
 		if sig.Return == owner {
@@ -145,12 +150,17 @@ func (g *generator) fieldMembers(f *types.Field, w *wrapper) []member {
 	case !f.IsStatic() && w.fields != nil:
 		return nil
 	}
-	all := []member{{target: target, identity: f.Name(), name: exported(f.Name()), verb: "reads", doc: doc, isStatic: f.IsStatic(), result: f.Type()}}
-	if !f.Flags().Has(metadata.FieldInitOnly) {
-		all = append(all, member{target: target, identity: "set " + f.Name(), name: "Set" + exported(f.Name()), verb: "sets", doc: doc, isStatic: f.IsStatic(),
-			params: []param{{lookup.Param{Name: "value"}, f.Type()}}, result: f.Type().Universe().Core.Void})
+	getter := member{target: target, identity: f.Name(), name: exported(f.Name()), verb: "reads", doc: doc}
+	getter.isStatic = f.IsStatic()
+	getter.result = f.Type()
+	if f.Flags().Has(metadata.FieldInitOnly) {
+		return []member{getter}
 	}
-	return all
+	setter := member{target: target, identity: "set " + f.Name(), name: "Set" + getter.name, verb: "sets", doc: doc}
+	setter.isStatic = f.IsStatic()
+	setter.params = []param{{lookup.Param{Name: "value"}, f.Type()}}
+	setter.result = f.Type().Universe().Core.Void
+	return []member{getter, setter}
 }
 
 func constantOf(f *types.Field) string {
@@ -158,7 +168,9 @@ func constantOf(f *types.Field) string {
 	bits := binary.LittleEndian.Uint64(append(slices.Clip(constant.Value), make([]byte, 8)...))
 	number := math.Float64frombits(bits)
 	size := 64
-	switch integer, unused := convert.IntegerOf(f.Type()), 64-8*min(len(constant.Value), 8); {
+	integer := convert.IntegerOf(f.Type())
+	unused := 64 - 8*min(len(constant.Value), 8)
+	switch {
 	case constant.Type == metadata.ElementString:
 		return strconv.Quote(metadata.UTF16(constant.Value).String())
 	case f.Type().Kind() == types.Boolean:
@@ -185,7 +197,10 @@ func (g *generator) nameOf(m member, w *wrapper) string {
 	scope := w.methods
 	claimant := m.identity
 	if m.isStatic {
-		name = map[bool]string{true: "New"}[m.isNew] + w.name + name
+		name = w.name + name
+		if m.isNew {
+			name = "New" + name
+		}
 		scope = g.names
 		claimant = m.target + m.verb
 	}
@@ -225,7 +240,10 @@ func (g *generator) writeMember(m member, w *wrapper) {
 		if value.Kind() == types.ByRef {
 			value = value.Elem()
 		}
-		spelled := map[bool]string{true: "*"}[isPointer] + g.goType(value)
+		spelled := g.goType(value)
+		if isPointer {
+			spelled = "*" + spelled
+		}
 		if kind, plain := plainKind(p.managed); kind != "" {
 			args += fmt.Sprintf(", vitro.%s(%s)", kind, converted(name, spelled, plain))
 		} else {
@@ -241,7 +259,8 @@ func (g *generator) writeMember(m member, w *wrapper) {
 		body = fmt.Sprintf("_, err := %s.Call(ctx, %s%s)\n\treturn err", call, runtime, args)
 	case kind != "":
 		results = "(" + g.goType(m.result) + ", error)"
-		body = fmt.Sprintf("result, err := %s.Call(ctx, %s%s)\n\treturn %s, err", call, runtime, args, converted("result."+kind+"()", plain, g.goType(m.result)))
+		result := converted("result."+kind+"()", plain, g.goType(m.result))
+		body = fmt.Sprintf("result, err := %s.Call(ctx, %s%s)\n\treturn %s, err", call, runtime, args, result)
 	default:
 		results = "(result " + g.goType(m.result) + ", err error)"
 		body = fmt.Sprintf("err = %s.CallInto(ctx, %s, &result%s)\n\treturn result, err", call, runtime, args)

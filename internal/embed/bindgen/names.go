@@ -37,7 +37,8 @@ func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 // exported joins the words of a name, each with a capital.
 func exported(name string) string {
 	var joined []rune
-	for _, word := range strings.FieldsFunc(strings.NewReplacer("[]", " Array ", "?", " Nullable ").Replace(name), func(r rune) bool { return !isWordPart(r) }) {
+	spelledOut := strings.NewReplacer("[]", " Array ", "?", " Nullable ").Replace(name)
+	for _, word := range strings.FieldsFunc(spelledOut, func(r rune) bool { return !isWordPart(r) }) {
 		letters := []rune(word)
 		joined = append(append(joined, unicode.ToUpper(letters[0])), letters[1:]...)
 	}

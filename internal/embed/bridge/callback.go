@@ -5,13 +5,9 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
-	"slices"
-	"strings"
 	"sync"
-	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/classlib/native/libc"
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
@@ -22,7 +18,7 @@ import (
 
 // A callback is how managed code calls the Go functions of one type: as an import, or through a delegate.
 type callback struct {
-	shape
+	shape     shape
 	rt        *Runtime
 	name      string
 	receivers []receiver
@@ -46,7 +42,8 @@ func (rt *Runtime) newCallback(find convert.Find, s shape, m *types.Method, offs
 		return nil, fmt.Errorf("it has %d parameters, and Go's %v has %d", len(slots), s.goType, len(s.params))
 	}
 	for i, g := range s.params {
-		r, err := receiverFor(find, convert.Pair{Go: g, Managed: slots[i].managed, Direction: convert.ToGo, IsNative: isNative}, slots[i:])
+		pair := convert.Pair{Go: g, Managed: slots[i].managed, Direction: convert.ToGo, IsNative: isNative}
+		r, err := receiverFor(find, pair, slots[i:])
 		if err != nil {
 			return nil, fmt.Errorf("parameter %s: %w", slots[i].Name, err)
 		}
@@ -71,32 +68,15 @@ func (rt *Runtime) newCallback(find convert.Find, s shape, m *types.Method, offs
 	return c, nil
 }
 
-// A borrower lets what is converted for a Go function find the loan of its thread.
-type borrower struct {
-	outer vm.Borrower
-	loan  *loan
-}
-
-func (b borrower) BeginLongCall() {
-	if b.outer != nil {
-		b.outer.BeginLongCall()
-	}
-}
-
-func loanOf(t *vm.Thread) *loan {
-	b, _ := t.Loan.Borrower.(borrower)
-	return b.loan
-}
-
 // call runs a Go function with the arguments in a frame, and leaves its result there.
 func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
-	l := c.rt.newLoan(t)
+	l := c.rt.newReentry(t)
 	outer := t.Loan.Borrower
-	t.Loan.Borrower = borrower{outer, l}
+	t.Loan.Borrower = callbackBorrower{outer, l}
 	t.Loan.CopiedOut = 0
 	defer func() { t.Loan.Borrower = outer }()
 	in := make([]reflect.Value, 0, len(c.receivers)+1)
-	if c.takesContext {
+	if c.shape.takesContext {
 		ctx, release := l.context()
 		defer release()
 		in = append(in, reflect.ValueOf(ctx))
@@ -111,7 +91,7 @@ func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 	}
 	var out []reflect.Value
 	var err error
-	l.lend(func() { out, err = c.callGo(function, in) })
+	l.runGo(func() { out, err = c.callGo(function, in) })
 	for _, finish := range finishers {
 		finish()
 	}
@@ -124,7 +104,7 @@ func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 	if c.task != nil {
 		completed(t, c.task, frame)
 	}
-	if c.ending == errnoType {
+	if c.shape.ending == errnoType {
 		t.Context.Errno = int32(out[len(out)-1].Uint())
 		t.Context.LastPInvokeError = t.Context.Errno
 	}
@@ -143,7 +123,7 @@ func (c *callback) callGo(function reflect.Value, in []reflect.Value) (out []ref
 			c.rt.vm.End(vm.Outcome{Err: fmt.Errorf("%w, since the Go function behind %s ended its goroutine", ErrClosed, c.name)})
 		}
 	}()
-	if c.goType.IsVariadic() {
+	if c.shape.goType.IsVariadic() {
 		out = function.CallSlice(in)
 	} else {
 		out = function.Call(in)
@@ -151,7 +131,7 @@ func (c *callback) callGo(function reflect.Value, in []reflect.Value) (out []ref
 	if out == nil {
 		out = []reflect.Value{}
 	}
-	if c.ending == errorType {
+	if c.shape.ending == errorType {
 		err, _ = reflect.TypeAssert[error](out[len(out)-1])
 	}
 	return out, err
@@ -164,7 +144,7 @@ func (c *callback) throw(t *vm.Thread, err error) {
 		class = contract.OperationCanceledException
 	}
 	thrown := t.Exceptions.For(&vm.Failure{Class: class, Message: err.Error()})
-	mem.Store(t.Objects.Field(thrown.Object, causeField), c.rt.kept.add(t, thrown.Object, reflect.ValueOf(err)))
+	mem.Store(t.Objects.Field(thrown.Object, causeField), c.rt.goValues.add(t, thrown.Object, reflect.ValueOf(err)))
 	panic(thrown)
 }
 
@@ -198,7 +178,7 @@ func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (co
 		params := append([]*types.Type{rt.vm.Types.Core.Object}, invoke.Signature().Params...)
 		m := class.Assembly().NewDynamicMethod("GoFunction", &types.Signature{Return: invoke.Signature().Return, Params: params}, nil)
 		rt.vm.Natives.Set(m, func(t *vm.Thread, frame mem.Addr) {
-			c.call(t, rt.kept.get(mem.Load[keptID](t.Objects.Load(frame).Data())), frame)
+			c.call(t, rt.goValues.get(mem.Load[goValueID](t.Objects.Load(frame).Data())), frame)
 		})
 		return m
 	})
@@ -209,50 +189,8 @@ func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (co
 		}
 		box := t.Objects.New(t.Types.Core.Int64)
 		delegate := t.Objects.New(class)
-		mem.Store(box.Data(), rt.kept.add(t, box, reflect.ValueOf(g.Interface())))
+		mem.Store(box.Data(), rt.goValues.add(t, box, reflect.ValueOf(g.Interface())))
 		vm.CloseDelegate(t, delegate, box, target())
 		t.Objects.Store(at, delegate)
 	}, nil
-}
-
-// importOf returns the function for an import of one of the embedder's libraries, or nil.
-func (rt *Runtime) importOf(m *types.Method) vm.Native {
-	imported, _ := m.Import()
-	bare, _, _ := strings.Cut(strings.TrimSuffix(strings.TrimSuffix(imported.Library, ".dll"), ".so"), ".so.")
-	libraries := []string{imported.Library, bare, strings.TrimPrefix(bare, "lib")}
-	for _, library := range libraries {
-		if function, ok := rt.config.Imports[library+"."+imported.Entry]; ok {
-			return rt.importing(m, function)
-		}
-	}
-	if libc.Serves(imported.Library) {
-		return nil
-	}
-	for key := range rt.config.Imports {
-		if slices.Contains(libraries, key[:strings.LastIndexByte(key, '.')]) {
-			missing := vm.Failf(contract.EntryPointNotFoundException, "Unable to find an entry point named '%s' in shared library '%s': Config.Imports has no \"%[2]s.%[1]s\".", imported.Entry, imported.Library)
-			return func(*vm.Thread, mem.Addr) { panic(missing) }
-		}
-	}
-	return nil
-}
-
-// importing looks at the signature when the import is first called, which is when .NET does.
-func (rt *Runtime) importing(m *types.Method, function reflect.Value) vm.Native {
-	var bound atomic.Pointer[callback]
-	return func(t *vm.Thread, frame mem.Addr) {
-		c := bound.Load()
-		if c == nil {
-			s, err := shapeOf(function.Type())
-			if err == nil {
-				c, err = rt.newCallback(rt.table.Find, s, m, 0, true)
-			}
-			if err != nil {
-				imported, _ := m.Import()
-				panic(vm.Failf(contract.MarshalDirectiveException, "The Go function for %s.%s does not fit its import: %v.", imported.Library, imported.Entry, err))
-			}
-			bound.Store(c)
-		}
-		c.call(t, function, frame)
-	}
 }

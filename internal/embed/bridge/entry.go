@@ -19,7 +19,7 @@ func (a *Assembly) Run(ctx context.Context, args []string) (status int, err erro
 		}
 		a.rt.host.Program.ExitCode.Store(0)
 		result := s.callMain(main, args)
-		s.Thread.Runtime.Threads.AwaitForeground(s.Thread)
+		s.thread.Runtime.Threads.AwaitForeground(s.thread)
 		if main.Signature().Return.Kind() == types.Void {
 			result = a.rt.host.Program.ExitCode.Load()
 		}
@@ -31,16 +31,16 @@ func (a *Assembly) Run(ctx context.Context, args []string) (status int, err erro
 // callMain awaits the task of an async Main itself, so that a context can end the wait.
 func (s *session) callMain(main *types.Method, args []string) int32 {
 	var async *types.Method
-	s.Thread.Loading(func() {
+	s.thread.Loading(func() {
 		main.Signature()
 		async = asyncMainOf(main)
 	})
-	array := s.rt.host.Program.SetCommandLine(s.Thread, main.Assembly(), args)
+	array := s.rt.host.Program.SetCommandLine(s.thread, main.Assembly(), args)
 	if async == nil {
-		return int32(s.Thread.Call(main, array))
+		return int32(s.thread.Call(main, array))
 	}
-	task := s.Thread.Stack.Scratch(mem.WordSize)
-	task.SetWord(s.Thread.Call(async, array))
+	task := s.thread.Stack.Scratch(mem.WordSize)
+	task.SetWord(s.thread.Call(async, array))
 	return mem.Load[int32](s.await(async.Signature().Return, task))
 }
 

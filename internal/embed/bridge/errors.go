@@ -39,13 +39,13 @@ func (s *session) errorFor(failure any) (err error) {
 	}
 	failure = vm.Recovered(failure)
 	// Describing an exception takes time, which a call that was cancelled does not have.
-	if s.isLongCall && s.ctx.Err() != nil {
+	if s.watch.isLongCall && s.ctx.Err() != nil {
 		return s.ctx.Err()
 	}
 	if f, ok := failure.(*vm.Failure); ok && f.Message != "" {
 		err = s.rt.config.Facade.Exception(Thrown{Type: f.Class.String(), Message: f.Message})
 	} else {
-		err = s.rt.describe(s.Thread, s.Thread.Exceptions.For(failure).Object)
+		err = s.rt.describe(s.thread, s.thread.Exceptions.For(failure).Object)
 	}
 	if converting != nil {
 		err = fmt.Errorf("%s: %w", converting.title, err)
@@ -55,8 +55,8 @@ func (s *session) errorFor(failure any) (err error) {
 
 // endedBy returns the error for a panic that the runtime does not survive.
 func (s *session) endedBy(failure any) error {
-	s.Thread.EndOnPanic(failure)
-	return s.rt.endError(s.Thread)
+	s.thread.EndOnPanic(failure)
+	return s.rt.endError(s.thread)
 }
 
 // endError tells a thread why the runtime ended. For any but the one that ended it, that is ErrClosed too.
@@ -89,7 +89,7 @@ func (rt *Runtime) describe(t *vm.Thread, exception vm.Object) error {
 	for i := len(chain) - 1; i >= 0; i-- {
 		thrown := thrownOf(t, chain[i])
 		thrown.Inner = inner
-		if cause := rt.kept.get(mem.Load[keptID](t.Objects.Field(chain[i], causeField))); cause.IsValid() {
+		if cause := rt.goValues.get(mem.Load[goValueID](t.Objects.Field(chain[i], causeField))); cause.IsValid() {
 			thrown.Cause = cause.Interface().(error)
 		}
 		inner = rt.config.Facade.Exception(thrown)

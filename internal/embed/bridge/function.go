@@ -45,11 +45,13 @@ func shapeOf(g reflect.Type) (s shape, err error) {
 	}
 	results := g.NumOut()
 	if results > 0 && (g.Out(results-1) == errorType || g.Out(results-1) == errnoType) {
-		results, s.ending = results-1, g.Out(results-1)
+		results--
+		s.ending = g.Out(results)
 	}
 	switch {
 	case results > 1:
-		return s, fmt.Errorf("%v has more than one result beside its error; use a struct for a tuple, and pointers for out parameters", g)
+		const advice = "use a struct for a tuple, and pointers for out parameters"
+		return s, fmt.Errorf("%v has more than one result beside its error; %s", g, advice)
 	case results == 1:
 		s.result = g.Out(0)
 	}
@@ -58,8 +60,8 @@ func shapeOf(g reflect.Type) (s shape, err error) {
 
 // A function is a managed method in the shape of a Go function.
 type function struct {
-	shape
-	*method
+	shape   shape
+	method  *method
 	rt      *Runtime
 	convert *convert.Conversion // of the result
 }
@@ -101,8 +103,9 @@ func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 	}
 	err = a.rt.do(context.Background(), func(session *session) {
 		member := session.member(memberKey{assembly: a.assembly, name: name})
-		session.Thread.Loading(func() {
-			m, err := member.choose(func(m *method) bool { return len(m.params) == len(s.params) }, func(m *method) (cost int, err error) {
+		session.thread.Loading(func() {
+			fitsCount := func(m *method) bool { return len(m.params) == len(s.params) }
+			m, err := member.choose(fitsCount, func(m *method) (cost int, err error) {
 				_, cost, err = a.rt.fit(a.rt.table.Find, s, m, 0)
 				return cost, err
 			})
@@ -120,12 +123,12 @@ func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 	return made, err
 }
 
-// make takes the delegate to invoke, if it is one, and the loan of the thread that it came from, if it has one.
-func (f *function) make(delegate any, from *loan) reflect.Value {
+// make takes the delegate to invoke, if it is one, and the reentry of the thread that it came from, if it has one.
+func (f *function) make(delegate any, from *reentry) reflect.Value {
 	noError := reflect.Zero(errorType)
-	return reflect.MakeFunc(f.goType, func(in []reflect.Value) []reflect.Value {
+	return reflect.MakeFunc(f.shape.goType, func(in []reflect.Value) []reflect.Value {
 		ctx := context.Background()
-		if f.takesContext {
+		if f.shape.takesContext {
 			ctx, _ = reflect.TypeAssert[context.Context](in[0])
 			in = in[1:]
 		}
@@ -142,9 +145,10 @@ func (f *function) make(delegate any, from *loan) reflect.Value {
 			out = append(out, reflect.New(f.shape.result).Elem())
 		}
 		run := func(s *session) {
-			if at := s.execute(f.method, args); f.convert != nil {
+			at := s.execute(f.method, args)
+			if f.convert != nil {
 				s.converting = &f.method.result
-				f.convert.Run(s.Thread, out[0], at, 0)
+				f.convert.Run(s.thread, out[0], at, 0)
 				s.converting = nil
 			}
 		}
@@ -154,17 +158,17 @@ func (f *function) make(delegate any, from *loan) reflect.Value {
 			err = errors.New("the context is nil")
 		case from == nil || !from.take():
 			err = f.rt.do(ctx, run)
-		case f.takesContext:
+		case f.shape.takesContext:
 			err = from.do(ctx, run)
 		default:
 			err = from.do(from.ctx, run)
 		}
 		switch {
-		case err == nil && f.ending == nil:
+		case err == nil && f.shape.ending == nil:
 			return out
 		case err == nil:
 			return append(out, noError)
-		case f.ending == nil:
+		case f.shape.ending == nil:
 			panic(err)
 		case f.convert != nil:
 			out[0].SetZero()
@@ -182,20 +186,20 @@ func (e env) Function(p convert.Pair, find convert.Find) (convert.Run, error) {
 	case err != nil:
 		return nil, err
 	case p.Direction != convert.ToGo:
-		return e.toDelegate(find, s, p.Managed)
+		return e.rt.toDelegate(find, s, p.Managed)
 	case s.ending == errnoType, s.ending == nil && !p.IsNative:
 		return nil, fmt.Errorf("%v must have error as its last result, since any call can fail", p.Go)
 	case !p.Managed.IsDelegate():
 		return e.fromPointer(s), nil
 	}
-	f, _, err := e.fit(find, s, newMethod(calltarget.InvokeMethod(p.Managed)), 1)
+	f, _, err := e.rt.fit(find, s, newMethod(calltarget.InvokeMethod(p.Managed)), 1)
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", lookup.Spell(p.Managed), err)
 	}
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 		g.SetZero()
 		if at.Word() != 0 {
-			g.Set(f.make(e.Wrap(t, t.Objects.Load(at)).Interface(), loanOf(t)))
+			g.Set(f.make(e.Wrap(t, t.Objects.Load(at)).Interface(), reentryOf(t)))
 		}
 	}, nil
 }
@@ -207,20 +211,21 @@ func (e env) fromPointer(s shape) convert.Run {
 		if at.Word() == 0 {
 			return
 		}
-		if delegate := e.host.Marshaller.DelegateAt(t, at.Word()); delegate != 0 {
+		if delegate := e.rt.host.Marshaller.DelegateAt(t, at.Word()); delegate != 0 {
 			slot := t.Stack.Scratch(mem.WordSize)
 			slot.SetWord(delegate.Addr())
-			e.table.Convert(t, convert.Pair{Go: s.goType, Managed: t.Handles.TypeOf(delegate), Direction: convert.ToGo, IsNative: true}, g, slot, depth)
+			pair := convert.Pair{Go: s.goType, Managed: t.Handles.TypeOf(delegate), Direction: convert.ToGo, IsNative: true}
+			e.rt.table.Convert(t, pair, g, slot, depth)
 			return
 		}
 		target := t.Runtime.MethodAt(at.Word())
 		if target == nil || !target.IsStatic() {
 			panic(vm.Failf(contract.ArgumentException, "%v is no pointer to a static method", at.Word()))
 		}
-		f, _, err := e.fit(e.table.Find, s, newMethod(target), 0)
+		f, _, err := e.rt.fit(e.rt.table.Find, s, newMethod(target), 0)
 		if err != nil {
 			panic(vm.Failf(contract.InvalidCastException, "%s: %v", lookup.SpellMethod(target), err))
 		}
-		g.Set(f.make(nil, loanOf(t)))
+		g.Set(f.make(nil, reentryOf(t)))
 	}
 }

@@ -17,10 +17,10 @@ import (
 
 // A pending is an argument that has more to it after the call. Holding it keeps Go's memory alive until then.
 type pending struct {
-	*param
-	way *passing
-	g   reflect.Value
-	at  mem.Addr
+	param *param
+	way   *passing
+	g     reflect.Value
+	at    mem.Addr
 }
 
 // invoke calls a method. The result is converted into what a pointer points at or, if that is nil, returned.
@@ -35,19 +35,21 @@ func (s *session) invoke(m *method, args []Value, into any) Value {
 
 // execute returns where the result lies.
 func (s *session) execute(m *method, args []Value) (result mem.Addr) {
-	s.Thread.Loan.CopiedOut = 0
-	frame := s.Thread.Stack.Scratch(m.frameSize)
+	s.thread.Loan.CopiedOut = 0
+	frame := s.thread.Stack.Scratch(m.frameSize)
 	var later []pending
 	for i := range args {
-		if p := &m.params[i]; !s.putPlain(p, &args[i], frame.Add(p.offset)) {
+		p := &m.params[i]
+		isPut := s.putPlain(p, &args[i], frame.Add(p.offset))
+		if !isPut {
 			later = s.put(p, args[i].reflected(), frame.Add(p.offset), later)
 		}
 	}
 	result = frame
 	if m.isPlain {
-		s.Thread.CallStub(s.entranceOf(m, m.target), frame)
+		s.thread.CallStub(s.entryStubOf(m, m.target), frame)
 	} else {
-		result = s.act(m, frame)
+		result = s.executeSpecial(m, frame)
 	}
 	if later != nil {
 		s.takeBack(later)
@@ -73,7 +75,7 @@ func (s *session) putPlain(p *param, v *Value, at mem.Addr) bool {
 		}
 		at.SetWord(mem.Addr(bits))
 	case KindString:
-		at.SetWord(s.Thread.Objects.NewString(v.Text()).Addr())
+		at.SetWord(s.thread.Objects.NewString(v.Text()).Addr())
 	default:
 		return false
 	}
@@ -93,13 +95,13 @@ func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) [
 		mem.Store(at, convert.Span{Start: mem.Addr(g.Pointer()), Length: int32(g.Len())})
 		later = append(later, pending{p, way, g, at})
 	case way.isBox:
-		box := s.rt.table.ObjectIn(s.Thread, g)
-		convert.Assign(s.Thread, p.variable, s.Thread.Stack.Scratch(p.variable.Size()), box)
+		box := s.rt.table.ObjectIn(s.thread, g)
+		convert.Assign(s.thread, p.variable, s.thread.Stack.Scratch(p.variable.Size()), box)
 		at.SetWord(box.Data())
 	case way.isCopy:
 		later = s.putCopy(p, way, g, at, later)
 	default:
-		way.in.Run(s.Thread, g, at, 0)
+		way.in.Run(s.thread, g, at, 0)
 	}
 	s.converting = nil
 	return later
@@ -107,7 +109,7 @@ func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) [
 
 func (s *session) passingOf(p *param, g reflect.Type) (way *passing) {
 	var err error
-	s.Thread.Loading(func() { way, err = p.passingOf(s.rt.table.Find, g) })
+	s.thread.Loading(func() { way, err = p.passingOf(s.rt.table.Find, g) })
 	if err != nil {
 		refuse(fmt.Errorf("%s: %w", p.title, err))
 	}
@@ -123,7 +125,7 @@ func (s *session) putCopy(p *param, way *passing, g reflect.Value, at mem.Addr, 
 			return later
 		}
 	}
-	at.SetWord(s.Thread.Stack.Scratch(size))
+	at.SetWord(s.thread.Stack.Scratch(size))
 	if way.back != nil {
 		g = g.Elem()
 		if !g.IsValid() {
@@ -132,7 +134,7 @@ func (s *session) putCopy(p *param, way *passing, g reflect.Value, at mem.Addr, 
 		later = append(later, pending{p, way, g, at.Word()})
 	}
 	if way.in != nil {
-		way.in.Run(s.Thread, g, at.Word(), 0)
+		way.in.Run(s.thread, g, at.Word(), 0)
 	}
 	return later
 }
@@ -141,24 +143,24 @@ func (s *session) takeBack(later []pending) {
 	for _, each := range later {
 		s.converting = each.param
 		if each.way.back != nil {
-			each.way.back.Run(s.Thread, each.g, each.at, 0)
+			each.way.back.Run(s.thread, each.g, each.at, 0)
 		}
 	}
 	s.converting = nil
 	runtime.KeepAlive(later)
 }
 
-func (s *session) entranceOf(m *method, target *types.Method) vm.EntryStub {
-	e := m.entrance.Load()
+func (s *session) entryStubOf(m *method, target *types.Method) vm.EntryStub {
+	e := m.cachedStub.Load()
 	if e == nil || e.target != target {
-		e = &entrance{target, s.Thread.Runtime.Engine.EntryStub(s.Thread, target)}
-		m.entrance.Store(e)
+		e = &cachedStub{target, s.thread.Runtime.Engine.EntryStub(s.thread, target)}
+		m.cachedStub.Store(e)
 	}
 	return e.code
 }
 
-// act does what a method that is not plain does, and returns where the result lies.
-func (s *session) act(m *method, frame mem.Addr) mem.Addr {
+// executeSpecial does what a method that is not plain does, and returns where the result lies.
+func (s *session) executeSpecial(m *method, frame mem.Addr) mem.Addr {
 	if m.hasThis && frame.Word() == 0 {
 		panic(vm.Failf(contract.NullReferenceException, "%s was called on nil", m.title))
 	}
@@ -172,19 +174,19 @@ func (s *session) act(m *method, frame mem.Addr) mem.Addr {
 	}
 	target := m.target
 	if m.action == constructs {
-		made := s.Thread.Objects.New(m.owner)
+		made := s.thread.Objects.New(m.owner)
 		if target != nil {
 			frame.SetWord(vm.ThisFor(target, made))
-			s.Thread.CallStub(s.entranceOf(m, target), frame)
+			s.thread.CallStub(s.entryStubOf(m, target), frame)
 		}
-		s.Thread.Objects.Unbox(m.owner, frame, made)
+		s.thread.Objects.Unbox(m.owner, frame, made)
 		return frame
 	}
 	if this := vm.Object(frame.Word()); m.hasThis && !m.owner.IsValueType() && target.IsOverridable() {
-		target, _ = vm.Dispatch(s.Thread, this, target)
+		target, _ = vm.Dispatch(s.thread, this, target)
 		frame.SetWord(vm.ThisFor(target, this))
 	}
-	s.Thread.CallStub(s.entranceOf(m, target), frame)
+	s.thread.CallStub(s.entryStubOf(m, target), frame)
 	switch returned := m.target.Signature().Return; {
 	case returned.Kind() == types.ByRef:
 		return frame.Word()
@@ -201,20 +203,20 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 		constant, _ := m.owner.Assembly().Module().ConstantOf(f.Token())
 		copy(frame.Bytes(f.Type().Size()), constant.Value)
 		if constant.Type == metadata.ElementString {
-			frame.SetWord(s.Thread.Objects.NewString(metadata.UTF16(constant.Value).String()).Addr())
+			frame.SetWord(s.thread.Objects.NewString(metadata.UTF16(constant.Value).String()).Addr())
 		}
 		return frame
 	case f.IsStatic():
-		s.Thread.Runtime.Initializers.Run(s.Thread, m.owner.Assembly().Global())
-		s.Thread.Runtime.Initializers.Run(s.Thread, m.owner)
-		at = s.Thread.Runtime.Statics.Address(s.Thread, f)
+		s.thread.Runtime.Initializers.Run(s.thread, m.owner.Assembly().Global())
+		s.thread.Runtime.Initializers.Run(s.thread, m.owner)
+		at = s.thread.Runtime.Statics.Address(s.thread, f)
 	case m.owner.IsValueType():
 		at = frame.Word().Add(f.Offset())
 	default:
-		at = s.Thread.Objects.Load(frame).Data().Add(f.Offset())
+		at = s.thread.Objects.Load(frame).Data().Add(f.Offset())
 	}
 	if m.action == writesField {
-		s.Thread.Objects.CopyValue(m.field.Type(), at, frame.Add(m.params[len(m.params)-1].offset))
+		s.thread.Objects.CopyValue(m.field.Type(), at, frame.Add(m.params[len(m.params)-1].offset))
 	}
 	return at
 }
@@ -223,19 +225,19 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
 	if task.IsValueType() {
 		asTask := taskMethod(task, contract.ValueTaskAsTask, contract.ValueTaskOfTAsTask)
-		at.SetWord(s.Thread.Call(asTask, at))
+		at.SetWord(s.thread.Call(asTask, at))
 		task = asTask.Signature().Return
 	}
 	if at.Word() == 0 {
 		panic(vm.Failf(contract.NullReferenceException, "the method returned null in place of a task"))
 	}
-	s.awaitWithinContext(s.Thread.Objects.Load(at))
+	s.awaitWithinContext(s.thread.Objects.Load(at))
 	// An awaiter is a struct that holds only its task.
 	awaiter := taskMethod(task, contract.TaskGetAwaiter, contract.TaskOfTGetAwaiter).Signature().Return
 	getResult := taskMethod(awaiter, contract.TaskAwaiterGetResult, contract.TaskAwaiterOfTGetResult)
-	frame := s.Thread.NewFrame(getResult)
+	frame := s.thread.NewFrame(getResult)
 	frame.SetWord(at)
-	s.Thread.CallFrame(getResult, frame)
+	s.thread.CallFrame(getResult, frame)
 	return frame
 }
 
@@ -288,6 +290,6 @@ func (s *session) convertResult(p *param, target reflect.Value, at mem.Addr) {
 		return
 	}
 	s.converting = p
-	s.rt.table.Convert(s.Thread, convert.Pair{Go: target.Type(), Managed: p.variable, Direction: convert.ToGo}, target, at, 0)
+	s.rt.table.Convert(s.thread, convert.Pair{Go: target.Type(), Managed: p.variable, Direction: convert.ToGo}, target, at, 0)
 	s.converting = nil
 }

@@ -31,7 +31,7 @@ func (s *session) member(key memberKey) *member {
 		return known.(*member)
 	}
 	m := &member{name: key.name}
-	s.Thread.Loading(func() { m.methods = s.rt.resolve(key) })
+	s.thread.Loading(func() { m.methods = s.rt.resolve(key) })
 	known, _ := s.rt.members.LoadOrStore(key, m)
 	return known.(*member)
 }
@@ -165,8 +165,9 @@ func (s *session) pick(m *member, args []Value) (chosen *method) {
 		return only
 	}
 	var err error
-	s.Thread.Loading(func() {
-		chosen, err = m.choose(func(each *method) bool { return len(each.params) == len(args) }, func(each *method) (total int, err error) {
+	s.thread.Loading(func() {
+		fitsCount := func(each *method) bool { return len(each.params) == len(args) }
+		chosen, err = m.choose(fitsCount, func(each *method) (total int, err error) {
 			if len(each.params) != len(args) {
 				return 0, each.countError(len(args))
 			}
@@ -205,14 +206,14 @@ func (s *session) costOf(p *param, arg Value) (int, error) {
 	if g.Kind() == reflect.Interface {
 		g = reflect.Zero(s.rt.table.Handle)
 	}
-	o := s.rt.table.ObjectIn(s.Thread, g)
+	o := s.rt.table.ObjectIn(s.thread, g)
 	if o != 0 {
-		class = lookup.Spell(s.Thread.Handles.TypeOf(o))
-		for base := s.Thread.Handles.TypeOf(o); base != nil && base != p.variable && !p.isThis; base = base.Base() {
+		class = lookup.Spell(s.thread.Handles.TypeOf(o))
+		for base := s.thread.Handles.TypeOf(o); base != nil && base != p.variable && !p.isThis; base = base.Base() {
 			distance++
 		}
 	}
-	if !convert.Accepts(s.Thread, p.variable, o) {
+	if !convert.Accepts(s.thread, p.variable, o) {
 		return 0, fmt.Errorf("%s is no %s", class, lookup.Spell(p.variable))
 	}
 	return passing.cost + distance, nil
@@ -228,6 +229,8 @@ func (a *Assembly) Call(ctx context.Context, name string, args []Value, into any
 // Call calls a member of the object, which must be the first argument.
 func (o *Object) Call(ctx context.Context, name string, args []Value, into any) error {
 	return o.rt.do(ctx, func(s *session) {
-		s.invoke(s.pick(s.member(memberKey{owner: s.Thread.Handles.TypeOf(o.rt.unwrap(s.Thread, o)), name: name}), args), args, into)
+		class := s.thread.Handles.TypeOf(o.rt.unwrap(s.thread, o))
+		found := s.member(memberKey{owner: class, name: name})
+		s.invoke(s.pick(found, args), args, into)
 	})
 }

@@ -3,7 +3,6 @@ package bridge
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"slices"
 	"sync/atomic"
 
@@ -38,8 +37,8 @@ type method struct {
 	frameSize int
 	// result describes what Go gets, which for a task is that of the task.
 	result param
-	// entrance is that of the target that was called last.
-	entrance atomic.Pointer[entrance]
+	// cachedStub is that of the target that was called last.
+	cachedStub atomic.Pointer[cachedStub]
 
 	title             string
 	owner             *types.Type
@@ -50,7 +49,7 @@ type method struct {
 	unusable error
 }
 
-type entrance struct {
+type cachedStub struct {
 	target *types.Method
 	code   vm.EntryStub
 }
@@ -76,14 +75,19 @@ type param struct {
 }
 
 func newParam(t *types.Type, name string) param {
-	p := param{name: name, variable: t, integer: convert.IntegerOf(t), isSingle: t.Kind() == types.Float32, isRead: true, last: new(atomic.Pointer[passing])}
+	p := param{name: name, variable: t, isRead: true, last: new(atomic.Pointer[passing])}
+	p.integer = convert.IntegerOf(t)
+	p.isSingle = t.Kind() == types.Float32
 	switch {
 	case t.Kind() == types.ByRef:
 		p.variable = t.Elem()
 		p.isIndirect = true
 		p.isWritten = true
 	case p.integer.Size > 0:
-		p.kind = map[bool]Kind{true: KindInt, false: KindUint}[p.integer.IsSigned || t.Kind() == types.Char]
+		p.kind = KindUint
+		if p.integer.IsSigned || t.Kind() == types.Char {
+			p.kind = KindInt
+		}
 		p.least, p.most = p.integer.Range()
 	case t.Kind() == types.Float32, t.Kind() == types.Float64:
 		p.kind = KindFloat
@@ -98,7 +102,7 @@ func newParam(t *types.Type, name string) param {
 func (m *method) add(p param, size int) {
 	p.offset, p.title = m.frameSize, m.title+": "+p.name
 	m.params = append(m.params, p)
-	m.frameSize = m.frameSize + size
+	m.frameSize += size
 }
 
 func (m *method) addThis() {
@@ -143,7 +147,7 @@ func newMethod(target *types.Method) (m *method) {
 	switch {
 	case target.IsOpen():
 		m.unusable = errors.New("it is generic; give its type arguments, as in Type<int>::Name<string>")
-	case target.IsConstructor() && (m.owner.IsAbstract() || m.owner.IsDelegate() || m.owner.IsArray() || m.owner == m.owner.Universe().Core.String):
+	case target.IsConstructor() && !isConstructible(m.owner):
 		m.unusable = errors.New("that type cannot be constructed from Go")
 	case target.IsStatic() && target.IsAbstract(), target.Name() == ".cctor", m.owner.IsByRefLike() && !target.IsStatic():
 		m.unusable = errors.New("it cannot be called from Go")
@@ -161,11 +165,12 @@ func newMethod(target *types.Method) (m *method) {
 	for i, described := range lookup.Params(target) {
 		if IsToken(sig.Params[i]) {
 			m.tokens = append(m.tokens, m.frameSize)
-			m.frameSize = m.frameSize + mem.WordSize
+			m.frameSize += mem.WordSize
 			continue
 		}
 		p := newParam(sig.Params[i], "parameter "+described.Name)
-		p.isRead, p.isWritten = !p.isIndirect || !described.IsOut(), p.isIndirect && !described.IsIn()
+		p.isRead = !p.isIndirect || !described.IsOut()
+		p.isWritten = p.isIndirect && !described.IsIn()
 		m.add(p, calltarget.FrameSlot(sig.Params[i]))
 	}
 	m.setResult(sig.Return)
@@ -176,6 +181,10 @@ func newMethod(target *types.Method) (m *method) {
 	}
 	m.isPlain = target.IsStatic() && m.tokens == nil && m.result.variable == sig.Return
 	return m
+}
+
+func isConstructible(t *types.Type) bool {
+	return !t.IsAbstract() && !t.IsDelegate() && !t.IsArray() && t != t.Universe().Core.String
 }
 
 // catchUnusable lets the other overloads work when one names a type that cannot be loaded.
@@ -199,7 +208,8 @@ func newZeroValue(owner *types.Type) *method {
 }
 
 func newFieldAccess(f *types.Field, action action) (m *method) {
-	m = &method{action: action, owner: f.Owner(), field: f, isPublic: f.Flags().Access() == metadata.AccessPublic, title: lookup.Spell(f.Owner()) + "::" + f.Name()}
+	m = &method{action: action, owner: f.Owner(), field: f, isPublic: f.Flags().Access() == metadata.AccessPublic}
+	m.title = lookup.Spell(f.Owner()) + "::" + f.Name()
 	defer m.catchUnusable()
 	if m.owner.IsOpen() || m.owner.IsByRefLike() {
 		m.unusable = errors.New("it cannot be reached from Go")
@@ -224,66 +234,12 @@ func (m *method) hides(other *method) bool {
 }
 
 func (m *method) countError(given int) error {
-	note := map[bool]string{true: ", the object first"}[m.hasThis]
+	note := ""
+	if m.hasThis {
+		note = ", the object first"
+	}
 	if given < len(m.params) {
 		return fmt.Errorf("%s is missing: it takes %d arguments%s, not %d", m.params[given].name, len(m.params), note, given)
 	}
 	return fmt.Errorf("it takes %d arguments%s, not %d", len(m.params), note, given)
-}
-
-// A passing is how a Go type is given to a parameter.
-type passing struct {
-	goType reflect.Type
-	cost   int
-	// in is nil for what is only written. back, if not nil, converts to what the Go pointer points at, after the call.
-	in, back *convert.Conversion
-	// isInPlace says that the parameter gets Go's own memory, isBox that of a handle's object, and isCopy a temporary.
-	isInPlace, isBox, isCopy bool
-}
-
-func (p *param) passingOf(find convert.Find, g reflect.Type) (*passing, error) {
-	if last := p.last.Load(); last != nil && last.goType == g {
-		return last, nil
-	}
-	way, err := p.findPassing(find, g)
-	if err == nil {
-		p.last.Store(way)
-	}
-	return way, err
-}
-
-func (p *param) findPassing(find convert.Find, g reflect.Type) (way *passing, err error) {
-	way = &passing{goType: g, isCopy: p.isIndirect}
-	variable, isWritten := p.variable, p.isWritten
-	if variable.Kind() == types.Pointer && g.Kind() == reflect.Pointer && !p.isIndirect {
-		variable = variable.Elem()
-		isWritten = true
-		way.isCopy = true
-	}
-	whole, err := find(convert.Pair{Go: g, Managed: variable})
-	switch {
-	case convert.IsSpan(variable) && g.Kind() == reflect.Slice && convert.IsSame(g.Elem(), convert.ElementOf(variable)) && !way.isCopy:
-		way.isInPlace = true
-		return way, nil
-	case err == nil && p.isThis && way.isCopy && whole.IsHandle:
-		way.isBox = true
-		return way, nil
-	case !isWritten || p.isThis && g.Kind() != reflect.Pointer:
-		way.in = whole
-		if err == nil {
-			way.cost = whole.Cost
-		}
-		return way, err
-	case g.Kind() != reflect.Pointer || err == nil && whole.IsHandle:
-		return nil, fmt.Errorf(".NET gives a %s back through it, so it needs a pointer, not Go's %v", lookup.Spell(variable), g)
-	}
-	way.back, err = find(convert.Pair{Go: g.Elem(), Managed: variable, Direction: convert.ToGo})
-	if err != nil {
-		return nil, err
-	}
-	way.cost = way.back.Cost
-	if p.isRead {
-		way.in, err = find(convert.Pair{Go: g.Elem(), Managed: variable})
-	}
-	return way, err
 }

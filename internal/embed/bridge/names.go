@@ -37,7 +37,7 @@ type target struct {
 	frameSize mem.Addr
 	params    []param
 	result    *param
-	*member
+	member    *member
 }
 
 func (s *session) targetFor(m *member) *target {
@@ -45,7 +45,7 @@ func (s *session) targetFor(m *member) *target {
 	if len(m.methods) > 1 || !only.isPlain || only.frameSize > abi.StackReserve/4 {
 		return &target{member: m}
 	}
-	return &target{s.entranceOf(only, only.target), mem.Addr(only.frameSize), only.params, &only.result, m}
+	return &target{s.entryStubOf(only, only.target), mem.Addr(only.frameSize), only.params, &only.result, m}
 }
 
 // find fills a slot of the session's own table, which needs no lock.
@@ -56,7 +56,7 @@ func (s *session) find(n *Name) *target {
 	if slot := int(n.slot.Load()); slot < len(s.targets) && s.targets[slot] != nil {
 		return s.targets[slot]
 	}
-	a, err := s.Thread.Types.Default.Load(types.AssemblyName{Name: n.assembly}, nil)
+	a, err := s.thread.Types.Default.Load(types.AssemblyName{Name: n.assembly}, nil)
 	if err != nil {
 		reason, _, _ := strings.Cut(err.Error(), "\n")
 		refuse(fmt.Errorf("%s needs the assembly %s, which must be loaded into the runtime first: %s", n.member, n.assembly, reason))
@@ -79,7 +79,7 @@ func (rt *Runtime) CallInto(ctx context.Context, n *Name, args []Value, into any
 
 // Call is CallInto with no pointer. It spells the usual case out, since the layers would cost as much as the call.
 func (rt *Runtime) Call(ctx context.Context, n *Name, args []Value) (result Value, err error) {
-	if rt.loans.Load() > 0 || ctx.Err() != nil {
+	if rt.inCallbacks.Load() > 0 || ctx.Err() != nil {
 		return rt.CallInto(ctx, n, args, nil)
 	}
 	t, err := rt.vm.Threads.Borrow()
@@ -87,7 +87,8 @@ func (rt *Runtime) Call(ctx context.Context, n *Name, args []Value) (result Valu
 		return result, rt.borrowError(err)
 	}
 	s := rt.sessionOf(t)
-	s.ctx, s.panicsOnFault = ctx, debug.SetPanicOnFault(true)
+	s.ctx = ctx
+	s.panicsOnFault = debug.SetPanicOnFault(true)
 	defer s.finish(&err)
 	t.Loan.Begin()
 	var m *target
@@ -103,11 +104,12 @@ func (rt *Runtime) Call(ctx context.Context, n *Name, args []Value) (result Valu
 	frame := t.Context.SP - m.frameSize
 	t.Context.SP = frame
 	for i := range args {
-		p, v := &m.params[i], &args[i]
+		p := &m.params[i]
+		v := &args[i]
 		if v.kind == KindInt && p.kind == KindInt && v.bits-uint64(p.least) <= p.most-uint64(p.least) {
 			frame.Add(p.offset).SetWord(mem.Addr(v.bits))
 		} else if !s.putPlain(p, v, frame.Add(p.offset)) {
-			return s.invoke(m.methods[0], args, nil), nil
+			return s.invoke(m.member.methods[0], args, nil), nil
 		}
 	}
 	t.Loan.Call(m.code, frame)

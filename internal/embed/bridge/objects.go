@@ -21,7 +21,7 @@ import (
 type Object struct {
 	rt       *Runtime
 	typeName string
-	// handle is a heap.Handle, or zero once it is released.
+	// handle is a gc.Handle, or zero once it is released.
 	handle atomic.Uintptr
 }
 
@@ -33,17 +33,18 @@ func (o *Object) Type() string { return o.typeName }
 
 // Release lets the object go. A runtime that has ended has done so already.
 func (o *Object) Release() {
-	_ = o.rt.do(context.Background(), func(s *session) { o.rt.objects.release(s.Thread, o) })
+	_ = o.rt.do(context.Background(), func(s *session) { o.rt.objects.release(s.thread, o) })
 }
 
 // Decode converts the object into what a pointer points at.
 func (o *Object) Decode(ctx context.Context, into any) error {
 	return o.rt.do(ctx, func(s *session) {
-		s.Thread.Loan.CopiedOut = 0
+		s.thread.Loan.CopiedOut = 0
 		target := targetOf(into)
-		at := s.Thread.Stack.Scratch(mem.WordSize)
-		at.SetWord(o.rt.unwrap(s.Thread, o).Addr())
-		o.rt.table.Convert(s.Thread, convert.Pair{Go: target.Type(), Managed: s.Thread.Types.Core.Object, Direction: convert.ToGo}, target, at, 0)
+		at := s.thread.Stack.Scratch(mem.WordSize)
+		at.SetWord(o.rt.unwrap(s.thread, o).Addr())
+		pair := convert.Pair{Go: target.Type(), Managed: s.thread.Types.Core.Object, Direction: convert.ToGo}
+		o.rt.table.Convert(s.thread, pair, target, at, 0)
 	})
 }
 
@@ -57,7 +58,7 @@ type objects struct {
 }
 
 func (rt *Runtime) wrap(t *vm.Thread, managed vm.Object) *Object {
-	rt.objects.relieve(t)
+	rt.objects.collectIfHeavy(t)
 	class := t.Handles.TypeOf(managed)
 	name, ok := rt.typeNames.Load(class)
 	if !ok {
@@ -71,60 +72,60 @@ func (rt *Runtime) wrap(t *vm.Thread, managed vm.Object) *Object {
 	return o
 }
 
-func (os *objects) add(t *vm.Thread, handle gc.Handle, o *Object) {
-	os.mu.Lock()
-	defer os.mu.Unlock()
-	if os.all == nil {
-		os.all = map[gc.Handle]weak.Pointer[Object]{}
+func (hs *objects) add(t *vm.Thread, handle gc.Handle, o *Object) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	if hs.all == nil {
+		hs.all = map[gc.Handle]weak.Pointer[Object]{}
 	}
-	os.all[handle] = weak.Make(o)
-	os.made = os.made + 1
-	if len(os.all) > os.sweepAt {
-		os.sweep(t)
+	hs.all[handle] = weak.Make(o)
+	hs.made++
+	if len(hs.all) > hs.sweepAt {
+		hs.sweep(t)
 	}
 }
 
 // sweep needs the lock.
-func (os *objects) sweep(t *vm.Thread) {
-	for handle, o := range os.all {
+func (hs *objects) sweep(t *vm.Thread) {
+	for handle, o := range hs.all {
 		if o.Value() == nil {
 			t.Runtime.Heap.Handles.Free(handle)
-			delete(os.all, handle)
+			delete(hs.all, handle)
 		}
 	}
-	os.sweepAt = 2*len(os.all) + 64
+	hs.sweepAt = 2*len(hs.all) + 64
 }
 
-// relieve has Go collect when the managed heap has grown much while handles were made: Go does not see their weight.
-func (os *objects) relieve(t *vm.Thread) {
+// collectIfHeavy has Go collect when the managed heap has grown much while handles were made: Go does not see their weight.
+func (hs *objects) collectIfHeavy(t *vm.Thread) {
 	const leastGrowth, leastHandles = 64 << 20, 4
 	size := t.Runtime.Heap.Stats().Committed
-	os.mu.Lock()
-	isDue := os.made >= leastHandles && size-os.live > min(os.live+leastGrowth, t.Runtime.Budget.Left())
+	hs.mu.Lock()
+	isDue := hs.made >= leastHandles && size-hs.live > min(hs.live+leastGrowth, t.Runtime.Budget.Left())
 	if isDue {
-		os.made = 0
+		hs.made = 0
 	}
-	os.mu.Unlock()
+	hs.mu.Unlock()
 	if !isDue {
 		return
 	}
 	t.Block(runtime.GC)
-	os.mu.Lock()
-	os.sweep(t)
-	os.mu.Unlock()
+	hs.mu.Lock()
+	hs.sweep(t)
+	hs.mu.Unlock()
 	t.Runtime.Collector.Collect(t, gc.Full, gc.MaxGeneration)
 	size = t.Runtime.Heap.Stats().Committed
-	os.mu.Lock()
-	defer os.mu.Unlock()
-	os.live = size
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	hs.live = size
 }
 
-func (os *objects) release(t *vm.Thread, o *Object) {
-	os.mu.Lock()
-	defer os.mu.Unlock()
+func (hs *objects) release(t *vm.Thread, o *Object) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
 	if handle := gc.Handle(o.handle.Swap(0)); handle != 0 {
 		t.Runtime.Heap.Handles.Free(handle)
-		delete(os.all, handle)
+		delete(hs.all, handle)
 	}
 }
 
@@ -147,55 +148,12 @@ func (rt *Runtime) unwrap(t *vm.Thread, o *Object) vm.Object {
 }
 
 // env implements [convert.Env].
-type env struct{ *Runtime }
+type env struct{ rt *Runtime }
 
 func (e env) Wrap(t *vm.Thread, o vm.Object) reflect.Value {
-	return reflect.NewAt(e.table.Handle.Elem(), unsafe.Pointer(e.wrap(t, o)))
+	return reflect.NewAt(e.rt.table.Handle.Elem(), unsafe.Pointer(e.rt.wrap(t, o)))
 }
 
 func (e env) Unwrap(t *vm.Thread, handle reflect.Value) vm.Object {
-	return e.unwrap(t, (*Object)(handle.UnsafePointer()))
-}
-
-// A keptID finds a Go value from managed memory. Zero is none.
-type keptID int64
-
-// kept holds Go values for as long as the managed objects that stand for them live.
-type kept struct {
-	mu      sync.Mutex
-	all     map[keptID]keptValue
-	last    keptID
-	sweepAt int
-}
-
-type keptValue struct {
-	reflect.Value
-	owner gc.Handle
-}
-
-func (k *kept) add(t *vm.Thread, owner vm.Object, value reflect.Value) keptID {
-	handle := t.Objects.NewHandle(gc.TrackingHandle, owner)
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.all == nil {
-		k.all = map[keptID]keptValue{}
-	}
-	if len(k.all) > k.sweepAt {
-		for id, each := range k.all {
-			if each.owner.Target() == 0 {
-				t.Runtime.Heap.Handles.Free(each.owner)
-				delete(k.all, id)
-			}
-		}
-		k.sweepAt = 2*len(k.all) + 64
-	}
-	k.last++
-	k.all[k.last] = keptValue{value, handle}
-	return k.last
-}
-
-func (k *kept) get(id keptID) reflect.Value {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	return k.all[id].Value
+	return e.rt.unwrap(t, (*Object)(handle.UnsafePointer()))
 }

@@ -50,11 +50,13 @@ func receiverFor(find convert.Find, p convert.Pair, slots []slot) (receiver, err
 	}
 	var back *convert.Conversion
 	if kind == reflect.Pointer && p.IsNative && p.Managed.Kind() == types.Class && !conversion.IsHandle && !own.IsIn() {
-		back, _ = find(convert.Pair{Go: p.Go, Managed: p.Managed, Direction: convert.IntoObject, IsNative: true}) // Not all classes are records.
+		// Not all classes are records, and the others are not copied back.
+		back, _ = find(convert.Pair{Go: p.Go, Managed: p.Managed, Direction: convert.IntoObject, IsNative: true})
 	}
 	isCounted := p.IsNative && convert.IsSafeHandle(p.Managed) && !conversion.IsHandle
 	return func(t *vm.Thread, frame mem.Addr) (g reflect.Value, finish func()) {
-		g, at := reflect.New(p.Go).Elem(), frame.Add(own.offset)
+		g = reflect.New(p.Go).Elem()
+		at := frame.Add(own.offset)
 		conversion.Run(t, g, at, 0)
 		switch {
 		case isCounted:
@@ -93,7 +95,8 @@ func receiveReference(find convert.Find, p convert.Pair, own slot) (_ receiver, 
 		back, err = find(opposite(p))
 	}
 	return func(t *vm.Thread, frame mem.Addr) (g reflect.Value, finish func()) {
-		g, at := reflect.New(p.Go), frame.Add(own.offset).Word()
+		g = reflect.New(p.Go)
+		at := frame.Add(own.offset).Word()
 		if in != nil {
 			in.Run(t, g.Elem(), at, 0)
 		}
@@ -121,15 +124,16 @@ func findBuffer(find convert.Find, element convert.Pair, own slot) (b buffer, er
 		return b, err
 	}
 	b.back, err = convert.FindBlock(find, opposite(element))
-	b.size, b.isPlain = element.Managed.Size(), !element.Managed.ContainsReferences()
+	b.size = element.Managed.Size()
+	b.isPlain = !element.Managed.ContainsReferences()
 	// As on .NET, what is more than bytes comes back only if the parameter says Out. Text in C's form never does.
 	isText := convert.PointeeOf(element.Managed) != nil && element.Go.Kind() == reflect.String
 	b.isWritten = err == nil && !own.IsIn() && (b.isPlain && !isText || own.Flags.Has(metadata.ParamOut))
 	return b, nil
 }
 
-// lend fills a Go slice. Only bytes that have changed are written back, since the memory may be constant.
-func (b buffer) lend(t *vm.Thread, g reflect.Value, start mem.Addr) (finish func()) {
+// fill fills a Go slice. Only bytes that have changed are written back, since the memory may be constant.
+func (b buffer) fill(t *vm.Thread, g reflect.Value, start mem.Addr) (finish func()) {
 	b.in.Run(t, g, start, convert.ToGo, 0)
 	if !b.isWritten {
 		return nil
@@ -162,7 +166,7 @@ func receiveElements(find convert.Find, p convert.Pair, own slot) (receiver, err
 			span = convert.SpanOf(t.Objects.Load(at))
 		}
 		g := reflect.MakeSlice(p.Go, int(span.Length), int(span.Length))
-		return g, b.lend(t, g, span.Start)
+		return g, b.fill(t, g, span.Start)
 	}, err
 }
 
@@ -194,14 +198,15 @@ func receivePointer(find convert.Find, p convert.Pair, slots []slot) (receiver, 
 		}
 		// The runtime has no more memory than its limit, so a wrong length cannot exhaust Go's.
 		if length > uint64(t.Runtime.Heap.Stats().Limit/max(b.size, 1)) {
-			panic(vm.Failf(contract.ArgumentOutOfRangeException, "%s is %d, which cannot be the length of %s.", slots[1].Name, int64(length), slots[0].Name))
+			const message = "%s is %d, which cannot be the length of %s."
+			panic(vm.Failf(contract.ArgumentOutOfRangeException, message, slots[1].Name, int64(length), slots[0].Name))
 		}
 		g := reflect.MakeSlice(reflect.SliceOf(element.Go), int(length), int(length))
-		if finish := b.lend(t, g, start); isSlice {
+		finish := b.fill(t, g, start)
+		if isSlice {
 			return g.Convert(p.Go), finish
-		} else {
-			return g.Index(0).Addr().Convert(p.Go), finish
 		}
+		return g.Index(0).Addr().Convert(p.Go), finish
 	}, err
 }
 

@@ -2,6 +2,12 @@
 //
 // Everything that touches the runtime happens in a [session], on a borrowed thread: even a type's name lies in memory
 // that Close unmaps. So nothing that leaves a session may point into the runtime.
+//
+// A call into .NET finds what its name means (names.go, member.go), lays out a frame (method.go, passing.go) and runs
+// (invoke.go). function.go and typed.go wrap that in Go functions. watch.go, grace.go and cancel.go make it obey its context.
+//
+// A call out of .NET is a callback (callback.go, imports.go), whose arguments receivers.go copies. reentry.go lets the Go function
+// call back on the same thread. objects.go keeps managed objects alive for Go, and govalues.go Go's values for managed code.
 package bridge
 
 import (
@@ -13,11 +19,8 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/embed/convert"
-	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"github.com/vitro/vitro/internal/typesys/contract"
-	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // Config is what a runtime is made from. The runtime takes the host's Grants over.
@@ -39,16 +42,16 @@ type Facade struct {
 // Runtime is one embedded runtime. It is safe for concurrent use.
 type Runtime struct {
 	vm *vm.Runtime
-	// loans counts the threads that are in a Go function, which may call back on them.
-	loans  atomic.Int32
-	host   *host.Host
-	config Config
-	table  convert.Table
+	// inCallbacks counts the threads that are in a Go function, which may call back on them.
+	inCallbacks atomic.Int32
+	host        *host.Host
+	config      Config
+	table       convert.Table
 
 	members   sync.Map // memberKey to *member
 	typeNames sync.Map // *types.Type to string
 	objects   objects
-	kept      kept
+	goValues  goValues
 
 	mu       sync.Mutex
 	sessions map[*session]bool
@@ -68,7 +71,7 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 	rt.table = convert.Table{Universe: rt.vm.Types, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
 	rt.vm.DescribeUnhandled, h.Imports = rt.describe, rt.importOf
 	context.AfterFunc(rt.vm.Lifetime(), rt.free)
-	if err := rt.do(ctx, func(s *session) { h.Start(s.Thread) }); err != nil {
+	if err := rt.do(ctx, func(s *session) { h.Start(s.thread) }); err != nil {
 		return nil, errors.Join(err, rt.Close())
 	}
 	return rt, nil
@@ -85,7 +88,7 @@ func (rt *Runtime) free() {
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	for s := range rt.sessions {
-		s.unregister()
+		s.watch.unregister()
 	}
 }
 
@@ -101,60 +104,10 @@ func (rt *Runtime) Close() error {
 		case <-rt.freed:
 			return rt.freeErr
 		case <-timer.C:
-			if rt.loans.Load() > 0 || rt.host.IsWriting() {
+			if rt.inCallbacks.Load() > 0 || rt.host.IsWriting() {
 				return nil
 			}
 			timer.Reset(patience)
 		}
 	}
-}
-
-// An Assembly is one that has been loaded.
-type Assembly struct {
-	rt       *Runtime
-	assembly *types.Assembly
-	name     string
-}
-
-// Runtime returns the runtime that has the assembly.
-func (a *Assembly) Runtime() *Runtime { return a.rt }
-
-// Name returns its simple name.
-func (a *Assembly) Name() string { return a.name }
-
-func (rt *Runtime) load(ctx context.Context, add func(*session) (*types.Assembly, error)) (loaded *Assembly, err error) {
-	err = rt.do(ctx, func(s *session) {
-		a, err := add(s)
-		if err != nil {
-			refuse(err)
-		}
-		loaded = &Assembly{rt, a, a.Name().Name}
-	})
-	return loaded, err
-}
-
-// Load loads an assembly's file, and gives the AppContext the properties of its runtimeconfig.json.
-func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
-	return rt.load(ctx, func(s *session) (*types.Assembly, error) {
-		a, properties, err := rt.host.Load(path)
-		for name, value := range properties {
-			s.Thread.CallCore(contract.AppContextSetData, s.Thread.Objects.NewString(name).Addr(), s.Thread.Objects.NewString(value).Addr())
-		}
-		return a, err
-	})
-}
-
-// LoadBytes loads a copy of an assembly's bytes.
-func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, error) {
-	return rt.load(ctx, func(s *session) (a *types.Assembly, err error) {
-		s.Thread.Memory.Reserve(len(image))
-		module, err := metadata.OpenBytes(image)
-		if err == nil {
-			a, err = rt.host.LoadModule(module)
-		}
-		if err != nil || a.Module() != module {
-			s.Thread.Runtime.Budget.Give(len(image))
-		}
-		return a, err
-	})
 }

@@ -23,7 +23,7 @@ type typedCall struct {
 
 // typed returns a closure for a function, or nil if it needs reflection.
 func (s *session) typed(f *function) any {
-	if !f.takesContext || len(f.shape.params) > 2 || !isPlainAs(f.shape.result, &f.method.result) {
+	if !f.shape.takesContext || len(f.shape.params) > 2 || !isPlainAs(f.shape.result, &f.method.result) {
 		return nil
 	}
 	for i, g := range f.shape.params {
@@ -31,7 +31,7 @@ func (s *session) typed(f *function) any {
 			return nil
 		}
 	}
-	c := typedCall{s.rt, &Name{member: f.title, own: s.targetFor(&member{f.title, []*method{f.method}})}}
+	c := typedCall{s.rt, &Name{member: f.method.title, own: s.targetFor(&member{f.method.title, []*method{f.method}})}}
 	switch f.shape.result {
 	case nil:
 		return withParams[none](c, f.shape.params)

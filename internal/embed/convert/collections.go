@@ -113,7 +113,15 @@ func (b *builder) sequence(p Pair) (Conversion, error) {
 	if err != nil {
 		return Conversion{}, err
 	}
-	cost := block.element.Cost + map[bool]int{false: 1}[IsSpan(p.Managed)] + map[bool]int{false: 1}[p.Managed.IsArray() || IsSpan(p.Managed)]
+	// A span is the best match, and then an array.
+	cost := block.element.Cost
+	switch {
+	case IsSpan(p.Managed):
+	case p.Managed.IsArray():
+		cost++
+	default:
+		cost += 2
+	}
 	if p.Direction == ToGo {
 		return Conversion{Run: toSlice(p, block, elementsOf(p.Managed, element)), Cost: cost}, nil
 	}
@@ -155,7 +163,8 @@ func wrapperOf(collection, element *types.Type) func(t *vm.Thread, array vm.Obje
 		made := t.Construct(class.DefaultConstructor())
 		scope := t.Scope()
 		for i := range array.Len() {
-			callOn(t, add, made.Addr(), func(at mem.Addr) { mem.Copy(at, SpanOf(array).Start.Add(i*element.Size()), element.Size()) })
+			from := SpanOf(array).Start.Add(i * element.Size())
+			callOn(t, add, made.Addr(), func(at mem.Addr) { mem.Copy(at, from, element.Size()) })
 			t.Release(scope)
 		}
 		t.Objects.Store(at, made)
@@ -175,7 +184,10 @@ func concrete(t *types.Type, usual ...*types.Type) *types.Type {
 // adderOf returns nil unless a class can be made empty and then filled.
 func adderOf(class, element *types.Type) *types.Method {
 	face := instance(class.Universe(), contract.ICollection, element)
-	if !class.IsReference() || class.IsAbstract() || class.DefaultConstructor() == nil || !class.DefaultConstructor().IsPublic() || !class.CastsTo(face) {
+	if !class.IsReference() || class.IsAbstract() {
+		return nil
+	}
+	if constructor := class.DefaultConstructor(); constructor == nil || !constructor.IsPublic() || !class.CastsTo(face) {
 		return nil
 	}
 	return face.CoreMethod(contract.ICollectionAdd)
@@ -216,83 +228,11 @@ func toSlice(p Pair, block Block, elements func(*vm.Thread, mem.Addr) (Span, boo
 		case !isThere:
 			return
 		case g.Kind() == reflect.Slice:
-			spend(t, int(span.Length)*int(p.Go.Elem().Size()))
+			chargeCopy(t, int(span.Length)*int(p.Go.Elem().Size()))
 			g.Set(reflect.MakeSlice(p.Go, int(span.Length), int(span.Length)))
 		case g.Len() != int(span.Length):
 			panic(outOfRange(fmt.Sprint("a collection of ", span.Length), "Go's "+p.Go.String()))
 		}
 		block.Run(t, g, span.Start, ToGo, depth)
 	}
-}
-
-// EntryOf returns the KeyValuePair that a type is a sequence of, or nil.
-func EntryOf(t *types.Type) *types.Type {
-	if entry := ElementOf(t); entry != nil && entry.Is(contract.KeyValuePair) && t.IsNamed() {
-		return entry
-	}
-	// A class may be a sequence of other things too, as Newtonsoft's JObject is.
-	if t.IsNamed() {
-		for _, face := range t.Interfaces() {
-			if face.Is(contract.IEnumerable) && face.Args()[0].Is(contract.KeyValuePair) {
-				return face.Args()[0]
-			}
-		}
-	}
-	return nil
-}
-
-func (b *builder) dictionary(p Pair) (Conversion, error) {
-	if p.Go.Kind() != reflect.Map || EntryOf(p.Managed) == nil {
-		return Conversion{}, errOther
-	}
-	entry := EntryOf(p.Managed)
-	key, err := b.find(p.With(p.Go.Key(), entry.Args()[0]))
-	if err != nil {
-		return Conversion{}, fmt.Errorf("a key: %w", err)
-	}
-	value, err := b.find(p.With(p.Go.Elem(), entry.Args()[1]))
-	if err != nil {
-		return Conversion{}, fmt.Errorf("a value: %w", err)
-	}
-	keyOffset := entry.CoreField(contract.KeyValuePairKey).Offset()
-	valueOffset := entry.CoreField(contract.KeyValuePairValue).Offset()
-	convertEntry := func(t *vm.Thread, k, v reflect.Value, at mem.Addr, depth int) {
-		key.Run(t, k, at.Add(keyOffset), deeper(t, depth))
-		value.Run(t, v, at.Add(valueOffset), depth+1)
-	}
-	class := concrete(p.Managed, instance(b.Universe, contract.Dictionary, entry.Args()...))
-	add := adderOf(class, entry)
-	elements := elementsOf(p.Managed, entry)
-	if p.Direction == ToManaged && add == nil {
-		return Conversion{}, errOther
-	}
-	return either(p, key.Cost+value.Cost,
-		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
-			made := t.Construct(class.DefaultConstructor())
-			scope := t.Scope()
-			for each := g.MapRange(); each.Next(); t.Release(scope) {
-				callOn(t, add, made.Addr(), func(at mem.Addr) { convertEntry(t, each.Key(), each.Value(), at, depth) })
-			}
-			t.Objects.Store(at, made)
-		},
-		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
-			span, isThere := elements(t, at)
-			g.SetZero()
-			if !isThere {
-				return
-			}
-			spend(t, int(span.Length)*int(p.Go.Key().Size()+p.Go.Elem().Size()))
-			g.Set(reflect.MakeMapWithSize(p.Go, int(span.Length)))
-			k := reflect.New(p.Go.Key()).Elem()
-			v := reflect.New(p.Go.Elem()).Elem()
-			scope := t.Scope()
-			for i := range int(span.Length) {
-				convertEntry(t, k, v, span.Start.Add(i*entry.Size()), depth)
-				if !k.Comparable() {
-					panic(vm.Failf(contract.InvalidCastException, "Go's %T cannot be the key of a map", k.Interface()))
-				}
-				g.SetMapIndex(k, v)
-				t.Release(scope)
-			}
-		})
 }

@@ -2,6 +2,8 @@
 //
 // A [Conversion] is worked out once for a pair of types, so that a pair that cannot work is known before any call.
 // Running one throws, as package vm does, if a particular value does not fit.
+//
+// convert.go tries the rules in order. Each of the other files has the rules for one kind of value.
 package convert
 
 import (
@@ -68,6 +70,14 @@ const (
 	costDynamic = 16
 )
 
+// costIf returns a cost if a condition holds, and otherwise zero.
+func costIf(condition bool, cost int) int {
+	if condition {
+		return cost
+	}
+	return 0
+}
+
 // A Find returns the conversion for a pair. It may not be complete until the outermost one is.
 type Find func(Pair) (*Conversion, error)
 
@@ -100,7 +110,7 @@ func (tb *Table) Find(p Pair) (*Conversion, error) {
 	if known, ok := tb.known.Load(p); ok {
 		return known.(answer).Conversion, known.(answer).err
 	}
-	b := &builder{Table: tb, begun: map[Pair]*Conversion{}}
+	b := &builder{table: tb, begun: map[Pair]*Conversion{}}
 	c, err := b.find(p)
 	tb.known.Store(p, answer{c, err})
 	return c, err
@@ -119,7 +129,7 @@ func (tb *Table) Convert(t *vm.Thread, p Pair, g reflect.Value, at mem.Addr, dep
 
 // A builder works out one conversion and its parts, which may include itself.
 type builder struct {
-	*Table
+	table *Table
 	begun map[Pair]*Conversion
 }
 
@@ -132,7 +142,9 @@ func (b *builder) find(p Pair) (*Conversion, error) {
 	}
 	c := new(Conversion)
 	b.begun[p] = c
-	rules := []func(Pair) (Conversion, error){b.handle, b.dynamic, b.native, b.scalar, b.wellKnown, b.function, b.optional, b.sequence, b.dictionary, b.boxed, b.record}
+	rules := []func(Pair) (Conversion, error){
+		b.handle, b.dynamic, b.native, b.scalar, b.wellKnown, b.function, b.optional, b.sequence, b.dictionary, b.boxed, b.record,
+	}
 	if p.Direction == IntoObject {
 		rules = rules[len(rules)-1:]
 	}
@@ -165,17 +177,19 @@ const MaxDepth = 1000
 func deeper(t *vm.Thread, depth int) int {
 	t.Checkpoint()
 	if depth == MaxDepth {
-		panic(vm.Failf(contract.InvalidCastException, "the value nests more than %d deep, or contains itself; pass it as a handle", MaxDepth))
+		const message = "the value nests more than %d deep, or contains itself; pass it as a handle"
+		panic(vm.Failf(contract.InvalidCastException, message, MaxDepth))
 	}
 	return depth + 1
 }
 
-// spend counts memory that a value is about to take in Go. Objects that are shared are copied for each use, so a small
+// chargeCopy counts memory that a value is about to take in Go. Objects that are shared are copied for each use, so a small
 // heap could otherwise fill the process.
-func spend(t *vm.Thread, size int) {
+func chargeCopy(t *vm.Thread, size int) {
 	t.Loan.CopiedOut += size
 	if t.Loan.CopiedOut > t.Runtime.Budget.Limit() {
-		panic(vm.Failf(contract.OutOfMemoryException, "the copy for Go would be larger than the runtime's memory limit; take it as a handle"))
+		const message = "the copy for Go would be larger than the runtime's memory limit; take it as a handle"
+		panic(vm.Failf(contract.OutOfMemoryException, message))
 	}
 }
 
@@ -188,7 +202,7 @@ func (b *builder) function(p Pair) (Conversion, error) {
 	if p.Go.Kind() != reflect.Func || !p.Managed.IsDelegate() && (!isPointer || p.Direction != ToGo) {
 		return Conversion{}, errOther
 	}
-	run, err := b.Env.Function(p, b.find)
+	run, err := b.table.Env.Function(p, b.find)
 	return Conversion{Run: run}, err
 }
 
@@ -198,7 +212,8 @@ func (b *builder) optional(p Pair) (Conversion, error) {
 	managed := p.Managed
 	offset := 0
 	if managed.IsNullable() {
-		managed, offset = managed.NullableValue(), managed.CoreField(contract.NullableValue).Offset()
+		offset = managed.CoreField(contract.NullableValue).Offset()
+		managed = managed.NullableValue()
 	}
 	if !isPointer && (!p.Managed.IsNullable() || p.Direction == ToGo) {
 		return Conversion{}, errOther
@@ -214,7 +229,7 @@ func (b *builder) optional(p Pair) (Conversion, error) {
 	isNullable := p.Managed.IsNullable()
 	mayBeNull := p.Managed.IsNullable() || p.Managed.IsReference()
 	size := p.Managed.Size()
-	return either(p, value.Cost+map[bool]int{false: 1}[isPointer == mayBeNull],
+	return either(p, value.Cost+costIf(isPointer != mayBeNull, 1),
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			switch {
 			case isPointer && g.IsNil() && !mayBeNull:
@@ -235,7 +250,7 @@ func (b *builder) optional(p Pair) (Conversion, error) {
 			if isNullable && !mem.Load[bool](at) || !isNullable && mayBeNull && at.Word() == 0 {
 				return
 			}
-			spend(t, int(inner.Size()))
+			chargeCopy(t, int(inner.Size()))
 			g.Set(reflect.New(inner))
 			value.Run(t, g.Elem(), at.Add(offset), deeper(t, depth))
 		})

@@ -28,7 +28,9 @@ func PointeeOf(t *types.Type) *types.Type {
 
 // native converts the forms that LibraryImport's generated code gives its arguments, and handles.
 func (b *builder) native(p Pair) (Conversion, error) {
-	switch pointee, integer := PointeeOf(p.Managed), IntegerOf(p.Managed); {
+	pointee := PointeeOf(p.Managed)
+	integer := IntegerOf(p.Managed)
+	switch {
 	case !p.IsNative:
 	case p.Go.Kind() == reflect.String && pointee != nil && (pointee.Kind() == types.Void || IntegerOf(pointee).Size == 1):
 		return either(p, 0,
@@ -45,7 +47,10 @@ func (b *builder) native(p Pair) (Conversion, error) {
 	case p.Go.Kind() == reflect.Bool && integer.Size > 0:
 		return either(p, 0,
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-				integer.store(at, map[bool]uint64{true: 1}[g.Bool()])
+				integer.store(at, 0)
+				if g.Bool() {
+					integer.store(at, 1)
+				}
 			},
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetBool(integer.Load(at) != 0) })
 	case goInteger(p.Go).Size > 0 && p.Managed.Kind() == types.Class:
@@ -55,17 +60,17 @@ func (b *builder) native(p Pair) (Conversion, error) {
 }
 
 func (b *builder) nativeHandle(p Pair) (Conversion, error) {
-	if !IsSafeHandle(p.Managed) && !p.Managed.DerivesFrom(b.Universe.CoreType(contract.CriticalHandle)) ||
+	if !IsSafeHandle(p.Managed) && !p.Managed.DerivesFrom(b.table.Universe.CoreType(contract.CriticalHandle)) ||
 		p.Direction == ToManaged && (p.Managed.IsAbstract() || p.Managed.DefaultConstructor() == nil) {
 		return Conversion{}, errOther
 	}
-	number, err := b.find(p.With(p.Go, b.Universe.Core.IntPtr))
+	number, err := b.find(p.With(p.Go, b.table.Universe.Core.IntPtr))
 	if err != nil {
 		return Conversion{}, err
 	}
-	offset := vm.OffsetOf(b.Universe, contract.CriticalHandleHandle)
+	offset := vm.OffsetOf(b.table.Universe, contract.CriticalHandleHandle)
 	if IsSafeHandle(p.Managed) {
-		offset = vm.OffsetOf(b.Universe, contract.SafeHandleHandle)
+		offset = vm.OffsetOf(b.table.Universe, contract.SafeHandleHandle)
 	}
 	return either(p, 0,
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {

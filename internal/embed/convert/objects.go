@@ -39,17 +39,19 @@ func IsBoxable(t *types.Type) bool { return t.IsReference() || t.IsValueType() &
 
 // handle leaves numbers and text to Go's own types, so that a handle in the wrong place is found early.
 func (b *builder) handle(p Pair) (Conversion, error) {
-	if !b.IsHandle(p.Go) {
+	if !b.table.IsHandle(p.Go) {
 		return Conversion{}, errOther
 	}
 	if !IsBoxable(p.Managed) || p.Managed.Kind().IsPrimitive() {
 		return Conversion{}, p.mismatch()
 	}
-	c, err := either(p, costHandle+map[bool]int{true: costLoose}[p.Managed == b.Universe.Core.Object],
-		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) { Assign(t, p.Managed, at, b.ObjectIn(t, g)) },
+	c, err := either(p, costHandle+costIf(p.Managed == b.table.Universe.Core.Object, costLoose),
+		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
+			Assign(t, p.Managed, at, b.table.ObjectIn(t, g))
+		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 			if o := t.Objects.Box(p.Managed, at); o != 0 {
-				handleIn(g).Set(b.Env.Wrap(t, o))
+				handleIn(g).Set(b.table.Env.Wrap(t, o))
 			} else {
 				g.SetZero()
 			}
@@ -87,7 +89,7 @@ func (b *builder) dynamic(p Pair) (Conversion, error) {
 	if p.Go.Kind() != reflect.Interface {
 		return Conversion{}, errOther
 	}
-	if p.Direction == ToGo && (p.Go.NumMethod() > 0 || !IsBoxable(p.Managed) && b.goTypeFor(p.Managed) == b.Handle) {
+	if p.Direction == ToGo && (p.Go.NumMethod() > 0 || !IsBoxable(p.Managed) && b.table.goTypeFor(p.Managed) == b.table.Handle) {
 		return Conversion{}, p.mismatch()
 	}
 	return either(p, costDynamic,
@@ -95,15 +97,15 @@ func (b *builder) dynamic(p Pair) (Conversion, error) {
 			if g.IsNil() {
 				Assign(t, p.Managed, at, 0)
 			} else {
-				b.Convert(t, p.With(g.Elem().Type(), p.Managed), g.Elem(), at, depth)
+				b.table.Convert(t, p.With(g.Elem().Type(), p.Managed), g.Elem(), at, depth)
 			}
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			actual, at := actualOf(t, p.Managed, at)
 			g.SetZero()
 			if actual != nil {
-				value := reflect.New(b.goTypeFor(actual)).Elem()
-				b.Convert(t, p.With(value.Type(), actual), value, at, depth)
+				value := reflect.New(b.table.goTypeFor(actual)).Elem()
+				b.table.Convert(t, p.With(value.Type(), actual), value, at, depth)
 				g.Set(value)
 			}
 		})
@@ -212,7 +214,9 @@ func (tb *Table) managedTypeFor(g reflect.Type, depth int) *types.Type {
 			return element.Vector()
 		}
 	case g.Kind() == reflect.Map:
-		if key, value := tb.managedTypeFor(g.Key(), depth+1), tb.managedTypeFor(g.Elem(), depth+1); key != nil && value != nil {
+		key := tb.managedTypeFor(g.Key(), depth+1)
+		value := tb.managedTypeFor(g.Elem(), depth+1)
+		if key != nil && value != nil {
 			return instance(u, contract.Dictionary, key, value)
 		}
 	}
@@ -221,7 +225,7 @@ func (tb *Table) managedTypeFor(g reflect.Type, depth int) *types.Type {
 
 // boxed converts to and from a variable that may hold objects of many types.
 func (b *builder) boxed(p Pair) (Conversion, error) {
-	core := &b.Universe.Core
+	core := &b.table.Universe.Core
 	if p.Direction == ToGo && p.Managed == core.Object {
 		return Conversion{Run: func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			switch actual, at := actualOf(t, p.Managed, at); actual {
@@ -230,11 +234,11 @@ func (b *builder) boxed(p Pair) (Conversion, error) {
 			case core.Object:
 				panic(vm.Failf(contract.InvalidCastException, "%v", p.mismatch()))
 			default:
-				b.Convert(t, p.With(p.Go, actual), g, at, depth)
+				b.table.Convert(t, p.With(p.Go, actual), g, at, depth)
 			}
 		}, Cost: costDynamic}, nil
 	}
-	natural := b.managedTypeFor(p.Go, 0)
+	natural := b.table.managedTypeFor(p.Go, 0)
 	if p.Direction == ToGo || natural == nil || natural == p.Managed || !p.Managed.IsReference() || !natural.CastsTo(p.Managed) {
 		return Conversion{}, errOther
 	}

@@ -44,7 +44,12 @@ func Members(t *types.Type) (all []Member) {
 			all = append(all, m)
 		}
 	}
-	rank := func(m Member) int { return map[bool]int{false: 1}[m.IsPublic] }
+	rank := func(m Member) int {
+		if m.IsPublic {
+			return 0
+		}
+		return 1
+	}
 	slices.SortStableFunc(all, func(a, b Member) int { return rank(a) - rank(b) })
 	return all
 }
@@ -96,7 +101,8 @@ func (b *builder) parts(p Pair) (parts []part, err error) {
 			index = slices.IndexFunc(members, func(m Member) bool { return strings.EqualFold(m.Name, name) })
 		}
 		if index < 0 {
-			return nil, fmt.Errorf("field %s of Go's %v: .NET's %s has no field or property %s", f.Name, p.Go, lookup.Spell(p.Managed), name)
+			const format = "field %s of Go's %v: .NET's %s has no field or property %s"
+			return nil, fmt.Errorf(format, f.Name, p.Go, lookup.Spell(p.Managed), name)
 		}
 		convert, err := b.find(p.With(f.Type, members[index].Type))
 		if err != nil {
@@ -105,7 +111,7 @@ func (b *builder) parts(p Pair) (parts []part, err error) {
 		parts = append(parts, part{members[index], f.Index, convert})
 	}
 	// A struct that keeps its state private, such as big.Int, would arrive empty.
-	if len(parts) == 0 && (len(members) > 0 || p.Managed == b.Universe.Core.Object && p.Go.NumField() > 0) {
+	if len(parts) == 0 && (len(members) > 0 || p.Managed == b.table.Universe.Core.Object && p.Go.NumField() > 0) {
 		return nil, errOther
 	}
 	return parts, nil
@@ -205,7 +211,8 @@ func (b *builder) constructorFor(p Pair, parts []part) (chosen *types.Method, pa
 		return chosen, passed, rest, nil
 	}
 	if index := slices.IndexFunc(parts, isUnsettable); index >= 0 {
-		return nil, nil, nil, fmt.Errorf("%w: %s cannot be set, and no public constructor takes it from those fields", p.mismatch(), parts[index].Name)
+		const format = "%w: %s cannot be set, and no public constructor takes it from those fields"
+		return nil, nil, nil, fmt.Errorf(format, p.mismatch(), parts[index].Name)
 	}
 	return nil, nil, nil, fmt.Errorf("%w: no public constructor takes only those fields", p.mismatch())
 }

@@ -104,14 +104,14 @@ func (b *builder) scalar(p Pair) (Conversion, error) {
 		return either(p, 0,
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { mem.Store(at, g.Bool()) },
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetBool(mem.Load[byte](at) != 0) })
-	case g == reflect.String && p.Managed == b.Universe.Core.String:
-		return either(p, map[bool]int{true: costLoose}[p.Go == b.Decimal],
+	case g == reflect.String && p.Managed == b.table.Universe.Core.String:
+		return either(p, costIf(p.Go == b.table.Decimal, costLoose),
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 				t.Objects.Store(at, t.Objects.NewString(g.String()))
 			},
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 				g.SetString(vm.Object(at.Word()).Text())
-				spend(t, g.Len())
+				chargeCopy(t, g.Len())
 			})
 	case g == reflect.Uintptr && (m == types.Pointer || m == types.FunctionPointer || m == types.IntPtr):
 		return integers(p, Integer{mem.WordSize, false}, 0)
@@ -140,9 +140,9 @@ func fittingIntegers(p Pair) (Conversion, error) {
 	switch least, most := from.Range(); {
 	case p.Go.Kind() == reflect.Int || p.Go.Kind() == reflect.Uint:
 		// As for a literal in C#, 32 bits come first, then 64, then the rest.
-		cost += map[int]int{4: 0, 8: 1, 2: 6, 1: 8}[managed.Size] + map[bool]int{false: 2}[from.IsSigned == to.IsSigned]
+		cost += map[int]int{4: 0, 8: 1, 2: 6, 1: 8}[managed.Size] + costIf(from.IsSigned != to.IsSigned, 2)
 	case to.holds(uint64(least), true) && to.holds(most, false):
-		cost += 2*bits.TrailingZeros(uint(to.Size/from.Size)) + map[bool]int{false: 1}[from.IsSigned == to.IsSigned]
+		cost += 2*bits.TrailingZeros(uint(to.Size/from.Size)) + costIf(from.IsSigned != to.IsSigned, 1)
 	case p.Go.Kind() != reflect.Int32 || kind != types.Char:
 		return Conversion{}, errOther
 	}
@@ -177,13 +177,17 @@ func wordOf(g reflect.Value) uint64 {
 
 func floats(p Pair) (Conversion, error) {
 	isSingle := p.Managed.Kind() == types.Float32
+	same, largestExact := reflect.Float64, float64(1<<53-1)
+	if isSingle {
+		same, largestExact = reflect.Float32, 1<<24
+	}
 	cost := 0
 	switch g := p.Go.Kind(); {
 	case p.Direction == ToManaged && goInteger(p.Go).Size > 0 && (g == reflect.Int || goInteger(p.Go).Size < p.Managed.Size()):
-		cost = 3*costLoose + map[bool]int{true: 1}[isSingle]
+		cost = 3*costLoose + costIf(isSingle, 1)
 	case g == reflect.Float32 && !isSingle && p.Direction == ToManaged, g == reflect.Float64 && isSingle && p.Direction == ToGo:
 		cost = 2
-	case g != map[bool]reflect.Kind{true: reflect.Float32, false: reflect.Float64}[isSingle]:
+	case g != same:
 		return Conversion{}, errOther
 	}
 	return either(p, cost,
@@ -193,7 +197,7 @@ func floats(p Pair) (Conversion, error) {
 				value = g.Float()
 			} else {
 				value = float64(int64(wordOf(g)))
-				if math.Abs(value) > map[bool]float64{true: 1 << 24, false: 1<<53 - 1}[isSingle] {
+				if math.Abs(value) > largestExact {
 					panic(outOfRange(int64(wordOf(g)), ".NET's "+lookup.Spell(p.Managed)+" exactly"))
 				}
 			}

@@ -11,7 +11,7 @@ import (
 // A goroutine of the embedding program runs managed code on a thread that it borrows for one call.
 //
 // Most such calls are over in less time than it takes to tell Go's scheduler about them, or to watch a context. So those steps
-// are put off: a call starts with its poll tripped, and a stub counts the polls. Once it has made shortCallPolls of them, or
+// are put off: a call starts with every poll failing, and a stub counts those polls. Once it has made shortCallPolls of them, or
 // blocks, it is a long call, and the steps are taken.
 
 // shortCallPolls keeps the cost of counting to about the time that it may save.

@@ -77,7 +77,7 @@ func assemblyFunctions() table {
 			result.SetText(c.objects, "file://"+path)
 			return qcall.BoolOf(path != "")
 		}),
-		"AssemblyNative_InternalTryGetRawMetadata": binding.Func3(call.internalTryGetRawMetadata),
+		"AssemblyNative_InternalTryGetRawMetadata": binding.Func3(call.rawMetadata),
 		"AssemblyNative_GetEntryPoint": objectOf(func(c call, a *types.Assembly) vm.Object {
 			if a.Module().EntryPoint().IsNil() {
 				return 0
@@ -106,23 +106,23 @@ func assemblyFunctions() table {
 		"AssemblyNative_GetForwardedType": binding.Proc3(func(c call, a qcall.Assembly, row metadata.Token, result qcall.Slot) {
 			c.setFound(result, c.assemblyOf(a).Forwarded(row))
 		}),
-		"AssemblyNative_GetTypeCore":           binding.Proc5(call.typeCore),
-		"AssemblyNative_GetTypeCoreIgnoreCase": binding.Proc5(call.typeCoreIgnoreCase),
+		"AssemblyNative_GetTypeCore":           binding.Proc5(call.findType),
+		"AssemblyNative_GetTypeCoreIgnoreCase": binding.Proc5(call.findTypeIgnoringCase),
 	}.Then(call.announceLoads)
 }
 
-func (c call) internalTryGetRawMetadata(a qcall.Assembly, data mem.Ptr[mem.Addr], size mem.Ptr[int32]) qcall.Bool {
+func (c call) rawMetadata(a qcall.Assembly, data mem.Ptr[mem.Addr], size mem.Ptr[int32]) qcall.Bool {
 	raw := c.assemblyOf(a).Module().RawMetadata()
 	data.Set(mem.AddrOf(raw))
 	size.Set(int32(len(raw)))
 	return qcall.BoolOf(raw != nil)
 }
 
-func (c call) typeCore(a qcall.Assembly, name qcall.UTF8, nested mem.Ptr[qcall.UTF8], count int32, result qcall.Slot) {
+func (c call) findType(a qcall.Assembly, name qcall.UTF8, nested mem.Ptr[qcall.UTF8], count int32, result qcall.Slot) {
 	c.setFound(result, c.assemblyOf(a).FindNested(name.String(), texts(nested.Slice(count))))
 }
 
-func (c call) typeCoreIgnoreCase(a qcall.Assembly, name qcall.UTF16, nested mem.Ptr[qcall.UTF16], count int32, result qcall.Slot) {
+func (c call) findTypeIgnoringCase(a qcall.Assembly, name qcall.UTF16, nested mem.Ptr[qcall.UTF16], count int32, result qcall.Slot) {
 	c.setFound(result, c.assemblyOf(a).FindIgnoringCase(name.String(), texts(nested.Slice(count))))
 }
 

@@ -24,14 +24,14 @@ func fieldFunctions() table {
 		"RuntimeFieldHandle_GetFieldDataReference": binding.Proc3(func(c call, f vm.FieldHandle, o qcall.Slot, result mem.Ptr[mem.Addr]) {
 			result.Set(o.Get(c.objects).Data().Add(c.handles.FieldFor(f).Offset()))
 		}),
-		"RuntimeFieldHandle_GetValue":       binding.Proc6(call.value),
+		"RuntimeFieldHandle_GetValue":       binding.Proc6(call.getValue),
 		"RuntimeFieldHandle_SetValue":       binding.Proc6(call.setValue),
-		"RuntimeFieldHandle_GetValueDirect": binding.Proc5(call.valueDirect),
+		"RuntimeFieldHandle_GetValueDirect": binding.Proc5(call.getValueDirect),
 		"RuntimeFieldHandle_SetValueDirect": binding.Proc5(call.setValueDirect),
 	}
 }
 
-func (c call) value(handle vm.FieldHandle, o qcall.Slot, _, _ qcall.Type, isInitialized mem.Ptr[qcall.Bool], result qcall.Slot) {
+func (c call) getValue(handle vm.FieldHandle, o qcall.Slot, _, _ qcall.Type, isInitialized mem.Ptr[qcall.Bool], result qcall.Slot) {
 	f := c.handles.FieldFor(handle)
 	result.Set(c.objects, c.boxAnything(f.Type(), c.fieldAddress(f, o.Get(c.objects).Data())))
 	isInitialized.Set(qcall.BoolOf(c.thread.Runtime.Initializers.HasRun(f.Owner())))
@@ -43,7 +43,7 @@ func (c call) setValue(handle vm.FieldHandle, o, value qcall.Slot, _, _ qcall.Ty
 	isInitialized.Set(qcall.BoolOf(c.thread.Runtime.Initializers.HasRun(f.Owner())))
 }
 
-func (c call) valueDirect(handle vm.FieldHandle, target mem.Ptr[typedReference], _, _ qcall.Type, result qcall.Slot) {
+func (c call) getValueDirect(handle vm.FieldHandle, target mem.Ptr[typedReference], _, _ qcall.Type, result qcall.Slot) {
 	f := c.handles.FieldFor(handle)
 	result.Set(c.objects, c.boxAnything(f.Type(), c.fieldAddress(f, c.dataOf(target.Get(), f))))
 }

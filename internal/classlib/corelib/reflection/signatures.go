@@ -15,7 +15,7 @@ import (
 func signatureFunctions() table {
 	return table{
 		"Signature_Init":     binding.Proc5(call.initSignature),
-		"Signature_AreEqual": binding.Func6(call.areEqual),
+		"Signature_AreEqual": binding.Func6(call.signaturesAreEqual),
 		"Signature::GetParameterOffsetInternal": binding.Func3(func(_ call, blob mem.Ptr[byte], size, index int32) int32 {
 			if size == 0 {
 				return 0 // An array's method has no signature in metadata, and no modifiers.
@@ -29,7 +29,9 @@ func signatureFunctions() table {
 	}.Then(call.announceLoads)
 }
 
-func (c call) areEqual(a mem.Ptr[byte], sizeA int32, ownerA qcall.Type, b mem.Ptr[byte], sizeB int32, ownerB qcall.Type) qcall.Bool {
+func (c call) signaturesAreEqual(
+	a mem.Ptr[byte], sizeA int32, ownerA qcall.Type, b mem.Ptr[byte], sizeB int32, ownerB qcall.Type,
+) qcall.Bool {
 	parse := func(blob []byte, owner *types.Type) *types.Signature {
 		return owner.Assembly().ParseSignature(blob, owner.Generics())
 	}

@@ -116,7 +116,7 @@ func typeFunctions() table {
 		"RuntimeTypeHandle_MakeArray": binding.Proc3(func(c call, t qcall.Type, rank int32, result qcall.Slot) {
 			result.SetType(c.thread, c.typeOf(t).Array(int(rank)))
 		}),
-		"RuntimeTypeHandle_Instantiate":          binding.Proc4(call.instantiate),
+		"RuntimeTypeHandle_Instantiate":          binding.Proc4(call.instantiateType),
 		"RuntimeTypeHandle_SatisfiesConstraints": binding.Func4(call.satisfiesConstraints),
 
 		"RuntimeTypeHandle::GetFirstIntroducedMethod": binding.Func1(func(c call, t vm.Object) vm.MethodHandle {
@@ -147,7 +147,7 @@ func typeFunctions() table {
 	}
 }
 
-func (c call) instantiate(t qcall.Type, args mem.Ptr[vm.TypeHandle], count int32, result qcall.Slot) {
+func (c call) instantiateType(t qcall.Type, args mem.Ptr[vm.TypeHandle], count int32, result qcall.Slot) {
 	instance := c.typeOf(t).Instantiate(qcall.Types(c.handles, args, count)...)
 	instance.CheckConstraints()
 	result.SetType(c.thread, instance)

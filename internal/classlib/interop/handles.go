@@ -1,0 +1,73 @@
+package interop
+
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+func isHandle(t *types.Type, base contract.Type) bool {
+	return t.Kind() == types.Class && !t.IsInterface() && t.DerivesFrom(t.Universe().CoreType(base))
+}
+
+func isAnyHandle(t *types.Type) bool {
+	return isHandle(t, contract.SafeHandle) || isHandle(t, contract.CriticalHandle)
+}
+
+// handleForm keeps a SafeHandle open until the call has ended. A variable gets a new object unless its value is unchanged.
+func handleForm(class *types.Type) *Form {
+	isSafe := isHandle(class, contract.SafeHandle)
+	field := contract.CriticalHandleHandle
+	if isSafe {
+		field = contract.SafeHandleHandle
+	}
+	base := class.Universe().CoreField(field).Owner()
+	offset := vm.OffsetOf(class.Universe(), field)
+	return &Form{Size: mem.WordSize, Align: mem.WordSize,
+		toNative: func(s *session, managed, native mem.Addr) {
+			if isSafe && s.isOutsideCall {
+				panic(vm.Failf(contract.InvalidOperationException,
+					"Structures containing SafeHandle fields are not allowed in this operation."))
+			}
+			handle := s.objects.Load(managed)
+			if handle == 0 {
+				panic(vm.Failf(contract.ArgumentNullException, "%s cannot be null.", base.Name()))
+			}
+			if isSafe {
+				s.thread.CallCore(contract.SafeHandleDangerousAddRef, handle.Addr(), s.thread.Stack.Scratch(1))
+				s.later(func() { s.thread.CallCore(contract.SafeHandleDangerousRelease, handle.Addr()) })
+			}
+			native.SetWord(handle.At(offset).Word())
+		},
+		toManaged: func(s *session, managed, native mem.Addr) {
+			if old := s.objects.Load(managed); old == 0 || old.At(offset).Word() != native.Word() {
+				handle := s.thread.Construct(constructorOf(class))
+				handle.At(offset).SetWord(native.Word())
+				s.objects.Store(managed, handle)
+			}
+		},
+	}
+}
+
+func constructorOf(handle *types.Type) *types.Method {
+	switch {
+	case handle.IsAbstract():
+		const message = "Cannot marshal %s: a handle that is returned or passed by reference cannot be abstract."
+		panic(vm.Failf(contract.MarshalDirectiveException, message, handle.Name()))
+	case handle.DefaultConstructor() == nil:
+		panic(vm.Failf(contract.MissingMethodException, "No parameterless constructor defined for type '%s'.", handle.FullName()))
+	}
+	return handle.DefaultConstructor()
+}
+
+// handleRefForm leaves it to the call's frame to keep the wrapper alive.
+func handleRefForm(t *types.Type) *Form {
+	offset := t.CoreField(contract.HandleRefHandle).Offset()
+	return &Form{Size: mem.WordSize, Align: mem.WordSize,
+		toNative: func(_ *session, managed, native mem.Addr) { native.SetWord(managed.Add(offset).Word()) },
+		toManaged: func(*session, mem.Addr, mem.Addr) {
+			panic(vm.Failf(contract.MarshalDirectiveException, "HandleRefs cannot be marshaled ByRef or from unmanaged to managed."))
+		},
+	}
+}

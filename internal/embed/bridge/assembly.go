@@ -1,0 +1,60 @@
+package bridge
+
+import (
+	"context"
+
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// An Assembly is one that has been loaded.
+type Assembly struct {
+	rt       *Runtime
+	assembly *types.Assembly
+	name     string
+}
+
+// Runtime returns the runtime that has the assembly.
+func (a *Assembly) Runtime() *Runtime { return a.rt }
+
+// Name returns its simple name.
+func (a *Assembly) Name() string { return a.name }
+
+func (rt *Runtime) load(ctx context.Context, add func(*session) (*types.Assembly, error)) (loaded *Assembly, err error) {
+	err = rt.do(ctx, func(s *session) {
+		a, err := add(s)
+		if err != nil {
+			refuse(err)
+		}
+		loaded = &Assembly{rt, a, a.Name().Name}
+	})
+	return loaded, err
+}
+
+// Load loads an assembly's file, and gives the AppContext the properties of its runtimeconfig.json.
+func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
+	return rt.load(ctx, func(s *session) (*types.Assembly, error) {
+		a, properties, err := rt.host.Load(path)
+		for name, value := range properties {
+			objects := &s.thread.Objects
+			s.thread.CallCore(contract.AppContextSetData, objects.NewString(name).Addr(), objects.NewString(value).Addr())
+		}
+		return a, err
+	})
+}
+
+// LoadBytes loads a copy of an assembly's bytes.
+func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, error) {
+	return rt.load(ctx, func(s *session) (a *types.Assembly, err error) {
+		s.thread.Memory.Reserve(len(image))
+		module, err := metadata.OpenBytes(image)
+		if err == nil {
+			a, err = rt.host.LoadModule(module)
+		}
+		if err != nil || a.Module() != module {
+			s.thread.Runtime.Budget.Give(len(image))
+		}
+		return a, err
+	})
+}

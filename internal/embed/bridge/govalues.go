@@ -1,0 +1,52 @@
+package bridge
+
+import (
+	"reflect"
+	"sync"
+
+	"github.com/vitro/vitro/internal/runtime/gc"
+	"github.com/vitro/vitro/internal/runtime/vm"
+)
+
+// A goValueID finds a Go value from managed memory. Zero is none.
+type goValueID int64
+
+// goValues holds Go values for as long as the managed objects that stand for them live.
+type goValues struct {
+	mu      sync.Mutex
+	all     map[goValueID]goValue
+	last    goValueID
+	sweepAt int
+}
+
+type goValue struct {
+	value reflect.Value
+	owner gc.Handle
+}
+
+func (v *goValues) add(t *vm.Thread, owner vm.Object, value reflect.Value) goValueID {
+	handle := t.Objects.NewHandle(gc.TrackingHandle, owner)
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	if v.all == nil {
+		v.all = map[goValueID]goValue{}
+	}
+	if len(v.all) > v.sweepAt {
+		for id, each := range v.all {
+			if each.owner.Target() == 0 {
+				t.Runtime.Heap.Handles.Free(each.owner)
+				delete(v.all, id)
+			}
+		}
+		v.sweepAt = 2*len(v.all) + 64
+	}
+	v.last++
+	v.all[v.last] = goValue{value, handle}
+	return v.last
+}
+
+func (v *goValues) get(id goValueID) reflect.Value {
+	v.mu.Lock()
+	defer v.mu.Unlock()
+	return v.all[id].value
+}
