@@ -29,9 +29,9 @@ run: setup
 tools:
 	scripts/test-tools "$(TOOLS)"
 
-# Every package's own tests, and each C# program once.
+# The packages' own tests but the slowest, and each C# program once.
 quick: setup
-	CGO_ENABLED=0 $(GO_TEST) -short ./internal/...
+	CGO_ENABLED=0 $(GO_TEST) -short -skip TestLargeMethods ./internal/...
 	CGO_ENABLED=0 $(GO_TEST) -short -run 'TestPrograms|TestGenerated' ./cmd/vitro
 
 test: setup tools
