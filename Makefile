@@ -13,7 +13,7 @@ GO_TEST := go test -vet=off
 # The packages whose state threads or runtimes share. The native libraries that are left out keep none.
 SHARED_STATE := . ./internal/embed/bridge/... ./internal/embed/convert/... ./internal/host/... \
 	./internal/runtime/... ./internal/typesys/... \
-	./internal/classlib/corelib/... ./internal/classlib/native/system/... ./internal/classlib/native/libc/...
+	./internal/classlib/corelib/... ./internal/classlib/native/linux/system/... ./internal/classlib/native/linux/libc/...
 
 .PHONY: build setup run tools quick test race record lint fuzz generated bench
 

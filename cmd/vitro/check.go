@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/base/signals/inherited"
+	"github.com/vitro/vitro/internal/base/linux/signals/inherited"
 	"github.com/vitro/vitro/internal/format/sourcemap"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/engine"

@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/base/signals"
+	"github.com/vitro/vitro/internal/base/linux/signals"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/tools/listing"
 )

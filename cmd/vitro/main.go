@@ -11,7 +11,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/vitro/vitro/internal/base/selfimage"
+	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 

@@ -6,7 +6,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/vitro/vitro/internal/base/selfimage"
+	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/codecache"

@@ -17,8 +17,8 @@ import (
 	"github.com/vitro/vitro/internal/classlib/native/cryptography"
 	"github.com/vitro/vitro/internal/classlib/native/globalization"
 	"github.com/vitro/vitro/internal/classlib/native/hostpolicy"
-	"github.com/vitro/vitro/internal/classlib/native/libc"
-	"github.com/vitro/vitro/internal/classlib/native/system"
+	"github.com/vitro/vitro/internal/classlib/native/linux/libc"
+	"github.com/vitro/vitro/internal/classlib/native/linux/system"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/host/bundle"
@@ -150,31 +150,30 @@ func (h *Host) assemble(config Config) (err error) {
 	if err != nil {
 		return err
 	}
-	world := platform.NewWorld(config.Environment)
-	world.Folder, world.Grants = h.files, config.Grants
-	h.Library, h.system = corelib.New(world), system.New(world)
-	if world.IsConfined() {
+	process := platform.NewProcess(config.Environment, h.files, config.Grants)
+	h.Library, h.system = corelib.New(process), system.New(process)
+	if process.IsConfined() {
 		h.Loader.SymbolsOf = h.symbolsOf
 	}
 	h.Memory.SetMemory(memory)
-	h.cryptography = cryptography.New(world)
-	h.libc = libc.New(world, h.system, h.Marshaller)
+	h.cryptography = cryptography.New(process)
+	h.libc = libc.New(process, h.system, h.Marshaller)
 	h.Finder.Libraries = h.libc
-	cultures := globalization.New(world)
+	cultures := globalization.New(process)
 	h.libc.Globalization = cultures.Export
 	h.libraries = map[string]library{
 		"libSystem.Native":                               h.system,
 		"libSystem.Globalization.Native":                 cultures,
 		"libSystem.IO.Compression.Native":                &h.compression,
 		"libSystem.Security.Cryptography.Native.OpenSsl": h.cryptography,
-		"libhostpolicy":                                  hostpolicy.New(world, h.Marshaller),
+		"libhostpolicy":                                  hostpolicy.New(process, h.Marshaller),
 	}
 	h.Runtime.Host = h
 	h.Engine.Drive(h.Runtime)
-	if !world.IsConfined() {
-		h.Runtime.StackSizes = h.stackSizes(world)
+	if !process.IsConfined() {
+		h.Runtime.StackSizes = h.stackSizes(process)
 	}
-	h.limitThreadPool(config.MaxThreads, world)
+	h.limitThreadPool(config.MaxThreads, process)
 	if config.NewChecker == nil {
 		return nil
 	}
@@ -188,13 +187,13 @@ func (h *Host) assemble(config Config) (err error) {
 }
 
 // limitThreadPool keeps the pool to half of the threads, since it cannot survive being refused one.
-func (h *Host) limitThreadPool(maxThreads int, world *platform.World) {
+func (h *Host) limitThreadPool(maxThreads int, process *platform.Process) {
 	if maxThreads == 0 {
 		return
 	}
 	const prefix = "System.Threading.ThreadPool."
 	most := max(maxThreads/2, 1)
-	processors := world.Processors()
+	processors := process.Processors()
 	h.properties = append(slices.DeleteFunc(slices.Clone(h.properties), func(p app.Property) bool {
 		return p.Name == prefix+"MinThreads" || p.Name == prefix+"MaxThreads"
 	}), app.Property{Name: prefix + "MinThreads", Value: strconv.Itoa(min(most, processors))}, app.Property{Name: prefix + "MaxThreads", Value: strconv.Itoa(most)})

@@ -12,7 +12,7 @@ import (
 )
 
 // stackSizes follows the system's limit, as the main thread and those of the C library do, and .NET's setting for the others.
-func (h *Host) stackSizes(world *platform.World) vm.StackSizes {
+func (h *Host) stackSizes(process *platform.Process) vm.StackSizes {
 	var sizes vm.StackSizes
 	var limit unix.Rlimit
 	_ = unix.Getrlimit(unix.RLIMIT_STACK, &limit) // It fails only for a bad address.
@@ -20,17 +20,17 @@ func (h *Host) stackSizes(world *platform.World) vm.StackSizes {
 	if limit.Cur != unix.RLIM_INFINITY {
 		sizes.Others = sizes.Main
 	}
-	if size := h.configuredStackSize(world); size > 0 {
+	if size := h.configuredStackSize(process); size > 0 {
 		sizes.Others = size
 	}
 	return sizes
 }
 
 // configuredStackSize is zero if there is no setting. As .NET does, it ignores one that is no number.
-func (h *Host) configuredStackSize(world *platform.World) int {
+func (h *Host) configuredStackSize(process *platform.Process) int {
 	const sizeBits = 32
 	for _, prefix := range []string{"DOTNET_", "COMPlus_"} {
-		text, _ := world.Variable(prefix + "Thread_DefaultStackSize")
+		text, _ := process.Environment.Lookup(prefix + "Thread_DefaultStackSize")
 		if size, err := strconv.ParseUint(strings.TrimPrefix(text, "0x"), 16, sizeBits); err == nil {
 			return int(size)
 		}

@@ -183,7 +183,7 @@ func checkLayouts(t *testing.T, u *types.Universe) {
 }
 
 func checkBoundFunctions(t *testing.T, u *types.Universe) {
-	library := New(platform.NewWorld(nil))
+	library := New(platform.NewProcess(nil, platform.Folder{}, nil))
 	isDeclared := map[string]bool{}
 	module := u.CoreLib.Module()
 	for row := range module.Rows(metadata.TableMethodDef).All() {

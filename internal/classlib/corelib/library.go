@@ -67,11 +67,11 @@ type Library struct {
 	subjects []binding.Set
 }
 
-// New returns the library of a runtime that lives in a world.
-func New(world *platform.World) *Library {
-	l := &Library{Loader: loader.New(world), NamedMutexes: namedmutex.NewRegistry(world)}
-	waitHandles := waithandle.New(world, l.NamedMutexes)
-	l.Threads = threading.New(world, waitHandles)
+// New returns the library of one runtime.
+func New(process *platform.Process) *Library {
+	l := &Library{Loader: loader.New(process), NamedMutexes: namedmutex.NewRegistry(process)}
+	waitHandles := waithandle.New(process, l.NamedMutexes)
+	l.Threads = threading.New(process, waitHandles)
 	l.Program = program.New(l.Loader, l.Threads, &l.sources)
 	l.Finder = nativelibrary.New(l.Loader)
 	l.Marshaller = interop.New(func(t *vm.Thread, name string, requester *types.Assembly) *types.Type {
@@ -82,7 +82,7 @@ func New(world *platform.World) *Library {
 		objects.Functions(),
 		l.Memory.Functions(),
 		l.Threads.Functions(),
-		environment.Functions(world),
+		environment.Functions(process),
 		marshal.Functions(l.Marshaller),
 		reflection.Functions(),
 		invocation.Functions(),

@@ -46,7 +46,7 @@ func flock(fd, how int) error {
 
 // checkTemporaryFolder refuses one in which another user could replace this one's folder.
 func (r *Registry) checkTemporaryFolder(name Name) error {
-	s, err := r.world.Stat(temporaryFolder)
+	s, err := r.process.Files.Stat(temporaryFolder)
 	if err != nil {
 		return failed("stat", temporaryFolder, err)
 	}
@@ -59,7 +59,7 @@ func (r *Registry) checkTemporaryFolder(name Name) error {
 
 // prepareFolder makes sure that a folder exists, and has the rights that the name calls for.
 func (r *Registry) prepareFolder(folder string, name Name, mayCreate bool) error {
-	s, err := r.world.Stat(folder)
+	s, err := r.process.Files.Stat(folder)
 	if errors.Is(err, unix.ENOENT) {
 		if !mayCreate {
 			return ErrNotFound
@@ -68,7 +68,7 @@ func (r *Registry) prepareFolder(folder string, name Name, mayCreate bool) error
 		if err != nil {
 			return failed("mkdir", folder, err)
 		}
-		s, err = r.world.Stat(folder)
+		s, err = r.process.Files.Stat(folder)
 	}
 	switch {
 	case err != nil:
@@ -79,7 +79,7 @@ func (r *Registry) prepareFolder(folder string, name Name, mayCreate bool) error
 		return fmt.Errorf("%s belongs to user %d", folder, s.Uid)
 	case s.Mode&allRights == name.folderMode():
 		return nil
-	case mayCreate && r.world.Chmod(folder, name.folderMode()) == nil:
+	case mayCreate && r.process.Files.Chmod(folder, name.folderMode()) == nil:
 		return nil
 	case name.isForUser || s.Mode&ownerRights != ownerRights:
 		return fmt.Errorf("%s has the permissions %o", folder, s.Mode&allRights)
@@ -90,13 +90,13 @@ func (r *Registry) prepareFolder(folder string, name Name, mayCreate bool) error
 // makeFolder moves a finished folder into place, so that no other user finds it with the rights that the umask left it.
 func (r *Registry) makeFolder(folder string, mode uint32) error {
 	draft := path.Join(temporaryFolder, ".dotnet."+rand.Text())
-	err := r.world.Change(draft, func(parent int, entry string) error { return unix.Mkdirat(parent, entry, ownerRights) })
+	err := r.process.Files.Change(draft, func(parent int, entry string) error { return unix.Mkdirat(parent, entry, ownerRights) })
 	if err != nil {
 		return err
 	}
-	err = r.world.Chmod(draft, mode)
+	err = r.process.Files.Chmod(draft, mode)
 	if err == nil {
-		err = r.world.Rename(draft, folder)
+		err = r.process.Files.Rename(draft, folder)
 	}
 	if err != nil {
 		r.remove(draft, unix.AT_REMOVEDIR)
@@ -109,12 +109,12 @@ func (r *Registry) makeFolder(folder string, mode uint32) error {
 
 // remove may fail: what is left behind is taken for a leftover.
 func (r *Registry) remove(name string, flags int) {
-	_ = r.world.Change(name, func(parent int, entry string) error { return unix.Unlinkat(parent, entry, flags) })
+	_ = r.process.Files.Change(name, func(parent int, entry string) error { return unix.Unlinkat(parent, entry, flags) })
 }
 
 // lockScope keeps all processes from making and removing files, until the function that it returns is called.
 func (r *Registry) lockScope(folder string) (unlock func(), err error) {
-	fd, err := r.world.Open(folder, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	fd, err := r.process.Files.Open(folder, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, failed("open", folder, err)
 	}
@@ -177,7 +177,7 @@ func (r *Registry) openFile(name Name, mayCreate bool) (f *file, isNew bool, err
 
 func (r *Registry) openOrCreate(location string, name Name, mayCreate bool) (fd int, err error) {
 	const flags = unix.O_RDWR | unix.O_CLOEXEC | unix.O_NOFOLLOW
-	fd, err = r.world.Open(location, flags, 0)
+	fd, err = r.process.Files.Open(location, flags, 0)
 	switch {
 	case err == nil:
 		err = checkOwner(fd, name)
@@ -186,7 +186,7 @@ func (r *Registry) openOrCreate(location string, name Name, mayCreate bool) (fd 
 	case !mayCreate:
 		return -1, ErrNotFound
 	default:
-		fd, err = r.world.Open(location, flags|unix.O_CREAT|unix.O_EXCL, name.fileMode())
+		fd, err = r.process.Files.Open(location, flags|unix.O_CREAT|unix.O_EXCL, name.fileMode())
 		if err != nil {
 			return -1, failed("open", location, err)
 		}

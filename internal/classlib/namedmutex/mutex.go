@@ -20,7 +20,7 @@ import (
 
 // A Registry is the mutexes that one runtime has open.
 type Registry struct {
-	world *platform.World
+	process *platform.Process
 
 	// files is held while one is opened or closed, and guards the next two and each mutex's handles.
 	files    sync.Mutex
@@ -33,11 +33,11 @@ type Registry struct {
 }
 
 // NewRegistry returns one that has cost nothing yet.
-func NewRegistry(world *platform.World) *Registry { return &Registry{world: world} }
+func NewRegistry(process *platform.Process) *Registry { return &Registry{process: process} }
 
 // IsAvailable reports whether the runtime may write where the files lie.
 func (r *Registry) IsAvailable() bool {
-	return !r.world.IsConfined() || r.world.Access(temporaryFolder, unix.W_OK) == nil
+	return !r.process.IsConfined() || r.process.Files.Access(temporaryFolder, unix.W_OK) == nil
 }
 
 // A Mutex is one that the runtime has open.

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -17,8 +18,22 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
-// These take the place of the system calls that name a file. A path leads into the world's Folder, into a mount, or,
-// unless the runtime is confined, to the system. What is not granted does not exist, and cannot be made.
+// A FileSystem is the files that one runtime sees. Its methods take the place of the system calls that name a file.
+//
+// A path leads into the folder in memory, into a mount, or, unless the runtime is confined, to the system. What is not granted
+// does not exist, and cannot be made.
+type FileSystem struct {
+	inMemory Folder
+	grants   *Grants
+
+	mu sync.Mutex
+	// dir is the working folder of a confined runtime, once it has set one.
+	dir string
+}
+
+
+// showsSystem reports whether the runtime may see which files exist outside its mounts, as it must to find a program.
+func (f *FileSystem) showsSystem() bool { return f.grants == nil || f.grants.Processes }
 
 // A place is where a path leads.
 type place struct {
@@ -31,17 +46,17 @@ type place struct {
 	isSystem, isInMemory bool
 }
 
-func (w *World) locate(name string) place {
-	if !w.IsConfined() {
-		return place{name: name, isSystem: !w.Folder.Holds(name), isInMemory: w.Folder.Holds(name)}
+func (f *FileSystem) locate(name string) place {
+	if f.grants == nil {
+		return place{name: name, isSystem: !f.inMemory.Holds(name), isInMemory: f.inMemory.Holds(name)}
 	}
 	if !path.IsAbs(name) {
-		name = path.Join(w.confinedDir(), name)
+		name = path.Join(f.confinedDir(), name)
 	}
 	p := place{name: path.Clean(name)}
-	p.isInMemory = w.Folder.Holds(p.name)
+	p.isInMemory = f.inMemory.Holds(p.name)
 	if !p.isInMemory {
-		p.mount, p.within = w.Grants.mountOf(p.name)
+		p.mount, p.within = f.grants.mountOf(p.name)
 	}
 	return p
 }
@@ -58,7 +73,9 @@ func (p place) checkWritable(last linkPolicy) error {
 }
 
 // MayChange reports whether the grants let the runtime change the file that a path leads to.
-func (w *World) MayChange(name string) bool { return w.locate(name).checkWritable(followsLink) == nil }
+func (f *FileSystem) MayChange(name string) bool {
+	return f.locate(name).checkWritable(followsLink) == nil
+}
 
 // confined gives a number to the one error of os.Root that has none: that a path leads out.
 func confined(err error) error {
@@ -69,21 +86,21 @@ func confined(err error) error {
 }
 
 // Open returns a descriptor, which the caller must close.
-func (w *World) Open(name string, flags int, mode uint32) (int, error) {
-	p := w.locate(name)
+func (f *FileSystem) Open(name string, flags int, mode uint32) (int, error) {
+	p := f.locate(name)
 	if flags&(unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC) != 0 {
 		if err := p.checkWritable(followsLink); err != nil {
 			return -1, err
 		}
 	}
-	switch content := w.Folder.File(p.name); {
+	switch content := f.inMemory.File(p.name); {
 	case p.isSystem:
 		return unix.Open(name, flags, mode)
 	case p.mount != nil:
 		return p.open(flags, mode)
 	case content != nil:
 		return sealedCopy(path.Base(name), content)
-	case w.List(name) != nil:
+	case f.List(name) != nil:
 		return -1, unix.EISDIR
 	}
 	return -1, unix.ENOENT
@@ -124,11 +141,11 @@ func sealedCopy(name string, content []byte) (int, error) {
 }
 
 // OpenAssembly opens one that the program asks for by its path.
-func (w *World) OpenAssembly(name string) (*metadata.Module, error) {
-	if p := w.locate(name); p.isSystem || w.Folder.File(p.name) != nil {
-		return w.Folder.OpenAssembly(p.name, false)
+func (f *FileSystem) OpenAssembly(name string) (*metadata.Module, error) {
+	if p := f.locate(name); p.isSystem || f.inMemory.File(p.name) != nil {
+		return f.inMemory.OpenAssembly(p.name, false)
 	}
-	fd, err := w.Open(name, unix.O_CLOEXEC, 0)
+	fd, err := f.Open(name, unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}
@@ -137,17 +154,17 @@ func (w *World) OpenAssembly(name string) (*metadata.Module, error) {
 }
 
 // Stat describes a file, or what a link leads to.
-func (w *World) Stat(name string) (syscall.Stat_t, error) {
-	return w.stat(name, syscall.Stat, (*os.Root).Stat)
+func (f *FileSystem) Stat(name string) (syscall.Stat_t, error) {
+	return f.stat(name, syscall.Stat, (*os.Root).Stat)
 }
 
 // Lstat describes a file, or a link itself.
-func (w *World) Lstat(name string) (syscall.Stat_t, error) {
-	return w.stat(name, syscall.Lstat, (*os.Root).Lstat)
+func (f *FileSystem) Lstat(name string) (syscall.Stat_t, error) {
+	return f.stat(name, syscall.Lstat, (*os.Root).Lstat)
 }
 
-func (w *World) stat(name string, inSystem func(string, *syscall.Stat_t) error, inMount func(*os.Root, string) (fs.FileInfo, error)) (s syscall.Stat_t, err error) {
-	p := w.locate(name)
+func (f *FileSystem) stat(name string, inSystem func(string, *syscall.Stat_t) error, inMount func(*os.Root, string) (fs.FileInfo, error)) (s syscall.Stat_t, err error) {
+	p := f.locate(name)
 	if p.mount != nil {
 		info, err := inMount(p.mount.Root, p.within)
 		if err != nil {
@@ -156,12 +173,12 @@ func (w *World) stat(name string, inSystem func(string, *syscall.Stat_t) error, 
 		return *info.Sys().(*syscall.Stat_t), nil
 	}
 	inode := uint64(crc32.ChecksumIEEE([]byte(path.Clean(p.name))))
-	switch content := w.Folder.File(p.name); {
+	switch content := f.inMemory.File(p.name); {
 	case content != nil:
 		return syscall.Stat_t{Mode: unix.S_IFREG | 0o444, Ino: inode, Size: int64(len(content))}, nil
-	case w.List(name) != nil:
+	case f.List(name) != nil:
 		return syscall.Stat_t{Mode: unix.S_IFDIR | 0o555, Ino: inode}, nil
-	case p.isInMemory || !w.HasProcesses():
+	case p.isInMemory || !f.showsSystem():
 		return s, unix.ENOENT
 	}
 	err = inSystem(p.name, &s)
@@ -169,12 +186,12 @@ func (w *World) stat(name string, inSystem func(string, *syscall.Stat_t) error, 
 }
 
 // Access says why a file cannot be used in some way.
-func (w *World) Access(name string, mode uint32) error {
-	p := w.locate(name)
+func (f *FileSystem) Access(name string, mode uint32) error {
+	p := f.locate(name)
 	if p.isSystem {
 		return unix.Access(name, mode)
 	}
-	switch s, err := w.Stat(name); {
+	switch s, err := f.Stat(name); {
 	case err != nil:
 		return err
 	case mode&unix.X_OK != 0 && s.Mode&0o111 == 0:
@@ -186,8 +203,8 @@ func (w *World) Access(name string, mode uint32) error {
 }
 
 // Chmod changes the permissions of a file, or of what a link leads to. A confined runtime sets no special bits.
-func (w *World) Chmod(name string, mode uint32) error {
-	p := w.locate(name)
+func (f *FileSystem) Chmod(name string, mode uint32) error {
+	p := f.locate(name)
 	if err := p.checkWritable(followsLink); err != nil {
 		return err
 	}
@@ -201,8 +218,8 @@ func (w *World) Chmod(name string, mode uint32) error {
 type EntryCall func(folder int, name string) error
 
 // Change makes a call that changes the entry at a path.
-func (w *World) Change(name string, call EntryCall) error {
-	p := w.locate(name)
+func (f *FileSystem) Change(name string, call EntryCall) error {
+	p := f.locate(name)
 	if err := p.checkWritable(keepsLink); err != nil {
 		return err
 	}
@@ -210,28 +227,28 @@ func (w *World) Change(name string, call EntryCall) error {
 }
 
 // Rename moves an entry. It takes no read-only folder along.
-func (w *World) Rename(from, to string) error {
-	if p := w.locate(from); p.mount != nil && p.mount.holdsProtected(p.within) {
+func (f *FileSystem) Rename(from, to string) error {
+	if p := f.locate(from); p.mount != nil && p.mount.holdsProtected(p.within) {
 		return unix.EBUSY
 	}
-	return w.Change(from, func(fromFolder int, fromName string) error {
-		return w.Change(to, func(toFolder int, toName string) error { return unix.Renameat(fromFolder, fromName, toFolder, toName) })
+	return f.Change(from, func(fromFolder int, fromName string) error {
+		return f.Change(to, func(toFolder int, toName string) error { return unix.Renameat(fromFolder, fromName, toFolder, toName) })
 	})
 }
 
 // Link asks that both places be writable, since a link to a file would be a way to write to it.
-func (w *World) Link(from, to string) error {
-	return w.Change(from, func(fromFolder int, fromName string) error {
-		return w.Change(to, func(toFolder int, toName string) error { return unix.Linkat(fromFolder, fromName, toFolder, toName, 0) })
+func (f *FileSystem) Link(from, to string) error {
+	return f.Change(from, func(fromFolder int, fromName string) error {
+		return f.Change(to, func(toFolder int, toName string) error { return unix.Linkat(fromFolder, fromName, toFolder, toName, 0) })
 	})
 }
 
 // Examine makes one that changes nothing.
-func (w *World) Examine(name string, call EntryCall) error {
-	if p := w.locate(name); p.isSystem || p.mount != nil {
+func (f *FileSystem) Examine(name string, call EntryCall) error {
+	if p := f.locate(name); p.isSystem || p.mount != nil {
 		return p.inFolder(call)
 	}
-	_, err := w.Lstat(name)
+	_, err := f.Lstat(name)
 	return cmp.Or(err, error(unix.EINVAL))
 }
 
@@ -249,11 +266,11 @@ func (p place) inFolder(call EntryCall) error {
 
 // List returns the names in a folder that only the runtime sees: one of its Folder, or one on the way to a mount. It
 // returns nil for any other.
-func (w *World) List(name string) []string {
-	p := w.locate(name)
+func (f *FileSystem) List(name string) []string {
+	p := f.locate(name)
 	switch {
 	case p.isInMemory:
-		return w.Folder.List(p.name)
+		return f.inMemory.List(p.name)
 	case p.isSystem || p.mount != nil:
 		return nil
 	}
@@ -261,7 +278,7 @@ func (w *World) List(name string) []string {
 	if p.name == "/" {
 		names = []string{}
 	}
-	for _, m := range w.Grants.Mounts {
+	for _, m := range f.grants.Mounts {
 		if rest, ok := below(p.name, m.At); ok {
 			first, _, _ := strings.Cut(rest, "/")
 			names = append(names, first)
@@ -272,26 +289,26 @@ func (w *World) List(name string) []string {
 }
 
 // SystemPath returns the system's name for a file that the runtime can see.
-func (w *World) SystemPath(name string) (string, error) {
-	p := w.locate(name)
+func (f *FileSystem) SystemPath(name string) (string, error) {
+	p := f.locate(name)
 	if p.isSystem {
 		return name, nil
 	}
-	switch _, err := w.Stat(name); {
+	switch _, err := f.Stat(name); {
 	case err != nil:
 		return "", err
 	case p.mount != nil:
 		return filepath.Join(p.mount.Root.Name(), p.within), nil
-	case p.isInMemory || !w.HasProcesses():
+	case p.isInMemory || !f.showsSystem():
 		return "", unix.EACCES
 	}
 	return p.name, nil
 }
 
 // RealPath returns a file's absolute path. Only on the system are links resolved.
-func (w *World) RealPath(name string) (string, error) {
-	if p := w.locate(name); !p.isSystem {
-		return p.name, w.Access(name, unix.F_OK)
+func (f *FileSystem) RealPath(name string) (string, error) {
+	if p := f.locate(name); !p.isSystem {
+		return p.name, f.Access(name, unix.F_OK)
 	}
 	// This gives the system's own error, where package filepath has some with no number.
 	if err := unix.Access(name, unix.F_OK); err != nil {
@@ -308,36 +325,36 @@ func (w *World) RealPath(name string) (string, error) {
 }
 
 // Dir returns the working folder. That of a confined runtime is its own, and starts as its first mount.
-func (w *World) Dir() (string, error) {
-	if w.IsConfined() {
-		return w.confinedDir(), nil
+func (f *FileSystem) Dir() (string, error) {
+	if f.grants != nil {
+		return f.confinedDir(), nil
 	}
 	return unix.Getwd()
 }
 
-func (w *World) confinedDir() string {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	if w.dir == "" && len(w.Grants.Mounts) > 0 {
-		return w.Grants.Mounts[0].At
+func (f *FileSystem) confinedDir() string {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.dir == "" && len(f.grants.Mounts) > 0 {
+		return f.grants.Mounts[0].At
 	}
-	return cmp.Or(w.dir, "/")
+	return cmp.Or(f.dir, "/")
 }
 
 // SetDir changes it.
-func (w *World) SetDir(name string) error {
-	if !w.IsConfined() {
+func (f *FileSystem) SetDir(name string) error {
+	if f.grants == nil {
 		return unix.Chdir(name)
 	}
-	switch s, err := w.Stat(name); {
+	switch s, err := f.Stat(name); {
 	case err != nil:
 		return err
 	case s.Mode&unix.S_IFMT != unix.S_IFDIR:
 		return unix.ENOTDIR
 	}
-	name = w.locate(name).name
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.dir = name
+	name = f.locate(name).name
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	f.dir = name
 	return nil
 }

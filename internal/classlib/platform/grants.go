@@ -119,12 +119,3 @@ func (g *Grants) mountOf(name string) (found *Mount, within string) {
 func below(folder, name string) (rest string, ok bool) {
 	return strings.CutPrefix(strings.TrimSuffix(name, "/")+"/", strings.TrimSuffix(folder, "/")+"/")
 }
-
-// IsConfined reports whether the runtime reaches less than its process does.
-func (w *World) IsConfined() bool { return w.Grants != nil }
-
-// HasNetwork reports whether the runtime may use the network.
-func (w *World) HasNetwork() bool { return w.Grants == nil || w.Grants.Network }
-
-// HasProcesses reports whether the runtime may start and see processes.
-func (w *World) HasProcesses() bool { return w.Grants == nil || w.Grants.Processes }

@@ -5,7 +5,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vitro/vitro/internal/base/container"
+	"github.com/vitro/vitro/internal/base/linux/container"
 	"github.com/vitro/vitro/internal/dotnet/app"
 )
 

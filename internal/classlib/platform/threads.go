@@ -3,6 +3,7 @@ package platform
 import (
 	"fmt"
 	"os"
+	"runtime"
 	"strings"
 	"unsafe"
 
@@ -13,12 +14,12 @@ import (
 
 // ThreadID returns the system's id of the calling thread, which it binds for that. The main thread has the process's. Any other of a
 // confined runtime, whose goroutines are the embedder's, gets a number past the system's.
-func (w *World) ThreadID(t *vm.Thread) int {
+func (p *Process) ThreadID(t *vm.Thread) int {
 	const mostSystemIDs = 1 << 22
 	switch {
 	case t.IsMain():
 		return os.Getpid()
-	case w.IsConfined():
+	case p.IsConfined():
 		return mostSystemIDs + int(t.ID)
 	}
 	return t.OS.Bind()
@@ -27,10 +28,10 @@ func (w *World) ThreadID(t *vm.Thread) int {
 // ownThreadPath returns the path to use for one that may ask /proc about the calling thread, which it then binds.
 func (c Call) ownThreadPath(name string) string {
 	rest, isOwn := strings.CutPrefix(name, "/proc/thread-self")
-	if !isOwn || c.World.IsConfined() {
+	if !isOwn || c.Process.IsConfined() {
 		return name
 	}
-	if id := c.World.ThreadID(c.Thread); strings.HasPrefix(rest, "/") {
+	if id := c.Process.ThreadID(c.Thread); strings.HasPrefix(rest, "/") {
 		return fmt.Sprintf("/proc/self/task/%d%s", id, rest)
 	}
 	return name
@@ -41,4 +42,10 @@ func CurrentProcessor() int {
 	var number uint32
 	_, _, _ = unix.RawSyscall(unix.SYS_GETCPU, uintptr(unsafe.Pointer(&number)), 0, 0) // It fails only for a bad address.
 	return int(number)
+}
+
+// Yield lets other goroutines run, and other threads: managed code runs on threads that Go does not schedule.
+func Yield() {
+	runtime.Gosched()
+	_, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0) // It never fails.
 }

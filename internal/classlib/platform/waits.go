@@ -35,10 +35,10 @@ func (w *waiters) leave(thread int) {
 }
 
 // InterruptCalls makes the system calls that are under way fail, or start again. Go ignores the signal that it uses.
-func (w *World) InterruptCalls() {
-	w.waiters.mu.Lock()
-	defer w.waiters.mu.Unlock()
-	for thread := range w.waiters.threads {
+func (p *Process) InterruptCalls() {
+	p.waiters.mu.Lock()
+	defer p.waiters.mu.Unlock()
+	for thread := range p.waiters.threads {
 		_ = unix.Tgkill(os.Getpid(), thread, unix.SIGURG) // A thread that is listed is alive.
 	}
 }
@@ -46,8 +46,8 @@ func (w *World) InterruptCalls() {
 // Waiting runs a function that may block in system calls. When one is interrupted, it must return if the runtime has ended.
 func (c Call) Waiting(wait func()) {
 	c.Thread.Block(func() {
-		if c.World.IsConfined() {
-			defer c.World.waiters.leave(c.World.waiters.enter())
+		if c.Process.IsConfined() {
+			defer c.Process.waiters.leave(c.Process.waiters.enter())
 		}
 		wait()
 	})

@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/classlib/native/libc"
+	"github.com/vitro/vitro/internal/classlib/native/linux/libc"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"

@@ -11,8 +11,8 @@ import (
 	"os"
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/base/selfimage"
 )
 
 // ErrDynamic reports that a copy of the running program would need the C library.

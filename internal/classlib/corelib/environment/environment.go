@@ -16,8 +16,8 @@ import (
 
 // A call is what each function is given.
 type call struct {
-	thread *vm.Thread
-	world  *platform.World
+	thread  *vm.Thread
+	process *platform.Process
 }
 
 type table = binding.Table[call]
@@ -25,22 +25,22 @@ type table = binding.Table[call]
 var functions = binding.Lazy[call]{Tables: []func() table{environmentFunctions}}
 
 // Functions returns those that CoreLib calls.
-func Functions(world *platform.World) binding.Set {
-	return functions.With(func(t *vm.Thread) call { return call{t, world} })
+func Functions(process *platform.Process) binding.Set {
+	return functions.With(func(t *vm.Thread) call { return call{t, process} })
 }
 
 func environmentFunctions() table {
 	return table{
 		"FormatMessageW":                binding.Func7(call.formatMessage),
-		"Environment_GetProcessorCount": binding.Func0(func(c call) int32 { return int32(c.world.Processors()) }),
+		"Environment_GetProcessorCount": binding.Func0(func(c call) int32 { return int32(c.process.Processors()) }),
 
 		"GetEnvironmentVariableW": binding.Func3(call.getVariable),
 		"SetEnvironmentVariableW": binding.Func2(func(c call, name, value qcall.UTF16) qcall.Bool {
-			c.world.SetVariable(name.String(), value.String(), value != 0)
+			c.process.Environment.Set(name.String(), value.String(), value != 0)
 			return 1
 		}),
 		"GetEnvironmentStringsW": binding.Func0(func(c call) mem.Addr {
-			chars := qcall.Widen(strings.Join(append(c.world.Variables(), "", ""), "\x00"))
+			chars := qcall.Widen(strings.Join(append(c.process.Environment.All(), "", ""), "\x00"))
 			block := c.thread.Memory.Malloc(2 * len(chars))
 			copy(mem.Slice[uint16](block, len(chars)), chars)
 			return block
@@ -53,7 +53,7 @@ func environmentFunctions() table {
 }
 
 func (c call) getVariable(name qcall.UTF16, buffer mem.Ptr[uint16], capacity int32) int32 {
-	value, ok := c.world.Variable(name.String())
+	value, ok := c.process.Environment.Lookup(name.String())
 	if !ok || strings.Contains(name.String(), "=") {
 		win32.SetLastError(c.thread, win32.ErrorNoVariable)
 		return 0

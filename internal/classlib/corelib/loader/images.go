@@ -43,7 +43,7 @@ func Unrunnable(module *metadata.Module, coreLib *types.Assembly) *types.Error {
 func (c call) loadFromPath(handle contextHandle, pathText, _ qcall.UTF16, result qcall.Slot) {
 	context := c.types.ContextByID(types.ContextID(handle))
 	path := pathText.String()
-	module, err := c.loader.world.OpenAssembly(path)
+	module, err := c.loader.process.Files.OpenAssembly(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		// .NET knows the files that it has open by their paths in any case.
 		for _, a := range context.Assemblies() {

@@ -21,7 +21,7 @@ type Loader struct {
 	// SymbolsOf, if not nil, returns the PDB of an assembly that the program cannot read for itself, or nil.
 	SymbolsOf func(*types.Assembly) []byte
 
-	world *platform.World
+	process *platform.Process
 	// entry is the assembly whose Main runs, or ran last.
 	entry atomic.Pointer[types.Assembly]
 	// announced is the last assembly that the AssemblyLoad event has been raised for.
@@ -32,9 +32,9 @@ type Loader struct {
 	contexts   map[*types.Context]gc.Handle // of the AssemblyLoadContext
 }
 
-// New returns a loader that opens files in a world.
-func New(world *platform.World) *Loader {
-	return &Loader{world: world, assemblies: map[*types.Assembly]*assemblyState{}, contexts: map[*types.Context]gc.Handle{}}
+// New returns a loader that opens the files that a runtime sees.
+func New(process *platform.Process) *Loader {
+	return &Loader{process: process, assemblies: map[*types.Assembly]*assemblyState{}, contexts: map[*types.Context]gc.Handle{}}
 }
 
 // SetEntry says which assembly's Main is about to run.

@@ -75,7 +75,7 @@ func threadFunctions() table {
 		}),
 		// ControlledExecution withdraws an abort after each run, but ThreadNative_Abort throws, so there never is one.
 		"ThreadNative_ResetAbort":           binding.Proc0(func(call) {}),
-		"ThreadNative_GetCurrentOSThreadId": binding.Func0(func(c call) uint64 { return uint64(c.threads.world.ThreadID(c.thread)) }),
+		"ThreadNative_GetCurrentOSThreadId": binding.Func0(func(c call) uint64 { return uint64(c.threads.process.ThreadID(c.thread)) }),
 
 		"ThreadNative_Sleep": binding.Proc1(func(c call, timeout int32) {
 			c.thread.Waits.CheckInterrupt()
@@ -156,7 +156,7 @@ func (c call) finalizeThread(object vm.Object) {
 // class library's own threads, such as the pool's, show theirs only once something else has bound them.
 func (c call) nameThread(t *vm.Thread, name qcall.UTF16) bool {
 	// As on .NET the main thread's name stays, since it is the process's.
-	if t.IsMain() || c.threads.world.IsConfined() {
+	if t.IsMain() || c.threads.process.IsConfined() {
 		return false
 	}
 	text := ""

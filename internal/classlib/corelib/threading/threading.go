@@ -20,7 +20,7 @@ type threadHandle int64
 // Threads lists each thread from when it gets a managed object until that is finalized. A thread's handle to its object is weak until it
 // starts, so that one that never does can be collected.
 type Threads struct {
-	world       *platform.World
+	process     *platform.Process
 	waitHandles *waithandle.Handles
 
 	mu  sync.Mutex
@@ -35,8 +35,8 @@ type Threads struct {
 type threadFields struct{ executionContext, synchronizationContext, mayNeedReset int }
 
 // New returns an empty list. A thread that ends abandons its mutexes among the wait handles.
-func New(world *platform.World, waitHandles *waithandle.Handles) *Threads {
-	return &Threads{world: world, waitHandles: waitHandles}
+func New(process *platform.Process, waitHandles *waithandle.Handles) *Threads {
+	return &Threads{process: process, waitHandles: waitHandles}
 }
 
 // NoteMainReturned makes the main thread's state say that it has stopped.

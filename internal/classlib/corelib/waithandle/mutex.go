@@ -136,7 +136,7 @@ func (c call) awaitSharedMutex(shared *namedmutex.Mutex, timeout time.Duration) 
 	var result namedmutex.Result
 	c.thread.Waits.SetWaiting(true)
 	defer c.thread.Waits.SetWaiting(false)
-	platform.Call{Thread: c.thread, World: c.handles.world}.Waiting(func() { result = shared.Lock(c.thread, timeout) })
+	platform.Call{Thread: c.thread, Process: c.handles.process}.Waiting(func() { result = shared.Lock(c.thread, timeout) })
 	switch result {
 	case namedmutex.Acquired:
 		return 0

@@ -18,8 +18,8 @@ type Handle int64
 
 // Handles holds the objects that one runtime has open.
 type Handles struct {
-	world *platform.World
-	named *namedmutex.Registry
+	process *platform.Process
+	named   *namedmutex.Registry
 
 	mu   sync.Mutex
 	open map[Handle]*waitable
@@ -30,8 +30,8 @@ type Handles struct {
 }
 
 // New returns a table with nothing open.
-func New(world *platform.World, named *namedmutex.Registry) *Handles {
-	return &Handles{world: world, named: named}
+func New(process *platform.Process, named *namedmutex.Registry) *Handles {
+	return &Handles{process: process, named: named}
 }
 
 // A call is what each function is given.

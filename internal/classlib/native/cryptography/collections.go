@@ -85,10 +85,10 @@ func collectionFunctions() table {
 
 // rootPath returns what a variable says, or else the first of the distributions' places that the runtime can see.
 func (c call) rootPath(isDefault mem.Ptr[bool], variable string, places ...string) text {
-	chosen, isSet := c.world.Variable(variable)
+	chosen, isSet := c.process.Environment.Lookup(variable)
 	isDefault.Set(!isSet)
 	if !isSet {
-		chosen = places[max(0, slices.IndexFunc(places, func(place string) bool { return c.world.Access(place, unix.R_OK) == nil }))]
+		chosen = places[max(0, slices.IndexFunc(places, func(place string) bool { return c.process.Files.Access(place, unix.R_OK) == nil }))]
 	}
 	return c.lasting(chosen)
 }

@@ -20,7 +20,7 @@ import (
 
 // Library is one runtime's instance.
 type Library struct {
-	world    *platform.World
+	process  *platform.Process
 	objects  objects
 	failures failures
 	texts    sync.Map // string to mem.Addr
@@ -28,8 +28,8 @@ type Library struct {
 	ciphers  platform.Handles[*cipherState]
 }
 
-// New returns the library of a runtime that lives in a world.
-func New(world *platform.World) *Library { return &Library{world: world} }
+// New returns the library of one runtime.
+func New(process *platform.Process) *Library { return &Library{process: process} }
 
 // Close ends the handshakes of a runtime that is vacated. Nil has none.
 func (l *Library) Close() {

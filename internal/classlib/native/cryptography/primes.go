@@ -26,7 +26,7 @@ func (r stoppableRandom) Read(to []byte) (int, error) {
 // reads no random source but its own, so nothing can stop it.
 func (c call) generateRSA(bits int) (*rsa.PrivateKey, error) {
 	const mostQuickBits = 2048
-	if bits <= mostQuickBits || !c.world.IsConfined() {
+	if bits <= mostQuickBits || !c.process.IsConfined() {
 		return rsa.GenerateKey(rand.Reader, bits)
 	}
 	return searchRSA(stoppableRandom{c.Thread.Runtime}, bits)

@@ -34,7 +34,7 @@ const largestFile = 128 << 20
 
 // open is subject to the runtime's grants.
 func (c call) open(path string, flags int) (*os.File, error) {
-	fd, err := c.world.Open(path, flags|unix.O_CLOEXEC|unix.O_NONBLOCK, 0o666)
+	fd, err := c.process.Files.Open(path, flags|unix.O_CLOEXEC|unix.O_NONBLOCK, 0o666)
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}

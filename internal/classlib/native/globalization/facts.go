@@ -10,7 +10,7 @@ import (
 
 	"github.com/andybalholm/brotli"
 
-	"github.com/vitro/vitro/internal/base/selfimage"
+	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 

@@ -17,12 +17,12 @@ import (
 
 // Library is one runtime's instance.
 type Library struct {
-	world   *platform.World
+	process *platform.Process
 	sorters sorters
 }
 
-// New returns the library of a runtime that lives in a world.
-func New(world *platform.World) *Library { return &Library{world: world} }
+// New returns the library of one runtime.
+func New(process *platform.Process) *Library { return &Library{process: process} }
 
 type call struct {
 	Thread *vm.Thread

@@ -113,7 +113,7 @@ func (c call) defaultLocale() identifier {
 	var name string
 	for _, variable := range []string{"LC_ALL", "LC_MESSAGES", "LANG"} {
 		// ICU takes the first that is set, even to nothing.
-		if value, isSet := c.world.Variable(variable); isSet {
+		if value, isSet := c.process.Environment.Lookup(variable); isSet {
 			name = value
 			break
 		}

@@ -13,13 +13,13 @@ import (
 )
 
 // files implements [app.Files] with what a runtime can see.
-type files struct{ world *platform.World }
+type files struct{ process *platform.Process }
 
 // largestManifest bounds what a program can make Go's heap hold.
 const largestManifest = 16 << 20
 
 func (f files) ReadFile(path string) ([]byte, error) {
-	switch s, err := f.world.Stat(path); {
+	switch s, err := f.process.Files.Stat(path); {
 	case err != nil:
 		return nil, err
 	case s.Mode&unix.S_IFMT != unix.S_IFREG || s.Size > largestManifest:
@@ -34,7 +34,7 @@ func (f files) ReadFile(path string) ([]byte, error) {
 }
 
 func (f files) FilesIn(dir string) ([]string, error) {
-	if names := f.world.List(dir); names != nil {
+	if names := f.process.Files.List(dir); names != nil {
 		return names, nil
 	}
 	folder, err := f.open(dir)
@@ -46,7 +46,7 @@ func (f files) FilesIn(dir string) ([]string, error) {
 }
 
 func (f files) open(path string) (*os.File, error) {
-	fd, err := f.world.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := f.process.Files.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}

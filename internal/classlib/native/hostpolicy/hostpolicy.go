@@ -17,7 +17,7 @@ import (
 
 // Library is one runtime's instance.
 type Library struct {
-	world      *platform.World
+	process    *platform.Process
 	marshaller *interop.Marshaller
 
 	mu sync.Mutex
@@ -25,9 +25,9 @@ type Library struct {
 	errorWriters map[*vm.Thread]mem.Addr
 }
 
-// New returns the library of a runtime that lives in a world.
-func New(world *platform.World, marshaller *interop.Marshaller) *Library {
-	return &Library{world: world, marshaller: marshaller, errorWriters: map[*vm.Thread]mem.Addr{}}
+// New returns the library of one runtime.
+func New(process *platform.Process, marshaller *interop.Marshaller) *Library {
+	return &Library{process: process, marshaller: marshaller, errorWriters: map[*vm.Thread]mem.Addr{}}
 }
 
 type call struct {
@@ -66,12 +66,12 @@ func (c call) setErrorWriter(writer mem.Addr) (before mem.Addr) {
 }
 
 func (c call) resolve(path, onResolved mem.Addr) status {
-	main, err := c.world.RealPath(path.CString())
+	main, err := c.process.Files.RealPath(path.CString())
 	if err != nil {
 		return c.fail(noComponent, fmt.Errorf("%s: %w", path.CString(), err))
 	}
 	var component app.Component
-	c.Thread.Block(func() { component, err = app.ReadComponent(files{c.world}, main) })
+	c.Thread.Block(func() { component, err = app.ReadComponent(files{c.process}, main) })
 	if err != nil {
 		return c.fail(badManifest, err)
 	}

@@ -1,0 +1,80 @@
+package libc
+
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+
+	"github.com/vitro/vitro/internal/classlib/native/linux/system"
+)
+
+// A log has what openlog and setlogmask have set. Its zero value is the default.
+type log struct {
+	mu sync.Mutex
+	logSettings
+}
+
+type logSettings struct {
+	tag               string
+	options, facility int
+	// muted has a bit for each severity that is left out.
+	muted int
+}
+
+const (
+	withProcessID, alsoToStandardError = 0x01, 0x20
+	severityBits, facilityBits         = 0x07, 0x3F8
+)
+
+// change returns the settings as they were.
+func (l *log) change(do func(*logSettings)) logSettings {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	before := l.logSettings
+	do(&l.logSettings)
+	return before
+}
+
+func logFunctions() table {
+	return table{
+		"openlog": func(c call) int {
+			c.log.change(func(s *logSettings) {
+				s.tag, s.options, s.facility = cmp.Or(c.text(0), s.tag), c.int(1), cmp.Or(c.int(2)&facilityBits, s.facility)
+			})
+			return 0
+		},
+		"closelog": func(c call) int {
+			c.log.change(func(s *logSettings) { s.tag = "" })
+			return 0
+		},
+		"setlogmask": func(c call) int {
+			const everySeverity = 0xFF
+			return everySeverity ^ c.log.change(func(s *logSettings) {
+				if c.int(0) != 0 {
+					s.muted = everySeverity ^ c.int(0)
+				}
+			}).muted
+		},
+		"syslog": writeToLog,
+	}
+}
+
+func writeToLog(c call) int {
+	s := c.log.change(func(*logSettings) {})
+	severity := c.int(0) & severityBits
+	if s.muted&(1<<severity) != 0 {
+		return 0
+	}
+	tag := cmp.Or(s.tag, system.ProgramTag())
+	message := format(c.text(1), &values{call: c.after(2)})
+	if s.options&withProcessID != 0 {
+		tag = fmt.Sprintf("%s[%d]", tag, os.Getpid())
+	}
+	if s.options&alsoToStandardError != 0 {
+		c.writeAll(standardError, tag+": "+strings.TrimSuffix(message, "\n")+"\n")
+	}
+	c.shared().Log(cmp.Or(c.int(0)&facilityBits, s.facility, system.FromUser)|severity, tag, message)
+	return 0
+}

@@ -1,0 +1,119 @@
+package libc
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"net"
+	"net/netip"
+	"strings"
+
+	"golang.org/x/sys/unix"
+)
+
+func socketFunctions() table {
+	// withArguments is a system call that takes more than its function, and is given zeros.
+	withArguments := func(count int, f function) function {
+		return func(c call) int {
+			c.args.Integers = c.args.Integers[:min(count, len(c.args.Integers))]
+			return f(c)
+		}
+	}
+	accept := func(c call) int {
+		return c.opening(func() (int, error) { return c.systemCall(unix.SYS_ACCEPT4, c.fd(0)) })
+	}
+	swap16 := func(c call) int { return int(bits.ReverseBytes16(uint16(c.int(0)))) }
+	swap32 := func(c call) int { return int(bits.ReverseBytes32(c.mode(0))) }
+	return table{
+		"socket": func(c call) int {
+			if family := c.int(0); !c.Process.HasNetwork() || c.Process.IsConfined() && family != unix.AF_INET && family != unix.AF_INET6 {
+				return c.fail(unix.EACCES)
+			}
+			return makesFile(unix.SYS_SOCKET)(c)
+		},
+		// One for datagrams could send to any of the system's local sockets.
+		"socketpair": unconfined(direct(unix.SYS_SOCKETPAIR)),
+		"bind":       onFile(unix.SYS_BIND), "listen": onFile(unix.SYS_LISTEN), "connect": onFile(unix.SYS_CONNECT), "shutdown": onFile(unix.SYS_SHUTDOWN),
+		"accept": withArguments(3, accept), "accept4": accept,
+		"send": withArguments(4, onFile(unix.SYS_SENDTO)), "sendto": onFile(unix.SYS_SENDTO), "sendmsg": onFile(unix.SYS_SENDMSG),
+		"recv": withArguments(4, onFile(unix.SYS_RECVFROM)), "recvfrom": onFile(unix.SYS_RECVFROM), "recvmsg": onFile(unix.SYS_RECVMSG),
+		"getsockopt": onFile(unix.SYS_GETSOCKOPT), "setsockopt": onFile(unix.SYS_SETSOCKOPT),
+		"getsockname": onFile(unix.SYS_GETSOCKNAME), "getpeername": onFile(unix.SYS_GETPEERNAME),
+
+		"htons": swap16, "ntohs": swap16, "htonl": swap32, "ntohl": swap32,
+		"inet_pton": func(c call) int {
+			address, err := netip.ParseAddr(c.text(1))
+			switch size := addressSize(c.int(0)); {
+			case size == 0:
+				return c.fail(unix.EAFNOSUPPORT)
+			case err != nil || address.BitLen() != 8*size || address.Zone() != "":
+				return 0
+			default:
+				copy(c.pointer(2).Bytes(size), address.AsSlice())
+				return 1
+			}
+		},
+		"inet_ntop": func(c call) int {
+			switch address, ok := netip.AddrFromSlice(c.pointer(1).Bytes(addressSize(c.int(0)))); {
+			case !ok:
+				return c.null(unix.EAFNOSUPPORT)
+			case !putAtMost(c.pointer(2), uint(c.mode(3)), address.String()):
+				return c.null(unix.ENOSPC)
+			}
+			return c.long(2)
+		},
+		"inet_addr": func(c call) int {
+			address, ok := parseDotted(c.text(0))
+			if !ok {
+				return -1
+			}
+			return int(bits.ReverseBytes32(address))
+		},
+		"inet_aton": func(c call) int {
+			address, ok := parseDotted(c.text(0))
+			if ok && c.pointer(1) != 0 {
+				*at[uint32](c, 1) = bits.ReverseBytes32(address)
+			}
+			return fromBool(ok)
+		},
+		"if_nametoindex": func(c call) int {
+			if !c.Process.HasNetwork() {
+				return c.null(unix.EACCES)
+			}
+			found, err := net.InterfaceByName(c.text(0))
+			if err != nil {
+				return c.null(unix.ENODEV)
+			}
+			return found.Index
+		},
+		"inet_ntoa": func(c call) int {
+			const longest = len("255.255.255.255") + 1
+			text := c.slot("inet_ntoa", longest)
+			put(text, netip.AddrFrom4([4]byte(binary.NativeEndian.AppendUint32(nil, c.mode(0)))).String())
+			return int(text)
+		},
+	}
+}
+
+func addressSize(family int) int { return map[int]int{unix.AF_INET: 4, unix.AF_INET6: 16}[family] }
+
+// parseDotted reads up to four numbers, each in the base of its prefix. The last fills all the bytes that are left.
+func parseDotted(text string) (address uint32, ok bool) {
+	if end := strings.IndexAny(text, spaces); end >= 0 {
+		text = text[:end]
+	}
+	parts := strings.Split(text, ".")
+	room := 32
+	for i, part := range parts {
+		n := parseInteger(part, 0)
+		width := 8
+		if i == len(parts)-1 {
+			width = room
+		}
+		if room == 0 || digitOf(part, 0) >= 10 || n.length != len(part) || n.isTooBig || n.magnitude>>width != 0 {
+			return 0, false
+		}
+		room -= width
+		address |= uint32(n.magnitude) << room
+	}
+	return address, true
+}

@@ -1,0 +1,98 @@
+package system
+
+import (
+	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/platform"
+)
+
+type directory struct {
+	// source is noDescriptor for a folder that only the runtime sees.
+	source descriptor
+	// entries is where the system lists them; unread is the part that has not been given out.
+	entries mem.Addr
+	unread  []byte
+}
+
+const directoryBufferSize = 8 << 10
+
+type directoryEntry struct {
+	name             mem.Addr
+	nameLength, kind int32
+}
+
+func directoryFunctions() table {
+	return table{
+		"OpenDir":  binding.Func1(call.openDirectory),
+		"ReadDir":  binding.Func2(call.readDirectory),
+		"CloseDir": binding.Func1(call.closeDirectory),
+	}
+}
+
+func (c call) openDirectory(path text) platform.Handle {
+	name, err := c.Path(mem.Addr(path))
+	if c.Fail(err) != 0 {
+		return 0
+	}
+	if names := c.Process.Files.List(name); names != nil {
+		return c.directories.Add(c.listed(names))
+	}
+	source := descriptor{c.Count(func() (int, error) { return c.openFile(name, unix.O_DIRECTORY|unix.O_CLOEXEC, 0) })}
+	if source == noDescriptor {
+		return 0
+	}
+	return c.directories.Add(&directory{source: source, entries: c.Thread.Memory.Malloc(directoryBufferSize)})
+}
+
+func (c call) closeDirectory(h platform.Handle) int32 {
+	d := c.directories.Take(h)
+	if d == nil {
+		return c.Fail(unix.EINVAL)
+	}
+	c.Thread.Memory.Free(d.entries)
+	if d.source == noDescriptor {
+		return 0
+	}
+	return c.Fail(c.close(d.source))
+}
+
+// listed returns entries in the form that the system gives them. The class library asks for the kind of each.
+func (c call) listed(names []string) *directory {
+	const nameOffset, size = 19, 280
+	d := &directory{source: noDescriptor, entries: c.Thread.Memory.Malloc(len(names) * size)}
+	d.unread = d.entries.Bytes(len(names) * size)
+	clear(d.unread)
+	for i, name := range names {
+		mem.At[unix.Dirent](d.entries.Add(i * size)).Reclen = size
+		copy(d.unread[i*size+nameOffset:][:unix.NAME_MAX], name)
+	}
+	return d
+}
+
+// readDirectory returns 0 for an entry, -1 at the end, or an errno.
+func (c call) readDirectory(h platform.Handle, result mem.Ptr[directoryEntry]) int32 {
+	d := c.directories.Get(h)
+	if d == nil {
+		return int32(unix.EBADF)
+	}
+	if len(d.unread) == 0 && d.source == noDescriptor {
+		return -1
+	}
+	if len(d.unread) == 0 {
+		switch size := c.Count(func() (int, error) { return unix.Getdents(c.fd(d.source), d.entries.Bytes(directoryBufferSize)) }); {
+		// The system calls a folder that has been removed missing, and the C library calls it empty.
+		case size == 0, size < 0 && c.Thread.Context.Errno == int32(unix.ENOENT):
+			return -1
+		case size < 0:
+			return c.Thread.Context.Errno
+		default:
+			d.unread = d.entries.Bytes(size)
+		}
+	}
+	entry := mem.At[unix.Dirent](mem.AddrOf(d.unread))
+	result.Set(directoryEntry{mem.AddrOf(entry.Name[:]), -1, int32(entry.Type)})
+	d.unread = d.unread[entry.Reclen:]
+	return 0
+}

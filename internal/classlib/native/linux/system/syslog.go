@@ -1,0 +1,35 @@
+package system
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+const systemLog = "/dev/log"
+
+// FromUser is the facility of a program that names no other.
+const FromUser = 1 << 3
+
+// ProgramTag is what such a program is called in the log.
+func ProgramTag() string { return filepath.Base(os.Args[0]) }
+
+func (c call) log(priority int, tag, message string) {
+	if !c.Process.IsConfined() {
+		c.Thread.Block(func() { sendToLog(systemLog, priority, tag, message) })
+	}
+}
+
+// sendToLog drops the message if nobody listens or the listener is behind. So a log never stops a program.
+func sendToLog(socket string, priority int, tag, message string) {
+	fd, err := unix.Socket(unix.AF_UNIX, unix.SOCK_DGRAM|unix.SOCK_CLOEXEC, 0)
+	if err != nil {
+		return
+	}
+	defer unix.Close(fd) //nolint:errcheck // A datagram is sent at once or not at all.
+	entry := fmt.Appendf(nil, "<%d>%s %s: %s", priority, time.Now().Format(time.Stamp), tag, message)
+	_ = unix.Sendto(fd, entry, unix.MSG_DONTWAIT, &unix.SockaddrUnix{Name: socket})
+}

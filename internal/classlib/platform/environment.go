@@ -1,0 +1,43 @@
+package platform
+
+import (
+	"slices"
+	"strings"
+	"sync"
+)
+
+// An Environment is a runtime's own copy of the environment variables. Changing it leaves those of the process alone.
+type Environment struct {
+	mu        sync.Mutex
+	variables []string
+}
+
+// All returns the variables, in the form NAME=VALUE.
+func (e *Environment) All() []string {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	return slices.Clone(e.variables)
+}
+
+// Lookup returns the value of a variable, if it is set.
+func (e *Environment) Lookup(name string) (string, bool) {
+	for _, variable := range e.All() {
+		if value, ok := strings.CutPrefix(variable, name+"="); ok {
+			return value, true
+		}
+	}
+	return "", false
+}
+
+// Set sets a variable, or removes it.
+func (e *Environment) Set(name, value string, isSet bool) {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.variables = slices.DeleteFunc(e.variables, func(variable string) bool { return strings.HasPrefix(variable, name+"=") })
+	if isSet {
+		e.variables = append(e.variables, name+"="+value)
+	}
+}
+
+// Clone returns a copy, which changes apart from this one.
+func (e *Environment) Clone() *Environment { return &Environment{variables: e.All()} }

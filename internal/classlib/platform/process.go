@@ -1,0 +1,45 @@
+package platform
+
+import (
+	"slices"
+	"strconv"
+
+	"github.com/vitro/vitro/internal/base/linux/container"
+)
+
+// A Process is one runtime's view of the process that it runs in. Several runtimes may share a process, each with its own view.
+type Process struct {
+	Environment *Environment
+	Files       *FileSystem
+	// Grants is nil unless the runtime is confined. It does not change.
+	Grants *Grants
+
+	waiters waiters
+}
+
+// NewProcess takes environment variables of the form NAME=VALUE. With no grants, the runtime reaches all that the process does.
+func NewProcess(variables []string, inMemory Folder, grants *Grants) *Process {
+	return &Process{
+		Environment: &Environment{variables: slices.Clone(variables)},
+		Files:       &FileSystem{inMemory: inMemory, grants: grants},
+		Grants:      grants,
+	}
+}
+
+// IsConfined reports whether the runtime reaches less than its process does.
+func (p *Process) IsConfined() bool { return p.Grants != nil }
+
+// HasNetwork reports whether the runtime may use the network.
+func (p *Process) HasNetwork() bool { return p.Grants == nil || p.Grants.Network }
+
+// HasProcesses reports whether the runtime may start and see other processes.
+func (p *Process) HasProcesses() bool { return p.Grants == nil || p.Grants.Processes }
+
+// Processors returns how many processors a program should plan for.
+func (p *Process) Processors() int {
+	text, _ := p.Environment.Lookup("DOTNET_PROCESSOR_COUNT")
+	if count, err := strconv.ParseUint(text, 10, 16); err == nil && count > 0 {
+		return int(count)
+	}
+	return container.Current().Processors()
+}
