@@ -80,7 +80,8 @@ type Folder struct {
 // resolve checks a configuration, and opens its folders.
 func (c Config) resolve() (resolved bridge.Config, err error) {
 	const leastThreads = 4
-	c.MaxMemory, c.MaxThreads = cmp.Or(c.MaxMemory, DefaultMaxMemory), cmp.Or(c.MaxThreads, DefaultMaxThreads)
+	c.MaxMemory = cmp.Or(c.MaxMemory, DefaultMaxMemory)
+	c.MaxThreads = cmp.Or(c.MaxThreads, DefaultMaxThreads)
 	switch bad := slices.IndexFunc(c.Env, func(v string) bool { return strings.IndexByte(v, '=') <= 0 }); {
 	case c.MaxMemory < host.MinMemory:
 		return resolved, fmt.Errorf("Config.MaxMemory is %d bytes, and a runtime needs at least %d", c.MaxMemory, host.MinMemory)

@@ -83,6 +83,12 @@ func checkFamilies(t *testing.T, u *types.Universe) {
 	for _, float := range []*types.Type{u.Core.Float32, u.Core.Float64} {
 		resolves(t, func() { float.CoreOverload(contract.ConvertToInteger, float) })
 	}
+	for _, vector := range []contract.Type{contract.Vector, contract.Vector128, contract.Vector256, contract.Vector512} {
+		name := strings.TrimSuffix(vector.String(), "`1")
+		if class := u.CoreLib.FindType(name); class == nil || class.MethodNamed(string(contract.SetElementUnsafe), 3) == nil {
+			t.Errorf("CoreLib has no %s::%s", name, contract.SetElementUnsafe)
+		}
+	}
 	// SZArrayHelper serves the generic interfaces of arrays.
 	vector := u.Core.Int32.Vector()
 	for _, face := range vector.Interfaces() {

@@ -200,7 +200,7 @@ func (g *guards) beforeEntry(args []irgen.Item) {
 	last := len(args) - 1
 	if isPoolReturn(g.unit.method) && !g.unit.isResuming {
 		args[1].Parts[0] = g.b.Helper(abi.HelperGiveBack, ir.Ref, args[1].Value())
-	} else if WorksOnLanes(g.unit.method) && g.unit.method.Name() == "SetElementUnsafe" && args[last].Shape == nil {
+	} else if WorksOnLanes(g.unit.method) && g.unit.method.Name() == string(contract.SetElementUnsafe) && args[last].Shape == nil {
 		args[last] = g.asLane(args[last])
 	}
 }

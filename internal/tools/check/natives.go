@@ -127,7 +127,7 @@ func (b *binding) study(caller *types.Method) {
 	if fits && (len(b.params) >= 2 || !known.maps && !known.unmaps) && (len(b.params) >= 3 || !known.sorts) {
 		b.effects = known
 	}
-	if declarationOf(b.method) != nil || !b.method.IsDynamic() && b.method.Owner().Name() == "GCHandle" {
+	if declarationOf(b.method) != nil || !b.method.IsDynamic() && b.method.Owner().Is(contract.GCHandle) {
 		b.touchesNothing = true
 	}
 }

@@ -8,10 +8,13 @@
 // Methods whose names begin with Replaced have a Go function in place of their IL. Some fields are declared only because package
 // abi has their offsets as constants.
 //
-// Two kinds of name stand beside their Go code instead: those of the functions that CoreLib calls, in the tables under
-// classlib/corelib, and those of the methods that the compiler expands, in the table of package intrinsic. TestContract, in
-// classlib/corelib, checks the declarations, the offsets and the bound functions against the installed framework. A test
-// beside the table does so for the intrinsics. The test in this package fails if other code looks a member up by a string.
+// TestContract, in classlib/corelib, resolves all of this against the installed framework, and fails by name. The test in this
+// package fails if other code looks a member up by a string.
+//
+// Three kinds of name stand beside their Go code instead:
+//   - the functions that CoreLib calls, in the tables under classlib/corelib, which TestContract checks too;
+//   - the methods that the compiler expands, in the table of package intrinsic, which has its own test;
+//   - the methods that the checker exempts, in package check, which has one too.
 //
 // # Adding a member
 //
@@ -45,6 +48,8 @@ const (
 	CompareTo Family = "CompareTo"
 	// ConvertToInteger is the saturating conversion of Single and Double.
 	ConvertToInteger Family = "ConvertToInteger"
+	// SetElementUnsafe is how the software form of each class of vectors writes a lane.
+	SetElementUnsafe Family = "SetElementUnsafe"
 )
 
 // A TypeDeclaration names a type. The name of a nested one is "Outer+Inner".

@@ -80,7 +80,8 @@ func (c call) rememberCast(from, to vm.TypeHandle, casts bool) {
 	bucket := (bits.RotateLeft64(uint64(from), 32) ^ uint64(to)) * goldenRatio >> (64 - castCacheBits)
 	entry := &mem.Slice[castEntry](c.castCache().Word()+abi.ArrayDataOffset, castCacheSize+1)[bucket+1]
 	if version := entry.version.Load(); version&1 == 0 && entry.version.CompareAndSwap(version, version+1) {
-		entry.source, entry.targetAndResult = from, to|vm.TypeHandle(qcall.BoolOf(casts))
+		entry.source = from
+		entry.targetAndResult = to | vm.TypeHandle(qcall.BoolOf(casts))
 		entry.version.Store(version + 2)
 	}
 }
