@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"syscall"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 )
 
@@ -46,9 +46,9 @@ func checkWritable(path string) error {
 	info, err := os.Stat(path)
 	switch {
 	case err != nil:
-		return unix.Access(filepath.Dir(path), unix.W_OK)
+		return syscall.Access(filepath.Dir(path), linux.CanWrite)
 	case info.IsDir():
-		return unix.EISDIR
+		return syscall.EISDIR
 	}
-	return unix.Access(path, unix.W_OK)
+	return syscall.Access(path, linux.CanWrite)
 }

@@ -12,8 +12,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/engine"
@@ -131,7 +131,7 @@ func (p *profileRun) measure(h *host.Host, args []string) (taken *profile.Profil
 		}
 	}
 	began := time.Now()
-	used := processorTime()
+	used := linux.ProcessorTime()
 	stop := p.startClock(h)
 	ending = runToEnd(h, args, false)
 	stop()
@@ -141,16 +141,10 @@ func (p *profileRun) measure(h *host.Host, args []string) (taken *profile.Profil
 	if !p.isCPU {
 		return profile.OfAllocations(h.Engine.Allocations(), time.Since(began)), ending, nil
 	}
-	used = processorTime() - used
+	used = linux.ProcessorTime() - used
 	elapsed := time.Since(began)
 	samples, err := sampler.Stop()
 	return profile.OfSamples(samples, used, elapsed), ending, err
-}
-
-func processorTime() time.Duration {
-	var usage unix.Rusage
-	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // It fails only for a bad address.
-	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
 }
 
 func (p *profileRun) write(taken *profile.Profile, report profile.Report, program string) error {

@@ -1,23 +1,18 @@
 package host
 
 import (
-	"math"
 	"strconv"
 	"strings"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 // stackSizes follows the system's limit, as the main thread and those of the C library do, and .NET's setting for the others.
 func (h *Host) stackSizes(process *platform.Process) vm.StackSizes {
-	var sizes vm.StackSizes
-	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_STACK, &limit) // It fails only for a bad address.
-	sizes.Main = int(min(limit.Cur, math.MaxInt))
-	if limit.Cur != unix.RLIM_INFINITY {
+	sizes := vm.StackSizes{Main: linux.Limit(linux.StackSize)}
+	if sizes.Main != linux.Unlimited {
 		sizes.Others = sizes.Main
 	}
 	if size := h.configuredStackSize(process); size > 0 {

@@ -2,47 +2,24 @@ package mem
 
 import (
 	"fmt"
-	"math"
-	"os"
 
-	"golang.org/x/sys/unix"
+	"github.com/vitro/vitro/internal/base/linux"
 )
-
-// Limit returns the process's limit on a resource that is counted in bytes, or math.MaxInt if it has none.
-func Limit(resource int) int {
-	var limit unix.Rlimit
-	if unix.Getrlimit(resource, &limit) != nil {
-		return math.MaxInt
-	}
-	return int(min(limit.Cur, math.MaxInt))
-}
 
 // Headroom returns how many more bytes the process's limits let it map at all, and how many of them writable. Each is
 // vast if there is no limit.
 func Headroom() (addresses, writable int) {
-	addresses = Limit(unix.RLIMIT_AS)
-	writable = Limit(unix.RLIMIT_DATA)
-	if min(addresses, writable) == math.MaxInt {
+	addresses = linux.Limit(linux.AddressSpace)
+	writable = linux.Limit(linux.WritableData)
+	if min(addresses, writable) == linux.Unlimited {
 		return addresses, writable
 	}
-	mapped, _, private := usage()
-	return max(addresses-mapped, 0), max(writable-private, 0)
+	used := linux.UsedMemory() // If that is not known, a mapping that is too large still fails cleanly.
+	return max(addresses-used.Mapped, 0), max(writable-used.Writable, 0)
 }
 
 // Resident returns how many bytes of the process are in memory.
-func Resident() int {
-	_, resident, _ := usage()
-	return resident
-}
-
-// usage gives zeros without /proc. A mapping that is then too large still fails cleanly.
-func usage() (mapped, resident, private int) {
-	if text, err := os.ReadFile("/proc/self/statm"); err == nil {
-		var other int
-		_, _ = fmt.Sscan(string(text), &mapped, &resident, &other, &other, &other, &private)
-	}
-	return mapped * PageSize, resident * PageSize, private * PageSize
-}
+func Resident() int { return linux.UsedMemory().Resident }
 
 // Mappable returns how many more bytes Reserve may map.
 func Mappable() int {
@@ -54,10 +31,10 @@ func Mappable() int {
 func mappingError(size int, err error) error {
 	const kilobyte = 1 << 10
 	err = fmt.Errorf("reserving %d bytes of address space: %w", size, err)
-	if limit := Limit(unix.RLIMIT_AS); limit < math.MaxInt {
+	if limit := linux.Limit(linux.AddressSpace); limit < linux.Unlimited {
 		err = fmt.Errorf("%w; the process's address space is limited to %d KB (ulimit -v)", err, limit/kilobyte)
 	}
-	if limit := Limit(unix.RLIMIT_DATA); limit < math.MaxInt {
+	if limit := linux.Limit(linux.WritableData); limit < linux.Unlimited {
 		err = fmt.Errorf("%w; the process's data is limited to %d KB (ulimit -d)", err, limit/kilobyte)
 	}
 	return err

@@ -4,6 +4,8 @@ import (
 	"errors"
 	"math/bits"
 	"sync"
+
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // Pool is malloc and free. A small block comes from a free list for its size, and a large one is a mapping of its own.
@@ -83,7 +85,7 @@ func (p *Pool) mapping(size int) Region {
 	if !p.Budget.Take(size) {
 		return Region{}
 	}
-	r, err := commit(size)
+	pages, err := linux.Commit(size)
 	if err != nil {
 		p.Budget.Give(size)
 		return Region{}
@@ -91,6 +93,7 @@ func (p *Pool) mapping(size int) Region {
 	if p.mappings == nil {
 		p.mappings = map[Addr]Region{}
 	}
+	r := regionOf(pages)
 	p.mappings[r.Base] = r
 	return r
 }

@@ -2,9 +2,8 @@ package mem
 
 import (
 	"os"
-	"unsafe"
 
-	"golang.org/x/sys/unix"
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // PageSize is the unit in which regions are mapped, protected and given back.
@@ -26,44 +25,41 @@ func (r Region) Contains(a Addr) bool { return a-r.Base < Addr(r.Size) }
 func (r Region) Sub(offset, size int) Region { return Region{r.Base.Add(offset), size} }
 
 // Reserve maps size bytes of readable, writable zeros. A page costs memory only once it is touched.
-func Reserve(size int) (Region, error) { return mapZeros(size, readWrite, unix.MAP_NORESERVE) }
+func Reserve(size int) (Region, error) { return reserve(size, linux.ReadWrite) }
 
 // ReserveClosed is Reserve for a region whose parts are opened as they are needed. Only those count as the process's data.
-func ReserveClosed(size int) (Region, error) {
-	return mapZeros(size, unix.PROT_NONE, unix.MAP_NORESERVE)
-}
+func ReserveClosed(size int) (Region, error) { return reserve(size, linux.NoAccess) }
 
-const readWrite = unix.PROT_READ | unix.PROT_WRITE
-
-// commit is Reserve for memory that will be used, so that the system refuses what it could never give.
-func commit(size int) (Region, error) { return mapZeros(size, readWrite, 0) }
-
-func mapZeros(size, protection, flags int) (Region, error) {
-	flags |= unix.MAP_PRIVATE | unix.MAP_ANONYMOUS
-	base, err := unix.MmapPtr(-1, 0, nil, uintptr(size), protection, flags)
+func reserve(size int, protection linux.Protection) (Region, error) {
+	pages, err := linux.Reserve(size, protection)
 	if err != nil {
 		return Region{}, mappingError(size, err)
 	}
-	return Region{Addr(base), size}, nil
+	return regionOf(pages), nil
 }
+
+func regionOf(pages []byte) Region { return Region{AddrOf(pages), len(pages)} }
+
+// Bytes views the region.
+func (r Region) Bytes() []byte { return r.Base.Bytes(r.Size) }
 
 // Grow makes a region from Reserve larger, with what it holds, and may move it. The empty region grows too.
 func (r Region) Grow(size int) (Region, error) {
 	if r.Size == 0 {
 		return Reserve(size)
 	}
-	base, err := unix.MremapPtr(r.pointer(), uintptr(r.Size), nil, uintptr(size), unix.MREMAP_MAYMOVE)
+	pages, err := linux.Grow(r.Bytes(), size)
 	if err != nil {
 		return Region{}, mappingError(size, err)
 	}
-	return Region{Addr(base), size}, nil
+	return regionOf(pages), nil
 }
 
 // Release unmaps the region.
-func (r Region) Release() error { return unix.MunmapPtr(r.pointer(), uintptr(r.Size)) }
+func (r Region) Release() error { return linux.Unmap(r.Bytes()) }
 
 // Discard gives the region's whole pages back to the system. They read as zeros afterwards.
-func (r Region) Discard() error { return unix.Madvise(r.Base.Bytes(r.Size), unix.MADV_DONTNEED) }
+func (r Region) Discard() error { return linux.Discard(r.Bytes()) }
 
 // Wipe zeroes a region, which is whole pages or lies within one.
 func (r Region) Wipe() error {
@@ -75,30 +71,18 @@ func (r Region) Wipe() error {
 }
 
 // PreferHugePages is a hint, which a system that has none refuses.
-func (r Region) PreferHugePages() { _ = unix.Madvise(r.Base.Bytes(r.Size), unix.MADV_HUGEPAGE) }
+func (r Region) PreferHugePages() { linux.PreferHugePages(r.Bytes()) }
 
 // Guard makes every access to the region's pages fault.
-func (r Region) Guard() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_NONE) }
+func (r Region) Guard() error { return linux.Protect(r.Bytes(), linux.NoAccess) }
 
 // Open makes the region's pages readable and writable.
 func (r Region) Open() error {
-	if err := unix.Mprotect(r.Base.Bytes(r.Size), readWrite); err != nil {
+	if err := linux.Protect(r.Bytes(), linux.ReadWrite); err != nil {
 		return mappingError(r.Size, err)
 	}
 	return nil
 }
 
 // Seal makes the region's pages read-only.
-func (r Region) Seal() error { return unix.Mprotect(r.Base.Bytes(r.Size), unix.PROT_READ) }
-
-func (r Region) pointer() unsafe.Pointer { return unsafe.Pointer(At[byte](r.Base)) }
-
-// MapFile maps the start of a file, shared, over a region, or anywhere if the region's base is zero.
-func MapFile(fd int, over Region, protection int) (Region, error) {
-	flags := unix.MAP_SHARED
-	if over.Base != 0 {
-		flags |= unix.MAP_FIXED
-	}
-	base, err := unix.MmapPtr(fd, 0, over.pointer(), uintptr(over.Size), protection, flags)
-	return Region{Addr(base), over.Size}, err
-}
+func (r Region) Seal() error { return linux.Protect(r.Bytes(), linux.ReadOnly) }

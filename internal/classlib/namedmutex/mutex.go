@@ -3,6 +3,9 @@
 // A mutex is a file under /tmp/.dotnet, which every process that has it open maps. It holds a robust futex, in the form of a mutex of
 // the GNU C library.
 //
+// mutex.go has the locking, futex.go what the file holds, files.go how it is made and removed, and owner.go the thread that the
+// kernel watches.
+//
 // Any call may block, so a managed thread must be in [vm.Thread.Block].
 package namedmutex
 
@@ -12,8 +15,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
@@ -21,26 +23,29 @@ import (
 // A Registry is the mutexes that one runtime has open.
 type Registry struct {
 	process *platform.Process
+	storage storage
 
 	// files is held while one is opened or closed, and guards the next two and each mutex's handles.
 	files    sync.Mutex
 	open     map[Name]*Mutex
 	isExited bool
 
-	// owners guards the keeper's list, and each mutex's owner and count. It is taken after files.
-	owners sync.Mutex
-	keeper *keeper
+	// owners guards the owner thread's list, and each mutex's owner and count. It is taken after files.
+	owners      sync.Mutex
+	ownerThread *ownerThread
 }
 
-// NewRegistry returns one that has cost nothing yet.
-func NewRegistry(process *platform.Process) *Registry { return &Registry{process: process} }
+// NewRegistry returns an empty registry. It touches no file and starts no thread until a mutex is opened.
+func NewRegistry(process *platform.Process) *Registry {
+	return &Registry{process: process, storage: storage{process.Files}}
+}
 
 // IsAvailable reports whether the runtime may write where the files lie.
 func (r *Registry) IsAvailable() bool {
-	return !r.process.IsConfined() || r.process.Files.Access(temporaryFolder, unix.W_OK) == nil
+	return !r.process.IsConfined() || r.process.Files.Access(temporaryFolder, linux.CanWrite) == nil
 }
 
-// A Mutex is one that the runtime has open.
+// A Mutex is a named mutex that the runtime has open.
 type Mutex struct {
 	registry *Registry
 	name     Name
@@ -71,22 +76,22 @@ func (r *Registry) Open(name Name, mayCreate bool, firstOwner *vm.Thread) (m *Mu
 	if r.isExited {
 		return nil, false, vm.ErrEnded
 	}
-	if err := r.prepareScope(name, mayCreate); err != nil {
+	if err := r.storage.prepareScope(name, mayCreate); err != nil {
 		return nil, false, err
 	}
-	if r.keeper == nil {
-		r.keeper, err = startKeeper()
+	if r.ownerThread == nil {
+		r.ownerThread, err = startOwnerThread()
 		if err != nil {
 			return nil, false, err
 		}
 		r.open = map[Name]*Mutex{}
 	}
-	unlock, err := r.lockScope(name.scopeFolder())
+	unlock, err := r.storage.lockScope(name.scopeFolder())
 	if err != nil {
 		return nil, false, err
 	}
 	defer unlock()
-	f, isNew, err := r.openFile(name, mayCreate)
+	f, isNew, err := r.storage.openFile(name, mayCreate)
 	if err != nil {
 		return nil, false, err
 	}
@@ -109,13 +114,13 @@ func (m *Mutex) try(t *vm.Thread, hasWaited bool) Result {
 	if m.owner != nil {
 		return TimedOut
 	}
-	if r.keeper.isUnheeded {
+	if r.ownerThread.lacksRobustLists {
 		m.file.shared().noticeDeath()
 	}
-	r.keeper.link(m.file.pages.Base)
-	result := m.file.shared().tryLock(r.keeper.id, hasWaited)
+	r.ownerThread.link(m.file.pages.Base)
+	result := m.file.shared().tryLock(r.ownerThread.id, hasWaited)
 	if result == TimedOut {
-		r.keeper.unlink(m.file.pages.Base)
+		r.ownerThread.unlink(m.file.pages.Base)
 	} else {
 		m.owner, m.count = t, 1
 	}
@@ -126,7 +131,7 @@ func (m *Mutex) try(t *vm.Thread, hasWaited bool) Result {
 func (m *Mutex) Lock(t *vm.Thread, timeout time.Duration) Result {
 	// A wait with no limit would start again after a signal.
 	longestSleep := time.Hour
-	if m.registry.keeper.isUnheeded {
+	if m.registry.ownerThread.lacksRobustLists {
 		longestSleep = 100 * time.Millisecond
 	}
 	deadline := time.Now().Add(timeout)
@@ -166,7 +171,7 @@ func (m *Mutex) Unlock(t *vm.Thread) bool {
 func (m *Mutex) release(isAbandoned bool) {
 	m.owner, m.count = nil, 0
 	m.file.shared().unlock(isAbandoned)
-	m.registry.keeper.unlink(m.file.pages.Base)
+	m.registry.ownerThread.unlink(m.file.pages.Base)
 }
 
 // abandonFor lets go of the mutex if a thread has it, and reports whether it is free of this runtime's threads.
@@ -185,7 +190,11 @@ func (m *Mutex) Close(t *vm.Thread) error {
 	r.files.Lock()
 	defer r.files.Unlock()
 	m.handles--
-	if m.handles == 0 && m.abandonFor(t) {
+	if m.handles > 0 {
+		return nil
+	}
+	isFree := m.abandonFor(t)
+	if isFree {
 		return r.discard(m)
 	}
 	return nil
@@ -196,7 +205,8 @@ func (r *Registry) Abandon(t *vm.Thread) (err error) {
 	r.files.Lock()
 	defer r.files.Unlock()
 	for _, m := range r.open {
-		if m.abandonFor(t) && m.handles == 0 {
+		isFree := m.abandonFor(t)
+		if isFree && m.handles == 0 {
 			err = errors.Join(err, r.discard(m))
 		}
 	}
@@ -207,17 +217,9 @@ func (r *Registry) Abandon(t *vm.Thread) (err error) {
 func (r *Registry) discard(m *Mutex) error {
 	delete(r.open, m.name)
 	if !r.isExited {
-		r.drop(m.file)
+		r.storage.drop(m.file)
 	}
 	return m.file.close()
-}
-
-// drop leaves the file where it is if its folder has gone, or cannot be locked.
-func (r *Registry) drop(f *file) {
-	if unlock, err := r.lockScope(f.scope); err == nil {
-		defer unlock()
-		r.dropFile(f)
-	}
 }
 
 // Exit removes the files that no other process has, while threads may still run. The end of the process does the rest.
@@ -229,7 +231,7 @@ func (r *Registry) Exit() {
 	}
 	r.isExited = true
 	for _, m := range r.open {
-		r.drop(m.file)
+		r.storage.drop(m.file)
 	}
 }
 
@@ -241,8 +243,8 @@ func (r *Registry) Close() (err error) {
 		}
 		err = errors.Join(err, r.discard(m))
 	}
-	if r.keeper != nil {
-		err = errors.Join(err, r.keeper.close())
+	if r.ownerThread != nil {
+		err = errors.Join(err, r.ownerThread.close())
 	}
 	return err
 }

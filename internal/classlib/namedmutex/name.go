@@ -7,7 +7,7 @@ import (
 	"path"
 	"strings"
 
-	"golang.org/x/sys/unix"
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // The reasons for which a name is refused.
@@ -33,7 +33,7 @@ func ParseName(text string, isForUser bool) (Name, error) {
 	switch {
 	case file == "":
 		return Name{}, ErrNameEmpty
-	case len(file) > unix.NAME_MAX:
+	case len(file) > linux.LongestName:
 		return Name{}, ErrNameTooLong
 	case strings.ContainsAny(file, `/\`):
 		return Name{}, ErrNameInvalid
@@ -56,8 +56,7 @@ func (n Name) sessionFolder() string {
 	if n.isGlobal {
 		return path.Join(n.scopeFolder(), "global")
 	}
-	session, _ := unix.Getsid(0) // It fails only for another process.
-	return path.Join(n.scopeFolder(), fmt.Sprint("session", session))
+	return path.Join(n.scopeFolder(), fmt.Sprint("session", linux.SessionID()))
 }
 
 // folderMode gives all rights to those who share the name.

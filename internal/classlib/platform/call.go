@@ -2,8 +2,7 @@ package platform
 
 import (
 	"errors"
-
-	"golang.org/x/sys/unix"
+	"syscall"
 
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
@@ -19,16 +18,24 @@ func (c Call) Fail(err error) int32 {
 	if err == nil {
 		return 0
 	}
-	errno := unix.EIO
+	errno := syscall.EIO
 	errors.As(err, &errno)
 	c.Thread.Context.Errno = int32(errno)
 	return -1
 }
 
+// Result returns a number, or sets errno and returns -1 if there is an error.
+func (c Call) Result(n int, err error) int {
+	if err != nil {
+		return int(c.Fail(err))
+	}
+	return n
+}
+
 // Bool is a truth value as C returns it.
 type Bool int32
 
-// BoolOf converts one.
+// BoolOf converts a truth value of Go.
 func BoolOf(value bool) Bool {
 	if value {
 		return 1

@@ -2,8 +2,8 @@ package platform
 
 import "runtime/debug"
 
-// Coroutine is like iter.Pull, which ends the process when it is resumed from a goroutine that is locked to its thread.
-// An embedder's may be. What the body panics with, resume does.
+// Coroutine runs a body on a goroutine of its own, from one yield to the next each time that it is resumed. If the body panics, so
+// does resume. iter.Pull cannot serve: it ends the process if it is resumed from a goroutine that is locked to its thread.
 func Coroutine(body func(yield func() bool)) (resume, stop func()) {
 	turn := make(chan struct{})
 	back := make(chan struct{})
@@ -12,15 +12,17 @@ func Coroutine(body func(yield func() bool)) (resume, stop func()) {
 		defer close(back)
 		defer func() { failure = recover() }()
 		debug.SetPanicOnFault(true)
-		if _, isResumed := <-turn; isResumed {
-			body(func() bool {
-				if isResumed {
-					back <- struct{}{}
-					_, isResumed = <-turn
-				}
-				return isResumed
-			})
+		_, isResumed := <-turn
+		if !isResumed {
+			return
 		}
+		body(func() bool {
+			if isResumed {
+				back <- struct{}{}
+				_, isResumed = <-turn
+			}
+			return isResumed
+		})
 	}()
 	resume = func() {
 		select {

@@ -9,7 +9,7 @@ import (
 // An Export is a function of one of .NET's native libraries, for a program that imports it as it would any C function.
 type Export func(t *vm.Thread, args []mem.Addr) mem.Addr
 
-// ExportOf makes one of a bound function, whose parameters each take a word.
+// ExportOf turns a bound function, whose parameters each take a word, into an Export.
 func ExportOf[C any](f binding.Function[C], callOn func(*vm.Thread) C) Export {
 	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
 		frame := t.Stack.Scratch(f.Shape.ParamBytes + mem.WordSize)

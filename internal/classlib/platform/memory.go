@@ -3,8 +3,7 @@ package platform
 import (
 	"cmp"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/linux/container"
 	"github.com/vitro/vitro/internal/dotnet/app"
 )
@@ -30,9 +29,7 @@ func MeasureMemory(settings app.GCSettings) Memory {
 		leastContainedHeap   = 20 << 20
 		highLoadPercent      = 90
 	)
-	var machine unix.Sysinfo_t
-	_ = unix.Sysinfo(&machine) // It fails only for a bad pointer.
-	m := Memory{Settings: settings, Total: int(machine.Totalram) * int(machine.Unit)}
+	m := Memory{Settings: settings, Total: linux.MachineMemory()}
 	if limit := container.Current().MemoryLimit(); limit > 0 {
 		m.Total = min(m.Total, limit)
 		m.isContained = true

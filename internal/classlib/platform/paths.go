@@ -1,7 +1,7 @@
 package platform
 
 import (
-	"golang.org/x/sys/unix"
+	"syscall"
 
 	"github.com/vitro/vitro/internal/base/mem"
 )
@@ -11,11 +11,11 @@ func (c Call) Path(at mem.Addr) (name string, err error) {
 	defer func() {
 		// Only reading the string can panic.
 		if recover() != nil {
-			err = unix.EFAULT
+			err = syscall.EFAULT
 		}
 	}()
 	if at == 0 {
-		return "", unix.EFAULT
+		return "", syscall.EFAULT
 	}
 	return c.ownThreadPath(at.CString()), nil
 }

@@ -2,11 +2,11 @@ package platform
 
 import (
 	"errors"
-	"os"
 	"runtime"
 	"sync"
+	"syscall"
 
-	"golang.org/x/sys/unix"
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // waiters lists the system's threads on which a confined runtime is in a system call.
@@ -17,7 +17,7 @@ type waiters struct {
 
 func (w *waiters) enter() (thread int) {
 	runtime.LockOSThread()
-	thread = unix.Gettid()
+	thread = linux.ThreadID()
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	if w.threads == nil {
@@ -34,12 +34,12 @@ func (w *waiters) leave(thread int) {
 	delete(w.threads, thread)
 }
 
-// InterruptCalls makes the system calls that are under way fail, or start again. Go ignores the signal that it uses.
+// InterruptCalls makes the system calls that are under way fail, or start again.
 func (p *Process) InterruptCalls() {
 	p.waiters.mu.Lock()
 	defer p.waiters.mu.Unlock()
 	for thread := range p.waiters.threads {
-		_ = unix.Tgkill(os.Getpid(), thread, unix.SIGURG) // A thread that is listed is alive.
+		_ = linux.InterruptThread(thread) // A thread that is listed is alive.
 	}
 }
 
@@ -47,7 +47,8 @@ func (p *Process) InterruptCalls() {
 func (c Call) Waiting(wait func()) {
 	c.Thread.Block(func() {
 		if c.Process.IsConfined() {
-			defer c.Process.waiters.leave(c.Process.waiters.enter())
+			thread := c.Process.waiters.enter()
+			defer c.Process.waiters.leave(thread)
 		}
 		wait()
 	})
@@ -56,7 +57,8 @@ func (c Call) Waiting(wait func()) {
 // Retry runs a system call that may block, again if a signal interrupts it.
 func (c Call) Retry(call func() error) (err error) {
 	c.Waiting(func() {
-		for err = call(); errors.Is(err, unix.EINTR) && !c.Thread.Runtime.IsEnded(); {
+		err = call()
+		for errors.Is(err, syscall.EINTR) && !c.Thread.Runtime.IsEnded() {
 			err = call()
 		}
 	})
@@ -68,8 +70,9 @@ func (c Call) Status(call func() error) int32 { return c.Fail(c.Retry(call)) }
 
 // Count is Retry for a function that returns a number, or -1 and sets errno.
 func (c Call) Count(call func() (int, error)) (n int) {
-	if c.Status(func() (err error) { n, err = call(); return err }) != 0 {
-		return -1
-	}
-	return n
+	err := c.Retry(func() (err error) {
+		n, err = call()
+		return err
+	})
+	return c.Result(n, err)
 }

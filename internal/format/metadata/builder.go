@@ -6,8 +6,7 @@ import (
 	"slices"
 	"sync"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
@@ -48,7 +47,7 @@ func NewBuilder(name AssemblyName, hashAlgorithm uint32) (*Builder, error) {
 	for size/shrink > mem.Mappable()/100 && shrink < mostShrink {
 		shrink *= 2
 	}
-	mapping, err := unix.Mmap(-1, 0, size/shrink, mappingAccess, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS|unix.MAP_NORESERVE)
+	mapping, err := linux.Reserve(size/shrink, mappingAccess)
 	if err != nil {
 		return nil, err
 	}

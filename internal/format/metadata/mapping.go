@@ -1,36 +1,34 @@
 package metadata
 
 import (
-	"golang.org/x/sys/unix"
+	"syscall"
+
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // A mapping is private and writable because a program may write to a static field that has an RVA.
-const mappingAccess = unix.PROT_READ | unix.PROT_WRITE
+const mappingAccess = linux.ReadWrite
 
-func mapDescriptor(fd int, info *unix.Stat_t) ([]byte, error) {
-	if err := unix.Fstat(fd, info); err != nil {
+func mapDescriptor(fd int, info *syscall.Stat_t) ([]byte, error) {
+	if err := syscall.Fstat(fd, info); err != nil {
 		return nil, err
 	}
-	switch kind := info.Mode & unix.S_IFMT; {
-	case kind == unix.S_IFDIR:
-		return nil, unix.EISDIR
-	case kind != unix.S_IFREG:
+	switch kind := info.Mode & syscall.S_IFMT; {
+	case kind == syscall.S_IFDIR:
+		return nil, syscall.EISDIR
+	case kind != syscall.S_IFREG:
 		return nil, ErrNotAssembly
 	case info.Size == 0:
 		return nil, ErrEmpty
 	}
-	return unix.Mmap(fd, 0, int(info.Size), mappingAccess, unix.MAP_PRIVATE)
-}
-
-func mapAnonymous(size int) ([]byte, error) {
-	return unix.Mmap(-1, 0, size, mappingAccess, unix.MAP_PRIVATE|unix.MAP_ANONYMOUS)
+	return linux.MapPrivate(fd, int(info.Size), mappingAccess)
 }
 
 func mapCopy(data []byte) ([]byte, error) {
 	if len(data) == 0 {
 		return nil, ErrEmpty
 	}
-	mapped, err := mapAnonymous(len(data))
+	mapped, err := linux.Commit(len(data))
 	copy(mapped, data)
 	return mapped, err
 }
@@ -41,8 +39,9 @@ type Stamp struct {
 	Size, Modified, Changed int64
 }
 
-func stampFrom(info *unix.Stat_t) Stamp {
-	return Stamp{info.Dev, info.Ino, info.Size, info.Mtim.Nano(), info.Ctim.Nano()}
+func stampFrom(info *syscall.Stat_t) Stamp {
+	modified, changed := linux.FileTimes(info)
+	return Stamp{info.Dev, info.Ino, info.Size, modified.UnixNano(), changed.UnixNano()}
 }
 
 // StampOf returns that of the file which a module has mapped or, for nil, of the file that is at a path now.
@@ -50,7 +49,7 @@ func StampOf(path string, m *Module) (Stamp, error) {
 	if m != nil {
 		return m.stamp, nil
 	}
-	var info unix.Stat_t
-	err := unix.Stat(path, &info)
+	var info syscall.Stat_t
+	err := syscall.Stat(path, &info)
 	return stampFrom(&info), err
 }

@@ -3,8 +3,9 @@ package metadata
 import (
 	"bytes"
 	"errors"
+	"syscall"
 
-	"golang.org/x/sys/unix"
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // Module is the metadata of one assembly file, or of a module that is being built in memory.
@@ -27,17 +28,17 @@ type Module struct {
 // Open maps an assembly file. Its error is an *[OpenError].
 func Open(path string) (*Module, error) {
 	// An os.File's registration with the poller would cost more than the mapping.
-	fd, err := unix.Open(path, unix.O_RDONLY|unix.O_CLOEXEC|unix.O_NONBLOCK, 0)
+	fd, err := syscall.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil, &OpenError{path, err}
 	}
-	defer unix.Close(fd) //nolint:errcheck // The mapping keeps the file.
+	defer syscall.Close(fd) //nolint:errcheck // The mapping keeps the file.
 	return OpenDescriptor(path, fd)
 }
 
 // OpenDescriptor is Open for a file that is open.
 func OpenDescriptor(path string, fd int) (*Module, error) {
-	var info unix.Stat_t
+	var info syscall.Stat_t
 	data, err := mapDescriptor(fd, &info)
 	if err != nil {
 		return nil, &OpenError{path, err}
@@ -133,7 +134,7 @@ func (m *Module) Close() error {
 		return nil
 	}
 	m.mapping = nil
-	return unix.Munmap(mapping)
+	return linux.Unmap(mapping)
 }
 
 // Share makes the module read-only, for all runtimes of the process to use. Close then leaves it open.
@@ -143,7 +144,7 @@ func (m *Module) Share() error {
 	if mapping == nil {
 		return nil
 	}
-	return unix.Mprotect(mapping, unix.PROT_READ)
+	return linux.Protect(mapping, linux.ReadOnly)
 }
 
 // Path returns the file that the module was opened from, or "".

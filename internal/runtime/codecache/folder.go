@@ -12,10 +12,10 @@ import (
 	"path/filepath"
 	"slices"
 	"sync/atomic"
+	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
@@ -38,8 +38,8 @@ type Folder struct {
 // ErrShared reports a file or folder from which no code is loaded.
 var ErrShared = errors.New("another user can write to it")
 
-func checkPrivate(info *unix.Stat_t) error {
-	if info.Mode&0o022 != 0 || info.Uid != 0 && int(info.Uid) != unix.Geteuid() {
+func checkPrivate(info *syscall.Stat_t) error {
+	if info.Mode&0o022 != 0 || info.Uid != 0 && int(info.Uid) != os.Geteuid() {
 		return ErrShared
 	}
 	return nil
@@ -49,30 +49,30 @@ func checkPrivate(info *unix.Stat_t) error {
 func MakePrivate(path string) error {
 	fd, err := openPrivate(path)
 	if err == nil {
-		err = unix.Close(fd)
+		err = syscall.Close(fd)
 	}
 	return err
 }
 
 func openPrivate(path string) (int, error) {
-	const flags = unix.O_DIRECTORY | unix.O_CLOEXEC
-	fd, err := unix.Open(path, flags, 0)
+	const flags = syscall.O_DIRECTORY | syscall.O_CLOEXEC
+	fd, err := syscall.Open(path, flags, 0)
 	if errors.Is(err, fs.ErrNotExist) {
 		err = os.MkdirAll(path, 0o700)
 		if err == nil {
-			fd, err = unix.Open(path, flags, 0)
+			fd, err = syscall.Open(path, flags, 0)
 		}
 	}
 	if err != nil {
 		return 0, err
 	}
-	var info unix.Stat_t
-	err = unix.Fstat(fd, &info)
+	var info syscall.Stat_t
+	err = syscall.Fstat(fd, &info)
 	if err == nil {
 		err = checkPrivate(&info)
 	}
 	if err != nil {
-		return 0, errors.Join(err, unix.Close(fd))
+		return 0, errors.Join(err, syscall.Close(fd))
 	}
 	return fd, nil
 }
@@ -91,39 +91,40 @@ func OpenFolder(cacheDir string) (f *Folder, err error) {
 }
 
 // Close closes the folder. The packs that Read returned stay mapped.
-func (f *Folder) Close() error { return unix.Close(f.fd) }
+func (f *Folder) Close() error { return syscall.Close(f.fd) }
 
 // ReadCopy is Read that leaves nothing mapped.
 func (f *Folder) ReadCopy(name Fingerprint) []byte {
 	pack := f.Read(name)
 	if pack != nil {
-		defer unix.Munmap(pack) //nolint:errcheck // It was just mapped.
+		defer linux.Unmap(pack) //nolint:errcheck // It was just mapped.
 	}
 	return bytes.Clone(pack)
 }
 
 // Read implements [Storage].
 func (f *Folder) Read(name Fingerprint) []byte {
-	fd, err := unix.Openat(f.fd, name.String(), unix.O_CLOEXEC|unix.O_NOFOLLOW|unix.O_NONBLOCK, 0)
+	fd, err := linux.OpenAt(f.fd, name.String(), syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil
 	}
-	defer unix.Close(fd) //nolint:errcheck // It was only read.
-	var info unix.Stat_t
-	if unix.Fstat(fd, &info) != nil || checkPrivate(&info) != nil {
+	defer syscall.Close(fd) //nolint:errcheck // It was only read.
+	var info syscall.Stat_t
+	if syscall.Fstat(fd, &info) != nil || checkPrivate(&info) != nil {
 		return nil
 	}
-	if time.Since(time.Unix(info.Mtim.Unix())) > time.Hour {
-		_ = unix.UtimesNanoAt(f.fd, name.String(), nil, 0) // Tidy takes this as the time of its last use.
+	modified, _ := linux.FileTimes(&info)
+	if time.Since(modified) > time.Hour {
+		_ = linux.TouchAt(f.fd, name.String()) // Tidy takes this as the time of its last use.
 	}
-	pack, _ := unix.Mmap(fd, 0, int(info.Size), unix.PROT_READ, unix.MAP_PRIVATE)
+	pack, _ := linux.MapPrivate(fd, int(info.Size), linux.ReadOnly)
 	return pack
 }
 
 // Write implements [Storage].
 func (f *Folder) Write(name Fingerprint, parts ...[]byte) {
 	unfinished := rand.Text()
-	fd, err := unix.Openat(f.fd, unfinished, unix.O_WRONLY|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
+	fd, err := linux.OpenAt(f.fd, unfinished, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_EXCL|syscall.O_CLOEXEC, 0o600)
 	if err != nil {
 		return
 	}
@@ -131,9 +132,13 @@ func (f *Folder) Write(name Fingerprint, parts ...[]byte) {
 	for _, part := range parts {
 		size += len(part)
 	}
-	written, err := unix.Writev(fd, parts)
-	if errors.Join(err, unix.Close(fd)) != nil || written < size || unix.Renameat(f.fd, unfinished, f.fd, name.String()) != nil {
-		_ = unix.Unlinkat(f.fd, unfinished, 0)
+	written, err := linux.WriteParts(fd, parts)
+	err = errors.Join(err, syscall.Close(fd))
+	if err == nil && written == size {
+		err = linux.RenameAt(f.fd, unfinished, f.fd, name.String())
+	}
+	if err != nil || written < size {
+		_ = linux.RemoveAt(f.fd, unfinished)
 	}
 	f.written.Add(weightOf(int64(size)))
 }
@@ -148,15 +153,15 @@ func (f *Folder) Identify(path string, module *metadata.Module) (content Fingerp
 		return content
 	}
 	var text [2 * len(content)]byte
-	if size, err := unix.Readlinkat(f.fd, linkName(stamp), text[:]); err == nil && size == len(text) {
+	if size, err := linux.ReadLinkAt(f.fd, linkName(stamp), text[:]); err == nil && size == len(text) {
 		if _, err := hex.Decode(content[:], text[:]); err == nil {
 			return content
 		}
 	}
 	content, stamp = contentOf(path, module)
 	if isSettled(stamp) {
-		_ = unix.Unlinkat(f.fd, linkName(stamp), 0)
-		_ = unix.Symlinkat(content.String(), f.fd, linkName(stamp))
+		_ = linux.RemoveAt(f.fd, linkName(stamp))
+		_ = linux.SymlinkAt(f.fd, linkName(stamp), content.String())
 		f.written.Add(weightOf(0))
 	}
 	return content
@@ -171,7 +176,8 @@ func weightOf(size int64) int64 { return max(size, 64<<10) }
 
 // Tidy keeps the folder near its limit. It reads the folder about once for each sixteenth of that which is written.
 func (f *Folder) Tidy() {
-	if mathrand.Int64N(f.Limit/16) >= f.written.Swap(0) {
+	written := f.written.Swap(0)
+	if mathrand.Int64N(f.Limit/16) >= written {
 		return
 	}
 	entries, _ := os.ReadDir(f.path)
@@ -185,7 +191,7 @@ func (f *Folder) Tidy() {
 	}
 	slices.SortFunc(files, func(a, b fs.FileInfo) int { return a.ModTime().Compare(b.ModTime()) })
 	for ; total > f.Limit*7/8; files = files[1:] {
-		_ = unix.Unlinkat(f.fd, files[0].Name(), 0)
+		_ = linux.RemoveAt(f.fd, files[0].Name())
 		total -= weightOf(files[0].Size())
 	}
 }

@@ -1,15 +1,13 @@
 package vm
 
 import (
-	"fmt"
-	"os"
 	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // A goroutine moves between the system's threads, which is what makes waking it cheap. So a managed thread is bound to one of them
@@ -42,9 +40,9 @@ func (s *SystemThread) Bind() int {
 	if s.thread.IsMain() {
 		runtime.LockOSThread()
 	} else {
-		LockOtherThanFirstThread()
+		linux.LockOtherThanFirstThread()
 	}
-	s.id = unix.Gettid()
+	s.id = linux.ThreadID()
 	s.showName()
 	if s.bound != nil {
 		close(s.bound)
@@ -52,32 +50,11 @@ func (s *SystemThread) Bind() int {
 	return s.id
 }
 
-// LockOtherThanFirstThread is runtime.LockOSThread that avoids the process's first thread, whose id and name are the process's own.
-func LockOtherThanFirstThread() {
-	runtime.LockOSThread()
-	for unix.Gettid() == os.Getpid() {
-		runtime.UnlockOSThread()
-		done := make(chan struct{})
-		go retireFirstThread(done)
-		<-done
-		runtime.LockOSThread()
-	}
-}
-
-// retireFirstThread succeeds if it runs there: Go gives no more work to a thread whose goroutine ends locked.
-func retireFirstThread(done chan<- struct{}) {
-	defer close(done)
-	runtime.LockOSThread()
-	if unix.Gettid() != os.Getpid() {
-		runtime.UnlockOSThread()
-	}
-}
-
-// showName needs the lock. The system keeps the first 15 bytes.
+// showName needs the lock.
 func (s *SystemThread) showName() {
 	if s.id != 0 && s.name != nil {
-		// As on .NET, a system without /proc shows no names.
-		_ = os.WriteFile(fmt.Sprintf("/proc/self/task/%d/comm", s.id), []byte(*s.name+"\x00"), 0)
+		// As on .NET, a name that cannot be shown is no failure.
+		_ = linux.NameThread(s.id, *s.name)
 	}
 }
 

@@ -12,7 +12,7 @@ import (
 	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // Processes is the [Runner] that starts one for each trial.
@@ -76,7 +76,7 @@ func (p *Processes) Run(ctx context.Context, t Trial, limits Limits) (*Result, e
 	if t.HasNoVectors {
 		command.Env = append(os.Environ(), "DOTNET_EnableHWIntrinsic=0")
 	}
-	command.SysProcAttr = &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+	command.SysProcAttr = linux.DependentSession()
 	result := &Result{}
 	streams := &streams{stop: stop}
 	err = p.connect(running, command, streams, result, limits.Output)
@@ -200,7 +200,7 @@ func (r *pipeReader) Read(to []byte) (int, error) {
 	if err := r.pipe.SetDeadline(time.Time{}); err != nil {
 		return 0, err
 	}
-	held, err := unix.IoctlGetUint32(int(r.pipe.Fd()), unix.TIOCINQ)
+	held, err := linux.UnreadBytes(int(r.pipe.Fd()))
 	if err != nil {
 		return 0, err
 	}

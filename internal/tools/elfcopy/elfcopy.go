@@ -8,9 +8,9 @@ import (
 	"debug/elf"
 	"encoding/binary"
 	"errors"
-	"os"
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/base/mem"
 )
@@ -30,7 +30,7 @@ func ReadSelf() (*Image, error) {
 	if indexOf(selfimage.ProgramHeaders(), elf.PT_INTERP) >= 0 {
 		return nil, ErrDynamic
 	}
-	file, err := os.ReadFile("/proc/self/exe")
+	file, err := linux.ReadExecutable()
 	if err != nil {
 		return nil, err
 	}

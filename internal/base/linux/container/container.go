@@ -27,7 +27,8 @@ func Find(root fs.FS) *Container {
 	c := &Container{files: root}
 	mounts := c.read("proc/self/mountinfo")
 	groups := c.read("proc/self/cgroup")
-	c.memory, c.cpu = findGroup(mounts, groups, "memory"), findGroup(mounts, groups, "cpu")
+	c.memory = findGroup(mounts, groups, "memory")
+	c.cpu = findGroup(mounts, groups, "cpu")
 	return c
 }
 

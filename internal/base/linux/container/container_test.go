@@ -26,15 +26,17 @@ func TestLimits(t *testing.T) {
 		"version 2 takes the lowest limit above it": {map[string]string{
 			"proc/self/mountinfo": unified, "proc/self/cgroup": "0::/pod/a b\n",
 			"sys/fs/cgroup/pod/memory.max": "268435456\n", "sys/fs/cgroup/pod/a b/memory.max": "max\n",
-			"sys/fs/cgroup/pod/a b/memory.current": "9000\n", "sys/fs/cgroup/pod/a b/memory.stat": "active_file 7\ninactive_file 1000\n",
-			"sys/fs/cgroup/pod/a b/cpu.max": "50000 100000\n",
+			"sys/fs/cgroup/pod/a b/memory.current": "9000\n",
+			"sys/fs/cgroup/pod/a b/memory.stat":    "active_file 7\ninactive_file 1000\n",
+			"sys/fs/cgroup/pod/a b/cpu.max":        "50000 100000\n",
 		}, 256 << 20, 8000, 1},
 		"version 2 in a namespace rounds the quota up": {map[string]string{
 			"proc/self/mountinfo": unified, "proc/self/cgroup": "0::/\n",
 			"sys/fs/cgroup/memory.max": "1048576\n", "sys/fs/cgroup/cpu.max": "101000 100000\n",
 		}, 1 << 20, 0, min(2, all)},
 		"version 2 with no limits": {map[string]string{
-			"proc/self/mountinfo": unified, "proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "max\n", "sys/fs/cgroup/cpu.max": "max 100000\n",
+			"proc/self/mountinfo": unified, "proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "max\n",
+			"sys/fs/cgroup/cpu.max": "max 100000\n",
 		}, 0, 0, all},
 		"version 1 below the root of its mount": {map[string]string{
 			"proc/self/mountinfo": legacy, "proc/self/cgroup": legacyGroups,

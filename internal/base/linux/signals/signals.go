@@ -30,23 +30,32 @@ const byDefault, ignored = 0, 1
 // IsIgnored reports whether it drops its signal.
 func (a Action) IsIgnored() bool { return a.handler == ignored }
 
-// exchange only reads if next is nil. It fails only for a signal that takes no action, which then keeps its default.
-func exchange(number unix.Signal, next *Action) (old Action) {
-	_, _, _ = unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(number), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(&old)),
+// sigaction only reads if next is nil.
+func sigaction(number unix.Signal, next *Action) (old Action, err error) {
+	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(number), uintptr(unsafe.Pointer(next)), uintptr(unsafe.Pointer(&old)),
 		unsafe.Sizeof(old.mask), 0, 0)
+	if errno != 0 {
+		return old, errno
+	}
+	return old, nil
+}
+
+// exchange ignores the failure for a signal that takes no action, which then keeps its default.
+func exchange(number unix.Signal, next *Action) Action {
+	old, _ := sigaction(number, next)
 	return old
 }
 
 // goAction is the same for every signal. Go keeps SIGURG for its scheduler.
 var goAction = sync.OnceValue(func() Action { return exchange(unix.SIGURG, nil) })
 
-// IsGos lists the signals that Go would mix with its own, or never pass on.
+// IsGos reports whether Go would mix a signal with its own, or never pass it on.
 func IsGos(number unix.Signal) bool { return number == unix.SIGURG || number == unix.SIGPROF }
 
 // Faults lists the signals that the processor raises.
 var Faults = []os.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGTRAP}
 
-// isReserved lists the signals whose handlers Go or the runtime cannot do without.
+// isReserved reports whether Go or the runtime cannot do without a signal's handler.
 func isReserved(number unix.Signal) bool {
 	const firstOfThreads, lastOfThreads = 32, 34
 	return slices.Contains(Faults, os.Signal(number)) || number == unix.SIGURG || number >= firstOfThreads && number <= lastOfThreads
@@ -55,7 +64,7 @@ func isReserved(number unix.Signal) bool {
 // IsIgnored reports whether the system drops a signal.
 func IsIgnored(number unix.Signal) bool { return exchange(number, nil).IsIgnored() }
 
-// Ignore makes it do so.
+// Ignore makes the system drop a signal.
 func Ignore(number unix.Signal) {
 	if !isReserved(number) {
 		signal.Ignore(number)

@@ -6,8 +6,7 @@ import (
 	"time"
 	"unsafe"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/corelib/qcall"
@@ -210,7 +209,7 @@ func (p *Pipe) write(t *vm.Thread, kind eventKind, at time.Time, data payload) {
 	}
 	thread := os.Getpid()
 	if !t.IsMain() {
-		thread = unix.Gettid()
+		thread = linux.ThreadID()
 	}
 	event := queuedEvent{eventInstance{provider: runtimeProvider, id: kind.id, thread: uint32(thread), stamp: int64(at.Sub(s.started)),
 		activity: t.Activity}, data}

@@ -2,9 +2,8 @@ package waithandle
 
 import (
 	"errors"
+	"syscall"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
@@ -93,7 +92,7 @@ func mutexError(err error) win32.Error {
 		return win32.ErrorInvalidName
 	case errors.Is(err, namedmutex.ErrNameTooLong):
 		return win32.ErrorNameTooLong
-	case errors.Is(err, unix.EMFILE), errors.Is(err, unix.ENFILE), errors.Is(err, unix.ENOMEM):
+	case errors.Is(err, syscall.EMFILE), errors.Is(err, syscall.ENFILE), errors.Is(err, syscall.ENOMEM):
 		return win32.ErrorNoMemory
 	}
 	return win32.ErrorOpenFailed

@@ -4,9 +4,9 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"syscall"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/native/cryptography/pki"
@@ -88,7 +88,7 @@ func (c call) rootPath(isDefault mem.Ptr[bool], variable string, places ...strin
 	chosen, isSet := c.process.Environment.Lookup(variable)
 	isDefault.Set(!isSet)
 	if !isSet {
-		chosen = places[max(0, slices.IndexFunc(places, func(place string) bool { return c.process.Files.Access(place, unix.R_OK) == nil }))]
+		chosen = places[max(0, slices.IndexFunc(places, func(place string) bool { return c.process.Files.Access(place, linux.CanRead) == nil }))]
 	}
 	return c.lasting(chosen)
 }
@@ -96,7 +96,7 @@ func (c call) rootPath(isDefault mem.Ptr[bool], variable string, places ...strin
 // readStore returns the certificates of one of the user's stores, which is a folder of PFX files with no password. The
 // class library wrote them, and is asked to read them. As on .NET, what cannot be read is left out.
 func (c call) readStore(folder string) (found []certificate) {
-	dir, err := c.open(folder, unix.O_RDONLY|unix.O_DIRECTORY)
+	dir, err := c.open(folder, syscall.O_RDONLY|syscall.O_DIRECTORY)
 	if err != nil {
 		return nil
 	}

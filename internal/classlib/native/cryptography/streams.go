@@ -5,8 +5,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
-
-	"golang.org/x/sys/unix"
+	"syscall"
 
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/native/cryptography/channel"
@@ -34,7 +33,7 @@ const largestFile = 128 << 20
 
 // open is subject to the runtime's grants.
 func (c call) open(path string, flags int) (*os.File, error) {
-	fd, err := c.process.Files.Open(path, flags|unix.O_CLOEXEC|unix.O_NONBLOCK, 0o666)
+	fd, err := c.process.Files.Open(path, flags|syscall.O_CLOEXEC|syscall.O_NONBLOCK, 0o666)
 	if err != nil {
 		return nil, &fs.PathError{Op: "open", Path: path, Err: err}
 	}
@@ -44,7 +43,7 @@ func (c call) open(path string, flags int) (*os.File, error) {
 func (c call) readFile(path string) (content []byte, err error) {
 	c.Thread.Block(func() {
 		var file *os.File
-		file, err = c.open(path, unix.O_RDONLY)
+		file, err = c.open(path, syscall.O_RDONLY)
 		if err != nil {
 			return
 		}
@@ -59,7 +58,7 @@ func (c call) readFile(path string) (content []byte, err error) {
 }
 
 func (c call) createFile(path string) (*os.File, error) {
-	return c.open(path, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC)
+	return c.open(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC)
 }
 
 // takeDER empties a stream, and returns what it had.

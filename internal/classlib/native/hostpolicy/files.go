@@ -5,8 +5,7 @@ import (
 	"io"
 	"os"
 	"slices"
-
-	"golang.org/x/sys/unix"
+	"syscall"
 
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/dotnet/app"
@@ -22,7 +21,7 @@ func (f files) ReadFile(path string) ([]byte, error) {
 	switch s, err := f.process.Files.Stat(path); {
 	case err != nil:
 		return nil, err
-	case s.Mode&unix.S_IFMT != unix.S_IFREG || s.Size > largestManifest:
+	case s.Mode&syscall.S_IFMT != syscall.S_IFREG || s.Size > largestManifest:
 		return nil, errors.New("a manifest must be a plain file of at most 16 MB")
 	}
 	file, err := f.open(path)
@@ -46,7 +45,7 @@ func (f files) FilesIn(dir string) ([]string, error) {
 }
 
 func (f files) open(path string) (*os.File, error) {
-	fd, err := f.process.Files.Open(path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	fd, err := f.process.Files.Open(path, syscall.O_RDONLY|syscall.O_CLOEXEC, 0)
 	if err != nil {
 		return nil, err
 	}

@@ -31,8 +31,8 @@ func New(process *platform.Process, marshaller *interop.Marshaller) *Library {
 }
 
 type call struct {
-	Thread *vm.Thread
-	*Library
+	thread  *vm.Thread
+	library *Library
 }
 
 // A status is zero, or the number by which .NET's host knows a failure.
@@ -56,22 +56,23 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 }
 
 func (c call) setErrorWriter(writer mem.Addr) (before mem.Addr) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	before, c.errorWriters[c.Thread] = c.errorWriters[c.Thread], writer
+	c.library.mu.Lock()
+	defer c.library.mu.Unlock()
+	before = c.library.errorWriters[c.thread]
+	c.library.errorWriters[c.thread] = writer
 	if writer == 0 {
-		delete(c.errorWriters, c.Thread)
+		delete(c.library.errorWriters, c.thread)
 	}
 	return before
 }
 
 func (c call) resolve(path, onResolved mem.Addr) status {
-	main, err := c.process.Files.RealPath(path.CString())
+	main, err := c.library.process.Files.RealPath(path.CString())
 	if err != nil {
 		return c.fail(noComponent, fmt.Errorf("%s: %w", path.CString(), err))
 	}
 	var component app.Component
-	c.Thread.Block(func() { component, err = app.ReadComponent(files{c.process}, main) })
+	c.thread.Block(func() { component, err = app.ReadComponent(files{c.library.process}, main) })
 	if err != nil {
 		return c.fail(badManifest, err)
 	}
@@ -80,9 +81,9 @@ func (c call) resolve(path, onResolved mem.Addr) status {
 }
 
 func (c call) fail(failure status, reason error) status {
-	c.mu.Lock()
-	writer := c.errorWriters[c.Thread]
-	c.mu.Unlock()
+	c.library.mu.Lock()
+	writer := c.library.errorWriters[c.thread]
+	c.library.mu.Unlock()
 	if writer != 0 {
 		c.callBack(writer, reason.Error())
 	}
@@ -92,8 +93,8 @@ func (c call) fail(failure status, reason error) status {
 func (c call) callBack(pointer mem.Addr, texts ...string) {
 	args := make([]mem.Addr, len(texts))
 	for i, text := range texts {
-		args[i] = c.Thread.Memory.CString(text)
-		defer c.Thread.Memory.Free(args[i])
+		args[i] = c.thread.Memory.CString(text)
+		defer c.thread.Memory.Free(args[i])
 	}
-	c.marshaller.Caller(pointer)(c.Thread, args...)
+	c.library.marshaller.Caller(pointer)(c.thread, args...)
 }

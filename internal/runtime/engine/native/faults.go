@@ -1,11 +1,9 @@
 package native
 
 import (
-	"fmt"
-	"unsafe"
+	"syscall"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux/signals"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
@@ -24,32 +22,14 @@ const (
 
 var goHandler, faultStub mem.Addr //nolint:unused // Assembly reads them.
 
-type sigaction struct {
-	handler         mem.Addr
-	flags, restorer uintptr
-	mask            uint64
-}
-
 func installFaultHandler(stub mem.Addr) error {
 	faultStub = stub
-	for _, signal := range []unix.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGILL, unix.SIGFPE, unix.SIGTRAP} {
-		var action sigaction
-		if err := setAction(signal, nil, &action); err != nil {
+	for _, fault := range signals.Faults {
+		number := fault.(syscall.Signal)
+		goHandler = mem.Addr(signals.Handler(number)) // Go has the same one for all.
+		if err := signals.SetHandler(number, uintptr(faultHandlerAddress())); err != nil {
 			return err
 		}
-		goHandler, action.handler = action.handler, faultHandlerAddress()
-		if err := setAction(signal, &action, nil); err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-func setAction(signal unix.Signal, action, old *sigaction) error {
-	const maskSize = 8
-	_, _, errno := unix.RawSyscall6(unix.SYS_RT_SIGACTION, uintptr(signal), uintptr(unsafe.Pointer(action)), uintptr(unsafe.Pointer(old)), maskSize, 0, 0)
-	if errno != 0 {
-		return fmt.Errorf("installing a handler for %v: %w", signal, errno)
 	}
 	return nil
 }

@@ -73,4 +73,6 @@ func (m *Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, se
 }
 
 // dispatch is called by run.
-func dispatch(server *abi.Server, request abi.Request) abi.Continuation { return server.Serve(request) } //nolint:unused // Assembly calls it.
+//
+//nolint:unused // Assembly calls it.
+func dispatch(server *abi.Server, request abi.Request) abi.Continuation { return server.Serve(request) }

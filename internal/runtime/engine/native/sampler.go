@@ -2,10 +2,11 @@ package native
 
 import (
 	"sync/atomic"
+	"syscall"
 	"time"
 
-	"golang.org/x/sys/unix"
-
+	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/linux/signals"
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
@@ -36,17 +37,11 @@ func StartSampling(period time.Duration) error {
 	if err != nil {
 		return err
 	}
-	var action sigaction
-	if err := setAction(unix.SIGPROF, nil, &action); err != nil {
+	samples = region.Base
+	if err := signals.SetHandler(syscall.SIGPROF, uintptr(sampleHandlerAddress())); err != nil {
 		return err
 	}
-	samples, action.handler = region.Base, sampleHandlerAddress()
-	if err := setAction(unix.SIGPROF, &action, nil); err != nil {
-		return err
-	}
-	interval := unix.NsecToTimeval(period.Nanoseconds())
-	_, err = unix.Setitimer(unix.ItimerProf, unix.Itimerval{Interval: interval, Value: interval})
-	return err
+	return signals.SetProfilingTimer(period)
 }
 
 // A Sample is a thread in generated code.
@@ -58,11 +53,11 @@ type Sample struct {
 
 // StopSampling returns the samples of generated code, and how many were of other code or found no room.
 func StopSampling() (all []Sample, others int, err error) {
-	_, err = unix.Setitimer(unix.ItimerProf, unix.Itimerval{})
+	err = signals.SetProfilingTimer(0)
 	taken := int(sampleCount.Load())
 	for i := range min(taken, mostSamples) {
 		words := mem.Slice[mem.Addr](samples.Add(i*sampleSize), sampleWords)
-		all = append(all, Sample{words[2], words[1], words[sampleHeader:][:words[0]]})
+		all = append(all, Sample{PC: words[2], Top: words[1], Callers: words[sampleHeader:][:words[0]]})
 	}
 	return all, int(inGoCount.Load()) + taken - len(all), err
 }
@@ -72,5 +67,6 @@ func SamplesInGo() uint32 { return inGoCount.Load() }
 
 // ClaimSamples returns how many of those since some count were of the system's thread that calls it.
 func ClaimSamples(since uint32) int {
-	return int(min(inGo[unix.Gettid()%threadSlots].Swap(0), inGoCount.Load()-since))
+	ofThread := inGo[linux.ThreadID()%threadSlots].Swap(0)
+	return int(min(ofThread, inGoCount.Load()-since))
 }

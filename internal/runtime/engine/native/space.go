@@ -3,9 +3,10 @@ package native
 import (
 	"errors"
 	"fmt"
+	"syscall"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
-	"golang.org/x/sys/unix"
 )
 
 // A Space is memory for code, followed by memory for the data that the code names by 32-bit distances.
@@ -23,10 +24,13 @@ func NewSpace(codeSize, dataSize int, isExecutable bool) (_ *Space, err error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Code, s.Data = s.whole.Sub(0, codeSize), s.whole.Sub(codeSize, dataSize)
+	s.Code = s.whole.Sub(0, codeSize)
+	s.Data = s.whole.Sub(codeSize, dataSize)
 	if !isExecutable {
 		s.writable = s.Code
-	} else if err := s.mapCode(); err != nil {
+		return s, nil
+	}
+	if err := s.mapCode(); err != nil {
 		return nil, fmt.Errorf("mapping memory for code: %w", errors.Join(err, s.whole.Release()))
 	}
 	return s, nil
@@ -35,7 +39,7 @@ func NewSpace(codeSize, dataSize int, isExecutable bool) (_ *Space, err error) {
 // mapCode keeps the code in files in memory. It needs several if the process has a limit on the size of one.
 func (s *Space) mapCode() (err error) {
 	const mostFiles, leastFile = 256, 64 << 10
-	fileSize := min(mem.Limit(unix.RLIMIT_FSIZE)&^(leastFile-1), s.Code.Size)
+	fileSize := min(linux.Limit(linux.FileSize)&^(leastFile-1), s.Code.Size)
 	if fileSize == 0 {
 		return fmt.Errorf("the size of a file is limited to less than %d KB (ulimit -f)", leastFile>>10)
 	}
@@ -53,19 +57,15 @@ func (s *Space) mapCode() (err error) {
 }
 
 func mapTwice(executable, writable mem.Region) error {
-	fd, err := unix.MemfdCreate("vitro-code", unix.MFD_CLOEXEC)
+	fd, err := linux.MemoryFile("vitro-code", executable.Size)
 	if err != nil {
 		return err
 	}
-	defer unix.Close(fd) //nolint:errcheck // The mappings keep the file.
-	if err := unix.Ftruncate(fd, int64(executable.Size)); err != nil {
+	defer syscall.Close(fd) //nolint:errcheck // The mappings keep the file.
+	if err := linux.MapShared(fd, executable.Bytes(), linux.ReadExecute); err != nil {
 		return err
 	}
-	if _, err := mem.MapFile(fd, executable, unix.PROT_READ|unix.PROT_EXEC); err != nil {
-		return err
-	}
-	_, err = mem.MapFile(fd, writable, unix.PROT_READ|unix.PROT_WRITE)
-	return err
+	return linux.MapShared(fd, writable.Bytes(), linux.ReadWrite)
 }
 
 // Close unmaps the space.
@@ -85,5 +85,5 @@ func (s *Space) Wipe(code mem.Region) error {
 	if s.writable == s.Code || code.Size < mem.PageSize {
 		return writable.Wipe()
 	}
-	return unix.Madvise(writable.Base.Bytes(code.Size), unix.MADV_REMOVE)
+	return linux.DiscardShared(writable.Bytes())
 }

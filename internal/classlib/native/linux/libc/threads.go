@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/platform"
 )
@@ -40,7 +41,7 @@ func threadFunctions() table {
 			c.Thread.Block(platform.Yield)
 			return 0
 		},
-		"sched_getcpu": answer(platform.CurrentProcessor),
+		"sched_getcpu": answer(linux.CurrentProcessor),
 		"sched_getaffinity": func(c call) int {
 			mem.Clear(c.pointer(2), c.long(1))
 			return min(staying(direct(unix.SYS_SCHED_GETAFFINITY))(c), 0)

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
@@ -48,7 +49,7 @@ func processFunctions() table {
 		"GetPid":                 binding.Func0(func(call) int32 { return int32(os.Getpid()) }),
 		"TryGetUInt32OSThreadId": binding.Func0(func(c call) int32 { return int32(c.Process.ThreadID(c.Thread)) }),
 		"GetUInt64OSThreadId":    binding.Func0(func(c call) int64 { return int64(c.Process.ThreadID(c.Thread)) }),
-		"SchedGetCpu":            binding.Func0(func(call) int32 { return int32(platform.CurrentProcessor()) }),
+		"SchedGetCpu":            binding.Func0(func(call) int32 { return int32(linux.CurrentProcessor()) }),
 		"GetProcessPath": binding.Func0(func(c call) mem.Addr {
 			path, err := os.Executable()
 			if c.Fail(err) != 0 {

@@ -1,0 +1,76 @@
+package linux
+
+import (
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
+
+// A Protection says how pages may be used.
+type Protection int
+
+// The protections.
+const (
+	NoAccess    Protection = unix.PROT_NONE
+	ReadOnly    Protection = unix.PROT_READ
+	ReadWrite   Protection = unix.PROT_READ | unix.PROT_WRITE
+	ReadExecute Protection = unix.PROT_READ | unix.PROT_EXEC
+)
+
+const (
+	noFile       = -1
+	privateZeros = unix.MAP_PRIVATE | unix.MAP_ANONYMOUS
+)
+
+// Reserve maps zeros. A page costs memory only once it is touched.
+func Reserve(size int, protection Protection) ([]byte, error) {
+	return mmap(nil, size, protection, privateZeros|unix.MAP_NORESERVE, noFile)
+}
+
+// Commit maps writable zeros that will all be used, so the system refuses a size that it could never give.
+func Commit(size int) ([]byte, error) { return mmap(nil, size, ReadWrite, privateZeros, noFile) }
+
+// MapPrivate maps the start of a file. What is written to the pages does not reach the file.
+func MapPrivate(fd, size int, protection Protection) ([]byte, error) {
+	return mmap(nil, size, protection, unix.MAP_PRIVATE, fd)
+}
+
+// MapShared maps the start of a file in place of some pages. All who map the file see what is written to them.
+func MapShared(fd int, pages []byte, protection Protection) error {
+	_, err := mmap(startOf(pages), len(pages), protection, unix.MAP_SHARED|unix.MAP_FIXED, fd)
+	return err
+}
+
+func mmap(at unsafe.Pointer, size int, protection Protection, flags, fd int) ([]byte, error) {
+	start, err := unix.MmapPtr(fd, 0, at, uintptr(size), int(protection), flags)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(start), size), nil
+}
+
+func startOf(pages []byte) unsafe.Pointer { return unsafe.Pointer(unsafe.SliceData(pages)) }
+
+// Grow makes a mapping larger. It keeps its content, and may move.
+func Grow(pages []byte, size int) ([]byte, error) {
+	start, err := unix.MremapPtr(startOf(pages), uintptr(len(pages)), nil, uintptr(size), unix.MREMAP_MAYMOVE)
+	if err != nil {
+		return nil, err
+	}
+	return unsafe.Slice((*byte)(start), size), nil
+}
+
+// Unmap removes pages from the address space.
+func Unmap(pages []byte) error { return unix.MunmapPtr(startOf(pages), uintptr(len(pages))) }
+
+// Protect changes how pages may be used.
+func Protect(pages []byte, protection Protection) error { return unix.Mprotect(pages, int(protection)) }
+
+// Discard gives the memory of anonymous pages back to the system. They read as zeros afterwards.
+func Discard(pages []byte) error { return unix.Madvise(pages, unix.MADV_DONTNEED) }
+
+// DiscardShared is Discard for the pages of a [MemoryFile].
+func DiscardShared(pages []byte) error { return unix.Madvise(pages, unix.MADV_REMOVE) }
+
+// PreferHugePages is a hint, which a system that has none refuses.
+func PreferHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }

@@ -1,0 +1,30 @@
+package linux
+
+import (
+	"os"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+)
+
+// ProcessorTime returns how long the process has run on processors, in its own code and in the kernel.
+func ProcessorTime() time.Duration {
+	var usage unix.Rusage
+	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // It fails only for a bad address.
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// SessionID returns the id of the process's session.
+func SessionID() int {
+	session, _ := unix.Getsid(0) // It fails only for another process.
+	return session
+}
+
+// ReadExecutable reads the running program's file, even if that has since been replaced or removed.
+func ReadExecutable() ([]byte, error) { return os.ReadFile("/proc/self/exe") }
+
+// DependentSession returns the attributes of a child that leads a new session, and is killed when its parent dies.
+func DependentSession() *syscall.SysProcAttr {
+	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+}
