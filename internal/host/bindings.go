@@ -3,6 +3,7 @@ package host
 import (
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/corelib"
@@ -13,57 +14,62 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// A library stands for one of .NET's native libraries.
-type library interface {
-	// Native returns the function behind an import, or nil.
-	Native(m *types.Method, entry string) vm.Native
+// A Binder is the runtime's [vm.Host]. It finds the Go function behind a method, in whichever library has it, and leaves all else
+// to CoreLib's.
+type Binder struct {
+	// Imports, if not nil, returns the function behind an import of a library that is not .NET's, or nil.
+	Imports func(*types.Method) vm.Native
+
+	core         *corelib.Library
+	libraries    map[string]library
+	frameworkDir string
 }
 
 // Native implements [vm.Host]. A method that has no IL and no function throws when it is called.
-func (h *Host) Native(m *types.Method) vm.Native {
+func (b *Binder) Native(m *types.Method) vm.Native {
 	switch {
 	case m.IsDynamic():
 		return nil
 	case m.HasBody():
-		return h.Replacement(m)
+		return b.core.Replacement(m)
 	case accessor.Is(m):
 		return nil
 	}
-	if native := h.Bound(m); native != nil {
+	if native := b.Bound(m); native != nil {
 		return native
 	}
-	if imported, isImport := m.Import(); isImport && (!isFrameworks(imported.Library) || h.needsMarshalling(m)) {
+	if imported, isImport := m.Import(); isImport && (!isFrameworkLibrary(imported.Library) || b.needsMarshalling(m)) {
 		return nil // It gets a stub as its body.
 	}
 	return func(*vm.Thread, mem.Addr) { panic(missing(m)) }
 }
 
 // Bound returns the Go function for a method that has no IL, or nil.
-func (h *Host) Bound(m *types.Method) vm.Native {
+func (b *Binder) Bound(m *types.Method) vm.Native {
 	imported, isImport := m.Import()
 	switch {
 	case m.Assembly().IsCoreLib() && (!isImport || imported.Library == "QCall"):
-		return h.Library.Native(m)
-	case h.libraries[imported.Library] != nil && !h.needsMarshalling(m):
-		return h.libraries[imported.Library].Native(m, imported.Entry)
-	case isImport && h.Imports != nil:
-		return h.Imports(m)
+		return b.core.Native(m)
+	case b.libraries[imported.Library] != nil && !b.needsMarshalling(m):
+		return b.libraries[imported.Library].Native(m, imported.Entry)
+	case isImport && b.Imports != nil:
+		return b.Imports(m)
 	}
 	return nil
 }
 
 // needsMarshalling is false for the class library's imports, which pass only what is native already.
-func (h *Host) needsMarshalling(m *types.Method) bool {
+func (b *Binder) needsMarshalling(m *types.Method) bool {
 	module := m.Assembly().Module()
-	if filepath.Dir(module.Path()) == h.app.Framework.Dir {
+	if filepath.Dir(module.Path()) == b.frameworkDir {
 		return false
 	}
 	_, isDisabled := module.FindAttribute(metadata.AssemblyToken, "System.Runtime.CompilerServices", "DisableRuntimeMarshallingAttribute")
 	return !isDisabled
 }
 
-// isFrameworks leaves out macOS's libSystem, which portable programs probe for.
-func isFrameworks(library string) bool {
+// isFrameworkLibrary leaves out macOS's libSystem, which portable programs probe for.
+func isFrameworkLibrary(library string) bool {
 	return library == "QCall" || strings.HasPrefix(library, "libSystem.") && strings.Contains(library, ".Native")
 }
 
@@ -75,4 +81,34 @@ func missing(m *types.Method) *vm.Failure {
 		return vm.Failf(contract.SecurityException, "ECall methods must be packaged into a system module.")
 	}
 	return vm.Unsupported(corelib.Name(m))
+}
+
+// WriteBody implements [vm.Host].
+func (b *Binder) WriteBody(t *vm.Thread, m *types.Method) {
+	b.core.WriteBody(t, m)
+}
+
+// Linker implements [vm.Host].
+func (b *Binder) Linker(rt *vm.Runtime, home *types.Assembly, sig *types.Signature) *types.Method {
+	return b.core.Linker(rt, home, sig)
+}
+
+// ResolveAssembly implements [vm.Host].
+func (b *Binder) ResolveAssembly(t *vm.Thread, request *types.Error) {
+	b.core.ResolveAssembly(t, request)
+}
+
+// AwaitInContext implements [vm.Host].
+func (b *Binder) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout time.Duration) bool {
+	return b.core.AwaitInContext(t, signal, timeout)
+}
+
+// AnnounceLoads implements [vm.Host].
+func (b *Binder) AnnounceLoads(t *vm.Thread) {
+	b.core.AnnounceLoads(t)
+}
+
+// Forget implements [vm.Host].
+func (b *Binder) Forget(isFreed func(mem.Addr) bool) {
+	b.core.Forget(isFreed)
 }

@@ -68,5 +68,5 @@ func isBound(t *testing.T, h *host.Host, m *types.Method) bool {
 			t.Error(mismatch)
 		}
 	}()
-	return h.Bound(m) != nil
+	return h.Binder.Bound(m) != nil
 }

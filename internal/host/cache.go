@@ -2,101 +2,141 @@ package host
 
 import (
 	"fmt"
-	"runtime/debug"
 	"sync"
 	"time"
 
-	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/codecache"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// BuildID identifies the vitro that is running. A published version is the same in every program that it is part of.
-// It is "" if the linker left no mark.
-var BuildID = sync.OnceValue(func() string {
-	const module = "github.com/vitro/vitro"
-	if info, ok := debug.ReadBuildInfo(); ok {
-		for _, m := range append(info.Deps, &info.Main) {
-			if m.Path == module && m.Replace == nil && m.Sum != "" {
-				return codecache.FingerprintOf([]byte(m.Sum)).String()
-			}
-		}
-	}
-	if notes := selfimage.BuildID(); notes != "" {
-		return codecache.FingerprintOf([]byte(notes)).String()
-	}
-	return ""
-})
+// A codeCache is where one runtime keeps compiled code. Its zero value keeps none.
+type codeCache struct {
+	cache *codecache.Cache
+	// memory is the code that embedded runtimes share, or nil.
+	memory    *codecache.Memory
+	earlySave *time.Timer
 
-// sealed is a store that takes no more code.
-type sealed struct{ *codecache.Cache }
+	mu     sync.Mutex
+	folder *codecache.Folder
+}
 
-func (sealed) Save(ir.Entity, *code.Object, time.Duration) {}
+// readOnly is a store that takes no more code.
+type readOnly struct{ *codecache.Cache }
 
-// openCache gives the engine its store, if it can have one. A folder that cannot be used only costs time.
-func (h *Host) openCache(config Config) {
-	if h.checker != nil {
-		return // Checked code names the checker's tables of this run.
-	}
-	var storage codecache.Storage
-	build := BuildID()
-	mode := "" // keeps code that was compiled under other settings apart from the usual code
-	if jit := config.JIT; !jit.IsUsual() {
-		if !config.AlwaysCaches {
-			return
-		}
-		mode = fmt.Sprint(jit.Tier, jit.Disabled, jit.Verify)
-	}
-	if config.CacheDir != "" && build != "" {
-		h.folder, _ = codecache.OpenFolder(config.CacheDir)
-	}
-	switch {
-	case h.shared != nil:
-		h.memory = h.shared.memory(config.CacheDir)
-		stack := codecache.Layers{Memory: h.memory, Folder: h.folder}
-		if config.Bundle != nil {
-			stack.Bundled = config.Bundle
-		}
-		storage = stack
-		h.memory.FlushAll()
-	case config.Bundle != nil:
-		storage, build = config.Bundle, config.Bundle.Build
-	case h.folder != nil:
-		storage = h.folder
-	default:
+func (readOnly) Save(ir.Entity, *code.Object, time.Duration) {}
+
+// open gives the engine its store, if the configuration allows one.
+func (c *codeCache) open(config Config, e *engine.Engine, assemblies *Assemblies) {
+	if !mayCache(config) {
 		return
 	}
-	h.cache = codecache.New(codecache.Config{Storage: storage, Memory: h.memory, Universe: h.universe,
-		Locate:   func(name string) (string, bool) { return h.locate(types.AssemblyName{Name: name}) },
-		Compiler: fmt.Sprint(build, h.Engine.Features(), h.Runtime.Types.HasVectors, mode)})
-	h.Engine.SetStore(h.cache)
-	if config.Bundle != nil && h.shared == nil && !config.IsBuilding {
-		h.Engine.SetStore(sealed{h.cache})
+	storage, build := c.openStorage(config)
+	if storage == nil {
+		return
+	}
+	c.cache = codecache.New(codecache.Config{
+		Storage:  storage,
+		Memory:   c.memory,
+		Universe: assemblies.universe,
+		Locate:   func(name string) (string, bool) { return assemblies.locate(types.AssemblyName{Name: name}) },
+		Compiler: fmt.Sprint(build, e.Features(), assemblies.universe.HasVectors, unusualSettings(config.JIT)),
+	})
+	isBuiltExecutable := config.Bundle != nil && config.Shared == nil && !config.IsBuilding
+	if isBuiltExecutable {
+		e.SetStore(readOnly{c.cache})
+	} else {
+		e.SetStore(c.cache)
 	}
 }
 
-// SaveCode writes the code that has been compiled since it was last called.
-func (h *Host) SaveCode() {
-	if h.cache != nil {
-		h.cache.Flush()
+// mayCache is false under a checker, since checked code refers to the checker's tables of one run.
+func mayCache(config Config) bool {
+	return config.NewChecker == nil && (config.JIT.IsUsual() || config.AlwaysCaches)
+}
+
+// unusualSettings describes the settings, unless they are the usual ones. That keeps the code of each kind apart.
+func unusualSettings(jit engine.Config) string {
+	if jit.IsUsual() {
+		return ""
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if h.folder != nil {
-		h.folder.Tidy()
+	return fmt.Sprint(jit.Tier, jit.Disabled, jit.Verify)
+}
+
+// openStorage returns where the code lies, or nil, and the build of vitro whose code to look for.
+func (c *codeCache) openStorage(config Config) (_ codecache.Storage, build string) {
+	build = BuildID()
+	if config.CacheDir != "" && build != "" {
+		c.folder, _ = codecache.OpenFolder(config.CacheDir) // A folder that cannot be used only costs time.
+	}
+	switch {
+	case config.Shared != nil:
+		c.memory = config.Shared.memory(config.CacheDir)
+		c.flushShared()
+		layers := codecache.Layers{Memory: c.memory, Folder: c.folder}
+		if config.Bundle != nil {
+			layers.Bundled = config.Bundle
+		}
+		return layers, build
+	case config.Bundle != nil:
+		return config.Bundle, config.Bundle.Build
+	case c.folder != nil:
+		return c.folder, build
+	}
+	return nil, ""
+}
+
+// flushShared makes the code that other embedded runtimes have compiled available to this one.
+func (c *codeCache) flushShared() {
+	if c.memory != nil {
+		c.memory.FlushAll()
 	}
 }
 
-func (h *Host) closeCache() error {
-	if h.cache != nil {
-		h.cache.Close()
+// expectsOther reports whether code that is in use was compiled against another assembly of a name.
+func (c *codeCache) expectsOther(name string, module *metadata.Module) bool {
+	return c.cache != nil && c.cache.ExpectsOther(name, module)
+}
+
+// save writes the code that has been compiled since it was last called.
+func (c *codeCache) save() {
+	if c.cache != nil {
+		c.cache.Flush()
 	}
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	folder := h.folder
-	h.folder = nil
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.folder != nil {
+		c.folder.Tidy()
+	}
+}
+
+// scheduleSave saves once after start-up, since a program that runs for long is often ended by a signal.
+func (c *codeCache) scheduleSave(rt *vm.Runtime) {
+	const startUp = 10 * time.Second
+	c.earlySave = time.AfterFunc(startUp, func() {
+		defer rt.EndOnPanic()
+		c.save()
+	})
+}
+
+func (c *codeCache) cancelSave() {
+	if c.earlySave != nil {
+		c.earlySave.Stop()
+	}
+}
+
+func (c *codeCache) close() error {
+	if c.cache != nil {
+		c.cache.Close()
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	folder := c.folder
+	c.folder = nil
 	if folder == nil {
 		return nil
 	}

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -17,25 +16,25 @@ import (
 func (h *Host) Run(args []string) (vm.Outcome, error) {
 	main, err := EntryPoint(h.Main)
 	if err != nil {
-		return vm.Outcome{}, fmt.Errorf("%s: %w", h.app.Main, err)
+		return vm.Outcome{}, fmt.Errorf("%s: %w", h.Assemblies.app.Main, err)
 	}
 	defer h.SaveCode()
 	var hasHooks bool
 	h.properties, hasHooks = app.WithStartupHooks(h.properties, os.Getenv("DOTNET_STARTUP_HOOKS"))
 	return h.run(func(t *vm.Thread) {
 		t.Loading(func() { main.Signature() })
-		h.Program.RunMain(t, main, args, hasHooks)
+		h.Core.Program.RunMain(t, main, args, hasHooks)
 	})
 }
 
 // Rehearse does all that Run does but call the entry point, so that the code for it is compiled.
 func (h *Host) Rehearse() error {
 	outcome, err := h.run(func(t *vm.Thread) {
-		h.Program.SetCommandLine(t, h.Main, nil)
-		// The console looks up the encoding that the locale names, behind more branches than a walk follows.
+		h.Core.Program.SetCommandLine(t, h.Main, nil)
+		// The console looks up the encoding that the locale names. A build's walk of the calls does not get that deep.
 		lookUp := t.Types.CoreMethod(contract.EncodingGetEncoding)
 		t.Call(lookUp, t.CallCore(contract.StringToLowerInvariant, t.Objects.NewString("UTF-8").Addr()))
-		h.Program.Shutdown(t)
+		h.Core.Program.Shutdown(t)
 	})
 	return cmp.Or(err, outcome.Err)
 }
@@ -48,11 +47,11 @@ func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
 	if err != nil && !h.Runtime.IsEnded() {
 		return vm.Outcome{}, err
 	}
-	defer h.system.RestoreTerminal()
-	defer h.NamedMutexes.Exit()
+	defer h.libraries.system.RestoreTerminal()
+	defer h.Core.NamedMutexes.Exit()
 	outcome := h.Runtime.Wait()
 	if outcome.Err == nil && outcome.Signal == 0 {
-		h.libc.Flush()
+		h.libraries.libc.Flush()
 	}
 	return outcome, nil
 }
@@ -64,14 +63,12 @@ func (h *Host) Start(t *vm.Thread) {
 		names = append(names, property.Name)
 		values = append(values, property.Value)
 	}
-	h.Library.Program.Start(t, names, values)
-	// A program that runs for long is often ended by a signal.
-	const startUp = 10 * time.Second
-	h.earlySave = time.AfterFunc(startUp, func() {
-		defer h.Runtime.EndOnPanic()
-		h.SaveCode()
-	})
+	h.Core.Program.Start(t, names, values)
+	h.code.scheduleSave(h.Runtime)
 }
+
+// SaveCode writes the code that has been compiled since it was last called.
+func (h *Host) SaveCode() { h.code.save() }
 
 // ErrNoEntryPoint reports that an assembly is a library.
 var ErrNoEntryPoint = errors.New("it is a library with no entry point; run the program that uses it")
@@ -83,44 +80,4 @@ func EntryPoint(a *types.Assembly) (*types.Method, error) {
 		return nil, ErrNoEntryPoint
 	}
 	return types.Try(func() *types.Method { return a.Method(token, types.Generics{}) })
-}
-
-// Close waits for the threads of a runtime that has ended, and frees all that it has. A runtime that is not confined may
-// have threads that never leave the system.
-func (h *Host) Close() error {
-	for pause := time.Millisecond; ; pause = min(2*pause, time.Second) {
-		h.system.Disconnect()
-		select {
-		case <-h.Runtime.Drain():
-			return h.free()
-		case <-time.After(pause):
-		}
-	}
-}
-
-// IsWriting reports whether Close would have to wait for one of the granted writers.
-func (h *Host) IsWriting() bool { return h.system.IsWriting() }
-
-// free copes with a host that is only partly made.
-func (h *Host) free() (err error) {
-	if h.earlySave != nil {
-		h.earlySave.Stop()
-	}
-	if h.Engine != nil {
-		err = h.Engine.Close()
-	}
-	err = errors.Join(err, h.closeCache())
-	if h.Runtime != nil {
-		h.cryptography.Close()
-		err = errors.Join(err, h.NamedMutexes.Close(), h.system.Close(), h.Runtime.Close())
-	}
-	if h.checker != nil {
-		err = errors.Join(err, h.checker.Close())
-	}
-	if h.universe != nil {
-		for _, a := range h.universe.Assemblies() {
-			err = errors.Join(err, a.Module().Close())
-		}
-	}
-	return err
 }

@@ -35,7 +35,7 @@ func (rt *Runtime) load(ctx context.Context, add func(*session) (*types.Assembly
 // Load loads an assembly's file, and gives the AppContext the properties of its runtimeconfig.json.
 func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
 	return rt.load(ctx, func(s *session) (*types.Assembly, error) {
-		a, properties, err := rt.host.Load(path)
+		a, properties, err := rt.host.Assemblies.Load(path)
 		for name, value := range properties {
 			objects := &s.thread.Objects
 			s.thread.CallCore(contract.AppContextSetData, objects.NewString(name).Addr(), objects.NewString(value).Addr())
@@ -50,7 +50,7 @@ func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, erro
 		s.thread.Memory.Reserve(len(image))
 		module, err := metadata.OpenBytes(image)
 		if err == nil {
-			a, err = rt.host.LoadModule(module)
+			a, err = rt.host.Assemblies.LoadModule(module)
 		}
 		if err != nil || a.Module() != module {
 			s.thread.Runtime.Budget.Give(len(image))

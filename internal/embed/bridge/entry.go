@@ -17,11 +17,11 @@ func (a *Assembly) Run(ctx context.Context, args []string) (status int, err erro
 		if err != nil {
 			refuse(fmt.Errorf("%s: %w", a.name, err))
 		}
-		a.rt.host.Program.ExitCode.Store(0)
+		a.rt.host.Core.Program.ExitCode.Store(0)
 		result := s.callMain(main, args)
 		s.thread.Runtime.Threads.AwaitForeground(s.thread)
 		if main.Signature().Return.Kind() == types.Void {
-			result = a.rt.host.Program.ExitCode.Load()
+			result = a.rt.host.Core.Program.ExitCode.Load()
 		}
 		status = int(result)
 	})
@@ -35,7 +35,7 @@ func (s *session) callMain(main *types.Method, args []string) int32 {
 		main.Signature()
 		async = asyncMainOf(main)
 	})
-	array := s.rt.host.Program.SetCommandLine(s.thread, main.Assembly(), args)
+	array := s.rt.host.Core.Program.SetCommandLine(s.thread, main.Assembly(), args)
 	if async == nil {
 		return int32(s.thread.Call(main, array))
 	}

@@ -211,7 +211,7 @@ func (e env) fromPointer(s shape) convert.Run {
 		if at.Word() == 0 {
 			return
 		}
-		if delegate := e.rt.host.Marshaller.DelegateAt(t, at.Word()); delegate != 0 {
+		if delegate := e.rt.host.Core.Marshaller.DelegateAt(t, at.Word()); delegate != 0 {
 			slot := t.Stack.Scratch(mem.WordSize)
 			slot.SetWord(delegate.Addr())
 			pair := convert.Pair{Go: s.goType, Managed: t.Handles.TypeOf(delegate), Direction: convert.ToGo, IsNative: true}

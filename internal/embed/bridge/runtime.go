@@ -69,7 +69,7 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 	}
 	rt := &Runtime{vm: h.Runtime, host: h, config: config, sessions: map[*session]bool{}, freed: make(chan struct{})}
 	rt.table = convert.Table{Universe: rt.vm.Types, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
-	rt.vm.DescribeUnhandled, h.Imports = rt.describe, rt.importOf
+	rt.vm.DescribeUnhandled, h.Binder.Imports = rt.describe, rt.importOf
 	context.AfterFunc(rt.vm.Lifetime(), rt.free)
 	if err := rt.do(ctx, func(s *session) { h.Start(s.thread) }); err != nil {
 		return nil, errors.Join(err, rt.Close())

@@ -72,7 +72,7 @@ func (s *session) finish(err *error) {
 	if failure := recover(); failure != nil {
 		*err = s.errorFor(failure)
 	}
-	if s.thread.Loan.IsSpare() || s.thread.Managed != 0 && s.rt.host.Threads.HasLeftovers(s.thread) {
+	if s.thread.Loan.IsSpare() || s.thread.Managed != 0 && s.rt.host.Core.Threads.HasLeftovers(s.thread) {
 		s.clean(err)
 	}
 	if s.watch.isLongCall {
@@ -96,9 +96,9 @@ func (s *session) clean(err *error) {
 	if s.thread.Runtime.IsEnded() {
 		return
 	}
-	s.rt.host.Threads.Reset(s.thread)
+	s.rt.host.Core.Threads.Reset(s.thread)
 	if s.thread.Loan.IsSpare() {
-		s.rt.host.Threads.End(s.thread)
+		s.rt.host.Core.Threads.End(s.thread)
 	}
 }
 

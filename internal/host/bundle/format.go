@@ -57,7 +57,10 @@ func (b *Bundle) Encode() ([]byte, error) {
 		}
 		return places
 	}
-	text, err := json.Marshal(manifest{b.Description, place(b.Files), place(b.packs)})
+	m := manifest{Description: b.Description}
+	m.Files = place(b.Files)
+	m.Packs = place(b.packs)
+	text, err := json.Marshal(m)
 	if err != nil {
 		return nil, err
 	}
@@ -119,7 +122,10 @@ func Decode(data []byte) (*Bundle, error) {
 	}
 	var m manifest
 	end := headerSize + int(h.ManifestSize)
-	if mem.AlignUp(end, alignment) > len(data) || json.Unmarshal(data[headerSize:end], &m) != nil {
+	if mem.AlignUp(end, alignment) > len(data) {
+		return nil, errDamaged
+	}
+	if err := json.Unmarshal(data[headerSize:end], &m); err != nil {
 		return nil, errDamaged
 	}
 	b := New()
@@ -134,7 +140,9 @@ func Decode(data []byte) (*Bundle, error) {
 		return true
 	}
 	b.Description = m.Description
-	if !cut(m.Files, b.Files) || !cut(m.Packs, b.packs) {
+	areFilesWhole := cut(m.Files, b.Files)
+	arePacksWhole := cut(m.Packs, b.packs)
+	if !areFilesWhole || !arePacksWhole {
 		return nil, errDamaged
 	}
 	return b, nil

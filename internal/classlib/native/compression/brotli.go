@@ -35,46 +35,46 @@ const (
 	windowParameter  brotliParameter = 2
 )
 
-func brotliFunctions() table {
+// A brotliCall is what each of these functions is given.
+type brotliCall struct {
+	thread   *vm.Thread
+	encoders *states[brotliEncoder]
+	decoders *states[brotliDecoder]
+}
+
+func brotliFunctions() binding.Table[brotliCall] {
 	const defaultWindow = 22
-	return table{
-		"BrotliEncoderCreateInstance": binding.Func3(func(c call, allocate, free, _ mem.Addr) platform.Handle {
+	return binding.Table[brotliCall]{
+		"BrotliEncoderCreateInstance": binding.Func3(func(c brotliCall, allocate, free, _ mem.Addr) platform.Handle {
 			refuseAllocator(allocate, free)
 			e := &brotliEncoder{options: brotli.WriterOptions{Quality: brotli.BestCompression, LGWin: defaultWindow}}
-			return add(c, &c.brotliEncoders, e, encoderCost)
+			return c.encoders.add(c.thread, e)
 		}),
-		"BrotliEncoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) {
-			if e := take(c, &c.brotliEncoders, h, encoderCost); e != nil {
+		"BrotliEncoderDestroyInstance": binding.Proc1(func(c brotliCall, h platform.Handle) {
+			if e := c.encoders.remove(c.thread, h); e != nil {
 				e.release()
 			}
 		}),
 		"BrotliEncoderSetParameter": binding.Func3(setParameter),
-		"BrotliEncoderHasMoreOutput": binding.Func1(func(c call, h platform.Handle) platform.Bool {
-			return platform.BoolOf(c.brotliEncoders.Get(h).start().pending.Len() > 0)
+		"BrotliEncoderHasMoreOutput": binding.Func1(func(c brotliCall, h platform.Handle) platform.Bool {
+			return platform.BoolOf(c.encoders.get(h).start().encoder.pending.Len() > 0)
 		}),
 		"BrotliEncoderCompressStream":    binding.Func7(compressStream),
 		"BrotliEncoderCompress":          binding.Func7(compressAll),
-		"BrotliEncoderMaxCompressedSize": binding.Func1(func(_ call, size int) int { return mostCompressed(size) }),
+		"BrotliEncoderMaxCompressedSize": binding.Func1(func(_ brotliCall, size int) int { return mostCompressed(size) }),
 
-		"BrotliDecoderCreateInstance": binding.Func3(func(c call, allocate, free, _ mem.Addr) platform.Handle {
+		"BrotliDecoderCreateInstance": binding.Func3(func(c brotliCall, allocate, free, _ mem.Addr) platform.Handle {
 			refuseAllocator(allocate, free)
-			return add(c, &c.brotliDecoders, newBrotliDecoder(), decoderCost)
+			return c.decoders.add(c.thread, newBrotliDecoder())
 		}),
-		"BrotliDecoderDestroyInstance": binding.Proc1(func(c call, h platform.Handle) {
-			idleDecoders.put(take(c, &c.brotliDecoders, h, decoderCost))
+		"BrotliDecoderDestroyInstance": binding.Proc1(func(c brotliCall, h platform.Handle) {
+			idleDecoders.put(c.decoders.remove(c.thread, h))
 		}),
-		"BrotliDecoderIsFinished": binding.Func1(func(c call, h platform.Handle) platform.Bool {
-			return platform.BoolOf(c.brotliDecoders.Get(h).result == brotliDone)
+		"BrotliDecoderIsFinished": binding.Func1(func(c brotliCall, h platform.Handle) platform.Bool {
+			return platform.BoolOf(c.decoders.get(h).result == brotliDone)
 		}),
 		"BrotliDecoderDecompressStream": binding.Func6(decompressStream),
-		"BrotliDecoderDecompress": binding.Func4(func(_ call, inSize int, in mem.Addr, outSize sizePtr, out mem.Addr) platform.Bool {
-			d := newBrotliDecoder()
-			_, written := d.run(in.Bytes(inSize), out.Bytes(outSize.Get()))
-			outSize.Set(written)
-			isDone := d.result == brotliDone
-			idleDecoders.put(d)
-			return platform.BoolOf(isDone)
-		}),
+		"BrotliDecoderDecompress":       binding.Func4(decompressAll),
 	}
 }
 
@@ -85,8 +85,8 @@ func refuseAllocator(allocate, free mem.Addr) {
 }
 
 // setParameter fails once the stream has begun.
-func setParameter(c call, h platform.Handle, parameter brotliParameter, value int32) platform.Bool {
-	e := c.brotliEncoders.Get(h)
+func setParameter(c brotliCall, h platform.Handle, parameter brotliParameter, value int32) platform.Bool {
+	e := c.encoders.get(h)
 	switch {
 	case e.writer != nil:
 		return 0
@@ -100,17 +100,17 @@ func setParameter(c call, h platform.Handle, parameter brotliParameter, value in
 	return 1
 }
 
-func compressStream(c call, h platform.Handle, op operation, inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr,
-	total sizePtr,
+func compressStream(c brotliCall, h platform.Handle, op operation,
+	inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr, total sizePtr,
 ) platform.Bool {
 	if op > finish {
 		panic(vm.Unsupported("metadata in a Brotli stream that is being written"))
 	}
-	e := c.brotliEncoders.Get(h)
+	e := c.encoders.get(h)
 	in := buffer{inSize, inStart}
 	out := buffer{outSize, outStart}
 	w := e.start()
-	read, written, err := w.run(c.Thread, w, in.bytes(), out.bytes(), op)
+	read, written, err := w.encoder.run(c.thread, w.compressor, in.bytes(), out.bytes(), op)
 	in.advance(read)
 	out.advance(written)
 	e.total += written
@@ -121,14 +121,16 @@ func compressStream(c call, h platform.Handle, op operation, inSize sizePtr, inS
 }
 
 // compressAll needs no mode, which is only a hint about the data.
-func compressAll(c call, quality, window, _ int32, inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr) platform.Bool {
+func compressAll(c brotliCall, quality, window, _ int32,
+	inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr,
+) platform.Bool {
 	e := brotliEncoder{options: brotli.WriterOptions{Quality: int(quality), LGWin: int(window)}}
 	in := inStart.Bytes(inSize)
 	out := outStart.Bytes(outSize.Get())
 	most := mostCompressed(inSize)
 	w := e.start()
-	_, written, err := w.run(c.Thread, w, in, out[:min(len(out), most)], finish)
-	if err != nil || !w.isFinished() {
+	_, written, err := w.encoder.run(c.thread, w.compressor, in, out[:min(len(out), most)], finish)
+	if err != nil || !w.encoder.isFinished() {
 		written = 0
 	}
 	e.release()
@@ -139,10 +141,10 @@ func compressAll(c call, quality, window, _ int32, inSize int, inStart mem.Addr,
 	return platform.BoolOf(written > 0)
 }
 
-func decompressStream(c call, h platform.Handle, inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr,
-	total sizePtr,
+func decompressStream(c brotliCall, h platform.Handle,
+	inSize sizePtr, inStart cursorPtr, outSize sizePtr, outStart cursorPtr, total sizePtr,
 ) brotliResult {
-	d := c.brotliDecoders.Get(h)
+	d := c.decoders.get(h)
 	in := buffer{inSize, inStart}
 	out := buffer{outSize, outStart}
 	read, written := d.run(in.bytes(), out.bytes())
@@ -153,4 +155,13 @@ func decompressStream(c call, h platform.Handle, inSize sizePtr, inStart cursorP
 		total.Set(d.total)
 	}
 	return d.result
+}
+
+func decompressAll(_ brotliCall, inSize int, in mem.Addr, outSize sizePtr, out mem.Addr) platform.Bool {
+	d := newBrotliDecoder()
+	_, written := d.run(in.Bytes(inSize), out.Bytes(outSize.Get()))
+	outSize.Set(written)
+	isDone := d.result == brotliDone
+	idleDecoders.put(d)
+	return platform.BoolOf(isDone)
 }

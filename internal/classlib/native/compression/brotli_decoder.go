@@ -18,8 +18,8 @@ const (
 	brotliNeedsOutput
 )
 
-// A brotliDecoder gives the library's reader the form in which the caller owns both buffers. It relies on the reader's going
-// on after it has met the end of its input too early.
+// A brotliDecoder adapts package brotli's reader to calls in which the caller owns both buffers. It relies on the reader
+// being able to go on after it has reported io.ErrUnexpectedEOF.
 type brotliDecoder struct {
 	input  bytes.Reader
 	reader *brotli.Reader
@@ -43,14 +43,17 @@ var idleDecoders pool[brotliDecoder]
 func newBrotliDecoder() *brotliDecoder {
 	d := idleDecoders.get()
 	*d = brotliDecoder{reader: d.reader, unused: d.unused, result: brotliNeedsInput}
-	if d.reader == nil || d.reader.Reset(&d.input) != nil {
-		d.reader = brotli.NewReader(&d.input)
-		d.unused = reflect.ValueOf(d.reader).Elem().FieldByName("in")
+	if d.reader != nil {
+		if err := d.reader.Reset(&d.input); err == nil {
+			return d
+		}
 	}
+	d.reader = brotli.NewReader(&d.input)
+	d.unused = reflect.ValueOf(d.reader).Elem().FieldByName("in")
 	return d
 }
 
-// run sets the result.
+// run decodes as much as the buffers allow, and leaves in d.result why it stopped.
 func (d *brotliDecoder) run(in, out []byte) (read, written int) {
 	offered := in[min(d.held, len(in)):]
 	d.input.Reset(offered)

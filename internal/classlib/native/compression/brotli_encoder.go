@@ -13,19 +13,20 @@ type brotliEncoder struct {
 	total   int
 }
 
+// A brotliWriter is the part of an encoder that is costly to make, and so is used again.
 type brotliWriter struct {
-	encoder
-	*brotli.Writer
+	encoder    encoder
+	compressor *brotli.Writer
 }
 
 var idleWriters struct {
-	sync.Mutex
+	mu        sync.Mutex
 	byOptions map[brotli.WriterOptions]*pool[brotliWriter]
 }
 
 func (e *brotliEncoder) pool() *pool[brotliWriter] {
-	idleWriters.Lock()
-	defer idleWriters.Unlock()
+	idleWriters.mu.Lock()
+	defer idleWriters.mu.Unlock()
 	if idleWriters.byOptions == nil {
 		idleWriters.byOptions = map[brotli.WriterOptions]*pool[brotliWriter]{}
 	}
@@ -40,18 +41,18 @@ func (e *brotliEncoder) start() *brotliWriter {
 		return e.writer
 	}
 	w := e.pool().get()
-	if w.Writer == nil {
-		w.Writer = brotli.NewWriterOptions(nil, e.options)
+	if w.compressor == nil {
+		w.compressor = brotli.NewWriterOptions(nil, e.options)
 	}
-	w.reset()
-	w.Reset(&w.pending)
+	w.encoder.reset()
+	w.compressor.Reset(&w.encoder.pending)
 	e.writer = w
 	return w
 }
 
-// release keeps only a writer that has reached its end, whose state Reset is sure to undo.
+// release puts the writer in its pool if the stream is complete. Reset may not undo the state of one that stopped midway.
 func (e *brotliEncoder) release() {
-	if e.writer != nil && e.writer.isClosed {
+	if e.writer != nil && e.writer.encoder.isClosed {
 		e.pool().put(e.writer)
 	}
 	e.writer = nil

@@ -74,8 +74,8 @@ func (m method) newWriter() (blockWriter, error) {
 
 // A deflater writes one stream, with the header and the trailer that zlib gives it.
 type deflater struct {
-	encoder
-	blockWriter
+	encoder  encoder
+	blocks   blockWriter
 	method   method
 	checksum inflate.Checksum
 	// wasSynced is set if the last call asked for a flush marker.
@@ -87,46 +87,52 @@ var idleDeflaters [methods]pool[deflater]
 func newDeflater(format inflate.Format, level, windowBits int, s strategy) (d *deflater, err error) {
 	m := methodFor(level, windowBits, s)
 	d = idleDeflaters[m].get()
-	if d.blockWriter == nil {
-		d.blockWriter, err = m.newWriter()
+	if d.blocks == nil {
+		d.blocks, err = m.newWriter()
 		if err != nil {
 			return nil, err
 		}
 	}
-	d.reset()
-	d.Reset(&d.pending)
-	if fixed, ok := d.blockWriter.(*fixedWriter); ok {
+	d.encoder.reset()
+	d.blocks.Reset(&d.encoder.pending)
+	if fixed, ok := d.blocks.(*fixedWriter); ok {
 		fixed.window = 1 << windowBits
 	}
-	d.method, d.checksum, d.wasSynced = m, inflate.NewChecksum(format), false
+	d.method = m
+	d.checksum = inflate.NewChecksum(format)
+	d.wasSynced = false
 	if s >= huffmanOnly {
 		level = min(level, flate.BestSpeed)
 	}
-	d.pending.Write(appendHeader(d.pending.AvailableBuffer(), format, level, windowBits))
+	d.encoder.pending.Write(appendHeader(d.encoder.pending.AvailableBuffer(), format, level, windowBits))
 	return d, nil
 }
 
 func appendHeader(to []byte, format inflate.Format, level, windowBits int) []byte {
-	// Each format has a field for how hard the compressor tried.
-	const zlibEfforts, gzipEfforts = "\x00\x00\x01\x01\x01\x01\x02\x03\x03\x03", "\x04\x04\x00\x00\x00\x00\x00\x00\x00\x02"
+	// Each format has a field for how hard the compressor tried. These are its values, by level.
+	zlibEfforts := [...]byte{0, 0, 1, 1, 1, 1, 2, 3, 3, 3}
+	gzipEfforts := [...]byte{4, 4, 0, 0, 0, 0, 0, 0, 0, 2}
 	const unix = 3
 	switch format {
 	case inflate.Zlib:
 		header := uint16(windowBits-inflate.LeastWindowBits)<<12 | inflate.Deflated<<8 | uint16(zlibEfforts[level])<<6
 		return binary.BigEndian.AppendUint16(to, header+inflate.ZlibCheck-header%inflate.ZlibCheck)
 	case inflate.Gzip:
-		return append(append(to, inflate.GzipMagic...), inflate.Deflated, 0, 0, 0, 0, 0, gzipEfforts[level], unix)
+		to = append(to, inflate.GzipMagic...)
+		return append(to, inflate.Deflated, 0, 0, 0, 0, 0, gzipEfforts[level], unix)
 	}
 	return to
 }
 
 func (d *deflater) Write(data []byte) (int, error) {
 	d.checksum.Add(data)
-	return d.blockWriter.Write(data)
+	return d.blocks.Write(data)
 }
 
+func (d *deflater) Flush() error { return d.blocks.Flush() }
+
 func (d *deflater) Close() error {
-	err := d.blockWriter.Close()
-	d.pending.Write(d.checksum.AppendTrailer(d.pending.AvailableBuffer()))
+	err := d.blocks.Close()
+	d.encoder.pending.Write(d.checksum.AppendTrailer(d.encoder.pending.AvailableBuffer()))
 	return err
 }

@@ -12,7 +12,7 @@ type writer interface {
 	Flush() error
 }
 
-// An encoder gives one of Go's writers the form in which the caller owns both buffers.
+// An encoder adapts one of Go's writers to zlib's way of calling, in which the caller owns both buffers.
 type encoder struct {
 	// pending is where the writer writes.
 	pending             bytes.Buffer
@@ -47,7 +47,8 @@ func (e *encoder) run(t *vm.Thread, w writer, in, out []byte, op operation) (rea
 		case read < len(in):
 			part := in[read:min(read+step, len(in))]
 			_, err = w.Write(part)
-			read, e.isFlushed = read+len(part), false
+			read += len(part)
+			e.isFlushed = false
 		case op == finish && !e.isClosed:
 			err = w.Close()
 			e.isClosed = true

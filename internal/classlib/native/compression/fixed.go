@@ -69,7 +69,8 @@ func (w *fixedWriter) emit() error {
 
 func (w *fixedWriter) put(value uint64, count uint8) {
 	w.bits |= value << w.count
-	for w.count += count; w.count >= 8; w.count -= 8 {
+	w.count += count
+	for ; w.count >= 8; w.count -= 8 {
 		w.out = append(w.out, byte(w.bits))
 		w.bits >>= 8
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/native/compression/inflate"
 	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 // A stream is a PAL_ZStream.
@@ -28,9 +29,9 @@ func (s *stream) buffers() (in, out []byte) {
 // advance moves past what a call has read and written, and returns its status.
 func (s *stream) advance(read, written int, isFinished bool) status {
 	s.in = s.in.Add(read)
-	s.inSize = s.inSize - uint32(read)
+	s.inSize -= uint32(read)
 	s.out = s.out.Add(written)
-	s.outSize = s.outSize - uint32(written)
+	s.outSize -= uint32(written)
 	switch {
 	case isFinished:
 		return statusEnd
@@ -78,63 +79,72 @@ func (w windowCode) split() (format inflate.Format, bits int, ok bool) {
 
 var idleInflaters pool[inflate.Inflater]
 
-func zlibFunctions() table {
-	return table{
-		"Crc32": binding.Func3(func(_ call, sum uint32, data mem.Ptr[byte], size int32) uint32 {
+// A zlibCall is what each of these functions is given.
+type zlibCall struct {
+	thread    *vm.Thread
+	deflaters *states[deflater]
+	inflaters *states[inflate.Inflater]
+}
+
+func zlibFunctions() binding.Table[zlibCall] {
+	return binding.Table[zlibCall]{
+		"Crc32": binding.Func3(func(_ zlibCall, sum uint32, data mem.Ptr[byte], size int32) uint32 {
 			return crc32.Update(sum, crc32.IEEETable, data.Slice(size))
 		}),
 		"DeflateInit2_": binding.Func6(startDeflating),
 		"Deflate":       binding.Func2(deflate),
-		"DeflateEnd": binding.Func1(func(c call, s streamPtr) status {
-			d := take(c, &c.deflaters, s.At().state, encoderCost)
+		"DeflateEnd": binding.Func1(func(c zlibCall, s streamPtr) status {
+			d := c.deflaters.remove(c.thread, s.At().state)
 			if d == nil {
 				return statusBadUse
 			}
 			idleDeflaters[d.method].put(d)
 			return statusOK
 		}),
-		"InflateInit2_": binding.Func2(func(c call, s streamPtr, window windowCode) status {
+		"InflateInit2_": binding.Func2(func(c zlibCall, s streamPtr, window windowCode) status {
 			f := idleInflaters.get()
 			result := resetInflater(f, window)
 			if result == statusOK {
-				s.At().state = add(c, &c.inflaters, f, decoderCost)
+				s.At().state = c.inflaters.add(c.thread, f)
 			}
 			return result
 		}),
-		"InflateReset2_": binding.Func2(func(c call, s streamPtr, window windowCode) status {
-			return resetInflater(c.inflaters.Get(s.At().state), window)
+		"InflateReset2_": binding.Func2(func(c zlibCall, s streamPtr, window windowCode) status {
+			return resetInflater(c.inflaters.get(s.At().state), window)
 		}),
 		"Inflate": binding.Func2(expand),
-		"InflateEnd": binding.Func1(func(c call, s streamPtr) status {
-			idleInflaters.put(take(c, &c.inflaters, s.At().state, decoderCost))
+		"InflateEnd": binding.Func1(func(c zlibCall, s streamPtr) status {
+			idleInflaters.put(c.inflaters.remove(c.thread, s.At().state))
 			return statusOK
 		}),
 	}
 }
 
-// startDeflating only checks the memory level, which sizes tables that are fixed in Go.
-func startDeflating(c call, s streamPtr, level, method int32, window windowCode, memoryLevel int32, how strategy) status {
+// startDeflating checks the memory level but does not use it: in zlib it sizes tables, and Go's have a fixed size.
+func startDeflating(c zlibCall, s streamPtr, level, method int32, window windowCode, memoryLevel int32, how strategy) status {
 	const mostMemory = 9
 	if level == flate.DefaultCompression {
 		level = defaultLevel
 	}
 	format, bits, ok := window.split()
-	if !ok || method != inflate.Deflated || uint32(level) > flate.BestCompression || memoryLevel < 1 || memoryLevel > mostMemory ||
-		how < defaultStrategy || how > fixedCodes {
+	isLevelValid := flate.NoCompression <= level && level <= flate.BestCompression
+	isMemoryValid := 1 <= memoryLevel && memoryLevel <= mostMemory
+	isStrategyValid := defaultStrategy <= how && how <= fixedCodes
+	if !ok || method != inflate.Deflated || !isLevelValid || !isMemoryValid || !isStrategyValid {
 		return statusBadUse
 	}
 	d, err := newDeflater(format, int(level), bits, how)
 	if err != nil {
 		return statusBadUse
 	}
-	s.At().state = add(c, &c.deflaters, d, encoderCost)
+	s.At().state = c.deflaters.add(c.thread, d)
 	return statusOK
 }
 
-// deflate writes a flush marker already when asked to end a block, since Go's writers cannot do the one without the other.
-// WebSockets do that before they ask for the marker, and need one even for an empty message.
-func deflate(c call, s streamPtr, code flushCode) status {
-	d := c.deflaters.Get(s.At().state)
+// deflate treats a request to end a block as a flush, since Go's writers always write a flush marker with it.
+// WebSockets end a block and then flush, and need a marker even for an empty message.
+func deflate(c zlibCall, s streamPtr, code flushCode) status {
+	d := c.deflaters.get(s.At().state)
 	var op operation
 	switch {
 	case d == nil:
@@ -149,15 +159,15 @@ func deflate(c call, s streamPtr, code flushCode) status {
 		return statusBadUse
 	}
 	if code == blockFlush && d.wasSynced {
-		d.isFlushed = false
+		d.encoder.isFlushed = false
 	}
 	d.wasSynced = code == syncFlush
 	in, out := s.At().buffers()
-	read, written, err := d.run(c.Thread, d, in, out, op)
+	read, written, err := d.encoder.run(c.thread, d, in, out, op)
 	if err != nil {
 		return statusBadUse
 	}
-	return s.At().advance(read, written, d.isFinished())
+	return s.At().advance(read, written, d.encoder.isFinished())
 }
 
 func resetInflater(f *inflate.Inflater, window windowCode) status {
@@ -170,8 +180,8 @@ func resetInflater(f *inflate.Inflater, window windowCode) status {
 }
 
 // expand always gives all the output that it can, which is all that the codes for flushing ask of zlib.
-func expand(c call, s streamPtr, code flushCode) status {
-	f := c.inflaters.Get(s.At().state)
+func expand(c zlibCall, s streamPtr, code flushCode) status {
+	f := c.inflaters.get(s.At().state)
 	if f == nil || code == blockFlush {
 		return statusBadUse
 	}

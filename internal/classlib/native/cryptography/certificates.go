@@ -16,14 +16,17 @@ func (c call) certificate(h handle) certificate { return get[certificate](c, h) 
 
 func certificateFunctions() table {
 	const label, oldLabel, trustedLabel = "CERTIFICATE", "X509 CERTIFICATE", "TRUSTED CERTIFICATE"
+	// part binds a function that lends a part of a certificate, and parse one that reads a certificate from a stream.
 	part := func(of func(certificate) any) binding.Function[call] {
 		return binding.Func1(func(c call, h handle) handle { return c.lend(h, of(c.certificate(h))) })
 	}
 	parse := func(read func(c call, from handle) []byte) binding.Function[call] {
-		return binding.Func1(func(c call, from handle) handle { return c.holdMade(pki.ParseCertificate(read(c, from))) })
+		return binding.Func1(func(c call, from handle) handle { return c.holdOrFail(pki.ParseCertificate(read(c, from))) })
 	}
 	all := table{
-		"DecodeX509":            binding.Func2(func(c call, der buffer, size int32) handle { return c.holdMade(pki.ParseCertificate(der.Slice(size))) }),
+		"DecodeX509": binding.Func2(func(c call, der buffer, size int32) handle {
+			return c.holdOrFail(pki.ParseCertificate(der.Slice(size)))
+		}),
 		"ReadX509AsDerFromBio":  parse(call.takeDER),
 		"PemReadX509FromBio":    parse(func(c call, from handle) []byte { return c.takePEM(from, label, oldLabel) }),
 		"PemReadX509FromBioAux": parse(func(c call, from handle) []byte { return c.takePEM(from, label, oldLabel, trustedLabel) }),
@@ -51,14 +54,14 @@ func certificateFunctions() table {
 		"GetX509PublicKeyAlgorithm": part(func(x certificate) any { return x.KeyAlgorithm.OID }),
 		"GetX509SignatureAlgorithm": part(func(x certificate) any { return x.SignedWith.OID }),
 		"GetX509Version":            binding.Func1(func(c call, h handle) int32 { return c.certificate(h).Version }),
-		"GetX509EvpPublicKey":       binding.Func1(func(c call, h handle) handle { return c.holdMade(c.certificate(h).Key()) }),
+		"GetX509EvpPublicKey":       binding.Func1(func(c call, h handle) handle { return c.holdOrFail(c.certificate(h).Key()) }),
 		"GetX509Thumbprint": binding.Func3(func(c call, h handle, to buffer, room int32) int32 {
-			return offer(to, room, fed(sha1.New(), c.certificate(h).Raw).Sum(nil))
+			return writeOrMeasure(to, room, hashed(sha1.New(), c.certificate(h).Raw).Sum(nil))
 		}),
 		"GetX509PublicKeyParameterBytes": binding.Func3(func(c call, h handle, to buffer, room int32) int32 {
 			const absent = 2
 			if parameters := c.certificate(h).KeyAlgorithm.Parameters.Raw; parameters != nil {
-				return offer(to, room, parameters)
+				return writeOrMeasure(to, room, parameters)
 			}
 			return absent
 		}),
@@ -68,7 +71,9 @@ func certificateFunctions() table {
 		}),
 
 		"X509GetExtCount": binding.Func1(func(c call, h handle) int32 { return int32(len(c.certificate(h).Extensions)) }),
-		"X509GetExt":      binding.Func2(func(c call, h handle, index int32) handle { return c.lend(h, &c.certificate(h).Extensions[index]) }),
+		"X509GetExt": binding.Func2(func(c call, h handle, index int32) handle {
+			return c.lend(h, &c.certificate(h).Extensions[index])
+		}),
 		"X509FindExtensionData": binding.Func2(func(c call, h handle, number int32) handle {
 			if found := c.certificate(h).Extensions.Find(pki.OIDNumbered(int(number))); found.OID != "" {
 				return c.lend(h, &found.Value)
@@ -78,7 +83,7 @@ func certificateFunctions() table {
 
 		"GetX509NameInfo": binding.Func3(func(c call, h handle, kind pki.NameType, ofIssuer result) handle {
 			name := new(stream)
-			name.Add([]byte(c.certificate(h).NameInfo(kind, ofIssuer != 0)))
+			name.queue.Add([]byte(c.certificate(h).NameInfo(kind, ofIssuer != 0)))
 			return c.hold(name)
 		}),
 		"CheckX509Hostname": binding.Func3(func(c call, h handle, host buffer, size int32) result {

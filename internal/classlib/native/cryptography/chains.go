@@ -33,28 +33,24 @@ func chainFunctions() table {
 		return success
 	}
 	return table{
-		"X509StoreDestroy": destroyer(), "X509StoreCtxDestroy": destroyer(),
+		"X509StoreDestroy":    destroyer(),
+		"X509StoreCtxDestroy": destroyer(),
 		"X509ChainNew": binding.Func2(func(c call, systemRoots, userRoots handle) handle {
 			return c.hold(&pki.Trust{Roots: slices.Concat(c.members(systemRoots), c.members(userRoots))})
 		}),
-		"X509StoreSetVerifyTime": binding.Func8(func(c call, h handle, year, month, day, hour, minute, second int32, isSummer result) result {
-			clock := time.Date(int(year), time.Month(month), int(day), int(hour), int(minute), int(second), 0, time.UTC)
-			get[*pki.Trust](c, h).Time = c.fromLocal(clock, isSummer != 0)
-			return success
-		}),
-		"X509StoreCtxCreate": binding.Func0(func(c call) handle { return c.hold(new(verification)) }),
-		"X509StoreCtxInit": binding.Func4(func(c call, h, trust, leaf, others handle) result {
-			*c.verification(h) = verification{trust: get[*pki.Trust](c, trust), leaf: c.certificate(leaf), others: get[*collection](c, others)}
-			return success
-		}),
-		"X509StoreCtxReset": binding.Func1(reset),
-		"X509VerifyCert":    binding.Func1(verifyChain),
+		"X509StoreSetVerifyTime": binding.Func8(setVerifyTime),
+		"X509StoreCtxCreate":     binding.Func0(func(c call) handle { return c.hold(new(verification)) }),
+		"X509StoreCtxInit":       binding.Func4(startVerification),
+		"X509StoreCtxReset":      binding.Func1(reset),
+		"X509VerifyCert":         binding.Func1(verifyChain),
 		"X509StoreCtxRebuildChain": binding.Func1(func(c call, h handle) result {
 			reset(c, h)
 			return verifyChain(c, h)
 		}),
 		"X509StoreCtxSetVerifyCallback": binding.Func3(func(c call, h handle, callback, state mem.Addr) result {
-			c.verification(h).callback, c.verification(h).state = callback, state
+			v := c.verification(h)
+			v.callback = callback
+			v.state = state
 			return success
 		}),
 		"X509StoreCtxCommitToChain": binding.Func1(func(c call, h handle) result {
@@ -62,10 +58,12 @@ func chainFunctions() table {
 			v.others.certificates = slices.Clone(v.chain.Elements[1:])
 			return success
 		}),
-		"X509StoreCtxGetAppData":         binding.Func1(func(c call, h handle) mem.Addr { return c.verification(h).state }),
-		"X509StoreCtxGetError":           binding.Func1(func(c call, h handle) pki.Status { return c.verification(h).current.Status }),
-		"X509StoreCtxGetErrorDepth":      binding.Func1(func(c call, h handle) int32 { return int32(c.verification(h).current.Depth) }),
-		"X509StoreCtxGetChain":           binding.Func1(func(c call, h handle) handle { return c.hold(&collection{c.verification(h).chain.Elements}) }),
+		"X509StoreCtxGetAppData":    binding.Func1(func(c call, h handle) mem.Addr { return c.verification(h).state }),
+		"X509StoreCtxGetError":      binding.Func1(func(c call, h handle) pki.Status { return c.verification(h).current.Status }),
+		"X509StoreCtxGetErrorDepth": binding.Func1(func(c call, h handle) int32 { return int32(c.verification(h).current.Depth) }),
+		"X509StoreCtxGetChain": binding.Func1(func(c call, h handle) handle {
+			return c.hold(&collection{c.verification(h).chain.Elements})
+		}),
 		"X509StoreCtxGetSharedUntrusted": binding.Func1(func(c call, h handle) handle { return c.lend(h, c.verification(h).others) }),
 		"X509StoreCtxGetCurrentCert": binding.Func1(func(c call, h handle) handle {
 			// It is lent as well, because the class library stops downloading when it sees a handle again.
@@ -73,7 +71,7 @@ func chainFunctions() table {
 			c.lend(h, v.chain.Elements[v.current.Depth])
 			return c.hold(v.chain.Elements[v.current.Depth])
 		}),
-		"X509VerifyCertErrorString": binding.Func1(func(c call, status pki.Status) text { return c.lasting(status.String()) }),
+		"X509VerifyCertErrorString": binding.Func1(func(c call, status pki.Status) text { return c.staticText(status.String()) }),
 	}
 }
 
@@ -81,14 +79,17 @@ func chainFunctions() table {
 func verifyChain(c call, h handle) result {
 	v := c.verification(h)
 	var err error
-	c.Thread.Block(func() { v.chain, err = v.trust.Build(v.leaf, v.others.certificates) })
+	c.thread.Block(func() { v.chain, err = v.trust.Build(v.leaf, v.others.certificates) })
 	if c.check(err) != success {
 		return -1
 	}
-	for _, v.current = range v.chain.Problems {
+	for _, problem := range v.chain.Problems {
+		v.current = problem
 		if v.callback == 0 {
 			return 0
-		} else if verdict := result(c.Thread.Call(c.Thread.Runtime.MethodAt(v.callback), 0, mem.Addr(h))); verdict != success {
+		}
+		verdict := result(c.callBack(v.callback, 0, mem.Addr(h)))
+		if verdict != success {
 			return verdict
 		}
 	}
@@ -104,8 +105,19 @@ func (c call) fromLocal(clock time.Time, isSummer bool) time.Time {
 	if isSummer {
 		kind = localInSummer
 	}
-	value := c.Thread.Stack.Scratch(mem.WordSize)
+	value := c.thread.Stack.Scratch(mem.WordSize)
 	mem.Store(value, uint64(clock.Unix()-origin)*ticksPerSecond|kind)
-	universal := c.Thread.CallCore(contract.DateTimeToUniversalTime, value)
+	universal := c.thread.CallCore(contract.DateTimeToUniversalTime, value)
 	return time.Unix(int64(universal&^localInSummer)/ticksPerSecond+origin, 0)
+}
+
+func setVerifyTime(c call, h handle, year, month, day, hour, minute, second int32, isSummer result) result {
+	clock := time.Date(int(year), time.Month(month), int(day), int(hour), int(minute), int(second), 0, time.UTC)
+	get[*pki.Trust](c, h).Time = c.fromLocal(clock, isSummer != 0)
+	return success
+}
+
+func startVerification(c call, h, trust, leaf, others handle) result {
+	*c.verification(h) = verification{trust: get[*pki.Trust](c, trust), leaf: c.certificate(leaf), others: get[*collection](c, others)}
+	return success
 }

@@ -49,22 +49,15 @@ type (
 
 func curveFunctions() table {
 	return table{
-		"EcKeyDestroy": destroyer(), "EcKeyUpRef": counter(),
+		"EcKeyDestroy": destroyer(),
+		"EcKeyUpRef":   upRef(),
 		"EcKeyCreateByOid": binding.Func1(func(c call, name text) handle {
 			if key := keyOnCurve(name); key.Curve != nil {
 				return c.hold(key)
 			}
 			return 0
 		}),
-		"EcKeyGenerateKey": binding.Func1(func(c call, h handle) result {
-			key := c.key(h)
-			private, err := ecdsa.GenerateKey(key.Curve.Curve, rand.Reader)
-			if err == nil {
-				key.Public = private.Public()
-				key.Private = private
-			}
-			return c.check(err)
-		}),
+		"EcKeyGenerateKey": binding.Func1(generateOnCurve),
 		"EcKeyGetSize": binding.Func2(func(c call, h handle, bits sizePtr) result {
 			bits.Set(int32(c.key(h).Bits()))
 			return success
@@ -76,47 +69,15 @@ func curveFunctions() table {
 			}
 			return success
 		}),
-		"EcKeyCreateByKeyParameters": binding.FuncOf(func(c call, p namedImport) result {
-			const unknownCurve = -1
-			key := keyOnCurve(p.curve)
-			p.key.Set(0)
-			if key.Curve == nil {
-				return unknownCurve
-			}
-			p.key.Set(c.holdMade(key, key.SetNumbers(p.x.value(), p.y.value(), p.secret.value())))
-			return platform.BoolOf(p.key.Get() != 0)
-		}),
+		"EcKeyCreateByKeyParameters":      binding.FuncOf(importNamed),
 		"EcKeyCreateByExplicitParameters": binding.FuncOf(importExplicit),
-		"GetECKeyParameters":              binding.FuncOf(func(c call, p namedExport) result { return p.numbers.set(c, p.key, p.wantsSecret != 0) }),
-		"GetECCurveParameters": binding.FuncOf(func(c call, p explicitExport) result {
-			curve := c.key(p.key).Curve
-			for i, n := range curve.Numbers() {
-				p.curve[i].set(c, 0, n)
-			}
-			seed, _ := new(big.Int).SetString(curve.Seed, 16)
-			p.seed.set(c, 0, seed)
-			p.kind.Set(shortWeierstrass)
+		"GetECKeyParameters": binding.FuncOf(func(c call, p namedExport) result {
 			return p.numbers.set(c, p.key, p.wantsSecret != 0)
 		}),
-		"EcDsaSignHash": binding.Func6(func(c call, h handle, _ provider, digest buffer, size int32, to buffer, room int32) int32 {
-			return withPrivate(c, h, to, room, func(private *ecdsa.PrivateKey) ([]byte, error) {
-				return ecdsa.SignASN1(rand.Reader, private, digest.Slice(size))
-			})
-		}),
-		"EcDsaVerifyHash": binding.Func6(func(c call, h handle, _ provider, digest buffer, size int32, signature buffer, signatureSize int32) result {
-			return c.verify(h, digest, size, signature, signatureSize)
-		}),
-		"EvpPKeyDeriveSecretAgreement": binding.Func5(func(c call, h handle, _ provider, peer handle, to buffer, room int32) int32 {
-			public := c.key(peer).Public.(*ecdsa.PublicKey)
-			return withPrivate(c, h, to, room, func(private *ecdsa.PrivateKey) ([]byte, error) {
-				own, ownErr := private.ECDH()
-				other, otherErr := public.ECDH()
-				if err := errors.Join(ownErr, otherErr); err != nil {
-					return nil, err
-				}
-				return own.ECDH(other)
-			})
-		}),
+		"GetECCurveParameters":         binding.FuncOf(exportExplicit),
+		"EcDsaSignHash":                binding.Func6(signECDSA),
+		"EcDsaVerifyHash":              binding.Func6(verifyECDSA),
+		"EvpPKeyDeriveSecretAgreement": binding.Func5(agreeOnSecret),
 	}
 }
 
@@ -133,10 +94,11 @@ func importExplicit(c call, p explicitImport) handle {
 	key := &pki.Key{Kind: pki.EC, Curve: pki.CurveWith(numbers), IsExplicit: true}
 	if key.Curve == nil || p.kind != shortWeierstrass {
 		panic(vm.Unsupported("elliptic curves other than NIST's P-224, P-256, P-384 and P-521"))
-	} else if p.x.value() == nil && p.y.value() == nil && p.secret.value() == nil {
+	}
+	if p.x.value() == nil && p.y.value() == nil && p.secret.value() == nil {
 		return c.hold(key)
 	}
-	return c.holdMade(key, key.SetNumbers(p.x.value(), p.y.value(), p.secret.value()))
+	return c.holdOrFail(key, key.SetNumbers(p.x.value(), p.y.value(), p.secret.value()))
 }
 
 // set hands out the point, and lends the secret.
@@ -157,4 +119,58 @@ func (out keyNumbersOut) set(c call, h handle, wantsSecret bool) result {
 
 func (c call) verify(h handle, digest buffer, size int32, signature buffer, signatureSize int32) result {
 	return platform.BoolOf(c.key(h).VerifyHash(digest.Slice(size), signature.Slice(signatureSize)))
+}
+
+func generateOnCurve(c call, h handle) result {
+	key := c.key(h)
+	private, err := ecdsa.GenerateKey(key.Curve.Curve, rand.Reader)
+	if err == nil {
+		key.Public = private.Public()
+		key.Private = private
+	}
+	return c.check(err)
+}
+
+func importNamed(c call, p namedImport) result {
+	const unknownCurve = -1
+	key := keyOnCurve(p.curve)
+	p.key.Set(0)
+	if key.Curve == nil {
+		return unknownCurve
+	}
+	p.key.Set(c.holdOrFail(key, key.SetNumbers(p.x.value(), p.y.value(), p.secret.value())))
+	return platform.BoolOf(p.key.Get() != 0)
+}
+
+func exportExplicit(c call, p explicitExport) result {
+	curve := c.key(p.key).Curve
+	for i, n := range curve.Numbers() {
+		p.curve[i].set(c, 0, n)
+	}
+	seed, _ := new(big.Int).SetString(curve.Seed, 16)
+	p.seed.set(c, 0, seed)
+	p.kind.Set(shortWeierstrass)
+	return p.numbers.set(c, p.key, p.wantsSecret != 0)
+}
+
+func signECDSA(c call, h handle, _ provider, digest buffer, size int32, to buffer, room int32) int32 {
+	return withPrivate(c, h, to, room, func(private *ecdsa.PrivateKey) ([]byte, error) {
+		return ecdsa.SignASN1(rand.Reader, private, digest.Slice(size))
+	})
+}
+
+func verifyECDSA(c call, h handle, _ provider, digest buffer, size int32, signature buffer, signatureSize int32) result {
+	return c.verify(h, digest, size, signature, signatureSize)
+}
+
+func agreeOnSecret(c call, h handle, _ provider, peer handle, to buffer, room int32) int32 {
+	public := c.key(peer).Public.(*ecdsa.PublicKey)
+	return withPrivate(c, h, to, room, func(private *ecdsa.PrivateKey) ([]byte, error) {
+		own, ownErr := private.ECDH()
+		other, otherErr := public.ECDH()
+		if err := errors.Join(ownErr, otherErr); err != nil {
+			return nil, err
+		}
+		return own.ECDH(other)
+	})
 }

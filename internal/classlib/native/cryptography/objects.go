@@ -2,29 +2,25 @@ package cryptography
 
 import (
 	"sync"
-
-	"github.com/vitro/vitro/internal/classlib/binding"
-	"github.com/vitro/vitro/internal/classlib/platform"
-	"github.com/vitro/vitro/internal/runtime/vm"
-	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
-// objects gives Go values the identity of OpenSSL's pointers: a value has one handle for as long as it is counted.
-// Among themselves the values use Go's pointers, so counts only say what managed code can still name.
+// objects hands out the handles that stand for OpenSSL's pointers, and counts references to them as OpenSSL does. A value keeps
+// one handle for as long as it is counted. Values refer to each other by Go's pointers, so the counts only decide which
+// handles are valid, and when the budget gets its memory back.
 type objects struct {
 	mu       sync.RWMutex
-	byHandle map[platform.Handle]*object
+	byHandle map[handle]*object
 	byValue  map[any]*object
-	last     platform.Handle
+	last     handle
 }
 
 type object struct {
-	handle platform.Handle
+	handle handle
 	value  any
 	count  int
 	// cost is what the runtime's budget has paid for it.
 	cost int
-	// lent has the objects that were handed out as its parts. It counts once for each.
+	// lent has the objects that were handed out as its parts. It holds one reference to each.
 	lent map[*object]bool
 }
 
@@ -34,55 +30,77 @@ type (
 	closer interface{ Close() }
 )
 
-// add counts a value once more, on behalf of a lender if that is not zero. It returns what a new object costs.
-func (all *objects) add(value any, lender platform.Handle) (_ platform.Handle, cost int) {
+// add counts one more reference to a value. If lender is not zero, the reference is that object's, which holds at most one.
+// The cost is zero unless the value had no handle yet.
+func (all *objects) add(value any, lender handle) (_ handle, cost int) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
 	o := all.byValue[value]
 	if o == nil {
-		cost = stateCost
-		if all.byValue == nil {
-			all.byHandle, all.byValue = map[platform.Handle]*object{}, map[any]*object{}
-		}
-		if sized, ok := value.(sizer); ok {
-			cost += sized.Size()
-		}
-		all.last++
-		o = &object{handle: all.last, value: value, cost: cost}
-		all.byHandle[o.handle], all.byValue[value] = o, o
+		o = all.create(value)
+		cost = o.cost
 	}
-	if owner := all.byHandle[lender]; owner == nil {
+	if owner := all.byHandle[lender]; owner != nil {
+		owner.lend(o)
+	} else {
 		o.count++
-	} else if !owner.lent[o] {
-		o.count++
-		if owner.lent == nil {
-			owner.lent = map[*object]bool{}
-		}
-		owner.lent[o] = true
 	}
 	return o.handle, cost
 }
 
-// drop counts an object once less, and returns those that have ended with that.
-func (all *objects) drop(h platform.Handle) (ended []*object) {
+func (all *objects) create(value any) *object {
+	if all.byValue == nil {
+		all.byHandle = map[handle]*object{}
+		all.byValue = map[any]*object{}
+	}
+	all.last++
+	o := &object{handle: all.last, value: value, cost: stateCost}
+	if sized, ok := value.(sizer); ok {
+		o.cost += sized.Size()
+	}
+	all.byHandle[o.handle] = o
+	all.byValue[value] = o
+	return o
+}
+
+func (o *object) lend(part *object) {
+	if o.lent[part] {
+		return
+	}
+	if o.lent == nil {
+		o.lent = map[*object]bool{}
+	}
+	o.lent[part] = true
+	part.count++
+}
+
+// drop counts one reference less. It returns the objects that have none left: that one, and perhaps some of its parts.
+func (all *objects) drop(h handle) (ended []*object) {
 	all.mu.Lock()
 	defer all.mu.Unlock()
-	for pending := []*object{all.byHandle[h]}; len(pending) > 0 && pending[0] != nil; pending = pending[1:] {
-		if o := pending[0]; o.count > 1 {
+	first := all.byHandle[h]
+	if first == nil {
+		return nil
+	}
+	pending := []*object{first}
+	for len(pending) > 0 {
+		o := pending[0]
+		pending = pending[1:]
+		if o.count > 1 {
 			o.count--
-		} else {
-			delete(all.byHandle, o.handle)
-			delete(all.byValue, o.value)
-			ended = append(ended, o)
-			for part := range o.lent {
-				pending = append(pending, part)
-			}
+			continue
+		}
+		delete(all.byHandle, o.handle)
+		delete(all.byValue, o.value)
+		ended = append(ended, o)
+		for part := range o.lent {
+			pending = append(pending, part)
 		}
 	}
 	return ended
 }
 
-func (all *objects) value(h platform.Handle) any {
+func (all *objects) value(h handle) any {
 	all.mu.RLock()
 	defer all.mu.RUnlock()
 	if o := all.byHandle[h]; o != nil {
@@ -106,76 +124,4 @@ func (all *objects) closeAll() {
 			open.Close()
 		}
 	}
-}
-
-// A handle names an object. Zero is none.
-type handle = platform.Handle
-
-// hold returns a handle that managed code must release.
-func (c call) hold(value any) handle { return c.lend(0, value) }
-
-// lend returns a handle that lasts as long as its lender's.
-func (c call) lend(lender handle, value any) handle {
-	h, cost := c.objects.add(value, lender)
-	if !c.Thread.Memory.TryReserve(cost) {
-		// Releasing will give the cost back. What is lent stays with its lender.
-		c.Thread.Runtime.Budget.Overdraw(cost)
-		if lender == 0 {
-			c.release(h)
-		}
-		panic(vm.Fail(contract.OutOfMemoryException))
-	}
-	return h
-}
-
-// holdMade is hold for what may have failed to be made, which gives zero.
-func (c call) holdMade(value any, err error) handle {
-	if c.check(err) != success {
-		return 0
-	}
-	return c.hold(value)
-}
-
-func (c call) release(h handle) {
-	for _, o := range c.objects.drop(h) {
-		if open, ok := o.value.(closer); ok {
-			open.Close()
-		}
-		c.Thread.Runtime.Budget.Give(o.cost)
-	}
-}
-
-// get returns an object's value, or throws. Programs can make handles of any number.
-func get[T any](c call, h handle) T {
-	value, ok := c.objects.value(h).(T)
-	if !ok {
-		panic(vm.Failf(contract.CryptographicException, "The handle is invalid."))
-	}
-	return value
-}
-
-// destroyer binds any function that releases an object.
-func destroyer() binding.Function[call] { return binding.Proc1(call.release) }
-
-// counter binds any function that counts an object once more, and reports success.
-func counter() binding.Function[call] {
-	return binding.Func1(func(c call, h handle) result {
-		c.hold(get[any](c, h))
-		return success
-	})
-}
-
-// addEncoders binds the pair of functions that measure and write an object's encoding.
-func addEncoders(all table, measure, write string, encoding func(c call, h handle) ([]byte, error)) {
-	all[measure] = binding.Func1(func(c call, h handle) int32 {
-		der, err := encoding(c, h)
-		if c.check(err) != success {
-			return -1
-		}
-		return int32(len(der))
-	})
-	all[write] = binding.Func2(func(c call, h handle, to buffer) int32 {
-		der, err := encoding(c, h)
-		return c.fill(to, int32(len(der)), der, err)
-	})
 }

@@ -29,7 +29,7 @@ func (c call) generateRSA(bits int) (*rsa.PrivateKey, error) {
 	if bits <= mostQuickBits || !c.process.IsConfined() {
 		return rsa.GenerateKey(rand.Reader, bits)
 	}
-	return searchRSA(stoppableRandom{c.Thread.Runtime}, bits)
+	return searchRSA(stoppableRandom{c.thread.Runtime}, bits)
 }
 
 func searchRSA(random io.Reader, bits int) (*rsa.PrivateKey, error) {

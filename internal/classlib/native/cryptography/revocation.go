@@ -18,19 +18,18 @@ import (
 func revocationFunctions() table {
 	const listLabel = "X509 CRL"
 	list := get[*pki.RevocationList]
-	question := func(c call, h handle, depth int32) pki.Question {
-		return c.verification(h).chain.QuestionAbout(int(depth))
-	}
 	all := table{
-		"X509CrlDestroy": destroyer(), "OcspRequestDestroy": destroyer(), "OcspResponseDestroy": destroyer(),
+		"X509CrlDestroy":      destroyer(),
+		"OcspRequestDestroy":  destroyer(),
+		"OcspResponseDestroy": destroyer(),
 		"DecodeX509Crl": binding.Func2(func(c call, der buffer, size int32) handle {
-			return c.holdMade(pki.ParseRevocationList(der.Slice(size)))
+			return c.holdOrFail(pki.ParseRevocationList(der.Slice(size)))
 		}),
 		"PemReadBioX509Crl": binding.Func1(func(c call, from handle) handle {
-			return c.holdMade(pki.ParseRevocationList(c.takePEM(from, listLabel)))
+			return c.holdOrFail(pki.ParseRevocationList(c.takePEM(from, listLabel)))
 		}),
 		"PemWriteBioX509Crl": binding.Func2(func(c call, to, h handle) result {
-			_, err := get[*stream](c, to).file.Write(pem.EncodeToMemory(&pem.Block{Type: listLabel, Bytes: list(c, h).Raw}))
+			_, err := c.stream(to).file.Write(pem.EncodeToMemory(&pem.Block{Type: listLabel, Bytes: list(c, h).Raw}))
 			return c.check(err)
 		}),
 		"GetX509CrlNextUpdate": binding.Func1(func(c call, h handle) handle {
@@ -54,41 +53,23 @@ func revocationFunctions() table {
 			return success
 		}),
 
-		"X509ChainBuildOcspRequest": binding.Func2(func(c call, h handle, depth int32) handle { return c.hold(new(question(c, h, depth))) }),
+		"X509ChainBuildOcspRequest": binding.Func2(func(c call, h handle, depth int32) handle { return c.hold(new(c.question(h, depth))) }),
 		"X509BuildOcspRequest": binding.Func2(func(c call, subject, issuer handle) handle {
 			return c.hold(&pki.Question{Subject: c.certificate(subject), Issuer: c.certificate(issuer)})
 		}),
-		"DecodeOcspResponse":      binding.Func2(func(c call, der buffer, size int32) handle { return c.hold(new(slices.Clone(der.Slice(size)))) }),
-		"X509ChainHasStapledOcsp": binding.Func1(func(c call, h handle) result { return platform.BoolOf(c.verification(h).leaf.Staple != nil) }),
-		"X509ChainGetCachedOcspStatus": binding.Func3(func(c call, h handle, cache text, depth int32) pki.Status {
-			q := question(c, h, depth)
-			if status, _ := q.Judge(q.Subject.Staple, time.Now()); status == pki.Valid || status == pki.Revoked {
-				return status
-			}
-			cached, _ := c.readFile(responsePath(cache, q))
-			if status, keepUntil := q.Judge(cached, time.Now()); !keepUntil.IsZero() {
-				return status
-			}
-			return pki.RevocationUnknown
+		"DecodeOcspResponse": binding.Func2(func(c call, der buffer, size int32) handle {
+			return c.hold(new(slices.Clone(der.Slice(size))))
 		}),
-		"X509ChainVerifyOcsp": binding.Func5(func(c call, h, _, response handle, cache text, depth int32) pki.Status {
-			q := question(c, h, depth)
-			der := *get[*[]byte](c, response)
-			status, keepUntil := q.Judge(der, time.Now())
-			if !keepUntil.IsZero() {
-				c.keepResponse(responsePath(cache, q), der)
-			}
-			return status
+		"X509ChainHasStapledOcsp": binding.Func1(func(c call, h handle) result {
+			return platform.BoolOf(c.verification(h).leaf.Staple != nil)
 		}),
-		"X509DecodeOcspToExpiration": binding.Func7(func(c call, der buffer, size int32, request, _ handle, _ mem.Addr, _ int32, expiry mem.Ptr[int64]) result {
-			status, keepUntil := get[*pki.Question](c, request).Judge(der.Slice(size), time.Now())
-			if !keepUntil.IsZero() {
-				expiry.Set(keepUntil.Unix())
-			}
-			return platform.BoolOf(status == pki.Valid || status == pki.Revoked)
-		}),
+		"X509ChainGetCachedOcspStatus": binding.Func3(cachedOCSPStatus),
+		"X509ChainVerifyOcsp":          binding.Func5(verifyOCSP),
+		"X509DecodeOcspToExpiration":   binding.Func7(ocspExpiry),
 	}
-	addEncoders(all, "GetOcspRequestDerSize", "EncodeOcspRequest", func(c call, h handle) ([]byte, error) { return get[*pki.Question](c, h).Encode() })
+	addEncoders(all, "GetOcspRequestDerSize", "EncodeOcspRequest", func(c call, h handle) ([]byte, error) {
+		return get[*pki.Question](c, h).Encode()
+	})
 	return all
 }
 
@@ -102,4 +83,40 @@ func (c call) keepResponse(path string, der []byte) {
 		_, _ = file.Write(der)
 		_ = file.Close()
 	}
+}
+
+// question returns the OCSP question about an element of a verification's chain.
+func (c call) question(h handle, depth int32) pki.Question {
+	return c.verification(h).chain.QuestionAbout(int(depth))
+}
+
+// cachedOCSPStatus looks at the response that the server stapled, and then at the one in the cache.
+func cachedOCSPStatus(c call, h handle, cache text, depth int32) pki.Status {
+	q := c.question(h, depth)
+	if status, _ := q.Judge(q.Subject.Staple, time.Now()); status == pki.Valid || status == pki.Revoked {
+		return status
+	}
+	cached, _ := c.readFile(responsePath(cache, q))
+	if status, keepUntil := q.Judge(cached, time.Now()); !keepUntil.IsZero() {
+		return status
+	}
+	return pki.RevocationUnknown
+}
+
+func verifyOCSP(c call, h, _, response handle, cache text, depth int32) pki.Status {
+	q := c.question(h, depth)
+	der := *get[*[]byte](c, response)
+	status, keepUntil := q.Judge(der, time.Now())
+	if !keepUntil.IsZero() {
+		c.keepResponse(responsePath(cache, q), der)
+	}
+	return status
+}
+
+func ocspExpiry(c call, der buffer, size int32, request, _ handle, _ mem.Addr, _ int32, expiry mem.Ptr[int64]) result {
+	status, keepUntil := get[*pki.Question](c, request).Judge(der.Slice(size), time.Now())
+	if !keepUntil.IsZero() {
+		expiry.Set(keepUntil.Unix())
+	}
+	return platform.BoolOf(status == pki.Valid || status == pki.Revoked)
 }

@@ -15,7 +15,7 @@ import (
 
 // A tlsContext is what connections start from.
 type tlsContext struct {
-	channel.Settings
+	settings  channel.Settings
 	callbacks tlsCallbacks
 }
 
@@ -27,9 +27,9 @@ func (c call) tlsContext(h handle) *tlsContext { return get[*tlsContext](c, h) }
 // settings returns those of a context or a connection.
 func (c call) settings(h handle) *channel.Settings {
 	if context, ok := c.objects.value(h).(*tlsContext); ok {
-		return &context.Settings
+		return &context.settings
 	}
-	return &c.connection(h).Settings
+	return &c.channel(h).Settings
 }
 
 func tlsContextFunctions() table {
@@ -39,7 +39,7 @@ func tlsContextFunctions() table {
 	})
 	addIssuer := binding.Func2(func(c call, h, issuer handle) result {
 		identity := &c.settings(h).Identity
-		identity.Certificate = append(slices.Clip(identity.Certificate), c.adopt(issuer).Raw)
+		identity.Certificate = append(slices.Clip(identity.Certificate), c.takeCertificate(issuer).Raw)
 		return success
 	})
 	useKey := binding.Func2(func(c call, h, key handle) result { return c.check(setKey(&c.settings(h).Identity, c.key(key))) })
@@ -50,31 +50,27 @@ func tlsContextFunctions() table {
 		"Tls13Supported":          binding.Func0(func(call) result { return success }),
 		"SslV2_3Method":           binding.Func0(func(call) mem.Addr { return 1 }),
 		"SslCtxCreate": binding.Func1(func(c call, _ mem.Addr) handle {
-			return c.hold(&tlsContext{Settings: channel.Settings{Suites: channel.DefaultSuites()}})
+			return c.hold(&tlsContext{settings: channel.Settings{Suites: channel.DefaultSuites()}})
 		}),
-		"SslCtxDestroy":          destroyer(),
-		"SslCtxSetQuietShutdown": alreadySo, "SslCtxSetDefaultOcspCallback": alreadySo,
-		"SslCtxUseCertificate": useCertificate, "SslUseCertificate": useCertificate,
-		"SslCtxAddExtraChainCert": addIssuer, "SslAddExtraChainCert": addIssuer,
-		"SslCtxUsePrivateKey": useKey, "SslUsePrivateKey": useKey,
-		"SslCtxCheckPrivateKey": binding.Func1(func(c call, h handle) result { return platform.BoolOf(c.settings(h).Identity.PrivateKey != nil) }),
-		"SslCtxSetProtocolOptions": binding.Proc2(func(c call, h handle, protocols int32) {
-			const systemDefault, tls12, tls13 = 0, 0xC00, 0x3000
-			s := c.settings(h)
-			s.AllowsTLS12, s.AllowsTLS13 = protocols == systemDefault || protocols&tls12 != 0, protocols == systemDefault || protocols&tls13 != 0
+		"SslCtxDestroy":                destroyer(),
+		"SslCtxSetQuietShutdown":       alreadySo,
+		"SslCtxSetDefaultOcspCallback": alreadySo,
+		"SslCtxUseCertificate":         useCertificate,
+		"SslUseCertificate":            useCertificate,
+		"SslCtxAddExtraChainCert":      addIssuer,
+		"SslAddExtraChainCert":         addIssuer,
+		"SslCtxUsePrivateKey":          useKey,
+		"SslUsePrivateKey":             useKey,
+		"SslCtxCheckPrivateKey": binding.Func1(func(c call, h handle) result {
+			return platform.BoolOf(c.settings(h).Identity.PrivateKey != nil)
 		}),
+		"SslCtxSetProtocolOptions": binding.Proc2(setProtocols),
 		"SslCtxSetEncryptionPolicy": binding.Func2(func(_ call, _ handle, policy int32) result {
 			const noEncryption = 2
 			return platform.BoolOf(policy != noEncryption)
 		}),
 		// The class library drops from a policy the suites that have no name here, and joins the rest with colons.
-		"GetOpenSslCipherSuiteName": binding.Func3(func(c call, _ handle, id int32, isOlder mem.Ptr[result]) text {
-			isOlder.Set(platform.BoolOf(!channel.IsForTLS13(uint16(id))))
-			if !slices.ContainsFunc(channel.KnownSuites(), func(s *tls.CipherSuite) bool { return int32(s.ID) == id }) {
-				return 0
-			}
-			return c.lasting(tls.CipherSuiteName(uint16(id)))
-		}),
+		"GetOpenSslCipherSuiteName": binding.Func3(suiteName),
 		"SslCtxSetCiphers": binding.Func3(func(c call, h handle, older, newer text) result {
 			c.settings(h).Suites = append(suitesNamed(newer, true), suitesNamed(older, false)...)
 			return platform.BoolOf(len(c.settings(h).Suites) > 0)
@@ -88,18 +84,22 @@ func tlsContextFunctions() table {
 		}),
 		"SslCtxSetData": binding.Func2(func(call, handle, mem.Addr) result { return success }),
 		"SslCtxSetAlpnSelectCb": binding.Proc3(func(c call, h handle, callback, _ mem.Addr) {
-			c.tlsContext(h).callbacks.pickProtocol, c.settings(h).PicksProtocol = callback, true
+			c.tlsContext(h).callbacks.pickProtocol = callback
+			c.settings(h).PicksProtocol = true
 		}),
 		"SslCtxSetKeylogCallback": binding.Proc2(func(c call, h handle, callback mem.Addr) {
-			c.tlsContext(h).callbacks.logKey, c.settings(h).LogsKeys = callback, true
+			c.tlsContext(h).callbacks.logKey = callback
+			c.settings(h).LogsKeys = true
 		}),
 
 		"GetDefaultSignatureAlgorithms": binding.Func2(func(_ call, to mem.Ptr[tls.SignatureScheme], count sizePtr) int32 {
-			count.Set(int32(copy(to.Slice(count.Get()), schemesWhere(func(string) bool { return true }))))
+			all := schemesWhere(func(string) bool { return true })
+			count.Set(int32(copy(to.Slice(count.Get()), all)))
 			return 0
 		}),
 		// The list is the default one without either or both of RSA's paddings.
-		"SslSetSigalgs": binding.Func2(setSchemes), "SslSetClientSigalgs": binding.Func2(setSchemes),
+		"SslSetSigalgs":       binding.Func2(setSchemes),
+		"SslSetClientSigalgs": binding.Func2(setSchemes),
 	}
 }
 
@@ -123,8 +123,8 @@ func setKey(identity *tls.Certificate, key *pki.Key) error {
 	return nil
 }
 
-// suitesNamed returns those of one version. Null stands for the default. The list that would also allow no encryption stands
-// for all, with the default first.
+// suitesNamed reads a list of cipher suites for one version of TLS. Null means the default ones. A list that starts with "ALL:"
+// means every known one, with the default ones first.
 func suitesNamed(list text, areForTLS13 bool) (suites []uint16) {
 	isAll := list != 0 && strings.HasPrefix(list.String(), "ALL:")
 	if list == 0 || isAll {
@@ -161,4 +161,19 @@ func schemesWhere(isWanted func(family string) bool) (schemes []tls.SignatureSch
 func setSchemes(c call, h handle, list text) result {
 	c.settings(h).Schemes = schemesWhere(func(family string) bool { return strings.Contains(list.String(), family) })
 	return success
+}
+
+func setProtocols(c call, h handle, protocols int32) {
+	const systemDefault, tls12, tls13 = 0, 0xC00, 0x3000
+	s := c.settings(h)
+	s.AllowsTLS12 = protocols == systemDefault || protocols&tls12 != 0
+	s.AllowsTLS13 = protocols == systemDefault || protocols&tls13 != 0
+}
+
+func suiteName(c call, _ handle, id int32, isOlder mem.Ptr[result]) text {
+	isOlder.Set(platform.BoolOf(!channel.IsForTLS13(uint16(id))))
+	if !slices.ContainsFunc(channel.KnownSuites(), func(s *tls.CipherSuite) bool { return int32(s.ID) == id }) {
+		return 0
+	}
+	return c.staticText(tls.CipherSuiteName(uint16(id)))
 }

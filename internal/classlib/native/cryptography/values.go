@@ -13,16 +13,21 @@ import (
 
 // valueFunctions are about the small parts of keys and certificates: a *big.Int, a *[]byte, a pki.OID or a *pki.Extension.
 func valueFunctions() table {
-	copyOut := binding.Func3(func(c call, h handle, to buffer, room int32) int32 { return offer(to, room, *get[*[]byte](c, h)) })
+	copyOut := binding.Func3(func(c call, h handle, to buffer, room int32) int32 {
+		return writeOrMeasure(to, room, *get[*[]byte](c, h))
+	})
 	all := table{
-		"BigNumDestroy": destroyer(), "Asn1ObjectFree": destroyer(), "Asn1OctetStringFree": destroyer(),
-		"GetBigNumBytes": binding.Func1(func(c call, h handle) int32 { return int32(len(get[*big.Int](c, h).Bytes())) }),
+		"BigNumDestroy":       destroyer(),
+		"Asn1ObjectFree":      destroyer(),
+		"Asn1OctetStringFree": destroyer(),
+		"GetBigNumBytes":      binding.Func1(func(c call, h handle) int32 { return int32(len(get[*big.Int](c, h).Bytes())) }),
 		"BigNumToBinary": binding.Func2(func(c call, h handle, to buffer) int32 {
 			digits := get[*big.Int](c, h).Bytes()
 			return c.fill(to, int32(len(digits)), digits, nil)
 		}),
-		"GetAsn1StringBytes": copyOut, "GetX509NameRawBytes": copyOut,
-		"Asn1OctetStringNew": binding.Func0(func(c call) handle { return c.hold(new([]byte)) }),
+		"GetAsn1StringBytes":  copyOut,
+		"GetX509NameRawBytes": copyOut,
+		"Asn1OctetStringNew":  binding.Func0(func(c call) handle { return c.hold(new([]byte)) }),
 		"Asn1OctetStringSet": binding.Func3(func(c call, h handle, data buffer, size int32) result {
 			*get[*[]byte](c, h) = append([]byte(nil), data.Slice(size)...)
 			return success
@@ -48,81 +53,43 @@ func valueFunctions() table {
 			if found == "" {
 				return 0
 			}
-			name.Set(c.lasting(found))
+			name.Set(c.staticText(found))
 			return success
 		}),
 
 		"X509ExtensionCreateByObj": binding.Func3(func(c call, oid handle, isCritical result, value handle) handle {
 			return c.hold(&pki.Extension{OID: get[pki.OID](c, oid), IsCritical: isCritical != 0, Value: *get[*[]byte](c, value)})
 		}),
-		"X509ExtensionDestroy":     binding.Func1(func(c call, h handle) result { c.release(h); return success }),
-		"X509ExtensionGetOid":      binding.Func1(func(c call, h handle) handle { return c.lend(h, get[*pki.Extension](c, h).OID) }),
-		"X509ExtensionGetData":     binding.Func1(func(c call, h handle) handle { return c.lend(h, &get[*pki.Extension](c, h).Value) }),
-		"X509ExtensionGetCritical": binding.Func1(func(c call, h handle) result { return platform.BoolOf(get[*pki.Extension](c, h).IsCritical) }),
-		"X509V3ExtPrint": binding.Func2(func(c call, to, h handle) result {
-			extension := get[*pki.Extension](c, h)
-			description, err := extension.Text()
-			if errors.Is(err, errors.ErrUnsupported) {
-				panic(vm.Unsupported("formatting the extension " + extension.OID.Name()))
-			}
-			get[*stream](c, to).Add([]byte(description))
-			return platform.BoolOf(err == nil)
+		"X509ExtensionDestroy": binding.Func1(func(c call, h handle) result {
+			c.release(h)
+			return success
 		}),
+		"X509ExtensionGetOid":  binding.Func1(func(c call, h handle) handle { return c.lend(h, get[*pki.Extension](c, h).OID) }),
+		"X509ExtensionGetData": binding.Func1(func(c call, h handle) handle { return c.lend(h, &get[*pki.Extension](c, h).Value) }),
+		"X509ExtensionGetCritical": binding.Func1(func(c call, h handle) result {
+			return platform.BoolOf(get[*pki.Extension](c, h).IsCritical)
+		}),
+		"X509V3ExtPrint": binding.Func2(describeExtension),
 	}
-	addEncoders(all, "GetAsn1IntegerDerSize", "EncodeAsn1Integer", func(c call, h handle) ([]byte, error) { return *get[*[]byte](c, h), nil })
+	addEncoders(all, "GetAsn1IntegerDerSize", "EncodeAsn1Integer", func(c call, h handle) ([]byte, error) {
+		return *get[*[]byte](c, h), nil
+	})
 	return all
 }
 
 func (c call) holdOID(oid pki.OID) handle {
 	if oid == "" {
-		return c.holdMade(nil, errors.New("unknown object identifier"))
+		return c.holdOrFail(nil, errors.New("unknown object identifier"))
 	}
 	return c.hold(oid)
 }
 
-// offer writes bytes and returns 1, or returns minus their number if they do not fit.
-func offer(to buffer, room int32, data []byte) int32 {
-	if to == 0 || int(room) < len(data) {
-		return -int32(len(data))
+func describeExtension(c call, to, h handle) result {
+	extension := get[*pki.Extension](c, h)
+	description, err := extension.Text()
+	if errors.Is(err, errors.ErrUnsupported) {
+		panic(vm.Unsupported("formatting the extension " + extension.OID.Name()))
 	}
-	copy(to.Slice(int32(len(data))), data)
-	return 1
-}
-
-// writeText writes as much as fits before a zero, and returns how much that is.
-func writeText(to buffer, room int32, s string) int32 {
-	if room <= 0 {
-		return 0
-	}
-	s = s[:min(len(s), int(room)-1)]
-	return int32(copy(to.Slice(int32(len(s)+1)), s+"\x00") - 1)
-}
-
-// A number is a pair of parameters: big-endian bytes, which may be absent, and their count.
-type number struct {
-	digits buffer
-	size   int32
-}
-
-func (n number) value() *big.Int {
-	if n.digits == 0 || n.size == 0 {
-		return nil
-	}
-	return new(big.Int).SetBytes(n.digits.Slice(n.size))
-}
-
-// A numberOut is a pair of parameters that receive a number's handle and its size.
-type numberOut struct {
-	handle mem.Ptr[handle]
-	size   sizePtr
-}
-
-// set hands out a number, or none for nil. It is the receiver's to release if the lender is zero.
-func (n numberOut) set(c call, lender handle, value *big.Int) {
-	n.handle.Set(0)
-	n.size.Set(0)
-	if value != nil {
-		n.handle.Set(c.lend(lender, value))
-		n.size.Set(int32(value.BitLen()+7) / 8)
-	}
+	c.stream(to).queue.Add([]byte(description))
+	return platform.BoolOf(err == nil)
 }

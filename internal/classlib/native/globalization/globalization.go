@@ -1,12 +1,15 @@
 // Package globalization stands for libSystem.Globalization.Native, without ICU. Every answer comes from tables that
 // the programs in gen write from Unicode's and CLDR's data, in the versions of ICU 78.
+//
+// The bound functions are in locales.go, calendars.go, sorting.go, text.go and zones.go. The name of a culture is parsed by
+// identifier.go, matched to the recorded locales by resolve.go, and looked up in the text tables by facts.go. The algorithms for text
+// are in packages collation, ucd and idna.
 package globalization
 
 import (
 	"maps"
 	"strings"
 	"sync"
-	"unicode/utf16"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
@@ -17,17 +20,21 @@ import (
 
 // Library is one runtime's instance.
 type Library struct {
-	process *platform.Process
+	locales resolver
 	sorters sorters
 }
 
-// New returns the library of one runtime.
-func New(process *platform.Process) *Library { return &Library{process: process} }
+// New returns the library of one runtime, whose environment names the default locale.
+func New(environment *platform.Environment) *Library { return &Library{locales: resolver{environment}} }
 
+// A call is what each function is given.
 type call struct {
-	Thread *vm.Thread
-	*Library
+	thread  *vm.Thread
+	locales resolver
+	sorters *sorters
 }
+
+func (l *Library) callOn(t *vm.Thread) call { return call{t, l.locales, &l.sorters} }
 
 type (
 	table  = binding.Table[call]
@@ -37,6 +44,7 @@ type (
 
 var functions = sync.OnceValue(func() table {
 	all := localeFunctions()
+	maps.Copy(all, calendarFunctions())
 	maps.Copy(all, sortingFunctions())
 	maps.Copy(all, textFunctions())
 	maps.Copy(all, zoneFunctions())
@@ -49,7 +57,7 @@ func (l *Library) Native(m *types.Method, entry string) vm.Native {
 	if !ok {
 		return nil
 	}
-	return binding.Bind(m, f, func(t *vm.Thread) call { return call{t, l} })
+	return binding.Bind(m, f, l.callOn)
 }
 
 // Export returns a function for a program that imports it, or nil.
@@ -59,50 +67,5 @@ func (l *Library) Export(entry string) platform.Export {
 	if !ok || !hasPrefix {
 		return nil
 	}
-	return platform.ExportOf(f, func(t *vm.Thread) call { return call{t, l} })
-}
-
-// wideText is the address of UTF-16 text that ends with a zero.
-type wideText mem.Addr
-
-func (t wideText) String() string {
-	if t == 0 {
-		return ""
-	}
-	return mem.Addr(t).WideString()
-}
-
-// identifier reads the name of a locale that GetLocaleName has accepted.
-func (t wideText) identifier() identifier {
-	id, _ := parseIdentifier(t.String())
-	return id
-}
-
-// encode writes as much of some text as fits, and returns the length of all of it.
-func encode(to chars, room int32, text string) int32 {
-	units := utf16.Encode([]rune(text))
-	copy(to.Slice(room), units)
-	return int32(len(units))
-}
-
-// terminated writes some text and a zero, and reports whether they fit.
-func terminated(to chars, room int32, text string) platform.Bool {
-	return platform.BoolOf(encode(to, room, text+"\x00") <= room)
-}
-
-// A resultCode is a ResultCode.
-type resultCode int32
-
-const (
-	success resultCode = iota
-	unknownError
-	shortBuffer
-)
-
-// fitted is [terminated] for the functions that return a code.
-func fitted(to chars, room int32, text string) resultCode {
-	if terminated(to, room, text) == 0 {
-		return shortBuffer
-	}
-	return success
+	return platform.ExportOf(f, l.callOn)
 }

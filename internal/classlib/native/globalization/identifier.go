@@ -33,8 +33,10 @@ func parseIdentifier(name string) (id identifier, ok bool) {
 		}
 	}
 	parts := strings.Split(strings.ToLower(strings.ReplaceAll(name, "_", "-")), "-")
-	if start := slices.IndexFunc(parts, isSingleton); start >= 0 && !hasKeywords && id.readExtensions(parts[start:]) {
-		parts = parts[:start]
+	if start := slices.IndexFunc(parts, isSingleton); start >= 0 && !hasKeywords {
+		if hasExtensions := id.readExtensions(parts[start:]); hasExtensions {
+			parts = parts[:start]
+		}
 	}
 	id.readBase(parts)
 	return id, len(id.language) <= longestLanguage
@@ -82,7 +84,8 @@ func (id *identifier) readExtensions(parts []string) (ok bool) {
 		} else {
 			id.keywords[singleton] = strings.Join(content, "-")
 		}
-		parts, ok = parts[1+len(content):], true
+		parts = parts[1+len(content):]
+		ok = true
 	}
 	return ok
 }
@@ -145,4 +148,29 @@ func (id identifier) String() string {
 		return id.base()
 	}
 	return id.base() + "@" + strings.Join(keywords, ";")
+}
+
+// formerLanguages have the three letters of the code that replaced them.
+var formerLanguages = []string{"in", "iw", "ji", "jw", "sh"}
+
+// twoLetters returns the short code of a language or region that has one.
+func twoLetters(code string, kind textKind) string {
+	// Most codes of three are those of recorded languages, or of regions by number.
+	if len(code) != 3 || isRecorded(code) || isRecorded("-"+code) {
+		return code
+	}
+	field := "\t" + kind.key() + "=" + code
+	rest := localeData
+	for {
+		before, after, ok := strings.Cut(rest, field)
+		if !ok {
+			return code
+		}
+		name, _, _ := strings.Cut(before[strings.LastIndexByte(before, '\n')+1:], "\t")
+		name = strings.TrimLeft(name, "+-")
+		if len(name) == 2 && !slices.Contains(formerLanguages, name) {
+			return name
+		}
+		rest = after
+	}
 }

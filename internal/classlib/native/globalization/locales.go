@@ -9,10 +9,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
-	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
@@ -24,11 +22,11 @@ func localeFunctions() table {
 		"LoadICU":       binding.Func0(func(call) platform.Bool { return 1 }),
 		"GetICUVersion": binding.Func0(func(call) int32 { return icuVersion }),
 		"GetDefaultLocaleName": binding.Func2(func(c call, to chars, room int32) platform.Bool {
-			return terminated(to, room, c.defaultLocale().base())
+			return writeTerminated(to, room, c.locales.defaultLocale().base())
 		}),
 		"GetLocaleName": binding.Func3(func(_ call, name wideText, to chars, room int32) platform.Bool {
 			id, ok := parseIdentifier(name.String())
-			return terminated(to, room, cmp.Or(formerTags[id.String()], id.String())) & platform.BoolOf(ok)
+			return writeTerminated(to, room, cmp.Or(formerTags[id.String()], id.String())) & platform.BoolOf(ok)
 		}),
 		"IsPredefinedLocale": binding.Func1(func(_ call, name wideText) platform.Bool {
 			base := name.identifier().base()
@@ -37,7 +35,7 @@ func localeFunctions() table {
 		}),
 		"GetLocales": binding.Func2(listLocales),
 		"GetLocaleInfoString": binding.Func5(func(c call, name wideText, kind textKind, to chars, room int32, user wideText) platform.Bool {
-			return terminated(to, room, c.localeText(name.identifier(), kind, user))
+			return writeTerminated(to, room, c.localeText(name.identifier(), kind, user))
 		}),
 		"GetLocaleInfoInt": binding.Func3(func(c call, name wideText, kind uint32, result intPtr) platform.Bool {
 			return platform.Bool(copy(result.Slice(1), numbers(c.format(name, "i%x", kind))))
@@ -52,33 +50,10 @@ func localeFunctions() table {
 			return 1
 		}),
 		"GetLocaleTimeFormat": binding.Func4(func(c call, name wideText, isShort platform.Bool, to chars, room int32) platform.Bool {
-			return terminated(to, room, c.format(name, "t%d", platform.BoolOf(isShort != 0)))
-		}),
-		"GetCalendars": binding.Func3(func(c call, name wideText, result mem.Ptr[calendarID], room int32) int32 {
-			calendars := numbers(c.format(name, "c"))
-			count := min(int32(len(calendars)), room)
-			for i := range count {
-				result.Slice(room)[i] = calendarID(calendars[i])
-			}
-			return count
-		}),
-		"GetCalendarInfo": binding.Func5(func(c call, name wideText, calendar calendarID, kind int32, to chars, room int32) resultCode {
-			return fitted(to, room, c.calendarText(name, calendar, kind))
-		}),
-		"EnumCalendarInfo":     binding.Func5(listCalendarTexts),
-		"GetLatestJapaneseEra": binding.Func0(func(call) int32 { return int32(len(japaneseEras) - 1) }),
-		"GetJapaneseEraStartDate": binding.Func4(func(_ call, era uint32, year, month, day intPtr) platform.Bool {
-			if int(era) >= len(japaneseEras) {
-				return 0
-			}
-			*year.At(), *month.At(), *day.At() = japaneseEras[era][0], japaneseEras[era][1], japaneseEras[era][2]
-			return 1
+			return writeTerminated(to, room, c.format(name, "t%d", platform.BoolOf(isShort != 0)))
 		}),
 	}
 }
-
-// japaneseEras lists the first days of the modern eras.
-var japaneseEras = [][3]int32{{1868, 10, 23}, {1912, 7, 30}, {1926, 12, 25}, {1989, 1, 8}, {2019, 5, 1}}
 
 // formerTags are those from before BCP 47 that ICU replaces, as they read when taken for ordinary ones.
 var formerTags = map[string]string{
@@ -87,8 +62,9 @@ var formerTags = map[string]string{
 	"@i=lux": "lb", "@i=ami": "ami", "@i=bnn": "bnn", "@i=pwn": "pwn", "@i=tao": "tao", "@i=tay": "tay", "@i=tsu": "tsu",
 }
 
+// format returns a fact about a locale, whose key is given as for fmt.Sprintf.
 func (c call) format(name wideText, key string, args ...any) string {
-	return c.formats(name.identifier(), regionDetails).get(fmt.Sprintf(key, args...))
+	return c.locales.formats(name.identifier(), regionDetails).get(fmt.Sprintf(key, args...))
 }
 
 func numbers(list string) (all []int32) {
@@ -98,22 +74,6 @@ func numbers(list string) (all []int32) {
 		}
 	}
 	return all
-}
-
-// A calendarID is a CalendarId.
-type calendarID uint16
-
-// calendarText falls back on the Gregorian calendar for one that the locale does not use.
-func (c call) calendarText(name wideText, calendar calendarID, kind int32) string {
-	const gregorian = 1
-	return cmp.Or(c.format(name, "c%d.%d", calendar, kind), c.format(name, "c%d.%d", gregorian, kind))
-}
-
-func listCalendarTexts(c call, callback mem.Addr, name wideText, calendar calendarID, kind int32, context mem.Addr) platform.Bool {
-	for value := range strings.SplitSeq(c.calendarText(name, calendar, kind), "|") {
-		c.Thread.Call(c.Thread.Runtime.MethodAt(callback), c.Thread.Objects.NewString(value).At(abi.StringCharsOffset), context)
-	}
-	return 1
 }
 
 // A textKind is a LocaleStringData. Those that are not named here are formats.
@@ -148,15 +108,15 @@ func (c call) localeText(id identifier, kind textKind, user wideText) string {
 	case regionCode:
 		return id.region
 	case parentName:
-		return shorter(id.base())
+		return withoutLastPart(id.base())
 	case longLanguageCode:
 		return facts{localeLine(id.language), localeLine("+" + id.language)}.get(kind.key())
 	case longRegionCode:
 		return facts{localeLine("-" + id.region)}.get(kind.key())
 	case localizedName, localizedLanguage:
-		// DisplayName would swallow an exception from here. It only gets this far if it has the native name from before.
+		// This crashes, since DisplayName would swallow an exception. It gets this far only if it has the native name cached.
 		if !hasDetails() {
-			c.Thread.Crash(errors.New("vitro does not support " + omittedNames))
+			c.thread.Crash(errors.New("vitro does not support " + omittedNames))
 		}
 		return localeName(id, kind, user.identifier())
 	case englishName, englishLanguage, englishRegion:
@@ -167,12 +127,12 @@ func (c call) localeText(id identifier, kind textKind, user wideText) string {
 		}
 		return ownName(id, kind, id)
 	case nativeCurrency:
-		return c.formats(id, extraDetails).get(kind.key())
+		return c.locales.formats(id, extraDetails).get(kind.key())
 	}
-	return c.formats(id, regionDetails).get(kind.key())
+	return c.locales.formats(id, regionDetails).get(kind.key())
 }
 
-// ownName spares the usual cultures the table of all names.
+// ownName returns an English or native name. A recorded locale has those in its own line, so the table of all names stays packed.
 func ownName(id identifier, kind textKind, language identifier) string {
 	if len(id.keywords) == 0 && isRecorded(id.base()) {
 		return inherit(id.base(), localeLine).get(kind.key())

@@ -25,8 +25,6 @@ const (
 func (o compareOptions) has(option compareOptions) bool { return o&option != 0 }
 
 func rulesOf(locale identifier) string {
-	// The rules are unpacked with the root order.
-	rootOrder()
 	return collation.Rules(locale.base(), strings.ToLower(locale.keywords["collation"]))
 }
 

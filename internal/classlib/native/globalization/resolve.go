@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitro/vitro/internal/classlib/platform"
+
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
@@ -43,10 +45,13 @@ func (id identifier) nearest() (name string, ok bool) {
 	return home, ok
 }
 
-// formats returns the facts of a locale. A language in a region that CLDR does not pair it with keeps its words, and takes
-// the region's currency, calendars, week and clock. A language that ICU lacks is replaced by the user's. It is given the
-// table that has the wanted fact for such a pair.
-func (c call) formats(id identifier, pairs detailTable) facts {
+// A resolver finds the facts of any locale, even one that the tables lack. That depends on the user's own locale.
+type resolver struct{ environment *platform.Environment }
+
+// formats returns the facts of a locale. A language that ICU lacks is replaced by the user's. A language in a region that CLDR does
+// not pair it with keeps its words, and takes the region's currency, calendars, week and clock. The table pairs is where the
+// wanted fact is kept for such a language and region.
+func (r resolver) formats(id identifier, pairs detailTable) facts {
 	if len(id.keywords) == 0 && isRecorded(id.base()) {
 		return inherit(id.base(), localeLine)
 	}
@@ -59,7 +64,7 @@ func (c call) formats(id identifier, pairs detailTable) facts {
 			all = facts{localeLine("+" + id.language)}
 			region = unknownRegion
 		}
-		name, home = c.fallback()
+		name, home = r.fallback()
 	}
 	all = append(all, keywordFacts(name, id)...)
 	if region != "" && (name == home || !isKnown) {
@@ -73,8 +78,8 @@ func (c call) formats(id identifier, pairs detailTable) facts {
 }
 
 // fallback returns the locale that stands in for those that ICU lacks, and its home.
-func (c call) fallback() (name, home string) {
-	user := c.defaultLocale()
+func (r resolver) fallback() (name, home string) {
+	user := r.defaultLocale()
 	name, isKnown := user.nearest()
 	if !isKnown || user.language == "" {
 		return unknownLanguage, unknownLanguage
@@ -109,11 +114,11 @@ func keywordFacts(name string, id identifier) (all facts) {
 }
 
 // defaultLocale reads a POSIX name such as de_DE.UTF-8@euro. The C locale is the invariant culture.
-func (c call) defaultLocale() identifier {
+func (r resolver) defaultLocale() identifier {
 	var name string
 	for _, variable := range []string{"LC_ALL", "LC_MESSAGES", "LANG"} {
 		// ICU takes the first that is set, even to nothing.
-		if value, isSet := c.process.Environment.Lookup(variable); isSet {
+		if value, isSet := r.environment.Lookup(variable); isSet {
 			name = value
 			break
 		}
@@ -128,27 +133,4 @@ func (c call) defaultLocale() identifier {
 		id.variants = append(id.variants, strings.ToUpper(variant))
 	}
 	return id
-}
-
-// formerLanguages have the three letters of the code that replaced them.
-var formerLanguages = []string{"in", "iw", "ji", "jw", "sh"}
-
-// twoLetters returns the short code of a language or region that has one.
-func twoLetters(code string, kind textKind) string {
-	// Most codes of three are those of recorded languages, or of regions by number.
-	if len(code) != 3 || isRecorded(code) || isRecorded("-"+code) {
-		return code
-	}
-	for rest, field := localeData, "\t"+kind.key()+"="+code; ; {
-		before, after, ok := strings.Cut(rest, field)
-		if !ok {
-			return code
-		}
-		name, _, _ := strings.Cut(before[strings.LastIndexByte(before, '\n')+1:], "\t")
-		name = strings.TrimLeft(name, "+-")
-		if len(name) == 2 && !slices.Contains(formerLanguages, name) {
-			return name
-		}
-		rest = after
-	}
 }

@@ -9,9 +9,6 @@ import (
 	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
-// Details returns the embedded file that only the users of CultureInfo, RegionInfo and TimeZoneInfo can need.
-func Details() string { return detailData }
-
 func checkTable(err error) {
 	if err != nil {
 		panic(vm.Failf(contract.BadImageFormatException, "The program's culture data is damaged: %v. Copy or build it again.", err))

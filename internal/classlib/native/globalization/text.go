@@ -52,7 +52,11 @@ func isNormalized(_ call, name normalizationForm, start chars, length int32) pla
 		return unknownForm
 	}
 	text := start.Slice(length)
-	return platform.BoolOf(characters().IsSurelyNormal(form, text) || slices.Equal(characters().AppendNormal(nil, form, text), text))
+	if characters().IsSurelyNormal(form, text) {
+		return 1
+	}
+	normal := characters().AppendNormal(nil, form, text)
+	return platform.BoolOf(slices.Equal(normal, text))
 }
 
 // normalize returns the length of the whole result, and writes as much as fits.

@@ -27,13 +27,6 @@ func zoneFunctions() table {
 	}
 }
 
-func lengthIfFits(to chars, room int32, text string) int32 {
-	if length := encode(to, room, text); length <= room {
-		return length
-	}
-	return 0
-}
-
 // A zoneNameKind is a TimeZoneDisplayNameType.
 type zoneNameKind uint32
 
@@ -44,11 +37,11 @@ func zoneName(c call, locale, zone wideText, kind zoneNameKind, to chars, room i
 	id, ok := parseIdentifier(locale.String())
 	language, isKnown := id.nearest()
 	if !isKnown {
-		language, _ = c.fallback()
+		language, _ = c.locales.fallback()
 	}
 	// TimeZoneInfo asks for this one as it starts, which must not cost it the table of all.
 	if kind == standardName && zone.String() == "UTC" {
-		return fitted(to, room, inherit(language, localeLine).get("utc"))
+		return writeResult(to, room, inherit(language, localeLine).get("utc"))
 	}
 	// A program that was built without the names has no reference to TimeZoneInfo, which still asks for those of the local zone.
 	// Told that there are none, that uses the zone's own abbreviations.
@@ -60,5 +53,5 @@ func zoneName(c call, locale, zone wideText, kind zoneNameKind, to chars, room i
 	if !ok || int(kind) >= len(names) {
 		return unknownError
 	}
-	return fitted(to, room, names[kind])
+	return writeResult(to, room, names[kind])
 }

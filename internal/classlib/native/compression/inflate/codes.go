@@ -38,7 +38,7 @@ type code struct {
 	symbols [literalSymbols]uint16
 }
 
-// set reports whether the lengths use all codes, or else at most one of one bit.
+// set builds the code from each symbol's length. It reports whether that is valid: complete, or at most one code of one bit.
 func (c *code) set(lengths []uint8) bool {
 	clear(c.counts[:])
 	for _, length := range lengths {

@@ -12,17 +12,18 @@ type blockHeader struct {
 var lengthOrder = [...]uint8{16, 17, 18, 0, 8, 7, 9, 6, 10, 5, 11, 4, 12, 3, 13, 2, 14, 1, 15}
 
 func (f *Inflater) codeCounts() error {
-	if !f.has(5 + 5 + 4) {
+	if !f.input.has(5 + 5 + 4) {
 		return errPaused
 	}
 	h := &f.header
-	h.literals = EndOfBlock + 1 + f.take(5)
-	h.distances = 1 + f.take(5)
-	h.lengthCodes = 4 + f.take(4)
+	h.literals = EndOfBlock + 1 + f.input.take(5)
+	h.distances = 1 + f.input.take(5)
+	h.lengthCodes = 4 + f.input.take(4)
 	if h.literals > EndOfBlock+1+len(Lengths) || h.distances > len(Distances) {
 		return ErrCorrupt
 	}
-	h.known, f.next = 0, (*Inflater).lengthCode
+	h.known = 0
+	f.next = (*Inflater).lengthCode
 	clear(h.lengths[:len(lengthOrder)])
 	return nil
 }
@@ -30,15 +31,17 @@ func (f *Inflater) codeCounts() error {
 func (f *Inflater) lengthCode() error {
 	h := &f.header
 	for ; h.known < h.lengthCodes; h.known++ {
-		if !f.has(3) {
+		if !f.input.has(3) {
 			return errPaused
 		}
-		h.lengths[lengthOrder[h.known]] = uint8(f.take(3))
+		h.lengths[lengthOrder[h.known]] = uint8(f.input.take(3))
 	}
-	if !h.lengthCode.set(h.lengths[:len(lengthOrder)]) {
+	isValid := h.lengthCode.set(h.lengths[:len(lengthOrder)])
+	if !isValid {
 		return ErrCorrupt
 	}
-	h.known, f.next = 0, (*Inflater).codeLengths
+	h.known = 0
+	f.next = (*Inflater).codeLengths
 	return nil
 }
 
@@ -49,19 +52,19 @@ func (f *Inflater) codeLengths() error {
 	h := &f.header
 	lengths := h.lengths[:h.literals+h.distances]
 	for h.known < len(lengths) {
-		f.fill()
-		e := h.lengthCode.find(f.bits)
+		f.input.fill()
+		e := h.lengthCode.find(f.input.bits)
 		length := uint8(e.symbol())
 		times := Span{First: 1}
 		repeat := e.symbol() - longestCode - 1
 		if 0 <= repeat && repeat < len(repeats) {
 			length, times = 0, repeats[repeat]
 		}
-		if !f.has(e.length() + uint(times.Bits)) {
+		if !f.input.has(e.length() + uint(times.Bits)) {
 			return errPaused
 		}
-		f.take(e.length())
-		end := h.known + int(times.First) + f.take(uint(times.Bits))
+		f.input.take(e.length())
+		end := h.known + int(times.First) + f.input.take(uint(times.Bits))
 		if e == invalid || end > len(lengths) || repeat == 0 && h.known == 0 {
 			return ErrCorrupt
 		}
@@ -72,7 +75,9 @@ func (f *Inflater) codeLengths() error {
 			lengths[h.known] = length
 		}
 	}
-	if lengths[EndOfBlock] == 0 || !f.dynamic.literals.set(lengths[:h.literals]) || !f.dynamic.distances.set(lengths[h.literals:]) {
+	areLiteralsValid := f.dynamic.literals.set(lengths[:h.literals])
+	areDistancesValid := f.dynamic.distances.set(lengths[h.literals:])
+	if lengths[EndOfBlock] == 0 || !areLiteralsValid || !areDistancesValid {
 		return ErrCorrupt
 	}
 	f.next = (*Inflater).symbols

@@ -10,10 +10,7 @@ import (
 	"crypto/tls"
 	"errors"
 	"io"
-	"net"
-	"os"
 	"sync"
-	"time"
 
 	"github.com/vitro/vitro/internal/classlib/platform"
 )
@@ -88,9 +85,10 @@ func (c *Channel) Handshake() (Status, error) {
 		if err != nil {
 			return Failed, err
 		}
-		c.conn = tls.Client(transport{c}, config)
 		if c.IsServer {
 			c.conn = tls.Server(transport{c}, config)
+		} else {
+			c.conn = tls.Client(transport{c}, config)
 		}
 		c.start(c.conn.Handshake)
 	}
@@ -123,7 +121,7 @@ func (c *Channel) step() (Status, error) {
 	return c.status, c.err
 }
 
-// pause returns from a step, and reports whether there is another.
+// pause suspends the coroutine, so that step returns a status. It reports false if the channel is closed meanwhile.
 func (c *Channel) pause(status Status) bool {
 	c.status = status
 	return c.yield()
@@ -133,23 +131,27 @@ func (c *Channel) pause(status Status) bool {
 func (c *Channel) IsHandshaking() bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	return c.conn == nil || c.resume != nil
+	return c.isHandshaking()
 }
+
+func (c *Channel) isHandshaking() bool { return c.conn == nil || c.resume != nil }
 
 // Read decrypts a record of the input.
 func (c *Channel) Read(to []byte) (int, Status, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.conn == nil || c.resume != nil {
+	if c.isHandshaking() {
 		return 0, Failed, errMidHandshake
-	} else if c.isAskedToRenegotiate() {
+	}
+	if c.isAskedToRenegotiate() {
 		c.renegotiate()
 		if _, err := c.step(); err != nil {
 			return 0, Failed, err
 		}
 		return 0, NeedsInput, nil
 	}
-	switch size, err := c.conn.Read(to); {
+	size, err := c.conn.Read(to)
+	switch {
 	case size > 0:
 		return size, Done, nil
 	case errors.Is(err, errNoInput):
@@ -167,7 +169,7 @@ var errMidHandshake = errors.New("data cannot pass during a handshake")
 func (c *Channel) Write(data []byte) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.conn == nil || c.resume != nil {
+	if c.isHandshaking() {
 		return errMidHandshake
 	}
 	_, err := c.conn.Write(data)
@@ -178,43 +180,8 @@ func (c *Channel) Write(data []byte) error {
 func (c *Channel) Shutdown() error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.conn == nil || c.resume != nil {
+	if c.isHandshaking() {
 		return errMidHandshake
 	}
 	return c.conn.CloseWrite()
 }
-
-// A transport is the net.Conn that crypto/tls sees.
-type transport struct{ c *Channel }
-
-// errNoInput is one after which crypto/tls can read on.
-var errNoInput = os.ErrDeadlineExceeded
-
-func (t transport) Read(to []byte) (int, error) {
-	for c := t.c; ; {
-		if size := c.In.Take(to); size > 0 {
-			c.renegotiation.watch(to[:size])
-			return size, nil
-		} else if c.yield == nil || c.renegotiation.isComplete {
-			return 0, errNoInput
-		} else if !c.pause(NeedsInput) {
-			return 0, errAbandoned
-		}
-	}
-}
-
-func (t transport) Write(data []byte) (int, error) {
-	if restore := t.c.beforeWrite; restore != nil {
-		restore()
-		t.c.beforeWrite = nil
-	}
-	t.c.Out.Add(data)
-	return len(data), nil
-}
-
-func (transport) Close() error                     { return nil }
-func (transport) LocalAddr() net.Addr              { return &net.UnixAddr{} }
-func (transport) RemoteAddr() net.Addr             { return &net.UnixAddr{} }
-func (transport) SetDeadline(time.Time) error      { return nil }
-func (transport) SetReadDeadline(time.Time) error  { return nil }
-func (transport) SetWriteDeadline(time.Time) error { return nil }

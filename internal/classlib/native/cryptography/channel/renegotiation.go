@@ -28,9 +28,11 @@ func (c *Channel) isAskedToRenegotiate() bool {
 func (c *Channel) renegotiate() {
 	c.renegotiation.isUnderWay = true
 	c.start(func() error {
-		if _, err := c.conn.Read(make([]byte, 1)); err == nil {
+		_, err := c.conn.Read(make([]byte, 1))
+		if err == nil {
 			return errMidHandshake
-		} else if !errors.Is(err, errNoInput) {
+		}
+		if !errors.Is(err, errNoInput) {
 			return err
 		}
 		// This only reports how the handshake went.
@@ -42,7 +44,8 @@ func (r *renegotiation) watch(input []byte) {
 	if !r.isUnderWay {
 		return
 	}
-	for r.record = append(r.record, input...); len(r.record) >= headerSize; {
+	r.record = append(r.record, input...)
+	for len(r.record) >= headerSize {
 		size := headerSize + int(binary.BigEndian.Uint16(r.record[headerSize-2:]))
 		if len(r.record) < size {
 			return

@@ -1,12 +1,6 @@
-// Package pki reads keys, certificates and revocation lists, and judges chains of certificates.
-//
-// The mathematics is Go's. Its crypto/x509 is of little use beyond that: it refuses certificates that .NET reads, and
-// says only that a chain is bad, where .NET lists what is wrong with each element.
 package pki
 
 import (
-	"bytes"
-	"encoding/pem"
 	"errors"
 	"math/big"
 	"slices"
@@ -81,7 +75,10 @@ type reader struct {
 // read returns a reader of the sequence that some bytes start with.
 func read(der []byte) *reader { return (&reader{der, new(bool)}).enter(asn1.SEQUENCE) }
 
-func (r *reader) fail() { r.rest, *r.isMalformed = nil, true }
+func (r *reader) fail() {
+	r.rest = nil
+	*r.isMalformed = true
+}
 
 func (r *reader) err() error {
 	if *r.isMalformed {
@@ -143,17 +140,4 @@ func encode(tag asn1.Tag, content ...[]byte) []byte {
 	var b cryptobyte.Builder
 	b.AddASN1(tag, func(b *cryptobyte.Builder) { b.AddBytes(slices.Concat(content...)) })
 	return b.BytesOrPanic()
-}
-
-// NextPEM returns the first block that has one of the labels, or nil, and the text after it.
-func NextPEM(text []byte, labels ...string) (der, rest []byte) {
-	for {
-		block, after := pem.Decode(bytes.TrimPrefix(text, []byte("\uFEFF")))
-		text = after
-		if block == nil {
-			return nil, nil
-		} else if slices.Contains(labels, block.Type) {
-			return block.Bytes, text
-		}
-	}
 }

@@ -39,14 +39,19 @@ func ParseCertificate(der []byte) (*Certificate, error) {
 	c := &Certificate{maxPath: -1}
 	fields := c.open(slices.Clone(valueAt(der).Raw))
 	c.Version = int32(fields.optional(explicit + 0).inner().integer().Int64())
-	c.Serial, c.SignedWith, c.Issuer = fields.take(asn1.INTEGER), fields.algorithm(), fields.name()
+	c.Serial = fields.take(asn1.INTEGER)
+	c.SignedWith = fields.algorithm()
+	c.Issuer = fields.name()
 	validity := fields.enter(asn1.SEQUENCE)
-	c.NotBefore, c.NotAfter = validity.take(asn1.UTCTime, asn1.GeneralizedTime), validity.take(asn1.UTCTime, asn1.GeneralizedTime)
+	c.NotBefore = validity.take(asn1.UTCTime, asn1.GeneralizedTime)
+	c.NotAfter = validity.take(asn1.UTCTime, asn1.GeneralizedTime)
 	validity.end()
 	c.Subject = fields.name()
 	keyInfo := fields.take(asn1.SEQUENCE)
 	key := fields.within(keyInfo)
-	c.KeyInfo, c.KeyAlgorithm, c.KeyBits = keyInfo.Raw, key.algorithm(), key.take(asn1.BIT_STRING).bits()
+	c.KeyInfo = keyInfo.Raw
+	c.KeyAlgorithm = key.algorithm()
+	c.KeyBits = key.take(asn1.BIT_STRING).bits()
 	key.end()
 	fields.optional(implicit + 1)
 	fields.optional(implicit + 2)
@@ -57,7 +62,7 @@ func ParseCertificate(der []byte) (*Certificate, error) {
 	if fields.err() != nil {
 		return nil, fmt.Errorf("not a certificate: %w", fields.err())
 	}
-	c.understandExtensions()
+	c.parseExtensions()
 	return c, nil
 }
 
@@ -69,109 +74,6 @@ func (c *Certificate) Key() (*Key, error) { return ParsePublicKey(c.KeyInfo) }
 
 func (c *Certificate) equals(other *Certificate) bool { return bytes.Equal(c.Raw, other.Raw) }
 
-const (
-	subjectKeyID        OID = "2.5.29.14"
-	keyUsage            OID = "2.5.29.15"
-	subjectAltName      OID = "2.5.29.17"
-	issuerAltName       OID = "2.5.29.18"
-	basicConstraints    OID = "2.5.29.19"
-	nameConstraints     OID = "2.5.29.30"
-	revocationPoints    OID = "2.5.29.31"
-	certificatePolicies OID = "2.5.29.32"
-	policyMappings      OID = "2.5.29.33"
-	authorityKeyID      OID = "2.5.29.35"
-	policyConstraints   OID = "2.5.29.36"
-	extendedKeyUsage    OID = "2.5.29.37"
-	inhibitAnyPolicy    OID = "2.5.29.54"
-	authorityAccess     OID = "1.3.6.1.5.5.7.1.1"
-	ocspNoCheck         OID = "1.3.6.1.5.5.7.48.1.5"
-	netscapeType        OID = "2.16.840.1.113730.1.1"
-)
-
-// An Extension belongs to a certificate or a revocation list.
-type Extension struct {
-	OID        OID
-	IsCritical bool
-	Value      []byte
-}
-
-// Extensions are in the order of their encoding.
-type Extensions []Extension
-
-func (r *reader) extensions() (all Extensions) {
-	for list := r.enter(asn1.SEQUENCE); list.hasMore(); {
-		fields := list.enter(asn1.SEQUENCE)
-		all = append(all, Extension{fields.oid(), fields.optional(asn1.BOOLEAN).isTrue(), fields.take(asn1.OCTET_STRING).Body})
-		fields.end()
-	}
-	return all
-}
-
-// Find returns the first with an OID, or an empty one.
-func (all Extensions) Find(oid OID) *Extension {
-	if i := slices.IndexFunc(all, func(e Extension) bool { return e.OID == oid }); i >= 0 {
-		return &all[i]
-	}
-	return &Extension{}
-}
-
-func (all Extensions) hasCriticalBeyond(handled ...OID) bool {
-	return slices.ContainsFunc(all, func(e Extension) bool { return e.IsCritical && !slices.Contains(handled, e.OID) })
-}
-
-// hasUnhandledExtension counts those about policies as handled: the class library evaluates them.
-func (c *Certificate) hasUnhandledExtension() bool {
-	return c.Extensions.hasCriticalBeyond(keyUsage, subjectAltName, basicConstraints, nameConstraints, revocationPoints,
-		certificatePolicies, policyMappings, policyConstraints, extendedKeyUsage, inhibitAnyPolicy, ocspNoCheck, netscapeType)
-}
-
-func (c *Certificate) understandExtensions() {
-	seen := map[OID]bool{}
-	for _, e := range c.Extensions {
-		r := &reader{e.Value, &c.isBroken}
-		switch e.OID {
-		case basicConstraints:
-			fields := r.enter(asn1.SEQUENCE)
-			c.isCA = fields.optional(asn1.BOOLEAN).isTrue()
-			c.hasBasics = true
-			if length := fields.optional(asn1.INTEGER); length.exists() {
-				c.maxPath = length.integer().Int64()
-				if c.maxPath < 0 {
-					r.fail()
-				}
-			}
-			fields.end()
-		case keyUsage:
-			c.keyUsage = r.take(asn1.BIT_STRING)
-			if len(bytes.Trim(c.keyUsage.bits(), "\x00")) == 0 {
-				r.fail()
-			}
-		case subjectKeyID:
-			c.keyID = r.take(asn1.OCTET_STRING).Body
-		case authorityKeyID:
-			c.authority = r.authorityID()
-		case extendedKeyUsage:
-			c.purposes = r.oids()
-		case subjectAltName:
-			c.altNames = r.enter(asn1.SEQUENCE).generalNames()
-		case nameConstraints:
-			c.permitted, c.excluded = r.nameConstraints()
-		case revocationPoints:
-			c.revocationPoints = r.revocationPoints()
-		default:
-			continue
-		}
-		c.isBroken, seen[e.OID] = c.isBroken || seen[e.OID], true
-	}
-}
-
-func (r *reader) oids() (all []OID) {
-	for list := r.enter(asn1.SEQUENCE); list.hasMore(); {
-		all = append(all, list.oid())
-	}
-	return all
-}
-
 // Bits of the key usage.
 const (
 	signsCertificates = 5
@@ -179,28 +81,6 @@ const (
 )
 
 func (c *Certificate) allows(usage int) bool { return !c.keyUsage.exists() || c.keyUsage.hasBit(usage) }
-
-// An authorityID tells apart issuers that have the same name.
-type authorityID struct {
-	key, serial Value
-	issuers     []Value
-}
-
-func (r *reader) authorityID() (id authorityID) {
-	fields := r.enter(asn1.SEQUENCE)
-	id.key = fields.optional(implicit + 0)
-	id.issuers = fields.within(fields.optional(explicit + 1)).generalNames()
-	id.serial = fields.optional(implicit + 2)
-	fields.end()
-	return id
-}
-
-func (id authorityID) fits(issuer *Certificate) bool {
-	first := slices.IndexFunc(id.issuers, func(name Value) bool { return name.Tag == directoryName })
-	return (!id.key.exists() || issuer.keyID == nil || bytes.Equal(id.key.Body, issuer.keyID)) &&
-		(!id.serial.exists() || id.serial.integer().Cmp(issuer.Serial.integer()) == 0) &&
-		(first < 0 || id.issuers[first].directory().Canonical == issuer.Issuer.Canonical)
-}
 
 // seemsIssuedBy checks all but the signature and the issuer's right to sign.
 func (c *Certificate) seemsIssuedBy(issuer *Certificate) bool {

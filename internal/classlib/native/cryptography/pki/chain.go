@@ -50,7 +50,7 @@ func (t *Trust) Build(leaf *Certificate, others []*Certificate) (*Chain, error) 
 		return nil, err
 	}
 	c := &Chain{Elements: []*Certificate{leaf}}
-	status := t.climb(c, others)
+	status := t.addIssuers(c, others)
 	c.note(status, len(c.Elements)-1)
 	c.checkAuthorities()
 	t.checkRevocation(c)
@@ -71,8 +71,8 @@ func (c *Chain) noteIf(isSo bool, status Status, depth int) {
 	}
 }
 
-// climb adds issuers for as long as there are any. Trust comes only from a root that is self-signed.
-func (t *Trust) climb(c *Chain, others []*Certificate) Status {
+// addIssuers extends the chain for as long as there are issuers. Trust comes only from a root that is self-signed.
+func (t *Trust) addIssuers(c *Chain, others []*Certificate) Status {
 	trustedFrom := 0
 	for len(c.Elements) <= longestChain {
 		top := c.Elements[len(c.Elements)-1]
@@ -108,7 +108,8 @@ func (t *Trust) bestIssuer(c *Chain, candidates []*Certificate) (best *Certifica
 	for _, issuer := range candidates {
 		if !c.Elements[len(c.Elements)-1].seemsIssuedBy(issuer) || slices.ContainsFunc(c.Elements, issuer.equals) {
 			continue
-		} else if issuer.statusAt(t.Time) == Valid {
+		}
+		if issuer.statusAt(t.Time) == Valid {
 			return issuer
 		}
 		if end, _ := issuer.NotAfter.time(); best == nil || end.After(bestEnd) {
@@ -161,7 +162,8 @@ func (c *Chain) checkAuthorities() {
 func (c *Chain) issuerOf(depth int) *Certificate {
 	if depth+1 < len(c.Elements) {
 		return c.Elements[depth+1]
-	} else if c.Elements[depth].isSelfSigned() {
+	}
+	if c.Elements[depth].isSelfSigned() {
 		return c.Elements[depth]
 	}
 	return nil
@@ -169,7 +171,9 @@ func (c *Chain) issuerOf(depth int) *Certificate {
 
 func (t *Trust) checkSignatures(c *Chain) {
 	for depth, element := range slices.Backward(c.Elements) {
-		switch issuer, issuerDepth := c.issuerOf(depth), min(depth+1, len(c.Elements)-1); {
+		issuer := c.issuerOf(depth)
+		issuerDepth := min(depth+1, len(c.Elements)-1)
+		switch {
 		case issuer == nil && depth > 0:
 			continue
 		case issuer == nil:

@@ -58,26 +58,30 @@ func (c *Certificate) constrain(names []Value) Status {
 		return UnsupportedNameSyntax
 	}
 	for _, name := range names {
-		if hasAny, isWithin, status := search(c.permitted, name, everyReading); status != Valid {
+		hasAny, isWithin, status := search(c.permitted, name, everyReading)
+		if status != Valid {
 			return status
-		} else if hasAny && !isWithin {
+		}
+		if hasAny && !isWithin {
 			return NameNotPermitted
 		}
-		if _, isWithin, status := search(c.excluded, name, anyReading); status != Valid {
+		_, isWithin, status = search(c.excluded, name, anyReading)
+		if status != Valid {
 			return status
-		} else if isWithin {
+		}
+		if isWithin {
 			return NameExcluded
 		}
 	}
 	return Valid
 }
 
-// A quorum says which readings of a URI must lie within a subtree. OpenSSL 3.0 takes a user's name or a query for a part
-// of the host. What it refuses for that is refused here too, but no URI passes whose true host is ruled out.
-type quorum int
+// A uriRule says which readings of a URI's host must lie within a subtree. There are two: the true host, and the one that
+// OpenSSL 3.0 finds, which may take in a user's name or a query. A URI is permitted only if both are, and excluded if either is.
+type uriRule int
 
 const (
-	everyReading quorum = iota
+	everyReading uriRule = iota
 	anyReading
 )
 
@@ -98,17 +102,17 @@ func uriHosts(uri string) (host, apparent string) {
 }
 
 // search reports whether any of the subtrees is for names of a kind, and whether the name lies within one.
-func search(trees []subtree, name Value, needed quorum) (hasAny, isWithin bool, status Status) {
+func search(trees []subtree, name Value, needed uriRule) (hasAny, isWithin bool, status Status) {
 	for _, tree := range trees {
 		if tree.base.Tag != name.Tag {
 			continue
-		} else if name.Tag == otherName && tree.base.inner().oid() != name.inner().oid() {
+		}
+		if name.Tag == otherName && tree.base.inner().oid() != name.inner().oid() {
 			continue
-		} else {
-			hasAny = true
-			if tree.isRanged {
-				return true, false, RangedSubtree
-			}
+		}
+		hasAny = true
+		if tree.isRanged {
+			return true, false, RangedSubtree
 		}
 		if !isWithin {
 			isWithin, status = liesWithin(name, tree.base, needed)
@@ -120,7 +124,7 @@ func search(trees []subtree, name Value, needed quorum) (hasAny, isWithin bool, 
 	return hasAny, isWithin, Valid
 }
 
-func liesWithin(name, base Value, needed quorum) (bool, Status) {
+func liesWithin(name, base Value, needed uriRule) (bool, Status) {
 	text := lowerASCII(string(name.Body))
 	domain := lowerASCII(string(base.Body))
 	// For mail and URIs, a leading dot stands for any host below, and otherwise only the one host is meant.
@@ -136,7 +140,8 @@ func liesWithin(name, base Value, needed quorum) (bool, Status) {
 		at := strings.LastIndex(text, "@")
 		if at < 0 {
 			return false, UnsupportedNameSyntax
-		} else if strings.LastIndex(domain, "@") > 0 {
+		}
+		if strings.LastIndex(domain, "@") > 0 {
 			return text == domain && slices.Equal(name.Body[:at], base.Body[:at]), Valid
 		}
 		return text[at:] == domain || isHost(text[at+1:]), Valid
@@ -144,7 +149,8 @@ func liesWithin(name, base Value, needed quorum) (bool, Status) {
 		host, apparent := uriHosts(text)
 		if apparent == "" {
 			return false, UnsupportedNameSyntax
-		} else if needed == anyReading {
+		}
+		if needed == anyReading {
 			return isHost(host) || isHost(apparent), Valid
 		}
 		return isHost(host) && isHost(apparent), Valid
@@ -152,7 +158,8 @@ func liesWithin(name, base Value, needed quorum) (bool, Status) {
 		size := len(name.Body)
 		if size != 4 && size != 16 || len(base.Body) != 8 && len(base.Body) != 32 {
 			return false, UnsupportedNameSyntax
-		} else if len(base.Body) != 2*size {
+		}
+		if len(base.Body) != 2*size {
 			return false, Valid
 		}
 		for i, mask := range base.Body[size:] {

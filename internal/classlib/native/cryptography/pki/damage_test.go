@@ -48,12 +48,14 @@ func newFamily() family {
 	leaf.IPAddresses = []net.IP{{127, 0, 0, 1}}
 	leaf.URIs = []*url.URL{{Scheme: "spiffe", Host: "shop.test"}}
 	leaf.ExtKeyUsage = []x509.ExtKeyUsage{x509.ExtKeyUsageServerAuth}
+	revoked := []x509.RevocationListEntry{{SerialNumber: big.NewInt(5), RevocationTime: now, ReasonCode: 1}}
+	list := &x509.RevocationList{Number: big.NewInt(1), ThisUpdate: now, NextUpdate: now.AddDate(0, 0, 1)}
+	list.RevokedCertificateEntries = revoked
 	return family{
 		must(x509.CreateCertificate(rand.Reader, root, root, rootKey.Public(), rootKey)),
 		must(x509.CreateCertificate(rand.Reader, middle, root, key.Public(), rootKey)),
 		must(x509.CreateCertificate(rand.Reader, leaf, middle, rootKey.Public(), key)),
-		must(x509.CreateRevocationList(rand.Reader, &x509.RevocationList{Number: big.NewInt(1), ThisUpdate: now, NextUpdate: now.AddDate(0, 0, 1),
-			RevokedCertificateEntries: []x509.RevocationListEntry{{SerialNumber: big.NewInt(5), RevocationTime: now, ReasonCode: 1}}}, middle, key)),
+		must(x509.CreateRevocationList(rand.Reader, list, middle, key)),
 	}
 }
 
@@ -110,7 +112,8 @@ func TestNoDamageIsTrusted(t *testing.T) {
 // FuzzParse looks for panics, which would end a runtime.
 func FuzzParse(f *testing.F) {
 	good := newFamily()
-	for _, seed := range [][]byte{good.middle, good.leaf, good.list, pki.EncodePKCS7([]*pki.Certificate{must(pki.ParseCertificate(good.root))})} {
+	signedData := pki.EncodePKCS7([]*pki.Certificate{must(pki.ParseCertificate(good.root))})
+	for _, seed := range [][]byte{good.middle, good.leaf, good.list, signedData} {
 		f.Add(seed)
 	}
 	f.Fuzz(func(_ *testing.T, der []byte) {

@@ -1,7 +1,6 @@
 package pki
 
 import (
-	"bytes"
 	"encoding/binary"
 	"fmt"
 	"slices"
@@ -45,7 +44,8 @@ func (r *reader) name() Name {
 			pair := level.enter(asn1.SEQUENCE)
 			a := attribute{pair.oid(), pair.next(), parts != nil}
 			words := strings.FieldsFunc(lowerASCII(a.value.text()), func(c rune) bool { return c == ' ' || '\t' <= c && c <= '\r' })
-			n.attributes, parts = append(n.attributes, a), append(parts, fmt.Sprintf("%s=%q", a.kind, strings.Join(words, " ")))
+			n.attributes = append(n.attributes, a)
+			parts = append(parts, fmt.Sprintf("%s=%q", a.kind, strings.Join(words, " ")))
 		}
 		slices.Sort(parts)
 		canonical.WriteString(strings.Join(parts, "+") + "/")
@@ -156,7 +156,8 @@ const (
 func (c *Certificate) NameInfo(kind NameType, ofIssuer bool) string {
 	name, alternatives := c.Subject, c.altNames
 	if ofIssuer {
-		name, alternatives = c.Issuer, read(c.Extensions.Find(issuerAltName).Value).generalNames()
+		name = c.Issuer
+		alternatives = read(c.Extensions.Find(issuerAltName).Value).generalNames()
 	}
 	lastOf := func(kind OID) []string {
 		values := name.values(kind)
@@ -181,7 +182,10 @@ func (c *Certificate) NameInfo(kind NameType, ofIssuer bool) string {
 			}
 		}
 	}
-	return append(choices, "")[0]
+	if len(choices) == 0 {
+		return ""
+	}
+	return choices[0]
 }
 
 // lesserNames are what stands in for a common name. On .NET nothing does, unless there is a part of some further kind.
@@ -192,43 +196,4 @@ func (n Name) lesserNames() []string {
 		}
 	}
 	return nil
-}
-
-// IsForHost reports whether a certificate names a host. Its common name counts only if it lists no hosts.
-func (c *Certificate) IsForHost(host string) bool {
-	patterns := textsTagged(c.altNames, dnsName)
-	if patterns == nil {
-		patterns = c.Subject.values(commonName)
-	}
-	host = lowerASCII(host)
-	return host != "" && host[0] != '.' && !strings.Contains(host, "\x00") &&
-		slices.ContainsFunc(patterns, func(pattern string) bool { return matchesHost(lowerASCII(pattern), host) })
-}
-
-// matchesHost lets a star stand for the whole first label, if two more follow.
-func matchesHost(pattern, host string) bool {
-	domain, isWild := strings.CutPrefix(pattern, "*.")
-	if !isWild || !isHostName(domain, "") {
-		return pattern == host
-	}
-	label, rest, _ := strings.Cut(host, ".")
-	return rest == domain && (label == "*" || isLabel(label, ""))
-}
-
-func isLabel(label, alsoAllowed string) bool {
-	return label != "" && strings.Trim(label, "abcdefghijklmnopqrstuvwxyz0123456789-"+alsoAllowed) == ""
-}
-
-// isHostName reports whether a name in lower case has two or more labels, and all are well formed.
-func isHostName(name, alsoAllowed string) bool {
-	labels := strings.Split(name, ".")
-	return len(labels) > 1 && !slices.ContainsFunc(labels, func(label string) bool {
-		return !isLabel(label, alsoAllowed) || label[0] == '-' || label[len(label)-1] == '-'
-	})
-}
-
-// IsForAddress reports whether a certificate names an IP address, which is given in both forms.
-func (c *Certificate) IsForAddress(address []byte, text string) bool {
-	return slices.ContainsFunc(c.altNames, func(name Value) bool { return name.Tag == addressName && bytes.Equal(name.Body, address) }) ||
-		slices.ContainsFunc(c.Subject.values(commonName), func(name string) bool { return lowerASCII(name) == lowerASCII(text) })
 }

@@ -24,7 +24,8 @@ func (q Question) Encode() ([]byte, error) {
 		&x509.Certificate{RawSubject: q.Issuer.Subject.Raw, RawSubjectPublicKeyInfo: q.Issuer.KeyInfo}, nil)
 }
 
-// Judge returns what a response says, if the issuer or its deputy signed it. If it is worth keeping, the time says how long.
+// Judge returns what a response says, if the issuer or a responder that it has authorized signed it.
+// The time is how long the response may be cached, or zero.
 func (q Question) Judge(der []byte, now time.Time) (Status, time.Time) {
 	response, err := ocsp.ParseResponseForCert(der, &x509.Certificate{SerialNumber: q.Subject.Serial.integer()}, nil)
 	if err != nil || response.Status == ocsp.Unknown || !q.isAuthentic(response, now) {
@@ -48,13 +49,15 @@ func (q Question) isAuthentic(response *ocsp.Response, now time.Time) bool {
 	key, err := q.Issuer.Key()
 	if err != nil {
 		return false
-	} else if response.CheckSignatureFrom(&x509.Certificate{PublicKey: key.Public}) == nil {
+	}
+	if response.CheckSignatureFrom(&x509.Certificate{PublicKey: key.Public}) == nil {
 		return true
-	} else if response.Certificate == nil {
+	}
+	if response.Certificate == nil {
 		return false
 	}
 	// Parsing has checked the response against the certificate that came with it.
-	deputy, err := ParseCertificate(response.Certificate.Raw)
-	return err == nil && deputy.seemsIssuedBy(q.Issuer) && deputy.isSignedBy(key) && deputy.statusAt(now) == Valid &&
-		slices.Contains(deputy.purposes, signsOCSP) && !deputy.hasUnhandledExtension()
+	responder, err := ParseCertificate(response.Certificate.Raw)
+	return err == nil && responder.seemsIssuedBy(q.Issuer) && responder.isSignedBy(key) && responder.statusAt(now) == Valid &&
+		slices.Contains(responder.purposes, signsOCSP) && !responder.hasUnhandledExtension()
 }

@@ -39,7 +39,8 @@ var namedOIDs = sync.OnceValue(func() (all []oidNames) {
 func ParseOID(text string) OID {
 	if oid, ok := OIDNamed(text); ok {
 		return oid
-	} else if oid, err := x509.ParseOID(text); err == nil {
+	}
+	if oid, err := x509.ParseOID(text); err == nil {
 		return OID(oid.String())
 	}
 	return ""

@@ -44,11 +44,13 @@ func withLengths(ber []byte, depth int) (der, rest []byte) {
 		return der, ber[len(der):]
 	}
 	var content []byte
-	for rest = ber[2:]; !bytes.HasPrefix(rest, []byte{0, 0}); content = append(content, der...) {
+	rest = ber[2:]
+	for !bytes.HasPrefix(rest, []byte{0, 0}) {
 		der, rest = withLengths(rest, depth+1)
 		if der == nil {
 			return nil, nil
 		}
+		content = append(content, der...)
 	}
 	return encode(asn1.Tag(ber[0]), content), rest[2:]
 }
@@ -62,8 +64,9 @@ func EncodePKCS7(all []*Certificate) []byte {
 	if certificates != nil {
 		certificates = encode(explicit+0, certificates)
 	}
-	return encode(asn1.SEQUENCE, pkcs7SignedData.encode(), encode(explicit+0, encode(asn1.SEQUENCE,
-		encode(asn1.INTEGER, []byte{1}), encode(asn1.SET),
-		encode(asn1.SEQUENCE, pkcs7Data.encode(), encode(explicit+0, encode(asn1.OCTET_STRING))),
-		certificates, encode(asn1.SET))))
+	version := encode(asn1.INTEGER, []byte{1})
+	emptySet := encode(asn1.SET) // of digest algorithms, and of signers
+	content := encode(asn1.SEQUENCE, pkcs7Data.encode(), encode(explicit+0, encode(asn1.OCTET_STRING)))
+	signedData := encode(asn1.SEQUENCE, version, emptySet, content, certificates, emptySet)
+	return encode(asn1.SEQUENCE, pkcs7SignedData.encode(), encode(explicit+0, signedData))
 }

@@ -38,7 +38,8 @@ func ParseRevocationList(der []byte) (*RevocationList, error) {
 	l := &RevocationList{revoked: map[string]bool{}}
 	fields := l.open(slices.Clone(valueAt(der).Raw))
 	fields.optional(asn1.INTEGER)
-	l.SignedWith, l.issuer = fields.algorithm(), fields.name()
+	l.SignedWith = fields.algorithm()
+	l.issuer = fields.name()
 	var issuedErr, endErr error
 	l.issued, issuedErr = fields.take(asn1.UTCTime, asn1.GeneralizedTime).time()
 	l.NextUpdate = fields.optional(asn1.UTCTime, asn1.GeneralizedTime)
@@ -79,7 +80,8 @@ func (l *RevocationList) readExtensions(wrapped *reader) {
 	extensions := wrapped.extensions()
 	l.hasUnhandledExtension = l.hasUnhandledExtension || extensions.hasCriticalBeyond(authorityKeyID, issuingPoint, deltaList)
 	for _, e := range extensions {
-		switch r := wrapped.within(Value{Body: e.Value}); e.OID {
+		r := wrapped.within(Value{Body: e.Value})
+		switch e.OID {
 		case authorityKeyID:
 			l.authority = r.authorityID()
 		case deltaList:
@@ -88,7 +90,8 @@ func (l *RevocationList) readExtensions(wrapped *reader) {
 			fields := r.enter(asn1.SEQUENCE)
 			point := fields.optional(explicit + 0)
 			l.points = fields.within(point).fullNames()
-			l.isForLeaves, l.isForCAs = fields.optional(implicit+1).isTrue(), fields.optional(implicit+2).isTrue()
+			l.isForLeaves = fields.optional(implicit + 1).isTrue()
+			l.isForCAs = fields.optional(implicit + 2).isTrue()
 			l.isPartial = l.isPartial || fields.hasMore() || point.exists() && l.points == nil
 		}
 	}
@@ -111,38 +114,50 @@ func (r *reader) revocationPoints() (all []revocationPoint) {
 	return all
 }
 
+// covers reports whether the list is one that would name a certificate if that were revoked.
 func (l *RevocationList) covers(c *Certificate) bool {
-	isListed := func(name Value) bool {
-		return slices.ContainsFunc(l.points, func(point Value) bool { return bytes.Equal(point.Raw, name.Raw) })
+	isForOtherKind := c.isCA && l.isForLeaves || !c.isCA && l.isForCAs
+	if l.issuer.Canonical != c.Issuer.Canonical || l.isPartial || isForOtherKind {
+		return false
 	}
-	return l.issuer.Canonical == c.Issuer.Canonical && !l.isPartial && (c.isCA && !l.isForLeaves || !c.isCA && !l.isForCAs) &&
-		(l.points == nil || slices.ContainsFunc(c.revocationPoints, func(point revocationPoint) bool {
-			return !point.isPartial && slices.ContainsFunc(point.names, isListed)
-		}))
+	return l.points == nil || slices.ContainsFunc(c.revocationPoints, l.isFrom)
+}
+
+func (l *RevocationList) isFrom(point revocationPoint) bool {
+	isListed := func(name Value) bool {
+		return slices.ContainsFunc(l.points, func(own Value) bool { return bytes.Equal(own.Raw, name.Raw) })
+	}
+	return !point.isPartial && slices.ContainsFunc(point.names, isListed)
 }
 
 func (l *RevocationList) statusAt(now time.Time) Status {
 	if now.Before(l.issued) {
 		return ListNotYetValid
-	} else if l.NextUpdate.exists() && !now.Before(l.end) {
+	}
+	if l.NextUpdate.exists() && !now.Before(l.end) {
 		return ListExpired
 	}
 	return Valid
 }
 
-// bestList prefers one that is current, and then the newest.
+// bestList returns the list to look a certificate up in, or nil.
 func (t *Trust) bestList(c, issuer *Certificate) (best *RevocationList) {
 	for _, l := range t.Lists {
-		if !l.covers(c) || !l.authority.fits(issuer) {
-			continue
-		}
-		if isCurrent := l.statusAt(t.Time) == Valid; best == nil {
-			best = l
-		} else if wasCurrent := best.statusAt(t.Time) == Valid; isCurrent && !wasCurrent || isCurrent == wasCurrent && l.issued.After(best.issued) {
+		if l.covers(c) && l.authority.fits(issuer) && (best == nil || l.isBetter(best, t.Time)) {
 			best = l
 		}
 	}
 	return best
+}
+
+// isBetter prefers a list that is current, and then the newer one.
+func (l *RevocationList) isBetter(other *RevocationList, now time.Time) bool {
+	isCurrent := l.statusAt(now) == Valid
+	isOtherCurrent := other.statusAt(now) == Valid
+	if isCurrent != isOtherCurrent {
+		return isCurrent
+	}
+	return l.issued.After(other.issued)
 }
 
 func (t *Trust) checkRevocation(c *Chain) {

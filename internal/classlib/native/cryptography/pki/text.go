@@ -133,7 +133,8 @@ func numberText(n *big.Int) string {
 	const fewestHexadecimalBits = 128
 	if n.BitLen() < fewestHexadecimalBits {
 		return n.String()
-	} else if n.Sign() < 0 {
+	}
+	if n.Sign() < 0 {
 		return fmt.Sprintf("-0x%X", n.Bytes())
 	}
 	return fmt.Sprintf("0x%X", n.Bytes())

@@ -77,7 +77,8 @@ func escaped(text, special, format string) string {
 	return joinTexts([]byte(text), "", func(c byte) string {
 		if c < ' ' || c > '~' {
 			return fmt.Sprintf(format, c)
-		} else if strings.IndexByte(special, c) >= 0 {
+		}
+		if strings.IndexByte(special, c) >= 0 {
 			return `\` + string(c)
 		}
 		return string(c)

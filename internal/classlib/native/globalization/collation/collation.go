@@ -4,9 +4,21 @@
 // since .NET's options add rules of their own to it. Weights are CLDR's fractional ones, and a tailoring fills the gaps
 // between them as ICU does. That matters beyond order: the bytes of a sort key show the weights, and a search compares them
 // in halves, so that what it takes for a symbol depends on their values.
+//
+// The files, by their jobs:
+//
+//   - The data: element.go, mappings.go, root.go and locales.go. rootwriter.go makes the root order's table.
+//   - Tailoring: rules.go parses rules, builder.go and closure.go apply them, and order.go and weights.go find the new weights.
+//     reorder.go moves whole scripts.
+//   - Using an order: scanner.go turns text into elements, for compare.go, key.go and search.go. quick.go is the fast path.
 package collation
 
-import "github.com/vitro/vitro/internal/classlib/native/globalization/ucd"
+import (
+	"fmt"
+	"strings"
+
+	"github.com/vitro/vitro/internal/classlib/native/globalization/ucd"
+)
 
 // A Level is a kind of difference between texts. As a strength, it is the last that counts.
 type Level uint8
@@ -99,3 +111,41 @@ func (c *Collator) mayBeDigit(unit uint16) bool {
 }
 
 func (c *Collator) characters() *ucd.Database { return c.tailoring.root.characters }
+
+// Set changes a setting that is given as rules give it.
+func (s *Settings) Set(name, value string) error {
+	switch name + " " + value {
+	case "strength 1", "strength 2", "strength 3":
+		s.Strength = Level(value[0] - '1')
+	case "alternate shifted", "alternate non-ignorable":
+		s.Shifted = value == "shifted"
+	case "backwards 2", "backwards off":
+		s.Backwards = value == "2"
+	case "normalization on", "normalization off":
+		s.Normalize = value == "on"
+	case "caseLevel on", "caseLevel off":
+		s.CaseLevel = value == "on"
+	case "numericOrdering on", "numericOrdering off":
+		s.Numeric = value == "on"
+	case "caseFirst off":
+		s.CaseFirst = CaseUnordered
+	case "caseFirst lower":
+		s.CaseFirst = LowerFirst
+	case "caseFirst upper":
+		s.CaseFirst = UpperFirst
+	case "maxVariable space":
+		s.MaxVariable = Spaces
+	case "maxVariable punct":
+		s.MaxVariable = Punctuation
+	case "maxVariable symbol":
+		s.MaxVariable = Symbols
+	case "maxVariable currency":
+		s.MaxVariable = Currencies
+	default:
+		if name != "reorder" {
+			return fmt.Errorf("the collation setting [%s %s] is not supported", name, value)
+		}
+		s.Reorder = strings.Fields(value)
+	}
+	return nil
+}

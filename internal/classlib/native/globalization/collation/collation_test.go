@@ -70,7 +70,9 @@ func TestKeysAgreeWithComparison(t *testing.T) {
 		for range 200 {
 			a := word()
 			b := word()
-			if got, want := c.Compare(a, b), bytes.Compare(c.AppendKey(nil, a), c.AppendKey(nil, b)); got != want {
+			got := c.Compare(a, b)
+			want := bytes.Compare(c.AppendKey(nil, a), c.AppendKey(nil, b))
+			if got != want {
 				t.Errorf("%s: %x against %x gives %d, and their keys %d", key, a, b, got, want)
 			}
 		}

@@ -98,8 +98,8 @@ func (c *Collator) Compare(a, b []uint16) int {
 	return order
 }
 
-// continues reports whether what two texts have in common before a code unit must be read again. For ICU, whose answers these
-// are, that leaves out the digits other than ASCII's that take two code units, or that a tailoring leaves to the root order.
+// continues reports whether a code unit may combine with the text before it, so that a comparison cannot start there.
+// As in ICU, a digit other than ASCII's does not count if it takes two code units, or if a tailoring leaves it to the root order.
 func (c *Collator) continues(unit uint16) bool {
 	if c.tailoring.unsafe.has(unit) || !c.Numeric {
 		return c.tailoring.unsafe.has(unit)

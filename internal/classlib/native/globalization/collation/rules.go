@@ -74,44 +74,6 @@ func (p *parser) setting(content string) error {
 	return p.tailoring.Defaults.Set(name, value)
 }
 
-// Set changes a setting that is given as rules give it.
-func (s *Settings) Set(name, value string) error {
-	switch name + " " + value {
-	case "strength 1", "strength 2", "strength 3":
-		s.Strength = Level(value[0] - '1')
-	case "alternate shifted", "alternate non-ignorable":
-		s.Shifted = value == "shifted"
-	case "backwards 2", "backwards off":
-		s.Backwards = value == "2"
-	case "normalization on", "normalization off":
-		s.Normalize = value == "on"
-	case "caseLevel on", "caseLevel off":
-		s.CaseLevel = value == "on"
-	case "numericOrdering on", "numericOrdering off":
-		s.Numeric = value == "on"
-	case "caseFirst off":
-		s.CaseFirst = CaseUnordered
-	case "caseFirst lower":
-		s.CaseFirst = LowerFirst
-	case "caseFirst upper":
-		s.CaseFirst = UpperFirst
-	case "maxVariable space":
-		s.MaxVariable = Spaces
-	case "maxVariable punct":
-		s.MaxVariable = Punctuation
-	case "maxVariable symbol":
-		s.MaxVariable = Symbols
-	case "maxVariable currency":
-		s.MaxVariable = Currencies
-	default:
-		if name != "reorder" {
-			return fmt.Errorf("the collation setting [%s %s] is not supported", name, value)
-		}
-		s.Reorder = strings.Fields(value)
-	}
-	return nil
-}
-
 func (p *parser) reset() error {
 	before := equal
 	for level := range equal {

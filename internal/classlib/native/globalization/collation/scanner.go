@@ -35,7 +35,10 @@ type scanner struct {
 }
 
 func (s *scanner) reset(c *Collator, text []uint16) {
-	s.mappings, s.database, s.normalize, s.numeric = &c.tailoring.mappings, c.characters(), c.Normalize, c.Numeric
+	s.mappings = &c.tailoring.mappings
+	s.database = c.characters()
+	s.normalize = c.Normalize
+	s.numeric = c.Numeric
 	s.text = text
 	s.clear()
 }
@@ -66,9 +69,11 @@ func (c *Collator) segmentStart(text []uint16, end int) int {
 
 // scan appends the elements of one or more whole segments.
 func (s *scanner) scan(start, end int) {
-	if end-start == 1 && s.scanAlone(rune(s.text[start])) {
-		s.endAt(end)
-		return
+	if end-start == 1 {
+		if isDone := s.scanAlone(rune(s.text[start])); isDone {
+			s.endAt(end)
+			return
+		}
 	}
 	s.decode(start, end)
 	s.fruitless = character{}

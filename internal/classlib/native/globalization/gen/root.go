@@ -18,8 +18,8 @@ const (
 
 // A rootReader reads FractionalUCA.txt.
 type rootReader struct {
-	*collation.RootWriter
-	facts collation.RootFacts
+	writer *collation.RootWriter
+	facts  collation.RootFacts
 	// ideographs hold their primary weights.
 	ideographs map[rune]uint32
 	// scripts hold the codes of each character's script.
@@ -29,7 +29,7 @@ type rootReader struct {
 
 func (s source) rootOrder(characters *characterTables) []byte {
 	text := read(s.cldr("uca/FractionalUCA.txt"))
-	r := rootReader{RootWriter: collation.NewRootWriter(), scripts: s.scriptCodes()}
+	r := rootReader{writer: collation.NewRootWriter(), scripts: s.scriptCodes()}
 	r.readIdeographs(text)
 	r.facts.Compressible = []byte{collation.UnassignedLead}
 	for line := range strings.Lines(text) {
@@ -49,12 +49,12 @@ func (s source) rootOrder(characters *characterTables) []byte {
 	const firstTrail, lastTrail, scriptsEnd = 0xDC00, 0xDFFF, 0xFF00
 	for c := range rune(utf8.MaxRune) {
 		if characters.Properties.Get(c).Leading() != 0 || firstTrail <= c && c <= lastTrail {
-			r.MarkUnsafe(c)
+			r.writer.MarkUnsafe(c)
 		}
 	}
 	r.facts.Scripts = append(r.facts.Scripts, scriptsEnd)
 	r.facts.ScriptNames = []byte(strings.Join(r.names, "\n"))
-	return r.Bytes(r.facts)
+	return r.writer.Bytes(r.facts)
 }
 
 // scriptCodes gives the sample character of each script its code, and those of the groups their names.
@@ -95,10 +95,10 @@ func (r *rootReader) readIdeographs(text string) {
 		r.ideographs[c] = collation.HanPrimary(place)
 	}
 	for _, c := range slices.Sorted(slices.Values(all)) {
-		r.Map(nil, []rune{c}, []collation.Element{collation.PlainElement(r.ideographs[c])})
+		r.writer.Map(nil, []rune{c}, []collation.Element{collation.PlainElement(r.ideographs[c])})
 	}
 	// No rule places a letter among the ideographs, so it is enough to reserve the first.
-	r.Reserve([]collation.Element{collation.PlainElement(r.ideographs[all[0]])})
+	r.writer.Reserve([]collation.Element{collation.PlainElement(r.ideographs[all[0]])})
 }
 
 // movedPrimaries are those that lie above the ideographs, which the file leaves less room for than they take.
@@ -119,9 +119,9 @@ func (r *rootReader) readMapping(key, weights, comment string) {
 	if strings.Contains(comment, "first primary") {
 		r.startScript(uint16(elements[0]>>48), text)
 	}
-	r.Reserve(elements)
+	r.writer.Reserve(elements)
 	if text[0] != reservation {
-		r.Map(prefix, text, elements)
+		r.writer.Map(prefix, text, elements)
 	}
 }
 

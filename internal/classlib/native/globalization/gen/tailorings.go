@@ -61,7 +61,7 @@ func (s source) tailorings() []byte {
 	text := s.credit()
 	for _, isLong := range []bool{false, true} {
 		for _, key := range slices.Sorted(maps.Keys(lines)) {
-			if len(lines[key]) > long == isLong {
+			if (len(lines[key]) > long) == isLong {
 				text += key + "\t" + lines[key] + "\n"
 			}
 		}

@@ -24,7 +24,7 @@ const (
 
 var encodedPrefix = []rune("xn--")
 
-// ToASCII reports whether the name is valid.
+// ToASCII encodes the labels that are not ASCII, and reports whether the name is valid.
 func (p Profile) ToASCII(name []rune) ([]rune, bool) {
 	result, ok := p.convert(name, func(label []rune) ([]rune, bool) {
 		if len(label) <= longestLabel && slices.Max(label) >= utf8.RuneSelf {
@@ -35,7 +35,7 @@ func (p Profile) ToASCII(name []rune) ([]rune, bool) {
 	return result, ok && (len(result) <= longestName || len(result) == longestName+1 && result[longestName] == '.')
 }
 
-// ToUnicode reports whether the name is valid.
+// ToUnicode decodes the labels that are encoded, and reports whether the name is valid.
 func (p Profile) ToUnicode(name []rune) ([]rune, bool) {
 	return p.convert(name, func(label []rune) ([]rune, bool) {
 		units := ucd.AppendUTF16(nil, label...)
@@ -46,7 +46,8 @@ func (p Profile) ToUnicode(name []rune) ([]rune, bool) {
 // convert passes each valid label, in Unicode, through a last step.
 func (p Profile) convert(name []rune, finish func(label []rune) ([]rune, bool)) (result []rune, ok bool) {
 	rest := p.mapped(name)
-	for ok = len(rest) > 0; ok && len(rest) > 0; {
+	ok = len(rest) > 0
+	for ok && len(rest) > 0 {
 		end := slices.Index(rest, '.')
 		if end < 0 {
 			end = len(rest)
@@ -57,7 +58,8 @@ func (p Profile) convert(name []rune, finish func(label []rune) ([]rune, bool)) 
 		}
 		label, ok = finish(label)
 		next := min(end+1, len(rest))
-		result = append(append(result, label...), rest[end:next]...)
+		result = append(result, label...)
+		result = append(result, rest[end:next]...)
 		rest = rest[next:]
 	}
 	return result, ok
@@ -118,7 +120,8 @@ func (p Profile) partsJoinedLetters(label []rune, at int) bool {
 
 // joins reports whether the nearest letter in a direction would join on some side.
 func (p Profile) joins(label []rune, at, step int, side ucd.Joining) bool {
-	for at += step; 0 <= at && at < len(label); at += step {
+	at += step
+	for ; 0 <= at && at < len(label); at += step {
 		if joining := p.Characters.Properties(label[at]).Joining(); joining != ucd.Transparent {
 			return joining == side || joining == ucd.JoinsBoth
 		}

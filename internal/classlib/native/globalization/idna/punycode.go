@@ -68,7 +68,8 @@ func appendPunycode(to, text []rune) []rune {
 				delta = 0
 			}
 		}
-		current, delta = next+1, delta+1
+		current = next + 1
+		delta++
 	}
 	return to
 }

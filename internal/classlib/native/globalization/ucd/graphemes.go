@@ -68,8 +68,10 @@ func (c *Clusters) endsInHalfFlag(end int) bool {
 	const flagLength = 4
 	if end <= c.flagsStart || end > c.flagsEnd {
 		c.flagsStart, c.flagsEnd = end, end
-		for p, start := c.before(end); p.Grapheme() == RegionalIndicator; p, start = c.before(start) {
+		p, start := c.before(end)
+		for p.Grapheme() == RegionalIndicator {
 			c.flagsStart = start
+			p, start = c.before(start)
 		}
 		for c.flagsEnd < len(c.text) {
 			r, next := Decode(c.text, c.flagsEnd)
