@@ -3,8 +3,9 @@ package cryptography
 import (
 	"path"
 	"strings"
+	"syscall"
 
-	"golang.org/x/sys/unix"
+	"github.com/vitro/vitro/internal/base/linux"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
@@ -42,7 +43,7 @@ func (c call) rootPath(isDefault mem.Ptr[bool], variable string, places []string
 		return c.staticText(chosen)
 	}
 	for _, place := range places {
-		if err := c.process.Files.Access(place, unix.R_OK); err == nil {
+		if err := c.process.Files.Access(place, linux.CanRead); err == nil {
 			return c.staticText(place)
 		}
 	}
@@ -52,7 +53,7 @@ func (c call) rootPath(isDefault mem.Ptr[bool], variable string, places []string
 // readStore returns the certificates of one of the user's stores, which is a folder of PFX files with no password.
 // As on .NET, what cannot be read is left out.
 func (c call) readStore(folder string) (found []certificate) {
-	dir, err := c.open(folder, unix.O_RDONLY|unix.O_DIRECTORY)
+	dir, err := c.open(folder, syscall.O_RDONLY|syscall.O_DIRECTORY)
 	if err != nil {
 		return nil
 	}

@@ -11,8 +11,8 @@ import (
 
 // A Tailoring is an order: the root order as some rules change it.
 type Tailoring struct {
-	mappings
-	root *Root
+	mappings mappings
+	root     *Root
 	// Defaults are the settings that the rules ask for.
 	Defaults Settings
 	// err is why the rules could not be applied.
@@ -35,7 +35,8 @@ func (root *Root) Tailor(rules, more string) (*Tailoring, error) {
 
 // A builder applies rules. Until it has seen them all, the elements of what they place are placeholders.
 type builder struct {
-	order
+	root      *Root
+	order     order
 	tailoring *Tailoring
 	// position is the elements of the last text that a rule named.
 	position []Element
@@ -48,8 +49,9 @@ type builder struct {
 
 func build(t *Tailoring, rules string) error {
 	root := t.root
-	t.mappings = mappings{entries: table.NewTrie[entry](), unsafe: root.unsafe, base: &root.mappings}
+	t.mappings = mappings{entries: table.NewTrie[entry](), unsafe: root.mappings.unsafe, base: &root.mappings}
 	b := &builder{
+		root:       root,
 		order:      order{root: root, anchors: map[uint32]*node{}},
 		tailoring:  t,
 		tailored:   scanner{mappings: &t.mappings, database: root.characters},
@@ -63,13 +65,13 @@ func build(t *Tailoring, rules string) error {
 		return nil
 	}
 	b.mapComposites()
-	if err := b.assignWeights(); err != nil {
+	if err := b.order.assignWeights(); err != nil {
 		return err
 	}
-	b.resolve(t.elements)
-	for _, all := range t.contexts {
+	b.order.resolve(t.mappings.elements)
+	for _, all := range t.mappings.contexts {
 		for _, s := range all {
-			b.resolve(s.elements)
+			b.order.resolve(s.elements)
 		}
 	}
 	return nil
@@ -122,7 +124,7 @@ func (b *builder) resetToNamed(name string) error {
 
 // firstOf returns the first element of some strength, given the root order's.
 func (b *builder) firstOf(e Element) Element {
-	if n := b.locate(0, e.strength()).next; n != nil && !n.isAnchor {
+	if n := b.order.locate(0, e.strength()).next; n != nil && !n.isAnchor {
 		return n.placeholder()
 	}
 	return e
@@ -130,7 +132,7 @@ func (b *builder) firstOf(e Element) Element {
 
 // lastOf returns the last element that rules have put after one of the root order, or else that one.
 func (b *builder) lastOf(e Element) Element {
-	n := b.locate(e, e.strength()).lastOfRun()
+	n := b.order.locate(e, e.strength()).lastOfRun()
 	for n.firstChild != nil {
 		n = n.firstChild
 		for n.next != nil {
@@ -145,17 +147,17 @@ func (b *builder) lastOf(e Element) Element {
 
 // lastAt drops the elements at the end of the position that are weaker than a level, and returns the node of the last one.
 func (b *builder) lastAt(level Level) *node {
-	for len(b.position) > 0 && b.strength(b.position[len(b.position)-1]) > level {
+	for len(b.position) > 0 && b.order.strength(b.position[len(b.position)-1]) > level {
 		b.position = b.position[:len(b.position)-1]
 	}
 	if len(b.position) == 0 {
 		b.position = append(b.position, 0)
 	}
-	return b.locate(b.position[len(b.position)-1], level)
+	return b.order.locate(b.position[len(b.position)-1], level)
 }
 
 func (b *builder) moveBefore(level Level) error {
-	n, err := b.before(b.lastAt(level))
+	n, err := b.order.before(b.lastAt(level))
 	if err != nil {
 		return err
 	}
@@ -169,7 +171,7 @@ func (b *builder) relate(level Level, prefix, text, extension []rune) error {
 		return errors.New("a relation needs a reset before it, and some text")
 	}
 	if level != equal {
-		n := b.insertAfter(b.lastAt(level))
+		n := b.order.insertAfter(b.lastAt(level))
 		b.position[len(b.position)-1] = n.placeholder()
 	}
 	plainPrefix := b.decomposed(prefix)
@@ -198,7 +200,7 @@ func (b *builder) setCases(text []rune) {
 	last := -1
 	for i, e := range b.position {
 		c := lowerCase
-		switch b.strength(e) {
+		switch b.order.strength(e) {
 		case Primary:
 			last = i
 			if len(cases) > 0 {
@@ -215,8 +217,8 @@ func (b *builder) setCases(text []rune) {
 }
 
 func (b *builder) suppressContractions(r rune) {
-	if owner, e := b.tailoring.lookup(r); e.kind() == contextEntry {
+	if owner, e := b.tailoring.mappings.lookup(r); e.kind() == contextEntry {
 		b.hasMappings = true
-		b.tailoring.setPlain(r, owner.appendPlain(nil, r, e))
+		b.tailoring.mappings.setPlain(r, owner.appendPlain(nil, r, e))
 	}
 }

@@ -46,7 +46,7 @@ func (b *builder) mapIfNeeded(prefix, text []rune, elements []Element) bool {
 	if slices.Equal(b.tailored.elementsOf(prefix, text), elements) {
 		return false
 	}
-	b.tailoring.set(prefix, text, elements)
+	b.tailoring.mappings.set(prefix, text, elements)
 	return true
 }
 

@@ -101,7 +101,7 @@ func (c *Collator) isVariable(primary uint32) bool {
 
 // isUnsafe reports whether the text before a code unit may combine with it.
 func (c *Collator) isUnsafe(unit uint16) bool {
-	return c.tailoring.unsafe.has(unit) || c.Numeric && c.mayBeDigit(unit)
+	return c.tailoring.mappings.unsafe.has(unit) || c.Numeric && c.mayBeDigit(unit)
 }
 
 func (c *Collator) mayBeDigit(unit uint16) bool {

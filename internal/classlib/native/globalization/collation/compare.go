@@ -8,9 +8,9 @@ import (
 
 // A reader yields the primary weights of a text, and keeps the elements that count for the other levels.
 type reader struct {
-	scanner
-	at   int
-	kept []Element
+	scanner scanner
+	at      int
+	kept    []Element
 	// next is the first of the scanner's elements that has not been read.
 	next int
 	// isInVariable is set after an ignored character, whose accents are ignored with it.
@@ -32,12 +32,13 @@ func newWorkspace() *workspace {
 }
 
 func (w *workspace) release() {
-	w.left.text, w.right.text = nil, nil
+	w.left.scanner.text = nil
+	w.right.scanner.text = nil
 	workspaces.Put(w)
 }
 
 func (r *reader) start(c *Collator, text []uint16, at int) {
-	r.reset(c, text)
+	r.scanner.reset(c, text)
 	r.at = at
 	r.kept = r.kept[:0]
 	r.next = 0
@@ -47,16 +48,16 @@ func (r *reader) start(c *Collator, text []uint16, at int) {
 // nextPrimary returns zero at the end.
 func (r *reader) nextPrimary(c *Collator) uint32 {
 	for {
-		if r.next == len(r.elements) {
-			if r.at == len(r.text) {
+		if r.next == len(r.scanner.elements) {
+			if r.at == len(r.scanner.text) {
 				return 0
 			}
-			end := c.segmentEnd(r.text, r.at)
-			r.clear()
-			r.scan(r.at, end)
+			end := c.segmentEnd(r.scanner.text, r.at)
+			r.scanner.clear()
+			r.scanner.scan(r.at, end)
 			r.at, r.next = end, 0
 		}
-		e := r.elements[r.next]
+		e := r.scanner.elements[r.next]
 		r.next++
 		primary := e.primary()
 		if primary != 0 {
@@ -101,11 +102,11 @@ func (c *Collator) Compare(a, b []uint16) int {
 // continues reports whether a code unit may combine with the text before it, so that a comparison cannot start there.
 // As in ICU, a digit other than ASCII's does not count if it takes two code units, or if a tailoring leaves it to the root order.
 func (c *Collator) continues(unit uint16) bool {
-	if c.tailoring.unsafe.has(unit) || !c.Numeric {
-		return c.tailoring.unsafe.has(unit)
+	if c.tailoring.mappings.unsafe.has(unit) || !c.Numeric {
+		return c.tailoring.mappings.unsafe.has(unit)
 	}
 	_, isDigit := c.characters().Properties(rune(unit)).Digit()
-	return isDigit && (unit <= '9' || c.tailoring.entries.Get(rune(unit)) != absentEntry)
+	return isDigit && (unit <= '9' || c.tailoring.mappings.entries.Get(rune(unit)) != absentEntry)
 }
 
 func (c *Collator) compareFully(left, right *reader) int {

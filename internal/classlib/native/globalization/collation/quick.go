@@ -41,7 +41,7 @@ func (c *Collator) summarizePage(number uint16) *summaryPage {
 func (c *Collator) summarize(r rune) (s abi.Summary) {
 	properties := c.characters().Properties(r)
 	_, isDigit := properties.Digit()
-	owner, e := c.tailoring.lookup(r)
+	owner, e := c.tailoring.mappings.lookup(r)
 	hasContext := e.kind() == contextEntry
 	hasPrefix := hasContext && len(owner.contexts[e>>kindBits][0].prefix) > 0
 	if hasPrefix || utf16.IsSurrogate(r) || isDigit && c.Numeric || c.Normalize && isTwoMarks(properties) {
@@ -51,11 +51,11 @@ func (c *Collator) summarize(r rune) (s abi.Summary) {
 	if hasContext || c.Normalize && properties.Trailing() != 0 {
 		s |= abi.SummaryNeedsBoundary
 	}
-	if c.tailoring.unsafe.has(uint16(r)) {
+	if c.tailoring.mappings.unsafe.has(uint16(r)) {
 		s |= abi.SummaryContinues
 	}
 	var buffer [8]Element
-	elements := slices.DeleteFunc(c.tailoring.appendCharacter(buffer[:0], r), func(e Element) bool {
+	elements := slices.DeleteFunc(c.tailoring.mappings.appendCharacter(buffer[:0], r), func(e Element) bool {
 		return e.primary() == 0 || c.isVariable(e.primary())
 	})
 	if len(elements) == 0 {

@@ -36,7 +36,7 @@ type RootFacts struct {
 
 // A Root is the root order, and the source of all others.
 type Root struct {
-	mappings
+	mappings     mappings
 	tables       rootTables
 	compressible [256]bool
 	characters   *ucd.Database
@@ -51,9 +51,9 @@ type Root struct {
 func Open(characters *ucd.Database) *Root {
 	r := table.Reader(rootData)
 	root := &Root{characters: characters}
-	root.entries = table.NextTrie[entry](&r)
-	root.elements = table.Next[Element](&r)
-	copy(root.unsafe[:], table.Next[uint64](&r))
+	root.mappings.entries = table.NextTrie[entry](&r)
+	root.mappings.elements = table.Next[Element](&r)
+	copy(root.mappings.unsafe[:], table.Next[uint64](&r))
 	root.readContexts(&r)
 	root.tables = rootTables{
 		Primaries: table.Next[uint32](&r),
@@ -83,7 +83,7 @@ func (root *Root) readContexts(r *table.Reader) {
 			each := take(&lengths, 3)
 			all[i] = sequence{prefix: take(&text, each[0]), suffix: take(&text, each[1]), elements: take(&elements, each[2])}
 		}
-		root.contexts = append(root.contexts, all)
+		root.mappings.contexts = append(root.mappings.contexts, all)
 	}
 }
 

@@ -9,8 +9,8 @@ import (
 
 // A parser reads rules in the syntax of UTS #35, without comments or white space between tokens, and applies them.
 type parser struct {
-	*builder
-	rest string
+	builder *builder
+	rest    string
 }
 
 func (b *builder) apply(rules string) error {
@@ -63,15 +63,15 @@ func (p *parser) setting(content string) error {
 	name, value, _ := strings.Cut(content, " ")
 	switch name {
 	case "import":
-		return p.apply(rulesNamed(value))
+		return p.builder.apply(rulesNamed(value))
 	case "suppressContractions":
 		set := parser{rest: strings.TrimPrefix(value, "[")}
 		for _, r := range set.characters() {
-			p.suppressContractions(r)
+			p.builder.suppressContractions(r)
 		}
 		return nil
 	}
-	return p.tailoring.Defaults.Set(name, value)
+	return p.builder.tailoring.Defaults.Set(name, value)
 }
 
 func (p *parser) reset() error {
@@ -82,23 +82,23 @@ func (p *parser) reset() error {
 		}
 	}
 	if p.skip("[") {
-		if err := p.resetToNamed(p.bracketed()); err != nil {
+		if err := p.builder.resetToNamed(p.bracketed()); err != nil {
 			return err
 		}
 	} else {
-		p.resetTo(p.text())
+		p.builder.resetTo(p.text())
 	}
 	if before == equal {
 		return nil
 	}
-	return p.moveBefore(before)
+	return p.builder.moveBefore(before)
 }
 
 func (p *parser) relation(level Level) error {
 	if p.skip("*") {
 		all := p.characters()
 		for i := range all {
-			if err := p.relate(level, nil, all[i:i+1], nil); err != nil {
+			if err := p.builder.relate(level, nil, all[i:i+1], nil); err != nil {
 				return err
 			}
 		}
@@ -113,7 +113,7 @@ func (p *parser) relation(level Level) error {
 	if p.skip("/") {
 		extension = p.text()
 	}
-	return p.relate(level, prefix, text, extension)
+	return p.builder.relate(level, prefix, text, extension)
 }
 
 // characters reads a list in which a hyphen stands for those between its neighbours.
