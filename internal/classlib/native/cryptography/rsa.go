@@ -15,7 +15,7 @@ type padding int32
 
 const pkcs1 padding = 0
 
-func pssOptions() *rsa.PSSOptions { return &rsa.PSSOptions{SaltLength: rsa.PSSSaltLengthEqualsHash} }
+var pssOptions = &rsa.PSSOptions{SaltLength: rsa.PSSSaltLengthEqualsHash}
 
 // rsaKey relies on the class library, which checks the kind of a key when it takes it.
 func (c call) rsaKey(h handle) *rsa.PublicKey { return c.key(h).Public.(*rsa.PublicKey) }
@@ -66,7 +66,7 @@ func signRSA(c call, h handle, _ provider, p padding, a algorithm, digest buffer
 		if p == pkcs1 {
 			return rsa.SignPKCS1v15(nil, private, a.id(), digest.Slice(size))
 		}
-		return rsa.SignPSS(rand.Reader, private, a.id(), digest.Slice(size), pssOptions())
+		return rsa.SignPSS(rand.Reader, private, a.id(), digest.Slice(size), pssOptions)
 	})
 }
 
@@ -80,7 +80,7 @@ func verifyRSA(c call, h handle, _ provider, p padding, a algorithm,
 	case p == pkcs1:
 		err = rsa.VerifyPKCS1v15(c.rsaKey(h), a.id(), digest.Slice(size), signature.Slice(signatureSize))
 	default:
-		err = rsa.VerifyPSS(c.rsaKey(h), a.id(), digest.Slice(size), signature.Slice(signatureSize), pssOptions())
+		err = rsa.VerifyPSS(c.rsaKey(h), a.id(), digest.Slice(size), signature.Slice(signatureSize), pssOptions)
 	}
 	return platform.BoolOf(err == nil)
 }
