@@ -3,8 +3,6 @@ package libc
 import (
 	"math"
 
-	"golang.org/x/sys/unix"
-
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/interop"
 	"github.com/vitro/vitro/internal/classlib/native/linux/system"
@@ -12,20 +10,21 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// A call is what every function is given.
+// A call is what every function is given: its arguments, and the ways to read them and to give a result or an error.
 type call struct {
-	platform.Call
-	*Library
+	thread  *vm.Thread
+	process *platform.Process
+	// descriptors checks an argument that is one, and static holds a result that the caller must not free.
+	descriptors *system.Descriptors
+	static      *staticMemory
+
 	args interop.Arguments
 	// second is the other word of a result that has two.
 	second mem.Ptr[int]
 }
 
-func (l *Library) callOn(t *vm.Thread, args interop.Arguments) call {
-	return call{Call: platform.Call{Thread: t, Process: l.process}, Library: l, args: args}
-}
-
-func (c call) shared() system.Shared { return c.system.Share(c.Call) }
+// platform returns the call as package system takes it.
+func (c call) platform() platform.Call { return platform.Call{Thread: c.thread, Process: c.process} }
 
 // wordAt gives zero for an argument that the program left out.
 func wordAt(row []mem.Addr, index int) mem.Addr {
@@ -40,8 +39,12 @@ func (c call) long(index int) int         { return int(c.pointer(index)) }
 func (c call) int(index int) int          { return int(int32(c.pointer(index))) }
 func (c call) size(index int) uint        { return uint(c.pointer(index)) }
 func (c call) mode(index int) uint32      { return uint32(c.pointer(index)) }
-func (c call) fd(index int) int           { return c.shared().Descriptor(c.int(index)) }
 func (c call) text(index int) string      { return string(c.chars(index)) }
+
+func (c call) descriptor(index int) system.Descriptor { return system.Descriptor(c.int(index)) }
+
+// fd returns the system's number for an argument that is a descriptor, or -1 if the runtime may not use it.
+func (c call) fd(index int) int { return c.descriptors.Number(c.descriptor(index)) }
 
 // chars views a string without its zero.
 func (c call) chars(index int) []byte { return mem.Terminated[byte](c.pointer(index)) }
@@ -54,8 +57,8 @@ func (c call) float(index int) float32 {
 }
 
 // after returns the call without its first integers.
-func (c call) after(count int) call {
-	c.args.Integers = c.args.Integers[min(count, len(c.args.Integers)):]
+func (c call) after(skipped int) call {
+	c.args.Integers = c.args.Integers[min(skipped, len(c.args.Integers)):]
 	return c
 }
 
@@ -70,20 +73,26 @@ func fromFloat(x float32) int  { return int(math.Float32bits(x)) }
 func fromBool(is bool) int     { return int(platform.BoolOf(is)) }
 
 // fail sets errno and returns -1, or returns 0 for nil.
-func (c call) fail(err error) int { return int(c.Fail(err)) }
+func (c call) fail(err error) int { return int(c.platform().Fail(err)) }
 
 // null is fail for a function that returns a pointer.
 func (c call) null(err error) int {
-	c.Fail(err)
+	c.fail(err)
 	return 0
 }
 
 // status runs a system call that may block.
-func (c call) status(do func() error) int { return int(c.Status(do)) }
+func (c call) status(do func() error) int { return int(c.platform().Status(do)) }
 
-// opening runs one that makes a descriptor.
+// count is status for a call that returns a number.
+func (c call) count(do func() (int, error)) int { return c.platform().Count(do) }
+
+// result returns a number, or is fail if there is an error.
+func (c call) result(n int, err error) int { return c.platform().Result(n, err) }
+
+// opening is status for a call that makes a descriptor.
 func (c call) opening(open func() (int, error)) int {
-	return c.Count(func() (int, error) { return c.shared().Own(open()) })
+	return c.count(func() (int, error) { return c.descriptors.Own(open()) })
 }
 
 // put writes text and its zero.
@@ -98,49 +107,4 @@ func putAtMost(to mem.Addr, size uint, text string) bool {
 		put(to, text[:min(uint(len(text)), size-1)])
 	}
 	return uint(len(text)) < size
-}
-
-func (c call) systemCall(number uintptr, first int) (int, error) {
-	result, _, errno := unix.Syscall6(number, uintptr(first), uintptr(c.long(1)), uintptr(c.long(2)), uintptr(c.long(3)), uintptr(c.long(4)), uintptr(c.long(5)))
-	if errno != 0 {
-		return -1, errno
-	}
-	return int(result), nil
-}
-
-// direct is a function that is just a system call, and one that any runtime may make.
-func direct(number uintptr) function {
-	return func(c call) int { return c.Count(func() (int, error) { return c.systemCall(number, c.long(0)) }) }
-}
-
-// onFile is direct for a call whose first argument is a descriptor.
-func onFile(number uintptr) function {
-	return func(c call) int { return c.Count(func() (int, error) { return c.systemCall(number, c.fd(0)) }) }
-}
-
-// makesFile is direct for a call that returns a descriptor.
-func makesFile(number uintptr) function {
-	return func(c call) int { return c.opening(func() (int, error) { return c.systemCall(number, c.long(0)) }) }
-}
-
-// unconfined refuses a function to a confined runtime: it acts on the whole process, or goes where no grant is checked.
-func unconfined(f function) function {
-	return func(c call) int {
-		if c.Process.IsConfined() {
-			return c.fail(unix.EPERM)
-		}
-		return f(c)
-	}
-}
-
-// returningErrno is for a function that gives its error as its result, and leaves errno alone.
-func returningErrno(f function) function {
-	return func(c call) (errno int) {
-		before := c.Thread.Context.Errno
-		if f(c) < 0 {
-			errno = int(c.Thread.Context.Errno)
-		}
-		c.Thread.Context.Errno = before
-		return errno
-	}
 }

@@ -9,19 +9,19 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-func (c call) sleep(while time.Duration) int {
-	c.Thread.Waits.Await(nil, max(while, 0), vm.Uninterruptible)
+func sleep(c call, while time.Duration) int {
+	c.thread.Waits.Await(nil, max(while, 0), vm.Uninterruptible)
 	return 0
 }
 
 // sleepUntil sleeps for the time in an argument, less some other.
-func (c call) sleepUntil(index int, start unix.Timespec) int {
+func sleepUntil(c call, index int, start unix.Timespec) int {
 	const longest = math.MaxInt64/int64(time.Second) - 1
 	end := at[unix.Timespec](c, index)
 	if end.Sec < 0 || uint64(end.Nsec) >= uint64(time.Second) {
 		return c.fail(unix.EINVAL)
 	}
-	return c.sleep(time.Duration(min(end.Sec-start.Sec, longest))*time.Second + time.Duration(end.Nsec-start.Nsec))
+	return sleep(c, time.Duration(min(end.Sec-start.Sec, longest))*time.Second+time.Duration(end.Nsec-start.Nsec))
 }
 
 func clockFunctions() table {
@@ -35,20 +35,25 @@ func clockFunctions() table {
 		},
 		"clock_gettime": func(c call) int {
 			if c.int(0) == unix.CLOCK_THREAD_CPUTIME_ID {
-				c.stay()
+				bindThread(c)
 			}
 			return c.fail(unix.ClockGettime(int32(c.int(0)), optional[unix.Timespec](c, 1)))
 		},
-		"timerfd_create": makesFile(unix.SYS_TIMERFD_CREATE), "timerfd_settime": onFile(unix.SYS_TIMERFD_SETTIME), "timerfd_gettime": onFile(unix.SYS_TIMERFD_GETTIME),
-		"clock_getres": direct(unix.SYS_CLOCK_GETRES), "gettimeofday": direct(unix.SYS_GETTIMEOFDAY), "times": direct(unix.SYS_TIMES),
+		"timerfd_create":  makesFile(unix.SYS_TIMERFD_CREATE),
+		"timerfd_settime": onFile(unix.SYS_TIMERFD_SETTIME),
+		"timerfd_gettime": onFile(unix.SYS_TIMERFD_GETTIME),
+		"clock_getres":    direct(unix.SYS_CLOCK_GETRES),
+		"gettimeofday":    direct(unix.SYS_GETTIMEOFDAY),
+		"times":           direct(unix.SYS_TIMES),
 		"clock": func(c call) int {
 			var used unix.Timespec
-			return c.fail(unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used)) | int(time.Duration(used.Nano()).Microseconds())
+			err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used)
+			return c.result(int(time.Duration(used.Nano()).Microseconds()), err)
 		},
 		"difftime":  func(c call) int { return fromDouble(float64(c.long(0) - c.long(1))) },
-		"sleep":     func(c call) int { return c.sleep(time.Duration(c.mode(0)) * time.Second) },
-		"usleep":    func(c call) int { return c.sleep(time.Duration(c.mode(0)) * time.Microsecond) },
-		"nanosleep": func(c call) int { return c.sleepUntil(0, unix.Timespec{}) },
+		"sleep":     func(c call) int { return sleep(c, time.Duration(c.mode(0))*time.Second) },
+		"usleep":    func(c call) int { return sleep(c, time.Duration(c.mode(0))*time.Microsecond) },
+		"nanosleep": func(c call) int { return sleepUntil(c, 0, unix.Timespec{}) },
 		"clock_nanosleep": returningErrno(func(c call) int {
 			var now unix.Timespec
 			if err := unix.ClockGettime(int32(c.int(0)), &now); err != nil {
@@ -57,7 +62,7 @@ func clockFunctions() table {
 			if c.int(1)&unix.TIMER_ABSTIME == 0 {
 				now = unix.Timespec{}
 			}
-			return c.sleepUntil(2, now)
+			return sleepUntil(c, 2, now)
 		}),
 	}
 }

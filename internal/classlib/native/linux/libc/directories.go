@@ -6,8 +6,12 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/native/linux/system"
 	"github.com/vitro/vitro/internal/classlib/platform"
 )
+
+// directories holds the folders that are being listed. A DIR pointer is a handle.
+type directories struct{ open platform.Handles[*directory] }
 
 // A directory gives out entries where the system lists them, since struct dirent is the system's own form.
 type directory struct {
@@ -25,44 +29,44 @@ const (
 	listingSize = 8 << 10
 )
 
-func onDirectory(failure int, do func(call, *directory) int) function {
+func (dirs *directories) onDirectory(failure int, do func(call, *directory) int) function {
 	return func(c call) int {
-		if d := c.directories.Get(platform.Handle(c.long(0))); d != nil {
+		if d := dirs.open.Get(platform.Handle(c.long(0))); d != nil {
 			return do(c, d)
 		}
-		c.Fail(unix.EBADF)
+		c.fail(unix.EBADF)
 		return failure
 	}
 }
 
-func directoryFunctions() table {
+func (dirs *directories) functions() table {
 	return table{
 		"opendir": func(c call) int {
-			d := &directory{fd: -1, names: c.Process.Files.List(c.text(0))}
+			d := &directory{fd: -1, names: c.process.Files.List(c.text(0))}
 			if d.names == nil {
-				d.fd = c.open(c.text(0), unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+				d.fd = openFile(c, c.text(0), unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 				if d.fd < 0 {
 					return 0
 				}
 			}
-			d.entries = c.Thread.Memory.Malloc(listingSize + entrySize)
+			d.entries = c.thread.Memory.Malloc(listingSize + entrySize)
 			mem.Clear(d.entries, listingSize+entrySize)
-			return int(c.directories.Add(d))
+			return int(dirs.open.Add(d))
 		},
-		"readdir": onDirectory(0, readDirectory),
-		"dirfd":   onDirectory(-1, func(_ call, d *directory) int { return d.fd }),
-		"rewinddir": onDirectory(0, func(c call, d *directory) int {
+		"readdir": dirs.onDirectory(0, readDirectory),
+		"dirfd":   dirs.onDirectory(-1, func(_ call, d *directory) int { return d.fd }),
+		"rewinddir": dirs.onDirectory(0, func(c call, d *directory) int {
 			d.next, d.unread = 0, nil
-			_, _ = unix.Seek(c.shared().Descriptor(d.fd), 0, unix.SEEK_SET) // It has no way to fail.
+			_, _ = unix.Seek(c.descriptors.Number(system.Descriptor(d.fd)), 0, unix.SEEK_SET) // It has no way to fail.
 			return 0
 		}),
-		"closedir": onDirectory(-1, func(c call, d *directory) int {
-			c.directories.Take(platform.Handle(c.long(0)))
-			c.Thread.Memory.Free(d.entries)
+		"closedir": dirs.onDirectory(-1, func(c call, d *directory) int {
+			dirs.open.Take(platform.Handle(c.long(0)))
+			c.thread.Memory.Free(d.entries)
 			if d.fd < 0 {
 				return 0
 			}
-			return c.shared().Close(d.fd)
+			return closeFile(c, d.fd)
 		}),
 	}
 }
@@ -79,7 +83,9 @@ func readDirectory(c call, d *directory) int {
 		return int(d.entries)
 	}
 	if len(d.unread) == 0 {
-		size := c.Count(func() (int, error) { return unix.Getdents(c.shared().Descriptor(d.fd), d.entries.Bytes(listingSize)) })
+		size := c.count(func() (int, error) {
+			return unix.Getdents(c.descriptors.Number(system.Descriptor(d.fd)), d.entries.Bytes(listingSize))
+		})
 		if size <= 0 {
 			return 0
 		}

@@ -2,69 +2,90 @@ package libc
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
-	"github.com/vitro/vitro/internal/base/mem"
 	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/native/linux/system"
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
-func fileFunctions() table {
+func fileFunctions(streams *system.Streams) table {
 	return table{
-		"open":  func(c call) int { return c.openArgument(c.int(1), c.mode(2)) },
-		"creat": func(c call) int { return c.openArgument(unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, c.mode(1)) },
-		"close": func(c call) int { return c.shared().Close(c.int(0)) },
-		"read":  func(c call) int { return c.shared().Read(c.int(0), c.pointer(1), c.size(2)) },
-		"write": func(c call) int { return c.shared().Write(c.int(0), c.pointer(1), c.size(2)) },
-		"pread": onFile(unix.SYS_PREAD64), "pwrite": onFile(unix.SYS_PWRITE64), "readv": onFile(unix.SYS_READV), "writev": onFile(unix.SYS_WRITEV),
-		"preadv": onFile(unix.SYS_PREADV), "pwritev": onFile(unix.SYS_PWRITEV), "syncfs": unconfined(onFile(unix.SYS_SYNCFS)), "lockf": lockRegion,
-		"fgetxattr": unconfined(onFile(unix.SYS_FGETXATTR)), "fsetxattr": unconfined(onFile(unix.SYS_FSETXATTR)),
-		"flistxattr": unconfined(onFile(unix.SYS_FLISTXATTR)), "fremovexattr": unconfined(onFile(unix.SYS_FREMOVEXATTR)),
+		"open":         func(c call) int { return openArgument(c, c.int(1), c.mode(2)) },
+		"creat":        func(c call) int { return openArgument(c, unix.O_WRONLY|unix.O_CREAT|unix.O_TRUNC, c.mode(1)) },
+		"close":        func(c call) int { return closeFile(c, c.int(0)) },
+		"read":         transfers(streams.Read),
+		"write":        transfers(streams.Write),
+		"pread":        onFile(unix.SYS_PREAD64),
+		"pwrite":       onFile(unix.SYS_PWRITE64),
+		"readv":        onFile(unix.SYS_READV),
+		"writev":       onFile(unix.SYS_WRITEV),
+		"preadv":       onFile(unix.SYS_PREADV),
+		"pwritev":      onFile(unix.SYS_PWRITEV),
+		"syncfs":       unconfined(onFile(unix.SYS_SYNCFS)),
+		"lockf":        lockRegion,
+		"fgetxattr":    unconfined(onFile(unix.SYS_FGETXATTR)),
+		"fsetxattr":    unconfined(onFile(unix.SYS_FSETXATTR)),
+		"flistxattr":   unconfined(onFile(unix.SYS_FLISTXATTR)),
+		"fremovexattr": unconfined(onFile(unix.SYS_FREMOVEXATTR)),
 		"copy_file_range": func(c call) int {
-			return c.Count(func() (int, error) {
+			return c.count(func() (int, error) {
 				return unix.CopyFileRange(c.fd(0), optional[int64](c, 1), c.fd(2), optional[int64](c, 3), c.long(4), c.int(5))
 			})
 		},
-		"lseek": onFile(unix.SYS_LSEEK), "ftruncate": onFile(unix.SYS_FTRUNCATE), "flock": onFile(unix.SYS_FLOCK),
-		"fsync": onFile(unix.SYS_FSYNC), "fdatasync": onFile(unix.SYS_FDATASYNC), "sync": unconfined(direct(unix.SYS_SYNC)),
-		"fstat": onFile(unix.SYS_FSTAT), "fstatfs": onFile(unix.SYS_FSTATFS),
-		"__fxstat": func(c call) int { return onFile(unix.SYS_FSTAT)(c.after(1)) },
-		"fchmod":   func(c call) int { return c.shared().ChangeMode(c.int(0), c.mode(1)) },
-		"fchown":   unconfined(onFile(unix.SYS_FCHOWN)), "fchdir": unconfined(onFile(unix.SYS_FCHDIR)),
-		"futimens":  func(c call) int { return c.shared().ChangeTimes(c.int(0), c.pointer(1)) },
-		"fallocate": onFile(unix.SYS_FALLOCATE), "posix_fadvise": returningErrno(onFile(unix.SYS_FADVISE64)),
+		"lseek":         onFile(unix.SYS_LSEEK),
+		"ftruncate":     onFile(unix.SYS_FTRUNCATE),
+		"flock":         onFile(unix.SYS_FLOCK),
+		"fsync":         onFile(unix.SYS_FSYNC),
+		"fdatasync":     onFile(unix.SYS_FDATASYNC),
+		"sync":          unconfined(direct(unix.SYS_SYNC)),
+		"fstat":         onFile(unix.SYS_FSTAT),
+		"fstatfs":       onFile(unix.SYS_FSTATFS),
+		"__fxstat":      func(c call) int { return onFile(unix.SYS_FSTAT)(c.after(1)) },
+		"fchmod":        func(c call) int { return int(c.descriptors.ChangeMode(c.platform(), c.descriptor(0), c.mode(1))) },
+		"fchown":        unconfined(onFile(unix.SYS_FCHOWN)),
+		"fchdir":        unconfined(onFile(unix.SYS_FCHDIR)),
+		"futimens":      func(c call) int { return int(c.descriptors.ChangeTimes(c.platform(), c.descriptor(0), c.pointer(1))) },
+		"fallocate":     onFile(unix.SYS_FALLOCATE),
+		"posix_fadvise": returningErrno(onFile(unix.SYS_FADVISE64)),
 		"posix_fallocate": returningErrno(func(c call) int {
 			return c.status(func() error { return unix.Fallocate(c.fd(0), 0, int64(c.long(1)), int64(c.long(2))) })
 		}),
 		"sendfile": func(c call) int {
-			return c.Count(func() (int, error) { return unix.Sendfile(c.fd(0), c.fd(1), optional[int64](c, 2), c.long(3)) })
+			return c.count(func() (int, error) { return unix.Sendfile(c.fd(0), c.fd(1), optional[int64](c, 2), c.long(3)) })
 		},
 
-		"dup": func(c call) int { return c.shared().Duplicate(c.int(0), unix.Dup) },
+		"dup": func(c call) int { return duplicate(c, unix.Dup) },
 		"dup2": func(c call) int {
 			if c.int(0) == c.int(1) {
 				_, err := unix.FcntlInt(uintptr(c.fd(0)), unix.F_GETFD, 0)
-				return c.int(1) | c.fail(err)
+				return c.result(c.int(1), err)
 			}
-			return c.replaceDescriptor(0)
+			return replaceDescriptor(c, 0)
 		},
-		"dup3": func(c call) int { return c.replaceDescriptor(c.int(2)) },
+		"dup3": func(c call) int { return replaceDescriptor(c, c.int(2)) },
 		"fcntl": func(c call) int {
 			switch c.int(1) {
 			case unix.F_DUPFD, unix.F_DUPFD_CLOEXEC:
-				return c.shared().Duplicate(c.int(0), func(fd int) (int, error) { return c.systemCall(unix.SYS_FCNTL, fd) })
+				return duplicate(c, func(fd int) (int, error) { return c.systemCall(unix.SYS_FCNTL, fd) })
 			case unix.F_SETOWN, unix.F_SETOWN_EX:
 				return unconfined(onFile(unix.SYS_FCNTL))(c)
 			}
 			return onFile(unix.SYS_FCNTL)(c)
 		},
-		"pipe":         func(c call) int { return c.pipe(0) },
-		"pipe2":        func(c call) int { return c.pipe(c.int(1)) },
-		"memfd_create": makesFile(unix.SYS_MEMFD_CREATE), "eventfd": makesFile(unix.SYS_EVENTFD2),
+		"pipe":         func(c call) int { return makePipe(c, 0) },
+		"pipe2":        func(c call) int { return makePipe(c, c.int(1)) },
+		"memfd_create": makesFile(unix.SYS_MEMFD_CREATE),
+		"eventfd":      makesFile(unix.SYS_EVENTFD2),
 
 		"poll": poll,
 		"select": unconfined(func(c call) int {
-			return c.Count(func() (int, error) {
-				return unix.Select(c.int(0), optional[unix.FdSet](c, 1), optional[unix.FdSet](c, 2), optional[unix.FdSet](c, 3), optional[unix.Timeval](c, 4))
+			return c.count(func() (int, error) {
+				set := func(index int) *unix.FdSet { return optional[unix.FdSet](c, index) }
+				return unix.Select(c.int(0), set(1), set(2), set(3), optional[unix.Timeval](c, 4))
 			})
 		}),
 		"epoll_create1": makesFile(unix.SYS_EPOLL_CREATE1),
@@ -73,27 +94,45 @@ func fileFunctions() table {
 			return c.fail(unix.EpollCtl(c.fd(0), c.int(1), c.fd(2), optional[unix.EpollEvent](c, 3)))
 		},
 		"epoll_wait": func(c call) int {
-			return c.Count(func() (int, error) {
+			return c.count(func() (int, error) {
 				return unix.EpollWait(c.fd(0), mem.Slice[unix.EpollEvent](c.pointer(1), max(c.int(2), 0)), c.int(3))
 			})
 		},
-		"inotify_init":  func(c call) int { return c.opening(func() (int, error) { return unix.InotifyInit1(0) }) },
-		"inotify_init1": makesFile(unix.SYS_INOTIFY_INIT1), "inotify_rm_watch": onFile(unix.SYS_INOTIFY_RM_WATCH),
+		"inotify_init":     func(c call) int { return c.opening(func() (int, error) { return unix.InotifyInit1(0) }) },
+		"inotify_init1":    makesFile(unix.SYS_INOTIFY_INIT1),
+		"inotify_rm_watch": onFile(unix.SYS_INOTIFY_RM_WATCH),
 		"inotify_add_watch": func(c call) int {
-			return c.after(1).onSystemPath(func(path string) (int, error) { return unix.InotifyAddWatch(c.fd(0), path, c.mode(2)) })
+			return onSystemPath(c.after(1), func(path string) (int, error) { return unix.InotifyAddWatch(c.fd(0), path, c.mode(2)) })
 		},
 	}
 }
 
-func (c call) open(path string, flags int, mode uint32) int {
-	return c.shared().Open(path, flags, mode)
+func openFile(c call, path string, flags int, mode uint32) int {
+	return int(c.descriptors.Open(c.platform(), path, flags, mode))
 }
 
-func (c call) replaceDescriptor(flags int) int {
-	return c.shared().Duplicate(c.int(0), func(fd int) (int, error) { return c.int(1), unix.Dup3(fd, c.fd(1), flags) })
+func closeFile(c call, fd int) int {
+	return c.fail(c.descriptors.Close(c.platform(), system.Descriptor(fd)))
 }
 
-func (c call) pipe(flags int) int {
+// duplicate copies the descriptor in the first argument, by some system call.
+func duplicate(c call, dup func(fd int) (int, error)) int {
+	return int(c.descriptors.Duplicate(c.platform(), c.descriptor(0), dup))
+}
+
+// transfers is read(2) or write(2).
+func transfers(transfer func(platform.Call, system.Descriptor, mem.Ptr[byte], int32) int32) function {
+	return func(c call) int {
+		size := int32(min(c.size(2), math.MaxInt32))
+		return int(transfer(c.platform(), c.descriptor(0), mem.Ptr[byte](c.pointer(1)), size))
+	}
+}
+
+func replaceDescriptor(c call, flags int) int {
+	return duplicate(c, func(fd int) (int, error) { return c.int(1), unix.Dup3(fd, c.fd(1), flags) })
+}
+
+func makePipe(c call, flags int) int {
 	if c.pointer(0) == 0 {
 		return c.fail(unix.EFAULT)
 	}
@@ -101,8 +140,8 @@ func (c call) pipe(flags int) int {
 	if err := unix.Pipe2(ends[:], flags); err != nil {
 		return c.fail(err)
 	}
-	reading, readingErr := c.shared().Own(ends[0], nil)
-	writing, writingErr := c.shared().Own(ends[1], nil)
+	reading, readingErr := c.descriptors.Own(ends[0], nil)
+	writing, writingErr := c.descriptors.Own(ends[1], nil)
 	*at[[2]int32](c, 0) = [2]int32{int32(reading), int32(writing)}
 	return c.fail(cmp.Or(readingErr, writingErr))
 }
@@ -131,11 +170,11 @@ func poll(c call) int {
 	asked := mem.Slice[unix.PollFd](c.pointer(0), int(c.mode(1)))
 	events := slices.Clone(asked)
 	for i, each := range events {
-		if each.Fd >= 0 && c.shared().Descriptor(int(each.Fd)) < 0 {
+		if each.Fd >= 0 && c.descriptors.Number(system.Descriptor(each.Fd)) < 0 {
 			events[i].Fd = 1<<31 - 1 // The system says that it is not open.
 		}
 	}
-	ready := c.Count(func() (int, error) { return unix.Poll(events, c.int(2)) })
+	ready := c.count(func() (int, error) { return unix.Poll(events, c.int(2)) })
 	for i := range events {
 		asked[i].Revents = events[i].Revents
 	}

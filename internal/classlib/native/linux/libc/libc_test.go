@@ -8,6 +8,9 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+
+	"github.com/vitro/vitro/internal/classlib/native/linux/system"
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 func TestDocsListTheFunctions(t *testing.T) {
@@ -33,7 +36,9 @@ func TestDocsListTheFunctions(t *testing.T) {
 
 func names() []string {
 	all := slices.Clone(streamNames[:])
-	for _, part := range []table{functions(), loaderFunctions(), mathFunctions()} {
+	process := platform.NewProcess(nil, platform.Folder{}, nil)
+	library := New(process, system.New(process), nil)
+	for _, part := range []table{library.functions(), mathFunctions()} {
 		for name := range part {
 			all = append(all, name)
 		}
@@ -42,7 +47,9 @@ func names() []string {
 }
 
 func TestLibraryNames(t *testing.T) {
-	for name := range strings.FieldsSeq("c libc libc.so libc.so.6 m libm libm.so.6 libdl.so.2 pthread librt.so.1 libutil /lib/x86_64-linux-gnu/libc.so.6 /usr/lib64/libm.so.6") {
+	const served = `c libc libc.so libc.so.6 m libm libm.so.6 libdl.so.2 pthread librt.so.1 libutil
+		/lib/x86_64-linux-gnu/libc.so.6 /usr/lib64/libm.so.6`
+	for name := range strings.FieldsSeq(served) {
 		if !Serves(name) {
 			t.Errorf("%s is not served", name)
 		}

@@ -7,6 +7,8 @@ import (
 	"sync"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 // Only the built-in locales exist. They differ in how text is decoded, which no function here does.
@@ -19,27 +21,31 @@ var categories = [...]string{"LC_CTYPE", "LC_NUMERIC", "LC_TIME", "LC_COLLATE", 
 const allCategories = 6
 
 type locale struct {
+	environment *platform.Environment
+
 	mu sync.Mutex
 	// names is empty for a category that has not been set.
 	names [len(categories)]string
 }
 
+func (l *locale) functions() table { return table{"setlocale": l.setLocale} }
+
 // setLocale fails for a locale that does not exist, also where the environment names it.
-func setLocale(c call) int {
+func (l *locale) setLocale(c call) int {
 	category := c.int(0)
 	if category < 0 || category >= len(categories) {
 		return c.null(unix.EINVAL)
 	}
-	c.locale.mu.Lock()
-	defer c.locale.mu.Unlock()
-	names := c.locale.names
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	names := l.names
 	var chosen, described []string
 	for each, label := range categories {
 		if each == allCategories || category != allCategories && each != category {
 			continue
 		}
 		if c.pointer(1) != 0 {
-			names[each] = c.localeFor(label, c.text(1))
+			names[each] = l.localeFor(label, c.text(1))
 		}
 		name := cmp.Or(names[each], "C")
 		if !slices.Contains(builtInLocales, name) {
@@ -48,7 +54,7 @@ func setLocale(c call) int {
 		chosen = append(chosen, name)
 		described = append(described, label+"="+name)
 	}
-	c.locale.names = names
+	l.names = names
 	if len(slices.Compact(chosen)) == 1 {
 		return c.constant(chosen[0])
 	}
@@ -56,14 +62,14 @@ func setLocale(c call) int {
 }
 
 // localeFor returns the locale that a name means for a category. The name may be empty, or a list that setLocale has returned.
-func (c call) localeFor(category, name string) string {
+func (l *locale) localeFor(category, name string) string {
 	for part := range strings.SplitSeq(name, ";") {
 		if own, ok := strings.CutPrefix(part, category+"="); ok {
 			name = own
 		}
 	}
 	for _, variable := range []string{"LC_ALL", category, "LANG"} {
-		value, _ := c.environment.Lookup(variable)
+		value, _ := l.environment.Lookup(variable)
 		name = cmp.Or(name, value)
 	}
 	if name == "POSIX" {

@@ -10,10 +10,12 @@ import (
 	"github.com/vitro/vitro/internal/classlib/native/linux/system"
 )
 
-// A log has what openlog and setlogmask have set. Its zero value is the default.
+// A log has what openlog and setlogmask have set. Zeros are the defaults.
 type log struct {
-	mu sync.Mutex
-	logSettings
+	stdio *stdio
+
+	mu       sync.Mutex
+	settings logSettings
 }
 
 type logSettings struct {
@@ -32,37 +34,40 @@ const (
 func (l *log) change(do func(*logSettings)) logSettings {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	before := l.logSettings
-	do(&l.logSettings)
+	before := l.settings
+	do(&l.settings)
 	return before
 }
 
-func logFunctions() table {
+func (l *log) functions() table {
 	return table{
 		"openlog": func(c call) int {
-			c.log.change(func(s *logSettings) {
-				s.tag, s.options, s.facility = cmp.Or(c.text(0), s.tag), c.int(1), cmp.Or(c.int(2)&facilityBits, s.facility)
+			l.change(func(s *logSettings) {
+				s.tag = cmp.Or(c.text(0), s.tag)
+				s.options = c.int(1)
+				s.facility = cmp.Or(c.int(2)&facilityBits, s.facility)
 			})
 			return 0
 		},
-		"closelog": func(c call) int {
-			c.log.change(func(s *logSettings) { s.tag = "" })
+		"closelog": func(call) int {
+			l.change(func(s *logSettings) { s.tag = "" })
 			return 0
 		},
 		"setlogmask": func(c call) int {
 			const everySeverity = 0xFF
-			return everySeverity ^ c.log.change(func(s *logSettings) {
+			before := l.change(func(s *logSettings) {
 				if c.int(0) != 0 {
 					s.muted = everySeverity ^ c.int(0)
 				}
-			}).muted
+			})
+			return everySeverity ^ before.muted
 		},
-		"syslog": writeToLog,
+		"syslog": l.writeToLog,
 	}
 }
 
-func writeToLog(c call) int {
-	s := c.log.change(func(*logSettings) {})
+func (l *log) writeToLog(c call) int {
+	s := l.change(func(*logSettings) {})
 	severity := c.int(0) & severityBits
 	if s.muted&(1<<severity) != 0 {
 		return 0
@@ -73,8 +78,8 @@ func writeToLog(c call) int {
 		tag = fmt.Sprintf("%s[%d]", tag, os.Getpid())
 	}
 	if s.options&alsoToStandardError != 0 {
-		c.writeAll(standardError, tag+": "+strings.TrimSuffix(message, "\n")+"\n")
+		l.stdio.writeAll(c, standardError, tag+": "+strings.TrimSuffix(message, "\n")+"\n")
 	}
-	c.shared().Log(cmp.Or(c.int(0)&facilityBits, s.facility, system.FromUser)|severity, tag, message)
+	system.Log(c.platform(), cmp.Or(c.int(0)&facilityBits, s.facility, system.FromUser)|severity, tag, message)
 	return 0
 }

@@ -4,9 +4,10 @@ import (
 	"math"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/exactmath"
 	"github.com/vitro/vitro/internal/base/mem"
-	"golang.org/x/sys/unix"
 )
 
 // A precision lets one definition serve both a function and its twin for floats, which computes in float64 and rounds.
@@ -29,9 +30,9 @@ func (p precision) checked(c call, result, x, y float64) int {
 	result = p.round(result)
 	switch {
 	case math.IsNaN(result) && !math.IsNaN(x) && !math.IsNaN(y):
-		c.Fail(unix.EDOM)
+		c.fail(unix.EDOM)
 	case math.IsInf(result, 0) && !math.IsInf(x, 0) && !math.IsInf(y, 0):
-		c.Fail(unix.ERANGE)
+		c.fail(unix.ERANGE)
 	}
 	return p.result(result)
 }
@@ -41,7 +42,7 @@ func (p precision) underflowing(f function, isNeverZero func(call) bool) functio
 	return func(c call) int {
 		result := f(c)
 		if (result == p.result(0) || result == p.result(math.Copysign(0, -1))) && isNeverZero(c) {
-			c.Fail(unix.ERANGE)
+			c.fail(unix.ERANGE)
 		}
 		return result
 	}
@@ -60,7 +61,9 @@ func floatFunctions() table {
 		scale := p.underflowing(func(c call) int { return p.checked(c, math.Ldexp(p.arg(c, 0), c.int(0)), p.arg(c, 0), 0) },
 			func(c call) bool { return isOrdinary(p.arg(c, 0)) })
 		for name, f := range (table{
-			"ldexp": scale, "scalbn": scale, "copysign": p.binary(math.Copysign),
+			"ldexp":    scale,
+			"scalbn":   scale,
+			"copysign": p.binary(math.Copysign),
 			"frexp": func(c call) int {
 				fraction, exponent := math.Frexp(p.arg(c, 0))
 				*at[int32](c, 0) = int32(exponent)
@@ -92,8 +95,14 @@ var mathFunctions = sync.OnceValue(func() table {
 			all[name+p.suffix] = func(c call) int { return p.checked(c, f(p.arg(c, 0)), p.arg(c, 0), 0) }
 		}
 		for name, f := range map[string]func(x, y float64) float64{
-			"atan2": exactmath.Atan2, "pow": exactmath.Pow, "hypot": hypot, "fmod": math.Mod, "remainder": math.Remainder, "fdim": positiveDifference,
-			"fmax": skippingNaN(math.Max), "fmin": skippingNaN(math.Min),
+			"atan2":     exactmath.Atan2,
+			"pow":       exactmath.Pow,
+			"hypot":     hypot,
+			"fmod":      math.Mod,
+			"remainder": math.Remainder,
+			"fdim":      positiveDifference,
+			"fmax":      skippingNaN(math.Max),
+			"fmin":      skippingNaN(math.Min),
 		} {
 			all[name+p.suffix] = p.binary(f)
 		}
@@ -104,7 +113,9 @@ var mathFunctions = sync.OnceValue(func() table {
 			areOrdinary := func(c call) bool { return isOrdinary(p.arg(c, 0)) && isOrdinary(p.arg(c, 1)) }
 			all[name+p.suffix] = p.underflowing(all[name+p.suffix], areOrdinary)
 		}
-		for name, f := range map[string]func(float64) float64{"lround": math.Round, "llround": math.Round, "lrint": math.RoundToEven, "llrint": math.RoundToEven} {
+		for name, f := range map[string]func(float64) float64{
+			"lround": math.Round, "llround": math.Round, "lrint": math.RoundToEven, "llrint": math.RoundToEven,
+		} {
 			all[name+p.suffix] = func(c call) int { return int(f(p.arg(c, 0))) }
 		}
 		all["ilogb"+p.suffix] = func(c call) int { return math.Ilogb(p.arg(c, 0)) }
@@ -119,11 +130,16 @@ var mathFunctions = sync.OnceValue(func() table {
 
 func unaryFunctions() map[string]func(float64) float64 {
 	return map[string]func(float64) float64{
-		"sin": exactmath.Sin, "cos": exactmath.Cos, "tan": exactmath.Tan, "asin": exactmath.Asin, "acos": exactmath.Acos, "atan": exactmath.Atan,
-		"sinh": exactmath.Sinh, "cosh": exactmath.Cosh, "tanh": exactmath.Tanh, "asinh": math.Asinh, "acosh": math.Acosh, "atanh": math.Atanh,
-		"exp": exactmath.Exp, "expm1": math.Expm1, "exp2": func(x float64) float64 { return exactmath.Pow(2, x) }, "exp10": func(x float64) float64 { return exactmath.Pow(10, x) },
-		"log": exactmath.Log, "log2": exactmath.Log2, "log10": exactmath.Log10, "log1p": math.Log1p, "logb": math.Logb, "sqrt": math.Sqrt, "cbrt": math.Cbrt,
-		"fabs": math.Abs, "floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc, "round": math.Round, "rint": math.RoundToEven, "nearbyint": math.RoundToEven,
+		"sin": exactmath.Sin, "cos": exactmath.Cos, "tan": exactmath.Tan,
+		"asin": exactmath.Asin, "acos": exactmath.Acos, "atan": exactmath.Atan,
+		"sinh": exactmath.Sinh, "cosh": exactmath.Cosh, "tanh": exactmath.Tanh,
+		"asinh": math.Asinh, "acosh": math.Acosh, "atanh": math.Atanh,
+		"exp": exactmath.Exp, "expm1": math.Expm1, "sqrt": math.Sqrt, "cbrt": math.Cbrt,
+		"exp2":  func(x float64) float64 { return exactmath.Pow(2, x) },
+		"exp10": func(x float64) float64 { return exactmath.Pow(10, x) },
+		"log":   exactmath.Log, "log2": exactmath.Log2, "log10": exactmath.Log10, "log1p": math.Log1p, "logb": math.Logb,
+		"fabs": math.Abs, "floor": math.Floor, "ceil": math.Ceil, "trunc": math.Trunc,
+		"round": math.Round, "rint": math.RoundToEven, "nearbyint": math.RoundToEven,
 		"erf": math.Erf, "erfc": math.Erfc, "tgamma": math.Gamma, "j0": math.J0, "j1": math.J1, "y0": math.Y0, "y1": math.Y1,
 		"lgamma": func(x float64) float64 {
 			// Go's is wrong at both ends: its logarithm takes no subnormal numbers.

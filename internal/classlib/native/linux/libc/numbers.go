@@ -8,9 +8,10 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"golang.org/x/sys/unix"
 )
 
 const spaces = " \t\n\v\f\r"
@@ -24,7 +25,12 @@ type integer struct {
 	length               int
 }
 
-func (n integer) wrapped() int { return int(n.magnitude) * (1 - 2*fromBool(n.isNegative)) }
+func (n integer) wrapped() int {
+	if n.isNegative {
+		return -int(n.magnitude)
+	}
+	return int(n.magnitude)
+}
 
 func digitOf(text string, index int) int {
 	const digits = "0123456789abcdefghijklmnopqrstuvwxyz"
@@ -60,7 +66,12 @@ func parseInteger(text string, base int) (n integer) {
 }
 
 var floatPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^[\s\v]*(?i)([-+]?)(infinity|inf|nan(?:\(\w*\))?|0x([\da-f]+\.?[\da-f]*|\.[\da-f]+)(p[-+]?\d+)?|(\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?)`)
+	const (
+		special     = `infinity|inf|nan(?:\(\w*\))?`
+		hexadecimal = `0x([\da-f]+\.?[\da-f]*|\.[\da-f]+)(p[-+]?\d+)?`
+		decimal     = `(\d+\.?\d*|\.\d+)(?:e[-+]?\d+)?`
+	)
+	return regexp.MustCompile(`^[\s\v]*(?i)([-+]?)(` + special + `|` + hexadecimal + `|` + decimal + `)`)
 })
 
 // parseFloat reads the number that text begins with.
@@ -79,7 +90,10 @@ func parseFloat(text string, bitSize int) (x float64, length int, isInRange bool
 		x = math.Float64frombits(quietNaN)
 		err = nil
 	}
-	smallestNormal := map[int]float64{32: 0x1p-126, 64: 0x1p-1022}[bitSize]
+	smallestNormal := 0x1p-1022
+	if bitSize == 32 {
+		smallestNormal = 0x1p-126
+	}
 	// Hexadecimal digits are taken to be exact.
 	isUnderflow := x == 0 && strings.Trim(parts[3]+parts[5], "0.") != "" || x != 0 && x < smallestNormal && parts[3] == ""
 	if parts[1] == "-" {
@@ -89,21 +103,21 @@ func parseFloat(text string, bitSize int) (x float64, length int, isInRange bool
 }
 
 // endAt stores where a number ends, if the second argument asks for that.
-func (c call) endAt(length int) {
+func endAt(c call, length int) {
 	if c.pointer(1) != 0 {
 		*at[mem.Addr](c, 1) = c.pointer(0).Add(length)
 	}
 }
 
-func (c call) signed(n integer) int {
+func toSigned(c call, n integer) int {
 	if limit := uint64(math.MaxInt64) + uint64(fromBool(n.isNegative)); n.isTooBig || n.magnitude > limit {
-		c.Fail(unix.ERANGE)
+		c.fail(unix.ERANGE)
 		return int(limit)
 	}
 	return n.wrapped()
 }
 
-func (c call) unsigned(n integer) int {
+func toUnsigned(c call, n integer) int {
 	if n.isTooBig {
 		return c.fail(unix.ERANGE)
 	}
@@ -117,48 +131,61 @@ func toInteger(limit func(call, integer) int) function {
 			return c.null(unix.EINVAL)
 		}
 		n := parseInteger(c.text(0), c.int(2))
-		c.endAt(n.length)
+		endAt(c, n.length)
 		return limit(c, n)
 	}
 }
 
-func (c call) toFloat(bitSize int) float64 {
+func toFloat(c call, bitSize int) float64 {
 	x, length, isInRange := parseFloat(c.text(0), bitSize)
-	c.endAt(length)
+	endAt(c, length)
 	if !isInRange {
-		c.Fail(unix.ERANGE)
+		c.fail(unix.ERANGE)
 	}
 	return x
 }
 
-func numberFunctions() table {
-	decimal := func(c call) int { return c.signed(parseInteger(c.text(0), 10)) }
+func numberFunctions(ending *ending) table {
+	decimal := func(c call) int { return toSigned(c, parseInteger(c.text(0), 10)) }
 	longAbs := func(c call) int { return abs(c.long(0)) }
 	divide := func(c call, x, y int) (quotient, remainder int) {
 		if y == 0 {
-			c.die(vm.KilledBy(unix.SIGFPE).Status)
+			ending.die(c, vm.KilledBy(unix.SIGFPE).Status)
 		}
 		return x / y, x % y
 	}
-	longDivide := func(c call) (quotient int) {
-		quotient, *c.second.At() = divide(c, c.long(0), c.long(1))
+	longDivide := func(c call) int {
+		quotient, remainder := divide(c, c.long(0), c.long(1))
+		c.second.Set(remainder)
 		return quotient
 	}
 	return table{
-		"atoi": func(c call) int { return int(int32(decimal(c))) }, "atol": decimal, "atoll": decimal,
-		"strtol": toInteger(call.signed), "strtoll": toInteger(call.signed), "strtoul": toInteger(call.unsigned), "strtoull": toInteger(call.unsigned),
-		"strtod": func(c call) int { return fromDouble(c.toFloat(64)) },
-		"strtof": func(c call) int { return fromFloat(float32(c.toFloat(32))) },
+		"atoi":     func(c call) int { return int(int32(decimal(c))) },
+		"atol":     decimal,
+		"atoll":    decimal,
+		"strtol":   toInteger(toSigned),
+		"strtoll":  toInteger(toSigned),
+		"strtoul":  toInteger(toUnsigned),
+		"strtoull": toInteger(toUnsigned),
+		"strtod":   func(c call) int { return fromDouble(toFloat(c, 64)) },
+		"strtof":   func(c call) int { return fromFloat(float32(toFloat(c, 32))) },
 		"atof": func(c call) int {
 			x, _, _ := parseFloat(c.text(0), 64)
 			return fromDouble(x)
 		},
-		"abs": func(c call) int { return abs(c.int(0)) }, "labs": longAbs, "llabs": longAbs,
+		"abs":   func(c call) int { return abs(c.int(0)) },
+		"labs":  longAbs,
+		"llabs": longAbs,
 		"div": func(c call) int {
 			quotient, remainder := divide(c, c.int(0), c.int(1))
 			return int(uint32(quotient)) | remainder<<32
 		},
 		"ldiv": longDivide, "lldiv": longDivide,
-		"ffs": func(c call) int { return (bits.TrailingZeros32(c.mode(0)) + 1) * fromBool(c.mode(0) != 0) },
+		"ffs": func(c call) int {
+			if c.mode(0) == 0 {
+				return 0
+			}
+			return bits.TrailingZeros32(c.mode(0)) + 1
+		},
 	}
 }

@@ -13,38 +13,51 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-func printFunctions() table {
+func printFunctions(stdio *stdio) table {
 	// formats is a function whose format is one of its arguments, and whose values are all the later ones.
 	formats := func(index int, deliver func(c call, text string) int) function {
 		return func(c call) int {
 			text := format(c.text(index), &values{call: c.after(index + 1)})
-			return len(text) | min(deliver(c, text), 0)
+			status := deliver(c, text)
+			if status < 0 {
+				return -1
+			}
+			return len(text)
 		}
 	}
 	return table{
-		"printf":   formats(0, func(c call, text string) int { return c.print(c.standardStream(standardOutput), text) }),
-		"fprintf":  formats(1, func(c call, text string) int { return c.print(c.long(0), text) }),
-		"dprintf":  formats(1, func(c call, text string) int { return c.writeAll(c.int(0), text) }),
-		"sprintf":  formats(1, func(c call, text string) int { put(c.pointer(0), text); return 0 }),
-		"snprintf": formats(2, func(c call, text string) int { putAtMost(c.pointer(0), c.size(1), text); return 0 }),
-		"asprintf": formats(1, func(c call, text string) int { c.pointer(0).SetWord(c.Thread.Memory.CString(text)); return 0 }),
+		"printf":  formats(0, func(c call, text string) int { return stdio.print(c, stdio.standardStream(c, standardOutput), text) }),
+		"fprintf": formats(1, func(c call, text string) int { return stdio.print(c, c.long(0), text) }),
+		"dprintf": formats(1, func(c call, text string) int { return stdio.writeAll(c, c.int(0), text) }),
+		"sprintf": formats(1, func(c call, text string) int {
+			put(c.pointer(0), text)
+			return 0
+		}),
+		"snprintf": formats(2, func(c call, text string) int {
+			putAtMost(c.pointer(0), c.size(1), text)
+			return 0
+		}),
+		"asprintf": formats(1, func(c call, text string) int {
+			c.pointer(0).SetWord(c.thread.Memory.CString(text))
+			return 0
+		}),
 	}
 }
 
 // values gives out a variable list of arguments in turn.
 type values struct {
-	call
+	call             call
 	integers, floats int
 }
 
 func (v *values) nextInteger() int {
 	v.integers++
-	return v.long(v.integers - 1)
+	return v.call.long(v.integers - 1)
 }
 
 func (v *values) nextDouble() float64 {
 	v.floats++
-	return v.double(v.floats - 1)
+	return v.call.double(v.floats - 1)
 }
 
 // A conversion is one % of a format.
@@ -109,7 +122,7 @@ func (f conversion) apply(v *values, match string) string {
 	case 'c':
 		return f.pad("", string([]byte{byte(v.nextInteger())}), false)
 	case 'm':
-		text := system.Describe(int(v.Thread.Context.Errno))
+		text := system.Describe(v.call.thread.Context.Errno)
 		return f.pad("", text[:min(uint(len(text)), uint(f.precision))], false)
 	case 's':
 		const null = "(null)"

@@ -47,27 +47,34 @@ func (g *generators) nextLinear() uint64 {
 	return g.linear
 }
 
-func randomFunctions() table {
-	locked := func(do func(call, *generators) int) function {
+func (g *generators) functions() table {
+	locked := func(do function) function {
 		return func(c call) int {
-			c.generators.mu.Lock()
-			defer c.generators.mu.Unlock()
-			return do(c, &c.generators)
+			g.mu.Lock()
+			defer g.mu.Unlock()
+			return do(c)
 		}
 	}
-	next := locked(func(_ call, g *generators) int { return g.next() })
-	seed := locked(func(c call, g *generators) int { g.seed(c.mode(0)); return 0 })
+	next := locked(func(call) int { return g.next() })
+	seed := locked(func(c call) int {
+		g.seed(c.mode(0))
+		return 0
+	})
 	fill := func(c call) int {
 		_, _ = rand.Read(c.pointer(0).Bytes(c.long(1))) // It never fails.
 		return 0
 	}
 	return table{
 		"rand": next, "random": next, "srand": seed, "srandom": seed,
-		"srand48": locked(func(c call, g *generators) int { g.linear = uint64(c.mode(0))<<16 | 0x330E; return 0 }),
-		"drand48": locked(func(_ call, g *generators) int { return fromDouble(float64(g.nextLinear()) / (1 << 48)) }),
-		"lrand48": locked(func(_ call, g *generators) int { return int(g.nextLinear() >> 17) }),
+		"srand48": locked(func(c call) int {
+			g.linear = uint64(c.mode(0))<<16 | 0x330E
+			return 0
+		}),
+		"drand48": locked(func(call) int { return fromDouble(float64(g.nextLinear()) / (1 << 48)) }),
+		"lrand48": locked(func(call) int { return int(g.nextLinear() >> 17) }),
 
-		"getrandom": direct(unix.SYS_GETRANDOM), "arc4random_buf": fill,
+		"getrandom":      direct(unix.SYS_GETRANDOM),
+		"arc4random_buf": fill,
 		"getentropy": func(c call) int {
 			const most = 256
 			if c.size(1) > most {

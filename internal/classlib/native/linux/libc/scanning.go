@@ -32,7 +32,7 @@ func scan(c call) (stored int) {
 			case strings.HasPrefix(input, expected):
 				input = input[1:]
 			default:
-				return stored - fromBool(stored == 0 && input == "")
+				return scanResult(stored, input)
 			}
 			format = format[1+fromBool(parts != nil):]
 			continue
@@ -51,14 +51,27 @@ func scan(c call) (stored int) {
 		}
 		width, err := strconv.Atoi(parts[2])
 		if err != nil || width == 0 {
-			width = map[bool]int{false: len(input), true: 1}[verb == "c"]
+			width = len(input)
+			if verb == "c" {
+				width = 1
+			}
 		}
-		used := c.scanField(input[:min(width, len(input))], verb, sizeOf(parts[3]), to)
+		used := scanField(c, input[:min(width, len(input))], verb, sizeOf(parts[3]), to)
 		if used == 0 {
-			return stored - fromBool(stored == 0 && input == "")
+			return scanResult(stored, input)
 		}
 		input = input[used:]
-		stored = stored + fromBool(to != 0)
+		if to != 0 {
+			stored++
+		}
+	}
+	return stored
+}
+
+// scanResult is what sscanf returns when the rest of the input does not match.
+func scanResult(stored int, rest string) int {
+	if stored == 0 && rest == "" {
+		return endOfFile
 	}
 	return stored
 }
@@ -70,21 +83,26 @@ func storeInteger(to mem.Addr, size, value int) {
 }
 
 // scanField returns how many bytes it used. It stores nothing at null.
-func (c call) scanField(input, verb string, size int, to mem.Addr) (used int) {
+func scanField(c call, input, verb string, size int, to mem.Addr) (used int) {
 	if base, ok := map[string]int{"d": 10, "u": 10, "i": 0, "o": 8, "x": 16, "X": 16, "p": 16}[verb]; ok {
 		n := parseInteger(input, base)
-		limit := c.unsigned
+		limit := toUnsigned
 		if verb == "d" || verb == "i" {
-			limit = c.signed
+			limit = toSigned
+		}
+		if verb == "p" {
+			size = mem.WordSize
 		}
 		if n.length > 0 {
-			storeInteger(to, max(size, 8*fromBool(verb == "p")), limit(n))
+			storeInteger(to, size, limit(c, n))
 		}
 		return n.length
 	}
 	switch {
 	case verb == "c":
-		copy(to.Bytes(len(input)*fromBool(to != 0)), input)
+		if to != 0 {
+			copy(to.Bytes(len(input)), input)
+		}
 		return len(input)
 	case verb == "s":
 		used = span(input, func(b byte) bool { return strings.IndexByte(spaces, b) < 0 })
@@ -92,8 +110,12 @@ func (c call) scanField(input, verb string, size int, to mem.Addr) (used int) {
 		used = span(input, inSet(verb[1:len(verb)-1]))
 	case verb != "" && strings.Contains("aefgAEFG", verb):
 		x, length, _ := parseFloat(input, 8*size)
+		bits := fromFloat(float32(x))
+		if size == 8 {
+			bits = fromDouble(x)
+		}
 		if length > 0 {
-			storeInteger(to, size, map[bool]int{false: fromFloat(float32(x)), true: fromDouble(x)}[size == 8])
+			storeInteger(to, size, bits)
 		}
 		return length
 	default:

@@ -16,8 +16,16 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// A handler runs on the thread that raises its signal, or else on the class library's thread for signals. A confined runtime has only what it raises.
+// signalActions holds what the program has asked to happen at each signal.
+//
+// A handler runs on the thread that raises its signal, or else on the class library's thread for signals.
+// A confined runtime has only what it raises.
 type signalActions struct {
+	delivery   *system.Signals
+	children   *system.Children
+	marshaller *interop.Marshaller
+	ending     *ending
+
 	mu      sync.Mutex
 	actions map[unix.Signal]action
 }
@@ -40,7 +48,7 @@ const (
 	resetsHandler               = 1 << 31
 )
 
-func signalFunctions() table {
+func (s *signalActions) functions() table {
 	onSet := func(do func(set *signalSet, bit uint64) int) function {
 		return func(c call) int {
 			if c.int(1) < 1 || c.int(1) > highestSignal {
@@ -50,18 +58,21 @@ func signalFunctions() table {
 		}
 	}
 	assign := func(bits uint64) function {
-		return func(c call) int { *at[signalSet](c, 0) = signalSet{bits}; return 0 }
+		return func(c call) int {
+			*at[signalSet](c, 0) = signalSet{bits}
+			return 0
+		}
 	}
 	return table{
-		"kill":   func(c call) int { return c.kill(c.int(0), unix.Signal(c.int(1))) },
-		"killpg": func(c call) int { return c.kill(-c.int(0), unix.Signal(c.int(1))) },
-		"raise":  func(c call) int { return c.kill(os.Getpid(), unix.Signal(c.int(0))) },
+		"kill":   func(c call) int { return s.kill(c, c.int(0), unix.Signal(c.int(1))) },
+		"killpg": func(c call) int { return s.kill(c, -c.int(0), unix.Signal(c.int(1))) },
+		"raise":  func(c call) int { return s.kill(c, os.Getpid(), unix.Signal(c.int(0))) },
 		"signal": func(c call) int {
-			old, err := c.replaceAction(unix.Signal(c.int(0)), &action{handler: c.pointer(1)})
-			return int(old.handler) | c.fail(err)
+			old, err := s.replaceAction(c, unix.Signal(c.int(0)), &action{handler: c.pointer(1)})
+			return c.result(int(old.handler), err)
 		},
 		"sigaction": func(c call) int {
-			old, err := c.replaceAction(unix.Signal(c.int(0)), optional[action](c, 1))
+			old, err := s.replaceAction(c, unix.Signal(c.int(0)), optional[action](c, 1))
 			if err == nil && c.pointer(2) != 0 {
 				*at[action](c, 2) = old
 			}
@@ -71,15 +82,23 @@ func signalFunctions() table {
 			old, _ := unix.Setitimer(unix.ItimerReal, unix.Itimerval{Value: unix.Timeval{Sec: int64(c.mode(0))}}) // Any time is valid.
 			return max(int(old.Value.Sec+old.Value.Usec/500_000), fromBool(old.Value.Usec > 0))
 		}),
-		"sigemptyset": assign(0), "sigfillset": assign(1<<64 - 1),
-		"sigaddset":   onSet(func(set *signalSet, bit uint64) int { set[0] |= bit; return 0 }),
-		"sigdelset":   onSet(func(set *signalSet, bit uint64) int { set[0] &^= bit; return 0 }),
+		"sigemptyset": assign(0),
+		"sigfillset":  assign(1<<64 - 1),
+		"sigaddset": onSet(func(set *signalSet, bit uint64) int {
+			set[0] |= bit
+			return 0
+		}),
+		"sigdelset": onSet(func(set *signalSet, bit uint64) int {
+			set[0] &^= bit
+			return 0
+		}),
 		"sigismember": onSet(func(set *signalSet, bit uint64) int { return fromBool(set[0]&bit != 0) }),
 		"strsignal": func(c call) int {
 			number := unix.Signal(c.int(0))
 			if number >= firstRealTime && number <= highestSignal {
 				return c.constant(fmt.Sprint("Real-time signal ", int(number-firstRealTime)))
-			} else if unix.SignalName(number) == "" {
+			}
+			if unix.SignalName(number) == "" {
 				return c.constant(fmt.Sprint("Unknown signal ", c.int(0)))
 			}
 			return c.constant(strings.ToUpper(number.String()[:1]) + number.String()[1:])
@@ -87,20 +106,19 @@ func signalFunctions() table {
 	}
 }
 
-// isFault lists the signals that belong to the runtime.
+// isFault reports whether the processor raises a signal, which then belongs to the runtime.
 func isFault(number unix.Signal) bool { return slices.Contains(signals.Faults, os.Signal(number)) }
 
-// replaceAction returns the old one, and only does that if the new one is nil.
-func (c call) replaceAction(number unix.Signal, next *action) (action, error) {
+// replaceAction sets a signal's action, unless the next is nil, and returns the old one.
+func (s *signalActions) replaceAction(c call, number unix.Signal, next *action) (action, error) {
 	if number < 1 || number > highestSignal || next != nil && (!system.CanBeCaught(number) || signals.IsGos(number) || isFault(number)) {
 		return action{}, unix.EINVAL
 	}
-	s := &c.signals
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	old, isKnown := s.actions[number]
 	// SIGPIPE is ignored when .NET starts.
-	if !isKnown && (number == unix.SIGPIPE || !c.Process.IsConfined() && signals.IsIgnored(number)) {
+	if !isKnown && (number == unix.SIGPIPE || !c.process.IsConfined() && signals.IsIgnored(number)) {
 		old.handler = ignored
 	}
 	if next == nil {
@@ -112,39 +130,45 @@ func (c call) replaceAction(number unix.Signal, next *action) (action, error) {
 	s.actions[number] = *next
 	switch {
 	case next.handler == byDefault:
-		c.shared().Intercept(number, nil)
+		s.delivery.Intercept(c.platform(), number, nil)
 	case next.handler != ignored:
-		c.shared().Intercept(number, func(t *vm.Thread) { c.callOn(t, interop.Arguments{}).handle(number) })
-	case !c.Process.IsConfined():
+		s.delivery.Intercept(c.platform(), number, func(t *vm.Thread) {
+			s.handle(call{thread: t, process: c.process, descriptors: c.descriptors, static: c.static}, number)
+		})
+	case !c.process.IsConfined():
 		signals.Ignore(number)
 	}
 	return old, nil
 }
 
 // handle runs a signal's action, unless that is the default.
-func (c call) handle(number unix.Signal) (isHandled bool) {
-	current, _ := c.replaceAction(number, nil) // A number that is no signal has the default.
+func (s *signalActions) handle(c call, number unix.Signal) (isHandled bool) {
+	current, _ := s.replaceAction(c, number, nil) // A number that is no signal has the default.
 	if current.handler > ignored {
 		if current.flags&resetsHandler != 0 {
-			_, _ = c.replaceAction(number, &action{}) // It was accepted before.
+			_, _ = s.replaceAction(c, number, &action{}) // It was accepted before.
 		}
 		const infoSize = 128
-		info := c.Thread.Stack.Scratch(infoSize)
+		info := c.thread.Stack.Scratch(infoSize)
 		mem.Store(info, int32(number))
-		c.marshaller.Caller(current.handler)(c.Thread, mem.Addr(number), info, 0)
+		s.marshaller.Caller(current.handler)(c.thread, mem.Addr(number), info, 0)
 	}
 	return current.handler != byDefault
 }
 
-func (c call) kill(pid int, number unix.Signal) int {
+func (s *signalActions) kill(c call, pid int, number unix.Signal) int {
 	if pid == os.Getpid() {
-		if number == 0 || c.handle(number) {
+		if number == 0 {
+			return 0
+		}
+		isHandled := s.handle(c, number)
+		if isHandled {
 			return 0
 		}
 		// Go would take these for a crash of its own.
 		if number == unix.SIGABRT || isFault(number) {
-			c.die(vm.KilledBy(number).Status)
+			s.ending.die(c, vm.KilledBy(number).Status)
 		}
 	}
-	return c.shared().OnProcess(pid, func() error { return unix.Kill(pid, number) })
+	return int(s.children.OnProcess(c.platform(), int32(pid), func() error { return unix.Kill(pid, number) }))
 }

@@ -25,19 +25,29 @@ func socketFunctions() table {
 	swap32 := func(c call) int { return int(bits.ReverseBytes32(c.mode(0))) }
 	return table{
 		"socket": func(c call) int {
-			if family := c.int(0); !c.Process.HasNetwork() || c.Process.IsConfined() && family != unix.AF_INET && family != unix.AF_INET6 {
+			if family := c.int(0); !c.process.HasNetwork() || c.process.IsConfined() && family != unix.AF_INET && family != unix.AF_INET6 {
 				return c.fail(unix.EACCES)
 			}
 			return makesFile(unix.SYS_SOCKET)(c)
 		},
 		// One for datagrams could send to any of the system's local sockets.
-		"socketpair": unconfined(direct(unix.SYS_SOCKETPAIR)),
-		"bind":       onFile(unix.SYS_BIND), "listen": onFile(unix.SYS_LISTEN), "connect": onFile(unix.SYS_CONNECT), "shutdown": onFile(unix.SYS_SHUTDOWN),
-		"accept": withArguments(3, accept), "accept4": accept,
-		"send": withArguments(4, onFile(unix.SYS_SENDTO)), "sendto": onFile(unix.SYS_SENDTO), "sendmsg": onFile(unix.SYS_SENDMSG),
-		"recv": withArguments(4, onFile(unix.SYS_RECVFROM)), "recvfrom": onFile(unix.SYS_RECVFROM), "recvmsg": onFile(unix.SYS_RECVMSG),
-		"getsockopt": onFile(unix.SYS_GETSOCKOPT), "setsockopt": onFile(unix.SYS_SETSOCKOPT),
-		"getsockname": onFile(unix.SYS_GETSOCKNAME), "getpeername": onFile(unix.SYS_GETPEERNAME),
+		"socketpair":  unconfined(direct(unix.SYS_SOCKETPAIR)),
+		"bind":        onFile(unix.SYS_BIND),
+		"listen":      onFile(unix.SYS_LISTEN),
+		"connect":     onFile(unix.SYS_CONNECT),
+		"shutdown":    onFile(unix.SYS_SHUTDOWN),
+		"accept":      withArguments(3, accept),
+		"accept4":     accept,
+		"send":        withArguments(4, onFile(unix.SYS_SENDTO)),
+		"sendto":      onFile(unix.SYS_SENDTO),
+		"sendmsg":     onFile(unix.SYS_SENDMSG),
+		"recv":        withArguments(4, onFile(unix.SYS_RECVFROM)),
+		"recvfrom":    onFile(unix.SYS_RECVFROM),
+		"recvmsg":     onFile(unix.SYS_RECVMSG),
+		"getsockopt":  onFile(unix.SYS_GETSOCKOPT),
+		"setsockopt":  onFile(unix.SYS_SETSOCKOPT),
+		"getsockname": onFile(unix.SYS_GETSOCKNAME),
+		"getpeername": onFile(unix.SYS_GETPEERNAME),
 
 		"htons": swap16, "ntohs": swap16, "htonl": swap32, "ntohl": swap32,
 		"inet_pton": func(c call) int {
@@ -76,7 +86,7 @@ func socketFunctions() table {
 			return fromBool(ok)
 		},
 		"if_nametoindex": func(c call) int {
-			if !c.Process.HasNetwork() {
+			if !c.process.HasNetwork() {
 				return c.null(unix.EACCES)
 			}
 			found, err := net.InterfaceByName(c.text(0))
@@ -94,7 +104,16 @@ func socketFunctions() table {
 	}
 }
 
-func addressSize(family int) int { return map[int]int{unix.AF_INET: 4, unix.AF_INET6: 16}[family] }
+// addressSize is zero for a family other than those of IP.
+func addressSize(family int) int {
+	switch family {
+	case unix.AF_INET:
+		return net.IPv4len
+	case unix.AF_INET6:
+		return net.IPv6len
+	}
+	return 0
+}
 
 // parseDotted reads up to four numbers, each in the base of its prefix. The last fills all the bytes that are left.
 func parseDotted(text string) (address uint32, ok bool) {

@@ -1,12 +1,15 @@
 package libc
 
-import "github.com/vitro/vitro/internal/base/mem"
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/interop"
+)
 
-func sortFunctions() table {
+func sortFunctions(marshaller *interop.Marshaller) table {
 	sort := func(c call) int {
-		compare := c.marshaller.Caller(c.pointer(3))
+		compare := marshaller.Caller(c.pointer(3))
 		s := sorter{size: c.long(2), merged: make([]byte, 0, c.long(1)*c.long(2)), isAfter: func(a, b mem.Addr) bool {
-			return int32(compare(c.Thread, a, b, c.pointer(4))) > 0
+			return int32(compare(c.thread, a, b, c.pointer(4))) > 0
 		}}
 		s.sort(c.pointer(0), c.long(1))
 		return 0
@@ -14,11 +17,14 @@ func sortFunctions() table {
 	return table{
 		"qsort": sort, "qsort_r": sort,
 		"bsearch": func(c call) int {
-			compare := c.marshaller.Caller(c.pointer(4))
-			for low, high := 0, c.long(2); low < high; {
+			compare := marshaller.Caller(c.pointer(4))
+			low := 0
+			high := c.long(2)
+			for low < high {
 				middle := (low + high) / 2
 				element := c.pointer(1).Add(middle * c.long(3))
-				switch order := int32(compare(c.Thread, c.pointer(0), element)); {
+				order := int32(compare(c.thread, c.pointer(0), element))
+				switch {
 				case order < 0:
 					high = middle
 				case order > 0:

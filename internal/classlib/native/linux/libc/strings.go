@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 	"strings"
-	"unicode"
 
 	"golang.org/x/sys/unix"
 
@@ -64,8 +63,13 @@ func difference(a, b []byte) int {
 	return at(a, same) - at(b, same)
 }
 
-// found returns the address of an index in the first argument, or null for -1.
-func (c call) found(index int) int { return (c.long(0) + index) * fromBool(index >= 0) }
+// addressAt returns the address of an index in the first argument, or null for -1.
+func addressAt(c call, index int) int {
+	if index < 0 {
+		return 0
+	}
+	return c.long(0) + index
+}
 
 // block views the bytes that one argument points to and another counts. The count may be past all memory, to mean no limit.
 func (c call) block(index, size int) []byte {
@@ -90,9 +94,9 @@ func stringFunctions() table {
 			}
 			return difference(c.block(0, 2), c.block(1, 2))
 		},
-		"memchr":  func(c call) int { return c.found(bytes.IndexByte(c.block(0, 2), byte(c.int(1)))) },
-		"memrchr": func(c call) int { return c.found(bytes.LastIndexByte(c.block(0, 2), byte(c.int(1)))) },
-		"memmem":  func(c call) int { return c.found(bytes.Index(c.block(0, 1), c.block(2, 3))) },
+		"memchr":  func(c call) int { return addressAt(c, bytes.IndexByte(c.block(0, 2), byte(c.int(1)))) },
+		"memrchr": func(c call) int { return addressAt(c, bytes.LastIndexByte(c.block(0, 2), byte(c.int(1)))) },
+		"memmem":  func(c call) int { return addressAt(c, bytes.Index(c.block(0, 1), c.block(2, 3))) },
 
 		"strlen":  func(c call) int { return len(charsAtMost(c.pointer(0), math.MaxUint)) },
 		"strnlen": func(c call) int { return len(charsAtMost(c.pointer(0), c.size(1))) },
@@ -104,99 +108,96 @@ func stringFunctions() table {
 		"strncasecmp": func(c call) int {
 			return difference(lowered(charsAtMost(c.pointer(0), c.size(2))), lowered(charsAtMost(c.pointer(1), c.size(2))))
 		},
-		"strcpy": func(c call) int { put(c.pointer(0), c.chars(1)); return c.long(0) },
-		"stpcpy": func(c call) int { put(c.pointer(0), c.chars(1)); return c.found(len(c.chars(0))) },
+		"strcpy": func(c call) int {
+			put(c.pointer(0), c.chars(1))
+			return c.long(0)
+		},
+		"stpcpy": func(c call) int {
+			put(c.pointer(0), c.chars(1))
+			return addressAt(c, len(c.chars(0)))
+		},
 		"strncpy": func(c call) int {
 			to := c.block(0, 2)
 			clear(to[copy(to, charsAtMost(c.pointer(1), c.size(2))):])
 			return c.long(0)
 		},
-		"strlcpy": func(c call) int { putAtMost(c.pointer(0), c.size(2), c.text(1)); return len(c.chars(1)) },
-		"strcat":  func(c call) int { put(c.pointer(0).Add(len(c.chars(0))), c.chars(1)); return c.long(0) },
+		"strlcpy": func(c call) int {
+			putAtMost(c.pointer(0), c.size(2), c.text(1))
+			return len(c.chars(1))
+		},
+		"strcat": func(c call) int {
+			put(c.pointer(0).Add(len(c.chars(0))), c.chars(1))
+			return c.long(0)
+		},
 		"strncat": func(c call) int {
 			put(c.pointer(0).Add(len(c.chars(0))), charsAtMost(c.pointer(1), c.size(2)))
 			return c.long(0)
 		},
-		"strdup":     func(c call) int { return int(c.Thread.Memory.CString(c.text(0))) },
-		"strndup":    func(c call) int { return int(c.Thread.Memory.CString(string(charsAtMost(c.pointer(0), c.size(1))))) },
-		"strchr":     func(c call) int { return c.found(strings.IndexByte(c.text(0)+"\x00", byte(c.int(1)))) },
-		"strrchr":    func(c call) int { return c.found(strings.LastIndexByte(c.text(0)+"\x00", byte(c.int(1)))) },
-		"strstr":     func(c call) int { return c.found(bytes.Index(c.chars(0), c.chars(1))) },
-		"strcasestr": func(c call) int { return c.found(bytes.Index(lowered(c.chars(0)), lowered(c.chars(1)))) },
+		"strdup":     func(c call) int { return int(c.thread.Memory.CString(c.text(0))) },
+		"strndup":    func(c call) int { return int(c.thread.Memory.CString(string(charsAtMost(c.pointer(0), c.size(1))))) },
+		"strchr":     func(c call) int { return addressAt(c, strings.IndexByte(c.text(0)+"\x00", byte(c.int(1)))) },
+		"strrchr":    func(c call) int { return addressAt(c, strings.LastIndexByte(c.text(0)+"\x00", byte(c.int(1)))) },
+		"strstr":     func(c call) int { return addressAt(c, bytes.Index(c.chars(0), c.chars(1))) },
+		"strcasestr": func(c call) int { return addressAt(c, bytes.Index(lowered(c.chars(0)), lowered(c.chars(1)))) },
 		"strspn":     func(c call) int { return span(c.chars(0), among(c.chars(1), true)) },
 		"strcspn":    func(c call) int { return span(c.chars(0), among(c.chars(1), false)) },
-		"strpbrk":    func(c call) int { return c.found(slices.IndexFunc(c.chars(0), among(c.chars(1), true))) },
-		"strtok":     func(c call) int { return c.token(mem.At[mem.Addr](c.slot("strtok", mem.WordSize))) },
-		"strtok_r":   func(c call) int { return c.token(at[mem.Addr](c, 2)) },
-		"strsep":     func(c call) int { return int(c.split(at[mem.Addr](c, 0))) },
+		"strpbrk":    func(c call) int { return addressAt(c, slices.IndexFunc(c.chars(0), among(c.chars(1), true))) },
+		"strtok":     func(c call) int { return nextToken(c, mem.At[mem.Addr](c.slot("strtok", mem.WordSize))) },
+		"strtok_r":   func(c call) int { return nextToken(c, at[mem.Addr](c, 2)) },
+		"strsep":     func(c call) int { return int(splitField(c, at[mem.Addr](c, 0))) },
 
-		"strerror": func(c call) int { return c.constant(system.Describe(c.int(0))) },
+		"strerror": func(c call) int { return c.constant(system.Describe(int32(c.int(0)))) },
 		// GNU's returns the text. Filling the buffer too serves a program that expects POSIX's.
 		"strerror_r": func(c call) int {
-			putAtMost(c.pointer(1), c.size(2), system.Describe(c.int(0)))
-			return c.constant(system.Describe(c.int(0)))
+			putAtMost(c.pointer(1), c.size(2), system.Describe(int32(c.int(0))))
+			return c.constant(system.Describe(int32(c.int(0))))
 		},
 		"__xpg_strerror_r": func(c call) int {
-			return int(unix.ERANGE) * fromBool(!putAtMost(c.pointer(1), c.size(2), system.Describe(c.int(0))))
+			fits := putAtMost(c.pointer(1), c.size(2), system.Describe(int32(c.int(0))))
+			if !fits {
+				return int(unix.ERANGE)
+			}
+			return 0
 		},
 	}
-	all["memcpy"] = func(c call) int { copy(c.block(0, 2), c.block(1, 2)); return c.long(0) }
-	all["bzero"] = func(c call) int { clear(c.block(0, 1)); return 0 }
+	all["memcpy"] = func(c call) int {
+		copy(c.block(0, 2), c.block(1, 2))
+		return c.long(0)
+	}
+	all["bzero"] = func(c call) int {
+		clear(c.block(0, 1))
+		return 0
+	}
 	all["strcmp"] = func(c call) int { return difference(c.chars(0), c.chars(1)) }
-	all["memmove"], all["explicit_bzero"], all["strcoll"] = all["memcpy"], all["bzero"], all["strcmp"]
-	addCharacterFunctions(all)
+	all["memmove"] = all["memcpy"]
+	all["explicit_bzero"] = all["bzero"]
+	all["strcoll"] = all["strcmp"]
 	return all
 }
 
-// split ends the field at a place with a zero, and moves the place to the next one, or to null.
-func (c call) split(place *mem.Addr) mem.Addr {
+// splitField ends the field at a place with a zero, and moves the place to the next one, or to null.
+func splitField(c call, place *mem.Addr) mem.Addr {
 	start := *place
 	chars := mem.Terminated[byte](start)
 	if end := slices.IndexFunc(chars, among(c.chars(1), true)); end >= 0 {
-		chars[end], *place = 0, start.Add(end+1)
+		chars[end] = 0
+		*place = start.Add(end + 1)
 	} else {
 		*place = 0
 	}
 	return start
 }
 
-// token is split without the empty fields.
-func (c call) token(place *mem.Addr) int {
+// nextToken is splitField without the empty fields.
+func nextToken(c call, place *mem.Addr) int {
 	if c.pointer(0) != 0 {
 		*place = c.pointer(0)
 	}
 	for *place != 0 {
-		if start := c.split(place); mem.Load[byte](start) != 0 {
+		start := splitField(c, place)
+		if mem.Load[byte](start) != 0 {
 			return int(start)
 		}
 	}
 	return 0
-}
-
-// addCharacterFunctions has the tests return the bit that GNU's library has for each class.
-func addCharacterFunctions(all table) {
-	isAlnum := func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
-	isGraph := func(r rune) bool { return r != ' ' && unicode.IsPrint(r) }
-	for name, class := range map[string]struct {
-		bit   int
-		holds func(rune) bool
-	}{
-		"isblank": {0x1, func(r rune) bool { return r == ' ' || r == '\t' }}, "iscntrl": {0x2, unicode.IsControl},
-		"ispunct": {0x4, func(r rune) bool { return isGraph(r) && !isAlnum(r) }}, "isalnum": {0x8, isAlnum},
-		"isupper": {0x100, unicode.IsUpper}, "islower": {0x200, unicode.IsLower}, "isalpha": {0x400, unicode.IsLetter}, "isdigit": {0x800, unicode.IsDigit},
-		"isxdigit": {0x1000, func(r rune) bool { return digitOf(string(r), 0) < 16 }}, "isspace": {0x2000, unicode.IsSpace},
-		"isprint": {0x4000, unicode.IsPrint}, "isgraph": {0x8000, isGraph},
-	} {
-		all[name] = func(c call) int {
-			return class.bit * fromBool(c.mode(0) <= unicode.MaxASCII && class.holds(rune(c.int(0))))
-		}
-	}
-	for name, change := range map[string]func(rune) rune{"toupper": unicode.ToUpper, "tolower": unicode.ToLower} {
-		all[name] = func(c call) int {
-			if c.mode(0) > unicode.MaxASCII {
-				return c.int(0)
-			}
-			return int(change(rune(c.int(0))))
-		}
-	}
 }

@@ -4,8 +4,9 @@ import (
 	"fmt"
 	"os"
 
-	"github.com/vitro/vitro/internal/base/mem"
 	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 // termios is the C library's, which has more characters than the system's, and the speeds.
@@ -27,12 +28,20 @@ func terminalFunctions() table {
 			return c.fail(unix.EINVAL)
 		}
 		t := at[termios](c, 0)
-		t.control, t.inputSpeed, t.outputSpeed = t.control&^unix.CBAUD|c.mode(1), c.mode(1), c.mode(1)
+		t.control = t.control&^unix.CBAUD | c.mode(1)
+		t.inputSpeed = c.mode(1)
+		t.outputSpeed = c.mode(1)
 		return 0
 	}
 	return table{
-		"isatty":  func(c call) int { return 1 + c.fail(checkTerminal(c.fd(0))) },
-		"ttyname": namesFile(terminalName), "ttyname_r": namesFileInto(terminalName),
+		"isatty": func(c call) int {
+			if err := checkTerminal(c.fd(0)); err != nil {
+				return c.null(err)
+			}
+			return 1
+		},
+		"ttyname":   namesFile(terminalName),
+		"ttyname_r": namesFileInto(terminalName),
 		"ioctl": func(c call) int {
 			const nonBlocking = 0x5421
 			switch c.mode(1) {
@@ -45,7 +54,9 @@ func terminalFunctions() table {
 			s, err := unix.IoctlGetTermios(c.fd(0), unix.TCGETS)
 			if err == nil {
 				t := at[termios](c, 1)
-				*t = termios{input: s.Iflag, output: s.Oflag, control: s.Cflag, local: s.Lflag, line: s.Line, inputSpeed: s.Cflag & unix.CBAUD, outputSpeed: s.Cflag & unix.CBAUD}
+				*t = termios{input: s.Iflag, output: s.Oflag, control: s.Cflag, local: s.Lflag, line: s.Line}
+				t.inputSpeed = s.Cflag & unix.CBAUD
+				t.outputSpeed = t.inputSpeed
 				copy(t.characters[:], s.Cc[:])
 			}
 			return c.fail(err)
@@ -61,7 +72,8 @@ func terminalFunctions() table {
 			return 0
 		},
 		"cfgetispeed": speed, "cfgetospeed": speed, "cfsetispeed": setSpeed, "cfsetospeed": setSpeed, "cfsetspeed": setSpeed,
-		"tcflush": request(unix.TCFLSH), "tcflow": request(unix.TCXONC),
+		"tcflush": request(unix.TCFLSH),
+		"tcflow":  request(unix.TCXONC),
 		"tcdrain": func(c call) int { return c.status(func() error { return unix.IoctlSetInt(c.fd(0), unix.TCSBRK, 1) }) },
 		"tcsendbreak": func(c call) int {
 			const millisecondsPerUnit = 100
@@ -71,17 +83,18 @@ func terminalFunctions() table {
 		},
 		"tcgetpgrp": func(c call) int {
 			group, err := unix.IoctlGetUint32(c.fd(0), unix.TIOCGPGRP)
-			return int(group) | c.fail(err)
+			return c.result(int(group), err)
 		},
 
-		"posix_openpt": func(c call) int { return c.open(terminalMaker, c.int(0), 0) },
+		"posix_openpt": func(c call) int { return openFile(c, terminalMultiplexer, c.int(0), 0) },
 		"grantpt": func(c call) int {
 			_, err := peerName(c.fd(0))
 			return c.fail(err)
 		},
-		"unlockpt": func(c call) int { return c.fail(unix.IoctlSetPointerInt(c.fd(0), unix.TIOCSPTLCK, 0)) },
-		"ptsname":  namesFile(peerName), "ptsname_r": namesFileInto(peerName),
-		"openpty": unconfined(openTerminal),
+		"unlockpt":  func(c call) int { return c.fail(unix.IoctlSetPointerInt(c.fd(0), unix.TIOCSPTLCK, 0)) },
+		"ptsname":   namesFile(peerName),
+		"ptsname_r": namesFileInto(peerName),
+		"openpty":   unconfined(openTerminal),
 	}
 }
 
@@ -96,7 +109,7 @@ func setTerminal(c call) int {
 	return c.status(func() error { return unix.IoctlSetTermios(c.fd(0), unix.TCSETS+uint(c.mode(1)), &s) })
 }
 
-const terminalMaker = "/dev/ptmx"
+const terminalMultiplexer = "/dev/ptmx"
 
 func checkTerminal(fd int) error {
 	_, err := unix.IoctlGetTermios(fd, unix.TCGETS)
@@ -138,20 +151,24 @@ func peerName(fd int) (string, error) {
 
 func openTerminal(c call) int {
 	const flags = unix.O_RDWR | unix.O_NOCTTY
-	ours := c.open(terminalMaker, flags, 0)
+	ours := openFile(c, terminalMultiplexer, flags, 0)
 	if ours < 0 {
 		return -1
 	}
 	name, err := peerName(ours)
-	theirs := -1
-	if c.fail(err) == 0 && c.fail(unix.IoctlSetPointerInt(ours, unix.TIOCSPTLCK, 0)) == 0 {
-		theirs = c.open(name, flags, 0)
+	if err == nil {
+		err = unix.IoctlSetPointerInt(ours, unix.TIOCSPTLCK, 0)
+	}
+	theirs := c.fail(err)
+	if err == nil {
+		theirs = openFile(c, name, flags, 0)
 	}
 	if theirs < 0 {
-		c.shared().Close(ours)
+		closeFile(c, ours)
 		return -1
 	}
-	*at[int32](c, 0), *at[int32](c, 1) = int32(ours), int32(theirs)
+	*at[int32](c, 0) = int32(ours)
+	*at[int32](c, 1) = int32(theirs)
 	if c.pointer(2) != 0 {
 		put(c.pointer(2), name)
 	}

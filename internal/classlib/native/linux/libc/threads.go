@@ -15,39 +15,44 @@ import (
 
 	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/native/linux/system"
 	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
-func threadFunctions() table {
+// threads has the functions on threads. It asks children which processes the runtime may change.
+type threads struct{ children *system.Children }
+
+func (t *threads) functions() table {
 	return table{
-		"gettid":        call.threadID,
-		"pthread_self":  func(c call) int { return int(c.Thread.ID) },
+		"gettid":        threadID,
+		"pthread_self":  func(c call) int { return int(c.thread.ID) },
 		"pthread_equal": func(c call) int { return fromBool(c.long(0) == c.long(1)) },
 		"prctl":         unconfined(prctl),
-		"getpriority":   func(c call) int { return c.priority(c.int(0), c.int(1)) },
+		"getpriority":   func(c call) int { return getPriority(c, c.int(0), c.int(1)) },
 		"setpriority": func(c call) int {
 			if c.int(0) != unix.PRIO_PROCESS {
 				return unconfined(direct(unix.SYS_SETPRIORITY))(c)
 			}
-			return c.setPriority(c.int(1), c.int(2))
+			return t.setPriority(c, c.int(1), c.int(2))
 		},
 		"nice": func(c call) int {
-			if c.setPriority(0, c.priority(unix.PRIO_PROCESS, 0)+c.int(0)) != 0 {
+			status := t.setPriority(c, 0, getPriority(c, unix.PRIO_PROCESS, 0)+c.int(0))
+			if status != 0 {
 				return c.fail(unix.EPERM)
 			}
-			return c.priority(unix.PRIO_PROCESS, 0)
+			return getPriority(c, unix.PRIO_PROCESS, 0)
 		},
 		"sched_yield": func(c call) int {
-			c.Thread.Block(platform.Yield)
+			c.thread.Block(platform.Yield)
 			return 0
 		},
 		"sched_getcpu": answer(linux.CurrentProcessor),
 		"sched_getaffinity": func(c call) int {
 			mem.Clear(c.pointer(2), c.long(1))
-			return min(staying(direct(unix.SYS_SCHED_GETAFFINITY))(c), 0)
+			return min(onBoundThread(direct(unix.SYS_SCHED_GETAFFINITY))(c), 0)
 		},
 		"sched_setaffinity": func(c call) int {
-			return c.onThread(c.int(0), func(id int) error {
+			return t.onThread(c, c.int(0), func(id int) error {
 				_, err := c.systemCall(unix.SYS_SCHED_SETAFFINITY, id)
 				return err
 			})
@@ -55,58 +60,59 @@ func threadFunctions() table {
 	}
 }
 
-// stay does nothing in a confined runtime, whose goroutines are the embedder's.
-func (c call) stay() {
-	if !c.Process.IsConfined() {
-		c.Thread.OS.Bind()
+// bindThread keeps the caller on its system's thread. It does nothing in a confined runtime, whose goroutines are the embedder's.
+func bindThread(c call) {
+	if !c.process.IsConfined() {
+		c.thread.OS.Bind()
 	}
 }
 
-func staying(f function) function {
+func onBoundThread(f function) function {
 	return func(c call) int {
-		c.stay()
+		bindThread(c)
 		return f(c)
 	}
 }
 
-func (c call) threadID() int { return c.Process.ThreadID(c.Thread) }
+func threadID(c call) int { return c.process.ThreadID(c.thread) }
 
 // onThread changes a thread or a process. Zero is the caller.
-func (c call) onThread(id int, change func(id int) error) int {
+func (t *threads) onThread(c call, id int, change func(id int) error) int {
 	if id == 0 {
-		id = c.threadID()
+		id = threadID(c)
 	}
-	return c.shared().OnProcess(id, func() error {
+	return int(t.children.OnProcess(c.platform(), int32(id), func() error {
 		if err := change(id); err != nil || id != os.Getpid() {
 			return err
 		}
-		threads, err := os.ReadDir("/proc/self/task")
-		for _, thread := range threads {
-			other, _ := strconv.Atoi(thread.Name())
+		tasks, err := os.ReadDir("/proc/self/task")
+		for _, task := range tasks {
+			other, _ := strconv.Atoi(task.Name())
 			if failure := change(other); !errors.Is(failure, unix.ESRCH) {
 				err = errors.Join(err, failure)
 			}
 		}
 		return err
-	})
+	}))
 }
 
-func (c call) setPriority(id, priority int) int {
-	return c.onThread(id, func(id int) error { return unix.Setpriority(unix.PRIO_PROCESS, id, priority) })
+func (t *threads) setPriority(c call, id, priority int) int {
+	return t.onThread(c, id, func(id int) error { return unix.Setpriority(unix.PRIO_PROCESS, id, priority) })
 }
 
-func (c call) priority(which, who int) int {
+func getPriority(c call, which, who int) int {
 	const kernelBias = 20
-	c.stay()
+	bindThread(c)
 	biased, err := unix.Getpriority(which, who)
-	return kernelBias - biased | c.fail(err)
+	return c.result(kernelBias-biased, err)
 }
 
 // onAllThreads is a system call that every thread makes. They are alike in what it sets, so it gives each the same result.
 func onAllThreads(number uintptr) function {
 	return unconfined(func(c call) int {
-		return c.Count(func() (int, error) {
-			result, _, errno := syscall.AllThreadsSyscall6(number, uintptr(c.long(0)), uintptr(c.long(1)), uintptr(c.long(2)), uintptr(c.long(3)), uintptr(c.long(4)), 0)
+		return c.count(func() (int, error) {
+			result, _, errno := syscall.AllThreadsSyscall6(number, uintptr(c.long(0)), uintptr(c.long(1)),
+				uintptr(c.long(2)), uintptr(c.long(3)), uintptr(c.long(4)), 0)
 			if errno != 0 {
 				return -1, errno
 			}
@@ -125,14 +131,17 @@ func changesPrivileges(number uintptr, c call) bool {
 }
 
 func prctl(c call) int {
-	c.stay()
+	bindThread(c)
 	switch c.int(0) {
-	case unix.PR_SET_NO_NEW_PRIVS, unix.PR_SET_SECCOMP, unix.PR_SET_KEEPCAPS, unix.PR_SET_SECUREBITS, unix.PR_CAPBSET_DROP, unix.PR_CAP_AMBIENT:
+	case unix.PR_SET_NO_NEW_PRIVS, unix.PR_SET_SECCOMP, unix.PR_SET_KEEPCAPS, unix.PR_SET_SECUREBITS,
+		unix.PR_CAPBSET_DROP, unix.PR_CAP_AMBIENT:
 		return onAllThreads(unix.SYS_PRCTL)(c)
 	case unix.PR_SET_NAME:
 		// The main thread names the process.
-		if c.threadID() == os.Getpid() && c.fail(os.WriteFile("/proc/self/comm", c.chars(1), 0)) != 0 {
-			return -1
+		if threadID(c) == os.Getpid() {
+			if err := os.WriteFile("/proc/self/comm", c.chars(1), 0); err != nil {
+				return c.fail(err)
+			}
 		}
 	}
 	return direct(unix.SYS_PRCTL)(c)

@@ -7,8 +7,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/vitro/vitro/internal/base/mem"
 	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 type passwd struct {
@@ -95,7 +96,7 @@ func (d database) find(c call, column int) []string {
 }
 
 func (d database) lines(c call) (all [][]string) {
-	if c.Process.IsConfined() {
+	if c.process.IsConfined() {
 		return nil
 	}
 	content, _ := os.ReadFile(d.path) // Without the file there are no entries.
@@ -161,8 +162,14 @@ func userFunctions() table {
 	users := database{"/etc/passwd", 7, storeUser}
 	groups := database{"/etc/group", 4, storeGroup}
 	return table{
-		"getpwuid": users.lookUp(byID), "getpwnam": users.lookUp(byName), "getpwuid_r": users.lookUpInto(byID), "getpwnam_r": users.lookUpInto(byName),
-		"getgrgid": groups.lookUp(byID), "getgrnam": groups.lookUp(byName), "getgrgid_r": groups.lookUpInto(byID), "getgrnam_r": groups.lookUpInto(byName),
+		"getpwuid":     users.lookUp(byID),
+		"getpwnam":     users.lookUp(byName),
+		"getpwuid_r":   users.lookUpInto(byID),
+		"getpwnam_r":   users.lookUpInto(byName),
+		"getgrgid":     groups.lookUp(byID),
+		"getgrnam":     groups.lookUp(byName),
+		"getgrgid_r":   groups.lookUpInto(byID),
+		"getgrnam_r":   groups.lookUpInto(byName),
 		"getgrouplist": groups.listGroups,
 		"getlogin": func(c call) int {
 			text, _ := os.ReadFile("/proc/self/loginuid") // Without it nobody is logged in.

@@ -6,9 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 type (
@@ -27,11 +28,13 @@ type (
 	}
 )
 
+// familySize is that of the field with which every address begins.
+const familySize = 2
+
 // An addressCheck says why a socket address has no such part, or gives zero.
 type addressCheck func(a address4, size int32) errorCode
 
 func checkFamily(a address4, size int32) errorCode {
-	const familySize = 2
 	if a == 0 || size < familySize {
 		return badAddress
 	}
@@ -153,12 +156,20 @@ func addressFunctions() table {
 			return 0
 		}),
 		"GetDomainSocketSizes": binding.Proc3(func(_ call, pathOffset, pathSize, size size32) {
-			*pathOffset.At(), *pathSize.At(), *size.At() = 2, unix.SizeofSockaddrUnix-2, unix.SizeofSockaddrUnix
+			pathOffset.Set(familySize)
+			pathSize.Set(unix.SizeofSockaddrUnix - familySize)
+			size.Set(unix.SizeofSockaddrUnix)
 		}),
 
 		"PlatformSupportsDualModeIPv4PacketInfo": binding.Func0(func(call) int32 { return 1 }),
-		"GetControlMessageBufferSize": binding.Func2(func(_ call, isIPv4, isIPv6 int32) int32 {
-			return boolean(isIPv4 != 0)*int32(unix.CmsgSpace(unix.SizeofInet4Pktinfo)) + boolean(isIPv6 != 0)*int32(unix.CmsgSpace(unix.SizeofInet6Pktinfo))
+		"GetControlMessageBufferSize": binding.Func2(func(_ call, isIPv4, isIPv6 int32) (size int32) {
+			if isIPv4 != 0 {
+				size += int32(unix.CmsgSpace(unix.SizeofInet4Pktinfo))
+			}
+			if isIPv6 != 0 {
+				size += int32(unix.CmsgSpace(unix.SizeofInet6Pktinfo))
+			}
+			return size
 		}),
 		"TryGetIPPacketInformation": binding.Func3(packetInformationOf),
 		"InterfaceNameToIndex": binding.Func1(func(_ call, name text) uint32 {
@@ -166,12 +177,6 @@ func addressFunctions() table {
 				return uint32(found.Index)
 			}
 			return 0
-		}),
-		"GetDomainName": binding.Func2(func(c call, to buffer, size int32) int32 {
-			var name unix.Utsname
-			err := unix.Uname(&name)
-			fill(to, size, unix.ByteSliceToString(name.Domainname[:]))
-			return c.Fail(err)
 		}),
 	}
 }

@@ -21,7 +21,7 @@ func resolve(ctx context.Context, base *net.Resolver, network, host string) (fou
 	resolver := net.Resolver{PreferGo: base.PreferGo, Dial: func(ctx context.Context, network, server string) (net.Conn, error) {
 		conn, err := dial(ctx, network, server)
 		if udp, ok := conn.(*net.UDPConn); ok {
-			return overheard{udp, &heard}, err
+			return watchedConn{udp, &heard}, err
 		}
 		return conn, err
 	}}
@@ -42,14 +42,14 @@ func resolve(ctx context.Context, base *net.Resolver, network, host string) (fou
 	return found, host, nil
 }
 
-// An overheard is a connection to a name server, which notes the name that an answer gives an address for.
-type overheard struct {
+// A watchedConn is a connection to a name server, which notes the name that an answer gives an address for.
+type watchedConn struct {
 	*net.UDPConn
 	name *atomic.Pointer[string]
 }
 
-func (o overheard) Read(to []byte) (int, error) {
-	n, err := o.UDPConn.Read(to)
+func (w watchedConn) Read(to []byte) (int, error) {
+	n, err := w.UDPConn.Read(to)
 	var answer dnsmessage.Message
 	if answer.Unpack(to[:n]) != nil {
 		return n, err
@@ -57,7 +57,7 @@ func (o overheard) Read(to []byte) (int, error) {
 	for _, record := range answer.Answers {
 		if record.Header.Type == dnsmessage.TypeA || record.Header.Type == dnsmessage.TypeAAAA {
 			name := record.Header.Name.String()
-			o.name.Store(&name)
+			w.name.Store(&name)
 		}
 	}
 	return n, err

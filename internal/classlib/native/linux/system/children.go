@@ -1,13 +1,11 @@
 package system
 
 import (
-	"cmp"
 	"os"
 	"os/exec"
 	"slices"
 	"sync"
 	"syscall"
-	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -17,8 +15,10 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// children are waited for one by one, since the process may have others that are not this runtime's.
-type children struct {
+// Children are the processes that a runtime has started. Each is waited for by its id, since the process may have others.
+type Children struct {
+	descriptors *Descriptors
+
 	mu      sync.Mutex
 	running map[int32]*os.Process
 	// exited holds the statuses that the class library has not fetched, and exits a token for each batch of them.
@@ -29,165 +29,63 @@ type children struct {
 	starting sync.RWMutex
 }
 
-func childFunctions() table {
+func newChildren(descriptors *Descriptors) *Children {
+	return &Children{descriptors: descriptors, running: map[int32]*os.Process{}, exited: map[int32]int32{}, exits: make(chan struct{}, 1)}
+}
+
+func (ch *Children) functions() table {
 	return table{
-		"ForkAndExecProcess": binding.Func16(call.spawn),
-		"Kill":               binding.Func2(call.kill),
-		"WaitIdAnyExitedNoHangNoWait": binding.Func0(func(c call) int32 {
-			c.children.mu.Lock()
-			defer c.children.mu.Unlock()
-			for pid := range c.children.exited {
+		"ForkAndExecProcess": binding.Func16(ch.spawn),
+		"Kill":               binding.Func2(ch.kill),
+		"WaitIdAnyExitedNoHangNoWait": binding.Func0(func(call) int32 {
+			ch.mu.Lock()
+			defer ch.mu.Unlock()
+			for pid := range ch.exited {
 				return pid
 			}
 			return 0
 		}),
-		"WaitPidExitedNoHang": binding.Func2(call.reap),
+		"WaitPidExitedNoHang": binding.Func2(ch.reap),
 		// It is for a SIGCHLD handler that delays the terminal's set-up, and ours never does.
 		"SetDelayedSigChildConsoleConfigurationHandler": binding.Proc1(func(call, mem.Addr) {}),
-
-		"GetPriority": binding.Func2(func(c call, which, who int32) int32 {
-			const kernelBias = 20
-			priority, err := unix.Getpriority(int(which), int(who))
-			c.Thread.Context.Errno = 0
-			return kernelBias - int32(priority) | c.Fail(err)
-		}),
-		"SetPriority": binding.Func3(func(c call, which, who, nice int32) int32 {
-			return c.onProcess(who, func() error { return unix.Setpriority(int(which), int(who), int(nice)) })
-		}),
-		"SchedGetAffinity": binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {
-			// The system refuses a set that has no room for all of its processors, of which the class library wants the first 64.
-			var set unix.CPUSet
-			err := unix.SchedGetaffinity(int(pid), &set)
-			mask.SetWord(mem.Addr(set[0]))
-			return c.Fail(err)
-		}),
-		"SchedSetAffinity": binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {
-			return c.onProcess(pid, func() error {
-				return errnoOf(unix.RawSyscall(unix.SYS_SCHED_SETAFFINITY, uintptr(pid), mem.WordSize, uintptr(mask)))
-			})
-		}),
 	}
 }
 
-// onProcess lets a confined runtime act on its own children only.
-func (c call) onProcess(pid int32, act func() error) int32 {
-	c.children.mu.Lock()
-	defer c.children.mu.Unlock()
-	if _, isGone := c.children.exited[pid]; isGone {
+// OnProcess acts on a process, or sets errno. A confined runtime may act on its own children only.
+func (ch *Children) OnProcess(c call, pid int32, act func() error) int32 {
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	if _, isGone := ch.exited[pid]; isGone {
 		return c.Fail(unix.ESRCH)
 	}
-	if c.Process.IsConfined() && c.children.running[pid] == nil {
+	if c.Process.IsConfined() && ch.running[pid] == nil {
 		return c.Fail(unix.EPERM)
 	}
 	return c.Fail(act())
 }
 
-func (c call) kill(pid, signal int32) int32 {
+func (ch *Children) kill(c call, pid, signal int32) int32 {
 	if !slices.Contains([]unix.Signal{0, unix.SIGKILL, unix.SIGSTOP}, unix.Signal(signal)) {
 		return c.Fail(unix.EINVAL)
 	}
-	return c.onProcess(pid, func() error { return unix.Kill(int(pid), unix.Signal(signal)) })
+	return ch.OnProcess(c, pid, func() error { return unix.Kill(int(pid), unix.Signal(signal)) })
 }
 
-func (c call) reap(pid int32, status mem.Ptr[int32]) int32 {
-	c.children.mu.Lock()
-	defer c.children.mu.Unlock()
-	if code, isExited := c.children.exited[pid]; isExited {
-		delete(c.children.exited, pid)
+func (ch *Children) reap(c call, pid int32, status mem.Ptr[int32]) int32 {
+	ch.mu.Lock()
+	defer ch.mu.Unlock()
+	if code, isExited := ch.exited[pid]; isExited {
+		delete(ch.exited, pid)
 		status.Set(code)
 		return pid
 	}
-	if c.children.running[pid] == nil {
+	if ch.running[pid] == nil {
 		return c.Fail(unix.ECHILD)
 	}
 	return 0
 }
 
-// textsAt reads a C array of strings that ends with null.
-func textsAt(array mem.Addr) []string {
-	all := []string{}
-	for ; array.Word() != 0; array += mem.WordSize {
-		all = append(all, array.Word().CString())
-	}
-	return all
-}
-
-func (c call) spawn(path text, args, environment mem.Addr, dir text, pipesIn, pipesOut, pipesErr, hasUser int32, uid, gid uint32,
-	groups mem.Ptr[uint32], groupCount int32, pid, in, out, errOut mem.Ptr[int32]) int32 {
-	hasNull := path == 0 || args == 0 || environment == 0 || slices.Contains([]mem.Ptr[int32]{pid, in, out, errOut}, 0)
-	if hasNull || (pipesIn|pipesOut|pipesErr|hasUser)&^1 != 0 || groupCount < 0 || groupCount > 0 && groups == 0 {
-		return c.Fail(unix.EINVAL)
-	}
-	command, err := c.command(path.String(), dir.String())
-	command.Args, command.Env = textsAt(args), textsAt(environment)
-	if hasUser != 0 {
-		command.SysProcAttr = &syscall.SysProcAttr{Credential: credentialOf(uid, gid, groups.Slice(groupCount))}
-	}
-	ends := [...]mem.Ptr[int32]{in, out, errOut}
-	connect := [...]func(*os.File){func(f *os.File) { command.Stdin = f }, func(f *os.File) { command.Stdout = f }, func(f *os.File) { command.Stderr = f }}
-	for stream, isPiped := range [...]int32{pipesIn, pipesOut, pipesErr} {
-		var pipe [2]int
-		ends[stream].Set(-1)
-		if isPiped == 0 || err != nil {
-			continue
-		}
-		err = unix.Pipe2(pipe[:], unix.O_CLOEXEC)
-		if err == nil {
-			child := os.NewFile(uintptr(pipe[min(stream, 1)]), "pipe")
-			defer child.Close() //nolint:errcheck // Nothing is written through it.
-			connect[stream](child)
-			var parent int
-			parent, err = c.own(pipe[1-min(stream, 1)], nil)
-			ends[stream].Set(int32(parent))
-		}
-	}
-	pid.Set(-1)
-	if err == nil {
-		c.Thread.Block(func() { err = c.children.start(command) })
-	}
-	if err == nil {
-		pid.Set(int32(command.Process.Pid))
-		return 0
-	}
-	for _, end := range ends {
-		_ = c.close(descriptor{int(end.Get())}) // Those that were never made fail.
-	}
-	return c.Fail(err)
-}
-
-// credentialOf lets a user who may not set groups keep those that it has, if they give no more rights than were asked for.
-func credentialOf(uid, gid uint32, groups []uint32) *syscall.Credential {
-	own, err := os.Getgroups()
-	hasOther := err != nil || slices.ContainsFunc(own, func(group int) bool { return !slices.Contains(groups, uint32(group)) })
-	return &syscall.Credential{Uid: uid, Gid: gid, Groups: groups, NoSetGroups: os.Geteuid() != 0 && !hasOther}
-}
-
-// command returns one with the runtime's streams, and the system's names for its program and folder.
-func (c call) command(program, dir string) (command *exec.Cmd, err error) {
-	command = &exec.Cmd{Path: program, Dir: dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
-	switch {
-	case !c.Process.HasProcesses():
-		return command, unix.EPERM
-	case !c.Process.IsConfined():
-		return command, nil
-	}
-	// A reader could not be taken back from a child that has ended, and a grandchild may hold the output for ever.
-	grants := c.Process.Grants
-	command.Stdin = nil
-	command.Stdout = grants.Stdout
-	command.Stderr = grants.Stderr
-	command.WaitDelay = time.Second
-	if file, ok := grants.Stdin.(*os.File); ok {
-		command.Stdin = file
-	}
-	command.Path, err = c.Process.Files.SystemPath(program)
-	if err == nil {
-		command.Dir, err = c.Process.Files.SystemPath(cmp.Or(dir, "."))
-	}
-	return command, err
-}
-
-func (ch *children) start(command *exec.Cmd) error {
+func (ch *Children) start(command *exec.Cmd) error {
 	ch.starting.RLock()
 	defer ch.starting.RUnlock()
 	if err := command.Start(); err != nil {
@@ -213,10 +111,10 @@ func (ch *children) start(command *exec.Cmd) error {
 }
 
 // inheritsOrphans reports whether the process is the first of a container, whose orphans nobody else would wait for.
-func (c call) inheritsOrphans() bool { return !c.Process.IsConfined() && os.Getpid() == 1 }
+func inheritsOrphans(c call) bool { return !c.Process.IsConfined() && os.Getpid() == 1 }
 
 // reapOrphans stops at a child that has a waiter, whose report brings it back here.
-func (ch *children) reapOrphans() {
+func (ch *Children) reapOrphans() {
 	ch.starting.Lock()
 	defer ch.starting.Unlock()
 	for {
@@ -241,7 +139,7 @@ type childSignal struct {
 	pid int32
 }
 
-func (ch *children) killAll() {
+func (ch *Children) killAll() {
 	ch.mu.Lock()
 	for _, child := range ch.running {
 		_ = child.Kill() // It may have just ended.

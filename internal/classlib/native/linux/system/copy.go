@@ -8,10 +8,10 @@ import (
 )
 
 // copyFile copies content, times and permissions. The length is only what the file claimed to have, as those in /proc do not.
-func (c call) copyFile(source, destination descriptor, length int64) int32 {
-	return c.changeFile(destination, func(to int) error {
-		from := c.fd(source)
-		if err := c.copyContent(from, to, length); err != nil {
+func (f *files) copyFile(c call, source, destination Descriptor, length int64) int32 {
+	return f.descriptors.changeFile(c, destination, func(to int) error {
+		from := f.descriptors.Number(source)
+		if err := copyContent(c, from, to, length); err != nil {
 			return err
 		}
 		return copyAttributes(from, to)
@@ -19,7 +19,7 @@ func (c call) copyFile(source, destination descriptor, length int64) int32 {
 }
 
 // copyContent lets the file system share or copy what it can, a piece at a time so that it ends with the runtime.
-func (c call) copyContent(from, to int, length int64) error {
+func copyContent(c call, from, to int, length int64) error {
 	const piece = 16 << 20
 	copied := int64(0)
 	for copied < length && !c.Thread.Runtime.IsEnded() {

@@ -6,16 +6,20 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
-// A descriptor is an open file. The class library passes it as a native integer.
-type descriptor struct{ number int }
+// A Descriptor is an open file, as the program knows it. The class library passes it as a native integer.
+type Descriptor int
 
-var noDescriptor = descriptor{-1}
+const noDescriptor Descriptor = -1
 
-// descriptors lists those that a confined runtime has opened. It can use no others: its 0, 1 and 2 are not the process's.
-type descriptors struct {
+// Descriptors lists the files that a confined runtime has opened. It can use no others: its 0, 1 and 2 are not the process's.
+type Descriptors struct {
+	process *platform.Process
+
 	mu    sync.RWMutex
 	owned map[int]ownership
 }
@@ -30,125 +34,154 @@ const (
 	changeable
 )
 
-// fd returns the system's number for a descriptor, which is -1 if it is not the runtime's.
-func (c call) fd(d descriptor) int {
-	if !c.Process.IsConfined() {
-		return d.number
-	}
-	if c.descriptors.ownershipOf(d.number) == notOwned {
+// Number returns the system's number for a descriptor, which is -1 if it is not the runtime's.
+func (ds *Descriptors) Number(d Descriptor) int {
+	if ds.process.IsConfined() && ds.ownershipOf(int(d)) == notOwned {
 		return -1
 	}
-	return d.number
+	return int(d)
 }
 
-func (d *descriptors) ownershipOf(fd int) ownership {
-	d.mu.RLock()
-	defer d.mu.RUnlock()
-	return d.owned[fd]
+func (ds *Descriptors) ownershipOf(fd int) ownership {
+	ds.mu.RLock()
+	defer ds.mu.RUnlock()
+	return ds.owned[fd]
 }
 
 // changeFile makes a call that changes the permissions or times of an open file, if the grants allow it.
-func (c call) changeFile(d descriptor, change func(fd int) error) int32 {
+func (ds *Descriptors) changeFile(c call, d Descriptor, change func(fd int) error) int32 {
 	return c.Status(func() error {
-		if c.Process.IsConfined() && c.descriptors.ownershipOf(d.number) == usable {
+		if ds.process.IsConfined() && ds.ownershipOf(int(d)) == usable {
 			return unix.EROFS
 		}
-		return change(c.fd(d))
+		return change(ds.Number(d))
 	})
 }
 
-// changeMode sets no special bits for a confined runtime.
-func (c call) changeMode(d descriptor, mode uint32) int32 {
-	if c.Process.IsConfined() {
+// ChangeMode is fchmod(2). It sets no special bits for a confined runtime.
+func (ds *Descriptors) ChangeMode(c call, d Descriptor, mode uint32) int32 {
+	if ds.process.IsConfined() {
 		mode &= 0o777
 	}
-	return c.changeFile(d, func(fd int) error { return unix.Fchmod(fd, mode) })
+	return ds.changeFile(c, d, func(fd int) error { return unix.Fchmod(fd, mode) })
 }
 
-func (c call) changeTimes(d descriptor, times mem.Addr) int32 {
-	return c.changeFile(d, func(fd int) error { return setTimes(fd, mem.At[[2]unix.Timespec](times)) })
+// ChangeTimes is futimens(3).
+func (ds *Descriptors) ChangeTimes(c call, d Descriptor, times mem.Addr) int32 {
+	return ds.changeFile(c, d, func(fd int) error { return setTimes(fd, mem.At[[2]unix.Timespec](times)) })
 }
 
-// openFile opens one for the program.
-func (c call) openFile(name string, flags int, mode uint32) (int, error) {
-	fd, err := c.Process.Files.Open(name, flags, mode)
-	if c.Process.IsConfined() && !c.Process.Files.MayChange(name) {
-		return c.ownAs(usable, fd, err)
+// Open is open(2), for the files that the runtime sees.
+func (ds *Descriptors) Open(c call, name string, flags int, mode uint32) Descriptor {
+	return Descriptor(c.Count(func() (int, error) { return ds.openFile(name, flags, mode) }))
+}
+
+func (ds *Descriptors) openFile(name string, flags int, mode uint32) (int, error) {
+	fd, err := ds.process.Files.Open(name, flags, mode)
+	if ds.process.IsConfined() && !ds.process.Files.MayChange(name) {
+		return ds.ownAs(usable, fd, err)
 	}
-	return c.own(fd, err)
+	return ds.Own(fd, err)
 }
 
-// duplicate runs a system call that returns a copy of a descriptor, which may take the place of another.
-func (c call) duplicate(d descriptor, dup func(fd int) (int, error)) descriptor {
-	return descriptor{c.Count(func() (int, error) {
-		fd, err := dup(c.fd(d))
-		return c.ownAs(c.descriptors.ownershipOf(d.number), fd, err)
-	})}
+// Duplicate runs a system call that returns a copy of a descriptor, which may take the place of another.
+func (ds *Descriptors) Duplicate(c call, d Descriptor, dup func(fd int) (int, error)) Descriptor {
+	return Descriptor(c.Count(func() (int, error) {
+		fd, err := dup(ds.Number(d))
+		return ds.ownAs(ds.ownershipOf(int(d)), fd, err)
+	}))
 }
 
 // mostDescriptors keeps one runtime from using up the process's.
-var mostDescriptors = sync.OnceValue(func() int {
-	var limit unix.Rlimit
-	_ = unix.Getrlimit(unix.RLIMIT_NOFILE, &limit) // It fails only for a bad address.
-	return int(limit.Cur / 4)
-})
+var mostDescriptors = sync.OnceValue(func() int { return linux.Limit(linux.OpenFiles) / 4 })
 
-// own makes the result of a system call the runtime's, unless that names a file or copies a descriptor.
-// It must not be apart from that call by a poll.
-func (c call) own(fd int, err error) (int, error) { return c.ownAs(changeable, fd, err) }
+// Own records the descriptor that a system call has just returned as the runtime's. No safepoint may come between the two, or the
+// runtime could end and leave it open. Open and Duplicate do this themselves, since their results may have fewer rights.
+func (ds *Descriptors) Own(fd int, err error) (int, error) { return ds.ownAs(changeable, fd, err) }
 
-func (c call) ownAs(how ownership, fd int, err error) (int, error) {
-	if err != nil || !c.Process.IsConfined() {
+func (ds *Descriptors) ownAs(how ownership, fd int, err error) (int, error) {
+	if err != nil || !ds.process.IsConfined() {
 		return fd, err
 	}
-	d := &c.descriptors
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.owned) >= mostDescriptors() && d.owned[fd] == notOwned {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	if len(ds.owned) >= mostDescriptors() && ds.owned[fd] == notOwned {
 		return -1, errors.Join(unix.EMFILE, unix.Close(fd))
 	}
-	if d.owned == nil {
-		d.owned = map[int]ownership{}
+	if ds.owned == nil {
+		ds.owned = map[int]ownership{}
 	}
-	d.owned[fd] = how
+	ds.owned[fd] = how
 	return fd, nil
 }
 
 // opening runs a system call that makes a descriptor. If that fails it sets errno.
-func (c call) opening(open func() (int, error)) descriptor {
-	return descriptor{c.Count(func() (int, error) { return c.own(open()) })}
+func (ds *Descriptors) opening(c call, open func() (int, error)) Descriptor {
+	return Descriptor(c.Count(func() (int, error) { return ds.Own(open()) }))
 }
 
-func (c call) close(d descriptor) (err error) {
-	if c.isStream(d) {
+// Close closes a descriptor. The standard streams of a confined runtime stay open.
+func (ds *Descriptors) Close(c call, d Descriptor) (err error) {
+	if ds.isStream(d) {
 		return nil
 	}
-	fd := c.fd(d)
-	c.descriptors.mu.Lock()
-	delete(c.descriptors.owned, fd)
-	c.descriptors.mu.Unlock()
+	fd := ds.Number(d)
+	ds.mu.Lock()
+	delete(ds.owned, fd)
+	ds.mu.Unlock()
 	c.Thread.Block(func() { err = unix.Close(fd) })
 	return err
 }
 
 // disconnect makes every descriptor one on which nothing waits, without freeing its number while a thread may use it.
-func (d *descriptors) disconnect() {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if len(d.owned) == 0 {
+func (ds *Descriptors) disconnect() {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	if len(ds.owned) == 0 {
 		return
 	}
 	if idle, err := unix.Eventfd(0, unix.EFD_NONBLOCK|unix.EFD_CLOEXEC); err == nil {
-		for fd := range d.owned {
+		for fd := range ds.owned {
 			_ = unix.Dup3(idle, fd, unix.O_CLOEXEC) // It is tried again while a thread is left.
 		}
 		_ = unix.Close(idle)
 	}
 }
 
-func (d *descriptors) closeAll() (err error) {
-	for fd := range d.owned {
+func (ds *Descriptors) closeAll() (err error) {
+	for fd := range ds.owned {
 		err = errors.Join(err, unix.Close(fd))
 	}
 	return err
+}
+
+// transfer makes a system call that reads or writes so many bytes or buffers, at an offset if it takes one.
+func (ds *Descriptors) transfer(c call, number uintptr, fd Descriptor, data mem.Addr, count int32, offset int64) int {
+	return c.Count(func() (int, error) {
+		n, _, errno := unix.Syscall6(number, uintptr(ds.Number(fd)), uintptr(data), uintptr(uint32(count)), uintptr(offset), 0, 0)
+		return int(n), errnoOf(0, 0, errno)
+	})
+}
+
+// control is fcntl(2).
+func (ds *Descriptors) control(c call, fd Descriptor, command, argument int) int32 {
+	result, err := unix.FcntlInt(uintptr(ds.Number(fd)), command, argument)
+	return int32(c.Result(result, err))
+}
+
+// openInto is opening for a function that stores the descriptor and returns an error code.
+func (ds *Descriptors) openInto(c call, result mem.Ptr[Descriptor], open func() (int, error)) errorCode {
+	if result == 0 {
+		return badAddress
+	}
+	result.Set(ds.opening(c, open))
+	if result.Get() == noDescriptor {
+		return codeOf(unix.Errno(c.Thread.Context.Errno))
+	}
+	return 0
+}
+
+// isStream reports whether a descriptor is a standard stream of a confined runtime, which is no file of the system.
+func (ds *Descriptors) isStream(d Descriptor) bool {
+	return ds.process.IsConfined() && d >= standardInput && d <= standardError
 }

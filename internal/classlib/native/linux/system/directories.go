@@ -8,9 +8,15 @@ import (
 	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
+// directories holds the folders that are being listed.
+type directories struct {
+	descriptors *Descriptors
+	open        platform.Handles[*directory]
+}
+
 type directory struct {
 	// source is noDescriptor for a folder that only the runtime sees.
-	source descriptor
+	source Descriptor
 	// entries is where the system lists them; unread is the part that has not been given out.
 	entries mem.Addr
 	unread  []byte
@@ -23,31 +29,32 @@ type directoryEntry struct {
 	nameLength, kind int32
 }
 
-func directoryFunctions() table {
+func (dirs *directories) functions() table {
 	return table{
-		"OpenDir":  binding.Func1(call.openDirectory),
-		"ReadDir":  binding.Func2(call.readDirectory),
-		"CloseDir": binding.Func1(call.closeDirectory),
+		"OpenDir":  binding.Func1(dirs.openDirectory),
+		"ReadDir":  binding.Func2(dirs.readDirectory),
+		"CloseDir": binding.Func1(dirs.closeDirectory),
 	}
 }
 
-func (c call) openDirectory(path text) platform.Handle {
+func (dirs *directories) openDirectory(c call, path text) platform.Handle {
 	name, err := c.Path(mem.Addr(path))
-	if c.Fail(err) != 0 {
+	if err != nil {
+		c.Fail(err)
 		return 0
 	}
 	if names := c.Process.Files.List(name); names != nil {
-		return c.directories.Add(c.listed(names))
+		return dirs.open.Add(listed(c, names))
 	}
-	source := descriptor{c.Count(func() (int, error) { return c.openFile(name, unix.O_DIRECTORY|unix.O_CLOEXEC, 0) })}
+	source := dirs.descriptors.Open(c, name, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if source == noDescriptor {
 		return 0
 	}
-	return c.directories.Add(&directory{source: source, entries: c.Thread.Memory.Malloc(directoryBufferSize)})
+	return dirs.open.Add(&directory{source: source, entries: c.Thread.Memory.Malloc(directoryBufferSize)})
 }
 
-func (c call) closeDirectory(h platform.Handle) int32 {
-	d := c.directories.Take(h)
+func (dirs *directories) closeDirectory(c call, h platform.Handle) int32 {
+	d := dirs.open.Take(h)
 	if d == nil {
 		return c.Fail(unix.EINVAL)
 	}
@@ -55,11 +62,11 @@ func (c call) closeDirectory(h platform.Handle) int32 {
 	if d.source == noDescriptor {
 		return 0
 	}
-	return c.Fail(c.close(d.source))
+	return c.Fail(dirs.descriptors.Close(c, d.source))
 }
 
 // listed returns entries in the form that the system gives them. The class library asks for the kind of each.
-func (c call) listed(names []string) *directory {
+func listed(c call, names []string) *directory {
 	const nameOffset, size = 19, 280
 	d := &directory{source: noDescriptor, entries: c.Thread.Memory.Malloc(len(names) * size)}
 	d.unread = d.entries.Bytes(len(names) * size)
@@ -72,8 +79,8 @@ func (c call) listed(names []string) *directory {
 }
 
 // readDirectory returns 0 for an entry, -1 at the end, or an errno.
-func (c call) readDirectory(h platform.Handle, result mem.Ptr[directoryEntry]) int32 {
-	d := c.directories.Get(h)
+func (dirs *directories) readDirectory(c call, h platform.Handle, result mem.Ptr[directoryEntry]) int32 {
+	d := dirs.open.Get(h)
 	if d == nil {
 		return int32(unix.EBADF)
 	}
@@ -81,7 +88,10 @@ func (c call) readDirectory(h platform.Handle, result mem.Ptr[directoryEntry]) i
 		return -1
 	}
 	if len(d.unread) == 0 {
-		switch size := c.Count(func() (int, error) { return unix.Getdents(c.fd(d.source), d.entries.Bytes(directoryBufferSize)) }); {
+		size := c.Count(func() (int, error) {
+			return unix.Getdents(dirs.descriptors.Number(d.source), d.entries.Bytes(directoryBufferSize))
+		})
+		switch {
 		// The system calls a folder that has been removed missing, and the C library calls it empty.
 		case size == 0, size < 0 && c.Thread.Context.Errno == int32(unix.ENOENT):
 			return -1

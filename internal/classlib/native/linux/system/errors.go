@@ -82,7 +82,7 @@ func errorFunctions() table {
 
 // giveMessage, like GNU's strerror_r, does not need the buffer for an error that it knows.
 func giveMessage(_ call, errno int32, to buffer, size int32) buffer {
-	message := describe(errno)
+	message := Describe(errno)
 	fits := to != 0 && len(message) < int(size)
 	switch {
 	case size < 0:
@@ -98,13 +98,13 @@ func giveMessage(_ call, errno int32, to buffer, size int32) buffer {
 // lastingMessages has each of the system's errors as a C string.
 var lastingMessages = sync.OnceValue(func() (all []string) {
 	for errno := range int32(unix.EHWPOISON) + 1 {
-		all = append(all, describe(errno)+"\x00")
+		all = append(all, Describe(errno)+"\x00")
 	}
 	return all
 })
 
-// describe words an error as the C library does.
-func describe(errno int32) string {
+// Describe words an error as the C library does.
+func Describe(errno int32) string {
 	switch {
 	case errno == 0:
 		return "Success"
@@ -119,4 +119,11 @@ func describe(errno int32) string {
 	}
 	message := unix.Errno(errno).Error()
 	return strings.ToUpper(message[:1]) + message[1:]
+}
+
+func errnoOf(_, _ uintptr, errno unix.Errno) error {
+	if errno == 0 {
+		return nil
+	}
+	return errno
 }

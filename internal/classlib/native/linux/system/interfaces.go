@@ -2,7 +2,6 @@ package system
 
 import (
 	"encoding/binary"
-	"errors"
 	"net"
 	"net/netip"
 	"os"
@@ -38,15 +37,8 @@ type (
 		size, prefixSize, _ uint8
 	}
 
-	// An interfaceKind is a NetworkInterfaceType, and a networkChange a NetworkChangeKind.
+	// An interfaceKind is a NetworkInterfaceType.
 	interfaceKind uint16
-	networkChange int32
-)
-
-const (
-	addressAdded networkChange = iota
-	addressRemoved
-	availabilityChanged
 )
 
 const (
@@ -56,10 +48,8 @@ const (
 
 func interfaceFunctions() table {
 	return table{
-		"GetNetworkInterfaces":              binding.Func4(call.giveInterfaces),
-		"EnumerateInterfaceAddresses":       binding.Func4(call.showAddresses),
-		"CreateNetworkChangeListenerSocket": binding.Func1(call.listenForChanges),
-		"ReadEvents":                        binding.Func2(call.showChanges),
+		"GetNetworkInterfaces":        binding.Func4(giveInterfaces),
+		"EnumerateInterfaceAddresses": binding.Func4(showAddresses),
 		// It gives a TcpState, of which zero is Unknown.
 		"MapTcpState": binding.Func1(func(_ call, state int32) int32 {
 			return max(0, mapping{1: unix.BPF_TCP_CLOSE, 2: unix.BPF_TCP_LISTEN, 3: unix.BPF_TCP_SYN_SENT, 4: unix.BPF_TCP_SYN_RECV,
@@ -151,18 +141,19 @@ func (a interfaceAddress) portable() ipAddress {
 	return portableAddress(address, a.index)
 }
 
-// network returns the interfaces, and their IP addresses.
-func (c call) network() (interfaces []networkInterface, addresses []interfaceAddress, err error) {
+// readNetwork returns the interfaces, and their IP addresses.
+func readNetwork(c call) (interfaces []networkInterface, addresses []interfaceAddress, err error) {
 	interfaces, err = askKernel(c, unix.RTM_GETLINK, describeInterface)
 	if err == nil {
 		addresses, err = askKernel(c, unix.RTM_GETADDR, describeAddress)
 	}
-	return interfaces, slices.DeleteFunc(addresses, func(a interfaceAddress) bool { return a.size != net.IPv4len && a.size != net.IPv6len }), err
+	isNotIP := func(a interfaceAddress) bool { return a.size != net.IPv4len && a.size != net.IPv6len }
+	return interfaces, slices.DeleteFunc(addresses, isNotIP), err
 }
 
 // giveInterfaces puts both lists in one block, since the class library frees only the first.
-func (c call) giveInterfaces(count size32, list mem.Ptr[mem.Addr], addressCount size32, addressList mem.Ptr[mem.Addr]) int32 {
-	interfaces, addresses, err := c.network()
+func giveInterfaces(c call, count size32, list mem.Ptr[mem.Addr], addressCount size32, addressList mem.Ptr[mem.Addr]) int32 {
+	interfaces, addresses, err := readNetwork(c)
 	if err != nil {
 		return c.Fail(err)
 	}
@@ -174,9 +165,9 @@ func (c call) giveInterfaces(count size32, list mem.Ptr[mem.Addr], addressCount 
 	return 0
 }
 
-// showAddresses calls back with each. On Linux the class library asks for neither hardware addresses nor names.
-func (c call) showAddresses(state, onIPv4, onIPv6, _ mem.Addr) int32 {
-	_, addresses, err := c.network()
+// showAddresses calls back with each address. On Linux the class library asks for neither hardware addresses nor names.
+func showAddresses(c call, state, onIPv4, onIPv6, _ mem.Addr) int32 {
+	_, addresses, err := readNetwork(c)
 	shown := mem.Ptr[interfaceAddress](c.Thread.Stack.Scratch(int(unsafe.Sizeof(interfaceAddress{}))))
 	name := c.Thread.Stack.Scratch(1)
 	scope := size32(c.Thread.Stack.Scratch(mem.WordSize))
@@ -190,62 +181,4 @@ func (c call) showAddresses(state, onIPv4, onIPv6, _ mem.Addr) int32 {
 		c.Thread.Call(c.Thread.Runtime.MethodAt(onIPv6), state, name, mem.Addr(shown), mem.Addr(scope))
 	}
 	return c.Fail(err)
-}
-
-// listenForChanges refuses a confined runtime, which could change the routes through the socket. HttpClient does without.
-func (c call) listenForChanges(result mem.Ptr[descriptor]) errorCode {
-	const subjects = unix.RTMGRP_LINK | unix.RTMGRP_IPV4_IFADDR | unix.RTMGRP_IPV6_IFADDR | unix.RTMGRP_IPV4_ROUTE | unix.RTMGRP_IPV6_ROUTE
-	return c.opened(result, func() (int, error) {
-		if c.Process.IsConfined() {
-			return -1, unix.EACCES
-		}
-		fd, err := unix.Socket(unix.AF_NETLINK, unix.SOCK_RAW|unix.SOCK_CLOEXEC, unix.NETLINK_ROUTE)
-		if err != nil {
-			return -1, err
-		}
-		if err := unix.Bind(fd, &unix.SockaddrNetlink{Family: unix.AF_NETLINK, Groups: subjects}); err != nil {
-			return -1, errors.Join(err, unix.Close(fd))
-		}
-		return fd, nil
-	})
-}
-
-// showChanges calls back with each that one datagram tells of.
-func (c call) showChanges(fd descriptor, onChange mem.Addr) errorCode {
-	const largestDatagram = 32 << 10
-	datagram := make([]byte, largestDatagram)
-	size, _, err := unix.Recvfrom(c.fd(fd), datagram, unix.MSG_DONTWAIT)
-	var changes []networkChange
-	switch {
-	case errors.Is(err, unix.ENOBUFS):
-		// Some were lost, so anything may have changed. An error would end the listening for good.
-		changes = []networkChange{addressAdded, availabilityChanged}
-	case err != nil:
-		return codeOf(err)
-	default:
-		changes = changesIn(datagram[:size])
-	}
-	for _, change := range changes {
-		c.Thread.Call(c.Thread.Runtime.MethodAt(onChange), mem.Addr(fd.number), mem.Addr(change))
-	}
-	return 0
-}
-
-func changesIn(datagram []byte) (changes []networkChange) {
-	messages, _ := syscall.ParseNetlinkMessage(datagram) // The kernel's are well formed.
-	for _, m := range messages {
-		switch m.Header.Type {
-		case unix.RTM_NEWADDR:
-			changes = append(changes, addressAdded)
-		case unix.RTM_DELADDR:
-			changes = append(changes, addressRemoved)
-		case unix.RTM_NEWLINK, unix.RTM_DELLINK:
-			changes = append(changes, availabilityChanged)
-		case unix.RTM_NEWROUTE, unix.RTM_DELROUTE:
-			if m.Data[unsafe.Offsetof(unix.RtMsg{}.Table)] == unix.RT_TABLE_MAIN {
-				changes = append(changes, availabilityChanged)
-			}
-		}
-	}
-	return changes
 }

@@ -42,7 +42,7 @@ func lookupErrorOf(err error) lookupError {
 
 func lookupFunctions() table {
 	return table{
-		"GetHostEntryForName": binding.Func3(call.lookUpHost),
+		"GetHostEntryForName": binding.Func3(lookUpHost),
 		"FreeHostEntry": binding.Proc1(func(c call, entry mem.Ptr[hostEntry]) {
 			if entry != 0 {
 				c.Thread.Memory.Free(entry.At().name)
@@ -50,11 +50,11 @@ func lookupFunctions() table {
 				entry.Set(hostEntry{})
 			}
 		}),
-		"GetNameInfo": binding.Func8(call.lookUpAddress),
+		"GetNameInfo": binding.Func8(lookUpAddress),
 	}
 }
 
-func (c call) lookUpAddress(address buffer, size int32, _ bool, host buffer, room int32, service buffer, _, flags int32) lookupError {
+func lookUpAddress(c call, address buffer, size int32, _ bool, host buffer, room int32, service buffer, _, flags int32) lookupError {
 	const nameRequired, numericHost = 1, 2
 	switch {
 	case service != 0:
@@ -79,7 +79,7 @@ func (c call) lookUpAddress(address buffer, size int32, _ bool, host buffer, roo
 	return 0
 }
 
-func (c call) lookUpHost(host text, family int32, result mem.Ptr[hostEntry]) lookupError {
+func lookUpHost(c call, host text, family int32, result mem.Ptr[hostEntry]) lookupError {
 	native, isFamily := families[family]
 	network, isIP := map[int]string{unix.AF_UNSPEC: "ip", unix.AF_INET: "ip4", unix.AF_INET6: "ip6"}[native]
 	switch {
@@ -105,7 +105,7 @@ func (c call) lookUpHost(host text, family int32, result mem.Ptr[hostEntry]) loo
 		all = append(all, portableAddress(address.Unmap(), 0))
 	}
 	if own, _ := os.Hostname(); strings.EqualFold(own, name) {
-		all = c.withOwnAddresses(all, native)
+		all = withOwnAddresses(c, all, native)
 	}
 	entry := hostEntry{name: c.Thread.Memory.CString(canonical), count: int32(len(all))}
 	entry.addresses = mem.Ptr[ipAddress](c.Thread.Memory.Malloc(len(all) * int(unsafe.Sizeof(ipAddress{}))))
@@ -125,9 +125,9 @@ func portableAddress(address netip.Addr, interfaceIndex int32) ipAddress {
 
 // withOwnAddresses adds those of the interfaces that are up, since programs look up the host's name to learn them.
 // Loopback counts only for a family that has no other.
-func (c call) withOwnAddresses(all []ipAddress, family int) []ipAddress {
-	interfaces, addresses, _ := c.network() // Then the resolver's answer stands.
-	var outer, loopback [2][]ipAddress      // by isIPv6
+func withOwnAddresses(c call, all []ipAddress, family int) []ipAddress {
+	interfaces, addresses, _ := readNetwork(c) // Then the resolver's answer stands.
+	var outer, loopback [2][]ipAddress         // by isIPv6
 	for _, a := range addresses {
 		i := slices.IndexFunc(interfaces, func(i networkInterface) bool { return i.index == a.index && i.state == interfaceUp })
 		switch converted := a.portable(); {

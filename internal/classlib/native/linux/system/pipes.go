@@ -3,12 +3,13 @@ package system
 import (
 	"cmp"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
-func pipeFunctions() table {
+func (f *files) pipeFunctions() table {
 	return table{
 		"Pipe": binding.Func2(func(c call, result mem.Ptr[[2]int32], flags int32) int32 {
 			const closesOnExec = 0x10
@@ -22,24 +23,30 @@ func pipeFunctions() table {
 			if err := unix.Pipe2(ends[:], translate(flags, openFlags)); err != nil {
 				return c.Fail(err)
 			}
-			reading, readingErr := c.own(ends[0], nil)
-			writing, writingErr := c.own(ends[1], nil)
+			reading, readingErr := f.descriptors.Own(ends[0], nil)
+			writing, writingErr := f.descriptors.Own(ends[1], nil)
 			result.Set([2]int32{int32(reading), int32(writing)})
 			return c.Fail(cmp.Or(readingErr, writingErr))
 		}),
 		"FcntlCanGetSetPipeSz": binding.Func0(func(call) int32 { return 1 }),
-		"FcntlGetPipeSz":       binding.Func1(func(c call, fd descriptor) int32 { return c.control(fd, unix.F_GETPIPE_SZ, 0) }),
-		"FcntlSetPipeSz":       binding.Func2(func(c call, fd descriptor, size int32) int32 { return c.control(fd, unix.F_SETPIPE_SZ, int(size)) }),
-		"FcntlGetFD":           binding.Func1(func(c call, fd descriptor) int32 { return c.control(fd, unix.F_GETFD, 0) }),
-		"FcntlSetFD": binding.Func2(func(c call, fd descriptor, flags int32) int32 {
-			return c.control(fd, unix.F_SETFD, int(boolean(flags != 0)))
+		"FcntlGetPipeSz": binding.Func1(func(c call, fd Descriptor) int32 {
+			return f.descriptors.control(c, fd, unix.F_GETPIPE_SZ, 0)
 		}),
-		"FcntlSetIsNonBlocking": binding.Func2(func(c call, fd descriptor, is int32) int32 { return c.Fail(unix.SetNonblock(c.fd(fd), is != 0)) }),
-		"FcntlGetIsNonBlocking": binding.Func2(func(c call, fd descriptor, result mem.Ptr[int32]) int32 {
+		"FcntlSetPipeSz": binding.Func2(func(c call, fd Descriptor, size int32) int32 {
+			return f.descriptors.control(c, fd, unix.F_SETPIPE_SZ, int(size))
+		}),
+		"FcntlGetFD": binding.Func1(func(c call, fd Descriptor) int32 { return f.descriptors.control(c, fd, unix.F_GETFD, 0) }),
+		"FcntlSetFD": binding.Func2(func(c call, fd Descriptor, flags int32) int32 {
+			return f.descriptors.control(c, fd, unix.F_SETFD, int(boolean(flags != 0)))
+		}),
+		"FcntlSetIsNonBlocking": binding.Func2(func(c call, fd Descriptor, is int32) int32 {
+			return c.Fail(unix.SetNonblock(f.descriptors.Number(fd), is != 0))
+		}),
+		"FcntlGetIsNonBlocking": binding.Func2(func(c call, fd Descriptor, result mem.Ptr[int32]) int32 {
 			if result == 0 {
 				return int32(badAddress)
 			}
-			flags := c.control(fd, unix.F_GETFL, 0)
+			flags := f.descriptors.control(c, fd, unix.F_GETFL, 0)
 			result.Set(boolean(flags >= 0 && flags&unix.O_NONBLOCK != 0))
 			return min(flags, 0)
 		}),

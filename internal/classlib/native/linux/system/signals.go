@@ -11,15 +11,18 @@ import (
 	"github.com/vitro/vitro/internal/base/linux/signals"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// Signals reach managed code on a thread of its own, which starts when the first one is asked for. The process's signals are not
-// those of a confined runtime, whose thread hears only of its children.
-type listeners struct {
+// Signals delivers the process's signals to managed code, on a thread that starts when the first one is asked for. A confined runtime
+// gets none of them, and its thread hears only of its children.
+type Signals struct {
+	children *Children
+	// onContinue runs when the process continues after a stop, unless a handler cancels that.
+	onContinue func(call)
+
 	mu       sync.Mutex
 	received chan os.Signal
 	// bySignal is nil until one has a listener.
@@ -36,31 +39,33 @@ type listener struct {
 	intercept func(*vm.Thread)
 }
 
-func (l *listeners) of(number unix.Signal) *listener {
-	if l.bySignal == nil {
-		l.bySignal = map[unix.Signal]*listener{}
+// listenerOf needs the lock.
+func (s *Signals) listenerOf(number unix.Signal) *listener {
+	if s.bySignal == nil {
+		s.bySignal = map[unix.Signal]*listener{}
 	}
-	if l.bySignal[number] == nil {
-		l.bySignal[number] = new(listener)
+	if s.bySignal[number] == nil {
+		s.bySignal[number] = new(listener)
 	}
-	return l.bySignal[number]
+	return s.bySignal[number]
 }
 
 // portableSignals lists the signals of PosixSignal, whose values count down from -1.
 var portableSignals = [...]unix.Signal{
-	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGCHLD, unix.SIGCONT, unix.SIGWINCH, unix.SIGTTIN, unix.SIGTTOU, unix.SIGTSTP,
+	unix.SIGHUP, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGCHLD,
+	unix.SIGCONT, unix.SIGWINCH, unix.SIGTTIN, unix.SIGTTOU, unix.SIGTSTP,
 }
 
-func signalFunctions() table {
+func (s *Signals) functions() table {
 	return table{
-		"SetPosixSignalHandler": binding.Proc1(func(c call, handler mem.Addr) { c.setHandler(&c.listeners.onSignal, handler) }),
+		"SetPosixSignalHandler": binding.Proc1(func(c call, handler mem.Addr) { s.setHandler(c, &s.onSignal, handler) }),
 		"RegisterForSigChld": binding.Proc1(func(c call, handler mem.Addr) {
-			c.setHandler(&c.listeners.onChild, handler)
-			c.watchChildren()
+			s.setHandler(c, &s.onChild, handler)
+			s.watchChildren(c)
 		}),
 		"SetTerminalInvalidationHandler": binding.Proc1(func(c call, handler mem.Addr) {
-			c.setHandler(&c.listeners.onTerminalChange, handler)
-			c.watch(unix.SIGWINCH, unix.SIGCONT)
+			s.setHandler(c, &s.onTerminalChange, handler)
+			s.watch(c, unix.SIGWINCH, unix.SIGCONT)
 		}),
 		"GetPlatformSignalNumber": binding.Func1(func(_ call, signal int32) int32 {
 			switch {
@@ -79,15 +84,15 @@ func signalFunctions() table {
 			if signals.IsGos(unix.Signal(number)) {
 				panic(vm.Unsupported("handling " + unix.SignalName(unix.Signal(number)) + ", which Go keeps for itself"))
 			}
-			c.changeListener(unix.Signal(number), func(l *listener) { l.isRegistered = true })
+			s.changeListener(c, unix.Signal(number), func(l *listener) { l.isRegistered = true })
 			return 1
 		}),
 		"DisablePosixSignalHandling": binding.Proc1(func(c call, number int32) {
 			if CanBeCaught(unix.Signal(number)) {
-				c.changeListener(unix.Signal(number), func(l *listener) { l.isRegistered = false })
+				s.changeListener(c, unix.Signal(number), func(l *listener) { l.isRegistered = false })
 			}
 		}),
-		"HandleNonCanceledPosixSignal": binding.Proc1(func(c call, number int32) { c.actByDefault(unix.Signal(number)) }),
+		"HandleNonCanceledPosixSignal": binding.Proc1(func(c call, number int32) { s.actByDefault(c, unix.Signal(number)) }),
 	}
 }
 
@@ -98,59 +103,61 @@ func CanBeCaught(number unix.Signal) bool {
 	return isSignal && !slices.Contains([]unix.Signal{unix.SIGKILL, unix.SIGSTOP, cancelsThread, setsIDs}, number)
 }
 
-func (c call) setHandler(handler **types.Method, pointer mem.Addr) {
-	c.listeners.mu.Lock()
-	defer c.listeners.mu.Unlock()
+func (s *Signals) setHandler(c call, handler **types.Method, pointer mem.Addr) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	*handler = c.Thread.Runtime.MethodAt(pointer)
 }
 
-func (c call) watch(numbers ...unix.Signal) {
+func (s *Signals) watch(c call, numbers ...unix.Signal) {
 	for _, number := range numbers {
-		c.changeListener(number, func(l *listener) { l.isWatched = true })
+		s.changeListener(c, number, func(l *listener) { l.isWatched = true })
 	}
 }
 
-func (c call) watchChildren() {
-	if c.inheritsOrphans() {
-		c.watch(unix.SIGCHLD)
+func (s *Signals) watchChildren(c call) {
+	if inheritsOrphans(c) {
+		s.watch(c, unix.SIGCHLD)
 	}
-	c.listeners.mu.Lock()
-	defer c.listeners.mu.Unlock()
-	c.startDelivering()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.startDelivering(c)
 }
 
 // changeListener leaves a signal that is ignored as it is. Under nohup, for example, no registration hears of a hang-up.
-func (c call) changeListener(number unix.Signal, change func(*listener)) {
-	c.listeners.mu.Lock()
-	defer c.listeners.mu.Unlock()
-	change(c.listeners.of(number))
+func (s *Signals) changeListener(c call, number unix.Signal, change func(*listener)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	change(s.listenerOf(number))
 	if !c.Process.IsConfined() && !signals.IsIgnored(number) {
-		c.applyListener(number)
+		s.applyListener(c, number)
 	}
 }
 
 // applyListener needs the lock.
-func (c call) applyListener(number unix.Signal) {
-	if l := c.listeners.of(number); !l.isRegistered && !l.isWatched && l.intercept == nil {
+func (s *Signals) applyListener(c call, number unix.Signal) {
+	l := s.listenerOf(number)
+	if !l.isRegistered && !l.isWatched && l.intercept == nil {
 		signals.SetDefault(number)
 		return
 	}
-	c.startDelivering()
-	signals.Catch(c.listeners.received, number)
+	s.startDelivering(c)
+	signals.Catch(s.received, number)
 }
 
-func (c call) intercept(number unix.Signal, action func(*vm.Thread)) {
-	c.listeners.mu.Lock()
-	defer c.listeners.mu.Unlock()
-	c.listeners.of(number).intercept = action
+// Intercept gives a signal an action in place of its default, or with nil the default back. The class library's handlers run too.
+func (s *Signals) Intercept(c call, number unix.Signal, action func(*vm.Thread)) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.listenerOf(number).intercept = action
 	if !c.Process.IsConfined() {
-		c.applyListener(number)
+		s.applyListener(c, number)
 	}
 }
 
 // startDelivering needs the lock.
-func (c call) startDelivering() {
-	if c.listeners.received != nil {
+func (s *Signals) startDelivering(c call) {
+	if s.received != nil {
 		return
 	}
 	received := make(chan os.Signal, signals.Highest)
@@ -158,37 +165,39 @@ func (c call) startDelivering() {
 	thread.SetBackground(true)
 	thread.OS.SetName(".NET SigHandler")
 	err := thread.Start(0, func(t *vm.Thread) {
-		call{platform.Call{Thread: t, Process: c.Process}, c.Library}.deliverSignals(received)
+		s.deliverSignals(call{Thread: t, Process: c.Process}, received)
 	})
 	if err != nil {
 		panic(vm.Failf(contract.OutOfMemoryException, "The thread for signals could not start: %v.", err))
 	}
-	c.listeners.received = received
+	s.received = received
 }
 
-func (c call) deliverSignals(received chan os.Signal) {
+func (s *Signals) deliverSignals(c call, received chan os.Signal) {
 	defer signal.Stop(received)
-	for scope := c.Thread.Scope(); ; c.Thread.Release(scope) {
+	scope := c.Thread.Scope()
+	for {
 		var next os.Signal
 		c.Thread.Block(func() {
 			select {
 			case next = <-received:
-			case <-c.children.exits:
+			case <-s.children.exits:
 			case <-c.Thread.Runtime.Ended():
 			}
 		})
 		if number, ok := next.(unix.Signal); ok {
-			c.deliver(number)
+			s.deliver(c, number)
 		} else {
-			c.reportExits()
+			s.reportExits(c)
 		}
+		c.Thread.Release(scope)
 	}
 }
 
-func (c call) reportExits() {
-	c.listeners.mu.Lock()
-	onChild, onTerminalChange := c.listeners.onChild, c.listeners.onTerminalChange
-	c.listeners.mu.Unlock()
+func (s *Signals) reportExits(c call) {
+	s.mu.Lock()
+	onChild, onTerminalChange := s.onChild, s.onTerminalChange
+	s.mu.Unlock()
 	if onTerminalChange != nil {
 		c.Thread.CallAsRoot(onTerminalChange)
 	}
@@ -196,41 +205,45 @@ func (c call) reportExits() {
 		const reapsAll, configuresConsole = 0, 1
 		c.Thread.CallAsRoot(onChild, reapsAll, configuresConsole)
 	}
-	if c.inheritsOrphans() {
-		c.children.reapOrphans()
+	if inheritsOrphans(c) {
+		s.children.reapOrphans()
 	}
 }
 
-func (c call) deliver(number unix.Signal) {
-	c.listeners.mu.Lock()
-	onSignal := c.listeners.onSignal
-	onTerminalChange := c.listeners.onTerminalChange
-	l := *c.listeners.of(number)
-	c.listeners.mu.Unlock()
+func (s *Signals) deliver(c call, number unix.Signal) {
+	s.mu.Lock()
+	onSignal := s.onSignal
+	onTerminalChange := s.onTerminalChange
+	l := *s.listenerOf(number)
+	s.mu.Unlock()
 	if l.intercept != nil {
 		l.intercept(c.Thread)
 	}
 	if onTerminalChange != nil && (number == unix.SIGWINCH || number == unix.SIGCONT || number == unix.SIGCHLD) {
 		c.Thread.CallAsRoot(onTerminalChange)
 	}
-	if number == unix.SIGCHLD && c.inheritsOrphans() {
-		c.children.reapOrphans()
+	if number == unix.SIGCHLD && inheritsOrphans(c) {
+		s.children.reapOrphans()
 	}
 	portable := -1 - slices.Index(portableSignals[:], number)
-	isTaken := l.isRegistered && onSignal != nil && int32(c.Thread.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))) != 0
+	isTaken := false
+	if l.isRegistered && onSignal != nil {
+		result := c.Thread.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))
+		isTaken = int32(result) != 0
+	}
 	if !isTaken {
-		c.actByDefault(number)
+		s.actByDefault(c, number)
 	}
 }
 
 // actByDefault is for a signal that was caught, and that no registration has cancelled. As on .NET, it does not stop the process.
-func (c call) actByDefault(number unix.Signal) {
-	c.listeners.mu.Lock()
-	isIntercepted := c.listeners.of(number).intercept != nil
-	c.listeners.mu.Unlock()
+func (s *Signals) actByDefault(c call, number unix.Signal) {
+	s.mu.Lock()
+	isIntercepted := s.listenerOf(number).intercept != nil
+	s.mu.Unlock()
 	switch number {
 	case unix.SIGCONT:
-		c.resumeTerminal()
+		s.onContinue(c)
 	case unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGCHLD, unix.SIGURG, unix.SIGWINCH:
 	default:
 		if !isIntercepted && CanBeCaught(number) && !signals.IsIgnored(number) {

@@ -16,12 +16,12 @@ type socketEvent struct {
 
 var socketEvents = mapping{1: unix.EPOLLIN, 2: unix.EPOLLOUT, 4: unix.EPOLLRDHUP, 8: unix.EPOLLHUP, 0x10: unix.EPOLLERR}
 
-func socketEventFunctions() table {
+func (s *sockets) eventFunctions() table {
 	return table{
-		"CreateSocketEventPort": binding.Func1(func(c call, port mem.Ptr[descriptor]) errorCode {
-			return c.opened(port, func() (int, error) { return unix.EpollCreate1(unix.EPOLL_CLOEXEC) })
+		"CreateSocketEventPort": binding.Func1(func(c call, port mem.Ptr[Descriptor]) errorCode {
+			return s.descriptors.openInto(c, port, func() (int, error) { return unix.EpollCreate1(unix.EPOLL_CLOEXEC) })
 		}),
-		"CloseSocketEventPort": binding.Func1(func(c call, port descriptor) errorCode { return codeOf(c.close(port)) }),
+		"CloseSocketEventPort": binding.Func1(func(c call, port Descriptor) errorCode { return codeOf(s.descriptors.Close(c, port)) }),
 		"CreateSocketEventBuffer": binding.Func2(func(c call, count int32, result mem.Ptr[mem.Addr]) errorCode {
 			if result == 0 || count < 0 {
 				return badAddress
@@ -33,12 +33,12 @@ func socketEventFunctions() table {
 			c.Thread.Memory.Free(events)
 			return 0
 		}),
-		"TryChangeSocketEventRegistration": binding.Func5(changeRegistration),
-		"WaitForSocketEvents":              binding.Func3(call.awaitSocketEvents),
+		"TryChangeSocketEventRegistration": binding.Func5(s.changeRegistration),
+		"WaitForSocketEvents":              binding.Func3(s.awaitSocketEvents),
 	}
 }
 
-func changeRegistration(c call, port, fd descriptor, current, wanted int32, data int64) errorCode {
+func (s *sockets) changeRegistration(_ call, port, fd Descriptor, current, wanted int32, data int64) errorCode {
 	operation := unix.EPOLL_CTL_MOD
 	switch {
 	case !areKnown(current|wanted, socketEvents):
@@ -51,16 +51,16 @@ func changeRegistration(c call, port, fd descriptor, current, wanted int32, data
 		operation = unix.EPOLL_CTL_DEL
 	}
 	event := unix.EpollEvent{Events: uint32(translate(wanted, socketEvents)) | unix.EPOLLET, Fd: int32(data), Pad: int32(data >> 32)}
-	return codeOf(unix.EpollCtl(c.fd(port), operation, c.fd(fd), &event))
+	return codeOf(unix.EpollCtl(s.descriptors.Number(port), operation, s.descriptors.Number(fd), &event))
 }
 
-func (c call) awaitSocketEvents(port descriptor, result mem.Ptr[socketEvent], count size32) errorCode {
+func (s *sockets) awaitSocketEvents(c call, port Descriptor, result mem.Ptr[socketEvent], count size32) errorCode {
 	if result == 0 || count == 0 || count.Get() < 0 {
 		return badAddress
 	}
 	var events [128]unix.EpollEvent
 	n := c.Count(func() (int, error) {
-		return unix.EpollWait(c.fd(port), events[:min(int(count.Get()), len(events))], -1)
+		return unix.EpollWait(s.descriptors.Number(port), events[:min(int(count.Get()), len(events))], -1)
 	})
 	count.Set(int32(max(n, 0)))
 	if n < 0 {

@@ -26,8 +26,9 @@ var dontFragment = option{unix.SOL_IP, unix.IP_MTU_DISCOVER}
 
 var socketOptions = map[option]option{
 	{socketLevel, 1}: {unix.SOL_SOCKET, unix.SO_DEBUG}, {socketLevel, 2}: {unix.SOL_SOCKET, unix.SO_ACCEPTCONN},
-	{socketLevel, reuseAddress}: {unix.SOL_SOCKET, unix.SO_REUSEPORT}, {socketLevel, exclusiveAddress}: {unix.SOL_SOCKET, unix.SO_REUSEPORT},
-	{socketLevel, 8}: {unix.SOL_SOCKET, unix.SO_KEEPALIVE}, {socketLevel, 0x10}: {unix.SOL_SOCKET, unix.SO_DONTROUTE},
+	{socketLevel, reuseAddress}:     {unix.SOL_SOCKET, unix.SO_REUSEPORT},
+	{socketLevel, exclusiveAddress}: {unix.SOL_SOCKET, unix.SO_REUSEPORT},
+	{socketLevel, 8}:                {unix.SOL_SOCKET, unix.SO_KEEPALIVE}, {socketLevel, 0x10}: {unix.SOL_SOCKET, unix.SO_DONTROUTE},
 	{socketLevel, 0x20}: {unix.SOL_SOCKET, unix.SO_BROADCAST}, {socketLevel, 0x80}: {unix.SOL_SOCKET, unix.SO_LINGER},
 	{socketLevel, 0x100}: {unix.SOL_SOCKET, unix.SO_OOBINLINE}, {socketLevel, 0x1001}: {unix.SOL_SOCKET, unix.SO_SNDBUF},
 	{socketLevel, 0x1002}: {unix.SOL_SOCKET, unix.SO_RCVBUF}, {socketLevel, 0x1003}: {unix.SOL_SOCKET, unix.SO_SNDLOWAT},
@@ -44,7 +45,8 @@ var socketOptions = map[option]option{
 
 	{41, 4}: {unix.SOL_IPV6, unix.IPV6_UNICAST_HOPS}, {41, 9}: {unix.SOL_IPV6, unix.IPV6_MULTICAST_IF},
 	{41, 10}: {unix.SOL_IPV6, unix.IPV6_MULTICAST_HOPS}, {41, 11}: {unix.SOL_IPV6, unix.IPV6_MULTICAST_LOOP},
-	{41, 19}: {unix.SOL_IPV6, unix.IPV6_RECVPKTINFO}, {41, 21}: {unix.SOL_IPV6, unix.IPV6_HOPLIMIT}, {41, 27}: {unix.SOL_IPV6, unix.IPV6_V6ONLY},
+	{41, 19}: {unix.SOL_IPV6, unix.IPV6_RECVPKTINFO}, {41, 21}: {unix.SOL_IPV6, unix.IPV6_HOPLIMIT},
+	{41, 27}: {unix.SOL_IPV6, unix.IPV6_V6ONLY},
 
 	{6, 1}: {unix.SOL_TCP, unix.TCP_NODELAY}, {6, 3}: {unix.SOL_TCP, unix.TCP_KEEPIDLE}, {6, 15}: {unix.SOL_TCP, unix.TCP_FASTOPEN},
 	{6, 16}: {unix.SOL_TCP, unix.TCP_KEEPCNT}, {6, 17}: {unix.SOL_TCP, unix.TCP_KEEPINTVL},
@@ -55,80 +57,80 @@ type groupMembership struct {
 	interfaceIndex, _ uint32
 }
 
-func (c call) getOption(fd descriptor, level, name int32, value mem.Addr, size size32) errorCode {
+func (s *sockets) getOption(c call, fd Descriptor, level, name int32, value mem.Addr, size size32) errorCode {
 	if size == 0 || size.Get() < 0 {
 		return badAddress
 	}
-	return c.onSocket(unix.SYS_GETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
+	return s.onSocket(c, unix.SYS_GETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
 }
 
-func (c call) setOption(fd descriptor, level, name int32, value mem.Addr, size int32) errorCode {
+func (s *sockets) setOption(c call, fd Descriptor, level, name int32, value mem.Addr, size int32) errorCode {
 	if value == 0 || size < 0 {
 		return badAddress
 	}
-	return c.onSocket(unix.SYS_SETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
+	return s.onSocket(c, unix.SYS_SETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
 }
 
-func socketOptionFunctions() table {
+func (s *sockets) optionFunctions() table {
 	timeout := func(name int) binding.Function[call] {
-		return binding.Func2(func(c call, fd descriptor, milliseconds int32) errorCode {
+		return binding.Func2(func(c call, fd Descriptor, milliseconds int32) errorCode {
 			if milliseconds < 0 {
 				return badArgument
 			}
 			limit := unix.NsecToTimeval(int64(vm.Milliseconds(milliseconds)))
-			return codeOf(unix.SetsockoptTimeval(c.fd(fd), unix.SOL_SOCKET, name, &limit))
+			return codeOf(unix.SetsockoptTimeval(s.descriptors.Number(fd), unix.SOL_SOCKET, name, &limit))
 		})
 	}
 	return table{
-		"GetRawSockOpt": binding.Func5(call.getOption),
-		"SetRawSockOpt": binding.Func5(call.setOption),
-		"GetSockOpt":    binding.Func5(call.getPortableOption),
-		"SetSockOpt":    binding.Func5(call.setPortableOption),
-		"GetSocketErrorOption": binding.Func2(func(c call, fd descriptor, result mem.Ptr[errorCode]) errorCode {
+		"GetRawSockOpt": binding.Func5(s.getOption),
+		"SetRawSockOpt": binding.Func5(s.setOption),
+		"GetSockOpt":    binding.Func5(s.getPortableOption),
+		"SetSockOpt":    binding.Func5(s.setPortableOption),
+		"GetSocketErrorOption": binding.Func2(func(c call, fd Descriptor, result mem.Ptr[errorCode]) errorCode {
 			if result == 0 {
 				return badAddress
 			}
-			errno, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_ERROR)
+			errno, err := unix.GetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_ERROR)
 			result.Set(codeOf(unix.Errno(errno)))
 			return codeOf(err)
 		}),
-		"GetLingerOption": binding.Func2(func(c call, fd descriptor, result mem.Ptr[unix.Linger]) errorCode {
+		"GetLingerOption": binding.Func2(func(c call, fd Descriptor, result mem.Ptr[unix.Linger]) errorCode {
 			if result == 0 {
 				return badAddress
 			}
-			linger, err := unix.GetsockoptLinger(c.fd(fd), unix.SOL_SOCKET, unix.SO_LINGER)
+			linger, err := unix.GetsockoptLinger(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_LINGER)
 			result.Set(*linger)
 			return codeOf(err)
 		}),
-		"SetLingerOption": binding.Func2(func(c call, fd descriptor, linger mem.Ptr[unix.Linger]) errorCode {
+		"SetLingerOption": binding.Func2(func(c call, fd Descriptor, linger mem.Ptr[unix.Linger]) errorCode {
 			switch {
 			case linger == 0:
 				return badAddress
 			case linger.At().Onoff != 0 && uint32(linger.At().Linger) > math.MaxUint16:
 				return badArgument
 			}
-			return c.setOption(fd, unix.SOL_SOCKET, unix.SO_LINGER, mem.Addr(linger), unix.SizeofLinger)
+			return s.setOption(c, fd, unix.SOL_SOCKET, unix.SO_LINGER, mem.Addr(linger), unix.SizeofLinger)
 		}),
 		"SetReceiveTimeout": timeout(unix.SO_RCVTIMEO),
 		"SetSendTimeout":    timeout(unix.SO_SNDTIMEO),
-		"GetIPv4MulticastOption": onGroup(ipv4Actions, func(c call, fd descriptor, name int32, request mem.Addr) errorCode {
-			return c.getOption(fd, unix.SOL_IP, name, request, c.sizeCell(unix.SizeofIPMreqn))
+		"GetIPv4MulticastOption": onGroup(ipv4Actions, func(c call, fd Descriptor, name int32, request mem.Addr) errorCode {
+			return s.getOption(c, fd, unix.SOL_IP, name, request, sizeCell(c, unix.SizeofIPMreqn))
 		}),
-		"SetIPv4MulticastOption": onGroup(ipv4Actions, func(c call, fd descriptor, name int32, request mem.Addr) errorCode {
-			return c.setOption(fd, unix.SOL_IP, name, request, unix.SizeofIPMreqn)
+		"SetIPv4MulticastOption": onGroup(ipv4Actions, func(c call, fd Descriptor, name int32, request mem.Addr) errorCode {
+			return s.setOption(c, fd, unix.SOL_IP, name, request, unix.SizeofIPMreqn)
 		}),
-		"GetIPv6MulticastOption": onGroup(ipv6Actions, func(c call, fd descriptor, name int32, group mem.Addr) errorCode {
+		"GetIPv6MulticastOption": onGroup(ipv6Actions, func(c call, fd Descriptor, name int32, group mem.Addr) errorCode {
 			request := mem.Ptr[unix.IPv6Mreq](c.Thread.Stack.Scratch(unix.SizeofIPv6Mreq))
-			code := c.getOption(fd, unix.SOL_IPV6, name, mem.Addr(request), c.sizeCell(unix.SizeofIPv6Mreq))
+			code := s.getOption(c, fd, unix.SOL_IPV6, name, mem.Addr(request), sizeCell(c, unix.SizeofIPv6Mreq))
 			mem.Store(group, groupMembership{address: ipAddress{bytes: request.At().Multiaddr}, interfaceIndex: request.At().Interface})
 			return code
 		}),
-		"SetIPv6MulticastOption": onGroup(ipv6Actions, func(c call, fd descriptor, name int32, at mem.Addr) errorCode {
+		"SetIPv6MulticastOption": onGroup(ipv6Actions, func(c call, fd Descriptor, name int32, at mem.Addr) errorCode {
 			group := mem.Load[groupMembership](at)
 			request := unix.IPv6Mreq{Multiaddr: group.address.bytes, Interface: group.interfaceIndex}
-			return codeOf(unix.SetsockoptIPv6Mreq(c.fd(fd), unix.SOL_IPV6, int(name), &request))
+			return codeOf(unix.SetsockoptIPv6Mreq(s.descriptors.Number(fd), unix.SOL_IPV6, int(name), &request))
 		}),
-		"GetSocketType": binding.Func5(call.describeSocket),
+		"GetSocketType": binding.Func5(s.describeSocket),
 	}
 }
 
@@ -138,8 +140,8 @@ var (
 	ipv6Actions = []int32{unix.IPV6_JOIN_GROUP, unix.IPV6_LEAVE_GROUP, unix.IPV6_MULTICAST_IF}
 )
 
-func onGroup(actions []int32, do func(c call, fd descriptor, name int32, request mem.Addr) errorCode) binding.Function[call] {
-	return binding.Func3(func(c call, fd descriptor, action uint32, request mem.Addr) errorCode {
+func onGroup(actions []int32, do func(c call, fd Descriptor, name int32, request mem.Addr) errorCode) binding.Function[call] {
+	return binding.Func3(func(c call, fd Descriptor, action uint32, request mem.Addr) errorCode {
 		switch {
 		case request == 0:
 			return badAddress
@@ -151,19 +153,19 @@ func onGroup(actions []int32, do func(c call, fd descriptor, name int32, request
 }
 
 // sizeCell returns a size that the system can change.
-func (c call) sizeCell(size int32) size32 {
+func sizeCell(c call, size int32) size32 {
 	cell := size32(c.Thread.Stack.Scratch(intSize))
 	cell.Set(size)
 	return cell
 }
 
 // describeSocket gives -1 for what is not known, even of a descriptor that is no socket.
-func (c call) describeSocket(fd descriptor, family, kind, protocol, isListening size32) errorCode {
+func (s *sockets) describeSocket(c call, fd Descriptor, family, kind, protocol, isListening size32) errorCode {
 	if slices.Contains([]size32{family, kind, protocol, isListening}, 0) {
 		return badAddress
 	}
 	ask := func(name int) int {
-		value, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, name)
+		value, err := unix.GetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, name)
 		if err != nil {
 			return -1
 		}
@@ -187,7 +189,7 @@ func portableKind(native int32) int32 {
 // reuse stands for both ReuseAddress and ExclusiveAddressUse.
 var reuse = option{unix.SOL_SOCKET, unix.SO_REUSEPORT}
 
-func (c call) getPortableOption(fd descriptor, level, name int32, value, size size32) errorCode {
+func (s *sockets) getPortableOption(c call, fd Descriptor, level, name int32, value, size size32) errorCode {
 	native, ok := socketOptions[option{level, name}]
 	switch {
 	case size == 0 || size.Get() < 0:
@@ -197,7 +199,7 @@ func (c call) getPortableOption(fd descriptor, level, name int32, value, size si
 	case native == reuse && size.Get() != intSize:
 		return badArgument
 	}
-	if code := c.getOption(fd, native.level, native.name, mem.Addr(value), size); code != 0 {
+	if code := s.getOption(c, fd, native.level, native.name, mem.Addr(value), size); code != 0 {
 		return code
 	}
 	switch {
@@ -212,7 +214,7 @@ func (c call) getPortableOption(fd descriptor, level, name int32, value, size si
 }
 
 // setPortableOption gives ReuseAddress its meaning on Windows, which takes both of Linux's options.
-func (c call) setPortableOption(fd descriptor, level, name int32, value size32, size int32) errorCode {
+func (s *sockets) setPortableOption(c call, fd Descriptor, level, name int32, value size32, size int32) errorCode {
 	native, ok := socketOptions[option{level, name}]
 	switch {
 	case size < 0 || value == 0:
@@ -224,15 +226,15 @@ func (c call) setPortableOption(fd descriptor, level, name int32, value size32, 
 		if slices.Max(mem.Addr(value).Bytes(int(min(size, intSize)))) != 0 {
 			mode = unix.IP_PMTUDISC_DO
 		}
-		return codeOf(unix.SetsockoptInt(c.fd(fd), unix.SOL_IP, unix.IP_MTU_DISCOVER, mode))
+		return codeOf(unix.SetsockoptInt(s.descriptors.Number(fd), unix.SOL_IP, unix.IP_MTU_DISCOVER, mode))
 	case native != reuse:
-		return c.setOption(fd, native.level, native.name, mem.Addr(value), size)
+		return s.setOption(c, fd, native.level, native.name, mem.Addr(value), size)
 	case size != intSize, name == exclusiveAddress && value.Get()&^1 != 0:
 		return badArgument
 	}
 	mayReuse := int(boolean((value.Get() != 0) == (name == reuseAddress)))
-	if err := unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, mayReuse); err != nil {
+	if err := unix.SetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_REUSEPORT, mayReuse); err != nil {
 		return codeOf(err)
 	}
-	return codeOf(unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, mayReuse))
+	return codeOf(unix.SetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, mayReuse))
 }

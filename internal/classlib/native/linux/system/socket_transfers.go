@@ -29,16 +29,16 @@ var socketFlags = mapping{
 	0x1000: unix.MSG_DONTWAIT, 0x2000: unix.MSG_ERRQUEUE,
 }
 
-func transferFunctions() table {
+func (s *sockets) transferFunctions() table {
 	return table{
-		"Send":               transferBytes(unix.SYS_SENDTO, unix.MSG_NOSIGNAL),
-		"Receive":            transferBytes(unix.SYS_RECVFROM, 0),
-		"SendMessage":        transferMessage(unix.SYS_SENDMSG, unix.MSG_NOSIGNAL),
-		"ReceiveMessage":     transferMessage(unix.SYS_RECVMSG, 0),
-		"ReceiveSocketError": binding.Func2(call.findComplainant),
-		"SendFile": binding.Func5(func(c call, to, from descriptor, offset, size int64, sent mem.Ptr[int64]) errorCode {
+		"Send":               s.transferBytes(unix.SYS_SENDTO, unix.MSG_NOSIGNAL),
+		"Receive":            s.transferBytes(unix.SYS_RECVFROM, 0),
+		"SendMessage":        s.transferMessage(unix.SYS_SENDMSG, unix.MSG_NOSIGNAL),
+		"ReceiveMessage":     s.transferMessage(unix.SYS_RECVMSG, 0),
+		"ReceiveSocketError": binding.Func2(s.findErrorSender),
+		"SendFile": binding.Func5(func(c call, to, from Descriptor, offset, size int64, sent mem.Ptr[int64]) errorCode {
 			return codeOf(c.Retry(func() error {
-				n, err := unix.Sendfile(c.fd(to), c.fd(from), &offset, int(size))
+				n, err := unix.Sendfile(s.descriptors.Number(to), s.descriptors.Number(from), &offset, int(size))
 				sent.Set(int64(max(n, 0)))
 				return err
 			}))
@@ -46,22 +46,22 @@ func transferFunctions() table {
 	}
 }
 
-func transferBytes(number uintptr, more int) binding.Function[call] {
-	return binding.Func5(func(c call, fd descriptor, data mem.Addr, size, flags int32, done size32) errorCode {
+func (s *sockets) transferBytes(number uintptr, more int) binding.Function[call] {
+	return binding.Func5(func(c call, fd Descriptor, data mem.Addr, size, flags int32, done size32) errorCode {
 		switch {
 		case data == 0 || size < 0 || done == 0:
 			return badAddress
 		case flags != 0 && !areKnown(flags, socketFlags):
 			return unsupported
 		}
-		code := socketCall(c, done, number, fd, data, mem.Addr(size), mem.Addr(translate(flags, socketFlags)|more))
+		code := socketCall(c, s.descriptors, done, number, fd, data, mem.Addr(size), mem.Addr(translate(flags, socketFlags)|more))
 		done.Set(max(done.Get(), 0))
 		return code
 	})
 }
 
-func transferMessage(number uintptr, more int) binding.Function[call] {
-	return binding.Func4(func(c call, fd descriptor, header mem.Ptr[messageHeader], flags int32, done mem.Ptr[int64]) errorCode {
+func (s *sockets) transferMessage(number uintptr, more int) binding.Function[call] {
+	return binding.Func4(func(c call, fd Descriptor, header mem.Ptr[messageHeader], flags int32, done mem.Ptr[int64]) errorCode {
 		switch {
 		case header == 0 || done == 0 || min(header.At().addressSize, header.At().vectorCount, header.At().controlSize) < 0:
 			return badAddress
@@ -70,8 +70,9 @@ func transferMessage(number uintptr, more int) binding.Function[call] {
 		}
 		h := header.At()
 		message := mem.Ptr[nativeMessage](c.Thread.Stack.Scratch(unix.SizeofMsghdr))
-		message.Set(nativeMessage{h.address, h.addressSize, h.vectors, c.vectorsToPass(fd, h.vectorCount), h.control, int(h.controlSize), 0})
-		code := socketCall(c, done, number, fd, mem.Addr(message), mem.Addr(translate(flags, socketFlags)|more))
+		vectorCount := s.vectorsToPass(fd, h.vectorCount)
+		message.Set(nativeMessage{h.address, h.addressSize, h.vectors, vectorCount, h.control, int(h.controlSize), 0})
+		code := socketCall(c, s.descriptors, done, number, fd, mem.Addr(message), mem.Addr(translate(flags, socketFlags)|more))
 		m := message.At()
 		done.Set(max(done.Get(), 0))
 		h.addressSize = min(m.addressSize, h.addressSize)
@@ -82,23 +83,24 @@ func transferMessage(number uintptr, more int) binding.Function[call] {
 }
 
 // vectorsToPass lets the class library come back for the rest of a stream's buffers. A datagram goes whole, or the system refuses it.
-func (c call) vectorsToPass(fd descriptor, count int32) int {
+func (s *sockets) vectorsToPass(fd Descriptor, count int32) int {
 	if count > mostVectors {
-		if kind, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_TYPE); err == nil && kind == unix.SOCK_STREAM {
+		kind, err := unix.GetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_TYPE)
+		if err == nil && kind == unix.SOCK_STREAM {
 			return mostVectors
 		}
 	}
 	return int(count)
 }
 
-// findComplainant gives the address of the host that sent the oldest ICMP error, or an empty one. Ping shows it.
-func (c call) findComplainant(fd descriptor, header mem.Ptr[messageHeader]) errorCode {
+// findErrorSender gives the address of the host that sent the oldest ICMP error, or an empty one. Ping shows it.
+func (s *sockets) findErrorSender(c call, fd Descriptor, header mem.Ptr[messageHeader]) errorCode {
 	const errorSize = int(unsafe.Sizeof(unix.SockExtendedErr{}))
 	h := header.At()
 	control := make([]byte, 512)
 	room := h.address.Bytes(int(h.addressSize))
 	h.addressSize = 0
-	_, size, _, _, err := unix.Recvmsg(c.fd(fd), nil, control, unix.MSG_ERRQUEUE|unix.MSG_DONTWAIT)
+	_, size, _, _, err := unix.Recvmsg(s.descriptors.Number(fd), nil, control, unix.MSG_ERRQUEUE|unix.MSG_DONTWAIT)
 	if err != nil {
 		return codeOf(err)
 	}

@@ -9,22 +9,8 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 )
 
-// A socket address is passed in the system's own form, and its size by value or by pointer.
-
-type size32 = mem.Ptr[int32]
-
-// A mapping pairs the class library's values with the system's.
-type mapping map[int32]int
-
-// portable is the inverse, and gives -1 for a value that the class library has no name for.
-func (m mapping) portable(native int) int32 {
-	for value, meaning := range m {
-		if meaning == native {
-			return value
-		}
-	}
-	return -1
-}
+// sockets has the functions on sockets. An address is passed in the system's own form, and its size by value or by pointer.
+type sockets struct{ descriptors *Descriptors }
 
 var families = mapping{0: unix.AF_UNSPEC, 1: unix.AF_UNIX, 2: unix.AF_INET, 23: unix.AF_INET6, 65536: unix.AF_PACKET, 65537: unix.AF_CAN}
 
@@ -59,11 +45,14 @@ func portableProtocol(family, native int) int32 {
 }
 
 // socketCall makes a system call on memory that is pinned, and stores its result if there is a place for it.
-func socketCall[R int32 | int64](c call, result mem.Ptr[R], number uintptr, fd descriptor, args ...mem.Addr) errorCode {
+func socketCall[R int32 | int64](
+	c call, descriptors *Descriptors, result mem.Ptr[R], number uintptr, fd Descriptor, args ...mem.Addr,
+) errorCode {
 	var a [5]mem.Addr
 	copy(a[:], args)
 	return codeOf(c.Retry(func() error {
-		r, _, errno := unix.Syscall6(number, uintptr(c.fd(fd)), uintptr(a[0]), uintptr(a[1]), uintptr(a[2]), uintptr(a[3]), uintptr(a[4]))
+		r, _, errno := unix.Syscall6(number, uintptr(descriptors.Number(fd)),
+			uintptr(a[0]), uintptr(a[1]), uintptr(a[2]), uintptr(a[3]), uintptr(a[4]))
 		if result != 0 {
 			result.Set(R(r))
 		}
@@ -71,20 +60,8 @@ func socketCall[R int32 | int64](c call, result mem.Ptr[R], number uintptr, fd d
 	}))
 }
 
-// opened gives a new descriptor to a function that returns its error.
-func (c call) opened(result mem.Ptr[descriptor], open func() (int, error)) errorCode {
-	if result == 0 {
-		return badAddress
-	}
-	result.Set(c.opening(open))
-	if result.Get() == noDescriptor {
-		return codeOf(unix.Errno(c.Thread.Context.Errno))
-	}
-	return 0
-}
-
-func (c call) socket(family, kind, protocol int32, result mem.Ptr[descriptor]) errorCode {
-	return c.opened(result, func() (int, error) {
+func (s *sockets) socket(c call, family, kind, protocol int32, result mem.Ptr[Descriptor]) errorCode {
+	return s.descriptors.openInto(c, result, func() (int, error) {
 		native, isFamily := families[family]
 		number, isProtocol := nativeProtocol(native, protocol)
 		switch {
@@ -102,65 +79,66 @@ func (c call) socket(family, kind, protocol int32, result mem.Ptr[descriptor]) e
 	})
 }
 
-func (c call) onSocket(number uintptr, fd descriptor, args ...mem.Addr) errorCode {
-	return socketCall[int32](c, 0, number, fd, args...)
+func (s *sockets) onSocket(c call, number uintptr, fd Descriptor, args ...mem.Addr) errorCode {
+	return socketCall[int32](c, s.descriptors, 0, number, fd, args...)
 }
 
-func socketFunctions() table {
+func (s *sockets) functions() table {
 	name := func(number uintptr) binding.Function[call] {
-		return binding.Func3(func(c call, fd descriptor, address mem.Addr, size size32) errorCode {
+		return binding.Func3(func(c call, fd Descriptor, address mem.Addr, size size32) errorCode {
 			if !isRoom(address, size) {
 				return badAddress
 			}
-			return c.onSocket(number, fd, address, mem.Addr(size))
+			return s.onSocket(c, number, fd, address, mem.Addr(size))
 		})
 	}
 	query := func(request mem.Addr) binding.Function[call] {
-		return binding.Func2(func(c call, fd descriptor, result mem.Addr) errorCode {
+		return binding.Func2(func(c call, fd Descriptor, result mem.Addr) errorCode {
 			if result == 0 {
 				return badAddress
 			}
-			return c.onSocket(unix.SYS_IOCTL, fd, request, result)
+			return s.onSocket(c, unix.SYS_IOCTL, fd, request, result)
 		})
 	}
 	return table{
-		"Socket": binding.Func4(call.socket),
-		"Bind": binding.Func4(func(c call, fd descriptor, protocol int32, address mem.Addr, size int32) errorCode {
+		"Socket": binding.Func4(s.socket),
+		"Bind": binding.Func4(func(c call, fd Descriptor, protocol int32, address mem.Addr, size int32) errorCode {
 			if address == 0 || size < 0 {
 				return badAddress
 			}
 			// As on Windows, a port that is only waiting out its last connection can be bound again.
 			if protocol == unix.IPPROTO_TCP {
-				_ = unix.SetsockoptInt(c.fd(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, 1) // Binding reports a bad socket.
+				_ = unix.SetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, 1) // Binding reports a bad socket.
 			}
-			return c.onSocket(unix.SYS_BIND, fd, address, mem.Addr(size))
+			return s.onSocket(c, unix.SYS_BIND, fd, address, mem.Addr(size))
 		}),
-		"Listen": binding.Func2(func(c call, fd descriptor, backlog int32) errorCode {
-			return c.onSocket(unix.SYS_LISTEN, fd, mem.Addr(backlog))
+		"Listen": binding.Func2(func(c call, fd Descriptor, backlog int32) errorCode {
+			return s.onSocket(c, unix.SYS_LISTEN, fd, mem.Addr(backlog))
 		}),
-		"Connect":  binding.Func3(call.connect),
-		"Connectx": binding.Func7(call.connectWithData),
-		"Disconnect": binding.Func1(func(c call, fd descriptor) errorCode {
+		"Connect":  binding.Func3(s.connect),
+		"Connectx": binding.Func7(s.connectWithData),
+		"Disconnect": binding.Func1(func(c call, fd Descriptor) errorCode {
 			// Connecting to no address resets a TCP connection. Other sockets refuse that, and only a shutdown ends their waits.
-			if c.connect(fd, c.Thread.Stack.Scratch(unix.SizeofSockaddrInet4), unix.SizeofSockaddrInet4) == 0 {
+			if s.connect(c, fd, c.Thread.Stack.Scratch(unix.SizeofSockaddrInet4), unix.SizeofSockaddrInet4) == 0 {
 				return 0
 			}
-			return c.onSocket(unix.SYS_SHUTDOWN, fd, unix.SHUT_RDWR)
+			return s.onSocket(c, unix.SYS_SHUTDOWN, fd, unix.SHUT_RDWR)
 		}),
-		"Accept": binding.Func4(func(c call, fd descriptor, address mem.Addr, size size32, result mem.Ptr[descriptor]) errorCode {
+		"Accept": binding.Func4(func(c call, fd Descriptor, address mem.Addr, size size32, result mem.Ptr[Descriptor]) errorCode {
 			if !isRoom(address, size) {
 				return badAddress
 			}
-			return c.opened(result, func() (int, error) {
-				accepted, _, errno := unix.Syscall6(unix.SYS_ACCEPT4, uintptr(c.fd(fd)), uintptr(address), uintptr(size), unix.SOCK_CLOEXEC, 0, 0)
+			return s.descriptors.openInto(c, result, func() (int, error) {
+				accepted, _, errno := unix.Syscall6(unix.SYS_ACCEPT4, uintptr(s.descriptors.Number(fd)), uintptr(address), uintptr(size),
+					unix.SOCK_CLOEXEC, 0, 0)
 				return int(accepted), errnoOf(0, 0, errno)
 			})
 		}),
-		"Shutdown": binding.Func2(func(c call, fd descriptor, how int32) errorCode {
+		"Shutdown": binding.Func2(func(c call, fd Descriptor, how int32) errorCode {
 			if how < unix.SHUT_RD || how > unix.SHUT_RDWR {
 				return badArgument
 			}
-			return c.onSocket(unix.SYS_SHUTDOWN, fd, mem.Addr(how))
+			return s.onSocket(c, unix.SYS_SHUTDOWN, fd, mem.Addr(how))
 		}),
 		// The class library polls instead, and .NET too has this only for Apple's systems.
 		"Select":             binding.FuncOf(func(call, [9]mem.Addr) errorCode { return unsupported }),
@@ -168,7 +146,7 @@ func socketFunctions() table {
 		"GetPeerName":        name(unix.SYS_GETPEERNAME),
 		"GetBytesAvailable":  query(unix.SIOCINQ),
 		"GetAtOutOfBandMark": query(unix.SIOCATMARK),
-		"GetPeerID": onFile(func(fd int, uid mem.Ptr[uint32]) error {
+		"GetPeerID": onFile(s.descriptors, func(fd int, uid mem.Ptr[uint32]) error {
 			peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
 			if err == nil {
 				uid.Set(peer.Uid)
@@ -178,23 +156,24 @@ func socketFunctions() table {
 	}
 }
 
-func (c call) connect(fd descriptor, address mem.Addr, size int32) errorCode {
+func (s *sockets) connect(c call, fd Descriptor, address mem.Addr, size int32) errorCode {
 	if address == 0 || size < 0 {
 		return badAddress
 	}
-	return c.onSocket(unix.SYS_CONNECT, fd, address, mem.Addr(size))
+	return s.onSocket(c, unix.SYS_CONNECT, fd, address, mem.Addr(size))
 }
 
 // connectWithData leaves the data to the class library, which sends it once it is connected. With Fast Open, that is at once.
-func (c call) connectWithData(fd descriptor, address mem.Addr, size int32, _ buffer, _, _ int32, sent size32) errorCode {
+func (s *sockets) connectWithData(c call, fd Descriptor, address mem.Addr, size int32, _ buffer, _, _ int32, sent size32) errorCode {
 	if sent == 0 {
 		return badAddress
 	}
 	sent.Set(0)
-	if isFast, err := unix.GetsockoptInt(c.fd(fd), unix.SOL_TCP, unix.TCP_FASTOPEN); err == nil && isFast != 0 {
-		_ = unix.SetsockoptInt(c.fd(fd), unix.SOL_TCP, unix.TCP_FASTOPEN_CONNECT, 1) // Without it, the connection is an ordinary one.
+	if isFast, err := unix.GetsockoptInt(s.descriptors.Number(fd), unix.SOL_TCP, unix.TCP_FASTOPEN); err == nil && isFast != 0 {
+		// Without it, the connection is an ordinary one.
+		_ = unix.SetsockoptInt(s.descriptors.Number(fd), unix.SOL_TCP, unix.TCP_FASTOPEN_CONNECT, 1)
 	}
-	return c.connect(fd, address, size)
+	return s.connect(c, fd, address, size)
 }
 
 // isRoom reports whether the system can be given a place to write an address.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -11,14 +12,19 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// The standard streams. In a confined runtime they are Go's readers and writers.
-var (
-	standardInput  = descriptor{0}
-	standardOutput = descriptor{1}
-	standardError  = descriptor{2}
+const (
+	standardInput Descriptor = iota
+	standardOutput
+	standardError
 )
 
-func (c call) isStream(d descriptor) bool { return c.Process.IsConfined() && uint(d.number) <= 2 }
+// Streams reads and writes descriptors. The standard ones of a confined runtime are the reader and writers of its grants.
+type Streams struct {
+	descriptors *Descriptors
+	input       input
+	// writers counts the threads that are in a granted writer.
+	writers atomic.Int32
+}
 
 // input reads on a goroutine of its own, since nothing can interrupt a reader.
 type input struct {
@@ -29,25 +35,27 @@ type input struct {
 	err    error
 }
 
-func (c call) read(d descriptor, to buffer, size int32) int32 {
+// Read is read(2).
+func (s *Streams) Read(c call, d Descriptor, to buffer, size int32) int32 {
 	switch {
 	case size < 0:
 		return c.Fail(unix.EINVAL)
-	case !c.isStream(d) || d != standardInput:
-		return int32(c.transfer(unix.SYS_READ, d, mem.Addr(to), size, 0))
+	case !s.descriptors.isStream(d) || d != standardInput:
+		return int32(s.descriptors.transfer(c, unix.SYS_READ, d, mem.Addr(to), size, 0))
 	case to == 0 && size > 0:
 		return c.Fail(unix.EFAULT)
 	}
-	return c.readInput(to.Slice(size))
+	return s.readInput(c, to.Slice(size))
 }
 
-func (c call) readInput(to []byte) int32 {
-	in, from := &c.input, c.Process.Grants.Stdin
+func (s *Streams) readInput(c call, to []byte) int32 {
+	in, from := &s.input, c.Process.Grants.Stdin
 	in.once.Do(func() {
 		in.turn = make(chan struct{}, 1)
 		vm.Signal(in.turn)
 	})
-	for c.Thread.Waits.Await(in.turn, vm.Forever, vm.Uninterruptible); len(in.unread) == 0 && in.err == nil && len(to) > 0; {
+	c.Thread.Waits.Await(in.turn, vm.Forever, vm.Uninterruptible)
+	for len(in.unread) == 0 && in.err == nil && len(to) > 0 {
 		go func() {
 			defer vm.Signal(in.turn)
 			defer c.Thread.Runtime.EndOnPanic()
@@ -66,15 +74,13 @@ func (c call) readInput(to []byte) int32 {
 	return c.Fail(in.err)
 }
 
-// IsWriting reports whether a thread is in one of the granted writers, which nothing can interrupt.
-func (l *Library) IsWriting() bool { return l.writers.Load() > 0 }
-
-func (c call) write(d descriptor, from buffer, size int32) int32 {
+// Write is write(2).
+func (s *Streams) Write(c call, d Descriptor, from buffer, size int32) int32 {
 	switch {
 	case size < 0:
 		return c.Fail(unix.ERANGE)
-	case !c.isStream(d) || d == standardInput:
-		return int32(c.transfer(unix.SYS_WRITE, d, mem.Addr(from), size, 0))
+	case !s.descriptors.isStream(d) || d == standardInput:
+		return int32(s.descriptors.transfer(c, unix.SYS_WRITE, d, mem.Addr(from), size, 0))
 	case from == 0 && size > 0:
 		return c.Fail(unix.EFAULT)
 	}
@@ -83,8 +89,8 @@ func (c call) write(d descriptor, from buffer, size int32) int32 {
 		to = c.Process.Grants.Stderr
 	}
 	var err error
-	c.writers.Add(1)
-	defer c.writers.Add(-1)
+	s.writers.Add(1)
+	defer s.writers.Add(-1)
 	c.Thread.Block(func() { _, err = to.Write(from.Slice(size)) })
 	if err != nil {
 		return c.Fail(err)

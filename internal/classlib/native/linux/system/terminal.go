@@ -10,8 +10,14 @@ import (
 	"github.com/vitro/vitro/internal/classlib/binding"
 )
 
+// A terminal holds the settings of the standard input.
+//
 // The console reads keys with the terminal's line editing off. It puts the settings back for a child, and when the program ends.
 type terminal struct {
+	descriptors *Descriptors
+	streams     *Streams
+	signals     *Signals
+
 	mu            sync.Mutex
 	isInitialized bool
 	// original is nil if there is no terminal, and current until its settings have been changed.
@@ -21,7 +27,7 @@ type terminal struct {
 	isReading, isLent, isRestored bool
 	// keypadMode is what makes the terminal send the keys that its description lists, and keypadOutput where that is written.
 	keypadMode   []byte
-	keypadOutput descriptor
+	keypadOutput Descriptor
 }
 
 // A terminalMode is how keys are read: a read returns once it has the least number, or after the timeout in tenths of a second.
@@ -38,45 +44,45 @@ var controlCharacters = [...]int{
 	unix.VSUSP, unix.VEOL, unix.VREPRINT, unix.VDISCARD, unix.VWERASE, unix.VLNEXT, unix.VEOL2,
 }
 
-func terminalFunctions() table {
+func (t *terminal) functions() table {
 	return table{
 		"InitializeTerminalAndSignalHandling": binding.Func0(func(c call) int32 {
-			c.withTerminal(c.initializeTerminal)
+			t.locked(c, t.initialize)
 			return 1
 		}),
-		"IsATty": binding.Func1(func(c call, fd descriptor) int32 {
-			_, err := unix.IoctlGetTermios(c.fd(fd), unix.TCGETS)
-			return c.Fail(err) + 1
+		"IsATty": binding.Func1(func(c call, fd Descriptor) int32 {
+			_, err := unix.IoctlGetTermios(t.descriptors.Number(fd), unix.TCGETS)
+			return succeeded(c, err)
 		}),
-		"GetWindowSize": binding.Func2(func(c call, fd descriptor, result mem.Ptr[unix.Winsize]) int32 {
-			size, err := unix.IoctlGetWinsize(c.fd(fd), unix.TIOCGWINSZ)
+		"GetWindowSize": binding.Func2(func(c call, fd Descriptor, result mem.Ptr[unix.Winsize]) int32 {
+			size, err := unix.IoctlGetWinsize(t.descriptors.Number(fd), unix.TIOCGWINSZ)
 			result.Set(*size)
 			return c.Fail(err)
 		}),
-		"GetControlCharacters": binding.Proc4(call.getControlCharacters),
-		"SetKeypadXmit": binding.Proc2(func(c call, fd descriptor, sequence text) {
+		"GetControlCharacters": binding.Proc4(t.getControlCharacters),
+		"SetKeypadXmit": binding.Proc2(func(c call, fd Descriptor, sequence text) {
 			mode := []byte(sequence.String())
-			c.withTerminal(func(t *terminal) {
+			t.locked(c, func() {
 				t.keypadMode, t.keypadOutput = mode, fd
-				c.enterKeypadMode(t)
+				t.enterKeypadMode()
 			})
 		}),
-		"InitializeConsoleBeforeRead":      binding.Proc2(call.beginReading),
-		"UninitializeConsoleAfterRead":     binding.Proc0(call.endReading),
-		"UninitializeTerminal":             binding.Proc0(func(c call) { c.Thread.Block(c.RestoreTerminal) }),
-		"ConfigureTerminalForChildProcess": binding.Proc1(func(c call, usesTerminal int32) { c.lendTerminal(usesTerminal != 0) }),
+		"InitializeConsoleBeforeRead":      binding.Proc2(t.beginReading),
+		"UninitializeConsoleAfterRead":     binding.Proc0(t.endReading),
+		"UninitializeTerminal":             binding.Proc0(func(c call) { c.Thread.Block(t.restore) }),
+		"ConfigureTerminalForChildProcess": binding.Proc1(func(c call, usesTerminal int32) { t.lend(c, usesTerminal != 0) }),
 		"StdinReady": binding.Func0(func(c call) int32 {
-			c.beginReading(1, 0)
-			defer c.endReading()
-			ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(c.fd(standardInput)), Events: unix.POLLIN}}, 0)
+			t.beginReading(c, 1, 0)
+			defer t.endReading(c)
+			ready, _ := unix.Poll([]unix.PollFd{{Fd: int32(t.descriptors.Number(standardInput)), Events: unix.POLLIN}}, 0)
 			return boolean(ready > 0)
 		}),
-		"ReadStdin": binding.Func2(func(c call, to buffer, size int32) int32 { return c.read(standardInput, to, size) }),
+		"ReadStdin": binding.Func2(func(c call, to buffer, size int32) int32 { return t.streams.Read(c, standardInput, to, size) }),
 		"GetSignalForBreak": binding.Func0(func(c call) (signals int32) {
-			c.withTerminal(func(t *terminal) { signals = boolean(!t.ignoresBreak) })
+			t.locked(c, func() { signals = boolean(!t.ignoresBreak) })
 			return signals
 		}),
-		"SetSignalForBreak": binding.Func1(call.setSignalForBreak),
+		"SetSignalForBreak": binding.Func1(t.setSignalForBreak),
 
 		// Terminal descriptions hold printf formats, of which Go's verbs cover all that occur.
 		"SNPrintF_1I": binding.Func4(func(_ call, to buffer, size int32, format text, value int32) int32 {
@@ -94,10 +100,10 @@ func printInto[T int32 | string](to buffer, size int32, format text, value T) in
 	return int32(len(result))
 }
 
-func (c call) getControlCharacters(names mem.Ptr[int32], values buffer, count int32, disabled buffer) {
+func (t *terminal) getControlCharacters(_ call, names mem.Ptr[int32], values buffer, count int32, disabled buffer) {
 	disabled.Set(0)
 	clear(values.Slice(count))
-	settings, err := unix.IoctlGetTermios(c.fd(standardInput), unix.TCGETS)
+	settings, err := unix.IoctlGetTermios(t.descriptors.Number(standardInput), unix.TCGETS)
 	if err != nil {
 		return
 	}
@@ -108,52 +114,52 @@ func (c call) getControlCharacters(names mem.Ptr[int32], values buffer, count in
 	}
 }
 
-// withTerminal holds the lock for a function, which may block. Once that has changed the settings, the signals that end or continue
-// the process are needed to put them right.
-func (c call) withTerminal(use func(*terminal)) {
-	t := &c.terminal
+// locked runs a function, which may block, with the lock held. After the first change of the settings it watches the signals
+// that end or continue the process, so as to put the settings right then.
+func (t *terminal) locked(c call, use func()) {
 	isFirstChange := false
 	c.Thread.Block(func() {
 		t.mu.Lock()
 		defer t.mu.Unlock()
 		wasChanged := t.current != nil
-		use(t)
+		use()
 		isFirstChange = !wasChanged && t.current != nil
 	})
 	if isFirstChange {
-		c.watch(unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGCONT)
+		t.signals.watch(c, unix.SIGINT, unix.SIGQUIT, unix.SIGTERM, unix.SIGCONT)
 	}
 }
 
-func (c call) initializeTerminal(t *terminal) {
+func (t *terminal) initialize() {
 	if t.isInitialized {
 		return
 	}
 	t.isInitialized = true
-	if original, err := unix.IoctlGetTermios(c.fd(standardInput), unix.TCGETS); err == nil {
-		t.original, t.ignoresBreak = original, original.Lflag&unix.ISIG == 0
+	if original, err := unix.IoctlGetTermios(t.descriptors.Number(standardInput), unix.TCGETS); err == nil {
+		t.original = original
+		t.ignoresBreak = original.Lflag&unix.ISIG == 0
 	}
 }
 
-func (c call) enterKeypadMode(t *terminal) {
+func (t *terminal) enterKeypadMode() {
 	if len(t.keypadMode) > 0 {
-		_, _ = unix.Write(c.fd(t.keypadOutput), t.keypadMode) // Without it, only some keys are not known.
+		_, _ = unix.Write(t.descriptors.Number(t.keypadOutput), t.keypadMode) // Without it, only some keys are not known.
 	}
 }
 
-func (c call) beginReading(least, timeout byte) {
-	c.withTerminal(func(t *terminal) {
+func (t *terminal) beginReading(c call, least, timeout byte) {
+	t.locked(c, func() {
 		t.isReading = true
 		_ = t.configure(terminalMode{least: least, timeout: timeout, waitsForForeground: true}) // Input need not be a terminal.
 	})
 }
 
 // endReading leaves the echo off, as .NET does.
-func (c call) endReading() { c.withTerminal(func(t *terminal) { t.isReading = false }) }
+func (t *terminal) endReading(c call) { t.locked(c, func() { t.isReading = false }) }
 
-func (c call) setSignalForBreak(signals int32) int32 {
+func (t *terminal) setSignalForBreak(c call, signals int32) int32 {
 	var err error
-	c.withTerminal(func(t *terminal) {
+	t.locked(c, func() {
 		before := t.ignoresBreak
 		t.ignoresBreak = signals == 0
 		err = t.configure(terminalMode{least: 1, waitsForForeground: true})
@@ -161,12 +167,12 @@ func (c call) setSignalForBreak(signals int32) int32 {
 			t.ignoresBreak = before
 		}
 	})
-	return c.Fail(err) + 1
+	return succeeded(c, err)
 }
 
-// lendTerminal gives children the usual settings, or takes the terminal back from the last. A read that is under way keeps it.
-func (c call) lendTerminal(isLent bool) {
-	c.withTerminal(func(t *terminal) {
+// lend gives children the usual settings, or takes the terminal back from the last. A read that is under way keeps it.
+func (t *terminal) lend(c call, isLent bool) {
+	t.locked(c, func() {
 		if t.isReading {
 			return
 		}
@@ -175,21 +181,21 @@ func (c call) lendTerminal(isLent bool) {
 			_ = t.configure(terminalMode{least: 1, isForChild: isLent}) // A terminal that has gone needs none.
 		}
 		if !isLent {
-			c.enterKeypadMode(t)
+			t.enterKeypadMode()
 		}
 	})
 }
 
-// resumeTerminal is for a process that was stopped, during which the shell had its own settings.
-func (c call) resumeTerminal() {
-	c.withTerminal(func(t *terminal) {
+// resume is for a process that was stopped, during which the shell had its own settings.
+func (t *terminal) resume(c call) {
+	t.locked(c, func() {
 		if t.isLent {
 			return
 		}
 		if t.current != nil {
 			_ = t.apply(*t.current, false) // A terminal that has gone needs no settings.
 		}
-		c.enterKeypadMode(t)
+		t.enterKeypadMode()
 	})
 }
 
@@ -219,7 +225,7 @@ func (t *terminal) apply(settings unix.Termios, waitsForForeground bool) error {
 		return nil
 	}
 	if waitsForForeground || !isInBackground() {
-		if err := unix.IoctlSetTermios(standardInput.number, unix.TCSETS, &settings); err != nil {
+		if err := unix.IoctlSetTermios(int(standardInput), unix.TCSETS, &settings); err != nil {
 			return err
 		}
 	}
@@ -229,17 +235,22 @@ func (t *terminal) apply(settings unix.Termios, waitsForForeground bool) error {
 
 // isInBackground reports whether changing the terminal's settings would stop the process.
 func isInBackground() bool {
-	group, err := unix.IoctlGetUint32(standardInput.number, unix.TIOCGPGRP)
+	group, err := unix.IoctlGetUint32(int(standardInput), unix.TIOCGPGRP)
 	return err == nil && int(group) != unix.Getpgrp()
 }
 
-// RestoreTerminal puts back the settings that the program found, for good.
-func (l *Library) RestoreTerminal() {
-	t := &l.terminal
+// restore puts back the settings that the program found, for good.
+func (t *terminal) restore() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if t.current != nil {
 		_ = t.apply(*t.original, false) // A terminal that has gone needs nothing.
 	}
 	t.isRestored = true
+}
+
+// succeeded returns 1, or sets errno and returns 0.
+func succeeded(c call, err error) int32 {
+	c.Fail(err)
+	return boolean(err == nil)
 }

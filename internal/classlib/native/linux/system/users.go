@@ -3,14 +3,16 @@ package system
 import (
 	"fmt"
 	"os"
+	"os/user"
 	"slices"
 	"strconv"
 	"strings"
 	"syscall"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
-	"golang.org/x/sys/unix"
 )
 
 type passwd struct {
@@ -18,6 +20,9 @@ type passwd struct {
 	uid, gid             uint32
 	details, home, shell text
 }
+
+// The columns of the user database to search by.
+const nameColumn, idColumn = 0, 2
 
 func userFunctions() table {
 	return table{
@@ -29,29 +34,37 @@ func userFunctions() table {
 			}
 			return c.Status(func() error { return syscall.Seteuid(int(uid)) })
 		}),
-		"GetGroupList": binding.Func4(func(c call, user text, primary uint32, result mem.Ptr[uint32], count size32) int32 {
-			groups := c.groupsOf(user.String(), int(primary))
+		"GetGroupList": binding.Func4(func(c call, name text, primary uint32, result mem.Ptr[uint32], count size32) int32 {
+			groups := groupsOf(c, name.String(), int(primary))
 			room := count.Get()
 			count.Set(int32(len(groups)))
-			return c.giveGroups(groups, nil, result, room)
+			return giveGroups(c, groups, nil, result, room)
 		}),
 		"GetGroups": binding.Func2(func(c call, room int32, result mem.Ptr[uint32]) int32 {
 			groups, err := os.Getgroups()
 			if room == 0 && err == nil {
 				return int32(len(groups))
 			}
-			return c.giveGroups(groups, err, result, room)
+			return giveGroups(c, groups, err, result, room)
+		}),
+		"GetGroupName": binding.Func1(func(c call, gid uint32) mem.Addr {
+			group, err := user.LookupGroupId(fmt.Sprint(gid))
+			if err != nil || c.Process.IsConfined() {
+				c.Fail(unix.ENOENT)
+				return 0
+			}
+			return c.Thread.Memory.CString(group.Name)
 		}),
 		"GetPwUidR": binding.Func4(func(c call, uid uint32, result mem.Ptr[passwd], room buffer, size int32) int32 {
-			return c.findUser(2, fmt.Sprint(uid), result, room, size)
+			return findUser(c, idColumn, fmt.Sprint(uid), result, room, size)
 		}),
 		"GetPwNamR": binding.Func4(func(c call, name text, result mem.Ptr[passwd], room buffer, size int32) int32 {
-			return c.findUser(0, name.String(), result, room, size)
+			return findUser(c, nameColumn, name.String(), result, room, size)
 		}),
 	}
 }
 
-func (c call) giveGroups(groups []int, err error, result mem.Ptr[uint32], room int32) int32 {
+func giveGroups(c call, groups []int, err error, result mem.Ptr[uint32], room int32) int32 {
 	if err == nil && len(groups) > int(room) {
 		err = unix.EINVAL
 	}
@@ -68,7 +81,7 @@ func (c call) giveGroups(groups []int, err error, result mem.Ptr[uint32], room i
 }
 
 // groupsOf returns a user's primary group, and those that name the user as a member.
-func (c call) groupsOf(user string, primary int) []int {
+func groupsOf(c call, name string, primary int) []int {
 	groups := []int{primary}
 	if c.Process.IsConfined() {
 		return groups
@@ -76,7 +89,7 @@ func (c call) groupsOf(user string, primary int) []int {
 	database, _ := os.ReadFile("/etc/group") // Without the file there are no others.
 	for line := range strings.Lines(string(database)) {
 		fields := strings.Split(strings.TrimSuffix(line, "\n"), ":")
-		if len(fields) != 4 || fields[3] == "" || !slices.Contains(strings.Split(fields[3], ","), user) {
+		if len(fields) != 4 || fields[3] == "" || !slices.Contains(strings.Split(fields[3], ","), name) {
 			continue
 		}
 		if id, err := strconv.Atoi(fields[2]); err == nil && !slices.Contains(groups, id) {
@@ -87,7 +100,7 @@ func (c call) groupsOf(user string, primary int) []int {
 }
 
 // findUser looks for the line of the user database with a value in a column. It returns -1 if there is none, or an errno.
-func (c call) findUser(column int, value string, result mem.Ptr[passwd], room buffer, size int32) int32 {
+func findUser(c call, column int, value string, result mem.Ptr[passwd], room buffer, size int32) int32 {
 	if size < 0 {
 		return int32(unix.EINVAL)
 	}
