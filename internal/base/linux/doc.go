@@ -6,7 +6,7 @@
 //
 // # Porting
 //
-// A port to another Unix writes these again, and nothing else:
+// A port to another Unix writes these again:
 //
 //   - this package and its subpackages;
 //   - classlib/native/linux, the two libraries whose job is to show a program Linux's own interface;

@@ -33,7 +33,9 @@ func TestTidyDropsWhatWasUsedLongestAgo(t *testing.T) {
 	folder.Read(codecache.Fingerprint{0})
 	folder.Tidy()
 	for i := range byte(count) {
-		if isKept, want := folder.Read(codecache.Fingerprint{i}) != nil, i == 0 || i >= count-2; isKept != want {
+		isKept := folder.Read(codecache.Fingerprint{i}) != nil
+		want := i == 0 || i >= count-2
+		if isKept != want {
 			t.Errorf("pack %d: kept is %t, want %t", i, isKept, want)
 		}
 	}

@@ -35,8 +35,8 @@ func TestLimits(t *testing.T) {
 			"sys/fs/cgroup/memory.max": "1048576\n", "sys/fs/cgroup/cpu.max": "101000 100000\n",
 		}, 1 << 20, 0, min(2, all)},
 		"version 2 with no limits": {map[string]string{
-			"proc/self/mountinfo": unified, "proc/self/cgroup": "0::/\n", "sys/fs/cgroup/memory.max": "max\n",
-			"sys/fs/cgroup/cpu.max": "max 100000\n",
+			"proc/self/mountinfo": unified, "proc/self/cgroup": "0::/\n",
+			"sys/fs/cgroup/memory.max": "max\n", "sys/fs/cgroup/cpu.max": "max 100000\n",
 		}, 0, 0, all},
 		"version 1 below the root of its mount": {map[string]string{
 			"proc/self/mountinfo": legacy, "proc/self/cgroup": legacyGroups,

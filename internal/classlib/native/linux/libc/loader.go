@@ -22,7 +22,7 @@ const (
 	mathLibrary
 	// systemLibrary is .NET's own layer over the C library, which some programs import too.
 	systemLibrary
-	// globalizationLibrary is its layer over ICU, which programs ask for the version of that.
+	// globalizationLibrary is its layer over ICU, which programs ask for ICU's version.
 	globalizationLibrary
 )
 

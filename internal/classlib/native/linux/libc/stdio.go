@@ -109,7 +109,7 @@ func (std *stdio) flushAtEnd() {
 
 func (std *stdio) flushAll(c call) (result int) {
 	for _, s := range std.list() {
-		result |= holding(c, s, func(s *stream) int { return s.flush(c) })
+		result |= s.locked(c, func(s *stream) int { return s.flush(c) })
 	}
 	return result
 }
@@ -117,7 +117,7 @@ func (std *stdio) flushAll(c call) (result int) {
 // using runs a function on the stream of a handle. If there is none it returns a failure.
 func (std *stdio) using(c call, handle, failure int, do func(*stream) int) int {
 	if s := std.all.Get(platform.Handle(handle)); s != nil {
-		return holding(c, s, do)
+		return s.locked(c, do)
 	}
 	c.fail(unix.EBADF)
 	return failure

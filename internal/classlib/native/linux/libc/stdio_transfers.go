@@ -34,7 +34,10 @@ func (std *stdio) transferFunctions() table {
 		"getchar": func(c call) int { return std.getByte(c, std.standardStream(c, standardInput)) },
 		"ungetc": func(c call) int {
 			return std.using(c, c.long(1), endOfFile, func(s *stream) int {
-				if c.int(0) == endOfFile || s.flush(c) != 0 {
+				if c.int(0) == endOfFile {
+					return endOfFile
+				}
+				if status := s.flush(c); status != 0 {
 					return endOfFile
 				}
 				s.unread = slices.Insert(s.unread, 0, byte(c.int(0)))

@@ -13,7 +13,7 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// The modes of setvbuf.
+// A buffering is a mode of setvbuf.
 type buffering int
 
 const (
@@ -29,6 +29,7 @@ const (
 
 // A stream is a FILE: a descriptor with buffers.
 type stream struct {
+	// transport reads and writes the descriptor.
 	transport *system.Streams
 	// turn holds a token while no thread uses the stream. Unlike a mutex, waiting for it does not hold up the collector.
 	turn              chan struct{}
@@ -42,7 +43,8 @@ type stream struct {
 	child *exec.Cmd
 }
 
-func holding(c call, s *stream, do func(*stream) int) int {
+// locked runs a function while no other thread uses the stream.
+func (s *stream) locked(c call, do func(*stream) int) int {
 	c.thread.Waits.Await(s.turn, vm.Forever, vm.Uninterruptible)
 	defer vm.Signal(s.turn)
 	return do(s)
@@ -101,25 +103,34 @@ func (s *stream) write(c call, data []byte) int {
 	return len(data)
 }
 
-// fill reports whether there is something to read.
+// fill reads a block if nothing is buffered, and reports whether there is something to read.
 func (s *stream) fill(c call) bool {
 	if s.refusesReads {
 		s.isFailed = true
 		c.fail(unix.EBADF)
-	} else if len(s.unread) == 0 && !s.isAtEnd && s.flush(c) == 0 {
-		withBlock(c, func(block mem.Addr) {
-			n := int(s.transport.Read(c.platform(), system.Descriptor(s.fd), mem.Ptr[byte](block), blockSize))
-			s.unread = slices.Clone(block.Bytes(max(n, 0)))
-			s.isAtEnd = n == 0
-			s.isFailed = s.isFailed || n < 0
-		})
 	}
+	if s.refusesReads || s.isAtEnd || len(s.unread) > 0 {
+		return len(s.unread) > 0
+	}
+	if status := s.flush(c); status != 0 {
+		return false
+	}
+	withBlock(c, func(block mem.Addr) {
+		n := int(s.transport.Read(c.platform(), system.Descriptor(s.fd), mem.Ptr[byte](block), blockSize))
+		s.unread = slices.Clone(block.Bytes(max(n, 0)))
+		s.isAtEnd = n == 0
+		s.isFailed = s.isFailed || n < 0
+	})
 	return len(s.unread) > 0
 }
 
 // read returns so many bytes, or fewer at the end or, if asked, after a line.
 func (s *stream) read(c call, count int, stopsAtLine bool) (data []byte) {
-	for len(data) < count && (!stopsAtLine || !bytes.HasSuffix(data, []byte("\n"))) && s.fill(c) {
+	for len(data) < count && (!stopsAtLine || !bytes.HasSuffix(data, []byte("\n"))) {
+		hasMore := s.fill(c)
+		if !hasMore {
+			break
+		}
 		n := min(count-len(data), len(s.unread))
 		if line := bytes.IndexByte(s.unread[:n], '\n'); stopsAtLine && line >= 0 {
 			n = line + 1
@@ -132,7 +143,7 @@ func (s *stream) read(c call, count int, stopsAtLine bool) (data []byte) {
 
 // seek returns the new position.
 func (s *stream) seek(c call, offset, whence int) int {
-	if s.flush(c) != 0 {
+	if status := s.flush(c); status != 0 {
 		return -1
 	}
 	if whence == io.SeekCurrent {
