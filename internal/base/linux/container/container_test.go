@@ -40,8 +40,9 @@ func TestLimits(t *testing.T) {
 		}, 0, 0, all},
 		"version 1 below the root of its mount": {map[string]string{
 			"proc/self/mountinfo": legacy, "proc/self/cgroup": legacyGroups,
-			"sys/fs/cgroup/memory/memory.limit_in_bytes":      "9223372036854771712\n",
-			"sys/fs/cgroup/memory/memory.stat":                "inactive_file 1\nhierarchical_memory_limit 536870912\ntotal_inactive_file 500\n",
+			"sys/fs/cgroup/memory/memory.limit_in_bytes": "9223372036854771712\n",
+			"sys/fs/cgroup/memory/memory.stat": "inactive_file 1\nhierarchical_memory_limit 536870912\n" +
+				"total_inactive_file 500\n",
 			"sys/fs/cgroup/memory/memory.usage_in_bytes":      "1500\n",
 			"sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_quota_us":  "100000\n",
 			"sys/fs/cgroup/cpu,cpuacct/job/cpu.cfs_period_us": "100000\n",
