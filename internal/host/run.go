@@ -33,7 +33,7 @@ func (h *Host) Rehearse() error {
 		h.Core.Program.SetCommandLine(t, h.Main, nil)
 		// The console looks up the encoding that the locale names. A build's walk of the calls does not get that deep.
 		lookUp := t.Types.CoreMethod(contract.EncodingGetEncoding)
-		t.Call(lookUp, t.CallCore(contract.StringToLowerInvariant, t.Objects.NewString("UTF-8").Addr()))
+		t.Call(lookUp, t.CallCore(contract.StringToLowerInvariant, t.Objects.NewString("UTF-8").Word()))
 		h.Core.Program.Shutdown(t)
 	})
 	return cmp.Or(err, outcome.Err)

@@ -14,11 +14,15 @@ import (
 // Addr is an address outside Go's heap. Zero is null.
 type Addr uintptr
 
-// WordSize is the size of an address, in bytes.
-const WordSize = 8
 
 // Add returns the address that lies offset bytes further on.
 func (a Addr) Add(offset int) Addr { return a + Addr(offset) }
+
+// After returns the address that follows so many bytes.
+func (a Addr) After(size Size) Addr { return a + Addr(size) }
+
+// Before returns the address that lies so many bytes further down.
+func (a Addr) Before(size Size) Addr { return a - Addr(size) }
 
 func (a Addr) String() string { return fmt.Sprintf("%#x", uintptr(a)) }
 
@@ -59,17 +63,26 @@ func (a Addr) mustNotBeNull() {
 // AddrOf returns the address of a slice's first element. The slice must lie outside Go's heap.
 func AddrOf[T any](s []T) Addr { return Addr(unsafe.Pointer(unsafe.SliceData(s))) }
 
-// Word reads the address stored at a.
+// LoadAddr reads the address stored at a.
 //
 //go:norace
 //go:nocheckptr
-func (a Addr) Word() Addr { return *(*Addr)(unsafe.Add(nil, a)) }
+func (a Addr) LoadAddr() Addr { return *(*Addr)(unsafe.Add(nil, a)) }
 
-// SetWord stores an address at a, with no write barrier.
+// StoreAddr stores an address at a, with no write barrier.
 //
 //go:norace
 //go:nocheckptr
-func (a Addr) SetWord(value Addr) { *(*Addr)(unsafe.Add(nil, a)) = value }
+func (a Addr) StoreAddr(value Addr) { *(*Addr)(unsafe.Add(nil, a)) = value }
+
+// LoadWord reads the word stored at a.
+func (a Addr) LoadWord() Word { return Word(a.LoadAddr()) }
+
+// StoreWord stores a word at a, with no write barrier.
+func (a Addr) StoreWord(value Word) { a.StoreAddr(Addr(value)) }
+
+// Word returns the address as an argument of a call.
+func (a Addr) Word() Word { return Word(a) }
 
 // Atomic views the aligned word at a for atomic access.
 func (a Addr) Atomic() *atomic.Uintptr { return At[atomic.Uintptr](a) }

@@ -15,7 +15,7 @@ func (f Fault) Error() string { return "a fault at address " + f.Address.String(
 // nullAccess is what Go panics with for an address in the first page. It does not say which.
 var nullAccess = sync.OnceValue(func() (failure any) {
 	defer func() { failure = recover() }()
-	return Addr(0).Word()
+	return Addr(0).LoadAddr()
 })
 
 // AsFault describes a recovered panic, if that is a fault. It is for code that follows no pointer of Go's own.

@@ -19,7 +19,7 @@ func TestFaultsAreToldFromBugs(t *testing.T) {
 		"a copy from null":   {func() { mem.Copy(mem.AddrOf(make([]byte, 64)), 0, 64) }, true},
 		"a view of null":     {func() { t.Log(mem.Addr(16).Bytes(4)[0]) }, true},
 		"a null result":      {func() { *mem.Ptr[int](0).At() = 1 }, true},
-		"a wild address":     {func() { mem.Addr(0x8000).SetWord(1) }, true},
+		"a wild address":     {func() { mem.Addr(0x8000).StoreAddr(1) }, true},
 		"Go's nil":           {func() { missing.field++ }, false},
 		"an index past Go's": {func() { nothing[0]++ }, false},
 	} {

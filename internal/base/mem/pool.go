@@ -67,7 +67,7 @@ func (p *Pool) take(size int) (start Addr, capacity int) {
 	class, size := sizeClass(size)
 	start = p.free[class]
 	if start != 0 {
-		p.free[class] = start.Word()
+		p.free[class] = start.LoadAddr()
 		return start, size
 	}
 	if p.unused.Size < size {
@@ -125,7 +125,7 @@ func (p *Pool) Free(block Addr) {
 		return
 	}
 	class, _ := sizeClass(h.capacity)
-	h.start.SetWord(p.free[class])
+	h.start.StoreAddr(p.free[class])
 	p.free[class] = h.start
 }
 

@@ -57,9 +57,9 @@ func offsetArrayForm(t *types.Type) *Form {
 	offsetAt := t.CoreField(contract.ArrayWithOffsetOffset).Offset()
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.SetWord(0)
+			native.StoreAddr(0)
 			if array := s.objects.Load(managed.Add(arrayAt)); array != 0 {
-				native.SetWord(array.At(dataOffset(s.thread.Handles.TypeOf(array)) + int(mem.Load[int32](managed.Add(offsetAt)))))
+				native.StoreAddr(array.At(dataOffset(s.thread.Handles.TypeOf(array)) + int(mem.Load[int32](managed.Add(offsetAt)))))
 			}
 		},
 		toManaged: func(*session, mem.Addr, mem.Addr) {

@@ -40,7 +40,7 @@ func (m *Marshaller) DelegateAt(t *vm.Thread, pointer mem.Addr) vm.Object {
 // PointerFor returns the function pointer of a delegate.
 func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 	if mem.Load[int](delegate.At(abi.DelegateInvocationCount)) == callsNative {
-		address := delegate.At(abi.DelegateMethodPtrAux).Word()
+		address := delegate.At(abi.DelegateMethodPtrAux).LoadAddr()
 		return cmp.Or(read(m, m.called, address), address)
 	}
 	class := t.Handles.TypeOf(delegate)
@@ -142,7 +142,7 @@ func wordsType(u *types.Universe, count int) *types.Type {
 func (p *plan) callIn(s *session, delegate vm.Object, native mem.Addr) {
 	s.argument = func(index int) int { return integerAt(native.Add(p.params[index].nativeOffset), p.Params[index]) }
 	frame := s.thread.NewFrame(p.method)
-	frame.SetWord(delegate.Addr())
+	frame.StoreAddr(delegate.Addr())
 	var copies []func()
 	for i := range p.params {
 		each := &p.params[i]
@@ -166,7 +166,7 @@ func (p *plan) callIn(s *session, delegate vm.Object, native mem.Addr) {
 // accept converts an argument, and returns what copies it back, or nil.
 func (p *parameter) accept(s *session, managed, native mem.Addr) (copyBack func()) {
 	form := p.form
-	pointer := native.Word()
+	pointer := native.LoadAddr()
 	switch {
 	case !p.isByRef():
 		form.toManaged(s, managed, native)
@@ -176,11 +176,11 @@ func (p *parameter) accept(s *session, managed, native mem.Addr) (copyBack func(
 		o := s.objects.Load(managed)
 		return func() { form.contents.write(s, o, pointer) }
 	case form.IsBlittable || pointer == 0:
-		managed.SetWord(pointer)
+		managed.StoreAddr(pointer)
 		return nil
 	}
 	variable := s.objects.NewVector(p.managed.Elem(), 1).At(abi.ArrayDataOffset)
-	managed.SetWord(variable)
+	managed.StoreAddr(variable)
 	if p.isIn {
 		form.toManaged(s, variable, pointer)
 	}

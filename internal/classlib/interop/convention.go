@@ -13,10 +13,10 @@ type Function func(t *vm.Thread, args Arguments) Result
 
 // Arguments are a call's, in the two rows that C's convention sorts them into. A small integer is extended to its word, and
 // a float32 is in the low half of its.
-type Arguments struct{ Integers, Floats []mem.Addr }
+type Arguments struct{ Integers, Floats []mem.Word }
 
 // A Result holds the bytes of a number, or of a small structure.
-type Result [2]mem.Addr
+type Result [2]mem.Word
 
 // PointerTo returns a new native function pointer.
 func (m *Marshaller) PointerTo(rt *vm.Runtime, f Function) mem.Addr {
@@ -28,20 +28,20 @@ func (m *Marshaller) PointerTo(rt *vm.Runtime, f Function) mem.Addr {
 }
 
 // Caller returns the way for a [Function] to call a pointer that takes and returns integers.
-func (m *Marshaller) Caller(pointer mem.Addr) func(t *vm.Thread, args ...mem.Addr) mem.Addr {
+func (m *Marshaller) Caller(pointer mem.Addr) func(t *vm.Thread, args ...mem.Word) mem.Word {
 	if f := read(m, m.functions, pointer); f != nil {
-		return func(t *vm.Thread, args ...mem.Addr) mem.Addr { return f(t, Arguments{Integers: args})[0] }
+		return func(t *vm.Thread, args ...mem.Word) mem.Word { return f(t, Arguments{Integers: args})[0] }
 	}
-	return func(t *vm.Thread, args ...mem.Addr) mem.Addr {
+	return func(t *vm.Thread, args ...mem.Word) mem.Word {
 		scope := t.Scope()
-		result := callManaged(t, pointer, args).Word()
+		result := mem.Load[mem.Word](callManaged(t, pointer, args))
 		t.Release(scope)
 		return result
 	}
 }
 
 // callManaged calls a pointer that is no Function's, with the words of a frame. It returns where the result lies.
-func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Addr) mem.Addr {
+func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Word) mem.Addr {
 	target := t.Runtime.MethodAt(pointer)
 	if target == nil {
 		t.Runtime.Checker.CallDead(t, pointer, nil)
@@ -49,7 +49,7 @@ func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Addr) mem.Addr {
 		t.Crash(vm.ErrFault)
 	}
 	frame := t.Stack.Scratch(max(len(args)*mem.WordSize, calltarget.FrameSize(target), len(Result{})*mem.WordSize))
-	copy(mem.Slice[mem.Addr](frame, len(args)), args)
+	copy(mem.Slice[mem.Word](frame, len(args)), args)
 	if native := t.Runtime.Natives.For(target); native != nil {
 		native(t, frame)
 	} else {
@@ -83,20 +83,20 @@ func (p *plan) floatWords() (isFloat []bool) {
 }
 
 // A callee takes the words of a native frame, and returns where the result lies.
-type callee func(t *vm.Thread, args []mem.Addr) mem.Addr
+type callee func(t *vm.Thread, args []mem.Word) mem.Addr
 
 func (m *Marshaller) calleeAt(pointer mem.Addr, p *plan) callee {
 	f := read(m, m.functions, pointer)
 	isFloat := p.floatWords()
 	if f == nil {
-		return func(t *vm.Thread, args []mem.Addr) mem.Addr { return callManaged(t, pointer, args) }
+		return func(t *vm.Thread, args []mem.Word) mem.Addr { return callManaged(t, pointer, args) }
 	}
 	resultSize := len(Result{}) * mem.WordSize
 	if p.result.form != nil {
 		resultSize = max(resultSize, p.result.form.Size)
 	}
-	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
-		rows := mem.Slice[mem.Addr](t.Stack.Scratch(2*len(args)*mem.WordSize), 2*len(args))
+	return func(t *vm.Thread, args []mem.Word) mem.Addr {
+		rows := mem.Slice[mem.Word](t.Stack.Scratch(2*len(args)*mem.WordSize), 2*len(args))
 		sorted := Arguments{rows[:0], rows[len(args):len(args)]}
 		for i, word := range args {
 			if i < len(isFloat) && isFloat[i] {

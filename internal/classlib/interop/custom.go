@@ -19,7 +19,7 @@ func customForm(home *types.Assembly, spec metadata.MarshalSpec) *Form {
 		key := customKey{s.marshaller.typeNamed(s.thread, spec.Marshaler, home), spec.Cookie}
 		hold := func() mem.Addr { return s.thread.Runtime.Statics.Hold(key.class.Context(), key.instance(s)) }
 		place := remember(s.marshaller, s.marshaller.customs, key, hold)
-		return s.thread.CallVirtual(s.thread.Types.CoreMethod(method), s.objects.Load(place), arg)
+		return s.thread.CallVirtual(s.thread.Types.CoreMethod(method), s.objects.Load(place), arg.Word()).Addr()
 	}
 	toNative := func(s *session, o vm.Object) mem.Addr {
 		return call(s, contract.ICustomMarshalerMarshalManagedToNative, o.Addr())
@@ -29,9 +29,9 @@ func customForm(home *types.Assembly, spec metadata.MarshalSpec) *Form {
 	}
 	form := pointerForm(toNative, toManaged)
 	form.free = func(s *session, _, native mem.Addr) {
-		if native.Word() != 0 {
+		if native.LoadAddr() != 0 {
 			// As on .NET, what it throws is lost.
-			_ = s.thread.Try(func() { call(s, contract.ICustomMarshalerCleanUpNativeData, native.Word()) })
+			_ = s.thread.Try(func() { call(s, contract.ICustomMarshalerCleanUpNativeData, native.LoadAddr()) })
 		}
 	}
 	form.contents = &contents{read: func(s *session, _ vm.Object, pointer mem.Addr) { toManaged(s, pointer) }}
@@ -45,7 +45,7 @@ func (k customKey) instance(s *session) vm.Object {
 			"and returns an ICustomMarshaler."
 		panic(vm.Failf(contract.ApplicationException, message, k.class))
 	}
-	instance := vm.Object(s.thread.Call(get, s.objects.NewString(k.cookie).Addr()))
+	instance := vm.Object(s.thread.Call(get, s.objects.NewString(k.cookie).Word()))
 	if instance == 0 {
 		const message = "A call to GetInstance() for custom marshaler '%s' returned null, which is not allowed."
 		panic(vm.Failf(contract.ApplicationException, message, k.class))

@@ -35,15 +35,15 @@ func handleForm(class *types.Type) *Form {
 				panic(vm.Failf(contract.ArgumentNullException, "%s cannot be null.", base.Name()))
 			}
 			if isSafe {
-				s.thread.CallCore(contract.SafeHandleDangerousAddRef, handle.Addr(), s.thread.Stack.Scratch(1))
-				s.later(func() { s.thread.CallCore(contract.SafeHandleDangerousRelease, handle.Addr()) })
+				s.thread.CallCore(contract.SafeHandleDangerousAddRef, handle.Word(), s.thread.Stack.Scratch(1).Word())
+				s.later(func() { s.thread.CallCore(contract.SafeHandleDangerousRelease, handle.Word()) })
 			}
-			native.SetWord(handle.At(offset).Word())
+			native.StoreAddr(handle.At(offset).LoadAddr())
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
-			if old := s.objects.Load(managed); old == 0 || old.At(offset).Word() != native.Word() {
+			if old := s.objects.Load(managed); old == 0 || old.At(offset).LoadAddr() != native.LoadAddr() {
 				handle := s.thread.Construct(constructorOf(class))
-				handle.At(offset).SetWord(native.Word())
+				handle.At(offset).StoreAddr(native.LoadAddr())
 				s.objects.Store(managed, handle)
 			}
 		},
@@ -65,7 +65,7 @@ func constructorOf(handle *types.Type) *types.Method {
 func handleRefForm(t *types.Type) *Form {
 	offset := t.CoreField(contract.HandleRefHandle).Offset()
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
-		toNative: func(_ *session, managed, native mem.Addr) { native.SetWord(managed.Add(offset).Word()) },
+		toNative: func(_ *session, managed, native mem.Addr) { native.StoreAddr(managed.Add(offset).LoadAddr()) },
 		toManaged: func(*session, mem.Addr, mem.Addr) {
 			panic(vm.Failf(contract.MarshalDirectiveException, "HandleRefs cannot be marshaled ByRef or from unmanaged to managed."))
 		},

@@ -31,7 +31,7 @@ func copyOf(c *contents) *Form {
 		return o
 	})
 	form.free = func(s *session, managed, native mem.Addr) {
-		c.discard(s, s.objects.Load(managed), native.Word())
+		c.discard(s, s.objects.Load(managed), native.LoadAddr())
 	}
 	form.contents = c
 	return form
@@ -101,10 +101,10 @@ func arrayForm(array *types.Type, element *Form, spec metadata.MarshalSpec) *For
 func boxedForm(content *Form) *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.SetWord(s.allocate(content.Size))
-			content.toNative(s, managed, native.Word())
+			native.StoreAddr(s.allocate(content.Size))
+			content.toNative(s, managed, native.LoadAddr())
 		},
-		toManaged: func(s *session, managed, native mem.Addr) { content.toManaged(s, managed, native.Word()) },
+		toManaged: func(s *session, managed, native mem.Addr) { content.toManaged(s, managed, native.LoadAddr()) },
 		free:      func(s *session, _, native mem.Addr) { s.release(native) },
 	}
 }

@@ -21,7 +21,7 @@ func (m *Marshaller) outbound(p *plan, call callee) vm.Native {
 			if p.setsLastError {
 				t.Context.Errno = 0
 			}
-			mem.Copy(frame, call(t, mem.Slice[mem.Addr](frame, p.nativeSize/mem.WordSize)), resultSize)
+			mem.Copy(frame, call(t, mem.Slice[mem.Word](frame, p.nativeSize/mem.WordSize)), resultSize)
 			if p.setsLastError {
 				t.Context.LastPInvokeError = t.Context.Errno
 			}
@@ -44,7 +44,7 @@ func (m *Marshaller) outbound(p *plan, call callee) vm.Native {
 // extend fills the word of a small integer.
 func (p *parameter) extend(native mem.Addr) {
 	if kind := p.managed.Underlying().Kind(); p.form.IsBlittable && kind.IsPrimitive() && kind != types.Float32 {
-		native.SetWord(mem.Addr(integerAt(native, p.managed)))
+		native.StoreAddr(mem.Addr(integerAt(native, p.managed)))
 	}
 }
 
@@ -56,17 +56,17 @@ func (p *plan) callOut(s *session, call callee, frame, result mem.Addr) (errno i
 		each.send(s, frame.Add(each.managedOffset), native.Add(each.nativeOffset))
 	}
 	if p.returnsStatus && p.result.form != nil {
-		native.Add(p.nativeSize).SetWord(s.thread.Stack.Scratch(p.result.form.Size))
+		native.Add(p.nativeSize).StoreAddr(s.thread.Stack.Scratch(p.result.form.Size))
 		words++
 	}
 	if p.setsLastError {
 		s.thread.Context.Errno = 0
 	}
-	returned := call(s.thread, mem.Slice[mem.Addr](native, words))
+	returned := call(s.thread, mem.Slice[mem.Word](native, words))
 	errno = s.thread.Context.Errno
 	if p.returnsStatus {
-		s.thread.CallCore(contract.MarshalThrowExceptionForHR, returned.Word())
-		returned = native.Add(p.nativeSize).Word()
+		s.thread.CallCore(contract.MarshalThrowExceptionForHR, returned.LoadWord())
+		returned = native.Add(p.nativeSize).LoadAddr()
 	}
 	if form := p.result.form; form != nil {
 		s.freeLater(form, result, returned)
@@ -88,36 +88,36 @@ func (s *session) freeLater(form *Form, managed, native mem.Addr) {
 
 func (p *parameter) send(s *session, managed, native mem.Addr) {
 	if p.isPinned {
-		native.SetWord(managed.Word())
+		native.StoreAddr(managed.LoadAddr())
 		return
 	}
 	if p.isByRef() {
-		managed = managed.Word()
+		managed = managed.LoadAddr()
 		if managed == 0 {
 			return
 		}
-		native.SetWord(s.thread.Stack.Scratch(p.form.Size))
-		native = native.Word()
+		native.StoreAddr(s.thread.Stack.Scratch(p.form.Size))
+		native = native.LoadAddr()
 	}
 	s.freeLater(p.form, managed, native)
 	switch {
 	case p.isIn, !p.isByRef() && p.form.contents == nil:
 		p.form.toNative(s, managed, native)
 		p.extend(native)
-	case !p.isByRef() && managed.Word() != 0 && p.form.contents.size != nil:
-		native.SetWord(s.allocate(p.form.contents.size(s, s.objects.Load(managed))))
+	case !p.isByRef() && managed.LoadAddr() != 0 && p.form.contents.size != nil:
+		native.StoreAddr(s.allocate(p.form.contents.size(s, s.objects.Load(managed))))
 	}
 }
 
 func (p *parameter) receive(s *session, managed, native mem.Addr) {
 	switch {
 	case p.isPinned || !p.isOut:
-	case p.isByRef() && managed.Word() != 0:
+	case p.isByRef() && managed.LoadAddr() != 0:
 		if !p.isIn {
-			mem.Clear(managed.Word(), p.managed.Elem().Size())
+			mem.Clear(managed.LoadAddr(), p.managed.Elem().Size())
 		}
-		p.form.toManaged(s, managed.Word(), native.Word())
-	case p.form.contents != nil && native.Word() != 0:
-		p.form.contents.read(s, s.objects.Load(managed), native.Word())
+		p.form.toManaged(s, managed.LoadAddr(), native.LoadAddr())
+	case p.form.contents != nil && native.LoadAddr() != 0:
+		p.form.contents.read(s, s.objects.Load(managed), native.LoadAddr())
 	}
 }

@@ -248,7 +248,7 @@ func holdsInt128(t *types.Type) bool {
 // integerAt reads an integer, or the one that a byref leads to.
 func integerAt(at mem.Addr, t *types.Type) int {
 	if t.Kind() == types.ByRef {
-		at = at.Word()
+		at = at.LoadAddr()
 		t = t.Elem()
 	}
 	switch t.Underlying().Kind() {

@@ -43,6 +43,6 @@ func (s *session) allocate(size int) mem.Addr {
 
 // release frees the block whose address is at a place, and clears that.
 func (s *session) release(place mem.Addr) {
-	s.thread.Memory.Free(place.Word())
-	place.SetWord(0)
+	s.thread.Memory.Free(place.LoadAddr())
+	place.StoreAddr(0)
 }

@@ -100,7 +100,7 @@ func (m *Marshaller) Linker(rt *vm.Runtime, home *types.Assembly, signature *typ
 		s := &site{declaration: declaration{Signature: signature, home: home}, links: map[mem.Addr]*link{}}
 		address := rt.Types.Core.IntPtr
 		s.linker = home.NewDynamicMethod("Link", &types.Signature{Return: address, Params: []*types.Type{address}}, nil)
-		rt.Natives.Set(s.linker, func(t *vm.Thread, frame mem.Addr) { frame.SetWord(m.link(t, s, frame.Word())) })
+		rt.Natives.Set(s.linker, func(t *vm.Thread, frame mem.Addr) { frame.StoreAddr(m.link(t, s, frame.LoadAddr())) })
 		return s
 	}).linker
 }

@@ -79,7 +79,7 @@ func inlineTextForm(e encoding, count int) *Form {
 			text := s.objects.Load(managed)
 			if e == narrow && text != 0 {
 				// CoreLib cuts the text by characters, and throws if their bytes do not fit.
-				s.thread.CallCore(contract.CSTRMarshalerConvertFixedToNative, 0, text.Addr(), native, mem.Addr(count))
+				s.thread.CallCore(contract.CSTRMarshalerConvertFixedToNative, 0, text.Word(), native.Word(), mem.Word(count))
 			} else {
 				copy(native.Bytes((count-1)*unit), e.encode(text))
 			}
@@ -93,7 +93,7 @@ func inlineTextForm(e encoding, count int) *Form {
 // countedForm is a BSTR: text whose size in bytes lies before it.
 func countedForm(e encoding) *Form {
 	call := func(s *session, method contract.Method, arg mem.Addr) mem.Addr {
-		return s.thread.CallCore(method, arg)
+		return s.thread.CallCore(method, arg.Word()).Addr()
 	}
 	form := pointerForm(func(s *session, text vm.Object) mem.Addr {
 		bytes := e.encode(text)
@@ -107,8 +107,8 @@ func countedForm(e encoding) *Form {
 		return vm.Object(call(s, contract.MarshalPtrToStringBSTR, start))
 	})
 	form.free = func(s *session, _, native mem.Addr) {
-		call(s, contract.MarshalFreeBSTR, native.Word())
-		native.SetWord(0)
+		call(s, contract.MarshalFreeBSTR, native.LoadAddr())
+		native.StoreAddr(0)
 	}
 	return form
 }
@@ -149,16 +149,16 @@ func isBuilder(t *types.Type) bool { return t.Is(contract.StringBuilder) }
 func builderForm(class *types.Type, e encoding) *Form {
 	return copyOf(&contents{
 		size: func(s *session, builder vm.Object) int {
-			return (int(int32(s.thread.CallCore(contract.StringBuilderGetCapacity, builder.Addr()))) + 2) * mostBytesInChar
+			return (int(int32(s.thread.CallCore(contract.StringBuilderGetCapacity, builder.Word()))) + 2) * mostBytesInChar
 		},
 		create: func(s *session) vm.Object { return s.thread.Construct(class.CoreMethod(contract.NewStringBuilder)) },
 		write: func(s *session, builder vm.Object, buffer mem.Addr) {
-			bytes := slices.Concat(e.encode(vm.Object(s.thread.CallCore(contract.StringBuilderToString, builder.Addr()))), make([]byte, e))
+			bytes := slices.Concat(e.encode(vm.Object(s.thread.CallCore(contract.StringBuilderToString, builder.Word()))), make([]byte, e))
 			copy(buffer.Bytes(len(bytes)), bytes)
 		},
 		read: func(s *session, builder vm.Object, buffer mem.Addr) {
-			s.thread.CallCore(contract.StringBuilderSetLength, builder.Addr(), 0)
-			s.thread.CallCore(contract.StringBuilderAppend, builder.Addr(), e.decode(s, buffer, abi.MaxStringLength).Addr())
+			s.thread.CallCore(contract.StringBuilderSetLength, builder.Word(), 0)
+			s.thread.CallCore(contract.StringBuilderAppend, builder.Word(), e.decode(s, buffer, abi.MaxStringLength).Word())
 		},
 	})
 }

@@ -171,10 +171,10 @@ func narrowCharForm() *Form {
 func dateForm() *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize, isFloat: true,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.SetWord(s.thread.CallCore(contract.DateTimeTicksToOADate, s.thread.CallCore(contract.DateTimeGetTicks, managed)))
+			native.StoreWord(s.thread.CallCore(contract.DateTimeTicksToOADate, s.thread.CallCore(contract.DateTimeGetTicks, managed.Word())))
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
-			managed.SetWord(s.thread.CallCore(contract.DateTimeDoubleDateToTicks, native.Word()))
+			managed.StoreWord(s.thread.CallCore(contract.DateTimeDoubleDateToTicks, native.LoadWord()))
 		},
 	}
 }
@@ -183,15 +183,15 @@ func dateForm() *Form {
 func pointerForm(toNative func(*session, vm.Object) mem.Addr, toManaged func(*session, mem.Addr) vm.Object) *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.SetWord(0)
-			if managed.Word() != 0 {
-				native.SetWord(toNative(s, s.objects.Load(managed)))
+			native.StoreAddr(0)
+			if managed.LoadAddr() != 0 {
+				native.StoreAddr(toNative(s, s.objects.Load(managed)))
 			}
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
-			managed.SetWord(0)
-			if native.Word() != 0 {
-				s.objects.Store(managed, toManaged(s, native.Word()))
+			managed.StoreAddr(0)
+			if native.LoadAddr() != 0 {
+				s.objects.Store(managed, toManaged(s, native.LoadAddr()))
 			}
 		},
 	}

@@ -65,7 +65,7 @@ func (o *ownerThread) close() error {
 
 // link must come before the mutex is taken, and unlink after it is freed. Each changes the list with one store.
 func (o *ownerThread) link(entry mem.Addr) {
-	entry.SetWord(o.page.Base.Word())
+	entry.StoreAddr(o.page.Base.LoadAddr())
 	o.page.Base.Publish(entry)
 	o.entries = append(o.entries, entry)
 }
@@ -76,6 +76,6 @@ func (o *ownerThread) unlink(entry mem.Addr) {
 	if index < len(o.entries)-1 {
 		before = o.entries[index+1]
 	}
-	before.Publish(entry.Word())
+	before.Publish(entry.LoadAddr())
 	o.entries = slices.Delete(o.entries, index, index+1)
 }

@@ -7,14 +7,14 @@ import (
 )
 
 // An Export is a function of one of .NET's native libraries, for a program that imports it as it would any C function.
-type Export func(t *vm.Thread, args []mem.Addr) mem.Addr
+type Export func(t *vm.Thread, args []mem.Word) mem.Word
 
 // ExportOf turns a bound function, whose parameters each take a word, into an Export.
 func ExportOf[C any](f binding.Function[C], callOn func(*vm.Thread) C) Export {
-	return func(t *vm.Thread, args []mem.Addr) mem.Addr {
+	return func(t *vm.Thread, args []mem.Word) mem.Word {
 		frame := t.Stack.Scratch(f.Shape.ParamBytes + mem.WordSize)
-		copy(mem.Slice[mem.Addr](frame, f.Shape.ParamBytes/mem.WordSize), args)
+		copy(mem.Slice[mem.Word](frame, f.Shape.ParamBytes/mem.WordSize), args)
 		f.Call(callOn(t), frame)
-		return frame.Word()
+		return frame.LoadWord()
 	}
 }

@@ -16,7 +16,7 @@ type Context struct {
 	CardTable mem.Addr
 	CardMask  uintptr
 	// Args holds the arguments of the helper that is being asked for.
-	Args [3]mem.Addr
+	Args [3]mem.Word
 	// Stubs holds the addresses of the engine's own routines.
 	Stubs [StubCount]mem.Addr
 	// LockOwner is what the thread writes into the locks that it holds.
@@ -26,9 +26,9 @@ type Context struct {
 	LastPInvokeError int32
 	// ThreadID is the managed thread id.
 	ThreadID int32
-	// Credit, if not zero, is how many failed polls StubPoll may answer by itself. Until then Go's scheduler is not told
+	// PollsLeft, if not zero, is how many failed polls StubPoll may answer by itself. Until then Go's scheduler is not told
 	// that the goroutine is in generated code.
-	Credit uint32
+	PollsLeft uint32
 
 	// Tallies is the table of [Tally] entries, if allocations are counted. TallyMask is the offset of its last.
 	Tallies   mem.Addr
@@ -37,7 +37,7 @@ type Context struct {
 	// SP is the lowest address in use on the stack, while the thread is in Go.
 	SP mem.Addr
 	// Result is what a helper gives back.
-	Result mem.Addr
+	Result mem.Word
 	// Go's own stack and frame pointers, and where generated code returns to it.
 	GoSP, GoFP, Landing mem.Addr
 	// Self and StackBottom let the fault handler recognise a context.
@@ -63,7 +63,7 @@ const (
 	ContextErrno            = int(unsafe.Offsetof(Context{}.Errno))
 	ContextLastPInvokeError = int(unsafe.Offsetof(Context{}.LastPInvokeError))
 	ContextThreadID         = int(unsafe.Offsetof(Context{}.ThreadID))
-	ContextCredit           = int(unsafe.Offsetof(Context{}.Credit))
+	ContextPollsLeft        = int(unsafe.Offsetof(Context{}.PollsLeft))
 	ContextTallies          = int(unsafe.Offsetof(Context{}.Tallies))
 	ContextTallyMask        = int(unsafe.Offsetof(Context{}.TallyMask))
 	ContextSP               = int(unsafe.Offsetof(Context{}.SP))

@@ -38,7 +38,7 @@ func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
 		a, properties, err := rt.host.Assemblies.Load(path)
 		for name, value := range properties {
 			objects := &s.thread.Objects
-			s.thread.CallCore(contract.AppContextSetData, objects.NewString(name).Addr(), objects.NewString(value).Addr())
+			s.thread.CallCore(contract.AppContextSetData, objects.NewString(name).Word(), objects.NewString(value).Word())
 		}
 		return a, err
 	})

@@ -183,7 +183,7 @@ func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (co
 		return m
 	})
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-		at.SetWord(0)
+		at.StoreAddr(0)
 		if g.IsNil() {
 			return
 		}

@@ -18,14 +18,14 @@ func (s *session) awaitWithinContext(task vm.Object) {
 	if s.ctx.Done() == nil {
 		return
 	}
-	isCompleted := byte(s.thread.CallCore(contract.TaskGetIsCompleted, task.Addr())) != 0
+	isCompleted := byte(s.thread.CallCore(contract.TaskGetIsCompleted, task.Word())) != 0
 	if isCompleted {
 		return
 	}
 	s.BeginLongCall()
 	s.watch.setAwaiting(true)
 	err := s.thread.Try(func() {
-		s.thread.CallCore(contract.TaskSpinThenBlockingWait, task.Addr(), forever, noToken)
+		s.thread.CallCore(contract.TaskSpinThenBlockingWait, task.Word(), forever, noToken)
 	})
 	s.watch.setAwaiting(false)
 	if cancelled := s.ctx.Err(); cancelled != nil {
@@ -42,7 +42,7 @@ func (s *session) token(at mem.Addr) (unlink func()) {
 	s.BeginLongCall()
 	s.watch.noteToken()
 	rt := s.rt
-	at.SetWord(s.thread.Construct(s.thread.Types.CoreMethod(contract.NewCancellationTokenSource)).Addr())
+	at.StoreAddr(s.thread.Construct(s.thread.Types.CoreMethod(contract.NewCancellationTokenSource)).Addr())
 	source := rt.wrap(s.thread, s.thread.Objects.Load(at))
 	stop := context.AfterFunc(s.ctx, func() {
 		defer source.Release()
@@ -50,7 +50,7 @@ func (s *session) token(at mem.Addr) (unlink func()) {
 		ctx, cancel := context.WithTimeout(context.Background(), rt.config.Grace+time.Second)
 		defer cancel()
 		_ = rt.do(ctx, func(s *session) {
-			s.thread.CallCore(contract.CancellationTokenSourceCancel, rt.unwrap(s.thread, source).Addr())
+			s.thread.CallCore(contract.CancellationTokenSourceCancel, rt.unwrap(s.thread, source).Word())
 		})
 	})
 	return func() {

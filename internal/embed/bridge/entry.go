@@ -37,10 +37,10 @@ func (s *session) callMain(main *types.Method, args []string) int32 {
 	})
 	array := s.rt.host.Core.Program.SetCommandLine(s.thread, main.Assembly(), args)
 	if async == nil {
-		return int32(s.thread.Call(main, array))
+		return int32(s.thread.Call(main, array.Word()))
 	}
 	task := s.thread.Stack.Scratch(mem.WordSize)
-	task.SetWord(s.thread.Call(async, array))
+	task.StoreWord(s.thread.Call(async, array.Word()))
 	return mem.Load[int32](s.await(async.Signature().Return, task))
 }
 

@@ -198,7 +198,7 @@ func (e env) Function(p convert.Pair, find convert.Find) (convert.Run, error) {
 	}
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 		g.SetZero()
-		if at.Word() != 0 {
+		if at.LoadAddr() != 0 {
 			g.Set(f.make(e.Wrap(t, t.Objects.Load(at)).Interface(), reentryOf(t)))
 		}
 	}, nil
@@ -208,19 +208,19 @@ func (e env) Function(p convert.Pair, find convert.Find) (convert.Run, error) {
 func (e env) fromPointer(s shape) convert.Run {
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 		g.SetZero()
-		if at.Word() == 0 {
+		if at.LoadAddr() == 0 {
 			return
 		}
-		if delegate := e.rt.host.Core.Marshaller.DelegateAt(t, at.Word()); delegate != 0 {
+		if delegate := e.rt.host.Core.Marshaller.DelegateAt(t, at.LoadAddr()); delegate != 0 {
 			slot := t.Stack.Scratch(mem.WordSize)
-			slot.SetWord(delegate.Addr())
+			slot.StoreAddr(delegate.Addr())
 			pair := convert.Pair{Go: s.goType, Managed: t.Handles.TypeOf(delegate), Direction: convert.ToGo, IsNative: true}
 			e.rt.table.Convert(t, pair, g, slot, depth)
 			return
 		}
-		target := t.Runtime.MethodAt(at.Word())
+		target := t.Runtime.MethodAt(at.LoadAddr())
 		if target == nil || !target.IsStatic() {
-			panic(vm.Failf(contract.ArgumentException, "%v is no pointer to a static method", at.Word()))
+			panic(vm.Failf(contract.ArgumentException, "%v is no pointer to a static method", at.LoadAddr()))
 		}
 		f, _, err := e.rt.fit(e.rt.table.Find, s, newMethod(target), 0)
 		if err != nil {

@@ -64,18 +64,18 @@ func (s *session) putPlain(p *param, v *Value, at mem.Addr) bool {
 	}
 	switch bits := v.bits; v.kind {
 	case KindInt:
-		at.SetWord(mem.Addr(bits))
+		at.StoreAddr(mem.Addr(bits))
 		return int64(bits) >= p.least && int64(bits) <= int64(p.most)
 	case KindUint:
-		at.SetWord(mem.Addr(bits))
+		at.StoreAddr(mem.Addr(bits))
 		return bits <= p.most
 	case KindFloat, KindBool:
 		if p.isSingle {
 			bits = uint64(math.Float32bits(float32(math.Float64frombits(bits))))
 		}
-		at.SetWord(mem.Addr(bits))
+		at.StoreAddr(mem.Addr(bits))
 	case KindString:
-		at.SetWord(s.thread.Objects.NewString(v.Text()).Addr())
+		at.StoreAddr(s.thread.Objects.NewString(v.Text()).Addr())
 	default:
 		return false
 	}
@@ -97,7 +97,7 @@ func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) [
 	case way.isBox:
 		box := s.rt.table.ObjectIn(s.thread, g)
 		convert.Assign(s.thread, p.variable, s.thread.Stack.Scratch(p.variable.Size()), box)
-		at.SetWord(box.Data())
+		at.StoreAddr(box.Data())
 	case way.isCopy:
 		later = s.putCopy(p, way, g, at, later)
 	default:
@@ -125,16 +125,16 @@ func (s *session) putCopy(p *param, way *passing, g reflect.Value, at mem.Addr, 
 			return later
 		}
 	}
-	at.SetWord(s.thread.Stack.Scratch(size))
+	at.StoreAddr(s.thread.Stack.Scratch(size))
 	if way.back != nil {
 		g = g.Elem()
 		if !g.IsValid() {
 			return later
 		}
-		later = append(later, pending{p, way, g, at.Word()})
+		later = append(later, pending{p, way, g, at.LoadAddr()})
 	}
 	if way.in != nil {
-		way.in.Run(s.thread, g, at.Word(), 0)
+		way.in.Run(s.thread, g, at.LoadAddr(), 0)
 	}
 	return later
 }
@@ -161,7 +161,7 @@ func (s *session) entryStubOf(m *method, target *types.Method) vm.EntryStub {
 
 // executeSpecial does what a method that is not plain does, and returns where the result lies.
 func (s *session) executeSpecial(m *method, frame mem.Addr) mem.Addr {
-	if m.hasThis && frame.Word() == 0 {
+	if m.hasThis && frame.LoadAddr() == 0 {
 		panic(vm.Failf(contract.NullReferenceException, "%s was called on nil", m.title))
 	}
 	if m.field != nil {
@@ -176,20 +176,20 @@ func (s *session) executeSpecial(m *method, frame mem.Addr) mem.Addr {
 	if m.action == constructs {
 		made := s.thread.Objects.New(m.owner)
 		if target != nil {
-			frame.SetWord(vm.ThisFor(target, made))
+			frame.StoreAddr(vm.ThisFor(target, made).Addr())
 			s.thread.CallStub(s.entryStubOf(m, target), frame)
 		}
 		s.thread.Objects.Unbox(m.owner, frame, made)
 		return frame
 	}
-	if this := vm.Object(frame.Word()); m.hasThis && !m.owner.IsValueType() && target.IsOverridable() {
+	if this := vm.Object(frame.LoadAddr()); m.hasThis && !m.owner.IsValueType() && target.IsOverridable() {
 		target, _ = vm.Dispatch(s.thread, this, target)
-		frame.SetWord(vm.ThisFor(target, this))
+		frame.StoreAddr(vm.ThisFor(target, this).Addr())
 	}
 	s.thread.CallStub(s.entryStubOf(m, target), frame)
 	switch returned := m.target.Signature().Return; {
 	case returned.Kind() == types.ByRef:
-		return frame.Word()
+		return frame.LoadAddr()
 	case returned != m.result.variable:
 		return s.await(returned, frame)
 	}
@@ -203,7 +203,7 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 		constant, _ := m.owner.Assembly().Module().ConstantOf(f.Token())
 		copy(frame.Bytes(f.Type().Size()), constant.Value)
 		if constant.Type == metadata.ElementString {
-			frame.SetWord(s.thread.Objects.NewString(metadata.UTF16(constant.Value).String()).Addr())
+			frame.StoreAddr(s.thread.Objects.NewString(metadata.UTF16(constant.Value).String()).Addr())
 		}
 		return frame
 	case f.IsStatic():
@@ -211,7 +211,7 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 		s.thread.Runtime.Initializers.Run(s.thread, m.owner)
 		at = s.thread.Runtime.Statics.Address(s.thread, f)
 	case m.owner.IsValueType():
-		at = frame.Word().Add(f.Offset())
+		at = frame.LoadAddr().Add(f.Offset())
 	default:
 		at = s.thread.Objects.Load(frame).Data().Add(f.Offset())
 	}
@@ -225,10 +225,10 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
 	if task.IsValueType() {
 		asTask := taskMethod(task, contract.ValueTaskAsTask, contract.ValueTaskOfTAsTask)
-		at.SetWord(s.thread.Call(asTask, at))
+		at.StoreWord(s.thread.Call(asTask, at.Word()))
 		task = asTask.Signature().Return
 	}
-	if at.Word() == 0 {
+	if at.LoadAddr() == 0 {
 		panic(vm.Failf(contract.NullReferenceException, "the method returned null in place of a task"))
 	}
 	s.awaitWithinContext(s.thread.Objects.Load(at))
@@ -236,7 +236,7 @@ func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
 	awaiter := taskMethod(task, contract.TaskGetAwaiter, contract.TaskOfTGetAwaiter).Signature().Return
 	getResult := taskMethod(awaiter, contract.TaskAwaiterGetResult, contract.TaskAwaiterOfTGetResult)
 	frame := s.thread.NewFrame(getResult)
-	frame.SetWord(at)
+	frame.StoreAddr(at)
 	s.thread.CallFrame(getResult, frame)
 	return frame
 }
@@ -259,9 +259,9 @@ func (s *session) resultOf(p *param, at mem.Addr) Value {
 		if p.isSingle {
 			return Number(KindFloat, math.Float64bits(float64(mem.Load[float32](at))))
 		}
-		return Number(KindFloat, uint64(at.Word()))
+		return Number(KindFloat, uint64(at.LoadAddr()))
 	case KindString:
-		return String(vm.Object(at.Word()).Text())
+		return String(vm.Object(at.LoadAddr()).Text())
 	}
 	if p.variable.Kind() == types.Void {
 		return Value{}

@@ -107,7 +107,7 @@ func (rt *Runtime) Call(ctx context.Context, n *Name, args []Value) (result Valu
 		p := &m.params[i]
 		v := &args[i]
 		if v.kind == KindInt && p.kind == KindInt && v.bits-uint64(p.least) <= p.most-uint64(p.least) {
-			frame.Add(p.offset).SetWord(mem.Addr(v.bits))
+			frame.Add(p.offset).StoreAddr(mem.Addr(v.bits))
 		} else if !s.putPlain(p, v, frame.Add(p.offset)) {
 			return s.invoke(m.member.methods[0], args, nil), nil
 		}

@@ -42,7 +42,7 @@ func (o *Object) Decode(ctx context.Context, into any) error {
 		s.thread.Loan.CopiedOut = 0
 		target := targetOf(into)
 		at := s.thread.Stack.Scratch(mem.WordSize)
-		at.SetWord(o.rt.unwrap(s.thread, o).Addr())
+		at.StoreAddr(o.rt.unwrap(s.thread, o).Addr())
 		pair := convert.Pair{Go: target.Type(), Managed: s.thread.Types.Core.Object, Direction: convert.ToGo}
 		o.rt.table.Convert(s.thread, pair, target, at, 0)
 	})

@@ -70,8 +70,8 @@ func receiverFor(find convert.Find, p convert.Pair, slots []slot) (receiver, err
 
 // useHandle keeps a SafeHandle open, and throws if it is closed.
 func useHandle(t *vm.Thread, handle vm.Object) (release func()) {
-	t.CallCore(contract.SafeHandleDangerousAddRef, handle.Addr(), t.Stack.Scratch(1))
-	return func() { t.CallCore(contract.SafeHandleDangerousRelease, handle.Addr()) }
+	t.CallCore(contract.SafeHandleDangerousAddRef, handle.Word(), t.Stack.Scratch(1).Word())
+	return func() { t.CallCore(contract.SafeHandleDangerousRelease, handle.Word()) }
 }
 
 func opposite(p convert.Pair) convert.Pair {
@@ -96,7 +96,7 @@ func receiveReference(find convert.Find, p convert.Pair, own slot) (_ receiver, 
 	}
 	return func(t *vm.Thread, frame mem.Addr) (g reflect.Value, finish func()) {
 		g = reflect.New(p.Go)
-		at := frame.Add(own.offset).Word()
+		at := frame.Add(own.offset).LoadAddr()
 		if in != nil {
 			in.Run(t, g.Elem(), at, 0)
 		}
@@ -160,7 +160,7 @@ func receiveElements(find convert.Find, p convert.Pair, own slot) (receiver, err
 		var span convert.Span
 		if at := frame.Add(own.offset); convert.IsSpan(p.Managed) {
 			span = mem.Load[convert.Span](at)
-		} else if at.Word() == 0 {
+		} else if at.LoadAddr() == 0 {
 			return reflect.Zero(p.Go), nil
 		} else {
 			span = convert.SpanOf(t.Objects.Load(at))
@@ -188,7 +188,7 @@ func receivePointer(find convert.Find, p convert.Pair, slots []slot) (receiver, 
 	}
 	b, err := findBuffer(find, element, slots[0])
 	return func(t *vm.Thread, frame mem.Addr) (reflect.Value, func()) {
-		start := frame.Add(slots[0].offset).Word()
+		start := frame.Add(slots[0].offset).LoadAddr()
 		length := uint64(1)
 		if start == 0 {
 			return reflect.Zero(p.Go), nil
@@ -220,14 +220,14 @@ func receiveText(find convert.Find, pointer reflect.Type, text convert.Pair, own
 	back, err := find(opposite(text))
 	return func(t *vm.Thread, frame mem.Addr) (reflect.Value, func()) {
 		g := reflect.New(text.Go)
-		at := frame.Add(own.offset).Word()
+		at := frame.Add(own.offset).LoadAddr()
 		if at == 0 {
 			return reflect.Zero(pointer), nil
 		}
 		in.Run(t, g.Elem(), at, 0)
 		before := g.Elem().String()
 		return g.Convert(pointer), func() {
-			if !own.IsIn() && (at.Word() == 0 || g.Elem().String() != before) {
+			if !own.IsIn() && (at.LoadAddr() == 0 || g.Elem().String() != before) {
 				back.Run(t, g.Elem(), at, 0)
 			}
 		}
@@ -244,8 +244,8 @@ func receiveBuilder(p convert.Pair, own slot) (receiver, error) {
 		if builder == 0 {
 			return reflect.Zero(p.Go), nil
 		}
-		text := vm.Object(t.CallCore(contract.StringBuilderToString, builder.Addr())).Text()
-		room := int(int32(t.CallCore(contract.StringBuilderGetCapacity, builder.Addr())))
+		text := vm.Object(t.CallCore(contract.StringBuilderToString, builder.Word())).Text()
+		room := int(int32(t.CallCore(contract.StringBuilderGetCapacity, builder.Word())))
 		read := func() string { return text }
 		switch p.Go.Elem().Kind() {
 		case reflect.Uint8:
@@ -260,8 +260,8 @@ func receiveBuilder(p convert.Pair, own slot) (receiver, error) {
 			g = reflect.ValueOf(&text)
 		}
 		return g.Convert(p.Go), func() {
-			t.CallCore(contract.StringBuilderClear, builder.Addr())
-			t.CallCore(contract.StringBuilderAppend, builder.Addr(), t.Objects.NewString(read()).Addr())
+			t.CallCore(contract.StringBuilderClear, builder.Word())
+			t.CallCore(contract.StringBuilderAppend, builder.Word(), t.Objects.NewString(read()).Word())
 		}
 	}, nil
 }

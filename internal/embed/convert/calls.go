@@ -9,7 +9,7 @@ import (
 // An argument writes one into a frame.
 type argument func(at mem.Addr)
 
-func word(value mem.Addr) argument { return func(at mem.Addr) { at.SetWord(value) } }
+func word(value mem.Addr) argument { return func(at mem.Addr) { at.StoreAddr(value) } }
 
 // call calls a method without dispatch, and returns where its result lies until the scope is released.
 func call(t *vm.Thread, m *types.Method, args ...argument) mem.Addr {
@@ -27,7 +27,7 @@ func call(t *vm.Thread, m *types.Method, args ...argument) mem.Addr {
 func callOn(t *vm.Thread, m *types.Method, this mem.Addr, args ...argument) mem.Addr {
 	if !m.Owner().IsValueType() && m.IsOverridable() {
 		m, _ = vm.Dispatch(t, vm.Object(this), m)
-		this = vm.ThisFor(m, vm.Object(this))
+		this = vm.ThisFor(m, vm.Object(this)).Addr()
 	}
 	return call(t, m, append([]argument{word(this)}, args...)...)
 }

@@ -213,7 +213,7 @@ func elementsOf(collection, element *types.Type) func(t *vm.Thread, at mem.Addr)
 		case t.Handles.TypeOf(o).Kind() == types.Vector:
 			return SpanOf(o), true
 		}
-		o = t.Construct(list.CoreMethod(contract.NewListFromSequence), o.Addr())
+		o = t.Construct(list.CoreMethod(contract.NewListFromSequence), o.Word())
 		items := t.Objects.Load(o.Data().Add(list.CoreField(contract.ListItems).Offset()))
 		size := mem.Load[int32](o.Data().Add(list.CoreField(contract.ListSize).Offset()))
 		return Span{SpanOf(items).Start, size}, true

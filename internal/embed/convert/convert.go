@@ -247,7 +247,7 @@ func (b *builder) optional(p Pair) (Conversion, error) {
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
 			g.SetZero()
-			if isNullable && !mem.Load[bool](at) || !isNullable && mayBeNull && at.Word() == 0 {
+			if isNullable && !mem.Load[bool](at) || !isNullable && mayBeNull && at.LoadAddr() == 0 {
 				return
 			}
 			chargeCopy(t, int(inner.Size()))

@@ -34,16 +34,16 @@ func (b *builder) native(p Pair) (Conversion, error) {
 	case !p.IsNative:
 	case p.Go.Kind() == reflect.String && pointee != nil && (pointee.Kind() == types.Void || IntegerOf(pointee).Size == 1):
 		return either(p, 0,
-			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) { at.SetWord(t.Memory.CString(g.String())) },
-			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetString(at.Word().CString()) })
+			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) { at.StoreAddr(t.Memory.CString(g.String())) },
+			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetString(at.LoadAddr().CString()) })
 	case p.Go.Kind() == reflect.String && pointee != nil && IntegerOf(pointee).Size == 2:
 		return either(p, 0,
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 				chars := utf16.Encode([]rune(g.String() + "\x00"))
-				at.SetWord(t.Memory.Malloc(2 * len(chars)))
-				copy(mem.Slice[uint16](at.Word(), len(chars)), chars)
+				at.StoreAddr(t.Memory.Malloc(2 * len(chars)))
+				copy(mem.Slice[uint16](at.LoadAddr(), len(chars)), chars)
 			},
-			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetString(at.Word().WideString()) })
+			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetString(at.LoadAddr().WideString()) })
 	case p.Go.Kind() == reflect.Bool && integer.Size > 0:
 		return either(p, 0,
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
@@ -79,7 +79,7 @@ func (b *builder) nativeHandle(p Pair) (Conversion, error) {
 			t.Objects.Store(at, handle)
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
-			if at.Word() == 0 {
+			if at.LoadAddr() == 0 {
 				panic(vm.Failf(contract.ArgumentNullException, "SafeHandle cannot be null."))
 			}
 			number.Run(t, g, t.Objects.Load(at).At(offset), depth)

@@ -124,7 +124,7 @@ func actualOf(t *vm.Thread, variable *types.Type, at mem.Addr) (*types.Type, mem
 	default:
 		// The variable may change meanwhile.
 		at = t.Stack.Scratch(mem.WordSize)
-		at.SetWord(o.Addr())
+		at.StoreAddr(o.Addr())
 		return t.Handles.TypeOf(o), at
 	}
 }

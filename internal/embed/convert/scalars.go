@@ -69,7 +69,7 @@ func (i Integer) Load(at mem.Addr) uint64 {
 	case 4:
 		value = uint64(mem.Load[uint32](at))
 	default:
-		return uint64(at.Word())
+		return uint64(at.LoadAddr())
 	}
 	if unused := uint(64-8*i.Size) & 63; i.IsSigned {
 		return uint64(int64(value<<unused) >> unused)
@@ -110,7 +110,7 @@ func (b *builder) scalar(p Pair) (Conversion, error) {
 				t.Objects.Store(at, t.Objects.NewString(g.String()))
 			},
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-				g.SetString(vm.Object(at.Word()).Text())
+				g.SetString(vm.Object(at.LoadAddr()).Text())
 				chargeCopy(t, g.Len())
 			})
 	case g == reflect.Uintptr && (m == types.Pointer || m == types.FunctionPointer || m == types.IntPtr):

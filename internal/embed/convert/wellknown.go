@@ -71,7 +71,7 @@ func toDateTime(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 func fromDateTime(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 	ticks := mem.Load[uint64](at)
 	if ticks&kindLocal != 0 {
-		ticks = uint64(t.CallCore(contract.DateTimeToUniversalTime, at))
+		ticks = uint64(t.CallCore(contract.DateTimeToUniversalTime, at.Word()))
 	}
 	g.Set(reflect.ValueOf(timeAt(ticks)))
 }
@@ -140,6 +140,6 @@ func guids(p Pair) (Conversion, error) {
 			}
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-			g.SetString(vm.Object(t.CallCore(contract.GuidToString, at)).Text())
+			g.SetString(vm.Object(t.CallCore(contract.GuidToString, at.Word())).Text())
 		})
 }

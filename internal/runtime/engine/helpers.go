@@ -9,7 +9,7 @@ import (
 )
 
 // runHelper answers the requests that need only the runtime. [abi.Helper] lists their arguments.
-func runHelper(t *vm.Thread, helper abi.Helper, args [3]mem.Addr) mem.Addr {
+func runHelper(t *vm.Thread, helper abi.Helper, args [3]mem.Word) mem.Word {
 	rt := t.Runtime
 	switch helper {
 	case abi.HelperFault:
@@ -20,16 +20,16 @@ func runHelper(t *vm.Thread, helper abi.Helper, args [3]mem.Addr) mem.Addr {
 	case abi.HelperPoll:
 		t.Poll(t.Context.SP)
 	case abi.HelperStackCheck:
-		t.Poll(args[0])
+		t.Poll(args[0].Addr())
 	case abi.HelperAllocObject:
-		return t.Objects.Allocate(vm.TypeHandle(args[0]), 0).Addr()
+		return t.Objects.Allocate(vm.TypeHandle(args[0]), 0).Word()
 	case abi.HelperAllocArray:
-		return t.Objects.NewSized(vm.TypeHandle(args[0]), int(args[1])).Addr()
+		return t.Objects.NewSized(vm.TypeHandle(args[0]), int(args[1])).Word()
 	case abi.HelperAllocMulti:
 		array := t.Handles.TypeFor(vm.TypeHandle(args[0]))
-		return t.Objects.ConstructArray(array, mem.Slice[int32](args[1], int(args[2]))).Addr()
+		return t.Objects.ConstructArray(array, mem.Slice[int32](args[1].Addr(), int(args[2]))).Word()
 	case abi.HelperInitType:
-		rt.Initializers.Run(t, rt.Initializers.FlaggedType(args[0]))
+		rt.Initializers.Run(t, rt.Initializers.FlaggedType(args[0].Addr()))
 	case abi.HelperCastFailed:
 		vm.RefuseCast(t, vm.Object(args[0]), t.Handles.TypeFor(vm.TypeHandle(args[1])))
 	case abi.HelperCheckUnbox:
@@ -39,19 +39,19 @@ func runHelper(t *vm.Thread, helper abi.Helper, args [3]mem.Addr) mem.Addr {
 			panic(vm.CastFailure(from, to))
 		}
 	case abi.HelperBindDelegate:
-		vm.BindDelegate(t, vm.Object(args[0]), vm.Object(args[1]), args[2])
+		vm.BindDelegate(t, vm.Object(args[0]), vm.Object(args[1]), args[2].Addr())
 	case abi.HelperMethodObject:
-		return t.Objects.MethodObject(t.Handles.MethodFor(vm.MethodHandle(args[0]))).Addr()
+		return t.Objects.MethodObject(t.Handles.MethodFor(vm.MethodHandle(args[0]))).Word()
 	case abi.HelperFieldObject:
-		return t.Objects.FieldObject(t.Handles.FieldFor(vm.FieldHandle(args[0]))).Addr()
+		return t.Objects.FieldObject(t.Handles.FieldFor(vm.FieldHandle(args[0]))).Word()
 	case abi.HelperExamine:
 		return rt.Checker.Examine(t, args[0], args[1], args[2])
 	case abi.HelperGiveBack:
-		return rt.Checker.GiveBack(t, vm.Object(args[0])).Addr()
+		return rt.Checker.GiveBack(t, vm.Object(args[0])).Word()
 	case abi.HelperFloatRem:
 		dividend := math.Float64frombits(uint64(args[0]))
 		divisor := math.Float64frombits(uint64(args[1]))
-		return mem.Addr(math.Float64bits(math.Mod(dividend, divisor)))
+		return mem.Word(math.Float64bits(math.Mod(dividend, divisor)))
 	}
 	return 0
 }

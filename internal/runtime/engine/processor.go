@@ -19,7 +19,7 @@ type processor interface {
 	// Attach gives a context what the code needs to reach Go.
 	Attach(c *abi.Context)
 	// Resume returns a result to the code that made a request.
-	Resume(c *abi.Context, result mem.Addr) abi.Continuation
+	Resume(c *abi.Context, result mem.Word) abi.Continuation
 
 	// lower is the last step of a compilation.
 	lower(w *workspace, j job, f *ir.Func) *code.Object

@@ -26,7 +26,7 @@ type server struct {
 }
 
 func (s *server) Run(stub vm.EntryStub, frame mem.Addr) {
-	s.processor.Run(s.thread.Context, mem.Addr(stub), frame, 0, &s.hook)
+	s.processor.Run(s.thread.Context, mem.Addr(stub), frame.Word(), 0, &s.hook)
 }
 
 // serve is the one place where what Go code throws by panicking becomes a managed exception.
@@ -49,7 +49,7 @@ func (s *server) serve(request abi.Request) abi.Continuation {
 }
 
 // resolveAndRetry repeats a request that needed an assembly. Bound functions load what they need before they act.
-func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]mem.Addr) (abi.Continuation, any) {
+func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]mem.Word) (abi.Continuation, any) {
 	t := s.thread
 	if err := t.Try(func() { t.Runtime.Host.ResolveAssembly(t, e) }); err != nil {
 		return abi.Abandon, err
@@ -57,7 +57,7 @@ func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]me
 	return s.attempt(request, args)
 }
 
-func (s *server) attempt(request abi.Request, args [3]mem.Addr) (next abi.Continuation, failure any) {
+func (s *server) attempt(request abi.Request, args [3]mem.Word) (next abi.Continuation, failure any) {
 	defer func() {
 		if recovered := recover(); recovered != nil {
 			failure = vm.Recovered(recovered)
@@ -67,7 +67,7 @@ func (s *server) attempt(request abi.Request, args [3]mem.Addr) (next abi.Contin
 	first := vm.Object(args[0])
 	switch request.Helper() {
 	case abi.HelperNative:
-		t.Runtime.Natives.Call(t, vm.MethodHandle(args[0]), args[1])
+		t.Runtime.Natives.Call(t, vm.MethodHandle(args[0]), args[1].Addr())
 		return s.processor.Resume(t.Context, 0), nil
 	case abi.HelperThrow:
 		exception := t.Exceptions.Throwable(t.Objects.Pin(first))
@@ -83,16 +83,16 @@ func (s *server) attempt(request abi.Request, args [3]mem.Addr) (next abi.Contin
 }
 
 // help answers a request that returns to its caller, unless it throws. These are the ones that need the engine's own parts.
-func (s *server) help(helper abi.Helper, args [3]mem.Addr) mem.Addr {
+func (s *server) help(helper abi.Helper, args [3]mem.Word) mem.Word {
 	switch helper {
 	case abi.HelperLink:
-		return s.linkCall(abi.LinkID(args[0]), vm.Object(args[1]))
+		return s.linkCall(abi.LinkID(args[0]), vm.Object(args[1])).Word()
 	case abi.HelperHotMethod:
-		s.tiers.promote(s.thread, s.linker.Entries.ByCounters(args[0]))
+		s.tiers.promote(s.thread, s.linker.Entries.ByCounters(args[0].Addr()))
 	case abi.HelperHotLoop:
-		return s.hotLoop(s.linker.Entries.ByCounters(args[0]), int(args[1]))
+		return s.hotLoop(s.linker.Entries.ByCounters(args[0].Addr()), int(args[1])).Word()
 	case abi.HelperLookup:
-		return s.lookUp(s.linker.Caches.At(args[0]), args[1], vm.Object(args[2]))
+		return s.lookUp(s.linker.Caches.At(args[0].Addr()), args[1].Addr(), vm.Object(args[2])).Word()
 	case abi.HelperTally:
 		s.allocations.CountInline(vm.Object(args[0]))
 	default:
@@ -127,7 +127,7 @@ func (s *server) linkCall(id abi.LinkID, this vm.Object) mem.Addr {
 	slot := int(id &^ abi.LinkSlot)
 	entry := entries.Of(calltarget.Boxed(t.Handles.TypeOf(this).SlotMethod(slot)))
 	start := s.tiers.ready(t, entry)
-	entries.FillSlot(entry, this.Addr().Word(), slot)
+	entries.FillSlot(entry, this.Addr().LoadAddr(), slot)
 	return start
 }
 
@@ -146,11 +146,11 @@ func (s *server) lookUp(cache *link.Cache, key mem.Addr, object vm.Object) mem.A
 func (s *server) lookUpAnswer(cache *link.Cache, key mem.Addr) mem.Addr {
 	t := s.thread
 	frame := t.Stack.Scratch(mem.WordSize)
-	frame.SetWord(key)
+	frame.StoreAddr(key)
 	ask := t.Runtime.Natives.For(cache.Symbol.Entity.(*types.Method))
 	ask(t, frame)
-	cache.Put(key, frame.Word())
-	return frame.Word()
+	cache.Put(key, frame.LoadAddr())
+	return frame.LoadAddr()
 }
 
 func (s *server) lookUpCast(cache *link.Cache, object vm.Object) (answer mem.Addr) {
@@ -159,14 +159,14 @@ func (s *server) lookUpCast(cache *link.Cache, object vm.Object) (answer mem.Add
 		answer = 1
 	}
 	if isFinal {
-		cache.Put(object.Addr().Word(), answer)
+		cache.Put(object.Addr().LoadAddr(), answer)
 	}
 	return answer
 }
 
 // lookUpMethod stores the code itself for a call, and the function pointer where that is what was asked for.
 func (s *server) lookUpMethod(cache *link.Cache, object vm.Object) mem.Addr {
-	table := object.Addr().Word()
+	table := object.Addr().LoadAddr()
 	target, isFinal := vm.Dispatch(s.thread, object, cache.Symbol.Entity.(*types.Method))
 	entry := s.linker.Entries.Of(calltarget.Boxed(target))
 	switch {

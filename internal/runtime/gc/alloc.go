@@ -64,7 +64,7 @@ func (h *Heap) Alloc(m *Mutator, methodTable mem.Addr, length int, urgency Urgen
 	default:
 		m.Buffer.Next = object.Add(size)
 	}
-	object.SetWord(methodTable)
+	object.StoreAddr(methodTable)
 	if flagsOf(methodTable)&abi.HasComponentSize != 0 {
 		mem.Store(object+abi.LengthOffset, uint32(length))
 	}

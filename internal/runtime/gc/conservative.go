@@ -49,7 +49,7 @@ func (h *Heap) objectAt(at, earlier mem.Addr) (object mem.Addr) {
 	case pinned:
 		object = h.objectInReused(at)
 	}
-	if object == 0 || object.Word() == 0 || !holds(object, at) {
+	if object == 0 || object.LoadAddr() == 0 || !holds(object, at) {
 		return 0
 	}
 	return object
@@ -72,7 +72,7 @@ func (h *Heap) objectInReused(at mem.Addr) mem.Addr {
 
 // walkTo reads a thread's buffer from an object on, and returns the last object that starts at or before an address.
 func walkTo(object, address mem.Addr) (last mem.Addr) {
-	for object <= address && object.Word() != 0 {
+	for object <= address && object.LoadAddr() != 0 {
 		last = object
 		object = object.Add(SizeOf(object))
 	}

@@ -90,8 +90,8 @@ func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 		case w.kind == FreeHandle:
 			const tags = 3
 			field := w.object + abi.FieldsOffset
-			handles.Free(Handle(field.Word() &^ tags))
-			field.SetWord(field.Word() & 1)
+			handles.Free(Handle(field.LoadAddr() &^ tags))
+			field.StoreAddr(field.LoadAddr() & 1)
 		case *header&abi.HeaderNoFinalize != 0:
 			*header &^= abi.HeaderNoFinalize
 		default:

@@ -10,12 +10,12 @@ import (
 type Handle mem.Addr
 
 // Target returns the object of a handle, or null.
-func (h Handle) Target() mem.Addr { return mem.Addr(h).Word() }
+func (h Handle) Target() mem.Addr { return mem.Addr(h).LoadAddr() }
 
 // SetTarget changes the object of a handle.
 func (h Handle) SetTarget(object mem.Addr) {
 	*h.groupChanged() = true
-	mem.Addr(h).SetWord(object)
+	mem.Addr(h).StoreAddr(object)
 }
 
 // CompareExchange changes the object of a handle if it is the one expected, and returns the one that it had.
@@ -30,12 +30,12 @@ func (h Handle) CompareExchange(object, expected mem.Addr) mem.Addr {
 }
 
 // Dependent returns the object that a dependent handle keeps alive while its target lives.
-func (h Handle) Dependent() mem.Addr { return h.dependentSlot().Word() }
+func (h Handle) Dependent() mem.Addr { return h.dependentSlot().LoadAddr() }
 
 // SetDependent changes that.
 func (h Handle) SetDependent(object mem.Addr) {
 	*h.groupChanged() = true
-	h.dependentSlot().SetWord(object)
+	h.dependentSlot().StoreAddr(object)
 }
 
 func (h Handle) dependentSlot() mem.Addr { return mem.Addr(h) + word }
@@ -167,9 +167,9 @@ func (s *Handles) traceDependents(t *tracer) {
 
 func (s *Handles) clearWeak(t *tracer, kind HandleKind) {
 	s.each(kind, func(h Handle) {
-		mem.Addr(h).SetWord(t.survivor(h.Target()))
+		mem.Addr(h).StoreAddr(t.survivor(h.Target()))
 		if h.Target() == 0 {
-			h.dependentSlot().SetWord(0)
+			h.dependentSlot().StoreAddr(0)
 		}
 	})
 }

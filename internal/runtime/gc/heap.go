@@ -166,7 +166,7 @@ func (h *Heap) CardTable() (table mem.Addr, mask uintptr) {
 
 // Store writes a reference through the write barrier.
 func (h *Heap) Store(slot, object mem.Addr) {
-	slot.SetWord(object)
+	slot.StoreAddr(object)
 	*h.card(slot) = 1
 }
 

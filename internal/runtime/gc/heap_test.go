@@ -36,7 +36,7 @@ func newWorld(t *testing.T, config gc.Config) *world {
 	mem.Store(table+abi.MTFlags, abi.HasComponentSize|abi.ContainsReferences|mem.WordSize)
 	mem.Store[uint32](table+abi.MTBaseSize, abi.ArrayBaseSize)
 	mem.Store(refs, [2]uint32{1, 0})
-	(table + abi.MTRefMap).SetWord(refs)
+	(table + abi.MTRefMap).StoreAddr(refs)
 	w := &world{T: t, heap: h, table: table, roots: mem.Slice[mem.Addr](table+256, 32), model: [][]uint32{nil}}
 	w.mutator.Buffer = new(abi.AllocBuffer)
 	return w
@@ -85,10 +85,10 @@ func (w *world) check(o mem.Addr, seen map[mem.Addr]bool) {
 	}
 	seen[o] = true
 	for i, want := range w.model[numberOf(o)] {
-		if got := numberOf(element(o, i).Word()); got != want {
+		if got := numberOf(element(o, i).LoadAddr()); got != want {
 			w.Fatalf("element %d of object %d is %d, want %d", i, numberOf(o), got, want)
 		}
-		w.check(element(o, i).Word(), seen)
+		w.check(element(o, i).LoadAddr(), seen)
 	}
 }
 
@@ -223,10 +223,10 @@ func TestCompactingClosesGapsBetweenLargeObjects(t *testing.T) {
 		w.heap.Store(element(w.roots[0], i/4), o)
 	}
 	w.collect(gc.Compacting)
-	first := element(w.roots[0], 0).Word()
+	first := element(w.roots[0], 0).LoadAddr()
 	before := w.heap.Stats()
 	w.collect(gc.Compacting)
-	if element(w.roots[0], 0).Word() != first {
+	if element(w.roots[0], 0).LoadAddr() != first {
 		t.Error("an object of 96 KB moved unasked")
 	}
 	w.collect(gc.Exhaustive)
@@ -235,7 +235,7 @@ func TestCompactingClosesGapsBetweenLargeObjects(t *testing.T) {
 		t.Errorf("%d bytes in %d became %d in %d", before.InUse, before.Committed, after.InUse, after.Last.Resident)
 	}
 	for i := range count {
-		if o := element(w.roots[0], i).Word(); element(o, length-1).Word() != o {
+		if o := element(w.roots[0], i).LoadAddr(); element(o, length-1).LoadAddr() != o {
 			t.Fatalf("object %d lost its reference to itself", i)
 		}
 	}
@@ -249,8 +249,8 @@ func TestTracingNeedsLittleMemoryAndKeepsNone(t *testing.T) {
 	for i := range count {
 		// Beside the wide array, a list whose nodes each leave one object gray.
 		node := w.heap.Alloc(&w.mutator, w.table, 2, gc.WithinLimit)
-		element(node, 0).SetWord(w.heap.Alloc(&w.mutator, w.table, 1, gc.WithinLimit))
-		element(node, 1).SetWord(w.roots[1])
+		element(node, 0).StoreAddr(w.heap.Alloc(&w.mutator, w.table, 1, gc.WithinLimit))
+		element(node, 1).StoreAddr(w.roots[1])
 		w.roots[1] = node
 		w.heap.Store(element(w.roots[0], i), w.heap.Alloc(&w.mutator, w.table, 1, gc.WithinLimit))
 	}

@@ -36,7 +36,7 @@ func (h *Heap) EachOld(show func(mem.Region)) {
 
 // IsSlot reports whether an object keeps a reference at an address inside it.
 func IsSlot(object, at mem.Addr) bool {
-	methodTable := object.Word()
+	methodTable := object.LoadAddr()
 	flags := flagsOf(methodTable)
 	offset := at - object
 	if flags&abi.ContainsReferences == 0 {

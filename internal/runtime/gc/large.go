@@ -172,7 +172,7 @@ func (t *tracer) moveLarge(object mem.Addr) mem.Addr {
 	h := t.heap
 	h.workers.mu.Lock()
 	defer h.workers.mu.Unlock()
-	if methodTable := object.Word(); methodTable&forwarded != 0 {
+	if methodTable := object.LoadAddr(); methodTable&forwarded != 0 {
 		return methodTable - forwarded
 	}
 	if h.isMarked(object) {
@@ -189,7 +189,7 @@ func (t *tracer) moveLarge(object mem.Addr) mem.Addr {
 	}
 	mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	h.NoteCopy(to-abi.HeaderSize, object-abi.HeaderSize, size)
-	object.SetWord(to + forwarded)
+	object.StoreAddr(to + forwarded)
 	t.keep(to)
 	return to
 }
@@ -232,8 +232,8 @@ func (h *Heap) freeIfUnmarked(object mem.Addr) {
 		return
 	}
 	whole := object
-	if object.Word()&forwarded != 0 {
-		whole = object.Word() - forwarded
+	if object.LoadAddr()&forwarded != 0 {
+		whole = object.LoadAddr() - forwarded
 	}
 	first := int(object-h.space.Base) / cardSize
 	h.blocks[first/cardsPerBlock].starts &^= 1 << (first % cardsPerBlock)

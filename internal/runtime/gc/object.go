@@ -21,7 +21,7 @@ func SizeFor(methodTable mem.Addr, length int) int {
 }
 
 // SizeOf returns the size of an object, header included.
-func SizeOf(object mem.Addr) int { return SizeFor(object.Word(), lengthOf(object)) }
+func SizeOf(object mem.Addr) int { return SizeFor(object.LoadAddr(), lengthOf(object)) }
 
 func lengthOf(object mem.Addr) int { return int(mem.Load[uint32](object + abi.LengthOffset)) }
 
@@ -55,13 +55,13 @@ func (m RefMap) Bits() (bits uint64) {
 }
 
 func refOffsets(methodTable mem.Addr) []uint32 {
-	m := (methodTable + abi.MTRefMap).Word()
+	m := (methodTable + abi.MTRefMap).LoadAddr()
 	return mem.Slice[uint32](m+4, int(mem.Load[uint32](m)))
 }
 
 // eachSlot calls visit for the reference slots of an object that lie in [from, to).
 func eachSlot(object, from, to mem.Addr, visit func(slot mem.Addr)) {
-	methodTable := object.Word()
+	methodTable := object.LoadAddr()
 	flags := flagsOf(methodTable)
 	if flags&abi.ContainsReferences == 0 {
 		return
@@ -81,7 +81,7 @@ func eachSlot(object, from, to mem.Addr, visit func(slot mem.Addr)) {
 	offsets := refOffsets(methodTable)
 	for element := first; count > 0 && element < to; element, count = element+stride, count-1 {
 		for _, offset := range offsets {
-			if slot := element + mem.Addr(offset); from <= slot && slot < to && slot.Word() != 0 {
+			if slot := element + mem.Addr(offset); from <= slot && slot < to && slot.LoadAddr() != 0 {
 				visit(slot)
 			}
 		}

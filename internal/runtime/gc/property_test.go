@@ -47,7 +47,7 @@ func TestExactlyTheReachableObjectsSurvive(t *testing.T) {
 func (s *scenario) anyObject() mem.Addr {
 	o := s.roots[s.random.IntN(len(s.roots))]
 	for o != 0 && s.random.IntN(3) > 0 {
-		next := element(o, s.random.IntN(len(s.model[numberOf(o)]))).Word()
+		next := element(o, s.random.IntN(len(s.model[numberOf(o)]))).LoadAddr()
 		if next == 0 {
 			break
 		}

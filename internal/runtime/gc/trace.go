@@ -99,20 +99,20 @@ func (t *tracer) survive(object mem.Addr, size int) {
 		*header += 1 << abi.HeaderGenerationShift
 	}
 	t.sizes[spaceOf(*header, size)] += size
-	flags := flagsOf(object.Word())
+	flags := flagsOf(object.LoadAddr())
 	if flags&abi.ContainsReferences != 0 {
 		t.push(object)
 	}
 	if flags&abi.IsCollectible != 0 && t.outside != nil {
-		t.outside.Reach(object.Word())
+		t.outside.Reach(object.LoadAddr())
 	}
 }
 
 //go:norace
 func (t *tracer) visit(slot mem.Addr) {
-	object := slot.Word()
+	object := slot.LoadAddr()
 	if now := t.trace(object); now != object {
-		slot.SetWord(now)
+		slot.StoreAddr(now)
 	}
 }
 
@@ -142,7 +142,7 @@ func (t *tracer) trace(object mem.Addr) mem.Addr {
 
 //go:norace
 func (t *tracer) copy(object mem.Addr) mem.Addr {
-	methodTable := object.Word()
+	methodTable := object.LoadAddr()
 	if methodTable&forwarded != 0 {
 		return methodTable - forwarded
 	}
@@ -159,16 +159,16 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 	a.next = to.Add(size)
 	if size <= 16*word {
 		for at := -abi.HeaderSize; at < size-abi.HeaderSize; at += word {
-			to.Add(at).SetWord(object.Add(at).Word())
+			to.Add(at).StoreAddr(object.Add(at).LoadAddr())
 		}
 	} else {
 		mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	}
 	if !t.isParallel {
-		object.SetWord(to + forwarded)
+		object.StoreAddr(to + forwarded)
 	} else if !object.Atomic().CompareAndSwap(uintptr(methodTable), uintptr(to+forwarded)) {
 		a.next = to
-		return object.Word() - forwarded
+		return object.LoadAddr() - forwarded
 	}
 	t.heap.mark(to)
 	t.heap.NoteCopy(to-abi.HeaderSize, object-abi.HeaderSize, size)
@@ -201,14 +201,14 @@ func (t *tracer) follow(count int) bool {
 			t.followPart(t.heap.largeAt(from), from)
 			continue
 		}
-		slots := mem.Load[uint64](object.Word() + abi.MTRefBits)
+		slots := mem.Load[uint64](object.LoadAddr() + abi.MTRefBits)
 		if slots == 0 {
 			t.followPart(object, object)
 		}
 		for ; slots != 0; slots &= slots - 1 {
 			slot := object.Add(bits.TrailingZeros64(slots) * word)
-			if target := slot.Word(); target != 0 {
-				slot.SetWord(t.trace(target))
+			if target := slot.LoadAddr(); target != 0 {
+				slot.StoreAddr(t.trace(target))
 			}
 		}
 	}
@@ -235,8 +235,8 @@ func (t *tracer) survivor(object mem.Addr) mem.Addr {
 		return object
 	}
 	switch state := h.states[h.indexOf(object)]; {
-	case state >= sparseLarge && object.Word()&forwarded != 0:
-		return object.Word() - forwarded
+	case state >= sparseLarge && object.LoadAddr()&forwarded != 0:
+		return object.LoadAddr() - forwarded
 	case state < large && !t.full || h.isMarked(object):
 		return object
 	}

@@ -14,7 +14,7 @@ const poison = 0xDB
 func (h *Heap) verify() (err error) {
 	check := func(object mem.Addr) {
 		eachSlot(object, 0, ^mem.Addr(0), func(slot mem.Addr) {
-			if target := slot.Word(); h.space.Contains(target) && !h.isMarked(target) && err == nil {
+			if target := slot.LoadAddr(); h.space.Contains(target) && !h.isMarked(target) && err == nil {
 				err = fmt.Errorf("the heap is corrupt: %v in object %v refers to %v, which is no object", slot, object, target)
 			}
 		})

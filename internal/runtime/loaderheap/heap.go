@@ -86,7 +86,7 @@ func (h *Heap) AllocCode(c *types.Context, size, alignment int) mem.Addr {
 // NewCell returns a word that holds a value, and that lives as long as a context. The collector does not read it.
 func (h *Heap) NewCell(c *types.Context, value mem.Addr) mem.Addr {
 	cell := h.AllocIn(c, mem.WordSize)
-	cell.SetWord(value)
+	cell.StoreAddr(value)
 	return cell
 }
 

@@ -33,12 +33,12 @@ func (l *Literals) Cell(user *types.Context, text types.Literal, methodTable mem
 	size := gc.SizeFor(methodTable, length)
 	block := l.alloc(user, text, size+mem.WordSize)
 	s := block.Add(abi.HeaderSize)
-	s.SetWord(methodTable)
+	s.StoreAddr(methodTable)
 	mem.Store(s.Add(abi.LengthOffset), int32(length))
 	copy(s.Add(abi.StringCharsOffset).Bytes(len(text)), text)
 	gc.Header(s).Or(uint32(abi.HeaderInterned))
 	cell := block.Add(size)
-	cell.SetWord(s)
+	cell.StoreAddr(s)
 	l.cells[text] = cell
 	return cell
 }
@@ -123,7 +123,7 @@ func (l *Literals) At(address mem.Addr) mem.Addr {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, cell := range l.cells {
-		if s := cell.Word(); s <= address && address < s.Add(gc.SizeOf(s)-abi.HeaderSize) {
+		if s := cell.LoadAddr(); s <= address && address < s.Add(gc.SizeOf(s)-abi.HeaderSize) {
 			return s
 		}
 	}

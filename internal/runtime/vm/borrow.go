@@ -108,7 +108,7 @@ func (l *Loan) Begin() {
 		t.resumeRunning()
 	}
 	t.Waits.TakeInterrupt() // It was meant for an earlier call.
-	t.Context.Credit = shortCallPolls
+	t.Context.PollsLeft = shortCallPolls
 	t.Context.StackLimit = abi.TrippedPoll
 }
 

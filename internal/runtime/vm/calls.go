@@ -54,40 +54,40 @@ func (t *Thread) enter(stub EntryStub, frame mem.Addr, a Activation) {
 }
 
 // Call calls a method whose arguments and result are each a word or less. It does not dispatch.
-func (t *Thread) Call(m *types.Method, args ...mem.Addr) mem.Addr {
+func (t *Thread) Call(m *types.Method, args ...mem.Word) mem.Word {
 	return t.callWords(m, args, Activation{})
 }
 
 // CallCore is Call for a method of CoreLib.
-func (t *Thread) CallCore(m contract.Method, args ...mem.Addr) mem.Addr {
+func (t *Thread) CallCore(m contract.Method, args ...mem.Word) mem.Word {
 	return t.Call(t.Types.CoreMethod(m), args...)
 }
 
 // CallAsRoot is Call for the outermost method of a thread: an exception that it does not catch crashes the runtime.
-func (t *Thread) CallAsRoot(m *types.Method, args ...mem.Addr) mem.Addr {
+func (t *Thread) CallAsRoot(m *types.Method, args ...mem.Word) mem.Word {
 	return t.callWords(m, args, Activation{IsRoot: true})
 }
 
-func (t *Thread) callWords(m *types.Method, args []mem.Addr, a Activation) mem.Addr {
+func (t *Thread) callWords(m *types.Method, args []mem.Word, a Activation) mem.Word {
 	sp := t.Context.SP
 	defer func() { t.Context.SP = sp }()
 	frame := t.Stack.Scratch((len(args) + 1) * mem.WordSize)
-	copy(mem.Slice[mem.Addr](frame, len(args)), args)
+	copy(mem.Slice[mem.Word](frame, len(args)), args)
 	t.enter(t.Runtime.Engine.EntryStub(t, m), frame, a)
 	// The result may be a reference.
-	return t.Objects.Load(frame).Addr()
+	return t.Objects.Load(frame).Word()
 }
 
 // CallVirtual is Call for whatever overrides a method in an object's class.
-func (t *Thread) CallVirtual(m *types.Method, this Object, args ...mem.Addr) mem.Addr {
+func (t *Thread) CallVirtual(m *types.Method, this Object, args ...mem.Word) mem.Word {
 	target, _ := Dispatch(t, this, m)
-	return t.Call(target, append([]mem.Addr{ThisFor(target, this)}, args...)...)
+	return t.Call(target, append([]mem.Word{ThisFor(target, this)}, args...)...)
 }
 
 // Construct makes an object with a constructor.
-func (t *Thread) Construct(constructor *types.Method, args ...mem.Addr) Object {
+func (t *Thread) Construct(constructor *types.Method, args ...mem.Word) Object {
 	o := t.Objects.New(constructor.Owner())
-	t.Call(constructor, append([]mem.Addr{ThisFor(constructor, o)}, args...)...)
+	t.Call(constructor, append([]mem.Word{ThisFor(constructor, o)}, args...)...)
 	return o
 }
 

@@ -43,7 +43,7 @@ func Dispatch(t *Thread, o Object, m *types.Method) (target *types.Method, isFin
 }
 
 // askCastable goes through CoreLib, which checks the answer.
-func askCastable(t *Thread, question contract.Method, o Object, class *types.Type, more ...mem.Addr) mem.Addr {
-	args := []mem.Addr{t.Objects.Pin(o).Addr(), t.Handles.TypeObject(class).Addr()}
+func askCastable(t *Thread, question contract.Method, o Object, class *types.Type, more ...mem.Word) mem.Word {
+	args := []mem.Word{t.Objects.Pin(o).Word(), t.Handles.TypeObject(class).Word()}
 	return t.CallCore(question, append(args, more...)...)
 }

@@ -17,7 +17,7 @@ type Checker interface {
 	Wrap(m *types.Method, native Native) Native
 
 	// Examine answers [abi.HelperExamine], and GiveBack [abi.HelperGiveBack].
-	Examine(t *Thread, site, first, second mem.Addr) mem.Addr
+	Examine(t *Thread, site, first, second mem.Word) mem.Word
 	GiveBack(t *Thread, array Object) Object
 
 	// Realloc takes the place of [NativeMemory.Realloc]. Free reports whether it has dealt with the block.
@@ -45,7 +45,7 @@ func (Unchecked) Attach(_ *Thread, runner Runner) Runner       { return runner }
 func (Unchecked) Detach(*Thread)                               {}
 func (Unchecked) Exit(*Thread)                                 {}
 func (Unchecked) Wrap(_ *types.Method, native Native) Native   { return native }
-func (Unchecked) Examine(_ *Thread, _, _, _ mem.Addr) mem.Addr { return 0 }
+func (Unchecked) Examine(_ *Thread, _, _, _ mem.Word) mem.Word { return 0 }
 func (Unchecked) GiveBack(_ *Thread, array Object) Object      { return array }
 func (Unchecked) Free(*Thread, mem.Addr) bool                  { return false }
 func (Unchecked) Access(*Thread, mem.Region, bool)             {}

@@ -22,7 +22,7 @@ func OpenDelegate(t *Thread, delegate Object, pointer mem.Addr) {
 
 // setDelegatePointer also keeps the method's context alive, since the collector does not read function pointers.
 func setDelegatePointer(t *Thread, delegate Object, offset int, pointer mem.Addr) {
-	delegate.At(offset).SetWord(pointer)
+	delegate.At(offset).StoreAddr(pointer)
 	if m := t.Runtime.MethodAt(pointer); m != nil && m.Context().IsCollectible() {
 		t.Objects.Store(delegate.At(abi.DelegateMethodBase), t.Runtime.Statics.KeepAlive(m.Context()))
 	}

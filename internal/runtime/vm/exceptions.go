@@ -133,7 +133,7 @@ func (x *Exceptions) Throwable(o Object) Object {
 	case t.Handles.TypeOf(o).DerivesFrom(t.Types.Core.Exception):
 		return o
 	}
-	return t.Construct(t.Types.CoreMethod(contract.NewRuntimeWrappedException), o.Addr())
+	return t.Construct(t.Types.CoreMethod(contract.NewRuntimeWrappedException), o.Word())
 }
 
 // AsSeenBy returns what a method's handlers are given for an exception. Only some languages ask to see it wrapped.
@@ -154,7 +154,7 @@ func (x *Exceptions) listeners() mem.Addr {
 
 // HasListeners reports whether Announce has anything to do.
 func (x *Exceptions) HasListeners() bool {
-	return x.listeners().Word() != 0 || x.thread.Runtime.currentObserver() != nil
+	return x.listeners().LoadAddr() != 0 || x.thread.Runtime.currentObserver() != nil
 }
 
 // Announce raises AppDomain.FirstChanceException, if anything listens.
@@ -170,16 +170,16 @@ func (x *Exceptions) Announce(exception Object) {
 	// As on .NET, what a listener throws is lost.
 	_ = t.Try(func() {
 		constructor := t.Types.CoreMethod(contract.NewFirstChanceExceptionEventArgs)
-		event := t.Construct(constructor, exception.Addr())
+		event := t.Construct(constructor, exception.Word())
 		sender := t.CallCore(contract.AppDomainGetCurrentDomain)
-		t.Call(calltarget.InvokeMethod(t.Handles.TypeOf(listeners)), listeners.Addr(), sender, event.Addr())
+		t.Call(calltarget.InvokeMethod(t.Handles.TypeOf(listeners)), listeners.Word(), sender, event.Word())
 	})
 }
 
 // ReportUnhandled raises AppDomain.UnhandledException, and prints the exception as .NET does.
 func (x *Exceptions) ReportUnhandled(exception Object) {
 	t, rt := x.thread, x.thread.Runtime
-	_ = t.Try(func() { t.CallCore(contract.AppContextOnUnhandledException, exception.Addr()) })
+	_ = t.Try(func() { t.CallCore(contract.AppContextOnUnhandledException, exception.Word()) })
 	rt.Report("Unhandled exception. " + Describe(t, exception) + "\n")
 	if rt.DescribeUnhandled != nil {
 		x.unhandled = fmt.Errorf("%w: %w", ErrUnhandled, rt.DescribeUnhandled(t, exception))

@@ -73,7 +73,7 @@ func (h *Handles) TypeFor(handle TypeHandle) *types.Type {
 }
 
 // TypeOf returns an object's type.
-func (h *Handles) TypeOf(o Object) *types.Type { return h.TypeFor(TypeHandle(o.Addr().Word())) }
+func (h *Handles) TypeOf(o Object) *types.Type { return h.TypeFor(TypeHandle(o.Addr().LoadAddr())) }
 
 // EmptyCache returns the table of a type cache that has no entries.
 func (h *Handles) EmptyCache() mem.Addr { return h.emptyCache }
@@ -83,11 +83,11 @@ func (h *Handles) TypeObject(t *types.Type) Object {
 	handle := mem.Addr(h.HandleOf(t))
 	slot := handle - abi.TypeDescTag + abi.TypeDescTypeObject
 	if handle&abi.TypeDescTag == 0 {
-		slot = (handle + abi.MTAuxiliary).Word() + abi.AuxTypeObject
+		slot = (handle + abi.MTAuxiliary).LoadAddr() + abi.AuxTypeObject
 	}
 	return Object(mem.At[mem.LazyAddr](slot).Get(func() mem.Addr {
 		o := h.rt.Statics.newFrozen(t.Context(), h.rt.Types.Core.RuntimeType)
-		o.At(h.handleField).SetWord(handle)
+		o.At(h.handleField).StoreAddr(handle)
 		return o.Addr()
 	}))
 }

@@ -20,17 +20,17 @@ func (h *Handles) newMethodTable(t *types.Type) mem.Addr {
 	size := abi.MTVTable + slots*mem.WordSize
 	table := h.rt.LoaderHeap.AllocIn(t.Context(), size+abi.AuxSize)
 	aux := table.Add(size)
-	(table + abi.MTAuxiliary).SetWord(aux)
-	(table + abi.MTCastCache + abi.CacheTable).SetWord(h.emptyCache)
+	(table + abi.MTAuxiliary).StoreAddr(aux)
+	(table + abi.MTCastCache + abi.CacheTable).StoreAddr(h.emptyCache)
 	mem.Store(table+abi.MTTypeID, t.ID())
 	if t.Initializer() == nil {
 		mem.Store[uint32](aux+abi.AuxFlags, auxInitialized)
 	}
 	if base := t.Base(); base != nil {
-		(table + abi.MTParent).SetWord(mem.Addr(h.HandleOf(base)))
+		(table + abi.MTParent).StoreAddr(mem.Addr(h.HandleOf(base)))
 	}
 	for slot := range slots {
-		table.Add(abi.MTVTable + slot*mem.WordSize).SetWord(h.rt.Engine.EmptySlot(slot))
+		table.Add(abi.MTVTable + slot*mem.WordSize).StoreAddr(h.rt.Engine.EmptySlot(slot))
 	}
 	flags, baseSize := h.describeInstances(table, t)
 	mem.Store(table+abi.MTFlags, flags|typeFlags(t))
@@ -58,7 +58,7 @@ func (h *Handles) describeInstances(table mem.Addr, t *types.Type) (flags abi.MT
 		} else {
 			refs = gc.NewRefMap(element.Layout().Refs, 0)
 		}
-		(table + abi.MTElementType).SetWord(mem.Addr(h.HandleOf(element)))
+		(table + abi.MTElementType).StoreAddr(mem.Addr(h.HandleOf(element)))
 	default:
 		refs = gc.NewRefMap(t.Layout().Refs, abi.FieldsOffset)
 		baseSize = abi.InstanceSize(t.Layout().Size)
@@ -70,7 +70,7 @@ func (h *Handles) describeInstances(table mem.Addr, t *types.Type) (flags abi.MT
 	if len(refs) > 1 {
 		stored := h.rt.LoaderHeap.AllocIn(t.Context(), 4*len(refs))
 		copy(mem.Slice[uint32](stored, len(refs)), refs)
-		(table + abi.MTRefMap).SetWord(stored)
+		(table + abi.MTRefMap).StoreAddr(stored)
 		flags |= abi.ContainsReferences
 	}
 	return flags, baseSize
@@ -79,9 +79,9 @@ func (h *Handles) describeInstances(table mem.Addr, t *types.Type) (flags abi.MT
 // describeNullable lays the value's type two pointers away, where CoreLib looks for it.
 func (h *Handles) describeNullable(table mem.Addr, t *types.Type) {
 	cells := h.rt.LoaderHeap.AllocIn(t.Context(), 2*mem.WordSize)
-	cells.SetWord(cells + mem.WordSize)
-	(cells + mem.WordSize).SetWord(mem.Addr(h.HandleOf(t.NullableValue())))
-	(table + abi.MTElementType).SetWord(cells)
+	cells.StoreAddr(cells + mem.WordSize)
+	(cells + mem.WordSize).StoreAddr(mem.Addr(h.HandleOf(t.NullableValue())))
+	(table + abi.MTElementType).StoreAddr(cells)
 	mem.Store(table+abi.MTNullableOffset, uint32(nullableValueOffset(t)))
 	mem.Store(table+abi.MTNullableSize, uint32(t.NullableValue().Size()))
 }
@@ -126,5 +126,5 @@ func category(t *types.Type) abi.MTFlag {
 
 // AuxFlags returns the flags in a MethodTable's auxiliary data, where CoreLib keeps answers that it has had.
 func (h TypeHandle) AuxFlags() *atomic.Uint32 {
-	return mem.At[atomic.Uint32]((mem.Addr(h) + abi.MTAuxiliary).Word() + abi.AuxFlags)
+	return mem.At[atomic.Uint32]((mem.Addr(h) + abi.MTAuxiliary).LoadAddr() + abi.AuxFlags)
 }

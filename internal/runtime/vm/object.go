@@ -17,6 +17,9 @@ type Object mem.Addr
 // Addr returns the address of the object's MethodTable pointer.
 func (o Object) Addr() mem.Addr { return mem.Addr(o) }
 
+// Word returns the reference as an argument of a call.
+func (o Object) Word() mem.Word { return mem.Word(o) }
+
 // At returns an address in the object.
 func (o Object) At(offset int) mem.Addr { return mem.Addr(o).Add(offset) }
 
@@ -63,9 +66,9 @@ func OffsetOf(u *types.Universe, field contract.Field) int {
 }
 
 // ThisFor returns what a method takes as its this, given an object or box.
-func ThisFor(m *types.Method, this Object) mem.Addr {
+func ThisFor(m *types.Method, this Object) mem.Word {
 	if m.Owner().IsValueType() {
-		return this.Data()
+		return this.Data().Word()
 	}
-	return this.Addr()
+	return this.Word()
 }

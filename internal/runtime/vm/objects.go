@@ -35,7 +35,7 @@ func (x *Objects) Pin(o Object) Object {
 func (x *Objects) IsPinning(o Object) bool { return slices.Contains(x.pins, o.Addr()) }
 
 // Load reads a reference, and pins its object.
-func (x *Objects) Load(slot mem.Addr) Object { return x.Pin(Object(slot.Word())) }
+func (x *Objects) Load(slot mem.Addr) Object { return x.Pin(Object(slot.LoadAddr())) }
 
 // Store writes a reference.
 func (x *Objects) Store(slot mem.Addr, o Object) { x.heap.Store(slot, o.Addr()) }

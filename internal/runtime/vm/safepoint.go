@@ -50,8 +50,8 @@ func (t *Thread) resumeRunning() {
 // Checkpoint is the poll of Go code that may run long. Like Block, it lets the collector run.
 func (t *Thread) Checkpoint() {
 	switch c := t.Context; {
-	case c.Credit > 1:
-		c.Credit--
+	case c.PollsLeft > 1:
+		c.PollsLeft--
 	case mem.Addr(c.Self.Atomic().Load()) == abi.TrippedPoll:
 		t.Poll(c.SP)
 	}
@@ -72,7 +72,7 @@ func (t *Thread) tripPoll() { t.Context.Self.Publish(abi.TrippedPoll) }
 
 func (t *Thread) resetPoll() {
 	t.Loan.beginLongCall()
-	t.Context.Credit = 0
+	t.Context.PollsLeft = 0
 	t.Context.Self.Publish(t.Stack.limit)
 }
 

@@ -49,7 +49,7 @@ func (s *Statics) Address(t *Thread, f *types.Field) mem.Addr {
 	cell := s.Cell(f)
 	switch {
 	case f.Data() != nil:
-		return cell.Word()
+		return cell.LoadAddr()
 	case f.IsThreadStatic():
 		return t.Context.Self.Add(mem.Load[int](cell))
 	}
@@ -59,8 +59,8 @@ func (s *Statics) Address(t *Thread, f *types.Field) mem.Addr {
 // ClassOf returns the class of the object in a static field, or nil. Any goroutine may call it.
 func (s *Statics) ClassOf(f *types.Field) (class *types.Type) {
 	s.rt.LoaderHeap.BetweenCollections(func() {
-		if storage := s.cells.At(f.ID()).Peek(); storage != 0 && storage.Word() != 0 {
-			class = s.rt.Handles.TypeOf(Object(storage.Word()))
+		if storage := s.cells.At(f.ID()).Peek(); storage != 0 && storage.LoadAddr() != 0 {
+			class = s.rt.Handles.TypeOf(Object(storage.LoadAddr()))
 		}
 	})
 	return class
@@ -83,7 +83,7 @@ func (s *Statics) newFrozen(c *types.Context, class *types.Type) Object {
 	table := mem.Addr(s.rt.Handles.HandleOf(class))
 	block := s.rt.LoaderHeap.AllocIn(c, gc.SizeFor(table, 0))
 	o := Object(block.Add(abi.HeaderSize))
-	o.Addr().SetWord(table)
+	o.Addr().StoreAddr(table)
 	return o
 }
 

@@ -39,7 +39,7 @@ func (x *Objects) NewStringOf(chars []uint16) Object {
 
 func (x *Objects) allocateString(length int) Object {
 	if length == 0 {
-		return Object(x.thread.Runtime.Statics.LiteralCell(x.thread.Types.Default, "").Word())
+		return Object(x.thread.Runtime.Statics.LiteralCell(x.thread.Types.Default, "").LoadAddr())
 	}
 	return x.Pin(x.NewSized(x.handles.ofString(), length))
 }
@@ -72,7 +72,7 @@ func findInterned(literals *loaderheap.Literals, s Object) (key []byte, cell mem
 	key = bytesOf(s)
 	for {
 		cell = literals.Find(key)
-		if cell == 0 || bytes.Equal(bytesOf(Object(cell.Word())), bytesOf(s)) {
+		if cell == 0 || bytes.Equal(bytesOf(Object(cell.LoadAddr())), bytesOf(s)) {
 			return key, cell
 		}
 		key = append(slices.Clip(key), 0)

@@ -31,7 +31,7 @@ const EndsForeignTrace = 1 << 31
 
 // Trace returns the frames that an exception has passed so far, until the next collection.
 func (x *Exceptions) Trace(exception Object) []TraceEntry {
-	return x.StoredTrace(Object(exception.At(x.shared.traceField).Word()))
+	return x.StoredTrace(Object(exception.At(x.shared.traceField).LoadAddr()))
 }
 
 // StoredTrace reads what SetTrace leaves in an exception: the entries, or an array of them and of what they keep alive.
@@ -57,7 +57,7 @@ func (x *Exceptions) BeginThrow(e *Exception) (trace []TraceEntry) {
 		trace[len(trace)-1].Offset |= EndsForeignTrace
 	}
 	x.IsForeignThrow = false
-	exception.At(x.shared.traceTextField).SetWord(0)
+	exception.At(x.shared.traceTextField).StoreAddr(0)
 	return trace
 }
 

@@ -131,5 +131,5 @@ func newInitializationException(t *Thread, class *types.Type, inner Object) Obje
 		name = class.Namespace() + "." + name
 	}
 	constructor := t.Types.CoreMethod(contract.NewTypeInitializationException)
-	return t.Construct(constructor, t.Objects.NewString(name).Addr(), inner.Addr())
+	return t.Construct(constructor, t.Objects.NewString(name).Word(), inner.Word())
 }

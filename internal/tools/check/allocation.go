@@ -133,7 +133,7 @@ func (w *thread) find(address mem.Addr) *block {
 
 // noteMapping follows mmap. One that is laid over another stays part of that.
 func (w *thread) noteMapping(size int) {
-	if start := w.call.frame.Word(); int(start) > 0 && w.find(start) == nil {
+	if start := w.call.frame.LoadAddr(); int(start) > 0 && w.find(start) == nil {
 		w.begin(&block{Region: mem.Region{Base: start, Size: size}, class: mapping}, shadow.AsReferences)
 	}
 }
@@ -164,14 +164,14 @@ var handleWrappers = map[string]func(w *thread, native vm.Native, frame mem.Addr
 }
 
 func (w *thread) allocateHandle(native vm.Native, frame mem.Addr) {
-	object := frame.Word()
+	object := frame.LoadAddr()
 	kind := mem.Load[gc.HandleKind](frame + mem.WordSize)
 	native(w.t, frame)
 	// The collector frees the handles of weak references itself, so those cannot be followed.
 	if kind <= gc.TrackingHandle && w.isForWeakReference() {
 		return
 	}
-	b := &block{Region: mem.Region{Base: frame.Word(), Size: mem.WordSize}, class: gcHandle, isPin: kind == gc.PinnedHandle}
+	b := &block{Region: mem.Region{Base: frame.LoadAddr(), Size: mem.WordSize}, class: gcHandle, isPin: kind == gc.PinnedHandle}
 	w.begin(b, 0)
 	if b.isPin {
 		w.countPin(object, 1)
@@ -188,29 +188,29 @@ func (w *thread) isForWeakReference() bool {
 }
 
 func (w *thread) freeHandle(native vm.Native, frame mem.Addr) {
-	b, isKnown := w.toRelease(frame.Word(), gcHandle, DoubleFree)
+	b, isKnown := w.toRelease(frame.LoadAddr(), gcHandle, DoubleFree)
 	if !isKnown {
 		native(w.t, frame)
 		return
 	}
-	frame.SetWord(1)
+	frame.StoreAddr(1)
 	if b == nil {
 		return
 	}
 	if b.isPin {
-		w.countPin(b.Base.Word(), -1)
+		w.countPin(b.Base.LoadAddr(), -1)
 	}
 	gc.Handle(b.Base).SetTarget(0)
 	w.finish(b)
 }
 
 func (w *thread) changeHandle(native vm.Native, frame mem.Addr) {
-	handle := frame.Word()
+	handle := frame.LoadAddr()
 	w.judge(goAccess(writes, mem.Region{Base: handle, Size: mem.WordSize}), *w.memory.Tag(frame))
-	before := handle.Word()
+	before := handle.LoadAddr()
 	native(w.t, frame)
 	if b := w.find(handle); b != nil && b.isPin {
-		w.countPin(handle.Word(), 1)
+		w.countPin(handle.LoadAddr(), 1)
 		w.countPin(before, -1)
 	}
 }

@@ -99,7 +99,7 @@ func (s *leakSearch) targetsOf(at mem.Addr, within mem.Region) (targets [2]*bloc
 		return targets
 	}
 	// What a new block held before is no pointer.
-	value := at.Word() & addressBits
+	value := at.LoadAddr() & addressBits
 	if s.low <= value && value <= s.high && s.memory.Undefined(mem.Region{Base: at, Size: 1})[0] == 0 {
 		targets[1] = s.checker.blocks.at(value)
 	}

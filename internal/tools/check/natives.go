@@ -53,7 +53,7 @@ type nativeCall struct {
 func (c *nativeCall) tagOf(memory *shadow.Memory, value mem.Addr) shadow.Tag {
 	if c.binding != nil {
 		for _, i := range c.pointers {
-			if at := c.frame.Add(c.offsets[i]); at.Word() == value {
+			if at := c.frame.Add(c.offsets[i]); at.LoadAddr() == value {
 				return *memory.Tag(at)
 			}
 		}
@@ -66,7 +66,7 @@ func (c *nativeCall) argument(index int) mem.Addr {
 	if c.params[index].Size() < mem.WordSize {
 		return mem.Addr(mem.Load[int32](at))
 	}
-	return at.Word()
+	return at.LoadAddr()
 }
 
 // Wrap implements [vm.Checker].
@@ -199,7 +199,7 @@ func (w *thread) access(r mem.Region, isWrite bool) {
 
 func (w *thread) filled(r mem.Region) {
 	for at := mem.AlignUp(r.Base, mem.WordSize); at+mem.WordSize <= r.End(); at += mem.WordSize {
-		*w.memory.Tag(at) = tagOfStored(at.Word())
+		*w.memory.Tag(at) = tagOfStored(at.LoadAddr())
 	}
 }
 
@@ -269,17 +269,17 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 	held := make([]heldWord, 0, 32)
 	for _, i := range b.pointers {
 		at := frame.Add(b.offsets[i])
-		address := at.Word()
+		address := at.LoadAddr()
 		r := w.reachOf(address, *w.memory.Tag(at))
 		reached = append(reached, r)
 		if r.Size == 0 && w.t.Context.SP <= address && address < w.t.Context.Self {
 			r = mem.Region{Base: address, Size: structureSize}
 		}
 		for inner := address; b.isImport && inner+mem.WordSize <= r.Base.Add(min(r.Size, structureSize)); inner += mem.WordSize {
-			held = append(held, heldWord{inner, inner.Word()})
+			held = append(held, heldWord{inner, inner.LoadAddr()})
 			// A stale tag in a dead part of the stack must not be followed to an object.
 			if tag := *w.memory.Tag(inner); tag != shadow.None && tag != shadow.Trusted && (tag.Object() == 0 || tag&shadow.IsRaw != 0) {
-				reached = append(reached, w.reachOf(inner.Word(), tag))
+				reached = append(reached, w.reachOf(inner.LoadAddr(), tag))
 			}
 		}
 	}
@@ -288,7 +288,7 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 		w.memory.Define(r)
 	}
 	for _, p := range held {
-		value := p.at.Word()
+		value := p.at.LoadAddr()
 		if fresh := w.call.fresh; fresh != nil && value == fresh.Base {
 			*w.memory.Tag(p.at) = fresh.key
 			fresh.isMarshalled = false
@@ -305,8 +305,8 @@ func (w *thread) shadeResult(b *binding, frame mem.Addr) {
 	}
 	w.memory.Clear(mem.Region{Base: frame, Size: result.Size()})
 	switch fresh := w.call.fresh; {
-	case result.Size() != mem.WordSize || frame.Word() < lowestAddress:
-	case fresh != nil && fresh.Base == frame.Word():
+	case result.Size() != mem.WordSize || frame.LoadAddr() < lowestAddress:
+	case fresh != nil && fresh.Base == frame.LoadAddr():
 		*w.memory.Tag(frame) = fresh.key
 		fresh.isMarshalled = false
 	case w.call.derived != shadow.None:

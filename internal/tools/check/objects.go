@@ -25,7 +25,7 @@ func (x objects) hasFlag(object mem.Addr, flag abi.Header) bool {
 
 // contentsOf returns an object's fields or elements.
 func contentsOf(object mem.Addr) mem.Region {
-	table := object.Word()
+	table := object.LoadAddr()
 	flags := mem.Load[abi.MTFlag](table + abi.MTFlags)
 	baseSize := int(mem.Load[uint32](table + abi.MTBaseSize))
 	if flags&abi.HasComponentSize == 0 {

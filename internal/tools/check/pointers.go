@@ -22,8 +22,8 @@ type declaration struct {
 
 var pointerFunctions = map[string]declaration{
 	"GetPointerSafety":    {0, func(w *thread, frame mem.Addr) { mem.Store(frame, w.checker.Safety) }},
-	"DeclareReachable":    {1, func(w *thread, frame mem.Addr) { w.declare(frame.Word(), 1) }},
-	"UndeclareReachable":  {1, func(w *thread, frame mem.Addr) { w.declare(frame.Word(), -1) }},
+	"DeclareReachable":    {1, func(w *thread, frame mem.Addr) { w.declare(frame.LoadAddr(), 1) }},
+	"UndeclareReachable":  {1, func(w *thread, frame mem.Addr) { w.declare(frame.LoadAddr(), -1) }},
 	"DeclareNoPointers":   {2, (*thread).declareNoPointers},
 	"UndeclareNoPointers": {2, (*thread).undeclareNoPointers},
 }
@@ -61,7 +61,7 @@ func (c *Checker) isDeclared(start mem.Addr) bool {
 }
 
 func regionIn(frame mem.Addr) mem.Region {
-	return mem.Region{Base: frame.Word(), Size: mem.Load[int](frame + mem.WordSize)}
+	return mem.Region{Base: frame.LoadAddr(), Size: mem.Load[int](frame + mem.WordSize)}
 }
 
 func (d *declarations) rangeIndex(start mem.Addr) int {
@@ -73,7 +73,7 @@ func (w *thread) declareNoPointers(frame mem.Addr) {
 	w.checker.mu.Lock()
 	defer w.checker.mu.Unlock()
 	d := &w.checker.declarations
-	d.noPointers = slices.Insert(d.noPointers, d.rangeIndex(frame.Word()), regionIn(frame))
+	d.noPointers = slices.Insert(d.noPointers, d.rangeIndex(frame.LoadAddr()), regionIn(frame))
 }
 
 func (w *thread) undeclareNoPointers(frame mem.Addr) {

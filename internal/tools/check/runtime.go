@@ -15,7 +15,7 @@ func (c *Checker) Detach(t *vm.Thread) { c.threadOf(t).detach() }
 func (c *Checker) Exit(t *vm.Thread) { c.threadOf(t).reportLeaks() }
 
 // Examine judges what checked code could not pass by itself.
-func (c *Checker) Examine(t *vm.Thread, site, first, second mem.Addr) mem.Addr {
+func (c *Checker) Examine(t *vm.Thread, site, first, second mem.Word) mem.Word {
 	return c.threadOf(t).examine(site, first, second)
 }
 

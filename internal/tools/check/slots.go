@@ -57,7 +57,7 @@ func (w *thread) judgeObjectSlots(a access, object mem.Addr) bool {
 	switch {
 	case a.HasReferences && class == nil:
 		isArray := w.rt.Handles.TypeOf(vm.Object(object)).IsArray()
-		hasReferences := mem.Load[abi.MTFlag](object.Word())&abi.ContainsReferences != 0
+		hasReferences := mem.Load[abi.MTFlag](object.LoadAddr())&abi.ContainsReferences != 0
 		return !isArray || hasReferences || w.reportUntraced(a, w.objects.describe(object), w.objects.historyOf(object))
 	case a.HasReferences && class.IsReference():
 		wanted = []int{0}

@@ -136,9 +136,9 @@ func (w *thread) isOnLanes() bool {
 	return false
 }
 
-func (w *thread) examine(id, first, second mem.Addr) mem.Addr {
+func (w *thread) examine(id, first, second mem.Word) mem.Word {
 	site := w.checker.sites.Get(guard.SiteID(id))
-	a := access{site, first, site.Size}
+	a := access{site, first.Addr(), site.Size}
 	if a.Size == 0 {
 		a.Size = int(w.area.Operand)
 	}
@@ -152,10 +152,10 @@ func (w *thread) examine(id, first, second mem.Addr) mem.Addr {
 		if w.isOnLanes() {
 			w.area.Lane = -1
 		} else {
-			w.reportUndefined(site.Use, first)
+			w.reportUndefined(site.Use, first.Addr())
 		}
 	case guard.AboutGuard:
-		holdsForGood = w.judgeGuard(site, first)
+		holdsForGood = w.judgeGuard(site, first.Addr())
 	case guard.UnwindsTo:
 		w.unwind(int(first))
 	}

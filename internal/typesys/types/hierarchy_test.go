@@ -77,7 +77,7 @@ func (l *library) recipe(depth int) recipe {
 		return func() *types.Type { return inner().Array(2) }
 	}
 	const collections = "System.Collections.Generic."
-	generic := l.CoreType(pick(l, []string{
+	generic := l.CoreLib.FindType(pick(l, []string{
 		"System.Action`1", "System.Func`1", collections + "IEnumerable`1", collections + "IList`1", collections + "List`1",
 	}))
 	return func() *types.Type { return generic.Instantiate(inner()) }

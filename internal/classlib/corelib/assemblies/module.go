@@ -102,5 +102,5 @@ func (c call) loadAllTypes(a *types.Assembly) vm.Object {
 	constructor := c.types.CoreMethod(contract.NewReflectionTypeLoadException)
 	causes := vm.MapToVector(c.thread, c.types.Core.Exception, failures, c.objects.Pin)
 	message := c.objects.NewString(qcall.Message(c.thread, contract.MsgReflectionTypeLoadLoadFailed))
-	panic(&vm.Exception{Object: c.thread.Construct(constructor, loaded.Addr(), causes.Addr(), message.Addr()), IsFresh: true})
+	panic(&vm.Exception{Object: c.thread.Construct(constructor, loaded.Word(), causes.Word(), message.Word()), IsFresh: true})
 }

@@ -79,7 +79,7 @@ func (c call) createAttribute(
 	constructor := reflection.AsMemberOf(declared, c.handles.Represented(class.Get(c.objects)))
 	attribute := c.objects.New(constructor.Owner())
 	frame := c.thread.NewFrame(constructor)
-	frame.SetWord(attribute.Addr())
+	frame.StoreAddr(attribute.Addr())
 	const attributeProlog = 1
 	c.readArguments(module, cursor, end, func(r *argumentReader) {
 		if r.blob.Len() > 0 && r.blob.Uint16() != attributeProlog {

@@ -81,9 +81,9 @@ func (c call) bindToMethodInfo(delegate, first qcall.Slot, m vm.MethodHandle, _ 
 }
 
 func (c call) methodOfDelegate(delegate vm.Object) *types.Method {
-	pointer := delegate.At(abi.DelegateMethodPtrAux).Word()
+	pointer := delegate.At(abi.DelegateMethodPtrAux).LoadAddr()
 	if pointer == 0 {
-		pointer = delegate.At(abi.DelegateMethodPtr).Word()
+		pointer = delegate.At(abi.DelegateMethodPtr).LoadAddr()
 	}
 	if m := c.thread.Runtime.MethodAt(pointer); m != nil {
 		return m

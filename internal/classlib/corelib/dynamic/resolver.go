@@ -22,13 +22,13 @@ type resolver struct {
 	tokens   *types.Tokens
 }
 
-func (r resolver) ask(question contract.Method, args ...mem.Addr) vm.Object {
+func (r resolver) ask(question contract.Method, args ...mem.Word) vm.Object {
 	return vm.Object(r.thread.CallVirtual(r.thread.Types.CoreMethod(question), r.object, args...))
 }
 
 func (r resolver) body() *types.Body {
 	numbers := r.thread.Stack.Scratch(3 * 4)
-	code := r.ask(contract.ResolverGetCodeInfo, numbers, numbers+4, numbers+8)
+	code := r.ask(contract.ResolverGetCodeInfo, numbers.Word(), mem.Word(numbers+4), mem.Word(numbers+8))
 	maxStack := mem.Load[int32](numbers)
 	initLocals := mem.Load[qcall.Bool](numbers + 4)
 	clauseCount := mem.Load[int32](numbers + 8)
@@ -62,7 +62,7 @@ func (r resolver) clauses(count int) (all []il.Clause) {
 	}
 	info := mem.Ptr[[6]uint32](r.thread.Stack.Scratch(6 * 4))
 	for i := range count {
-		r.ask(contract.ResolverGetEHInfo, mem.Addr(i), mem.Addr(info))
+		r.ask(contract.ResolverGetEHInfo, mem.Word(i), mem.Word(info))
 		n := info.Get()
 		all = append(all, il.NewClause(il.ClauseKind(n[0]), n[1], n[2], n[3], n[4], n[5]))
 	}
@@ -72,11 +72,11 @@ func (r resolver) clauses(count int) (all []il.Clause) {
 func (r resolver) resolve(kind il.OperandKind, t metadata.Token) {
 	switch kind {
 	case il.OperandString:
-		if text := r.ask(contract.ResolverGetStringLiteral, mem.Addr(t)); text != 0 {
+		if text := r.ask(contract.ResolverGetStringLiteral, mem.Word(t)); text != 0 {
 			r.tokens.Literals[t] = types.Literal(text.At(abi.StringCharsOffset).Bytes(2 * text.Len()))
 		}
 	case il.OperandSignature:
-		if blob := r.ask(contract.ResolverResolveSignature, mem.Addr(t), 0); blob != 0 {
+		if blob := r.ask(contract.ResolverResolveSignature, mem.Word(t), 0); blob != 0 {
 			r.tokens.Signatures[t] = r.assembly.ParseSignature(vm.Elements[byte](blob), byHandle(r.thread.Handles))
 		}
 	default:
@@ -86,7 +86,7 @@ func (r resolver) resolve(kind il.OperandKind, t metadata.Token) {
 
 func (r resolver) member(t metadata.Token) types.Member {
 	handles := r.thread.Stack.Scratch(3 * mem.WordSize)
-	r.ask(contract.ResolverResolveToken, mem.Addr(t), handles, handles+8, handles+16)
+	r.ask(contract.ResolverResolveToken, mem.Word(t), handles.Word(), mem.Word(handles+8), mem.Word(handles+16))
 	class := r.thread.Handles.TypeFor(mem.Load[vm.TypeHandle](handles))
 	method := mem.Load[vm.MethodHandle](handles + 8)
 	field := mem.Load[vm.FieldHandle](handles + 16)

@@ -159,10 +159,10 @@ func (p *Pipe) Thrown(t *vm.Thread, exception vm.Object) {
 	const hasInner, isCompliant = 0x1, 0x10
 	field := func(field contract.Field) mem.Addr { return t.Objects.Field(exception, field) }
 	flags := isCompliant
-	if field(contract.ExceptionInnerException).Word() != 0 {
+	if field(contract.ExceptionInnerException).LoadAddr() != 0 {
 		flags |= hasInner
 	}
-	data := payload{}.text(t.Handles.TypeOf(exception).FullName()).text(vm.Object(field(contract.ExceptionMessage).Word()).Text())
+	data := payload{}.text(t.Handles.TypeOf(exception).FullName()).text(vm.Object(field(contract.ExceptionMessage).LoadAddr()).Text())
 	status := mem.Load[int32](field(contract.ExceptionHResult))
 	data = data.number(eightBytes, 0).number(fourBytes, int(status)).number(twoBytes, flags).instance()
 	p.write(t, exceptionThrown, time.Now(), data)

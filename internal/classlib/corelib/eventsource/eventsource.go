@@ -145,13 +145,13 @@ func (c call) initializeSource(args sourceArguments) {
 	}
 	table := c.thread.Construct(c.types.CoreMethod(contract.NewTraceLoggingEventHandleTable))
 	c.objects.Store(c.objects.Field(args.source, contract.EventSourceEventHandleTable), table)
-	settings := c.thread.CallCore(contract.EventSourceValidateSettings, mem.Addr(args.settings))
+	settings := c.thread.CallCore(contract.EventSourceValidateSettings, mem.Word(args.settings))
 	mem.Store(c.objects.Field(args.source, contract.EventSourceConfig), int32(settings))
 	if !args.hasIdentity {
-		class := c.thread.CallCore(contract.ObjectGetType, args.source.Addr())
+		class := c.thread.CallCore(contract.ObjectGetType, args.source.Word())
 		getGuid := c.types.CoreMethod(contract.EventSourceGetGuid)
 		frame := c.thread.NewFrame(getGuid)
-		frame.SetWord(class)
+		frame.StoreAddr(class.Addr())
 		c.thread.CallFrame(getGuid, frame)
 		args.id = mem.Load[guid](frame)
 		args.name = vm.Object(c.thread.CallCore(contract.EventSourceGetName, class))
@@ -193,11 +193,11 @@ func (c call) sourceList() vm.Object {
 func (c call) makeSourceList() vm.Object {
 	field := c.types.CoreField(contract.EventListenerEventSources)
 	cell := c.thread.Runtime.Statics.Cell(field)
-	if cell.Word() == 0 {
+	if cell.LoadAddr() == 0 {
 		list := c.thread.Construct(field.Type().DefaultConstructor())
 		c.sources.mu.Lock()
 		defer c.sources.mu.Unlock()
-		if cell.Word() == 0 {
+		if cell.LoadAddr() == 0 {
 			c.objects.Store(cell, list)
 		}
 		c.sources.isAsked = true

@@ -76,9 +76,9 @@ func (c call) convertedFor(f *types.Field, value vm.Object) vm.Object {
 		return value
 	}
 	variable := c.thread.Stack.Scratch(mem.WordSize)
-	variable.SetWord(value.Addr())
+	variable.StoreAddr(value.Addr())
 	const success = 0
-	status := c.thread.CallCore(contract.RuntimeTypeTryChangeType, c.handles.TypeObject(of).Addr(), variable, c.thread.Stack.Scratch(1))
+	status := c.thread.CallCore(contract.RuntimeTypeTryChangeType, c.handles.TypeObject(of).Word(), variable.Word(), c.thread.Stack.Scratch(1).Word())
 	if int32(status) != success {
 		panic(qcall.Fail(c.thread, contract.ArgumentException, contract.MsgArgObjObj))
 	}
@@ -91,7 +91,7 @@ func (c call) fieldAddress(f *types.Field, data mem.Addr) mem.Addr {
 	err := c.thread.Try(func() { c.thread.Runtime.Initializers.Run(c.thread, f.Owner()) })
 	if thrown, ok := errors.AsType[*vm.Exception](err); ok {
 		constructor := c.types.CoreMethod(contract.NewTargetInvocationException)
-		panic(&vm.Exception{Object: c.thread.Construct(constructor, thrown.Object.Addr()), IsFresh: true})
+		panic(&vm.Exception{Object: c.thread.Construct(constructor, thrown.Object.Word()), IsFresh: true})
 	}
 	if f.IsStatic() {
 		return c.thread.Runtime.Statics.Address(c.thread, f)
@@ -108,7 +108,7 @@ func (c call) setField(f *types.Field, data mem.Addr, value vm.Object) {
 		panic(vm.Failf(contract.FieldAccessException, message, f.Name(), f.Owner()))
 	}
 	if of.Kind() == types.Pointer && value != 0 && c.handles.TypeOf(value).Is(contract.Pointer) {
-		address.SetWord(c.objects.Field(value, contract.PointerPtr).Word())
+		address.StoreAddr(c.objects.Field(value, contract.PointerPtr).LoadAddr())
 		return
 	}
 	c.objects.Unbox(of, address, value)

@@ -81,16 +81,16 @@ func (c call) invoke(target qcall.Slot, args mem.Ptr[mem.Addr], signature qcall.
 	frame := c.thread.NewFrame(m)
 	next := frame
 	if !m.IsStatic() {
-		frame.SetWord(vm.ThisFor(m, this))
+		frame.StoreAddr(vm.ThisFor(m, this).Addr())
 		next += mem.WordSize
 		if owner.IsNullable() && isConstructor == 0 {
-			frame.SetWord(c.thread.Stack.Scratch(owner.Size()))
-			c.objects.Unbox(owner, frame.Word(), this)
+			frame.StoreAddr(c.thread.Stack.Scratch(owner.Size()))
+			c.objects.Unbox(owner, frame.LoadAddr(), this)
 		}
 	}
 	for i, param := range params {
 		if param.Kind() == types.ByRef {
-			next.SetWord(addresses[i])
+			next.StoreAddr(addresses[i])
 		} else {
 			mem.Copy(next, addresses[i], param.Size())
 			c.thread.Runtime.Heap.NoteCopy(next, addresses[i], param.Size())
@@ -114,12 +114,12 @@ func (c call) boxAnything(of *types.Type, value mem.Addr) vm.Object {
 	case types.Void:
 		return 0
 	case types.ByRef:
-		if value.Word() == 0 {
+		if value.LoadAddr() == 0 {
 			panic(qcall.Fail(c.thread, contract.NullReferenceException, contract.MsgNullReferenceInvokeNullRefReturned))
 		}
-		return c.boxAnything(of.Elem(), value.Word())
+		return c.boxAnything(of.Elem(), value.LoadAddr())
 	case types.Pointer:
-		box := vm.Object(c.thread.CallCore(contract.PointerBox, value.Word(), c.handles.TypeObject(of).Addr()))
+		box := vm.Object(c.thread.CallCore(contract.PointerBox, value.LoadWord(), c.handles.TypeObject(of).Word()))
 		c.thread.Runtime.Heap.NoteCopy(c.objects.Field(box, contract.PointerPtr), value, mem.WordSize)
 		return box
 	case types.FunctionPointer:

@@ -25,7 +25,7 @@ func (l *Loader) AnnounceLoads(t *vm.Thread) {
 func (c call) announceLoads() { c.loader.AnnounceLoads(c.thread) }
 
 func (c call) announce(a *types.Assembly) {
-	if c.thread.Runtime.Statics.CoreCell(contract.AssemblyLoadContextAssemblyLoad).Word() == 0 {
+	if c.thread.Runtime.Statics.CoreCell(contract.AssemblyLoadContextAssemblyLoad).LoadAddr() == 0 {
 		return
 	}
 	// The thread may be between a system call and the reading of its error.
@@ -35,7 +35,7 @@ func (c call) announce(a *types.Assembly) {
 	c.thread.Exceptions.IsForeignThrow = false
 	// As on .NET, what a handler throws is lost.
 	_ = c.thread.Try(func() {
-		c.thread.CallCore(contract.AssemblyLoadContextOnAssemblyLoad, c.loader.AssemblyObject(c.thread, a).Addr())
+		c.thread.CallCore(contract.AssemblyLoadContextOnAssemblyLoad, c.loader.AssemblyObject(c.thread, a).Word())
 	})
 	c.thread.Context.Errno = errno
 	c.thread.Context.LastPInvokeError = lastError
@@ -44,6 +44,6 @@ func (c call) announce(a *types.Assembly) {
 
 // RaiseResolveEvent calls a method of AssemblyLoadContext that asks the program's handlers for an assembly, and returns that or nil.
 func (l *Loader) RaiseResolveEvent(t *vm.Thread, raise contract.Method, requester *types.Assembly, name string) *types.Assembly {
-	answer := t.CallCore(raise, l.AssemblyObject(t, requester).Addr(), t.Objects.NewString(name).Addr())
+	answer := t.CallCore(raise, l.AssemblyObject(t, requester).Word(), t.Objects.NewString(name).Word())
 	return AssemblyOf(t, vm.Object(answer))
 }

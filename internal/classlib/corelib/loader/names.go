@@ -41,7 +41,7 @@ func NameObject(t *vm.Thread, name types.AssemblyName) vm.Object {
 		keySize: int32(key.Len()),
 		flags:   name.Flags,
 	})
-	return t.Construct(t.Types.CoreMethod(contract.NewAssemblyName), mem.Addr(parts))
+	return t.Construct(t.Types.CoreMethod(contract.NewAssemblyName), mem.Word(parts))
 }
 
 // TypeNamed loads a type by a name that CoreLib parses. The accessor, if not nil, is the method whose type parameters it may use.
@@ -50,6 +50,6 @@ func (l *Loader) TypeNamed(t *vm.Thread, name string, requester *types.Assembly,
 	generics := mem.Addr(t.Handles.MethodHandleOf(accessor))
 	text := qcall.Chars(t, name)
 	assembly := l.AssemblyObject(t, requester).Addr()
-	found := t.CallCore(contract.TypeNameResolverGetTypeHelper, text, assembly, throwOnError, requireAssemblyName, generics)
+	found := t.CallCore(contract.TypeNameResolverGetTypeHelper, text.Word(), assembly.Word(), throwOnError, requireAssemblyName, generics.Word())
 	return t.Handles.Represented(vm.Object(found))
 }

@@ -128,7 +128,7 @@ func (c call) askDefault(name types.AssemblyName, requester *types.Assembly) *ty
 }
 
 func (c call) askMethod(context *types.Context, method contract.Method, name types.AssemblyName) *types.Assembly {
-	answer := c.thread.CallCore(method, mem.Addr(c.loader.ManagedContext(c.thread, context)), NameObject(c.thread, name).Addr())
+	answer := c.thread.CallCore(method, mem.Word(c.loader.ManagedContext(c.thread, context)), NameObject(c.thread, name).Word())
 	a := AssemblyOf(c.thread, vm.Object(answer))
 	switch {
 	case a == nil:

@@ -96,6 +96,6 @@ func (c call) enumerateConfiguration(context, callback mem.Addr) {
 		{"GCHeapHardLimitPercent", numberSetting, memory.Settings.HardLimitPercent},
 	} {
 		name := mem.Addr(c.settings.names.Get(c.thread, setting.name))
-		c.thread.Call(c.thread.Runtime.MethodAt(callback), context, name, name, mem.Addr(setting.kind), mem.Addr(setting.value))
+		c.thread.Call(c.thread.Runtime.MethodAt(callback), context.Word(), name.Word(), name.Word(), mem.Word(setting.kind), mem.Word(setting.value))
 	}
 }

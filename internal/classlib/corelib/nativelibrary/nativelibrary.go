@@ -92,7 +92,7 @@ func (c call) findLibrary(name string, requester *types.Assembly) (platform.Hand
 	context := mem.Addr(c.loader.ManagedContext(c.thread, requester.Context().Binder()))
 	if requester.Context().Binder() != c.thread.Types.Default {
 		text := c.objects.NewString(name)
-		library := c.thread.CallCore(contract.AssemblyLoadContextResolveUnmanagedDll, text.Addr(), context)
+		library := c.thread.CallCore(contract.AssemblyLoadContextResolveUnmanagedDll, text.Word(), context.Word())
 		if library != 0 {
 			return platform.Handle(library), nil
 		}
@@ -101,7 +101,7 @@ func (c call) findLibrary(name string, requester *types.Assembly) (platform.Hand
 	if err != nil && context != 0 {
 		text := c.objects.NewString(name)
 		assembly := c.loader.AssemblyObject(c.thread, requester)
-		library := c.thread.CallCore(contract.AssemblyLoadContextResolveUnmanagedDllUsingEvent, text.Addr(), assembly.Addr(), context)
+		library := c.thread.CallCore(contract.AssemblyLoadContextResolveUnmanagedDllUsingEvent, text.Word(), assembly.Word(), context.Word())
 		if library != 0 {
 			return platform.Handle(library), nil
 		}
@@ -137,7 +137,7 @@ func (c call) askImportResolver(m *types.Method, library string) platform.Handle
 	hasPaths, paths := searchPathsOf(m)
 	name := c.objects.NewString(library)
 	assembly := c.loader.AssemblyObject(c.thread, m.Assembly())
-	args := []mem.Addr{name.Addr(), assembly.Addr(), mem.Addr(qcall.BoolOf(hasPaths)), mem.Addr(paths)}
+	args := []mem.Word{name.Word(), assembly.Word(), mem.Word(qcall.BoolOf(hasPaths)), mem.Word(paths)}
 	return platform.Handle(c.thread.CallCore(contract.NativeLibraryLoadLibraryCallbackStub, args...))
 }
 

@@ -49,7 +49,7 @@ func (c call) hashStrategy(t vm.TypeHandle, box qcall.Slot, offset, size mem.Ptr
 	for class := c.handles.TypeFor(t); ; {
 		value := box.Get(c.objects).Data().Add(int(offset.Get()))
 		index := slices.IndexFunc(class.Fields(), func(f *types.Field) bool {
-			return !f.IsStatic() && (!f.Type().IsReference() || value.Add(f.Offset()).Word() != 0)
+			return !f.IsStatic() && (!f.Type().IsReference() || value.Add(f.Offset()).LoadAddr() != 0)
 		})
 		if index < 0 {
 			return hashNothing

@@ -62,6 +62,6 @@ func (p *Program) raiseProcessExit(t *vm.Thread) {
 
 // hasExitWork spares most programs the thread and the code that would find nothing to do.
 func (p *Program) hasExitWork(t *vm.Thread) bool {
-	isSet := func(field contract.Field) bool { return t.Runtime.Statics.CoreCell(field).Word() != 0 }
+	isSet := func(field contract.Field) bool { return t.Runtime.Statics.CoreCell(field).LoadAddr() != 0 }
 	return isSet(contract.AppDomainDomain) || isSet(contract.AssemblyLoadContextAllContexts) || p.sources.HasList()
 }

@@ -14,14 +14,14 @@ func (p *Program) Start(t *vm.Thread, names, values []string) {
 	t.Objects.Store(t.Runtime.Statics.CoreCell(contract.StringEmpty), t.Objects.NewString(""))
 	objects.MakeCastCache(t)
 	t.Exceptions.ReserveOutOfMemory()
-	t.CallCore(contract.AppContextSetup, charPointers(t, names), charPointers(t, values), mem.Addr(len(names)))
+	t.CallCore(contract.AppContextSetup, charPointers(t, names).Word(), charPointers(t, values).Word(), mem.Word(len(names)))
 }
 
 // SetCommandLine tells the library which program runs, and returns the array of its arguments.
 func (p *Program) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
 	p.loader.SetEntry(entry)
 	setArgs := t.Types.CoreMethod(contract.EnvironmentInitializeCommandLineArgs)
-	return t.Call(setArgs, qcall.Chars(t, entry.Module().Path()), mem.Addr(len(args)), charPointers(t, args))
+	return t.Call(setArgs, qcall.Chars(t, entry.Module().Path()).Word(), mem.Word(len(args)), charPointers(t, args).Word()).Addr()
 }
 
 // RunMain runs a program's startup hooks and entry point, waits for its other threads, and ends the runtime.
@@ -30,7 +30,7 @@ func (p *Program) RunMain(t *vm.Thread, main *types.Method, args []string, hasHo
 	if hasHooks {
 		t.CallAsRoot(t.Types.CoreMethod(contract.StartupHookProviderManagedStartup), 0)
 	}
-	result := t.CallAsRoot(main, arguments)
+	result := t.CallAsRoot(main, arguments.Word())
 	if main.Signature().Return.Kind() != types.Void {
 		p.ExitCode.Store(int32(result))
 	}
@@ -44,7 +44,7 @@ func (p *Program) RunMain(t *vm.Thread, main *types.Method, args []string, hasHo
 func charPointers(t *vm.Thread, texts []string) mem.Addr {
 	array := t.Stack.Scratch(len(texts) * mem.WordSize)
 	for i, text := range texts {
-		array.Add(i * mem.WordSize).SetWord(qcall.Chars(t, text))
+		array.Add(i * mem.WordSize).StoreAddr(qcall.Chars(t, text))
 	}
 	return array
 }

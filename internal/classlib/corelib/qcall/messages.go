@@ -8,7 +8,7 @@ import (
 // Message returns one of CoreLib's own texts.
 func Message(t *vm.Thread, message contract.Message) string {
 	key := t.Objects.NewString(message.Key())
-	return vm.Object(t.CallCore(contract.SRGetResourceString, key.Addr())).Text()
+	return vm.Object(t.CallCore(contract.SRGetResourceString, key.Word())).Text()
 }
 
 // Fail returns a failure with such a text.

@@ -127,7 +127,7 @@ func (c call) initSignature(s qcall.Slot, given mem.Ptr[byte], size int32, field
 		a, g := c.scopeOf(o)
 		sig = a.ParseSignature(blob, g)
 	}
-	c.objects.Field(o, contract.SignatureBlob).SetWord(mem.AddrOf(blob))
+	c.objects.Field(o, contract.SignatureBlob).StoreAddr(mem.AddrOf(blob))
 	mem.Store(c.objects.Field(o, contract.SignatureBlobSize), int32(len(blob)))
 	if c.objects.Get(o, contract.SignatureResult) != 0 {
 		return // A dynamic method's are given.
@@ -149,7 +149,7 @@ func (c call) customModifiers(s qcall.Slot, offset int32, isRequired qcall.Bool,
 	size := int(mem.Load[int32](c.objects.Field(o, contract.SignatureBlobSize)))
 	if offset >= 0 && size > 0 {
 		a, g := c.scopeOf(o)
-		r := readerAt(c.objects.Field(o, contract.SignatureBlob).Word().Bytes(size), offset)
+		r := readerAt(c.objects.Field(o, contract.SignatureBlob).LoadAddr().Bytes(size), offset)
 		for sig := r.Type(); sig.IsModifier(); sig = *sig.Inner {
 			if sig.Required == (isRequired != 0) {
 				found = slices.Insert(found, 0, a.Type(sig.Token, g))

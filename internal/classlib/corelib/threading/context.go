@@ -13,7 +13,7 @@ import (
 // context waits for handles, and may add its own to them, so it is given an event that follows the channel.
 func (s *Threads) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout time.Duration) bool {
 	managed := vm.Object(t.Managed.Target())
-	context := vm.Object(managed.At(s.fields.synchronizationContext).Word())
+	context := vm.Object(managed.At(s.fields.synchronizationContext).LoadAddr())
 	if context == 0 || !mem.Load[bool](t.Objects.Field(context, contract.SynchronizationContextRequireWaitNotification)) {
 		return t.Waits.Await(signal, timeout, vm.Interruptible)
 	}
@@ -26,6 +26,6 @@ func (s *Threads) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout t
 	if timeout != vm.Forever {
 		milliseconds = int32((timeout + time.Millisecond - 1) / time.Millisecond)
 	}
-	result := t.CallCore(contract.SynchronizationContextInvokeWaitMethodHelper, context.Addr(), handles.Addr(), 0, mem.Addr(milliseconds))
+	result := t.CallCore(contract.SynchronizationContextInvokeWaitMethodHelper, context.Word(), handles.Word(), 0, mem.Word(milliseconds))
 	return !waithandle.TimedOut(int32(result))
 }

@@ -10,7 +10,7 @@ import (
 func (s *Threads) HasLeftovers(t *vm.Thread) bool {
 	object := vm.Object(t.Managed.Target())
 	f := &s.fields
-	hasContext := object.At(f.executionContext).Word() != 0 || object.At(f.synchronizationContext).Word() != 0
+	hasContext := object.At(f.executionContext).LoadAddr() != 0 || object.At(f.synchronizationContext).LoadAddr() != 0
 	return hasContext || mem.Load[bool](object.At(f.mayNeedReset))
 }
 
@@ -35,6 +35,6 @@ func (s *Threads) Reset(t *vm.Thread) {
 	// The cultures are kept in thread statics, which only the handlers of their AsyncLocals put back.
 	if context := t.Objects.Load(object.At(f.executionContext)); context != 0 {
 		restore := t.Types.CoreMethod(contract.ExecutionContextRestoreChangedContextToThread)
-		t.Call(restore, object.Addr(), 0, context.Addr())
+		t.Call(restore, object.Word(), 0, context.Word())
 	}
 }

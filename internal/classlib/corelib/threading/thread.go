@@ -178,7 +178,7 @@ func (c call) startThread(h threadHandle, stackSize, _ int32, _ qcall.Bool, name
 	}
 	c.changeHandle(t, gc.StrongHandle)
 	err := t.Start(int(stackSize), func(t *vm.Thread) {
-		t.CallAsRoot(t.Types.CoreMethod(contract.ThreadStartCallback), t.Managed.Target())
+		t.CallAsRoot(t.Types.CoreMethod(contract.ThreadStartCallback), t.Managed.Target().Word())
 		c.threads.End(t)
 	})
 	if err != nil {

@@ -49,12 +49,12 @@ func (c call) hashOfName(t qcall.Type) int32 {
 	text := c.objects.NewString(c.typeOf(t).Format(types.FormatNamespace | types.FormatFullInst))
 	frame := c.thread.NewFrame(parse)
 	// The span of characters, and "throwOnError". The options stay null.
-	for i, word := range [...]mem.Addr{text.At(abi.StringCharsOffset), mem.Addr(text.Len()), 1} {
-		frame.Add(i * mem.WordSize).SetWord(word)
+	for i, word := range [...]mem.Word{text.At(abi.StringCharsOffset).Word(), mem.Word(text.Len()), 1} {
+		frame.Add(i * mem.WordSize).StoreAddr(word.Addr())
 	}
 	c.thread.CallFrame(parse, frame)
 	hash := c.thread.Types.CoreMethod(contract.VersionResilientHashCodeTypeHashCode)
-	return int32(c.thread.Call(hash, c.objects.Load(frame).Addr()))
+	return int32(c.thread.Call(hash, c.objects.Load(frame).Word()))
 }
 
 // A typeMapEntry is ProcessAttributesCallbackArg: two strings of UTF-8.
@@ -106,7 +106,7 @@ func groupAttributes(a *types.Assembly, generic contract.Type, group *types.Type
 func (c call) typeMapTargets(a *types.Assembly, group *types.Type) (targets []*types.Assembly) {
 	for _, attribute := range groupAttributes(a, contract.TypeMapAssemblyTargetAttribute, group) {
 		name := c.objects.NewString(attribute.TextArgument())
-		loaded := vm.Object(c.thread.CallCore(contract.AssemblyLoad, name.Addr()))
+		loaded := vm.Object(c.thread.CallCore(contract.AssemblyLoad, name.Word()))
 		targets = append(targets, loader.AssemblyOf(c.thread, loaded))
 	}
 	return targets
@@ -127,7 +127,7 @@ func (c call) reportEntries(attributes []metadata.CustomAttribute, callback mem.
 			panic(vm.Fail(contract.CustomAttributeFormatException))
 		}
 		entry.Set(typeMapEntry{mem.AddrOfString(key), mem.AddrOfString(value), int32(len(key)), int32(len(value))})
-		isTaken := qcall.Bool(c.marshaller.Caller(callback)(c.thread, mem.Addr(state), mem.Addr(entry)))
+		isTaken := qcall.Bool(c.marshaller.Caller(callback)(c.thread, mem.Word(state), mem.Word(entry)))
 		if isTaken == 0 {
 			return false
 		}

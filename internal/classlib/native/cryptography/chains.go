@@ -88,7 +88,7 @@ func verifyChain(c call, h handle) result {
 		if v.callback == 0 {
 			return 0
 		}
-		verdict := result(c.callBack(v.callback, 0, mem.Addr(h)))
+		verdict := result(c.callBack(v.callback, 0, mem.Word(h)))
 		if verdict != success {
 			return verdict
 		}
@@ -107,7 +107,7 @@ func (c call) fromLocal(clock time.Time, isSummer bool) time.Time {
 	}
 	value := c.thread.Stack.Scratch(mem.WordSize)
 	mem.Store(value, uint64(clock.Unix()-origin)*ticksPerSecond|kind)
-	universal := c.thread.CallCore(contract.DateTimeToUniversalTime, value)
+	universal := c.thread.CallCore(contract.DateTimeToUniversalTime, value.Word())
 	return time.Unix(int64(universal&^localInSummer)/ticksPerSecond+origin, 0)
 }
 

@@ -47,7 +47,7 @@ type call struct {
 }
 
 // callBack calls a function pointer that the class library has passed.
-func (c call) callBack(function mem.Addr, args ...mem.Addr) mem.Addr {
+func (c call) callBack(function mem.Addr, args ...mem.Word) mem.Word {
 	return c.thread.Call(c.thread.Runtime.MethodAt(function), args...)
 }
 

@@ -76,9 +76,9 @@ func (c call) readStore(folder string) (found []certificate) {
 // loadPFX has the class library, which wrote the file, read it with the class X509Certificate2. It throws what that throws.
 func loadPFX(t *vm.Thread, class *types.Type, file string) (certificate, error) {
 	name := t.Objects.NewString(file)
-	loaded := t.Construct(class.MethodTaking(".ctor", t.Handles.TypeOf(name)), name.Addr())
-	der := vm.Object(t.Call(class.MethodNamed("get_RawData", 0), loaded.Addr()))
+	loaded := t.Construct(class.MethodTaking(".ctor", t.Handles.TypeOf(name)), name.Word())
+	der := vm.Object(t.Call(class.MethodNamed("get_RawData", 0), loaded.Word()))
 	parsed, err := pki.ParseCertificate(vm.Elements[byte](der))
-	t.Call(class.MethodNamed("Reset", 0), loaded.Addr())
+	t.Call(class.MethodNamed("Reset", 0), loaded.Word())
 	return parsed, err
 }

@@ -142,7 +142,7 @@ func (c call) logKeys(h handle, conn *connection) {
 	conn.channel.KeyLog.Reset()
 	for line := range strings.Lines(lines) {
 		terminated := []byte(strings.TrimSpace(line) + "\x00")
-		c.callBack(conn.callbacks.logKey, mem.Addr(h), c.scratchCopy(terminated))
+		c.callBack(conn.callbacks.logKey, mem.Word(h), c.scratchCopy(terminated).Word())
 	}
 }
 
@@ -165,8 +165,8 @@ func (c call) pickProtocol(h handle, conn *connection) string {
 	size := c.thread.Stack.Scratch(1)
 	defer c.thread.Memory.Free(offered)
 	copy(offered.Bytes(len(list)), list)
-	c.callBack(conn.callbacks.pickProtocol, mem.Addr(h), choice, size, offered, mem.Addr(len(list)), 0)
-	return string(choice.Word().Bytes(int(mem.Load[byte](size))))
+	c.callBack(conn.callbacks.pickProtocol, mem.Word(h), choice.Word(), size.Word(), offered.Word(), mem.Word(len(list)), 0)
+	return string(choice.LoadAddr().Bytes(int(mem.Load[byte](size))))
 }
 
 // setStreams takes over managed code's references to both streams.

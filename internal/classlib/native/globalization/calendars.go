@@ -53,7 +53,7 @@ func (c call) calendarText(name wideText, calendar calendarID, kind int32) strin
 func listCalendarTexts(c call, callback mem.Addr, name wideText, calendar calendarID, kind int32, context mem.Addr) platform.Bool {
 	for value := range strings.SplitSeq(c.calendarText(name, calendar, kind), "|") {
 		text := c.thread.Objects.NewString(value)
-		c.thread.Call(c.thread.Runtime.MethodAt(callback), text.At(abi.StringCharsOffset), context)
+		c.thread.Call(c.thread.Runtime.MethodAt(callback), text.At(abi.StringCharsOffset).Word(), context.Word())
 	}
 	return 1
 }

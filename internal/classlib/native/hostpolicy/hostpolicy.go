@@ -91,10 +91,10 @@ func (c call) fail(failure status, reason error) status {
 }
 
 func (c call) callBack(pointer mem.Addr, texts ...string) {
-	args := make([]mem.Addr, len(texts))
+	args := make([]mem.Word, len(texts))
 	for i, text := range texts {
-		args[i] = c.thread.Memory.CString(text)
-		defer c.thread.Memory.Free(args[i])
+		args[i] = c.thread.Memory.CString(text).Word()
+		defer c.thread.Memory.Free(args[i].Addr())
 	}
 	c.library.marshaller.Caller(pointer)(c.thread, args...)
 }

@@ -90,9 +90,9 @@ func probeStub(a *asm.Assembler, assist asm.Label) {
 // pollStub counts down the polls that a call from Go may pass without asking. It asks at the last, so that only Go ends that period.
 func pollStub(a *asm.Assembler, assist asm.Label) {
 	a.MovImm(rax, int64(abi.HelperPoll))
-	a.ALUImm(asm.Cmp, dword, context(abi.ContextCredit), 1)
+	a.ALUImm(asm.Cmp, dword, context(abi.ContextPollsLeft), 1)
 	a.Jump(asm.BelowOrEqual, assist)
-	a.ALUImm(asm.Sub, dword, context(abi.ContextCredit), 1)
+	a.ALUImm(asm.Sub, dword, context(abi.ContextPollsLeft), 1)
 	a.Ret()
 }
 

@@ -44,7 +44,7 @@ func (p *processor) finishAccess(in *bytecode.Instruction, f slots) {
 	case bytecode.OpResetStack:
 		p.sp = p.fp + mem.Addr(in.A)
 		if in.Detail != 0 {
-			p.sp = p.sp.Word()
+			p.sp = p.sp.LoadAddr()
 		}
 	case bytecode.OpSaveStack:
 		f.set(in.A, int64(p.sp))

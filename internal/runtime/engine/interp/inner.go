@@ -248,7 +248,7 @@ running:
 				break running
 			}
 			buffer.Next = object + mem.Addr(in.B)
-			object.SetWord(symbolOf(in, pc))
+			object.StoreAddr(symbolOf(in, pc))
 			f.set(in.A, int64(object))
 		case bytecode.OpInitType:
 			if mem.At[atomicWord](symbolOf(in, pc)).Load() == 0 {
@@ -285,7 +285,7 @@ running:
 				if key < abi.NullPageSize {
 					break running
 				}
-				key = key.Word()
+				key = key.LoadAddr()
 			}
 			if bytecode.Lookup(in.Detail) == bytecode.OfCast {
 				cache += abi.MTCastCache
@@ -294,7 +294,7 @@ running:
 			if mem.Addr(entry.Atomic().Load()) != key {
 				break running
 			}
-			f.set(in.A, int64((entry + abi.CacheEntryValue).Word()))
+			f.set(in.A, int64((entry + abi.CacheEntryValue).LoadAddr()))
 
 		case bytecode.OpJump:
 			pc += mem.Addr(in.A) - bytecode.InstructionSize
@@ -340,7 +340,7 @@ running:
 			callee := p.sp - bytecode.FrameHeader
 			for to, end := callee, pc+4*mem.Addr(in.Detail); pc < end; pc += 4 {
 				to -= mem.WordSize
-				to.SetWord(f.addr(*mem.At[bytecode.Slot](pc)))
+				to.StoreAddr(f.addr(*mem.At[bytecode.Slot](pc)))
 			}
 			*mem.At[[2]mem.Addr](callee) = [2]mem.Addr{mem.Addr(f), pc}
 			pc = target

@@ -30,7 +30,7 @@ func run(t *testing.T, text string, argument int64) int64 {
 	copy(memory, object.Bytes)
 	start := mem.Addr(uintptr(unsafe.Pointer(&memory[0])))
 	context := abi.Context{SP: start + mem.Addr(len(memory))}
-	return int64(interp.Machine{}.Run(&context, start, mem.Addr(argument), 0, nil))
+	return int64(interp.Machine{}.Run(&context, start, mem.Word(argument), 0, nil))
 }
 
 func TestFunctions(t *testing.T) {

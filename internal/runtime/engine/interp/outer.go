@@ -22,27 +22,27 @@ const (
 func (Machine) Attach(*abi.Context) {}
 
 // Resume returns a result to the code that asked.
-func (Machine) Resume(c *abi.Context, result mem.Addr) abi.Continuation {
+func (Machine) Resume(c *abi.Context, result mem.Word) abi.Continuation {
 	c.Result = result
 	return resuming
 }
 
 // Unwind enters a handler of the method that has a frame pointer.
-func (Machine) Unwind(c *abi.Context, pad, framePointer, exception, token mem.Addr) abi.Continuation {
+func (Machine) Unwind(c *abi.Context, pad, framePointer mem.Addr, exception, token mem.Word) abi.Continuation {
 	c.Result = exception
-	c.Args = [...]mem.Addr{pad, token, framePointer}
+	c.Args = [...]mem.Word{pad.Word(), token, framePointer.Word()}
 	return unwinding
 }
 
 // Run calls code with one argument, below the context's SP, and returns its first result. Given a frame pointer, the
 // code is a filter of that frame.
-func (Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, server *abi.Server) mem.Addr {
+func (Machine) Run(c *abi.Context, entry mem.Addr, argument mem.Word, framePointer mem.Addr, server *abi.Server) mem.Word {
 	sp := c.SP
 	p := processor{context: c, server: server, pc: entry, fp: framePointer, sp: sp}
-	p.results[0] = argument
+	p.results[0] = argument.Addr()
 	if framePointer == 0 {
 		p.fp, p.sp = sp-bytecode.FrameHeader, sp-bytecode.FrameHeader-mem.WordSize
-		mem.Store(p.sp, [...]mem.Addr{argument, 0, 0})
+		mem.Store(p.sp, [...]mem.Word{argument, 0, 0})
 	}
 	for p.pc != 0 {
 		if address, isFault := p.runGuarded(); isFault {
@@ -50,7 +50,7 @@ func (Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, serve
 		}
 	}
 	c.SP = sp
-	return p.results[0]
+	return p.results[0].Word()
 }
 
 // A processor is the state of one call from Go. Its pc is zero once that is over.
@@ -76,7 +76,7 @@ func (p *processor) card(at mem.Addr) *byte {
 // firstEntry returns where the search of a type cache starts.
 func firstEntry(cache, key mem.Addr) mem.Addr {
 	offset := key & mem.Addr(mem.At[atomicWord](cache+abi.CacheMask).Load())
-	return (cache + abi.CacheTable).Word() + offset
+	return (cache + abi.CacheTable).LoadAddr() + offset
 }
 
 // runGuarded runs until the call is over, or the bytecode touches an address that it may not.
@@ -101,11 +101,11 @@ func (p *processor) runGuarded() (address mem.Addr, isFault bool) {
 }
 
 // ask reports whether the helper returned. If not, the processor is at a handler, or its call is over.
-func (p *processor) ask(helper abi.Helper, a, b, c mem.Addr) (result mem.Addr, hasReturned bool) {
-	return p.request(abi.Request(helper), [...]mem.Addr{a, b, c}, p.fp, p.pc)
+func (p *processor) ask(helper abi.Helper, a, b, c mem.Addr) (result mem.Word, hasReturned bool) {
+	return p.request(abi.Request(helper), [...]mem.Word{a.Word(), b.Word(), c.Word()}, p.fp, p.pc)
 }
 
-func (p *processor) request(r abi.Request, args [3]mem.Addr, fp, pc mem.Addr) (result mem.Addr, hasReturned bool) {
+func (p *processor) request(r abi.Request, args [3]mem.Word, fp, pc mem.Addr) (result mem.Word, hasReturned bool) {
 	c := p.context
 	c.Args = args
 	c.SP = p.sp - mem.Addr(unsafe.Sizeof(abi.ExitFrame{}))
@@ -115,8 +115,8 @@ func (p *processor) request(r abi.Request, args [3]mem.Addr, fp, pc mem.Addr) (r
 	p.isAsking = false
 	switch next {
 	case unwinding:
-		p.pc, p.fp = c.Args[0], c.Args[2]
-		p.results[0], p.results[1] = c.Result, c.Args[1]
+		p.pc, p.fp = c.Args[0].Addr(), c.Args[2].Addr()
+		p.results[0], p.results[1] = c.Result.Addr(), c.Args[1].Addr()
 	case abi.Abandon:
 		p.pc = 0
 	}
@@ -124,7 +124,7 @@ func (p *processor) request(r abi.Request, args [3]mem.Addr, fp, pc mem.Addr) (r
 }
 
 func (p *processor) raise(fault abi.Fault) {
-	p.request(abi.Request(abi.HelperRaise)|abi.Request(fault)<<8, [3]mem.Addr{}, p.fp, p.pc)
+	p.request(abi.Request(abi.HelperRaise)|abi.Request(fault)<<8, [3]mem.Word{}, p.fp, p.pc)
 }
 
 // define gives an instruction the result of a helper.
@@ -166,7 +166,7 @@ func (p *processor) finish(in *bytecode.Instruction) {
 		p.checkStore(f.addr(in.A), f.addr(in.B), symbol)
 	case op == bytecode.OpHelper:
 		if result, ok := p.ask(abi.Helper(in.Detail), f.addr(in.A), f.addr(in.B), f.addr(in.C)); ok {
-			p.results[0] = result
+			p.results[0] = result.Addr()
 		}
 	default:
 		p.finishControl(in, f, symbol)
@@ -186,7 +186,7 @@ func (p *processor) finishControl(in *bytecode.Instruction, f slots, symbol mem.
 		p.ask(abi.HelperHotMethod, symbol, 0, 0)
 	case bytecode.OpCountLoop:
 		if code, ok := p.ask(abi.HelperHotLoop, symbol, mem.Addr(in.B), 0); ok && code != 0 {
-			p.pc = code
+			p.pc = code.Addr()
 		}
 	case bytecode.OpTailCall:
 		size := mem.Addr(in.A)
@@ -202,9 +202,9 @@ func (p *processor) finishControl(in *bytecode.Instruction, f slots, symbol mem.
 		p.pc = 0
 	case bytecode.OpLink, bytecode.OpJump:
 		// A trampoline has no frame of its own, and may have just become a jump.
-		args := [3]mem.Addr{mem.Addr(uint32(in.B)), f.addr(-mem.WordSize)}
+		args := [3]mem.Word{mem.Word(uint32(in.B)), f.addr(-mem.WordSize).Word()}
 		if code, ok := p.request(abi.Request(abi.HelperLink), args, f.addr(0), f.addr(mem.WordSize)); ok {
-			p.pc = code
+			p.pc = code.Addr()
 		}
 	default:
 		p.ask(abi.HelperFault, p.pc, 0, 0)
@@ -223,7 +223,7 @@ func (p *processor) finishLookup(in *bytecode.Instruction, f slots, cache mem.Ad
 		cache += abi.MTCastCache
 		fallthrough
 	case kind == bytecode.OfObject:
-		key = operand.Word()
+		key = operand.LoadAddr()
 	}
 	if value, ok := p.lookUp(cache, key, operand); ok {
 		f.set(in.A, int64(value))
@@ -234,19 +234,20 @@ func (p *processor) lookUp(cache, key, object mem.Addr) (value mem.Addr, hasRetu
 	for entry := firstEntry(cache, key); ; entry += abi.CacheEntrySize {
 		switch mem.Addr(entry.Atomic().Load()) {
 		case 0:
-			return p.ask(abi.HelperLookup, cache, key, object)
+			answer, hasReturned := p.ask(abi.HelperLookup, cache, key, object)
+			return answer.Addr(), hasReturned
 		case key:
-			return (entry + abi.CacheEntryValue).Word(), true
+			return (entry + abi.CacheEntryValue).LoadAddr(), true
 		}
 	}
 }
 
 func (p *processor) checkStore(array, object, holdsAnything mem.Addr) {
-	element := (array.Word() + abi.MTElementType).Word()
-	if object == 0 || element == holdsAnything || element == object.Word() {
+	element := (array.LoadAddr() + abi.MTElementType).LoadAddr()
+	if object == 0 || element == holdsAnything || element == object.LoadAddr() {
 		return
 	}
-	if fits, ok := p.lookUp(element+abi.MTCastCache, object.Word(), object); ok && fits == 0 {
+	if fits, ok := p.lookUp(element+abi.MTCastCache, object.LoadAddr(), object); ok && fits == 0 {
 		p.raise(abi.FaultArrayTypeMismatch)
 	}
 }

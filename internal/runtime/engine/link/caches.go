@@ -43,7 +43,7 @@ func (s *Caches) ofSymbol(symbol ir.Symbol) *Cache {
 	}
 	c := &Cache{Symbol: symbol, owner: s, context: calltarget.MethodOf(symbol.Entity).Context()}
 	c.header = s.rt.LoaderHeap.AllocIn(c.context, abi.CacheSize)
-	c.header.Add(abi.CacheTable).SetWord(s.rt.Handles.EmptyCache())
+	c.header.Add(abi.CacheTable).StoreAddr(s.rt.Handles.EmptyCache())
 	s.bySymbol[symbol] = c
 	s.byHeader[c.header] = c
 	return c

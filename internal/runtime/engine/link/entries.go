@@ -213,7 +213,7 @@ func (s *Entries) FillCache(e *Entry, table mem.Addr, cache *Cache) {
 func (s *Entries) copyCode(e *Entry, c codeCopy) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.update(e.data.Word())
+	c.update(e.data.LoadAddr())
 	if !e.isFinal {
 		e.copies = append(e.copies, c)
 	}

@@ -1,7 +1,7 @@
 // Package native runs generated code inside a Go process: it switches stacks, maps code, and catches faults.
 //
 // Generated code runs in Go's syscall state, so Go's scheduler and collector never wait for it, unless its context
-// has credit, which bounds its time. Each call into it has one frame of Go assembly, which calls Go again for every
+// has a count of polls left, which bounds its time. Each call into it has one frame of Go assembly, which calls Go again for every
 // helper and then jumps back. Every return therefore matches its call, and the processor goes on predicting them.
 package native
 
@@ -51,22 +51,22 @@ func (m *Machine) Attach(c *abi.Context) {
 }
 
 // Resume returns a result to the code that asked.
-func (m *Machine) Resume(c *abi.Context, result mem.Addr) abi.Continuation {
+func (m *Machine) Resume(c *abi.Context, result mem.Word) abi.Continuation {
 	c.Result = result
 	return abi.Continuation(m.at(m.stubs.Resume))
 }
 
 // Unwind enters a handler of the method that has a frame pointer.
-func (m *Machine) Unwind(c *abi.Context, pad, framePointer, exception, token mem.Addr) abi.Continuation {
+func (m *Machine) Unwind(c *abi.Context, pad, framePointer mem.Addr, exception, token mem.Word) abi.Continuation {
 	c.Result = exception
-	c.Args = [...]mem.Addr{pad, token, framePointer}
+	c.Args = [...]mem.Word{pad.Word(), token, framePointer.Word()}
 	return abi.Continuation(m.at(m.stubs.Unwind))
 }
 
 // Run calls code with one argument and a frame pointer, below the context's SP, and returns its first result.
-func (m *Machine) Run(c *abi.Context, entry, argument, framePointer mem.Addr, server *abi.Server) mem.Addr {
+func (m *Machine) Run(c *abi.Context, entry mem.Addr, argument mem.Word, framePointer mem.Addr, server *abi.Server) mem.Word {
 	sp := c.SP
-	c.Args = [...]mem.Addr{entry, argument, framePointer}
+	c.Args = [...]mem.Word{entry.Word(), argument, framePointer.Word()}
 	run(c.Self, m.at(m.stubs.Enter), server)
 	c.SP = sp
 	return c.Result

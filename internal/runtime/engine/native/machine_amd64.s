@@ -6,9 +6,9 @@
 TEXT ·run(SB), 0, $40-24
 	NO_LOCAL_POINTERS
 
-	// 32(SP) holds the credit that the code was entered with. With none, it runs in the syscall state.
+	// 32(SP) holds the polls that were left when the code was entered. With none, it runs in the syscall state.
 	MOVQ  context+0(FP), R15
-	MOVL  const_contextCredit(R15), AX
+	MOVL  const_contextPollsLeft(R15), AX
 	MOVL  AX, 32(SP)
 	TESTL AX, AX
 	JNZ   call
@@ -37,7 +37,7 @@ landed:
 	TESTQ AX, AX
 	JZ    done
 	MOVQ  context+0(FP), R15
-	MOVL  const_contextCredit(R15), BX
+	MOVL  const_contextPollsLeft(R15), BX
 	MOVL  BX, 32(SP)
 	TESTL BX, BX
 	JNZ   resume

@@ -97,7 +97,7 @@ func (c *Counter) countInGo(o vm.Object) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	f, id := c.pathHere()
-	key := madeInGo{abi.TallyKey(id, f.PC), o.Addr().Word()}
+	key := madeInGo{abi.TallyKey(id, f.PC), o.Addr().LoadAddr()}
 	counted := c.inGo[key]
 	if counted == nil {
 		counted = c.describe(id, f, o)

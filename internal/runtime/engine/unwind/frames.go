@@ -42,8 +42,8 @@ func Frames(m *link.CodeMap, a *vm.Activation) iter.Seq[Frame] {
 			if pointer == a.Filter {
 				return
 			}
-			pc = pointer.Add(mem.WordSize).Word()
-			pointer = pointer.Word()
+			pc = pointer.Add(mem.WordSize).LoadAddr()
+			pointer = pointer.LoadAddr()
 		}
 	}
 }

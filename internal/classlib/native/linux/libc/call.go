@@ -27,14 +27,14 @@ type call struct {
 func (c call) platform() platform.Call { return platform.Call{Thread: c.thread, Process: c.process} }
 
 // wordAt gives zero for an argument that the program left out.
-func wordAt(row []mem.Addr, index int) mem.Addr {
+func wordAt(row []mem.Word, index int) mem.Word {
 	if index < len(row) {
 		return row[index]
 	}
 	return 0
 }
 
-func (c call) pointer(index int) mem.Addr { return wordAt(c.args.Integers, index) }
+func (c call) pointer(index int) mem.Addr { return wordAt(c.args.Integers, index).Addr() }
 func (c call) long(index int) int         { return int(c.pointer(index)) }
 func (c call) int(index int) int          { return int(int32(c.pointer(index))) }
 func (c call) size(index int) uint        { return uint(c.pointer(index)) }

@@ -72,8 +72,8 @@ func (ch *children) functions() table {
 }
 
 func textsAt(array mem.Addr) (all []string) {
-	for ; array != 0 && array.Word() != 0; array += mem.WordSize {
-		all = append(all, array.Word().CString())
+	for ; array != 0 && array.LoadAddr() != 0; array += mem.WordSize {
+		all = append(all, array.LoadAddr().CString())
 	}
 	return all
 }

@@ -113,7 +113,7 @@ func (l *Library) pointerTo(runtime *vm.Runtime, name string, f function) mem.Ad
 			c := l.callOn(t, args)
 			c.second = mem.Ptr[int](t.Stack.Scratch(mem.WordSize))
 			first := f(c)
-			return interop.Result{mem.Addr(first), mem.Addr(c.second.Get())}
+			return interop.Result{mem.Word(first), mem.Word(c.second.Get())}
 		})
 	})
 }

@@ -38,7 +38,7 @@ func printFunctions(stdio *stdio) table {
 			return 0
 		}),
 		"asprintf": formats(1, func(c call, text string) int {
-			c.pointer(0).SetWord(c.thread.Memory.CString(text))
+			c.pointer(0).StoreAddr(c.thread.Memory.CString(text))
 			return 0
 		}),
 	}

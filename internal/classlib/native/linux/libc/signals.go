@@ -151,7 +151,7 @@ func (s *signalActions) handle(c call, number unix.Signal) (isHandled bool) {
 		const infoSize = 128
 		info := c.thread.Stack.Scratch(infoSize)
 		mem.Store(info, int32(number))
-		s.marshaller.Caller(current.handler)(c.thread, mem.Addr(number), info, 0)
+		s.marshaller.Caller(current.handler)(c.thread, mem.Word(number), info.Word(), 0)
 	}
 	return current.handler != byDefault
 }

@@ -9,7 +9,7 @@ func sortFunctions(marshaller *interop.Marshaller) table {
 	sort := func(c call) int {
 		compare := marshaller.Caller(c.pointer(3))
 		s := sorter{size: c.long(2), merged: make([]byte, 0, c.long(1)*c.long(2)), isAfter: func(a, b mem.Addr) bool {
-			return int32(compare(c.thread, a, b, c.pointer(4))) > 0
+			return int32(compare(c.thread, a.Word(), b.Word(), c.pointer(4).Word())) > 0
 		}}
 		s.sort(c.pointer(0), c.long(1))
 		return 0
@@ -23,7 +23,7 @@ func sortFunctions(marshaller *interop.Marshaller) table {
 			for low < high {
 				middle := (low + high) / 2
 				element := c.pointer(1).Add(middle * c.long(3))
-				order := int32(compare(c.thread, c.pointer(0), element))
+				order := int32(compare(c.thread, c.pointer(0).Word(), element.Word()))
 				switch {
 				case order < 0:
 					high = middle

@@ -176,7 +176,7 @@ func openTerminal(c call) int {
 		c.fail(unix.IoctlSetWinsize(theirs, unix.TIOCSWINSZ, at[unix.Winsize](c, 4)))
 	}
 	if settings := c.pointer(3); settings != 0 {
-		c.args.Integers = []mem.Addr{mem.Addr(theirs), 0, settings}
+		c.args.Integers = []mem.Word{mem.Word(theirs), 0, settings.Word()}
 		setTerminal(c)
 	}
 	return 0

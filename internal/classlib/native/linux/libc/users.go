@@ -145,14 +145,14 @@ func (d database) lookUp(column int) function {
 // lookUpInto is lookUp with the caller's memory.
 func (d database) lookUpInto(column int) function {
 	return func(c call) int {
-		c.pointer(4).SetWord(0)
+		c.pointer(4).StoreAddr(0)
 		if fields := d.find(c, column); fields != nil {
 			r := room{next: c.pointer(2), end: c.pointer(2) + c.pointer(3)}
 			d.store(c.pointer(1), fields, &r)
 			if r.isFull {
 				return int(unix.ERANGE)
 			}
-			c.pointer(4).SetWord(c.pointer(1))
+			c.pointer(4).StoreAddr(c.pointer(1))
 		}
 		return 0
 	}
@@ -174,7 +174,7 @@ func userFunctions() table {
 		"getlogin": func(c call) int {
 			text, _ := os.ReadFile("/proc/self/loginuid") // Without it nobody is logged in.
 			id, err := strconv.ParseUint(string(text), 10, 32)
-			c.args.Integers = []mem.Addr{mem.Addr(id)}
+			c.args.Integers = []mem.Word{mem.Word(id)}
 			if fields := users.find(c, byID); fields != nil && err == nil {
 				return c.constant(fields[byName])
 			}

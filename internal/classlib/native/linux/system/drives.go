@@ -30,7 +30,7 @@ func driveFunctions() table {
 			for _, point := range points {
 				path := c.Thread.Stack.Scratch(len(point) + 1)
 				copy(path.Bytes(len(point)), point)
-				c.Thread.Call(c.Thread.Runtime.MethodAt(callback), context, path)
+				c.Thread.Call(c.Thread.Runtime.MethodAt(callback), context.Word(), path.Word())
 			}
 			return c.Fail(err)
 		}),

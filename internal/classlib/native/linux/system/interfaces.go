@@ -174,11 +174,11 @@ func showAddresses(c call, state, onIPv4, onIPv6, _ mem.Addr) int32 {
 	for _, a := range addresses {
 		shown.Set(a)
 		if a.size == net.IPv4len {
-			c.Thread.Call(c.Thread.Runtime.MethodAt(onIPv4), state, name, mem.Addr(shown))
+			c.Thread.Call(c.Thread.Runtime.MethodAt(onIPv4), state.Word(), name.Word(), mem.Word(shown))
 			continue
 		}
 		scope.Set(int32(a.portable().scope))
-		c.Thread.Call(c.Thread.Runtime.MethodAt(onIPv6), state, name, mem.Addr(shown), mem.Addr(scope))
+		c.Thread.Call(c.Thread.Runtime.MethodAt(onIPv6), state.Word(), name.Word(), mem.Word(shown), mem.Word(scope))
 	}
 	return c.Fail(err)
 }

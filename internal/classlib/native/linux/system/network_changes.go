@@ -61,7 +61,7 @@ func (s *sockets) showChanges(c call, fd Descriptor, onChange mem.Addr) errorCod
 		changes = changesIn(datagram[:size])
 	}
 	for _, change := range changes {
-		c.Thread.Call(c.Thread.Runtime.MethodAt(onChange), mem.Addr(fd), mem.Addr(change))
+		c.Thread.Call(c.Thread.Runtime.MethodAt(onChange), mem.Word(fd), mem.Word(change))
 	}
 	return 0
 }

@@ -22,7 +22,7 @@ func schedulingFunctions(children *Children) table {
 			// The system refuses a set that has no room for all of its processors, of which the class library wants the first 64.
 			var set unix.CPUSet
 			err := unix.SchedGetaffinity(int(pid), &set)
-			mask.SetWord(mem.Addr(set[0]))
+			mask.StoreAddr(mem.Addr(set[0]))
 			return c.Fail(err)
 		}),
 		"SchedSetAffinity": binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {

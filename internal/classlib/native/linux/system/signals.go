@@ -228,7 +228,7 @@ func (s *Signals) deliver(c call, number unix.Signal) {
 	portable := -1 - slices.Index(portableSignals[:], number)
 	isTaken := false
 	if l.isRegistered && onSignal != nil {
-		result := c.Thread.CallAsRoot(onSignal, mem.Addr(number), mem.Addr(portable))
+		result := c.Thread.CallAsRoot(onSignal, mem.Word(number), mem.Word(portable))
 		isTaken = int32(result) != 0
 	}
 	if !isTaken {

@@ -16,8 +16,8 @@ import (
 // textsAt reads a C array of strings that ends with null.
 func textsAt(array mem.Addr) []string {
 	all := []string{}
-	for ; array.Word() != 0; array += mem.WordSize {
-		all = append(all, array.Word().CString())
+	for ; array.LoadAddr() != 0; array += mem.WordSize {
+		all = append(all, array.LoadAddr().CString())
 	}
 	return all
 }
