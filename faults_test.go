@@ -141,9 +141,10 @@ func TestLimitsThrow(t *testing.T) {
 				return // Nothing frees those.
 			}
 			wantUsable(t, lib, true)
-			if name == "StartThreads" {
+			switch name {
+			case "StartThreads":
 				wantError(t, thrown, "too many threads: the limit is 20")
-			} else if name == "Hoard" {
+			case "Hoard":
 				must(lib.Call(t.Context(), "Faulty::Healthy", 50000))
 			}
 		})

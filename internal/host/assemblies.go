@@ -53,7 +53,7 @@ func (s *Assemblies) loadFirst() (*types.Assembly, error) {
 	}
 	s.universe, err = types.NewUniverse(core, s)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", core.Path(), err)
+		return nil, errors.Join(fmt.Errorf("%s: %w", core.Path(), err), core.Close())
 	}
 	if s.shared != nil {
 		return nil, nil

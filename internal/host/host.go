@@ -84,9 +84,9 @@ func (h *Host) makeRuntime(config Config, memory platform.Memory) (err error) {
 	allowsVectors := config.NewChecker == nil && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
 	universe.HasVectors = h.Engine.HasVectors() && allowsVectors
 	heap := config.Heap
-	heap.Limit = memory.HeapLimit
-	heap.Physical = memory.Total
-	heap.Budget = mem.NewBudget(config.MaxMemory)
+	heap.Limit = mem.Size(memory.HeapLimit)
+	heap.Physical = mem.Size(memory.Total)
+	heap.Budget = mem.NewBudget(mem.Size(config.MaxMemory))
 	h.Runtime, err = vm.New(vm.Config{
 		Types:      universe,
 		Heap:       heap,

@@ -49,7 +49,7 @@ func measureMemory(config Config) (platform.Memory, error) {
 	if err != nil {
 		return platform.Memory{}, err
 	}
-	settings.HardLimit = cmp.Or(config.Heap.Limit, settings.HardLimit)
+	settings.HardLimit = cmp.Or(int(config.Heap.Limit), settings.HardLimit)
 	return platform.MeasureMemory(settings), nil
 }
 

@@ -74,12 +74,12 @@ func ShareBundle(data []byte) (*Shared, error) {
 		if err := bundle.Verify(data); err != nil {
 			return nil, err
 		}
-		region, err := mem.Reserve(len(data))
+		region, err := mem.Reserve(mem.Len(data))
 		if err != nil {
 			return nil, err
 		}
-		copy(region.Base.Bytes(len(data)), data)
-		b, err := bundle.Decode(region.Base.Bytes(len(data)))
+		mem.Put(region.Base, data)
+		b, err := bundle.Decode(region.Base.Bytes(mem.Len(data)))
 		err = errors.Join(err, region.Seal())
 		if err != nil {
 			return nil, errors.Join(err, region.Release())

@@ -1,6 +1,7 @@
 // Package mem is the one place where an integer becomes a memory access.
 //
 // Managed memory lies outside Go's heap, and Go code holds its addresses as integers, which Go's collector ignores.
+// An [Addr], a [Word], a [Size] and an [Offset] are different types, so that one is not taken for another.
 // Nothing here checks an address: a bad one faults.
 package mem
 
@@ -14,9 +15,8 @@ import (
 // Addr is an address outside Go's heap. Zero is null.
 type Addr uintptr
 
-
 // Add returns the address that lies offset bytes further on.
-func (a Addr) Add(offset int) Addr { return a + Addr(offset) }
+func (a Addr) Add(offset Offset) Addr { return a + Addr(offset) }
 
 // After returns the address that follows so many bytes.
 func (a Addr) After(size Size) Addr { return a + Addr(size) }
@@ -91,16 +91,15 @@ func (a Addr) Atomic() *atomic.Uintptr { return At[atomic.Uintptr](a) }
 func (a Addr) Publish(value Addr) { a.Atomic().Store(uintptr(value)) }
 
 // Bytes views the n bytes at a, without copying them.
-func (a Addr) Bytes(n int) []byte { return Slice[byte](a, n) }
+func (a Addr) Bytes(n Size) []byte { return Slice[byte](a, int(n)) }
 
 // Terminated views the elements from a up to, and without, the first zero. Null gives nil.
 func Terminated[T ~byte | ~uint16 | ~uint32](a Addr) []T {
 	if a == 0 {
 		return nil
 	}
-	var zero T
 	n := 0
-	for Load[T](a.Add(n*int(unsafe.Sizeof(zero)))) != 0 {
+	for Load[T](a.After(Size(n)*SizeOf[T]())) != 0 {
 		n++
 	}
 	return Slice[T](a, n)
@@ -113,10 +112,13 @@ func (a Addr) CString() string { return string(Terminated[byte](a)) }
 func (a Addr) WideString() string { return string(utf16.Decode(Terminated[uint16](a))) }
 
 // Copy moves n bytes; the two ranges may overlap.
-func Copy(to, from Addr, n int) { copy(to.Bytes(n), from.Bytes(n)) }
+func Copy(to, from Addr, n Size) { copy(to.Bytes(n), from.Bytes(n)) }
+
+// Put writes some bytes or text at an address.
+func Put[T ~[]byte | ~string](to Addr, bytes T) { copy(to.Bytes(Len(bytes)), bytes) }
 
 // Clear zeroes n bytes.
-func Clear(a Addr, n int) { clear(a.Bytes(n)) }
+func Clear(a Addr, n Size) { clear(a.Bytes(n)) }
 
 // AlignUp rounds n up to a multiple of alignment, which is a power of two.
 func AlignUp[T ~int | ~int32 | ~int64 | ~uint32 | ~uint64 | ~uintptr](n, alignment T) T {

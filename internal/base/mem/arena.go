@@ -19,10 +19,10 @@ type Arena struct {
 func NewArena(region Region, budget *Budget) *Arena { return &Arena{region: region, budget: budget} }
 
 // Alloc returns size bytes at a multiple of alignment.
-func (a *Arena) Alloc(size, alignment int) (Addr, error) {
+func (a *Arena) Alloc(size, alignment Size) (Addr, error) {
 	for {
 		used := a.used.Load()
-		start := int64(AlignUp(a.region.Base.Add(int(used)), Addr(alignment)) - a.region.Base)
+		start := int64(AlignUp(a.region.Base.Add(Offset(used)), Addr(alignment)) - a.region.Base)
 		if size < 0 || int64(size) > int64(a.region.Size)-start {
 			return 0, ErrArenaFull
 		}
@@ -37,4 +37,4 @@ func (a *Arena) Alloc(size, alignment int) (Addr, error) {
 func (a *Arena) Base() Addr { return a.region.Base }
 
 // Used returns the part of the region that has been handed out.
-func (a *Arena) Used() Region { return a.region.Sub(0, int(a.used.Load())) }
+func (a *Arena) Used() Region { return a.region.Sub(0, Size(a.used.Load())) }

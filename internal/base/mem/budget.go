@@ -13,7 +13,7 @@ type Budget struct {
 }
 
 // NewBudget returns a budget of so many bytes, or nil for zero.
-func NewBudget(limit int) *Budget {
+func NewBudget(limit Size) *Budget {
 	if limit == 0 {
 		return nil
 	}
@@ -21,7 +21,7 @@ func NewBudget(limit int) *Budget {
 }
 
 // Take counts some bytes, unless they do not fit.
-func (b *Budget) Take(size int) bool {
+func (b *Budget) Take(size Size) bool {
 	for b != nil {
 		used := b.used.Load()
 		if int64(size) > b.limit-used {
@@ -35,27 +35,27 @@ func (b *Budget) Take(size int) bool {
 }
 
 // Overdraw counts bytes that cannot be refused, such as those of the code that reports a full heap.
-func (b *Budget) Overdraw(size int) {
+func (b *Budget) Overdraw(size Size) {
 	if b != nil {
 		b.used.Add(int64(size))
 	}
 }
 
 // Give stops counting some bytes.
-func (b *Budget) Give(size int) { b.Overdraw(-size) }
+func (b *Budget) Give(size Size) { b.Overdraw(-size) }
 
 // Limit returns how many bytes it has in all.
-func (b *Budget) Limit() int {
+func (b *Budget) Limit() Size {
 	if b == nil {
 		return math.MaxInt
 	}
-	return int(b.limit)
+	return Size(b.limit)
 }
 
 // Left returns how many more bytes fit. It is negative while the budget is overdrawn.
-func (b *Budget) Left() int {
+func (b *Budget) Left() Size {
 	if b == nil {
 		return math.MaxInt
 	}
-	return int(b.limit - b.used.Load())
+	return Size(b.limit - b.used.Load())
 }

@@ -22,13 +22,13 @@ func Headroom() (addresses, writable int) {
 func Resident() int { return linux.UsedMemory().Resident }
 
 // Mappable returns how many more bytes Reserve may map.
-func Mappable() int {
+func Mappable() Size {
 	addresses, writable := Headroom()
-	return min(addresses, writable)
+	return Size(min(addresses, writable))
 }
 
 // mappingError names the limits that may be why a mapping failed.
-func mappingError(size int, err error) error {
+func mappingError(size Size, err error) error {
 	const kilobyte = 1 << 10
 	err = fmt.Errorf("reserving %d bytes of address space: %w", size, err)
 	if limit := linux.Limit(linux.AddressSpace); limit < linux.Unlimited {

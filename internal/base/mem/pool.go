@@ -24,7 +24,7 @@ type Pool struct {
 // A blockHeader lies before each block.
 type blockHeader struct {
 	start    Addr // of what was allocated, which differs for an aligned block
-	capacity int  // from start on
+	capacity Size // from start on
 }
 
 const (
@@ -37,10 +37,10 @@ const (
 )
 
 // sizeClass rounds a size up to one of four steps in each doubling.
-func sizeClass(size int) (class, rounded int) {
+func sizeClass(size Size) (class int, rounded Size) {
 	shift := max(bits.Len(uint(size-1))-3, 4)
 	steps := (size-1)>>shift + 1
-	return 4*(shift-4) + steps - 1, steps << shift
+	return 4*(shift-4) + int(steps) - 1, steps << shift
 }
 
 // Alloc returns a block with undefined contents, or 0 if there is no memory. The alignment is a power of two.
@@ -48,27 +48,27 @@ func (p *Pool) Alloc(size, alignment uint) Addr {
 	if size > maxBlock || alignment > maxBlock {
 		return 0
 	}
-	padding := max(int(alignment), headerSize)
-	start, capacity := p.take(int(size) + padding)
+	padding := max(Size(alignment), headerSize)
+	start, capacity := p.take(Size(size) + padding)
 	if start == 0 {
 		return 0
 	}
 	block := AlignUp(start+headerSize, Addr(padding))
-	Store(block-headerSize, blockHeader{start, capacity})
+	Store(block-headerSize, blockHeader{start, Size(capacity)})
 	return block
 }
 
-func (p *Pool) take(size int) (start Addr, capacity int) {
+func (p *Pool) take(size Size) (start Addr, capacity int) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if size > largeBlock {
-		return p.mapping(size).Base, size
+		return p.mapping(size).Base, int(size)
 	}
 	class, size := sizeClass(size)
 	start = p.free[class]
 	if start != 0 {
 		p.free[class] = start.LoadAddr()
-		return start, size
+		return start, int(size)
 	}
 	if p.unused.Size < size {
 		p.unused = p.mapping(chunkSize)
@@ -77,15 +77,15 @@ func (p *Pool) take(size int) (start Addr, capacity int) {
 		}
 	}
 	start = p.unused.Base
-	p.unused = p.unused.Sub(size, p.unused.Size-size)
-	return start, size
+	p.unused = p.unused.Sub(Offset(size), p.unused.Size-size)
+	return start, int(size)
 }
 
-func (p *Pool) mapping(size int) Region {
+func (p *Pool) mapping(size Size) Region {
 	if !p.Budget.Take(size) {
 		return Region{}
 	}
-	pages, err := linux.Commit(size)
+	pages, err := linux.Commit(int(size))
 	if err != nil {
 		p.Budget.Give(size)
 		return Region{}
@@ -99,9 +99,9 @@ func (p *Pool) mapping(size int) Region {
 }
 
 // Size returns how many bytes a block has room for.
-func (p *Pool) Size(block Addr) int {
+func (p *Pool) Size(block Addr) Size {
 	h := Load[blockHeader](block - headerSize)
-	return h.capacity - int(block-h.start)
+	return h.capacity - Size(block-h.start)
 }
 
 // IsPlausible reports whether what lies before an address could be its block's header.
@@ -133,7 +133,7 @@ func (p *Pool) Free(block Addr) {
 func (p *Pool) Realloc(block Addr, size, alignment uint) Addr {
 	moved := p.Alloc(size, alignment)
 	if moved != 0 && block != 0 {
-		Copy(moved, block, min(p.Size(block), int(size)))
+		Copy(moved, block, min(p.Size(block), Size(size)))
 		p.Free(block)
 	}
 	return moved

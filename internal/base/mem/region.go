@@ -7,48 +7,48 @@ import (
 )
 
 // PageSize is the unit in which regions are mapped, protected and given back.
-var PageSize = os.Getpagesize()
+var PageSize = Size(os.Getpagesize())
 
 // Region is a range of addresses.
 type Region struct {
 	Base Addr
-	Size int
+	Size Size
 }
 
 // End returns the first address past the region.
-func (r Region) End() Addr { return r.Base.Add(r.Size) }
+func (r Region) End() Addr { return r.Base.After(r.Size) }
 
 // Contains reports whether a lies in the region.
 func (r Region) Contains(a Addr) bool { return a-r.Base < Addr(r.Size) }
 
 // Sub returns the size bytes that start offset bytes into the region.
-func (r Region) Sub(offset, size int) Region { return Region{r.Base.Add(offset), size} }
+func (r Region) Sub(offset Offset, size Size) Region { return Region{r.Base.Add(offset), size} }
 
 // Reserve maps size bytes of readable, writable zeros. A page costs memory only once it is touched.
-func Reserve(size int) (Region, error) { return reserve(size, linux.ReadWrite) }
+func Reserve(size Size) (Region, error) { return reserve(size, linux.ReadWrite) }
 
 // ReserveClosed is Reserve for a region whose parts are opened as they are needed. Only those count as the process's data.
-func ReserveClosed(size int) (Region, error) { return reserve(size, linux.NoAccess) }
+func ReserveClosed(size Size) (Region, error) { return reserve(size, linux.NoAccess) }
 
-func reserve(size int, protection linux.Protection) (Region, error) {
-	pages, err := linux.Reserve(size, protection)
+func reserve(size Size, protection linux.Protection) (Region, error) {
+	pages, err := linux.Reserve(int(size), protection)
 	if err != nil {
 		return Region{}, mappingError(size, err)
 	}
 	return regionOf(pages), nil
 }
 
-func regionOf(pages []byte) Region { return Region{AddrOf(pages), len(pages)} }
+func regionOf(pages []byte) Region { return Region{AddrOf(pages), Size(len(pages))} }
 
 // Bytes views the region.
 func (r Region) Bytes() []byte { return r.Base.Bytes(r.Size) }
 
 // Grow makes a region from Reserve larger, with what it holds, and may move it. The empty region grows too.
-func (r Region) Grow(size int) (Region, error) {
+func (r Region) Grow(size Size) (Region, error) {
 	if r.Size == 0 {
 		return Reserve(size)
 	}
-	pages, err := linux.Grow(r.Bytes(), size)
+	pages, err := linux.Grow(r.Bytes(), int(size))
 	if err != nil {
 		return Region{}, mappingError(size, err)
 	}

@@ -31,9 +31,9 @@ type Function[C any] struct {
 
 // Shape says how much of a frame a function uses.
 type Shape struct {
-	Params     int // how many
-	ParamBytes int // with padding
-	ResultSize int // without padding
+	Params     int      // how many
+	ParamBytes mem.Size // with padding
+	ResultSize mem.Size // without padding
 }
 
 // Table holds functions by name: the entry point of a QCall or native import, or "Type::Method" for any other method.
@@ -42,7 +42,7 @@ type Table[C any] map[string]Function[C]
 // FuncOf binds a function of more managed parameters than is good for a list. P is a struct with a word for each.
 func FuncOf[C, P, R any](f func(C, P) R) Function[C] {
 	bound := Func1(f)
-	bound.Shape.Params = slot[P]() / mem.WordSize
+	bound.Shape.Params = int(slot[P]() / mem.WordSize)
 	return bound
 }
 
@@ -55,9 +55,9 @@ func next[T any](c *cursor) T {
 	return value
 }
 
-func size[T any]() int {
+func size[T any]() mem.Size {
 	var zero T
-	return int(unsafe.Sizeof(zero))
+	return mem.Size(unsafe.Sizeof(zero))
 }
 
-func slot[T any]() int { return (size[T]() + mem.WordSize - 1) &^ (mem.WordSize - 1) }
+func slot[T any]() mem.Size { return (size[T]() + mem.WordSize - 1) &^ (mem.WordSize - 1) }

@@ -8,6 +8,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/format/metadata"
@@ -121,7 +123,7 @@ func checkMessages(t *testing.T, u *types.Universe) {
 }
 
 // offsetOf counts from the address of an object, or from the start of a struct.
-func offsetOf(u *types.Universe, id contract.Field) int {
+func offsetOf(u *types.Universe, id contract.Field) mem.Offset {
 	f := u.CoreField(id)
 	if f.Owner().IsGeneric() {
 		f = f.On(f.Owner().Instantiate(u.Core.Object))
@@ -135,7 +137,7 @@ func offsetOf(u *types.Universe, id contract.Field) int {
 func checkOffsets(t *testing.T, u *types.Universe) {
 	// Reflection reads the handle of any method's object where the stub has it.
 	stubHandle := offsetOf(u, contract.RuntimeMethodInfoStubValue)
-	for id, want := range map[contract.Field]int{
+	for id, want := range map[contract.Field]mem.Offset{
 		contract.DelegateTarget:                                abi.DelegateTarget,
 		contract.DelegateMethodBase:                            abi.DelegateMethodBase,
 		contract.DelegateMethodPtr:                             abi.DelegateMethodPtr,
@@ -179,7 +181,7 @@ func checkLayouts(t *testing.T, u *types.Universe) {
 			class := u.CoreType(want.Type)
 			var fields []contract.Offset
 			for _, f := range slices.DeleteFunc(class.Fields(), (*types.Field).IsStatic) {
-				fields = append(fields, contract.Offset{Field: f.Name(), Bytes: f.Offset()})
+				fields = append(fields, contract.Offset{Field: f.Name(), Bytes: int(f.Offset())})
 			}
 			if class.Size() != want.Size || !slices.Equal(fields, want.Fields) {
 				t.Errorf("%v has %d bytes with %v, and vitro expects %d with %v", want.Type, class.Size(), fields, want.Size, want.Fields)

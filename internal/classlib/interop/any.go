@@ -35,7 +35,7 @@ func (r rules) contentsOf(t *types.Type) *contents {
 			size: func(_ *session, text vm.Object) int { return len(e.encode(text)) + int(e) },
 			write: func(_ *session, text vm.Object, block mem.Addr) {
 				bytes := e.encode(text)
-				copy(block.Bytes(len(bytes)), bytes)
+				mem.Put(block, bytes)
 			},
 			read: func(*session, vm.Object, mem.Addr) {}, // A string never changes.
 		}
@@ -59,7 +59,7 @@ func offsetArrayForm(t *types.Type) *Form {
 		toNative: func(s *session, managed, native mem.Addr) {
 			native.StoreAddr(0)
 			if array := s.objects.Load(managed.Add(arrayAt)); array != 0 {
-				native.StoreAddr(array.At(dataOffset(s.thread.Handles.TypeOf(array)) + int(mem.Load[int32](managed.Add(offsetAt)))))
+				native.StoreAddr(array.At(dataOffset(s.thread.Handles.TypeOf(array)) + mem.Offset(mem.Load[int32](managed.Add(offsetAt)))))
 			}
 		},
 		toManaged: func(*session, mem.Addr, mem.Addr) {

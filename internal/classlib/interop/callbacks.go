@@ -123,9 +123,9 @@ func (p *parameter) nativeType(u *types.Universe) *types.Type {
 	case form.isFloat:
 		return u.Core.Float64
 	case form.fields == nil:
-		return map[int]*types.Type{1: u.Core.UInt8, 2: u.Core.Int16, 4: u.Core.Int32, 8: u.Core.IntPtr}[form.Size]
+		return map[int]*types.Type{1: u.Core.UInt8, 2: u.Core.Int16, 4: u.Core.Int32, 8: u.Core.IntPtr}[int(form.Size)]
 	default:
-		return wordsType(u, mem.AlignUp(form.Size, mem.WordSize)/mem.WordSize)
+		return wordsType(u, int(mem.AlignUp(form.Size, mem.WordSize)/mem.WordSize))
 	}
 }
 

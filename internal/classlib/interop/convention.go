@@ -48,7 +48,7 @@ func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Word) mem.Addr {
 		t.Runtime.Report("A call was made through " + pointer.String() + ", which points to no function.\n")
 		t.Crash(vm.ErrFault)
 	}
-	frame := t.Stack.Scratch(max(len(args)*mem.WordSize, calltarget.FrameSize(target), len(Result{})*mem.WordSize))
+	frame := t.Stack.Scratch(max(mem.Words(len(args)), calltarget.FrameSize(target), mem.Words(len(Result{}))))
 	copy(mem.Slice[mem.Word](frame, len(args)), args)
 	if native := t.Runtime.Natives.For(target); native != nil {
 		native(t, frame)
@@ -61,12 +61,13 @@ func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Word) mem.Addr {
 // hasInteger reports whether any of a range of a form's bytes belongs to something other than a float.
 func (f *Form) hasInteger(from, to int) bool {
 	switch {
-	case to <= 0 || from >= f.Size:
+	case to <= 0 || from >= int(f.Size):
 		return false
 	case f.element != nil:
-		return f.element.Size == 0 || f.element.hasInteger(0, f.element.Size)
+		return f.element.Size == 0 || f.element.hasInteger(0, int(f.element.Size))
 	case f.fields != nil:
-		return slices.ContainsFunc(f.fields, func(part field) bool { return part.form.hasInteger(from-part.offset, to-part.offset) })
+		hasInteger := func(part field) bool { return part.form.hasInteger(from-int(part.offset), to-int(part.offset)) }
+		return slices.ContainsFunc(f.fields, hasInteger)
 	}
 	return !f.isFloat
 }
@@ -75,8 +76,8 @@ func (f *Form) hasInteger(from, to int) bool {
 func (p *plan) floatWords() (isFloat []bool) {
 	for _, each := range p.params {
 		form := each.passed()
-		for at := 0; at < form.Size; at += mem.WordSize {
-			isFloat = append(isFloat, form.Size <= len(Result{})*mem.WordSize && !form.hasInteger(at, at+mem.WordSize))
+		for at := 0; at < int(form.Size); at += mem.WordSize {
+			isFloat = append(isFloat, form.Size <= mem.Words(len(Result{})) && !form.hasInteger(at, at+mem.WordSize))
 		}
 	}
 	return isFloat
@@ -91,12 +92,12 @@ func (m *Marshaller) calleeAt(pointer mem.Addr, p *plan) callee {
 	if f == nil {
 		return func(t *vm.Thread, args []mem.Word) mem.Addr { return callManaged(t, pointer, args) }
 	}
-	resultSize := len(Result{}) * mem.WordSize
+	resultSize := mem.Words(len(Result{}))
 	if p.result.form != nil {
 		resultSize = max(resultSize, p.result.form.Size)
 	}
 	return func(t *vm.Thread, args []mem.Word) mem.Addr {
-		rows := mem.Slice[mem.Word](t.Stack.Scratch(2*len(args)*mem.WordSize), 2*len(args))
+		rows := mem.Slice[mem.Word](t.Stack.Scratch(mem.Words(2*len(args))), 2*len(args))
 		sorted := Arguments{rows[:0], rows[len(args):len(args)]}
 		for i, word := range args {
 			if i < len(isFloat) && isFloat[i] {

@@ -11,7 +11,7 @@ import (
 type Converter struct {
 	// Function points to a method that does an [Operation], or is zero if copying will do.
 	Function  mem.Addr
-	Size      int
+	Size      mem.Size
 	HasLayout bool
 }
 

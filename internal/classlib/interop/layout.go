@@ -17,7 +17,7 @@ type convert func(s *session, managed, native mem.Addr)
 
 // A Form is how one type looks to native code, and how to convert it.
 type Form struct {
-	Size, Align int
+	Size, Align mem.Size
 	// IsBlittable says that converting is copying.
 	IsBlittable bool
 
@@ -36,11 +36,11 @@ type Form struct {
 type field struct {
 	*types.Field
 	form   *Form
-	offset int
+	offset mem.Offset
 }
 
 // OffsetOf returns where a field of a structure lies.
-func (f *Form) OffsetOf(wanted *types.Field) int {
+func (f *Form) OffsetOf(wanted *types.Field) mem.Offset {
 	return f.fields[slices.IndexFunc(f.fields, func(have field) bool { return have.Field == wanted })].offset
 }
 
@@ -145,20 +145,20 @@ func (r rules) placeFields(t *types.Type) *Form {
 	module := t.Assembly().Module()
 	start := form.Size
 	declared, _ := module.ClassLayoutOf(t.Token())
-	form.Align = min(form.Align, cmp.Or(int(declared.PackingSize), form.Align))
+	form.Align = min(form.Align, cmp.Or(mem.Size(declared.PackingSize), form.Align))
 	r.isWide = t.Flags().StringFormat() == metadata.TypeUnicodeClass
 	for _, f := range slices.DeleteFunc(t.Fields(), (*types.Field).IsStatic) {
 		part := r.fieldForm(f)
 		if part == nil {
 			return nil
 		}
-		align := min(part.Align, cmp.Or(int(declared.PackingSize), part.Align))
-		offset := mem.AlignUp(form.Size, align)
+		align := min(part.Align, cmp.Or(mem.Size(declared.PackingSize), part.Align))
+		offset := mem.Offset(mem.AlignUp(form.Size, align))
 		if explicit, ok := module.FieldOffset(f.Token()); ok && t.Flags().Layout() == metadata.TypeExplicitLayout {
-			offset = start + int(explicit)
+			offset = mem.Offset(start + mem.Size(explicit))
 		}
 		form.fields = append(form.fields, field{f, part, offset})
-		form.Size = max(form.Size, offset+part.Size)
+		form.Size = max(form.Size, mem.Size(offset)+part.Size)
 		form.Align = max(form.Align, align)
 		form.IsBlittable = form.IsBlittable && part.IsBlittable
 		// .NET passes a decimal in place, but converts a structure that holds one.
@@ -169,7 +169,7 @@ func (r rules) placeFields(t *types.Type) *Form {
 	if declared.Size == 0 && t.Layout().Repeat == 0 {
 		form.Size = mem.AlignUp(form.Size, form.Align)
 	}
-	form.Size = max(form.Size, start+int(declared.Size))
+	form.Size = max(form.Size, start+mem.Size(declared.Size))
 	return form
 }
 
@@ -185,7 +185,7 @@ func (r rules) fieldForm(f *types.Field) *Form {
 		form = &Form{Size: 1, Align: 1}
 	}
 	if repeat := f.Owner().Layout().Repeat; form != nil && repeat > 0 {
-		return repeated(form, f.Owner().Layout().Size/repeat, repeat)
+		return repeated(form, f.Owner().Layout().Size/mem.Size(repeat), repeat)
 	}
 	return form
 }

@@ -3,6 +3,8 @@ package interop_test
 import (
 	"testing"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/classlib/interop"
 	"github.com/vitro/vitro/internal/testing/sdktest"
 	"github.com/vitro/vitro/internal/testing/typestest"
@@ -22,8 +24,9 @@ struct Unfit { public object Last; }`
 func TestStructuresAreLaidOutAsInC(t *testing.T) {
 	library := typestest.New(t, sdktest.Library(t, "Structures", structures)).Assembly("Structures")
 	type layout struct {
-		size, lastAt int
-		isBlittable  bool
+		size        mem.Size
+		lastAt      mem.Offset
+		isBlittable bool
 	}
 	for name, want := range map[string]layout{
 		"Padded": {16, 8, true},

@@ -45,9 +45,9 @@ func (c *contents) discard(s *session, o vm.Object, block mem.Addr) {
 }
 
 // laidOut is the contents of objects whose data starts at an offset, and has a form.
-func laidOut(offset int, formOf func(*session, vm.Object) *Form, create func(*session) vm.Object) *contents {
+func laidOut(offset mem.Offset, formOf func(*session, vm.Object) *Form, create func(*session) vm.Object) *contents {
 	return &contents{create: create,
-		size:  func(s *session, o vm.Object) int { return formOf(s, o).Size },
+		size:  func(s *session, o vm.Object) int { return int(formOf(s, o).Size) },
 		write: func(s *session, o vm.Object, block mem.Addr) { formOf(s, o).toNative(s, o.At(offset), block) },
 		read:  func(s *session, o vm.Object, block mem.Addr) { formOf(s, o).toManaged(s, o.At(offset), block) },
 		free: func(s *session, o vm.Object, block mem.Addr) {
@@ -71,9 +71,9 @@ func (r rules) layoutClassForm(class *types.Type, content *Form) *Form {
 }
 
 // dataOffset returns where the elements of an array start.
-func dataOffset(array *types.Type) int {
+func dataOffset(array *types.Type) mem.Offset {
 	if array.Kind() == types.Array {
-		return abi.ArrayDataOffset + array.Rank()*2*4 // after the lengths and lower bounds
+		return abi.ArrayDataOffset + mem.Offset(array.Rank()*2*4) // after the lengths and lower bounds
 	}
 	return abi.ArrayDataOffset
 }
@@ -90,7 +90,7 @@ func arrayForm(array *types.Type, element *Form, spec metadata.MarshalSpec) *For
 		}
 		return s.objects.NewVector(array.Elem(), max(spec.Count, 1))
 	}
-	if array.Elem().Kind() == types.Char && element.Size == int(narrow) {
+	if array.Elem().Kind() == types.Char && element.Size == mem.Size(narrow) {
 		return copyOf(narrowChars(offset, create))
 	}
 	elements := func(_ *session, o vm.Object) *Form { return repeated(element, array.Elem().Size(), o.Len()) }
@@ -101,7 +101,7 @@ func arrayForm(array *types.Type, element *Form, spec metadata.MarshalSpec) *For
 func boxedForm(content *Form) *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.StoreAddr(s.allocate(content.Size))
+			native.StoreAddr(s.allocate(int(content.Size)))
 			content.toNative(s, managed, native.LoadAddr())
 		},
 		toManaged: func(s *session, managed, native mem.Addr) { content.toManaged(s, managed, native.LoadAddr()) },

@@ -21,7 +21,7 @@ func (m *Marshaller) outbound(p *plan, call callee) vm.Native {
 			if p.setsLastError {
 				t.Context.Errno = 0
 			}
-			mem.Copy(frame, call(t, mem.Slice[mem.Word](frame, p.nativeSize/mem.WordSize)), resultSize)
+			mem.Copy(frame, call(t, mem.Slice[mem.Word](frame, p.nativeSize.Words())), resultSize)
 			if p.setsLastError {
 				t.Context.LastPInvokeError = t.Context.Errno
 			}
@@ -50,13 +50,13 @@ func (p *parameter) extend(native mem.Addr) {
 
 func (p *plan) callOut(s *session, call callee, frame, result mem.Addr) (errno int32) {
 	native := s.thread.Stack.Scratch(p.nativeSize + mem.WordSize)
-	words := p.nativeSize / mem.WordSize
+	words := p.nativeSize.Words()
 	for i := range p.params {
 		each := &p.params[i]
 		each.send(s, frame.Add(each.managedOffset), native.Add(each.nativeOffset))
 	}
 	if p.returnsStatus && p.result.form != nil {
-		native.Add(p.nativeSize).StoreAddr(s.thread.Stack.Scratch(p.result.form.Size))
+		native.After(p.nativeSize).StoreAddr(s.thread.Stack.Scratch(p.result.form.Size))
 		words++
 	}
 	if p.setsLastError {
@@ -66,7 +66,7 @@ func (p *plan) callOut(s *session, call callee, frame, result mem.Addr) (errno i
 	errno = s.thread.Context.Errno
 	if p.returnsStatus {
 		s.thread.CallCore(contract.MarshalThrowExceptionForHR, returned.LoadWord())
-		returned = native.Add(p.nativeSize).LoadAddr()
+		returned = native.After(p.nativeSize).LoadAddr()
 	}
 	if form := p.result.form; form != nil {
 		s.freeLater(form, result, returned)

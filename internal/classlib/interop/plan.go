@@ -54,7 +54,7 @@ type plan struct {
 	params []parameter
 	// result has no form if there is none.
 	result     parameter
-	nativeSize int
+	nativeSize mem.Size
 }
 
 type parameter struct {
@@ -65,7 +65,7 @@ type parameter struct {
 	isIn, isOut bool
 	// isPinned says that native code gets the address of the managed data itself.
 	isPinned                    bool
-	managedOffset, nativeOffset int
+	managedOffset, nativeOffset mem.Offset
 }
 
 func (p *parameter) isByRef() bool { return p.managed.Kind() == types.ByRef }
@@ -110,13 +110,13 @@ func (d declaration) plan() *plan {
 	}
 	p := &plan{declaration: d, result: parameter{managed: d.Return}}
 	r := rules{isWide: d.isWide, isRaw: isRaw}
-	managedSize := 0
+	managedSize := mem.Size(0)
 	for i, managed := range d.Params {
 		next := r.parameter(managed, flags[i+1], specs[i+1], d.home)
 		if size := specs[i+1].SizeParam; next.form == nil || specs[i+1].Native == metadata.NativeArray && size >= len(d.Params) {
 			panic(r.refusal(fmt.Sprint("parameter #", i+1), managed))
 		}
-		next.managedOffset, next.nativeOffset = managedSize, p.nativeSize
+		next.managedOffset, next.nativeOffset = mem.Offset(managedSize), mem.Offset(p.nativeSize)
 		managedSize += calltarget.FrameSlot(managed)
 		p.nativeSize += mem.AlignUp(next.passed().Size, mem.WordSize)
 		p.params = append(p.params, next)

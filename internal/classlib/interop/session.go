@@ -37,7 +37,7 @@ func (s *session) run(convert func()) {
 // allocate returns a zeroed block, which native code may free.
 func (s *session) allocate(size int) mem.Addr {
 	block := s.thread.Memory.Malloc(size)
-	mem.Clear(block, size)
+	mem.Clear(block, mem.Size(size))
 	return block
 }
 

@@ -33,17 +33,17 @@ func (e encoding) encode(text vm.Object) []byte {
 	if e == narrow || text == 0 {
 		return []byte(text.Text())
 	}
-	return text.At(abi.StringCharsOffset).Bytes(2 * text.Len())
+	return text.At(abi.StringCharsOffset).Bytes(mem.Size(2 * text.Len()))
 }
 
 // decode reads up to a zero, or to the end of so many units.
 func (e encoding) decode(s *session, start mem.Addr, most int) vm.Object {
-	length, unit := 0, int(e)
-	for length < most && slices.Max(start.Add(length*unit).Bytes(unit)) != 0 {
+	length, unit := 0, mem.Size(e)
+	for length < most && slices.Max(start.After(mem.Size(length)*unit).Bytes(unit)) != 0 {
 		length++
 	}
 	if e == narrow {
-		return s.objects.NewString(string(start.Bytes(length)))
+		return s.objects.NewString(string(start.Bytes(mem.Size(length))))
 	}
 	return s.objects.NewStringOf(mem.Slice[uint16](start, length))
 }
@@ -64,7 +64,7 @@ func (r rules) stringForm(spec metadata.MarshalSpec) *Form {
 	form := pointerForm(func(s *session, text vm.Object) mem.Addr {
 		bytes := e.encode(text)
 		block := s.allocate(len(bytes) + int(e))
-		copy(block.Bytes(len(bytes)), bytes)
+		mem.Put(block, bytes)
 		return block
 	}, func(s *session, start mem.Addr) vm.Object { return e.decode(s, start, abi.MaxStringLength) })
 	form.free = func(s *session, _, native mem.Addr) { s.release(native) }
@@ -72,16 +72,16 @@ func (r rules) stringForm(spec metadata.MarshalSpec) *Form {
 }
 
 func inlineTextForm(e encoding, count int) *Form {
-	unit := int(e)
-	return &Form{Size: count * unit, Align: unit, element: &Form{},
+	unit := mem.Size(e)
+	return &Form{Size: mem.Size(count) * unit, Align: unit, element: &Form{},
 		toNative: func(s *session, managed, native mem.Addr) {
-			mem.Clear(native, count*unit)
+			mem.Clear(native, mem.Size(count)*unit)
 			text := s.objects.Load(managed)
 			if e == narrow && text != 0 {
 				// CoreLib cuts the text by characters, and throws if their bytes do not fit.
 				s.thread.CallCore(contract.CSTRMarshalerConvertFixedToNative, 0, text.Word(), native.Word(), mem.Word(count))
 			} else {
-				copy(native.Bytes((count-1)*unit), e.encode(text))
+				copy(native.Bytes(mem.Size(count-1)*unit), e.encode(text))
 			}
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
@@ -98,7 +98,7 @@ func countedForm(e encoding) *Form {
 	form := pointerForm(func(s *session, text vm.Object) mem.Addr {
 		bytes := e.encode(text)
 		start := call(s, contract.MarshalAllocBSTRByteLen, mem.Addr(len(bytes)))
-		copy(start.Bytes(len(bytes)), bytes)
+		mem.Put(start, bytes)
 		return start
 	}, func(s *session, start mem.Addr) vm.Object {
 		if e == narrow {
@@ -114,31 +114,31 @@ func countedForm(e encoding) *Form {
 }
 
 // narrowChars is the contents of an array of characters, which is converted as a whole. It takes back a byte for each.
-func narrowChars(offset int, create func(*session) vm.Object) *contents {
+func narrowChars(offset mem.Offset, create func(*session) vm.Object) *contents {
 	chars := func(array vm.Object) []uint16 { return mem.Slice[uint16](array.At(offset), array.Len()) }
 	return &contents{create: create,
 		size: func(_ *session, array vm.Object) int { return array.Len() * mostBytesInChar },
 		write: func(_ *session, array vm.Object, block mem.Addr) {
-			copy(block.Bytes(array.Len()*mostBytesInChar), string(utf16.Decode(chars(array))))
+			copy(block.Bytes(mem.Size(array.Len()*mostBytesInChar)), string(utf16.Decode(chars(array))))
 		},
 		read: func(_ *session, array vm.Object, block mem.Addr) {
-			copy(chars(array), utf16.Encode([]rune(string(block.Bytes(array.Len())))))
+			copy(chars(array), utf16.Encode([]rune(string(block.Bytes(mem.Size(array.Len()))))))
 		},
 	}
 }
 
 // inlineCharsForm is so many characters in as many bytes, which only ASCII fits.
 func inlineCharsForm(count int) *Form {
-	return &Form{Size: count, Align: 1, element: &Form{},
+	return &Form{Size: mem.Size(count), Align: 1, element: &Form{},
 		toNative: func(_ *session, managed, native mem.Addr) {
 			text := string(utf16.Decode(mem.Slice[uint16](managed, count)))
 			if len(text) > count {
 				panic(vm.Failf(contract.COMException, "The characters of an embedded array take more bytes than its SizeConst."))
 			}
-			copy(native.Bytes(count), text)
+			copy(native.Bytes(mem.Size(count)), text)
 		},
 		toManaged: func(_ *session, managed, native mem.Addr) {
-			copy(mem.Slice[uint16](managed, count), utf16.Encode([]rune(string(native.Bytes(count)))))
+			copy(mem.Slice[uint16](managed, count), utf16.Encode([]rune(string(native.Bytes(mem.Size(count))))))
 		},
 	}
 }
@@ -154,7 +154,7 @@ func builderForm(class *types.Type, e encoding) *Form {
 		create: func(s *session) vm.Object { return s.thread.Construct(class.CoreMethod(contract.NewStringBuilder)) },
 		write: func(s *session, builder vm.Object, buffer mem.Addr) {
 			bytes := slices.Concat(e.encode(vm.Object(s.thread.CallCore(contract.StringBuilderToString, builder.Word()))), make([]byte, e))
-			copy(buffer.Bytes(len(bytes)), bytes)
+			mem.Put(buffer, bytes)
 		},
 		read: func(s *session, builder vm.Object, buffer mem.Addr) {
 			s.thread.CallCore(contract.StringBuilderSetLength, builder.Word(), 0)

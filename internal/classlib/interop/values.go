@@ -123,7 +123,7 @@ func (r rules) elementForm(array *types.Type, spec metadata.MarshalSpec) *Form {
 }
 
 func boolForm(as metadata.NativeType) *Form {
-	size := 4
+	size := mem.Size(4)
 	if isOneByte(as) {
 		size = 1
 	}
@@ -138,7 +138,7 @@ func boolForm(as metadata.NativeType) *Form {
 
 // currencyForm is a number of ten-thousandths.
 func currencyForm(decimal *types.Type) *Form {
-	call := func(s *session, method contract.Method, from mem.Addr, fromSize int, to mem.Addr) {
+	call := func(s *session, method contract.Method, from mem.Addr, fromSize mem.Size, to mem.Addr) {
 		m := decimal.CoreMethod(method)
 		frame := s.thread.NewFrame(m)
 		mem.Copy(frame, from, fromSize)
@@ -171,7 +171,8 @@ func narrowCharForm() *Form {
 func dateForm() *Form {
 	return &Form{Size: mem.WordSize, Align: mem.WordSize, isFloat: true,
 		toNative: func(s *session, managed, native mem.Addr) {
-			native.StoreWord(s.thread.CallCore(contract.DateTimeTicksToOADate, s.thread.CallCore(contract.DateTimeGetTicks, managed.Word())))
+			ticks := s.thread.CallCore(contract.DateTimeGetTicks, managed.Word())
+			native.StoreWord(s.thread.CallCore(contract.DateTimeTicksToOADate, ticks))
 		},
 		toManaged: func(s *session, managed, native mem.Addr) {
 			managed.StoreWord(s.thread.CallCore(contract.DateTimeDoubleDateToTicks, native.LoadWord()))
@@ -208,18 +209,18 @@ func delegateForm(class *types.Type) *Form {
 }
 
 // repeated is the form of values that lie one after another on both sides.
-func repeated(element *Form, managedSize, count int) *Form {
+func repeated(element *Form, managedSize mem.Size, count int) *Form {
 	each := func(do convert) convert {
 		if do == nil {
 			return nil
 		}
 		return func(s *session, managed, native mem.Addr) {
 			for i := range count {
-				do(s, managed.Add(i*managedSize), native.Add(i*element.Size))
+				do(s, managed.After(mem.Size(i)*managedSize), native.After(mem.Size(i)*element.Size))
 			}
 		}
 	}
-	form := &Form{Size: count * element.Size, Align: element.Align, IsBlittable: element.IsBlittable, element: element,
+	form := &Form{Size: mem.Size(count) * element.Size, Align: element.Align, IsBlittable: element.IsBlittable, element: element,
 		toNative: each(element.toNative), toManaged: each(element.toManaged), free: each(element.free)}
 	if form.IsBlittable {
 		form.copyBytes()
@@ -228,7 +229,7 @@ func repeated(element *Form, managedSize, count int) *Form {
 }
 
 // inObject is the form of a reference whose object's content lies in place. Null becomes zeros.
-func inObject(content *Form, offset int, create func(*session) vm.Object, check func(vm.Object)) *Form {
+func inObject(content *Form, offset mem.Offset, create func(*session) vm.Object, check func(vm.Object)) *Form {
 	return &Form{Size: content.Size, Align: content.Align, free: content.free, fields: content.fields, element: content.element,
 		toNative: func(s *session, managed, native mem.Addr) {
 			if o := s.objects.Load(managed); o == 0 {
@@ -265,7 +266,7 @@ func inlineArrayForm(array *types.Type, form *Form, count int) *Form {
 		return s.objects.NewArray(array, append([]int32{int32(count)}, slices.Repeat([]int32{1}, array.Rank()-1)...), nil)
 	}
 	content := repeated(form, array.Elem().Size(), count)
-	if array.Elem().Kind() == types.Char && form.Size == int(narrow) {
+	if array.Elem().Kind() == types.Char && form.Size == mem.Size(narrow) {
 		content = inlineCharsForm(count)
 	}
 	return inObject(content, dataOffset(array), create, func(o vm.Object) {

@@ -154,7 +154,7 @@ type file struct {
 	pages mem.Region
 }
 
-func (f *file) shared() *sharedMutex { return mem.At[sharedMutex](f.pages.Base.Add(mem.PageSize)) }
+func (f *file) shared() *sharedMutex { return mem.At[sharedMutex](f.pages.Base.After(mem.PageSize)) }
 
 // openFile needs the scope's lock.
 func (s storage) openFile(name Name, mayCreate bool) (f *file, isNew bool, err error) {
@@ -236,7 +236,7 @@ func (f *file) attach(isNew bool) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := linux.MapShared(f.fd, f.pages.Sub(mem.PageSize, mem.PageSize).Bytes(), linux.ReadWrite); err != nil {
+	if err := linux.MapShared(f.fd, f.pages.Sub(mem.Offset(mem.PageSize), mem.PageSize).Bytes(), linux.ReadWrite); err != nil {
 		return failed("mmap", f.path, err)
 	}
 	if isNew {

@@ -29,7 +29,7 @@ func startOwnerThread() (*ownerThread, error) {
 	if err != nil {
 		return nil, err
 	}
-	toFutex := mem.PageSize + int(unsafe.Offsetof(sharedMutex{}.word))
+	toFutex := int(mem.PageSize + mem.Size(unsafe.Offsetof(sharedMutex{}.word)))
 	mem.Store(page.Base, linux.RobustList{First: uintptr(page.Base), ToFutex: toFutex})
 	o := &ownerThread{page: page, stop: make(chan struct{}), stopped: make(chan struct{})}
 	started := make(chan error)

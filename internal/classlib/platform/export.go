@@ -13,7 +13,7 @@ type Export func(t *vm.Thread, args []mem.Word) mem.Word
 func ExportOf[C any](f binding.Function[C], callOn func(*vm.Thread) C) Export {
 	return func(t *vm.Thread, args []mem.Word) mem.Word {
 		frame := t.Stack.Scratch(f.Shape.ParamBytes + mem.WordSize)
-		copy(mem.Slice[mem.Word](frame, f.Shape.ParamBytes/mem.WordSize), args)
+		copy(mem.Slice[mem.Word](frame, f.Shape.ParamBytes.Words()), args)
 		f.Call(callOn(t), frame)
 		return frame.LoadWord()
 	}

@@ -26,8 +26,8 @@ type Context struct {
 	LastPInvokeError int32
 	// ThreadID is the managed thread id.
 	ThreadID int32
-	// PollsLeft, if not zero, is how many failed polls StubPoll may answer by itself. Until then Go's scheduler is not told
-	// that the goroutine is in generated code.
+	// PollsLeft, if not zero, is how many more polls a short call from Go may make, which StubPoll answers by itself.
+	// Until then Go's scheduler is not told that the goroutine is in generated code.
 	PollsLeft uint32
 
 	// Tallies is the table of [Tally] entries, if allocations are counted. TallyMask is the offset of its last.
@@ -52,27 +52,27 @@ type AllocBuffer struct {
 
 // Offsets in a Context.
 const (
-	ContextStackLimit       = int(unsafe.Offsetof(Context{}.StackLimit))
-	ContextAllocNext        = int(unsafe.Offsetof(Context{}.Buffer))
-	ContextAllocLimit       = ContextAllocNext + mem.WordSize
-	ContextCardTable        = int(unsafe.Offsetof(Context{}.CardTable))
-	ContextCardMask         = int(unsafe.Offsetof(Context{}.CardMask))
-	ContextArgs             = int(unsafe.Offsetof(Context{}.Args))
-	ContextStubs            = int(unsafe.Offsetof(Context{}.Stubs))
-	ContextLockOwner        = int(unsafe.Offsetof(Context{}.LockOwner))
-	ContextErrno            = int(unsafe.Offsetof(Context{}.Errno))
-	ContextLastPInvokeError = int(unsafe.Offsetof(Context{}.LastPInvokeError))
-	ContextThreadID         = int(unsafe.Offsetof(Context{}.ThreadID))
-	ContextPollsLeft        = int(unsafe.Offsetof(Context{}.PollsLeft))
-	ContextTallies          = int(unsafe.Offsetof(Context{}.Tallies))
-	ContextTallyMask        = int(unsafe.Offsetof(Context{}.TallyMask))
-	ContextSP               = int(unsafe.Offsetof(Context{}.SP))
-	ContextResult           = int(unsafe.Offsetof(Context{}.Result))
-	ContextGoSP             = int(unsafe.Offsetof(Context{}.GoSP))
-	ContextGoFP             = int(unsafe.Offsetof(Context{}.GoFP))
-	ContextLanding          = int(unsafe.Offsetof(Context{}.Landing))
-	ContextSelf             = int(unsafe.Offsetof(Context{}.Self))
-	ContextStackBottom      = int(unsafe.Offsetof(Context{}.StackBottom))
+	ContextStackLimit                  = mem.Offset(unsafe.Offsetof(Context{}.StackLimit))
+	ContextAllocNext                   = mem.Offset(unsafe.Offsetof(Context{}.Buffer))
+	ContextAllocLimit       mem.Offset = ContextAllocNext + mem.WordSize
+	ContextCardTable                   = mem.Offset(unsafe.Offsetof(Context{}.CardTable))
+	ContextCardMask                    = mem.Offset(unsafe.Offsetof(Context{}.CardMask))
+	ContextArgs                        = mem.Offset(unsafe.Offsetof(Context{}.Args))
+	ContextStubs                       = mem.Offset(unsafe.Offsetof(Context{}.Stubs))
+	ContextLockOwner                   = mem.Offset(unsafe.Offsetof(Context{}.LockOwner))
+	ContextErrno                       = mem.Offset(unsafe.Offsetof(Context{}.Errno))
+	ContextLastPInvokeError            = mem.Offset(unsafe.Offsetof(Context{}.LastPInvokeError))
+	ContextThreadID                    = mem.Offset(unsafe.Offsetof(Context{}.ThreadID))
+	ContextPollsLeft                   = mem.Offset(unsafe.Offsetof(Context{}.PollsLeft))
+	ContextTallies                     = mem.Offset(unsafe.Offsetof(Context{}.Tallies))
+	ContextTallyMask                   = mem.Offset(unsafe.Offsetof(Context{}.TallyMask))
+	ContextSP                          = mem.Offset(unsafe.Offsetof(Context{}.SP))
+	ContextResult                      = mem.Offset(unsafe.Offsetof(Context{}.Result))
+	ContextGoSP                        = mem.Offset(unsafe.Offsetof(Context{}.GoSP))
+	ContextGoFP                        = mem.Offset(unsafe.Offsetof(Context{}.GoFP))
+	ContextLanding                     = mem.Offset(unsafe.Offsetof(Context{}.Landing))
+	ContextSelf                        = mem.Offset(unsafe.Offsetof(Context{}.Self))
+	ContextStackBottom                 = mem.Offset(unsafe.Offsetof(Context{}.StackBottom))
 )
 
 // TrippedPoll is the StackLimit that makes every poll fail.
@@ -115,7 +115,7 @@ func (s Stub) String() string {
 }
 
 // Offset returns where a Context holds the stub's address.
-func (s Stub) Offset() int { return ContextStubs + int(s)*mem.WordSize }
+func (s Stub) Offset() mem.Offset { return ContextStubs + mem.Offset(s)*mem.WordSize }
 
 // LinkID says what a call that reached StubLink was meant for: an entry's number, or LinkSlot and a vtable slot.
 type LinkID uint32

@@ -6,13 +6,13 @@ import "github.com/vitro/vitro/internal/base/mem"
 
 // Offsets from an object's address, which is that of its MethodTable pointer. CoreLib reads all but the header.
 const (
-	HeaderOffset      = -8 // a Header
-	LockOffset        = -4 // 32 bits; zero while no thread holds the object's monitor
-	HeaderSize        = 8
-	FieldsOffset      = 8
-	LengthOffset      = 8 // of an array or a string; 32 bits
-	StringCharsOffset = 12
-	ArrayDataOffset   = 16 // a multi-dimensional array has its lengths and lower bounds here, then its elements
+	HeaderOffset      mem.Offset = -8 // a Header
+	LockOffset        mem.Offset = -4 // 32 bits; zero while no thread holds the object's monitor
+	HeaderSize                   = 8
+	FieldsOffset      mem.Offset = 8
+	LengthOffset      mem.Offset = 8 // of an array or a string; 32 bits
+	StringCharsOffset mem.Offset = 12
+	ArrayDataOffset   mem.Offset = 16 // a multi-dimensional array has its lengths and lower bounds here, then its elements
 
 	MinObjectSize  = 24
 	ArrayBaseSize  = 24 // plus 8 for each dimension, unless it is a vector
@@ -48,36 +48,36 @@ const (
 
 // Offsets in a MethodTable. CoreLib reads the first 64 bytes, except where marked as ours.
 const (
-	MTFlags          = 0 // MTFlag; the low half is the component size, if there is one
-	MTBaseSize       = 4 // 32 bits; counts the header
-	MTTypeID         = 8 // ours; 32 bits
-	MTParent         = 16
-	MTRefMap         = 24 // ours; where an instance holds references, as the heap encodes it
-	MTAuxiliary      = 32
-	MTRefBits        = 40 // ours; the same as a bit for each word, if that is enough, else 0
-	MTElementType    = 48
-	MTNullableOffset = 56
-	MTNullableSize   = 60
-	MTCastCache      = 64 // ours; a type cache that gives 1 for the types that can be cast to this one, else 0
-	MTVTable         = 80 // ours; a code address for each virtual slot
+	MTFlags          mem.Offset = 0 // MTFlag; the low half is the component size, if there is one
+	MTBaseSize       mem.Offset = 4 // 32 bits; counts the header
+	MTTypeID         mem.Offset = 8 // ours; 32 bits
+	MTParent         mem.Offset = 16
+	MTRefMap         mem.Offset = 24 // ours; where an instance holds references, as the heap encodes it
+	MTAuxiliary      mem.Offset = 32
+	MTRefBits        mem.Offset = 40 // ours; the same as a bit for each word, if that is enough, else 0
+	MTElementType    mem.Offset = 48
+	MTNullableOffset mem.Offset = 56
+	MTNullableSize   mem.Offset = 60
+	MTCastCache      mem.Offset = 64 // ours; a type cache that gives 1 for the types that can be cast to this one, else 0
+	MTVTable         mem.Offset = 80 // ours; a code address for each virtual slot
 
 	MTAlignment = 16
 )
 
 // Offsets in a MethodTable's auxiliary data.
 const (
-	AuxFlags      = 0
-	AuxTypeObject = 16
-	AuxSize       = 24
+	AuxFlags      mem.Offset = 0
+	AuxTypeObject mem.Offset = 16
+	AuxSize                  = 24
 )
 
 // A type handle with TypeDescTag set points into a TypeDesc: a pointer, byref, function pointer or generic parameter.
 const (
-	TypeDescTag        = 2
-	TypeDescKind       = 0
-	TypeDescTypeObject = 8
-	TypeDescTypeID     = 16 // ours
-	TypeDescSize       = 24
+	TypeDescTag                   = 2
+	TypeDescKind       mem.Offset = 0
+	TypeDescTypeObject mem.Offset = 8
+	TypeDescTypeID     mem.Offset = 16 // ours
+	TypeDescSize                  = 24
 )
 
 // MTFlag is the first word of a MethodTable.
@@ -117,26 +117,26 @@ const (
 // A reader loads the mask, then the table, and looks at the entry at table + (methodTable & mask). If its key is
 // another MethodTable it tries the following entries, without wrapping, up to a zero key, and then asks the runtime.
 const (
-	CacheTable = 0
-	CacheMask  = 8 // 32 bits
-	CacheSize  = 16
+	CacheTable mem.Offset = 0
+	CacheMask  mem.Offset = 8 // 32 bits
+	CacheSize             = 16
 
-	CacheEntryKey   = 0
-	CacheEntryValue = 8
-	CacheEntrySize  = 16
+	CacheEntryKey   mem.Offset = 0
+	CacheEntryValue mem.Offset = 8
+	CacheEntrySize             = 16
 )
 
 // Offsets of a delegate's fields.
 const (
-	DelegateTarget          = 8
-	DelegateMethodBase      = 16
-	DelegateMethodPtr       = 24 // called with the target as its first argument
-	DelegateMethodPtrAux    = 32 // what the thunk of an open delegate goes on to
-	DelegateInvocationList  = 40
-	DelegateInvocationCount = 48
+	DelegateTarget          mem.Offset = 8
+	DelegateMethodBase      mem.Offset = 16
+	DelegateMethodPtr       mem.Offset = 24 // called with the target as its first argument
+	DelegateMethodPtrAux    mem.Offset = 32 // what the thunk of an open delegate goes on to
+	DelegateInvocationList  mem.Offset = 40
+	DelegateInvocationCount mem.Offset = 48
 )
 
 // InstanceSize returns the size of an object that is no array, header included, given that of its fields.
-func InstanceSize(fields int) int {
-	return max(MinObjectSize, HeaderSize+FieldsOffset+mem.AlignUp(fields, mem.WordSize))
+func InstanceSize(fields mem.Size) mem.Size {
+	return max(MinObjectSize, mem.Size(HeaderSize+FieldsOffset)+mem.AlignUp(fields, mem.WordSize))
 }

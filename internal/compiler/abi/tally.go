@@ -9,7 +9,7 @@ import "github.com/vitro/vitro/internal/base/mem"
 type PathID uint32
 
 // PathSlot is the distance from a frame pointer to its PathID.
-const PathSlot = -mem.WordSize
+const PathSlot mem.Offset = -mem.WordSize
 
 // A Tally is an entry in a thread's table of those. It stands for a return address in a frame with some path: for a call
 // it gives the path that goes on there, and for an allocation it counts.
@@ -22,10 +22,10 @@ type Tally struct {
 
 // Offsets in a Tally, and its size.
 const (
-	TallyPath    = 8
-	TallyBytes   = 16
-	TallyObjects = 24
-	TallySize    = 32
+	TallyPath    mem.Offset = 8
+	TallyBytes   mem.Offset = 16
+	TallyObjects mem.Offset = 24
+	TallySize               = 32
 )
 
 // TallyKey is never zero, as the key of an empty entry is.

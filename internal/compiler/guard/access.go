@@ -26,10 +26,10 @@ func Elides(guard *ir.Value, local *ir.Local, offset int64) bool {
 	size := guard.Args[1].Resolved()
 	t, _ := local.Type.(*types.Type)
 	return size.Op == ir.OpConst && offset >= 0 && size.Uint() <= uint64(local.Size) && offset+size.Int <= int64(local.Size) &&
-		(t == nil || t.ContainsByRefs() || fitsSlots(guard, t, int(offset), int(size.Int)))
+		(t == nil || t.ContainsByRefs() || fitsSlots(guard, t, int(offset), mem.Size(size.Int)))
 }
 
-func fitsSlots(guard *ir.Value, t *types.Type, offset, size int) bool {
+func fitsSlots(guard *ir.Value, t *types.Type, offset int, size mem.Size) bool {
 	if meansReferences(guard) {
 		return hasReferences(t)
 	}
@@ -37,8 +37,8 @@ func fitsSlots(guard *ir.Value, t *types.Type, offset, size int) bool {
 }
 
 // OverlapsReference reports whether some bytes of a variable hold any part of a reference.
-func OverlapsReference(t *types.Type, offset, size int) bool {
-	overlaps := func(at int) bool { return at < offset+size && offset < at+mem.WordSize }
+func OverlapsReference(t *types.Type, offset int, size mem.Size) bool {
+	overlaps := func(at int) bool { return at < offset+int(size) && offset < at+mem.WordSize }
 	return t.IsReference() || slices.ContainsFunc(t.Layout().Refs, overlaps)
 }
 
@@ -96,7 +96,7 @@ type access struct {
 
 func (ts *tester) beginAccess(site Site, address, size *ir.Value) *access {
 	if size.Op == ir.OpConst {
-		site.Size = int(size.Int)
+		site.Size = mem.Size(size.Int)
 	}
 	return &access{ts.e, ts.e.fork(), site, address, size}
 }
@@ -224,13 +224,13 @@ func (a *access) inObject(object *ir.Value) {
 	fixed := e.with(ir.OpAdd, baseSize, -abi.HeaderSize)
 	first := e.op(ir.OpSub, fixed, terminator)
 	if a.site.Guard == ir.GuardRead {
-		first = e.op(ir.OpSub, e.word(abi.ArrayDataOffset), e.with(ir.OpShl, terminator, 1))
+		first = e.op(ir.OpSub, e.word(int64(abi.ArrayDataOffset)), e.with(ir.OpShl, terminator, 1))
 	} else {
 		fixed = first
 	}
 	elementSize := e.wide(e.choose(isSized, e.with(ir.OpAnd, flags, int64(abi.ComponentSizeMask)), e.f.Const(ir.I32, 0)))
 	elements := e.op(ir.OpMul, e.wide(e.read(ir.I32, object, abi.LengthOffset, 0)), elementSize)
-	start := e.op(ir.OpAdd, object, e.choose(isSized, first, e.word(abi.FieldsOffset)))
+	start := e.op(ir.OpAdd, object, e.choose(isSized, first, e.word(int64(abi.FieldsOffset))))
 	a.requireWithin(start, e.op(ir.OpAdd, object, e.op(ir.OpAdd, fixed, elements)))
 
 	// Only the checker knows where a class's fields end and its padding begins.

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/shadow"
@@ -87,7 +88,7 @@ func (e *emitter) wide(v *ir.Value) *ir.Value {
 	return e.extend(ir.I64, ir.U32, v)
 }
 
-func (e *emitter) read(mem ir.Type, address *ir.Value, offset int, flags ir.Flags) *ir.Value {
+func (e *emitter) read(mem ir.Type, address *ir.Value, offset mem.Offset, flags ir.Flags) *ir.Value {
 	v := e.f.NewValue(ir.OpLoad, mem.Widened(), address)
 	v.Mem = mem
 	v.Int = int64(offset)
@@ -95,7 +96,7 @@ func (e *emitter) read(mem ir.Type, address *ir.Value, offset int, flags ir.Flag
 	return e.add(v)
 }
 
-func (e *emitter) write(mem ir.Type, address *ir.Value, offset int, value *ir.Value) {
+func (e *emitter) write(mem ir.Type, address *ir.Value, offset mem.Offset, value *ir.Value) {
 	v := e.f.NewValue(ir.OpStore, ir.Void, address, value)
 	v.Mem, v.Int = mem, int64(offset)
 	e.add(v)
@@ -109,12 +110,12 @@ func (e *emitter) effect(op ir.Op, number int, args ...*ir.Value) {
 
 func (e *emitter) context() *ir.Value { return e.f.NewValue(ir.OpContext, ir.Ptr) }
 
-func (e *emitter) readThread(mem ir.Type, offset int) *ir.Value {
-	return e.read(mem, e.context(), e.checker.ThreadArea()+offset, 0)
+func (e *emitter) readThread(stored ir.Type, offset int) *ir.Value {
+	return e.read(stored, e.context(), mem.Offset(e.checker.ThreadArea()+offset), 0)
 }
 
 func (e *emitter) writeThread(offset int, value *ir.Value) {
-	e.write(maskType(value.Type), e.context(), e.checker.ThreadArea()+offset, value)
+	e.write(maskType(value.Type), e.context(), mem.Offset(e.checker.ThreadArea()+offset), value)
 }
 
 // A fork is a stretch of code with branches that all meet again.

@@ -29,7 +29,7 @@ type slot struct {
 	alloc *ir.Value
 	// state keeps the record's key, or for a pin its object. Handlers get no values, so it is a local.
 	state  *ir.Local
-	offset int
+	offset mem.Offset
 }
 
 func (s *slot) isPin() bool { return s.local != nil && s.local.Role == ir.PinningLocal }
@@ -63,7 +63,7 @@ func (fr *frame) plan() {
 		}
 	}
 	if len(fr.variables) > 0 {
-		fr.roots = e.f.NewLocal(len(fr.variables)*mem.WordSize, mem.WordSize)
+		fr.roots = e.f.NewLocal(mem.Words(len(fr.variables)), mem.WordSize)
 		fr.roots.Pinned = true
 		fr.addSlot(&slot{local: fr.roots})
 	}
@@ -81,7 +81,7 @@ func (fr *frame) plan() {
 
 func (fr *frame) addSlot(s *slot) {
 	s.state = fr.wordLocal()
-	s.offset = len(fr.slots) * shadow.RecordSize
+	s.offset = mem.Offset(len(fr.slots) * shadow.RecordSize)
 	if len(fr.slots) < shadow.MostFrameRecords {
 		fr.slots = append(fr.slots, s)
 	}
@@ -207,7 +207,7 @@ func (fr *frame) repin(local *ir.Local, tag *ir.Value) {
 	}
 }
 
-func (fr *frame) countPin(object *ir.Value, change int64, history int) {
+func (fr *frame) countPin(object *ir.Value, change int64, history mem.Offset) {
 	e := fr.e
 	if object.IsConst(0) {
 		return
@@ -225,5 +225,5 @@ func (fr *frame) countPin(object *ir.Value, change int64, history int) {
 }
 
 func (fr *frame) keepRoot(v *ir.Value) {
-	fr.e.write(ir.I64, fr.roots.Addr, slices.Index(fr.variables, v.Field)*mem.WordSize, v.Args[0])
+	fr.e.write(ir.I64, fr.roots.Addr, mem.Offset(slices.Index(fr.variables, v.Field)*mem.WordSize), v.Args[0])
 }

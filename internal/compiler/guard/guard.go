@@ -13,6 +13,7 @@
 package guard
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/shadow"
@@ -43,7 +44,7 @@ type Site struct {
 	Question Question
 	Guard    ir.Guard
 	// Size is that of an access. If it is 0, the size is the thread's Operand.
-	Size int
+	Size mem.Size
 	// About is the guard's Field.
 	About ir.Entity
 	// Use says what becomes of a value that must be defined.

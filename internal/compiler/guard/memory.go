@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/shadow"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -33,10 +34,10 @@ func (p *pass) load(v *ir.Value) {
 	default:
 		mask := e.maskAt(base)
 		slot, offset := e.slotOf(v, mask)
-		*s = shade{e.read(ir.I64, slot, offset, 0), e.read(maskMem(v.Mem), mask, int(v.Int), 0)}
+		*s = shade{e.read(ir.I64, slot, offset, 0), e.read(maskMem(v.Mem), mask, mem.Offset(v.Int), 0)}
 		if v.Flags.Has(ir.Volatile) && v.Type.IsWord() {
 			// Another thread may have stored between the value and its tag.
-			again := e.read(v.Mem, base, int(v.Int), ir.Volatile)
+			again := e.read(v.Mem, base, mem.Offset(v.Int), ir.Volatile)
 			s.tag = e.choose(e.compare(ir.Eq, again, v), s.tag, e.tagConst(shadow.Loose))
 		}
 	}
@@ -55,7 +56,7 @@ func (p *pass) store(v *ir.Value) {
 	mask := e.maskAt(base)
 	tag := p.shades.storedTag(value)
 	slot, offset := e.slotOf(v, mask)
-	writeMask := func() { e.write(maskMem(v.Mem), mask, int(v.Int), p.shades.undefined(value)) }
+	writeMask := func() { e.write(maskMem(v.Mem), mask, mem.Offset(v.Int), p.shades.undefined(value)) }
 	if v.Flags.Has(ir.Volatile) {
 		// A thread that sees the new value must not see the old shadow.
 		writeMask()

@@ -17,9 +17,9 @@ func (e *emitter) tagAt(mask *ir.Value) *ir.Value {
 }
 
 // slotOf returns where the tag of a load or store lies.
-func (e *emitter) slotOf(v, mask *ir.Value) (address *ir.Value, offset int) {
+func (e *emitter) slotOf(v, mask *ir.Value) (address *ir.Value, offset mem.Offset) {
 	if v.Args[0].Type == ir.Ref {
-		return e.with(ir.OpAdd, mask, shadow.TagDistance), int(v.Int) &^ (mem.WordSize - 1)
+		return e.with(ir.OpAdd, mask, shadow.TagDistance), mem.Offset(v.Int) &^ (mem.WordSize - 1)
 	}
 	return e.tagAt(e.with(ir.OpAdd, mask, v.Int)), 0
 }

@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -32,12 +33,12 @@ func (a *arrays) popMultiElement(s *irgen.Shape, rank int) (array irgen.Item, el
 	base := a.b.Widen(array.Integer(), false)
 	flat := a.b.Word(0)
 	for i, index := range indices {
-		length := a.b.LoadScalar(ir.I32, irgen.Invariant(base, abi.ArrayDataOffset+4*i, ir.MayFault|ir.NonNegative))
-		lowerBound := a.b.LoadScalar(ir.I32, irgen.Invariant(base, abi.ArrayDataOffset+4*(rank+i), 0))
+		length := a.b.LoadScalar(ir.I32, irgen.Invariant(base, abi.ArrayDataOffset+mem.Offset(4*i), ir.MayFault|ir.NonNegative))
+		lowerBound := a.b.LoadScalar(ir.I32, irgen.Invariant(base, abi.ArrayDataOffset+mem.Offset(4*(rank+i)), 0))
 		position := a.b.CheckIndex(a.b.Op(ir.OpSub, ir.I32, a.b.Narrow(index.Integer()), lowerBound), length)
 		flat = a.b.Op(ir.OpAdd, ir.I64, a.b.Op(ir.OpMul, ir.I64, flat, a.b.Widen(length, true)), position)
 	}
-	element = a.b.ElementAt(base, flat, s.Size, abi.ArrayDataOffset+8*rank)
+	element = a.b.ElementAt(base, flat, s.Size, abi.ArrayDataOffset+mem.Offset(8*rank))
 	element.Array = base
 	return array, element
 }
@@ -94,9 +95,9 @@ func (a *arrays) pushAddressOf(s *irgen.Shape, array *ir.Value, element irgen.Pl
 // newArray pops the arguments of an array's constructor.
 func (a *arrays) newArray(constructor *types.Method) {
 	args := a.stack.take(len(constructor.Signature().Params))
-	sizes := a.b.F.NewLocal(4*len(args), 4).Addr
+	sizes := a.b.F.NewLocal(mem.Size(4*len(args)), 4).Addr
 	for i, arg := range args {
-		a.b.StoreScalar(ir.I32, irgen.Place{Base: sizes, Offset: 4 * i}, a.b.Narrow(arg.Integer()))
+		a.b.StoreScalar(ir.I32, irgen.Place{Base: sizes, Offset: mem.Offset(4 * i)}, a.b.Narrow(arg.Integer()))
 	}
 	array := a.b.Helper(abi.HelperAllocMulti, ir.Ref, a.b.TypeHandle(constructor.Owner()), sizes, a.b.Word(len(args)))
 	array.Flags |= ir.NonNull

@@ -117,7 +117,7 @@ func (c *caller) virtualTarget(m *types.Method, this *ir.Value) *ir.Value {
 	if m.Owner().IsInterface() || m.IsGeneric() {
 		return c.b.About(ir.OpLookup, ir.Ptr, ir.SymDispatch, m, this)
 	}
-	return c.b.LoadScalar(ir.Ptr, irgen.Place{Base: c.b.MethodTable(this), Offset: abi.MTVTable + m.Slot()*mem.WordSize})
+	return c.b.LoadScalar(ir.Ptr, irgen.Place{Base: c.b.MethodTable(this), Offset: abi.MTVTable + mem.WordOffset(m.Slot())})
 }
 
 // direct calls the very method.

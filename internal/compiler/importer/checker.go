@@ -91,9 +91,9 @@ func managedFlag(address *ir.Value) ir.Flags {
 func (g *guards) Access(kind ir.Guard, s *irgen.Shape, p irgen.Place) {
 	address := g.b.AddressOf(p)
 	if p.Array != nil {
-		emitGuard(g.b, kind, s.Type, ir.Element|ir.Managed, address, g.b.Word(s.Size), p.Array)
+		emitGuard(g.b, kind, s.Type, ir.Element|ir.Managed, address, g.b.Word(int(s.Size)), p.Array)
 	} else {
-		emitGuard(g.b, kind, s.Type, managedFlag(p.Base), address, g.b.Word(s.Size))
+		emitGuard(g.b, kind, s.Type, managedFlag(p.Base), address, g.b.Word(int(s.Size)))
 	}
 }
 

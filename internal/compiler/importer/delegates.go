@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -22,7 +23,7 @@ func (c *caller) newDelegate(class *types.Type) {
 		m = nil // The runtime makes the delegate keep that context alive.
 	}
 	delegate := c.mem.Alloc(class)
-	set := func(offset int, mem ir.Type, v *ir.Value) {
+	set := func(offset mem.Offset, mem ir.Type, v *ir.Value) {
 		c.b.StoreScalar(mem, irgen.Place{Base: delegate, Offset: offset}, v)
 	}
 	switch {
@@ -64,7 +65,7 @@ func (c *caller) delegateMethod(m *types.Method) bool {
 func (c *caller) invokeDelegate(invoke *types.Method, args []irgen.Item) {
 	p := c.im.callee(invoke).Prototype
 	delegate := c.b.Widen(args[0].Integer(), false)
-	pointerAt := func(offset int) func() *ir.Value {
+	pointerAt := func(offset mem.Offset) func() *ir.Value {
 		return func() *ir.Value { return c.b.LoadScalar(ir.Ptr, irgen.Invariant(delegate, offset, 0)) }
 	}
 	first := pointerAt(abi.DelegateMethodPtr)

@@ -46,7 +46,7 @@ func (t *translator) instruction(in il.Instruction) {
 	case il.Ldtoken:
 		t.objects.loadToken(t.il.body.Scope.Member(in.Token()))
 	case il.Sizeof:
-		t.stack.pushValue(t.b.Int32(t.il.typeOperand(in).Size()))
+		t.stack.pushValue(t.b.Int32(int(t.il.typeOperand(in).Size())))
 
 	case il.Br:
 		t.flow.jump(in)

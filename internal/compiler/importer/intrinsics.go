@@ -82,7 +82,7 @@ func (t *translator) callGo(args []irgen.Item) {
 	next := frame
 	for i, s := range t.unit.proto.Params {
 		t.mem.Store(s, next, args[i])
-		next = next.Plus(calltarget.FrameSlot(s.Type))
+		next = next.Plus(mem.Offset(calltarget.FrameSlot(s.Type)))
 	}
 	t.b.Helper(abi.HelperNative, ir.Void, t.b.F.Symbol(ir.Ptr, ir.SymMethodHandle, m), frame.Base)
 	if result := t.unit.proto.Result; result.Size > 0 {

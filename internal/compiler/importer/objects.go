@@ -1,6 +1,7 @@
 package importer
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -165,12 +166,12 @@ func (o *objects) useImageData(f *types.Field) bool {
 		return false
 	}
 	m := o.members.method(next)
-	size := len(f.Data())
+	size := mem.Size(len(f.Data()))
 	switch {
 	case m.Is(contract.RuntimeHelpersCreateSpan):
 		span := irgen.Item{Shape: o.mem.Shape(m.Signature().Return)}
 		span.Parts[0] = o.fields.imageData(f)
-		span.Parts[1] = o.b.Int32(size / m.Args()[0].Size())
+		span.Parts[1] = o.b.Int32(int(size / m.Args()[0].Size()))
 		o.stack.push(span)
 	case m.Is(contract.RuntimeHelpersInitializeArray):
 		array := o.stack.top(1)[0].Value()

@@ -72,9 +72,9 @@ func (im *Importer) refineLoad(v *ir.Value) *ir.Value {
 			return im.f.Symbol(ir.Ptr, ir.SymType, class)
 		}
 	case base.Op != ir.OpSymbol || !v.Flags.Has(ir.Invariant):
-	case base.Sym.Kind == ir.SymString && v.Int == abi.LengthOffset:
+	case base.Sym.Kind == ir.SymString && v.Int == int64(abi.LengthOffset):
 		return im.f.Const(ir.I32, int64(len(base.Sym.Entity.(types.Literal))/2))
-	case base.Sym.Kind == ir.SymType && v.Int == abi.MTElementType && base.Sym.Entity.(*types.Type).IsArray():
+	case base.Sym.Kind == ir.SymType && v.Int == int64(abi.MTElementType) && base.Sym.Entity.(*types.Type).IsArray():
 		return im.f.Symbol(ir.Ptr, ir.SymType, base.Sym.Entity.(*types.Type).Elem())
 	}
 	return nil

@@ -51,7 +51,7 @@ func (t *translator) callWithFrame(p irgen.Prototype, frame irgen.Place) {
 	args := make([]irgen.Item, len(p.Params))
 	for i, s := range p.Params {
 		args[i] = t.mem.View(s, next)
-		next = next.Plus(calltarget.FrameSlot(s.Type))
+		next = next.Plus(mem.Offset(calltarget.FrameSlot(s.Type)))
 	}
 	t.calls.direct(t.unit.method, args)
 	if p.Result.Size > 0 {

@@ -72,7 +72,7 @@ func foldAddress(v *Value) {
 	const reach = 1 << 30
 	if offset := address.Args[1].Int; -reach < offset && offset < reach && -reach < v.Int+offset && v.Int+offset < reach {
 		v.Args[0] = address.Args[0].Resolved()
-		v.Int = v.Int + offset
+		v.Int += offset
 		v.Flags |= address.Flags & Element
 		foldAddress(v)
 	}

@@ -1,6 +1,10 @@
 package ir
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+)
 
 // Func is one function.
 type Func struct {
@@ -148,7 +152,7 @@ func (f *Func) NewBlock(handler *Handler) *Block {
 }
 
 // NewLocal adds a local.
-func (f *Func) NewLocal(size, align int) *Local {
+func (f *Func) NewLocal(size, align mem.Size) *Local {
 	l := f.arena.newLocal()
 	l.Size, l.Align = int32(size), int32(align)
 	l.Addr = f.NewValue(OpLocalAddr, Byref)

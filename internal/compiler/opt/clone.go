@@ -95,7 +95,7 @@ func (c *cloner) isSteady(v *ir.Value) bool {
 	}
 	// That is a type, a length or a delegate's pointer. Reading one from an object of another type does no harm.
 	return v.Op == ir.OpLoad && v.Flags.Has(ir.Invariant) && v.Args[0].Type == ir.Ref && !c.loop.Contains(v.Args[0].Block) &&
-		(v.Int <= abi.LengthOffset || v.Type == ir.Ptr)
+		(v.Int <= int64(abi.LengthOffset) || v.Type == ir.Ptr)
 }
 
 func (c *cloner) in() inserter { return inserter{c.f, c.last.Terminator()} }

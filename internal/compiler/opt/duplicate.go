@@ -3,6 +3,8 @@ package opt
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -48,7 +50,7 @@ func seal(f *ir.Func, r region) {
 	for _, u := range uses {
 		v := u.user.Args[u.index]
 		if homes[v] == nil {
-			homes[v] = f.NewLocal(v.Type.Size(), v.Type.Size())
+			homes[v] = f.NewLocal(mem.Size(v.Type.Size()), mem.Size(v.Type.Size()))
 			inserter{f, after(v)}.store(v.Type, homes[v].Addr, 0, v)
 		}
 		u.user.Args[u.index] = inserter{f, u.at}.load(v.Type, homes[v].Addr, 0, 0)

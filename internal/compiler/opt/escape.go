@@ -23,7 +23,7 @@ func stackSize(v *ir.Value) int64 {
 	case v.Op == ir.OpAlloc:
 		size = v.Int - abi.HeaderSize
 	case v.Op == ir.OpAllocArray && !v.Flags.Has(ir.StringLayout) && v.Args[0].Op == ir.OpConst && v.Args[0].Uint() <= largestOnStack:
-		size = mem.AlignUp(abi.ArrayDataOffset+v.Int*v.Args[0].Int, mem.WordSize)
+		size = mem.AlignUp(int64(abi.ArrayDataOffset)+v.Int*v.Args[0].Int, mem.WordSize)
 	}
 	if size > largestOnStack {
 		return 0
@@ -89,11 +89,11 @@ func moveToStack(u *unit, v *ir.Value) {
 	u.log.did("escape", v.Pos, "new %s kept off the heap", v.Sym.Entity)
 	in := inserter{u.f, v}
 	size := stackSize(v)
-	object := u.f.NewLocal(int(size), mem.WordSize).Addr
+	object := u.f.NewLocal(mem.Size(size), mem.WordSize).Addr
 	in.op(ir.OpZero, ir.Void, 0, in.op(ir.OpAdd, ir.Byref, ir.NonNull, object, u.f.Const(ir.I64, mem.WordSize))).Int = size - mem.WordSize
 	in.store(ir.Ptr, object, 0, u.f.Symbol(ir.Ptr, ir.SymType, v.Sym.Entity))
 	if v.Op == ir.OpAllocArray {
-		in.store(ir.I32, object, abi.LengthOffset, u.f.Const(ir.I32, v.Args[0].Int))
+		in.store(ir.I32, object, int64(abi.LengthOffset), u.f.Const(ir.I32, v.Args[0].Int))
 	}
 	v.ReplaceWith(object)
 }

@@ -82,7 +82,7 @@ func rewrite(u *unit, v *ir.Value) *ir.Value {
 func rewriteInvariant(load *ir.Value) *ir.Value {
 	switch object := load.Args[0]; {
 	case !load.Flags.Has(ir.Invariant):
-	case object.Op == ir.OpAllocArray && load.Int == abi.LengthOffset:
+	case object.Op == ir.OpAllocArray && load.Int == int64(abi.LengthOffset):
 		load.Become(ir.OpTruncate, object.Args[0])
 		return load
 	case object.Op == ir.OpAlloc:

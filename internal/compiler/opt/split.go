@@ -3,6 +3,8 @@ package opt
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -132,7 +134,7 @@ func readerOf(f *ir.Func, holder *ir.Local, join *ir.Block) (h *ir.Handler, clea
 
 func giveOwnHandler(f *ir.Func, d duplicate, h *ir.Handler, holder *ir.Local) {
 	own := *h
-	ownHolder := f.NewLocal(int(holder.Size), int(holder.Align))
+	ownHolder := f.NewLocal(mem.Size(holder.Size), mem.Size(holder.Align))
 	own.Pad = d.region[slices.Index(d.original, h.Pad)]
 	for _, b := range d.region {
 		if b.Handler == h {

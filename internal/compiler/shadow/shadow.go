@@ -62,13 +62,13 @@ func (m *Memory) Tag(at mem.Addr) *Tag {
 
 // Tags views those of the words of a region.
 func (m *Memory) Tags(r mem.Region) []Tag {
-	return mem.Slice[Tag](m.maskAt(r.Base)&^(mem.WordSize-1)+TagDistance, (r.Size+mem.WordSize-1)/mem.WordSize)
+	return mem.Slice[Tag](m.maskAt(r.Base)&^(mem.WordSize-1)+TagDistance, int((r.Size+mem.WordSize-1)/mem.WordSize))
 }
 
 // Clear makes a region defined, with no tags.
 func (m *Memory) Clear(r mem.Region) {
 	m.Define(r)
-	zero(mem.AddrOf(m.Tags(r)), len(m.Tags(r))*mem.WordSize)
+	zero(mem.AddrOf(m.Tags(r)), mem.Words(len(m.Tags(r))))
 }
 
 // Define makes a region defined, and keeps its tags.
@@ -86,20 +86,20 @@ func (m *Memory) Undefine(r mem.Region) {
 }
 
 // zero gives the pages of a large range back, since most are never written again.
-func zero(start mem.Addr, size int) {
+func zero(start mem.Addr, size mem.Size) {
 	const large = 256 << 10
 	first := mem.AlignUp(start, mem.Addr(mem.PageSize))
-	pages := mem.Region{Base: first, Size: (size - int(first-start)) &^ (mem.PageSize - 1)}
+	pages := mem.Region{Base: first, Size: (size - mem.Size(first-start)) &^ (mem.PageSize - 1)}
 	if size < large || pages.Discard() != nil {
 		mem.Clear(start, size)
 		return
 	}
-	mem.Clear(start, int(first-start))
-	mem.Clear(pages.End(), int(start.Add(size)-pages.End()))
+	mem.Clear(start, mem.Size(first-start))
+	mem.Clear(pages.End(), mem.Size(start.After(size)-pages.End()))
 }
 
 // Copy gives a region the shadow of another.
-func (m *Memory) Copy(to, from mem.Addr, size int) {
+func (m *Memory) Copy(to, from mem.Addr, size mem.Size) {
 	mem.Copy(m.maskAt(to), m.maskAt(from), size)
 	copy(m.Tags(mem.Region{Base: to, Size: size}), m.Tags(mem.Region{Base: from, Size: size}))
 }
@@ -120,10 +120,10 @@ type (
 
 // The layout of both.
 const (
-	StatusPins      = int(unsafe.Offsetof(Status{}.Pins))
-	StatusAllocated = int(unsafe.Offsetof(Status{}.Allocated))
-	HistoryPinned   = int(unsafe.Offsetof(History{}.Pinned))
-	HistoryUnpinned = int(unsafe.Offsetof(History{}.Unpinned))
+	StatusPins      = mem.Offset(unsafe.Offsetof(Status{}.Pins))
+	StatusAllocated = mem.Offset(unsafe.Offsetof(Status{}.Allocated))
+	HistoryPinned   = mem.Offset(unsafe.Offsetof(History{}.Pinned))
+	HistoryUnpinned = mem.Offset(unsafe.Offsetof(History{}.Unpinned))
 )
 
 // Status views that of an object.

@@ -60,7 +60,7 @@ func (t Tag) Local() LocalID { return LocalID(t >> LocalShift) }
 type Record struct {
 	Key     Tag
 	Start   mem.Addr
-	Size    int
+	Size    mem.Size
 	Forbids Uses
 	// IsPin says that the record stands for a pinned variable, and Start for its object.
 	IsPin bool
@@ -80,17 +80,17 @@ const (
 // The layout of records.
 const (
 	RecordSize    = int(unsafe.Sizeof(Record{}))
-	RecordStart   = int(unsafe.Offsetof(Record{}.Start))
-	RecordLength  = int(unsafe.Offsetof(Record{}.Size))
-	RecordForbids = int(unsafe.Offsetof(Record{}.Forbids))
-	RecordIsPin   = int(unsafe.Offsetof(Record{}.IsPin))
+	RecordStart   = mem.Offset(unsafe.Offsetof(Record{}.Start))
+	RecordLength  = mem.Offset(unsafe.Offsetof(Record{}.Size))
+	RecordForbids = mem.Offset(unsafe.Offsetof(Record{}.Forbids))
+	RecordIsPin   = mem.Offset(unsafe.Offsetof(Record{}.IsPin))
 	RecordSpace   = 1 << 32
 	// MostFrameRecords is how many a frame may have.
 	MostFrameRecords = 256
 )
 
 // Record views the record at an offset.
-func (m *Memory) Record(offset int) *Record { return mem.At[Record](m.Records.Add(offset)) }
+func (m *Memory) Record(offset int) *Record { return mem.At[Record](m.Records.Add(mem.Offset(offset))) }
 
 // End makes the record's key stale, and keeps the count of its uses.
 func (r *Record) End() { r.Key &^= 1<<LocalShift - 1 }

@@ -3,6 +3,8 @@ package bridge
 import (
 	"context"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -47,13 +49,13 @@ func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
 // LoadBytes loads a copy of an assembly's bytes.
 func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, error) {
 	return rt.load(ctx, func(s *session) (a *types.Assembly, err error) {
-		s.thread.Memory.Reserve(len(image))
+		s.thread.Memory.Reserve(mem.Len(image))
 		module, err := metadata.OpenBytes(image)
 		if err == nil {
 			a, err = rt.host.Assemblies.LoadModule(module)
 		}
 		if err != nil || a.Module() != module {
-			s.thread.Runtime.Budget.Give(len(image))
+			s.thread.Runtime.Budget.Give(mem.Len(image))
 		}
 		return a, err
 	})

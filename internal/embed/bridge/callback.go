@@ -28,7 +28,7 @@ type callback struct {
 }
 
 // newCallback takes the method whose signature the frame has, from an offset on.
-func (rt *Runtime) newCallback(find convert.Find, s shape, m *types.Method, offset int, isNative bool) (*callback, error) {
+func (rt *Runtime) newCallback(find convert.Find, s shape, m *types.Method, offset mem.Offset, isNative bool) (*callback, error) {
 	c := &callback{shape: s, rt: rt, name: lookup.SpellMethod(m)}
 	sig := m.Signature()
 	var slots []slot
@@ -36,7 +36,7 @@ func (rt *Runtime) newCallback(find convert.Find, s shape, m *types.Method, offs
 		if !IsToken(sig.Params[i]) || len(s.params) == len(sig.Params) {
 			slots = append(slots, slot{described, sig.Params[i], offset})
 		}
-		offset += calltarget.FrameSlot(sig.Params[i])
+		offset += mem.Offset(calltarget.FrameSlot(sig.Params[i]))
 	}
 	if len(slots) != len(s.params) {
 		return nil, fmt.Errorf("it has %d parameters, and Go's %v has %d", len(slots), s.goType, len(s.params))

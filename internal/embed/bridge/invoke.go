@@ -169,7 +169,7 @@ func (s *session) executeSpecial(m *method, frame mem.Addr) mem.Addr {
 	}
 	if s.ctx.Done() != nil {
 		for _, offset := range m.tokens {
-			defer s.token(frame.Add(offset))()
+			defer s.token(frame.Add(mem.Offset(offset)))()
 		}
 	}
 	target := m.target

@@ -37,7 +37,7 @@ func TestFrameLeavesTheTokenToTheContext(t *testing.T) {
 	m := methodsOfDerived(t, "Find")[0]
 	var offsets []int
 	for _, p := range m.params {
-		offsets = append(offsets, p.offset)
+		offsets = append(offsets, int(p.offset))
 	}
 	if !slices.Equal(offsets, []int{0, 8, 32}) || !slices.Equal(m.tokens, []int{24}) || m.frameSize != 40 {
 		t.Errorf("got parameters at %v and tokens at %v, in %d bytes", offsets, m.tokens, m.frameSize)

@@ -34,7 +34,7 @@ type method struct {
 	// params are those that Go passes, this first. tokens are the places of those that the context fills.
 	params    []param
 	tokens    []int
-	frameSize int
+	frameSize mem.Size
 	// result describes what Go gets, which for a task is that of the task.
 	result param
 	// cachedStub is that of the target that was called last.
@@ -60,7 +60,7 @@ type param struct {
 	kind     Kind
 	integer  convert.Integer
 	isSingle bool
-	offset   int
+	offset   mem.Offset
 	least    int64
 	most     uint64
 
@@ -99,8 +99,8 @@ func newParam(t *types.Type, name string) param {
 	return p
 }
 
-func (m *method) add(p param, size int) {
-	p.offset, p.title = m.frameSize, m.title+": "+p.name
+func (m *method) add(p param, size mem.Size) {
+	p.offset, p.title = mem.Offset(m.frameSize), m.title+": "+p.name
 	m.params = append(m.params, p)
 	m.frameSize += size
 }
@@ -164,7 +164,7 @@ func newMethod(target *types.Method) (m *method) {
 	}
 	for i, described := range lookup.Params(target) {
 		if IsToken(sig.Params[i]) {
-			m.tokens = append(m.tokens, m.frameSize)
+			m.tokens = append(m.tokens, int(m.frameSize))
 			m.frameSize += mem.WordSize
 			continue
 		}

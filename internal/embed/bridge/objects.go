@@ -54,7 +54,8 @@ type objects struct {
 	all map[gc.Handle]weak.Pointer[Object]
 	// sweepAt is the number of handles at which to look for those. made counts handles since Go was last asked to
 	// collect, and live is the size of the managed heap after that.
-	sweepAt, made, live int
+	sweepAt, made int
+	live          mem.Size
 }
 
 func (rt *Runtime) wrap(t *vm.Thread, managed vm.Object) *Object {

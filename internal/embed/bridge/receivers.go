@@ -23,7 +23,7 @@ import (
 type slot struct {
 	lookup.Param
 	managed *types.Type
-	offset  int
+	offset  mem.Offset
 }
 
 // A receiver makes one argument of a Go function. It may return what is left to do after the call.
@@ -113,7 +113,7 @@ func receiveReference(find convert.Find, p convert.Pair, own slot) (_ receiver, 
 // A buffer is elements that a Go function may change.
 type buffer struct {
 	in, back convert.Block
-	size     int
+	size     mem.Size
 	// isWritten is false for what cannot or must not be copied back.
 	isWritten, isPlain bool
 }
@@ -142,13 +142,13 @@ func (b buffer) fill(t *vm.Thread, g reflect.Value, start mem.Addr) (finish func
 		return func() { b.back.Run(t, g, start, convert.ToManaged, 0) }
 	}
 	return func() {
-		own := start.Bytes(g.Len() * b.size)
+		own := start.Bytes(mem.Size(g.Len()) * b.size)
 		changed := t.Memory.Malloc(len(own))
 		defer t.Memory.Free(changed)
-		copy(changed.Bytes(len(own)), own)
+		mem.Put(changed, own)
 		b.back.Run(t, g, changed, convert.ToManaged, 0)
-		if !bytes.Equal(own, changed.Bytes(len(own))) {
-			copy(own, changed.Bytes(len(own)))
+		if !bytes.Equal(own, changed.Bytes(mem.Len(own))) {
+			copy(own, changed.Bytes(mem.Len(own)))
 		}
 	}
 }

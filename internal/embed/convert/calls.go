@@ -17,7 +17,7 @@ func call(t *vm.Thread, m *types.Method, args ...argument) mem.Addr {
 	next := frame
 	for i, param := range m.AllParams() {
 		args[i](next)
-		next = next.Add(mem.AlignUp(param.Size(), mem.WordSize))
+		next = next.After(mem.AlignUp(param.Size(), mem.WordSize))
 	}
 	t.CallFrame(m, frame)
 	return frame

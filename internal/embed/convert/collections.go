@@ -61,7 +61,7 @@ func instance(u *types.Universe, generic contract.Type, args ...*types.Type) *ty
 // A Block converts elements that lie one after another.
 type Block struct {
 	element *Conversion
-	size    int
+	size    mem.Size
 	// IsSame says that they are copied as bytes.
 	IsSame bool
 }
@@ -78,17 +78,17 @@ func FindBlock(find Find, p Pair) (Block, error) {
 // Run converts all elements of a Go slice or array, in the direction that the block was found for.
 func (b Block) Run(t *vm.Thread, g reflect.Value, start mem.Addr, direction Direction, depth int) {
 	if b.IsSame && g.Kind() == reflect.Slice {
-		own := unsafe.Slice((*byte)(g.UnsafePointer()), g.Len()*b.size)
+		own := unsafe.Slice((*byte)(g.UnsafePointer()), g.Len()*int(b.size))
 		if direction == ToGo {
-			copy(own, start.Bytes(len(own)))
+			copy(own, start.Bytes(mem.Len(own)))
 		} else {
-			copy(start.Bytes(len(own)), own)
+			mem.Put(start, own)
 		}
 		return
 	}
 	scope := t.Scope()
 	for i := range g.Len() {
-		b.element.Run(t, g.Index(i), start.Add(i*b.size), deeper(t, depth))
+		b.element.Run(t, g.Index(i), start.After(mem.Size(i)*b.size), deeper(t, depth))
 		t.Release(scope)
 	}
 }
@@ -163,7 +163,7 @@ func wrapperOf(collection, element *types.Type) func(t *vm.Thread, array vm.Obje
 		made := t.Construct(class.DefaultConstructor())
 		scope := t.Scope()
 		for i := range array.Len() {
-			from := SpanOf(array).Start.Add(i * element.Size())
+			from := SpanOf(array).Start.After(mem.Size(i) * element.Size())
 			callOn(t, add, made.Addr(), func(at mem.Addr) { mem.Copy(at, from, element.Size()) })
 			t.Release(scope)
 		}
@@ -228,7 +228,7 @@ func toSlice(p Pair, block Block, elements func(*vm.Thread, mem.Addr) (Span, boo
 		case !isThere:
 			return
 		case g.Kind() == reflect.Slice:
-			chargeCopy(t, int(span.Length)*int(p.Go.Elem().Size()))
+			chargeCopy(t, mem.Size(span.Length)*mem.Size(p.Go.Elem().Size()))
 			g.Set(reflect.MakeSlice(p.Go, int(span.Length), int(span.Length)))
 		case g.Len() != int(span.Length):
 			panic(outOfRange(fmt.Sprint("a collection of ", span.Length), "Go's "+p.Go.String()))

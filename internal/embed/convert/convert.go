@@ -185,7 +185,7 @@ func deeper(t *vm.Thread, depth int) int {
 
 // chargeCopy counts memory that a value is about to take in Go. Objects that are shared are copied for each use, so a small
 // heap could otherwise fill the process.
-func chargeCopy(t *vm.Thread, size int) {
+func chargeCopy(t *vm.Thread, size mem.Size) {
 	t.Loan.CopiedOut += size
 	if t.Loan.CopiedOut > t.Runtime.Budget.Limit() {
 		const message = "the copy for Go would be larger than the runtime's memory limit; take it as a handle"
@@ -210,7 +210,7 @@ func (b *builder) function(p Pair) (Conversion, error) {
 func (b *builder) optional(p Pair) (Conversion, error) {
 	isPointer := p.Go.Kind() == reflect.Pointer
 	managed := p.Managed
-	offset := 0
+	offset := mem.Offset(0)
 	if managed.IsNullable() {
 		offset = managed.CoreField(contract.NullableValue).Offset()
 		managed = managed.NullableValue()
@@ -250,7 +250,7 @@ func (b *builder) optional(p Pair) (Conversion, error) {
 			if isNullable && !mem.Load[bool](at) || !isNullable && mayBeNull && at.LoadAddr() == 0 {
 				return
 			}
-			chargeCopy(t, int(inner.Size()))
+			chargeCopy(t, mem.Size(inner.Size()))
 			g.Set(reflect.New(inner))
 			value.Run(t, g.Elem(), at.Add(offset), deeper(t, depth))
 		})

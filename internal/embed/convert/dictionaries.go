@@ -68,13 +68,13 @@ func (b *builder) dictionary(p Pair) (Conversion, error) {
 			if !isThere {
 				return
 			}
-			chargeCopy(t, int(span.Length)*int(p.Go.Key().Size()+p.Go.Elem().Size()))
+			chargeCopy(t, mem.Size(span.Length)*mem.Size(p.Go.Key().Size()+p.Go.Elem().Size()))
 			g.Set(reflect.MakeMapWithSize(p.Go, int(span.Length)))
 			k := reflect.New(p.Go.Key()).Elem()
 			v := reflect.New(p.Go.Elem()).Elem()
 			scope := t.Scope()
 			for i := range int(span.Length) {
-				convertEntry(t, k, v, span.Start.Add(i*entry.Size()), depth)
+				convertEntry(t, k, v, span.Start.After(mem.Size(i)*entry.Size()), depth)
 				if !k.Comparable() {
 					panic(vm.Failf(contract.InvalidCastException, "Go's %T cannot be the key of a map", k.Interface()))
 				}

@@ -13,7 +13,7 @@ import (
 
 // An Integer is the size and sign of an integer type of either side. The zero value is none.
 type Integer struct {
-	Size     int
+	Size     mem.Size
 	IsSigned bool
 }
 
@@ -21,16 +21,16 @@ type Integer struct {
 func IntegerOf(t *types.Type) Integer {
 	switch kind := t.Underlying().Kind(); kind {
 	case types.Int8, types.Int16, types.Int32, types.Int64, types.IntPtr:
-		return Integer{kind.Size(), true}
+		return Integer{mem.Size(kind.Size()), true}
 	case types.UInt8, types.UInt16, types.UInt32, types.UInt64, types.UIntPtr, types.Char:
-		return Integer{kind.Size(), false}
+		return Integer{mem.Size(kind.Size()), false}
 	}
 	return Integer{}
 }
 
 func goInteger(t reflect.Type) Integer {
 	if kind := t.Kind(); reflect.Int <= kind && kind <= reflect.Uintptr {
-		return Integer{int(t.Size()), kind <= reflect.Int64}
+		return Integer{mem.Size(t.Size()), kind <= reflect.Int64}
 	}
 	return Integer{}
 }
@@ -79,7 +79,7 @@ func (i Integer) Load(at mem.Addr) uint64 {
 
 func (i Integer) store(at mem.Addr, value uint64) {
 	for index := range at.Bytes(i.Size) {
-		mem.Store(at.Add(index), byte(value>>(8*index)))
+		mem.Store(at.Add(mem.Offset(index)), byte(value>>(8*index)))
 	}
 }
 
@@ -111,7 +111,7 @@ func (b *builder) scalar(p Pair) (Conversion, error) {
 			},
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 				g.SetString(vm.Object(at.LoadAddr()).Text())
-				chargeCopy(t, g.Len())
+				chargeCopy(t, mem.Size(g.Len()))
 			})
 	case g == reflect.Uintptr && (m == types.Pointer || m == types.FunctionPointer || m == types.IntPtr):
 		return integers(p, Integer{mem.WordSize, false}, 0)
@@ -140,7 +140,7 @@ func fittingIntegers(p Pair) (Conversion, error) {
 	switch least, most := from.Range(); {
 	case p.Go.Kind() == reflect.Int || p.Go.Kind() == reflect.Uint:
 		// As for a literal in C#, 32 bits come first, then 64, then the rest.
-		cost += map[int]int{4: 0, 8: 1, 2: 6, 1: 8}[managed.Size] + costIf(from.IsSigned != to.IsSigned, 2)
+		cost += map[int]int{4: 0, 8: 1, 2: 6, 1: 8}[int(managed.Size)] + costIf(from.IsSigned != to.IsSigned, 2)
 	case to.holds(uint64(least), true) && to.holds(most, false):
 		cost += 2*bits.TrailingZeros(uint(to.Size/from.Size)) + costIf(from.IsSigned != to.IsSigned, 1)
 	case p.Go.Kind() != reflect.Int32 || kind != types.Char:

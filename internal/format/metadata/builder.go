@@ -44,7 +44,7 @@ func NewBuilder(name AssemblyName, hashAlgorithm uint32) (*Builder, error) {
 	const size = int(TableGenericParamConstraint+1)*builtTableSize + 3*builtHeapSize + builtDataSize
 	// Under a limit on the process's mappings, a module takes a hundredth of what is left.
 	shrink := 1
-	for size/shrink > mem.Mappable()/100 && shrink < mostShrink {
+	for size/shrink > int(mem.Mappable()/100) && shrink < mostShrink {
 		shrink *= 2
 	}
 	mapping, err := linux.Reserve(size/shrink, mappingAccess)

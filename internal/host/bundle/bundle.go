@@ -74,7 +74,7 @@ func (b *Bundle) Folder() platform.Folder {
 		for name, stored := range b.Files {
 			b.contents[name] = func() []byte { return stored }
 			if b.Deflated[name] > 0 {
-				b.contents[name] = sync.OnceValue(func() []byte { return inflate(stored, b.Deflated[name]) })
+				b.contents[name] = sync.OnceValue(func() []byte { return inflate(stored, mem.Size(b.Deflated[name])) })
 			}
 		}
 	}
@@ -96,7 +96,7 @@ func (b *Bundle) Deflate(name string) error {
 }
 
 // inflate returns bytes outside Go's heap, as all of a running bundle's are. A file that is damaged is empty.
-func inflate(packed []byte, size int) []byte {
+func inflate(packed []byte, size mem.Size) []byte {
 	region, err := mem.Reserve(size)
 	if err == nil {
 		_, err = io.ReadFull(flate.NewReader(bytes.NewReader(packed)), region.Base.Bytes(size))

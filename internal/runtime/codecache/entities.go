@@ -106,7 +106,10 @@ func (p *pack) decode(r *reader) ir.Entity {
 	case aWrapper:
 		return wrapped(p.readType(r), types.Kind(r.number()), r.number())
 	case aFunctionPointer:
-		return p.cache.Universe.FunctionPointer(&types.Signature{Convention: metadata.CallingConvention(r.number()), Return: p.readType(r), Params: p.readTypes(r)})
+		sig := &types.Signature{Convention: metadata.CallingConvention(r.number())}
+		sig.Return = p.readType(r)
+		sig.Params = p.readTypes(r)
+		return p.cache.Universe.FunctionPointer(sig)
 	case aMethod:
 		m := p.readType(r).MethodAt(r.number())
 		if len(*r) > 0 {

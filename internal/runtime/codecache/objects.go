@@ -44,7 +44,13 @@ func (p *pack) readObject(r *reader) *code.Object {
 	})
 	o.Sites = p.readSites(r)
 	o.Handlers = list(r, func() code.Handler {
-		return code.Handler{Kind: ir.HandlerKind(small()), Type: p.readEntity(r), Pad: code.Offset(small()), Filter: code.Offset(small()), Next: code.HandlerIndex(small())}
+		var h code.Handler
+		h.Kind = ir.HandlerKind(small())
+		h.Type = p.readEntity(r)
+		h.Pad = code.Offset(small())
+		h.Filter = code.Offset(small())
+		h.Next = code.HandlerIndex(small())
+		return h
 	})
 	o.Probes = list(r, func() ir.Probe { return ir.Probe{Offset: small(), At: small()} })
 	if len(*r) > 0 {

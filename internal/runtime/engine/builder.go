@@ -110,7 +110,7 @@ func (b *builder) link(j job, object *code.Object, stats *TierStats, began time.
 	const goHeapCost = 1 << 10
 	context := calltarget.MethodOf(j.target).Context()
 	linked := b.linker.Link(context, object)
-	b.rt.LoaderHeap.ChargeWith(context, goHeapCost+len(object.Bytes))
+	b.rt.LoaderHeap.ChargeWith(context, mem.Size(goHeapCost+len(object.Bytes)))
 
 	work := vm.CompilerWork{Methods: 1, Time: time.Since(began)}
 	if m, ok := j.target.(*types.Method); ok && m.HasBody() {

@@ -130,7 +130,8 @@ func TestAHotLoopGoesOnInOptimizedCode(t *testing.T) {
 		<-g.start(t, func(thread *vm.Thread) {
 			g.call(thread, "Loop", link.HotTurns/2)
 			wantCode(t, g, "Loop", "quick")
-			if got, want := g.call(thread, "Loop", 7*link.HotTurns), int32(21*link.HotTurns); got != want {
+			const want = 21 * link.HotTurns
+			if got := g.call(thread, "Loop", 7*link.HotTurns); got != want {
 				t.Errorf("the sum is %d, want %d", got, want)
 			}
 		})
@@ -251,7 +252,8 @@ func TestHandlersRunInTheirOrder(t *testing.T) {
 					frames[i] = 1 + random.Int32N(withNoHandler)
 					plan = plan<<3 | frames[i]
 				}
-				if got, want := g.call(thread, "Unwind", plan), wantedLog(frames); got != want {
+				want := wantedLog(frames)
+				if got := g.call(thread, "Unwind", plan); got != want {
 					t.Errorf("tier %d, seed %d: the frames %v give %d, want %d", tier, seed, frames, got, want)
 				}
 			}

@@ -9,7 +9,7 @@ import (
 type Mutator struct {
 	Buffer *abi.AllocBuffer
 	// taken counts all bytes that the thread was given, less those that it gave back unused.
-	taken int
+	taken mem.Size
 	// end is where the buffer ends. Under stress its own limit is lower.
 	end mem.Addr
 	// rest is what follows the buffer in a block that is reused around pinned objects.
@@ -17,10 +17,10 @@ type Mutator struct {
 }
 
 // Allocated returns the exact size of all objects that the thread has allocated.
-func (m *Mutator) Allocated() int { return m.taken - int(m.end-m.Buffer.Next) }
+func (m *Mutator) Allocated() mem.Size { return m.taken - mem.Size(m.end-m.Buffer.Next) }
 
 // Unused returns how much of its buffer the thread has left.
-func (m *Mutator) Unused() int { return int(m.end - m.Buffer.Next) }
+func (m *Mutator) Unused() mem.Size { return mem.Size(m.end - m.Buffer.Next) }
 
 // Retire gives up the thread's buffer, as it must before a collection.
 func (m *Mutator) Retire() {
@@ -55,24 +55,24 @@ func (h *Heap) Alloc(m *Mutator, methodTable mem.Addr, length int, urgency Urgen
 			return 0
 		}
 		m.taken += size
-	case object.Add(size) > m.end:
+	case object.After(size) > m.end:
 		if !h.refill(m, size, urgency) {
 			return 0
 		}
 		object = m.Buffer.Next
 		fallthrough
 	default:
-		m.Buffer.Next = object.Add(size)
+		m.Buffer.Next = object.After(size)
 	}
 	object.StoreAddr(methodTable)
 	if flagsOf(methodTable)&abi.HasComponentSize != 0 {
-		mem.Store(object+abi.LengthOffset, uint32(length))
+		mem.Store(object.Add(abi.LengthOffset), uint32(length))
 	}
 	return object
 }
 
 // refill gives a thread a buffer that holds an object of some size.
-func (h *Heap) refill(m *Mutator, size int, urgency Urgency) bool {
+func (h *Heap) refill(m *Mutator, size mem.Size, urgency Urgency) bool {
 	if h.openHole(m, size) {
 		return true
 	}
@@ -97,7 +97,7 @@ func (h *Heap) refill(m *Mutator, size int, urgency Urgency) bool {
 }
 
 // openHole moves on to the next hole of the thread's block that holds an object of some size.
-func (h *Heap) openHole(m *Mutator, size int) bool {
+func (h *Heap) openHole(m *Mutator, size mem.Size) bool {
 	for m.rest.Size > 0 {
 		if hole := h.takeHole(&m.rest); hole.Size >= size+abi.HeaderSize {
 			h.open(m, hole)
@@ -129,7 +129,7 @@ func (h *Heap) takeNursery(urgency Urgency, mayReuse bool) (blockIndex, blockSta
 		h.reusable = h.reusable[:last]
 		h.states[b] = pinned
 		h.young = append(h.young, b)
-		h.youngSize += blockSize - h.usedLines(b)*lineSize
+		h.youngSize += mem.Size(blockSize - h.usedLines(b)*lineSize)
 		return b, pinned
 	}
 	b, err := h.take(1, evacuating)

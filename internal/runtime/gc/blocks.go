@@ -34,14 +34,18 @@ type block struct {
 	keepsPins bool
 }
 
+func sizeOfBlocks(count int) mem.Size { return mem.Size(count) * blockSize }
+
 func (h *Heap) indexOf(at mem.Addr) blockIndex { return blockIndex((at - h.space.Base) >> blockShift) }
 
 func (h *Heap) startOf(b blockIndex) mem.Addr { return h.space.Base + mem.Addr(b)<<blockShift }
 
 // room returns the size of the blocks that may still be taken for new objects.
-func (h *Heap) room() int { return min(h.limit()-h.inUse*blockSize, h.config.Budget.Left()) }
+func (h *Heap) room() mem.Size {
+	return min(h.limit()-sizeOfBlocks(h.inUse), h.config.Budget.Left())
+}
 
-func (h *Heap) limit() int { return min(h.config.Limit, h.ceiling) }
+func (h *Heap) limit() mem.Size { return min(h.config.Limit, h.ceiling) }
 
 var errFull = errors.New("the heap's address range is full")
 
@@ -62,9 +66,9 @@ func (h *Heap) take(count int, state blockState) (blockIndex, error) {
 	}
 	h.top = max(h.top, first+blockIndex(count))
 	h.inUse += count
-	h.config.Budget.Overdraw(count * blockSize)
+	h.config.Budget.Overdraw(sizeOfBlocks(count))
 	// A run that fits in no gap must not take the process past the limit while the gaps stay resident.
-	if count > 1 && (h.inUse+h.spare)*blockSize > h.config.Limit {
+	if count > 1 && sizeOfBlocks(h.inUse+h.spare) > h.config.Limit {
 		h.trim(h.room() / 2)
 	}
 	return first, nil
@@ -77,7 +81,7 @@ func (h *Heap) openUpTo(end blockIndex) error {
 		return nil
 	}
 	end = min(mem.AlignUp(end, step), blockIndex(len(h.states)))
-	if err := (mem.Region{Base: h.startOf(h.opened), Size: int(end-h.opened) * blockSize}).Open(); err != nil {
+	if err := (mem.Region{Base: h.startOf(h.opened), Size: mem.Size(end-h.opened) * blockSize}).Open(); err != nil {
 		return err
 	}
 	h.opened = end
@@ -89,7 +93,7 @@ func (h *Heap) openUpTo(end blockIndex) error {
 func (h *Heap) measureCeiling() {
 	const left = 64<<20 + maxOvershoot
 	_, writable := mem.Headroom()
-	h.ceiling = max(min(writable-left, h.space.Size)+int(h.opened)*blockSize, 4*minNursery)
+	h.ceiling = max(min(mem.Size(writable-left), h.space.Size)+mem.Size(h.opened)*blockSize, 4*minNursery)
 }
 
 func (h *Heap) findFree(count int) (blockIndex, bool) {
@@ -127,7 +131,7 @@ func (h *Heap) zero(r mem.Region) {
 		b := h.indexOf(from)
 		to := min(h.startOf(b+1), r.End())
 		if h.blocks[b].dirty {
-			h.clear(mem.Region{Base: from, Size: int(to - from)})
+			h.clear(mem.Region{Base: from, Size: mem.Size(to - from)})
 		}
 		from = to
 	}
@@ -141,7 +145,7 @@ func (h *Heap) clear(r mem.Region) {
 }
 
 // trim gives the system back the free blocks beyond those that will soon be needed again.
-func (h *Heap) trim(keep int) {
+func (h *Heap) trim(keep mem.Size) {
 	isSpare := func(b blockIndex) bool { return b < h.top && h.states[b] == free && h.blocks[b].dirty }
 	for b := blockIndex(0); b < h.top; b++ {
 		if !isSpare(b) {
@@ -160,7 +164,7 @@ func (h *Heap) trim(keep int) {
 }
 
 func (h *Heap) discard(first, end blockIndex) {
-	r := mem.Region{Base: h.startOf(first), Size: int(end-first) * blockSize}
+	r := mem.Region{Base: h.startOf(first), Size: mem.Size(end-first) * blockSize}
 	if r.Discard() != nil {
 		return
 	}

@@ -16,14 +16,14 @@ func (t *tracer) scanCards() {
 	h, visit := t.heap, t.visit
 	for b := range h.top {
 		start := h.startOf(b)
-		cards := mem.Slice[uint64](mem.AddrOf(h.cards).Add(int(start>>abi.CardShift)&(len(h.cards)-1)), cardsPerBlock/8)
+		cards := mem.Slice[uint64](mem.AddrOf(h.cards).Add(mem.Offset(int(start>>abi.CardShift)&(len(h.cards)-1))), cardsPerBlock/8)
 		for i, eight := range cards {
 			if eight == 0 {
 				continue
 			}
 			cards[i] = 0
 			for ; eight != 0 && !t.full; eight &= eight - 1 {
-				t.scanCard(b, start.Add((i*8+bits.TrailingZeros64(eight)/8)*cardSize), visit)
+				t.scanCard(b, start.Add(mem.Offset((i*8+bits.TrailingZeros64(eight)/8)*cardSize)), visit)
 			}
 			if len(t.gray) > maxGray {
 				t.drain()

@@ -127,28 +127,28 @@ func (h *Heap) traceAll(roots Roots, depth Depth) (finalizable int) {
 
 // roomToCompact returns how many bytes of free blocks old objects may be moved into. A full heap goes a little past its
 // limit meanwhile, since it could otherwise never close its gaps.
-func (h *Heap) roomToCompact() int {
-	return min(h.room()+min(h.limit()/16, maxOvershoot), (len(h.states)-h.inUse)/4*blockSize)
+func (h *Heap) roomToCompact() mem.Size {
+	return min(h.room()+min(h.limit()/16, maxOvershoot), sizeOfBlocks((len(h.states)-h.inUse)/4))
 }
 
 // unmarkOld forgets which small old objects are alive, and picks the blocks to empty.
 func (h *Heap) unmarkOld(depth Depth) {
 	h.forgetHoles()
 	h.recyclable, h.reusable = h.recyclable[:0], h.reusable[:0]
-	room := (h.roomToCompact() - len(h.young)*blockSize) / lineSize
+	freeLines := (int(h.roomToCompact()) - len(h.young)*blockSize) / lineSize
 	sparse := sparseLines
 	if depth >= Compacting {
-		sparse = h.densestThatFit(room) + 1
+		sparse = h.densestThatFit(freeLines) + 1
 	}
 	for b := range h.top {
 		switch h.states[b] {
 		case pinned:
 			h.states[b] = evacuating
 		case old:
-			if used := h.usedLines(b); used <= room && (used < sparse || h.blocks[b].keepsPins) {
+			if used := h.usedLines(b); used <= freeLines && (used < sparse || h.blocks[b].keepsPins) {
 				h.states[b] = evacuating
 				h.young = append(h.young, b)
-				room -= used
+				freeLines -= used
 			}
 		default:
 			continue
@@ -160,7 +160,7 @@ func (h *Heap) unmarkOld(depth Depth) {
 }
 
 // densestThatFit returns the use of the old block at which some lines run out, if the sparsest are emptied into them first.
-func (h *Heap) densestThatFit(room int) int {
+func (h *Heap) densestThatFit(freeLines int) int {
 	var blocksByUse [linesPerBlock + 1]int
 	for b := range h.top {
 		if h.states[b] == old {
@@ -168,8 +168,8 @@ func (h *Heap) densestThatFit(room int) int {
 		}
 	}
 	for used, count := range blocksByUse {
-		room -= used * count
-		if room < 0 {
+		freeLines -= used * count
+		if freeLines < 0 {
 			return used
 		}
 	}
@@ -188,7 +188,7 @@ func (h *Heap) unmarkLarge(depth Depth) {
 		sparse = cardsPerBlock * 7 / 8
 	}
 	// With room for all, it need not go by how full the blocks were before this collection.
-	isRoomy := depth >= Compacting && h.roomToCompact() > h.inUse*blockSize
+	isRoomy := depth >= Compacting && h.roomToCompact() > sizeOfBlocks(h.inUse)
 	for b := range h.top {
 		if h.blocks[b].starts == 0 {
 			continue

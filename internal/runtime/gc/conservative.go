@@ -64,7 +64,7 @@ func (h *Heap) objectInReused(at mem.Addr) mem.Addr {
 	for line%linesPerBlock != 0 && !h.lines[line-1] {
 		line--
 	}
-	if object := walkTo(h.space.Base.Add(line*lineSize+abi.HeaderSize), at); object != 0 {
+	if object := walkTo(h.space.Base.Add(mem.Offset(line*lineSize+abi.HeaderSize)), at); object != 0 {
 		return object
 	}
 	return h.markedAtOrBefore(at)
@@ -74,7 +74,7 @@ func (h *Heap) objectInReused(at mem.Addr) mem.Addr {
 func walkTo(object, address mem.Addr) (last mem.Addr) {
 	for object <= address && object.LoadAddr() != 0 {
 		last = object
-		object = object.Add(SizeOf(object))
+		object = object.After(SizeOf(object))
 	}
 	return last
 }

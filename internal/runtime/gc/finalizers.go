@@ -89,7 +89,7 @@ func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 			kept = append(kept, finalizable{now, w.kind})
 		case w.kind == FreeHandle:
 			const tags = 3
-			field := w.object + abi.FieldsOffset
+			field := w.object.Add(abi.FieldsOffset)
 			handles.Free(Handle(field.LoadAddr() &^ tags))
 			field.StoreAddr(field.LoadAddr() & 1)
 		case *header&abi.HeaderNoFinalize != 0:

@@ -26,12 +26,12 @@ func (t *tracer) push(entry mem.Addr) {
 
 func (t *tracer) deepen() {
 	count, before := len(t.gray), t.deep.Size
-	deeper, err := t.deep.Grow(2 * count * word)
+	deeper, err := t.deep.Grow(mem.Size(2 * count * word))
 	if err != nil {
 		panic(err)
 	}
 	t.heap.config.Budget.Overdraw(deeper.Size - before)
-	entries := mem.Slice[mem.Addr](deeper.Base, deeper.Size/word)
+	entries := mem.Slice[mem.Addr](deeper.Base, int(deeper.Size/word))
 	if before == 0 {
 		t.shallow = t.gray[:0]
 		copy(entries, t.gray)

@@ -83,7 +83,7 @@ func (s *Handles) New(kind HandleKind, object mem.Addr) Handle {
 	case last >= 0:
 		index, s.free = int(s.free[last]), s.free[:last]
 		s.kinds[index] = kind
-	case index == s.slots.Size/handleSize || !s.budget.Take(handleSize):
+	case index == int(s.slots.Size/handleSize) || !s.budget.Take(handleSize):
 		return 0
 	case index%groupSize == 0:
 		s.kinds = append(s.kinds, freeHandle, kind)
@@ -116,7 +116,9 @@ func (s *Handles) Count() int {
 	return len(s.kinds) - groups - len(s.free)
 }
 
-func (s *Handles) at(index int) Handle { return Handle(s.slots.Base.Add(index * handleSize)) }
+func (s *Handles) at(index int) Handle {
+	return Handle(s.slots.Base.Add(mem.Offset(index * handleSize)))
+}
 
 // beginCollection picks the groups that may refer to what the collection moves or frees.
 func (s *Handles) beginCollection(isFull bool) {
@@ -150,7 +152,7 @@ func (s *Handles) traceStrong(t *tracer) {
 // traceDependents finishes tracing. A dependent can bring another handle's target to life, so it goes round until
 // nothing new is found.
 func (s *Handles) traceDependents(t *tracer) {
-	for before := -1; before != t.survivors; {
+	for before := mem.Size(-1); before != t.survivors; {
 		t.drain()
 		before = t.survivors
 		s.each(DependentHandle, func(h Handle) {

@@ -39,9 +39,9 @@ const MaxGeneration = 2
 // Config says how a heap behaves. The zero value works.
 type Config struct {
 	// Limit bounds the bytes of all blocks in use.
-	Limit int
+	Limit mem.Size
 	// Physical, if not zero, is the memory of the machine. A heap that comes near it is collected more often.
-	Physical int
+	Physical mem.Size
 	// Budget, which the heap shares with the rest of its runtime, bounds them too.
 	Budget *mem.Budget
 	// Stress, if not zero, is the most allocations between two collections. The heap is verified after each.
@@ -68,13 +68,13 @@ type Heap struct {
 	spare     int        // free blocks that the system has not been given back
 	// young lists the blocks of small objects that the next collection empties.
 	young     []blockIndex
-	youngSize int
+	youngSize mem.Size
 	// recyclable lists old blocks that have free lines for survivors, and reusable those that have them for new objects.
 	recyclable, reusable []blockIndex
 	large                largeSpace
-	oldSize              int // an upper bound on the bytes of old objects
+	oldSize              mem.Size // an upper bound on the bytes of old objects
 	// ceiling is how large a limit on the process's data lets the heap grow, as last measured.
-	ceiling int
+	ceiling mem.Size
 	pacer
 
 	Handles    Handles
@@ -97,7 +97,7 @@ func New(config Config) (*Heap, error) {
 	}
 	// As on .NET, half of the addresses are left for stacks and native memory. Go's heap needs some too.
 	addresses, writable := mem.Headroom()
-	size = min(size, max(min(addresses/2, writable), minSize))
+	size = min(size, mem.Size(max(min(addresses/2, writable), minSize)))
 	for ; ; size /= 2 {
 		h := &Heap{config: config, born: time.Now(), resumed: time.Now()}
 		err := h.reserve(mem.AlignUp(size, blockSize))
@@ -115,9 +115,9 @@ func New(config Config) (*Heap, error) {
 }
 
 // capacity returns the highest limit that leaves room to copy into.
-func (h *Heap) capacity() int { return h.space.Size - min(h.space.Size/2, 2*MaxNursery) }
+func (h *Heap) capacity() mem.Size { return h.space.Size - min(h.space.Size/2, 2*MaxNursery) }
 
-func (h *Heap) reserve(size int) error {
+func (h *Heap) reserve(size mem.Size) error {
 	space, err := mem.ReserveClosed(size + blockSize)
 	if err != nil {
 		return err
@@ -134,16 +134,16 @@ func (h *Heap) reserve(size int) error {
 	h.mappings = append(h.mappings, tables)
 	next := tables.Base
 	take := func(size int) mem.Addr {
-		next = next.Add(size)
-		return next.Add(-size)
+		next = next.Add(mem.Offset(size))
+		return next.Add(mem.Offset(-size))
 	}
 	// The barrier masks a card's index, so their number is a power of two.
-	count := size / blockSize
+	count := int(size / blockSize)
 	cards := 1 << bits.Len(uint(size/cardSize-1))
-	h.Handles.slots = mem.Region{Base: take(handleSpace), Size: handleSpace}
+	h.Handles.slots = mem.Region{Base: take(int(handleSpace)), Size: handleSpace}
 	h.marks = mem.Slice[uint64](take(count*marksPerBlock*8), count*marksPerBlock)
 	h.lines = mem.Slice[bool](take(count*linesPerBlock), count*linesPerBlock)
-	h.cards = take(cards).Bytes(cards)
+	h.cards = take(cards).Bytes(mem.Size(cards))
 	h.blocks = mem.Slice[block](take(count*int(unsafe.Sizeof(block{}))), count)
 	h.states = mem.Slice[blockState](take(count), count)
 	h.tracer.heap, h.Handles.budget = h, h.config.Budget
@@ -171,8 +171,8 @@ func (h *Heap) Store(slot, object mem.Addr) {
 }
 
 // Written is the write barrier of a range of bytes.
-func (h *Heap) Written(start mem.Addr, size int) {
-	for at := start &^ (cardSize - 1); at < start.Add(size); at += cardSize {
+func (h *Heap) Written(start mem.Addr, size mem.Size) {
+	for at := start &^ (cardSize - 1); at < start.After(size); at += cardSize {
 		*h.card(at) = 1
 	}
 }

@@ -33,10 +33,10 @@ func newWorld(t *testing.T, config gc.Config) *world {
 	}
 	t.Cleanup(func() { _ = errors.Join(h.Close(), memory.Release()) })
 	table, refs := memory.Base, memory.Base+128
-	mem.Store(table+abi.MTFlags, abi.HasComponentSize|abi.ContainsReferences|mem.WordSize)
-	mem.Store[uint32](table+abi.MTBaseSize, abi.ArrayBaseSize)
+	mem.Store(table.Add(abi.MTFlags), abi.HasComponentSize|abi.ContainsReferences|mem.WordSize)
+	mem.Store[uint32](table.Add(abi.MTBaseSize), abi.ArrayBaseSize)
 	mem.Store(refs, [2]uint32{1, 0})
-	(table + abi.MTRefMap).StoreAddr(refs)
+	(table.Add(abi.MTRefMap)).StoreAddr(refs)
 	w := &world{T: t, heap: h, table: table, roots: mem.Slice[mem.Addr](table+256, 32), model: [][]uint32{nil}}
 	w.mutator.Buffer = new(abi.AllocBuffer)
 	return w
@@ -65,7 +65,7 @@ func (w *world) alloc(length int) mem.Addr {
 		w.collect(gc.AsNeeded)
 		o = w.heap.Alloc(&w.mutator, w.table, length, gc.WithinLimit)
 	}
-	mem.Store(o+numberOffset, uint32(len(w.model)))
+	mem.Store(o.Add(numberOffset), uint32(len(w.model)))
 	w.model = append(w.model, make([]uint32, length))
 	return o
 }
@@ -74,10 +74,12 @@ func numberOf(o mem.Addr) uint32 {
 	if o == 0 {
 		return 0
 	}
-	return mem.Load[uint32](o + numberOffset)
+	return mem.Load[uint32](o.Add(numberOffset))
 }
 
-func element(o mem.Addr, index int) mem.Addr { return o.Add(abi.ArrayDataOffset + index*mem.WordSize) }
+func element(o mem.Addr, index int) mem.Addr {
+	return o.Add(abi.ArrayDataOffset + mem.WordOffset(index))
+}
 
 func (w *world) check(o mem.Addr, seen map[mem.Addr]bool) {
 	if seen[o] {
@@ -104,7 +106,7 @@ func TestRandomGraphsSurvive(t *testing.T) {
 		}
 		w.roots[random.IntN(len(w.roots))] = o
 		if step%50 == 0 {
-			w.stack = []mem.Addr{element(o, random.IntN(2)), o + mem.Addr(random.IntN(1<<16))}
+			w.stack = []mem.Addr{element(o, random.IntN(2)), o.Add(mem.Offset(random.IntN(1 << 16)))}
 		}
 		if step%1000 == 0 {
 			seen := map[mem.Addr]bool{}
@@ -175,8 +177,8 @@ func TestNoSizeWastesMoreThanAnEighth(t *testing.T) {
 	for length := 300; length < 80000; length += length/5 + 1 {
 		w := newWorld(t, gc.Config{})
 		size := gc.SizeFor(w.table, length)
-		w.roots[0] = w.alloc(total / size)
-		for i := range total / size {
+		w.roots[0] = w.alloc(int(total / size))
+		for i := range int(total / size) {
 			o := w.heap.Alloc(&w.mutator, w.table, length, gc.WithinLimit)
 			w.heap.Store(element(w.roots[0], i), o)
 		}
@@ -261,7 +263,7 @@ func TestTracingNeedsLittleMemoryAndKeepsNone(t *testing.T) {
 	runtime.GC()
 	runtime.ReadMemStats(&after)
 	s := w.heap.Stats()
-	if want := count*(40+32+32+8) + abi.ArrayBaseSize; s.InUse != want {
+	if want := mem.Size(count*(40+32+32+8) + abi.ArrayBaseSize); s.InUse != want {
 		t.Errorf("%d bytes survived, want %d", s.InUse, want)
 	}
 	if after.HeapAlloc > before.HeapAlloc+4<<20 || budget.Limit()-budget.Left() != s.Committed {

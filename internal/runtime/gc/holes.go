@@ -18,7 +18,7 @@ func (h *Heap) holeIn(part mem.Region) mem.Region {
 	for end < len(lines) && !lines[end] {
 		end++
 	}
-	return part.Sub(first*lineSize, (end-first)*lineSize)
+	return part.Sub(mem.Offset(first*lineSize), mem.Size((end-first)*lineSize))
 }
 
 // takeHole cuts a part of a block down to what follows its first hole, and returns the hole.
@@ -27,7 +27,7 @@ func (h *Heap) takeHole(part *mem.Region) mem.Region {
 		return *part
 	}
 	hole := h.holeIn(*part)
-	*part = mem.Region{Base: hole.End(), Size: int(part.End() - hole.End())}
+	*part = mem.Region{Base: hole.End(), Size: mem.Size(part.End() - hole.End())}
 	return hole
 }
 
@@ -46,7 +46,7 @@ type holeAllocator struct {
 // close notes which lines of the current hole were used.
 func (a *holeAllocator) close(h *Heap) {
 	if a.next > a.start {
-		h.useLines(a.start-abi.HeaderSize, int(a.next-a.start))
+		h.useLines(a.start-abi.HeaderSize, mem.Size(a.next-a.start))
 	}
 	a.start = a.next
 }

@@ -10,7 +10,7 @@ import (
 // A Mirror keeps something for each byte of the heap. Several threads may call it at once.
 type Mirror interface {
 	Clear(r mem.Region)
-	Copy(to, from mem.Addr, size int)
+	Copy(to, from mem.Addr, size mem.Size)
 }
 
 // SetMirror must come before the first allocation.
@@ -43,7 +43,7 @@ func IsSlot(object, at mem.Addr) bool {
 		return false
 	}
 	if flags&abi.HasComponentSize != 0 {
-		firstElement := mem.Addr(mem.Load[uint32](methodTable+abi.MTBaseSize)) - abi.HeaderSize
+		firstElement := mem.Addr(mem.Load[uint32](methodTable.Add(abi.MTBaseSize))) - abi.HeaderSize
 		offset = (offset - firstElement) % mem.Addr(flags&abi.ComponentSizeMask)
 	}
 	_, is := slices.BinarySearch(refOffsets(methodTable), uint32(offset))
@@ -51,7 +51,7 @@ func IsSlot(object, at mem.Addr) bool {
 }
 
 // NoteCopy tells the mirror of a copy that Go code has made between two of the program's places.
-func (h *Heap) NoteCopy(to, from mem.Addr, size int) {
+func (h *Heap) NoteCopy(to, from mem.Addr, size mem.Size) {
 	if h.mirror != nil {
 		h.mirror.Copy(to, from, size)
 	}

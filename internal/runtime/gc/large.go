@@ -28,13 +28,13 @@ type largeSpace struct {
 	gaps  [][]cardRun
 	young []mem.Addr
 	// bornOld is the size of those young objects that .NET counts as old.
-	bornOld int
+	bornOld mem.Size
 }
 
 // cardsFor leaves a word free, so that an address just past an object is still in the object's cards.
-func cardsFor(size int) int { return size/cardSize + 1 }
+func cardsFor(size mem.Size) int { return int(size/cardSize + 1) }
 
-func (h *Heap) allocLarge(size int, urgency Urgency) mem.Addr {
+func (h *Heap) allocLarge(size mem.Size, urgency Urgency) mem.Addr {
 	object := h.takeYoungLarge(size, urgency)
 	if object == 0 {
 		return 0
@@ -44,13 +44,13 @@ func (h *Heap) allocLarge(size int, urgency Urgency) mem.Addr {
 	r := mem.Region{Base: object - abi.HeaderSize, Size: size}
 	pages := mem.Region{Base: r.Base, Size: size &^ (blockSize - 1)}
 	if size >= vast && r.Base%blockSize == 0 && h.mirror == nil && pages.Discard() == nil {
-		r = r.Sub(pages.Size, size-pages.Size)
+		r = r.Sub(mem.Offset(pages.Size), size-pages.Size)
 	}
 	h.zero(r)
 	return object
 }
 
-func (h *Heap) takeYoungLarge(size int, urgency Urgency) mem.Addr {
+func (h *Heap) takeYoungLarge(size mem.Size, urgency Urgency) mem.Addr {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if urgency == WithinBudget && h.isCollectionDue(size) {
@@ -73,12 +73,12 @@ func (h *Heap) takeYoungLarge(size int, urgency Urgency) mem.Addr {
 }
 
 // placeLarge returns the address for an object, or 0. It takes at most so many bytes of free blocks.
-func (h *Heap) placeLarge(size, room int) mem.Addr {
+func (h *Heap) placeLarge(size, room mem.Size) mem.Addr {
 	length := cardsFor(size)
 	gap, ok := h.large.takeGap(length)
 	if !ok {
-		count := blocksFor(size, room/blockSize)
-		if count*blockSize > room {
+		count := blocksFor(size, int(room/blockSize))
+		if sizeOfBlocks(count) > room {
 			return 0
 		}
 		b, err := h.take(count, large)
@@ -96,15 +96,15 @@ func (h *Heap) placeLarge(size, room int) mem.Addr {
 			h.blocks[b].distance = uint32(b - first)
 		}
 	})
-	return h.space.Base.Add(gap.first*cardSize + abi.HeaderSize)
+	return h.space.Base.Add(mem.Offset(gap.first*cardSize + abi.HeaderSize))
 }
 
 // blocksFor returns the length of the shortest run that objects of a size fill well, if so many blocks are available.
-func blocksFor(size, available int) int {
+func blocksFor(size mem.Size, available int) int {
 	length := cardsFor(size)
 	least := (length + cardsPerBlock - 1) / cardsPerBlock
 	for count := least; count <= available; count++ {
-		if filled := count * cardsPerBlock / length * size; filled >= count*blockSize/10*9 {
+		if filled := count * cardsPerBlock / length * int(size); filled >= count*blockSize/10*9 {
 			return count
 		}
 	}
@@ -164,7 +164,7 @@ func (h *Heap) largeAt(at mem.Addr) mem.Addr {
 		b -= h.blocks[b].distance
 		starts = h.blocks[b].starts
 	}
-	return h.startOf(b).Add((bits.Len64(starts)-1)*cardSize + abi.HeaderSize)
+	return h.startOf(b).Add(mem.Offset((bits.Len64(starts)-1)*cardSize + abi.HeaderSize))
 }
 
 // moveLarge takes an object out of a sparse block if it may and there is room, and otherwise keeps it there.
@@ -222,7 +222,7 @@ func (h *Heap) sweepLarge(isFull bool) {
 func (h *Heap) eachLarge(visit func(object mem.Addr)) {
 	for b := range h.top {
 		for starts := h.blocks[b].starts; starts != 0; starts &= starts - 1 {
-			visit(h.startOf(b).Add(bits.TrailingZeros64(starts)*cardSize + abi.HeaderSize))
+			visit(h.startOf(b).Add(mem.Offset(bits.TrailingZeros64(starts)*cardSize + abi.HeaderSize)))
 		}
 	}
 }

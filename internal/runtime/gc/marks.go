@@ -29,9 +29,9 @@ func (h *Heap) marksOf(b blockIndex) []uint64 { return h.marks[int(b)*marksPerBl
 func (h *Heap) linesOf(b blockIndex) []bool { return h.lines[int(b)*linesPerBlock:][:linesPerBlock] }
 
 // useLines notes that size bytes from start are taken.
-func (h *Heap) useLines(start mem.Addr, size int) {
+func (h *Heap) useLines(start mem.Addr, size mem.Size) {
 	offset := int(start - h.space.Base)
-	for line := offset >> lineShift; line <= (offset+size-1)>>lineShift; line++ {
+	for line := offset >> lineShift; line <= (offset+int(size)-1)>>lineShift; line++ {
 		h.lines[line] = true
 	}
 }
@@ -48,14 +48,14 @@ func (h *Heap) markedAtOrBefore(at mem.Addr) mem.Addr {
 		index--
 		found = h.marks[index]
 	}
-	return h.space.Base.Add((index*64 + bits.Len64(found) - 1) * word)
+	return h.space.Base.Add(mem.Offset((index*64 + bits.Len64(found) - 1) * word))
 }
 
 // eachMarked calls visit for the marked objects that start in [from, to). Both are multiples of a card.
 func (h *Heap) eachMarked(from, to mem.Addr, visit func(object mem.Addr)) {
 	for at := from; at < to; at += 64 * word {
 		for found := h.marks[(at-h.space.Base)/(64*word)]; found != 0; found &= found - 1 {
-			visit(at.Add(bits.TrailingZeros64(found) * word))
+			visit(at.Add(mem.Offset(bits.TrailingZeros64(found) * word)))
 		}
 	}
 }

@@ -9,21 +9,23 @@ import (
 
 const word = mem.WordSize
 
-func flagsOf(methodTable mem.Addr) abi.MTFlag { return mem.Load[abi.MTFlag](methodTable + abi.MTFlags) }
+func flagsOf(methodTable mem.Addr) abi.MTFlag {
+	return mem.Load[abi.MTFlag](methodTable.Add(abi.MTFlags))
+}
 
 // SizeFor returns the size of an object of a type, header included. The length counts only for arrays and strings.
-func SizeFor(methodTable mem.Addr, length int) int {
-	size := int(mem.Load[uint32](methodTable + abi.MTBaseSize))
+func SizeFor(methodTable mem.Addr, length int) mem.Size {
+	size := mem.Size(mem.Load[uint32](methodTable.Add(abi.MTBaseSize)))
 	if flags := flagsOf(methodTable); flags&abi.HasComponentSize != 0 {
-		size = (size + length*int(flags&abi.ComponentSizeMask) + word - 1) &^ (word - 1)
+		size = (size + mem.Size(length*int(flags&abi.ComponentSizeMask)) + word - 1) &^ (word - 1)
 	}
 	return size
 }
 
 // SizeOf returns the size of an object, header included.
-func SizeOf(object mem.Addr) int { return SizeFor(object.LoadAddr(), lengthOf(object)) }
+func SizeOf(object mem.Addr) mem.Size { return SizeFor(object.LoadAddr(), lengthOf(object)) }
 
-func lengthOf(object mem.Addr) int { return int(mem.Load[uint32](object + abi.LengthOffset)) }
+func lengthOf(object mem.Addr) int { return int(mem.Load[uint32](object.Add(abi.LengthOffset))) }
 
 // Header gives atomic access to an object's [abi.Header].
 func Header(object mem.Addr) *atomic.Uint32 { return mem.At[atomic.Uint32](object - abi.HeaderSize) }
@@ -35,10 +37,10 @@ func headerOf(object mem.Addr) *abi.Header { return mem.At[abi.Header](object - 
 type RefMap []uint32
 
 // NewRefMap encodes ascending offsets.
-func NewRefMap(offsets []int, bias int) RefMap {
+func NewRefMap(offsets []int, bias mem.Offset) RefMap {
 	m := RefMap{uint32(len(offsets))}
 	for _, offset := range offsets {
-		m = append(m, uint32(offset+bias))
+		m = append(m, uint32(mem.Offset(offset)+bias))
 	}
 	return m
 }
@@ -55,7 +57,7 @@ func (m RefMap) Bits() (bits uint64) {
 }
 
 func refOffsets(methodTable mem.Addr) []uint32 {
-	m := (methodTable + abi.MTRefMap).LoadAddr()
+	m := (methodTable.Add(abi.MTRefMap)).LoadAddr()
 	return mem.Slice[uint32](m+4, int(mem.Load[uint32](m)))
 }
 
@@ -70,7 +72,7 @@ func eachSlot(object, from, to mem.Addr, visit func(slot mem.Addr)) {
 	stride := mem.Addr(0)
 	count := 1
 	if flags&abi.HasComponentSize != 0 {
-		first = object.Add(int(mem.Load[uint32](methodTable+abi.MTBaseSize)) - abi.HeaderSize)
+		first = object.Add(mem.Offset(mem.Load[uint32](methodTable.Add(abi.MTBaseSize))) - abi.HeaderSize)
 		stride = mem.Addr(flags & abi.ComponentSizeMask)
 		count = lengthOf(object)
 		if from > first {
@@ -91,5 +93,5 @@ func eachSlot(object, from, to mem.Addr, visit func(slot mem.Addr)) {
 // holds reports whether an address points into an object or just past it. The next object's header lies there, so no
 // address belongs to two objects.
 func holds(object, address mem.Addr) bool {
-	return object <= address && address <= object.Add(SizeOf(object)-abi.HeaderSize)
+	return object <= address && address <= object.After(SizeOf(object)-abi.HeaderSize)
 }

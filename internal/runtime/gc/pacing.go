@@ -1,5 +1,7 @@
 package gc
 
+import "github.com/vitro/vitro/internal/base/mem"
+
 const (
 	minNursery = 4 << 20
 	// MaxNursery is the most that is allocated between two collections.
@@ -23,14 +25,14 @@ const (
 
 // A pacer decides when collections come.
 type pacer struct {
-	nurseryBudget int
+	nurseryBudget mem.Size
 	// live is the size of the blocks that the last full collection left.
-	live     int
+	live     mem.Size
 	patience Patience
 	// pressure is the memory outside the heap that objects keep alive, and oldPressure what it was at the last full collection.
-	pressure, oldPressure int
+	pressure, oldPressure mem.Size
 	// promised is how large the nursery may grow before the next collection, whatever its budget.
-	promised int
+	promised mem.Size
 	// Under stress, stressInterval is the number of allocations between two collections, and untilStress what is left of it.
 	stressInterval, untilStress int
 	// isNextFullExhaustive is what .NET calls compacting the large heap once.
@@ -42,7 +44,7 @@ func (h *Heap) startPacing() {
 }
 
 // oldBudget returns the size of old blocks beyond which a collection is full.
-func (h *Heap) oldBudget() int {
+func (h *Heap) oldBudget() mem.Size {
 	growth := max(h.live, minOldBudget, h.nurseryBudget)
 	switch h.patience {
 	case Patient:
@@ -57,11 +59,11 @@ func (h *Heap) oldBudget() int {
 }
 
 // isCollectionDue reports whether the nursery has no budget for some more bytes. It must also leave room for its survivors.
-func (h *Heap) isCollectionDue(size int) bool {
+func (h *Heap) isCollectionDue(size mem.Size) bool {
 	if h.youngSize+size <= h.promised {
 		return false
 	}
-	return h.youngSize+size > h.nurseryBudget || len(h.young)*blockSize+size > max(h.room(), minNursery/16)
+	return h.youngSize+size > h.nurseryBudget || sizeOfBlocks(len(h.young))+size > max(h.room(), minNursery/16)
 }
 
 // isStressDue counts an allocation. The interval starts at one and grows by a sixteenth until it is the one that was asked
@@ -90,14 +92,15 @@ func (h *Heap) neededDepth() Depth {
 	return Minor
 }
 
-func (h *Heap) oldBlocksSize() int { return h.inUse*blockSize - h.youngSize }
+func (h *Heap) oldBlocksSize() mem.Size { return sizeOfBlocks(h.inUse) - h.youngSize }
 
 // adjustBudgets follows a collection. A nursery grows while much of it survives, since that both gives objects longer to die
 // and spreads the cost of copying.
 func (h *Heap) adjustBudgets(depth Depth) {
 	switch survived := h.tracer.reachable; {
 	case depth >= Full:
-		h.live, h.oldPressure = h.inUse*blockSize, h.pressure
+		h.live = sizeOfBlocks(h.inUse)
+		h.oldPressure = h.pressure
 		keep := min(h.oldBudget()-h.live, max(h.live, minOldBudget)) + h.nurseryBudget
 		if depth == Exhaustive {
 			keep = 0
@@ -144,13 +147,13 @@ func (h *Heap) IsNextFullExhaustive() bool {
 
 // SetLimit changes the limit, or lifts it for zero. It fails if the heap already holds more, and it keeps the limit within
 // what was reserved.
-func (h *Heap) SetLimit(limit int) bool {
+func (h *Heap) SetLimit(limit mem.Size) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if limit == 0 {
 		limit = DefaultLimit
 	}
-	if limit < h.inUse*blockSize {
+	if limit < sizeOfBlocks(h.inUse) {
 		return false
 	}
 	h.config.Limit = min(limit, h.capacity(), h.config.Budget.Limit())
@@ -160,7 +163,7 @@ func (h *Heap) SetLimit(limit int) bool {
 
 // AddPressure counts memory outside the heap that objects keep alive. It reports whether so much came since the last
 // full collection that another is due: as much as was alive before, in the heap and outside.
-func (h *Heap) AddPressure(size int) bool {
+func (h *Heap) AddPressure(size mem.Size) bool {
 	const minPressure = 4 << 20
 	h.mu.Lock()
 	defer h.mu.Unlock()
@@ -170,7 +173,7 @@ func (h *Heap) AddPressure(size int) bool {
 }
 
 // Promise puts off the next collection until objects of a total size are made. It fails if they might not fit.
-func (h *Heap) Promise(size int) bool {
+func (h *Heap) Promise(size mem.Size) bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	// The ends of buffers go unused, and they are at most half of each.

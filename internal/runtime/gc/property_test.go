@@ -159,7 +159,7 @@ func (s *scenario) collectAndCompare(depth gc.Depth) {
 		s.check(s.handles[i].Dependent(), seen)
 	}
 	s.compareFinalized(alive, isExact, seen)
-	size := 0
+	size := mem.Size(0)
 	for number := range kept {
 		size += gc.SizeFor(s.table, len(s.model[number]))
 	}

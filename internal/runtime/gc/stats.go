@@ -3,6 +3,8 @@ package gc
 import (
 	"time"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
@@ -16,7 +18,7 @@ const (
 	SpaceCount
 )
 
-func spaceOf(header abi.Header, size int) Space {
+func spaceOf(header abi.Header, size mem.Size) Space {
 	switch {
 	case header&abi.HeaderImmovable != 0:
 		return PinnedObjects
@@ -35,9 +37,9 @@ type Stats struct {
 	// and LastFull the latest that did not.
 	Last, LastYoung, LastFull Collection
 	// InUse is the size of all objects that have not been found dead, and Committed that of the blocks that hold them.
-	InUse, Committed, Limit int
+	InUse, Committed, Limit mem.Size
 	// NurseryBudget and OldBudget are how far each may grow between two collections of it.
-	NurseryBudget, OldBudget int
+	NurseryBudget, OldBudget mem.Size
 }
 
 // Collection describes one collection.
@@ -51,15 +53,15 @@ type Collection struct {
 	// Compacted says that it set out to move what it examined, and not just to empty the sparsest blocks.
 	Compacted bool
 	// Survivors is the size of what it found alive, and Resident that of the blocks that it left in memory.
-	Survivors, Resident int
+	Survivors, Resident mem.Size
 	Pinned, Finalizable int
 	Before, After       Occupancy
 }
 
 // Occupancy says what the blocks in use hold.
 type Occupancy struct {
-	Objects [SpaceCount]int
-	Gaps    int
+	Objects [SpaceCount]mem.Size
+	Gaps    mem.Size
 }
 
 // Stats returns the heap's counters.
@@ -68,7 +70,7 @@ func (h *Heap) Stats() Stats {
 	defer h.mu.Unlock()
 	s := h.stats
 	s.InUse = h.oldSize + h.youngSize
-	s.Committed = h.inUse * blockSize
+	s.Committed = sizeOfBlocks(h.inUse)
 	s.Limit = h.config.Limit
 	s.NurseryBudget = h.nurseryBudget
 	s.OldBudget = max(h.oldBudget()-h.live, 0)
@@ -101,8 +103,8 @@ func (h *Heap) record(c Collection, began time.Time) {
 
 	c.Survivors = t.survivors
 	c.Pinned = t.pinned
-	c.Resident = (h.inUse + h.spare) * blockSize
-	c.After = Occupancy{Objects: t.sizes, Gaps: h.inUse*blockSize - h.oldSize}
+	c.Resident = sizeOfBlocks(h.inUse + h.spare)
+	c.After = Occupancy{Objects: t.sizes, Gaps: sizeOfBlocks(h.inUse) - h.oldSize}
 	if !t.full {
 		for space, size := range s.Last.After.Objects {
 			c.After.Objects[space] += size

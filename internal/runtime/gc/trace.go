@@ -20,7 +20,7 @@ type tracer struct {
 	// isParallel says that other threads may be after the same objects.
 	isParallel bool
 	// largestMoved is the size of the largest object that may leave a sparse block.
-	largestMoved int
+	largestMoved mem.Size
 	grayStack
 	// Small objects fill any hole. Larger ones that do not fit the current hole go to free blocks, and skip none.
 	small, medium holeAllocator
@@ -28,15 +28,16 @@ type tracer struct {
 
 	census
 	// reachable is the size of the survivors that do not just wait for a finalizer.
-	reachable int
+	reachable mem.Size
 	_         cpu.CacheLinePad
 }
 
 // A census counts what a collection has found alive.
 type census struct {
-	survivors, pinned int
+	survivors mem.Size
+	pinned    int
 	// sizes divides the survivors' bytes.
-	sizes [SpaceCount]int
+	sizes [SpaceCount]mem.Size
 }
 
 func (c *census) add(other census) {
@@ -92,7 +93,7 @@ func (t *tracer) keep(object mem.Addr) {
 }
 
 //go:norace
-func (t *tracer) survive(object mem.Addr, size int) {
+func (t *tracer) survive(object mem.Addr, size mem.Size) {
 	t.survivors += size
 	header := headerOf(object)
 	if *header&abi.HeaderGenerationMask < MaxGeneration<<abi.HeaderGenerationShift {
@@ -152,14 +153,14 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 	}
 	size := SizeFor(methodTable, lengthOf(object))
 	a := &t.small
-	if a.next.Add(size) > a.limit {
+	if a.next.After(size) > a.limit {
 		a = t.makeRoom(size)
 	}
 	to := a.next
-	a.next = to.Add(size)
+	a.next = to.After(size)
 	if size <= 16*word {
-		for at := -abi.HeaderSize; at < size-abi.HeaderSize; at += word {
-			to.Add(at).StoreAddr(object.Add(at).LoadAddr())
+		for at := mem.Size(-abi.HeaderSize); at < size-abi.HeaderSize; at += word {
+			to.After(at).StoreAddr(object.After(at).LoadAddr())
 		}
 	} else {
 		mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
@@ -176,14 +177,14 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 	return to
 }
 
-func (t *tracer) makeRoom(size int) *holeAllocator {
+func (t *tracer) makeRoom(size mem.Size) *holeAllocator {
 	t.heap.workers.mu.Lock()
 	defer t.heap.workers.mu.Unlock()
 	if size < lineSize {
 		t.small.advance(t.heap)
 		return &t.small
 	}
-	if t.medium.next.Add(size) > t.medium.limit {
+	if t.medium.next.After(size) > t.medium.limit {
 		t.medium.takeFreeBlock(t.heap)
 	}
 	return &t.medium
@@ -201,12 +202,12 @@ func (t *tracer) follow(count int) bool {
 			t.followPart(t.heap.largeAt(from), from)
 			continue
 		}
-		slots := mem.Load[uint64](object.LoadAddr() + abi.MTRefBits)
+		slots := mem.Load[uint64](object.LoadAddr().Add(abi.MTRefBits))
 		if slots == 0 {
 			t.followPart(object, object)
 		}
 		for ; slots != 0; slots &= slots - 1 {
-			slot := object.Add(bits.TrailingZeros64(slots) * word)
+			slot := object.Add(mem.Offset(bits.TrailingZeros64(slots) * word))
 			if target := slot.LoadAddr(); target != 0 {
 				slot.StoreAddr(t.trace(target))
 			}

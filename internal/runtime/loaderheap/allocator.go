@@ -17,7 +17,7 @@ type allocator struct {
 	roots      rootSet
 	handles    []gc.Handle
 	// charged is what it takes from the budget beyond its chunks, and pressure all the memory that it stands for.
-	charged, pressure int
+	charged, pressure mem.Size
 	// dependencies lists the allocators whose types or literals this one's are built from.
 	dependencies []*allocator
 	keepAlive    mem.LazyAddr
@@ -47,7 +47,7 @@ func (h *Heap) newAllocator(c *types.Context) *allocator {
 }
 
 // addPressure counts an allocator's memory towards the next full collection, since only that can free it.
-func (h *Heap) addPressure(a *allocator, size int) {
+func (h *Heap) addPressure(a *allocator, size mem.Size) {
 	if size > 0 {
 		a.pressure += size
 		h.objects.AddPressure(size)
@@ -106,7 +106,7 @@ func (h *Heap) FreeWith(c *types.Context, handle gc.Handle) gc.Handle {
 }
 
 // ChargeWith takes bytes from the budget until a context ends, even if that overdraws it.
-func (h *Heap) ChargeWith(c *types.Context, size int) {
+func (h *Heap) ChargeWith(c *types.Context, size mem.Size) {
 	h.budget.Overdraw(size)
 	if !c.IsCollectible() {
 		return

@@ -19,7 +19,7 @@ type chunkPool struct {
 	budget *mem.Budget
 	// wipe makes a chunk read as zeros, and gives its whole pages back.
 	wipe func(mem.Region) error
-	free map[int][]mem.Addr
+	free map[mem.Size][]mem.Addr
 	// owners has an entry for each minChunk of the arena.
 	owners []*allocator
 }
@@ -34,7 +34,7 @@ type chunkList struct {
 var vacant = &allocator{isDead: true}
 
 // allocForever returns zeroed memory that has no owner. It needs no lock.
-func (p *chunkPool) allocForever(size, alignment int) mem.Addr {
+func (p *chunkPool) allocForever(size, alignment mem.Size) mem.Addr {
 	start, err := p.arena.Alloc(size, alignment)
 	if err != nil {
 		panic(err)
@@ -43,21 +43,21 @@ func (p *chunkPool) allocForever(size, alignment int) mem.Addr {
 }
 
 // alloc returns zeroed memory, and the size of the chunk that it had to take, if any.
-func (p *chunkPool) alloc(a *allocator, list *chunkList, size, alignment int) (start mem.Addr, taken int) {
+func (p *chunkPool) alloc(a *allocator, list *chunkList, size, alignment mem.Size) (start mem.Addr, taken mem.Size) {
 	start = mem.AlignUp(list.unused.Base, mem.Addr(alignment))
-	if list.chunks == nil || start.Add(size) > list.unused.End() {
-		taken = min(minChunk<<min(len(list.chunks), bits.Len(maxUsualChunk)), maxUsualChunk)
+	if list.chunks == nil || start.After(size) > list.unused.End() {
+		taken = min(mem.Size(minChunk)<<min(len(list.chunks), bits.Len(maxUsualChunk)), maxUsualChunk)
 		taken = max(taken, 1<<bits.Len(uint(max(size, 1)-1)))
 		list.unused = p.take(a, taken)
 		list.chunks = append(list.chunks, list.unused)
 		start = list.unused.Base
 	}
-	end := start.Add(size)
-	list.unused = mem.Region{Base: end, Size: int(list.unused.End() - end)}
+	end := start.After(size)
+	list.unused = mem.Region{Base: end, Size: mem.Size(list.unused.End() - end)}
 	return start, taken
 }
 
-func (p *chunkPool) take(a *allocator, size int) mem.Region {
+func (p *chunkPool) take(a *allocator, size mem.Size) mem.Region {
 	chunk := mem.Region{Size: size}
 	if last := len(p.free[size]) - 1; last >= 0 {
 		chunk.Base = p.free[size][last]
@@ -93,7 +93,7 @@ func (p *chunkPool) ownerOf(at mem.Addr) *allocator {
 // release takes back all the chunks of a list.
 func (p *chunkPool) release(list chunkList, policy Policy) error {
 	if p.free == nil {
-		p.free = map[int][]mem.Addr{}
+		p.free = map[mem.Size][]mem.Addr{}
 	}
 	for _, chunk := range list.chunks {
 		p.assign(chunk, vacant)

@@ -46,7 +46,7 @@ func exercise(t *testing.T, pool *chunkPool, seed uint64) {
 			return
 		}
 		for _, b := range blocks {
-			if bytes.Count(b.Base.Bytes(b.Size), []byte{b.fill}) != b.Size || pool.ownerOf(b.End()-1) != b.owner {
+			if bytes.Count(b.Base.Bytes(b.Size), []byte{b.fill}) != int(b.Size) || pool.ownerOf(b.End()-1) != b.owner {
 				t.Fatalf("seed %d: the block at %v has lost its content or its owner", seed, b.Base)
 			}
 		}
@@ -61,13 +61,13 @@ func exercise(t *testing.T, pool *chunkPool, seed uint64) {
 			release(index)
 		}
 		b := testBlock{owner: owners[index], fill: byte(1 + step%255)}
-		b.Size = 1 + random.IntN(40<<random.IntN(11))
+		b.Size = mem.Size(1 + random.IntN(40<<random.IntN(11)))
 		b.Base, _ = pool.alloc(b.owner, &b.owner.data, b.Size, Alignment)
 		content := b.Base.Bytes(b.Size)
-		if b.Base%Alignment != 0 || bytes.Count(content, []byte{0}) != b.Size {
+		if b.Base%Alignment != 0 || bytes.Count(content, []byte{0}) != int(b.Size) {
 			t.Fatalf("seed %d: the block at %v is not aligned, or not zeroed", seed, b.Base)
 		}
-		copy(content, bytes.Repeat([]byte{b.fill}, b.Size))
+		copy(content, bytes.Repeat([]byte{b.fill}, int(b.Size)))
 		blocks = append(blocks, b)
 	}
 	for index := range owners {

@@ -30,7 +30,7 @@ type Heap struct {
 	data, code chunkPool
 	permanent  rootSet
 	// threadSize is where the thread statics end, as a distance from a thread's context.
-	threadSize int
+	threadSize mem.Size
 	allocators []*allocator
 	// rooted lists the allocators that have roots. A dynamic method's has none, and so costs a minor collection nothing.
 	rooted    []*allocator
@@ -51,10 +51,10 @@ func (h *Heap) SetCodeSpace(arena *mem.Arena, wipe func(mem.Region) error) {
 }
 
 // Alloc returns zeroed memory that lives as long as the runtime.
-func (h *Heap) Alloc(size int) mem.Addr { return h.data.allocForever(size, Alignment) }
+func (h *Heap) Alloc(size mem.Size) mem.Addr { return h.data.allocForever(size, Alignment) }
 
 // AllocIn returns zeroed memory that lives as long as a context.
-func (h *Heap) AllocIn(c *types.Context, size int) mem.Addr {
+func (h *Heap) AllocIn(c *types.Context, size mem.Size) mem.Addr {
 	if !c.IsCollectible() {
 		return h.Alloc(size)
 	}
@@ -63,14 +63,14 @@ func (h *Heap) AllocIn(c *types.Context, size int) mem.Addr {
 	return h.allocData(h.allocatorOf(c), size)
 }
 
-func (h *Heap) allocData(a *allocator, size int) mem.Addr {
+func (h *Heap) allocData(a *allocator, size mem.Size) mem.Addr {
 	start, taken := h.data.alloc(a, &a.data, size, Alignment)
 	h.addPressure(a, taken)
 	return start
 }
 
 // AllocCode returns room for code that lives as long as a context.
-func (h *Heap) AllocCode(c *types.Context, size, alignment int) mem.Addr {
+func (h *Heap) AllocCode(c *types.Context, size, alignment mem.Size) mem.Addr {
 	if !c.IsCollectible() {
 		return h.code.allocForever(size, alignment)
 	}

@@ -35,9 +35,9 @@ func (l *Literals) Cell(user *types.Context, text types.Literal, methodTable mem
 	s := block.Add(abi.HeaderSize)
 	s.StoreAddr(methodTable)
 	mem.Store(s.Add(abi.LengthOffset), int32(length))
-	copy(s.Add(abi.StringCharsOffset).Bytes(len(text)), text)
+	mem.Put(s.Add(abi.StringCharsOffset), text)
 	gc.Header(s).Or(uint32(abi.HeaderInterned))
-	cell := block.Add(size)
+	cell := block.After(size)
 	cell.StoreAddr(s)
 	l.cells[text] = cell
 	return cell
@@ -78,7 +78,7 @@ func (l *Literals) share(user *types.Context, text types.Literal) mem.Addr {
 	return l.cells[text]
 }
 
-func (l *Literals) alloc(user *types.Context, text types.Literal, size int) mem.Addr {
+func (l *Literals) alloc(user *types.Context, text types.Literal, size mem.Size) mem.Addr {
 	h := l.heap
 	if !user.IsCollectible() {
 		return h.Alloc(size)
@@ -123,7 +123,7 @@ func (l *Literals) At(address mem.Addr) mem.Addr {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, cell := range l.cells {
-		if s := cell.LoadAddr(); s <= address && address < s.Add(gc.SizeOf(s)-abi.HeaderSize) {
+		if s := cell.LoadAddr(); s <= address && address < s.After(gc.SizeOf(s)-abi.HeaderSize) {
 			return s
 		}
 	}

@@ -12,7 +12,7 @@ import (
 // ThreadStaticsSize bounds the thread statics of a runtime. They follow each thread's context.
 const ThreadStaticsSize = 4 << 20
 
-const contextSize = int(unsafe.Sizeof(abi.Context{}))
+const contextSize = mem.Size(unsafe.Sizeof(abi.Context{}))
 
 // A rootSet lists slots that hold references.
 type rootSet struct {
@@ -27,7 +27,7 @@ func (s *rootSet) visit(v gc.Visitor, threads []*abi.Context) {
 	}
 	for _, thread := range threads {
 		for _, offset := range s.perThread {
-			v.Slot(thread.Self.Add(offset))
+			v.Slot(thread.Self.Add(mem.Offset(offset)))
 		}
 	}
 }
@@ -50,12 +50,12 @@ func (h *Heap) AddRoots(c *types.Context, base mem.Addr, offsets []int) {
 	defer h.mu.Unlock()
 	for _, offset := range offsets {
 		roots := h.rootsToExtend(c)
-		roots.slots = append(roots.slots, base.Add(offset))
+		roots.slots = append(roots.slots, base.Add(mem.Offset(offset)))
 	}
 }
 
 // AllocThreadStatic returns the distance from each thread's context to some zeroed bytes, which hold references at some offsets.
-func (h *Heap) AllocThreadStatic(c *types.Context, size int, refs []int) int {
+func (h *Heap) AllocThreadStatic(c *types.Context, size mem.Size, refs []int) mem.Offset {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	start := max(h.threadSize, contextSize)
@@ -65,16 +65,16 @@ func (h *Heap) AllocThreadStatic(c *types.Context, size int, refs []int) int {
 	h.threadSize = mem.AlignUp(start+size, mem.WordSize)
 	for _, offset := range refs {
 		roots := h.rootsToExtend(c)
-		roots.perThread = append(roots.perThread, start+offset)
+		roots.perThread = append(roots.perThread, int(start)+offset)
 	}
-	return start
+	return mem.Offset(start)
 }
 
 // ThreadStatics returns those of one thread.
 func (h *Heap) ThreadStatics(thread *abi.Context) mem.Region {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return mem.Region{Base: thread.Self.Add(contextSize), Size: max(h.threadSize-contextSize, 0)}
+	return mem.Region{Base: thread.Self.After(contextSize), Size: max(h.threadSize-contextSize, 0)}
 }
 
 // BetweenCollections runs a function while no object moves. It is for goroutines that the collector does not stop.

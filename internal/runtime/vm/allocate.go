@@ -18,7 +18,7 @@ func (x *Objects) Allocate(handle TypeHandle, length int) Object {
 	if x.OnAllocate != nil {
 		x.OnAllocate(o)
 	}
-	if mem.Load[abi.MTFlag](table+abi.MTFlags)&abi.HasFinalizer != 0 {
+	if mem.Load[abi.MTFlag](table.Add(abi.MTFlags))&abi.HasFinalizer != 0 {
 		x.thread.Runtime.Finalizer.Register(o)
 	}
 	return o
@@ -40,7 +40,7 @@ func (x *Objects) collectAndAllocate(table mem.Addr, length int) Object {
 }
 
 // Allocated returns the exact size of all that the thread has allocated.
-func (x *Objects) Allocated() int { return x.mutator.Allocated() }
+func (x *Objects) Allocated() mem.Size { return x.mutator.Allocated() }
 
 // New returns an object whose constructor has not run.
 func (x *Objects) New(class *types.Type) Object {
@@ -49,7 +49,7 @@ func (x *Objects) New(class *types.Type) Object {
 
 // NewSized is Allocate for a length that a program gave.
 func (x *Objects) NewSized(handle TypeHandle, length int) Object {
-	isString := mem.Load[uint32](mem.Addr(handle)+abi.MTBaseSize) == abi.StringBaseSize
+	isString := mem.Load[uint32](mem.Addr(handle).Add(abi.MTBaseSize)) == abi.StringBaseSize
 	switch {
 	case isString && uint(length) > abi.MaxStringLength:
 		panic(x.thread.Exceptions.outOfMemory())

@@ -29,7 +29,7 @@ func (x *Objects) tryNewVector(element *types.Type, length int) Object {
 
 // StoreElement writes a reference to a vector.
 func (x *Objects) StoreElement(vector Object, index int, o Object) {
-	x.Store(vector.At(abi.ArrayDataOffset+index*mem.WordSize), o)
+	x.Store(vector.At(abi.ArrayDataOffset+mem.WordOffset(index)), o)
 }
 
 // VectorOf returns an array of values that hold no references.

@@ -90,7 +90,7 @@ type Loan struct {
 	// Borrower is nil on any other thread.
 	Borrower Borrower
 	// CopiedOut counts the bytes of Go's heap that the values of one call have been copied into.
-	CopiedOut int
+	CopiedOut mem.Size
 
 	thread              *Thread
 	isBorrowed, isSpare bool

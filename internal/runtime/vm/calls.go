@@ -71,7 +71,7 @@ func (t *Thread) CallAsRoot(m *types.Method, args ...mem.Word) mem.Word {
 func (t *Thread) callWords(m *types.Method, args []mem.Word, a Activation) mem.Word {
 	sp := t.Context.SP
 	defer func() { t.Context.SP = sp }()
-	frame := t.Stack.Scratch((len(args) + 1) * mem.WordSize)
+	frame := t.Stack.Scratch(mem.Words(len(args) + 1))
 	copy(mem.Slice[mem.Word](frame, len(args)), args)
 	t.enter(t.Runtime.Engine.EntryStub(t, m), frame, a)
 	// The result may be a reference.

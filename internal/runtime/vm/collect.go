@@ -111,7 +111,7 @@ func (c *Collector) unload(unused loaderheap.Unused) error {
 }
 
 // Totals returns the exact size of all that was ever allocated, and of what has not been found dead.
-func (c *Collector) Totals(t *Thread) (allocated, inUse int) {
+func (c *Collector) Totals(t *Thread) (allocated, inUse mem.Size) {
 	c.rt.Threads.stopWorld(t, func(threads []*Thread) {
 		allocated = c.rt.Threads.allocatedByDead
 		inUse = c.rt.Heap.Stats().InUse

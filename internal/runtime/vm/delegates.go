@@ -21,7 +21,7 @@ func OpenDelegate(t *Thread, delegate Object, pointer mem.Addr) {
 }
 
 // setDelegatePointer also keeps the method's context alive, since the collector does not read function pointers.
-func setDelegatePointer(t *Thread, delegate Object, offset int, pointer mem.Addr) {
+func setDelegatePointer(t *Thread, delegate Object, offset mem.Offset, pointer mem.Addr) {
 	delegate.At(offset).StoreAddr(pointer)
 	if m := t.Runtime.MethodAt(pointer); m != nil && m.Context().IsCollectible() {
 		t.Objects.Store(delegate.At(abi.DelegateMethodBase), t.Runtime.Statics.KeepAlive(m.Context()))

@@ -15,7 +15,7 @@ import (
 // sharedExceptions is what the threads of a runtime share about exceptions.
 type sharedExceptions struct {
 	// These are the offsets of fields of Exception that every throw uses.
-	traceField, traceTextField, codeField int
+	traceField, traceTextField, codeField mem.Offset
 	// listeners is the address of AppContext.FirstChanceException.
 	listeners mem.LazyAddr
 	// outOfMemory is thrown when there is no room to make an exception.

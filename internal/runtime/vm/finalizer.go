@@ -31,7 +31,7 @@ type finalization struct {
 }
 
 func (f *Finalizer) finalizationOf(o Object) *finalization {
-	cell := f.kinds.At(mem.Load[types.TypeID](o.Addr().LoadAddr() + abi.MTTypeID))
+	cell := f.kinds.At(mem.Load[types.TypeID](o.Addr().LoadAddr().Add(abi.MTTypeID)))
 	if known := cell.Load(); known != nil {
 		return known
 	}

@@ -31,7 +31,7 @@ type Handles struct {
 	// emptyCache is the table of every type cache that has no entry yet.
 	emptyCache mem.Addr
 	// handleField is where a RuntimeType holds its type's handle.
-	handleField int
+	handleField mem.Offset
 }
 
 func (h *Handles) init(rt *Runtime) {
@@ -49,8 +49,8 @@ func (h *Handles) HandleOf(t *types.Type) TypeHandle {
 			return h.newMethodTable(t)
 		}
 		desc := h.rt.LoaderHeap.AllocIn(t.Context(), abi.TypeDescSize)
-		mem.Store(desc+abi.TypeDescKind, uint32(t.Kind()))
-		mem.Store(desc+abi.TypeDescTypeID, t.ID())
+		mem.Store(desc.Add(abi.TypeDescKind), uint32(t.Kind()))
+		mem.Store(desc.Add(abi.TypeDescTypeID), t.ID())
 		return desc + abi.TypeDescTag
 	}))
 }
@@ -66,9 +66,9 @@ func (h *Handles) TypeFor(handle TypeHandle) *types.Type {
 	case handle == 0:
 		return nil
 	case address&abi.TypeDescTag != 0:
-		return h.rt.Types.TypeByID(mem.Load[types.TypeID](address - abi.TypeDescTag + abi.TypeDescTypeID))
+		return h.rt.Types.TypeByID(mem.Load[types.TypeID]((address - abi.TypeDescTag).Add(abi.TypeDescTypeID)))
 	default:
-		return h.rt.Types.TypeByID(mem.Load[types.TypeID](address + abi.MTTypeID))
+		return h.rt.Types.TypeByID(mem.Load[types.TypeID](address.Add(abi.MTTypeID)))
 	}
 }
 
@@ -81,9 +81,9 @@ func (h *Handles) EmptyCache() mem.Addr { return h.emptyCache }
 // TypeObject returns a type's RuntimeType, which never moves.
 func (h *Handles) TypeObject(t *types.Type) Object {
 	handle := mem.Addr(h.HandleOf(t))
-	slot := handle - abi.TypeDescTag + abi.TypeDescTypeObject
+	slot := (handle - abi.TypeDescTag).Add(abi.TypeDescTypeObject)
 	if handle&abi.TypeDescTag == 0 {
-		slot = (handle + abi.MTAuxiliary).LoadAddr() + abi.AuxTypeObject
+		slot = (handle.Add(abi.MTAuxiliary)).LoadAddr().Add(abi.AuxTypeObject)
 	}
 	return Object(mem.At[mem.LazyAddr](slot).Get(func() mem.Addr {
 		o := h.rt.Statics.newFrozen(t.Context(), h.rt.Types.Core.RuntimeType)
@@ -102,7 +102,7 @@ func (h *Handles) Represented(typeObject Object) *types.Type {
 
 // newIDBlock returns memory that holds a member's ID.
 func (h *Handles) newIDBlock(c *types.Context, id uint32) mem.Addr {
-	block := h.rt.LoaderHeap.AllocIn(c, int(unsafe.Sizeof(id)))
+	block := h.rt.LoaderHeap.AllocIn(c, mem.Size(unsafe.Sizeof(id)))
 	mem.Store(block, id)
 	return block
 }

@@ -17,60 +17,60 @@ func (h *Handles) newMethodTable(t *types.Type) mem.Addr {
 	if t.IsAbstract() || t.IsOpen() {
 		slots = 0
 	}
-	size := abi.MTVTable + slots*mem.WordSize
+	size := mem.Size(abi.MTVTable) + mem.Words(slots)
 	table := h.rt.LoaderHeap.AllocIn(t.Context(), size+abi.AuxSize)
-	aux := table.Add(size)
-	(table + abi.MTAuxiliary).StoreAddr(aux)
-	(table + abi.MTCastCache + abi.CacheTable).StoreAddr(h.emptyCache)
-	mem.Store(table+abi.MTTypeID, t.ID())
+	aux := table.After(size)
+	(table.Add(abi.MTAuxiliary)).StoreAddr(aux)
+	(table.Add(abi.MTCastCache).Add(abi.CacheTable)).StoreAddr(h.emptyCache)
+	mem.Store(table.Add(abi.MTTypeID), t.ID())
 	if t.Initializer() == nil {
-		mem.Store[uint32](aux+abi.AuxFlags, auxInitialized)
+		mem.Store[uint32](aux.Add(abi.AuxFlags), auxInitialized)
 	}
 	if base := t.Base(); base != nil {
-		(table + abi.MTParent).StoreAddr(mem.Addr(h.HandleOf(base)))
+		(table.Add(abi.MTParent)).StoreAddr(mem.Addr(h.HandleOf(base)))
 	}
 	for slot := range slots {
-		table.Add(abi.MTVTable + slot*mem.WordSize).StoreAddr(h.rt.Engine.EmptySlot(slot))
+		table.Add(abi.MTVTable + mem.WordOffset(slot)).StoreAddr(h.rt.Engine.EmptySlot(slot))
 	}
 	flags, baseSize := h.describeInstances(table, t)
-	mem.Store(table+abi.MTFlags, flags|typeFlags(t))
-	mem.Store(table+abi.MTBaseSize, uint32(baseSize))
+	mem.Store(table.Add(abi.MTFlags), flags|typeFlags(t))
+	mem.Store(table.Add(abi.MTBaseSize), uint32(baseSize))
 	return table
 }
 
-func (h *Handles) describeInstances(table mem.Addr, t *types.Type) (flags abi.MTFlag, baseSize int) {
+func (h *Handles) describeInstances(table mem.Addr, t *types.Type) (flags abi.MTFlag, baseSize mem.Size) {
 	var refs gc.RefMap
 	switch element := t.Elem(); {
 	case t == h.rt.Types.Core.String:
 		return abi.HasComponentSize | 2, abi.StringBaseSize
 	case t.IsArray():
-		if element.Size() > int(abi.ComponentSizeMask) {
+		if element.Size() > mem.Size(abi.ComponentSizeMask) {
 			panic(&types.Error{Kind: types.TypeLoad, Message: "Array of type '" + element.FullName() + "' from assembly '" +
 				element.Assembly().String() + "' cannot be created because base value type is too large."})
 		}
 		flags = abi.HasComponentSize | abi.MTFlag(element.Size())
 		baseSize = abi.ArrayBaseSize
 		if t.Kind() == types.Array {
-			baseSize += 8 * t.Rank()
+			baseSize += mem.Size(8 * t.Rank())
 		}
 		if element.IsReference() {
 			refs = gc.NewRefMap([]int{0}, 0)
 		} else {
 			refs = gc.NewRefMap(element.Layout().Refs, 0)
 		}
-		(table + abi.MTElementType).StoreAddr(mem.Addr(h.HandleOf(element)))
+		(table.Add(abi.MTElementType)).StoreAddr(mem.Addr(h.HandleOf(element)))
 	default:
 		refs = gc.NewRefMap(t.Layout().Refs, abi.FieldsOffset)
 		baseSize = abi.InstanceSize(t.Layout().Size)
-		mem.Store(table+abi.MTRefBits, refs.Bits())
+		mem.Store(table.Add(abi.MTRefBits), refs.Bits())
 		if t.IsNullable() {
 			h.describeNullable(table, t)
 		}
 	}
 	if len(refs) > 1 {
-		stored := h.rt.LoaderHeap.AllocIn(t.Context(), 4*len(refs))
+		stored := h.rt.LoaderHeap.AllocIn(t.Context(), mem.Size(4*len(refs)))
 		copy(mem.Slice[uint32](stored, len(refs)), refs)
-		(table + abi.MTRefMap).StoreAddr(stored)
+		(table.Add(abi.MTRefMap)).StoreAddr(stored)
 		flags |= abi.ContainsReferences
 	}
 	return flags, baseSize
@@ -81,9 +81,9 @@ func (h *Handles) describeNullable(table mem.Addr, t *types.Type) {
 	cells := h.rt.LoaderHeap.AllocIn(t.Context(), 2*mem.WordSize)
 	cells.StoreAddr(cells + mem.WordSize)
 	(cells + mem.WordSize).StoreAddr(mem.Addr(h.HandleOf(t.NullableValue())))
-	(table + abi.MTElementType).StoreAddr(cells)
-	mem.Store(table+abi.MTNullableOffset, uint32(nullableValueOffset(t)))
-	mem.Store(table+abi.MTNullableSize, uint32(t.NullableValue().Size()))
+	(table.Add(abi.MTElementType)).StoreAddr(cells)
+	mem.Store(table.Add(abi.MTNullableOffset), uint32(nullableValueOffset(t)))
+	mem.Store(table.Add(abi.MTNullableSize), uint32(t.NullableValue().Size()))
 }
 
 func typeFlags(t *types.Type) abi.MTFlag {
@@ -126,5 +126,5 @@ func category(t *types.Type) abi.MTFlag {
 
 // AuxFlags returns the flags in a MethodTable's auxiliary data, where CoreLib keeps answers that it has had.
 func (h TypeHandle) AuxFlags() *atomic.Uint32 {
-	return mem.At[atomic.Uint32]((mem.Addr(h) + abi.MTAuxiliary).LoadAddr() + abi.AuxFlags)
+	return mem.At[atomic.Uint32]((mem.Addr(h).Add(abi.MTAuxiliary)).LoadAddr().Add(abi.AuxFlags))
 }

@@ -16,7 +16,7 @@ type NativeMemory struct {
 }
 
 // TryReserve takes bytes from the budget, and reports whether they fit.
-func (m *NativeMemory) TryReserve(size int) bool {
+func (m *NativeMemory) TryReserve(size mem.Size) bool {
 	if m.budget.Take(size) {
 		return true
 	}
@@ -29,7 +29,7 @@ func (m *NativeMemory) collect() {
 }
 
 // Reserve is TryReserve that throws.
-func (m *NativeMemory) Reserve(size int) {
+func (m *NativeMemory) Reserve(size mem.Size) {
 	if !m.TryReserve(size) {
 		panic(m.thread.Exceptions.outOfMemory())
 	}
@@ -87,6 +87,6 @@ func (m *NativeMemory) Malloc(size int) mem.Addr {
 // CString returns a block that holds some text and a zero, or throws.
 func (m *NativeMemory) CString(text string) mem.Addr {
 	block := m.Malloc(len(text) + 1)
-	copy(block.Bytes(len(text)+1), text+"\x00")
+	copy(block.Bytes(mem.Len(text)+1), text+"\x00")
 	return block
 }

@@ -21,7 +21,7 @@ func (o Object) Addr() mem.Addr { return mem.Addr(o) }
 func (o Object) Word() mem.Word { return mem.Word(o) }
 
 // At returns an address in the object.
-func (o Object) At(offset int) mem.Addr { return mem.Addr(o).Add(offset) }
+func (o Object) At(offset mem.Offset) mem.Addr { return mem.Addr(o).Add(offset) }
 
 // Data returns the address of the object's fields, or of the value in a box.
 func (o Object) Data() mem.Addr { return o.At(abi.FieldsOffset) }
@@ -61,7 +61,7 @@ func Elements[T any](vector Object) []T {
 }
 
 // OffsetOf returns how far a field of one of CoreLib's classes lies from its object's address.
-func OffsetOf(u *types.Universe, field contract.Field) int {
+func OffsetOf(u *types.Universe, field contract.Field) mem.Offset {
 	return abi.FieldsOffset + u.CoreField(field).Offset()
 }
 

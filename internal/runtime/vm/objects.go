@@ -96,7 +96,7 @@ func (x *Objects) Unbox(of *types.Type, to mem.Addr, o Object) {
 	}
 }
 
-func nullableValueOffset(nullable *types.Type) int {
+func nullableValueOffset(nullable *types.Type) mem.Offset {
 	return nullable.CoreField(contract.NullableValue).Offset()
 }
 

@@ -50,7 +50,7 @@ func (s *Stack) create(asked int) error {
 		return errors.Join(ErrOutOfMemory, s.mapping.Release())
 	}
 	s.end = s.mapping.Base.Add(guardSize + abi.StackReserve)
-	top := s.end.Add(size)
+	top := s.end.After(size)
 	s.limit = top.Add(-firstStackCharge)
 	s.thread.Context = mem.At[abi.Context](top)
 	*s.thread.Context = abi.Context{StackLimit: s.limit, SP: top, Self: top, StackBottom: s.mapping.Base}
@@ -59,13 +59,13 @@ func (s *Stack) create(asked int) error {
 
 // reserve returns the size that it got. The system's limit on stacks is only a ceiling, so a thread that asked for no size
 // makes do with less where the addresses are short.
-func (s *Stack) reserve(asked int) (size int, err error) {
+func (s *Stack) reserve(asked int) (size mem.Size, err error) {
 	t := s.thread
 	usual := t.Runtime.StackSizes.Others
 	if t.IsMain() {
 		usual = t.Runtime.StackSizes.Main
 	}
-	wanted := min(max(cmp.Or(asked, usual, DefaultStackSize), minStackSize), maxStackSize)
+	wanted := mem.Size(min(max(cmp.Or(asked, usual, DefaultStackSize), minStackSize), maxStackSize))
 	// Our stacks are larger than .NET's. Under a limit on the process they shrink, so that as many threads fit.
 	const minShrunk, shareOfLeft = 1 << 20, 160
 	for asked == 0 && !t.IsMain() && wanted > minShrunk && wanted > mem.Mappable()/shareOfLeft {
@@ -90,7 +90,7 @@ func (s *Stack) free() error {
 func (s *Stack) top() mem.Addr { return s.thread.Context.Self }
 
 // charged returns how many bytes the budget has been charged for.
-func (s *Stack) charged() int { return int(s.top() - s.limit) }
+func (s *Stack) charged() mem.Size { return mem.Size(s.top() - s.limit) }
 
 // words views the part that is in use.
 func (s *Stack) words() []mem.Addr {
@@ -103,9 +103,9 @@ func (s *Stack) grow(needed mem.Addr) {
 	if needed <= s.end {
 		s.thread.Crash(ErrStackOverflow)
 	}
-	slack := min(firstStackCharge+int(s.top()-needed)/8, int(needed-s.end))
-	limit := needed.Add(-slack)
-	size := int(s.limit - limit)
+	slack := min(firstStackCharge+mem.Size(s.top()-needed)/8, mem.Size(needed-s.end))
+	limit := needed.Before(slack)
+	size := mem.Size(s.limit - limit)
 	// A shallow stack may overdraw, so that a full heap is reported as what it is.
 	if s.top()-limit <= minStackSize {
 		s.budget.Overdraw(size)
@@ -119,25 +119,25 @@ func (s *Stack) grow(needed mem.Addr) {
 func (s *Stack) shrink() {
 	const minDiscarded = 128 << 10
 	limit := s.top().Add(-idleStackCharge)
-	s.budget.Give(int(limit - s.limit))
+	s.budget.Give(mem.Size(limit - s.limit))
 	start := s.limit &^ mem.Addr(mem.PageSize-1)
-	if size := int(limit - start); size >= minDiscarded {
+	if size := mem.Size(limit - start); size >= minDiscarded {
 		_ = mem.Region{Base: start, Size: size}.Discard() // It fails only for memory that is not mapped.
 	}
 	s.limit = limit
 }
 
 // Left returns how many more bytes the thread may use.
-func (s *Stack) Left() int { return int(s.thread.Context.SP) - int(s.end) }
+func (s *Stack) Left() mem.Size { return mem.Size(s.thread.Context.SP) - mem.Size(s.end) }
 
 // Scratch returns zeroed memory on the stack, which lasts until the bound function returns. The objects that it refers to are pinned.
-func (s *Stack) Scratch(size int) mem.Addr {
+func (s *Stack) Scratch(size mem.Size) mem.Addr {
 	t := s.thread
 	size = mem.AlignUp(size, mem.WordSize)
 	if size > s.Left()+abi.StackReserve/2 {
 		t.Crash(ErrStackOverflow)
 	}
-	t.Context.SP = t.Context.SP.Add(-size)
+	t.Context.SP = t.Context.SP.Before(size)
 	mem.Clear(t.Context.SP, size)
 	t.Runtime.Checker.Reuse(mem.Region{Base: t.Context.SP, Size: size})
 	return t.Context.SP

@@ -15,7 +15,7 @@ type Statics struct {
 }
 
 // storageOf does not load the type of a reference field.
-func storageOf(f *types.Field) (size int, refs []int) {
+func storageOf(f *types.Field) (size mem.Size, refs []int) {
 	if kind, _ := f.ScalarKind(); kind == types.Class || f.Type().IsReference() {
 		return mem.WordSize, []int{0}
 	}
@@ -51,7 +51,7 @@ func (s *Statics) Address(t *Thread, f *types.Field) mem.Addr {
 	case f.Data() != nil:
 		return cell.LoadAddr()
 	case f.IsThreadStatic():
-		return t.Context.Self.Add(mem.Load[int](cell))
+		return t.Context.Self.Add(mem.Load[mem.Offset](cell))
 	}
 	return cell
 }

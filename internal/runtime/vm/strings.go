@@ -45,7 +45,7 @@ func (x *Objects) allocateString(length int) Object {
 }
 
 // bytesOf views a string's UTF-16.
-func bytesOf(s Object) []byte { return s.At(abi.StringCharsOffset).Bytes(2 * s.Len()) }
+func bytesOf(s Object) []byte { return s.At(abi.StringCharsOffset).Bytes(mem.Size(2 * s.Len())) }
 
 // Intern returns the interned string that equals s, which s becomes if there is none. It then lasts as long as the runtime.
 func (x *Objects) Intern(s Object) Object {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 const (
@@ -39,7 +41,7 @@ type Threads struct {
 	// changed, if not nil, is closed when a thread ends or moves to the background.
 	changed chan struct{}
 	// allocatedByDead is what the threads that have ended allocated.
-	allocatedByDead int
+	allocatedByDead mem.Size
 }
 
 func (s *Threads) init(rt *Runtime, limit int) {

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"sync"
 	"sync/atomic"
-	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/typesys/contract"
@@ -42,7 +41,7 @@ type initFlag struct {
 // Flag returns the address of a byte that is zero until a type's initializer has succeeded.
 func (i *Initializers) Flag(class *types.Type) mem.Addr {
 	return i.states.At(class.ID()).flag.Get(func() mem.Addr {
-		flag := i.rt.LoaderHeap.AllocIn(class.Context(), int(unsafe.Sizeof(initFlag{})))
+		flag := i.rt.LoaderHeap.AllocIn(class.Context(), mem.SizeOf[initFlag]())
 		mem.At[initFlag](flag).class = class.ID()
 		return flag
 	})

@@ -18,10 +18,10 @@ import (
 type access struct {
 	*guard.Site
 	Base mem.Addr
-	Size int
+	Size mem.Size
 }
 
-func (a access) End() mem.Addr { return a.Base.Add(a.Size) }
+func (a access) End() mem.Addr { return a.Base.After(a.Size) }
 
 func (a access) isRead() bool { return a.Guard == ir.GuardRead }
 
@@ -40,7 +40,7 @@ func (a access) overlaps(from, to mem.Addr) bool {
 	return a.Base < to && (from <= a.Base || uint(from-a.Base) < uint(a.Size))
 }
 
-func bytesText(size int) string {
+func bytesText(size mem.Size) string {
 	if size == 1 {
 		return "1 byte"
 	}
@@ -49,7 +49,7 @@ func bytesText(size int) string {
 
 func placeText(address mem.Addr, r mem.Region) string {
 	if address < r.Base {
-		return "starting " + bytesText(int(r.Base-address)) + " before"
+		return "starting " + bytesText(mem.Size(r.Base-address)) + " before"
 	}
 	return fmt.Sprintf("at offset %d of", address-r.Base)
 }
@@ -193,7 +193,7 @@ func (w *thread) judgeInObject(a access, object mem.Addr, isRaw bool) bool {
 	isOfOneHeaderField := headerStart <= a.Base && a.Base <= length && a.Base < l.lengthEnd && a.Base%4 == 0 && a.Size <= mem.WordSize
 	coversBounds := l.readable.Base < l.contents.Base && a.overlaps(l.readable.Base, l.contents.Base)
 	switch {
-	case a.Base == length && a.End() <= headerStart.Add(gc.SizeOf(object)) && w.isExempt(HeaderWrite):
+	case a.Base == length && a.End() <= headerStart.After(gc.SizeOf(object)) && w.isExempt(HeaderWrite):
 		return true
 	case a.isRead() && isOfOneHeaderField:
 		return true

@@ -50,7 +50,7 @@ func (w *thread) realloc(address mem.Addr, size, alignment uint) mem.Addr {
 			w.t.Memory.Free(address) // It says that this is no block.
 		}
 	}
-	b := &block{Region: mem.Region{Base: w.t.Memory.ReallocUnchecked(0, asked, alignment), Size: int(size)}}
+	b := &block{Region: mem.Region{Base: w.t.Memory.ReallocUnchecked(0, asked, alignment), Size: mem.Size(size)}}
 	if b.Base == 0 {
 		return 0
 	}
@@ -132,7 +132,7 @@ func (w *thread) find(address mem.Addr) *block {
 }
 
 // noteMapping follows mmap. One that is laid over another stays part of that.
-func (w *thread) noteMapping(size int) {
+func (w *thread) noteMapping(size mem.Size) {
 	if start := w.call.frame.LoadAddr(); int(start) > 0 && w.find(start) == nil {
 		w.begin(&block{Region: mem.Region{Base: start, Size: size}, class: mapping}, shadow.AsReferences)
 	}

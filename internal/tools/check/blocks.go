@@ -74,7 +74,7 @@ type blocks struct {
 	byGranule   map[granule][]*block
 	// remembered is the queue of freed blocks, and held that of those among them that are held.
 	remembered, held []*block
-	heldBytes        int
+	heldBytes        mem.Size
 }
 
 func newBlocks(records *shadow.Memory) blocks {

@@ -46,7 +46,7 @@ type Checker struct {
 	engine       *engine.Engine
 	memory       *shadow.Memory
 	frameworkDir string
-	threadArea   int
+	threadArea   mem.Offset
 
 	sites  types.SideTable[guard.SiteID, guard.Site]
 	traces traces
@@ -81,7 +81,7 @@ func New(config Config, rt *vm.Runtime, engine *engine.Engine, frameworkDir stri
 		return nil, err
 	}
 	c := &Checker{Config: config, rt: rt, engine: engine, memory: memory, frameworkDir: filepath.Clean(frameworkDir)}
-	c.threadArea = rt.LoaderHeap.AllocThreadStatic(rt.Types.Default, shadow.ThreadSize, nil)
+	c.threadArea = rt.LoaderHeap.AllocThreadStatic(rt.Types.Default, mem.Size(shadow.ThreadSize), nil)
 	c.locals = make([]local, 1)
 	c.statics = map[*types.Field]shadow.Tag{}
 	c.blocks = newBlocks(memory)
@@ -101,7 +101,7 @@ func (c *Checker) Close() error { return c.memory.Close() }
 func (c *Checker) Shadow() *shadow.Memory { return c.memory }
 
 // ThreadArea is described at [guard.Checker].
-func (c *Checker) ThreadArea() int { return c.threadArea }
+func (c *Checker) ThreadArea() int { return int(c.threadArea) }
 
 // IsUserCode reports whether a method comes from outside the framework.
 func (c *Checker) IsUserCode(m *types.Method) bool { return !m.IsDynamic() && c.isUsers(m.Assembly()) }
@@ -151,7 +151,7 @@ func (c *Checker) TagOf(f *types.Field) shadow.Tag {
 	b := &block{class: staticField, field: f}
 	var forbids shadow.Uses
 	if data := f.Data(); data != nil {
-		b.Region = mem.Region{Base: mem.AddrOf(data), Size: len(data)}
+		b.Region = mem.Region{Base: mem.AddrOf(data), Size: mem.Len(data)}
 		b.class = constantData
 		forbids = shadow.Writing
 	} else if kind, _ := f.ScalarKind(); kind == types.Class {

@@ -63,9 +63,9 @@ func (s *leakSearch) scanLocked(r mem.Region) {
 	// Among a thread's statics lie the shadows of the last arguments and results, which are no roots.
 	for _, w := range s.checker.threads.running {
 		if area := w.t.Context.Self.Add(s.checker.threadArea); r.Contains(area) {
-			before := int(area - r.Base)
+			before := mem.Size(area - r.Base)
 			s.scan(r.Sub(0, before), nil)
-			r = r.Sub(before+shadow.ThreadSize, r.Size-before-shadow.ThreadSize)
+			r = r.Sub(mem.Offset(int(before)+shadow.ThreadSize), r.Size-before-mem.Size(shadow.ThreadSize))
 			break
 		}
 	}
@@ -113,9 +113,11 @@ func (s *leakSearch) holdsNoPointers(at mem.Addr) bool {
 
 // A leak is the blocks of one line that only leaked blocks reach, if any do, and what is lost with them.
 type leak struct {
-	allocated                  shadow.TraceID
-	count, size                int
-	followers, sizeOfFollowers int
+	allocated       shadow.TraceID
+	count           int
+	size            mem.Size
+	followers       int
+	sizeOfFollowers mem.Size
 }
 
 func (l *leak) add(other leak) {
@@ -172,7 +174,7 @@ func (s *leakSearch) scanTagged(r mem.Region) {
 	const maxScanned = 1 << 30
 	for i, tag := range s.memory.Tags(r.Sub(0, min(r.Size, maxScanned))) {
 		if tag != shadow.None {
-			s.scan(r.Sub(i*mem.WordSize, min(mem.WordSize, r.Size-i*mem.WordSize)), nil)
+			s.scan(r.Sub(mem.WordOffset(i), min(mem.WordSize, r.Size-mem.Words(i))), nil)
 		}
 	}
 }

@@ -1,8 +1,8 @@
 package check
 
 import (
+	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"sync"
 
@@ -31,10 +31,10 @@ type binding struct {
 	once   sync.Once
 	effects
 	params  []*types.Type
-	offsets []int
+	offsets []mem.Offset
 	// pointers lists the arguments that may be addresses, and floats those that a floating result is computed from.
 	pointers, floats []int
-	frameSize        int
+	frameSize        mem.Size
 	isImport         bool
 }
 
@@ -102,7 +102,7 @@ func (b *binding) isPassedOn(index int) bool {
 func (b *binding) study(caller *types.Method) {
 	b.params = b.method.AllParams()
 	for i, param := range b.params {
-		b.offsets = append(b.offsets, b.frameSize)
+		b.offsets = append(b.offsets, mem.Offset(b.frameSize))
 		if mayBeAddress(param) {
 			b.pointers = append(b.pointers, i)
 		} else if isFloat(param) && isFloat(b.method.Signature().Return) {
@@ -148,7 +148,7 @@ func (w *thread) callNative(b *binding, frame mem.Addr) {
 	})
 	switch {
 	case b.maps, b.unmaps:
-		region := mem.Region{Base: w.call.argument(0), Size: int(w.call.argument(1))}
+		region := mem.Region{Base: w.call.argument(0), Size: mem.Size(w.call.argument(1))}
 		b.native(w.t, frame)
 		if b.maps {
 			w.noteMapping(region.Size)
@@ -174,7 +174,7 @@ func (c *Checker) firstUndefined(r mem.Region) int {
 }
 
 // judgeArgument judges an access at some distance from a pointer that the function was given.
-func (w *thread) judgeArgument(u use, index, offset, size int) bool {
+func (w *thread) judgeArgument(u use, index int, offset mem.Offset, size mem.Size) bool {
 	r := mem.Region{Base: w.call.argument(index).Add(offset), Size: size}
 	return w.judge(goAccess(u, r), *w.memory.Tag(w.call.frame.Add(w.call.offsets[index])))
 }
@@ -214,14 +214,14 @@ func tagOfStored(value mem.Addr) shadow.Tag {
 func (w *thread) callWithBuffers(b *binding, frame mem.Addr) {
 	var regions [2]mem.Region
 	for i, each := range b.buffers {
-		r := mem.Region{Base: w.call.argument(each.address), Size: int(w.call.argument(each.size))}
+		r := mem.Region{Base: w.call.argument(each.address), Size: mem.Size(w.call.argument(each.size))}
 		if r.Base < abi.NullPageSize || r.Size <= 0 || !w.judgeArgument(each.use, each.address, 0, r.Size) {
 			continue
 		}
 		regions[i] = r
 		if each.use == outputs {
 			if first := w.checker.firstUndefined(r); first >= 0 {
-				w.reportUndefined("is written out, as byte "+strconv.Itoa(first)+" of "+strconv.Itoa(r.Size), r.Base.Add(first))
+				w.reportUndefined(fmt.Sprintf("is written out, as byte %d of %d", first, r.Size), r.Base.Add(mem.Offset(first)))
 			}
 		}
 	}
@@ -230,7 +230,7 @@ func (w *thread) callWithBuffers(b *binding, frame mem.Addr) {
 	case b.copies:
 		w.memory.Copy(filled.Base, regions[1].Base, min(filled.Size, regions[1].Size))
 	case b.buffers[0].use == inputs:
-		w.memory.Clear(filled.Sub(0, min(max(int(mem.Load[int32](frame)), 0), filled.Size)))
+		w.memory.Clear(filled.Sub(0, min(max(mem.Size(mem.Load[int32](frame)), 0), filled.Size)))
 	case b.buffers[0].use == writes:
 		w.memory.Clear(filled)
 	}
@@ -256,7 +256,7 @@ func (w *thread) reachOf(address mem.Addr, tag shadow.Tag) mem.Region {
 	if !whole.Contains(address) {
 		return mem.Region{}
 	}
-	return mem.Region{Base: address, Size: int(whole.End() - address)}
+	return mem.Region{Base: address, Size: mem.Size(whole.End() - address)}
 }
 
 // A heldWord is one that lies in memory that a function is given.
@@ -275,7 +275,7 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 		if r.Size == 0 && w.t.Context.SP <= address && address < w.t.Context.Self {
 			r = mem.Region{Base: address, Size: structureSize}
 		}
-		for inner := address; b.isImport && inner+mem.WordSize <= r.Base.Add(min(r.Size, structureSize)); inner += mem.WordSize {
+		for inner := address; b.isImport && inner+mem.WordSize <= r.Base.After(min(r.Size, structureSize)); inner += mem.WordSize {
 			held = append(held, heldWord{inner, inner.LoadAddr()})
 			// A stale tag in a dead part of the stack must not be followed to an object.
 			if tag := *w.memory.Tag(inner); tag != shadow.None && tag != shadow.Trusted && (tag.Object() == 0 || tag&shadow.IsRaw != 0) {
@@ -321,7 +321,7 @@ func (w *thread) shadeResult(b *binding, frame mem.Addr) {
 
 // prepareSort leaves nothing in the array's shadow that belongs to one place, since the elements will move without it.
 func (w *thread) prepareSort(b *binding) {
-	array := mem.Region{Base: w.call.argument(0), Size: int(w.call.argument(1) * w.call.argument(2))}
+	array := mem.Region{Base: w.call.argument(0), Size: mem.Size(w.call.argument(1) * w.call.argument(2))}
 	if !b.isPassedOn(0) || array.Base < abi.NullPageSize || array.Size <= 0 || !w.judgeArgument(writes, 0, 0, array.Size) {
 		return
 	}

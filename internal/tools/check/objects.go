@@ -26,16 +26,16 @@ func (x objects) hasFlag(object mem.Addr, flag abi.Header) bool {
 // contentsOf returns an object's fields or elements.
 func contentsOf(object mem.Addr) mem.Region {
 	table := object.LoadAddr()
-	flags := mem.Load[abi.MTFlag](table + abi.MTFlags)
-	baseSize := int(mem.Load[uint32](table + abi.MTBaseSize))
+	flags := mem.Load[abi.MTFlag](table.Add(abi.MTFlags))
+	baseSize := mem.Size(mem.Load[uint32](table.Add(abi.MTBaseSize)))
 	if flags&abi.HasComponentSize == 0 {
-		return mem.Region{Base: object + abi.FieldsOffset, Size: baseSize - abi.HeaderSize - abi.FieldsOffset}
+		return mem.Region{Base: object.Add(abi.FieldsOffset), Size: baseSize - abi.HeaderSize - mem.Size(abi.FieldsOffset)}
 	}
 	first := baseSize - abi.HeaderSize
 	if baseSize == abi.StringBaseSize {
-		first = abi.StringCharsOffset
+		first = mem.Size(abi.StringCharsOffset)
 	}
-	return mem.Region{Base: object.Add(first), Size: vm.Object(object).Len() * int(flags&abi.ComponentSizeMask)}
+	return mem.Region{Base: object.After(first), Size: mem.Size(vm.Object(object).Len() * int(flags&abi.ComponentSizeMask))}
 }
 
 func (x objects) describe(object mem.Addr) string {
@@ -73,7 +73,7 @@ func (x objects) isPinned(object mem.Addr) bool {
 }
 
 // describeWithSize is for a finding about bounds.
-func (x objects) describeWithSize(object mem.Addr, size int) string {
+func (x objects) describeWithSize(object mem.Addr, size mem.Size) string {
 	return x.describe(object) + ", which holds " + bytesText(size)
 }
 
@@ -95,7 +95,7 @@ func (x objects) layoutOf(object mem.Addr) objectLayout {
 	case class.IsArray():
 		l.lengthEnd = object.Add(abi.LengthOffset + 4)
 		l.readable.Base = object.Add(abi.ArrayDataOffset)
-		l.readable.Size = int(contents.End() - l.readable.Base)
+		l.readable.Size = mem.Size(contents.End() - l.readable.Base)
 	}
 	return l
 }

@@ -61,7 +61,7 @@ func (c *Checker) isDeclared(start mem.Addr) bool {
 }
 
 func regionIn(frame mem.Addr) mem.Region {
-	return mem.Region{Base: frame.LoadAddr(), Size: mem.Load[int](frame + mem.WordSize)}
+	return mem.Region{Base: frame.LoadAddr(), Size: mem.Load[mem.Size](frame + mem.WordSize)}
 }
 
 func (d *declarations) rangeIndex(start mem.Addr) int {

@@ -47,7 +47,7 @@ func (w *thread) judgePadding(a access, object mem.Addr) bool {
 	if !a.IsUsers || class.IsArray() || class == w.rt.Types.Core.String {
 		return true
 	}
-	fields := mem.Region{Base: object + abi.FieldsOffset, Size: class.Layout().Size}
+	fields := mem.Region{Base: object.Add(abi.FieldsOffset), Size: class.Layout().Size}
 	return a.isWithin(fields) || w.reportObjectBounds(a, fields, object)
 }
 
@@ -65,7 +65,7 @@ func (w *thread) judgeObjectSlots(a access, object mem.Addr) bool {
 		wanted = class.Layout().Refs
 	}
 	for _, offset := range wanted {
-		if !gc.IsSlot(object, a.Base.Add(offset)) {
+		if !gc.IsSlot(object, a.Base.Add(mem.Offset(offset))) {
 			return w.reportUntraced(a, w.objects.describe(object), w.objects.historyOf(object))
 		}
 	}

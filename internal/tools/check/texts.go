@@ -20,12 +20,12 @@ func (w *thread) textLength(index int) int {
 	}
 	length := bytes.IndexByte(start.Bytes(reach.Size), 0)
 	if length < 0 {
-		length = reach.Size
+		length = int(reach.Size)
 	}
-	if first := w.checker.firstUndefined(reach.Sub(0, min(length+1, reach.Size))); first >= 0 {
-		w.reportUndefined("is taken for part of a text", start.Add(first))
+	if first := w.checker.firstUndefined(reach.Sub(0, min(mem.Size(length+1), reach.Size))); first >= 0 {
+		w.reportUndefined("is taken for part of a text", start.Add(mem.Offset(first)))
 	}
-	if !w.judgeArgument(reads, index, 0, length+1) {
+	if !w.judgeArgument(reads, index, 0, mem.Size(length+1)) {
 		return -1
 	}
 	return length
@@ -39,18 +39,18 @@ func (w *thread) judgeTexts(b *binding) {
 	if len(b.params) > 1 && b.params[1] == w.rt.Types.Core.String && w.call.argument(1) != 0 {
 		lengths[1] = len(vm.Object(w.call.argument(1)).Text())
 	}
-	switch kept := 0; {
+	switch kept := mem.Offset(0); {
 	case !b.isPassedOn(0):
 	case b.cutsText && lengths[0] > 0:
-		w.judgeArgument(writes, 0, 0, lengths[0])
+		w.judgeArgument(writes, 0, 0, mem.Size(lengths[0]))
 	case b.copiesText && lengths[1] < 0:
 		w.memory.Define(w.reachOf(w.call.argument(0), *w.memory.Tag(w.call.frame)))
 	case b.copiesText:
 		if b.appendsText {
-			kept = max(lengths[0], 0)
+			kept = mem.Offset(max(lengths[0], 0))
 		}
-		if w.judgeArgument(writes, 0, kept, lengths[1]+1) {
-			w.memory.Clear(mem.Region{Base: w.call.argument(0).Add(kept), Size: lengths[1] + 1})
+		if w.judgeArgument(writes, 0, kept, mem.Size(lengths[1]+1)) {
+			w.memory.Clear(mem.Region{Base: w.call.argument(0).Add(kept), Size: mem.Size(lengths[1] + 1)})
 		}
 	}
 }

@@ -140,7 +140,7 @@ func (w *thread) examine(id, first, second mem.Word) mem.Word {
 	site := w.checker.sites.Get(guard.SiteID(id))
 	a := access{site, first.Addr(), site.Size}
 	if a.Size == 0 {
-		a.Size = int(w.area.Operand)
+		a.Size = mem.Size(w.area.Operand)
 	}
 	holdsForGood := false
 	switch site.Question {

@@ -74,7 +74,7 @@ func (m *model) Run(_ context.Context, t Trial, limits Limits) (*Result, error) 
 		}
 	}
 	m.runs = append(m.runs, t)
-	m.spent = m.spent + result.Time
+	m.spent += result.Time
 	return result, nil
 }
 

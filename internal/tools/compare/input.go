@@ -62,7 +62,7 @@ func (t *tape) extend(ctx context.Context, most int) error {
 	case a := <-t.arriving:
 		n, err := t.file.WriteAt(a.data, t.length)
 		t.arriving = nil
-		t.length = t.length + int64(n)
+		t.length += int64(n)
 		t.isAtEnd = a.err != nil
 		// nohup leaves an input that is open only for writing.
 		if errors.Is(a.err, io.EOF) || errors.Is(a.err, syscall.EBADF) {

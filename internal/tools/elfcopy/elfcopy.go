@@ -45,7 +45,7 @@ func indexOf(headers []elf.Prog64, kind elf.ProgType) int {
 
 // Omit leaves the whole pages of one embedded file out of the copy, which [selfimage.Lacks] then reports.
 func (m *Image) Omit(embedded string) {
-	m.omitted = mem.Region{Base: mem.AddrOfString(embedded), Size: len(embedded)}
+	m.omitted = mem.Region{Base: mem.AddrOfString(embedded), Size: mem.Len(embedded)}
 }
 
 // Prefix returns the copy, up to the place where a payload of some size is to be appended.

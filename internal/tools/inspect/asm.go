@@ -123,11 +123,11 @@ func named(object *code.Object, spell namer) (all []instruction) {
 			case "rip":
 				each.Text = strings.Replace(each.Text, match[0], "["+each.nameNear(object, relocs, int(int32(displacement)), spell)+"]", 1)
 			case "r15":
-				each.Text = strings.Replace(each.Text, match[0], cmp.Or(contextName(int(displacement)), match[0]), 1)
+				each.Text = strings.Replace(each.Text, match[0], cmp.Or(contextName(mem.Offset(displacement)), match[0]), 1)
 				each.comment = requestOf(all[max(i-1, 0)].Text, each.Text)
 			case "rbp", "rsp":
 			default:
-				each.comment = fieldAt(each.pos, int(displacement))
+				each.comment = fieldAt(each.pos, mem.Offset(displacement))
 			}
 		}
 	}
@@ -184,8 +184,8 @@ func (in *instruction) jumpTable(object *code.Object, data []byte) string {
 }
 
 // contextName names a part of the thread's context, or returns "".
-func contextName(offset int) string {
-	name := map[int]string{
+func contextName(offset mem.Offset) string {
+	name := map[mem.Offset]string{
 		abi.ContextStackLimit:            "stack-limit",
 		abi.ContextAllocNext:             "alloc-next",
 		abi.ContextAllocLimit:            "alloc-limit",
@@ -198,7 +198,7 @@ func contextName(offset int) string {
 		abi.ContextErrno:                 "errno",
 		abi.ContextThreadID:              "id",
 	}[offset]
-	if stub := (offset - abi.ContextStubs) / mem.WordSize; offset >= abi.ContextStubs && stub < int(abi.StubCount) {
+	if stub := (offset - abi.ContextStubs) / mem.WordSize; offset >= abi.ContextStubs && stub < mem.Offset(abi.StubCount) {
 		name = abi.Stub(stub).String()
 	}
 	if name == "" {
@@ -221,7 +221,7 @@ func requestOf(before, call string) string {
 }
 
 // fieldAt names the field that the IL at a place uses, if that lies at a displacement from its object or struct.
-func fieldAt(pos ir.Pos, displacement int) string {
+func fieldAt(pos ir.Pos, displacement mem.Offset) string {
 	name, _ := types.Try(func() string {
 		if pos.Origin == nil {
 			return ""

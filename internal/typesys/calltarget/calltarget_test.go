@@ -17,7 +17,7 @@ func TestFrameHoldsArgumentsOrResult(t *testing.T) {
 		decimal.MethodNamed("Add", 2):                             32,
 		decimal.MethodNamed("FromOACurrency", 1):                  16, // the result is the larger
 	} {
-		if got := calltarget.FrameSize(m); got != want {
+		if got := int(calltarget.FrameSize(m)); got != want {
 			t.Errorf("%v: got %d bytes, want %d", m, got, want)
 		}
 	}

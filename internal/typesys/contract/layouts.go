@@ -1,9 +1,11 @@
 package contract
 
+import "github.com/vitro/vitro/internal/base/mem"
+
 // A Layout is that of a struct which Go code reads or writes whole, through a Go type of the same shape.
 type Layout struct {
 	Type   Type
-	Size   int
+	Size   mem.Size
 	Fields []Offset
 }
 

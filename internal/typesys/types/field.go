@@ -3,6 +3,8 @@ package types
 import (
 	"sync/atomic"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
@@ -18,9 +20,9 @@ type fieldDef struct {
 
 func (f *fieldDef) isStatic() bool { return f.flags.Has(metadata.FieldStatic) }
 
-func (f *fieldDef) explicitOffset() (int, bool) {
+func (f *fieldDef) explicitOffset() (mem.Offset, bool) {
 	offset, ok := f.owner.assembly.module.FieldOffset(f.token)
-	return int(offset), ok
+	return mem.Offset(offset), ok
 }
 
 // kind returns how the field is stored, if its signature alone says so.
@@ -93,11 +95,11 @@ func (f *Field) Type() *Type {
 }
 
 // Offset returns where an instance field lies in its owner's instance data.
-func (f *Field) Offset() int {
+func (f *Field) Offset() mem.Offset {
 	if f.owner.kind.IsPrimitive() {
 		return 0
 	}
-	return f.owner.Layout().offsets[f.def.index]
+	return mem.Offset(f.owner.Layout().offsets[f.def.index])
 }
 
 // Data returns the bytes of a field that has them in the image, or nil.
@@ -109,7 +111,7 @@ func (f *Field) Data() []byte {
 	rva, _ := a.module.FieldRVA(f.def.token)
 	data := must(a.module.DataAt(rva))
 	size := f.Type().Size()
-	if len(data) < size {
+	if len(data) < int(size) {
 		panic(a.malformed("the data of field '%s' is cut off", f.def.name))
 	}
 	return data[:size]

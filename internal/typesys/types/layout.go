@@ -1,6 +1,9 @@
 package types
 
-import "github.com/vitro/vitro/internal/typesys/contract"
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/typesys/contract"
+)
 
 // PointerSize is the size of a reference, a byref, a pointer and a native integer.
 const PointerSize = 8
@@ -11,7 +14,7 @@ const MaxInstanceSize = 1<<27 - 8
 // A Layout describes instance data: a value type's value, or the fields that follow an object's type pointer,
 // inherited ones included. It must not be changed.
 type Layout struct {
-	Size, Align int // a class's Size is not rounded up; an empty struct's is 1
+	Size, Align mem.Size // a class's Size is not rounded up; an empty struct's is 1
 
 	Refs   []int // ascending offsets of object references
 	ByRefs []int // ascending offsets of byrefs
@@ -42,10 +45,10 @@ var (
 func (t *Type) Layout() *Layout { return t.layoutWithin(nil) }
 
 // Size returns the size of a variable of type t.
-func (t *Type) Size() int { return t.variableLayout(nil).Size }
+func (t *Type) Size() mem.Size { return t.variableLayout(nil).Size }
 
 // Align returns the alignment of a variable of type t.
-func (t *Type) Align() int { return t.variableLayout(nil).Align }
+func (t *Type) Align() mem.Size { return t.variableLayout(nil).Align }
 
 // ContainsReferences reports whether a variable of type t is or holds an object reference.
 func (t *Type) ContainsReferences() bool { return len(t.variableLayout(nil).Refs) > 0 }
@@ -94,7 +97,7 @@ func (t *Type) HasBitwiseEquality() bool {
 			return false
 		}
 	}
-	covered := 0
+	covered := mem.Size(0)
 	for _, f := range t.Fields() {
 		if f.IsStatic() {
 			continue

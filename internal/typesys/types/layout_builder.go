@@ -3,6 +3,8 @@ package types
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/contract"
 )
@@ -18,10 +20,10 @@ type placement struct {
 	index    int
 	layout   *Layout
 	isStruct bool
-	offset   int
+	offset   mem.Offset
 }
 
-func (p *placement) end() int { return p.offset + p.layout.Size }
+func (p *placement) end() mem.Size { return mem.Size(p.offset) + p.layout.Size }
 
 // A layoutBuilder places one type's declared instance fields after its inherited ones.
 type layoutBuilder struct {
@@ -91,7 +93,7 @@ func (b *layoutBuilder) staysSequential() bool {
 }
 
 // packing returns the type's limit on its fields' alignment and its least size, or 0 for none.
-func (b *layoutBuilder) packing() (pack, size int) {
+func (b *layoutBuilder) packing() (pack int, size mem.Size) {
 	const widest = 128
 	pack, size = b.t.def.classLayout()
 	if pack > widest || pack&(pack-1) != 0 {
@@ -107,10 +109,10 @@ func (b *layoutBuilder) placeSequential() {
 	pack, size := b.packing()
 	b.sequential = true
 	b.Size = b.inherited.Size
-	b.Align = min(b.inherited.Align, pack)
+	b.Align = min(b.inherited.Align, mem.Size(pack))
 	for i := range b.fields {
 		p := &b.fields[i]
-		align := min(p.layout.Align, pack)
+		align := min(p.layout.Align, mem.Size(pack))
 		b.append(p, align)
 		b.Align = max(b.Align, align)
 	}
@@ -122,7 +124,7 @@ func (b *layoutBuilder) placeSequential() {
 }
 
 // hardwareAlignment is what the machine's ABI asks of the structs that stand for its wide registers, or 1.
-func hardwareAlignment(t *Type) int {
+func hardwareAlignment(t *Type) mem.Size {
 	switch {
 	case t.Is(contract.Int128), t.Is(contract.UInt128), t.Is(contract.Vector128):
 		return 16
@@ -135,7 +137,7 @@ func hardwareAlignment(t *Type) int {
 }
 
 // pad ends a sequential or explicit layout. A declared size is taken as it is, aligned or not.
-func (b *layoutBuilder) pad(declared int) {
+func (b *layoutBuilder) pad(declared mem.Size) {
 	if declared > 0 {
 		b.HasExplicitSize = true
 		b.Size = max(b.Size, b.inherited.Size+declared)
@@ -147,8 +149,8 @@ func (b *layoutBuilder) pad(declared int) {
 	}
 }
 
-func (b *layoutBuilder) append(p *placement, align int) {
-	p.offset = alignUp(b.Size, align)
+func (b *layoutBuilder) append(p *placement, align mem.Size) {
+	p.offset = mem.Offset(alignUp(b.Size, align))
 	b.Size = p.end()
 }
 
@@ -164,7 +166,7 @@ func (b *layoutBuilder) placeAuto() {
 		}
 	}
 	slices.SortStableFunc(scalars, func(p, q *placement) int {
-		return q.layout.Size + len(q.layout.Refs) - p.layout.Size - len(p.layout.Refs)
+		return int(q.layout.Size-p.layout.Size) + len(q.layout.Refs) - len(p.layout.Refs)
 	})
 	widest := 1
 	for _, p := range b.fillGap(scalars) {
@@ -177,7 +179,7 @@ func (b *layoutBuilder) placeAuto() {
 			align = PointerSize
 		}
 		b.append(p, align)
-		widest = max(widest, align)
+		widest = max(widest, int(align))
 	}
 	b.Align = PointerSize
 	if b.t.kind == ValueType {
@@ -188,7 +190,7 @@ func (b *layoutBuilder) placeAuto() {
 // fillGap puts small fields between the inherited ones and the next aligned offset, for as long as a larger field
 // would otherwise leave that gap empty. It returns the fields that are left, still sorted by falling size.
 func (b *layoutBuilder) fillGap(scalars []*placement) []*placement {
-	for gap := 1; gap < PointerSize; gap *= 2 {
+	for gap := mem.Size(1); gap < PointerSize; gap *= 2 {
 		if b.Size%(2*gap) == 0 {
 			continue
 		}
@@ -215,7 +217,7 @@ func (b *layoutBuilder) roundAutoStruct(widest int) {
 	case b.holdsReferences():
 		b.Align = PointerSize
 	default:
-		b.Align = widest
+		b.Align = mem.Size(widest)
 	}
 	b.Size = alignUp(max(b.Size, 1), b.Align)
 }
@@ -237,12 +239,12 @@ func (b *layoutBuilder) repeatInlineArray() {
 		b.t.refuse("its fields would be too large for some type arguments")
 	}
 	// An automatic layout that is aligned to its size still is when it has grown. Only a power of two can be an alignment.
-	grown := min(b.Size*length, PointerSize)
+	grown := min(b.Size*mem.Size(length), PointerSize)
 	if b.Auto && b.Align == min(b.Size, PointerSize) && grown&(grown-1) == 0 {
 		b.Align = grown
 	}
 	b.Repeat = length
-	b.Size *= length
+	b.Size *= mem.Size(length)
 }
 
 // finish gathers the fields' offsets and pointers.
@@ -251,7 +253,7 @@ func (b *layoutBuilder) finish() *Layout {
 	l.offsets = make([]int, len(b.t.def.fields()))
 	l.Refs = slices.Clone(b.inherited.Refs)
 	for _, p := range b.fields {
-		l.offsets[p.index] = p.offset
+		l.offsets[p.index] = int(p.offset)
 		l.Refs = l.spread(l.Refs, p.layout.Refs, p.offset)
 		l.ByRefs = l.spread(l.ByRefs, p.layout.ByRefs, p.offset)
 		l.Explicit = l.Explicit || p.layout.Explicit
@@ -266,17 +268,17 @@ func (b *layoutBuilder) finish() *Layout {
 }
 
 // spread appends a field's pointer offsets, once for each element if l is an inline array.
-func (l *Layout) spread(all, field []int, offset int) []int {
+func (l *Layout) spread(all, field []int, offset mem.Offset) []int {
 	if len(field) == 0 {
 		return all
 	}
 	count := max(l.Repeat, 1)
 	for i := range count {
 		for _, inner := range field {
-			all = append(all, i*(l.Size/count)+offset+inner)
+			all = append(all, i*(int(l.Size)/count)+int(offset)+inner)
 		}
 	}
 	return all
 }
 
-func alignUp(n, align int) int { return (n + align - 1) &^ (align - 1) }
+func alignUp(n, align mem.Size) mem.Size { return (n + align - 1) &^ (align - 1) }

@@ -3,6 +3,8 @@ package types
 import (
 	"fmt"
 	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 func (b *layoutBuilder) placeExplicit() {
@@ -12,7 +14,7 @@ func (b *layoutBuilder) placeExplicit() {
 	pack, size := b.packing()
 	b.Explicit = true
 	b.Size = b.inherited.Size
-	b.Align = min(b.inherited.Align, pack)
+	b.Align = min(b.inherited.Align, mem.Size(pack))
 	start := b.explicitStart()
 	for i := range b.fields {
 		p := &b.fields[i]
@@ -21,9 +23,9 @@ func (b *layoutBuilder) placeExplicit() {
 		if !ok {
 			b.t.refuse(fmt.Sprintf("field '%s' was not given an explicit offset", f.name))
 		}
-		p.offset = start + offset
+		p.offset = mem.Offset(start) + offset
 		b.Size = max(b.Size, p.end())
-		b.Align = max(b.Align, min(p.layout.Align, pack))
+		b.Align = max(b.Align, min(p.layout.Align, mem.Size(pack)))
 	}
 	// A class ends with its last field, whatever size it declares.
 	if b.t.kind == ValueType {
@@ -45,7 +47,7 @@ func (b *layoutBuilder) explicitStart() int {
 	if slices.ContainsFunc(b.fields, func(p placement) bool { return len(p.layout.Refs) > 0 }) {
 		again = alignUp(again, PointerSize)
 	}
-	return b.inherited.Size + again
+	return int(b.inherited.Size + again)
 }
 
 // checkPointers makes sure that the collector can trust every reference and byref, and reports whether there is one.
@@ -55,7 +57,7 @@ func (b *layoutBuilder) checkPointers() (found bool) {
 	for _, p := range b.fields {
 		for _, pointers := range []func(*Layout) []int{references, byRefs} {
 			for _, inner := range pointers(p.layout) {
-				b.checkPointer(p.offset+inner, pointers)
+				b.checkPointer(p.offset+mem.Offset(inner), pointers)
 				found = true
 			}
 		}
@@ -64,12 +66,12 @@ func (b *layoutBuilder) checkPointers() (found bool) {
 }
 
 // checkPointer refuses a pointer that is misaligned, or shares bytes with anything but a pointer of its own sort.
-func (b *layoutBuilder) checkPointer(offset int, pointers func(*Layout) []int) {
+func (b *layoutBuilder) checkPointer(offset mem.Offset, pointers func(*Layout) []int) {
 	clashes := func(p placement) bool {
-		if p.end() <= offset || p.offset >= offset+PointerSize {
+		if p.end() <= mem.Size(offset) || p.offset >= offset+PointerSize {
 			return false
 		}
-		_, same := slices.BinarySearch(pointers(p.layout), offset-p.offset)
+		_, same := slices.BinarySearch(pointers(p.layout), int(offset-p.offset))
 		return !same
 	}
 	if offset%PointerSize != 0 || slices.ContainsFunc(b.fields, clashes) {

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/testing/typestest"
 	"github.com/vitro/vitro/internal/typesys/lookup"
@@ -21,10 +23,10 @@ func instanceFields(class *types.Type) (all []*types.Field) {
 func references(class *types.Type) (offsets []int) {
 	for _, f := range instanceFields(class) {
 		if f.Type().IsReference() {
-			offsets = append(offsets, f.Offset())
+			offsets = append(offsets, int(f.Offset()))
 		} else if f.Type().Kind() == types.ValueType {
 			for _, inner := range f.Type().Layout().Refs {
-				offsets = append(offsets, f.Offset()+inner)
+				offsets = append(offsets, int(f.Offset())+inner)
 			}
 		}
 	}
@@ -36,13 +38,13 @@ func references(class *types.Type) (offsets []int) {
 func checkLayout(t *testing.T, class *types.Type) {
 	layout := class.Layout()
 	fields := instanceFields(class)
-	slices.SortFunc(fields, func(a, b *types.Field) int { return a.Offset() - b.Offset() })
-	end := 0
+	slices.SortFunc(fields, func(a, b *types.Field) int { return int(a.Offset() - b.Offset()) })
+	end := mem.Size(0)
 	for _, f := range fields {
-		if f.Offset() < end {
+		if mem.Size(f.Offset()) < end {
 			t.Errorf("%v at %d overlaps the field before it, which ends at %d", f, f.Offset(), end)
 		}
-		end = f.Offset() + f.Type().Size()
+		end = mem.Size(f.Offset()) + f.Type().Size()
 	}
 	if end > layout.Size {
 		t.Errorf("%v has %d bytes, but its fields end at %d", class, layout.Size, end)
@@ -61,19 +63,19 @@ func checkLayout(t *testing.T, class *types.Type) {
 // checkLikeC holds a sequential struct without references to the rules of C.
 func checkLikeC(t *testing.T, class *types.Type) {
 	declared, _ := class.Assembly().Module().ClassLayoutOf(class.Token())
-	offset := 0
+	offset := mem.Offset(0)
 	for _, f := range instanceFields(class) {
 		align := f.Type().Align()
 		if declared.PackingSize != 0 {
-			align = min(align, int(declared.PackingSize))
+			align = min(align, mem.Size(declared.PackingSize))
 		}
-		for offset%align != 0 {
+		for mem.Size(offset)%align != 0 {
 			offset++
 		}
 		if f.Offset() != offset {
 			t.Errorf("%v lies at %d, and would in C at %d", f, f.Offset(), offset)
 		}
-		offset += f.Type().Size()
+		offset += mem.Offset(f.Type().Size())
 	}
 }
 

@@ -3,6 +3,8 @@ package types
 import (
 	"sync/atomic"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
@@ -217,9 +219,9 @@ func (d *typeDef) hasSequentialLayout() bool {
 	return d.flags.Layout() == metadata.TypeSequentialLayout
 }
 
-func (d *typeDef) classLayout() (pack, size int) {
+func (d *typeDef) classLayout() (pack int, size mem.Size) {
 	row, _ := d.assembly.module.ClassLayoutOf(d.token)
-	return int(row.PackingSize), int(row.Size)
+	return int(row.PackingSize), mem.Size(row.Size)
 }
 
 func (d *typeDef) inlineArrayLength() (int, bool) {

@@ -47,7 +47,7 @@ func segments(kind elf.ProgType) []segment {
 		case elf.PT_PHDR: // ELF puts it before the others.
 			bias = uint64(mem.AddrOf(headers)) - h.Vaddr
 		case kind:
-			found = append(found, segment{mem.Region{Base: mem.Addr(h.Vaddr + bias), Size: int(h.Filesz)}, elf.ProgFlag(h.Flags)})
+			found = append(found, segment{mem.Region{Base: mem.Addr(h.Vaddr + bias), Size: mem.Size(h.Filesz)}, elf.ProgFlag(h.Flags)})
 		}
 	}
 	return found
@@ -70,7 +70,7 @@ func Lacks(embedded string) bool {
 	}
 	start := mem.AddrOfString(embedded)
 	for _, s := range segments(elf.PT_LOAD) {
-		if s.Base <= start && start.Add(len(embedded)) <= s.End() {
+		if s.Base <= start && start.After(mem.Len(embedded)) <= s.End() {
 			return false
 		}
 	}

@@ -48,7 +48,7 @@ func (r *argumentReader) boxed(of *types.Type) vm.Object {
 func (r *argumentReader) read(of *types.Type, to mem.Addr) {
 	switch {
 	case of.Underlying().Kind().IsPrimitive():
-		copy(to.Bytes(of.Size()), r.blob.Bytes(of.Size()))
+		copy(to.Bytes(of.Size()), r.blob.Bytes(int(of.Size())))
 	case of == r.thread.Types.Core.Object:
 		r.thread.Objects.Store(to, r.boxed(r.declaredType()))
 	case of.Kind() == types.Vector:
@@ -58,7 +58,7 @@ func (r *argumentReader) read(of *types.Type, to mem.Addr) {
 		}
 		array := r.thread.Objects.NewVector(of.Elem(), min(count, r.blob.Len()+1))
 		for i := range count {
-			r.read(of.Elem(), array.At(abi.ArrayDataOffset+i*of.Elem().Size()))
+			r.read(of.Elem(), array.At(abi.ArrayDataOffset).After(mem.Size(i)*of.Elem().Size()))
 		}
 		r.thread.Objects.Store(to, array)
 	default:

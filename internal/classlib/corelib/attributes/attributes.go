@@ -56,7 +56,7 @@ func (c call) readArguments(module qcall.Assembly, cursor mem.Ptr[mem.Addr], end
 	if cursor.Get() > end {
 		panic(vm.Fail(contract.CustomAttributeFormatException))
 	}
-	blob := cursor.Get().Bytes(int(end - cursor.Get()))
+	blob := cursor.Get().Bytes(mem.Size(end - cursor.Get()))
 	r := &argumentReader{c.thread, c.loader, metadata.NewBlobReader(blob), module.Resolve(c.thread.Types)}
 	defer func() {
 		switch failure := recover().(type) {
@@ -68,7 +68,7 @@ func (c call) readArguments(module qcall.Assembly, cursor mem.Ptr[mem.Addr], end
 		}
 	}()
 	read(r)
-	cursor.Set(cursor.Get().Add(r.blob.Offset()))
+	cursor.Set(cursor.Get().Add(mem.Offset(r.blob.Offset())))
 }
 
 func (c call) createAttribute(
@@ -86,7 +86,7 @@ func (c call) createAttribute(
 			panic(vm.Fail(contract.CustomAttributeFormatException))
 		}
 		for i, param := range constructor.Signature().Params {
-			r.read(param, frame.Add((i+1)*mem.WordSize))
+			r.read(param, frame.After(mem.Words(i+1)))
 		}
 		namedCount.Set(0)
 		if r.blob.Len() > 0 {

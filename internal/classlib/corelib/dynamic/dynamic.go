@@ -91,7 +91,7 @@ func (c call) newDynamicMethod(module qcall.Assembly, name qcall.UTF8, sig mem.P
 	a := module.Resolve(c.thread.Types)
 	resolver := resolverSlot.Get(c.objects)
 	lifetime := vm.NewLifetime(c.thread, a.Context())
-	blob := c.thread.Runtime.LoaderHeap.AllocIn(lifetime, int(size)).Bytes(int(size))
+	blob := c.thread.Runtime.LoaderHeap.AllocIn(lifetime, mem.Size(size)).Bytes(mem.Size(size))
 	copy(blob, sig.Slice(size))
 	m := a.NewDynamicMethodIn(lifetime, name.String(), a.ParseSignature(blob, byHandle(c.handles)), blob)
 	c.thread.Runtime.LoaderHeap.DependOnTypes(lifetime, m.Signature().Return)

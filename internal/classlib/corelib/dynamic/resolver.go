@@ -73,7 +73,7 @@ func (r resolver) resolve(kind il.OperandKind, t metadata.Token) {
 	switch kind {
 	case il.OperandString:
 		if text := r.ask(contract.ResolverGetStringLiteral, mem.Word(t)); text != 0 {
-			r.tokens.Literals[t] = types.Literal(text.At(abi.StringCharsOffset).Bytes(2 * text.Len()))
+			r.tokens.Literals[t] = types.Literal(text.At(abi.StringCharsOffset).Bytes(mem.Size(2 * text.Len())))
 		}
 	case il.OperandSignature:
 		if blob := r.ask(contract.ResolverResolveSignature, mem.Word(t), 0); blob != 0 {

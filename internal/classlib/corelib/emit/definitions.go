@@ -230,9 +230,9 @@ func (c call) setConstant(module qcall.Assembly, parent token, element int32, va
 	kind := metadata.ElementType(element)
 	data := make([]byte, 4) // a null reference
 	if kind == metadata.ElementString {
-		data = value.Bytes(2 * len(mem.Terminated[uint16](value)))
+		data = value.Bytes(mem.Size(2 * len(mem.Terminated[uint16](value))))
 	} else if kind.FixedSize() > 0 {
-		data = value.Bytes(kind.FixedSize())
+		data = value.Bytes(mem.Size(kind.FixedSize()))
 	}
 	b.Put(metadata.TableConstant, cell(kind), cell(parent), b.Blob(data))
 	switch parent.Table() {

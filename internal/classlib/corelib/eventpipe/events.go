@@ -105,11 +105,11 @@ func runtimeEventFunctions() table {
 // logs binds a call whose arguments are an event's fields.
 func logs(kind eventKind, fields ...width) binding.Function[call] {
 	return binding.Function[call]{
-		Shape: binding.Shape{Params: len(fields), ParamBytes: len(fields) * mem.WordSize},
+		Shape: binding.Shape{Params: len(fields), ParamBytes: mem.Words(len(fields))},
 		Call: func(c call, frame mem.Addr) {
 			var data payload
 			for i, size := range fields {
-				data = append(data, frame.Add(i*mem.WordSize).Bytes(int(size))...)
+				data = append(data, frame.After(mem.Words(i)).Bytes(mem.Size(size))...)
 			}
 			c.pipe.write(c.thread, kind, time.Now(), data)
 		},
@@ -140,9 +140,9 @@ func heapStatsOf(collection gc.Collection, handles int) (data payload) {
 	space := func(index int) {
 		promoted := 0
 		if index == collection.Generation {
-			promoted = collection.Survivors
+			promoted = int(collection.Survivors)
 		}
-		data = data.number(eightBytes, collection.After.Objects[index]).number(eightBytes, promoted)
+		data = data.number(eightBytes, int(collection.After.Objects[index])).number(eightBytes, promoted)
 	}
 	const pinnedSpace = gc.SpaceCount - 1
 	for index := range int(pinnedSpace) {

@@ -37,7 +37,7 @@ type traceSession struct {
 
 	// The pipe's lock guards these. An event that finds no room is dropped, as on .NET.
 	queue []queuedEvent
-	room  int
+	room  mem.Size
 }
 
 type queuedEvent struct {
@@ -45,7 +45,7 @@ type queuedEvent struct {
 	payload []byte
 }
 
-func (e *queuedEvent) size() int { return int(unsafe.Sizeof(*e)) + len(e.payload) }
+func (e *queuedEvent) size() mem.Size { return mem.Size(int(unsafe.Sizeof(*e)) + len(e.payload)) }
 
 // These three are the class library's structs.
 type (
@@ -148,7 +148,7 @@ func (c call) startSession(file qcall.UTF16, _ int32, megabytes uint32, wanted m
 	// The queue is in Go's heap, so a runtime with a limit gets only a part of that for it.
 	const partOfLimit = 16
 	s := &traceSession{keywords: wanted.At().keywords, level: wanted.At().level, started: time.Now(),
-		ready: make(chan struct{}, 1), room: min(int(megabytes)<<20, c.thread.Runtime.Budget.Limit()/partOfLimit)}
+		ready: make(chan struct{}, 1), room: min(mem.Size(megabytes)<<20, c.thread.Runtime.Budget.Limit()/partOfLimit)}
 	c.pipe.mu.Lock()
 	defer c.pipe.mu.Unlock()
 	c.pipe.current = s

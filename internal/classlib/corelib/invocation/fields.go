@@ -78,7 +78,8 @@ func (c call) convertedFor(f *types.Field, value vm.Object) vm.Object {
 	variable := c.thread.Stack.Scratch(mem.WordSize)
 	variable.StoreAddr(value.Addr())
 	const success = 0
-	status := c.thread.CallCore(contract.RuntimeTypeTryChangeType, c.handles.TypeObject(of).Word(), variable.Word(), c.thread.Stack.Scratch(1).Word())
+	copyBack := c.thread.Stack.Scratch(1)
+	status := c.thread.CallCore(contract.RuntimeTypeTryChangeType, c.handles.TypeObject(of).Word(), variable.Word(), copyBack.Word())
 	if int32(status) != success {
 		panic(qcall.Fail(c.thread, contract.ArgumentException, contract.MsgArgObjObj))
 	}

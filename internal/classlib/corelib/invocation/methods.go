@@ -95,7 +95,7 @@ func (c call) invoke(target qcall.Slot, args mem.Ptr[mem.Addr], signature qcall.
 			mem.Copy(next, addresses[i], param.Size())
 			c.thread.Runtime.Heap.NoteCopy(next, addresses[i], param.Size())
 		}
-		next = next.Add(calltarget.FrameSlot(param))
+		next = next.After(calltarget.FrameSlot(param))
 	}
 	c.thread.CallFrame(m, frame)
 	switch {

@@ -63,7 +63,7 @@ func (c call) loadFromBytes(
 	a := c.addAssembly(c.types.ContextByID(types.ContextID(handle)), "", module, err)
 	state := c.loader.stateOf(c.thread, a)
 	if a.Module() == module {
-		c.thread.Runtime.LoaderHeap.ChargeWith(a.Context(), int(size))
+		c.thread.Runtime.LoaderHeap.ChargeWith(a.Context(), mem.Size(size))
 		state.symbolsOnce.Do(func() { state.symbols = keep(c.thread, a, symbols.Slice(symbolSize)) })
 	}
 	result.Set(c.objects, state.assembly)

@@ -1,8 +1,6 @@
 package loader
 
 import (
-	"unsafe"
-
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/corelib/qcall"
 	"github.com/vitro/vitro/internal/compiler/abi"
@@ -31,7 +29,7 @@ func (p NameParts) AssemblyName() metadata.AssemblyName {
 
 // NameObject returns a managed AssemblyName.
 func NameObject(t *vm.Thread, name types.AssemblyName) vm.Object {
-	parts := mem.Ptr[NameParts](t.Stack.Scratch(int(unsafe.Sizeof(NameParts{}))))
+	parts := mem.Ptr[NameParts](t.Stack.Scratch(mem.SizeOf[NameParts]()))
 	key := vm.VectorOf(t, t.Types.Core.UInt8, []byte(name.PublicKeyToken))
 	parts.Set(NameParts{
 		name:    qcall.UTF16(qcall.Chars(t, name.Name)),
@@ -50,6 +48,7 @@ func (l *Loader) TypeNamed(t *vm.Thread, name string, requester *types.Assembly,
 	generics := mem.Addr(t.Handles.MethodHandleOf(accessor))
 	text := qcall.Chars(t, name)
 	assembly := l.AssemblyObject(t, requester).Addr()
-	found := t.CallCore(contract.TypeNameResolverGetTypeHelper, text.Word(), assembly.Word(), throwOnError, requireAssemblyName, generics.Word())
+	resolve := t.Types.CoreMethod(contract.TypeNameResolverGetTypeHelper)
+	found := t.Call(resolve, text.Word(), assembly.Word(), throwOnError, requireAssemblyName, generics.Word())
 	return t.Handles.Represented(vm.Object(found))
 }

@@ -68,7 +68,7 @@ func (l *Loader) Symbols(t *vm.Thread, a *types.Assembly) []byte {
 
 // keep returns a copy outside Go's heap, which lasts as long as an assembly.
 func keep(t *vm.Thread, a *types.Assembly, content []byte) []byte {
-	kept := t.Runtime.LoaderHeap.AllocIn(a.Context(), len(content)).Bytes(len(content))
+	kept := t.Runtime.LoaderHeap.AllocIn(a.Context(), mem.Len(content)).Bytes(mem.Len(content))
 	copy(kept, content)
 	return kept
 }

@@ -37,7 +37,7 @@ func marshalFunctions() table {
 			return int32(nativeForm(t.Resolve(c.handles)).Size)
 		}),
 		"MarshalNative_OffsetOf": binding.Func1(func(c call, f vm.FieldHandle) int {
-			return nativeForm(c.handles.FieldFor(f).Owner()).OffsetOf(c.handles.FieldFor(f))
+			return int(nativeForm(c.handles.FieldFor(f).Owner()).OffsetOf(c.handles.FieldFor(f)))
 		}),
 		"MarshalNative_GetFunctionPointerForDelegateInternal": binding.Func1(func(c call, delegate qcall.Slot) mem.Addr {
 			if c.handles.TypeOf(delegate.Get(c.objects)).IsGeneric() {
@@ -65,7 +65,7 @@ func (c call) delegateForFunctionPointer(pointer mem.Addr, class qcall.Type, res
 func (c call) tryGetStructMarshalStub(t vm.TypeHandle, stub mem.Ptr[mem.Addr], size mem.Ptr[int]) qcall.Bool {
 	converter := c.marshaller.ConverterOf(c.thread, c.handles.TypeFor(t))
 	stub.Set(converter.Function)
-	size.Set(converter.Size)
+	size.Set(int(converter.Size))
 	return qcall.BoolOf(converter.HasLayout)
 }
 

@@ -36,12 +36,12 @@ func gcFunctions() table {
 		}),
 		"GC::_GetTotalPauseDuration": binding.Func0(func(c call) int64 { return int64(c.heap.Stats().TotalPause / qcall.Tick) }),
 		"GCInterface_AddMemoryPressure": binding.Proc1(func(c call, size int64) {
-			isDue := c.heap.AddPressure(int(size))
+			isDue := c.heap.AddPressure(mem.Size(size))
 			if isDue {
 				c.thread.Runtime.Collector.Collect(c.thread, gc.Full, gc.MaxGeneration)
 			}
 		}),
-		"GCInterface_RemoveMemoryPressure": binding.Proc1(func(c call, size int64) { c.heap.AddPressure(-int(size)) }),
+		"GCInterface_RemoveMemoryPressure": binding.Proc1(func(c call, size int64) { c.heap.AddPressure(-mem.Size(size)) }),
 
 		"GC::SuppressFinalizeInternal": binding.Proc1(func(_ call, o vm.Object) { gc.Header(o.Addr()).Or(uint32(abi.HeaderNoFinalize)) }),
 		"GCInterface_ReRegisterForFinalize": binding.Proc1(func(c call, s qcall.Slot) {

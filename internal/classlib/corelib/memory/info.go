@@ -71,7 +71,7 @@ func (c call) memoryInfo(info vm.Object, kind gcKind) {
 	case backgroundKind:
 		// No collection runs in the background, so that kind has never happened.
 	}
-	available, size := stats.Limit, 0
+	available, size := int(stats.Limit), 0
 	if memory.HeapLimit == 0 && c.thread.Runtime.Budget == nil {
 		available = memory.Total
 	}
@@ -85,9 +85,9 @@ func (c call) memoryInfo(info vm.Object, kind gcKind) {
 		contract.MemoryInfoTotalAvailableMemoryBytes:    available,
 		contract.MemoryInfoMemoryLoadBytes:              c.memoryLoad(last, stats.Last),
 		contract.MemoryInfoHeapSizeBytes:                size,
-		contract.MemoryInfoFragmentedBytes:              last.After.Gaps,
-		contract.MemoryInfoTotalCommittedBytes:          last.Resident,
-		contract.MemoryInfoPromotedBytes:                last.Survivors,
+		contract.MemoryInfoFragmentedBytes:              int(last.After.Gaps),
+		contract.MemoryInfoTotalCommittedBytes:          int(last.Resident),
+		contract.MemoryInfoPromotedBytes:                int(last.Survivors),
 		contract.MemoryInfoPinnedObjectsCount:           last.Pinned,
 		contract.MemoryInfoFinalizationPendingCount:     last.Finalizable,
 		contract.MemoryInfoIndex:                        last.Index,

@@ -38,7 +38,7 @@ func sumGiven(values ...uint64) (sum int, isGiven bool) {
 	const absent, most = math.MaxUint64, 1 << 46
 	for _, value := range values {
 		if value != absent {
-			sum = sum + int(min(value, most))
+			sum += int(min(value, most))
 			isGiven = true
 		}
 	}
@@ -62,7 +62,7 @@ func (c call) refreshMemoryLimit(request limitRequest) refreshStatus {
 		settings.HardLimit, settings.HardLimitPercent = bytes, percent
 	}
 	memory := platform.MeasureMemory(settings)
-	isSet := c.heap.SetLimit(memory.HeapLimit)
+	isSet := c.heap.SetLimit(mem.Size(memory.HeapLimit))
 	if !isSet {
 		return limitTooLow
 	}
@@ -96,6 +96,7 @@ func (c call) enumerateConfiguration(context, callback mem.Addr) {
 		{"GCHeapHardLimitPercent", numberSetting, memory.Settings.HardLimitPercent},
 	} {
 		name := mem.Addr(c.settings.names.Get(c.thread, setting.name))
-		c.thread.Call(c.thread.Runtime.MethodAt(callback), context.Word(), name.Word(), name.Word(), mem.Word(setting.kind), mem.Word(setting.value))
+		report := c.thread.Runtime.MethodAt(callback)
+		c.thread.Call(report, context.Word(), name.Word(), name.Word(), mem.Word(setting.kind), mem.Word(setting.value))
 	}
 }

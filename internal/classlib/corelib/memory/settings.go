@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/corelib/qcall"
 	"github.com/vitro/vitro/internal/runtime/gc"
@@ -99,14 +100,14 @@ func (c call) startRegion(size int64, _ qcall.Bool, _ int64, mustNotCollect qcal
 	switch {
 	case c.latency() == noGCLatency:
 		return regionAlreadyStarted
-	case int(size) > c.heap.Stats().Limit:
+	case mem.Size(size) > c.heap.Stats().Limit:
 		return regionTooLarge
 	}
 	c.thread.Runtime.Collector.Collect(c.thread, gc.Minor, 0)
-	isPromised := c.heap.Promise(int(size))
+	isPromised := c.heap.Promise(mem.Size(size))
 	if !isPromised && mustNotCollect == 0 {
 		c.thread.Runtime.Collector.Collect(c.thread, gc.Exhaustive, gc.MaxGeneration)
-		isPromised = c.heap.Promise(int(size))
+		isPromised = c.heap.Promise(mem.Size(size))
 	}
 	if !isPromised {
 		return regionLacksMemory

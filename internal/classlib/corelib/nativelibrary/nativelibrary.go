@@ -101,7 +101,8 @@ func (c call) findLibrary(name string, requester *types.Assembly) (platform.Hand
 	if err != nil && context != 0 {
 		text := c.objects.NewString(name)
 		assembly := c.loader.AssemblyObject(c.thread, requester)
-		library := c.thread.CallCore(contract.AssemblyLoadContextResolveUnmanagedDllUsingEvent, text.Word(), assembly.Word(), context.Word())
+		const raiseEvent = contract.AssemblyLoadContextResolveUnmanagedDllUsingEvent
+		library := c.thread.CallCore(raiseEvent, text.Word(), assembly.Word(), context.Word())
 		if library != 0 {
 			return platform.Handle(library), nil
 		}

@@ -70,7 +70,7 @@ func (c call) enumMembers(t qcall.Type, values, names qcall.Slot, wantsNames qca
 	array := c.objects.NewVector(storage, len(members))
 	for i, f := range members {
 		constant, _ := class.Assembly().Module().ConstantOf(f.Token())
-		copy(array.At(abi.ArrayDataOffset+i*storage.Size()).Bytes(storage.Size()), constant.Value)
+		copy(array.At(abi.ArrayDataOffset).After(mem.Size(i)*storage.Size()).Bytes(storage.Size()), constant.Value)
 	}
 	values.Set(c.objects, array)
 	if wantsNames != 0 {

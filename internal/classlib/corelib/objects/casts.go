@@ -78,7 +78,7 @@ func MakeCastCache(t *vm.Thread) {
 func (c call) rememberCast(from, to vm.TypeHandle, casts bool) {
 	const goldenRatio = 11400714819323198485
 	bucket := (bits.RotateLeft64(uint64(from), 32) ^ uint64(to)) * goldenRatio >> (64 - castCacheBits)
-	entry := &mem.Slice[castEntry](c.castCache().LoadAddr()+abi.ArrayDataOffset, castCacheSize+1)[bucket+1]
+	entry := &mem.Slice[castEntry](c.castCache().LoadAddr().Add(abi.ArrayDataOffset), castCacheSize+1)[bucket+1]
 	if version := entry.version.Load(); version&1 == 0 && entry.version.CompareAndSwap(version, version+1) {
 		entry.source = from
 		entry.targetAndResult = to | vm.TypeHandle(qcall.BoolOf(casts))

@@ -58,7 +58,7 @@ func (c call) allocateClone(s qcall.Slot) {
 	class := c.handles.TypeOf(original)
 	clone := c.objects.Allocate(c.handles.HandleOf(class), original.Len())
 	if class.Kind() == types.Array {
-		mem.Copy(clone.At(abi.ArrayDataOffset), original.At(abi.ArrayDataOffset), 8*class.Rank())
+		mem.Copy(clone.At(abi.ArrayDataOffset), original.At(abi.ArrayDataOffset), mem.Size(8*class.Rank()))
 	}
 	s.Set(c.objects, clone)
 }

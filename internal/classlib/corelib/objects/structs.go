@@ -47,7 +47,7 @@ const (
 func (c call) hashStrategy(t vm.TypeHandle, box qcall.Slot, offset, size mem.Ptr[int32], fieldType mem.Ptr[vm.TypeHandle]) hashStrategy {
 	offset.Set(0)
 	for class := c.handles.TypeFor(t); ; {
-		value := box.Get(c.objects).Data().Add(int(offset.Get()))
+		value := box.Get(c.objects).Data().Add(mem.Offset(offset.Get()))
 		index := slices.IndexFunc(class.Fields(), func(f *types.Field) bool {
 			return !f.IsStatic() && (!f.Type().IsReference() || value.Add(f.Offset()).LoadAddr() != 0)
 		})

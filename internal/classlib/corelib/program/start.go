@@ -42,9 +42,9 @@ func (p *Program) RunMain(t *vm.Thread, main *types.Method, args []string, hasHo
 
 // charPointers returns a C array of UTF-16 strings, which lasts as long as pins do.
 func charPointers(t *vm.Thread, texts []string) mem.Addr {
-	array := t.Stack.Scratch(len(texts) * mem.WordSize)
+	array := t.Stack.Scratch(mem.Words(len(texts)))
 	for i, text := range texts {
-		array.Add(i * mem.WordSize).StoreAddr(qcall.Chars(t, text))
+		array.After(mem.Words(i)).StoreAddr(qcall.Chars(t, text))
 	}
 	return array
 }

@@ -53,8 +53,8 @@ func (n *Names) Get(t *vm.Thread, name string) UTF8 {
 	if n.copies == nil {
 		n.copies = map[string]mem.Addr{}
 	}
-	made := t.Runtime.LoaderHeap.Alloc(len(name) + 1)
-	copy(made.Bytes(len(name)), name)
+	made := t.Runtime.LoaderHeap.Alloc(mem.Len(name) + 1)
+	mem.Put(made, name)
 	n.copies[name] = made
 	return UTF8(made)
 }

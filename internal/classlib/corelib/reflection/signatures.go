@@ -146,7 +146,7 @@ func (c call) initSignature(s qcall.Slot, given mem.Ptr[byte], size int32, field
 func (c call) customModifiers(s qcall.Slot, offset int32, isRequired qcall.Bool, result qcall.Slot) {
 	o := s.Get(c.objects)
 	var found []*types.Type
-	size := int(mem.Load[int32](c.objects.Field(o, contract.SignatureBlobSize)))
+	size := mem.Size(mem.Load[int32](c.objects.Field(o, contract.SignatureBlobSize)))
 	if offset >= 0 && size > 0 {
 		a, g := c.scopeOf(o)
 		r := readerAt(c.objects.Field(o, contract.SignatureBlob).LoadAddr().Bytes(size), offset)

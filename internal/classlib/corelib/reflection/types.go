@@ -75,7 +75,7 @@ func typeFunctions() table {
 			c.thread.Runtime.LoaderHeap.DependOnTypes(user.Resolve(c.thread.Types).Context(), c.typeOf(t))
 		}),
 		"RuntimeTypeHandle_AllocateTypeAssociatedMemory": binding.Func2(func(c call, t qcall.Type, size uint32) mem.Addr {
-			return c.thread.Runtime.LoaderHeap.AllocIn(c.typeOf(t).Context(), int(size))
+			return c.thread.Runtime.LoaderHeap.AllocIn(c.typeOf(t).Context(), mem.Size(size))
 		}),
 		"ReflectionInvocation_GetGuid": binding.Proc2(func(c call, t vm.TypeHandle, result mem.Ptr[metadata.GUID]) {
 			result.Set(c.handles.TypeFor(t).GUID())

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/corelib/waithandle"
 	"github.com/vitro/vitro/internal/classlib/platform"
@@ -32,7 +34,7 @@ type Threads struct {
 }
 
 // threadFields holds the offsets of those that are read at each wait, or after each call from Go.
-type threadFields struct{ executionContext, synchronizationContext, mayNeedReset int }
+type threadFields struct{ executionContext, synchronizationContext, mayNeedReset mem.Offset }
 
 // New returns an empty list. A thread that ends abandons its mutexes among the wait handles.
 func New(process *platform.Process, waitHandles *waithandle.Handles) *Threads {

@@ -3,7 +3,6 @@ package typemap
 
 import (
 	"slices"
-	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
@@ -50,7 +49,7 @@ func (c call) hashOfName(t qcall.Type) int32 {
 	frame := c.thread.NewFrame(parse)
 	// The span of characters, and "throwOnError". The options stay null.
 	for i, word := range [...]mem.Word{text.At(abi.StringCharsOffset).Word(), mem.Word(text.Len()), 1} {
-		frame.Add(i * mem.WordSize).StoreAddr(word.Addr())
+		frame.After(mem.Words(i)).StoreAddr(word.Addr())
 	}
 	c.thread.CallFrame(parse, frame)
 	hash := c.thread.Types.CoreMethod(contract.VersionResilientHashCodeTypeHashCode)
@@ -117,7 +116,7 @@ func (c call) reportEntries(attributes []metadata.CustomAttribute, callback mem.
 	if callback == 0 {
 		return true
 	}
-	entry := mem.Ptr[typeMapEntry](c.thread.Stack.Scratch(int(unsafe.Sizeof(typeMapEntry{}))))
+	entry := mem.Ptr[typeMapEntry](c.thread.Stack.Scratch(mem.SizeOf[typeMapEntry]()))
 	for _, attribute := range attributes {
 		r := metadata.NewBlobReader(attribute.Value)
 		r.Uint16()

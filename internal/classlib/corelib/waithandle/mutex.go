@@ -29,7 +29,7 @@ func mutexFunctions() table {
 	return table{
 		"PAL_CreateMutexW": binding.Func5(call.createMutex),
 		"PAL_OpenMutexW": binding.Func4(func(c call, name qcall.UTF16, isForUser qcall.Bool, details mem.Addr, size int32) Handle {
-			return c.openMutex(mutexRequest{name.String(), isForUser != 0, false, false, details.Bytes(int(size))})
+			return c.openMutex(mutexRequest{name.String(), isForUser != 0, false, false, details.Bytes(mem.Size(size))})
 		}),
 		"ReleaseMutex": binding.Func1(func(c call, h Handle) qcall.Bool {
 			return c.change(h, func(w *waitable) win32.Error {
@@ -46,7 +46,7 @@ func (c call) createMutex(isOwned qcall.Bool, name qcall.UTF16, isForUser qcall.
 	if name.String() == "" {
 		return c.openHandle(newMutex(c.thread, isOwned != 0))
 	}
-	return c.openMutex(mutexRequest{name.String(), isForUser != 0, true, isOwned != 0, details.Bytes(int(size))})
+	return c.openMutex(mutexRequest{name.String(), isForUser != 0, true, isOwned != 0, details.Bytes(mem.Size(size))})
 }
 
 func newMutex(t *vm.Thread, isOwned bool) *waitable {

@@ -20,10 +20,10 @@ type buffer struct {
 	start cursorPtr
 }
 
-func (b buffer) bytes() []byte { return b.start.Get().Bytes(b.size.Get()) }
+func (b buffer) bytes() []byte { return b.start.Get().Bytes(mem.Size(b.size.Get())) }
 
 func (b buffer) advance(count int) {
-	b.start.Set(b.start.Get().Add(count))
+	b.start.Set(b.start.Get().Add(mem.Offset(count)))
 	b.size.Set(b.size.Get() - count)
 }
 
@@ -125,8 +125,8 @@ func compressAll(c brotliCall, quality, window, _ int32,
 	inSize int, inStart mem.Addr, outSize sizePtr, outStart mem.Addr,
 ) platform.Bool {
 	e := brotliEncoder{options: brotli.WriterOptions{Quality: int(quality), LGWin: int(window)}}
-	in := inStart.Bytes(inSize)
-	out := outStart.Bytes(outSize.Get())
+	in := inStart.Bytes(mem.Size(inSize))
+	out := outStart.Bytes(mem.Size(outSize.Get()))
 	most := mostCompressed(inSize)
 	w := e.start()
 	_, written, err := w.encoder.run(c.thread, w.compressor, in, out[:min(len(out), most)], finish)
@@ -159,7 +159,7 @@ func decompressStream(c brotliCall, h platform.Handle,
 
 func decompressAll(_ brotliCall, inSize int, in mem.Addr, outSize sizePtr, out mem.Addr) platform.Bool {
 	d := newBrotliDecoder()
-	_, written := d.run(in.Bytes(inSize), out.Bytes(outSize.Get()))
+	_, written := d.run(in.Bytes(mem.Size(inSize)), out.Bytes(mem.Size(outSize.Get())))
 	outSize.Set(written)
 	isDone := d.result == brotliDone
 	idleDecoders.put(d)

@@ -3,6 +3,8 @@ package compression
 import (
 	"sync"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
@@ -16,7 +18,7 @@ const (
 // states holds the open streams of one kind, by their handles, and charges the runtime's budget for each.
 type states[T any] struct {
 	handles platform.Handles[*T]
-	cost    int
+	cost    mem.Size
 }
 
 func (s *states[T]) add(t *vm.Thread, state *T) platform.Handle {

@@ -23,14 +23,14 @@ type stream struct {
 type streamPtr = mem.Ptr[stream]
 
 func (s *stream) buffers() (in, out []byte) {
-	return s.in.Bytes(int(s.inSize)), s.out.Bytes(int(s.outSize))
+	return s.in.Bytes(mem.Size(s.inSize)), s.out.Bytes(mem.Size(s.outSize))
 }
 
 // advance moves past what a call has read and written, and returns its status.
 func (s *stream) advance(read, written int, isFinished bool) status {
-	s.in = s.in.Add(read)
+	s.in = s.in.Add(mem.Offset(read))
 	s.inSize -= uint32(read)
-	s.out = s.out.Add(written)
+	s.out = s.out.Add(mem.Offset(written))
 	s.outSize -= uint32(written)
 	switch {
 	case isFinished:

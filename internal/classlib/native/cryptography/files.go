@@ -28,7 +28,7 @@ func (c call) readFile(path string) (content []byte, err error) {
 			return
 		}
 		defer file.Close() //nolint:errcheck // It is only read.
-		most := min(largestFile, c.thread.Runtime.Budget.Left())
+		most := int(min(largestFile, c.thread.Runtime.Budget.Left()))
 		content, err = io.ReadAll(io.LimitReader(file, int64(most)+1))
 		if len(content) > most {
 			err = fmt.Errorf("%s is larger than the limit of %d bytes", path, most)

@@ -1,6 +1,7 @@
 package cryptography
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -18,10 +19,10 @@ func (c call) hold(value any) handle { return c.lend(0, value) }
 // lend returns a handle that lasts as long as its lender's.
 func (c call) lend(lender handle, value any) handle {
 	h, cost := c.objects.add(value, lender)
-	fits := c.thread.Memory.TryReserve(cost)
+	fits := c.thread.Memory.TryReserve(mem.Size(cost))
 	if !fits {
 		// Releasing will give the cost back. What is lent stays with its lender.
-		c.thread.Runtime.Budget.Overdraw(cost)
+		c.thread.Runtime.Budget.Overdraw(mem.Size(cost))
 		if lender == 0 {
 			c.release(h)
 		}
@@ -43,7 +44,7 @@ func (c call) release(h handle) {
 		if open, ok := o.value.(closer); ok {
 			open.Close()
 		}
-		c.thread.Runtime.Budget.Give(o.cost)
+		c.thread.Runtime.Budget.Give(mem.Size(o.cost))
 	}
 }
 

@@ -147,8 +147,8 @@ func (c call) logKeys(h handle, conn *connection) {
 }
 
 func (c call) scratchCopy(data []byte) mem.Addr {
-	copied := c.thread.Stack.Scratch(len(data))
-	copy(copied.Bytes(len(data)), data)
+	copied := c.thread.Stack.Scratch(mem.Len(data))
+	mem.Put(copied, data)
 	return copied
 }
 
@@ -164,9 +164,9 @@ func (c call) pickProtocol(h handle, conn *connection) string {
 	choice := c.thread.Stack.Scratch(mem.WordSize)
 	size := c.thread.Stack.Scratch(1)
 	defer c.thread.Memory.Free(offered)
-	copy(offered.Bytes(len(list)), list)
+	mem.Put(offered, list)
 	c.callBack(conn.callbacks.pickProtocol, mem.Word(h), choice.Word(), size.Word(), offered.Word(), mem.Word(len(list)), 0)
-	return string(choice.LoadAddr().Bytes(int(mem.Load[byte](size))))
+	return string(choice.LoadAddr().Bytes(mem.Size(mem.Load[byte](size))))
 }
 
 // setStreams takes over managed code's references to both streams.

@@ -51,7 +51,7 @@ func (e *emitter) emitCall(v *ir.Value) {
 func (e *emitter) passArguments(v *ir.Value) (target asm.Operand) {
 	if size := stackArgSize(v.Call.Signature); size > 0 {
 		if size > abi.StackReserve/4 {
-			e.a.Lea(rdx, asm.At(rsp, -size))
+			e.a.Lea(rdx, asm.At(rsp, mem.Offset(-size)))
 			e.slow.checkStack(rdx)
 		}
 		e.a.ALUImm(asm.Sub, qword, rsp.Operand(), int32(size))
@@ -109,8 +109,8 @@ func (e *emitter) emitTailCall(v *ir.Value) {
 	}
 	e.a.Mov(qword, rax, asm.At(rbp, mem.WordSize))
 	e.a.Mov(qword, rdx, asm.At(rbp, 0))
-	first := asm.At(rbp, firstStackArg+own-size)
-	for offset := size - mem.WordSize; offset >= 0; offset -= mem.WordSize {
+	first := asm.At(rbp, mem.Offset(firstStackArg+own-size))
+	for offset := mem.Offset(size - mem.WordSize); offset >= 0; offset -= mem.WordSize {
 		e.loc.copyTo(ir.I64, first.Plus(offset), asm.At(rsp, offset))
 	}
 	e.a.Lea(rsp, first)

@@ -12,7 +12,7 @@ const firstStackArg = 2 * mem.WordSize
 // A convention hands out the places of a signature's parameters, in order.
 type convention struct{ integers, vectors, stackSize int }
 
-func (c *convention) next(param ir.Param, base asm.Reg, offset int) asm.Operand {
+func (c *convention) next(param ir.Param, base asm.Reg, offset mem.Offset) asm.Operand {
 	switch {
 	case param.Type.IsInteger() && c.integers < len(integerArgs):
 		c.integers++
@@ -21,7 +21,7 @@ func (c *convention) next(param ir.Param, base asm.Reg, offset int) asm.Operand 
 		c.vectors++
 		return vectorArgs[c.vectors-1].Operand()
 	}
-	place := asm.At(base, offset+c.stackSize)
+	place := asm.At(base, offset+mem.Offset(c.stackSize))
 	c.stackSize += mem.AlignUp(max(int(param.Size), param.Type.Size()), mem.WordSize)
 	return place
 }

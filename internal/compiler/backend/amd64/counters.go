@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -32,12 +33,12 @@ func (e *emitter) emitCount(v *ir.Value) {
 func (e *emitter) emitCountBranch(v *ir.Value) {
 	e.a.Op(asm.OpSetcc|asm.Opcode(e.emitTest(e.sel.info(v).test)), dword, 0, rax.Operand())
 	e.a.Load(ir.U8, rax, rax.Operand())
-	e.a.Lea(rdx, e.a.Symbol(v.Sym).Plus(int(v.Int)))
+	e.a.Lea(rdx, e.a.Symbol(v.Sym).Plus(mem.Offset(v.Int)))
 	e.a.ALUImm(asm.Add, dword, asm.Indexed(rdx, rax, 2, 0), 1)
 }
 
 func (e *emitter) emitSample(v *ir.Value) {
-	e.a.Lea(rdx, e.a.Symbol(v.Sym).Plus(int(v.Int)))
+	e.a.Lea(rdx, e.a.Symbol(v.Sym).Plus(mem.Offset(v.Int)))
 	e.a.Mov(dword, rax, asm.At(rdx, 0))
 	e.a.ALUImm(asm.Add, dword, asm.At(rdx, 0), 1)
 	e.a.ALUImm(asm.And, dword, rax.Operand(), ir.Samples-1)

@@ -49,7 +49,7 @@ func (fr *frame) layOut(layout []*ir.Block, sel *selector, alloc *allocator) {
 			fr.locals[l.ID] = fr.options.Adopt.Locals[i]
 		}
 	} else if fr.options.CountsAllocations {
-		fr.size, fr.saveBase = -abi.PathSlot, -abi.PathSlot
+		fr.size, fr.saveBase = int32(-abi.PathSlot), int32(-abi.PathSlot)
 	}
 	for _, r := range calleeSaved {
 		if alloc.IsUsed(r) || len(fr.f.Handlers) > 0 {
@@ -133,7 +133,7 @@ func (fr *frame) emitPrologue() {
 		}
 	}
 	if fr.size > unpolled {
-		fr.a.Lea(rdx, asm.At(rbp, int(-fr.size)))
+		fr.a.Lea(rdx, asm.At(rbp, mem.Offset(-fr.size)))
 		fr.slow.checkStack(rdx)
 	}
 	for i, r := range fr.saved {
@@ -147,7 +147,7 @@ func (fr *frame) emitPrologue() {
 		fr.allocateFrame(rest)
 	}
 	if fr.stackTop != 0 {
-		fr.a.Store(asm.At(rbp, int(fr.stackTop)), rsp)
+		fr.a.Store(asm.At(rbp, mem.Offset(fr.stackTop)), rsp)
 	}
 	if !fr.isLeaf {
 		fr.slow.poll()
@@ -175,7 +175,7 @@ func (fr *frame) restoreRegisters() {
 }
 
 func (fr *frame) savePlace(index int) asm.Operand {
-	return asm.At(rbp, -int(fr.saveBase)-(index+1)*mem.WordSize)
+	return asm.At(rbp, mem.Offset(-int(fr.saveBase)-(index+1)*mem.WordSize))
 }
 
 func (fr *frame) emitEpilogue() {
@@ -198,8 +198,8 @@ func (fr *frame) emitEpilogue() {
 // resetStack opens a handler, which is entered with the thrower's stack pointer.
 func (fr *frame) resetStack() {
 	if fr.stackTop != 0 {
-		fr.a.Mov(qword, rsp, asm.At(rbp, int(fr.stackTop)))
+		fr.a.Mov(qword, rsp, asm.At(rbp, mem.Offset(fr.stackTop)))
 	} else {
-		fr.a.Lea(rsp, asm.At(rbp, int(-fr.size)))
+		fr.a.Lea(rsp, asm.At(rbp, mem.Offset(-fr.size)))
 	}
 }

@@ -1,6 +1,7 @@
 package amd64
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
@@ -14,7 +15,7 @@ type locations struct {
 	data  *dataPool
 }
 
-func slotOf(iv *interval) asm.Operand { return asm.At(rbp, int(iv.Slot)) }
+func slotOf(iv *interval) asm.Operand { return asm.At(rbp, mem.Offset(iv.Slot)) }
 
 // home returns the register or slot of a value that is not floating.
 func (l *locations) home(v *ir.Value) asm.Operand {
@@ -60,7 +61,7 @@ func immediate(v *ir.Value) (int32, bool) {
 }
 
 func (l *locations) localPlace(local *ir.Local) asm.Operand {
-	return asm.At(rbp, int(l.frame.locals[local.ID]))
+	return asm.At(rbp, mem.Offset(l.frame.locals[local.ID]))
 }
 
 // loadValue puts a value in a register, and leaves the flags alone.
@@ -129,7 +130,7 @@ func (l *locations) copyTo(t ir.Type, to, from asm.Operand) {
 
 // resolve returns an address as an operand. It may use RAX and RDX, and keeps only RAX.
 func (l *locations) resolve(a address) asm.Operand {
-	m := l.pointee(a.base, rax, a.index == nil).Plus(int(a.disp))
+	m := l.pointee(a.base, rax, a.index == nil).Plus(mem.Offset(a.disp))
 	if a.index == nil {
 		return m
 	}

@@ -3,6 +3,8 @@ package amd64
 import (
 	"strings"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
@@ -152,7 +154,7 @@ func (e *emitter) emitCRC(v *ir.Value, name string) {
 func (e *emitter) emitGather(v *ir.Value, name string) {
 	const opGather = 0x90 | asm.Map0F38 | asm.With66
 	indices := v.Args[2]
-	aside := asm.At(rsp, -ir.V256.Size())
+	aside := asm.At(rsp, mem.Offset(-ir.V256.Size()))
 	e.loc.loadValue(xmm15, v.Args[0])
 	e.loc.loadValue(xmm14, v.Args[3])
 	isInRegister := indices.Block != nil && e.loc.home(indices).IsRegister()

@@ -58,7 +58,7 @@ func (e *emitter) emitCopy(v *ir.Value) {
 	copyBytes(e.a, to, e.loc.pointee(v.Args[1], rax, true), size)
 	if v.Flags.Has(ir.Barrier) {
 		markCard(e.a, to)
-		markCard(e.a, to.Plus(size-1))
+		markCard(e.a, to.Plus(mem.Offset(size-1)))
 	}
 }
 
@@ -76,14 +76,14 @@ func copyBytes(a *asm.Assembler, to, from asm.Operand, size int) {
 			t = ir.F64
 		}
 		offset = min(offset, size-t.Size())
-		a.Load(t, xmm15, from.Plus(offset))
-		a.Save(t, to.Plus(offset), xmm15)
+		a.Load(t, xmm15, from.Plus(mem.Offset(offset)))
+		a.Save(t, to.Plus(mem.Offset(offset)), xmm15)
 		offset += t.Size()
 	}
 }
 
 func copyFewBytes(a *asm.Assembler, to, from asm.Operand, size int) {
-	for offset := range size {
+	for offset := range mem.Offset(size) {
 		a.SSE3(asm.OpInsertByte, dword, xmm15, xmm15, from.Plus(offset), 1)
 		a.Emit(0)
 		if a.Features.AVX {
@@ -102,17 +102,17 @@ func (e *emitter) emitZero(v *ir.Value) {
 	}
 	to := e.loc.pointee(v.Args[0], rax, true)
 	size := int(v.Int)
-	offset := 0
+	offset := mem.Offset(0)
 	if size >= 16 {
 		e.a.ZeroVector(xmm15)
-		for ; offset+16 <= size; offset += 16 {
+		for ; int(offset+16) <= size; offset += 16 {
 			e.a.Save(ir.V128, to.Plus(offset), xmm15)
 		}
 	}
 	for _, t := range [...]ir.Type{ir.I64, ir.I32, ir.U16, ir.U8} {
-		if size-offset >= t.Size() {
+		if size-int(offset) >= t.Size() {
 			e.a.StoreImm(t, to.Plus(offset), 0)
-			offset += t.Size()
+			offset += mem.Offset(t.Size())
 		}
 	}
 }
@@ -154,7 +154,7 @@ func (e *emitter) emitStackAlloc(v *ir.Value) {
 	e.slow.checkStack(rdx)
 	e.a.Mov(qword, rax, rsp.Operand())
 	e.a.Mov(qword, rsp, rdx.Operand())
-	e.a.Store(asm.At(rbp, int(e.frame.stackTop)), rsp)
+	e.a.Store(asm.At(rbp, mem.Offset(e.frame.stackTop)), rsp)
 	if v.Flags.Has(ir.Zeroed) {
 		enter := e.a.Skip(asm.Always)
 		loop := e.a.LabelHere()

@@ -162,7 +162,7 @@ func (e *emitter) emitCheckStore(v *ir.Value) {
 func (e *emitter) emitAlloc(v *ir.Value) {
 	to := e.loc.target(v, rdx)
 	e.a.Mov(qword, to, context(abi.ContextAllocNext))
-	e.a.Lea(rax, asm.At(to, int(v.Int)))
+	e.a.Lea(rax, asm.At(to, mem.Offset(v.Int)))
 	e.a.ALU(asm.Cmp, qword, rax, context(abi.ContextAllocLimit))
 	done := e.slow.detour(asm.Above, func() {
 		passAddress(e.a, 0, e.a.Symbol(v.Sym))

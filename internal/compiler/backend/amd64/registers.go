@@ -58,6 +58,8 @@ func scratchFor(t ir.Type) asm.Reg {
 	return xmm15
 }
 
-func context(offset int) asm.Operand { return asm.At(r15, offset) }
+func context(offset mem.Offset) asm.Operand { return asm.At(r15, offset) }
 
-func helperArg(index int) asm.Operand { return context(abi.ContextArgs + index*mem.WordSize) }
+func helperArg(index int) asm.Operand {
+	return context(abi.ContextArgs + mem.WordOffset(index))
+}

@@ -85,12 +85,12 @@ func assistStub(a *asm.Assembler, exit asm.Label) {
 	}
 	a.ALUImm(asm.Sub, qword, rsp.Operand(), int32(size))
 	for i, r := range vectorRegs {
-		a.Save(vector, asm.At(rsp, i*vectorSize), r)
+		a.Save(vector, asm.At(rsp, mem.Offset(i*vectorSize)), r)
 	}
-	a.PushAt(asm.At(rsp, size+len(saved)*mem.WordSize))
+	a.PushAt(asm.At(rsp, mem.Offset(size+len(saved)*mem.WordSize)))
 	a.CallLabel(exit)
 	for i, r := range vectorRegs {
-		a.Load(vector, r, asm.At(rsp, mem.WordSize+i*vectorSize))
+		a.Load(vector, r, asm.At(rsp, mem.Offset(mem.WordSize+i*vectorSize)))
 	}
 	a.ALUImm(asm.Add, qword, rsp.Operand(), int32(size+mem.WordSize))
 	for _, r := range slices.Backward(saved) {

@@ -81,7 +81,7 @@ func tallyStub(a *asm.Assembler, findPath, assist asm.Label) {
 	a.CallLabel(findPath)
 	a.Jump(asm.Equal, miss)
 	a.Land(known)
-	a.Mov(dword, rcx, asm.At(rsp, len(saved)*mem.WordSize))
+	a.Mov(dword, rcx, asm.At(rsp, mem.Offset(len(saved)*mem.WordSize)))
 	findTally(a)
 	a.Jump(asm.Equal, miss)
 	a.Mov(qword, rcx, context(abi.ContextAllocNext))

@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"golang.org/x/arch/x86/x86asm"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -58,7 +60,7 @@ func TestEveryAddress(t *testing.T) {
 				address := Indexed(base, index, uint8(i%4), disp)
 				want := x86asm.Mem{Base: x86asm.RAX + x86asm.Reg(base), Index: x86asm.RAX + x86asm.Reg(index), Scale: 1 << (i % 4)}
 				if index == RSP {
-					address = At(base, disp)
+					address = At(base, mem.Offset(disp))
 					want.Index, want.Scale = 0, 0
 				}
 				in := decode(t, func(a *Assembler) { a.Lea(index, address) })

@@ -1,6 +1,9 @@
 package asm
 
-import "github.com/vitro/vitro/internal/compiler/ir"
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
 
 // A Reg is a general register or, from XMM0 on, a vector register.
 type Reg uint8
@@ -61,7 +64,7 @@ type Operand struct {
 func (r Reg) Operand() Operand { return Operand{kind: inRegister, Base: r} }
 
 // At returns the memory at base + disp.
-func At(base Reg, disp int) Operand {
+func At(base Reg, disp mem.Offset) Operand {
 	return Operand{kind: inMemory, Base: base, Index: NoReg, Disp: int32(disp)}
 }
 
@@ -71,7 +74,7 @@ func Indexed(base, index Reg, shift uint8, disp int) Operand {
 }
 
 // Plus returns the memory some bytes further on.
-func (o Operand) Plus(offset int) Operand {
+func (o Operand) Plus(offset mem.Offset) Operand {
 	o.Disp += int32(offset)
 	return o
 }

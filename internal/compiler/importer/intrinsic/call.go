@@ -1,6 +1,7 @@
 package intrinsic
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -71,7 +72,7 @@ func (c *Call) resultType() ir.Type { return c.Proto.Result.Parts[0].Mem }
 func (c *Call) hasVectors() bool { return c.Method.Owner().Universe().HasVectors }
 
 // contextInt reads 32 bits of the thread's abi.Context.
-func (c *Call) contextInt(offset int) *ir.Value {
+func (c *Call) contextInt(offset mem.Offset) *ir.Value {
 	return c.B.LoadScalar(ir.I32, irgen.Place{Base: c.B.F.NewValue(ir.OpContext, ir.Ptr), Offset: offset})
 }
 

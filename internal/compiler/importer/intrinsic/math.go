@@ -63,7 +63,7 @@ func convertNatively(c *Call) Result {
 		return item(c.Host.CallMethod(saturate.Instantiate(c.typeArg()), c.Args[0]))
 	}
 	number := c.arg(0)
-	bits := 8 * through.Size()
+	bits := int(8 * through.Size())
 	saturated := c.Host.CallMethod(saturate.Instantiate(through), irgen.Scalar(number)).Value()
 	fits := b.Compare(ir.Lt, number, b.F.FloatConst(number.Type, math.Ldexp(1, bits-1)))
 	result := b.Op(ir.OpSelect, saturated.Type, fits, saturated, b.F.Const(saturated.Type, -1<<(bits-1)))

@@ -23,7 +23,7 @@ func compareAddresses(c *Call, cond ir.Cond) Result {
 	return value(c.B.Compare(cond.Swapped(), c.word(1), c.word(0)))
 }
 
-func sizeOf(c *Call) Result { return value(c.B.Int32(c.typeArg().Size())) }
+func sizeOf(c *Call) Result { return value(c.B.Int32(int(c.typeArg().Size()))) }
 
 func skipInit(*Call) Result { return void }
 

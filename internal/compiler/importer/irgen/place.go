@@ -1,6 +1,7 @@
 package irgen
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -9,7 +10,7 @@ import (
 // A Place is where a value lies in memory.
 type Place struct {
 	Base   *ir.Value
-	Offset int
+	Offset mem.Offset
 	Flags  ir.Flags
 	Field  ir.Entity
 	// IsIndirect says that the program computed the address. Array, if not nil, is the array that it gave an index into.
@@ -24,7 +25,7 @@ func Pointee(address *ir.Value) Place {
 }
 
 // Invariant is a place in an object or MethodTable whose content never changes.
-func Invariant(base *ir.Value, offset int, flags ir.Flags) Place {
+func Invariant(base *ir.Value, offset mem.Offset, flags ir.Flags) Place {
 	return Place{Base: base, Offset: offset, Flags: flags | ir.Invariant}
 }
 
@@ -39,7 +40,7 @@ func InstancePlace(base *ir.Value, f *types.Field) Place {
 }
 
 // Plus returns the place some bytes further on.
-func (p Place) Plus(offset int) Place {
+func (p Place) Plus(offset mem.Offset) Place {
 	p.Offset += offset
 	return p
 }
@@ -64,19 +65,19 @@ func (b *Builder) Offset(address, by *ir.Value) *ir.Value {
 }
 
 // Interior returns the address of something in an object or struct that is known not to be null.
-func (b *Builder) Interior(address *ir.Value, offset int) *ir.Value {
-	return b.Flagged(ir.OpAdd, ir.Byref, ir.NonNull, address, b.Word(offset))
+func (b *Builder) Interior(address *ir.Value, offset mem.Offset) *ir.Value {
+	return b.Flagged(ir.OpAdd, ir.Byref, ir.NonNull, address, b.Word(int(offset)))
 }
 
 // AddressOf returns the address of a place.
-func (b *Builder) AddressOf(p Place) *ir.Value { return b.Offset(p.Base, b.Word(p.Offset)) }
+func (b *Builder) AddressOf(p Place) *ir.Value { return b.Offset(p.Base, b.Word(int(p.Offset))) }
 
 // reachable checks a place for null if an access to it might miss the page that catches null.
 func (b *Builder) reachable(p Place, size int) Place {
 	if p.Base.IsNonNull() {
 		p.Flags &^= ir.MayFault
 	}
-	if p.Flags.Has(ir.MayFault) && (p.Offset+size > abi.NullPageSize/2) {
+	if p.Flags.Has(ir.MayFault) && (int(p.Offset)+size > abi.NullPageSize/2) {
 		b.CheckNull(p.Base)
 		p.Flags &^= ir.MayFault
 	}
@@ -128,11 +129,11 @@ func (b *Builder) CheckIndex(index, length *ir.Value) *ir.Value {
 }
 
 // Scaled multiplies an index by the size of an element.
-func (b *Builder) Scaled(index *ir.Value, size int) *ir.Value {
-	return b.Op(ir.OpMul, ir.I64, index, b.Word(size))
+func (b *Builder) Scaled(index *ir.Value, size mem.Size) *ir.Value {
+	return b.Op(ir.OpMul, ir.I64, index, b.Word(int(size)))
 }
 
 // ElementAt returns the place of an element whose index has been checked. The elements start at the offset first.
-func (b *Builder) ElementAt(array, index *ir.Value, size, first int) Place {
+func (b *Builder) ElementAt(array, index *ir.Value, size mem.Size, first mem.Offset) Place {
 	return Place{Base: b.Flagged(ir.OpAdd, ir.Byref, ir.Element|ir.NonNull, array, b.Scaled(index, size)), Offset: first}
 }

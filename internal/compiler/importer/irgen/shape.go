@@ -17,12 +17,12 @@ type Shape struct {
 	IsStruct bool
 	InMemory bool
 	HasRefs  bool
-	Size     int
+	Size     mem.Size
 }
 
 // A Part is one scalar of a value.
 type Part struct {
-	Offset int
+	Offset mem.Offset
 	Mem    ir.Type
 }
 
@@ -32,7 +32,7 @@ func (s *Shape) HasPadding() bool {
 	for _, part := range s.Parts {
 		covered += part.Mem.Size()
 	}
-	return !s.InMemory && covered < s.Size
+	return !s.InMemory && covered < int(s.Size)
 }
 
 var memoryTypes = [...]ir.Type{
@@ -110,16 +110,16 @@ func (ss *Shapes) fieldParts(t *types.Type) (parts []Part) {
 func wordParts(layout *types.Layout) (parts []Part) {
 	offset := 0
 	for _, t := range [...]ir.Type{ir.I64, ir.I32, ir.U16, ir.U8} {
-		for ; layout.Size-offset >= t.Size(); offset += t.Size() {
+		for ; int(layout.Size)-offset >= t.Size(); offset += t.Size() {
 			switch {
 			case len(parts) == ir.MaxResults:
 				return nil
 			case slices.Contains(layout.Refs, offset):
-				parts = append(parts, Part{offset, ir.Ref})
+				parts = append(parts, Part{mem.Offset(offset), ir.Ref})
 			case slices.Contains(layout.ByRefs, offset):
-				parts = append(parts, Part{offset, ir.Byref})
+				parts = append(parts, Part{mem.Offset(offset), ir.Byref})
 			default:
-				parts = append(parts, Part{offset, t})
+				parts = append(parts, Part{mem.Offset(offset), t})
 			}
 		}
 	}

@@ -132,7 +132,7 @@ func shuffleNative(b builder) *ir.Value {
 // shuffle gives zero for an index that is out of range.
 func shuffle(b builder) *ir.Value {
 	x, indices := b.Args[0], b.Args[1]
-	b.lane = (Lane{integerOfSize(b.lane.size()), true})
+	b.lane = Lane{integerOfSize(b.lane.size()), true}
 	switch {
 	case indices.Op == ir.OpConst:
 		return b.shuffleBy(x, indices.Bytes())

@@ -23,24 +23,24 @@ func (p *processor) finishAccess(in *bytecode.Instruction, f slots) {
 		mem.At[atomicWord](p.sp - mem.WordSize).Add(0)
 	case bytecode.OpCopy:
 		to := f.addr(in.A)
-		size := int(f.get(in.C))
+		size := mem.Size(f.get(in.C))
 		if !p.reaches(to, size) || !p.reaches(f.addr(in.B), size) {
 			return
 		}
 		mem.Copy(to, f.addr(in.B), size)
-		for at := to &^ (1<<abi.CardShift - 1); in.Detail != 0 && at < to.Add(size); at += 1 << abi.CardShift {
+		for at := to &^ (1<<abi.CardShift - 1); in.Detail != 0 && at < to.After(size); at += 1 << abi.CardShift {
 			*p.card(at) = 1
 		}
 	case bytecode.OpFill:
-		if size := int(f.get(in.C)); p.reaches(f.addr(in.A), size) {
+		if size := mem.Size(f.get(in.C)); p.reaches(f.addr(in.A), size) {
 			fill(f.addr(in.A).Bytes(size), byte(f.get(in.B)))
 		}
 	case bytecode.OpCopyArgument:
-		mem.Copy(p.sp+mem.Addr(in.A), f.addr(in.B), int(in.C))
+		mem.Copy(p.sp+mem.Addr(in.A), f.addr(in.B), mem.Size(in.C))
 	case bytecode.OpStackAlloc:
 		p.stackAlloc(in, f)
 	case bytecode.OpClearFrame:
-		mem.Clear(p.fp+mem.Addr(in.A), int(in.B))
+		mem.Clear(p.fp+mem.Addr(in.A), mem.Size(in.B))
 	case bytecode.OpResetStack:
 		p.sp = p.fp + mem.Addr(in.A)
 		if in.Detail != 0 {
@@ -52,7 +52,7 @@ func (p *processor) finishAccess(in *bytecode.Instruction, f slots) {
 }
 
 // reaches faults on a range that Go could not even make a slice of.
-func (p *processor) reaches(start mem.Addr, size int) bool {
+func (p *processor) reaches(start mem.Addr, size mem.Size) bool {
 	const addressSpace = 1 << 48
 	if size == 0 || start >= abi.NullPageSize && start < addressSpace && uint(size) < addressSpace {
 		return true
@@ -81,7 +81,7 @@ func (p *processor) stackAlloc(in *bytecode.Instruction, f slots) {
 		}
 	}
 	if in.Detail != 0 {
-		mem.Clear(start, int(p.sp-start))
+		mem.Clear(start, mem.Size(p.sp-start))
 	}
 	p.sp = start
 	if size == 0 {

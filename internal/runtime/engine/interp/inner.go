@@ -40,7 +40,7 @@ func holds(in *bytecode.Instruction, isAtLeast, isGreater bool) bool {
 }
 
 func holdsForFloats(in *bytecode.Instruction, a, b float64) bool {
-	if a != a || b != b { //nolint:gocritic // That is the test for NaN, with no call.
+	if a != a || b != b { // That is the test for NaN, with no call.
 		return bytecode.Outcomes(in.Detail)&bytecode.Unordered != 0
 	}
 	return holds(in, a >= b, a > b)
@@ -288,13 +288,13 @@ running:
 				key = key.LoadAddr()
 			}
 			if bytecode.Lookup(in.Detail) == bytecode.OfCast {
-				cache += abi.MTCastCache
+				cache += mem.Addr(abi.MTCastCache)
 			}
 			entry := firstEntry(cache, key)
 			if mem.Addr(entry.Atomic().Load()) != key {
 				break running
 			}
-			f.set(in.A, int64((entry + abi.CacheEntryValue).LoadAddr()))
+			f.set(in.A, int64((entry.Add(abi.CacheEntryValue)).LoadAddr()))
 
 		case bytecode.OpJump:
 			pc += mem.Addr(in.A) - bytecode.InstructionSize

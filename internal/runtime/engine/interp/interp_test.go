@@ -29,7 +29,7 @@ func run(t *testing.T, text string, argument int64) int64 {
 	defer unix.Munmap(memory) //nolint:errcheck // It was mapped just above.
 	copy(memory, object.Bytes)
 	start := mem.Addr(uintptr(unsafe.Pointer(&memory[0])))
-	context := abi.Context{SP: start + mem.Addr(len(memory))}
+	context := abi.Context{SP: start.After(mem.Len(memory))}
 	return int64(interp.Machine{}.Run(&context, start, mem.Word(argument), 0, nil))
 }
 

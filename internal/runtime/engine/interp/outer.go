@@ -75,8 +75,8 @@ func (p *processor) card(at mem.Addr) *byte {
 
 // firstEntry returns where the search of a type cache starts.
 func firstEntry(cache, key mem.Addr) mem.Addr {
-	offset := key & mem.Addr(mem.At[atomicWord](cache+abi.CacheMask).Load())
-	return (cache + abi.CacheTable).LoadAddr() + offset
+	offset := key & mem.Addr(mem.At[atomicWord](cache.Add(abi.CacheMask)).Load())
+	return (cache.Add(abi.CacheTable)).LoadAddr() + offset
 }
 
 // runGuarded runs until the call is over, or the bytecode touches an address that it may not.
@@ -115,8 +115,10 @@ func (p *processor) request(r abi.Request, args [3]mem.Word, fp, pc mem.Addr) (r
 	p.isAsking = false
 	switch next {
 	case unwinding:
-		p.pc, p.fp = c.Args[0].Addr(), c.Args[2].Addr()
-		p.results[0], p.results[1] = c.Result.Addr(), c.Args[1].Addr()
+		p.pc = c.Args[0].Addr()
+		p.fp = c.Args[2].Addr()
+		p.results[0] = c.Result.Addr()
+		p.results[1] = c.Args[1].Addr()
 	case abi.Abandon:
 		p.pc = 0
 	}
@@ -195,7 +197,7 @@ func (p *processor) finishControl(in *bytecode.Instruction, f slots, symbol mem.
 			p.raise(abi.FaultNullReference)
 			return
 		}
-		mem.Copy(p.fp-size, p.sp-bytecode.FrameHeader-size, int(size))
+		mem.Copy(p.fp-size, p.sp-bytecode.FrameHeader-size, mem.Size(size))
 		p.pc, p.sp = target, p.fp-size
 	case bytecode.OpEndFilter:
 		p.results[0] = f.addr(in.B)
@@ -220,7 +222,7 @@ func (p *processor) finishLookup(in *bytecode.Instruction, f slots, cache mem.Ad
 		f.set(in.A, 0)
 		return
 	case kind == bytecode.OfCast:
-		cache += abi.MTCastCache
+		cache += mem.Addr(abi.MTCastCache)
 		fallthrough
 	case kind == bytecode.OfObject:
 		key = operand.LoadAddr()
@@ -237,17 +239,17 @@ func (p *processor) lookUp(cache, key, object mem.Addr) (value mem.Addr, hasRetu
 			answer, hasReturned := p.ask(abi.HelperLookup, cache, key, object)
 			return answer.Addr(), hasReturned
 		case key:
-			return (entry + abi.CacheEntryValue).LoadAddr(), true
+			return (entry.Add(abi.CacheEntryValue)).LoadAddr(), true
 		}
 	}
 }
 
 func (p *processor) checkStore(array, object, holdsAnything mem.Addr) {
-	element := (array.LoadAddr() + abi.MTElementType).LoadAddr()
+	element := (array.LoadAddr().Add(abi.MTElementType)).LoadAddr()
 	if object == 0 || element == holdsAnything || element == object.LoadAddr() {
 		return
 	}
-	if fits, ok := p.lookUp(element+abi.MTCastCache, object.LoadAddr(), object); ok && fits == 0 {
+	if fits, ok := p.lookUp(element.Add(abi.MTCastCache), object.LoadAddr(), object); ok && fits == 0 {
 		p.raise(abi.FaultArrayTypeMismatch)
 	}
 }

@@ -91,7 +91,7 @@ func (c *Cache) Put(key, value mem.Addr) {
 }
 
 func (c *Cache) tryGrow(size int) bool {
-	start := c.owner.rt.LoaderHeap.AllocIn(c.context, (size+cacheSlack)*abi.CacheEntrySize)
+	start := c.owner.rt.LoaderHeap.AllocIn(c.context, mem.Size((size+cacheSlack)*abi.CacheEntrySize))
 	grown := cacheTable{entries: mem.Slice[cacheEntry](start, size+cacheSlack)}
 	for i := range c.table.entries {
 		key, value := c.table.entries[i].load()

@@ -32,7 +32,7 @@ func (m *CodeMap) list(b bucket) []*Code {
 	return nil
 }
 
-func (c *Code) end() mem.Addr { return c.Start.Add(int(c.CodeSize)) }
+func (c *Code) end() mem.Addr { return c.Start.Add(mem.Offset(c.CodeSize)) }
 
 func (m *CodeMap) add(c *Code) {
 	m.writing.Lock()

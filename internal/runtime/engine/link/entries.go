@@ -40,7 +40,7 @@ type entryData struct {
 // Counters are counted down by quick code, which asks to be optimized when one reaches zero.
 type Counters struct{ Calls, Turns int32 }
 
-const countersOffset = int(unsafe.Offsetof(entryData{}.counters))
+const countersOffset = mem.Offset(unsafe.Offsetof(entryData{}.counters))
 
 // An Entry is how one target is called.
 type Entry struct {
@@ -113,7 +113,7 @@ func (s *Entries) Of(target calltarget.Target) *Entry {
 	s.rt.LoaderHeap.DependOnTypes(m.Context(), append(slices.Clip(m.Args()), m.Owner())...)
 	id := s.takeID()
 	e := &Entry{Target: target}
-	e.data = s.rt.LoaderHeap.AllocIn(m.Context(), int(unsafe.Sizeof(entryData{})))
+	e.data = s.rt.LoaderHeap.AllocIn(m.Context(), mem.SizeOf[entryData]())
 	e.trampoline = s.newTrampoline(m.Context(), id)
 	*e.fields() = entryData{cell: e.trampoline, counters: Counters{HotCalls, HotTurns}, id: id}
 	s.byTarget[target] = e
@@ -133,8 +133,8 @@ func (s *Entries) takeID() (id abi.LinkID) {
 
 func (s *Entries) newTrampoline(c *types.Context, id abi.LinkID) mem.Addr {
 	bytes := s.trampolines.Trampoline(id)
-	address := s.rt.LoaderHeap.AllocCode(c, len(bytes), mem.WordSize)
-	copy(s.space.Writable(address).Bytes(len(bytes)), bytes)
+	address := s.rt.LoaderHeap.AllocCode(c, mem.Len(bytes), mem.WordSize)
+	mem.Put(s.space.Writable(address), bytes)
 	return address
 }
 
@@ -201,7 +201,7 @@ func (s *Entries) Install(e *Entry, c *Code, isFinal bool) mem.Addr {
 
 // FillSlot makes a slot of a MethodTable hold an entry's code, now and whenever that changes.
 func (s *Entries) FillSlot(e *Entry, table mem.Addr, slot int) {
-	place := table.Add(abi.MTVTable + slot*mem.WordSize)
+	place := table.Add(abi.MTVTable + mem.WordOffset(slot))
 	s.copyCode(e, codeCopy{table, place, place.Publish})
 }
 

@@ -60,7 +60,7 @@ func (l *Linker) Link(c *types.Context, object *code.Object) *Code {
 	linked := &Code{Object: *object}
 	linked.Bytes, linked.Relocs = nil, nil
 	if object.ProfileSize > 0 {
-		linked.Profile = &Profile{start: l.rt.LoaderHeap.AllocIn(c, int(object.ProfileSize)), probes: object.Probes}
+		linked.Profile = &Profile{start: l.rt.LoaderHeap.AllocIn(c, mem.Size(object.ProfileSize)), probes: object.Probes}
 	}
 	targets := make([]mem.Addr, len(object.Relocs))
 	for i, reloc := range object.Relocs {
@@ -70,12 +70,12 @@ func (l *Linker) Link(c *types.Context, object *code.Object) *Code {
 			targets[i] = l.resolve(c, reloc.Symbol)
 		}
 	}
-	linked.Start = l.rt.LoaderHeap.AllocCode(c, len(object.Bytes), alignment)
+	linked.Start = l.rt.LoaderHeap.AllocCode(c, mem.Len(object.Bytes), alignment)
 	writable := l.space.Writable(linked.Start)
-	copy(writable.Bytes(len(object.Bytes)), object.Bytes)
+	mem.Put(writable, object.Bytes)
 	for i, reloc := range object.Relocs {
-		distance := int32(targets[i] - linked.Start.Add(int(reloc.At)))
-		mem.Store(writable.Add(int(reloc.At)), distance+reloc.Addend)
+		distance := int32(targets[i] - linked.Start.Add(mem.Offset(reloc.At)))
+		mem.Store(writable.Add(mem.Offset(reloc.At)), distance+reloc.Addend)
 	}
 	l.Map.add(linked)
 	return linked
@@ -114,8 +114,8 @@ func (l *Linker) tableAt(table ir.Table) mem.Addr {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.tables[table] == 0 {
-		l.tables[table] = l.rt.LoaderHeap.Alloc(len(table))
-		copy(l.tables[table].Bytes(len(table)), table)
+		l.tables[table] = l.rt.LoaderHeap.Alloc(mem.Len(table))
+		mem.Put(l.tables[table], table)
 	}
 	return l.tables[table]
 }

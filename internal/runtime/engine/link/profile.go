@@ -31,7 +31,7 @@ func (p *Profile) probesAt(offset, size int) iter.Seq[[]uint32] {
 	return func(yield func([]uint32) bool) {
 		first, _ := slices.BinarySearchFunc(p.sorted(), ir.Probe{Offset: int32(offset)}, byOffset)
 		for _, probe := range p.sorted()[first:] {
-			if int(probe.Offset) != offset || !yield(mem.Slice[uint32](p.start.Add(int(probe.At)), size/4)) {
+			if int(probe.Offset) != offset || !yield(mem.Slice[uint32](p.start.Add(mem.Offset(probe.At)), size/4)) {
 				return
 			}
 		}
@@ -54,7 +54,7 @@ func (p *Profile) Samples(offset int) (all []mem.Addr) {
 	for words := range p.probesAt(offset, ir.SampleProbeSize) {
 		for _, low := range words[1:] {
 			if low != 0 {
-				all = append(all, p.start.Add(int(int32(low-uint32(p.start)))))
+				all = append(all, p.start.Add(mem.Offset(int32(low-uint32(p.start)))))
 			}
 		}
 	}

@@ -16,7 +16,7 @@ import (
 const (
 	contextSelf        = abi.ContextSelf        //nolint:unused // Assembly reads it.
 	contextStackBottom = abi.ContextStackBottom //nolint:unused // Likewise.
-	contextPollsLeft      = abi.ContextPollsLeft   //nolint:unused // Likewise.
+	contextPollsLeft   = abi.ContextPollsLeft   //nolint:unused // Likewise.
 	contextArgs        = abi.ContextArgs        //nolint:unused // Likewise.
 )
 

@@ -38,7 +38,7 @@ var Get = sync.OnceValues(func() (*Machine, error) {
 	return m, installFaultHandler(m.at(m.stubs.Fault))
 })
 
-func (m *Machine) at(offset code.Offset) mem.Addr { return m.region.Base.Add(int(offset)) }
+func (m *Machine) at(offset code.Offset) mem.Addr { return m.region.Base.Add(mem.Offset(offset)) }
 
 // IsStub reports whether an address lies in the stubs.
 func (m *Machine) IsStub(pc mem.Addr) bool { return m.region.Contains(pc) }

@@ -56,7 +56,7 @@ func StopSampling() (all []Sample, others int, err error) {
 	err = signals.SetProfilingTimer(0)
 	taken := int(sampleCount.Load())
 	for i := range min(taken, mostSamples) {
-		words := mem.Slice[mem.Addr](samples.Add(i*sampleSize), sampleWords)
+		words := mem.Slice[mem.Addr](samples.Add(mem.Offset(i*sampleSize)), sampleWords)
 		all = append(all, Sample{PC: words[2], Top: words[1], Callers: words[sampleHeader:][:words[0]]})
 	}
 	return all, int(inGoCount.Load()) + taken - len(all), err

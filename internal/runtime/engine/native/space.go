@@ -18,14 +18,14 @@ type Space struct {
 }
 
 // NewSpace reserves a space. Pages cost memory only once they are used.
-func NewSpace(codeSize, dataSize int, isExecutable bool) (_ *Space, err error) {
+func NewSpace(codeSize, dataSize mem.Size, isExecutable bool) (_ *Space, err error) {
 	s := new(Space)
 	s.whole, err = mem.Reserve(codeSize + dataSize)
 	if err != nil {
 		return nil, err
 	}
 	s.Code = s.whole.Sub(0, codeSize)
-	s.Data = s.whole.Sub(codeSize, dataSize)
+	s.Data = s.whole.Sub(mem.Offset(codeSize), dataSize)
 	if !isExecutable {
 		s.writable = s.Code
 		return s, nil
@@ -39,7 +39,7 @@ func NewSpace(codeSize, dataSize int, isExecutable bool) (_ *Space, err error) {
 // mapCode keeps the code in files in memory. It needs several if the process has a limit on the size of one.
 func (s *Space) mapCode() (err error) {
 	const mostFiles, leastFile = 256, 64 << 10
-	fileSize := min(linux.Limit(linux.FileSize)&^(leastFile-1), s.Code.Size)
+	fileSize := min(mem.Size(linux.Limit(linux.FileSize)&^(leastFile-1)), s.Code.Size)
 	if fileSize == 0 {
 		return fmt.Errorf("the size of a file is limited to less than %d KB (ulimit -f)", leastFile>>10)
 	}
@@ -48,7 +48,7 @@ func (s *Space) mapCode() (err error) {
 	if err != nil {
 		return err
 	}
-	for offset := 0; offset < s.Code.Size; offset += fileSize {
+	for offset := mem.Offset(0); mem.Size(offset) < s.Code.Size; offset += mem.Offset(fileSize) {
 		if err := mapTwice(s.Code.Sub(offset, fileSize), s.writable.Sub(offset, fileSize)); err != nil {
 			return errors.Join(err, s.writable.Release())
 		}
@@ -57,7 +57,7 @@ func (s *Space) mapCode() (err error) {
 }
 
 func mapTwice(executable, writable mem.Region) error {
-	fd, err := linux.MemoryFile("vitro-code", executable.Size)
+	fd, err := linux.MemoryFile("vitro-code", int(executable.Size))
 	if err != nil {
 		return err
 	}

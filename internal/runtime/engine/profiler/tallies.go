@@ -31,7 +31,7 @@ func (ts *tallies) add(entry abi.Tally) {
 }
 
 func (ts *tallies) resize(size int) {
-	region, err := mem.Reserve(size * abi.TallySize)
+	region, err := mem.Reserve(mem.Size(size * abi.TallySize))
 	if err != nil {
 		panic(err)
 	}
@@ -44,5 +44,5 @@ func (ts *tallies) resize(size int) {
 	}
 	ts.context.Tallies = region.Base
 	ts.context.TallyMask = uintptr((size - 1) * abi.TallySize)
-	_ = mem.Region{Base: mem.AddrOf(old), Size: len(old) * abi.TallySize}.Release() // The first has none before it.
+	_ = mem.Region{Base: mem.AddrOf(old), Size: mem.Size(len(old) * abi.TallySize)}.Release() // The first has none before it.
 }

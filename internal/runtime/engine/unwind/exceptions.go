@@ -131,7 +131,7 @@ func (u *Unwinder) runFilter(f Frame, h *code.Handler, exception vm.Object) bool
 	t.Exceptions.BeginHandling(f.handling(h), exception)
 	exception = t.Exceptions.AsSeenBy(f.method(), exception)
 	t.Activations = append(t.Activations, vm.Activation{Filter: f.Pointer})
-	verdict := u.Machine.Run(t.Context, f.Code.Start.Add(int(h.Filter)), exception.Word(), f.Pointer, u.Server)
+	verdict := u.Machine.Run(t.Context, f.Code.Start.Add(mem.Offset(h.Filter)), exception.Word(), f.Pointer, u.Server)
 	thrown := t.Activation().Escaped
 	t.Activations = t.Activations[:len(t.Activations)-1]
 	return thrown == 0 && int32(verdict) == 1
@@ -149,7 +149,7 @@ func (u *Unwinder) unwind(exception vm.Object, catcher Token) abi.Continuation {
 			if token == catcher {
 				exception = t.Exceptions.AsSeenBy(f.method(), exception)
 			}
-			return u.Machine.Unwind(t.Context, f.Code.Start.Add(int(h.Pad)), f.Pointer, exception.Word(), mem.Word(catcher))
+			return u.Machine.Unwind(t.Context, f.Code.Start.Add(mem.Offset(h.Pad)), f.Pointer, exception.Word(), mem.Word(catcher))
 		}
 	}
 	if t.Activation().IsRoot {

@@ -7,7 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
-	"slices" //nolint:staticcheck // The class library offers DSA.
+	"slices"
 )
 
 // A Curve is one of NIST's, which are all that Go has.

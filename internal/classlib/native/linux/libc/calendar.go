@@ -6,7 +6,6 @@ import (
 	"os"
 	"strings"
 	"time"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -103,7 +102,7 @@ func (d *date) moment(zone *time.Location) time.Time {
 func calendarFunctions(environment *platform.Environment) table {
 	localZone := func(c call) *time.Location { return zoneOf(c, environment) }
 	const textSize = 64
-	result := func(c call) mem.Addr { return c.slot("date", int(unsafe.Sizeof(date{}))) }
+	result := func(c call) mem.Addr { return c.slot("date", mem.SizeOf[date]()) }
 	split := func(zone func(call) *time.Location, place func(call) mem.Addr) function {
 		return func(c call) int {
 			const farthest = 1 << 55 // The year must fit.

@@ -97,7 +97,7 @@ func (c call) opening(open func() (int, error)) int {
 
 // put writes text and its zero.
 func put[T string | []byte](to mem.Addr, text T) {
-	room := to.Bytes(len(text) + 1)
+	room := to.Bytes(mem.Len(text) + 1)
 	room[copy(room, text)] = 0
 }
 

@@ -50,7 +50,7 @@ func (dirs *directories) functions() table {
 				}
 			}
 			d.entries = c.thread.Memory.Malloc(listingSize + entrySize)
-			mem.Clear(d.entries, listingSize+entrySize)
+			mem.Clear(d.entries, mem.Size(listingSize+entrySize))
 			return int(dirs.open.Add(d))
 		},
 		"readdir": dirs.onDirectory(0, readDirectory),
@@ -83,9 +83,9 @@ func readDirectory(c call, d *directory) int {
 		return int(d.entries)
 	}
 	if len(d.unread) == 0 {
-		size := c.count(func() (int, error) {
+		size := mem.Size(c.count(func() (int, error) {
 			return unix.Getdents(c.descriptors.Number(system.Descriptor(d.fd)), d.entries.Bytes(listingSize))
-		})
+		}))
 		if size <= 0 {
 			return 0
 		}

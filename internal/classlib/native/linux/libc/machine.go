@@ -76,11 +76,12 @@ func sysconf(c call) int {
 	info := systemInfo()
 	value, ok := map[int]int{
 		argMax: max(limitOf(unix.RLIMIT_STACK)/4, 128<<10), childMax: limitOf(unix.RLIMIT_NPROC), clockTicks: ticksPerSecond,
-		groupsMax: 1 << 16, openMax: limitOf(unix.RLIMIT_NOFILE), posixVersion: 200809, pageSize: mem.PageSize,
+		groupsMax: 1 << 16, openMax: limitOf(unix.RLIMIT_NOFILE), posixVersion: 200809, pageSize: int(mem.PageSize),
 		lineMax: 2048, vectorsMax: 1024, groupSize: 1024, userSize: 1024, loginMax: 256, ttyMax: 32,
 		configured: runtime.NumCPU(), online: runtime.NumCPU(),
-		pages: int(info.Totalram) * int(info.Unit) / mem.PageSize, freePages: int(info.Freeram) * int(info.Unit) / mem.PageSize,
-		longBits: bits.UintSize, hostMax: 64, cacheLine: 64,
+		pages:     int(info.Totalram) * int(info.Unit) / int(mem.PageSize),
+		freePages: int(info.Freeram) * int(info.Unit) / int(mem.PageSize),
+		longBits:  bits.UintSize, hostMax: 64, cacheLine: 64,
 	}[c.int(0)]
 	const lastName = 250 // _SC_SIGSTKSZ
 	switch {

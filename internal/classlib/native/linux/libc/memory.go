@@ -40,7 +40,7 @@ func memoryFunctions(mappings *system.Mappings) table {
 		"calloc": func(c call) int {
 			block := resize(c, 0, c.size(0), c.size(1), 1)
 			if block != 0 {
-				mem.Clear(mem.Addr(block), c.long(0)*c.long(1))
+				mem.Clear(mem.Addr(block), mem.Size(c.long(0)*c.long(1)))
 			}
 			return block
 		},
@@ -66,13 +66,14 @@ func memoryFunctions(mappings *system.Mappings) table {
 			if c.pointer(0) == 0 {
 				return 0
 			}
-			return c.thread.Runtime.Blocks.Size(c.pointer(0))
+			return int(c.thread.Runtime.Blocks.Size(c.pointer(0)))
 		},
 		// It says that nothing was given back. Large blocks go back as they are freed.
 		"malloc_trim": func(call) int { return 0 },
 
 		"mmap": func(c call) int {
-			return mappings.Map(c.platform(), c.pointer(0), c.long(1), int32(c.int(2)), c.int(3), c.descriptor(4), int64(c.long(5)))
+			size := mem.Size(c.long(1))
+			return mappings.Map(c.platform(), c.pointer(0), size, int32(c.int(2)), c.int(3), c.descriptor(4), int64(c.long(5)))
 		},
 		"munmap":   func(c call) int { return int(mappings.Unmap(c.platform(), c.pointer(0), c.long(1))) },
 		"msync":    direct(unix.SYS_MSYNC),

@@ -105,7 +105,7 @@ func parseFloat(text string, bitSize int) (x float64, length int, isInRange bool
 // endAt stores where a number ends, if the second argument asks for that.
 func endAt(c call, length int) {
 	if c.pointer(1) != 0 {
-		*at[mem.Addr](c, 1) = c.pointer(0).Add(length)
+		*at[mem.Addr](c, 1) = c.pointer(0).Add(mem.Offset(length))
 	}
 }
 

@@ -117,7 +117,7 @@ func pathFunctions() table {
 		"readlink": func(c call) int {
 			return countOnPath(c, func(path string) (n int, err error) {
 				err = c.process.Files.Examine(path, func(folder int, name string) (err error) {
-					n, err = unix.Readlinkat(folder, name, c.pointer(1).Bytes(max(c.int(2), 0)))
+					n, err = unix.Readlinkat(folder, name, c.pointer(1).Bytes(mem.Size(max(c.int(2), 0))))
 					return err
 				})
 				return n, err

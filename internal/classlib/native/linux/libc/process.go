@@ -3,7 +3,6 @@ package libc
 import (
 	"os"
 	"syscall"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -54,7 +53,7 @@ func processFunctions(ending *ending) table {
 		// Go would put back its own limit on files in a child, unless it is told.
 		"setrlimit":        unconfined(func(c call) int { return c.fail(unix.Setrlimit(c.int(0), at[unix.Rlimit](c, 1))) }),
 		"syscall":          func(c call) int { return syscallByNumber(c, ending) },
-		"__errno_location": func(c call) int { return int(uintptr(unsafe.Pointer(c.thread.Context))) + abi.ContextErrno },
+		"__errno_location": func(c call) int { return int(c.thread.Context.Self.Add(abi.ContextErrno)) },
 
 		"exit":  func(c call) int { return ending.exit(c, c.int(0)&0xFF) },
 		"_exit": func(c call) int { return ending.die(c, c.int(0)&0xFF) },

@@ -5,6 +5,8 @@ import (
 	mathrand "math/rand/v2"
 	"sync"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -61,7 +63,7 @@ func (g *generators) functions() table {
 		return 0
 	})
 	fill := func(c call) int {
-		_, _ = rand.Read(c.pointer(0).Bytes(c.long(1))) // It never fails.
+		_, _ = rand.Read(c.pointer(0).Bytes(mem.Size(c.long(1)))) // It never fails.
 		return 0
 	}
 	return table{

@@ -78,7 +78,7 @@ func scanResult(stored int, rest string) int {
 
 func storeInteger(to mem.Addr, size, value int) {
 	for i := 0; i < size && to != 0; i++ {
-		mem.Store(to.Add(i), byte(value>>(8*i)))
+		mem.Store(to.Add(mem.Offset(i)), byte(value>>(8*i)))
 	}
 }
 
@@ -101,7 +101,7 @@ func scanField(c call, input, verb string, size int, to mem.Addr) (used int) {
 	switch {
 	case verb == "c":
 		if to != 0 {
-			copy(to.Bytes(len(input)), input)
+			mem.Put(to, input)
 		}
 		return len(input)
 	case verb == "s":

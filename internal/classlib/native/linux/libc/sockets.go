@@ -7,6 +7,8 @@ import (
 	"net/netip"
 	"strings"
 
+	"github.com/vitro/vitro/internal/base/mem"
+
 	"golang.org/x/sys/unix"
 )
 
@@ -55,7 +57,7 @@ func socketFunctions() table {
 			switch size := addressSize(c.int(0)); {
 			case size == 0:
 				return c.fail(unix.EAFNOSUPPORT)
-			case err != nil || address.BitLen() != 8*size || address.Zone() != "":
+			case err != nil || address.BitLen() != int(8*size) || address.Zone() != "":
 				return 0
 			default:
 				copy(c.pointer(2).Bytes(size), address.AsSlice())
@@ -97,7 +99,7 @@ func socketFunctions() table {
 		},
 		"inet_ntoa": func(c call) int {
 			const longest = len("255.255.255.255") + 1
-			text := c.slot("inet_ntoa", longest)
+			text := c.slot("inet_ntoa", mem.Size(longest))
 			put(text, netip.AddrFrom4([4]byte(binary.NativeEndian.AppendUint32(nil, c.mode(0)))).String())
 			return int(text)
 		},
@@ -105,7 +107,7 @@ func socketFunctions() table {
 }
 
 // addressSize is zero for a family other than those of IP.
-func addressSize(family int) int {
+func addressSize(family int) mem.Size {
 	switch family {
 	case unix.AF_INET:
 		return net.IPv4len

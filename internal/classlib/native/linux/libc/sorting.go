@@ -8,7 +8,7 @@ import (
 func sortFunctions(marshaller *interop.Marshaller) table {
 	sort := func(c call) int {
 		compare := marshaller.Caller(c.pointer(3))
-		s := sorter{size: c.long(2), merged: make([]byte, 0, c.long(1)*c.long(2)), isAfter: func(a, b mem.Addr) bool {
+		s := sorter{size: mem.Size(c.long(2)), merged: make([]byte, 0, c.long(1)*c.long(2)), isAfter: func(a, b mem.Addr) bool {
 			return int32(compare(c.thread, a.Word(), b.Word(), c.pointer(4).Word())) > 0
 		}}
 		s.sort(c.pointer(0), c.long(1))
@@ -22,7 +22,7 @@ func sortFunctions(marshaller *interop.Marshaller) table {
 			high := c.long(2)
 			for low < high {
 				middle := (low + high) / 2
-				element := c.pointer(1).Add(middle * c.long(3))
+				element := c.pointer(1).Add(mem.Offset(middle * c.long(3)))
 				order := int32(compare(c.thread, c.pointer(0).Word(), element.Word()))
 				switch {
 				case order < 0:
@@ -40,7 +40,7 @@ func sortFunctions(marshaller *interop.Marshaller) table {
 
 // A sorter merges, so it is stable as GNU's is in practice. The comparison only ever sees elements in the array itself.
 type sorter struct {
-	size    int
+	size    mem.Size
 	merged  []byte
 	isAfter func(a, b mem.Addr) bool
 }
@@ -49,8 +49,8 @@ func (s *sorter) sort(start mem.Addr, count int) {
 	if count < 2 {
 		return
 	}
-	middle := start.Add(count / 2 * s.size)
-	end := start.Add(count * s.size)
+	middle := start.After(mem.Size(count/2) * s.size)
+	end := start.After(mem.Size(count) * s.size)
 	s.sort(start, count/2)
 	s.sort(middle, count-count/2)
 	merged := s.merged
@@ -62,9 +62,9 @@ func (s *sorter) sort(start mem.Addr, count int) {
 			next = &right
 		}
 		merged = append(merged, next.Bytes(s.size)...)
-		*next = next.Add(s.size)
+		*next = next.After(s.size)
 	}
 	// What is left on the right is in its place already.
-	merged = append(merged, left.Bytes(int(middle-left))...)
-	copy(start.Bytes(len(merged)), merged)
+	merged = append(merged, left.Bytes(mem.Size(middle-left))...)
+	mem.Put(start, merged)
 }

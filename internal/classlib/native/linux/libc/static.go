@@ -34,13 +34,13 @@ func (s *staticMemory) get(key staticKey, create func() mem.Addr) mem.Addr {
 // constant returns text that lasts, and that the program must not free.
 func (c call) constant(text string) int {
 	return int(c.static.get(staticKey{text: text}, func() mem.Addr {
-		start := c.thread.Runtime.LoaderHeap.Alloc(len(text) + 1)
-		copy(start.Bytes(len(text)), text)
+		start := c.thread.Runtime.LoaderHeap.Alloc(mem.Len(text) + 1)
+		mem.Put(start, text)
 		return start
 	}))
 }
 
 // slot returns the thread's own memory for the result of a function, which its next call overwrites.
-func (c call) slot(name string, size int) mem.Addr {
+func (c call) slot(name string, size mem.Size) mem.Addr {
 	return c.static.get(staticKey{slot: name, thread: c.thread.ID}, func() mem.Addr { return c.thread.Runtime.LoaderHeap.Alloc(size) })
 }

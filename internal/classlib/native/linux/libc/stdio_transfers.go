@@ -15,7 +15,7 @@ func (std *stdio) transferFunctions() table {
 		"fread": func(c call) int {
 			return std.using(c, c.long(3), 0, func(s *stream) int {
 				data := s.read(c, c.long(1)*c.long(2), false)
-				return copy(c.pointer(0).Bytes(len(data)), data) / max(c.long(1), 1)
+				return copy(c.pointer(0).Bytes(mem.Len(data)), data) / max(c.long(1), 1)
 			})
 		},
 		"fgets": func(c call) int {
@@ -48,7 +48,7 @@ func (std *stdio) transferFunctions() table {
 
 		"fwrite": func(c call) int {
 			return std.using(c, c.long(3), 0, func(s *stream) int {
-				return max(s.write(c, c.pointer(0).Bytes(c.long(1)*c.long(2))), 0) / max(c.long(1), 1)
+				return max(s.write(c, c.pointer(0).Bytes(mem.Size(c.long(1)*c.long(2)))), 0) / max(c.long(1), 1)
 			})
 		},
 		"fputs": func(c call) int {

@@ -61,7 +61,7 @@ func withBlock(c call, use func(block mem.Addr)) {
 func (s *stream) drain(c call, count int) (result int) {
 	withBlock(c, func(block mem.Addr) {
 		for count > 0 {
-			size := copy(block.Bytes(blockSize), s.unwritten[:count])
+			size := mem.Size(copy(block.Bytes(blockSize), s.unwritten[:count]))
 			n := int(s.transport.Write(c.platform(), system.Descriptor(s.fd), mem.Ptr[byte](block), int32(size)))
 			if n < 0 {
 				s.unwritten = nil
@@ -117,7 +117,7 @@ func (s *stream) fill(c call) bool {
 	}
 	withBlock(c, func(block mem.Addr) {
 		n := int(s.transport.Read(c.platform(), system.Descriptor(s.fd), mem.Ptr[byte](block), blockSize))
-		s.unread = slices.Clone(block.Bytes(max(n, 0)))
+		s.unread = slices.Clone(block.Bytes(mem.Size(max(n, 0))))
 		s.isAtEnd = n == 0
 		s.isFailed = s.isFailed || n < 0
 	})

@@ -15,10 +15,10 @@ import (
 // charsAtMost views a string up to its zero or a limit, and reads no further.
 func charsAtMost(start mem.Addr, limit uint) []byte {
 	length := 0
-	for uint(length) < limit && mem.Load[byte](start.Add(length)) != 0 {
+	for uint(length) < limit && mem.Load[byte](start.Add(mem.Offset(length))) != 0 {
 		length++
 	}
-	return start.Bytes(length)
+	return start.Bytes(mem.Size(length))
 }
 
 // span counts the bytes at the start that pass a test.
@@ -72,9 +72,9 @@ func addressAt(c call, index int) int {
 }
 
 // block views the bytes that one argument points to and another counts. The count may be past all memory, to mean no limit.
-func (c call) block(index, size int) []byte {
+func (c call) block(index int, size mem.Size) []byte {
 	const addressSpace = 1 << 47
-	return c.pointer(index).Bytes(int(min(c.size(size), addressSpace)))
+	return c.pointer(index).Bytes(mem.Size(min(c.size(int(size)), addressSpace)))
 }
 
 func stringFunctions() table {
@@ -126,11 +126,11 @@ func stringFunctions() table {
 			return len(c.chars(1))
 		},
 		"strcat": func(c call) int {
-			put(c.pointer(0).Add(len(c.chars(0))), c.chars(1))
+			put(c.pointer(0).Add(mem.Offset(len(c.chars(0)))), c.chars(1))
 			return c.long(0)
 		},
 		"strncat": func(c call) int {
-			put(c.pointer(0).Add(len(c.chars(0))), charsAtMost(c.pointer(1), c.size(2)))
+			put(c.pointer(0).Add(mem.Offset(len(c.chars(0)))), charsAtMost(c.pointer(1), c.size(2)))
 			return c.long(0)
 		},
 		"strdup":     func(c call) int { return int(c.thread.Memory.CString(c.text(0))) },
@@ -181,7 +181,7 @@ func splitField(c call, place *mem.Addr) mem.Addr {
 	chars := mem.Terminated[byte](start)
 	if end := slices.IndexFunc(chars, among(c.chars(1), true)); end >= 0 {
 		chars[end] = 0
-		*place = start.Add(end + 1)
+		*place = start.Add(mem.Offset(end + 1))
 	} else {
 		*place = 0
 	}

@@ -48,7 +48,7 @@ func (t *threads) functions() table {
 		},
 		"sched_getcpu": answer(linux.CurrentProcessor),
 		"sched_getaffinity": func(c call) int {
-			mem.Clear(c.pointer(2), c.long(1))
+			mem.Clear(c.pointer(2), mem.Size(c.long(1)))
 			return min(onBoundThread(direct(unix.SYS_SCHED_GETAFFINITY))(c), 0)
 		},
 		"sched_setaffinity": func(c call) int {

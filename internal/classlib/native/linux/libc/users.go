@@ -39,18 +39,18 @@ type room struct {
 }
 
 // take returns zero if nothing is left.
-func (r *room) take(size int) mem.Addr {
+func (r *room) take(size mem.Size) mem.Addr {
 	start := mem.AlignUp(r.next, mem.WordSize)
-	r.isFull = r.isFull || start.Add(size) > r.end
+	r.isFull = r.isFull || start.After(size) > r.end
 	if r.isFull {
 		return 0
 	}
-	r.next = start.Add(size)
+	r.next = start.After(size)
 	return start
 }
 
 func (r *room) text(text string) mem.Addr {
-	start := r.take(len(text) + 1)
+	start := r.take(mem.Len(text) + 1)
 	if start != 0 {
 		put(start, text)
 	}
@@ -71,7 +71,7 @@ func storeGroup(to mem.Addr, f []string, r *room) {
 	for name := range strings.FieldsFuncSeq(f[3], func(r rune) bool { return r == ',' }) {
 		names = append(names, r.text(name))
 	}
-	members := r.take((len(names) + 1) * mem.WordSize)
+	members := r.take(mem.Words(len(names) + 1))
 	if members != 0 {
 		copy(mem.Slice[mem.Addr](members, len(names)+1), append(names, 0))
 	}

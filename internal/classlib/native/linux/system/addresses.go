@@ -188,7 +188,7 @@ func packetInformationOf(_ call, header mem.Ptr[messageHeader], isIPv4 int32, re
 	if header == 0 || result == 0 || header.At().control == 0 {
 		return 0
 	}
-	messages, _ := unix.ParseSocketControlMessage(header.At().control.Bytes(int(header.At().controlSize)))
+	messages, _ := unix.ParseSocketControlMessage(header.At().control.Bytes(mem.Size(header.At().controlSize)))
 	for _, m := range messages {
 		var found packetInformation
 		switch kind := (option{m.Header.Level, m.Header.Type}); {

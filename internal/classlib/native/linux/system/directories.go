@@ -69,10 +69,10 @@ func (dirs *directories) closeDirectory(c call, h platform.Handle) int32 {
 func listed(c call, names []string) *directory {
 	const nameOffset, size = 19, 280
 	d := &directory{source: noDescriptor, entries: c.Thread.Memory.Malloc(len(names) * size)}
-	d.unread = d.entries.Bytes(len(names) * size)
+	d.unread = d.entries.Bytes(mem.Size(len(names) * size))
 	clear(d.unread)
 	for i, name := range names {
-		mem.At[unix.Dirent](d.entries.Add(i * size)).Reclen = size
+		mem.At[unix.Dirent](d.entries.Add(mem.Offset(i * size))).Reclen = size
 		copy(d.unread[i*size+nameOffset:][:unix.NAME_MAX], name)
 	}
 	return d
@@ -88,9 +88,9 @@ func (dirs *directories) readDirectory(c call, h platform.Handle, result mem.Ptr
 		return -1
 	}
 	if len(d.unread) == 0 {
-		size := c.Count(func() (int, error) {
+		size := mem.Size(c.Count(func() (int, error) {
 			return unix.Getdents(dirs.descriptors.Number(d.source), d.entries.Bytes(directoryBufferSize))
-		})
+		}))
 		switch {
 		// The system calls a folder that has been removed missing, and the C library calls it empty.
 		case size == 0, size < 0 && c.Thread.Context.Errno == int32(unix.ENOENT):

@@ -28,8 +28,8 @@ func driveFunctions() table {
 		"GetAllMountPoints": binding.Func2(func(c call, callback, context mem.Addr) int32 {
 			points, err := mountPoints(c)
 			for _, point := range points {
-				path := c.Thread.Stack.Scratch(len(point) + 1)
-				copy(path.Bytes(len(point)), point)
+				path := c.Thread.Stack.Scratch(mem.Len(point) + 1)
+				mem.Put(path, point)
 				c.Thread.Call(c.Thread.Runtime.MethodAt(callback), context.Word(), path.Word())
 			}
 			return c.Fail(err)

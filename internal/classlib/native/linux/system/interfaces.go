@@ -159,7 +159,7 @@ func giveInterfaces(c call, count size32, list mem.Ptr[mem.Addr], addressCount s
 	}
 	first := len(interfaces) * int(unsafe.Sizeof(networkInterface{}))
 	list.Set(c.Thread.Memory.Malloc(first + len(addresses)*int(unsafe.Sizeof(interfaceAddress{}))))
-	addressList.Set(list.Get().Add(first))
+	addressList.Set(list.Get().Add(mem.Offset(first)))
 	count.Set(int32(copy(mem.Slice[networkInterface](list.Get(), len(interfaces)), interfaces)))
 	addressCount.Set(int32(copy(mem.Slice[interfaceAddress](addressList.Get(), len(addresses)), addresses)))
 	return 0
@@ -168,7 +168,7 @@ func giveInterfaces(c call, count size32, list mem.Ptr[mem.Addr], addressCount s
 // showAddresses calls back with each address. On Linux the class library asks for neither hardware addresses nor names.
 func showAddresses(c call, state, onIPv4, onIPv6, _ mem.Addr) int32 {
 	_, addresses, err := readNetwork(c)
-	shown := mem.Ptr[interfaceAddress](c.Thread.Stack.Scratch(int(unsafe.Sizeof(interfaceAddress{}))))
+	shown := mem.Ptr[interfaceAddress](c.Thread.Stack.Scratch(mem.SizeOf[interfaceAddress]()))
 	name := c.Thread.Stack.Scratch(1)
 	scope := size32(c.Thread.Stack.Scratch(mem.WordSize))
 	for _, a := range addresses {

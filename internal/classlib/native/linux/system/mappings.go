@@ -21,7 +21,7 @@ type Mappings struct {
 type mapped struct {
 	region mem.Region
 	// cost is what it takes from the budget: nothing if it cannot be written, since the system can drop its pages.
-	cost int
+	cost mem.Size
 }
 
 func (ms *Mappings) functions() table {
@@ -63,11 +63,11 @@ func (ms *Mappings) mapFile(c call, hint mem.Addr, size int, protection, flags i
 		c.Fail(unix.EINVAL)
 		return 0
 	}
-	return ms.mapNative(c, hint, size, protection, translate(flags, meanings), fd, offset)
+	return ms.mapNative(c, hint, mem.Size(size), protection, translate(flags, meanings), fd, offset)
 }
 
 // mapNative takes the system's own flags.
-func (ms *Mappings) mapNative(c call, hint mem.Addr, size int, protection int32, native int, fd Descriptor, offset int64) mem.Addr {
+func (ms *Mappings) mapNative(c call, hint mem.Addr, size mem.Size, protection int32, native int, fd Descriptor, offset int64) mem.Addr {
 	var m mapped
 	if protection&unix.PROT_WRITE != 0 {
 		m.cost = max(size, 0)
@@ -93,7 +93,7 @@ func (ms *Mappings) mapNative(c call, hint mem.Addr, size int, protection int32,
 	return m.region.Base
 }
 
-func (ms *Mappings) forget(start mem.Addr) (cost int) {
+func (ms *Mappings) forget(start mem.Addr) (cost mem.Size) {
 	ms.mu.Lock()
 	defer ms.mu.Unlock()
 	cost = ms.all[start].cost
@@ -109,7 +109,7 @@ func (ms *Mappings) releaseAll() (err error) {
 }
 
 // Map is mmap(2). A confined runtime cannot replace what is mapped already.
-func (ms *Mappings) Map(c call, hint mem.Addr, size int, protection int32, flags int, fd Descriptor, offset int64) int {
+func (ms *Mappings) Map(c call, hint mem.Addr, size mem.Size, protection int32, flags int, fd Descriptor, offset int64) int {
 	if size <= 0 {
 		return int(c.Fail(unix.EINVAL))
 	}
@@ -128,7 +128,7 @@ func (ms *Mappings) Unmap(c call, start mem.Addr, size int) int32 {
 	ms.mu.Lock()
 	known := ms.all[start].region
 	ms.mu.Unlock()
-	if c.Process.IsConfined() && mem.AlignUp(known.Size, mem.PageSize) != mem.AlignUp(size, mem.PageSize) {
+	if c.Process.IsConfined() && mem.AlignUp(known.Size, mem.PageSize) != mem.AlignUp(mem.Size(size), mem.PageSize) {
 		return c.Fail(unix.EINVAL)
 	}
 	c.Thread.Runtime.Budget.Give(ms.forget(start))

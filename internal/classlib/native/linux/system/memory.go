@@ -16,7 +16,7 @@ func memoryFunctions() table {
 			if overflow, total := bits.Mul(count, size); overflow == 0 {
 				block = c.Thread.Memory.Realloc(0, total, 1)
 				if block != 0 {
-					mem.Clear(block, int(total))
+					mem.Clear(block, mem.Size(total))
 				}
 			}
 			return block

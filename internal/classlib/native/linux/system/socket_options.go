@@ -223,7 +223,7 @@ func (s *sockets) setPortableOption(c call, fd Descriptor, level, name int32, va
 		return unsupported
 	case native == dontFragment && size > 0:
 		mode := unix.IP_PMTUDISC_DONT
-		if slices.Max(mem.Addr(value).Bytes(int(min(size, intSize)))) != 0 {
+		if slices.Max(mem.Addr(value).Bytes(mem.Size(min(size, intSize)))) != 0 {
 			mode = unix.IP_PMTUDISC_DO
 		}
 		return codeOf(unix.SetsockoptInt(s.descriptors.Number(fd), unix.SOL_IP, unix.IP_MTU_DISCOVER, mode))

@@ -98,7 +98,7 @@ func (s *sockets) findErrorSender(c call, fd Descriptor, header mem.Ptr[messageH
 	const errorSize = int(unsafe.Sizeof(unix.SockExtendedErr{}))
 	h := header.At()
 	control := make([]byte, 512)
-	room := h.address.Bytes(int(h.addressSize))
+	room := h.address.Bytes(mem.Size(h.addressSize))
 	h.addressSize = 0
 	_, size, _, _, err := unix.Recvmsg(s.descriptors.Number(fd), nil, control, unix.MSG_ERRQUEUE|unix.MSG_DONTWAIT)
 	if err != nil {
