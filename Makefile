@@ -15,7 +15,7 @@ SHARED_STATE := . ./internal/embed/bridge/... ./internal/embed/convert/... ./int
 	./internal/runtime/... ./internal/typesys/... \
 	./internal/classlib/corelib/... ./internal/classlib/native/linux/system/... ./internal/classlib/native/linux/libc/...
 
-.PHONY: build setup run tools quick test race record lint fuzz generated bench
+.PHONY: build setup run tools quick test race race-packages race-programs record lint fuzz generated bench
 
 build:
 	CGO_ENABLED=0 go build -o bin/vitro ./cmd/vitro
@@ -38,9 +38,15 @@ test: setup tools
 	CGO_ENABLED=0 $(GO_TEST) -timeout 30m ./...
 	$(MAKE) race
 
-# The two tests that are left to "make test" do little but compile, which takes minutes under the race detector.
 race: setup tools
-	CGO_ENABLED=1 $(GO_TEST) -race -short -timeout 30m -skip 'TestLargeMethods|TestCompileAndRun' $(SHARED_STATE)
+	CGO_ENABLED=1 go build -race ./internal/host
+	$(MAKE) -j2 race-packages race-programs
+
+# The tests that are left out compile much or recurse deeply, which takes minutes under the race detector.
+race-packages:
+	CGO_ENABLED=1 $(GO_TEST) -race -short -timeout 30m -skip 'TestLargeMethods|TestCompileAndRun|TestEndlessRecursion' $(SHARED_STATE)
+
+race-programs:
 	CGO_ENABLED=1 $(GO_TEST) -race -short -run 'TestPrograms/threads' ./cmd/vitro
 
 record: setup

@@ -98,9 +98,6 @@ func TestImportsAndTheEnd(t *testing.T) {
 	})
 	wantIs(failure(app.Call(context.Background(), "Imports::Wait")), vitro.ErrClosed)
 
-	start("host.Recurse", func(ctx ctx, depth int) (any, error) { return app.Call(ctx, "Imports::Recurse", depth+1) })
-	wantIs(failure(app.Call(t.Context(), "Imports::Recurse", 0)), vitro.ErrStackOverflow)
-
 	start("host.Wait", runtime.Goexit)
 	gone := make(chan struct{})
 	go func() {
@@ -109,4 +106,13 @@ func TestImportsAndTheEnd(t *testing.T) {
 	}()
 	<-gone
 	wantError(t, failure(app.Call(t.Context(), "Imports::Wait")), "closed", "ended its goroutine")
+}
+
+func TestEndlessRecursionThroughImports(t *testing.T) {
+	var app *vitro.Assembly
+	recurse := func(ctx ctx, depth int) (any, error) { return app.Call(ctx, "Imports::Recurse", depth+1) }
+	app = load(t, "Imports", vitro.Config{Imports: map[string]any{"host.Recurse": recurse}})
+	if err := failure(app.Call(t.Context(), "Imports::Recurse", 0)); !errors.Is(err, vitro.ErrStackOverflow) {
+		t.Errorf("got %.200v, want a stack overflow", err)
+	}
 }

@@ -1,3 +1,7 @@
+// The browser's protocol takes long to compile, and the race detector runs none of these tests.
+
+//go:build !race
+
 package main
 
 import (

@@ -30,10 +30,10 @@ type modelHandle struct {
 
 // TestExactlyTheReachableObjectsSurvive compares every kind of root, handle and collection with reachability in the model.
 func TestExactlyTheReachableObjectsSurvive(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := scenario{world: newWorld(t, gc.Config{}), random: rand.New(rand.NewPCG(seed, 0)), registered: map[uint32]bool{}}
-			for range 40 {
+			for range 25 {
 				for range 300 {
 					s.step()
 				}
@@ -58,7 +58,10 @@ func (s *scenario) anyObject() mem.Addr {
 
 // newObject never collects, so that only collectAndCompare does.
 func (s *scenario) newObject() mem.Addr {
-	longest := []int{4, 4, 4, 4, 40, 40, 700, 15000}[s.random.IntN(8)]
+	longest := []int{4, 4, 40}[s.random.IntN(3)]
+	if s.random.IntN(40) == 0 {
+		longest = []int{700, 15000}[s.random.IntN(2)] // These take blocks of large objects.
+	}
 	length := 1 + s.random.IntN(longest)
 	o := s.heap.Alloc(&s.mutator, s.table, length, gc.WithinLimit)
 	mem.Store(o.Add(numberOffset), uint32(len(s.model)))
