@@ -8,6 +8,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/vitro/vitro"
@@ -53,8 +54,32 @@ func TestNothingIsGranted(t *testing.T) {
 	wantError(t, failure(call("Start", "/bin/true", "")), "Win32Exception", "not permitted")
 }
 
+// A lockedText is a writer that a test may read. The race detector cannot see the managed locks that order the two.
+type lockedText struct {
+	mu   sync.Mutex
+	text strings.Builder
+}
+
+func (l *lockedText) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.Write(p)
+}
+
+func (l *lockedText) Reset() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.text.Reset()
+}
+
+func (l *lockedText) String() string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.text.String()
+}
+
 func TestStreamsNetworkAndProcesses(t *testing.T) {
-	var out strings.Builder
+	var out lockedText
 	call := world(t, vitro.Config{
 		Stdin: strings.NewReader("żółw"), Stdout: &out, Stderr: &out,
 		Env: []string{"PATH=/usr/bin:/bin", "WORD=mine"}, Network: true, Processes: true,

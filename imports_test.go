@@ -17,7 +17,7 @@ func TestImports(t *testing.T) {
 		ID   int32
 		Name string
 	}
-	var out strings.Builder
+	var out lockedText
 	var freed []uintptr
 	app := load(t, "Imports", vitro.Config{Stdout: &out, Imports: map[string]any{
 		"host.Upper": strings.ToUpper,

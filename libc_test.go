@@ -30,7 +30,7 @@ func TestCLibraryKeepsToGrants(t *testing.T) {
 	dir := sdktest.Folder(t, map[string]string{"secret.txt": "secret", "work/inside.txt": "inside", "shelf/book.txt": "book"})
 	secret := must(os.Open(dir + "/secret.txt"))
 	defer secret.Close() //nolint:errcheck // It is only read.
-	var out strings.Builder
+	var out lockedText
 	call := native(t, vitro.Config{Stdin: strings.NewReader("in"), Stdout: &out, Env: []string{"WORD=mine"}, MaxMemory: 64 << 20,
 		Folders: []vitro.Folder{{Path: dir + "/work", Writable: true}, {Path: dir + "/shelf", At: "/data/shelf"}}})
 	must(call("puts", "out"))
@@ -79,7 +79,7 @@ func TestCLibraryAndTheEnd(t *testing.T) {
 
 func TestCLibraryLog(t *testing.T) {
 	const alsoToStandardError, warning, debug, upToWarnings = 0x20, 4, 7, 0x1F
-	var out strings.Builder
+	var out lockedText
 	call := native(t, vitro.Config{Stderr: &out})
 	must(call("openlog", "shop", alsoToStandardError, 0))
 	must(call("syslog", debug, "%d started", 1))

@@ -43,7 +43,7 @@ func TestLoad(t *testing.T) {
 
 func TestCompileAndRun(t *testing.T) {
 	ctx := t.Context()
-	var out strings.Builder
+	var out lockedText
 	rt := must(vitro.New(ctx, vitro.Config{Stdout: &out}))
 	defer rt.Close() //nolint:errcheck // It has ended by then.
 	library := must(vitro.Compile(ctx, "\ufeffpublic static class Words {\r\n"+

@@ -60,11 +60,11 @@ func mayCache(config Config) bool {
 }
 
 // unusualSettings describes the settings, unless they are the usual ones. That keeps the code of each kind apart.
-func unusualSettings(jit engine.Config) string {
-	if jit.IsUsual() {
+func unusualSettings(config engine.Config) string {
+	if config.IsUsual() {
 		return ""
 	}
-	return fmt.Sprint(jit.Tier, jit.Disabled, jit.Verify)
+	return fmt.Sprint(config.Tier, config.Disabled, config.Verify)
 }
 
 // openStorage returns where the code lies, or nil, and the build of vitro whose code to look for.

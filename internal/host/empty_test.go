@@ -30,10 +30,7 @@ func TestEmptyFunctionsAreListed(t *testing.T) {
 			listed[name[1]] = true
 		}
 	}
-	isEmpty := map[string]bool{}
-	for _, root := range []string{"../classlib"} {
-		maps.Copy(isEmpty, tableEntries(t, root))
-	}
+	isEmpty := tableEntries(t, "../classlib")
 	for _, name := range slices.Sorted(maps.Keys(isEmpty)) {
 		if isEmpty[name] && !listed[name] {
 			t.Errorf("%s does nothing or gives a constant. Make it do its job, or say in %s why that is right", name, emptyList)
@@ -49,42 +46,70 @@ func TestEmptyFunctionsAreListed(t *testing.T) {
 func tableEntries(t *testing.T, root string) map[string]bool {
 	t.Helper()
 	entries := map[string]bool{}
+	for _, files := range parsePackages(t, root) {
+		for _, file := range files {
+			names := functionsOf(files)
+			for node := range ast.Preorder(file) {
+				switch node := node.(type) {
+				case *ast.AssignStmt:
+					for i, value := range node.Rhs {
+						if variable, ok := node.Lhs[i].(*ast.Ident); ok {
+							names[variable.Name] = value
+						}
+					}
+				case *ast.KeyValueExpr:
+					if key, ok := node.Key.(*ast.BasicLit); ok && key.Kind == token.STRING {
+						name, _ := strconv.Unquote(key.Value)
+						entries[name] = entries[name] || isEmptyFunction(node.Value, names)
+					}
+				}
+			}
+		}
+	}
+	return entries
+}
+
+// parsePackages returns the files under a folder, by the folder of each.
+func parsePackages(t *testing.T, root string) map[string][]*ast.File {
+	packages := map[string][]*ast.File{}
 	err := filepath.WalkDir(root, func(path string, _ fs.DirEntry, err error) error {
 		if err != nil || !strings.HasSuffix(path, ".go") || strings.HasSuffix(path, "_test.go") {
 			return err
 		}
 		file, err := parser.ParseFile(token.NewFileSet(), path, nil, parser.SkipObjectResolution)
-		if err != nil {
-			return err
-		}
-		variables := map[string]ast.Expr{}
-		for node := range ast.Preorder(file) {
-			switch node := node.(type) {
-			case *ast.AssignStmt:
-				for i, value := range node.Rhs {
-					if variable, ok := node.Lhs[i].(*ast.Ident); ok {
-						variables[variable.Name] = value
-					}
-				}
-			case *ast.KeyValueExpr:
-				if key, ok := node.Key.(*ast.BasicLit); ok && key.Kind == token.STRING {
-					name, _ := strconv.Unquote(key.Value)
-					entries[name] = entries[name] || isEmptyFunction(node.Value, variables)
-				}
-			}
-		}
-		return nil
+		packages[filepath.Dir(path)] = append(packages[filepath.Dir(path)], file)
+		return err
 	})
 	if err != nil {
 		t.Fatal(err)
 	}
-	return entries
+	return packages
 }
 
-func isEmptyFunction(e ast.Expr, variables map[string]ast.Expr) bool {
+// functionsOf returns a package's functions by their names, and its methods by their names after a dot.
+func functionsOf(files []*ast.File) map[string]ast.Expr {
+	functions := map[string]ast.Expr{}
+	for _, file := range files {
+		for _, declaration := range file.Decls {
+			f, ok := declaration.(*ast.FuncDecl)
+			switch {
+			case !ok || f.Body == nil:
+			case f.Recv == nil:
+				functions[f.Name.Name] = &ast.FuncLit{Body: f.Body}
+			default:
+				functions["."+f.Name.Name] = &ast.FuncLit{Body: f.Body}
+			}
+		}
+	}
+	return functions
+}
+
+func isEmptyFunction(e ast.Expr, names map[string]ast.Expr) bool {
 	switch e := e.(type) {
 	case *ast.Ident:
-		return variables[e.Name] != nil && isEmptyFunction(variables[e.Name], nil)
+		return names[e.Name] != nil && isEmptyFunction(names[e.Name], nil)
+	case *ast.SelectorExpr:
+		return isEmptyFunction(names["."+e.Sel.Name], nil)
 	case *ast.CallExpr:
 		callee := e.Fun
 		switch generic := callee.(type) {
@@ -99,7 +124,7 @@ func isEmptyFunction(e ast.Expr, variables map[string]ast.Expr) bool {
 		if name, ok := callee.(*ast.Ident); ok {
 			return name.Name == "constant"
 		}
-		return len(e.Args) == 1 && isEmptyFunction(e.Args[0], variables)
+		return len(e.Args) == 1 && isEmptyFunction(e.Args[0], names)
 	case *ast.FuncLit:
 		return len(e.Body.List) == 0 || len(e.Body.List) == 1 && returnsConstant(e.Body.List[0])
 	}

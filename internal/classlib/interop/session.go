@@ -36,7 +36,7 @@ func (s *session) run(convert func()) {
 
 // allocate returns a zeroed block, which native code may free.
 func (s *session) allocate(size int) mem.Addr {
-	block := s.thread.Memory.Malloc(size)
+	block := s.thread.Memory.Malloc(mem.Size(size))
 	mem.Clear(block, mem.Size(size))
 	return block
 }

@@ -13,7 +13,7 @@ const (
 	HelperStackCheck   // (the stack pointer that the code needs)
 	HelperRaise        // never returns; the Fault is in the second byte of the helper's number
 	HelperHotMethod    // (counter)
-	HelperHotLoop      // (counter, IL offset) the code that adopts the frame, or 0
+	HelperHotLoop      // (counter, IL offset) the code that takes over the frame, or 0
 	HelperAllocObject  // (MethodTable) object
 	HelperAllocArray   // (MethodTable, length) array or string
 	HelperInitType     // (the type's SymTypeInit)

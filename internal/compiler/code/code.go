@@ -69,13 +69,13 @@ type Handler struct {
 	Next        HandlerIndex
 }
 
-// Frame describes a frame of quick code to the code that adopts it.
+// Frame describes a frame of quick code to the code that takes it over.
 type Frame struct {
 	// Size is the distance from the frame pointer down to the end of the frame's fixed part.
 	Size int32
 	// Locals gives each shared local's distance from the frame pointer.
 	Locals []int32
-	// Spare, if not zero, is how many bytes below Size are free for adopting code. It cannot make the frame larger,
+	// Spare, if not zero, is how many bytes below Size are free for OSR code. It cannot make the frame larger,
 	// since memory has been allocated on the stack.
 	Spare int32
 }

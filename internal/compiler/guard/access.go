@@ -38,7 +38,7 @@ func fitsSlots(guard *ir.Value, t *types.Type, offset int, size mem.Size) bool {
 
 // OverlapsReference reports whether some bytes of a variable hold any part of a reference.
 func OverlapsReference(t *types.Type, offset int, size mem.Size) bool {
-	overlaps := func(at int) bool { return at < offset+int(size) && offset < at+mem.WordSize }
+	overlaps := func(at mem.Offset) bool { return int(at) < offset+int(size) && offset < int(at)+mem.WordSize }
 	return t.IsReference() || slices.ContainsFunc(t.Layout().Refs, overlaps)
 }
 

@@ -21,7 +21,7 @@ func (t *translator) enter() {
 	t.flow.goTo(0)
 }
 
-// resume branches to the loop at which a frame is adopted. The path from the method's start is kept for now, so that
+// resume branches to the loop at which a frame is taken over. The path from the method's start is kept for now, so that
 // the optimizer sees which addresses escaped on it.
 func (t *translator) resume() {
 	resumed := t.b.Op(ir.OpResumed, ir.I32)

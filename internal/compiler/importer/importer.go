@@ -38,7 +38,7 @@ type Options struct {
 	Optimize bool
 	// Count makes the code count its calls and loops, and fill a profile.
 	Count bool
-	// Resume asks for code that adopts a frame at the loop that starts at the IL offset ResumeAt.
+	// Resume asks for code that takes over a frame at the loop that starts at the IL offset ResumeAt.
 	Resume   bool
 	ResumeAt int
 	// Facts may be nil.

@@ -17,7 +17,7 @@ type unit struct {
 	proto  irgen.Prototype
 	// call is the call that the method is inlined at, or nil.
 	call *ir.Value
-	// isResuming says that the code adopts a frame of quick code, whose variables already have their values.
+	// isResuming says that the code takes over a frame of quick code, whose variables already have their values.
 	isResuming bool
 }
 

@@ -28,7 +28,7 @@
 //
 // # Hot loops
 //
-// Quick code counts in its loops with [OpCountLoop], and jumps to code that adopts its frame. That code is imported
+// Quick code counts in its loops with [OpCountLoop], and jumps to code that takes over its frame. That code is imported
 // from the whole method, behind a branch on [OpResumed], so that the optimizer sees every address that escaped before
 // the loop. The first [Func.SharedLocals] locals are the same in both, and keep their places and their contents.
 package ir

@@ -14,7 +14,7 @@ type Func struct {
 	Blocks   []*Block
 	Locals   []*Local
 	Handlers []*Handler
-	// SharedLocals is how many of the first Locals quick code shares with code that adopts its frame.
+	// SharedLocals is how many of the first Locals quick code shares with code that takes over its frame.
 	SharedLocals int
 	// ClearsFrame asks that no word which an earlier call left on the stack lies in the frame.
 	ClearsFrame bool

@@ -19,7 +19,7 @@ const (
 	OpParam   // Int: the index in the signature. Sym: as for OpLoad. Only in the entry block; a Memory parameter is a Local instead
 	OpCaught  // Int: 0 for the exception, 1 for the token that HelperResume wants. Only in a handler's root
 	OpResult  // (call) Int: the index in the signature. Sym: as for OpLoad
-	OpResumed // 1 in code that adopts a frame; the optimizer folds it once it knows which locals escape
+	OpResumed // 1 in code that takes over a frame; the optimizer folds it once it knows which locals escape
 
 	// Arithmetic on two operands of the value's type. Integers wrap.
 	OpAdd

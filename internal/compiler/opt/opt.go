@@ -74,7 +74,7 @@ type elider = func(guard *ir.Value, local *ir.Local, offset int64) bool
 func (o *Optimizer) Run(f *ir.Func, options Options) {
 	o.RunPasses(f, options, "inline", "promote", "simplify", "number")
 	o.repeat(2, "inline")
-	// A frame is adopted only when inlining has shown which addresses escape.
+	// A frame is taken over only when inlining has shown which addresses escape.
 	o.repeat(1, "resume")
 	hasSplit := o.repeat(4, "split")
 	if hasSplit {

@@ -6,7 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// Resuming commits code that adopts a frame to its loop. A local whose address escapes anywhere, even on the path that is
+// Resuming commits code that takes over a frame to its loop. A local whose address escapes anywhere, even on the path that is
 // now dropped, stays in memory for good: the quick code may have stored that address.
 
 func resume(u *unit) {

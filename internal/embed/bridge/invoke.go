@@ -64,16 +64,16 @@ func (s *session) putPlain(p *param, v *Value, at mem.Addr) bool {
 	}
 	switch bits := v.bits; v.kind {
 	case KindInt:
-		at.StoreAddr(mem.Addr(bits))
+		at.StoreWord(mem.Word(bits))
 		return int64(bits) >= p.least && int64(bits) <= int64(p.most)
 	case KindUint:
-		at.StoreAddr(mem.Addr(bits))
+		at.StoreWord(mem.Word(bits))
 		return bits <= p.most
 	case KindFloat, KindBool:
 		if p.isSingle {
 			bits = uint64(math.Float32bits(float32(math.Float64frombits(bits))))
 		}
-		at.StoreAddr(mem.Addr(bits))
+		at.StoreWord(mem.Word(bits))
 	case KindString:
 		at.StoreAddr(s.thread.Objects.NewString(v.Text()).Addr())
 	default:
@@ -259,7 +259,7 @@ func (s *session) resultOf(p *param, at mem.Addr) Value {
 		if p.isSingle {
 			return Number(KindFloat, math.Float64bits(float64(mem.Load[float32](at))))
 		}
-		return Number(KindFloat, uint64(at.LoadAddr()))
+		return Number(KindFloat, uint64(at.LoadWord()))
 	case KindString:
 		return String(vm.Object(at.LoadAddr()).Text())
 	}

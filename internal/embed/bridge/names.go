@@ -34,7 +34,7 @@ func (n *Name) String() string { return n.member }
 type target struct {
 	// code is zero for any other.
 	code      vm.EntryStub
-	frameSize mem.Addr
+	frameSize mem.Size
 	params    []param
 	result    *param
 	member    *member
@@ -45,7 +45,7 @@ func (s *session) targetFor(m *member) *target {
 	if len(m.methods) > 1 || !only.isPlain || only.frameSize > abi.StackReserve/4 {
 		return &target{member: m}
 	}
-	return &target{s.entryStubOf(only, only.target), mem.Addr(only.frameSize), only.params, &only.result, m}
+	return &target{s.entryStubOf(only, only.target), only.frameSize, only.params, &only.result, m}
 }
 
 // find fills a slot of the session's own table, which needs no lock.
@@ -101,13 +101,13 @@ func (rt *Runtime) Call(ctx context.Context, n *Name, args []Value) (result Valu
 	if m.code == 0 || len(m.params) != len(args) {
 		return s.invoke(s.pick(m.member, args), args, nil), nil
 	}
-	frame := t.Context.SP - m.frameSize
+	frame := t.Context.SP.Before(m.frameSize)
 	t.Context.SP = frame
 	for i := range args {
 		p := &m.params[i]
 		v := &args[i]
 		if v.kind == KindInt && p.kind == KindInt && v.bits-uint64(p.least) <= p.most-uint64(p.least) {
-			frame.Add(p.offset).StoreAddr(mem.Addr(v.bits))
+			frame.Add(p.offset).StoreWord(mem.Word(v.bits))
 		} else if !s.putPlain(p, v, frame.Add(p.offset)) {
 			return s.invoke(m.member.methods[0], args, nil), nil
 		}

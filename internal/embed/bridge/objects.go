@@ -124,7 +124,8 @@ func (hs *objects) collectIfHeavy(t *vm.Thread) {
 func (hs *objects) release(t *vm.Thread, o *Object) {
 	hs.mu.Lock()
 	defer hs.mu.Unlock()
-	if handle := gc.Handle(o.handle.Swap(0)); handle != 0 {
+	handle := gc.Handle(o.handle.Swap(0))
+	if handle != 0 {
 		t.Runtime.Heap.Handles.Free(handle)
 		delete(hs.all, handle)
 	}

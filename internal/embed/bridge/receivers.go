@@ -143,7 +143,7 @@ func (b buffer) fill(t *vm.Thread, g reflect.Value, start mem.Addr) (finish func
 	}
 	return func() {
 		own := start.Bytes(mem.Size(g.Len()) * b.size)
-		changed := t.Memory.Malloc(len(own))
+		changed := t.Memory.Malloc(mem.Len(own))
 		defer t.Memory.Free(changed)
 		mem.Put(changed, own)
 		b.back.Run(t, g, changed, convert.ToManaged, 0)

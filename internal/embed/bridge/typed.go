@@ -56,8 +56,17 @@ func isPlainAs(g reflect.Type, p *param) bool {
 	if g == nil {
 		return p.kind != KindAny || p.variable.Kind() == types.Void
 	}
-	return p.kind != KindAny && p.kind == map[reflect.Kind]Kind{reflect.Int: KindInt, reflect.Int32: KindInt, reflect.Int64: KindInt,
-		reflect.Float64: KindFloat, reflect.String: KindString, reflect.Bool: KindBool}[g.Kind()]
+	switch g.Kind() {
+	case reflect.Int, reflect.Int32, reflect.Int64:
+		return p.kind == KindInt
+	case reflect.Float64:
+		return p.kind == KindFloat
+	case reflect.String:
+		return p.kind == KindString
+	case reflect.Bool:
+		return p.kind == KindBool
+	}
+	return false
 }
 
 // none takes the place of a result or parameter that a function lacks.

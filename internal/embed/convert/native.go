@@ -40,7 +40,7 @@ func (b *builder) native(p Pair) (Conversion, error) {
 		return either(p, 0,
 			func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 				chars := utf16.Encode([]rune(g.String() + "\x00"))
-				at.StoreAddr(t.Memory.Malloc(2 * len(chars)))
+				at.StoreAddr(t.Memory.Malloc(mem.Size(2 * len(chars))))
 				copy(mem.Slice[uint16](at.LoadAddr(), len(chars)), chars)
 			},
 			func(_ *vm.Thread, g reflect.Value, at mem.Addr, _ int) { g.SetString(at.LoadAddr().WideString()) })

@@ -56,7 +56,7 @@ func (h hardware) features() string { return h.Features.String() }
 func (h hardware) hasVectors() bool { return h.Features.Vectors }
 
 func (h hardware) lower(w *workspace, j job, f *ir.Func) *code.Object {
-	options := amd64.Options{Features: h.Features, Optimize: j.Optimize, CountsAllocations: h.countsAllocations, Adopt: j.osrFrame}
+	options := amd64.Options{Features: h.Features, Optimize: j.Optimize, CountsAllocations: h.countsAllocations, OSRFrame: j.osrFrame}
 	return w.amd64.Compile(f, options)
 }
 
@@ -69,6 +69,6 @@ func (hardware) TrampolineID(trampoline mem.Addr) abi.LinkID {
 	return amd64.TrampolineID(trampoline)
 }
 
-func (hardware) TrampolineJump(trampoline, code mem.Addr) mem.Addr {
+func (hardware) TrampolineJump(trampoline, code mem.Addr) mem.Word {
 	return amd64.TrampolineJump(trampoline, code)
 }

@@ -99,7 +99,8 @@ func (h *Heap) refill(m *Mutator, size mem.Size, urgency Urgency) bool {
 // openHole moves on to the next hole of the thread's block that holds an object of some size.
 func (h *Heap) openHole(m *Mutator, size mem.Size) bool {
 	for m.rest.Size > 0 {
-		if hole := h.takeHole(&m.rest); hole.Size >= size+abi.HeaderSize {
+		hole := h.takeHole(&m.rest)
+		if hole.Size >= size+abi.HeaderSize {
 			h.open(m, hole)
 			return true
 		}

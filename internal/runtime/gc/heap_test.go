@@ -271,3 +271,17 @@ func TestTracingNeedsLittleMemoryAndKeepsNone(t *testing.T) {
 			before.HeapAlloc, after.HeapAlloc, budget.Limit()-budget.Left()-s.Committed)
 	}
 }
+
+func TestAMissingBarrierIsReportedUnderStress(t *testing.T) {
+	w := newWorld(t, gc.Config{Stress: 1 << 30})
+	w.roots[0] = w.alloc(2)
+	w.collect(gc.Minor)
+	young := w.heap.Alloc(&w.mutator, w.table, 1, gc.WithinLimit)
+	element(w.roots[0], 1).StoreAddr(young)
+	w.mutator.Retire()
+	err := w.heap.Collect(w, gc.Minor, 0)
+	want := gc.CorruptionError{Object: w.roots[0], Offset: abi.ArrayDataOffset + mem.WordSize, Target: young}
+	if got, ok := errors.AsType[*gc.CorruptionError](err); !ok || *got != want {
+		t.Errorf("got %v, want %v", err, &want)
+	}
+}

@@ -55,7 +55,8 @@ func (a *holeAllocator) close(h *Heap) {
 func (a *holeAllocator) advance(h *Heap) {
 	a.close(h)
 	for {
-		if hole := h.takeHole(&a.rest); hole.Size > 0 {
+		hole := h.takeHole(&a.rest)
+		if hole.Size > 0 {
 			a.open(hole)
 			return
 		}

@@ -37,10 +37,10 @@ func headerOf(object mem.Addr) *abi.Header { return mem.At[abi.Header](object - 
 type RefMap []uint32
 
 // NewRefMap encodes ascending offsets.
-func NewRefMap(offsets []int, bias mem.Offset) RefMap {
+func NewRefMap(offsets []mem.Offset, bias mem.Offset) RefMap {
 	m := RefMap{uint32(len(offsets))}
 	for _, offset := range offsets {
-		m = append(m, uint32(mem.Offset(offset)+bias))
+		m = append(m, uint32(offset+bias))
 	}
 	return m
 }

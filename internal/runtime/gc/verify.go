@@ -10,12 +10,23 @@ import (
 // poison fills freed memory under stress, so that a stale reference faults instead of seeming to work.
 const poison = 0xDB
 
+// A CorruptionError reports a reference that leads to no object, most often because it was stored with no write barrier.
+type CorruptionError struct {
+	Object mem.Addr
+	Offset mem.Offset
+	Target mem.Addr
+}
+
+func (e *CorruptionError) Error() string {
+	return fmt.Sprintf("the heap is corrupt: offset %d of object %v refers to %v, which is no object", e.Offset, e.Object, e.Target)
+}
+
 // verify checks, right after a collection, that every reference in the heap leads to the start of an object.
 func (h *Heap) verify() (err error) {
 	check := func(object mem.Addr) {
 		eachSlot(object, 0, ^mem.Addr(0), func(slot mem.Addr) {
 			if target := slot.LoadAddr(); h.space.Contains(target) && !h.isMarked(target) && err == nil {
-				err = fmt.Errorf("the heap is corrupt: %v in object %v refers to %v, which is no object", slot, object, target)
+				err = &CorruptionError{Object: object, Offset: mem.Offset(slot - object), Target: target}
 			}
 		})
 	}

@@ -53,7 +53,7 @@ func (l *Literals) Intern(user *types.Context, text types.Literal, s mem.Addr) m
 	}
 	gc.Header(s).Or(uint32(abi.HeaderInterned))
 	cell := l.heap.NewCell(user, s)
-	l.heap.AddRoots(user, cell, []int{0})
+	l.heap.AddRoots(user, cell, []mem.Offset{0})
 	l.cells[text] = cell
 	return cell
 }

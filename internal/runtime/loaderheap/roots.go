@@ -18,7 +18,7 @@ const contextSize = mem.Size(unsafe.Sizeof(abi.Context{}))
 type rootSet struct {
 	slots []mem.Addr
 	// perThread lists those of thread statics, as distances from a thread's context.
-	perThread []int
+	perThread []mem.Offset
 }
 
 func (s *rootSet) visit(v gc.Visitor, threads []*abi.Context) {
@@ -27,7 +27,7 @@ func (s *rootSet) visit(v gc.Visitor, threads []*abi.Context) {
 	}
 	for _, thread := range threads {
 		for _, offset := range s.perThread {
-			v.Slot(thread.Self.Add(mem.Offset(offset)))
+			v.Slot(thread.Self.Add(offset))
 		}
 	}
 }
@@ -45,17 +45,17 @@ func (h *Heap) rootsToExtend(c *types.Context) *rootSet {
 }
 
 // AddRoots tells the collector of references that last as long as a context.
-func (h *Heap) AddRoots(c *types.Context, base mem.Addr, offsets []int) {
+func (h *Heap) AddRoots(c *types.Context, base mem.Addr, offsets []mem.Offset) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for _, offset := range offsets {
 		roots := h.rootsToExtend(c)
-		roots.slots = append(roots.slots, base.Add(mem.Offset(offset)))
+		roots.slots = append(roots.slots, base.Add(offset))
 	}
 }
 
 // AllocThreadStatic returns the distance from each thread's context to some zeroed bytes, which hold references at some offsets.
-func (h *Heap) AllocThreadStatic(c *types.Context, size mem.Size, refs []int) mem.Offset {
+func (h *Heap) AllocThreadStatic(c *types.Context, size mem.Size, refs []mem.Offset) mem.Offset {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	start := max(h.threadSize, contextSize)
@@ -65,7 +65,7 @@ func (h *Heap) AllocThreadStatic(c *types.Context, size mem.Size, refs []int) me
 	h.threadSize = mem.AlignUp(start+size, mem.WordSize)
 	for _, offset := range refs {
 		roots := h.rootsToExtend(c)
-		roots.perThread = append(roots.perThread, int(start)+offset)
+		roots.perThread = append(roots.perThread, mem.Offset(start)+offset)
 	}
 	return mem.Offset(start)
 }

@@ -2,6 +2,7 @@ package vm
 
 import (
 	"errors"
+	"fmt"
 	"sync/atomic"
 	"time"
 
@@ -44,21 +45,24 @@ func (c *Collector) Collect(t *Thread, depth gc.Depth, generation int) {
 }
 
 func (c *Collector) collectStopped(t *Thread, threads []*Thread, depth gc.Depth, generation int) error {
+	// A broken object must end the runtime before any other thread can see the half-collected heap.
+	defer func() {
+		if failure := recover(); failure != nil {
+			t.EndOnPanic(failure)
+			panic(ended{})
+		}
+	}()
 	contexts := make([]*abi.Context, len(threads))
 	for i, other := range threads {
 		other.Objects.mutator.Retire()
 		contexts[i] = other.Context
 	}
 	unused, err := c.rt.LoaderHeap.Collect(contexts, c.isWeak, func(trace *loaderheap.Trace) error {
-		// A broken object must end the runtime before any other thread can see the half-collected heap.
-		defer func() {
-			if failure := recover(); failure != nil {
-				t.EndOnPanic(failure)
-				panic(ended{})
-			}
-		}()
 		return c.rt.Heap.Collect(roots{trace, threads}, depth, generation)
 	})
+	if corrupt, ok := errors.AsType[*gc.CorruptionError](err); ok {
+		return fmt.Errorf("%w; the holder's type is %v", err, c.rt.Handles.TypeOf(Object(corrupt.Object)))
+	}
 	if len(unused) == 0 {
 		return err
 	}

@@ -54,7 +54,7 @@ func (h *Handles) describeInstances(table mem.Addr, t *types.Type) (flags abi.MT
 			baseSize += mem.Size(8 * t.Rank())
 		}
 		if element.IsReference() {
-			refs = gc.NewRefMap([]int{0}, 0)
+			refs = gc.NewRefMap([]mem.Offset{0}, 0)
 		} else {
 			refs = gc.NewRefMap(element.Layout().Refs, 0)
 		}

@@ -76,7 +76,7 @@ func (m *NativeMemory) Free(block mem.Addr) {
 }
 
 // Malloc returns a block, or throws.
-func (m *NativeMemory) Malloc(size int) mem.Addr {
+func (m *NativeMemory) Malloc(size mem.Size) mem.Addr {
 	block := m.Realloc(0, uint(size), 1)
 	if block == 0 {
 		panic(m.thread.Exceptions.outOfMemory())
@@ -86,7 +86,7 @@ func (m *NativeMemory) Malloc(size int) mem.Addr {
 
 // CString returns a block that holds some text and a zero, or throws.
 func (m *NativeMemory) CString(text string) mem.Addr {
-	block := m.Malloc(len(text) + 1)
+	block := m.Malloc(mem.Len(text) + 1)
 	copy(block.Bytes(mem.Len(text)+1), text+"\x00")
 	return block
 }

@@ -15,9 +15,9 @@ type Statics struct {
 }
 
 // storageOf does not load the type of a reference field.
-func storageOf(f *types.Field) (size mem.Size, refs []int) {
+func storageOf(f *types.Field) (size mem.Size, refs []mem.Offset) {
 	if kind, _ := f.ScalarKind(); kind == types.Class || f.Type().IsReference() {
-		return mem.WordSize, []int{0}
+		return mem.WordSize, []mem.Offset{0}
 	}
 	return f.Type().Size(), f.Type().Layout().Refs
 }
@@ -74,7 +74,7 @@ func (s *Statics) LiteralCell(user *types.Context, text types.Literal) mem.Addr 
 // Hold returns a slot that keeps an object alive while a context is.
 func (s *Statics) Hold(c *types.Context, o Object) mem.Addr {
 	slot := s.rt.LoaderHeap.NewCell(c, o.Addr())
-	s.rt.LoaderHeap.AddRoots(c, slot, []int{0})
+	s.rt.LoaderHeap.AddRoots(c, slot, []mem.Offset{0})
 	return slot
 }
 

@@ -53,24 +53,24 @@ func (w *thread) judgePadding(a access, object mem.Addr) bool {
 
 func (w *thread) judgeObjectSlots(a access, object mem.Addr) bool {
 	class, _ := a.About.(*types.Type)
-	var wanted []int
+	var wanted []mem.Offset
 	switch {
 	case a.HasReferences && class == nil:
 		isArray := w.rt.Handles.TypeOf(vm.Object(object)).IsArray()
 		hasReferences := mem.Load[abi.MTFlag](object.LoadAddr())&abi.ContainsReferences != 0
 		return !isArray || hasReferences || w.reportUntraced(a, w.objects.describe(object), w.objects.historyOf(object))
 	case a.HasReferences && class.IsReference():
-		wanted = []int{0}
+		wanted = []mem.Offset{0}
 	case a.HasReferences:
 		wanted = class.Layout().Refs
 	}
 	for _, offset := range wanted {
-		if !gc.IsSlot(object, a.Base.Add(mem.Offset(offset))) {
+		if !gc.IsSlot(object, a.Base.Add(offset)) {
 			return w.reportUntraced(a, w.objects.describe(object), w.objects.historyOf(object))
 		}
 	}
 	for slot := a.Base &^ (mem.WordSize - 1); slot < a.End() && !a.isRead(); slot += mem.WordSize {
-		if gc.IsSlot(object, slot) && !slices.Contains(wanted, int(slot-a.Base)) {
+		if gc.IsSlot(object, slot) && !slices.Contains(wanted, mem.Offset(slot-a.Base)) {
 			return w.reportPlain(a, w.objects.describe(object), w.objects.historyOf(object))
 		}
 	}

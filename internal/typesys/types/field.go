@@ -99,7 +99,7 @@ func (f *Field) Offset() mem.Offset {
 	if f.owner.kind.IsPrimitive() {
 		return 0
 	}
-	return mem.Offset(f.owner.Layout().offsets[f.def.index])
+	return f.owner.Layout().offsets[f.def.index]
 }
 
 // Data returns the bytes of a field that has them in the image, or nil.

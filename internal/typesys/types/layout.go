@@ -16,15 +16,15 @@ const MaxInstanceSize = 1<<27 - 8
 type Layout struct {
 	Size, Align mem.Size // a class's Size is not rounded up; an empty struct's is 1
 
-	Refs   []int // ascending offsets of object references
-	ByRefs []int // ascending offsets of byrefs
+	Refs   []mem.Offset // ascending offsets of object references
+	ByRefs []mem.Offset // ascending offsets of byrefs
 
 	Explicit        bool // offsets are explicit here or in a nested struct, so fields may overlap
 	HasExplicitSize bool // a size is given here or in a nested struct, so bytes that no field covers matter
 	Auto            bool // the layout is automatic here or in a nested struct
 	Repeat          int  // the length of an inline array, or 0
 
-	offsets    []int // of the declared fields, by index; 0 for statics
+	offsets    []mem.Offset // of the declared fields, by index; 0 for statics
 	sequential bool
 }
 
@@ -37,8 +37,8 @@ var (
 		4: {Size: 4, Align: 4},
 		8: {Size: 8, Align: 8},
 	}
-	referenceLayout = Layout{Size: PointerSize, Align: PointerSize, Refs: []int{0}}
-	byRefLayout     = Layout{Size: PointerSize, Align: PointerSize, ByRefs: []int{0}}
+	referenceLayout = Layout{Size: PointerSize, Align: PointerSize, Refs: []mem.Offset{0}}
+	byRefLayout     = Layout{Size: PointerSize, Align: PointerSize, ByRefs: []mem.Offset{0}}
 )
 
 // Layout returns the layout of t's instance data. An array's is empty.

@@ -250,10 +250,10 @@ func (b *layoutBuilder) repeatInlineArray() {
 // finish gathers the fields' offsets and pointers.
 func (b *layoutBuilder) finish() *Layout {
 	l := b.Layout
-	l.offsets = make([]int, len(b.t.def.fields()))
+	l.offsets = make([]mem.Offset, len(b.t.def.fields()))
 	l.Refs = slices.Clone(b.inherited.Refs)
 	for _, p := range b.fields {
-		l.offsets[p.index] = int(p.offset)
+		l.offsets[p.index] = p.offset
 		l.Refs = l.spread(l.Refs, p.layout.Refs, p.offset)
 		l.ByRefs = l.spread(l.ByRefs, p.layout.ByRefs, p.offset)
 		l.Explicit = l.Explicit || p.layout.Explicit
@@ -268,14 +268,14 @@ func (b *layoutBuilder) finish() *Layout {
 }
 
 // spread appends a field's pointer offsets, once for each element if l is an inline array.
-func (l *Layout) spread(all, field []int, offset mem.Offset) []int {
+func (l *Layout) spread(all, field []mem.Offset, offset mem.Offset) []mem.Offset {
 	if len(field) == 0 {
 		return all
 	}
 	count := max(l.Repeat, 1)
 	for i := range count {
 		for _, inner := range field {
-			all = append(all, i*(int(l.Size)/count)+int(offset)+inner)
+			all = append(all, mem.Offset(i*(int(l.Size)/count))+offset+inner)
 		}
 	}
 	return all

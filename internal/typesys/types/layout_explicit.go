@@ -52,12 +52,12 @@ func (b *layoutBuilder) explicitStart() int {
 
 // checkPointers makes sure that the collector can trust every reference and byref, and reports whether there is one.
 func (b *layoutBuilder) checkPointers() (found bool) {
-	references := func(l *Layout) []int { return l.Refs }
-	byRefs := func(l *Layout) []int { return l.ByRefs }
+	references := func(l *Layout) []mem.Offset { return l.Refs }
+	byRefs := func(l *Layout) []mem.Offset { return l.ByRefs }
 	for _, p := range b.fields {
-		for _, pointers := range []func(*Layout) []int{references, byRefs} {
+		for _, pointers := range []func(*Layout) []mem.Offset{references, byRefs} {
 			for _, inner := range pointers(p.layout) {
-				b.checkPointer(p.offset+mem.Offset(inner), pointers)
+				b.checkPointer(p.offset+inner, pointers)
 				found = true
 			}
 		}
@@ -66,12 +66,12 @@ func (b *layoutBuilder) checkPointers() (found bool) {
 }
 
 // checkPointer refuses a pointer that is misaligned, or shares bytes with anything but a pointer of its own sort.
-func (b *layoutBuilder) checkPointer(offset mem.Offset, pointers func(*Layout) []int) {
+func (b *layoutBuilder) checkPointer(offset mem.Offset, pointers func(*Layout) []mem.Offset) {
 	clashes := func(p placement) bool {
 		if p.end() <= mem.Size(offset) || p.offset >= offset+PointerSize {
 			return false
 		}
-		_, same := slices.BinarySearch(pointers(p.layout), int(offset-p.offset))
+		_, same := slices.BinarySearch(pointers(p.layout), offset-p.offset)
 		return !same
 	}
 	if offset%PointerSize != 0 || slices.ContainsFunc(b.fields, clashes) {

@@ -20,13 +20,13 @@ func instanceFields(class *types.Type) (all []*types.Field) {
 }
 
 // references finds the offsets of a type's references from its fields.
-func references(class *types.Type) (offsets []int) {
+func references(class *types.Type) (offsets []mem.Offset) {
 	for _, f := range instanceFields(class) {
 		if f.Type().IsReference() {
-			offsets = append(offsets, int(f.Offset()))
+			offsets = append(offsets, f.Offset())
 		} else if f.Type().Kind() == types.ValueType {
 			for _, inner := range f.Type().Layout().Refs {
-				offsets = append(offsets, int(f.Offset())+inner)
+				offsets = append(offsets, f.Offset()+inner)
 			}
 		}
 	}
@@ -52,7 +52,7 @@ func checkLayout(t *testing.T, class *types.Type) {
 	if want := references(class); !slices.Equal(layout.Refs, want) {
 		t.Errorf("%v lists references at %v, but has them at %v", class, layout.Refs, want)
 	}
-	if slices.ContainsFunc(layout.Refs, func(offset int) bool { return offset%types.PointerSize != 0 }) {
+	if slices.ContainsFunc(layout.Refs, func(offset mem.Offset) bool { return offset%types.PointerSize != 0 }) {
 		t.Errorf("%v has a reference that is not aligned: %v", class, layout.Refs)
 	}
 	if class.IsValueType() && !layout.HasExplicitSize && (layout.Size == 0 || layout.Size%layout.Align != 0) {

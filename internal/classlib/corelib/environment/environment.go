@@ -41,7 +41,7 @@ func environmentFunctions() table {
 		}),
 		"GetEnvironmentStringsW": binding.Func0(func(c call) mem.Addr {
 			chars := qcall.Widen(strings.Join(append(c.process.Environment.All(), "", ""), "\x00"))
-			block := c.thread.Memory.Malloc(2 * len(chars))
+			block := c.thread.Memory.Malloc(mem.Size(2 * len(chars)))
 			copy(mem.Slice[uint16](block, len(chars)), chars)
 			return block
 		}),

@@ -160,7 +160,7 @@ func (c call) pickProtocol(h handle, conn *connection) string {
 		list = append(list, name...)
 	}
 	// The list is the peer's, and may be too long for the stack.
-	offered := c.thread.Memory.Malloc(len(list))
+	offered := c.thread.Memory.Malloc(mem.Len(list))
 	choice := c.thread.Stack.Scratch(mem.WordSize)
 	size := c.thread.Stack.Scratch(1)
 	defer c.thread.Memory.Free(offered)

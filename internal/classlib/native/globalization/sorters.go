@@ -35,7 +35,7 @@ type sorters struct {
 }
 
 func (c call) openSorter(name string) sortHandle {
-	fresh := sortHandle(c.thread.Memory.Malloc(int(unsafe.Sizeof(sortBlock{}))))
+	fresh := sortHandle(c.thread.Memory.Malloc(mem.SizeOf[sortBlock]()))
 	h := c.sorters.add(name, fresh)
 	if h != fresh {
 		c.thread.Memory.Free(mem.Addr(fresh))

@@ -15,8 +15,8 @@ type Options struct {
 	Optimize bool
 	// CountsAllocations makes the code fill its thread's table of [abi.Tally] entries.
 	CountsAllocations bool
-	// Adopt is the frame that the code takes over, in place of making one.
-	Adopt *code.Frame
+	// OSRFrame is the frame that the code takes over, in place of making one.
+	OSRFrame *code.Frame
 }
 
 // Compiler compiles one function at a time, and reuses its memory. The zero value is ready.
@@ -57,7 +57,7 @@ func cleared[T any](s []T, n int) []T {
 	return s
 }
 
-// Compile returns the code of a function, which it uses up. It returns nil if the code does not fit the frame to adopt.
+// Compile returns the code of a function, which it uses up. It returns nil if the code does not fit the frame to take over.
 func (c *Compiler) Compile(f *ir.Func, options Options) *code.Object {
 	c.reset(f, options)
 	c.layOutBlocks()
@@ -65,7 +65,7 @@ func (c *Compiler) Compile(f *ir.Func, options Options) *code.Object {
 	c.sel.selectInstructions(f, c.layout, options.Optimize)
 	c.allocateRegisters()
 	c.frame.layOut(c.layout, &c.sel, &c.alloc)
-	if c.frame.isConfined() && c.frame.size > options.Adopt.Size+options.Adopt.Spare {
+	if c.frame.isConfined() && c.frame.size > options.OSRFrame.Size+options.OSRFrame.Spare {
 		return nil
 	}
 	if f.HasExactRoots {

@@ -9,7 +9,7 @@ import (
 )
 
 // A frame lays out a function's stack, and writes its prologue and epilogue. From the frame pointer down, it holds the
-// adopted frame or the path slot if there is one, the saved registers, the slots and the locals.
+// frame that is taken over or the path slot if there is one, the saved registers, the slots and the locals.
 type frame struct {
 	f       *ir.Func
 	options *Options
@@ -43,10 +43,10 @@ func (fr *frame) reserve(size int32) int32 {
 }
 
 func (fr *frame) layOut(layout []*ir.Block, sel *selector, alloc *allocator) {
-	if fr.options.Adopt != nil {
-		fr.size, fr.saveBase = fr.options.Adopt.Size, fr.options.Adopt.Size
+	if fr.options.OSRFrame != nil {
+		fr.size, fr.saveBase = fr.options.OSRFrame.Size, fr.options.OSRFrame.Size
 		for i, l := range fr.f.Locals[:fr.f.SharedLocals] {
-			fr.locals[l.ID] = fr.options.Adopt.Locals[i]
+			fr.locals[l.ID] = fr.options.OSRFrame.Locals[i]
 		}
 	} else if fr.options.CountsAllocations {
 		fr.size, fr.saveBase = int32(-abi.PathSlot), int32(-abi.PathSlot)
@@ -80,11 +80,13 @@ func (fr *frame) layOut(layout []*ir.Block, sel *selector, alloc *allocator) {
 	}
 }
 
-// spareSize is the room for adopting code in a frame that allocates on the stack.
+// spareSize is the room for OSR code in a frame that allocates on the stack.
 const spareSize = 512
 
-// isConfined reports whether the code must fit the frame that it adopts.
-func (fr *frame) isConfined() bool { return fr.options.Adopt != nil && fr.options.Adopt.Spare > 0 }
+// isConfined reports whether the code must fit the frame that it takes over.
+func (fr *frame) isConfined() bool {
+	return fr.options.OSRFrame != nil && fr.options.OSRFrame.Spare > 0
+}
 
 func (fr *frame) reserveFor(v *ir.Value, operands []*ir.Value) {
 	switch v.Op {
@@ -125,7 +127,7 @@ func IsFrameless(pc, start mem.Addr) bool {
 
 func (fr *frame) emitPrologue() {
 	const unpolled, pushByte = abi.StackReserve / 4, 0x6A
-	if fr.options.Adopt == nil {
+	if fr.options.OSRFrame == nil {
 		fr.a.Push(rbp)
 		fr.a.Mov(qword, rbp, rsp.Operand())
 		if fr.options.CountsAllocations {

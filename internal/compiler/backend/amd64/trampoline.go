@@ -31,8 +31,8 @@ func TrampolineID(trampoline mem.Addr) abi.LinkID {
 }
 
 // TrampolineJump returns the word that, stored at the start of a trampoline, makes it jump to code.
-func TrampolineJump(trampoline, target mem.Addr) mem.Addr {
+func TrampolineJump(trampoline, target mem.Addr) mem.Word {
 	word := [8]byte{0xE9}
 	binary.LittleEndian.PutUint32(word[1:], uint32(target-trampoline-5))
-	return mem.Addr(binary.LittleEndian.Uint64(word[:]))
+	return mem.Word(binary.LittleEndian.Uint64(word[:]))
 }

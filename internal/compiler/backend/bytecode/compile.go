@@ -11,14 +11,14 @@ import (
 
 // Compiler lowers one function at a time, and reuses its memory. The zero value is ready.
 type Compiler struct {
-	frame  frame
-	f      *ir.Func
-	adopt  *code.Frame
-	bytes  []byte
-	relocs []code.Reloc
-	sites  []code.Site
-	starts []code.Offset // by BlockID
-	jumps  []jump
+	frame    frame
+	f        *ir.Func
+	osrFrame *code.Frame
+	bytes    []byte
+	relocs   []code.Reloc
+	sites    []code.Site
+	starts   []code.Offset // by BlockID
+	jumps    []jump
 	// frameSized lists the instructions that need the size of the frame.
 	frameSized []code.Offset
 }
@@ -29,9 +29,9 @@ type jump struct {
 	to          *ir.Block
 }
 
-// Compile lowers a function. Given a frame to adopt, it returns nil if the code does not fit that.
-func (c *Compiler) Compile(f *ir.Func, adopt *code.Frame) *code.Object {
-	c.f, c.adopt = f, adopt
+// Compile lowers a function. Given a frame to take over, it returns nil if the code does not fit that.
+func (c *Compiler) Compile(f *ir.Func, osrFrame *code.Frame) *code.Object {
+	c.f, c.osrFrame = f, osrFrame
 	c.bytes = c.bytes[:0]
 	c.relocs = nil
 	c.sites = nil
@@ -39,7 +39,7 @@ func (c *Compiler) Compile(f *ir.Func, adopt *code.Frame) *code.Object {
 	c.frameSized = c.frameSized[:0]
 	c.layOutBlocks()
 	f.NumberHandlers()
-	c.frame.layOut(f, adopt)
+	c.frame.layOut(f, osrFrame)
 	c.starts = append(c.starts[:0], make([]code.Offset, f.Arena().NumBlocks())...)
 	c.emitPrologue()
 	for i, b := range f.Blocks {
@@ -52,7 +52,7 @@ func (c *Compiler) Compile(f *ir.Func, adopt *code.Frame) *code.Object {
 	if c.frame.shared != nil {
 		c.frame.share(f)
 	}
-	if c.frame.isConfined && c.frame.size > adopt.Size+adopt.Spare {
+	if c.frame.isConfined && c.frame.size > osrFrame.Size+osrFrame.Spare {
 		return nil
 	}
 	return c.finish()
@@ -118,7 +118,7 @@ func (c *Compiler) emitPrologue() {
 	if !c.frame.isConfined {
 		c.emitFrameSized(Instruction{Op: OpEnter, B: c.frame.self})
 	}
-	if c.f.ClearsFrame && c.adopt == nil {
+	if c.f.ClearsFrame && c.osrFrame == nil {
 		c.emitFrameSized(Instruction{Op: OpClearFrame})
 	}
 	if c.frame.stackTop != 0 {

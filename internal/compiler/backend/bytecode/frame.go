@@ -15,7 +15,7 @@ type frame struct {
 	stackTop Slot
 	// outgoing is the most that a call puts below the stack pointer.
 	outgoing int32
-	// isConfined says that the code must fit the frame that it adopts.
+	// isConfined says that the code must fit the frame that it takes over.
 	isConfined bool
 	params     []Slot
 	locals     []Slot // by LocalID; 0 until a local has a place
@@ -32,7 +32,7 @@ type valueInfo struct {
 	isGlobal bool
 }
 
-// spareSize is the room for adopting code in a frame that allocates on the stack.
+// spareSize is the room for OSR code in a frame that allocates on the stack.
 const spareSize = 2048
 
 func (f *frame) reserve(size int32) Slot {
@@ -50,19 +50,19 @@ func argumentSize(params []ir.Param) (size int32) {
 	return size
 }
 
-func (f *frame) layOut(fn *ir.Func, adopt *code.Frame) {
+func (f *frame) layOut(fn *ir.Func, osrFrame *code.Frame) {
 	*f = frame{free: f.free[:0], borrowed: f.borrowed[:0], params: f.params[:0], locals: f.locals[:0], values: f.values[:0]}
 	f.locals = append(f.locals, make([]Slot, fn.Arena().NumLocals())...)
 	f.values = append(f.values, make([]valueInfo, fn.Arena().NumValues())...)
-	f.isConfined = adopt != nil && adopt.Spare > 0
+	f.isConfined = osrFrame != nil && osrFrame.Spare > 0
 	for _, p := range fn.Signature.Params {
 		f.params = append(f.params, f.reserve(paramSize(p)))
 	}
 	f.self = f.reserve(mem.WordSize)
-	if adopt != nil {
-		f.size = adopt.Size
+	if osrFrame != nil {
+		f.size = osrFrame.Size
 		for i, l := range fn.Locals[:fn.SharedLocals] {
-			f.locals[l.ID] = adopt.Locals[i]
+			f.locals[l.ID] = osrFrame.Locals[i]
 		}
 	}
 	movesStack := f.isConfined
@@ -90,7 +90,7 @@ func (f *frame) layOut(fn *ir.Func, adopt *code.Frame) {
 	}
 }
 
-// share describes the finished frame to code that will adopt it.
+// share describes the finished frame to code that will take it over.
 func (f *frame) share(fn *ir.Func) {
 	for _, l := range fn.Locals[:fn.SharedLocals] {
 		f.shared.Locals = append(f.shared.Locals, f.placeOf(l))

@@ -114,9 +114,9 @@ func wordParts(layout *types.Layout) (parts []Part) {
 			switch {
 			case len(parts) == ir.MaxResults:
 				return nil
-			case slices.Contains(layout.Refs, offset):
+			case slices.Contains(layout.Refs, mem.Offset(offset)):
 				parts = append(parts, Part{mem.Offset(offset), ir.Ref})
-			case slices.Contains(layout.ByRefs, offset):
+			case slices.Contains(layout.ByRefs, mem.Offset(offset)):
 				parts = append(parts, Part{mem.Offset(offset), ir.Byref})
 			default:
 				parts = append(parts, Part{mem.Offset(offset), t})

@@ -19,7 +19,7 @@ func (Machine) TrampolineID(trampoline mem.Addr) abi.LinkID {
 }
 
 // TrampolineJump returns the word that, stored at the start of a trampoline, makes it jump to code.
-func (Machine) TrampolineJump(trampoline, target mem.Addr) mem.Addr {
+func (Machine) TrampolineJump(trampoline, target mem.Addr) mem.Word {
 	jump := bytecode.Instruction{Op: bytecode.OpJump, A: int32(target - trampoline)}
-	return mem.Addr(binary.LittleEndian.Uint64(bytecode.Encode(nil, jump)))
+	return mem.Word(binary.LittleEndian.Uint64(bytecode.Encode(nil, jump)))
 }

@@ -26,7 +26,7 @@ type Trampolines interface {
 	Trampoline(id abi.LinkID) []byte
 	TrampolineID(trampoline mem.Addr) abi.LinkID
 	// TrampolineJump returns the word that, stored at the start of a trampoline, makes it jump to code.
-	TrampolineJump(trampoline, code mem.Addr) mem.Addr
+	TrampolineJump(trampoline, code mem.Addr) mem.Word
 }
 
 // entryData is the part of an entry that generated code uses.
@@ -189,7 +189,8 @@ func (s *Entries) Install(e *Entry, c *Code, isFinal bool) mem.Addr {
 		e.profile = c.Profile
 	}
 	e.data.Publish(c.Start)
-	s.space.Writable(e.trampoline).Publish(s.trampolines.TrampolineJump(e.trampoline, c.Start))
+	jump := s.trampolines.TrampolineJump(e.trampoline, c.Start)
+	s.space.Writable(e.trampoline).Atomic().Store(uintptr(jump))
 	for _, each := range e.copies {
 		each.update(c.Start)
 	}

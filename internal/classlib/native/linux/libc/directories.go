@@ -49,7 +49,7 @@ func (dirs *directories) functions() table {
 					return 0
 				}
 			}
-			d.entries = c.thread.Memory.Malloc(listingSize + entrySize)
+			d.entries = c.thread.Memory.Malloc(mem.Size(listingSize + entrySize))
 			mem.Clear(d.entries, mem.Size(listingSize+entrySize))
 			return int(dirs.open.Add(d))
 		},

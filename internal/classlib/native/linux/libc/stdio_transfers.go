@@ -109,7 +109,7 @@ func (std *stdio) getLine(c call) int {
 		}
 		if *block == 0 || *size <= len(line) {
 			c.thread.Memory.Free(*block)
-			*block = c.thread.Memory.Malloc(len(line) + 1)
+			*block = c.thread.Memory.Malloc(mem.Len(line) + 1)
 			*size = len(line) + 1
 		}
 		put(*block, line)

@@ -68,7 +68,7 @@ func (dirs *directories) closeDirectory(c call, h platform.Handle) int32 {
 // listed returns entries in the form that the system gives them. The class library asks for the kind of each.
 func listed(c call, names []string) *directory {
 	const nameOffset, size = 19, 280
-	d := &directory{source: noDescriptor, entries: c.Thread.Memory.Malloc(len(names) * size)}
+	d := &directory{source: noDescriptor, entries: c.Thread.Memory.Malloc(mem.Size(len(names) * size))}
 	d.unread = d.entries.Bytes(mem.Size(len(names) * size))
 	clear(d.unread)
 	for i, name := range names {

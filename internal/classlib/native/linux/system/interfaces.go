@@ -158,7 +158,7 @@ func giveInterfaces(c call, count size32, list mem.Ptr[mem.Addr], addressCount s
 		return c.Fail(err)
 	}
 	first := len(interfaces) * int(unsafe.Sizeof(networkInterface{}))
-	list.Set(c.Thread.Memory.Malloc(first + len(addresses)*int(unsafe.Sizeof(interfaceAddress{}))))
+	list.Set(c.Thread.Memory.Malloc(mem.Size(first + len(addresses)*int(unsafe.Sizeof(interfaceAddress{})))))
 	addressList.Set(list.Get().Add(mem.Offset(first)))
 	count.Set(int32(copy(mem.Slice[networkInterface](list.Get(), len(interfaces)), interfaces)))
 	addressCount.Set(int32(copy(mem.Slice[interfaceAddress](addressList.Get(), len(addresses)), addresses)))

@@ -7,7 +7,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
 
@@ -108,7 +107,7 @@ func lookUpHost(c call, host text, family int32, result mem.Ptr[hostEntry]) look
 		all = withOwnAddresses(c, all, native)
 	}
 	entry := hostEntry{name: c.Thread.Memory.CString(canonical), count: int32(len(all))}
-	entry.addresses = mem.Ptr[ipAddress](c.Thread.Memory.Malloc(len(all) * int(unsafe.Sizeof(ipAddress{}))))
+	entry.addresses = mem.Ptr[ipAddress](c.Thread.Memory.Malloc(mem.Size(len(all)) * mem.SizeOf[ipAddress]()))
 	copy(entry.addresses.Slice(entry.count), all)
 	result.Set(entry)
 	return 0

@@ -1,8 +1,6 @@
 package system
 
 import (
-	"unsafe"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -26,7 +24,7 @@ func (s *sockets) eventFunctions() table {
 			if result == 0 || count < 0 {
 				return badAddress
 			}
-			result.Set(c.Thread.Memory.Malloc(int(count) * int(unsafe.Sizeof(socketEvent{}))))
+			result.Set(c.Thread.Memory.Malloc(mem.Size(count) * mem.SizeOf[socketEvent]()))
 			return 0
 		}),
 		"FreeSocketEventBuffer": binding.Func1(func(c call, events mem.Addr) errorCode {
