@@ -78,10 +78,10 @@ func (h *Heap) refill(m *Mutator, size mem.Size, urgency Urgency) bool {
 	}
 	b, state := h.takeNursery(urgency, true)
 	if state == pinned {
-		m.rest = h.regionOf(b)
+		m.rest = h.space.regionOf(b)
 		// A stack word may lead into any of the holes, so all must read as empty.
 		for rest := m.rest; rest.Size > 0; {
-			h.clear(h.takeHole(&rest))
+			h.clear(h.space.takeHole(&rest))
 		}
 		if h.openHole(m, size) {
 			return true
@@ -91,15 +91,15 @@ func (h *Heap) refill(m *Mutator, size mem.Size, urgency Urgency) bool {
 	if state == free {
 		return false
 	}
-	h.zero(h.regionOf(b))
-	h.open(m, h.regionOf(b))
+	h.zero(h.space.regionOf(b))
+	h.open(m, h.space.regionOf(b))
 	return true
 }
 
 // openHole moves on to the next hole of the thread's block that holds an object of some size.
 func (h *Heap) openHole(m *Mutator, size mem.Size) bool {
 	for m.rest.Size > 0 {
-		hole := h.takeHole(&m.rest)
+		hole := h.space.takeHole(&m.rest)
 		if hole.Size >= size+abi.HeaderSize {
 			h.open(m, hole)
 			return true
@@ -128,9 +128,9 @@ func (h *Heap) takeNursery(urgency Urgency, mayReuse bool) (blockIndex, blockSta
 	if last := len(h.reusable) - 1; last >= 0 && mayReuse {
 		b := h.reusable[last]
 		h.reusable = h.reusable[:last]
-		h.states[b] = pinned
+		h.space.states[b] = pinned
 		h.young = append(h.young, b)
-		h.youngSize += mem.Size(blockSize - h.usedLines(b)*lineSize)
+		h.youngSize += mem.Size(blockSize - h.space.usedLines(b)*lineSize)
 		return b, pinned
 	}
 	b, err := h.take(1, evacuating)

@@ -7,38 +7,7 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
-// A blockState says what a block holds.
-type blockState uint8
-
-const (
-	free blockState = iota
-	old
-	large       // large objects, of which the old ones are marked; a minor collection traces into this and the following states
-	sparseLarge // a block of large objects that is being emptied
-	evacuating  // a nursery block, or an old one that is being emptied
-	pinned      // a block that is being emptied, but has objects that stay, which are marked
-)
-
-func (s blockState) isLarge() bool { return s == large || s == sparseLarge }
-
-type blockIndex = uint32
-
-// A block is what the heap knows of one.
-type block struct {
-	// In a block of large objects, used has a bit for each card that one takes, and starts for each where one begins.
-	used, starts uint64
-	// distance is how many blocks back the large object begins that runs on into this one.
-	distance uint32
-	dirty    bool // what is free of it may hold something other than zeros
-	// keepsPins says that a full collection could not empty it.
-	keepsPins bool
-}
-
 func sizeOfBlocks(count int) mem.Size { return mem.Size(count) * blockSize }
-
-func (h *Heap) indexOf(at mem.Addr) blockIndex { return blockIndex((at - h.space.Base) >> blockShift) }
-
-func (h *Heap) startOf(b blockIndex) mem.Addr { return h.space.Base + mem.Addr(b)<<blockShift }
 
 // room returns the size of the blocks that may still be taken for new objects.
 func (h *Heap) room() mem.Size {
@@ -59,8 +28,8 @@ func (h *Heap) take(count int, state blockState) (blockIndex, error) {
 		return 0, err
 	}
 	for b := first; b < first+blockIndex(count); b++ {
-		h.states[b] = state
-		if h.blocks[b].dirty {
+		h.space.states[b] = state
+		if h.space.blocks[b].dirty {
 			h.spare--
 		}
 	}
@@ -80,8 +49,8 @@ func (h *Heap) openUpTo(end blockIndex) error {
 	if end <= h.opened {
 		return nil
 	}
-	end = min(mem.AlignUp(end, step), blockIndex(len(h.states)))
-	if err := (mem.Region{Base: h.startOf(h.opened), Size: mem.Size(end-h.opened) * blockSize}).Open(); err != nil {
+	end = min(mem.AlignUp(end, step), blockIndex(len(h.space.states)))
+	if err := (mem.Region{Base: h.space.startOf(h.opened), Size: mem.Size(end-h.opened) * blockSize}).Open(); err != nil {
 		return err
 	}
 	h.opened = end
@@ -99,15 +68,15 @@ func (h *Heap) measureCeiling() {
 func (h *Heap) findFree(count int) (blockIndex, bool) {
 	first := int(h.firstFree)
 	for isFirstGap := true; ; isFirstGap = false {
-		skipped := slices.Index(h.states[first:], free)
+		skipped := slices.Index(h.space.states[first:], free)
 		first += skipped
-		if skipped < 0 || first+count > len(h.states) {
+		if skipped < 0 || first+count > len(h.space.states) {
 			return 0, false
 		}
 		if isFirstGap {
 			h.firstFree = blockIndex(first)
 		}
-		taken := slices.IndexFunc(h.states[first:first+count], func(s blockState) bool { return s != free })
+		taken := slices.IndexFunc(h.space.states[first:first+count], func(s blockState) bool { return s != free })
 		if taken < 0 {
 			return blockIndex(first), true
 		}
@@ -117,8 +86,8 @@ func (h *Heap) findFree(count int) (blockIndex, bool) {
 
 // release frees a block. Its lines and marks must be clear.
 func (h *Heap) release(b blockIndex) {
-	h.states[b] = free
-	h.blocks[b] = block{dirty: true}
+	h.space.states[b] = free
+	h.space.blocks[b] = block{dirty: true}
 	h.firstFree = min(h.firstFree, b)
 	h.inUse--
 	h.spare++
@@ -128,9 +97,9 @@ func (h *Heap) release(b blockIndex) {
 // zero clears what may need it of a range that has just been handed out.
 func (h *Heap) zero(r mem.Region) {
 	for from := r.Base; from < r.End(); {
-		b := h.indexOf(from)
-		to := min(h.startOf(b+1), r.End())
-		if h.blocks[b].dirty {
+		b := h.space.indexOf(from)
+		to := min(h.space.startOf(b+1), r.End())
+		if h.space.blocks[b].dirty {
 			h.clear(mem.Region{Base: from, Size: mem.Size(to - from)})
 		}
 		from = to
@@ -146,7 +115,7 @@ func (h *Heap) clear(r mem.Region) {
 
 // trim gives the system back the free blocks beyond those that will soon be needed again.
 func (h *Heap) trim(keep mem.Size) {
-	isSpare := func(b blockIndex) bool { return b < h.top && h.states[b] == free && h.blocks[b].dirty }
+	isSpare := func(b blockIndex) bool { return b < h.top && h.space.states[b] == free && h.space.blocks[b].dirty }
 	for b := blockIndex(0); b < h.top; b++ {
 		if !isSpare(b) {
 			continue
@@ -164,13 +133,13 @@ func (h *Heap) trim(keep mem.Size) {
 }
 
 func (h *Heap) discard(first, end blockIndex) {
-	r := mem.Region{Base: h.startOf(first), Size: mem.Size(end-first) * blockSize}
+	r := mem.Region{Base: h.space.startOf(first), Size: mem.Size(end-first) * blockSize}
 	if r.Discard() != nil {
 		return
 	}
 	if h.mirror != nil {
 		h.mirror.Clear(r)
 	}
-	clear(h.blocks[first:end])
+	clear(h.space.blocks[first:end])
 	h.spare -= int(end - first)
 }

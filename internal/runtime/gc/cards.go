@@ -4,7 +4,6 @@ import (
 	"math/bits"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 // scanCards follows the references that were written into old objects since the last collection.
@@ -15,8 +14,8 @@ func (t *tracer) scanCards() {
 	const maxGray = 4 * parallelAfter
 	h, visit := t.heap, t.visit
 	for b := range h.top {
-		start := h.startOf(b)
-		cards := mem.Slice[uint64](mem.AddrOf(h.cards).Add(mem.Offset(int(start>>abi.CardShift)&(len(h.cards)-1))), cardsPerBlock/8)
+		start := h.space.startOf(b)
+		cards := h.space.cardsOf(b)
 		for i, eight := range cards {
 			if eight == 0 {
 				continue
@@ -34,17 +33,17 @@ func (t *tracer) scanCards() {
 
 func (t *tracer) scanCard(b blockIndex, from mem.Addr, visit func(slot mem.Addr)) {
 	h, to := t.heap, from+cardSize
-	switch h.states[b] {
+	switch h.space.states[b] {
 	case large:
-		if object := h.largeAt(from); object != 0 && h.isMarked(object) {
+		if object := h.space.largeAt(from); object != 0 && h.space.isMarked(object) {
 			eachSlot(object, from, to, visit)
 		}
 	case old, pinned:
-		if from > h.startOf(b) {
-			if object := h.markedAtOrBefore(from - word); object != 0 {
+		if from > h.space.startOf(b) {
+			if object := h.space.markedAtOrBefore(from - word); object != 0 {
 				eachSlot(object, from, to, visit)
 			}
 		}
-		h.eachMarked(from, to, func(object mem.Addr) { eachSlot(object, from, to, visit) })
+		h.space.eachMarked(from, to, func(object mem.Addr) { eachSlot(object, from, to, visit) })
 	}
 }

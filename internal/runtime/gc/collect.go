@@ -114,11 +114,11 @@ func (h *Heap) traceAll(roots Roots, depth Depth) (finalizable int) {
 	t.scanCards()
 	roots.Exact(Visitor{t})
 	h.Handles.traceStrong(t)
-	h.finalizers.traceReady(t)
+	h.Finalizers.traceReady(t)
 	h.Handles.traceDependents(t)
 	h.Handles.clearWeak(t, WeakHandle)
 	t.reachable = t.survivors
-	finalizable = h.finalizers.resurrect(t, &h.Handles)
+	finalizable = h.Finalizers.resurrect(t, &h.Handles)
 	h.Handles.traceDependents(t)
 	h.Handles.clearWeak(t, TrackingHandle)
 	h.Handles.clearWeak(t, DependentHandle)
@@ -128,7 +128,7 @@ func (h *Heap) traceAll(roots Roots, depth Depth) (finalizable int) {
 // roomToCompact returns how many bytes of free blocks old objects may be moved into. A full heap goes a little past its
 // limit meanwhile, since it could otherwise never close its gaps.
 func (h *Heap) roomToCompact() mem.Size {
-	return min(h.room()+min(h.limit()/16, maxOvershoot), sizeOfBlocks((len(h.states)-h.inUse)/4))
+	return min(h.room()+min(h.limit()/16, maxOvershoot), sizeOfBlocks((len(h.space.states)-h.inUse)/4))
 }
 
 // unmarkOld forgets which small old objects are alive, and picks the blocks to empty.
@@ -141,21 +141,21 @@ func (h *Heap) unmarkOld(depth Depth) {
 		sparse = h.densestThatFit(freeLines) + 1
 	}
 	for b := range h.top {
-		switch h.states[b] {
+		switch h.space.states[b] {
 		case pinned:
-			h.states[b] = evacuating
+			h.space.states[b] = evacuating
 		case old:
-			if used := h.usedLines(b); used <= freeLines && (used < sparse || h.blocks[b].keepsPins) {
-				h.states[b] = evacuating
+			if used := h.space.usedLines(b); used <= freeLines && (used < sparse || h.space.blocks[b].keepsPins) {
+				h.space.states[b] = evacuating
 				h.young = append(h.young, b)
 				freeLines -= used
 			}
 		default:
 			continue
 		}
-		h.blocks[b].keepsPins = false
-		clear(h.marksOf(b))
-		clear(h.linesOf(b))
+		h.space.blocks[b].keepsPins = false
+		clear(h.space.marksOf(b))
+		clear(h.space.linesOf(b))
 	}
 }
 
@@ -163,8 +163,8 @@ func (h *Heap) unmarkOld(depth Depth) {
 func (h *Heap) densestThatFit(freeLines int) int {
 	var blocksByUse [linesPerBlock + 1]int
 	for b := range h.top {
-		if h.states[b] == old {
-			blocksByUse[h.usedLines(b)]++
+		if h.space.states[b] == old {
+			blocksByUse[h.space.usedLines(b)]++
 		}
 	}
 	for used, count := range blocksByUse {
@@ -190,12 +190,12 @@ func (h *Heap) unmarkLarge(depth Depth) {
 	// With room for all, it need not go by how full the blocks were before this collection.
 	isRoomy := depth >= Compacting && h.roomToCompact() > sizeOfBlocks(h.inUse)
 	for b := range h.top {
-		if h.blocks[b].starts == 0 {
+		if h.space.blocks[b].starts == 0 {
 			continue
 		}
-		clear(h.marksOf(b))
-		if isRoomy || bits.OnesCount64(h.blocks[b].used) < sparse {
-			h.states[b] = sparseLarge
+		clear(h.space.marksOf(b))
+		if isRoomy || bits.OnesCount64(h.space.blocks[b].used) < sparse {
+			h.space.states[b] = sparseLarge
 		}
 	}
 }
@@ -214,8 +214,8 @@ func (h *Heap) sweep() {
 		h.sweepOld()
 	}
 	for _, b := range h.young {
-		if h.states[b] == pinned {
-			h.sweepPinned(b, t.full || h.blocks[b].keepsPins)
+		if h.space.states[b] == pinned {
+			h.sweepPinned(b, t.full || h.space.blocks[b].keepsPins)
 		} else {
 			h.release(b)
 		}
@@ -228,10 +228,10 @@ func (h *Heap) sweep() {
 // sweepPinned gives new objects only the blocks with lasting pins. Stacks pin a few in each collection, and if those were
 // reused the whole nursery would soon be in pieces.
 func (h *Heap) sweepPinned(b blockIndex, pinsLast bool) {
-	used := h.usedLines(b)
-	h.states[b], h.blocks[b].keepsPins = old, pinsLast && used < reusableLines
+	used := h.space.usedLines(b)
+	h.space.states[b], h.space.blocks[b].keepsPins = old, pinsLast && used < reusableLines
 	switch {
-	case h.blocks[b].keepsPins:
+	case h.space.blocks[b].keepsPins:
 		h.reusable = append(h.reusable, b)
 	case used < recyclableLines:
 		h.recyclable = append(h.recyclable, b)
@@ -242,10 +242,10 @@ func (h *Heap) sweepOld() {
 	h.forgetHoles()
 	h.oldSize = 0
 	for b := h.top - 1; b < h.top; b-- {
-		if h.states[b] != old {
+		if h.space.states[b] != old {
 			continue
 		}
-		switch used := h.usedLines(b); {
+		switch used := h.space.usedLines(b); {
 		case used == 0:
 			h.release(b)
 		case used < recyclableLines:

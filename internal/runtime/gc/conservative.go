@@ -16,7 +16,7 @@ func (t *tracer) addCandidate(value mem.Addr) {
 		}
 		return
 	}
-	if state := h.states[h.indexOf(value)]; state > old || state == old && t.full {
+	if state := h.space.states[h.space.indexOf(value)]; state > old || state == old && t.full {
 		t.candidates = append(t.candidates, value)
 	}
 }
@@ -27,7 +27,7 @@ func (t *tracer) resolveCandidates() {
 	objects := t.candidates[:0]
 	var last mem.Addr
 	for _, value := range t.candidates {
-		if object := t.heap.objectAt(value, last); object != 0 && object != last {
+		if object := t.heap.space.objectAt(value, last); object != 0 && object != last {
 			objects = append(objects, object)
 			last = object
 		}
@@ -37,17 +37,17 @@ func (t *tracer) resolveCandidates() {
 
 // objectAt returns the object that an address points into or just past, or 0. An earlier object, if one is known, saves
 // reading a nursery block from its start.
-func (h *Heap) objectAt(at, earlier mem.Addr) (object mem.Addr) {
-	switch b := h.indexOf(at); h.states[b] {
+func (s *space) objectAt(at, earlier mem.Addr) (object mem.Addr) {
+	switch b := s.indexOf(at); s.states[b] {
 	case free:
 	case large, sparseLarge:
-		object = h.largeAt(at)
+		object = s.largeAt(at)
 	case old:
-		object = h.markedAtOrBefore(at)
+		object = s.markedAtOrBefore(at)
 	case evacuating:
-		object = walkTo(max(earlier, h.startOf(b)+abi.HeaderSize), at)
+		object = walkTo(max(earlier, s.startOf(b)+abi.HeaderSize), at)
 	case pinned:
-		object = h.objectInReused(at)
+		object = s.objectInReused(at)
 	}
 	if object == 0 || object.LoadAddr() == 0 || !holds(object, at) {
 		return 0
@@ -56,18 +56,18 @@ func (h *Heap) objectAt(at, earlier mem.Addr) (object mem.Addr) {
 }
 
 // objectInReused looks among the new objects in a block's holes, and then among its old ones.
-func (h *Heap) objectInReused(at mem.Addr) mem.Addr {
-	line := int(at-h.space.Base) >> lineShift
-	if h.lines[line] {
-		return h.markedAtOrBefore(at)
+func (s *space) objectInReused(at mem.Addr) mem.Addr {
+	line := int(at-s.Base) >> lineShift
+	if s.lines[line] {
+		return s.markedAtOrBefore(at)
 	}
-	for line%linesPerBlock != 0 && !h.lines[line-1] {
+	for line%linesPerBlock != 0 && !s.lines[line-1] {
 		line--
 	}
-	if object := walkTo(h.space.Base.Add(mem.Offset(line*lineSize+abi.HeaderSize)), at); object != 0 {
+	if object := walkTo(s.Base.Add(mem.Offset(line*lineSize+abi.HeaderSize)), at); object != 0 {
 		return object
 	}
-	return h.markedAtOrBefore(at)
+	return s.markedAtOrBefore(at)
 }
 
 // walkTo reads a thread's buffer from an object on, and returns the last object that starts at or before an address.

@@ -27,7 +27,8 @@ type finalizable struct {
 	kind   Finalization
 }
 
-type finalizers struct {
+// Finalizers lists the objects that have finalizers, and queues those that a collection finds unreachable.
+type Finalizers struct {
 	mu sync.Mutex
 	// registered lists the objects that have a finalizer. The first survived of them are old.
 	registered []finalizable
@@ -39,17 +40,15 @@ type finalizers struct {
 	ready   [Critical + 1][]mem.Addr
 }
 
-// RegisterFinalizer asks that an object be finalized.
-func (h *Heap) RegisterFinalizer(object mem.Addr, kind Finalization) {
-	f := &h.finalizers
+// Register asks that an object be finalized.
+func (f *Finalizers) Register(object mem.Addr, kind Finalization) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	f.registered = append(f.registered, finalizable{object, kind})
 }
 
-// NextToFinalize takes an object from the queue, or returns 0 if it is empty.
-func (h *Heap) NextToFinalize() mem.Addr {
-	f := &h.finalizers
+// Next takes an object from the queue, or returns 0 if it is empty.
+func (f *Finalizers) Next() mem.Addr {
 	f.readyMu.Lock()
 	defer f.readyMu.Unlock()
 	for kind := range f.ready {
@@ -65,7 +64,7 @@ func (h *Heap) NextToFinalize() mem.Addr {
 	return 0
 }
 
-func (f *finalizers) traceReady(t *tracer) {
+func (f *Finalizers) traceReady(t *tracer) {
 	for _, queue := range f.ready {
 		for i, object := range queue {
 			queue[i] = t.trace(object)
@@ -74,7 +73,7 @@ func (f *finalizers) traceReady(t *tracer) {
 }
 
 // resurrect queues the registered objects that nothing has reached, and returns how many it queued.
-func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
+func (f *Finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 	f.readyMu.Lock()
 	defer f.readyMu.Unlock()
 	if t.full {
@@ -107,9 +106,8 @@ func (f *finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
 	return queued
 }
 
-// HasFinalizable reports whether any object is queued for its finalizer.
-func (h *Heap) HasFinalizable() bool {
-	f := &h.finalizers
+// HasQueued reports whether any object is queued for its finalizer.
+func (f *Finalizers) HasQueued() bool {
 	f.readyMu.Lock()
 	defer f.readyMu.Unlock()
 	return len(f.ready[Ordinary])+len(f.ready[Critical]) > 0

@@ -53,12 +53,7 @@ type Heap struct {
 	config   Config
 	mirror   Mirror // may be nil
 	mappings []mem.Region
-	space    mem.Region
-	states   []blockState
-	blocks   []block
-	marks    []uint64
-	lines    []bool
-	cards    []byte
+	space    space
 
 	mu        sync.Mutex
 	top       blockIndex // no block from here on has ever been used
@@ -78,7 +73,7 @@ type Heap struct {
 	pacer
 
 	Handles    Handles
-	finalizers finalizers
+	Finalizers Finalizers
 	tracer     tracer
 	workers    workerPool
 	stats      Stats
@@ -118,12 +113,12 @@ func New(config Config) (*Heap, error) {
 func (h *Heap) capacity() mem.Size { return h.space.Size - min(h.space.Size/2, 2*MaxNursery) }
 
 func (h *Heap) reserve(size mem.Size) error {
-	space, err := mem.ReserveClosed(size + blockSize)
+	reserved, err := mem.ReserveClosed(size + blockSize)
 	if err != nil {
 		return err
 	}
-	h.mappings = append(h.mappings, space)
-	h.space = mem.Region{Base: mem.AlignUp(space.Base, blockSize), Size: size}
+	h.mappings = append(h.mappings, reserved)
+	h.space.Region = mem.Region{Base: mem.AlignUp(reserved.Base, blockSize), Size: size}
 	// A program that allocates little keeps its small pages.
 	h.space.Sub(minNursery, size-minNursery).PreferHugePages()
 	handleSpace := min(maxHandles*handleSize, mem.AlignUp(mem.Mappable()/32, mem.PageSize))
@@ -141,11 +136,11 @@ func (h *Heap) reserve(size mem.Size) error {
 	count := int(size / blockSize)
 	cards := 1 << bits.Len(uint(size/cardSize-1))
 	h.Handles.slots = mem.Region{Base: take(int(handleSpace)), Size: handleSpace}
-	h.marks = mem.Slice[uint64](take(count*marksPerBlock*8), count*marksPerBlock)
-	h.lines = mem.Slice[bool](take(count*linesPerBlock), count*linesPerBlock)
-	h.cards = take(cards).Bytes(mem.Size(cards))
-	h.blocks = mem.Slice[block](take(count*int(unsafe.Sizeof(block{}))), count)
-	h.states = mem.Slice[blockState](take(count), count)
+	h.space.marks = mem.Slice[uint64](take(count*marksPerBlock*8), count*marksPerBlock)
+	h.space.lines = mem.Slice[bool](take(count*linesPerBlock), count*linesPerBlock)
+	h.space.cards = take(cards).Bytes(mem.Size(cards))
+	h.space.blocks = mem.Slice[block](take(count*int(unsafe.Sizeof(block{}))), count)
+	h.space.states = mem.Slice[blockState](take(count), count)
 	h.tracer.heap, h.Handles.budget = h, h.config.Budget
 	return nil
 }
@@ -161,23 +156,21 @@ func (h *Heap) Close() (err error) {
 
 // CardTable returns what the write barrier needs; see [abi.Context].
 func (h *Heap) CardTable() (table mem.Addr, mask uintptr) {
-	return mem.AddrOf(h.cards), uintptr(len(h.cards) - 1)
+	return mem.AddrOf(h.space.cards), uintptr(len(h.space.cards) - 1)
 }
 
 // Store writes a reference through the write barrier.
 func (h *Heap) Store(slot, object mem.Addr) {
 	slot.StoreAddr(object)
-	*h.card(slot) = 1
+	*h.space.card(slot) = 1
 }
 
 // Written is the write barrier of a range of bytes.
 func (h *Heap) Written(start mem.Addr, size mem.Size) {
 	for at := start &^ (cardSize - 1); at < start.After(size); at += cardSize {
-		*h.card(at) = 1
+		*h.space.card(at) = 1
 	}
 }
-
-func (h *Heap) card(at mem.Addr) *byte { return &h.cards[int(at>>abi.CardShift)&(len(h.cards)-1)] }
 
 // Contains reports whether an address lies in the heap's range.
 func (h *Heap) Contains(at mem.Addr) bool { return h.space.Contains(at) }

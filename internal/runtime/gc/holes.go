@@ -8,8 +8,8 @@ import (
 )
 
 // holeIn returns the first run of free lines in a part of one block, or an empty region at the part's end.
-func (h *Heap) holeIn(part mem.Region) mem.Region {
-	lines := h.lines[(part.Base-h.space.Base)>>lineShift:][:part.Size>>lineShift]
+func (s *space) holeIn(part mem.Region) mem.Region {
+	lines := s.lines[(part.Base-s.Base)>>lineShift:][:part.Size>>lineShift]
 	first := 0
 	for first < len(lines) && lines[first] {
 		first++
@@ -22,17 +22,13 @@ func (h *Heap) holeIn(part mem.Region) mem.Region {
 }
 
 // takeHole cuts a part of a block down to what follows its first hole, and returns the hole.
-func (h *Heap) takeHole(part *mem.Region) mem.Region {
+func (s *space) takeHole(part *mem.Region) mem.Region {
 	if part.Size == 0 {
 		return *part
 	}
-	hole := h.holeIn(*part)
+	hole := s.holeIn(*part)
 	*part = mem.Region{Base: hole.End(), Size: mem.Size(part.End() - hole.End())}
 	return hole
-}
-
-func (h *Heap) regionOf(b blockIndex) mem.Region {
-	return mem.Region{Base: h.startOf(b), Size: blockSize}
 }
 
 // A holeAllocator finds room for survivors in the free lines of old blocks, and in free blocks.
@@ -46,7 +42,7 @@ type holeAllocator struct {
 // close notes which lines of the current hole were used.
 func (a *holeAllocator) close(h *Heap) {
 	if a.next > a.start {
-		h.useLines(a.start-abi.HeaderSize, mem.Size(a.next-a.start))
+		h.space.useLines(a.start-abi.HeaderSize, mem.Size(a.next-a.start))
 	}
 	a.start = a.next
 }
@@ -55,7 +51,7 @@ func (a *holeAllocator) close(h *Heap) {
 func (a *holeAllocator) advance(h *Heap) {
 	a.close(h)
 	for {
-		hole := h.takeHole(&a.rest)
+		hole := h.space.takeHole(&a.rest)
 		if hole.Size > 0 {
 			a.open(hole)
 			return
@@ -65,7 +61,7 @@ func (a *holeAllocator) advance(h *Heap) {
 			a.takeFreeBlock(h)
 			return
 		}
-		a.rest = h.regionOf(h.recyclable[last])
+		a.rest = h.space.regionOf(h.recyclable[last])
 		h.recyclable = h.recyclable[:last]
 	}
 }
@@ -76,7 +72,7 @@ func (a *holeAllocator) takeFreeBlock(h *Heap) {
 	if err != nil {
 		panic(fmt.Errorf("the collector has no room to copy into: %w", err))
 	}
-	a.open(h.regionOf(b))
+	a.open(h.space.regionOf(b))
 }
 
 func (a *holeAllocator) open(hole mem.Region) {

@@ -24,12 +24,12 @@ func (h *Heap) ObjectAt(at mem.Addr) mem.Addr {
 	}
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	return h.objectAt(at, 0)
+	return h.space.objectAt(at, 0)
 }
 
 // EachOld shows a function the objects that have survived a collection, while the heap stands still.
 func (h *Heap) EachOld(show func(mem.Region)) {
-	h.eachMarked(h.space.Base, h.startOf(h.top), func(object mem.Addr) {
+	h.space.eachMarked(h.space.Base, h.space.startOf(h.top), func(object mem.Addr) {
 		show(mem.Region{Base: object, Size: SizeOf(object) - abi.HeaderSize})
 	})
 }

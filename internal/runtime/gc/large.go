@@ -89,11 +89,11 @@ func (h *Heap) placeLarge(size, room mem.Size) mem.Addr {
 	}
 	h.large.addGap(cardRun{gap.first + length, gap.length - length})
 	first := gap.first / cardsPerBlock
-	h.blocks[first].starts |= 1 << (gap.first % cardsPerBlock)
+	h.space.blocks[first].starts |= 1 << (gap.first % cardsPerBlock)
 	cardRun{gap.first, length}.eachBlock(func(b int, cards uint64) {
-		h.blocks[b].used |= cards
+		h.space.blocks[b].used |= cards
 		if b > first {
-			h.blocks[b].distance = uint32(b - first)
+			h.space.blocks[b].distance = uint32(b - first)
 		}
 	})
 	return h.space.Base.Add(mem.Offset(gap.first*cardSize + abi.HeaderSize))
@@ -153,18 +153,18 @@ func (s *largeSpace) forgetGaps() {
 // largeAt returns the object whose cards hold an address in a block of large objects, or 0.
 //
 //go:norace
-func (h *Heap) largeAt(at mem.Addr) mem.Addr {
-	b := h.indexOf(at)
-	card := int(at-h.startOf(b)) / cardSize
-	if h.blocks[b].used&(1<<card) == 0 {
+func (s *space) largeAt(at mem.Addr) mem.Addr {
+	b := s.indexOf(at)
+	card := int(at-s.startOf(b)) / cardSize
+	if s.blocks[b].used&(1<<card) == 0 {
 		return 0
 	}
-	starts := h.blocks[b].starts & (2<<card - 1)
+	starts := s.blocks[b].starts & (2<<card - 1)
 	if starts == 0 {
-		b -= h.blocks[b].distance
-		starts = h.blocks[b].starts
+		b -= s.blocks[b].distance
+		starts = s.blocks[b].starts
 	}
-	return h.startOf(b).Add(mem.Offset((bits.Len64(starts)-1)*cardSize + abi.HeaderSize))
+	return s.startOf(b).Add(mem.Offset((bits.Len64(starts)-1)*cardSize + abi.HeaderSize))
 }
 
 // moveLarge takes an object out of a sparse block if it may and there is room, and otherwise keeps it there.
@@ -175,7 +175,7 @@ func (t *tracer) moveLarge(object mem.Addr) mem.Addr {
 	if methodTable := object.LoadAddr(); methodTable&forwarded != 0 {
 		return methodTable - forwarded
 	}
-	if h.isMarked(object) {
+	if h.space.isMarked(object) {
 		return object
 	}
 	size := SizeOf(object)
@@ -200,20 +200,20 @@ func (h *Heap) sweepLarge(isFull bool) {
 		return
 	}
 	if isFull {
-		h.eachLarge(h.freeIfUnmarked)
+		h.eachLarge(h.space.freeIfUnmarked)
 	} else {
 		for _, object := range h.large.young {
-			h.freeIfUnmarked(object)
+			h.space.freeIfUnmarked(object)
 		}
 	}
 	h.large.young, h.large.bornOld = h.large.young[:0], 0
 	for b := range h.top {
 		switch {
-		case !h.states[b].isLarge():
-		case h.blocks[b].used == 0:
+		case !h.space.states[b].isLarge():
+		case h.space.blocks[b].used == 0:
 			h.release(b)
 		default:
-			h.states[b], h.blocks[b].dirty = large, true
+			h.space.states[b], h.space.blocks[b].dirty = large, true
 		}
 	}
 	h.findGaps()
@@ -221,33 +221,33 @@ func (h *Heap) sweepLarge(isFull bool) {
 
 func (h *Heap) eachLarge(visit func(object mem.Addr)) {
 	for b := range h.top {
-		for starts := h.blocks[b].starts; starts != 0; starts &= starts - 1 {
-			visit(h.startOf(b).Add(mem.Offset(bits.TrailingZeros64(starts)*cardSize + abi.HeaderSize)))
+		for starts := h.space.blocks[b].starts; starts != 0; starts &= starts - 1 {
+			visit(h.space.startOf(b).Add(mem.Offset(bits.TrailingZeros64(starts)*cardSize + abi.HeaderSize)))
 		}
 	}
 }
 
-func (h *Heap) freeIfUnmarked(object mem.Addr) {
-	if h.isMarked(object) {
+func (s *space) freeIfUnmarked(object mem.Addr) {
+	if s.isMarked(object) {
 		return
 	}
 	whole := object
 	if object.LoadAddr()&forwarded != 0 {
 		whole = object.LoadAddr() - forwarded
 	}
-	first := int(object-h.space.Base) / cardSize
-	h.blocks[first/cardsPerBlock].starts &^= 1 << (first % cardsPerBlock)
-	cardRun{first, cardsFor(SizeOf(whole))}.eachBlock(func(b int, cards uint64) { h.blocks[b].used &^= cards })
+	first := int(object-s.Base) / cardSize
+	s.blocks[first/cardsPerBlock].starts &^= 1 << (first % cardsPerBlock)
+	cardRun{first, cardsFor(SizeOf(whole))}.eachBlock(func(b int, cards uint64) { s.blocks[b].used &^= cards })
 }
 
 func (h *Heap) findGaps() {
 	h.large.forgetGaps()
 	var gap cardRun
 	for b := range h.top {
-		if h.states[b] != large {
+		if h.space.states[b] != large {
 			continue
 		}
-		for unused := ^h.blocks[b].used; unused != 0; {
+		for unused := ^h.space.blocks[b].used; unused != 0; {
 			offset := bits.TrailingZeros64(unused)
 			length := bits.TrailingZeros64(^(unused >> offset))
 			unused &^= (1<<length - 1) << offset

@@ -93,7 +93,7 @@ func (s *scenario) step() {
 		s.handles = slices.Delete(s.handles, index, index+1)
 	default:
 		if o := s.anyObject(); o != 0 && !s.registered[numberOf(o)] {
-			s.heap.RegisterFinalizer(o, gc.Ordinary)
+			s.heap.Finalizers.Register(o, gc.Ordinary)
 			s.registered[numberOf(o)] = true
 		}
 	}
@@ -191,8 +191,8 @@ func (s *scenario) compareHandle(h *modelHandle, alive, kept map[uint32]bool, is
 }
 
 func (s *scenario) compareFinalized(alive map[uint32]bool, isExact bool, seen map[mem.Addr]bool) {
-	for s.heap.HasFinalizable() {
-		o := s.heap.NextToFinalize()
+	for s.heap.Finalizers.HasQueued() {
+		o := s.heap.Finalizers.Next()
 		if !s.registered[numberOf(o)] || alive[numberOf(o)] {
 			s.Fatalf("object %d was queued for its finalizer, though it is alive or was queued before", numberOf(o))
 		}

@@ -106,8 +106,8 @@ func (h *Heap) record(c Collection, began time.Time) {
 	c.Resident = sizeOfBlocks(h.inUse + h.spare)
 	c.After = Occupancy{Objects: t.sizes, Gaps: sizeOfBlocks(h.inUse) - h.oldSize}
 	if !t.full {
-		for space, size := range s.Last.After.Objects {
-			c.After.Objects[space] += size
+		for part, size := range s.Last.After.Objects {
+			c.After.Objects[part] += size
 		}
 	}
 	s.Last = c

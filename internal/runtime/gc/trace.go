@@ -43,8 +43,8 @@ type census struct {
 func (c *census) add(other census) {
 	c.survivors += other.survivors
 	c.pinned += other.pinned
-	for space, size := range other.sizes {
-		c.sizes[space] += size
+	for part, size := range other.sizes {
+		c.sizes[part] += size
 	}
 }
 
@@ -59,15 +59,15 @@ func (v Visitor) Slot(slot mem.Addr) { v.t.visit(slot) }
 //go:norace
 func (t *tracer) pin(object mem.Addr) {
 	h := t.heap
-	switch b := h.indexOf(object); h.states[b] {
+	switch b := h.space.indexOf(object); h.space.states[b] {
 	case evacuating, pinned:
-		h.states[b] = pinned
-		if !h.isMarked(object) {
+		h.space.states[b] = pinned
+		if !h.space.isMarked(object) {
 			t.pinned++
 			t.keep(object)
 		}
 	case sparseLarge:
-		if !h.isMarked(object) {
+		if !h.space.isMarked(object) {
 			t.keep(object)
 		}
 	default:
@@ -82,12 +82,12 @@ func (t *tracer) keep(object mem.Addr) {
 	h := t.heap
 	size := SizeOf(object)
 	if !t.isParallel {
-		h.mark(object)
-	} else if !h.markFirst(object) {
+		h.space.mark(object)
+	} else if !h.space.markFirst(object) {
 		return
 	}
 	if size <= maxSmallSize {
-		h.useLines(object-abi.HeaderSize, size)
+		h.space.useLines(object-abi.HeaderSize, size)
 	}
 	t.survive(object, size)
 }
@@ -123,16 +123,16 @@ func (t *tracer) visit(slot mem.Addr) {
 func (t *tracer) trace(object mem.Addr) mem.Addr {
 	h := t.heap
 	b := uint((object - h.space.Base) >> blockShift)
-	if b >= uint(len(h.states)) {
+	if b >= uint(len(h.space.states)) {
 		if t.outside != nil {
 			t.outside.Reach(object)
 		}
 		return object
 	}
-	switch state := h.states[b]; {
-	case state == evacuating || state == pinned && !h.isMarked(object):
+	switch state := h.space.states[b]; {
+	case state == evacuating || state == pinned && !h.space.isMarked(object):
 		return t.copy(object)
-	case (t.full || state == large) && !h.isMarked(object):
+	case (t.full || state == large) && !h.space.isMarked(object):
 		if state == sparseLarge {
 			return t.moveLarge(object)
 		}
@@ -171,7 +171,7 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 		a.next = to
 		return object.LoadAddr() - forwarded
 	}
-	t.heap.mark(to)
+	t.heap.space.mark(to)
 	t.heap.NoteCopy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	t.survive(to, size)
 	return to
@@ -199,7 +199,7 @@ func (t *tracer) follow(count int) bool {
 		t.gray = t.gray[:len(t.gray)-1]
 		if object&unfinished != 0 {
 			from := object - unfinished
-			t.followPart(t.heap.largeAt(from), from)
+			t.followPart(t.heap.space.largeAt(from), from)
 			continue
 		}
 		slots := mem.Load[uint64](object.LoadAddr().Add(abi.MTRefBits))
@@ -235,10 +235,10 @@ func (t *tracer) survivor(object mem.Addr) mem.Addr {
 		}
 		return object
 	}
-	switch state := h.states[h.indexOf(object)]; {
+	switch state := h.space.states[h.space.indexOf(object)]; {
 	case state >= sparseLarge && object.LoadAddr()&forwarded != 0:
 		return object.LoadAddr() - forwarded
-	case state < large && !t.full || h.isMarked(object):
+	case state < large && !t.full || h.space.isMarked(object):
 		return object
 	}
 	return 0

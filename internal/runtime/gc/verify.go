@@ -25,17 +25,17 @@ func (e *CorruptionError) Error() string {
 func (h *Heap) verify() (err error) {
 	check := func(object mem.Addr) {
 		eachSlot(object, 0, ^mem.Addr(0), func(slot mem.Addr) {
-			if target := slot.LoadAddr(); h.space.Contains(target) && !h.isMarked(target) && err == nil {
+			if target := slot.LoadAddr(); h.space.Contains(target) && !h.space.isMarked(target) && err == nil {
 				err = &CorruptionError{Object: object, Offset: mem.Offset(slot - object), Target: target}
 			}
 		})
 	}
 	for b := range h.top {
-		switch start := h.startOf(b); h.states[b] {
+		switch start := h.space.startOf(b); h.space.states[b] {
 		case old, large:
-			h.eachMarked(start, start+blockSize, check)
+			h.space.eachMarked(start, start+blockSize, check)
 		case free:
-			if bytes := start.Bytes(blockSize); h.blocks[b].dirty && bytes[abi.HeaderSize] != poison {
+			if bytes := start.Bytes(blockSize); h.space.blocks[b].dirty && bytes[abi.HeaderSize] != poison {
 				for i := range bytes {
 					bytes[i] = poison
 				}

@@ -39,7 +39,7 @@ func (c *Collector) Collect(t *Thread, depth gc.Depth, generation int) {
 	if err != nil {
 		t.Exit(Outcome{Status: StatusFailed, Err: err})
 	}
-	if c.rt.Heap.HasFinalizable() {
+	if c.rt.Heap.Finalizers.HasQueued() {
 		c.rt.Finalizer.wake()
 	}
 }

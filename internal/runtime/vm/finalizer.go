@@ -49,7 +49,7 @@ func (f *Finalizer) finalizationOf(o Object) *finalization {
 
 // Register asks that an object's finalizer run once it is unreachable.
 func (f *Finalizer) Register(o Object) {
-	f.rt.Heap.RegisterFinalizer(o.Addr(), f.finalizationOf(o).kind)
+	f.rt.Heap.Finalizers.Register(o.Addr(), f.finalizationOf(o).kind)
 }
 
 // CodeOf returns the function pointer of an object's finalizer.
@@ -73,7 +73,7 @@ func (f *Finalizer) run(t *Thread) {
 		t.Waits.Await(f.hasWork, Forever, Uninterruptible)
 		jobs := f.takeJobs()
 		scope := t.Scope()
-		if f.rt.Heap.HasFinalizable() {
+		if f.rt.Heap.Finalizers.HasQueued() {
 			t.CallAsRoot(f.rt.Types.CoreMethod(contract.GCRunFinalizers))
 		}
 		for _, job := range jobs {

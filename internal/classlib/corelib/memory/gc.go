@@ -52,7 +52,7 @@ func gcFunctions() table {
 			}
 		}),
 		"GCInterface_GetNextFinalizableObject": binding.Func1(func(c call, result qcall.Slot) mem.Addr {
-			o := vm.Object(c.heap.NextToFinalize())
+			o := vm.Object(c.heap.Finalizers.Next())
 			result.Set(c.objects, o)
 			if o == 0 {
 				return 0
