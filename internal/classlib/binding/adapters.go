@@ -8,7 +8,7 @@ import "github.com/vitro/vitro/internal/base/mem"
 func Func0[C, R any](f func(C) R) Function[C] {
 	return Function[C]{func(c C, frame mem.Addr) {
 		mem.Store(frame, f(c))
-	}, Shape{0, 0, size[R]()}}
+	}, Shape{0, 0, mem.SizeOf[R]()}}
 }
 
 // Proc0 binds a function of that many managed parameters.
@@ -23,7 +23,7 @@ func Func1[C, P1, R any](f func(C, P1) R) Function[C] {
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at)))
-	}, Shape{1, slot[P1](), size[R]()}}
+	}, Shape{1, slot[P1](), mem.SizeOf[R]()}}
 }
 
 // Proc1 binds a function of that many managed parameters.
@@ -39,7 +39,7 @@ func Func2[C, P1, P2, R any](f func(C, P1, P2) R) Function[C] {
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at)))
-	}, Shape{2, slot[P1]() + slot[P2](), size[R]()}}
+	}, Shape{2, slot[P1]() + slot[P2](), mem.SizeOf[R]()}}
 }
 
 // Proc2 binds a function of that many managed parameters.
@@ -55,7 +55,7 @@ func Func3[C, P1, P2, P3, R any](f func(C, P1, P2, P3) R) Function[C] {
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at)))
-	}, Shape{3, slot[P1]() + slot[P2]() + slot[P3](), size[R]()}}
+	}, Shape{3, slot[P1]() + slot[P2]() + slot[P3](), mem.SizeOf[R]()}}
 }
 
 // Proc3 binds a function of that many managed parameters.
@@ -71,7 +71,7 @@ func Func4[C, P1, P2, P3, P4, R any](f func(C, P1, P2, P3, P4) R) Function[C] {
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at)))
-	}, Shape{4, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4](), size[R]()}}
+	}, Shape{4, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4](), mem.SizeOf[R]()}}
 }
 
 // Proc4 binds a function of that many managed parameters.
@@ -87,7 +87,7 @@ func Func5[C, P1, P2, P3, P4, P5, R any](f func(C, P1, P2, P3, P4, P5) R) Functi
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at)))
-	}, Shape{5, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5](), size[R]()}}
+	}, Shape{5, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5](), mem.SizeOf[R]()}}
 }
 
 // Proc5 binds a function of that many managed parameters.
@@ -103,7 +103,7 @@ func Func6[C, P1, P2, P3, P4, P5, P6, R any](f func(C, P1, P2, P3, P4, P5, P6) R
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at)))
-	}, Shape{6, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6](), size[R]()}}
+	}, Shape{6, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6](), mem.SizeOf[R]()}}
 }
 
 // Proc6 binds a function of that many managed parameters.
@@ -119,7 +119,7 @@ func Func7[C, P1, P2, P3, P4, P5, P6, P7, R any](f func(C, P1, P2, P3, P4, P5, P
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at)))
-	}, Shape{7, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7](), size[R]()}}
+	}, Shape{7, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7](), mem.SizeOf[R]()}}
 }
 
 // Proc7 binds a function of that many managed parameters.
@@ -135,7 +135,7 @@ func Func8[C, P1, P2, P3, P4, P5, P6, P7, P8, R any](f func(C, P1, P2, P3, P4, P
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at)))
-	}, Shape{8, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8](), size[R]()}}
+	}, Shape{8, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8](), mem.SizeOf[R]()}}
 }
 
 // Proc8 binds a function of that many managed parameters.
@@ -151,7 +151,7 @@ func Func9[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, R any](f func(C, P1, P2, P3, P
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at)))
-	}, Shape{9, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9](), size[R]()}}
+	}, Shape{9, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9](), mem.SizeOf[R]()}}
 }
 
 // Proc9 binds a function of that many managed parameters.
@@ -167,7 +167,7 @@ func Func10[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, R any](f func(C, P1, P2,
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at)))
-	}, Shape{10, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10](), size[R]()}}
+	}, Shape{10, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10](), mem.SizeOf[R]()}}
 }
 
 // Proc10 binds a function of that many managed parameters.
@@ -183,7 +183,7 @@ func Func11[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, R any](f func(C, P1
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at)))
-	}, Shape{11, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11](), size[R]()}}
+	}, Shape{11, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11](), mem.SizeOf[R]()}}
 }
 
 // Proc11 binds a function of that many managed parameters.
@@ -199,7 +199,7 @@ func Func12[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, R any](f func(
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at)))
-	}, Shape{12, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12](), size[R]()}}
+	}, Shape{12, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12](), mem.SizeOf[R]()}}
 }
 
 // Proc12 binds a function of that many managed parameters.
@@ -215,7 +215,7 @@ func Func13[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, R any](f 
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at)))
-	}, Shape{13, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13](), size[R]()}}
+	}, Shape{13, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13](), mem.SizeOf[R]()}}
 }
 
 // Proc13 binds a function of that many managed parameters.
@@ -231,7 +231,7 @@ func Func14[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, R an
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at)))
-	}, Shape{14, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14](), size[R]()}}
+	}, Shape{14, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14](), mem.SizeOf[R]()}}
 }
 
 // Proc14 binds a function of that many managed parameters.
@@ -247,7 +247,7 @@ func Func15[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15,
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at)))
-	}, Shape{15, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15](), size[R]()}}
+	}, Shape{15, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15](), mem.SizeOf[R]()}}
 }
 
 // Proc15 binds a function of that many managed parameters.
@@ -263,7 +263,7 @@ func Func16[C, P1, P2, P3, P4, P5, P6, P7, P8, P9, P10, P11, P12, P13, P14, P15,
 	return Function[C]{func(c C, frame mem.Addr) {
 		at := cursor(frame)
 		mem.Store(frame, f(c, next[P1](&at), next[P2](&at), next[P3](&at), next[P4](&at), next[P5](&at), next[P6](&at), next[P7](&at), next[P8](&at), next[P9](&at), next[P10](&at), next[P11](&at), next[P12](&at), next[P13](&at), next[P14](&at), next[P15](&at), next[P16](&at)))
-	}, Shape{16, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15]() + slot[P16](), size[R]()}}
+	}, Shape{16, slot[P1]() + slot[P2]() + slot[P3]() + slot[P4]() + slot[P5]() + slot[P6]() + slot[P7]() + slot[P8]() + slot[P9]() + slot[P10]() + slot[P11]() + slot[P12]() + slot[P13]() + slot[P14]() + slot[P15]() + slot[P16](), mem.SizeOf[R]()}}
 }
 
 // Proc16 binds a function of that many managed parameters.

@@ -14,8 +14,6 @@
 package binding
 
 import (
-	"unsafe"
-
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
@@ -55,9 +53,4 @@ func next[T any](c *cursor) T {
 	return value
 }
 
-func size[T any]() mem.Size {
-	var zero T
-	return mem.Size(unsafe.Sizeof(zero))
-}
-
-func slot[T any]() mem.Size { return (size[T]() + mem.WordSize - 1) &^ (mem.WordSize - 1) }
+func slot[T any]() mem.Size { return (mem.SizeOf[T]() + mem.WordSize - 1) &^ (mem.WordSize - 1) }

@@ -142,7 +142,7 @@ func (b *layoutBuilder) pad(declared mem.Size) {
 		b.HasExplicitSize = true
 		b.Size = max(b.Size, b.inherited.Size+declared)
 	} else {
-		b.Size = alignUp(b.Size, b.Align)
+		b.Size = mem.AlignUp(b.Size, b.Align)
 	}
 	if b.t.kind == ValueType {
 		b.Size = max(b.Size, 1)
@@ -150,7 +150,7 @@ func (b *layoutBuilder) pad(declared mem.Size) {
 }
 
 func (b *layoutBuilder) append(p *placement, align mem.Size) {
-	p.offset = mem.Offset(alignUp(b.Size, align))
+	p.offset = mem.Offset(mem.AlignUp(b.Size, align))
 	b.Size = p.end()
 }
 
@@ -219,7 +219,7 @@ func (b *layoutBuilder) roundAutoStruct(widest int) {
 	default:
 		b.Align = mem.Size(widest)
 	}
-	b.Size = alignUp(max(b.Size, 1), b.Align)
+	b.Size = mem.AlignUp(max(b.Size, 1), b.Align)
 }
 
 func (b *layoutBuilder) repeatInlineArray() {
@@ -280,5 +280,3 @@ func (l *Layout) spread(all, field []mem.Offset, offset mem.Offset) []mem.Offset
 	}
 	return all
 }
-
-func alignUp(n, align mem.Size) mem.Size { return (n + align - 1) &^ (align - 1) }

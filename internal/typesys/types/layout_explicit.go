@@ -34,7 +34,7 @@ func (b *layoutBuilder) placeExplicit() {
 	hasPointers := b.checkPointers()
 	if hasPointers {
 		b.Align = PointerSize
-		b.Size = alignUp(b.Size, PointerSize)
+		b.Size = mem.AlignUp(b.Size, PointerSize)
 	}
 }
 
@@ -45,7 +45,7 @@ func (b *layoutBuilder) explicitStart() int {
 		again = max(again, 1)
 	}
 	if slices.ContainsFunc(b.fields, func(p placement) bool { return len(p.layout.Refs) > 0 }) {
-		again = alignUp(again, PointerSize)
+		again = mem.AlignUp(again, PointerSize)
 	}
 	return int(b.inherited.Size + again)
 }

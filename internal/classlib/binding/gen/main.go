@@ -32,7 +32,7 @@ func {{.Name}}[C{{.Types}}{{if .Result}}, R{{end}} any](f func(C{{.Types}}) {{if
 		{{- else}}
 		f(c{{.Args}})
 		{{- end}}
-	}, Shape{ {{.Params}}, {{.Bytes}}, {{if .Result}}size[R](){{else}}0{{end}} }}
+	}, Shape{ {{.Params}}, {{.Bytes}}, {{if .Result}}mem.SizeOf[R](){{else}}0{{end}} }}
 }
 `))
 
