@@ -2,10 +2,13 @@ package main
 
 import (
 	"errors"
+	"fmt"
 	"os"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/base/linux/signals/inherited"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/bundle"
@@ -37,6 +40,9 @@ func buildCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			if isSource(args[0]) {
+				config.SourceFile = args[0]
+			}
 			config.Args = args[1:]
 			config.Log = cmd.ErrOrStderr()
 			return config.Run()
@@ -44,9 +50,11 @@ func buildCommand() *cobra.Command {
 	}
 	program.addFramework(cmd)
 	cmd.Flags().StringVarP(&config.Output, "output", "o", "", "write to `FILE`")
-	cmd.Flags().BoolVar(&config.IsBundle, "bundle", false, "write only the assemblies and code, for a Go program's Config.Bundle")
+	cmd.Flags().BoolVar(&config.IsBundle, "bundle", false, "leave the runtime out, for a Go program's Config.Bundle")
 	cmd.Flags().StringArrayVar(&config.Include, "include", nil, "add an assembly that is loaded by `NAME`, or its file")
 	cmd.Flags().BoolVar(&config.IncludesAll, "include-all", false, "add all assemblies of the program and the framework")
+	cmd.Flags().StringArrayVar(&config.Content, "content", nil, "add the file or folder at `PATH`, for the program to find beside itself")
+	cmd.Flags().StringArrayVar(&config.Exclude, "exclude", nil, "leave out the files and folders whose name or path fits `PATTERN`")
 	cmd.Flags().BoolVar(&config.Trains, "train", false, "run the program, and keep the code that it uses")
 	cobra.CheckErr(cmd.MarkFlagRequired("output"))
 	return cmd
@@ -60,7 +68,11 @@ func runBundled(payload []byte, args []string) error {
 	if err != nil {
 		return err
 	}
-	h, err := host.New(host.Config{App: b.App(), Bundle: b, Environment: os.Environ(), Stderr: os.Stderr})
+	executable, err := selfimage.Path()
+	if err != nil {
+		return fmt.Errorf("cannot find the program's own file: %w", err)
+	}
+	h, err := host.New(host.ExecutableConfig(b, filepath.Dir(executable)))
 	if err != nil {
 		return err
 	}

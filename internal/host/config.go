@@ -19,6 +19,8 @@ type Config struct {
 	// Bundle, if not nil, holds the App's files and its code. It takes more code if IsBuilding is set.
 	Bundle     *bundle.Bundle
 	IsBuilding bool
+	// Overlay, if not nil, shows some of the Bundle's files in the system's folders.
+	Overlay *platform.Overlay
 	// Shared, if not nil, takes the place of App and Bundle. The runtime then starts with no program.
 	Shared *Shared
 	// CacheDir is vitro's cache folder, or "" to keep no code on disk.
@@ -27,6 +29,8 @@ type Config struct {
 	AlwaysCaches bool
 	// Environment holds variables as NAME=VALUE.
 	Environment []string
+	// OwnVariables are more of them, which child processes do not inherit.
+	OwnVariables []string
 	// Stderr receives the reports of crashes.
 	Stderr io.Writer
 	// Grants, if not nil, confines the runtime.

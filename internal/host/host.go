@@ -64,7 +64,9 @@ func (h *Host) assemble(config Config) (err error) {
 	if err := h.makeRuntime(config, memory); err != nil {
 		return err
 	}
-	process := platform.NewProcess(config.Environment, h.Assemblies.files, config.Grants)
+	process := platform.NewProcess(slices.Concat(config.Environment, config.OwnVariables), h.Assemblies.files, config.Grants)
+	process.OwnVariables = config.OwnVariables
+	process.Files.Overlay = config.Overlay
 	h.makeLibraries(config, process, memory)
 	h.Engine.Drive(h.Runtime)
 	h.configureThreads(config, process)

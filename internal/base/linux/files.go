@@ -1,9 +1,12 @@
 package linux
 
 import (
+	"cmp"
 	"errors"
+	"strconv"
 	"syscall"
 	"time"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -47,6 +50,11 @@ func RenameAt(fromFolder int, from string, toFolder int, to string) error {
 	return unix.Renameat(fromFolder, from, toFolder, to)
 }
 
+// RenameToNew moves a file, unless there is an entry of the new name.
+func RenameToNew(from, to string) error {
+	return unix.Renameat2(WorkingFolder, from, WorkingFolder, to, unix.RENAME_NOREPLACE)
+}
+
 // LinkAt gives an entry another name. It follows no symbolic link.
 func LinkAt(fromFolder int, from string, toFolder int, to string) error {
 	return unix.Linkat(fromFolder, from, toFolder, to, 0)
@@ -68,11 +76,35 @@ func FileTimes(info *syscall.Stat_t) (modified, changed time.Time) {
 	return time.Unix(info.Mtim.Unix()), time.Unix(info.Ctim.Unix())
 }
 
+// SetFileTimes puts one time in all those of a file's description.
+func SetFileTimes(info *syscall.Stat_t, to time.Time) {
+	info.Mtim = syscall.Timespec(timespecOf(to))
+	info.Atim = info.Mtim
+	info.Ctim = info.Mtim
+}
+
+func timespecOf(t time.Time) unix.Timespec {
+	return unix.Timespec{Sec: t.Unix(), Nsec: int64(t.Nanosecond())}
+}
+
+// SetOpenFileTimes is futimens(3).
+func SetOpenFileTimes(fd int, times *[2]unix.Timespec) error {
+	if _, _, errno := unix.Syscall6(unix.SYS_UTIMENSAT, uintptr(fd), 0, uintptr(unsafe.Pointer(times)), 0, 0, 0); errno != 0 {
+		return errno
+	}
+	return nil
+}
+
 // WriteParts writes several blocks in one call, and returns how many bytes it wrote.
 func WriteParts(fd int, parts [][]byte) (int, error) { return unix.Writev(fd, parts) }
 
 // Duplicate returns a copy of a descriptor, which child processes do not inherit.
 func Duplicate(fd int) (int, error) { return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0) }
+
+// Reopen opens a descriptor's file again, for reading, with a position and locks of its own. It needs /proc.
+func Reopen(fd int) (int, error) {
+	return unix.Open("/proc/self/fd/"+strconv.Itoa(fd), unix.O_RDONLY|unix.O_CLOEXEC, 0)
+}
 
 // UnreadBytes returns how many bytes a pipe holds.
 func UnreadBytes(pipe int) (int, error) {
@@ -93,12 +125,17 @@ func MemoryFile(name string, size int) (int, error) {
 }
 
 // SealedFile returns a file in memory whose content nobody can change.
-func SealedFile(name string, content []byte) (int, error) {
+func SealedFile(name string, content []byte, mode uint32, modified time.Time) (int, error) {
 	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	if err != nil {
 		return -1, err
 	}
-	_, err = unix.Pwrite(fd, content, 0)
+	for written := 0; written < len(content) && err == nil; {
+		var count int
+		count, err = unix.Pwrite(fd, content[written:], int64(written))
+		written += count
+	}
+	err = cmp.Or(err, unix.Fchmod(fd, mode), SetOpenFileTimes(fd, &[2]unix.Timespec{timespecOf(modified), timespecOf(modified)}))
 	if err == nil {
 		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_WRITE|unix.F_SEAL_GROW|unix.F_SEAL_SHRINK)
 	}

@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"syscall"
 	"testing"
+	"time"
 
 	"github.com/vitro/vitro/internal/base/linux"
 )
@@ -55,7 +56,7 @@ func TestMappingsOfMemoryFileAreShared(t *testing.T) {
 }
 
 func TestSealedFileRefusesWrites(t *testing.T) {
-	fd, err := linux.SealedFile("test", []byte("kept"))
+	fd, err := linux.SealedFile("test", []byte("kept"), 0o644, time.Now())
 	check(t, err)
 	if _, err := syscall.Write(fd, []byte("lost")); !errors.Is(err, syscall.EPERM) {
 		t.Errorf("writing gave %v", err)

@@ -1,7 +1,8 @@
 // Package platform is what the class library's native functions share: a runtime's view of its process, and the conventions of C.
 //
 // A [Process] holds the runtime's [Environment], its [FileSystem] and, if it is confined, its [Grants]. Native functions reach
-// variables and files only through it, so that runtimes in one process do not disturb each other.
+// variables and files only through it, so that runtimes in one process do not disturb each other. A built executable's files are
+// a [Folder] in memory, and an [Overlay] shows them beside the executable.
 //
 // A [Call] is one thread's call of a native function: it sets errno, reads paths, and makes system calls that may block.
 // [Handles] stand for Go values in managed code, and [Memory] is how much a runtime may plan to use.

@@ -2,7 +2,6 @@ package platform
 
 import (
 	"cmp"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path"
@@ -21,6 +20,9 @@ import (
 // A path leads into the folder in memory, into a mount, or, unless the runtime is confined, to the system. What is not granted
 // does not exist, and cannot be made.
 type FileSystem struct {
+	// Overlay may be nil. It applies to the system's paths, and must be set before the runtime starts.
+	Overlay *Overlay
+
 	inMemory Folder
 	grants   *Grants
 
@@ -40,28 +42,63 @@ func (f *FileSystem) MayChange(name string) bool {
 // Open returns a descriptor, which the caller must close.
 func (f *FileSystem) Open(name string, flags int, mode uint32) (int, error) {
 	p := f.locate(name)
-	if flags&(syscall.O_WRONLY|syscall.O_RDWR|syscall.O_CREAT|syscall.O_TRUNC) != 0 {
+	if flags&(writes|syscall.O_CREAT) != 0 {
 		if err := p.checkWritable(followsLink); err != nil {
 			return -1, err
 		}
 	}
-	switch content := f.inMemory.File(p.name); {
+	switch file, isInMemory := f.inMemory.files[path.Clean(p.name)]; {
 	case p.isSystem:
-		return syscall.Open(name, flags, mode)
+		return f.openInSystem(name, flags, mode)
 	case p.mount != nil:
 		return p.open(flags, mode)
-	case content != nil:
-		return linux.SealedFile(path.Base(name), content) // On a real descriptor, all other calls work as they are.
+	case isInMemory:
+		return file.open(name)
 	case f.List(name) != nil:
 		return -1, syscall.EISDIR
 	}
 	return -1, syscall.ENOENT
 }
 
+// writes has the flags that open a file in order to change it.
+const writes = syscall.O_WRONLY | syscall.O_RDWR | syscall.O_TRUNC
+
+func (f *FileSystem) openInSystem(name string, flags int, mode uint32) (int, error) {
+	const createsNew = syscall.O_CREAT | syscall.O_EXCL
+	entry, isShown := f.Overlay.findShown(name)
+	var err error
+	switch {
+	case isShown && flags&createsNew == createsNew:
+		return -1, syscall.EEXIST
+	case isShown && (flags&writes == 0 || entry.isFolder):
+		return f.Overlay.openToRead(entry)
+	case isShown || flags&syscall.O_CREAT != 0:
+		err = f.Overlay.CopyToDisk(name)
+	}
+	if err != nil {
+		return -1, err
+	}
+	return syscall.Open(name, flags, mode)
+}
+
+// InMemory returns the file that a path leads to, if it is one that the system cannot see.
+func (f *FileSystem) InMemory(name string) (file File, ok bool) {
+	if entry, isShown := f.Overlay.findShown(name); isShown {
+		file, ok = f.Overlay.files.files[entry.inMemory]
+		return file, ok
+	}
+	file, ok = f.inMemory.files[path.Clean(f.locate(name).name)]
+	return file, ok
+}
+
 // OpenAssembly opens an assembly that the program asks for by its path.
 func (f *FileSystem) OpenAssembly(name string) (*metadata.Module, error) {
-	if p := f.locate(name); p.isSystem || f.inMemory.File(p.name) != nil {
-		return f.inMemory.OpenAssembly(p.name, false)
+	p := f.locate(name)
+	if file, ok := f.InMemory(name); ok {
+		return metadata.OpenMemory(p.name, file.Content(), false)
+	}
+	if p.isSystem {
+		return metadata.Open(name)
 	}
 	fd, err := f.Open(name, syscall.O_CLOEXEC, 0)
 	if err != nil {
@@ -94,16 +131,18 @@ func (f *FileSystem) stat(name string, last linkPolicy) (s syscall.Stat_t, err e
 		}
 		return *info.Sys().(*syscall.Stat_t), nil
 	}
-	inode := uint64(crc32.ChecksumIEEE([]byte(path.Clean(p.name))))
-	switch content := f.inMemory.File(p.name); {
-	case content != nil:
-		return syscall.Stat_t{Mode: syscall.S_IFREG | 0o444, Ino: inode, Size: int64(len(content))}, nil
-	case f.List(name) != nil:
-		return syscall.Stat_t{Mode: syscall.S_IFDIR | 0o555, Ino: inode}, nil
-	case p.isInMemory || !f.showsSystem():
+	switch {
+	case p.isInMemory:
+		return f.inMemory.stat(p.name)
+	case !p.isSystem && f.List(name) != nil:
+		return syscall.Stat_t{Mode: syscall.S_IFDIR | 0o555, Ino: inodeOf(p.name)}, nil
+	case !f.showsSystem():
 		return s, syscall.ENOENT
 	}
 	err = inSystem(p.name, &s)
+	if entry, ok := f.Overlay.findAfter(err, name); ok {
+		return f.Overlay.files.stat(entry.inMemory)
+	}
 	return s, err
 }
 
@@ -111,7 +150,11 @@ func (f *FileSystem) stat(name string, last linkPolicy) (s syscall.Stat_t, err e
 func (f *FileSystem) Access(name string, mode uint32) error {
 	p := f.locate(name)
 	if p.isSystem {
-		return syscall.Access(name, mode)
+		err := syscall.Access(name, mode)
+		if entry, ok := f.Overlay.findAfter(err, name); ok {
+			return f.Overlay.access(entry, mode)
+		}
+		return err
 	}
 	switch s, err := f.Stat(name); {
 	case err != nil:
@@ -130,17 +173,35 @@ func (f *FileSystem) Chmod(name string, mode uint32) error {
 	if err := p.checkWritable(followsLink); err != nil {
 		return err
 	}
-	if p.isSystem {
-		return syscall.Chmod(name, mode)
+	if !p.isSystem {
+		return withErrno(p.mount.Root.Chmod(p.within, fs.FileMode(mode).Perm()))
 	}
-	return withErrno(p.mount.Root.Chmod(p.within, fs.FileMode(mode).Perm()))
+	if err := f.Overlay.CopyToDisk(name); err != nil {
+		return err
+	}
+	return syscall.Chmod(name, mode)
 }
 
 // An EntryCall is a system call on a name in a folder. It must not follow a link of that name.
 type EntryCall func(folder int, name string) error
 
-// Change makes a call that changes the entry at a path.
+// Change makes a call that creates or changes the entry at a path.
 func (f *FileSystem) Change(name string, call EntryCall) error {
+	if err := f.Overlay.CopyToDisk(name); err != nil {
+		return err
+	}
+	return f.changeOnDisk(name, call)
+}
+
+// Remove makes a call that takes the entry at a path away.
+func (f *FileSystem) Remove(name string, call EntryCall) error {
+	if _, ok := f.Overlay.findShown(name); ok {
+		return syscall.EROFS
+	}
+	return f.changeOnDisk(name, call)
+}
+
+func (f *FileSystem) changeOnDisk(name string, call EntryCall) error {
 	p := f.locate(name)
 	if err := p.checkWritable(keepsLink); err != nil {
 		return err
@@ -153,8 +214,14 @@ func (f *FileSystem) Rename(from, to string) error {
 	if p := f.locate(from); p.mount != nil && p.mount.holdsProtected(p.within) {
 		return syscall.EBUSY
 	}
-	return f.Change(from, func(fromFolder int, fromName string) error {
-		return f.Change(to, func(toFolder int, toName string) error { return linux.RenameAt(fromFolder, fromName, toFolder, toName) })
+	if entry, ok := f.Overlay.find(from); ok && entry.isFolder {
+		return syscall.EROFS
+	}
+	if err := f.Overlay.makeParent(to); err != nil {
+		return err
+	}
+	return f.Remove(from, func(fromFolder int, fromName string) error {
+		return f.changeOnDisk(to, func(toFolder int, toName string) error { return linux.RenameAt(fromFolder, fromName, toFolder, toName) })
 	})
 }
 
@@ -167,21 +234,24 @@ func (f *FileSystem) Link(from, to string) error {
 
 // Examine makes a call that only looks at the entry at a path.
 func (f *FileSystem) Examine(name string, call EntryCall) error {
-	if p := f.locate(name); p.isSystem || p.mount != nil {
+	_, isShown := f.Overlay.findShown(name)
+	if p := f.locate(name); p.isSystem && !isShown || p.mount != nil {
 		return p.inFolder(call)
 	}
 	_, err := f.Lstat(name)
 	return cmp.Or(err, error(syscall.EINVAL))
 }
 
-// List returns the names in a folder that only the runtime sees: one of its Folder, or one on the way to a mount. It
-// returns nil for any other.
+// List returns the names in a folder that the system cannot list as the runtime sees it: one of its Folder or its Overlay, or
+// one on the way to a mount. It returns nil for any other.
 func (f *FileSystem) List(name string) []string {
 	p := f.locate(name)
 	switch {
 	case p.isInMemory:
 		return f.inMemory.List(p.name)
-	case p.isSystem || p.mount != nil:
+	case p.isSystem:
+		return f.Overlay.list(name)
+	case p.mount != nil:
 		return nil
 	}
 	var names []string
@@ -215,10 +285,32 @@ func (f *FileSystem) SystemPath(name string) (string, error) {
 	return p.name, nil
 }
 
+// PathToWatch is SystemPath for a folder whose changes are wanted. If it is required and only in memory, it is made on the disk,
+// or the result is "": it then cannot change.
+func (f *FileSystem) PathToWatch(name string, isRequired bool) (string, error) {
+	isInMemory := f.locate(name).isInMemory
+	switch {
+	case isInMemory && !isRequired:
+		return "", syscall.ENOENT
+	case isInMemory:
+		return "", f.Access(name, linux.Exists)
+	case !isRequired:
+		return f.SystemPath(name)
+	}
+	if err := f.Overlay.makeFolder(name); err != nil {
+		return "", nil //nolint:nilerr // Nothing can be put in a folder that cannot be made.
+	}
+	return f.SystemPath(name)
+}
+
 // RealPath returns a file's absolute path. Only on the system are links resolved.
 func (f *FileSystem) RealPath(name string) (string, error) {
 	if p := f.locate(name); !p.isSystem {
 		return p.name, f.Access(name, linux.Exists)
+	}
+	if entry, ok := f.Overlay.findShown(name); ok {
+		dir, err := f.RealPath(entry.dir)
+		return path.Join(dir, entry.within), err
 	}
 	// This gives the system's own error, where package filepath has some with no number.
 	if err := syscall.Access(name, linux.Exists); err != nil {
@@ -253,6 +345,9 @@ func (f *FileSystem) confinedDir() string {
 
 // SetDir changes the working folder.
 func (f *FileSystem) SetDir(name string) error {
+	if err := f.Overlay.makeFolder(name); err != nil {
+		return err
+	}
 	if f.grants == nil {
 		return syscall.Chdir(name)
 	}

@@ -34,7 +34,7 @@ func confinedFiles(t *testing.T) *platform.FileSystem {
 	check(t, grants.ProtectNested())
 	t.Cleanup(func() { check(t, grants.Close()) })
 	content := func() []byte { return []byte("notes") }
-	inMemory := platform.Folder{Root: "/app", Files: map[string]func() []byte{"/app/notes": content}}
+	inMemory := platform.NewFolder("/app", map[string]platform.File{"/app/notes": {Size: 5, Content: content}})
 	return platform.NewProcess(nil, inMemory, grants).Files
 }
 

@@ -13,6 +13,8 @@ type Process struct {
 	Files       *FileSystem
 	// Grants is nil unless the runtime is confined. It does not change.
 	Grants *Grants
+	// OwnVariables are those of the Environment that child processes do not inherit, as NAME=VALUE. They do not change.
+	OwnVariables []string
 
 	waiters waiters
 }

@@ -112,17 +112,6 @@ func (o Options) load(path string, framework sdk.Framework, withClassLibrary boo
 	return app, nil
 }
 
-// InMemory describes an application whose files are not on disk.
-func InMemory(main, frameworkDir string, assemblies []string, configured map[string]string, isFile func(path string) bool) *App {
-	app := &App{Main: main, BaseDir: filepath.Dir(main), Framework: sdk.Framework{Name: sdk.FrameworkName, Dir: frameworkDir},
-		Configured: configured, assemblies: assemblySet{}, isFile: isFile}
-	for _, path := range assemblies {
-		app.assemblies.add(assembly{path: path})
-	}
-	app.setProperties(assets{resourceDirs: []string{app.BaseDir}}, nil)
-	return app
-}
-
 func (a *App) setProperties(own assets, frameworks []sdk.Framework) {
 	properties := map[string]string{}
 	maps.Copy(properties, a.Configured)

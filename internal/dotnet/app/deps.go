@@ -188,7 +188,7 @@ type packageFile struct {
 // files returns the library's files of one type for this platform. The SDK copies a portable file to the top of the
 // application's folder, and leaves a platform's own under runtimes/.
 func (l library) files(kind assetType, portable map[string]asset) (files []packageFile) {
-	for _, rid := range compatibleRIDs() {
+	for _, rid := range CompatibleRIDs() {
 		for name, file := range l.RuntimeTargets {
 			if file.Type == kind && file.RID == rid {
 				files = append(files, packageFile{file, name, cmp.Or(file.LocalPath, name)})
@@ -208,8 +208,8 @@ func (l library) files(kind assetType, portable map[string]asset) (files []packa
 	return slices.DeleteFunc(files, func(file packageFile) bool { return path.Base(file.local) == "_._" })
 }
 
-// compatibleRIDs returns the runtime identifiers whose files serve here, the most specific first.
-func compatibleRIDs() []string {
+// CompatibleRIDs returns the runtime identifiers whose files serve here, the most specific first.
+func CompatibleRIDs() []string {
 	rid := sdk.RuntimeIdentifier()
 	return []string{rid, runtime.GOOS, "unix" + strings.TrimPrefix(rid, runtime.GOOS), "unix", "any"}
 }

@@ -2,6 +2,7 @@ package metadata
 
 import (
 	"bytes"
+	"encoding/binary"
 	"fmt"
 	"unicode/utf16"
 	"unsafe"
@@ -80,8 +81,8 @@ func (m *Module) guid(index uint32) GUID {
 // HasInUserStrings reports whether any string literal holds some ASCII text.
 func (m *Module) HasInUserStrings(text string) bool {
 	var wide []byte
-	for _, c := range []byte(text) {
-		wide = append(wide, c, 0)
+	for _, unit := range utf16.Encode([]rune(text)) {
+		wide = binary.LittleEndian.AppendUint16(wide, unit)
 	}
 	return bytes.Contains(m.userStrings, wide)
 }

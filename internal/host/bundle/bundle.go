@@ -1,6 +1,6 @@
-// Package bundle is a program in one piece: its assemblies, the class library's, and compiled code.
+// Package bundle is a program in one piece: its assemblies and other files, the frameworks' assemblies, and compiled code.
 //
-// A running program sees its files as the read-only folder [Root].
+// A running program sees them all as the read-only folder [Root]. A built executable also sees its content beside itself.
 package bundle
 
 import (
@@ -9,7 +9,9 @@ import (
 	"io"
 	"path"
 	"slices"
+	"strings"
 	"sync"
+	"time"
 
 	"github.com/klauspost/compress/flate"
 
@@ -25,7 +27,12 @@ const (
 	Root         = "/vitro-bundle"
 	AppDir       = Root + "/app"
 	FrameworkDir = Root + "/framework"
+	// SharedDir has a folder for each framework but the class library.
+	SharedDir = Root + "/shared"
 )
+
+// WebRoot is the folder, in a program's own, from which ASP.NET Core serves files.
+const WebRoot = "wwwroot"
 
 // Description is all of a bundle but its files and code. Its fields' names are part of the format.
 type Description struct {
@@ -42,6 +49,19 @@ type Description struct {
 	Contents map[string][]byte
 	// Deflated has the true size of each file that is compressed, by path.
 	Deflated map[string]int
+	// Beside has the files of AppDir that an executable sees beside itself, by path.
+	Beside map[string]Attributes `json:",omitempty"`
+	// NativeDirs are the folders of native libraries, as paths from AppDir.
+	NativeDirs []string `json:",omitempty"`
+}
+
+// Attributes are what a bundle keeps of a file besides its content. The fields' names are part of the format.
+type Attributes struct {
+	// Modified is in nanoseconds since 1970.
+	Modified     int64
+	IsExecutable bool `json:",omitempty"`
+	// IsDatabase says that native code opens and changes the file, so that it must be on the disk when the program starts.
+	IsDatabase bool `json:",omitempty"`
 }
 
 // A Bundle holds files, and stores compiled code as the cache's folder does. It takes more code only while it is being built.
@@ -52,36 +72,55 @@ type Bundle struct {
 
 	mu    sync.Mutex
 	packs map[string][]byte
-	// contents gives each file as programs see it.
-	contents map[string]func() []byte
+	// seen has each file as programs see it.
+	seen map[string]platform.File
 }
 
 // New returns an empty bundle.
 func New() *Bundle {
 	return &Bundle{
-		Description: Description{Contents: map[string][]byte{}, Deflated: map[string]int{}},
+		Description: Description{Contents: map[string][]byte{}, Deflated: map[string]int{}, Beside: map[string]Attributes{}},
 		Files:       map[string][]byte{},
 		packs:       map[string][]byte{},
 	}
 }
 
 // Folder returns the files as a program sees them.
-func (b *Bundle) Folder() platform.Folder {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	if b.contents == nil {
-		b.contents = map[string]func() []byte{}
-		for name, stored := range b.Files {
-			b.contents[name] = func() []byte { return stored }
-			if b.Deflated[name] > 0 {
-				b.contents[name] = sync.OnceValue(func() []byte { return inflate(stored, mem.Size(b.Deflated[name])) })
-			}
+func (b *Bundle) Folder() platform.Folder { return platform.NewFolder(Root, b.seenFiles()) }
+
+// BesideFolder returns those that an executable sees beside itself.
+func (b *Bundle) BesideFolder() platform.Folder {
+	all := b.seenFiles()
+	files := make(map[string]platform.File, len(b.Beside))
+	for name := range b.Beside {
+		if file, ok := all[name]; ok {
+			files[name] = file
 		}
 	}
-	return platform.Folder{Root: Root, Files: b.contents}
+	return platform.NewFolder(AppDir, files)
 }
 
-// Deflate compresses a file, which a program then waits for when it first needs it.
+func (b *Bundle) seenFiles() map[string]platform.File {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	if b.seen != nil {
+		return b.seen
+	}
+	b.seen = make(map[string]platform.File, len(b.Files))
+	for name, stored := range b.Files {
+		attributes := b.Beside[name]
+		file := platform.File{Size: len(stored), Modified: time.Unix(0, attributes.Modified), IsExecutable: attributes.IsExecutable}
+		file.Content = func() []byte { return stored }
+		if size := b.Deflated[name]; size > 0 {
+			file.Size = size
+			file.Content = sync.OnceValue(func() []byte { return inflate(stored, mem.Size(size)) })
+		}
+		b.seen[name] = file
+	}
+	return b.seen
+}
+
+// Deflate compresses a file, which a program then waits for when it first needs it. One that shrinks by less than a tenth stays as it is.
 func (b *Bundle) Deflate(name string) error {
 	var packed bytes.Buffer
 	w, err := flate.NewWriter(&packed, flate.DefaultCompression)
@@ -90,8 +129,10 @@ func (b *Bundle) Deflate(name string) error {
 	}
 	_, err = w.Write(b.Files[name])
 	err = errors.Join(err, w.Close())
-	b.Deflated[name] = len(b.Files[name])
-	b.Files[name] = packed.Bytes()
+	if size := len(b.Files[name]); err == nil && packed.Len() < size-size/10 {
+		b.Deflated[name] = size
+		b.Files[name] = packed.Bytes()
+	}
 	return err
 }
 
@@ -107,10 +148,20 @@ func inflate(packed []byte, size mem.Size) []byte {
 	return region.Base.Bytes(size)
 }
 
-// App describes the program.
-func (b *Bundle) App() *app.App {
-	exists := func(file string) bool { return b.Files[path.Clean(file)] != nil }
-	return app.InMemory(b.Main, FrameworkDir, b.Assemblies, b.Properties, exists)
+// App describes the program, with AppDir as its base directory.
+func (b *Bundle) App() *app.App { return b.AppIn(AppDir) }
+
+// AppIn describes the program with another base directory.
+func (b *Bundle) AppIn(baseDir string) *app.App {
+	return app.InMemory{
+		Main:         b.Main,
+		FrameworkDir: FrameworkDir,
+		BaseDir:      baseDir,
+		Assemblies:   b.Assemblies,
+		NativeDirs:   b.NativeDirs,
+		Configured:   b.Properties,
+		IsFile:       func(file string) bool { return b.Files[path.Clean(file)] != nil },
+	}.App()
 }
 
 // CodeSize returns the bytes of compiled code.
@@ -139,4 +190,10 @@ func (b *Bundle) Write(name codecache.Fingerprint, parts ...[]byte) {
 func (b *Bundle) Identify(path string, _ *metadata.Module) (content codecache.Fingerprint) {
 	copy(content[:], b.Contents[path])
 	return content
+}
+
+// IsHostContent reports whether a name in a program's folder is one that .NET's generic host looks for in its content root.
+func IsHostContent(name string) bool {
+	isSettings := strings.HasPrefix(name, "appsettings.") || strings.Contains(name, ".settings.")
+	return name == WebRoot || isSettings && strings.HasSuffix(name, ".json")
 }

@@ -20,7 +20,8 @@ import (
 const (
 	magic   = "vitro bundle"
 	version = 1
-	endMark = "end of bundle"
+	// EndMark ends a bundle, and so a built executable too.
+	EndMark = "end of bundle"
 	// alignment keeps the data in an assembly as aligned as it is in a file of its own.
 	alignment = 64
 )
@@ -64,7 +65,7 @@ func (b *Bundle) Encode() ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	data := slices.Concat(padded(append(make([]byte, headerSize), text...)), content, []byte(endMark))
+	data := slices.Concat(padded(append(make([]byte, headerSize), text...)), content, []byte(EndMark))
 	h := header{Version: version, Digest: sha256.Sum256(data[headerSize:]), ManifestSize: uint32(len(text))}
 	copy(h.Magic[:], magic)
 	_, err = binary.Encode(data, binary.LittleEndian, h)
@@ -79,7 +80,7 @@ var errDamaged = errors.New("the bundled program is damaged or cut off; copy or 
 func isWhole(data []byte) bool {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	defer func() { _ = recover() }()
-	return bytes.HasSuffix(data, []byte(endMark))
+	return bytes.HasSuffix(data, []byte(EndMark))
 }
 
 func readHeader(data []byte) (h header, err error) {

@@ -1,6 +1,7 @@
 // Package build makes one executable of a program: the running vitro, and a bundle. Or it makes the bundle alone.
 //
-// gather.go collects the assemblies, walk.go chooses the methods to compile ahead, and build.go writes the file.
+// gather.go collects the assemblies, and content.go chooses the program's other files. walk.go chooses the methods to compile
+// ahead, build.go writes the file, and report.go tells the user what is in it.
 package build
 
 import (
@@ -9,10 +10,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 
 	"github.com/vitro/vitro/internal/classlib/native/globalization"
 	"github.com/vitro/vitro/internal/dotnet/app"
@@ -24,13 +23,19 @@ import (
 
 // Config says what to build.
 type Config struct {
-	App    *app.App
-	Output string
+	App *app.App
+	// SourceFile is the C# file that App was compiled from, or "".
+	SourceFile string
+	// IsPublished says that the SDK has just published App into a folder of its own.
+	IsPublished bool
+	Output      string
 	// IsBundle leaves the runtime out, and lets the program be a library.
 	IsBundle bool
 	// Include names assemblies that no reference reaches, or their files.
 	Include     []string
 	IncludesAll bool
+	// Content names files and folders to add. Exclude has patterns for those to leave out.
+	Content, Exclude []string
 	// Trains runs the program with Args, and keeps the code that it used.
 	Trains bool
 	Args   []string
@@ -119,10 +124,14 @@ func (c Config) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.Log, for
 
 func (c Config) makeBundle(g *gatherer) (*bundle.Bundle, error) {
 	c.logf("Gathering the assemblies of %s", filepath.Base(c.App.Main))
-	if err := g.gather(c.Include, c.IncludesAll); err != nil {
+	if err := c.fill(g); err != nil {
 		return nil, err
 	}
-	config := host.Config{App: g.App(), Bundle: g.Bundle, IsBuilding: true, Stderr: os.Stderr, Environment: os.Environ()}
+	config := host.Config{App: g.App(), Bundle: g.Bundle, Stderr: os.Stderr, Environment: os.Environ()}
+	if c.Trains && !c.IsBundle {
+		config = host.ExecutableConfig(g.Bundle, filepath.Dir(c.Output))
+	}
+	config.IsBuilding = true
 	h, err := host.New(config)
 	if err != nil {
 		return nil, err
@@ -144,10 +153,36 @@ func (c Config) makeBundle(g *gatherer) (*bundle.Bundle, error) {
 	return g.Bundle, deflateUnused(g.Bundle, h)
 }
 
-// deflateUnused compresses the framework's assemblies that the compiled code had no need of.
+// fill puts all of the program's files in the bundle.
+func (c Config) fill(g *gatherer) error {
+	if err := g.gather(c.Include); err != nil {
+		return err
+	}
+	chosen, err := c.chooseContent(g)
+	if err != nil {
+		return err
+	}
+	if err := g.addContent(chosen.files); err != nil {
+		return err
+	}
+	if c.IncludesAll {
+		if err := g.addAll(g.source.Assemblies()); err != nil {
+			return err
+		}
+	}
+	g.finish()
+	c.reportContent(g, chosen)
+	return nil
+}
+
+// deflateUnused compresses the frameworks' assemblies that the compiled code had no need of, and the program's data. A file stays
+// in memory once it is unpacked, so large data is left as it is.
 func deflateUnused(b *bundle.Bundle, h *host.Host) error {
-	for _, path := range b.Assemblies {
-		if filepath.Dir(path) == bundle.FrameworkDir && h.Runtime.Types.Default.Loaded(simpleName(path)) == nil {
+	const leastData, mostData = 4 << 10, 4 << 20
+	for path, content := range b.Files {
+		isUnused := !isOwn(path) && h.Runtime.Types.Default.Loaded(simpleName(path)) == nil
+		isData := isOwn(path) && !isCode(path) && len(content) >= leastData && len(content) <= mostData
+		if isUnused || isData {
 			if err := b.Deflate(path); err != nil {
 				return err
 			}
@@ -162,24 +197,4 @@ func (c Config) train(h *host.Host) error {
 		return fmt.Errorf("the training run failed: %w", outcome.Err)
 	}
 	return err
-}
-
-func (c Config) reportSizes(b *bundle.Bundle, runtime, payload int) {
-	const mostListed = 5
-	row := func(size int, what string) { c.logf("%8.1f MB  %s", float64(size)/1e6, what) }
-	if runtime > 0 {
-		row(runtime, "the runtime")
-	}
-	largestFirst := func(x, y string) int { return cmp.Or(len(b.Files[y])-len(b.Files[x]), cmp.Compare(x, y)) }
-	files := slices.SortedFunc(maps.Keys(b.Files), largestFirst)
-	rest := payload - b.CodeSize()
-	for _, file := range files[:min(len(files), mostListed)] {
-		row(len(b.Files[file]), filepath.Base(file))
-		rest -= len(b.Files[file])
-	}
-	if len(files) > mostListed {
-		row(rest, fmt.Sprintf("%d smaller files", len(files)-mostListed))
-	}
-	row(b.CodeSize(), "compiled code")
-	row(runtime+payload, "in all")
 }

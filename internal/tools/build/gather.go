@@ -1,9 +1,11 @@
 package build
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,12 +28,18 @@ type gatherer struct {
 	added map[string]bool
 	// loader knows the sizes of the framework's data.
 	loader *host.Host
+	// main is the program's own assembly.
+	main *metadata.Module
+	// origins has the file on disk of each that is in the bundle's AppDir, by its path there.
+	origins map[string]string
+	// asksForBase is set if the program asks for its base directory, where it may then look for its assemblies.
+	asksForBase bool
 	// asksForNames is set if the program can ask what cultures and time zones are called, which takes a large table.
 	asksForNames bool
 }
 
 func newGatherer(source *app.App) *gatherer {
-	g := &gatherer{Bundle: bundle.New(), source: source, added: map[string]bool{}}
+	g := &gatherer{Bundle: bundle.New(), source: source, added: map[string]bool{}, origins: map[string]string{}}
 	g.Main = g.pathOf(source.Main)
 	g.Properties = source.Configured
 	g.Build = host.BuildID()
@@ -42,22 +50,43 @@ func simpleName(path string) string {
 	return strings.TrimSuffix(filepath.Base(path), filepath.Ext(path))
 }
 
-func (g *gatherer) isFramework(path string) bool {
+// isOwn reports whether a path in the bundle is the program's, and not a framework's.
+func isOwn(place string) bool { return strings.HasPrefix(place, bundle.AppDir+"/") }
+
+func (g *gatherer) isClassLibrary(path string) bool {
 	return filepath.Dir(path) == g.source.Framework.Dir && path != g.source.Main
 }
 
+// pathOf returns the place of an assembly in the bundle.
 func (g *gatherer) pathOf(path string) string {
-	if g.isFramework(path) {
+	if g.isClassLibrary(path) {
 		return filepath.Join(bundle.FrameworkDir, filepath.Base(path))
+	}
+	if framework := frameworkIn(filepath.Dir(path)); framework != "" && path != g.source.Main {
+		return filepath.Join(bundle.SharedDir, framework, filepath.Base(path))
 	}
 	return filepath.Join(bundle.AppDir, filepath.Base(path))
 }
 
-func (g *gatherer) gather(include []string, includesAll bool) (err error) {
+// besideMain returns the path of the file that has the main assembly's name, with another ending.
+func (g *gatherer) besideMain(ending string) string {
+	return strings.TrimSuffix(g.source.Main, filepath.Ext(g.source.Main)) + ending
+}
+
+func (g *gatherer) hasManifest() bool { return sdk.CheckFile(g.besideMain(".deps.json")) == nil }
+
+// has reports whether the bundle has a file at a path from the program's folder.
+func (g *gatherer) has(name string) bool {
+	return g.Files[bundle.AppDir+"/"+name] != nil
+}
+
+// gather takes the assemblies that references reach, and those that the program's manifest lists.
+func (g *gatherer) gather(include []string) (err error) {
 	g.loader, err = host.New(host.Config{App: g.source})
 	if err != nil {
 		return err
 	}
+	g.main = g.loader.Main.Module()
 	paths := []string{g.source.Main, g.source.Framework.CoreLib()}
 	// CoreLib loads this one by name, for the lines in a stack trace.
 	if path, ok := g.source.Resolve("System.Diagnostics.StackTrace"); ok {
@@ -72,29 +101,34 @@ func (g *gatherer) gather(include []string, includesAll bool) (err error) {
 		}
 		paths = append(paths, path)
 	}
-	if includesAll {
-		paths = append(paths, slices.DeleteFunc(g.source.Assemblies(), isNoAssembly)...)
-	}
 	for _, path := range paths {
 		if err := g.add(path); err != nil {
 			return err
 		}
 	}
-	for _, path := range g.source.Assemblies() {
-		if !g.added[strings.ToLower(simpleName(path))] {
-			g.Omitted = append(g.Omitted, simpleName(path))
+	if !g.hasManifest() {
+		return nil
+	}
+	if err := g.addFile(filepath.Base(g.besideMain(".deps.json")), g.besideMain(".deps.json")); err != nil {
+		return err
+	}
+	return g.addAll(slices.DeleteFunc(g.source.Assemblies(), func(path string) bool { return !isOwn(g.pathOf(path)) }))
+}
+
+// addAll passes over the native and missing files that a program's folder or manifest may list.
+func (g *gatherer) addAll(paths []string) error {
+	for _, path := range paths {
+		if module, err := metadata.Open(path); err != nil || module.Close() != nil {
+			continue
+		}
+		if err := g.add(path); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
-// isNoAssembly is for the native and missing files that a program's folder or manifest may list.
-func isNoAssembly(path string) bool {
-	module, err := metadata.Open(path)
-	return err != nil || module.Close() != nil
-}
-
-// add takes an assembly, its companions and all that it refers to. A reference that leads nowhere fails when it is used.
+// add takes an assembly, its companions and all that it refers to.
 func (g *gatherer) add(path string) (err error) {
 	key := strings.ToLower(simpleName(path))
 	place := g.pathOf(path)
@@ -110,28 +144,21 @@ func (g *gatherer) add(path string) (err error) {
 	g.added[key] = true
 	g.Contents[place] = content[:]
 	g.Assemblies = append(g.Assemblies, place)
-	references, err := types.Try(func() (names []string) {
-		for ref := range module.Rows(metadata.TableAssemblyRef).All() {
-			names = append(names, module.AssemblyRef(ref).Name)
-		}
-		if g.buildsChains(path, module) {
-			names = append(names, "System.Net.Http")
-		}
-		if !g.isFramework(path) && readsKeysFromXML(module) {
-			names = append(names, "System.Private.Xml.Linq")
-		}
-		if !g.isFramework(path) && asksForNames(module) {
-			g.asksForNames = true
-		}
-		return names
-	})
-	switch {
-	case err != nil:
-	case !g.isFramework(path):
+	if isOwn(place) {
+		g.origins[place] = path
 		err = g.addCompanions(path)
-	default:
+	} else {
 		g.Files[place], err = g.withoutNativeCode(module)
 	}
+	if err != nil {
+		return fmt.Errorf("%s: %w", path, err)
+	}
+	return g.addReferences(path, module)
+}
+
+// addReferences takes what an assembly needs. A reference that leads nowhere fails when it is used.
+func (g *gatherer) addReferences(path string, module *metadata.Module) error {
+	references, err := types.Try(func() []string { return g.survey(path, module) })
 	if err != nil {
 		return fmt.Errorf("%s: %w", path, err)
 	}
@@ -145,42 +172,66 @@ func (g *gatherer) add(path string) (err error) {
 	return nil
 }
 
-// buildsChains reports whether an assembly validates certificates. For that the class library downloads issuers and
-// revocation lists, with a client that it loads by name and silently does without.
-func (g *gatherer) buildsChains(path string, module *metadata.Module) bool {
-	if g.isFramework(path) {
-		return simpleName(path) == "System.Net.Security"
+// addFile takes a file that is no assembly of the default context, and gives it a path in the program's folder.
+func (g *gatherer) addFile(name, path string) error {
+	content, err := os.ReadFile(path)
+	if err != nil {
+		return sdk.FileError(path, err)
 	}
-	return refersTo(module, "X509Chain")
+	place := bundle.AppDir + "/" + name
+	g.Files[place] = content
+	g.origins[place] = path
+	return nil
 }
 
-// refersTo reports whether an assembly uses a type of one of some names.
-func refersTo(module *metadata.Module, names ...string) bool {
-	for ref := range module.Rows(metadata.TableTypeRef).All() {
-		if slices.Contains(names, module.TypeRef(ref).Name) {
-			return true
+// addContent takes files that the program is to find beside itself, by their paths from there. A plug-in brings the
+// frameworks' assemblies that it needs.
+func (g *gatherer) addContent(files map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(files)) {
+		path := files[name]
+		if err := g.addFile(name, path); err != nil {
+			return err
+		}
+		g.showBeside(bundle.AppDir + "/" + name)
+		if !strings.EqualFold(filepath.Ext(name), ".dll") {
+			continue
+		}
+		if module, err := metadata.Open(path); err == nil {
+			if err := g.addReferences(path, module); err != nil {
+				return err
+			}
 		}
 	}
-	return false
-}
-
-// asksForNames takes care over time zones, because the local one gets its names as it is made: too soon to refuse them.
-// So it counts a mention for reflection, and the loading of code that the build cannot see.
-func asksForNames(module *metadata.Module) bool {
-	return refersTo(module, "CultureInfo", "RegionInfo", "TimeZoneInfo", "TimeZone", "AssemblyLoadContext") ||
-		usesMember(module, "LoadFrom", "LoadFile", "UnsafeLoadFrom") || module.HasInUserStrings("System.TimeZone")
-}
-
-// readsKeysFromXML reports whether an assembly calls the method of RSA and DSA that loads its parser by name.
-func readsKeysFromXML(module *metadata.Module) bool { return usesMember(module, "FromXmlString") }
-
-func usesMember(module *metadata.Module, names ...string) bool {
-	for ref := range module.Rows(metadata.TableMemberRef).All() {
-		if slices.Contains(names, module.MemberRef(ref).Name) {
-			return true
+	for _, dir := range nativeDirs(g.source) {
+		if within, err := filepath.Rel(g.source.BaseDir, dir); err == nil && filepath.IsLocal(within) {
+			g.NativeDirs = append(g.NativeDirs, within)
 		}
 	}
-	return false
+	return nil
+}
+
+func (g *gatherer) showBeside(place string) {
+	attributes := bundle.Attributes{IsDatabase: bytes.HasPrefix(g.Files[place], []byte("SQLite format 3\x00"))}
+	if info, err := os.Stat(g.origins[place]); err == nil {
+		attributes.Modified = info.ModTime().UnixNano()
+		attributes.IsExecutable = info.Mode()&0o111 != 0
+	}
+	g.Beside[place] = attributes
+}
+
+// finish must follow the last file. A program that never asks for its base directory does not see its assemblies there, so
+// that a tool which works on the files around it meets only real ones.
+func (g *gatherer) finish() {
+	for _, path := range g.source.Assemblies() {
+		if !g.added[strings.ToLower(simpleName(path))] {
+			g.Omitted = append(g.Omitted, simpleName(path))
+		}
+	}
+	if g.asksForBase {
+		for place := range g.origins {
+			g.showBeside(place)
+		}
+	}
 }
 
 // addCompanions takes an assembly's PDB, and its satellites.
@@ -195,9 +246,8 @@ func (g *gatherer) addCompanions(path string) error {
 		}
 	}
 	for _, relative := range companions {
-		if content, readErr := os.ReadFile(filepath.Join(dir, relative)); readErr == nil {
-			g.Files[filepath.Join(bundle.AppDir, relative)] = content
-		} else if !errors.Is(readErr, fs.ErrNotExist) && !errors.Is(readErr, fs.ErrPermission) {
+		readErr := g.addFile(relative, filepath.Join(dir, relative))
+		if readErr != nil && !errors.Is(readErr, fs.ErrNotExist) && !errors.Is(readErr, fs.ErrPermission) {
 			return readErr
 		}
 	}

@@ -1,6 +1,7 @@
 package build
 
 import (
+	"io"
 	"slices"
 	"testing"
 
@@ -25,7 +26,7 @@ func TestGatherFollowsReferences(t *testing.T) {
 			t.Fatal(err)
 		}
 		g := newGatherer(program)
-		if err := g.gather(nil, false); err != nil {
+		if err := (Config{App: program, Log: io.Discard}).fill(g); err != nil {
 			t.Fatal(err)
 		}
 		for _, path := range []string{bundle.AppDir + "/App.dll", bundle.AppDir + "/App.pdb", bundle.FrameworkDir + "/System.Console.dll"} {

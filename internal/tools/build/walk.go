@@ -3,6 +3,7 @@ package build
 import (
 	"cmp"
 	"math"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -55,7 +56,7 @@ func (c Config) walk(h *host.Host, b *bundle.Bundle) error {
 	}
 	budget := baseBudget
 	for path, content := range b.Files {
-		if strings.HasPrefix(path, bundle.AppDir) && strings.HasSuffix(path, ".dll") {
+		if filepath.Dir(path) != bundle.FrameworkDir && strings.HasSuffix(path, ".dll") {
 			budget = min(budget+2*len(content), largestBudget)
 		}
 	}

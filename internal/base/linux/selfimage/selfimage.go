@@ -7,6 +7,9 @@ package selfimage
 import (
 	"bytes"
 	"debug/elf"
+	"os"
+	"path/filepath"
+	"sync"
 
 	"golang.org/x/sys/unix"
 
@@ -16,21 +19,42 @@ import (
 // PayloadFlag marks the segment that holds a payload. It is among the bits that ELF leaves to operating systems.
 const PayloadFlag elf.ProgFlag = 0x00100000
 
-// ProgramHeaders returns the headers of the running program's segments. They must not be changed.
-func ProgramHeaders() []elf.Prog64 {
-	const atHeaders, atHeaderCount = 3, 5 // AT_PHDR and AT_PHNUM
-	vector, _ := unix.Auxv()              // It fails only where there is no such vector, and the result is then empty.
-	var start, count uintptr
+// The entries of the auxiliary vector, which the kernel gives a new program.
+const (
+	atHeaders     = 3  // AT_PHDR
+	atHeaderCount = 5  // AT_PHNUM
+	atFileName    = 31 // AT_EXECFN
+)
+
+// auxiliary returns an entry's value, or 0.
+func auxiliary(entry uintptr) uintptr {
+	vector, _ := unix.Auxv() // It fails only where there is no such vector, and the result is then empty.
 	for _, pair := range vector {
-		switch pair[0] {
-		case atHeaders:
-			start = pair[1]
-		case atHeaderCount:
-			count = pair[1]
+		if pair[0] == entry {
+			return pair[1]
 		}
 	}
-	return mem.Slice[elf.Prog64](mem.Addr(start), int(count))
+	return 0
 }
+
+// ProgramHeaders returns the headers of the running program's segments. They must not be changed.
+func ProgramHeaders() []elf.Prog64 {
+	return mem.Slice[elf.Prog64](mem.Addr(auxiliary(atHeaders)), int(auxiliary(atHeaderCount)))
+}
+
+// Path returns the running program's file, with no link in its path. Where /proc is not mounted it goes by the name that the
+// program was started with, so the first call must come before the working folder changes.
+var Path = sync.OnceValues(func() (string, error) {
+	if path, err := os.Executable(); err == nil {
+		return path, nil
+	}
+	path, err := filepath.EvalSymlinks(mem.Addr(auxiliary(atFileName)).CString())
+	if err != nil || filepath.IsAbs(path) {
+		return path, err
+	}
+	dir, err := unix.Getwd()
+	return filepath.Join(dir, path), err
+})
 
 // A segment is the part of the file that one program header describes, where it lies in memory.
 type segment struct {

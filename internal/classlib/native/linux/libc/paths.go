@@ -40,6 +40,13 @@ func changes(do func(c call, folder int, name string) error) function {
 	}
 }
 
+// removes is a function that takes away the entry that its first argument names.
+func removes(do platform.EntryCall) function {
+	return func(c call) int {
+		return onPath(c, func(path string) error { return c.process.Files.Remove(path, do) })
+	}
+}
+
 func stats(stat func(*platform.FileSystem, string) (syscall.Stat_t, error)) function {
 	return func(c call) int {
 		return onPath(c, func(path string) error {
@@ -101,9 +108,9 @@ func pathFunctions() table {
 		}),
 		"mkdir":  changes(func(c call, folder int, name string) error { return unix.Mkdirat(folder, name, c.mode(1)) }),
 		"mkfifo": changes(func(c call, folder int, name string) error { return unix.Mkfifoat(folder, name, c.mode(1)) }),
-		"unlink": changes(func(_ call, folder int, name string) error { return unix.Unlinkat(folder, name, 0) }),
-		"rmdir":  changes(func(_ call, folder int, name string) error { return unix.Unlinkat(folder, name, unix.AT_REMOVEDIR) }),
-		"remove": changes(func(_ call, folder int, name string) error {
+		"unlink": removes(func(folder int, name string) error { return unix.Unlinkat(folder, name, 0) }),
+		"rmdir":  removes(func(folder int, name string) error { return unix.Unlinkat(folder, name, unix.AT_REMOVEDIR) }),
+		"remove": removes(func(folder int, name string) error {
 			if err := unix.Unlinkat(folder, name, 0); !errors.Is(err, unix.EISDIR) {
 				return err
 			}

@@ -2,9 +2,10 @@ package system
 
 import (
 	"errors"
-	"unsafe"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/vitro/vitro/internal/base/linux"
 )
 
 // copyFile copies content, times and permissions. The length is only what the file claimed to have, as those in /proc do not.
@@ -62,16 +63,11 @@ func copyAttributes(from, to int) error {
 	if err := unix.Fstat(from, &s); err != nil {
 		return err
 	}
-	if err := setTimes(to, &[2]unix.Timespec{s.Atim, s.Mtim}); err != nil && !errors.Is(err, unix.EPERM) {
+	if err := linux.SetOpenFileTimes(to, &[2]unix.Timespec{s.Atim, s.Mtim}); err != nil && !errors.Is(err, unix.EPERM) {
 		return err
 	}
 	if err := unix.Fchmod(to, s.Mode&0o777); err != nil && !errors.Is(err, unix.EPERM) {
 		return err
 	}
 	return nil
-}
-
-// setTimes is futimens(3).
-func setTimes(fd int, times *[2]unix.Timespec) error {
-	return errnoOf(unix.Syscall6(unix.SYS_UTIMENSAT, uintptr(fd), 0, uintptr(unsafe.Pointer(times)), 0, 0, 0))
 }

@@ -68,7 +68,7 @@ func (ds *Descriptors) ChangeMode(c call, d Descriptor, mode uint32) int32 {
 
 // ChangeTimes is futimens(3).
 func (ds *Descriptors) ChangeTimes(c call, d Descriptor, times mem.Addr) int32 {
-	return ds.changeFile(c, d, func(fd int) error { return setTimes(fd, mem.At[[2]unix.Timespec](times)) })
+	return ds.changeFile(c, d, func(fd int) error { return linux.SetOpenFileTimes(fd, mem.At[[2]unix.Timespec](times)) })
 }
 
 // Open is open(2), for the files that the runtime sees.

@@ -15,7 +15,7 @@ type directories struct {
 }
 
 type directory struct {
-	// source is noDescriptor for a folder that only the runtime sees.
+	// source is noDescriptor for a folder that the runtime lists itself.
 	source Descriptor
 	// entries is where the system lists them; unread is the part that has not been given out.
 	entries mem.Addr

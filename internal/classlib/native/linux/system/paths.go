@@ -19,7 +19,8 @@ func changeEntry(c call, path text, do platform.EntryCall) int32 {
 
 func removes(flags int) binding.Function[call] {
 	return binding.Func1(func(c call, path text) int32 {
-		return changeEntry(c, path, func(folder int, name string) error { return unix.Unlinkat(folder, name, flags) })
+		unlink := func(folder int, name string) error { return unix.Unlinkat(folder, name, flags) }
+		return onPath(c, path, func(name string) error { return c.Process.Files.Remove(name, unlink) })
 	})
 }
 

@@ -31,7 +31,7 @@ func (ch *Children) spawn(c call, path text, args, environment mem.Addr, dir tex
 	}
 	command, err := Command(c, path.String(), dir.String())
 	command.Args = textsAt(args)
-	command.Env = textsAt(environment)
+	command.Env = slices.DeleteFunc(textsAt(environment), func(v string) bool { return slices.Contains(c.Process.OwnVariables, v) })
 	if hasUser != 0 {
 		command.SysProcAttr = &syscall.SysProcAttr{Credential: credentialOf(uid, gid, groups.Slice(groupCount))}
 	}
