@@ -33,7 +33,7 @@ var order = strings.Fields(`
 	compiler/backend/... compiler/code compiler/guard compiler/shadow compiler/opt compiler/importer/... compiler/ir compiler/abi
 	typesys/lookup typesys/calltarget typesys/types typesys/contract
 	format/sourcemap format/il format/metadata
-	dotnet/install dotnet/csc dotnet/app dotnet/sdk
+	dotnet/install dotnet/project dotnet/csc dotnet/app dotnet/sdk
 	base/...
 `)
 

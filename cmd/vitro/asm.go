@@ -26,6 +26,7 @@ func asmCommand() *cobra.Command {
 	cmd := v.command("asm [flags] PROGRAM METHOD [--run [-- ARG...]]", "Show the machine code of a method", v.checkArgs, v.run)
 	v.addFlags(cmd)
 	v.addLimits(cmd)
+	v.addLaunchProfile(cmd)
 	cmd.Flags().BoolVar(&v.runsFirst, "run", false, "run the program first, at the tier auto, and show the code that it ended with")
 	return cmd
 }
@@ -54,7 +55,7 @@ func (v *asmViewer) showAfterRun(cmd *cobra.Command, args []string) error {
 	if !cmd.Flags().Changed("tier") {
 		v.config.JIT.Tier = engine.Auto
 	}
-	h, err := v.load(cmd.Context(), args[0])
+	h, programArgs, err := v.startProgram(cmd.Context(), args[0], args[2:])
 	if err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func (v *asmViewer) showAfterRun(cmd *cobra.Command, args []string) error {
 		return err
 	}
 	stop := v.startClock(h)
-	ending := runToEnd(h, args[2:], false)
+	ending := runToEnd(h, programArgs, false)
 	stop()
 	if hasVitroFailed(ending) {
 		return ending

@@ -51,6 +51,7 @@ func bindCommand() *cobra.Command {
 		}),
 	}
 	program.addFramework(cmd)
+	program.addBuilding(cmd, preferRelease)
 	cmd.Flags().StringVar(&config.Package, "package", "", "the Go package's `NAME`")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, and not to standard output")
 	cmd.Flags().StringArrayVar(&config.Types, "type", nil, "wrap only the types that match `NAME`, which may hold *")

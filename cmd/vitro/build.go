@@ -19,36 +19,44 @@ func buildCommand() *cobra.Command {
 	var program programFlags
 	var config build.Config
 	cmd := &cobra.Command{
-		Use:   "build PROGRAM -o FILE [--bundle] [--train [-- ARG...]]",
+		Use:   "build [PROGRAM] -o FILE [--bundle] [--train [-- ARG...]]",
 		Short: "Make one executable that needs nothing installed",
 		Example: "  vitro build hello.cs -o hello\n" +
 			"  vitro build app.dll -o app --train -- typical arguments\n" +
 			"  vitro build --bundle Pricing.dll -o pricing.bundle",
 		Args: func(cmd *cobra.Command, args []string) error {
-			if len(args) > 1 && !config.Trains {
+			if _, rest := program.splitProgram(cmd, args); len(rest) > 0 && !config.Trains {
 				return errors.New("arguments after PROGRAM are for the run of --train")
 			}
-			return cobra.MinimumNArgs(1)(cmd, args)
+			return program.needsProgram(cmd, args)
 		},
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer program.removeScratch()
-			if err := refuseProgram(config.Output, args[0]); err != nil {
+			path, args := program.splitProgram(cmd, args)
+			if err := refuseProgram(config.Output, path); err != nil {
 				return err
 			}
 			program.mayBeLibrary = config.IsBundle
-			config.App, err = program.describe(cmd.Context(), args[0])
+			found, err := program.resolve(cmd.Context(), path)
 			if err != nil {
 				return err
 			}
-			if isSource(args[0]) {
-				config.SourceFile = args[0]
+			config.App, err = program.describe(cmd.Context(), found.path)
+			if err != nil {
+				return err
 			}
-			config.Args = args[1:]
+			config.IsPublished = found.source != "" && !found.isPlain
+			if found.isPlain {
+				config.SourceFile = path
+			}
+			config.Args = args
 			config.Log = cmd.ErrOrStderr()
 			return config.Run()
 		}),
 	}
+	program.publishes = true
 	program.addFramework(cmd)
+	program.addBuilding(cmd, preferRelease)
 	cmd.Flags().StringVarP(&config.Output, "output", "o", "", "write to `FILE`")
 	cmd.Flags().BoolVar(&config.IsBundle, "bundle", false, "leave the runtime out, for a Go program's Config.Bundle")
 	cmd.Flags().StringArrayVar(&config.Include, "include", nil, "add an assembly that is loaded by `NAME`, or its file")

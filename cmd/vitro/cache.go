@@ -6,10 +6,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/runtime/codecache"
 )
@@ -36,10 +39,15 @@ func cacheCommand() *cobra.Command {
 	return cmd
 }
 
+var cacheSubfolders = []string{codecache.Subfolder, csc.Subfolder, project.Subfolder}
+
 // cleanCache deletes only vitro's own subfolders, since VITRO_CACHE may name a folder that holds more.
 func cleanCache(dir string) (string, error) {
 	size := cacheSize(dir)
-	err := errors.Join(os.RemoveAll(filepath.Join(dir, codecache.Subfolder)), os.RemoveAll(filepath.Join(dir, csc.Subfolder)))
+	var err error
+	for _, subfolder := range cacheSubfolders {
+		err = errors.Join(err, os.RemoveAll(filepath.Join(dir, subfolder)))
+	}
 	return fmt.Sprintf("Deleted %.1f MB from %s", size, dir), err
 }
 
@@ -52,7 +60,7 @@ func describeCache(dir string) string {
 
 // cacheSize adds up the megabytes of the files that can be read.
 func cacheSize(dir string) (size float64) {
-	for _, subfolder := range []string{codecache.Subfolder, csc.Subfolder} {
+	for _, subfolder := range cacheSubfolders {
 		_ = filepath.Walk(filepath.Join(dir, subfolder), func(_ string, info fs.FileInfo, err error) error {
 			if err == nil && info.Mode().IsRegular() {
 				size += float64(info.Size()) / 1e6
@@ -61,4 +69,45 @@ func cacheSize(dir string) (size float64) {
 		})
 	}
 	return size
+}
+
+// openCache returns a subfolder of the cache, after making sure that no other user can write to it.
+func openCache(subfolder string) (string, error) {
+	dir, err := sdk.CacheDir()
+	if err != nil {
+		return "", err
+	}
+	if err := codecache.MakePrivate(dir); err != nil {
+		return "", err
+	}
+	dir = filepath.Join(dir, subfolder)
+	return dir, codecache.MakePrivate(dir)
+}
+
+// writableFolder returns a subfolder of the cache or, if that cannot be used, of the scratch folder.
+func (p *programFlags) writableFolder(subfolder string) (string, error) {
+	dir, err := openCache(subfolder)
+	if err == nil && syscall.Access(dir, linux.CanWrite) == nil {
+		return dir, nil
+	}
+	return p.scratchFolder(subfolder)
+}
+
+// scratchFolder returns a folder that lasts until removeScratch.
+func (p *programFlags) scratchFolder(name string) (_ string, err error) {
+	if p.scratch == "" {
+		p.scratch, err = os.MkdirTemp("", "vitro-")
+	}
+	if err != nil {
+		const cure = "set VITRO_CACHE to a folder that can"
+		return "", fmt.Errorf("neither the cache nor the temporary folder can be written: %w; %s", err, cure)
+	}
+	dir := filepath.Join(p.scratch, name)
+	return dir, os.MkdirAll(dir, 0o700)
+}
+
+func (p *programFlags) removeScratch() {
+	if p.scratch != "" {
+		_ = os.RemoveAll(p.scratch)
+	}
 }

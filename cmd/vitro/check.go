@@ -34,15 +34,17 @@ func checkCommand() *cobra.Command {
 	c.rules.Safety = check.Preferred
 	c.config.NewChecker = c.newChecker
 	cmd := &cobra.Command{
-		Use:     "check [flags] PROGRAM [ARG...]",
+		Use:     "check [flags] [PROGRAM] [ARG...]",
 		Short:   "Run a program, and report its misuse of memory",
 		Example: "  vitro check app.cs\n  vitro check --pointer-safety=strict --sarif=findings.sarif app.dll input.txt",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    c.needsProgram,
 		RunE:    action(c.run),
 	}
+	endFlagsAtProgram(cmd)
 	flags := cmd.Flags()
-	flags.SetInterspersed(false)
 	c.addFramework(cmd)
+	c.addBuilding(cmd, preferDebug)
+	c.addLaunching(cmd)
 	c.addLimits(cmd)
 	flags.BoolVar(&c.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
 	safetyUsage := "the rules for hidden pointers and leaks: " + strings.Join(safetyNames, ", ")
@@ -80,22 +82,23 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer c.removeScratch()
 	inherited.Restore()
 	paceGoCollector()
-	if err := prepareOutputs(args[0], &c.jsonFile, &c.sarifFile); err != nil {
+	path, _ := c.splitProgram(cmd, args)
+	if err := prepareOutputs(path, &c.jsonFile, &c.sarifFile); err != nil {
 		return err
 	}
 	root, err := os.Getwd()
 	if err != nil {
 		return err
 	}
-	h, err := c.load(cmd.Context(), args[0])
+	h, args, err := c.start(cmd, args)
 	if err != nil {
 		return err
 	}
-	if err := c.readSuppressions(h); err != nil {
+	if err := c.readSuppressions(h, root); err != nil {
 		return err
 	}
 	stop := c.startClock(h)
-	ending := runToEnd(h, args[1:], false)
+	ending := runToEnd(h, args, false)
 	stop()
 	result := c.checker.Result()
 	cmd.PrintErr(result.Text())
@@ -105,11 +108,12 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	return cmp.Or(errors.Join(writeJSON(c.jsonFile, result), writeJSON(c.sarifFile, result.SARIF(root))), ending)
 }
 
-func (c *checkRun) readSuppressions(h *host.Host) error {
+// readSuppressions is given the folder that the command began in.
+func (c *checkRun) readSuppressions(h *host.Host, dir string) error {
 	if c.suppressions == "" {
 		return nil
 	}
-	text, err := sourcemap.ReadAny(c.suppressions)
+	text, err := sourcemap.ReadAny(absolute(dir, c.suppressions))
 	if err != nil {
 		return err
 	}

@@ -23,17 +23,21 @@ func compareCommand() *cobra.Command {
 	var config compare.Config
 	var disabled passNames
 	cmd := &cobra.Command{
-		Use:   "compare [flags] PROGRAM [ARG...]",
+		Use:   "compare [flags] [PROGRAM] [ARG...]",
 		Short: "Run a program at every tier, and find the method and pass that make them differ",
 		Long: "Run a program at every tier, with the same arguments and input. If its output or exit status differs,\n" +
 			"run it some dozens of times more, to find the method and the optimization pass at fault.",
 		Example: "  vitro compare app.cs\n  vitro compare --no-interpreter app.dll first second < input.txt",
-		Args:    cobra.MinimumNArgs(1),
+		Args:    program.needsProgram,
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer program.removeScratch()
-			assembly, err := program.checkedAssembly(cmd, args[0])
+			h, args, err := program.start(cmd, args)
 			if err != nil {
 				return err
+			}
+			assembly := program.config.App.Main
+			if _, err := host.EntryPoint(h.Main); err != nil {
+				return fmt.Errorf("%s: %w", assembly, err)
 			}
 			self, err := os.Executable()
 			if err != nil {
@@ -42,12 +46,14 @@ func compareCommand() *cobra.Command {
 			flags := trialFlags(&program, disabled)
 			config.Timeout = program.timeout
 			return compareTiers(cmd, config, func(tier compare.Tier, dir string) []string {
-				return slices.Concat([]string{self, trialName, "--tier=" + string(tier)}, flags, []string{"--", dir, assembly}, args[1:])
+				return slices.Concat([]string{self, trialName, "--tier=" + string(tier)}, flags, []string{"--", dir, assembly}, args)
 			})
 		}),
 	}
-	cmd.Flags().SetInterspersed(false)
+	endFlagsAtProgram(cmd)
 	program.addFramework(cmd)
+	program.addBuilding(cmd, preferRelease)
+	program.addLaunching(cmd)
 	program.addLimits(cmd)
 	cmd.Flags().Lookup("timeout").Usage = "stop each run after this long, as in 30s"
 	cmd.Flags().Var(&disabled, "disable", "switch these optimization passes off in every run: "+strings.Join(opt.Optional(), ", "))
@@ -62,9 +68,11 @@ func compareCommand() *cobra.Command {
 // trialFlags returns the flags that compare hands on to each run.
 func trialFlags(program *programFlags, disabled passNames) []string {
 	flags := []string{
-		"--framework=" + program.framework,
 		fmt.Sprint("--gc-stress=", program.stress),
 		fmt.Sprint("--verify-ir=", program.config.JIT.Verify),
+	}
+	if program.framework != "" {
+		flags = append(flags, "--framework="+program.config.App.Framework.Dir)
 	}
 	if len(disabled) > 0 {
 		flags = append(flags, "--disable="+disabled.String())
@@ -84,18 +92,6 @@ func (p *passNames) Type() string   { return new(passesFlag).Type() }
 func (p *passNames) Set(names string) error {
 	*p = append(*p, names)
 	return new(passesFlag).Set(names)
-}
-
-// checkedAssembly compiles a program if it is C#, and refuses one that no tier could start.
-func (p *programFlags) checkedAssembly(cmd *cobra.Command, path string) (string, error) {
-	h, err := p.load(cmd.Context(), path)
-	if err != nil {
-		return "", err
-	}
-	if _, err := host.EntryPoint(h.Main); err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
-	return p.config.App.Main, nil
 }
 
 func compareTiers(cmd *cobra.Command, config compare.Config, command func(compare.Tier, string) []string) (err error) {

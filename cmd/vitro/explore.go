@@ -1,6 +1,9 @@
 package main
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -10,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/dotnet/csc"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/tools/explore"
@@ -26,11 +30,9 @@ func exploreCommand() *cobra.Command {
 			if program.config.JIT.Interprets() {
 				return engine.ErrInterpreted
 			}
+			defer program.removeScratch()
 			if len(args) > 0 {
-				if err := sdk.CheckFile(args[0]); err != nil {
-					return err
-				}
-				config.Program, err = filepath.Abs(args[0])
+				config.Program, err = program.explored(cmd.Context(), args[0])
 				if err != nil {
 					return err
 				}
@@ -59,7 +61,23 @@ func exploreCommand() *cobra.Command {
 		}),
 	}
 	program.addFramework(cmd)
+	program.addBuilding(cmd, preferRelease)
 	cmd.Flags().Uint16Var(&config.Port, "port", 0, "listen on this `PORT` of 127.0.0.1, and not on any that is free")
 	cmd.Flags().Var((*timeoutFlag)(&config.Timeout), "timeout", "stop a run after this long (default 10s)")
 	return cmd
+}
+
+// explored returns the absolute path of the file that the page shows. The page itself compiles C# that needs no MSBuild.
+func (p *programFlags) explored(ctx context.Context, path string) (string, error) {
+	if csc.IsSource(path) && p.building.Configuration == "" && p.building.Properties == nil {
+		if _, err := csc.FileProgram(path); !errors.Is(err, csc.ErrNeedsMSBuild) {
+			absolute, err := filepath.Abs(path)
+			return absolute, cmp.Or(sdk.CheckFile(path), err)
+		}
+	}
+	found, err := p.resolve(ctx, path)
+	if err != nil {
+		return "", err
+	}
+	return filepath.Abs(found.path)
 }

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/tools/ilasm"
 	"github.com/vitro/vitro/internal/tools/listing"
@@ -47,7 +48,11 @@ func (v *viewer) listMethods(ctx context.Context, program, pattern string, optio
 
 // listAssembly needs no class library, unless it has C# to compile.
 func (v *viewer) listAssembly(ctx context.Context, program string, options ilasm.Options) error {
-	path, err := v.assemblyOf(ctx, program)
+	found, err := v.resolve(ctx, program)
+	if err != nil {
+		return err
+	}
+	path, err := app.MainAssembly(found.path)
 	if err != nil {
 		return err
 	}

@@ -1,7 +1,8 @@
 // Command vitro runs .NET programs, and shows how it compiles them.
 //
-// The package holds only flags and printing. Each command has a file that is named for it. program.go and limits.go have
-// the flags that commands share, views.go what the listing commands share, and errors.go turns errors into exit statuses.
+// The package holds only flags and printing. Each command has a file that is named for it. program.go, limits.go and
+// sdkflags.go have the flags that commands share. resolve.go turns PROGRAM into an assembly, and launch.go applies a project's
+// settings to a run. views.go has what the listing commands share, and errors.go turns errors into exit statuses.
 package main
 
 import (
@@ -32,7 +33,7 @@ func execute(args []string) int {
 	root := &cobra.Command{
 		Use:           "vitro",
 		Short:         "vitro runs .NET 10 programs on its own compiler and collector",
-		Example:       "  vitro hello.cs\n  vitro run --stats app.dll first second\n  vitro asm hello.cs 'Program::Main'",
+		Example:       "  vitro hello.cs\n  vitro run\n  vitro run --stats app.dll first second\n  vitro asm hello.cs 'Program::Main'",
 		Version:       version(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
@@ -43,7 +44,7 @@ func execute(args []string) int {
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
 	}
-	root.SetArgs(args)
+	root.SetArgs(respell(root, args))
 	cmd, err := root.ExecuteC()
 	return report(os.Stderr, cmd, err)
 }

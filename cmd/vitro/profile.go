@@ -35,18 +35,20 @@ type profileRun struct {
 func profileCommand() *cobra.Command {
 	p := profileRun{programFlags: programFlags{needsMachineCode: true}}
 	cmd := &cobra.Command{
-		Use:   "profile [flags] PROGRAM [ARG...]",
+		Use:   "profile [flags] [PROGRAM] [ARG...]",
 		Short: "Run a program, and show what it allocates or where it spends its time",
 		Example: "  vitro profile app.cs\n" +
 			"  vitro profile --fail-if-allocates 'Player::get_Score' app.cs\n" +
 			"  vitro profile --cpu -o cpu.pprof app.dll",
-		Args: cobra.MinimumNArgs(1),
+		Args: p.needsProgram,
 		RunE: action(p.run),
 	}
+	endFlagsAtProgram(cmd)
 	flags := cmd.Flags()
-	flags.SetInterspersed(false)
 	p.addFramework(cmd)
 	p.addCompiler(cmd, engine.Auto)
+	p.addBuilding(cmd, preferRelease)
+	p.addLaunching(cmd)
 	p.addLimits(cmd)
 	flags.Bool("alloc", false, "count every allocation (the default)")
 	flags.BoolVar(&p.isCPU, "cpu", false, "sample where the processor's time goes")
@@ -64,12 +66,13 @@ func (p *profileRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer p.removeScratch()
 	paceGoCollector()
-	if err := prepareOutputs(args[0], &p.output, &p.jsonFile); err != nil {
+	path, _ := p.splitProgram(cmd, args)
+	if err := prepareOutputs(path, &p.output, &p.jsonFile); err != nil {
 		return err
 	}
 	p.config.JIT.CountsAllocations = !p.isCPU
 	p.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
-	h, err := p.load(cmd.Context(), args[0])
+	h, args, err := p.start(cmd, args)
 	if err != nil {
 		return err
 	}
@@ -81,7 +84,7 @@ func (p *profileRun) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	taken, ending, err := p.measure(h, args[1:])
+	taken, ending, err := p.measure(h, args)
 	if err != nil {
 		return err
 	}
@@ -95,7 +98,7 @@ func (p *profileRun) run(cmd *cobra.Command, args []string) (err error) {
 		}
 		report.Asked = append(report.Asked, row)
 	}
-	if err := p.write(taken, report, args[0]); err != nil {
+	if err := p.write(taken, report, path); err != nil {
 		return err
 	}
 	for _, row := range report.Asked[len(shown):] {

@@ -2,10 +2,9 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,10 +13,9 @@ import (
 
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/dotnet/app"
-	"github.com/vitro/vitro/internal/dotnet/csc"
+	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
-	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine"
 )
 
@@ -28,18 +26,40 @@ type programFlags struct {
 	config    host.Config
 	timeout   time.Duration
 	stress    uint
+	building  project.Options
+	launching launchFlags
+	// publishes says that what MSBuild builds is to be published, into the scratch folder.
+	publishes bool
 	// isLibrary says that C# is to be compiled as a library, with its documentation, unless it has top-level statements.
 	isLibrary bool
 	// mayBeLibrary says that it is to be compiled as one if it has no entry point.
 	mayBeLibrary bool
 	// needsMachineCode says that the command has nothing to show of the interpreter.
 	needsMachineCode bool
-	// scratch is the temporary folder that C# was compiled in, if the cache could not be used.
+	// scratch is a temporary folder, or "" until one is needed. It also stands in for a cache that cannot be used.
 	scratch string
 }
 
 func (p *programFlags) addFramework(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&p.framework, "framework", "", "use the class library in `DIR`, a Microsoft.NETCore.App/10.x folder")
+	const usage = "build for this target `FRAMEWORK`, such as net10.0; or use the class library in this Microsoft.NETCore.App/10.x folder"
+	cmd.Flags().VarP(frameworkFlag{dir: &p.framework, target: &p.building.Framework}, "framework", "f", usage)
+}
+
+// A frameworkFlag takes a folder or, as with the SDK's commands, the name of a target framework.
+type frameworkFlag struct{ dir, target *string }
+
+func (f frameworkFlag) String() string { return "" }
+func (f frameworkFlag) Type() string   { return "FRAMEWORK" }
+
+func (f frameworkFlag) Set(value string) error {
+	switch {
+	case value == "":
+	case regexp.MustCompile(`(?i)^net(coreapp|standard)?\d[^/]*$`).MatchString(value) && !isFolder(value):
+		*f.target = value
+	default:
+		*f.dir = value
+	}
+	return nil
 }
 
 // addHosting adds the options of "dotnet exec", with which programs start others on the runtime that they run on.
@@ -114,99 +134,16 @@ func (p *programFlags) load(ctx context.Context, path string) (_ *host.Host, err
 	return host.New(p.config)
 }
 
-// describe finds a program's files. It first compiles one that is C#.
+// describe finds a program's files. It first builds one that is not an assembly.
 func (p *programFlags) describe(ctx context.Context, path string) (*app.App, error) {
-	if err := sdk.CheckFile(path); err != nil {
+	found, err := p.resolve(ctx, path)
+	if err != nil {
 		return nil, err
 	}
 	framework, err := sdk.FindFramework(p.framework)
 	if err != nil {
 		return nil, err
 	}
-	if isSource(path) {
-		path, err = p.compile(ctx, path)
-		if err != nil {
-			return nil, err
-		}
-	}
 	p.hosting.KeepsFramework = p.framework != ""
-	return p.hosting.Load(path, framework)
-}
-
-func isSource(path string) bool { return strings.EqualFold(filepath.Ext(path), ".cs") }
-
-// assemblyOf returns the file of a program's own assembly.
-func (p *programFlags) assemblyOf(ctx context.Context, path string) (string, error) {
-	if isSource(path) {
-		return p.compile(ctx, path)
-	}
-	return app.MainAssembly(path)
-}
-
-// compile builds a C# file as a program or a library, whichever the command prefers. If the compiler says that the source
-// is of the other kind, and the command accepts that, it builds it as such.
-func (p *programFlags) compile(ctx context.Context, path string) (string, error) {
-	program, err := csc.FileProgram(path)
-	if err != nil {
-		return "", err
-	}
-	if p.isLibrary {
-		assembly, err := p.compileUnit(ctx, program.AsLibrary())
-		if isRejected(err, csc.NeedsProgram) {
-			return p.compileUnit(ctx, program)
-		}
-		return assembly, err
-	}
-	assembly, err := p.compileUnit(ctx, program)
-	if p.mayBeLibrary && isRejected(err, csc.NeedsLibrary) {
-		return p.compileUnit(ctx, program.AsLibrary())
-	}
-	return assembly, err
-}
-
-func isRejected(err error, diagnostic string) bool {
-	rejection, ok := errors.AsType[*csc.Error](err)
-	return ok && strings.Contains(rejection.Diagnostics, diagnostic)
-}
-
-// openCompilerCache returns the cache's folder, after making sure that no other user can write to it.
-func openCompilerCache() (string, error) {
-	dir, err := sdk.CacheDir()
-	if err != nil {
-		return "", err
-	}
-	if err := codecache.MakePrivate(dir); err != nil {
-		return "", err
-	}
-	return dir, codecache.MakePrivate(filepath.Join(dir, csc.Subfolder))
-}
-
-func (p *programFlags) compileUnit(ctx context.Context, unit csc.Unit) (assembly string, err error) {
-	var compiler csc.Compiler
-	compiler.SDK, err = sdk.DefaultRoots().FindSDK()
-	if err != nil {
-		return "", err
-	}
-	compiler.CacheDir, err = openCompilerCache()
-	if err == nil {
-		assembly, err = compiler.Compile(ctx, unit)
-		if !errors.Is(err, csc.ErrUnwritable) {
-			return assembly, err
-		}
-	}
-	if p.scratch == "" {
-		p.scratch, err = os.MkdirTemp("", "vitro-")
-	}
-	if p.scratch == "" {
-		const cure = "set VITRO_CACHE to a folder that can"
-		return "", fmt.Errorf("neither the cache nor the temporary folder can be written: %w; %s", err, cure)
-	}
-	compiler.CacheDir = p.scratch
-	return compiler.Compile(ctx, unit)
-}
-
-func (p *programFlags) removeScratch() {
-	if p.scratch != "" {
-		_ = os.RemoveAll(p.scratch)
-	}
+	return p.hosting.Load(found.path, framework)
 }

@@ -19,11 +19,12 @@ func runCommand() *cobra.Command {
 	var program programFlags
 	var showsStats, ignoresCache bool
 	cmd := &cobra.Command{
-		Use:     "run [flags] PROGRAM [ARG...]",
+		Use:     "run [flags] [PROGRAM] [ARG...]",
 		Aliases: []string{"exec"},
-		Short:   "Run an assembly or a C# file",
-		Long:    "Run an assembly, the launcher that the SDK built for it, or one C# file.\nEverything after PROGRAM is passed to it.",
-		Args:    cobra.MinimumNArgs(1),
+		Short:   "Run a project, a C# file or an assembly",
+		Long:    "Run a project or its folder, one C# file, an assembly, or an executable that the SDK made for one.\n" + programHelp,
+		Example: "  vitro run\n  vitro run -c Release -- first second\n  vitro run hello.cs\n  vitro run app.dll first second",
+		Args:    program.needsProgram,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			inherited.Restore()
 			paceGoCollector()
@@ -31,17 +32,19 @@ func runCommand() *cobra.Command {
 				program.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
 			}
 			defer program.removeScratch()
-			h, err := program.load(cmd.Context(), args[0])
+			h, args, err := program.start(cmd, args)
 			if err != nil {
 				return err
 			}
 			stop := program.startClock(h)
 			defer stop()
-			return runToEnd(h, args[1:], showsStats)
+			return runToEnd(h, args, showsStats)
 		}),
 	}
-	cmd.Flags().SetInterspersed(false)
+	endFlagsAtProgram(cmd)
 	program.addFramework(cmd)
+	program.addBuilding(cmd, preferDebug)
+	program.addLaunching(cmd)
 	program.addHosting(cmd)
 	program.addCompiler(cmd, engine.Auto)
 	program.addLimits(cmd)

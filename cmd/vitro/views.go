@@ -56,6 +56,7 @@ func (v *viewer) command(use, short string, args cobra.PositionalArgs, run func(
 	v.mayBeLibrary = true
 	v.isFirst = true
 	v.addFramework(cmd)
+	v.addBuilding(cmd, preferRelease)
 	cmd.Flags().BoolVar(&v.isJSON, "json", false, "print JSON, in which each line has its IL label and source line")
 	return cmd
 }

@@ -179,9 +179,8 @@ func (c Compiler) build(ctx context.Context, unit Unit, arguments []string, file
 		"Generated.g.cs", quote(sourceCopy))
 	command.Args = append(append(command.Args, classLibrary...), arguments...)
 	command.Dir = scratch
-	// Invariant globalization lets the compiler run on a machine without ICU. A heap limit is meant for the program.
-	command.Env = append(os.Environ(), "DOTNET_ROOT="+string(c.SDK.Root), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1",
-		"DOTNET_GCHeapHardLimit=0")
+	// Invariant globalization lets the compiler run on a machine without ICU.
+	command.Env = append(c.SDK.Environment(), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
 	output, err := command.CombinedOutput()
 	if err == nil {
 		return nil

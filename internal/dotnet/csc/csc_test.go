@@ -88,6 +88,8 @@ func TestDirectivesThatAreRefused(t *testing.T) {
 	for text, want := range map[string]string{
 		"\uFEFF// A note.\r\n#:package  Humanizer@2\r\n": `a.cs:2: "#:package Humanizer@2" needs MSBuild`,
 		"#:sdk Microsoft.NET.Sdk.Web":                    `a.cs:1: "#:sdk Microsoft.NET.Sdk.Web" needs MSBuild`,
+		"#:property Version=2.0":                         `a.cs:1: "#:property Version=2.0" needs MSBuild`,
+		"#:property AssemblyName=$(User)":                `a.cs:1: "#:property AssemblyName=$(User)" needs MSBuild`,
 		"#:sdk Microsoft.NET.Sdk\n#:property Nullable":   "a.cs:2: write a property as #:property NAME=VALUE",
 	} {
 		dir := sdktest.Folder(t, map[string]string{"a.cs": text})

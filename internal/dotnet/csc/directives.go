@@ -35,36 +35,48 @@ func directives(text string) []directive {
 	}
 }
 
+// ErrNeedsMSBuild is wrapped by the error for a file that only package project can build.
+var ErrNeedsMSBuild = errors.New("needs MSBuild")
+
 func (u *Unit) apply(d directive) error {
+	name, value, hasValue := strings.Cut(d.argument, "=")
 	switch {
-	case d.kind == "property":
-		name, value, ok := strings.Cut(d.argument, "=")
-		if !ok {
-			return errors.New("write a property as #:property NAME=VALUE")
-		}
-		u.setProperty(strings.TrimSpace(name), strings.TrimSpace(value))
+	case d.kind == "property" && !hasValue:
+		return errors.New("write a property as #:property NAME=VALUE")
+	case d.kind == "property" && u.SetProperty(name, value):
 		return nil
 	case d.kind == "sdk" && strings.EqualFold(d.argument, "Microsoft.NET.Sdk"):
 		return nil
 	}
-	return fmt.Errorf(`"#:%s %s" needs MSBuild; build the program with "dotnet build", and run its .dll`, d.kind, d.argument)
+	return fmt.Errorf(`"#:%s %s" %w`, d.kind, d.argument, ErrNeedsMSBuild)
 }
 
-// setProperty applies the MSBuild properties that change what a program means. The others concern restoring,
-// warnings and publishing, none of which happens here.
-func (u *Unit) setProperty(name, value string) {
+// SetProperty applies an MSBuild property, and reports whether it is one of the few that need nothing but the compiler.
+func (u *Unit) SetProperty(name, value string) bool {
+	name = strings.ToLower(strings.TrimSpace(name))
+	value = strings.TrimSpace(value)
+	if name == "defineconstants" {
+		value = strings.Trim(strings.ReplaceAll(value, "$(DefineConstants)", ""), "; ")
+	}
+	if value == "" || strings.ContainsAny(value, `$@%"`) {
+		return false
+	}
 	on := strings.EqualFold(value, "true") || strings.EqualFold(value, "enable")
 	sign := "-"
 	if on {
 		sign = "+"
 	}
-	switch strings.ToLower(name) {
+	switch name {
+	case "allowunsafeblocks", "publishaot":
+		// Unsafe code is always allowed, and nothing is published.
 	case "assemblyname":
 		u.Name = assemblyName(value + ".cs")
 	case "checkforoverflowunderflow":
 		u.Options = append(u.Options, "-checked"+sign)
+	case "configuration":
+		return u.setConfiguration(value)
 	case "defineconstants":
-		u.Options = append(u.Options, "-define:"+strings.Trim(strings.ReplaceAll(value, "$(DefineConstants)", ""), "; "))
+		u.Options = append(u.Options, "-define:"+value)
 	case "implicitusings":
 		u.Generated = ""
 		if on {
@@ -82,5 +94,24 @@ func (u *Unit) setProperty(name, value string) {
 		u.Library = strings.EqualFold(value, "Library")
 	case "startupobject":
 		u.Options = append(u.Options, "-main:"+value)
+	default:
+		return false
 	}
+	return true
 }
+
+// setConfiguration replaces the options that a configuration stands for. They come first, so that other properties override them.
+func (u *Unit) setConfiguration(name string) bool {
+	switch strings.ToLower(name) {
+	case "debug":
+		copy(u.Options, debugOptions())
+	case "release":
+		copy(u.Options, releaseOptions())
+	default:
+		return false
+	}
+	return true
+}
+
+func debugOptions() []string   { return []string{"-define:DEBUG", "-optimize-"} }
+func releaseOptions() []string { return []string{"-define:RELEASE", "-optimize+"} }

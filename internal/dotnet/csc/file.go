@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 )
 
@@ -23,8 +20,20 @@ global using global::System.Threading;
 global using global::System.Threading.Tasks;
 `
 
+// IsSource reports whether a file is C#: it has that extension or, as the SDK allows for any other, begins with "#!".
+func IsSource(path string) bool {
+	switch strings.ToLower(filepath.Ext(path)) {
+	case ".cs":
+		return true
+	case ".dll":
+		return false
+	}
+	return sdk.BeginsWith(path, "#!") || sdk.BeginsWith(path, "\uFEFF#!")
+}
+
 // FileProgram returns the unit for a program that is one file, with the conventions of "dotnet run FILE.cs":
-// implicit usings, source generators, the symbols of the target framework, a #! line and #:property directives.
+// implicit usings, source generators, the symbols of the target framework, a #! line and simple #:property directives.
+// Its configuration is Release.
 func FileProgram(path string) (Unit, error) {
 	if err := sdk.CheckFile(path); err != nil {
 		return Unit{}, err
@@ -47,14 +56,14 @@ func SourceProgram(path string, text []byte) (Unit, error) {
 		Source:     Source{Path: absolute, Text: text},
 		Generated:  implicitUsings,
 		Generators: true,
-		Options:    []string{"-features:FileBasedProgram", "-nullable:enable", "-define:" + strings.Join(symbols(), ";")},
+		Options:    append(releaseOptions(), "-features:FileBasedProgram", "-nullable:enable", "-define:"+strings.Join(symbols(), ";")),
 		Properties: map[string]string{"EntryPointFilePath": absolute, "EntryPointFileDirectoryPath": filepath.Dir(absolute)},
 	}
-	decoded, _, err := transform.String(unicode.BOMOverride(transform.Nop), string(text))
+	decoded, err := sdk.DecodeText(text)
 	if err != nil {
 		return Unit{}, sdk.FileError(path, err)
 	}
-	for _, directive := range directives(decoded) {
+	for _, directive := range directives(string(decoded)) {
 		if err := unit.apply(directive); err != nil {
 			return Unit{}, fmt.Errorf("%s:%d: %w", path, directive.line, err)
 		}
@@ -76,9 +85,9 @@ func assemblyName(path string) string {
 	return name
 }
 
-// symbols returns what a release build for the target framework defines.
+// symbols returns what any build for the target framework defines.
 func symbols() []string {
-	names := []string{"TRACE", "RELEASE", "NET", "NETCOREAPP", fmt.Sprintf("NET%d_0", sdk.Major)}
+	names := []string{"TRACE", "NET", "NETCOREAPP", fmt.Sprintf("NET%d_0", sdk.Major)}
 	for _, version := range []string{"1_0", "1_1", "2_0", "2_1", "2_2", "3_0", "3_1"} {
 		names = append(names, "NETCOREAPP"+version+"_OR_GREATER")
 	}

@@ -17,7 +17,7 @@ const ScratchAt = "/source"
 func Prepare(installed sdk.SDK, scratch, name, file, source string, references [][]byte) ([]string, error) {
 	arguments, err := Compiler{SDK: installed}.classLibraryArguments(Unit{Generators: true})
 	arguments = append(arguments, "-nologo", "-noconfig", "-optimize+", "-unsafe+", "-deterministic", "-debug:embedded", "-warn:0",
-		"-nullable:annotations", "-define:"+strings.Join(symbols(), ";"), "-pathmap:"+ScratchAt+"=.",
+		"-nullable:annotations", "-define:RELEASE;"+strings.Join(symbols(), ";"), "-pathmap:"+ScratchAt+"=.",
 		"-out:"+quote(name+".dll"), "Generated.g.cs", quote("./"+file))
 	contents := map[string][]byte{file: []byte(source), "Generated.g.cs": []byte(implicitUsings)}
 	for i, reference := range references {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // CheckFile says why path cannot be a program, as far as that can be told without reading it.
@@ -31,4 +32,32 @@ func FileError(path string, err error) error {
 		err = pathError.Err
 	}
 	return fmt.Errorf("%s: %w", path, err)
+}
+
+// ReplaceFile writes a private file in such a way that no reader sees half of it.
+func ReplaceFile(path string, content []byte) error {
+	file, err := os.CreateTemp(filepath.Dir(path), "writing-")
+	if err != nil {
+		return err
+	}
+	_, err = file.Write(content)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return errors.Join(err, os.Remove(file.Name()))
+	}
+	return os.Rename(file.Name(), path)
+}
+
+// BeginsWith reports whether a regular file can be read, and begins with some bytes.
+func BeginsWith(path, magic string) bool {
+	if CheckFile(path) != nil {
+		return false
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer func() { _ = file.Close() }() // It was only read.
+	start := make([]byte, len(magic))
+	_, err = file.ReadAt(start, 0)
+	return err == nil && string(start) == magic
 }

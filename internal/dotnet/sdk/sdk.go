@@ -1,7 +1,8 @@
 // Package sdk finds .NET on this machine: the class library that programs run on, and the SDK whose compiler
 // builds them.
 //
-// The packages beside it describe an application (app), compile C# (csc) and install an SDK (install).
+// The packages beside it describe an application (app), compile C# (csc), build projects (project) and install an SDK
+// (install).
 package sdk
 
 import (
@@ -114,6 +115,11 @@ func (s SDK) Compiler() string { return filepath.Join(s.Dir, "Roslyn", "bincore"
 
 // Dotnet returns the path of the SDK's dotnet command.
 func (s SDK) Dotnet() string { return filepath.Join(string(s.Root), "dotnet") }
+
+// Environment returns the variables that the SDK's tools run with. A heap limit is meant for the user's program, and not for them.
+func (s SDK) Environment() []string {
+	return append(os.Environ(), "DOTNET_ROOT="+string(s.Root), "DOTNET_GCHeapHardLimit=0")
+}
 
 // FindSDK returns the newest .NET 10 SDK of the first root that has one.
 func (roots Roots) FindSDK() (SDK, error) {

@@ -17,6 +17,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 
 	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/dotnet/csc"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/format/sourcemap"
@@ -62,7 +63,7 @@ type startResponse struct {
 }
 
 func (s *Server) isSource() bool {
-	return s.Program == "" || strings.EqualFold(filepath.Ext(s.Program), ".cs")
+	return s.Program == "" || csc.IsSource(s.Program)
 }
 
 func (s *Server) start(ctx context.Context, _ struct{}) (startResponse, error) {
