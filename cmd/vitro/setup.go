@@ -1,11 +1,14 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"runtime"
 	"runtime/debug"
+	"strings"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -19,26 +22,38 @@ import (
 func setupCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "setup",
-		Short: "Find a .NET 10 SDK, or install one for this user",
+		Short: "Find a .NET 10 SDK and ASP.NET Core, or install them for this user",
 		Args:  cobra.NoArgs,
 		RunE: action(func(cmd *cobra.Command, _ []string) error {
-			found, err := sdk.DefaultRoots().FindSDK()
-			if errors.Is(err, sdk.ErrNotFound) {
-				installer := install.Installer{Index: install.MicrosoftIndex, Log: cmd.ErrOrStderr()}
-				installer.Animate = term.IsTerminal(int(os.Stderr.Fd()))
-				installer.Prefix, err = sdk.InstallPrefix()
-				if err != nil {
-					return err
-				}
-				found, err = installer.Install(cmd.Context())
-			}
+			found, err := findOrInstall(cmd, sdk.Roots.FindSDK, install.Installer.InstallSDK)
 			if err != nil {
 				return err
 			}
-			_, err = fmt.Fprintf(cmd.OutOrStdout(), ".NET SDK %s is ready in %s\n", found.Version, found.Root)
+			if _, err := fmt.Fprintf(cmd.OutOrStdout(), ".NET SDK %s is ready in %s\n", found.Version, found.Root); err != nil {
+				return err
+			}
+			web, err := findOrInstall(cmd, sdk.Roots.FindWebFramework, install.Installer.InstallWeb)
+			if err != nil {
+				return err
+			}
+			_, err = fmt.Fprintf(cmd.OutOrStdout(), "ASP.NET Core %s is ready in %s\n", web.Version, web.Dir)
 			return err
 		}),
 	}
+}
+
+func findOrInstall[T sdk.SDK | sdk.Framework](cmd *cobra.Command, find func(sdk.Roots) (T, error),
+	fetch func(install.Installer, context.Context) (T, error)) (T, error) {
+	found, err := find(sdk.DefaultRoots())
+	if !errors.Is(err, sdk.ErrNotFound) {
+		return found, err
+	}
+	installer := install.Installer{Index: install.MicrosoftIndex, Log: cmd.ErrOrStderr(), Animate: term.IsTerminal(int(os.Stderr.Fd()))}
+	installer.Prefix, err = sdk.InstallPrefix()
+	if err != nil {
+		return found, err
+	}
+	return fetch(installer, cmd.Context())
 }
 
 func infoCommand() *cobra.Command {
@@ -51,14 +66,28 @@ func infoCommand() *cobra.Command {
 			framework, frameworkErr := sdk.FindFramework(program.framework)
 			found, sdkErr := sdk.DefaultRoots().FindSDK()
 			cache, cacheErr := sdk.CacheDir()
-			_, err := fmt.Fprintf(cmd.OutOrStdout(), "version:    %s, %s\nframework:  %s\nSDK:        %s\nprocessor:  %s\ncache:      %s\n",
-				version(), runtime.Version(), or(framework.Dir, frameworkErr), or(found.Dir, sdkErr), describeProcessor(),
-				or(describeCache(cache), cacheErr))
+			var text strings.Builder
+			row := func(name, value string) { fmt.Fprintf(&text, "%-11s %s\n", name+":", value) }
+			row("version", version()+", "+runtime.Version())
+			row("framework", or(framework.Dir, frameworkErr))
+			row("ASP.NET", describeWeb(framework))
+			row("SDK", or(found.Dir, sdkErr))
+			row("processor", describeProcessor())
+			row("cache", or(describeCache(cache), cacheErr))
+			_, err := io.WriteString(cmd.OutOrStdout(), text.String())
 			return err
 		}),
 	}
 	program.addFramework(cmd)
 	return cmd
+}
+
+// describeWeb returns the folder of the ASP.NET Core that programs get on a class library, or what to do for lack of one.
+func describeWeb(classLibrary sdk.Framework) string {
+	if web, ok := classLibrary.Sibling(sdk.WebFrameworkName, func(sdk.Version) bool { return true }); ok {
+		return web.Dir
+	}
+	return `not installed; run "vitro setup" to install it`
 }
 
 func describeProcessor() string {

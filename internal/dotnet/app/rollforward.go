@@ -89,6 +89,14 @@ func (r frameworkReference) resolve(classLibrary sdk.Framework, shared rollSetti
 		return sdk.Framework{}, fmt.Errorf("needs .NET %s, and with rollForward %s the class library in %s does not serve; "+
 			"install a version that does, or change its runtimeconfig.json", wanted, policy, classLibrary.Dir)
 	}
+	if r.Name == sdk.WebFrameworkName {
+		have, err := sdk.DefaultRoots().FindWebFramework()
+		if err != nil {
+			return sdk.Framework{}, fmt.Errorf("needs the shared framework %s, but %w", r.Name, err)
+		}
+		return sdk.Framework{}, fmt.Errorf("needs ASP.NET Core %s, and with rollForward %s the one in %s does not serve; "+
+			"install a version that does, or change its runtimeconfig.json", wanted, policy, have.Dir)
+	}
 	return sdk.Framework{}, fmt.Errorf("needs the shared framework %q, of which no version %d that serves for %s is installed beside %s; "+
 		"install it there, or publish the program self-contained", r.Name, sdk.Major, wanted, classLibrary.Dir)
 }

@@ -10,6 +10,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vitro/vitro/internal/dotnet/sdk"
@@ -18,11 +19,14 @@ import (
 // releaseIndex is a releases.json. The newest release comes first.
 type releaseIndex struct {
 	Releases []struct {
-		SDK struct {
-			Version string        `json:"version"`
-			Files   []releaseFile `json:"files"`
-		} `json:"sdk"`
+		SDK releasePart `json:"sdk"`
+		Web releasePart `json:"aspnetcore-runtime"`
 	} `json:"releases"`
+}
+
+type releasePart struct {
+	Version string        `json:"version"`
+	Files   []releaseFile `json:"files"`
 }
 
 type releaseFile struct {
@@ -32,15 +36,15 @@ type releaseFile struct {
 }
 
 // fromArchive unpacks nothing before the checksum agrees, and moves the result into place only when it is whole.
-func (in Installer) fromArchive(ctx context.Context) error {
-	version, file, err := in.newestArchive(ctx)
+func (in Installer) fromArchive(ctx context.Context, p product, prefix string) error {
+	version, file, err := in.newestArchive(ctx, p)
 	if err != nil {
-		return fmt.Errorf("cannot read the list of .NET releases: %w; check the network, or %s", err, installByHand)
+		return fmt.Errorf("cannot find %s in the list of .NET releases: %w; check the network, or %s", p.title, err, installByHand)
 	}
-	if err := os.MkdirAll(in.Prefix, 0o777); err != nil {
+	if err := os.MkdirAll(prefix, 0o777); err != nil {
 		return err
 	}
-	archive, err := os.Create(filepath.Join(in.Prefix, "download.tar.gz"))
+	archive, err := os.Create(filepath.Join(prefix, "download.tar.gz"))
 	if err != nil {
 		return err
 	}
@@ -49,21 +53,21 @@ func (in Installer) fromArchive(ctx context.Context) error {
 		_ = os.Remove(archive.Name())
 	}()
 
-	in.logf("Downloading the .NET SDK %s from %s\n", version, file.URL)
+	in.logf("Downloading %s %s from %s\n", p.title, version, file.URL)
 	if err := in.download(ctx, file, archive); err != nil {
-		return fmt.Errorf(`cannot download the SDK: %w; run "vitro setup" again`, err)
+		return fmt.Errorf(`cannot download %s: %w; run "vitro setup" again`, p.title, err)
 	}
 	if _, err := archive.Seek(0, io.SeekStart); err != nil {
 		return err
 	}
-	root := string(sdk.RootIn(in.Prefix))
+	root := string(sdk.RootIn(prefix))
 	if err := unpack(archive, root+".partial"); err != nil {
 		return fmt.Errorf("cannot unpack %s: %w", file.URL, err)
 	}
 	return os.Rename(root+".partial", root)
 }
 
-func (in Installer) newestArchive(ctx context.Context) (version string, file releaseFile, err error) {
+func (in Installer) newestArchive(ctx context.Context, p product) (version string, file releaseFile, err error) {
 	response, err := get(ctx, in.Index)
 	if err != nil {
 		return "", releaseFile{}, err
@@ -73,11 +77,11 @@ func (in Installer) newestArchive(ctx context.Context) (version string, file rel
 	if err := json.NewDecoder(response.Body).Decode(&index); err != nil {
 		return "", releaseFile{}, fmt.Errorf("%s: %w", in.Index, err)
 	}
-	name := "dotnet-sdk-" + sdk.RuntimeIdentifier() + ".tar.gz"
+	name := p.archive + "-" + sdk.RuntimeIdentifier() + ".tar.gz"
 	for _, release := range index.Releases {
-		for _, file := range release.SDK.Files {
-			if file.Name == name {
-				return release.SDK.Version, file, nil
+		for _, part := range []releasePart{release.SDK, release.Web} {
+			if i := slices.IndexFunc(part.Files, func(file releaseFile) bool { return file.Name == name }); i >= 0 {
+				return part.Version, part.Files[i], nil
 			}
 		}
 	}

@@ -60,11 +60,13 @@ func (m *mirror) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case "/releases.json":
 		_, _ = fmt.Fprintf(w, `{"releases": [{"sdk": {"version": "10.0.100", "files": [
 			{"name": "dotnet-sdk-win-x64.zip", "url": "http://%[1]s/other.zip", "hash": "00"},
-			{"name": "dotnet-sdk-%s.tar.gz", "url": "http://%[1]s/sdk.tar.gz", "hash": "%[3]X"}]}}]}`,
+			{"name": "dotnet-sdk-%s.tar.gz", "url": "http://%[1]s/sdk.tar.gz", "hash": "%[3]X"}]},
+			"aspnetcore-runtime": {"version": "10.0.3", "files": [
+			{"name": "aspnetcore-runtime-%[2]s.tar.gz", "url": "http://%[1]s/web.tar.gz", "hash": "%[3]X"}]}}]}`,
 			r.Host, sdk.RuntimeIdentifier(), sha512.Sum512(m.listed))
 	case "/empty.json":
 		_, _ = fmt.Fprint(w, `{"releases": []}`)
-	case "/sdk.tar.gz":
+	case "/sdk.tar.gz", "/web.tar.gz":
 		m.downloads.Add(1)
 		w.Header().Set("Content-Length", strconv.Itoa(len(m.listed)))
 		_, _ = w.Write(m.sent)
@@ -89,7 +91,7 @@ func TestArchiveIsInstalledOnce(t *testing.T) {
 	var installs sync.WaitGroup
 	for range 3 {
 		installs.Go(func() {
-			if found, err := installer.Install(t.Context()); err != nil || found.Version.String() != "10.0.100" {
+			if found, err := installer.InstallSDK(t.Context()); err != nil || found.Version.String() != "10.0.100" {
 				t.Errorf("got %+v, %v", found, err)
 			}
 		})
@@ -125,7 +127,7 @@ func TestFailureLeavesNothing(t *testing.T) {
 	} {
 		t.Run(test.name, func(t *testing.T) {
 			installer, _ := installerFor(t, &mirror{listed: test.listed, sent: test.sent}, test.index)
-			if _, err := installer.Install(t.Context()); err == nil || !strings.Contains(err.Error(), test.want) {
+			if _, err := installer.InstallSDK(t.Context()); err == nil || !strings.Contains(err.Error(), test.want) {
 				t.Errorf("got %v, want %q", err, test.want)
 			}
 			if _, err := os.Stat(installer.Prefix); err == nil {
@@ -146,7 +148,7 @@ func TestCondaIsPreferred(t *testing.T) {
 				/bin/mkdir -p "$root/sdk/10.0.200/Roslyn/bincore" "$root/packs/Microsoft.NETCore.App.Ref/10.0.1/ref/net10.0"
 				: > "$root/sdk/10.0.200/Roslyn/bincore/csc.dll"`
 			must(t, os.WriteFile(filepath.Join(os.Getenv("PATH"), client), []byte(script), 0o777))
-			if found, err := installer.Install(t.Context()); err != nil || found.Version.String() != "10.0.200" {
+			if found, err := installer.InstallSDK(t.Context()); err != nil || found.Version.String() != "10.0.200" {
 				t.Errorf("got %+v, %v", found, err)
 			}
 			const want = "--override-channels --channel conda-forge dotnet-sdk=10.0"
@@ -154,6 +156,53 @@ func TestCondaIsPreferred(t *testing.T) {
 				t.Errorf("%d downloads, and the log lacks %q:\n%s", m.downloads.Load(), want, log)
 			}
 		})
+	}
+}
+
+const webManifest = "shared/Microsoft.AspNetCore.App/10.0.3/Microsoft.AspNetCore.App.deps.json"
+
+func TestWebJoinsAnEarlierSDK(t *testing.T) {
+	m := &mirror{listed: archiveOf(t, sdkFiles...), sent: archiveOf(t, sdkFiles...)}
+	installer, log := installerFor(t, m, "/releases.json")
+	_, err := installer.InstallSDK(t.Context())
+	must(t, err)
+	if _, err := installer.InstallWeb(t.Context()); err == nil || !strings.Contains(err.Error(), "does not hold ASP.NET Core") {
+		t.Errorf("an archive without the framework gave %v", err)
+	}
+
+	m.listed = archiveOf(t, webManifest, "shared/Microsoft.NETCore.App/10.0.3/System.Private.CoreLib.dll")
+	m.sent = m.listed
+	root := sdk.RootIn(installer.Prefix)
+	for range 2 {
+		web, err := installer.InstallWeb(t.Context())
+		if want := filepath.Join(string(root), webManifest); err != nil || web.DepsFile() != want {
+			t.Errorf("got %+v, %v, want %s", web, err, want)
+		}
+	}
+	if m.downloads.Load() != 3 || !strings.Contains(log.String(), "ASP.NET Core 10.0.3 from") {
+		t.Errorf("%d downloads:\n%s", m.downloads.Load(), log)
+	}
+	_, err = sdk.Roots{root}.FindSDK()
+	must(t, err)
+	if found, err := (sdk.Roots{root}).FindFramework(); err == nil {
+		t.Errorf("the archive's class library was installed too, in %s", found.Dir)
+	}
+}
+
+func TestWebComesAloneFromConda(t *testing.T) {
+	installer, log := installerFor(t, &mirror{}, "/releases.json")
+	script := `#!/bin/sh
+		echo "$@"
+		manifest="$4/lib/dotnet/` + webManifest + `"
+		/bin/mkdir -p "${manifest%/*}"
+		: > "$manifest"`
+	must(t, os.WriteFile(filepath.Join(os.Getenv("PATH"), "micromamba"), []byte(script), 0o777))
+	web, err := installer.InstallWeb(t.Context())
+	must(t, err)
+	_, err = os.Stat(web.DepsFile())
+	must(t, err)
+	if want := "conda-forge dotnet-aspnetcore=10.0 --no-deps"; !strings.Contains(log.String(), want) {
+		t.Errorf("the log lacks %q:\n%s", want, log)
 	}
 }
 

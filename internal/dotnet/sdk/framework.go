@@ -24,10 +24,14 @@ func (f Framework) CoreLib() string { return filepath.Join(f.Dir, CoreLibName+".
 func (f Framework) DepsFile() string { return filepath.Join(f.Dir, f.Name+".deps.json") }
 
 // Sibling returns the newest acceptable .NET 10 version of a shared framework of the same installation, such as
-// Microsoft.AspNetCore.App.
+// Microsoft.AspNetCore.App. That one may also lie in any other of [DefaultRoots], since "vitro setup" adds it to its own
+// folder for an installation that lacks it.
 func (f Framework) Sibling(name string, accepts func(Version) bool) (Framework, bool) {
 	shared := filepath.Dir(filepath.Dir(f.Dir))
 	dir, version, ok := newestWhere(filepath.Join(shared, name), name+".deps.json", accepts)
+	if !ok && name == WebFrameworkName {
+		return DefaultRoots().findShared(name, accepts)
+	}
 	return Framework{Name: name, Dir: dir, Version: version}, ok
 }
 
