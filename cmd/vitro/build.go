@@ -46,9 +46,7 @@ func buildCommand() *cobra.Command {
 				return err
 			}
 			config.IsPublished = found.source != "" && !found.isPlain
-			if found.isPlain {
-				config.SourceFile = path
-			}
+			config.Source = string(found.source)
 			config.Args = args
 			config.Log = cmd.ErrOrStderr()
 			return config.Run()

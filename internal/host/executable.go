@@ -25,9 +25,9 @@ func ExecutableConfig(b *bundle.Bundle, dir string) Config {
 	dirs := []string{dir}
 	_, isHosted := config.App.Resolve("Microsoft.Extensions.Hosting")
 	switch {
-	case !isHosted || !slices.ContainsFunc(content.List(bundle.AppDir), bundle.IsHostContent):
+	case !isHosted || !slices.ContainsFunc(content.List(bundle.AppDir), b.IsHostContent):
 	case slices.ContainsFunc(config.Environment, setsContentRoot):
-	case hasHostContent("."):
+	case hasHostContent(".", b):
 		dirs = append(dirs, ".")
 	default:
 		for _, name := range contentRootVariables {
@@ -53,7 +53,7 @@ func setsContentRoot(variable string) bool {
 	return value != "" && slices.Contains(contentRootVariables, strings.ToUpper(name))
 }
 
-func hasHostContent(dir string) bool {
+func hasHostContent(dir string, b *bundle.Bundle) bool {
 	entries, _ := os.ReadDir(dir) // The host could not watch a folder that cannot be read.
-	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return bundle.IsHostContent(entry.Name()) })
+	return slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return b.IsHostContent(entry.Name()) })
 }

@@ -192,8 +192,9 @@ func (b *Bundle) Identify(path string, _ *metadata.Module) (content codecache.Fi
 	return content
 }
 
-// IsHostContent reports whether a name in a program's folder is one that .NET's generic host looks for in its content root.
-func IsHostContent(name string) bool {
-	isSettings := strings.HasPrefix(name, "appsettings.") || strings.Contains(name, ".settings.")
-	return name == WebRoot || isSettings && strings.HasSuffix(name, ".json")
+// IsHostContent reports whether a name is one that .NET's generic host looks for in the program's content root.
+func (b *Bundle) IsHostContent(name string) bool {
+	program := strings.TrimSuffix(path.Base(b.Main), path.Ext(b.Main))
+	isSettings := strings.HasPrefix(name, "appsettings.") || strings.HasPrefix(name, program+".settings.")
+	return name == WebRoot || isSettings && path.Ext(name) == ".json"
 }

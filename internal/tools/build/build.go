@@ -15,6 +15,7 @@ import (
 
 	"github.com/vitro/vitro/internal/classlib/native/globalization"
 	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/bundle"
@@ -24,8 +25,8 @@ import (
 // Config says what to build.
 type Config struct {
 	App *app.App
-	// SourceFile is the C# file that App was compiled from, or "".
-	SourceFile string
+	// Source is the absolute path of the project or the C# file that App was made from, or "".
+	Source string
 	// IsPublished says that the SDK has just published App into a folder of its own.
 	IsPublished bool
 	Output      string
@@ -119,6 +120,8 @@ func (c Config) createBeside() (*os.File, error) {
 	path := filepath.Join(filepath.Dir(c.Output), ".vitro-"+rand.Text())
 	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, mode)
 }
+
+func (c Config) isFromOneFile() bool { return c.Source != "" && !project.IsProjectFile(c.Source) }
 
 func (c Config) logf(format string, args ...any) { _, _ = fmt.Fprintf(c.Log, format+"\n", args...) }
 

@@ -52,12 +52,12 @@ func (c Config) chooseContent(g *gatherer) (*chooser, error) {
 		}
 	}
 	ch := &chooser{config: c, program: g, files: map[string]string{}, leftOut: map[reason][]string{}}
-	ch.settings = settingsIn(c.App.BaseDir)
+	ch.settings = settingsIn(c.App.BaseDir, g.Bundle)
 	var err error
 	switch {
-	case c.IsPublished, c.SourceFile == "" && g.hasManifest() && !hasOtherUses(c.App.BaseDir):
+	case c.IsPublished, c.Source == "" && g.hasManifest() && !hasOtherUses(c.App.BaseDir):
 		err = ch.takeFolder(c.App.BaseDir, "")
-	case c.SourceFile == "":
+	case c.Source == "":
 		err = ch.takeFromMixedFolder()
 	}
 	if err != nil {
@@ -68,8 +68,8 @@ func (c Config) chooseContent(g *gatherer) (*chooser, error) {
 			return nil, err
 		}
 	}
-	if c.SourceFile != "" {
-		ch.nameNeighbours(filepath.Dir(c.SourceFile))
+	if c.isFromOneFile() {
+		ch.nameNeighbours(filepath.Dir(c.Source))
 	}
 	return ch, nil
 }
@@ -200,12 +200,11 @@ func (ch *chooser) readsByConvention(name string) bool {
 	case name == bundle.WebRoot:
 		return g.added["microsoft.aspnetcore.hosting"] || g.main.HasInUserStrings(name)
 	}
-	return bundle.IsHostContent(name) && (g.added["microsoft.extensions.configuration.json"] || g.main.HasInUserStrings(name))
+	return g.IsHostContent(name) && (g.added["microsoft.extensions.configuration.json"] || g.main.HasInUserStrings(name))
 }
 
 // nameNeighbours notes what is not taken from the top of a folder, first those that the program mentions.
 func (ch *chooser) nameNeighbours(dir string) {
-	dir, _ = filepath.Abs(dir)
 	entries, _ := os.ReadDir(dir) // What cannot be listed cannot be named.
 	known := map[string]bool{}
 	for name := range ch.files {
@@ -305,8 +304,8 @@ func (ch *chooser) takeNamed() error {
 
 func (ch *chooser) nameFor(file string) string {
 	own := ch.config.App.BaseDir
-	if ch.config.SourceFile != "" {
-		own = filepath.Dir(ch.config.SourceFile)
+	if ch.config.Source != "" {
+		own = filepath.Dir(ch.config.Source)
 	}
 	for _, dir := range []string{own, "."} {
 		dir, _ = filepath.Abs(dir)

@@ -100,17 +100,16 @@ func (ch *chooser) isPartOfDotnet(file, name string) bool {
 func (ch *chooser) mayBePrivate(file, name string) bool {
 	base := path.Base(name)
 	isPublic := topOf(name) == bundle.WebRoot || isCode(name)
-	switch source := ch.config.SourceFile; {
-	case bundle.IsHostContent(name) || name == bundle.WebRoot+"/.well-known":
+	switch {
+	case ch.program.IsHostContent(name) || name == bundle.WebRoot+"/.well-known":
 		return false
 	case !ch.config.IsPublished || !isInside(ch.config.App.BaseDir, file):
 		return strings.HasPrefix(base, ".") || !isPublic && looksSecret(file) && !ch.isMentioned(base)
-	case source == "" || isPublic:
+	case !ch.config.isFromOneFile() || isPublic:
 		return false
-	default:
-		isSweptUp := fitsAny(base, "*.json", "*.config") && sdk.CheckFile(filepath.Join(filepath.Dir(source), name)) == nil
-		return isSweptUp && !ch.isMentioned(base)
 	}
+	isBesideSource := sdk.CheckFile(filepath.Join(filepath.Dir(ch.config.Source), name)) == nil
+	return isBesideSource && fitsAny(base, "*.json", "*.config") && !ch.isMentioned(base)
 }
 
 // looksSecret knows stores of keys and passwords by their names, and private keys in PEM by their content.
@@ -145,11 +144,11 @@ func (ch *chooser) isMentioned(base string) bool {
 }
 
 // settingsIn returns the text of all the settings files in a folder.
-func settingsIn(dir string) string {
+func settingsIn(dir string, b *bundle.Bundle) string {
 	var text []byte
 	entries, _ := os.ReadDir(dir) // The caller reports a folder that cannot be read.
 	for _, entry := range entries {
-		if bundle.IsHostContent(entry.Name()) && entry.Type().IsRegular() {
+		if b.IsHostContent(entry.Name()) && entry.Type().IsRegular() {
 			text = append(text, readPart(filepath.Join(dir, entry.Name()), 0)...)
 		}
 	}
