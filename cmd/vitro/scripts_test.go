@@ -19,11 +19,16 @@ func TestScripts(t *testing.T) {
 	t.Parallel()
 	cache := filepath.Join(t.TempDir(), "cache")
 	static := buildStatic(t)
+	webRoot := sdktest.WebRoot(t)
+	checkout, err := filepath.Abs("../..")
+	must(t, err)
 	testscript.Run(t, testscript.Params{
 		Dir: "testdata",
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("DOTNET_ROOT", string(sdktest.SDK(t).Root))
 			env.Setenv("FRAMEWORK", sdktest.Framework(t).Dir)
+			env.Setenv("WEB_ROOT", webRoot)
+			env.Setenv("CHECKOUT", checkout)
 			env.Setenv("VITRO_CACHE", cache)
 			env.Setenv("STATIC_VITRO", static)
 			return nil

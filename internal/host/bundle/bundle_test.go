@@ -3,6 +3,7 @@ package bundle_test
 import (
 	"bytes"
 	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -29,6 +30,18 @@ func TestEveryFormatOpens(t *testing.T) {
 	}
 	if b.Properties["Name"] != "value" || b.Omitted[0] != "Absent" {
 		t.Errorf("it opened as %+v", b.Description)
+	}
+	// One with no content keeps all its files under its own root, and shows none beside an executable.
+	if names := files.List(bundle.Root); len(names) == 0 || b.App().BaseDir != bundle.AppDir {
+		t.Errorf("its root holds %q, and its base directory is %s", names, b.App().BaseDir)
+	}
+	for _, assembly := range b.Assemblies {
+		if found, _ := b.App().Resolve(strings.TrimSuffix(filepath.Base(assembly), ".dll")); files.File(found) == nil {
+			t.Errorf("%s is not found by its name", assembly)
+		}
+	}
+	if names := b.BesideFolder().List(bundle.AppDir); names != nil {
+		t.Errorf("it shows %q beside an executable", names)
 	}
 
 	for want, damage := range map[string]func([]byte) []byte{

@@ -4,6 +4,7 @@
 package sdktest
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -37,6 +38,29 @@ func SDK(t testing.TB) sdk.SDK {
 		t.Fatal(err)
 	}
 	return found
+}
+
+// WebRoot returns an installation that has both the SDK and ASP.NET Core. Where those lie apart, it is a folder of links.
+func WebRoot(t testing.TB) string {
+	t.Helper()
+	root := SDK(t).Root
+	if _, err := (sdk.Roots{root}).FindWebFramework(); err == nil {
+		return string(root)
+	}
+	web, err := sdk.DefaultRoots().FindWebFramework()
+	if err != nil {
+		t.Fatal(err)
+	}
+	joined := t.TempDir()
+	err = os.Mkdir(filepath.Join(joined, "shared"), 0o777)
+	err = errors.Join(err, os.Symlink(filepath.Dir(web.Dir), filepath.Join(joined, "shared", web.Name)))
+	for _, name := range []string{"dotnet", "host", "packs", "sdk", filepath.Join("shared", sdk.FrameworkName)} {
+		err = errors.Join(err, os.Symlink(filepath.Join(string(root), name), filepath.Join(joined, name)))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	return joined
 }
 
 // Compiler returns the installed SDK's C# compiler.

@@ -53,11 +53,13 @@ func (c Config) chooseContent(g *gatherer) (*chooser, error) {
 	}
 	ch := &chooser{config: c, program: g, files: map[string]string{}, leftOut: map[reason][]string{}}
 	ch.settings = settingsIn(c.App.BaseDir, g.Bundle)
+	isOutput := c.IsPublished || c.Source == "" && g.hasManifest() && !hasOtherUses(c.App.BaseDir)
+	isMixed := c.Source == "" && !isOutput
 	var err error
 	switch {
-	case c.IsPublished, c.Source == "" && g.hasManifest() && !hasOtherUses(c.App.BaseDir):
+	case isOutput:
 		err = ch.takeFolder(c.App.BaseDir, "")
-	case c.Source == "":
+	case isMixed:
 		err = ch.takeFromMixedFolder()
 	}
 	if err != nil {
@@ -68,7 +70,10 @@ func (c Config) chooseContent(g *gatherer) (*chooser, error) {
 			return nil, err
 		}
 	}
-	if c.isFromOneFile() {
+	switch {
+	case isMixed:
+		ch.nameNeighbours(c.App.BaseDir)
+	case c.isFromOneFile():
 		ch.nameNeighbours(filepath.Dir(c.Source))
 	}
 	return ch, nil
@@ -187,7 +192,6 @@ func (ch *chooser) takeFromMixedFolder() error {
 			}
 		}
 	}
-	ch.nameNeighbours(dir)
 	return nil
 }
 

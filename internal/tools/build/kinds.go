@@ -108,8 +108,8 @@ func (ch *chooser) mayBePrivate(file, name string) bool {
 	case !ch.config.isFromOneFile() || isPublic:
 		return false
 	}
-	isBesideSource := sdk.CheckFile(filepath.Join(filepath.Dir(ch.config.Source), name)) == nil
-	return isBesideSource && fitsAny(base, "*.json", "*.config") && !ch.isMentioned(base)
+	_, err := os.Stat(filepath.Join(filepath.Dir(ch.config.Source), name))
+	return err == nil && fitsAny(base, "*.json", "*.config") && !ch.isMentioned(base)
 }
 
 // looksSecret knows stores of keys and passwords by their names, and private keys in PEM by their content.

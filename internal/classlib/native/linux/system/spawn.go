@@ -32,6 +32,11 @@ func (ch *Children) spawn(c call, path text, args, environment mem.Addr, dir tex
 	command, err := Command(c, path.String(), dir.String())
 	command.Args = textsAt(args)
 	command.Env = slices.DeleteFunc(textsAt(environment), func(v string) bool { return slices.Contains(c.Process.OwnVariables, v) })
+	if _, isInMemory := c.Process.Files.InMemory(command.Path); isInMemory && err == nil {
+		var program *os.File
+		program, err = passProgram(c, command)
+		defer program.Close() //nolint:errcheck // It was only read, or is nil.
+	}
 	if hasUser != 0 {
 		command.SysProcAttr = &syscall.SysProcAttr{Credential: credentialOf(uid, gid, groups.Slice(groupCount))}
 	}
@@ -59,6 +64,19 @@ func (ch *Children) spawn(c call, path text, args, environment mem.Addr, dir tex
 		_ = ch.descriptors.Close(c, Descriptor(int(end.Get()))) // Those that were never made fail.
 	}
 	return c.Fail(err)
+}
+
+// passProgram lets a command start a program that is only in memory. The child keeps the descriptor, through which the
+// interpreter of a script reads it.
+func passProgram(c call, command *exec.Cmd) (*os.File, error) {
+	fd, err := c.Process.Files.Open(command.Path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return nil, err
+	}
+	program := os.NewFile(uintptr(fd), command.Path)
+	command.ExtraFiles = []*os.File{program}
+	command.Path = "/proc/self/fd/3"
+	return program, nil
 }
 
 // pipeStream connects one of a child's standard streams to a new pipe. It returns the child's end, if it got so far as to make one.
