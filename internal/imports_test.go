@@ -17,7 +17,7 @@ const module = "github.com/vitro/vitro"
 // root stands for the package at the top of the module. Those under internal/ are named without that folder.
 const root = "vitro"
 
-// order lists every package, from the top down, with a line for each floor. A package may import only those that come
+// order lists every package, from the top down, floor by floor. A package may import only those that come
 // after it. "X/..." stands for X and all that is under it, unless a longer entry fits; those may import each other.
 // Test files are not bound by the order.
 var order = strings.Fields(`
@@ -25,7 +25,8 @@ var order = strings.Fields(`
 	testing/...
 	cmd/...
 	vitro
-	tools/build tools/elfcopy tools/explore tools/compare tools/check/... tools/profile tools/inspect tools/ilasm tools/listing
+	tools/build tools/elfcopy tools/explore tools/testrun tools/compare tools/check/... tools/profile
+	tools/inspect tools/ilasm tools/listing
 	embed/bindgen embed/bridge embed/convert
 	host host/bundle
 	classlib/corelib/... classlib/native/... classlib/namedmutex classlib/interop classlib/platform classlib/binding/...
@@ -33,7 +34,7 @@ var order = strings.Fields(`
 	compiler/backend/... compiler/code compiler/guard compiler/shadow compiler/opt compiler/importer/... compiler/ir compiler/abi
 	typesys/lookup typesys/calltarget typesys/types typesys/contract
 	format/sourcemap format/il format/metadata
-	dotnet/install dotnet/project dotnet/csc dotnet/app dotnet/sdk
+	dotnet/install dotnet/standin dotnet/project dotnet/csc dotnet/app dotnet/sdk
 	base/...
 `)
 

@@ -10,6 +10,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/base/linux/signals/inherited"
+	"github.com/vitro/vitro/internal/dotnet/standin"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/bundle"
 	"github.com/vitro/vitro/internal/tools/build"
@@ -41,7 +42,7 @@ func buildCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			config.App, err = program.describe(cmd.Context(), found.path)
+			config.App, err = program.describe(found)
 			if err != nil {
 				return err
 			}
@@ -78,9 +79,10 @@ func runBundled(payload []byte, args []string) error {
 	if err != nil {
 		return fmt.Errorf("cannot find the program's own file: %w", err)
 	}
-	h, err := host.New(host.ExecutableConfig(b, filepath.Dir(executable)))
+	config := host.ExecutableConfig(b, filepath.Dir(executable))
+	h, err := host.New(config)
 	if err != nil {
 		return err
 	}
-	return runToEnd(h, args, os.Getenv("VITRO_STATS") != "")
+	return runToEnd(h, standin.WithoutAssembly(args, config.App.Main), os.Getenv("VITRO_STATS") != "")
 }

@@ -11,9 +11,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/dotnet/csc"
 	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/dotnet/standin"
 	"github.com/vitro/vitro/internal/runtime/codecache"
 )
 
@@ -39,7 +41,7 @@ func cacheCommand() *cobra.Command {
 	return cmd
 }
 
-var cacheSubfolders = []string{codecache.Subfolder, csc.Subfolder, project.Subfolder}
+var cacheSubfolders = []string{codecache.Subfolder, csc.Subfolder, project.Subfolder, app.Subfolder, standin.Subfolder}
 
 // cleanCache deletes only vitro's own subfolders, since VITRO_CACHE may name a folder that holds more.
 func cleanCache(dir string) (string, error) {

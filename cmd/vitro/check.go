@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/base/linux/signals/inherited"
+	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/format/sourcemap"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/engine"
@@ -25,6 +26,10 @@ type checkRun struct {
 	programFlags
 	jsonFile, sarifFile, suppressions string
 	rules                             check.Config
+	// testArgs are for the test platform.
+	testArgs []string
+	// resultDir is set if this process runs tests for another "vitro check", which prints the result.
+	resultDir string
 	// checker is made when the program is loaded.
 	checker *check.Checker
 }
@@ -34,17 +39,21 @@ func checkCommand() *cobra.Command {
 	c.rules.Safety = check.Preferred
 	c.config.NewChecker = c.newChecker
 	cmd := &cobra.Command{
-		Use:     "check [flags] [PROGRAM] [ARG...]",
-		Short:   "Run a program, and report its misuse of memory",
-		Example: "  vitro check app.cs\n  vitro check --pointer-safety=strict --sarif=findings.sarif app.dll input.txt",
-		Args:    c.needsProgram,
-		RunE:    action(c.run),
+		Use:   "check [flags] [PROGRAM] [ARG...]",
+		Short: "Run a program or a project's tests, and report misuse of memory",
+		Long:  "Run a program, or the tests of a test project or a solution, and report misuse of memory.\n" + programHelp,
+		Example: "  vitro check app.cs\n  vitro check --pointer-safety=strict --sarif=findings.sarif app.dll input.txt\n" +
+			"  vitro check --filter Category=Unsafe Shop.Tests",
+		Args: c.needsProgram,
+		RunE: action(c.run),
 	}
 	endFlagsAtProgram(cmd)
 	flags := cmd.Flags()
 	c.addFramework(cmd)
 	c.addBuilding(cmd, preferDebug)
 	c.addLaunching(cmd)
+	c.addHosting(cmd)
+	c.addTestFlags(cmd)
 	c.addLimits(cmd)
 	flags.BoolVar(&c.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
 	safetyUsage := "the rules for hidden pointers and leaks: " + strings.Join(safetyNames, ", ")
@@ -82,7 +91,7 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer c.removeScratch()
 	inherited.Restore()
 	paceGoCollector()
-	path, _ := c.splitProgram(cmd, args)
+	path, args := c.splitProgram(cmd, args)
 	if err := prepareOutputs(path, &c.jsonFile, &c.sarifFile); err != nil {
 		return err
 	}
@@ -90,30 +99,55 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	if err != nil {
 		return err
 	}
-	h, args, err := c.start(cmd, args)
-	if err != nil {
-		return err
+	result, ending := c.checkAny(cmd, path, args)
+	if result.Findings == nil {
+		return ending // Nothing has run.
 	}
-	if err := c.readSuppressions(h, root); err != nil {
-		return err
+	if c.resultDir == "" {
+		cmd.PrintErr(result.Text())
 	}
-	stop := c.startClock(h)
-	ending := runToEnd(h, args, false)
-	stop()
-	result := c.checker.Result()
-	cmd.PrintErr(result.Text())
 	if len(result.Findings) > 0 {
 		ending = exitStatus(check.StatusFound)
 	}
 	return cmp.Or(errors.Join(writeJSON(c.jsonFile, result), writeJSON(c.sarifFile, result.SARIF(root))), ending)
 }
 
-// readSuppressions is given the folder that the command began in.
-func (c *checkRun) readSuppressions(h *host.Host, dir string) error {
+// checkAny runs a program or its tests, and returns what was found and how the run ended.
+func (c *checkRun) checkAny(cmd *cobra.Command, path string, args []string) (result check.Result, ending error) {
+	if project.IsSolutionFile(path) || isFolder(path) && hasSolution(path) {
+		return c.checkTests(cmd, path, args)
+	}
+	found, err := c.resolve(cmd.Context(), path)
+	switch {
+	case err != nil:
+		return result, err
+	case c.resultDir != "":
+		if err := c.reserveResult(); err != nil {
+			return result, err
+		}
+	case holdsTests(found):
+		return c.checkTests(cmd, cmp.Or(string(found.source), path), args)
+	case c.testArgs != nil:
+		return result, fmt.Errorf("%s: %s is for a test project, and this is none", path, c.testArgs[0])
+	}
+	h, args, err := c.startResolved(found, args)
+	if err != nil {
+		return result, err
+	}
+	if err := c.readSuppressions(h); err != nil {
+		return result, err
+	}
+	stop := c.startClock(h)
+	ending = runToEnd(h, args, false)
+	stop()
+	return c.checker.Result(), ending
+}
+
+func (c *checkRun) readSuppressions(h *host.Host) error {
 	if c.suppressions == "" {
 		return nil
 	}
-	text, err := sourcemap.ReadAny(absolute(dir, c.suppressions))
+	text, err := sourcemap.ReadAny(c.absolute(c.suppressions))
 	if err != nil {
 		return err
 	}

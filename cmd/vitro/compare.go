@@ -6,13 +6,11 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/tools/compare"
@@ -21,7 +19,6 @@ import (
 func compareCommand() *cobra.Command {
 	var program programFlags
 	var config compare.Config
-	var disabled passNames
 	cmd := &cobra.Command{
 		Use:   "compare [flags] [PROGRAM] [ARG...]",
 		Short: "Run a program at every tier, and find the method and pass that make them differ",
@@ -39,14 +36,17 @@ func compareCommand() *cobra.Command {
 			if _, err := host.EntryPoint(h.Main); err != nil {
 				return fmt.Errorf("%s: %w", assembly, err)
 			}
-			self, err := os.Executable()
+			if file := program.config.App.SingleFile; file != nil {
+				assembly = file.Path
+			}
+			vitro, err := os.Executable()
 			if err != nil {
 				return err
 			}
-			flags := trialFlags(&program, disabled)
+			flags := append(program.childFlags(), fmt.Sprint("--gc-stress=", program.stress))
 			config.Timeout = program.timeout
 			return compareTiers(cmd, config, func(tier compare.Tier, dir string) []string {
-				return slices.Concat([]string{self, trialName, "--tier=" + string(tier)}, flags, []string{"--", dir, assembly}, args)
+				return slices.Concat([]string{vitro, trialName, "--tier=" + string(tier)}, flags, []string{"--", dir, assembly}, args)
 			})
 		}),
 	}
@@ -56,42 +56,12 @@ func compareCommand() *cobra.Command {
 	program.addLaunching(cmd)
 	program.addLimits(cmd)
 	cmd.Flags().Lookup("timeout").Usage = "stop each run after this long, as in 30s"
-	cmd.Flags().Var(&disabled, "disable", "switch these optimization passes off in every run: "+strings.Join(opt.Optional(), ", "))
-	offer(cmd, "disable", opt.Optional())
+	program.addDisable(cmd)
 	cmd.Flags().BoolVar(&program.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
 	program.addStress(cmd)
 	cmd.Flags().Bool("no-cache", false, "changes nothing: no run reads or writes the code cache")
 	cmd.Flags().BoolVar(&config.SkipsInterpreter, "no-interpreter", false, "leave out the interpreter, which is by far the slowest tier")
 	return cmd
-}
-
-// trialFlags returns the flags that compare hands on to each run.
-func trialFlags(program *programFlags, disabled passNames) []string {
-	flags := []string{
-		fmt.Sprint("--gc-stress=", program.stress),
-		fmt.Sprint("--verify-ir=", program.config.JIT.Verify),
-	}
-	if program.framework != "" {
-		flags = append(flags, "--framework="+program.config.App.Framework.Dir)
-	}
-	if len(disabled) > 0 {
-		flags = append(flags, "--disable="+disabled.String())
-	}
-	if program.config.MaxMemory > 0 {
-		flags = append(flags, fmt.Sprint("--max-memory=", program.config.MaxMemory))
-	}
-	return flags
-}
-
-// passNames is a passesFlag that can be handed on.
-type passNames []string
-
-func (p *passNames) String() string { return strings.Join(*p, ",") }
-func (p *passNames) Type() string   { return new(passesFlag).Type() }
-
-func (p *passNames) Set(names string) error {
-	*p = append(*p, names)
-	return new(passesFlag).Set(names)
 }
 
 func compareTiers(cmd *cobra.Command, config compare.Config, command func(compare.Tier, string) []string) (err error) {

@@ -30,7 +30,7 @@ func diffCommand() *cobra.Command {
 	d.addCompiler(cmd, engine.Optimized)
 	flags := cmd.Flags()
 	flags.Var((*tierFlag)(&d.other.Tier), "other-tier", "compile the second at this tier")
-	flags.Var((*passesFlag)(&d.other.Disabled), "other-disable", "compile the second with these passes off, in place of those of --disable")
+	flags.Var(&passesFlag{set: &d.other.Disabled}, "other-disable", "compile the second with these passes off, in place of --disable's")
 	offer(cmd, "other-tier", tierNames)
 	return cmd
 }

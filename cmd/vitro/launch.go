@@ -10,6 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/dotnet/csc"
 	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
@@ -43,7 +44,7 @@ func (p *programFlags) addLaunchProfile(cmd *cobra.Command) {
 
 // needsProgram checks the arguments of a command whose PROGRAM may be left out.
 func (p *programFlags) needsProgram(_ *cobra.Command, args []string) error {
-	if len(args) == 0 && p.launching.program == "" && !hasProject(".") {
+	if len(args) == 0 && p.launching.program == "" && !hasProject(".") && !hasSolution(".") {
 		return errors.New("the current folder has no project; name a PROGRAM")
 	}
 	return nil
@@ -54,18 +55,24 @@ func hasProject(dir string) bool {
 	return !errors.Is(err, project.ErrNotFound)
 }
 
+// hasSolution reports whether a folder has a solution, and no project.
+func hasSolution(dir string) bool {
+	_, err := project.FindSolution(dir)
+	return !errors.Is(err, project.ErrNotFound) && !hasProject(dir)
+}
+
 // splitProgram parts PROGRAM from its arguments. As with "dotnet run", in a project's folder all may be arguments.
 func (p *programFlags) splitProgram(cmd *cobra.Command, args []string) (path string, rest []string) {
 	switch {
 	case p.launching.program != "":
 		return p.launching.program, args
-	case len(args) == 0:
-		return ".", nil
+	case len(args) == 0, cmd.ArgsLenAtDash() == 0 && !mayBeProgram(args[0]) && hasSolution("."):
+		return ".", args
 	case (cmd.ArgsLenAtDash() == 0 || !mayBeProgram(args[0])) && cmd.CalledAs() != "exec" && hasProject("."):
 		return ".", args
 	}
-	isBuilt := project.IsProjectFile(args[0]) || isFolder(args[0]) || csc.IsSource(args[0])
-	if isBuilt && len(args) > 1 && args[1] == "--" && cmd.ArgsLenAtDash() < 0 {
+	isSource := project.IsProjectFile(args[0]) || project.IsSolutionFile(args[0]) || isFolder(args[0]) || csc.IsSource(args[0])
+	if isSource && len(args) > 1 && args[1] == "--" && cmd.ArgsLenAtDash() < 0 {
 		return args[0], args[2:]
 	}
 	return args[0], args[1:]
@@ -78,9 +85,10 @@ func mayBeProgram(word string) bool {
 		return true
 	}
 	if isFolder(word) {
-		return hasProject(word)
+		return hasProject(word) || hasSolution(word)
 	}
-	return project.IsProjectFile(word) || project.IsSolutionFile(word) || csc.IsSource(word) || sdk.BeginsWith(word, "\x7fELF")
+	isBuilt := app.IsExecutable(word) || sdk.BeginsWith(word, "MZ")
+	return isBuilt || project.IsProjectFile(word) || project.IsSolutionFile(word) || csc.IsSource(word)
 }
 
 // start makes a runtime for the program that a command's arguments name, and returns the arguments to run it with.
@@ -95,10 +103,10 @@ func (p *programFlags) startProgram(ctx context.Context, path string, args []str
 	if err != nil {
 		return nil, nil, err
 	}
-	return p.startResolved(ctx, found, args)
+	return p.startResolved(found, args)
 }
 
-func (p *programFlags) startResolved(ctx context.Context, found resolved, args []string) (*host.Host, []string, error) {
+func (p *programFlags) startResolved(found resolved, args []string) (*host.Host, []string, error) {
 	launch, err := p.launching.read(found)
 	if err != nil {
 		return nil, nil, err
@@ -116,7 +124,7 @@ func (p *programFlags) startResolved(ctx context.Context, found resolved, args [
 	if err := setEnvironment(append(launch.Environment, p.launching.environment...)); err != nil {
 		return nil, nil, err
 	}
-	h, err := p.load(ctx, found.path)
+	h, err := p.loadResolved(found)
 	if err == nil && found.output != nil && found.output.Run.Dir != "" {
 		err = os.Chdir(found.output.Run.Dir)
 	}
@@ -144,10 +152,13 @@ func setEnvironment(variables []string) error {
 	return nil
 }
 
-// absolute resolves a path against the folder that the command began in, which a project may have left.
-func absolute(dir, path string) string {
-	if filepath.IsAbs(path) {
-		return path
+// absolute resolves a path of the command line, though the project or the program may have changed the current folder.
+func (p *programFlags) absolute(path string) string {
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(p.workingDir, path)
 	}
-	return filepath.Join(dir, path)
+	if absolute, err := filepath.Abs(path); err == nil {
+		return absolute
+	}
+	return path
 }

@@ -2,7 +2,8 @@
 //
 // The package holds only flags and printing. Each command has a file that is named for it. program.go, limits.go and
 // sdkflags.go have the flags that commands share. resolve.go turns PROGRAM into an assembly, and launch.go applies a project's
-// settings to a run. views.go has what the listing commands share, and errors.go turns errors into exit statuses.
+// settings to a run. standin.go lets a program start itself again. views.go has what the listing commands share, and errors.go
+// turns errors into exit statuses.
 package main
 
 import (
@@ -13,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/base/linux/selfimage"
+	"github.com/vitro/vitro/internal/dotnet/standin"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
@@ -26,10 +28,19 @@ func main() {
 		ending := runBundled(payload, os.Args[1:])
 		os.Exit(report(os.Stderr, nil, failure{ending}))
 	}
-	os.Exit(execute(os.Args[1:]))
+	os.Exit(execute(os.Args))
 }
 
-func execute(args []string) int {
+// execute is given the whole command line, whose first word may be the name of a stand-in.
+func execute(commandLine []string) int {
+	args := commandLine[1:]
+	standIn, err := standin.Open(commandLine[0])
+	if err != nil {
+		return report(os.Stderr, nil, failure{err})
+	}
+	if standIn != nil {
+		args = standInArguments(standIn, args)
+	}
 	root := &cobra.Command{
 		Use:           "vitro",
 		Short:         "vitro runs .NET 10 programs on its own compiler and collector",
@@ -40,7 +51,7 @@ func execute(args []string) int {
 	}
 	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand())
 	root.AddCommand(ilCommand(), irCommand(), asmCommand(), diffCommand(), profileCommand(), exploreCommand())
-	root.AddCommand(checkCommand(), compareCommand(), trialCommand(asGuide))
+	root.AddCommand(testCommand(), checkCommand(), compareCommand(), trialCommand(asGuide))
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
 	}

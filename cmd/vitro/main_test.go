@@ -4,13 +4,19 @@ import (
 	"os"
 	"runtime/debug"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+
+	"github.com/vitro/vitro/internal/dotnet/standin"
 )
 
 // TestMain makes the test binary the vitro command too, on the PATH of every test.
 func TestMain(m *testing.M) {
+	if strings.HasSuffix(os.Args[0], standin.Extension) {
+		main()
+	}
 	testscript.Main(m, map[string]func(){"vitro": main, "miscompiling-vitro": miscompilingMain})
 }
 

@@ -1,11 +1,14 @@
 package main
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -26,8 +29,11 @@ type programFlags struct {
 	config    host.Config
 	timeout   time.Duration
 	stress    uint
+	disabled  passesFlag
 	building  project.Options
 	launching launchFlags
+	// inherited is the command of the stand-in that started this process, or nil.
+	inherited []string
 	// publishes says that what MSBuild builds is to be published, into the scratch folder.
 	publishes bool
 	// isLibrary says that C# is to be compiled as a library, with its documentation, unless it has top-level statements.
@@ -36,6 +42,8 @@ type programFlags struct {
 	mayBeLibrary bool
 	// needsMachineCode says that the command has nothing to show of the interpreter.
 	needsMachineCode bool
+	// workingDir is the current folder at the time that the program was loaded, or "" before that.
+	workingDir string
 	// scratch is a temporary folder, or "" until one is needed. It also stands in for a cache that cannot be used.
 	scratch string
 }
@@ -70,16 +78,30 @@ func (p *programFlags) addHosting(cmd *cobra.Command) {
 	flags.StringVar(&o.DepsFile, "depsfile", "", "use `FILE` in place of the program's deps.json")
 	flags.StringVar(&o.AdditionalDeps, "additional-deps", "", "also load what the deps.json files in `PATHS` list")
 	flags.StringArrayVar(&o.ProbingPaths, "additionalprobingpath", nil, "look for packages in `DIR`")
+	flags.StringVar(&o.FrameworkVersion, "fx-version", "", "use exactly this `VERSION` of the program's framework")
+	flags.Func("roll-forward-on-no-candidate-fx", "the older form of --roll-forward: `N` is 0, 1 or 2", func(text string) error {
+		number, err := strconv.Atoi(text)
+		if err != nil || number < 0 || number > 2 {
+			return errors.New("give 0, 1 or 2")
+		}
+		o.RollForward = app.LegacyRollPolicy(number)
+		return nil
+	})
 	flags.StringVar(&o.RollForward, "roll-forward", "", "override the program's rollForward `POLICY`")
+	p.addInheritance(cmd)
 }
 
 func (p *programFlags) addCompiler(cmd *cobra.Command, tier engine.Tier) {
 	p.config.JIT.Tier = tier
 	cmd.Flags().Var((*tierFlag)(&p.config.JIT.Tier), "tier", "how to compile: "+strings.Join(tierNames, ", "))
-	passes := strings.Join(opt.Optional(), ", ")
-	cmd.Flags().Var((*passesFlag)(&p.config.JIT.Disabled), "disable", "switch these optimization passes off: "+passes)
 	cmd.Flags().BoolVar(&p.config.JIT.Verify, "verify-ir", false, "check the IR after every pass")
 	offer(cmd, "tier", tierNames)
+	p.addDisable(cmd)
+}
+
+func (p *programFlags) addDisable(cmd *cobra.Command) {
+	p.disabled.set = &p.config.JIT.Disabled
+	cmd.Flags().Var(&p.disabled, "disable", "switch these optimization passes off: "+strings.Join(opt.Optional(), ", "))
 	offer(cmd, "disable", opt.Optional())
 }
 
@@ -108,42 +130,88 @@ func (t *tierFlag) Set(name string) error {
 	return nil
 }
 
-type passesFlag opt.PassSet
+// A passesFlag keeps the names too, so that they can be handed on.
+type passesFlag struct {
+	set   *opt.PassSet
+	names []string
+}
 
-func (p *passesFlag) String() string { return "" }
+func (p *passesFlag) String() string { return strings.Join(p.names, ",") }
 func (p *passesFlag) Type() string   { return "PASS,..." }
 
 func (p *passesFlag) Set(names string) error {
 	set, err := opt.ParsePasses(strings.Split(names, ","))
-	*p |= passesFlag(set)
+	*p.set |= set
+	p.names = append(p.names, names)
 	return err
 }
 
 // load makes a runtime for a program.
-func (p *programFlags) load(ctx context.Context, path string) (_ *host.Host, err error) {
-	if p.needsMachineCode && p.config.JIT.Interprets() {
-		return nil, engine.ErrInterpreted
-	}
-	p.config.App, err = p.describe(ctx, path)
+func (p *programFlags) load(ctx context.Context, path string) (*host.Host, error) {
+	found, err := p.resolve(ctx, path)
 	if err != nil {
 		return nil, err
 	}
+	return p.loadResolved(found)
+}
+
+func (p *programFlags) loadResolved(found resolved) (_ *host.Host, err error) {
+	if p.needsMachineCode && p.config.JIT.Interprets() {
+		return nil, engine.ErrInterpreted
+	}
+	p.config.App, err = p.describe(found)
+	if err != nil {
+		return nil, err
+	}
+	p.workingDir, _ = os.Getwd() // It matters only to relative paths, which could not have been opened without it.
+	p.config.Self = &self{flags: p, program: cmp.Or(found.executable, found.path)}
 	p.config.Environment = os.Environ()
 	p.config.Stderr = os.Stderr
 	p.config.Heap.Stress = int(p.stress)
 	return host.New(p.config)
 }
 
-// describe finds a program's files. It first builds one that is not an assembly.
-func (p *programFlags) describe(ctx context.Context, path string) (*app.App, error) {
-	found, err := p.resolve(ctx, path)
-	if err != nil {
-		return nil, err
-	}
+// describe finds a program's files.
+func (p *programFlags) describe(found resolved) (*app.App, error) {
 	framework, err := sdk.FindFramework(p.framework)
+	if errors.Is(err, sdk.ErrNotFound) {
+		framework, err = p.ownFramework(found.path, err)
+	}
 	if err != nil {
 		return nil, err
 	}
 	p.hosting.KeepsFramework = p.framework != ""
+	p.hosting.SingleFile = found.singleFile
 	return p.hosting.Load(found.path, framework)
+}
+
+// ownFramework returns the class library that a self-contained program has brought, for a machine that has none.
+func (p *programFlags) ownFramework(path string, notFound error) (framework sdk.Framework, err error) {
+	main, err := app.MainAssembly(path)
+	if err != nil || !app.HasOwnFramework(main) {
+		return framework, notFound
+	}
+	dir, err := p.writableFolder(app.Subfolder)
+	if err == nil {
+		framework, err = app.OwnFramework(main, dir)
+	}
+	if err != nil {
+		return framework, fmt.Errorf("%w, and %w", err, notFound)
+	}
+	return framework, nil
+}
+
+// childFlags returns the flags that every command which starts vitro again hands on.
+func (p *programFlags) childFlags() []string {
+	flags := []string{fmt.Sprint("--verify-ir=", p.config.JIT.Verify)}
+	if p.framework != "" {
+		flags = append(flags, "--framework="+p.absolute(p.framework))
+	}
+	if p.disabled.names != nil {
+		flags = append(flags, "--disable="+p.disabled.String())
+	}
+	if p.config.MaxMemory > 0 {
+		flags = append(flags, fmt.Sprint("--max-memory=", p.config.MaxMemory))
+	}
+	return flags
 }

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/dotnet/csc"
 	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
@@ -17,6 +18,9 @@ import (
 type resolved struct {
 	// path is that of an assembly, or of an executable that the SDK made for one.
 	path string
+	// executable is the launcher that the SDK built beside it, or the single file that it was unpacked from, or "".
+	executable string
+	singleFile *app.SingleFile
 	// source is the project or C# file that it was built from, or "".
 	source project.Project
 	// isPlain says that the compiler alone built it, from one C# file.
@@ -39,7 +43,19 @@ func (p *programFlags) resolve(ctx context.Context, path string) (resolved, erro
 		}
 		return found, err
 	}
-	return resolved{path: path}, sdk.CheckFile(path)
+	if err := sdk.CheckFile(path); err != nil {
+		return resolved{}, err
+	}
+	file, err := app.OpenSingleFile(path)
+	if file == nil {
+		return resolved{path: path}, err
+	}
+	dir, err := p.writableFolder(app.Subfolder)
+	if err != nil {
+		return resolved{}, err
+	}
+	main, err := file.Unpack(dir)
+	return resolved{path: main, executable: file.Path, singleFile: file}, err
 }
 
 func isFolder(path string) bool {
@@ -70,6 +86,9 @@ func (p *programFlags) buildProject(ctx context.Context, path string) (found res
 	output, _ := outputs.Main()
 	found.path = output.Assembly
 	found.output = &output
+	if launcher := strings.TrimSuffix(output.Assembly, ".dll"); app.IsExecutable(launcher) {
+		found.executable = launcher
+	}
 	return found, err
 }
 

@@ -6,10 +6,12 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/testing/recorded"
 	"github.com/vitro/vitro/internal/testing/sdktest"
 )
@@ -29,14 +31,16 @@ func TestScripts(t *testing.T) {
 			env.Setenv("FRAMEWORK", sdktest.Framework(t).Dir)
 			env.Setenv("WEB_ROOT", webRoot)
 			env.Setenv("CHECKOUT", checkout)
+			env.Setenv("SDK", sdktest.SDK(t).Dir)
 			env.Setenv("VITRO_CACHE", cache)
 			env.Setenv("STATIC_VITRO", static)
 			return nil
 		},
 		Condition: scriptCondition,
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
-			"status": scriptStatus,
-			"build":  func(ts *testscript.TestScript, _ bool, args []string) { scriptBuild(t, ts, args) },
+			"status":   scriptStatus,
+			"sdk-home": scriptSDKHome,
+			"build":    func(ts *testscript.TestScript, _ bool, args []string) { scriptBuild(t, ts, args) },
 		},
 	})
 }
@@ -52,8 +56,13 @@ func buildStatic(t *testing.T) string {
 	return path
 }
 
-// scriptCondition knows [namespaces], which holds if the kernel lets this user make them.
+// scriptCondition knows [namespaces], which holds if the kernel lets this user make them, and [installed-elsewhere], which
+// holds if .NET is in one of the system's own folders, where no variable can hide it.
 func scriptCondition(name string) (bool, error) {
+	if name == "installed-elsewhere" {
+		_, err := sdk.SystemRoots().FindFramework()
+		return err == nil, nil
+	}
 	if name != "namespaces" {
 		return false, fmt.Errorf("unknown condition %q", name)
 	}
@@ -84,4 +93,14 @@ func scriptBuild(t *testing.T, ts *testscript.TestScript, args []string) {
 	assembly, err := os.ReadFile(compile(t, name, ts.ReadFile(name+".cs"), references...))
 	ts.Check(err)
 	ts.Check(os.WriteFile(ts.MkAbs(name+".dll"), assembly, 0o644))
+}
+
+// scriptSDKHome is "sdk-home", which gives MSBuild and NuGet a home folder of the script's own, and lets no node outlive a build.
+func scriptSDKHome(ts *testscript.TestScript, _ bool, _ []string) {
+	home := ts.MkAbs("home")
+	ts.Check(os.Mkdir(home, 0o700))
+	for _, variable := range sdktest.BuildEnvironment(home) {
+		name, value, _ := strings.Cut(variable, "=")
+		ts.Setenv(name, value)
+	}
 }

@@ -2,11 +2,14 @@ package main
 
 import (
 	"errors"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
+
+	"github.com/vitro/vitro/internal/dotnet/project"
 )
 
 // A preference is the configuration that a command builds a project in, unless told otherwise.
@@ -25,9 +28,30 @@ func (p *programFlags) addBuilding(cmd *cobra.Command, preferred preference) {
 	usage := "build in this `CONFIGURATION` (default " + string(preferred) + " for a project, Release for a C# file)"
 	flags.StringVarP(&o.Configuration, "configuration", "c", "", usage)
 	flags.VarP((*assignmentsFlag)(&o.Properties), "property", "p", "set an MSBuild property; -p:NAME=VALUE is the same")
+	flags.VarP(propertyFlag{o, "RuntimeIdentifier", nil}, "runtime", "r", "build for this runtime identifier, such as linux-x64")
+	flags.Var(propertyFlag{o, "ArtifactsPath", filepath.Abs}, "artifacts-path", "put all that is built under this folder")
 	flags.BoolVar(&o.SkipsBuild, "no-build", false, "use a project's last build, however old")
 	flags.BoolVar(&o.SkipsRestore, "no-restore", false, "build without restoring packages")
 	flags.StringVarP(&o.Verbosity, "verbosity", "v", "", "show MSBuild's messages at this `LEVEL`, such as minimal or normal")
+}
+
+// A propertyFlag is short for an MSBuild property.
+type propertyFlag struct {
+	options *project.Options
+	name    string
+	// convert, if not nil, is applied to the value.
+	convert func(string) (string, error)
+}
+
+func (f propertyFlag) String() string { return "" }
+func (f propertyFlag) Type() string   { return "VALUE" }
+
+func (f propertyFlag) Set(value string) (err error) {
+	if f.convert != nil {
+		value, err = f.convert(value)
+	}
+	f.options.Properties = append(f.options.Properties, f.name+"="+project.Escape(value))
+	return err
 }
 
 type assignmentsFlag []string
@@ -47,7 +71,7 @@ func (a *assignmentsFlag) Set(assignment string) error {
 // program's own arguments may begin.
 func respell(root *cobra.Command, args []string) []string {
 	cmd, _, err := root.Find(args[:min(1, len(args))])
-	if err != nil || cmd == root {
+	if err != nil || cmd == root || cmd.DisableFlagParsing {
 		return args
 	}
 	args = slices.Clone(args)

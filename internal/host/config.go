@@ -31,6 +31,8 @@ type Config struct {
 	Environment []string
 	// OwnVariables are more of them, which child processes do not inherit.
 	OwnVariables []string
+	// Self, if not nil, starts the program again.
+	Self platform.Self
 	// Stderr receives the reports of crashes.
 	Stderr io.Writer
 	// Grants, if not nil, confines the runtime.

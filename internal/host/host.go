@@ -11,6 +11,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/corelib"
+	"github.com/vitro/vitro/internal/classlib/corelib/loader"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/runtime/engine"
@@ -66,6 +67,7 @@ func (h *Host) assemble(config Config) (err error) {
 	}
 	process := platform.NewProcess(slices.Concat(config.Environment, config.OwnVariables), h.Assemblies.files, config.Grants)
 	process.OwnVariables = config.OwnVariables
+	process.Self = config.Self
 	process.Files.Overlay = config.Overlay
 	h.makeLibraries(config, process, memory)
 	h.Engine.Drive(h.Runtime)
@@ -103,6 +105,9 @@ func (h *Host) makeRuntime(config Config, memory platform.Memory) (err error) {
 func (h *Host) makeLibraries(config Config, process *platform.Process, memory platform.Memory) {
 	h.Core = corelib.New(process)
 	h.Core.Memory.SetMemory(memory)
+	if file := config.App.SingleFile; file != nil && !file.RunsUnpacked {
+		h.Core.Loader.SingleFile = loader.SingleFile{Path: file.Path, UnpackedDir: file.Dir}
+	}
 	if process.IsConfined() {
 		h.Core.Loader.SymbolsOf = h.Assemblies.symbolsOf
 	}

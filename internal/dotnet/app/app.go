@@ -21,6 +21,8 @@ type App struct {
 	// Main is the absolute path of the main assembly, and BaseDir its folder.
 	Main, BaseDir string
 	Framework     sdk.Framework
+	// SingleFile is nil unless the application runs from one. BaseDir is then usually that file's folder.
+	SingleFile *SingleFile
 	// Properties are the arguments of AppContext.Setup, sorted by name.
 	Properties []Property
 	// Configured is those of them that runtimeconfig.json gives.
@@ -84,7 +86,12 @@ func (o Options) load(path string, framework sdk.Framework, withClassLibrary boo
 	if err != nil {
 		return nil, err
 	}
-	own, err := readAssets(systemFiles{}, depsFile, filepath.Dir(depsFile), config.probingDirs(o.ProbingPaths)...)
+	own := newAssets(depsFile, filepath.Dir(depsFile))
+	own.probingDirs = config.probingDirs(o.ProbingPaths)
+	if o.SingleFile != nil {
+		own.besideDir = filepath.Dir(o.SingleFile.Path)
+	}
+	err = own.read(systemFiles{})
 	if err == nil && !config.selfContained() {
 		err = own.addAdditional(o.AdditionalDeps, frameworks)
 	}
@@ -93,7 +100,10 @@ func (o Options) load(path string, framework sdk.Framework, withClassLibrary boo
 	}
 
 	app := &App{Main: main, BaseDir: own.dir, Framework: frameworks[len(frameworks)-1], Configured: config.properties(),
-		assemblies: own.assemblies, resourceDirs: own.resourceDirs, isFile: isFile}
+		SingleFile: o.SingleFile, assemblies: own.assemblies, resourceDirs: own.resourceDirs, isFile: isFile}
+	if o.SingleFile != nil && !o.SingleFile.RunsUnpacked {
+		app.BaseDir = own.besideDir
+	}
 	if !withClassLibrary {
 		frameworks = frameworks[:len(frameworks)-1]
 	}

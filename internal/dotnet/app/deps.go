@@ -52,6 +52,8 @@ type asset struct {
 // assets are the files of an application or of a framework.
 type assets struct {
 	dir string
+	// besideDir is the folder of the single file that dir was unpacked from, or "". It has the files that were kept out.
+	besideDir string
 	// probingDirs hold packages, for the files that dir lacks.
 	probingDirs []string
 
@@ -62,20 +64,32 @@ type assets struct {
 	missing map[string]error
 }
 
-// readAssets returns what a manifest lists or, where there is none, all that is in the folder.
-func readAssets(files Files, depsFile, dir string, probingDirs ...string) (assets, error) {
-	result := assets{dir: dir, depsFile: depsFile, probingDirs: probingDirs, assemblies: assemblySet{}, missing: map[string]error{}}
-	exists, err := result.addManifest(files, depsFile)
-	if err != nil || exists {
-		return result, err
-	}
-	result.nativeDirs = []string{dir}
-	result.resourceDirs = []string{dir}
-	paths, err := assembliesIn(files, dir)
-	for _, path := range paths {
-		result.assemblies.add(assembly{path: path})
-	}
+func newAssets(depsFile, dir string) assets {
+	return assets{dir: dir, depsFile: depsFile, assemblies: assemblySet{}, missing: map[string]error{}}
+}
+
+func readAssets(files Files, depsFile, dir string) (assets, error) {
+	result := newAssets(depsFile, dir)
+	err := result.read(files)
 	return result, err
+}
+
+// read adds what the manifest lists or, where there is none, all that is in the folder.
+func (a *assets) read(files Files) error {
+	exists, err := a.addManifest(files, a.depsFile)
+	if a.besideDir != "" {
+		a.nativeDirs = appendNew(appendNew(a.nativeDirs, a.besideDir), a.dir)
+	}
+	if err != nil || exists {
+		return err
+	}
+	a.nativeDirs = appendNew(a.nativeDirs, a.dir)
+	a.resourceDirs = []string{a.dir}
+	paths, err := assembliesIn(files, a.dir)
+	for _, path := range paths {
+		a.assemblies.add(assembly{path: path})
+	}
+	return err
 }
 
 func (a *assets) addManifest(files Files, depsFile string) (exists bool, err error) {
@@ -168,6 +182,9 @@ func appendNew(dirs []string, dir string) []string {
 // locate looks at the disk only if there is a choice, as .NET's host does.
 func (a *assets) locate(file packageFile, folder string) (path string, ok bool) {
 	local := filepath.Join(a.dir, file.local)
+	if a.besideDir != "" && !isFile(local) {
+		local = filepath.Join(a.besideDir, file.local)
+	}
 	if len(a.probingDirs) == 0 || isFile(local) {
 		return local, true
 	}

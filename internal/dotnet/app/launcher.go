@@ -1,11 +1,7 @@
 package app
 
 import (
-	"bytes"
-	"errors"
 	"fmt"
-	"io"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -18,18 +14,11 @@ func MainAssembly(path string) (string, error) {
 		return "", err
 	}
 	// As on .NET, a link stands for its target, beside which the application's other files are.
-	target, err := filepath.Abs(path)
-	if err == nil {
-		target, err = filepath.EvalSymlinks(target)
-	}
+	target, err := sdk.RealPath(path)
 	if err != nil {
-		return "", sdk.FileError(path, err)
+		return "", err
 	}
-	magic, err := readMagic(target)
-	if err != nil {
-		return "", sdk.FileError(path, err)
-	}
-	native := bytes.HasPrefix(magic, []byte("\x7fELF"))
+	native := IsExecutable(target)
 	if launched := strings.TrimSuffix(target, ".exe") + ".dll"; (native || filepath.Ext(target) == ".exe") && isFile(launched) {
 		return launched, nil
 	}
@@ -39,11 +28,14 @@ func MainAssembly(path string) (string, error) {
 	return target, nil
 }
 
-func readMagic(path string) ([]byte, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
+// IsExecutable reports whether a file is one of the system's own, as the SDK's launchers and single files are.
+func IsExecutable(path string) bool { return sdk.BeginsWith(path, "\x7fELF") }
+
+// Owns reports whether a real path is the application's single file, or one of the SDK's launchers in its folder.
+func (a *App) Owns(path string) bool {
+	if a.SingleFile != nil && path == a.SingleFile.Path {
+		return true
 	}
-	magic, err := io.ReadAll(io.LimitReader(file, 4))
-	return magic, errors.Join(err, file.Close())
+	dir, _ := filepath.EvalSymlinks(a.BaseDir) // If it is gone, it holds none.
+	return filepath.Dir(path) == dir && isFile(path+".dll") && isFile(path+".runtimeconfig.json") && IsExecutable(path)
 }

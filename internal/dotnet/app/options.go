@@ -8,7 +8,7 @@ import (
 	"strings"
 )
 
-// Options are those of the command "dotnet exec". Each may be empty.
+// Options are those of the command "dotnet exec", and two of our own. Each may be empty.
 type Options struct {
 	// RuntimeConfig and DepsFile stand in for the files beside the main assembly.
 	RuntimeConfig, DepsFile string
@@ -18,6 +18,10 @@ type Options struct {
 	ProbingPaths []string
 	// RollForward overrides the policy of runtimeconfig.json.
 	RollForward string
+	// FrameworkVersion is the exact version of the first framework that runtimeconfig.json names.
+	FrameworkVersion string
+	// SingleFile, if not nil, is what the main assembly has been unpacked from.
+	SingleFile *SingleFile
 	// KeepsFramework forbids choosing another installed version of the class library than the one that is given.
 	KeepsFramework bool
 }

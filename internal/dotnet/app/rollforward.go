@@ -111,3 +111,6 @@ func (r frameworkReference) parseVersion() (sdk.Version, error) {
 	}
 	return version, nil
 }
+
+// LegacyRollPolicy returns the policy that a value of --roll-forward-on-no-candidate-fx stands for.
+func LegacyRollPolicy(number int) string { return rollSettings{OnNoCandidate: &number}.name() }

@@ -78,9 +78,17 @@ func (c runtimeConfig) resolveFrameworks(classLibrary sdk.Framework, options Opt
 	if c.Framework != nil {
 		shared = append(shared, *c.Framework)
 	}
+	if len(shared) == 0 && options.FrameworkVersion != "" {
+		shared = []frameworkReference{{Name: sdk.FrameworkName}}
+	}
 	var frameworks []sdk.Framework
-	for _, reference := range shared {
-		framework, err := reference.resolve(classLibrary, c.rollSettings, options)
+	for i, reference := range shared {
+		own := options
+		if i == 0 && options.FrameworkVersion != "" {
+			reference.Version = options.FrameworkVersion
+			own.RollForward = string(rollDisable)
+		}
+		framework, err := reference.resolve(classLibrary, c.rollSettings, own)
 		switch {
 		case err != nil:
 			return nil, err

@@ -189,6 +189,16 @@ func (b Builder) publishArguments(p Project, dir string, isAfresh bool) []string
 	return slices.Concat(args, b.frameworkOption(), prefixed("-property:", properties))
 }
 
+// TestArguments returns those that make "dotnet test" find an output that the builder has built.
+func (b Builder) TestArguments(o Output) []string {
+	args := []string{string(o.Project), "--no-build", "--framework", o.Framework}
+	if b.Verbosity != "" {
+		args = append(args, "--verbosity", b.Verbosity)
+	}
+	properties := append(slices.Clone(b.Properties), "SelfContained=false", "Configuration="+o.Configuration)
+	return append(args, prefixed("-property:", properties)...)
+}
+
 func (o Options) properties() []string {
 	if o.Configuration == "" {
 		return slices.Clone(o.Properties)

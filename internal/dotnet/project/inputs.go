@@ -33,8 +33,15 @@ type glob struct {
 }
 
 // foundAbove are the files that the SDK looks for in a project's folder and in all those above it.
-var foundAbove = strings.Fields(`Directory.Build.props Directory.Build.targets Directory.Build.rsp Directory.Packages.props
-	Directory.Solution.props Directory.Solution.targets global.json nuget.config NuGet.config NuGet.Config .git`)
+var foundAbove = []string{
+	"Directory.Build.props", "Directory.Build.targets", "Directory.Build.rsp", "Directory.Packages.props", "Directory.Solution.props",
+	"Directory.Solution.targets", "global.json", "nuget.config", "NuGet.config", "NuGet.Config", ".git",
+}
+
+// outputProperties name the folders that a build writes to.
+var outputProperties = []string{
+	"BaseOutputPath", "BaseIntermediateOutputPath", "MSBuildProjectExtensionsPath", "OutDir", "ArtifactsPath", "NuGetPackageRoot",
+}
 
 // A collector gathers the inputs of a build from its log.
 type collector struct {
@@ -87,13 +94,10 @@ func (c *collector) addEvaluation(e *evaluation) {
 		return
 	}
 	c.projectDirs[dir] = true
-	for _, name := range []string{"BaseOutputPath", "BaseIntermediateOutputPath", "MSBuildProjectExtensionsPath", "OutDir"} {
+	for _, name := range outputProperties {
 		if path := e.properties.get(name); path != "" && !slices.Contains(c.OutputDirs, resolve(dir, path)) {
 			c.OutputDirs = append(c.OutputDirs, resolve(dir, path))
 		}
-	}
-	if packages := e.properties.get("NuGetPackageRoot"); packages != "" && !slices.Contains(c.OutputDirs, resolve(dir, packages)) {
-		c.OutputDirs = append(c.OutputDirs, resolve(dir, packages))
 	}
 	c.addDefaultItems(dir, e.properties)
 	files := e.imports

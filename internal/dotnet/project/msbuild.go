@@ -11,6 +11,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 
@@ -109,4 +110,9 @@ func (b Builder) lock(p Project) (unlock func(), err error) {
 		return nil, errors.Join(sdk.FileError(file.Name(), err), file.Close())
 	}
 	return func() { _ = file.Close() }, nil // Nothing was written to it.
+}
+
+// Escape makes text stand for itself in the value of a property.
+func Escape(text string) string {
+	return strings.NewReplacer("%", "%25", ";", "%3B", ",", "%2C", "$", "%24", "@", "%40", `"`, "%22").Replace(text)
 }

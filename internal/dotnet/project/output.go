@@ -14,6 +14,8 @@ import (
 type Output struct {
 	Project  Project
 	Assembly string
+	// Configuration is the project's own, to which a solution may have mapped another.
+	Configuration string
 	// Framework is the project's name for the target framework, such as net10.0.
 	Framework string
 	// Version is that of .NET which it targets. It is zero for other frameworks, and for those of another system.
@@ -55,6 +57,7 @@ func (l *buildLog) outputs() Outputs {
 
 func (l *buildLog) outputOf(item properties) Output {
 	output := Output{Project: Project(item.get("Project")), Assembly: item.get("VitroOutput"), Framework: item.get("Framework")}
+	output.Configuration = item.get("Configuration")
 	if version, ok := strings.CutPrefix(item.get("FrameworkMoniker"), ".NETCoreApp,Version=v"); ok && item.get("Platform") == "" {
 		output.Version, _ = sdk.ParseVersion(version) // MSBuild has accepted it.
 	}

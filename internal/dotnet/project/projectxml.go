@@ -21,9 +21,11 @@ import (
 var customSteps = []string{"Target", "UsingTask", "PreBuildEvent", "PostBuildEvent"}
 
 // pureClasses are those whose functions a project may call without the result depending on the world.
-var pureClasses = strings.Fields(`MSBUILD SYSTEM.STRING SYSTEM.CHAR SYSTEM.INT32 SYSTEM.MATH SYSTEM.CONVERT SYSTEM.VERSION
-	SYSTEM.IO.PATH SYSTEM.TEXT.REGULAREXPRESSIONS.REGEX SYSTEM.OPERATINGSYSTEM SYSTEM.RUNTIME.INTEROPSERVICES.RUNTIMEINFORMATION
-	SYSTEM.RUNTIME.INTEROPSERVICES.OSPLATFORM`)
+var pureClasses = []string{
+	"MSBuild", "System.String", "System.Char", "System.Int32", "System.Math", "System.Convert", "System.Version", "System.IO.Path",
+	"System.Text.RegularExpressions.Regex", "System.OperatingSystem", "System.Runtime.InteropServices.RuntimeInformation",
+	"System.Runtime.InteropServices.OSPlatform",
+}
 
 func readText(path string) ([]byte, error) {
 	content, err := os.ReadFile(path)
@@ -114,7 +116,7 @@ func (s xmlScanner) addElement(element xml.StartElement) {
 
 func (s xmlScanner) checkCalls(text string) {
 	for _, call := range s.classCall.FindAllStringSubmatch(text, -1) {
-		if !slices.Contains(pureClasses, strings.ToUpper(call[1])) {
+		if !slices.ContainsFunc(pureClasses, func(class string) bool { return strings.EqualFold(class, call[1]) }) {
 			s.IsUnpredictable = true
 		}
 	}

@@ -1,6 +1,7 @@
 package sdk
 
 import (
+	"crypto/rand"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -17,7 +18,7 @@ func CheckFile(path string) error {
 	case err != nil:
 		return FileError(path, err)
 	case info.IsDir():
-		return fmt.Errorf("%s: a folder, not a program; name the .dll or .cs file in it", path)
+		return fmt.Errorf("%s: a folder, not a file", path)
 	case !info.Mode().IsRegular():
 		return fmt.Errorf("%s: not a regular file; save the program to one first", path)
 	case info.Size() == 0:
@@ -60,4 +61,33 @@ func BeginsWith(path, magic string) bool {
 	start := make([]byte, len(magic))
 	_, err = file.ReadAt(start, 0)
 	return err == nil && string(start) == magic
+}
+
+// RealPath returns an absolute path with no links in it.
+func RealPath(path string) (string, error) {
+	target, err := filepath.Abs(path)
+	if err == nil {
+		target, err = filepath.EvalSymlinks(target)
+	}
+	if err != nil {
+		return "", FileError(path, err)
+	}
+	return target, nil
+}
+
+// Link makes path a symbolic link to target. It replaces another link in one step, and leaves any other file alone.
+func Link(target, path string) error {
+	err := os.Symlink(target, path)
+	old, notLink := os.Readlink(path)
+	switch {
+	case notLink != nil:
+		return err
+	case old == target:
+		return nil
+	}
+	temporary := path + "." + rand.Text()
+	if err := os.Symlink(target, temporary); err != nil {
+		return err
+	}
+	return os.Rename(temporary, path)
 }

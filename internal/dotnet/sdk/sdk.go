@@ -57,8 +57,8 @@ func DefaultRoots() Roots {
 			add(filepath.Dir(target))
 		}
 	}
-	for _, dir := range []string{"/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet", "/usr/local/share/dotnet", "/opt/dotnet"} {
-		add(dir)
+	for _, root := range SystemRoots() {
+		add(string(root))
 	}
 	if home, err := os.UserHomeDir(); err == nil {
 		add(filepath.Join(home, ".dotnet"))
@@ -67,6 +67,11 @@ func DefaultRoots() Roots {
 		add(string(RootIn(prefix)))
 	}
 	return roots
+}
+
+// SystemRoots returns the folders that systems install .NET in.
+func SystemRoots() Roots {
+	return Roots{"/usr/share/dotnet", "/usr/lib/dotnet", "/usr/lib64/dotnet", "/usr/local/share/dotnet", "/opt/dotnet"}
 }
 
 // String joins the roots for a message.

@@ -112,3 +112,11 @@ func Compile(t testing.TB, unit csc.Unit) string {
 	}
 	return assembly
 }
+
+// BuildEnvironment returns the variables for running MSBuild with a temporary home folder, as NAME=VALUE.
+func BuildEnvironment(home string) []string {
+	return []string{
+		"HOME=" + home, "MSBUILDDISABLENODEREUSE=1", "DOTNET_CLI_TELEMETRY_OPTOUT=1", "DOTNET_GENERATE_ASPNET_CERTIFICATE=false",
+		"DOTNET_CLI_WORKLOAD_UPDATE_NOTIFY_DISABLE=1", "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1",
+	}
+}

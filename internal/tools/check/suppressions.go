@@ -47,7 +47,7 @@ func ParseSuppressions(text string, finder lookup.Finder) (all Suppressions, err
 
 func (all Suppressions) cover(kind Kind, frames []vm.Frame) bool {
 	for _, s := range all {
-		matches := func(f vm.Frame) bool { return s.methods.Matches(f.Method) }
+		matches := func(f vm.Frame) bool { return s.methods.MatchesAnywhere(f.Method) }
 		if (s.kind == kind || s.kind == everyKind) && slices.ContainsFunc(frames, matches) {
 			return true
 		}

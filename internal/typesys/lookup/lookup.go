@@ -103,6 +103,9 @@ func (f Finder) Methods(pattern string) (found []*types.Method, err error) {
 type Matcher struct {
 	owners []*types.Type
 	member Member
+	// ownerName is the pattern's first part, and program the assembly that it was looked for in.
+	ownerName string
+	program   *types.Assembly
 	// isAnyType says that the pattern names no type in particular, so that a dynamic method may match.
 	isAnyType bool
 }
@@ -113,6 +116,8 @@ func (f Finder) Matcher(pattern string) (m Matcher, err error) {
 	if !strings.Contains(pattern, "::") {
 		m.isAnyType, pattern = true, "*::"+pattern
 	}
+	m.program = f.Program
+	m.ownerName, _, _ = strings.Cut(strings.ReplaceAll(pattern, "+", "."), "::")
 	m.owners, m.member, err = f.Split(pattern)
 	return m, err
 }
@@ -121,8 +126,20 @@ func (f Finder) Matcher(pattern string) (m Matcher, err error) {
 func (m Matcher) Matches(method *types.Method) bool {
 	isOwner := func(t *types.Type) bool { return t == method.Owner() || t == method.Owner().Definition() }
 	hasOwner := method.IsDynamic() && m.isAnyType || !method.IsDynamic() && slices.ContainsFunc(m.owners, isOwner)
-	return hasOwner && isNamed(m.member.Name, method.Name()) &&
-		(m.member.Args == nil || slices.Equal(m.member.Args, method.Args())) && (!m.member.HasParams || m.member.fits(method))
+	return hasOwner && m.matchesMember(method)
+}
+
+// MatchesAnywhere is Matches that also takes the methods of other assemblies than the program's and CoreLib, by their types' names.
+func (m Matcher) MatchesAnywhere(method *types.Method) bool {
+	if method.IsDynamic() || method.Assembly() == m.program || method.Assembly().IsCoreLib() {
+		return m.Matches(method)
+	}
+	return endsAs(m.ownerName, method.Owner().Definition()) && m.matchesMember(method)
+}
+
+func (m Matcher) matchesMember(method *types.Method) bool {
+	hasArgs := m.member.Args == nil || slices.Equal(m.member.Args, method.Args())
+	return isNamed(m.member.Name, method.Name()) && hasArgs && (!m.member.HasParams || m.member.fits(method))
 }
 
 // isNamed matches a name, with or without the number of its type parameters.

@@ -57,7 +57,6 @@ func assemblyFunctions() table {
 		"AssemblyNative_GetFullName":            textOf(displayName),
 		"AssemblyNative_GetSimpleName":          textOf(func(a *types.Assembly) string { return a.Name().Name }),
 		"AssemblyNative_GetLocale":              textOf(func(a *types.Assembly) string { return a.Name().Culture }),
-		"AssemblyNative_GetLocation":            textOf(func(a *types.Assembly) string { return a.Module().Path() }),
 		"AssemblyNative_GetImageRuntimeVersion": textOf(func(a *types.Assembly) string { return a.Module().RuntimeVersion() }),
 		"AssemblyNative_GetFlags":               ofAssembly(func(a *types.Assembly) metadata.AssemblyFlags { return identity(a).Flags }),
 		"AssemblyNative_GetHashAlgorithm":       ofAssembly(func(a *types.Assembly) uint32 { return a.Module().HashAlgorithm() }),
@@ -72,8 +71,11 @@ func assemblyFunctions() table {
 				part.Set(int32(c.assemblyOf(a).Name().Version[i]))
 			}
 		}),
+		"AssemblyNative_GetLocation": objectOf(func(c call, a *types.Assembly) vm.Object {
+			return c.objects.NewString(c.loader.Location(a))
+		}),
 		"AssemblyNative_GetCodeBase": binding.Func2(func(c call, a qcall.Assembly, result qcall.Slot) qcall.Bool {
-			path := c.assemblyOf(a).Module().Path()
+			path := c.loader.Location(c.assemblyOf(a))
 			result.SetText(c.objects, "file://"+path)
 			return qcall.BoolOf(path != "")
 		}),

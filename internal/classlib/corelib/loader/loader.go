@@ -6,6 +6,7 @@ package loader
 
 import (
 	"maps"
+	"strings"
 	"sync"
 	"sync/atomic"
 
@@ -20,6 +21,8 @@ import (
 type Loader struct {
 	// SymbolsOf, if not nil, returns the PDB of an assembly that the program cannot read for itself, or nil.
 	SymbolsOf func(*types.Assembly) []byte
+	// SingleFile is zero unless the program was published as one.
+	SingleFile SingleFile
 
 	process *platform.Process
 	// entry is the assembly whose Main runs, or ran last.
@@ -35,6 +38,18 @@ type Loader struct {
 // New returns a loader that opens the files that a runtime sees.
 func New(process *platform.Process) *Loader {
 	return &Loader{process: process, assemblies: map[*types.Assembly]*assemblyState{}, contexts: map[*types.Context]gc.Handle{}}
+}
+
+// A SingleFile is an executable whose assemblies have been unpacked into a folder, which the program is not to see.
+type SingleFile struct{ Path, UnpackedDir string }
+
+// Location returns the file that a program sees an assembly in, or "".
+func (l *Loader) Location(a *types.Assembly) string {
+	path := a.Module().Path()
+	if l.SingleFile.UnpackedDir != "" && strings.HasPrefix(path, l.SingleFile.UnpackedDir+"/") {
+		return ""
+	}
+	return path
 }
 
 // SetEntry says which assembly's Main is about to run.

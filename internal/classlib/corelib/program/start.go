@@ -1,6 +1,8 @@
 package program
 
 import (
+	"cmp"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/corelib/objects"
 	"github.com/vitro/vitro/internal/classlib/corelib/qcall"
@@ -21,7 +23,8 @@ func (p *Program) Start(t *vm.Thread, names, values []string) {
 func (p *Program) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
 	p.loader.SetEntry(entry)
 	setArgs := t.Types.CoreMethod(contract.EnvironmentInitializeCommandLineArgs)
-	return t.Call(setArgs, qcall.Chars(t, entry.Module().Path()).Word(), mem.Word(len(args)), charPointers(t, args).Word()).Addr()
+	path := cmp.Or(p.loader.SingleFile.Path, entry.Module().Path())
+	return t.Call(setArgs, qcall.Chars(t, path).Word(), mem.Word(len(args)), charPointers(t, args).Word()).Addr()
 }
 
 // RunMain runs a program's startup hooks and entry point, waits for its other threads, and ends the runtime.

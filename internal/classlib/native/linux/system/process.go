@@ -7,7 +7,6 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/linux"
-	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
@@ -26,7 +25,7 @@ func processFunctions() table {
 		"GetUInt64OSThreadId":    binding.Func0(func(c call) int64 { return int64(c.Process.ThreadID(c.Thread)) }),
 		"SchedGetCpu":            binding.Func0(func(call) int32 { return int32(linux.CurrentProcessor()) }),
 		"GetProcessPath": binding.Func0(func(c call) mem.Addr {
-			path, err := selfimage.Path()
+			path, err := c.Process.Executable()
 			if c.Fail(err) != 0 {
 				return 0
 			}

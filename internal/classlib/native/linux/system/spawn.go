@@ -37,6 +37,9 @@ func (ch *Children) spawn(c call, path text, args, environment mem.Addr, dir tex
 		program, err = passProgram(c, command)
 		defer program.Close() //nolint:errcheck // It was only read, or is nil.
 	}
+	if err == nil && c.Process.Self != nil {
+		err = c.Process.Self.Redirect(command)
+	}
 	if hasUser != 0 {
 		command.SysProcAttr = &syscall.SysProcAttr{Credential: credentialOf(uid, gid, groups.Slice(groupCount))}
 	}
