@@ -91,8 +91,8 @@ func (ch *chooser) isPartOfDotnet(file, name string) bool {
 	if shared, ok := g.source.Resolve(simpleName(name)); ok && name == filepath.Base(shared) && !isOwn(g.pathOf(shared)) {
 		return true
 	}
-	return fitsAny(name, "web.config", "createdump", "libcoreclr*.so", "libclrgc*.so", "libclrjit.so", "libhostfxr.so",
-		"libhostpolicy.so", "libmscordaccore.so", "libmscordbi.so", "libSystem.*Native*.so")
+	return fitsAny(name, "web.config", "*"+staticAssetsEnding, "createdump", "libcoreclr*.so", "libclrgc*.so", "libclrjit.so",
+		"libhostfxr.so", "libhostpolicy.so", "libmscordaccore.so", "libmscordbi.so", "libSystem.*Native*.so")
 }
 
 // mayBePrivate reports whether a file might not be meant for all who get the program. A project has said what it publishes.
