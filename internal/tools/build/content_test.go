@@ -130,8 +130,8 @@ func TestMixedFolderGivesOnlyLibrariesAndSettings(t *testing.T) {
 		}
 	}
 
-	sources := programFolder(t, files{"App.deps.json": manifest, "App.csproj": "", "notes.txt": "", "runtimes/linux/native/libcodec.so": ""})
-	wantReport(t, sources, Config{},
+	sources := files{"App.deps.json": manifest, "App.csproj": "", "notes.txt": "", "runtimes/linux/native/libcodec.so": ""}
+	wantReport(t, programFolder(t, sources), Config{},
 		"Bundling runtimes/linux/native/libcodec.so",
 		leftOut(merelyBeside, "App.csproj, notes.txt"))
 }
