@@ -11,6 +11,7 @@ import (
 
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
+	"github.com/vitro/vitro/internal/dotnet/standin"
 	"github.com/vitro/vitro/internal/host/bundle"
 )
 
@@ -53,7 +54,7 @@ func (c Config) chooseContent(g *gatherer) (*chooser, error) {
 	}
 	ch := &chooser{config: c, program: g, files: map[string]string{}, leftOut: map[reason][]string{}}
 	ch.settings = settingsIn(c.App.BaseDir, g.Bundle)
-	isOutput := c.IsPublished || c.Source == "" && g.hasManifest() && !hasOtherUses(c.App.BaseDir)
+	isOutput := ch.isInOutputFolder()
 	isMixed := c.Source == "" && !isOutput
 	var err error
 	switch {
@@ -65,7 +66,7 @@ func (c Config) chooseContent(g *gatherer) (*chooser, error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, step := range []func() error{ch.takeNativeAssets, ch.takeStaticAssets, ch.takeNamed} {
+	for _, step := range []func() error{ch.takeUnpacked, ch.takeNativeAssets, ch.takeStaticAssets, ch.takeNamed} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -77,6 +78,30 @@ func (c Config) chooseContent(g *gatherer) (*chooser, error) {
 		ch.nameNeighbours(filepath.Dir(c.Source))
 	}
 	return ch, nil
+}
+
+// isInOutputFolder reports whether the program's folder is one that the SDK filled.
+func (ch *chooser) isInOutputFolder() bool {
+	a := ch.config.App
+	switch {
+	case ch.config.IsPublished:
+		return true
+	case ch.config.Source != "" || hasOtherUses(a.BaseDir):
+		return false
+	case a.SingleFile == nil || a.SingleFile.RunsUnpacked:
+		return ch.program.hasManifest()
+	}
+	// A single file has its manifest inside. These are what a publish leaves beside it.
+	stem := filepath.Join(a.BaseDir, simpleName(a.Main))
+	return sdk.CheckFile(stem+".pdb") == nil || sdk.CheckFile(stem+endpointsEnding) == nil
+}
+
+// takeUnpacked adds the files that a single file has inside.
+func (ch *chooser) takeUnpacked() error {
+	if single := ch.config.App.SingleFile; single != nil {
+		return ch.takeFolder(single.Dir, "")
+	}
+	return nil
 }
 
 func (ch *chooser) leaveOut(why reason, name string) {
@@ -143,15 +168,21 @@ func withSlash(name string, entry fs.DirEntry) string {
 	return name
 }
 
-// isAccountedFor reports whether a file needs no mention: it is the output, or the bundle has it in some form.
+// isAccountedFor reports whether a file needs no mention: it is vitro's own, or the bundle has it in some form.
 func (ch *chooser) isAccountedFor(file, name string) bool {
 	g := ch.program
 	switch file {
 	case ch.config.Output, g.besideMain(".runtimeconfig.json"), g.besideMain(".runtimeconfig.dev.json"), g.besideMain(staticAssetsEnding):
 		return true
 	}
+	isSingleFile := g.source.SingleFile != nil && file == g.source.SingleFile.Path
+	isStandIn := filepath.Ext(file) == standin.Extension && app.IsExecutable(file)
 	// An assembly for this system moves from under runtimes/ to the top.
-	return g.has(name) || g.origins[bundle.AppDir+"/"+path.Base(name)] == file
+	hasMoved := g.origins[bundle.AppDir+"/"+path.Base(name)] == file
+	// A self-contained program has a copy of each of the class library's assemblies.
+	shared, isKnown := g.source.Resolve(simpleName(name))
+	isCopy := isKnown && name == filepath.Base(shared) && !isOwn(g.pathOf(shared))
+	return g.has(name) || isSingleFile || isStandIn || hasMoved || isCopy
 }
 
 // objection says why an entry of a folder that is the program's does not go along, or returns "".
@@ -199,7 +230,7 @@ func (ch *chooser) takeFromMixedFolder() error {
 func (ch *chooser) readsByConvention(name string) bool {
 	g := ch.program
 	switch {
-	case name == simpleName(g.source.Main)+".staticwebassets.endpoints.json":
+	case name == simpleName(g.source.Main)+endpointsEnding:
 		return true
 	case name == bundle.WebRoot:
 		return g.added["microsoft.aspnetcore.hosting"] || g.main.HasInUserStrings(name)

@@ -84,12 +84,8 @@ func (ch *chooser) isOtherBuild(file string, info fs.FileInfo) bool {
 // isPartOfDotnet reports whether a file is there for .NET's own runtime: its launcher, what starts that under IIS, or the copy
 // of it that a self-contained program has.
 func (ch *chooser) isPartOfDotnet(file, name string) bool {
-	g := ch.program
-	if file == g.besideMain("") {
-		return bytes.HasPrefix(readPart(file, 0), []byte("\x7fELF"))
-	}
-	if shared, ok := g.source.Resolve(simpleName(name)); ok && name == filepath.Base(shared) && !isOwn(g.pathOf(shared)) {
-		return true
+	if file == ch.program.besideMain("") {
+		return app.IsExecutable(file)
 	}
 	return fitsAny(name, "web.config", "*"+staticAssetsEnding, "createdump", "libcoreclr*.so", "libclrgc*.so", "libclrjit.so",
 		"libhostfxr.so", "libhostpolicy.so", "libmscordaccore.so", "libmscordbi.so", "libSystem.*Native*.so")
@@ -149,7 +145,9 @@ func settingsIn(dir string, b *bundle.Bundle) string {
 	entries, _ := os.ReadDir(dir) // The caller reports a folder that cannot be read.
 	for _, entry := range entries {
 		if b.IsHostContent(entry.Name()) && entry.Type().IsRegular() {
-			text = append(text, readPart(filepath.Join(dir, entry.Name()), 0)...)
+			content, _ := os.ReadFile(filepath.Join(dir, entry.Name())) // Bundling it meets the error again.
+			decoded, _ := sdk.DecodeText(content)
+			text = append(text, decoded...)
 		}
 	}
 	return string(text)

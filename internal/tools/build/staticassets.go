@@ -17,6 +17,9 @@ import (
 // the project, in its obj folder, or in a package.
 const staticAssetsEnding = ".staticwebassets.runtime.json"
 
+// endpointsEnding is that of the manifest from which ASP.NET Core serves the pages. Both a build and a publish write it.
+const endpointsEnding = ".staticwebassets.endpoints.json"
+
 type staticAssets struct {
 	ContentRoots []string
 	Root         assetNode
