@@ -33,9 +33,10 @@ func (ch *Children) spawn(c call, path text, args, environment mem.Addr, dir tex
 	command.Args = textsAt(args)
 	command.Env = slices.DeleteFunc(textsAt(environment), func(v string) bool { return slices.Contains(c.Process.OwnVariables, v) })
 	if _, isInMemory := c.Process.Files.InMemory(command.Path); isInMemory && err == nil {
-		var program *os.File
-		program, err = passProgram(c, command)
-		defer program.Close() //nolint:errcheck // It was only read, or is nil.
+		err = passProgram(c, command)
+	}
+	for _, file := range command.ExtraFiles {
+		defer file.Close() //nolint:errcheck // It was only read.
 	}
 	if err == nil && c.Process.Self != nil {
 		err = c.Process.Self.Redirect(command)
@@ -71,15 +72,14 @@ func (ch *Children) spawn(c call, path text, args, environment mem.Addr, dir tex
 
 // passProgram lets a command start a program that is only in memory. The child keeps the descriptor, through which the
 // interpreter of a script reads it.
-func passProgram(c call, command *exec.Cmd) (*os.File, error) {
+func passProgram(c call, command *exec.Cmd) error {
 	fd, err := c.Process.Files.Open(command.Path, unix.O_RDONLY|unix.O_CLOEXEC, 0)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	program := os.NewFile(uintptr(fd), command.Path)
-	command.ExtraFiles = []*os.File{program}
+	command.ExtraFiles = []*os.File{os.NewFile(uintptr(fd), command.Path)}
 	command.Path = "/proc/self/fd/3"
-	return program, nil
+	return nil
 }
 
 // pipeStream connects one of a child's standard streams to a new pipe. It returns the child's end, if it got so far as to make one.
