@@ -92,9 +92,29 @@ func gatherResults(dir string) (all check.Result, unfinished int, err error) {
 		if json.Unmarshal(text, &one) != nil {
 			unfinished++
 		}
+		for _, finding := range one.Findings {
+			disownPlatforms(finding.Stack)
+			for _, note := range finding.Notes {
+				disownPlatforms(note.Stack)
+			}
+		}
 		all.Findings = append(all.Findings, one.Findings...)
 		all.Suppressed += one.Suppressed
 	}
 	slices.SortStableFunc(all.Findings, func(a, b check.Finding) int { return cmp.Or(strings.Compare(a.File, b.File), a.Line-b.Line) })
 	return all, unfinished, err
+}
+
+// platformNamespaces are those of the code that calls tests.
+var platformNamespaces = []string{
+	"Microsoft.VisualStudio.TestPlatform.", "Microsoft.TestPlatform.", "Microsoft.Testing.", "Xunit.", "NUnit.",
+}
+
+// disownPlatforms marks the frames of test platforms as not the user's, so that a report leaves them out as it does the class library's.
+func disownPlatforms(stack check.Stack) {
+	for i, frame := range stack {
+		if slices.ContainsFunc(platformNamespaces, func(prefix string) bool { return strings.HasPrefix(frame.Method, prefix) }) {
+			stack[i].IsUsers = false
+		}
+	}
 }

@@ -103,10 +103,16 @@ func (b Builder) Publish(ctx context.Context, p Project, dir string) (assembly s
 		return "", err
 	}
 	defer unlock()
-	isBackdated := readRecord(b.recordPath(p)).check() == backdated
+	// Publishing always runs. Its record only serves to notice what MSBuild would not.
+	path := b.recordPath(p) + ".published"
+	isBackdated := readRecord(path).check() == backdated
+	began := time.Now()
 	log, err := b.runForOneFramework(ctx, p, func(b Builder) []string { return b.publishArguments(p, dir, isBackdated) })
 	if err != nil {
 		return "", err
+	}
+	if !b.SkipsBuild {
+		_ = newRecord(nil, b.inputsOf(p, log), began).write(path) // Without it, MSBuild's own judgement stands.
 	}
 	main, ok := log.outputs().Main()
 	assembly = filepath.Join(dir, filepath.Base(main.Assembly))

@@ -61,7 +61,10 @@ func (s set) sorted() []string { return slices.Sorted(maps.Keys(s)) }
 
 func (b Builder) inputsOf(p Project, log *buildLog) inputs {
 	c := collector{paths: set{string(p): true}, variables: set{}, projectDirs: set{p.Dir(): true}, ownNames: set{}, read: set{}}
-	c.toolDirs = []string{string(b.SDK.Root), b.Dir}
+	c.toolDirs = []string{b.Dir}
+	for _, e := range log.evaluations {
+		c.addInstallation(e.properties.get("NetCoreRoot"))
+	}
 	for _, e := range log.evaluations {
 		c.addEvaluation(e)
 	}
@@ -77,20 +80,25 @@ func (b Builder) inputsOf(p Project, log *buildLog) inputs {
 		c.addMention(text)
 	}
 	c.addSurroundings()
-	// The files of an installed version do not change, so it is enough to see versions come and go.
-	for _, folder := range []string{"sdk", "packs", "sdk-manifests"} {
-		c.paths[filepath.Join(string(b.SDK.Root), folder)] = true
-		c.addGlob(glob{Dir: filepath.Join(string(b.SDK.Root), folder), Pattern: "*"})
-	}
 	c.Paths = c.paths.sorted()
 	c.Variables = c.variables.sorted()
 	return c.inputs
 }
 
+// addInstallation watches versions of the SDK come and go. The files of each do not change.
+func (c *collector) addInstallation(root string) {
+	for _, folder := range []string{"sdk", "packs", "sdk-manifests"} {
+		if dir := filepath.Join(root, folder); root != "" && !slices.Contains(c.toolDirs, dir) {
+			c.toolDirs = append(c.toolDirs, dir)
+			c.addGlob(glob{Dir: dir, Pattern: "*"})
+		}
+	}
+}
+
 func (c *collector) addEvaluation(e *evaluation) {
 	dir := e.properties.get("MSBuildProjectDirectory")
 	file := e.properties.get("MSBuildProjectFullPath")
-	if dir == "" || isUnder(dir, c.toolDirs...) || !IsProjectFile(file) {
+	if dir == "" || isUnder(dir, c.toolDirs...) || IsSolutionFile(file) || hasExtension(file, ".metaproj") {
 		return
 	}
 	c.projectDirs[dir] = true
