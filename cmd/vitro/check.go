@@ -130,27 +130,32 @@ func (c *checkRun) checkAny(cmd *cobra.Command, path string, args []string) (res
 	case c.testArgs != nil:
 		return result, fmt.Errorf("%s: %s is for a test project, and this is none", path, c.testArgs[0])
 	}
+	return c.checkProgram(found, args)
+}
+
+func (c *checkRun) checkProgram(found resolved, args []string) (result check.Result, err error) {
+	var suppressions string
+	if c.suppressions != "" {
+		suppressions, err = sourcemap.ReadAny(c.suppressions)
+		if err != nil {
+			return result, err
+		}
+	}
 	h, args, err := c.startResolved(found, args)
 	if err != nil {
 		return result, err
 	}
-	if err := c.readSuppressions(h); err != nil {
+	if err := c.applySuppressions(h, suppressions); err != nil {
 		return result, err
 	}
 	stop := c.startClock(h)
-	ending = runToEnd(h, args, false)
+	ending := runToEnd(h, args, false)
 	stop()
 	return c.checker.Result(), ending
 }
 
-func (c *checkRun) readSuppressions(h *host.Host) error {
-	if c.suppressions == "" {
-		return nil
-	}
-	text, err := sourcemap.ReadAny(c.absolute(c.suppressions))
-	if err != nil {
-		return err
-	}
+// applySuppressions takes the text of the file, whose patterns mean something only once the program is loaded.
+func (c *checkRun) applySuppressions(h *host.Host, text string) (err error) {
 	c.checker.Suppressions, err = check.ParseSuppressions(text, lookup.Finder{Program: h.Main})
 	if err != nil {
 		return fmt.Errorf("%s:%w", c.suppressions, err)

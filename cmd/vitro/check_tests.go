@@ -65,7 +65,7 @@ func (c *checkRun) checkTests(cmd *cobra.Command, path string, args []string) (r
 	ending = c.runTests(cmd.Context(), suites, hostCommand, testrun.Config{Args: append(c.testArgs, passed...), IsChecked: true})
 	result, unfinished, err := gatherResults(dir)
 	if unfinished > 0 {
-		cmd.PrintErrf("vitro: %d of the processes that ran tests did not end by themselves, and so were not searched for leaks\n", unfinished)
+		cmd.PrintErrf("vitro: processes that were killed, and so not searched for leaks: %d\n", unfinished)
 	}
 	if err != nil {
 		return result, err
@@ -107,7 +107,8 @@ func gatherResults(dir string) (all check.Result, unfinished int, err error) {
 
 // platformNamespaces are those of the code that calls tests.
 var platformNamespaces = []string{
-	"Microsoft.VisualStudio.TestPlatform.", "Microsoft.TestPlatform.", "Microsoft.Testing.", "Xunit.", "NUnit.",
+	"Microsoft.VisualStudio.TestPlatform.", "Microsoft.VisualStudio.TestTools.",
+	"Microsoft.TestPlatform.", "Microsoft.Testing.", "Xunit.", "NUnit.",
 }
 
 // disownPlatforms marks the frames of test platforms as not the user's, so that a report leaves them out as it does the class library's.

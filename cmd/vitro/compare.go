@@ -28,14 +28,15 @@ func compareCommand() *cobra.Command {
 		Args:    program.needsProgram,
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer program.removeScratch()
-			h, args, err := program.start(cmd, args)
+			path, args := program.splitProgram(cmd, args)
+			h, args, err := program.startProgram(cmd.Context(), path, args)
 			if err != nil {
 				return err
 			}
-			assembly := program.config.App.Main
 			if _, err := host.EntryPoint(h.Main); err != nil {
-				return fmt.Errorf("%s: %w", assembly, err)
+				return fmt.Errorf("%s: %w", path, err)
 			}
+			assembly := program.config.App.Main
 			if file := program.config.App.SingleFile; file != nil {
 				assembly = file.Path
 			}

@@ -91,12 +91,6 @@ func mayBeProgram(word string) bool {
 	return isBuilt || project.IsProjectFile(word) || project.IsSolutionFile(word) || csc.IsSource(word)
 }
 
-// start makes a runtime for the program that a command's arguments name, and returns the arguments to run it with.
-func (p *programFlags) start(cmd *cobra.Command, args []string) (*host.Host, []string, error) {
-	path, args := p.splitProgram(cmd, args)
-	return p.startProgram(cmd.Context(), path, args)
-}
-
 // startProgram builds and loads a program, and gives this process the environment and the folder that "dotnet run" would.
 func (p *programFlags) startProgram(ctx context.Context, path string, args []string) (*host.Host, []string, error) {
 	found, err := p.resolve(ctx, path)

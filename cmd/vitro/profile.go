@@ -66,13 +66,13 @@ func (p *profileRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer p.removeScratch()
 	paceGoCollector()
-	path, _ := p.splitProgram(cmd, args)
+	path, args := p.splitProgram(cmd, args)
 	if err := prepareOutputs(path, &p.output, &p.jsonFile); err != nil {
 		return err
 	}
 	p.config.JIT.CountsAllocations = !p.isCPU
 	p.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
-	h, args, err := p.start(cmd, args)
+	h, args, err := p.startProgram(cmd.Context(), path, args)
 	if err != nil {
 		return err
 	}

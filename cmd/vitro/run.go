@@ -32,7 +32,8 @@ func runCommand() *cobra.Command {
 				program.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
 			}
 			defer program.removeScratch()
-			h, args, err := program.start(cmd, args)
+			path, args := program.splitProgram(cmd, args)
+			h, args, err := program.startProgram(cmd.Context(), path, args)
 			if err != nil {
 				return err
 			}

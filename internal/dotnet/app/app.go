@@ -164,7 +164,10 @@ func (a *App) ResolveSatellite(simpleName, culture string) (path string, ok bool
 // hostProperties returns the properties that describe the application's layout.
 func (a *App) hostProperties(own assets, frameworks []sdk.Framework) map[string]string {
 	nativeDirs := slices.Clone(own.nativeDirs)
-	depsFiles := []string{own.depsFile}
+	var depsFiles []string
+	if a.SingleFile == nil || a.SingleFile.RunsUnpacked {
+		depsFiles = append(depsFiles, own.depsFile)
+	}
 	for _, framework := range frameworks {
 		nativeDirs = append(nativeDirs, framework.Dir)
 		depsFiles = append(depsFiles, framework.DepsFile())

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"math"
 	"os"
 	"path/filepath"
 	"strings"
@@ -63,10 +64,8 @@ func OpenSingleFile(path string) (*SingleFile, error) {
 		return nil, nil
 	}
 	s := &SingleFile{Path: target}
-	if _, err = file.Seek(offset, io.SeekStart); err == nil {
-		err = s.readManifest(&manifestReader{source: bufio.NewReader(file)}, offset)
-	}
-	if err != nil {
+	manifest := bufio.NewReader(io.NewSectionReader(file, offset, math.MaxInt64-offset))
+	if err := s.readManifest(&manifestReader{source: manifest}, offset); err != nil {
 		return nil, fmt.Errorf("%s: it was published as a single file, but %w", path, err)
 	}
 	return s, nil

@@ -73,6 +73,7 @@ func (b Builder) inputsOf(p Project, log *buildLog) inputs {
 			c.Required = append(c.Required, splitList(item.get("Sources"))...)
 		}
 	}
+	c.addLinkedResources()
 	if p.isSource() {
 		c.addDirectives(p.Dir())
 	}
@@ -192,9 +193,11 @@ func (c *collector) addRepository(dir string) {
 		return
 	}
 	branch := strings.TrimPrefix(strings.TrimSpace(string(head)), "ref: ")
-	for _, name := range []string{"HEAD", "logs/HEAD", branch} {
+	for _, name := range []string{"HEAD", "logs/HEAD", "packed-refs", branch} {
 		c.paths[filepath.Join(dir, name)] = true
 	}
+	// Packages that compute versions read the tags.
+	c.addGlob(glob{Dir: filepath.Join(dir, "refs", "tags"), Pattern: "*", IsDeep: true})
 }
 
 // addVariablesOf notes each NAME of "$(NAME" in a file.

@@ -76,6 +76,20 @@ func (c *collector) addProjectXML(path string, p properties) {
 	}
 }
 
+// addLinkedResources watches the files that .resx files refer to, as "PATH;TYPE". The log does not name them.
+func (c *collector) addLinkedResources() {
+	link := regexp.MustCompile(`<value>([^<;]+);\s*System\.`)
+	for _, path := range c.Required {
+		if !hasExtension(path, ".resx") {
+			continue
+		}
+		text, _ := readText(path) // A file that has vanished makes the record stale.
+		for _, match := range link.FindAllSubmatch(text, -1) {
+			c.addPath(resolve(filepath.Dir(path), strings.ReplaceAll(string(match[1]), "&amp;", "&")))
+		}
+	}
+}
+
 // addDirectives reads the #: lines of the C# files of a file-based program, which stand for a project's XML.
 func (c *collector) addDirectives(dir string) {
 	for _, path := range c.Required {

@@ -26,9 +26,11 @@ func moduleFunctions() table {
 		"ModuleHandle_GetModuleType": objectOf(func(c call, a *types.Assembly) vm.Object {
 			return c.thread.Handles.TypeObject(a.Global())
 		}),
-		"RuntimeModule_GetScopeName":          textOf(func(a *types.Assembly) string { return a.Module().ModuleDef().Name }),
-		"RuntimeModule_GetFullyQualifiedName": textOf(modulePath),
-		"RuntimeModule_GetTypes":              objectOf(call.loadAllTypes),
+		"RuntimeModule_GetScopeName": textOf(func(a *types.Assembly) string { return a.Module().ModuleDef().Name }),
+		"RuntimeModule_GetFullyQualifiedName": objectOf(func(c call, a *types.Assembly) vm.Object {
+			return c.objects.NewString(c.modulePath(a))
+		}),
+		"RuntimeModule_GetTypes": objectOf(call.loadAllTypes),
 
 		"ModuleHandle_ResolveType":   binding.Proc7(call.resolveType),
 		"ModuleHandle_ResolveMethod": binding.Func6(call.resolveMethod),
@@ -56,11 +58,11 @@ func (c call) resolveField(
 	result.Set(c.objects, c.objects.FieldObject(c.assemblyOf(a).Field(t, c.generics(typeArgs, typeCount, methodArgs, methodCount))))
 }
 
-func modulePath(a *types.Assembly) string {
+func (c call) modulePath(a *types.Assembly) string {
 	if a.Module().Builder() != nil {
 		return "<In Memory Module>"
 	}
-	return cmp.Or(a.Module().Path(), "<Unknown>")
+	return cmp.Or(c.loader.Location(a), "<Unknown>")
 }
 
 func (c call) generics(typeArgs typeHandles, typeCount int32, methodArgs typeHandles, methodCount int32) types.Generics {
