@@ -15,6 +15,7 @@ import (
 	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/tools/listing"
 )
 
 const programHelp = `Without PROGRAM it is the project in the current folder, which is built if something has changed.
@@ -129,7 +130,11 @@ func (l launchFlags) read(found resolved) (project.Launch, error) {
 	switch {
 	case l.skipsProfile:
 	case found.source != "":
-		return found.source.ReadLaunch(l.profile)
+		launch, err := found.source.ReadLaunch(l.profile)
+		if launch.Warning != "" {
+			fmt.Fprintln(os.Stderr, "vitro:", listing.Escape(launch.Warning))
+		}
+		return launch, err
 	case l.profile != "":
 		return project.Launch{}, fmt.Errorf("%s: only a project or a C# file has launch profiles", found.path)
 	}

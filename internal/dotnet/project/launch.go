@@ -22,6 +22,8 @@ type Launch struct {
 	Environment []string
 	// Arguments are used if the program is given no others.
 	Arguments []string
+	// Warning, if not "", says why no profile applies although there are some.
+	Warning string
 }
 
 type launchProfile struct {
@@ -65,8 +67,10 @@ func (p Project) ReadLaunch(name string) (Launch, error) {
 		index = slices.IndexFunc(profiles, func(profile launchProfile) bool { return strings.EqualFold(profile.name, name) })
 	}
 	switch {
-	case index < 0 && name == "":
+	case name == "" && len(profiles) == 0:
 		return Launch{}, nil
+	case name == "" && index < 0:
+		return Launch{Warning: path + `: no profile has the commandName "Project", so none is used`}, nil
 	case index < 0:
 		return Launch{}, fmt.Errorf("%s: no launch profile is named %q%s", path, name, profiles.offer())
 	case !profiles[index].startsProject():

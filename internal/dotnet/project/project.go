@@ -61,7 +61,7 @@ func find(path string, isWanted func(name string) bool) (Project, error) {
 		return "", sdk.FileError(path, err)
 	}
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
-		return Project(absolute), sdk.CheckFile(path)
+		return Project(absolute), checkFile(path)
 	}
 	entries, err := os.ReadDir(absolute)
 	if err != nil {
@@ -80,6 +80,16 @@ func find(path string, isWanted func(name string) bool) (Project, error) {
 		return Project(filepath.Join(absolute, names[0])), nil
 	}
 	return "", fmt.Errorf("%s: the folder holds %s; name one of them", absolute, strings.Join(names, " and "))
+}
+
+func checkFile(path string) error {
+	if err := sdk.CheckFile(path); err != nil {
+		return err
+	}
+	if Project(path).isSource() && !hasExtension(path, ".cs") && !sdk.BeginsWith(path, "#!") {
+		return fmt.Errorf(`%s: the SDK builds a project, a solution, a .cs file, or a file whose very first bytes are "#!"`, path)
+	}
+	return nil
 }
 
 // ancestors returns an absolute folder and all those above it.
