@@ -12,6 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/base/linux/selfimage"
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/dotnet/project"
+	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/dotnet/standin"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/tools/testrun"
@@ -62,14 +63,14 @@ func testCommand() *cobra.Command {
 }
 
 // parseTestArguments applies a command's own flags wherever they stand. Of the rest, it parts what to test from what is for the
-// test platform, whose options it does not know: a word after one of those is taken for its value, unless it is plainly not.
+// test platform. It does not know that platform's options, so it takes the words after one for its values, unless they name tests.
 func parseTestArguments(cmd *cobra.Command, args []string) (targets, passed []string, err error) {
 	var own []string
-	mayBeValue := false
+	// option is the platform's option that the next word may belong to, or "".
+	option := ""
 	for len(args) > 0 && args[0] != "--" {
 		arg := respellFlag(args[0])
 		name, _, _ := strings.Cut(arg, "=")
-		isFlag := strings.HasPrefix(arg, "-")
 		count := 1
 		switch {
 		case lookUpFlag(cmd, name) != nil:
@@ -78,17 +79,33 @@ func parseTestArguments(cmd *cobra.Command, args []string) (targets, passed []st
 				own = append(own, args[1])
 				count = 2
 			}
-		case !isFlag && (!mayBeValue || project.IsProjectFile(arg) || project.IsSolutionFile(arg)):
-			targets = append(targets, arg)
-		default:
+			option = ""
+		case strings.HasPrefix(arg, "-"):
 			passed = append(passed, args[0])
+			option = arg
+		case option == "" || strings.ContainsAny(option, "=:") || !needsValue(option) && namesTests(arg):
+			targets = append(targets, arg)
+			option = ""
+		default:
+			passed = append(passed, arg)
+			option = "-" // Microsoft.Testing.Platform has options with several values.
 		}
-		// An option of Microsoft.Testing.Platform may have several values.
-		isPassed := lookUpFlag(cmd, name) == nil
-		mayBeValue = isPassed && (isFlag && !strings.ContainsAny(arg, "=:") || !isFlag && mayBeValue)
 		args = args[count:]
 	}
 	return targets, append(passed, args...), cmd.Flags().Parse(own)
+}
+
+// needsValue knows the platforms' options whose value may well be the name of a project's folder.
+func needsValue(option string) bool {
+	return strings.HasPrefix(option, "--filter") || strings.HasSuffix(option, "-path") || strings.HasSuffix(option, "-directory")
+}
+
+// namesTests reports whether a word has the form of something to test.
+func namesTests(word string) bool {
+	if isFolder(word) {
+		return hasProject(word) || hasSolution(word)
+	}
+	return project.IsProjectFile(word) || project.IsSolutionFile(word) || strings.HasSuffix(word, ".dll") && sdk.CheckFile(word) == nil
 }
 
 // findTests builds some projects and solutions, and returns the test projects in them. It takes assemblies as they are.

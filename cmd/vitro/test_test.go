@@ -3,14 +3,19 @@ package main
 import (
 	"strings"
 	"testing"
+
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
 func TestParseTestArguments(t *testing.T) {
+	dir := sdktest.Folder(t, map[string]string{"Tests.csproj": "<Project />"})
 	for _, test := range []struct{ args, targets, passed, configuration string }{
 		{"Tests --filter Fast -c Release", "Tests", "--filter Fast", "Release"},
 		{"--results-directory out --no-build Tests", "Tests", "--results-directory out", ""},
 		{"--blame All.slnx -p:A=B --logger:trx more.dll", "All.slnx more.dll", "--blame --logger:trx", ""},
 		{"--filter-class A B --configuration=Debug", "", "--filter-class A B", "Debug"},
+		{"--filter Fast " + dir, dir, "--filter Fast", ""},
+		{"--test-adapter-path " + dir + " --list-tests " + dir, dir, "--test-adapter-path " + dir + " --list-tests", ""},
 		{"Tests -- A.B=C -c Release", "Tests", "-- A.B=C -c Release", ""},
 	} {
 		cmd := testCommand()
