@@ -53,6 +53,9 @@ type Config struct {
 	Network bool
 	// Processes allows starting programs. Those have all the rights of the Go program, and are killed at Close.
 	Processes bool
+	// NativeLibraries allows loading .so files, and makes libc the system's. Such code runs in the Go program's process with all its
+	// rights, so no other limit or grant binds it, and a fault in it can damage the whole program.
+	NativeLibraries bool
 
 	// Imports holds the Go function behind each [DllImport("lib")] or [LibraryImport("lib")] Name, under "lib.Name".
 	// It may take a context first. If its last result is an error, that is thrown, as is a panic. If it is a
@@ -132,11 +135,12 @@ func (c Config) imports() (map[string]reflect.Value, error) {
 func (c Config) grants() (*platform.Grants, error) {
 	writing := new(sync.Mutex)
 	g := &platform.Grants{
-		Stdin:     c.Stdin,
-		Stdout:    serialized(c.Stdout, writing),
-		Stderr:    serialized(c.Stderr, writing),
-		Network:   c.Network,
-		Processes: c.Processes,
+		Stdin:           c.Stdin,
+		Stdout:          serialized(c.Stdout, writing),
+		Stderr:          serialized(c.Stderr, writing),
+		Network:         c.Network,
+		Processes:       c.Processes,
+		NativeLibraries: c.NativeLibraries,
 	}
 	if g.Stdin == nil {
 		g.Stdin = strings.NewReader("")

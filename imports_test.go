@@ -69,8 +69,8 @@ ExternalException: the Go function behind Imports::Fail(bool) panicked: boom
 MarshalDirectiveException: The Go function for host.Upper does not fit its import: `+
 		`parameter number: .NET's double does not convert to Go's string.
 EntryPointNotFoundException: Unable to find an entry point named 'Absent' in shared library 'host': Config.Imports has no "host.Absent".
-DllNotFoundException: Unable to load shared library 'other': vitro loads no native libraries, `+
-		`and has only a libc and a libm of its own. A Go program that embeds vitro can serve the import through Config.Imports.
+DllNotFoundException: Unable to load shared library 'other': this runtime may not load native libraries: `+
+		`set Config.NativeLibraries, or serve the import through Config.Imports.
 `)
 	equal(t, freed, []uintptr{77})
 	if _, err := app.Call(t.Context(), "Imports::Fail", false); !errors.Is(err, fs.ErrNotExist) {

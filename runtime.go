@@ -28,8 +28,8 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 // Close stops the runtime wherever it is, and frees its memory, threads, files and child processes. No finally block,
 // finalizer or ProcessExit handler runs. Calls that are under way return [ErrClosed]. It may be called more than once.
 //
-// Go code cannot be stopped. While managed code waits for one of your functions or writers, Close returns after a
-// moment, and the memory is freed when they do.
+// Go code and native code cannot be stopped. While managed code waits for a library, or for one of your functions or
+// writers, Close returns after a moment, and the memory is freed when they do.
 func (rt *Runtime) Close() error { return rt.inner().Close() }
 
 // Load loads an assembly from a file. Those that it refers to are found beside it, or as its deps.json says. The file

@@ -32,7 +32,7 @@ var order = strings.Fields(`
 	classlib/corelib/... classlib/native/... classlib/namedmutex classlib/interop classlib/platform classlib/binding/...
 	runtime/engine/... runtime/codecache runtime/vm/... runtime/loaderheap runtime/gc
 	compiler/backend/... compiler/code compiler/guard compiler/shadow compiler/opt compiler/importer/... compiler/ir compiler/abi
-	typesys/lookup typesys/calltarget typesys/types typesys/contract
+	typesys/lookup typesys/sysv typesys/calltarget typesys/types typesys/contract
 	format/sourcemap format/il format/metadata
 	dotnet/install dotnet/standin dotnet/project dotnet/csc dotnet/app dotnet/sdk
 	base/...

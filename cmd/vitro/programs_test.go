@@ -23,6 +23,8 @@ type mode struct {
 	// stresses collects again and again. It also sends every allocation through Go, so generated code that allocates
 	// is tested by the modes without it.
 	stresses bool
+	// usesOwnLibc loads no native code.
+	usesOwnLibc bool
 }
 
 // modesOf returns the modes that a program runs in. Under -short that is only the one that users get.
@@ -41,6 +43,9 @@ func modesOf(p *recorded.Program) []mode {
 	}
 	if p.Header("needs") == "" {
 		modes = append(modes, mode{tier: "interpreter", stresses: stresses})
+	}
+	if p.Header("libc") != "" {
+		modes = append(modes, mode{tier: "auto", usesOwnLibc: true}, mode{tier: "auto", usesOwnLibc: true, stresses: stresses})
 	}
 	// Cached code of the class library cannot fold the values of static fields. This mode tests code that does.
 	if p.Header("broad") != "" {
@@ -99,6 +104,9 @@ func checkProgram(t *testing.T, p *recorded.Program, assembly string, m mode) {
 	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
 	defer cancel()
 	command := slices.Concat([]string{"vitro", "run"}, m.flags(), []string{assembly})
+	if m.usesOwnLibc {
+		command = append([]string{"env", "VITRO_NATIVE_LIBRARIES=0"}, command...)
+	}
 	result, err := p.Run(ctx, command...)
 	must(t, err)
 	if err := p.Check(result); err != nil {

@@ -56,12 +56,15 @@ func buildStatic(t *testing.T) string {
 	return path
 }
 
-// scriptCondition knows [namespaces], which holds if the kernel lets this user make them, and [installed-elsewhere], which
+// scriptCondition knows [root]; [namespaces], which holds if the kernel lets this user make them; and [installed-elsewhere], which
 // holds if .NET is in one of the system's own folders, where no variable can hide it.
 func scriptCondition(name string) (bool, error) {
 	if name == "installed-elsewhere" {
 		_, err := sdk.SystemRoots().FindFramework()
 		return err == nil, nil
+	}
+	if name == "root" {
+		return os.Geteuid() == 0, nil
 	}
 	if name != "namespaces" {
 		return false, fmt.Errorf("unknown condition %q", name)

@@ -89,6 +89,18 @@ func (s *Assemblies) apps() []*app.App {
 	return append([]*app.App{s.app}, s.added...)
 }
 
+// nativeFolders returns where native libraries are looked for first.
+func (s *Assemblies) nativeFolders() (all []string) {
+	for _, a := range s.apps() {
+		for _, property := range a.Properties {
+			if property.Name == "NATIVE_DLL_SEARCH_DIRECTORIES" {
+				all = append(all, filepath.SplitList(property.Value)...)
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(folder string) bool { return !filepath.IsAbs(folder) })
+}
+
 // locate returns the file that the default context would load for a name.
 func (s *Assemblies) locate(name types.AssemblyName) (path string, ok bool) {
 	for _, a := range s.apps() {

@@ -8,9 +8,11 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/corelib"
 	"github.com/vitro/vitro/internal/classlib/corelib/accessor"
+	"github.com/vitro/vitro/internal/classlib/native/linux/dl"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
+	"github.com/vitro/vitro/internal/typesys/sysv"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -60,17 +62,12 @@ func (b *Binder) Bound(m *types.Method) vm.Native {
 
 // needsMarshalling is false for the class library's imports, which pass only what is native already.
 func (b *Binder) needsMarshalling(m *types.Method) bool {
-	module := m.Assembly().Module()
-	if filepath.Dir(module.Path()) == b.frameworkDir {
-		return false
-	}
-	_, isDisabled := module.FindAttribute(metadata.AssemblyToken, "System.Runtime.CompilerServices", "DisableRuntimeMarshallingAttribute")
-	return !isDisabled
+	return filepath.Dir(m.Assembly().Module().Path()) != b.frameworkDir && !sysv.DisablesMarshalling(m.Assembly())
 }
 
-// isFrameworkLibrary leaves out macOS's libSystem, which portable programs probe for.
+// isFrameworkLibrary reports whether a name is one by which the class library imports from .NET's own native code.
 func isFrameworkLibrary(library string) bool {
-	return library == "QCall" || strings.HasPrefix(library, "libSystem.") && strings.Contains(library, ".Native")
+	return library == "QCall" || strings.HasPrefix(library, "libSystem.") && dl.IsDotNets(library)
 }
 
 func missing(m *types.Method) *vm.Failure {
@@ -106,6 +103,11 @@ func (b *Binder) AwaitInContext(t *vm.Thread, signal <-chan struct{}, timeout ti
 // AnnounceLoads implements [vm.Host].
 func (b *Binder) AnnounceLoads(t *vm.Thread) {
 	b.core.AnnounceLoads(t)
+}
+
+// EndThread implements [vm.Host].
+func (b *Binder) EndThread(t *vm.Thread) {
+	b.core.Threads.End(t)
 }
 
 // Forget implements [vm.Host].

@@ -71,6 +71,7 @@ func (h *Host) assemble(config Config) (err error) {
 	process.Files.Overlay = config.Overlay
 	h.makeLibraries(config, process, memory)
 	h.Engine.Drive(h.Runtime)
+	h.libraries.allowNativeCode(h.Runtime, process)
 	h.configureThreads(config, process)
 	if err := h.attachChecker(config); err != nil {
 		return err
@@ -112,7 +113,10 @@ func (h *Host) makeLibraries(config Config, process *platform.Process, memory pl
 		h.Core.Loader.SymbolsOf = h.Assemblies.symbolsOf
 	}
 	h.libraries = newLibraries(process, h.Core.Marshaller)
-	h.Core.Finder.Libraries = h.libraries.libc
+	h.libraries.linker.CountsBlocks = config.NewChecker != nil || config.MaxMemory != 0 && !process.IsConfined()
+	h.Core.Finder.Libraries = h.libraries.linker
+	h.Core.Finder.Folders = h.Assemblies.nativeFolders
+	h.Core.Program.RunNativeExitHandlers = h.libraries.linker.RunExitHandlers
 	h.Binder = &Binder{core: h.Core, libraries: h.libraries.byName, frameworkDir: config.App.Framework.Dir}
 	h.Runtime.Host = h.Binder
 }

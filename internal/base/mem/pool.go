@@ -23,9 +23,18 @@ type Pool struct {
 
 // A blockHeader lies before each block.
 type blockHeader struct {
-	start    Addr // of what was allocated, which differs for an aligned block
-	capacity Size // from start on
+	start Addr // of what was allocated, which differs for an aligned block
+	// marked is the capacity from start on, with PoolMark above it.
+	marked Size
 }
+
+func (h blockHeader) capacity() Size { return h.marked ^ PoolMark }
+
+// PoolMark tells a pool's blocks from those of C's malloc, which has only a size in the word before a block.
+const (
+	PoolMark      = 0x7A5C << PoolMarkShift
+	PoolMarkShift = 48
+)
 
 const (
 	headerSize  = 16
@@ -43,18 +52,18 @@ func sizeClass(size Size) (class int, rounded Size) {
 	return 4*(shift-4) + int(steps) - 1, steps << shift
 }
 
-// Alloc returns a block with undefined contents, or 0 if there is no memory. The alignment is a power of two.
+// Alloc returns a block of at least a word with undefined contents, or 0 if there is no memory. The alignment is a power of two.
 func (p *Pool) Alloc(size, alignment uint) Addr {
 	if size > maxBlock || alignment > maxBlock {
 		return 0
 	}
 	padding := max(Size(alignment), headerSize)
-	start, capacity := p.take(Size(size) + padding)
+	start, capacity := p.take(max(Size(size), WordSize) + padding)
 	if start == 0 {
 		return 0
 	}
 	block := AlignUp(start+headerSize, Addr(padding))
-	Store(block-headerSize, blockHeader{start, Size(capacity)})
+	Store(block-headerSize, blockHeader{start, Size(capacity) | PoolMark})
 	return block
 }
 
@@ -101,13 +110,13 @@ func (p *Pool) mapping(size Size) Region {
 // Size returns how many bytes a block has room for.
 func (p *Pool) Size(block Addr) Size {
 	h := Load[blockHeader](block - headerSize)
-	return h.capacity - Size(block-h.start)
+	return h.capacity() - Size(block-h.start)
 }
 
 // IsPlausible reports whether what lies before an address could be its block's header.
 func (p *Pool) IsPlausible(block Addr) bool {
 	h := Load[blockHeader](block - headerSize)
-	return h.start < block && h.capacity <= 2*maxBlock && p.Size(block) >= 0
+	return h.start < block && h.capacity()>>PoolMarkShift == 0 && p.Size(block) >= 0
 }
 
 // Free gives a block back. Null is ignored.
@@ -118,13 +127,13 @@ func (p *Pool) Free(block Addr) {
 	h := Load[blockHeader](block - headerSize)
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if h.capacity > largeBlock {
+	if h.capacity() > largeBlock {
 		_ = p.mappings[h.start].Release() // free has no way to report a block that never was one.
 		p.Budget.Give(p.mappings[h.start].Size)
 		delete(p.mappings, h.start)
 		return
 	}
-	class, _ := sizeClass(h.capacity)
+	class, _ := sizeClass(h.capacity())
 	h.start.StoreAddr(p.free[class])
 	p.free[class] = h.start
 }

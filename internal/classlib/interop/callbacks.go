@@ -1,14 +1,12 @@
 package interop
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -22,8 +20,10 @@ type callback struct {
 
 // A callbackPool lists those of a delegate type by their delegates' hash codes.
 type callbackPool struct {
-	plan       *plan
-	signature  *types.Signature
+	plan      *plan
+	signature *types.Signature
+	// collected is called in place of a delegate that is gone.
+	collected  *types.Method
 	inUse      map[int32][]*callback
 	free       []*callback
 	sweptAfter int
@@ -40,15 +40,11 @@ func (m *Marshaller) DelegateAt(t *vm.Thread, pointer mem.Addr) vm.Object {
 // PointerFor returns the function pointer of a delegate.
 func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 	if mem.Load[int](delegate.At(abi.DelegateInvocationCount)) == callsNative {
-		address := delegate.At(abi.DelegateMethodPtrAux).LoadAddr()
-		return cmp.Or(read(m, m.called, address), address)
+		return read(m, m.called, delegate.At(abi.DelegateMethodPtrAux).LoadAddr())
 	}
 	class := t.Handles.TypeOf(delegate)
 	hash := t.Objects.HashCode(delegate)
-	pool := remember(m, m.pools, class, func() *callbackPool {
-		p := delegateDeclaration(class).plan()
-		return &callbackPool{plan: p, signature: p.nativeSignature(t.Runtime.Types), inUse: map[int32][]*callback{}}
-	})
+	pool := remember(m, m.pools, class, func() *callbackPool { return newCallbackPool(t.Runtime, class) })
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	isOurs := func(c *callback) bool { return c.delegate.Target() == delegate.Addr() }
@@ -91,50 +87,35 @@ func (p *callbackPool) reuse(t *vm.Thread) (c *callback) {
 }
 
 func (m *Marshaller) newCallback(t *vm.Thread, class *types.Type, pool *callbackPool) *callback {
+	rt := t.Runtime
 	c := &callback{class: class, delegate: t.Objects.NewHandle(gc.TrackingHandle, 0)}
 	method := class.Assembly().NewDynamicMethod("Callback", pool.signature, nil)
-	t.Runtime.Natives.Set(method, func(t *vm.Thread, native mem.Addr) {
-		delegate := t.Objects.Pin(vm.Object(c.delegate.Target()))
-		if delegate == 0 {
-			t.Runtime.Checker.CallDead(t, c.pointer, class)
-			t.Runtime.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
-			t.Crash(vm.ErrFault)
-		}
-		pool.plan.callIn(m.newSession(t), delegate, native)
-	})
-	c.pointer = t.Runtime.Engine.FunctionPointer(method)
+	if pool.plan.isPlain() && rt.Engine.CallsC() {
+		method.SetBody(newStubWriter(rt.Types).writeCallback(pool.plan, mem.Addr(c.delegate), pool.collected))
+	} else {
+		rt.Natives.Set(method, func(t *vm.Thread, native mem.Addr) {
+			delegate := t.Objects.Pin(vm.Object(c.delegate.Target()))
+			if delegate == 0 {
+				rt.Checker.CallDead(t, c.pointer, class)
+				crashOnCollected(t, class)
+			}
+			pool.plan.callIn(m.newSession(t), delegate, native)
+		})
+	}
+	c.pointer = rt.Engine.PointerForC(method)
 	return c
 }
 
-// nativeSignature gives a plan's parameters and result the types that C has for them.
-func (p *plan) nativeSignature(u *types.Universe) *types.Signature {
-	signature := &types.Signature{Return: p.result.nativeType(u)}
-	for _, each := range p.params {
-		signature.Params = append(signature.Params, each.nativeType(u))
-	}
-	return signature
+func newCallbackPool(rt *vm.Runtime, class *types.Type) *callbackPool {
+	p := delegateDeclaration(class).plan()
+	collected := class.Assembly().NewDynamicMethod("Collected", &types.Signature{Return: rt.Types.Core.Void}, nil)
+	rt.Natives.Set(collected, func(t *vm.Thread, _ mem.Addr) { crashOnCollected(t, class) })
+	return &callbackPool{plan: p, signature: p.nativeSignature(rt.Types), collected: collected, inUse: map[int32][]*callback{}}
 }
 
-func (p *parameter) nativeType(u *types.Universe) *types.Type {
-	if p.isPlain() {
-		return p.managed
-	}
-	switch form := p.passed(); {
-	case form.isFloat:
-		return u.Core.Float64
-	case form.fields == nil:
-		return map[int]*types.Type{1: u.Core.UInt8, 2: u.Core.Int16, 4: u.Core.Int32, 8: u.Core.IntPtr}[int(form.Size)]
-	default:
-		return wordsType(u, int(mem.AlignUp(form.Size, mem.WordSize)/mem.WordSize))
-	}
-}
-
-// wordsType returns a type that is so many words long.
-func wordsType(u *types.Universe, count int) *types.Type {
-	if count == 1 {
-		return u.Core.IntPtr
-	}
-	return u.CoreType(contract.KeyValuePair).Instantiate(wordsType(u, count/2), wordsType(u, count-count/2))
+func crashOnCollected(t *vm.Thread, class *types.Type) {
+	t.Runtime.Report("A callback was made on a garbage collected delegate of type '" + class.FullName() + "'.\n")
+	t.Crash(vm.ErrFault)
 }
 
 // callIn calls a delegate with the arguments in a native frame, and leaves the result there. What native code passes stays

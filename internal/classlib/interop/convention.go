@@ -4,8 +4,12 @@ import (
 	"slices"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
+	"github.com/vitro/vitro/internal/typesys/contract"
+	"github.com/vitro/vitro/internal/typesys/sysv"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A Function is a C function that is written in Go. Like any other it does not know how its caller declared it.
@@ -33,6 +37,9 @@ func (m *Marshaller) Caller(pointer mem.Addr) func(t *vm.Thread, args ...mem.Wor
 		return func(t *vm.Thread, args ...mem.Word) mem.Word { return f(t, Arguments{Integers: args})[0] }
 	}
 	return func(t *vm.Thread, args ...mem.Word) mem.Word {
+		if leadsToC(t.Runtime, pointer) {
+			return t.C.Call(pointer, args...)
+		}
 		scope := t.Scope()
 		result := mem.Load[mem.Word](callManaged(t, pointer, args))
 		t.Release(scope)
@@ -40,13 +47,23 @@ func (m *Marshaller) Caller(pointer mem.Addr) func(t *vm.Thread, args ...mem.Wor
 	}
 }
 
-// callManaged calls a pointer that is no Function's, with the words of a frame. It returns where the result lies.
+// leadsToC reports whether a function pointer is none of the runtime's own, and the runtime may run what is there.
+func leadsToC(rt *vm.Runtime, pointer mem.Addr) bool {
+	if pointer < abi.NullPageSize || rt.Engine.IsOurs(pointer) {
+		return false
+	}
+	_, err := rt.C.Load()
+	return err == nil
+}
+
+// callManaged calls a pointer that is neither C's nor a Function's, with the words of a frame. It returns where the result lies.
 func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Word) mem.Addr {
 	target := t.Runtime.MethodAt(pointer)
 	if target == nil {
-		t.Runtime.Checker.CallDead(t, pointer, nil)
-		t.Runtime.Report("A call was made through " + pointer.String() + ", which points to no function.\n")
-		t.Crash(vm.ErrFault)
+		if pointer < abi.NullPageSize {
+			panic(vm.FaultFailure(abi.FaultNullReference))
+		}
+		t.CrashOnNoFunction(pointer)
 	}
 	frame := t.Stack.Scratch(max(mem.Words(len(args)), calltarget.FrameSize(target), mem.Words(len(Result{}))))
 	copy(mem.Slice[mem.Word](frame, len(args)), args)
@@ -56,6 +73,61 @@ func callManaged(t *vm.Thread, pointer mem.Addr, args []mem.Word) mem.Addr {
 		t.CallFrame(target, frame)
 	}
 	return frame
+}
+
+// nativeSignature gives a plan's parameters and result the types that C has for them.
+func (p *plan) nativeSignature(u *types.Universe) *types.Signature {
+	signature := &types.Signature{Return: p.result.nativeType(u)}
+	for _, each := range p.params {
+		signature.Params = append(signature.Params, each.nativeType(u))
+	}
+	if p.returnsStatus {
+		signature.Return = u.Core.Int32
+		if p.result.form != nil {
+			signature.Params = append(signature.Params, u.Core.IntPtr)
+		}
+	}
+	return signature
+}
+
+func (p *parameter) nativeType(u *types.Universe) *types.Type {
+	switch {
+	case p.form == nil:
+		return p.managed
+	case p.managed.Underlying().Kind() == types.Char && p.isPlain():
+		return u.Core.UInt16
+	case p.isPlain():
+		return p.managed
+	}
+	form := p.passed()
+	words := int(mem.AlignUp(form.Size, mem.WordSize) / mem.WordSize)
+	switch {
+	case form.fields == nil && !form.isFloat:
+		return map[mem.Size]*types.Type{1: u.Core.UInt8, 2: u.Core.Int16, 4: u.Core.Int32, 8: u.Core.IntPtr}[form.Size]
+	case words <= sysv.MostWords && !form.isAlignedAt(0):
+		// Such a structure is passed in memory, and so is a vector.
+		return u.CoreType([...]contract.Type{contract.Vector64, contract.Vector128}[words-1]).Instantiate(u.Core.UInt8)
+	}
+	return form.wordsType(u, 0, words)
+}
+
+// wordsType returns a type that C passes as it does some words of a form.
+func (f *Form) wordsType(u *types.Universe, first, count int) *types.Type {
+	switch half := count / 2; {
+	case count > 1:
+		return u.CoreType(contract.KeyValuePair).Instantiate(f.wordsType(u, first, half), f.wordsType(u, first+half, count-half))
+	case f.Size > mem.Words(sysv.MostWords) || f.hasInteger(first*mem.WordSize, (first+1)*mem.WordSize):
+		return u.Core.IntPtr
+	}
+	return u.Core.Float64
+}
+
+// isAlignedAt reports whether each number of a form that lies at an offset is at a multiple of its size.
+func (f *Form) isAlignedAt(offset mem.Offset) bool {
+	if f.fields == nil {
+		return mem.Size(offset)%max(f.Align, 1) == 0
+	}
+	return !slices.ContainsFunc(f.fields, func(part field) bool { return !part.form.isAlignedAt(offset + part.offset) })
 }
 
 // hasInteger reports whether any of a range of a form's bytes belongs to something other than a float.
@@ -72,35 +144,32 @@ func (f *Form) hasInteger(from, to int) bool {
 	return !f.isFloat
 }
 
-// floatWords says of each word of a plan's native frame whether C would pass it among the floats.
-func (p *plan) floatWords() (isFloat []bool) {
-	for _, each := range p.params {
-		form := each.passed()
-		for at := 0; at < int(form.Size); at += mem.WordSize {
-			isFloat = append(isFloat, form.Size <= mem.Words(len(Result{})) && !form.hasInteger(at, at+mem.WordSize))
-		}
-	}
-	return isFloat
-}
-
 // A callee takes the words of a native frame, and returns where the result lies.
 type callee func(t *vm.Thread, args []mem.Word) mem.Addr
 
-func (m *Marshaller) calleeAt(pointer mem.Addr, p *plan) callee {
-	f := read(m, m.functions, pointer)
-	isFloat := p.floatWords()
-	if f == nil {
-		return func(t *vm.Thread, args []mem.Word) mem.Addr { return callManaged(t, pointer, args) }
+func (m *Marshaller) calleeAt(rt *vm.Runtime, pointer mem.Addr, p *plan) callee {
+	if f := read(m, m.functions, pointer); f != nil {
+		return goCallee(f, p.nativeSignature(rt.Types))
 	}
-	resultSize := mem.Words(len(Result{}))
-	if p.result.form != nil {
-		resultSize = max(resultSize, p.result.form.Size)
+	if leadsToC(rt, pointer) {
+		return cCallee(pointer, p.nativeSignature(rt.Types))
 	}
+	return func(t *vm.Thread, args []mem.Word) mem.Addr { return callManaged(t, pointer, args) }
+}
+
+func goCallee(f Function, signature *types.Signature) callee {
+	var isFloat []bool
+	for _, param := range signature.Params {
+		row := make([]bool, calltarget.FrameSlot(param).Words())
+		copy(row, sysv.Classify(param))
+		isFloat = append(isFloat, row...)
+	}
+	resultSize := max(mem.Words(len(Result{})), signature.Return.Size())
 	return func(t *vm.Thread, args []mem.Word) mem.Addr {
 		rows := mem.Slice[mem.Word](t.Stack.Scratch(mem.Words(2*len(args))), 2*len(args))
 		sorted := Arguments{rows[:0], rows[len(args):len(args)]}
 		for i, word := range args {
-			if i < len(isFloat) && isFloat[i] {
+			if isFloat[i] {
 				sorted.Floats = append(sorted.Floats, word)
 			} else {
 				sorted.Integers = append(sorted.Integers, word)
@@ -108,6 +177,35 @@ func (m *Marshaller) calleeAt(pointer mem.Addr, p *plan) callee {
 		}
 		result := t.Stack.Scratch(resultSize)
 		mem.Store(result, f(t, sorted))
+		return result
+	}
+}
+
+func cCallee(function mem.Addr, signature *types.Signature) callee {
+	places := sysv.Of(signature)
+	resultSize := max(calltarget.FrameSlot(signature.Return), mem.WordSize)
+	return func(t *vm.Thread, args []mem.Word) mem.Addr {
+		result := t.Stack.Scratch(resultSize)
+		stack := mem.Region{Base: t.Stack.Scratch(places.StackSize), Size: places.StackSize}
+		frame := t.C.NewFrame(function)
+		mem.At[abi.CFrame](frame).Stack = stack
+		if places.ReturnsInMemory {
+			frame.Add(abi.CFrameIntegers).StoreAddr(result)
+		}
+		for i, place := range places.Params {
+			count := calltarget.FrameSlot(signature.Params[i]).Words()
+			for word, r := range place.Registers {
+				frame.Add(abi.ParamOffset(r)).StoreWord(args[word])
+			}
+			if place.Registers == nil {
+				copy(mem.Slice[mem.Word](stack.Base.Add(place.Offset), count), args)
+			}
+			args = args[count:]
+		}
+		t.C.CallFrame(frame)
+		for word, r := range places.Result.Registers {
+			result.Add(mem.WordOffset(word)).StoreWord(frame.Add(abi.ResultOffset(r)).LoadWord())
+		}
 		return result
 	}
 }

@@ -19,12 +19,14 @@ func isAnyHandle(t *types.Type) bool {
 func handleForm(class *types.Type) *Form {
 	isSafe := isHandle(class, contract.SafeHandle)
 	field := contract.CriticalHandleHandle
+	inStub := notInStub
 	if isSafe {
 		field = contract.SafeHandleHandle
+		inStub = asSafeHandle
 	}
 	base := class.Universe().CoreField(field).Owner()
 	offset := vm.OffsetOf(class.Universe(), field)
-	return &Form{Size: mem.WordSize, Align: mem.WordSize,
+	return &Form{Size: mem.WordSize, Align: mem.WordSize, inStub: inStub,
 		toNative: func(s *session, managed, native mem.Addr) {
 			if isSafe && s.isOutsideCall {
 				panic(vm.Failf(contract.InvalidOperationException,

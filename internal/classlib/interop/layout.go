@@ -31,6 +31,8 @@ type Form struct {
 	fields  []field
 	element *Form
 	isFloat bool
+	// inStub says how a stub converts an argument without Go.
+	inStub stubConversion
 }
 
 type field struct {

@@ -1,12 +1,14 @@
 // Package interop converts values between their managed form and the one that C gives them, for Marshal's methods and for
 // calls in both directions.
 //
-// A native function is known by its pointer. Behind that is a [Function], which is written in Go; or a callback, which
+// A native function is known by its pointer. Behind that is C; or a [Function], which is written in Go; or a callback, which
 // calls a delegate; or a managed method. A call to any of them goes through a stub. Its IL pins what is passed in place,
-// and hands the rest to Go, where a plan converts each parameter by its [Form].
+// and hands the rest to Go, where a plan converts each parameter by its [Form]. A stub that calls C with only the usual kinds of
+// parameter converts them itself, and leaves Go out.
 //
-// plan.go reads a declaration, stubs.go writes its IL, outbound.go and callbacks.go make the calls in each direction, and
-// convention.go sorts the arguments as C does. layout.go has the forms of structures, and the other files those of one kind of value.
+// plan.go reads a declaration, stubs.go and direct.go write its IL, sites.go finds the stub for a function pointer, outbound.go and
+// callbacks.go make the calls in each direction, and convention.go sorts the arguments as C does. layout.go has the forms of
+// structures, and the other files those of one kind of value.
 package interop
 
 import (
@@ -66,6 +68,9 @@ func (m *Marshaller) Forget(isFreed func(mem.Addr) bool) {
 	maps.DeleteFunc(m.sites, func(key siteKey, _ *site) bool {
 		return key.home.Context().HasEnded() || key.callee.Context().HasEnded()
 	})
+	for _, s := range m.sites {
+		s.forget()
+	}
 }
 
 // read looks in one of the marshaller's maps.

@@ -19,11 +19,11 @@ func (m *Marshaller) outbound(p *plan, call callee) vm.Native {
 				p.params[i].extend(frame.Add(p.params[i].nativeOffset))
 			}
 			if p.setsLastError {
-				t.Context.Errno = 0
+				t.Context.SetErrno(0)
 			}
 			mem.Copy(frame, call(t, mem.Slice[mem.Word](frame, p.nativeSize.Words())), resultSize)
 			if p.setsLastError {
-				t.Context.LastPInvokeError = t.Context.Errno
+				t.Context.LastPInvokeError = t.Context.Errno()
 			}
 		}
 	}
@@ -60,10 +60,10 @@ func (p *plan) callOut(s *session, call callee, frame, result mem.Addr) (errno i
 		words++
 	}
 	if p.setsLastError {
-		s.thread.Context.Errno = 0
+		s.thread.Context.SetErrno(0)
 	}
 	returned := call(s.thread, mem.Slice[mem.Word](native, words))
-	errno = s.thread.Context.Errno
+	errno = s.thread.Context.Errno()
 	if p.returnsStatus {
 		s.thread.CallCore(contract.MarshalThrowExceptionForHR, returned.LoadWord())
 		returned = native.After(p.nativeSize).LoadAddr()

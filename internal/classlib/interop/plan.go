@@ -10,6 +10,7 @@ import (
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/sysv"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -89,7 +90,7 @@ func (p *plan) isPlain() bool {
 // plan throws for what cannot be marshalled.
 func (d declaration) plan() *plan {
 	module := d.home.Module()
-	_, isRaw := module.FindAttribute(metadata.AssemblyToken, "System.Runtime.CompilerServices", "DisableRuntimeMarshallingAttribute")
+	isRaw := sysv.DisablesMarshalling(d.home)
 	switch {
 	case d.Convention.Kind() == metadata.ConventionVarArg:
 		panic(vm.Failf(contract.InvalidProgramException, "Vararg calling convention not supported."))

@@ -68,6 +68,9 @@ func (r rules) stringForm(spec metadata.MarshalSpec) *Form {
 		return block
 	}, func(s *session, start mem.Addr) vm.Object { return e.decode(s, start, abi.MaxStringLength) })
 	form.free = func(s *session, _, native mem.Addr) { s.release(native) }
+	if e == narrow {
+		form.inStub = asUTF8
+	}
 	return form
 }
 

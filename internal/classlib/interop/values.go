@@ -127,7 +127,7 @@ func boolForm(as metadata.NativeType) *Form {
 	if isOneByte(as) {
 		size = 1
 	}
-	return &Form{Size: size, Align: size,
+	return &Form{Size: size, Align: size, inStub: asTruth,
 		toNative: func(_ *session, managed, native mem.Addr) {
 			mem.Clear(native, size)
 			mem.Store(native, mem.Load[byte](managed) != 0)

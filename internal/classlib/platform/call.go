@@ -20,7 +20,7 @@ func (c Call) Fail(err error) int32 {
 	}
 	errno := syscall.EIO
 	errors.As(err, &errno)
-	c.Thread.Context.Errno = int32(errno)
+	c.Thread.Context.SetErrno(int32(errno))
 	return -1
 }
 

@@ -20,6 +20,8 @@ type Grants struct {
 	Network bool
 	// Processes allows starting programs, and seeing which files exist in order to find them.
 	Processes bool
+	// NativeLibraries allows loading native code, which no other grant binds.
+	NativeLibraries bool
 }
 
 // A Mount is a folder of the system as a confined runtime sees it.

@@ -164,6 +164,17 @@ func (o *Overlay) makeParent(name string) error {
 	return o.makeFolder(path.Dir(path.Clean(name)))
 }
 
+// Names yields the name of each file and folder that the overlay has, without its path.
+func (o *Overlay) Names(yield func(string) bool) {
+	for _, folder := range o.files.subfolders() {
+		for _, name := range folder.names {
+			if !yield(name) {
+				return
+			}
+		}
+	}
+}
+
 // CopyToDisk lets the system change or create what is at a path. A file appears whole or not at all, and replaces none.
 func (o *Overlay) CopyToDisk(name string) error {
 	entry, ok := o.findShown(name)

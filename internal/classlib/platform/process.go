@@ -57,6 +57,9 @@ func (p *Process) HasNetwork() bool { return p.Grants == nil || p.Grants.Network
 // HasProcesses reports whether the runtime may start and see other processes.
 func (p *Process) HasProcesses() bool { return p.Grants == nil || p.Grants.Processes }
 
+// HasNativeLibraries reports whether the grants let the runtime load native code.
+func (p *Process) HasNativeLibraries() bool { return p.Grants == nil || p.Grants.NativeLibraries }
+
 // Processors returns how many processors a program should plan for.
 func (p *Process) Processors() int {
 	text, _ := p.Environment.Lookup("DOTNET_PROCESSOR_COUNT")

@@ -21,9 +21,15 @@ type Context struct {
 	Stubs [StubCount]mem.Addr
 	// LockOwner is what the thread writes into the locks that it holds.
 	LockOwner uint32
-	// Errno is the last error of a native call, and LastPInvokeError the copy that CoreLib keeps.
-	Errno            int32
+	// LastPInvokeError is the copy of errno that CoreLib keeps.
 	LastPInvokeError int32
+	// ErrnoAt is where errno lies: in OwnErrno, or in the C library while the thread can run C.
+	ErrnoAt  mem.Addr
+	OwnErrno int32
+	// IsInC is 1 while the thread runs C. SP then leads to an ExitFrame, and the collector need not wait.
+	IsInC uint32
+	// NotC holds the function pointers that must not be called as C's are. While the thread cannot run C, that is all of them.
+	NotC mem.Region
 	// ThreadID is the managed thread id.
 	ThreadID int32
 	// PollsLeft, if not zero, is how many more polls a short call from Go may make, which StubPoll answers by itself.
@@ -44,6 +50,12 @@ type Context struct {
 	Self, StackBottom mem.Addr
 }
 
+// Errno returns the last error of a native call.
+func (c *Context) Errno() int32 { return mem.Load[int32](c.ErrnoAt) }
+
+// SetErrno changes it.
+func (c *Context) SetErrno(errno int32) { mem.Store(c.ErrnoAt, errno) }
+
 // AllocBuffer is the zeroed memory that a thread allocates from.
 type AllocBuffer struct {
 	// Next is the address of the next object, and Limit the highest value that it may take.
@@ -60,7 +72,11 @@ const (
 	ContextArgs                        = mem.Offset(unsafe.Offsetof(Context{}.Args))
 	ContextStubs                       = mem.Offset(unsafe.Offsetof(Context{}.Stubs))
 	ContextLockOwner                   = mem.Offset(unsafe.Offsetof(Context{}.LockOwner))
-	ContextErrno                       = mem.Offset(unsafe.Offsetof(Context{}.Errno))
+	ContextErrnoAt                     = mem.Offset(unsafe.Offsetof(Context{}.ErrnoAt))
+	ContextOwnErrno                    = mem.Offset(unsafe.Offsetof(Context{}.OwnErrno))
+	ContextIsInC                       = mem.Offset(unsafe.Offsetof(Context{}.IsInC))
+	ContextNotCBase                    = mem.Offset(unsafe.Offsetof(Context{}.NotC))
+	ContextNotCSize         mem.Offset = ContextNotCBase + mem.WordSize
 	ContextLastPInvokeError            = mem.Offset(unsafe.Offsetof(Context{}.LastPInvokeError))
 	ContextThreadID                    = mem.Offset(unsafe.Offsetof(Context{}.ThreadID))
 	ContextPollsLeft                   = mem.Offset(unsafe.Offsetof(Context{}.PollsLeft))

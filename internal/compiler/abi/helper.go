@@ -5,9 +5,11 @@ type Helper uint8
 
 // The helpers, with their arguments and results.
 const (
-	HelperReturn Helper = iota // the method that the runtime called has returned
-	HelperFault                // a signal interrupted generated code
-	HelperLink                 // (LinkID, first argument) code
+	HelperReturn   Helper = iota // the method that the runtime called has returned
+	HelperFault                  // a signal interrupted generated code
+	HelperLink                   // (LinkID, first argument) code
+	HelperCallback               // (Gate, CFrame) C has called through a gate, and that cannot go straight to the code
+	HelperCrashInC               // (signal, instruction, address that it touched) never returns
 
 	HelperPoll         // ()
 	HelperStackCheck   // (the stack pointer that the code needs)
@@ -37,7 +39,8 @@ const (
 )
 
 var helperNames = [HelperCount]string{
-	"return", "fault", "link", "poll", "stack-check", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
+	"return", "fault", "link", "callback", "crash-in-c",
+	"poll", "stack-check", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
 	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
 	"method-object", "field-object", "float-rem", "tally", "examine", "give-back",
 }

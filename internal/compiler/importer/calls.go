@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -153,15 +154,16 @@ func (c *caller) CallMethod(m *types.Method, args ...irgen.Item) (result irgen.I
 func (c *caller) indirect(sig *types.Signature) {
 	refuseVarArgs(sig)
 	c.marks.beforeIndirectCall(sig)
-	if home := c.unit.method.Assembly(); sig.IsUnmanaged() && !home.IsCoreLib() {
-		c.stack.push(c.CallMethod(c.im.env.Linker(home, sig), c.stack.pop()))
-	}
-	target := c.stack.popAddress()
 	params := sig.Params
 	if sig.HasThis() {
 		params = append([]*types.Type{c.mem.Core.Object}, params...)
 	}
 	p := c.im.shapes.Prototype(params, sig.Return)
+	if sig.IsUnmanaged() {
+		c.unmanaged(sig, p)
+		return
+	}
+	target := c.stack.popAddress()
 	args := c.stack.take(len(params))
 	pointer := func() *ir.Value { return target }
 	samples := c.profiler.sampleTarget(pointer)
@@ -234,6 +236,10 @@ func (c *caller) isImplicitTail(callee *types.Method) bool {
 func (c *caller) loadFunction(m *types.Method) {
 	if c.il.prefixes.constrained != nil {
 		m = c.il.prefixes.constrained.Dispatch(m)
+	}
+	if calltarget.IsForC(m) {
+		c.stack.push(irgen.Scalar(c.b.LoadScalar(ir.Ptr, irgen.Invariant(c.b.F.Symbol(ir.Ptr, ir.SymGate, m), 0, ir.NonNull))))
+		return
 	}
 	c.stack.push(irgen.Item{Parts: [ir.MaxResults]*ir.Value{c.b.F.Symbol(ir.Ptr, ir.SymFunction, m)}, Method: m})
 }

@@ -19,6 +19,7 @@
 //	handlers         handlers.go, finally.go    exception clauses, and the copies of finally blocks
 //	members          members.go                 tokens, and the right to use what they name
 //	caller           calls.go, delegates.go     calls of every kind, with guesses.go for their usual targets
+//	                 unmanaged.go, registers.go calls to and from C
 //	profiler         profile.go                 the probes that quick code fills and optimized code reads
 //	fields           fields.go                  fields, and the initializers of types
 //	arrays, objects  arrays.go, objects.go      elements; new objects, boxes and casts

@@ -13,7 +13,8 @@ import (
 
 func (t *translator) writeThunk(kind calltarget.ThunkKind) {
 	p := t.unit.proto
-	if kind == calltarget.FromGo {
+	takesFrame := kind == calltarget.FromGo || kind == calltarget.FromC
+	if takesFrame {
 		t.unit.proto = t.im.shapes.Prototype([]*types.Type{t.mem.Core.IntPtr}, t.mem.Core.Void)
 	}
 	if !t.unit.isInlined() {
@@ -21,10 +22,12 @@ func (t *translator) writeThunk(kind calltarget.ThunkKind) {
 	}
 	t.b.Block = t.b.NewBlock(t.handlers.around)
 	args := t.vars.receive()
-	t.il.prefixes.isTail = kind != calltarget.FromGo && kind != calltarget.Multicast
+	t.il.prefixes.isTail = !takesFrame && kind != calltarget.Multicast
 	switch kind {
 	case calltarget.FromGo:
 		t.callWithFrame(p, irgen.Place{Base: args[0].Value()})
+	case calltarget.FromC:
+		t.calls.fromC(t.unit.method, p, irgen.Place{Base: args[0].Value()})
 	case calltarget.Unboxing:
 		t.calls.direct(t.unit.method, t.calls.unboxed(args))
 	case calltarget.Virtual:

@@ -88,6 +88,8 @@ type Call struct {
 	Signature *Signature
 	// Virtual is the method that an indirect call dispatches on its first argument, or nil.
 	Virtual Entity
+	// IsToC says that an indirect call leaves for C. Its scalars all fit C's registers, and at most one block goes on the stack.
+	IsToC bool
 }
 
 // Local is a block of the frame.

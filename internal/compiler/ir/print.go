@@ -162,6 +162,7 @@ func (p *printer) details(v *Value) {
 	p.printIf(v.Field != nil, " field=%q", v.Field)
 	if v.Call != nil && (v.Op == OpCall || v.Op == OpCallIndirect || v.Op.IsTerminator()) {
 		p.printf(" sig=%s", v.Call.Signature)
+		p.printIf(v.Call.IsToC, " to-c")
 		p.printIf(v.Call.Virtual != nil, " virtual=%q", v.Call.Virtual)
 	}
 }

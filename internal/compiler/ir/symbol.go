@@ -23,6 +23,7 @@ const (
 	SymTypeInit                   // a type: a byte that is zero until its initializer has run
 	SymEntry                      // a call target: the cell that holds its current code
 	SymFunction                   // a call target: its function pointer, which never changes
+	SymGate                       // a method: a cell that holds the function pointer by which C calls it
 	SymCounter                    // a call target: 32 bits that count its calls down; 4 bytes on, its loops
 	SymProfile                    // a method: the memory that holds this code's probes
 	SymMethodHandle               // a method
@@ -41,7 +42,7 @@ const (
 )
 
 var symbolKindNames = [SymbolKindCount]string{
-	"none", "type", "typeobject", "typeinit", "entry", "function", "counter", "profile", "methodhandle", "dispatch",
+	"none", "type", "typeobject", "typeinit", "entry", "function", "gate", "counter", "profile", "methodhandle", "dispatch",
 	"virtualfunction", "answers", "fieldhandle", "static", "imagedata", "threadstatic", "string", "table", "instruction",
 }
 

@@ -36,7 +36,7 @@ func inline(u *unit) {
 		for j := 0; j < len(b.Values); j++ {
 			v := b.Values[j]
 			v.ResolveArgs()
-			isDevirtualized := v.Op == ir.OpCallIndirect && devirtualize(u, v)
+			isDevirtualized := v.Op == ir.OpCallIndirect && !v.Call.IsToC && devirtualize(u, v)
 			if isDevirtualized {
 				j = slices.Index(b.Values, v)
 			}

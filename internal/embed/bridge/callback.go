@@ -105,8 +105,8 @@ func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 		completed(t, c.task, frame)
 	}
 	if c.shape.ending == errnoType {
-		t.Context.Errno = int32(out[len(out)-1].Uint())
-		t.Context.LastPInvokeError = t.Context.Errno
+		t.Context.SetErrno(int32(out[len(out)-1].Uint()))
+		t.Context.LastPInvokeError = t.Context.Errno()
 	}
 }
 

@@ -23,7 +23,7 @@ func (rt *Runtime) importOf(m *types.Method) vm.Native {
 			return rt.importing(m, function)
 		}
 	}
-	if libc.Serves(imported.Library) {
+	if libc.Serves(imported.Library) || rt.config.Host.Grants.NativeLibraries {
 		return nil
 	}
 	for key := range rt.config.Imports {

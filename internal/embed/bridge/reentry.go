@@ -56,13 +56,14 @@ func (r *reentry) do(ctx context.Context, run func(*session)) (err error) {
 
 // runGo runs a Go function, which may call back on the thread meanwhile.
 func (r *reentry) runGo(run func()) {
-	r.thread.Block(func() {
+	lend := func() {
 		r.rt.inCallbacks.Add(1)
 		defer r.rt.inCallbacks.Add(-1)
 		defer r.mu.Lock()
 		r.mu.Unlock()
 		run()
-	})
+	}
+	r.thread.Block(func() { r.thread.C.Without(lend) })
 }
 
 // newReentry returns one that cannot be taken until runGo starts.

@@ -90,6 +90,9 @@ func (b *Builder) NewLabel() Label {
 // Mark puts the label before the next instruction.
 func (b *Builder) Mark(label Label) { b.labels[label] = len(b.code) }
 
+// Here returns the offset of the next instruction.
+func (b *Builder) Here() int { return len(b.code) }
+
 // Body returns what was written. Its locals start as zero, and its MaxStack is only an upper bound.
 func (b *Builder) Body() (Body, error) {
 	if b.err != nil {

@@ -110,6 +110,8 @@ func (b *builder) link(j job, object *code.Object, stats *TierStats, began time.
 	const goHeapCost = 1 << 10
 	context := calltarget.MethodOf(j.target).Context()
 	linked := b.linker.Link(context, object)
+	thunk, isThunk := j.target.(calltarget.Thunk)
+	linked.IsCalledByC = isThunk && thunk.Kind == calltarget.FromC
 	b.rt.LoaderHeap.ChargeWith(context, mem.Size(goHeapCost+len(object.Bytes)))
 
 	work := vm.CompilerWork{Methods: 1, Time: time.Since(began)}

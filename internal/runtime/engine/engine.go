@@ -141,11 +141,14 @@ func (e *Engine) TargetOf(pointer mem.Addr) (calltarget.Target, bool) {
 	if entry := e.linker.Entries.ByFunctionPointer(pointer); entry != nil {
 		return entry.Target, true
 	}
+	if m := e.linker.Gates.MethodAt(pointer); m != nil {
+		return calltarget.Thunk{Kind: calltarget.FromC, Method: m}, true
+	}
 	return nil, false
 }
 
 // WasCode reports whether an address lies where code is or was.
-func (e *Engine) WasCode(at mem.Addr) bool { return e.linker.Entries.WasCode(at) }
+func (e *Engine) WasCode(at mem.Addr) bool { return e.linker.Entries.WasCode(at) || native.IsGate(at) }
 
 // EmptySlot implements [vm.Engine].
 func (e *Engine) EmptySlot(slot int) mem.Addr { return e.linker.Entries.EmptySlot(slot) }
@@ -177,6 +180,7 @@ func (e *Engine) Stats() Stats {
 func (e *Engine) Close() error {
 	if e.tiers != nil {
 		e.tiers.workers.Wait()
+		e.linker.Gates.Close()
 	}
 	return e.space.Close()
 }

@@ -23,6 +23,8 @@ type server struct {
 	unwinder  unwind.Unwinder
 	// allocations is nil unless they are counted.
 	allocations *profiler.Counter
+	// forC is nil until the interpreter calls C.
+	forC *server
 }
 
 func (s *server) Run(stub vm.EntryStub, frame mem.Addr) {

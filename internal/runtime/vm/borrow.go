@@ -127,6 +127,7 @@ func (l *Loan) Call(stub EntryStub, frame mem.Addr) {
 // Return gives the thread back, and lets go of all that it has pinned.
 func (l *Loan) Return() {
 	t := l.thread
+	t.C.unbind()
 	t.Release(Scope{sp: t.Context.Self})
 	t.Activations = t.Activations[:0]
 	t.Activity = [16]byte{}
@@ -155,10 +156,12 @@ func (l *Loan) beginLongCall() {
 	}
 }
 
-// Reenter runs managed code from within [Thread.Block], on behalf of the function that the thread waits for.
+// Reenter runs managed code from within [Thread.Block], on behalf of the function that the thread waits for. That must
+// be inside [CThread.Without].
 func (l *Loan) Reenter(run func()) {
 	t := l.thread
 	defer t.state.Store(blocked)
+	defer t.C.unbind()
 	t.resumeRunning()
 	scope := t.Scope()
 	defer t.Release(scope)

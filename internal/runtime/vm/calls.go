@@ -41,17 +41,25 @@ func (t *Thread) CallFrame(m *types.Method, frame mem.Addr) {
 func (t *Thread) CallStub(stub EntryStub, frame mem.Addr) { t.enter(stub, frame, Activation{}) }
 
 func (t *Thread) enter(stub EntryStub, frame mem.Addr, a Activation) {
-	depth := len(t.Activations)
-	if depth == maxActivations {
-		t.Crash(ErrStackOverflow)
-	}
-	t.Activations = append(t.Activations, a)
-	defer func() { t.Activations = t.Activations[:depth] }()
+	depth := t.pushActivation(a)
+	defer t.popActivation(depth)
 	t.runner.Run(stub, frame)
 	if thrown := t.Activations[depth].Escaped; thrown != 0 {
 		panic(&Exception{Object: t.Objects.Pin(thrown)})
 	}
 }
+
+// pushActivation returns the index of the new one.
+func (t *Thread) pushActivation(a Activation) (depth int) {
+	depth = len(t.Activations)
+	if depth == maxActivations {
+		t.Crash(ErrStackOverflow)
+	}
+	t.Activations = append(t.Activations, a)
+	return depth
+}
+
+func (t *Thread) popActivation(depth int) { t.Activations = t.Activations[:depth] }
 
 // Call calls a method whose arguments and result are each a word or less. It does not dispatch.
 func (t *Thread) Call(m *types.Method, args ...mem.Word) mem.Word {

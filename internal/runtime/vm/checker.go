@@ -30,6 +30,8 @@ type Checker interface {
 	// Reuse is told of memory that has lost its old contents.
 	Reuse(r mem.Region)
 
+	// EnterFromC is called before C calls back, with the [abi.CFrame] that lies below C's own frames.
+	EnterFromC(t *Thread, frame mem.Addr)
 	// Export is told of the function pointer that a delegate is given.
 	Export(t *Thread, pointer mem.Addr)
 	// CallDead is told of a call to a collected delegate of a class, or with nil to no function.
@@ -51,6 +53,7 @@ func (Unchecked) Free(*Thread, mem.Addr) bool                  { return false }
 func (Unchecked) Access(*Thread, mem.Region, bool)             {}
 func (Unchecked) Filled(*Thread, mem.Region)                   {}
 func (Unchecked) Reuse(mem.Region)                             {}
+func (Unchecked) EnterFromC(*Thread, mem.Addr)                 {}
 func (Unchecked) Export(*Thread, mem.Addr)                     {}
 func (Unchecked) CallDead(*Thread, mem.Addr, *types.Type)      {}
 func (Unchecked) Quarantines() bool                            { return false }

@@ -45,7 +45,10 @@ func (t *Thread) EndOnPanic(failure any) {
 // exception, which has been reported with its own.
 func (t *Thread) Crash(reason error) {
 	stack := t.StackText()
+	inC, isInC := errors.AsType[*nativeCrash](reason)
 	switch {
+	case isInC:
+		t.Runtime.Report("Fatal error.\n" + inC.text + ".\n" + stack)
 	case errors.Is(reason, ErrUnhandled):
 		t.Exit(Outcome{Status: StatusAborted, Err: cmp.Or(t.Exceptions.unhandled, reason)})
 	case errors.Is(reason, ErrStackOverflow):
@@ -57,6 +60,13 @@ func (t *Thread) Crash(reason error) {
 			"This is often an indication that other memory is corrupt.\n" + stack)
 	}
 	t.Exit(Outcome{Status: StatusAborted, Err: fmt.Errorf("%w\n%s", reason, strings.TrimRight(stack, "\n"))})
+}
+
+// CrashOnNoFunction is for a call through a pointer that has lost its function, or never had one.
+func (t *Thread) CrashOnNoFunction(pointer mem.Addr) {
+	t.Runtime.Checker.CallDead(t, pointer, nil)
+	t.Runtime.Report("A call was made through " + pointer.String() + ", which points to no function.\n")
+	t.Crash(ErrFault)
 }
 
 // StackText lists the thread's frames without running managed code. A run of one method is listed once.

@@ -4,7 +4,9 @@ import (
 	"iter"
 	"time"
 
+	"github.com/vitro/vitro/internal/base/linux/glibc"
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -28,6 +30,16 @@ type Engine interface {
 	Frames(t *Thread) iter.Seq[Frame]
 	// Work returns what has been done so far to give methods their code.
 	Work() CompilerWork
+
+	// PrepareC comes before the first call to C.
+	PrepareC(library *glibc.Library) error
+	// CallsC reports whether generated code calls C itself, where nothing needs converting.
+	CallsC() bool
+	// PointerForC returns the function pointer by which C calls a method. TargetOf knows it too.
+	PointerForC(m *types.Method) mem.Addr
+	// Space returns where the runtime's code and data lie. IsOurs reports whether a pointer leads there or to a gate, and so not to C.
+	Space() mem.Region
+	IsOurs(pointer mem.Addr) bool
 }
 
 // CompilerWork counts the times that a method was given code, whether that was compiled anew or had been stored.
@@ -50,6 +62,10 @@ type EntryStub mem.Addr
 type Runner interface {
 	// Run makes a call as the thread's last activation.
 	Run(stub EntryStub, frame mem.Addr)
+	// CallC does the same with the call that an [abi.CFrame] describes.
+	CallC(frame mem.Addr)
+	// CodeForC returns what takes the CFrame of a call through a gate, or zero if the gate has no method.
+	CodeForC(gate *abi.Gate) EntryStub
 }
 
 // A Frame is a method that is running.
@@ -77,6 +93,8 @@ type Host interface {
 	AwaitInContext(t *Thread, signal <-chan struct{}, timeout time.Duration) bool
 	// AnnounceLoads raises the AssemblyLoad event for the assemblies that it has not been raised for.
 	AnnounceLoads(t *Thread)
+	// EndThread is the last step of a thread that ends before its runtime does.
+	EndThread(t *Thread)
 	// Forget drops what is kept about the contexts that have ended. No thread is running.
 	Forget(isFreed func(mem.Addr) bool)
 }

@@ -1,6 +1,7 @@
 package vm
 
 import (
+	"github.com/vitro/vitro/internal/base/linux/glibc"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/gc"
 )
@@ -8,11 +9,14 @@ import (
 // maxOverdraft is how far code and types may exceed the budget. It leaves room to compile what reports a full heap.
 const maxOverdraft = 16 << 20
 
+// freeingAdvice names the commonest way to free what is no block.
+const freeingAdvice = "Text that an import returns is freed; if the library keeps it, return IntPtr"
+
 // NativeMemory is how a thread takes memory outside the managed heap. Where the budget is short, it collects first.
 type NativeMemory struct {
 	thread *Thread
 	budget *mem.Budget
-	blocks *mem.Pool
+	blocks *Blocks
 }
 
 // TryReserve takes bytes from the budget, and reports whether they fit.
@@ -44,6 +48,7 @@ func (m *NativeMemory) CheckOverdraft() {
 
 // Realloc resizes a block, or with 0 makes one. It returns 0 if there is no room.
 func (m *NativeMemory) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
+	m.Reclaim()
 	return m.thread.Runtime.Checker.Realloc(m.thread, block, size, alignment)
 }
 
@@ -67,12 +72,25 @@ func (m *NativeMemory) Free(block mem.Addr) {
 	if isDone {
 		return
 	}
-	if !m.blocks.IsPlausible(block) {
-		t.Runtime.Report("free(): " + block.String() + " did not come from malloc. " +
-			"Text that an import returns is freed; if the library keeps it, return IntPtr.\n")
+	if m.blocks.IsFromC(block) && !glibc.IsHosted() {
+		t.C.free(block)
+		return
+	}
+	isFreed := m.blocks.Free(block)
+	if !isFreed {
+		t.Runtime.Report("free(): " + block.String() + " did not come from malloc. " + freeingAdvice + ".\n")
 		t.Crash(ErrFault)
 	}
-	m.blocks.Free(block)
+}
+
+// Reclaim frees the blocks that libraries have given back.
+func (m *NativeMemory) Reclaim() {
+	if m.blocks.pool != &sharedPool {
+		return
+	}
+	for block := range glibc.TakeFreed {
+		m.Free(block)
+	}
 }
 
 // Malloc returns a block, or throws.

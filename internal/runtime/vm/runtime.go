@@ -30,9 +30,7 @@ type Runtime struct {
 	Types      *types.Universe
 	Heap       *gc.Heap
 	LoaderHeap *loaderheap.Heap
-	// Blocks is the memory that programs allocate and free themselves.
-	Blocks mem.Pool
-	// Budget is that of the heap's configuration, and counts stacks, code and Blocks too.
+	// Budget is that of the heap's configuration, and counts stacks, code and native blocks too.
 	Budget *mem.Budget
 
 	Handles      Handles
@@ -43,6 +41,8 @@ type Runtime struct {
 	Threads      Threads
 	Collector    Collector
 	Finalizer    Finalizer
+	Blocks       Blocks
+	C            CLibrary
 
 	// The fields from here to DescribeUnhandled may be set only before a thread starts. Engine and Host must be.
 	Engine  Engine
@@ -75,7 +75,8 @@ func New(config Config) (_ *Runtime, err error) {
 	defer contract.Catch(&err)
 	rt := &Runtime{Types: config.Types, Heap: heap, Budget: config.Heap.Budget, Checker: Unchecked{}, stderr: config.Stderr}
 	rt.LoaderHeap = loaderheap.New(config.Near, rt.Budget, heap)
-	rt.Blocks.Budget = rt.Budget
+	rt.Blocks = Blocks{c: &rt.C, pool: &mem.Pool{Budget: rt.Budget}}
+	rt.C.rt = rt
 	rt.Handles.init(rt)
 	rt.Statics.rt = rt
 	rt.Natives.rt = rt
@@ -102,4 +103,7 @@ func (rt *Runtime) MethodAt(pointer mem.Addr) *types.Method {
 func (rt *Runtime) Report(text string) { _, _ = io.WriteString(rt.stderr, text) }
 
 // Close frees the memory of a runtime that is drained.
-func (rt *Runtime) Close() error { return errors.Join(rt.Heap.Close(), rt.Blocks.Close()) }
+func (rt *Runtime) Close() error {
+	rt.C.close()
+	return errors.Join(rt.Heap.Close(), rt.Blocks.close())
+}

@@ -25,11 +25,12 @@ type goEngine struct {
 }
 
 type goRunner struct {
+	vm.Runner
 	engine *goEngine
 	thread *vm.Thread
 }
 
-func (e *goEngine) Attach(t *vm.Thread) vm.Runner        { return goRunner{e, t} }
+func (e *goEngine) Attach(t *vm.Thread) vm.Runner        { return goRunner{engine: e, thread: t} }
 func (e *goEngine) EmptySlot(int) mem.Addr               { return 0 }
 func (e *goEngine) Frames(*vm.Thread) iter.Seq[vm.Frame] { return slices.Values([]vm.Frame(nil)) }
 

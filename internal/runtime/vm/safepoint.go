@@ -1,16 +1,22 @@
 package vm
 
 import (
+	"fmt"
 	"runtime"
 	"slices"
+	"sync"
 	"time"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 // To stop the world, a thread takes the stop lock, sets isStopping, trips every other thread's poll, and waits until none is
 // running. A thread says that it is running before it reads isStopping, so one of the two always sees the other.
+//
+// A thread in C counts as stopped. It says that it has left C before it polls, but with no barrier in between. So before the one that
+// stops the world believes it to be in C, it has the system run a barrier on all threads.
 
 // A threadState says what the collector may assume.
 type threadState = uint32
@@ -104,16 +110,27 @@ func (s *Threads) stopWorldIf(t *Thread, isNeeded func() bool, run func(threads 
 	defer s.isStopping.Store(false)
 	threads := s.tripPolls()
 	t.resetPoll()
+	passBarrier := sync.OnceFunc(func() {
+		if err := linux.ProcessBarrier(); err != nil {
+			t.Exit(Outcome{Status: StatusFailed, Err: fmt.Errorf("stopping the threads that are in native code: %w", err)})
+		}
+	})
 	for _, other := range threads {
-		awaitSafepoint(other)
+		awaitSafepoint(other, passBarrier)
 	}
 	run(threads)
 }
 
 // awaitSafepoint spins at first, since a thread is seldom more than microseconds from its next poll.
-func awaitSafepoint(t *Thread) {
+func awaitSafepoint(t *Thread, passBarrier func()) {
 	const maxSpins, nap = 200, 20 * time.Microsecond
 	for spins := 0; t.state.Load() == running; spins++ {
+		if t.C.isInC() {
+			passBarrier()
+			if t.C.isInC() {
+				return
+			}
+		}
 		runtime.Gosched()
 		if spins > maxSpins {
 			time.Sleep(nap)

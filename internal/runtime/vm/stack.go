@@ -16,6 +16,8 @@ const (
 	maxStackSize     = 1 << 30
 	stackFactor      = 2
 	guardSize        = 64 << 10
+	// cRoom holds the C library's thread-local variables, and the stack on which their destructors run.
+	cRoom = 256 << 10
 	// firstStackCharge is how much of its stack a thread takes from the budget at the start. The poll notices when it needs more.
 	firstStackCharge = 16 << 10
 	// idleStackCharge is the most that one keeps while it waits to be borrowed.
@@ -25,7 +27,8 @@ const (
 // StackSizes are those of threads that ask for none. Zero means DefaultStackSize.
 type StackSizes struct{ Main, Others int }
 
-// A Stack is a thread's mapping. From low to high it holds a guard, the stack itself, the context and the thread's statics.
+// A Stack is a thread's mapping. From low to high it holds a guard, the stack itself, the context, the thread's statics,
+// and room for the C library's thread.
 type Stack struct {
 	thread  *Thread
 	budget  *mem.Budget
@@ -73,7 +76,7 @@ func (s *Stack) reserve(asked int) (size mem.Size, err error) {
 	}
 	for {
 		size = mem.AlignUp(wanted*stackFactor, guardSize)
-		s.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + loaderheap.ThreadStaticsSize)
+		s.mapping, err = mem.Reserve(guardSize + abi.StackReserve + size + loaderheap.ThreadStaticsSize + cRoom)
 		if err == nil || asked != 0 || wanted <= DefaultStackSize {
 			return size, err
 		}
@@ -84,8 +87,19 @@ func (s *Stack) reserve(asked int) (size mem.Size, err error) {
 func (s *Stack) free() error {
 	s.budget.Give(s.charged())
 	s.thread.Runtime.Checker.Reuse(s.mapping)
+	if kept := s.thread.C.kept; kept != nil {
+		// Destructors may take long, or call back.
+		go func() {
+			kept.End()
+			_ = s.mapping.Release() // It fails only for memory that is not mapped.
+		}()
+		return nil
+	}
 	return s.mapping.Release()
 }
+
+// usable returns all of the mapping but the guard.
+func (s *Stack) usable() mem.Region { return s.mapping.Sub(guardSize, s.mapping.Size-guardSize) }
 
 func (s *Stack) top() mem.Addr { return s.thread.Context.Self }
 

@@ -28,6 +28,7 @@ type Thread struct {
 	Waits      Waits
 	OS         SystemThread
 	Loan       Loan
+	C          CThread
 
 	// ID is the managed id, which a later thread may get again. Serial is that of no other thread.
 	ID     int32
@@ -61,15 +62,24 @@ func newThread(rt *Runtime, id int32, serial uint32) *Thread {
 	t.Waits = Waits{thread: t, wake: make(chan struct{}, 1)}
 	t.OS = SystemThread{thread: t}
 	t.Loan = Loan{thread: t}
+	t.C = CThread{thread: t}
 	return t
 }
 
 // Start runs a function on the thread. Any goroutine may call it. A stack size of zero asks for the usual one.
 func (t *Thread) Start(stackSize int, run func(*Thread)) error {
+	return t.start(stackSize, run, func() {})
+}
+
+// start also takes what to do when the thread is gone.
+func (t *Thread) start(stackSize int, run func(*Thread), after func()) error {
 	if err := t.attach(stackSize); err != nil {
 		return err
 	}
-	go t.run(run)
+	go func() {
+		defer after()
+		t.run(run)
+	}()
 	return nil
 }
 
@@ -78,7 +88,11 @@ func (t *Thread) run(body func(*Thread)) {
 	defer func() { t.EndOnPanic(recover()) }()
 	debug.SetPanicOnFault(true)
 	t.resumeRunning()
-	err := t.Try(func() { body(t) })
+	t.crashIfThrown(t.Try(func() { body(t) }))
+}
+
+// crashIfThrown takes what Try has returned, where nothing further out could catch it.
+func (t *Thread) crashIfThrown(err error) {
 	if thrown, ok := errors.AsType[*Exception](err); ok {
 		t.Exceptions.ReportUnhandled(thrown.Object)
 		t.Crash(ErrUnhandled)
@@ -96,6 +110,7 @@ func (t *Thread) attach(stackSize int) error {
 		return err
 	}
 	t.Context.ThreadID = t.ID
+	t.C.resetContext()
 	t.Context.CardTable, t.Context.CardMask = rt.Heap.CardTable()
 	t.Objects.mutator.Buffer = &t.Context.Buffer
 	t.runner = rt.Checker.Attach(t, rt.Engine.Attach(t))
@@ -111,6 +126,7 @@ func (t *Thread) attach(stackSize int) error {
 func (t *Thread) detach() {
 	rt := t.Runtime
 	t.state.Store(blocked)
+	t.C.unbind()
 	t.OS.forget()
 	rt.Threads.remove(t)
 	rt.Checker.Detach(t)

@@ -7,6 +7,8 @@
 //	// exit: 3                    its exit status, if that is not 0
 //	// stderr: some text          what its standard error must contain
 //	// globalization: culture     it runs with cultures, and not in the invariant mode
+//	// library: NAME.c            it loads libNAME.so, which is compiled from the file beside it
+//	// libc: WHAT                  it uses the C library, and so is also run on vitro's own
 //	// needs: x86 vectors         it uses instructions that the interpreter lacks
 //	// unstressed: WHY            it depends on when collections happen, so none are forced
 //	// uncounted: WHY             its process ends before the runtime can print how often it collected
@@ -97,6 +99,7 @@ func (p *Program) Unit() csc.Unit {
 		return unit
 	}
 	isInvariant := p.Header("globalization") != "culture"
+	unit.Generators = p.Header("library") != ""
 	unit.Properties = map[string]string{"System.Globalization.Invariant": strconv.FormatBool(isInvariant)}
 	return unit
 }
@@ -118,10 +121,16 @@ func (p *Program) Run(ctx context.Context, command ...string) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
+	if err := p.compileLibrary(ctx, dir); err != nil {
+		return Result{}, errors.Join(err, os.RemoveAll(dir))
+	}
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, command[0], slices.Concat(command[1:], p.args())...)
 	cmd.Dir = dir
 	cmd.Env = append(os.Environ(), "TZ=UTC", "LANG=C.UTF-8", "LC_ALL=C.UTF-8", "VITRO_DEBUG=1")
+	if p.Header("library") != "" {
+		cmd.Env = append(cmd.Env, "LD_LIBRARY_PATH="+dir)
+	}
 	cmd.Stdin = bytes.NewReader(p.stdin)
 	cmd.Stdout = &stdout
 	cmd.Stderr = &stderr
@@ -134,6 +143,25 @@ func (p *Program) Run(ctx context.Context, command ...string) (Result, error) {
 	kilobytes := cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	result := Result{stdout.String(), stderr.String(), StatusOf(err), elapsed, int(kilobytes) << 10}
 	return result, os.RemoveAll(dir)
+}
+
+// compileLibrary puts the program's library in a folder, if it has one.
+func (p *Program) compileLibrary(ctx context.Context, dir string) error {
+	source := p.Header("library")
+	if source == "" {
+		return nil
+	}
+	return CompileC(ctx, filepath.Join(filepath.Dir(p.stem), source), dir)
+}
+
+// CompileC compiles NAME.c to libNAME.so in a folder.
+func CompileC(ctx context.Context, source, dir string) error {
+	library := filepath.Join(dir, "lib"+strings.TrimSuffix(filepath.Base(source), ".c")+".so")
+	output, err := exec.CommandContext(ctx, "gcc", "-O1", "-shared", "-fPIC", "-pthread", "-o", library, source).CombinedOutput()
+	if err != nil {
+		return fmt.Errorf("compiling %s: %w\n%s", source, err, output)
+	}
+	return nil
 }
 
 // StatusOf returns the status that a shell would show for a command's error, or -1 if the command did not start.

@@ -127,7 +127,7 @@ func (w *walker) scan(f *ir.Func, chance float64) {
 
 func (w *walker) note(v *ir.Value, chance float64) {
 	switch class, _ := v.Sym.Entity.(*types.Type); {
-	case v.Sym.Kind == ir.SymEntry, v.Sym.Kind == ir.SymFunction:
+	case v.Sym.Kind == ir.SymEntry, v.Sym.Kind == ir.SymFunction, v.Sym.Kind == ir.SymGate:
 		w.reach(v.Sym.Entity, chance)
 	case v.Sym.Kind == ir.SymTypeInit:
 		w.reach(calltarget.Thunk{Kind: calltarget.FromGo, Method: class.Initializer()}, chance)

@@ -47,7 +47,7 @@ func (w *thread) realloc(address mem.Addr, size, alignment uint) mem.Addr {
 		var isKnown bool
 		old, isKnown = w.toRelease(address, nativeBlock, UseAfterFree)
 		if !isKnown {
-			w.t.Memory.Free(address) // It says that this is no block.
+			return w.t.Memory.ReallocUnchecked(address, asked, alignment) // It is a library's.
 		}
 	}
 	b := &block{Region: mem.Region{Base: w.t.Memory.ReallocUnchecked(0, asked, alignment), Size: mem.Size(size)}}
@@ -88,7 +88,7 @@ func (w *thread) toRelease(address mem.Addr, class blockClass, kindIfFreed Kind)
 	switch {
 	case b == nil && isKeyed:
 		w.report(kindIfFreed, "This releases a block that was freed long before.", nil)
-	case b == nil && class == nativeBlock:
+	case b == nil && class == nativeBlock && !w.mayBeFromC(address, tag):
 		w.report(OutOfBounds, "This frees an address that does not belong to a native block.", nil)
 	case b == nil:
 		return nil, false
@@ -101,6 +101,12 @@ func (w *thread) toRelease(address mem.Addr, class blockClass, kindIfFreed Kind)
 		return b, true
 	}
 	return nil, true
+}
+
+// mayBeFromC reports whether a library may have allocated what is at an address. The checker has no record of such blocks.
+func (w *thread) mayBeFromC(address mem.Addr, tag shadow.Tag) bool {
+	isOnStack := w.t.Context.StackBottom <= address && address < w.t.Context.Self
+	return tag < shadow.FirstFree && !isOnStack && w.rt.Heap.ObjectAt(address) == 0 && w.rt.Blocks.IsFromC(address)
 }
 
 func (w *thread) finish(b *block) {

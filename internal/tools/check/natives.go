@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/native/linux/libc"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/guard"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -36,6 +37,8 @@ type binding struct {
 	pointers, floats []int
 	frameSize        mem.Size
 	isImport         bool
+	// mayKeep says that it is a library's function, which may keep a pointer where no search for leaks looks.
+	mayKeep bool
 }
 
 type nativeCall struct {
@@ -114,12 +117,16 @@ func (b *binding) study(caller *types.Method) {
 	if b.method.IsDynamic() {
 		declared = caller
 		if declared == nil || declared.IsDynamic() {
-			b.isImport = true
+			b.isImport, b.mayKeep = true, true
 			return
 		}
 	}
 	imported, isImport := declared.Import()
 	b.isImport = isImport && imported.Library != "QCall"
+	b.mayKeep = b.isImport && b.method.IsDynamic() && !libc.Serves(imported.Library)
+	if b.mayKeep {
+		return
+	}
 	known := knownEffects()[strings.TrimPrefix(imported.Entry, "SystemNative_")]
 	fits := !slices.ContainsFunc(known.buffers, func(each buffer) bool {
 		return each.size >= len(b.params) || !b.isPassedOn(each.address)
@@ -286,6 +293,9 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 	b.native(w.t, frame)
 	for _, r := range reached {
 		w.memory.Define(r)
+		if b.mayKeep && w.rt.C.Loaded() != nil {
+			w.disown(r.Base)
+		}
 	}
 	for _, p := range held {
 		value := p.at.LoadAddr()
@@ -295,6 +305,15 @@ func (w *thread) callUnknown(b *binding, frame mem.Addr) {
 		} else if value != p.value {
 			*w.memory.Tag(p.at) = tagOfStored(value)
 		}
+	}
+}
+
+// disown makes the block at an address, if there is one, no longer the user's to leak.
+func (w *thread) disown(address mem.Addr) {
+	w.checker.mu.Lock()
+	defer w.checker.mu.Unlock()
+	if b := w.checker.blocks.at(address); b != nil {
+		b.isUsers = false
 	}
 }
 

@@ -21,7 +21,7 @@ func (c *Checker) FirstCall(calltarget.Target) importer.Options {
 func (c *Checker) Optimize(o *opt.Optimizer, target calltarget.Target, f *ir.Func, options opt.Options) {
 	options.Elides = guard.Elides
 	thunk, isThunk := target.(calltarget.Thunk)
-	isFromGo := isThunk && thunk.Kind == calltarget.FromGo
+	isFromGo := isThunk && (thunk.Kind == calltarget.FromGo || thunk.Kind == calltarget.FromC)
 	if !isFromGo {
 		o.RunPasses(f, options, "inline", "promote", "simplify", "inline")
 	}

@@ -41,6 +41,9 @@ func (c *Checker) Filled(t *vm.Thread, r mem.Region) { c.threadOf(t).filled(r) }
 // Reuse clears the shadow of some memory.
 func (c *Checker) Reuse(r mem.Region) { c.memory.Clear(r) }
 
+// EnterFromC prepares the shadow for a callback.
+func (c *Checker) EnterFromC(t *vm.Thread, frame mem.Addr) { c.threadOf(t).enterFromC(frame) }
+
 // Export notes where a delegate got its function pointer.
 func (c *Checker) Export(t *vm.Thread, pointer mem.Addr) { c.threadOf(t).export(pointer) }
 

@@ -5,6 +5,7 @@ import (
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/guard"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/shadow"
@@ -86,6 +87,23 @@ func (w *thread) Run(stub vm.EntryStub, frame mem.Addr) {
 	w.runner.Run(stub, frame)
 	w.unwind(area.Top)
 	*w.area, w.call = area, native
+}
+
+// CallC implements [vm.Runner], as does CodeForC.
+func (w *thread) CallC(frame mem.Addr) { w.runner.CallC(frame) }
+
+func (w *thread) CodeForC(gate *abi.Gate) vm.EntryStub { return w.runner.CodeForC(gate) }
+
+// enterFromC forgets what dead managed frames left in the shadow of C's, and takes what C passes for safe pointers.
+func (w *thread) enterFromC(frame mem.Addr) {
+	const stackArguments = 32 * mem.WordSize
+	if context := w.t.Context; context.SP <= frame && frame < context.Self {
+		caller := mem.Load[abi.ExitFrame](w.t.Activation().Exit).FramePointer
+		w.memory.Clear(mem.Region{Base: frame, Size: mem.Size(caller - frame)})
+		stack := mem.At[abi.CFrame](frame).Stack.Base
+		w.filled(mem.Region{Base: stack, Size: min(stackArguments, mem.Size(caller-stack))})
+	}
+	w.filled(mem.Region{Base: frame, Size: mem.SizeOf[abi.CFrame]()})
 }
 
 // frameRecords yields those of the frames from a Top on.

@@ -195,7 +195,12 @@ func contextName(offset mem.Offset) string {
 		abi.ContextArgs + mem.WordSize:   "arg1",
 		abi.ContextArgs + 2*mem.WordSize: "arg2",
 		abi.ContextLockOwner:             "lock-owner",
-		abi.ContextErrno:                 "errno",
+		abi.ContextErrnoAt:               "errno-at",
+		abi.ContextIsInC:                 "is-in-c",
+		abi.ContextSP:                    "sp",
+		abi.ContextLastPInvokeError:      "last-error",
+		abi.ContextNotCBase:              "not-c-base",
+		abi.ContextNotCSize:              "not-c-size",
 		abi.ContextThreadID:              "id",
 	}[offset]
 	if stub := (offset - abi.ContextStubs) / mem.WordSize; offset >= abi.ContextStubs && stub < mem.Offset(abi.StubCount) {

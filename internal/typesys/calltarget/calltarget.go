@@ -31,10 +31,12 @@ const (
 	OpenDelegate
 	// Multicast stands for a delegate's Invoke method: it invokes each delegate in the list.
 	Multicast
+	// FromC takes the address of the registers of a call by C's convention, calls the method, and leaves the result among them.
+	FromC
 )
 
 func (t Thunk) String() string {
-	return [...]string{"from-go", "unboxing", "virtual", "open-delegate", "multicast"}[t.Kind] + " " + t.Method.String()
+	return [...]string{"from-go", "unboxing", "virtual", "open-delegate", "multicast", "from-c"}[t.Kind] + " " + t.Method.String()
 }
 
 // Boxed returns what to call for an instance method when its this is an object.
@@ -43,6 +45,11 @@ func Boxed(m *types.Method) Target {
 		return Thunk{Unboxing, m}
 	}
 	return m
+}
+
+// IsForC reports whether a method's function pointer is to be called by C's convention.
+func IsForC(m *types.Method) bool {
+	return m.IsStatic() && m.HasAttribute("System.Runtime.InteropServices", "UnmanagedCallersOnlyAttribute")
 }
 
 // InvokeMethod returns the method through which a delegate type is called.

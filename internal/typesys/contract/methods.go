@@ -27,6 +27,7 @@ const (
 	NewAssemblyName
 
 	CSTRMarshalerConvertFixedToNative
+	CSTRMarshalerConvertToNative
 
 	CancellationTokenSourceCancel
 	NewCancellationTokenSource
@@ -87,7 +88,11 @@ const (
 
 	MarshalAllocBSTRByteLen
 	MarshalFreeBSTR
+	MarshalFreeCoTaskMem
+	MarshalGetLastSystemError
 	MarshalPtrToStringBSTR
+	MarshalSetLastPInvokeError
+	MarshalSetLastSystemError
 	MarshalThrowExceptionForHR
 
 	MemoryFromArray
@@ -138,6 +143,7 @@ const (
 
 	SafeHandleDangerousAddRef
 	SafeHandleDangerousRelease
+	StubHelpersSafeHandleAddRef
 
 	SharedArrayPoolRent
 	SharedArrayPoolReturn
@@ -149,6 +155,7 @@ const (
 	StreamEndRead
 	StreamEndWrite
 
+	StringGetLength
 	StringGetPinnableReference
 	StringToLowerInvariant
 
@@ -240,6 +247,7 @@ var methods = [MethodCount]MemberDeclaration{
 
 	NewAssemblyName: {AssemblyName, ".ctor", "Void(NativeAssemblyNameParts*)"},
 
+	CSTRMarshalerConvertToNative:      {CSTRMarshaler, "ConvertToNative", "static IntPtr(Int32, String, IntPtr)"},
 	CSTRMarshalerConvertFixedToNative: {CSTRMarshaler, "ConvertFixedToNative", "static Void(Int32, String, IntPtr, Int32)"},
 
 	CancellationTokenSourceCancel: {CancellationTokenSource, "Cancel", "Void()"},
@@ -307,6 +315,10 @@ var methods = [MethodCount]MemberDeclaration{
 
 	MarshalAllocBSTRByteLen:    {Marshal, "AllocBSTRByteLen", "static IntPtr(UInt32)"},
 	MarshalFreeBSTR:            {Marshal, "FreeBSTR", "static Void(IntPtr)"},
+	MarshalFreeCoTaskMem:       {Marshal, "FreeCoTaskMem", "static Void(IntPtr)"},
+	MarshalGetLastSystemError:  {Marshal, "GetLastSystemError", "static Int32()"},
+	MarshalSetLastPInvokeError: {Marshal, "SetLastPInvokeError", "static Void(Int32)"},
+	MarshalSetLastSystemError:  {Marshal, "SetLastSystemError", "static Void(Int32)"},
 	MarshalPtrToStringBSTR:     {Marshal, "PtrToStringBSTR", "static String(IntPtr)"},
 	MarshalThrowExceptionForHR: {Marshal, "ThrowExceptionForHR", "static Void(Int32)"},
 
@@ -356,8 +368,9 @@ var methods = [MethodCount]MemberDeclaration{
 
 	SRGetResourceString: {SR, "GetResourceString", "static String(String)"},
 
-	SafeHandleDangerousAddRef:  {SafeHandle, "DangerousAddRef", "Void(Boolean&)"},
-	SafeHandleDangerousRelease: {SafeHandle, "DangerousRelease", "Void()"},
+	SafeHandleDangerousAddRef:   {SafeHandle, "DangerousAddRef", "Void(Boolean&)"},
+	SafeHandleDangerousRelease:  {SafeHandle, "DangerousRelease", "Void()"},
+	StubHelpersSafeHandleAddRef: {StubHelpers, "SafeHandleAddRef", "static IntPtr(SafeHandle, Boolean&)"},
 
 	SharedArrayPoolRent:   {SharedArrayPool, "Rent", "T[](Int32)"},
 	SharedArrayPoolReturn: {SharedArrayPool, "Return", "Void(T[], Boolean)"},
@@ -369,6 +382,7 @@ var methods = [MethodCount]MemberDeclaration{
 	StreamEndRead:    {Stream, "EndRead", "Int32(IAsyncResult)"},
 	StreamEndWrite:   {Stream, "EndWrite", "Void(IAsyncResult)"},
 
+	StringGetLength:            {String, "get_Length", "Int32()"},
 	StringGetPinnableReference: {String, "GetPinnableReference", "Char&()"},
 	StringToLowerInvariant:     {String, "ToLowerInvariant", "String()"},
 

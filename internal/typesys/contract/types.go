@@ -244,6 +244,7 @@ const (
 	InvalidOleVariantTypeException
 	MarshalDirectiveException
 
+	Vector64
 	Vector128
 	Vector256
 	Vector512
@@ -258,6 +259,7 @@ const (
 	CryptographicException
 
 	CSTRMarshaler
+	StubHelpers
 
 	Encoding
 	Rune
@@ -527,6 +529,7 @@ var types = [TypeCount]TypeDeclaration{
 	InvalidOleVariantTypeException: {"System.Runtime.InteropServices", "InvalidOleVariantTypeException"},
 	MarshalDirectiveException:      {"System.Runtime.InteropServices", "MarshalDirectiveException"},
 
+	Vector64:  {"System.Runtime.Intrinsics", "Vector64`1"},
 	Vector128: {"System.Runtime.Intrinsics", "Vector128`1"},
 	Vector256: {"System.Runtime.Intrinsics", "Vector256`1"},
 	Vector512: {"System.Runtime.Intrinsics", "Vector512`1"},
@@ -541,6 +544,7 @@ var types = [TypeCount]TypeDeclaration{
 	CryptographicException: {"System.Security.Cryptography", "CryptographicException"},
 
 	CSTRMarshaler: {"System.StubHelpers", "CSTRMarshaler"},
+	StubHelpers:   {"System.StubHelpers", "StubHelpers"},
 
 	Encoding:      {"System.Text", "Encoding"},
 	Rune:          {"System.Text", "Rune"},

@@ -115,6 +115,13 @@ func (t *Tokens) Add(member Member) metadata.Token {
 	return token
 }
 
+// AddSignature gives a signature a token.
+func (t *Tokens) AddSignature(sig *Signature) metadata.Token {
+	token := metadata.TableStandAloneSig.Token(uint32(len(t.Signatures) + 1))
+	t.Signatures[token] = sig
+	return token
+}
+
 // Member implements [Scope].
 func (t *Tokens) Member(token metadata.Token) Member { return meaning(t.Members, token) }
 

@@ -1,4 +1,5 @@
 // The C library's conversions at their edges: changes of the clocks, overflow, widths and old forms of addresses.
+// libc: edge cases
 using System;
 using System.Runtime.InteropServices;
 using System.Text;

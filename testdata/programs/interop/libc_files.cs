@@ -1,5 +1,6 @@
 // Streams that are misused, locks, timers, shared memory, names of terminals, and .NET's own layer over the C library.
 // uncounted: it ends by executing another program
+// libc: files
 using System;
 using System.IO;
 using System.Runtime.InteropServices;

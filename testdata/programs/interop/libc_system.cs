@@ -1,5 +1,6 @@
 // The C library's functions that reach the system: files, streams, terminals, memory, clocks, signals and processes.
 // exit: 3
+// libc: the system
 using System;
 using System.Collections.Generic;
 using System.Diagnostics;

@@ -1,4 +1,5 @@
 // The C library's functions that only compute: strings, numbers, formats, dates and mathematics.
+// libc: text and numbers
 using System;
 using System.Linq;
 using System.Runtime.InteropServices;

@@ -1,6 +1,7 @@
 // What the system keeps for each thread, and signals that both the C library and the class library were asked about.
 // exit: 141
 // uncounted: a signal kills it
+// libc: threads
 using System;
 using System.Diagnostics;
 using System.Linq;

@@ -1,4 +1,5 @@
 // Each form of parameter and result, seen from the native side through memcpy and its kin.
+// libc: arguments of every kind
 using System;
 using System.Linq;
 using System.Runtime.CompilerServices;

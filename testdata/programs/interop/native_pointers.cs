@@ -1,4 +1,5 @@
 // Loading libraries, and calls in both directions through delegates and function pointers.
+// libc: function pointers
 using System;
 using System.Diagnostics;
 using System.Linq;

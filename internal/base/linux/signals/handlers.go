@@ -10,13 +10,11 @@ import (
 // Handler returns the address of the code that the system runs for a signal.
 func Handler(number unix.Signal) uintptr { return exchange(number, nil).handler }
 
-// SetHandler puts machine code in place of Go's handler. It runs as that did: on the signal stack, with all signals blocked.
+// SetHandler makes machine code a signal's handler. It runs as Go's does: on the signal stack, with all signals blocked.
 func SetHandler(number unix.Signal, handler uintptr) error {
-	action, err := sigaction(number, nil)
-	if err == nil {
-		action.handler = handler
-		_, err = sigaction(number, &action)
-	}
+	action := goAction()
+	action.handler = handler
+	_, err := sigaction(number, &action)
 	if err != nil {
 		return fmt.Errorf("installing a handler for %v: %w", number, err)
 	}

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/signal"
 	"slices"
-	"sync"
 	"time"
 	"unsafe"
 
@@ -47,13 +46,16 @@ func exchange(number unix.Signal, next *Action) Action {
 }
 
 // goAction is the same for every signal. Go keeps SIGURG for its scheduler.
-var goAction = sync.OnceValue(func() Action { return exchange(unix.SIGURG, nil) })
+func goAction() Action { return exchange(unix.SIGURG, nil) }
 
 // IsGos reports whether Go would mix a signal with its own, or never pass it on.
 func IsGos(number unix.Signal) bool { return number == unix.SIGURG || number == unix.SIGPROF }
 
 // Faults lists the signals that the processor raises.
 var Faults = []os.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGTRAP}
+
+// Crashes adds the one with which C gives up.
+var Crashes = []os.Signal{unix.SIGSEGV, unix.SIGBUS, unix.SIGFPE, unix.SIGILL, unix.SIGTRAP, unix.SIGABRT}
 
 // isReserved reports whether Go or the runtime cannot do without a signal's handler.
 func isReserved(number unix.Signal) bool {

@@ -16,11 +16,15 @@ import (
 func methodFunctions() table {
 	return table{
 		"RuntimeMethodHandle_GetFunctionPointer": binding.Func1(func(c call, handle vm.MethodHandle) mem.Addr {
-			if c.handles.MethodFor(handle).IsOpen() {
+			m := c.handles.MethodFor(handle)
+			if m.IsOpen() {
 				panic(NotInstantiated())
 			}
-			InitializeModule(c.thread, c.handles.MethodFor(handle).Owner())
-			return c.thread.Runtime.Engine.FunctionPointer(c.handles.MethodFor(handle))
+			InitializeModule(c.thread, m.Owner())
+			if calltarget.IsForC(m) {
+				return c.thread.Runtime.Engine.PointerForC(m)
+			}
+			return c.thread.Runtime.Engine.FunctionPointer(m)
 		}),
 		"ReflectionInvocation_CompileMethod": binding.Proc1(func(c call, m vm.MethodHandle) {
 			c.thread.Runtime.Engine.Prepare(c.thread, c.handles.MethodFor(m))

@@ -29,7 +29,7 @@ func (c call) announce(a *types.Assembly) {
 		return
 	}
 	// The thread may be between a system call and the reading of its error.
-	errno := c.thread.Context.Errno
+	errno := c.thread.Context.Errno()
 	lastError := c.thread.Context.LastPInvokeError
 	isForeignThrow := c.thread.Exceptions.IsForeignThrow
 	c.thread.Exceptions.IsForeignThrow = false
@@ -37,7 +37,7 @@ func (c call) announce(a *types.Assembly) {
 	_ = c.thread.Try(func() {
 		c.thread.CallCore(contract.AssemblyLoadContextOnAssemblyLoad, c.loader.AssemblyObject(c.thread, a).Word())
 	})
-	c.thread.Context.Errno = errno
+	c.thread.Context.SetErrno(errno)
 	c.thread.Context.LastPInvokeError = lastError
 	c.thread.Exceptions.IsForeignThrow = isForeignThrow
 }

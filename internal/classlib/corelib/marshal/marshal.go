@@ -31,8 +31,6 @@ func Functions(marshaller *interop.Marshaller) binding.Set {
 
 func marshalFunctions() table {
 	return table{
-		"Marshal::GetLastPInvokeError": binding.Func0(func(c call) int32 { return c.thread.Context.LastPInvokeError }),
-		"Marshal::SetLastPInvokeError": binding.Proc1(func(c call, code int32) { c.thread.Context.LastPInvokeError = code }),
 		"MarshalNative_SizeOfHelper": binding.Func2(func(c call, t qcall.Type, _ qcall.Bool) int32 {
 			return int32(nativeForm(t.Resolve(c.handles)).Size)
 		}),

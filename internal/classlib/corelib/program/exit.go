@@ -47,6 +47,7 @@ func (p *Program) Shutdown(t *vm.Thread) {
 		// The handlers get to finish, unless it is one of them that exits. The first caller then ends the runtime.
 		t.Waits.Await(nil, vm.Forever, vm.Uninterruptible)
 	}
+	p.RunNativeExitHandlers(t)
 	t.Runtime.Checker.Exit(t)
 	t.Exit(vm.Outcome{Status: int(p.ExitCode.Load())})
 }

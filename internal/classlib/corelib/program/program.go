@@ -15,6 +15,8 @@ import (
 type Program struct {
 	// ExitCode is Environment.ExitCode.
 	ExitCode atomic.Int32
+	// RunNativeExitHandlers must be set before a thread starts.
+	RunNativeExitHandlers func(*vm.Thread)
 
 	loader    *loader.Loader
 	threads   *threading.Threads

@@ -71,7 +71,7 @@ func Text(code Error) string {
 }
 
 // SetLastError leaves a code where CoreLib reads it after the call.
-func SetLastError(t *vm.Thread, code Error) { t.Context.Errno = int32(code) }
+func SetLastError(t *vm.Thread, code Error) { t.Context.SetErrno(int32(code)) }
 
 // LastError returns the code that was left last.
-func LastError(t *vm.Thread) Error { return Error(t.Context.Errno) }
+func LastError(t *vm.Thread) Error { return Error(t.Context.Errno()) }

@@ -38,9 +38,13 @@ func (e *emitter) around(v *ir.Value, emit func()) {
 
 func (e *emitter) emitCall(v *ir.Value) {
 	e.around(v, func() {
-		target := e.passArguments(v)
-		e.forgetter.forget(v)
-		e.a.CallAt(target)
+		if v.Call.IsToC {
+			e.callC(v)
+		} else {
+			target := e.passArguments(v)
+			e.forgetter.forget(v)
+			e.a.CallAt(target)
+		}
 		following := v.Block.Values[e.index+1:]
 		results := following[:slices.IndexFunc(following, func(next *ir.Value) bool { return next.Op != ir.OpResult })]
 		e.moves.receive(results, func(result *ir.Value) asm.Operand { return resultPlace(v.Call.Signature, int(result.Int)) })
@@ -49,11 +53,19 @@ func (e *emitter) emitCall(v *ir.Value) {
 
 // passArguments puts a call's arguments in place, and returns its target.
 func (e *emitter) passArguments(v *ir.Value) (target asm.Operand) {
+	e.checkRoomForArguments(v)
+	return e.placeArguments(v)
+}
+
+func (e *emitter) checkRoomForArguments(v *ir.Value) {
+	if size := stackArgSize(v.Call.Signature); size > abi.StackReserve/4 {
+		e.a.Lea(rdx, asm.At(rsp, mem.Offset(-size)))
+		e.slow.checkStack(rdx)
+	}
+}
+
+func (e *emitter) placeArguments(v *ir.Value) (target asm.Operand) {
 	if size := stackArgSize(v.Call.Signature); size > 0 {
-		if size > abi.StackReserve/4 {
-			e.a.Lea(rdx, asm.At(rsp, mem.Offset(-size)))
-			e.slow.checkStack(rdx)
-		}
 		e.a.ALUImm(asm.Sub, qword, rsp.Operand(), int32(size))
 	}
 	var places convention

@@ -23,6 +23,6 @@
 //	R15                      the thread's abi.Context
 //	RBP                      the frame pointer
 //
-// Further arguments lie on the stack, first lowest, and the callee pops them. A 32-bit value in a register has zeros in
-// its upper half. The stack is aligned to 8 bytes only.
+// A call to C moves them to that convention's (calls_c.go). Further arguments lie on the stack, first lowest, and the callee
+// pops them. A 32-bit value in a register has zeros in its upper half. The stack is aligned to 8 bytes only.
 package amd64

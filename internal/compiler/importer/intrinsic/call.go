@@ -71,9 +71,14 @@ func (c *Call) resultType() ir.Type { return c.Proto.Result.Parts[0].Mem }
 
 func (c *Call) hasVectors() bool { return c.Method.Owner().Universe().HasVectors }
 
-// contextInt reads 32 bits of the thread's abi.Context.
+// inContext returns a place in the thread's abi.Context.
+func (c *Call) inContext(offset mem.Offset) irgen.Place {
+	return irgen.Place{Base: c.B.F.NewValue(ir.OpContext, ir.Ptr), Offset: offset}
+}
+
+// contextInt reads 32 bits there.
 func (c *Call) contextInt(offset mem.Offset) *ir.Value {
-	return c.B.LoadScalar(ir.I32, irgen.Place{Base: c.B.F.NewValue(ir.OpContext, ir.Ptr), Offset: offset})
+	return c.B.LoadScalar(ir.I32, c.inContext(offset))
 }
 
 // Unsupported expands a call into a throw of PlatformNotSupportedException.

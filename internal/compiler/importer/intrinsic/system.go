@@ -70,3 +70,13 @@ func spanElement(c *Call) Result {
 }
 
 func threadID(c *Call) Result { return value(c.contextInt(abi.ContextThreadID)) }
+
+// errno returns the place of the thread's.
+func errno(c *Call) irgen.Place {
+	return irgen.Place{Base: c.B.LoadScalar(ir.Ptr, c.inContext(abi.ContextErrnoAt))}
+}
+
+func storeInt(c *Call, p irgen.Place) Result {
+	c.B.StoreScalar(ir.I32, p, c.arg(0))
+	return void
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -97,6 +98,12 @@ var table = []group{
 		{"Log2", log2},
 		{"RotateLeft", func(c *Call) Result { return rotate(c, ir.OpRotl) }},
 		{"RotateRight", func(c *Call) Result { return rotate(c, ir.OpRotr) }},
+	}},
+	{"System.Runtime.InteropServices", []string{"Marshal"}, []method{
+		{"GetLastSystemError", func(c *Call) Result { return value(c.B.LoadScalar(ir.I32, errno(c))) }},
+		{"SetLastSystemError", func(c *Call) Result { return storeInt(c, errno(c)) }},
+		{"GetLastPInvokeError", func(c *Call) Result { return value(c.contextInt(abi.ContextLastPInvokeError)) }},
+		{"SetLastPInvokeError", func(c *Call) Result { return storeInt(c, c.inContext(abi.ContextLastPInvokeError)) }},
 	}},
 	{"System.Runtime.CompilerServices", []string{"CastHelpers"}, []method{
 		{"WriteBarrier", writeReference},

@@ -1,7 +1,8 @@
 // Package link puts compiled code at its address, and keeps the tables through which code finds other code.
 //
 // A [Linker] resolves symbols and copies code. [Entries] has the cell and the function pointer of each call target, [Caches] the
-// hash tables behind casts and interface calls, and the [CodeMap] finds code by an address within it.
+// hash tables behind casts and interface calls, [Gates] the function pointers that C can call, and the [CodeMap] finds code by an
+// address within it.
 //
 // Locks are taken in the order Entries, Caches, and then the loader heap's. Nothing that can run managed code holds one.
 package link
@@ -24,6 +25,8 @@ type Code struct {
 	Start mem.Addr
 	// Profile is nil unless the code counts what it does.
 	Profile *Profile
+	// IsCalledByC says that no exception may leave the code.
+	IsCalledByC bool
 }
 
 // SiteOf returns the site of the instruction before a return address.
@@ -33,6 +36,7 @@ func (c *Code) SiteOf(pc mem.Addr) code.Site { return c.SiteAt(code.Offset(pc - 
 type Linker struct {
 	Entries Entries
 	Caches  Caches
+	Gates   Gates
 	Map     CodeMap
 
 	rt    *vm.Runtime
@@ -50,6 +54,7 @@ func New(rt *vm.Runtime, space *native.Space, trampolines Trampolines) *Linker {
 	l := &Linker{rt: rt, space: space, tables: map[ir.Table]mem.Addr{}}
 	l.Entries = Entries{rt: rt, space: space, arena: arena, trampolines: trampolines, byTarget: map[calltarget.Target]*Entry{}}
 	l.Caches = Caches{rt: rt, bySymbol: map[ir.Symbol]*Cache{}, byHeader: map[mem.Addr]*Cache{}}
+	l.Gates = Gates{rt: rt, owner: space.Code.Base, byMethod: map[*types.Method]gate{}, byPointer: map[mem.Addr]*types.Method{}}
 	l.Map.space = space.Code
 	return l
 }
@@ -94,6 +99,8 @@ func (l *Linker) resolve(c *types.Context, s ir.Symbol) mem.Addr {
 		return l.Entries.Of(s.Entity).data
 	case ir.SymFunction:
 		return l.Entries.Of(s.Entity).trampoline
+	case ir.SymGate:
+		return l.Gates.cellOf(s.Entity.(*types.Method))
 	case ir.SymCounter:
 		return l.Entries.Of(s.Entity).data.Add(countersOffset)
 	case ir.SymMethodHandle:
@@ -124,5 +131,6 @@ func (l *Linker) tableAt(table ir.Table) mem.Addr {
 func (l *Linker) Forget(isFreed func(mem.Addr) bool) {
 	l.Entries.forget(isFreed)
 	l.Caches.forget(isFreed)
+	l.Gates.forget(isFreed)
 	l.Map.remove(func(c *Code) bool { return isFreed(c.Start) })
 }

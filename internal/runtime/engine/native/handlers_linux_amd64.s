@@ -74,8 +74,39 @@ TEXT ·faultHandlerAddress(SB), NOSPLIT, $0-8
 	MOVQ AX, ret+0(FP)
 	RET
 
+// An exit frame's return address follows five registers and its frame pointer.
+#define EXIT_FP 40
+#define EXIT_PC 48
+
 TEXT sampleHandler<>(SB), NOSPLIT|NOFRAME, $0
+	// Time in C counts for the code that has called it.
+	MOVQ  ·getSpecific(SB), AX
+	TESTQ AX, AX
+	JZ    notInC
+	CMPQ  0(FS), $0
+	JEQ   notInC
+	PUSHQ DX
+	MOVL  ·contextKey(SB), DI
+	CALL  AX
+	POPQ  DX
+	MOVQ  AX, R8
+	TESTQ R8, R8
+	JZ    notInC
+	CMPL  const_contextIsInC(R8), $0
+	JEQ   notInC
+	MOVQ  const_contextSP(R8), R9
+	MOVQ  EXIT_PC(R9), R10
+	MOVQ  EXIT_FP(R9), SI
+	TESTQ SI, SI
+	JZ    inGo
+	JMP   take
+
+notInC:
 	FIND_CONTEXT(inGo)
+	MOVQ UC_RIP(DX), R10
+	MOVQ UC_RBP(DX), SI
+
+take:
 	MOVL  $1, DI
 	LOCK
 	XADDL DI, ·sampleCount(SB)
@@ -85,9 +116,7 @@ TEXT sampleHandler<>(SB), NOSPLIT|NOFRAME, $0
 	ADDQ  ·samples(SB), DI
 	MOVQ  (R9), AX
 	MOVQ  AX, 8(DI)
-	MOVQ  UC_RIP(DX), AX
-	MOVQ  AX, 16(DI)
-	MOVQ  UC_RBP(DX), SI
+	MOVQ  R10, 16(DI)
 	XORL  CX, CX
 
 	// Each frame must lie above the last, and below the context.

@@ -10,8 +10,9 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
-// The system signals whichever thread is using the processor. If that is in generated code, the handler copies its chain
-// of frames. If not, it only counts against the thread, for Go to claim. There is one sampler, which takes SIGPROF from Go.
+// The system signals whichever thread is using the processor. If that is in generated code, or in C that such code
+// has called, the handler copies its chain of frames. If not, it only counts against the thread, for Go to claim.
+// There is one sampler, which takes SIGPROF from Go.
 
 // The layout of a sample, in words: how many return addresses it has, the word on top of the stack, the instruction, and
 // those addresses.

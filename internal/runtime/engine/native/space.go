@@ -68,6 +68,9 @@ func mapTwice(executable, writable mem.Region) error {
 	return linux.MapShared(fd, writable.Bytes(), linux.ReadWrite)
 }
 
+// Whole returns the code and the data together.
+func (s *Space) Whole() mem.Region { return s.whole }
+
 // Close unmaps the space.
 func (s *Space) Close() error {
 	if s.writable == s.Code {

@@ -15,7 +15,7 @@ import (
 
 // An exception takes two passes over the chain of frame pointers. The first runs filters, and finds the handler that will catch
 // it. The second enters each finally block on the way there; the block ends by asking to go on. An exception that no frame of an
-// activation catches is given to the Go code that made the call.
+// activation catches is given to the Go code that made the call. One that would reach C ends the runtime, as on .NET.
 
 // A Machine runs handlers.
 type Machine interface {
@@ -93,6 +93,7 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 	const usualDepth = 16
 	t := u.Thread
 	trace := append(make([]vm.TraceEntry, 0, usualDepth), before...)
+	isUnhandled := t.Activation().IsRoot
 	for f := range Frames(u.Code, t.Activation()) {
 		for method := range f.methods {
 			skipped--
@@ -117,9 +118,13 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 				trace = append(trace[:0], stored...)
 			}
 		}
+		if f.Code.IsCalledByC {
+			isUnhandled = true
+			break
+		}
 	}
 	t.Exceptions.SetTrace(exception, trace)
-	if t.Activation().IsRoot {
+	if isUnhandled {
 		t.Exceptions.ReportUnhandled(exception)
 	}
 	return u.unwind(exception, toGo)
@@ -150,6 +155,9 @@ func (u *Unwinder) unwind(exception vm.Object, catcher Token) abi.Continuation {
 				exception = t.Exceptions.AsSeenBy(f.method(), exception)
 			}
 			return u.Machine.Unwind(t.Context, f.Code.Start.Add(mem.Offset(h.Pad)), f.Pointer, exception.Word(), mem.Word(catcher))
+		}
+		if f.Code.IsCalledByC {
+			t.Crash(vm.ErrUnhandled)
 		}
 	}
 	if t.Activation().IsRoot {

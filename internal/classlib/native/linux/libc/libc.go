@@ -1,5 +1,5 @@
-// Package libc stands for the C library and its mathematics, for programs that import them. It follows the interface of
-// GNU's: its structures, its constants and its "C" locale.
+// Package libc stands for the C library and its mathematics, where a runtime cannot or may not load the system's. It follows
+// the interface of GNU's: its structures, its constants and its "C" locale. Package dl says when it is used.
 //
 // A function reads its arguments by their place among the integers, or among the floats, as C's convention has them. So it
 // serves however a program declares it, and may take any number.
@@ -23,6 +23,8 @@ import (
 type Library struct {
 	// Globalization finds a function of System.Globalization.Native.
 	Globalization func(entry string) platform.Export
+	// RunExitHandlers runs those that native libraries have registered.
+	RunExitHandlers func(*vm.Thread)
 
 	process    *platform.Process
 	system     *system.Library
@@ -54,7 +56,7 @@ type function func(call) int
 type table map[string]function
 
 func (l *Library) joinTables() table {
-	ending := &ending{stdio: l.stdio}
+	ending := &ending{stdio: l.stdio, runHandlers: l.RunExitHandlers}
 	threads := &threads{children: l.system.Children}
 	children := &children{environment: l.environment, stdio: l.stdio}
 	signals := &signalActions{delivery: l.system.Signals, children: l.system.Children, marshaller: l.marshaller, ending: ending}
@@ -79,6 +81,9 @@ func (l *Library) joinTables() table {
 func (l *Library) callOn(t *vm.Thread, args interop.Arguments) call {
 	return call{thread: t, process: l.process, descriptors: l.system.Descriptors, static: &l.static, args: args}
 }
+
+// Environment returns the variables that the library has, as NAME=VALUE.
+func (l *Library) Environment() []string { return l.environment.All() }
 
 // Flush writes what the streams of a program that has ended still hold.
 func (l *Library) Flush() { l.stdio.flushAtEnd() }

@@ -18,8 +18,8 @@ func TestDocsListTheFunctions(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, section, _ := strings.Cut(string(page), "\n## Functions\n")
-	section, _, _ = strings.Cut(section, "\n## ")
+	_, section, _ := strings.Cut(string(page), "\n### Functions\n")
+	section, _, _ = strings.Cut(section, "\n### ")
 	var listed []string
 	for _, row := range regexp.MustCompile("(?m)^\\| ([^|]+) \\| `([^`]+)` \\|$").FindAllStringSubmatch(section, -1) {
 		for name := range strings.FieldsSeq(row[2]) {

@@ -36,7 +36,8 @@ var libraryName = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^` + folder + `(?:lib)?` + name + suffix + `$`)
 })
 
-func handleOf(name string) platform.Handle {
+// HandleOf returns that of the library that a name stands for, or zero.
+func HandleOf(name string) platform.Handle {
 	switch match := libraryName().FindStringSubmatch(path.Clean(name)); {
 	case match == nil:
 		return 0
@@ -51,22 +52,27 @@ func handleOf(name string) platform.Handle {
 }
 
 // Serves reports whether a name is that of one of the libraries.
-func Serves(name string) bool { return handleOf(name) != 0 }
+func Serves(name string) bool { return HandleOf(name) != 0 }
 
-var errNoLibrary = errors.New("vitro loads no native libraries, and has only a libc and a libm of its own. " +
-	"A Go program that embeds vitro can serve the import through Config.Imports")
+// IsHandle reports whether a handle is that of one of the libraries.
+func IsHandle(library platform.Handle) bool {
+	return library >= platform.MainProgram && library <= globalizationLibrary
+}
 
-// Open returns the handle of a library.
-func (l *Library) Open(name string) (platform.Handle, error) {
-	if handle := handleOf(name); handle != 0 {
-		return handle, nil
+// FileOf returns the system's file for a name of the C library or one of its parts, and "" for any other.
+func FileOf(name string) string {
+	match := libraryName().FindStringSubmatch(path.Clean(name))
+	if match == nil {
+		return ""
 	}
-	return 0, errNoLibrary
+	return map[string]string{
+		"c": "libc.so.6", "m": "libm.so.6", "dl": "libdl.so.2", "pthread": "libpthread.so.0", "rt": "librt.so.1", "util": "libutil.so.1",
+	}[match[1]]
 }
 
 // Export returns the address of a function or a variable.
 func (l *Library) Export(t *vm.Thread, library platform.Handle, name string) (mem.Addr, error) {
-	if library < platform.MainProgram || library > globalizationLibrary {
+	if !IsHandle(library) {
 		return 0, fmt.Errorf("%#x is not the handle of a library", library)
 	}
 	if library >= systemLibrary {
@@ -134,7 +140,7 @@ func whyMissing(name string) error {
 	case strings.HasPrefix(name, "pthread_"):
 		return errors.New("vitro's threads are not the C library's; use System.Threading")
 	}
-	return errors.New("vitro's libc and libm are written in Go, and have only the functions that its docs/native.md lists. " +
+	return errors.New("no native library can be loaded here, and vitro's own libc and libm have only what its docs/native.md lists. " +
 		"A Go program that embeds vitro can add others through Config.Imports")
 }
 
@@ -150,8 +156,10 @@ func (l *Library) loaderFunctions() table {
 			if c.pointer(0) == 0 {
 				return int(platform.MainProgram)
 			}
-			library, err := l.Open(c.text(0))
-			return note(c, c.text(0), int(library), err)
+			if library := HandleOf(c.text(0)); library != 0 {
+				return int(library)
+			}
+			return note(c, c.text(0), 0, errors.New("no native library can be loaded here"))
 		},
 		"dlsym": func(c call) int {
 			address, err := l.Export(c.thread, max(platform.Handle(c.long(0)), platform.MainProgram), c.text(1))

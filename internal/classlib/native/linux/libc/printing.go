@@ -122,7 +122,7 @@ func (f conversion) apply(v *values, match string) string {
 	case 'c':
 		return f.pad("", string([]byte{byte(v.nextInteger())}), false)
 	case 'm':
-		text := system.Describe(v.call.thread.Context.Errno)
+		text := system.Describe(v.call.thread.Context.Errno())
 		return f.pad("", text[:min(uint(len(text)), uint(f.precision))], false)
 	case 's':
 		const null = "(null)"

@@ -6,7 +6,6 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
@@ -53,7 +52,7 @@ func processFunctions(ending *ending) table {
 		// Go would put back its own limit on files in a child, unless it is told.
 		"setrlimit":        unconfined(func(c call) int { return c.fail(unix.Setrlimit(c.int(0), at[unix.Rlimit](c, 1))) }),
 		"syscall":          func(c call) int { return syscallByNumber(c, ending) },
-		"__errno_location": func(c call) int { return int(c.thread.Context.Self.Add(abi.ContextErrno)) },
+		"__errno_location": func(c call) int { return int(c.thread.Context.ErrnoAt) },
 
 		"exit":  func(c call) int { return ending.exit(c, c.int(0)&0xFF) },
 		"_exit": func(c call) int { return ending.die(c, c.int(0)&0xFF) },
@@ -62,10 +61,14 @@ func processFunctions(ending *ending) table {
 }
 
 // An ending is the ways in which the C library ends a runtime.
-type ending struct{ stdio *stdio }
+type ending struct {
+	stdio       *stdio
+	runHandlers func(*vm.Thread)
+}
 
-// exit first writes what the streams hold.
+// exit first runs the handlers of libraries, and writes what the streams hold.
 func (e *ending) exit(c call, status int) int {
+	e.runHandlers(c.thread)
 	e.stdio.flushAll(c)
 	return e.die(c, status)
 }

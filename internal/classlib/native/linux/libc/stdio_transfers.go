@@ -63,7 +63,7 @@ func (std *stdio) transferFunctions() table {
 		"putc":    putByte,
 		"putchar": func(c call) int { return std.putByte(c, std.standardStream(c, standardOutput)) },
 		"perror": func(c call) int {
-			message := system.Describe(c.thread.Context.Errno) + "\n"
+			message := system.Describe(c.thread.Context.Errno()) + "\n"
 			if c.text(0) != "" {
 				message = c.text(0) + ": " + message
 			}

@@ -41,12 +41,12 @@ func unconfined(f function) function {
 // returningErrno is for a function that gives its error as its result, and leaves errno alone.
 func returningErrno(f function) function {
 	return func(c call) (errno int) {
-		before := c.thread.Context.Errno
+		before := c.thread.Context.Errno()
 		result := f(c)
 		if result < 0 {
-			errno = int(c.thread.Context.Errno)
+			errno = int(c.thread.Context.Errno())
 		}
-		c.thread.Context.Errno = before
+		c.thread.Context.SetErrno(before)
 		return errno
 	}
 }

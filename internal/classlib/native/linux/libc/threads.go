@@ -9,11 +9,11 @@ import (
 	"os"
 	"slices"
 	"strconv"
-	"syscall"
 
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/linux/glibc"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/native/linux/system"
 	"github.com/vitro/vitro/internal/classlib/platform"
@@ -110,13 +110,13 @@ func getPriority(c call, which, who int) int {
 // onAllThreads is a system call that every thread makes. They are alike in what it sets, so it gives each the same result.
 func onAllThreads(number uintptr) function {
 	return unconfined(func(c call) int {
+		var args [5]uintptr
+		for i := range args {
+			args[i] = uintptr(c.long(i))
+		}
 		return c.count(func() (int, error) {
-			result, _, errno := syscall.AllThreadsSyscall6(number, uintptr(c.long(0)), uintptr(c.long(1)),
-				uintptr(c.long(2)), uintptr(c.long(3)), uintptr(c.long(4)), 0)
-			if errno != 0 {
-				return -1, errno
-			}
-			return int(result), nil
+			result, err := glibc.OnAllThreads(number, args)
+			return int(result), err
 		})
 	})
 }

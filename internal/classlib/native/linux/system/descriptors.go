@@ -17,11 +17,36 @@ type Descriptor int
 const noDescriptor Descriptor = -1
 
 // Descriptors lists the files that a confined runtime has opened. It can use no others: its 0, 1 and 2 are not the process's.
+//
+// One that may load libraries can use any other too, since a library may have opened it. A library may also close one of the
+// runtime's, whose number then goes to someone else. So such a runtime remembers which file each of its descriptors had.
 type Descriptors struct {
 	process *platform.Process
 
 	mu    sync.RWMutex
 	owned map[int]ownership
+	files map[int]fileID
+}
+
+type fileID struct{ device, inode uint64 }
+
+// fileOf returns the zero value for a descriptor that is closed.
+func fileOf(fd int) fileID {
+	var s unix.Stat_t
+	if unix.Fstat(fd, &s) != nil {
+		return fileID{}
+	}
+	return fileID{s.Dev, s.Ino}
+}
+
+// dropClosed forgets the descriptors that a library has closed. It needs the lock.
+func (ds *Descriptors) dropClosed() {
+	for fd, file := range ds.files {
+		if fileOf(fd) != file {
+			delete(ds.owned, fd)
+			delete(ds.files, fd)
+		}
+	}
 }
 
 // An ownership says what the runtime may do with a descriptor. The system lets a file's owner change its permissions and times through
@@ -45,6 +70,9 @@ func (ds *Descriptors) Number(d Descriptor) int {
 func (ds *Descriptors) ownershipOf(fd int) ownership {
 	ds.mu.RLock()
 	defer ds.mu.RUnlock()
+	if ds.owned[fd] == notOwned && Descriptor(fd) > standardError && ds.process.HasNativeLibraries() {
+		return changeable
+	}
 	return ds.owned[fd]
 }
 
@@ -105,13 +133,20 @@ func (ds *Descriptors) ownAs(how ownership, fd int, err error) (int, error) {
 	}
 	ds.mu.Lock()
 	defer ds.mu.Unlock()
+	if len(ds.owned) >= mostDescriptors() {
+		ds.dropClosed()
+	}
 	if len(ds.owned) >= mostDescriptors() && ds.owned[fd] == notOwned {
 		return -1, errors.Join(unix.EMFILE, unix.Close(fd))
 	}
 	if ds.owned == nil {
 		ds.owned = map[int]ownership{}
+		ds.files = map[int]fileID{}
 	}
 	ds.owned[fd] = how
+	if ds.process.HasNativeLibraries() {
+		ds.files[fd] = fileOf(fd)
+	}
 	return fd, nil
 }
 
@@ -128,6 +163,7 @@ func (ds *Descriptors) Close(c call, d Descriptor) (err error) {
 	fd := ds.Number(d)
 	ds.mu.Lock()
 	delete(ds.owned, fd)
+	delete(ds.files, fd)
 	ds.mu.Unlock()
 	c.Thread.Block(func() { err = unix.Close(fd) })
 	return err
@@ -137,6 +173,9 @@ func (ds *Descriptors) Close(c call, d Descriptor) (err error) {
 func (ds *Descriptors) disconnect() {
 	ds.mu.Lock()
 	defer ds.mu.Unlock()
+	ds.dropClosed()
+	// Each has the same file from now on.
+	clear(ds.files)
 	if len(ds.owned) == 0 {
 		return
 	}
@@ -149,6 +188,7 @@ func (ds *Descriptors) disconnect() {
 }
 
 func (ds *Descriptors) closeAll() (err error) {
+	ds.dropClosed()
 	for fd := range ds.owned {
 		err = errors.Join(err, unix.Close(fd))
 	}
@@ -176,7 +216,7 @@ func (ds *Descriptors) openInto(c call, result mem.Ptr[Descriptor], open func() 
 	}
 	result.Set(ds.opening(c, open))
 	if result.Get() == noDescriptor {
-		return codeOf(unix.Errno(c.Thread.Context.Errno))
+		return codeOf(unix.Errno(c.Thread.Context.Errno()))
 	}
 	return 0
 }

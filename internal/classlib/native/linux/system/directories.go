@@ -93,10 +93,10 @@ func (dirs *directories) readDirectory(c call, h platform.Handle, result mem.Ptr
 		}))
 		switch {
 		// The system calls a folder that has been removed missing, and the C library calls it empty.
-		case size == 0, size < 0 && c.Thread.Context.Errno == int32(unix.ENOENT):
+		case size == 0, size < 0 && c.Thread.Context.Errno() == int32(unix.ENOENT):
 			return -1
 		case size < 0:
-			return c.Thread.Context.Errno
+			return c.Thread.Context.Errno()
 		default:
 			d.unread = d.entries.Bytes(size)
 		}

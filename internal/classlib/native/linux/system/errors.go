@@ -64,8 +64,8 @@ const (
 
 func errorFunctions() table {
 	return table{
-		"GetErrNo":                  binding.Func0(func(c call) int32 { return c.Thread.Context.Errno }),
-		"SetErrNo":                  binding.Proc1(func(c call, errno int32) { c.Thread.Context.Errno = errno }),
+		"GetErrNo":                  binding.Func0(func(c call) int32 { return c.Thread.Context.Errno() }),
+		"SetErrNo":                  binding.Proc1(func(c call, errno int32) { c.Thread.Context.SetErrno(errno) }),
 		"ConvertErrorPlatformToPal": binding.Func1(func(_ call, errno int32) errorCode { return codeOf(unix.Errno(errno)) }),
 		"ConvertErrorPalToPlatform": binding.Func1(func(_ call, code errorCode) int32 {
 			switch index := uint(code - firstCode); {

@@ -105,7 +105,7 @@ func (f *files) functions() table {
 			}
 			if err := unix.Fadvise(f.descriptors.Number(fd), offset, size, int(advice)); err != nil {
 				c.Fail(err)
-				return c.Thread.Context.Errno
+				return c.Thread.Context.Errno()
 			}
 			return 0
 		}),

@@ -165,7 +165,7 @@ func makeFolder(c call, path text, mode uint32) int32 {
 	if status == 0 {
 		return 0
 	}
-	if c.Thread.Context.Errno == int32(unix.EFAULT) {
+	if c.Thread.Context.Errno() == int32(unix.EFAULT) {
 		return -1
 	}
 	if _, err := c.Process.Files.Lstat(path.String()); err == nil {

@@ -10,15 +10,16 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-func processFunctions() table {
+func processFunctions(mainProgram func(*vm.Thread) platform.Handle) table {
 	return table{
 
 		"GetNonCryptographicallySecureRandomBytes": binding.Proc2(func(c call, to buffer, size int32) { randomBytes(c, to, size) }),
 		"GetCryptographicallySecureRandomBytes":    binding.Func2(randomBytes),
 
-		"GetDefaultSearchOrderPseudoHandle": binding.Func0(func(call) platform.Handle { return platform.MainProgram }),
+		"GetDefaultSearchOrderPseudoHandle": binding.Func0(func(c call) platform.Handle { return mainProgram(c.Thread) }),
 
 		"GetPid":                 binding.Func0(func(call) int32 { return int32(os.Getpid()) }),
 		"TryGetUInt32OSThreadId": binding.Func0(func(c call) int32 { return int32(c.Process.ThreadID(c.Thread)) }),

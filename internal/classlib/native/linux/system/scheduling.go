@@ -12,7 +12,7 @@ func schedulingFunctions(children *Children) table {
 		"GetPriority": binding.Func2(func(c call, which, who int32) int32 {
 			const kernelBias = 20
 			priority, err := unix.Getpriority(int(which), int(who))
-			c.Thread.Context.Errno = 0
+			c.Thread.Context.SetErrno(0)
 			return int32(c.Result(kernelBias-priority, err))
 		}),
 		"SetPriority": binding.Func3(func(c call, which, who, nice int32) int32 {

@@ -62,7 +62,7 @@ func (s *sockets) awaitSocketEvents(c call, port Descriptor, result mem.Ptr[sock
 	})
 	count.Set(int32(max(n, 0)))
 	if n < 0 {
-		return codeOf(unix.Errno(c.Thread.Context.Errno))
+		return codeOf(unix.Errno(c.Thread.Context.Errno()))
 	}
 	for i, e := range events[:n] {
 		// Whoever reads or writes next learns of a hang-up.

@@ -27,6 +27,8 @@ type Library struct {
 	Mappings    *Mappings
 	Children    *Children
 	Signals     *Signals
+	// MainProgram returns the handle that stands for all native libraries. It must be set before a thread starts.
+	MainProgram func(*vm.Thread) platform.Handle
 
 	process  *platform.Process
 	terminal *terminal
@@ -63,7 +65,7 @@ func (l *Library) joinTables() table {
 	all := table{}
 	for _, part := range []table{
 		errorFunctions(), memoryFunctions(), monitorFunctions(), clockFunctions(),
-		processFunctions(), machineFunctions(), userFunctions(), logFunctions(l.Streams),
+		processFunctions(l.MainProgram), machineFunctions(), userFunctions(), logFunctions(l.Streams),
 		files.functions(), files.pipeFunctions(), pathFunctions(l.Descriptors), directories.functions(),
 		watcherFunctions(l.Descriptors), driveFunctions(), l.Mappings.functions(),
 		l.terminal.functions(), l.Signals.functions(), l.Children.functions(), schedulingFunctions(l.Children),
