@@ -2,7 +2,6 @@ package host
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -35,12 +34,6 @@ func ExecutableConfig(b *bundle.Bundle, dir string) Config {
 		}
 	}
 	config.Overlay = platform.NewOverlay(content, dirs...)
-	for name, attributes := range b.Beside {
-		if attributes.IsDatabase {
-			// In a folder that cannot be written, the program fails to open it, and says so.
-			_ = config.Overlay.CopyToDisk(filepath.Join(dir, strings.TrimPrefix(name, bundle.AppDir)))
-		}
-	}
 	return config
 }
 

@@ -60,8 +60,6 @@ type Attributes struct {
 	// Modified is in nanoseconds since 1970.
 	Modified     int64
 	IsExecutable bool `json:",omitempty"`
-	// IsDatabase says that native code opens and changes the file, so that it must be on the disk when the program starts.
-	IsDatabase bool `json:",omitempty"`
 }
 
 // A Bundle holds files, and stores compiled code as the cache's folder does. It takes more code only while it is being built.

@@ -1,7 +1,6 @@
 package build
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -211,7 +210,7 @@ func (g *gatherer) addContent(files map[string]string) error {
 }
 
 func (g *gatherer) showBeside(place string) {
-	attributes := bundle.Attributes{IsDatabase: bytes.HasPrefix(g.Files[place], []byte("SQLite format 3\x00"))}
+	var attributes bundle.Attributes
 	if info, err := os.Stat(g.origins[place]); err == nil {
 		attributes.Modified = info.ModTime().UnixNano()
 		attributes.IsExecutable = info.Mode()&0o111 != 0

@@ -30,9 +30,6 @@ func (c Config) reportContent(g *gatherer, chosen *chooser) {
 	if len(g.Omitted) > 0 {
 		c.logf("Left out, since nothing refers to them (--include adds one): %d assemblies", len(g.Omitted))
 	}
-	if slices.ContainsFunc(names, isNativeLibrary) {
-		c.logf("Native code sees no bundled file but its libraries and SQLite databases. Put any other that it opens beside the executable")
-	}
 }
 
 // summarize names a folder and the count of its files in their place.

@@ -59,7 +59,14 @@ func redirectCall(function string, args []mem.Word) {
 	if other := (*redirect.Load())(name, changesFile(function, args[1])); other != name {
 		text, _ := redirected.LoadOrStore(other, cString(other))
 		args[0] = addressOf(text.(*byte))
+		if takesOpenFlags(function) {
+			args[1] &^= unix.O_NOFOLLOW // The other path is a link, though the file is none.
+		}
 	}
+}
+
+func takesOpenFlags(function string) bool {
+	return strings.HasPrefix(strings.TrimLeft(function, "_"), "open")
 }
 
 // changesFile takes the argument that follows a function's path.
@@ -67,7 +74,7 @@ func changesFile(function string, next mem.Word) bool {
 	switch {
 	case strings.HasPrefix(function, "fopen"):
 		return strings.ContainsAny(next.Addr().CString(), "wa+")
-	case function != "dlopen" && strings.Contains(function, "open"):
+	case takesOpenFlags(function):
 		return next&(unix.O_WRONLY|unix.O_RDWR|unix.O_CREAT|unix.O_TRUNC) != 0
 	}
 	return false
