@@ -61,7 +61,7 @@ func (l *libraries) allowNativeCode(rt *vm.Runtime, process *platform.Process) {
 	if !process.IsConfined() {
 		environment = l.libc.Environment
 	}
-	rt.C.Allow(environment)
+	rt.C.Allow(environment, !process.IsConfined())
 	rt.Blocks.ShareWithC(!process.IsConfined() && rt.Budget != nil)
 	// There the first block must come from the library already. If that cannot be loaded, the first import says why.
 	if glibc.IsHosted() {

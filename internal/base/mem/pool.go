@@ -21,16 +21,14 @@ type Pool struct {
 	mappings map[Addr]Region
 }
 
-// A blockHeader lies before each block.
-type blockHeader struct {
-	start Addr // of what was allocated, which differs for an aligned block
-	// marked is the capacity from start on, with PoolMark above it.
-	marked Size
-}
+// A blockHeader lies before each block. Both its words have PoolMark above their numbers.
+type blockHeader struct{ markedPadding, markedCapacity Size }
 
-func (h blockHeader) capacity() Size { return h.marked ^ PoolMark }
+// padding is how far the block is from the start of what was allocated for it, and capacity is the size of that.
+func (h blockHeader) padding() Size  { return h.markedPadding ^ PoolMark }
+func (h blockHeader) capacity() Size { return h.markedCapacity ^ PoolMark }
 
-// PoolMark tells a pool's blocks from those of C's malloc, which has only a size in the word before a block.
+// PoolMark tells a pool's blocks from those of C's malloc.
 const (
 	PoolMark      = 0x7A5C << PoolMarkShift
 	PoolMarkShift = 48
@@ -63,7 +61,7 @@ func (p *Pool) Alloc(size, alignment uint) Addr {
 		return 0
 	}
 	block := AlignUp(start+headerSize, Addr(padding))
-	Store(block-headerSize, blockHeader{start, Size(capacity) | PoolMark})
+	Store(block-headerSize, blockHeader{Size(block-start) | PoolMark, Size(capacity) | PoolMark})
 	return block
 }
 
@@ -110,13 +108,13 @@ func (p *Pool) mapping(size Size) Region {
 // Size returns how many bytes a block has room for.
 func (p *Pool) Size(block Addr) Size {
 	h := Load[blockHeader](block - headerSize)
-	return h.capacity() - Size(block-h.start)
+	return h.capacity() - h.padding()
 }
 
 // IsPlausible reports whether what lies before an address could be its block's header.
 func (p *Pool) IsPlausible(block Addr) bool {
 	h := Load[blockHeader](block - headerSize)
-	return h.start < block && h.capacity()>>PoolMarkShift == 0 && p.Size(block) >= 0
+	return (h.padding()|h.capacity())>>PoolMarkShift == 0 && p.Size(block) >= 0
 }
 
 // Free gives a block back. Null is ignored.
@@ -125,17 +123,18 @@ func (p *Pool) Free(block Addr) {
 		return
 	}
 	h := Load[blockHeader](block - headerSize)
+	start := block.Before(h.padding())
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if h.capacity() > largeBlock {
-		_ = p.mappings[h.start].Release() // free has no way to report a block that never was one.
-		p.Budget.Give(p.mappings[h.start].Size)
-		delete(p.mappings, h.start)
+		_ = p.mappings[start].Release() // free has no way to report a block that never was one.
+		p.Budget.Give(p.mappings[start].Size)
+		delete(p.mappings, start)
 		return
 	}
 	class, _ := sizeClass(h.capacity())
-	h.start.StoreAddr(p.free[class])
-	p.free[class] = h.start
+	start.StoreAddr(p.free[class])
+	p.free[class] = start
 }
 
 // Realloc returns a block that begins as another does, and frees that. If it returns 0, the old block is kept.

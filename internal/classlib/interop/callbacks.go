@@ -139,9 +139,7 @@ func (p *plan) callIn(s *session, delegate vm.Object, native mem.Addr) {
 	if p.result.form != nil {
 		p.result.form.toNative(s, frame, native)
 	}
-	for _, cleanup := range s.cleanups {
-		cleanup()
-	}
+	s.cleanUp()
 }
 
 // accept converts an argument, and returns what copies it back, or nil.

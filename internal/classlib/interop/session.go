@@ -23,14 +23,27 @@ func (m *Marshaller) newSession(t *vm.Thread) *session {
 
 func (s *session) later(cleanup func()) { s.cleanups = append(s.cleanups, cleanup) }
 
-// run cleans up after a function, even if that throws. The end of the runtime passes through, and runs no managed code.
+// run cleans up after a function, even if that throws or C jumps out of it. The end of the runtime runs no managed code.
 func (s *session) run(convert func()) {
+	defer func() {
+		failure := recover()
+		if _, isJump := failure.(vm.LongJump); isJump {
+			s.cleanUp()
+		}
+		if failure != nil {
+			panic(failure)
+		}
+	}()
 	thrown := s.thread.Try(convert)
-	for _, cleanup := range s.cleanups {
-		cleanup()
-	}
+	s.cleanUp()
 	if thrown != nil {
 		panic(thrown)
+	}
+}
+
+func (s *session) cleanUp() {
+	for _, cleanup := range s.cleanups {
+		cleanup()
 	}
 }
 

@@ -15,6 +15,8 @@ type CFrame struct {
 	Stack                        mem.Region
 	Function                     mem.Addr
 	IntegerResults, FloatResults [sysv.MostWords]mem.Word
+	// Jumps is set to 1 by a callback that ends in longjmp, whose arguments are then the first two integers.
+	Jumps mem.Word
 }
 
 // Offsets in a CFrame.
@@ -25,6 +27,7 @@ const (
 	CFrameFunction       = mem.Offset(unsafe.Offsetof(CFrame{}.Function))
 	CFrameIntegerResults = mem.Offset(unsafe.Offsetof(CFrame{}.IntegerResults))
 	CFrameFloatResults   = mem.Offset(unsafe.Offsetof(CFrame{}.FloatResults))
+	CFrameJumps          = mem.Offset(unsafe.Offsetof(CFrame{}.Jumps))
 )
 
 // ParamOffset returns where a CFrame holds a register that carries an argument.

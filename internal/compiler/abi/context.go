@@ -48,6 +48,8 @@ type Context struct {
 	GoSP, GoFP, Landing mem.Addr
 	// Self and StackBottom let the fault handler recognise a context.
 	Self, StackBottom mem.Addr
+	// GuestStack holds the frames that wait for the callback which a proxy is running.
+	GuestStack mem.Region
 }
 
 // Errno returns the last error of a native call.
@@ -89,6 +91,7 @@ const (
 	ContextLanding                     = mem.Offset(unsafe.Offsetof(Context{}.Landing))
 	ContextSelf                        = mem.Offset(unsafe.Offsetof(Context{}.Self))
 	ContextStackBottom                 = mem.Offset(unsafe.Offsetof(Context{}.StackBottom))
+	ContextGuestStack                  = mem.Offset(unsafe.Offsetof(Context{}.GuestStack))
 )
 
 // TrippedPoll is the StackLimit that makes every poll fail.

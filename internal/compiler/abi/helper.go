@@ -10,6 +10,7 @@ const (
 	HelperLink                   // (LinkID, first argument) code
 	HelperCallback               // (Gate, CFrame) C has called through a gate, and that cannot go straight to the code
 	HelperCrashInC               // (signal, instruction, address that it touched) never returns
+	HelperLongJump               // (jmp_buf, value) C is about to jump out of a callback; never returns
 
 	HelperPoll         // ()
 	HelperStackCheck   // (the stack pointer that the code needs)
@@ -39,7 +40,7 @@ const (
 )
 
 var helperNames = [HelperCount]string{
-	"return", "fault", "link", "callback", "crash-in-c",
+	"return", "fault", "link", "callback", "crash-in-c", "long-jump",
 	"poll", "stack-check", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
 	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
 	"method-object", "field-object", "float-rem", "tally", "examine", "give-back",

@@ -8,6 +8,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/runtime/engine/native"
+	"github.com/vitro/vitro/internal/runtime/engine/unwind"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -68,9 +69,26 @@ func (s *server) CodeForC(gate *abi.Gate) vm.EntryStub {
 // helpC answers the requests that the stubs for C make. The collector may be running, since the thread has just left C.
 func helpC(t *vm.Thread, helper abi.Helper, args [3]mem.Word) {
 	t.Poll(t.Context.SP)
-	if helper == abi.HelperCallback {
+	switch helper {
+	case abi.HelperCallback:
 		t.C.CallBack(mem.At[abi.Gate](args[0].Addr()), args[1].Addr())
-		return
+	case abi.HelperLongJump:
+		panic(vm.LongJump{Buffer: args[0], Value: args[1]})
+	default:
+		t.C.Crash(syscall.Signal(args[0]), args[1].Addr(), args[2].Addr())
 	}
-	t.C.Crash(syscall.Signal(args[0]), args[1].Addr(), args[2].Addr())
+}
+
+// followLongJump goes on in the gate of the innermost callback, if that has called its code without Go. Otherwise the gate lies beyond
+// this call from Go, and so the panic goes on.
+func (s *server) followLongJump(jump vm.LongJump) abi.Continuation {
+	if machine, isHardware := s.processor.(hardware); isHardware {
+		for f := range unwind.Frames(&s.linker.Map, s.thread.Activation()) {
+			isOutermost := f.Pointer.LoadAddr() == 0
+			if f.Code.IsCalledByC && !isOutermost {
+				return machine.JumpFromGate(s.thread.Context, f.Pointer, jump.Buffer, jump.Value)
+			}
+		}
+	}
+	panic(jump)
 }

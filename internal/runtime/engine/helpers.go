@@ -17,7 +17,7 @@ func runHelper(t *vm.Thread, helper abi.Helper, args [3]mem.Word) mem.Word {
 			t.Crash(vm.ErrFault)
 		}
 		panic(vm.FaultFailure(abi.FaultNullReference))
-	case abi.HelperCallback, abi.HelperCrashInC:
+	case abi.HelperCallback, abi.HelperCrashInC, abi.HelperLongJump:
 		helpC(t, helper, args)
 	case abi.HelperPoll:
 		t.Poll(t.Context.SP)

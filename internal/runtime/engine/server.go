@@ -61,7 +61,11 @@ func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]me
 
 func (s *server) attempt(request abi.Request, args [3]mem.Word) (next abi.Continuation, failure any) {
 	defer func() {
-		if recovered := recover(); recovered != nil {
+		switch recovered := recover().(type) {
+		case nil:
+		case vm.LongJump:
+			next = s.followLongJump(recovered)
+		default:
 			failure = vm.Recovered(recovered)
 		}
 	}()

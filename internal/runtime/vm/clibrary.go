@@ -21,6 +21,8 @@ type CLibrary struct {
 	rt *Runtime
 	// environment is nil unless the runtime may use the library.
 	environment func() []string
+	// ownsProcess says that the process ends with the runtime.
+	ownsProcess bool
 
 	once    sync.Once
 	err     error
@@ -35,7 +37,10 @@ var ErrNoNativeCode = errors.New("this runtime may not load native libraries")
 var runtimesWithC sync.Map
 
 // Allow must come before a thread starts. If this runtime is the one to load the library, that gets an environment from the function.
-func (c *CLibrary) Allow(environment func() []string) { c.environment = environment }
+func (c *CLibrary) Allow(environment func() []string, ownsProcess bool) {
+	c.environment = environment
+	c.ownsProcess = ownsProcess
+}
 
 // Loaded returns nil until Load has succeeded.
 func (c *CLibrary) Loaded() *glibc.Library { return c.library.Load() }
@@ -133,6 +138,7 @@ func (s *proxy) run(t *Thread) {
 	scope := t.Scope()
 	for s.request != nil && gateOf(s.request).Owner == t.Runtime.C.owner() {
 		t.C.guest = s.request.Block
+		t.Context.GuestStack = stackAbove(s.request.Args[1].Addr(), s.request.Block)
 		t.C.Bind()
 		// A callback that comes meanwhile from another stack needs a proxy of its own.
 		s.library.Redirect(nil)

@@ -34,6 +34,9 @@ func (t *Thread) EndOnPanic(failure any) {
 	}
 	switch failure.(type) {
 	case nil, ended:
+	case LongJump:
+		t.Runtime.Report("Fatal error.\nNative code called longjmp for a setjmp whose caller had returned.\n")
+		t.Runtime.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	case mem.Fault:
 		t.Runtime.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	default:

@@ -47,19 +47,46 @@ func (c *CThread) Bind() {
 	t.Poll(t.Context.SP) // C may take long, and Go's scheduler must know.
 	if c.kept == nil && c.guest == 0 && !glibc.IsHosted() {
 		var err error
-		t.Block(func() { c.kept, err = library.NewThread(t.Stack.usable()) })
+		t.Block(func() { c.kept, err = library.NewThread(t.Stack.usable(), cRoom) })
 		if err != nil {
 			panic(Failf(contract.OutOfMemoryException, "The thread cannot call native code: %v.", err))
 		}
 	}
 	if !c.isSettled && !c.isLent && !t.Loan.isBorrowed {
-		c.isSettled = true
-		t.OS.Bind()
-		if c.kept != nil {
-			c.kept.Settle()
-		}
+		c.settle()
 	}
 	c.bind()
+}
+
+func (c *CThread) settle() {
+	t := c.thread
+	c.isSettled = true
+	t.OS.Bind()
+	if c.kept == nil {
+		return
+	}
+	c.kept.Settle()
+	if t.IsMain() && t.Runtime.C.ownsProcess {
+		c.kept.BecomeMain()
+	}
+}
+
+// releaseStack frees the mapping of a thread that has ended. If its control block lies there, the destructors of that run first.
+func (c *CThread) releaseStack(mapping mem.Region) error {
+	rt := c.thread.Runtime
+	switch {
+	case c.kept == nil:
+		return mapping.Release()
+	case rt.C.ownsProcess && rt.IsEnded():
+		// As in C, the end of a process runs no thread's destructors. They may need what the libraries' own have destroyed.
+		return nil
+	}
+	// They may take long, or call back.
+	go func() {
+		c.kept.End()
+		_ = mapping.Release() // It fails only for memory that is not mapped.
+	}()
+	return nil
 }
 
 func (c *CThread) bind() {
@@ -140,6 +167,7 @@ func (c *CThread) free(block mem.Addr) {
 // CallBack runs the method behind a gate. No exception can pass through C, so one ends the runtime.
 func (c *CThread) CallBack(gate *abi.Gate, frame mem.Addr) {
 	t := c.thread
+	defer func() { deferLongJump(recover(), mem.At[abi.CFrame](frame)) }()
 	err := t.Try(func() {
 		code := t.runner.CodeForC(gate)
 		if code == 0 {

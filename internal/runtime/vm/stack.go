@@ -87,15 +87,7 @@ func (s *Stack) reserve(asked int) (size mem.Size, err error) {
 func (s *Stack) free() error {
 	s.budget.Give(s.charged())
 	s.thread.Runtime.Checker.Reuse(s.mapping)
-	if kept := s.thread.C.kept; kept != nil {
-		// Destructors may take long, or call back.
-		go func() {
-			kept.End()
-			_ = s.mapping.Release() // It fails only for memory that is not mapped.
-		}()
-		return nil
-	}
-	return s.mapping.Release()
+	return s.thread.C.releaseStack(s.mapping)
 }
 
 // usable returns all of the mapping but the guard.

@@ -9,8 +9,8 @@
 // A thread that C started has no goroutine, and posts what it needs of Go to a mailbox (mailbox.go).
 //
 // The program also defines some of the C library's functions itself, in front of the real ones: those that must know of Go's
-// allocator (malloc.go), of its threads that have no control block (signals.go), of its threads' privileges (privileges.go), and
-// of files that are only in memory (paths.go).
+// allocator (malloc.go), of its threads that have no control block (signals.go), of its threads' privileges (privileges.go), of
+// frames that are not C's (jumps.go), and of files that are only in memory (paths.go).
 package glibc
 
 import (
@@ -30,14 +30,40 @@ type Library struct {
 	dlsym mem.Addr
 	// goroutineSlot is the distance from a control block to the word in which Go keeps the running goroutine.
 	goroutineSlot mem.Offset
-	// These are the functions that are called often.
-	getSpecific, setSpecific, errnoLocation, realloc, free mem.Addr
+	functions     functions
 	// A thread has a context under the first key, and a mailbox under the second.
 	contextKey, mailboxKey uint32
 
 	mailboxes     sync.Map // from address to *Mailbox, for those that C may post to
 	onCallback    atomic.Pointer[func(*Request)]
 	shareIDSignal sync.Once
+}
+
+// functions are those of the library that Go calls. They are looked up at the start, since dlsym waits while any library is being loaded.
+type functions struct {
+	getSpecific, setSpecific, errnoLocation         mem.Addr
+	realloc, memalign, free, usableSize             mem.Addr
+	initAttributes, setStack, createThread, tryJoin mem.Addr
+	leastStack, flush, stdout                       mem.Addr
+}
+
+func (l *Library) findFunctions() functions {
+	return functions{
+		getSpecific:    l.Symbol("pthread_getspecific"),
+		setSpecific:    l.Symbol("pthread_setspecific"),
+		errnoLocation:  l.Symbol("__errno_location"),
+		realloc:        l.Symbol("realloc"),
+		memalign:       l.Symbol("memalign"),
+		free:           l.Symbol("free"),
+		usableSize:     l.Symbol("malloc_usable_size"),
+		initAttributes: l.Symbol("pthread_attr_init"),
+		setStack:       l.Symbol("pthread_attr_setstack"),
+		createThread:   l.Symbol("pthread_create"),
+		tryJoin:        l.Symbol("pthread_tryjoin_np"),
+		leastStack:     l.Symbol("__pthread_get_minstack"),
+		flush:          l.Symbol("fflush"),
+		stdout:         l.Symbol("stdout"),
+	}
 }
 
 var (
@@ -74,16 +100,9 @@ func load(environment []string) (_ *Library, err error) {
 	if err != nil {
 		return nil, err
 	}
-	l.getSpecific = l.Symbol("pthread_getspecific")
-	l.setSpecific = l.Symbol("pthread_setspecific")
-	l.errnoLocation = l.Symbol("__errno_location")
-	l.realloc = l.Symbol("realloc")
-	l.free = l.Symbol("free")
+	l.functions = l.findFunctions()
 	if err := l.createKeys(); err != nil {
 		return nil, err
-	}
-	if !isHosted {
-		relayGosSignals()
 	}
 	go l.serve()
 	return l, nil
@@ -96,7 +115,7 @@ func (l *Library) createKeys() error {
 	if int32(status) != 0 {
 		return errors.New("the C library has no more keys for thread-specific data")
 	}
-	getSpecific = l.getSpecific
+	getSpecific = l.functions.getSpecific
 	mailboxKey = l.mailboxKey
 	return nil
 }
@@ -112,7 +131,7 @@ func lookUp(dlsym mem.Addr, name string) mem.Addr {
 }
 
 // Flush writes what the library's standard output still holds.
-func (l *Library) Flush() { call(l.Symbol("fflush"), l.Symbol("stdout").LoadWord(), 0, 0, 0) }
+func (l *Library) Flush() { call(l.functions.flush, l.functions.stdout.LoadWord(), 0, 0, 0) }
 
 func cString(text string) *byte { return &append([]byte(text), 0)[0] }
 

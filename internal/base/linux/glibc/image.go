@@ -15,7 +15,8 @@ const (
 	interposedSignal
 	interposedSysVSignal
 	firstIDSetter
-	firstPathTaker  = firstIDSetter + 10
+	firstJumper     = firstIDSetter + 10
+	firstPathTaker  = firstJumper + 4
 	interposedCount = firstPathTaker + 12
 )
 
@@ -23,6 +24,7 @@ var interposed = [interposedCount]string{
 	interposedFree: "free", interposedRealloc: "realloc", interposedUsableSize: "malloc_usable_size",
 	interposedSigaction: "sigaction", interposedSignal: "signal", interposedSysVSignal: "__sysv_signal",
 	firstIDSetter: "setuid", "seteuid", "setreuid", "setresuid", "setgid", "setegid", "setregid", "setresgid", "setgroups", "initgroups",
+	firstJumper: "siglongjmp", "longjmp", "_longjmp", "__longjmp_chk",
 	firstPathTaker: "open", "open64", "__open_2", "__open64_2", "openat", "openat64", "fopen", "fopen64",
 	"stat", "stat64", "access", "dlopen",
 }

@@ -1,4 +1,4 @@
-// The functions that stand in front of the C library's. malloc.go, signals.go, privileges.go and paths.go say why.
+// The functions that stand in front of the C library's. malloc.go, signals.go, privileges.go, jumps.go and paths.go say why.
 
 #include "go_asm.h"
 #include "system_amd64.h"
@@ -16,6 +16,8 @@ INTERPOSE(const_interposedSysVSignal, sysVSignal<>)
 
 // poolRoom leaves in AX how many bytes the block in DI has room for, or zero if it is no pool's. It keeps DI and SI.
 TEXT poolRoom<>(SB), NOSPLIT|NOFRAME, $0
+	TESTQ $15, DI
+	JNZ   other
 	TESTQ $4095, DI
 	JNZ   readable
 
@@ -34,14 +36,20 @@ TEXT poolRoom<>(SB), NOSPLIT|NOFRAME, $0
 	JEQ  other
 
 readable:
+	// The header has the capacity and the padding. Before a block of another allocator there may be anything, so both are tested.
 	MOVQ $const_poolMark, AX
+	MOVQ AX, DX
 	XORQ -8(DI), AX
 	MOVQ AX, CX
 	SHRQ $const_poolMarkShift, CX
 	JNZ  other
+	XORQ -16(DI), DX
 	MOVQ DI, CX
-	SUBQ -16(DI), CX
-	SUBQ CX, AX
+	NEGQ CX
+	ANDQ DI, CX                    // the block's alignment
+	CMPQ DX, CX
+	JHI  other
+	SUBQ DX, AX
 	JCS  other
 	RET
 
@@ -139,47 +147,8 @@ original:
 	MOVQ ORIGINAL(const_interposedUsableSize), AX
 	JMP  AX
 
-// LIBRARY_HANDLER gives the place of what a library has installed for a signal. It uses CX and R8.
-#define LIBRARY_HANDLER(number) \
-	MOVL number, R8               \
-	ANDL $(const_signalSlots-1), R8 \
-	LEAQ ·libraryHandlers(SB), CX \
-	LEAQ (CX)(R8*8), CX
-
-// The kernel calls this in place of a library's handler.
-TEXT libraryRelay<>(SB), NOSPLIT|NOFRAME, $0
-	LIBRARY_HANDLER(DI)
-	MOVQ (CX), AX
-	JMP  vitro_withControlBlock(SB)
-
-// installRelay puts that in front of the handler of the signal in DI, and on the stack for signals.
-TEXT installRelay<>(SB), NOSPLIT|NOFRAME, $0
-	SUBQ $32, SP
-	XORL SI, SI
-	MOVQ SP, DX
-	MOVL $8, R10
-	MOVL $SYS_rt_sigaction, AX
-	SYSCALL
-	MOVQ 0(SP), AX
-	LEAQ libraryRelay<>(SB), DX
-	CMPQ AX, $1                 // SIG_DFL or SIG_IGN
-	JLS  done
-	CMPQ AX, DX
-	JEQ  done
-	LIBRARY_HANDLER(DI)
-	MOVQ AX, (CX)
-	MOVQ DX, 0(SP)
-	ORQ  $SA_ONSTACK, 8(SP)
-	MOVQ SP, SI
-	XORL DX, DX
-	MOVL $SYS_rt_sigaction, AX
-	SYSCALL
-
-done:
-	ADDQ $32, SP
-	RET
-
-// The frame of both holds the signal, the library's handler before the call, and what the caller is told of that.
+// sigaction calls the original, hides the relay in what that says of the old action, and puts the relay in front of the new one.
+// Its frame holds the signal, the library's old handler, and the addresses of the old action and of the new one.
 TEXT sigaction<>(SB), NOSPLIT|NOFRAME, $0
 	SUBQ  $40, SP
 	MOVQ  DI, 0(SP)
@@ -195,7 +164,7 @@ TEXT sigaction<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  16(SP), DX
 	TESTQ DX, DX
 	JZ    told
-	LEAQ  libraryRelay<>(SB), CX
+	LEAQ  vitro_libraryRelay(SB), CX
 	CMPQ  CX, (DX)
 	JNE   told
 	MOVQ  8(SP), CX
@@ -205,14 +174,14 @@ told:
 	CMPQ 24(SP), $0
 	JEQ  done
 	MOVQ 0(SP), DI
-	CALL installRelay<>(SB)
+	CALL vitro_installRelay(SB)
 	XORL AX, AX
 
 done:
 	ADDQ $40, SP
 	RET
 
-// setHandler calls the function in AX, which is like signal.
+// setHandler does the same for the function in AX, which is like signal.
 TEXT setHandler<>(SB), NOSPLIT|NOFRAME, $0
 	SUBQ    $24, SP
 	MOVQ    DI, 0(SP)
@@ -222,12 +191,12 @@ TEXT setHandler<>(SB), NOSPLIT|NOFRAME, $0
 	CALL    AX
 	CMPQ    AX, $-1                // SIG_ERR
 	JEQ     done
-	LEAQ    libraryRelay<>(SB), CX
+	LEAQ    vitro_libraryRelay(SB), CX
 	CMPQ    AX, CX
 	CMOVQEQ 8(SP), AX
 	MOVQ    AX, 16(SP)
 	MOVQ    0(SP), DI
-	CALL    installRelay<>(SB)
+	CALL    vitro_installRelay(SB)
 	MOVQ    16(SP), AX
 
 done:
@@ -294,6 +263,36 @@ ID_SETTER(setregid<>, 6)
 ID_SETTER(setresgid<>, 7)
 ID_SETTER(setgroups<>, 8)
 ID_SETTER(initgroups<>, 9)
+
+// A jmp_buf holds the stack pointer rotated, and mixed with a secret that is in each control block.
+#define JUMP_SP 48
+#define JUMP_ROTATION 17
+#define POINTER_GUARD 0x30(FS)
+
+// longJump goes on to the function in CX, by way of jumpHook if there is one.
+TEXT longJump<>(SB), NOSPLIT|NOFRAME, $0
+	MOVQ  ·jumpHook(SB), AX
+	TESTQ AX, AX
+	JZ    original
+	MOVQ  JUMP_SP(DI), DX
+	RORQ  $JUMP_ROTATION, DX
+	MOVQ  POINTER_GUARD, R8
+	XORQ  R8, DX
+	JMP   AX
+
+original:
+	JMP CX
+
+#define JUMPER(name, index) \
+	TEXT name(SB), NOSPLIT|NOFRAME, $0         \
+	MOVQ ORIGINAL(const_firstJumper+index), CX \
+	JMP  longJump<>(SB)                        \
+	INTERPOSE(const_firstJumper+index, name)
+
+JUMPER(siglongjmp<>, 0)
+JUMPER(longjmp<>, 1)
+JUMPER(bareLongjmp<>, 2)
+JUMPER(checkedLongjmp<>, 3)
 
 // withPath goes on to the function whose index is in R11. If a name in the path at R10 may be known, Go sees the arguments first.
 TEXT withPath<>(SB), NOSPLIT|NOFRAME, $0

@@ -37,9 +37,9 @@ func (l *Library) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
 	const usualAlignment = 16
 	size = max(size, 1) // Zero would free it.
 	if alignment <= usualAlignment {
-		return call(l.realloc, block.Word(), mem.Word(size), 0, 0).Addr()
+		return call(l.functions.realloc, block.Word(), mem.Word(size), 0, 0).Addr()
 	}
-	moved := call(l.Symbol("memalign"), mem.Word(alignment), mem.Word(size), 0, 0).Addr()
+	moved := call(l.functions.memalign, mem.Word(alignment), mem.Word(size), 0, 0).Addr()
 	if moved != 0 && block != 0 {
 		mem.Copy(moved, block, min(l.Size(block), mem.Size(size)))
 		l.Free(block)
@@ -48,9 +48,9 @@ func (l *Library) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
 }
 
 // Free gives one back.
-func (l *Library) Free(block mem.Addr) { call(l.free, block.Word(), 0, 0, 0) }
+func (l *Library) Free(block mem.Addr) { call(l.functions.free, block.Word(), 0, 0, 0) }
 
 // Size returns how many bytes one has room for.
 func (l *Library) Size(block mem.Addr) mem.Size {
-	return mem.Size(call(l.Symbol("malloc_usable_size"), block.Word(), 0, 0, 0))
+	return mem.Size(call(l.functions.usableSize, block.Word(), 0, 0, 0))
 }

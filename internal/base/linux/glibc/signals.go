@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -11,30 +12,55 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
-// The kernel gives a signal to whichever thread it likes. In a static process Go's handler cannot run on a library's thread, so a
-// relay sends the signal on to the process's first thread. A library's handler needs a control block and more stack than a goroutine
-// has, so another relay lends it the spare block, on the stack for signals.
+// The kernel gives a signal to whichever thread it likes, and in a static process not every handler can run on every thread. So a
+// relay stands in front of each handler, on the stack for signals.
+//
+//   - Go's handler cannot run on a library's thread. Its relay sends the signal on to the process's first thread.
+//   - A library's handler needs a control block, and expects to interrupt the main thread. On a thread that has no block, its relay
+//     sends the signal on to the main managed thread. Where that cannot be done, it lends the handler the spare block.
 
 // signalSlots is a power of two, so that any number can be masked into an index.
 const signalSlots = 128
 
-// What the assembly uses.
-var (
-	signalCode      struct{ goRelay, idRelay mem.Addr }
-	goHandler       uintptr
-	processID       int                   //nolint:unused // Assembly reads it.
-	libraryHandlers [signalSlots]mem.Addr //nolint:unused // Likewise.
+// A signal that was sent on has one of these as its si_code, and its own code in si_errno.
+//
+//nolint:unused // Assembly reads them.
+const (
+	sentOnForGo      = -0x7A50
+	sentOnForLibrary = -0x7A51
 )
 
-func relayGosSignals() {
+// threadsOwnSignals has a bit for each signal that is about the thread which gets it, and so is never sent on to the main one.
+//
+//nolint:unused // Assembly reads it.
+const threadsOwnSignals = uint64(1<<unix.SIGILL | 1<<unix.SIGTRAP | 1<<unix.SIGABRT | 1<<unix.SIGBUS | 1<<unix.SIGFPE | 1<<unix.SIGSEGV |
+	1<<unix.SIGPIPE | 1<<unix.SIGURG | 1<<unix.SIGXFSZ | 1<<unix.SIGVTALRM | 1<<unix.SIGPROF | 1<<unix.SIGSYS)
+
+// What the assembly uses.
+//
+//nolint:unused // Assembly reads them.
+var (
+	signalCode      struct{ goRelay, libraryRelay, idRelay, actByDefault mem.Addr }
+	goHandler       uintptr
+	processID       int
+	isShared        *atomic.Bool // the first of those in signals.Relays
+	libraryHandlers [signalSlots]mem.Addr
+	// isForMain marks the signals that are sent on to mainThreadID, unless that is zero.
+	isForMain    [signalSlots]bool
+	mainThreadID atomic.Int32
+)
+
+// relaySignals must come before any library's initializer runs.
+func relaySignals() {
+	relays := &signals.Relays{ForGo: uintptr(signalCode.goRelay), ForLibrary: uintptr(signalCode.libraryRelay)}
 	processID = os.Getpid()
-	goHandler = signals.Handler(unix.SIGURG)
-	for number := unix.Signal(1); number <= signals.Highest; number++ {
-		if signals.Handler(number) == goHandler {
-			_ = signals.SetHandler(number, uintptr(signalCode.goRelay)) // It has a handler, so it can have another.
-		}
-	}
+	goHandler = signals.GoHandler()
+	isShared = &relays.IsShared[0]
+	signals.UseRelays(relays)
 }
+
+// ActByDefault returns a signal handler that does what the system would do without one.
+func (l *Library) ActByDefault() mem.Addr { return signalCode.actByDefault }
 
 // dieOfCrash ends the process for a thread that runs no managed code.
 func dieOfCrash(r *Request) {

@@ -62,6 +62,7 @@ func start(environment []string) (dlsym mem.Addr, err error) {
 	if err != nil {
 		return 0, err
 	}
+	relaySignals()
 	runtime.LockOSThread()
 	defer runtime.UnlockOSThread()
 	// Until the program returns, Go's handlers would find no goroutine.

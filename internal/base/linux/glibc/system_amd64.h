@@ -11,13 +11,16 @@
 #define SYS_gettid 186
 #define SYS_futex 202
 #define SYS_tgkill 234
+#define SYS_rt_tgsigqueueinfo 297
 
 #define ARCH_SET_FS 0x1002
 #define ARCH_GET_FS 0x1003
 #define FUTEX_WAIT 0
 #define FUTEX_WAKE 1
 #define SIG_SETMASK 2
+#define SA_SIGINFO 4
 #define SA_ONSTACK 0x08000000
+#define SA_RESETHAND_BIT 31
 #define EFAULT 14
 
 // A control block starts with its own address. In a static process the goroutine lies just before it.
@@ -43,3 +46,10 @@
 	XORL    R10, R10        \
 	MOVL    $SYS_futex, AX  \
 	SYSCALL
+
+// LIBRARY_HANDLER leaves in CX the place of what a library has installed for a signal, and in R8 the signal's index.
+#define LIBRARY_HANDLER(number) \
+	MOVL number, R8                 \
+	ANDL $(const_signalSlots-1), R8 \
+	LEAQ ·libraryHandlers(SB), CX   \
+	LEAQ (CX)(R8*8), CX

@@ -46,14 +46,17 @@ type Thread struct {
 	attributes     [8]mem.Word
 }
 
-// NewThread makes a control block, at the top of a region. The library takes that region for the stack of whoever uses the block.
-func (l *Library) NewThread(stack mem.Region) (*Thread, error) {
+// NewThread makes a control block in some room at the top of a region. The library takes that region for the stack of whoever uses the
+// block. If preloaded libraries have more thread-local variables than fit there, it maps a stack for the block by itself.
+func (l *Library) NewThread(stack mem.Region, room mem.Size) (*Thread, error) {
 	t := &Thread{library: l}
 	attributes := addressOf(&t.attributes)
-	call(l.Symbol("pthread_attr_init"), attributes, 0, 0, 0)
-	status := call(l.Symbol("pthread_attr_setstack"), attributes, stack.Base.Word(), mem.Word(stack.Size), 0)
+	status := call(l.functions.initAttributes, attributes, 0, 0, 0)
+	if mem.Size(call(l.functions.leastStack, attributes, 0, 0, 0)) <= room {
+		status = call(l.functions.setStack, attributes, stack.Base.Word(), mem.Word(stack.Size), 0)
+	}
 	if int32(status) == 0 {
-		status = call(l.Symbol("pthread_create"), addressOf(&t.Block), attributes, threadCode.Word(), addressOf(t))
+		status = call(l.functions.createThread, addressOf(&t.Block), attributes, threadCode.Word(), addressOf(t))
 	}
 	if int32(status) != 0 {
 		return nil, fmt.Errorf("starting a thread of the C library: %w", unix.Errno(int32(status)))
@@ -73,6 +76,9 @@ func (t *Thread) Settle() {
 	t.shownID = linux.ThreadID()
 }
 
+// BecomeMain has the handlers of libraries run on a thread that is settled, for the signals that are sent to the whole process.
+func (t *Thread) BecomeMain() { mainThreadID.Store(int32(t.shownID)) }
+
 // replaceThreadID changes nothing if the id is not where it is expected.
 func replaceThreadID(block mem.Addr, old, id int) {
 	mem.At[atomic.Int32](block.Add(threadIDOffset)).CompareAndSwap(int32(old), int32(id))
@@ -84,10 +90,9 @@ func (t *Thread) End() {
 	t.state.Store(threadEnding)
 	linux.WakeFutex(&t.state)
 	// pthread_join would keep the spare control block for as long as they take.
-	tryJoin := t.library.Symbol("pthread_tryjoin_np")
 	for pause := 100 * time.Microsecond; ; pause = min(2*pause, time.Second) {
 		time.Sleep(pause)
-		status := call(tryJoin, t.Block.Word(), 0, 0, 0)
+		status := call(t.library.functions.tryJoin, t.Block.Word(), 0, 0, 0)
 		if unix.Errno(int32(status)) != unix.EBUSY {
 			break
 		}
@@ -118,7 +123,7 @@ func (l *Library) Bind(block, context mem.Addr) Binding {
 		slot.StoreWord(goroutine())
 		setSegmentBase(block)
 	}
-	b.Errno = call(l.errnoLocation, 0, 0, 0, 0).Addr()
+	b.Errno = call(l.functions.errnoLocation, 0, 0, 0, 0).Addr()
 	b.oldContext = l.exchangeSpecific(l.contextKey, context.Word())
 	return b
 }
@@ -134,11 +139,13 @@ func (b Binding) Release() {
 }
 
 // ContextKey returns pthread_getspecific, and the key for which that gives a bound thread's context.
-func (l *Library) ContextKey() (get mem.Addr, key uint32) { return l.getSpecific, l.contextKey }
+func (l *Library) ContextKey() (get mem.Addr, key uint32) {
+	return l.functions.getSpecific, l.contextKey
+}
 
 func (l *Library) exchangeSpecific(key uint32, value mem.Word) (old mem.Word) {
-	old = call(l.getSpecific, mem.Word(key), 0, 0, 0)
-	call(l.setSpecific, mem.Word(key), value, 0, 0)
+	old = call(l.functions.getSpecific, mem.Word(key), 0, 0, 0)
+	call(l.functions.setSpecific, mem.Word(key), value, 0, 0)
 	return old
 }
 

@@ -1,4 +1,4 @@
-// What the C library's threads run: see threads.go, mailbox.go, signals.go and privileges.go.
+// What the C library's threads run: see threads.go and mailbox.go.
 
 #include "go_asm.h"
 #include "system_amd64.h"
@@ -10,10 +10,6 @@ GLOBL ·threadCode(SB), NOPTR, $8
 DATA ·mailboxCode+0(SB)/8, $vitro_handOver(SB)
 DATA ·mailboxCode+8(SB)/8, $threadEnded<>(SB)
 GLOBL ·mailboxCode(SB), NOPTR, $16
-
-DATA ·signalCode+0(SB)/8, $goRelay<>(SB)
-DATA ·signalCode+8(SB)/8, $idRelay<>(SB)
-GLOBL ·signalCode(SB), NOPTR, $16
 
 // keepBlock is the function of the Thread in DI.
 TEXT keepBlock<>(SB), NOSPLIT|NOFRAME, $0
@@ -98,66 +94,3 @@ TEXT threadEnded<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ DI, SI
 	MOVL $const_threadEnded, DI
 	JMP  vitro_handOver(SB)
-
-// The kernel calls this in place of Go's handler.
-TEXT goRelay<>(SB), NOSPLIT|NOFRAME, $0
-	CMPQ CONTROL_BLOCK, $0
-	JEQ  ofGo
-	CMPQ GOROUTINE, $0
-	JNE  ofGo
-	MOVL DI, DX
-	MOVL $SYS_getpid, AX
-	SYSCALL
-	CMPQ AX, ·processID(SB)
-	JNE  done
-	MOVL AX, DI
-	MOVL AX, SI
-	MOVL $SYS_tgkill, AX
-	SYSCALL
-
-done:
-	RET
-
-ofGo:
-	MOVQ ·goHandler(SB), AX
-	JMP  AX
-
-// The flag in a control block's state which says that the library is waiting for its thread to change ids.
-#define CHANGES_IDS 0x40
-
-// The kernel calls this for the signal with which Go, the library and this package each reach all threads.
-TEXT idRelay<>(SB), NOSPLIT|NOFRAME, $0
-	MOVQ  CONTROL_BLOCK, AX
-	TESTQ AX, AX
-	JZ    notLibrarys
-	TESTL $CHANGES_IDS, const_stateOffset(AX)
-	JZ    notLibrarys
-	MOVQ  ·libraryIDHandler(SB), AX
-	JMP   AX
-
-notLibrarys:
-	MOVL $SYS_gettid, AX
-	SYSCALL
-	CMPL AX, ·order+threadOrder_thread(SB)
-	JEQ  obey
-	CMPQ CONTROL_BLOCK, $0
-	JEQ  ofGo
-	CMPQ GOROUTINE, $0
-	JNE  ofGo
-	RET
-
-ofGo:
-	MOVQ ·goHandler(SB), AX
-	JMP  AX
-
-obey:
-	LEAQ ·order+threadOrder_args(SB), CX
-	MOVQ 0(CX), DI
-	MOVQ 8(CX), SI
-	MOVQ 16(CX), DX
-	MOVQ 24(CX), R10
-	MOVQ 32(CX), R8
-	MOVQ ·order+threadOrder_number(SB), AX
-	SYSCALL
-	MOVL $0, ·order+threadOrder_thread(SB)
-	RET

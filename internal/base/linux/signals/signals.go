@@ -45,9 +45,6 @@ func exchange(number unix.Signal, next *Action) Action {
 	return old
 }
 
-// goAction is the same for every signal. Go keeps SIGURG for its scheduler.
-func goAction() Action { return exchange(unix.SIGURG, nil) }
-
 // IsGos reports whether Go would mix a signal with its own, or never pass it on.
 func IsGos(number unix.Signal) bool { return number == unix.SIGURG || number == unix.SIGPROF }
 
@@ -78,15 +75,6 @@ func Ignore(number unix.Signal) {
 func SetDefault(number unix.Signal) {
 	if !isReserved(number) {
 		exchange(number, &Action{handler: byDefault})
-	}
-}
-
-// Catch sends a signal to a channel from now on.
-func Catch(to chan<- os.Signal, number unix.Signal) {
-	signal.Notify(to, number)
-	if !isReserved(number) {
-		handled := goAction()
-		exchange(number, &handled)
 	}
 }
 

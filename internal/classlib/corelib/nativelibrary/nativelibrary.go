@@ -46,8 +46,11 @@ type Finder struct {
 // New returns a finder that has no libraries yet.
 func New(assemblies *loader.Loader) *Finder { return &Finder{loader: assemblies} }
 
-// Import returns the function behind a DllImport method, or throws.
-func (f *Finder) Import(t *vm.Thread, m *types.Method) mem.Addr { return f.on(t).findImport(m) }
+// Import returns the function behind a DllImport method, or throws. It keeps errno, which the caller may have cleared for the call.
+func (f *Finder) Import(t *vm.Thread, m *types.Method) mem.Addr {
+	defer t.Context.SetErrno(t.Context.Errno())
+	return f.on(t).findImport(m)
+}
 
 // A call is what each function is given.
 type call struct {

@@ -19,7 +19,8 @@ import (
 // C calls back through a gate. If the thread came from the gate's own runtime, it goes straight on into managed code. Any other
 // hands the call over to a goroutine, and sleeps.
 //
-// A handler in front of all others turns a crash in C into a request, made from that exit frame.
+// A handler in front of all others turns a crash in C into a request, made from that exit frame. So does a hook with a longjmp
+// that would leave a callback.
 
 // What the assembly reads, by way of go_asm.h.
 //
@@ -28,6 +29,8 @@ const (
 	contextSP         = abi.ContextSP
 	contextIsInC      = abi.ContextIsInC
 	contextStackLimit = abi.ContextStackLimit
+	contextResult     = abi.ContextResult
+	contextGuestStack = abi.ContextGuestStack
 	contextOwner      = abi.ContextNotCBase
 	contextExitStub   = abi.ContextStubs + mem.Offset(abi.StubExit)*mem.WordSize
 	contextPollStub   = abi.ContextStubs + mem.Offset(abi.StubPoll)*mem.WordSize
@@ -38,6 +41,7 @@ const (
 	frameFunction       = abi.CFrameFunction
 	frameIntegerResults = abi.CFrameIntegerResults
 	frameFloatResults   = abi.CFrameFloatResults
+	frameJumps          = abi.CFrameJumps
 	frameSize           = unsafe.Sizeof(abi.CFrame{})
 
 	gateOwner = abi.GateOwner
@@ -45,23 +49,25 @@ const (
 
 	helperCallback = abi.HelperCallback
 	helperCrashInC = abi.HelperCrashInC
+	helperLongJump = abi.HelperLongJump
 
 	requestCallback = glibc.Callback
 	requestCrashed  = glibc.Crashed
 )
 
 // cCode holds the addresses of the assembly.
-var cCode struct{ callFrame, callback, crashHandler mem.Addr }
+var cCode struct{ callFrame, callback, crashHandler, jumpHook, unwoundToGate mem.Addr }
 
 // What the assembly needs of the C library, and the handlers that the one for crashes stands in front of.
 //
 //nolint:unused // Assembly reads them.
 var (
-	getSpecific, handOver mem.Addr
-	contextKey            uint32
-	isHosted              bool
-	processID             int
-	nextHandlers          [signals.Highest]uintptr
+	getSpecific, handOver  mem.Addr
+	actByDefault, longJump mem.Addr
+	contextKey             uint32
+	isHosted               bool
+	processID              int
+	nextHandlers           [signals.Highest]uintptr
 )
 
 var preparingC sync.Once
@@ -71,6 +77,8 @@ func (m *Machine) PrepareC(library *glibc.Library) (err error) {
 	preparingC.Do(func() {
 		getSpecific, contextKey = library.ContextKey()
 		handOver = library.HandOver()
+		actByDefault = library.ActByDefault()
+		longJump = library.HookLongJumps(cCode.jumpHook)
 		isHosted = glibc.IsHosted()
 		processID = os.Getpid()
 		for _, crash := range signals.Crashes {
@@ -87,4 +95,9 @@ func (m *Machine) PrepareC(library *glibc.Library) (err error) {
 // CallC makes the call that an [abi.CFrame] describes, below the context's SP.
 func (m *Machine) CallC(c *abi.Context, frame mem.Addr, server *abi.Server) {
 	m.Run(c, cCode.callFrame, frame.Word(), 0, server)
+}
+
+// JumpFromGate leaves the frame of a thunk that a gate has called, and has the gate call longjmp.
+func (m *Machine) JumpFromGate(c *abi.Context, framePointer mem.Addr, buffer, value mem.Word) abi.Continuation {
+	return m.Unwind(c, cCode.unwoundToGate, framePointer, buffer, value)
 }

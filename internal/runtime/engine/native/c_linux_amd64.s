@@ -6,7 +6,9 @@
 DATA ·cCode+0(SB)/8, $callFrame<>(SB)
 DATA ·cCode+8(SB)/8, $callback<>(SB)
 DATA ·cCode+16(SB)/8, $crashHandler<>(SB)
-GLOBL ·cCode(SB), NOPTR, $24
+DATA ·cCode+24(SB)/8, $jumpHook<>(SB)
+DATA ·cCode+32(SB)/8, $unwoundToGate<>(SB)
+GLOBL ·cCode(SB), NOPTR, $40
 
 #define ARG(index) (const_contextArgs+8*index)(R15)
 
@@ -77,7 +79,13 @@ done:
 #define OUTER_SP 8
 #define FRAME 16
 #define KEPT (FRAME+const_frameSize)
-#define CALLBACK_SIZE (KEPT+32)
+#define CALLBACK_SIZE (KEPT+24)
+
+// BACK_TO_C says that the thread is in the call from which C has called back.
+#define BACK_TO_C \
+	MOVQ OUTER_SP(SP), AX         \
+	MOVQ AX, const_contextSP(R15) \
+	MOVL $1, const_contextIsInC(R15)
 
 // A gate's code comes here with the gate in R10.
 TEXT callback<>(SB), NOSPLIT|NOFRAME, $0
@@ -131,11 +139,7 @@ TEXT callback<>(SB), NOSPLIT|NOFRAME, $0
 	JZ    throughGo
 	CALL  AX
 	VZEROUPPER
-
-backToC:
-	MOVQ OUTER_SP(SP), AX
-	MOVQ AX, const_contextSP(R15)
-	MOVL $1, const_contextIsInC(R15)
+	BACK_TO_C
 
 done:
 	MOVQ (FRAME+const_frameIntegerResults+0)(SP), AX
@@ -150,79 +154,153 @@ done:
 
 throughGo:
 	MOVQ $0, 0(SP)
+	MOVQ $0, (FRAME+const_frameJumps)(SP)
 	MOVQ BX, ARG(0)
 	MOVQ DI, ARG(1)
 	MOVL $const_helperCallback, AX
 	MOVQ const_contextExitStub(R15), CX
 	CALL CX
-	JMP  backToC
+	BACK_TO_C
+	JMP  answered
 
 otherThread:
+	MOVQ $0, (FRAME+const_frameJumps)(SP)
 	MOVL $const_requestCallback, DI
 	MOVQ BX, SI
 	LEAQ FRAME(SP), DX
 	MOVQ ·handOver(SB), AX
 	CALL AX
-	JMP  done
+
+answered:
+	CMPQ (FRAME+const_frameJumps)(SP), $0
+	JEQ  done
+	MOVQ (FRAME+const_frameIntegers+0)(SP), DI
+	MOVQ (FRAME+const_frameIntegers+8)(SP), SI
+	MOVQ ·longJump(SB), AX
+	CALL AX
+	UD2
+
+// unwoundToGate is entered as a handler of the thunk that a callback has called, with the arguments of longjmp in the context.
+TEXT unwoundToGate<>(SB), NOSPLIT|NOFRAME, $0
+	LEAQ 16(BP), SP
+	MOVQ const_contextResult(R15), DI
+	MOVQ ARG(1), SI
+	VZEROUPPER
+	BACK_TO_C
+	MOVQ ·longJump(SB), AX
+	CALL AX
+	UD2
+
+// jumpHook has the arguments of longjmp in DI and SI, the stack pointer that it will restore in DX, and the function itself in CX.
+TEXT jumpHook<>(SB), NOSPLIT|NOFRAME, $0
+	SUBQ  $40, SP
+	MOVQ  DI, 0(SP)
+	MOVQ  SI, 8(SP)
+	MOVQ  DX, 16(SP)
+	MOVQ  CX, 24(SP)
+	FIND_CONTEXT
+	MOVQ  0(SP), DI
+	MOVQ  8(SP), SI
+	MOVQ  16(SP), DX
+	MOVQ  24(SP), CX
+	ADDQ  $40, SP
+	TESTQ AX, AX
+	JZ    staysInC
+	CMPL  const_contextIsInC(AX), $0
+	JEQ   staysInC
+
+	// The jump leaves a callback if it goes above the exit frame, or to the stack of the thread that a proxy stands for.
+	CMPQ DX, AX
+	JCC  otherStack
+	CMPQ DX, const_contextSP(AX)
+	JHI  leaves
+	CMPQ DX, const_contextStackBottom(AX)
+	JCC  staysInC
+
+otherStack:
+	SUBQ const_contextGuestStack(AX), DX
+	CMPQ DX, (const_contextGuestStack+8)(AX)
+	JCS  leaves
+
+staysInC:
+	JMP CX
+
+leaves:
+	MOVQ AX, R15
+	MOVQ DI, ARG(0)
+	MOVQ SI, ARG(1)
+	MOVQ const_contextSP(R15), SP
+	MOVL $const_helperLongJump, AX
+	JMP  abandonC<>(SB)
+
+// abandonC makes the request in AX from the exit frame, which the stack pointer is at. That request never returns.
+TEXT abandonC<>(SB), NOSPLIT|NOFRAME, $0
+	CLD
+	LEAQ SAVED(SP), BP
+	SUBQ $8, SP
+	MOVQ $0, 0(SP)
+	MOVL $0, const_contextIsInC(R15)
+	MOVQ const_contextExitStub(R15), CX
+	CALL CX
+	UD2
 
 // Offsets in siginfo and ucontext.
 #define SI_CODE 8
 #define SI_PID 16
 #define SI_ADDR 16
 #define UC_R15 96
+#define UC_RAX 144
 #define UC_RSP 160
 #define UC_RIP 168
 
-#define SIGABRT 6
-#define SYS_rt_sigaction 13
 #define SYS_getpid 39
-#define SYS_gettid 186
-#define SYS_tgkill 234
 
 // The kernel calls this with the signal in DI, siginfo in SI and ucontext in DX.
 TEXT crashHandler<>(SB), NOSPLIT|NOFRAME, $0
+	// A thread with no control block runs no C, and a forked child has no Go to report anything.
 	CMPQ 0(FS), $0
 	JEQ  chain
-
-	// It is a crash if the processor has raised it, or the process has sent itself SIGABRT.
-	CMPL SI_CODE(SI), $0
-	JGT  isCrash
-	CMPL DI, $SIGABRT
-	JNE  chain
 	MOVL $SYS_getpid, AX
 	SYSCALL
+	CMPQ AX, ·processID(SB)
+	JNE  byDefault
+
+	// It is a crash if the processor has raised it, or the process itself.
+	MOVQ SI_ADDR(SI), CX
+	CMPL SI_CODE(SI), $0
+	JGT  isCrash
+	XORL CX, CX
 	CMPL AX, SI_PID(SI)
-	JNE  chain
+	JNE  noContext
 
 isCrash:
-	// A forked child has no Go to report it.
-	MOVL  $SYS_getpid, AX
-	SYSCALL
-	CMPQ  AX, ·processID(SB)
-	JNE   byDefault
-	SUBQ  $24, SP
+	SUBQ  $40, SP
 	MOVQ  DI, 0(SP)
 	MOVQ  SI, 8(SP)
 	MOVQ  DX, 16(SP)
+	MOVQ  CX, 24(SP)
 	FIND_CONTEXT
 	MOVQ  0(SP), DI
 	MOVQ  8(SP), SI
 	MOVQ  16(SP), DX
-	ADDQ  $24, SP
-	MOVQ  SI_ADDR(SI), CX
-	MOVQ  UC_RIP(DX), R8
+	MOVQ  24(SP), CX
+	ADDQ  $40, SP
 	TESTQ AX, AX
 	JZ    noContext
 	CMPL  const_contextIsInC(AX), $0
 	JEQ   chain
-	MOVQ  DI, (const_contextArgs+0)(AX)
-	MOVQ  R8, (const_contextArgs+8)(AX)
-	MOVQ  CX, (const_contextArgs+16)(AX)
-	MOVQ  AX, UC_R15(DX)
-	MOVQ  const_contextSP(AX), CX
-	MOVQ  CX, UC_RSP(DX)
-	LEAQ  crashed<>(SB), CX
-	MOVQ  CX, UC_RIP(DX)
+
+	// The thread goes on in abandonC.
+	MOVQ UC_RIP(DX), R8
+	MOVQ DI, (const_contextArgs+0)(AX)
+	MOVQ R8, (const_contextArgs+8)(AX)
+	MOVQ CX, (const_contextArgs+16)(AX)
+	MOVQ AX, UC_R15(DX)
+	MOVQ $const_helperCrashInC, UC_RAX(DX)
+	MOVQ const_contextSP(AX), CX
+	MOVQ CX, UC_RSP(DX)
+	LEAQ abandonC<>(SB), CX
+	MOVQ CX, UC_RIP(DX)
 	RET
 
 noContext:
@@ -232,7 +310,7 @@ noContext:
 	CMPQ -8(FS), $0
 	JNE  chain
 	MOVQ DI, SI
-	MOVQ R8, DX
+	MOVQ UC_RIP(DX), DX
 	MOVL $const_requestCrashed, DI
 	MOVQ ·handOver(SB), AX
 	JMP  AX
@@ -246,38 +324,8 @@ chain:
 	JMP  AX
 
 byDefault:
-	// An action of zeros is the default. The signal arrives again when this returns.
-	MOVQ $0, -32(SP)
-	MOVQ $0, -24(SP)
-	MOVQ $0, -16(SP)
-	MOVQ $0, -8(SP)
-	LEAQ -32(SP), SI
-	XORL DX, DX
-	MOVL $8, R10
-	MOVL $SYS_rt_sigaction, AX
-	SYSCALL
-	MOVL DI, DX
-	MOVL $SYS_gettid, AX
-	SYSCALL
-	MOVL AX, SI
-	MOVL $SYS_getpid, AX
-	SYSCALL
-	MOVL AX, DI
-	MOVL $SYS_tgkill, AX
-	SYSCALL
+	MOVQ ·actByDefault(SB), AX
+	JMP  AX
 
 ignored:
 	RET
-
-// A thread that has crashed comes here, on its exit frame.
-TEXT crashed<>(SB), NOSPLIT|NOFRAME, $0
-	CLD
-	SUBQ $8, SP
-	MOVQ $0, 0(SP)
-	LEAQ (SAVED+8)(SP), AX
-	XCHGQ BP, AX
-	MOVL $0, const_contextIsInC(R15)
-	MOVL $const_helperCrashInC, AX
-	MOVQ const_contextExitStub(R15), CX
-	CALL CX
-	UD2

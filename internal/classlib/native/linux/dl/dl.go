@@ -26,7 +26,7 @@ type Linker struct {
 	// CountsBlocks says that a budget or the checker must see the blocks that the program gets from malloc.
 	CountsBlocks bool
 
-	process  *platform.Process
+	process *platform.Process
 	builtIn *libc.Library
 
 	connecting sync.Once

@@ -119,6 +119,7 @@ func (l *Linker) RunExitHandlers(t *vm.Thread) {
 	if library == nil || l.process.IsConfined() {
 		return
 	}
+	t.C.Call(library.Symbol("__call_tls_dtors"))
 	t.C.Call(library.Symbol("__cxa_finalize"), 0)
 	// Unlike fflush, this does not wait for a stream that another thread is reading.
 	t.C.Call(library.Symbol("fcloseall"))

@@ -138,7 +138,7 @@ func (s *Signals) changeListener(c call, number unix.Signal, change func(*listen
 func (s *Signals) applyListener(c call, number unix.Signal) {
 	l := s.listenerOf(number)
 	if !l.isRegistered && !l.isWatched && l.intercept == nil {
-		signals.SetDefault(number)
+		signals.Release(number)
 		return
 	}
 	s.startDelivering(c)
@@ -151,6 +151,7 @@ func (s *Signals) Intercept(c call, number unix.Signal, action func(*vm.Thread))
 	defer s.mu.Unlock()
 	s.listenerOf(number).intercept = action
 	if !c.Process.IsConfined() {
+		signals.RemoveLibraryHandler(number)
 		s.applyListener(c, number)
 	}
 }
@@ -246,7 +247,7 @@ func (s *Signals) actByDefault(c call, number unix.Signal) {
 		s.onContinue(c)
 	case unix.SIGTSTP, unix.SIGTTIN, unix.SIGTTOU, unix.SIGCHLD, unix.SIGURG, unix.SIGWINCH:
 	default:
-		if !isIntercepted && CanBeCaught(number) && !signals.IsIgnored(number) {
+		if !isIntercepted && CanBeCaught(number) && !signals.IsIgnored(number) && !signals.HasLibraryHandler(number) {
 			c.Thread.Exit(vm.KilledBy(number))
 		}
 	}
