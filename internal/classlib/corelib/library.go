@@ -21,6 +21,7 @@ import (
 	"github.com/vitro/vitro/internal/classlib/corelib/accessor"
 	"github.com/vitro/vitro/internal/classlib/corelib/assemblies"
 	"github.com/vitro/vitro/internal/classlib/corelib/attributes"
+	"github.com/vitro/vitro/internal/classlib/corelib/comwrappers"
 	"github.com/vitro/vitro/internal/classlib/corelib/delegates"
 	"github.com/vitro/vitro/internal/classlib/corelib/diagnostics"
 	"github.com/vitro/vitro/internal/classlib/corelib/dynamic"
@@ -84,6 +85,7 @@ func New(process *platform.Process) *Library {
 		l.Threads.Functions(),
 		environment.Functions(process),
 		marshal.Functions(l.Marshaller),
+		comwrappers.Functions(),
 		reflection.Functions(),
 		invocation.Functions(),
 		l.Program.Functions(),

@@ -121,6 +121,7 @@ func (h *Heap) traceAll(roots Roots, depth Depth) (finalizable int) {
 	finalizable = h.Finalizers.resurrect(t, &h.Handles)
 	h.Handles.traceDependents(t)
 	h.Handles.clearWeak(t, TrackingHandle)
+	h.Handles.clearWeak(t, CountedHandle)
 	h.Handles.clearWeak(t, DependentHandle)
 	return finalizable
 }

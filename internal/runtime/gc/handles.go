@@ -38,6 +38,14 @@ func (h Handle) SetDependent(object mem.Addr) {
 	h.dependentSlot().StoreAddr(object)
 }
 
+// SetCount gives a counted handle its count, which lies outside the heap.
+func (h Handle) SetCount(count mem.Ptr[uint32]) { h.dependentSlot().StoreAddr(mem.Addr(count)) }
+
+func (h Handle) isCounted() bool {
+	count := h.dependentSlot().LoadAddr()
+	return count != 0 && mem.Load[uint32](count) != 0
+}
+
 func (h Handle) dependentSlot() mem.Addr { return mem.Addr(h) + word }
 
 // groupChanged returns the flag that takes the first place in a group of handles. A collection leaves only old objects,
@@ -54,6 +62,7 @@ const (
 	StrongHandle
 	PinnedHandle
 	DependentHandle
+	CountedHandle // strong while its count is not zero, and otherwise tracking
 	freeHandle
 )
 
@@ -147,6 +156,11 @@ func (s *Handles) eachPinned(visit func(object mem.Addr)) {
 
 func (s *Handles) traceStrong(t *tracer) {
 	s.each(StrongHandle, func(h Handle) { t.visit(mem.Addr(h)) })
+	s.each(CountedHandle, func(h Handle) {
+		if h.isCounted() {
+			t.visit(mem.Addr(h))
+		}
+	})
 }
 
 // traceDependents finishes tracing. A dependent can bring another handle's target to life, so it goes round until

@@ -70,6 +70,8 @@ const (
 	MemoryInfoTotalCommittedBytes
 
 	HandleRefHandle
+	ManagedObjectWrapperRefCount
+	ManagedObjectWrapperHolderWrapper
 
 	KeyValuePairKey
 	KeyValuePairValue
@@ -279,6 +281,9 @@ var fields = [FieldCount]MemberDeclaration{
 	MemoryInfoTotalCommittedBytes:          {GCMemoryInfoData, "_totalCommittedBytes", "Int64"},
 
 	HandleRefHandle: {HandleRef, "_handle", "IntPtr"},
+
+	ManagedObjectWrapperRefCount:      {ManagedObjectWrapper, "RefCount", "UInt64"},
+	ManagedObjectWrapperHolderWrapper: {ManagedObjectWrapperHolder, "_wrapper", "ManagedObjectWrapper*"},
 
 	KeyValuePairKey:   {KeyValuePair, "key", "TKey"},
 	KeyValuePairValue: {KeyValuePair, "value", "TValue"},

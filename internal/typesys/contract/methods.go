@@ -28,6 +28,10 @@ const (
 
 	CSTRMarshalerConvertFixedToNative
 	CSTRMarshalerConvertToNative
+	ComWrappersCallICustomQueryInterface
+	ManagedObjectWrapperAsRuntimeDefined
+	ManagedObjectWrapperAsUserDefined
+	ManagedObjectWrapperGetHolder
 
 	CancellationTokenSourceCancel
 	NewCancellationTokenSource
@@ -247,7 +251,15 @@ var methods = [MethodCount]MemberDeclaration{
 
 	NewAssemblyName: {AssemblyName, ".ctor", "Void(NativeAssemblyNameParts*)"},
 
-	CSTRMarshalerConvertToNative:      {CSTRMarshaler, "ConvertToNative", "static IntPtr(Int32, String, IntPtr)"},
+	CSTRMarshalerConvertToNative: {CSTRMarshaler, "ConvertToNative", "static IntPtr(Int32, String, IntPtr)"},
+
+	ComWrappersCallICustomQueryInterface: {
+		ComWrappers, "CallICustomQueryInterface", "static Int32(ManagedObjectWrapperHolder, Guid&, IntPtr&)",
+	},
+	ManagedObjectWrapperAsRuntimeDefined: {ManagedObjectWrapper, "AsRuntimeDefined", "IntPtr(Guid&)"},
+	ManagedObjectWrapperAsUserDefined:    {ManagedObjectWrapper, "AsUserDefined", "IntPtr(Guid&)"},
+	ManagedObjectWrapperGetHolder:        {ManagedObjectWrapper, "get_Holder", "ManagedObjectWrapperHolder()"},
+
 	CSTRMarshalerConvertFixedToNative: {CSTRMarshaler, "ConvertFixedToNative", "static Void(Int32, String, IntPtr, Int32)"},
 
 	CancellationTokenSourceCancel: {CancellationTokenSource, "Cancel", "Void()"},

@@ -223,6 +223,9 @@ const (
 	FirstChanceExceptionEventArgs
 
 	ArrayWithOffset
+	ComWrappers
+	ManagedObjectWrapper
+	ManagedObjectWrapperHolder
 	CriticalHandle
 	DynamicInterfaceCastableHelpers
 	GCHandle
@@ -508,6 +511,9 @@ var types = [TypeCount]TypeDeclaration{
 	FirstChanceExceptionEventArgs: {"System.Runtime.ExceptionServices", "FirstChanceExceptionEventArgs"},
 
 	ArrayWithOffset:                 {"System.Runtime.InteropServices", "ArrayWithOffset"},
+	ComWrappers:                     {"System.Runtime.InteropServices", "ComWrappers"},
+	ManagedObjectWrapper:            {"System.Runtime.InteropServices", "ComWrappers+ManagedObjectWrapper"},
+	ManagedObjectWrapperHolder:      {"System.Runtime.InteropServices", "ComWrappers+ManagedObjectWrapperHolder"},
 	CriticalHandle:                  {"System.Runtime.InteropServices", "CriticalHandle"},
 	DynamicInterfaceCastableHelpers: {"System.Runtime.InteropServices", "DynamicInterfaceCastableHelpers"},
 	GCHandle:                        {"System.Runtime.InteropServices", "GCHandle"},
