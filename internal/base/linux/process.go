@@ -2,6 +2,8 @@ package linux
 
 import (
 	"os"
+	"strconv"
+	"strings"
 	"syscall"
 	"time"
 
@@ -27,4 +29,15 @@ func ReadExecutable() ([]byte, error) { return os.ReadFile("/proc/self/exe") }
 // DependentSession returns the attributes of a child that leads a new session, and is killed when its parent dies.
 func DependentSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
+}
+
+// IsOwnExecutableLink reports whether a path is the link to the process's executable.
+func IsOwnExecutableLink(path string) bool { return isOwnProcessFile(path, "/exe") }
+
+// IsOwnMappingList reports whether a path is the list of what the process has mapped.
+func IsOwnMappingList(path string) bool { return isOwnProcessFile(path, "/maps") }
+
+func isOwnProcessFile(path, name string) bool {
+	folder, hasName := strings.CutSuffix(path, name)
+	return hasName && (folder == "/proc/self" || folder == "/proc/"+strconv.Itoa(os.Getpid()))
 }

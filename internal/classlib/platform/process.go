@@ -1,12 +1,10 @@
 package platform
 
 import (
-	"os/exec"
 	"slices"
 	"strconv"
 
 	"github.com/vitro/vitro/internal/base/linux/container"
-	"github.com/vitro/vitro/internal/base/linux/selfimage"
 )
 
 // A Process is one runtime's view of the process that it runs in. Several runtimes may share a process, each with its own view.
@@ -21,22 +19,6 @@ type Process struct {
 	Self Self
 
 	waiters waiters
-}
-
-// A Self knows how to start the running program again, on vitro.
-type Self interface {
-	// Path returns an executable that does so.
-	Path() (string, error)
-	// Redirect changes a command that would run the program on another runtime.
-	Redirect(command *exec.Cmd) error
-}
-
-// Executable returns Environment.ProcessPath.
-func (p *Process) Executable() (string, error) {
-	if p.Self == nil {
-		return selfimage.Path()
-	}
-	return p.Self.Path()
 }
 
 // NewProcess takes environment variables of the form NAME=VALUE. With no grants, the runtime reaches all that the process does.

@@ -104,6 +104,9 @@ func load(environment []string) (_ *Library, err error) {
 	if err := l.createKeys(); err != nil {
 		return nil, err
 	}
+	if !isHosted {
+		l.limitArenas(environment)
+	}
 	go l.serve()
 	return l, nil
 }

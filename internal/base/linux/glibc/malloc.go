@@ -1,6 +1,9 @@
 package glibc
 
 import (
+	"runtime"
+	"slices"
+	"strings"
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -29,6 +32,18 @@ func TakeFreed(yield func(mem.Addr) bool) {
 			return
 		}
 		block = next
+	}
+}
+
+// limitArenas keeps malloc from using up a limited address space. It reserves an arena for each thread, up to eight for each processor.
+func (l *Library) limitArenas(environment []string) {
+	const arenaSize, usualPerProcessor, shareOfAddresses = 64 << 20, 8, 8
+	const arenaMax = 1<<32 - 8 // M_ARENA_MAX, which is the int -8
+	addresses, _ := mem.Headroom()
+	most := max(addresses/shareOfAddresses/arenaSize, 1)
+	isChosen := slices.ContainsFunc(environment, func(variable string) bool { return strings.HasPrefix(variable, "MALLOC_ARENA_MAX=") })
+	if most < usualPerProcessor*runtime.NumCPU() && !isChosen {
+		call(l.Symbol("mallopt"), arenaMax, mem.Word(most), 0, 0)
 	}
 }
 

@@ -17,6 +17,7 @@ var keptFunctions = strings.Fields(`
 	signal sigaction raise kill killpg
 	gettid prctl syscall nice getpriority setpriority sched_getaffinity sched_setaffinity setrlimit setrlimit64
 	qsort qsort_r bsearch
+	readlink
 	fork vfork forkpty daemon clone pthread_exit
 `)
 

@@ -122,12 +122,8 @@ func pathFunctions() table {
 			return changes(func(_ call, folder int, name string) error { return unix.Symlinkat(c.text(0), folder, name) })(c.after(1))
 		},
 		"readlink": func(c call) int {
-			return countOnPath(c, func(path string) (n int, err error) {
-				err = c.process.Files.Examine(path, func(folder int, name string) (err error) {
-					n, err = unix.Readlinkat(folder, name, c.pointer(1).Bytes(mem.Size(max(c.int(2), 0))))
-					return err
-				})
-				return n, err
+			return countOnPath(c, func(path string) (int, error) {
+				return c.process.ReadLink(path, c.pointer(1).Bytes(mem.Size(max(c.int(2), 0))))
 			})
 		},
 		"truncate": func(c call) int {

@@ -105,7 +105,7 @@ func (ds *Descriptors) Open(c call, name string, flags int, mode uint32) Descrip
 }
 
 func (ds *Descriptors) openFile(name string, flags int, mode uint32) (int, error) {
-	fd, err := ds.process.Files.Open(name, flags, mode)
+	fd, err := ds.process.Open(name, flags, mode)
 	if ds.process.IsConfined() && !ds.process.Files.MayChange(name) {
 		return ds.ownAs(usable, fd, err)
 	}

@@ -109,10 +109,7 @@ func readLink(c call, path text, to buffer, size int32) int32 {
 	}
 	return int32(countOnPath(c, path, func(name string) (n int, err error) {
 		target := make([]byte, min(size, unix.PathMax))
-		err = c.Process.Files.Examine(name, func(folder int, name string) (err error) {
-			n, err = unix.Readlinkat(folder, name, target)
-			return err
-		})
+		n, err = c.Process.ReadLink(name, target)
 		switch {
 		case err != nil:
 			return 0, err
