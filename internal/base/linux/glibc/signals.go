@@ -20,7 +20,7 @@ import (
 //     sends the signal on to the main managed thread. Where that cannot be done, it lends the handler the spare block.
 
 // signalSlots is a power of two, so that any number can be masked into an index.
-const signalSlots = 128
+const signalSlots = 128 //nolint:unused // Assembly reads it.
 
 // A signal that was sent on has one of these as its si_code, and its own code in si_errno.
 //

@@ -18,7 +18,7 @@ import (
 // Two fields of a control block, which have kept their places since version 2.5. The library describes both to debuggers.
 const (
 	threadIDOffset = 0x2D0
-	stateOffset    = 0x308 //nolint:unused // Assembly reads it.
+	stateOffset    = 0x308
 )
 
 // The states of a [Thread].

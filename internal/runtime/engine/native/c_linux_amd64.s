@@ -237,7 +237,7 @@ leaves:
 TEXT abandonC<>(SB), NOSPLIT|NOFRAME, $0
 	CLD
 	LEAQ  SAVED(SP), CX
-	XCHGQ CX, BP                         // Go's vet refuses a plain move, though C's frame pointer is not needed again.
+	XCHGQ BP, CX                         // Go's vet refuses a plain move, though C's frame pointer is not needed again.
 	SUBQ  $8, SP
 	MOVQ  $0, 0(SP)
 	MOVL  $0, const_contextIsInC(R15)
