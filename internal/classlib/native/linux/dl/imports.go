@@ -10,8 +10,8 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// keptFunctions are those that the runtime must take part in. None of them takes or gives a handle. The built-in library has none that would
-// copy or end a thread, and says why.
+// keptFunctions are those that the runtime must take part in. None of them takes or gives a handle. The built-in library has none that
+// would copy or end a thread, and says why.
 var keptFunctions = strings.Fields(`
 	exit _exit abort
 	signal sigaction raise kill killpg
