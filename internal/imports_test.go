@@ -28,7 +28,7 @@ var order = strings.Fields(`
 	tools/build tools/elfcopy tools/explore tools/testrun tools/compare tools/check/... tools/profile
 	tools/inspect tools/ilasm tools/listing
 	embed/bindgen embed/bridge embed/convert
-	host host/bundle
+	host/footprint host host/bundle
 	classlib/corelib/... classlib/native/... classlib/namedmutex classlib/interop classlib/platform classlib/binding/...
 	runtime/engine/... runtime/codecache runtime/vm/... runtime/loaderheap runtime/gc
 	compiler/backend/... compiler/code compiler/guard compiler/shadow compiler/opt compiler/importer/... compiler/ir compiler/abi

@@ -13,6 +13,7 @@ import (
 	"github.com/vitro/vitro/internal/dotnet/standin"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/bundle"
+	"github.com/vitro/vitro/internal/host/footprint"
 	"github.com/vitro/vitro/internal/tools/build"
 )
 
@@ -70,7 +71,7 @@ func buildCommand() *cobra.Command {
 // runBundled is all that a built executable does. Every argument is the program's.
 func runBundled(payload []byte, args []string) error {
 	inherited.Restore()
-	paceGoCollector()
+	footprint.Manage()
 	b, err := bundle.Decode(payload)
 	if err != nil {
 		return err

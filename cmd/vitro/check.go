@@ -15,6 +15,7 @@ import (
 	"github.com/vitro/vitro/internal/dotnet/project"
 	"github.com/vitro/vitro/internal/format/sourcemap"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/host/footprint"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/tools/check"
@@ -90,7 +91,7 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer c.removeScratch()
 	inherited.Restore()
-	paceGoCollector()
+	footprint.Manage()
 	path, args := c.splitProgram(cmd, args)
 	if err := prepareOutputs(path, &c.jsonFile, &c.sarifFile); err != nil {
 		return err

@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/host/footprint"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/tools/compare"
 )
@@ -125,7 +126,7 @@ func trialCommand(guideOf func(*compare.Guide) engine.Guide) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			paceGoCollector()
+			footprint.Manage()
 			program.config.JIT.Guide = guideOf(guide)
 			program.config.JIT.WaitsForHot = guide.WaitsForHot
 			h, ending := program.load(cmd.Context(), args[1])

@@ -16,6 +16,7 @@ import (
 	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/host/footprint"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/engine/profiler"
 	"github.com/vitro/vitro/internal/tools/listing"
@@ -65,7 +66,7 @@ func profileCommand() *cobra.Command {
 func (p *profileRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer p.removeScratch()
-	paceGoCollector()
+	footprint.Manage()
 	path, args := p.splitProgram(cmd, args)
 	if err := prepareOutputs(path, &p.output, &p.jsonFile); err != nil {
 		return err

@@ -1,16 +1,14 @@
 package main
 
 import (
-	"fmt"
 	"os"
-	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/base/linux/signals/inherited"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/host/footprint"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
@@ -27,7 +25,7 @@ func runCommand() *cobra.Command {
 		Args:    program.needsProgram,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			inherited.Restore()
-			paceGoCollector()
+			footprint.Manage()
 			if !ignoresCache {
 				program.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
 			}
@@ -52,18 +50,22 @@ func runCommand() *cobra.Command {
 	program.addStress(cmd)
 	cmd.Flags().BoolVar(&ignoresCache, "no-cache", false, "neither read nor write the code cache")
 	cmd.Flags().BoolVar(&program.config.AlwaysCaches, "always-cache", false, "cache code under --tier, --disable and --verify-ir too")
-	cmd.Flags().BoolVar(&showsStats, "stats", false, "print what was compiled and collected, at exit")
+	cmd.Flags().BoolVar(&showsStats, "stats", false, "print what was compiled and collected, and where the memory is, at exit")
 	return cmd
 }
 
 // runToEnd always gives an error, which is or wraps an exitStatus unless vitro has failed.
 func runToEnd(h *host.Host, args []string, showsStats bool) error {
+	var memory footprint.Usage
+	if showsStats {
+		h.Runtime.BeforeEnd = func() { memory = footprint.Measure(h.Runtime) }
+	}
 	outcome, err := h.Run(args)
 	if err != nil {
 		return err
 	}
 	if showsStats {
-		_, _ = os.Stderr.WriteString(statistics(h))
+		_, _ = os.Stderr.WriteString(statistics(h, memory))
 	}
 	switch {
 	case outcome.Signal != 0:
@@ -75,20 +77,4 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 		return timeout{outcome.Err}
 	}
 	return exitStatus(outcome.Status)
-}
-
-func statistics(h *host.Host) string {
-	var text strings.Builder
-	code := h.Engine.Stats()
-	heap := h.Runtime.Heap.Stats()
-	for _, tier := range []struct {
-		name string
-		engine.TierStats
-	}{{"cache hits", code.Stored}, {"quick", code.Quick}, {"optimized", code.Optimized}, {"hot loops", code.Loops}} {
-		took := tier.Time.Round(time.Microsecond)
-		fmt.Fprintf(&text, "vitro: %-12s %d methods, %d bytes of code, in %v\n", tier.name+":", tier.Methods, tier.CodeBytes, took)
-	}
-	fmt.Fprintf(&text, "vitro: collections: %d, of which %d full; pauses %v in all, %v at most\n", heap.Collections[0], heap.Collections[2],
-		heap.TotalPause.Round(time.Microsecond), heap.LongestPause.Round(time.Microsecond))
-	return text.String()
 }

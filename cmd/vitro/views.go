@@ -12,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/host/footprint"
 	"github.com/vitro/vitro/internal/tools/inspect"
 	"github.com/vitro/vitro/internal/tools/listing"
 	"github.com/vitro/vitro/internal/typesys/lookup"
@@ -45,7 +46,7 @@ func (v *viewer) command(use, short string, args cobra.PositionalArgs, run func(
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer types.Catch(&err)
 			defer v.removeScratch()
-			paceGoCollector()
+			footprint.Manage()
 			err = run(cmd, args)
 			if v.sections != nil {
 				return errors.Join(printJSON(v.sections), err)

@@ -66,7 +66,7 @@ func Unmap(pages []byte) error { return unix.MunmapPtr(startOf(pages), uintptr(l
 // Protect changes how pages may be used.
 func Protect(pages []byte, protection Protection) error { return unix.Mprotect(pages, int(protection)) }
 
-// Discard gives the memory of anonymous pages back to the system. They read as zeros afterwards.
+// Discard gives the memory of private pages back to the system. They read as zeros afterwards, or as their file does.
 func Discard(pages []byte) error { return unix.Madvise(pages, unix.MADV_DONTNEED) }
 
 // DiscardShared is Discard for the pages of a [MemoryFile].
@@ -74,3 +74,21 @@ func DiscardShared(pages []byte) error { return unix.Madvise(pages, unix.MADV_RE
 
 // PreferHugePages is a hint, which a system that has none refuses.
 func PreferHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }
+
+// LeaveOutOfDumps keeps pages out of a core dump. That makes them a mapping of their own.
+func LeaveOutOfDumps(pages []byte) error { return unix.Madvise(pages, unix.MADV_DONTDUMP) }
+
+// AreResident says for each of some anonymous pages whether it is in memory. It returns nil if any is not mapped.
+func AreResident(pages []byte) []bool {
+	size := unix.Getpagesize()
+	states := make([]byte, (len(pages)+size-1)/size)
+	_, _, errno := unix.Syscall(unix.SYS_MINCORE, uintptr(startOf(pages)), uintptr(len(pages)), uintptr(startOf(states)))
+	if errno != 0 {
+		return nil
+	}
+	answers := make([]bool, len(states))
+	for i, state := range states {
+		answers[i] = state&1 != 0
+	}
+	return answers
+}

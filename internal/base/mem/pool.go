@@ -2,7 +2,9 @@ package mem
 
 import (
 	"errors"
+	"maps"
 	"math/bits"
+	"slices"
 	"sync"
 
 	"github.com/vitro/vitro/internal/base/linux"
@@ -145,6 +147,13 @@ func (p *Pool) Realloc(block Addr, size, alignment uint) Addr {
 		p.Free(block)
 	}
 	return moved
+}
+
+// Mappings returns the memory that the pool has from the system.
+func (p *Pool) Mappings() []Region {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Collect(maps.Values(p.mappings))
 }
 
 // Close frees all blocks.

@@ -86,3 +86,12 @@ func (r Region) Open() error {
 
 // Seal makes the region's pages read-only.
 func (r Region) Seal() error { return linux.Protect(r.Bytes(), linux.ReadOnly) }
+
+// ResidentPages yields the pages of an anonymous region that are in memory.
+func (r Region) ResidentPages(yield func(Addr) bool) {
+	for i, isResident := range linux.AreResident(r.Bytes()) {
+		if isResident && !yield(r.Base.After(Size(i)*PageSize)) {
+			return
+		}
+	}
+}

@@ -4,12 +4,13 @@ import (
 	"syscall"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 // A mapping is private and writable because a program may write to a static field that has an RVA.
 const mappingAccess = linux.ReadWrite
 
-func mapDescriptor(fd int, info *syscall.Stat_t) ([]byte, error) {
+func mapDescriptor(fd int, info *syscall.Stat_t) (*mem.File, error) {
 	if err := syscall.Fstat(fd, info); err != nil {
 		return nil, err
 	}
@@ -21,7 +22,7 @@ func mapDescriptor(fd int, info *syscall.Stat_t) ([]byte, error) {
 	case info.Size == 0:
 		return nil, ErrEmpty
 	}
-	return linux.MapPrivate(fd, int(info.Size), mappingAccess)
+	return mem.MapFile(fd, mem.Size(info.Size), mappingAccess)
 }
 
 func mapCopy(data []byte) ([]byte, error) {

@@ -6,13 +6,15 @@ import (
 	"syscall"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 // Module is the metadata of one assembly file, or of a module that is being built in memory.
 type Module struct {
 	path    string
 	stamp   Stamp
-	mapping []byte // nil unless it is the module's own
+	mapping []byte    // nil unless it is the module's own
+	file    *mem.File // that holds the image, or nil
 	image   *image
 	root    []byte // the metadata, from its signature on
 	version string
@@ -39,11 +41,11 @@ func Open(path string) (*Module, error) {
 // OpenDescriptor is Open for a file that is open.
 func OpenDescriptor(path string, fd int) (*Module, error) {
 	var info syscall.Stat_t
-	data, err := mapDescriptor(fd, &info)
+	file, err := mapDescriptor(fd, &info)
 	if err != nil {
 		return nil, &OpenError{path, err}
 	}
-	return openImage(&Module{path: path, stamp: stampFrom(&info), mapping: data}, data)
+	return openImage(&Module{path: path, stamp: stampFrom(&info), mapping: file.Bytes(), file: file}, file.Bytes())
 }
 
 // OpenBytes opens a copy of an assembly's bytes. Its error is an *[OpenError].
@@ -52,7 +54,7 @@ func OpenBytes(data []byte) (*Module, error) { return OpenMemory("", data, false
 // OpenMemory opens bytes as if they were the file at a path. Only bytes outside Go's heap may be used in place.
 func OpenMemory(path string, data []byte, inPlace bool) (*Module, error) {
 	if inPlace {
-		return openImage(&Module{path: path}, data)
+		return openImage(&Module{path: path, file: mem.FileAt(mem.AddrOf(data))}, data)
 	}
 	mapped, err := mapCopy(data)
 	if err != nil {
@@ -134,6 +136,9 @@ func (m *Module) Close() error {
 		return nil
 	}
 	m.mapping = nil
+	if m.file != nil {
+		return m.file.Release()
+	}
 	return linux.Unmap(mapping)
 }
 
@@ -170,12 +175,19 @@ func (m *Module) Image() []byte { return m.image.data }
 // RawMetadata returns the part of the file that holds the tables and heaps, or nil for a module built in memory.
 func (m *Module) RawMetadata() []byte { return m.root }
 
-// DataAt returns the bytes from rva to the end of its section: a method's body, or a field's data, which may be written.
+// DataAt returns the bytes from rva to the end of its section: a method's body, or a field's data.
 func (m *Module) DataAt(rva RVA) ([]byte, error) {
 	if m.builder != nil {
 		return m.builder.data[min(int(rva), builtDataSize):], nil
 	}
 	return m.image.from(rva)
+}
+
+// AllowWrites must be called for the data of a field before a program can write to it.
+func (m *Module) AllowWrites(data []byte) {
+	if m.file != nil {
+		m.file.Keep(mem.Region{Base: mem.AddrOf(data), Size: mem.Len(data)})
+	}
 }
 
 // ResourceData returns the content of a resource whose Implementation is nil.

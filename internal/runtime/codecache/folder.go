@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
@@ -95,15 +96,24 @@ func (f *Folder) Close() error { return syscall.Close(f.fd) }
 
 // ReadCopy is Read that leaves nothing mapped.
 func (f *Folder) ReadCopy(name Fingerprint) []byte {
-	pack := f.Read(name)
-	if pack != nil {
-		defer linux.Unmap(pack) //nolint:errcheck // It was just mapped.
+	pack := f.mapPack(name)
+	if pack == nil {
+		return nil
 	}
-	return bytes.Clone(pack)
+	defer pack.Release() //nolint:errcheck // It was just mapped.
+	return bytes.Clone(pack.Bytes())
 }
 
 // Read implements [Storage].
 func (f *Folder) Read(name Fingerprint) []byte {
+	if pack := f.mapPack(name); pack != nil {
+		return pack.Bytes()
+	}
+	return nil
+}
+
+// mapPack returns nil if there is no such pack, or it cannot be trusted.
+func (f *Folder) mapPack(name Fingerprint) *mem.File {
 	fd, err := linux.OpenAt(f.fd, name.String(), syscall.O_CLOEXEC|syscall.O_NOFOLLOW|syscall.O_NONBLOCK, 0)
 	if err != nil {
 		return nil
@@ -117,7 +127,7 @@ func (f *Folder) Read(name Fingerprint) []byte {
 	if time.Since(modified) > time.Hour {
 		_ = linux.TouchAt(f.fd, name.String()) // Tidy takes this as the time of its last use.
 	}
-	pack, _ := linux.MapPrivate(fd, int(info.Size), linux.ReadOnly)
+	pack, _ := mem.MapFile(fd, mem.Size(info.Size), linux.ReadOnly)
 	return pack
 }
 

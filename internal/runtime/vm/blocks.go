@@ -64,6 +64,9 @@ func (b *Blocks) Size(block mem.Addr) mem.Size {
 	return b.pool.Size(block)
 }
 
+// Mappings returns the memory that holds the blocks, but for those of C's malloc.
+func (b *Blocks) Mappings() []mem.Region { return b.pool.Mappings() }
+
 func (b *Blocks) close() error {
 	if b.pool == &sharedPool {
 		return nil

@@ -94,6 +94,9 @@ func (u *users) change(edit func()) {
 func (rt *Runtime) End(outcome Outcome) {
 	e := &rt.ending
 	e.once.Do(func() {
+		if rt.BeforeEnd != nil {
+			rt.BeforeEnd()
+		}
 		e.outcome = outcome
 		e.isEnded.Store(true)
 		e.users.close()

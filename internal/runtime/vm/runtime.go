@@ -51,6 +51,8 @@ type Runtime struct {
 	// KeepsEmittedCode is for tools that show that code afterwards.
 	KeepsEmittedCode bool
 	StackSizes       StackSizes
+	// BeforeEnd, if not nil, is called as the runtime ends, while its threads still have their stacks.
+	BeforeEnd func()
 	// DescribeUnhandled, if not nil, makes the error for an exception that ends the runtime.
 	DescribeUnhandled func(*Thread, Object) error
 

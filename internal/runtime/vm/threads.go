@@ -121,6 +121,16 @@ func (s *Threads) remove(t *Thread) {
 	s.announceChange()
 }
 
+// Stacks returns the mappings of the threads that are running.
+func (s *Threads) Stacks() (all []mem.Region) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.list {
+		all = append(all, t.Stack.mapping)
+	}
+	return all
+}
+
 // announceChange needs the lock.
 func (s *Threads) announceChange() {
 	if s.changed != nil {

@@ -102,7 +102,7 @@ func (f *Field) Offset() mem.Offset {
 	return f.owner.Layout().offsets[f.def.index]
 }
 
-// Data returns the bytes of a field that has them in the image, or nil.
+// Data returns the bytes of a field that has them in the image, or nil. They may be written.
 func (f *Field) Data() []byte {
 	if !f.def.flags.Has(metadata.FieldHasRVA) {
 		return nil
@@ -114,6 +114,7 @@ func (f *Field) Data() []byte {
 	if len(data) < int(size) {
 		panic(a.malformed("the data of field '%s' is cut off", f.def.name))
 	}
+	a.module.AllowWrites(data[:size])
 	return data[:size]
 }
 

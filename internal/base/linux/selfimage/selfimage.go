@@ -9,6 +9,7 @@ import (
 	"debug/elf"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"golang.org/x/sys/unix"
@@ -77,7 +78,13 @@ func segments(kind elf.ProgType) []segment {
 	return found
 }
 
-// Payload returns what the running program carries, or nil. It is private to the process, and may be written.
+// Overlaps reports whether any of the running program's segments lies in a region.
+func Overlaps(r mem.Region) bool {
+	return slices.ContainsFunc(segments(elf.PT_LOAD), func(s segment) bool { return s.Base < r.End() && r.Base < s.End() })
+}
+
+// Payload returns what the running program carries, or nil. It is private to the process, and may be written
+// as any [mem.File] may.
 func Payload() []byte {
 	for _, s := range segments(elf.PT_LOAD) {
 		if s.flags&PayloadFlag != 0 {

@@ -1,4 +1,4 @@
-package main
+package footprint
 
 import (
 	"os"
@@ -43,4 +43,11 @@ func repace() {
 
 func afterGoCollection(run func()) {
 	runtime.AddCleanup(new([64]byte), func(struct{}) { run() }, struct{}{})
+}
+
+// goAllocated returns how many bytes have ever been allocated in Go's heap.
+func goAllocated() mem.Size {
+	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
+	metrics.Read(samples)
+	return mem.Size(samples[0].Value.Uint64())
 }
