@@ -95,9 +95,6 @@ func SetOpenFileTimes(fd int, times *[2]unix.Timespec) error {
 	return nil
 }
 
-// WriteParts writes several blocks in one call, and returns how many bytes it wrote.
-func WriteParts(fd int, parts [][]byte) (int, error) { return unix.Writev(fd, parts) }
-
 // Duplicate returns a copy of a descriptor, which child processes do not inherit.
 func Duplicate(fd int) (int, error) { return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0) }
 

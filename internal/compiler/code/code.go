@@ -4,10 +4,13 @@
 // Every function keeps a frame pointer: it points at the caller's frame pointer, and the return address lies one word
 // above. That chain is all that unwinding needs. A function with handlers saves every callee-saved register and keeps
 // nothing in them across a throw, so entering a handler restores none.
+//
+// A program keeps the [Tables] of all its code, and reads few of them. So an [Encoder] packs them into a few bytes for each row,
+// which are stored, linked and searched as they are.
 package code
 
 import (
-	"sort"
+	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
@@ -21,14 +24,18 @@ type Object struct {
 	// CodeSize is how many of the bytes are instructions; constants and jump tables follow them.
 	CodeSize Offset
 	Relocs   []Reloc
-	// Sites is sorted by Start.
-	Sites    []Site
-	Handlers []Handler
-	// Frame is set in code that counts its loops.
-	Frame *Frame
-	// Probes and ProfileSize are those of the function.
-	Probes      []ir.Probe
+	Tables   Tables
+	// Names lists the call targets and types that the tables refer to.
+	Names []ir.Entity
+	// ProfileSize is that of the function.
 	ProfileSize int32
+}
+
+// Clone returns a copy with relocations and names of its own.
+func (o *Object) Clone() *Object {
+	c := *o
+	c.Relocs, c.Names = slices.Clone(o.Relocs), slices.Clone(o.Names)
+	return &c
 }
 
 // Reloc asks the linker to fill the four bytes at At with the symbol's address, plus Addend, less their own address.
@@ -36,37 +43,6 @@ type Reloc struct {
 	At     Offset
 	Addend int32
 	Symbol ir.Symbol
-}
-
-// Site describes the instructions from Start to the next site.
-type Site struct {
-	Start   Offset
-	Handler HandlerIndex
-	Pos     ir.Pos
-}
-
-// HandlerIndex is an index in Object.Handlers, or NoHandler.
-type HandlerIndex int32
-
-// NoHandler ends a chain of handlers.
-const NoHandler HandlerIndex = -1
-
-// IndexOf returns the index of a handler, which may be nil, in a function whose handlers are numbered.
-func IndexOf(h *ir.Handler) HandlerIndex {
-	if h == nil {
-		return NoHandler
-	}
-	return HandlerIndex(h.Index)
-}
-
-// Handler is an ir.Handler in code.
-type Handler struct {
-	Kind ir.HandlerKind
-	Type ir.Entity
-	// Pad is jumped to, and Filter is called, with the method's frame pointer in place, the exception as the first
-	// result of a call would be, and the token as the second. The pad sets the stack pointer itself.
-	Pad, Filter Offset
-	Next        HandlerIndex
 }
 
 // Frame describes a frame of quick code to the code that takes it over.
@@ -80,11 +56,13 @@ type Frame struct {
 	Spare int32
 }
 
-// SiteAt returns the site of the instruction that holds the given byte. For a return address, ask for the byte before.
-func (o *Object) SiteAt(offset Offset) Site {
-	next := sort.Search(len(o.Sites), func(i int) bool { return o.Sites[i].Start > offset })
-	if next == 0 {
-		return Site{Handler: NoHandler}
+// Positions returns a function that gives the place in IL of the instruction that holds a byte. Equal places compare equal.
+func (o *Object) Positions() func(Offset) ir.Pos {
+	callers := o.Tables.table(originTable)
+	origins := make([]*ir.Origin, callers.rows+1)
+	posOf := func(p Place) ir.Pos { return ir.Pos{Origin: origins[p.Origin], Offset: p.Offset} }
+	for row := range callers.rows {
+		origins[row+1] = &ir.Origin{Method: o.Names[row], Caller: posOf(placeIn(&callers, row))}
 	}
-	return o.Sites[next-1]
+	return func(offset Offset) ir.Pos { return posOf(o.Tables.SiteAt(offset).Place) }
 }

@@ -69,7 +69,7 @@ type Pos struct {
 	Offset int32
 }
 
-// Origin is a method whose IL a function holds. It outlives the function's arena, since code keeps its positions.
+// Origin is a method whose IL a function holds.
 type Origin struct {
 	Method Entity
 	// Caller is the call that the method was inlined at. Its Origin is nil for the function's own method.

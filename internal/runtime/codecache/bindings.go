@@ -10,12 +10,24 @@ import (
 
 // A binding says that a reference in the assembly of an earlier binding led to some content.
 type binding struct {
-	from    int
-	ref     metadata.Token
-	name    string
-	content Fingerprint
+	from int32
+	ref  metadata.Token
+	to   *identity
 	// assembly is nil until this run is known to have loaded it.
 	assembly *types.Assembly
+}
+
+// An identity is an assembly's simple name and content. All bindings that lead there share it.
+type identity struct {
+	name    string
+	content Fingerprint
+}
+
+func (c *Cache) identityOf(name []byte, content Fingerprint) *identity {
+	if known := c.identities[content]; known == nil || known.name != string(name) {
+		c.identities[content] = &identity{string(name), content}
+	}
+	return c.identities[content]
 }
 
 // bindings starts with a pack's own assemblies. It only grows, so code depends on as many as there were when it was stored.
@@ -55,20 +67,23 @@ func (b *bindings) isOnlyCopy(content Fingerprint, a *types.Assembly) bool {
 }
 
 func (b *bindings) write(w *writer) {
+	w.numbers(len(b.all) - len(b.roots))
 	for _, each := range b.all[len(b.roots):] {
-		w.numbers(each.from, int(each.ref))
-		w.bytes([]byte(each.name))
-		w.bytes(each.content[:])
+		w.numbers(int(each.from), int(each.ref))
+		w.bytes([]byte(each.to.name))
+		w.bytes(each.to.content[:])
 	}
 }
 
 func (b *bindings) read(r *reader) {
-	for len(*r) > 0 {
+	count := r.number()
+	b.all = slices.Grow(b.all, count)
+	for range count {
 		var next binding
-		next.from = r.number()
+		next.from = int32(r.number())
 		next.ref = metadata.Token(r.number())
-		next.name = string(r.bytes())
-		next.content = Fingerprint(r.bytes())
+		name := r.bytes()
+		next.to = b.cache.identityOf(name, Fingerprint(r.bytes()))
 		b.all = append(b.all, next)
 	}
 }
@@ -85,9 +100,9 @@ func (b *bindings) check() bool {
 		if next.assembly != nil {
 			content = b.cache.fingerprint(next.assembly)
 		} else if from == nil || from.Context() == b.cache.Universe.Default {
-			content = b.cache.expected(next.name)
+			content = b.cache.expected(next.to.name)
 		}
-		if content != next.content {
+		if content != next.to.content {
 			return next.assembly == nil && content == Fingerprint{}
 		}
 		if !b.isOnlyCopy(content, next.assembly) {
@@ -101,8 +116,8 @@ func (b *bindings) check() bool {
 func (b *bindings) assemblyAt(index int) *types.Assembly {
 	each := &b.all[index]
 	if each.assembly == nil {
-		a := b.assemblyAt(each.from).Referenced(each.ref)
-		if b.cache.fingerprint(a) != each.content {
+		a := b.assemblyAt(int(each.from)).Referenced(each.ref)
+		if b.cache.fingerprint(a) != each.to.content {
 			panic(errUnusable)
 		}
 		each.assembly = a
@@ -123,7 +138,7 @@ func (b *bindings) update() bool {
 	}
 	listed := map[reference]int{}
 	for i := len(b.roots); i < len(b.all); i++ {
-		listed[reference{b.all[i].from, b.all[i].ref}] = i
+		listed[reference{int(b.all[i].from), b.all[i].ref}] = i
 	}
 	b.first = map[*types.Assembly]int{}
 	b.isComplete = false
@@ -138,12 +153,12 @@ func (b *bindings) update() bool {
 			index := listed[reference{i, ref}]
 			content := b.cache.fingerprint(to)
 			switch {
-			case content == Fingerprint{}, !b.isOnlyCopy(content, to), index > 0 && b.all[index].content != content:
+			case content == Fingerprint{}, !b.isOnlyCopy(content, to), index > 0 && b.all[index].to.content != content:
 				return false
 			case index > 0:
 				b.all[index].assembly = to
 			default:
-				b.all = append(b.all, binding{i, ref, to.Name().Name, content, to})
+				b.all = append(b.all, binding{int32(i), ref, b.cache.identityOf([]byte(to.Name().Name), content), to})
 			}
 		}
 	}

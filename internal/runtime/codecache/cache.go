@@ -10,6 +10,11 @@
 // through references from the pack's own. So a pack lists the references that had been bound when its code was
 // compiled, each with the content that it led to, and is dropped if one now leads elsewhere.
 //
+// # Memory
+//
+// Code is read once, when it is linked. So [Cache.Trim] drops all that has been decoded from the packs, and each is opened again
+// when it is next needed.
+//
 // # Damage
 //
 // A pack is made of chunks, each with a checksum that is tested when it is first used. What fails is compiled again.
@@ -19,6 +24,7 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
+	"maps"
 	"slices"
 	"sync"
 	"time"
@@ -69,6 +75,9 @@ type Cache struct {
 	packs        map[rootIDs]*pack
 	fingerprints map[*types.Assembly]Fingerprint
 	located      map[string]Fingerprint
+	identities   map[Fingerprint]*identity
+	// files has what the storage gave for each pack, so that one which is opened again is not mapped again.
+	files map[Fingerprint][]byte
 }
 
 // maxRoots is how many assemblies a stored method's parts may come from, with CoreLib.
@@ -79,6 +88,8 @@ type rootIDs [maxRoots]types.AssemblyID
 // New returns a cache.
 func New(config Config) *Cache {
 	return &Cache{
+		identities:   map[Fingerprint]*identity{},
+		files:        map[Fingerprint][]byte{},
 		Config:       config,
 		packs:        map[rootIDs]*pack{},
 		fingerprints: map[*types.Assembly]Fingerprint{},
@@ -86,15 +97,37 @@ func New(config Config) *Cache {
 	}
 }
 
-// Load returns the stored code of a call target, or nil.
-func (c *Cache) Load(target ir.Entity) *code.Object {
+// Load fills an object with the stored code of a call target, if there is any.
+func (c *Cache) Load(target ir.Entity, into *code.Object) (ok bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	p, key := c.packOf(target)
 	if p == nil {
-		return nil
+		return false
 	}
-	return p.load(key, target)
+	return p.load(key, target, into)
+}
+
+func (c *Cache) fileOf(name Fingerprint) []byte {
+	if c.files[name] == nil {
+		c.files[name] = c.Storage.Read(name)
+	}
+	return c.files[name]
+}
+
+// Trim frees the memory that only makes the next Load faster. If much code waits to be written to a folder, it writes that first.
+func (c *Cache) Trim() {
+	const mostUnwritten = 1 << 20
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	unwritten := 0
+	for _, p := range c.packs {
+		unwritten += len(p.added)
+	}
+	if _, isFolder := c.Storage.(*Folder); isFolder && unwritten > mostUnwritten {
+		c.flush()
+	}
+	maps.DeleteFunc(c.packs, func(_ rootIDs, p *pack) bool { return len(p.added) == 0 })
 }
 
 // Save takes code that holds no fact about this run, and the time that it took to compile.
@@ -113,13 +146,20 @@ func (c *Cache) Save(target ir.Entity, object *code.Object, took time.Duration) 
 func (c *Cache) Flush() {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	c.flush()
+}
+
+// flush closes the packs that it writes, which frees what was added to them.
+func (c *Cache) flush() {
 	if c.Memory != nil {
 		c.Memory.setUnflushed(c, false)
 	}
 	var all sync.WaitGroup
 	failures := make(chan any, len(c.packs))
-	for _, p := range c.packs {
+	for ids, p := range c.packs {
 		if p.isWorthWriting() {
+			delete(c.packs, ids)
+			delete(c.files, p.name)
 			all.Go(func() {
 				defer func() { failures <- recover() }()
 				p.write()
@@ -141,7 +181,7 @@ func (c *Cache) Close() {
 	c.Flush()
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.packs = nil
+	c.packs, c.files = nil, nil
 }
 
 // ExpectsOther reports whether code was loaded on the promise that a name would lead to other content than a module's.

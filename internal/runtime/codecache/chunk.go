@@ -82,12 +82,3 @@ func (r *reader) bytes() []byte {
 	*r = (*r)[size:]
 	return b
 }
-
-// list reads a count, and then so many items.
-func list[T any](r *reader, item func() T) []T {
-	all := make([]T, r.number())
-	for i := range all {
-		all[i] = item()
-	}
-	return all
-}

@@ -25,7 +25,7 @@ func (p *pack) entity(e ir.Entity) int {
 	if at, ok := p.places[e]; ok || e == nil {
 		return int(at)
 	}
-	var w writer
+	w := make(writer, 0, 16)
 	switch e := e.(type) {
 	case *types.Type:
 		p.writeType(&w, e)
@@ -77,14 +77,48 @@ func (p *pack) writeType(w *writer, t *types.Type) {
 	}
 }
 
-func (p *pack) readEntity(from *reader) ir.Entity {
-	at := chunkAt(from.number())
-	if e, ok := p.entities[at]; ok || at == 0 {
-		return e
+// An entityID names a type or a method that has been read, in half the memory of an entity.
+type entityID struct {
+	id       uint32
+	isMethod bool
+}
+
+func (e entityID) in(u *types.Universe) ir.Entity {
+	if e.isMethod {
+		return u.MethodByID(types.MethodID(e.id))
+	}
+	return u.TypeByID(types.TypeID(e.id))
+}
+
+// listPlaces lets the code that is added refer to the chunks that have been read.
+func (p *pack) listPlaces() {
+	p.places = make(map[ir.Entity]chunkAt, len(p.entities))
+	for at, id := range p.entities {
+		p.places[id.in(p.cache.Universe)] = at
+	}
+}
+
+func (p *pack) readEntity(from *reader) ir.Entity { return p.entityAt(chunkAt(from.number())) }
+
+// entityAt remembers types and methods, which are most of what is named twice.
+func (p *pack) entityAt(at chunkAt) ir.Entity {
+	if at == 0 {
+		return nil
+	}
+	if known, ok := p.entities[at]; ok {
+		return known.in(p.cache.Universe)
 	}
 	r := readChunk(p.chunks, at, forEntity)
 	e := p.decode(&r)
-	p.entities[at], p.places[e] = e, at
+	switch e := e.(type) {
+	case *types.Type:
+		p.entities[at] = entityID{id: uint32(e.ID())}
+	case *types.Method:
+		p.entities[at] = entityID{id: uint32(e.ID()), isMethod: true}
+	}
+	if p.places != nil {
+		p.places[e] = at
+	}
 	return e
 }
 

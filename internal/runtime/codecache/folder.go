@@ -2,10 +2,12 @@ package codecache
 
 import (
 	"bytes"
+	"cmp"
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	mathrand "math/rand/v2"
 	"os"
@@ -141,16 +143,35 @@ func (f *Folder) Write(name Fingerprint, parts ...[]byte) {
 	size := 0
 	for _, part := range parts {
 		size += len(part)
+		if err == nil {
+			err = writePart(fd, part)
+		}
 	}
-	written, err := linux.WriteParts(fd, parts)
 	err = errors.Join(err, syscall.Close(fd))
-	if err == nil && written == size {
+	if err == nil {
 		err = linux.RenameAt(f.fd, unfinished, f.fd, name.String())
 	}
-	if err != nil || written < size {
+	if err != nil {
 		_ = linux.RemoveAt(f.fd, unfinished)
 	}
 	f.written.Add(weightOf(int64(size)))
+}
+
+// writePart writes a piece at a time. Linux caches what one call writes as one block, and maps all of that when any is read.
+func writePart(fd int, part []byte) error {
+	const pieceSize = 64 << 10
+	// A pack that grows starts with its old content, which need not become resident for being copied.
+	isMapped := mem.FileAt(mem.AddrOf(part)) != nil
+	for piece := range slices.Chunk(part, pieceSize) {
+		written, err := syscall.Write(fd, piece)
+		if err != nil || written < len(piece) {
+			return cmp.Or(err, io.ErrShortWrite)
+		}
+		if isMapped {
+			_ = linux.Discard(piece) // The pages only stay.
+		}
+	}
+	return nil
 }
 
 // Identify implements [Storage].

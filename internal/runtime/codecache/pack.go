@@ -34,7 +34,8 @@ type pack struct {
 	// unwritten is the time that it took to compile what the file lacks.
 	unwritten time.Duration
 
-	entities map[chunkAt]ir.Entity
+	// entities has what has been read from chunks. places has the chunk of each, and is nil until code is added.
+	entities map[chunkAt]entityID
 	places   map[ir.Entity]chunkAt
 }
 
@@ -47,7 +48,7 @@ func (c *Cache) openPack(roots []*types.Assembly) *pack {
 	}
 	p.name = FingerprintOf(name)
 	p.empty(roots)
-	if file := c.Storage.Read(p.name); len(file) > len(p.name)+trailerSize && len(file) < largestPack {
+	if file := c.fileOf(p.name); len(file) > len(p.name)+trailerSize && len(file) < largestPack {
 		if isValid, _ := types.Try(func() bool { return p.read(file) }); !isValid {
 			p.empty(roots)
 		}
@@ -57,7 +58,7 @@ func (c *Cache) openPack(roots []*types.Assembly) *pack {
 
 func (p *pack) empty(roots []*types.Assembly) {
 	*p = pack{cache: p.cache, name: p.name, bindings: newBindings(p.cache, roots), chunks: p.name[:],
-		addedIndex: map[methodKey]chunkAt{}, entities: map[chunkAt]ir.Entity{}, places: map[ir.Entity]chunkAt{}}
+		addedIndex: map[methodKey]chunkAt{}, entities: map[chunkAt]entityID{}}
 }
 
 func (p *pack) read(file []byte) bool {
@@ -75,45 +76,50 @@ func (p *pack) read(file []byte) bool {
 
 func (p *pack) find(key methodKey) chunkAt {
 	keyAt := func(row int) methodKey { return methodKey(le.Uint64(p.index[row*indexRowSize:])) }
-	row, found := sort.Find(len(p.index)/indexRowSize, func(row int) int { return cmp.Compare(key, keyAt(row)) })
+	rows := len(p.index) / indexRowSize
+	row, found := sort.Find(rows, func(row int) int { return cmp.Compare(key, keyAt(row)) })
 	if !found {
 		return 0
 	}
 	return chunkAt(le.Uint32(p.index[row*indexRowSize+8:]))
 }
 
-func (p *pack) load(key methodKey, target ir.Entity) *code.Object {
+func (p *pack) load(key methodKey, target ir.Entity, into *code.Object) bool {
 	at := p.find(key)
 	if at == 0 {
-		return nil
+		return false
 	}
-	object, _ := types.Try(func() *code.Object {
+	isLoaded, _ := types.Try(func() bool {
 		r := readChunk(p.chunks, at, forCode)
 		needed := r.number()
 		if needed > p.confirmed && !p.check() {
 			p.empty(p.roots)
-			return nil
+			return false
 		}
 		if needed > p.confirmed {
 			p.addedIndex[key] = at // It may hold next time, so compiling it now adds nothing.
-			return nil
+			return false
 		}
 		if p.readEntity(&r) != target {
-			return nil
+			return false
 		}
-		return p.readObject(&r)
+		p.readObject(&r, target, into)
+		return true
 	})
-	return object
+	return isLoaded
 }
 
 func (p *pack) save(key methodKey, target ir.Entity, object *code.Object, took time.Duration) {
 	if p.addedIndex[key] != 0 || len(p.chunks)+len(p.added) > largestPack || !p.update() {
 		return
 	}
+	if p.places == nil {
+		p.listPlaces()
+	}
 	at, err := types.Try(func() chunkAt {
 		w := make(writer, 0, 2*len(object.Bytes))
 		w.numbers(len(p.all), p.entity(target))
-		p.writeObject(&w, object)
+		p.writeObject(&w, target, object)
 		return p.add(forCode, w)
 	})
 	if err == nil {
@@ -138,7 +144,7 @@ func (p *pack) write() {
 		key methodKey
 		at  chunkAt
 	}
-	var rows []row
+	rows := make([]row, 0, len(p.index)/indexRowSize+len(p.addedIndex))
 	for old := range slices.Chunk(p.index, indexRowSize) {
 		if key := methodKey(le.Uint64(old)); p.addedIndex[key] == 0 {
 			rows = append(rows, row{key, chunkAt(le.Uint32(old[8:]))})
@@ -148,7 +154,7 @@ func (p *pack) write() {
 		rows = append(rows, row{key, at})
 	}
 	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.key, b.key) })
-	var ending []byte
+	ending := make([]byte, 0, len(rows)*indexRowSize)
 	for _, r := range rows {
 		ending = le.AppendUint32(le.AppendUint64(ending, uint64(r.key)), uint32(r.at))
 	}
@@ -160,5 +166,4 @@ func (p *pack) write() {
 	p.bindings.write(&w)
 	ending = le.AppendUint32(le.AppendUint32(appendChunk(ending, bindingsAt, forBindings, w), uint32(indexAt)), uint32(bindingsAt))
 	p.cache.Storage.Write(p.name, p.chunks, p.added, ending)
-	p.unwritten = 0
 }

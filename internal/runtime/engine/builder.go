@@ -35,6 +35,7 @@ type builder struct {
 	linker   *link.Linker
 	// store may be nil.
 	store Store
+	idle  idleTimer
 
 	mu    sync.Mutex
 	stats Stats
@@ -46,8 +47,8 @@ type builder struct {
 // buildFirst builds the code of a first call.
 func (b *builder) buildFirst(j job) *link.Code {
 	began := time.Now()
-	if object := b.load(j.target); object != nil {
-		return b.link(j, object, &b.stats.Stored, began)
+	if linked := b.linkStored(j, began); linked != nil {
+		return linked
 	}
 	// An unusual configuration is given a store so that runs share the class library. Its code must then rely on no fact of one.
 	if b.store != nil && !b.pipeline.config.IsUsual() && calltarget.MethodOf(j.target).Assembly().IsFramework() {
@@ -62,13 +63,18 @@ func (b *builder) buildFirst(j job) *link.Code {
 	return b.link(j, object, b.statsOf(j), began)
 }
 
-// load returns stored code, or nil.
-func (b *builder) load(target calltarget.Target) *code.Object {
+// loadedObjects holds the memory that stored code is read into.
+var loadedObjects = sync.Pool{New: func() any { return new(code.Object) }}
+
+// linkStored returns nil if the store has no code for a job.
+func (b *builder) linkStored(j job, began time.Time) *link.Code {
 	if b.store == nil {
 		return nil
 	}
-	object := b.store.Load(target)
-	if object == nil {
+	object := loadedObjects.Get().(*code.Object)
+	defer loadedObjects.Put(object)
+	isStored := b.store.Load(j.target, object)
+	if !isStored {
 		return nil
 	}
 	// The importer would have bound the Go functions that the code calls.
@@ -78,7 +84,7 @@ func (b *builder) load(target calltarget.Target) *code.Object {
 			b.rt.Natives.For(m)
 		}
 	}
-	return object
+	return b.link(j, object, &b.stats.Stored, began)
 }
 
 // buildBetter builds code that is only faster than what there is. It returns nil if that needs something that cannot be loaded,
@@ -106,10 +112,16 @@ func (b *builder) statsOf(j job) *TierStats {
 }
 
 func (b *builder) link(j job, object *code.Object, stats *TierStats, began time.Time) *link.Code {
-	// goHeapCost is about what the code's tables, and the descriptions of what it names, take of Go's heap.
+	// goHeapCost is about what the descriptions of what the code names take of Go's heap.
 	const goHeapCost = 1 << 10
+	// Only optimized code aligns its loops. Any may have constants that are vectors.
+	alignment := mem.Size(mem.WordSize)
+	if j.Optimize || int(object.CodeSize) < len(object.Bytes) {
+		alignment = 32
+	}
 	context := calltarget.MethodOf(j.target).Context()
-	linked := b.linker.Link(context, object)
+	linked := b.linker.Link(context, object, alignment)
+	b.idle.noteWork()
 	thunk, isThunk := j.target.(calltarget.Thunk)
 	linked.IsCalledByC = isThunk && thunk.Kind == calltarget.FromC
 	b.rt.LoaderHeap.ChargeWith(context, mem.Size(goHeapCost+len(object.Bytes)))
@@ -128,7 +140,7 @@ func (b *builder) link(j job, object *code.Object, stats *TierStats, began time.
 	stats.CodeBytes += len(object.Bytes)
 	stats.Time += work.Time
 	if j.decisions != nil {
-		b.kept[linked] = j.compilation(object)
+		b.kept[linked] = j.compilation(object.Clone())
 	}
 	return linked
 }
@@ -148,5 +160,5 @@ func (b *builder) compilationOf(c *link.Code) *Compilation {
 func (b *builder) forget(isFreed func(mem.Addr) bool) {
 	b.mu.Lock()
 	defer b.mu.Unlock()
-	maps.DeleteFunc(b.kept, func(c *link.Code, _ *Compilation) bool { return isFreed(c.Start) })
+	maps.DeleteFunc(b.kept, func(c *link.Code, _ *Compilation) bool { return isFreed(c.Start()) })
 }

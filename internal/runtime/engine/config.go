@@ -51,9 +51,11 @@ var ErrInterpreted = errors.New("the interpreter makes no machine code; this nee
 // A Store keeps the code of first calls for other processes. Quick code keeps its counters there, so it is optimized as
 // soon, and as well, as if it had just been compiled.
 type Store interface {
-	// Load returns nil if it has no code for a target.
-	Load(target ir.Entity) *code.Object
+	// Load fills an object with the code of a target, if it has that. It may reuse the memory of the object's relocations and names.
+	Load(target ir.Entity, into *code.Object) (ok bool)
 	Save(target ir.Entity, object *code.Object, took time.Duration)
+	// Trim frees the memory that only makes the next Load faster.
+	Trim()
 }
 
 // A Guide decides how far each target is optimized, so that a fault can be searched for.

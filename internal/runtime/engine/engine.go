@@ -83,6 +83,7 @@ func (e *Engine) Drive(rt *vm.Runtime) {
 	e.builder = &builder{rt: rt, pipeline: e.pipeline, linker: e.linker, kept: map[*link.Code]*Compilation{}}
 	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries, near: e.space.Data}
 	e.pipeline.strategy = e.tiers
+	e.builder.idle.onIdle = e.trim
 	if e.config.CountsAllocations {
 		e.allocations = profiler.NewAllocations(&e.linker.Map)
 	}
@@ -138,7 +139,7 @@ func (e *Engine) FunctionPointer(target calltarget.Target) mem.Addr {
 
 // TargetOf implements [vm.Engine].
 func (e *Engine) TargetOf(pointer mem.Addr) (calltarget.Target, bool) {
-	if entry := e.linker.Entries.ByFunctionPointer(pointer); entry != nil {
+	if entry, ok := e.linker.Entries.ByFunctionPointer(pointer); ok {
 		return entry.Target, true
 	}
 	if m := e.linker.Gates.MethodAt(pointer); m != nil {
@@ -164,6 +165,16 @@ func (e *Engine) Forget(isFreed func(mem.Addr) bool) {
 	e.pipeline.forget()
 }
 
+// trim frees the memory that only makes the next compilation faster.
+func (e *Engine) trim() {
+	defer e.rt.EndOnPanic()
+	e.pipeline.forget()
+	e.space.Trim()
+	if e.builder.store != nil {
+		e.builder.store.Trim()
+	}
+}
+
 // Work implements [vm.Engine].
 func (e *Engine) Work() vm.CompilerWork {
 	_, work := e.builder.counts()
@@ -180,6 +191,7 @@ func (e *Engine) Stats() Stats {
 func (e *Engine) Close() error {
 	if e.tiers != nil {
 		e.tiers.workers.Wait()
+		e.builder.idle.stop()
 		e.linker.Gates.Close()
 	}
 	return e.space.Close()

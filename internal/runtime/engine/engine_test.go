@@ -148,11 +148,15 @@ func (s *mapStore) Save(target ir.Entity, object *code.Object, _ time.Duration) 
 	s.objects.Store(target, object)
 }
 
-func (s *mapStore) Load(target ir.Entity) *code.Object {
-	object, _ := s.objects.Load(target)
-	stored, _ := object.(*code.Object)
-	return stored
+func (s *mapStore) Load(target ir.Entity, into *code.Object) bool {
+	object, ok := s.objects.Load(target)
+	if ok {
+		*into = *object.(*code.Object).Clone()
+	}
+	return ok
 }
+
+func (*mapStore) Trim() {}
 
 func TestStoredCodeIsNotCompiledAgain(t *testing.T) {
 	g := newGuest(t, engine.Config{})

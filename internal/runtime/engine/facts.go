@@ -33,8 +33,8 @@ func (f *facts) StaticBytes(field *types.Field) []byte {
 func (f *facts) StaticClass(field *types.Field) *types.Type { return f.rt.Statics.ClassOf(field) }
 
 func (f *facts) ProfileOf(m *types.Method) importer.Profile {
-	counts := f.entries.ProfileOf(m)
-	if counts == nil {
+	counts, ok := f.entries.ProfileOf(m)
+	if !ok {
 		return nil
 	}
 	f.areUsed = true
@@ -43,7 +43,7 @@ func (f *facts) ProfileOf(m *types.Method) importer.Profile {
 
 // A profile implements [importer.Profile]. It gives nil for a sample that can be unloaded: code must not come to name that by a guess.
 type profile struct {
-	*link.Profile
+	link.Profile
 	facts *facts
 }
 
@@ -62,7 +62,7 @@ func (p profile) Types(offset int) (all []*types.Type) {
 func (p profile) Targets(offset int) (all []ir.Entity) {
 	for _, pointer := range p.Samples(offset) {
 		var target ir.Entity
-		if entry := p.facts.entries.ByFunctionPointer(pointer); entry != nil && !entry.Context().IsCollectible() {
+		if entry, ok := p.facts.entries.ByFunctionPointer(pointer); ok && !entry.Context().IsCollectible() {
 			target = entry.Target
 		}
 		all = append(all, target)

@@ -50,9 +50,9 @@ func (e *Engine) Precompile(target calltarget.Target, observe func(*ir.Func)) in
 
 // Current returns the code that each method now runs, and that of its loops. It needs Config.KeepsCode.
 func (e *Engine) Current() (all []*Compilation) {
-	for entry, linked := range e.linker.Entries.Compiled {
+	for _, entry := range e.linker.Entries.Compiled() {
 		if _, isMethod := entry.Target.(*types.Method); isMethod {
-			all = append(all, e.builder.compilationOf(linked))
+			all = append(all, e.builder.compilationOf(e.linker.Map.Find(entry.Start()+1)))
 		}
 		for _, loop := range e.tiers.loopsOf(entry) {
 			all = append(all, e.builder.compilationOf(loop))
@@ -65,9 +65,9 @@ func (e *Engine) Current() (all []*Compilation) {
 func (e *Engine) Compiled() map[*types.Method]bool {
 	found := map[*types.Method]bool{}
 	for linked := range e.linker.Map.All {
-		for _, site := range linked.Sites {
-			for origin := site.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
-				found[calltarget.MethodOf(origin.Method)] = true
+		for origin := range code.Origin(linked.Tables().OriginCount()) {
+			if m := linked.MethodOf(e.rt.Types, origin+1); m != nil {
+				found[m] = true
 			}
 		}
 	}

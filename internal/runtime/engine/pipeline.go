@@ -64,7 +64,7 @@ type pipeline struct {
 
 	mu   sync.Mutex
 	idle []*workspace
-	// generation counts unloadings. A workspace from before one may remember what has gone.
+	// generation counts the times that all workspaces were dropped. One from before an unloading may remember what has gone.
 	generation int
 }
 

@@ -108,13 +108,13 @@ func (s *server) help(helper abi.Helper, args [3]mem.Word) mem.Word {
 }
 
 // hotLoop returns the address at which the innermost frame goes on in optimized code, or 0.
-func (s *server) hotLoop(entry *link.Entry, offset int) mem.Addr {
+func (s *server) hotLoop(entry link.Entry, offset int) mem.Addr {
 	t := s.thread
 	t.BeginCompiling()
 	defer t.EndCompiling()
 	for innermost := range unwind.Frames(&s.linker.Map, t.Activation()) {
 		if linked := s.tiers.loopCode(t, entry, innermost.Code, offset); linked != nil {
-			return linked.Start
+			return linked.Start()
 		}
 		break
 	}

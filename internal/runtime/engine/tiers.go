@@ -30,7 +30,7 @@ type tiers struct {
 
 	// mu guards the rest.
 	mu  sync.Mutex
-	hot map[*link.Entry]*hotMethod
+	hot map[link.Entry]*hotMethod
 	// A large method has a queue of its own, so that it holds up no small one.
 	smallQueue, largeQueue queue
 }
@@ -45,7 +45,7 @@ type hotMethod struct {
 
 // A queue lists methods that wait to be optimized, by a goroutine that runs while there are any.
 type queue struct {
-	waiting   []*link.Entry
+	waiting   []link.Entry
 	hasWorker bool
 }
 
@@ -74,7 +74,7 @@ func (ts *tiers) optimized() importer.Options {
 }
 
 // ready returns an entry's code, which the thread compiles if there is none.
-func (ts *tiers) ready(t *vm.Thread, entry *link.Entry) mem.Addr {
+func (ts *tiers) ready(t *vm.Thread, entry link.Entry) mem.Addr {
 	if start := entry.Start(); start != 0 {
 		return start
 	}
@@ -94,7 +94,7 @@ func (ts *tiers) ready(t *vm.Thread, entry *link.Entry) mem.Addr {
 }
 
 // isLarge reports whether optimizing a method takes so long that nothing else should wait for it.
-func isLarge(entry *link.Entry) bool {
+func isLarge(entry link.Entry) bool {
 	const minIL = 4000
 	m := calltarget.MethodOf(entry.Target)
 	return m.HasBody() && len(m.IL().Code) >= minIL
@@ -102,7 +102,7 @@ func isLarge(entry *link.Entry) bool {
 
 // promote has a method optimized, once, and in the background if it can be. That would put off the unloading of a collectible
 // context, so a small method of one is optimized by the thread that runs it, which lets collections go on meanwhile.
-func (ts *tiers) promote(t *vm.Thread, entry *link.Entry) *hotMethod {
+func (ts *tiers) promote(t *vm.Thread, entry link.Entry) *hotMethod {
 	state, isNew := ts.markHot(entry)
 	switch {
 	case !isNew:
@@ -116,7 +116,7 @@ func (ts *tiers) promote(t *vm.Thread, entry *link.Entry) *hotMethod {
 	return state
 }
 
-func (ts *tiers) markHot(entry *link.Entry) (state *hotMethod, isNew bool) {
+func (ts *tiers) markHot(entry link.Entry) (state *hotMethod, isNew bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	entry.Counters().Calls = math.MaxInt32
@@ -124,13 +124,13 @@ func (ts *tiers) markHot(entry *link.Entry) (state *hotMethod, isNew bool) {
 		return known, false
 	}
 	if ts.hot == nil {
-		ts.hot = map[*link.Entry]*hotMethod{}
+		ts.hot = map[link.Entry]*hotMethod{}
 	}
 	ts.hot[entry] = new(hotMethod)
 	return ts.hot[entry], true
 }
 
-func (ts *tiers) enqueue(q *queue, entry *link.Entry) {
+func (ts *tiers) enqueue(q *queue, entry link.Entry) {
 	ts.rt.LoaderHeap.Retain(entry.Context(), 1)
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
@@ -144,26 +144,31 @@ func (ts *tiers) enqueue(q *queue, entry *link.Entry) {
 func (ts *tiers) work(q *queue) {
 	debug.SetPanicOnFault(true)
 	defer ts.rt.EndOnPanic()
-	for entry := ts.dequeue(q); entry != nil; entry = ts.dequeue(q) {
+	for {
+		entry, ok := ts.dequeue(q)
+		if !ok {
+			return
+		}
 		ts.optimize(entry)
 		ts.rt.LoaderHeap.Retain(entry.Context(), -1)
 	}
 }
 
-// dequeue returns nil when the worker is to end.
-func (ts *tiers) dequeue(q *queue) *link.Entry {
+// dequeue fails when the worker is to end.
+func (ts *tiers) dequeue(q *queue) (_ link.Entry, ok bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	q.hasWorker = len(q.waiting) > 0 && !ts.rt.IsEnded()
 	if !q.hasWorker {
-		return nil
+		q.waiting = nil
+		return link.Entry{}, false
 	}
 	entry := q.waiting[0]
 	q.waiting = q.waiting[1:]
-	return entry
+	return entry, true
 }
 
-func (ts *tiers) optimize(entry *link.Entry) {
+func (ts *tiers) optimize(entry link.Entry) {
 	j := ts.builder.pipeline.newJob(entry.Target, ts.optimized())
 	if linked := ts.builder.buildBetter(j); linked != nil {
 		ts.entries.Install(entry, linked, true)
@@ -174,7 +179,7 @@ func (ts *tiers) optimize(entry *link.Entry) {
 }
 
 // loopCode returns the code that takes over a frame of quick code at a loop, or nil.
-func (ts *tiers) loopCode(t *vm.Thread, entry *link.Entry, quick *link.Code, offset int) *link.Code {
+func (ts *tiers) loopCode(t *vm.Thread, entry link.Entry, quick *link.Code, offset int) *link.Code {
 	state := ts.promote(t, entry)
 	ts.mu.Lock()
 	entry.Counters().Turns = link.HotTurns
@@ -191,7 +196,7 @@ func (ts *tiers) loopCode(t *vm.Thread, entry *link.Entry, quick *link.Code, off
 	j := ts.builder.pipeline.newJob(entry.Target, ts.optimized())
 	j.Resume = true
 	j.ResumeAt = offset
-	j.osrFrame = quick.Frame
+	j.osrFrame = quick.Tables().Frame()
 	t.Block(func() { linked = ts.builder.buildBetter(j) })
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
@@ -203,7 +208,7 @@ func (ts *tiers) loopCode(t *vm.Thread, entry *link.Entry, quick *link.Code, off
 }
 
 // staysHot reports whether a method's quick code has now been found hot twice since it was optimized.
-func (ts *tiers) staysHot(entry *link.Entry, state *hotMethod) bool {
+func (ts *tiers) staysHot(entry link.Entry, state *hotMethod) bool {
 	const turnsBetween = 100 * link.HotTurns
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
@@ -216,7 +221,7 @@ func (ts *tiers) staysHot(entry *link.Entry, state *hotMethod) bool {
 }
 
 // loopsOf returns the code of a method's loops, in their order.
-func (ts *tiers) loopsOf(entry *link.Entry) (all []*link.Code) {
+func (ts *tiers) loopsOf(entry link.Entry) (all []*link.Code) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	state := ts.hot[entry]
@@ -234,5 +239,5 @@ func (ts *tiers) loopsOf(entry *link.Entry) (all []*link.Code) {
 func (ts *tiers) forget(isFreed func(mem.Addr) bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	maps.DeleteFunc(ts.hot, func(entry *link.Entry, _ *hotMethod) bool { return entry.IsFreed(isFreed) })
+	maps.DeleteFunc(ts.hot, func(entry link.Entry, _ *hotMethod) bool { return entry.IsFreed(isFreed) })
 }

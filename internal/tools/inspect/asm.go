@@ -93,8 +93,9 @@ var operands = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(
 
 func named(object *code.Object, spell namer) (all []instruction) {
 	var targets []code.Offset
+	posAt := object.Positions()
 	for _, each := range disasm.Disassemble(object.Bytes[:object.CodeSize]) {
-		all = append(all, instruction{Instruction: each, pos: object.SiteAt(each.Offset).Pos})
+		all = append(all, instruction{Instruction: each, pos: posAt(each.Offset)})
 		if each.IsJump {
 			targets = append(targets, each.Target)
 		}

@@ -39,6 +39,7 @@ type Compiler struct {
 	slow      slowPaths
 	forgetter forgetter
 	emitter   emitter
+	encoder   code.Encoder
 }
 
 type blockInfo struct {
@@ -140,19 +141,12 @@ func (c *Compiler) noteBlocks() {
 func (c *Compiler) finish() *code.Object {
 	c.slow.emitAll()
 	c.a.Trap()
-	object := &code.Object{CodeSize: code.Offset(c.a.Here()), Frame: c.frame.shared, Probes: c.f.Probes, ProfileSize: c.f.ProfileSize}
+	object := &code.Object{CodeSize: code.Offset(c.a.Here())}
 	c.data.emit()
 	c.a.ResolveLabels()
 	object.Bytes = slices.Clone(c.a.Bytes())
 	object.Relocs = slices.Clone(c.a.Relocs())
-	object.Sites = slices.Clone(c.sites.all)
-	for _, h := range c.f.Handlers {
-		handler := code.Handler{Kind: h.Kind, Type: h.Type, Pad: c.offsetOf(h.Pad), Next: code.IndexOf(h.Next)}
-		if h.Filter != nil {
-			handler.Filter = c.offsetOf(h.Filter)
-		}
-		object.Handlers = append(object.Handlers, handler)
-	}
+	c.encoder.Describe(object, c.f, code.Layout{Marks: c.sites.all, OffsetOf: c.offsetOf, Frame: c.frame.shared})
 	return object
 }
 

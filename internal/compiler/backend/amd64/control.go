@@ -13,7 +13,7 @@ func (c *Compiler) emitBlocks() {
 		c.blocks[b.ID].label = c.a.NewLabel()
 	}
 	c.layout = slices.DeleteFunc(c.layout, c.bypass)
-	c.sites.current = code.Site{Handler: code.NoHandler, Pos: ir.Pos{Origin: c.f.Origin}}
+	c.sites.current = code.Mark{Handler: code.NoHandler, Pos: ir.Pos{Origin: c.f.Origin}}
 	c.sites.mark()
 	c.frame.emitPrologue()
 	for i, b := range c.layout {

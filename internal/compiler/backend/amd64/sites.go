@@ -8,9 +8,9 @@ import (
 // A siteTable says which place in IL, and which handler, each instruction belongs to.
 type siteTable struct {
 	a   *asm.Assembler
-	all []code.Site
+	all []code.Mark
 	// current is the site of the value that is being emitted.
-	current code.Site
+	current code.Mark
 }
 
 // mark says that the instructions from here on belong to the current value.

@@ -16,7 +16,7 @@ type slowPaths struct {
 // A slowPath is code that seldom runs, and lies after all blocks.
 type slowPath struct {
 	entry, back asm.Label
-	site        code.Site
+	site        code.Mark
 	emit        func() // nil if it raises the fault
 	fault       abi.Fault
 }

@@ -16,7 +16,7 @@ type Compiler struct {
 	osrFrame *code.Frame
 	bytes    []byte
 	relocs   []code.Reloc
-	sites    []code.Site
+	sites    []code.Mark
 	starts   []code.Offset // by BlockID
 	jumps    []jump
 	// frameSized lists the instructions that need the size of the frame.
@@ -101,7 +101,7 @@ func (c *Compiler) emitFrameSized(in Instruction) {
 }
 
 func (c *Compiler) note(b *ir.Block, pos ir.Pos) {
-	site := code.Site{Start: c.here(), Handler: code.IndexOf(b.Handler), Pos: pos}
+	site := code.Mark{Start: c.here(), Handler: code.IndexOf(b.Handler), Pos: pos}
 	if pos.Origin == nil {
 		site.Pos.Origin = c.f.Origin
 	}
@@ -114,7 +114,7 @@ func (c *Compiler) note(b *ir.Block, pos ir.Pos) {
 }
 
 func (c *Compiler) emitPrologue() {
-	c.sites = append(c.sites, code.Site{Handler: code.NoHandler, Pos: ir.Pos{Origin: c.f.Origin}})
+	c.sites = append(c.sites, code.Mark{Handler: code.NoHandler, Pos: ir.Pos{Origin: c.f.Origin}})
 	if !c.frame.isConfined {
 		c.emitFrameSized(Instruction{Op: OpEnter, B: c.frame.self})
 	}
@@ -163,14 +163,8 @@ func (c *Compiler) finish() *code.Object {
 		}
 		Encode(c.bytes[:at], in)
 	}
-	object := &code.Object{Bytes: slices.Clone(c.bytes), CodeSize: c.here(), Relocs: c.relocs, Sites: c.sites, Frame: c.frame.shared,
-		Probes: slices.Clone(c.f.Probes), ProfileSize: c.f.ProfileSize}
-	for _, h := range c.f.Handlers {
-		handler := code.Handler{Kind: h.Kind, Type: h.Type, Pad: c.starts[h.Pad.ID], Next: code.IndexOf(h.Next)}
-		if h.Filter != nil {
-			handler.Filter = c.starts[h.Filter.ID]
-		}
-		object.Handlers = append(object.Handlers, handler)
-	}
+	object := &code.Object{Bytes: slices.Clone(c.bytes), CodeSize: c.here(), Relocs: c.relocs}
+	offsetOf := func(b *ir.Block) code.Offset { return c.starts[b.ID] }
+	new(code.Encoder).Describe(object, c.f, code.Layout{Marks: c.sites, OffsetOf: offsetOf, Frame: c.frame.shared})
 	return object
 }

@@ -1,14 +1,16 @@
 package link
 
 import (
+	"cmp"
+	"maps"
 	"slices"
 	"sync"
-	"sync/atomic"
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/runtime/engine/native"
+	"github.com/vitro/vitro/internal/runtime/loaderheap"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -29,12 +31,19 @@ type Trampolines interface {
 	TrampolineJump(trampoline, code mem.Addr) mem.Word
 }
 
-// entryData is the part of an entry that generated code uses.
+// entryData is an entry as it lies in the loader heap. Its LinkID is its distance from the start of the space.
 type entryData struct {
 	// cell is what calls go through. It starts at the trampoline.
-	cell     mem.Addr
-	counters Counters
-	id       abi.LinkID
+	cell       mem.Addr
+	counters   Counters
+	trampoline distance
+	method     types.MethodID
+	kind       targetKind
+
+	// Entries.mu guards the rest. isFinal says that the code will not be replaced.
+	isFinal bool
+	// quick leads to the Code that fills its profile, unless it is zero.
+	quick distance
 }
 
 // Counters are counted down by quick code, which asks to be optimized when one reaches zero.
@@ -42,48 +51,53 @@ type Counters struct{ Calls, Turns int32 }
 
 const countersOffset = mem.Offset(unsafe.Offsetof(entryData{}.counters))
 
-// An Entry is how one target is called.
+// A targetKind is 0 for a method, and for a thunk 1 more than its kind.
+type targetKind uint8
+
+func kindOf(target calltarget.Target) targetKind {
+	if thunk, ok := target.(calltarget.Thunk); ok {
+		return targetKind(thunk.Kind) + 1
+	}
+	return 0
+}
+
+// An Entry is how one target is called. Entries are comparable.
 type Entry struct {
 	Target calltarget.Target
-
-	data, trampoline mem.Addr
-
-	// Entries.mu guards the rest.
-	code *Code // nil until it is compiled
-	// profile is that of its quick code, or nil.
-	profile *Profile
-	// isFinal says that the code will not be replaced.
-	isFinal bool
-	copies  []codeCopy
+	data   *entryData
 }
 
-// A codeCopy is a place that holds the address of an entry's code, for the objects of one MethodTable. It is told of better code.
-type codeCopy struct {
-	table, place mem.Addr
-	update       func(code mem.Addr)
-}
-
-func (e *Entry) fields() *entryData { return mem.At[entryData](e.data) }
+func (e Entry) address() mem.Addr { return mem.Addr(unsafe.Pointer(e.data)) }
 
 // FunctionPointer returns the address that always calls the target's best code.
-func (e *Entry) FunctionPointer() mem.Addr { return e.trampoline }
+func (e Entry) FunctionPointer() mem.Addr { return e.data.trampoline.from(e.address()) }
 
 // Counters views them. Threads race on them, so they are only ever near the truth.
-func (e *Entry) Counters() *Counters { return &e.fields().counters }
+func (e Entry) Counters() *Counters { return &e.data.counters }
+
+// callee returns what the cell holds.
+func (e Entry) callee() mem.Addr { return mem.Addr(e.address().Atomic().Load()) }
 
 // Start returns the address of the target's code, or 0 if it has none yet.
-func (e *Entry) Start() mem.Addr {
-	if start := mem.Addr(e.data.Atomic().Load()); start != e.trampoline {
+func (e Entry) Start() mem.Addr {
+	if start := e.callee(); start != e.FunctionPointer() {
 		return start
 	}
 	return 0
 }
 
 // Context returns the context that the entry lives as long as.
-func (e *Entry) Context() *types.Context { return calltarget.MethodOf(e.Target).Context() }
+func (e Entry) Context() *types.Context { return calltarget.MethodOf(e.Target).Context() }
 
 // IsFreed reports whether the entry's memory is being freed.
-func (e *Entry) IsFreed(isFreed func(mem.Addr) bool) bool { return isFreed(e.data) }
+func (e Entry) IsFreed(isFreed func(mem.Addr) bool) bool { return isFreed(e.address()) }
+
+// A codeCopy is a place that holds the address of an entry's code, for the objects of one MethodTable. It is told of better code.
+// The place is a slot of the table, or else the header of a cache. Both are distances from the start of the space.
+type codeCopy struct {
+	table, place distance
+	isCache      bool
+}
 
 // Entries has an entry for each target that code has named.
 type Entries struct {
@@ -91,75 +105,97 @@ type Entries struct {
 	space       *native.Space
 	arena       *mem.Arena
 	trampolines Trampolines
-	// byID is read without the lock, since the collector asks what a function pointer calls.
-	byID types.SideTable[abi.LinkID, atomic.Pointer[Entry]]
+	caches      *Caches
 
-	mu       sync.Mutex
-	byTarget map[calltarget.Target]*Entry
-	nextID   abi.LinkID
-	freeIDs  []abi.LinkID
+	mu sync.Mutex
+	// ids has the entries of each targetKind.
+	ids []map[types.MethodID]abi.LinkID
+	// copies lists those of the entries whose code is not final.
+	copies map[abi.LinkID][]codeCopy
 	// emptySlots has the trampoline for each slot of a virtual table.
 	emptySlots []mem.Addr
 }
 
-// Of returns a target's entry.
-func (s *Entries) Of(target calltarget.Target) *Entry {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if e := s.byTarget[target]; e != nil {
-		return e
-	}
-	m := calltarget.MethodOf(target)
-	s.rt.LoaderHeap.DependOnTypes(m.Context(), append(slices.Clip(m.Args()), m.Owner())...)
-	id := s.takeID()
-	e := &Entry{Target: target}
-	e.data = s.rt.LoaderHeap.AllocIn(m.Context(), mem.SizeOf[entryData]())
-	e.trampoline = s.newTrampoline(m.Context(), id)
-	*e.fields() = entryData{cell: e.trampoline, counters: Counters{HotCalls, HotTurns}, id: id}
-	s.byTarget[target] = e
-	s.byID.At(id).Store(e)
-	return e
+func (s *Entries) base() mem.Addr { return s.space.Code.Base }
+
+func (s *Entries) idOf(e Entry) abi.LinkID { return abi.LinkID(e.address() - s.base()) }
+
+func (s *Entries) dataOf(id abi.LinkID) *entryData {
+	return mem.At[entryData](distance(id).from(s.base()))
 }
 
-func (s *Entries) takeID() (id abi.LinkID) {
-	if last := len(s.freeIDs) - 1; last >= 0 {
-		id = s.freeIDs[last]
-		s.freeIDs = s.freeIDs[:last]
-		return id
+// find needs the lock.
+func (s *Entries) find(target calltarget.Target) (_ Entry, ok bool) {
+	kind := kindOf(target)
+	if int(kind) >= len(s.ids) {
+		return Entry{}, false
 	}
-	s.nextID++
-	return s.nextID - 1
+	id, ok := s.ids[kind][calltarget.MethodOf(target).ID()]
+	if !ok {
+		return Entry{}, false
+	}
+	return Entry{target, s.dataOf(id)}, true
+}
+
+// Of returns a target's entry.
+func (s *Entries) Of(target calltarget.Target) Entry {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known, ok := s.find(target); ok {
+		return known
+	}
+	m, kind := calltarget.MethodOf(target), kindOf(target)
+	s.rt.LoaderHeap.DependOnTypes(m.Context(), m.Owner())
+	s.rt.LoaderHeap.DependOnTypes(m.Context(), m.Args()...)
+	address := s.rt.LoaderHeap.AllocIn(m.Context(), mem.SizeOf[entryData]())
+	e := Entry{target, mem.At[entryData](address)}
+	trampoline := s.newTrampoline(m.Context(), s.idOf(e))
+	*e.data = entryData{
+		cell: trampoline, counters: Counters{HotCalls, HotTurns}, trampoline: distance(trampoline - address), method: m.ID(), kind: kind,
+	}
+	for len(s.ids) <= int(kind) {
+		s.ids = append(s.ids, map[types.MethodID]abi.LinkID{})
+	}
+	s.ids[kind][m.ID()] = s.idOf(e)
+	return e
 }
 
 func (s *Entries) newTrampoline(c *types.Context, id abi.LinkID) mem.Addr {
 	bytes := s.trampolines.Trampoline(id)
 	address := s.rt.LoaderHeap.AllocCode(c, mem.Len(bytes), mem.WordSize)
-	mem.Put(s.space.Writable(address), bytes)
+	mem.Put(s.space.Writable(address, mem.Len(bytes)), bytes)
 	return address
 }
 
-// ByID returns the entry whose trampoline has a number, or nil.
-func (s *Entries) ByID(id abi.LinkID) *Entry {
-	if cell := s.byID.Get(id); cell != nil {
-		return cell.Load()
+// ByID returns the entry whose trampoline has a number. It takes no lock, since the collector asks what a function pointer calls.
+func (s *Entries) ByID(id abi.LinkID) Entry {
+	data := s.dataOf(id)
+	m := s.rt.Types.MethodByID(data.method)
+	if data.kind == 0 {
+		return Entry{m, data}
 	}
-	return nil
+	return Entry{calltarget.Thunk{Kind: calltarget.ThunkKind(data.kind - 1), Method: m}, data}
 }
 
 // ByCounters returns the entry whose counters lie at an address.
-func (s *Entries) ByCounters(counters mem.Addr) *Entry {
-	return s.ByID(mem.At[entryData](counters.Add(-countersOffset)).id)
+func (s *Entries) ByCounters(counters mem.Addr) Entry {
+	return s.ByID(abi.LinkID(counters.Add(-countersOffset) - s.base()))
 }
 
-// ByFunctionPointer returns nil for an address that is none.
-func (s *Entries) ByFunctionPointer(pointer mem.Addr) *Entry {
-	if !s.WasCode(pointer) {
-		return nil
+// ByFunctionPointer takes any address. One is a function pointer if it has the number of an entry that leads back to it.
+func (s *Entries) ByFunctionPointer(pointer mem.Addr) (_ Entry, ok bool) {
+	if pointer%mem.WordSize != 0 || !s.WasCode(pointer) {
+		return Entry{}, false
 	}
-	if e := s.ByID(s.trampolines.TrampolineID(pointer)); e != nil && e.trampoline == pointer {
-		return e
+	id := s.trampolines.TrampolineID(pointer)
+	if id%loaderheap.Alignment != 0 || !s.rt.LoaderHeap.Used().Contains(distance(id).from(s.base())) {
+		return Entry{}, false
 	}
-	return nil
+	candidate := Entry{data: s.dataOf(id)}
+	if candidate.FunctionPointer() != pointer || s.rt.Types.MethodByID(candidate.data.method) == nil {
+		return Entry{}, false
+	}
+	return s.ByID(id), true
 }
 
 // WasCode reports whether an address lies where code is or was.
@@ -177,81 +213,96 @@ func (s *Entries) EmptySlot(slot int) mem.Addr {
 }
 
 // Install makes an entry call some code from now on, unless it has as good, and returns the code that it calls.
-// Final code is never replaced.
-func (s *Entries) Install(e *Entry, c *Code, isFinal bool) mem.Addr {
+// Final code is never replaced. Any other fills the entry's profile.
+func (s *Entries) Install(e Entry, c *Code, isFinal bool) mem.Addr {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if e.code != nil && (e.isFinal || !isFinal) {
-		return e.code.Start
+	if e.Start() != 0 && (e.data.isFinal || !isFinal) {
+		return e.Start()
 	}
-	e.code, e.isFinal = c, isFinal
-	if c.Profile != nil {
-		e.profile = c.Profile
+	e.data.isFinal = isFinal
+	if !isFinal {
+		e.data.quick = distance(c.address() - e.address())
 	}
-	e.data.Publish(c.Start)
-	jump := s.trampolines.TrampolineJump(e.trampoline, c.Start)
-	s.space.Writable(e.trampoline).Atomic().Store(uintptr(jump))
-	for _, each := range e.copies {
-		each.update(c.Start)
+	e.address().Publish(c.Start())
+	jump := s.trampolines.TrampolineJump(e.FunctionPointer(), c.Start())
+	s.space.Writable(e.FunctionPointer(), mem.WordSize).Atomic().Store(uintptr(jump))
+	for _, each := range s.copies[s.idOf(e)] {
+		s.update(each, c.Start())
 	}
 	if isFinal {
-		e.copies = nil
+		delete(s.copies, s.idOf(e))
 	}
-	return c.Start
+	return c.Start()
 }
 
 // FillSlot makes a slot of a MethodTable hold an entry's code, now and whenever that changes.
-func (s *Entries) FillSlot(e *Entry, table mem.Addr, slot int) {
+func (s *Entries) FillSlot(e Entry, table mem.Addr, slot int) {
 	place := table.Add(abi.MTVTable + mem.WordOffset(slot))
-	s.copyCode(e, codeCopy{table, place, place.Publish})
+	s.copyCode(e, codeCopy{table: distance(table - s.base()), place: distance(place - s.base())})
 }
 
 // FillCache makes a cache answer a MethodTable with an entry's code, now and whenever that changes.
-func (s *Entries) FillCache(e *Entry, table mem.Addr, cache *Cache) {
-	s.copyCode(e, codeCopy{table, cache.header, func(code mem.Addr) { cache.Put(table, code) }})
+func (s *Entries) FillCache(e Entry, table mem.Addr, cache *Cache) {
+	s.copyCode(e, codeCopy{table: distance(table - s.base()), place: distance(cache.header - s.base()), isCache: true})
 }
 
-func (s *Entries) copyCode(e *Entry, c codeCopy) {
+func (s *Entries) copyCode(e Entry, c codeCopy) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	c.update(e.data.LoadAddr())
-	if !e.isFinal {
-		e.copies = append(e.copies, c)
+	s.update(c, e.callee())
+	if !e.data.isFinal {
+		s.copies[s.idOf(e)] = append(s.copies[s.idOf(e)], c)
 	}
 }
 
-// ProfileOf returns nil for a target that has had no quick code.
-func (s *Entries) ProfileOf(target calltarget.Target) *Profile {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if e := s.byTarget[target]; e != nil {
-		return e.profile
+func (s *Entries) update(c codeCopy, callee mem.Addr) {
+	place := c.place.from(s.base())
+	if c.isCache {
+		s.caches.At(place).Put(c.table.from(s.base()), callee)
+	} else {
+		place.Publish(callee)
 	}
-	return nil
 }
 
-// Compiled yields the entries that have code, with that code, oldest first. The loop must not use the entries' lock.
-func (s *Entries) Compiled(yield func(*Entry, *Code) bool) {
+// ProfileOf fails for a target that has had no quick code, or whose quick code has no probe.
+func (s *Entries) ProfileOf(target calltarget.Target) (_ Profile, ok bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for id := range s.nextID {
-		if e := s.ByID(id); e != nil && e.code != nil && !yield(e, e.code) {
-			return
+	e, ok := s.find(target)
+	if !ok || e.data.quick == 0 {
+		return Profile{}, false
+	}
+	quick := mem.At[Code](e.data.quick.from(e.address()))
+	return quick.Profile(), quick.hasProfile
+}
+
+// Compiled returns the entries that have code, in the order in which they were made unless some have been unloaded.
+func (s *Entries) Compiled() (all []Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, ofKind := range s.ids {
+		for _, id := range ofKind {
+			if e := s.ByID(id); e.Start() != 0 {
+				all = append(all, e)
+			}
 		}
 	}
+	slices.SortFunc(all, func(a, b Entry) int { return cmp.Compare(a.address(), b.address()) })
+	return all
 }
 
 func (s *Entries) forget(isFreed func(mem.Addr) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	isStale := func(c codeCopy) bool { return isFreed(c.table) || isFreed(c.place) }
-	for target, e := range s.byTarget {
-		if e.IsFreed(isFreed) {
-			id := e.fields().id
-			s.byID.At(id).Store(nil)
-			s.freeIDs = append(s.freeIDs, id)
-			delete(s.byTarget, target)
+	isGone := func(d distance) bool { return isFreed(d.from(s.base())) }
+	for _, ofKind := range s.ids {
+		maps.DeleteFunc(ofKind, func(_ types.MethodID, id abi.LinkID) bool { return isGone(distance(id)) })
+	}
+	for id, copies := range s.copies {
+		s.copies[id] = slices.DeleteFunc(copies, func(c codeCopy) bool { return isGone(c.table) || isGone(c.place) })
+		if isGone(distance(id)) {
+			delete(s.copies, id)
 		}
-		e.copies = slices.DeleteFunc(e.copies, isStale)
 	}
 }

@@ -4,6 +4,9 @@
 // hash tables behind casts and interface calls, [Gates] the function pointers that C can call, and the [CodeMap] finds code by an
 // address within it.
 //
+// A large program has tens of thousands of entries and pieces of code. So what describes them lies in the loader heap, in a few words
+// each, and names methods by their IDs. Go's heap holds only the indexes.
+//
 // Locks are taken in the order Entries, Caches, and then the loader heap's. Nothing that can run managed code holds one.
 package link
 
@@ -11,26 +14,13 @@ import (
 	"sync"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/engine/native"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-// Code is compiled code at its address. It keeps the object's tables, but not its bytes.
-type Code struct {
-	code.Object
-	Start mem.Addr
-	// Profile is nil unless the code counts what it does.
-	Profile *Profile
-	// IsCalledByC says that no exception may leave the code.
-	IsCalledByC bool
-}
-
-// SiteOf returns the site of the instruction before a return address.
-func (c *Code) SiteOf(pc mem.Addr) code.Site { return c.SiteAt(code.Offset(pc - c.Start - 1)) }
 
 // A Linker links the code of one runtime. It is safe for concurrent use.
 type Linker struct {
@@ -52,43 +42,42 @@ func New(rt *vm.Runtime, space *native.Space, trampolines Trampolines) *Linker {
 	arena := mem.NewArena(space.Code, rt.Budget)
 	rt.LoaderHeap.SetCodeSpace(arena, space.Wipe)
 	l := &Linker{rt: rt, space: space, tables: map[ir.Table]mem.Addr{}}
-	l.Entries = Entries{rt: rt, space: space, arena: arena, trampolines: trampolines, byTarget: map[calltarget.Target]*Entry{}}
+	l.Entries = Entries{rt: rt, space: space, arena: arena, trampolines: trampolines, copies: map[abi.LinkID][]codeCopy{}}
+	l.Entries.caches = &l.Caches
 	l.Caches = Caches{rt: rt, bySymbol: map[ir.Symbol]*Cache{}, byHeader: map[mem.Addr]*Cache{}}
 	l.Gates = Gates{rt: rt, owner: space.Code.Base, byMethod: map[*types.Method]gate{}, byPointer: map[mem.Addr]*types.Method{}}
-	l.Map.space = space.Code
+	l.Map = CodeMap{Universe: rt.Types, space: space.Code}
 	return l
 }
 
 // Link puts code where it lives as long as a context. That loads the types that it names.
-func (l *Linker) Link(c *types.Context, object *code.Object) *Code {
-	const alignment = 32
-	linked := &Code{Object: *object}
-	linked.Bytes, linked.Relocs = nil, nil
-	if object.ProfileSize > 0 {
-		linked.Profile = &Profile{start: l.rt.LoaderHeap.AllocIn(c, mem.Size(object.ProfileSize)), probes: object.Probes}
+func (l *Linker) Link(c *types.Context, object *code.Object, alignment mem.Size) *Code {
+	const usualRelocs = 64
+	targets := make([]mem.Addr, 0, usualRelocs)
+	for _, reloc := range object.Relocs {
+		targets = append(targets, l.resolve(c, reloc.Symbol))
 	}
-	targets := make([]mem.Addr, len(object.Relocs))
-	for i, reloc := range object.Relocs {
-		if reloc.Symbol.Kind == ir.SymProfile {
-			targets[i] = linked.Profile.start
-		} else {
-			targets[i] = l.resolve(c, reloc.Symbol)
-		}
-	}
-	linked.Start = l.rt.LoaderHeap.AllocCode(c, mem.Len(object.Bytes), alignment)
-	writable := l.space.Writable(linked.Start)
+	linked := newCode(object, func(size mem.Size) mem.Addr { return l.rt.LoaderHeap.AllocIn(c, size) })
+	start := l.rt.LoaderHeap.AllocCode(c, mem.Len(object.Bytes), alignment)
+	linked.start = distance(start - linked.address())
+	writable := l.space.Writable(start, mem.Len(object.Bytes))
 	mem.Put(writable, object.Bytes)
 	for i, reloc := range object.Relocs {
-		distance := int32(targets[i] - linked.Start.Add(mem.Offset(reloc.At)))
-		mem.Store(writable.Add(mem.Offset(reloc.At)), distance+reloc.Addend)
+		target := targets[i]
+		if reloc.Symbol.Kind == ir.SymProfile {
+			target = linked.Profile().start
+		}
+		mem.Store(writable.Add(mem.Offset(reloc.At)), int32(target-linked.At(reloc.At))+reloc.Addend)
 	}
 	l.Map.add(linked)
 	return linked
 }
 
-// resolve returns a symbol's address, for the code of a context.
+// resolve returns a symbol's address, for the code of a context. That of a profile is not known yet.
 func (l *Linker) resolve(c *types.Context, s ir.Symbol) mem.Addr {
 	switch s.Kind {
+	case ir.SymProfile:
+		return 0
 	case ir.SymType:
 		return mem.Addr(l.rt.Handles.HandleOf(s.Entity.(*types.Type)))
 	case ir.SymTypeObject:
@@ -96,13 +85,13 @@ func (l *Linker) resolve(c *types.Context, s ir.Symbol) mem.Addr {
 	case ir.SymTypeInit:
 		return l.rt.Initializers.Flag(s.Entity.(*types.Type))
 	case ir.SymEntry:
-		return l.Entries.Of(s.Entity).data
+		return l.Entries.Of(s.Entity).address()
 	case ir.SymFunction:
-		return l.Entries.Of(s.Entity).trampoline
+		return l.Entries.Of(s.Entity).FunctionPointer()
 	case ir.SymGate:
 		return l.Gates.cellOf(s.Entity.(*types.Method))
 	case ir.SymCounter:
-		return l.Entries.Of(s.Entity).data.Add(countersOffset)
+		return l.Entries.Of(s.Entity).address().Add(countersOffset)
 	case ir.SymMethodHandle:
 		return mem.Addr(l.rt.Handles.MethodHandleOf(s.Entity.(*types.Method)))
 	case ir.SymFieldHandle:
@@ -132,5 +121,5 @@ func (l *Linker) Forget(isFreed func(mem.Addr) bool) {
 	l.Entries.forget(isFreed)
 	l.Caches.forget(isFreed)
 	l.Gates.forget(isFreed)
-	l.Map.remove(func(c *Code) bool { return isFreed(c.Start) })
+	l.Map.remove(isFreed)
 }

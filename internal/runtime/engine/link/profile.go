@@ -1,12 +1,10 @@
 package link
 
 import (
-	"cmp"
 	"iter"
-	"slices"
-	"sync"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -14,24 +12,14 @@ import (
 // nothing that is read here is more than a hint.
 type Profile struct {
 	start  mem.Addr
-	probes []ir.Probe
-	sort   sync.Once
+	tables code.Tables
 }
 
-func byOffset(a, b ir.Probe) int { return cmp.Compare(a.Offset, b.Offset) }
-
-// sorted copies the probes, which other runtimes may share.
-func (p *Profile) sorted() []ir.Probe {
-	p.sort.Do(func() { p.probes = slices.SortedFunc(slices.Values(p.probes), byOffset) })
-	return p.probes
-}
-
-// probesAt yields the memory of an instruction's probes. One in a finally block has several.
-func (p *Profile) probesAt(offset, size int) iter.Seq[[]uint32] {
+// probesAt yields the memory of an instruction's probes.
+func (p Profile) probesAt(offset, size int) iter.Seq[[]uint32] {
 	return func(yield func([]uint32) bool) {
-		first, _ := slices.BinarySearchFunc(p.sorted(), ir.Probe{Offset: int32(offset)}, byOffset)
-		for _, probe := range p.sorted()[first:] {
-			if int(probe.Offset) != offset || !yield(mem.Slice[uint32](p.start.Add(mem.Offset(probe.At)), size/4)) {
+		for at := range p.tables.ProbesAt(int32(offset)) {
+			if !yield(mem.Slice[uint32](p.start.Add(mem.Offset(at)), size/4)) {
 				return
 			}
 		}
@@ -39,7 +27,7 @@ func (p *Profile) probesAt(offset, size int) iter.Seq[[]uint32] {
 }
 
 // Branch returns how often the condition at an IL offset has held, and how often it was tested.
-func (p *Profile) Branch(offset int) (taken, total int) {
+func (p Profile) Branch(offset int) (taken, total int) {
 	for counts := range p.probesAt(offset, ir.BranchProbeSize) {
 		fails, holds := int(counts[0]), int(counts[1])
 		taken += holds
@@ -50,7 +38,7 @@ func (p *Profile) Branch(offset int) (taken, total int) {
 
 // Samples returns the MethodTables or function pointers that the call at an IL offset has seen lately. Only their low halves are
 // stored, which is enough since they lie near the profile.
-func (p *Profile) Samples(offset int) (all []mem.Addr) {
+func (p Profile) Samples(offset int) (all []mem.Addr) {
 	for words := range p.probesAt(offset, ir.SampleProbeSize) {
 		for _, low := range words[1:] {
 			if low != 0 {

@@ -12,23 +12,35 @@ import (
 
 // TestCodeMapAgreesWithAList adds and removes code in random places, some of it longer than a bucket.
 func TestCodeMapAgreesWithAList(t *testing.T) {
-	const base, slots, slotSize = 1 << 20, 200, 5000
+	const slots, slotSize, steps = 200, 5000, 400
+	const codeSize = (slots + 8) * slotSize
+	space, err := mem.Reserve(codeSize + steps*mem.SizeOf[Code]())
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = space.Release() })
+	base := space.Base
+	descriptions := mem.Slice[Code](base.After(codeSize), steps)
+	end := func(c *Code) mem.Addr { return c.At(c.size) }
 	for seed := range uint64(10) {
 		random := rand.New(rand.NewPCG(seed, 0))
-		m := &CodeMap{space: mem.Region{Base: base, Size: (slots + 8) * slotSize}}
+		m := &CodeMap{space: space.Sub(0, codeSize)}
 		var all []*Code
-		for range 400 {
-			c := &Code{Start: mem.Addr(base + random.IntN(slots)*slotSize)}
-			c.CodeSize = code.Offset(1 + random.IntN(slotSize<<random.IntN(4)))
-			overlaps := func(other *Code) bool { return other.Start <= c.end() && c.Start <= other.end() }
-			m.remove(overlaps)
+		for step := range steps {
+			c := &descriptions[step]
+			c.start = distance(base + mem.Addr(random.IntN(slots)*slotSize) - c.address())
+			c.size = code.Offset(1 + random.IntN(slotSize<<random.IntN(4)))
+			overlaps := func(other *Code) bool { return other.Start() <= end(c) && c.Start() <= end(other) }
+			m.remove(func(start mem.Addr) bool {
+				return slices.ContainsFunc(all, func(other *Code) bool { return other.Start() == start && overlaps(other) })
+			})
 			m.add(c)
 			all = append(slices.DeleteFunc(all, overlaps), c)
 
-			anywhere := mem.Addr(base + random.IntN(slots*slotSize))
-			for _, pc := range []mem.Addr{c.Start, c.Start + 1, c.end(), c.end() + 1, anywhere, base - 1} {
+			anywhere := base + mem.Addr(random.IntN(slots*slotSize))
+			for _, pc := range []mem.Addr{c.Start(), c.Start() + 1, end(c), end(c) + 1, anywhere, base - 1} {
 				var want *Code
-				if i := slices.IndexFunc(all, func(c *Code) bool { return c.Start < pc && pc <= c.end() }); i >= 0 {
+				if i := slices.IndexFunc(all, func(c *Code) bool { return c.Start() < pc && pc <= end(c) }); i >= 0 {
 					want = all[i]
 				}
 				if got := m.Find(pc); got != want {

@@ -50,7 +50,8 @@ func NewGate(owner mem.Addr) (*abi.Gate, error) {
 	data := gateIn(block, pointer)
 	gates.used++
 	mem.Store(data, abi.Gate{Entry: cCode.callback, Owner: owner, Pointer: pointer})
-	mem.Put(block.Writable(pointer), gateInstructions(pointer, data))
+	instructions := gateInstructions(pointer, data)
+	mem.Put(block.Writable(pointer, mem.Len(instructions)), instructions)
 	return mem.At[abi.Gate](data), nil
 }
 

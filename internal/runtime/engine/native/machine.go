@@ -34,7 +34,7 @@ var Get = sync.OnceValues(func() (*Machine, error) {
 		return nil, err
 	}
 	m.region = space.Code
-	copy(space.Writable(m.region.Base).Bytes(m.region.Size), m.stubs.Bytes)
+	copy(space.Writable(m.region.Base, m.region.Size).Bytes(m.region.Size), m.stubs.Bytes)
 	return m, installFaultHandler(m.at(m.stubs.Fault))
 })
 

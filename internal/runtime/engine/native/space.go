@@ -3,6 +3,7 @@ package native
 import (
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"syscall"
 
 	"github.com/vitro/vitro/internal/base/linux"
@@ -15,6 +16,9 @@ type Space struct {
 	Code, Data mem.Region
 	whole      mem.Region
 	writable   mem.Region
+	// written bounds how much of the writable mapping is resident. lastPage is where the last write ended.
+	written  atomic.Int64
+	lastPage atomic.Uintptr
 }
 
 // NewSpace reserves a space. Pages cost memory only once they are used.
@@ -79,12 +83,34 @@ func (s *Space) Close() error {
 	return errors.Join(s.whole.Release(), s.writable.Release())
 }
 
-// Writable returns the address through which a byte of code is written.
-func (s *Space) Writable(at mem.Addr) mem.Addr { return at - s.Code.Base + s.writable.Base }
+// Writable returns the address through which some bytes of code are about to be written. A page counts towards the size of the
+// process once for each mapping that it was used through, so the writable one is trimmed now and then.
+func (s *Space) Writable(at mem.Addr, size mem.Size) mem.Addr {
+	const mostResident = 256 << 10
+	first, last := at/mem.Addr(mem.PageSize), at.After(size)/mem.Addr(mem.PageSize)
+	newPages := int64(last - first)
+	previous := s.lastPage.Swap(uintptr(last))
+	if previous != uintptr(first) {
+		newPages++
+	}
+	written := s.written.Add(newPages * int64(mem.PageSize))
+	if written > mostResident {
+		s.Trim()
+	}
+	return at - s.Code.Base + s.writable.Base
+}
+
+// Trim takes the pages of the writable mapping out of the process. They keep their content, so others may be writing meanwhile.
+func (s *Space) Trim() {
+	s.written.Store(0)
+	if s.writable != s.Code {
+		_ = s.writable.Discard() // The pages only stay.
+	}
+}
 
 // Wipe is [mem.Region.Wipe] for code.
 func (s *Space) Wipe(code mem.Region) error {
-	writable := mem.Region{Base: s.Writable(code.Base), Size: code.Size}
+	writable := mem.Region{Base: s.Writable(code.Base, code.Size), Size: code.Size}
 	if s.writable == s.Code || code.Size < mem.PageSize {
 		return writable.Wipe()
 	}

@@ -5,7 +5,7 @@ import (
 	"sync"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/runtime/engine/unwind"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -32,11 +32,11 @@ type locations struct {
 	functions map[*types.Method]*Function
 }
 
-// at returns the call before a return address, and then the calls that it was inlined through.
-func (l *locations) at(pc mem.Addr, pos ir.Pos) []Location {
+// at returns the call that a frame is in, and then the calls that it was inlined through.
+func (l *locations) at(f unwind.Frame) []Location {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if known, ok := l.byPC[pc]; ok {
+	if known, ok := l.byPC[f.PC]; ok {
 		return known
 	}
 	if l.byPC == nil {
@@ -44,12 +44,10 @@ func (l *locations) at(pc mem.Addr, pos ir.Pos) []Location {
 		l.functions = map[*types.Method]*Function{}
 	}
 	var all []Location
-	for ; pos.Origin != nil; pos = pos.Origin.Caller {
-		if m, isMethod := pos.Origin.Method.(*types.Method); isMethod {
-			all = append(all, Location{l.functionOf(m), int(pos.Offset)})
-		}
+	for m, offset := range f.Calls() {
+		all = append(all, Location{l.functionOf(m), offset})
 	}
-	l.byPC[pc] = all
+	l.byPC[f.PC] = all
 	return all
 }
 

@@ -56,7 +56,7 @@ func (ps *paths) extend(id abi.PathID, f unwind.Frame, isEnd bool) *Path {
 	if id != rootPath {
 		caller = ps.all[id-rootPath-1]
 	}
-	calls := ps.locations.at(f.PC, f.Site.Pos)
+	calls := ps.locations.at(f)
 	if !isEnd && !ps.isWorthAdding(caller, f.PC, calls) {
 		return caller
 	}

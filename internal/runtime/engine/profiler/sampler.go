@@ -75,7 +75,7 @@ func (s *Sampler) claim(t *vm.Thread, work *Function, count int) {
 	}
 	stack := []Location{{Function: work}}
 	for f := range unwind.AllFrames(s.code, t) {
-		stack = append(stack, s.locations.at(f.PC, f.Site.Pos)...)
+		stack = append(stack, s.locations.at(f)...)
 		if len(stack) > maxDepth {
 			break
 		}
@@ -106,7 +106,7 @@ func (s *Sampler) Stop() ([]Sample, error) {
 func (s *Sampler) stackOf(raw native.Sample) []Location {
 	// Code is looked up by return addresses, which lie after their instructions.
 	stack := slices.Clone(s.locationsAt(raw.PC + 1))
-	if c := s.code.Find(raw.PC + 1); c == nil || amd64.IsFrameless(raw.PC, c.Start) {
+	if c := s.code.Find(raw.PC + 1); c == nil || amd64.IsFrameless(raw.PC, c.Start()) {
 		stack = append(stack, s.locationsAt(raw.Top)...)
 	}
 	for _, pc := range raw.Callers {
@@ -119,9 +119,9 @@ func (s *Sampler) stackOf(raw native.Sample) []Location {
 }
 
 func (s *Sampler) locationsAt(pc mem.Addr) []Location {
-	c := s.code.Find(pc)
-	if c == nil {
+	f := unwind.At(s.code, pc)
+	if f.Code == nil {
 		return nil
 	}
-	return s.locations.at(pc, c.SiteOf(pc).Pos)
+	return s.locations.at(f)
 }

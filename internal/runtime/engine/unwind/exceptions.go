@@ -3,8 +3,6 @@ package unwind
 import (
 	"slices"
 
-	"github.com/vitro/vitro/internal/typesys/types"
-
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/code"
@@ -42,16 +40,18 @@ const (
 )
 
 // handlers yields those that cover the frame's place, innermost first.
-func (f Frame) handlers(yield func(Token, *code.Handler) bool) {
-	for index := f.Site.Handler; index != code.NoHandler; index = f.Code.Handlers[index].Next {
-		if !yield(Token(f.Pointer)<<tokenShift|Token(index), &f.Code.Handlers[index]) {
+func (f Frame) handlers(yield func(Token, code.Handler) bool) {
+	for index := f.Site.Handler; index != code.NoHandler; {
+		h := f.Code.Tables().Handler(index)
+		if !yield(Token(f.Pointer)<<tokenShift|Token(index), h) {
 			return
 		}
+		index = h.Next
 	}
 }
 
-func (f Frame) handling(h *code.Handler) vm.Handling {
-	return vm.Handling{Top: f.Pointer, Offset: int(f.ownPos().Offset), IsCleanup: h.Kind == ir.HandlerCleanup}
+func (f Frame) handling(h code.Handler) vm.Handling {
+	return vm.Handling{Top: f.Pointer, Offset: int(f.ownPlace().Offset), IsCleanup: h.Kind == ir.HandlerCleanup}
 }
 
 // Throw throws an exception from the innermost frame.
@@ -106,7 +106,7 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 				continue
 			}
 			seen := t.Exceptions.AsSeenBy(f.method(), exception)
-			if h.Kind == ir.HandlerCatch && !t.Handles.TypeOf(seen).CastsTo(h.Type.(*types.Type)) {
+			if h.Kind == ir.HandlerCatch && !t.Handles.TypeOf(seen).CastsTo(f.Code.CaughtBy(f.universe, h)) {
 				continue
 			}
 			t.Exceptions.SetTrace(exception, trace)
@@ -131,12 +131,12 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 }
 
 // runFilter reports whether a filter accepts an exception. One that throws declines.
-func (u *Unwinder) runFilter(f Frame, h *code.Handler, exception vm.Object) bool {
+func (u *Unwinder) runFilter(f Frame, h code.Handler, exception vm.Object) bool {
 	t := u.Thread
 	t.Exceptions.BeginHandling(f.handling(h), exception)
 	exception = t.Exceptions.AsSeenBy(f.method(), exception)
 	t.Activations = append(t.Activations, vm.Activation{Filter: f.Pointer})
-	verdict := u.Machine.Run(t.Context, f.Code.Start.Add(mem.Offset(h.Filter)), exception.Word(), f.Pointer, u.Server)
+	verdict := u.Machine.Run(t.Context, f.Code.At(h.Filter), exception.Word(), f.Pointer, u.Server)
 	thrown := t.Activation().Escaped
 	t.Activations = t.Activations[:len(t.Activations)-1]
 	return thrown == 0 && int32(verdict) == 1
@@ -154,7 +154,7 @@ func (u *Unwinder) unwind(exception vm.Object, catcher Token) abi.Continuation {
 			if token == catcher {
 				exception = t.Exceptions.AsSeenBy(f.method(), exception)
 			}
-			return u.Machine.Unwind(t.Context, f.Code.Start.Add(mem.Offset(h.Pad)), f.Pointer, exception.Word(), mem.Word(catcher))
+			return u.Machine.Unwind(t.Context, f.Code.At(h.Pad), f.Pointer, exception.Word(), mem.Word(catcher))
 		}
 		if f.Code.IsCalledByC {
 			t.Crash(vm.ErrUnhandled)

@@ -10,7 +10,6 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/code"
-	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -22,6 +21,8 @@ type Frame struct {
 	Site code.Site
 	// PC is the return address into the code, and Pointer the frame pointer.
 	PC, Pointer mem.Addr
+
+	universe *types.Universe
 }
 
 // Frames yields those of one call from Go, innermost first.
@@ -36,7 +37,7 @@ func Frames(m *link.CodeMap, a *vm.Activation) iter.Seq[Frame] {
 			pc = exit.Caller // The thread left from a stub.
 		}
 		for pointer != 0 {
-			if c := m.Find(pc); c != nil && !yield(Frame{c, c.SiteOf(pc), pc, pointer}) {
+			if c := m.Find(pc); c != nil && !yield(Frame{c, c.SiteOf(pc), pc, pointer, m.Universe}) {
 				return
 			}
 			if pointer == a.Filter {
@@ -74,26 +75,37 @@ func Methods(m *link.CodeMap, t *vm.Thread) iter.Seq[vm.Frame] {
 	}
 }
 
+// Calls yields the methods that run in a frame with their IL offsets, innermost first.
+func (f Frame) Calls() iter.Seq2[*types.Method, int] { return f.Code.Calls(f.universe, f.Site.Place) }
+
+// At returns the frame of a return address that is known without a walk, and so has no pointer. Its Code is nil if it is in none.
+func At(m *link.CodeMap, pc mem.Addr) Frame {
+	c := m.Find(pc)
+	if c == nil {
+		return Frame{}
+	}
+	return Frame{Code: c, Site: c.SiteOf(pc), PC: pc, universe: m.Universe}
+}
+
 // methods yields the methods that run in a frame, innermost first. Those that have no IL are left out.
 func (f Frame) methods(yield func(vm.Frame) bool) {
-	for pos := f.Site.Pos; pos.Origin != nil; pos = pos.Origin.Caller {
-		m, ok := pos.Origin.Method.(*types.Method)
-		if !ok || !m.HasBody() {
-			continue
-		}
-		if !yield(vm.Frame{Method: m, Offset: int(pos.Offset), CodeOffset: int(f.PC - f.Code.Start), Top: f.Pointer}) {
+	for m, offset := range f.Calls() {
+		if m.HasBody() && !yield(vm.Frame{Method: m, Offset: offset, CodeOffset: int(f.PC - f.Code.Start()), Top: f.Pointer}) {
 			return
 		}
 	}
 }
 
-// ownPos returns the place in the method whose handlers the frame has.
-func (f Frame) ownPos() ir.Pos {
-	pos := f.Site.Pos
-	for pos.Origin.Caller.Origin != nil {
-		pos = pos.Origin.Caller
+// ownPlace returns the place in the method whose handlers the frame has.
+func (f Frame) ownPlace() code.Place {
+	place := f.Site.Place
+	for {
+		caller := f.Code.Tables().CallerOf(place.Origin)
+		if caller.Origin == code.NoOrigin {
+			return place
+		}
+		place = caller
 	}
-	return pos
 }
 
-func (f Frame) method() *types.Method { return f.ownPos().Origin.Method.(*types.Method) }
+func (f Frame) method() *types.Method { return f.Code.MethodOf(f.universe, f.ownPlace().Origin) }
