@@ -102,7 +102,7 @@ func (p *Pool) mapping(size Size) Region {
 	if p.mappings == nil {
 		p.mappings = map[Addr]Region{}
 	}
-	r := RegionOf(pages)
+	r := regionOf(pages)
 	p.mappings[r.Base] = r
 	return r
 }

@@ -1,8 +1,6 @@
 package importer
 
 import (
-	"slices"
-
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
@@ -20,7 +18,9 @@ type flow struct {
 	handlers *handlers
 	profiler *profiler
 
-	blocks  map[blockKey]*block
+	// blocks has those outside the copies of finally blocks, by offset, and copied the others.
+	blocks  []*block
+	copied  map[blockKey]*block
 	pending []*block // reached, and not yet translated
 }
 
@@ -60,14 +60,12 @@ func (f *flow) reach(offset int) *block {
 		irgen.Invalid("control falls off the end")
 	}
 	key := blockKey{offset, f.handlers.copy.around(offset)}
-	if b := f.blocks[key]; b != nil {
+	b := f.blockAt(key)
+	if b.ir != nil {
 		return b
 	}
-	if f.blocks == nil {
-		f.blocks = map[blockKey]*block{}
-	}
-	b := &block{blockKey: key, ir: f.b.F.NewBlock(nil), stack: slices.Clone(f.stack.items)}
-	f.blocks[key] = b
+	*b = block{blockKey: key, ir: f.b.F.NewBlock(nil), stack: f.im.scratch.items.take(f.stack.depth())}
+	copy(b.stack, f.stack.items)
 	f.pending = append(f.pending, b)
 	b.ir.Order = int32(offset)
 	b.ir.Cold = f.unit.isInlined() && f.unit.call.Block.Cold || f.handlers.isExceptional(key)
@@ -76,6 +74,26 @@ func (f *flow) reach(offset int) *block {
 	}
 	b.ir.Handler = f.handlers.handlerAt(offset, 0, key.copy)
 	return b
+}
+
+// blockAt returns the zero value for a block that has not been reached.
+func (f *flow) blockAt(key blockKey) *block {
+	if key.copy != nil {
+		if f.copied == nil {
+			f.copied = map[blockKey]*block{}
+		}
+		if f.copied[key] == nil {
+			f.copied[key] = new(block)
+		}
+		return f.copied[key]
+	}
+	if f.blocks == nil {
+		f.blocks = f.im.scratch.byOffset.take(len(f.il.body.Code))
+	}
+	if f.blocks[key.offset] == nil {
+		f.blocks[key.offset] = &f.im.scratch.blocks.take(1)[0]
+	}
+	return f.blocks[key.offset]
 }
 
 func (f *flow) addPhis(b *block) {

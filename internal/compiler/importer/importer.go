@@ -58,6 +58,7 @@ type Importer struct {
 
 	shapes  irgen.Shapes
 	callees map[*types.Method]*callee
+	scratch scratch
 }
 
 // New returns an importer.
@@ -68,6 +69,7 @@ func New(u *types.Universe, env Env) *Importer {
 // Import returns the IR of a call target: a [*types.Method] or a [calltarget.Thunk].
 func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *ir.Func {
 	im.options = options
+	im.limitCallees()
 	origin := &ir.Origin{Method: target}
 	if thunk, ok := target.(calltarget.Thunk); ok {
 		im.f = arena.NewFunc(origin, nil)
@@ -81,6 +83,15 @@ func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *
 	im.f.ClearsFrame = method.Owner().Is(contract.GC) && strings.Contains(method.Name(), "Collect")
 	im.translate(method, origin, nil)
 	return im.f
+}
+
+// limitCallees starts afresh when the importer knows many methods, most of which it will not meet again.
+func (im *Importer) limitCallees() {
+	const most = 400
+	if len(im.callees) > most {
+		clear(im.callees)
+		im.shapes.Forget()
+	}
 }
 
 // A plan holds the choices that one attempt at a method may find to be wrong. The next attempt then starts from them.

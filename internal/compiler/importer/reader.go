@@ -46,7 +46,7 @@ type prefixes struct {
 }
 
 // scan makes one pass over a body, to find where its blocks and loops start.
-func (r *reader) scan(body *types.Body) {
+func (r *reader) scan(body *types.Body, marks *slab[mark]) {
 	r.body = body
 	code := r.body.Code
 	if len(code) == 0 {
@@ -55,7 +55,7 @@ func (r *reader) scan(body *types.Body) {
 	if err := r.body.CheckClauses(); err != nil {
 		irgen.Invalid(err.Error())
 	}
-	r.marks = make([]mark, len(code)+1)
+	r.marks = marks.take(len(code) + 1)
 	r.clauses = mapClauses(r.body.Clauses)
 	r.markEntry(0, -1)
 	for _, clause := range r.body.Clauses {

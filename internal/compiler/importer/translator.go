@@ -54,18 +54,21 @@ type translator struct {
 	expanding intrinsic.Call
 }
 
-// newTranslator gives each part the others that it uses. They all lie in one allocation.
+// newTranslator gives each part the others that it uses. It ends the life of the last translator, whose memory it takes.
 func (im *Importer) newTranslator(m *types.Method, origin *ir.Origin, call *ir.Value) *translator {
-	t := &translator{im: im}
+	im.scratch.reset()
+	t := &im.scratch.translator
+	items, pending := t.stack.items[:0], t.flow.pending[:0]
+	*t = translator{im: im}
 	t.unit = unit{method: m, proto: im.callee(m).Prototype, call: call, isResuming: im.options.Resume && call == nil}
 	t.marks = im.instrumenter().instrument(t)
 	t.b = irgen.Builder{F: im.f, Pos: ir.Pos{Origin: origin}, Marker: t.marks}
 	t.mem = irgen.NewMemory(&t.b, im.core, &im.shapes, &t.members)
-	t.stack = stack{b: &t.b, items: make([]irgen.Item, 0, 8)}
+	t.stack = stack{b: &t.b, items: items}
 	t.vars = variables{im: im, unit: &t.unit, b: &t.b, mem: &t.mem}
 	t.profiler = profiler{method: m, b: &t.b, il: &t.il, isCounting: im.options.Count}
 	t.flow = flow{im: im, unit: &t.unit, plan: &t.plan, b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack,
-		handlers: &t.handlers, profiler: &t.profiler}
+		handlers: &t.handlers, profiler: &t.profiler, pending: pending}
 	t.handlers = handlers{unit: &t.unit, plan: &t.plan, b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack, flow: &t.flow}
 	t.calls = caller{im: im, unit: &t.unit, b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack,
 		vars: &t.vars, profiler: &t.profiler, marks: t.marks}
@@ -95,7 +98,7 @@ func (t *translator) translate() {
 		t.callGo(args)
 		return
 	}
-	t.il.scan(body)
+	t.il.scan(body, &t.im.scratch.marks)
 	if facts := t.im.options.Facts; facts != nil {
 		t.profiler.profile = facts.ProfileOf(t.unit.method)
 	}

@@ -32,7 +32,7 @@ type variables struct {
 // receive returns the method's arguments, and notes the address for its result if it has one.
 func (vs *variables) receive() []irgen.Item {
 	proto := vs.unit.proto
-	items := make([]irgen.Item, len(proto.Params))
+	items := vs.im.scratch.items.take(len(proto.Params))
 	index := 0
 	for i, s := range proto.Params {
 		items[i].Class = s.Type
@@ -79,7 +79,7 @@ func (vs *variables) memoryParam(index int, s *irgen.Shape) *ir.Value {
 // declare gives the arguments and locals their places, and their first values.
 func (vs *variables) declare(code *reader, args []irgen.Item) {
 	isInlined := vs.unit.isInlined()
-	all := make([]variable, len(args)+len(code.body.Variables))
+	all := vs.im.scratch.variables.take(len(args) + len(code.body.Variables))
 	vs.args, vs.locals = all[:len(args)], all[len(args):]
 	for i, arg := range args {
 		v := &vs.args[i]

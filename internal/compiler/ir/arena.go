@@ -6,6 +6,10 @@ type Arena struct {
 	values pool[Value]
 	blocks pool[Block]
 	locals pool[Local]
+
+	// Each search of a graph reuses these.
+	order, unvisited []*Block
+	nextNumbers      []int32
 }
 
 // NewFunc returns a function with no blocks.

@@ -25,8 +25,6 @@ type Func struct {
 	ProfileSize int32
 
 	arena *Arena
-	// searched is memory that each search of the graph reuses.
-	searched []*Block
 }
 
 // Block is a run of values that ends in a terminator.

@@ -27,7 +27,7 @@ func (l *Loop) Contains(b *Block) bool {
 
 // Graph is the shape of a function's blocks at one time.
 type Graph struct {
-	// Order is a reverse postorder: a block comes after those that dominate it.
+	// Order is a reverse postorder: a block comes after those that dominate it. It is valid as long as the result of Prune.
 	Order []*Block
 	// Loops lists inner loops before outer ones.
 	Loops []*Loop
@@ -40,13 +40,13 @@ func (b *Block) Dominates(other *Block) bool {
 
 const unreached = -1
 
-// Prune removes the blocks and handlers that cannot be reached, and returns the other blocks in reverse postorder.
+// Prune removes the blocks and handlers that cannot be reached, and returns the other blocks in reverse postorder. The result
+// is valid until the next Prune or Analyze in the same arena.
 func (f *Func) Prune() []*Block {
 	for _, b := range f.Blocks {
 		b.Order = unreached
 	}
-	order := make([]*Block, 0, len(f.Blocks))
-	order = f.appendReachable(order, f.Entry())
+	order := f.appendReachable(f.arena.order[:0], f.Entry())
 	f.Handlers = f.Handlers[:0]
 	for i := 0; i < len(order); i++ {
 		for h := order[i].Handler; h != nil && h.Pad.Order == unreached; h = h.Next {
@@ -66,6 +66,7 @@ func (f *Func) Prune() []*Block {
 	if len(order) < len(f.Blocks) {
 		f.dropUnreached()
 	}
+	f.arena.order = order
 	return order
 }
 
@@ -74,7 +75,7 @@ func (f *Func) orderWithHandlers(reachable []*Block) []*Block {
 	for _, b := range reachable {
 		b.Order = unreached
 	}
-	post := f.appendPostorder(make([]*Block, 0, len(reachable)), f.Entry())
+	post := f.appendPostorder(reachable[:0], f.Entry())
 	for _, h := range f.Handlers {
 		post = f.appendPostorder(post, h.Pad)
 		if h.Filter != nil {
@@ -109,7 +110,7 @@ func (f *Func) appendReachable(order []*Block, root *Block) []*Block {
 // appendPostorder uses Order, while a block is on the stack, to count the successors that are left.
 func (f *Func) appendPostorder(order []*Block, root *Block) []*Block {
 	root.Order = int32(len(root.Succs))
-	stack := append(f.searched[:0], root)
+	stack := append(f.arena.unvisited[:0], root)
 	for len(stack) > 0 {
 		b := stack[len(stack)-1]
 		if b.Order == 0 {
@@ -123,7 +124,7 @@ func (f *Func) appendPostorder(order []*Block, root *Block) []*Block {
 			stack = append(stack, succ)
 		}
 	}
-	f.searched = stack
+	f.arena.unvisited = stack
 	return order
 }
 
@@ -131,7 +132,8 @@ func (f *Func) appendPostorder(order []*Block, root *Block) []*Block {
 func (f *Func) Analyze() Graph {
 	g := Graph{Order: f.Prune()}
 	g.findDominators()
-	g.findLoops()
+	g.numberDominatorTree(f.arena)
+	g.findLoops(f.arena)
 	return g
 }
 
@@ -165,7 +167,6 @@ func (g *Graph) findDominators() {
 			b.Idom = idom
 		}
 	}
-	g.numberDominatorTree()
 }
 
 // commonDominator marks in domFirst the blocks that a search has found to lie under its result, so that a block with many
@@ -188,13 +189,16 @@ func commonDominator(found, other *Block, search int32) *Block {
 }
 
 // numberDominatorTree gives each subtree a range of numbers. It first counts descendants in domLast.
-func (g *Graph) numberDominatorTree() {
+func (g *Graph) numberDominatorTree(a *Arena) {
 	for _, b := range slices.Backward(g.Order) {
 		if b.Idom != nil {
 			b.Idom.domLast += b.domLast + 1
 		}
 	}
-	next := make([]int32, len(g.Order)+1) // the first number that a block has not yet given to a child
+	// next has the first number that each block has not yet given to a child.
+	next := slices.Grow(a.nextNumbers[:0], len(g.Order)+1)[:len(g.Order)+1]
+	a.nextNumbers = next
+	clear(next)
 	for _, b := range g.Order {
 		from := &next[len(g.Order)]
 		if b.Idom != nil {
@@ -205,8 +209,8 @@ func (g *Graph) numberDominatorTree() {
 	}
 }
 
-func (g *Graph) findLoops() {
-	var work []*Block
+func (g *Graph) findLoops(a *Arena) {
+	work := a.unvisited[:0]
 	for _, header := range slices.Backward(g.Order) {
 		for _, pred := range header.Preds {
 			if header.Dominates(pred) {
@@ -236,6 +240,7 @@ func (g *Graph) findLoops() {
 			}
 		}
 	}
+	a.unvisited = work
 	for _, loop := range slices.Backward(g.Loops) {
 		loop.Depth = 1
 		if loop.Outer != nil {

@@ -104,7 +104,7 @@ func consider(u *unit, call *ir.Value, blockIndex, valueIndex int) {
 		body.Blocks = append(body.Blocks, body.Exit)
 		body.Exit.Append(u.f.NewValue(ir.OpJump, ir.Void))
 	}
-	weighInlined(body.Blocks, b)
+	weighInlined(u.f.Arena(), body.Blocks, b)
 	if body.Exit != nil {
 		body.Exit.AddEdge(rest)
 	}
@@ -114,10 +114,11 @@ func consider(u *unit, call *ir.Value, blockIndex, valueIndex int) {
 }
 
 // weighInlined analyzes a body by itself, before it is joined to its caller.
-func weighInlined(blocks []*ir.Block, site *ir.Block) {
+func weighInlined(arena *ir.Arena, blocks []*ir.Block, site *ir.Block) {
 	isStraight := !slices.ContainsFunc(blocks, func(b *ir.Block) bool { return len(b.Succs) > 1 })
 	if !isStraight {
-		alone := ir.Func{Blocks: slices.Clone(blocks)}
+		alone := arena.NewFunc(nil, nil)
+		alone.Blocks = slices.Clone(blocks)
 		alone.Analyze().Weigh(site.Weight)
 	}
 	for _, b := range blocks {

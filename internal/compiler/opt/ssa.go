@@ -16,6 +16,8 @@ type ssaBuilder struct {
 	atEnd, atStart map[pieceInBlock]*ir.Value
 	unvisited      []*ir.Block
 	operands       []*ir.Value // of the phis that are being found
+	// These are here only so that build reuses their memory.
+	accesses, exposed, stores []access
 }
 
 type pieceInBlock struct {
@@ -37,7 +39,7 @@ func (s *ssaBuilder) build(table *pieceTable, budget *budget) (changed bool) {
 	}
 	clear(s.atEnd)
 	clear(s.atStart)
-	var accesses, exposed, stores []access
+	accesses, exposed, stores := s.accesses, s.exposed[:0], s.stores[:0]
 	for _, b := range s.f.Blocks {
 		accesses = accesses[:0]
 		for _, v := range b.Values {
@@ -64,6 +66,7 @@ func (s *ssaBuilder) build(table *pieceTable, budget *budget) (changed bool) {
 			}
 		}
 	}
+	s.accesses, s.exposed, s.stores = accesses, exposed, stores
 	exposed = s.affordable(exposed)
 	for _, a := range exposed {
 		stored := s.valueAtStart(a.piece, a.value.Block)

@@ -3,6 +3,7 @@ package engine
 import (
 	"fmt"
 	"runtime/debug"
+	"slices"
 	"sync"
 
 	"github.com/vitro/vitro/internal/compiler/backend/amd64"
@@ -138,22 +139,22 @@ func (p *pipeline) takeWorkspace() *workspace {
 	defer p.mu.Unlock()
 	if last := len(p.idle) - 1; last >= 0 {
 		w := p.idle[last]
-		p.idle = p.idle[:last]
+		p.idle = slices.Delete(p.idle, last, last+1)
 		return w
 	}
 	return &workspace{importer: importer.New(p.rt.Types, environment{p.rt}), generation: p.generation}
 }
 
-// returnWorkspace drops one that a large method has swollen.
+// returnWorkspace drops one that a large method has swollen, or that only a rush of threads has needed.
 func (p *pipeline) returnWorkspace(w *workspace) {
-	const maxKeptValues = 16_000
+	const maxKeptValues, maxIdle = 16_000, 2
 	if w.arena.NumValues() > maxKeptValues {
 		return
 	}
 	w.arena.Reset()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	if w.generation == p.generation {
+	if w.generation == p.generation && len(p.idle) < maxIdle {
 		p.idle = append(p.idle, w)
 	}
 }

@@ -49,6 +49,9 @@ func MemoryType(kind types.Kind) ir.Type { return memoryTypes[kind] }
 // Shapes works out the shapes of types, and remembers them. The zero value is ready.
 type Shapes struct{ known map[*types.Type]*Shape }
 
+// Forget empties it. The shapes of one function must all come from before, or all from after.
+func (ss *Shapes) Forget() { clear(ss.known) }
+
 // Of returns the shape of a type.
 func (ss *Shapes) Of(t *types.Type) *Shape {
 	if s := ss.known[t]; s != nil {
