@@ -92,6 +92,7 @@ func (h *Host) makeRuntime(config Config, memory platform.Memory) (err error) {
 	heap.Limit = mem.Size(memory.HeapLimit)
 	heap.Physical = mem.Size(memory.Total)
 	heap.Budget = mem.NewBudget(mem.Size(config.MaxMemory))
+	universe.ChargeTo(heap.Budget)
 	h.Runtime, err = vm.New(vm.Config{
 		Types:      universe,
 		Heap:       heap,

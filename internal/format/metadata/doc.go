@@ -7,7 +7,7 @@
 // A name is always followed in memory by a zero byte.
 //
 // image.go, mapping.go and packed.go read the file. schema.go and tables.go find the rows, which rows.go decodes and
-// index.go, lookups.go and members.go search. blob.go, signature.go, attribute.go and marshal.go parse blobs. builder.go
+// index.go, lookups.go and members.go search. blob.go, signature*.go, attribute.go and marshal.go parse blobs. builder.go
 // grows a module for Reflection.Emit, and strip.go cuts one down.
 //
 // # Errors

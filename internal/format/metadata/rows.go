@@ -79,6 +79,14 @@ func (m *Module) MethodName(token Token) string {
 	return m.string(m.tables[TableMethodDef].stored(token.Row(), 3))
 }
 
+// Signature reads only that of a MethodDef or a Field.
+func (m *Module) Signature(member Token) []byte {
+	if member.Table() == TableField {
+		return m.blob(m.cell(TableField, member, 2))
+	}
+	return m.blob(m.cell(TableMethodDef, member, 4))
+}
+
 // Param is the name and attributes of a method's parameter.
 type Param struct {
 	Flags    ParamFlags

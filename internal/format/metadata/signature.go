@@ -60,7 +60,7 @@ func ParseMethodSig(blob []byte) (sig MethodSig, err error) {
 func ParseFieldSig(blob []byte) (sig TypeSig, err error) {
 	defer Recover(&err)
 	r := NewBlobReader(blob)
-	r.expect(ConventionField, "a field")
+	r.FieldHeader()
 	return r.Type(), nil
 }
 
@@ -68,16 +68,14 @@ func ParseFieldSig(blob []byte) (sig TypeSig, err error) {
 func ParseLocalsSig(blob []byte) (locals []TypeSig, err error) {
 	defer Recover(&err)
 	r := NewBlobReader(blob)
-	r.expect(ConventionLocals, "locals")
-	return r.types(0), nil
+	return r.types(r.LocalsHeader(), 0), nil
 }
 
 // ParseMethodSpec parses the type arguments of a MethodSpec.
 func ParseMethodSpec(blob []byte) (args []TypeSig, err error) {
 	defer Recover(&err)
 	r := NewBlobReader(blob)
-	r.expect(ConventionMethodSpec, "a method instantiation")
-	return r.types(0), nil
+	return r.types(r.MethodSpecHeader(), 0), nil
 }
 
 // ParseTypeSpec parses the signature of a TypeSpec.
@@ -89,12 +87,6 @@ func ParseTypeSpec(blob []byte) (sig TypeSig, err error) {
 
 // Type reads one type, with its modifiers.
 func (r *BlobReader) Type() TypeSig { return r.typeSig(0) }
-
-func (r *BlobReader) expect(kind CallingConvention, what string) {
-	if found := CallingConvention(r.Byte()); found.Kind() != kind {
-		panic(malformed("a signature that begins with 0x%02X is not that of %s", found, what))
-	}
-}
 
 func (r *BlobReader) typeSig(depth int) TypeSig {
 	depth++
@@ -122,13 +114,11 @@ func (r *BlobReader) typeSig(depth int) TypeSig {
 		t.Inner = new(r.typeSig(depth))
 	case ElementArray:
 		t.Inner = new(r.typeSig(depth))
-		t.Shape = r.arrayShape()
+		t.Shape = r.ArrayShape()
 	case ElementGenericInst:
+		r.ExpectGenericType()
 		t.Inner = new(r.typeSig(depth))
-		t.Args = r.types(depth)
-		if e := t.Inner.Element; len(t.Args) == 0 || e != ElementClass && e != ElementValueType && e != ElementInternal {
-			panic(malformed("a generic instantiation lacks its type or its arguments"))
-		}
+		t.Args = r.types(r.ArgumentCount(), depth)
 	case ElementFnPtr:
 		t.Method = new(r.methodSig(depth))
 	default:
@@ -139,42 +129,21 @@ func (r *BlobReader) typeSig(depth int) TypeSig {
 	return t
 }
 
-func (r *BlobReader) types(depth int) []TypeSig {
-	types := make([]TypeSig, r.count())
+func (r *BlobReader) types(count, depth int) []TypeSig {
+	types := make([]TypeSig, count)
 	for i := range types {
 		types[i] = r.typeSig(depth)
 	}
 	return types
 }
 
-func (r *BlobReader) arrayShape() *ArrayShape {
-	shape := &ArrayShape{Rank: int(r.Compressed())}
-	for range r.count() {
-		shape.Sizes = append(shape.Sizes, r.Compressed())
-	}
-	for range r.count() {
-		shape.LowerBounds = append(shape.LowerBounds, r.CompressedSigned())
-	}
-	if shape.Rank == 0 || len(shape.Sizes) > shape.Rank || len(shape.LowerBounds) > shape.Rank {
-		panic(malformed("an array of rank %d has an impossible shape", shape.Rank))
-	}
-	return shape
-}
-
 func (r *BlobReader) methodSig(depth int) MethodSig {
-	sig := MethodSig{Convention: CallingConvention(r.Byte())}
-	if kind := sig.Convention.Kind(); kind == ConventionField || kind == ConventionLocals || kind > ConventionUnmanaged {
-		panic(malformed("a signature that begins with 0x%02X is not that of a method", sig.Convention))
-	}
-	if sig.Convention.Has(ConventionGeneric) {
-		sig.GenericParams = int(r.Compressed())
-	}
-	sig.Params = make([]TypeSig, r.count())
-	sig.FixedParams = len(sig.Params)
+	header := r.MethodHeader()
+	sig := MethodSig{Convention: header.Convention, GenericParams: header.GenericParams, FixedParams: header.Params}
+	sig.Params = make([]TypeSig, header.Params)
 	sig.Result = r.typeSig(depth)
 	for i := range sig.Params {
-		if ElementType(r.Peek()) == ElementSentinel && sig.FixedParams > i {
-			r.Byte()
+		if sig.FixedParams > i && r.SkipSentinel() {
 			sig.FixedParams = i
 		}
 		sig.Params[i] = r.typeSig(depth)

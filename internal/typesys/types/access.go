@@ -21,7 +21,7 @@ type Accessor struct {
 
 // Accessor returns the rights of m's code.
 func (m *Method) Accessor() Accessor {
-	return Accessor{m.def.assembly, m.owner.Definition(), m.Generics()}
+	return Accessor{m.def.assembly(), m.owner.Definition(), m.Generics()}
 }
 
 // Accessor returns the rights that t's definition has.
@@ -39,7 +39,7 @@ func (a *Assembly) Accessor() Accessor { return Accessor{assembly: a} }
 func (x Accessor) Sees(member Member) bool {
 	switch member := member.(type) {
 	case *Method:
-		return x.seesType(member.owner) && x.seesAll(member.args) && x.reaches(member.owner.def, member.Flags().Access())
+		return x.seesType(member.owner) && x.seesAll(member.Args()) && x.reaches(member.owner.def, member.Flags().Access())
 	case *Field:
 		return x.seesType(member.owner) && x.reaches(member.owner.def, member.Flags().Access())
 	}

@@ -19,14 +19,14 @@ type Assembly struct {
 	isCoreLib bool
 	// isFramework spares the class library the checks of definitions and of access.
 	isFramework bool
-	friendships atomic.Pointer[friendships]
+	// isPrevalidated spares ASP.NET Core the checks of definitions too, which read every method of a type.
+	isPrevalidated bool
+	friendships    atomic.Pointer[friendships]
 
 	// What the rows of the module's tables have resolved to.
 	definitions, references, params table[Type]
 	assemblies                      table[Assembly]
-	typeSpecs                       table[metadata.TypeSig]
-	methodSpecs                     table[[]metadata.TypeSig]
-	methodRows                      table[Method]
+	methodDefs                      table[methodDef]
 	fieldRows                       table[Field]
 	boundMembers                    table[boundMember]
 	memberRefs                      table[memberRef]
@@ -39,6 +39,7 @@ func (c *Context) newAssembly(module *metadata.Module) *Assembly {
 	}
 	a := &Assembly{context: c, module: module, name: NameOf(name), isCoreLib: c.u.CoreLib == nil}
 	a.isFramework = a.isCoreLib || module.Path() != "" && filepath.Dir(module.Path()) == filepath.Dir(c.u.CoreLib.module.Path())
+	a.isPrevalidated = a.isFramework || filepath.Base(filepath.Dir(filepath.Dir(module.Path()))) == "Microsoft.AspNetCore.App"
 	return a
 }
 

@@ -48,7 +48,7 @@ func (m *Method) IL() il.Body {
 	if body := m.body.Load(); body != nil {
 		return body.Body
 	}
-	return must(il.ReadBody(m.def.assembly.module, m.def.rva))
+	return must(il.ReadBody(m.def.assembly().module, m.def.rva))
 }
 
 // Body returns m's IL. The method must have a body.
@@ -56,7 +56,7 @@ func (m *Method) Body() *Body {
 	if body := m.body.Load(); body != nil {
 		return body
 	}
-	a := m.def.assembly
+	a := m.def.assembly()
 	body := &Body{Body: m.IL(), Scope: (*methodScope)(m)}
 	if !body.Locals.IsNil() {
 		body.Variables = a.Variables(a.module.StandAloneSig(body.Locals), m.Generics())
@@ -66,34 +66,30 @@ func (m *Method) Body() *Body {
 
 // Variables resolves a signature of locals.
 func (a *Assembly) Variables(blob []byte, g Generics) []Variable {
-	sigs := must(metadata.ParseLocalsSig(blob))
-	variables := make([]Variable, len(sigs))
-	for i := range sigs {
-		variables[i] = Variable{a.TypeOf(&sigs[i], g), sigs[i].Unmodified().Element == metadata.ElementPinned}
+	r := a.readSignature(blob, g)
+	variables := make([]Variable, r.blob.LocalsHeader())
+	for i := range variables {
+		r.skipModifiers()
+		variables[i].Pinned = r.peek() == metadata.ElementPinned
+		variables[i].Type = r.nextType()
 	}
 	return variables
-}
-
-// ParseSignature resolves the signature of a method or call site.
-func (a *Assembly) ParseSignature(blob []byte, g Generics) *Signature {
-	sig := must(metadata.ParseMethodSig(blob))
-	return a.Signature(&sig, g)
 }
 
 // A methodScope reads tokens in a method's own assembly.
 type methodScope Method
 
 func (s *methodScope) Member(token metadata.Token) Member {
-	return s.def.assembly.Member(token, (*Method)(s).Generics())
+	return s.def.assembly().Member(token, (*Method)(s).Generics())
 }
 
 func (s *methodScope) Signature(token metadata.Token) *Signature {
-	a := s.def.assembly
+	a := s.def.assembly()
 	return a.ParseSignature(a.module.StandAloneSig(token), (*Method)(s).Generics())
 }
 
 func (s *methodScope) Literal(token metadata.Token) Literal {
-	return Literal(s.def.assembly.module.UserString(token))
+	return Literal(s.def.assembly().module.UserString(token))
 }
 
 // Tokens is the Scope of IL that is in no module.

@@ -66,13 +66,13 @@ func (t *Type) castsTo(to *Type, open *assumption) bool {
 	case to.IsInterface():
 		return t.castsToInterface(to, open)
 	case t.IsInterface():
-		return to == t.u.Core.Object
+		return to == t.Universe().Core.Object
 	}
 	return t.DerivesFrom(to) || t.variesTo(to, open)
 }
 
 func (t *Type) paramCastsTo(to *Type, open *assumption) bool {
-	if to == t.u.Core.Object || to == t.u.Core.ValueType && t.ParamFlags()&metadata.GenericValueType != 0 {
+	if to == t.Universe().Core.Object || to == t.Universe().Core.ValueType && t.ParamFlags()&metadata.GenericValueType != 0 {
 		return true
 	}
 	open, ok := open.extend(t, to)
@@ -107,7 +107,7 @@ func (t *Type) isKnownReference(depth int) bool {
 	if depth == 0 && t.ParamFlags()&metadata.GenericReferenceType != 0 {
 		return true
 	}
-	core := &t.u.Core
+	core := &t.Universe().Core
 	return depth < MaxSignatureDepth && slices.ContainsFunc(t.Constraints(), func(c *Type) bool {
 		admitsValues := c.IsInterface() || c == core.Object || c == core.ValueType || c == core.Enum
 		return !admitsValues && c.isKnownReference(depth+1)
@@ -171,5 +171,5 @@ func (t *Type) variesTo(to *Type, open *assumption) bool {
 // IsDynamicallyCastable reports whether t's objects decide for themselves which further interfaces they have.
 func (t *Type) IsDynamicallyCastable() bool {
 	return t.kind == Class && !t.def.assembly.IsCoreLib() &&
-		t.Implements(t.u.CoreType(contract.IDynamicInterfaceCastable))
+		t.Implements(t.Universe().CoreType(contract.IDynamicInterfaceCastable))
 }

@@ -29,7 +29,7 @@ func (t *Type) CheckConstraintsWithin() {
 // CheckConstraints refuses m unless its own type arguments satisfy the constraints of its definition.
 func (m *Method) CheckConstraints() {
 	if m.IsGeneric() && !m.IsGenericDefinition() {
-		checkArguments(m.Typical(), m.Typical().args, m.args, m.Generics())
+		checkArguments(m.Typical(), m.Typical().Args(), m.Args(), m.Generics())
 	}
 }
 

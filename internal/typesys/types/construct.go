@@ -1,11 +1,9 @@
 package types
 
 import (
-	"encoding/binary"
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/format/metadata"
 )
@@ -28,38 +26,8 @@ type Generics struct {
 	Handles func(handle uint64) *Type
 }
 
-// A partsKey identifies what is built from other types: head says how, and the rest are the parts' IDs.
-type partsKey struct {
-	kind  Kind
-	head  uint32
-	first [3]TypeID
-	rest  string
-}
-
-func keyOf(kind Kind, head uint32, parts []*Type) partsKey {
-	key := partsKey{kind: kind, head: head}
-	var rest []byte
-	for i, part := range parts {
-		if i < len(key.first) {
-			key.first[i] = part.id
-		} else {
-			rest = binary.LittleEndian.AppendUint32(rest, uint32(part.id))
-		}
-	}
-	key.rest = string(rest)
-	return key
-}
-
-// construct returns the type with the given key, first making it from its parts if it is new.
-func (u *Universe) construct(key partsKey, parts []*Type, shell func() *Type) *Type {
-	u.mu.RLock()
-	t := u.constructed[key]
-	u.mu.RUnlock()
-	if t != nil {
-		return t
-	}
-	t = shell()
-	t.u = u
+// construct makes a shell the one type that is built from its parts in its way, unless another goroutine came first.
+func (u *Universe) construct(t *Type, parts []*Type, isSame func(*Type) bool) *Type {
 	for _, part := range parts {
 		t.context = t.context.shorterLived(part.context)
 		t.open = t.open || part.open
@@ -69,15 +37,27 @@ func (u *Universe) construct(key partsKey, parts []*Type, shell func() *Type) *T
 		panic(&Error{Kind: TypeLoad, Message: fmt.Sprintf(
 			"Could not load a type because its type arguments or element types nest more than %d deep.", MaxGenericDepth)})
 	}
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if first := u.constructed[key]; first != nil {
-		return first
-	}
-	u.types.add(t, (*uint32)(&t.id))
-	u.constructed[key] = t
-	return t
+	return u.constructed.intern(u, isSame, t, (*uint32)(&t.id))
 }
+
+// hash returns that of a constructed type. The functions that construct one compute the same from its parts.
+func (t *Type) hash() uint32 {
+	switch {
+	case t.elem != nil:
+		return wrapperHash(t.kind, t.rank, t.elem)
+	case t.sig != nil:
+		return t.sig.hash()
+	}
+	return instanceHash(t.def.self, t.args)
+}
+
+func instanceHash(definition *Type, args []*Type) uint32 {
+	return hashOf(hashOf(0, definition), args...)
+}
+func wrapperHash(kind Kind, rank uint8, elem *Type) uint32 {
+	return hashOf(uint32(kind)<<8|uint32(rank), elem)
+}
+func (s *Signature) hash() uint32 { return hashOf(hashOf(uint32(s.Convention), s.Return), s.Params...) }
 
 // Instantiate returns t's definition with the given type arguments. It does not check their constraints.
 func (t *Type) Instantiate(args ...*Type) *Type { return t.Definition().instantiate(args) }
@@ -90,10 +70,13 @@ func (t *Type) instantiate(args []*Type) *Type {
 	if len(args) != len(t.args) {
 		t.refuse(fmt.Sprintf("it takes %d type arguments and was given %d", len(t.args), len(args)))
 	}
-	return t.u.construct(keyOf(Class, uint32(t.id), args), args, func() *Type {
-		checkArgumentKinds(args)
-		return &Type{kind: t.kind, def: t.def, args: slices.Clone(args), context: t.context}
-	})
+	u := t.Universe()
+	isWanted := func(other *Type) bool { return other.def == t.def && slices.Equal(other.args, args) }
+	if known := u.constructed.find(instanceHash(t, args), isWanted); known != nil {
+		return known
+	}
+	checkArgumentKinds(args)
+	return u.construct(&Type{kind: t.kind, def: t.def, args: slices.Clone(args), context: t.context}, args, isWanted)
 }
 
 func checkArgumentKinds(args []*Type) {
@@ -106,13 +89,18 @@ func checkArgumentKinds(args []*Type) {
 }
 
 // Vector returns the type of zero-based, one-dimensional arrays of t.
-func (t *Type) Vector() *Type { return t.wrapCached(&t.vector, Vector, 1) }
+func (t *Type) Vector() *Type {
+	if known := t.vector.Load(); known != nil {
+		return known
+	}
+	return publish(&t.vector, t.wrap(Vector, 1))
+}
 
 // Pointer returns the type of unmanaged pointers to t.
 func (t *Type) Pointer() *Type { return t.wrap(Pointer, 0) }
 
 // ByRef returns the type of managed pointers to t.
-func (t *Type) ByRef() *Type { return t.wrapCached(&t.byRef, ByRef, 0) }
+func (t *Type) ByRef() *Type { return t.wrap(ByRef, 0) }
 
 // Array returns the type of arrays of t that have the given rank and any lower bounds.
 func (t *Type) Array(rank int) *Type {
@@ -122,19 +110,14 @@ func (t *Type) Array(rank int) *Type {
 	return t.wrap(Array, uint8(rank))
 }
 
-func (t *Type) wrapCached(cell *atomic.Pointer[Type], kind Kind, rank uint8) *Type {
-	if wrapped := cell.Load(); wrapped != nil {
-		return wrapped
-	}
-	return publish(cell, t.wrap(kind, rank))
-}
-
 func (t *Type) wrap(kind Kind, rank uint8) *Type {
-	parts := []*Type{t}
-	return t.u.construct(keyOf(kind, uint32(rank), parts), parts, func() *Type {
-		t.checkWrappable(kind)
-		return &Type{kind: kind, elem: t, rank: rank, context: t.context}
-	})
+	u := t.Universe()
+	isWanted := func(other *Type) bool { return other.elem == t && other.kind == kind && other.rank == rank }
+	if known := u.constructed.find(wrapperHash(kind, rank, t), isWanted); known != nil {
+		return known
+	}
+	t.checkWrappable(kind)
+	return u.construct(&Type{kind: kind, elem: t, rank: rank, context: t.context}, []*Type{t}, isWanted)
 }
 
 func (t *Type) checkWrappable(kind Kind) {
@@ -160,10 +143,12 @@ func (u *Universe) FunctionPointer(s *Signature) *Type {
 	if sig.IsUnmanaged() {
 		sig.Convention = metadata.ConventionUnmanaged
 	}
-	parts := append([]*Type{sig.Return}, sig.Params...)
-	return u.construct(keyOf(FunctionPointer, uint32(sig.Convention), parts), parts, func() *Type {
-		return &Type{kind: FunctionPointer, sig: &sig, context: u.Default}
-	})
+	isWanted := func(other *Type) bool { return other.sig != nil && other.sig.Equal(&sig) }
+	if known := u.constructed.find(sig.hash(), isWanted); known != nil {
+		return known
+	}
+	t := &Type{kind: FunctionPointer, sig: &sig, context: u.Default}
+	return u.construct(t, t.parts(), isWanted)
 }
 
 // Substitute returns t with its generic parameters replaced. Those that g does not cover stay as they are.
@@ -180,7 +165,7 @@ func (t *Type) Substitute(g Generics) *Type {
 	case Vector, Array, Pointer, ByRef:
 		return t.elem.Substitute(g).wrap(t.kind, t.rank)
 	case FunctionPointer:
-		return t.u.FunctionPointer(t.sig.Substitute(g))
+		return t.Universe().FunctionPointer(t.sig.Substitute(g))
 	}
 	args := make([]*Type, 0, 4)
 	for _, arg := range t.args {

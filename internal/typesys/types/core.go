@@ -95,7 +95,7 @@ func (u *Universe) CoreMethod(id contract.Method) *Method {
 	declared := id.Declaration()
 	owner := u.CoreType(declared.Owner)
 	for _, def := range owner.methodDefsNamed(declared.Name) {
-		if m := owner.method(def.index); declaredMethod(m) == declared.Signature {
+		if m := def.on(owner); declaredMethod(m) == declared.Signature {
 			u.resolved.methods[id].Store(m)
 			return m
 		}
@@ -119,16 +119,16 @@ func (u *Universe) CoreField(id contract.Field) *Field {
 }
 
 // CoreMethod returns a method of a generic type of CoreLib as a member of t, which must instantiate that type.
-func (t *Type) CoreMethod(id contract.Method) *Method { return t.u.CoreMethod(id).On(t) }
+func (t *Type) CoreMethod(id contract.Method) *Method { return t.Universe().CoreMethod(id).On(t) }
 
 // CoreField is CoreMethod for a field.
-func (t *Type) CoreField(id contract.Field) *Field { return t.u.CoreField(id).On(t) }
+func (t *Type) CoreField(id contract.Field) *Field { return t.Universe().CoreField(id).On(t) }
 
 // CoreOverload returns the method of a family that t, a type of CoreLib, declares with some parameters.
 func (t *Type) CoreOverload(family contract.Family, params ...*Type) *Method {
 	m := t.MethodTaking(string(family), params...)
 	if m == nil {
-		panic(t.u.Lacks(fmt.Sprintf("the method %s::%s(%s)", t, family, declaredTypes(params))))
+		panic(t.Universe().Lacks(fmt.Sprintf("the method %s::%s(%s)", t, family, declaredTypes(params))))
 	}
 	return m
 }
@@ -142,12 +142,12 @@ func (t *Type) Is(id contract.Type) bool {
 
 // Is reports whether m is, or instantiates, a method of CoreLib.
 func (m *Method) Is(id contract.Method) bool {
-	return m.owner != nil && m.owner.Is(id.Declaration().Owner) && m.def == m.owner.u.CoreMethod(id).def
+	return m.owner != nil && m.owner.Is(id.Declaration().Owner) && m.def == m.owner.Universe().CoreMethod(id).def
 }
 
 // Is reports whether f is a field of CoreLib, in any instantiation of its type.
 func (f *Field) Is(id contract.Field) bool {
-	return f.owner.Is(id.Declaration().Owner) && f.def == f.owner.u.CoreField(id).def
+	return f.owner.Is(id.Declaration().Owner) && f.def == f.owner.Universe().CoreField(id).def
 }
 
 // Lacks returns the error for something that vitro needs and CoreLib does not have, such as "the type System.Array".

@@ -24,7 +24,7 @@ func (t *Type) Dispatch(m *Method) *Method {
 	}
 	target := t.dispatch(m.Definition())
 	if m.IsGeneric() {
-		target = target.Instantiate(m.args...)
+		target = target.Instantiate(m.Args()...)
 	}
 	return target
 }
@@ -73,7 +73,7 @@ func (t *Type) Implementation(m *Method) *Method {
 
 // vectorImplementation returns the method of SZArrayHelper that serves m. Its this is the array.
 func vectorImplementation(m *Method) *Method {
-	u := m.owner.u
+	u := m.owner.Universe()
 	element := m.owner.args[0]
 	if element.IsReference() && m.Name() != "GetEnumerator" {
 		element = u.Core.Object
@@ -112,7 +112,7 @@ func (t *Type) declaredImplementation(m *Method) *Method {
 			if open.def != m.def.owner || !matches(open.Substitute(g), m.owner) {
 				continue
 			}
-			if found := definition.implementationOf(open.method(m.def.index)); found != nil {
+			if found := definition.implementationOf(m.def.on(open)); found != nil {
 				return found.On(t.ancestor(found.def.owner))
 			}
 		}
@@ -171,7 +171,7 @@ func (t *Type) publicMatch(m *Method) *Method {
 	if found == nil {
 		return nil
 	}
-	return owner.method(found.index)
+	return found.on(owner)
 }
 
 // defaultImplementation returns the body that t's most specific interface gives m, or nil. The result is abstract if
@@ -206,7 +206,7 @@ func (t *Type) defaultFor(m *Method, matches interfaceMatch) *Method {
 		if m.IsAbstract() || !matches(t, m.owner) {
 			return nil
 		}
-		return t.method(m.def.index)
+		return m.def.on(t)
 	}
 	for _, o := range t.def.overrides() {
 		if !o.mayDeclare(m.def) {

@@ -11,12 +11,13 @@
 //	type.go, typedef.go, construct.go          a type, its definition, and arrays and instantiations of it
 //	members.go, method.go, field.go, body.go   its methods and fields
 //	parameter.go, constraints.go               generic parameters
-//	resolve.go, signature.go                   tokens and signatures
+//	resolve.go, signature*.go                  tokens and signatures
 //	hierarchy.go, cast.go                      bases, interfaces and casts
 //	layout*.go                                 sizes and offsets
 //	vtable.go, override.go, dispatch.go        virtual and interface calls
 //	validate*.go, access.go                    what may be loaded, and who may use it
 //	names.go, guid.go                          what a type is called
+//	set.go, table.go                           interning, IDs and lazy values
 //
 // # Laziness
 //

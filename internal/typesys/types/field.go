@@ -8,15 +8,21 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
-// A fieldDef is what all instantiations of a field share.
+// A fieldDef is what all instantiations of a field share. As a method's, its name and signature stay in the metadata.
 type fieldDef struct {
 	owner *typeDef
-	index int
+	index int32
 	token metadata.Token
-	name  string
 	flags metadata.FieldFlags
-	blob  []byte
+
+	isThreadStatic lazyBool
 }
+
+func (f *fieldDef) name() string { return f.owner.assembly.module.Name(f.token) }
+func (f *fieldDef) blob() []byte { return f.owner.assembly.module.Signature(f.token) }
+
+// on returns f as a member of an instantiation of its owner.
+func (f *fieldDef) on(owner *Type) *Field { return owner.field(int(f.index)) }
 
 func (f *fieldDef) isStatic() bool { return f.flags.Has(metadata.FieldStatic) }
 
@@ -27,7 +33,7 @@ func (f *fieldDef) explicitOffset() (mem.Offset, bool) {
 
 // kind returns how the field is stored, if its signature alone says so.
 func (f *fieldDef) kind() (Kind, bool) {
-	r := metadata.NewBlobReader(f.blob)
+	r := metadata.NewBlobReader(f.blob())
 	r.Byte()
 	for {
 		switch element := metadata.ElementType(r.Byte()); element {
@@ -49,16 +55,16 @@ type Field struct {
 	def   *fieldDef
 	owner *Type
 	id    FieldID
+	index int32 // that of def
 
-	fieldType    atomic.Pointer[Type]
-	threadStatic lazy[bool]
+	fieldType atomic.Pointer[Type]
 }
 
 // ID returns f's number in its universe.
 func (f *Field) ID() FieldID { return f.id }
 
 // Name returns f's simple name.
-func (f *Field) Name() string { return f.def.name }
+func (f *Field) Name() string { return f.def.name() }
 
 // Owner returns the type that declares f.
 func (f *Field) Owner() *Type { return f.owner }
@@ -70,17 +76,17 @@ func (f *Field) Token() metadata.Token { return f.def.token }
 func (f *Field) Flags() metadata.FieldFlags { return f.def.flags }
 
 // SignatureBlob returns f's signature as metadata spells it.
-func (f *Field) SignatureBlob() []byte { return f.def.blob }
+func (f *Field) SignatureBlob() []byte { return f.def.blob() }
 
 // On returns f as a member of another instantiation of its owner.
-func (f *Field) On(owner *Type) *Field { return owner.field(f.def.index) }
+func (f *Field) On(owner *Type) *Field { return f.def.on(owner) }
 
 // IsStatic reports whether f belongs to its type and not to an instance.
 func (f *Field) IsStatic() bool { return f.def.isStatic() }
 
 // IsThreadStatic reports whether each thread has its own f.
 func (f *Field) IsThreadStatic() bool {
-	return f.IsStatic() && f.threadStatic.get(func() bool {
+	return f.IsStatic() && f.def.isThreadStatic.get(func() bool {
 		return f.def.owner.assembly.hasAttribute(f.def.token, "System", "ThreadStaticAttribute")
 	})
 }
@@ -90,8 +96,7 @@ func (f *Field) Type() *Type {
 	if t := f.fieldType.Load(); t != nil {
 		return t
 	}
-	sig := must(metadata.ParseFieldSig(f.def.blob))
-	return publish(&f.fieldType, f.def.owner.assembly.TypeOf(&sig, f.owner.Generics()))
+	return publish(&f.fieldType, f.def.owner.assembly.FieldType(f.def.blob(), f.owner.Generics()))
 }
 
 // Offset returns where an instance field lies in its owner's instance data.
@@ -112,7 +117,7 @@ func (f *Field) Data() []byte {
 	data := must(a.module.DataAt(rva))
 	size := f.Type().Size()
 	if len(data) < int(size) {
-		panic(a.malformed("the data of field '%s' is cut off", f.def.name))
+		panic(a.malformed("the data of field '%s' is cut off", f.def.name()))
 	}
 	a.module.AllowWrites(data[:size])
 	return data[:size]

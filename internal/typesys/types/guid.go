@@ -77,16 +77,17 @@ func (d *typeDef) appendComMembers(data []byte) []byte {
 		if !m.IsPublic() || m.IsGeneric() || isHiddenFromCom(module, m.Token()) {
 			continue
 		}
-		data = append(data, spellMethod(module, m.def.sig())...)
+		sig := must(metadata.ParseMethodSig(m.def.blob()))
+		data = append(data, spellMethod(module, &sig)...)
 		for row := range module.Params(m.Token()).All() {
 			if param := module.Param(row); param.Sequence != 0 {
 				data = append(data, byte(param.Flags))
 			}
 		}
 	}
-	for _, f := range d.fields() {
+	for f := range d.allFields {
 		if f.flags.Access() == metadata.AccessPublic && !isHiddenFromCom(module, f.token) {
-			sig := must(metadata.ParseFieldSig(f.blob))
+			sig := must(metadata.ParseFieldSig(f.blob()))
 			data = append(data, spellType(module, &sig)...)
 		}
 	}

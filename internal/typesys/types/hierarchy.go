@@ -19,7 +19,7 @@ func (t *Type) lineageWithin(outer *trail) lineage {
 	return t.lineage.get(func() lineage {
 		switch {
 		case t.IsArray():
-			return lineage{t.u.Core.Array, 2}
+			return lineage{t.Universe().Core.Array, 2}
 		case t.def == nil:
 			return lineage{}
 		case t != t.Definition():
@@ -71,7 +71,7 @@ func (t *Type) interfacesWithin(outer *trail) []*Type {
 	return t.interfaces.get(func() []*Type {
 		switch {
 		case t.IsArray():
-			return t.u.Core.Array.Interfaces()
+			return t.Universe().Core.Array.Interfaces()
 		case t.def == nil:
 			return nil
 		case t == t.Definition():
@@ -124,7 +124,7 @@ func (t *Type) Load() {
 			base.Load()
 		}
 		t.Layout()
-		if !t.def.assembly.isFramework {
+		if !t.def.assembly.isPrevalidated {
 			validator{t.Definition()}.validate()
 		}
 	}

@@ -1,6 +1,8 @@
 package types
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/typesys/contract"
 )
@@ -80,11 +82,22 @@ func (t *Type) layoutWithin(outer *trail) *Layout {
 	}
 	switch t.kind {
 	case Class, ValueType:
-		return publish(&t.layout, t.computeLayout(outer.enter(t)))
+		return publish(&t.layout, t.findLayout(outer))
 	case Array, Vector:
 		return &scalarLayouts[0]
 	}
 	return t.kind.variableLayout()
+}
+
+// findLayout computes one layout for all the instantiations of a definition whose arguments are references.
+func (t *Type) findLayout(outer *trail) *Layout {
+	if !t.IsGeneric() || slices.ContainsFunc(t.args, func(arg *Type) bool { return !arg.IsReference() }) {
+		return t.computeLayout(outer.enter(t))
+	}
+	if shared := t.def.sharedLayout.Load(); shared != nil {
+		return shared
+	}
+	return publish(&t.def.sharedLayout, t.computeLayout(outer.enter(t)))
 }
 
 // HasBitwiseEquality reports whether two values of a struct are equal exactly when their bytes are.
@@ -93,7 +106,7 @@ func (t *Type) HasBitwiseEquality() bool {
 		return false
 	}
 	for _, id := range [...]contract.Method{contract.ValueTypeEquals, contract.ValueTypeGetHashCode} {
-		if t.Dispatch(t.u.CoreMethod(id)).owner == t {
+		if t.Dispatch(t.Universe().CoreMethod(id)).owner == t {
 			return false
 		}
 	}

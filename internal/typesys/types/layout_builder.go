@@ -36,7 +36,7 @@ type layoutBuilder struct {
 func (t *Type) computeLayout(outer *trail) *Layout {
 	t.def.checkCreated()
 	b := &layoutBuilder{t: t, inherited: &scalarLayouts[0]}
-	if base := t.Base(); base != nil && base != t.u.Core.Object && t.kind == Class {
+	if base := t.Base(); base != nil && base != t.Universe().Core.Object && t.kind == Class {
 		b.inherited = base.Layout()
 		if t.Flags().Layout() != metadata.TypeAutoLayout && base.Flags().Layout() == metadata.TypeAutoLayout {
 			t.refuse("it has a fixed layout and its base class has none")
@@ -59,16 +59,17 @@ func (t *Type) computeLayout(outer *trail) *Layout {
 }
 
 func (b *layoutBuilder) collectFields(outer *trail) {
-	for i, f := range b.t.def.fields() {
+	b.fields = make([]placement, 0, len(b.t.def.fields()))
+	for f := range b.t.def.allFields {
 		if f.isStatic() {
 			continue
 		}
 		// The type of a field that is a reference need not load, and may be in an assembly that is missing.
-		p := placement{index: i}
+		p := placement{index: int(f.index)}
 		if kind, known := f.kind(); known {
 			p.layout = kind.variableLayout()
 		} else {
-			ft := b.t.field(i).Type()
+			ft := f.on(b.t).Type()
 			p.layout = ft.variableLayout(outer)
 			p.isStruct = ft.kind == ValueType && !ft.IsEnum()
 		}

@@ -18,10 +18,10 @@ func (b *layoutBuilder) placeExplicit() {
 	start := b.explicitStart()
 	for i := range b.fields {
 		p := &b.fields[i]
-		f := b.t.def.fields()[p.index]
+		f := &b.t.def.fields()[p.index]
 		offset, ok := f.explicitOffset()
 		if !ok {
-			b.t.refuse(fmt.Sprintf("field '%s' was not given an explicit offset", f.name))
+			b.t.refuse(fmt.Sprintf("field '%s' was not given an explicit offset", f.name()))
 		}
 		p.offset = mem.Offset(start) + offset
 		b.Size = max(b.Size, p.end())

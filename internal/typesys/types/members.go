@@ -2,7 +2,6 @@ package types
 
 import (
 	"slices"
-	"sync/atomic"
 )
 
 // Methods returns the methods that t itself declares.
@@ -27,7 +26,7 @@ func (t *Type) MethodAt(index int) *Method {
 func (t *Type) MethodNamed(name string, params int) *Method {
 	for _, m := range t.methodDefsNamed(name) {
 		if params < 0 || m.paramCount() == params {
-			return t.method(m.index)
+			return m.on(t)
 		}
 	}
 	return nil
@@ -36,7 +35,7 @@ func (t *Type) MethodNamed(name string, params int) *Method {
 // MethodsNamed returns the methods that t declares under the names that a function picks.
 func (t *Type) MethodsNamed(isWanted func(name string) bool) (found []*Method) {
 	for i := range t.methodCount() {
-		if t.def == nil && isWanted(t.method(i).Name()) || t.def != nil && isWanted(t.def.method(i).name) {
+		if isWanted(t.methodName(i)) {
 			found = append(found, t.method(i))
 		}
 	}
@@ -46,8 +45,8 @@ func (t *Type) MethodsNamed(isWanted func(name string) bool) (found []*Method) {
 // MethodTaking returns the method of that name that t declares with those parameters, or nil.
 func (t *Type) MethodTaking(name string, params ...*Type) *Method {
 	for _, m := range t.methodDefsNamed(name) {
-		if m.paramCount() == len(params) && slices.Equal(t.method(m.index).Signature().Params, params) {
-			return t.method(m.index)
+		if m.paramCount() == len(params) && slices.Equal(m.on(t).Signature().Params, params) {
+			return m.on(t)
 		}
 	}
 	return nil
@@ -64,7 +63,7 @@ func (t *Type) Initializer() *Method {
 	index := t.def.initializer.get(func() int {
 		for _, m := range t.def.methodsNamed(".cctor") {
 			if m.isStatic() {
-				return m.index
+				return int(m.index)
 			}
 		}
 		return -1
@@ -90,9 +89,9 @@ func (t *Type) Fields() []*Field {
 // FieldNamed returns the nearest field of that name in t or its bases, or nil.
 func (t *Type) FieldNamed(name string) *Field {
 	for ; t != nil && t.def != nil; t = t.Base() {
-		for i, f := range t.def.fields() {
-			if f.name == name {
-				return t.field(i)
+		for f := range t.def.allFields {
+			if f.name() == name {
+				return f.on(t)
 			}
 		}
 	}
@@ -108,7 +107,7 @@ func (t *Type) arrayMethodDefs() []*methodDef {
 
 func (t *Type) methodCount() int {
 	if t.def != nil {
-		return len(t.def.methods().defs)
+		return t.def.methodRows().Len()
 	}
 	return len(t.arrayMethodDefs())
 }
@@ -117,30 +116,45 @@ func (t *Type) methodDefsNamed(name string) []*methodDef {
 	if t.def != nil {
 		return t.def.methodsNamed(name)
 	}
-	return slices.DeleteFunc(slices.Clone(t.arrayMethodDefs()), func(m *methodDef) bool { return m.name != name })
+	return slices.DeleteFunc(slices.Clone(t.arrayMethodDefs()), func(m *methodDef) bool { return m.name() != name })
 }
 
+// methodName reads a name without loading its method.
+func (t *Type) methodName(index int) string {
+	if t.def == nil {
+		return t.arrayMethodDefs()[index].name()
+	}
+	return t.def.assembly.module.MethodName(t.def.methodRows().At(index))
+}
+
+// Members are found in sets of the whole universe. A list in each type would be mostly empty, for every instantiation anew.
+
+func memberHash(owner *Type, index int32) uint32 { return hashOf(uint32(index), owner) }
+
 func (t *Type) method(index int) *Method {
-	cell := &t.methods.get(func() []atomic.Pointer[Method] { return make([]atomic.Pointer[Method], t.methodCount()) })[index]
-	if m := cell.Load(); m != nil {
+	u := t.Universe()
+	isWanted := func(m *Method) bool { return m.owner == t && int(m.index) == index }
+	if m := u.declaredMethods.find(memberHash(t, int32(index)), isWanted); m != nil {
 		return m
 	}
-	m := &Method{owner: t, context: t.context}
+	m := &Method{owner: t, index: int32(index)}
 	if t.def != nil {
 		m.def = t.def.method(index)
 	} else {
 		m.def = t.arrayMethodDefs()[index]
 	}
-	m.args = m.def.params()
-	return intern(t.u, &t.u.methods, cell, m, (*uint32)(&m.id))
+	if params := m.def.params(); params != nil {
+		m.extra = &methodExtra{args: params, context: t.context}
+	}
+	return u.declaredMethods.intern(u, isWanted, m, (*uint32)(&m.id))
 }
 
 func (t *Type) field(index int) *Field {
-	defs := t.def.fields()
-	cell := &t.fields.get(func() []atomic.Pointer[Field] { return make([]atomic.Pointer[Field], len(defs)) })[index]
-	if f := cell.Load(); f != nil {
+	u := t.Universe()
+	isWanted := func(f *Field) bool { return f.owner == t && int(f.index) == index }
+	if f := u.declaredFields.find(memberHash(t, int32(index)), isWanted); f != nil {
 		return f
 	}
-	f := &Field{def: defs[index], owner: t}
-	return intern(t.u, &t.u.fields, cell, f, (*uint32)(&f.id))
+	f := &Field{def: &t.def.fields()[index], owner: t, index: int32(index)}
+	return u.declaredFields.intern(u, isWanted, f, (*uint32)(&f.id))
 }

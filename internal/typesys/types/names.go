@@ -208,9 +208,9 @@ func (m *Method) String() string {
 		w.name(m.owner, FormatNamespace)
 		w.WriteString("::")
 	}
-	w.WriteString(m.def.name)
+	w.WriteString(m.def.name())
 	if m.IsGeneric() {
-		w.arguments(m.args, FormatNamespace)
+		w.arguments(m.Args(), FormatNamespace)
 	}
 	if sig, err := Try(m.Signature); err == nil {
 		w.parameters(sig.Params, FormatNamespace)
@@ -219,7 +219,7 @@ func (m *Method) String() string {
 }
 
 // String returns f's owner and name.
-func (f *Field) String() string { return f.owner.String() + "::" + f.def.name }
+func (f *Field) String() string { return f.owner.String() + "::" + f.def.name() }
 
 // String returns the return type and the parameter types.
 func (s *Signature) String() string {

@@ -24,7 +24,7 @@ func (d *typeDef) overrides() []*override {
 	})
 }
 
-func (o *override) mayDeclare(m *methodDef) bool { return o.name == m.name }
+func (o *override) mayDeclare(m *methodDef) bool { return o.name == m.name() }
 
 func (o *override) body() *Method {
 	return o.owner.assembly.Method(o.row.Body, o.owner.self.Generics())

@@ -1,6 +1,10 @@
 package types
 
-import "github.com/vitro/vitro/internal/format/metadata"
+import (
+	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/format/metadata"
+)
 
 type genericParam struct {
 	assembly     *Assembly
@@ -12,20 +16,29 @@ type genericParam struct {
 }
 
 func (a *Assembly) genericParams(owner metadata.Token, kind Kind) (params []*Type) {
-	u := a.context.u
 	for token := range a.module.GenericParams(owner).All() {
-		row := a.module.GenericParam(token)
-		t := &Type{u: u, context: a.context, kind: kind, open: true,
-			param: &genericParam{assembly: a, token: token, owner: owner, index: len(params), name: row.Name, flags: row.Flags}}
-		params = append(params, intern(u, &u.types, a.params.cell(token.Row()), t, (*uint32)(&t.id)))
+		t := a.params.get(token.Row())
+		if t == nil {
+			row := a.module.GenericParam(token)
+			param := &genericParam{assembly: a, token: token, owner: owner, index: len(params), name: row.Name, flags: row.Flags}
+			t = a.context.u.internParam(a.params.cell(token.Row()), &Type{context: a.context, kind: kind, open: true, param: param})
+		}
+		params = append(params, t)
 	}
 	return params
 }
 
 // position returns a type that stands for any method's type parameter at an index, for comparing signatures.
 func (u *Universe) position(index int) *Type {
-	t := &Type{u: u, context: u.Default, kind: MethodParam, open: true, param: &genericParam{index: index, name: "!!"}}
-	return intern(u, &u.types, u.positions.cell(uint32(index)), t, (*uint32)(&t.id))
+	if t := u.positions.get(uint32(index)); t != nil {
+		return t
+	}
+	t := &Type{context: u.Default, kind: MethodParam, open: true, param: &genericParam{index: index, name: "!!"}}
+	return u.internParam(u.positions.cell(uint32(index)), t)
+}
+
+func (u *Universe) internParam(cell *atomic.Pointer[Type], t *Type) *Type {
+	return intern(u, &u.types, cell, t, (*uint32)(&t.id))
 }
 
 // ParamIndex returns a generic parameter's position.

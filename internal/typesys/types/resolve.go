@@ -2,7 +2,6 @@ package types
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/vitro/vitro/internal/format/metadata"
@@ -10,16 +9,18 @@ import (
 
 // Type resolves a TypeDef, TypeRef or TypeSpec of a's.
 func (a *Assembly) Type(token metadata.Token, g Generics) *Type {
-	return sigResolver{assembly: a, generics: g}.token(token)
+	r := a.readSignature(nil, g)
+	return r.token(token)
 }
 
-func (a *Assembly) typeSpec(token metadata.Token) *metadata.TypeSig {
-	blob := a.module.TypeSpec(token)
-	if sig := a.typeSpecs.get(token.Row()); sig != nil {
-		return sig
+// genericOf returns the definition that a TypeSpec instantiates. It reports false for any other TypeSpec.
+func (a *Assembly) genericOf(spec metadata.Token) (metadata.Token, bool) {
+	r := metadata.NewBlobReader(a.module.TypeSpec(spec))
+	if metadata.ElementType(r.Byte()) != metadata.ElementGenericInst {
+		return 0, false
 	}
-	sig := must(metadata.ParseTypeSpec(blob))
-	return a.typeSpecs.put(token.Row(), &sig)
+	r.ExpectGenericType()
+	return r.Type().Token, true
 }
 
 // reference resolves a TypeRef. The depth counts the references that are nested in it.
@@ -61,8 +62,8 @@ func (a *Assembly) declaringDefinition(member metadata.Token) *Type {
 // uninstantiated is Type that stops at the definition of a generic type, and so loads none of its arguments.
 func (a *Assembly) uninstantiated(token metadata.Token, g Generics) *Type {
 	if token.Table() == metadata.TableTypeSpec {
-		if sig := a.typeSpec(token); sig.Element == metadata.ElementGenericInst {
-			token = sig.Inner.Token
+		if definition, ok := a.genericOf(token); ok {
+			token = definition
 		}
 	}
 	return a.Type(token, g)
@@ -85,11 +86,11 @@ func (a *Assembly) Member(token metadata.Token, g Generics) Member {
 func (a *Assembly) Method(token metadata.Token, g Generics) *Method {
 	switch token.Table() {
 	case metadata.TableMethodDef:
-		if m := a.methodRows.get(token.Row()); m != nil {
-			return m
+		if m := a.methodDefs.get(token.Row()); m != nil {
+			return m.on(m.owner.self)
 		}
 		owner := a.module.Owner(token)
-		return a.methodRows.put(token.Row(), a.definition(owner, 0).method(a.indexIn(a.module.Methods(owner), token)))
+		return a.definition(owner, 0).method(a.indexIn(a.module.Methods(owner), token))
 	case metadata.TableMethodSpec:
 		return a.methodSpec(token, g)
 	case metadata.TableMemberRef:
@@ -127,14 +128,10 @@ func (a *Assembly) indexIn(members metadata.List, token metadata.Token) int {
 
 func (a *Assembly) methodSpec(token metadata.Token, g Generics) *Method {
 	row := a.module.MethodSpec(token)
-	sigs := a.methodSpecs.get(token.Row())
-	if sigs == nil {
-		parsed := must(metadata.ParseMethodSpec(row.Instantiation))
-		sigs = a.methodSpecs.put(token.Row(), &parsed)
-	}
+	r := a.readSignature(row.Instantiation, g)
 	args := make([]*Type, 0, 4)
-	for i := range *sigs {
-		args = append(args, a.TypeOf(&(*sigs)[i], g))
+	for range r.blob.MethodSpecHeader() {
+		args = append(args, r.nextType())
 	}
 	return a.Method(row.Method, g).Instantiate(args...)
 }
@@ -166,9 +163,9 @@ func (a *Assembly) memberRef(token metadata.Token, g Generics) Member {
 	}
 	parent := a.parent(ref.parent, g)
 	if ref.field != nil {
-		return a.holder(parent, ref.field.owner).field(ref.field.index)
+		return ref.field.on(a.holder(parent, ref.field.owner))
 	}
-	return a.holder(parent, ref.method.owner).method(ref.method.index)
+	return ref.method.on(a.holder(parent, ref.method.owner))
 }
 
 // A boundMember is a MethodDef or Field, of a type that may not be finished yet.
@@ -205,8 +202,8 @@ func (a *Assembly) holder(parent *Type, d *typeDef) *Type {
 }
 
 func (a *Assembly) arrayMethod(array *Type, row metadata.MemberRef) *Method {
-	sig := must(metadata.ParseMethodSig(row.Signature))
-	if m := array.MethodNamed(row.Name, len(sig.Params)); m != nil {
+	r := metadata.NewBlobReader(row.Signature)
+	if m := array.MethodNamed(row.Name, r.MethodHeader().Params); m != nil {
 		return m
 	}
 	panic(missingMember(MissingMethod, array, row.Name, array.String()+"."+row.Name))
@@ -214,35 +211,38 @@ func (a *Assembly) arrayMethod(array *Type, row metadata.MemberRef) *Method {
 
 func (a *Assembly) findMember(parent *Type, row metadata.MemberRef) *memberRef {
 	definition := parent.Definition()
-	want := sigResolver{assembly: a, generics: definition.Generics(), positional: true}
+	r := a.readSignature(row.Signature, definition.Generics())
+	r.positional = true
 	if metadata.IsFieldSig(row.Signature) {
-		return &memberRef{parent: row.Parent, field: findField(definition, row, want)}
+		return &memberRef{parent: row.Parent, field: findField(definition, row.Name, r)}
 	}
-	sig := must(metadata.ParseMethodSig(row.Signature))
-	_, found := definition.findInChain(row.Name, sigView{want, &sig}, func(m *methodDef) bool {
-		return m.name != ".ctor" || m.owner == definition.def
+	_, found := definition.findInChain(row.Name, a.viewSignature(row.Signature, definition), func(m *methodDef) bool {
+		return row.Name != ".ctor" || m.owner == definition.def
 	})
 	if found == nil {
-		panic(missingMember(MissingMethod, parent, row.Name, describeMethod(definition, row.Name, want.signature(&sig))))
+		panic(missingMember(MissingMethod, parent, row.Name, describeMethod(definition, row.Name, r.signature())))
 	}
 	return &memberRef{parent: row.Parent, method: found}
 }
 
-func findField(definition *Type, row metadata.MemberRef, want sigResolver) *fieldDef {
-	sig := must(metadata.ParseFieldSig(row.Signature))
+// findField returns the nearest field of a definition or its bases that has a name and a signature, modifiers aside.
+func findField(definition *Type, name string, signature sigReader) *fieldDef {
+	signature.blob.FieldHeader()
+	signature.skipModifiers()
 	for t := definition; t != nil && t.def != nil; t = t.Base() {
-		index := slices.IndexFunc(t.def.fields(), func(f *fieldDef) bool {
-			if f.name != row.Name {
-				return false
+		for f := range t.def.allFields {
+			if f.name() != name {
+				continue
 			}
-			have := must(metadata.ParseFieldSig(f.blob))
-			return sameType(sigResolver{assembly: t.def.assembly, generics: t.Generics()}, have.Unmodified(), want, sig.Unmodified())
-		})
-		if index >= 0 {
-			return t.def.fields()[index]
+			have := t.def.assembly.readSignature(f.blob(), t.Generics())
+			have.blob.FieldHeader()
+			have.skipModifiers()
+			if want := signature; sameType(&have, &want) {
+				return f
+			}
 		}
 	}
-	panic(missingMember(MissingField, definition, row.Name, definition.FullName()+"."+row.Name))
+	panic(missingMember(MissingField, definition, name, definition.FullName()+"."+name))
 }
 
 // describeMethod words a method as MissingMethodException does.

@@ -21,6 +21,11 @@ func (s *Signature) HasThis() bool {
 // IsUnmanaged reports whether a call with this signature goes to native code.
 func (s *Signature) IsUnmanaged() bool { return s.Convention.IsUnmanaged() }
 
+// Equal reports whether two signatures have the same convention and types.
+func (s *Signature) Equal(other *Signature) bool {
+	return s.Convention == other.Convention && s.Return == other.Return && slices.Equal(s.Params, other.Params)
+}
+
 // Substitute returns s with its generic parameters replaced.
 func (s *Signature) Substitute(g Generics) *Signature {
 	result := &Signature{s.Convention, s.Return.Substitute(g), make([]*Type, len(s.Params))}
@@ -30,36 +35,82 @@ func (s *Signature) Substitute(g Generics) *Signature {
 	return result
 }
 
-// Signature resolves a signature of a's.
-func (a *Assembly) Signature(sig *metadata.MethodSig, g Generics) *Signature {
-	return sigResolver{assembly: a, generics: g}.signature(sig)
+// ParseSignature resolves the signature of a method or call site.
+func (a *Assembly) ParseSignature(blob []byte, g Generics) *Signature {
+	r := a.readSignature(blob, g)
+	return r.signature()
 }
 
-// TypeOf resolves a type that a signature of a's spells.
-func (a *Assembly) TypeOf(sig *metadata.TypeSig, g Generics) *Type {
-	return sigResolver{assembly: a, generics: g}.typeOf(sig)
+// FieldType resolves the signature of a field.
+func (a *Assembly) FieldType(blob []byte, g Generics) *Type {
+	r := a.readSignature(blob, g)
+	r.blob.FieldHeader()
+	return r.nextType()
 }
 
-// A sigResolver gives the signatures of one assembly their meaning.
-type sigResolver struct {
+// A sigReader resolves the types of one signature as it reads them. It makes no tree of them, which would be several times as large
+// as the types themselves.
+type sigReader struct {
+	blob     metadata.BlobReader
 	assembly *Assembly
 	generics Generics
 	// positional reads every method type parameter as its position alone.
 	positional bool
-	depth      int // of TypeSpecs within TypeSpecs
+	// depth counts the types around the one that is being read, also through TypeSpecs.
+	depth int
 }
 
-func (r sigResolver) signature(sig *metadata.MethodSig) *Signature {
-	s := &Signature{sig.Convention &^ metadata.ConventionGeneric, r.typeOf(&sig.Result), make([]*Type, len(sig.Params))}
-	for i := range sig.Params {
-		s.Params[i] = r.typeOf(&sig.Params[i])
+func (a *Assembly) readSignature(blob []byte, g Generics) sigReader {
+	return sigReader{blob: metadata.NewBlobReader(blob), assembly: a, generics: g}
+}
+
+func (r *sigReader) peek() metadata.ElementType { return metadata.ElementType(r.blob.Peek()) }
+
+func (r *sigReader) signature() *Signature {
+	header := r.blob.MethodHeader()
+	s := &Signature{header.Convention &^ metadata.ConventionGeneric, r.nextType(), make([]*Type, header.Params)}
+	for i := range s.Params {
+		r.blob.SkipSentinel()
+		s.Params[i] = r.nextType()
 	}
 	return s
 }
 
-func (r sigResolver) typeOf(sig *metadata.TypeSig) *Type {
+// enter reads the element that begins a type. The caller lowers the depth again at the type's end.
+func (r *sigReader) enter() metadata.ElementType {
+	r.depth++
+	if r.depth > MaxSignatureDepth {
+		panic(r.assembly.malformed("signatures nest more than %d deep", MaxSignatureDepth))
+	}
+	return metadata.ElementType(r.blob.Byte())
+}
+
+func (r *sigReader) nextType() *Type {
+	r.skipModifiers()
+	t := r.typeAfter(r.enter())
+	r.depth--
+	return t
+}
+
+func (r *sigReader) skipModifiers() {
+	for {
+		switch r.peek() {
+		case metadata.ElementModOpt, metadata.ElementModReq:
+			r.blob.Byte()
+			r.blob.TypeToken()
+		case metadata.ElementModInternal:
+			r.blob.Uint16() // the element, and whether it is required
+			r.blob.Uint64()
+		default:
+			return
+		}
+	}
+}
+
+// typeAfter reads the rest of a type that begins with an element.
+func (r *sigReader) typeAfter(element metadata.ElementType) *Type {
 	u := r.assembly.context.u
-	switch sig.Element {
+	switch element {
 	case metadata.ElementString:
 		return u.Core.String
 	case metadata.ElementObject:
@@ -67,52 +118,60 @@ func (r sigResolver) typeOf(sig *metadata.TypeSig) *Type {
 	case metadata.ElementTypedByRef:
 		return u.Core.TypedReference
 	case metadata.ElementClass, metadata.ElementValueType:
-		return r.token(sig.Token)
+		return r.token(r.blob.TypeToken())
 	case metadata.ElementPtr:
-		return r.typeOf(sig.Inner).Pointer()
+		return r.nextType().Pointer()
 	case metadata.ElementByRef:
-		return r.typeOf(sig.Inner).ByRef()
+		return r.nextType().ByRef()
 	case metadata.ElementSZArray:
-		return r.typeOf(sig.Inner).Vector()
+		return r.nextType().Vector()
 	case metadata.ElementArray:
-		return r.typeOf(sig.Inner).Array(sig.Shape.Rank)
+		elem := r.nextType()
+		return elem.Array(r.blob.ArrayShape().Rank)
 	case metadata.ElementFnPtr:
-		return u.FunctionPointer(r.signature(sig.Method))
+		return u.FunctionPointer(r.signature())
 	case metadata.ElementVar:
-		return r.argument(r.generics.Type, sig.Index)
+		return r.argument(r.generics.Type)
 	case metadata.ElementMVar:
 		if r.positional {
-			return u.position(sig.Index)
+			return u.position(int(r.blob.Compressed()))
 		}
-		return r.argument(r.generics.Method, sig.Index)
+		return r.argument(r.generics.Method)
 	case metadata.ElementGenericInst:
-		args := make([]*Type, 0, 4)
-		for i := range sig.Args {
-			args = append(args, r.typeOf(&sig.Args[i]))
-		}
-		return r.typeOf(sig.Inner).Instantiate(args...)
-	case metadata.ElementModOpt, metadata.ElementModReq, metadata.ElementModInternal, metadata.ElementPinned:
-		return r.typeOf(sig.Inner)
+		return r.instantiation()
+	case metadata.ElementPinned:
+		return r.nextType()
 	case metadata.ElementInternal:
 		if r.generics.Handles != nil {
-			return r.generics.Handles(sig.Handle)
+			return r.generics.Handles(r.blob.Uint64())
 		}
 	default:
-		if kind := Kind(sig.Element); kind == Void || kind.IsPrimitive() {
+		if kind := Kind(element); kind == Void || kind.IsPrimitive() {
 			return u.primitives[kind]
 		}
 	}
-	panic(r.assembly.malformed("a signature holds element type 0x%X", uint8(sig.Element)))
+	panic(r.assembly.malformed("a signature holds element type 0x%X", uint8(element)))
 }
 
-func (r sigResolver) argument(args []*Type, index int) *Type {
+func (r *sigReader) instantiation() *Type {
+	r.blob.ExpectGenericType()
+	definition := r.nextType()
+	args := make([]*Type, 0, 4)
+	for range r.blob.ArgumentCount() {
+		args = append(args, r.nextType())
+	}
+	return definition.Instantiate(args...)
+}
+
+func (r *sigReader) argument(args []*Type) *Type {
+	index := int(r.blob.Compressed())
 	if index >= len(args) {
 		panic(r.assembly.malformed("a signature names generic parameter %d of %d", index, len(args)))
 	}
 	return args[index]
 }
 
-func (r sigResolver) token(token metadata.Token) *Type {
+func (r *sigReader) token(token metadata.Token) *Type {
 	a := r.assembly
 	switch token.Table() {
 	case metadata.TableTypeDef:
@@ -120,98 +179,7 @@ func (r sigResolver) token(token metadata.Token) *Type {
 	case metadata.TableTypeRef:
 		return a.reference(token, 0)
 	}
-	r.depth++
-	if r.depth > MaxSignatureDepth {
-		panic(a.malformed("signatures nest more than %d deep", MaxSignatureDepth))
-	}
-	return r.typeOf(a.typeSpec(token))
-}
-
-// A sigView is an unresolved signature with what its type parameters stand for. Views are compared by structure, so
-// that a type whose name differs is never loaded, and so that custom modifiers count.
-type sigView struct {
-	sigResolver
-	sig *metadata.MethodSig
-}
-
-// signatureUnder views m's signature as a member of an instantiation of its owner, or of its definition if nil.
-func (m *methodDef) signatureUnder(owner *Type) sigView {
-	if owner == nil {
-		owner = m.owner.self
-	}
-	return sigView{sigResolver{assembly: m.assembly, generics: owner.Generics(), positional: true}, m.sig()}
-}
-
-func sameSignature(r sigResolver, x *metadata.MethodSig, s sigResolver, y *metadata.MethodSig) bool {
-	return sameParams(r, x, s, y) && sameType(r, &x.Result, s, &y.Result)
-}
-
-func sameParams(r sigResolver, x *metadata.MethodSig, s sigResolver, y *metadata.MethodSig) bool {
-	if x.Convention != y.Convention || x.GenericParams != y.GenericParams || x.FixedParams != y.FixedParams {
-		return false
-	}
-	for i := range x.FixedParams {
-		if !sameType(r, &x.Params[i], s, &y.Params[i]) {
-			return false
-		}
-	}
-	return true
-}
-
-func sameType(r sigResolver, x *metadata.TypeSig, s sigResolver, y *metadata.TypeSig) bool {
-	switch {
-	case x.IsModifier() || y.IsModifier():
-		return x.Element == y.Element && sameToken(r, x.Token, s, y.Token) && sameType(r, x.Inner, s, y.Inner)
-	case x.Element == metadata.ElementVar || y.Element == metadata.ElementVar:
-		return r.typeOf(x) == s.typeOf(y)
-	case x.Element != y.Element:
-		return false
-	}
-	switch x.Element {
-	case metadata.ElementClass, metadata.ElementValueType:
-		return sameToken(r, x.Token, s, y.Token)
-	case metadata.ElementMVar:
-		return x.Index == y.Index
-	case metadata.ElementFnPtr:
-		return sameSignature(r, x.Method, s, y.Method)
-	case metadata.ElementArray:
-		return x.Shape.Rank == y.Shape.Rank && sameType(r, x.Inner, s, y.Inner)
-	}
-	if x.Inner != nil && !sameType(r, x.Inner, s, y.Inner) || len(x.Args) != len(y.Args) {
-		return false
-	}
-	for i := range x.Args {
-		if !sameType(r, &x.Args[i], s, &y.Args[i]) {
-			return false
-		}
-	}
-	return true
-}
-
-func sameToken(r sigResolver, x metadata.Token, s sigResolver, y metadata.Token) bool {
-	if x.Table() != metadata.TableTypeSpec && y.Table() != metadata.TableTypeSpec {
-		if r.assembly == s.assembly && x == y {
-			return true
-		}
-		if r.assembly.module.Name(x) != s.assembly.module.Name(y) {
-			return false
-		}
-	}
-	return r.token(x) == s.token(y)
-}
-
-// findInChain returns the nearest acceptable method of t or its bases that has a name and signature, with its owner.
-func (t *Type) findInChain(name string, want sigView, accept func(*methodDef) bool) (*Type, *methodDef) {
-	for ; t != nil && t.def != nil; t = t.Base() {
-		// Later methods win, as on .NET, when an instantiation gives two the same signature.
-		for _, m := range slices.Backward(t.def.methodsNamed(name)) {
-			if !accept(m) || m.paramCount() != want.sig.FixedParams {
-				continue
-			}
-			if have := m.signatureUnder(t); sameSignature(have.sigResolver, have.sig, want.sigResolver, want.sig) {
-				return t, m
-			}
-		}
-	}
-	return nil, nil
+	spec := *r
+	spec.blob = metadata.NewBlobReader(a.module.TypeSpec(token))
+	return spec.nextType()
 }

@@ -3,6 +3,8 @@ package types
 import (
 	"sync"
 	"sync/atomic"
+
+	"github.com/vitro/vitro/internal/base/mem"
 )
 
 // A table is a sparse, growing array of pointers that is read without a lock.
@@ -55,12 +57,8 @@ func (t *table[T]) cell(index uint32) *atomic.Pointer[T] {
 	return &pages[n].Load()[index%pageSize]
 }
 
-// deleteFunc removes the entries that doomed picks, and the pages that this leaves empty.
+// deleteAt removes the entries that doomed picks, and the pages that this leaves empty.
 // It must not run at the same time as a put.
-func (t *table[T]) deleteFunc(doomed func(*T) bool) {
-	t.deleteAt(func(index uint32) bool { return doomed(t.get(index)) })
-}
-
 func (t *table[T]) deleteAt(doomed func(index uint32) bool) {
 	pages := t.pages.Load()
 	if pages == nil {
@@ -88,6 +86,9 @@ func (t *table[T]) deleteAt(doomed func(index uint32) bool) {
 type registry[T any] struct {
 	table[T]
 	last uint32
+	// budget is charged the cost for each entry, from when both are set.
+	budget *mem.Budget
+	cost   mem.Size
 }
 
 // add gives v the next ID, which it stores through id before v can be found.
@@ -95,6 +96,24 @@ func (r *registry[T]) add(v *T, id *uint32) {
 	r.last++
 	*id = r.last
 	r.put(r.last, v)
+	r.budget.Overdraw(r.cost)
+}
+
+// remove forgets the entries that doomed picks.
+func (r *registry[T]) remove(doomed func(*T) bool) {
+	r.deleteAt(func(id uint32) bool {
+		if !doomed(r.get(id)) {
+			return false
+		}
+		r.budget.Give(r.cost)
+		return true
+	})
+}
+
+func (r *registry[T]) chargeTo(budget *mem.Budget, cost mem.Size) {
+	r.budget = budget
+	r.cost = cost
+	budget.Overdraw(cost * mem.Size(r.last))
 }
 
 // publish stores v unless another goroutine came first, and returns the winner.
@@ -114,6 +133,21 @@ func (l *lazy[T]) get(compute func() T) T {
 	}
 	v := compute()
 	return *publish(&l.cell, &v)
+}
+
+// A lazyBool is a lazy[bool] that allocates nothing.
+type lazyBool struct{ state atomic.Uint32 }
+
+func (l *lazyBool) get(compute func() bool) bool {
+	const unknown, no, yes = 0, 1, 2
+	if l.state.Load() == unknown {
+		state := uint32(no)
+		if compute() {
+			state = yes
+		}
+		l.state.Store(state)
+	}
+	return l.state.Load() == yes
 }
 
 // A SideTable keeps something about each type, method or field, for the layers above. It is safe for concurrent use.

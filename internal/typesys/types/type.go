@@ -14,13 +14,13 @@ type Member interface {
 
 // A Type is a class, struct, array, pointer or generic parameter.
 type Type struct {
-	u       *Universe
-	context *Context
-	id      TypeID
-	kind    Kind
-	rank    uint8
-	open    bool // it is or holds a generic parameter
-	nesting int
+	context                  *Context
+	id                       TypeID
+	kind                     Kind
+	rank                     uint8
+	open                     bool // it is or holds a generic parameter
+	nesting                  uint16
+	loaded, keepsConstraints atomic.Bool
 
 	def   *typeDef
 	args  []*Type
@@ -28,15 +28,11 @@ type Type struct {
 	sig   *Signature
 	param *genericParam
 
-	loaded           atomic.Bool
-	keepsConstraints atomic.Bool
-	lineage          lazy[lineage]
-	interfaces       lazy[[]*Type]
-	layout           atomic.Pointer[Layout]
-	vector, byRef    atomic.Pointer[Type]
-	methods          lazy[[]atomic.Pointer[Method]]
-	fields           lazy[[]atomic.Pointer[Field]]
-	arrayMethods     lazy[[]*methodDef]
+	lineage      lazy[lineage]
+	interfaces   lazy[[]*Type]
+	layout       atomic.Pointer[Layout]
+	vector       atomic.Pointer[Type]
+	arrayMethods lazy[[]*methodDef]
 }
 
 // ID returns t's number in its universe.
@@ -46,7 +42,7 @@ func (t *Type) ID() TypeID { return t.id }
 func (t *Type) Kind() Kind { return t.kind }
 
 // Universe returns the universe that t is part of.
-func (t *Type) Universe() *Universe { return t.u }
+func (t *Type) Universe() *Universe { return t.context.u }
 
 // Context returns the shortest-lived load context among t's parts.
 func (t *Type) Context() *Context { return t.context }
@@ -61,7 +57,7 @@ func (t *Type) Assembly() *Assembly {
 	case t.param != nil && t.param.assembly != nil:
 		return t.param.assembly
 	}
-	return t.u.CoreLib
+	return t.Universe().CoreLib
 }
 
 // Token returns t's TypeDef or GenericParam row. Other types have the nil TypeDef.
@@ -154,10 +150,12 @@ func (t *Type) IsSealed() bool { return t.Flags().Has(metadata.TypeSealed) }
 func (t *Type) IsEnum() bool { return t.def != nil && t.def.isEnum }
 
 // IsDelegate reports whether t is a delegate type with an Invoke method.
-func (t *Type) IsDelegate() bool { return t.kind == Class && t.Base() == t.u.Core.MulticastDelegate }
+func (t *Type) IsDelegate() bool {
+	return t.kind == Class && t.Base() == t.Universe().Core.MulticastDelegate
+}
 
 // IsNullable reports whether t is Nullable<T>.
-func (t *Type) IsNullable() bool { return t.def != nil && t.def.self == t.u.Core.Nullable }
+func (t *Type) IsNullable() bool { return t.def != nil && t.def.self == t.Universe().Core.Nullable }
 
 // NullableValue returns the T of Nullable<T>, or nil.
 func (t *Type) NullableValue() *Type {
@@ -196,15 +194,15 @@ func (t *Type) Underlying() *Type {
 		return t
 	}
 	return t.def.underlying.get(func() *Type {
-		for _, f := range t.def.fields() {
+		for f := range t.def.allFields {
 			kind, known := f.kind()
 			switch {
 			case f.isStatic():
 			case known && kind.IsPrimitive():
-				return t.u.primitives[kind]
-			case !known && t.field(f.index).Type().IsEnum():
+				return t.Universe().primitives[kind]
+			case !known && f.on(t).Type().IsEnum():
 				t.Layout() // It refuses an enum that is stored as itself.
-				return t.field(f.index).Type().Underlying()
+				return f.on(t).Type().Underlying()
 			}
 		}
 		panic(t.loadError("Could not load type '%s' from assembly '%s' because the enum has no primitive instance field."))

@@ -20,15 +20,17 @@ type typeDef struct {
 	hasVariance     bool
 
 	isValid       atomic.Bool // it has passed the checks of loading
-	methodList    lazy[methodList]
+	byRefLike     lazyBool
+	methodList    lazy[metadata.List]
 	nameHashes    lazy[[]byte]
-	fieldList     lazy[[]*fieldDef]
+	fieldList     lazy[[]fieldDef]
 	overrideList  lazy[[]*override]
 	interfaceList lazy[[]*Type]
 	slots         lazy[*slotTable]
-	byRefLike     lazy[bool]
 	underlying    lazy[*Type]
 	initializer   lazy[int]
+	// sharedLayout is that of every instantiation whose arguments are all references.
+	sharedLayout atomic.Pointer[Layout]
 }
 
 // definition returns the type of a TypeDef row. The depth counts the types that are nested in it.
@@ -47,7 +49,7 @@ func (a *Assembly) definition(token metadata.Token, depth int) *Type {
 			d.enclosing = a.definition(outer, depth+1).def
 		}
 	}
-	t := &Type{u: u, context: a.context, def: d, kind: d.classify()}
+	t := &Type{context: a.context, def: d, kind: d.classify()}
 	d.self = t
 	t.args = a.genericParams(token, TypeParam)
 	t.open = len(t.args) > 0
@@ -111,8 +113,10 @@ func (d *typeDef) declaredInterfaces() []*Type {
 // resolveInterface refuses a struct or a type parameter before it reads type arguments, which decides the exception.
 func (d *typeDef) resolveInterface(token metadata.Token) *Type {
 	a := d.assembly
-	if token.Table() == metadata.TableTypeSpec && a.typeSpec(token).Element != metadata.ElementGenericInst {
-		d.self.refuse("it attempts to implement a type that is not an interface")
+	if token.Table() == metadata.TableTypeSpec {
+		if _, isInstantiation := a.genericOf(token); !isInstantiation {
+			d.self.refuse("it attempts to implement a type that is not an interface")
+		}
 	}
 	declared := a.uninstantiated(token, Generics{})
 	if !declared.IsValueType() {
@@ -129,32 +133,30 @@ func (d *typeDef) isGrowing() bool {
 	return d.token == metadata.GlobalType && !d.assembly.module.IsFinished(d.token)
 }
 
-// A methodList reads each row only when it is asked for, since a program uses few of a large type's methods.
-type methodList struct {
-	rows metadata.List
-	defs []atomic.Pointer[methodDef]
-}
-
-func (d *typeDef) methods() methodList {
+func (d *typeDef) methodRows() metadata.List {
 	if d.isGrowing() {
-		return methodList{}
+		return metadata.List{}
 	}
-	return d.methodList.get(func() methodList {
+	return d.methodList.get(func() metadata.List {
 		d.checkCreated()
-		rows := d.assembly.module.Methods(d.token)
-		return methodList{rows, make([]atomic.Pointer[methodDef], rows.Len())}
+		return d.assembly.module.Methods(d.token)
 	})
 }
 
+// method reads a row only when it is asked for, since a program uses few of a large type's methods.
 func (d *typeDef) method(index int) *methodDef {
-	list := d.methods()
-	if m := list.defs[index].Load(); m != nil {
-		return m
+	a := d.assembly
+	token := d.methodRows().At(index)
+	m := a.methodDefs.get(token.Row())
+	if m == nil {
+		row := a.module.MethodDef(token)
+		m = &methodDef{owner: d, index: int32(index), token: token, flags: row.Flags, impl: row.ImplFlags, rva: row.RVA}
+		m = a.methodDefs.put(token.Row(), m)
 	}
-	token := list.rows.At(index)
-	row := d.assembly.module.MethodDef(token)
-	return publish(&list.defs[index], &methodDef{assembly: d.assembly, owner: d, index: index, token: token,
-		name: row.Name, flags: row.Flags, impl: row.ImplFlags, rva: row.RVA, blob: row.Signature})
+	if m.owner != d || int(m.index) != index {
+		panic(a.malformed("method %v is listed twice", token))
+	}
+	return m
 }
 
 func (d *typeDef) methodsNamed(name string) (found []*methodDef) {
@@ -162,7 +164,7 @@ func (d *typeDef) methodsNamed(name string) (found []*methodDef) {
 		return nil
 	}
 	hashes := d.nameHashes.get(func() []byte {
-		rows := d.methods().rows
+		rows := d.methodRows()
 		hashes := make([]byte, rows.Len())
 		for i := range hashes {
 			hashes[i] = nameHash(d.assembly.module.MethodName(rows.At(i)))
@@ -171,7 +173,7 @@ func (d *typeDef) methodsNamed(name string) (found []*methodDef) {
 	})
 	wanted := nameHash(name)
 	for index, hash := range hashes {
-		if hash == wanted && d.method(index).name == name {
+		if hash == wanted && d.method(index).name() == name {
 			found = append(found, d.method(index))
 		}
 	}
@@ -187,7 +189,7 @@ func nameHash(name string) byte {
 
 // methodsWith returns those that have a flag, without reading the names of the others.
 func (d *typeDef) methodsWith(flag metadata.MethodFlags) (found []*methodDef) {
-	rows := d.methods().rows
+	rows := d.methodRows()
 	for index := range rows.Len() {
 		if d.assembly.module.MethodFlags(rows.At(index)).Has(flag) {
 			found = append(found, d.method(index))
@@ -196,22 +198,28 @@ func (d *typeDef) methodsWith(flag metadata.MethodFlags) (found []*methodDef) {
 	return found
 }
 
-func (d *typeDef) fields() []*fieldDef {
+func (d *typeDef) fields() []fieldDef {
 	if d.isGrowing() {
 		return nil
 	}
-	return d.fieldList.get(func() []*fieldDef {
+	return d.fieldList.get(func() []fieldDef {
 		d.checkCreated()
 		rows := d.assembly.module.Fields(d.token)
-		defs := make([]fieldDef, rows.Len())
-		all := make([]*fieldDef, rows.Len())
+		all := make([]fieldDef, rows.Len())
 		for i := range all {
-			row := d.assembly.module.Field(rows.At(i))
-			defs[i] = fieldDef{owner: d, index: i, token: rows.At(i), name: row.Name, flags: row.Flags, blob: row.Signature}
-			all[i] = &defs[i]
+			all[i] = fieldDef{owner: d, index: int32(i), token: rows.At(i), flags: d.assembly.module.Field(rows.At(i)).Flags}
 		}
 		return all
 	})
+}
+
+func (d *typeDef) allFields(yield func(*fieldDef) bool) {
+	all := d.fields()
+	for i := range all {
+		if !yield(&all[i]) {
+			return
+		}
+	}
 }
 
 func (d *typeDef) hasExplicitLayout() bool { return d.flags.Layout() == metadata.TypeExplicitLayout }

@@ -2,11 +2,11 @@ package types
 
 import (
 	"errors"
-	"maps"
 	"slices"
 	"sync"
 	"sync/atomic"
 
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/contract"
 )
@@ -41,21 +41,27 @@ type Universe struct {
 	positions       table[Type] // stand-ins for method type parameters, by index
 	resolved        resolvedContract
 
-	mu          sync.RWMutex // guards the maps, and writes to the registries
-	constructed map[partsKey]*Type
-	instances   map[partsKey]*Method
-	contexts    registry[Context]
-	assemblies  registry[Assembly]
-	types       registry[Type]
-	methods     registry[Method]
-	fields      registry[Field]
+	mu          sync.RWMutex // guards writes to the sets and the registries
+	constructed set[Type]
+	// declaredMethods has the methods without type arguments of their own, and instances those with them.
+	declaredMethods, instances set[Method]
+	declaredFields             set[Field]
+	contexts                   registry[Context]
+	assemblies                 registry[Assembly]
+	types                      registry[Type]
+	methods                    registry[Method]
+	fields                     registry[Field]
 }
 
 // NewUniverse starts a universe whose default context holds the given System.Private.CoreLib.
 func NewUniverse(corelib *metadata.Module, r Resolver) (_ *Universe, err error) {
 	defer Catch(&err)
 	defer contract.Catch(&err)
-	u := &Universe{resolver: r, constructed: map[partsKey]*Type{}, instances: map[partsKey]*Method{}}
+	u := &Universe{resolver: r}
+	u.constructed.init(&u.types, (*Type).hash)
+	u.declaredMethods.init(&u.methods, func(m *Method) uint32 { return memberHash(m.owner, m.index) })
+	u.instances.init(&u.methods, func(m *Method) uint32 { return m.hashWith(m.extra.args) })
+	u.declaredFields.init(&u.fields, func(f *Field) uint32 { return memberHash(f.owner, f.index) })
 	u.Default = u.NewContext("Default", false)
 	u.CoreLib, err = u.Default.Add(corelib)
 	if err != nil {
@@ -63,6 +69,18 @@ func NewUniverse(corelib *metadata.Module, r Resolver) (_ *Universe, err error) 
 	}
 	u.findCore()
 	return u, nil
+}
+
+// ChargeTo counts in a budget what u holds in Go's heap, now and from now on. It may overdraw it. The costs are averages over
+// a large program, and include the tables that the layers above keep by ID.
+func (u *Universe) ChargeTo(budget *mem.Budget) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	u.contexts.chargeTo(budget, 512)
+	u.assemblies.chargeTo(budget, 8<<10)
+	u.types.chargeTo(budget, 400)
+	u.methods.chargeTo(budget, 160)
+	u.fields.chargeTo(budget, 80)
 }
 
 // Primitive returns the type of kind k, which must be Void or primitive.
@@ -109,26 +127,32 @@ func (u *Universe) Unload() (err error) {
 	// A type's parts are older than it is, so one pass in the order of IDs finds all that depend on them.
 	gone := map[*Type]bool{}
 	isGone := func(t *Type) bool { return gone[t] }
-	u.types.deleteFunc(func(t *Type) bool {
+	u.types.remove(func(t *Type) bool {
 		if isUnloaded(t.context) || t.context.collectible && slices.ContainsFunc(t.parts(), isGone) {
 			gone[t] = true
 		}
 		return gone[t]
 	})
 	methodIsGone := func(m *Method) bool {
-		return isUnloaded(m.context) || gone[m.owner] || slices.ContainsFunc(m.args, isGone)
+		return isUnloaded(m.Context()) || gone[m.owner] || slices.ContainsFunc(m.Args(), isGone)
 	}
-	maps.DeleteFunc(u.constructed, func(_ partsKey, t *Type) bool { return gone[t] })
-	maps.DeleteFunc(u.instances, func(_ partsKey, m *Method) bool { return methodIsGone(m) })
-	u.methods.deleteFunc(methodIsGone)
-	u.fields.deleteFunc(func(f *Field) bool { return gone[f.owner] })
-	u.assemblies.deleteFunc(func(a *Assembly) bool {
+	fieldIsGone := func(f *Field) bool { return gone[f.owner] }
+	// The end of dynamic methods, which is the commonest, takes nothing out of the sets.
+	if len(gone) > 0 {
+		u.constructed.deleteFunc(isGone)
+		u.declaredMethods.deleteFunc(methodIsGone)
+		u.instances.deleteFunc(methodIsGone)
+		u.declaredFields.deleteFunc(fieldIsGone)
+	}
+	u.methods.remove(methodIsGone)
+	u.fields.remove(fieldIsGone)
+	u.assemblies.remove(func(a *Assembly) bool {
 		if isUnloaded(a.context) {
 			err = errors.Join(err, a.module.Close())
 		}
 		return isUnloaded(a.context)
 	})
-	u.contexts.deleteFunc(isUnloaded)
+	u.contexts.remove(isUnloaded)
 	return err
 }
 

@@ -57,7 +57,7 @@ func isConstrainedTo(t *Type, param *Type, seen map[*Type]bool) bool {
 
 func (v validator) checkSupertypes() {
 	t := v.t
-	core := &t.u.Core
+	core := &t.Universe().Core
 	base := t.Base()
 	switch {
 	case t.IsInterface() && !t.def.extends.IsNil() && t.def.assembly.Type(t.def.extends, t.Generics()) != core.Object:
@@ -78,19 +78,19 @@ func (v validator) checkSupertypes() {
 func (v validator) checkFields() {
 	t := v.t
 	instanceFields := 0
-	for _, f := range t.def.fields() {
+	for f := range t.def.allFields {
 		kind, isScalar := f.kind()
 		if !f.isStatic() {
 			instanceFields++
 		}
 		switch {
 		case f.flags.Access() > metadata.AccessPublic:
-			t.refusef("field '%s' has no valid access", f.name)
+			t.refusef("field '%s' has no valid access", f.name())
 		case f.flags.Has(metadata.FieldLiteral), isScalar && kind != ByRef:
-		case f.isStatic() && (kind == ByRef || t.field(f.index).Type().IsByRefLike()):
-			t.refusef("static field '%s' is a byref, or byref-like", f.name)
-		case !isScalar && !t.field(f.index).Type().IsEnum():
-			v.checkUsable(t.field(f.index).Type())
+		case f.isStatic() && (kind == ByRef || f.on(t).Type().IsByRefLike()):
+			t.refusef("static field '%s' is a byref, or byref-like", f.name())
+		case !isScalar && !f.on(t).Type().IsEnum():
+			v.checkUsable(f.on(t).Type())
 		}
 	}
 	switch {
@@ -114,7 +114,7 @@ func (v validator) checkMethods() {
 	for index := range t.methodCount() {
 		m := t.def.method(index)
 		if fault := v.faultOf(m); fault != "" {
-			t.refusef("method '%s' %s", m.name, fault)
+			t.refusef("method '%s' %s", m.name(), fault)
 		}
 	}
 }
@@ -122,10 +122,10 @@ func (v validator) checkMethods() {
 // faultOf says what is wrong with the flags or the form of one of t's methods, or returns "".
 func (v validator) faultOf(m *methodDef) string {
 	t := v.t
-	r := metadata.NewBlobReader(m.blob)
+	r := metadata.NewBlobReader(m.blob())
 	convention := metadata.CallingConvention(r.Byte())
 	switch {
-	case strings.HasPrefix(m.name, "_VtblGap"):
+	case strings.HasPrefix(m.name(), "_VtblGap"):
 		return "" // It only keeps a place in a COM interface.
 	case m.flags.Access() > metadata.AccessPublic:
 		return "has no valid access"
@@ -141,9 +141,9 @@ func (v validator) faultOf(m *methodDef) string {
 		return "is not one that the runtime implements"
 	case m.rva != 0 && t.def.flags.Has(metadata.TypeImport) && !t.IsInterface():
 		return "has a body in a class that is imported from COM"
-	case m.name == ".ctor" && (m.isStatic() || m.isVirtual() || t.IsInterface() || !m.returnsNothing()):
+	case m.name() == ".ctor" && (m.isStatic() || m.isVirtual() || t.IsInterface() || !m.returnsNothing()):
 		return "is no valid constructor"
-	case m.name == ".cctor" && (!m.isStatic() || convention != 0 || m.paramCount() > 0 || !m.returnsNothing()):
+	case m.name() == ".cctor" && (!m.isStatic() || convention != 0 || m.paramCount() > 0 || !m.returnsNothing()):
 		return "is no valid type initializer"
 	}
 	return ""
@@ -151,11 +151,13 @@ func (v validator) faultOf(m *methodDef) string {
 
 func (v validator) getsFromRuntime(m *methodDef) bool {
 	if v.t.IsDelegate() {
-		return slices.Contains([]string{".ctor", "Invoke", "BeginInvoke", "EndInvoke"}, m.name)
+		return slices.Contains([]string{".ctor", "Invoke", "BeginInvoke", "EndInvoke"}, m.name())
 	}
 	return v.t.def.flags.Has(metadata.TypeImport) || m.impl.Has(metadata.ImplInternalCall) || m.isAbstract()
 }
 
 func (m *methodDef) returnsNothing() bool {
-	return m.sig().Result.Unmodified().Element == metadata.ElementVoid
+	result := m.signatureUnder(m.owner.self).types
+	result.skipModifiers()
+	return result.peek() == metadata.ElementVoid
 }

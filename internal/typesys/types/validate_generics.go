@@ -37,23 +37,23 @@ func (v validator) checkVariance() {
 }
 
 func (m *Method) keepsVariance() bool {
-	sig := m.def.sig()
-	r := sigResolver{assembly: m.def.assembly, generics: m.Generics()}
-	// A type that holds no parameter need not load.
-	fits := func(part *metadata.TypeSig, at position) bool {
-		return !holdsTypeParam(part) || mayStandAt(r.typeOf(part), at)
-	}
-	for i := range sig.Params {
-		if !fits(&sig.Params[i], input) {
+	r := m.Assembly().readSignature(m.def.blob(), m.Generics())
+	at := output // The result comes first.
+	for range 1 + r.blob.MethodHeader().Params {
+		// A type that holds no parameter need not load.
+		start := r
+		part := r.blob.Type()
+		if holdsTypeParam(&part) && !mayStandAt(start.nextType(), at) {
 			return false
 		}
+		at = input
 	}
-	for _, param := range m.args {
+	for _, param := range m.Args() {
 		if slices.ContainsFunc(param.Constraints(), func(constraint *Type) bool { return !mayStandAt(constraint, input) }) {
 			return false
 		}
 	}
-	return fits(&sig.Result, output)
+	return true
 }
 
 func holdsTypeParam(sig *metadata.TypeSig) bool {

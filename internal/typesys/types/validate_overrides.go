@@ -43,14 +43,14 @@ func (v validator) checkExplicitOverrides() {
 func (m *Method) fitsSignature(declaration *Method) bool {
 	have := m.def.signatureUnder(m.owner)
 	want := declaration.def.signatureUnder(declaration.owner)
-	if !sameParams(have.sigResolver, have.sig, want.sigResolver, want.sig) {
+	if !sameParams(have, want) {
 		return false
 	}
-	if sameType(have.sigResolver, &have.sig.Result, want.sigResolver, &want.sig.Result) {
+	if sameResult(have, want) {
 		return true
 	}
 	result := m.Signature().Return
-	wanted := declaration.Instantiate(m.args...).Signature().Return
+	wanted := declaration.Instantiate(m.Args()...).Signature().Return
 	return !declaration.owner.IsInterface() && (result == wanted || !result.IsValueType() && result.castsTo(wanted, nil))
 }
 
@@ -63,9 +63,9 @@ func (v validator) checkImplicitOverrides() {
 			continue
 		}
 		if m.narrows(overridden) {
-			t.refusef("method '%s' is less accessible than the one that it overrides", m.name)
+			t.refusef("method '%s' is less accessible than the one that it overrides", m.name())
 		}
-		v.checkOverride(t.method(m.index), t.ancestor(overridden.owner).method(overridden.index))
+		v.checkOverride(m.on(t), overridden.on(t.ancestor(overridden.owner)))
 	}
 }
 
@@ -74,7 +74,7 @@ func (m *methodDef) narrows(overridden *methodDef) bool {
 	had := overridden.flags.Access()
 	switch {
 	case had == metadata.AccessFamilyOrAssembly && have == metadata.AccessFamily:
-		return m.assembly == overridden.assembly
+		return m.assembly() == overridden.assembly()
 	case had == metadata.AccessAssembly && have == metadata.AccessFamily:
 		return true
 	}
@@ -86,8 +86,8 @@ func (v validator) checkOverride(body, declaration *Method) {
 	if flags := declaration.Flags(); flags.Has(metadata.MethodStrict) && !v.t.Accessor().reaches(declaration.def.owner, flags.Access()) {
 		v.t.refusef("method '%s' overrides one that it has no access to", body.Name())
 	}
-	for i, param := range body.args {
-		if !asksNoMoreThan(param, declaration.args[i], Generics{Type: declaration.owner.args, Method: body.args}) {
+	for i, param := range body.Args() {
+		if !asksNoMoreThan(param, declaration.Args()[i], Generics{Type: declaration.owner.args, Method: body.Args()}) {
 			v.t.refusef("method '%s' constrains '%s' more than the one that it overrides does", body.Name(), param)
 		}
 	}
@@ -98,10 +98,10 @@ func asksNoMoreThan(t *Type, other *Type, g Generics) bool {
 	// Allowing ref structs is the absence of a constraint.
 	have := t.ParamFlags() ^ metadata.GenericAllowByRefLike
 	had := other.ParamFlags() ^ metadata.GenericAllowByRefLike
-	known := []*Type{t.u.Core.Object}
+	known := []*Type{t.Universe().Core.Object}
 	if had.Has(metadata.GenericValueType) {
 		had |= metadata.GenericDefaultConstructor
-		known = append(known, t.u.Core.ValueType)
+		known = append(known, t.Universe().Core.ValueType)
 	}
 	for _, constraint := range other.Constraints() {
 		known = append(known, constraint.Substitute(g))
@@ -127,7 +127,7 @@ func (v validator) checkImplemented() {
 		}
 		for _, m := range iface.slots() {
 			if m.isAbstract() && !m.isFinal() {
-				v.checkImplementation(iface.method(m.index))
+				v.checkImplementation(m.on(iface))
 			}
 		}
 	}
@@ -150,6 +150,6 @@ func (v validator) checkImplementation(m *Method) {
 
 func (v validator) refuseUnimplemented(m *methodDef) {
 	e := v.t.loadError("in type '%s' from assembly '%s' does not have an implementation.")
-	e.Message = fmt.Sprintf("Method '%s' %s", m.name, e.Message)
+	e.Message = fmt.Sprintf("Method '%s' %s", m.name(), e.Message)
 	panic(e)
 }

@@ -23,7 +23,7 @@ type slotTable struct {
 
 func (d *typeDef) slotTable() *slotTable {
 	return d.slots.get(func() *slotTable {
-		s := &slotTable{declared: slices.Repeat([]int32{-1}, len(d.methods().defs))}
+		s := &slotTable{declared: slices.Repeat([]int32{-1}, d.methodRows().Len())}
 		if d.self.IsInterface() {
 			s.numberInterface(d)
 		} else {
@@ -79,7 +79,7 @@ func (m *methodDef) overridesByName(base *Type) *methodDef {
 	if m.isNewSlot() {
 		return nil
 	}
-	_, found := base.findInChain(m.name, m.signatureUnder(nil), func(inherited *methodDef) bool {
+	_, found := base.findInChain(m.name(), m.signatureUnder(m.owner.self), func(inherited *methodDef) bool {
 		return inherited.isVirtual() && m.mayOverride(inherited)
 	})
 	return found
@@ -87,7 +87,7 @@ func (m *methodDef) overridesByName(base *Type) *methodDef {
 
 func (s *slotTable) replace(slot int, m *methodDef) {
 	if old := s.slots[slot]; old.isFinal() && old.owner != m.owner {
-		m.owner.self.refuse(fmt.Sprintf("method '%s' overrides a final method", m.name))
+		m.owner.self.refuse(fmt.Sprintf("method '%s' overrides a final method", m.name()))
 	}
 	s.slots[slot] = m
 }
@@ -104,7 +104,7 @@ func (s *slotTable) applyOverride(d *typeDef, o *override, inherited []*methodDe
 	declaration := o.declaration().def
 	body := o.body().def
 	if d.self.ancestor(declaration.owner) == nil || !declaration.isVirtual() || !body.isVirtual() {
-		d.self.refuse(fmt.Sprintf("method '%s' cannot override '%s'", body.name, declaration.name))
+		d.self.refuse(fmt.Sprintf("method '%s' cannot override '%s'", body.name(), declaration.name()))
 	}
 	slot := s.slotOf(d, declaration)
 	s.replace(slot, body)
@@ -146,7 +146,7 @@ func (m *Method) Slot() int { return m.def.slot() }
 func (t *Type) slots() []*methodDef {
 	switch {
 	case t.IsArray():
-		return t.u.Core.Array.slots()
+		return t.Universe().Core.Array.slots()
 	case t.def == nil:
 		return nil
 	}
@@ -159,7 +159,7 @@ func (t *Type) SlotCount() int { return len(t.slots()) }
 // SlotMethod returns what a virtual call through slot runs on an object of type t. It may be abstract.
 func (t *Type) SlotMethod(slot int) *Method {
 	m := t.slots()[slot]
-	return t.ancestor(m.owner).method(m.index)
+	return m.on(t.ancestor(m.owner))
 }
 
 // VTable returns the [Type.SlotMethod] of every slot.
@@ -176,7 +176,7 @@ func (t *Type) Finalizer() *Method {
 	if t.kind != Class || t.Base() == nil {
 		return nil
 	}
-	root := t.u.CoreMethod(contract.ObjectFinalize)
+	root := t.Universe().CoreMethod(contract.ObjectFinalize)
 	if m := t.SlotMethod(root.Slot()); m != root {
 		return m
 	}

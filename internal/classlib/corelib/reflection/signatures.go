@@ -37,7 +37,7 @@ func (c call) signaturesAreEqual(
 	}
 	x := parse(a.Slice(sizeA), c.typeOf(ownerA))
 	y := parse(b.Slice(sizeB), c.typeOf(ownerB))
-	return qcall.BoolOf(x.Convention == y.Convention && x.Return == y.Return && slices.Equal(x.Params, y.Params))
+	return qcall.BoolOf(x.Equal(y))
 }
 
 func callingConventionFromFunctionPointerAtOffset(_ call, blob mem.Ptr[byte], size, offset int32) int32 {
@@ -120,9 +120,7 @@ func (c call) initSignature(s qcall.Slot, given mem.Ptr[byte], size int32, field
 		sig = &types.Signature{Return: c.handles.FieldFor(field).Type()}
 	case metadata.IsFieldSig(blob):
 		a, g := c.scopeOf(o)
-		r := readerAt(blob, 1)
-		parsed := r.Type()
-		sig = &types.Signature{Return: a.TypeOf(&parsed, g)}
+		sig = &types.Signature{Return: a.FieldType(blob, g)}
 	default:
 		a, g := c.scopeOf(o)
 		sig = a.ParseSignature(blob, g)
