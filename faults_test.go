@@ -151,6 +151,15 @@ func TestLimitsThrow(t *testing.T) {
 	}
 }
 
+func TestLimitCountsWhatIsOutsideTheHeap(t *testing.T) {
+	for _, name := range []string{"HoardTypes", "HoardInterned", "HoardMetadata", "HoardVariables", "HoardThreads"} {
+		t.Run(name, func(t *testing.T) {
+			_, err := load(t, "Faulty", vitro.Config{MaxMemory: 8 << 20}).Call(t.Context(), "Faulty::"+name)
+			exceptionIn(t, err, "System.OutOfMemoryException")
+		})
+	}
+}
+
 func TestCrashesEndOnlyTheirRuntime(t *testing.T) {
 	besideHealthy(t)
 	for name, want := range map[string]struct {

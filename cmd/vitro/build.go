@@ -71,7 +71,7 @@ func buildCommand() *cobra.Command {
 // runBundled is all that a built executable does. Every argument is the program's.
 func runBundled(payload []byte, args []string) error {
 	inherited.Restore()
-	footprint.Manage()
+	footprint.Manage(0)
 	b, err := bundle.Decode(payload)
 	if err != nil {
 		return err

@@ -91,7 +91,7 @@ func (c *checkRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer c.removeScratch()
 	inherited.Restore()
-	footprint.Manage()
+	footprint.Manage(c.config.MaxMemory)
 	path, args := c.splitProgram(cmd, args)
 	if err := prepareOutputs(path, &c.jsonFile, &c.sarifFile); err != nil {
 		return err

@@ -126,7 +126,7 @@ func trialCommand(guideOf func(*compare.Guide) engine.Guide) *cobra.Command {
 			if err != nil {
 				return err
 			}
-			footprint.Manage()
+			footprint.Manage(program.config.MaxMemory)
 			program.config.JIT.Guide = guideOf(guide)
 			program.config.JIT.WaitsForHot = guide.WaitsForHot
 			h, ending := program.load(cmd.Context(), args[1])

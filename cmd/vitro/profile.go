@@ -66,7 +66,7 @@ func profileCommand() *cobra.Command {
 func (p *profileRun) run(cmd *cobra.Command, args []string) (err error) {
 	defer types.Catch(&err)
 	defer p.removeScratch()
-	footprint.Manage()
+	footprint.Manage(p.config.MaxMemory)
 	path, args := p.splitProgram(cmd, args)
 	if err := prepareOutputs(path, &p.output, &p.jsonFile); err != nil {
 		return err

@@ -25,7 +25,7 @@ func runCommand() *cobra.Command {
 		Args:    program.needsProgram,
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			inherited.Restore()
-			footprint.Manage()
+			footprint.Manage(program.config.MaxMemory)
 			if !ignoresCache {
 				program.config.CacheDir, _ = sdk.CacheDir() // With no folder, code is compiled each time.
 			}

@@ -46,7 +46,7 @@ func (v *viewer) command(use, short string, args cobra.PositionalArgs, run func(
 		RunE: action(func(cmd *cobra.Command, args []string) (err error) {
 			defer types.Catch(&err)
 			defer v.removeScratch()
-			footprint.Manage()
+			footprint.Manage(v.config.MaxMemory)
 			err = run(cmd, args)
 			if v.sections != nil {
 				return errors.Join(printJSON(v.sections), err)

@@ -74,6 +74,22 @@ public static class Faulty
         }
     }
     public static void HoardAssemblies() { while (true) AssemblyBuilder.DefineDynamicAssembly(new("a"), AssemblyBuilderAccess.Run); }
+    // These stop by themselves at several times the limit, and hold little of that in the managed heap.
+    public static void HoardTypes()
+    {
+        var all = new[] { typeof(int), typeof(long), typeof(byte), typeof(char), typeof(bool), typeof(short), typeof(string), typeof(object) };
+        for (int i = 0; i < 1 << 13; i++)
+            typeof(Tuple<,,,,>).MakeGenericType(all[i & 7], all[i >> 3 & 7], all[i >> 6 & 7], all[i >> 9 & 7], all[i >> 12 & 7]).GetMethods();
+    }
+    public static void HoardInterned() { for (int i = 0; i < 3000; i++) string.Intern(new string('x', 1000) + i); }
+    public static void HoardMetadata()
+    {
+        var module = AssemblyBuilder.DefineDynamicAssembly(new("a"), AssemblyBuilderAccess.Run).DefineDynamicModule("a");
+        var data = new byte[100_000];
+        for (int i = 0; i < 300; i++) module.DefineInitializedData("d" + i, data, FieldAttributes.Static);
+    }
+    public static void HoardVariables() { var text = new string('x', 100_000); for (int i = 0; i < 300; i++) Environment.SetEnvironmentVariable("v" + i, text); }
+    public static void HoardThreads() { for (int i = 0; i < 15_000; i++) hoard.Add(new Thread(Sleep)); }
     public static void Forget() => hoard.Clear();
     public static void StartThreads() { while (true) new Thread(Sleep).Start(); }
 

@@ -87,7 +87,10 @@ func (p *callbackPool) reuse(t *vm.Thread) (c *callback) {
 }
 
 func (m *Marshaller) newCallback(t *vm.Thread, class *types.Type, pool *callbackPool) *callback {
+	// goHeapCost is about what the stub's IL and its gate take. They are reused, but never freed.
+	const goHeapCost = 1 << 10
 	rt := t.Runtime
+	rt.Budget.Overdraw(goHeapCost)
 	c := &callback{class: class, delegate: t.Objects.NewHandle(gc.TrackingHandle, 0)}
 	method := class.Assembly().NewDynamicMethod("Callback", pool.signature, nil)
 	if pool.plan.isPlain() && rt.Engine.CallsC() {

@@ -29,14 +29,23 @@ func (e *Environment) Lookup(name string) (string, bool) {
 	return "", false
 }
 
-// Set sets a variable, or removes it.
-func (e *Environment) Set(name, value string, isSet bool) {
+// Set sets a variable, or removes it. It returns by how many bytes that has made the environment grow.
+func (e *Environment) Set(name, value string, isSet bool) (growth int) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	e.variables = slices.DeleteFunc(e.variables, func(variable string) bool { return strings.HasPrefix(variable, name+"=") })
+	prefix := name + "="
+	e.variables = slices.DeleteFunc(e.variables, func(variable string) bool {
+		if !strings.HasPrefix(variable, prefix) {
+			return false
+		}
+		growth -= len(variable)
+		return true
+	})
 	if isSet {
-		e.variables = append(e.variables, name+"="+value)
+		e.variables = append(e.variables, prefix+value)
+		growth += len(prefix) + len(value)
 	}
+	return growth
 }
 
 // Clone returns a copy, which changes apart from this one.

@@ -25,6 +25,8 @@ var ErrModuleFull = errors.New("the dynamic module is full")
 // Builder adds to a module in memory, for Reflection.Emit. Its methods panic with [ErrModuleFull].
 type Builder struct {
 	*Module
+	// Charge, if not nil, is told of the memory that each addition takes.
+	Charge func(mem.Size)
 
 	mu                                         sync.RWMutex
 	data                                       []byte
@@ -86,6 +88,20 @@ type Cell uint32
 
 // Add appends a row, given its columns in the order of ECMA-335 II.22. Member lists are left zero; see AddMember.
 func (b *Builder) Add(table Table, cells ...Cell) Token {
+	// A row is also listed in Go's heap, by its owner or in an index.
+	const rowCost = 96
+	token := b.addRow(table, cells)
+	b.charge(rowCost)
+	return token
+}
+
+func (b *Builder) charge(size mem.Size) {
+	if b.Charge != nil {
+		b.Charge(size)
+	}
+}
+
+func (b *Builder) addRow(table Table, cells []Cell) Token {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	t := &b.tables[table]
@@ -216,6 +232,12 @@ func (b *Builder) Data(data []byte) Cell {
 }
 
 func (b *Builder) store(heap []byte, end *int, entry []byte) Cell {
+	start := b.appendTo(heap, end, entry)
+	b.charge(mem.Len(entry))
+	return start
+}
+
+func (b *Builder) appendTo(heap []byte, end *int, entry []byte) Cell {
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	start := *end

@@ -13,13 +13,13 @@ import (
 )
 
 // Manage paces Go's collector, and starts a goroutine that gives memory back for as long as the process runs. It must be called
-// before a runtime is made.
-func Manage() { managing.Do(manage) }
+// before a runtime is made, with the limit on that runtime's memory, or zero.
+func Manage(limit int) { managing.Do(func() { manage(mem.Size(limit)) }) }
 
 var managing sync.Once
 
-func manage() {
-	paceGoCollector()
+func manage(limit mem.Size) {
+	paceGoCollector(limit)
 	executable := adoptExecutable()
 	go func() {
 		for _, part := range executable {
@@ -46,7 +46,7 @@ func watch() {
 			interval = idleInterval
 		}
 		time.Sleep(interval)
-		switch w.observe(time.Now(), mem.Size(mem.Resident()), goAllocated()) {
+		switch w.observe(time.Now(), mem.Size(mem.Resident()), readGoHeap().allocated) {
 		case trimFiles:
 			mem.TrimFiles()
 		case releaseAll:

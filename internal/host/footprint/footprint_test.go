@@ -32,3 +32,24 @@ func TestWatcher(t *testing.T) {
 		}
 	}
 }
+
+func TestPacing(t *testing.T) {
+	const mb = 1 << 20
+	for _, c := range []struct {
+		what string
+		// All are in megabytes. The heap had 20 alive before the cycle, and holds 10 more than is alive after it.
+		limit, allocated, live, resident, want mem.Size
+	}{
+		{"a small process", 0, 10, 2, 20, 3},
+		{"a service that makes garbage", 0, 10, 20, 90, 10},
+		{"a service that loads", 0, 10, 29, 90, 20},
+		{"a large process", 0, 10, 20, 1000, 24},
+		{"a large process under a limit", 48, 10, 20, 1000, 6},
+	} {
+		p := pacer{limit: c.limit * mb, last: goHeap{live: 20 * mb, allocated: 100 * mb}}
+		heap := goHeap{live: c.live * mb, allocated: (100 + c.allocated) * mb, held: (c.live + 10) * mb}
+		if got := p.growth(heap, c.resident*mb); got != c.want*mb {
+			t.Errorf("%s: may grow by %d bytes, want %d MB", c.what, got, c.want)
+		}
+	}
+}

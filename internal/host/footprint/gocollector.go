@@ -9,45 +9,72 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
-// paceGoCollector keeps Go's collector from running over and over while a program starts, when nearly all that is
-// allocated stays alive, and paces it by the size of the process afterwards. GOGC overrides it.
-func paceGoCollector() {
-	const firstAt28MB = 700
+// paceGoCollector decides how far Go's heap grows between collections. GOGC overrides it.
+func paceGoCollector(limit mem.Size) {
+	// A collection itself takes about 3 MB, of tables and of the executable's pages, so an earlier one would save nothing.
+	const firstAt12MB = 300
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(firstAt28MB)
-		afterGoCollection(repace)
+		debug.SetGCPercent(firstAt12MB)
+		afterGoCollection((&pacer{limit: limit}).repace)
 	}
 }
 
-// repace sets how far Go's heap may grow before its next collection, in proportion to the memory that the whole process
-// needs. So a small program stays small, and a large one, which loads much, is seldom collected.
-func repace() {
-	const (
-		smallProcess, sharePercent = 52 << 20, 80
-		leastGrowth, beyondDouble  = 8 << 20, 16 << 20
-		mostPercent                = 400
-	)
+// A goHeap describes Go's heap at one time.
+type goHeap struct {
+	// live is what the last collection found, and allocated all that has ever been allocated.
+	live, allocated mem.Size
+	// held is what Go's runtime has not given back to the system.
+	held mem.Size
+}
+
+func readGoHeap() goHeap {
 	samples := []metrics.Sample{
 		{Name: "/gc/heap/live:bytes"},
+		{Name: "/gc/heap/allocs:bytes"},
 		{Name: "/memory/classes/total:bytes"},
 		{Name: "/memory/classes/heap/released:bytes"},
 	}
 	metrics.Read(samples)
-	live := max(int(samples[0].Value.Uint64()), 1)
-	ofGo := int(samples[1].Value.Uint64() - samples[2].Value.Uint64())
-	needed := mem.Resident() - ofGo + live
-	growth := min(max((needed-smallProcess)*sharePercent/100, leastGrowth), live+beyondDouble)
-	debug.SetGCPercent(min(100*growth/live, mostPercent))
-	afterGoCollection(repace)
+	size := func(index int) mem.Size { return mem.Size(samples[index].Value.Uint64()) }
+	return goHeap{live: size(0), allocated: size(1), held: size(2) - size(3)}
+}
+
+// A pacer bounds the garbage in Go's heap by the size of the process, and not by the size of that heap, as Go would. So a small
+// program stays small, and a large one is seldom collected.
+type pacer struct {
+	// limit is the runtime's, or zero.
+	limit mem.Size
+	// last is the heap after the collection before.
+	last goHeap
+}
+
+func (p *pacer) repace() {
+	heap := readGoHeap()
+	growth := p.growth(heap, mem.Size(mem.Resident()))
+	debug.SetGCPercent(int(100*growth/max(heap.live, 1<<20)) + 1)
+	afterGoCollection(p.repace)
+}
+
+// growth returns how much may be allocated before the next collection.
+func (p *pacer) growth(heap goHeap, resident mem.Size) mem.Size {
+	const (
+		leastGarbage = 3 << 20
+		largeProcess = 100 << 20
+		beyondDouble = 4 << 20
+	)
+	needed := resident - heap.held + heap.live
+	garbage := max(needed/8, leastGarbage) + max(needed-largeProcess, 0)/2
+	if p.limit != 0 {
+		garbage = min(garbage, max(p.limit/8, leastGarbage))
+	}
+	// While a program loads, most of what is allocated stays alive, and a collection would find little. The last cycle tells how much.
+	allocated := heap.allocated - p.last.allocated
+	died := max(allocated-max(heap.live-p.last.live, 0), 1)
+	p.last = heap
+	growth := float64(garbage) * max(float64(allocated)/float64(died), 1)
+	return mem.Size(min(growth, float64(heap.live+beyondDouble), 2*float64(garbage)))
 }
 
 func afterGoCollection(run func()) {
 	runtime.AddCleanup(new([64]byte), func(struct{}) { run() }, struct{}{})
-}
-
-// goAllocated returns how many bytes have ever been allocated in Go's heap.
-func goAllocated() mem.Size {
-	samples := []metrics.Sample{{Name: "/gc/heap/allocs:bytes"}}
-	metrics.Read(samples)
-	return mem.Size(samples[0].Value.Uint64())
 }

@@ -39,6 +39,10 @@ func (m *NativeMemory) Reserve(size mem.Size) {
 	}
 }
 
+// RefuseIfOverdrawn throws unless a collection can bring the runtime within its budget. It comes before work that overdraws,
+// and that a program could repeat without allocating an object.
+func (m *NativeMemory) RefuseIfOverdrawn() { m.Reserve(0) }
+
 // CheckOverdraft crashes a runtime whose code and types have outgrown its budget, since nothing can free those.
 func (m *NativeMemory) CheckOverdraft() {
 	if m.budget.Left() < -maxOverdraft {

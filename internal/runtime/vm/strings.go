@@ -54,6 +54,9 @@ func (x *Objects) Intern(s Object) Object {
 		return known
 	}
 	key, _ := findInterned(&rt.LoaderHeap.Literals, s)
+	// The table has a copy of the text in Go's heap.
+	const entryCost = 80
+	rt.Budget.Overdraw(entryCost + mem.Len(key))
 	return x.Load(rt.LoaderHeap.Literals.Intern(rt.Types.Default, types.Literal(key), s.Addr()))
 }
 

@@ -45,11 +45,24 @@ func (d *Methods) IsStub(t *vm.Thread, m *types.Method) bool {
 
 // Body returns the IL of a dynamic method, with all its tokens resolved.
 func (d *Methods) Body(t *vm.Thread, m *types.Method) *types.Body {
-	body := resolver{t, d.resolverOf(t, m), m.Assembly(), types.NewTokens()}.body()
+	tokens := types.NewTokens()
+	body := resolver{t, d.resolverOf(t, m), m.Assembly(), tokens}.body()
+	t.Runtime.LoaderHeap.ChargeWith(m.Context(), goHeapCost(body, tokens))
 	for _, variable := range body.Variables {
 		t.Runtime.LoaderHeap.DependOnTypes(m.Context(), variable.Type)
 	}
 	return body
+}
+
+// goHeapCost is about how much of Go's heap a body takes.
+func goHeapCost(body *types.Body, tokens *types.Tokens) mem.Size {
+	const entryCost = 48
+	entries := len(body.Variables) + len(body.Clauses) + len(tokens.Members) + len(tokens.Signatures) + len(tokens.Literals)
+	cost := mem.Len(body.Code) + mem.Size(entries*entryCost)
+	for _, text := range tokens.Literals {
+		cost += mem.Len(text)
+	}
+	return cost
 }
 
 // Forget drops the methods of the contexts that have ended.

@@ -45,7 +45,9 @@ const (
 	reservedEventFlags    = 0x0400
 )
 
+// builder returns that of a module, for adding to it.
 func (c call) builder(module qcall.Assembly) *metadata.Builder {
+	c.thread.Memory.RefuseIfOverdrawn()
 	return c.assemblyOf(module).Module().Builder()
 }
 
@@ -207,7 +209,9 @@ func (c call) createDynamicAssembly(
 	a := context.AddDynamic(b.Module)
 	// The builder's tables each take a page of their own.
 	const builderCost = 128 << 10
-	c.thread.Runtime.LoaderHeap.ChargeWith(a.Context(), builderCost)
+	loaderHeap := c.thread.Runtime.LoaderHeap
+	b.Charge = func(size mem.Size) { loaderHeap.ChargeWith(context, size) }
+	b.Charge(builderCost)
 	result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
 	c.loader.AnnounceLoads(c.thread)
 }

@@ -57,10 +57,11 @@ func (c call) memberRefOfFieldInfo(module qcall.Assembly, parent token, owner qc
 // reference returns the row for a key, which it adds if it is new.
 func (c call) reference(module qcall.Assembly, key referenceKey, add func(*metadata.Builder) token) token {
 	e := c.modules.referencesOf(c.assemblyOf(module))
+	builder := c.builder(module) // It may collect, which it must not do under the lock.
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.rows[key] == 0 {
-		e.rows[key] = add(c.builder(module))
+		e.rows[key] = add(builder)
 	}
 	return e.rows[key]
 }

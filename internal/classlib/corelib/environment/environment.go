@@ -36,7 +36,11 @@ func environmentFunctions() table {
 
 		"GetEnvironmentVariableW": binding.Func3(call.getVariable),
 		"SetEnvironmentVariableW": binding.Func2(func(c call, name, value qcall.UTF16) qcall.Bool {
-			c.process.Environment.Set(name.String(), value.String(), value != 0)
+			if value != 0 {
+				c.thread.Memory.RefuseIfOverdrawn()
+			}
+			growth := c.process.Environment.Set(name.String(), value.String(), value != 0)
+			c.thread.Runtime.Budget.Overdraw(mem.Size(growth))
 			return 1
 		}),
 		"GetEnvironmentStringsW": binding.Func0(func(c call) mem.Addr {

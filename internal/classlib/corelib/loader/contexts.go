@@ -52,6 +52,7 @@ func (c call) initializeAssemblyLoadContext(managed gc.Handle, isDefault, isColl
 	if isDefault == 0 {
 		name := c.objects.Get(vm.Object(managed.Target()), contract.AssemblyLoadContextName)
 		context = c.types.NewContext(name.Text(), isCollectible != 0)
+		c.thread.Runtime.LoaderHeap.ChargeWith(context, mem.Len(context.Name()))
 	}
 	c.loader.mu.Lock()
 	defer c.loader.mu.Unlock()

@@ -53,7 +53,12 @@ func (c call) loadFromPath(handle contextHandle, pathText, _ qcall.UTF16, result
 			}
 		}
 	}
-	result.Set(c.objects, c.loader.AssemblyObject(c.thread, c.addAssembly(context, path, module, err)))
+	a := c.addAssembly(context, path, module, err)
+	if a.Module() == module {
+		// Each context maps the file anew. Its metadata is the part that is read all over.
+		c.thread.Runtime.LoaderHeap.ChargeWith(context, mem.Len(module.RawMetadata()))
+	}
+	result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
 }
 
 func (c call) loadFromBytes(

@@ -111,6 +111,9 @@ func (c call) handleOfThread(object vm.Object) threadHandle {
 	return mem.Load[threadHandle](c.objects.Field(object, contract.ThreadInternalThread))
 }
 
+// threadCost is what Go's heap holds for a thread from when it has an object until that is finalized, even if it never starts.
+const threadCost = 1 << 10
+
 // attachObject gives a thread its managed object.
 func (c call) attachObject(t *vm.Thread, object vm.Object) {
 	fields := threadFields{
@@ -119,6 +122,7 @@ func (c call) attachObject(t *vm.Thread, object vm.Object) {
 		mayNeedReset:           vm.OffsetOf(t.Types, contract.ThreadMayNeedResetForThreadPool),
 	}
 	t.Managed = c.objects.NewHandle(gc.WeakHandle, object)
+	t.Runtime.Budget.Overdraw(threadCost)
 	mem.Store(c.objects.Field(object, contract.ThreadInternalThread), threadHandle(t.ID))
 	mem.Store(c.objects.Field(object, contract.ThreadManagedThreadId), t.ID)
 	mem.Store[int32](c.objects.Field(object, contract.ThreadPriority), normalPriority)
@@ -150,6 +154,7 @@ func (c call) finalizeThread(object vm.Object) {
 		c.thread.Runtime.Heap.Handles.Free(t.Managed)
 	}
 	c.thread.Runtime.Threads.FreeID(t.ID)
+	c.thread.Runtime.Budget.Give(threadCost)
 }
 
 // nameThread reports whether the thread should be bound, for the system to show the name. Binding makes each wait dearer, so the
