@@ -18,7 +18,7 @@ import (
 const statusTimeout = 124
 
 func (p *programFlags) addLimits(cmd *cobra.Command) {
-	cmd.Flags().Var((*sizeFlag)(&p.config.MaxMemory), "max-memory", "bound the heap, stacks, code and native blocks, as in 256MB")
+	cmd.Flags().Var((*sizeFlag)(&p.config.MaxMemory), "max-memory", "bound the heap, stacks, code, types and native blocks, as in 256MB")
 	cmd.Flags().Var((*timeoutFlag)(&p.timeout), "timeout", "stop the program after this long, as in 30s, with status 124")
 }
 

@@ -18,8 +18,10 @@ func (c Call) Fail(err error) int32 {
 	if err == nil {
 		return 0
 	}
-	errno := syscall.EIO
-	errors.As(err, &errno)
+	errno, isErrno := errors.AsType[syscall.Errno](err)
+	if !isErrno {
+		errno = syscall.EIO
+	}
 	c.Thread.Context.SetErrno(int32(errno))
 	return -1
 }

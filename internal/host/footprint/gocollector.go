@@ -64,15 +64,19 @@ func (p *pacer) growth(heap goHeap, resident mem.Size) mem.Size {
 	)
 	needed := resident - heap.held + heap.live
 	garbage := max(needed/8, leastGarbage) + max(needed-largeProcess, 0)/2
-	if p.limit != 0 {
-		garbage = min(garbage, max(p.limit/8, leastGarbage))
-	}
-	// While a program loads, most of what is allocated stays alive, and a collection would find little. The last cycle tells how much.
+
+	// While a program loads, most of what is allocated stays alive, and a collection would find little. So the heap may grow until
+	// it has that much garbage, if as much of it dies as in the last cycle.
 	allocated := heap.allocated - p.last.allocated
 	died := max(allocated-max(heap.live-p.last.live, 0), 1)
 	p.last = heap
-	growth := float64(garbage) * max(float64(allocated)/float64(died), 1)
-	return mem.Size(min(growth, float64(heap.live+beyondDouble), 2*float64(garbage)))
+	factor := min(max(float64(allocated)/float64(died), 1), 2)
+
+	growth := min(mem.Size(float64(garbage)*factor), heap.live+beyondDouble)
+	if p.limit != 0 {
+		return min(growth, max(p.limit/8, leastGarbage))
+	}
+	return growth
 }
 
 func afterGoCollection(run func()) {

@@ -14,7 +14,7 @@ import (
 type Usage struct {
 	// Heap is the older generations of the managed heap. Nursery is the rest of it, with the room for new objects.
 	Heap, Nursery mem.Size
-	// Code is generated code. Types is the rest of the loader heap: MethodTables, statics and literals.
+	// Code is generated code. Types is the rest of the loader heap: MethodTables, statics, literals and the tables of code.
 	Code, Types mem.Size
 	// GoHeap has what is known of types, methods and code, the compiler's working memory, and the stacks of goroutines.
 	GoHeap mem.Size

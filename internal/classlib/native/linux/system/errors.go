@@ -38,9 +38,8 @@ var portableErrors = [...]unix.Errno{
 
 // codeOf returns the code of an error, or 0 for nil.
 func codeOf(err error) errorCode {
-	var errno unix.Errno
-	errors.As(err, &errno)
-	if err == nil || errno == 0 {
+	errno, _ := errors.AsType[unix.Errno](err)
+	if errno == 0 {
 		return 0
 	}
 	if index := slices.Index(portableErrors[:], errno); index >= 0 {
