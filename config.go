@@ -30,7 +30,7 @@ type Config struct {
 	// CacheDir is a folder in which compiled code is kept between processes. Within one, code is always shared.
 	CacheDir string
 
-	// MaxMemory bounds the bytes of heap, stacks, code and native blocks. An allocation past it throws
+	// MaxMemory bounds the bytes of heap, stacks, code, types and native blocks. An allocation past it throws
 	// System.OutOfMemoryException. Zero means [DefaultMaxMemory].
 	MaxMemory int64
 	// MaxThreads bounds the threads that managed code starts, of which the thread pool may have half. Calls from Go do

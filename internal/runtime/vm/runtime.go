@@ -30,7 +30,7 @@ type Runtime struct {
 	Types      *types.Universe
 	Heap       *gc.Heap
 	LoaderHeap *loaderheap.Heap
-	// Budget is that of the heap's configuration, and counts stacks, code and native blocks too.
+	// Budget is that of the heap's configuration, and counts stacks, code, types and native blocks too.
 	Budget *mem.Budget
 
 	Handles      Handles

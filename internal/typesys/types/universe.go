@@ -78,7 +78,7 @@ func (u *Universe) ChargeTo(budget *mem.Budget) {
 	defer u.mu.Unlock()
 	u.contexts.chargeTo(budget, 512)
 	u.assemblies.chargeTo(budget, 8<<10)
-	u.types.chargeTo(budget, 400)
+	u.types.chargeTo(budget, 512)
 	u.methods.chargeTo(budget, 160)
 	u.fields.chargeTo(budget, 80)
 }
