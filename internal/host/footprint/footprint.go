@@ -9,6 +9,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
@@ -39,14 +40,14 @@ const (
 
 func watch() {
 	start := time.Now()
-	w := watcher{lastBusy: start}
+	w := watcher{lastBusy: sample{time: start}}
 	for {
 		interval := min(max(time.Since(start)/4, leastInterval), busyInterval)
 		if w.isIdle {
 			interval = idleInterval
 		}
 		time.Sleep(interval)
-		switch w.observe(time.Now(), mem.Size(mem.Resident()), readGoHeap().allocated) {
+		switch w.observe(takeSample()) {
 		case trimFiles:
 			mem.TrimFiles()
 		case releaseAll:
@@ -68,35 +69,55 @@ const (
 	releaseAll
 )
 
-// The runtime counts as idle when it has allocated less than busyAllocation in Go's heap for a quietPeriod. It then neither
-// loads nor compiles, whatever the program does.
+// The process is idle once it has used less than busyTime of the processor in a quietPeriod. A busy one is not collected out of
+// turn, which would take a processor from its work.
 const (
-	quietPeriod    = 5 * time.Second
-	busyAllocation = 1 << 20
+	quietPeriod = 5 * time.Second
+	busyTime    = 250 * time.Millisecond
+	// leastToCollect is how much must have been allocated in Go's heap for another release to be worth a collection.
+	leastToCollect = 1 << 20
 )
+
+// A sample describes the process at one time.
+type sample struct {
+	time time.Time
+	// worked is all the processor time that it has used, and allocated all that it has ever allocated in Go's heap.
+	worked              time.Duration
+	resident, allocated mem.Size
+}
+
+func takeSample() sample {
+	return sample{time: time.Now(), worked: linux.ProcessorTime(), resident: mem.Size(mem.Resident()), allocated: readGoHeap().allocated}
+}
 
 // A watcher decides when to give memory back.
 type watcher struct {
 	// largest is the most that has been seen resident.
 	largest mem.Size
-	// lastBusy is when the runtime was last found busy, and allocated how much it had allocated by then.
-	lastBusy  time.Time
-	allocated mem.Size
-	isIdle    bool
+	// lastBusy is the sample that last found the process busy, and lastRelease the one that last led to releaseAll.
+	lastBusy, lastRelease sample
+	isIdle                bool
 }
 
-// observe takes the resident size, and all that has ever been allocated in Go's heap. Files are trimmed only when the process is
-// larger than ever, so that one of a steady size does not fetch the same pages over and over.
-func (w *watcher) observe(now time.Time, resident, allocated mem.Size) action {
-	hasGrown := resident > w.largest
-	w.largest = max(w.largest, resident)
+// observe has the files of a busy process trimmed only when it is larger than ever. So one of a steady size does not fetch the
+// same pages over and over.
+func (w *watcher) observe(now sample) action {
+	hasGrown := now.resident > w.largest
+	w.largest = max(w.largest, now.resident)
 	switch {
-	case allocated-w.allocated >= busyAllocation:
+	case now.worked-w.lastBusy.worked >= busyTime:
 		w.isIdle = false
 		w.lastBusy = now
-		w.allocated = allocated
-	case !w.isIdle && now.Sub(w.lastBusy) >= quietPeriod:
+	case w.isIdle && now.allocated-w.lastRelease.allocated >= leastToCollect:
+		// Little work can leave much garbage, as saving the code cache does.
+		w.isIdle = false
+		w.lastBusy = now
+	case !w.isIdle && now.time.Sub(w.lastBusy.time) >= quietPeriod:
 		w.isIdle = true
+		if now.allocated-w.lastRelease.allocated < leastToCollect {
+			return trimFiles
+		}
+		w.lastRelease = now
 		return releaseAll
 	}
 	if hasGrown {
