@@ -20,10 +20,24 @@ type Continuation mem.Addr
 // Abandon ends the call into generated code.
 const Abandon Continuation = 0
 
+// How many registers for integers a call keeps, and how many others hold values.
+const (
+	KeptRegisters    = 5
+	ChangedRegisters = 6
+)
+
 // ExitFrame is what code that makes a request leaves on top of the stack.
 type ExitFrame struct {
-	_            [5]mem.Addr // the registers that calls keep
+	_            [KeptRegisters]mem.Addr
 	FramePointer mem.Addr
 	// ReturnAddress lies in the method that left, unless that went through a stub. Then Caller does.
 	ReturnAddress, Caller mem.Addr
+}
+
+// AssistFrame is what StubAssist leaves there, with the registers that a call would change.
+type AssistFrame struct {
+	Exit    ExitFrame
+	Changed [ChangedRegisters]mem.Addr
+	// Scratch has a scratch register, and room for 14 vectors of 32 bytes.
+	Scratch [1 + 14*4]mem.Addr
 }

@@ -4,13 +4,15 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// A Mark says that the instructions from Start up to the next mark have one place in IL and one handler.
+// A Mark says that the instructions from Start up to the next mark have one place in IL, one handler and one dead set.
 type Mark struct {
 	Start   Offset
 	Handler HandlerIndex
+	Dead    DeadSet
 	Pos     ir.Pos
 }
 
@@ -22,6 +24,9 @@ type Layout struct {
 	OffsetOf func(*ir.Block) Offset
 	// Frame is set in code that counts its loops.
 	Frame *Frame
+	Usage Usage
+	// DeadCells has the dead sets, one after the other.
+	DeadCells []uint32
 }
 
 // An Encoder writes the tables of one function at a time, and reuses its memory. The zero value is ready.
@@ -38,6 +43,8 @@ func (e *Encoder) Describe(object *Object, f *ir.Func, layout Layout) {
 	e.bytes, e.names = e.bytes[:0], e.names[:0]
 	e.writeSites(layout.Marks)
 	e.writeHandlers(f.Handlers, layout.OffsetOf)
+	e.writeUsage(layout.Usage)
+	e.bytes = appendPacked(e.bytes, columnsOf[deadTable], layout.DeadCells)
 	e.writeProbes(f.Probes)
 	e.writeFrame(layout.Frame)
 	object.Tables = slices.Clone(e.bytes)
@@ -62,7 +69,7 @@ func (e *Encoder) writeSites(marks []Mark) {
 			last = mark.Pos.Origin
 			number = e.numberOf(last)
 		}
-		e.cells = append(e.cells, uint32(number), uint32(mark.Pos.Offset), uint32(mark.Start), uint32(mark.Handler+1))
+		e.cells = append(e.cells, uint32(number), uint32(mark.Pos.Offset), uint32(mark.Start), uint32(mark.Handler+1), uint32(mark.Dead))
 	}
 	e.finishTable(siteTable)
 	e.bytes = appendPacked(e.bytes, columnsOf[originTable], e.callers)
@@ -96,6 +103,13 @@ func (e *Encoder) writeHandlers(handlers []*ir.Handler, offsetOf func(*ir.Block)
 		e.cells = append(e.cells, uint32(h.Kind), uint32(class), uint32(offsetOf(h.Pad)), uint32(filter), uint32(IndexOf(h.Next)+1))
 	}
 	e.finishTable(handlerTable)
+}
+
+func (e *Encoder) writeUsage(u Usage) {
+	if u.Saved != 0 || u.SetCells > 0 {
+		e.cells = append(e.cells, u.Saved, uint32(u.SaveBase/mem.WordSize), u.Unused, uint32(u.Above/mem.WordSize), uint32(u.SetCells))
+	}
+	e.finishTable(usageTable)
 }
 
 func (e *Encoder) writeProbes(probes []ir.Probe) {

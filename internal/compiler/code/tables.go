@@ -6,22 +6,25 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// Tables says what the runtime must know of a function's code: the place in IL and the handler of each instruction, where its
-// probes lie, and the layout of its frame. It holds no pointer, and refers to entities by their index in [Object.Names].
+// Tables says what the runtime must know of a function's code: the place in IL and the handler of each instruction, what is dead there,
+// where its probes lie, and the layout of its frame.
+// It holds no pointer, and refers to entities by their index in [Object.Names].
 type Tables []byte
 
 // A tableID names one of the packed tables, which follow each other in this order.
 type tableID uint8
 
 const (
-	siteTable    tableID = iota // origin, IL offset, start, 1 + handler; sorted by start
+	siteTable    tableID = iota // origin, IL offset, start, 1 + handler, dead set; sorted by start
 	originTable                 // the origin and IL offset of the call that each origin was inlined at
 	handlerTable                // kind, type, pad, filter, 1 + next
+	usageTable                  // the fields of a Usage, or nothing
+	deadTable                   // the cells of the dead sets
 	probeTable                  // IL offset, place in the profile; sorted
 	frameTable                  // the size, the spare room and then each local of a Frame, or nothing
 )
 
-var columnsOf = [...]int{siteTable: 4, originTable: 2, handlerTable: 5, probeTable: 2, frameTable: 1}
+var columnsOf = [...]int{siteTable: 5, originTable: 2, handlerTable: 5, usageTable: 5, deadTable: 1, probeTable: 2, frameTable: 1}
 
 func (t Tables) table(id tableID) (p packed) {
 	for _, columns := range columnsOf[:id+1] {
@@ -54,17 +57,18 @@ func placeIn(p *packed, row int) Place { return Place{Origin(p.cell(row, 0)), in
 type Site struct {
 	Place   Place
 	Handler HandlerIndex
+	Dead    DeadSet
 }
 
 // SiteAt returns the site of the instruction that holds the given byte. For a return address, ask for the byte before.
 func (t Tables) SiteAt(offset Offset) Site {
-	const startColumn, handlerColumn = 2, 3
+	const startColumn, handlerColumn, deadColumn = 2, 3, 4
 	sites := t.table(siteTable)
 	row := sites.firstFrom(startColumn, uint32(offset)+1) - 1
 	if row < 0 {
 		return Site{Handler: NoHandler}
 	}
-	return Site{placeIn(&sites, row), HandlerIndex(sites.cell(row, handlerColumn)) - 1}
+	return Site{placeIn(&sites, row), HandlerIndex(sites.cell(row, handlerColumn)) - 1, DeadSet(sites.cell(row, deadColumn))}
 }
 
 // OriginCount returns how many origins there are.

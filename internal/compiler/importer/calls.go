@@ -186,6 +186,7 @@ func (c *caller) emitCall(p irgen.Prototype, args []irgen.Item, symbol ir.Symbol
 			result.Parts[0] = c.vars.resultAddress()
 		} else {
 			result.Parts[0] = c.mem.Temp(p.Result).Base
+			result.Parts[0].Local.IsResult = true
 		}
 		v.Args = append(v.Args, result.Parts[0])
 	}

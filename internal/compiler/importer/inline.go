@@ -108,6 +108,7 @@ func (im *Importer) declaredObstacle(m *types.Method, body *types.Body) string {
 // invalid or needs something that is not loaded, and then the call itself will report that.
 func (im *Importer) Inline(call *ir.Value) (body ir.Inlined, ok bool) {
 	first := len(im.f.Blocks)
+	firstLocal := len(im.f.Locals)
 	origin := &ir.Origin{Method: call.Sym.Entity, Caller: call.Pos}
 	t, err := types.Try(func() *translator {
 		if thunk, ok := call.Sym.Entity.(calltarget.Thunk); ok {
@@ -122,6 +123,9 @@ func (im *Importer) Inline(call *ir.Value) (body ir.Inlined, ok bool) {
 	if err == nil {
 		body = t.inlined
 		body.Blocks = slices.Clone(im.f.Blocks[first:])
+	}
+	for _, local := range im.f.Locals[firstLocal:] {
+		local.Origin = origin
 	}
 	im.f.Blocks = im.f.Blocks[:first]
 	return body, err == nil

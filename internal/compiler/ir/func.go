@@ -101,6 +101,10 @@ type Local struct {
 	Pinned bool
 	// Shared says that the local is one of its function's SharedLocals.
 	Shared bool
+	// IsResult says that calls get its address only to write their result there, and do not keep it.
+	IsResult bool
+	// Origin, if not nil, is the inlined method whose variable it is. Its address is of no use once that has returned.
+	Origin *Origin
 	// Role and Type, which may be nil, are for the checker.
 	Role Role
 	Type Entity

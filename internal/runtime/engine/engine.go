@@ -157,6 +157,13 @@ func (e *Engine) EmptySlot(slot int) mem.Addr { return e.linker.Entries.EmptySlo
 // Frames implements [vm.Engine].
 func (e *Engine) Frames(t *vm.Thread) iter.Seq[vm.Frame] { return unwind.Methods(&e.linker.Map, t) }
 
+// DeadWords implements [vm.Engine].
+func (e *Engine) DeadWords(t *vm.Thread, frames int, found func(mem.Addr)) {
+	if !e.config.Interprets() {
+		unwind.DeadWords(&e.linker.Map, t, frames, found)
+	}
+}
+
 // Forget implements [vm.Engine].
 func (e *Engine) Forget(isFreed func(mem.Addr) bool) {
 	e.linker.Forget(isFreed)

@@ -58,7 +58,7 @@ func (c *Collector) collectStopped(t *Thread, threads []*Thread, depth gc.Depth,
 		contexts[i] = other.Context
 	}
 	unused, err := c.rt.LoaderHeap.Collect(contexts, c.isWeak, func(trace *loaderheap.Trace) error {
-		return c.rt.Heap.Collect(roots{trace, threads}, depth, generation)
+		return c.rt.Heap.Collect(&roots{Trace: trace, threads: threads, collecting: t}, depth, generation)
 	})
 	if corrupt, ok := errors.AsType[*gc.CorruptionError](err); ok {
 		return fmt.Errorf("%w; the holder's type is %v", err, c.rt.Handles.TypeOf(Object(corrupt.Object)))
@@ -78,12 +78,26 @@ func (c *Collector) isWeak(address mem.Addr) bool {
 // roots implements [gc.Roots].
 type roots struct {
 	*loaderheap.Trace
-	threads []*Thread
+	threads    []*Thread
+	collecting *Thread
+	isFull     bool
 }
 
-func (r roots) Ambiguous(yield func([]mem.Addr)) {
+// Conditional comes before Ambiguous.
+func (r *roots) Conditional(isFull bool) gc.Outside {
+	r.isFull = isFull
+	return r.Trace.Conditional(isFull)
+}
+
+func (r *roots) Ambiguous(yield func([]mem.Addr)) {
 	for _, t := range r.threads {
-		yield(t.Stack.words())
+		frames := 0
+		if r.isFull {
+			frames = fullFrames
+		} else if t == r.collecting {
+			frames = youngFrames
+		}
+		t.Stack.liveWords(frames, yield)
 		yield(t.Objects.pins)
 	}
 }

@@ -28,6 +28,8 @@ type Engine interface {
 	Forget(isFreed func(mem.Addr) bool)
 	// Frames yields the managed frames of the calling thread, innermost first.
 	Frames(t *Thread) iter.Seq[Frame]
+	// DeadWords calls a function with the words that keep nothing alive, in some of the innermost frames of a thread that is blocked.
+	DeadWords(t *Thread, frames int, found func(mem.Addr))
 	// Work returns what has been done so far to give methods their code.
 	Work() CompilerWork
 

@@ -57,9 +57,13 @@ func (e *emitter) passArguments(v *ir.Value) (target asm.Operand) {
 	return e.placeArguments(v)
 }
 
+func needsRoomChecked(call *ir.Value) bool {
+	return stackArgSize(call.Call.Signature) > abi.StackReserve/4
+}
+
 func (e *emitter) checkRoomForArguments(v *ir.Value) {
-	if size := stackArgSize(v.Call.Signature); size > abi.StackReserve/4 {
-		e.a.Lea(rdx, asm.At(rsp, mem.Offset(-size)))
+	if needsRoomChecked(v) {
+		e.a.Lea(rdx, asm.At(rsp, mem.Offset(-stackArgSize(v.Call.Signature))))
 		e.slow.checkStack(rdx)
 	}
 }

@@ -38,6 +38,7 @@ type Compiler struct {
 	sites     siteTable
 	slow      slowPaths
 	forgetter forgetter
+	dead      deadFinder
 	emitter   emitter
 	encoder   code.Encoder
 }
@@ -69,8 +70,12 @@ func (c *Compiler) Compile(f *ir.Func, options Options) *code.Object {
 	if c.frame.isConfined() && c.frame.size > options.OSRFrame.Size+options.OSRFrame.Spare {
 		return nil
 	}
-	if f.HasExactRoots {
+	c.dead.reset(&c.frame, &c.alloc)
+	switch {
+	case f.HasExactRoots:
 		c.forgetter.plan(f, c.layout)
+	case options.Optimize && !options.CountsAllocations:
+		c.dead.find(f, c.layout, &c.sel, &c.alloc)
 	}
 	c.emitBlocks()
 	return c.finish()
@@ -146,7 +151,8 @@ func (c *Compiler) finish() *code.Object {
 	c.a.ResolveLabels()
 	object.Bytes = slices.Clone(c.a.Bytes())
 	object.Relocs = slices.Clone(c.a.Relocs())
-	c.encoder.Describe(object, c.f, code.Layout{Marks: c.sites.all, OffsetOf: c.offsetOf, Frame: c.frame.shared})
+	layout := code.Layout{Marks: c.sites.all, OffsetOf: c.offsetOf, Frame: c.frame.shared, Usage: c.dead.usage, DeadCells: c.dead.cells}
+	c.encoder.Describe(object, c.f, layout)
 	return object
 }
 

@@ -44,6 +44,7 @@ func (c *Compiler) at(v *ir.Value) {
 	if v.Pos.Origin != nil {
 		c.sites.current.Pos = v.Pos
 	}
+	c.sites.current.Dead = c.dead.setOf(v)
 	if c.options.Optimize || v.MayThrow() {
 		c.sites.mark()
 	}

@@ -10,6 +10,7 @@
 //	slowPaths     slow.go        code that lies after all blocks
 //	dataPool      data.go        constants and jump tables
 //	siteTable     sites.go       the place in IL of each instruction
+//	deadFinder    dead.go        what the collector may pass over
 //	forgetter     forget.go      zeroing dead slots, for the checker
 //
 // The stubs (stubs*.go) and trampolines (trampoline.go) are code that belongs to no method.

@@ -74,27 +74,28 @@ func unwindStub(a *asm.Assembler) {
 	a.JumpAt(helperArg(0))
 }
 
-// assistStub saves the other registers, and then exits with a copy of its return address as the ExitFrame's Caller.
+// assistStub makes an [abi.AssistFrame]: it saves the other registers, and exits with a copy of its return address as the Caller.
 func assistStub(a *asm.Assembler, exit asm.Label) {
 	vector := pick(a.Features.Vectors, ir.V256, ir.V128)
-	vectorSize := vector.Size()
+	vectorSize := ir.V256.Size()
 	saved := append([]asm.Reg{rdx}, callerSaved...)
 	size := len(vectorRegs) * vectorSize
-	for _, r := range saved {
-		a.Push(r)
-	}
 	a.ALUImm(asm.Sub, qword, rsp.Operand(), int32(size))
 	for i, r := range vectorRegs {
 		a.Save(vector, asm.At(rsp, mem.Offset(i*vectorSize)), r)
 	}
+	for _, r := range saved {
+		a.Push(r)
+	}
 	a.PushAt(asm.At(rsp, mem.Offset(size+len(saved)*mem.WordSize)))
 	a.CallLabel(exit)
-	for i, r := range vectorRegs {
-		a.Load(vector, r, asm.At(rsp, mem.Offset(mem.WordSize+i*vectorSize)))
-	}
-	a.ALUImm(asm.Add, qword, rsp.Operand(), int32(size+mem.WordSize))
+	a.ALUImm(asm.Add, qword, rsp.Operand(), mem.WordSize)
 	for _, r := range slices.Backward(saved) {
 		a.Pop(r)
 	}
+	for i, r := range vectorRegs {
+		a.Load(vector, r, asm.At(rsp, mem.Offset(i*vectorSize)))
+	}
+	a.ALUImm(asm.Add, qword, rsp.Operand(), int32(size))
 	a.Ret()
 }

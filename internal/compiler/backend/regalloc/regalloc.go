@@ -79,6 +79,7 @@ type Allocator[R Register] struct {
 	isUsed []bool   // by register
 	order  []ranked
 	slots  []slot
+	asked  []position // of the instructions that LiveAt was given
 }
 
 type hint[R Register] struct {
@@ -203,6 +204,23 @@ func (a *Allocator[R]) CallsWithin(iv *Interval[R]) iter.Seq[int] {
 				if !yield(call) {
 					return
 				}
+			}
+		}
+	}
+}
+
+// LiveAt calls a function for each interval that is live when one of some instructions starts, with the index of that instruction.
+// They must be in the order of the layout. isLastUse says that the interval does not outlive it.
+func (a *Allocator[R]) LiveAt(instructions []*ir.Value, found func(iv *Interval[R], index int, isLastUse bool)) {
+	a.asked = a.asked[:0]
+	for _, v := range instructions {
+		a.asked = append(a.asked, a.live.values[v.ID].position)
+	}
+	for iv := range a.Intervals {
+		for s := iv.first; s != 0; s = a.spans[s].next {
+			first, _ := slices.BinarySearch(a.asked, a.spans[s].start)
+			for i := first; i < len(a.asked) && a.asked[i] < a.spans[s].end; i++ {
+				found(iv, i, a.asked[i]+1 == a.spans[s].end)
 			}
 		}
 	}
