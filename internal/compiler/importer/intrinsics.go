@@ -81,6 +81,9 @@ func (t *translator) callGo(args []irgen.Item) {
 	frame := irgen.Place{Base: t.b.F.NewLocal(calltarget.FrameSize(m), mem.WordSize).Addr}
 	next := frame
 	for i, s := range t.unit.proto.Params {
+		if s.Size < mem.WordSize {
+			t.b.StoreScalar(ir.I64, next, t.b.Word(0)) // What is left of an old pointer may point into another object.
+		}
 		t.mem.Store(s, next, args[i])
 		next = next.Plus(mem.Offset(calltarget.FrameSlot(s.Type)))
 	}

@@ -103,11 +103,11 @@ func (d *deadFinder) find(f *ir.Func, layout []*ir.Block, sel *selector, alloc *
 	}
 }
 
-// listLocals finds those that have a place in the frame.
+// listLocals finds those that have a place in the frame, and room for a pointer.
 func (d *deadFinder) listLocals(f *ir.Func) {
 	d.locals = d.locals[:0]
 	for _, local := range f.Locals {
-		if d.frame.locals[local.ID] != 0 {
+		if d.frame.locals[local.ID] != 0 && local.Size >= mem.WordSize {
 			d.locals = append(d.locals, local)
 		}
 	}
@@ -152,17 +152,18 @@ func (d *deadFinder) keepWords(dead lifetime.Set, start, size int32) {
 	}
 }
 
-// keepInterval takes the places of a value out of the set of a safepoint. A method keeps its own arguments alive, but a helper does not.
+// keepInterval takes the places of a value that may be a pointer out of the set of a safepoint. A method keeps its own arguments
+// alive, but a helper does not.
 func (d *deadFinder) keepInterval(iv *interval, index int, isLastUse bool) {
 	at, dead := d.safepoints[index], d.dead.At(index)
-	if isLastUse && (at.Op == ir.OpCall || at.Op == ir.OpCallIndirect) {
+	if !iv.Type().IsWord() || isLastUse && (at.Op == ir.OpCall || at.Op == ir.OpCallIndirect) {
 		return
 	}
-	if iv.HasReg && !iv.Reg.IsVector() {
+	if iv.HasReg {
 		dead.Remove(registerBit(iv.Reg))
 	}
 	if iv.NeedsSlot && (!iv.HasReg || iv.IsStoredOnce || isCall(at)) {
-		d.keepWords(dead, iv.Slot, int32(iv.Type().Size()))
+		d.keepWords(dead, iv.Slot, mem.WordSize)
 	}
 }
 
