@@ -81,6 +81,8 @@ func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *
 	im.f = arena.NewFunc(origin, im.callee(method).Call.Signature)
 	// Programs expect a collection that they ask for to free what their earlier calls dropped.
 	im.f.ClearsFrame = method.Owner().Is(contract.GC) && strings.Contains(method.Name(), "Collect")
+	// .NET never optimizes a debug build, so one may count on a variable, such as a timer in Main, to outlive a long loop.
+	im.f.KeepsDeadValues = im.options.Resume && method.Assembly().IsDebugBuild()
 	im.translate(method, origin, nil)
 	return im.f
 }

@@ -20,6 +20,8 @@ type Func struct {
 	ClearsFrame bool
 	// HasExactRoots asks that no dead value lies in the frame or a register during a call.
 	HasExactRoots bool
+	// KeepsDeadValues asks that the collector take all of the frame as live.
+	KeepsDeadValues bool
 	// Probes lists the parts of the profile that the code fills, which takes ProfileSize bytes.
 	Probes      []Probe
 	ProfileSize int32

@@ -78,6 +78,14 @@ func (a *Assembly) WrapsExceptions() bool {
 	return ok && strings.HasSuffix(string(attribute.Value), "WrapNonExceptionThrows\x01")
 }
 
+// IsDebugBuild reports whether a asks that its code not be optimized, as that of the Debug configuration does.
+func (a *Assembly) IsDebugBuild() bool {
+	// The argument is a DebuggingModes, in which this is 0x100, or else two flags of which it is the second.
+	const disablesOptimizations = 3
+	attribute, ok := a.module.FindAttribute(metadata.AssemblyToken, "System.Diagnostics", "DebuggableAttribute")
+	return ok && len(attribute.Value) > disablesOptimizations && attribute.Value[disablesOptimizations]&1 != 0
+}
+
 // FindType returns the type that a defines or forwards under a name such as "Namespace.Outer+Inner", or nil.
 func (a *Assembly) FindType(fullName string) *Type {
 	names := strings.Split(fullName, "+")

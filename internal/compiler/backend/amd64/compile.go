@@ -74,7 +74,7 @@ func (c *Compiler) Compile(f *ir.Func, options Options) *code.Object {
 	switch {
 	case f.HasExactRoots:
 		c.forgetter.plan(f, c.layout)
-	case options.Optimize && !options.CountsAllocations:
+	case options.Optimize && !options.CountsAllocations && !f.KeepsDeadValues:
 		c.dead.find(f, c.layout, &c.sel, &c.alloc)
 	}
 	c.emitBlocks()
