@@ -54,9 +54,11 @@ func (t *Type) hash() uint32 {
 func instanceHash(definition *Type, args []*Type) uint32 {
 	return hashOf(hashOf(0, definition), args...)
 }
+
 func wrapperHash(kind Kind, rank uint8, elem *Type) uint32 {
 	return hashOf(uint32(kind)<<8|uint32(rank), elem)
 }
+
 func (s *Signature) hash() uint32 { return hashOf(hashOf(uint32(s.Convention), s.Return), s.Params...) }
 
 // Instantiate returns t's definition with the given type arguments. It does not check their constraints.

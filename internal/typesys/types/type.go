@@ -14,12 +14,13 @@ type Member interface {
 
 // A Type is a class, struct, array, pointer or generic parameter.
 type Type struct {
-	context                  *Context
-	id                       TypeID
-	kind                     Kind
-	rank                     uint8
-	open                     bool // it is or holds a generic parameter
-	nesting                  uint16
+	context *Context
+	id      TypeID
+	kind    Kind
+	rank    uint8
+	open    bool // it is or holds a generic parameter
+	nesting uint16
+
 	loaded, keepsConstraints atomic.Bool
 
 	def   *typeDef
