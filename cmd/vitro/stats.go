@@ -23,6 +23,7 @@ func statistics(h *host.Host, memory footprint.Usage) string {
 		took := tier.Time.Round(time.Microsecond)
 		fmt.Fprintf(&text, "vitro: %-12s %d methods, %d bytes of code, in %v\n", tier.name+":", tier.Methods, tier.CodeBytes, took)
 	}
+	fmt.Fprintf(&text, "vitro: shared:      %d methods, %d bytes of code\n", code.Shared.Methods, code.Shared.CodeBytes)
 	fmt.Fprintf(&text, "vitro: collections: %d, of which %d full; pauses %v in all, %v at most\n", heap.Collections[0], heap.Collections[2],
 		heap.TotalPause.Round(time.Microsecond), heap.LongestPause.Round(time.Microsecond))
 	writeMemory(&text, memory)

@@ -95,6 +95,9 @@ func SetOpenFileTimes(fd int, times *[2]unix.Timespec) error {
 	return nil
 }
 
+// Write returns how many bytes it wrote.
+func Write(fd int, bytes []byte) (int, error) { return unix.Write(fd, bytes) }
+
 // Duplicate returns a copy of a descriptor, which child processes do not inherit.
 func Duplicate(fd int) (int, error) { return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0) }
 

@@ -15,8 +15,8 @@ const (
 	HelperPoll         // ()
 	HelperStackCheck   // (the stack pointer that the code needs)
 	HelperRaise        // never returns; the Fault is in the second byte of the helper's number
-	HelperHotMethod    // (counter)
-	HelperHotLoop      // (counter, IL offset) the code that takes over the frame, or 0
+	HelperHotMethod    // () about the method of the innermost frame
+	HelperHotLoop      // (IL offset) likewise; the code that takes over the frame, or 0
 	HelperAllocObject  // (MethodTable) object
 	HelperAllocArray   // (MethodTable, length) array or string
 	HelperInitType     // (the type's SymTypeInit)

@@ -12,6 +12,7 @@ package code
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -24,17 +25,27 @@ type Object struct {
 	// CodeSize is how many of the bytes are instructions; constants and jump tables follow them.
 	CodeSize Offset
 	Relocs   []Reloc
-	Tables   Tables
+	// IsShareable says that the bytes need no linking, so that all methods which have the same ones can run one copy. They find the
+	// symbol of each relocation in a table: the code is entered with its address, and keeps that at TableSlot.
+	IsShareable bool
+	Tables      Tables
 	// Names lists the call targets and types that the tables refer to.
 	Names []ir.Entity
 	// ProfileSize is that of the function.
 	ProfileSize int32
 }
 
+// TableSlot is where, from the frame pointer, shareable code keeps the address of its table of symbols.
+const TableSlot mem.Offset = -mem.WordSize
+
+// TableEntry returns where, from the address of such a table, the address of a relocation's symbol lies.
+func TableEntry(reloc int) mem.Offset { return -mem.WordOffset(reloc + 1) }
+
 // Clone returns a copy with relocations and names of its own.
 func (o *Object) Clone() *Object {
 	c := *o
-	c.Relocs, c.Names = slices.Clone(o.Relocs), slices.Clone(o.Names)
+	c.Relocs = slices.Clone(o.Relocs)
+	c.Names = slices.Clone(o.Names)
 	return &c
 }
 

@@ -32,7 +32,7 @@ type Usage struct {
 	// the highest bit first.
 	Saved    uint32
 	SaveBase mem.Size
-	// Unused has those of them that never hold a value, and are saved only since entering a handler loses them.
+	// Unused has those of them that never hold a value. They are saved since entering a handler loses them, or to hold symbols.
 	Unused uint32
 	// Above is how far the words that the dead sets speak of reach above the frame pointer.
 	Above mem.Size

@@ -29,7 +29,8 @@ func newSample(random *rand.Rand) *sample {
 	}
 	var next *ir.Handler
 	for i := range random.IntN(4) {
-		pad, filter := &ir.Block{ID: ir.BlockID(number())}, &ir.Block{ID: ir.BlockID(number())}
+		pad := &ir.Block{ID: ir.BlockID(number())}
+		filter := &ir.Block{ID: ir.BlockID(number())}
 		next = &ir.Handler{Kind: ir.HandlerKind(i), Type: ir.Table("type" + strconv.Itoa(i)), Pad: pad, Filter: filter, Next: next}
 		s.f.Handlers = append(s.f.Handlers, next)
 	}

@@ -39,7 +39,8 @@ func (s *ssaBuilder) build(table *pieceTable, budget *budget) (changed bool) {
 	}
 	clear(s.atEnd)
 	clear(s.atStart)
-	accesses, exposed, stores := s.accesses, s.exposed[:0], s.stores[:0]
+	accesses := s.accesses
+	exposed, stores := s.exposed[:0], s.stores[:0]
 	for _, b := range s.f.Blocks {
 		accesses = accesses[:0]
 		for _, v := range b.Values {
@@ -66,7 +67,8 @@ func (s *ssaBuilder) build(table *pieceTable, budget *budget) (changed bool) {
 			}
 		}
 	}
-	s.accesses, s.exposed, s.stores = accesses, exposed, stores
+	s.accesses = accesses
+	s.exposed, s.stores = exposed, stores
 	exposed = s.affordable(exposed)
 	for _, a := range exposed {
 		stored := s.valueAtStart(a.piece, a.value.Block)

@@ -59,6 +59,14 @@ func (w *writer) numbers(all ...int) {
 	}
 }
 
+func (w *writer) flag(is bool) {
+	if is {
+		w.numbers(1)
+	} else {
+		w.numbers(0)
+	}
+}
+
 func (w *writer) bytes(b []byte) {
 	w.numbers(len(b))
 	*w = append(*w, b...)

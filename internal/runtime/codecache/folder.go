@@ -163,7 +163,7 @@ func writePart(fd int, part []byte) error {
 	// A pack that grows starts with its old content, which need not become resident for being copied.
 	isMapped := mem.FileAt(mem.AddrOf(part)) != nil
 	for piece := range slices.Chunk(part, pieceSize) {
-		written, err := syscall.Write(fd, piece)
+		written, err := linux.Write(fd, piece)
 		if err != nil || written < len(piece) {
 			return cmp.Or(err, io.ErrShortWrite)
 		}

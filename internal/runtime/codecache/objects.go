@@ -17,6 +17,7 @@ func (p *pack) writeObject(w *writer, target ir.Entity, o *code.Object) {
 	}
 	w.bytes(o.Bytes)
 	w.bytes(o.Tables)
+	w.flag(o.IsShareable)
 	w.numbers(int(o.CodeSize), int(o.ProfileSize), len(o.Relocs))
 	last := code.Offset(0)
 	for _, reloc := range o.Relocs {
@@ -39,6 +40,7 @@ func (p *pack) readObject(r *reader, target ir.Entity, o *code.Object) {
 	}
 	o.Bytes = r.bytes()
 	o.Tables = r.bytes()
+	o.IsShareable = r.number() != 0
 	o.CodeSize = code.Offset(r.number())
 	o.ProfileSize = int32(r.number())
 	o.Relocs, o.Names = o.Relocs[:0], o.Names[:0]

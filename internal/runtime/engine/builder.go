@@ -20,6 +20,8 @@ type Stats struct {
 	Quick, Optimized, Loops TierStats
 	// Stored is the code that came from the store.
 	Stored TierStats
+	// Shared is the part of the quick and the stored code that took no room, since other instantiations have the same.
+	Shared link.Savings
 }
 
 // TierStats counts one kind of compilation. Its time includes loading what the code names.

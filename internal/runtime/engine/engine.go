@@ -101,6 +101,7 @@ func (e *Engine) SetStore(store Store) { e.builder.store = store }
 // StartSampler starts to sample where the runtime spends its time.
 func (e *Engine) StartSampler(period time.Duration) (_ *profiler.Sampler, err error) {
 	e.rt.KeepsEmittedCode = true
+	e.linker.Shared.IsOff = true
 	e.sampler, err = profiler.StartSampler(&e.linker.Map, period)
 	return e.sampler, err
 }
@@ -191,6 +192,7 @@ func (e *Engine) Work() vm.CompilerWork {
 // Stats returns the counts so far.
 func (e *Engine) Stats() Stats {
 	stats, _ := e.builder.counts()
+	stats.Shared = e.linker.Shared.Saved()
 	return stats
 }
 

@@ -46,6 +46,23 @@ func (j *job) loop() int {
 	return -1
 }
 
+// isShareable reports whether the code is likely to be the same for other instantiations. That is so for quick code with a reference
+// among its type arguments: only its symbols tell such types apart. A view shows code that names its symbols itself.
+func (j *job) isShareable() bool {
+	m, isMethod := j.target.(*types.Method)
+	if !isMethod || j.Optimize || j.decisions != nil || m.Context().IsCollectible() {
+		return false
+	}
+	return namesReference(m.Owner().Args()) || namesReference(m.Args())
+}
+
+// namesReference looks at some type arguments, and at their own.
+func namesReference(args []*types.Type) bool {
+	return slices.ContainsFunc(args, func(arg *types.Type) bool {
+		return arg.IsReference() || slices.ContainsFunc(arg.Args(), (*types.Type).IsReference)
+	})
+}
+
 // A workspace is the memory that one compilation needs, which the next uses again.
 type workspace struct {
 	arena      ir.Arena

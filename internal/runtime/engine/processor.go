@@ -57,6 +57,7 @@ func (h hardware) hasVectors() bool { return h.Features.Vectors }
 
 func (h hardware) lower(w *workspace, j job, f *ir.Func) *code.Object {
 	options := amd64.Options{Features: h.Features, Optimize: j.Optimize, CountsAllocations: h.countsAllocations, OSRFrame: j.osrFrame}
+	options.Shareable = j.isShareable() && !h.countsAllocations
 	return w.amd64.Compile(f, options)
 }
 

@@ -94,9 +94,9 @@ func (s *server) help(helper abi.Helper, args [3]mem.Word) mem.Word {
 	case abi.HelperLink:
 		return s.linkCall(abi.LinkID(args[0]), vm.Object(args[1])).Word()
 	case abi.HelperHotMethod:
-		s.tiers.promote(s.thread, s.linker.Entries.ByCounters(args[0].Addr()))
+		s.tiers.promote(s.thread, s.linker.Entries.Of(s.innermost().Method()))
 	case abi.HelperHotLoop:
-		return s.hotLoop(s.linker.Entries.ByCounters(args[0].Addr()), int(args[1])).Word()
+		return s.hotLoop(int(args[0])).Word()
 	case abi.HelperLookup:
 		return s.lookUp(s.linker.Caches.At(args[0].Addr()), args[1].Addr(), vm.Object(args[2])).Word()
 	case abi.HelperTally:
@@ -107,16 +107,22 @@ func (s *server) help(helper abi.Helper, args [3]mem.Word) mem.Word {
 	return 0
 }
 
+// innermost returns the frame that has made the request.
+func (s *server) innermost() (f unwind.Frame) {
+	for f = range unwind.Frames(&s.linker.Map, s.thread.Activation()) {
+		break
+	}
+	return f
+}
+
 // hotLoop returns the address at which the innermost frame goes on in optimized code, or 0.
-func (s *server) hotLoop(entry link.Entry, offset int) mem.Addr {
+func (s *server) hotLoop(offset int) mem.Addr {
 	t := s.thread
 	t.BeginCompiling()
 	defer t.EndCompiling()
-	for innermost := range unwind.Frames(&s.linker.Map, t.Activation()) {
-		if linked := s.tiers.loopCode(t, entry, innermost.Code, offset); linked != nil {
-			return linked.Start()
-		}
-		break
+	f := s.innermost()
+	if linked := s.tiers.loopCode(t, s.linker.Entries.Of(f.Method()), f.Code, offset); linked != nil {
+		return linked.Start()
 	}
 	return 0
 }

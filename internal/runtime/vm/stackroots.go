@@ -17,7 +17,8 @@ const (
 // liveWords yields the parts of a stopped thread's stack that may keep objects alive. It leaves out what is dead in some of the
 // innermost frames.
 func (s *Stack) liveWords(frames int, yield func([]mem.Addr)) {
-	t, words := s.thread, s.words()
+	t := s.thread
+	words := s.words()
 	// A thread that is in C has left no record of where its frames start.
 	if frames == 0 || !t.IsBlocked() {
 		yield(words)

@@ -113,6 +113,11 @@ func (e *emitter) emitTailCall(v *ir.Value) {
 	target := e.passArguments(v)
 	size := stackArgSize(v.Call.Signature)
 	own := stackArgSize(e.f.Signature)
+	if e.options.Shareable {
+		// A symbol can be named only while the frame is there.
+		e.a.Mov(qword, rax, target)
+		target = rax.Operand()
+	}
 	e.frame.restoreRegisters()
 	if size == own && size == 0 {
 		e.a.Leave()

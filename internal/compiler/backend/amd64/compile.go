@@ -15,6 +15,8 @@ type Options struct {
 	Optimize bool
 	// CountsAllocations makes the code fill its thread's table of [abi.Tally] entries.
 	CountsAllocations bool
+	// Shareable asks for quick code that instantiations can share. It does not go with CountsAllocations.
+	Shareable bool
 	// OSRFrame is the frame that the code takes over, in place of making one.
 	OSRFrame *code.Frame
 }
@@ -86,9 +88,9 @@ func (c *Compiler) reset(f *ir.Func, options Options) {
 	c.f, c.options = f, options
 	a := &c.a
 	a.Reset()
-	a.Features = options.Features
+	a.Features, a.IsShareable = options.Features, options.Shareable
 	c.sites = siteTable{a: a, all: c.sites.all[:0]}
-	c.slow = slowPaths{a: a, sites: &c.sites, all: c.slow.all[:0]}
+	c.slow = slowPaths{a: a, sites: &c.sites, all: c.slow.all[:0], savesSpace: !options.Optimize}
 	c.data = dataPool{a: a, constants: c.data.constants[:0], tables: c.data.tables[:0]}
 	c.frame.reset(f, &c.options, a, &c.slow)
 	c.loc = locations{a: a, sel: &c.sel, alloc: &c.alloc, frame: &c.frame, data: &c.data}
@@ -146,7 +148,7 @@ func (c *Compiler) noteBlocks() {
 func (c *Compiler) finish() *code.Object {
 	c.slow.emitAll()
 	c.a.Trap()
-	object := &code.Object{CodeSize: code.Offset(c.a.Here())}
+	object := &code.Object{CodeSize: code.Offset(c.a.Here()), IsShareable: c.options.Shareable}
 	c.data.emit()
 	c.a.ResolveLabels()
 	object.Bytes = slices.Clone(c.a.Bytes())

@@ -11,16 +11,12 @@ func (e *emitter) emitCount(v *ir.Value) {
 	counter := e.a.Symbol(v.Sym)
 	if v.Op == ir.OpCountCall {
 		e.a.ALUImm(asm.Sub, dword, counter, 1)
-		e.slow.when(asm.Negative, func() {
-			passAddress(e.a, 0, counter)
-			assist(e.a, abi.HelperHotMethod)
-		})
+		e.slow.briefly(asm.Negative, func() { assist(e.a, abi.HelperHotMethod) })
 		return
 	}
 	e.a.ALUImm(asm.Sub, dword, counter.Plus(ir.LoopCounterOffset), 1)
 	e.slow.when(asm.Negative, func() {
-		passAddress(e.a, 0, counter)
-		e.a.StoreImm(ir.I64, helperArg(1), int32(v.Int))
+		e.a.StoreImm(ir.I64, helperArg(0), int32(v.Int))
 		assist(e.a, abi.HelperHotLoop)
 		e.a.Test(qword, rax)
 		stay := e.a.Skip(asm.Equal)

@@ -51,7 +51,8 @@ func (d *deadFinder) reset(fr *frame, alloc *allocator) {
 			d.usage.Unused |= 1 << registerBit(r)
 		}
 	}
-	d.safepoints, d.cells, d.numbers = d.safepoints[:0], d.cells[:0], d.numbers[:0]
+	d.safepoints = d.safepoints[:0]
+	d.cells, d.numbers = d.cells[:0], d.numbers[:0]
 	d.next = 0
 }
 
@@ -155,7 +156,8 @@ func (d *deadFinder) keepWords(dead lifetime.Set, start, size int32) {
 // keepInterval takes the places of a value that may be a pointer out of the set of a safepoint. A method keeps its own arguments
 // alive, but a helper does not.
 func (d *deadFinder) keepInterval(iv *interval, index int, isLastUse bool) {
-	at, dead := d.safepoints[index], d.dead.At(index)
+	at := d.safepoints[index]
+	dead := d.dead.At(index)
 	if !iv.Type().IsWord() || isLastUse && (at.Op == ir.OpCall || at.Op == ir.OpCallIndirect) {
 		return
 	}

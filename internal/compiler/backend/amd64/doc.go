@@ -20,7 +20,7 @@
 //	RAX RDX, XMM14 XMM15     scratch: never allocated, so division and spilled operands need no planning
 //	RDI RSI RCX R8 R9 R10    arguments and results, in that order; a call may change them
 //	XMM0 to XMM7             float arguments and results; a call may change all XMM registers
-//	RBX R11 R12 R13 R14      kept by a call
+//	RBX R11 R12 R13 R14      kept by a call; shareable code reads its symbols through R11
 //	R15                      the thread's abi.Context
 //	RBP                      the frame pointer
 //

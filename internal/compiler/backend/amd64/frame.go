@@ -9,7 +9,7 @@ import (
 )
 
 // A frame lays out a function's stack, and writes its prologue and epilogue. From the frame pointer down, it holds the
-// frame that is taken over or the path slot if there is one, the saved registers, the slots and the locals.
+// frame that is taken over or else the path slot or the table slot if there is one, the saved registers, the slots and the locals.
 type frame struct {
 	f       *ir.Func
 	options *Options
@@ -50,9 +50,11 @@ func (fr *frame) layOut(layout []*ir.Block, sel *selector, alloc *allocator) {
 		}
 	} else if fr.options.CountsAllocations {
 		fr.size, fr.saveBase = int32(-abi.PathSlot), int32(-abi.PathSlot)
+	} else if fr.options.Shareable {
+		fr.size, fr.saveBase = int32(-code.TableSlot), int32(-code.TableSlot)
 	}
 	for _, r := range calleeSaved {
-		if alloc.IsUsed(r) || len(fr.f.Handlers) > 0 {
+		if alloc.IsUsed(r) || len(fr.f.Handlers) > 0 || fr.options.Shareable && r == asm.SymbolReg {
 			fr.saved = append(fr.saved, r)
 			fr.size += mem.WordSize
 		}
@@ -132,6 +134,8 @@ func (fr *frame) emitPrologue() {
 		fr.a.Mov(qword, rbp, rsp.Operand())
 		if fr.options.CountsAllocations {
 			fr.a.Emit(pushByte, 0)
+		} else if fr.options.Shareable {
+			fr.a.Push(rax)
 		}
 	}
 	if fr.size > unpolled {

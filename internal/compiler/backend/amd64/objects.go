@@ -40,7 +40,7 @@ func (e *emitter) emitObjectOperation(v *ir.Value) {
 	case ir.OpInitType:
 		flag := e.a.Symbol(v.Sym)
 		e.a.CmpByte(flag, 0)
-		e.slow.when(asm.Equal, func() {
+		e.slow.briefly(asm.Equal, func() {
 			passAddress(e.a, 0, flag)
 			assist(e.a, abi.HelperInitType)
 		})

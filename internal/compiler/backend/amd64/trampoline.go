@@ -39,3 +39,18 @@ func TrampolineJump(trampoline, target mem.Addr) mem.Word {
 	binary.LittleEndian.PutUint32(word[1:], uint32(target-trampoline-5))
 	return mem.Word(binary.LittleEndian.Uint64(word[:]))
 }
+
+// SharedEntrySize is the size of the code that enters shareable code for one method.
+const SharedEntrySize = 12
+
+// SharedEntry returns that code, for an address. It passes the method's table of symbols in RAX.
+func SharedEntry(at, table, shared mem.Addr) (bytes [SharedEntrySize]byte) {
+	const leaSize = 7
+	a := asm.Into(bytes[:0])
+	a.Emit(0x48, 0x8D, 0x05) // lea rax, [rip+distance]
+	a.Emit32(int32(table - at - leaSize))
+	a.Emit(0xE9) // jmp
+	a.Emit32(int32(shared - at - SharedEntrySize))
+	copy(bytes[:], a.Bytes())
+	return bytes
+}

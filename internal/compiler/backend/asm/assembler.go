@@ -24,11 +24,16 @@ type fixup struct {
 // An Assembler collects the bytes of one function. Call Reset before each.
 type Assembler struct {
 	Features Features
-	bytes    []byte
-	labels   []int32
-	fixups   []fixup
-	symbols  []ir.Symbol
-	relocs   []code.Reloc
+	// IsShareable has symbols read from a table, through SymbolReg. See [code.Object].
+	IsShareable bool
+
+	bytes   []byte
+	labels  []int32
+	fixups  []fixup
+	symbols []ir.Symbol
+	relocs  []code.Reloc
+	// tableEntries has the index in relocs of each symbol, in code that takes them from a table.
+	tableEntries map[ir.Symbol]int
 }
 
 // Reset starts a new piece of code in the same memory.
@@ -37,6 +42,7 @@ func (a *Assembler) Reset() {
 	a.labels = append(a.labels[:0], unbound)
 	a.fixups = a.fixups[:0]
 	a.symbols, a.relocs = a.symbols[:0], a.relocs[:0]
+	clear(a.tableEntries)
 }
 
 // Here returns the offset of the next byte.

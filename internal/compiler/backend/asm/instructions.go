@@ -9,10 +9,20 @@ func (a *Assembler) Mov(w Width, to Reg, from Operand) {
 	}
 }
 
-// These are one instruction each. Store and Lea work on 64 bits, and those that end in At take a register or memory.
+// Lea puts an address in a register.
+func (a *Assembler) Lea(to Reg, address Operand) {
+	if a.isInTable(address) {
+		address = a.throughTable(address, to)
+		if address.Disp == 0 {
+			return
+		}
+	}
+	a.Op(OpLea, Qword, to, address)
+}
+
+// These are one instruction each. Store works on 64 bits, and those that end in At take a register or memory.
 
 func (a *Assembler) Store(to Operand, from Reg)                   { a.Op(OpMovStore, Qword, from, to) }
-func (a *Assembler) Lea(to Reg, address Operand)                  { a.Op(OpLea, Qword, to, address) }
 func (a *Assembler) ALU(op ALUOp, w Width, r Reg, rm Operand)     { a.Op(Opcode(op)<<3|3, w, r, rm) }
 func (a *Assembler) Unary(op UnaryOp, w Width, rm Operand)        { a.Op(0xF7, w, Reg(op), rm) }
 func (a *Assembler) Test(w Width, r Reg)                          { a.Op(OpTest, w, r, r.Operand()) }
@@ -128,7 +138,13 @@ func (a *Assembler) Skip(c Condition) Skip {
 }
 
 // Land ends a Skip.
-func (a *Assembler) Land(s Skip) { a.bytes[s-1] = byte(a.Here() - int32(s)) }
+func (a *Assembler) Land(s Skip) {
+	distance := a.Here() - int32(s)
+	if !fitsByte(int64(distance)) {
+		panic("asm: a short jump is too long")
+	}
+	a.bytes[s-1] = byte(distance)
+}
 
 // CallLabel calls a label that is already bound.
 func (a *Assembler) CallLabel(target Label) {

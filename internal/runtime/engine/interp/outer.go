@@ -185,9 +185,9 @@ func (p *processor) finishControl(in *bytecode.Instruction, f slots, symbol mem.
 			p.sp = p.fp - mem.Addr(in.A)
 		}
 	case bytecode.OpCountCall:
-		p.ask(abi.HelperHotMethod, symbol, 0, 0)
+		p.ask(abi.HelperHotMethod, 0, 0, 0)
 	case bytecode.OpCountLoop:
-		if code, ok := p.ask(abi.HelperHotLoop, symbol, mem.Addr(in.B), 0); ok && code != 0 {
+		if code, ok := p.ask(abi.HelperHotLoop, mem.Addr(in.B), 0, 0); ok && code != 0 {
 			p.pc = code.Addr()
 		}
 	case bytecode.OpTailCall:

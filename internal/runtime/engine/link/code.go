@@ -10,13 +10,16 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// Code describes compiled code at its address. It lies in the loader heap, and is freed with the code. After it lie a nameID for each
-// of the object's names, then its tables, and then the profile.
+// Code describes one target's compiled code. It lies in the loader heap, and is freed with the code. After it lie a nameID for each
+// of the object's names, the profile, and the tables unless those are another's. If the code is shareable, its table of symbols lies
+// before it.
 type Code struct {
-	start                distance
-	size                 code.Offset
-	nameCount, tableSize int32
-	hasProfile           bool
+	// entry is where calls go. It is start, unless the code is shareable.
+	start, entry distance
+	// profile is zero if there is none.
+	tables, profile distance
+	size            code.Offset
+	tableSize       int32
 	// IsCalledByC says that no exception may leave the code.
 	IsCalledByC bool
 }
@@ -39,43 +42,64 @@ func idOf(name ir.Entity) nameID {
 	return 0
 }
 
-// newCode describes an object in memory that it takes from alloc.
-func newCode(object *code.Object, alloc func(mem.Size) mem.Addr) *Code {
-	header := Code{size: object.CodeSize, nameCount: int32(len(object.Names)), tableSize: int32(len(object.Tables))}
-	header.hasProfile = object.ProfileSize > 0
-	c := mem.At[Code](alloc(header.sizeWithTables() + mem.Size(object.ProfileSize)))
-	*c = header
-	for i, name := range object.Names {
-		c.names()[i] = idOf(name)
+// newCode describes an object in memory that it takes from alloc. If same is not nil, the two share their instructions and tables.
+func newCode(object *code.Object, same *Code, alloc func(mem.Size) mem.Addr) *Code {
+	var before mem.Size
+	if object.IsShareable {
+		before = mem.Words(len(object.Relocs))
 	}
-	copy(c.Tables(), object.Tables)
+	profile := mem.SizeOf[Code]() + mem.Size(len(object.Names))*mem.SizeOf[nameID]()
+	tables := profile + mem.Size(object.ProfileSize)
+	size := tables
+	if same == nil {
+		size += mem.Len(object.Tables)
+	}
+	c := mem.At[Code](alloc(before + size).After(before))
+	*c = Code{tables: distance(tables), size: object.CodeSize, tableSize: int32(len(object.Tables))}
+	if object.ProfileSize > 0 {
+		c.profile = distance(profile)
+	}
+	for i, name := range object.Names {
+		*c.name(code.NameIndex(i)) = idOf(name)
+	}
+	if same == nil {
+		copy(c.Tables(), object.Tables)
+	} else {
+		c.tables = c.distanceTo(same.tables.from(same.address()))
+		c.start = c.distanceTo(same.Start())
+	}
 	return c
 }
 
 func (c *Code) address() mem.Addr { return mem.Addr(unsafe.Pointer(c)) }
 
-func (c *Code) sizeWithNames() mem.Size {
-	return mem.SizeOf[Code]() + mem.Size(c.nameCount)*mem.SizeOf[nameID]()
-}
+func (c *Code) distanceTo(a mem.Addr) distance { return distance(a - c.address()) }
 
-func (c *Code) sizeWithTables() mem.Size {
-	return mem.AlignUp(c.sizeWithNames()+mem.Size(c.tableSize), mem.SizeOf[uint32]())
-}
-
-func (c *Code) names() []nameID {
-	return mem.Slice[nameID](c.address().After(mem.SizeOf[Code]()), int(c.nameCount))
+func (c *Code) name(index code.NameIndex) *nameID {
+	return mem.At[nameID](c.address().After(mem.SizeOf[Code]() + mem.Size(index)*mem.SizeOf[nameID]()))
 }
 
 // Tables returns those of the object.
 func (c *Code) Tables() code.Tables {
-	return c.address().After(c.sizeWithNames()).Bytes(mem.Size(c.tableSize))
+	return c.tables.from(c.address()).Bytes(mem.Size(c.tableSize))
 }
 
 // Profile returns what the code has counted, if it counts.
-func (c *Code) Profile() Profile { return Profile{c.address().After(c.sizeWithTables()), c.Tables()} }
+func (c *Code) Profile() Profile { return Profile{c.profile.from(c.address()), c.Tables()} }
 
 // Start returns the address of the first instruction.
 func (c *Code) Start() mem.Addr { return c.start.from(c.address()) }
+
+// Entry returns the address that calls go to.
+func (c *Code) Entry() mem.Addr { return c.entry.from(c.address()) }
+
+// RunningIn returns the description of the target that a frame of the code runs for. The frame of shareable code says which that is.
+func (c *Code) RunningIn(framePointer mem.Addr) *Code {
+	if c.entry == c.start {
+		return c
+	}
+	return mem.At[Code](framePointer.Add(code.TableSlot).LoadAddr())
+}
 
 // At returns the address of a byte of the code.
 func (c *Code) At(offset code.Offset) mem.Addr { return c.Start().Add(mem.Offset(offset)) }
@@ -87,7 +111,7 @@ func (c *Code) SiteOf(pc mem.Addr) code.Site {
 
 // MethodOf returns the method of an origin, or nil if that is a thunk.
 func (c *Code) MethodOf(u *types.Universe, origin code.Origin) *types.Method {
-	return u.MethodByID(types.MethodID(c.names()[origin.Name()]))
+	return u.MethodByID(types.MethodID(*c.name(origin.Name())))
 }
 
 // Calls yields the method and the IL offset of a place, and then those of the calls that it was inlined through. It leaves out thunks.
@@ -103,5 +127,5 @@ func (c *Code) Calls(u *types.Universe, innermost code.Place) iter.Seq2[*types.M
 
 // CaughtBy returns the type that a catch block catches.
 func (c *Code) CaughtBy(u *types.Universe, h code.Handler) *types.Type {
-	return u.TypeByID(types.TypeID(c.names()[h.Type]))
+	return u.TypeByID(types.TypeID(*c.name(h.Type)))
 }

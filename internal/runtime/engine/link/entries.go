@@ -144,7 +144,8 @@ func (s *Entries) Of(target calltarget.Target) Entry {
 	if known, ok := s.find(target); ok {
 		return known
 	}
-	m, kind := calltarget.MethodOf(target), kindOf(target)
+	m := calltarget.MethodOf(target)
+	kind := kindOf(target)
 	s.rt.LoaderHeap.DependOnTypes(m.Context(), m.Owner())
 	s.rt.LoaderHeap.DependOnTypes(m.Context(), m.Args()...)
 	address := s.rt.LoaderHeap.AllocIn(m.Context(), mem.SizeOf[entryData]())
@@ -175,11 +176,6 @@ func (s *Entries) ByID(id abi.LinkID) Entry {
 		return Entry{m, data}
 	}
 	return Entry{calltarget.Thunk{Kind: calltarget.ThunkKind(data.kind - 1), Method: m}, data}
-}
-
-// ByCounters returns the entry whose counters lie at an address.
-func (s *Entries) ByCounters(counters mem.Addr) Entry {
-	return s.ByID(abi.LinkID(counters.Add(-countersOffset) - s.base()))
 }
 
 // ByFunctionPointer takes any address. One is a function pointer if it has the number of an entry that leads back to it.
@@ -224,16 +220,16 @@ func (s *Entries) Install(e Entry, c *Code, isFinal bool) mem.Addr {
 	if !isFinal {
 		e.data.quick = distance(c.address() - e.address())
 	}
-	e.address().Publish(c.Start())
-	jump := s.trampolines.TrampolineJump(e.FunctionPointer(), c.Start())
+	e.address().Publish(c.Entry())
+	jump := s.trampolines.TrampolineJump(e.FunctionPointer(), c.Entry())
 	s.space.Writable(e.FunctionPointer(), mem.WordSize).Atomic().Store(uintptr(jump))
 	for _, each := range s.copies[s.idOf(e)] {
-		s.update(each, c.Start())
+		s.update(each, c.Entry())
 	}
 	if isFinal {
 		delete(s.copies, s.idOf(e))
 	}
-	return c.Start()
+	return c.Entry()
 }
 
 // FillSlot makes a slot of a MethodTable hold an entry's code, now and whenever that changes.
@@ -274,7 +270,7 @@ func (s *Entries) ProfileOf(target calltarget.Target) (_ Profile, ok bool) {
 		return Profile{}, false
 	}
 	quick := mem.At[Code](e.data.quick.from(e.address()))
-	return quick.Profile(), quick.hasProfile
+	return quick.Profile(), quick.profile != 0
 }
 
 // Compiled returns the entries that have code, in the order in which they were made unless some have been unloaded.

@@ -2,7 +2,7 @@
 //
 // A [Linker] resolves symbols and copies code. [Entries] has the cell and the function pointer of each call target, [Caches] the
 // hash tables behind casts and interface calls, [Gates] the function pointers that C can call, and the [CodeMap] finds code by an
-// address within it.
+// address within it. [Shared] finds the code that an instantiation can share.
 //
 // A large program has tens of thousands of entries and pieces of code. So what describes them lies in the loader heap, in a few words
 // each, and names methods by their IDs. Go's heap holds only the indexes.
@@ -15,6 +15,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend/amd64"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/engine/native"
@@ -28,6 +29,7 @@ type Linker struct {
 	Caches  Caches
 	Gates   Gates
 	Map     CodeMap
+	Shared  Shared
 
 	rt    *vm.Runtime
 	space *native.Space
@@ -57,20 +59,49 @@ func (l *Linker) Link(c *types.Context, object *code.Object, alignment mem.Size)
 	for _, reloc := range object.Relocs {
 		targets = append(targets, l.resolve(c, reloc.Symbol))
 	}
-	linked := newCode(object, func(size mem.Size) mem.Addr { return l.rt.LoaderHeap.AllocIn(c, size) })
-	start := l.rt.LoaderHeap.AllocCode(c, mem.Len(object.Bytes), alignment)
-	linked.start = distance(start - linked.address())
-	writable := l.space.Writable(start, mem.Len(object.Bytes))
-	mem.Put(writable, object.Bytes)
+	same := l.Shared.find(object)
+	linked := newCode(object, same, func(size mem.Size) mem.Addr { return l.rt.LoaderHeap.AllocIn(c, size) })
 	for i, reloc := range object.Relocs {
-		target := targets[i]
 		if reloc.Symbol.Kind == ir.SymProfile {
-			target = linked.Profile().start
+			targets[i] = linked.Profile().start
 		}
-		mem.Store(writable.Add(mem.Offset(reloc.At)), int32(target-linked.At(reloc.At))+reloc.Addend)
 	}
-	l.Map.add(linked)
+	if same == nil {
+		linked.start = linked.distanceTo(l.rt.LoaderHeap.AllocCode(c, mem.Len(object.Bytes), alignment))
+		l.write(linked, object, targets)
+	}
+	linked.entry = linked.start
+	if object.IsShareable {
+		l.fillTable(c, linked, targets)
+	}
+	if same == nil {
+		l.Map.add(linked)
+		l.Shared.add(object, linked)
+	}
 	return linked
+}
+
+// write copies an object's bytes, and fills in its relocations unless it is shareable.
+func (l *Linker) write(linked *Code, object *code.Object, targets []mem.Addr) {
+	writable := l.space.Writable(linked.Start(), mem.Len(object.Bytes))
+	mem.Put(writable, object.Bytes)
+	if object.IsShareable {
+		return
+	}
+	for i, reloc := range object.Relocs {
+		mem.Store(writable.Add(mem.Offset(reloc.At)), int32(targets[i]-linked.At(reloc.At))+reloc.Addend)
+	}
+}
+
+// fillTable gives shareable code the symbols of one target, and a way in that passes them.
+func (l *Linker) fillTable(c *types.Context, linked *Code, targets []mem.Addr) {
+	for i, target := range targets {
+		linked.address().Add(code.TableEntry(i)).StoreAddr(target)
+	}
+	entry := l.rt.LoaderHeap.AllocCode(c, amd64.SharedEntrySize, 1)
+	bytes := amd64.SharedEntry(entry, linked.address(), linked.Start())
+	mem.Put(l.space.Writable(entry, amd64.SharedEntrySize), bytes[:])
+	linked.entry = linked.distanceTo(entry)
 }
 
 // resolve returns a symbol's address, for the code of a context. That of a profile is not known yet.

@@ -87,7 +87,8 @@ func (s *Space) Close() error {
 // process once for each mapping that it was used through, so the writable one is trimmed now and then.
 func (s *Space) Writable(at mem.Addr, size mem.Size) mem.Addr {
 	const mostResident = 256 << 10
-	first, last := at/mem.Addr(mem.PageSize), at.After(size)/mem.Addr(mem.PageSize)
+	first := at / mem.Addr(mem.PageSize)
+	last := at.After(size) / mem.Addr(mem.PageSize)
 	newPages := int64(last - first)
 	previous := s.lastPage.Swap(uintptr(last))
 	if previous != uintptr(first) {

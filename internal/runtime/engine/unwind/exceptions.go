@@ -105,7 +105,7 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 			if h.Kind == ir.HandlerCleanup {
 				continue
 			}
-			seen := t.Exceptions.AsSeenBy(f.method(), exception)
+			seen := t.Exceptions.AsSeenBy(f.Method(), exception)
 			if h.Kind == ir.HandlerCatch && !t.Handles.TypeOf(seen).CastsTo(f.Code.CaughtBy(f.universe, h)) {
 				continue
 			}
@@ -134,7 +134,7 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 func (u *Unwinder) runFilter(f Frame, h code.Handler, exception vm.Object) bool {
 	t := u.Thread
 	t.Exceptions.BeginHandling(f.handling(h), exception)
-	exception = t.Exceptions.AsSeenBy(f.method(), exception)
+	exception = t.Exceptions.AsSeenBy(f.Method(), exception)
 	t.Activations = append(t.Activations, vm.Activation{Filter: f.Pointer})
 	verdict := u.Machine.Run(t.Context, f.Code.At(h.Filter), exception.Word(), f.Pointer, u.Server)
 	thrown := t.Activation().Escaped
@@ -152,7 +152,7 @@ func (u *Unwinder) unwind(exception vm.Object, catcher Token) abi.Continuation {
 			}
 			t.Exceptions.BeginHandling(f.handling(h), exception)
 			if token == catcher {
-				exception = t.Exceptions.AsSeenBy(f.method(), exception)
+				exception = t.Exceptions.AsSeenBy(f.Method(), exception)
 			}
 			return u.Machine.Unwind(t.Context, f.Code.At(h.Pad), f.Pointer, exception.Word(), mem.Word(catcher))
 		}

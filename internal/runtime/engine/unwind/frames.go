@@ -37,7 +37,7 @@ func Frames(m *link.CodeMap, a *vm.Activation) iter.Seq[Frame] {
 			pc = exit.Caller // The thread left from a stub.
 		}
 		for pointer != 0 {
-			if c := m.Find(pc); c != nil && !yield(Frame{c, c.SiteOf(pc), pc, pointer, m.Universe}) {
+			if c := m.Find(pc); c != nil && !yield(Frame{c.RunningIn(pointer), c.SiteOf(pc), pc, pointer, m.Universe}) {
 				return
 			}
 			if pointer == a.Filter {
@@ -79,6 +79,7 @@ func Methods(m *link.CodeMap, t *vm.Thread) iter.Seq[vm.Frame] {
 func (f Frame) Calls() iter.Seq2[*types.Method, int] { return f.Code.Calls(f.universe, f.Site.Place) }
 
 // At returns the frame of a return address that is known without a walk, and so has no pointer. Its Code is nil if it is in none.
+// The linker must not have shared code.
 func At(m *link.CodeMap, pc mem.Addr) Frame {
 	c := m.Find(pc)
 	if c == nil {
@@ -108,4 +109,5 @@ func (f Frame) ownPlace() code.Place {
 	}
 }
 
-func (f Frame) method() *types.Method { return f.Code.MethodOf(f.universe, f.ownPlace().Origin) }
+// Method returns the one that the frame's code was compiled for, or nil for a thunk.
+func (f Frame) Method() *types.Method { return f.Code.MethodOf(f.universe, f.ownPlace().Origin) }
