@@ -264,3 +264,15 @@ func TestHandlersRunInTheirOrder(t *testing.T) {
 		})
 	}
 }
+
+func TestShortLoopsGetNoCodeOfTheirOwn(t *testing.T) {
+	forTiers(t, func(t *testing.T, tier engine.Tier) {
+		g := newGuest(t, engine.Config{Tier: tier, KeepsCode: true, WaitsForHot: true})
+		<-g.start(t, func(thread *vm.Thread) {
+			for range 12 {
+				g.call(thread, "Loop", link.HotTurns/10)
+			}
+		})
+		wantCode(t, g, "Loop", "optimized")
+	})
+}

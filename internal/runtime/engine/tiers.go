@@ -39,8 +39,10 @@ type tiers struct {
 type hotMethod struct {
 	// wasOptimized says that the optimizer is done with it, and isStillHot that its quick code has been hot since.
 	wasOptimized, isStillHot bool
-	// loops holds the code for on-stack replacement, by IL offset. It is nil where there can be none.
+	// loops holds the code for on-stack replacement, by IL offset. It is nil where there can be none, or is none yet.
 	loops map[int]*link.Code
+	// callsLeft is what its counter of calls said when a loop was last found hot.
+	callsLeft int32
 }
 
 // A queue lists methods that wait to be optimized, by a goroutine that runs while there are any.
@@ -119,15 +121,22 @@ func (ts *tiers) promote(t *vm.Thread, entry link.Entry) *hotMethod {
 func (ts *tiers) markHot(entry link.Entry) (state *hotMethod, isNew bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	entry.Counters().Calls = math.MaxInt32
 	if known := ts.hot[entry]; known != nil {
+		// A thread that was counting when the counter was raised may have undone that.
+		if entry.Counters().Calls <= link.HotCalls {
+			entry.Counters().Calls = math.MaxInt32
+		}
 		return known, false
 	}
 	if ts.hot == nil {
 		ts.hot = map[link.Entry]*hotMethod{}
 	}
-	ts.hot[entry] = new(hotMethod)
-	return ts.hot[entry], true
+	state = &hotMethod{callsLeft: math.MaxInt32}
+	ts.hot[entry] = state
+	// The counter goes on from high up, so that it still tells how many calls there have been.
+	calls := link.HotCalls - entry.Counters().Calls
+	entry.Counters().Calls = math.MaxInt32 - calls
+	return state, true
 }
 
 func (ts *tiers) enqueue(q *queue, entry link.Entry) {
@@ -181,17 +190,9 @@ func (ts *tiers) optimize(entry link.Entry) {
 // loopCode returns the code that takes over a frame of quick code at a loop, or nil.
 func (ts *tiers) loopCode(t *vm.Thread, entry link.Entry, quick *link.Code, offset int) *link.Code {
 	state := ts.promote(t, entry)
-	ts.mu.Lock()
-	entry.Counters().Turns = link.HotTurns
-	linked, isKnown := state.loops[offset]
-	ts.mu.Unlock()
-	if isKnown {
+	linked, isWanted := ts.claimLoop(entry, state, offset)
+	if !isWanted {
 		return linked
-	}
-	// A large method gets here by many short loops more often than by a long one. It is compiled for a loop only if it
-	// goes on turning once new calls have their optimized code.
-	if isLarge(entry) && !ts.staysHot(entry, state) {
-		return nil
 	}
 	j := ts.builder.pipeline.newJob(entry.Target, ts.optimized())
 	j.Resume = true
@@ -200,25 +201,42 @@ func (ts *tiers) loopCode(t *vm.Thread, entry link.Entry, quick *link.Code, offs
 	t.Block(func() { linked = ts.builder.buildBetter(j) })
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if state.loops == nil {
-		state.loops = map[int]*link.Code{}
-	}
 	state.loops[offset] = linked
 	return linked
 }
 
-// staysHot reports whether a method's quick code has now been found hot twice since it was optimized.
-func (ts *tiers) staysHot(entry link.Entry, state *hotMethod) bool {
-	const turnsBetween = 100 * link.HotTurns
+// claimLoop returns the code that a hot loop has, and whether the caller is to compile some. Other threads stay in quick code meanwhile.
+func (ts *tiers) claimLoop(entry link.Entry, state *hotMethod, offset int) (known *link.Code, isWanted bool) {
+	isLargeMethod := isLarge(entry)
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if state.isStillHot {
-		return true
+	counters := entry.Counters()
+	counters.Turns = link.HotTurns
+	if known, ok := state.loops[offset]; ok {
+		return known, false
 	}
-	state.isStillHot = state.wasOptimized
-	entry.Counters().Turns = turnsBetween
-	return false
+	// Turns that are spread over several calls need no code of their own, which the thread would have to wait for. Later calls
+	// get the optimized method, and one that does go on for long comes here again.
+	const fewCalls = 2
+	calls := state.callsLeft - counters.Calls
+	state.callsLeft = counters.Calls
+	if calls > fewCalls {
+		return nil, false
+	}
+	// A large method is compiled for a loop only when it is found hot for the second time since it was optimized.
+	if isLargeMethod && !state.isStillHot {
+		const turnsBetween = 100 * link.HotTurns
+		state.isStillHot = state.wasOptimized
+		counters.Turns = turnsBetween
+		return nil, false
+	}
+	if state.loops == nil {
+		state.loops = map[int]*link.Code{}
+	}
+	state.loops[offset] = nil
+	return nil, true
 }
+
 
 // loopsOf returns the code of a method's loops, in their order.
 func (ts *tiers) loopsOf(entry link.Entry) (all []*link.Code) {
