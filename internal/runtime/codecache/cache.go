@@ -122,12 +122,12 @@ func (c *Cache) Trim() {
 	defer c.mu.Unlock()
 	unwritten := 0
 	for _, p := range c.packs {
-		unwritten += len(p.added)
+		unwritten += p.added.size
 	}
 	if _, isFolder := c.Storage.(*Folder); isFolder && unwritten > mostUnwritten {
 		c.flush()
 	}
-	maps.DeleteFunc(c.packs, func(_ rootIDs, p *pack) bool { return len(p.added) == 0 })
+	maps.DeleteFunc(c.packs, func(_ rootIDs, p *pack) bool { return p.added.size == 0 })
 }
 
 // Save takes code that holds no fact about this run, and the time that it took to compile.

@@ -90,3 +90,23 @@ func (r *reader) bytes() []byte {
 	*r = (*r)[size:]
 	return b
 }
+
+// blocks holds bytes in pieces, so that it grows without being copied.
+type blocks struct {
+	all  [][]byte
+	size int
+}
+
+// extend adds some bytes, and returns an empty slice that has them as its room.
+func (b *blocks) extend(size int) []byte {
+	const largestUsual = 64 << 10
+	last := len(b.all) - 1
+	if last < 0 || cap(b.all[last])-len(b.all[last]) < size {
+		b.all = append(b.all, make([]byte, 0, max(size, min(b.size, largestUsual))))
+		last++
+	}
+	start := len(b.all[last])
+	b.all[last] = b.all[last][:start+size]
+	b.size += size
+	return b.all[last][start:start]
+}

@@ -29,8 +29,9 @@ type pack struct {
 	bindings
 
 	// chunks and index are those of the file, and added and addedIndex those of this run.
-	chunks, index, added []byte
-	addedIndex           map[methodKey]chunkAt
+	chunks, index []byte
+	added         blocks
+	addedIndex    map[methodKey]chunkAt
 	// unwritten is the time that it took to compile what the file lacks.
 	unwritten time.Duration
 
@@ -110,7 +111,7 @@ func (p *pack) load(key methodKey, target ir.Entity, into *code.Object) bool {
 }
 
 func (p *pack) save(key methodKey, target ir.Entity, object *code.Object, took time.Duration) {
-	if p.addedIndex[key] != 0 || len(p.chunks)+len(p.added) > largestPack || !p.update() {
+	if p.addedIndex[key] != 0 || len(p.chunks)+p.added.size > largestPack || !p.update() {
 		return
 	}
 	if p.places == nil {
@@ -128,8 +129,8 @@ func (p *pack) save(key methodKey, target ir.Entity, object *code.Object, took t
 }
 
 func (p *pack) add(r role, content []byte) chunkAt {
-	at := chunkAt(len(p.chunks) + len(p.added))
-	p.added = appendChunk(p.added, at, r, content)
+	at := chunkAt(len(p.chunks) + p.added.size)
+	appendChunk(p.added.extend(chunkHeaderSize+len(content)), at, r, content)
 	return at
 }
 
@@ -158,12 +159,12 @@ func (p *pack) write() {
 	for _, r := range rows {
 		ending = le.AppendUint32(le.AppendUint64(ending, uint64(r.key)), uint32(r.at))
 	}
-	indexAt := len(p.chunks) + len(p.added)
+	indexAt := len(p.chunks) + p.added.size
 	bindingsAt := chunkAt(indexAt + len(ending))
 	var w writer
 	w.bytes(p.name[:])
 	w.numbers(indexAt)
 	p.bindings.write(&w)
 	ending = le.AppendUint32(le.AppendUint32(appendChunk(ending, bindingsAt, forBindings, w), uint32(indexAt)), uint32(bindingsAt))
-	p.cache.Storage.Write(p.name, p.chunks, p.added, ending)
+	p.cache.Storage.Write(p.name, slices.Concat([][]byte{p.chunks}, p.added.all, [][]byte{ending})...)
 }

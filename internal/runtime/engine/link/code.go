@@ -1,7 +1,6 @@
 package link
 
 import (
-	"iter"
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -104,28 +103,12 @@ func (c *Code) RunningIn(framePointer mem.Addr) *Code {
 // At returns the address of a byte of the code.
 func (c *Code) At(offset code.Offset) mem.Addr { return c.Start().Add(mem.Offset(offset)) }
 
-// SiteOf returns the site of the instruction before a return address.
-func (c *Code) SiteOf(pc mem.Addr) code.Site {
-	return c.Tables().SiteAt(code.Offset(pc - c.Start() - 1))
-}
-
 // MethodOf returns the method of an origin, or nil if that is a thunk.
 func (c *Code) MethodOf(u *types.Universe, origin code.Origin) *types.Method {
 	return u.MethodByID(types.MethodID(*c.name(origin.Name())))
 }
 
-// Calls yields the method and the IL offset of a place, and then those of the calls that it was inlined through. It leaves out thunks.
-func (c *Code) Calls(u *types.Universe, innermost code.Place) iter.Seq2[*types.Method, int] {
-	return func(yield func(*types.Method, int) bool) {
-		for place := innermost; place.Origin != code.NoOrigin; place = c.Tables().CallerOf(place.Origin) {
-			if m := c.MethodOf(u, place.Origin); m != nil && !yield(m, int(place.Offset)) {
-				return
-			}
-		}
-	}
-}
-
 // CaughtBy returns the type that a catch block catches.
-func (c *Code) CaughtBy(u *types.Universe, h code.Handler) *types.Type {
+func (c *Code) CaughtBy(u *types.Universe, h *Handler) *types.Type {
 	return u.TypeByID(types.TypeID(*c.name(h.Type)))
 }

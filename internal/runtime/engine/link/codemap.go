@@ -20,6 +20,7 @@ type CodeMap struct {
 	buckets types.SideTable[bucket, atomic.Pointer[[]placed]]
 	end     atomic.Uint32 // no bucket from here on has code
 	writing sync.Mutex
+	recent  recentSites
 }
 
 type bucket uint32
@@ -66,6 +67,7 @@ func (m *CodeMap) add(c *Code) {
 func (m *CodeMap) remove(isFreed func(mem.Addr) bool) {
 	m.writing.Lock()
 	defer m.writing.Unlock()
+	defer m.recent.clear()
 	isGone := func(p placed) bool { return isFreed(p.start.from(m.space.Base)) }
 	for b := range bucket(m.end.Load()) {
 		if list := m.list(b); slices.ContainsFunc(list, isGone) {

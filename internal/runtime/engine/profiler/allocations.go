@@ -83,7 +83,7 @@ func (c *Counter) CountInline(o vm.Object) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	f, id := c.pathHere()
-	key := abi.TallyKey(id, f.PC)
+	key := abi.TallyKey(id, f.Site.PC)
 	if c.tallies.find(key).Key == 0 {
 		c.inline[key] = c.describe(id, f, o)
 		c.tallies.add(abi.Tally{Key: key})
@@ -97,7 +97,7 @@ func (c *Counter) countInGo(o vm.Object) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	f, id := c.pathHere()
-	key := madeInGo{abi.TallyKey(id, f.PC), o.Addr().LoadAddr()}
+	key := madeInGo{abi.TallyKey(id, f.Site.PC), o.Addr().LoadAddr()}
 	counted := c.inGo[key]
 	if counted == nil {
 		counted = c.describe(id, f, o)
@@ -128,13 +128,13 @@ func (c *Counter) pathHere() (innermost unwind.Frame, id abi.PathID) {
 		if i == 0 {
 			return f, id
 		}
-		key := abi.TallyKey(id, f.PC)
+		key := abi.TallyKey(id, f.Site.PC)
 		if c.tallies.find(key).Key == 0 {
 			c.tallies.add(abi.Tally{Key: key, Path: c.owner.paths.extend(id, f, false).identity()})
 		}
 		id = c.tallies.find(key).Path
 	}
-	return unwind.Frame{}, id
+	return unwind.Frame{Site: new(link.Site)}, id // No managed code is running.
 }
 
 func (c *Counter) appendTo(all []Allocation) []Allocation {

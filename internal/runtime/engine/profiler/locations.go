@@ -36,7 +36,7 @@ type locations struct {
 func (l *locations) at(f unwind.Frame) []Location {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if known, ok := l.byPC[f.PC]; ok {
+	if known, ok := l.byPC[f.Site.PC]; ok {
 		return known
 	}
 	if l.byPC == nil {
@@ -44,10 +44,10 @@ func (l *locations) at(f unwind.Frame) []Location {
 		l.functions = map[*types.Method]*Function{}
 	}
 	var all []Location
-	for m, offset := range f.Calls() {
+	for m, offset := range f.Calls {
 		all = append(all, Location{l.functionOf(m), offset})
 	}
-	l.byPC[f.PC] = all
+	l.byPC[f.Site.PC] = all
 	return all
 }
 

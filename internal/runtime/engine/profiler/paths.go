@@ -57,12 +57,12 @@ func (ps *paths) extend(id abi.PathID, f unwind.Frame, isEnd bool) *Path {
 		caller = ps.all[id-rootPath-1]
 	}
 	calls := ps.locations.at(f)
-	if !isEnd && !ps.isWorthAdding(caller, f.PC, calls) {
+	if !isEnd && !ps.isWorthAdding(caller, f.Site.PC, calls) {
 		return caller
 	}
-	key := pathKey{caller, f.PC}
+	key := pathKey{caller, f.Site.PC}
 	if ps.known[key] == nil {
-		ps.known[key] = &Path{caller, calls, rootPath + 1 + abi.PathID(len(ps.all)), f.PC}
+		ps.known[key] = &Path{caller, calls, rootPath + 1 + abi.PathID(len(ps.all)), f.Site.PC}
 		ps.all = append(ps.all, ps.known[key])
 	}
 	return ps.known[key]

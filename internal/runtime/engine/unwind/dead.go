@@ -40,9 +40,8 @@ func DeadWords(m *link.CodeMap, t *vm.Thread, frames int, found func(mem.Addr)) 
 
 // deadWords uses the assist frame only at a site that makes one, which is then the innermost.
 func (f Frame) deadWords(homes *registerHomes, assist *abi.AssistFrame, found func(mem.Addr)) {
-	tables := f.Code.Tables()
-	usage := tables.Usage()
-	tables.EachDead(usage, f.Site.Dead, func(bit int) {
+	usage := f.Site.Usage
+	f.Code.Tables().EachDead(usage, f.Site.Dead, func(bit int) {
 		switch {
 		case bit >= code.FirstWordBit:
 			found(f.Pointer.Add(usage.WordOf(bit)))
@@ -75,7 +74,7 @@ func (homes *registerHomes) enter(a *vm.Activation, callee, f Frame) {
 // leave finds the registers of a frame's caller. One that the frame has saved and not used still has the caller's value, in a second
 // place that nothing will read.
 func (homes *registerHomes) leave(f Frame, isInnermost bool, found func(mem.Addr)) {
-	usage := f.Code.Tables().Usage()
+	usage := f.Site.Usage
 	mayBeInPrologue := isInnermost && f.Site.Dead == code.NothingDead
 	for register := range homes {
 		switch {

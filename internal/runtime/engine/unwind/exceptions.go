@@ -5,7 +5,6 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
-	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -40,17 +39,16 @@ const (
 )
 
 // handlers yields those that cover the frame's place, innermost first.
-func (f Frame) handlers(yield func(Token, code.Handler) bool) {
-	for index := f.Site.Handler; index != code.NoHandler; {
-		h := f.Code.Tables().Handler(index)
-		if !yield(Token(f.Pointer)<<tokenShift|Token(index), h) {
+func (f Frame) handlers(yield func(Token, *link.Handler) bool) {
+	for i := range f.Site.Handlers {
+		h := &f.Site.Handlers[i]
+		if !yield(Token(f.Pointer)<<tokenShift|Token(h.Index), h) {
 			return
 		}
-		index = h.Next
 	}
 }
 
-func (f Frame) handling(h code.Handler) vm.Handling {
+func (f Frame) handling(h *link.Handler) vm.Handling {
 	return vm.Handling{Top: f.Pointer, Offset: int(f.ownPlace().Offset), IsCleanup: h.Kind == ir.HandlerCleanup}
 }
 
@@ -131,7 +129,7 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 }
 
 // runFilter reports whether a filter accepts an exception. One that throws declines.
-func (u *Unwinder) runFilter(f Frame, h code.Handler, exception vm.Object) bool {
+func (u *Unwinder) runFilter(f Frame, h *link.Handler, exception vm.Object) bool {
 	t := u.Thread
 	t.Exceptions.BeginHandling(f.handling(h), exception)
 	exception = t.Exceptions.AsSeenBy(f.Method(), exception)

@@ -17,10 +17,11 @@ import (
 
 // A Frame is that of one compiled function, whatever was inlined into it.
 type Frame struct {
+	// Code is that of the very target, where Site may have that of another which shares its instructions.
 	Code *link.Code
-	Site code.Site
-	// PC is the return address into the code, and Pointer the frame pointer.
-	PC, Pointer mem.Addr
+	Site *link.Site
+	// Pointer is the frame pointer.
+	Pointer mem.Addr
 
 	universe *types.Universe
 }
@@ -33,11 +34,11 @@ func Frames(m *link.CodeMap, a *vm.Activation) iter.Seq[Frame] {
 		}
 		exit := mem.Load[abi.ExitFrame](a.Exit)
 		pc, pointer := exit.ReturnAddress, exit.FramePointer
-		if m.Find(pc) == nil {
+		if m.SiteAt(pc) == nil {
 			pc = exit.Caller // The thread left from a stub.
 		}
 		for pointer != 0 {
-			if c := m.Find(pc); c != nil && !yield(Frame{c.RunningIn(pointer), c.SiteOf(pc), pc, pointer, m.Universe}) {
+			if site := m.SiteAt(pc); site != nil && !yield(Frame{site.Code.RunningIn(pointer), site, pointer, m.Universe}) {
 				return
 			}
 			if pointer == a.Filter {
@@ -75,39 +76,37 @@ func Methods(m *link.CodeMap, t *vm.Thread) iter.Seq[vm.Frame] {
 	}
 }
 
-// Calls yields the methods that run in a frame with their IL offsets, innermost first.
-func (f Frame) Calls() iter.Seq2[*types.Method, int] { return f.Code.Calls(f.universe, f.Site.Place) }
+
+// Calls yields the methods that run in a frame with their IL offsets, innermost first. It leaves out thunks.
+func (f Frame) Calls(yield func(m *types.Method, offset int) bool) {
+	for _, place := range f.Site.Places {
+		if m := f.Code.MethodOf(f.universe, place.Origin); m != nil && !yield(m, int(place.Offset)) {
+			return
+		}
+	}
+}
 
 // At returns the frame of a return address that is known without a walk, and so has no pointer. Its Code is nil if it is in none.
 // The linker must not have shared code.
 func At(m *link.CodeMap, pc mem.Addr) Frame {
-	c := m.Find(pc)
-	if c == nil {
+	site := m.SiteAt(pc)
+	if site == nil {
 		return Frame{}
 	}
-	return Frame{Code: c, Site: c.SiteOf(pc), PC: pc, universe: m.Universe}
+	return Frame{Code: site.Code, Site: site, universe: m.Universe}
 }
 
 // methods yields the methods that run in a frame, innermost first. Those that have no IL are left out.
 func (f Frame) methods(yield func(vm.Frame) bool) {
-	for m, offset := range f.Calls() {
-		if m.HasBody() && !yield(vm.Frame{Method: m, Offset: offset, CodeOffset: int(f.PC - f.Code.Start()), Top: f.Pointer}) {
+	for m, offset := range f.Calls {
+		if m.HasBody() && !yield(vm.Frame{Method: m, Offset: offset, CodeOffset: int(f.Site.PC - f.Code.Start()), Top: f.Pointer}) {
 			return
 		}
 	}
 }
 
 // ownPlace returns the place in the method whose handlers the frame has.
-func (f Frame) ownPlace() code.Place {
-	place := f.Site.Place
-	for {
-		caller := f.Code.Tables().CallerOf(place.Origin)
-		if caller.Origin == code.NoOrigin {
-			return place
-		}
-		place = caller
-	}
-}
+func (f Frame) ownPlace() code.Place { return f.Site.Places[len(f.Site.Places)-1] }
 
 // Method returns the one that the frame's code was compiled for, or nil for a thunk.
 func (f Frame) Method() *types.Method { return f.Code.MethodOf(f.universe, f.ownPlace().Origin) }
