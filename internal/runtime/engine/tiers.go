@@ -237,7 +237,6 @@ func (ts *tiers) claimLoop(entry link.Entry, state *hotMethod, offset int) (know
 	return nil, true
 }
 
-
 // loopsOf returns the code of a method's loops, in their order.
 func (ts *tiers) loopsOf(entry link.Entry) (all []*link.Code) {
 	ts.mu.Lock()

@@ -76,7 +76,6 @@ func Methods(m *link.CodeMap, t *vm.Thread) iter.Seq[vm.Frame] {
 	}
 }
 
-
 // Calls yields the methods that run in a frame with their IL offsets, innermost first. It leaves out thunks.
 func (f Frame) Calls(yield func(m *types.Method, offset int) bool) {
 	for _, place := range f.Site.Places {
