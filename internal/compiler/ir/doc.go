@@ -3,7 +3,7 @@
 // A [Func] is a graph of blocks of values in SSA form. The importer keeps every IL variable in a [Local], which is
 // memory, and the optimizer promotes those whose address does not escape.
 //
-// func.go, op.go, type.go and symbol.go define it. edit.go and fold.go change it; graph.go, weight.go and effects.go
+// func.go, op.go, type.go and symbol.go define it. edit.go and fold*.go change it; graph.go, weight.go and effects.go
 // analyze it; print.go, parse.go and verify.go turn it into text, read it back and check it.
 //
 // # Values
@@ -14,6 +14,9 @@
 // [Ref], [Byref], [Ptr] and [I64] are words. An operand that takes one takes any, and a value's type says what it is.
 // The collector scans frames conservatively, so code must never hide a pointer: while an object is in use, some live
 // value points into it or just past its end.
+//
+// A vector is 16 or 32 bytes, and each operation on it says what its lanes are. Those operations mean the same on every
+// processor, and a back end chooses instructions for them.
 //
 // # Exceptions
 //

@@ -37,7 +37,19 @@ var ops = [OpCount]struct {
 	OpFloatToInt: {"floattoint", 1, 0}, OpFloatToFloat: {"floattofloat", 1, 0}, OpBitcast: {"bitcast", 1, 0},
 
 	OpSplat: {"splat", 1, 0}, OpLane: {"lane", 1, 0}, OpWithLane: {"withlane", 2, 0}, OpMachine: {"machine", -1, 0},
-	OpMachineAccess: {"machineaccess", -1, anything},
+	OpMachineAccess: {"machineaccess", -1, anything}, OpStoreMasked: {"storemasked", 3, stays | writes | pinned},
+
+	OpVecAdd: {"vecadd", 2, 0}, OpVecSub: {"vecsub", 2, 0}, OpVecMul: {"vecmul", 2, 0}, OpVecDiv: {"vecdiv", 2, 0},
+	OpVecMulHigh: {"vecmulhigh", 2, 0}, OpVecAddSat: {"vecaddsat", 2, 0}, OpVecSubSat: {"vecsubsat", 2, 0},
+	OpVecMin: {"vecmin", 2, 0}, OpVecMax: {"vecmax", 2, 0}, OpVecAnd: {"vecand", 2, 0}, OpVecOr: {"vecor", 2, 0},
+	OpVecXor: {"vecxor", 2, 0}, OpVecAndNot: {"vecandnot", 2, 0}, OpVecShl: {"vecshl", 2, 0}, OpVecShr: {"vecshr", 2, 0},
+	OpVecCompare: {"veccompare", 2, 0}, OpVecSelect: {"vecselect", 3, 0}, OpVecAbs: {"vecabs", 1, 0}, OpVecSqrt: {"vecsqrt", 1, 0},
+	OpVecFloor: {"vecfloor", 1, 0}, OpVecCeil: {"vecceil", 1, 0}, OpVecTrunc: {"vectrunc", 1, 0},
+	OpVecRoundEven: {"vecroundeven", 1, 0}, OpVecMulAdd: {"vecmuladd", 3, 0},
+
+	OpVecWiden: {"vecwiden", 1, 0}, OpVecNarrow: {"vecnarrow", 2, 0}, OpVecPack: {"vecpack", 2, 0},
+	OpVecIntToFloat: {"vecinttofloat", 1, 0}, OpVecFloatToInt: {"vecfloattoint", 1, 0}, OpVecSumGroups: {"vecsumgroups", 1, 0},
+	OpVecShuffle: {"vecshuffle", 2, 0}, OpVecSigns: {"vecsigns", 1, 0},
 
 	OpLoad: {"load", 1, 0}, OpStore: {"store", 2, stays | writes | pinned}, OpCopy: {"copy", 2, stays | writes | pinned},
 	OpZero: {"zero", 1, stays | writes | pinned}, OpMove: {"move", 3, anything}, OpFill: {"fill", 3, anything},
@@ -72,6 +84,17 @@ func (op Op) IsCommutative() bool {
 		return true
 	}
 	return false
+}
+
+// Commutes reports whether the value is the same with its two operands swapped. One of floats is not: the order chooses among NaNs.
+func (v *Value) Commutes() bool {
+	switch v.Op {
+	case OpVecAnd, OpVecOr, OpVecXor:
+		return true
+	case OpVecAdd, OpVecMul, OpVecMulHigh, OpVecAddSat, OpVecMin, OpVecMax:
+		return !v.Mem.IsFloat()
+	}
+	return v.Op.IsCommutative() && v.Type.IsInteger()
 }
 
 // MustStay reports whether the value must be computed even if nothing uses it.

@@ -53,6 +53,8 @@ func (f *Func) Fold(v *Value) *Value {
 		return f.foldBinary(v)
 	case OpSplat <= v.Op && v.Op <= OpWithLane:
 		return f.foldVector(v)
+	case v.Op.IsOnLanes():
+		return f.foldLanes(v)
 	case OpNeg <= v.Op && v.Op <= OpBitcast && v.Op != OpSelect:
 		return f.foldUnary(v)
 	case v.Op == OpLoad || v.Op == OpStore:

@@ -68,7 +68,45 @@ const (
 	OpSplat    // (scalar) Mem: the scalar in every lane
 	OpLane     // (vector) Mem, Int: the offset of the part to give
 	OpWithLane // (vector, part) Mem, Int: likewise, of the part to replace
-	OpMachine  // (operands...) Sym: a SymInstruction, Int: its immediate. It only computes its result
+
+	// Arithmetic on each lane of vectors of the value's type. Mem is the type of a lane, one of [LaneTypes]. Integers wrap.
+	OpVecAdd
+	OpVecSub
+	OpVecMul
+	OpVecDiv     // on floats only
+	OpVecMulHigh // Unsigned. The upper half of the full product; on I32 only
+	OpVecAddSat  // Unsigned. Saturates; this and the next on I8 and I16 only
+	OpVecSubSat
+	OpVecMin // Unsigned. a < b ? a : b, which also says what NaN gives
+	OpVecMax // Unsigned. a > b ? a : b
+	OpVecAnd
+	OpVecOr
+	OpVecXor
+	OpVecAndNot  // (a, b): a & ~b
+	OpVecShl     // (vector, count): the count is below a lane's width. It is an I32, or for lanes of I32 and I64 may be a vector
+	OpVecShr     // Unsigned shifts zeros in
+	OpVecCompare // (a, b) Cond: a mask, which has all bits set in the lanes where the relation holds, and none in the others
+	OpVecSelect  // (mask, a, b): each bit from a where the mask has it set, and else from b
+	OpVecAbs
+	OpVecSqrt // this and the following, on floats only
+	OpVecFloor
+	OpVecCeil
+	OpVecTrunc
+	OpVecRoundEven
+	OpVecMulAdd // (a, b, c): a*b + c, rounded once
+
+	// Operations that convert or move lanes.
+	OpVecWiden      // Unsigned, Mem: the operand's lanes, Int: the size of the result's. Converts as many of the first as fit
+	OpVecNarrow     // (a, b) Mem: the result's lanes, of half the size. Converts those of a, and then those of b
+	OpVecPack       // Unsigned, of the result. Likewise from signed integers to I8 or I16, and saturates
+	OpVecIntToFloat // Mem: the result's lanes. Converts as many of the first I32s as fit
+	OpVecFloatToInt // Mem: the operand's lanes. Gives I32s as OpFloatToInt does; from the F64s of a V256, a V128
+	OpVecSumGroups  // Unsigned, Mem: the operand's lanes. Adds each 8 unsigned I8s into an I64, or each 2 I16s into an I32
+	OpVecShuffle    // (vector, indices) Mem: zero for an index out of range. Unless the indices are constant, on I8 and I32 only
+	OpVecSigns      // Mem: the top bit of each lane, as an I32
+
+	// OpMachine is an instruction of one processor. A program names it, or a back end has chosen it for the operations above.
+	OpMachine // (operands...) Sym: a SymInstruction, Int: its immediate. It only computes its result
 
 	// Memory. An access below abi.NullPageSize raises FaultNullReference; see MayFault.
 	OpLoad            // (address) Int: offset, Mem, Field, Sym: the object's SymType if known; Volatile, Invariant, MayFault, NonNull
@@ -84,6 +122,7 @@ const (
 	OpStackAlloc      // (size) Zeroed: aligned to 16, freed on return, and null for size 0
 	OpGuard           // (operands...) Int: the Guard
 	OpRetag           // (scalar) Int: the Retag. Gives the same value
+	OpStoreMasked     // (address, mask, vector) Mem: a lane of 4 or 8 bytes. Touches only the lanes that the mask has set
 	OpMachineAccess   // as OpMachine, for an instruction that may do anything
 	OpKeepAlive       // (reference)
 
@@ -128,6 +167,9 @@ const (
 // IsFloating reports whether the operation's values belong to no block.
 func (op Op) IsFloating() bool { return OpConst <= op && op <= OpContext }
 
+// IsOnLanes reports whether the operation is one of those whose names begin with OpVec.
+func (op Op) IsOnLanes() bool { return OpVecAdd <= op && op <= OpVecSigns }
+
 // IsTerminator reports whether the operation ends a block.
 func (op Op) IsTerminator() bool { return op >= OpJump }
 
@@ -165,6 +207,8 @@ const (
 	Guessed
 	// Managed says that the address of a guarded access is a reference or a byref.
 	Managed
+	// SpanElement says that a sum is the address of an element of a span, whose index has been checked.
+	SpanElement
 )
 
 // Has reports whether any of the given flags is set.

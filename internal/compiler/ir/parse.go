@@ -289,7 +289,14 @@ func (p *parser) operand(word string) *Value {
 	return p.f.FloatConst(t, value)
 }
 
+// orderPhis gives each block's predecessors the order that its first phi has, and then the other phis' operands too.
 func (p *parser) orderPhis() {
+	for _, b := range p.f.Blocks {
+		if len(b.Values) > 0 {
+			sources := p.phiSources[b.Values[0]]
+			slices.SortStableFunc(b.Preds, func(x, y *Block) int { return slices.Index(sources, x) - slices.Index(sources, y) })
+		}
+	}
 	for phi, sources := range p.phiSources {
 		args := make([]*Value, len(phi.Block.Preds))
 		for i, pred := range phi.Block.Preds {

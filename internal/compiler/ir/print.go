@@ -11,7 +11,7 @@ import (
 
 var flagNames = [...]string{
 	"unsigned", "volatile", "barrier", "mayfault", "invariant", "nonnull", "nonnegative", "exact", "zeroed", "string", "element",
-	"", "", "managed",
+	"", "", "managed", "spanelement",
 }
 
 // String returns the function as text, which [Parse] reads. Values, blocks and locals are numbered afresh.
@@ -126,7 +126,7 @@ func (p *printer) value(v *Value) {
 	p.printIf(named, "v%d = ", number)
 	p.printf("%s", v.Op)
 	p.printIf(v.Type != Void, ".%s", v.Type)
-	p.printIf(v.Op == OpCompare, " %s", v.Cond)
+	p.printIf(v.Op == OpCompare || v.Op == OpVecCompare, " %s", v.Cond)
 	for i, arg := range v.Args {
 		p.printf(" ")
 		if v.Op == OpPhi && i < len(v.Block.Preds) {

@@ -1,6 +1,10 @@
 package ir
 
-import "encoding/binary"
+import (
+	"encoding/binary"
+	"slices"
+	"strings"
+)
 
 // vectorBits is the bytes of a vector constant that is not zero.
 type vectorBits string
@@ -40,6 +44,65 @@ func (f *Func) ConstAt(mem Type, bytes []byte) *Value {
 	var word [8]byte
 	copy(word[:], bytes[:mem.Size()])
 	return f.Const(mem.Widened(), Extended(int64(binary.LittleEndian.Uint64(word[:])), mem))
+}
+
+// LaneTypes lists what the lanes of a vector may be. An operation that minds their sign has the flag Unsigned.
+var LaneTypes = [...]Type{I8, I16, I32, I64, F32, F64}
+
+// IntegerLane returns the type of an integer lane of some size.
+func IntegerLane(size int) Type { return [...]Type{1: I8, 2: I16, 4: I32, 8: I64}[size] }
+
+// LaneConst returns a vector constant whose lanes, of some size, hold the low bits of what a function gives.
+func (f *Func) LaneConst(t Type, size int, lane func(index int) int64) *Value {
+	bytes := make([]byte, 0, t.Size()+8)
+	for index := range t.Size() / size {
+		bytes = binary.LittleEndian.AppendUint64(bytes, uint64(lane(index)))[:(index+1)*size]
+	}
+	return f.VectorConst(t, bytes)
+}
+
+// ConstLane returns one lane of a vector constant, as a signed integer.
+func (v *Value) ConstLane(size, index int) int64 {
+	known, ok := v.Sym.Entity.(vectorBits)
+	if !ok {
+		return 0
+	}
+	var word [8]byte
+	copy(word[:], known[index*size:][:size])
+	return Extended(int64(binary.LittleEndian.Uint64(word[:])), IntegerLane(size))
+}
+
+// NewOnLanes returns an operation on lanes that is in no block.
+func (f *Func) NewOnLanes(op Op, t, lane Type, flags Flags, args ...*Value) *Value {
+	v := f.NewValue(op, t, args...)
+	v.Mem, v.Flags = lane, flags
+	return v
+}
+
+// IsMask reports whether each byte of a vector is known to have all bits set or none.
+func (v *Value) IsMask() bool { return v.isMask(4) }
+
+func (v *Value) isMask(depth int) bool {
+	switch v.Op {
+	case OpVecCompare:
+		return true
+	case OpConst:
+		return !slices.ContainsFunc(v.Bytes(), func(b byte) bool { return b != 0 && b != 0xFF })
+	case OpVecWiden:
+		return !v.Mem.IsFloat() && depth > 0 && v.Args[0].isMask(depth-1)
+	case OpVecNarrow:
+		return !v.Mem.IsFloat() && depth > 0 && v.Args[0].isMask(depth-1) && v.Args[1].isMask(depth-1)
+	case OpLane:
+		return v.Args[0].isMask(depth)
+	case OpVecAnd, OpVecOr, OpVecXor, OpVecAndNot:
+		return depth > 0 && v.Args[0].isMask(depth-1) && v.Args[1].isMask(depth-1)
+	}
+	return false
+}
+
+func (v *Value) isAllOnes() bool {
+	known, ok := v.Sym.Entity.(vectorBits)
+	return v.Op == OpConst && ok && strings.Count(string(known), "\xff") == len(known)
 }
 
 // NewLane returns an OpLane that is in no block.

@@ -111,6 +111,11 @@ func (f *Func) typeProblem(v *Value) string {
 		want = []Type{Ptr, v.Mem.Widened()}
 	case op == OpWithLane:
 		want = []Type{v.Type, v.Mem.Widened()}
+	case op.IsOnLanes():
+		if !slices.Contains(LaneTypes[:], v.Mem) {
+			return "has no type of lane"
+		}
+		want = v.laneOperandTypes()
 	case op == OpReturn:
 		want = f.Signature.Results
 	case op == OpHelper:
@@ -137,4 +142,19 @@ func (v *Value) argumentTypes() (all []Type) {
 		all = append(all, Ptr)
 	}
 	return all
+}
+
+func (v *Value) laneOperandTypes() []Type {
+	switch v.Op {
+	case OpVecShl, OpVecShr:
+		if !v.Args[1].Type.IsVector() {
+			return []Type{v.Type, I32}
+		}
+	case OpVecWiden, OpVecIntToFloat, OpVecFloatToInt, OpVecSigns:
+		if v.Args[0].Type.IsVector() {
+			return []Type{v.Args[0].Type}
+		}
+		return []Type{V128}
+	}
+	return slices.Repeat([]Type{v.Type}, len(v.Args))
 }

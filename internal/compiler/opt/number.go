@@ -104,7 +104,7 @@ func (n *numberer) keyOf(v *ir.Value) valueKey {
 	if v.Sym.Kind != ir.SymNone {
 		key.symbol = n.unique(n.u.f.Symbol(ir.Ptr, v.Sym.Kind, v.Sym.Entity)).ID
 	}
-	if v.Op.IsCommutative() && v.Type.IsInteger() && key.args[0] > key.args[1] {
+	if v.Commutes() && key.args[0] > key.args[1] {
 		key.args[0], key.args[1] = key.args[1], key.args[0]
 	}
 	return key

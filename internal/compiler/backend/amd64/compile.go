@@ -65,6 +65,7 @@ func cleared[T any](s []T, n int) []T {
 func (c *Compiler) Compile(f *ir.Func, options Options) *code.Object {
 	c.reset(f, options)
 	c.layOutBlocks()
+	selectVectors(f, options.Optimize)
 	c.noteBlocks()
 	c.sel.selectInstructions(f, c.layout, options.Optimize)
 	c.allocateRegisters()

@@ -1,9 +1,10 @@
 // Package amd64 turns IR into relocatable x86-64 code.
 //
-// Both tiers take the same steps (compile.go): choose which values become part of others' instructions (select.go), have
-// package regalloc give each value a register or a slot (allocate.go), lay out the frame (frame.go), and emit through
-// package asm. control.go emits blocks and jumps. The emitter writes all other values (emit.go), with a file for each kind
-// of operation: integers, floats, compare, lanes, machine, memory, objects, calls and counters. It has these helpers:
+// Both tiers take the same steps (compile.go): choose instructions for the operations on lanes (vectors*.go), choose which
+// values become part of others' instructions (select.go), have package regalloc give each value a register or a slot
+// (allocate.go), lay out the frame (frame.go), and emit through package asm. control.go emits blocks and jumps. The emitter
+// writes all other values (emit.go), with a file for each kind of operation: integers, floats, compare, lanes, machine,
+// memory, objects, calls and counters. It has these helpers:
 //
 //	locations     locations.go   where values are, and how to get them into registers
 //	parallelMove  moves.go       moves that happen at once

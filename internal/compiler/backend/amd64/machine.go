@@ -67,7 +67,11 @@ func (e *emitter) emitEncoded(v *ir.Value, enc *asm.Encoding) {
 		case 'a':
 			rm = e.loc.pointee(arg, free.next(arg.Type), true)
 		case 'm':
-			rm = e.loc.source(arg, rax) // No instruction has two other integer operands.
+			if info := e.sel.info(v); info.loaded != nil {
+				rm = e.loc.resolve(info.address)
+			} else {
+				rm = e.loc.source(arg, rax) // No instruction has two other integer operands.
+			}
 		case 'd':
 			if spare := free.next(arg.Type); e.loc.isIn(v.Args[1], to) || e.loc.isIn(v.Args[2], to) {
 				to = pick(e.loc.isIn(arg, to), to, spare)

@@ -133,7 +133,7 @@ func (s *selector) choose(v, previous *ir.Value) {
 	if s.optimize && chosen.address.base == nil && previous != nil && s.absorbs(v, previous) {
 		chosen.loaded = previous
 		chosen.address = s.info(previous).address
-		rest = v.Args[:1]
+		rest = v.Args[:len(v.Args)-1]
 	}
 	if len(rest) == len(v.Args) {
 		chosen.operands = rest
@@ -149,7 +149,7 @@ func (s *selector) choose(v, previous *ir.Value) {
 	chosen.operands = s.operands[start:]
 }
 
-// absorbs reports whether v can read its second operand from memory in place of the load just before it.
+// absorbs reports whether v can read its last operand from memory in place of the load just before it.
 func (s *selector) absorbs(v, load *ir.Value) bool {
 	if load.Op != ir.OpLoad || load.Mem != load.Type || load.MustStay() || s.info(load).uses != 1 {
 		return false
@@ -161,6 +161,9 @@ func (s *selector) absorbs(v, load *ir.Value) bool {
 		}
 		// The first operand may need a scratch register that the address does not.
 		return v.Args[1] == load
+	case ir.OpMachine:
+		enc := encodingOf(v)
+		return load.Type.IsVector() && enc != nil && (enc.Roles == "rm" || enc.Roles == "rvm") && v.Args[len(v.Args)-1] == load
 	}
 	return false
 }

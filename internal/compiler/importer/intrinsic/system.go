@@ -66,7 +66,7 @@ func spanElement(c *Call) Result {
 	position := c.B.CheckIndex(index, c.Mem.View(c.Mem.Shape(c.Mem.Core.Int32), length).Value())
 	reference := class.CoreField(referenceField)
 	first := c.B.LoadScalar(ir.Byref, irgen.Place{Base: span, Offset: reference.Offset(), Field: reference})
-	return value(c.B.Op(ir.OpAdd, ir.Byref, first, c.B.Scaled(position, class.Args()[0].Size())))
+	return value(c.B.Flagged(ir.OpAdd, ir.Byref, ir.SpanElement, first, c.B.Scaled(position, class.Args()[0].Size())))
 }
 
 func threadID(c *Call) Result { return value(c.contextInt(abi.ContextThreadID)) }

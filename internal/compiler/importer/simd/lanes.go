@@ -1,7 +1,6 @@
 package simd
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -56,70 +55,48 @@ func element(b builder) *ir.Value {
 	return b.laneAt(b.Args[0], b.lane.Mem, int(index.Int)*b.lane.size())
 }
 
-// inOrder mends the result of an instruction that packs each half of two vectors by itself.
-func (b builder) inOrder(packed *ir.Value) *ir.Value {
-	if b.t == ir.V128 {
-		return packed
+// halved returns a builder for lanes of half the size.
+func (b builder) halved() builder {
+	if b.lane.isFloat() {
+		return b.as(ir.F32)
 	}
-	return b.with(0b11_01_10_00, "vpermq", packed)
+	return b.as(integerOfSize(b.lane.size() / 2))
 }
 
-func (b builder) pack(signedness string, x, y *ir.Value) *ir.Value {
-	return b.op("vpack"+signedness+pick(b.lane.size() == 2, "swb", "sdw"), x, y)
-}
-
-func (b builder) halfMask() *ir.Value { return b.repeat(1<<(b.lane.bits()/2) - 1) }
-
-func narrow(b builder) *ir.Value {
-	x, y := b.Args[0], b.Args[1]
-	half := b.sized(ir.V128)
-	switch {
-	case b.lane.isFloat() && b.t == ir.V256:
-		return b.join(half.op("vcvtpd2ps", x), half.op("vcvtpd2ps", y))
-	case b.lane.isFloat():
-		return b.op("vmovlhps", b.op("vcvtpd2ps", x), b.op("vcvtpd2ps", y))
-	case b.lane.size() == 8:
-		return b.inOrder(b.with(0b10_00_10_00, "vshufps", x, y))
-	default:
-		return b.inOrder(b.pack("u", b.and(x, b.halfMask()), b.and(y, b.halfMask())))
-	}
-}
+func narrow(b builder) *ir.Value { return b.halved().onLanes(ir.OpVecNarrow, b.Args...) }
 
 func narrowSaturating(b builder) *ir.Value {
-	switch x, y := b.Args[0], b.Args[1]; {
-	case b.lane.size() == 8:
+	x, y := b.Args[0], b.Args[1]
+	if b.lane.size() == 8 {
 		return nil
-	case b.lane.Unsigned:
-		return b.inOrder(b.pack("u", b.least(x, b.halfMask()), b.least(y, b.halfMask())))
-	default:
-		return b.inOrder(b.pack("s", x, y))
 	}
+	if b.lane.Unsigned {
+		greatest := b.repeat(1<<(b.lane.bits()/2) - 1)
+		x = b.onLanes(ir.OpVecMin, x, greatest)
+		y = b.onLanes(ir.OpVecMin, y, greatest)
+	}
+	return b.halved().onLanes(ir.OpVecPack, x, y)
 }
 
 // widen converts the first lanes of a vector to those of the call's result.
 func (b builder) widen(t ir.Type, x *ir.Value) *ir.Value {
-	pattern := pick(b.lane.Unsigned, "vpmovzx#", "vpmovsx#") + b.Result.mnemonic("#") + "|vcvtps2pd"
-	return b.sized(t).op(pattern, x)
+	v := b.sized(t).newOnLanes(ir.OpVecWiden, x)
+	v.Int = int64(b.Result.size())
+	return b.Emit(v)
 }
 
 func widenUpper(b builder) *ir.Value {
 	if b.t == ir.V256 {
 		return b.widen(b.t, b.upper(b.Args[0]))
 	}
-	return b.widen(b.t, b.with(halfSize/2, "vpsrldq", b.Args[0]))
+	return b.widen(b.t, b.laneAt(b.Args[0], ir.V64, halfSize/2))
 }
 
 func toSingle(b builder) *ir.Value {
 	if b.lane.Unsigned {
 		return nil
 	}
-	return b.op("vcvtdq2ps", b.Args[0])
-}
-
-// toInt32 saturates, and turns NaN into 0. The instruction gives the least integer for both.
-func toInt32(b builder) *ir.Value {
-	x := b.Args[0]
-	return b.xor(b.op("vcvttps2dq", b.and(x, b.relate(ir.Eq, x, x))), b.relate(ir.Ge, x, b.splat(b.number(1<<31))))
+	return b.as(ir.F32).onLanes(ir.OpVecIntToFloat, b.Args[0])
 }
 
 func shuffleNative(b builder) *ir.Value {
@@ -129,52 +106,10 @@ func shuffleNative(b builder) *ir.Value {
 	return shuffle(b)
 }
 
-// shuffle gives zero for an index that is out of range.
 func shuffle(b builder) *ir.Value {
-	x, indices := b.Args[0], b.Args[1]
-	b.lane = Lane{integerOfSize(b.lane.size()), true}
-	switch {
-	case indices.Op == ir.OpConst:
-		return b.shuffleBy(x, indices.Bytes())
-	case b.lane.size() == 1:
-		return b.shuffleBytes(x, indices)
-	case b.lane.size() == 4:
-		isInRange := b.relate(ir.Lt, indices, b.repeat(int64(b.count())))
-		if b.t == ir.V128 {
-			return b.and(b.op("vpermilps", x, indices), isInRange)
-		}
-		return b.and(b.op("vpermd", indices, x), isInRange)
-	}
-	return nil
-}
-
-// shuffleBytes relies on VPSHUFB, which looks within each half, and gives zero where an index has its top bit set.
-func (b builder) shuffleBytes(x, indices *ir.Value) *ir.Value {
-	inHalf := func(half, indices *ir.Value) *ir.Value {
-		return b.op("vpshufb", half, b.op("vpaddusb", indices, b.repeat(0x80-halfSize)))
-	}
-	if b.t == ir.V128 {
-		return inHalf(x, indices)
-	}
-	lowers := b.with(0b01_00_01_00, "vpermq", x)
-	uppers := b.with(0b11_10_11_10, "vpermq", x)
-	return b.or(inHalf(lowers, indices), inHalf(uppers, b.xor(indices, b.repeat(halfSize))))
-}
-
-func (b builder) shuffleBy(x *ir.Value, indices []byte) *ir.Value {
-	const none = 0x80
 	size := b.lane.size()
-	near := slices.Repeat([]byte{none}, len(indices))
-	far := slices.Repeat([]byte{none}, len(indices))
-	for to := range indices {
-		index := b.F.ConstAt(b.lane.Mem, indices[to/size*size:]).Uint()
-		if from := int(index)*size + to%size; index < uint64(b.count()) {
-			pick(from/halfSize == to/halfSize, near, far)[to] = byte(from % halfSize)
-		}
+	if b.Args[1].Op != ir.OpConst && size != 1 && size != 4 {
+		return nil
 	}
-	result := b.op("vpshufb", x, b.F.VectorConst(b.t, near))
-	if slices.Min(far) == none {
-		return result
-	}
-	return b.or(result, b.op("vpshufb", b.with(0b01_00_11_10, "vpermq", x), b.F.VectorConst(b.t, far)))
+	return b.as(integerOfSize(size)).onLanes(ir.OpVecShuffle, b.Args...)
 }

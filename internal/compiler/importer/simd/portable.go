@@ -1,6 +1,7 @@
 package simd
 
 import (
+	"slices"
 	"strings"
 	"sync"
 
@@ -36,38 +37,38 @@ func named(recipes map[string]recipe) map[string]recipe {
 
 var portable = sync.OnceValue(func() map[string]recipe {
 	all := named(map[string]recipe{
-		"op_Addition Add":                  binary(builder.add),
-		"op_Subtraction Subtract":          binary(builder.subtract),
-		"op_Multiply Multiply":             binary(builder.multiply),
-		"op_Division Divide":               onFloats(binary(instruction("vdiv%"))),
-		"op_BitwiseAnd BitwiseAnd":         binary(builder.and),
-		"op_BitwiseOr BitwiseOr":           binary(builder.or),
-		"op_ExclusiveOr Xor":               binary(builder.xor),
-		"AndNot":                           binary(func(b builder, x, y *ir.Value) *ir.Value { return b.op(andNot, y, x) }),
+		"op_Addition Add":                  lanewise(ir.OpVecAdd),
+		"op_Subtraction Subtract":          lanewise(ir.OpVecSub),
+		"op_Multiply Multiply":             lanewise(ir.OpVecMul),
+		"op_Division Divide":               onFloats(lanewise(ir.OpVecDiv)),
+		"op_BitwiseAnd BitwiseAnd":         lanewise(ir.OpVecAnd),
+		"op_BitwiseOr BitwiseOr":           lanewise(ir.OpVecOr),
+		"op_ExclusiveOr Xor":               lanewise(ir.OpVecXor),
+		"AndNot":                           lanewise(ir.OpVecAndNot),
 		"op_OnesComplement OnesComplement": unary(builder.not),
 		"op_UnaryNegation Negate":          unary(builder.negate),
 		"Abs":                              unary(builder.abs),
-		"AddSaturate":                      saturating("vpadd~s#"),
-		"SubtractSaturate":                 saturating("vpsub~s#"),
-		"Min MinNumber":                    onIntegers(binary(builder.least)),
-		"Max MaxNumber":                    onIntegers(binary(builder.greatest)),
-		"MinNative":                        binary(builder.least),
-		"MaxNative":                        binary(builder.greatest),
-		"Sqrt SquareRoot":                  onFloats(direct("vsqrt%")),
-		"Round":                            rounding(toNearest),
-		"Floor":                            rounding(down),
-		"Ceiling":                          rounding(up),
-		"Truncate":                         rounding(toZero),
+		"AddSaturate":                      saturating(ir.OpVecAddSat),
+		"SubtractSaturate":                 saturating(ir.OpVecSubSat),
+		"Min MinNumber":                    onIntegers(lanewise(ir.OpVecMin)),
+		"Max MaxNumber":                    onIntegers(lanewise(ir.OpVecMax)),
+		"MinNative":                        lanewise(ir.OpVecMin),
+		"MaxNative":                        lanewise(ir.OpVecMax),
+		"Sqrt SquareRoot":                  onFloats(lanewise(ir.OpVecSqrt)),
+		"Round":                            rounding(ir.OpVecRoundEven),
+		"Floor":                            rounding(ir.OpVecFloor),
+		"Ceiling":                          rounding(ir.OpVecCeil),
+		"Truncate":                         rounding(ir.OpVecTrunc),
 		"Sum":                              unary(builder.sum),
 
-		"FusedMultiplyAdd MultiplyAddEstimate":    onFloats(direct("vfmadd213%")),
-		"op_LeftShift ShiftLeft":                  shifting(builder.shiftLeft),
-		"op_RightShift ShiftRightArithmetic":      shifting(builder.shiftRight),
-		"op_UnsignedRightShift ShiftRightLogical": shifting(builder.shiftInZeros),
+		"FusedMultiplyAdd MultiplyAddEstimate":    onFloats(lanewise(ir.OpVecMulAdd)),
+		"op_LeftShift ShiftLeft":                  shifting(ir.OpVecShl, false),
+		"op_RightShift ShiftRightArithmetic":      shifting(ir.OpVecShr, false),
+		"op_UnsignedRightShift ShiftRightLogical": shifting(ir.OpVecShr, true),
 
 		"op_Equality":                comparing(ir.Eq, builder.all),
 		"op_Inequality":              comparing(ir.Eq, func(b builder, mask *ir.Value) *ir.Value { return b.isZero(b.all(mask)) }),
-		"ConditionalSelect":          func(b builder) *ir.Value { return b.choose(b.Args[0], b.Args[1], b.Args[2]) },
+		"ConditionalSelect":          lanewise(ir.OpVecSelect),
 		"ExtractMostSignificantBits": unary(builder.signs),
 
 		"get_Zero":       builder.zero,
@@ -97,7 +98,7 @@ var portable = sync.OnceValue(func() map[string]recipe {
 		"WidenLower":           func(b builder) *ir.Value { return b.widen(b.t, b.lower(b.Args[0])) },
 		"WidenUpper":           widenUpper,
 		"ConvertToSingle":      toSingle,
-		"ConvertToInt32":       toInt32,
+		"ConvertToInt32":       lanewise(ir.OpVecFloatToInt),
 		"ConvertToInt32Native": direct("vcvttps2dq"),
 		"Shuffle":              shuffle,
 		"ShuffleNative":        shuffleNative,
@@ -112,27 +113,21 @@ var portable = sync.OnceValue(func() map[string]recipe {
 	return all
 })
 
-type binaryOperation = func(b builder, x, y *ir.Value) *ir.Value
-
 func unary(apply func(b builder, x *ir.Value) *ir.Value) recipe {
 	return func(b builder) *ir.Value { return apply(b, b.Args[0]) }
 }
 
-// binary also serves the overloads that take a scalar for one of the vectors.
-func binary(apply binaryOperation) recipe {
+// lanewise is one operation on the call's arguments. It also serves the overloads that take a scalar for one of the vectors.
+func lanewise(op ir.Op) recipe {
 	return func(b builder) *ir.Value {
-		operand := func(v *ir.Value) *ir.Value {
-			if v.Type.IsVector() {
-				return v
+		args := slices.Clone(b.Args)
+		for i, arg := range args {
+			if !arg.Type.IsVector() {
+				args[i] = b.splat(arg)
 			}
-			return b.splat(v)
 		}
-		return apply(b, operand(b.Args[0]), operand(b.Args[1]))
+		return b.onLanes(op, args...)
 	}
-}
-
-func instruction(pattern string) binaryOperation {
-	return func(b builder, x, y *ir.Value) *ir.Value { return b.op(pattern, x, y) }
 }
 
 // direct is one instruction on the call's arguments. A last one that is a byte is its immediate.
@@ -163,28 +158,19 @@ func onIntegers(expand recipe) recipe {
 	return only(func(b builder) bool { return !b.lane.isFloat() }, expand)
 }
 
-func saturating(pattern string) recipe {
-	return only(func(b builder) bool { return b.lane.size() <= 2 }, direct(pattern))
+func saturating(op ir.Op) recipe {
+	return only(func(b builder) bool { return b.lane.size() <= 2 }, lanewise(op))
 }
 
-// The immediates of the rounding instructions. All but the first leave the inexact flag alone.
-const (
-	asConfigured = 4
-	toNearest    = 8
-	down         = 9
-	up           = 10
-	toZero       = 11
-)
-
-func rounding(mode int64) recipe {
-	return only(func(b builder) bool { return b.lane.isFloat() && len(b.Args) == 1 },
-		func(b builder) *ir.Value { return b.with(mode, "vround%", b.Args[0]) })
+func rounding(op ir.Op) recipe {
+	return only(func(b builder) bool { return b.lane.isFloat() && len(b.Args) == 1 }, lanewise(op))
 }
 
-func shifting(shift binaryOperation) recipe {
+func shifting(op ir.Op, shiftsInZeros bool) recipe {
 	return only(func(b builder) bool { return b.Args[1].Type == ir.I32 }, func(b builder) *ir.Value {
 		b.lane = b.lane.integer()
-		return shift(b, b.Args[0], b.scalar(ir.OpAnd, ir.I32, 0, b.Args[1], b.F.Const(ir.I32, b.lane.bits()-1)))
+		b.lane.Unsigned = b.lane.Unsigned || shiftsInZeros
+		return b.onLanes(op, b.Args[0], b.scalar(ir.OpAnd, ir.I32, 0, b.Args[1], b.F.Const(ir.I32, b.lane.bits()-1)))
 	})
 }
 

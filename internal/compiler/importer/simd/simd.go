@@ -2,7 +2,7 @@
 //
 // The portable methods of Vector128, Vector256 and Vector<T> have software bodies, so any of them may be left alone.
 // The methods of the x86 classes only call themselves, so a class is supported only if all of them are expanded.
-// Both need x86-64-v3.
+// Both need x86-64-v3. A method becomes the IR's own operations on lanes, unless its result is one that x86 defines.
 package simd
 
 import (
@@ -23,6 +23,14 @@ func (l Lane) isFloat() bool { return l.Mem.IsFloat() }
 
 // integer returns the lanes of the same size that hold integers.
 func (l Lane) integer() Lane { return Lane{integerOfSize(l.size()), l.Unsigned} }
+
+// irType returns the type that operations on lanes know them by.
+func (l Lane) irType() ir.Type {
+	if l.isFloat() {
+		return l.Mem
+	}
+	return ir.IntegerLane(l.size())
+}
 
 func integerOfSize(size int) ir.Type {
 	return [...]ir.Type{1: ir.U8, 2: ir.U16, 4: ir.I32, 8: ir.I64}[size]
@@ -95,7 +103,7 @@ func (c *Call) resultType() ir.Type {
 
 // mnemonic fills in a pattern, which may give the integer form and then, after a bar, the float form.
 //
-//	#  b, w, d or q     $  s or u        ~  u, or nothing if signed
+//	#  b, w, d or q     ~  u, or nothing if signed
 //	%  ps or pd         @  ss or sd
 func (l Lane) mnemonic(pattern string) string {
 	if integers, floats, differs := strings.Cut(pattern, "|"); differs {
@@ -106,8 +114,6 @@ func (l Lane) mnemonic(pattern string) string {
 		switch letter {
 		case '#':
 			name.WriteByte(" bw d   q"[l.size()])
-		case '$':
-			name.WriteString(pick(l.Unsigned, "u", "s"))
 		case '~':
 			name.WriteString(pick(l.Unsigned, "u", ""))
 		case '%':

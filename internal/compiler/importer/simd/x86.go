@@ -41,27 +41,36 @@ func (c *Call) NeedsConstant() bool {
 
 // directly lists the methods that are one instruction on their arguments.
 const directly = `
-Abs=vpabs# Add=vpadd#|vadd% AddSaturate=vpadd~s# AddScalar=vadd@ AddSubtract=vaddsub% AlignRight=vpalignr And=vpand|vand%
-Average=vpavg# BlendVariable=vpblendvb|vblendv% Blend=vpblend#|vblend% CarrylessMultiply=vpclmulqdq Compare=vcmp% CompareScalar=vcmp@
-Decrypt=vaesdec DecryptLast=vaesdeclast Divide=vdiv% DivideScalar=vdiv@ DotProduct=vdp% DuplicateOddIndexed=vmovshdup
-Encrypt=vaesenc EncryptLast=vaesenclast ExtractLowestSetBit=blsi GetMaskUpToLowestSetBit=blsmsk
-HorizontalAdd=vphadd#|vhadd% HorizontalAddSaturate=vphaddsw HorizontalSubtract=vphsub#|vhsub% HorizontalSubtractSaturate=vphsubsw
-InverseMixColumns=vaesimc KeygenAssist=vaeskeygenassist Max=vpmax$#|vmax% MaxScalar=vmax@ Min=vpmin$#|vmin% MinScalar=vmin@
-MinHorizontal=vphminposuw MoveAndDuplicate=vmovddup MoveHighAndDuplicate=vmovshdup MoveLowAndDuplicate=vmovsldup
-MoveHighToLow=vmovhlps MoveLowToHigh=vmovlhps MoveMask=vpmovmskb|vmovmsk% MultipleSumAbsoluteDifferences=vmpsadbw
-Multiply=vpmul~dq|vmul% MultiplyScalar=vmul@ MultiplyHigh=vpmulh~w MultiplyHighRoundScale=vpmulhrsw MultiplyLow=vpmull#
-MultiplyAdd=vfmadd213% MultiplyAddScalar=vfmadd213@ MultiplyAddNegated=vfnmadd213% MultiplyAddNegatedScalar=vfnmadd213@
-MultiplySubtract=vfmsub213% MultiplySubtractScalar=vfmsub213@ MultiplySubtractNegated=vfnmsub213% MultiplySubtractNegatedScalar=vfnmsub213@
-MultiplyAddSubtract=vfmaddsub213% MultiplySubtractAdd=vfmsubadd213% Or=vpor|vor% ParallelBitDeposit=pdep ParallelBitExtract=pext
-Permute=vpermil%i Permute2x128=vperm2i128 Permute4x64=vpermq PermuteVar=vpermil% Reciprocal=vrcpps ReciprocalSqrt=vrsqrtps
-ResetLowestSetBit=blsr ShiftLeftLogical128BitLane=vpslldq ShiftRightLogical128BitLane=vpsrldq ShiftLeftLogicalVariable=vpsllv#
-ShiftRightArithmeticVariable=vpsravd ShiftRightLogicalVariable=vpsrlv# ShuffleHigh=vpshufhw ShuffleLow=vpshuflw Sign=vpsign#
-Shuffle=vpshuf#|vshuf% Sqrt=vsqrt% Subtract=vpsub#|vsub% SubtractSaturate=vpsub~s# SubtractScalar=vsub@ SumAbsoluteDifferences=vpsadbw
-TestC=vptestc|vtest%c TestZ=vptestz|vtest%z TestNotZAndNotC=vptestnzc|vtest%nzc Xor=vpxor|vxor% ZeroHighBits=bzhi`
+AddScalar=vadd@ AddSubtract=vaddsub% AlignRight=vpalignr Average=vpavg# BlendVariable=vpblendvb|vblendv% Blend=vpblend#|vblend%
+CarrylessMultiply=vpclmulqdq Compare=vcmp% CompareScalar=vcmp@ Decrypt=vaesdec DecryptLast=vaesdeclast DivideScalar=vdiv@
+DotProduct=vdp% DuplicateOddIndexed=vmovshdup Encrypt=vaesenc EncryptLast=vaesenclast ExtractLowestSetBit=blsi
+GetMaskUpToLowestSetBit=blsmsk HorizontalAdd=vphadd#|vhadd% HorizontalAddSaturate=vphaddsw HorizontalSubtract=vphsub#|vhsub%
+HorizontalSubtractSaturate=vphsubsw InverseMixColumns=vaesimc KeygenAssist=vaeskeygenassist MaxScalar=vmax@ MinScalar=vmin@
+MinHorizontal=vphminposuw MoveAndDuplicate=vmovddup MoveHighAndDuplicate=vmovshdup MoveLowAndDuplicate=vmovsldup MoveHighToLow=vmovhlps
+MoveLowToHigh=vmovlhps MultipleSumAbsoluteDifferences=vmpsadbw MultiplyScalar=vmul@ MultiplyHigh=vpmulh~w
+MultiplyHighRoundScale=vpmulhrsw MultiplyAddScalar=vfmadd213@ MultiplyAddNegated=vfnmadd213% MultiplyAddNegatedScalar=vfnmadd213@
+MultiplySubtract=vfmsub213% MultiplySubtractScalar=vfmsub213@ MultiplySubtractNegated=vfnmsub213%
+MultiplySubtractNegatedScalar=vfnmsub213@ MultiplyAddSubtract=vfmaddsub213% MultiplySubtractAdd=vfmsubadd213% ParallelBitDeposit=pdep
+ParallelBitExtract=pext Permute=vpermil%i Permute2x128=vperm2i128 Permute4x64=vpermq PermuteVar=vpermil% Reciprocal=vrcpps
+ReciprocalSqrt=vrsqrtps ResetLowestSetBit=blsr ShiftLeftLogical128BitLane=vpslldq ShiftRightLogical128BitLane=vpsrldq
+ShiftLeftLogicalVariable=vpsllv# ShiftRightArithmeticVariable=vpsravd ShiftRightLogicalVariable=vpsrlv# ShuffleHigh=vpshufhw
+ShuffleLow=vpshuflw Sign=vpsign# Shuffle=vpshuf#|vshuf% SubtractScalar=vsub@ SumAbsoluteDifferences=vpsadbw TestC=vptestc|vtest%c
+TestZ=vptestz|vtest%z TestNotZAndNotC=vptestnzc|vtest%nzc ZeroHighBits=bzhi`
+
+// The immediates of the rounding instructions. All but the first leave the inexact flag alone.
+const (
+	asConfigured = 4
+	toNearest    = 8
+	down         = 9
+	up           = 10
+	toZero       = 11
+)
 
 var x86 = sync.OnceValue(func() map[string]recipe {
 	all := named(map[string]recipe{
-		"AndNot":               func(b builder) *ir.Value { return direct(pick(b.t == ir.Void, "andn", andNot))(b) },
+		"AndNot":               andNot,
+		"MoveMask":             unary(builder.signs),
+		"Multiply":             multiply,
 		"DuplicateEvenIndexed": bySize(4, "vmovsldup", "vmovddup"),
 		"MultiplyAddAdjacent":  bySize(1, "vpmaddubsw", "vpmaddwd"),
 		"PackSignedSaturate":   bySize(2, "vpacksswb", "vpackssdw"),
@@ -69,9 +78,9 @@ var x86 = sync.OnceValue(func() map[string]recipe {
 		"UnpackLow":            unpack("l"),
 		"UnpackHigh":           unpack("h"),
 		"PermuteVar8x32":       func(b builder) *ir.Value { return b.op("vpermd", b.Args[1], b.Args[0]) },
-		"ShiftLeftLogical":     func(b builder) *ir.Value { return b.shift("vpsll#", b.Args[0], b.Args[1]) },
-		"ShiftRightLogical":    func(b builder) *ir.Value { return b.shift("vpsrl#", b.Args[0], b.Args[1]) },
-		"ShiftRightArithmetic": func(b builder) *ir.Value { return b.shift("vpsra#", b.Args[0], b.Args[1]) },
+		"ShiftLeftLogical":     func(b builder) *ir.Value { return b.shift(ir.OpVecShl, false, "vpsll#") },
+		"ShiftRightLogical":    func(b builder) *ir.Value { return b.shift(ir.OpVecShr, true, "vpsrl#") },
+		"ShiftRightArithmetic": func(b builder) *ir.Value { return b.shift(ir.OpVecShr, false, "vpsra#") },
 		"SqrtScalar":           onFirstLane(0, "vsqrt@"),
 		"ReciprocalScalar":     onFirstLane(0, "vrcpss"),
 		"ReciprocalSqrtScalar": onFirstLane(0, "vrsqrtss"),
@@ -99,13 +108,49 @@ var x86 = sync.OnceValue(func() map[string]recipe {
 		name, pattern, _ := strings.Cut(entry, "=")
 		all[name] = direct(pattern)
 	}
+	for name, op := range map[string]ir.Op{
+		"Abs": ir.OpVecAbs, "Add": ir.OpVecAdd, "AddSaturate": ir.OpVecAddSat, "And": ir.OpVecAnd, "Divide": ir.OpVecDiv,
+		"Max": ir.OpVecMax, "Min": ir.OpVecMin, "MultiplyAdd": ir.OpVecMulAdd, "MultiplyLow": ir.OpVecMul, "Or": ir.OpVecOr,
+		"Sqrt": ir.OpVecSqrt, "Subtract": ir.OpVecSub, "SubtractSaturate": ir.OpVecSubSat, "Xor": ir.OpVecXor,
+	} {
+		all[name] = lanewise(op)
+	}
 	for name, mode := range map[string]int64{"RoundCurrentDirection": asConfigured, "RoundToNearestInteger": toNearest, "Floor": down,
 		"RoundToNegativeInfinity": down, "Ceiling": up, "RoundToPositiveInfinity": up, "RoundToZero": toZero} {
-		all[name] = rounding(mode)
+		all[name] = func(b builder) *ir.Value { return b.with(mode, "vround%", b.Args[0]) }
 		all[name+"Scalar"] = onFirstLane(mode, "vround@")
 	}
 	return all
 })
+
+func andNot(b builder) *ir.Value {
+	if b.t == ir.Void {
+		return direct("andn")(b)
+	}
+	return b.onLanes(ir.OpVecAndNot, b.Args[1], b.Args[0])
+}
+
+// multiply gives the full products of the even lanes, if they are integers.
+func multiply(b builder) *ir.Value {
+	if b.lane.isFloat() {
+		return b.onLanes(ir.OpVecMul, b.Args...)
+	}
+	return direct("vpmul~dq")(b)
+}
+
+// shift is the IR's operation where that is defined. The instruction takes any count.
+func (b builder) shift(op ir.Op, shiftsInZeros bool, pattern string) *ir.Value {
+	x, count := b.Args[0], b.Args[1]
+	switch {
+	case count.Type.IsVector():
+	case count.Op == ir.OpConst && count.Uint() < uint64(b.lane.bits()):
+		b.lane.Unsigned = shiftsInZeros
+		return b.onLanes(op, x, count)
+	default:
+		count = b.withLane(b.sized(ir.V128).zero(), ir.I32, 0, count)
+	}
+	return b.op(pattern, x, count)
+}
 
 func bySize(size int, ifSo, otherwise string) recipe {
 	return func(b builder) *ir.Value { return direct(pick(b.lane.size() == size, ifSo, otherwise))(b) }
@@ -170,6 +215,11 @@ func convert(b builder) *ir.Value {
 	}
 	b.lane = from.Lane
 	return b.widen(t, x)
+}
+
+// floatPredicates are the immediates of VCMPSS.
+var floatPredicates = [ir.CondCount]int64{
+	ir.Eq: 0, ir.Lt: 1, ir.Le: 2, ir.Ne: 4, ir.GeU: 5, ir.GtU: 6, ir.LtU: 9, ir.LeU: 10, ir.Ge: 13, ir.Gt: 14,
 }
 
 func x86Comparisons() map[string]recipe {
