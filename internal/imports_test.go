@@ -31,7 +31,8 @@ var order = strings.Fields(`
 	host/footprint host host/bundle
 	classlib/corelib/... classlib/native/... classlib/namedmutex classlib/interop classlib/platform classlib/binding/...
 	runtime/engine/... runtime/codecache runtime/vm/... runtime/loaderheap runtime/gc
-	compiler/backend/... compiler/code compiler/guard compiler/shadow compiler/opt compiler/importer/... compiler/ir compiler/abi
+	compiler/backend/... compiler/code compiler/guard compiler/shadow compiler/opt compiler/vectorize
+	compiler/importer/... compiler/ir compiler/abi
 	typesys/lookup typesys/sysv typesys/calltarget typesys/types typesys/contract
 	format/sourcemap format/il format/metadata
 	dotnet/install dotnet/standin dotnet/project dotnet/csc dotnet/app dotnet/sdk

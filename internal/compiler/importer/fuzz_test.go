@@ -80,7 +80,7 @@ func compile(t testing.TB, im *importer.Importer, m *types.Method) (err error) {
 		f := im.Import(new(ir.Arena), m, importer.Options{Optimize: optimize, Count: !optimize})
 		verify("import", f)
 		if optimize {
-			new(opt.Optimizer).Run(f, opt.Options{Oracle: im, After: verify})
+			new(opt.Optimizer).Run(f, opt.Options{Oracle: im, HasVectors: true, After: verify})
 		}
 		features := amd64.Features{AVX: true, BMI: true, Vectors: true}
 		object := new(amd64.Compiler).Compile(f, amd64.Options{Features: features, Optimize: optimize})

@@ -12,8 +12,10 @@ import (
 // the check: through the branches that dominate it, through additions, and through phis by induction, where each operand
 // is judged on its own edge.
 
-func removeBoundsChecks(u *unit) {
-	for _, b := range u.f.Analyze().Order {
+func removeBoundsChecks(u *unit) { removeBoundsChecksIn(u, u.f.Analyze().Order) }
+
+func removeBoundsChecksIn(u *unit, blocks []*ir.Block) {
+	for _, b := range blocks {
 		for _, v := range b.Values {
 			p := prover{fuel: 200}
 			here := spot{block: b}

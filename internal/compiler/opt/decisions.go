@@ -45,6 +45,7 @@ type decisionLog struct {
 	decisions *[]Decision
 	spell     func(ir.Entity) string
 	refusals  map[subject]refusal
+	isDone    map[subject]bool
 	told      map[Decision]bool
 }
 
@@ -52,7 +53,7 @@ func newDecisionLog(f *ir.Func, options Options) decisionLog {
 	if options.Decisions == nil {
 		return decisionLog{}
 	}
-	return decisionLog{f, options.Decisions, options.Spell, map[subject]refusal{}, map[Decision]bool{}}
+	return decisionLog{f, options.Decisions, options.Spell, map[subject]refusal{}, map[subject]bool{}, map[Decision]bool{}}
 }
 
 func (l *decisionLog) tell(d Decision) {
@@ -70,6 +71,7 @@ func (l *decisionLog) did(pass string, pos ir.Pos, action string, on ir.Entity) 
 	if on != nil {
 		action = fmt.Sprintf(action, l.spell(on))
 	}
+	l.isDone[subject{pass, pos}] = true
 	l.tell(Decision{pos, pass, true, action})
 }
 
@@ -93,6 +95,9 @@ func (l *decisionLog) explainRest(disabled PassSet, isBudgetSpent bool) {
 	graph := l.f.Analyze()
 	for _, loop := range graph.Loops {
 		left("unroll", loopPos(loop), "loop not unrolled", "it has another loop inside")
+		if !l.isDone[subject{"vectorize", loopPos(loop)}] {
+			left("vectorize", loopPos(loop), "loop not vectorized", "it has another loop inside")
+		}
 	}
 	for _, b := range graph.Order {
 		for _, v := range b.Values {

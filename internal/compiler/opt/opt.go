@@ -29,6 +29,8 @@ type Oracle interface {
 type Options struct {
 	Oracle   Oracle
 	Disabled PassSet
+	// HasVectors says that the code may use operations on lanes.
+	HasVectors bool
 	// Elides, which the checker sets, reports whether a guard need not test an address that lies in a local.
 	Elides func(guard *ir.Value, local *ir.Local, offset int64) bool
 	// Admits, if not nil, is asked before each run of an optional pass that is not disabled.
@@ -53,6 +55,10 @@ type unit struct {
 	elides elider // nil in a plain run
 	budget budget
 	log    decisionLog
+
+	hasVectors bool
+	// provesBounds says that the pass which removes bounds checks is not switched off.
+	provesBounds bool
 
 	// hasChanged is how a pass that is repeated says that it found something.
 	hasChanged bool
@@ -93,7 +99,7 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 		o.repeat(1, "escape")
 	}
 	if len(f.Analyze().Loops) > 0 {
-		o.run("hoist", "number", "bounds")
+		o.run("hoist", "number", "vectorize", "bounds")
 		hasCloned := o.repeat(1, "clone")
 		if hasCloned {
 			o.run("hoist", "number")
@@ -112,6 +118,8 @@ func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
 	u := &o.unit
 	u.f = f
 	u.oracle, u.elides = options.Oracle, options.Elides
+	u.hasVectors = options.HasVectors
+	u.provesBounds = !options.Disabled.has(passNamed("bounds"))
 	u.budget = newBudget(f)
 	u.log = newDecisionLog(f, options)
 	u.onStack = 0

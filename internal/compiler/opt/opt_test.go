@@ -44,7 +44,8 @@ func TestPasses(t *testing.T) {
 			}
 			verify("parsing", f)
 			want := &archive.Files[1]
-			new(opt.Optimizer).RunPasses(f, opt.Options{Oracle: ignorant{}, After: verify}, strings.Fields(want.Name)...)
+			options := opt.Options{Oracle: ignorant{}, HasVectors: true, After: verify}
+			new(opt.Optimizer).RunPasses(f, options, strings.Fields(want.Name)...)
 			if *update {
 				want.Data = []byte(f.String())
 				if err := os.WriteFile(file, txtar.Format(archive), 0o644); err != nil {

@@ -26,6 +26,7 @@ var passes = []pass{
 	{name: "escape", run: escape},
 	{name: "unroll", run: unroll},
 	{name: "hoist", run: hoist},
+	{name: "vectorize", run: vectorizeLoops},
 	{name: "bounds", run: removeBoundsChecks},
 	{name: "clone", run: clone},
 	{name: "reduce", run: reduce},

@@ -131,6 +131,7 @@ func (p *pipeline) compile(j job) *code.Object {
 	if j.Optimize {
 		options := opt.Options{
 			Oracle: w.importer, Disabled: p.config.Disabled, Admits: j.admits, After: after, Decisions: j.decisions, Spell: lookup.Name,
+			HasVectors: p.rt.Types.HasVectors,
 		}
 		p.strategy.Optimize(&w.optimizer, j.target, f, options)
 	}

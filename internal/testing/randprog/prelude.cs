@@ -1,5 +1,7 @@
 using System;
+using System.Numerics;
 using System.Runtime.CompilerServices;
+using System.Runtime.InteropServices;
 using NumberList = System.Collections.Generic.List<int>;
 using Numbers = System.Collections.Generic.IEnumerable<int>;
 using NumberSpan = System.Span<int>;
@@ -8,6 +10,7 @@ interface IStep { int Step(int n); }
 struct Pair : IStep { public int X; public byte B; public long L; public int Step(int n) => X += n + B; }
 class Cell : IStep { public int X; public short H; public Pair P; public virtual int Step(int n) => X ^= n; }
 sealed class Other : Cell { public override int Step(int n) => n / (X & 7); }
+class Box<A, B> { public A[] First; public B[] Second; public int Count, Total; }
 
 static partial class Program
 {
@@ -24,6 +27,68 @@ static partial class Program
     static int Apply(Func<int, int> f, int n) => f(n);
     static int Negate(int n) => -n;
     static void Swap<T>(ref T a, ref T b) => (a, b) = (b, a);
+
+    // The programs that loop over arrays make them here, so that all can be shown after an exception.
+    static readonly System.Collections.Generic.List<Array> made = [];
+    static readonly int[] sizes = [0, 1, 7, 8, 9, 16, 17, 31, 32, 33, 34, 47, 64, 65, 66, 97, 129, 130, 161, 200];
+    static readonly double[] oddities = [0, -0.0, double.NaN, double.PositiveInfinity, -3e9, 3e9, 0.5, 2.5];
+
+    static int Size(int a, int b, int salt) => sizes[(uint)(a * 7 + b * 3 + salt) % sizes.Length];
+    static long Widen<T>(T n) where T : INumber<T> => long.CreateTruncating(n);
+    static Span<byte> Bytes<T>(T[] array) where T : struct =>
+        array is float[] or double[] ? Make<byte>(99, 1) : MemoryMarshal.AsBytes(array.AsSpan());
+
+    // The elements are any bits, small numbers, or the least and greatest.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static T[] Make<T>(int length, int seed) where T : INumber<T>
+    {
+        var array = new T[length];
+        ulong state = (ulong)(seed * 977 + length + made.Count);
+        int kind = (int)(state % 4), width = 8 * Unsafe.SizeOf<T>();
+        for (int i = 0; i < length; i++)
+        {
+            state = state * 6364136223846793005 + 1442695040888963407;
+            long bits = (long)(state ^ state >> 32), few = (long)(state >> 58);
+            if (typeof(T) == typeof(float) || typeof(T) == typeof(double))
+                array[i] = T.CreateTruncating(kind == 0 ? oddities[few % 8] : kind == 1 ? oddities[few % 2] : (short)bits / 8.0);
+            else
+                array[i] = T.CreateTruncating(kind < 2 ? bits : kind == 2 ? few * 4 - 9 : (few % 2 << width - 1) + few % 5 - 2);
+        }
+        made.Add(array);
+        return array;
+    }
+
+    static T[,] MakeGrid<T>(int length, int seed) where T : INumber<T>
+    {
+        var grid = new T[2, length];
+        Buffer.BlockCopy(Make<T>(2 * length, seed), 0, grid, 0, Buffer.ByteLength(grid));
+        made.Add(grid);
+        return grid;
+    }
+
+    // All NaNs count as one, since their bits are not defined.
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static long Digest(Array array)
+    {
+        var bytes = MemoryMarshal.CreateSpan(ref MemoryMarshal.GetArrayDataReference(array), Buffer.ByteLength(array));
+        if (array is float[] or float[,])
+            foreach (ref float number in MemoryMarshal.Cast<byte, float>(bytes))
+                number = float.IsNaN(number) ? -1 : number;
+        if (array is double[] or double[,])
+            foreach (ref double number in MemoryMarshal.Cast<byte, double>(bytes))
+                number = double.IsNaN(number) ? -1 : number;
+        long hash = 0;
+        foreach (byte part in bytes)
+            hash = (hash ^ part) * 1099511628211;
+        return hash;
+    }
+
+    [MethodImpl(MethodImplOptions.NoInlining)]
+    static void ShowMade()
+    {
+        made.ForEach(array => Note(Digest(array)));
+        made.Clear();
+    }
 
     static unsafe void Run(delegate*<int, int, long> program, int a, int b)
     {

@@ -1,7 +1,7 @@
 // Package randprog writes small random C# programs that are hard on an optimizer, and always end.
 //
 // A program is a method, grown from a grammar by a seed alone. Many share one source file, which prints a line for each:
-// a hash of all that the method did and threw.
+// a hash of all that the method did and threw. Every third is a loop over arrays, from the grammar in arrays.go.
 package randprog
 
 import (
@@ -36,17 +36,25 @@ static unsafe delegate*<int, int, long>[] All() => new delegate*<int, int, long>
 
 // Method returns one program.
 func Method(seed Seed) string {
-	g := generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0))}
+	g := &generator{Rand: rand.New(rand.NewPCG(uint64(seed), 0)), grammar: grammar}
+	if seed%3 == 2 {
+		return g.arrayMethod(seed)
+	}
 	body := g.expand("<stmt>\n<stmt>\n<stmt>\n", deepest)
-	var declared, results string
-	for _, v := range variables {
+	declared, results := g.declare(variables, body)
+	const method = "static long P%d(int a, int b) { unchecked {\nint x = a + 1, y = 3;\n%s%sreturn x * 31L + y%s;\n} }\n"
+	return fmt.Sprintf(method, seed, declared, body, results)
+}
+
+// declare returns the declarations of the variables that a body names, and what they add to its result.
+func (g *generator) declare(all []variable, body string) (declared, results string) {
+	for _, v := range all {
 		if v.use.MatchString(body) {
 			declared += g.expand(v.declaration, 1) + "\n"
 			results += v.result
 		}
 	}
-	const method = "static long P%d(int a, int b) { unchecked {\nint x = a + 1, y = 3;\n%s%sreturn x * 31L + y%s;\n} }\n"
-	return fmt.Sprintf(method, seed, declared, body, results)
+	return declared, results
 }
 
 type variable struct {
@@ -130,6 +138,7 @@ var placeholder = regexp.MustCompile(`<[a-z]+>|\$`)
 
 type generator struct {
 	*rand.Rand
+	grammar  map[string]rule
 	counters []string
 	names    int
 }
@@ -144,7 +153,7 @@ func (g *generator) expand(template string, depth int) string {
 		if word == "$" {
 			return g.counter()
 		}
-		r := grammar[strings.Trim(word, "<>")]
+		r := g.grammar[strings.Trim(word, "<>")]
 		if strings.Contains(template, "#") && (word == "<body>" || word == "<stmt>") {
 			g.counters = append(g.counters[:outer], name)
 		}

@@ -22,7 +22,12 @@ func TestSeedAloneDecidesProgram(t *testing.T) {
 	}
 }
 
-func TestGrammarNamesOnlyItsOwnRules(t *testing.T) {
+func TestGrammarsNameOnlyTheirOwnRules(t *testing.T) {
+	checkRules(t, grammar)
+	checkRules(t, arrayGrammar)
+}
+
+func checkRules(t *testing.T, grammar map[string]rule) {
 	for name, r := range grammar {
 		if r.plain < 1 || r.plain > len(r.choices) {
 			t.Errorf("%s has %d plain choices of %d", name, r.plain, len(r.choices))

@@ -1,0 +1,62 @@
+package opt
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/compiler/vectorize"
+)
+
+// Vectorizing puts a vector loop before each innermost loop that package vectorize can write one for. It runs before any bounds check
+// is removed, since those show how far ahead a loop may read.
+
+// fewestVectorTurns is how many turns the profile must show, if there is one.
+const fewestVectorTurns = 8
+
+func vectorizeLoops(u *unit) {
+	graph := shapeLoops(u.f)
+	graph.Weigh(1)
+	var plans []*vectorize.Plan
+	var loops []*ir.Loop
+	for _, loop := range hottest(innermost(graph)) {
+		plan, err := planVectors(u, loop)
+		if err != nil {
+			u.log.refuse("vectorize", loopPos(loop), refusal{format: err.Error()})
+			continue
+		}
+		plans, loops = append(plans, plan), append(loops, loop)
+		if u.log.decisions != nil {
+			u.log.did("vectorize", loopPos(loop), fmt.Sprintf("loop vectorized: %d turns at a time", plan.Lanes), nil)
+		}
+	}
+	// What is known of a counter's first value is lost once the scalar loop starts where the vector loop ends.
+	for _, loop := range loops {
+		if u.provesBounds {
+			removeBoundsChecksIn(u, loop.Blocks)
+		}
+	}
+	for _, plan := range plans {
+		plan.Attach()
+	}
+	u.f.Prune()
+}
+
+func planVectors(u *unit, loop *ir.Loop) (*vectorize.Plan, error) {
+	switch {
+	case !u.hasVectors:
+		return nil, vectorize.Refusal("vector instructions are missing or switched off")
+	case loop.Header.Rare:
+		return nil, vectorize.Refusal("it seldom runs")
+	case preheader(loop) == nil:
+		return nil, vectorize.Refusal("it has more than one way in")
+	case loop.Turns < fewestVectorTurns && slices.ContainsFunc(loop.Blocks, hasProfiledExit):
+		return nil, vectorize.Refusal("the profile shows that it has few turns")
+	}
+	return vectorize.New(u.f, vectorize.Loop{Loop: loop, Preheader: preheader(loop), Pos: loopPos(loop), MayChange: mayChange})
+}
+
+func hasProfiledExit(b *ir.Block) bool {
+	isExit := func(succ *ir.Block) bool { return !b.Loop.Contains(succ) && !succ.Cold }
+	return b.Terminator().Op == ir.OpIf && b.Terminator().HasChance() && slices.ContainsFunc(b.Succs, isExit)
+}
