@@ -28,7 +28,7 @@ type programFlags struct {
 	hosting   app.Options
 	config    host.Config
 	timeout   time.Duration
-	stress    uint
+	stress    stressFlag
 	disabled  passesFlag
 	building  project.Options
 	launching launchFlags
@@ -106,7 +106,8 @@ func (p *programFlags) addDisable(cmd *cobra.Command) {
 }
 
 func (p *programFlags) addStress(cmd *cobra.Command) {
-	cmd.Flags().UintVar(&p.stress, "gc-stress", 0, "collect at least every `N` allocations, move all that may move, and verify the heap")
+	cmd.Flags().Var(&p.stress, "gc-stress", "collect at least every `N` allocations, move all that may move, and verify the heap;\n"+
+		"\"concurrent\" keeps a concurrent cycle always under way, and \"concurrent:N\" does both")
 }
 
 // offer gives the shell a flag's values.
@@ -167,7 +168,8 @@ func (p *programFlags) loadResolved(found resolved) (_ *host.Host, err error) {
 	p.config.Self = &self{flags: p, program: cmp.Or(found.executable, found.path)}
 	p.config.Environment = os.Environ()
 	p.config.Stderr = os.Stderr
-	p.config.Heap.Stress = int(p.stress)
+	p.config.Heap.Stress = p.stress.interval
+	p.config.Heap.StressCycles = p.stress.isConcurrent
 	return host.New(p.config)
 }
 

@@ -9,7 +9,6 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/corelib"
 	"github.com/vitro/vitro/internal/classlib/corelib/loader"
 	"github.com/vitro/vitro/internal/classlib/platform"
@@ -88,10 +87,7 @@ func (h *Host) makeRuntime(config Config, memory platform.Memory) (err error) {
 	universe := h.Assemblies.universe
 	allowsVectors := config.NewChecker == nil && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
 	universe.HasVectors = h.Engine.HasVectors() && allowsVectors
-	heap := config.Heap
-	heap.Limit = mem.Size(memory.HeapLimit)
-	heap.Physical = mem.Size(memory.Total)
-	heap.Budget = mem.NewBudget(mem.Size(config.MaxMemory))
+	heap := heapConfig(config, memory)
 	universe.ChargeTo(heap.Budget)
 	h.Runtime, err = vm.New(vm.Config{
 		Types:      universe,

@@ -7,8 +7,10 @@ import (
 	"strings"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/dotnet/app"
+	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
@@ -51,6 +53,23 @@ func measureMemory(config Config) (platform.Memory, error) {
 	}
 	settings.HardLimit = cmp.Or(int(config.Heap.Limit), settings.HardLimit)
 	return platform.MeasureMemory(settings), nil
+}
+
+// heapConfig completes a configuration's with .NET's settings.
+func heapConfig(config Config, memory platform.Memory) gc.Config {
+	const minGen0Size = 64 << 10 // .NET ignores less
+	heap := config.Heap
+	heap.Limit = mem.Size(memory.HeapLimit)
+	heap.Physical = mem.Size(memory.Total)
+	heap.Budget = mem.NewBudget(mem.Size(config.MaxMemory))
+	heap.Conserve = memory.Settings.ConserveMemory
+	if memory.Settings.Gen0Size >= minGen0Size {
+		heap.Nursery = mem.Size(memory.Settings.Gen0Size)
+	}
+	if !memory.Settings.IsConcurrent && !heap.StressCycles {
+		heap.Mode = gc.Batch
+	}
+	return heap
 }
 
 // withThreadPoolLimit returns properties that keep the pool to half of the threads, since it cannot survive being refused one.

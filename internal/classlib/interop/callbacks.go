@@ -56,7 +56,7 @@ func (m *Marshaller) PointerFor(t *vm.Thread, delegate vm.Object) mem.Addr {
 		c = m.newCallback(t, class, pool)
 		m.callbacks[c.pointer] = c
 	}
-	c.delegate.SetTarget(delegate.Addr())
+	t.Runtime.Heap.Handles.SetTarget(c.delegate, delegate.Addr())
 	t.Runtime.Checker.Export(t, c.pointer)
 	pool.inUse[hash] = append(pool.inUse[hash], c)
 	return c.pointer

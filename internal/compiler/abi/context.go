@@ -12,9 +12,7 @@ type Context struct {
 	// StackLimit is the poll: code whose stack pointer is at or below it asks for HelperPoll.
 	StackLimit mem.Addr
 	Buffer     AllocBuffer
-	// The write barrier is CardTable[(slot >> CardShift) & CardMask] = 1.
-	CardTable mem.Addr
-	CardMask  uintptr
+	Cards      CardTable
 	// Args holds the arguments of the helper that is being asked for.
 	Args [3]mem.Word
 	// Stubs holds the addresses of the engine's own routines.
@@ -35,6 +33,10 @@ type Context struct {
 	// PollsLeft, if not zero, is how many more polls a short call from Go may make, which StubPoll answers by itself.
 	// Until then Go's scheduler is not told that the goroutine is in generated code.
 	PollsLeft uint32
+
+	// DirtiedCards counts those that the write barrier has dirtied since the last collection.
+	DirtiedCards uint32
+	Filter       BarrierFilter
 
 	// Tallies is the table of [Tally] entries, if allocations are counted. TallyMask is the offset of its last.
 	Tallies   mem.Addr
@@ -69,8 +71,13 @@ const (
 	ContextStackLimit                  = mem.Offset(unsafe.Offsetof(Context{}.StackLimit))
 	ContextAllocNext                   = mem.Offset(unsafe.Offsetof(Context{}.Buffer))
 	ContextAllocLimit       mem.Offset = ContextAllocNext + mem.WordSize
-	ContextCardTable                   = mem.Offset(unsafe.Offsetof(Context{}.CardTable))
-	ContextCardMask                    = mem.Offset(unsafe.Offsetof(Context{}.CardMask))
+	ContextCardTable                   = mem.Offset(unsafe.Offsetof(Context{}.Cards))
+	ContextCardMask                    = ContextCardTable + mem.Offset(unsafe.Offsetof(CardTable{}.Mask))
+	ContextDirtiedCards                = mem.Offset(unsafe.Offsetof(Context{}.DirtiedCards))
+	ContextHeapBase                    = mem.Offset(unsafe.Offsetof(Context{}.Filter))
+	ContextHeapSize         mem.Offset = ContextHeapBase + mem.WordSize
+	ContextBlockStates                 = ContextHeapBase + mem.Offset(unsafe.Offsetof(BarrierFilter{}.States))
+	ContextIsMarking                   = ContextHeapBase + mem.Offset(unsafe.Offsetof(BarrierFilter{}.IsMarking))
 	ContextArgs                        = mem.Offset(unsafe.Offsetof(Context{}.Args))
 	ContextStubs                       = mem.Offset(unsafe.Offsetof(Context{}.Stubs))
 	ContextLockOwner                   = mem.Offset(unsafe.Offsetof(Context{}.LockOwner))
@@ -118,19 +125,21 @@ const (
 	StubLink
 	// StubMove is called like a method with (to, from, size). The ranges may overlap; aligned words move whole.
 	StubMove
-	// StubFill is called like a method with (to, byte, size).
-	StubFill
-	// StubMarkCards takes the arguments of StubMove and keeps them. It is the write barrier of the bytes to be written.
-	StubMarkCards
+	// StubBarrier is the write barrier of the slot that the second scratch register points at. It keeps every other register.
+	StubBarrier
+	// StubRangeBarrier is that of a range, whose size is in the scratch register.
+	StubRangeBarrier
 	// StubPoll answers a failed poll, and keeps every register.
 	StubPoll
+	// StubFill is called like a method with (to, byte, size).
+	StubFill
 	// StubTally counts the object in the scratch register, which is the last one made, and keeps every other register.
 	StubTally
 	StubCount
 )
 
 func (s Stub) String() string {
-	return [StubCount]string{"exit", "assist", "probe", "link", "move", "fill", "mark-cards", "poll", "tally"}[s]
+	return [StubCount]string{"exit", "assist", "probe", "link", "move", "barrier", "range-barrier", "poll", "fill", "tally"}[s]
 }
 
 // Offset returns where a Context holds the stub's address.

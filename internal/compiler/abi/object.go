@@ -24,9 +24,6 @@ const (
 	// MaxInlineAlloc is the size of the largest object that generated code allocates without the runtime.
 	MaxInlineAlloc = 4608
 
-	// CardShift turns the address of a reference slot into the index of its card, before masking.
-	CardShift = 9
-
 	// NullPageSize bounds the addresses at which a fault counts as a null reference.
 	NullPageSize = 64 << 10
 )

@@ -1,8 +1,11 @@
 package opt
 
-import "github.com/vitro/vitro/internal/compiler/ir"
+import (
+	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
 
-// A write barrier goes where the slot is outside the heap, or the stored value is, or the slot's object is so new that
+// A write barrier goes where the slot is outside the heap, or the stored value is a constant, or the slot's object is so new that
 // no collection can have made it old.
 
 func removeBarriers(u *unit) {
@@ -10,10 +13,10 @@ func removeBarriers(u *unit) {
 		var newest *ir.Value
 		for _, v := range b.Values {
 			switch {
-			case v.Op == ir.OpAlloc || v.Op == ir.OpAllocArray:
+			case v.Op == ir.OpAlloc || v.Op == ir.OpAllocArray && isBornYoung(v):
 				newest = v
 			case v.Op == ir.OpStore || v.Op == ir.OpCopy:
-				if root := v.Args[0].Root(); root == newest || kindOf(v) <= inStatic || v.Op == ir.OpStore && isOutsideHeap(v.Args[1]) {
+				if root := v.Args[0].Root(); root == newest || kindOf(v) <= inStatic || v.Op == ir.OpStore && v.Args[1].Op == ir.OpConst {
 					v.Flags &^= ir.Barrier
 				}
 			case mayCollect(v):
@@ -23,8 +26,9 @@ func removeBarriers(u *unit) {
 	}
 }
 
-func isOutsideHeap(v *ir.Value) bool {
-	return v.Op == ir.OpConst || v.Op == ir.OpSymbol && v.Sym.Kind == ir.SymTypeObject
+func isBornYoung(array *ir.Value) bool {
+	length := array.Args[0]
+	return length.Op == ir.OpConst && uint64(length.Int) < abi.BornOldSize && length.Int*array.Int < abi.BornOldSize/2
 }
 
 // mayCollect reports whether a collection can happen during a value, and the code then go on.

@@ -15,10 +15,13 @@ type GCSettings struct {
 	TotalPhysicalMemory int
 	HighMemoryPercent   int
 	IsConcurrent        bool
+	// Gen0Size is the size of the nursery. ConserveMemory, from 1 to 9, is how many tenths of the heap should be in use.
+	Gen0Size, ConserveMemory int
 }
 
 // GCSettings reads them. As on .NET, the environment's numbers are hexadecimal and override those of runtimeconfig.json.
 func (a *App) GCSettings(environment []string) (GCSettings, error) {
+	const mostConserving = 9
 	var failures []error
 	read := func(variable, property string, otherwise int) int {
 		value, err := a.gcSetting(environment, variable, "System.GC."+property, otherwise)
@@ -31,6 +34,8 @@ func (a *App) GCSettings(environment []string) (GCSettings, error) {
 		TotalPhysicalMemory: read("GCTotalPhysicalMemory", "TotalPhysicalMemory", 0),
 		HighMemoryPercent:   read("GCHighMemPercent", "HighMemoryPercent", 0),
 		IsConcurrent:        read("gcConcurrent", "Concurrent", 1) != 0,
+		Gen0Size:            read("GCgen0size", "Gen0Size", 0),
+		ConserveMemory:      min(read("GCConserveMemory", "ConserveMemory", 0), mostConserving),
 	}
 	// There is one heap, so the limits of .NET's three add up.
 	var parts, percents int

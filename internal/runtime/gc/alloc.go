@@ -50,7 +50,7 @@ func (h *Heap) Alloc(m *Mutator, methodTable mem.Addr, length int, urgency Urgen
 	object := m.Buffer.Next
 	switch {
 	case size > maxSmallSize:
-		object = h.allocLarge(size, urgency)
+		object = h.allocLarge(methodTable, size, urgency)
 		if object == 0 {
 			return 0
 		}
@@ -76,6 +76,7 @@ func (h *Heap) refill(m *Mutator, size mem.Size, urgency Urgency) bool {
 	if h.openHole(m, size) {
 		return true
 	}
+	h.assist(blockSize)
 	b, state := h.takeNursery(urgency, true)
 	if state == pinned {
 		m.rest = h.space.regionOf(b)
@@ -92,6 +93,7 @@ func (h *Heap) refill(m *Mutator, size mem.Size, urgency Urgency) bool {
 		return false
 	}
 	h.zero(h.space.regionOf(b))
+	h.space.makeCardsYoung(h.space.regionOf(b))
 	h.open(m, h.space.regionOf(b))
 	return true
 }
@@ -122,16 +124,19 @@ func (h *Heap) open(m *Mutator, buffer mem.Region) {
 func (h *Heap) takeNursery(urgency Urgency, mayReuse bool) (blockIndex, blockState) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	if h.room() < blockSize+h.youngSize {
+		h.finishSweep()
+	}
 	if urgency == WithinBudget && h.isCollectionDue(blockSize) || h.room() < blockSize {
 		return 0, free
 	}
-	if last := len(h.reusable) - 1; last >= 0 && mayReuse {
-		b := h.reusable[last]
-		h.reusable = h.reusable[:last]
-		h.space.states[b] = pinned
-		h.young = append(h.young, b)
-		h.youngSize += mem.Size(blockSize - h.space.usedLines(b)*lineSize)
-		return b, pinned
+	if mayReuse {
+		if b, ok := h.reusable.pop(&h.space); ok {
+			h.space.states[b] = pinned
+			h.young = append(h.young, b)
+			h.youngSize += mem.Size(blockSize - h.space.usedLines(b)*lineSize)
+			return b, pinned
+		}
 	}
 	b, err := h.take(1, evacuating)
 	if err != nil {

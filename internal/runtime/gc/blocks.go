@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"bytes"
 	"errors"
 	"slices"
 
@@ -9,10 +10,26 @@ import (
 
 func sizeOfBlocks(count int) mem.Size { return mem.Size(count) * blockSize }
 
+// blockCost is what a block in use takes from the budget.
+const blockCost = blockSize + tablesPerBlock
+
 // room returns the size of the blocks that may still be taken for new objects.
 func (h *Heap) room() mem.Size {
-	return min(h.limit()-sizeOfBlocks(h.inUse), h.config.Budget.Left())
+	return min(h.limit()-sizeOfBlocks(h.inUse), h.budgetLeft()-h.reserveToCompact())
 }
+
+// roomToCompact returns the size of the blocks that old objects may be moved into. A full heap goes a little past its own limit
+// meanwhile, since it could otherwise never close its gaps. It does not go past the budget, of which it has left that much.
+func (h *Heap) roomToCompact() mem.Size {
+	return min(h.room()+h.reserveToCompact(), sizeOfBlocks((len(h.space.states)-h.inUse)/4))
+}
+
+const maxReserveToCompact = 32 << 20
+
+func (h *Heap) reserveToCompact() mem.Size { return min(h.limit()/32, maxReserveToCompact) }
+
+// budgetLeft returns the size of the blocks that the budget has room for.
+func (h *Heap) budgetLeft() mem.Size { return h.config.Budget.Left() / blockCost * blockSize }
 
 func (h *Heap) limit() mem.Size { return min(h.config.Limit, h.ceiling) }
 
@@ -27,18 +44,25 @@ func (h *Heap) take(count int, state blockState) (blockIndex, error) {
 	if err := h.openUpTo(first + blockIndex(count)); err != nil {
 		return 0, err
 	}
+	fresh := 0
 	for b := first; b < first+blockIndex(count); b++ {
 		h.space.states[b] = state
+		h.space.blocks[b].swept = h.space.markings
 		if h.space.blocks[b].dirty {
 			h.spare--
+		} else {
+			fresh++
 		}
 	}
 	h.top = max(h.top, first+blockIndex(count))
 	h.inUse += count
-	h.config.Budget.Overdraw(sizeOfBlocks(count))
-	// A run that fits in no gap must not take the process past the limit while the gaps stay resident.
-	if count > 1 && sizeOfBlocks(h.inUse+h.spare) > h.config.Limit {
-		h.trim(h.room() / 2)
+	h.config.Budget.Overdraw(mem.Size(count) * blockCost)
+	if fresh > 0 {
+		h.trimToLimit()
+	}
+	// A long run that fits in no gap takes the place in memory of as many spare blocks.
+	if fresh >= trimSlice {
+		h.trim(max(sizeOfBlocks(h.spare-fresh), h.nurseryBudget))
 	}
 	return first, nil
 }
@@ -60,15 +84,16 @@ func (h *Heap) openUpTo(end blockIndex) error {
 
 // measureCeiling leaves some room for Go, which cannot survive being refused memory, and for a collection's overshoot.
 func (h *Heap) measureCeiling() {
-	const left = 64<<20 + maxOvershoot
+	const left = 64<<20 + maxReserveToCompact
 	_, writable := mem.Headroom()
-	h.ceiling = max(min(mem.Size(writable-left), h.space.Size)+mem.Size(h.opened)*blockSize, 4*minNursery)
+	h.ceiling = max(min(mem.Size(writable-left), h.space.Size)+mem.Size(h.opened)*blockSize, minSize)
 }
 
 func (h *Heap) findFree(count int) (blockIndex, bool) {
+	states := mem.AddrOf(h.space.states).Bytes(mem.Size(len(h.space.states)))
 	first := int(h.firstFree)
 	for isFirstGap := true; ; isFirstGap = false {
-		skipped := slices.Index(h.space.states[first:], free)
+		skipped := bytes.IndexByte(states[first:], byte(free))
 		first += skipped
 		if skipped < 0 || first+count > len(h.space.states) {
 			return 0, false
@@ -84,14 +109,15 @@ func (h *Heap) findFree(count int) (blockIndex, bool) {
 	}
 }
 
-// release frees a block. Its lines and marks must be clear.
+// release frees a block. Its lines and its bits must be clear.
 func (h *Heap) release(b blockIndex) {
 	h.space.states[b] = free
 	h.space.blocks[b] = block{dirty: true}
+	h.space.live[b] = 0
 	h.firstFree = min(h.firstFree, b)
 	h.inUse--
 	h.spare++
-	h.config.Budget.Give(blockSize)
+	h.config.Budget.Give(blockCost)
 }
 
 // zero clears what may need it of a range that has just been handed out.
@@ -111,35 +137,4 @@ func (h *Heap) clear(r mem.Region) {
 	if h.mirror != nil {
 		h.mirror.Clear(r)
 	}
-}
-
-// trim gives the system back the free blocks beyond those that will soon be needed again.
-func (h *Heap) trim(keep mem.Size) {
-	isSpare := func(b blockIndex) bool { return b < h.top && h.space.states[b] == free && h.space.blocks[b].dirty }
-	for b := blockIndex(0); b < h.top; b++ {
-		if !isSpare(b) {
-			continue
-		}
-		keep -= blockSize
-		if keep > 0 {
-			continue
-		}
-		first := b
-		for isSpare(b + 1) {
-			b++
-		}
-		h.discard(first, b+1)
-	}
-}
-
-func (h *Heap) discard(first, end blockIndex) {
-	r := mem.Region{Base: h.space.startOf(first), Size: mem.Size(end-first) * blockSize}
-	if r.Discard() != nil {
-		return
-	}
-	if h.mirror != nil {
-		h.mirror.Clear(r)
-	}
-	clear(h.space.blocks[first:end])
-	h.spare -= int(end - first)
 }

@@ -1,49 +1,119 @@
 package gc
 
 import (
+	"bytes"
 	"math/bits"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
-// scanCards follows the references that were written into old objects since the last collection.
-//
-//go:norace
+// Barrier returns what the write barrier of generated code needs.
+func (h *Heap) Barrier() (abi.CardTable, abi.BarrierFilter) {
+	s := &h.space
+	return s.cards, abi.BarrierFilter{Heap: s.Region, States: mem.AddrOf(s.states), IsMarking: mem.AddrOf(s.states) - 1}
+}
+
+// Store writes a reference through the write barrier.
+func (h *Heap) Store(slot, object mem.Addr) {
+	slot.StoreAddr(object)
+	if h.space.isWatched(object) {
+		h.space.cards.Dirty(slot)
+	}
+}
+
+// Written is the write barrier of a range of bytes.
+func (h *Heap) Written(start mem.Addr, size mem.Size) { h.space.cards.DirtyRange(start, size) }
+
+var youngCards = bytes.Repeat([]byte{byte(abi.YoungCard)}, cardsPerBlock)
+
+// eachCardRun gives the cards of a range, in pieces that do not wrap around the table's end.
+func (s *space) eachCardRun(r mem.Region, visit func(cards []byte)) {
+	for from := r.Base &^ (cardSize - 1); from < r.End(); {
+		to := min(from&^(blockSize-1)+blockSize, mem.AlignUp(r.End(), cardSize))
+		first := mem.AddrOf(s.cardsOf(s.indexOf(from))) + from%blockSize/cardSize
+		visit(first.Bytes(mem.Size(to-from) / cardSize))
+		from = to
+	}
+}
+
+// makeCardsYoung keeps stores to new objects on the barrier's fast path. The cards must be cleaned before the memory is old or free.
+func (s *space) makeCardsYoung(r mem.Region) {
+	s.eachCardRun(r, func(cards []byte) { copy(cards, youngCards) })
+}
+
+func (s *space) cleanCards(r mem.Region) {
+	s.eachCardRun(r, func(cards []byte) { clear(cards) })
+}
+
+// takeDirtyBlock returns the first block in a range that may have dirty cards, and clears its summary.
+func (s *space) takeDirtyBlock(from, end blockIndex) (blockIndex, bool) {
+	tableEnd := s.cards.Summary(^mem.Addr(0)) + 1
+	for from < end {
+		first := s.cards.Summary(s.startOf(from))
+		summaries := first.Bytes(min(mem.Size(end-from), mem.Size(tableEnd-first)))
+		if i := bytes.IndexByte(summaries, 1); i >= 0 {
+			summaries[i] = 0
+			return from + blockIndex(i), true
+		}
+		from += blockIndex(len(summaries))
+	}
+	return 0, false
+}
+
+// scanCards cleans the dirty cards. In a minor collection it follows the references on those of old objects.
 func (t *tracer) scanCards() {
 	// maxGray is as many as repay tracing in parallel.
 	const maxGray = 4 * parallelAfter
-	h, visit := t.heap, t.visit
-	for b := range h.top {
-		start := h.space.startOf(b)
-		cards := h.space.cardsOf(b)
-		for i, eight := range cards {
-			if eight == 0 {
-				continue
-			}
-			cards[i] = 0
-			for ; eight != 0 && !t.full; eight &= eight - 1 {
-				t.scanCard(b, start.Add(mem.Offset((i*8+bits.TrailingZeros64(eight)/8)*cardSize)), visit)
-			}
-			if len(t.gray) > maxGray {
-				t.drain()
-			}
+	s := &t.heap.space
+	for b := blockIndex(0); ; b++ {
+		var ok bool
+		b, ok = s.takeDirtyBlock(b, t.heap.top)
+		if !ok {
+			return
+		}
+		if state := s.states[b]; !t.isFull && state != free && state != evacuating {
+			t.scanCardsOf(b)
+		}
+		clear(s.cardsOf(b))
+		if len(t.gray.entries) > maxGray {
+			t.drain()
 		}
 	}
 }
 
-func (t *tracer) scanCard(b blockIndex, from mem.Addr, visit func(slot mem.Addr)) {
-	h, to := t.heap, from+cardSize
-	switch h.space.states[b] {
-	case large:
-		if object := h.space.largeAt(from); object != 0 && h.space.isMarked(object) {
-			eachSlot(object, from, to, visit)
+//go:norace
+func (t *tracer) scanCardsOf(b blockIndex) {
+	const dirtyInEachByte = 0x0101010101010101 * uint64(abi.DirtyCard)
+	s := &t.heap.space
+	slots := t.slots[:0]
+	for i, eight := range mem.Slice[uint64](mem.AddrOf(s.cardsOf(b)), cardsPerBlock/8) {
+		for eight &= dirtyInEachByte; eight != 0; eight &= eight - 1 {
+			card := s.startOf(b).Add(mem.Offset((i*8 + bits.TrailingZeros64(eight)/8) * cardSize))
+			slots = s.appendSlotsOnCard(slots, card)
+			t.cards++
 		}
-	case old, pinned:
-		if from > h.space.startOf(b) {
-			if object := h.space.markedAtOrBefore(from - word); object != 0 {
-				eachSlot(object, from, to, visit)
-			}
-		}
-		h.space.eachMarked(from, to, func(object mem.Addr) { eachSlot(object, from, to, visit) })
 	}
+	t.visitAll(slots)
+}
+
+// appendSlotsOnCard appends the slots of old objects that lie on a card, and are not null.
+func (s *space) appendSlotsOnCard(slots []mem.Addr, from mem.Addr) []mem.Addr {
+	to := from + cardSize
+	if s.states[s.indexOf(from)].isLarge() {
+		if object := s.largeAt(from); object != 0 && s.starts.has(object) && !s.isDead(object) {
+			slots = appendSlots(slots, object, from, to)
+		}
+		return slots
+	}
+	if from%blockSize != 0 {
+		if object := s.oldAtOrBefore(from - word); object != 0 {
+			slots = appendSlots(slots, object, from, to)
+		}
+	}
+	const onCard = 1<<(cardSize/word) - 1
+	for found := s.liveStarts(from) >> (from % bitmapWordSpan / word) & onCard; found != 0; found &= found - 1 {
+		slots = appendSlots(slots, from.Add(mem.WordOffset(bits.TrailingZeros64(found))), from, to)
+	}
+	return slots
 }

@@ -1,9 +1,10 @@
 package gc
 
 import (
+	"cmp"
+	"slices"
 	"sync"
-
-	"golang.org/x/sys/cpu"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
@@ -20,95 +21,108 @@ const (
 	Critical
 	// FreeHandle frees the handle in the object's first field. The finalizer of a WeakReference leaves that to us.
 	FreeHandle
+
+	finalizationKinds = 4
 )
 
-type finalizable struct {
-	object mem.Addr
-	kind   Finalization
-}
-
-// Finalizers lists the objects that have finalizers, and queues those that a collection finds unreachable.
+// Finalizers knows the objects that have finalizers, and queues those that a collection finds unreachable. Each has a handle,
+// whose second word holds its place in the order of registration, and its kind of finalization.
 type Finalizers struct {
-	mu sync.Mutex
-	// registered lists the objects that have a finalizer. The first survived of them are old.
-	registered []finalizable
-	survived   int
-	_          cpu.CacheLinePad
+	table *Handles
+	// registrations counts all so far, and handles those that have theirs still.
+	registrations, handles atomic.Int64
 
-	// readyMu is a lock of its own, so that running finalizers does not hold up making objects.
-	readyMu sync.Mutex
-	ready   [Critical + 1][]mem.Addr
+	mu    sync.Mutex
+	ready [Critical + 1][]Handle
 }
 
-// Register asks that an object be finalized.
-func (f *Finalizers) Register(object mem.Addr, kind Finalization) {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	f.registered = append(f.registered, finalizable{object, kind})
+// Register asks that an object be finalized. It fails if there is no room for a handle.
+func (f *Finalizers) Register(object mem.Addr, kind Finalization) bool {
+	order := mem.Addr(f.registrations.Add(1))
+	if f.table.newWith(finalizableHandle, object, order*finalizationKinds+mem.Addr(kind)) == 0 {
+		return false
+	}
+	f.handles.Add(1)
+	return true
+}
+
+func (f *Finalizers) forget(h Handle) {
+	f.handles.Add(-1)
+	f.table.Free(h)
 }
 
 // Next takes an object from the queue, or returns 0 if it is empty.
 func (f *Finalizers) Next() mem.Addr {
-	f.readyMu.Lock()
-	defer f.readyMu.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	for kind := range f.ready {
 		for len(f.ready[kind]) > 0 {
-			object := f.ready[kind][0]
+			h := f.ready[kind][0]
 			f.ready[kind] = f.ready[kind][1:]
+			object := h.Target()
+			f.forget(h)
 			before := abi.Header(Header(object).And(^uint32(abi.HeaderNoFinalize)))
 			if before&abi.HeaderNoFinalize == 0 {
 				return object
 			}
 		}
+		f.ready[kind] = nil
 	}
 	return 0
 }
 
-func (f *Finalizers) traceReady(t *tracer) {
-	for _, queue := range f.ready {
-		for i, object := range queue {
-			queue[i] = t.trace(object)
-		}
-	}
-}
-
-// resurrect queues the registered objects that nothing has reached, and returns how many it queued.
-func (f *Finalizers) resurrect(t *tracer, handles *Handles) (queued int) {
-	f.readyMu.Lock()
-	defer f.readyMu.Unlock()
-	if t.full {
-		f.survived = 0
-	}
-	kept := f.registered[:f.survived]
-	for _, w := range f.registered[f.survived:] {
-		now := t.survivor(w.object)
-		header := headerOf(w.object)
-		switch {
-		case now != 0:
-			kept = append(kept, finalizable{now, w.kind})
-		case w.kind == FreeHandle:
-			const tags = 3
-			field := w.object.Add(abi.FieldsOffset)
-			handles.Free(Handle(field.LoadAddr() &^ tags))
-			field.StoreAddr(field.LoadAddr() & 1)
-		case *header&abi.HeaderNoFinalize != 0:
-			*header &^= abi.HeaderNoFinalize
-		default:
-			f.ready[w.kind] = append(f.ready[w.kind], w.object)
-			queued++
-		}
-	}
-	f.registered = kept
-	f.survived = len(kept)
-	if queued > 0 {
-		f.traceReady(t)
-	}
-	return queued
-}
-
 // HasQueued reports whether any object is queued for its finalizer.
 func (f *Finalizers) HasQueued() bool {
-	f.readyMu.Lock()
-	defer f.readyMu.Unlock()
+	f.mu.Lock()
+	defer f.mu.Unlock()
 	return len(f.ready[Ordinary])+len(f.ready[Critical]) > 0
+}
+
+// queueDead queues the examined objects that nothing has reached, keeps them alive, and returns how many they are.
+func (f *Finalizers) queueDead(w walk) int {
+	var dead []Handle
+	for _, h := range f.table.examined[finalizableHandle] {
+		object := h.Target()
+		header := headerOf(object)
+		switch now := w.survivor(object); {
+		case now != 0:
+			mem.Addr(h).StoreAddr(now)
+		case finalizationOf(h) == FreeHandle:
+			f.freeHandleOf(object)
+			f.forget(h)
+		case *header&abi.HeaderNoFinalize != 0:
+			*header &^= abi.HeaderNoFinalize
+			f.forget(h)
+		default:
+			dead = append(dead, h)
+		}
+	}
+	slices.SortFunc(dead, func(a, b Handle) int { return cmp.Compare(a.extra().LoadAddr(), b.extra().LoadAddr()) })
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	for _, h := range dead {
+		kind := finalizationOf(h)
+		f.ready[kind] = append(f.ready[kind], h)
+		f.table.makeStrong(h)
+		w.visit(mem.Addr(h))
+	}
+	return len(dead)
+}
+
+func finalizationOf(h Handle) Finalization {
+	return Finalization(h.extra().LoadAddr() % finalizationKinds)
+}
+
+// freeHandleOf does the work of a WeakReference's finalizer. The low bits of its field are tags, of which the first stays.
+func (f *Finalizers) freeHandleOf(weakReference mem.Addr) {
+	const tags = 3
+	field := weakReference.Add(abi.FieldsOffset)
+	f.table.Free(Handle(field.LoadAddr() &^ tags))
+	field.StoreAddr(field.LoadAddr() & 1)
+}
+
+func (s *Handles) makeStrong(h Handle) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.states[s.indexOf(h)].kind = uint8(StrongHandle)
 }

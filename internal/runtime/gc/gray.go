@@ -6,47 +6,84 @@ import "github.com/vitro/vitro/internal/base/mem"
 // to be followed.
 const unfinished = 1
 
+// grayPartSize is how much of an object is followed at once. So the gray objects stay few however wide an array is.
+const grayPartSize = 2 * maxSmallSize
+
 // maxGrayInGo is how many entries a stack keeps between collections.
-const maxGrayInGo = 1 << 15
+const maxGrayInGo = 1 << 14
 
 // A grayStack lists live objects whose references are still to be followed. One that grows deep moves out of Go's heap
-// for the rest of the collection, so that its memory is counted and is then given back.
+// until it is empty, so that its memory is counted and is then given back.
 type grayStack struct {
-	gray    []mem.Addr
+	budget  *mem.Budget
+	entries []mem.Addr
 	shallow []mem.Addr
 	deep    mem.Region
 }
 
-func (t *tracer) push(entry mem.Addr) {
-	if len(t.gray) == cap(t.gray) && len(t.gray) >= maxGrayInGo {
-		t.deepen()
+func (g *grayStack) push(entry mem.Addr) {
+	if len(g.entries) == cap(g.entries) {
+		g.grow()
 	}
-	t.gray = append(t.gray, entry)
+	g.entries = append(g.entries, entry)
 }
 
-func (t *tracer) deepen() {
-	count, before := len(t.gray), t.deep.Size
-	deeper, err := t.deep.Grow(mem.Size(2 * count * word))
+func (g *grayStack) pushAll(entries []mem.Addr) {
+	for _, entry := range entries {
+		g.push(entry)
+	}
+}
+
+// popSome returns at most so many entries from the top. They stay valid until the next push.
+func (g *grayStack) popSome(most int) []mem.Addr {
+	rest := max(len(g.entries)-most, 0)
+	top := g.entries[rest:]
+	g.entries = g.entries[:rest]
+	return top
+}
+
+// grow leaves a shallow stack to append.
+func (g *grayStack) grow() {
+	count, before := len(g.entries), g.deep.Size
+	if count < maxGrayInGo {
+		return
+	}
+	deeper, err := g.deep.Grow(mem.Size(2 * count * word))
 	if err != nil {
 		panic(err)
 	}
-	t.heap.config.Budget.Overdraw(deeper.Size - before)
+	g.budget.Overdraw(deeper.Size - before)
 	entries := mem.Slice[mem.Addr](deeper.Base, int(deeper.Size/word))
 	if before == 0 {
-		t.shallow = t.gray[:0]
-		copy(entries, t.gray)
+		g.shallow = g.entries[:0]
+		copy(entries, g.entries)
 	}
-	t.deep, t.gray = deeper, entries[:count]
+	g.deep, g.entries = deeper, entries[:count]
 }
 
-// shrink gives back the memory of a deep stack, which must be empty.
-func (t *tracer) shrink() error {
-	deep := t.deep
+// reset empties the stack, and gives back the memory of a deep one.
+func (g *grayStack) reset() error {
+	deep := g.deep
 	if deep.Size == 0 {
+		g.entries = g.entries[:0]
 		return nil
 	}
-	t.deep = mem.Region{}
-	t.gray = t.shallow
-	t.heap.config.Budget.Give(deep.Size)
+	g.deep = mem.Region{}
+	g.entries = g.shallow
+	g.budget.Give(deep.Size)
 	return deep.Release()
+}
+
+// appendPart appends the slots of a gray entry's next part. If more of its object is left, it pushes that.
+func (g *grayStack) appendPart(s *space, slots []mem.Addr, entry mem.Addr) []mem.Addr {
+	from := entry &^ unfinished
+	object := from
+	if entry&unfinished != 0 {
+		object = s.largeAt(from)
+	}
+	to := from + grayPartSize
+	if holds(object, to) {
+		g.push(to + unfinished)
+	}
+	return appendSlots(slots, object, from, to)
 }

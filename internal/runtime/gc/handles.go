@@ -2,6 +2,7 @@ package gc
 
 import (
 	"sync"
+	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
 )
@@ -12,45 +13,19 @@ type Handle mem.Addr
 // Target returns the object of a handle, or null.
 func (h Handle) Target() mem.Addr { return mem.Addr(h).LoadAddr() }
 
-// SetTarget changes the object of a handle.
-func (h Handle) SetTarget(object mem.Addr) {
-	*h.groupChanged() = true
-	mem.Addr(h).StoreAddr(object)
-}
-
-// CompareExchange changes the object of a handle if it is the one expected, and returns the one that it had.
-func (h Handle) CompareExchange(object, expected mem.Addr) mem.Addr {
-	*h.groupChanged() = true
-	for target := mem.Addr(h).Atomic(); ; {
-		old := target.Load()
-		if old != uintptr(expected) || target.CompareAndSwap(old, uintptr(object)) {
-			return mem.Addr(old)
-		}
-	}
-}
-
 // Dependent returns the object that a dependent handle keeps alive while its target lives.
-func (h Handle) Dependent() mem.Addr { return h.dependentSlot().LoadAddr() }
-
-// SetDependent changes that.
-func (h Handle) SetDependent(object mem.Addr) {
-	*h.groupChanged() = true
-	h.dependentSlot().StoreAddr(object)
-}
+func (h Handle) Dependent() mem.Addr { return h.extra().LoadAddr() }
 
 // SetCount gives a counted handle its count, which lies outside the heap.
-func (h Handle) SetCount(count mem.Ptr[uint32]) { h.dependentSlot().StoreAddr(mem.Addr(count)) }
+func (h Handle) SetCount(count mem.Ptr[uint32]) { h.extra().StoreAddr(mem.Addr(count)) }
 
 func (h Handle) isCounted() bool {
-	count := h.dependentSlot().LoadAddr()
+	count := h.extra().LoadAddr()
 	return count != 0 && mem.Load[uint32](count) != 0
 }
 
-func (h Handle) dependentSlot() mem.Addr { return mem.Addr(h) + word }
-
-// groupChanged returns the flag that takes the first place in a group of handles. A collection leaves only old objects,
-// so the next minor one can skip a group that has not changed.
-func (h Handle) groupChanged() *bool { return mem.At[bool](mem.Addr(h) &^ (groupSize*handleSize - 1)) }
+// extra returns the address of the second word, whose meaning depends on the kind.
+func (h Handle) extra() mem.Addr { return mem.Addr(h) + word }
 
 // A HandleKind says how a handle treats its object. The first four are numbered as GCHandleType.
 type HandleKind int32
@@ -62,130 +37,152 @@ const (
 	StrongHandle
 	PinnedHandle
 	DependentHandle
-	CountedHandle // strong while its count is not zero, and otherwise tracking
+	CountedHandle     // strong while its count is not zero, and otherwise tracking
+	finalizableHandle // of an object that has a finalizer; it becomes a strong one when that is queued
 	freeHandle
 )
 
 const (
 	handleSize = 2 * word
-	groupSize  = 64
-	maxHandles = 16 << 20
+	maxHandles = 1 << 27
+	// handleCost is the size of a handle with its state.
+	handleCost = handleSize + mem.Size(unsafe.Sizeof(handleState{}))
 )
+
+type handleIndex int32
+
+// A handleState says what a handle is, and on which lists.
+type handleState struct {
+	kind                   uint8
+	isChanged, isUndecided bool
+}
 
 // Handles is a heap's table of handles.
 type Handles struct {
-	budget *mem.Budget
-	mu     sync.Mutex
-	slots  mem.Region
-	kinds  []HandleKind
-	free   []int32
-	// examined lists the first index of each group that the collection under way looks at.
-	examined []int
+	heap  *Heap
+	slots mem.Region
+
+	mu sync.Mutex
+	// states has one for each handle that was ever made, outside Go's heap.
+	states []handleState
+	free   []handleIndex
+	// changed lists those that the next minor collection must look at. All others refer to old objects.
+	changed []handleIndex
+	review  handleReview
+
+	// examined lists, by their kind, those that the collection under way looks at.
+	examined [freeHandle][]Handle
+}
+
+// place lays the table out in zeroed memory.
+func (s *Handles) place(h *Heap, table mem.Region) {
+	count := table.Size / handleCost
+	s.heap = h
+	s.slots = table.Sub(0, count*handleSize)
+	s.states = mem.Slice[handleState](s.slots.End(), int(count))[:0]
 }
 
 // New returns a handle, or 0 if the table is full.
-func (s *Handles) New(kind HandleKind, object mem.Addr) Handle {
+func (s *Handles) New(kind HandleKind, object mem.Addr) Handle { return s.newWith(kind, object, 0) }
+
+func (s *Handles) newWith(kind HandleKind, object, extra mem.Addr) Handle {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	index := len(s.kinds)
+	index := handleIndex(len(s.states))
 	switch last := len(s.free) - 1; {
 	case last >= 0:
-		index, s.free = int(s.free[last]), s.free[:last]
-		s.kinds[index] = kind
-	case index == int(s.slots.Size/handleSize) || !s.budget.Take(handleSize):
+		index = s.free[last]
+		s.free = s.free[:last]
+	case len(s.states) == cap(s.states) || !s.heap.config.Budget.Take(handleCost):
 		return 0
-	case index%groupSize == 0:
-		s.kinds = append(s.kinds, freeHandle, kind)
-		index++
 	default:
-		s.kinds = append(s.kinds, kind)
+		s.states = s.states[:index+1]
 	}
-	s.at(index).SetTarget(object)
-	return s.at(index)
+	handle := s.at(index)
+	s.states[index].kind = uint8(kind)
+	mem.Addr(handle).StoreAddr(object)
+	handle.extra().StoreAddr(extra)
+	if s.heap.space.isWatched(object) {
+		s.noteChangeLocked(index)
+	}
+	return handle
+}
+
+// SetTarget changes the object of a handle.
+func (s *Handles) SetTarget(h Handle, object mem.Addr) {
+	mem.Addr(h).StoreAddr(object)
+	s.barrier(h, object)
+}
+
+// SetDependent changes the object that a dependent handle keeps alive.
+func (s *Handles) SetDependent(h Handle, object mem.Addr) {
+	h.extra().StoreAddr(object)
+	s.barrier(h, object)
+}
+
+// CompareExchange changes the object of a handle if it is the one expected, and returns the one that it had.
+func (s *Handles) CompareExchange(h Handle, object, expected mem.Addr) mem.Addr {
+	s.barrier(h, object)
+	for target := mem.Addr(h).Atomic(); ; {
+		old := target.Load()
+		if old != uintptr(expected) || target.CompareAndSwap(old, uintptr(object)) {
+			return mem.Addr(old)
+		}
+	}
+}
+
+// barrier is the write barrier of handles.
+func (s *Handles) barrier(h Handle, object mem.Addr) {
+	if s.heap.space.isWatched(object) {
+		s.noteChange(s.indexOf(h))
+	}
+}
+
+func (s *Handles) noteChange(index handleIndex) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.noteChangeLocked(index)
+}
+
+func (s *Handles) noteChangeLocked(index handleIndex) {
+	if s.has(index) && !s.states[index].isChanged {
+		s.states[index].isChanged = true
+		s.changed = append(s.changed, index)
+	}
 }
 
 // Free ends a handle. One that is already free, or never was a handle, is left alone.
 func (s *Handles) Free(h Handle) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	index := uint(mem.Addr(h)-s.slots.Base) / handleSize
-	if index >= uint(len(s.kinds)) || s.kinds[index] == freeHandle {
+	index := s.indexOf(h)
+	if !s.has(index) || s.kindOf(index) == freeHandle {
 		return
 	}
-	mem.Clear(mem.Addr(s.at(int(index))), handleSize)
-	s.kinds[index] = freeHandle
-	s.free = append(s.free, int32(index))
+	mem.Clear(mem.Addr(s.at(index)), handleSize)
+	s.states[index].kind = uint8(freeHandle)
+	s.free = append(s.free, index)
 }
 
-// Count returns how many are in use.
+// Count returns how many the program has in use.
 func (s *Handles) Count() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	groups := mem.AlignUp(len(s.kinds), groupSize) / groupSize
-	return len(s.kinds) - groups - len(s.free)
+	return len(s.states) - len(s.free) - int(s.heap.Finalizers.handles.Load())
 }
 
-func (s *Handles) at(index int) Handle {
-	return Handle(s.slots.Base.Add(mem.Offset(index * handleSize)))
+func (s *Handles) at(index handleIndex) Handle {
+	return Handle(s.slots.Base + mem.Addr(index)*handleSize)
 }
 
-// beginCollection picks the groups that may refer to what the collection moves or frees.
-func (s *Handles) beginCollection(isFull bool) {
-	s.examined = s.examined[:0]
-	for first := 0; first < len(s.kinds); first += groupSize {
-		if changed := s.at(first).groupChanged(); *changed || isFull {
-			*changed = false
-			s.examined = append(s.examined, first)
-		}
+// indexOf returns one that the table does not have for an address outside it.
+func (s *Handles) indexOf(h Handle) handleIndex {
+	if !s.slots.Contains(mem.Addr(h)) {
+		return -1
 	}
+	return handleIndex((mem.Addr(h) - s.slots.Base) / handleSize)
 }
 
-func (s *Handles) each(kind HandleKind, visit func(Handle)) {
-	for _, first := range s.examined {
-		for i := first; i < min(first+groupSize, len(s.kinds)); i++ {
-			if s.kinds[i] == kind {
-				visit(s.at(i))
-			}
-		}
-	}
-}
+func (s *Handles) has(index handleIndex) bool { return index >= 0 && int(index) < len(s.states) }
 
-func (s *Handles) eachPinned(visit func(object mem.Addr)) {
-	s.each(PinnedHandle, func(h Handle) { visit(h.Target()) })
-}
-
-func (s *Handles) traceStrong(t *tracer) {
-	s.each(StrongHandle, func(h Handle) { t.visit(mem.Addr(h)) })
-	s.each(CountedHandle, func(h Handle) {
-		if h.isCounted() {
-			t.visit(mem.Addr(h))
-		}
-	})
-}
-
-// traceDependents finishes tracing. A dependent can bring another handle's target to life, so it goes round until
-// nothing new is found.
-func (s *Handles) traceDependents(t *tracer) {
-	for before := mem.Size(-1); before != t.survivors; {
-		t.drain()
-		before = t.survivors
-		s.each(DependentHandle, func(h Handle) {
-			if t.survivor(h.Target()) != 0 {
-				t.visit(h.dependentSlot())
-				t.drain()
-			}
-		})
-		if t.outside != nil && t.outside.Follow(Visitor{t}) {
-			before = -1
-		}
-	}
-}
-
-func (s *Handles) clearWeak(t *tracer, kind HandleKind) {
-	s.each(kind, func(h Handle) {
-		mem.Addr(h).StoreAddr(t.survivor(h.Target()))
-		if h.Target() == 0 {
-			h.dependentSlot().StoreAddr(0)
-		}
-	})
-}
+func (s *Handles) kindOf(index handleIndex) HandleKind { return HandleKind(s.states[index].kind) }

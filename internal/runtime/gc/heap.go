@@ -4,17 +4,15 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"math/bits"
 	"sync"
 	"time"
-	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 const (
-	blockShift = 15
+	blockShift = abi.BlockShift
 	blockSize  = 1 << blockShift
 	lineShift  = 8
 	lineSize   = 1 << lineShift
@@ -22,7 +20,6 @@ const (
 
 	linesPerBlock = blockSize / lineSize
 	cardsPerBlock = blockSize / cardSize
-	marksPerBlock = blockSize / word / 64
 
 	// maxSmallSize is the size of the largest object that is made in the nursery. Seven of them nearly fill a block.
 	maxSmallSize = abi.MaxInlineAlloc
@@ -31,22 +28,12 @@ const (
 
 	// DefaultLimit is the size of a heap that is given no limit.
 	DefaultLimit = 64 << 30
+	// minSize is the least that a heap reserves.
+	minSize = 4 * usualNursery
 )
 
 // MaxGeneration is the number of the oldest generation.
 const MaxGeneration = 2
-
-// Config says how a heap behaves. The zero value works.
-type Config struct {
-	// Limit bounds the bytes of all blocks in use.
-	Limit mem.Size
-	// Physical, if not zero, is the memory of the machine. A heap that comes near it is collected more often.
-	Physical mem.Size
-	// Budget, which the heap shares with the rest of its runtime, bounds them too.
-	Budget *mem.Budget
-	// Stress, if not zero, is the most allocations between two collections. The heap is verified after each.
-	Stress int
-}
 
 // Heap is one runtime's objects.
 type Heap struct {
@@ -65,28 +52,34 @@ type Heap struct {
 	young     []blockIndex
 	youngSize mem.Size
 	// recyclable lists old blocks that have free lines for survivors, and reusable those that have them for new objects.
-	recyclable, reusable []blockIndex
+	recyclable, reusable blockList
 	large                largeSpace
-	oldSize              mem.Size // an upper bound on the bytes of old objects
+	// old counts the old objects that have not been found dead.
+	old Census
 	// ceiling is how large a limit on the process's data lets the heap grow, as last measured.
 	ceiling mem.Size
+	// compactionCursor is the last block that was looked at as a candidate.
+	compactionCursor blockIndex
 	pacer
+	cycle cycle
+	pool  markPool
 
 	Handles    Handles
 	Finalizers Finalizers
-	tracer     tracer
-	workers    workerPool
-	stats      Stats
+	// tracers has one for each thread that has traced. The first is that of the thread that collects.
+	tracers  []*tracer
+	workers  workerPool
+	notifier notifier
+	stats    Stats
 	// born is when the heap was made, and resumed when its last collection ended.
 	born, resumed time.Time
 }
 
 // New reserves a heap. It lowers the limit if the process may not map enough for it.
 func New(config Config) (*Heap, error) {
-	const minSize = 4 * minNursery
 	config.Limit = cmp.Or(config.Limit, DefaultLimit)
 	// The program may raise its limit, but not its budget. Twice that leaves room to copy into, whatever the heap's shape.
-	size := max(config.Limit+2*MaxNursery, DefaultLimit)
+	size := max(config.Limit+2*maxBatchNursery, DefaultLimit)
 	if config.Budget != nil {
 		size = min(size, max(2*config.Budget.Limit(), minSize))
 	}
@@ -99,7 +92,8 @@ func New(config Config) (*Heap, error) {
 		if err == nil {
 			h.config.Limit = min(config.Limit, h.capacity(), config.Budget.Limit())
 			h.measureCeiling()
-			h.startPacing()
+			h.SetMode(config.Mode)
+			h.resizeNursery(usualNursery)
 			return h, nil
 		}
 		err = errors.Join(err, h.Close())
@@ -110,7 +104,7 @@ func New(config Config) (*Heap, error) {
 }
 
 // capacity returns the highest limit that leaves room to copy into.
-func (h *Heap) capacity() mem.Size { return h.space.Size - min(h.space.Size/2, 2*MaxNursery) }
+func (h *Heap) capacity() mem.Size { return h.space.Size - min(h.space.Size/2, 2*maxBatchNursery) }
 
 func (h *Heap) reserve(size mem.Size) error {
 	reserved, err := mem.ReserveClosed(size + blockSize)
@@ -119,57 +113,33 @@ func (h *Heap) reserve(size mem.Size) error {
 	}
 	h.mappings = append(h.mappings, reserved)
 	h.space.Region = mem.Region{Base: mem.AlignUp(reserved.Base, blockSize), Size: size}
-	// A program that allocates little keeps its small pages.
-	h.space.Sub(minNursery, size-minNursery).PreferHugePages()
-	handleSpace := min(maxHandles*handleSize, mem.AlignUp(mem.Mappable()/32, mem.PageSize))
-	tables, err := mem.Reserve(size/32 + handleSpace)
+	// A program that allocates little keeps its small pages. So does one with a budget, since a huge one cannot be given back in part.
+	if h.config.Budget == nil {
+		h.space.Sub(usualNursery, size-usualNursery).PreferHugePages()
+	}
+	handleSpace := mem.AlignUp(min(maxHandles*handleCost, size, mem.Mappable()/32), mem.PageSize)
+	tables, err := mem.Reserve(handleSpace + tablesSize(size))
 	if err != nil {
 		return err
 	}
 	h.mappings = append(h.mappings, tables)
-	next := tables.Base
-	take := func(size int) mem.Addr {
-		next = next.Add(mem.Offset(size))
-		return next.Add(mem.Offset(-size))
-	}
-	// The barrier masks a card's index, so their number is a power of two.
-	count := int(size / blockSize)
-	cards := 1 << bits.Len(uint(size/cardSize-1))
-	h.Handles.slots = mem.Region{Base: take(int(handleSpace)), Size: handleSpace}
-	h.space.marks = mem.Slice[uint64](take(count*marksPerBlock*8), count*marksPerBlock)
-	h.space.lines = mem.Slice[bool](take(count*linesPerBlock), count*linesPerBlock)
-	h.space.cards = take(cards).Bytes(mem.Size(cards))
-	h.space.blocks = mem.Slice[block](take(count*int(unsafe.Sizeof(block{}))), count)
-	h.space.states = mem.Slice[blockState](take(count), count)
-	h.tracer.heap, h.Handles.budget = h, h.config.Budget
+	h.Handles.place(h, tables.Sub(0, handleSpace))
+	h.space.placeTables(tables.Sub(mem.Offset(handleSpace), tables.Size-handleSpace))
+	h.Finalizers.table = &h.Handles
+	h.pool.gray.budget = h.config.Budget
+	h.pool.sliceEnded.L = &h.pool.mu
+	h.addTracer()
 	return nil
 }
 
-// Close gives all of the heap's memory back.
-func (h *Heap) Close() (err error) {
+// Close gives all of the heap's memory back. No other call may be under way.
+func (h *Heap) Close() error {
+	err := h.pool.gray.reset()
 	for _, mapping := range h.mappings {
 		err = errors.Join(err, mapping.Release())
 	}
 	h.mappings = nil
 	return err
-}
-
-// CardTable returns what the write barrier needs; see [abi.Context].
-func (h *Heap) CardTable() (table mem.Addr, mask uintptr) {
-	return mem.AddrOf(h.space.cards), uintptr(len(h.space.cards) - 1)
-}
-
-// Store writes a reference through the write barrier.
-func (h *Heap) Store(slot, object mem.Addr) {
-	slot.StoreAddr(object)
-	*h.space.card(slot) = 1
-}
-
-// Written is the write barrier of a range of bytes.
-func (h *Heap) Written(start mem.Addr, size mem.Size) {
-	for at := start &^ (cardSize - 1); at < start.After(size); at += cardSize {
-		*h.space.card(at) = 1
-	}
 }
 
 // Contains reports whether an address lies in the heap's range.

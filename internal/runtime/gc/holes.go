@@ -7,28 +7,47 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
-// holeIn returns the first run of free lines in a part of one block, or an empty region at the part's end.
-func (s *space) holeIn(part mem.Region) mem.Region {
-	lines := s.lines[(part.Base-s.Base)>>lineShift:][:part.Size>>lineShift]
-	first := 0
-	for first < len(lines) && lines[first] {
-		first++
+// A blockList holds old blocks that have free lines.
+type blockList []blockIndex
+
+// pop skips those that have become candidates since they were listed.
+func (l *blockList) pop(s *space) (blockIndex, bool) {
+	for len(*l) > 0 {
+		last := len(*l) - 1
+		b := (*l)[last]
+		*l = (*l)[:last]
+		if s.states[b] == old {
+			return b, true
+		}
 	}
-	end := first
-	for end < len(lines) && !lines[end] {
-		end++
-	}
-	return part.Sub(mem.Offset(first*lineSize), mem.Size((end-first)*lineSize))
+	return 0, false
 }
 
-// takeHole cuts a part of a block down to what follows its first hole, and returns the hole.
-func (s *space) takeHole(part *mem.Region) mem.Region {
-	if part.Size == 0 {
-		return *part
+// listByUse offers the free lines of an old block. New objects get only those around lasting pins: stacks pin a few blocks
+// in each collection, and if those were reused the whole nursery would soon be in pieces.
+func (h *Heap) listByUse(b blockIndex, usedLines int) {
+	const reusableLines, recyclableLines = linesPerBlock * 2 / 3, linesPerBlock * 7 / 8
+	switch {
+	case h.space.blocks[b].keepsPins && usedLines < reusableLines:
+		h.reusable = append(h.reusable, b)
+	case usedLines < recyclableLines:
+		h.recyclable = append(h.recyclable, b)
 	}
-	hole := s.holeIn(*part)
-	*part = mem.Region{Base: hole.End(), Size: mem.Size(part.End() - hole.End())}
-	return hole
+}
+
+// forgetHoles drops those that the tracers are filling.
+func (h *Heap) forgetHoles() {
+	for _, t := range h.tracers {
+		t.small = holeAllocator{}
+		t.medium = holeAllocator{}
+	}
+}
+
+// forgetFreeLines is for when a sweep is to find them anew.
+func (h *Heap) forgetFreeLines() {
+	h.forgetHoles()
+	h.recyclable = h.recyclable[:0]
+	h.reusable = h.reusable[:0]
 }
 
 // A holeAllocator finds room for survivors in the free lines of old blocks, and in free blocks.
@@ -39,10 +58,12 @@ type holeAllocator struct {
 	rest mem.Region
 }
 
-// close notes which lines of the current hole were used.
+// close notes how much of the current hole was used.
 func (a *holeAllocator) close(h *Heap) {
 	if a.next > a.start {
-		h.space.useLines(a.start-abi.HeaderSize, mem.Size(a.next-a.start))
+		used := mem.Region{Base: a.start - abi.HeaderSize, Size: mem.Size(a.next - a.start)}
+		h.space.useLines(used.Base, used.Size)
+		h.space.whiten(used)
 	}
 	a.start = a.next
 }
@@ -56,13 +77,12 @@ func (a *holeAllocator) advance(h *Heap) {
 			a.open(hole)
 			return
 		}
-		last := len(h.recyclable) - 1
-		if last < 0 {
+		b, ok := h.recyclable.pop(&h.space)
+		if !ok {
 			a.takeFreeBlock(h)
 			return
 		}
-		a.rest = h.space.regionOf(h.recyclable[last])
-		h.recyclable = h.recyclable[:last]
+		a.rest = h.space.regionOf(b)
 	}
 }
 

@@ -29,9 +29,9 @@ func (h *Heap) ObjectAt(at mem.Addr) mem.Addr {
 
 // EachOld shows a function the objects that have survived a collection, while the heap stands still.
 func (h *Heap) EachOld(show func(mem.Region)) {
-	h.space.eachMarked(h.space.Base, h.space.startOf(h.top), func(object mem.Addr) {
-		show(mem.Region{Base: object, Size: SizeOf(object) - abi.HeaderSize})
-	})
+	for b := range h.top {
+		h.space.eachOld(b, func(object mem.Addr) { show(mem.Region{Base: object, Size: SizeOf(object) - abi.HeaderSize}) })
+	}
 }
 
 // IsSlot reports whether an object keeps a reference at an address inside it.

@@ -61,12 +61,20 @@ func refOffsets(methodTable mem.Addr) []uint32 {
 	return mem.Slice[uint32](m+4, int(mem.Load[uint32](m)))
 }
 
-// eachSlot calls visit for the reference slots of an object that lie in [from, to).
-func eachSlot(object, from, to mem.Addr, visit func(slot mem.Addr)) {
+// refBitsOf returns a bit for each word of a gray entry's object that holds a reference, or 0 if it is not so simple.
+func refBitsOf(entry mem.Addr) uint64 {
+	if entry&unfinished != 0 {
+		return 0
+	}
+	return mem.Load[uint64](entry.LoadAddr().Add(abi.MTRefBits))
+}
+
+// appendSlots appends the reference slots of an object that lie in [from, to), and are not null.
+func appendSlots(slots []mem.Addr, object, from, to mem.Addr) []mem.Addr {
 	methodTable := object.LoadAddr()
 	flags := flagsOf(methodTable)
 	if flags&abi.ContainsReferences == 0 {
-		return
+		return slots
 	}
 	first := object
 	stride := mem.Addr(0)
@@ -75,6 +83,9 @@ func eachSlot(object, from, to mem.Addr, visit func(slot mem.Addr)) {
 		first = object.Add(mem.Offset(mem.Load[uint32](methodTable.Add(abi.MTBaseSize))) - abi.HeaderSize)
 		stride = mem.Addr(flags & abi.ComponentSizeMask)
 		count = lengthOf(object)
+		if stride == word {
+			return appendWords(slots, max(first, from), min(first.Add(mem.WordOffset(count)), to))
+		}
 		if from > first {
 			skipped := (from - first) / stride
 			first, count = first+skipped*stride, count-int(skipped)
@@ -84,10 +95,35 @@ func eachSlot(object, from, to mem.Addr, visit func(slot mem.Addr)) {
 	for element := first; count > 0 && element < to; element, count = element+stride, count-1 {
 		for _, offset := range offsets {
 			if slot := element + mem.Addr(offset); from <= slot && slot < to && slot.LoadAddr() != 0 {
-				visit(slot)
+				slots = append(slots, slot)
 			}
 		}
 	}
+	return slots
+}
+
+func appendWords(slots []mem.Addr, from, to mem.Addr) []mem.Addr {
+	for slot := from; slot < to; slot += word {
+		if slot.LoadAddr() != 0 {
+			slots = append(slots, slot)
+		}
+	}
+	return slots
+}
+
+// copyObject copies one with its header. Most are too short to repay a call.
+func copyObject(to, from mem.Addr, size mem.Size) {
+	type pair = [2]uint64
+	to, from = to-abi.HeaderSize, from-abi.HeaderSize
+	if size > 16*word {
+		mem.Copy(to, from, size)
+		return
+	}
+	last := size - 2*word
+	for at := mem.Size(0); at < last; at += 2 * word {
+		*mem.At[pair](to.After(at)) = *mem.At[pair](from.After(at))
+	}
+	*mem.At[pair](to.After(last)) = *mem.At[pair](from.After(last))
 }
 
 // holds reports whether an address points into an object or just past it. The next object's header lies there, so no

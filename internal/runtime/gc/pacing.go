@@ -3,115 +3,157 @@ package gc
 import "github.com/vitro/vitro/internal/base/mem"
 
 const (
-	minNursery = 4 << 20
-	// MaxNursery is the most that is allocated between two collections.
-	MaxNursery = 64 << 20
-	// minOldBudget is how much the old space may always grow between two full collections.
-	minOldBudget = 16 << 20
+	// minGrowth is how much the old space may always grow between two cycles, and minBatchGrowth between two full collections.
+	minGrowth      = 4 << 20
+	minBatchGrowth = 16 << 20
 )
 
-// Patience says how long a heap puts off full collections that the program does not ask for.
-type Patience uint8
+// A Mode says how a heap collects its old objects when the program does not ask. None lets it fail where that would have made room.
+type Mode uint8
 
-// The degrees of patience. None lets the heap fail where a collection would have made room.
+// The modes.
 const (
-	// Usual lets the old space double.
-	Usual Patience = iota
-	// Patient lets it grow fourfold.
+	// Interactive runs a cycle so that it ends before the old space has grown by half.
+	Interactive Mode = iota
+	// Patient lets it grow threefold, and leaves an idle heap alone.
 	Patient
 	// UntilShort waits until memory is short.
 	UntilShort
+	// Batch stops the world whenever the old space has doubled, and sizes the nursery for throughput.
+	Batch
 )
 
 // A pacer decides when collections come.
 type pacer struct {
+	mode          Mode
 	nurseryBudget mem.Size
-	// live is the size of the blocks that the last full collection left.
-	live     mem.Size
-	patience Patience
-	// pressure is the memory outside the heap that objects keep alive, and oldPressure what it was at the last full collection.
+	// live is the size of the objects that the last marking found, and liveBlocks that of the old blocks at their fewest since.
+	live, liveBlocks mem.Size
+	// runway is how much was promoted while the last cycle marked.
+	runway mem.Size
+	// wanted is the size of a large object that waits for the next collection.
+	wanted mem.Size
+	// pressure is the memory outside the heap that objects keep alive, and oldPressure what it was when marking last began.
 	pressure, oldPressure mem.Size
 	// promised is how large the nursery may grow before the next collection, whatever its budget.
-	promised mem.Size
+	promised           mem.Size
+	allocatedSinceIdle mem.Size
 	// Under stress, stressInterval is the number of allocations between two collections, and untilStress what is left of it.
 	stressInterval, untilStress int
 	// isNextFullExhaustive is what .NET calls compacting the large heap once.
 	isNextFullExhaustive bool
 }
 
-func (h *Heap) startPacing() {
-	h.nurseryBudget = min(minNursery, h.config.Limit/4)
-}
-
-// oldBudget returns the size of old blocks beyond which a collection is full.
-func (h *Heap) oldBudget() mem.Size {
-	growth := max(h.live, minOldBudget, h.nurseryBudget)
-	switch h.patience {
-	case Patient:
-		growth *= 3
-	case UntilShort:
-		growth = h.config.Limit
-	}
-	if physical := h.config.Physical; physical > 0 {
-		growth = min(growth, max((physical/4*3-h.live)/2, h.live/8, minOldBudget))
-	}
-	return min(h.live+growth, max(h.limit()-h.nurseryBudget, (h.live+h.limit())/2))
-}
-
-// isCollectionDue reports whether the nursery has no budget for some more bytes. It must also leave room for its survivors.
-func (h *Heap) isCollectionDue(size mem.Size) bool {
-	if h.youngSize+size <= h.promised {
-		return false
-	}
-	return h.youngSize+size > h.nurseryBudget || sizeOfBlocks(len(h.young))+size > max(h.room(), minNursery/16)
-}
-
-// isStressDue counts an allocation. The interval starts at one and grows by a sixteenth until it is the one that was asked
-// for, so that a program that allocates little is collected many times too.
-func (h *Heap) isStressDue() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.untilStress--
-	if h.untilStress > 0 {
-		return false
-	}
-	h.stressInterval = min(h.stressInterval+h.stressInterval/16+1, h.config.Stress)
-	h.untilStress = h.stressInterval
-	return true
-}
-
-func (h *Heap) neededDepth() Depth {
-	// Under stress, minor collections in a row test the barrier, and the others move old objects too.
-	const stressPeriod = 4
-	if h.config.Stress > 0 && h.stats.Collections[0]%stressPeriod == stressPeriod-1 {
-		return Compacting
-	}
-	if h.oldBlocksSize() > h.oldBudget() {
-		return Full
-	}
-	return Minor
-}
-
 func (h *Heap) oldBlocksSize() mem.Size { return sizeOfBlocks(h.inUse) - h.youngSize }
 
-// adjustBudgets follows a collection. A nursery grows while much of it survives, since that both gives objects longer to die
-// and spreads the cost of copying.
-func (h *Heap) adjustBudgets(depth Depth) {
-	switch survived := h.tracer.reachable; {
-	case depth >= Full:
-		h.live = sizeOfBlocks(h.inUse)
-		h.oldPressure = h.pressure
-		keep := min(h.oldBudget()-h.live, max(h.live, minOldBudget)) + h.nurseryBudget
-		if depth == Exhaustive {
-			keep = 0
-		}
-		h.trim(keep)
-	case survived > h.nurseryBudget/16:
-		h.nurseryBudget = min(2*h.nurseryBudget, MaxNursery, h.config.Limit/4)
-	case survived < h.nurseryBudget/256:
-		h.nurseryBudget = max(h.nurseryBudget-h.nurseryBudget/8, min(minNursery, h.nurseryBudget))
+// grown returns by how much the old space has since the last marking: in objects, or in blocks if those are poorly filled.
+func (h *Heap) grown() mem.Size {
+	return max(h.old.Total()-h.live, h.oldBlocksSize()-h.liveBlocks, 0)
+}
+
+// growth returns by how much it may, before the next marking has ended.
+func (h *Heap) growth() mem.Size {
+	growth := max(h.live/2, minGrowth)
+	switch h.mode {
+	case Patient:
+		growth *= 4
+	case UntilShort:
+		growth = h.config.Limit
+	case Batch:
+		growth = max(h.live, minBatchGrowth, h.nurseryBudget)
 	}
-	h.youngSize, h.promised = 0, 0
+	if conserve := mem.Size(h.config.Conserve); conserve > 0 {
+		growth = min(growth, max(h.live*(10-conserve)/20, minGrowth/2))
+	}
+	if physical := h.config.Physical; physical > 0 {
+		growth = min(growth, max((physical/4*3-h.live)/2, h.live/8, minGrowth))
+	}
+	// Near the limit, it leaves room for the nursery and for a cycle that is behind.
+	room := h.grown() + h.room() + h.youngSize
+	return min(growth, max(room/4*3-h.nurseryBudget, room/2, minNursery))
+}
+
+// trigger returns the growth at which marking begins.
+func (h *Heap) trigger() mem.Size {
+	growth := h.growth()
+	if h.mode == Batch {
+		return growth
+	}
+	return growth - min(max(h.runway+h.runway/4, growth/4), growth/4*3)
+}
+
+// chooseDepth turns what was asked for into what is done.
+func (h *Heap) chooseDepth(asked Depth) Depth {
+	// Under stress, minor collections in a row test the barrier, and the others move old objects too.
+	const stressPeriod = 4
+	if asked == AsNeeded && h.config.Stress > 0 && !h.config.StressCycles && h.stats.Collections[0]%stressPeriod == stressPeriod-1 {
+		return Compacting
+	}
+	if asked == AsNeeded && h.isMarkingDue() {
+		asked = Concurrent
+	}
+	if asked == Concurrent && (h.mode == Batch || h.isNextFullExhaustive) {
+		return Full
+	}
+	return asked
+}
+
+func (h *Heap) isMarkingDue() bool {
+	switch phase := h.phase(); {
+	case phase == marking, phase == sweeping:
+		return false
+	case h.config.StressCycles:
+		return phase != compacting
+	}
+	return h.grown()+h.youngPromise() > h.trigger()
+}
+
+// youngPromise returns what is sure to be added to the old space, if the objects that are too large for the nursery live a while.
+func (h *Heap) youngPromise() mem.Size {
+	if h.wanted > h.nurseryBudget {
+		return h.wanted
+	}
+	return 0
+}
+
+// isCycleBehind reports whether the old space outgrows the marking, or the next marking waits for the sweep.
+func (h *Heap) isCycleBehind() bool {
+	switch h.phase() {
+	case marking:
+		return h.grown() > h.growth()
+	case sweeping:
+		return h.grown() > h.trigger()
+	}
+	return false
+}
+
+// noteShrinking follows whatever frees old blocks.
+func (h *Heap) noteShrinking() { h.liveBlocks = min(h.liveBlocks, h.oldBlocksSize()) }
+
+func (h *Heap) paceAfterCycle(marked, promoted mem.Size) {
+	h.live = marked
+	h.liveBlocks = h.oldBlocksSize()
+	h.runway = promoted
+}
+
+func (h *Heap) paceAfterFull() {
+	h.endNursery()
+	h.live = h.old.Total()
+	h.liveBlocks = h.oldBlocksSize()
+	h.oldPressure = h.pressure
+}
+
+// spareToKeep returns the size of the free blocks that will soon be needed again.
+func (h *Heap) spareToKeep() mem.Size {
+	return min(h.growth(), max(h.live, minBatchGrowth)) + max(h.nurseryBudget, usualNursery)
+}
+
+// sparseSize returns how many bytes of objects a block must have, not to be worth emptying.
+func (h *Heap) sparseSize() mem.Size {
+	if h.config.StressCycles {
+		return blockSize
+	}
+	return blockSize * max(mem.Size(h.config.Conserve), 4) / 10
 }
 
 // IsWorthCollecting reports whether the generations up to one have used most of what they may before their next collection.
@@ -121,65 +163,45 @@ func (h *Heap) IsWorthCollecting(generation int) bool {
 	if generation == 0 {
 		return h.youngSize > h.nurseryBudget/4*3
 	}
-	return h.oldBlocksSize()-h.live > (h.oldBudget()-h.live)/4*3
+	return h.grown() > h.trigger()/4*3
 }
 
-// SetPatience takes effect at the next collection.
-func (h *Heap) SetPatience(p Patience) {
+// MayIdle reports whether the program lets the heap be collected for being idle.
+func (h *Heap) MayIdle() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.patience = p
+	return h.mode == Interactive && h.promised == 0
 }
 
-// SetNextFullExhaustive says whether the next collection of the oldest generation is [Exhaustive], however it comes about.
-func (h *Heap) SetNextFullExhaustive(is bool) {
+// BeginIdling reports whether a cycle of depth [Idle] is worth its time: the heap is large, and was in use since the last one.
+func (h *Heap) BeginIdling() bool {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.isNextFullExhaustive = is
-}
-
-// IsNextFullExhaustive reports whether such a collection is still to come.
-func (h *Heap) IsNextFullExhaustive() bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.isNextFullExhaustive
-}
-
-// SetLimit changes the limit, or lifts it for zero. It fails if the heap already holds more, and it keeps the limit within
-// what was reserved.
-func (h *Heap) SetLimit(limit mem.Size) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	if limit == 0 {
-		limit = DefaultLimit
-	}
-	if limit < sizeOfBlocks(h.inUse) {
+	if h.oldBlocksSize() < 2*minGrowth || h.allocatedSinceIdle < h.oldBlocksSize()/8 {
 		return false
 	}
-	h.config.Limit = min(limit, h.capacity(), h.config.Budget.Limit())
-	h.nurseryBudget = min(h.nurseryBudget, h.config.Limit/4)
+	h.allocatedSinceIdle = 0
 	return true
 }
 
-// AddPressure counts memory outside the heap that objects keep alive. It reports whether so much came since the last
-// full collection that another is due: as much as was alive before, in the heap and outside.
-func (h *Heap) AddPressure(size mem.Size) bool {
+// IsFragmented reports whether much of the old blocks is not in use.
+func (h *Heap) IsFragmented() bool {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	return h.oldBlocksSize()-h.old.Total() > max(h.old.Total()/4, minGrowth)
+}
+
+// AddPressure counts memory outside the heap that objects keep alive. A collection is due once so much came since the last marking
+// began as was alive before, in the heap and outside. It is a full one if that has outrun the marking.
+func (h *Heap) AddPressure(size mem.Size) (depth Depth, isDue bool) {
 	const minPressure = 4 << 20
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.pressure = max(h.pressure+min(size, h.config.Limit), 0)
 	h.oldPressure = min(h.oldPressure, h.pressure)
-	return h.promised == 0 && h.pressure-h.oldPressure > max(minPressure, h.oldSize+h.oldPressure)
-}
-
-// Promise puts off the next collection until objects of a total size are made. It fails if they might not fit.
-func (h *Heap) Promise(size mem.Size) bool {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	// The ends of buffers go unused, and they are at most half of each.
-	if size > h.room()/2 {
-		return false
+	depth = Concurrent
+	if h.IsMarking() {
+		depth = Full
 	}
-	h.promised = h.youngSize + 2*size + blockSize
-	return true
+	return depth, h.promised == 0 && h.pressure-h.oldPressure > max(minPressure, h.old.Total()+h.oldPressure)
 }

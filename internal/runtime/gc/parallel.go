@@ -25,8 +25,6 @@ const (
 
 // A workerPool lets several threads trace at once.
 type workerPool struct {
-	// extra has a tracer for each thread but the first.
-	extra []*tracer
 	// hasIdleWorker says that a thread waits, and that nothing has been put out for it.
 	hasIdleWorker atomic.Bool
 
@@ -39,40 +37,42 @@ type workerPool struct {
 	failure any
 }
 
-// tracers returns all that hold holes.
-func (h *Heap) tracers() []*tracer { return append([]*tracer{&h.tracer}, h.workers.extra...) }
+func (h *Heap) addTracer() {
+	h.tracers = append(h.tracers, &tracer{heap: h, gray: grayStack{budget: h.config.Budget}})
+}
 
-// drain follows references until nothing is gray.
-func (t *tracer) drain() {
+// drain follows references until nothing is gray. While a cycle is under way it does so alone, since that has the other processors.
+func (t *tracer) drain() bool {
 	for !t.follow(parallelAfter) {
-		if count := min(runtime.GOMAXPROCS(0)-1, maxExtraWorkers); count > 0 && len(t.gray) >= minToShare {
+		if count := min(runtime.GOMAXPROCS(0)-1, maxExtraWorkers); count > 0 && len(t.gray.entries) >= minToShare && t.marker == nil {
 			t.drainInParallel(count)
 		}
 	}
+	return true
 }
 
 func (t *tracer) drainInParallel(count int) {
-	p := &t.heap.workers
-	for len(p.extra) < count {
-		p.extra = append(p.extra, &tracer{heap: t.heap})
+	h := t.heap
+	p := &h.workers
+	for len(h.tracers) <= count {
+		h.addTracer()
 	}
 	p.wakeUp.L = &p.mu
 	p.working = count + 1
+	helpers := h.tracers[1 : count+1]
 	var all sync.WaitGroup
-	for _, worker := range p.extra[:count] {
-		worker.full = t.full
-		worker.outside = t.outside
-		worker.largestMoved = t.largestMoved
-		all.Go(worker.work)
+	for _, helper := range helpers {
+		helper.begin(t.isFull, t.outside, nil)
+		helper.largestMoved = t.largestMoved
+		all.Go(helper.work)
 	}
 	t.work()
 	all.Wait()
 	if p.failure != nil {
 		panic(p.failure)
 	}
-	for _, worker := range p.extra {
-		t.add(worker.census)
-		worker.census = census{}
+	for _, helper := range helpers {
+		t.add(&helper.tally)
 	}
 }
 
@@ -80,7 +80,7 @@ func (t *tracer) work() {
 	before := debug.SetPanicOnFault(true)
 	defer debug.SetPanicOnFault(before)
 	t.isParallel = true
-	for len(t.gray) > 0 || t.heap.workers.awaitWork(t) {
+	for len(t.gray.entries) > 0 || t.heap.workers.awaitWork(t) {
 		t.followAndShare()
 	}
 	t.isParallel = false
@@ -95,12 +95,12 @@ func (t *tracer) followAndShare() {
 			p.mu.Lock()
 			defer p.mu.Unlock()
 			p.failure = cmp.Or(p.failure, failure)
-			t.gray = t.gray[:0]
+			t.gray.entries = t.gray.entries[:0]
 		}
 	}()
-	for len(t.gray) > 0 {
+	for len(t.gray.entries) > 0 {
 		t.follow(betweenLooks)
-		if p.hasIdleWorker.Load() && len(t.gray) >= minToShare {
+		if p.hasIdleWorker.Load() && len(t.gray.entries) >= minToShare {
 			p.share(t)
 		}
 	}
@@ -108,10 +108,10 @@ func (t *tracer) followAndShare() {
 
 // share puts out the older half, which is nearer the roots and so leads to more. Of a deep stack, the top has enough.
 func (p *workerPool) share(t *tracer) {
-	first := max(len(t.gray)-2*maxToShare, 0)
-	end := first + (len(t.gray)-first)/2
-	given := slices.Clone(t.gray[first:end])
-	t.gray = slices.Delete(t.gray, first, end)
+	first := max(len(t.gray.entries)-2*maxToShare, 0)
+	end := first + (len(t.gray.entries)-first)/2
+	given := slices.Clone(t.gray.entries[first:end])
+	t.gray.entries = slices.Delete(t.gray.entries, first, end)
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.shared = append(p.shared, given)
@@ -133,7 +133,7 @@ func (p *workerPool) awaitWork(t *tracer) bool {
 		p.wakeUp.Wait()
 	}
 	last := len(p.shared) - 1
-	t.gray = append(t.gray, p.shared[last]...)
+	t.gray.pushAll(p.shared[last])
 	p.shared = p.shared[:last]
 	p.working++
 	return true

@@ -12,62 +12,54 @@ import (
 // forwarded, in an object's first word, says that the rest of the word is the address of its copy.
 const forwarded = 1
 
-// A tracer finds what is alive, and copies what may move.
+// A tracer finds what is alive while the world is stopped, and copies what may move.
 type tracer struct {
-	heap    *Heap
-	full    bool
-	outside Outside // nil unless some of it may die
+	heap   *Heap
+	isFull bool
+	// outside is nil unless the collection is full, and some memory outside the heap may die.
+	outside Outside
+	// marker, while a cycle needs to know of the references to old objects, is shown each one that the tracer meets.
+	marker *marker
 	// isParallel says that other threads may be after the same objects.
 	isParallel bool
 	// largestMoved is the size of the largest object that may leave a sparse block.
 	largestMoved mem.Size
-	grayStack
+	gray         grayStack
 	// Small objects fill any hole. Larger ones that do not fit the current hole go to free blocks, and skip none.
 	small, medium holeAllocator
-	candidates    []mem.Addr
+	// ambiguous holds the words that may point into objects, and then those objects.
+	ambiguous []mem.Addr
+	slots     []mem.Addr // scratch
 
-	census
-	// reachable is the size of the survivors that do not just wait for a finalizer.
-	reachable mem.Size
-	_         cpu.CacheLinePad
+	tally
+	_ cpu.CacheLinePad
 }
 
-// A census counts what a collection has found alive.
-type census struct {
-	survivors mem.Size
-	pinned    int
-	// sizes divides the survivors' bytes.
-	sizes [SpaceCount]mem.Size
+// A tally counts what a collection has done.
+type tally struct {
+	survivors     Census
+	pinned, cards int
 }
 
-func (c *census) add(other census) {
-	c.survivors += other.survivors
+func (c *tally) add(other *tally) {
+	c.survivors.add(&other.survivors)
 	c.pinned += other.pinned
-	for part, size := range other.sizes {
-		c.sizes[part] += size
-	}
 }
-
-// Visitor is given a collection's roots.
-type Visitor struct{ t *tracer }
-
-// Slot takes a location that holds a reference or null, and updates it.
-func (v Visitor) Slot(slot mem.Addr) { v.t.visit(slot) }
 
 // pin keeps an object alive where it is.
 //
 //go:norace
 func (t *tracer) pin(object mem.Addr) {
-	h := t.heap
-	switch b := h.space.indexOf(object); h.space.states[b] {
+	s := &t.heap.space
+	switch b := s.indexOf(object); s.states[b] {
 	case evacuating, pinned:
-		h.space.states[b] = pinned
-		if !h.space.isMarked(object) {
+		s.states[b] = pinned
+		if !s.starts.has(object) {
 			t.pinned++
 			t.keep(object)
 		}
 	case sparseLarge:
-		if !h.space.isMarked(object) {
+		if !s.starts.has(object) {
 			t.keep(object)
 		}
 	default:
@@ -75,45 +67,93 @@ func (t *tracer) pin(object mem.Addr) {
 	}
 }
 
-// keep marks an object in place.
+// keep makes an object old, or lets it stay so, where it is.
 //
 //go:norace
 func (t *tracer) keep(object mem.Addr) {
-	h := t.heap
+	s := &t.heap.space
 	size := SizeOf(object)
 	if !t.isParallel {
-		h.space.mark(object)
-	} else if !h.space.markFirst(object) {
+		s.starts.set(object)
+	} else if !s.starts.setFirst(object) {
 		return
 	}
 	if size <= maxSmallSize {
-		h.space.useLines(object-abi.HeaderSize, size)
+		s.useLines(object-abi.HeaderSize, size)
 	}
 	t.survive(object, size)
+	t.pushIfItRefers(object, object.LoadAddr())
 }
 
+// survive counts an object, and ages it.
+//
 //go:norace
 func (t *tracer) survive(object mem.Addr, size mem.Size) {
-	t.survivors += size
 	header := headerOf(object)
-	if *header&abi.HeaderGenerationMask < MaxGeneration<<abi.HeaderGenerationShift {
-		*header += 1 << abi.HeaderGenerationShift
+	if canAge(*header) {
+		*header += oneGeneration
 	}
-	t.sizes[spaceOf(*header, size)] += size
-	flags := flagsOf(object.LoadAddr())
-	if flags&abi.ContainsReferences != 0 {
-		t.push(object)
-	}
-	if flags&abi.IsCollectible != 0 && t.outside != nil {
-		t.outside.Reach(object.LoadAddr())
+	t.survivors[spaceOf(*header, size)] += size
+	if methodTable := object.LoadAddr(); flagsOf(methodTable)&abi.IsCollectible != 0 {
+		t.reach(methodTable)
 	}
 }
 
+func (t *tracer) pushIfItRefers(object, methodTable mem.Addr) {
+	if flagsOf(methodTable)&abi.ContainsReferences != 0 {
+		t.gray.push(object)
+	}
+}
+
+// reach tells whoever wants to know of an address outside the heap that is in use.
+func (t *tracer) reach(address mem.Addr) {
+	if t.outside != nil {
+		t.outside.Reach(address)
+	}
+	if t.marker != nil {
+		t.marker.shade(address)
+	}
+}
+
+// update keeps the object of a slot alive for this collection, and updates the slot.
+//
+//go:norace
+func (t *tracer) update(slot mem.Addr) {
+	object := slot.LoadAddr()
+	if now := t.trace(object); now != object {
+		slot.StoreAddr(now)
+	}
+}
+
+// visit is update for a slot that also keeps its object alive for the cycle under way.
+//
 //go:norace
 func (t *tracer) visit(slot mem.Addr) {
 	object := slot.LoadAddr()
 	if now := t.trace(object); now != object {
 		slot.StoreAddr(now)
+	} else if t.marker != nil {
+		t.marker.visit(slot)
+	}
+}
+
+// visitAll takes the scratch slots. Most of those on a card lead to old objects, which mean nothing to a minor collection.
+//
+//go:norace
+func (t *tracer) visitAll(slots []mem.Addr) {
+	s := &t.heap.space
+	t.slots = slots
+	others := 0
+	for _, slot := range slots {
+		if t.isFull || s.stateAt(slot.LoadAddr()) > candidate {
+			t.visit(slot)
+		} else {
+			slots[others] = slot
+			others++
+		}
+	}
+	if t.marker != nil {
+		t.marker.visitAll(slots[:others])
 	}
 }
 
@@ -121,21 +161,20 @@ func (t *tracer) visit(slot mem.Addr) {
 //
 //go:norace
 func (t *tracer) trace(object mem.Addr) mem.Addr {
-	h := t.heap
-	b := uint((object - h.space.Base) >> blockShift)
-	if b >= uint(len(h.space.states)) {
+	s := &t.heap.space
+	switch state := s.stateAt(object); {
+	case state == evacuating:
+		return t.copy(object)
+	case state == free:
 		if t.outside != nil {
 			t.outside.Reach(object)
 		}
-		return object
-	}
-	switch state := h.space.states[b]; {
-	case state == evacuating || state == pinned && !h.space.isMarked(object):
+	case state <= candidate && !t.isFull, s.starts.has(object):
+	case state == pinned:
 		return t.copy(object)
-	case (t.full || state == large) && !h.space.isMarked(object):
-		if state == sparseLarge {
-			return t.moveLarge(object)
-		}
+	case state == sparseLarge:
+		return t.moveLarge(object)
+	default:
 		t.keep(object)
 	}
 	return object
@@ -149,6 +188,7 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 	}
 	if *headerOf(object)&abi.HeaderImmovable != 0 {
 		t.pin(object)
+		t.heap.space.blocks[t.heap.space.indexOf(object)].keepsPins = true
 		return object
 	}
 	size := SizeFor(methodTable, lengthOf(object))
@@ -158,35 +198,31 @@ func (t *tracer) copy(object mem.Addr) mem.Addr {
 	}
 	to := a.next
 	a.next = to.After(size)
-	if size <= 16*word {
-		for at := mem.Size(-abi.HeaderSize); at < size-abi.HeaderSize; at += word {
-			to.After(at).StoreAddr(object.After(at).LoadAddr())
-		}
-	} else {
-		mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
-	}
+	copyObject(to, object, size)
 	if !t.isParallel {
 		object.StoreAddr(to + forwarded)
 	} else if !object.Atomic().CompareAndSwap(uintptr(methodTable), uintptr(to+forwarded)) {
 		a.next = to
 		return object.LoadAddr() - forwarded
 	}
-	t.heap.space.mark(to)
+	t.heap.space.starts.set(to)
 	t.heap.NoteCopy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	t.survive(to, size)
+	t.pushIfItRefers(to, methodTable)
 	return to
 }
 
 func (t *tracer) makeRoom(size mem.Size) *holeAllocator {
+	if size >= lineSize && t.medium.next.After(size) <= t.medium.limit {
+		return &t.medium
+	}
 	t.heap.workers.mu.Lock()
 	defer t.heap.workers.mu.Unlock()
 	if size < lineSize {
 		t.small.advance(t.heap)
 		return &t.small
 	}
-	if t.medium.next.After(size) > t.medium.limit {
-		t.medium.takeFreeBlock(t.heap)
-	}
+	t.medium.takeFreeBlock(t.heap)
 	return &t.medium
 }
 
@@ -194,52 +230,37 @@ func (t *tracer) makeRoom(size mem.Size) *holeAllocator {
 //
 //go:norace
 func (t *tracer) follow(count int) bool {
-	for ; count > 0 && len(t.gray) > 0; count-- {
-		object := t.gray[len(t.gray)-1]
-		t.gray = t.gray[:len(t.gray)-1]
-		if object&unfinished != 0 {
-			from := object - unfinished
-			t.followPart(t.heap.space.largeAt(from), from)
-			continue
-		}
-		slots := mem.Load[uint64](object.LoadAddr().Add(abi.MTRefBits))
+	for ; count > 0 && len(t.gray.entries) > 0; count-- {
+		entry := t.gray.popSome(1)[0]
+		slots := refBitsOf(entry)
 		if slots == 0 {
-			t.followPart(object, object)
+			t.visitAll(t.gray.appendPart(&t.heap.space, t.slots[:0], entry))
 		}
 		for ; slots != 0; slots &= slots - 1 {
-			slot := object.Add(mem.Offset(bits.TrailingZeros64(slots) * word))
-			if target := slot.LoadAddr(); target != 0 {
-				slot.StoreAddr(t.trace(target))
+			if slot := entry.Add(mem.WordOffset(bits.TrailingZeros64(slots))); slot.LoadAddr() != 0 {
+				t.visit(slot)
 			}
 		}
 	}
-	return len(t.gray) == 0
-}
-
-// followPart follows some of an object's references, and leaves the rest for when what those lead to is done. So the
-// gray objects stay few however wide an array is.
-func (t *tracer) followPart(object, from mem.Addr) {
-	to := from + blockSize
-	if holds(object, to) {
-		t.push(to + unfinished)
-	}
-	eachSlot(object, from, to, t.visit)
+	return len(t.gray.entries) == 0
 }
 
 // survivor returns where an object is now, or 0 if nothing has reached it yet.
 func (t *tracer) survivor(object mem.Addr) mem.Addr {
-	h := t.heap
-	if !h.space.Contains(object) {
+	s := &t.heap.space
+	if !s.Contains(object) {
 		if t.outside != nil && !t.outside.IsReached(object) {
 			return 0
 		}
 		return object
 	}
-	switch state := h.space.states[h.space.indexOf(object)]; {
+	switch state := s.stateAt(object); {
 	case state >= sparseLarge && object.LoadAddr()&forwarded != 0:
 		return object.LoadAddr() - forwarded
-	case state < large && !t.full || h.space.isMarked(object):
+	case state <= candidate && !t.isFull || s.starts.has(object):
 		return object
 	}
 	return 0
 }
+
+func (t *tracer) found() mem.Size { return t.survivors.Total() }

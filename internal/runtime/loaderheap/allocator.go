@@ -46,7 +46,7 @@ func (h *Heap) newAllocator(c *types.Context) *allocator {
 	return a
 }
 
-// addPressure counts an allocator's memory towards the next full collection, since only that can free it.
+// addPressure counts an allocator's memory towards the next marking, since only that can free it.
 func (h *Heap) addPressure(a *allocator, size mem.Size) {
 	if size > 0 {
 		a.pressure += size

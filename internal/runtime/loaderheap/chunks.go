@@ -2,6 +2,7 @@ package loaderheap
 
 import (
 	"math/bits"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
 )
@@ -20,9 +21,11 @@ type chunkPool struct {
 	// wipe makes a chunk read as zeros, and gives its whole pages back.
 	wipe func(mem.Region) error
 	free map[mem.Size][]mem.Addr
-	// owners has an entry for each minChunk of the arena.
-	owners []*allocator
+	// owners has an entry for each minChunk of the arena. The collector reads it without the lock.
+	owners atomic.Pointer[ownerTable]
 }
+
+type ownerTable []atomic.Pointer[allocator]
 
 // A chunkList is what an allocator has of one pool.
 type chunkList struct {
@@ -72,20 +75,39 @@ func (p *chunkPool) take(a *allocator, size mem.Size) mem.Region {
 
 func (p *chunkPool) assign(chunk mem.Region, a *allocator) {
 	end := p.indexOf(chunk.End())
-	for uint(len(p.owners)) < end {
-		p.owners = append(p.owners, nil)
-	}
+	owners := p.ownersUpTo(end)
 	for i := p.indexOf(chunk.Base); i < end; i++ {
-		p.owners[i] = a
+		owners[i].Store(a)
 	}
+}
+
+func (p *chunkPool) currentOwners() ownerTable {
+	if owners := p.owners.Load(); owners != nil {
+		return *owners
+	}
+	return nil
+}
+
+func (p *chunkPool) ownersUpTo(end uint) ownerTable {
+	owners := p.currentOwners()
+	if uint(len(owners)) >= end {
+		return owners
+	}
+	grown := make(ownerTable, end+end/4)
+	for i := range owners {
+		grown[i].Store(owners[i].Load())
+	}
+	p.owners.Store(&grown)
+	return grown
 }
 
 func (p *chunkPool) indexOf(at mem.Addr) uint { return uint(at-p.arena.Base()) / minChunk }
 
 // ownerOf returns nil for an address that no allocator has ever had.
 func (p *chunkPool) ownerOf(at mem.Addr) *allocator {
-	if i := p.indexOf(at); i < uint(len(p.owners)) {
-		return p.owners[i]
+	owners := p.currentOwners()
+	if i := p.indexOf(at); i < uint(len(owners)) {
+		return owners[i].Load()
 	}
 	return nil
 }

@@ -2,7 +2,7 @@
 // All of it lies within reach of a 32-bit displacement from the code.
 //
 // Memory for an ordinary load context is never freed. A collectible context has an allocator with chunks of its own. It may be
-// an AssemblyLoadContext, or only the lifetime of one dynamic method or assembly. Once it is unloading, a full collection takes
+// an AssemblyLoadContext, or only the lifetime of one dynamic method or assembly. Once it is unloading, marking takes
 // its statics as roots only if something points into those chunks: an object of one of its types, a reference to one of its
 // RuntimeTypes or to its keep-alive object, or a word on a stack. If nothing does, the chunks are freed.
 package loaderheap
@@ -35,6 +35,8 @@ type Heap struct {
 	// rooted lists the allocators that have roots. A dynamic method's has none, and so costs a minor collection nothing.
 	rooted    []*allocator
 	byContext map[*types.Context]*allocator
+	// search is nil unless the collector is finding out which allocators are in use.
+	search *search
 }
 
 // New returns a heap over a region of zeros. The memory of collectible contexts counts as pressure on the heap of objects.

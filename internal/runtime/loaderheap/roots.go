@@ -21,13 +21,15 @@ type rootSet struct {
 	perThread []mem.Offset
 }
 
-func (s *rootSet) visit(v gc.Visitor, threads []*abi.Context) {
+func (s *rootSet) isEmpty() bool { return len(s.slots)+len(s.perThread) == 0 }
+
+func (s *rootSet) visit(visit gc.Visitor, threads []*abi.Context) {
 	for _, slot := range s.slots {
-		v.Slot(slot)
+		visit(slot)
 	}
 	for _, thread := range threads {
 		for _, offset := range s.perThread {
-			v.Slot(thread.Self.Add(offset))
+			visit(thread.Self.Add(offset))
 		}
 	}
 }
@@ -38,7 +40,7 @@ func (h *Heap) rootsToExtend(c *types.Context) *rootSet {
 	if a == nil {
 		return &h.permanent
 	}
-	if len(a.roots.slots)+len(a.roots.perThread) == 0 {
+	if a.roots.isEmpty() {
 		h.rooted = append(h.rooted, a)
 	}
 	return &a.roots

@@ -22,85 +22,126 @@ const (
 // A Trace is the loader heap's part in one collection: all of [gc.Roots] but the stacks. It holds the heap's lock.
 type Trace struct {
 	heap    *Heap
-	threads []*abi.Context
+	threads Threads
 	// isWeak reports whether an address in an allocator's memory does not keep that alive.
-	isWeak    func(mem.Addr) bool
-	mayUnload bool
-
-	// mu guards unvisited, which lists the allocators that have been reached and whose roots are yet to be visited.
-	mu        sync.Mutex
-	unvisited []*allocator
+	isWeak      func(mem.Addr) bool
+	hasFollowed bool
 }
 
+// Threads gives the contexts of the threads in a scope.
+type Threads func(gc.Scope) []*abi.Context
+
 // Collect runs a collection while the threads are stopped, and returns the contexts that it found unused.
-func (h *Heap) Collect(threads []*abi.Context, isWeak func(mem.Addr) bool, collect func(*Trace) error) (Unused, error) {
+func (h *Heap) Collect(threads Threads, isWeak func(mem.Addr) bool, collect func(*Trace) error) (Unused, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	trace := &Trace{heap: h, threads: threads, isWeak: isWeak}
-	if err := collect(trace); err != nil || !trace.mayUnload {
+	err := collect(&Trace{heap: h, threads: threads, isWeak: isWeak})
+	if err != nil || h.search == nil || !h.search.isConcluded {
 		return nil, err
 	}
+	h.search = nil
 	return h.takeUnreached(), nil
 }
 
-func (t *Trace) reach(a *allocator) {
-	if !a.isReached.Load() && a.isReached.CompareAndSwap(false, true) {
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		t.unvisited = append(t.unvisited, a)
+// Exact implements [gc.Roots].
+func (t *Trace) Exact(scope gc.Scope, visit gc.Visitor) {
+	t.heap.permanent.visit(visit, t.threads(scope))
+}
+
+// Conditional implements [gc.Roots].
+func (t *Trace) Conditional(scope gc.Scope, visit gc.Visitor) {
+	for _, a := range t.heap.rooted {
+		a.roots.visit(visit, t.threads(scope))
 	}
 }
 
-// Conditional implements [gc.Roots]. In a collection that is not full, every allocator is reached.
-func (t *Trace) Conditional(isFull bool) gc.Outside {
-	t.mayUnload = isFull && slices.ContainsFunc(t.heap.allocators, func(a *allocator) bool { return a.isUnloading })
-	if !t.mayUnload {
-		t.unvisited = slices.Clone(t.heap.rooted)
+// Search implements [gc.Roots].
+func (t *Trace) Search() gc.Outside {
+	h := t.heap
+	h.search = nil
+	if !slices.ContainsFunc(h.allocators, func(a *allocator) bool { return a.isUnloading }) {
 		return nil
 	}
-	for _, a := range t.heap.allocators {
+	for _, a := range h.allocators {
 		a.isReached.Store(false)
-		if !a.isUnloading || a.users > 0 {
-			t.reach(a)
+	}
+	h.search = &search{heap: h, isWeak: t.isWeak}
+	return h.search
+}
+
+// Follow implements [gc.Roots]. Statics have no write barrier, and an allocator's users and dependencies change while the program
+// runs, so each collection starts again from all that is known to be in use.
+func (t *Trace) Follow(visit gc.Visitor) (foundMore bool) {
+	s := t.heap.search
+	if !t.hasFollowed {
+		t.hasFollowed = true
+		for _, a := range t.heap.allocators {
+			if a.isReached.Load() || !a.isUnloading || a.users > 0 {
+				a.isReached.Store(true)
+				s.enqueue(a)
+			}
 		}
 	}
-	return t
-}
-
-// Exact implements [gc.Roots].
-func (t *Trace) Exact(v gc.Visitor) {
-	t.heap.permanent.visit(v, t.threads)
-	t.Follow(v)
-}
-
-// Reach implements [gc.Outside].
-func (t *Trace) Reach(address mem.Addr) {
-	a := t.heap.ownerOf(address)
-	if a != nil && a != vacant && !t.isWeak(address) {
-		t.reach(a)
-	}
-}
-
-// IsReached implements [gc.Outside].
-func (t *Trace) IsReached(address mem.Addr) bool {
-	a := t.heap.ownerOf(address)
-	return a == nil || a.isReached.Load()
-}
-
-// Follow implements [gc.Outside].
-func (t *Trace) Follow(v gc.Visitor) (foundMore bool) {
-	foundMore = len(t.unvisited) > 0
-	for len(t.unvisited) > 0 {
-		last := len(t.unvisited) - 1
-		a := t.unvisited[last]
-		t.unvisited = t.unvisited[:last]
-		a.roots.visit(v, t.threads)
+	for a := s.dequeue(); a != nil; a = s.dequeue() {
+		foundMore = true
+		if !a.roots.isEmpty() {
+			a.roots.visit(visit, t.threads(gc.AllThreads))
+		}
 		for _, needed := range a.dependencies {
-			t.reach(needed)
+			s.reach(needed)
 		}
 	}
 	return foundMore
 }
+
+// A search implements [gc.Outside]. An allocator that is made while it lasts counts as reached.
+type search struct {
+	heap        *Heap
+	isWeak      func(mem.Addr) bool
+	isConcluded bool
+
+	// mu guards unfollowed, which lists the allocators that have been reached and that Follow has yet to see.
+	mu         sync.Mutex
+	unfollowed []*allocator
+}
+
+func (s *search) enqueue(a *allocator) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unfollowed = append(s.unfollowed, a)
+}
+
+func (s *search) dequeue() *allocator {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	last := len(s.unfollowed) - 1
+	if last < 0 {
+		return nil
+	}
+	a := s.unfollowed[last]
+	s.unfollowed = s.unfollowed[:last]
+	return a
+}
+
+func (s *search) reach(a *allocator) {
+	if !a.isReached.Load() && a.isReached.CompareAndSwap(false, true) {
+		s.enqueue(a)
+	}
+}
+
+func (s *search) Reach(address mem.Addr) {
+	a := s.heap.ownerOf(address)
+	if a != nil && a != vacant && !a.isReached.Load() && !s.isWeak(address) {
+		s.reach(a)
+	}
+}
+
+func (s *search) IsReached(address mem.Addr) bool {
+	a := s.heap.ownerOf(address)
+	return a == nil || a.isReached.Load()
+}
+
+func (s *search) Conclude() { s.isConcluded = true }
 
 // Unused lists the contexts that a collection did not reach. They must be freed before the threads run again.
 type Unused []*allocator

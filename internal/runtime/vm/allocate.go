@@ -19,7 +19,7 @@ func (x *Objects) Allocate(handle TypeHandle, length int) Object {
 		x.OnAllocate(o)
 	}
 	if mem.Load[abi.MTFlag](table.Add(abi.MTFlags))&abi.HasFinalizer != 0 {
-		x.thread.Runtime.Finalizer.Register(o)
+		x.thread.Runtime.Finalizer.Register(x.thread, o)
 	}
 	return o
 }

@@ -107,6 +107,7 @@ func (l *Loan) Begin() {
 	if t.Runtime.Threads.isStopping.Load() || t.Runtime.IsEnded() {
 		t.resumeRunning()
 	}
+	t.hasRun = true
 	t.Waits.TakeInterrupt() // It was meant for an earlier call.
 	t.Context.PollsLeft = shortCallPolls
 	t.Context.StackLimit = abi.TrippedPoll

@@ -18,49 +18,76 @@ type Collector struct {
 	rt *Runtime
 	// count lets a thread see that another collected while it waited to.
 	count atomic.Int64
+	// collected is signalled after each collection.
+	collected  chan struct{}
+	background background
 }
 
-// Collect stops the world for a collection. The generation is the one that it is counted as.
+func (c *Collector) init(rt *Runtime) {
+	c.rt = rt
+	c.collected = make(chan struct{}, 1)
+	c.background.c = c
+}
+
+// Collect has a thread stop the world for a collection. The generation is the one that it is counted as.
 func (c *Collector) Collect(t *Thread, depth gc.Depth, generation int) {
-	var err error
 	before := c.count.Load()
 	isNeeded := func() bool { return depth != gc.AsNeeded || c.count.Load() == before }
 	pause := Pause{Depth: depth, Requested: time.Now()}
-	c.rt.Threads.stopWorldIf(t, isNeeded, func(threads []*Thread) {
-		pause.Stopped = time.Now()
-		err = c.collectStopped(t, threads, depth, generation)
-		c.count.Add(1)
-		pause.Collection = c.rt.Heap.Stats().Last
-		pause.Finished = time.Now()
+	t.Block(func() {
+		c.rt.Threads.stopWorldIf(isNeeded, func(threads []*Thread) { c.collectStopped(threads, generation, &pause) })
 	})
-	if observer := c.rt.currentObserver(); observer != nil && !pause.Finished.IsZero() {
-		observer.Collected(t, pause)
+	c.announce(t, pause)
+}
+
+// collectInBackground is Collect for a goroutine that is no thread. It asks whether there is a need once the threads stand still.
+func (c *Collector) collectInBackground(depth gc.Depth, isNeeded func() bool) {
+	pause := Pause{Depth: depth, Requested: time.Now()}
+	c.rt.Threads.stopWorldIf(isNeeded, func(threads []*Thread) {
+		if isNeeded() {
+			c.collectStopped(threads, 0, &pause)
+		}
+	})
+	c.announce(nil, pause)
+}
+
+// announce tells those who wait for a collection, if there was one.
+func (c *Collector) announce(t *Thread, pause Pause) {
+	if pause.Finished.IsZero() {
+		return
 	}
-	if err != nil {
-		t.Exit(Outcome{Status: StatusFailed, Err: err})
+	if observer := c.rt.currentObserver(); observer != nil {
+		observer.Collected(t, pause)
 	}
 	if c.rt.Heap.Finalizers.HasQueued() {
 		c.rt.Finalizer.wake()
 	}
+	Signal(c.collected)
+	c.background.afterCollection()
 }
 
-func (c *Collector) collectStopped(t *Thread, threads []*Thread, depth gc.Depth, generation int) error {
-	// A broken object must end the runtime before any other thread can see the half-collected heap.
-	defer func() {
-		if failure := recover(); failure != nil {
-			t.EndOnPanic(failure)
-			panic(ended{})
-		}
-	}()
-	contexts := make([]*abi.Context, len(threads))
-	for i, other := range threads {
-		other.Objects.mutator.Retire()
-		contexts[i] = other.Context
+// collectStopped ends the runtime if it fails, before any thread can see the half-collected heap. Otherwise it completes the pause.
+func (c *Collector) collectStopped(threads []*Thread, generation int, pause *Pause) {
+	defer func() { c.rt.endOnFailure(nil, recover()) }()
+	pause.Stopped = time.Now()
+	if err := c.collectAndUnload(newThreadSet(threads), pause.Depth, generation); err != nil {
+		c.rt.End(Outcome{Status: StatusFailed, Err: err})
+		return
 	}
-	unused, err := c.rt.LoaderHeap.Collect(contexts, c.isWeak, func(trace *loaderheap.Trace) error {
-		return c.rt.Heap.Collect(&roots{Trace: trace, threads: threads, collecting: t}, depth, generation)
+	c.count.Add(1)
+	pause.Collection = c.rt.Heap.RecordPause(c.rt.Threads.stoppingSince)
+	pause.Finished = time.Now()
+}
+
+func (c *Collector) collectAndUnload(threads *threadSet, depth gc.Depth, generation int) error {
+	for _, t := range threads.active {
+		t.Objects.mutator.Retire()
+		t.Context.DirtiedCards = 0
+	}
+	unused, err := c.rt.LoaderHeap.Collect(threads.contexts, c.isWeak, func(trace *loaderheap.Trace) error {
+		return c.rt.Heap.Collect(roots{Trace: trace, threads: threads, isFull: depth >= gc.Full}, depth, generation)
 	})
-	if corrupt, ok := errors.AsType[*gc.CorruptionError](err); ok {
+	if corrupt, ok := errors.AsType[*gc.CorruptionError](err); ok && corrupt.Object != 0 {
 		return fmt.Errorf("%w; the holder's type is %v", err, c.rt.Handles.TypeOf(Object(corrupt.Object)))
 	}
 	if len(unused) == 0 {
@@ -69,37 +96,25 @@ func (c *Collector) collectStopped(t *Thread, threads []*Thread, depth gc.Depth,
 	return c.unload(unused)
 }
 
+// collectForCards answers a thread whose write barrier has used up its share of cards.
+func (c *Collector) collectForCards(t *Thread) {
+	t.Context.DirtiedCards = abi.UnfilteredCards
+	if c.rt.Heap.MindsCards() {
+		c.Collect(t, gc.AsNeeded, 0)
+	}
+}
+
+// AddPressure counts memory outside the heap that objects keep alive, and collects if that is due.
+func (c *Collector) AddPressure(t *Thread, size mem.Size) {
+	if depth, isDue := c.rt.Heap.AddPressure(size); isDue {
+		c.Collect(t, depth, 0)
+	}
+}
+
 // isWeak is for addresses in collectible contexts. On .NET a function pointer keeps no context alive. Here that would let
 // a stale one run other code, unless freed memory is quarantined.
 func (c *Collector) isWeak(address mem.Addr) bool {
 	return c.rt.Checker.Quarantines() && c.rt.MethodAt(address) != nil
-}
-
-// roots implements [gc.Roots].
-type roots struct {
-	*loaderheap.Trace
-	threads    []*Thread
-	collecting *Thread
-	isFull     bool
-}
-
-// Conditional comes before Ambiguous.
-func (r *roots) Conditional(isFull bool) gc.Outside {
-	r.isFull = isFull
-	return r.Trace.Conditional(isFull)
-}
-
-func (r *roots) Ambiguous(yield func([]mem.Addr)) {
-	for _, t := range r.threads {
-		frames := 0
-		if r.isFull {
-			frames = fullFrames
-		} else if t == r.collecting {
-			frames = youngFrames
-		}
-		t.Stack.liveWords(frames, yield)
-		yield(t.Objects.pins)
-	}
 }
 
 // unload runs while the world is still stopped.
@@ -147,7 +162,8 @@ func (c *Collector) WalkHeap(t *Thread, show func(mem.Region), finish func()) {
 		for _, other := range threads {
 			show(c.rt.LoaderHeap.ThreadStatics(other.Context))
 		}
-		if c.collectStopped(t, threads, gc.Full, 0) == nil {
+		c.collectStopped(threads, 0, &Pause{Depth: gc.Full})
+		if !c.rt.IsEnded() {
 			c.rt.Heap.EachOld(show)
 			show(c.rt.LoaderHeap.Used())
 			finish()
@@ -164,10 +180,10 @@ func NewLifetime(t *Thread, within *types.Context) *types.Context {
 		goHeapCost = 2 << 10
 	)
 	rt := t.Runtime
-	isUnderPressure := rt.Heap.AddPressure(0)
-	if isUnderPressure || rt.Budget.Left() < minBudgetLeft {
+	if rt.Budget.Left() < minBudgetLeft {
 		rt.Collector.Collect(t, gc.Full, gc.MaxGeneration)
 	}
+	rt.Collector.AddPressure(t, 0)
 	c := within.NewLifetime()
 	rt.LoaderHeap.DependOn(c, within)
 	rt.LoaderHeap.ChargeWith(c, goHeapCost)

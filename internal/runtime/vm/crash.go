@@ -28,19 +28,22 @@ func (t *Thread) LeaveIfEnded() {
 }
 
 // EndOnPanic takes what recover returned at the bottom of a thread, and ends the runtime if that is a fault.
-func (t *Thread) EndOnPanic(failure any) {
+func (t *Thread) EndOnPanic(failure any) { t.Runtime.endOnFailure(t, failure) }
+
+// endOnFailure takes nil for the thread if the collector has failed, as it does on a heap that a wild store has broken.
+func (rt *Runtime) endOnFailure(t *Thread, failure any) {
 	if fault, ok := mem.AsOutsideFault(failure); ok {
 		failure = fault
 	}
 	switch failure.(type) {
 	case nil, ended:
 	case LongJump:
-		t.Runtime.Report("Fatal error.\nNative code called longjmp for a setjmp whose caller had returned.\n")
-		t.Runtime.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
+		rt.Report("Fatal error.\nNative code called longjmp for a setjmp whose caller had returned.\n")
+		rt.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	case mem.Fault:
-		t.Runtime.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
+		rt.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	default:
-		t.Runtime.End(Outcome{Status: StatusFailed, Err: FatalError(failure), Thread: t})
+		rt.End(Outcome{Status: StatusFailed, Err: FatalError(failure), Thread: t})
 	}
 }
 

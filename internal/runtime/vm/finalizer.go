@@ -48,8 +48,11 @@ func (f *Finalizer) finalizationOf(o Object) *finalization {
 }
 
 // Register asks that an object's finalizer run once it is unreachable.
-func (f *Finalizer) Register(o Object) {
-	f.rt.Heap.Finalizers.Register(o.Addr(), f.finalizationOf(o).kind)
+func (f *Finalizer) Register(t *Thread, o Object) {
+	isRegistered := f.rt.Heap.Finalizers.Register(o.Addr(), f.finalizationOf(o).kind)
+	if !isRegistered {
+		panic(t.Exceptions.outOfMemory())
+	}
 }
 
 // CodeOf returns the function pointer of an object's finalizer.

@@ -21,11 +21,19 @@ type NativeMemory struct {
 
 // TryReserve takes bytes from the budget, and reports whether they fit.
 func (m *NativeMemory) TryReserve(size mem.Size) bool {
+	defer m.takeFromHeap()
 	if m.budget.Take(size) {
 		return true
 	}
 	m.collect()
 	return m.budget.Take(size)
+}
+
+// takeFromHeap follows a charge to the budget, which does not count the free memory that the heap holds on to.
+func (m *NativeMemory) takeFromHeap() {
+	if m.budget != nil {
+		m.thread.Runtime.Heap.YieldToBudget()
+	}
 }
 
 func (m *NativeMemory) collect() {
@@ -58,6 +66,7 @@ func (m *NativeMemory) Realloc(block mem.Addr, size, alignment uint) mem.Addr {
 
 // ReallocUnchecked is Realloc for a [Checker] to use.
 func (m *NativeMemory) ReallocUnchecked(block mem.Addr, size, alignment uint) mem.Addr {
+	defer m.takeFromHeap()
 	moved := m.blocks.Realloc(block, size, alignment)
 	if moved == 0 && m.budget != nil {
 		m.collect()

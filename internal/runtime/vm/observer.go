@@ -8,7 +8,7 @@ import (
 
 // An Observer hears of what the runtime does, on the thread that does it. It must neither allocate objects nor call managed code.
 type Observer interface {
-	// Collected comes once the other threads may run again.
+	// Collected comes once the other threads may run again. The thread is nil if the collector made the pause by itself.
 	Collected(t *Thread, pause Pause)
 	Thrown(t *Thread, exception Object)
 	// Contending comes before a thread waits for a monitor, and Contended after.

@@ -85,7 +85,7 @@ func New(config Config) (_ *Runtime, err error) {
 	rt.Initializers.rt = rt
 	rt.Monitors.queues = map[Object]*monitorQueues{}
 	rt.Threads.init(rt, config.MaxThreads)
-	rt.Collector.rt = rt
+	rt.Collector.init(rt)
 	rt.Finalizer.rt = rt
 	rt.exceptions.init(rt.Types)
 	rt.ending.init()
@@ -106,6 +106,7 @@ func (rt *Runtime) Report(text string) { _, _ = io.WriteString(rt.stderr, text) 
 
 // Close frees the memory of a runtime that is drained.
 func (rt *Runtime) Close() error {
+	rt.Collector.background.close()
 	rt.C.close()
 	return errors.Join(rt.Heap.Close(), rt.Blocks.close())
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
-// To stop the world, a thread takes the stop lock, sets isStopping, trips every other thread's poll, and waits until none is
+// To stop the world, a thread takes the stop lock, sets isStopping, trips the poll of each that is running, and waits until none is
 // running. A thread says that it is running before it reads isStopping, so one of the two always sees the other.
 //
 // A thread in C counts as stopped. It says that it has left C before it polls, but with no barrier in between. So before the one that
@@ -47,6 +47,7 @@ func (t *Thread) resumeRunning() {
 		threads.stop.RUnlock() //nolint:staticcheck // Taking the lock is the wait.
 		t.state.Store(running)
 	}
+	t.hasRun = true
 	t.LeaveIfEnded()
 	if t.OS.isWanted.Load() {
 		t.OS.Bind()
@@ -71,6 +72,9 @@ func (t *Thread) Poll(needed mem.Addr) {
 		t.Stack.grow(needed)
 		t.Poll(needed)
 	}
+	if t.Context.DirtiedCards >= abi.MaxDirtiedCards {
+		t.Runtime.Collector.collectForCards(t)
+	}
 }
 
 // tripPoll makes the thread's next poll leave for Go. The caller holds Threads.mu, and has found the thread in the list.
@@ -92,33 +96,47 @@ func (s *Threads) tripPolls() []*Thread {
 	return slices.Clone(s.list)
 }
 
-// stopWorld has a thread run a function while no other runs.
-func (s *Threads) stopWorld(t *Thread, run func(threads []*Thread)) {
-	s.stopWorldIf(t, func() bool { return true }, run)
+// tripRunning is tripPolls for those that are running. The others will see that the world is stopping before they do.
+func (s *Threads) tripRunning() (all, tripped []*Thread) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, t := range s.list {
+		if t.state.Load() == running {
+			t.tripPoll()
+			tripped = append(tripped, t)
+		}
+	}
+	return slices.Clone(s.list), tripped
 }
 
-// stopWorldIf asks whether there is still a need once it is the thread's turn, since another may have stopped the world first.
-func (s *Threads) stopWorldIf(t *Thread, isNeeded func() bool, run func(threads []*Thread)) {
-	t.state.Store(blocked)
-	defer t.resumeRunning()
+// stopWorld has a thread run a function while no other runs.
+func (s *Threads) stopWorld(t *Thread, run func(threads []*Thread)) {
+	t.Block(func() { s.stopWorldIf(func() bool { return true }, run) })
+}
+
+// stopWorldIf asks whether there is still a need once it is the caller's turn, since another may have stopped the world first.
+// If the caller is a thread, it must be blocked.
+func (s *Threads) stopWorldIf(isNeeded func() bool, run func(threads []*Thread)) {
 	s.stop.Lock()
 	defer s.stop.Unlock()
 	if !isNeeded() || s.rt.IsEnded() {
 		return
 	}
+	s.stoppingSince = time.Now()
 	s.isStopping.Store(true)
 	defer s.isStopping.Store(false)
-	threads := s.tripPolls()
-	t.resetPoll()
+	threads, tripped := s.tripRunning()
 	passBarrier := sync.OnceFunc(func() {
 		if err := linux.ProcessBarrier(); err != nil {
-			t.Exit(Outcome{Status: StatusFailed, Err: fmt.Errorf("stopping the threads that are in native code: %w", err)})
+			s.rt.End(Outcome{Status: StatusFailed, Err: fmt.Errorf("stopping the threads that are in native code: %w", err)})
 		}
 	})
-	for _, other := range threads {
-		awaitSafepoint(other, passBarrier)
+	for _, t := range tripped {
+		awaitSafepoint(t, passBarrier)
 	}
-	run(threads)
+	if !s.rt.IsEnded() {
+		run(threads)
+	}
 }
 
 // awaitSafepoint spins at first, since a thread is seldom more than microseconds from its next poll.

@@ -8,8 +8,8 @@ import (
 
 // Asking the engine about a frame takes about as long as scanning fifty words, so there are limits to how many it is asked about.
 const (
-	// youngFrames is for the thread that starts a young collection. What a dead word keeps then is freed by a later one.
-	youngFrames = 32
+	// pauseFrames is shared by the threads in a pause that should be short. What a dead word keeps then is freed later.
+	pauseFrames = 256
 	// fullFrames is for each thread in a full collection.
 	fullFrames = 2000
 )

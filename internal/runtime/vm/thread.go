@@ -47,6 +47,8 @@ type Thread struct {
 	deepLocks    map[Object]deepLock
 	compilations compilationCounter
 	state        atomic.Uint32
+	// hasRun says that it has since the last collection. It is written while it runs, or while the world is stopped.
+	hasRun       bool
 	isBackground bool // guarded by Threads.mu
 	isStarted    atomic.Bool
 	done         chan struct{}
@@ -111,7 +113,7 @@ func (t *Thread) attach(stackSize int) error {
 	}
 	t.Context.ThreadID = t.ID
 	t.C.resetContext()
-	t.Context.CardTable, t.Context.CardMask = rt.Heap.CardTable()
+	t.Context.Cards, t.Context.Filter = rt.Heap.Barrier()
 	t.Objects.mutator.Buffer = &t.Context.Buffer
 	t.runner = rt.Checker.Attach(t, rt.Engine.Attach(t))
 	if err := rt.Threads.add(t); err != nil {

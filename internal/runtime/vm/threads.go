@@ -6,6 +6,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
 )
@@ -24,8 +25,10 @@ type Threads struct {
 	// stop is held for writing while the world is stopped. It is taken before mu.
 	stop       sync.RWMutex
 	isStopping atomic.Bool
-	lastSerial atomic.Uint32
-	pool       borrowPool
+	// stoppingSince is when the holder of stop began to stop the threads.
+	stoppingSince time.Time
+	lastSerial    atomic.Uint32
+	pool          borrowPool
 
 	// mu guards the rest.
 	mu   sync.Mutex

@@ -206,7 +206,7 @@ func (w *thread) freeHandle(native vm.Native, frame mem.Addr) {
 	if b.isPin {
 		w.countPin(b.Base.LoadAddr(), -1)
 	}
-	gc.Handle(b.Base).SetTarget(0)
+	w.rt.Heap.Handles.SetTarget(gc.Handle(b.Base), 0)
 	w.finish(b)
 }
 

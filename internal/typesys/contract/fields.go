@@ -50,6 +50,7 @@ const (
 	FileNotFoundExceptionFileName
 
 	MemoryInfoCompacted
+	MemoryInfoConcurrent
 	MemoryInfoFinalizationPendingCount
 	MemoryInfoFragmentedBytes
 	MemoryInfoGeneration
@@ -63,6 +64,7 @@ const (
 	MemoryInfoIndex
 	MemoryInfoMemoryLoadBytes
 	MemoryInfoPauseDuration0
+	MemoryInfoPauseDuration1
 	MemoryInfoPauseTimePercentage
 	MemoryInfoPinnedObjectsCount
 	MemoryInfoPromotedBytes
@@ -261,6 +263,7 @@ var fields = [FieldCount]MemberDeclaration{
 	FileNotFoundExceptionFileName: {FileNotFoundException, "<FileName>k__BackingField", "String"},
 
 	MemoryInfoCompacted:                    {GCMemoryInfoData, "_compacted", "Byte"},
+	MemoryInfoConcurrent:                   {GCMemoryInfoData, "_concurrent", "Byte"},
 	MemoryInfoFinalizationPendingCount:     {GCMemoryInfoData, "_finalizationPendingCount", "Int64"},
 	MemoryInfoFragmentedBytes:              {GCMemoryInfoData, "_fragmentedBytes", "Int64"},
 	MemoryInfoGeneration:                   {GCMemoryInfoData, "_generation", "Int32"},
@@ -274,6 +277,7 @@ var fields = [FieldCount]MemberDeclaration{
 	MemoryInfoIndex:                        {GCMemoryInfoData, "_index", "Int64"},
 	MemoryInfoMemoryLoadBytes:              {GCMemoryInfoData, "_memoryLoadBytes", "Int64"},
 	MemoryInfoPauseDuration0:               {GCMemoryInfoData, "_pauseDuration0", "TimeSpan"},
+	MemoryInfoPauseDuration1:               {GCMemoryInfoData, "_pauseDuration1", "TimeSpan"},
 	MemoryInfoPauseTimePercentage:          {GCMemoryInfoData, "_pauseTimePercentage", "Int32"},
 	MemoryInfoPinnedObjectsCount:           {GCMemoryInfoData, "_pinnedObjectsCount", "Int64"},
 	MemoryInfoPromotedBytes:                {GCMemoryInfoData, "_promotedBytes", "Int64"},

@@ -111,7 +111,7 @@ func (c call) newDynamicMethod(module qcall.Assembly, name qcall.UTF8, sig mem.P
 	c.thread.Runtime.LoaderHeap.DependOnTypes(lifetime, m.Signature().Params...)
 	keepAlive := c.thread.Runtime.Statics.KeepAlive(lifetime)
 	handle := c.thread.Runtime.LoaderHeap.FreeWith(lifetime, c.objects.NewHandle(gc.DependentHandle, keepAlive))
-	handle.SetDependent(resolver.Addr())
+	c.thread.Runtime.Heap.Handles.SetDependent(handle, resolver.Addr())
 	gc.Header(resolver.Addr()).Or(uint32(abi.HeaderNoFinalize))
 	result.Set(c.objects, c.objects.MethodObject(m))
 	c.methods.add(m, handle)

@@ -118,8 +118,11 @@ func logs(kind eventKind, fields ...width) binding.Function[call] {
 
 // Collected implements [vm.Observer].
 func (p *Pipe) Collected(t *vm.Thread, pause vm.Pause) {
-	const forCollection, forAllocation, induced, blocking = 1, 0, 1, 0
-	reason := induced
+	const forCollection, forAllocation, induced, blocking, inBackground = 1, 0, 1, 0, 1
+	reason, kind := induced, blocking
+	if pause.IsConcurrent {
+		kind = inBackground
+	}
 	if pause.Depth == gc.AsNeeded {
 		reason = forAllocation
 	}
@@ -128,7 +131,7 @@ func (p *Pipe) Collected(t *vm.Thread, pause vm.Pause) {
 	p.write(t, gcSuspendEnd, pause.Stopped, none.instance())
 	p.write(t, gcTriggered, pause.Stopped, none.number(fourBytes, reason).instance())
 	which := func() payload { return none.number(fourBytes, pause.Index).number(fourBytes, pause.Generation) }
-	p.write(t, gcStart, pause.Stopped, which().number(fourBytes, reason).number(fourBytes, blocking).instance().number(eightBytes, 0))
+	p.write(t, gcStart, pause.Stopped, which().number(fourBytes, reason).number(fourBytes, kind).instance().number(eightBytes, 0))
 	p.write(t, gcEnd, pause.Finished, which().instance())
 	p.write(t, gcHeapStats, pause.Finished, heapStatsOf(pause.Collection, t.Runtime.Heap.Handles.Count()))
 	p.write(t, gcRestartBegin, pause.Finished, none.instance())

@@ -208,11 +208,13 @@ func (p *Pipe) write(t *vm.Thread, kind eventKind, at time.Time, data payload) {
 		return
 	}
 	thread := os.Getpid()
-	if !t.IsMain() {
+	if t == nil || !t.IsMain() {
 		thread = linux.ThreadID()
 	}
-	event := queuedEvent{eventInstance{provider: runtimeProvider, id: kind.id, thread: uint32(thread), stamp: int64(at.Sub(s.started)),
-		activity: t.Activity}, data}
+	event := queuedEvent{eventInstance{provider: runtimeProvider, id: kind.id, thread: uint32(thread), stamp: int64(at.Sub(s.started))}, data}
+	if t != nil {
+		event.activity = t.Activity
+	}
 	if event.size() <= s.room {
 		s.room -= event.size()
 		s.queue = append(s.queue, event)

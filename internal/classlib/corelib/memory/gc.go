@@ -21,12 +21,7 @@ func gcFunctions() table {
 			}
 			return int32(c.heap.Generation(o.Addr()))
 		}),
-		"GC::_CollectionCount": binding.Func2(func(c call, generation, isSpecial int32) int32 {
-			if generation > gc.MaxGeneration || isSpecial != 0 {
-				return 0
-			}
-			return int32(c.heap.Stats().Collections[generation])
-		}),
+		"GC::_CollectionCount":                      binding.Func2(call.collectionCount),
 		"GC::GetAllocatedBytesForCurrentThread":     binding.Func0(func(c call) int64 { return int64(c.objects.Allocated()) }),
 		"GC::GetTotalAllocatedBytesApproximate":     binding.Func0(call.totalAllocated),
 		"GCInterface_GetTotalAllocatedBytesPrecise": binding.Func0(call.totalAllocated),
@@ -36,10 +31,7 @@ func gcFunctions() table {
 		}),
 		"GC::_GetTotalPauseDuration": binding.Func0(func(c call) int64 { return int64(c.heap.Stats().TotalPause / qcall.Tick) }),
 		"GCInterface_AddMemoryPressure": binding.Proc1(func(c call, size int64) {
-			isDue := c.heap.AddPressure(mem.Size(size))
-			if isDue {
-				c.thread.Runtime.Collector.Collect(c.thread, gc.Full, gc.MaxGeneration)
-			}
+			c.thread.Runtime.Collector.AddPressure(c.thread, mem.Size(size))
 		}),
 		"GCInterface_RemoveMemoryPressure": binding.Proc1(func(c call, size int64) { c.heap.AddPressure(-mem.Size(size)) }),
 
@@ -48,7 +40,7 @@ func gcFunctions() table {
 			o := s.Get(c.objects)
 			before := abi.Header(gc.Header(o.Addr()).And(^uint32(abi.HeaderNoFinalize)))
 			if before&abi.HeaderNoFinalize == 0 {
-				c.thread.Runtime.Finalizer.Register(o)
+				c.thread.Runtime.Finalizer.Register(c.thread, o)
 			}
 		}),
 		"GCInterface_GetNextFinalizableObject": binding.Func1(func(c call, result qcall.Slot) mem.Addr {
@@ -69,6 +61,17 @@ func gcFunctions() table {
 	}
 }
 
+// collectionCount may be asked for just those that were special, which for the oldest generation are the concurrent ones.
+func (c call) collectionCount(generation, isSpecial int32) int32 {
+	switch {
+	case generation == gc.MaxGeneration && isSpecial != 0:
+		return int32(c.heap.Stats().Cycles)
+	case generation > gc.MaxGeneration || isSpecial != 0:
+		return 0
+	}
+	return int32(c.heap.Stats().Collections[generation])
+}
+
 func (c call) totalAllocated() int64 {
 	allocated, _ := c.thread.Runtime.Collector.Totals(c.thread)
 	return int64(allocated)
@@ -78,12 +81,12 @@ func (c call) totalAllocated() int64 {
 type collectionMode int32
 
 const (
+	nonBlocking      collectionMode = 1
 	onlyIfWorthwhile collectionMode = 4
 	compacting       collectionMode = 8
 	aggressive       collectionMode = 16
 )
 
-// collect always blocks, as .NET may too when it is asked not to.
 func (c call) collect(asked int32, mode collectionMode, _ bool) {
 	generation := int(min(uint32(asked), gc.MaxGeneration))
 	if mode&onlyIfWorthwhile != 0 && !c.heap.IsWorthCollecting(generation) {
@@ -97,6 +100,9 @@ func (c call) collect(asked int32, mode collectionMode, _ bool) {
 		depth = gc.Exhaustive
 	case mode&compacting != 0:
 		depth = gc.Compacting
+	case mode&nonBlocking != 0 && generation == gc.MaxGeneration:
+		// A cycle is counted when its marking ends.
+		depth, generation = gc.Concurrent, 0
 	}
 	c.thread.Runtime.Collector.Collect(c.thread, depth, generation)
 }

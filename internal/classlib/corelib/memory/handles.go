@@ -18,9 +18,9 @@ func handleFunctions() table {
 			return c.objects.NewHandle(kind, o)
 		}),
 		"GCHandle::_InternalFree": free,
-		"GCHandle::InternalSet":   binding.Proc2(func(_ call, h gc.Handle, o vm.Object) { h.SetTarget(o.Addr()) }),
-		"GCHandle::InternalCompareExchange": binding.Func3(func(_ call, h gc.Handle, o, expected vm.Object) vm.Object {
-			return vm.Object(h.CompareExchange(o.Addr(), expected.Addr()))
+		"GCHandle::InternalSet":   binding.Proc2(func(c call, h gc.Handle, o vm.Object) { c.heap.Handles.SetTarget(h, o.Addr()) }),
+		"GCHandle::InternalCompareExchange": binding.Func3(func(c call, h gc.Handle, o, expected vm.Object) vm.Object {
+			return vm.Object(c.heap.Handles.CompareExchange(h, o.Addr(), expected.Addr()))
 		}),
 		"QCall_GetGCHandleForTypeHandle": binding.Func2(func(c call, t qcall.Type, kind gc.HandleKind) gc.Handle {
 			return c.thread.Runtime.LoaderHeap.FreeWith(t.Resolve(c.thread.Handles).Context(), c.objects.NewHandle(kind, 0))
@@ -34,7 +34,7 @@ func handleFunctions() table {
 
 		"DependentHandle::InternalAlloc": binding.Func2(func(c call, target, dependent vm.Object) gc.Handle {
 			h := c.objects.NewHandle(gc.DependentHandle, target)
-			h.SetDependent(dependent.Addr())
+			c.heap.Handles.SetDependent(h, dependent.Addr())
 			return h
 		}),
 		"DependentHandle::InternalFree":         free,
@@ -43,8 +43,10 @@ func handleFunctions() table {
 			dependent.Set(c.objects, dependentOf(h))
 			return vm.Object(h.Target())
 		}),
-		"DependentHandle::InternalSetDependent":    binding.Proc2(func(_ call, h gc.Handle, o vm.Object) { h.SetDependent(o.Addr()) }),
-		"DependentHandle::InternalSetTargetToNull": binding.Proc1(func(_ call, h gc.Handle) { h.SetTarget(0) }),
+		"DependentHandle::InternalSetDependent": binding.Proc2(func(c call, h gc.Handle, o vm.Object) {
+			c.heap.Handles.SetDependent(h, o.Addr())
+		}),
+		"DependentHandle::InternalSetTargetToNull": binding.Proc1(func(c call, h gc.Handle) { c.heap.Handles.SetTarget(h, 0) }),
 	}
 }
 

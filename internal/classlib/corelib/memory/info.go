@@ -1,6 +1,8 @@
 package memory
 
 import (
+	"time"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/corelib/qcall"
@@ -69,7 +71,7 @@ func (c call) memoryInfo(info vm.Object, kind gcKind) {
 	case fullBlockingKind:
 		last = stats.LastFull
 	case backgroundKind:
-		// No collection runs in the background, so that kind has never happened.
+		last = stats.LastCycle
 	}
 	available, size := int(stats.Limit), 0
 	if memory.HeapLimit == 0 && c.thread.Runtime.Budget == nil {
@@ -79,6 +81,10 @@ func (c call) memoryInfo(info vm.Object, kind gcKind) {
 		generation := generationInfoOf(last, space)
 		mem.Store(c.objects.Field(info, generationFields[space]), generation)
 		size += int(generation.sizeAfter)
+	}
+	pauses := [2]time.Duration{last.Pause}
+	if last.FirstPause > 0 {
+		pauses = [2]time.Duration{last.FirstPause, last.Pause}
 	}
 	for field, value := range map[contract.Field]int{
 		contract.MemoryInfoHighMemoryLoadThresholdBytes: memory.HighLoad(),
@@ -91,7 +97,8 @@ func (c call) memoryInfo(info vm.Object, kind gcKind) {
 		contract.MemoryInfoPinnedObjectsCount:           last.Pinned,
 		contract.MemoryInfoFinalizationPendingCount:     last.Finalizable,
 		contract.MemoryInfoIndex:                        last.Index,
-		contract.MemoryInfoPauseDuration0:               int(last.Pause / qcall.Tick),
+		contract.MemoryInfoPauseDuration0:               int(pauses[0] / qcall.Tick),
+		contract.MemoryInfoPauseDuration1:               int(pauses[1] / qcall.Tick),
 	} {
 		mem.Store(c.objects.Field(info, field), value)
 	}
@@ -99,6 +106,7 @@ func (c call) memoryInfo(info vm.Object, kind gcKind) {
 	mem.Store(c.objects.Field(info, contract.MemoryInfoGeneration), int32(last.Generation))
 	mem.Store(c.objects.Field(info, contract.MemoryInfoPauseTimePercentage), int32(last.PauseShare*hundredthsOfPercent))
 	mem.Store(c.objects.Field(info, contract.MemoryInfoCompacted), last.Compacted)
+	mem.Store(c.objects.Field(info, contract.MemoryInfoConcurrent), last.IsConcurrent)
 }
 
 // A loadSample is the memory load when it was first asked for after a collection. Reading it in each would lengthen them all.

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/corelib/qcall"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/gc"
 )
@@ -87,10 +88,12 @@ func (c call) enumerateConfiguration(context, callback mem.Addr) {
 		value int
 	}{
 		{"ServerGC", booleanSetting, 0},
-		{"ConcurrentGC", booleanSetting, 0},
+		{"ConcurrentGC", booleanSetting, int(qcall.BoolOf(memory.Settings.IsConcurrent))},
+		{"GCConserveMem", numberSetting, memory.Settings.ConserveMemory},
+		{"GCgen0size", numberSetting, memory.Settings.Gen0Size},
 		{"HeapCount", numberSetting, 1},
 		{"LOHThreshold", numberSetting, gc.LargeObjectSize},
-		{"GCGen0MaxBudget", numberSetting, gc.MaxNursery},
+		{"GCGen0MaxBudget", numberSetting, int(c.heap.MaxNursery())},
 		{"GCHighMemPercent", numberSetting, memory.HighLoadPercent},
 		{"GCHeapHardLimit", numberSetting, memory.HeapLimit},
 		{"GCHeapHardLimitPercent", numberSetting, memory.Settings.HardLimitPercent},

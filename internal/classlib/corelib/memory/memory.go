@@ -1,7 +1,7 @@
 // Package memory is CoreLib's view of the collector: GC, GCSettings, GCHandle and DependentHandle.
 //
 // gc.go starts collections and finalizers, info.go reports on them, limits.go has the limits on memory, settings.go the latency
-// modes, and handles.go the handles.
+// modes, notifications.go the warnings of full collections, and handles.go the handles.
 package memory
 
 import (
@@ -21,6 +21,8 @@ type Settings struct {
 	memory  atomic.Pointer[platform.Memory]
 	load    atomic.Pointer[loadSample]
 	names   qcall.Names
+
+	notifications notifications
 }
 
 // SetMemory says what the heap's limit was derived from.
@@ -39,7 +41,7 @@ func (s *Settings) on(t *vm.Thread) call { return call{t, &t.Objects, t.Runtime.
 type table = binding.Table[call]
 
 var functions = binding.Lazy[call]{Tables: []func() table{
-	gcFunctions, handleFunctions, gcInfoFunctions, limitFunctions, gcSettingFunctions,
+	gcFunctions, handleFunctions, gcInfoFunctions, limitFunctions, gcSettingFunctions, notificationFunctions,
 }}
 
 // Functions returns those that CoreLib calls.

@@ -78,18 +78,21 @@ func (c call) latency() latencyMode {
 }
 
 func (c call) setLatency(mode latencyMode) (isRefused qcall.Bool) {
+	isConcurrent := c.settings.memory.Load().Settings.IsConcurrent
 	switch {
 	case c.latency() == noGCLatency:
 		return 1
-	case mode == lowLatency:
-		c.heap.SetPatience(gc.UntilShort)
-	case mode != sustainedLowLatency:
-		c.heap.SetPatience(gc.Usual)
-	case c.settings.memory.Load().Settings.IsConcurrent:
-		c.heap.SetPatience(gc.Patient)
-	default:
+	case mode == sustainedLowLatency && !isConcurrent:
 		// .NET too keeps its mode if it may not collect in the background.
 		return 0
+	case mode == sustainedLowLatency:
+		c.heap.SetMode(gc.Patient)
+	case mode == lowLatency:
+		c.heap.SetMode(gc.UntilShort)
+	case mode == batchLatency || !isConcurrent:
+		c.heap.SetMode(gc.Batch)
+	default:
+		c.heap.SetMode(gc.Interactive)
 	}
 	c.settings.latency.Store(&mode)
 	return 0

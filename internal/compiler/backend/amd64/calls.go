@@ -167,10 +167,16 @@ func (e *emitter) callBlockStub(v *ir.Value, stub abi.Stub) {
 		if len(v.Args) < 3 {
 			e.a.MovImm(integerArgs[2], v.Int)
 		}
-		if v.Flags.Has(ir.Barrier) {
-			callStub(e.a, abi.StubMarkCards)
+		if !v.Flags.Has(ir.Barrier) {
+			callStub(e.a, stub)
+			return
 		}
+		e.a.Mov(qword, r8, integerArgs[0].Operand())
+		e.a.Mov(qword, r9, integerArgs[2].Operand())
 		callStub(e.a, stub)
+		e.a.Mov(qword, rdx, r8.Operand())
+		e.a.Mov(qword, rax, r9.Operand())
+		callStub(e.a, abi.StubRangeBarrier)
 	})
 }
 

@@ -17,7 +17,7 @@ func (e *emitter) emitAccess(v *ir.Value) {
 		to := e.loc.resolve(e.sel.info(v).address)
 		e.loc.writeValue(v.Mem, to, v.Args[1])
 		if v.Flags.Has(ir.Barrier) {
-			markCard(e.a, to)
+			e.emitBarrier(to)
 		}
 	case ir.OpCopy:
 		e.emitCopy(v)
@@ -39,15 +39,6 @@ func (e *emitter) emitAccess(v *ir.Value) {
 	}
 }
 
-// markCard is the write barrier. It uses RAX.
-func markCard(a *asm.Assembler, slot asm.Operand) {
-	a.Lea(rax, slot)
-	a.ShiftImm(asm.Shr, qword, rax, abi.CardShift)
-	a.ALU(asm.And, dword, rax, context(abi.ContextCardMask))
-	a.ALU(asm.Add, qword, rax, context(abi.ContextCardTable))
-	a.StoreImm(ir.U8, asm.At(rax, 0), 1)
-}
-
 func (e *emitter) emitCopy(v *ir.Value) {
 	if isCall(v) {
 		e.callBlockStub(v, abi.StubMove)
@@ -57,8 +48,7 @@ func (e *emitter) emitCopy(v *ir.Value) {
 	size := int(v.Int)
 	copyBytes(e.a, to, e.loc.pointee(v.Args[1], rax, true), size)
 	if v.Flags.Has(ir.Barrier) {
-		markCard(e.a, to)
-		markCard(e.a, to.Plus(mem.Offset(size-1)))
+		e.emitRangeBarrier(to, size)
 	}
 }
 
@@ -121,9 +111,6 @@ func (e *emitter) emitAtomic(v *ir.Value) {
 	e.a.Lea(rdx, e.loc.resolve(e.sel.info(v).address))
 	slot := asm.At(rdx, 0)
 	w := asm.WidthOf(v.Mem)
-	if v.Flags.Has(ir.Barrier) {
-		markCard(e.a, slot)
-	}
 	e.loc.loadValue(rax, v.Args[len(v.Args)-1])
 	switch v.Op {
 	case ir.OpAtomicSwap:
@@ -143,6 +130,9 @@ func (e *emitter) emitAtomic(v *ir.Value) {
 		e.a.Load(v.Mem, rax, rax.Operand())
 	}
 	e.loc.define(v, rax)
+	if v.Flags.Has(ir.Barrier) {
+		e.emitBarrier(slot)
+	}
 }
 
 func (e *emitter) emitStackAlloc(v *ir.Value) {

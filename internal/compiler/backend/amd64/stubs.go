@@ -61,8 +61,10 @@ func NewStubs(features Features) Stubs {
 	moveStub(a)
 	begin(&s.Named[abi.StubFill])
 	fillStub(a)
-	begin(&s.Named[abi.StubMarkCards])
-	markCardsStub(a)
+	begin(&s.Named[abi.StubBarrier])
+	barrierStub(a)
+	begin(&s.Named[abi.StubRangeBarrier])
+	rangeBarrierStub(a)
 	a.ResolveLabels()
 	s.Bytes = a.Bytes()
 	return s

@@ -1,12 +1,11 @@
 package amd64
 
 import (
-	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/backend/asm"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// These stubs copy, fill and mark blocks of memory.
+// These stubs copy and fill blocks of memory. They keep R8 and R9.
 
 // moveStub reads the ends of a block before it writes anything, so overlap matters only in the middle.
 func moveStub(a *asm.Assembler) {
@@ -99,16 +98,5 @@ func fillStub(a *asm.Assembler) {
 		a.Ret()
 		a.Land(smaller)
 	}
-	a.Ret()
-}
-
-func markCardsStub(a *asm.Assembler) {
-	const to, size = rdi, rcx
-	a.Mov(qword, rdx, size.Operand())
-	loop := a.LabelHere()
-	markCard(a, asm.Indexed(to, rdx, 0, -1))
-	a.ALUImm(asm.Sub, qword, rdx.Operand(), 1<<abi.CardShift)
-	a.Jump(asm.Greater, loop)
-	markCard(a, asm.At(to, 0))
 	a.Ret()
 }

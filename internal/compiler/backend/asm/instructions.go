@@ -37,6 +37,12 @@ func (a *Assembler) Ret()                                         { a.Emit(0xC3)
 func (a *Assembler) Leave()                                       { a.Emit(0xC9) }
 func (a *Assembler) Trap()                                        { a.Emit(0xCC) }
 
+// CompareByte compares a byte in memory with a constant.
+func (a *Assembler) CompareByte(m Operand, value byte) {
+	a.Instruction(0x80, Dword, Reg(Cmp), m, 1)
+	a.Emit(value)
+}
+
 // WithRegister emits an opcode whose low bits name a register.
 func (a *Assembler) WithRegister(op byte, w Width, r Reg) {
 	if rex := w.bit()<<3 | r.high(); rex != 0 {

@@ -17,7 +17,7 @@ func (p *processor) finishAccess(in *bytecode.Instruction, f slots) {
 		c := bytecode.Unpack(in.Detail)
 		f.set(in.A, exchange(at, c, f.get(in.A), f.get(in.C)))
 		if c.Result == ir.Ref {
-			*p.card(at) = 1
+			p.context.Cards.Dirty(at)
 		}
 	case bytecode.OpFence:
 		mem.At[atomicWord](p.sp - mem.WordSize).Add(0)
@@ -28,8 +28,8 @@ func (p *processor) finishAccess(in *bytecode.Instruction, f slots) {
 			return
 		}
 		mem.Copy(to, f.addr(in.B), size)
-		for at := to &^ (1<<abi.CardShift - 1); in.Detail != 0 && at < to.After(size); at += 1 << abi.CardShift {
-			*p.card(at) = 1
+		if in.Detail != 0 {
+			p.context.Cards.DirtyRange(to, size)
 		}
 	case bytecode.OpFill:
 		if size := mem.Size(f.get(in.C)); p.reaches(f.addr(in.A), size) {

@@ -227,7 +227,7 @@ running:
 				break running
 			}
 			*mem.At[int64](at) = f.get(in.A)
-			*p.card(at) = 1
+			p.context.Cards.Dirty(at)
 
 		case bytecode.OpCheck:
 			if f.get(in.B) == 0 {

@@ -69,10 +69,6 @@ func (p *processor) stackLimit() mem.Addr {
 	return mem.Addr(atomic.LoadUintptr((*uintptr)(&p.context.StackLimit)))
 }
 
-func (p *processor) card(at mem.Addr) *byte {
-	return mem.At[byte](p.context.CardTable + at>>abi.CardShift&mem.Addr(p.context.CardMask))
-}
-
 // firstEntry returns where the search of a type cache starts.
 func firstEntry(cache, key mem.Addr) mem.Addr {
 	offset := key & mem.Addr(mem.At[atomicWord](cache.Add(abi.CacheMask)).Load())

@@ -1,0 +1,49 @@
+package gc
+
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
+)
+
+// A Space is one of the parts into which .NET divides its heap when it reports on it. The first are the generations.
+type Space int
+
+// The spaces after the generations.
+const (
+	LargeObjects Space = MaxGeneration + 1 + iota
+	PinnedObjects
+	SpaceCount
+)
+
+func spaceOf(header abi.Header, size mem.Size) Space {
+	switch {
+	case header&abi.HeaderImmovable != 0:
+		return PinnedObjects
+	case size >= LargeObjectSize:
+		return LargeObjects
+	}
+	return Space(header&abi.HeaderGenerationMask) >> abi.HeaderGenerationShift
+}
+
+const oneGeneration = 1 << abi.HeaderGenerationShift
+
+func canAge(header abi.Header) bool {
+	return header&abi.HeaderGenerationMask < MaxGeneration*oneGeneration
+}
+
+// A Census gives the bytes of some objects by their space.
+type Census [SpaceCount]mem.Size
+
+// Total returns the size of them all.
+func (c *Census) Total() (total mem.Size) {
+	for _, size := range c {
+		total += size
+	}
+	return total
+}
+
+func (c *Census) add(other *Census) {
+	for part, size := range other {
+		c[part] += size
+	}
+}
