@@ -9,6 +9,7 @@ import (
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/footprint"
 	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/gc"
 )
 
 // statistics returns what --stats prints.
@@ -24,7 +25,8 @@ func statistics(h *host.Host, memory footprint.Usage) string {
 		fmt.Fprintf(&text, "vitro: %-12s %d methods, %d bytes of code, in %v\n", tier.name+":", tier.Methods, tier.CodeBytes, took)
 	}
 	fmt.Fprintf(&text, "vitro: shared:      %d methods, %d bytes of code\n", code.Shared.Methods, code.Shared.CodeBytes)
-	fmt.Fprintf(&text, "vitro: collections: %d, of which %d full; pauses %v in all, %v at most\n", heap.Collections[0], heap.Collections[2],
+	fmt.Fprintf(&text, "vitro: collections: %d, of which %d full, %d of those concurrent; pauses %v in all, %v at most\n",
+		heap.Collections[0], heap.Collections[gc.MaxGeneration], heap.Cycles,
 		heap.TotalPause.Round(time.Microsecond), heap.LongestPause.Round(time.Microsecond))
 	writeMemory(&text, memory)
 	return text.String()

@@ -48,7 +48,8 @@ func Measure(rt *vm.Runtime) (u Usage) {
 			managed += residentInHeap(pages, rt.Heap)
 		}
 	}
-	u.Heap = min(oldSize(rt.Heap.Stats()), managed)
+	heap := rt.Heap.Stats()
+	u.Heap = min(heap.Committed-heap.Nursery, managed)
 	u.Nursery = managed - u.Heap
 	u.Types = residentIn(rt.LoaderHeap.Used())
 	u.GoHeap = residentInGoHeap(mappings)
@@ -61,15 +62,6 @@ func Measure(rt *vm.Runtime) (u Usage) {
 	u.Other = u.Resident - named
 	u.Peak = max(mem.Size(linux.PeakResident()), u.Resident)
 	return u
-}
-
-// oldSize returns the size of the blocks that the last collection left in use.
-func oldSize(stats gc.Stats) mem.Size {
-	size := stats.Last.After.Gaps
-	for _, objects := range stats.Last.After.Objects {
-		size += objects
-	}
-	return size
 }
 
 func residentIn(regions ...mem.Region) (size mem.Size) {

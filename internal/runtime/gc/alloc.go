@@ -130,7 +130,7 @@ func (h *Heap) takeNursery(urgency Urgency, mayReuse bool) (blockIndex, blockSta
 	if urgency == WithinBudget && h.isCollectionDue(blockSize) || h.room() < blockSize {
 		return 0, free
 	}
-	if mayReuse {
+	if mayReuse && !h.tenuring.isOn() {
 		if b, ok := h.reusable.pop(&h.space); ok {
 			h.space.states[b] = pinned
 			h.young = append(h.young, b)

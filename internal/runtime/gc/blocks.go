@@ -60,8 +60,11 @@ func (h *Heap) take(count int, state blockState) (blockIndex, error) {
 	if fresh > 0 {
 		h.trimToLimit()
 	}
+	if fresh > 0 && count < hugePageBlocks {
+		h.planPrefault()
+	}
 	// A long run that fits in no gap takes the place in memory of as many spare blocks.
-	if fresh >= trimSlice {
+	if fresh >= hugePageBlocks {
 		h.trim(max(sizeOfBlocks(h.spare-fresh), h.nurseryBudget))
 	}
 	return first, nil

@@ -61,40 +61,74 @@ func (s *space) takeDirtyBlock(from, end blockIndex) (blockIndex, bool) {
 	return 0, false
 }
 
-// scanCards cleans the dirty cards. In a minor collection it follows the references on those of old objects.
-func (t *tracer) scanCards() {
+// cardBatch is about how many dirty cards are fetched at once, so that their cache misses overlap.
+const cardBatch = 64
+
+// scanCards cleans the dirty cards. If asked, it follows the references on those of old objects.
+func (t *tracer) scanCards(isNeeded bool) {
 	// maxGray is as many as repay tracing in parallel.
 	const maxGray = 4 * parallelAfter
 	s := &t.heap.space
+	batch := t.cardBatch[:0]
 	for b := blockIndex(0); ; b++ {
 		var ok bool
 		b, ok = s.takeDirtyBlock(b, t.heap.top)
 		if !ok {
-			return
+			break
 		}
-		if state := s.states[b]; !t.isFull && state != free && state != evacuating {
-			t.scanCardsOf(b)
+		if state := s.states[b]; isNeeded && state != free && state != evacuating {
+			batch = s.appendDirtyCards(batch, b)
 		}
 		clear(s.cardsOf(b))
+		if len(batch) >= cardBatch {
+			t.scanBatch(batch)
+			batch = batch[:0]
+		}
 		if len(t.gray.entries) > maxGray {
 			t.drain()
 		}
 	}
+	t.scanBatch(batch)
+	t.cardBatch = batch
+}
+
+func (s *space) appendDirtyCards(cards []mem.Addr, b blockIndex) []mem.Addr {
+	const dirtyInEachByte = 0x0101010101010101 * uint64(abi.DirtyCard)
+	for i, eight := range mem.Slice[uint64](mem.AddrOf(s.cardsOf(b)), cardsPerBlock/8) {
+		for eight &= dirtyInEachByte; eight != 0; eight &= eight - 1 {
+			cards = append(cards, s.startOf(b).Add(mem.Offset((i*8+bits.TrailingZeros64(eight)/8)*cardSize)))
+		}
+	}
+	return cards
 }
 
 //go:norace
-func (t *tracer) scanCardsOf(b blockIndex) {
-	const dirtyInEachByte = 0x0101010101010101 * uint64(abi.DirtyCard)
+func (t *tracer) scanBatch(cards []mem.Addr) {
+	const cacheLine = 64
 	s := &t.heap.space
+	var touched mem.Addr
+	for _, card := range cards {
+		touched += card.LoadAddr() + (card + cacheLine).LoadAddr() + mem.Addr(*s.starts.word(card))
+	}
+	t.touched = touched
 	slots := t.slots[:0]
-	for i, eight := range mem.Slice[uint64](mem.AddrOf(s.cardsOf(b)), cardsPerBlock/8) {
-		for eight &= dirtyInEachByte; eight != 0; eight &= eight - 1 {
-			card := s.startOf(b).Add(mem.Offset((i*8 + bits.TrailingZeros64(eight)/8) * cardSize))
+	for _, card := range cards {
+		if t.marker != nil || s.hasWatchedWord(card) {
 			slots = s.appendSlotsOnCard(slots, card)
-			t.cards++
 		}
 	}
+	t.cards += len(cards)
 	t.visitAll(slots)
+}
+
+// hasWatchedWord is a quick test that needs to know nothing of the card's objects.
+func (s *space) hasWatchedWord(card mem.Addr) bool {
+	for _, value := range mem.At[[cardSize / word]mem.Addr](card) {
+		if s.stateAt(value) >= abi.WatchedState {
+			return true
+		}
+	}
+	return false
 }
 
 // appendSlotsOnCard appends the slots of old objects that lie on a card, and are not null.

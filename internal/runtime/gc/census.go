@@ -31,6 +31,18 @@ func canAge(header abi.Header) bool {
 	return header&abi.HeaderGenerationMask < MaxGeneration*oneGeneration
 }
 
+// unusualHeader has the bits that are clear in nearly all new objects.
+const unusualHeader = abi.HeaderGenerationMask | abi.HeaderImmovable
+
+// age makes an object one generation older while the world is stopped, and returns its header.
+func age(object mem.Addr) abi.Header {
+	header := headerOf(object)
+	if canAge(*header) {
+		*header += oneGeneration
+	}
+	return *header
+}
+
 // A Census gives the bytes of some objects by their space.
 type Census [SpaceCount]mem.Size
 

@@ -57,8 +57,12 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 }
 
 // collectYoung is a minor collection, with the step that the cycle takes in it.
-func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) (err error) {
+func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) error {
 	h.promoteBornOld()
+	isTraced := !h.tenuring.isOn() || depth == Minor
+	if !isTraced {
+		c.Survivors = h.tenure()
+	}
 	scope := ActiveThreads
 	var evacuees []blockIndex
 	switch phase := h.phase(); {
@@ -75,7 +79,12 @@ func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) (err error)
 		scope = AllThreads
 		c.Generation = 1
 	}
-	err = h.scavenge(roots, scope, evacuees, c)
+	cost, err := h.scavenge(roots, scope, evacuees, c)
+	if isTraced {
+		h.paceAfterTracing(cost)
+	}
+	h.endNursery()
+	h.noteShrinking()
 
 	switch phase := h.phase(); {
 	case phase == marking && c.beginsCycle && h.config.StressCycles:
@@ -96,7 +105,7 @@ func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) (err error)
 }
 
 // scavenge makes the young objects that are alive old, and frees the rest. It empties some old blocks likewise.
-func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Collection) error {
+func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Collection) (minorCost, error) {
 	t := h.tracers[0]
 	t.begin(false, nil, h.pool.borrow(h))
 	h.Handles.examineChanged()
@@ -113,7 +122,7 @@ func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Coll
 	}
 
 	began := time.Now()
-	t.scanCards()
+	t.scanCards(t.marker != nil || len(h.young)+len(h.large.young) > 0)
 	h.Handles.traceStrong(t)
 	s := settlement{heap: h, walk: t}
 	s.settle()
@@ -126,9 +135,9 @@ func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Coll
 	err := h.endTracing()
 	h.sweepYoung()
 	h.countPromoted(&t.survivors)
-	c.Survivors, c.Pinned, c.Finalizable = t.found(), t.pinned, s.queued
-	h.paceAfterMinor(minorCost{traced: took, reachable: s.reachable, cards: t.cards})
-	return err
+	c.Survivors += t.found()
+	c.Pinned, c.Finalizable = t.pinned, s.queued
+	return minorCost{traced: took, reachable: s.reachable, cards: t.cards}, err
 }
 
 func (h *Heap) countPromoted(promoted *Census) {

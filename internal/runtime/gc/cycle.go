@@ -63,8 +63,15 @@ const (
 	APause
 )
 
-// Demand returns what the cycle under way needs.
+// Demand returns what the heap needs from the background.
 func (h *Heap) Demand() Demand {
+	if h.wantsPrefault.Load() {
+		return MoreWork
+	}
+	return h.cycleDemand()
+}
+
+func (h *Heap) cycleDemand() Demand {
 	switch phase := h.phase(); {
 	case phase == resting:
 		return Nothing
@@ -77,9 +84,17 @@ func (h *Heap) Demand() Demand {
 	return MoreWork
 }
 
-// Work does a slice of the cycle under way, which takes some tens of microseconds. The program may run meanwhile, and so may a
-// collection and other calls of Work.
+// Work does a slice of that. The program may run meanwhile, and so may a collection and other calls of Work.
 func (h *Heap) Work() {
+	if h.wantsPrefault.Load() {
+		h.prefault()
+	} else {
+		h.workOnCycle()
+	}
+}
+
+// workOnCycle takes some tens of microseconds.
+func (h *Heap) workOnCycle() {
 	if h.phase() == marking {
 		h.markOneSlice()
 		return
@@ -118,10 +133,10 @@ func (h *Heap) markOneSlice() {
 func (h *Heap) assist(size mem.Size) {
 	const mostSlices = 16
 	for range min(size/blockSize+1, mostSlices) {
-		if !h.cycle.isBehind.Load() || h.Demand() != MoreWork {
+		if !h.cycle.isBehind.Load() || h.cycleDemand() != MoreWork {
 			return
 		}
-		h.Work()
+		h.workOnCycle()
 	}
 }
 

@@ -29,7 +29,7 @@ func (h *Heap) collectFully(roots Roots, depth Depth, c *Collection) error {
 	h.unmarkOld(depth)
 	h.unmarkLarge(depth)
 	t.pinAll()
-	t.scanCards()
+	t.scanCards(false)
 	roots.Exact(AllThreads, t.visit)
 	s := settlement{heap: h, walk: t}
 	if outside == nil {
@@ -48,11 +48,11 @@ func (h *Heap) collectFully(roots Roots, depth Depth, c *Collection) error {
 	h.old = t.survivors
 	c.Survivors, c.Pinned, c.Finalizable = t.found(), t.pinned, s.queued
 	h.paceAfterFull()
-	keep := h.spareToKeep()
+	h.trim(h.spareToKeep())
 	if depth == Exhaustive {
-		keep = 0
+		h.trim(0)
+		h.discardPrefaulted()
 	}
-	h.trim(keep)
 	return err
 }
 
@@ -189,7 +189,7 @@ func (t *tracer) moveLarge(object mem.Addr) mem.Addr {
 		t.keep(object)
 		return object
 	}
-	copyObject(to, object, size)
+	mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	h.NoteCopy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	object.StoreAddr(to + forwarded)
 	t.keep(to)

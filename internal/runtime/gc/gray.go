@@ -34,6 +34,13 @@ func (g *grayStack) pushAll(entries []mem.Addr) {
 	}
 }
 
+func (g *grayStack) pop() mem.Addr {
+	last := len(g.entries) - 1
+	entry := g.entries[last]
+	g.entries = g.entries[:last]
+	return entry
+}
+
 // popSome returns at most so many entries from the top. They stay valid until the next push.
 func (g *grayStack) popSome(most int) []mem.Addr {
 	rest := max(len(g.entries)-most, 0)

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -60,6 +61,9 @@ type Heap struct {
 	ceiling mem.Size
 	// compactionCursor is the last block that was looked at as a candidate.
 	compactionCursor blockIndex
+	// prefaulted is the end of the blocks that have been touched ahead of top.
+	prefaulted    blockIndex
+	wantsPrefault atomic.Bool
 	pacer
 	cycle cycle
 	pool  markPool
@@ -107,12 +111,12 @@ func New(config Config) (*Heap, error) {
 func (h *Heap) capacity() mem.Size { return h.space.Size - min(h.space.Size/2, 2*maxBatchNursery) }
 
 func (h *Heap) reserve(size mem.Size) error {
-	reserved, err := mem.ReserveClosed(size + blockSize)
+	reserved, err := mem.ReserveClosed(size + hugePageBlocks*blockSize)
 	if err != nil {
 		return err
 	}
 	h.mappings = append(h.mappings, reserved)
-	h.space.Region = mem.Region{Base: mem.AlignUp(reserved.Base, blockSize), Size: size}
+	h.space.Region = mem.Region{Base: mem.AlignUp(reserved.Base, hugePageBlocks*blockSize), Size: size}
 	// A program that allocates little keeps its small pages. So does one with a budget, since a huge one cannot be given back in part.
 	if h.config.Budget == nil {
 		h.space.Sub(usualNursery, size-usualNursery).PreferHugePages()

@@ -8,20 +8,38 @@ import (
 )
 
 // A blockList holds old blocks that have free lines.
-type blockList []blockIndex
+type blockList struct {
+	entries []listedBlock
+	// freeSize is that of all those lines.
+	freeSize mem.Size
+}
+
+type listedBlock struct {
+	index     blockIndex
+	freeLines int32
+}
+
+func (l *blockList) push(b blockIndex, usedLines int) {
+	freeLines := linesPerBlock - usedLines
+	l.entries = append(l.entries, listedBlock{b, int32(freeLines)})
+	l.freeSize += mem.Size(freeLines * lineSize)
+}
 
 // pop skips those that have become candidates since they were listed.
 func (l *blockList) pop(s *space) (blockIndex, bool) {
-	for len(*l) > 0 {
-		last := len(*l) - 1
-		b := (*l)[last]
-		*l = (*l)[:last]
-		if s.states[b] == old {
-			return b, true
+	for len(l.entries) > 0 {
+		last := len(l.entries) - 1
+		b := l.entries[last]
+		l.entries = l.entries[:last]
+		l.freeSize -= mem.Size(b.freeLines * lineSize)
+		if s.states[b.index] == old {
+			return b.index, true
 		}
 	}
 	return 0, false
 }
+
+func (l *blockList) clear() { *l = blockList{entries: l.entries[:0]} }
 
 // listByUse offers the free lines of an old block. New objects get only those around lasting pins: stacks pin a few blocks
 // in each collection, and if those were reused the whole nursery would soon be in pieces.
@@ -29,9 +47,9 @@ func (h *Heap) listByUse(b blockIndex, usedLines int) {
 	const reusableLines, recyclableLines = linesPerBlock * 2 / 3, linesPerBlock * 7 / 8
 	switch {
 	case h.space.blocks[b].keepsPins && usedLines < reusableLines:
-		h.reusable = append(h.reusable, b)
+		h.reusable.push(b, usedLines)
 	case usedLines < recyclableLines:
-		h.recyclable = append(h.recyclable, b)
+		h.recyclable.push(b, usedLines)
 	}
 }
 
@@ -46,8 +64,8 @@ func (h *Heap) forgetHoles() {
 // forgetFreeLines is for when a sweep is to find them anew.
 func (h *Heap) forgetFreeLines() {
 	h.forgetHoles()
-	h.recyclable = h.recyclable[:0]
-	h.reusable = h.reusable[:0]
+	h.recyclable.clear()
+	h.reusable.clear()
 }
 
 // A holeAllocator finds room for survivors in the free lines of old blocks, and in free blocks.
@@ -68,26 +86,32 @@ func (a *holeAllocator) close(h *Heap) {
 	a.start = a.next
 }
 
-// advance moves on to the next hole that is known, or to a free block.
-func (a *holeAllocator) advance(h *Heap) {
+// advance moves on to the next hole that holds an object of some size. If one more block has none, it takes a free block.
+func (a *holeAllocator) advance(h *Heap, size mem.Size) {
 	a.close(h)
-	for {
-		hole := h.space.takeHole(&a.rest)
-		if hole.Size > 0 {
-			a.open(hole)
-			return
-		}
-		b, ok := h.recyclable.pop(&h.space)
-		if !ok {
-			a.takeFreeBlock(h)
-			return
-		}
+	if a.openHole(&h.space, size) {
+		return
+	}
+	if b, ok := h.recyclable.pop(&h.space); ok {
 		a.rest = h.space.regionOf(b)
+	}
+	if !a.openHole(&h.space, size) {
+		a.takeFreeBlock(h)
 	}
 }
 
+func (a *holeAllocator) openHole(s *space, size mem.Size) bool {
+	for a.rest.Size > 0 {
+		hole := s.takeHole(&a.rest)
+		if hole.Size >= size+abi.HeaderSize {
+			a.open(hole)
+			return true
+		}
+	}
+	return false
+}
+
 func (a *holeAllocator) takeFreeBlock(h *Heap) {
-	a.close(h)
 	b, err := h.take(1, old)
 	if err != nil {
 		panic(fmt.Errorf("the collector has no room to copy into: %w", err))

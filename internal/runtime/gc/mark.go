@@ -1,7 +1,6 @@
 package gc
 
 import (
-	"math/bits"
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -121,18 +120,27 @@ func (m *marker) mark(work int) bool {
 //
 //go:norace
 func (m *marker) blacken(entry mem.Addr, slots []mem.Addr) []mem.Addr {
-	if entry&unfinished == 0 {
-		m.count(entry)
-		if flagsOf(entry.LoadAddr())&abi.ContainsReferences == 0 {
-			return slots
-		}
+	if entry&unfinished != 0 {
+		return m.gray.appendPart(m.space, slots, entry)
+	}
+	shape := layoutOf(entry.LoadAddr())
+	size := shape.sizeFor(lengthOf(entry))
+	const oldest = MaxGeneration * oneGeneration
+	if *headerOf(entry)&unusualHeader == oldest && size <= maxSmallSize && !shape.has(abi.IsCollectible) {
+		m.marked[MaxGeneration] += size
+		m.space.useLines(entry-abi.HeaderSize, size)
+	} else {
+		m.countAny(entry, size)
+	}
+	if !shape.has(abi.ContainsReferences) {
+		return slots
 	}
 	refs := refBitsOf(entry)
 	if refs == 0 {
 		return m.gray.appendPart(m.space, slots, entry)
 	}
 	for ; refs != 0; refs &= refs - 1 {
-		if slot := entry.Add(mem.WordOffset(bits.TrailingZeros64(refs))); slot.LoadAddr() != 0 {
+		if slot := slotOfLowestBit(entry, refs); slot.LoadAddr() != 0 {
 			slots = append(slots, slot)
 		}
 	}
@@ -140,8 +148,7 @@ func (m *marker) blacken(entry mem.Addr, slots []mem.Addr) []mem.Addr {
 }
 
 //go:norace
-func (m *marker) count(object mem.Addr) {
-	size := SizeOf(object)
+func (m *marker) countAny(object mem.Addr, size mem.Size) {
 	header := *headerOf(object)
 	if canAge(header) {
 		header = abi.Header(Header(object).Add(oneGeneration))

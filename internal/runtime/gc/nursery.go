@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 // A minor collection takes as long as its survivors and dirty cards make it, and a smaller nursery has fewer of both.
@@ -53,9 +54,9 @@ func (h *Heap) resizeNursery(size mem.Size) {
 	h.nurseryBudget = min(cmp.Or(h.config.Nursery, max(size, minNursery)), h.largestNursery())
 }
 
-// paceAfterMinor sizes the next nursery. Beyond the usual size one grows only while much of it survives, since that both gives
+// paceAfterTracing sizes the next nursery that is traced. Beyond the usual size one grows only while much of it survives, since that both gives
 // objects longer to die and spreads the cost of copying.
-func (h *Heap) paceAfterMinor(cost minorCost) {
+func (h *Heap) paceAfterTracing(cost minorCost) {
 	size := h.nurseryBudget
 	wanted := max(size, usualNursery)
 	switch {
@@ -74,8 +75,14 @@ func (h *Heap) paceAfterMinor(cost minorCost) {
 		}
 	}
 	h.resizeNursery(wanted)
-	h.endNursery()
-	h.noteShrinking()
+	switch {
+	case h.config.StressCycles:
+		// Every third nursery is not traced.
+		h.tenuring = tenuring{left: mem.Size(h.stats.Collections[0] % 3 / 2)}
+	case h.youngSize > size/2 || cost.cards >= abi.MaxDirtiedCards:
+		isMuchAlive := cost.reachable > h.youngSize/3 && !cost.isSlight()
+		h.tenuring.choose(isMuchAlive && wanted <= size+size/8 && h.mayTenure())
+	}
 }
 
 func (h *Heap) endNursery() {
@@ -85,13 +92,21 @@ func (h *Heap) endNursery() {
 	h.wanted = 0
 }
 
+// nurserySize returns the budget of the present nursery. One that is not traced costs the same for each byte, whatever survives.
+func (h *Heap) nurserySize() mem.Size {
+	if h.tenuring.isOn() && !h.config.StressCycles {
+		return usualNursery / 2
+	}
+	return h.nurseryBudget
+}
+
 // isCollectionDue reports whether the nursery has no budget for some more bytes. It must also leave room for its survivors.
 func (h *Heap) isCollectionDue(size mem.Size) bool {
 	if h.youngSize+size <= h.promised {
 		return false
 	}
 	isRipe := h.cycle.isRipe.Load() && h.phase() == marking
-	return isRipe || h.youngSize+size > h.nurseryBudget || sizeOfBlocks(len(h.young))+size > max(h.room(), minNursery)
+	return isRipe || h.youngSize+size > h.nurserySize() || sizeOfBlocks(len(h.young))+size > max(h.room(), minNursery)
 }
 
 // isStressDue counts an allocation. The interval starts at one and grows by a sixteenth until it is the one that was asked

@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"math/bits"
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -13,19 +14,32 @@ func flagsOf(methodTable mem.Addr) abi.MTFlag {
 	return mem.Load[abi.MTFlag](methodTable.Add(abi.MTFlags))
 }
 
+// A layout is the first word of a MethodTable: its flags, and above them its base size.
+type layout uint64
+
+func layoutOf(methodTable mem.Addr) layout { return layout(methodTable.LoadAddr()) }
+
+func (l layout) has(flag abi.MTFlag) bool { return abi.MTFlag(l)&flag != 0 }
+
+// sizeFor has no branch, and is inlined.
+func (l layout) sizeFor(length uint32) mem.Size {
+	component := mem.Size(l) & mem.Size(abi.ComponentSizeMask) & mem.Size(int32(l)>>31)
+	return (mem.Size(l>>32) + mem.Size(length)*component + word - 1) &^ (word - 1)
+}
+
 // SizeFor returns the size of an object of a type, header included. The length counts only for arrays and strings.
 func SizeFor(methodTable mem.Addr, length int) mem.Size {
-	size := mem.Size(mem.Load[uint32](methodTable.Add(abi.MTBaseSize)))
-	if flags := flagsOf(methodTable); flags&abi.HasComponentSize != 0 {
-		size = (size + mem.Size(length*int(flags&abi.ComponentSizeMask)) + word - 1) &^ (word - 1)
-	}
-	return size
+	return layoutOf(methodTable).sizeFor(uint32(length))
 }
 
 // SizeOf returns the size of an object, header included.
-func SizeOf(object mem.Addr) mem.Size { return SizeFor(object.LoadAddr(), lengthOf(object)) }
+func SizeOf(object mem.Addr) mem.Size {
+	return layout(object.LoadAddr().LoadAddr()).sizeFor(lengthOf(object))
+}
 
-func lengthOf(object mem.Addr) int { return int(mem.Load[uint32](object.Add(abi.LengthOffset))) }
+func lengthOf(object mem.Addr) uint32 {
+	return uint32((object + mem.Addr(abi.LengthOffset)).LoadAddr())
+}
 
 // Header gives atomic access to an object's [abi.Header].
 func Header(object mem.Addr) *atomic.Uint32 { return mem.At[atomic.Uint32](object - abi.HeaderSize) }
@@ -69,6 +83,10 @@ func refBitsOf(entry mem.Addr) uint64 {
 	return mem.Load[uint64](entry.LoadAddr().Add(abi.MTRefBits))
 }
 
+func slotOfLowestBit(object mem.Addr, refs uint64) mem.Addr {
+	return object + mem.Addr(bits.TrailingZeros64(refs))*word
+}
+
 // appendSlots appends the reference slots of an object that lie in [from, to), and are not null.
 func appendSlots(slots []mem.Addr, object, from, to mem.Addr) []mem.Addr {
 	methodTable := object.LoadAddr()
@@ -82,7 +100,7 @@ func appendSlots(slots []mem.Addr, object, from, to mem.Addr) []mem.Addr {
 	if flags&abi.HasComponentSize != 0 {
 		first = object.Add(mem.Offset(mem.Load[uint32](methodTable.Add(abi.MTBaseSize))) - abi.HeaderSize)
 		stride = mem.Addr(flags & abi.ComponentSizeMask)
-		count = lengthOf(object)
+		count = int(lengthOf(object))
 		if stride == word {
 			return appendWords(slots, max(first, from), min(first.Add(mem.WordOffset(count)), to))
 		}
@@ -111,19 +129,16 @@ func appendWords(slots []mem.Addr, from, to mem.Addr) []mem.Addr {
 	return slots
 }
 
-// copyObject copies one with its header. Most are too short to repay a call.
-func copyObject(to, from mem.Addr, size mem.Size) {
-	type pair = [2]uint64
-	to, from = to-abi.HeaderSize, from-abi.HeaderSize
-	if size > 16*word {
-		mem.Copy(to, from, size)
-		return
+// shortSize is that of the objects which are copied faster without a call.
+const shortSize = 16 * word
+
+// copyShort copies an object with its header, in pieces of which the last two may overlap.
+func copyShort(to, from mem.Addr, size mem.Size) {
+	type piece = [2]uint64
+	for at := mem.Addr(size) - 3*word; at < shortSize; at -= 2 * word {
+		*mem.At[piece](to + at) = *mem.At[piece](from + at)
 	}
-	last := size - 2*word
-	for at := mem.Size(0); at < last; at += 2 * word {
-		*mem.At[pair](to.After(at)) = *mem.At[pair](from.After(at))
-	}
-	*mem.At[pair](to.After(last)) = *mem.At[pair](from.After(last))
+	*mem.At[piece](to - abi.HeaderSize) = *mem.At[piece](from - abi.HeaderSize)
 }
 
 // holds reports whether an address points into an object or just past it. The next object's header lies there, so no

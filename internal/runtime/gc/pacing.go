@@ -6,6 +6,8 @@ const (
 	// minGrowth is how much the old space may always grow between two cycles, and minBatchGrowth between two full collections.
 	minGrowth      = 4 << 20
 	minBatchGrowth = 16 << 20
+	// maxSmallGrowth is how much it may grow at most while it is smaller than that.
+	maxSmallGrowth = 32 << 20
 )
 
 // A Mode says how a heap collects its old objects when the program does not ask. None lets it fail where that would have made room.
@@ -13,7 +15,7 @@ type Mode uint8
 
 // The modes.
 const (
-	// Interactive runs a cycle so that it ends before the old space has grown by half.
+	// Interactive runs a cycle so that it ends before the old space has grown by half, or doubled if it grows fast.
 	Interactive Mode = iota
 	// Patient lets it grow threefold, and leaves an idle heap alone.
 	Patient
@@ -27,6 +29,7 @@ const (
 type pacer struct {
 	mode          Mode
 	nurseryBudget mem.Size
+	tenuring      tenuring
 	// live is the size of the objects that the last marking found, and liveBlocks that of the old blocks at their fewest since.
 	live, liveBlocks mem.Size
 	// runway is how much was promoted while the last cycle marked.
@@ -53,7 +56,8 @@ func (h *Heap) grown() mem.Size {
 
 // growth returns by how much it may, before the next marking has ended.
 func (h *Heap) growth() mem.Size {
-	growth := max(h.live/2, minGrowth)
+	// A program that promotes fast gets room for two markings' worth, so that it need not wait for them.
+	growth := max(h.live/2, minGrowth, min(2*h.runway, max(h.live, maxSmallGrowth)))
 	switch h.mode {
 	case Patient:
 		growth *= 4
@@ -138,6 +142,7 @@ func (h *Heap) paceAfterCycle(marked, promoted mem.Size) {
 
 func (h *Heap) paceAfterFull() {
 	h.endNursery()
+	h.tenuring = tenuring{}
 	h.live = h.old.Total()
 	h.liveBlocks = h.oldBlocksSize()
 	h.oldPressure = h.pressure

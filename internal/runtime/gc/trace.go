@@ -1,8 +1,6 @@
 package gc
 
 import (
-	"math/bits"
-
 	"golang.org/x/sys/cpu"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -25,11 +23,13 @@ type tracer struct {
 	// largestMoved is the size of the largest object that may leave a sparse block.
 	largestMoved mem.Size
 	gray         grayStack
-	// Small objects fill any hole. Larger ones that do not fit the current hole go to free blocks, and skip none.
+	// Small objects fill any hole. Larger ones that do not fit the current hole have their own, so that they skip none of those.
 	small, medium holeAllocator
 	// ambiguous holds the words that may point into objects, and then those objects.
 	ambiguous []mem.Addr
-	slots     []mem.Addr // scratch
+	// slots and cardBatch are scratch. touched keeps the compiler from dropping the loads that are only made early.
+	slots, cardBatch []mem.Addr
+	touched          mem.Addr
 
 	tally
 	_ cpu.CacheLinePad
@@ -89,11 +89,7 @@ func (t *tracer) keep(object mem.Addr) {
 //
 //go:norace
 func (t *tracer) survive(object mem.Addr, size mem.Size) {
-	header := headerOf(object)
-	if canAge(*header) {
-		*header += oneGeneration
-	}
-	t.survivors[spaceOf(*header, size)] += size
+	t.survivors[spaceOf(age(object), size)] += size
 	if methodTable := object.LoadAddr(); flagsOf(methodTable)&abi.IsCollectible != 0 {
 		t.reach(methodTable)
 	}
@@ -180,32 +176,55 @@ func (t *tracer) trace(object mem.Addr) mem.Addr {
 	return object
 }
 
+// copy returns where an object of a block that is being emptied is from now on. It does the commonest case without a call.
+//
 //go:norace
 func (t *tracer) copy(object mem.Addr) mem.Addr {
 	methodTable := object.LoadAddr()
 	if methodTable&forwarded != 0 {
 		return methodTable - forwarded
 	}
+	shape := layoutOf(methodTable)
+	size := shape.sizeFor(lengthOf(object))
+	to := t.small.next
+	isUsual := *headerOf(object)&unusualHeader == 0 && !shape.has(abi.IsCollectible) && size <= shortSize
+	if !isUsual || to.After(size) > t.small.limit || t.isParallel || t.heap.mirror != nil {
+		return t.copyAny(object, methodTable, size)
+	}
+	t.small.next = to.After(size)
+	copyShort(to, object, size)
+	*headerOf(to) += oneGeneration
+	object.StoreAddr(to + forwarded)
+	t.heap.space.starts.set(to)
+	t.survivors[1] += size
+	if shape.has(abi.ContainsReferences) {
+		t.gray.push(to)
+	}
+	return to
+}
+
+//go:norace
+func (t *tracer) copyAny(object, methodTable mem.Addr, size mem.Size) mem.Addr {
+	s := &t.heap.space
 	if *headerOf(object)&abi.HeaderImmovable != 0 {
 		t.pin(object)
-		t.heap.space.blocks[t.heap.space.indexOf(object)].keepsPins = true
+		s.blocks[s.indexOf(object)].keepsPins = true
 		return object
 	}
-	size := SizeFor(methodTable, lengthOf(object))
 	a := &t.small
 	if a.next.After(size) > a.limit {
 		a = t.makeRoom(size)
 	}
 	to := a.next
 	a.next = to.After(size)
-	copyObject(to, object, size)
+	mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	if !t.isParallel {
 		object.StoreAddr(to + forwarded)
 	} else if !object.Atomic().CompareAndSwap(uintptr(methodTable), uintptr(to+forwarded)) {
 		a.next = to
 		return object.LoadAddr() - forwarded
 	}
-	t.heap.space.starts.set(to)
+	s.starts.set(to)
 	t.heap.NoteCopy(to-abi.HeaderSize, object-abi.HeaderSize, size)
 	t.survive(to, size)
 	t.pushIfItRefers(to, methodTable)
@@ -218,26 +237,32 @@ func (t *tracer) makeRoom(size mem.Size) *holeAllocator {
 	}
 	t.heap.workers.mu.Lock()
 	defer t.heap.workers.mu.Unlock()
-	if size < lineSize {
-		t.small.advance(t.heap)
-		return &t.small
+	a := &t.small
+	if size >= lineSize {
+		a = &t.medium
 	}
-	t.medium.takeFreeBlock(t.heap)
-	return &t.medium
+	a.advance(t.heap, size)
+	return a
 }
 
 // follow follows the references of at most so many gray objects, and reports whether none is left.
 //
 //go:norace
 func (t *tracer) follow(count int) bool {
+	s := &t.heap.space
+	mindsOld := t.isFull || t.marker != nil
 	for ; count > 0 && len(t.gray.entries) > 0; count-- {
-		entry := t.gray.popSome(1)[0]
-		slots := refBitsOf(entry)
-		if slots == 0 {
-			t.visitAll(t.gray.appendPart(&t.heap.space, t.slots[:0], entry))
+		entry := t.gray.pop()
+		refs := refBitsOf(entry)
+		if refs == 0 {
+			t.visitAll(t.gray.appendPart(s, t.slots[:0], entry))
 		}
-		for ; slots != 0; slots &= slots - 1 {
-			if slot := entry.Add(mem.WordOffset(bits.TrailingZeros64(slots))); slot.LoadAddr() != 0 {
+		for ; refs != 0; refs &= refs - 1 {
+			slot := slotOfLowestBit(entry, refs)
+			target := slot.LoadAddr()
+			if state := s.stateAt(target); state == evacuating {
+				slot.StoreAddr(t.copy(target))
+			} else if target != 0 && (mindsOld || state > candidate) {
 				t.visit(slot)
 			}
 		}

@@ -5,14 +5,12 @@ import "github.com/vitro/vitro/internal/base/mem"
 // A free block that has been used is spare: it stays in memory, since the system would have to zero it again. Trimming gives
 // spare blocks back, from the top down, because the lowest ones are taken first.
 
-// trimSlice is how many blocks are given back at once. They are a huge page.
-const trimSlice = 64
-
 // Trim gives the system all the heap's free memory.
 func (h *Heap) Trim() {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.trim(0)
+	h.discardPrefaulted()
 }
 
 // YieldToBudget gives back the free memory that others in the runtime have been granted.
@@ -60,10 +58,10 @@ func (h *Heap) spareAfterCycle() mem.Size {
 	return h.spareToKeep()
 }
 
-// trimBelow trims the slice of blocks that ends at one, and returns the slice's first.
+// trimBelow trims the blocks of the huge page that ends at one, and returns its first.
 func (h *Heap) trimBelow(end blockIndex, keep mem.Size) blockIndex {
 	s := &h.space
-	first := (end - 1) / trimSlice * trimSlice
+	first := (end - 1) / hugePageBlocks * hugePageBlocks
 	for b := first; b < end && sizeOfBlocks(h.spare) > keep; b++ {
 		from, spare := b, 0
 		for ; b < end && s.states[b] == free; b++ {

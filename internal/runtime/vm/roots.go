@@ -49,7 +49,7 @@ func (s *threadSet) contexts(scope gc.Scope) []*abi.Context {
 type roots struct {
 	*loaderheap.Trace
 	threads *threadSet
-	isFull bool
+	isFull  bool
 }
 
 func (r roots) Ambiguous(scope gc.Scope, yield func([]mem.Addr)) {
