@@ -203,9 +203,9 @@ func (h *Heap) endMarking() error {
 	h.endWatch()
 	h.space.markings++
 	h.forgetFreeLines()
+	h.paceAfterCycle(marked.Total(), h.cycle.promoted.Total())
 	h.old = marked
 	h.old.add(&h.cycle.promoted)
-	h.paceAfterCycle(marked.Total(), h.cycle.promoted.Total())
 	h.cycle.cursor = h.top
 	h.setPhase(sweeping)
 	if outside != nil {

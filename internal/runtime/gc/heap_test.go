@@ -15,6 +15,7 @@ import (
 // length, so that it is known wherever it moves.
 type world struct {
 	*testing.T
+	nothingOutside
 	heap    *gc.Heap
 	mutator gc.Mutator
 	table   mem.Addr
@@ -42,14 +43,40 @@ func newWorld(t *testing.T, config gc.Config) *world {
 	return w
 }
 
-func (w *world) Ambiguous(yield func([]mem.Addr)) { yield(w.stack) }
+func (w *world) Ambiguous(_ gc.Scope, yield func([]mem.Addr)) { yield(w.stack) }
 
-func (w *world) Conditional(bool) gc.Outside { return nil }
-
-func (w *world) Exact(v gc.Visitor) {
+func (w *world) Exact(_ gc.Scope, visit gc.Visitor) {
 	for i := range w.roots {
-		v.Slot(mem.AddrOf(w.roots[i:]))
+		visit(mem.AddrOf(w.roots[i:]))
 	}
+}
+
+// nothingOutside is the part of [gc.Roots] for a runtime that can unload nothing.
+type nothingOutside struct{}
+
+func (nothingOutside) Conditional(gc.Scope, gc.Visitor) {}
+func (nothingOutside) Search() gc.Outside               { return nil }
+func (nothingOutside) Follow(gc.Visitor) bool           { return false }
+
+// finishCycle does what a runtime does in the background.
+func (w *world) finishCycle() {
+	for {
+		switch w.heap.Demand() {
+		case gc.Nothing:
+			return
+		case gc.MoreWork:
+			w.heap.Work()
+		case gc.APause:
+			w.collect(gc.AsNeeded)
+		}
+	}
+}
+
+// runCycle runs one from its start, and ends any that is under way first.
+func (w *world) runCycle() {
+	w.finishCycle()
+	w.collect(gc.Concurrent)
+	w.finishCycle()
 }
 
 func (w *world) collect(depth gc.Depth) {
@@ -266,9 +293,9 @@ func TestTracingNeedsLittleMemoryAndKeepsNone(t *testing.T) {
 	if want := mem.Size(count*(40+32+32+8) + abi.ArrayBaseSize); s.InUse != want {
 		t.Errorf("%d bytes survived, want %d", s.InUse, want)
 	}
-	if after.HeapAlloc > before.HeapAlloc+4<<20 || budget.Limit()-budget.Left() != s.Committed {
-		t.Errorf("Go's heap grew from %d to %d, and the budget counts %d beyond the heap",
-			before.HeapAlloc, after.HeapAlloc, budget.Limit()-budget.Left()-s.Committed)
+	beyondHeap := budget.Limit() - budget.Left() - s.Committed
+	if after.HeapAlloc > before.HeapAlloc+4<<20 || beyondHeap > s.Tables {
+		t.Errorf("Go's heap grew from %d to %d, and the budget counts %d beyond the heap", before.HeapAlloc, after.HeapAlloc, beyondHeap)
 	}
 }
 

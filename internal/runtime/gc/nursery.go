@@ -11,13 +11,15 @@ import (
 // A minor collection takes as long as its survivors and dirty cards make it, and a smaller nursery has fewer of both.
 
 const (
-	// pauseGoal is how long one should take.
-	pauseGoal = time.Millisecond
+	// pauseGoal is how long one should take. It is stretched for a program that would otherwise spend much of its time copying
+	// objects which are about to die.
+	pauseGoal     = time.Millisecond
+	stretchedGoal = 4 * time.Millisecond
 
 	minNursery   = 256 << 10
 	usualNursery = 4 << 20
 	// maxNursery is as large as a nursery grows while pauses matter, and maxBatchNursery while they do not.
-	maxNursery      = 16 << 20
+	maxNursery      = 32 << 20
 	maxBatchNursery = 64 << 20
 )
 
@@ -54,39 +56,60 @@ func (h *Heap) resizeNursery(size mem.Size) {
 	h.nurseryBudget = min(cmp.Or(h.config.Nursery, max(size, minNursery)), h.largestNursery())
 }
 
-// paceAfterTracing sizes the next nursery that is traced. Beyond the usual size one grows only while much of it survives, since that both gives
-// objects longer to die and spreads the cost of copying.
+// paceAfterTracing chooses the size of the next nursery, and whether that is traced.
 func (h *Heap) paceAfterTracing(cost minorCost) {
+	// One that came early, for a cycle or because the program asked, tells little.
+	wasFull := h.youngSize > h.nurseryBudget/2 || cost.cards >= abi.MaxDirtiedCards
+	if wasFull {
+		h.noteSurvival(float64(cost.reachable) / float64(max(h.youngSize, 1)))
+		h.resizeNursery(h.wantedNursery(cost))
+		h.tenuring.choose(h.isMostLasting() && cost.reachable > h.youngSize/2 && h.mayTenure())
+	}
+	if h.config.StressCycles {
+		h.tenuring = tenuring{}
+		if h.stats.Collections[0]%3 == 0 {
+			h.tenuring.left = blockSize
+		}
+	}
+}
+
+func (h *Heap) noteSurvival(share float64) {
+	const weight = 0.25
+	if h.survival == 0 {
+		h.survival = share
+	}
+	h.survival += weight * (share - h.survival)
+}
+
+// isMostLasting reports whether so much survives that a larger nursery would not help.
+func (h *Heap) isMostLasting() bool { return h.survival > 0.7 }
+
+// wantedNursery grows one beyond the usual size only while much of it survives, since that gives objects longer to die.
+func (h *Heap) wantedNursery(cost minorCost) mem.Size {
 	size := h.nurseryBudget
-	wanted := max(size, usualNursery)
+	wanted := size
 	switch {
 	case size < usualNursery:
+		wanted = min(2*size, usualNursery)
 	case cost.reachable > size/16:
 		wanted = 2 * size
 	case cost.reachable < size/256:
 		wanted = max(size-size/8, usualNursery)
 	}
-	if h.mode != Batch {
-		wanted = min(wanted, size+size/4)
-		// One that came early, for cards or for a cycle, tells only whether it took too long.
-		if !cost.isSlight() && (cost.traced > pauseGoal || h.youngSize > size/2) {
-			fitting := float64(min(h.youngSize, size)) * float64(pauseGoal) / float64(cost.traced+1)
-			wanted = min(wanted, mem.Size(min(fitting, maxBatchNursery)))
-		}
+	if h.mode == Batch || cost.isSlight() {
+		return wanted
 	}
-	h.resizeNursery(wanted)
-	switch {
-	case h.config.StressCycles:
-		// Every third nursery is not traced.
-		h.tenuring = tenuring{left: mem.Size(h.stats.Collections[0] % 3 / 2)}
-	case h.youngSize > size/2 || cost.cards >= abi.MaxDirtiedCards:
-		isMuchAlive := cost.reachable > h.youngSize/3 && !cost.isSlight()
-		h.tenuring.choose(isMuchAlive && wanted <= size+size/8 && h.mayTenure())
+	goal := pauseGoal
+	if isCostly := cost.traced > time.Since(h.resumed)/20; isCostly && !h.isMostLasting() {
+		goal = stretchedGoal
 	}
+	fitting := float64(min(h.youngSize, size)) * float64(goal) / float64(cost.traced+1)
+	return mem.Size(min(float64(wanted), fitting))
 }
 
 func (h *Heap) endNursery() {
 	h.allocatedSinceIdle += h.youngSize
+	h.allocatedSinceMarking += h.youngSize
 	h.youngSize = 0
 	h.promised = 0
 	h.wanted = 0

@@ -7,7 +7,7 @@ const (
 	minGrowth      = 4 << 20
 	minBatchGrowth = 16 << 20
 	// maxSmallGrowth is how much it may grow at most while it is smaller than that.
-	maxSmallGrowth = 32 << 20
+	maxSmallGrowth = 24 << 20
 )
 
 // A Mode says how a heap collects its old objects when the program does not ask. None lets it fail where that would have made room.
@@ -32,6 +32,10 @@ type pacer struct {
 	tenuring      tenuring
 	// live is the size of the objects that the last marking found, and liveBlocks that of the old blocks at their fewest since.
 	live, liveBlocks mem.Size
+	// survival is the share of recent nurseries that outlived them.
+	survival float64
+	// thriftyGrowth is that which would have kept the last cycle's work small beside the program's.
+	thriftyGrowth mem.Size
 	// runway is how much was promoted while the last cycle marked.
 	runway mem.Size
 	// wanted is the size of a large object that waits for the next collection.
@@ -39,8 +43,8 @@ type pacer struct {
 	// pressure is the memory outside the heap that objects keep alive, and oldPressure what it was when marking last began.
 	pressure, oldPressure mem.Size
 	// promised is how large the nursery may grow before the next collection, whatever its budget.
-	promised           mem.Size
-	allocatedSinceIdle mem.Size
+	promised                                  mem.Size
+	allocatedSinceIdle, allocatedSinceMarking mem.Size
 	// Under stress, stressInterval is the number of allocations between two collections, and untilStress what is left of it.
 	stressInterval, untilStress int
 	// isNextFullExhaustive is what .NET calls compacting the large heap once.
@@ -56,8 +60,7 @@ func (h *Heap) grown() mem.Size {
 
 // growth returns by how much it may, before the next marking has ended.
 func (h *Heap) growth() mem.Size {
-	// A program that promotes fast gets room for two markings' worth, so that it need not wait for them.
-	growth := max(h.live/2, minGrowth, min(2*h.runway, max(h.live, maxSmallGrowth)))
+	growth := max(h.live/2, minGrowth, min(h.thriftyGrowth, max(h.live, maxSmallGrowth)))
 	switch h.mode {
 	case Patient:
 		growth *= 4
@@ -134,7 +137,13 @@ func (h *Heap) isCycleBehind() bool {
 // noteShrinking follows whatever frees old blocks.
 func (h *Heap) noteShrinking() { h.liveBlocks = min(h.liveBlocks, h.oldBlocksSize()) }
 
+// paceAfterCycle comes before the dead objects leave the count of old ones.
 func (h *Heap) paceAfterCycle(marked, promoted mem.Size) {
+	// Marking a byte costs some times as much as allocating one.
+	const allocatedPerMarked = 32
+	promotedShare := float64(h.old.Total()-h.live) / float64(max(h.allocatedSinceMarking, 1))
+	h.thriftyGrowth = mem.Size(min(promotedShare, 1) * allocatedPerMarked * float64(marked))
+	h.allocatedSinceMarking = 0
 	h.live = marked
 	h.liveBlocks = h.oldBlocksSize()
 	h.runway = promoted
@@ -143,6 +152,7 @@ func (h *Heap) paceAfterCycle(marked, promoted mem.Size) {
 func (h *Heap) paceAfterFull() {
 	h.endNursery()
 	h.tenuring = tenuring{}
+	h.allocatedSinceMarking = 0
 	h.live = h.old.Total()
 	h.liveBlocks = h.oldBlocksSize()
 	h.oldPressure = h.pressure

@@ -18,6 +18,8 @@ type scenario struct {
 	handles []modelHandle
 	// registered has the objects whose finalizers have not been queued, by number.
 	registered map[uint32]bool
+	// newlyRegistered has the addresses of those since the last collection.
+	newlyRegistered []mem.Addr
 }
 
 type modelHandle struct {
@@ -30,6 +32,7 @@ type modelHandle struct {
 
 // TestExactlyTheReachableObjectsSurvive compares every kind of root, handle and collection with reachability in the model.
 func TestExactlyTheReachableObjectsSurvive(t *testing.T) {
+	depths := []gc.Depth{gc.Minor, gc.Concurrent, gc.Concurrent, gc.Full, gc.Compacting, gc.Exhaustive}
 	for seed := range uint64(8) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
 			s := scenario{world: newWorld(t, gc.Config{}), random: rand.New(rand.NewPCG(seed, 0)), registered: map[uint32]bool{}}
@@ -37,7 +40,7 @@ func TestExactlyTheReachableObjectsSurvive(t *testing.T) {
 				for range 300 {
 					s.step()
 				}
-				s.collectAndCompare(gc.Minor + gc.Depth(s.random.IntN(int(gc.Exhaustive))))
+				s.collectAndCompare(depths[s.random.IntN(len(depths))])
 			}
 		})
 	}
@@ -95,6 +98,7 @@ func (s *scenario) step() {
 		if o := s.anyObject(); o != 0 && !s.registered[numberOf(o)] {
 			s.heap.Finalizers.Register(o, gc.Ordinary)
 			s.registered[numberOf(o)] = true
+			s.newlyRegistered = append(s.newlyRegistered, o)
 		}
 	}
 }
@@ -105,7 +109,7 @@ func (s *scenario) addHandle() {
 	h.Handle = s.heap.Handles.New(h.kind, target)
 	if h.kind == gc.DependentHandle && target != 0 {
 		dependent := s.newObject()
-		h.SetDependent(dependent)
+		s.heap.Handles.SetDependent(h.Handle, dependent)
 		h.dependent = numberOf(dependent)
 	}
 	s.handles = append(s.handles, h)
@@ -148,9 +152,16 @@ func (s *scenario) collectAndCompare(depth gc.Depth) {
 	alive := s.reachable(slices.Clone(roots))
 	kept := s.reachable(slices.AppendSeq(roots, maps.Keys(s.registered)))
 
-	s.collect(depth)
+	if depth == gc.Concurrent {
+		// What a cycle's first collection promotes would outlive the cycle. So would a young object's finalizer that it queues.
+		s.promoteAll()
+		s.runCycle()
+	} else {
+		s.collect(depth)
+	}
 
-	isExact := depth >= gc.Full // A minor collection takes all old objects to be alive.
+	s.newlyRegistered = nil
+	isExact := depth != gc.Minor // A minor collection takes all old objects to be alive.
 	seen := map[mem.Addr]bool{}
 	s.check(onStack, seen)
 	for _, root := range s.roots {
@@ -169,6 +180,18 @@ func (s *scenario) collectAndCompare(depth gc.Depth) {
 	if got := s.heap.Stats().InUse; got < size || isExact && got != size {
 		s.Fatalf("%d bytes survived at depth %d, want %d", got, depth, size)
 	}
+}
+
+// promoteAll has a minor collection keep every object that a handle or the list of finalizers knows.
+func (s *scenario) promoteAll() {
+	stack := s.stack
+	s.stack = slices.Clone(stack)
+	for _, h := range s.handles {
+		s.stack = append(s.stack, h.Target())
+	}
+	s.stack = append(s.stack, s.newlyRegistered...)
+	s.collect(gc.Minor)
+	s.stack = stack
 }
 
 func (s *scenario) compareHandle(h *modelHandle, alive, kept map[uint32]bool, isExact bool) {
