@@ -23,6 +23,8 @@ type mode struct {
 	// stresses collects again and again. It also sends every allocation through Go, so generated code that allocates
 	// is tested by the modes without it.
 	stresses bool
+	// cycles keeps a concurrent cycle under way.
+	cycles bool
 	// usesOwnLibc loads no native code.
 	usesOwnLibc bool
 }
@@ -35,7 +37,7 @@ func modesOf(p *recorded.Program) []mode {
 	}
 	stresses := p.Header("unstressed") == ""
 	modes = append(modes,
-		mode{tier: "auto", verifies: true, stresses: stresses},
+		mode{tier: "auto", verifies: true, stresses: stresses, cycles: stresses},
 		mode{tier: "quick", verifies: true, stresses: stresses},
 		mode{tier: "optimized", verifies: true})
 	if stresses {
@@ -43,6 +45,9 @@ func modesOf(p *recorded.Program) []mode {
 	}
 	if p.Header("needs") == "" {
 		modes = append(modes, mode{tier: "interpreter", stresses: stresses})
+	}
+	if p.Header("concurrent") != "" {
+		modes = append(modes, mode{tier: "quick", cycles: true}, mode{tier: "optimized", verifies: true, cycles: true})
 	}
 	if p.Header("libc") != "" {
 		modes = append(modes, mode{tier: "auto", usesOwnLibc: true}, mode{tier: "auto", usesOwnLibc: true, stresses: stresses})
@@ -62,8 +67,13 @@ func (m mode) flags() []string {
 	if m.verifies && !m.isUncached {
 		flags = append(flags, "--always-cache")
 	}
-	if m.stresses {
+	switch {
+	case m.stresses && m.cycles:
+		flags = append(flags, "--gc-stress=concurrent:20000", "--stats")
+	case m.stresses:
 		flags = append(flags, "--gc-stress=20000", "--stats")
+	case m.cycles:
+		flags = append(flags, "--gc-stress=concurrent", "--stats")
 	}
 	return flags
 }
@@ -112,7 +122,7 @@ func checkProgram(t *testing.T, p *recorded.Program, assembly string, m mode) {
 	if err := p.Check(result); err != nil {
 		t.Fatalf("%s: %v", strings.Join(command, " "), err)
 	}
-	if m.stresses && p.Header("uncounted") == "" && !wasStressed(result.Stderr) {
+	if (m.stresses || m.cycles) && p.Header("uncounted") == "" && !wasStressed(result.Stderr) {
 		t.Fatalf("%s: it collected too seldom to count as stress:\n%s", strings.Join(command, " "), result.Stderr)
 	}
 }

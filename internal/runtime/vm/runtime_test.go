@@ -34,6 +34,8 @@ func (e *goEngine) Attach(t *vm.Thread) vm.Runner        { return goRunner{engin
 func (e *goEngine) EmptySlot(int) mem.Addr               { return 0 }
 func (e *goEngine) Frames(*vm.Thread) iter.Seq[vm.Frame] { return slices.Values([]vm.Frame(nil)) }
 
+func (e *goEngine) DeadWords(*vm.Thread, int, func(mem.Addr)) {}
+
 func (e *goEngine) EntryStub(_ *vm.Thread, m *types.Method) vm.EntryStub {
 	e.stubs.Store(vm.EntryStub(m.ID()), m)
 	return vm.EntryStub(m.ID())
