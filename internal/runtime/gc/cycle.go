@@ -186,6 +186,7 @@ func (h *Heap) settleMarks(m *marker, roots Roots, c *Collection) bool {
 		return false
 	}
 	h.Handles.examineUndecided()
+	defer h.Handles.endExamination()
 	s := settlement{heap: h, walk: m}
 	if m.outside != nil {
 		s.follow = roots.Follow

@@ -25,7 +25,6 @@ func (s *Handles) beginReview() {
 }
 
 func (s *Handles) endReview() {
-	s.endExamination()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, index := range s.review.undecided {
@@ -141,7 +140,6 @@ func (s *Handles) shade(m *marker, object mem.Addr) {
 
 // examineUndecided is for the pause that may end the marking.
 func (s *Handles) examineUndecided() {
-	s.endExamination()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, index := range s.review.undecided {

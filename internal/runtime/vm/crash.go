@@ -41,6 +41,9 @@ func (rt *Runtime) endOnFailure(t *Thread, failure any) {
 		rt.Report("Fatal error.\nNative code called longjmp for a setjmp whose caller had returned.\n")
 		rt.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	case mem.Fault:
+		if t == nil {
+			rt.Report("Fatal error.\nThe collector met a broken object. \"vitro check\" finds the stores that break them.\n")
+		}
 		rt.End(Outcome{Status: StatusAborted, Err: ErrFault, Thread: t})
 	default:
 		rt.End(Outcome{Status: StatusFailed, Err: FatalError(failure), Thread: t})

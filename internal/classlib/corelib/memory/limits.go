@@ -90,7 +90,6 @@ func (c call) enumerateConfiguration(context, callback mem.Addr) {
 		{"ServerGC", booleanSetting, 0},
 		{"ConcurrentGC", booleanSetting, int(qcall.BoolOf(memory.Settings.IsConcurrent))},
 		{"GCConserveMem", numberSetting, memory.Settings.ConserveMemory},
-		{"GCgen0size", numberSetting, memory.Settings.Gen0Size},
 		{"HeapCount", numberSetting, 1},
 		{"LOHThreshold", numberSetting, gc.LargeObjectSize},
 		{"GCGen0MaxBudget", numberSetting, int(c.heap.MaxNursery())},
