@@ -57,6 +57,7 @@ func (c *Collector) announce(t *Thread, pause Pause) {
 		return
 	}
 	if observer := c.rt.currentObserver(); observer != nil {
+		pause.Handles = c.rt.Heap.Handles.Count()
 		observer.Collected(t, pause)
 	}
 	if c.rt.Heap.Finalizers.HasQueued() {

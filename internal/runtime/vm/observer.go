@@ -20,6 +20,8 @@ type Observer interface {
 type Pause struct {
 	gc.Collection
 	Depth gc.Depth
+	// Handles counts those in use afterwards.
+	Handles int
 	// Requested is when the threads were asked to stop, Stopped when they all had, and Finished when the collection was over.
 	Requested, Stopped, Finished time.Time
 }

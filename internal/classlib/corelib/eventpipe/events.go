@@ -133,7 +133,7 @@ func (p *Pipe) Collected(t *vm.Thread, pause vm.Pause) {
 	which := func() payload { return none.number(fourBytes, pause.Index).number(fourBytes, pause.Generation) }
 	p.write(t, gcStart, pause.Stopped, which().number(fourBytes, reason).number(fourBytes, kind).instance().number(eightBytes, 0))
 	p.write(t, gcEnd, pause.Finished, which().instance())
-	p.write(t, gcHeapStats, pause.Finished, heapStatsOf(pause.Collection, t.Runtime.Heap.Handles.Count()))
+	p.write(t, gcHeapStats, pause.Finished, heapStatsOf(pause.Collection, pause.Handles))
 	p.write(t, gcRestartBegin, pause.Finished, none.instance())
 	p.write(t, gcRestartEnd, time.Now(), none.instance())
 }
