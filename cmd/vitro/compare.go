@@ -45,7 +45,7 @@ func compareCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			flags := append(program.childFlags(), fmt.Sprint("--gc-stress=", program.stress))
+			flags := append(program.childFlags(), program.stress.flag())
 			config.Timeout = program.timeout
 			return compareTiers(cmd, config, func(tier compare.Tier, dir string) []string {
 				return slices.Concat([]string{vitro, trialName, "--tier=" + string(tier)}, flags, []string{"--", dir, assembly}, args)

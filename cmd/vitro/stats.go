@@ -34,7 +34,7 @@ func statistics(h *host.Host, memory footprint.Usage) string {
 
 func writeMemory(text *strings.Builder, u footprint.Usage) {
 	if u.Resident == 0 {
-		text.WriteString("vitro: memory:      unknown, since /proc is not mounted\n")
+		text.WriteString("vitro: memory:      unknown, since the system does not tell\n")
 		return
 	}
 	fmt.Fprintf(text, "vitro: memory:      %.1f MB resident, %.1f MB at most\n", megabytes(u.Resident), megabytes(u.Peak))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"strconv"
 	"strings"
@@ -31,3 +32,6 @@ func (f *stressFlag) Set(text string) error {
 func (f *stressFlag) String() string { return f.text }
 
 func (f *stressFlag) Type() string { return "stress" }
+
+// flag returns the argument that gives another process the same value.
+func (f *stressFlag) flag() string { return "--gc-stress=" + cmp.Or(f.text, "0") }

@@ -44,7 +44,7 @@ func testCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			hostCommand := []string{"exec", "--tier=" + tierNames[program.config.JIT.Tier], fmt.Sprint("--gc-stress=", program.stress)}
+			hostCommand := []string{"exec", "--tier=" + tierNames[program.config.JIT.Tier], program.stress.flag()}
 			return program.runTests(cmd.Context(), suites, hostCommand, testrun.Config{Args: passed})
 		}),
 	}

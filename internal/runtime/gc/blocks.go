@@ -15,18 +15,18 @@ const blockCost = blockSize + tablesPerBlock
 
 // room returns the size of the blocks that may still be taken for new objects.
 func (h *Heap) room() mem.Size {
-	return min(h.limit()-sizeOfBlocks(h.inUse), h.budgetLeft()-h.reserveToCompact())
+	return min(h.limit()-sizeOfBlocks(h.inUse), h.budgetLeft())
 }
 
 // roomToCompact returns the size of the blocks that old objects may be moved into. A full heap goes a little past its own limit
-// meanwhile, since it could otherwise never close its gaps. It does not go past the budget, of which it has left that much.
+// meanwhile, since it could otherwise never close its gaps. It does not go past the budget, of which it holds that much back.
 func (h *Heap) roomToCompact() mem.Size {
-	return min(h.room()+h.reserveToCompact(), sizeOfBlocks((len(h.space.states)-h.inUse)/4))
+	return min(h.room()+reserveToCompact(h.limit()), sizeOfBlocks((len(h.space.states)-h.inUse)/4))
 }
 
 const maxReserveToCompact = 32 << 20
 
-func (h *Heap) reserveToCompact() mem.Size { return min(h.limit()/32, maxReserveToCompact) }
+func reserveToCompact(limit mem.Size) mem.Size { return min(limit/32, maxReserveToCompact) }
 
 // budgetLeft returns the size of the blocks that the budget has room for.
 func (h *Heap) budgetLeft() mem.Size { return h.config.Budget.Left() / blockCost * blockSize }

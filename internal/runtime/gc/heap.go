@@ -95,6 +95,7 @@ func New(config Config) (*Heap, error) {
 		err := h.reserve(mem.AlignUp(size, blockSize))
 		if err == nil {
 			h.config.Limit = min(config.Limit, h.capacity(), config.Budget.Limit())
+			config.Budget.Overdraw(reserveToCompact(config.Budget.Limit()))
 			h.measureCeiling()
 			h.SetMode(config.Mode)
 			h.resizeNursery(usualNursery)

@@ -274,6 +274,7 @@ func TestTracingNeedsLittleMemoryAndKeepsNone(t *testing.T) {
 	const count = 1 << 20
 	budget := mem.NewBudget(1 << 30)
 	w := newWorld(t, gc.Config{Budget: budget})
+	left := budget.Left()
 	w.roots[0] = w.heap.Alloc(&w.mutator, w.table, count, gc.WithinLimit)
 	for i := range count {
 		// Beside the wide array, a list whose nodes each leave one object gray.
@@ -293,7 +294,7 @@ func TestTracingNeedsLittleMemoryAndKeepsNone(t *testing.T) {
 	if want := mem.Size(count*(40+32+32+8) + abi.ArrayBaseSize); s.InUse != want {
 		t.Errorf("%d bytes survived, want %d", s.InUse, want)
 	}
-	beyondHeap := budget.Limit() - budget.Left() - s.Committed
+	beyondHeap := left - budget.Left() - s.Committed
 	if after.HeapAlloc > before.HeapAlloc+4<<20 || beyondHeap > s.Tables {
 		t.Errorf("Go's heap grew from %d to %d, and the budget counts %d beyond the heap", before.HeapAlloc, after.HeapAlloc, beyondHeap)
 	}
