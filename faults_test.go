@@ -133,8 +133,9 @@ func TestLimitsThrow(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			lib := load(t, "Faulty", vitro.Config{MaxMemory: 8 << 20, MaxThreads: 20})
 			_, err := lib.Call(t.Context(), "Faulty::"+name)
-			if name == "HoardStreams" {
-				err = exceptionIn(t, err, "System.IO.Compression.ZLibException").Inner
+			// A stream needs both a buffer in the heap and a compressor, and either may be the first not to fit.
+			if outer, ok := errors.AsType[*vitro.Exception](err); ok && outer.Type == "System.IO.Compression.ZLibException" {
+				err = outer.Inner
 			}
 			thrown := exceptionIn(t, err, "System.OutOfMemoryException")
 			if name == "HoardAssemblies" {
