@@ -62,6 +62,7 @@ type unit struct {
 
 	// hasChanged is how a pass that is repeated says that it found something.
 	hasChanged bool
+	hasPeeled  bool  // vectorizing has peeled turns off loops
 	onStack    int64 // the bytes of the objects that have become locals
 
 	// These belong to one pass each. They are here only so that their memory is reused.
@@ -99,7 +100,9 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 		o.repeat(1, "escape")
 	}
 	if len(f.Analyze().Loops) > 0 {
-		o.run("hoist", "number", "vectorize", "bounds")
+		o.run("hoist", "number")
+		o.repeat(2, "vectorize")
+		o.run("bounds")
 		hasCloned := o.repeat(1, "clone")
 		if hasCloned {
 			o.run("hoist", "number")
@@ -122,7 +125,7 @@ func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
 	u.provesBounds = !options.Disabled.has(passNamed("bounds"))
 	u.budget = newBudget(f)
 	u.log = newDecisionLog(f, options)
-	u.onStack = 0
+	u.onStack, u.hasPeeled = 0, false
 	shortenBlocks(f)
 	f.Prune()
 	o.run(names...)

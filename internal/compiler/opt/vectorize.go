@@ -14,30 +14,40 @@ import (
 // fewestVectorTurns is how many turns the profile must show, if there is one.
 const fewestVectorTurns = 8
 
+// vectorizeLoops sets hasChanged if it has only peeled turns off, and is to run again after cleaning up.
 func vectorizeLoops(u *unit) {
 	graph := shapeLoops(u.f)
 	graph.Weigh(1)
 	var plans []*vectorize.Plan
-	var loops []*ir.Loop
 	for _, loop := range hottest(innermost(graph)) {
-		plan, err := planVectors(u, loop)
-		if err != nil {
+		if plan, err := planVectors(u, loop); err != nil {
 			u.log.refuse("vectorize", loopPos(loop), refusal{format: err.Error()})
-			continue
-		}
-		plans, loops = append(plans, plan), append(loops, loop)
-		if u.log.decisions != nil {
-			u.log.did("vectorize", loopPos(loop), fmt.Sprintf("loop vectorized: %d turns at a time", plan.Lanes), nil)
+		} else {
+			plans = append(plans, plan)
 		}
 	}
+	for _, plan := range plans {
+		if plan.IsFirstTurnOdd && !u.hasPeeled {
+			seal(u.f, plan.Loop.Blocks)
+			peel(u.f, plan.Loop.Loop)
+			u.hasChanged = true
+		}
+	}
+	if u.hasChanged {
+		u.hasPeeled = true
+		return
+	}
 	// What is known of a counter's first value is lost once the scalar loop starts where the vector loop ends.
-	for _, loop := range loops {
+	for _, plan := range plans {
 		if u.provesBounds {
-			removeBoundsChecksIn(u, loop.Blocks)
+			removeBoundsChecksIn(u, plan.Loop.Blocks)
 		}
 	}
 	for _, plan := range plans {
 		plan.Attach()
+		if u.log.decisions != nil {
+			u.log.did("vectorize", plan.Loop.Pos, fmt.Sprintf("loop vectorized: %d turns at a time", plan.Lanes), nil)
+		}
 	}
 	u.f.Prune()
 }

@@ -63,42 +63,31 @@ func (s *step) load(st *stream, part int) *ir.Value {
 	return s.loadBytes(st, part*vectorSize, vectorSize)
 }
 
-// loadSpaced picks every second, third or fourth element from as many vectors. The last of those ends with the last element.
-func (s *step) loadSpaced(st *stream, part int) *ir.Value {
-	size := st.mem.Size()
-	spacing := int(st.step) / size
-	count := vectorSize / size
-	picked := make([]*ir.Value, spacing)
-	for i := range picked {
-		first := min(i*count, (count-1)*(spacing-1))
-		indices := s.b.f.LaneConst(vectorType, size, func(lane int) int64 {
-			if lane*spacing/count != i {
-				return -1
-			}
-			return int64(lane*spacing - first)
-		})
-		source := s.loadBytes(st, (part*count*spacing+first)*size, vectorSize)
-		picked[i] = s.b.onLanes(ir.OpVecShuffle, ir.IntegerLane(size), false, source, indices)
+// store writes the streams that move, after it has made every load that they need.
+func (s *step) store(m *memory) {
+	type pending struct {
+		to            *stream
+		values, masks []*ir.Value
 	}
-	return s.b.combine(ir.OpVecOr, st.mem, false, picked)
-}
-
-// store writes the streams, after it has made every load that they need.
-func (s *step) store(streams []*stream) {
-	values := make([][]*ir.Value, len(streams))
-	masks := make([][]*ir.Value, len(streams))
-	for i, st := range streams {
-		values[i] = s.inMemoryOrder(st, st.value)
-		if !st.mask.is(-1) {
-			masks[i] = s.inMemoryOrder(st, st.mask)
+	var all []pending
+	for _, st := range m.written() {
+		switch {
+		case !st.isDense():
+		case st.mask.is(-1):
+			all = append(all, pending{to: st, values: s.inMemoryOrder(st, st.value)})
+		default:
+			all = append(all, pending{st, s.inMemoryOrder(st, st.value), s.inMemoryOrder(st, st.mask)})
 		}
 	}
-	for i, st := range streams {
-		if masks[i] != nil {
-			s.storeSome(st, values[i], masks[i])
+	for _, record := range m.records {
+		all = append(all, pending{to: record[0], values: s.interleave(record)})
+	}
+	for _, p := range all {
+		if p.masks != nil {
+			s.storeSome(p.to, p.values, p.masks)
 		} else {
-			address, offset := s.addressOf(st)
-			s.b.storeAll(address, offset, values[i])
+			address, offset := s.addressOf(p.to)
+			s.b.storeAll(address, offset, p.values)
 		}
 	}
 }

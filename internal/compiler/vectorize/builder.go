@@ -63,7 +63,7 @@ func (b *builder) add(v *ir.Value) *ir.Value {
 
 // append adds a value even if there is an equal one.
 func (b *builder) append(v *ir.Value) *ir.Value {
-	v.Pos = b.plan.loop.Pos
+	v.Pos = b.plan.Loop.Pos
 	b.count++
 	return b.block.Append(v)
 }

@@ -1,6 +1,7 @@
 package vectorize
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -42,7 +43,7 @@ func writeLoops(plan *Plan, b *body) *ir.Block {
 	}
 	w.isDownward = goes(-1) && !goes(1) && len(b.recurrences) == 0
 	w.limits.require(ir.Ge, w.turns, w.before.word(int64(w.lanes())))
-	w.requireOrder(plan.loop, w.turns)
+	w.requireOrder(plan.Loop, w.turns)
 
 	start := w.startState()
 	rest := plan.newJoin(start...)
@@ -119,7 +120,7 @@ func (w *loopWriter) newStep(b *builder, state []*ir.Value, offset int) *step {
 // unrolling returns how many steps of some size to run at a time, or refuses them.
 func (w *loopWriter) unrolling(size int) int {
 	scalarSize := 0
-	for _, b := range w.plan.loop.Blocks {
+	for _, b := range w.plan.Loop.Blocks {
 		scalarSize += len(b.Values)
 	}
 	if size > largestStepSize || 2*size > scalarSize*w.lanes() {
@@ -172,7 +173,7 @@ func (w *loopWriter) writeSteps(b *builder, state []*ir.Value, count int, stoppe
 		for i, v := range w.recurrences {
 			carries[i] = s.carryOut(v)
 		}
-		s.store(w.written)
+		s.store(&w.memory)
 	}
 	next := []*ir.Value{nil}
 	for i, a := range w.accumulators {
@@ -211,7 +212,7 @@ func (w *loopWriter) writeTail(tail join, lastStart *ir.Value, rest, done join) 
 		return
 	}
 	b.goOnIf(b.compare(ir.Lt, tail.phis[0], w.turns), 0.4, finished)
-	for stored, other := range w.memory.pairs(w.plan.loop) {
+	for stored, other := range w.memory.pairs(w.plan.Loop) {
 		if width := int64(stored.mem.Size() * w.lanes()); stored.keepsPaceWith(other) && !other.isStored() {
 			b.goOnIf(b.compare(ir.GtU, b.leadBeyond(stored, other, 1-width), b.word(2*width-2)), 0.95, finished)
 		}
@@ -236,7 +237,7 @@ func (w *loopWriter) writeDone(done join) *ir.Block {
 	}
 	results := map[*node]*ir.Value{}
 	for i, a := range w.accumulators {
-		results[a.node] = a.finish(b, done.phis[1+i])
+		results[a.variable.node] = a.finish(b, done.phis[1+i])
 	}
 	last := w.newStep(b, done.phis, 0)
 	last.before = b
@@ -248,14 +249,14 @@ func (w *loopWriter) writeDone(done join) *ir.Block {
 	}
 	for _, st := range w.memory.streams {
 		if st.variable != nil {
-			w.writeBack(b, st, results[st.variable.node])
+			w.writeBack(b, st, results[cmp.Or(st.variable.original, st.variable).node])
 		}
 	}
 
-	header := w.plan.loop.Header
+	header := w.plan.Loop.Header
 	var firsts, values []*ir.Value
 	for i, phi := range header.Arrivals() {
-		first := phi.Args[header.PredIndex(w.plan.loop.Preheader)]
+		first := phi.Args[header.PredIndex(w.plan.Loop.Preheader)]
 		firsts = append(firsts, first)
 		switch n := w.phis[i]; n.kind {
 		case steady:

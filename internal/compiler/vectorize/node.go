@@ -32,7 +32,7 @@ type form struct {
 	variable   variableSet
 	recurrence *variable
 
-	// op is an operation on lanes, or one of OpExtend, OpBitcast and OpFloatToFloat.
+	// op is an operation on lanes, or one of OpExtend, OpBitcast, OpByteSwap and OpFloatToFloat.
 	op         ir.Op
 	cond       ir.Cond
 	mem        ir.Type
@@ -159,7 +159,7 @@ func (n *node) leastSize() int {
 		return 2
 	case ir.OpVecMul:
 		return 2
-	case ir.OpVecMulHigh, ir.OpVecFloatToInt, ir.OpBitcast:
+	case ir.OpVecMulHigh, ir.OpVecFloatToInt, ir.OpBitcast, ir.OpByteSwap:
 		return n.t.Size()
 	}
 	return 1

@@ -8,7 +8,7 @@ import (
 
 // A step makes its loads before its stores, and each for all lanes at once. That gives what the turns would one by one, unless a turn
 // reads or overwrites what an earlier one of the step wrote. Two streams that move alike keep their distance, so one test of that
-// decides it. Any other two must not meet at all while the vector loop runs.
+// decides it. Any other two, but for the fields of one record, must not meet at all while the vector loop runs.
 
 // pairs yields each stream that is stored to with each other one that it may meet, but no two twice.
 func (m *memory) pairs(loop Loop) iter.Seq2[*stream, *stream] {
@@ -32,14 +32,18 @@ func (b *body) requireOrder(loop Loop, turns *ir.Value) {
 	const mostTests = 40
 	count := 0
 	for stored, other := range b.memory.pairs(loop) {
+		switch lead, isField := fieldDistance(stored, other); {
+		case isField:
+			b.limits.require(ir.Eq, b.before.leadBeyond(stored, other, lead), b.before.word(0))
+			continue
+		case stored.keepsPaceWith(other):
+			b.requireDistance(stored, other)
+		default:
+			b.requireApart(stored, other, turns)
+		}
 		count++
 		if count > mostTests {
 			refuse("too many of its places in memory may overlap")
-		}
-		if stored.keepsPaceWith(other) {
-			b.requireDistance(stored, other)
-		} else {
-			b.requireApart(stored, other, turns)
 		}
 	}
 }
@@ -64,6 +68,9 @@ func (b *body) requireDistance(stored, other *stream) {
 func (b *builder) leadBeyond(st, other *stream, least int64) *ir.Value {
 	if st.step < 0 {
 		st, other = other, st
+	}
+	if st.base == other.base {
+		return b.word(st.offset - other.offset - least)
 	}
 	return b.plus(b.op(ir.OpSub, ir.I64, st.base, other.base), st.offset-other.offset-least)
 }

@@ -11,7 +11,10 @@ import (
 // loop gathers the terms in one vector, and combines its lanes at the end. A sum may first multiply the variable by a constant, as
 // hashes do: each term is then weighed by what the later turns of its step would have multiplied it by.
 type reduction struct {
-	*variable
+	variable *variable
+	// t and first are the variable's, or those of the integer that stands for a float.
+	t          ir.Type
+	first      *ir.Value
 	op         ir.Op
 	isUnsigned bool
 	term       *node
@@ -24,7 +27,10 @@ type reduction struct {
 func (b *body) classifyVariables() {
 	var others []*variable
 	for _, v := range b.variables {
-		if r := newReduction(b.g, v); r != nil {
+		if v.original != nil {
+			continue
+		}
+		if r := b.reductionOf(v); r != nil {
 			b.reductions = append(b.reductions, r)
 		} else {
 			others = append(others, v)
@@ -38,7 +44,7 @@ func (b *body) classifyVariables() {
 	}
 	for _, r := range b.reductions {
 		if r.part != ir.Void {
-			b.limits.require(ir.Eq, b.before.extend(r.node.t, r.part, r.first), r.first)
+			b.limits.require(ir.Eq, b.before.extend(r.t, r.part, r.first), r.first)
 		}
 	}
 	if b.exit.needs != 0 {
@@ -53,12 +59,15 @@ func (b *body) classifyVariables() {
 	}
 }
 
-// newReduction returns nil if a variable is none.
-func newReduction(g *graph, v *variable) *reduction {
-	if v.node.t.IsFloat() || v.next.needs != v.node.variable {
+// reductionOf returns nil if a variable is none.
+func (b *body) reductionOf(v *variable) *reduction {
+	switch {
+	case v.next.needs != v.node.variable:
 		return nil
+	case v.node.t.IsFloat():
+		return b.floatExtreme(v)
 	}
-	sp := splitter{g: g, r: &reduction{variable: v}, fuel: 100}
+	sp := splitter{g: b.g, r: &reduction{variable: v, t: v.node.t, first: v.first}, fuel: 100}
 	whole := sp.split(v.next, false)
 	r := sp.r
 	if sp.hasFailed || r.op == ir.OpInvalid {
@@ -100,7 +109,7 @@ func (sp *splitter) fail() split {
 func (sp *splitter) split(n *node, isCut bool) split {
 	sp.fuel--
 	switch {
-	case n == sp.r.node:
+	case n == sp.r.variable.node:
 		return split{factor: 1}
 	case n.needs == 0:
 		return split{term: n}
@@ -124,7 +133,7 @@ func (sp *splitter) split(n *node, isCut bool) split {
 }
 
 func (sp *splitter) splitBinary(n *node, a, b split) split {
-	g, t := sp.g, sp.r.node.t
+	g, t := sp.g, sp.r.t
 	op, right := n.op, n.args[1]
 	isScaling := right.isConst() && (op == ir.OpVecShl || op == ir.OpVecMul)
 	switch {
@@ -162,7 +171,7 @@ func (sp *splitter) splitBinary(n *node, a, b split) split {
 func (sp *splitter) combine(x, y *node) *node {
 	switch sp.r.op {
 	case ir.OpVecMul:
-		return sp.g.multiply(sp.r.node.t, x, y)
+		return sp.g.multiply(sp.r.t, x, y)
 	case ir.OpVecAnd:
 		return sp.g.and(x, y)
 	case ir.OpVecOr:
@@ -177,7 +186,7 @@ func (sp *splitter) orIdentity(term *node) *node {
 	if term != nil {
 		return term
 	}
-	return sp.g.constant(identity(sp.r.op, sp.r.node.t, sp.r.isUnsigned))
+	return sp.g.constant(identity(sp.r.op, sp.r.t, sp.r.isUnsigned))
 }
 
 // identity returns the integer of some type that an operation leaves its other operand alone for.
@@ -210,7 +219,7 @@ type accumulator struct {
 }
 
 func newAccumulator(r *reduction, laneSize int) accumulator {
-	whole := r.node.t.Size()
+	whole := r.t.Size()
 	size := min(max(laneSize, r.term.size(), r.term.naturalSize), whole)
 	isSum := r.op == ir.OpVecAdd && r.factor == 1
 	switch {
@@ -238,7 +247,7 @@ func (a accumulator) start(b *builder) *ir.Value {
 func (a accumulator) terms(s *step) []*ir.Value {
 	term := a.term
 	if a.factor != 1 {
-		term = s.g.multiply(a.node.t, term, s.g.intern(form{kind: power, t: a.node.t, step: a.factor}, intervalOf(a.node.t)))
+		term = s.g.multiply(a.t, term, s.g.intern(form{kind: power, t: a.t, step: a.factor}, intervalOf(a.t)))
 	}
 	parts := s.parts(term, a.termSize)
 	if a.termSize == a.lane.Size() {
@@ -268,7 +277,7 @@ func toThePower(base int64, exponent int) int64 {
 
 // finish returns the variable after at least one step.
 func (a accumulator) finish(b *builder, vector *ir.Value) *ir.Value {
-	t := a.node.t
+	t := a.t
 	all := b.across(a.op, a.lane, a.isLaneUnsigned, vector)
 	if size := a.lane.Size(); size < t.Size() && a.term.lo >= 0 {
 		all = b.extend(t, [...]ir.Type{1: ir.U8, 2: ir.U16, 4: ir.U32}[size], all)
@@ -283,10 +292,13 @@ func (a accumulator) finish(b *builder, vector *ir.Value) *ir.Value {
 	if a.part != ir.Void && a.part.Size() < t.Size() {
 		all = b.extend(t, a.part, all)
 	}
+	if real := a.variable.node.t; real.IsFloat() {
+		return b.op(ir.OpBitcast, real, b.ordinal(all))
+	}
 	return all
 }
 
-var scalarOperations = map[ir.Op]ir.Op{
+var scalarOperations = [ir.OpCount]ir.Op{
 	ir.OpVecAdd: ir.OpAdd, ir.OpVecMul: ir.OpMul, ir.OpVecAnd: ir.OpAnd, ir.OpVecOr: ir.OpOr, ir.OpVecXor: ir.OpXor,
 }
 

@@ -16,6 +16,8 @@ type body struct {
 	memory memory
 	// exit is the mask of the turns that may not go round, though the limits allow them.
 	exit *node
+	// isFirstTurnOdd is as in [Plan].
+	isFirstTurnOdd bool
 	// phis has the node for each of the header's.
 	phis       []*node
 	variables  []*variable
@@ -43,6 +45,8 @@ type variable struct {
 	// node is its value when a turn begins, next that when it ends, and first that before the loop.
 	node, next *node
 	first      *ir.Value
+	// original is another variable that it always equals, or nil.
+	original *variable
 }
 
 // A scanner goes through a loop in order, as its first turn would.
@@ -62,7 +66,7 @@ type scanner struct {
 }
 
 func scan(plan *Plan) *body {
-	s := &scanner{f: plan.f, loop: plan.loop}
+	s := &scanner{f: plan.f, loop: plan.Loop}
 	s.survey()
 	g := &graph{f: s.f, nodes: map[form]*node{}, consts: map[int64]*node{}}
 	before := newBuilder(plan, plan.newBlock())
@@ -288,6 +292,7 @@ func (s *scanner) scanBranch(b *ir.Block) {
 	isTrue := s.stays(yes)
 	if s.stays(yes) && s.stays(no) {
 		n := s.nodeOf(condition)
+		s.isFirstTurnOdd = s.isFirstTurnOdd || s.fixesBranches && s.changesAfterFirstTurn(s.relationOf(condition, true))
 		if n.kind != steady || !s.fixesBranches {
 			s.paths.forks[b] = fork{{s.g.holds(n), yes}, {to: no}}
 			return
@@ -299,6 +304,17 @@ func (s *scanner) scanBranch(b *ir.Block) {
 	}
 	s.stayWhile(b, s.relationOf(condition, isTrue), no.Cold || b == s.latch)
 	s.paths.forks[b] = fork{{to: yes}}
+}
+
+// changesAfterFirstTurn reports whether a relation plainly tells the first turn from the second.
+func (s *scanner) changesAfterFirstTurn(r relation) bool {
+	if r.left.kind != linear || r.left.scalar.Op != ir.OpConst || !r.right.isConst() {
+		return false
+	}
+	holdsAt := func(turn int64) int64 {
+		return s.before.compare(r.cond, s.f.Const(r.t, r.left.scalar.Int+turn*r.left.step), s.f.Const(r.t, r.right.lo)).Int
+	}
+	return holdsAt(0) != holdsAt(1)
 }
 
 func (s *scanner) scanSwitch(b *ir.Block) {

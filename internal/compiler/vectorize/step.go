@@ -159,6 +159,9 @@ func (s *step) operate(n *node, size, part int) *ir.Value {
 	switch n.op {
 	case ir.OpBitcast:
 		return s.vector(x, size, part)
+	case ir.OpByteSwap:
+		indices := b.f.LaneConst(vectorType, 1, func(index int) int64 { return int64(index ^ (size - 1)) })
+		return b.onLanes(ir.OpVecShuffle, ir.I8, false, s.vector(x, size, part), indices)
 	case ir.OpExtend:
 		return b.extendLanes(s.vector(x, size, part), lane, n.mem)
 	case ir.OpFloatToFloat, ir.OpVecIntToFloat, ir.OpVecFloatToInt:

@@ -9,6 +9,7 @@ import (
 // memory is all that a loop reads and writes.
 type memory struct {
 	streams []*stream
+	records [][]*stream
 	// clock counts the accesses so far.
 	clock int
 	// isReadBlindly says that some load has no bounds check, so only turns that do run may make it.
@@ -56,15 +57,15 @@ func (s *scanner) addressOf(v *ir.Value) *node {
 }
 
 func (s *scanner) streamOf(v *ir.Value) *stream {
-	const mostStreams, widestSpacing = 32, 4
+	const mostStreams = 32
 	address := s.addressOf(v)
 	if v.Flags.Has(ir.MayFault) {
 		s.limits.requireNonNull(address.scalar)
 	}
 	size := int64(v.Mem.Size())
 	distance := max(address.step, -address.step)
-	canPick := v.Op == ir.OpLoad && address.step > 0 && distance%size == 0 && distance <= widestSpacing*size
-	if distance != 0 && distance != size && !canPick {
+	isField := address.step > 0 && distance%size == 0 && distance <= mostFields*size
+	if distance != 0 && distance != size && !isField {
 		refuse("its elements of size %d lie %d bytes apart", size, distance)
 	}
 	s.memory.clock++
@@ -188,6 +189,23 @@ func (s *scanner) finishStreams() {
 		st.mask = s.paths.reachAny(st.storers)
 		if st.variable != nil {
 			st.variable.next = s.g.choose(st.mask, st.value, st.variable.node)
+			s.findOriginal(st)
+		}
+	}
+	s.findRecords()
+}
+
+// findOriginal recognizes a place that only keeps a copy of a phi, as a variable has that a handler reads.
+func (s *scanner) findOriginal(st *stream) {
+	copied := st.variable
+	for _, n := range s.phis {
+		if n.kind != carried || st.lastLoad != 0 || n.t != st.mem || n.t.IsFloat() {
+			continue
+		}
+		if original := s.variableOf(n); original.next == s.g.choose(st.mask, st.value, n) {
+			s.limits.require(ir.Eq, copied.first, original.first)
+			copied.original = original
+			return
 		}
 	}
 }

@@ -89,7 +89,7 @@ func (s *scanner) stepOf(v *ir.Value, args []*node) (step int64, isLinear bool) 
 	return 0, false
 }
 
-var floatOperations = map[ir.Op]ir.Op{
+var floatOperations = [ir.OpCount]ir.Op{
 	ir.OpAdd: ir.OpVecAdd, ir.OpSub: ir.OpVecSub, ir.OpMul: ir.OpVecMul, ir.OpDiv: ir.OpVecDiv, ir.OpAbs: ir.OpVecAbs,
 	ir.OpSqrt: ir.OpVecSqrt, ir.OpFloor: ir.OpVecFloor, ir.OpCeil: ir.OpVecCeil, ir.OpTrunc: ir.OpVecTrunc,
 	ir.OpRoundEven: ir.OpVecRoundEven, ir.OpFloatToFloat: ir.OpFloatToFloat, ir.OpBitcast: ir.OpBitcast,
@@ -118,7 +118,7 @@ func isReference(t ir.Type) bool { return t == ir.Ref || t == ir.Byref }
 
 func (s *scanner) translateFloat(v *ir.Value, args []*node) *node {
 	g, a := s.g, args[0]
-	if op, ok := floatOperations[v.Op]; ok {
+	if op := floatOperations[v.Op]; op != ir.OpInvalid {
 		return g.compute(op, v.Type, args...)
 	}
 	switch {
@@ -159,6 +159,8 @@ func (s *scanner) translateInteger(v *ir.Value, args []*node) *node {
 	case ir.OpRotl, ir.OpRotr:
 		left := g.shiftLeft(t, a, s.count(t, b, v.Op == ir.OpRotr))
 		return g.or(left, g.shiftRight(t, true, a, s.count(t, b, v.Op == ir.OpRotl)))
+	case ir.OpByteSwap:
+		return g.compute(ir.OpByteSwap, t, a)
 	case ir.OpCompare:
 		return g.negate(ir.I32, g.compare(v.Cond, a, b))
 	case ir.OpSelect:

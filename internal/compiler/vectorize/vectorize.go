@@ -11,10 +11,10 @@
 // A bounds check or an exit that depends only on linear values limits the number of turns (limits.go). Any other ends the vector loop
 // before the step in which it would be taken. A step makes all its loads, then tests those exits, and then stores, so overlap.go tests
 // before the loop that no turn reads what a close one writes. A variable that one turn leaves to the next must be a reduction
-// (reductions.go), keep what was last or best (choices.go), or only hand a value on (recurrences.go).
+// (reductions.go, extremes.go), keep what was last or best (choices.go), or only hand a value on (recurrences.go).
 //
-// step.go writes the operations for a node, in the narrowest lanes that give the same result. accesses.go writes loads and
-// stores, and loop.go the blocks around them.
+// step.go writes the operations for a node, in the narrowest lanes that give the same result. accesses.go and records.go write
+// loads and stores, and loop.go the blocks around them.
 //
 // An address in the vector loop is that of the first turn plus an offset, so a pointer into each object stays live at its poll.
 package vectorize
@@ -55,11 +55,14 @@ func refuse(format string, args ...any) { panic(Refusal(fmt.Sprintf(format, args
 
 // A Plan is a vector loop that is not yet part of its function.
 type Plan struct {
+	Loop Loop
 	// Lanes is how many turns a step runs.
 	Lanes int
+	// IsFirstTurnOdd says that a branch spares the first turn some accesses, as in "i > 0 ? a[i - 1] : 0". A step makes them in all
+	// turns, so the vector loop would not start unless that turn is peeled off.
+	IsFirstTurnOdd bool
 
 	f      *ir.Func
-	loop   Loop
 	blocks []*ir.Block
 	// last has a phi for each of the scalar loop's.
 	last *ir.Block
@@ -76,16 +79,17 @@ func New(f *ir.Func, loop Loop) (plan *Plan, err error) {
 			panic(failure)
 		}
 	}()
-	plan = &Plan{f: f, loop: loop}
+	plan = &Plan{f: f, Loop: loop}
 	body := scan(plan)
 	plan.Lanes = body.lanes()
+	plan.IsFirstTurnOdd = body.isFirstTurnOdd
 	plan.last = writeLoops(plan, body)
 	return plan, nil
 }
 
 // Attach puts the vector loop between the scalar loop and its preheader. The function must then be analyzed again.
 func (p *Plan) Attach() {
-	header, preheader := p.loop.Header, p.loop.Preheader
+	header, preheader := p.Loop.Header, p.Loop.Preheader
 	entry := header.PredIndex(preheader)
 	for i, phi := range header.Arrivals() {
 		phi.Args[entry] = p.last.Values[i]
@@ -98,7 +102,7 @@ func (p *Plan) Attach() {
 }
 
 func (p *Plan) newBlock() *ir.Block {
-	b := p.f.DetachedBlock(p.loop.Preheader)
+	b := p.f.DetachedBlock(p.Loop.Preheader)
 	p.blocks = append(p.blocks, b)
 	return b
 }

@@ -18,7 +18,7 @@ int n = Size(a, b, %d), k = (a ^ b) & 7, i = 0;
 return n%s;
 } }
 `
-	// A handler would keep the variables in memory, so most programs have only a finally block that shows the arrays.
+	// A catch block keeps the variables in memory, so most programs have only a finally block that shows the arrays.
 	guarded := "try { %s } finally { ShowMade(); }"
 	if g.IntN(8) == 0 {
 		guarded = "try { %s } catch (SystemException) { Note(i); } ShowMade();"
@@ -62,6 +62,7 @@ var arrayVariables = []variable{
 	declare("i16", "short i16 = (short)a;", " + i16"),
 	declare("flag", "bool flag = a > 1;", " + (flag ? 13 : 0)"),
 	declare("best", "TA best = Make<TA>(1, b)[0];", " + Digest(new[] { best })"),
+	declare("single", "float single = a == 5 ? float.NaN : -0f;", " + Digest(new[] { single })"),
 	declare("real", "double real = b / 4.0;", " + Digest(new[] { real })"),
 }
 
@@ -94,7 +95,8 @@ var arrayGrammar = map[string]rule{
 		"(int)(byte)<int>", "(int)(sbyte)<int>", "(int)(short)<int>", "(int)(ushort)<int>", "(int)<long>", "(int)<real>",
 		"Math.Min(<int>, <int>)", "Math.Max(<int>, <int>)", "Math.Abs(<int>)", "Math.Clamp(<int>, 0, 255)", "Clamp(<int>, b)",
 		"(int)Math.Min((uint)<int>, (uint)<int>)", "checked((int)<element> + unchecked(<int>))", "checked(i * b)",
-		"(<bool> ? <int> : <int>)", "(<bool> ? <int> : <int>)", "(<bool> ? 1 : 0)"}},
+		"(<bool> ? <int> : <int>)", "(<bool> ? <int> : <int>)", "(<bool> ? 1 : 0)", "(i > 0 ? (int)u[i - 1] : b)",
+		"(i + 1 < w.Length ? (int)w[i + 1] : 0)", "System.Buffers.Binary.BinaryPrimitives.ReverseEndianness(<int>)"}},
 	"long": {3, []string{"(long)<int>", "(long)(uint)<int>", "Widen(<element>)", "(<long> + <long>)", "(<long> * <long>)",
 		"(<long> ^ <long>)", "(<long> >> <count>)", "(<long> >>> <count>)", "(<long> << <count>)", "(<long> / <by>)",
 		"Math.Max(<long>, <long>)", "Math.Abs(<long>)", "(<bool> ? <long> : <long>)"}},
@@ -110,13 +112,17 @@ var arrayGrammar = map[string]rule{
 
 	"store": choices("<first> = (TA)<int>;", "<first> = (TA)<int>;", "<other> = (TB)<int>;", "<other> = (TB)<int>;",
 		"<first> += (TA)<int>;", "<first> = (RA)<real>;", "<other> = (RB)<real>;", "<other> = (TB)<long>;", "<first> = <first>;",
-		"raw[<index>] = (byte)<int>;"),
+		"raw[<index>] = (byte)<int>;", "{ <fields> }"),
+	"fields": choices("many[2 * i + 1] += (TA)<int>; many[2 * i] = (TA)<int>;", "many[2 * i] = (TA)<int>;",
+		"many[3 * i] = (TA)<int>; many[3 * i + 1] = many[3 * i + 2]; many[3 * i + 2] = (RA)<real>;",
+		"(many[4 * i], many[4 * i + 1], many[4 * i + 2], many[4 * i + 3]) = (many[4 * i + 3], <first>, many[4 * i], (TA)<int>);"),
 	"gather": choices("x += <int>;", "x += <int>;", "x -= <int>;", "y++;", "y ^= <int>;", "y |= <int>;", "y &= <int>;", "x *= <int>;",
 		"wide += <int>;", "wide += <long>;", "wide = Math.Min(wide, <long>);", "x = Math.Max(x, <int>);", "y = Math.Min(<int>, y);",
 		"m = Math.Max(m, (uint)<int>);", "m = Math.Min(m, (uint)<int>);", "u8 += (byte)<int>;", "u8 ^= (byte)<int>;",
 		"u8 = Math.Max(u8, (byte)<int>);", "i16 += (short)<int>;", "x = x * 31 + <int>;", "wide = (wide << 5) - wide + <int>;",
 		"flag |= <bool>;", "flag &= <bool>;", "flag = true;", "at = i;", "y = <int>;", "box.Total += <int>;", "cell[1] += <int>;",
 		"global = i;", "real += <real>;", "real = <real>;", "j += 3; x += j;",
+		"real = Math.Max(real, <real>);", "real = Math.Min(<real>, real);", "single = MathF.Max(single, (float)<element>);",
 		"{ int e = <int>; if (e<order>x) { x = e; at = i; } }", "{ var e = <first>; if (e<order>best) best = e; }",
 		"{ var e = <first>; if (best<order>e && <bool>) { best = e; at = i; } }"),
 	"leave": choices("break;", "break;", "return i;", "throw new ArgumentException();", "Note(i);"),
