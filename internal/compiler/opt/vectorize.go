@@ -1,6 +1,7 @@
 package opt
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -19,7 +20,9 @@ func vectorizeLoops(u *unit) {
 	graph := shapeLoops(u.f)
 	graph.Weigh(1)
 	var plans []*vectorize.Plan
-	for _, loop := range hottest(innermost(graph)) {
+	loops := hottest(innermost(graph))
+	slices.SortFunc(loops, func(a, b *ir.Loop) int { return cmp.Compare(a.Header.Order, b.Header.Order) })
+	for _, loop := range loops {
 		if plan, err := planVectors(u, loop); err != nil {
 			u.log.refuse("vectorize", loopPos(loop), refusal{format: err.Error()})
 		} else {

@@ -99,6 +99,14 @@ func (b *builder) advanced(first *ir.Value, step int64, turns *ir.Value) *ir.Val
 	return b.op(ir.OpAdd, derived(first.Type), first, b.resized(distance, first.Type))
 }
 
+// firstOf returns a steady or linear node's value in the first turn.
+func (b *builder) firstOf(n *node, t ir.Type) *ir.Value {
+	if n.isConst() {
+		return b.f.Const(t, n.lo)
+	}
+	return b.resized(n.scalar, t)
+}
+
 // resized cuts or sign-extends an integer, so that it may stand for one of some type.
 func (b *builder) resized(v *ir.Value, t ir.Type) *ir.Value {
 	switch {

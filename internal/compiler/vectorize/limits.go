@@ -16,8 +16,8 @@ type limits struct {
 	// bypass leads to the scalar loop.
 	bypass   join
 	required map[*ir.Value]bool
-	// last is the index of the last such turn, as far as is known, or nil.
-	last *ir.Value
+	// last is the index of the last such turn, as far as is known, or nil. The test at the bottom of the loop has its own.
+	last, lastToGoRound *ir.Value
 	// applied has the indices that last is already at most.
 	applied map[*ir.Value]bool
 }
@@ -43,13 +43,20 @@ func (l *limits) requireNonNull(address *ir.Value) {
 	}
 }
 
-// turns returns how many are sure to go round.
-func (l *limits) turns() *ir.Value {
-	most := l.before.word(mostTurns - 1)
-	if l.last == nil {
-		return l.before.plus(most, 1)
+// turns returns how many are sure to go round, or else to come to the test at the bottom.
+func (l *limits) turns(mayEnd bool) *ir.Value {
+	b := l.before
+	last := b.word(mostTurns - 1)
+	switch {
+	case l.lastToGoRound != nil && mayEnd:
+		last = b.prefer(ir.LtU, b.plus(l.lastToGoRound, 1), last)
+	case l.lastToGoRound != nil:
+		last = b.prefer(ir.LtU, l.lastToGoRound, last)
 	}
-	return l.before.plus(l.before.prefer(ir.LtU, l.last, most), 1)
+	if l.last != nil {
+		last = b.prefer(ir.LtU, l.last, last)
+	}
+	return b.plus(last, 1)
 }
 
 // keepWithin ends the vector loop before something that moves by a step has gone further than an unsigned distance.

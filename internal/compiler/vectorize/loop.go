@@ -15,7 +15,7 @@ import (
 //	rest      goes to single if a step fits, and otherwise to tail
 //	single    runs one step at a time, while it fits
 //	tail      goes back to rest for a last step that overlaps the one before, if that does no harm
-//	done      computes the variables, and goes to the scalar loop
+//	done      computes the variables, and goes to the scalar loop, or past it
 
 const (
 	// A step may have so many values. One of up to half of unrolledSize is unrolled.
@@ -37,7 +37,7 @@ type loopWriter struct {
 
 // writeLoops returns the block that enters the scalar loop.
 func writeLoops(plan *Plan, b *body) *ir.Block {
-	w := &loopWriter{body: b, plan: plan, written: b.memory.written(), turns: b.limits.turns()}
+	w := &loopWriter{body: b, plan: plan, written: b.memory.written(), turns: b.limits.turns(b.ending != nil)}
 	goes := func(direction int64) bool {
 		return slices.ContainsFunc(b.memory.streams, func(st *stream) bool { return st.step*direction > 0 })
 	}
@@ -268,7 +268,11 @@ func (w *loopWriter) writeDone(done join) *ir.Block {
 		}
 	}
 	entry := w.plan.newJoin(header.Arrivals()...)
-	b.jump(entry.with(values...))
+	if w.ending != nil {
+		w.writeEnding(b, turns, values, entry)
+	} else {
+		b.jump(entry.with(values...))
+	}
 	newBuilder(w.plan, w.limits.bypass.block).jump(entry.with(firsts...))
 	entry.block.Append(b.f.NewValue(ir.OpJump, ir.Void))
 	return entry.block

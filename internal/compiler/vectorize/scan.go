@@ -16,6 +16,9 @@ type body struct {
 	memory memory
 	// exit is the mask of the turns that may not go round, though the limits allow them.
 	exit *node
+	// ending is nil if only the scalar loop may leave. directUses are those after it that take a value from the loop by no phi.
+	ending     *ending
+	directUses []use
 	// isFirstTurnOdd is as in [Plan].
 	isFirstTurnOdd bool
 	// phis has the node for each of the header's.
@@ -94,6 +97,9 @@ func scan(plan *Plan) *body {
 	}
 	s.finishStreams()
 	s.classifyVariables()
+	if s.ending != nil {
+		s.directUses = s.findFinals()
+	}
 	return s.body
 }
 
@@ -241,9 +247,9 @@ func (s *scanner) leaveIfShort() {
 	if end.Op != ir.OpIf || s.stays(s.latch.Succs[0]) == s.stays(s.latch.Succs[1]) || !s.isFromCounters(end.Args[0], 0) {
 		return
 	}
-	isLimited := s.limitBy(s.relationOf(end.Args[0], s.stays(s.latch.Succs[0])))
-	if isLimited && s.limits.last != nil {
-		s.limits.require(ir.GeU, s.limits.last, s.before.word(fewestLanes-1))
+	s.limitByLatch()
+	if s.limits.lastToGoRound != nil {
+		s.limits.require(ir.GeU, s.limits.lastToGoRound, s.before.word(fewestLanes-2))
 	}
 }
 
@@ -302,7 +308,10 @@ func (s *scanner) scanBranch(b *ir.Block) {
 	if !isTrue {
 		yes, no = no, yes
 	}
-	s.stayWhile(b, s.relationOf(condition, isTrue), no.Cold || b == s.latch)
+	isLimited := b == s.latch && !s.stays(no) && s.limitByLatch()
+	if !isLimited {
+		s.stayWhile(b, s.relationOf(condition, isTrue), no.Cold)
+	}
 	s.paths.forks[b] = fork{{to: yes}}
 }
 
@@ -392,7 +401,7 @@ func (s *scanner) limitBy(r relation) bool {
 	if !r.left.isAffine() || !r.right.isAffine() {
 		return false
 	}
-	return s.limits.keepTrue(r.cond, operand{r.left, s.firstOf(r.left, r.t)}, operand{r.right, s.firstOf(r.right, r.t)})
+	return s.limits.keepTrue(r.cond, operand{r.left, s.before.firstOf(r.left, r.t)}, operand{r.right, s.before.firstOf(r.right, r.t)})
 }
 
 func (s *scanner) checkBounds(v *ir.Value) {

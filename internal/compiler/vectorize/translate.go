@@ -43,17 +43,9 @@ func (s *scanner) apply(v *ir.Value, args ...*node) *node {
 	first := s.f.Clone(v)
 	first.Flags &= ir.Unsigned | ir.Exact
 	for i, arg := range args {
-		first.Args[i] = s.firstOf(arg, v.Args[i].Type)
+		first.Args[i] = s.before.firstOf(arg, v.Args[i].Type)
 	}
 	return s.g.linear(s.before.add(first), v.Type, step)
-}
-
-// firstOf returns a steady or linear node's value in the first turn.
-func (s *scanner) firstOf(n *node, t ir.Type) *ir.Value {
-	if n.isConst() {
-		return s.f.Const(t, n.lo)
-	}
-	return s.before.resized(n.scalar, t)
 }
 
 // stepOf says by how much an operation on steady and linear values moves in each turn, if that is a constant.
@@ -208,7 +200,7 @@ func (s *scanner) count(t ir.Type, n *node, isNegated bool) *node {
 		}
 		return s.g.and(n, s.g.constant(mask))
 	}
-	count := s.firstOf(n, ir.I32)
+	count := s.before.firstOf(n, ir.I32)
 	if isNegated {
 		count = s.before.op(ir.OpNeg, ir.I32, count)
 	}

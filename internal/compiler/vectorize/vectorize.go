@@ -1,8 +1,9 @@
 // Package vectorize runs many turns of a loop at once, one in each lane of a vector.
 //
-// It leaves the loop as it is, and puts a vector loop before it. That runs only turns which are sure to go round again, and then
-// enters the scalar loop with the variables as those turns would have left them. So the scalar loop takes every exit and raises every
-// exception, and does all the work if a test before the vector loop fails. Each lane computes what its turn would have, bit for bit.
+// It leaves the loop as it is, and puts a vector loop before it. That runs only turns which are sure to run to their end, and then
+// enters the scalar loop with the variables as those turns would have left them, unless none is left (ending.go). So the scalar loop
+// takes every early exit and raises every exception, and does all the work if a test before the vector loop fails. Each lane computes
+// what its turn would have, bit for bit.
 //
 // The scanner (scan.go) goes through the loop once, and describes each value by a node (node.go). A steady value is the same in each
 // turn, and a linear one moves by a constant: both are computed before the loop, for its first turn (translate.go). Other nodes are
@@ -66,9 +67,17 @@ type Plan struct {
 	blocks []*ir.Block
 	// last has a phi for each of the scalar loop's.
 	last *ir.Block
+	exit exit
+}
+
+// An exit is an edge to the block after the scalar loop, with the operands for its phis. The zero value is none.
+type exit struct {
+	from, to *ir.Block
+	values   []*ir.Value
 }
 
 // New writes a vector loop, or returns a [Refusal]. The loop must still have all its bounds checks: they show what may be read ahead.
+// It may give the block after the loop more phis, so a function's loops must be planned in the order in which they run.
 func New(f *ir.Func, loop Loop) (plan *Plan, err error) {
 	defer func() {
 		switch failure := recover().(type) {
@@ -96,6 +105,12 @@ func (p *Plan) Attach() {
 	}
 	header.Preds[entry] = p.last
 	p.last.Succs = append(p.last.Succs, header)
+	if p.exit.to != nil {
+		p.exit.from.AddEdge(p.exit.to)
+		for i, phi := range p.exit.to.Arrivals() {
+			phi.Args = append(phi.Args, p.exit.values[i])
+		}
+	}
 	preheader.Succs = preheader.Succs[:0]
 	preheader.AddEdge(p.blocks[0])
 	p.f.Blocks = slices.Insert(p.f.Blocks, slices.Index(p.f.Blocks, preheader)+1, p.blocks...)

@@ -5,12 +5,12 @@ import (
 	"strings"
 )
 
-// These programs are for the vectorizer. Each is one loop over arrays of two random types, TA and TB. The arrays are short, long or odd,
+// These programs are for the vectorizer. Each is one or two loops over arrays of two random types, TA and TB. The arrays are short, long or odd,
 // may be null or the same, and end before the loop does; the spans overlap. The result has every element, also after an exception.
 
 func (g *generator) arrayMethod(seed Seed) string {
 	g.grammar = arrayGrammar
-	body := g.expand("<loop>", 5+g.IntN(6))
+	body := g.expand("<loops>", 6+g.IntN(7))
 	declared, results := g.declare(arrayVariables, body)
 	const method = `static long P%d(int a, int b) { unchecked {
 int n = Size(a, b, %d), k = (a ^ b) & 7, i = 0;
@@ -131,9 +131,12 @@ var arrayGrammar = map[string]rule{
 	"body": choices("{ <stmt> }", "{ <stmt> }", "{ <stmt> <stmt> }", "{ if (<rare>) <leave> }", "{ if (<rare>) <leave> <stmt> }",
 		"{ if (<bool>) continue; <stmt> }", "{ <stmt> x += (int)last; last = <first>; }",
 		"{ switch (<int> & 7) { case 0: case 3: <stmt> break; case 1: y++; break; case 2: break; default: <store> break; } }"),
+	"loops": choices("<loop>", "<loop>", "<loop> y += i;", "<loop> x += i; i = 0; <loop>",
+		"for (int round = 0; round < (b & 3); round++) { i = 0; <loop> }"),
 	"loop": choices("for (i = 0; i < <limit>; i++) <body>", "for (i = 0; i < <limit>; i++) <body>", "for (i = 0; i < <limit>; i++) <body>",
 		"for (i = k; i <= <limit> - 2; i++) <body>", "for (i = <limit> - 1; i >= 0; i--) <body>", "for (i = 0; i != n; i++) <body>",
-		"for (i = n - 1; i > k; i--) <body>", "for (j = n - 1; i < j; i++, j--) { (u[i], u[j]) = (u[j], u[i]); <stmt> }",
+		"for (i = n - 1; i > k; i--) <body>", "if (n > 0) do <body> while (++i < n);",
+		"for (j = n - 1; i < j; i++, j--) { (u[i], u[j]) = (u[j], u[i]); <stmt> }",
 		"foreach (var item in s) { x += (int)item; <stmt> i++; }", "foreach (ref var item in t) { item = (TA)<int>; i++; }",
 		"foreach (var item in list) { y ^= (int)item; <stmt> i++; }",
 		"foreach (var item in list) { w[i++] = (TB)(item - last); last = item; }",
