@@ -85,7 +85,7 @@ type trial struct {
 }
 
 func (t *trial) float(n *node) float64 {
-	if value, ok := t.values[n]; ok {
+	if value, ok := t.values[n]; ok || t.hasFailed {
 		return value
 	}
 	x, y := n.args[0], n.args[1]

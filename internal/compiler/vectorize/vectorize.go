@@ -5,17 +5,18 @@
 // takes every early exit and raises every exception, and does all the work if a test before the vector loop fails. Each lane computes
 // what its turn would have, bit for bit.
 //
-// The scanner (scan.go) goes through the loop once, and describes each value by a node (node.go). A steady value is the same in each
-// turn, and a linear one moves by a constant: both are computed before the loop, for its first turn (translate.go). Other nodes are
-// operations on lanes, simplified as they are made (arithmetic.go, conditions.go, divide.go). Branches become selections (paths.go).
+// After a quick look (survey.go), the scanner goes through the loop once (scan.go, branches.go, streams.go), and describes each value
+// by a node (node.go). A steady value is the same in each turn, and a linear one moves by a constant: both are computed before the
+// loop, for its first turn (translate.go). Other nodes are operations on lanes, simplified as they are made (arithmetic.go,
+// conditions.go, divide.go). Branches become selections (paths.go). The result is a body (body.go).
 //
 // A bounds check or an exit that depends only on linear values limits the number of turns (limits.go). Any other ends the vector loop
 // before the step in which it would be taken. A step makes all its loads, then tests those exits, and then stores, so overlap.go tests
 // before the loop that no turn reads what a close one writes. A variable that one turn leaves to the next must be a reduction
 // (reductions.go, extremes.go), keep what was last or best (choices.go), or only hand a value on (recurrences.go).
 //
-// step.go writes the operations for a node, in the narrowest lanes that give the same result. accesses.go and records.go write
-// loads and stores, and loop.go the blocks around them.
+// step.go writes the operations for a node, in the narrowest lanes that give the same result. accesses.go and records.go write loads
+// and stores, and loop.go the blocks around them, all through builder.go.
 //
 // An address in the vector loop is that of the first turn plus an offset, so a pointer into each object stays live at its poll.
 package vectorize

@@ -5,8 +5,9 @@ import (
 	"strings"
 )
 
-// These programs are for the vectorizer. Each is one or two loops over arrays of two random types, TA and TB. The arrays are short, long or odd,
-// may be null or the same, and end before the loop does; the spans overlap. The result has every element, also after an exception.
+// These programs are for the vectorizer. Each is one or two loops over arrays of two random types, TA and TB. The arrays are short,
+// long or odd, may be null or the same, and may end before the loop does; the spans overlap. The result has every element, also after
+// an exception.
 
 func (g *generator) arrayMethod(seed Seed) string {
 	g.grammar = arrayGrammar
