@@ -73,6 +73,9 @@ func (r Region) Wipe() error {
 // PreferHugePages is a hint, which a system that has none refuses.
 func (r Region) PreferHugePages() { linux.PreferHugePages(r.Bytes()) }
 
+// AvoidHugePages takes that hint back.
+func (r Region) AvoidHugePages() { linux.AvoidHugePages(r.Bytes()) }
+
 // Populate touches the region's pages without changing them. It is a hint, which a kernel before 5.14 refuses.
 func (r Region) Populate() { linux.Populate(r.Bytes()) }
 

@@ -56,6 +56,7 @@ func (h *Heap) take(count int, state blockState) (blockIndex, error) {
 	}
 	h.top = max(h.top, first+blockIndex(count))
 	h.inUse += count
+	h.peak = max(h.peak, h.inUse)
 	h.config.Budget.Overdraw(mem.Size(count) * blockCost)
 	if fresh > 0 {
 		h.trimToLimit()
@@ -66,6 +67,7 @@ func (h *Heap) take(count int, state blockState) (blockIndex, error) {
 	// A long run that fits in no gap takes the place in memory of as many spare blocks.
 	if fresh >= hugePageBlocks {
 		h.trim(max(sizeOfBlocks(h.spare-fresh), h.nurseryBudget))
+		h.preferHugePages(mem.Region{Base: h.space.startOf(first), Size: sizeOfBlocks(count)})
 	}
 	return first, nil
 }

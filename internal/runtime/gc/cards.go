@@ -113,12 +113,12 @@ func (t *tracer) scanBatch(cards []mem.Addr) {
 	t.touched = touched
 	slots := t.slots[:0]
 	for _, card := range cards {
-		if t.marker != nil || s.hasWatchedWord(card) {
+		if t.showsCards || s.hasWatchedWord(card) {
 			slots = s.appendSlotsOnCard(slots, card)
 		}
 	}
 	t.cards += len(cards)
-	t.visitAll(slots)
+	t.visitAll(slots, t.showsCards)
 }
 
 // hasWatchedWord is a quick test that needs to know nothing of the card's objects.

@@ -58,6 +58,8 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 
 // collectYoung is a minor collection, with the step that the cycle takes in it.
 func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) error {
+	began := time.Now()
+	wasWatching := h.isCycleWatching()
 	h.promoteBornOld()
 	isTraced := !h.tenuring.isOn() || depth == Minor
 	if !isTraced {
@@ -69,7 +71,9 @@ func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) error {
 	case depth == Minor, phase == marking:
 	case depth != AsNeeded:
 		h.finishSweep()
-		h.beginCycle(roots, depth == Idle)
+		if err := h.beginCycle(roots, depth == Idle); err != nil {
+			return err
+		}
 		c.beginsCycle = true
 		scope = AllThreads
 	case phase == compacting:
@@ -83,15 +87,22 @@ func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) error {
 	if isTraced {
 		h.paceAfterTracing(cost)
 	}
+	if wasWatching && !c.beginsCycle && len(evacuees) == 0 {
+		h.paceWhileWatching(time.Since(began))
+	}
 	h.endNursery()
 	h.noteShrinking()
+	return errors.Join(err, h.advanceCycle(roots, depth, c))
+}
 
+// advanceCycle comes at the end of a minor collection.
+func (h *Heap) advanceCycle(roots Roots, depth Depth, c *Collection) (err error) {
 	switch phase := h.phase(); {
 	case phase == marking && c.beginsCycle && h.config.StressCycles:
 		h.pool.open()
 	case phase == marking && depth != Minor && h.tryToEndMarking(roots, c):
 		c.Generation, c.IsConcurrent, c.Compacted = MaxGeneration, true, false
-		err = errors.Join(err, h.endMarking())
+		err = h.endMarking()
 		if h.config.IsVerifying() {
 			err = errors.Join(err, h.verify(), h.verifyRoots(roots))
 		}
@@ -99,6 +110,7 @@ func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) error {
 	case phase == marking:
 		h.pool.open()
 	case phase == compacting && len(h.pool.candidates) == 0:
+		err = h.dropCandidates()
 		h.beginTrimming()
 	}
 	return err
@@ -108,6 +120,7 @@ func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) error {
 func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Collection) (minorCost, error) {
 	t := h.tracers[0]
 	t.begin(false, nil, h.pool.borrow(h))
+	t.copyDeadline = h.copyDeadline()
 	h.Handles.examineChanged()
 	t.findPinned(roots, scope)
 	for _, b := range evacuees {
@@ -122,7 +135,9 @@ func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Coll
 	}
 
 	began := time.Now()
-	t.scanCards(t.marker != nil || len(h.young)+len(h.large.young) > 0)
+	// When marking begins every old object is white, so the marker will read it anyway.
+	t.showsCards = t.marker != nil && !c.beginsCycle
+	t.scanCards(t.showsCards || len(h.young)+len(h.large.young) > 0)
 	h.Handles.traceStrong(t)
 	s := settlement{heap: h, walk: t}
 	s.settle()
@@ -151,6 +166,8 @@ func (t *tracer) begin(isFull bool, outside Outside, m *marker) {
 	t.isFull = isFull
 	t.outside = outside
 	t.marker = m
+	t.copyDeadline = time.Time{}
+	t.keepsInPlace = false
 	t.tally = tally{}
 }
 

@@ -9,48 +9,59 @@ import (
 // the nursery: it takes what was remembered for dirty cards and changed handles.
 
 const (
-	// maxCandidates bounds the blocks that one cycle empties, and candidateWindow those that it looks at to choose them.
-	maxCandidates   = 8 << 10
+	// A cycle takes as many candidates as the last one had time to empty, within these bounds.
+	leastQuota = 256
+	mostQuota  = 16 << 10
+	// candidateWindow bounds the blocks that it looks at to choose them.
 	candidateWindow = 64 << 10
 	// minCandidates is as few as repay the steps.
 	minCandidates = 32
 	// maxRemembered is how many references a block may have from elsewhere. One with more holds something popular, and stays.
 	maxRemembered = 1 << 10
 	// A step ends once it has taken stepCards of them, or stepSize bytes of objects.
-	stepCards = 2 << 10
+	stepCards = 1 << 10
 	stepSize  = 96 << 10
 )
 
-// A cardIndex counts cards from the heap's start.
-type cardIndex uint64
-
-// A reference says that a card holds one into a block.
+// A reference says that a card or a handle holds one into a block.
 type reference struct {
 	block blockIndex
-	card  cardIndex
+	from  mem.Addr
 }
 
 // An evacuee is a candidate, with what refers into it. A card is safe to read even if its objects have moved or died since.
 type evacuee struct {
-	block     blockIndex
-	cards     []cardIndex
-	handles   []handleIndex
-	isPopular bool
+	block blockIndex
+	// count is the length of its list in markPool.remembered, and last the index of the latest entry.
+	count, last int
 }
+
+func (e evacuee) isPopular() bool { return e.count == maxRemembered }
 
 // isSparse reports whether a small block is worth emptying.
 func (h *Heap) isSparse(b blockIndex) bool {
 	return mem.Size(h.space.live[b]) < h.sparseSize() && !h.space.blocks[b].keepsPins
 }
 
-func (h *Heap) chooseCandidates() (chosen []evacuee) {
+// nextQuota comes before the last cycle's candidates are dropped.
+func (h *Heap) nextQuota(isThorough bool) int {
+	switch left := len(h.pool.candidates); {
+	case isThorough:
+		return mostQuota
+	case left > 0:
+		return max(h.chosenCandidates-left, leastQuota)
+	}
+	return min(max(2*h.chosenCandidates, leastQuota), mostQuota)
+}
+
+func (h *Heap) chooseCandidates(quota int) (chosen []evacuee) {
 	s := &h.space
 	for range min(h.top, candidateWindow) {
 		h.compactionCursor = (h.compactionCursor + 1) % h.top
 		if b := h.compactionCursor; s.states[b] == old && h.isSparse(b) {
 			chosen = append(chosen, evacuee{block: b})
 		}
-		if len(chosen) == maxCandidates {
+		if len(chosen) == quota {
 			break
 		}
 	}
@@ -64,40 +75,32 @@ func (h *Heap) chooseCandidates() (chosen []evacuee) {
 	return chosen
 }
 
-// evacueeOf needs the lock. It returns nil unless the block is a candidate that may still be emptied.
-func (p *markPool) evacueeOf(s *space, b blockIndex) *evacuee {
-	if s.states[b] != candidate {
-		return nil
-	}
-	e := &p.candidates[s.blocks[b].candidate]
-	if len(e.cards)+len(e.handles) >= maxRemembered {
-		*e = evacuee{block: b, isPopular: true}
-	}
-	if e.isPopular {
-		return nil
-	}
-	return e
-}
-
 // remember needs the lock.
 func (p *markPool) remember(s *space, references []reference) {
 	for _, r := range references {
-		e := p.evacueeOf(s, r.block)
-		if e != nil && (len(e.cards) == 0 || e.cards[len(e.cards)-1] != r.card) {
-			e.cards = append(e.cards, r.card)
+		e := &p.candidates[s.blocks[r.block].candidate]
+		if e.isPopular() || e.count > 0 && p.remembered.entries[e.last] == r.from {
+			continue
 		}
+		index := len(p.remembered.entries)
+		p.remembered.push(r.from)
+		p.remembered.push(mem.Addr(e.last))
+		e.last = index
+		e.count++
 	}
 }
 
-// rememberHandle takes an object that a handle refers to.
-func (p *markPool) rememberHandle(s *space, object mem.Addr, handle handleIndex) {
-	if s.stateAt(object) != candidate {
-		return
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if e := p.evacueeOf(s, s.indexOf(object)); e != nil {
-		e.handles = append(e.handles, handle)
+// recall has the next collection find what refers into a candidate.
+func (h *Heap) recall(e evacuee) {
+	entries := h.pool.remembered.entries
+	index := e.last
+	for range e.count {
+		if from := entries[index]; h.space.Contains(from) {
+			h.space.cards.Dirty(from)
+		} else {
+			h.Handles.noteChange(h.Handles.indexOf(Handle(from)))
+		}
+		index = int(entries[index+1])
 	}
 }
 
@@ -108,22 +111,16 @@ func (h *Heap) takeEvacuees() (blocks []blockIndex) {
 	for len(h.pool.candidates) > 0 && cards < stepCards && size < stepSize {
 		last := len(h.pool.candidates) - 1
 		e := h.pool.candidates[last]
-		h.pool.candidates[last] = evacuee{}
 		h.pool.candidates = h.pool.candidates[:last]
 		if s.states[e.block] != candidate {
 			continue
 		}
-		if e.isPopular || !h.isSparse(e.block) || h.roomToCompact() < h.youngSize+2*stepSize {
+		if e.isPopular() || !h.isSparse(e.block) || h.roomToCompact() < h.youngSize+2*stepSize {
 			h.spareCandidate(e.block)
 			continue
 		}
-		for _, card := range e.cards {
-			s.cards.Dirty(s.Base + mem.Addr(card)*cardSize)
-		}
-		for _, handle := range e.handles {
-			h.Handles.noteChange(handle)
-		}
-		cards += len(e.cards) + len(e.handles)
+		h.recall(e)
+		cards += e.count
 		size += max(mem.Size(s.live[e.block]), lineSize)
 		blocks = append(blocks, e.block)
 	}
@@ -150,11 +147,12 @@ func (h *Heap) spareCandidate(b blockIndex) {
 	}
 }
 
-func (h *Heap) dropCandidates() {
+func (h *Heap) dropCandidates() error {
 	for _, e := range h.pool.candidates {
 		if h.space.states[e.block] == candidate {
 			h.spareCandidate(e.block)
 		}
 	}
 	h.pool.candidates = nil
+	return h.pool.remembered.reset()
 }

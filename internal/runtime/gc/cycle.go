@@ -1,6 +1,7 @@
 package gc
 
 import (
+	"errors"
 	"sync/atomic"
 	"time"
 
@@ -141,10 +142,12 @@ func (h *Heap) assist(size mem.Size) {
 }
 
 // beginCycle comes at the start of a minor collection, which must then read all roots. The last cycle must be swept.
-func (h *Heap) beginCycle(roots Roots, isThorough bool) {
-	h.dropCandidates()
+func (h *Heap) beginCycle(roots Roots, isThorough bool) error {
+	quota := h.nextQuota(isThorough)
+	err := h.dropCandidates()
 	h.forgetHoles()
-	h.pool.candidates = h.chooseCandidates()
+	h.pool.candidates = h.chooseCandidates(quota)
+	h.chosenCandidates = len(h.pool.candidates)
 	h.pool.outside = roots.Search()
 	clear(h.space.live[:h.top])
 	h.space.epoch = h.space.epoch.next()
@@ -157,6 +160,7 @@ func (h *Heap) beginCycle(roots Roots, isThorough bool) {
 	h.oldPressure = h.pressure
 	h.setPhase(marking)
 	h.notifier.approach()
+	return err
 }
 
 // tryToEndMarking comes at the end of a minor collection. It reports whether it was done in time, and counts the objects that it
@@ -224,7 +228,7 @@ func (h *Heap) endWatch() {
 func (h *Heap) abandonCycle() error {
 	_, err := h.pool.close()
 	h.endWatch()
-	h.dropCandidates()
+	err = errors.Join(err, h.dropCandidates())
 	h.setPhase(resting)
 	return err
 }

@@ -59,8 +59,9 @@ type Heap struct {
 	old Census
 	// ceiling is how large a limit on the process's data lets the heap grow, as last measured.
 	ceiling mem.Size
-	// compactionCursor is the last block that was looked at as a candidate.
+	// compactionCursor is the last block that was looked at as a candidate, and chosenCandidates how many the last cycle took.
 	compactionCursor blockIndex
+	chosenCandidates int
 	// prefaulted is the end of the blocks that have been touched ahead of top.
 	prefaulted    blockIndex
 	wantsPrefault atomic.Bool
@@ -118,10 +119,6 @@ func (h *Heap) reserve(size mem.Size) error {
 	}
 	h.mappings = append(h.mappings, reserved)
 	h.space.Region = mem.Region{Base: mem.AlignUp(reserved.Base, hugePageBlocks*blockSize), Size: size}
-	// A program that allocates little keeps its small pages. So does one with a budget, since a huge one cannot be given back in part.
-	if h.config.Budget == nil {
-		h.space.Sub(usualNursery, size-usualNursery).PreferHugePages()
-	}
 	handleSpace := mem.AlignUp(min(maxHandles*handleCost, size, mem.Mappable()/32), mem.PageSize)
 	tables, err := mem.Reserve(handleSpace + tablesSize(size))
 	if err != nil {
@@ -132,6 +129,7 @@ func (h *Heap) reserve(size mem.Size) error {
 	h.space.placeTables(tables.Sub(mem.Offset(handleSpace), tables.Size-handleSpace))
 	h.Finalizers.table = &h.Handles
 	h.pool.gray.budget = h.config.Budget
+	h.pool.remembered.budget = h.config.Budget
 	h.pool.sliceEnded.L = &h.pool.mu
 	h.addTracer()
 	return nil
@@ -139,7 +137,7 @@ func (h *Heap) reserve(size mem.Size) error {
 
 // Close gives all of the heap's memory back. No other call may be under way.
 func (h *Heap) Close() error {
-	err := h.pool.gray.reset()
+	err := errors.Join(h.pool.gray.reset(), h.pool.remembered.reset())
 	for _, mapping := range h.mappings {
 		err = errors.Join(err, mapping.Release())
 	}

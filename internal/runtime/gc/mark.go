@@ -56,12 +56,18 @@ func (m *marker) shade(object mem.Addr) {
 func (m *marker) visit(slot mem.Addr) {
 	object := slot.LoadAddr()
 	m.shade(object)
-	if !m.hasCandidates || m.space.stateAt(object) != candidate {
-		return
-	}
 	// Roots are read anew for each step of compaction, and so are the objects of the block itself.
-	if b := m.space.indexOf(object); m.space.Contains(slot) && m.space.indexOf(slot) != b {
-		m.references = append(m.references, reference{block: b, card: cardIndex((slot - m.space.Base) / cardSize)})
+	if m.hasCandidates && m.space.Contains(slot) && (slot^object)>>blockShift != 0 {
+		m.noteReference(slot&^(cardSize-1), object)
+	}
+}
+
+// noteReference takes a card or a handle, and an object that it refers to.
+//
+//go:norace
+func (m *marker) noteReference(from, object mem.Addr) {
+	if m.space.stateAt(object) == candidate {
+		m.references = append(m.references, reference{block: m.space.indexOf(object), from: from})
 	}
 }
 

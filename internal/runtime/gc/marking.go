@@ -20,6 +20,8 @@ type markPool struct {
 	gray       grayStack
 	marked     Census
 	candidates []evacuee
+	// remembered has a list for each candidate. An entry is the address of a card or a handle, and then the index of the one before.
+	remembered addrStack
 }
 
 // newMarker needs the lock.
@@ -29,7 +31,7 @@ func (p *markPool) newMarker(h *Heap) *marker {
 		m = p.idle[last]
 		p.idle = p.idle[:last]
 	} else {
-		m = &marker{heap: h, space: &h.space, gray: grayStack{budget: h.config.Budget}}
+		m = &marker{heap: h, space: &h.space, gray: newGrayStack(h.config.Budget)}
 	}
 	m.outside = p.outside
 	m.isMarking = *h.space.isMarking

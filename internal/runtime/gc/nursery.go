@@ -11,12 +11,12 @@ import (
 // A minor collection takes as long as its survivors and dirty cards make it, and a smaller nursery has fewer of both.
 
 const (
-	// pauseGoal is how long one should take. It is stretched for a program that would otherwise spend much of its time copying
-	// objects which are about to die.
+	// pauseGoal is how long one should take. It is stretched for a program with a small heap that would otherwise spend much of its
+	// time on objects which are about to die.
 	pauseGoal     = time.Millisecond
-	stretchedGoal = 4 * time.Millisecond
+	stretchedGoal = 8 * time.Millisecond
 
-	minNursery   = 256 << 10
+	minNursery   = 128 << 10
 	usualNursery = 4 << 20
 	// maxNursery is as large as a nursery grows while pauses matter, and maxBatchNursery while they do not.
 	maxNursery      = 32 << 20
@@ -32,7 +32,7 @@ type minorCost struct {
 }
 
 // isSlight reports whether the work was so little that its time tells more of the machine's load than of the program.
-func (c minorCost) isSlight() bool { return c.reachable+mem.Size(c.cards*cardSize) < minNursery/2 }
+func (c minorCost) isSlight() bool { return c.reachable+mem.Size(c.cards*cardSize) < minNursery }
 
 // MaxNursery returns the most that is allocated between two collections.
 func (h *Heap) MaxNursery() mem.Size {
@@ -47,7 +47,7 @@ func (h *Heap) largestNursery() mem.Size {
 		largest = maxBatchNursery
 	}
 	if h.config.StressCycles {
-		largest = minNursery
+		largest = 2 * minNursery
 	}
 	return min(cmp.Or(h.config.Nursery, largest), h.config.Limit/4)
 }
@@ -61,9 +61,8 @@ func (h *Heap) paceAfterTracing(cost minorCost) {
 	// One that came early, for a cycle or because the program asked, tells little.
 	wasFull := h.youngSize > h.nurseryBudget/2 || cost.cards >= abi.MaxDirtiedCards
 	if wasFull {
-		h.noteSurvival(float64(cost.reachable) / float64(max(h.youngSize, 1)))
 		h.resizeNursery(h.wantedNursery(cost))
-		h.tenuring.choose(h.isMostLasting() && cost.reachable > h.youngSize/2 && h.mayTenure())
+		h.tenuring.choose(cost.reachable > h.youngSize/2 && !cost.isSlight() && !h.isChurning && h.mayTenure())
 	}
 	if h.config.StressCycles {
 		h.tenuring = tenuring{}
@@ -72,17 +71,6 @@ func (h *Heap) paceAfterTracing(cost minorCost) {
 		}
 	}
 }
-
-func (h *Heap) noteSurvival(share float64) {
-	const weight = 0.25
-	if h.survival == 0 {
-		h.survival = share
-	}
-	h.survival += weight * (share - h.survival)
-}
-
-// isMostLasting reports whether so much survives that a larger nursery would not help.
-func (h *Heap) isMostLasting() bool { return h.survival > 0.7 }
 
 // wantedNursery grows one beyond the usual size only while much of it survives, since that gives objects longer to die.
 func (h *Heap) wantedNursery(cost minorCost) mem.Size {
@@ -100,11 +88,23 @@ func (h *Heap) wantedNursery(cost minorCost) mem.Size {
 		return wanted
 	}
 	goal := pauseGoal
-	if isCostly := cost.traced > time.Since(h.resumed)/20; isCostly && !h.isMostLasting() {
+	if isCostly := cost.traced > time.Since(h.resumed)/20; isCostly && h.isChurning {
 		goal = stretchedGoal
 	}
-	fitting := float64(min(h.youngSize, size)) * float64(goal) / float64(cost.traced+1)
-	return mem.Size(min(float64(wanted), fitting))
+	return min(wanted, fitting(min(h.youngSize, size), cost.traced, goal))
+}
+
+// fitting returns the size of the nursery that would have met a goal.
+func fitting(size mem.Size, took, goal time.Duration) mem.Size {
+	return mem.Size(min(float64(size)*float64(goal)/float64(took+1), maxBatchNursery))
+}
+
+// copyDeadline returns when a minor collection should stop taking memory that the system has yet to provide.
+func (h *Heap) copyDeadline() time.Time {
+	if h.mode == Batch || h.nurseryBudget > usualNursery || h.config.IsVerifying() {
+		return time.Time{}
+	}
+	return time.Now().Add(pauseGoal)
 }
 
 func (h *Heap) endNursery() {
@@ -115,12 +115,26 @@ func (h *Heap) endNursery() {
 	h.wanted = 0
 }
 
-// nurserySize returns the budget of the present nursery. One that is not traced costs the same for each byte, whatever survives.
+// nurserySize returns the budget of the present nursery. A cycle makes each reference cost more, so it has a bound of its own.
 func (h *Heap) nurserySize() mem.Size {
+	size := h.nurseryBudget
 	if h.tenuring.isOn() && !h.config.StressCycles {
-		return usualNursery / 2
+		size = tenuredNursery
 	}
-	return h.nurseryBudget
+	if h.isCycleWatching() && !h.isChurning && h.config.Nursery == 0 {
+		size = min(size, max(h.watchedNursery, minNursery))
+	}
+	return size
+}
+
+func (h *Heap) isCycleWatching() bool { return *h.space.isMarking || len(h.pool.candidates) > 0 }
+
+// paceWhileWatching follows a collection that has shown a cycle its references.
+func (h *Heap) paceWhileWatching(took time.Duration) {
+	size := max(h.watchedNursery, minNursery)
+	if h.youngSize >= size/2 || took > pauseGoal {
+		h.watchedNursery = min(2*size, usualNursery, fitting(max(h.youngSize, minNursery), took, pauseGoal))
+	}
 }
 
 // isCollectionDue reports whether the nursery has no budget for some more bytes. It must also leave room for its survivors.
@@ -129,7 +143,7 @@ func (h *Heap) isCollectionDue(size mem.Size) bool {
 		return false
 	}
 	isRipe := h.cycle.isRipe.Load() && h.phase() == marking
-	return isRipe || h.youngSize+size > h.nurserySize() || sizeOfBlocks(len(h.young))+size > max(h.room(), minNursery)
+	return isRipe || h.youngSize+size > h.nurserySize() || sizeOfBlocks(len(h.young))+size > max(h.room(), 2*minNursery)
 }
 
 // isStressDue counts an allocation. The interval starts at one and grows by a sixteenth until it is the one that was asked

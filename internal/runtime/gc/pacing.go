@@ -32,8 +32,12 @@ type pacer struct {
 	tenuring      tenuring
 	// live is the size of the objects that the last marking found, and liveBlocks that of the old blocks at their fewest since.
 	live, liveBlocks mem.Size
-	// survival is the share of recent nurseries that outlived them.
-	survival float64
+	// watchedNursery is how large a nursery may be while a cycle is shown its references.
+	watchedNursery mem.Size
+	// isChurning says that the last cycle found little alive, and most of what was promoted dead. A larger nursery then pays.
+	isChurning bool
+	// peak is the most blocks that were in use when one was taken since the last marking ended, and lastPeak the same before that.
+	peak, lastPeak int
 	// thriftyGrowth is that which would have kept the last cycle's work small beside the program's.
 	thriftyGrowth mem.Size
 	// runway is how much was promoted while the last cycle marked.
@@ -143,6 +147,9 @@ func (h *Heap) paceAfterCycle(marked, promoted mem.Size) {
 	const allocatedPerMarked = 32
 	promotedShare := float64(h.old.Total()-h.live) / float64(max(h.allocatedSinceMarking, 1))
 	h.thriftyGrowth = mem.Size(min(promotedShare, 1) * allocatedPerMarked * float64(marked))
+	dead := h.old.Total() - marked - promoted
+	h.isChurning = marked < maxNursery/4*3 && dead > (h.old.Total()-h.live)/2
+	h.lastPeak, h.peak = h.peak, 0
 	h.allocatedSinceMarking = 0
 	h.live = marked
 	h.liveBlocks = h.oldBlocksSize()
@@ -161,6 +168,11 @@ func (h *Heap) paceAfterFull() {
 // spareToKeep returns the size of the free blocks that will soon be needed again.
 func (h *Heap) spareToKeep() mem.Size {
 	return min(h.growth(), max(h.live, minBatchGrowth)) + max(h.nurseryBudget, usualNursery)
+}
+
+// spareInSteadyState also keeps those that were needed between the last two markings.
+func (h *Heap) spareInSteadyState() mem.Size {
+	return max(h.spareToKeep(), sizeOfBlocks(h.lastPeak-h.inUse))
 }
 
 // sparseSize returns how many bytes of objects a block must have, not to be worth emptying.

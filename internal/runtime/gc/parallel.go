@@ -38,13 +38,15 @@ type workerPool struct {
 }
 
 func (h *Heap) addTracer() {
-	h.tracers = append(h.tracers, &tracer{heap: h, gray: grayStack{budget: h.config.Budget}})
+	h.tracers = append(h.tracers, &tracer{heap: h, gray: newGrayStack(h.config.Budget)})
 }
 
-// drain follows references until nothing is gray. While a cycle is under way it does so alone, since that has the other processors.
+// drain follows references until nothing is gray.
 func (t *tracer) drain() bool {
+	// A short pause is not worth waking others for, and a cycle has the other processors.
+	mayShare := t.copyDeadline.IsZero() && t.marker == nil
 	for !t.follow(parallelAfter) {
-		if count := min(runtime.GOMAXPROCS(0)-1, maxExtraWorkers); count > 0 && len(t.gray.entries) >= minToShare && t.marker == nil {
+		if count := min(runtime.GOMAXPROCS(0)-1, maxExtraWorkers); mayShare && count > 0 && len(t.gray.entries) >= minToShare {
 			t.drainInParallel(count)
 		}
 	}

@@ -2,13 +2,13 @@ package gc
 
 import "github.com/vitro/vitro/internal/base/mem"
 
-// The first touch of a huge page can take milliseconds, under a hypervisor above all. So a heap that grows has the pages ahead of
-// its top touched in the background, and not by a collection or by the program.
+// The first touch of a huge page can take milliseconds, under a hypervisor above all. So a heap that grows has huge pages ahead of
+// its top touched in the background. Where the program gets there first, it has small ones.
 
 const (
 	hugePageBlocks = 2 << 20 / blockSize
 	// prefaultFrom leaves a small heap small.
-	prefaultFrom = 16 << 20 / blockSize
+	prefaultFrom = 12 << 20 / blockSize
 	// The lead is a sixteenth of the heap, within these bounds.
 	minPrefaultLead = 2 * hugePageBlocks
 	maxPrefaultLead = 8 * hugePageBlocks
@@ -22,21 +22,38 @@ func (h *Heap) planPrefault() {
 		h.room() > 4*sizeOfBlocks(maxPrefaultLead))
 }
 
-func (h *Heap) prefault() { h.takeUnfaulted().Populate() }
+func (h *Heap) prefault() {
+	page := h.takeUnfaulted()
+	if page.Size == 0 {
+		return
+	}
+	h.preferHugePages(page)
+	page.Populate()
+	for _, part := range h.space.tablesOf(h.space.indexOf(page.Base), h.space.indexOf(page.End())) {
+		wholePagesOf(part).Populate()
+	}
+}
+
+// preferHugePages leaves a heap with a budget its small ones, since the system may fill a huge one again after a part is given back.
+func (h *Heap) preferHugePages(r mem.Region) {
+	if h.config.Budget == nil {
+		r.PreferHugePages()
+	}
+}
 
 // takeUnfaulted returns the next huge page.
 func (h *Heap) takeUnfaulted() mem.Region {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	first := max(h.prefaulted, h.top)
-	end := min(first/hugePageBlocks*hugePageBlocks+hugePageBlocks, blockIndex(len(h.space.states)))
-	if first == end || h.openUpTo(end) != nil {
+	first := mem.AlignUp(max(h.prefaulted, h.top), hugePageBlocks)
+	end := first + hugePageBlocks
+	if int(end) > len(h.space.states) || h.openUpTo(end) != nil {
 		h.wantsPrefault.Store(false)
 		return mem.Region{}
 	}
 	h.prefaulted = end
 	h.planPrefault()
-	return mem.Region{Base: h.space.startOf(first), Size: sizeOfBlocks(int(end - first))}
+	return mem.Region{Base: h.space.startOf(first), Size: sizeOfBlocks(hugePageBlocks)}
 }
 
 // discardPrefaulted gives those pages back.

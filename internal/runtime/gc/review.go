@@ -89,9 +89,9 @@ func (s *Handles) reviewExamined(m *marker) {
 func (s *Handles) reviewOne(m *marker, index handleIndex) {
 	h := s.at(index)
 	if m.hasCandidates {
-		s.heap.pool.rememberHandle(m.space, h.Target(), index)
+		m.noteReference(mem.Addr(h), h.Target())
 		if s.kindOf(index) == DependentHandle {
-			s.heap.pool.rememberHandle(m.space, h.Dependent(), index)
+			m.noteReference(mem.Addr(h), h.Dependent())
 		}
 	}
 	if m.isMarking && !s.decide(m, index) && !s.states[index].isUndecided {

@@ -106,28 +106,25 @@ func (s *space) placeTables(tables mem.Region) {
 	s.epoch = firstEpoch
 }
 
-// discardTables gives back the whole pages of the tables that describe some free blocks.
-func (s *space) discardTables(first, end blockIndex) {
+// tablesOf returns the parts of the larger tables that describe some blocks.
+func (s *space) tablesOf(first, end blockIndex) []mem.Region {
 	count := mem.Size(end - first)
-	parts := [...]mem.Region{
+	parts := []mem.Region{
 		{Base: mem.AddrOf(s.starts.ofBlock(s.startOf(first))), Size: count * bitmapWordsPerBlock * word},
 		{Base: mem.AddrOf(s.white.ofBlock(s.startOf(first))), Size: count * bitmapWordsPerBlock * word},
 		{Base: mem.AddrOf(s.linesOf(first)), Size: count * linesPerBlock},
 	}
-	for _, part := range parts {
-		discardWholePages(part)
-	}
+	// The cards wrap around somewhere.
 	if cards := mem.AddrOf(s.cardsOf(first)); cards <= mem.AddrOf(s.cardsOf(end-1)) {
-		discardWholePages(mem.Region{Base: cards, Size: count * cardsPerBlock})
+		parts = append(parts, mem.Region{Base: cards, Size: count * cardsPerBlock})
 	}
+	return parts
 }
 
-func discardWholePages(r mem.Region) {
+func wholePagesOf(r mem.Region) mem.Region {
 	start := mem.AlignUp(r.Base, mem.Addr(mem.PageSize))
-	end := r.End() &^ mem.Addr(mem.PageSize-1)
-	if start < end {
-		_ = mem.Region{Base: start, Size: mem.Size(end - start)}.Discard() // They are zeros whether it works or not.
-	}
+	end := max(r.End()&^mem.Addr(mem.PageSize-1), start)
+	return mem.Region{Base: start, Size: mem.Size(end - start)}
 }
 
 func (s *space) indexOf(at mem.Addr) blockIndex { return blockIndex((at - s.Base) >> blockShift) }

@@ -12,6 +12,8 @@ const (
 	// A program goes so far without a traced collection the first time, and twice as far each time that one confirms the choice.
 	minTenureSpan = 4 << 20
 	maxTenureSpan = 32 << 20
+	// tenuredNursery is the size of one that is not traced, which costs the same for each byte whatever survives.
+	tenuredNursery = 2 << 20
 )
 
 // A tenuring is the state of that choice.

@@ -1,6 +1,8 @@
 package gc
 
 import (
+	"time"
+
 	"golang.org/x/sys/cpu"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -18,8 +20,14 @@ type tracer struct {
 	outside Outside
 	// marker, while a cycle needs to know of the references to old objects, is shown each one that the tracer meets.
 	marker *marker
+	// showsCards says that this goes for those on cards too.
+	showsCards bool
 	// isParallel says that other threads may be after the same objects.
 	isParallel bool
+	// A first touch of memory can cost far more than the copy. After copyDeadline, if there is one, the tracer takes no more blocks
+	// that are not resident, and keepsInPlace what does not fit.
+	copyDeadline time.Time
+	keepsInPlace bool
 	// largestMoved is the size of the largest object that may leave a sparse block.
 	largestMoved mem.Size
 	gray         grayStack
@@ -136,7 +144,7 @@ func (t *tracer) visit(slot mem.Addr) {
 // visitAll takes the scratch slots. Most of those on a card lead to old objects, which mean nothing to a minor collection.
 //
 //go:norace
-func (t *tracer) visitAll(slots []mem.Addr) {
+func (t *tracer) visitAll(slots []mem.Addr, showsOld bool) {
 	s := &t.heap.space
 	t.slots = slots
 	others := 0
@@ -148,7 +156,7 @@ func (t *tracer) visitAll(slots []mem.Addr) {
 			others++
 		}
 	}
-	if t.marker != nil {
+	if showsOld {
 		t.marker.visitAll(slots[:others])
 	}
 }
@@ -215,6 +223,11 @@ func (t *tracer) copyAny(object, methodTable mem.Addr, size mem.Size) mem.Addr {
 	if a.next.After(size) > a.limit {
 		a = t.makeRoom(size)
 	}
+	if a == nil {
+		s.states[s.indexOf(object)] = pinned
+		t.keep(object)
+		return object
+	}
 	to := a.next
 	a.next = to.After(size)
 	mem.Copy(to-abi.HeaderSize, object-abi.HeaderSize, size)
@@ -231,9 +244,16 @@ func (t *tracer) copyAny(object, methodTable mem.Addr, size mem.Size) mem.Addr {
 	return to
 }
 
+// makeRoom returns nil if the object is to stay where it is.
 func (t *tracer) makeRoom(size mem.Size) *holeAllocator {
 	if size >= lineSize && t.medium.next.After(size) <= t.medium.limit {
 		return &t.medium
+	}
+	if !t.keepsInPlace && !t.copyDeadline.IsZero() && t.heap.wouldTakeFresh() {
+		t.keepsInPlace = time.Now().After(t.copyDeadline)
+	}
+	if t.keepsInPlace {
+		return nil
 	}
 	t.heap.workers.mu.Lock()
 	defer t.heap.workers.mu.Unlock()
@@ -255,7 +275,7 @@ func (t *tracer) follow(count int) bool {
 		entry := t.gray.pop()
 		refs := refBitsOf(entry)
 		if refs == 0 {
-			t.visitAll(t.gray.appendPart(s, t.slots[:0], entry))
+			t.visitAll(t.gray.appendPart(s, t.slots[:0], entry), t.marker != nil)
 		}
 		for ; refs != 0; refs &= refs - 1 {
 			slot := slotOfLowestBit(entry, refs)

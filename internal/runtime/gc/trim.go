@@ -55,7 +55,7 @@ func (h *Heap) spareAfterCycle() mem.Size {
 	if h.cycle.isThorough {
 		return 0
 	}
-	return h.spareToKeep()
+	return h.spareInSteadyState()
 }
 
 // trimBelow trims the blocks of the huge page that ends at one, and returns its first.
@@ -86,6 +86,11 @@ func (h *Heap) discard(first, end blockIndex, spare int) {
 		h.mirror.Clear(r)
 	}
 	clear(h.space.blocks[first:end])
-	h.space.discardTables(first, end)
+	// Whole huge pages lose the hint, so that the heap's mapping is cut into no more pieces than that.
+	from := first / hugePageBlocks * hugePageBlocks
+	mem.Region{Base: h.space.startOf(from), Size: sizeOfBlocks(int(mem.AlignUp(end, hugePageBlocks) - from))}.AvoidHugePages()
+	for _, part := range h.space.tablesOf(first, end) {
+		_ = wholePagesOf(part).Discard() // They are zeros whether it works or not.
+	}
 	h.spare -= spare
 }
