@@ -78,9 +78,6 @@ func PreferHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE)
 // AvoidHugePages takes that hint back.
 func AvoidHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_NOHUGEPAGE) }
 
-// Populate maps pages as if they had been written to. It is a hint, which a kernel before 5.14 refuses.
-func Populate(pages []byte) { _ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE) }
-
 // LeaveOutOfDumps keeps pages out of a core dump. That makes them a mapping of their own.
 func LeaveOutOfDumps(pages []byte) error { return unix.Madvise(pages, unix.MADV_DONTDUMP) }
 

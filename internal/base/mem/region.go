@@ -76,8 +76,13 @@ func (r Region) PreferHugePages() { linux.PreferHugePages(r.Bytes()) }
 // AvoidHugePages takes that hint back.
 func (r Region) AvoidHugePages() { linux.AvoidHugePages(r.Bytes()) }
 
-// Populate touches the region's pages without changing them. It is a hint, which a kernel before 5.14 refuses.
-func (r Region) Populate() { linux.Populate(r.Bytes()) }
+// Touch makes the region's pages resident without changing them, also while others use them. MADV_POPULATE_WRITE would keep every
+// thread from mapping memory meanwhile.
+func (r Region) Touch() {
+	for page := r.Base; page < r.End(); page = page.After(PageSize) {
+		page.Atomic().Or(0)
+	}
+}
 
 // Guard makes every access to the region's pages fault.
 func (r Region) Guard() error { return linux.Protect(r.Bytes(), linux.NoAccess) }

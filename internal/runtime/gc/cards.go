@@ -85,7 +85,7 @@ func (t *tracer) scanCards(isNeeded bool) {
 			batch = batch[:0]
 		}
 		if len(t.gray.entries) > maxGray {
-			t.drain()
+			t.drain(never)
 		}
 	}
 	t.scanBatch(batch)
@@ -111,14 +111,15 @@ func (t *tracer) scanBatch(cards []mem.Addr) {
 		touched += card.LoadAddr() + (card + cacheLine).LoadAddr() + mem.Addr(*s.starts.word(card))
 	}
 	t.touched = touched
-	slots := t.slots[:0]
+	t.slots, t.hiddenSlots = t.slots[:0], t.hiddenSlots[:0]
 	for _, card := range cards {
 		if t.showsCards || s.hasWatchedWord(card) {
-			slots = s.appendSlotsOnCard(slots, card)
+			t.gatherCard(card)
 		}
 	}
 	t.cards += len(cards)
-	t.visitAll(slots, t.showsCards)
+	t.visitAll(t.slots, t.showsCards)
+	t.visitAll(t.hiddenSlots, false)
 }
 
 // hasWatchedWord is a quick test that needs to know nothing of the card's objects.
@@ -131,23 +132,56 @@ func (s *space) hasWatchedWord(card mem.Addr) bool {
 	return false
 }
 
-// appendSlotsOnCard appends the slots of old objects that lie on a card, and are not null.
-func (s *space) appendSlotsOnCard(slots []mem.Addr, from mem.Addr) []mem.Addr {
-	to := from + cardSize
-	if s.states[s.indexOf(from)].isLarge() {
-		if object := s.largeAt(from); object != 0 && s.starts.has(object) && !s.isDead(object) {
-			slots = appendSlots(slots, object, from, to)
+// gatherCard gathers the slots of the old objects on a card.
+func (t *tracer) gatherCard(card mem.Addr) {
+	s := &t.heap.space
+	if s.states[s.indexOf(card)].isLarge() {
+		if object := s.largeAt(card); object != 0 && s.starts.has(object) && !s.isDead(object) {
+			t.gather(object, card)
 		}
-		return slots
+		return
 	}
-	if from%blockSize != 0 {
-		if object := s.oldAtOrBefore(from - word); object != 0 {
-			slots = appendSlots(slots, object, from, to)
+	if card%blockSize != 0 {
+		if object := s.oldAtOrBefore(card - word); object != 0 {
+			t.gather(object, card)
 		}
 	}
 	const onCard = 1<<(cardSize/word) - 1
-	for found := s.liveStarts(from) >> (from % bitmapWordSpan / word) & onCard; found != 0; found &= found - 1 {
-		slots = appendSlots(slots, from.Add(mem.WordOffset(bits.TrailingZeros64(found))), from, to)
+	for found := s.liveStarts(card) >> (card % bitmapWordSpan / word) & onCard; found != 0; found &= found - 1 {
+		t.gather(slotOfLowestBit(card, found), card)
 	}
-	return slots
+}
+
+// gather hides a white object's slots from the marker, which reads them if it reaches the object. Otherwise a dead one would be a
+// root in every cycle, for as long as its neighbour is stored to.
+func (t *tracer) gather(object, card mem.Addr) {
+	if s := &t.heap.space; *s.isMarking && s.white.has(object) {
+		t.hiddenSlots = appendSlots(t.hiddenSlots, object, card, card+cardSize)
+	} else {
+		t.slots = appendSlots(t.slots, object, card, card+cardSize)
+	}
+}
+
+// MayBeWritten reports whether a reference may have been stored in a range outside the heap since [Heap.ForgetWrites].
+// Both need the world stopped, and come before a collection.
+func (h *Heap) MayBeWritten(r mem.Region) bool {
+	for at := r.Base &^ (cardSize - 1); at < r.End(); at += cardSize {
+		if *h.space.cards.Card(at) != abi.CleanCard {
+			return true
+		}
+	}
+	return false
+}
+
+// ForgetWrites cleans the cards of such a range. Those that it shares with blocks in use are left to the collection.
+func (h *Heap) ForgetWrites(r mem.Region) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	s := &h.space
+	used := mem.Addr(h.top) * cardsPerBlock
+	for at := r.Base &^ (cardSize - 1); at < r.End(); at += cardSize {
+		if card := s.cards.Card(at); *card != abi.CleanCard && (at-s.Base)>>abi.CardShift&s.cards.Mask >= used {
+			*card = abi.CleanCard
+		}
+	}
 }

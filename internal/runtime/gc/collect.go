@@ -12,9 +12,9 @@ type Depth uint8
 
 // The depths.
 const (
-	// AsNeeded is Minor, and begins or advances a cycle when that is due. Without cycles, it is then Full.
+	// AsNeeded empties the nursery, and begins or advances a cycle when that is due. Without cycles, it is then Full.
 	AsNeeded Depth = iota
-	// Minor examines only what was allocated since the last collection.
+	// Minor is AsNeeded, and surely frees the young objects that are dead.
 	Minor
 	// Concurrent is AsNeeded with a cycle due.
 	Concurrent
@@ -33,6 +33,7 @@ const (
 func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
+	mustTrace := depth == Minor
 	depth = h.chooseDepth(depth)
 	if depth >= Full && generation == 0 {
 		generation = MaxGeneration
@@ -42,9 +43,10 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 	}
 	c := Collection{Generation: generation, Compacted: depth != Full, Before: h.occupancy()}
 	if depth >= Full {
-		err = h.collectFully(roots, depth, &c)
+		h.collectFully(roots, depth, &c)
 	} else {
-		err = h.collectYoung(roots, depth, &c)
+		h.collectYoung(roots, depth, mustTrace, &c)
+		err = h.advanceCycle(roots, &c)
 	}
 	h.cycle.isRipe.Store(false)
 	h.cycle.isBehind.Store(h.isCycleBehind())
@@ -56,24 +58,21 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 	return err
 }
 
-// collectYoung is a minor collection, with the step that the cycle takes in it.
-func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) error {
+// collectYoung is a minor collection. It may begin a cycle, or empty some of that one's candidates.
+func (h *Heap) collectYoung(roots Roots, depth Depth, mustTrace bool, c *Collection) {
 	began := time.Now()
 	wasWatching := h.isCycleWatching()
 	h.promoteBornOld()
-	isTraced := !h.tenuring.isOn() || depth == Minor
+	isTraced := mustTrace || !h.tenuring.isOn()
 	if !isTraced {
 		c.Survivors = h.tenure()
 	}
 	scope := ActiveThreads
 	var evacuees []blockIndex
 	switch phase := h.phase(); {
-	case depth == Minor, phase == marking:
+	case phase == marking:
 	case depth != AsNeeded:
-		h.finishSweep()
-		if err := h.beginCycle(roots, depth == Idle); err != nil {
-			return err
-		}
+		h.beginCycle(roots, depth == Idle)
 		c.beginsCycle = true
 		scope = AllThreads
 	case phase == compacting:
@@ -83,41 +82,40 @@ func (h *Heap) collectYoung(roots Roots, depth Depth, c *Collection) error {
 		scope = AllThreads
 		c.Generation = 1
 	}
-	cost, err := h.scavenge(roots, scope, evacuees, c)
+	cost := h.scavenge(roots, scope, evacuees, c)
 	if isTraced {
 		h.paceAfterTracing(cost)
 	}
-	if wasWatching && !c.beginsCycle && len(evacuees) == 0 {
+	if wasWatching && scope == ActiveThreads {
 		h.paceWhileWatching(time.Since(began))
 	}
 	h.endNursery()
 	h.noteShrinking()
-	return errors.Join(err, h.advanceCycle(roots, depth, c))
 }
 
-// advanceCycle comes at the end of a minor collection.
-func (h *Heap) advanceCycle(roots Roots, depth Depth, c *Collection) (err error) {
+// advanceCycle follows a minor collection. It fails only if the heap is verified.
+func (h *Heap) advanceCycle(roots Roots, c *Collection) (err error) {
 	switch phase := h.phase(); {
 	case phase == marking && c.beginsCycle && h.config.StressCycles:
 		h.pool.open()
-	case phase == marking && depth != Minor && h.tryToEndMarking(roots, c):
+	case phase == marking && h.tryToEndMarking(roots, c):
 		c.Generation, c.IsConcurrent, c.Compacted = MaxGeneration, true, false
-		err = h.endMarking()
+		h.endMarking()
 		if h.config.IsVerifying() {
-			err = errors.Join(err, h.verify(), h.verifyRoots(roots))
+			err = errors.Join(h.verify(), h.verifyRoots(roots))
 		}
 		h.sweepSome(2 * sweepSlice)
 	case phase == marking:
 		h.pool.open()
 	case phase == compacting && len(h.pool.candidates) == 0:
-		err = h.dropCandidates()
+		h.dropCandidates()
 		h.beginTrimming()
 	}
 	return err
 }
 
 // scavenge makes the young objects that are alive old, and frees the rest. It empties some old blocks likewise.
-func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Collection) (minorCost, error) {
+func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Collection) minorCost {
 	t := h.tracers[0]
 	t.begin(false, nil, h.pool.borrow(h))
 	t.copyDeadline = h.copyDeadline()
@@ -147,12 +145,12 @@ func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Coll
 		h.Handles.reviewExamined(t.marker)
 		h.pool.giveBack(t.marker)
 	}
-	err := h.endTracing()
+	h.endTracing()
 	h.sweepYoung()
 	h.countPromoted(&t.survivors)
 	c.Survivors += t.found()
 	c.Pinned, c.Finalizable = t.pinned, s.queued
-	return minorCost{traced: took, reachable: s.reachable, cards: t.cards}, err
+	return minorCost{traced: took, reachable: s.reachable, cards: t.cards}
 }
 
 func (h *Heap) countPromoted(promoted *Census) {
@@ -166,7 +164,8 @@ func (t *tracer) begin(isFull bool, outside Outside, m *marker) {
 	t.isFull = isFull
 	t.outside = outside
 	t.marker = m
-	t.copyDeadline = time.Time{}
+	t.copyDeadline = never
+	t.showsCards = false
 	t.keepsInPlace = false
 	t.tally = tally{}
 }
@@ -179,7 +178,7 @@ func (t *tracer) findPinned(roots Roots, scope Scope) {
 			t.addAmbiguous(value)
 		}
 	})
-	for _, handle := range t.heap.Handles.examined[PinnedHandle] {
+	for handle := range t.heap.Handles.each(PinnedHandle) {
 		t.addAmbiguous(handle.Target())
 	}
 	t.resolveAmbiguous()
@@ -194,12 +193,11 @@ func (t *tracer) pinAll() {
 	}
 }
 
-func (h *Heap) endTracing() (err error) {
+func (h *Heap) endTracing() {
 	h.Handles.endExamination()
 	for _, t := range h.tracers {
 		t.small.close(h)
 		t.medium.close(h)
-		err = errors.Join(err, t.gray.reset())
+		t.gray.reset()
 	}
-	return err
 }

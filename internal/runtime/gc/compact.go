@@ -147,12 +147,12 @@ func (h *Heap) spareCandidate(b blockIndex) {
 	}
 }
 
-func (h *Heap) dropCandidates() error {
+func (h *Heap) dropCandidates() {
 	for _, e := range h.pool.candidates {
 		if h.space.states[e.block] == candidate {
 			h.spareCandidate(e.block)
 		}
 	}
 	h.pool.candidates = nil
-	return h.pool.remembered.reset()
+	h.pool.remembered.reset()
 }

@@ -1,7 +1,6 @@
 package gc
 
 import (
-	"errors"
 	"sync/atomic"
 	"time"
 
@@ -30,6 +29,8 @@ type cycle struct {
 	phase atomic.Uint32
 	// isRipe says that the markers have run out of work, so that the next collection may come early.
 	isRipe atomic.Bool
+	// isWanted says that another was asked for while this one swept.
+	isWanted atomic.Bool
 	// isBehind says that threads which allocate must help.
 	isBehind atomic.Bool
 
@@ -74,9 +75,9 @@ func (h *Heap) Demand() Demand {
 
 func (h *Heap) cycleDemand() Demand {
 	switch phase := h.phase(); {
-	case phase == resting:
+	case phase == resting && !h.cycle.isWanted.Load():
 		return Nothing
-	case phase == compacting, phase == marking && h.cycle.isRipe.Load():
+	case phase == resting, phase == compacting, phase == marking && h.cycle.isRipe.Load():
 		if h.isPromised() {
 			return Nothing
 		}
@@ -123,10 +124,12 @@ func (h *Heap) markOneSlice() {
 		}
 		h.cycle.isRipe.Store(!hadWork && !isBusy)
 	}()
-	if len(m.gray.entries) > 0 {
-		m.mark(markSlice)
-	} else {
+	if len(m.gray.entries) == 0 {
 		hadWork = h.Handles.reviewSome(m)
+		return
+	}
+	if isAllDone := m.mark(markSlice); !isAllDone {
+		h.Handles.isRoundOwed.Store(true)
 	}
 }
 
@@ -142,9 +145,9 @@ func (h *Heap) assist(size mem.Size) {
 }
 
 // beginCycle comes at the start of a minor collection, which must then read all roots. The last cycle must be swept.
-func (h *Heap) beginCycle(roots Roots, isThorough bool) error {
+func (h *Heap) beginCycle(roots Roots, isThorough bool) {
 	quota := h.nextQuota(isThorough)
-	err := h.dropCandidates()
+	h.dropCandidates()
 	h.forgetHoles()
 	h.pool.candidates = h.chooseCandidates(quota)
 	h.chosenCandidates = len(h.pool.candidates)
@@ -159,8 +162,8 @@ func (h *Heap) beginCycle(roots Roots, isThorough bool) error {
 	h.cycle.before = h.occupancy()
 	h.oldPressure = h.pressure
 	h.setPhase(marking)
+	h.cycle.isWanted.Store(false)
 	h.notifier.approach()
-	return err
 }
 
 // tryToEndMarking comes at the end of a minor collection. It reports whether it was done in time, and counts the objects that it
@@ -170,28 +173,25 @@ func (h *Heap) tryToEndMarking(roots Roots, c *Collection) bool {
 		return false
 	}
 	m := h.pool.takeAll(h)
-	m.deadline = time.Now().Add(pauseGoal / 4)
-	isDone := h.settleMarks(m, roots, c)
-	h.pool.giveBack(m)
-	if !isDone {
-		h.pool.open()
-	}
-	return isDone
+	defer h.pool.giveBack(m)
+	return h.settleMarks(m, roots, c)
 }
 
 func (h *Heap) settleMarks(m *marker, roots Roots, c *Collection) bool {
+	limit := deadline(time.Now().Add(pauseGoal / 4))
 	for h.Handles.isAnyUnseen() {
-		if !m.drain() || time.Now().After(m.deadline) {
+		if !m.drain(limit) || limit.hasPassed() {
 			return false
 		}
 		h.Handles.reviewSome(m)
 	}
-	if !m.drain() {
+	if !m.drain(limit) {
 		return false
 	}
+	h.Handles.isRoundOwed.Store(true)
 	h.Handles.examineUndecided()
 	defer h.Handles.endExamination()
-	s := settlement{heap: h, walk: m}
+	s := settlement{heap: h, walk: m, limit: limit}
 	if m.outside != nil {
 		s.follow = roots.Follow
 	}
@@ -202,9 +202,9 @@ func (h *Heap) settleMarks(m *marker, roots Roots, c *Collection) bool {
 }
 
 // endMarking takes every white object for dead.
-func (h *Heap) endMarking() error {
+func (h *Heap) endMarking() {
 	outside := h.pool.outside
-	marked, err := h.pool.close()
+	marked := h.pool.close()
 	h.endWatch()
 	h.space.markings++
 	h.forgetFreeLines()
@@ -216,7 +216,6 @@ func (h *Heap) endMarking() error {
 	if outside != nil {
 		outside.Conclude()
 	}
-	return err
 }
 
 func (h *Heap) endWatch() {
@@ -225,10 +224,10 @@ func (h *Heap) endWatch() {
 }
 
 // abandonCycle makes way for a full collection that stops the world.
-func (h *Heap) abandonCycle() error {
-	_, err := h.pool.close()
+func (h *Heap) abandonCycle() {
+	h.pool.close()
 	h.endWatch()
-	err = errors.Join(err, h.dropCandidates())
+	h.dropCandidates()
+	h.cycle.isWanted.Store(false)
 	h.setPhase(resting)
-	return err
 }

@@ -46,11 +46,6 @@ func (f *Finalizers) Register(object mem.Addr, kind Finalization) bool {
 	return true
 }
 
-func (f *Finalizers) forget(h Handle) {
-	f.handles.Add(-1)
-	f.table.Free(h)
-}
-
 // Next takes an object from the queue, or returns 0 if it is empty.
 func (f *Finalizers) Next() mem.Addr {
 	f.mu.Lock()
@@ -60,7 +55,8 @@ func (f *Finalizers) Next() mem.Addr {
 			h := f.ready[kind][0]
 			f.ready[kind] = f.ready[kind][1:]
 			object := h.Target()
-			f.forget(h)
+			f.handles.Add(-1)
+			f.table.Free(h)
 			before := abi.Header(Header(object).And(^uint32(abi.HeaderNoFinalize)))
 			if before&abi.HeaderNoFinalize == 0 {
 				return object
@@ -80,49 +76,56 @@ func (f *Finalizers) HasQueued() bool {
 
 // queueDead queues the examined objects that nothing has reached, keeps them alive, and returns how many they are.
 func (f *Finalizers) queueDead(w walk) int {
-	var dead []Handle
-	for _, h := range f.table.examined[finalizableHandle] {
-		object := h.Target()
-		header := headerOf(object)
-		switch now := w.survivor(object); {
-		case now != 0:
-			mem.Addr(h).StoreAddr(now)
-		case finalizationOf(h) == FreeHandle:
-			f.freeHandleOf(object)
-			f.forget(h)
-		case *header&abi.HeaderNoFinalize != 0:
-			*header &^= abi.HeaderNoFinalize
-			f.forget(h)
-		default:
-			dead = append(dead, h)
-		}
-	}
+	dead := f.findDead(w)
 	slices.SortFunc(dead, func(a, b Handle) int { return cmp.Compare(a.extra().LoadAddr(), b.extra().LoadAddr()) })
 	f.mu.Lock()
 	defer f.mu.Unlock()
 	for _, h := range dead {
 		kind := finalizationOf(h)
 		f.ready[kind] = append(f.ready[kind], h)
-		f.table.makeStrong(h)
 		w.visit(mem.Addr(h))
 	}
 	return len(dead)
+}
+
+// findDead returns the handles of those whose finalizers must run, which it makes strong. It frees those of the other dead ones.
+func (f *Finalizers) findDead(w walk) (dead []Handle) {
+	table := f.table
+	table.mu.Lock()
+	defer table.mu.Unlock()
+	var freed int64
+	for h := range table.each(finalizableHandle) {
+		object := h.Target()
+		header := headerOf(object)
+		switch now := w.survivor(object); {
+		case now != 0:
+			mem.Addr(h).StoreAddr(now)
+			continue
+		case finalizationOf(h) == FreeHandle:
+			table.freeLocked(takeHandleOf(object))
+		case *header&abi.HeaderNoFinalize != 0:
+			*header &^= abi.HeaderNoFinalize
+		default:
+			table.states[table.indexOf(h)].kind = uint8(StrongHandle)
+			dead = append(dead, h)
+			continue
+		}
+		table.freeLocked(h)
+		freed++
+	}
+	f.handles.Add(-freed)
+	return dead
 }
 
 func finalizationOf(h Handle) Finalization {
 	return Finalization(h.extra().LoadAddr() % finalizationKinds)
 }
 
-// freeHandleOf does the work of a WeakReference's finalizer. The low bits of its field are tags, of which the first stays.
-func (f *Finalizers) freeHandleOf(weakReference mem.Addr) {
+// takeHandleOf takes the handle out of a WeakReference. The low bits of its field are tags, of which the first stays.
+func takeHandleOf(weakReference mem.Addr) Handle {
 	const tags = 3
 	field := weakReference.Add(abi.FieldsOffset)
-	f.table.Free(Handle(field.LoadAddr() &^ tags))
-	field.StoreAddr(field.LoadAddr() & 1)
-}
-
-func (s *Handles) makeStrong(h Handle) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	s.states[s.indexOf(h)].kind = uint8(StrongHandle)
+	tagged := field.LoadAddr()
+	field.StoreAddr(tagged & 1)
+	return Handle(tagged &^ tags)
 }

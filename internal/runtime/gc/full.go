@@ -1,7 +1,6 @@
 package gc
 
 import (
-	"errors"
 	"math/bits"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -17,8 +16,8 @@ const (
 	sparseCells = cellsPerBlock / 2
 )
 
-func (h *Heap) collectFully(roots Roots, depth Depth, c *Collection) error {
-	err := h.abandonCycle()
+func (h *Heap) collectFully(roots Roots, depth Depth, c *Collection) {
+	h.abandonCycle()
 	h.notifier.approach()
 	t := h.tracers[0]
 	outside := roots.Search()
@@ -43,7 +42,7 @@ func (h *Heap) collectFully(roots Roots, depth Depth, c *Collection) error {
 		outside.Conclude()
 	}
 
-	err = errors.Join(err, h.endTracing())
+	h.endTracing()
 	h.sweepFully()
 	h.old = t.survivors
 	c.Survivors, c.Pinned, c.Finalizable = t.found(), t.pinned, s.queued
@@ -53,7 +52,6 @@ func (h *Heap) collectFully(roots Roots, depth Depth, c *Collection) error {
 		h.trim(0)
 		h.discardPrefaulted()
 	}
-	return err
 }
 
 // unmarkOld forgets which small old objects are alive, and picks the blocks to empty.

@@ -2,6 +2,7 @@ package gc
 
 import (
 	"sync"
+	"sync/atomic"
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -47,6 +48,8 @@ const (
 	maxHandles = 1 << 27
 	// handleCost is the size of a handle with its state.
 	handleCost = handleSize + mem.Size(unsafe.Sizeof(handleState{}))
+	// listsCost is what the lists of handles may take for each.
+	listsCost = 3 * word
 )
 
 type handleIndex int32
@@ -69,15 +72,20 @@ type Handles struct {
 	// changed lists those that the next minor collection must look at. All others refer to old objects.
 	changed []handleIndex
 	review  handleReview
+	// isRoundOwed says that much has been marked since the last round of the review began.
+	isRoundOwed atomic.Bool
 
 	// examined lists, by their kind, those that the collection under way looks at.
-	examined [freeHandle][]Handle
+	examined [freeHandle]addrStack
 }
 
 // place lays the table out in zeroed memory.
 func (s *Handles) place(h *Heap, table mem.Region) {
 	count := table.Size / handleCost
 	s.heap = h
+	for kind := range s.examined {
+		s.examined[kind].budget = h.config.Budget
+	}
 	s.slots = table.Sub(0, count*handleSize)
 	s.states = mem.Slice[handleState](s.slots.End(), int(count))[:0]
 }
@@ -93,10 +101,8 @@ func (s *Handles) newWith(kind HandleKind, object, extra mem.Addr) Handle {
 	case last >= 0:
 		index = s.free[last]
 		s.free = s.free[:last]
-	case len(s.states) == cap(s.states) || !s.heap.config.Budget.Take(handleCost):
+	case !s.grow(kind):
 		return 0
-	default:
-		s.states = s.states[:index+1]
 	}
 	handle := s.at(index)
 	s.states[index].kind = uint8(kind)
@@ -106,6 +112,22 @@ func (s *Handles) newWith(kind HandleKind, object, extra mem.Addr) Handle {
 		s.noteChangeLocked(index)
 	}
 	return handle
+}
+
+// grow adds a handle to the table. One for a finalizer may overdraw the budget, so that an allocation is refused instead, after
+// a collection has been tried.
+func (s *Handles) grow(kind HandleKind) bool {
+	budget := s.heap.config.Budget
+	switch {
+	case len(s.states) == cap(s.states):
+		return false
+	case kind == finalizableHandle:
+		budget.Overdraw(handleCost + listsCost)
+	case !budget.Take(handleCost + listsCost):
+		return false
+	}
+	s.states = s.states[:len(s.states)+1]
+	return true
 }
 
 // SetTarget changes the object of a handle.
@@ -155,6 +177,10 @@ func (s *Handles) noteChangeLocked(index handleIndex) {
 func (s *Handles) Free(h Handle) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.freeLocked(h)
+}
+
+func (s *Handles) freeLocked(h Handle) {
 	index := s.indexOf(h)
 	if !s.has(index) || s.kindOf(index) == freeHandle {
 		return

@@ -136,8 +136,9 @@ func (h *Heap) reserve(size mem.Size) error {
 }
 
 // Close gives all of the heap's memory back. No other call may be under way.
-func (h *Heap) Close() error {
-	err := errors.Join(h.pool.gray.reset(), h.pool.remembered.reset())
+func (h *Heap) Close() (err error) {
+	h.pool.gray.reset()
+	h.pool.remembered.reset()
 	for _, mapping := range h.mappings {
 		err = errors.Join(err, mapping.Release())
 	}

@@ -1,8 +1,6 @@
 package gc
 
 import (
-	"time"
-
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
@@ -23,8 +21,6 @@ type marker struct {
 	outside Outside
 	// isMarking is false once it only notes the references into candidates, and hasCandidates if there are none.
 	isMarking, hasCandidates bool
-	// deadline is when a pause has gone on long enough.
-	deadline time.Time
 
 	gray   grayStack
 	marked Census
@@ -181,9 +177,9 @@ func (m *marker) notePin(object mem.Addr) {
 }
 
 // drain marks until nothing is gray, or fails at the deadline. It always does a slice, so that a pause makes headway.
-func (m *marker) drain() bool {
+func (m *marker) drain(limit deadline) bool {
 	for !m.mark(markSlice) {
-		if time.Now().After(m.deadline) {
+		if limit.hasPassed() {
 			return false
 		}
 	}

@@ -68,9 +68,7 @@ func (p *markPool) giveBack(m *marker) (isBusy bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.gray.pushAll(m.gray.entries)
-	if err := m.gray.reset(); err != nil {
-		panic(err)
-	}
+	m.gray.reset()
 	p.marked.add(&m.marked)
 	m.marked = Census{}
 	p.remember(m.space, m.references)
@@ -119,7 +117,7 @@ func (p *markPool) takeAll(h *Heap) *marker {
 }
 
 // close waits for the slices under way, drops what is gray, and returns what was marked.
-func (p *markPool) close() (Census, error) {
+func (p *markPool) close() Census {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	p.isOpen = false
@@ -129,5 +127,6 @@ func (p *markPool) close() (Census, error) {
 	marked := p.marked
 	p.marked = Census{}
 	p.outside = nil
-	return marked, p.gray.reset()
+	p.gray.reset()
+	return marked
 }

@@ -100,11 +100,11 @@ func fitting(size mem.Size, took, goal time.Duration) mem.Size {
 }
 
 // copyDeadline returns when a minor collection should stop taking memory that the system has yet to provide.
-func (h *Heap) copyDeadline() time.Time {
+func (h *Heap) copyDeadline() deadline {
 	if h.mode == Batch || h.nurseryBudget > usualNursery || h.config.IsVerifying() {
-		return time.Time{}
+		return never
 	}
-	return time.Now().Add(pauseGoal)
+	return deadline(time.Now().Add(pauseGoal))
 }
 
 func (h *Heap) endNursery() {

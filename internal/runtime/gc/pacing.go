@@ -100,8 +100,14 @@ func (h *Heap) chooseDepth(asked Depth) Depth {
 	if asked == AsNeeded && h.config.Stress > 0 && !h.config.StressCycles && h.stats.Collections[0]%stressPeriod == stressPeriod-1 {
 		return Compacting
 	}
-	if asked == AsNeeded && h.isMarkingDue() {
+	switch {
+	case asked <= Minor && h.isMarkingDue():
 		asked = Concurrent
+	case asked <= Minor:
+		asked = AsNeeded
+	case asked < Full && h.phase() == sweeping:
+		h.cycle.isWanted.Store(true)
+		asked = AsNeeded
 	}
 	if asked == Concurrent && (h.mode == Batch || h.isNextFullExhaustive) {
 		return Full
@@ -113,6 +119,8 @@ func (h *Heap) isMarkingDue() bool {
 	switch phase := h.phase(); {
 	case phase == marking, phase == sweeping:
 		return false
+	case h.cycle.isWanted.Load():
+		return true
 	case h.config.StressCycles:
 		return phase != compacting
 	}
@@ -230,5 +238,6 @@ func (h *Heap) AddPressure(size mem.Size) (depth Depth, isDue bool) {
 	if h.IsMarking() {
 		depth = Full
 	}
-	return depth, h.promised == 0 && h.pressure-h.oldPressure > max(minPressure, h.old.Total()+h.oldPressure)
+	mayCollect := h.promised == 0 && !h.cycle.isWanted.Load()
+	return depth, mayCollect && h.pressure-h.oldPressure > max(minPressure, h.old.Total()+h.oldPressure)
 }

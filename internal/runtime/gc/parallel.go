@@ -41,10 +41,10 @@ func (h *Heap) addTracer() {
 	h.tracers = append(h.tracers, &tracer{heap: h, gray: newGrayStack(h.config.Budget)})
 }
 
-// drain follows references until nothing is gray.
-func (t *tracer) drain() bool {
+// drain follows references until nothing is gray. It cannot leave the work half done, and so ignores the deadline.
+func (t *tracer) drain(deadline) bool {
 	// A short pause is not worth waking others for, and a cycle has the other processors.
-	mayShare := t.copyDeadline.IsZero() && t.marker == nil
+	mayShare := t.copyDeadline == never && t.marker == nil
 	for !t.follow(parallelAfter) {
 		if count := min(runtime.GOMAXPROCS(0)-1, maxExtraWorkers); mayShare && count > 0 && len(t.gray.entries) >= minToShare {
 			t.drainInParallel(count)

@@ -28,9 +28,9 @@ func (h *Heap) prefault() {
 		return
 	}
 	h.preferHugePages(page)
-	page.Populate()
+	page.Touch()
 	for _, part := range h.space.tablesOf(h.space.indexOf(page.Base), h.space.indexOf(page.End())) {
-		wholePagesOf(part).Populate()
+		wholePagesOf(part).Touch()
 	}
 }
 

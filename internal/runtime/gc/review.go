@@ -13,9 +13,8 @@ type handleReview struct {
 	// The handles from unseen to end are yet to be reviewed. Later ones were made in this cycle, and so count as changed.
 	unseen, end handleIndex
 	undecided   []handleIndex
-	// Markers go round the undecided ones, and are at next. A round in which they shade something calls for another.
-	next        int
-	isRoundOwed bool
+	// Markers go round the undecided ones, and are at next.
+	next int
 }
 
 func (s *Handles) beginReview() {
@@ -51,8 +50,8 @@ func (s *Handles) reviewSome(m *marker) bool {
 		}
 	case r.next > 0:
 		s.reviewAgain(m)
-	case r.isRoundOwed:
-		r.isRoundOwed = false
+	case len(r.undecided) > 0 && s.isRoundOwed.Load():
+		s.isRoundOwed.Store(false)
 		r.next = len(r.undecided)
 	default:
 		return false
@@ -79,8 +78,8 @@ func (s *Handles) reviewAgain(m *marker) {
 func (s *Handles) reviewExamined(m *marker) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, handles := range s.examined {
-		for _, h := range handles {
+	for kind := range freeHandle {
+		for h := range s.each(kind) {
 			s.reviewOne(m, s.indexOf(h))
 		}
 	}
@@ -116,8 +115,8 @@ func (s *Handles) decide(m *marker, index handleIndex) bool {
 		}
 	case DependentHandle:
 		// The target is asked about only once, since another marker may reach it at any moment.
-		if target != 0 && m.survivor(target) == 0 {
-			return false
+		if m.survivor(target) == 0 {
+			return target == 0 && h.Dependent() == 0
 		}
 		s.shade(m, h.Dependent())
 		return true
@@ -131,7 +130,7 @@ func (s *Handles) shade(m *marker, object mem.Addr) {
 	before := len(m.gray.entries)
 	m.shade(object)
 	if len(m.gray.entries) > before {
-		s.review.isRoundOwed = true
+		s.isRoundOwed.Store(true)
 		if before == 0 {
 			m.mark(littleWay)
 		}

@@ -3,7 +3,7 @@ package gc
 import "github.com/vitro/vitro/internal/base/mem"
 
 // maxStackInGo is how many entries a stack keeps between collections.
-const maxStackInGo = 1 << 14
+const maxStackInGo = 1 << 15
 
 // An addrStack that grows deep moves out of Go's heap until it is reset. So it is never copied, and its memory is counted
 // and is then given back.
@@ -62,14 +62,16 @@ func (s *addrStack) grow() {
 }
 
 // reset empties the stack, and gives back the memory of a deep one.
-func (s *addrStack) reset() error {
+func (s *addrStack) reset() {
 	deep := s.deep
 	if deep.Size == 0 {
 		s.entries = s.entries[:0]
-		return nil
+		return
 	}
 	s.deep = mem.Region{}
 	s.entries = s.shallow
 	s.budget.Give(deep.Size)
-	return deep.Release()
+	if err := deep.Release(); err != nil {
+		panic(err)
+	}
 }

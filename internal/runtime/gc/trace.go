@@ -1,8 +1,6 @@
 package gc
 
 import (
-	"time"
-
 	"golang.org/x/sys/cpu"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -26,7 +24,7 @@ type tracer struct {
 	isParallel bool
 	// A first touch of memory can cost far more than the copy. After copyDeadline, if there is one, the tracer takes no more blocks
 	// that are not resident, and keepsInPlace what does not fit.
-	copyDeadline time.Time
+	copyDeadline deadline
 	keepsInPlace bool
 	// largestMoved is the size of the largest object that may leave a sparse block.
 	largestMoved mem.Size
@@ -35,9 +33,10 @@ type tracer struct {
 	small, medium holeAllocator
 	// ambiguous holds the words that may point into objects, and then those objects.
 	ambiguous []mem.Addr
-	// slots and cardBatch are scratch. touched keeps the compiler from dropping the loads that are only made early.
-	slots, cardBatch []mem.Addr
-	touched          mem.Addr
+	// slots, hiddenSlots and cardBatch are scratch.
+	// touched keeps the compiler from dropping the loads that are only made early.
+	slots, hiddenSlots, cardBatch []mem.Addr
+	touched                       mem.Addr
 
 	tally
 	_ cpu.CacheLinePad
@@ -141,12 +140,11 @@ func (t *tracer) visit(slot mem.Addr) {
 	}
 }
 
-// visitAll takes the scratch slots. Most of those on a card lead to old objects, which mean nothing to a minor collection.
+// visitAll overwrites the list. Most slots on a card lead to old objects, which mean nothing to a minor collection.
 //
 //go:norace
 func (t *tracer) visitAll(slots []mem.Addr, showsOld bool) {
 	s := &t.heap.space
-	t.slots = slots
 	others := 0
 	for _, slot := range slots {
 		if t.isFull || s.stateAt(slot.LoadAddr()) > candidate {
@@ -249,8 +247,8 @@ func (t *tracer) makeRoom(size mem.Size) *holeAllocator {
 	if size >= lineSize && t.medium.next.After(size) <= t.medium.limit {
 		return &t.medium
 	}
-	if !t.keepsInPlace && !t.copyDeadline.IsZero() && t.heap.wouldTakeFresh() {
-		t.keepsInPlace = time.Now().After(t.copyDeadline)
+	if !t.keepsInPlace && t.copyDeadline != never && t.heap.wouldTakeFresh() {
+		t.keepsInPlace = t.copyDeadline.hasPassed()
 	}
 	if t.keepsInPlace {
 		return nil
@@ -275,7 +273,8 @@ func (t *tracer) follow(count int) bool {
 		entry := t.gray.pop()
 		refs := refBitsOf(entry)
 		if refs == 0 {
-			t.visitAll(t.gray.appendPart(s, t.slots[:0], entry), t.marker != nil)
+			t.slots = t.gray.appendPart(s, t.slots[:0], entry)
+			t.visitAll(t.slots, t.marker != nil)
 		}
 		for ; refs != 0; refs &= refs - 1 {
 			slot := slotOfLowestBit(entry, refs)

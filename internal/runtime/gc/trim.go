@@ -5,12 +5,21 @@ import "github.com/vitro/vitro/internal/base/mem"
 // A free block that has been used is spare: it stays in memory, since the system would have to zero it again. Trimming gives
 // spare blocks back, from the top down, because the lowest ones are taken first.
 
-// Trim gives the system all the heap's free memory.
+// Trim gives the system all the heap's free memory, a piece at a time.
 func (h *Heap) Trim() {
+	for cursor := h.trimPiece(^blockIndex(0)); cursor > 0; {
+		cursor = h.trimPiece(cursor)
+	}
+}
+
+func (h *Heap) trimPiece(end blockIndex) blockIndex {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	h.trim(0)
 	h.discardPrefaulted()
+	if h.spare == 0 {
+		return 0
+	}
+	return h.trimBelow(min(end, h.top), 0)
 }
 
 // YieldToBudget gives back the free memory that others in the runtime have been granted.

@@ -129,18 +129,22 @@ func (b *background) watchForIdling() {
 // shrink gives back what an idle runtime does not need. One cycle finds the blocks that are sparse, and the next empties them.
 func (b *background) shrink() {
 	heap := b.c.rt.Heap
+	before := b.c.byThreads.Load()
 	if heap.BeginIdling() {
 		b.runIdleCycle()
 		for isShrinking := true; isShrinking && heap.IsFragmented(); {
-			before := heap.Stats().Committed
+			size := heap.Stats().Committed
 			b.runIdleCycle()
-			isShrinking = heap.Stats().Committed < before-before/32
+			isShrinking = heap.Stats().Committed < size-size/32
 		}
 	}
 	heap.Trim()
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.idleTimer = nil
+	if b.c.byThreads.Load() != before {
+		b.watchForIdling()
+	}
 }
 
 func (b *background) runIdleCycle() {

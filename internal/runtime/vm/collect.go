@@ -18,6 +18,8 @@ type Collector struct {
 	rt *Runtime
 	// count lets a thread see that another collected while it waited to.
 	count atomic.Int64
+	// byThreads counts the calls of Collect, which a program that is idle makes none of.
+	byThreads atomic.Int64
 	// collected is signalled after each collection.
 	collected  chan struct{}
 	background background
@@ -31,6 +33,7 @@ func (c *Collector) init(rt *Runtime) {
 
 // Collect has a thread stop the world for a collection. The generation is the one that it is counted as.
 func (c *Collector) Collect(t *Thread, depth gc.Depth, generation int) {
+	c.byThreads.Add(1)
 	before := c.count.Load()
 	isNeeded := func() bool { return depth != gc.AsNeeded || c.count.Load() == before }
 	pause := Pause{Depth: depth, Requested: time.Now()}
@@ -71,7 +74,7 @@ func (c *Collector) announce(t *Thread, pause Pause) {
 func (c *Collector) collectStopped(threads []*Thread, generation int, pause *Pause) {
 	defer func() { c.rt.endOnFailure(nil, recover()) }()
 	pause.Stopped = time.Now()
-	if err := c.collectAndUnload(newThreadSet(threads), pause.Depth, generation); err != nil {
+	if err := c.collectAndUnload(newThreadSet(c.rt.Heap, threads), pause.Depth, generation); err != nil {
 		c.rt.End(Outcome{Status: StatusFailed, Err: err})
 		return
 	}

@@ -9,22 +9,27 @@ import (
 
 // A threadSet is the threads that stand still for a collection.
 //
-// Only a thread itself puts references on its stack and in its statics: .NET's memory model leaves it undefined what happens
-// when another does. So one that has not run since the last collection refers to nothing young.
+// One that has not run since the last collection refers to nothing young, unless another thread has stored through a pointer to
+// one of its locals. The write barrier's cards show that.
 type threadSet struct {
 	all, active []*Thread
 	// known holds what contexts has returned for each scope.
 	known [gc.AllThreads + 1][]*abi.Context
 }
 
-func newThreadSet(threads []*Thread) *threadSet {
+func newThreadSet(heap *gc.Heap, threads []*Thread) *threadSet {
 	set := &threadSet{all: threads}
 	for _, t := range threads {
-		if t.hasRun {
+		if t.hasRun || heap.MayBeWritten(t.Stack.scanned) {
 			set.active = append(set.active, t)
-			// One that is in C may call back, and so go on without saying so.
-			t.hasRun = t.state.Load() == running
 		}
+	}
+	// Two stacks may share cards, so none is cleaned until all have been asked about.
+	for _, t := range set.active {
+		// One that is in C may call back, and so go on without saying so.
+		t.hasRun = t.state.Load() == running
+		t.Stack.scanned = t.Stack.inUse()
+		heap.ForgetWrites(t.Stack.scanned)
 	}
 	return set
 }

@@ -35,6 +35,8 @@ type Stack struct {
 	mapping mem.Region
 	// end is how far the stack may grow, and limit how far the budget has been charged for it.
 	end, limit mem.Addr
+	// scanned is the part that was in use when a collection last read it.
+	scanned mem.Region
 }
 
 // create maps the stack, and gives the thread its context. It takes zero for the usual size.
@@ -98,10 +100,15 @@ func (s *Stack) top() mem.Addr { return s.thread.Context.Self }
 // charged returns how many bytes the budget has been charged for.
 func (s *Stack) charged() mem.Size { return mem.Size(s.top() - s.limit) }
 
-// words views the part that is in use.
-func (s *Stack) words() []mem.Addr {
+func (s *Stack) inUse() mem.Region {
 	sp := s.thread.Context.SP
-	return mem.Slice[mem.Addr](sp, int(s.top()-sp)/mem.WordSize)
+	return mem.Region{Base: sp, Size: mem.Size(s.top() - sp)}
+}
+
+// words views that part.
+func (s *Stack) words() []mem.Addr {
+	r := s.inUse()
+	return mem.Slice[mem.Addr](r.Base, int(r.Size/mem.WordSize))
 }
 
 // grow charges the budget for the stack down to an address and an eighth more, or crashes.

@@ -24,7 +24,7 @@ func (s *Stack) liveWords(frames int, yield func([]mem.Addr)) {
 		yield(words)
 		return
 	}
-	inUse := mem.Region{Base: mem.AddrOf(words), Size: mem.Words(len(words))}
+	inUse := s.inUse()
 	var dead []int32
 	t.Runtime.Engine.DeadWords(t, frames, func(word mem.Addr) {
 		if inUse.Contains(word) {
