@@ -1,6 +1,8 @@
 package gc
 
 import (
+	"math/bits"
+
 	"github.com/vitro/vitro/internal/base/mem"
 )
 
@@ -18,22 +20,25 @@ func (s *space) useLines(start mem.Addr, size mem.Size) {
 	s.live[offset>>blockShift] += uint16(size)
 }
 
+// lineWordsOf views a block's lines, eight to a word. Each of the two epochs is one bit.
+func (s *space) lineWordsOf(b blockIndex) *[linesPerBlock / 8]uint64 {
+	return mem.At[[linesPerBlock / 8]uint64](mem.AddrOf(s.linesOf(b)))
+}
+
 // usedLines returns how many of a block's lines are taken.
 func (s *space) usedLines(b blockIndex) (used int) {
-	for _, line := range s.linesOf(b) {
-		if line != 0 {
-			used++
-		}
+	for _, eight := range s.lineWordsOf(b) {
+		used += bits.OnesCount64(eight)
 	}
 	return used
 }
 
 // sweepLines frees the lines of a block that were not in use in this epoch, and returns how many are left.
 func (s *space) sweepLines(b blockIndex) (used int) {
-	lines := s.linesOf(b)
-	// The two epochs have no bit in common.
-	for i := range lines {
-		lines[i] &= s.epoch
+	const inEachByte = 0x0101010101010101
+	words := s.lineWordsOf(b)
+	for i := range words {
+		words[i] &= uint64(s.epoch) * inEachByte
 	}
 	return s.usedLines(b)
 }

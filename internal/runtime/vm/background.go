@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/runtime/gc"
 )
 
@@ -66,12 +67,14 @@ func (b *background) start(run func()) {
 	}()
 }
 
-// work yields after each slice, since a thread that leaves generated code may be waiting for this processor.
+// work yields after each slice, since one of the program's threads may be waiting for this processor: in Go's scheduler as it
+// leaves generated code, or in the system's.
 func (b *background) work() {
 	rt := b.c.rt
 	for !rt.IsEnded() && rt.Heap.Demand() == gc.MoreWork {
 		rt.Heap.Work()
 		runtime.Gosched()
+		linux.YieldProcessor()
 	}
 }
 
