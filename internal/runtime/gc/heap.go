@@ -63,8 +63,8 @@ type Heap struct {
 	compactionCursor blockIndex
 	chosenCandidates int
 	// prefaulted is the end of the blocks that have been touched ahead of top.
-	prefaulted    blockIndex
-	wantsPrefault atomic.Bool
+	prefaulted                      blockIndex
+	wantsPrefault, areHugePagesSlow atomic.Bool
 	pacer
 	cycle cycle
 	pool  markPool

@@ -72,13 +72,15 @@ func (h *Heap) paceAfterTracing(cost minorCost) {
 	}
 }
 
-// wantedNursery grows one beyond the usual size only while much of it survives, since that gives objects longer to die.
+// wantedNursery grows one beyond the usual size only while some of it survives, since that gives objects longer to die. If most does,
+// it takes a cycle to tell whether they would.
 func (h *Heap) wantedNursery(cost minorCost) mem.Size {
 	size := h.nurseryBudget
 	wanted := size
 	switch {
 	case size < usualNursery:
 		wanted = min(2*size, usualNursery)
+	case cost.reachable > size/2 && h.mode != Batch && !h.isChurning:
 	case cost.reachable > size/16:
 		wanted = 2 * size
 	case cost.reachable < size/256:
@@ -101,7 +103,7 @@ func fitting(size mem.Size, took, goal time.Duration) mem.Size {
 
 // copyDeadline returns when a minor collection should stop taking memory that the system has yet to provide.
 func (h *Heap) copyDeadline() deadline {
-	if h.mode == Batch || h.nurseryBudget > usualNursery || h.config.IsVerifying() {
+	if h.mode == Batch || h.isChurning && h.nurseryBudget > usualNursery || h.config.IsVerifying() {
 		return never
 	}
 	return deadline(time.Now().Add(pauseGoal))

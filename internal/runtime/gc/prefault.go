@@ -1,6 +1,10 @@
 package gc
 
-import "github.com/vitro/vitro/internal/base/mem"
+import (
+	"time"
+
+	"github.com/vitro/vitro/internal/base/mem"
+)
 
 // The first touch of a huge page can take milliseconds, under a hypervisor above all. So a heap that grows has huge pages ahead of
 // its top touched in the background. Where the program gets there first, it has small ones.
@@ -28,6 +32,12 @@ func (h *Heap) prefault() {
 		return
 	}
 	h.preferHugePages(page)
+	began := time.Now()
+	page.Sub(0, mem.PageSize).Touch()
+	// A thread that catches up waits for the whole of a huge page, so where that takes long, small ones are better.
+	if time.Since(began) > 2*pauseGoal {
+		h.areHugePagesSlow.Store(true)
+	}
 	page.Touch()
 	for _, part := range h.space.tablesOf(h.space.indexOf(page.Base), h.space.indexOf(page.End())) {
 		wholePagesOf(part).Touch()
@@ -36,7 +46,7 @@ func (h *Heap) prefault() {
 
 // preferHugePages leaves a heap with a budget its small ones, since the system may fill a huge one again after a part is given back.
 func (h *Heap) preferHugePages(r mem.Region) {
-	if h.config.Budget == nil {
+	if h.config.Budget == nil && !h.areHugePagesSlow.Load() {
 		r.PreferHugePages()
 	}
 }
@@ -45,7 +55,11 @@ func (h *Heap) preferHugePages(r mem.Region) {
 func (h *Heap) takeUnfaulted() mem.Region {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	first := mem.AlignUp(max(h.prefaulted, h.top), hugePageBlocks)
+	// Once the program has caught up, a gap keeps it from waiting for the very next page.
+	first := h.prefaulted
+	if first <= h.top {
+		first = mem.AlignUp(h.top, hugePageBlocks) + hugePageBlocks
+	}
 	end := first + hugePageBlocks
 	if int(end) > len(h.space.states) || h.openUpTo(end) != nil {
 		h.wantsPrefault.Store(false)
