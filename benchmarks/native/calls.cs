@@ -12,7 +12,9 @@ unsafe
     Time("A call that calls back once", count =>
     {
         int key = 1;
-        for (int i = 0; i < count; i++) C.Search(&key, &key, 1, sizeof(int), &C.Compare);
+        nuint length = 1;
+        delegate* unmanaged<int*, int*, int> compare = &C.Compare;
+        for (int i = 0; i < count; i++) C.Search(&key, &key, &length, sizeof(int), compare);
     });
 }
 
@@ -40,8 +42,8 @@ static unsafe class C
     [DllImport("libc", EntryPoint = "ldiv")] public static extern Quotient Divide(long dividend, long divisor);
     [DllImport("libc", EntryPoint = "strlen")] public static extern nuint Length(string text);
 
-    [DllImport("libc", EntryPoint = "bsearch")]
-    public static extern int* Search(int* key, int* items, nuint count, nuint size, delegate* unmanaged<int*, int*, int> compare);
+    [DllImport("libc", EntryPoint = "lfind")]
+    public static extern int* Search(int* key, int* items, nuint* count, nuint size, delegate* unmanaged<int*, int*, int> compare);
 
     [UnmanagedCallersOnly]
     public static int Compare(int* a, int* b) => *a - *b;

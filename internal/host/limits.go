@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/linux/container"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/dotnet/app"
@@ -62,6 +63,7 @@ func heapConfig(config Config, memory platform.Memory) gc.Config {
 	heap.Limit = mem.Size(memory.HeapLimit)
 	heap.Physical = mem.Size(memory.Total)
 	heap.Budget = mem.NewBudget(mem.Size(config.MaxMemory))
+	heap.Processors = container.Current().Processors()
 	heap.Conserve = memory.Settings.ConserveMemory
 	if memory.Settings.Gen0Size >= minGen0Size {
 		heap.Nursery = mem.Size(memory.Settings.Gen0Size)

@@ -13,7 +13,7 @@ const (
 	CardShift  = 7
 	BlockShift = 15
 
-	UnfilteredCards = 2 << 10
+	UnfilteredCards = 512
 	// MaxDirtiedCards is how many a thread dirties before it trips its own poll, to ask for a collection.
 	MaxDirtiedCards = 12 << 10
 

@@ -26,7 +26,9 @@ func manage(limit mem.Size) {
 		for _, part := range executable {
 			subdivide(part)
 		}
-		mem.TrimFiles() // Go's initializers have touched a little of every package.
+		mem.TrimFiles()           // Go's initializers have touched a little of every package.
+		time.Sleep(leastInterval) // That stops Go's world, which a short program is spared.
+		addSpareProcessors()
 		watch()
 	}()
 }

@@ -83,6 +83,8 @@ func (h *Heap) wantedNursery(cost minorCost) mem.Size {
 	case cost.reachable > size/2 && h.mode != Batch && !h.isChurning:
 	case cost.reachable > size/16:
 		wanted = 2 * size
+	case h.isFixedCostHigh():
+		wanted = max(size, 2*usualNursery)
 	case cost.reachable < size/256:
 		wanted = max(size-size/8, usualNursery)
 	}
@@ -94,6 +96,11 @@ func (h *Heap) wantedNursery(cost minorCost) mem.Size {
 		goal = stretchedGoal
 	}
 	return min(wanted, fitting(min(h.youngSize, size), cost.traced, goal))
+}
+
+// isFixedCostHigh reports whether pauses were long and frequent enough to show in a server's slowest hundredth of answers.
+func (h *Heap) isFixedCostHigh() bool {
+	return h.stats.Last.Pause > pauseGoal/8 && h.stats.Last.RecentShare > 0.003
 }
 
 // fitting returns the size of the nursery that would have met a goal.

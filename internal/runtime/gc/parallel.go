@@ -2,7 +2,6 @@ package gc
 
 import (
 	"cmp"
-	"runtime"
 	"runtime/debug"
 	"slices"
 	"sync"
@@ -46,7 +45,7 @@ func (t *tracer) drain(deadline) bool {
 	// A short pause is not worth waking others for, and a cycle has the other processors.
 	mayShare := t.copyDeadline == never && t.marker == nil
 	for !t.follow(parallelAfter) {
-		if count := min(runtime.GOMAXPROCS(0)-1, maxExtraWorkers); mayShare && count > 0 && len(t.gray.entries) >= minToShare {
+		if count := min(t.heap.Processors()-1, maxExtraWorkers); mayShare && count > 0 && len(t.gray.entries) >= minToShare {
 			t.drainInParallel(count)
 		}
 	}

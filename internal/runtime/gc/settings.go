@@ -2,6 +2,7 @@ package gc
 
 import (
 	"cmp"
+	"runtime"
 
 	"github.com/vitro/vitro/internal/base/mem"
 )
@@ -14,7 +15,9 @@ type Config struct {
 	Physical mem.Size
 	// Budget, which the heap shares with the rest of its runtime, bounds all that it keeps in memory.
 	Budget *mem.Budget
-	Mode   Mode
+	// Processors, if not zero, is how many the heap may plan for.
+	Processors int
+	Mode       Mode
 	// Nursery, if not zero, is its size however long the pauses get.
 	Nursery mem.Size
 	// Conserve, from 1 to 9, is how many tenths of the old space should be in use. Zero leaves that to the heap.
@@ -28,11 +31,9 @@ type Config struct {
 // IsVerifying reports whether either kind of stress is on.
 func (c *Config) IsVerifying() bool { return c.Stress > 0 || c.StressCycles }
 
-// Config returns what the heap was made with, and its limit of today.
-func (h *Heap) Config() Config {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.config
+// Processors returns how many threads can work on the heap at once.
+func (h *Heap) Processors() int {
+	return min(cmp.Or(h.config.Processors, runtime.NumCPU()), runtime.GOMAXPROCS(0))
 }
 
 // SetMode takes effect at the next collection.

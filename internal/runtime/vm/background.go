@@ -47,7 +47,7 @@ func (b *background) afterCollection() {
 		b.hasLeader = true
 		b.start(b.lead)
 	}
-	for b.c.rt.Heap.IsMarking() && b.workers < runtime.GOMAXPROCS(0)/processorsPerWorker-1 {
+	for b.c.rt.Heap.IsMarking() && b.workers < b.c.rt.Heap.Processors()/processorsPerWorker-1 {
 		b.workers++
 		b.start(b.help)
 	}

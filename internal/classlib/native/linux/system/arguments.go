@@ -53,6 +53,9 @@ func (m mapping) portable(native int) int32 {
 
 // translate maps each flag of the class library to the system's.
 func translate(flags int32, meanings mapping) (result int) {
+	if flags == 0 {
+		return 0 // Most transfers have none, and ranging over a map is slow.
+	}
 	for flag, meaning := range meanings {
 		if flags&flag != 0 {
 			result |= meaning
