@@ -156,7 +156,7 @@ func TestLimitCountsWhatIsOutsideTheHeap(t *testing.T) {
 	for _, name := range []string{"HoardTypes", "HoardInterned", "HoardMetadata", "HoardVariables", "HoardThreads"} {
 		t.Run(name, func(t *testing.T) {
 			_, err := load(t, "Faulty", vitro.Config{MaxMemory: 8 << 20}).Call(t.Context(), "Faulty::"+name)
-			exceptionIn(t, err, "System.OutOfMemoryException")
+			_ = exceptionIn(t, err, "System.OutOfMemoryException")
 		})
 	}
 }

@@ -99,7 +99,9 @@ func (h *Heap) advanceCycle(roots Roots, c *Collection) (err error) {
 	case phase == marking && c.beginsCycle && h.config.StressCycles:
 		h.pool.open()
 	case phase == marking && h.tryToEndMarking(roots, c):
-		c.Generation, c.IsConcurrent, c.Compacted = MaxGeneration, true, false
+		c.Generation = MaxGeneration
+		c.IsConcurrent = true
+		c.Compacted = false
 		h.endMarking()
 		if h.config.IsVerifying() {
 			err = errors.Join(h.verify(), h.verifyRoots(roots))

@@ -55,7 +55,8 @@ func TestEachBarrierTellsTheMarker(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			w := newWorld(t, gc.Config{StressCycles: true})
-			w.roots[0], w.roots[1] = w.alloc(1), w.alloc(1)
+			w.roots[0] = w.alloc(1)
+			w.roots[1] = w.alloc(1)
 			in := holders{strong: w.heap.Handles.New(gc.StrongHandle, 0), dependent: w.heap.Handles.New(gc.DependentHandle, w.roots[0])}
 			weak := w.heap.Handles.New(gc.WeakHandle, w.roots[1])
 			w.collect(gc.Full)
@@ -188,7 +189,8 @@ func (s *shuffler) slot(branch, index int) mem.Addr {
 func (s *shuffler) step() bool {
 	s.running.RLock()
 	defer s.running.RUnlock()
-	to, from := s.random.IntN(branches), s.random.IntN(branches)
+	to := s.random.IntN(branches)
+	from := s.random.IntN(branches)
 	i := s.random.IntN(branchLength)
 	switch s.random.IntN(4) {
 	case 0:

@@ -45,7 +45,8 @@ func (h *Heap) collectFully(roots Roots, depth Depth, c *Collection) {
 	h.endTracing()
 	h.sweepFully()
 	h.old = t.survivors
-	c.Survivors, c.Pinned, c.Finalizable = t.found(), t.pinned, s.queued
+	c.Survivors = t.found()
+	c.Pinned, c.Finalizable = t.pinned, s.queued
 	h.paceAfterFull()
 	h.trim(h.spareToKeep())
 	if depth == Exhaustive {

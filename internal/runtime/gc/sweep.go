@@ -39,7 +39,8 @@ func (h *Heap) sweepBlock(b blockIndex) {
 		h.sweepLargeBlock(b)
 		return
 	}
-	starts, white := s.starts.ofBlock(s.startOf(b)), s.white.ofBlock(s.startOf(b))
+	starts := s.starts.ofBlock(s.startOf(b))
+	white := s.white.ofBlock(s.startOf(b))
 	for i := range starts {
 		starts[i] &^= white[i]
 		white[i] = starts[i]

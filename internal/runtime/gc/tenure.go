@@ -75,7 +75,8 @@ func (h *Heap) tenure() mem.Size {
 //
 //go:norace
 func (s *space) adoptObjects(b blockIndex, promoted *Census, m *marker) mem.Region {
-	start, starts := s.startOf(b), s.starts
+	start := s.startOf(b)
+	starts := s.starts
 	object := start + abi.HeaderSize
 	usual := mem.Size(0)
 	for ; object < start+blockSize && object.LoadAddr() != 0; object = object.After(SizeOf(object)) {

@@ -42,7 +42,8 @@ func draw(all []*contestant) []byte {
 		for share, wait := range waits {
 			svg = fmt.Appendf(svg, "%d,%.1f ", xOf(share), yOf(wait))
 		}
-		svg = fmt.Appendf(svg, `"/><text x="%d" y="%.0f" dy="4" fill="%s">%s</text>`+"\n", right+8, yOf(waits[len(waits)-1]), colours[i], c.name)
+		end := yOf(waits[len(waits)-1])
+		svg = fmt.Appendf(svg, `"/><text x="%d" y="%.0f" dy="4" fill="%s">%s</text>`+"\n", right+8, end, colours[i], c.name)
 	}
 	return append(svg, "</svg>\n"...)
 }

@@ -150,7 +150,7 @@ sealed class Graph(int seed)
 
     readonly Random random = new(seed);
     readonly Node[] elements = new Node[Places * Stride];
-    readonly object[] scattered = new object[3000 * 16];
+    readonly object[] scattered = new object[700 * 16];
     readonly Place[] places = new Place[Places];
     readonly int[] model = new int[Places];
     int made;

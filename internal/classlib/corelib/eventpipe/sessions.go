@@ -211,7 +211,8 @@ func (p *Pipe) write(t *vm.Thread, kind eventKind, at time.Time, data payload) {
 	if t == nil || !t.IsMain() {
 		thread = linux.ThreadID()
 	}
-	event := queuedEvent{eventInstance{provider: runtimeProvider, id: kind.id, thread: uint32(thread), stamp: int64(at.Sub(s.started))}, data}
+	stamp := int64(at.Sub(s.started))
+	event := queuedEvent{eventInstance{provider: runtimeProvider, id: kind.id, thread: uint32(thread), stamp: stamp}, data}
 	if t != nil {
 		event.activity = t.Activity
 	}
