@@ -120,7 +120,9 @@ func (h *Heap) advanceCycle(roots Roots, c *Collection) (err error) {
 func (h *Heap) scavenge(roots Roots, scope Scope, evacuees []blockIndex, c *Collection) minorCost {
 	t := h.tracers[0]
 	t.begin(false, nil, h.pool.borrow(h))
-	t.copyDeadline = h.copyDeadline()
+	if len(evacuees) == 0 {
+		t.copyDeadline = h.copyDeadline()
+	}
 	h.Handles.examineChanged()
 	t.findPinned(roots, scope)
 	for _, b := range evacuees {

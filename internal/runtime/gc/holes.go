@@ -68,11 +68,6 @@ func (h *Heap) forgetFreeLines() {
 	h.reusable.clear()
 }
 
-// wouldTakeFresh reports whether survivors have only memory left to go to that is not resident.
-func (h *Heap) wouldTakeFresh() bool {
-	return len(h.recyclable.entries) == 0 && h.spare == 0 && h.top >= h.prefaulted
-}
-
 // A holeAllocator finds room for survivors in the free lines of old blocks, and in free blocks.
 type holeAllocator struct {
 	// The current hole. Like a thread's buffer, it counts from an object's address and not from its header.

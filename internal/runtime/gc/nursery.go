@@ -108,12 +108,12 @@ func fitting(size mem.Size, took, goal time.Duration) mem.Size {
 	return mem.Size(min(float64(size)*float64(goal)/float64(took+1), maxBatchNursery))
 }
 
-// copyDeadline returns when a minor collection should stop taking memory that the system has yet to provide.
+// copyDeadline returns when a minor collection should stop copying.
 func (h *Heap) copyDeadline() deadline {
 	if h.mode == Batch || h.isChurning && h.nurseryBudget > usualNursery || h.config.IsVerifying() {
 		return never
 	}
-	return deadline(time.Now().Add(pauseGoal))
+	return deadline(time.Now().Add(pauseGoal * 3 / 2))
 }
 
 func (h *Heap) endNursery() {

@@ -22,8 +22,8 @@ type tracer struct {
 	showsCards bool
 	// isParallel says that other threads may be after the same objects.
 	isParallel bool
-	// A first touch of memory can cost far more than the copy. After copyDeadline, if there is one, the tracer takes no more blocks
-	// that are not resident, and keepsInPlace what does not fit.
+	// After copyDeadline the tracer keepsInPlace what does not fit its holes. That spares it the copy, and the first touch of
+	// new memory, which can cost far more.
 	copyDeadline deadline
 	keepsInPlace bool
 	// largestMoved is the size of the largest object that may leave a sparse block.
@@ -247,9 +247,7 @@ func (t *tracer) makeRoom(size mem.Size) *holeAllocator {
 	if size >= lineSize && t.medium.next.After(size) <= t.medium.limit {
 		return &t.medium
 	}
-	if !t.keepsInPlace && t.copyDeadline != never && t.heap.wouldTakeFresh() {
-		t.keepsInPlace = t.copyDeadline.hasPassed()
-	}
+	t.keepsInPlace = t.keepsInPlace || t.copyDeadline.hasPassed()
 	if t.keepsInPlace {
 		return nil
 	}
