@@ -8,6 +8,7 @@ import (
 	"context"
 	"fmt"
 	"log"
+	"math"
 	"os"
 	"os/exec"
 	"slices"
@@ -65,7 +66,7 @@ func compare(ctx context.Context, vitro, source, plot string) error {
 	for _, c := range all {
 		fmt.Printf("| %s |", c.name)
 		for _, wait := range c.median() {
-			fmt.Printf(" %.3g |", wait)
+			fmt.Printf(" %s |", threeDigits(wait))
 		}
 		fmt.Println()
 	}
@@ -123,4 +124,10 @@ func (c *contestant) median() (median spread) {
 		median[i] = waits[len(waits)/2]
 	}
 	return median
+}
+
+// threeDigits uses no exponent.
+func threeDigits(value float64) string {
+	decimals := max(2-int(math.Floor(math.Log10(value))), 0)
+	return strconv.FormatFloat(value, 'f', decimals, 64)
 }
