@@ -48,6 +48,7 @@ func (h *Heap) Collect(roots Roots, depth Depth, generation int) (err error) {
 		h.collectYoung(roots, depth, mustTrace, &c)
 		err = h.advanceCycle(roots, &c)
 	}
+	h.trimToLimit()
 	h.cycle.isRipe.Store(false)
 	h.cycle.isBehind.Store(h.isCycleBehind())
 	h.record(c)

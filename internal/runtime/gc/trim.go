@@ -31,7 +31,7 @@ func (h *Heap) YieldToBudget() {
 
 // trimToLimit keeps the spare blocks from taking the heap past its limit, or the runtime past its budget.
 func (h *Heap) trimToLimit() {
-	if left := min(h.config.Limit-sizeOfBlocks(h.inUse), h.config.Budget.Left()); sizeOfBlocks(h.spare) > left {
+	if left := min(h.config.Limit-sizeOfBlocks(h.inUse), h.budgetLeft()); sizeOfBlocks(h.spare) > left {
 		h.trim(left / 2)
 	}
 }
