@@ -58,11 +58,13 @@ var repository = map[string]string{
 }
 
 func newBuilder(t *testing.T) Builder {
+	// The SDK may lie in the home folder, which the build's environment replaces.
+	found := sdktest.SDK(t)
 	for _, variable := range sdktest.BuildEnvironment(t.TempDir()) {
 		name, value, _ := strings.Cut(variable, "=")
 		t.Setenv(name, value)
 	}
-	return Builder{SDK: sdktest.SDK(t), Dir: t.TempDir(), Log: t.Output()}
+	return Builder{SDK: found, Dir: t.TempDir(), Log: t.Output()}
 }
 
 // TestWhatMakesABuildStale builds once. After each change it takes the files' state anew, as another build would.
