@@ -17,7 +17,7 @@ func TestMain(m *testing.M) {
 	if strings.HasSuffix(os.Args[0], standin.Extension) {
 		main()
 	}
-	testscript.Main(m, map[string]func(){"vitro": main, "miscompiling-vitro": miscompilingMain})
+	testscript.Main(m, map[string]func(){"vitro": main, "miscompiling-vitro": miscompilingMain, surveyingName: surveyingMain})
 }
 
 func isBuiltWith(setting, value string) bool {

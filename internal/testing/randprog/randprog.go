@@ -74,7 +74,7 @@ var variables = []variable{
 	declare("real", "double real = b / 4.0;", " + (long)real"),
 	declare("p|r", "Pair p = new() { X = b };", " + p.X + 7 * p.B + p.L"),
 	declare("q", "Pair q = default;", " + q.X + q.L"),
-	declare("c|d|r", "Cell c = <cell>;", " + c.X + c.H + c.P.X"),
+	declare("c|d|r", "Cell c = <cell>;", " + c.X + c.H + c.P.X + (c.Next?.X ?? 9)"),
 	declare("d", "Cell d = <alias>;", ""),
 	declare("v|w|r|s", "int[] v = <array>;", " + v[0] + v[^1]"),
 	declare("w", "int[] w = <other>;", ""),
@@ -89,6 +89,9 @@ type rule struct {
 }
 
 // In a choice, # is a new name, and $ that of the innermost counter.
+//
+// A variable can be assigned any expression, but d.X, whose object may be null, only one that cannot throw. .NET compiles
+// "d.X += v[i]" to one instruction that follows the bounds check, and so raises another exception than the IL does.
 var grammar = map[string]rule{
 	"cell":     {3, []string{"new Cell()", "new Other { X = 1 }", "a < 5 ? new Cell() : new Other { X = b }"}},
 	"alias":    {3, []string{"c", "b > 2 ? c : new Cell()", "a == 7 ? null : c"}},
@@ -100,8 +103,12 @@ var grammar = map[string]rule{
 	"elements": {3, []string{"v", "w", "s"}},
 	"index":    {8, []string{"$", "$", "$", "$ + 1", "$ - 1", "$ + b", "x & 3", "<small> & 3"}},
 	"limit":    {7, []string{"<small>", "<small>", "<elements>.Length", "<elements>.Length", "v.Length - 1", "(a & 7)", "Clamp(x, 6)"}},
-	"place": {16, []string{"x", "x", "x", "y", "y", "y", "p.X", "q.X", "c.X", "d.X", "c.P.X", "r", "global", "shared.X",
+	"variable": {15, []string{"x", "x", "x", "y", "y", "y", "p.X", "q.X", "c.X", "c.P.X", "r", "global", "shared.X",
 		"<elements>[<index>]", "v[<index>]"}},
+	"place": {7, []string{"<variable>", "<variable>", "<variable>", "<variable>", "<variable>", "<variable>", "d.X"}},
+	"object": {8, []string{"c", "c", "d", "new Cell { X = a }", "new Other { X = b }", "new Cell { Next = c }",
+		"new Cell { Next = new Cell { X = y } }", "(c.Next ?? c)", "Pass(<object>)", "Second(<object>, <object>)"}},
+	"callee": {9, []string{"Peek", "Peek", "Poke", "Keep", "KeepNext", "KeepField", "Walk", "Dispatch", "Hash"}},
 	"int": {12, []string{"<place>", "<place>", "<place>", "<place>", "$", "$", "a", "b", "u8", "i16", "p.B", "(<const>)",
 		"(<int> + <int>)", "(<int> - <int>)", "(<int> * <int>)", "($ * <int>)", "(<int> & <int>)", "(<int> | <int>)", "(<int> ^ <int>)",
 		"(<int> << <int>)", "(<int> >> <int>)", "(<int> >>> <small>)", "(<int> / (<place> & 15))", "(<int> / 7)",
@@ -111,12 +118,15 @@ var grammar = map[string]rule{
 		"(<bool> ? (int)<int> : <int>)", "(<bool> ? 1 : 0)", "Clamp(<int>, 9)", "Math.Max(<int> + 0, b)", "Guarded(<int>, ref <place>)",
 		"d.Step(<int>)", "p.Step(<int>)", "((IStep)p).Step(<int>)", "(int)(object)(<int> + 0)", "Apply(Negate, <int>)",
 		"Apply(n => n * a, <int>)",
-		"Apply(a > 4 ? Negate : c.Step, <int>)", "<place>++"}},
+		"Apply(a > 4 ? Negate : c.Step, <int>)", "<place>++",
+		"<callee>(<object>, <int>)", "<callee>(<object>, <int>)", "Call(n => n + y, <int>)", "Call(new Cell().Step, <int>)",
+		"Total([a, <int>, y])", "Total(v)", "Open(<int> + 0)", "Open(p)", "Fold(<int> & 3, <int>)"}},
 	"bool": {7, []string{"<place> < <const>", "a > b", "x == y", "(uint)x < 5", "($ & 1) == 0", "d is Other", "real < a",
 		"<int> <= <int>", "<int> != <int>", "(<bool> && <bool>)", "(<bool> || <bool>)", "TryHalve(<int>, out y)"}},
 	"block": {1, []string{"{ <stmt> }", "{ <stmt> <stmt> }", "{ <stmt> <stmt> }"}},
 	"body":  {1, []string{"<block>", "<block>", "{ <stmt> if (<bool>) break; }", "{ if (<bool>) continue; <stmt> }"}},
-	"stmt": {15, []string{"<place> = <int>;", "<place> += <int>;", "<place> += <int>;", "y += <elements>[<index>];", "u8 += (byte)<int>;",
+	"stmt": {18, []string{"<variable> = <int>;", "<variable> += <int>;", "<variable> += <int>;", "{ int t# = <int>; d.X += t#; }",
+		"y += <elements>[<index>];", "u8 += (byte)<int>;", "Link(<object>, <object>);", "c.Next = <object>;",
 		"i16 = (short)<int>;", "wide = wide * <int> + p.L;", "real += <int>;", "p.B = (byte)<int>;", "Note(<int>);", "Show(p);",
 		"Bump(ref <place>);", "Swap(ref p, ref q);", "c.P = p;", "q = shared; shared = c.P;",
 		"if (<bool>) <block>", "if (<bool>) <block> else <block>", "if (<bool>) return <int>;",
