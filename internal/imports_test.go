@@ -30,7 +30,7 @@ var order = strings.Fields(`
 	embed/bindgen embed/bridge embed/convert
 	host/footprint host host/bundle
 	classlib/corelib/... classlib/native/... classlib/namedmutex classlib/interop classlib/platform classlib/binding/...
-	runtime/engine/... runtime/codecache runtime/vm/... runtime/loaderheap runtime/gc
+	runtime/engine/... runtime/codecache runtime/feedback runtime/vm/... runtime/loaderheap runtime/gc
 	compiler/backend/... compiler/code compiler/guard compiler/shadow compiler/opt compiler/vectorize
 	compiler/importer/... compiler/ir compiler/abi
 	typesys/lookup typesys/sysv typesys/calltarget typesys/types typesys/contract

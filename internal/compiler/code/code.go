@@ -33,6 +33,8 @@ type Object struct {
 	Names []ir.Entity
 	// ProfileSize is that of the function.
 	ProfileSize int32
+	// ILSize is that of its method, for the counts that a program can ask for.
+	ILSize int32
 }
 
 // TableSlot is where, from the frame pointer, shareable code keeps the address of its table of symbols.

@@ -115,7 +115,7 @@ func (e *Encoder) writeUsage(u Usage) {
 func (e *Encoder) writeProbes(probes []ir.Probe) {
 	slices.SortStableFunc(probes, func(a, b ir.Probe) int { return cmp.Compare(a.Offset, b.Offset) })
 	for _, probe := range probes {
-		e.cells = append(e.cells, uint32(probe.Offset), uint32(probe.At))
+		e.cells = append(e.cells, uint32(probe.Offset), uint32(probe.At), uint32(probe.Counters))
 	}
 	e.finishTable(probeTable)
 }

@@ -1,8 +1,6 @@
 package code
 
 import (
-	"iter"
-
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
@@ -20,11 +18,11 @@ const (
 	handlerTable                // kind, type, pad, filter, 1 + next
 	usageTable                  // the fields of a Usage, or nothing
 	deadTable                   // the cells of the dead sets
-	probeTable                  // IL offset, place in the profile; sorted
+	probeTable                  // IL offset, place in the profile, counters; sorted
 	frameTable                  // the size, the spare room and then each local of a Frame, or nothing
 )
 
-var columnsOf = [...]int{siteTable: 5, originTable: 2, handlerTable: 5, usageTable: 5, deadTable: 1, probeTable: 2, frameTable: 1}
+var columnsOf = [...]int{siteTable: 5, originTable: 2, handlerTable: 5, usageTable: 5, deadTable: 1, probeTable: 3, frameTable: 1}
 
 func (t Tables) table(id tableID) (p packed) {
 	for _, columns := range columnsOf[:id+1] {
@@ -118,14 +116,12 @@ func (t Tables) Handler(index HandlerIndex) Handler {
 	}
 }
 
-// ProbesAt yields where in the profile the probes of an IL instruction lie. One in a finally block has several.
-func (t Tables) ProbesAt(offset int32) iter.Seq[int32] {
-	return func(yield func(int32) bool) {
-		probes := t.table(probeTable)
-		for row := probes.firstFrom(0, uint32(offset)); row < probes.rows; row++ {
-			if probes.cell(row, 0) != uint32(offset) || !yield(int32(probes.cell(row, 1))) {
-				return
-			}
+// Probes yields them in the order of their IL. An instruction in a finally block has several.
+func (t Tables) Probes(yield func(ir.Probe) bool) {
+	probes := t.table(probeTable)
+	for row := range probes.rows {
+		if !yield(ir.Probe{Offset: int32(probes.cell(row, 0)), At: int32(probes.cell(row, 1)), Counters: int32(probes.cell(row, 2))}) {
+			return
 		}
 	}
 }

@@ -40,7 +40,7 @@ func newSample(random *rand.Rand) *sample {
 		handler := code.HandlerIndex(random.IntN(len(s.f.Handlers)+1) - 1)
 		s.layout.Marks = append(s.layout.Marks, code.Mark{Start: start, Handler: handler, Pos: position()})
 		start += code.Offset(2 + number()>>8)
-		s.f.Probes = append(s.f.Probes, ir.Probe{Offset: number() % 50, At: number()})
+		s.f.Probes = append(s.f.Probes, ir.Probe{Offset: number() % 50, At: number(), Counters: number()})
 	}
 	if random.IntN(2) == 0 {
 		s.layout.Frame = &code.Frame{Size: 64, Spare: number(), Locals: []int32{-64, -8, 16, -number()}}
@@ -52,10 +52,8 @@ func TestTablesGiveBackWhatWasEncoded(t *testing.T) {
 	var encoder code.Encoder
 	for seed := range uint64(300) {
 		s := newSample(rand.New(rand.NewPCG(seed, 0)))
-		probes := map[int32][]int32{}
-		for _, probe := range s.f.Probes {
-			probes[probe.Offset] = append(probes[probe.Offset], probe.At)
-		}
+		probes := slices.Clone(s.f.Probes)
+		slices.SortStableFunc(probes, func(a, b ir.Probe) int { return int(a.Offset - b.Offset) })
 		var object code.Object
 		encoder.Describe(&object, &s.f, s.layout)
 
@@ -75,10 +73,8 @@ func TestTablesGiveBackWhatWasEncoded(t *testing.T) {
 				t.Fatalf("seed %d: a handler is %+v, want %+v", seed, got, h)
 			}
 		}
-		for offset := range int32(51) {
-			if got := slices.Collect(object.Tables.ProbesAt(offset)); !slices.Equal(got, probes[offset]) {
-				t.Fatalf("seed %d: the probes at %d are %v, want %v", seed, offset, got, probes[offset])
-			}
+		if got := slices.Collect(object.Tables.Probes); !slices.Equal(got, probes) {
+			t.Fatalf("seed %d: the probes are %v, want %v", seed, got, probes)
 		}
 		if got := object.Tables.Frame(); !reflect.DeepEqual(got, s.layout.Frame) {
 			t.Fatalf("seed %d: the frame is %+v, want %+v", seed, got, s.layout.Frame)

@@ -20,7 +20,8 @@ type Env interface {
 	Linker(home *types.Assembly, sig *types.Signature) *types.Method
 }
 
-// Facts is what is true of one running program. Code that relies on them cannot be stored.
+// Facts is what is true of one running program. Code is stored with the answers that it got, and a later run uses it only if it gives
+// the same. So all that differs between runs must reach the compiler through here or [Env], and an importer must not cache it.
 type Facts interface {
 	// IsInitialized reports whether a type's initializer has finished.
 	IsInitialized(t *types.Type) bool

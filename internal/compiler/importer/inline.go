@@ -52,7 +52,7 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 	c := ir.Callee{
 		Size:         len(body.Code) + clauseSize*len(body.Clauses),
 		Eager:        m.ImplFlags().Has(metadata.ImplAggressiveInlining),
-		NeverReturns: !isExpanded,
+		NeverReturns: !isExpanded && !m.HasGivenBody(), // A body that the runtime wrote may be another in the next run.
 		Obstacle:     im.declaredObstacle(m, body),
 	}
 	for offset := 0; offset < len(body.Code); {

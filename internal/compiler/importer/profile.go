@@ -42,7 +42,11 @@ func (p *profiler) countLoop(offset int) {
 // probe gives the current instruction room in the profile.
 func (p *profiler) probe(op ir.Op, size int32, v *ir.Value) {
 	p.b.About(op, ir.Void, ir.SymProfile, p.method, v).Int = int64(p.b.F.ProfileSize)
-	p.b.F.Probes = append(p.b.F.Probes, ir.Probe{Offset: p.b.Pos.Offset, At: p.b.F.ProfileSize})
+	probe := ir.Probe{Offset: p.b.Pos.Offset, At: p.b.F.ProfileSize}
+	if op != ir.OpSample {
+		probe.Counters = size / 4
+	}
+	p.b.F.Probes = append(p.b.F.Probes, probe)
 	p.b.F.ProfileSize += size
 }
 

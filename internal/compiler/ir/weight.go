@@ -4,6 +4,8 @@ package ir
 type Probe struct {
 	Offset int32 // in IL
 	At     int32 // in the profile
+	// Counters is how many it has, one for each way that the instruction can go. It is zero for a probe of samples.
+	Counters int32
 }
 
 // What the probes hold. All of it is 32 bits wide.

@@ -57,8 +57,7 @@ func (b *builder) buildFirst(j job) *link.Code {
 		j.Facts = nil
 	}
 	object := b.pipeline.compile(j)
-	known, _ := j.Facts.(*facts)
-	holdsInAnyRun := known == nil || !known.areUsed
+	holdsInAnyRun := j.recorder() == nil || j.recorder().suitsAnyRun()
 	if b.store != nil && holdsInAnyRun {
 		b.store.Save(j.target, object, time.Since(began))
 	}

@@ -81,7 +81,7 @@ func (e *Engine) Drive(rt *vm.Runtime) {
 	e.linker = link.New(rt, e.space, e.processor)
 	e.pipeline = &pipeline{config: e.config, rt: rt, processor: e.processor}
 	e.builder = &builder{rt: rt, pipeline: e.pipeline, linker: e.linker, kept: map[*link.Code]*Compilation{}}
-	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries, near: e.space.Data}
+	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries}
 	e.pipeline.strategy = e.tiers
 	e.builder.idle.onIdle = e.trim
 	if e.config.CountsAllocations {

@@ -6,10 +6,18 @@ import (
 )
 
 // An environment implements [importer.Env].
-type environment struct{ rt *vm.Runtime }
+type environment struct {
+	rt *vm.Runtime
+	// recorder is that of the current compilation, or nil.
+	recorder *recorder
+}
 
-func (e environment) Body(m *types.Method) *types.Body {
-	if e.rt.Natives.For(m) != nil {
+func (e *environment) Body(m *types.Method) *types.Body {
+	isBound := e.rt.Natives.For(m) != nil
+	if e.recorder != nil {
+		e.recorder.noteBody(m, isBound)
+	}
+	if isBound {
 		return nil
 	}
 	if !m.HasBody() {
@@ -18,6 +26,6 @@ func (e environment) Body(m *types.Method) *types.Body {
 	return m.Body()
 }
 
-func (e environment) Linker(home *types.Assembly, sig *types.Signature) *types.Method {
+func (e *environment) Linker(home *types.Assembly, sig *types.Signature) *types.Method {
 	return e.rt.Host.Linker(e.rt, home, sig)
 }

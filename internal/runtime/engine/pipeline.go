@@ -46,6 +46,12 @@ func (j *job) loop() int {
 	return -1
 }
 
+// recorder returns nil if the compiler is told nothing of the run.
+func (j *job) recorder() *recorder {
+	r, _ := j.Facts.(*recorder)
+	return r
+}
+
 // isShareable reports whether the code is likely to be the same for other instantiations. That is so for quick code with a reference
 // among its type arguments: only its symbols tell such types apart. A view shows code that names its symbols itself.
 func (j *job) isShareable() bool {
@@ -66,6 +72,7 @@ func namesReference(args []*types.Type) bool {
 // A workspace is the memory that one compilation needs, which the next uses again.
 type workspace struct {
 	arena      ir.Arena
+	env        environment
 	importer   *importer.Importer
 	optimizer  opt.Optimizer
 	amd64      amd64.Compiler
@@ -126,6 +133,7 @@ func (p *pipeline) compile(j job) *code.Object {
 		p.afterStep(&j, name, f)
 	}
 	w := p.takeWorkspace()
+	w.env.recorder = j.recorder()
 	f := w.importer.Import(&w.arena, j.target, j.Options)
 	after(ImportStep, f)
 	if j.Optimize {
@@ -137,6 +145,9 @@ func (p *pipeline) compile(j job) *code.Object {
 	}
 	object := p.processor.lower(w, j, f)
 	p.returnWorkspace(w) // One that a panic has left half used is dropped.
+	if m, ok := j.target.(*types.Method); ok && m.HasBody() && object != nil {
+		object.ILSize = int32(len(m.IL().Code))
+	}
 	return object
 }
 
@@ -160,7 +171,9 @@ func (p *pipeline) takeWorkspace() *workspace {
 		p.idle = slices.Delete(p.idle, last, last+1)
 		return w
 	}
-	return &workspace{importer: importer.New(p.rt.Types, environment{p.rt}), generation: p.generation}
+	w := &workspace{env: environment{rt: p.rt}, generation: p.generation}
+	w.importer = importer.New(p.rt.Types, &w.env)
+	return w
 }
 
 // returnWorkspace drops one that a large method has swollen, or that only a rush of threads has needed.

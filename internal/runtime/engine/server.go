@@ -134,6 +134,9 @@ func (s *server) linkCall(id abi.LinkID, this vm.Object) mem.Addr {
 		entry := entries.ByID(id)
 		// Nothing else need point into the method's context until its code runs.
 		t.Objects.Pin(t.Runtime.Statics.KeepAlive(entry.Context()))
+		if entry.Start() != 0 {
+			entries.Forward(entry)
+		}
 		return s.tiers.ready(t, entry)
 	}
 	slot := int(id &^ abi.LinkSlot)

@@ -13,6 +13,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
+	"github.com/vitro/vitro/internal/runtime/feedback"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -24,8 +25,6 @@ type tiers struct {
 	rt      *vm.Runtime
 	builder *builder
 	entries *link.Entries
-	// near is where MethodTables lie.
-	near    mem.Region
 	workers sync.WaitGroup
 
 	// mu guards the rest.
@@ -72,8 +71,11 @@ func (ts *tiers) Optimize(o *opt.Optimizer, _ calltarget.Target, f *ir.Func, opt
 }
 
 func (ts *tiers) optimized() importer.Options {
-	return importer.Options{Optimize: true, Facts: &facts{rt: ts.rt, entries: ts.entries, near: ts.near}}
+	ask := func(q feedback.Question, subject ir.Entity) feedback.Answer { return answer(ts.rt, q, subject) }
+	return importer.Options{Optimize: true, Facts: &recorder{answer: ask, profileOf: ts.profileOf}}
 }
+
+func (ts *tiers) profileOf(m *types.Method) feedback.Profile { return ts.entries.ProfileOf(m) }
 
 // ready returns an entry's code, which the thread compiles if there is none.
 func (ts *tiers) ready(t *vm.Thread, entry link.Entry) mem.Addr {
@@ -92,7 +94,10 @@ func (ts *tiers) ready(t *vm.Thread, entry link.Entry) mem.Addr {
 		linked = ts.builder.buildFirst(j)
 	})
 	t.Memory.CheckOverdraft()
-	return ts.entries.Install(entry, linked, !j.Count)
+	if j.Count {
+		return ts.entries.Install(entry, linked, link.Counting)
+	}
+	return ts.entries.Install(entry, linked, link.Final)
 }
 
 // isLarge reports whether optimizing a method takes so long that nothing else should wait for it.
@@ -180,7 +185,7 @@ func (ts *tiers) dequeue(q *queue) (_ link.Entry, ok bool) {
 func (ts *tiers) optimize(entry link.Entry) {
 	j := ts.builder.pipeline.newJob(entry.Target, ts.optimized())
 	if linked := ts.builder.buildBetter(j); linked != nil {
-		ts.entries.Install(entry, linked, true)
+		ts.entries.Install(entry, linked, link.Final)
 	}
 	ts.mu.Lock()
 	defer ts.mu.Unlock()

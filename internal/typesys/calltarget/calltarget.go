@@ -33,6 +33,9 @@ const (
 	Multicast
 	// FromC takes the address of the registers of a call by C's convention, calls the method, and leaves the result among them.
 	FromC
+
+	// ThunkKinds is how many there are.
+	ThunkKinds = iota
 )
 
 func (t Thunk) String() string {

@@ -166,7 +166,7 @@ func (c *Context) Load(name AssemblyName, requester *Assembly) (*Assembly, error
 	if a := c.known(name); a != nil {
 		return a, nil
 	}
-	a, err := c.u.resolver.Resolve(c, name)
+	a, err := c.Provided(name)
 	switch {
 	case err != nil:
 		return nil, err
@@ -182,6 +182,9 @@ func (c *Context) Load(name AssemblyName, requester *Assembly) (*Assembly, error
 
 // Provided returns the assembly that the resolver has for a name, whatever else c holds. It may return neither.
 func (c *Context) Provided(name AssemblyName) (*Assembly, error) {
+	if c.u.speculators.includeCaller() {
+		return nil, nil
+	}
 	return c.u.resolver.Resolve(c, name)
 }
 

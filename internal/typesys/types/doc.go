@@ -8,6 +8,7 @@
 // # Files
 //
 //	universe.go, context.go, assembly.go       what is loaded, and how assemblies are found
+//	speculate.go                               work that must load none
 //	type.go, typedef.go, construct.go          a type, its definition, and arrays and instantiations of it
 //	members.go, method.go, field.go, body.go   its methods and fields
 //	parameter.go, constraints.go               generic parameters
@@ -17,7 +18,7 @@
 //	vtable.go, override.go, dispatch.go        virtual and interface calls
 //	validate*.go, access.go                    what may be loaded, and who may use it
 //	names.go, guid.go                          what a type is called
-//	set.go, table.go                           interning, IDs and lazy values
+//	set.go, table.go, numbers.go               interning, IDs and lazy values
 //
 // # Laziness
 //

@@ -124,11 +124,38 @@ func (t *Type) Load() {
 			base.Load()
 		}
 		t.Layout()
-		if !t.def.assembly.isPrevalidated {
+		if !t.def.assembly.isPrevalidated && !t.def.isTrusted.Load() {
 			validator{t.Definition()}.validate()
 		}
 	}
 	t.loaded.Store(true)
+}
+
+// Trust spares t the checks of [Type.Load], which an earlier run has made with the same assemblies.
+func (t *Type) Trust() {
+	for ; t != nil && !t.loaded.Load(); t = t.loadedWith() {
+		if t.def != nil && !t.def.assembly.isPrevalidated {
+			t.def.isTrusted.Store(true)
+		}
+	}
+}
+
+// IsChecked reports whether t has been loaded, and nothing was taken on trust for that.
+func (t *Type) IsChecked() bool {
+	for ; t != nil; t = t.loadedWith() {
+		if !t.loaded.Load() || t.def != nil && !t.def.assembly.isPrevalidated && !t.def.isValid.Load() {
+			return false
+		}
+	}
+	return true
+}
+
+// loadedWith returns the type that Load loads before t, or nil.
+func (t *Type) loadedWith() *Type {
+	if t.def == nil {
+		return t.elem
+	}
+	return t.Base()
 }
 
 // A trail lists the types whose loading is under way, innermost first, to catch one that depends on itself.

@@ -30,6 +30,14 @@ func (t *table[T]) get(index uint32) *T {
 	return p[index%pageSize].Load()
 }
 
+// limit returns an index from which on all is nil.
+func (t *table[T]) limit() uint32 {
+	if pages := t.pages.Load(); pages != nil {
+		return uint32(len(*pages)) * pageSize
+	}
+	return 0
+}
+
 // put stores v unless index is taken, and returns what index then holds.
 func (t *table[T]) put(index uint32, v *T) *T {
 	return publish(t.cell(index), v)

@@ -20,6 +20,7 @@ type typeDef struct {
 	hasVariance     bool
 
 	isValid       atomic.Bool // it has passed the checks of loading
+	isTrusted     atomic.Bool // it passed them in an earlier run
 	byRefLike     lazyBool
 	methodList    lazy[metadata.List]
 	nameHashes    lazy[[]byte]

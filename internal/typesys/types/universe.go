@@ -40,6 +40,7 @@ type Universe struct {
 	primitives      [len(primitiveNames)]*Type
 	positions       table[Type] // stand-ins for method type parameters, by index
 	resolved        resolvedContract
+	speculators     speculators
 
 	mu          sync.RWMutex // guards writes to the sets and the registries
 	constructed set[Type]

@@ -83,9 +83,6 @@ func (c *Code) Tables() code.Tables {
 	return c.tables.from(c.address()).Bytes(mem.Size(c.tableSize))
 }
 
-// Profile returns what the code has counted, if it counts.
-func (c *Code) Profile() Profile { return Profile{c.profile.from(c.address()), c.Tables()} }
-
 // Start returns the address of the first instruction.
 func (c *Code) Start() mem.Addr { return c.start.from(c.address()) }
 

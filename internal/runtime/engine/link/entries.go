@@ -2,7 +2,7 @@ package link
 
 import (
 	"cmp"
-	"maps"
+	"encoding/binary"
 	"slices"
 	"sync"
 	"unsafe"
@@ -42,6 +42,8 @@ type entryData struct {
 
 	// Entries.mu guards the rest. isFinal says that the code will not be replaced.
 	isFinal bool
+	// isForwarded says that the trampoline jumps to the code. Most are never called once there is code, and are left as they are.
+	isForwarded bool
 	// quick leads to the Code that fills its profile, unless it is zero.
 	quick distance
 }
@@ -53,6 +55,8 @@ const countersOffset = mem.Offset(unsafe.Offsetof(entryData{}.counters))
 
 // A targetKind is 0 for a method, and for a thunk 1 more than its kind.
 type targetKind uint8
+
+const targetKinds = 1 + calltarget.ThunkKinds
 
 func kindOf(target calltarget.Target) targetKind {
 	if thunk, ok := target.(calltarget.Thunk); ok {
@@ -107,9 +111,10 @@ type Entries struct {
 	trampolines Trampolines
 	caches      *Caches
 
+	// ids has the entries of each targetKind. It is read without the lock.
+	ids [targetKinds]types.NumberTable[types.MethodID, abi.LinkID]
+
 	mu sync.Mutex
-	// ids has the entries of each targetKind.
-	ids []map[types.MethodID]abi.LinkID
 	// copies lists those of the entries whose code is not final.
 	copies map[abi.LinkID][]codeCopy
 	// emptySlots has the trampoline for each slot of a virtual table.
@@ -124,14 +129,9 @@ func (s *Entries) dataOf(id abi.LinkID) *entryData {
 	return mem.At[entryData](distance(id).from(s.base()))
 }
 
-// find needs the lock.
 func (s *Entries) find(target calltarget.Target) (_ Entry, ok bool) {
-	kind := kindOf(target)
-	if int(kind) >= len(s.ids) {
-		return Entry{}, false
-	}
-	id, ok := s.ids[kind][calltarget.MethodOf(target).ID()]
-	if !ok {
+	id := s.ids[kindOf(target)].Get(calltarget.MethodOf(target).ID())
+	if id == 0 {
 		return Entry{}, false
 	}
 	return Entry{target, s.dataOf(id)}, true
@@ -139,6 +139,9 @@ func (s *Entries) find(target calltarget.Target) (_ Entry, ok bool) {
 
 // Of returns a target's entry.
 func (s *Entries) Of(target calltarget.Target) Entry {
+	if known, ok := s.find(target); ok {
+		return known
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if known, ok := s.find(target); ok {
@@ -154,10 +157,7 @@ func (s *Entries) Of(target calltarget.Target) Entry {
 	*e.data = entryData{
 		cell: trampoline, counters: Counters{HotCalls, HotTurns}, trampoline: distance(trampoline - address), method: m.ID(), kind: kind,
 	}
-	for len(s.ids) <= int(kind) {
-		s.ids = append(s.ids, map[types.MethodID]abi.LinkID{})
-	}
-	s.ids[kind][m.ID()] = s.idOf(e)
+	s.ids[kind].Set(m.ID(), s.idOf(e))
 	return e
 }
 
@@ -208,28 +208,84 @@ func (s *Entries) EmptySlot(slot int) mem.Addr {
 	return s.emptySlots[slot]
 }
 
-// Install makes an entry call some code from now on, unless it has as good, and returns the code that it calls.
-// Final code is never replaced. Any other fills the entry's profile.
-func (s *Entries) Install(e Entry, c *Code, isFinal bool) mem.Addr {
+// A Role says how long some code is meant to be its entry's.
+type Role uint8
+
+// The roles. Each replaces those before it.
+const (
+	// Counting code is quick code, which fills the entry's profile.
+	Counting Role = iota
+	// Provisional code is optimized, but may be recalled.
+	Provisional
+	// Final code is never replaced.
+	Final
+)
+
+// Install makes an entry call some code from now on, unless it has better, and returns the code that it calls.
+func (s *Entries) Install(e Entry, c *Code, role Role) mem.Addr {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if e.Start() != 0 && (e.data.isFinal || !isFinal) {
+	if e.data.isFinal || role == Counting && e.Start() != 0 {
 		return e.Start()
 	}
-	e.data.isFinal = isFinal
-	if !isFinal {
+	if role == Counting {
 		e.data.quick = distance(c.address() - e.address())
 	}
-	e.address().Publish(c.Entry())
-	jump := s.trampolines.TrampolineJump(e.FunctionPointer(), c.Entry())
-	s.space.Writable(e.FunctionPointer(), mem.WordSize).Atomic().Store(uintptr(jump))
-	for _, each := range s.copies[s.idOf(e)] {
-		s.update(each, c.Entry())
-	}
-	if isFinal {
+	s.redirect(e, c.Entry())
+	if role == Final {
+		e.data.isFinal = true
 		delete(s.copies, s.idOf(e))
 	}
 	return c.Entry()
+}
+
+// Recall makes the next call of an entry ask for code again, unless that is final. The calls that are under way go on.
+func (s *Entries) Recall(e Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if e.data.isFinal {
+		return
+	}
+	if e.data.isForwarded {
+		e.data.isForwarded = false
+		s.patch(e, mem.Word(binary.LittleEndian.Uint64(s.trampolines.Trampoline(s.idOf(e)))))
+	}
+	s.redirect(e, e.FunctionPointer())
+}
+
+// Forward makes the function pointer of an entry jump to its code, if it has any, and to all that it gets later.
+func (s *Entries) Forward(e Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if start := e.Start(); start != 0 {
+		e.data.isForwarded = true
+		s.patch(e, s.trampolines.TrampolineJump(e.FunctionPointer(), start))
+	}
+}
+
+func (s *Entries) redirect(e Entry, callee mem.Addr) {
+	e.address().Publish(callee)
+	if e.data.isForwarded {
+		s.patch(e, s.trampolines.TrampolineJump(e.FunctionPointer(), callee))
+	}
+	for _, each := range s.copies[s.idOf(e)] {
+		s.update(each, callee)
+	}
+}
+
+// patch replaces the first word of an entry's trampoline.
+func (s *Entries) patch(e Entry, word mem.Word) {
+	s.space.Writable(e.FunctionPointer(), mem.WordSize).Atomic().Store(uintptr(word))
+}
+
+// Quick returns the counting code that an entry has or had, or nil.
+func (s *Entries) Quick(e Entry) *Code {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if e.data.quick == 0 {
+		return nil
+	}
+	return mem.At[Code](e.data.quick.from(e.address()))
 }
 
 // FillSlot makes a slot of a MethodTable hold an entry's code, now and whenever that changes.
@@ -261,24 +317,12 @@ func (s *Entries) update(c codeCopy, callee mem.Addr) {
 	}
 }
 
-// ProfileOf fails for a target that has had no quick code, or whose quick code has no probe.
-func (s *Entries) ProfileOf(target calltarget.Target) (_ Profile, ok bool) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	e, ok := s.find(target)
-	if !ok || e.data.quick == 0 {
-		return Profile{}, false
-	}
-	quick := mem.At[Code](e.data.quick.from(e.address()))
-	return quick.Profile(), quick.profile != 0
-}
-
 // Compiled returns the entries that have code, in the order in which they were made unless some have been unloaded.
 func (s *Entries) Compiled() (all []Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	for _, ofKind := range s.ids {
-		for _, id := range ofKind {
+	for kind := range s.ids {
+		for _, id := range s.ids[kind].All {
 			if e := s.ByID(id); e.Start() != 0 {
 				all = append(all, e)
 			}
@@ -292,8 +336,8 @@ func (s *Entries) forget(isFreed func(mem.Addr) bool) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	isGone := func(d distance) bool { return isFreed(d.from(s.base())) }
-	for _, ofKind := range s.ids {
-		maps.DeleteFunc(ofKind, func(_ types.MethodID, id abi.LinkID) bool { return isGone(distance(id)) })
+	for kind := range s.ids {
+		s.ids[kind].DeleteFunc(func(id abi.LinkID) bool { return isGone(distance(id)) })
 	}
 	for id, copies := range s.copies {
 		s.copies[id] = slices.DeleteFunc(copies, func(c codeCopy) bool { return isGone(c.table) || isGone(c.place) })

@@ -63,7 +63,7 @@ func (l *Linker) Link(c *types.Context, object *code.Object, alignment mem.Size)
 	linked := newCode(object, same, func(size mem.Size) mem.Addr { return l.rt.LoaderHeap.AllocIn(c, size) })
 	for i, reloc := range object.Relocs {
 		if reloc.Symbol.Kind == ir.SymProfile {
-			targets[i] = linked.Profile().start
+			targets[i] = linked.profileStart()
 		}
 	}
 	if same == nil {

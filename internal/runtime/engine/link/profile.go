@@ -1,50 +1,86 @@
 package link
 
 import (
-	"iter"
+	"slices"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/runtime/feedback"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/calltarget"
 )
 
-// A Profile is the memory that a method's quick code counts in. The code may still be running, and its threads race, so
-// nothing that is read here is more than a hint.
-type Profile struct {
-	start  mem.Addr
-	tables code.Tables
-}
+// profileStart returns the memory that quick code counts in.
+func (c *Code) profileStart() mem.Addr { return c.profile.from(c.address()) }
 
-// probesAt yields the memory of an instruction's probes.
-func (p Profile) probesAt(offset, size int) iter.Seq[[]uint32] {
-	return func(yield func([]uint32) bool) {
-		for at := range p.tables.ProbesAt(int32(offset)) {
-			if !yield(mem.Slice[uint32](p.start.Add(mem.Offset(at)), size/4)) {
-				return
-			}
-		}
+// ClearProfile makes quick code start its counts again.
+func (c *Code) ClearProfile() {
+	for probe := range c.Tables().Probes {
+		clear(c.wordsOf(probe))
 	}
 }
 
-// Branch returns how often the condition at an IL offset has held, and how often it was tested.
-func (p Profile) Branch(offset int) (taken, total int) {
-	for counts := range p.probesAt(offset, ir.BranchProbeSize) {
-		fails, holds := int(counts[0]), int(counts[1])
-		taken += holds
-		total += holds + fails
+// wordsOf returns the counters or the samples of a probe.
+func (c *Code) wordsOf(probe ir.Probe) []uint32 {
+	start := c.profileStart().Add(mem.Offset(probe.At))
+	if probe.Counters > 0 {
+		return mem.Slice[uint32](start, int(probe.Counters))
 	}
-	return taken, total
+	return mem.Slice[uint32](start, 1+ir.Samples)[1:]
 }
 
-// Samples returns the MethodTables or function pointers that the call at an IL offset has seen lately. Only their low halves are
-// stored, which is enough since they lie near the profile.
-func (p Profile) Samples(offset int) (all []mem.Addr) {
-	for words := range p.probesAt(offset, ir.SampleProbeSize) {
-		for _, low := range words[1:] {
-			if low != 0 {
-				all = append(all, p.start.Add(mem.Offset(int32(low-uint32(p.start)))))
-			}
+// ProfileOf copies what a target's quick code has seen. The code may still be running, and its threads race, so nothing in a profile is
+// more than a hint.
+func (s *Entries) ProfileOf(target calltarget.Target) (profile feedback.Profile) {
+	e, ok := s.find(target)
+	if !ok {
+		return nil
+	}
+	quick := s.Quick(e)
+	if quick == nil {
+		return nil
+	}
+	for probe := range quick.Tables().Probes {
+		words := quick.wordsOf(probe)
+		switch {
+		case slices.Max(words) == 0:
+		case probe.Counters > 0:
+			profile = profile.Add(feedback.Probe{Offset: probe.Offset, Counts: slices.Clone(words)})
+		default:
+			profile = profile.Add(feedback.Probe{Offset: probe.Offset, Samples: s.samplesOf(words)})
 		}
+	}
+	return profile
+}
+
+// samplesOf takes the low halves of MethodTables or function pointers, which is enough since they lie within the space.
+func (s *Entries) samplesOf(words []uint32) []ir.Entity {
+	all := make([]ir.Entity, 0, len(words))
+	var last uint32
+	var sample ir.Entity
+	for _, low := range words {
+		if low == 0 {
+			continue
+		}
+		if low != last {
+			last = low
+			sample = s.sampleAt(s.base().After(mem.Size(low - uint32(s.base()))))
+		}
+		all = append(all, sample)
 	}
 	return all
+}
+
+// sampleAt returns nil for what can be unloaded: code must not come to name that by a guess.
+func (s *Entries) sampleAt(address mem.Addr) ir.Entity {
+	if e, ok := s.ByFunctionPointer(address); ok && !e.Context().IsCollectible() {
+		return e.Target
+	}
+	if !s.rt.LoaderHeap.Used().Contains(address) || s.rt.LoaderHeap.IsTransient(address) {
+		return nil
+	}
+	if class := s.rt.Handles.TypeFor(vm.TypeHandle(address)); class != nil {
+		return class
+	}
+	return nil
 }
