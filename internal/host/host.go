@@ -85,7 +85,8 @@ func (h *Host) makeRuntime(config Config, memory platform.Memory) (err error) {
 		return err
 	}
 	universe := h.Assemblies.universe
-	allowsVectors := config.NewChecker == nil && !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
+	universe.IsChecked = config.NewChecker != nil
+	allowsVectors := !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")
 	universe.HasVectors = h.Engine.HasVectors() && allowsVectors
 	heap := heapConfig(config, memory)
 	universe.ChargeTo(heap.Budget)

@@ -139,10 +139,13 @@ func (ts *tester) guardElement(site Site, address, size, array *ir.Value) {
 }
 
 func (ts *tester) guardAccess(site Site, address, size *ir.Value) {
-	e := ts.e
 	ts.shades.requireDefined(address, "is used in an address")
 	ts.shades.requireDefined(size, "is used as a size")
-	tag := ts.shades.tag(address)
+	ts.guardTagged(site, address, ts.shades.tag(address), size)
+}
+
+func (ts *tester) guardTagged(site Site, address, tag, size *ir.Value) {
+	e := ts.e
 	if tag.IsConst(int64(shadow.Trusted)) || size.IsConst(0) {
 		return
 	}

@@ -26,7 +26,7 @@ func (p *pass) take(slot int, v *ir.Value) {
 	s := &p.shades.byID[v.ID]
 	s.undefined = p.e.readThread(maskType(v.Type), slot+shadow.ValueUndefined)
 	if hasTag(v.Type) {
-		s.tag = p.e.readThread(ir.I64, slot)
+		s.tag = p.e.readThread(tagMem(v.Type), slot)
 	}
 }
 

@@ -80,9 +80,9 @@ func (e *emitter) extend(t, part ir.Type, from *ir.Value) *ir.Value {
 	return e.add(v)
 }
 
-// wide gives any integer as a word.
+// wide gives a 32-bit integer as a word, and anything else as it is.
 func (e *emitter) wide(v *ir.Value) *ir.Value {
-	if v.Type.IsWord() {
+	if v.Type != ir.I32 {
 		return v
 	}
 	return e.extend(ir.I64, ir.U32, v)

@@ -4,12 +4,12 @@
 // recognize what is plainly lawful. Whatever fails them is put to the checker as a [Question], and the code goes on if
 // the checker returns. Shadows are computed for all values; later passes drop those that nothing uses.
 //
-// The pass itself rewrites each value: loads and stores in memory.go, and calls in calls.go. It has four helpers:
+// The pass itself rewrites each value: loads and stores in memory.go and masked.go, and calls in calls.go. It has four helpers:
 //
-//	emitter  emit.go, shadowmap.go              writes integer IR and branches, and addresses the shadow of memory
-//	shades   shades.go, tags.go, undefined.go   the tag and the mask of each value
-//	frame    frame.go                           the records for the function's locals, pins and stackallocs
-//	tester   access.go                          the tests that a guard becomes
+//	emitter  emit.go, lanes.go, shadowmap.go      writes integers, vectors and branches, and addresses the shadow of memory
+//	shades   shades.go, tags*.go, undefined*.go   the tag and the mask of each value
+//	frame    frame.go                             the records for the function's locals, pins and stackallocs
+//	tester   access.go                            the tests that a guard becomes
 package guard
 
 import (
@@ -138,6 +138,8 @@ func (p *pass) rewrite(v *ir.Value, results []*ir.Value) {
 		p.blockOperation(v)
 	case ir.OpAtomicSwap, ir.OpAtomicAdd, ir.OpCompareExchange:
 		p.atomic(v)
+	case ir.OpMachineAccess:
+		p.machineAccess(v)
 	case ir.OpStackAlloc:
 		p.stackAlloc(v)
 	case ir.OpAlloc, ir.OpAllocArray:

@@ -34,13 +34,21 @@ func (p *pass) load(v *ir.Value) {
 	default:
 		mask := e.maskAt(base)
 		slot, offset := e.slotOf(v, mask)
-		*s = shade{e.read(ir.I64, slot, offset, 0), e.read(maskMem(v.Mem), mask, mem.Offset(v.Int), 0)}
+		*s = shade{e.readShadow(tagMem(v.Mem), slot, offset), e.readShadow(maskMem(v.Mem), mask, mem.Offset(v.Int))}
 		if v.Flags.Has(ir.Volatile) && v.Type.IsWord() {
 			// Another thread may have stored between the value and its tag.
 			again := e.read(v.Mem, base, mem.Offset(v.Int), ir.Volatile)
 			s.tag = e.choose(e.compare(ir.Eq, again, v), s.tag, e.tagConst(shadow.Loose))
 		}
 	}
+}
+
+// readShadow fills up what is shorter than its vector with zeros, since any other bits could pass for a tag.
+func (e *emitter) readShadow(stored ir.Type, address *ir.Value, offset mem.Offset) *ir.Value {
+	if stored == ir.V64 {
+		return e.withLane(e.f.Const(ir.V128, 0), ir.I64, 0, e.read(ir.I64, address, offset, 0))
+	}
+	return e.read(stored, address, offset, 0)
 }
 
 func (p *pass) store(v *ir.Value) {
@@ -60,13 +68,13 @@ func (p *pass) store(v *ir.Value) {
 	if v.Flags.Has(ir.Volatile) {
 		// A thread that sees the new value must not see the old shadow.
 		writeMask()
-		e.write(ir.I64, slot, offset, e.loosened(tag))
+		e.write(tagMem(v.Mem), slot, offset, e.loosened(tag))
 		e.block.Append(v)
 	} else {
 		e.block.Append(v)
 		writeMask()
 	}
-	e.write(ir.I64, slot, offset, tag)
+	e.write(tagMem(v.Mem), slot, offset, tag)
 }
 
 // atomic keeps no allocation's tag, since the value and its tag cannot change together.

@@ -24,7 +24,7 @@ func (sh *shades) beginPhi(v *ir.Value) {
 	s := &sh.byID[v.ID]
 	s.undefined = e.block.Append(e.f.NewValue(ir.OpPhi, maskType(v.Type)))
 	if hasTag(v.Type) {
-		s.tag = e.block.Append(e.f.NewValue(ir.OpPhi, ir.I64))
+		s.tag = e.block.Append(e.f.NewValue(ir.OpPhi, tagMem(v.Type)))
 	}
 	sh.phis = append(sh.phis, v)
 }

@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/shadow"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -16,9 +17,9 @@ const lowestScaled = 1 << 24
 const mappedPrefix, highestMapped = 7, 0x7FFF_0000_0000
 
 // hasTag includes doubles, since interpreters keep pointers in the bits of a NaN.
-func hasTag(t ir.Type) bool { return t.IsWord() || t == ir.F64 }
+func hasTag(t ir.Type) bool { return t.IsWord() || t == ir.F64 || t.IsVector() }
 
-// tag returns that of a value, as a word.
+// tag returns that of a value, as a word, or for a vector as a vector.
 func (sh *shades) tag(v *ir.Value) *ir.Value {
 	e := sh.e
 	v = v.Resolved()
@@ -38,11 +39,14 @@ func (sh *shades) tag(v *ir.Value) *ir.Value {
 	case hasTag(v.Type) && int(v.ID) < len(sh.byID) && sh.byID[v.ID].tag != nil:
 		return sh.byID[v.ID].tag
 	}
-	return e.tagConst(shadow.None)
+	return e.f.Const(tagMem(v.Type), int64(shadow.None))
 }
 
 func (sh *shades) deriveTag(v *ir.Value) *ir.Value {
 	e := sh.e
+	if involvesVectors(v) {
+		return sh.deriveLaneTags(v)
+	}
 	if !v.Type.IsWord() && (!hasTag(v.Type) || v.Op != ir.OpSelect && v.Op != ir.OpBitcast) {
 		return nil
 	}
@@ -105,6 +109,9 @@ func (sh *shades) joined(v *ir.Value) *ir.Value {
 }
 
 func (e *emitter) loosened(tag *ir.Value) *ir.Value {
+	if tag.Type.IsVector() {
+		return e.lanes(tag.Type, mem.WordSize).loosened(tag)
+	}
 	return e.choose(e.is(ir.Ne, tag, 0), e.tagConst(shadow.Loose), e.tagConst(shadow.None))
 }
 

@@ -1,18 +1,14 @@
 package guard
 
-import (
-	"fmt"
-
-	"github.com/vitro/vitro/internal/compiler/ir"
-)
+import "github.com/vitro/vitro/internal/compiler/ir"
 
 // A mask may miss an undefined bit, such as one that a carry reaches, but it never marks a bit that is the same
 // whatever the undefined ones are, where programs rely on that: in masking, shifting and tests for equality.
 
 func maskType(t ir.Type) ir.Type {
 	switch {
-	case t.Size() > ir.I64.Size():
-		panic(fmt.Sprintf("checked code has a value of type %v", t))
+	case t.Widened().IsVector():
+		return t
 	case t.Size() == ir.I64.Size():
 		return ir.I64
 	}
@@ -59,13 +55,26 @@ func (sh *shades) undecided(v *ir.Value) *ir.Value {
 
 // smeared is a mask of some type, which is full if another has any bit.
 func (e *emitter) smeared(t ir.Type, mask *ir.Value) *ir.Value {
-	return e.choose(e.is(ir.Ne, mask, 0), e.f.Const(maskType(t), -1), e.f.Const(maskType(t), 0))
+	if t.IsVector() {
+		return e.lanes(t, ir.I32.Size()).splat(e.smeared(ir.I32, mask))
+	}
+	return e.choose(e.isNonZero(mask), e.f.Const(maskType(t), -1), e.f.Const(maskType(t), 0))
 }
 
 func (sh *shades) deriveUndefined(v *ir.Value) *ir.Value {
 	e := sh.e
 	if v.Op == ir.OpCompare || len(v.Args) == 0 {
 		return nil
+	}
+	if v.Op == ir.OpMachine || involvesVectors(v) {
+		switch masks := sh.operandMasks(v); {
+		case masks == nil:
+			return nil
+		case v.Op == ir.OpMachine:
+			return e.undefinedInstruction(v, masks)
+		default:
+			return sh.undefinedLanes(v, masks)
+		}
 	}
 	first := sh.undefined(v.Args[0])
 	switch v.Op {
@@ -128,10 +137,7 @@ func (e *emitter) alike(v, mask *ir.Value) *ir.Value {
 	if mask.IsConst(0) {
 		return e.f.Const(maskType(v.Type), 0)
 	}
-	copied := e.f.Clone(v)
-	copied.Type = maskType(v.Type)
-	copied.Args[0] = mask
-	return e.add(copied)
+	return e.likeWith(v, append([]*ir.Value{mask}, v.Args[1:]...)...)
 }
 
 // requireDefined asks the checker if a value has an undefined bit.
@@ -156,11 +162,19 @@ func (sh *shades) requireDefined(v *ir.Value, use string) {
 	})
 }
 
+// requireNone asks the checker if a mask has any bit.
+func (sh *shades) requireNone(mask *ir.Value, use string) {
+	e := sh.e
+	k := e.fork()
+	k.require(e.is(ir.Eq, mask, 0))
+	k.otherwise(func() { e.ask(e.checker.Register(Site{Question: MayUse, Use: use}), e.word(0)) })
+}
+
 // source returns the address of a load that a value was computed from, or 0.
 func (sh *shades) source(v *ir.Value, depth int) *ir.Value {
 	const deepest = 4
 	v = v.Resolved()
-	if v.Op == ir.OpLoad && !sh.undefined(v).IsConst(0) {
+	if v.Op == ir.OpLoad && !v.Type.IsVector() && !sh.undefined(v).IsConst(0) {
 		return sh.e.with(ir.OpAdd, v.Args[0], v.Int)
 	}
 	if ir.OpAdd <= v.Op && v.Op <= ir.OpBitcast && depth < deepest {

@@ -68,8 +68,6 @@ type arithmetic struct {
 	mem   *irgen.Memory
 	il    *reader
 	stack *stack
-	// hasVectors says that the machine has fused multiplication.
-	hasVectors bool
 }
 
 // translate translates an instruction that computes a number, and reports whether it was one.
@@ -165,7 +163,8 @@ func (ar *arithmetic) checkDivision(a, b *ir.Value, unsigned bool) {
 func (ar *arithmetic) floatRemainder(x, y *ir.Value) *ir.Value {
 	result := ar.mem.Temp(ar.mem.Shape(ar.mem.Core.Float64))
 	holds := ar.b.Int32(0)
-	if ar.hasVectors {
+	// The usual case needs fused multiplication, and branches on its operands, which the checker would take for a use of them.
+	if u := ar.mem.Core.Object.Universe(); u.HasVectors && !u.IsChecked {
 		var usual *ir.Value
 		usual, holds = elementary.Remainder(elementary.Builder{F: ar.b.F, Emit: ar.b.Emit}, []*ir.Value{x, y})
 		ar.b.StoreScalar(ir.F64, result, usual)

@@ -182,7 +182,7 @@ func (g *guards) afterCall(m *types.Method) {
 	}
 }
 
-// WorksOnLanes reports whether a method is part of the class library's vectors. In software they branch on lanes.
+// WorksOnLanes reports whether a method is part of the class library's vectors. Those that run in software branch on lanes.
 func WorksOnLanes(m *types.Method) bool {
 	return !m.IsDynamic() && m.Assembly().IsCoreLib() && intrinsic.IsVectorClass(m.Owner())
 }

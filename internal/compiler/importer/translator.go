@@ -77,7 +77,7 @@ func (im *Importer) newTranslator(m *types.Method, origin *ir.Origin, call *ir.V
 	t.arrays = arrays{b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack}
 	t.objects = objects{b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack,
 		members: &t.members, calls: &t.calls, arrays: &t.arrays, fields: &t.fields}
-	t.arithmetic = arithmetic{b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack, hasVectors: im.u.HasVectors}
+	t.arithmetic = arithmetic{b: &t.b, mem: &t.mem, il: &t.il, stack: &t.stack}
 	if call != nil {
 		t.b.IsCold = call.Block.Cold
 		t.handlers.around = call.Block.Handler

@@ -13,9 +13,9 @@ import (
 
 // Calls to and from C are written in words and floats, which registers.go cuts from values as package sysv says.
 
-// CallsC reports whether the code of a universe calls C itself, for a signature that is plain. The interpreter and the checker, which
-// are also the ones without vector instructions, call C through Go.
-func CallsC(u *types.Universe) bool { return u.HasVectors }
+// CallsC reports whether the code of a universe calls C itself, for a signature that is plain. The interpreter, which has no
+// vector instructions, and the checker call C through Go.
+func CallsC(u *types.Universe) bool { return u.HasVectors && !u.IsChecked }
 
 // unmanaged translates calli through a native function pointer. Unless that leads to C and nothing needs converting, the
 // runtime is asked for a method to call in its place.

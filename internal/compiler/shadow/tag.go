@@ -95,10 +95,13 @@ func (m *Memory) Record(offset int) *Record { return mem.At[Record](m.Records.Ad
 // End makes the record's key stale, and keeps the count of its uses.
 func (r *Record) End() { r.Key &^= 1<<LocalShift - 1 }
 
-// Value is the shadow of a value. For a parameter that is passed in memory, Tag is the address that it was copied from.
+// Value is the shadow of a value. That of a vector goes on in the words after each field.
+// For a parameter that is passed in memory, Tag is the address that it was copied from.
 type Value struct {
 	Tag       Tag
+	_         [3]Tag
 	Undefined uint64
+	_         [3]uint64
 }
 
 // Thread is what a thread's checked code keeps beside its context.

@@ -141,10 +141,10 @@ func (w *thread) reportUntraced(a access, where string, events []event) bool {
 	return w.report(TypeConfusion, "This stores a reference in "+where+", where the collector does not look.", events)
 }
 
-// isLibrarySearch recognizes an aligned word that begins in bounds, which cannot reach another page.
+// isLibrarySearch recognizes an aligned word or vector that begins in bounds, which cannot reach another page.
 func (w *thread) isLibrarySearch(a access, bounds mem.Region) bool {
-	isAlignedWord := a.Size <= mem.WordSize && a.Base%mem.Addr(a.Size) == 0
-	return a.isRead() && a.About != nil && isAlignedWord && bounds.Contains(a.Base) && w.isExempt(alignedOverread)
+	isAligned := int(a.Size) <= ir.V256.Size() && a.Base%mem.Addr(a.Size) == 0
+	return a.isRead() && a.About != nil && isAligned && bounds.Contains(a.Base) && w.isExempt(alignedOverread)
 }
 
 func (w *thread) localText(id shadow.LocalID) (what string, events []event) {

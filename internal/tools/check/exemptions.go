@@ -21,7 +21,7 @@ type exemption struct {
 const alignedOverread Kind = "aligned-overread"
 
 var exemptions = []exemption{
-	{alignedOverread, "System", "SpanHelpers", "", "a search for a terminator reads whole words"},
+	{alignedOverread, "System", "SpanHelpers", "", "a search for a terminator reads whole words and vectors"},
 	{alignedOverread, "System", "String", "", "hashing and comparing read the terminator and the padding after it"},
 	{alignedOverread, "System", "Marvin", "", "it hashes a string's last character with its terminator"},
 	{UseAfterFree, "System.Buffers", "SharedArrayPool", "Return", "a pool clears an array after it has taken it back"},

@@ -33,6 +33,8 @@ type Universe struct {
 	// HasVectors says that code may use vector registers of 256 bits, which makes Vector<T> as wide. It must not change
 	// once a type is laid out.
 	HasVectors bool
+	// IsChecked says that the code runs under the checker, which must see each call of C or of a bound function.
+	IsChecked bool
 
 	resolver        Resolver
 	boundReferences atomic.Int64

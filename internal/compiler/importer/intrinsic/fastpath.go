@@ -14,8 +14,8 @@ func FastPath(c *Call, isOptimized bool) {
 	switch {
 	case isQuestionOfType(c.Method):
 		recallAnswer(c)
-	case !c.hasVectors():
-		// Under the interpreter and the checker, which have no vectors, the call is the faster way.
+	case !c.hasVectors() || c.Method.Owner().Universe().IsChecked:
+		// Under the interpreter, which has no vectors, the call is the faster way. The checker must see it.
 	case isOptimized && isCompareString(c.Method):
 		compareSimpleTexts(c)
 	case c.Method.Owner().Is(contract.Math) || c.Method.Owner().Is(contract.MathF):

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/importer/simd"
@@ -25,9 +26,9 @@ func laneOf(t *types.Type) simd.Lane {
 	if !kind.IsPrimitive() {
 		return simd.Lane{}
 	}
-	mem := irgen.MemoryType(kind)
-	isUnsigned := mem == ir.U8 || mem == ir.U16 || kind == types.UInt32 || kind == types.UInt64 || kind == types.UIntPtr
-	return simd.Lane{Mem: mem, Unsigned: isUnsigned}
+	lane := irgen.MemoryType(kind)
+	isUnsigned := lane == ir.U8 || lane == ir.U16 || kind == types.UInt32 || kind == types.UInt64 || kind == types.UIntPtr
+	return simd.Lane{Mem: lane, Unsigned: isUnsigned}
 }
 
 // vectorOf describes a type that lives in a vector register, and gives the zero Kind for any other.
@@ -134,7 +135,7 @@ func findHardware(m *types.Method) Expansion {
 }
 
 func expandVector(c *Call, call simd.Call, expansion simd.Expansion) Result {
-	call.F, call.Emit = c.B.F, c.B.Emit
+	call.F, call.Emit = c.B.F, c.emitMarked
 	for i, arg := range c.Args {
 		call.Args = append(call.Args, c.Mem.Coerce(arg, c.Proto.Params[i], true).Parts[0])
 	}
@@ -151,6 +152,18 @@ func expandVector(c *Call, call simd.Call, expansion simd.Expansion) Result {
 	}
 	copy(result.Parts[:], parts)
 	return item(result)
+}
+
+// emitMarked emits a value of package simd, and first tells the Marker of a load or store.
+func (c *Call) emitMarked(v *ir.Value) *ir.Value {
+	if v.Op == ir.OpLoad || v.Op == ir.OpStore {
+		kind := ir.GuardRead
+		if v.Op == ir.OpStore {
+			kind = ir.GuardWrite
+		}
+		c.B.Marker.Access(kind, &irgen.Shape{Type: c.Mem.Core.UInt8, Size: mem.Size(v.Mem.Size())}, irgen.Pointee(v.Args[0]))
+	}
+	return c.B.Emit(v)
 }
 
 // checkAlignment throws what .NET makes of the processor's fault, which the ordinary access that follows would not raise.
