@@ -20,7 +20,10 @@ func statistics(h *host.Host, memory footprint.Usage) string {
 	for _, tier := range []struct {
 		name string
 		engine.TierStats
-	}{{"cache hits", code.Stored}, {"quick", code.Quick}, {"optimized", code.Optimized}, {"hot loops", code.Loops}} {
+	}{
+		{"cache hits", code.Stored}, {"reused", code.Reused}, {"quick", code.Quick}, {"optimized", code.Optimized},
+		{"hot loops", code.Loops}, {"ahead", code.Ahead},
+	} {
 		took := tier.Time.Round(time.Microsecond)
 		fmt.Fprintf(&text, "vitro: %-12s %d methods, %d bytes of code, in %v\n", tier.name+":", tier.Methods, tier.CodeBytes, took)
 	}

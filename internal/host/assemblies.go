@@ -218,7 +218,11 @@ func (s *Assemblies) LoadModule(module *metadata.Module) (*types.Assembly, error
 	if err != nil {
 		return nil, errors.Join(err, module.Close())
 	}
-	return s.add(module)
+	a, err := s.add(module)
+	if err == nil {
+		s.code.noteLoaded(a)
+	}
+	return a, err
 }
 
 // symbolsOf returns the PDB of an assembly that the host loaded, which a confined runtime could not open.

@@ -2,11 +2,10 @@ package host
 
 import (
 	"fmt"
+	"runtime"
 	"sync"
 	"time"
 
-	"github.com/vitro/vitro/internal/compiler/code"
-	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine"
@@ -16,7 +15,10 @@ import (
 
 // A codeCache is where one runtime keeps compiled code. Its zero value keeps none.
 type codeCache struct {
-	cache *codecache.Cache
+	cache  *codecache.Cache
+	engine *engine.Engine
+	// journal is nil unless the runtime runs a program.
+	journal *codecache.Journal
 	// memory is the code that embedded runtimes share, or nil.
 	memory    *codecache.Memory
 	earlySave *time.Timer
@@ -25,13 +27,8 @@ type codeCache struct {
 	folder *codecache.Folder
 }
 
-// readOnly is a store that takes no more code.
-type readOnly struct{ *codecache.Cache }
-
-func (readOnly) Save(ir.Entity, *code.Object, time.Duration) {}
-
-// open gives the engine its store, if the configuration allows one.
-func (c *codeCache) open(config Config, e *engine.Engine, assemblies *Assemblies) {
+// open gives the engine its store, if the configuration allows one. An embedded runtime has no main assembly.
+func (c *codeCache) open(config Config, e *engine.Engine, assemblies *Assemblies, main *types.Assembly) {
 	if !mayCache(config) {
 		return
 	}
@@ -39,18 +36,33 @@ func (c *codeCache) open(config Config, e *engine.Engine, assemblies *Assemblies
 	if storage == nil {
 		return
 	}
-	c.cache = codecache.New(codecache.Config{
-		Storage:  storage,
-		Memory:   c.memory,
-		Universe: assemblies.universe,
-		Locate:   func(name string) (string, bool) { return assemblies.locate(types.AssemblyName{Name: name}) },
-		Compiler: fmt.Sprint(build, e.Features(), assemblies.universe.HasVectors, unusualSettings(config.JIT)),
-	})
 	isBuiltExecutable := config.Bundle != nil && config.Shared == nil && !config.IsBuilding
-	if isBuiltExecutable {
-		e.SetStore(readOnly{c.cache})
-	} else {
-		e.SetStore(c.cache)
+	c.cache = codecache.New(codecache.Config{
+		Storage:    storage,
+		IsReadOnly: isBuiltExecutable,
+		Memory:     c.memory,
+		Universe:   assemblies.universe,
+		Locate:     func(name string) (string, bool) { return assemblies.locate(types.AssemblyName{Name: name}) },
+		Compiler:   fmt.Sprint(build, e.Features(), assemblies.universe.HasVectors, unusualSettings(config.JIT)),
+	})
+	e.SetStore(c.cache)
+	c.engine = e
+	if main == nil {
+		return
+	}
+	e.SetProgram(main)
+	if config.IsBuilding {
+		e.WaitForHot()
+	}
+	// What is linked ahead would count against a limit on memory, whether it is called or not.
+	c.journal = c.cache.OpenJournal(main.Name().Name)
+	e.KeepJournal(c.journal, runtime.GOMAXPROCS(0) > 1 && config.MaxMemory == 0)
+}
+
+// noteLoaded is told of each assembly that an embedding program loads. The first stands for the program.
+func (c *codeCache) noteLoaded(a *types.Assembly) {
+	if c.engine != nil {
+		c.engine.SetProgram(a)
 	}
 }
 
@@ -106,6 +118,9 @@ func (c *codeCache) expectsOther(name string, module *metadata.Module) bool {
 func (c *codeCache) save() {
 	if c.cache != nil {
 		c.cache.Flush()
+	}
+	if c.journal != nil {
+		c.journal.Flush()
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -75,7 +75,7 @@ func (h *Host) assemble(config Config) (err error) {
 	if err := h.attachChecker(config); err != nil {
 		return err
 	}
-	h.code.open(config, h.Engine, h.Assemblies)
+	h.code.open(config, h.Engine, h.Assemblies, h.Main)
 	return nil
 }
 

@@ -2,13 +2,16 @@
 //
 // # Packs
 //
-// A method's parts come from some assemblies: its own, and those of its type arguments. All methods of the same
-// assemblies share a file, a pack, whose name is a hash of their contents and of what compiled them. So all programs
-// share the framework's packs.
+// A method's parts come from some assemblies: its own, and those of its type arguments. The code that holds no fact about a run is kept
+// with that of all other methods of the same assemblies, in a file called a pack. Its name is a hash of their contents and of what
+// compiled them, so all programs share the framework's packs.
 //
-// Code also depends on assemblies that it does not name, for a struct's size or an inlined body. Those were all reached
-// through references from the pack's own. So a pack lists the references that had been bound when its code was
-// compiled, each with the content that it led to, and is dropped if one now leads elsewhere.
+// Each program also has a pack of its own, for its optimized code (optimized.go) and its profiles (profiles.go), and a journal of the
+// order in which it called its methods (journal.go).
+//
+// Code also depends on assemblies that it does not name, for a struct's size or an inlined body. Those were all reached through
+// references from the ones that it names. So a pack lists the references that had been bound when its code was compiled, each with the
+// content that it led to (graph.go), and is dropped if one now leads elsewhere.
 //
 // # Memory
 //
@@ -21,12 +24,11 @@
 package codecache
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"encoding/hex"
 	"maps"
-	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/vitro/vitro/internal/compiler/code"
@@ -58,10 +60,12 @@ type Storage interface {
 // Config is what a cache is made from.
 type Config struct {
 	Storage Storage
+	// IsReadOnly makes the cache take no code.
+	IsReadOnly bool
 	// Memory, if not nil, is the one in Storage. It is told when there is code to flush.
 	Memory   *Memory
 	Universe *types.Universe
-	// Compiler names all that decides the code but the assemblies: vitro's build, and the processor's features.
+	// Compiler names all that decides the code but the assemblies: vitro's build, its settings, and the processor's features.
 	Compiler string
 	// Locate returns the file that the default context would load for a name.
 	Locate func(simpleName string) (path string, ok bool)
@@ -70,49 +74,124 @@ type Config struct {
 // Cache is one runtime's view of some storage. It is safe for concurrent use.
 type Cache struct {
 	Config
+	identities identities
+	// program is nil until it is known whose optimized code to look for.
+	program atomic.Pointer[identity]
 
-	mu           sync.Mutex
-	packs        map[rootIDs]*pack
-	fingerprints map[*types.Assembly]Fingerprint
-	located      map[string]Fingerprint
-	identities   map[Fingerprint]*identity
+	// mu guards the rest, and all of a pack that can change. Reading code from one needs no lock.
+	mu    sync.Mutex
+	packs map[rootIDs]*pack
 	// files has what the storage gave for each pack, so that one which is opened again is not mapped again.
 	files map[Fingerprint][]byte
 }
 
-// maxRoots is how many assemblies a stored method's parts may come from, with CoreLib.
-const maxRoots = 8
-
-type rootIDs [maxRoots]types.AssemblyID
-
 // New returns a cache.
 func New(config Config) *Cache {
-	return &Cache{
-		identities:   map[Fingerprint]*identity{},
-		files:        map[Fingerprint][]byte{},
-		Config:       config,
-		packs:        map[rootIDs]*pack{},
-		fingerprints: map[*types.Assembly]Fingerprint{},
-		located:      map[string]Fingerprint{},
-	}
+	c := &Cache{Config: config, files: map[Fingerprint][]byte{}, packs: map[rootIDs]*pack{}}
+	c.identities = identities{config: &c.Config, all: map[identityKey]*identity{}, located: map[string]Fingerprint{}}
+	return c
 }
 
-// Load fills an object with the stored code of a call target, if there is any.
+// SetProgram says whose optimized code and profiles are wanted. Only the first call counts.
+func (c *Cache) SetProgram(main *types.Assembly) {
+	c.program.CompareAndSwap(nil, c.identities.of(main))
+}
+
+// Load fills an object with the stored code of a call target that suits any run, if there is any. It may reuse the memory of the
+// object's relocations and names.
 func (c *Cache) Load(target ir.Entity, into *code.Object) (ok bool) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	p, key := c.packOf(target)
-	if p == nil {
+	name, ok := c.nameOf(target)
+	if !ok {
 		return false
 	}
-	return p.load(key, target, into)
+	p := c.sharedPack(name.roots)
+	at := p.index.find(name.key)
+	if at == 0 {
+		return false
+	}
+	isLoaded, _ := types.Try(func() bool {
+		r := p.readChunk(at, forCode)
+		if !p.readPremise(&r) || p.readEntity(&r) != target {
+			return false
+		}
+		p.readObject(&r, target, into)
+		return true
+	})
+	return isLoaded
 }
 
-func (c *Cache) fileOf(name Fingerprint) []byte {
-	if c.files[name] == nil {
-		c.files[name] = c.Storage.Read(name)
+// Has reports whether Load is likely to find code for a target.
+func (c *Cache) Has(target ir.Entity) bool {
+	name, ok := c.nameOf(target)
+	return ok && c.sharedPack(name.roots).index.find(name.key) != 0
+}
+
+// Save takes code that holds no fact about this run, and the time that it took to compile.
+func (c *Cache) Save(target ir.Entity, object *code.Object, took time.Duration) {
+	name, ok := c.nameOf(target)
+	if !ok || c.IsReadOnly {
+		return
 	}
-	return c.files[name]
+	p := c.sharedPack(name.roots)
+	isChecked := areTypesChecked(object)
+	c.add(p, record{key: name.key, role: forCode, took: took, write: func(w *writer) {
+		p.writePremise(w, name.roots.all())
+		w.numbers(p.entity(target))
+		p.writeObject(w, target, object, isChecked)
+	}})
+}
+
+func (c *Cache) add(p *pack, r record) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p.addRecord(r)
+	if c.Memory != nil {
+		c.Memory.setUnflushed(c, true)
+	}
+}
+
+// sharedPack returns the pack of the methods whose parts come from some assemblies.
+func (c *Cache) sharedPack(roots roots) *pack {
+	return c.packFor(roots.ids(), roots.all(), func() []byte {
+		name := []byte(c.Compiler)
+		for _, root := range roots.all() {
+			name = c.identities.of(root).appendKey(name)
+		}
+		return name
+	})
+}
+
+// programPack returns nil if there is no program.
+func (c *Cache) programPack() *pack {
+	program := c.program.Load()
+	if program == nil {
+		return nil
+	}
+	return c.packFor(rootIDs{}, nil, func() []byte { return program.appendKey([]byte("program " + c.Compiler)) })
+}
+
+// packFor opens a pack unless it is open, and replaces one that is stale with an empty one. The function gives what its name is a hash of.
+func (c *Cache) packFor(ids rootIDs, roots []*types.Assembly, describe func() []byte) *pack {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	p := c.packs[ids]
+	switch {
+	case p == nil:
+		name := FingerprintOf(describe())
+		if c.files[name] == nil {
+			c.files[name] = c.Storage.Read(name)
+		}
+		p = c.openPack(name, c.files[name])
+	case p.graph.isStale:
+		p = c.newPack(p.name)
+	default:
+		return p
+	}
+	for _, root := range roots {
+		p.graph.nodeOf(root)
+	}
+	c.packs[ids] = p
+	return p
 }
 
 // Trim frees the memory that only makes the next Load faster. If much code waits to be written to a folder, it writes that first.
@@ -127,19 +206,7 @@ func (c *Cache) Trim() {
 	if _, isFolder := c.Storage.(*Folder); isFolder && unwritten > mostUnwritten {
 		c.flush()
 	}
-	maps.DeleteFunc(c.packs, func(_ rootIDs, p *pack) bool { return p.added.size == 0 })
-}
-
-// Save takes code that holds no fact about this run, and the time that it took to compile.
-func (c *Cache) Save(target ir.Entity, object *code.Object, took time.Duration) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if p, key := c.packOf(target); p != nil {
-		p.save(key, target, object, took)
-	}
-	if c.Memory != nil {
-		c.Memory.setUnflushed(c, true)
-	}
+	maps.DeleteFunc(c.packs, func(_ rootIDs, p *pack) bool { return len(p.addedIndex) == 0 })
 }
 
 // Flush writes the packs that have grown.
@@ -157,7 +224,7 @@ func (c *Cache) flush() {
 	var all sync.WaitGroup
 	failures := make(chan any, len(c.packs))
 	for ids, p := range c.packs {
-		if p.isWorthWriting() {
+		if p.added.size > 0 && !p.graph.isStale {
 			delete(c.packs, ids)
 			delete(c.files, p.name)
 			all.Go(func() {
@@ -186,58 +253,6 @@ func (c *Cache) Close() {
 
 // ExpectsOther reports whether code was loaded on the promise that a name would lead to other content than a module's.
 func (c *Cache) ExpectsOther(simpleName string, module *metadata.Module) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	expected, ok := c.located[simpleName]
+	expected, ok := c.identities.promised(simpleName)
 	return ok && c.Universe.Default.Loaded(simpleName) == nil && expected != c.Storage.Identify(module.Path(), module)
-}
-
-// fingerprint is zero for an assembly whose code is not stored: one that is being emitted, or can be unloaded.
-func (c *Cache) fingerprint(a *types.Assembly) Fingerprint {
-	f, ok := c.fingerprints[a]
-	if module := a.Module(); !ok && !a.Context().IsCollectible() && module.RawMetadata() != nil {
-		f = c.Storage.Identify(module.Path(), module)
-		c.fingerprints[a] = f
-	}
-	return f
-}
-
-// expected returns the fingerprint of what the default context has or would load for a name, without loading it.
-func (c *Cache) expected(simpleName string) Fingerprint {
-	f, ok := c.located[simpleName]
-	if ok {
-		return f
-	}
-	if a := c.Universe.Default.Loaded(simpleName); a != nil {
-		f = c.fingerprint(a)
-	} else if path, ok := c.Locate(simpleName); ok {
-		f = c.Storage.Identify(path, nil)
-	} else {
-		return f
-	}
-	c.located[simpleName] = f
-	return f
-}
-
-// packOf returns nil for a target that cannot be stored.
-func (c *Cache) packOf(target ir.Entity) (*pack, methodKey) {
-	var room [maxRoots]*types.Assembly
-	k := keyer{cache: c, roots: append(room[:0], c.Universe.CoreLib), fuel: maxParts}
-	k.target(target)
-	if k.fuel < 0 {
-		return nil, 0
-	}
-	slices.SortFunc(k.roots[1:], func(a, b *types.Assembly) int {
-		x := c.fingerprint(a)
-		y := c.fingerprint(b)
-		return cmp.Compare(string(x[:]), string(y[:]))
-	})
-	var ids rootIDs
-	for i, root := range k.roots {
-		ids[i] = root.ID()
-	}
-	if c.packs[ids] == nil {
-		c.packs[ids] = c.openPack(k.roots)
-	}
-	return c.packs[ids], k.key
 }

@@ -10,9 +10,7 @@ import (
 
 var le = binary.LittleEndian
 
-// A chunkAt is where a chunk starts in its pack: its size, its checksum and its content. Zero is no chunk.
-type chunkAt uint32
-
+// A chunk is its size, its checksum and its content. None starts at zero.
 const chunkHeaderSize = 8
 
 var castagnoli = sync.OnceValue(func() *crc32.Table { return crc32.MakeTable(crc32.Castagnoli) })
@@ -23,28 +21,32 @@ type role uint32
 const (
 	forEntity role = iota
 	forCode
-	forBindings
+	forOptimized
+	forProfile
+	forGraph
+	forJournal
 )
 
-// checksum covers the chunk's place and role too, so that a stray reference is never read as something that it is not.
-func checksum(at chunkAt, r role, content []byte) uint32 {
-	return crc32.Update(uint32(at), castagnoli(), content) + uint32(r)
+// checksum covers the chunk's role too, and the number by which it is referred to: that of its entity, or else its place.
+// So a stray reference is never read as something that it is not.
+func checksum(number uint32, r role, content []byte) uint32 {
+	return crc32.Update(number, castagnoli(), content) + uint32(r)
 }
 
 // errUnusable is what reading and writing panic with, as package types does when it cannot load a name.
 var errUnusable = &types.Error{Kind: types.BadImage, Message: "The stored code cannot be used."}
 
-func appendChunk(to []byte, at chunkAt, r role, content []byte) []byte {
-	return append(le.AppendUint32(le.AppendUint32(to, uint32(len(content))), checksum(at, r, content)), content...)
+func appendChunk(to []byte, number uint32, r role, content []byte) []byte {
+	return append(le.AppendUint32(le.AppendUint32(to, uint32(len(content))), checksum(number, r, content)), content...)
 }
 
-func readChunk(pack []byte, at chunkAt, r role) reader {
+func readChunk(pack []byte, at, number uint32, r role) reader {
 	start := int(at) + chunkHeaderSize
 	if at == 0 || start > len(pack) || int(le.Uint32(pack[at:])) > len(pack)-start {
 		panic(errUnusable)
 	}
 	content := pack[start:][:le.Uint32(pack[at:])]
-	if checksum(at, r, content) != le.Uint32(pack[at+4:]) {
+	if checksum(number, r, content) != le.Uint32(pack[at+4:]) {
 		panic(errUnusable)
 	}
 	return content
@@ -83,6 +85,8 @@ func (r *reader) number() int {
 	*r = (*r)[size:]
 	return int(n)
 }
+
+func (r *reader) flag() bool { return r.number() != 0 }
 
 func (r *reader) bytes() []byte {
 	size := r.number()

@@ -7,7 +7,17 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// Each thing that code names has a chunk, which starts with its sort and refers to the chunks of its parts.
+// An entityNumber stands for something that code names, in one pack.
+type entityNumber uint32
+
+const (
+	noEntity entityNumber = iota
+	// ownTarget stands for the target of the code at hand, which is most of what that names.
+	ownTarget
+	firstEntity
+)
+
+// Each entity has a chunk, which starts with its sort and has the numbers of its parts.
 const (
 	aDefinition = iota
 	anInstance
@@ -20,10 +30,10 @@ const (
 	aTable
 )
 
-// entity returns the place of an entity's chunk, which it adds if it is new.
+// entity returns the number of an entity, whose chunk it adds if it is new.
 func (p *pack) entity(e ir.Entity) int {
-	if at, ok := p.places[e]; ok || e == nil {
-		return int(at)
+	if number, ok := p.numbers[e]; ok || e == nil {
+		return int(number)
 	}
 	w := make(writer, 0, 16)
 	switch e := e.(type) {
@@ -50,8 +60,11 @@ func (p *pack) entity(e ir.Entity) int {
 	default:
 		panic(errUnusable)
 	}
-	p.places[e] = p.add(forEntity, w)
-	return int(p.places[e])
+	number := firstEntity + entityNumber((len(p.places)+len(p.addedPlaces))/placeSize)
+	p.addedPlaces = le.AppendUint32(p.addedPlaces, p.end())
+	p.addChunk(uint32(number), forEntity, w)
+	p.numbers[e] = number
+	return int(number)
 }
 
 func (p *pack) writeTypes(w *writer, all []*types.Type) {
@@ -61,7 +74,7 @@ func (p *pack) writeTypes(w *writer, all []*types.Type) {
 }
 
 func (p *pack) writeType(w *writer, t *types.Type) {
-	switch binding, isListed := p.first[t.Assembly()]; {
+	switch {
 	case t.Elem() != nil:
 		w.numbers(aWrapper, p.entity(t.Elem()), int(t.Kind()), t.Rank())
 	case t.Kind() == types.FunctionPointer:
@@ -70,61 +83,92 @@ func (p *pack) writeType(w *writer, t *types.Type) {
 	case t != t.Definition():
 		w.numbers(anInstance, p.entity(t.Definition()))
 		p.writeTypes(w, t.Args())
-	case t.IsNamed() && isListed:
-		w.numbers(aDefinition, binding, int(t.Token()))
+	case t.IsNamed():
+		w.numbers(aDefinition, p.listed(t.Assembly()), int(t.Token()))
 	default:
 		panic(errUnusable)
 	}
 }
 
-// An entityID names a type or a method that has been read, in half the memory of an entity.
-type entityID struct {
-	id       uint32
-	isMethod bool
+// listed returns the number of an assembly's node, which must be in the graph already.
+func (p *pack) listed(a *types.Assembly) int {
+	n := p.graph.byIdentity[p.cache.identities.of(a)]
+	if n == nil || !n.standsFor(a) {
+		panic(errUnusable)
+	}
+	return int(n.number)
+}
+
+// An entityID is the ID of a type, a method or a field, with two low bits that say which. It is zero for any other entity.
+type entityID uint32
+
+const (
+	typeID entityID = iota + 1
+	methodID
+	fieldID
+
+	sortBits = 2
+)
+
+func idOf(e ir.Entity) entityID {
+	switch e := e.(type) {
+	case *types.Type:
+		return entityID(e.ID())<<sortBits | typeID
+	case *types.Method:
+		return entityID(e.ID())<<sortBits | methodID
+	case *types.Field:
+		return entityID(e.ID())<<sortBits | fieldID
+	}
+	return 0
 }
 
 func (e entityID) in(u *types.Universe) ir.Entity {
-	if e.isMethod {
-		return u.MethodByID(types.MethodID(e.id))
-	}
-	return u.TypeByID(types.TypeID(e.id))
-}
-
-// listPlaces lets the code that is added refer to the chunks that have been read.
-func (p *pack) listPlaces() {
-	p.places = make(map[ir.Entity]chunkAt, len(p.entities))
-	for at, id := range p.entities {
-		p.places[id.in(p.cache.Universe)] = at
+	switch id := e >> sortBits; e % (1 << sortBits) {
+	case typeID:
+		return u.TypeByID(types.TypeID(id))
+	case methodID:
+		return u.MethodByID(types.MethodID(id))
+	default:
+		return u.FieldByID(types.FieldID(id))
 	}
 }
 
-func (p *pack) readEntity(from *reader) ir.Entity { return p.entityAt(chunkAt(from.number())) }
+// startGrowing lets the records that are added refer to the entities that have been read.
+func (p *pack) startGrowing() {
+	p.numbers = map[ir.Entity]entityNumber{}
+	p.isGrowing.Store(true)
+	for number, id := range p.known.All {
+		p.numbers[id.in(p.cache.Universe)] = number
+	}
+}
 
-// entityAt remembers types and methods, which are most of what is named twice.
-func (p *pack) entityAt(at chunkAt) ir.Entity {
-	if at == 0 {
+func (p *pack) readEntity(from *reader) ir.Entity { return p.entityAt(entityNumber(from.number())) }
+
+func (p *pack) entityAt(number entityNumber) ir.Entity {
+	if number == noEntity {
 		return nil
 	}
-	if known, ok := p.entities[at]; ok {
-		return known.in(p.cache.Universe)
+	if id := p.known.Get(number); id != 0 {
+		return id.in(p.cache.Universe)
 	}
-	r := readChunk(p.chunks, at, forEntity)
+	at := le.Uint32(p.places[(number-firstEntity)*placeSize:])
+	r := readChunk(p.chunks, at, uint32(number), forEntity)
 	e := p.decode(&r)
-	switch e := e.(type) {
-	case *types.Type:
-		p.entities[at] = entityID{id: uint32(e.ID())}
-	case *types.Method:
-		p.entities[at] = entityID{id: uint32(e.ID()), isMethod: true}
+	if id := idOf(e); id != 0 {
+		p.known.Set(number, id)
 	}
-	if p.places != nil {
-		p.places[e] = at
+	if p.isGrowing.Load() {
+		p.cache.mu.Lock()
+		defer p.cache.mu.Unlock()
+		p.numbers[e] = number
 	}
 	return e
 }
 
 func (p *pack) readType(r *reader) *types.Type { return p.readEntity(r).(*types.Type) }
 
-func (p *pack) readTypes(r *reader) (all []*types.Type) {
+// readTypes adds the rest of a chunk to a list.
+func (p *pack) readTypes(r *reader, all []*types.Type) []*types.Type {
 	for len(*r) > 0 {
 		all = append(all, p.readType(r))
 	}
@@ -132,22 +176,23 @@ func (p *pack) readTypes(r *reader) (all []*types.Type) {
 }
 
 func (p *pack) decode(r *reader) ir.Entity {
+	var room [4]*types.Type
 	switch r.number() {
 	case aDefinition:
-		return p.assemblyAt(r.number()).Type(metadata.Token(r.number()), types.Generics{})
+		return p.graph.assemblyAt(r.number()).Type(metadata.Token(r.number()), types.Generics{})
 	case anInstance:
-		return p.readType(r).Instantiate(p.readTypes(r)...)
+		return p.readType(r).Instantiate(p.readTypes(r, room[:0])...)
 	case aWrapper:
 		return wrapped(p.readType(r), types.Kind(r.number()), r.number())
 	case aFunctionPointer:
 		sig := &types.Signature{Convention: metadata.CallingConvention(r.number())}
 		sig.Return = p.readType(r)
-		sig.Params = p.readTypes(r)
+		sig.Params = p.readTypes(r, nil)
 		return p.cache.Universe.FunctionPointer(sig)
 	case aMethod:
 		m := p.readType(r).MethodAt(r.number())
 		if len(*r) > 0 {
-			m = m.Instantiate(p.readTypes(r)...)
+			m = m.Instantiate(p.readTypes(r, room[:0])...)
 		}
 		return m
 	case aField:

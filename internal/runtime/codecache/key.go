@@ -1,6 +1,7 @@
 package codecache
 
 import (
+	"bytes"
 	"encoding/binary"
 	"math/bits"
 	"slices"
@@ -13,34 +14,74 @@ import (
 // A methodKey is a hash of a call target that is the same in every process.
 type methodKey uint64
 
+func (k methodKey) with(n uint64) methodKey {
+	return methodKey(bits.RotateLeft64((uint64(k)^n)*0x9E3779B97F4A7C15, 29))
+}
+
+// maxRoots is how many assemblies a stored method's parts may come from, with CoreLib.
+const maxRoots = 8
+
+// roots lists them: CoreLib, and then the others by their content. The rest is nil.
+type roots [maxRoots]*types.Assembly
+
+type rootIDs [maxRoots]types.AssemblyID
+
+func (r *roots) all() []*types.Assembly {
+	if end := slices.Index(r[:], nil); end >= 0 {
+		return r[:end]
+	}
+	return r[:]
+}
+
+func (r *roots) ids() (ids rootIDs) {
+	for i, root := range r.all() {
+		ids[i] = root.ID()
+	}
+	return ids
+}
+
+// A storedName says where the code of a target is kept.
+type storedName struct {
+	key   methodKey
+	roots roots
+}
+
+// nameOf fails for a target that cannot be stored.
+func (c *Cache) nameOf(target ir.Entity) (_ storedName, ok bool) {
+	m := calltarget.MethodOf(target)
+	if m.HasGivenBody() || m.IsDynamic() {
+		return storedName{}, false
+	}
+	k := keyer{identities: &c.identities, fuel: maxParts}
+	k.assembly(c.Universe.CoreLib)
+	if thunk, ok := target.(calltarget.Thunk); ok {
+		k.mix(uint64(thunk.Kind) + 1)
+	}
+	k.types(m.Owner())
+	k.mix(uint64(m.Index()))
+	k.types(m.Args()...)
+	if k.fuel < 0 {
+		return storedName{}, false
+	}
+	slices.SortFunc(k.name.roots.all()[1:], func(a, b *types.Assembly) int {
+		return bytes.Compare(c.identities.of(a).content[:], c.identities.of(b).content[:])
+	})
+	return k.name, true
+}
+
 // maxParts bounds the types in a stored method's name, which can double with each level of nesting.
 const maxParts = 500
 
 // A keyer hashes a target and gathers its assemblies. Its fuel ends below zero if the target cannot be stored.
 type keyer struct {
-	cache *Cache
-	key   methodKey
-	roots []*types.Assembly
-	fuel  int
+	identities *identities
+	name       storedName
+	// ids has the identity of each root.
+	ids  [maxRoots]*identity
+	fuel int
 }
 
-func (k *keyer) mix(n uint64) {
-	k.key = methodKey(bits.RotateLeft64((uint64(k.key)^n)*0x9E3779B97F4A7C15, 29))
-}
-
-func (k *keyer) target(target ir.Entity) {
-	m, _ := target.(*types.Method)
-	if thunk, ok := target.(calltarget.Thunk); ok {
-		m = thunk.Method
-		k.mix(uint64(thunk.Kind) + 1)
-	}
-	if m.HasGivenBody() || m.IsDynamic() {
-		k.fuel = -1
-	}
-	k.types(m.Owner())
-	k.mix(uint64(m.Index()))
-	k.types(m.Args()...)
-}
+func (k *keyer) mix(n uint64) { k.name.key = k.name.key.with(n) }
 
 func (k *keyer) types(all ...*types.Type) {
 	for _, t := range all {
@@ -62,15 +103,19 @@ func (k *keyer) types(all ...*types.Type) {
 }
 
 func (k *keyer) assembly(a *types.Assembly) {
-	f := k.cache.fingerprint(a)
-	k.mix(binary.LittleEndian.Uint64(f[:]))
-	switch {
-	case f == Fingerprint{}:
-		k.fuel = -1
-	case slices.Contains(k.roots, a):
-	case len(k.roots) == maxRoots, slices.ContainsFunc(k.roots, func(root *types.Assembly) bool { return k.cache.fingerprint(root) == f }):
-		k.fuel = -1
-	default:
-		k.roots = append(k.roots, a)
+	index := slices.Index(k.name.roots[:], a)
+	if index < 0 {
+		index = slices.Index(k.name.roots[:], nil)
+		id := k.identities.of(a)
+		if index < 0 || id == nil || slices.Contains(k.ids[:], id) {
+			k.fuel = -1
+			return
+		}
+		k.name.roots[index] = a
+		k.ids[index] = id
+	}
+	k.mix(binary.LittleEndian.Uint64(k.ids[index].content[:]))
+	if !k.ids[index].isDefault {
+		k.mix(1)
 	}
 }

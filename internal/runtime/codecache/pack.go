@@ -1,24 +1,21 @@
 package codecache
 
 import (
-	"cmp"
 	"slices"
-	"sort"
+	"sync/atomic"
 	"time"
 
-	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// A pack's file holds its name, the chunks of names and code, an index sorted by key, the chunk of bindings, and last
-// where the index and that chunk start. Chunks never move, so a pack grows by what is added and a new ending.
+// A pack's file holds its name, the chunks of entities and records, the place of each entity's chunk, the index of the records, and the
+// chunk of the graph. Its last four bytes say where that starts. Chunks never move, so a pack grows by what is added and a new ending.
 //
-// The index has no checksum. A wrong row finds no chunk, or the code of another target, which says so.
+// The places and the index have no checksum. A wrong row finds no chunk, or the code of another target, which says so.
 
 const (
-	indexRowSize = 12
-	trailerSize  = 8
+	placeSize = 4
 	// largestPack is the size at which a pack starts afresh, so that what is no longer used does not stay for ever.
 	largestPack = 64 << 20
 )
@@ -26,112 +23,128 @@ const (
 type pack struct {
 	cache *Cache
 	name  Fingerprint
-	bindings
+	graph graph
 
-	// chunks and index are those of the file, and added and addedIndex those of this run.
-	chunks, index []byte
-	added         blocks
-	addedIndex    map[methodKey]chunkAt
-	// unwritten is the time that it took to compile what the file lacks.
+	// These are the parts of the file.
+	chunks, places []byte
+	index          index
+	// known has the types and members that have been read from it.
+	known types.NumberTable[entityNumber, entityID]
+
+	// Cache.mu guards the rest, which is what this run adds.
+	added       blocks
+	addedPlaces []byte
+	// addedIndex has zero for a record that waits, or could not be written.
+	addedIndex map[methodKey]uint32
+	// waiting has the records that are not encoded, since the pack is not yet worth writing. It took unwritten to make them.
+	waiting   []record
 	unwritten time.Duration
-
-	// entities has what has been read from chunks. places has the chunk of each, and is nil until code is added.
-	entities map[chunkAt]entityID
-	places   map[ir.Entity]chunkAt
+	// numbers has the number of each entity, once isGrowing is set.
+	numbers   map[ir.Entity]entityNumber
+	isGrowing atomic.Bool
+	// replaced counts the records whose keys have been given to others.
+	replaced int
 }
 
-func (c *Cache) openPack(roots []*types.Assembly) *pack {
-	p := &pack{cache: c}
-	name := []byte(c.Compiler)
-	for _, root := range roots {
-		f := c.fingerprint(root)
-		name = append(name, f[:]...)
+// A record is some code or a profile that is to be added to a pack.
+type record struct {
+	key  methodKey
+	role role
+	took time.Duration
+	// write panics if the record cannot be stored.
+	write func(*writer)
+}
+
+func (c *Cache) newPack(name Fingerprint) *pack {
+	p := &pack{cache: c, name: name, addedIndex: map[methodKey]uint32{}}
+	p.graph = graph{cache: c, byIdentity: map[*identity]*node{}}
+	p.chunks = p.name[:]
+	return p
+}
+
+// openPack returns an empty pack for a file that is missing, damaged or overgrown.
+func (c *Cache) openPack(name Fingerprint, file []byte) *pack {
+	p := c.newPack(name)
+	if len(file) <= len(name)+placeSize || len(file) >= largestPack {
+		return p
 	}
-	p.name = FingerprintOf(name)
-	p.empty(roots)
-	if file := c.fileOf(p.name); len(file) > len(p.name)+trailerSize && len(file) < largestPack {
-		if isValid, _ := types.Try(func() bool { return p.read(file) }); !isValid {
-			p.empty(roots)
-		}
+	if isValid, _ := types.Try(func() bool { return p.read(file) }); !isValid {
+		return c.newPack(name)
 	}
 	return p
 }
 
-func (p *pack) empty(roots []*types.Assembly) {
-	*p = pack{cache: p.cache, name: p.name, bindings: newBindings(p.cache, roots), chunks: p.name[:],
-		addedIndex: map[methodKey]chunkAt{}, entities: map[chunkAt]entityID{}}
-}
-
 func (p *pack) read(file []byte) bool {
-	trailer := file[len(file)-trailerSize:]
-	indexAt := le.Uint32(trailer)
-	bindingsAt := le.Uint32(trailer[4:])
-	r := readChunk(file, chunkAt(bindingsAt), forBindings)
-	if Fingerprint(file) != p.name || Fingerprint(r.bytes()) != p.name || r.number() != int(indexAt) {
+	const mostReplacedEach = 3
+	graphAt := le.Uint32(file[len(file)-placeSize:])
+	r := readChunk(file, graphAt, graphAt, forGraph)
+	if Fingerprint(file) != p.name || Fingerprint(r.bytes()) != p.name {
 		return false
 	}
-	p.chunks, p.index = file[:indexAt], file[indexAt:bindingsAt]
-	p.bindings.read(&r)
-	return p.check()
+	placesAt := r.number()
+	indexAt := r.number()
+	p.chunks = file[:placesAt]
+	p.places = file[placesAt:indexAt]
+	p.index = file[indexAt:graphAt]
+	p.replaced = r.number()
+	p.graph.read(&r)
+	return p.replaced <= mostReplacedEach*p.index.len()
 }
 
-func (p *pack) find(key methodKey) chunkAt {
-	keyAt := func(row int) methodKey { return methodKey(le.Uint64(p.index[row*indexRowSize:])) }
-	rows := len(p.index) / indexRowSize
-	row, found := sort.Find(rows, func(row int) int { return cmp.Compare(key, keyAt(row)) })
-	if !found {
-		return 0
+func (p *pack) readChunk(at uint32, r role) reader { return readChunk(p.chunks, at, at, r) }
+
+// writePremise writes what some code that names some assemblies depends on, as [graph] explains.
+func (p *pack) writePremise(w *writer, named []*types.Assembly) {
+	nodes, ok := p.graph.list(named)
+	if !ok {
+		panic(errUnusable)
 	}
-	return chunkAt(le.Uint32(p.index[row*indexRowSize+8:]))
-}
-
-func (p *pack) load(key methodKey, target ir.Entity, into *code.Object) bool {
-	at := p.find(key)
-	if at == 0 {
-		return false
+	w.numbers(p.graph.edgeCount, len(nodes))
+	for _, n := range nodes {
+		w.numbers(int(n.number))
 	}
-	isLoaded, _ := types.Try(func() bool {
-		r := readChunk(p.chunks, at, forCode)
-		needed := r.number()
-		if needed > p.confirmed && !p.check() {
-			p.empty(p.roots)
-			return false
-		}
-		if needed > p.confirmed {
-			p.addedIndex[key] = at // It may hold next time, so compiling it now adds nothing.
-			return false
-		}
-		if p.readEntity(&r) != target {
-			return false
-		}
-		p.readObject(&r, target, into)
-		return true
-	})
-	return isLoaded
 }
 
-func (p *pack) save(key methodKey, target ir.Entity, object *code.Object, took time.Duration) {
-	if p.addedIndex[key] != 0 || len(p.chunks)+p.added.size > largestPack || !p.update() {
+// readPremise reports whether a premise is known to hold.
+func (p *pack) readPremise(r *reader) bool {
+	edges := r.number()
+	for range r.number() {
+		if !p.graph.supports(r.number(), edges) {
+			return false
+		}
+	}
+	return true
+}
+
+// addRecord ignores all but the first record with a key.
+func (p *pack) addRecord(r record) {
+	if _, isAdded := p.addedIndex[r.key]; isAdded || len(p.chunks)+p.added.size > largestPack || p.awaitsBinding(r) {
 		return
 	}
-	if p.places == nil {
-		p.listPlaces()
+	p.addedIndex[r.key] = 0
+	p.waiting = append(p.waiting, r)
+	p.unwritten += r.took
+	if !p.isWorthWriting() {
+		return
 	}
-	at, err := types.Try(func() chunkAt {
-		w := make(writer, 0, 2*len(object.Bytes))
-		w.numbers(len(p.all), p.entity(target))
-		p.writeObject(&w, target, object)
-		return p.add(forCode, w)
-	})
-	if err == nil {
-		p.addedIndex[key], p.unwritten = at, p.unwritten+took
+	if !p.isGrowing.Load() {
+		p.startGrowing()
 	}
+	for _, each := range p.waiting {
+		p.addedIndex[each.key], _ = types.Try(func() uint32 { return p.encode(each) })
+	}
+	p.waiting = nil
 }
 
-func (p *pack) add(r role, content []byte) chunkAt {
-	at := chunkAt(len(p.chunks) + p.added.size)
-	appendChunk(p.added.extend(chunkHeaderSize+len(content)), at, r, content)
-	return at
+// awaitsBinding reports whether the file has code for a record's key that was passed over, since some reference was not bound in time.
+// The new code would fare no better.
+func (p *pack) awaitsBinding(r record) bool {
+	at := p.index.find(r.key)
+	if at == 0 || r.role != forCode {
+		return false
+	}
+	isIntact, _ := types.Try(func() bool { return p.readChunk(at, forCode) != nil })
+	return isIntact && slices.ContainsFunc(p.graph.stored, (*node).isHeldUp)
 }
 
 // isWorthWriting keeps a large pack from being copied for the few methods in which runs differ.
@@ -140,31 +153,42 @@ func (p *pack) isWorthWriting() bool {
 	return p.unwritten > time.Duration(len(p.index)+len(p.chunks))/bytesPerNanosecond
 }
 
+func (p *pack) encode(r record) (at uint32) {
+	w := make(writer, 0, 1<<10)
+	r.write(&w)
+	at = p.end()
+	p.addChunk(at, r.role, w)
+	return at
+}
+
+// end returns where the next chunk will start.
+func (p *pack) end() uint32 { return uint32(len(p.chunks) + p.added.size) }
+
+func (p *pack) addChunk(number uint32, r role, content []byte) {
+	appendChunk(p.added.extend(chunkHeaderSize+len(content)), number, r, content)
+}
+
 func (p *pack) write() {
-	type row struct {
-		key methodKey
-		at  chunkAt
-	}
-	rows := make([]row, 0, len(p.index)/indexRowSize+len(p.addedIndex))
-	for old := range slices.Chunk(p.index, indexRowSize) {
-		if key := methodKey(le.Uint64(old)); p.addedIndex[key] == 0 {
-			rows = append(rows, row{key, chunkAt(le.Uint32(old[8:]))})
+	rows := make([]indexRow, 0, p.index.len()+len(p.addedIndex))
+	for n := range p.index.len() {
+		if old := p.index.row(n); p.addedIndex[old.key] == 0 {
+			rows = append(rows, old)
 		}
 	}
+	replaced := p.replaced + p.index.len() - len(rows)
 	for key, at := range p.addedIndex {
-		rows = append(rows, row{key, at})
+		if at != 0 {
+			rows = append(rows, indexRow{key, at})
+		}
 	}
-	slices.SortFunc(rows, func(a, b row) int { return cmp.Compare(a.key, b.key) })
-	ending := make([]byte, 0, len(rows)*indexRowSize)
-	for _, r := range rows {
-		ending = le.AppendUint32(le.AppendUint64(ending, uint64(r.key)), uint32(r.at))
-	}
-	indexAt := len(p.chunks) + p.added.size
-	bindingsAt := chunkAt(indexAt + len(ending))
+	placesAt := int(p.end())
+	indexAt := placesAt + len(p.places) + len(p.addedPlaces)
+	ending := appendIndex(nil, rows)
+	graphAt := uint32(indexAt + len(ending))
 	var w writer
 	w.bytes(p.name[:])
-	w.numbers(indexAt)
-	p.bindings.write(&w)
-	ending = le.AppendUint32(le.AppendUint32(appendChunk(ending, bindingsAt, forBindings, w), uint32(indexAt)), uint32(bindingsAt))
-	p.cache.Storage.Write(p.name, slices.Concat([][]byte{p.chunks}, p.added.all, [][]byte{ending})...)
+	w.numbers(placesAt, indexAt, replaced)
+	p.graph.write(&w)
+	ending = le.AppendUint32(appendChunk(ending, graphAt, forGraph, w), graphAt)
+	p.cache.Storage.Write(p.name, slices.Concat([][]byte{p.chunks}, p.added.all, [][]byte{p.places, p.addedPlaces, ending})...)
 }

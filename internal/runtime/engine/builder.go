@@ -7,8 +7,11 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/code"
+	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
+	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
+	"github.com/vitro/vitro/internal/runtime/feedback"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -18,8 +21,10 @@ import (
 type Stats struct {
 	// Loops is the code for on-stack replacement.
 	Quick, Optimized, Loops TierStats
-	// Stored is the code that came from the store.
-	Stored TierStats
+	// Stored is the code from the store that suits any run, and Reused the code that an earlier run optimized.
+	Stored, Reused TierStats
+	// Ahead is the part of all that which was ready before it was called, since another core had linked or compiled it.
+	Ahead TierStats
 	// Shared is the part of the quick and the stored code that took no room, since other instantiations have the same.
 	Shared link.Savings
 }
@@ -36,7 +41,7 @@ type builder struct {
 	pipeline *pipeline
 	linker   *link.Linker
 	// store may be nil.
-	store Store
+	store *codecache.Cache
 	idle  idleTimer
 
 	mu    sync.Mutex
@@ -46,46 +51,26 @@ type builder struct {
 	kept map[*link.Code]*Compilation
 }
 
+// A product is code that has been linked, and is not yet counted. Its zero value is none.
+type product struct {
+	code         *link.Code
+	size, ilSize int
+	took         time.Duration
+	// isAhead says that it was made before it was asked for.
+	isAhead bool
+}
+
 // buildFirst builds the code of a first call.
 func (b *builder) buildFirst(j job) *link.Code {
-	began := time.Now()
-	if linked := b.linkStored(j, began); linked != nil {
-		return linked
+	if stored := b.linkStored(j); stored.code != nil {
+		return b.count(j, stored, &b.stats.Stored)
 	}
 	// An unusual configuration is given a store so that runs share the class library. Its code must then rely on no fact of one.
 	if b.store != nil && !b.pipeline.config.IsUsual() && calltarget.MethodOf(j.target).Assembly().IsFramework() {
 		j.Facts = nil
 	}
-	object := b.pipeline.compile(j)
-	holdsInAnyRun := j.recorder() == nil || j.recorder().suitsAnyRun()
-	if b.store != nil && holdsInAnyRun {
-		b.store.Save(j.target, object, time.Since(began))
-	}
-	return b.link(j, object, b.statsOf(j), began)
-}
-
-// loadedObjects holds the memory that stored code is read into.
-var loadedObjects = sync.Pool{New: func() any { return new(code.Object) }}
-
-// linkStored returns nil if the store has no code for a job.
-func (b *builder) linkStored(j job, began time.Time) *link.Code {
-	if b.store == nil {
-		return nil
-	}
-	object := loadedObjects.Get().(*code.Object)
-	defer loadedObjects.Put(object)
-	isStored := b.store.Load(j.target, object)
-	if !isStored {
-		return nil
-	}
-	// The importer would have bound the Go functions that the code calls.
-	for _, reloc := range object.Relocs {
-		m, isMethod := reloc.Symbol.Entity.(*types.Method)
-		if isMethod && reloc.Symbol.Kind == ir.SymMethodHandle && (!m.HasBody() || m.Assembly().IsCoreLib()) {
-			b.rt.Natives.For(m)
-		}
-	}
-	return b.link(j, object, &b.stats.Stored, began)
+	began := time.Now()
+	return b.finish(j, b.pipeline.compile(j), began)
 }
 
 // buildBetter builds code that is only faster than what there is. It returns nil if that needs something that cannot be loaded,
@@ -97,9 +82,74 @@ func (b *builder) buildBetter(j job) *link.Code {
 		if object == nil {
 			return nil
 		}
-		return b.link(j, object, b.statsOf(j), began)
+		return b.finish(j, object, began)
 	})
 	return linked
+}
+
+// finish links, saves and counts code that has just been compiled.
+func (b *builder) finish(j job, object *code.Object, began time.Time) *link.Code {
+	made := b.link(j, object, began)
+	if b.store != nil {
+		b.save(j, object, made.took)
+	}
+	if j.decisions != nil {
+		b.keep(made.code, j.compilation(object.Clone()))
+	}
+	return b.count(j, made, b.statsOf(j))
+}
+
+func (b *builder) save(j job, object *code.Object, took time.Duration) {
+	r := j.recorder()
+	switch {
+	case r == nil, r.suitsAnyRun() && !j.isHot:
+		b.store.Save(j.target, object, took)
+	case !r.isTransient:
+		basis := feedback.Basis{Facts: r.facts, Predictions: r.predictions(), Frame: j.frame(), WaitsUntilHot: j.waitsUntilHot()}
+		b.store.SaveOptimized(j.target, j.loop(), object, basis, took)
+		for _, p := range r.profiles {
+			b.store.SaveProfile(p.method, p.probes)
+		}
+	}
+}
+
+// loadedObjects holds the memory that stored code is read into.
+var loadedObjects = sync.Pool{New: func() any { return new(code.Object) }}
+
+// linkStored links the store's code for a first call, if it has any.
+func (b *builder) linkStored(j job) product {
+	if b.store == nil {
+		return product{}
+	}
+	began := time.Now()
+	object := loadedObjects.Get().(*code.Object)
+	defer loadedObjects.Put(object)
+	isStored := b.store.Load(j.target, object)
+	if !isStored {
+		return product{}
+	}
+	b.bindNatives(object)
+	return b.link(j, object, began)
+}
+
+// linkOptimized links code that an earlier run optimized. It panics if that needs something that cannot be loaded.
+func (b *builder) linkOptimized(target calltarget.Target, stored *codecache.Optimized) product {
+	began := time.Now()
+	object := loadedObjects.Get().(*code.Object)
+	defer loadedObjects.Put(object)
+	stored.Load(object)
+	b.bindNatives(object)
+	return b.link(job{target: target, Options: importer.Options{Optimize: true}}, object, began)
+}
+
+// bindNatives binds the Go functions that stored code calls, as the importer would have.
+func (b *builder) bindNatives(object *code.Object) {
+	for _, reloc := range object.Relocs {
+		m, isMethod := reloc.Symbol.Entity.(*types.Method)
+		if isMethod && reloc.Symbol.Kind == ir.SymMethodHandle && (!m.HasBody() || m.Assembly().IsCoreLib()) {
+			b.rt.Natives.For(m)
+		}
+	}
 }
 
 func (b *builder) statsOf(j job) *TierStats {
@@ -112,7 +162,7 @@ func (b *builder) statsOf(j job) *TierStats {
 	return &b.stats.Quick
 }
 
-func (b *builder) link(j job, object *code.Object, stats *TierStats, began time.Time) *link.Code {
+func (b *builder) link(j job, object *code.Object, began time.Time) product {
 	// goHeapCost is about what the descriptions of what the code names take of Go's heap.
 	const goHeapCost = 1 << 10
 	// Only optimized code aligns its loops. Any may have constants that are vectors.
@@ -126,24 +176,35 @@ func (b *builder) link(j job, object *code.Object, stats *TierStats, began time.
 	thunk, isThunk := j.target.(calltarget.Thunk)
 	linked.IsCalledByC = isThunk && thunk.Kind == calltarget.FromC
 	b.rt.LoaderHeap.ChargeWith(context, mem.Size(goHeapCost+len(object.Bytes)))
+	return product{code: linked, size: len(object.Bytes), ilSize: int(object.ILSize), took: time.Since(began)}
+}
 
-	work := vm.CompilerWork{Methods: 1, Time: time.Since(began)}
-	if m, ok := j.target.(*types.Method); ok && m.HasBody() {
-		work.ILBytes = len(m.IL().Code)
-	}
+// count adds a product that is about to run to some of the stats, and returns its code.
+func (b *builder) count(j job, made product, stats *TierStats) *link.Code {
+	work := vm.CompilerWork{Methods: 1, ILBytes: made.ilSize, Time: made.took}
 	if j.thread != nil {
 		j.thread.CompilerWork.Add(work)
 	}
 	b.mu.Lock()
 	defer b.mu.Unlock()
 	b.work.Add(work)
-	stats.Methods++
-	stats.CodeBytes += len(object.Bytes)
-	stats.Time += work.Time
-	if j.decisions != nil {
-		b.kept[linked] = j.compilation(object.Clone())
+	stats.add(made)
+	if made.isAhead {
+		b.stats.Ahead.add(made)
 	}
-	return linked
+	return made.code
+}
+
+func (s *TierStats) add(made product) {
+	s.Methods++
+	s.CodeBytes += made.size
+	s.Time += made.took
+}
+
+func (b *builder) keep(c *link.Code, compilation *Compilation) {
+	b.mu.Lock()
+	defer b.mu.Unlock()
+	b.kept[c] = compilation
 }
 
 func (b *builder) counts() (Stats, vm.CompilerWork) {

@@ -2,9 +2,7 @@ package engine
 
 import (
 	"errors"
-	"time"
 
-	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
@@ -47,16 +45,6 @@ func (c Config) Interprets() bool { return c.Tier == Interpreter || !native.IsAv
 
 // ErrInterpreted reports that something needs machine code.
 var ErrInterpreted = errors.New("the interpreter makes no machine code; this needs another tier, on linux/amd64")
-
-// A Store keeps the code of first calls for other processes. Quick code keeps its counters there, so it is optimized as
-// soon, and as well, as if it had just been compiled.
-type Store interface {
-	// Load fills an object with the code of a target, if it has that. It may reuse the memory of the object's relocations and names.
-	Load(target ir.Entity, into *code.Object) (ok bool)
-	Save(target ir.Entity, object *code.Object, took time.Duration)
-	// Trim frees the memory that only makes the next Load faster.
-	Trim()
-}
 
 // A Guide decides how far each target is optimized, so that a fault can be searched for.
 type Guide interface {

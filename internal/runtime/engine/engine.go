@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/engine/native"
 	"github.com/vitro/vitro/internal/runtime/engine/profiler"
@@ -81,7 +82,9 @@ func (e *Engine) Drive(rt *vm.Runtime) {
 	e.linker = link.New(rt, e.space, e.processor)
 	e.pipeline = &pipeline{config: e.config, rt: rt, processor: e.processor}
 	e.builder = &builder{rt: rt, pipeline: e.pipeline, linker: e.linker, kept: map[*link.Code]*Compilation{}}
-	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries}
+	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries, waitsForHot: e.config.WaitsForHot}
+	e.tiers.audited = map[link.Entry]bool{}
+	e.tiers.trials = &trials{rt: rt, builder: e.builder, entries: &e.linker.Entries, byEntry: map[link.Entry]*trial{}}
 	e.pipeline.strategy = e.tiers
 	e.builder.idle.onIdle = e.trim
 	if e.config.CountsAllocations {
@@ -95,8 +98,31 @@ func (e *Engine) SetChecker(c Checker) {
 	e.pipeline.strategy = c
 }
 
-// SetStore has the code of first calls taken from a store, and given to it.
-func (e *Engine) SetStore(store Store) { e.builder.store = store }
+// SetStore has code taken from a store, and given to it.
+func (e *Engine) SetStore(store *codecache.Cache) { e.builder.store = store }
+
+// SetProgram has the store keep optimized code and profiles, as those of a program. Only the first call counts.
+func (e *Engine) SetProgram(main *types.Assembly) {
+	if store := e.builder.store; store != nil {
+		store.SetProgram(main)
+		e.tiers.hasStored.CompareAndSwap(false, store.HasOptimized())
+	}
+}
+
+// KeepJournal has all first calls noted in a journal. If it may, it links ahead what the journal has from the last run.
+// It must come before the first thread.
+func (e *Engine) KeepJournal(journal *codecache.Journal, mayWorkAhead bool) {
+	p := &preloader{rt: e.rt, builder: e.builder, journal: journal, ready: map[link.Entry]preloaded{}}
+	if mayWorkAhead && journal.Len() > 0 {
+		p.forecast = journal.Forecast()
+	}
+	e.tiers.preloader = p
+	p.wake()
+}
+
+// WaitForHot is [Config.WaitsForHot] for a run that trains, so that nothing hot is left out of the store when it ends.
+// It must come before the first thread.
+func (e *Engine) WaitForHot() { e.tiers.waitsForHot = true }
 
 // StartSampler starts to sample where the runtime spends its time.
 func (e *Engine) StartSampler(period time.Duration) (_ *profiler.Sampler, err error) {
@@ -200,6 +226,10 @@ func (e *Engine) Stats() Stats {
 func (e *Engine) Close() error {
 	if e.tiers != nil {
 		e.tiers.workers.Wait()
+		e.tiers.trials.stop()
+		if e.tiers.preloader != nil {
+			e.tiers.preloader.workers.Wait()
+		}
 		e.builder.idle.stop()
 		e.linker.Gates.Close()
 	}

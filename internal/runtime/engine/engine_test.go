@@ -5,15 +5,13 @@ import (
 	"math/rand/v2"
 	"os"
 	"slices"
-	"sync"
 	"testing"
-	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/host"
+	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -139,29 +137,16 @@ func TestAHotLoopGoesOnInOptimizedCode(t *testing.T) {
 	})
 }
 
-// A mapStore keeps code for one runtime, whose methods it names.
-type mapStore struct {
-	objects sync.Map
-}
-
-func (s *mapStore) Save(target ir.Entity, object *code.Object, _ time.Duration) {
-	s.objects.Store(target, object)
-}
-
-func (s *mapStore) Load(target ir.Entity, into *code.Object) bool {
-	object, ok := s.objects.Load(target)
-	if ok {
-		*into = *object.(*code.Object).Clone()
-	}
-	return ok
-}
-
-func (*mapStore) Trim() {}
-
 func TestStoredCodeIsNotCompiledAgain(t *testing.T) {
 	g := newGuest(t, engine.Config{})
-	g.Engine.SetStore(new(mapStore))
+	store := codecache.New(codecache.Config{
+		Storage:  codecache.Layers{Memory: new(codecache.Memory)},
+		Universe: g.Runtime.Types,
+		Locate:   func(string) (string, bool) { return "", false },
+	})
+	g.Engine.SetStore(store)
 	g.Engine.Precompile(g.method("Square"), func(*ir.Func) {})
+	store.Flush()
 	before := g.Engine.Stats()
 	<-g.start(t, func(thread *vm.Thread) { g.Engine.Prepare(thread, g.method("Square")) })
 	after := g.Engine.Stats()

@@ -12,6 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
+	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/contract"
@@ -26,6 +27,8 @@ const ImportStep = "import"
 type job struct {
 	target calltarget.Target
 	importer.Options
+	// isHot says that the code is to replace quick code, and hasHotLoop that a loop of that has asked for it.
+	isHot, hasHotLoop bool
 	// osrFrame is the frame of quick code that the code takes over, or nil.
 	osrFrame *code.Frame
 	// observe, if not nil, sees the IR after each step.
@@ -38,12 +41,26 @@ type job struct {
 	thread *vm.Thread
 }
 
-// loop returns the IL offset at which the code takes over a frame, or -1.
+// loop returns the IL offset at which the code takes over a frame, or [codecache.WholeMethod].
 func (j *job) loop() int {
 	if j.Resume {
 		return j.ResumeAt
 	}
-	return -1
+	return codecache.WholeMethod
+}
+
+// frame describes the frame that the code takes over, if it does.
+func (j *job) frame() string {
+	if j.osrFrame == nil {
+		return ""
+	}
+	return fmt.Sprint(*j.osrFrame)
+}
+
+// waitsUntilHot reports whether a later run is to start the method in quick code. One long call could not leave code that was made for
+// other work. And a debug build may count on its variables to live to the end of a call.
+func (j *job) waitsUntilHot() bool {
+	return j.isHot && (j.hasHotLoop || calltarget.MethodOf(j.target).Assembly().IsDebugBuild())
 }
 
 // recorder returns nil if the compiler is told nothing of the run.

@@ -94,7 +94,7 @@ func (s *server) help(helper abi.Helper, args [3]mem.Word) mem.Word {
 	case abi.HelperLink:
 		return s.linkCall(abi.LinkID(args[0]), vm.Object(args[1])).Word()
 	case abi.HelperHotMethod:
-		s.tiers.promote(s.thread, s.linker.Entries.Of(s.innermost().Method()))
+		s.tiers.countedOut(s.thread, s.linker.Entries.Of(s.innermost().Method()))
 	case abi.HelperHotLoop:
 		return s.hotLoop(int(args[0])).Word()
 	case abi.HelperLookup:

@@ -6,12 +6,14 @@ import (
 	"runtime/debug"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/feedback"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -25,11 +27,20 @@ type tiers struct {
 	rt      *vm.Runtime
 	builder *builder
 	entries *link.Entries
-	workers sync.WaitGroup
+	trials  *trials
+	// preloader is nil unless the program has a journal.
+	preloader *preloader
+	// waitsForHot is as in [Config].
+	waitsForHot bool
+	// hasStored says that an earlier run has left optimized code.
+	hasStored atomic.Bool
+	workers   sync.WaitGroup
 
 	// mu guards the rest.
 	mu  sync.Mutex
 	hot map[link.Entry]*hotMethod
+	// audited has the methods whose loops have waited for an audit.
+	audited map[link.Entry]bool
 	// A large method has a queue of its own, so that it holds up no small one.
 	smallQueue, largeQueue queue
 }
@@ -38,6 +49,8 @@ type tiers struct {
 type hotMethod struct {
 	// wasOptimized says that the optimizer is done with it, and isStillHot that its quick code has been hot since.
 	wasOptimized, isStillHot bool
+	// hasHotLoop says that a loop has made it hot.
+	hasHotLoop bool
 	// loops holds the code for on-stack replacement, by IL offset. It is nil where there can be none, or is none yet.
 	loops map[int]*link.Code
 	// callsLeft is what its counter of calls said when a loop was last found hot.
@@ -75,29 +88,100 @@ func (ts *tiers) optimized() importer.Options {
 	return importer.Options{Optimize: true, Facts: &recorder{answer: ask, profileOf: ts.profileOf}}
 }
 
-func (ts *tiers) profileOf(m *types.Method) feedback.Profile { return ts.entries.ProfileOf(m) }
+// profileOf fills the gaps in this run's profile from a stored one. A method that started in optimized code has only that.
+func (ts *tiers) profileOf(m *types.Method) feedback.Profile {
+	profile := ts.entries.ProfileOf(m)
+	if ts.hasStored.Load() {
+		return profile.Over(ts.builder.store.Profile(m))
+	}
+	return profile
+}
 
-// ready returns an entry's code, which the thread compiles if there is none.
+// ready returns an entry's code, which the thread links or compiles if there is none.
 func (ts *tiers) ready(t *vm.Thread, entry link.Entry) mem.Addr {
 	if start := entry.Start(); start != 0 {
 		return start
 	}
 	j := ts.builder.pipeline.firstJob(entry.Target)
 	j.thread = t
+	if ts.hasStored.Load() && ts.trials.resume(entry) {
+		return ts.installQuick(j, entry)
+	}
+	var found preloaded
+	if ts.preloader != nil {
+		found = ts.preloader.take(entry)
+		defer ts.preloader.wake()
+	}
+	if !found.isListed && ts.hasStored.Load() {
+		found.candidate = ts.builder.candidateFor(entry.Target, codecache.WholeMethod)
+	}
+	return ts.installFirst(j, entry, found)
+}
+
+// installFirst gives an entry stored optimized code if it can, and otherwise the code of a first call.
+func (ts *tiers) installFirst(j job, entry link.Entry, found preloaded) mem.Addr {
+	b := ts.builder
+	c := found.candidate
+	if c != nil && c.stored.WaitsUntilHot {
+		c = nil
+	}
 	var linked *link.Code
+	ts.loading(j, func() {
+		switch {
+		case c != nil && j.Count && b.isUsableEarly(c):
+		case c != nil && j.Optimize && b.isUsable(c):
+			linked = b.use(j, c)
+		case found.first.code != nil:
+			linked = b.count(j, found.first, &b.stats.Stored)
+		default:
+			linked = b.buildFirst(j)
+		}
+	})
+	switch {
+	case !j.Count:
+		return ts.entries.Install(entry, linked, link.Final)
+	case linked == nil:
+		return ts.trials.run(j, entry, c)
+	case c != nil:
+		ts.trials.begin(entry, c)
+	}
+	if ts.hasStored.Load() {
+		// The wait for an audit makes up for this. So a loop gets hot at the same turn in each run, and has its code stored for that place.
+		entry.Counters().Turns = link.HotTurns - auditTurns - 1
+	}
+	return ts.entries.Install(entry, linked, link.Counting)
+}
+
+// installQuick gives an entry that was recalled its quick code, with an empty profile.
+func (ts *tiers) installQuick(j job, entry link.Entry) mem.Addr {
+	quick := ts.entries.Quick(entry)
+	if quick == nil {
+		ts.loading(j, func() { quick = ts.builder.buildFirst(j) })
+	}
+	quick.ClearProfile()
+	return ts.entries.Install(entry, quick, link.Counting)
+}
+
+// loading runs a function that builds a job's code for its thread. It may run more than once, as [vm.Thread.Loading] says.
+func (ts *tiers) loading(j job, build func()) {
+	t := j.thread
 	t.Loading(func() {
-		if m, ok := entry.Target.(*types.Method); ok && !m.HasBody() && ts.rt.Natives.For(m) == nil {
+		if m, ok := j.target.(*types.Method); ok && !m.HasBody() && ts.rt.Natives.For(m) == nil {
 			ts.rt.Host.WriteBody(t, m)
 		}
 		t.BeginCompiling()
 		defer t.EndCompiling()
-		linked = ts.builder.buildFirst(j)
+		build()
 	})
 	t.Memory.CheckOverdraft()
-	if j.Count {
-		return ts.entries.Install(entry, linked, link.Counting)
+}
+
+// countedOut is told that a method's counter of calls has run out.
+func (ts *tiers) countedOut(t *vm.Thread, entry link.Entry) {
+	isOnTrial := ts.hasStored.Load() && ts.trials.judge(entry)
+	if !isOnTrial {
+		ts.promote(t, entry, false)
 	}
-	return ts.entries.Install(entry, linked, link.Final)
 }
 
 // isLarge reports whether optimizing a method takes so long that nothing else should wait for it.
@@ -109,11 +193,12 @@ func isLarge(entry link.Entry) bool {
 
 // promote has a method optimized, once, and in the background if it can be. That would put off the unloading of a collectible
 // context, so a small method of one is optimized by the thread that runs it, which lets collections go on meanwhile.
-func (ts *tiers) promote(t *vm.Thread, entry link.Entry) *hotMethod {
-	state, isNew := ts.markHot(entry)
+func (ts *tiers) promote(t *vm.Thread, entry link.Entry, isByLoop bool) *hotMethod {
+	ts.trials.forget(entry)
+	state, isNew := ts.markHot(entry, isByLoop)
 	switch {
 	case !isNew:
-	case ts.config.WaitsForHot, entry.Context().IsCollectible() && !isLarge(entry):
+	case ts.waitsForHot, entry.Context().IsCollectible() && !isLarge(entry):
 		t.Block(func() { ts.optimize(entry) })
 	case isLarge(entry):
 		ts.enqueue(&ts.largeQueue, entry)
@@ -123,7 +208,7 @@ func (ts *tiers) promote(t *vm.Thread, entry link.Entry) *hotMethod {
 	return state
 }
 
-func (ts *tiers) markHot(entry link.Entry) (state *hotMethod, isNew bool) {
+func (ts *tiers) markHot(entry link.Entry, isByLoop bool) (state *hotMethod, isNew bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	if known := ts.hot[entry]; known != nil {
@@ -136,10 +221,10 @@ func (ts *tiers) markHot(entry link.Entry) (state *hotMethod, isNew bool) {
 	if ts.hot == nil {
 		ts.hot = map[link.Entry]*hotMethod{}
 	}
-	state = &hotMethod{callsLeft: math.MaxInt32}
+	state = &hotMethod{hasHotLoop: isByLoop, callsLeft: math.MaxInt32}
 	ts.hot[entry] = state
 	// The counter goes on from high up, so that it still tells how many calls there have been.
-	calls := link.HotCalls - entry.Counters().Calls
+	calls := max(link.HotCalls-entry.Counters().Calls, 0)
 	entry.Counters().Calls = math.MaxInt32 - calls
 	return state, true
 }
@@ -182,37 +267,71 @@ func (ts *tiers) dequeue(q *queue) (_ link.Entry, ok bool) {
 	return entry, true
 }
 
-func (ts *tiers) optimize(entry link.Entry) {
+func (ts *tiers) hotJob(entry link.Entry) job {
 	j := ts.builder.pipeline.newJob(entry.Target, ts.optimized())
-	if linked := ts.builder.buildBetter(j); linked != nil {
+	j.isHot = true
+	return j
+}
+
+func (ts *tiers) optimize(entry link.Entry) {
+	ts.mu.Lock()
+	state := ts.hot[entry]
+	ts.mu.Unlock()
+	j := ts.hotJob(entry)
+	j.hasHotLoop = state.hasHotLoop
+	linked := ts.builder.reuse(j)
+	if linked == nil {
+		linked = ts.builder.buildBetter(j)
+	}
+	if linked != nil {
 		ts.entries.Install(entry, linked, link.Final)
 	}
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	ts.hot[entry].wasOptimized = true
+	state.wasOptimized = true
 }
 
 // loopCode returns the code that takes over a frame of quick code at a loop, or nil.
 func (ts *tiers) loopCode(t *vm.Thread, entry link.Entry, quick *link.Code, offset int) *link.Code {
-	state := ts.promote(t, entry)
-	linked, isWanted := ts.claimLoop(entry, state, offset)
+	if ts.hasStored.Load() && ts.claimAudit(entry) {
+		ts.trials.auditIfCheap()
+		entry.Counters().Turns = auditTurns
+		return nil
+	}
+	state := ts.promote(t, entry, true)
+	isSlow := isLarge(entry) && ts.builder.candidateFor(entry.Target, offset) == nil
+	linked, isWanted := ts.claimLoop(entry, state, offset, isSlow)
 	if !isWanted {
 		return linked
 	}
-	j := ts.builder.pipeline.newJob(entry.Target, ts.optimized())
+	j := ts.hotJob(entry)
 	j.Resume = true
 	j.ResumeAt = offset
 	j.osrFrame = quick.Tables().Frame()
-	t.Block(func() { linked = ts.builder.buildBetter(j) })
+	t.Block(func() {
+		linked = ts.builder.reuse(j)
+		if linked == nil {
+			linked = ts.builder.buildBetter(j)
+		}
+	})
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	state.loops[offset] = linked
 	return linked
 }
 
+// claimAudit is true once for each method. The methods that its loop calls may have started in stored code, and have no profile of this run.
+func (ts *tiers) claimAudit(entry link.Entry) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	wasAudited := ts.audited[entry]
+	ts.audited[entry] = true
+	return !wasAudited
+}
+
 // claimLoop returns the code that a hot loop has, and whether the caller is to compile some. Other threads stay in quick code meanwhile.
-func (ts *tiers) claimLoop(entry link.Entry, state *hotMethod, offset int) (known *link.Code, isWanted bool) {
-	isLargeMethod := isLarge(entry)
+// Compiling is slow for a large method that has no stored code.
+func (ts *tiers) claimLoop(entry link.Entry, state *hotMethod, offset int, isSlow bool) (known *link.Code, isWanted bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	counters := entry.Counters()
@@ -229,7 +348,7 @@ func (ts *tiers) claimLoop(entry link.Entry, state *hotMethod, offset int) (know
 		return nil, false
 	}
 	// A large method is compiled for a loop only when it is found hot for the second time since it was optimized.
-	if isLargeMethod && !state.isStillHot {
+	if isSlow && !state.isStillHot {
 		const turnsBetween = 100 * link.HotTurns
 		state.isStillHot = state.wasOptimized
 		counters.Turns = turnsBetween
@@ -262,4 +381,5 @@ func (ts *tiers) forget(isFreed func(mem.Addr) bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	maps.DeleteFunc(ts.hot, func(entry link.Entry, _ *hotMethod) bool { return entry.IsFreed(isFreed) })
+	maps.DeleteFunc(ts.audited, func(entry link.Entry, _ bool) bool { return entry.IsFreed(isFreed) })
 }
