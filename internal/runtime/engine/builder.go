@@ -11,7 +11,6 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
-	"github.com/vitro/vitro/internal/runtime/feedback"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -105,7 +104,9 @@ func (b *builder) save(j job, object *code.Object, took time.Duration) {
 	case r == nil, r.suitsAnyRun() && !j.isHot:
 		b.store.Save(j.target, object, took)
 	case !r.isTransient:
-		basis := feedback.Basis{Facts: r.facts, Predictions: r.predictions(), Frame: j.frame(), WaitsUntilHot: j.waitsUntilHot()}
+		basis := r.basis()
+		basis.Frame = j.frame()
+		basis.WaitsUntilHot = j.waitsUntilHot()
 		b.store.SaveOptimized(j.target, j.loop(), object, basis, took)
 		for _, p := range r.profiles {
 			b.store.SaveProfile(p.method, p.probes)

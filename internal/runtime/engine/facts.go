@@ -1,6 +1,8 @@
 package engine
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/feedback"
@@ -20,6 +22,8 @@ func answer(rt *vm.Runtime, question feedback.Question, subject ir.Entity) feedb
 		return feedback.Answer{Class: rt.Statics.ClassOf(subject.(*types.Field))}
 	case feedback.IsBound:
 		return feedback.Answer{Is: rt.Natives.For(subject.(*types.Method)) != nil}
+	case feedback.IsLoaded:
+		return feedback.Answer{Is: true}
 	}
 	panic("unknown question")
 }
@@ -34,6 +38,8 @@ type recorder struct {
 	isListed map[feedback.Fact]bool
 	profiles []*profile
 	byMethod map[*types.Method]*profile
+	// sources has the assemblies whose IL the compiler has read, but for CoreLib.
+	sources []*types.Assembly
 	// isTransient says that the code has IL in it that the runtime wrote for this run.
 	isTransient bool
 }
@@ -65,6 +71,9 @@ func (r *recorder) StaticClass(f *types.Field) *types.Type {
 // noteBody is told of each method whose body the compiler asks for. The class library's are the same in every run.
 func (r *recorder) noteBody(m *types.Method, isBound bool) {
 	r.isTransient = r.isTransient || m.HasGivenBody()
+	if a := m.Assembly(); !a.IsCoreLib() && !slices.Contains(r.sources, a) {
+		r.sources = append(r.sources, a)
+	}
 	if isBound && !m.Assembly().IsFramework() {
 		r.ask(feedback.IsBound, m)
 	}
@@ -89,6 +98,14 @@ func (r *recorder) ProfileOf(m *types.Method) importer.Profile {
 
 // suitsAnyRun reports whether the compiler has learned nothing.
 func (r *recorder) suitsAnyRun() bool { return !r.isTransient && len(r.facts)+len(r.profiles) == 0 }
+
+// basis lists what the code relies on. An inlined method may leave no trace in it, and still must not run before its assembly is loaded.
+func (r *recorder) basis() feedback.Basis {
+	for _, a := range r.sources {
+		r.ask(feedback.IsLoaded, a.Global())
+	}
+	return feedback.Basis{Facts: r.facts, Predictions: r.predictions()}
+}
 
 // predictions returns those of the probes that the compiler has read.
 func (r *recorder) predictions() (all []feedback.Prediction) {

@@ -18,6 +18,7 @@ const (
 	StaticBytes                   // a read-only static field of an initialized type: what does it hold?
 	StaticClass                   // such a field that holds a reference: what is the object's type?
 	IsBound                       // a method: is it a Go function?
+	IsLoaded                      // the global type of an assembly: is that loaded? It is, once the type can be named
 )
 
 // An Answer has the part that its question asks for.
