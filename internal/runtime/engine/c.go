@@ -48,6 +48,7 @@ func (s *server) CallC(frame mem.Addr) {
 		machine, _ := native.Get() // PrepareC has got it.
 		machine.Attach(s.thread.Context)
 		s.forC = &server{thread: s.thread, processor: hardware{Machine: machine}, linker: s.linker, tiers: s.tiers}
+		s.forC.resumption = machine.Resumption()
 		s.forC.hook.Serve = s.forC.serve
 	}
 	s.forC.CallC(frame)
@@ -67,15 +68,15 @@ func (s *server) CodeForC(gate *abi.Gate) vm.EntryStub {
 }
 
 // helpC answers the requests that the stubs for C make. The collector may be running, since the thread has just left C.
-func helpC(t *vm.Thread, helper abi.Helper, args [3]mem.Word) {
+func helpC(t *vm.Thread, helper abi.Helper, args arguments) {
 	t.Poll(t.Context.SP)
 	switch helper {
 	case abi.HelperCallback:
-		t.C.CallBack(mem.At[abi.Gate](args[0].Addr()), args[1].Addr())
+		t.C.CallBack(mem.At[abi.Gate](args.first.Addr()), args.second.Addr())
 	case abi.HelperLongJump:
-		panic(vm.LongJump{Buffer: args[0], Value: args[1]})
+		panic(vm.LongJump{Buffer: args.first, Value: args.second})
 	default:
-		t.C.Crash(syscall.Signal(args[0]), args[1].Addr(), args[2].Addr())
+		t.C.Crash(syscall.Signal(args.first), args.second.Addr(), args.third.Addr())
 	}
 }
 

@@ -140,6 +140,7 @@ func (e *Engine) Attach(t *vm.Thread) vm.Runner {
 	e.processor.Attach(t.Context)
 	s := &server{thread: t, processor: e.processor, linker: e.linker, tiers: e.tiers}
 	s.unwinder = unwind.Unwinder{Thread: t, Code: &e.linker.Map, Machine: e.processor, Server: &s.hook}
+	s.resumption = e.processor.Resumption()
 	s.hook.Serve = s.serve
 	if e.sampler != nil {
 		s.hook.Serve = e.sampler.Wrap(t, s.serve)

@@ -18,8 +18,8 @@ type processor interface {
 	link.Trampolines
 	// Attach gives a context what the code needs to reach Go.
 	Attach(c *abi.Context)
-	// Resume returns a result to the code that made a request.
-	Resume(c *abi.Context, result mem.Word) abi.Continuation
+	// Resumption returns to the code that made a request, with the context's Result.
+	Resumption() abi.Continuation
 
 	// lower is the last step of a compilation.
 	lower(w *workspace, j job, f *ir.Func) *code.Object

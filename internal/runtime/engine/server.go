@@ -18,9 +18,11 @@ type server struct {
 	hook      abi.Server
 	thread    *vm.Thread
 	processor processor
-	linker    *link.Linker
-	tiers     *tiers
-	unwinder  unwind.Unwinder
+	// resumption is the processor's.
+	resumption abi.Continuation
+	linker     *link.Linker
+	tiers      *tiers
+	unwinder   unwind.Unwinder
 	// allocations is nil unless they are counted.
 	allocations *profiler.Counter
 	// forC is nil until the interpreter calls C.
@@ -31,27 +33,36 @@ func (s *server) Run(stub vm.EntryStub, frame mem.Addr) {
 	s.processor.Run(s.thread.Context, mem.Addr(stub), frame.Word(), 0, &s.hook)
 }
 
+// arguments are those of a request. An array would not be passed in registers.
+type arguments struct{ first, second, third mem.Word }
+
 // serve is the one place where what Go code throws by panicking becomes a managed exception.
 func (s *server) serve(request abi.Request) abi.Continuation {
 	t := s.thread
 	scope := t.Scope()
-	args := t.Context.Args
+	args := arguments{t.Context.Args[0], t.Context.Args[1], t.Context.Args[2]}
 	t.Activation().Exit = t.Context.SP
 	next, failure := s.attempt(request, args)
-	for failure != nil {
-		if e, ok := failure.(*types.Error); ok && !e.Kind.IsFinal() {
-			next, failure = s.resolveAndRetry(e, request, args)
-			continue
-		}
-		next = s.unwinder.Throw(t.Exceptions.For(failure))
-		failure = nil
+	if failure != nil {
+		next = s.handleFailure(failure, request, args)
 	}
 	t.Release(scope)
 	return next
 }
 
+func (s *server) handleFailure(failure any, request abi.Request, args arguments) (next abi.Continuation) {
+	for failure != nil {
+		e, isOfTypes := failure.(*types.Error)
+		if !isOfTypes || e.Kind.IsFinal() {
+			return s.unwinder.Throw(s.thread.Exceptions.For(failure))
+		}
+		next, failure = s.resolveAndRetry(e, request, args)
+	}
+	return next
+}
+
 // resolveAndRetry repeats a request that needed an assembly. Bound functions load what they need before they act.
-func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]mem.Word) (abi.Continuation, any) {
+func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args arguments) (abi.Continuation, any) {
 	t := s.thread
 	if err := t.Try(func() { t.Runtime.Host.ResolveAssembly(t, e) }); err != nil {
 		return abi.Abandon, err
@@ -59,48 +70,63 @@ func (s *server) resolveAndRetry(e *types.Error, request abi.Request, args [3]me
 	return s.attempt(request, args)
 }
 
-func (s *server) attempt(request abi.Request, args [3]mem.Word) (next abi.Continuation, failure any) {
+func (s *server) attempt(request abi.Request, args arguments) (next abi.Continuation, failure any) {
+	isAnswered := false
 	defer func() {
-		switch recovered := recover().(type) {
-		case nil:
-		case vm.LongJump:
-			next = s.followLongJump(recovered)
-		default:
-			failure = vm.Recovered(recovered)
+		if !isAnswered {
+			next, failure = s.afterPanic(recover())
 		}
 	}()
 	t := s.thread
-	first := vm.Object(args[0])
-	switch request.Helper() {
-	case abi.HelperNative:
-		t.Runtime.Natives.Call(t, vm.MethodHandle(args[0]), args[1].Addr())
-		return s.processor.Resume(t.Context, 0), nil
-	case abi.HelperThrow:
-		exception := t.Exceptions.Throwable(t.Objects.Pin(first))
-		return s.unwinder.Throw(&vm.Exception{Object: exception, IsFresh: true}), nil
-	case abi.HelperRethrow:
-		return s.unwinder.Rethrow(t.Exceptions.Throwable(t.Objects.Pin(first))), nil
-	case abi.HelperResume:
-		return s.unwinder.Resume(t.Objects.Pin(first), unwind.Token(args[1])), nil
-	case abi.HelperRaise:
-		return abi.Abandon, vm.FaultFailure(request.Fault())
+	if request.Helper() == abi.HelperNative {
+		t.Runtime.Natives.Of(vm.MethodHandle(args.first))(t, args.second.Addr())
+		next = s.resumption
+	} else {
+		next = s.answer(request, args)
 	}
-	return s.processor.Resume(t.Context, s.help(request.Helper(), args)), nil
+	isAnswered = true
+	return next, nil
+}
+
+func (s *server) afterPanic(recovered any) (next abi.Continuation, failure any) {
+	if jump, ok := recovered.(vm.LongJump); ok {
+		return s.followLongJump(jump), nil
+	}
+	return abi.Abandon, vm.Recovered(recovered)
+}
+
+// answer is for every request but the call of a bound function.
+func (s *server) answer(request abi.Request, args arguments) abi.Continuation {
+	t := s.thread
+	object := vm.Object(args.first)
+	switch request.Helper() {
+	case abi.HelperThrow:
+		exception := t.Exceptions.Throwable(t.Objects.Pin(object))
+		return s.unwinder.Throw(&vm.Exception{Object: exception, IsFresh: true})
+	case abi.HelperRethrow:
+		return s.unwinder.Rethrow(t.Exceptions.Throwable(t.Objects.Pin(object)))
+	case abi.HelperResume:
+		return s.unwinder.Resume(t.Objects.Pin(object), unwind.Token(args.second))
+	case abi.HelperRaise:
+		return s.unwinder.Throw(t.Exceptions.For(vm.FaultFailure(request.Fault())))
+	}
+	t.Context.Result = s.help(request.Helper(), args)
+	return s.resumption
 }
 
 // help answers a request that returns to its caller, unless it throws. These are the ones that need the engine's own parts.
-func (s *server) help(helper abi.Helper, args [3]mem.Word) mem.Word {
+func (s *server) help(helper abi.Helper, args arguments) mem.Word {
 	switch helper {
 	case abi.HelperLink:
-		return s.linkCall(abi.LinkID(args[0]), vm.Object(args[1])).Word()
+		return s.linkCall(abi.LinkID(args.first), vm.Object(args.second)).Word()
 	case abi.HelperHotMethod:
 		s.tiers.countedOut(s.thread, s.linker.Entries.Of(s.innermost().Method()))
 	case abi.HelperHotLoop:
-		return s.hotLoop(int(args[0])).Word()
+		return s.hotLoop(int(args.first)).Word()
 	case abi.HelperLookup:
-		return s.lookUp(s.linker.Caches.At(args[0].Addr()), args[1].Addr(), vm.Object(args[2])).Word()
+		return s.lookUp(s.linker.Caches.At(args.first.Addr()), args.second.Addr(), vm.Object(args.third)).Word()
 	case abi.HelperTally:
-		s.allocations.CountInline(vm.Object(args[0]))
+		s.allocations.CountInline(vm.Object(args.first))
 	default:
 		return runHelper(s.thread, helper, args)
 	}

@@ -31,8 +31,5 @@ func (n *Natives) Set(m *types.Method, native Native) {
 	n.known.At(m.ID()).Store(&native)
 }
 
-// Call runs the Go function behind a method handle.
-func (n *Natives) Call(t *Thread, handle MethodHandle, frame mem.Addr) {
-	native := *n.known.Get(handle.id()).Load()
-	native(t, frame)
-}
+// Of returns the Go function behind a method handle, for which For or Set has been called.
+func (n *Natives) Of(handle MethodHandle) Native { return *n.known.Get(handle.id()).Load() }

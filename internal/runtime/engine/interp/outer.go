@@ -21,11 +21,8 @@ const (
 // Attach does nothing: bytecode needs no stubs.
 func (Machine) Attach(*abi.Context) {}
 
-// Resume returns a result to the code that asked.
-func (Machine) Resume(c *abi.Context, result mem.Word) abi.Continuation {
-	c.Result = result
-	return resuming
-}
+// Resumption returns to the code that asked, with the context's Result.
+func (Machine) Resumption() abi.Continuation { return resuming }
 
 // Unwind enters a handler of the method that has a frame pointer.
 func (Machine) Unwind(c *abi.Context, pad, framePointer mem.Addr, exception, token mem.Word) abi.Continuation {

@@ -50,11 +50,8 @@ func (m *Machine) Attach(c *abi.Context) {
 	}
 }
 
-// Resume returns a result to the code that asked.
-func (m *Machine) Resume(c *abi.Context, result mem.Word) abi.Continuation {
-	c.Result = result
-	return abi.Continuation(m.at(m.stubs.Resume))
-}
+// Resumption returns to the code that asked, with the context's Result.
+func (m *Machine) Resumption() abi.Continuation { return abi.Continuation(m.at(m.stubs.Resume)) }
 
 // Unwind enters a handler of the method that has a frame pointer.
 func (m *Machine) Unwind(c *abi.Context, pad, framePointer mem.Addr, exception, token mem.Word) abi.Continuation {
