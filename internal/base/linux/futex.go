@@ -1,6 +1,7 @@
 package linux
 
 import (
+	"math"
 	"sync/atomic"
 	"time"
 	"unsafe"
@@ -26,8 +27,13 @@ func SleepOnFutex(word *atomic.Uint32, value uint32, timeout time.Duration) {
 }
 
 // WakeFutex wakes one thread that sleeps on a word.
-func WakeFutex(word *atomic.Uint32) {
-	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, 1) // It fails only for a bad address.
+func WakeFutex(word *atomic.Uint32) { wakeFutex(word, 1) }
+
+// WakeAllOnFutex wakes all of them.
+func WakeAllOnFutex(word *atomic.Uint32) { wakeFutex(word, math.MaxInt32) }
+
+func wakeFutex(word *atomic.Uint32, count uintptr) {
+	_, _, _ = unix.RawSyscall(unix.SYS_FUTEX, uintptr(unsafe.Pointer(word)), futexWake, count) // It fails only for a bad address.
 }
 
 // A RobustList heads a ring of the robust futexes that a thread holds. Each entry is a word with the address of the next.

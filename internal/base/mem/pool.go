@@ -30,6 +30,9 @@ type blockHeader struct{ markedPadding, markedCapacity Size }
 func (h blockHeader) padding() Size  { return h.markedPadding ^ PoolMark }
 func (h blockHeader) capacity() Size { return h.markedCapacity ^ PoolMark }
 
+// BlockHeaderSize is also the least alignment of a block.
+const BlockHeaderSize = 16
+
 // PoolMark tells a pool's blocks from those of C's malloc.
 const (
 	PoolMark      = 0x7A5C << PoolMarkShift
@@ -37,7 +40,6 @@ const (
 )
 
 const (
-	headerSize  = 16
 	sizeClasses = 48
 	largeBlock  = 64 << 10
 	chunkSize   = 256 << 10
@@ -57,13 +59,13 @@ func (p *Pool) Alloc(size, alignment uint) Addr {
 	if size > maxBlock || alignment > maxBlock {
 		return 0
 	}
-	padding := max(Size(alignment), headerSize)
+	padding := max(Size(alignment), BlockHeaderSize)
 	start, capacity := p.take(max(Size(size), WordSize) + padding)
 	if start == 0 {
 		return 0
 	}
-	block := AlignUp(start+headerSize, Addr(padding))
-	Store(block-headerSize, blockHeader{Size(block-start) | PoolMark, Size(capacity) | PoolMark})
+	block := AlignUp(start+BlockHeaderSize, Addr(padding))
+	Store(block-BlockHeaderSize, blockHeader{Size(block-start) | PoolMark, Size(capacity) | PoolMark})
 	return block
 }
 
@@ -109,13 +111,13 @@ func (p *Pool) mapping(size Size) Region {
 
 // Size returns how many bytes a block has room for.
 func (p *Pool) Size(block Addr) Size {
-	h := Load[blockHeader](block - headerSize)
+	h := Load[blockHeader](block - BlockHeaderSize)
 	return h.capacity() - h.padding()
 }
 
 // IsPlausible reports whether what lies before an address could be its block's header.
 func (p *Pool) IsPlausible(block Addr) bool {
-	h := Load[blockHeader](block - headerSize)
+	h := Load[blockHeader](block - BlockHeaderSize)
 	return (h.padding()|h.capacity())>>PoolMarkShift == 0 && p.Size(block) >= 0
 }
 
@@ -124,7 +126,7 @@ func (p *Pool) Free(block Addr) {
 	if block == 0 {
 		return
 	}
-	h := Load[blockHeader](block - headerSize)
+	h := Load[blockHeader](block - BlockHeaderSize)
 	start := block.Before(h.padding())
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -134,7 +136,12 @@ func (p *Pool) Free(block Addr) {
 		delete(p.mappings, start)
 		return
 	}
-	class, _ := sizeClass(h.capacity())
+	p.push(start, h.capacity())
+}
+
+// push needs the lock.
+func (p *Pool) push(start Addr, capacity Size) {
+	class, _ := sizeClass(capacity)
 	start.StoreAddr(p.free[class])
 	p.free[class] = start
 }
@@ -163,4 +170,21 @@ func (p *Pool) Close() (err error) {
 	}
 	p.mappings = nil
 	return err
+}
+
+// Empty takes back the blocks of a cache.
+func (p *Pool) Empty(cache *BlockCache) {
+	if cache.Bytes == 0 {
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for index, start := range cache.First {
+		for start != 0 {
+			next := start.LoadAddr()
+			p.push(start, Size(index)*BlockHeaderSize)
+			start = next
+		}
+	}
+	*cache = BlockCache{}
 }

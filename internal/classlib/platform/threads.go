@@ -2,7 +2,6 @@ package platform
 
 import (
 	"os"
-	"runtime"
 	"strings"
 
 	"github.com/vitro/vitro/internal/base/linux"
@@ -32,10 +31,4 @@ func (c Call) ownThreadPath(name string) string {
 		return linux.ThreadPath(id, rest)
 	}
 	return name
-}
-
-// Yield lets other goroutines run, and other threads: managed code runs on threads that Go does not schedule.
-func Yield() {
-	runtime.Gosched()
-	linux.YieldProcessor()
 }

@@ -1,6 +1,7 @@
 package abi
 
 import (
+	"time"
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -52,6 +53,17 @@ type Context struct {
 	Self, StackBottom mem.Addr
 	// GuestStack holds the frames that wait for the callback which a proxy is running.
 	GuestStack mem.Region
+
+	// The rest spares generated code some calls into Go.
+
+	// SufficientStack is the stack pointer below which EnsureSufficientExecutionStack throws.
+	SufficientStack mem.Addr
+	// ClockFunction is C's clock_gettime, or zero while Go must be asked for the time.
+	ClockFunction mem.Addr
+	// HashSeed is the last state of the generator of hash codes.
+	HashSeed     uint32
+	SpareHandles [SpareKinds]SpareHandles
+	BlockCache   mem.BlockCache
 }
 
 // Errno returns the last error of a native call.
@@ -98,8 +110,16 @@ const (
 	ContextLanding                     = mem.Offset(unsafe.Offsetof(Context{}.Landing))
 	ContextSelf                        = mem.Offset(unsafe.Offsetof(Context{}.Self))
 	ContextStackBottom                 = mem.Offset(unsafe.Offsetof(Context{}.StackBottom))
+	ContextSufficientStack             = mem.Offset(unsafe.Offsetof(Context{}.SufficientStack))
+	ContextClockFunction               = mem.Offset(unsafe.Offsetof(Context{}.ClockFunction))
+	ContextHashSeed                    = mem.Offset(unsafe.Offsetof(Context{}.HashSeed))
+	ContextSpareHandles                = mem.Offset(unsafe.Offsetof(Context{}.SpareHandles))
+	ContextBlockCache                  = mem.Offset(unsafe.Offsetof(Context{}.BlockCache))
 	ContextGuestStack                  = mem.Offset(unsafe.Offsetof(Context{}.GuestStack))
 )
+
+// Tick is the unit of a DateTime.
+const Tick = 100 * time.Nanosecond
 
 // TrippedPoll is the StackLimit that makes every poll fail.
 const TrippedPoll = ^mem.Addr(0)

@@ -43,6 +43,12 @@ const (
 	HeaderReturned Header = 1 << 31 // to a pool
 )
 
+// Hash codes come from a linear congruential generator, less its weak low bits.
+const HashMultiplier, HashIncrement, HashWeakBits = 1664525, 1013904223, 6
+
+// LockOwnerMask picks the owner from an object's lock.
+const LockOwnerMask = 1<<16 - 1
+
 // Offsets in a MethodTable. CoreLib reads the first 64 bytes, except where marked as ours.
 const (
 	MTFlags          mem.Offset = 0 // MTFlag; the low half is the component size, if there is one

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"sync"
-	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
@@ -29,8 +28,8 @@ const (
 // whose second word holds its place in the order of registration, and its kind of finalization.
 type Finalizers struct {
 	table *Handles
-	// registrations counts all so far, and handles those that have theirs still.
-	registrations, handles atomic.Int64
+	// registrations counts all so far, and handles those that have theirs still. The table's lock guards them.
+	registrations, handles int
 
 	mu    sync.Mutex
 	ready [Critical + 1][]Handle
@@ -38,12 +37,22 @@ type Finalizers struct {
 
 // Register asks that an object be finalized. It fails if there is no room for a handle.
 func (f *Finalizers) Register(object mem.Addr, kind Finalization) bool {
-	order := mem.Addr(f.registrations.Add(1))
-	if f.table.newWith(finalizableHandle, object, order*finalizationKinds+mem.Addr(kind)) == 0 {
+	f.table.mu.Lock()
+	defer f.table.mu.Unlock()
+	f.registrations++
+	extra := mem.Addr(f.registrations)*finalizationKinds + mem.Addr(kind)
+	if f.table.newLocked(finalizableHandle, object, extra) == 0 {
 		return false
 	}
-	f.handles.Add(1)
+	f.handles++
 	return true
+}
+
+func (f *Finalizers) free(h Handle) {
+	f.table.mu.Lock()
+	defer f.table.mu.Unlock()
+	f.handles--
+	f.table.freeLocked(h)
 }
 
 // Next takes an object from the queue, or returns 0 if it is empty.
@@ -55,8 +64,7 @@ func (f *Finalizers) Next() mem.Addr {
 			h := f.ready[kind][0]
 			f.ready[kind] = f.ready[kind][1:]
 			object := h.Target()
-			f.handles.Add(-1)
-			f.table.Free(h)
+			f.free(h)
 			before := abi.Header(Header(object).And(^uint32(abi.HeaderNoFinalize)))
 			if before&abi.HeaderNoFinalize == 0 {
 				return object
@@ -93,7 +101,6 @@ func (f *Finalizers) findDead(w walk) (dead []Handle) {
 	table := f.table
 	table.mu.Lock()
 	defer table.mu.Unlock()
-	var freed int64
 	for h := range table.each(finalizableHandle) {
 		object := h.Target()
 		header := headerOf(object)
@@ -111,9 +118,8 @@ func (f *Finalizers) findDead(w walk) (dead []Handle) {
 			continue
 		}
 		table.freeLocked(h)
-		freed++
+		f.handles--
 	}
-	f.handles.Add(-freed)
 	return dead
 }
 

@@ -6,6 +6,7 @@ import (
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 // A Handle is the address of a slot that holds a reference, which the collector keeps up to date.
@@ -91,27 +92,61 @@ func (s *Handles) place(h *Heap, table mem.Region) {
 }
 
 // New returns a handle, or 0 if the table is full.
-func (s *Handles) New(kind HandleKind, object mem.Addr) Handle { return s.newWith(kind, object, 0) }
-
-func (s *Handles) newWith(kind HandleKind, object, extra mem.Addr) Handle {
+func (s *Handles) New(kind HandleKind, object mem.Addr) Handle {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	index := handleIndex(len(s.states))
-	switch last := len(s.free) - 1; {
-	case last >= 0:
-		index = s.free[last]
-		s.free = s.free[:last]
-	case !s.grow(kind):
+	return s.newLocked(kind, object, 0)
+}
+
+func (s *Handles) newLocked(kind HandleKind, object, extra mem.Addr) Handle {
+	index, ok := s.take(kind)
+	if !ok {
 		return 0
 	}
 	handle := s.at(index)
-	s.states[index].kind = uint8(kind)
 	mem.Addr(handle).StoreAddr(object)
 	handle.extra().StoreAddr(extra)
 	if s.heap.space.isWatched(object) {
 		s.noteChangeLocked(index)
 	}
 	return handle
+}
+
+// take needs the lock.
+func (s *Handles) take(kind HandleKind) (index handleIndex, ok bool) {
+	index = handleIndex(len(s.states))
+	switch last := len(s.free) - 1; {
+	case last >= 0:
+		index = s.free[last]
+		s.free = s.free[:last]
+	case !s.grow(kind):
+		return 0, false
+	}
+	s.states[index].kind = uint8(kind)
+	return index, true
+}
+
+// Stock fills a thread's spares, as far as there is room.
+func (s *Handles) Stock(kind HandleKind, spares *abi.SpareHandles) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for spares.Count < len(spares.Handles) {
+		index, ok := s.take(kind)
+		if !ok {
+			return
+		}
+		s.noteChangeLocked(index)
+		spares.Handles[spares.Count] = mem.Addr(s.at(index))
+		spares.Count++
+	}
+}
+
+// TakeBack frees a thread's spares. That must come before each collection, which forgets that they have changed.
+func (s *Handles) TakeBack(spares *abi.SpareHandles) {
+	for _, spare := range spares.Handles[:spares.Count] {
+		s.Free(Handle(spare))
+	}
+	spares.Count = 0
 }
 
 // grow adds a handle to the table. One for a finalizer may overdraw the budget, so that an allocation is refused instead, after
@@ -194,7 +229,7 @@ func (s *Handles) freeLocked(h Handle) {
 func (s *Handles) Count() int {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return len(s.states) - len(s.free) - int(s.heap.Finalizers.handles.Load())
+	return len(s.states) - len(s.free) - s.heap.Finalizers.handles
 }
 
 func (s *Handles) at(index handleIndex) Handle {

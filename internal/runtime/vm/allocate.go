@@ -11,7 +11,11 @@ import (
 // Allocate returns a zeroed object, which is not pinned. The length counts only for arrays and strings.
 func (x *Objects) Allocate(handle TypeHandle, length int) Object {
 	table := mem.Addr(handle)
+	limit := x.mutator.Buffer.Limit
 	o := Object(x.heap.Alloc(&x.mutator, table, length, gc.WithinBudget))
+	if x.mutator.Buffer.Limit != limit {
+		x.thread.scheduling.renewSlice()
+	}
 	if o == 0 {
 		o = x.collectAndAllocate(table, length)
 	}

@@ -86,6 +86,7 @@ func (c *Collector) collectStopped(threads []*Thread, generation int, pause *Pau
 func (c *Collector) collectAndUnload(threads *threadSet, depth gc.Depth, generation int) error {
 	for _, t := range threads.active {
 		t.Objects.mutator.Retire()
+		t.Objects.returnSpareHandles()
 		t.Context.DirtiedCards = 0
 	}
 	unused, err := c.rt.LoaderHeap.Collect(threads.contexts, c.isWeak, func(trace *loaderheap.Trace) error {

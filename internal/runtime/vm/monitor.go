@@ -15,8 +15,7 @@ import (
 // An object's lock word holds its owner, how often that has entered again, and whether others wait. Generated code
 // handles the case of one owner alone. Waiting threads are listed by the object's address, since their stacks pin it.
 const (
-	lockOwnerMask = 1<<16 - 1
-	lockReentry   = 1 << 16
+	lockReentry   = abi.LockOwnerMask + 1
 	lockReentries = lockContended - lockReentry
 	lockContended = 1 << 31
 )
@@ -73,7 +72,7 @@ func wakeFirst(queue *[]waiter) {
 
 // IsHeld reports whether a thread is in an object's monitor.
 func (m *Monitors) IsHeld(t *Thread, o Object) bool {
-	return lockOf(o).Load()&lockOwnerMask == t.Context.LockOwner
+	return lockOf(o).Load()&abi.LockOwnerMask == t.Context.LockOwner
 }
 
 // Contentions returns how often a thread has had to wait for a monitor.

@@ -89,6 +89,10 @@ func (m *NativeMemory) Free(block mem.Addr) {
 		t.C.free(block)
 		return
 	}
+	// A cache that is full of sizes which nobody asks for would stay so.
+	if cache := &t.Context.BlockCache; cache.IsFull() {
+		m.blocks.pool.Empty(cache)
+	}
 	isFreed := m.blocks.Free(block)
 	if !isFreed {
 		t.Runtime.Report("free(): " + block.String() + " did not come from malloc. " + freeingAdvice + ".\n")

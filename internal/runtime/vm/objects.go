@@ -21,8 +21,7 @@ type Objects struct {
 	handles *Handles
 	mutator gc.Mutator
 	// pins are roots, like the words of the thread's stack.
-	pins     []mem.Addr
-	hashSeed uint32
+	pins []mem.Addr
 }
 
 // Pin keeps an object alive and in place until the bound function returns.
@@ -102,15 +101,15 @@ func nullableValueOffset(nullable *types.Type) mem.Offset {
 
 // HashCode returns an object's identity hash code, which it is given the first time.
 func (x *Objects) HashCode(o Object) int32 {
-	const multiplier, increment, weakBits = 1664525, 1013904223, 6 // of a linear congruential generator
+	seed := &x.thread.Context.HashSeed
 	header := gc.Header(o.Addr())
 	for {
 		old := header.Load()
 		if hash := abi.Header(old) & abi.HeaderHashMask; hash != 0 {
 			return int32(hash)
 		}
-		x.hashSeed = x.hashSeed*multiplier + increment
-		header.CompareAndSwap(old, old|x.hashSeed>>weakBits)
+		*seed = *seed*abi.HashMultiplier + abi.HashIncrement
+		header.CompareAndSwap(old, old|*seed>>abi.HashWeakBits)
 	}
 }
 
@@ -121,6 +120,19 @@ func (x *Objects) NewHandle(kind gc.HandleKind, o Object) gc.Handle {
 		panic(x.thread.Exceptions.outOfMemory())
 	}
 	return handle
+}
+
+// StockSpareHandles lets generated code make the next handles of a kind by itself.
+func (x *Objects) StockSpareHandles(kind gc.HandleKind) {
+	if uint(kind) < abi.SpareKinds {
+		x.heap.Handles.Stock(kind, &x.thread.Context.SpareHandles[kind])
+	}
+}
+
+func (x *Objects) returnSpareHandles() {
+	for kind := range abi.SpareKinds {
+		x.heap.Handles.TakeBack(&x.thread.Context.SpareHandles[kind])
+	}
 }
 
 // MethodObject returns a new RuntimeMethodInfoStub.

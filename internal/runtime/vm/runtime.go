@@ -39,6 +39,7 @@ type Runtime struct {
 	Initializers Initializers
 	Monitors     Monitors
 	Threads      Threads
+	Workers      Workers
 	Collector    Collector
 	Finalizer    Finalizer
 	Blocks       Blocks

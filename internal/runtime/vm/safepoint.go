@@ -32,6 +32,7 @@ func (t *Thread) Block(wait func()) {
 	t.Loan.beginLongCall()
 	t.state.Store(blocked)
 	defer t.resumeRunning()
+	t.scheduling.renewSlice()
 	wait()
 }
 
@@ -143,7 +144,8 @@ func (s *Threads) stopWorldIf(isNeeded func() bool, run func(threads []*Thread))
 func awaitSafepoint(t *Thread, passBarrier func()) {
 	const maxSpins, nap = 200, 20 * time.Microsecond
 	for spins := 0; t.state.Load() == running; spins++ {
-		if t.C.isInC() {
+		// Without the C library it can only be reading the clock.
+		if t.C.isInC() && t.Runtime.C.Loaded() != nil {
 			passBarrier()
 			if t.C.isInC() {
 				return

@@ -16,6 +16,8 @@ const (
 	maxStackSize     = 1 << 30
 	stackFactor      = 2
 	guardSize        = 64 << 10
+	// sufficientStack is what EnsureSufficientExecutionStack asks for.
+	sufficientStack = stackFactor * 128 << 10
 	// cRoom holds the C library's thread-local variables, and the stack on which their destructors run.
 	cRoom = 256 << 10
 	// firstStackCharge is how much of its stack a thread takes from the budget at the start. The poll notices when it needs more.
@@ -59,6 +61,7 @@ func (s *Stack) create(asked int) error {
 	s.limit = top.Add(-firstStackCharge)
 	s.thread.Context = mem.At[abi.Context](top)
 	*s.thread.Context = abi.Context{StackLimit: s.limit, SP: top, Self: top, StackBottom: s.mapping.Base}
+	s.thread.Context.SufficientStack = s.end.Add(sufficientStack)
 	return nil
 }
 
@@ -140,14 +143,14 @@ func (s *Stack) shrink() {
 	s.limit = limit
 }
 
-// Left returns how many more bytes the thread may use.
-func (s *Stack) Left() mem.Size { return mem.Size(s.thread.Context.SP) - mem.Size(s.end) }
+// left returns how many more bytes the thread may use.
+func (s *Stack) left() mem.Size { return mem.Size(s.thread.Context.SP) - mem.Size(s.end) }
 
 // Scratch returns zeroed memory on the stack, which lasts until the bound function returns. The objects that it refers to are pinned.
 func (s *Stack) Scratch(size mem.Size) mem.Addr {
 	t := s.thread
 	size = mem.AlignUp(size, mem.WordSize)
-	if size > s.Left()+abi.StackReserve/2 {
+	if size > s.left()+abi.StackReserve/2 {
 		t.Crash(ErrStackOverflow)
 	}
 	t.Context.SP = t.Context.SP.Before(size)

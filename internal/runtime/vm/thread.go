@@ -47,6 +47,7 @@ type Thread struct {
 	deepLocks    map[Object]deepLock
 	compilations compilationCounter
 	state        atomic.Uint32
+	scheduling   scheduling
 	// hasRun says that it has since the last collection. It is written while it runs, or while the world is stopped.
 	hasRun       bool
 	isBackground bool // guarded by Threads.mu
@@ -55,9 +56,8 @@ type Thread struct {
 }
 
 func newThread(rt *Runtime, id int32, serial uint32) *Thread {
-	const goldenRatio = 0x9E3779B9
 	t := &Thread{Runtime: rt, Types: rt.Types, Handles: &rt.Handles, ID: id, Serial: serial, done: make(chan struct{})}
-	t.Objects = Objects{thread: t, heap: rt.Heap, handles: &rt.Handles, hashSeed: serial * goldenRatio}
+	t.Objects = Objects{thread: t, heap: rt.Heap, handles: &rt.Handles}
 	t.Exceptions = Exceptions{thread: t, objects: &t.Objects, shared: &rt.exceptions}
 	t.Memory = NativeMemory{thread: t, budget: rt.Budget, blocks: &rt.Blocks}
 	t.Stack = Stack{thread: t, budget: rt.Budget}
@@ -111,7 +111,9 @@ func (t *Thread) attach(stackSize int) error {
 		rt.ending.users.done()
 		return err
 	}
+	const goldenRatio = 0x9E3779B9
 	t.Context.ThreadID = t.ID
+	t.Context.HashSeed = t.Serial * goldenRatio
 	t.C.resetContext()
 	t.Context.Cards, t.Context.Filter = rt.Heap.Barrier()
 	t.Objects.mutator.Buffer = &t.Context.Buffer
@@ -130,6 +132,9 @@ func (t *Thread) detach() {
 	t.state.Store(blocked)
 	t.C.unbind()
 	t.OS.forget()
+	if t.Waits.isWorker {
+		rt.Workers.noteAsleep()
+	}
 	rt.Threads.remove(t)
 	rt.Checker.Detach(t)
 	if err := t.Stack.free(); err != nil {

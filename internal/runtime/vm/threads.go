@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/abi"
 )
 
 const (
@@ -92,7 +93,7 @@ func (s *Threads) add(t *Thread) error {
 	}
 	// The number of a thread that has ended comes back as late as possible, since the monitors that it left held still have it.
 	switch {
-	case s.lastLockOwner < lockOwnerMask:
+	case s.lastLockOwner < abi.LockOwnerMask:
 		s.lastLockOwner++
 		t.Context.LockOwner = s.lastLockOwner
 	case len(s.freeLockOwners) > 0:
@@ -120,6 +121,8 @@ func (s *Threads) remove(t *Thread) {
 	if t.countsTowardsLimit() {
 		s.counted--
 	}
+	t.Objects.returnSpareHandles()
+	s.rt.Blocks.pool.Empty(&t.Context.BlockCache)
 	s.allocatedByDead += t.Objects.Allocated()
 	s.announceChange()
 }

@@ -49,6 +49,16 @@ type Waits struct {
 	wake          chan struct{}
 	isWaiting     atomic.Bool
 	isInterrupted atomic.Bool
+	// isWorker says that the thread is one of the pool's, and counts among the runtime's [Workers] unless it waits.
+	isWorker bool
+}
+
+// BecomeWorker says that the thread is one of the pool's.
+func (w *Waits) BecomeWorker() {
+	if !w.isWorker {
+		w.isWorker = true
+		w.thread.Runtime.Workers.noteAwake()
+	}
 }
 
 // Await receives from a channel, which may be nil, and reports whether it did in time.
@@ -62,6 +72,11 @@ func (w *Waits) Await(signal <-chan struct{}, timeout time.Duration, mode WaitMo
 	if mode == Interruptible {
 		w.SetWaiting(true)
 		defer w.SetWaiting(false)
+	}
+	if w.isWorker {
+		workers := &w.thread.Runtime.Workers
+		workers.noteAsleep()
+		defer workers.noteAwake()
 	}
 	for isOver := false; !isOver; {
 		if mode == Interruptible {

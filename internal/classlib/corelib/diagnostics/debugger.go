@@ -9,8 +9,7 @@ import (
 func debuggerFunctions() table {
 	return table{
 		// No debugger can attach, no trace is recorded, and no code is edited while it runs.
-		"DebugDebugger_IsManagedDebuggerAttached": binding.Constant[call, qcall.Bool](0),
-		"DebugDebugger_IsLoggingHelper":           binding.Constant[call, qcall.Bool](0),
+		"DebugDebugger_IsLoggingHelper": binding.Constant[call, qcall.Bool](0),
 		// As on .NET, which has no debugger to start on Linux.
 		"DebugDebugger_Launch":                  binding.Constant[call, qcall.Bool](1),
 		"DebugDebugger_Break":                   binding.Proc0(func(call) {}),

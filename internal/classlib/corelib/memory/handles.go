@@ -15,7 +15,9 @@ func handleFunctions() table {
 	})
 	return table{
 		"GCHandle::_InternalAlloc": binding.Func2(func(c call, o vm.Object, kind gc.HandleKind) gc.Handle {
-			return c.objects.NewHandle(kind, o)
+			h := c.objects.NewHandle(kind, o)
+			c.objects.StockSpareHandles(kind)
+			return h
 		}),
 		"GCHandle::_InternalFree": free,
 		"GCHandle::InternalSet":   binding.Proc2(func(c call, h gc.Handle, o vm.Object) { c.heap.Handles.SetTarget(h, o.Addr()) }),

@@ -20,9 +20,6 @@ func objectFunctions() table {
 			return c.objects.HashCode(o.Get(c.objects))
 		}),
 		"ObjectNative_AllocateUninitializedClone": binding.Proc1(call.allocateClone),
-		"RuntimeHelpers::TryEnsureSufficientExecutionStack": binding.Func0(func(c call) bool {
-			return c.thread.Stack.Left() > sufficientStack
-		}),
 		"ReflectionInvocation_SizeOf": binding.Func1(func(c call, t qcall.Type) int32 {
 			if class := c.typeOf(t); class.Kind() != types.Void && !class.IsOpen() {
 				return int32(class.Size())
@@ -49,9 +46,6 @@ func objectFunctions() table {
 		"String_IsInterned": binding.Proc1(func(c call, s qcall.Slot) { s.Set(c.objects, c.objects.Interned(s.Get(c.objects))) }),
 	}
 }
-
-// sufficientStack is what EnsureSufficientExecutionStack asks for. It is twice .NET's, like our stacks.
-const sufficientStack = 256 << 10
 
 func (c call) allocateClone(s qcall.Slot) {
 	original := s.Get(c.objects)

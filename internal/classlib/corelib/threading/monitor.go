@@ -10,7 +10,6 @@ import (
 
 func monitorFunctions() table {
 	return table{
-		"Monitor::IsEnteredNative": binding.Func1(func(c call, o vm.Object) bool { return c.monitors.IsHeld(c.thread, o) }),
 		"Monitor_Enter_Slowpath": binding.Proc1(func(c call, o qcall.Slot) {
 			c.monitors.Enter(c.thread, o.Get(c.objects), vm.Forever, vm.Interruptible)
 		}),

@@ -7,7 +7,6 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/corelib/qcall"
-	"github.com/vitro/vitro/internal/classlib/platform"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
@@ -80,16 +79,17 @@ func threadFunctions() table {
 		"ThreadNative_Sleep": binding.Proc1(func(c call, timeout int32) {
 			c.thread.Waits.CheckInterrupt()
 			if timeout == 0 {
-				c.thread.Block(platform.Yield)
+				c.thread.Yield()
 			} else {
 				c.thread.Waits.Await(nil, vm.Milliseconds(timeout), vm.Interruptible)
 			}
 		}),
 		"ThreadNative_YieldThread": binding.Func0(func(c call) qcall.Bool {
-			c.thread.Block(platform.Yield)
+			c.thread.Yield()
 			return 1
 		}),
 		"ThreadNative_SpinWait": binding.Proc1(func(c call, turns int32) {
+			c.thread.Runtime.Workers.NoteIdle()
 			const turn = 30 * time.Nanosecond
 			const turnsInCall = 2
 			length := (time.Duration(turns) - turnsInCall) * turn
@@ -99,9 +99,8 @@ func threadFunctions() table {
 				}
 			})
 		}),
-		"Thread::get_OptimalMaxSpinWaitsPerSpinIteration": binding.Constant[call, int32](8),
-		"Thread::CatchAtSafePoint":                        binding.Constant[call](false),
-		"ThreadNative_PollGC":                             binding.Proc0(func(c call) { c.thread.Block(func() {}) }),
+		"Thread::CatchAtSafePoint": binding.Constant[call](false),
+		"ThreadNative_PollGC":      binding.Proc0(func(c call) { c.thread.Block(func() {}) }),
 		// Stopping every thread makes each of them pass a barrier.
 		"Interlocked_MemoryBarrierProcessWide": binding.Proc0(func(c call) { c.thread.Runtime.Collector.Totals(c.thread) }),
 	}

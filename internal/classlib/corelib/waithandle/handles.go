@@ -54,6 +54,7 @@ func waitHandleFunctions() table {
 		}),
 		// The pool's thread that has waited least is woken first, so that those which are not needed time out and end.
 		"WaitHandle_WaitOnePrioritized": binding.Func2(func(c call, h Handle, timeout int32) waitResult {
+			c.thread.Waits.BecomeWorker()
 			return c.wait(&wait{mode: vm.Uninterruptible, goesFirst: true}, timeout, h)
 		}),
 		"WaitHandle_WaitMultipleIgnoringSyncContext": binding.Func4(call.waitMultipleIgnoringSyncContext),

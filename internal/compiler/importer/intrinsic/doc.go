@@ -5,7 +5,7 @@
 // processor methods are too many to list, so vectors.go finds them by rule and hands them to package simd.
 //
 // A method that a Go function implements may also have a fast path, which returns without a call into Go in the usual
-// cases (fastpath.go, sorting.go).
+// cases (fastpath*.go, sorting.go).
 //
 // # Adding one
 //

@@ -41,6 +41,12 @@ func tryGetHashCode(c *Call) Result {
 	return value(b.Op(ir.OpAnd, ir.I32, b.LoadScalar(ir.I32, hash), b.Int32(int(abi.HeaderHashMask))))
 }
 
+// hasSufficientStack takes the address of a local for the stack pointer.
+func hasSufficientStack(c *Call) Result {
+	local := c.Mem.Temp(c.Mem.Shape(c.Mem.Core.Int64))
+	return value(c.B.Compare(ir.GtU, local.Base, c.B.LoadScalar(ir.Ptr, c.inContext(abi.ContextSufficientStack))))
+}
+
 func enumEquals(c *Call) Result { return value(c.B.Compare(ir.Eq, c.arg(1), c.arg(0))) }
 
 func enumCompareTo(c *Call) Result {

@@ -91,6 +91,9 @@ var table = []group{
 	{"System.Buffers.Binary", []string{"BinaryPrimitives"}, []method{
 		{"ReverseEndianness", reverseBytes},
 	}},
+	{"System.Diagnostics", []string{"Debugger"}, []method{
+		{"IsManagedDebuggerAttached", alwaysFalse},
+	}},
 	{"System.Numerics", []string{"BitOperations"}, []method{
 		{"PopCount", func(c *Call) Result { return countBits(c, ir.OpPopCount) }},
 		{"LeadingZeroCount", func(c *Call) Result { return countBits(c, ir.OpLeadingZeros) }},
@@ -113,6 +116,7 @@ var table = []group{
 		{"IsReferenceOrContainsReferences", containsReferences},
 		{"IsBitwiseEquatable", bitwiseEquatable},
 		{"TryGetHashCode", tryGetHashCode},
+		{"TryEnsureSufficientExecutionStack", hasSufficientStack},
 		{"IsKnownConstant", alwaysFalse},
 		{"EnumEquals", enumEquals},
 		{"EnumCompareTo", enumCompareTo},
@@ -161,9 +165,11 @@ var table = []group{
 		{"TryEnter_FastPath", tryEnter},
 		{"TryEnter_FastPath_WithTimeout", tryEnterWithTimeout},
 		{"Exit_FastPath", exit},
+		{"IsEnteredNative", isEntered},
 	}},
 	{"System.Threading", []string{"Thread"}, []method{
 		{"FastPollGC", poll},
+		{"get_OptimalMaxSpinWaitsPerSpinIteration", spinsPerIteration},
 	}},
 	{"System.Threading", []string{"Volatile"}, []method{
 		{"ReadBarrier", compilerFence},

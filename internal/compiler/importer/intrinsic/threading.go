@@ -66,3 +66,12 @@ func exit(c *Call) Result {
 	owner := c.contextInt(abi.ContextLockOwner)
 	return value(c.B.Compare(ir.Ne, c.swapLock(owner, c.B.Int32(0)), owner))
 }
+
+func isEntered(c *Call) Result {
+	lock := c.B.LoadScalar(ir.I32, shared(c.word(0), abi.LockOffset))
+	owner := c.B.Op(ir.OpAnd, ir.I32, lock, c.B.Int32(abi.LockOwnerMask))
+	return value(c.B.Compare(ir.Eq, owner, c.contextInt(abi.ContextLockOwner)))
+}
+
+// spinsPerIteration is a constant, since SpinWait counts time and so needs no measuring.
+func spinsPerIteration(c *Call) Result { return value(c.B.Int32(8)) }

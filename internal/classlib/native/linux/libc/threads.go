@@ -16,7 +16,6 @@ import (
 	"github.com/vitro/vitro/internal/base/linux/glibc"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/native/linux/system"
-	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 // threads has the functions on threads. It asks children which processes the runtime may change.
@@ -43,7 +42,7 @@ func (t *threads) functions() table {
 			return getPriority(c, unix.PRIO_PROCESS, 0)
 		},
 		"sched_yield": func(c call) int {
-			c.thread.Block(platform.Yield)
+			c.thread.Yield()
 			return 0
 		},
 		"sched_getcpu": answer(linux.CurrentProcessor),

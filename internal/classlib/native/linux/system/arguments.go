@@ -51,32 +51,35 @@ func (m mapping) portable(native int) int32 {
 	return -1
 }
 
+// flagPairs pairs the class library's flags with the system's.
+type flagPairs []struct {
+	portable int32
+	native   int
+}
+
 // translate maps each flag of the class library to the system's.
-func translate(flags int32, meanings mapping) (result int) {
-	if flags == 0 {
-		return 0 // Most transfers have none, and ranging over a map is slow.
-	}
-	for flag, meaning := range meanings {
-		if flags&flag != 0 {
-			result |= meaning
+func translate(flags int32, pairs flagPairs) (native int) {
+	for _, pair := range pairs {
+		if flags&pair.portable != 0 {
+			native |= pair.native
 		}
 	}
-	return result
+	return native
 }
 
 // areKnown reports whether all flags have a meaning.
-func areKnown(flags int32, meanings mapping) bool {
-	for flag := range meanings {
-		flags &^= flag
+func areKnown(flags int32, pairs flagPairs) bool {
+	for _, pair := range pairs {
+		flags &^= pair.portable
 	}
 	return flags == 0
 }
 
 // untranslate is the inverse of translate.
-func untranslate(native int, meanings mapping) (flags int32) {
-	for flag, meaning := range meanings {
-		if native&meaning != 0 {
-			flags |= flag
+func untranslate(native int, pairs flagPairs) (flags int32) {
+	for _, pair := range pairs {
+		if native&pair.native != 0 {
+			flags |= pair.portable
 		}
 	}
 	return flags

@@ -1,29 +1,23 @@
 package system
 
 import (
-	"sync"
 	"time"
 
 	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/compiler/abi"
 )
-
-// started is the zero of the monotonic clock, placed where the system's own is.
-var started = sync.OnceValue(func() time.Time {
-	var now unix.Timespec
-	_ = unix.ClockGettime(unix.CLOCK_MONOTONIC, &now) // If it fails, the clock starts at zero.
-	return time.Now().Add(-time.Duration(now.Nano()))
-})
 
 type cpuTimes struct{ wall, kernel, user int64 }
 
 func clockFunctions() table {
 	return table{
-		"GetTimestamp":              binding.Func0(func(call) int64 { return int64(time.Since(started())) }),
-		"GetLowResolutionTimestamp": binding.Func0(func(call) int64 { return time.Since(started()).Milliseconds() }),
-		"GetSystemTimeAsTicks":      binding.Func0(func(call) int64 { return time.Now().UnixNano() / 100 }),
+		"GetTimestamp":              clockReader(linux.MonotonicClock, time.Nanosecond),
+		"GetLowResolutionTimestamp": clockReader(linux.CoarseMonotonicClock, time.Millisecond),
+		"GetSystemTimeAsTicks":      clockReader(linux.RealClock, abi.Tick),
 		"GetBootTimeTicks": binding.Func0(func(call) int64 {
 			const ticksTo1970 = 621355968000000000
 			var uptime unix.Timespec
@@ -34,11 +28,19 @@ func clockFunctions() table {
 	}
 }
 
+// clockReader's function also lets the thread's generated code read the clocks by itself from then on.
+func clockReader(clock linux.Clock, unit time.Duration) binding.Function[call] {
+	return binding.Func0(func(c call) int64 {
+		c.Thread.Context.ClockFunction = mem.Addr(linux.ClockFunction())
+		return clock.Nanoseconds() / int64(unit)
+	})
+}
+
 func cpuUtilization(_ call, last mem.Ptr[cpuTimes]) float64 {
 	var usage unix.Rusage
 	_ = unix.Getrusage(unix.RUSAGE_SELF, &usage) // It fails only for a bad address.
 	before := last.Get()
-	now := cpuTimes{int64(time.Since(started())), usage.Stime.Nano(), usage.Utime.Nano()}
+	now := cpuTimes{linux.MonotonicClock.Nanoseconds(), usage.Stime.Nano(), usage.Utime.Nano()}
 	last.Set(now)
 	if now.wall <= before.wall {
 		return 0

@@ -26,9 +26,9 @@ type fileStatus struct {
 	_                              uint32
 }
 
-var openFlags = mapping{
-	0x1: unix.O_WRONLY, 0x2: unix.O_RDWR, 0x10: unix.O_CLOEXEC, 0x20: unix.O_CREAT, 0x40: unix.O_EXCL, 0x80: unix.O_TRUNC,
-	0x100: unix.O_SYNC, 0x200: unix.O_NOFOLLOW,
+var openFlags = flagPairs{
+	{0x1, unix.O_WRONLY}, {0x2, unix.O_RDWR}, {0x10, unix.O_CLOEXEC}, {0x20, unix.O_CREAT}, {0x40, unix.O_EXCL}, {0x80, unix.O_TRUNC},
+	{0x100, unix.O_SYNC}, {0x200, unix.O_NOFOLLOW},
 }
 
 // onFile binds a call that takes a descriptor and one more argument.

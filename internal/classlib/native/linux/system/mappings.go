@@ -29,7 +29,7 @@ func (ms *Mappings) functions() table {
 		"MMap":   binding.Func6(ms.mapFile),
 		"MUnmap": binding.Func2(ms.Unmap),
 		"MSync": binding.Func3(func(c call, start mem.Addr, size uintptr, flags int32) int32 {
-			meanings := mapping{1: unix.MS_ASYNC, 2: unix.MS_SYNC, 0x10: unix.MS_INVALIDATE}
+			meanings := flagPairs{{1, unix.MS_ASYNC}, {2, unix.MS_SYNC}, {0x10, unix.MS_INVALIDATE}}
 			if !areKnown(flags, meanings) {
 				return c.Fail(unix.EINVAL)
 			}
@@ -58,7 +58,7 @@ func (ms *Mappings) functions() table {
 }
 
 func (ms *Mappings) mapFile(c call, hint mem.Addr, size int, protection, flags int32, fd Descriptor, offset int64) mem.Addr {
-	meanings := mapping{1: unix.MAP_SHARED, 2: unix.MAP_PRIVATE, 0x10: unix.MAP_ANONYMOUS}
+	meanings := flagPairs{{1, unix.MAP_SHARED}, {2, unix.MAP_PRIVATE}, {0x10, unix.MAP_ANONYMOUS}}
 	if protection&^(unix.PROT_READ|unix.PROT_WRITE|unix.PROT_EXEC) != 0 || !areKnown(flags, meanings) {
 		c.Fail(unix.EINVAL)
 		return 0

@@ -12,7 +12,7 @@ type socketEvent struct {
 	events, _ int32
 }
 
-var socketEvents = mapping{1: unix.EPOLLIN, 2: unix.EPOLLOUT, 4: unix.EPOLLRDHUP, 8: unix.EPOLLHUP, 0x10: unix.EPOLLERR}
+var socketEvents = flagPairs{{1, unix.EPOLLIN}, {2, unix.EPOLLOUT}, {4, unix.EPOLLRDHUP}, {8, unix.EPOLLHUP}, {0x10, unix.EPOLLERR}}
 
 func (s *sockets) eventFunctions() table {
 	return table{
@@ -58,8 +58,10 @@ func (s *sockets) awaitSocketEvents(c call, port Descriptor, result mem.Ptr[sock
 	}
 	var events [128]unix.EpollEvent
 	n := c.Count(func() (int, error) {
+		s.pacer.wait(&c.Thread.Runtime.Workers)
 		return unix.EpollWait(s.descriptors.Number(port), events[:min(int(count.Get()), len(events))], -1)
 	})
+	s.pacer.note(n)
 	count.Set(int32(max(n, 0)))
 	if n < 0 {
 		return codeOf(unix.Errno(c.Thread.Context.Errno()))

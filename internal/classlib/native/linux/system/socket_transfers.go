@@ -24,9 +24,9 @@ type nativeMessage struct {
 	controlSize, resultFlags int
 }
 
-var socketFlags = mapping{
-	1: unix.MSG_OOB, 2: unix.MSG_PEEK, 4: unix.MSG_DONTROUTE, 0x100: unix.MSG_TRUNC, 0x200: unix.MSG_CTRUNC,
-	0x1000: unix.MSG_DONTWAIT, 0x2000: unix.MSG_ERRQUEUE,
+var socketFlags = flagPairs{
+	{1, unix.MSG_OOB}, {2, unix.MSG_PEEK}, {4, unix.MSG_DONTROUTE}, {0x100, unix.MSG_TRUNC}, {0x200, unix.MSG_CTRUNC},
+	{0x1000, unix.MSG_DONTWAIT}, {0x2000, unix.MSG_ERRQUEUE},
 }
 
 func (s *sockets) transferFunctions() table {
@@ -51,7 +51,7 @@ func (s *sockets) transferBytes(number uintptr, more int) binding.Function[call]
 		switch {
 		case data == 0 || size < 0 || done == 0:
 			return badAddress
-		case flags != 0 && !areKnown(flags, socketFlags):
+		case !areKnown(flags, socketFlags):
 			return unsupported
 		}
 		code := socketCall(c, s.descriptors, done, number, fd, data, mem.Addr(size), mem.Addr(translate(flags, socketFlags)|more))
@@ -65,7 +65,7 @@ func (s *sockets) transferMessage(number uintptr, more int) binding.Function[cal
 		switch {
 		case header == 0 || done == 0 || min(header.At().addressSize, header.At().vectorCount, header.At().controlSize) < 0:
 			return badAddress
-		case flags != 0 && !areKnown(flags, socketFlags):
+		case !areKnown(flags, socketFlags):
 			return unsupported
 		}
 		h := header.At()

@@ -10,7 +10,10 @@ import (
 )
 
 // sockets has the functions on sockets. An address is passed in the system's own form, and its size by value or by pointer.
-type sockets struct{ descriptors *Descriptors }
+type sockets struct {
+	descriptors *Descriptors
+	pacer       *pacer
+}
 
 var families = mapping{0: unix.AF_UNSPEC, 1: unix.AF_UNIX, 2: unix.AF_INET, 23: unix.AF_INET6, 65536: unix.AF_PACKET, 65537: unix.AF_CAN}
 

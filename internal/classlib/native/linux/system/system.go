@@ -61,7 +61,7 @@ func New(process *platform.Process) *Library {
 func (l *Library) joinTables() table {
 	files := &files{descriptors: l.Descriptors, streams: l.Streams}
 	directories := &directories{descriptors: l.Descriptors}
-	sockets := &sockets{descriptors: l.Descriptors}
+	sockets := &sockets{descriptors: l.Descriptors, pacer: newPacer(l.process)}
 	all := table{}
 	for _, part := range []table{
 		errorFunctions(), memoryFunctions(), monitorFunctions(), clockFunctions(),
