@@ -127,6 +127,7 @@ func (e *Engine) WaitForHot() { e.tiers.waitsForHot = true }
 // StartSampler starts to sample where the runtime spends its time.
 func (e *Engine) StartSampler(period time.Duration) (_ *profiler.Sampler, err error) {
 	e.rt.KeepsEmittedCode = true
+	e.rt.IsSampled = true
 	e.linker.Shared.IsOff = true
 	e.sampler, err = profiler.StartSampler(&e.linker.Map, period)
 	return e.sampler, err

@@ -51,7 +51,9 @@ type Runtime struct {
 	Checker Checker
 	// KeepsEmittedCode is for tools that show that code afterwards.
 	KeepsEmittedCode bool
-	StackSizes       StackSizes
+	// IsSampled says that a profiler takes samples.
+	IsSampled  bool
+	StackSizes StackSizes
 	// BeforeEnd, if not nil, is called as the runtime ends, while its threads still have their stacks.
 	BeforeEnd func()
 	// DescribeUnhandled, if not nil, makes the error for an exception that ends the runtime.

@@ -31,7 +31,10 @@ func clockFunctions() table {
 // clockReader's function also lets the thread's generated code read the clocks by itself from then on.
 func clockReader(clock linux.Clock, unit time.Duration) binding.Function[call] {
 	return binding.Func0(func(c call) int64 {
-		c.Thread.Context.ClockFunction = mem.Addr(linux.ClockFunction())
+		// A sample in that function could not be traced to its caller.
+		if !c.Thread.Runtime.IsSampled {
+			c.Thread.Context.ClockFunction = mem.Addr(linux.ClockFunction())
+		}
 		return clock.Nanoseconds() / int64(unit)
 	})
 }
