@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 	"sync"
+	"time"
 	"unsafe"
 
 	"golang.org/x/sys/unix"
@@ -22,10 +23,22 @@ const (
 
 // Nanoseconds reads a clock.
 func (c Clock) Nanoseconds() int64 {
+	// Go reads these two without a system call.
+	switch c {
+	case RealClock:
+		return time.Now().UnixNano()
+	case MonotonicClock:
+		return nanotime()
+	}
 	var now unix.Timespec
 	_ = unix.ClockGettime(int32(c), &now) // It fails only for a clock that does not exist.
 	return now.Nano()
 }
+
+// nanotime is the monotonic clock itself, where package time gives only differences. Go's source promises to keep it.
+//
+//go:linkname nanotime runtime.nanotime
+func nanotime() int64
 
 // ClockFunction returns the address of clock_gettime in the code that the system maps into each process, or 0 if there is none.
 // That function has C's convention, and needs neither the C library nor a system call.
