@@ -16,7 +16,7 @@ const (
 	HelperStackCheck   // (the stack pointer that the code needs)
 	HelperRaise        // never returns; the Fault is in the second byte of the helper's number
 	HelperHotMethod    // () about the method of the innermost frame
-	HelperHotLoop      // (IL offset) likewise; the code that takes over the frame, or 0
+	HelperHotLoop      // (IL offset) likewise; the code that takes over the frame, or 0. For the complement, quick code
 	HelperAllocObject  // (MethodTable) object
 	HelperAllocArray   // (MethodTable, length) array or string
 	HelperInitType     // (the type's SymTypeInit)

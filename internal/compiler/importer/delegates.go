@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
@@ -75,11 +77,29 @@ func (c *caller) invokeDelegate(invoke *types.Method, args []irgen.Item) {
 		aux := second()
 		return c.b.Op(ir.OpSelect, ir.Ptr, aux, aux, first())
 	})
+	isOpen := func(sample ir.Entity) bool {
+		m, ok := sample.(*types.Method)
+		return ok && len(m.AllParams()) < len(args)
+	}
+	open := func() irgen.Prototype { return c.im.shapes.Prototype(invoke.Signature().Params, p.Result.Type) }
 	guesses := guessesFrom(samples, func(sample ir.Entity) guess {
-		if m, ok := sample.(*types.Method); ok && len(m.AllParams()) < len(args) {
-			return c.guessTarget(m, c.im.shapes.Prototype(invoke.Signature().Params, p.Result.Type), args[1:], second)
+		if isOpen(sample) {
+			return c.guessTarget(sample, open(), args[1:], second)
 		}
 		return c.guessTarget(sample, p, args, first)
 	})
+	// Where the rest may be static methods, as emitted ones are, their thunk is skipped.
+	rest := len(samples)
+	for _, g := range guesses {
+		rest -= g.samples
+	}
+	if 2*rest > len(samples) && !slices.ContainsFunc(samples, func(sample ir.Entity) bool { return sample != nil && !isOpen(sample) }) {
+		thunk := c.b.F.Symbol(ir.Ptr, ir.SymFunction, calltarget.Thunk{Kind: calltarget.OpenDelegate, Method: invoke})
+		guesses = append(guesses, guess{
+			samples: rest - 1,
+			test:    func() *ir.Value { return c.b.Compare(ir.Eq, first(), thunk) },
+			call:    func() { c.emitCall(open(), args[1:], ir.Symbol{}, second(), open().Call) },
+		})
+	}
 	c.tryGuesses(p, guesses, len(samples), func() { c.emitCall(p, args, ir.Symbol{}, first(), p.Call) })
 }

@@ -9,8 +9,8 @@
 //
 // # Parts
 //
-// An [Importer] lasts from one method to the next, and answers the optimizer's questions (inline.go, oracle.go). For each
-// method it makes a translator, which hands each instruction to the part that it concerns (instructions.go):
+// An [Importer] lasts from one method to the next, and answers the optimizer's questions (inline.go, oracle.go,
+// summaries.go). For each method it makes a translator, which hands each instruction to the part that it concerns (instructions.go):
 //
 //	reader           reader.go, clauses.go      the IL, where its blocks start, and the current prefixes
 //	stack            stack.go                   the evaluation stack
@@ -27,7 +27,8 @@
 //	instrumentation  instrumentation.go         what the checker adds (checker.go, checker_roots.go); nothing in a plain run
 //
 // All of them write IR through package irgen. Package intrinsic expands calls to CoreLib, by way of intrinsics.go.
-// The translator itself writes the entry and exit of a method (entry.go), accesses through pointers (memory.go), and thunks.
+// The translator itself writes the entry and exit of a method (entry.go), accesses through pointers (memory.go), thunks, and
+// the ways into and out of code that takes over a frame (resume.go, liveness.go).
 //
 // # Errors, and starting again
 //

@@ -21,17 +21,6 @@ func (t *translator) enter() {
 	t.flow.goTo(0)
 }
 
-// resume branches to the loop at which a frame is taken over. The path from the method's start is kept for now, so that
-// the optimizer sees which addresses escaped on it.
-func (t *translator) resume() {
-	resumed := t.b.Op(ir.OpResumed, ir.I32)
-	start := t.b.NewBlock(nil)
-	t.flow.link(t.im.options.ResumeAt)
-	t.b.Block.AddEdge(start)
-	t.b.End(ir.OpIf, resumed)
-	t.b.Block = start
-}
-
 func (t *translator) isSynchronized() bool { return t.lock.Base != nil }
 
 // callMonitor calls Enter or Exit for the method's lock.

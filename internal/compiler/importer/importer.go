@@ -42,6 +42,8 @@ type Options struct {
 	// Resume asks for code that takes over a frame at the loop that starts at the IL offset ResumeAt.
 	Resume   bool
 	ResumeAt int
+	// LeavesNewLoops makes such code give the frame to quick code at a loop that has no profile.
+	LeavesNewLoops bool
 	// Facts may be nil.
 	Facts Facts
 	// IsUserCode, if not nil, asks for the guards of the checker. It tells the user's methods from the class library's.
@@ -60,17 +62,26 @@ type Importer struct {
 	shapes  irgen.Shapes
 	callees map[*types.Method]*callee
 	scratch scratch
+
+	summaries map[ir.Entity]summarized
+	// studied is the summary that is being made, or nil. Its IR lies in studyArena.
+	studied    *summarized
+	studyArena ir.Arena
 }
 
 // New returns an importer.
 func New(u *types.Universe, env Env) *Importer {
-	return &Importer{env: env, u: u, core: &u.Core, callees: map[*types.Method]*callee{}}
+	return &Importer{env: env, u: u, core: &u.Core, callees: map[*types.Method]*callee{}, summaries: map[ir.Entity]summarized{}}
 }
 
 // Import returns the IR of a call target: a [*types.Method] or a [calltarget.Thunk].
 func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *ir.Func {
-	im.options = options
 	im.limitCallees()
+	return im.importFunction(arena, target, options)
+}
+
+func (im *Importer) importFunction(arena *ir.Arena, target ir.Entity, options Options) *ir.Func {
+	im.options = options
 	origin := &ir.Origin{Method: target}
 	if thunk, ok := target.(calltarget.Thunk); ok {
 		im.f = arena.NewFunc(origin, nil)
@@ -85,6 +96,9 @@ func (im *Importer) Import(arena *ir.Arena, target ir.Entity, options Options) *
 	// .NET never optimizes a debug build, so one may count on a variable, such as a timer in Main, to outlive a long loop.
 	im.f.KeepsDeadValues = im.options.Resume && method.Assembly().IsDebugBuild()
 	im.translate(method, origin, nil)
+	if options.Resume && !options.Optimize {
+		im.f.Prune()
+	}
 	return im.f
 }
 
@@ -94,6 +108,9 @@ func (im *Importer) limitCallees() {
 	if len(im.callees) > most {
 		clear(im.callees)
 		im.shapes.Forget()
+	}
+	if len(im.summaries) > most {
+		clear(im.summaries)
 	}
 }
 

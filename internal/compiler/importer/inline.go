@@ -27,7 +27,18 @@ func (im *Importer) Describe(target ir.Entity) ir.Callee {
 		}
 		c.summary = &described
 	}
-	return *c.summary
+	described := *c.summary
+	if described.HasLoop && !described.Eager && described.Obstacle == "" && im.lacksProfile(m) {
+		described.Obstacle = "it has a loop that has not run yet, and will be optimized with a profile of its own"
+	}
+	return described
+}
+
+// lacksProfile reports whether the function has a profile, and a callee none.
+func (im *Importer) lacksProfile(callee *types.Method) bool {
+	facts := im.options.Facts
+	root, isMethod := im.f.Origin.Method.(*types.Method)
+	return facts != nil && isMethod && facts.ProfileOf(root) != nil && facts.ProfileOf(callee) == nil
 }
 
 const needsCallersFrame = "it looks at its caller's frame"

@@ -60,8 +60,22 @@ func (im *Importer) Refine(v *ir.Value) *ir.Value {
 		return im.refineCast(v)
 	case ir.OpCheckStore:
 		return im.refineStore(v)
+	case ir.OpLookup:
+		return im.refineLookup(v)
 	}
 	return nil
+}
+
+// refineLookup gives the function pointer of a virtual method, for an object whose class is known.
+func (im *Importer) refineLookup(v *ir.Value) *ir.Value {
+	if v.Sym.Kind != ir.SymVirtualFunction {
+		return nil
+	}
+	target := dispatchOn(im.ExactType(v.Args[0]), v.Sym.Entity.(*types.Method))
+	if target == nil || target.Context().IsCollectible() {
+		return nil
+	}
+	return im.f.Symbol(ir.Ptr, ir.SymFunction, calltarget.Boxed(target))
 }
 
 func (im *Importer) refineLoad(v *ir.Value) *ir.Value {

@@ -48,6 +48,8 @@ type translator struct {
 
 	// lock holds the object that a synchronized method has locked. For any other it has no base.
 	lock irgen.Place
+	// resumption is for code that takes over a frame.
+	resumption resumption
 	// inlined gets the exit and the results of a method that is inlined.
 	inlined ir.Inlined
 	// expanding is reused by each intrinsic, so that a call allocates nothing.
@@ -94,6 +96,9 @@ func (t *translator) translate() {
 		return
 	}
 	body := t.im.env.Body(t.unit.method)
+	if studied := t.im.studied; studied != nil {
+		studied.sources = append(studied.sources, t.unit.method)
+	}
 	if body == nil {
 		t.callGo(args)
 		return
@@ -107,6 +112,7 @@ func (t *translator) translate() {
 	t.marks.afterEntry(args)
 	t.enter()
 	t.translateBlocks()
+	t.finishResuming()
 	slices.SortStableFunc(t.b.F.Blocks[first:], func(a, b *ir.Block) int { return cmp.Compare(a.Order, b.Order) })
 }
 
@@ -128,6 +134,7 @@ func (t *translator) translateBlocks() {
 
 func (t *translator) translateBlock(b *block) {
 	if t.il.has(b.offset, startsLoop) {
+		t.leaveIfNew(b)
 		t.b.Op(ir.OpPoll, ir.Void)
 		if t.stack.depth() == 0 && !t.isSynchronized() {
 			t.profiler.countLoop(b.offset)

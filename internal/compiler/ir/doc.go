@@ -34,4 +34,7 @@
 // Quick code counts in its loops with [OpCountLoop], and jumps to code that takes over its frame. That code is imported
 // from the whole method, behind a branch on [OpResumed], so that the optimizer sees every address that escaped before
 // the loop. The first [Func.SharedLocals] locals are the same in both, and keep their places and their contents.
+//
+// At a loop that has no profile yet, such code writes its variables back, and has quick code take over the frame in turn. It asks
+// with an [OpCountLoop] that has the complement of the loop's offset.
 package ir

@@ -147,7 +147,7 @@ const (
 	OpHelper       // (up to three words) Int: the abi.Helper. Gives its word, unless Void
 	OpPoll         // lets the runtime stop the thread
 	OpCountCall    // Sym: a SymCounter. Counts down, and asks for HelperHotMethod below zero
-	OpCountLoop    // Sym: a SymCounter, Int: the IL offset. Likewise with HelperHotLoop; only locals are live here
+	OpCountLoop    // Sym: a SymCounter, Int: the IL offset, or its complement. Likewise with HelperHotLoop; only locals outlast it
 	OpCountBranch  // (condition) Sym: a SymProfile, Int: where the probe lies in it
 	OpSample       // (word) Likewise
 
@@ -209,6 +209,8 @@ const (
 	Managed
 	// SpanElement says that a sum is the address of an element of a span, whose index has been checked.
 	SpanElement
+	// WritesBack says that a store to a local must be made even if the local is promoted, since other code takes over the frame.
+	WritesBack
 )
 
 // Has reports whether any of the given flags is set.

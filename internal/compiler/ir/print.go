@@ -11,7 +11,7 @@ import (
 
 var flagNames = [...]string{
 	"unsigned", "volatile", "barrier", "mayfault", "invariant", "nonnull", "nonnegative", "exact", "zeroed", "string", "element",
-	"", "", "managed", "spanelement",
+	"", "", "managed", "spanelement", "writesback",
 }
 
 // String returns the function as text, which [Parse] reads. Values, blocks and locals are numbered afresh.

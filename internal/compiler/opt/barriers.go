@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
@@ -8,12 +10,22 @@ import (
 // A write barrier goes where the slot is outside the heap, or the stored value is a constant, or the slot's object is so new that
 // no collection can have made it old.
 
+// A write barrier goes where the slot is outside the heap, or the stored value is a constant, or the slot's object is so new that
+// no collection can have made it old.
 func removeBarriers(u *unit) {
-	for _, b := range u.f.Blocks {
+	order := u.f.Prune()
+	newestAtEnd := make([]*ir.Value, len(order))
+	for _, b := range order {
 		var newest *ir.Value
-		for _, v := range b.Values {
+		if len(b.Preds) > 0 {
+			newest = newestAtEnd[b.Preds[0].Order]
+		}
+		if slices.ContainsFunc(b.Preds, func(pred *ir.Block) bool { return newestAtEnd[pred.Order] != newest }) {
+			newest = nil
+		}
+		for _, v := range b.Values[:len(b.Values)-1] {
 			switch {
-			case v.Op == ir.OpAlloc || v.Op == ir.OpAllocArray && isBornYoung(v):
+			case isNewborn(v):
 				newest = v
 			case v.Op == ir.OpStore || v.Op == ir.OpCopy:
 				if root := v.Args[0].Root(); root == newest || kindOf(v) <= inStatic || v.Op == ir.OpStore && v.Args[1].Op == ir.OpConst {
@@ -23,6 +35,7 @@ func removeBarriers(u *unit) {
 				newest = nil
 			}
 		}
+		newestAtEnd[b.Order] = newest
 	}
 }
 

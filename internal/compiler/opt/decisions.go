@@ -171,7 +171,7 @@ func (l *decisionLog) escapeBy(user *ir.Value) string {
 	case user.Op == ir.OpReturn:
 		return "it is returned"
 	case user.Op == ir.OpCall:
-		return "it is passed to " + l.spell(user.Sym.Entity) + ", which is not inlined"
+		return "it is passed to " + l.spell(user.Sym.Entity) + ", which is not inlined and may keep it"
 	case user.Op == ir.OpCallIndirect:
 		return "it is passed to a call whose target is not known"
 	case user.Op == ir.OpPhi:

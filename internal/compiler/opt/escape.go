@@ -68,6 +68,11 @@ func escape(u *unit) {
 		u.onStack += stackSize(v)
 		return false
 	})
+	moveToStack(u, "escape", objects)
+}
+
+// moveToStack turns some objects into locals, on behalf of a pass.
+func moveToStack(u *unit, pass string, objects []*ir.Value) {
 	u.hasChanged = len(objects) > 0
 	if !u.hasChanged {
 		return
@@ -81,12 +86,12 @@ func escape(u *unit) {
 		}
 	}
 	for _, v := range objects {
-		moveToStack(u, v)
+		u.log.did(pass, v.Pos, "new %s kept off the heap", v.Sym.Entity)
+		replaceWithLocal(u, v)
 	}
 }
 
-func moveToStack(u *unit, v *ir.Value) {
-	u.log.did("escape", v.Pos, "new %s kept off the heap", v.Sym.Entity)
+func replaceWithLocal(u *unit, v *ir.Value) {
 	in := inserter{u.f, v}
 	size := stackSize(v)
 	object := u.f.NewLocal(mem.Size(size), mem.WordSize).Addr

@@ -21,6 +21,8 @@ const (
 	objectBonus   = 70
 
 	maxInlineDepth = 20
+	// A recursive method is inlined into itself once, if it is no larger than this, while the function has so few values.
+	recursiveCallee, recursiveBudget = 160, 1000
 	// Once a function has this many values, only tiny and eager callees are inlined, and later only tiny ones, until it has
 	// grown by a multiple of its first size.
 	softBudget = 4000
@@ -131,18 +133,24 @@ func weighInlined(arena *ir.Arena, blocks []*ir.Block, site *ir.Block) {
 
 // objectionTo returns the zero value for a call that is worth inlining.
 func objectionTo(u *unit, call *ir.Value, callee ir.Callee) (none refusal) {
-	depth := 0
+	depth, copies := 0, 0
 	size := u.f.Arena().NumValues()
 	for origin := call.Pos.Origin; origin != nil; origin = origin.Caller.Origin {
 		depth++
 		if origin.Method == call.Sym.Entity {
-			return refusal{format: "it is recursive"}
+			copies++
 		}
 	}
 	const tooLarge = "the caller has grown to %d values, and the limit is %d"
 	switch {
 	case callee.Obstacle != "":
 		return refusal{format: callee.Obstacle}
+	case copies > 0 && (copies > 1 || callee.Size > recursiveCallee || size > recursiveBudget || call.Block.Weight < seldom):
+		return refusal{format: "it is recursive"}
+	case copies > 0 && !u.inlinesLittle:
+		return none
+	case u.inlinesLittle && (copies > 0 || callee.Size > tinyCallee && !getsLocal(call)):
+		return refusal{format: "the caller is only summarized"}
 	case depth > maxInlineDepth:
 		return refusal{"it is %d inlined calls deep, and the limit is %d", depth, maxInlineDepth}
 	case size > hardBudget+tinyGrowth*u.budget.firstSize:
@@ -160,6 +168,9 @@ func objectionTo(u *unit, call *ir.Value, callee ir.Callee) (none refusal) {
 	}
 	limit := smallCallee
 	switch b := call.Block; {
+	case u.isResuming && getsLocal(call):
+		// Even on a path that will be dropped, the call would keep the local in memory.
+		limit = mediumCallee
 	case b.Rare:
 		limit = 0
 	case b.Weight >= often && !callee.HasLoop, call.Flags.Has(ir.Guessed) && b.Weight >= seldom:
@@ -180,4 +191,9 @@ func objectionTo(u *unit, call *ir.Value, callee ir.Callee) (none refusal) {
 		return refusal{"it has %d bytes of IL, and the limit for a rare call is %d", callee.Size, max(limit, tinyCallee)}
 	}
 	return refusal{"it has %d bytes of IL, and the limit for this call is %d", callee.Size, limit}
+}
+
+// getsLocal reports whether a call is given an address in the frame.
+func getsLocal(call *ir.Value) bool {
+	return slices.ContainsFunc(call.Args, func(arg *ir.Value) bool { return arg.Root().Op == ir.OpLocalAddr })
 }

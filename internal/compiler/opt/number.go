@@ -64,6 +64,7 @@ func (n *numberer) run(u *unit) {
 		known := n.memoryAtStart(b)
 		for i := 0; i < len(b.Values); i++ {
 			v := b.Values[i]
+			n.decideSelections(v)
 			simplifyValue(n.u, v)
 			if v.Op > ir.OpResumed {
 				known = n.numberValue(v, known)
@@ -75,6 +76,19 @@ func (n *numberer) run(u *unit) {
 		foldBranch(b)
 	}
 	n.u.f.Prune()
+}
+
+// decideSelections looks through the operands that a branch has chosen already, such as the result of a cast that has passed.
+func (n *numberer) decideSelections(v *ir.Value) {
+	for i, arg := range v.Args {
+		arg = arg.Resolved()
+		if arg.Op != ir.OpSelect || v.Op == ir.OpPhi || !arg.Args[0].Resolved().IsBool() {
+			continue
+		}
+		if verdict := n.find(n.keyOf(arg.Args[0].Resolved()), v.Block); verdict != nil && verdict.Op == ir.OpConst {
+			v.Args[i] = arg.Args[2-verdict.Int]
+		}
+	}
 }
 
 // unique returns the one value that stands for all floating values like v.

@@ -3,7 +3,8 @@
 // passes.go has the table of passes, and [Optimizer.Run] their order. Each pass is a function of a unit, in a file that
 // opens with its algorithm. One that needs memory of its own has a type for it, which the unit keeps for reuse.
 // The other files serve several passes: alias.go says which accesses may overlap, loops.go shapes loops, duplicate.go
-// copies blocks, phis.go and inserter.go edit values, budget.go bounds the work, and decisions.go explains it.
+// copies blocks, phis.go and inserter.go edit values, summary.go looks into callees, budget.go
+// bounds the work, and decisions.go explains it.
 //
 // Between passes a function is compact and has no unreachable block. The optimizer knows no types: it asks an [Oracle].
 package opt
@@ -23,6 +24,14 @@ type Oracle interface {
 	Devirtualize(call *ir.Value) (target ir.Entity, thisOffset int)
 	// Refine returns a replacement for a value, the value itself if it changed or removed it, or nil.
 	Refine(v *ir.Value) *ir.Value
+
+	// Summarize returns what a function makes of a call target's IR, or nil if that cannot be had. It may remember the result.
+	// While the function runs, the other methods are about that IR.
+	Summarize(target ir.Entity, summarize func(*ir.Func) ir.Summary) ir.Summary
+	// Override returns what a virtual call runs on an object of a class, or nil.
+	Override(class, virtual ir.Entity) ir.Entity
+	// MayLend is false for a class whose objects even a cast could keep.
+	MayLend(class ir.Entity) bool
 }
 
 // Options says how to optimize.
@@ -57,6 +66,10 @@ type unit struct {
 	log    decisionLog
 
 	hasVectors bool
+	// inlinesLittle says that the function is only to be summarized.
+	inlinesLittle bool
+	// isResuming says that the code takes over a frame, and still has the paths that it will never take.
+	isResuming bool
 	// provesBounds says that the pass which removes bounds checks is not switched off.
 	provesBounds bool
 
@@ -71,6 +84,8 @@ type unit struct {
 	numberer numberer
 	sweeper  sweeper
 	tidier   tidier
+	// forCallees is nil until one is summarized.
+	forCallees *unit
 }
 
 // An elider is [Options.Elides].
@@ -82,7 +97,10 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 	o.RunPasses(f, options, "inline", "promote", "simplify", "number")
 	o.repeat(2, "inline")
 	// A frame is taken over only when inlining has shown which addresses escape.
-	o.repeat(1, "resume")
+	hasResumed := o.repeat(1, "resume")
+	if hasResumed {
+		o.repeat(2, "inline")
+	}
 	hasSplit := o.repeat(4, "split")
 	if hasSplit {
 		o.repeat(2, "inline")
@@ -99,6 +117,7 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 	if hasUnrolled {
 		o.repeat(1, "escape")
 	}
+	o.repeat(1, "lend")
 	if len(f.Analyze().Loops) > 0 {
 		o.run("hoist", "number")
 		o.repeat(2, "vectorize")
@@ -109,7 +128,7 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 		}
 		o.run("reduce")
 	}
-	o.run("bounds", "divide", "select", "stores", "barriers", "dead", "simplify", "layout")
+	o.run("bounds", "divide", "select", "stores", "dead", "simplify", "sink", "barriers", "nulls", "layout")
 	if options.Decisions != nil {
 		o.unit.log.explainRest(options.Disabled, o.unit.budget.isSpent())
 	}
@@ -118,17 +137,21 @@ func (o *Optimizer) Run(f *ir.Func, options Options) {
 // RunPasses runs only some passes.
 func (o *Optimizer) RunPasses(f *ir.Func, options Options, names ...string) {
 	o.options = options
-	u := &o.unit
+	o.unit.begin(f, options)
+	o.unit.provesBounds = !options.Disabled.has(passNamed("bounds"))
+	o.run(names...)
+}
+
+func (u *unit) begin(f *ir.Func, options Options) {
 	u.f = f
 	u.oracle, u.elides = options.Oracle, options.Elides
 	u.hasVectors = options.HasVectors
-	u.provesBounds = !options.Disabled.has(passNamed("bounds"))
+	u.isResuming = slices.ContainsFunc(f.Entry().Values, func(v *ir.Value) bool { return v.Op == ir.OpResumed })
 	u.budget = newBudget(f)
 	u.log = newDecisionLog(f, options)
 	u.onStack, u.hasPeeled = 0, false
 	shortenBlocks(f)
 	f.Prune()
-	o.run(names...)
 }
 
 func (o *Optimizer) run(names ...string) {

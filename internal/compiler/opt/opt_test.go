@@ -24,6 +24,10 @@ func (ignorant) Inline(*ir.Value) (ir.Inlined, bool)     { return ir.Inlined{}, 
 func (ignorant) Devirtualize(*ir.Value) (ir.Entity, int) { return nil, 0 }
 func (ignorant) Refine(*ir.Value) *ir.Value              { return nil }
 
+func (ignorant) Summarize(ir.Entity, func(*ir.Func) ir.Summary) ir.Summary { return nil }
+func (ignorant) Override(_, _ ir.Entity) ir.Entity                         { return nil }
+func (ignorant) MayLend(ir.Entity) bool                                    { return true }
+
 // TestPasses reads files that hold a function, and then what it becomes under the name of the passes that run.
 func TestPasses(t *testing.T) {
 	files, _ := filepath.Glob("testdata/*.txtar")

@@ -24,6 +24,7 @@ var passes = []pass{
 	{name: "split", run: splitPaths},
 	{name: "finally", run: removeHandlers},
 	{name: "escape", run: escape},
+	{name: "lend", run: lend},
 	{name: "unroll", run: unroll},
 	{name: "hoist", run: hoist},
 	{name: "vectorize", run: vectorizeLoops},
@@ -33,7 +34,9 @@ var passes = []pass{
 	{name: "divide", run: lowerDivisions},
 	{name: "select", run: selectValues},
 	{name: "stores", run: removeStores},
+	{name: "sink", run: sink},
 	{name: "barriers", run: removeBarriers},
+	{name: "nulls", run: mergeNullChecks},
 	{name: "dead", run: removeDead, isLast: true},
 	{name: "layout", run: layOut, isLast: true},
 }

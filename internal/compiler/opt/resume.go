@@ -1,23 +1,30 @@
 package opt
 
-import (
-	"slices"
-
-	"github.com/vitro/vitro/internal/compiler/ir"
-)
+import "github.com/vitro/vitro/internal/compiler/ir"
 
 // Resuming commits code that takes over a frame to its loop. A local whose address escapes anywhere, even on the path that is
 // now dropped, stays in memory for good: the quick code may have stored that address.
 
+// Resuming commits code that takes over a frame to its loop. A local whose address escapes anywhere, even on the paths that are
+// now dropped, stays in memory for good: the quick code may have stored that address. So it needs no writing back.
 func resume(u *unit) {
-	index := slices.IndexFunc(u.f.Entry().Values, func(v *ir.Value) bool { return v.Op == ir.OpResumed })
-	if index < 0 {
+	if !u.isResuming {
 		return
 	}
-	u.f.Entry().Values[index].ReplaceWith(u.f.BoolConst(true))
+	u.isResuming = false
 	u.hasChanged = true
 	u.pieces.find(u.f, u.elides)
 	for _, local := range u.f.Locals {
 		local.Pinned = local.Pinned || local.Shared && u.pieces.locals[local.ID].escapes
+	}
+	for _, b := range u.f.Blocks {
+		for _, v := range b.Values {
+			switch {
+			case v.Op == ir.OpResumed:
+				v.ReplaceWith(u.f.BoolConst(true))
+			case v.Flags.Has(ir.WritesBack) && v.Args[0].Root().Local.Pinned:
+				v.Remove()
+			}
+		}
 	}
 }

@@ -75,7 +75,7 @@ func (s *ssaBuilder) build(table *pieceTable, budget *budget) (changed bool) {
 		a.value.ReplaceWith(s.retype(a.value, stored, s.table.pieces[a.piece].mem, a.value.Mem))
 	}
 	for _, a := range stores {
-		if !s.table.pieces[a.piece].keepsStores {
+		if !s.table.pieces[a.piece].keepsStores && !a.value.Flags.Has(ir.WritesBack) {
 			a.value.Remove()
 		}
 	}

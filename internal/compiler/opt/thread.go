@@ -26,6 +26,10 @@ func thread(u *unit) {
 		if len(b.Preds) < 2 || isHeader || b.Cold || b.Terminator().Op != ir.OpIf || costOf(region{b}) > largestThreaded {
 			continue
 		}
+		// Two copies of an allocation would meet in a phi, which keeps the object on the heap.
+		if slices.ContainsFunc(b.Values, isAllocation) {
+			continue
+		}
 		ways := [...]shortcut{{through: b, to: b.Succs[0]}, {through: b, to: b.Succs[1]}}
 		for i, pred := range b.Preds {
 			if way := slices.Index(b.Succs, decide(u.f, b, i)); way >= 0 {

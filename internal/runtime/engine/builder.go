@@ -2,6 +2,7 @@ package engine
 
 import (
 	"maps"
+	"slices"
 	"sync"
 	"time"
 
@@ -84,6 +85,20 @@ func (b *builder) buildBetter(j job) *link.Code {
 		return b.finish(j, object, began)
 	})
 	return linked
+}
+
+// buildCounting builds quick code that takes over a frame. It fills the profile of the method's first quick code, if it has the same probes.
+func (b *builder) buildCounting(j job, first *link.Code) *link.Code {
+	began := time.Now()
+	object := b.pipeline.compile(j)
+	if first != nil && slices.Equal(slices.Collect(object.Tables.Probes), slices.Collect(first.Tables().Probes)) {
+		object.ProfileSize = 0
+	}
+	made := b.link(j, object, began)
+	if j.decisions != nil {
+		b.keep(made.code, j.compilation(object.Clone()))
+	}
+	return b.count(j, made, &b.stats.Quick)
 }
 
 // finish links, saves and counts code that has just been compiled.

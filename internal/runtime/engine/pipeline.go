@@ -73,7 +73,7 @@ func (j *job) recorder() *recorder {
 // among its type arguments: only its symbols tell such types apart. A view shows code that names its symbols itself.
 func (j *job) isShareable() bool {
 	m, isMethod := j.target.(*types.Method)
-	if !isMethod || j.Optimize || j.decisions != nil || m.Context().IsCollectible() {
+	if !isMethod || j.Optimize || j.Resume || j.decisions != nil || m.Context().IsCollectible() {
 		return false
 	}
 	return namesReference(m.Owner().Args()) || namesReference(m.Args())

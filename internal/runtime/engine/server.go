@@ -141,13 +141,17 @@ func (s *server) innermost() (f unwind.Frame) {
 	return f
 }
 
-// hotLoop returns the address at which the innermost frame goes on in optimized code, or 0.
+// hotLoop returns the address at which the innermost frame goes on in other code, or 0. Optimized code gives the offset's complement.
 func (s *server) hotLoop(offset int) mem.Addr {
 	t := s.thread
 	t.BeginCompiling()
 	defer t.EndCompiling()
 	f := s.innermost()
-	if linked := s.tiers.loopCode(t, s.linker.Entries.Of(f.Method()), f.Code, offset); linked != nil {
+	entry := s.linker.Entries.Of(f.Method())
+	if offset < 0 {
+		return s.tiers.countingCode(t, entry, f.Code, ^offset).Start()
+	}
+	if linked := s.tiers.loopCode(t, entry, f.Code, offset); linked != nil {
 		return linked.Start()
 	}
 	return 0

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"runtime/debug"
@@ -47,14 +48,22 @@ type tiers struct {
 
 // A hotMethod is one whose quick code has asked to be optimized.
 type hotMethod struct {
-	// wasOptimized says that the optimizer is done with it, and isStillHot that its quick code has been hot since.
-	wasOptimized, isStillHot bool
+	// isPromoted says that the optimizer has been asked for all of it, and wasOptimized that it is done.
+	isPromoted, wasOptimized bool
+	// isStillHot says that its quick code has been hot since.
+	isStillHot bool
 	// hasHotLoop says that a loop has made it hot.
 	hasHotLoop bool
-	// loops holds the code for on-stack replacement, by IL offset. It is nil where there can be none, or is none yet.
-	loops map[int]*link.Code
+	// loops holds the code for on-stack replacement. It is nil where there can be none, or is none yet.
+	loops map[takeover]*link.Code
 	// callsLeft is what its counter of calls said when a loop was last found hot.
 	callsLeft int32
+}
+
+// A takeover is a loop at which some code gives its frame to other code.
+type takeover struct {
+	from   *link.Code
+	offset int
 }
 
 // A queue lists methods that wait to be optimized, by a goroutine that runs while there are any.
@@ -193,9 +202,9 @@ func isLarge(entry link.Entry) bool {
 
 // promote has a method optimized, once, and in the background if it can be. That would put off the unloading of a collectible
 // context, so a small method of one is optimized by the thread that runs it, which lets collections go on meanwhile.
-func (ts *tiers) promote(t *vm.Thread, entry link.Entry, isByLoop bool) *hotMethod {
+func (ts *tiers) promote(t *vm.Thread, entry link.Entry, isByLoop bool) {
 	ts.trials.forget(entry)
-	state, isNew := ts.markHot(entry, isByLoop)
+	isNew := ts.markPromoted(entry, isByLoop)
 	switch {
 	case !isNew:
 	case ts.waitsForHot, entry.Context().IsCollectible() && !isLarge(entry):
@@ -205,28 +214,36 @@ func (ts *tiers) promote(t *vm.Thread, entry link.Entry, isByLoop bool) *hotMeth
 	default:
 		ts.enqueue(&ts.smallQueue, entry)
 	}
-	return state
 }
 
-func (ts *tiers) markHot(entry link.Entry, isByLoop bool) (state *hotMethod, isNew bool) {
+func (ts *tiers) markPromoted(entry link.Entry, isByLoop bool) (isNew bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if known := ts.hot[entry]; known != nil {
+	state := ts.stateOf(entry)
+	if state.isPromoted {
 		// A thread that was counting when the counter was raised may have undone that.
 		if entry.Counters().Calls <= link.HotCalls {
 			entry.Counters().Calls = math.MaxInt32
 		}
-		return known, false
+		return false
 	}
-	if ts.hot == nil {
-		ts.hot = map[link.Entry]*hotMethod{}
-	}
-	state = &hotMethod{hasHotLoop: isByLoop, callsLeft: math.MaxInt32}
-	ts.hot[entry] = state
+	state.isPromoted, state.hasHotLoop = true, isByLoop
 	// The counter goes on from high up, so that it still tells how many calls there have been.
 	calls := max(link.HotCalls-entry.Counters().Calls, 0)
 	entry.Counters().Calls = math.MaxInt32 - calls
-	return state, true
+	state.callsLeft = math.MaxInt32 - max(link.HotCalls-state.callsLeft, 0)
+	return true
+}
+
+// stateOf needs the lock.
+func (ts *tiers) stateOf(entry link.Entry) *hotMethod {
+	if ts.hot == nil {
+		ts.hot = map[link.Entry]*hotMethod{}
+	}
+	if ts.hot[entry] == nil {
+		ts.hot[entry] = &hotMethod{callsLeft: link.HotCalls, loops: map[takeover]*link.Code{}}
+	}
+	return ts.hot[entry]
 }
 
 func (ts *tiers) enqueue(q *queue, entry link.Entry) {
@@ -291,33 +308,63 @@ func (ts *tiers) optimize(entry link.Entry) {
 	state.wasOptimized = true
 }
 
-// loopCode returns the code that takes over a frame of quick code at a loop, or nil.
+// loopCode returns the code that takes over a frame of quick code at a loop, or nil. During a method's first call, the rest of it has
+// no profile yet. So all of it is optimized only once it is called again.
 func (ts *tiers) loopCode(t *vm.Thread, entry link.Entry, quick *link.Code, offset int) *link.Code {
 	if ts.hasStored.Load() && ts.claimAudit(entry) {
 		ts.trials.auditIfCheap()
 		entry.Counters().Turns = auditTurns
 		return nil
 	}
-	state := ts.promote(t, entry, true)
+	const mostTakeovers = 16
+	isFirstCall := entry.Counters().Calls == link.HotCalls-1
+	if !isFirstCall || isLarge(entry) {
+		ts.promote(t, entry, true)
+	}
+	at := takeover{quick, offset}
 	isSlow := isLarge(entry) && ts.builder.candidateFor(entry.Target, offset) == nil
-	linked, isWanted := ts.claimLoop(entry, state, offset, isSlow)
+	linked, isWanted := ts.claimLoop(entry, at, isSlow)
 	if !isWanted {
 		return linked
 	}
 	j := ts.hotJob(entry)
-	j.Resume = true
-	j.ResumeAt = offset
-	j.osrFrame = quick.Tables().Frame()
+	j.takeOver(at)
+	j.LeavesNewLoops = !isLarge(entry) && len(ts.loopsOf(entry)) < mostTakeovers
 	t.Block(func() {
 		linked = ts.builder.reuse(j)
 		if linked == nil {
 			linked = ts.builder.buildBetter(j)
 		}
 	})
+	ts.keepLoop(entry, at, linked)
+	return linked
+}
+
+// countingCode returns the quick code that takes over a frame of optimized code, at a loop that has no profile.
+func (ts *tiers) countingCode(t *vm.Thread, entry link.Entry, optimized *link.Code, offset int) *link.Code {
+	at := takeover{optimized, offset}
+	entry.Counters().Turns = link.HotTurns
+	ts.mu.Lock()
+	linked := ts.stateOf(entry).loops[at]
+	ts.mu.Unlock()
+	if linked == nil {
+		j := ts.builder.pipeline.newJob(entry.Target, importer.Options{Count: true})
+		j.takeOver(at)
+		t.Loading(func() { linked = ts.builder.buildCounting(j, ts.entries.Quick(entry)) })
+		ts.keepLoop(entry, at, linked)
+	}
+	return linked
+}
+
+func (j *job) takeOver(at takeover) {
+	j.Resume, j.ResumeAt = true, at.offset
+	j.osrFrame = at.from.Tables().Frame()
+}
+
+func (ts *tiers) keepLoop(entry link.Entry, at takeover, linked *link.Code) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	state.loops[offset] = linked
-	return linked
+	ts.stateOf(entry).loops[at] = linked
 }
 
 // claimAudit is true once for each method. The methods that its loop calls may have started in stored code, and have no profile of this run.
@@ -331,12 +378,13 @@ func (ts *tiers) claimAudit(entry link.Entry) bool {
 
 // claimLoop returns the code that a hot loop has, and whether the caller is to compile some. Other threads stay in quick code meanwhile.
 // Compiling is slow for a large method that has no stored code.
-func (ts *tiers) claimLoop(entry link.Entry, state *hotMethod, offset int, isSlow bool) (known *link.Code, isWanted bool) {
+func (ts *tiers) claimLoop(entry link.Entry, at takeover, isSlow bool) (known *link.Code, isWanted bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
+	state := ts.stateOf(entry)
 	counters := entry.Counters()
 	counters.Turns = link.HotTurns
-	if known, ok := state.loops[offset]; ok {
+	if known, ok := state.loops[at]; ok {
 		return known, false
 	}
 	// Turns that are spread over several calls need no code of their own, which the thread would have to wait for. Later calls
@@ -354,10 +402,7 @@ func (ts *tiers) claimLoop(entry link.Entry, state *hotMethod, offset int, isSlo
 		counters.Turns = turnsBetween
 		return nil, false
 	}
-	if state.loops == nil {
-		state.loops = map[int]*link.Code{}
-	}
-	state.loops[offset] = nil
+	state.loops[at] = nil
 	return nil, true
 }
 
@@ -369,8 +414,9 @@ func (ts *tiers) loopsOf(entry link.Entry) (all []*link.Code) {
 	if state == nil {
 		return nil
 	}
-	for _, offset := range slices.Sorted(maps.Keys(state.loops)) {
-		if linked := state.loops[offset]; linked != nil {
+	inOrder := func(a, b takeover) int { return cmp.Or(a.offset-b.offset, cmp.Compare(a.from.Start(), b.from.Start())) }
+	for _, at := range slices.SortedFunc(maps.Keys(state.loops), inOrder) {
+		if linked := state.loops[at]; linked != nil {
 			all = append(all, linked)
 		}
 	}

@@ -62,8 +62,12 @@ func (l *Linker) Link(c *types.Context, object *code.Object, alignment mem.Size)
 	same := l.Shared.find(object)
 	linked := newCode(object, same, func(size mem.Size) mem.Addr { return l.rt.LoaderHeap.AllocIn(c, size) })
 	for i, reloc := range object.Relocs {
-		if reloc.Symbol.Kind == ir.SymProfile {
+		switch {
+		case reloc.Symbol.Kind != ir.SymProfile:
+		case object.ProfileSize > 0:
 			targets[i] = linked.profileStart()
+		default: // The code has no profile of its own.
+			targets[i] = l.Entries.Quick(l.Entries.Of(reloc.Symbol.Entity)).profileStart()
 		}
 	}
 	if same == nil {
