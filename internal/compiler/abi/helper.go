@@ -34,7 +34,7 @@ const (
 	HelperFloatRem     // (bits, bits) the bits of the remainder of two float64 values
 	HelperTally        // (object) counts an object that StubTally found no entry for
 	HelperExamine      // (site, word, word) asks the checker about what its tests could not decide
-	HelperGiveBack     // (array) the one that the checker lets a pool keep in its place
+	HelperGiveBack     // (array, whether to clear it) the one that the checker lets a pool keep in its place
 
 	HelperCount
 )

@@ -195,11 +195,12 @@ func (g *guards) asLane(it irgen.Item) irgen.Item {
 	return it
 }
 
-// beforeEntry lets the checker choose the array that a pool takes back.
+// beforeEntry lets the checker choose the array that a pool takes back, and clear it.
 func (g *guards) beforeEntry(args []irgen.Item) {
 	last := len(args) - 1
 	if isPoolReturn(g.unit.method) && !g.unit.isResuming {
-		args[1].Parts[0] = g.b.Helper(abi.HelperGiveBack, ir.Ref, args[1].Value())
+		args[1].Parts[0] = g.b.Helper(abi.HelperGiveBack, ir.Ref, args[1].Value(), g.b.Widen(args[2].Value(), true))
+		args[2].Parts[0] = g.b.Int32(0)
 	} else if WorksOnLanes(g.unit.method) && g.unit.method.Name() == string(contract.SetElementUnsafe) && args[last].Shape == nil {
 		args[last] = g.asLane(args[last])
 	}

@@ -191,7 +191,7 @@ const (
 	Invariant
 	// NonNull says that the value of a load, parameter or result is never null; on a cast, that its operand is not.
 	NonNull
-	// NonNegative says the same of a loaded length.
+	// NonNegative says that a loaded length is not negative, or that neither a signed division nor its operands are.
 	NonNegative
 	// Exact says that only an object of the very type passes a cast.
 	Exact

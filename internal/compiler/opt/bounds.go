@@ -25,6 +25,8 @@ func removeBoundsChecksIn(u *unit, blocks []*ir.Block) {
 				v.Remove()
 			case isSignExtension(v) && p.isNonNegative(v.Args[0], spot{block: v.Args[0].Block}):
 				v.Mem = ir.U32
+			case isSignedDivision(v) && p.isNonNegative(v.Args[0], spot{block: v.Args[0].Block}):
+				v.Flags |= ir.NonNegative
 			}
 		}
 	}
@@ -32,6 +34,12 @@ func removeBoundsChecksIn(u *unit, blocks []*ir.Block) {
 
 func isSignExtension(v *ir.Value) bool {
 	return v.Op == ir.OpExtend && v.Mem == ir.I32 && v.Args[0].Type == ir.I32
+}
+
+// isSignedDivision is for an int and a positive constant.
+func isSignedDivision(v *ir.Value) bool {
+	isDivision := v.Op == ir.OpDiv || v.Op == ir.OpRem
+	return isDivision && v.Type == ir.I32 && !v.Flags.Has(ir.Unsigned) && v.Args[1].Op == ir.OpConst && v.Args[1].Int > 0
 }
 
 // A spot is a block, or the edge from it to another.
@@ -115,6 +123,9 @@ func (p *prover) isInBounds(index, length *ir.Value, at spot) bool {
 			return true
 		}
 	}
+	if index.Op == ir.OpRem && isSame(index.Args[1], length) && isPlainlyNonNegative(length) {
+		return index.Flags.Has(ir.Unsigned) || p.isNonNegative(index.Args[0], at)
+	}
 	return p.isBelow(index, length, at) && p.isNonNegative(index, at)
 }
 
@@ -159,7 +170,7 @@ func (p *prover) isNonNegative(v *ir.Value, at spot) bool {
 		return p.byInduction(goal{phi: v}, p.isNonNegative)
 	case by == 1:
 		return p.isNonNegative(from, at) && p.isBelow(from, nil, spot{block: v.Block})
-	case v.Op == ir.OpShr, v.Op == ir.OpRem && !v.Flags.Has(ir.Unsigned):
+	case v.Op == ir.OpShr, v.Op == ir.OpRem && !v.Flags.Has(ir.Unsigned), isSignedDivision(v):
 		return p.isNonNegative(v.Args[0], at)
 	}
 	return false

@@ -11,6 +11,11 @@ import (
 func lowerDivisions(u *unit) {
 	for _, b := range u.f.Blocks {
 		for i := 0; i < len(b.Values); i++ {
+			maskRemainder(u.f, b.Values[i])
+		}
+	}
+	for _, b := range u.f.Blocks {
+		for i := 0; i < len(b.Values); i++ {
 			v := b.Values[i]
 			if v.Op != ir.OpDiv && v.Op != ir.OpRem || v.Type.IsFloat() {
 				continue
@@ -20,6 +25,17 @@ func lowerDivisions(u *unit) {
 				v.ReplaceWith(divider{inserter{u.f, v}, v.Type}.lower(v))
 			}
 		}
+	}
+}
+
+// maskRemainder turns "n % 8 == 0" into "(n & 7) == 0", which needs no sign.
+func maskRemainder(f *ir.Func, test *ir.Value) {
+	if test.Op != ir.OpCompare || test.Cond > ir.Ne || !test.Args[1].IsConst(0) || test.Args[0].Op != ir.OpRem {
+		return
+	}
+	n, divisor := test.Args[0].Args[0], test.Args[0].Args[1]
+	if divisor.Op == ir.OpConst && divisor.Int > 1 && divisor.Int&(divisor.Int-1) == 0 {
+		test.Args[0] = inserter{f, test}.op(ir.OpAnd, n.Type, 0, n, f.Const(n.Type, divisor.Int-1))
 	}
 }
 
@@ -36,7 +52,8 @@ func (d divider) shiftRight(v *ir.Value, count int, flags ir.Flags) *ir.Value {
 
 func (d divider) lower(v *ir.Value) *ir.Value {
 	n, divisor := v.Args[0], v.Args[1]
-	isUnsigned := v.Flags.Has(ir.Unsigned) || isPlainlyNonNegative(n)
+	isNonNegative := v.Flags.Has(ir.NonNegative) || isPlainlyNonNegative(n)
+	isUnsigned := v.Flags.Has(ir.Unsigned) || isNonNegative
 	isPowerOfTwo := divisor.Int&(divisor.Int-1) == 0
 	log := bits.Len64(uint64(divisor.Int - 1)) // rounded up
 	var quotient *ir.Value
@@ -45,13 +62,17 @@ func (d divider) lower(v *ir.Value) *ir.Value {
 		return d.binary(ir.OpAnd, n, d.f.Const(d.t, divisor.Int-1))
 	case isUnsigned && isPowerOfTwo:
 		quotient = d.shiftRight(n, log, ir.Unsigned)
+	case divisor.Int == 2:
+		quotient = d.shiftRight(d.binary(ir.OpAdd, n, d.shiftRight(n, width-1, ir.Unsigned)), 1, 0)
 	case isPowerOfTwo:
 		roundsUp := d.shiftRight(d.shiftRight(n, width-1, 0), width-log, ir.Unsigned)
 		quotient = d.shiftRight(d.binary(ir.OpAdd, n, roundsUp), log, 0)
+	case isNonNegative:
+		quotient = d.floor(n, uint64(divisor.Int), log)
 	case isUnsigned:
 		quotient = d.unsigned(n, uint64(divisor.Int), log)
 	default:
-		quotient = d.signed(n, uint64(divisor.Int), log)
+		quotient = d.binary(ir.OpSub, d.floor(n, uint64(divisor.Int), log), d.shiftRight(n, width-1, 0))
 	}
 	if v.Op == ir.OpDiv {
 		return quotient
@@ -71,14 +92,12 @@ func (d divider) unsigned(n *ir.Value, divisor uint64, log int) *ir.Value {
 	return d.shiftRight(d.binary(ir.OpAdd, d.shiftRight(d.binary(ir.OpSub, n, high), 1, ir.Unsigned), high), log-1, ir.Unsigned)
 }
 
-func (d divider) signed(n *ir.Value, divisor uint64, log int) *ir.Value {
-	var floor *ir.Value
+// floor gives the signed quotient, less one if the dividend is negative.
+func (d divider) floor(n *ir.Value, divisor uint64, log int) *ir.Value {
 	if wide := (divider{d.inserter, ir.I64}); d.t == ir.I32 {
 		product := wide.binary(ir.OpMul, d.extend(ir.I64, ir.I32, n), d.f.Const(ir.I64, int64(1<<(31+log)/divisor+1)))
-		floor = d.op(ir.OpTruncate, ir.I32, 0, wide.shiftRight(product, 31+log, 0))
-	} else {
-		inverse, _ := bits.Div64(1<<(log-1), 0, divisor)
-		floor = d.shiftRight(d.binary(ir.OpAdd, d.binary(ir.OpMulHigh, n, d.f.Const(d.t, int64(inverse+1))), n), log-1, 0)
+		return d.op(ir.OpTruncate, ir.I32, 0, wide.shiftRight(product, 31+log, 0))
 	}
-	return d.binary(ir.OpSub, floor, d.shiftRight(n, 8*d.t.Size()-1, 0))
+	inverse, _ := bits.Div64(1<<(log-1), 0, divisor)
+	return d.shiftRight(d.binary(ir.OpAdd, d.binary(ir.OpMulHigh, n, d.f.Const(d.t, int64(inverse+1))), n), log-1, 0)
 }

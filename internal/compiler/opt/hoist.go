@@ -65,7 +65,7 @@ func isSafeLoad(v *ir.Value, at *ir.Block) bool {
 func isNonNullAt(object *ir.Value, b *ir.Block) bool {
 	for start := b; b != nil && start.Order-b.Order <= farthestReuse && !object.IsNonNull(); b = b.Idom {
 		if slices.ContainsFunc(b.Values, func(v *ir.Value) bool {
-			return (v.Op == ir.OpCheckNull || v.Flags.Has(ir.MayFault)) && v.Args[0] == object
+			return (v.Op == ir.OpCheckNull || v.Op == ir.OpLoad || v.Flags.Has(ir.MayFault)) && v.Args[0] == object
 		}) {
 			return true
 		}

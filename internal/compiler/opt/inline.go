@@ -10,12 +10,9 @@ import (
 // first made direct if it can be. A call that never returns ends its block instead.
 
 const (
-	// The largest IL to inline: where the call is rare, where it is not, and where it runs often for each call of the caller.
-	tinyCallee   = 16
-	smallCallee  = 100
-	mediumCallee = 300
-	often        = 3
-	seldom       = 0.1
+	// The largest IL to inline grows with how often the call runs for each call of the caller.
+	tinyCallee, smallCallee, usualCallee, mediumCallee = 16, 100, 220, 300
+	hardlyEver, seldom, usually, often                 = 0.03, 0.1, 0.4, 3
 	// Each constant argument makes a callee seem smaller, as does a local or a new object, which may become registers.
 	constantBonus = 20
 	objectBonus   = 70
@@ -175,6 +172,10 @@ func objectionTo(u *unit, call *ir.Value, callee ir.Callee) (none refusal) {
 		limit = 0
 	case b.Weight >= often && !callee.HasLoop, call.Flags.Has(ir.Guessed) && b.Weight >= seldom:
 		limit = mediumCallee
+	case b.Weight >= usually:
+		limit = usualCallee
+	case b.Weight < hardlyEver:
+		limit = smallCallee / 2
 	}
 	for _, arg := range call.Args {
 		// Even a rare call keeps what it is given in memory.

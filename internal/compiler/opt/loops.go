@@ -46,7 +46,7 @@ func outerEdges(loop *ir.Loop) []*ir.Block {
 	for _, phi := range header.Arrivals() {
 		keepsValue := func(pred *ir.Block) bool { return phi.Args[header.PredIndex(pred)] == phi }
 		changing := slices.DeleteFunc(slices.Clone(header.Preds), keepsValue)
-		if len(outside) < len(changing) && len(changing) < len(header.Preds) {
+		if len(outside) < len(changing) && len(changing) < len(header.Preds) && !endsInEvenBranch(loop) {
 			return changing
 		}
 	}
@@ -54,6 +54,12 @@ func outerEdges(loop *ir.Loop) []*ir.Block {
 		return nil
 	}
 	return outside
+}
+
+// endsInEvenBranch reports whether a loop's two ways round are the arms of one branch, which may become a selection.
+func endsInEvenBranch(loop *ir.Loop) bool {
+	latches := slices.DeleteFunc(slices.Clone(loop.Header.Preds), func(pred *ir.Block) bool { return !loop.Contains(pred) })
+	return len(latches) == 2 && latches[0].Idom == latches[1].Idom && loop.Contains(latches[0].Idom) && isEven(latches[0].Idom)
 }
 
 // gather makes some edges into a block meet in a new one before it.

@@ -2,7 +2,7 @@ package opt
 
 // Promotion turns locals whose address does not escape into SSA values. A local is cut into the pieces that are loaded
 // and stored, so a struct's fields are promoted one by one; pieces that overlap stay in memory. Phis are made on demand,
-// as by Braun and others. pieces.go finds the pieces, and ssa.go replaces their loads.
+// as by Braun and others. pieces.go finds the pieces, and ssa.go replaces their loads, with piecevalues.go.
 //
 // A handler is entered with no values, so there a piece is read from memory, and all stores to that piece are kept.
 //

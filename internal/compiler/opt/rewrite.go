@@ -1,6 +1,8 @@
 package opt
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
@@ -152,12 +154,26 @@ func rewriteExtend(v *ir.Value) *ir.Value {
 	switch from := v.Args[0]; {
 	case v.Mem == ir.I32 && from.Type == ir.I32 && isPlainlyNonNegative(from):
 		v.Mem = ir.U32 // which costs no instruction
+	case from.Op == ir.OpPhi && v.Type == from.Type && allFit(from, v.Mem, 2):
+		return from
 	case v.Mem.IsSmall() && from.Op == ir.OpTruncate:
 		v.Args[0] = from.Args[0]
 	default:
 		return nil
 	}
 	return v
+}
+
+// allFit is [ir.Value.Fits], and also looks through so many phis.
+func allFit(v *ir.Value, part ir.Type, depth int) bool {
+	const mostWays = 16
+	switch v = v.Resolved(); {
+	case v.Op == ir.OpConst:
+		return ir.Extended(v.Int, part) == v.Int
+	case v.Op == ir.OpPhi && depth > 0 && len(v.Args) <= mostWays:
+		return !slices.ContainsFunc(v.Args, func(arg *ir.Value) bool { return !allFit(arg, part, depth-1) })
+	}
+	return v.Fits(part)
 }
 
 // rewriteSelect turns a selection between 1 and 0 into its condition.

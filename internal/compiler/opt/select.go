@@ -6,17 +6,24 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// A branch whose arms only compute a few integers becomes a selection among them. That trades a wrong prediction for a
-// longer chain of dependences, so in a loop it is done only where the profile shows that both ways are common.
-
+// A branch whose arms do little becomes a selection among their results. That trades a wrong prediction for a longer chain of
+// dependences, so in a loop it is done only where the profile shows that both ways are common.
+//
+// What cannot fail is computed for both arms. Anything else must have a twin in the other arm, and in the same order: the two
+// become one, with selections for the operands that differ. So "if (a < b) out[k++] = a; else out[k++] = b" stores once.
 func selectValues(u *unit) {
 	for _, b := range slices.Backward(u.f.Analyze().Order) {
 		if b.Terminator().Op != ir.OpIf || b.Cold {
 			continue
 		}
 		yes, join := armOf(b, b.Succs[0])
-		if no, other := armOf(b, b.Succs[1]); join == other && isWorthSelecting(b, yes, no, join) {
-			flatten(u.f, b, yes, no, join)
+		no, other := armOf(b, b.Succs[1])
+		if join != other {
+			continue
+		}
+		d := diamond{branch: b, yes: yes, no: no, join: join}
+		if isPossible := d.plan(); isPossible && d.isWorthFlattening() {
+			d.flatten(u.f)
 		}
 	}
 	u.f.Prune()
@@ -24,54 +31,176 @@ func selectValues(u *unit) {
 
 // armOf returns the last block on the way from a branch to where its arms may meet, and that place.
 func armOf(b, succ *ir.Block) (last, join *ir.Block) {
-	const longest = 3
-	work := succ.Values[:len(succ.Values)-1]
-	if len(succ.Preds) > 1 || succ.Terminator().Op != ir.OpJump || len(work) > longest ||
-		slices.ContainsFunc(work, func(v *ir.Value) bool { return !v.IsSpeculable() || !v.Type.IsInteger() }) {
+	const longest = 12
+	if len(succ.Preds) > 1 || succ.Terminator().Op != ir.OpJump || len(succ.Values) > longest+1 || succ.Handler != b.Handler {
 		return b, succ
 	}
 	return succ, succ.Succs[0]
 }
 
-func isWorthSelecting(b, yes, no, join *ir.Block) bool {
-	const mostSelections, common = 2, 0.15
-	count, isTruth := 0, true
-	for _, phi := range join.Arrivals() {
-		x := phi.Args[join.PredIndex(yes)]
-		y := phi.Args[join.PredIndex(no)]
-		if !isSame(x, y) {
-			count++
+// A diamond is a branch with its arms, of which an empty one is the branch itself.
+type diamond struct {
+	branch, yes, no, join *ir.Block
+	// steps is what both arms do, in the order in which it will be done.
+	steps []twins
+	// selections counts those that are needed.
+	selections int
+}
+
+// Twins are a value, and the one of the second arm that it also stands for, or nil.
+type twins struct{ kept, dropped *ir.Value }
+
+func (d *diamond) workOf(arm *ir.Block) []*ir.Value {
+	if arm == d.branch {
+		return nil
+	}
+	return arm.Values[:len(arm.Values)-1]
+}
+
+// plan fills in the steps, and reports whether all of both arms has one.
+func (d *diamond) plan() bool {
+	first, second := d.workOf(d.yes), d.workOf(d.no)
+	for len(first)+len(second) > 0 {
+		switch {
+		case len(first) > 0 && d.isHarmless(first[0]):
+			d.steps = append(d.steps, twins{kept: first[0]})
+			first = first[1:]
+		case len(second) > 0 && d.isHarmless(second[0]):
+			d.addUnlessRepeated(second[0])
+			second = second[1:]
+		case len(first) > 0 && len(second) > 0 && d.mayMerge(first[0], second[0]):
+			d.selections += d.differences(first[0], second[0])
+			d.steps = append(d.steps, twins{first[0], second[0]})
+			first, second = first[1:], second[1:]
+		default:
+			return false
+		}
+	}
+	for _, phi := range d.join.Arrivals() {
+		if x, y := d.operandsOf(phi); !isSame(x, y) {
+			d.selections++
 			if !phi.Type.IsInteger() {
 				return false
 			}
-			isTruth = isTruth && phi.Type == ir.I32 && x.Op == ir.OpConst && y.Op == ir.OpConst && x.Int|y.Int == 1
 		}
 	}
-	switch chance := b.Chance(b.Succs[0]); {
-	case count > mostSelections:
-		return false
-	case isTruth:
-		return true
-	case b.Terminator().HasChance():
-		return common < chance && chance < 1-common
-	}
-	return b.Loop == nil
+	return true
 }
 
-func flatten(f *ir.Func, b, yes, no, join *ir.Block) {
-	for _, arm := range [...]*ir.Block{yes, no} {
-		for arm != b && len(arm.Values) > 1 {
-			b.InsertLast(arm.Values[0])
-			arm.Values = arm.Values[1:]
+func (d *diamond) isHarmless(v *ir.Value) bool {
+	return v.Type.IsInteger() && (v.IsSpeculable() || !v.Flags.Has(ir.Volatile) && isSafeLoad(v, d.branch))
+}
+
+func (d *diamond) addUnlessRepeated(v *ir.Value) {
+	index := slices.IndexFunc(d.steps, func(t twins) bool {
+		return t.dropped == nil && v.IsSpeculable() && isAlike(t.kept, v) && d.differences(t.kept, v) == 0
+	})
+	if index < 0 {
+		d.steps = append(d.steps, twins{kept: v})
+	} else {
+		d.steps[index].dropped = v
+	}
+}
+
+// isAlike reports whether two values differ at most in their operands.
+func isAlike(a, b *ir.Value) bool {
+	return a.Op == b.Op && a.Type == b.Type && a.Mem == b.Mem && a.Cond == b.Cond && a.Flags == b.Flags && a.Int == b.Int &&
+		a.Sym == b.Sym && a.Field == b.Field && len(a.Args) == len(b.Args)
+}
+
+func (d *diamond) mayMerge(a, b *ir.Value) bool {
+	isPlain := a.Op == ir.OpLoad || a.Op == ir.OpStore || a.Op == ir.OpCheckBounds || a.Op == ir.OpCheckNull
+	if !isPlain || !isAlike(a, b) || a.Pos.Origin != b.Pos.Origin || a.Flags.Has(ir.Volatile) {
+		return false
+	}
+	for i, arg := range a.Args {
+		other := d.standIn(b.Args[i])
+		// A selected address would no longer show that it names a local or a static.
+		isNamed := arg.Root().Op == ir.OpLocalAddr || other.Root().Op == ir.OpLocalAddr || i == 0 && arg.Root().Op.IsFloating()
+		if !isSame(arg.Resolved(), other) && (!arg.Type.IsInteger() || isNamed || i == 0 && other.Root().Op.IsFloating()) {
+			return false
 		}
 	}
+	return true
+}
+
+// standIn returns what a value of the second arm will be.
+func (d *diamond) standIn(v *ir.Value) *ir.Value {
+	v = v.Resolved()
+	if index := slices.IndexFunc(d.steps, func(t twins) bool { return t.dropped == v }); index >= 0 {
+		return d.steps[index].kept
+	}
+	return v
+}
+
+func (d *diamond) differences(kept, other *ir.Value) (count int) {
+	for i, arg := range kept.Args {
+		if !isSame(arg.Resolved(), d.standIn(other.Args[i])) {
+			count++
+		}
+	}
+	return count
+}
+
+func (d *diamond) operandsOf(phi *ir.Value) (x, y *ir.Value) {
+	return phi.Args[d.join.PredIndex(d.yes)].Resolved(), d.standIn(phi.Args[d.join.PredIndex(d.no)])
+}
+
+// isEven reports whether the profile shows that a block's branch goes both ways often.
+func isEven(b *ir.Block) bool {
+	const common = 0.15
+	chance := b.Chance(b.Succs[0])
+	return b.Terminator().Op == ir.OpIf && b.Terminator().HasChance() && common < chance && chance < 1-common
+}
+
+func (d *diamond) isWorthFlattening() bool {
+	const mostSelections, mostUnshared = 4, 8
+	const fewSelections, fewUnshared = 2, 4
+	unshared := 0
+	for _, t := range d.steps {
+		if t.dropped == nil {
+			unshared++
+		}
+	}
+	isTruth := !slices.ContainsFunc(d.join.Arrivals(), func(phi *ir.Value) bool {
+		x, y := d.operandsOf(phi)
+		return !isSame(x, y) && (phi.Type != ir.I32 || x.Op != ir.OpConst || y.Op != ir.OpConst || x.Int|y.Int != 1)
+	})
+	switch {
+	case isEven(d.branch):
+		return d.selections <= mostSelections && unshared <= mostUnshared
+	case d.selections > fewSelections || unshared > fewUnshared:
+		return false
+	}
+	return isTruth || !d.branch.Terminator().HasChance() && d.branch.Loop == nil
+}
+
+func (d *diamond) flatten(f *ir.Func) {
+	b := d.branch
 	in := inserter{f, b.Terminator()}
-	kept := join.PredIndex(yes)
-	for _, phi := range join.Arrivals() {
-		x := phi.Args[kept]
-		y := phi.Args[join.PredIndex(no)]
-		if !isSame(x, y) {
-			phi.Args[kept] = in.op(ir.OpSelect, phi.Type, 0, in.before.Args[0], x, y)
+	choose := func(t ir.Type, x, y *ir.Value) *ir.Value {
+		if isSame(x, y) {
+			return x
+		}
+		return in.op(ir.OpSelect, t, 0, in.before.Args[0], x, y)
+	}
+	for _, t := range d.steps {
+		t.kept.ResolveArgs()
+		if t.dropped != nil {
+			for i, arg := range t.kept.Args {
+				t.kept.Args[i] = choose(arg.Type, arg, d.standIn(t.dropped.Args[i]))
+			}
+			t.dropped.ReplaceWith(t.kept)
+		}
+		b.InsertLast(t.kept)
+	}
+	for _, phi := range d.join.Arrivals() {
+		x, y := d.operandsOf(phi)
+		phi.Args[d.join.PredIndex(d.yes)] = choose(phi.Type, x, y)
+	}
+	for _, arm := range [...]*ir.Block{d.yes, d.no} {
+		if arm != b {
+			arm.Values = arm.Values[len(arm.Values)-1:]
 		}
 	}
 	b.KeepOnly(b.Succs[0])

@@ -13,16 +13,11 @@ type ssaBuilder struct {
 	table  *pieceTable
 	budget *budget
 	// atEnd and atStart give the value of a piece in a block. atStart holds nil while that is being found.
-	atEnd, atStart map[pieceInBlock]*ir.Value
+	atEnd, atStart pieceValues
 	unvisited      []*ir.Block
 	operands       []*ir.Value // of the phis that are being found
 	// These are here only so that build reuses their memory.
 	accesses, exposed, stores []access
-}
-
-type pieceInBlock struct {
-	piece int32
-	block ir.BlockID
 }
 
 type access struct {
@@ -34,11 +29,8 @@ type access struct {
 func (s *ssaBuilder) build(table *pieceTable, budget *budget) (changed bool) {
 	s.f = table.f
 	s.table, s.budget = table, budget
-	if s.atEnd == nil {
-		s.atEnd, s.atStart = map[pieceInBlock]*ir.Value{}, map[pieceInBlock]*ir.Value{}
-	}
-	clear(s.atEnd)
-	clear(s.atStart)
+	s.atEnd.reset()
+	s.atStart.reset()
 	accesses := s.accesses
 	exposed, stores := s.exposed[:0], s.stores[:0]
 	for _, b := range s.f.Blocks {
@@ -52,15 +44,15 @@ func (s *ssaBuilder) build(table *pieceTable, budget *budget) (changed bool) {
 			v := a.value
 			p := &s.table.pieces[a.piece]
 			key := pieceInBlock{a.piece, b.ID}
-			switch known := s.atEnd[key]; {
+			switch known := s.atEnd.get(key); {
 			case v.Op == ir.OpStore:
-				s.atEnd[key] = s.retype(v, v.Args[1].Resolved(), ir.Void, p.mem)
+				s.atEnd.set(key, s.retype(v, v.Args[1].Resolved(), ir.Void, p.mem))
 				stores = append(stores, a)
 			case known != nil:
 				v.ReplaceWith(s.retype(v, known, p.mem, v.Mem))
 				changed = true
 			case len(b.Preds) == 0 && s.isInMemoryAt(b, p) && v.Mem == p.mem:
-				s.atEnd[key] = v
+				s.atEnd.set(key, v)
 				p.keepsStores = p.keepsStores || b != s.f.Entry()
 			default:
 				exposed = append(exposed, a)
@@ -132,7 +124,7 @@ func (s *ssaBuilder) isInMemoryAt(root *ir.Block, p *piece) bool {
 }
 
 func (s *ssaBuilder) valueAtEnd(index int32, b *ir.Block) *ir.Value {
-	if v := s.atEnd[pieceInBlock{index, b.ID}]; v != nil {
+	if v := s.atEnd.get(pieceInBlock{index, b.ID}); v != nil {
 		return v
 	}
 	return s.valueAtStart(index, b)
@@ -144,7 +136,7 @@ func (s *ssaBuilder) valueAtStart(index int32, b *ir.Block) (v *ir.Value) {
 	top, length := b, 0
 	for v == nil && len(top.Preds) == 1 {
 		top = top.Preds[0]
-		v = s.atEnd[pieceInBlock{index, top.ID}]
+		v = s.atEnd.get(pieceInBlock{index, top.ID})
 		length++
 	}
 	if v == nil {
@@ -152,7 +144,7 @@ func (s *ssaBuilder) valueAtStart(index int32, b *ir.Block) (v *ir.Value) {
 	}
 	for passed := b; length > shortLine && passed != top; {
 		passed = passed.Preds[0]
-		s.atEnd[pieceInBlock{index, passed.ID}] = v
+		s.atEnd.set(pieceInBlock{index, passed.ID}, v)
 	}
 	return v.Resolved()
 }
@@ -161,7 +153,7 @@ func (s *ssaBuilder) valueAtStart(index int32, b *ir.Block) (v *ir.Value) {
 func (s *ssaBuilder) valueAtJoin(index int32, b *ir.Block) (v *ir.Value) {
 	key := pieceInBlock{index, b.ID}
 	p := &s.table.pieces[index]
-	v, isAsked := s.atStart[key]
+	v, isAsked := s.atStart.find(key)
 	switch {
 	case v != nil:
 		return v.Resolved()
@@ -178,7 +170,7 @@ func (s *ssaBuilder) valueAtJoin(index int32, b *ir.Block) (v *ir.Value) {
 	default:
 		v = s.f.Const(p.mem.Widened(), 0)
 	}
-	s.atStart[key] = v
+	s.atStart.set(key, v)
 	return v
 }
 
@@ -186,12 +178,12 @@ func (s *ssaBuilder) valueAtJoin(index int32, b *ir.Block) (v *ir.Value) {
 func (s *ssaBuilder) merge(index int32, b *ir.Block) *ir.Value {
 	key := pieceInBlock{index, b.ID}
 	first := len(s.operands)
-	s.atStart[key] = nil
+	s.atStart.set(key, nil)
 	for _, pred := range b.Preds {
 		operand := s.valueAtEnd(index, pred)
 		s.operands = append(s.operands, operand)
 	}
-	operands, phi := s.operands[first:], s.atStart[key]
+	operands, phi := s.operands[first:], s.atStart.get(key)
 	s.operands = s.operands[:first]
 	same := soleAmong(operands, phi)
 	switch {
@@ -257,7 +249,7 @@ func (s *ssaBuilder) liveRange(loads []access, visited []int32, limit int) (leng
 		work = work[:len(work)-1]
 		length += len(b.Preds)
 		for i := 0; i < len(b.Preds) && length <= limit; i++ {
-			if s.atEnd[pieceInBlock{index, b.Preds[i].ID}] == nil {
+			if s.atEnd.get(pieceInBlock{index, b.Preds[i].ID}) == nil {
 				visit(b.Preds[i])
 			}
 		}

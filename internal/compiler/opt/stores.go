@@ -17,7 +17,9 @@ func removeStores(u *unit) {
 			switch {
 			case v.Op == ir.OpStore && isPlain && slices.ContainsFunc(later, func(store *ir.Value) bool { return covers(store, v) }):
 				v.Remove()
-			case v.Op == ir.OpStore && isPlain:
+			case v.Op == ir.OpZero && isPlain && isOverwritten(v, later):
+				v.Remove()
+			case v.Op == ir.OpStore && isPlain, v.Op == ir.OpZero && isPlain && kindOf(v) == inLocal:
 				later = remember(later, v)
 			case v.Op == ir.OpLoad && isPlain:
 				later = slices.DeleteFunc(later, func(store *ir.Value) bool { return mayChange(store, v) })
@@ -29,5 +31,24 @@ func removeStores(u *unit) {
 }
 
 func covers(store, earlier *ir.Value) bool {
-	return isSame(store.Args[0], earlier.Args[0]) && store.Int == earlier.Int && store.Mem.Size() == earlier.Mem.Size()
+	return store.Op == ir.OpStore && isSame(store.Args[0], earlier.Args[0]) && store.Int == earlier.Int && store.Mem.Size() == earlier.Mem.Size()
+}
+
+// isOverwritten reports whether some later stores and clearings cover all that is cleared of a local.
+func isOverwritten(zero *ir.Value, later []*ir.Value) bool {
+	local, covered := frameAddress(zero.Args[0])
+	end := covered + zero.Int
+	for hasGrown := local != nil; hasGrown && covered < end; {
+		hasGrown = false
+		for _, v := range later {
+			other, start := frameAddress(v.Args[0])
+			if v.Op == ir.OpStore {
+				start += v.Int
+			}
+			if other == local && start <= covered && covered < start+sizeOf(v) {
+				covered, hasGrown = start+sizeOf(v), true
+			}
+		}
+	}
+	return local != nil && covered >= end
 }

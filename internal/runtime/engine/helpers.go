@@ -49,7 +49,7 @@ func runHelper(t *vm.Thread, helper abi.Helper, args arguments) mem.Word {
 	case abi.HelperExamine:
 		return rt.Checker.Examine(t, args.first, args.second, args.third)
 	case abi.HelperGiveBack:
-		return rt.Checker.GiveBack(t, vm.Object(args.first)).Word()
+		return rt.Checker.GiveBack(t, vm.Object(args.first), args.second != 0).Word()
 	case abi.HelperFloatRem:
 		dividend := math.Float64frombits(uint64(args.first))
 		divisor := math.Float64frombits(uint64(args.second))

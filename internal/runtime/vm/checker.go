@@ -18,7 +18,7 @@ type Checker interface {
 
 	// Examine answers [abi.HelperExamine], and GiveBack [abi.HelperGiveBack].
 	Examine(t *Thread, site, first, second mem.Word) mem.Word
-	GiveBack(t *Thread, array Object) Object
+	GiveBack(t *Thread, array Object, clears bool) Object
 
 	// Realloc takes the place of [NativeMemory.Realloc]. Free reports whether it has dealt with the block.
 	Realloc(t *Thread, block mem.Addr, size, alignment uint) mem.Addr
@@ -43,20 +43,20 @@ type Checker interface {
 // Unchecked is the [Checker] that checks nothing.
 type Unchecked struct{}
 
-func (Unchecked) Attach(_ *Thread, runner Runner) Runner       { return runner }
-func (Unchecked) Detach(*Thread)                               {}
-func (Unchecked) Exit(*Thread)                                 {}
-func (Unchecked) Wrap(_ *types.Method, native Native) Native   { return native }
-func (Unchecked) Examine(_ *Thread, _, _, _ mem.Word) mem.Word { return 0 }
-func (Unchecked) GiveBack(_ *Thread, array Object) Object      { return array }
-func (Unchecked) Free(*Thread, mem.Addr) bool                  { return false }
-func (Unchecked) Access(*Thread, mem.Region, bool)             {}
-func (Unchecked) Filled(*Thread, mem.Region)                   {}
-func (Unchecked) Reuse(mem.Region)                             {}
-func (Unchecked) EnterFromC(*Thread, mem.Addr)                 {}
-func (Unchecked) Export(*Thread, mem.Addr)                     {}
-func (Unchecked) CallDead(*Thread, mem.Addr, *types.Type)      {}
-func (Unchecked) Quarantines() bool                            { return false }
+func (Unchecked) Attach(_ *Thread, runner Runner) Runner          { return runner }
+func (Unchecked) Detach(*Thread)                                  {}
+func (Unchecked) Exit(*Thread)                                    {}
+func (Unchecked) Wrap(_ *types.Method, native Native) Native      { return native }
+func (Unchecked) Examine(_ *Thread, _, _, _ mem.Word) mem.Word    { return 0 }
+func (Unchecked) GiveBack(_ *Thread, array Object, _ bool) Object { return array }
+func (Unchecked) Free(*Thread, mem.Addr) bool                     { return false }
+func (Unchecked) Access(*Thread, mem.Region, bool)                {}
+func (Unchecked) Filled(*Thread, mem.Region)                      {}
+func (Unchecked) Reuse(mem.Region)                                {}
+func (Unchecked) EnterFromC(*Thread, mem.Addr)                    {}
+func (Unchecked) Export(*Thread, mem.Addr)                        {}
+func (Unchecked) CallDead(*Thread, mem.Addr, *types.Type)         {}
+func (Unchecked) Quarantines() bool                               { return false }
 
 func (Unchecked) Realloc(t *Thread, block mem.Addr, size, alignment uint) mem.Addr {
 	return t.Memory.ReallocUnchecked(block, size, alignment)

@@ -24,8 +24,6 @@ var exemptions = []exemption{
 	{alignedOverread, "System", "SpanHelpers", "", "a search for a terminator reads whole words and vectors"},
 	{alignedOverread, "System", "String", "", "hashing and comparing read the terminator and the padding after it"},
 	{alignedOverread, "System", "Marvin", "", "it hashes a string's last character with its terminator"},
-	{UseAfterFree, "System.Buffers", "SharedArrayPool", "Return", "a pool clears an array after it has taken it back"},
-	{UseAfterFree, "System.Buffers", "ConfigurableArrayPool", "Return", "likewise"},
 	{UninitializedRead, "System.Threading", "Interlocked", "Or",
 		"it compares the old word with itself, to learn whether another thread came between"},
 	{UninitializedRead, "System.Threading", "Interlocked", "And", "likewise"},

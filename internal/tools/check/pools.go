@@ -24,8 +24,8 @@ func (w *thread) rent(array mem.Addr) {
 	history.Unpinned = 0
 }
 
-// giveBack passes over an array of a length that no pool keeps.
-func (w *thread) giveBack(array vm.Object) vm.Object {
+// giveBack passes over an array of a length that no pool keeps. It clears one in the pool's place, which could no longer touch it.
+func (w *thread) giveBack(array vm.Object, clears bool) vm.Object {
 	if array == 0 || array.Len() < shortestPooled || bits.OnesCount(uint(array.Len())) != 1 {
 		return array
 	}
@@ -36,6 +36,10 @@ func (w *thread) giveBack(array vm.Object) vm.Object {
 		w.reportObject(DoubleFree, "This returns "+w.objects.describe(address)+" to a pool that has it already.", address)
 	}
 	w.memory.History(address).Unpinned = here
+	if contents := contentsOf(address); clears {
+		mem.Clear(contents.Base, contents.Size)
+		w.memory.Clear(contents)
+	}
 	w.checker.mu.Lock()
 	w.checker.returns[here]++
 	isRationed := w.checker.returns[here] > copiesPerStack

@@ -20,8 +20,8 @@ func (c *Checker) Examine(t *vm.Thread, site, first, second mem.Word) mem.Word {
 }
 
 // GiveBack returns the array that a pool keeps in place of one that was returned to it.
-func (c *Checker) GiveBack(t *vm.Thread, array vm.Object) vm.Object {
-	return c.threadOf(t).giveBack(array)
+func (c *Checker) GiveBack(t *vm.Thread, array vm.Object, clears bool) vm.Object {
+	return c.threadOf(t).giveBack(array, clears)
 }
 
 // Realloc records a native block.
