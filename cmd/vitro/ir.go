@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/compiler/backend"
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/engine"
@@ -17,6 +18,9 @@ import (
 // everyStep is the value of --after that shows the IR after each step.
 const everyStep = "all"
 
+// machineSteps are the values of --after that show the machine IR.
+var machineSteps = []string{backend.SelectStep, backend.AllocateStep, backend.ArrangeStep}
+
 // An irViewer is the command ir.
 type irViewer struct {
 	codeViewer
@@ -26,7 +30,7 @@ type irViewer struct {
 
 func irCommand() *cobra.Command {
 	var v irViewer
-	names := append([]string{everyStep, engine.ImportStep}, opt.Names()...)
+	names := slices.Concat([]string{everyStep, engine.ImportStep}, opt.Names(), machineSteps)
 	run := func(cmd *cobra.Command, args []string) error { return v.each(cmd, args, v.showSteps) }
 	cmd := v.command("ir [flags] PROGRAM METHOD", "Show the IR of a method", cobra.ExactArgs(2), run)
 	v.addFlags(cmd)
@@ -47,7 +51,11 @@ func (v *irViewer) wants(step string) bool {
 }
 
 func (v *irViewer) showSteps(h *host.Host, m *types.Method) error {
-	steps, compiled := v.inspector.Steps(h.Engine, m, v.wants)
+	listSteps := v.inspector.Steps
+	if slices.Contains(machineSteps, v.after) {
+		listSteps = v.inspector.MachineSteps
+	}
+	steps, compiled := listSteps(h.Engine, m, v.wants)
 	if len(steps) == 0 {
 		return v.show(section{Title: fmt.Sprintf("%s did not run on %s", v.after, lookup.Title(m))}, ";")
 	}

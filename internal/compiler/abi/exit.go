@@ -20,7 +20,7 @@ type Continuation mem.Addr
 // Abandon ends the call into generated code.
 const Abandon Continuation = 0
 
-// How many registers for integers a call keeps, and how many others hold values.
+// How many registers for integers a call keeps, and how many others an AssistFrame has a word of their own for.
 const (
 	KeptRegisters    = 5
 	ChangedRegisters = 6
@@ -38,6 +38,6 @@ type ExitFrame struct {
 type AssistFrame struct {
 	Exit    ExitFrame
 	Changed [ChangedRegisters]mem.Addr
-	// Scratch has a scratch register, and room for 14 vectors of 32 bytes.
-	Scratch [1 + 14*4]mem.Addr
+	// Scratch has a register that the code saves by itself if it holds a value, and room for 16 vectors of 32 bytes.
+	Scratch [1 + 16*4]mem.Addr
 }

@@ -5,8 +5,10 @@ import (
 	"os"
 	"testing"
 
+	"github.com/vitro/vitro/internal/compiler/backend"
 	"github.com/vitro/vitro/internal/compiler/backend/amd64"
 	"github.com/vitro/vitro/internal/compiler/backend/disasm"
+	"github.com/vitro/vitro/internal/compiler/backend/mir"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
@@ -83,7 +85,8 @@ func compile(t testing.TB, im *importer.Importer, m *types.Method) (err error) {
 			new(opt.Optimizer).Run(f, opt.Options{Oracle: im, HasVectors: true, After: verify})
 		}
 		features := amd64.Features{AVX: true, BMI: true, Vectors: true}
-		object := new(amd64.Compiler).Compile(f, amd64.Options{Features: features, Optimize: optimize})
+		options := backend.Options{Options: mir.Options{Optimize: optimize}, Verifies: true}
+		object := backend.New(&amd64.Target{Features: features}).Compile(f, options)
 		for _, in := range disasm.Disassemble(object.Bytes[:object.CodeSize]) {
 			if in.Text[:min(3, len(in.Text))] == "db " {
 				t.Fatalf("%v: the bytes at %#x are no instruction", m, in.Offset)

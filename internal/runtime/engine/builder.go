@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/compiler/backend/amd64"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -183,7 +184,9 @@ func (b *builder) link(j job, object *code.Object, began time.Time) product {
 	const goHeapCost = 1 << 10
 	// Only optimized code aligns its loops. Any may have constants that are vectors.
 	alignment := mem.Size(mem.WordSize)
-	if j.Optimize || int(object.CodeSize) < len(object.Bytes) {
+	if j.Optimize {
+		alignment = amd64.Alignment
+	} else if int(object.CodeSize) < len(object.Bytes) {
 		alignment = 32
 	}
 	context := calltarget.MethodOf(j.target).Context()

@@ -3,6 +3,7 @@ package engine
 import (
 	"time"
 
+	"github.com/vitro/vitro/internal/compiler/backend/mir"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
@@ -30,6 +31,14 @@ func (j *job) compilation(object *code.Object) *Compilation {
 func (e *Engine) Inspect(m *types.Method, observe func(step string, f *ir.Func)) *Compilation {
 	j := e.pipeline.firstJob(m)
 	j.observe = observe
+	j.decisions = new([]opt.Decision)
+	return j.compilation(e.pipeline.compile(j))
+}
+
+// InspectMachine is Inspect for the machine IR.
+func (e *Engine) InspectMachine(m *types.Method, observe func(step string, f *mir.Func)) *Compilation {
+	j := e.pipeline.firstJob(m)
+	j.observeMachine = observe
 	j.decisions = new([]opt.Decision)
 	return j.compilation(e.pipeline.compile(j))
 }

@@ -6,8 +6,9 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/vitro/vitro/internal/compiler/backend/amd64"
+	"github.com/vitro/vitro/internal/compiler/backend"
 	"github.com/vitro/vitro/internal/compiler/backend/bytecode"
+	"github.com/vitro/vitro/internal/compiler/backend/mir"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
@@ -33,6 +34,8 @@ type job struct {
 	osrFrame *code.Frame
 	// observe, if not nil, sees the IR after each step.
 	observe func(step string, f *ir.Func)
+	// observeMachine likewise sees the machine IR.
+	observeMachine func(step string, f *mir.Func)
 	// admits is as in [opt.Options].
 	admits func(pass string, f *ir.Func) bool
 	// decisions, if not nil, gets the optimizer's.
@@ -92,7 +95,7 @@ type workspace struct {
 	env        environment
 	importer   *importer.Importer
 	optimizer  opt.Optimizer
-	amd64      amd64.Compiler
+	native     *backend.Compiler
 	bytecode   bytecode.Compiler
 	generation int
 }

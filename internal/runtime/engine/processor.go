@@ -3,7 +3,9 @@ package engine
 import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/backend"
 	"github.com/vitro/vitro/internal/compiler/backend/amd64"
+	"github.com/vitro/vitro/internal/compiler/backend/mir"
 	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/engine/interp"
@@ -35,7 +37,7 @@ func newProcessor(config Config) (processor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return hardware{m, config.CountsAllocations}, nil
+	return hardware{m, config.CountsAllocations, config.Verify}, nil
 }
 
 type interpreter struct{ interp.Machine }
@@ -49,16 +51,19 @@ func (interpreter) lower(w *workspace, j job, f *ir.Func) *code.Object {
 
 type hardware struct {
 	*native.Machine
-	countsAllocations bool
+	countsAllocations, verifies bool
 }
 
 func (h hardware) features() string { return h.Features.String() }
 func (h hardware) hasVectors() bool { return h.Features.Vectors }
 
 func (h hardware) lower(w *workspace, j job, f *ir.Func) *code.Object {
-	options := amd64.Options{Features: h.Features, Optimize: j.Optimize, CountsAllocations: h.countsAllocations, OSRFrame: j.osrFrame}
-	options.Shareable = j.isShareable() && !h.countsAllocations
-	return w.amd64.Compile(f, options)
+	if w.native == nil {
+		w.native = backend.New(&amd64.Target{Features: h.Features})
+	}
+	kind := mir.Options{Optimize: j.Optimize, CountsAllocations: h.countsAllocations, OSRFrame: j.osrFrame}
+	kind.Shareable = j.isShareable() && !h.countsAllocations
+	return w.native.Compile(f, backend.Options{Options: kind, Verifies: h.verifies, After: j.observeMachine})
 }
 
 func (hardware) Trampoline(id abi.LinkID) []byte {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitro/vitro/internal/compiler/backend/mir"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/sourcemap"
 	"github.com/vitro/vitro/internal/runtime/engine"
@@ -30,9 +31,21 @@ func (in *Inspector) Steps(e *engine.Engine, m *types.Method, isWanted func(step
 	return steps, compiled
 }
 
+// MachineSteps is Steps for the machine IR.
+func (in *Inspector) MachineSteps(e *engine.Engine, m *types.Method, isWanted func(step string) bool) ([]Step, *engine.Compilation) {
+	var steps []Step
+	compiled := e.InspectMachine(m, func(name string, f *mir.Func) {
+		if isWanted(name) {
+			steps = append(steps, Step{Name: name, Lines: in.placed(f.Text())})
+		}
+	})
+	return steps, compiled
+}
+
 // IR lists a function.
-func (in *Inspector) IR(f *ir.Func) (lines listing.Listing) {
-	text, places := f.Text()
+func (in *Inspector) IR(f *ir.Func) listing.Listing { return in.placed(f.Text()) }
+
+func (in *Inspector) placed(text string, places map[int]ir.Pos) (lines listing.Listing) {
 	for i, line := range strings.Split(strings.TrimSuffix(text, "\n"), "\n") {
 		lines = append(lines, in.line(line, places[i]))
 	}

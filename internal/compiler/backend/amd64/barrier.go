@@ -7,57 +7,21 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// This is the write barrier that package abi describes. Except where it says so, it uses only RAX and RDX.
+// These are the stubs of the write barrier that package abi describes. Except where they say so, they use only RAX and RDX.
 
-// emitBarrier follows a store to a slot. Quick code leaves all of it to a stub, which is shorter.
-func (e *emitter) emitBarrier(slot asm.Operand) {
-	if !e.options.Optimize {
-		e.a.Lea(rdx, slot)
-		callStub(e.a, abi.StubBarrier)
-		return
-	}
-	if slot.Base == rax {
-		e.a.Lea(rdx, slot)
-		slot = asm.At(rdx, 0)
-	}
-	testCard(e.a, slot)
-	e.slow.when(asm.Equal, func() {
-		e.a.Lea(rdx, slot)
-		callStub(e.a, abi.StubBarrier)
-	})
-}
-
-// emitRangeBarrier follows a copy of at most a card's size, whose operand must not use RAX.
-func (e *emitter) emitRangeBarrier(to asm.Operand, size int) {
-	callRangeStub := func() {
-		e.a.Lea(rdx, to)
-		e.a.MovImm(rax, int64(size))
-		callStub(e.a, abi.StubRangeBarrier)
-	}
-	if !e.options.Optimize {
-		callRangeStub()
-		return
-	}
-	testCard(e.a, to)
-	firstIsClean := e.a.Skip(asm.Equal)
-	testCard(e.a, to.Plus(mem.Offset(size-1)))
-	e.a.Land(firstIsClean)
-	e.slow.when(asm.Equal, callRangeStub)
-}
-
-// testCard compares an address's card with a clean one. It uses RAX.
-func testCard(a *asm.Assembler, at asm.Operand) {
-	a.Lea(rax, at)
-	a.ShiftImm(asm.Shr, qword, rax, abi.CardShift)
-	a.ALU(asm.And, qword, rax, context(abi.ContextCardMask))
-	a.ALU(asm.Add, qword, rax, context(abi.ContextCardTable))
-	a.CompareByte(asm.At(rax, 0), byte(abi.CleanCard))
+// testCard compares an address's card with a clean one. It leaves the card's address in a register.
+func testCard(a *asm.Assembler, at asm.Operand, card asm.Reg) {
+	a.Lea(card, at)
+	a.ShiftImm(asm.Shr, qword, card, abi.CardShift)
+	a.ALU(asm.And, qword, card, context(abi.ContextCardMask))
+	a.ALU(asm.Add, qword, card, context(abi.ContextCardTable))
+	a.CompareByte(asm.At(card, 0), byte(abi.CleanCard))
 }
 
 func barrierStub(a *asm.Assembler) {
 	const slot = rdx
 	dirty := a.NewLabel()
-	testCard(a, asm.At(slot, 0))
+	testCard(a, asm.At(slot, 0), rax)
 	isClean := a.Skip(asm.Equal)
 	a.Ret()
 	a.Land(isClean)
@@ -85,7 +49,7 @@ func rangeBarrierStub(a *asm.Assembler) {
 	card := a.LabelHere()
 	a.ALU(asm.Cmp, qword, at, end.Operand())
 	a.Jump(asm.AboveOrEqual, done)
-	testCard(a, asm.At(at, 0))
+	testCard(a, asm.At(at, 0), rax)
 	a.Jump(asm.NotEqual, nextCard)
 	jumpIfUnfiltered(a, at, dirty)
 
@@ -143,7 +107,7 @@ func compareWithHeap(a *asm.Assembler, address asm.Operand) {
 
 // dirtyCard dirties a slot's card and its block's summary, and counts that. It uses RAX.
 func dirtyCard(a *asm.Assembler, slot asm.Reg) {
-	testCard(a, asm.At(slot, 0))
+	testCard(a, asm.At(slot, 0), rax)
 	a.StoreImm(ir.U8, asm.At(rax, 0), int32(abi.DirtyCard))
 	a.ALU(asm.Sub, qword, rax, context(abi.ContextCardTable))
 	a.ShiftImm(asm.Shr, qword, rax, abi.BlockShift-abi.CardShift)

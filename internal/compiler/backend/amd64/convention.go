@@ -26,14 +26,6 @@ func (c *convention) next(param ir.Param, base asm.Reg, offset mem.Offset) asm.O
 	return place
 }
 
-func resultPlace(s *ir.Signature, index int) (place asm.Operand) {
-	var places convention
-	for _, result := range s.Results[:index+1] {
-		place = places.next(ir.Param{Type: result}, rbp, 0)
-	}
-	return place
-}
-
 func stackArgSize(s *ir.Signature) int {
 	var places convention
 	for _, param := range s.Params {
@@ -41,3 +33,18 @@ func stackArgSize(s *ir.Signature) int {
 	}
 	return places.stackSize
 }
+
+func resultReg(s *ir.Signature, index int) asm.Reg {
+	var places convention
+	var place asm.Operand
+	for _, result := range s.Results[:index+1] {
+		place = places.next(ir.Param{Type: result}, rbp, 0)
+	}
+	return place.Base
+}
+
+// C's registers for integer arguments and results. Those for floats are the same as ours.
+var (
+	cIntegerArgs    = []asm.Reg{rdi, rsi, rdx, rcx, r8, r9}
+	cIntegerResults = []asm.Reg{rax, rdx}
+)

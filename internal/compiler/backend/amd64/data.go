@@ -2,6 +2,7 @@ package amd64
 
 import (
 	"encoding/binary"
+	"slices"
 
 	"github.com/vitro/vitro/internal/compiler/backend/asm"
 )
@@ -44,14 +45,22 @@ func (d *dataPool) constantBytes(bytes []byte) asm.Operand {
 	return k.label.Operand()
 }
 
+// jumpTable returns a table that leads to some labels. The copies of one switch share theirs.
+func (d *dataPool) jumpTable(targets []asm.Label) asm.Label {
+	if last := len(d.tables) - 1; last < 0 || !slices.Equal(d.tables[last].targets, targets) {
+		d.tables = append(d.tables, jumpTable{d.a.NewLabel(), targets})
+	}
+	return d.tables[len(d.tables)-1].label
+}
+
 func (d *dataPool) emit() {
 	for _, k := range d.constants {
-		d.a.Align(k.size, k.size)
+		d.a.Align(uint8(k.size))
 		d.a.Bind(k.label)
 		d.a.Emit(k.bytes[:k.size]...)
 	}
 	for _, table := range d.tables {
-		d.a.Align(4, 4)
+		d.a.Align(4)
 		d.a.Bind(table.label)
 		for _, target := range table.targets {
 			d.a.EmitDistance(table.label, target)

@@ -9,11 +9,11 @@ import (
 type siteTable struct {
 	a   *asm.Assembler
 	all []code.Mark
-	// current is the site of the value that is being emitted.
+	// current is the site of the instruction that is being encoded.
 	current code.Mark
 }
 
-// mark says that the instructions from here on belong to the current value.
+// mark says that the instructions from here on belong to the current site.
 func (st *siteTable) mark() {
 	site := st.current
 	if last := len(st.all) - 1; last >= 0 {
@@ -27,4 +27,12 @@ func (st *siteTable) mark() {
 	}
 	site.Start = code.Offset(st.a.Here())
 	st.all = append(st.all, site)
+}
+
+// finish moves the sites to where the assembler has put their instructions.
+func (st *siteTable) finish() []code.Mark {
+	for i := range st.all {
+		st.all[i].Start = st.a.Moved(int32(st.all[i].Start))
+	}
+	return st.all
 }

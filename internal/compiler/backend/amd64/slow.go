@@ -57,7 +57,8 @@ func (sp *slowPaths) emit(path slowPath) {
 	sp.sites.current = path.site
 	sp.sites.mark()
 	if path.emit == nil {
-		raise(sp.a, path.fault)
+		sp.a.MovImm(rax, int64(abi.HelperRaise)|int64(path.fault)<<8)
+		callStub(sp.a, abi.StubExit)
 		return
 	}
 	path.emit()
@@ -69,18 +70,4 @@ func (sp *slowPaths) emitAll() {
 	for i := 0; i < len(sp.all); i++ {
 		sp.emit(sp.all[i])
 	}
-}
-
-func (sp *slowPaths) poll() {
-	sp.a.ALU(asm.Cmp, qword, rsp, context(abi.ContextStackLimit))
-	sp.briefly(asm.BelowOrEqual, func() { callStub(sp.a, abi.StubPoll) })
-}
-
-// checkStack makes sure that the stack reaches down to the address in a register.
-func (sp *slowPaths) checkStack(needed asm.Reg) {
-	sp.a.ALU(asm.Cmp, qword, needed, context(abi.ContextStackLimit))
-	sp.when(asm.BelowOrEqual, func() {
-		sp.a.Store(helperArg(0), needed)
-		assist(sp.a, abi.HelperStackCheck)
-	})
 }

@@ -29,10 +29,11 @@ func NewStubs(features Features) Stubs {
 	a := &asm.Assembler{Features: features}
 	a.Reset()
 	var s Stubs
+	starts := map[*code.Offset]asm.Label{}
 	begin := func(offset *code.Offset) asm.Label {
-		a.Align(16, 16)
-		*offset = code.Offset(a.Here())
-		return a.LabelHere()
+		a.Align(16)
+		starts[offset] = a.LabelHere()
+		return starts[offset]
 	}
 	exit := begin(&s.Named[abi.StubExit])
 	exitStub(a)
@@ -65,8 +66,10 @@ func NewStubs(features Features) Stubs {
 	barrierStub(a)
 	begin(&s.Named[abi.StubRangeBarrier])
 	rangeBarrierStub(a)
-	a.ResolveLabels()
-	s.Bytes = a.Bytes()
+	s.Bytes = a.Finish()
+	for offset, label := range starts {
+		*offset = a.OffsetOf(label)
+	}
 	return s
 }
 
@@ -107,4 +110,12 @@ func linkStub(a *asm.Assembler) {
 	assist(a, abi.HelperLink)
 	a.Pop(rbp)
 	a.JumpAt(rax.Operand())
+}
+
+func callStub(a *asm.Assembler, stub abi.Stub) { a.CallAt(context(stub.Offset())) }
+
+// assist runs a helper and keeps every register but RAX, which gets the result.
+func assist(a *asm.Assembler, helper abi.Helper) {
+	a.MovImm(rax, int64(helper))
+	callStub(a, abi.StubAssist)
 }

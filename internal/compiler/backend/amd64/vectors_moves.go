@@ -117,3 +117,6 @@ func (w vectorWriter) shuffleBy(x, indices *ir.Value) *ir.Value {
 	swapped := w.with(0b01_00_11_10, "vpermq", x)
 	return w.op(ir.OpVecOr, result, w.machine("vpshufb", swapped, w.s.f.VectorConst(w.t, far)))
 }
+
+// halfSize is the size of half a 256-bit vector.
+const halfSize = 16

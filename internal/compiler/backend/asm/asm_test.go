@@ -17,8 +17,7 @@ func decode(t *testing.T, write func(a *Assembler)) x86asm.Inst {
 	var a Assembler
 	a.Reset()
 	write(&a)
-	a.ResolveLabels()
-	in, err := x86asm.Decode(a.Bytes(), 64)
+	in, err := x86asm.Decode(a.Finish(), 64)
 	if err != nil || in.Len != len(a.Bytes()) {
 		t.Fatalf("% x is not one instruction: %v, %v", a.Bytes(), in, err)
 	}
@@ -75,7 +74,7 @@ func TestEveryAddress(t *testing.T) {
 }
 
 func TestJumpsReachTheirLabels(t *testing.T) {
-	for _, gap := range []int{0, 125, 126, 127, 1000} {
+	for _, gap := range []int{0, 123, 124, 125, 126, 127, 128, 1000} {
 		for _, condition := range []Condition{Always, Equal} {
 			var a Assembler
 			a.Reset()
@@ -85,13 +84,59 @@ func TestJumpsReachTheirLabels(t *testing.T) {
 			a.Emit(make([]byte, gap)...)
 			a.Bind(ahead)
 			a.Jump(condition, behind)
-			a.ResolveLabels()
+			bytes := a.Finish()
 			for start, target := range map[int]Label{0: ahead, int(a.OffsetOf(ahead)): behind} {
-				in, err := x86asm.Decode(a.Bytes()[start:], 64)
+				in, err := x86asm.Decode(bytes[start:], 64)
 				if err != nil || start+in.Len+int(in.Args[0].(x86asm.Rel)) != int(a.OffsetOf(target)) {
 					t.Errorf("over %d bytes, the jump at %d is %v, %v", gap, start, in, err)
 				}
+				if isNear := target == ahead && gap <= 127 || gap <= 126; isNear != (in.Len == 2) {
+					t.Errorf("over %d bytes, the jump at %d has %d", gap, start, in.Len)
+				}
 			}
+		}
+	}
+}
+
+// Each jump reaches only while the next is short, and the last does not reach at all.
+func TestJumpsPushEachOtherOutOfReach(t *testing.T) {
+	const count = 100
+	var a Assembler
+	a.Reset()
+	var starts, targets []Label
+	for i := range count {
+		starts = append(starts, a.LabelHere())
+		targets = append(targets, a.Skip(Equal))
+		if i > 0 {
+			a.Bind(targets[i-1])
+		}
+		a.Emit(make([]byte, 125)...)
+	}
+	a.Emit(make([]byte, 125)...)
+	a.Bind(targets[count-1])
+	bytes := a.Finish()
+	for i, start := range starts {
+		in, err := x86asm.Decode(bytes[a.OffsetOf(start):], 64)
+		if err != nil || int(a.OffsetOf(start))+in.Len+int(in.Args[0].(x86asm.Rel)) != int(a.OffsetOf(targets[i])) {
+			t.Fatalf("jump %d is %v, %v", i, in, err)
+		}
+	}
+}
+
+func TestLoopsAreAlignedOnlyToSaveALine(t *testing.T) {
+	for before, want := range map[int]int{10: 10, 24: 24, 25: LineSize, 63: LineSize} {
+		var a Assembler
+		a.Reset()
+		a.Emit(make([]byte, before)...)
+		end := a.NewLabel()
+		a.AlignLoop(end)
+		start := a.LabelHere()
+		a.Emit(make([]byte, 38)...)
+		a.Jump(Less, start)
+		a.Bind(end)
+		a.Finish()
+		if got := int(a.OffsetOf(start)); got != want {
+			t.Errorf("after %d bytes, a loop of 40 starts at %d, want %d", before, got, want)
 		}
 	}
 }

@@ -36,9 +36,7 @@ func (o Operand) extensions() byte {
 
 // Instruction emits an opcode with a ModRM byte. The caller follows it with an immediate of the given size.
 func (a *Assembler) Instruction(op Opcode, w Width, r Reg, rm Operand, immediateSize int32) {
-	if a.isInTable(rm) {
-		rm = a.throughTable(rm, SymbolReg)
-	}
+	rm = a.Reachable(rm)
 	if prefix := op >> 10 & 3; prefix != 0 {
 		a.bytes = append(a.bytes, [...]byte{0, 0x66, 0xF3, 0xF2}[prefix])
 	}
@@ -63,9 +61,7 @@ func (a *Assembler) Op(Op Opcode, w Width, r Reg, rm Operand) { a.Instruction(Op
 
 // VEX emits the three-operand form of an instruction. Pass RAX or XMM0 as the second operand if it has none.
 func (a *Assembler) VEX(op Opcode, w Width, r, second Reg, rm Operand, immediateSize int32) {
-	if a.isInTable(rm) {
-		rm = a.throughTable(rm, SymbolReg)
-	}
+	rm = a.Reachable(rm)
 	tail := ^byte(second)&15<<3 | byte(op>>13&1)<<2 | byte(op>>10&3)
 	if ext := rm.extensions(); ext == 0 && !w && op&Map0F3A == Map0F {
 		a.Emit(0xC5, (r.high()^1)<<7|tail, byte(op))
@@ -88,8 +84,7 @@ func (a *Assembler) modRM(r Reg, rm Operand, immediateSize int32) {
 		a.Emit32(0)
 	case atLabel:
 		a.bytes = append(a.bytes, field|5)
-		a.fixups = append(a.fixups, fixup{a.Here(), a.Here() + 4 + immediateSize - rm.Disp, Label(rm.ref)})
-		a.Emit32(0)
+		a.emitFixup(fixup{target: Label(rm.ref), addend: rm.Disp - 4 - immediateSize})
 	default:
 		panic("asm: an operand has no place")
 	}

@@ -100,60 +100,44 @@ func (a *Assembler) TestImm(w Width, rm Operand, value int32) {
 	a.Emit32(value)
 }
 
-// CmpByte compares a byte of memory with a constant.
-func (a *Assembler) CmpByte(m Operand, value byte) {
-	a.Instruction(0x80, Dword, Reg(Cmp), m, 1)
-	a.Emit(value)
-}
-
 // ShiftImm shifts or rotates a register by a constant.
 func (a *Assembler) ShiftImm(op ShiftOp, w Width, r Reg, count int64) {
 	a.Instruction(0xC1, w, Reg(op), r.Operand(), 1)
 	a.Emit(byte(count))
 }
 
-// Jump jumps to a label if a condition holds. It is short if the label is bound and near.
-func (a *Assembler) Jump(c Condition, target Label) {
-	if distance := int64(a.labels[target] - a.Here() - 2); a.labels[target] != unbound && fitsByte(distance) {
-		a.Emit(shortJump(c), byte(distance))
+// Update changes memory of any integer type by a register.
+func (a *Assembler) Update(op ALUOp, t ir.Type, m Operand, r Reg) {
+	a.Op(ForSize(Opcode(op)<<3|1, t), WidthOf(t), r, m)
+}
+
+// UpdateImm is ALUImm for memory of any integer type.
+func (a *Assembler) UpdateImm(op ALUOp, t ir.Type, rm Operand, value int32) {
+	switch {
+	case t.Size() == 1:
+		a.Instruction(0x80, Dword, Reg(op), rm, 1)
+		a.Emit(byte(value))
+	case t.Size() > 2:
+		a.ALUImm(op, WidthOf(t), rm, value)
+	case fitsByte(int64(value)):
+		a.Instruction(0x83|With66, Dword, Reg(op), rm, 1)
+		a.Emit(byte(value))
+	default:
+		a.Instruction(0x81|With66, Dword, Reg(op), rm, 2)
+		a.Emit(byte(value), byte(value>>8))
+	}
+}
+
+// ImulImm multiplies an operand by a constant.
+func (a *Assembler) ImulImm(w Width, to Reg, from Operand, value int32) {
+	if fitsByte(int64(value)) {
+		a.Instruction(0x6B, w, to, from, 1)
+		a.Emit(byte(value))
 		return
 	}
-	if c == Always {
-		a.Emit(0xE9)
-	} else {
-		a.Emit(0x0F, 0x80|byte(c))
-	}
-	a.fixups = append(a.fixups, fixup{a.Here(), a.Here() + 4, target})
-	a.Emit32(0)
+	a.Instruction(0x69, w, to, from, 4)
+	a.Emit32(value)
 }
 
-func shortJump(c Condition) byte {
-	if c == Always {
-		return 0xEB
-	}
-	return 0x70 | byte(c)
-}
-
-// A Skip is a short jump over the next few instructions.
-type Skip int32
-
-// Skip jumps, if a condition holds, to where Land is called. That must be within 127 bytes.
-func (a *Assembler) Skip(c Condition) Skip {
-	a.Emit(shortJump(c), 0)
-	return Skip(a.Here())
-}
-
-// Land ends a Skip.
-func (a *Assembler) Land(s Skip) {
-	distance := a.Here() - int32(s)
-	if !fitsByte(int64(distance)) {
-		panic("asm: a short jump is too long")
-	}
-	a.bytes[s-1] = byte(distance)
-}
-
-// CallLabel calls a label that is already bound.
-func (a *Assembler) CallLabel(target Label) {
-	a.Emit(0xE8)
-	a.Emit32(a.labels[target] - a.Here() - 4)
-}
+// ShiftByCL shifts or rotates a register by the low byte of RCX.
+func (a *Assembler) ShiftByCL(op ShiftOp, w Width, r Reg) { a.Op(0xD3, w, Reg(op), r.Operand()) }

@@ -26,6 +26,10 @@ const (
 	OpTzcnt     = OpBsf | WithF3
 	OpLzcnt     = OpBsr | WithF3
 	OpShiftX    = 0xF7 | Map0F38
+	OpRorx      = 0xF0 | Map0F3A | WithF2
+	OpBitTest   = 0xA3 | Map0F
+	OpAndn      = 0xF2 | Map0F38
+	OpLowestBit = 0xF3 | Map0F38
 
 	// These take the prefix of their float type; see ForScalar.
 	OpMovs      = 0x10 | Map0F
@@ -147,3 +151,7 @@ const (
 	Greater
 	Always
 )
+
+var conditionNames = [...]string{"o", "no", "b", "ae", "e", "ne", "be", "a", "s", "ns", "p", "np", "l", "ge", "le", "g", ""}
+
+func (c Condition) String() string { return conditionNames[c] }

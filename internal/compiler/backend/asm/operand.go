@@ -1,6 +1,8 @@
 package asm
 
 import (
+	"strconv"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
@@ -107,4 +109,16 @@ func (w Width) bit() byte {
 		return 1
 	}
 	return 0
+}
+
+var generalNames = [...]string{"rax", "rcx", "rdx", "rbx", "rsp", "rbp", "rsi", "rdi"}
+
+func (r Reg) String() string {
+	switch {
+	case r.IsVector():
+		return "xmm" + strconv.Itoa(int(r-XMM0))
+	case r >= R8:
+		return "r" + strconv.Itoa(int(r))
+	}
+	return generalNames[r]
 }

@@ -11,6 +11,14 @@ const SymbolReg = R11
 
 func (a *Assembler) isInTable(o Operand) bool { return a.IsShareable && o.kind == atSymbol }
 
+// Reachable returns the same memory as an operand that one instruction can name. In shareable code that may change SymbolReg.
+func (a *Assembler) Reachable(o Operand) Operand {
+	if a.isInTable(o) {
+		return a.throughTable(o, SymbolReg)
+	}
+	return o
+}
+
 // throughTable loads the address of an operand's symbol into a register, and returns the same memory by way of that.
 func (a *Assembler) throughTable(o Operand, through Reg) Operand {
 	symbol := a.symbols[o.ref]

@@ -37,21 +37,16 @@ func generate(random *rand.Rand) *ir.Func {
 	return g.f
 }
 
-// addBlocks makes any graph, with loops that may be irreducible. As in a back end, each edge of a branch gets a block.
+// addBlocks makes any graph, with loops that may be irreducible.
 func (g generator) addBlocks(count int) {
 	blocks := make([]*ir.Block, count)
 	for i := range blocks {
 		blocks[i] = g.f.NewBlock(nil)
 	}
 	for i, b := range blocks[:count-1] {
-		if g.random.IntN(3) == 0 {
-			b.AddEdge(blocks[i+1])
-			continue
-		}
-		for _, target := range []*ir.Block{blocks[i+1], blocks[1+g.random.IntN(count-1)]} {
-			edge := g.f.NewBlock(nil)
-			b.AddEdge(edge)
-			edge.AddEdge(target)
+		b.AddEdge(blocks[i+1])
+		if other := blocks[1+g.random.IntN(count-1)]; other != blocks[i+1] && g.random.IntN(3) > 0 {
+			b.AddEdge(other)
 		}
 	}
 }
@@ -68,48 +63,52 @@ func available(b *ir.Block) (all []*ir.Value) {
 
 func (g generator) valueOfType(b *ir.Block, t ir.Type) *ir.Value {
 	fitting := slices.DeleteFunc(available(b), func(v *ir.Value) bool { return v.Type != t })
-	if len(fitting) == 0 {
+	if len(fitting) == 0 || g.random.IntN(12) == 0 {
 		return g.f.Const(t, 0)
 	}
 	return fitting[g.random.IntN(len(fitting))]
 }
 
-func (g generator) add(b *ir.Block, op ir.Op, t ir.Type) {
+func (g generator) add(b *ir.Block, op ir.Op, t ir.Type) *ir.Value {
 	v := g.f.NewValue(op, t)
-	for range g.random.IntN(4) {
+	for range g.random.IntN(mostOperands + 1) {
 		v.Args = append(v.Args, g.valueOfType(b, g.anyType()))
 	}
-	b.Append(v)
+	return b.Append(v)
 }
 
 // addArrivals adds values that are all written at once.
-func (g generator) addArrivals(b *ir.Block, op ir.Op) {
-	for range g.random.IntN(4) {
+func (g generator) addArrivals(b *ir.Block, op ir.Op, most int) {
+	for range g.random.IntN(most + 1) {
 		b.Append(g.f.NewValue(op, g.anyType()))
 	}
 }
 
 func (g generator) fill(b *ir.Block) {
-	b.Weight = []float64{0.01, 1, 1, 30}[g.random.IntN(4)]
-	switch len(b.Preds) {
-	case 0:
-		g.addArrivals(b, ir.OpParam)
-	case 1:
-	default:
-		g.addArrivals(b, ir.OpPhi)
+	if len(b.Preds) == 0 {
+		g.addArrivals(b, ir.OpParam, mostOperands)
+	} else {
+		g.addArrivals(b, ir.OpPhi, 4*len(b.Preds)-3)
 	}
-	for range g.random.IntN(7) {
+	for range g.random.IntN(9) {
 		switch g.random.IntN(10) {
 		case 0:
 			g.add(b, ir.OpCall, ir.Void)
-			g.addArrivals(b, ir.OpResult)
+			g.addArrivals(b, ir.OpResult, mostOperands)
 		case 1:
-			g.add(b, ir.OpHelper, ir.I64)
+			g.add(b, ir.OpPoll, ir.Void)
+		case 2:
+			g.add(b, ir.OpDiv, g.anyType())
 		default:
 			g.add(b, ir.OpAdd, g.anyType())
 		}
 	}
-	g.add(b, []ir.Op{ir.OpReturn, ir.OpJump, ir.OpIf}[len(b.Succs)], ir.Void)
+	switch len(b.Succs) {
+	case 0:
+		g.add(b, ir.OpReturn, ir.Void)
+	case 1:
+		b.Append(g.f.NewValue(ir.OpJump, ir.Void))
+	default:
+		g.add(b, ir.OpIf, ir.Void).SetChance([]float64{0, 0.1, 0.5, 0.9, 1}[g.random.IntN(5)])
+	}
 }
-
-func isCall(v *ir.Value) bool { return v.Op == ir.OpCall || v.Op == ir.OpHelper }

@@ -1,39 +1,42 @@
 package regalloc
 
-// A position is a moment in the laid-out code. An instruction reads its operands at an even one, and writes its result
-// at the next. Values that arrive together share a position: a block's phis, and a call's results.
+import "sort"
+
+// A position is a moment in the laid-out code. A block starts at an even one, where its phis are written. An instruction reads its
+// operands at an even one, and writes its results at the next.
 type position int32
 
-// A span is the positions from start up to end, and a link in an ascending list.
-type span struct {
-	start, end position
-	next       spanID
-}
+// A span is the positions from start up to end.
+type span struct{ start, end position }
 
-// A spanID is an index in a spanPool. Zero ends a list.
-type spanID int32
+// spans is an ascending list of spans that do not overlap.
+type spans []span
 
-// A spanPool holds the spans of all lists.
-type spanPool []span
-
-// cover adds a span that starts no later than any other of a list, and returns the list's new head.
-func (p *spanPool) cover(list spanID, start, end position) spanID {
-	if first := &(*p)[list]; list != 0 && first.start <= end {
-		first.start = start
-		first.end = max(first.end, end)
-		return list
+// from drops the spans that end at or before a position.
+func (list spans) from(p position) spans {
+	low, high := 0, len(list)
+	for low < high {
+		if middle := (low + high) / 2; list[middle].end <= p {
+			low = middle + 1
+		} else {
+			high = middle
+		}
 	}
-	*p = append(*p, span{start, end, list})
-	return spanID(len(*p) - 1)
+	return list[low:]
 }
 
-func (p spanPool) overlap(a, b spanID) bool {
-	for a != 0 && b != 0 {
-		switch x, y := p[a], p[b]; {
-		case x.end <= y.start:
-			a = x.next
-		case y.end <= x.start:
-			b = y.next
+func (list spans) covers(p position) bool {
+	rest := list.from(p)
+	return len(rest) > 0 && rest[0].start <= p
+}
+
+func (list spans) overlaps(other spans) bool {
+	for len(list) > 0 && len(other) > 0 {
+		switch {
+		case list[0].end <= other[0].start:
+			list = list.from(other[0].start)
+		case other[0].end <= list[0].start:
+			other = other.from(list[0].start)
 		default:
 			return true
 		}
@@ -41,57 +44,73 @@ func (p spanPool) overlap(a, b spanID) bool {
 	return false
 }
 
-// merge links two lists that do not overlap into one.
-func (p spanPool) merge(a, b spanID) (first spanID) {
-	link := &first
-	for a != 0 && b != 0 {
-		if p[b].start < p[a].start {
-			a, b = b, a
-		}
-		*link = a
-		link = &p[a].next
-		a = p[a].next
-	}
-	*link = max(a, b)
-	return first
-}
-
-// length counts the positions of a list.
-func (p spanPool) length(list spanID) (length position) {
-	for s := list; s != 0; s = p[s].next {
-		length += p[s].end - p[s].start
-	}
-	return length
-}
-
-// end returns the position after a list's last.
-func (p spanPool) end(list spanID) position {
-	for p[list].next != 0 {
-		list = p[list].next
-	}
-	return p[list].end
-}
-
-// claim sets a list's bits in a set of positions, unless any is set already. It reports whether it did.
-func (p spanPool) claim(list spanID, taken []uint64) bool {
-	for s := list; s != 0; s = p[s].next {
-		for word := p[s].start >> 6; word<<6 < p[s].end; word++ {
-			if taken[word]&p[s].mask(word) != 0 {
-				return false
-			}
+// merged adds spans that overlap none of the list's, in the list's own memory if that has room.
+func (list spans) merged(other spans) spans {
+	own := len(list) - 1
+	list = append(list, other...)
+	for to := len(list) - 1; len(other) > 0; to-- {
+		if last := other[len(other)-1]; own < 0 || list[own].start < last.start {
+			list[to] = last
+			other = other[:len(other)-1]
+		} else {
+			list[to] = list[own]
+			own--
 		}
 	}
-	for s := list; s != 0; s = p[s].next {
-		for word := p[s].start >> 6; word<<6 < p[s].end; word++ {
-			taken[word] |= p[s].mask(word)
-		}
-	}
-	return true
+	return list
 }
 
-// mask returns the span's bits in one word of a set of positions.
-func (s span) mask(word position) uint64 {
-	low := max(s.start-word<<6, 0)
-	high := min(s.end-word<<6, 64)
-	return ^uint64(0) >> (64 - (high - low)) << low
+// A timeline lists events of one kind in ascending order, such as the uses of a value.
+type timeline []event
+
+type event struct {
+	at position
+	// total adds up how often this event and the earlier ones happen.
+	total float64
+}
+
+func (t timeline) with(at position, weight float32) timeline {
+	return append(t, event{at, t.totalBefore(len(t)) + float64(weight)})
+}
+
+func (t timeline) totalBefore(index int) float64 {
+	if index == 0 {
+		return 0
+	}
+	return t[index-1].total
+}
+
+// indexFrom returns the index of the first event at or after a position, or the length.
+func (t timeline) indexFrom(p position) int {
+	return sort.Search(len(t), func(i int) bool { return t[i].at >= p })
+}
+
+// firstIn returns the position of the first event within a span.
+func (t timeline) firstIn(s span) (_ position, ok bool) {
+	if i := t.indexFrom(s.start); i < len(t) && t[i].at < s.end {
+		return t[i].at, true
+	}
+	return 0, false
+}
+
+// weightIn returns how often the events within a span happen.
+func (t timeline) weightIn(s span) float32 {
+	if len(t) == 0 || s.start >= s.end {
+		return 0
+	}
+	return float32(t.totalBefore(t.indexFrom(s.end)) - t.totalBefore(t.indexFrom(s.start)))
+}
+
+// weightCrossed returns how often the instructions happen that a life goes through, within a span.
+func (t timeline) weightCrossed(life spans, within span) (weight float32) {
+	if len(t) == 0 {
+		return 0
+	}
+	for _, s := range life.from(within.start) {
+		if s.start >= within.end {
+			break
+		}
+		weight += t.weightIn(span{max(s.start, within.start), min(s.end-1, within.end)})
+	}
+	return weight
 }
