@@ -60,6 +60,7 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 	if showsStats {
 		h.Runtime.BeforeEnd = func() { memory = footprint.Measure(h.Runtime) }
 	}
+	footprint.ExpectLoading(h.ExpectedMethods())
 	outcome, err := h.Run(args)
 	if err != nil {
 		return err

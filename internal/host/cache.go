@@ -19,6 +19,8 @@ type codeCache struct {
 	engine *engine.Engine
 	// journal is nil unless the runtime runs a program.
 	journal *codecache.Journal
+	// expected is the length of that as it was read, or zero under a limit on memory.
+	expected int
 	// memory is the code that embedded runtimes share, or nil.
 	memory    *codecache.Memory
 	earlySave *time.Timer
@@ -56,6 +58,9 @@ func (c *codeCache) open(config Config, e *engine.Engine, assemblies *Assemblies
 	}
 	// What is linked ahead would count against a limit on memory, whether it is called or not.
 	c.journal = c.cache.OpenJournal(main.Name().Name)
+	if config.MaxMemory == 0 {
+		c.expected = c.journal.Len()
+	}
 	e.KeepJournal(c.journal, runtime.GOMAXPROCS(0) > 1 && config.MaxMemory == 0)
 }
 

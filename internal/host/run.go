@@ -67,6 +67,9 @@ func (h *Host) Start(t *vm.Thread) {
 	h.code.scheduleSave(h.Runtime)
 }
 
+// ExpectedMethods returns how many methods the program called in its last run, or zero.
+func (h *Host) ExpectedMethods() int { return h.code.expected }
+
 // SaveCode writes the code that has been compiled since it was last called.
 func (h *Host) SaveCode() { h.code.save() }
 

@@ -72,6 +72,9 @@ func Discard(pages []byte) error { return unix.Madvise(pages, unix.MADV_DONTNEED
 // DiscardShared is Discard for the pages of a [MemoryFile].
 func DiscardShared(pages []byte) error { return unix.Madvise(pages, unix.MADV_REMOVE) }
 
+// Populate makes pages resident and writable, which costs less than a fault for each. A system that cannot refuses it.
+func Populate(pages []byte) { _ = unix.Madvise(pages, unix.MADV_POPULATE_WRITE) }
+
 // PreferHugePages is a hint, which a system that has none refuses.
 func PreferHugePages(pages []byte) { _ = unix.Madvise(pages, unix.MADV_HUGEPAGE) }
 

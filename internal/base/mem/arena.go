@@ -13,6 +13,8 @@ type Arena struct {
 	region Region
 	budget *Budget
 	used   atomic.Int64
+	// Prepare, if not nil, is given the pages that a large arena is about to hand out, some at a time. It must be set before the first Alloc.
+	Prepare func(Region)
 }
 
 // NewArena returns an arena over a region of zeros. It may overdraw the budget.
@@ -28,8 +30,18 @@ func (a *Arena) Alloc(size, alignment Size) (Addr, error) {
 		}
 		if a.used.CompareAndSwap(used, start+int64(size)) {
 			a.budget.Overdraw(size)
+			a.prepareAhead(used, start+int64(size))
 			return a.region.Base + Addr(start), nil
 		}
+	}
+}
+
+// prepareAhead is told that the used part has grown.
+func (a *Arena) prepareAhead(from, to int64) {
+	const step, leastUsed = 64 << 10, 512 << 10
+	next := to/step*step + step
+	if from/step != to/step && to >= leastUsed && next+step <= int64(a.region.Size) && a.Prepare != nil {
+		a.Prepare(a.region.Sub(Offset(next), step))
 	}
 }
 

@@ -76,6 +76,9 @@ func (r Region) PreferHugePages() { linux.PreferHugePages(r.Bytes()) }
 // AvoidHugePages takes that hint back.
 func (r Region) AvoidHugePages() { linux.AvoidHugePages(r.Bytes()) }
 
+// Populate is Touch in one system call, for a few pages.
+func (r Region) Populate() { linux.Populate(r.Bytes()) }
+
 // Touch makes the region's pages resident without changing them, also while others use them. MADV_POPULATE_WRITE would keep every
 // thread from mapping memory meanwhile.
 func (r Region) Touch() {

@@ -84,6 +84,8 @@ func (fs *fields) loadField(f *types.Field, p irgen.Place) irgen.Item {
 		return irgen.Object(fs.b.F.Symbol(ir.Ref, ir.SymString, types.Literal("")), owner)
 	case f.Is(contract.BitConverterIsLittleEndian):
 		return irgen.Scalar(fs.b.Int32(1))
+	case f.Is(contract.HashCodeSeed), f.Is(contract.MarvinSeed):
+		// These are random. As constants they would gain nothing, and make all code that hashes useless to the next run.
 	case fs.im.isFrozen(f):
 		return fs.loadFrozen(f, s, p)
 	}

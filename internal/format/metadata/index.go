@@ -2,8 +2,11 @@ package metadata
 
 import (
 	"hash/maphash"
+	"iter"
 	"sort"
+	"strings"
 	"sync"
+	"unicode"
 )
 
 // indexes are the maps that a module builds on first need, for searches that no sorted table serves.
@@ -11,6 +14,8 @@ type indexes struct {
 	mu      sync.Mutex
 	columns map[tableColumn]*columnIndex
 	names   map[Table]*nameIndex
+	// foldedTypes and foldedExports have a hash of each row's full name that ignores case.
+	foldedTypes, foldedExports []uint16
 }
 
 type tableColumn struct {
@@ -154,4 +159,60 @@ func (m *Module) topLevelName(token Token) (typeName, bool) {
 	}
 	def := m.TypeDef(token)
 	return typeName{def.Namespace, def.Name}, def.Flags.Visibility() < TypeNestedPublic
+}
+
+// FindTypeIgnoringCase is FindType for a name in any case, with its namespace.
+func (m *Module) FindTypeIgnoringCase(fullName string) (Token, bool) {
+	for row := range m.matchIgnoringCase(TableTypeDef, &m.indexes.foldedTypes, fullName) {
+		return row, true
+	}
+	return 0, false
+}
+
+// ExportedTypesIgnoringCase yields the ExportedTypes that are not nested, and have a name in any case.
+func (m *Module) ExportedTypesIgnoringCase(fullName string) iter.Seq[Token] {
+	return m.matchIgnoringCase(TableExportedType, &m.indexes.foldedExports, fullName)
+}
+
+func (m *Module) matchIgnoringCase(table Table, hashes *[]uint16, fullName string) iter.Seq[Token] {
+	return func(yield func(Token) bool) {
+		wanted := foldedHash(0, fullName)
+		for i, hash := range m.extendFolded(table, hashes) {
+			if hash != wanted {
+				continue
+			}
+			row := m.Rows(table).At(i)
+			if name, ok := m.topLevelName(row); ok && strings.EqualFold(name.full(), fullName) && !yield(row) {
+				return
+			}
+		}
+	}
+}
+
+// extendFolded makes a list of hashes cover all rows of its table, and returns it.
+func (m *Module) extendFolded(table Table, hashes *[]uint16) []uint16 {
+	m.indexes.mu.Lock()
+	defer m.indexes.mu.Unlock()
+	for rows := m.Rows(table); len(*hashes) < rows.Len(); {
+		name, _ := m.topLevelName(rows.At(len(*hashes)))
+		*hashes = append(*hashes, foldedHash(foldedHash(0, name.namespace), name.name))
+	}
+	return *hashes
+}
+
+// foldedHash adds some text to a hash. It passes over dots, so a name may be given in parts.
+func foldedHash(hash uint16, text string) uint16 {
+	for _, r := range text {
+		if r != '.' {
+			hash = hash*31 + uint16(unicode.ToUpper(unicode.ToLower(r)))
+		}
+	}
+	return hash
+}
+
+func (n typeName) full() string {
+	if n.namespace == "" {
+		return n.name
+	}
+	return n.namespace + "." + n.name
 }

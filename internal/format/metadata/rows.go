@@ -73,6 +73,16 @@ func (m *Module) MethodFlags(token Token) MethodFlags {
 	return MethodFlags(m.tables[TableMethodDef].stored(token.Row(), 2))
 }
 
+// MethodNumbers reads a MethodDef but for its name and signature, which lie elsewhere in the file.
+func (m *Module) MethodNumbers(token Token) MethodDef {
+	m.check(TableMethodDef, token)
+	t, row := &m.tables[TableMethodDef], token.Row()
+	return MethodDef{RVA: RVA(t.stored(row, 0)), ImplFlags: ImplFlags(t.stored(row, 1)), Flags: MethodFlags(t.stored(row, 2))}
+}
+
+// FieldFlags reads only those of a Field.
+func (m *Module) FieldFlags(token Token) FieldFlags { return FieldFlags(m.cell(TableField, token, 0)) }
+
 // MethodName reads only that of a MethodDef.
 func (m *Module) MethodName(token Token) string {
 	m.check(TableMethodDef, token)

@@ -51,8 +51,17 @@ type pacer struct {
 func (p *pacer) repace() {
 	heap := readGoHeap()
 	growth := p.growth(heap, mem.Size(mem.Resident()))
-	debug.SetGCPercent(int(100*growth/max(heap.live, 1<<20)) + 1)
+	if loading := mem.Size(loadingSize.Load()); heap.live+growth < loading && heap.allocated < 2*loading {
+		growth = loading - heap.live
+	}
+	debug.SetGCPercent(percentFor(heap.live, growth))
 	afterGoCollection(p.repace)
+}
+
+// percentFor returns the GOGC that lets a heap grow by so much. Go also scales its least heap by that.
+func percentFor(live, growth mem.Size) int {
+	const leastHeap = 4 << 20
+	return int(min(100*growth/max(live, 1), 100*(live+growth)/leastHeap)) + 1
 }
 
 // growth returns how much may be allocated before the next collection.

@@ -112,7 +112,7 @@ func (e *Engine) SetProgram(main *types.Assembly) {
 // KeepJournal has all first calls noted in a journal. If it may, it links ahead what the journal has from the last run.
 // It must come before the first thread.
 func (e *Engine) KeepJournal(journal *codecache.Journal, mayWorkAhead bool) {
-	p := &preloader{rt: e.rt, builder: e.builder, journal: journal, ready: map[link.Entry]preloaded{}}
+	p := &preloader{rt: e.rt, builder: e.builder, journal: journal, ready: map[mem.Addr]preloaded{}}
 	if mayWorkAhead && journal.Len() > 0 {
 		p.forecast = journal.Forecast()
 	}
@@ -206,6 +206,9 @@ func (e *Engine) trim() {
 	defer e.rt.EndOnPanic()
 	e.pipeline.forget()
 	e.space.Trim()
+	if e.tiers.preloader != nil {
+		e.tiers.preloader.trim()
+	}
 	if e.builder.store != nil {
 		e.builder.store.Trim()
 	}

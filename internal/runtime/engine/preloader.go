@@ -2,10 +2,12 @@ package engine
 
 import (
 	"errors"
+	"maps"
 	"runtime/debug"
 	"sync"
 	"sync/atomic"
 
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -24,8 +26,9 @@ type preloader struct {
 	isWorking atomic.Bool
 	workers   sync.WaitGroup
 
-	mu    sync.Mutex
-	ready map[link.Entry]preloaded
+	mu sync.Mutex
+	// ready goes by the function pointer of each entry.
+	ready map[mem.Addr]preloaded
 }
 
 // preloaded is what is ready for one first call. The zero value is nothing.
@@ -40,8 +43,8 @@ type preloaded struct {
 // take is told of each first call.
 func (p *preloader) take(entry link.Entry) preloaded {
 	p.mu.Lock()
-	found := p.ready[entry]
-	delete(p.ready, entry)
+	found := p.ready[entry.FunctionPointer()]
+	delete(p.ready, entry.FunctionPointer())
 	p.mu.Unlock()
 	if found.isListed {
 		p.journal.NoteListed(found.position)
@@ -49,6 +52,13 @@ func (p *preloader) take(entry link.Entry) preloaded {
 		p.journal.Note(entry.Target)
 	}
 	return found
+}
+
+// trim frees the room of what has been taken.
+func (p *preloader) trim() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.ready = maps.Collect(maps.All(p.ready))
 }
 
 // wake starts the worker, if it has something to do.
@@ -88,7 +98,7 @@ func (p *preloader) preload(target calltarget.Target, position codecache.Positio
 	made.position = position
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.ready[entry] = made
+	p.ready[entry.FunctionPointer()] = made
 }
 
 // link links the code of a first call too, unless the optimized code is sure to be used.

@@ -129,7 +129,7 @@ func (tr *trials) judge(entry link.Entry) bool {
 	c := t.candidate
 	isUsable := tr.builder.isUsableEarly(c)
 	switch {
-	case isUsable && !tr.builder.isContradicted(c):
+	case isUsable && (t.calls < auditCalls || !tr.builder.isContradicted(c)):
 		entry.Counters().Calls = math.MaxInt32
 		tr.run(job{}, entry, c)
 	case isUsable, t.calls >= link.HotCalls:

@@ -43,6 +43,7 @@ type Heap struct {
 func New(data mem.Region, budget *mem.Budget, objects *gc.Heap) *Heap {
 	h := &Heap{objects: objects, budget: budget, byContext: map[*types.Context]*allocator{}}
 	h.data = chunkPool{arena: mem.NewArena(data, budget), budget: budget, wipe: mem.Region.Wipe}
+	h.data.arena.Prepare = mem.Region.Populate
 	h.Literals = Literals{heap: h, cells: map[types.Literal]mem.Addr{}, transient: map[types.Literal]*allocator{}}
 	return h
 }

@@ -19,6 +19,8 @@ const (
 	BadImageFormatExceptionFileName
 
 	BitConverterIsLittleEndian
+	HashCodeSeed
+	MarvinSeed
 
 	CastHelpersTable
 
@@ -232,6 +234,8 @@ var fields = [FieldCount]MemberDeclaration{
 	BadImageFormatExceptionFileName: {BadImageFormatException, "_fileName", "String"},
 
 	BitConverterIsLittleEndian: {BitConverter, "IsLittleEndian", "static Boolean"},
+	HashCodeSeed:               {HashCode, "s_seed", "static UInt32"},
+	MarvinSeed:                 {Marvin, "<DefaultSeed>k__BackingField", "static UInt64"},
 
 	CastHelpersTable: {CastHelpers, "s_table", "static Int32[]"},
 

@@ -10,6 +10,8 @@ const (
 	AppDomain
 	Array
 	BitConverter
+	HashCode
+	Marvin
 	Boolean
 	Byte
 	Char
@@ -298,6 +300,8 @@ var types = [TypeCount]TypeDeclaration{
 	AppDomain:             {"System", "AppDomain"},
 	Array:                 {"System", "Array"},
 	BitConverter:          {"System", "BitConverter"},
+	HashCode:              {"System", "HashCode"},
+	Marvin:                {"System", "Marvin"},
 	Boolean:               {"System", "Boolean"},
 	Byte:                  {"System", "Byte"},
 	Char:                  {"System", "Char"},

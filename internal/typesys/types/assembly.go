@@ -160,15 +160,11 @@ func (a *Assembly) FindIgnoringCase(outermost string, nested []string) *Type {
 }
 
 func (a *Assembly) topLevelIgnoringCase(fullName string) *Type {
-	for row := range a.module.Rows(metadata.TableTypeDef).All() {
-		def := a.module.TypeDef(row)
-		if def.Flags.Visibility() < metadata.TypeNestedPublic && strings.EqualFold(qualify(def.Namespace, def.Name), fullName) {
-			return a.definition(row, 0)
-		}
+	if row, ok := a.module.FindTypeIgnoringCase(fullName); ok {
+		return a.definition(row, 0)
 	}
-	for row := range a.module.Rows(metadata.TableExportedType).All() {
-		e := a.module.ExportedType(row)
-		if e.Implementation.Table() == metadata.TableAssemblyRef && strings.EqualFold(qualify(e.Namespace, e.Name), fullName) {
+	for row := range a.module.ExportedTypesIgnoringCase(fullName) {
+		if e := a.module.ExportedType(row); e.Implementation.Table() == metadata.TableAssemblyRef {
 			return a.topLevel(e.Namespace, e.Name, 0)
 		}
 	}

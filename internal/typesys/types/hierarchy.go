@@ -124,7 +124,7 @@ func (t *Type) Load() {
 			base.Load()
 		}
 		t.Layout()
-		if !t.def.assembly.isPrevalidated && !t.def.isTrusted.Load() {
+		if !t.def.isSound() {
 			validator{t.Definition()}.validate()
 		}
 	}

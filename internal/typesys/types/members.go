@@ -60,14 +60,7 @@ func (t *Type) Initializer() *Method {
 	if t.def == nil || t.def.isGrowing() {
 		return nil
 	}
-	index := t.def.initializer.get(func() int {
-		for _, m := range t.def.methodsNamed(".cctor") {
-			if m.isStatic() {
-				return int(m.index)
-			}
-		}
-		return -1
-	})
+	index := t.def.initializer.get(t.def.findInitializer)
 	if index < 0 {
 		return nil
 	}

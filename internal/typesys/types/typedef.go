@@ -93,6 +93,25 @@ func (d *typeDef) checkCreated() {
 	}
 }
 
+// isSound reports whether d is taken to be valid, without the checks of loading.
+func (d *typeDef) isSound() bool { return d.assembly.isPrevalidated || d.isTrusted.Load() }
+
+// findInitializer returns the index of the type initializer, or -1. In a file its flags single it out, so that few names need be read.
+func (d *typeDef) findInitializer() int {
+	module := d.assembly.module
+	wanted := metadata.MethodStatic
+	if module.RawMetadata() != nil {
+		wanted |= metadata.MethodRuntimeSpecialName
+	}
+	rows := d.methodRows()
+	for index := range rows.Len() {
+		if row := rows.At(index); module.MethodFlags(row)&wanted == wanted && module.MethodName(row) == ".cctor" {
+			return index
+		}
+	}
+	return -1
+}
+
 func (d *typeDef) resolveBase() *Type {
 	if d.extends.IsNil() || d.self.IsInterface() {
 		return nil
@@ -150,7 +169,10 @@ func (d *typeDef) method(index int) *methodDef {
 	token := d.methodRows().At(index)
 	m := a.methodDefs.get(token.Row())
 	if m == nil {
-		row := a.module.MethodDef(token)
+		row := a.module.MethodNumbers(token)
+		if !d.isSound() {
+			a.module.MethodDef(token) // It refuses a name or a signature that is outside its heap.
+		}
 		m = &methodDef{owner: d, index: int32(index), token: token, flags: row.Flags, impl: row.ImplFlags, rva: row.RVA}
 		m = a.methodDefs.put(token.Row(), m)
 	}
@@ -208,7 +230,10 @@ func (d *typeDef) fields() []fieldDef {
 		rows := d.assembly.module.Fields(d.token)
 		all := make([]fieldDef, rows.Len())
 		for i := range all {
-			all[i] = fieldDef{owner: d, index: int32(i), token: rows.At(i), flags: d.assembly.module.Field(rows.At(i)).Flags}
+			if !d.isSound() {
+				d.assembly.module.Field(rows.At(i))
+			}
+			all[i] = fieldDef{owner: d, index: int32(i), token: rows.At(i), flags: d.assembly.module.FieldFlags(rows.At(i))}
 		}
 		return all
 	})

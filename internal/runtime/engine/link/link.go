@@ -42,6 +42,7 @@ type Linker struct {
 // New returns a linker, and gives the runtime's loader heap its space for code.
 func New(rt *vm.Runtime, space *native.Space, trampolines Trampolines) *Linker {
 	arena := mem.NewArena(space.Code, rt.Budget)
+	arena.Prepare = space.Prepare
 	rt.LoaderHeap.SetCodeSpace(arena, space.Wipe)
 	l := &Linker{rt: rt, space: space, tables: map[ir.Table]mem.Addr{}}
 	l.Entries = Entries{rt: rt, space: space, arena: arena, trampolines: trampolines, copies: map[abi.LinkID][]codeCopy{}}

@@ -101,6 +101,11 @@ func (s *Space) Writable(at mem.Addr, size mem.Size) mem.Addr {
 	return at - s.Code.Base + s.writable.Base
 }
 
+// Prepare gives its pages to some code that is about to be written. A fault in the executable mapping then brings in many at once too.
+func (s *Space) Prepare(code mem.Region) {
+	s.writable.Sub(mem.Offset(code.Base-s.Code.Base), code.Size).Populate()
+}
+
 // Trim takes the pages of the writable mapping out of the process. They keep their content, so others may be writing meanwhile.
 func (s *Space) Trim() {
 	s.written.Store(0)
