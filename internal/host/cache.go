@@ -2,7 +2,6 @@ package host
 
 import (
 	"fmt"
-	"runtime"
 	"sync"
 	"time"
 
@@ -56,12 +55,11 @@ func (c *codeCache) open(config Config, e *engine.Engine, assemblies *Assemblies
 	if config.IsBuilding {
 		e.WaitForHot()
 	}
-	// What is linked ahead would count against a limit on memory, whether it is called or not.
 	c.journal = c.cache.OpenJournal(main.Name().Name)
 	if config.MaxMemory == 0 {
 		c.expected = c.journal.Len()
 	}
-	e.KeepJournal(c.journal, runtime.GOMAXPROCS(0) > 1 && config.MaxMemory == 0)
+	e.KeepJournal(c.journal, linksAhead(config))
 }
 
 // noteLoaded is told of each assembly that an embedding program loads. The first stands for the program.

@@ -76,6 +76,9 @@ func (h *Host) assemble(config Config) (err error) {
 		return err
 	}
 	h.code.open(config, h.Engine, h.Assemblies, h.Main)
+	if h.Main != nil && compilesAhead(config) {
+		h.Engine.CompileAhead()
+	}
 	return nil
 }
 

@@ -94,8 +94,8 @@ func takeSample() sample {
 
 // A watcher decides when to give memory back.
 type watcher struct {
-	// largest is the most that has been seen resident.
-	largest mem.Size
+	// largest is the most that has been seen resident, and trimmedAt what that was when it last led to trimFiles.
+	largest, trimmedAt mem.Size
 	// lastBusy is the sample that last found the process busy, and lastRelease the one that last led to releaseAll.
 	lastBusy, lastRelease sample
 	isIdle                bool
@@ -122,7 +122,10 @@ func (w *watcher) observe(now sample) action {
 		w.lastRelease = now
 		return releaseAll
 	}
-	if hasGrown {
+	// A program that loads would fetch most of the pages again at once.
+	loading := mem.Size(loadingSize.Load())
+	if hasGrown && (now.allocated >= loading || now.resident > w.trimmedAt+2*loading) {
+		w.trimmedAt = now.resident
 		return trimFiles
 	}
 	return doNothing

@@ -12,9 +12,9 @@ import (
 var loadingSize atomic.Int64
 
 // ExpectLoading says how many methods the program called in its last run. Nearly all that is allocated for them stays alive, so
-// a large program is spared the collections on the way there.
+// a large program is spared the collections on the way there, and most of the trimming.
 func ExpectLoading(methods int) {
-	const bytesPerMethod, least = 1500, 12 << 20
+	const bytesPerMethod, least = 1700, 12 << 20
 	size := mem.Size(methods * bytesPerMethod)
 	if size < least || os.Getenv("GOGC") != "" {
 		return

@@ -97,33 +97,46 @@ func (c *Cache) SetProgram(main *types.Assembly) {
 	c.program.CompareAndSwap(nil, c.identities.of(main))
 }
 
-// Load fills an object with the stored code of a call target that suits any run, if there is any. It may reuse the memory of the
-// object's relocations and names.
-func (c *Cache) Load(target ir.Entity, into *code.Object) (ok bool) {
-	name, ok := c.nameOf(target)
-	if !ok {
-		return false
-	}
-	p := c.sharedPack(name.roots)
-	at := p.index.find(name.key)
-	if at == 0 {
-		return false
-	}
-	isLoaded, _ := types.Try(func() bool {
-		r := p.readChunk(at, forCode)
-		if !p.readPremise(&r) || p.readEntity(&r) != target {
-			return false
-		}
-		p.readObject(&r, target, into)
-		return true
-	})
-	return isLoaded
+// Code is the stored code of a call target that suits any run. Its assemblies are known to be those that it was compiled against.
+type Code struct {
+	Target ir.Entity
+	pack   *pack
+	object reader
 }
 
-// Has reports whether Load is likely to find code for a target.
-func (c *Cache) Has(target ir.Entity) bool {
+// Find returns the code of a target, if there is any.
+func (c *Cache) Find(target ir.Entity) (_ Code, ok bool) {
 	name, ok := c.nameOf(target)
-	return ok && c.sharedPack(name.roots).index.find(name.key) != 0
+	if !ok {
+		return Code{}, false
+	}
+	found := c.sharedPack(name.roots).code(name.key)
+	return found, found.Target == target
+}
+
+// code returns the zero value if there is none with a key that can be used.
+func (p *pack) code(key methodKey) Code {
+	at := p.index.find(key)
+	if at == 0 {
+		return Code{}
+	}
+	found, _ := types.Try(func() Code {
+		r := p.readChunk(at, forCode)
+		if !p.readPremise(&r) {
+			return Code{}
+		}
+		target := p.readEntity(&r)
+		return Code{target, p, r}
+	})
+	return found
+}
+
+// Load fills an object, and may reuse the memory of its relocations and names. It fails if the pack is damaged, or something that the
+// code names cannot be loaded.
+func (c Code) Load(into *code.Object) (err error) {
+	defer types.Catch(&err)
+	c.pack.readObject(&c.object, c.Target, into)
+	return nil
 }
 
 // Save takes code that holds no fact about this run, and the time that it took to compile.
@@ -194,7 +207,7 @@ func (c *Cache) packFor(ids rootIDs, roots []*types.Assembly, describe func() []
 	return p
 }
 
-// Trim frees the memory that only makes the next Load faster. If much code waits to be written to a folder, it writes that first.
+// Trim frees the memory that only makes the next Find faster. If much code waits to be written to a folder, it writes that first.
 func (c *Cache) Trim() {
 	const mostUnwritten = 1 << 20
 	c.mu.Lock()

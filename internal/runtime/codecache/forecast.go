@@ -6,7 +6,6 @@ import (
 	"strings"
 	"sync/atomic"
 
-	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -38,8 +37,8 @@ func (f *Forecast) HasNews() bool {
 	return f.seen.Load() != uint32(j.cache.Universe.NewestAssembly()) || j.calls.Load() >= f.resumeAt.Load()
 }
 
-// Next returns a target that has stored code, and is likely to be called soon. It fails if there is none for now.
-func (f *Forecast) Next() (_ ir.Entity, _ Position, ok bool) {
+// Next returns the code of a target that is likely to be called soon. It fails if there is none for now.
+func (f *Forecast) Next() (_ Code, _ Position, ok bool) {
 	// If the program is at the forecast's heels, both would link the same code. So it is left the next few targets.
 	const leap = 12
 	f.noteNewAssemblies()
@@ -51,13 +50,13 @@ func (f *Forecast) Next() (_ ir.Entity, _ Position, ok bool) {
 		f.last = f.advance()
 		switch {
 		case f.last < 0:
-			return nil, 0, false
+			return Code{}, 0, false
 		case f.journal.isCalled[f.last].Load():
 		case skip > 0:
 			skip--
 		default:
-			if target := f.targetAt(f.last); target != nil {
-				return target, f.last, true
+			if found := f.codeAt(f.last); found.Target != nil {
+				return found, f.last, true
 			}
 		}
 	}
@@ -106,8 +105,8 @@ func (f *Forecast) advance() Position {
 	return f.next - 1
 }
 
-// targetAt reads a row's target from its code. It returns nil if there is none that can be used yet.
-func (f *Forecast) targetAt(at Position) ir.Entity {
+// codeAt returns the zero value if a row has no code that can be used yet.
+func (f *Forecast) codeAt(at Position) Code {
 	c := f.journal.cache
 	row := f.journal.rows.row(int(at))
 	var roots roots
@@ -115,20 +114,8 @@ func (f *Forecast) targetAt(at Position) ir.Entity {
 		roots[i] = c.identities.find(id)
 		if roots[i] == nil {
 			f.Postpone(at, id.name)
-			return nil
+			return Code{}
 		}
 	}
-	target, _ := types.Try(func() ir.Entity {
-		p := c.sharedPack(roots)
-		found := p.index.find(row.key)
-		if found == 0 {
-			return nil
-		}
-		r := p.readChunk(found, forCode)
-		if !p.readPremise(&r) {
-			return nil
-		}
-		return p.readEntity(&r)
-	})
-	return target
+	return c.sharedPack(roots).code(row.key)
 }

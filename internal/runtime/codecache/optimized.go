@@ -94,11 +94,8 @@ func (o *Optimized) Facts() ([]feedback.Fact, error) {
 	})
 }
 
-// Load fills an object, as [Cache.Load] does. It panics with a [*types.Error] if something that the code names cannot be loaded.
-func (o *Optimized) Load(into *code.Object) {
-	r := o.object
-	o.pack.readObject(&r, o.target, into)
-}
+// Load is as [Code.Load].
+func (o *Optimized) Load(into *code.Object) error { return Code{o.target, o.pack, o.object}.Load(into) }
 
 // HasPredictions reports whether Predictions has any.
 func (o *Optimized) HasPredictions() bool { return len(o.predictions) > 0 }

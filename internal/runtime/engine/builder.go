@@ -9,7 +9,6 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/backend/amd64"
 	"github.com/vitro/vitro/internal/compiler/code"
-	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
@@ -42,8 +41,9 @@ type builder struct {
 	pipeline *pipeline
 	linker   *link.Linker
 	// store may be nil.
-	store *codecache.Cache
-	idle  idleTimer
+	store     *codecache.Cache
+	lookahead lookahead
+	idle      idleTimer
 
 	mu    sync.Mutex
 	stats Stats
@@ -63,27 +63,52 @@ type product struct {
 
 // buildFirst builds the code of a first call.
 func (b *builder) buildFirst(j job) *link.Code {
-	if stored := b.linkStored(j); stored.code != nil {
-		return b.count(j, stored, &b.stats.Stored)
+	if stored, ok := b.findStored(j.target); ok {
+		if made, err := b.linkStored(j, stored.Load); err == nil {
+			return b.count(j, made, &b.stats.Stored)
+		}
 	}
 	// An unusual configuration is given a store so that runs share the class library. Its code must then rely on no fact of one.
 	if b.store != nil && !b.pipeline.config.IsUsual() && calltarget.MethodOf(j.target).Assembly().IsFramework() {
 		j.Facts = nil
 	}
+	if b.lookahead.builder != nil {
+		return b.finish(j, b.lookahead.draftFor(j))
+	}
+	return b.finish(j, b.compile(j))
+}
+
+func (b *builder) findStored(target calltarget.Target) (_ codecache.Code, ok bool) {
+	if b.store == nil {
+		return codecache.Code{}, false
+	}
+	return b.store.Find(target)
+}
+
+// A draft is code that has been compiled, and is not yet linked. Its zero value is none.
+type draft struct {
+	object *code.Object
+	// callees is for the lookahead.
+	callees []*types.Method
+	took    time.Duration
+	isAhead bool
+}
+
+func (b *builder) compile(j job) draft {
 	began := time.Now()
-	return b.finish(j, b.pipeline.compile(j), began)
+	object := b.pipeline.compile(j)
+	return draft{object: object, took: time.Since(began)}
 }
 
 // buildBetter builds code that is only faster than what there is. It returns nil if that needs something that cannot be loaded,
 // or does not fit the frame to take over.
 func (b *builder) buildBetter(j job) *link.Code {
 	linked, _ := types.Try(func() *link.Code {
-		began := time.Now()
-		object := b.pipeline.compile(j)
-		if object == nil {
+		made := b.compile(j)
+		if made.object == nil {
 			return nil
 		}
-		return b.finish(j, object, began)
+		return b.finish(j, made)
 	})
 	return linked
 }
@@ -102,14 +127,16 @@ func (b *builder) buildCounting(j job, first *link.Code) *link.Code {
 	return b.count(j, made, &b.stats.Quick)
 }
 
-// finish links, saves and counts code that has just been compiled.
-func (b *builder) finish(j job, object *code.Object, began time.Time) *link.Code {
-	made := b.link(j, object, began)
+// finish links, saves and counts a draft.
+func (b *builder) finish(j job, d draft) *link.Code {
+	made := b.link(j, d.object, time.Now())
+	made.took += d.took
+	made.isAhead = d.isAhead
 	if b.store != nil {
-		b.save(j, object, made.took)
+		b.save(j, d.object, made.took)
 	}
 	if j.decisions != nil {
-		b.keep(made.code, j.compilation(object.Clone()))
+		b.keep(made.code, j.compilation(d.object.Clone()))
 	}
 	return b.count(j, made, b.statsOf(j))
 }
@@ -133,30 +160,22 @@ func (b *builder) save(j job, object *code.Object, took time.Duration) {
 // loadedObjects holds the memory that stored code is read into.
 var loadedObjects = sync.Pool{New: func() any { return new(code.Object) }}
 
-// linkStored links the store's code for a first call, if it has any.
-func (b *builder) linkStored(j job) product {
-	if b.store == nil {
-		return product{}
-	}
+// linkStored links the stored code that a function loads, unless that fails. Linking itself panics, as it does for new code.
+func (b *builder) linkStored(j job, load func(*code.Object) error) (product, error) {
 	began := time.Now()
 	object := loadedObjects.Get().(*code.Object)
 	defer loadedObjects.Put(object)
-	isStored := b.store.Load(j.target, object)
-	if !isStored {
-		return product{}
+	if err := load(object); err != nil {
+		return product{}, err
 	}
 	b.bindNatives(object)
-	return b.link(j, object, began)
+	return b.link(j, object, began), nil
 }
 
-// linkOptimized links code that an earlier run optimized. It panics if that needs something that cannot be loaded.
-func (b *builder) linkOptimized(target calltarget.Target, stored *codecache.Optimized) product {
-	began := time.Now()
-	object := loadedObjects.Get().(*code.Object)
-	defer loadedObjects.Put(object)
-	stored.Load(object)
-	b.bindNatives(object)
-	return b.link(job{target: target, Options: importer.Options{Optimize: true}}, object, began)
+// tryLinkStored is linkStored for code that nothing waits for. It returns any failure to load.
+func (b *builder) tryLinkStored(j job, load func(*code.Object) error) (_ product, err error) {
+	defer types.Catch(&err)
+	return b.linkStored(j, load)
 }
 
 // bindNatives binds the Go functions that stored code calls, as the importer would have.

@@ -3,6 +3,7 @@ package engine
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/compiler/importer"
 	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/feedback"
@@ -59,7 +60,7 @@ func (b *builder) factsHold(c *candidate) bool {
 // linkCandidate links a candidate whose facts have been read, unless that is done. Linking runs nothing, so they need not hold yet.
 func (b *builder) linkCandidate(c *candidate) (err error) {
 	if c.linked.code == nil {
-		c.linked, err = types.Try(func() product { return b.linkOptimized(c.target, c.stored) })
+		c.linked, err = b.tryLinkStored(job{target: c.target, Options: importer.Options{Optimize: true}}, c.stored.Load)
 	}
 	return err
 }

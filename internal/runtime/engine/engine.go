@@ -120,6 +120,9 @@ func (e *Engine) KeepJournal(journal *codecache.Journal, mayWorkAhead bool) {
 	p.wake()
 }
 
+// CompileAhead has the likely callees of new code compiled on another core. It must come before the first thread.
+func (e *Engine) CompileAhead() { e.builder.lookahead.builder = e.builder }
+
 // WaitForHot is [Config.WaitsForHot] for a run that trains, so that nothing hot is left out of the store when it ends.
 // It must come before the first thread.
 func (e *Engine) WaitForHot() { e.tiers.waitsForHot = true }
@@ -205,6 +208,7 @@ func (e *Engine) Forget(isFreed func(mem.Addr) bool) {
 func (e *Engine) trim() {
 	defer e.rt.EndOnPanic()
 	e.pipeline.forget()
+	e.builder.lookahead.forget()
 	e.space.Trim()
 	if e.tiers.preloader != nil {
 		e.tiers.preloader.trim()
@@ -231,6 +235,7 @@ func (e *Engine) Stats() Stats {
 func (e *Engine) Close() error {
 	if e.tiers != nil {
 		e.tiers.workers.Wait()
+		e.builder.lookahead.workers.Wait()
 		e.tiers.trials.stop()
 		if e.tiers.preloader != nil {
 			e.tiers.preloader.workers.Wait()

@@ -11,7 +11,6 @@ import (
 	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/vm"
-	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
@@ -74,21 +73,21 @@ func (p *preloader) work() {
 	defer p.isWorking.Store(false)
 	p.rt.Types.Speculate(func() {
 		for !p.rt.IsEnded() {
-			target, position, ok := p.forecast.Next()
+			stored, position, ok := p.forecast.Next()
 			if !ok {
 				return
 			}
-			p.preload(target, position)
+			p.preload(stored, position)
 		}
 	})
 }
 
-func (p *preloader) preload(target calltarget.Target, position codecache.Position) {
-	entry := p.builder.linker.Entries.Of(target)
+func (p *preloader) preload(stored codecache.Code, position codecache.Position) {
+	entry := p.builder.linker.Entries.Of(stored.Target)
 	if entry.Start() != 0 {
 		return
 	}
-	made, err := types.Try(func() preloaded { return p.link(target) })
+	made, err := p.link(stored)
 	if failure, ok := errors.AsType[*types.Error](err); ok && failure.Kind == types.Unresolved {
 		p.forecast.Postpone(position, failure.Assembly.Name)
 	}
@@ -102,18 +101,18 @@ func (p *preloader) preload(target calltarget.Target, position codecache.Positio
 }
 
 // link links the code of a first call too, unless the optimized code is sure to be used.
-func (p *preloader) link(target calltarget.Target) preloaded {
+func (p *preloader) link(stored codecache.Code) (made preloaded, err error) {
 	b := p.builder
-	made := preloaded{isListed: true, candidate: b.candidateFor(target, codecache.WholeMethod)}
+	made = preloaded{isListed: true, candidate: b.candidateFor(stored.Target, codecache.WholeMethod)}
 	if c := made.candidate; c != nil && !c.stored.WaitsUntilHot {
 		holds := b.factsHold(c)
 		isLinked := c.isRead && b.linkCandidate(c) == nil
 		c.linked.isAhead = true
 		if holds && isLinked {
-			return made
+			return made, nil
 		}
 	}
-	made.first = b.linkStored(b.pipeline.firstJob(target))
+	made.first, err = b.tryLinkStored(b.pipeline.firstJob(stored.Target), stored.Load)
 	made.first.isAhead = true
-	return made
+	return made, err
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"testing"
 
 	"github.com/vitro/vitro/internal/dotnet/app"
@@ -20,6 +21,8 @@ type installation struct {
 	t          *testing.T
 	dir, cache string
 	tier       engine.Tier
+	// prepare, if not nil, is given each engine before it starts.
+	prepare func(*engine.Engine)
 }
 
 func library(t *testing.T, version int) string {
@@ -76,6 +79,9 @@ func (in *installation) run(body func(run), environment ...string) {
 		t.Fatal(err)
 	}
 	h.Engine.WaitForHot()
+	if in.prepare != nil {
+		in.prepare(h.Engine)
+	}
 	g := guest{h, h.Main.FindType("Stored")}
 	<-g.start(t, func(thread *vm.Thread) {
 		h.Start(thread)
@@ -216,6 +222,7 @@ func TestStoredCodeLoadsNoAssemblyEarly(t *testing.T) {
 	})
 	in.run(func(r run) {
 		r.calls(10, "MayUseLibrary", 0, 0)
+		r.Engine.AwaitWorkAhead()
 		r.calls(1, "IsLibraryLoaded", 0, 0)
 		r.calls(1, "MayUseLibrary", 1, 1)
 		r.calls(1, "IsLibraryLoaded", 0, 1)
@@ -257,5 +264,42 @@ func TestAuditOptimizesAgainForOtherWork(t *testing.T) {
 	in.run(func(r run) {
 		r.wantReused("Sides", 4, 4)
 		r.wantReused("Sign", -5, -1)
+	})
+}
+
+// wantAhead wants a call to find some code ready, and the work for that to have loaded no assembly.
+func (r run) wantAhead(name string, argument, want int32) {
+	r.t.Helper()
+	r.Engine.AwaitWorkAhead()
+	before := r.Engine.Stats().Ahead.Methods
+	r.calls(1, name, argument, want)
+	if r.Engine.Stats().Ahead.Methods == before {
+		r.t.Errorf("%s(%d) found no code ready", name, argument)
+	}
+	r.calls(1, "IsLibraryLoaded", 0, 0)
+}
+
+func TestCalleesAreCompiledAhead(t *testing.T) {
+	in := install(t)
+	in.prepare = (*engine.Engine).CompileAhead
+	in.run(func(r run) {
+		r.calls(1, "Dispatch", 0, 0)
+		r.wantAhead("Dispatch", 2, 2)
+		r.calls(1, "Dispatch", 3, 1)
+	})
+}
+
+func TestTheLastRunsCodeIsLinkedAhead(t *testing.T) {
+	if runtime.GOMAXPROCS(0) < 2 {
+		return // There is no other core to do it.
+	}
+	in := install(t)
+	in.run(func(r run) {
+		r.calls(1, "Dispatch", 2, 2)
+		r.calls(1, "Dispatch", 3, 1)
+	})
+	in.run(func(r run) {
+		r.wantAhead("Dispatch", 2, 2)
+		r.calls(1, "Dispatch", 3, 1)
 	})
 }

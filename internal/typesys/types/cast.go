@@ -171,5 +171,5 @@ func (t *Type) variesTo(to *Type, open *assumption) bool {
 // IsDynamicallyCastable reports whether t's objects decide for themselves which further interfaces they have.
 func (t *Type) IsDynamicallyCastable() bool {
 	return t.kind == Class && !t.def.assembly.IsCoreLib() &&
-		t.Implements(t.Universe().CoreType(contract.IDynamicInterfaceCastable))
+		t.Definition().Implements(t.Universe().CoreType(contract.IDynamicInterfaceCastable))
 }

@@ -18,12 +18,17 @@ const pageSize = 64
 
 type page[T any] [pageSize]atomic.Pointer[T]
 
-func (t *table[T]) get(index uint32) *T {
+// pageOf returns nil for a page that has not been made.
+func (t *table[T]) pageOf(index uint32) *page[T] {
 	pages := t.pages.Load()
 	if pages == nil || int(index/pageSize) >= len(*pages) {
 		return nil
 	}
-	p := (*pages)[index/pageSize].Load()
+	return (*pages)[index/pageSize].Load()
+}
+
+func (t *table[T]) get(index uint32) *T {
+	p := t.pageOf(index)
 	if p == nil {
 		return nil
 	}
@@ -44,6 +49,9 @@ func (t *table[T]) put(index uint32, v *T) *T {
 }
 
 func (t *table[T]) cell(index uint32) *atomic.Pointer[T] {
+	if p := t.pageOf(index); p != nil {
+		return &p[index%pageSize]
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	var pages []atomic.Pointer[page[T]]

@@ -140,15 +140,15 @@ func (u *Universe) Unload() (err error) {
 		return isUnloaded(m.Context()) || gone[m.owner] || slices.ContainsFunc(m.Args(), isGone)
 	}
 	fieldIsGone := func(f *Field) bool { return gone[f.owner] }
-	// The end of dynamic methods, which is the commonest, takes nothing out of the sets.
-	if len(gone) > 0 {
-		u.constructed.deleteFunc(isGone)
-		u.declaredMethods.deleteFunc(methodIsGone)
-		u.instances.deleteFunc(methodIsGone)
-		u.declaredFields.deleteFunc(fieldIsGone)
-	}
 	u.methods.remove(methodIsGone)
-	u.fields.remove(fieldIsGone)
+	// The end of dynamic methods, which is the commonest, takes no field with it, and nothing out of the sets.
+	if len(gone) > 0 {
+		u.fields.remove(fieldIsGone)
+		u.constructed.sweep()
+		u.declaredMethods.sweep()
+		u.instances.sweep()
+		u.declaredFields.sweep()
+	}
 	u.assemblies.remove(func(a *Assembly) bool {
 		if isUnloaded(a.context) {
 			err = errors.Join(err, a.module.Close())

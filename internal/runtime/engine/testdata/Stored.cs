@@ -57,6 +57,10 @@ public static class Stored
     public static int MayUseLibrary(int x) => Rarely(x);
     public static int IsLibraryLoaded(int _) => AppDomain.CurrentDomain.GetAssemblies().Count(a => a.GetName().Name == "Library");
 
+    public static int Dispatch(int which) => which == 0 ? 0 : which == 1 ? One() : which == 2 ? Two() : UseLibrary();
+    static int One() => 1;
+    static int Two() => 2;
+
     static Shape[] shapes = { null, null, null, new Triangle(), new Square() };
 
     public static int Sides(int index) => shapes[index].Sides();
