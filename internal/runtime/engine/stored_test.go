@@ -295,6 +295,7 @@ func TestTheLastRunsCodeIsLinkedAhead(t *testing.T) {
 	}
 	in := install(t)
 	in.run(func(r run) {
+		r.calls(1, "IsLibraryLoaded", 0, 0)
 		r.calls(1, "Dispatch", 2, 2)
 		r.calls(1, "Dispatch", 3, 1)
 	})
