@@ -39,7 +39,7 @@ func BenchmarkCall(b *testing.B) {
 		{"wrapper/string", func() { must(shop.SumsGreet(ctx, rt, "world")) }},
 		{"wrapper/loop", func() { must(shop.SumsSumTo(ctx, rt, 1000)) }},
 		{"func/ints", func() { must(add(ctx, 1, 2)) }},
-		{"func/reflected", func() { must(sum(ctx, 1, 2, 3)) }},
+		{"func/three", func() { must(sum(ctx, 1, 2, 3)) }},
 		{"func/string", func() { must(greet(ctx, "world")) }},
 	} {
 		b.Run(each.name, func(b *testing.B) {
@@ -56,6 +56,19 @@ func BenchmarkCall(b *testing.B) {
 			}
 		})
 	})
+}
+
+func BenchmarkSliceIn(b *testing.B) {
+	lib := load(b, "Adapters", vitro.Config{})
+	numbers := make([]int32, 10_000)
+	for _, name := range []string{"ArrayLength", "ListLength"} {
+		length := must(vitro.Func[func([]int32) (int, error)](lib, "Sequences::"+name))
+		b.Run(name, func(b *testing.B) {
+			for b.Loop() {
+				must(length(numbers))
+			}
+		})
+	}
 }
 
 func started(ctx context.Context, path string) *vitro.Runtime {

@@ -23,6 +23,9 @@ var (
 	ErrUnhandled = vm.ErrUnhandled
 )
 
+// ErrUnloaded is the error of a call into a [Scope] that has been unloaded. The runtime goes on.
+var ErrUnloaded = bridge.ErrUnloaded
+
 // An Exception is a managed exception. One that a call returns leaves the runtime usable.
 type Exception struct {
 	// Type is the full name of its class, such as "System.OutOfMemoryException".
@@ -31,6 +34,8 @@ type Exception struct {
 	StackTrace string
 	// Inner is its InnerException, or nil.
 	Inner *Exception
+	// Object is the exception itself, such as for reading its properties. It is nil if vitro refused a value before the call.
+	Object *Object
 
 	cause error
 }
@@ -58,6 +63,6 @@ var facade = &bridge.Facade{
 	Exit:    func(code int) error { return &ExitError{code} },
 	Exception: func(t bridge.Thrown) error {
 		inner, _ := t.Inner.(*Exception) //nolint:errorlint // It is what this function made.
-		return &Exception{t.Type, t.Message, t.StackTrace, inner, t.Cause}
+		return &Exception{t.Type, t.Message, t.StackTrace, inner, (*Object)(t.Object), t.Cause}
 	},
 }

@@ -54,6 +54,13 @@ func wantError(t *testing.T, err error, parts ...string) {
 	}
 }
 
+func wantCause(t *testing.T, err, cause error) {
+	t.Helper()
+	if !errors.Is(err, cause) {
+		t.Errorf("got the error %v, want %v", err, cause)
+	}
+}
+
 func wantException(t *testing.T, err error, class string) {
 	t.Helper()
 	_ = exceptionIn(t, err, class)

@@ -63,6 +63,9 @@ func String(s string) Value { return Value(bridge.String(s)) }
 // Any returns the Value for anything that converts.
 func Any(v any) Value { return Value(bridge.Any(v)) }
 
+// Omitted returns the Value for an optional parameter that is left out, although a later one is not.
+func Omitted() Value { return Value(bridge.Omitted()) }
+
 // Int returns an integer result. Like the next two, it gives zero for a Value of another kind.
 func (v Value) Int() int64 { return int64(v.Uint()) }
 

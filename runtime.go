@@ -32,6 +32,12 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 // writers, Close returns after a moment, and the memory is freed when they do.
 func (rt *Runtime) Close() error { return rt.inner().Close() }
 
+// Done is closed when the runtime has ended, by [Runtime.Close] or by itself.
+func (rt *Runtime) Done() <-chan struct{} { return rt.inner().Done() }
+
+// Err returns nil until Done is closed. Afterwards it is [ErrClosed], which wraps the reason if the runtime ended by itself.
+func (rt *Runtime) Err() error { return rt.inner().Err() }
+
 // Load loads an assembly from a file. Those that it refers to are found beside it, or as its deps.json says. The file
 // need not be in a granted folder.
 //
@@ -49,7 +55,7 @@ func (rt *Runtime) LoadBytes(ctx context.Context, assembly []byte) (*Assembly, e
 	return (*Assembly)(a), err
 }
 
-// An Assembly is one that a runtime has loaded. A runtime has one of each name, until it is closed.
+// An Assembly is one that a runtime has loaded. A runtime has one of each name until it is closed, and so has each [Scope].
 type Assembly bridge.Assembly
 
 func (a *Assembly) inner() *bridge.Assembly { return (*bridge.Assembly)(a) }
@@ -59,6 +65,40 @@ func (a *Assembly) Name() string { return a.inner().Name() }
 
 // Runtime returns the runtime that loaded it.
 func (a *Assembly) Runtime() *Runtime { return (*Runtime)(a.inner().Runtime()) }
+
+// An Export is a member that can be called.
+type Export struct {
+	// Name is for [Func] and [Assembly.Call], and tells it from its overloads: "Shop.Cart::Add(string, int)".
+	Name string
+	// HasObject says that an object comes before the parameters.
+	HasObject bool
+	// Params leaves out a CancellationToken.
+	Params []Param
+	// Result is a type as C# writes it, or "void". For a task it is the type of the task's result.
+	Result string
+}
+
+// A Param is a parameter of an [Export].
+type Param struct {
+	Name, Type string
+	// Optional says that it may be left out.
+	Optional bool
+}
+
+// Exports lists the public methods, constructors, accessors and fields of the assembly's public types. It leaves out what needs type
+// arguments, and what cannot be loaded.
+func (a *Assembly) Exports() ([]Export, error) {
+	found, err := a.inner().Exports()
+	var all []Export
+	for _, e := range found {
+		export := Export{Name: e.Name, HasObject: e.HasObject, Result: e.Result}
+		for _, p := range e.Params {
+			export.Params = append(export.Params, Param(p))
+		}
+		all = append(all, export)
+	}
+	return all, err
+}
 
 // Run calls the assembly's entry point, waits for the foreground threads, and returns the exit status. The runtime
 // stays usable, and keeps the program's statics. With an [*ExitError] the status is its code; with another error, -1.
@@ -81,8 +121,8 @@ func (a *Assembly) Run(ctx context.Context, args ...string) (status int, err err
 // property or field is read by a function with no value and set by one with a value.
 //
 // F may take a context first, then the object if the method is not static, then the method's parameters: none for a
-// CancellationToken, and a pointer for ref and out. It returns the method's result, if that is wanted, and an error.
-// If F cannot work, the error names the parameter at fault.
+// CancellationToken, and a pointer for ref and out. Optional ones at the end may be left out. It returns the
+// method's result, if that is wanted, and an error. If F cannot work, the error names the parameter at fault.
 func Func[F any](a *Assembly, name string) (function F, err error) {
 	made, err := a.inner().Func(name, reflect.TypeFor[F]())
 	if err == nil {

@@ -19,12 +19,20 @@ import (
 // A Binder is the runtime's [vm.Host]. It finds the Go function behind a method, in whichever library has it, and leaves all else
 // to CoreLib's.
 type Binder struct {
-	// Imports, if not nil, returns the function behind an import of a library that is not .NET's, or nil.
-	Imports func(*types.Method) vm.Native
+	// Embedder is nil unless a Go program embeds the runtime.
+	Embedder Embedder
 
 	core         *corelib.Library
 	libraries    map[string]library
 	frameworkDir string
+}
+
+// An Embedder is the Go program's side of a runtime.
+type Embedder interface {
+	// Native returns the function behind a method that has no IL and is not .NET's, or nil.
+	Native(m *types.Method) vm.Native
+	// Forget is told that some load contexts have ended.
+	Forget()
 }
 
 // Native implements [vm.Host]. A method that has no IL and no function throws when it is called.
@@ -54,8 +62,8 @@ func (b *Binder) Bound(m *types.Method) vm.Native {
 		return b.core.Native(m)
 	case b.libraries[imported.Library] != nil && !b.needsMarshalling(m):
 		return b.libraries[imported.Library].Native(m, imported.Entry)
-	case isImport && b.Imports != nil:
-		return b.Imports(m)
+	case b.Embedder != nil:
+		return b.Embedder.Native(m)
 	}
 	return nil
 }
@@ -113,4 +121,7 @@ func (b *Binder) EndThread(t *vm.Thread) {
 // Forget implements [vm.Host].
 func (b *Binder) Forget(isFreed func(mem.Addr) bool) {
 	b.core.Forget(isFreed)
+	if b.Embedder != nil {
+		b.Embedder.Forget()
+	}
 }

@@ -15,6 +15,8 @@ type Assembly struct {
 	rt       *Runtime
 	assembly *types.Assembly
 	name     string
+	// scope is nil for one of the runtime's own.
+	scope *Scope
 }
 
 // Runtime returns the runtime that has the assembly.
@@ -23,20 +25,21 @@ func (a *Assembly) Runtime() *Runtime { return a.rt }
 // Name returns its simple name.
 func (a *Assembly) Name() string { return a.name }
 
-func (rt *Runtime) load(ctx context.Context, add func(*session) (*types.Assembly, error)) (loaded *Assembly, err error) {
+func (rt *Runtime) load(ctx context.Context, scope *Scope, add func(*session) (*types.Assembly, error)) (loaded *Assembly, err error) {
 	err = rt.do(ctx, func(s *session) {
+		s.enter(scope)
 		a, err := add(s)
 		if err != nil {
 			refuse(err)
 		}
-		loaded = &Assembly{rt, a, a.Name().Name}
+		loaded = &Assembly{rt, a, a.Name().Name, scope}
 	})
 	return loaded, err
 }
 
 // Load loads an assembly's file, and gives the AppContext the properties of its runtimeconfig.json.
 func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
-	return rt.load(ctx, func(s *session) (*types.Assembly, error) {
+	return rt.load(ctx, nil, func(s *session) (*types.Assembly, error) {
 		a, properties, err := rt.host.Assemblies.Load(path)
 		for name, value := range properties {
 			objects := &s.thread.Objects
@@ -48,7 +51,7 @@ func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
 
 // LoadBytes loads a copy of an assembly's bytes.
 func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, error) {
-	return rt.load(ctx, func(s *session) (a *types.Assembly, err error) {
+	return rt.load(ctx, nil, func(s *session) (a *types.Assembly, err error) {
 		s.thread.Memory.Reserve(mem.Len(image))
 		module, err := metadata.OpenBytes(image)
 		if err == nil {

@@ -90,14 +90,14 @@ func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 		}
 	}
 	var out []reflect.Value
-	var err error
-	l.runGo(func() { out, err = c.callGo(function, in) })
+	err := l.runGo(c.name, func() (err error) {
+		out, err = c.callGo(function, in)
+		return err
+	})
 	for _, finish := range finishers {
 		finish()
 	}
-	if err != nil {
-		c.throw(t, err)
-	}
+	c.rt.throwIf(t, err, contract.ExternalException)
 	if c.give != nil {
 		c.give.Run(t, out[0], frame, 0)
 	}
@@ -111,25 +111,10 @@ func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 }
 
 func (c *callback) callGo(function reflect.Value, in []reflect.Value) (out []reflect.Value, err error) {
-	defer func() {
-		failure := recover()
-		switch cause, isError := failure.(error); {
-		case isError:
-			err = fmt.Errorf("the Go function behind %s panicked: %w", c.name, cause)
-		case failure != nil:
-			err = fmt.Errorf("the Go function behind %s panicked: %v", c.name, failure)
-		case out == nil:
-			// The managed frames below are abandoned, with their locks.
-			c.rt.vm.End(vm.Outcome{Err: fmt.Errorf("%w, since the Go function behind %s ended its goroutine", ErrClosed, c.name)})
-		}
-	}()
 	if c.shape.goType.IsVariadic() {
 		out = function.CallSlice(in)
 	} else {
 		out = function.Call(in)
-	}
-	if out == nil {
-		out = []reflect.Value{}
 	}
 	if c.shape.ending == errorType {
 		err, _ = reflect.TypeAssert[error](out[len(out)-1])
@@ -137,14 +122,16 @@ func (c *callback) callGo(function reflect.Value, in []reflect.Value) (out []ref
 	return out, err
 }
 
-// throw makes an exception that remembers its error, for when it gets back to Go.
-func (c *callback) throw(t *vm.Thread, err error) {
-	class := contract.ExternalException
+// throwIf makes an exception that remembers its error, for when it gets back to Go.
+func (rt *Runtime) throwIf(t *vm.Thread, err error, class contract.Type) {
+	if err == nil {
+		return
+	}
 	if errors.Is(err, context.Canceled) || errors.Is(err, context.DeadlineExceeded) {
 		class = contract.OperationCanceledException
 	}
 	thrown := t.Exceptions.For(&vm.Failure{Class: class, Message: err.Error()})
-	mem.Store(t.Objects.Field(thrown.Object, causeField), c.rt.goValues.add(t, thrown.Object, reflect.ValueOf(err)))
+	mem.Store(t.Objects.Field(thrown.Object, causeField), rt.goValues.add(t, thrown.Object, reflect.ValueOf(err)))
 	panic(thrown)
 }
 
@@ -189,7 +176,7 @@ func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (co
 		}
 		box := t.Objects.New(t.Types.Core.Int64)
 		delegate := t.Objects.New(class)
-		mem.Store(box.Data(), rt.goValues.add(t, box, reflect.ValueOf(g.Interface())))
+		mem.Store(box.Data(), rt.goValues.add(t, box, detached(g)))
 		vm.CloseDelegate(t, delegate, box, target())
 		t.Objects.Store(at, delegate)
 	}, nil

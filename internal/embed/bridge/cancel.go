@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"context"
-	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -46,8 +45,8 @@ func (s *session) token(at mem.Addr) (unlink func()) {
 	source := rt.wrap(s.thread, s.thread.Objects.Load(at))
 	stop := context.AfterFunc(s.ctx, func() {
 		defer source.Release()
-		// Callbacks on the token run here. What they throw has nobody to go to, and they too must end.
-		ctx, cancel := context.WithTimeout(context.Background(), rt.config.Grace+time.Second)
+		// Callbacks on the token run here. What they throw has nobody to go to.
+		ctx, cancel := rt.lastChance()
 		defer cancel()
 		_ = rt.do(ctx, func(s *session) {
 			s.thread.CallCore(contract.CancellationTokenSourceCancel, rt.unwrap(s.thread, source).Word())

@@ -13,6 +13,7 @@ import (
 // Run calls the entry point, and waits for the foreground threads.
 func (a *Assembly) Run(ctx context.Context, args []string) (status int, err error) {
 	err = a.rt.do(ctx, func(s *session) {
+		s.enter(a.scope)
 		main, err := host.EntryPoint(a.assembly)
 		if err != nil {
 			refuse(fmt.Errorf("%s: %w", a.name, err))

@@ -18,6 +18,8 @@ type Thrown struct {
 	Type, Message, StackTrace string
 	// Inner is what the facade made of the inner exception, and Cause the error of the Go function that threw this one.
 	Inner, Cause error
+	// Object is nil if there is none, or no room for its handle.
+	Object *Object
 }
 
 // A refusal is what a session panics with to return an error that is no exception.
@@ -89,6 +91,7 @@ func (rt *Runtime) describe(t *vm.Thread, exception vm.Object) error {
 	for i := len(chain) - 1; i >= 0; i-- {
 		thrown := thrownOf(t, chain[i])
 		thrown.Inner = inner
+		_ = t.Try(func() { thrown.Object = rt.wrap(t, chain[i]) })
 		if cause := rt.goValues.get(mem.Load[goValueID](t.Objects.Field(chain[i], causeField))); cause.IsValid() {
 			thrown.Cause = cause.Interface().(error)
 		}

@@ -2,7 +2,6 @@ package bridge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 	"syscall"
@@ -64,11 +63,13 @@ type function struct {
 	method  *method
 	rt      *Runtime
 	convert *convert.Conversion // of the result
+	// scope is the one that a call must enter, or nil.
+	scope *Scope
 }
 
 // fit holds a shape against a method's parameters, after those that are bound already.
 func (rt *Runtime) fit(find convert.Find, s shape, m *method, bound int) (f *function, cost int, err error) {
-	if len(s.params)+bound != len(m.params) {
+	if !m.takes(len(s.params) + bound) {
 		return nil, 0, m.countError(len(s.params) + bound)
 	}
 	for i, g := range s.params {
@@ -102,10 +103,10 @@ func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 		return made, fmt.Errorf("%s: %w", name, err)
 	}
 	err = a.rt.do(context.Background(), func(session *session) {
+		session.enter(a.scope)
 		member := session.member(memberKey{assembly: a.assembly, name: name})
 		session.thread.Loading(func() {
-			fitsCount := func(m *method) bool { return len(m.params) == len(s.params) }
-			m, err := member.choose(fitsCount, func(m *method) (cost int, err error) {
+			m, err := member.choose(len(s.params), func(m *method) (cost int, err error) {
 				_, cost, err = a.rt.fit(a.rt.table.Find, s, m, 0)
 				return cost, err
 			})
@@ -113,9 +114,9 @@ func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 				refuse(err)
 			}
 			f, _, _ := a.rt.fit(a.rt.table.Find, s, m, 0)
-			if closure := session.typed(f); closure != nil {
-				made = reflect.ValueOf(closure).Convert(g)
-			} else {
+			f.scope = a.scope
+			made = session.plain(f)
+			if !made.IsValid() {
 				made = f.make(nil, nil)
 			}
 		})
@@ -145,6 +146,7 @@ func (f *function) make(delegate any, from *reentry) reflect.Value {
 			out = append(out, reflect.New(f.shape.result).Elem())
 		}
 		run := func(s *session) {
+			s.enter(f.scope)
 			at := s.execute(f.method, args)
 			if f.convert != nil {
 				s.converting = &f.method.result
@@ -155,7 +157,7 @@ func (f *function) make(delegate any, from *reentry) reflect.Value {
 		var err error
 		switch {
 		case ctx == nil:
-			err = errors.New("the context is nil")
+			err = errNilContext
 		case from == nil || !from.take():
 			err = f.rt.do(ctx, run)
 		case f.shape.takesContext:

@@ -36,6 +36,9 @@ func (g *grace) extend(by time.Duration) {
 	g.coldLeft = max(g.coldLeft, by)
 }
 
+// excuse lets the time since the last look not count.
+func (g *grace) excuse() { g.lookedAt = time.Now() }
+
 func (g *grace) isUsedUp() bool {
 	now := time.Now()
 	seen := g.thread.Compilations()

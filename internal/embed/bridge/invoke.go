@@ -41,9 +41,16 @@ func (s *session) execute(m *method, args []Value) (result mem.Addr) {
 	for i := range args {
 		p := &m.params[i]
 		isPut := s.putPlain(p, &args[i], frame.Add(p.offset))
-		if !isPut {
+		switch {
+		case isPut:
+		case args[i].kind == KindOmitted:
+			s.putDefault(p, frame.Add(p.offset))
+		default:
 			later = s.put(p, args[i].reflected(), frame.Add(p.offset), later)
 		}
+	}
+	for i := len(args); i < len(m.params); i++ {
+		s.putDefault(&m.params[i], frame.Add(m.params[i].offset))
 	}
 	result = frame
 	if m.isPlain {
@@ -80,6 +87,17 @@ func (s *session) putPlain(p *param, v *Value, at mem.Addr) bool {
 		return false
 	}
 	return true
+}
+
+func (s *session) putDefault(p *param, at mem.Addr) {
+	if err := p.checkOmitted(); err != nil {
+		refuse(fmt.Errorf("%s: %w", p.title, err))
+	}
+	if p.isIndirect {
+		at.StoreAddr(s.thread.Stack.Scratch(p.variable.Size()))
+		at = at.LoadAddr()
+	}
+	p.omitted(s.thread, at)
 }
 
 func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) []pending {

@@ -121,22 +121,39 @@ func declared(owner *types.Type, pattern lookup.Member) (found []*method) {
 	return found
 }
 
-// choose returns the method that costs least, given what each costs or why it cannot be used. Of two that are otherwise
-// the same, it takes the one that can be cancelled.
-func (m *member) choose(fitsCount func(*method) bool, cost func(*method) (int, error)) (*method, error) {
+// choose returns the method that costs least for a number of arguments, given what each costs or why it cannot be used.
+// As in C#, one that needs no default comes first.
+func (m *member) choose(count int, cost func(*method) (int, error)) (*method, error) {
+	exact := m.filter(func(each *method) bool { return len(each.params) == count })
+	all := m.filter(func(each *method) bool { return each.takes(count) })
+	if len(all) == 0 {
+		all = m.methods
+	}
+	if len(exact) > 0 && len(exact) < len(all) {
+		if chosen, err := m.cheapest(exact, cost); err == nil {
+			return chosen, nil
+		}
+	}
+	return m.cheapest(all, cost)
+}
+
+// filter keeps those that are unusable too, so that the error can say why.
+func (m *member) filter(isWanted func(*method) bool) []*method {
+	return slices.DeleteFunc(slices.Clone(m.methods), func(each *method) bool { return each.unusable == nil && !isWanted(each) })
+}
+
+// cheapest breaks a tie by the fewest parameters, and then by which can be cancelled.
+func (m *member) cheapest(methods []*method, cost func(*method) (int, error)) (*method, error) {
+	const mostParams = 1 << 16
 	var best []*method
 	var reasons []error
 	least := 0
-	methods := slices.DeleteFunc(slices.Clone(m.methods), func(each *method) bool { return each.unusable == nil && !fitsCount(each) })
-	if len(methods) == 0 {
-		methods = m.methods
-	}
 	for _, each := range methods {
 		total, err := 0, each.unusable
 		if err == nil {
 			total, err = cost(each)
 		}
-		total = 2*total - min(len(each.tokens), 1)
+		total = 2*(mostParams*total+len(each.params)) - min(len(each.tokens), 1)
 		switch {
 		case err != nil:
 			reasons = append(reasons, fmt.Errorf("%s: %w", each.title, err))
@@ -161,14 +178,13 @@ func (m *member) choose(fitsCount func(*method) bool, cost func(*method) (int, e
 
 // pick returns the method for some arguments.
 func (s *session) pick(m *member, args []Value) (chosen *method) {
-	if only := m.methods[0]; len(m.methods) == 1 && len(only.params) == len(args) && only.unusable == nil {
+	if only := m.methods[0]; len(m.methods) == 1 && only.unusable == nil && only.takes(len(args)) {
 		return only
 	}
 	var err error
 	s.thread.Loading(func() {
-		fitsCount := func(each *method) bool { return len(each.params) == len(args) }
-		chosen, err = m.choose(fitsCount, func(each *method) (total int, err error) {
-			if len(each.params) != len(args) {
+		chosen, err = m.choose(len(args), func(each *method) (total int, err error) {
+			if !each.takes(len(args)) {
 				return 0, each.countError(len(args))
 			}
 			for i, arg := range args {
@@ -189,6 +205,9 @@ func (s *session) pick(m *member, args []Value) (chosen *method) {
 
 // costOf judges a handle by its object, and prefers the parameter whose type is nearest to that.
 func (s *session) costOf(p *param, arg Value) (int, error) {
+	if arg.kind == KindOmitted {
+		return 0, p.checkOmitted()
+	}
 	g := arg.reflected()
 	passing, err := p.passingOf(s.rt.table.Find, g.Type())
 	if err != nil {
@@ -222,6 +241,7 @@ func (s *session) costOf(p *param, arg Value) (int, error) {
 // Call calls a member given as "Type::Name".
 func (a *Assembly) Call(ctx context.Context, name string, args []Value, into any) error {
 	return a.rt.do(ctx, func(s *session) {
+		s.enter(a.scope)
 		s.invoke(s.pick(s.member(memberKey{assembly: a.assembly, name: name}), args), args, into)
 	})
 }

@@ -70,9 +70,13 @@ type param struct {
 	isIndirect        bool
 	isThis            bool
 	isRead, isWritten bool
+	// omitted is nil unless it may be left out.
+	omitted convert.Default
 	// last is the way of the Go type that was passed last.
 	last *atomic.Pointer[passing]
 }
+
+const paramPrefix = "parameter "
 
 func newParam(t *types.Type, name string) param {
 	p := param{name: name, variable: t, isRead: true, last: new(atomic.Pointer[passing])}
@@ -168,7 +172,8 @@ func newMethod(target *types.Method) (m *method) {
 			m.frameSize += mem.WordSize
 			continue
 		}
-		p := newParam(sig.Params[i], "parameter "+described.Name)
+		p := newParam(sig.Params[i], paramPrefix+described.Name)
+		p.omitted = convert.DefaultOf(target, described, p.variable)
 		p.isRead = !p.isIndirect || !described.IsOut()
 		p.isWritten = p.isIndirect && !described.IsIn()
 		m.add(p, calltarget.FrameSlot(sig.Params[i]))
@@ -233,13 +238,40 @@ func (m *method) hides(other *method) bool {
 	}) && len(m.tokens) == len(other.tokens)
 }
 
+// takes reports whether a number of arguments is enough, and not too many.
+func (m *method) takes(count int) bool { return count <= len(m.params) && m.firstRequired(count) < 0 }
+
+// firstRequired returns the index of the first parameter after some that has no default, or -1.
+func (m *method) firstRequired(after int) int {
+	for i := after; i < len(m.params); i++ {
+		if m.params[i].omitted == nil {
+			return i
+		}
+	}
+	return -1
+}
+
 func (m *method) countError(given int) error {
-	note := ""
+	least := len(m.params)
+	for least > 0 && m.takes(least-1) {
+		least--
+	}
+	count := fmt.Sprint(len(m.params), " arguments")
+	if least < len(m.params) {
+		count = fmt.Sprint(least, " to ", count)
+	}
 	if m.hasThis {
-		note = ", the object first"
+		count += ", the object first"
 	}
-	if given < len(m.params) {
-		return fmt.Errorf("%s is missing: it takes %d arguments%s, not %d", m.params[given].name, len(m.params), note, given)
+	if missing := m.firstRequired(given); missing >= 0 {
+		return fmt.Errorf("%s is missing: it takes %s, not %d", m.params[missing].name, count, given)
 	}
-	return fmt.Errorf("it takes %d arguments%s, not %d", len(m.params), note, given)
+	return fmt.Errorf("it takes %s, not %d", count, given)
+}
+
+func (p *param) checkOmitted() error {
+	if p.omitted == nil {
+		return errors.New("it has no default, and so cannot be left out")
+	}
+	return nil
 }

@@ -23,6 +23,8 @@ type Name struct {
 	assembly, member string
 	// own is what a name that is for one runtime only means. Such a name gets no slot.
 	own *target
+	// scope is that of own, or nil.
+	scope *Scope
 }
 
 // NewName returns a name for all runtimes.
@@ -51,6 +53,7 @@ func (s *session) targetFor(m *member) *target {
 // find fills a slot of the session's own table, which needs no lock.
 func (s *session) find(n *Name) *target {
 	if n.own != nil {
+		s.enter(n.scope)
 		return n.own
 	}
 	if slot := int(n.slot.Load()); slot < len(s.targets) && s.targets[slot] != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // An Object keeps a managed object alive for Go.
@@ -86,6 +87,12 @@ func (hs *objects) add(t *vm.Thread, handle gc.Handle, o *Object) {
 	}
 }
 
+func (hs *objects) sweepNow(t *vm.Thread) {
+	hs.mu.Lock()
+	defer hs.mu.Unlock()
+	hs.sweep(t)
+}
+
 // sweep needs the lock.
 func (hs *objects) sweep(t *vm.Thread) {
 	for handle, o := range hs.all {
@@ -111,9 +118,7 @@ func (hs *objects) collectIfHeavy(t *vm.Thread) {
 		return
 	}
 	t.Block(runtime.GC)
-	hs.mu.Lock()
-	hs.sweep(t)
-	hs.mu.Unlock()
+	hs.sweepNow(t)
 	t.Runtime.Collector.Collect(t, gc.Full, gc.MaxGeneration)
 	size = t.Runtime.Heap.Stats().Committed
 	hs.mu.Lock()
@@ -149,7 +154,7 @@ func (rt *Runtime) unwrap(t *vm.Thread, o *Object) vm.Object {
 	panic(vm.Failf(contract.ObjectDisposedException, "the handle of the %s has been released", o.typeName))
 }
 
-// env implements [convert.Env].
+// env implements [convert.Env] and [host.Embedder].
 type env struct{ rt *Runtime }
 
 func (e env) Wrap(t *vm.Thread, o vm.Object) reflect.Value {
@@ -159,3 +164,23 @@ func (e env) Wrap(t *vm.Thread, o vm.Object) reflect.Value {
 func (e env) Unwrap(t *vm.Thread, handle reflect.Value) vm.Object {
 	return e.rt.unwrap(t, (*Object)(handle.UnsafePointer()))
 }
+
+func (e env) Lazy(p convert.Pair, find convert.Find) (convert.Run, error) {
+	stream, sequence := e.rt.toStream, e.rt.toSequence
+	if p.Direction == convert.ToGo {
+		stream, sequence = e.rt.fromStream, e.rt.fromSequence
+	}
+	if run := stream(p); run != nil {
+		return run, nil
+	}
+	return sequence(p, find)
+}
+
+func (e env) Native(m *types.Method) vm.Native {
+	if _, isImport := m.Import(); isImport {
+		return e.rt.importOf(m)
+	}
+	return e.rt.bodyOf(m)
+}
+
+func (e env) Forget() { e.rt.forget() }

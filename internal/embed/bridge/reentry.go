@@ -2,6 +2,7 @@ package bridge
 
 import (
 	"context"
+	"fmt"
 	"runtime/debug"
 	"sync"
 
@@ -54,29 +55,69 @@ func (r *reentry) do(ctx context.Context, run func(*session)) (err error) {
 	return err
 }
 
-// runGo runs a Go function, which may call back on the thread meanwhile.
-func (r *reentry) runGo(run func()) {
+// runGo runs Go code for what has some name. That may call back on the thread meanwhile. Its panic becomes an error.
+func (r *reentry) runGo(name string, run func() error) (err error) {
 	lend := func() {
 		r.rt.inCallbacks.Add(1)
 		defer r.rt.inCallbacks.Add(-1)
 		defer r.mu.Lock()
 		r.mu.Unlock()
-		run()
+		err = r.rt.guard(name, run)
 	}
 	r.thread.Block(func() { r.thread.C.Without(lend) })
+	return err
+}
+
+func (rt *Runtime) guard(name string, run func() error) (err error) {
+	hasReturned := false
+	defer func() {
+		switch failure := recover(); {
+		case failure != nil:
+			err = panicError(name, failure)
+		case !hasReturned:
+			// The managed frames below are abandoned, with their locks.
+			rt.vm.End(vm.Outcome{Err: fmt.Errorf("%w, since the Go function behind %s ended its goroutine", ErrClosed, name)})
+		}
+	}()
+	err = run()
+	hasReturned = true
+	return err
+}
+
+func panicError(name string, failure any) error {
+	if cause, isError := failure.(error); isError {
+		return fmt.Errorf("the Go function behind %s panicked: %w", name, cause)
+	}
+	return fmt.Errorf("the Go function behind %s panicked: %v", name, failure)
+}
+
+// awaitGo is runGo for a reader, a writer or an iterator. Those know no context, so their time does not count against a call's grace.
+// The function gets the context of the call that the thread serves.
+func (rt *Runtime) awaitGo(t *vm.Thread, name string, run func(context.Context) error) error {
+	if s, ok := t.Loan.Borrower.(*session); ok {
+		s.watch.setInGo(true)
+		defer s.watch.setInGo(false)
+	}
+	r := rt.newReentry(t)
+	return r.runGo(name, func() error { return run(r.ctx) })
 }
 
 // newReentry returns one that cannot be taken until runGo starts.
 func (rt *Runtime) newReentry(t *vm.Thread) *reentry {
-	r := &reentry{thread: t, rt: rt, ctx: context.Background()}
-	switch b := t.Loan.Borrower.(type) {
-	case *session:
-		r.ctx = b.ctx
-	case callbackBorrower:
-		r.ctx = b.reentry.ctx
-	}
+	r := &reentry{thread: t, rt: rt, ctx: contextOf(t)}
 	r.mu.Lock()
 	return r
+}
+
+// contextOf returns that of the call which a thread is serving.
+func contextOf(t *vm.Thread) context.Context {
+	switch b := t.Loan.Borrower.(type) {
+	case *session:
+		return b.ctx
+	case callbackBorrower:
+		return b.reentry.ctx
+	}
+	return context.Background()
 }
 
 // context returns the one for a Go function. It also ends with the runtime, and when the function has returned.

@@ -4,10 +4,13 @@
 // that Close unmaps. So nothing that leaves a session may point into the runtime.
 //
 // A call into .NET finds what its name means (names.go, member.go), lays out a frame (method.go, passing.go) and runs
-// (invoke.go). function.go and typed.go wrap that in Go functions. watch.go, grace.go and cancel.go make it obey its context.
+// (invoke.go). function.go and plain.go wrap that in Go functions. watch.go, grace.go and cancel.go make it obey its context.
 //
 // A call out of .NET is a callback (callback.go, imports.go), whose arguments receivers.go copies. reentry.go lets the Go function
 // call back on the same thread. objects.go keeps managed objects alive for Go, and govalues.go Go's values for managed code.
+//
+// What is not copied has an adapter. Go's values go in as objects of a [goClass] (interfaces.go, streams_in.go, sequences_in.go),
+// and managed ones come out as Go values that make calls (streams_out.go, sequences_out.go). scope.go loads what can be unloaded.
 package bridge
 
 import (
@@ -18,6 +21,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/vitro/vitro/internal/embed/classdef"
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -48,10 +52,13 @@ type Runtime struct {
 	config      Config
 	table       convert.Table
 
-	members   sync.Map // memberKey to *member
-	typeNames sync.Map // *types.Type to string
-	objects   objects
-	goValues  goValues
+	members     sync.Map // memberKey to *member
+	typeNames   sync.Map // *types.Type to string
+	objects     objects
+	goValues    goValues
+	classes     classdef.Modules
+	goClasses   sync.Map // *types.Type to *goClass
+	streamClass func() *goClass
 
 	mu       sync.Mutex
 	sessions map[*session]bool
@@ -69,7 +76,9 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 	}
 	rt := &Runtime{vm: h.Runtime, host: h, config: config, sessions: map[*session]bool{}, freed: make(chan struct{})}
 	rt.table = convert.Table{Universe: rt.vm.Types, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
-	rt.vm.DescribeUnhandled, h.Binder.Imports = rt.describe, rt.importOf
+	rt.streamClass = sync.OnceValue(rt.newStreamClass)
+	rt.vm.DescribeUnhandled = rt.describe
+	h.Binder.Embedder = env{rt}
 	context.AfterFunc(rt.vm.Lifetime(), rt.free)
 	if err := rt.do(ctx, func(s *session) { h.Start(s.thread) }); err != nil {
 		return nil, errors.Join(err, rt.Close())

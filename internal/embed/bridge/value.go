@@ -17,6 +17,8 @@ const (
 	KindFloat
 	KindBool
 	KindString
+	// KindOmitted asks for the default of an optional parameter.
+	KindOmitted
 )
 
 // A Value is an argument or a result. The zero value is nil.
@@ -35,6 +37,9 @@ func String(s string) Value { return Value{KindString, uint64(len(s)), unsafe.St
 
 // Any returns a Value of KindAny.
 func Any(v any) Value { return Value{what: v} }
+
+// Omitted returns the Value of KindOmitted.
+func Omitted() Value { return Value{kind: KindOmitted} }
 
 // Kind returns v's kind.
 func (v Value) Kind() Kind { return v.kind }
@@ -64,11 +69,17 @@ func (v Value) Any() any {
 
 // reflected returns the content. Nil is an interface that is nil.
 func (v Value) reflected() reflect.Value {
+	if declared, ok := v.what.(asDeclared); ok {
+		return declared.Value
+	}
 	if content := v.Any(); content != nil {
 		return reflect.ValueOf(content)
 	}
 	return reflect.Zero(reflect.TypeFor[any]())
 }
+
+// An asDeclared is an argument that keeps its interface type, which says what a stream may be used for.
+type asDeclared struct{ reflect.Value }
 
 // valueOf returns the Value for an argument. That is of the parameter's own kind if it can be.
 func valueOf(g reflect.Value, wanted Kind) Value {
@@ -81,6 +92,8 @@ func valueOf(g reflect.Value, wanted Kind) Value {
 		return Number(KindFloat, math.Float64bits(g.Float()))
 	case wanted == KindString && g.Kind() == reflect.String:
 		return String(g.String())
+	case g.Kind() == reflect.Interface && g.Type().NumMethod() > 0:
+		return Any(asDeclared{g})
 	}
 	return Any(g.Interface())
 }

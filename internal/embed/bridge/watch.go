@@ -28,6 +28,8 @@ type watch struct {
 	watched              <-chan struct{}
 	grace                *grace
 	hasToken, isAwaiting bool
+	// isInGo says that the call waits for a stream or a sequence of Go's.
+	isInGo bool
 }
 
 // begin starts to watch the call that is under way, unless it has already.
@@ -80,7 +82,9 @@ func (w *watch) checkGrace(g *grace, reason error) {
 	if w.grace != g {
 		return
 	}
-	if g.isUsedUp() {
+	if w.isInGo {
+		g.excuse()
+	} else if g.isUsedUp() {
 		hadTask := w.abandonTask()
 		if !hadTask {
 			err := fmt.Errorf("%w, since a call went on after its context had ended (%s)", ErrClosed, reason.Error())
@@ -116,6 +120,12 @@ func (w *watch) setAwaiting(is bool) {
 	defer w.mu.Unlock()
 	w.isAwaiting = is
 	w.abandonTaskWithoutToken()
+}
+
+func (w *watch) setInGo(is bool) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.isInGo = is
 }
 
 // end gives a call that was cancelled its context's error, however it ended.

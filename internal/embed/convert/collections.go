@@ -155,6 +155,20 @@ func wrapperOf(collection, element *types.Type) func(t *vm.Thread, array vm.Obje
 		return func(t *vm.Thread, array vm.Object, at mem.Addr) { t.Objects.Store(at, array) }
 	}
 	class := concrete(collection, instance(u, contract.List, element), instance(u, contract.HashSet, element))
+	switch {
+	case class.Is(contract.List):
+		return func(t *vm.Thread, array vm.Object, at mem.Addr) {
+			// The array becomes the list's own.
+			list := t.Construct(class.DefaultConstructor())
+			t.Objects.Store(list.Data().Add(class.CoreField(contract.ListItems).Offset()), array)
+			mem.Store(list.Data().Add(class.CoreField(contract.ListSize).Offset()), int32(array.Len()))
+			t.Objects.Store(at, list)
+		}
+	case class.Is(contract.HashSet):
+		return func(t *vm.Thread, array vm.Object, at mem.Addr) {
+			t.Objects.Store(at, t.Construct(class.CoreMethod(contract.NewHashSetFromSequence), array.Word()))
+		}
+	}
 	add := adderOf(class, element)
 	if add == nil {
 		return nil

@@ -88,6 +88,10 @@ type Env interface {
 	Unwrap(t *vm.Thread, handle reflect.Value) vm.Object
 	// Function converts between a Go function and a delegate or function pointer.
 	Function(p Pair, find Find) (Run, error)
+	// Lazy converts streams and sequences without copying them. For any other pair it returns neither a run nor an error.
+	Lazy(p Pair, find Find) (Run, error)
+	// Implementation makes objects that implement an interface with the methods of a Go value.
+	Implementation(p Pair, find Find) (Run, error)
 }
 
 // A Table holds one runtime's conversions. It is safe for concurrent use.
@@ -114,6 +118,15 @@ func (tb *Table) Find(p Pair) (*Conversion, error) {
 	c, err := b.find(p)
 	tb.known.Store(p, answer{c, err})
 	return c, err
+}
+
+// Forget drops the conversions for the load contexts that have ended.
+func (tb *Table) Forget() {
+	for p := range tb.known.Range {
+		if p.(Pair).Managed.Context().HasEnded() {
+			tb.known.Delete(p)
+		}
+	}
 }
 
 // Convert finds and runs a conversion, and throws if there is none.
@@ -143,15 +156,13 @@ func (b *builder) find(p Pair) (*Conversion, error) {
 	c := new(Conversion)
 	b.begun[p] = c
 	rules := []func(Pair) (Conversion, error){
-		b.handle, b.dynamic, b.native, b.scalar, b.wellKnown, b.function, b.optional, b.sequence, b.dictionary, b.boxed, b.record,
+		b.handle, b.lazy, b.dynamic, b.implementation, b.copied,
 	}
 	if p.Direction == IntoObject {
-		rules = rules[len(rules)-1:]
+		rules = []func(Pair) (Conversion, error){b.record}
 	}
-	err := errOther
-	for i := 0; i < len(rules) && errors.Is(err, errOther); i++ {
-		*c, err = rules[i](p)
-	}
+	var err error
+	*c, err = firstOf(p, rules...)
 	if errors.Is(err, errOther) {
 		err = p.mismatch()
 	}
@@ -160,6 +171,45 @@ func (b *builder) find(p Pair) (*Conversion, error) {
 		return nil, err
 	}
 	return c, nil
+}
+
+// firstOf follows the first rule that is the one for a pair.
+func firstOf(p Pair, rules ...func(Pair) (Conversion, error)) (c Conversion, err error) {
+	err = errOther
+	for i := 0; i < len(rules) && errors.Is(err, errOther); i++ {
+		c, err = rules[i](p)
+	}
+	return c, err
+}
+
+// copied has the rules that go by what a value holds.
+func (b *builder) copied(p Pair) (Conversion, error) {
+	return firstOf(p, b.native, b.scalar, b.wellKnown, b.function, b.optional, b.sequence, b.dictionary, b.boxed, b.record)
+}
+
+func (b *builder) lazy(p Pair) (Conversion, error) {
+	run, err := b.table.Env.Lazy(p, b.find)
+	if run == nil && err == nil {
+		return Conversion{}, errOther
+	}
+	return Conversion{Run: run, Cost: costIf(!p.Managed.Is(contract.Stream), 1)}, err
+}
+
+// implementation leaves a Go value to be copied if its methods do not fit an interface, but that works.
+func (b *builder) implementation(p Pair) (Conversion, error) {
+	hasMethods := p.Go.NumMethod() > 0 || reflect.PointerTo(p.Go).NumMethod() > 0
+	isRecord := p.Go.Kind() == reflect.Struct || p.Go.Kind() == reflect.Pointer && p.Go.Elem().Kind() == reflect.Struct
+	if p.Direction != ToManaged || !p.Managed.IsInterface() || !hasMethods && !isRecord {
+		return Conversion{}, errOther
+	}
+	run, err := b.table.Env.Implementation(p, b.find)
+	if err == nil {
+		return Conversion{Run: run, Cost: costHandle}, nil
+	}
+	if copied, copyErr := b.copied(p); copyErr == nil {
+		return copied, nil
+	}
+	return Conversion{}, err
 }
 
 // either returns the conversion of a pair's direction.

@@ -19,7 +19,10 @@ type (
 )
 
 func newTable(t *testing.T) *convert.Table {
-	return &convert.Table{Universe: typestest.New(t).Universe, Handle: reflect.TypeFor[*handle](), Decimal: reflect.TypeFor[decimal]()}
+	return &convert.Table{
+		Env: copiesOnly{}, Universe: typestest.New(t).Universe,
+		Handle: reflect.TypeFor[*handle](), Decimal: reflect.TypeFor[decimal](),
+	}
 }
 
 func TestNearerTypesCostLess(t *testing.T) {
@@ -84,3 +87,8 @@ func TestValuesComeBackUnchanged(t *testing.T) {
 		}
 	}
 }
+
+// copiesOnly has no adapters.
+type copiesOnly struct{ convert.Env }
+
+func (copiesOnly) Lazy(convert.Pair, convert.Find) (convert.Run, error) { return nil, nil }

@@ -41,6 +41,12 @@ type listKey struct {
 	members Table
 }
 
+// DefaultHashAlgorithm is SHA-1.
+const DefaultHashAlgorithm = 0x8004
+
+// BuilderCost is about the memory that an empty Builder takes, whose tables each have a page of their own.
+const BuilderCost = 128 << 10
+
 // NewBuilder starts the module of an assembly. It holds only the global type.
 func NewBuilder(name AssemblyName, hashAlgorithm uint32) (*Builder, error) {
 	const size = int(TableGenericParamConstraint+1)*builtTableSize + 3*builtHeapSize + builtDataSize
@@ -246,6 +252,12 @@ func (b *Builder) appendTo(heap []byte, end *int, entry []byte) Cell {
 	}
 	*end += copy(heap[start:], entry)
 	return Cell(start)
+}
+
+// AppendTypeToken appends a TypeDef, TypeRef or TypeSpec as a signature holds it.
+func AppendTypeToken(data []byte, token Token) []byte {
+	stored, _ := typeDefOrRef.stored(token)
+	return AppendCompressed(data, stored)
 }
 
 // AppendCompressed appends an unsigned integer in the form that signatures use.

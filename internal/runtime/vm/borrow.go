@@ -132,6 +132,7 @@ func (l *Loan) Return() {
 	t.Release(Scope{sp: t.Context.Self})
 	t.Activations = t.Activations[:0]
 	t.Activity = [16]byte{}
+	t.runningTime.stop()
 	if l.isSpare {
 		t.detach()
 		return
@@ -162,6 +163,7 @@ func (l *Loan) beginLongCall() {
 func (l *Loan) Reenter(run func()) {
 	t := l.thread
 	defer t.state.Store(blocked)
+	defer t.runningTime.stop()
 	defer t.C.unbind()
 	t.resumeRunning()
 	scope := t.Scope()

@@ -176,19 +176,21 @@ func (c *Collector) WalkHeap(t *Thread, show func(mem.Region), finish func()) {
 	})
 }
 
-// NewLifetime returns a context for emitted code, which ends when nothing uses it and keeps another alive until then.
-// It is pinned. Since only a collection frees such contexts, one comes first if they have piled up.
-func NewLifetime(t *Thread, within *types.Context) *types.Context {
-	const (
-		minBudgetLeft = 1 << 20
-		// goHeapCost is about what Go's heap holds for the smallest dynamic method.
-		goHeapCost = 2 << 10
-	)
-	rt := t.Runtime
-	if rt.Budget.Left() < minBudgetLeft {
-		rt.Collector.Collect(t, gc.Full, gc.MaxGeneration)
+// CollectContextsIfDue comes before a collectible context is made. Only a collection frees those, so they could pile up.
+func (c *Collector) CollectContextsIfDue(t *Thread) {
+	const minBudgetLeft = 1 << 20
+	if c.rt.Budget.Left() < minBudgetLeft {
+		c.Collect(t, gc.Full, gc.MaxGeneration)
 	}
-	rt.Collector.AddPressure(t, 0)
+	c.AddPressure(t, 0)
+}
+
+// NewLifetime returns a context for emitted code, which ends when nothing uses it and keeps another alive until then. It is pinned.
+func NewLifetime(t *Thread, within *types.Context) *types.Context {
+	// goHeapCost is about what Go's heap holds for the smallest dynamic method.
+	const goHeapCost = 2 << 10
+	rt := t.Runtime
+	rt.Collector.CollectContextsIfDue(t)
 	c := within.NewLifetime()
 	rt.LoaderHeap.DependOn(c, within)
 	rt.LoaderHeap.ChargeWith(c, goHeapCost)

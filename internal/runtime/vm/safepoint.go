@@ -30,6 +30,7 @@ const (
 // Block runs a function that may take long. Meanwhile the collector may run, so it must touch only pinned memory.
 func (t *Thread) Block(wait func()) {
 	t.Loan.beginLongCall()
+	t.runningTime.stop()
 	t.state.Store(blocked)
 	defer t.resumeRunning()
 	t.scheduling.renewSlice()
@@ -49,6 +50,7 @@ func (t *Thread) resumeRunning() {
 		t.state.Store(running)
 	}
 	t.hasRun = true
+	t.runningTime.start()
 	t.LeaveIfEnded()
 	if t.OS.isWanted.Load() {
 		t.OS.Bind()

@@ -47,6 +47,7 @@ type Thread struct {
 	deepLocks    map[Object]deepLock
 	compilations compilationCounter
 	state        atomic.Uint32
+	runningTime  runningTime
 	scheduling   scheduling
 	// hasRun says that it has since the last collection. It is written while it runs, or while the world is stopped.
 	hasRun       bool

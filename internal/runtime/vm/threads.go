@@ -45,7 +45,8 @@ type Threads struct {
 	// changed, if not nil, is closed when a thread ends or moves to the background.
 	changed chan struct{}
 	// allocatedByDead is what the threads that have ended allocated.
-	allocatedByDead mem.Size
+	allocatedByDead   mem.Size
+	runningTimeOfDead time.Duration
 }
 
 func (s *Threads) init(rt *Runtime, limit int) {
@@ -123,6 +124,7 @@ func (s *Threads) remove(t *Thread) {
 	}
 	t.Objects.returnSpareHandles()
 	s.rt.Blocks.pool.Empty(&t.Context.BlockCache)
+	s.runningTimeOfDead += t.runningTime.total()
 	s.allocatedByDead += t.Objects.Allocated()
 	s.announceChange()
 }

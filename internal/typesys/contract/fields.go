@@ -82,6 +82,7 @@ const (
 
 	ListItems
 	ListSize
+	MissingValue
 
 	MethodTableAuxiliary
 	MethodTableBaseSize
@@ -296,8 +297,9 @@ var fields = [FieldCount]MemberDeclaration{
 	KeyValuePairKey:   {KeyValuePair, "key", "TKey"},
 	KeyValuePairValue: {KeyValuePair, "value", "TValue"},
 
-	ListItems: {List, "_items", "T[]"},
-	ListSize:  {List, "_size", "Int32"},
+	ListItems:    {List, "_items", "T[]"},
+	ListSize:     {List, "_size", "Int32"},
+	MissingValue: {Missing, "Value", "static Missing"},
 
 	MethodTableAuxiliary:               {MethodTable, "AuxiliaryData", "MethodTableAuxiliaryData*"},
 	MethodTableBaseSize:                {MethodTable, "BaseSize", "UInt32"},

@@ -13,6 +13,9 @@ const (
 	AssemblyLoad
 
 	AssemblyLoadContextInitializeDefaultContext
+	AssemblyLoadContextInternalLoad
+	AssemblyLoadContextUnload
+	NewAssemblyLoadContext
 	AssemblyLoadContextOnAssemblyLoad
 	AssemblyLoadContextOnAssemblyResolve
 	AssemblyLoadContextOnProcessExit
@@ -35,6 +38,7 @@ const (
 
 	CancellationTokenSourceCancel
 	NewCancellationTokenSource
+	CancellationTokenThrowIfRequested
 
 	ConfigurableArrayPoolRent
 	ConfigurableArrayPoolReturn
@@ -83,12 +87,24 @@ const (
 	GuidToString
 
 	ICollectionAdd
+	IAsyncDisposableDispose
+	IAsyncEnumerableGetEnumerator
+	IAsyncEnumeratorGetCurrent
+	IAsyncEnumeratorMoveNext
+	IDisposableDispose
+	IEnumerableGetEnumerator
+	IEnumeratorGetCurrent
+	UntypedEnumerableGetEnumerator
+	UntypedEnumeratorGetCurrent
+	UntypedEnumeratorMoveNext
+	UntypedEnumeratorReset
 
 	ICustomMarshalerCleanUpNativeData
 	ICustomMarshalerMarshalManagedToNative
 	ICustomMarshalerMarshalNativeToManaged
 
 	NewListFromSequence
+	NewHashSetFromSequence
 
 	MarshalAllocBSTRByteLen
 	MarshalFreeBSTR
@@ -158,6 +174,26 @@ const (
 	StreamBeginWrite
 	StreamEndRead
 	StreamEndWrite
+	StreamDisposeManaged
+	StreamFlush
+	StreamGetCanRead
+	StreamGetCanSeek
+	StreamGetCanWrite
+	StreamGetLength
+	StreamGetPosition
+	StreamRead
+	StreamReadAsync
+	StreamReadSpan
+	StreamSeek
+	StreamSetLength
+	StreamSetPosition
+	StreamValidateBufferArguments
+	StreamWrite
+	StreamWriteAsync
+	StreamWriteSpan
+	NewStreamReader
+	NewStreamWriter
+	StreamWriterSetAutoFlush
 
 	StringGetLength
 	StringGetPinnableReference
@@ -185,6 +221,11 @@ const (
 	TaskAwaiterOfTGetResult
 
 	TaskOfTGetAwaiter
+	TaskOfTWaitAsync
+	NewTaskCompletionSource
+	TaskCompletionSourceGetTask
+	TaskCompletionSourceSetException
+	TaskCompletionSourceSetResult
 
 	ThreadStartCallback
 
@@ -205,6 +246,7 @@ const (
 	ValueTaskGetCompletedTask
 
 	ValueTaskOfTAsTask
+	NewValueTaskFromTask
 
 	ValueTypeEquals
 	ValueTypeGetHashCode
@@ -226,6 +268,9 @@ var methods = [MethodCount]MemberDeclaration{
 	AssemblyLoad: {Assembly, "Load", "static Assembly(String)"},
 
 	AssemblyLoadContextInitializeDefaultContext: {AssemblyLoadContext, "InitializeDefaultContext", "static Void()"},
+	AssemblyLoadContextInternalLoad:             {AssemblyLoadContext, "InternalLoad", "Assembly(ReadOnlySpan<Byte>, ReadOnlySpan<Byte>)"},
+	AssemblyLoadContextUnload:                   {AssemblyLoadContext, "Unload", "Void()"},
+	NewAssemblyLoadContext:                      {AssemblyLoadContext, ".ctor", "Void(String, Boolean)"},
 	AssemblyLoadContextOnAssemblyLoad:           {AssemblyLoadContext, "OnAssemblyLoad", "static Void(RuntimeAssembly)"},
 	AssemblyLoadContextOnAssemblyResolve: {
 		AssemblyLoadContext, "OnAssemblyResolve", "static RuntimeAssembly(RuntimeAssembly, String)",
@@ -262,8 +307,9 @@ var methods = [MethodCount]MemberDeclaration{
 
 	CSTRMarshalerConvertFixedToNative: {CSTRMarshaler, "ConvertFixedToNative", "static Void(Int32, String, IntPtr, Int32)"},
 
-	CancellationTokenSourceCancel: {CancellationTokenSource, "Cancel", "Void()"},
-	NewCancellationTokenSource:    {CancellationTokenSource, ".ctor", "Void()"},
+	CancellationTokenSourceCancel:     {CancellationTokenSource, "Cancel", "Void()"},
+	NewCancellationTokenSource:        {CancellationTokenSource, ".ctor", "Void()"},
+	CancellationTokenThrowIfRequested: {CancellationToken, "ThrowIfCancellationRequested", "Void()"},
 
 	ConfigurableArrayPoolRent:   {ConfigurableArrayPool, "Rent", "T[](Int32)"},
 	ConfigurableArrayPoolReturn: {ConfigurableArrayPool, "Return", "Void(T[], Boolean)"},
@@ -317,13 +363,25 @@ var methods = [MethodCount]MemberDeclaration{
 	GuidParse:    {Guid, "Parse", "static Guid(String)"},
 	GuidToString: {Guid, "ToString", "String()"},
 
-	ICollectionAdd: {ICollection, "Add", "Void(T)"},
+	ICollectionAdd:                 {ICollection, "Add", "Void(T)"},
+	IAsyncDisposableDispose:        {IAsyncDisposable, "DisposeAsync", "ValueTask()"},
+	IAsyncEnumerableGetEnumerator:  {IAsyncEnumerable, "GetAsyncEnumerator", "IAsyncEnumerator<T>(CancellationToken)"},
+	IAsyncEnumeratorGetCurrent:     {IAsyncEnumerator, "get_Current", "T()"},
+	IAsyncEnumeratorMoveNext:       {IAsyncEnumerator, "MoveNextAsync", "ValueTask<Boolean>()"},
+	IDisposableDispose:             {IDisposable, "Dispose", "Void()"},
+	IEnumerableGetEnumerator:       {IEnumerable, "GetEnumerator", "IEnumerator<T>()"},
+	IEnumeratorGetCurrent:          {IEnumerator, "get_Current", "T()"},
+	UntypedEnumerableGetEnumerator: {UntypedEnumerable, "GetEnumerator", "IEnumerator()"},
+	UntypedEnumeratorGetCurrent:    {UntypedEnumerator, "get_Current", "Object()"},
+	UntypedEnumeratorMoveNext:      {UntypedEnumerator, "MoveNext", "Boolean()"},
+	UntypedEnumeratorReset:         {UntypedEnumerator, "Reset", "Void()"},
 
 	ICustomMarshalerCleanUpNativeData:      {ICustomMarshaler, "CleanUpNativeData", "Void(IntPtr)"},
 	ICustomMarshalerMarshalManagedToNative: {ICustomMarshaler, "MarshalManagedToNative", "IntPtr(Object)"},
 	ICustomMarshalerMarshalNativeToManaged: {ICustomMarshaler, "MarshalNativeToManaged", "Object(IntPtr)"},
 
-	NewListFromSequence: {List, ".ctor", "Void(IEnumerable<T>)"},
+	NewListFromSequence:    {List, ".ctor", "Void(IEnumerable<T>)"},
+	NewHashSetFromSequence: {HashSet, ".ctor", "Void(IEnumerable<T>)"},
 
 	MarshalAllocBSTRByteLen:    {Marshal, "AllocBSTRByteLen", "static IntPtr(UInt32)"},
 	MarshalFreeBSTR:            {Marshal, "FreeBSTR", "static Void(IntPtr)"},
@@ -389,10 +447,30 @@ var methods = [MethodCount]MemberDeclaration{
 
 	StartupHookProviderManagedStartup: {StartupHookProvider, "ManagedStartup", "static Void(Char*)"},
 
-	StreamBeginRead:  {Stream, "BeginRead", "IAsyncResult(Byte[], Int32, Int32, AsyncCallback, Object)"},
-	StreamBeginWrite: {Stream, "BeginWrite", "IAsyncResult(Byte[], Int32, Int32, AsyncCallback, Object)"},
-	StreamEndRead:    {Stream, "EndRead", "Int32(IAsyncResult)"},
-	StreamEndWrite:   {Stream, "EndWrite", "Void(IAsyncResult)"},
+	StreamBeginRead:               {Stream, "BeginRead", "IAsyncResult(Byte[], Int32, Int32, AsyncCallback, Object)"},
+	StreamBeginWrite:              {Stream, "BeginWrite", "IAsyncResult(Byte[], Int32, Int32, AsyncCallback, Object)"},
+	StreamEndRead:                 {Stream, "EndRead", "Int32(IAsyncResult)"},
+	StreamEndWrite:                {Stream, "EndWrite", "Void(IAsyncResult)"},
+	StreamDisposeManaged:          {Stream, "Dispose", "Void(Boolean)"},
+	StreamFlush:                   {Stream, "Flush", "Void()"},
+	StreamGetCanRead:              {Stream, "get_CanRead", "Boolean()"},
+	StreamGetCanSeek:              {Stream, "get_CanSeek", "Boolean()"},
+	StreamGetCanWrite:             {Stream, "get_CanWrite", "Boolean()"},
+	StreamGetLength:               {Stream, "get_Length", "Int64()"},
+	StreamGetPosition:             {Stream, "get_Position", "Int64()"},
+	StreamRead:                    {Stream, "Read", "Int32(Byte[], Int32, Int32)"},
+	StreamReadAsync:               {Stream, "ReadAsync", "Task<Int32>(Byte[], Int32, Int32, CancellationToken)"},
+	StreamReadSpan:                {Stream, "Read", "Int32(Span<Byte>)"},
+	StreamSeek:                    {Stream, "Seek", "Int64(Int64, SeekOrigin)"},
+	StreamSetLength:               {Stream, "SetLength", "Void(Int64)"},
+	StreamSetPosition:             {Stream, "set_Position", "Void(Int64)"},
+	StreamValidateBufferArguments: {Stream, "ValidateBufferArguments", "static Void(Byte[], Int32, Int32)"},
+	StreamWrite:                   {Stream, "Write", "Void(Byte[], Int32, Int32)"},
+	StreamWriteAsync:              {Stream, "WriteAsync", "Task(Byte[], Int32, Int32, CancellationToken)"},
+	StreamWriteSpan:               {Stream, "Write", "Void(ReadOnlySpan<Byte>)"},
+	NewStreamReader:               {StreamReader, ".ctor", "Void(Stream)"},
+	NewStreamWriter:               {StreamWriter, ".ctor", "Void(Stream)"},
+	StreamWriterSetAutoFlush:      {StreamWriter, "set_AutoFlush", "Void(Boolean)"},
 
 	StringGetLength:            {String, "get_Length", "Int32()"},
 	StringGetPinnableReference: {String, "GetPinnableReference", "Char&()"},
@@ -421,7 +499,12 @@ var methods = [MethodCount]MemberDeclaration{
 
 	TaskAwaiterOfTGetResult: {TaskAwaiterOfT, "GetResult", "TResult()"},
 
-	TaskOfTGetAwaiter: {TaskOfT, "GetAwaiter", "TaskAwaiter<TResult>()"},
+	TaskOfTGetAwaiter:                {TaskOfT, "GetAwaiter", "TaskAwaiter<TResult>()"},
+	TaskOfTWaitAsync:                 {TaskOfT, "WaitAsync", "Task<TResult>(CancellationToken)"},
+	NewTaskCompletionSource:          {TaskCompletionSource, ".ctor", "Void()"},
+	TaskCompletionSourceGetTask:      {TaskCompletionSource, "get_Task", "Task<TResult>()"},
+	TaskCompletionSourceSetException: {TaskCompletionSource, "SetException", "Void(Exception)"},
+	TaskCompletionSourceSetResult:    {TaskCompletionSource, "SetResult", "Void(TResult)"},
 
 	ThreadStartCallback: {Thread, "StartCallback", "Void()"},
 
@@ -443,7 +526,8 @@ var methods = [MethodCount]MemberDeclaration{
 	ValueTaskFromResult:       {ValueTask, "FromResult", "static ValueTask<TResult>(TResult)"},
 	ValueTaskGetCompletedTask: {ValueTask, "get_CompletedTask", "static ValueTask()"},
 
-	ValueTaskOfTAsTask: {ValueTaskOfT, "AsTask", "Task<TResult>()"},
+	ValueTaskOfTAsTask:   {ValueTaskOfT, "AsTask", "Task<TResult>()"},
+	NewValueTaskFromTask: {ValueTaskOfT, ".ctor", "Void(Task<TResult>)"},
 
 	ValueTypeEquals:      {ValueType, "Equals", "Boolean(Object)"},
 	ValueTypeGetHashCode: {ValueType, "GetHashCode", "Int32()"},

@@ -19,6 +19,8 @@ const (
 	DateTime
 	DateTimeOffset
 	Decimal
+	IAsyncDisposable
+	IDisposable
 	Delegate
 	Double
 	Enum
@@ -130,9 +132,14 @@ const (
 
 	Dictionary
 	HashSet
+	IAsyncEnumerable
+	IAsyncEnumerator
 	ICollection
 	IDictionary
 	IEnumerable
+	IEnumerator
+	UntypedEnumerable
+	UntypedEnumerator
 	IList
 	IReadOnlyCollection
 	IReadOnlyDictionary
@@ -157,6 +164,10 @@ const (
 	TraceLoggingEventHandleTable
 
 	Stream
+	StreamReader
+	StreamWriter
+	TextReader
+	TextWriter
 
 	DirectoryNotFoundException
 	EndOfStreamException
@@ -180,6 +191,7 @@ const (
 	Pointer
 	RtFieldInfo
 	RuntimeAssembly
+	Missing
 	RuntimeConstructorInfo
 	RuntimeExceptionHandlingClause
 	RuntimeLocalVariableInfo
@@ -286,6 +298,7 @@ const (
 	Task
 	TaskOfT
 	ValueTask
+	TaskCompletionSource
 	ValueTaskOfT
 
 	TypeCount
@@ -309,6 +322,8 @@ var types = [TypeCount]TypeDeclaration{
 	DateTime:              {"System", "DateTime"},
 	DateTimeOffset:        {"System", "DateTimeOffset"},
 	Decimal:               {"System", "Decimal"},
+	IAsyncDisposable:      {"System", "IAsyncDisposable"},
+	IDisposable:           {"System", "IDisposable"},
 	Delegate:              {"System", "Delegate"},
 	Double:                {"System", "Double"},
 	Enum:                  {"System", "Enum"},
@@ -420,9 +435,14 @@ var types = [TypeCount]TypeDeclaration{
 
 	Dictionary:          {"System.Collections.Generic", "Dictionary`2"},
 	HashSet:             {"System.Collections.Generic", "HashSet`1"},
+	IAsyncEnumerable:    {"System.Collections.Generic", "IAsyncEnumerable`1"},
+	IAsyncEnumerator:    {"System.Collections.Generic", "IAsyncEnumerator`1"},
 	ICollection:         {"System.Collections.Generic", "ICollection`1"},
 	IDictionary:         {"System.Collections.Generic", "IDictionary`2"},
 	IEnumerable:         {"System.Collections.Generic", "IEnumerable`1"},
+	IEnumerator:         {"System.Collections.Generic", "IEnumerator`1"},
+	UntypedEnumerable:   {"System.Collections", "IEnumerable"},
+	UntypedEnumerator:   {"System.Collections", "IEnumerator"},
 	IList:               {"System.Collections.Generic", "IList`1"},
 	IReadOnlyCollection: {"System.Collections.Generic", "IReadOnlyCollection`1"},
 	IReadOnlyDictionary: {"System.Collections.Generic", "IReadOnlyDictionary`2"},
@@ -446,7 +466,11 @@ var types = [TypeCount]TypeDeclaration{
 	RuntimeEventSource:                   {"System.Diagnostics.Tracing", "RuntimeEventSource"},
 	TraceLoggingEventHandleTable:         {"System.Diagnostics.Tracing", "TraceLoggingEventHandleTable"},
 
-	Stream: {"System.IO", "Stream"},
+	Stream:       {"System.IO", "Stream"},
+	StreamReader: {"System.IO", "StreamReader"},
+	StreamWriter: {"System.IO", "StreamWriter"},
+	TextReader:   {"System.IO", "TextReader"},
+	TextWriter:   {"System.IO", "TextWriter"},
 
 	DirectoryNotFoundException: {"System.IO", "DirectoryNotFoundException"},
 	EndOfStreamException:       {"System.IO", "EndOfStreamException"},
@@ -470,6 +494,7 @@ var types = [TypeCount]TypeDeclaration{
 	Pointer:                        {"System.Reflection", "Pointer"},
 	RtFieldInfo:                    {"System.Reflection", "RtFieldInfo"},
 	RuntimeAssembly:                {"System.Reflection", "RuntimeAssembly"},
+	Missing:                        {"System.Reflection", "Missing"},
 	RuntimeConstructorInfo:         {"System.Reflection", "RuntimeConstructorInfo"},
 	RuntimeExceptionHandlingClause: {"System.Reflection", "RuntimeExceptionHandlingClause"},
 	RuntimeLocalVariableInfo:       {"System.Reflection", "RuntimeLocalVariableInfo"},
@@ -573,8 +598,9 @@ var types = [TypeCount]TypeDeclaration{
 	ThreadStartException:         {"System.Threading", "ThreadStartException"},
 	ThreadStateException:         {"System.Threading", "ThreadStateException"},
 
-	Task:         {"System.Threading.Tasks", "Task"},
-	TaskOfT:      {"System.Threading.Tasks", "Task`1"},
-	ValueTask:    {"System.Threading.Tasks", "ValueTask"},
-	ValueTaskOfT: {"System.Threading.Tasks", "ValueTask`1"},
+	Task:                 {"System.Threading.Tasks", "Task"},
+	TaskOfT:              {"System.Threading.Tasks", "Task`1"},
+	ValueTask:            {"System.Threading.Tasks", "ValueTask"},
+	TaskCompletionSource: {"System.Threading.Tasks", "TaskCompletionSource`1"},
+	ValueTaskOfT:         {"System.Threading.Tasks", "ValueTask`1"},
 }

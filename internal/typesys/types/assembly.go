@@ -224,6 +224,20 @@ func (a *Assembly) AllBound() iter.Seq2[metadata.Token, *Assembly] {
 // BoundReferences grows whenever an AssemblyRef gets its meaning.
 func (u *Universe) BoundReferences() int { return int(u.boundReferences.Load()) }
 
+// AddReference adds an AssemblyRef to a's module, which must be one that is being built, and binds it.
+func (a *Assembly) AddReference(target *Assembly) metadata.Token {
+	b := a.module.Builder()
+	name := target.name
+	var cells []metadata.Cell
+	for _, part := range name.Version {
+		cells = append(cells, metadata.Cell(part))
+	}
+	cells = append(cells, 0, b.Blob([]byte(name.PublicKeyToken)), b.String(name.Name), b.String(name.Culture))
+	row := b.Add(metadata.TableAssemblyRef, cells...)
+	a.Bind(row, target)
+	return row
+}
+
 // Bind makes target what an AssemblyRef of a's means, as Reflection.Emit knows without a search.
 func (a *Assembly) Bind(token metadata.Token, target *Assembly) {
 	// Whoever has seen the binding then finds the count changed, as does whoever looked for it too early.

@@ -197,21 +197,18 @@ func (c call) createDynamicAssembly(
 			name.Version[i] = 0
 		}
 	}
-	const sha1 = 0x8004
 	context := loader.ContextOf(c.thread, contextObject.Get(c.objects))
 	if access == runAndCollect {
 		context = vm.NewLifetime(c.thread, context)
 	}
-	b, err := metadata.NewBuilder(name, cmp.Or(hashAlgorithm, sha1))
+	b, err := metadata.NewBuilder(name, cmp.Or(hashAlgorithm, metadata.DefaultHashAlgorithm))
 	if err != nil {
 		panic(vm.Failf(contract.OutOfMemoryException, "%v", err))
 	}
 	a := context.AddDynamic(b.Module)
-	// The builder's tables each take a page of their own.
-	const builderCost = 128 << 10
 	loaderHeap := c.thread.Runtime.LoaderHeap
 	b.Charge = func(size mem.Size) { loaderHeap.ChargeWith(context, size) }
-	b.Charge(builderCost)
+	b.Charge(metadata.BuilderCost)
 	result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
 	c.loader.AnnounceLoads(c.thread)
 }

@@ -88,13 +88,8 @@ func (c call) typeReference(module qcall.Assembly, fullName qcall.UTF16, targetM
 	target := c.assemblyOf(targetModule)
 	c.noteReference(module, target)
 	if scope.IsNil() {
-		scope = c.reference(module, referenceKey{table: metadata.TableAssemblyRef, target: target}, func(b *metadata.Builder) token {
-			name := target.Name()
-			v := name.Version
-			row := b.Add(metadata.TableAssemblyRef, cell(v[0]), cell(v[1]), cell(v[2]), cell(v[3]),
-				0, b.Blob([]byte(name.PublicKeyToken)), b.String(name.Name), b.String(name.Culture))
-			c.assemblyOf(module).Bind(row, target)
-			return row
+		scope = c.reference(module, referenceKey{table: metadata.TableAssemblyRef, target: target}, func(*metadata.Builder) token {
+			return c.assemblyOf(module).AddReference(target)
 		})
 	}
 	key := referenceKey{table: metadata.TableTypeRef, parent: scope, text: fullName.String()}

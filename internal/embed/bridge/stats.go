@@ -1,0 +1,48 @@
+package bridge
+
+import (
+	"context"
+	"time"
+
+	"github.com/vitro/vitro/internal/runtime/gc"
+)
+
+// Stats is documented in the root package.
+type Stats struct {
+	Memory, Heap                 int64
+	Threads, Calls               int
+	Collections, FullCollections int
+	Paused, LongestPause         time.Duration
+	ProcessorTime                time.Duration
+}
+
+// Stats returns zeros for a runtime that has ended.
+func (rt *Runtime) Stats() (stats Stats) {
+	_ = rt.do(context.Background(), func(*session) {
+		heap := rt.vm.Heap.Stats()
+		threads := rt.vm.Threads.Census()
+		stats = Stats{
+			Memory:          int64(rt.vm.Budget.Limit() - rt.vm.Budget.Left()),
+			Heap:            int64(heap.InUse),
+			Threads:         threads.Started,
+			Calls:           threads.Borrowed - 1, // This is one.
+			Collections:     heap.Collections[0],
+			FullCollections: heap.Collections[gc.MaxGeneration],
+			Paused:          heap.TotalPause,
+			LongestPause:    heap.LongestPause,
+			ProcessorTime:   threads.RunningTime,
+		}
+	})
+	return stats
+}
+
+// Done is closed when the runtime has ended.
+func (rt *Runtime) Done() <-chan struct{} { return rt.vm.Ended() }
+
+// Err returns nil until then, and afterwards what a call would.
+func (rt *Runtime) Err() error {
+	if !rt.vm.IsEnded() {
+		return nil
+	}
+	return rt.endError(nil)
+}

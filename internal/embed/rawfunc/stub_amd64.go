@@ -1,0 +1,3 @@
+package rawfunc
+
+func stubAddress() uintptr
