@@ -3,6 +3,7 @@ package importer
 import (
 	"slices"
 
+	"github.com/vitro/vitro/internal/compiler/importer/intrinsic"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/format/il"
 	"github.com/vitro/vitro/internal/format/metadata"
@@ -64,6 +65,7 @@ func (im *Importer) describe(m *types.Method) ir.Callee {
 		Size:         len(body.Code) + clauseSize*len(body.Clauses),
 		Eager:        m.ImplFlags().Has(metadata.ImplAggressiveInlining),
 		NeverReturns: !isExpanded && !m.HasGivenBody(), // A body that the runtime wrote may be another in the next run.
+		ShortUpTo:    intrinsic.ShortUpTo(m),
 		Obstacle:     im.declaredObstacle(m, body),
 	}
 	for offset := 0; offset < len(body.Code); {

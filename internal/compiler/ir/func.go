@@ -220,6 +220,8 @@ type Callee struct {
 	Size int
 	// Eager says that its author asked for it to be inlined.
 	Eager, HasLoop, NeverReturns bool
+	// ShortUpTo, if not zero, says that it comes to a few instructions if its last argument is a constant up to this.
+	ShortUpTo uint64
 	// Obstacle says why it cannot be inlined, if so.
 	Obstacle string
 }

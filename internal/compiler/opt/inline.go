@@ -152,7 +152,7 @@ func objectionTo(u *unit, call *ir.Value, callee ir.Callee) (none refusal) {
 		return refusal{"it is %d inlined calls deep, and the limit is %d", depth, maxInlineDepth}
 	case size > hardBudget+tinyGrowth*u.budget.firstSize:
 		return refusal{tooLarge, size, hardBudget + tinyGrowth*u.budget.firstSize}
-	case callee.Size <= tinyCallee:
+	case callee.Size <= tinyCallee, callee.ShortUpTo > 0 && isConstantUpTo(call.Args[len(call.Args)-1], callee.ShortUpTo):
 		return none
 	case size > hardBudget:
 		return refusal{tooLarge, size, hardBudget}
@@ -198,3 +198,5 @@ func objectionTo(u *unit, call *ir.Value, callee ir.Callee) (none refusal) {
 func getsLocal(call *ir.Value) bool {
 	return slices.ContainsFunc(call.Args, func(arg *ir.Value) bool { return arg.Root().Op == ir.OpLocalAddr })
 }
+
+func isConstantUpTo(v *ir.Value, limit uint64) bool { return v.Op == ir.OpConst && v.Uint() <= limit }

@@ -171,10 +171,11 @@ func (n *numberer) learn(condition *ir.Value, isTrue bool, b *ir.Block) {
 		}
 		return
 	}
-	// After the test of a guess, the same load gives the guess.
+	// After the test of a guess or of a length, the same load gives what it was compared with.
 	subject := condition.Args[0]
-	isSymbol := isTrue && condition.Cond == ir.Eq && condition.Args[1].Op == ir.OpSymbol
-	if isSymbol && subject.Op == ir.OpLoad && subject.Flags.Has(ir.Invariant) {
+	isEqual := condition.Cond <= ir.Ne && (condition.Cond == ir.Eq) == isTrue
+	isKnown := condition.Args[1].Op == ir.OpSymbol || condition.Args[1].Op == ir.OpConst && subject.Type == ir.I32
+	if isEqual && isKnown && subject.Op == ir.OpLoad && subject.Flags.Has(ir.Invariant) {
 		n.record(n.keyOf(subject), condition.Args[1], b)
 	}
 	key.cond = condition.Cond.Negated(condition.Args[0].Type)

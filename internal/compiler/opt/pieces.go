@@ -15,9 +15,12 @@ type pieceTable struct {
 }
 
 type localUse struct {
-	escapes bool
-	pieces  []int32
+	escapes, isRead bool
+	pieces          []int32
 }
+
+// isUnused reports whether nothing can tell what the local holds.
+func (u localUse) isUnused() bool { return !u.escapes && !u.isRead }
 
 type piece struct {
 	local        *ir.Local
@@ -56,6 +59,9 @@ func (t *pieceTable) find(f *ir.Func, elides elider) {
 }
 
 func (t *pieceTable) noteUse(v *ir.Value, argIndex int, local *ir.Local, offset int64) {
+	if v.Op == ir.OpLoad || v.Op == ir.OpCopy && argIndex == 1 {
+		t.locals[local.ID].isRead = true
+	}
 	switch isAccess := (v.Op == ir.OpLoad || v.Op == ir.OpStore) && argIndex == 0; {
 	case v.Op == ir.OpGuard && argIndex == 0 && t.elides(v, local, offset):
 		v.Remove()
@@ -191,6 +197,10 @@ func (t *pieceTable) split(v *ir.Value) bool {
 				}
 			}
 		}
+	}
+	if local, _ := frameAddress(v.Args[0]); v.Op == ir.OpZero && local != nil && t.locals[local.ID].isUnused() {
+		v.Remove()
+		return true
 	}
 	if len(cuts) == 0 {
 		return false

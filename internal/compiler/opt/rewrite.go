@@ -70,6 +70,10 @@ func rewrite(u *unit, v *ir.Value) *ir.Value {
 		isRedundant = v.Args[0].IsNonNull()
 	case ir.OpCheckBounds:
 		isRedundant = v.Args[0].Op == ir.OpConst && v.Args[1].Op == ir.OpConst && v.Args[0].Uint() < v.Args[1].Uint()
+	case ir.OpCheckStore:
+		// An array can hold what it has held.
+		element := v.Args[1]
+		isRedundant = element.Op == ir.OpLoad && element.Type == ir.Ref && kindOf(element) == inElement && element.Args[0].Root() == v.Args[0]
 	case ir.OpKeepAlive:
 		isRedundant = v.Args[0].Op.IsFloating()
 	}

@@ -13,7 +13,7 @@ import (
 // become one, with selections for the operands that differ. So "if (a < b) out[k++] = a; else out[k++] = b" stores once.
 func selectValues(u *unit) {
 	for _, b := range slices.Backward(u.f.Analyze().Order) {
-		if b.Terminator().Op != ir.OpIf || b.Cold {
+		if len(b.Succs) != 2 || b.Terminator().Op != ir.OpIf || b.Cold {
 			continue
 		}
 		yes, join := armOf(b, b.Succs[0])
@@ -24,6 +24,7 @@ func selectValues(u *unit) {
 		d := diamond{branch: b, yes: yes, no: no, join: join}
 		if isPossible := d.plan(); isPossible && d.isWorthFlattening() {
 			d.flatten(u.f)
+			d.straighten()
 		}
 	}
 	u.f.Prune()
@@ -54,6 +55,10 @@ func (d *diamond) workOf(arm *ir.Block) []*ir.Value {
 	if arm == d.branch {
 		return nil
 	}
+	arm.Values = slices.DeleteFunc(arm.Values, func(v *ir.Value) bool { return v.Op == ir.OpAlias })
+	for _, v := range arm.Values {
+		v.ResolveArgs()
+	}
 	return arm.Values[:len(arm.Values)-1]
 }
 
@@ -79,7 +84,7 @@ func (d *diamond) plan() bool {
 	for _, phi := range d.join.Arrivals() {
 		if x, y := d.operandsOf(phi); !isSame(x, y) {
 			d.selections++
-			if !phi.Type.IsInteger() {
+			if !d.maySelect(phi.Type) {
 				return false
 			}
 		}
@@ -87,8 +92,12 @@ func (d *diamond) plan() bool {
 	return true
 }
 
+// maySelect allows floats only where much is gained, since they are selected by way of their bits.
+func (d *diamond) maySelect(t ir.Type) bool { return t.IsInteger() || t.IsFloat() && isEven(d.branch) }
+
 func (d *diamond) isHarmless(v *ir.Value) bool {
-	return v.Type.IsInteger() && (v.IsSpeculable() || !v.Flags.Has(ir.Volatile) && isSafeLoad(v, d.branch))
+	isSlow := v.Op == ir.OpDiv || v.Op == ir.OpSqrt
+	return d.maySelect(v.Type) && !isSlow && (v.IsSpeculable() || !v.Flags.Has(ir.Volatile) && isSafeLoad(v, d.branch))
 }
 
 func (d *diamond) addUnlessRepeated(v *ir.Value) {
@@ -117,7 +126,7 @@ func (d *diamond) mayMerge(a, b *ir.Value) bool {
 		other := d.standIn(b.Args[i])
 		// A selected address would no longer show that it names a local or a static.
 		isNamed := arg.Root().Op == ir.OpLocalAddr || other.Root().Op == ir.OpLocalAddr || i == 0 && arg.Root().Op.IsFloating()
-		if !isSame(arg.Resolved(), other) && (!arg.Type.IsInteger() || isNamed || i == 0 && other.Root().Op.IsFloating()) {
+		if !isSame(arg.Resolved(), other) && (!d.maySelect(arg.Type) || isNamed || i == 0 && other.Root().Op.IsFloating()) {
 			return false
 		}
 	}
@@ -179,10 +188,16 @@ func (d *diamond) flatten(f *ir.Func) {
 	b := d.branch
 	in := inserter{f, b.Terminator()}
 	choose := func(t ir.Type, x, y *ir.Value) *ir.Value {
-		if isSame(x, y) {
+		switch condition := in.before.Args[0].Resolved(); {
+		case isSame(x, y):
 			return x
+		case t.IsFloat():
+			bits := ir.IntegerLane(t.Size())
+			chosen := in.op(ir.OpSelect, bits, 0, condition, in.op(ir.OpBitcast, bits, 0, x), in.op(ir.OpBitcast, bits, 0, y))
+			return in.op(ir.OpBitcast, t, 0, chosen)
+		default:
+			return in.op(ir.OpSelect, t, 0, condition, x, y)
 		}
-		return in.op(ir.OpSelect, t, 0, in.before.Args[0], x, y)
 	}
 	for _, t := range d.steps {
 		t.kept.ResolveArgs()
@@ -204,4 +219,21 @@ func (d *diamond) flatten(f *ir.Func) {
 		}
 	}
 	b.KeepOnly(b.Succs[0])
+}
+
+// straighten joins the blocks that are left, so that they can be one arm of a branch further out.
+func (d *diamond) straighten() {
+	if d.no != d.branch {
+		d.no.KeepOnly(nil)
+	}
+	if len(d.join.Preds) == 1 {
+		for _, phi := range d.join.Arrivals() {
+			if phi.Op == ir.OpPhi {
+				phi.ReplaceWith(phi.Args[0])
+			}
+		}
+	}
+	for canMergeSuccessor(d.branch) {
+		mergeSuccessor(d.branch)
+	}
 }

@@ -19,6 +19,7 @@ static partial class Program
     static int global;
     static Pair shared;
     static Cell kept;
+    static readonly string[] words = "/a/abc/abd/abcde/xbcde/abcdefghijklmnop/abcdefghijklmnoq".Split('/');
     static bool isWarming;
 
     [MethodImpl(MethodImplOptions.NoInlining)] static void Note(long n) => trace = trace * 1000003 + n;
@@ -30,6 +31,7 @@ static partial class Program
     static int Apply(Func<int, int> f, int n) => f(n);
     static int Negate(int n) => -n;
     static void Swap<T>(ref T a, ref T b) => (a, b) = (b, a);
+    static string Word(int n) => words[n & 7];
     static int Fold(int depth, int n) => depth == 0 ? n : Fold(depth - 1, n + 1) * 3 + Fold(depth - 1, ++global);
 
     // These are given new objects, and let them, or what they hold, outlive the call or not.

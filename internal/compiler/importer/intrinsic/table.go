@@ -43,6 +43,7 @@ var table = []group{
 	{"System", []string{"SpanHelpers"}, []method{
 		{"Memmove", moveBytes},
 		{"ClearWithoutReferences", clearBytes},
+		{"SequenceEqual", equalBytes},
 	}},
 	{"System", []string{"Buffer"}, []method{
 		{"MemmoveInternal", moveBytes},
