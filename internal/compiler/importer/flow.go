@@ -177,29 +177,3 @@ func (f *flow) jump(in il.Instruction) {
 		f.goTo(in.Target())
 	}
 }
-
-func (f *flow) switchOn(in il.Instruction) {
-	index := f.stack.popInteger()
-	if index.Type != ir.I32 {
-		inRange := f.b.Compare(ir.LtU, index, f.b.Word(in.SwitchLen()))
-		index = f.b.Op(ir.OpSelect, ir.I32, inRange, f.b.Narrow(index), f.b.Int32(-1))
-	}
-	if index.Op == ir.OpConst {
-		if index.Uint() < uint64(in.SwitchLen()) {
-			f.il.next = in.SwitchTarget(int(index.Int))
-		}
-		f.goTo(f.il.next)
-		return
-	}
-	succs := map[int]int32{f.il.next: 0}
-	f.link(f.il.next)
-	for i := range in.SwitchLen() {
-		target := in.SwitchTarget(i)
-		if _, ok := succs[target]; !ok {
-			succs[target] = int32(len(succs))
-			f.link(target)
-		}
-		f.b.Block.Cases = append(f.b.Block.Cases, succs[target])
-	}
-	f.b.End(ir.OpSwitch, index)
-}

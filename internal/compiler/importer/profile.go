@@ -1,6 +1,8 @@
 package importer
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/compiler/importer/irgen"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -10,6 +12,8 @@ import (
 type Profile interface {
 	// Branch returns how often a branch was taken, and how often it was reached.
 	Branch(offset int) (taken, total int)
+	// Cases returns how often a switch has gone to each case, and then to none. It may be empty.
+	Cases(offset int) []uint32
 	// Types and Targets return the last few samples. One that cannot be used is nil.
 	Types(offset int) []*types.Type
 	Targets(offset int) []ir.Entity
@@ -63,6 +67,22 @@ func (p *profiler) endWithBranch(condition *ir.Value) {
 	if taken, total := p.profile.Branch(int(p.b.Pos.Offset)); total >= fewest {
 		branch.SetChance((float64(taken) + 0.25) / (float64(total) + 0.5))
 	}
+}
+
+// countCase counts the way that a switch goes, in quick code. For optimized code it returns the counts, or nil.
+func (p *profiler) countCase(index *ir.Value, cases int) []uint32 {
+	const mostCases = 256
+	switch {
+	case cases > mostCases:
+	case p.isCounting:
+		none := p.b.Int32(cases)
+		p.probe(ir.OpCountCase, int32(4*(cases+1)), p.b.Op(ir.OpSelect, ir.I32, p.b.Compare(ir.LtU, index, none), index, none))
+	case p.profile != nil:
+		if counts := p.profile.Cases(int(p.b.Pos.Offset)); len(counts) == cases+1 {
+			return slices.Clone(counts)
+		}
+	}
+	return nil
 }
 
 func (p *profiler) mayGuess() bool { return p.profile != nil && !p.il.prefixes.isTail && !p.b.IsCold }

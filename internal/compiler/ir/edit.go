@@ -104,7 +104,8 @@ func (b *Block) KeepOnly(succ *Block) {
 			other.RemovePred(b)
 		}
 	}
-	b.Succs, b.Cases = b.Succs[:0], nil
+	b.Succs = b.Succs[:0]
+	b.Cases, b.Chances = nil, nil
 	b.Terminator().Become(OpUnreachable)
 	if succ != nil {
 		b.Succs = append(b.Succs, succ)
@@ -152,8 +153,9 @@ func (f *Func) SplitBlock(b *Block, index int) *Block {
 // TakeSuccs moves all edges that leave another block to b.
 func (b *Block) TakeSuccs(from *Block) {
 	b.Succs = append(b.Succs[:0], from.Succs...)
-	b.Cases = from.Cases
-	from.Succs, from.Cases = from.Succs[:0], nil
+	b.Cases, b.Chances = from.Cases, from.Chances
+	from.Succs = from.Succs[:0]
+	from.Cases, from.Chances = nil, nil
 	for _, succ := range b.Succs {
 		succ.Preds[succ.PredIndex(from)] = b
 	}

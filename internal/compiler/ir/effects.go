@@ -67,7 +67,8 @@ var ops = [OpCount]struct {
 
 	OpCall: {"call", -1, anything}, OpCallIndirect: {"callindirect", -1, anything}, OpHelper: {"helper", -1, anything},
 	OpPoll: {"poll", 0, stays | pinned}, OpCountCall: {"countcall", 0, stays | pinned}, OpCountLoop: {"countloop", 0, stays | pinned},
-	OpCountBranch: {"countbranch", 1, stays | pinned}, OpSample: {"sample", 1, stays | pinned},
+	OpCountBranch: {"countbranch", 1, stays | pinned}, OpCountCase: {"countcase", 1, stays | pinned},
+	OpSample: {"sample", 1, stays | pinned},
 
 	OpJump: {"jump", 0, stays | pinned}, OpIf: {"if", 1, stays | pinned}, OpSwitch: {"switch", 1, stays | pinned},
 	OpReturn: {"return", -1, stays | pinned}, OpTailCall: {"tailcall", -1, anything},

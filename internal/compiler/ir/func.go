@@ -37,6 +37,8 @@ type Block struct {
 	Succs  []*Block
 	// Cases gives, for each index of an OpSwitch, the index in Succs.
 	Cases []int32
+	// Chances has how likely an OpSwitch is to go to each of Succs, or is nil if that is not known.
+	Chances []float32
 	// Handler is the innermost handler that covers the block, or nil.
 	Handler *Handler
 	// Cold says that the block runs only on the way to or from an exception.

@@ -149,6 +149,7 @@ const (
 	OpCountCall    // Sym: a SymCounter. Counts down, and asks for HelperHotMethod below zero
 	OpCountLoop    // Sym: a SymCounter, Int: the IL offset, or its complement. Likewise with HelperHotLoop; only locals outlast it
 	OpCountBranch  // (condition) Sym: a SymProfile, Int: where the probe lies in it
+	OpCountCase    // (index, I32) Likewise. Counts in the probe's counter of that index
 	OpSample       // (word) Likewise
 
 	// Terminators. Each block ends in exactly one, and its Succs are distinct.

@@ -1,5 +1,7 @@
 package ir
 
+import "slices"
+
 // A Probe is the part of a method's profile that one IL instruction fills, in quick code.
 type Probe struct {
 	Offset int32 // in IL
@@ -38,6 +40,9 @@ func (v *Value) HasChance() bool { return v.Int != 0 }
 // Chance returns how likely the block is to go on to one of its successors.
 func (b *Block) Chance(succ *Block) float64 {
 	end := b.Terminator()
+	if end.Op == OpSwitch && len(b.Chances) == len(b.Succs) {
+		return float64(b.Chances[slices.Index(b.Succs, succ)])
+	}
 	if end.Op != OpIf {
 		return 1 / float64(len(b.Succs))
 	}

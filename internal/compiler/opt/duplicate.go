@@ -76,7 +76,7 @@ func duplicateRegion(f *ir.Func, r region, loops bool) duplicate {
 	copies := map[*ir.Block]*ir.Block{}
 	for _, b := range r {
 		c := f.DetachedBlock(b)
-		c.Cases = b.Cases
+		c.Cases, c.Chances = b.Cases, b.Chances
 		copies[b] = c
 		d.region = append(d.region, c)
 		for _, v := range b.Values {

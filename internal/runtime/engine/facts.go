@@ -147,6 +147,8 @@ func (p *profile) Branch(offset int) (taken, total int) {
 	return int(counts[1]), int(counts[0]) + int(counts[1])
 }
 
+func (p *profile) Cases(offset int) []uint32 { return p.read(offset).Counts }
+
 func (p *profile) Types(offset int) (all []*types.Type) {
 	for _, sample := range p.read(offset).Samples {
 		class, _ := sample.(*types.Type)

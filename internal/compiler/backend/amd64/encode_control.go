@@ -79,9 +79,13 @@ func (e *encoder) goTo(target *mir.Block) {
 	}
 }
 
-// branch takes one jump on the likelier way, if neither successor comes next.
+// branch takes only one jump on the likelier way if neither successor comes next. The way back into a loop counts as that.
 func (e *encoder) branch(cc asm.Condition, yes, no *mir.Block) {
-	if e.isNext(yes) || !e.isNext(no) && no.Weight > yes.Weight {
+	isLikelier := no.Weight > yes.Weight
+	if no == e.block || yes == e.block {
+		isLikelier = no == e.block
+	}
+	if e.isNext(yes) || !e.isNext(no) && isLikelier {
 		yes, no = no, yes
 		cc ^= 1
 	}

@@ -94,11 +94,15 @@ func (e *encoder) encodeStackAlloc(in *mir.Instr) {
 	a.Mov(qword, rsp, start.Operand())
 	a.Store(asm.At(rbp, mem.Offset(e.frame.StackTop)), rsp)
 	if in.Source.Flags.Has(ir.Zeroed) {
-		enter := a.Skip(asm.Always)
+		// The last turn may clear some of the free stack below the block too.
+		const step = 4 * halfSize
+		zeros := reg(in, 3)
+		a.ZeroVector(zeros)
 		loop := a.LabelHere()
-		a.ALUImm(asm.Sub, qword, end.Operand(), mem.WordSize)
-		a.StoreImm(ir.I64, asm.At(end, 0), 0)
-		a.Land(enter)
+		for offset := mem.Offset(halfSize); offset <= step; offset += halfSize {
+			a.Save(ir.V128, asm.At(end, -offset), zeros)
+		}
+		a.ALUImm(asm.Sub, qword, end.Operand(), step)
 		a.ALU(asm.Cmp, qword, end, start.Operand())
 		a.Jump(asm.Above, loop)
 	}

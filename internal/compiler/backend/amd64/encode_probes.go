@@ -21,6 +21,9 @@ func (e *encoder) encodeProbe(in *mir.Instr) {
 	case opCountLoop:
 		a.ALUImm(asm.Sub, dword, a.Symbol(v.Sym).Plus(ir.LoopCounterOffset), 1)
 		e.slow.when(asm.Negative, func() { e.offerLoop(int32(v.Int)) })
+	case opCountCase:
+		a.Lea(rax, e.probe(in))
+		a.ALUImm(asm.Add, dword, asm.Indexed(rax, reg(in, 0), 2, 0), 1)
 	case opSample:
 		a.Lea(rdx, e.probe(in))
 		a.Mov(dword, rax, asm.At(rdx, 0))

@@ -101,7 +101,7 @@ const (
 	opFence
 	opBarrier      // (memory, scratch)
 	opRangeBarrier // (memory, size, scratch)
-	opStackAlloc   // (result, size, scratch)
+	opStackAlloc   // (result, size, scratch, scratch vector)
 
 	// These do what their Source says, in RAX and RDX: (result if any, operands).
 	opCheckCast
@@ -115,6 +115,7 @@ const (
 	opPoll
 	opCountCall
 	opCountLoop
+	opCountCase
 	opSample
 
 	// Calls: (results, arguments), all in their registers. The code address of an indirect one is in RAX.
@@ -160,7 +161,7 @@ var opcodeNames = [opcodeCount]string{
 
 	opCheckCast: "checkcast", opCheckUnbox: "checkunbox", opCheckStore: "checkstore", opIsInstance: "isinstance", opLookup: "lookup",
 	opAlloc: "alloc", opAllocArray: "allocarray", opInitType: "inittype", opPoll: "poll", opCountCall: "countcall",
-	opCountLoop: "countloop", opSample: "sample",
+	opCountLoop: "countloop", opCountCase: "countcase", opSample: "sample",
 
 	opCall: "call", opCallC: "callc", opHelper: "helper", opCallStub: "callstub", opMoveBlock: "moveblock", opCheckStack: "checkstack",
 	opGrowStack: "growstack", opCopyBlock: "copyblock", opResetStack: "resetstack",

@@ -34,7 +34,8 @@ func (s *selector) selectAccess(v *ir.Value) {
 		}
 	case ir.OpStackAlloc:
 		s.f.MovesStack = true
-		s.b.Emit(opStackAlloc, ir.I64, s.result(v), s.late(v.Args[0]), s.b.Scratch(ir.I64)).Traits |= mir.NeedsFrame
+		in := s.b.Emit(opStackAlloc, ir.I64, s.result(v), s.late(v.Args[0]), s.b.Scratch(ir.I64), s.b.Scratch(ir.V128))
+		in.Traits |= mir.NeedsFrame
 	case ir.OpKeepAlive:
 		if v.Args[0].Block != nil {
 			s.b.Emit(mir.KeepAlive, ir.Void, s.anywhere(v.Args[0]))

@@ -52,6 +52,8 @@ func (s *selector) selectProbe(v *ir.Value) {
 		s.b.Emit(opCountLoop, ir.Void).Clobbers = raxAndRDX
 	case ir.OpCountBranch:
 		s.onFlags(s.emitTest(s.matchTest(v, v.Args[0])), opCountBranch, ir.Void).Clobbers = raxAndRDX
+	case ir.OpCountCase:
+		s.b.Emit(opCountCase, ir.Void, s.late(v.Args[0])).Clobbers = onlyRAX
 	case ir.OpSample:
 		s.b.Emit(opSample, ir.Void, s.late(v.Args[0])).Clobbers = raxAndRDX
 	}

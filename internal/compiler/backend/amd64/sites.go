@@ -31,8 +31,9 @@ func (st *siteTable) mark() {
 
 // finish moves the sites to where the assembler has put their instructions.
 func (st *siteTable) finish() []code.Mark {
+	mover := st.a.Mover()
 	for i := range st.all {
-		st.all[i].Start = st.a.Moved(int32(st.all[i].Start))
+		st.all[i].Start = mover.Moved(st.all[i].Start)
 	}
 	return st.all
 }

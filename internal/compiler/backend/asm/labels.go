@@ -2,7 +2,6 @@ package asm
 
 import (
 	"encoding/binary"
-	"sort"
 
 	"github.com/vitro/vitro/internal/compiler/code"
 )
@@ -129,8 +128,9 @@ func (a *Assembler) Finish() []byte {
 		}
 		binary.LittleEndian.PutUint32(final[at:], uint32(int32(a.OffsetOf(f.target))-from+f.addend))
 	}
+	mover := a.Mover()
 	for i := 0; i < len(a.relocs) && !a.IsShareable; i++ {
-		a.relocs[i].At = a.Moved(int32(a.relocs[i].At))
+		a.relocs[i].At = mover.Moved(a.relocs[i].At)
 	}
 	return final
 }
@@ -145,10 +145,21 @@ func (a *Assembler) finalOffset(s spot) int32 {
 // OffsetOf returns where a label lies after Finish.
 func (a *Assembler) OffsetOf(l Label) code.Offset { return code.Offset(a.finalOffset(a.labels[l])) }
 
-// Moved returns where a result of Here lies after Finish.
-func (a *Assembler) Moved(at int32) code.Offset {
-	before := sort.Search(len(a.gaps), func(i int) bool { return a.gaps[i].at >= at })
-	return code.Offset(a.finalOffset(spot{at, int32(before)}))
+// A Mover finds where results of Here lie after Finish. It must be asked in ascending order.
+type Mover struct {
+	gaps   []gap
+	growth int32
+}
+
+// Mover returns one that starts at the first byte.
+func (a *Assembler) Mover() Mover { return Mover{gaps: a.gaps} }
+
+// Moved returns the final offset.
+func (m *Mover) Moved(at code.Offset) code.Offset {
+	for len(m.gaps) > 0 && m.gaps[0].at < int32(at) {
+		m.growth, m.gaps = m.gaps[0].growth, m.gaps[1:]
+	}
+	return at + code.Offset(m.growth)
 }
 
 func (a *Assembler) measureGaps() {

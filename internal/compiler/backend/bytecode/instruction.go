@@ -104,6 +104,7 @@ const (
 	OpCountCall
 	OpCountLoop   // B: the IL offset
 	OpCountBranch // of B
+	OpCountCase   // in the counter that B picks
 	OpSample      // of B
 	OpLookup      // A = what a type cache holds for B. Detail: a Lookup
 

@@ -84,6 +84,8 @@ func (c *Compiler) emitValue(v *ir.Value) {
 		c.emitAbout(v.Sym, 0, Instruction{Op: OpCountLoop, B: int32(v.Int)})
 	case op == ir.OpCountBranch:
 		c.emitAbout(v.Sym, int32(v.Int), Instruction{Op: OpCountBranch, B: c.operand(v.Args[0])})
+	case op == ir.OpCountCase:
+		c.emitAbout(v.Sym, int32(v.Int), Instruction{Op: OpCountCase, B: c.operand(v.Args[0])})
 	case op == ir.OpSample:
 		c.emitAbout(v.Sym, int32(v.Int), Instruction{Op: OpSample, B: c.operand(v.Args[0])})
 	case op != ir.OpKeepAlive:

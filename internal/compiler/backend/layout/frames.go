@@ -11,34 +11,31 @@ import (
 // Every function sets its frame pointer at once. The rest of its prologue, which saves registers and polls, is put off for as long as
 // nothing needs it. So a call that ends early pays for none of that. This is known as shrink-wrapping.
 
-func (ar *Arranger) newOpenFrame(live mir.RegSet) *mir.Instr {
+// newOpenFrame returns one that keeps every register.
+func (ar *Arranger) newOpenFrame() *mir.Instr {
 	in := ar.f.NewInstr(mir.OpenFrame, ir.Void)
-	in.Live = live
+	in.Live = ^mir.RegSet(0)
 	return in
 }
 
-func (ar *Arranger) openFrameIn(entry *mir.Block) {
-	entry.Instrs = slices.Insert(entry.Instrs, 0, ar.newOpenFrame(0))
-}
-
-// openFrameLate opens the frame on the edges that lead to the first blocks that need it, if that pays. It reports whether it did.
-func (ar *Arranger) openFrameLate(fr *frame.Frame) (isOpened bool) {
+// openFrameLate moves the entry's OpenFrame to the edges that lead to the first blocks that need it, if that pays.
+func (ar *Arranger) openFrameLate(fr *frame.Frame) {
 	f := ar.f
 	isPlain := len(f.Source.Handlers) == 0 && !f.Source.ClearsFrame && f.Options.OSRFrame == nil && !fr.IsLarge()
 	if !isPlain || fr.Size == fr.SaveBase && !f.HasCalls {
-		return false
+		return
 	}
 	ar.findFrameless()
 	if !ar.paysToOpenLate() {
 		for _, b := range f.Blocks {
 			b.IsFrameless = false
 		}
-		return false
+		return
 	}
-	const anything = ^mir.RegSet(0)
+	f.Blocks[0].Instrs = f.Blocks[0].Instrs[1:]
 	for _, b := range f.Blocks {
 		if info := ar.blocks[b.Index]; !b.IsFrameless && info.framedPreds == 0 {
-			b.Instrs = slices.Insert(b.Instrs, 0, ar.newOpenFrame(anything))
+			b.Instrs = slices.Insert(b.Instrs, 0, ar.newOpenFrame())
 		}
 		for i, succ := range b.Succs {
 			switch {
@@ -48,11 +45,10 @@ func (ar *Arranger) openFrameLate(fr *frame.Frame) (isOpened bool) {
 				edge.Instrs, edge.Succs = succ.Instrs, edge.Succs[:0]
 				edge.IsFrameless = true
 			default:
-				f.SplitEdge(b, i, min(b.Weight/2, succ.Weight), ar.newOpenFrame(anything))
+				f.SplitEdge(b, i, min(b.Weight/2, succ.Weight), ar.newOpenFrame())
 			}
 		}
 	}
-	return true
 }
 
 // findFrameless marks the blocks that nothing which needs the frame leads to.

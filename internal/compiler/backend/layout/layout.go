@@ -5,6 +5,7 @@
 //   - leaves out the blocks that hold only a jump, and finds places for those on edges (order.go);
 //   - replaces a jump to a short block by a copy of that, which puts a loop's test at its end (tails.go);
 //   - opens the frame only on the paths that need one (frames.go);
+//   - repeats the body of a short loop, so that it polls and jumps back less often (unroll.go);
 //   - marks the hot loops, for the encoder to align.
 //
 // Nothing changes an instruction from here on, so several blocks may hold the same one.
@@ -32,7 +33,7 @@ type blockInfo struct {
 	framedPreds, framelessPreds int32
 }
 
-// Arrange drops the phis and the lists of predecessors, and gives each root that needs one an OpenFrame.
+// Arrange drops the phis, which moves have replaced.
 func (ar *Arranger) Arrange(f *mir.Func, fr *frame.Frame) {
 	ar.f = f
 	for _, b := range f.Blocks {
@@ -42,15 +43,13 @@ func (ar *Arranger) Arrange(f *mir.Func, fr *frame.Frame) {
 	ar.dropUnreached()
 	ar.placeEdges()
 	if !f.Options.Optimize {
-		ar.openFrameIn(f.Blocks[0])
 		return
 	}
 	ar.copyTails()
 	ar.dropUnreached()
-	if isOpened := ar.openFrameLate(fr); !isOpened {
-		ar.openFrameIn(f.Blocks[0])
-	}
+	ar.openFrameLate(fr)
 	ar.placeEdges()
+	ar.unrollLoops()
 	ar.markLoops()
 }
 

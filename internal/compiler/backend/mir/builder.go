@@ -166,7 +166,7 @@ func (b *Builder) addPhis(source *ir.Block) {
 		}
 		start := len(b.args)
 		for _, arg := range phi.Args {
-			arg = withoutWidening(arg)
+			arg = withoutIdentities(arg)
 			if arg.Block == nil {
 				b.args = append(b.args, b.newConstant(arg, block))
 			} else {
@@ -213,6 +213,9 @@ func (b *Builder) fillBlock(s Selector, source *ir.Block) {
 	if len(source.Preds) == 0 {
 		b.current = nil
 		first := len(b.instrs)
+		if b.block.Index == 0 {
+			b.Emit(OpenFrame, ir.Void)
+		}
 		s.Receive(source)
 		slices.Reverse(b.instrs[first:])
 	}
@@ -292,7 +295,7 @@ func (b *Builder) Scratch(t ir.Type) Operand {
 
 // ValueOf returns what stands for a value of the source, and so makes that needed.
 func (b *Builder) ValueOf(v *ir.Value) Value {
-	v = withoutWidening(v)
+	v = withoutIdentities(v)
 	if v.Block == nil {
 		return b.constant(v)
 	}
@@ -303,13 +306,24 @@ func (b *Builder) ValueOf(v *ir.Value) Value {
 	return info.value
 }
 
-// withoutWidening looks through the conversions that change no bit of a register.
-func withoutWidening(v *ir.Value) *ir.Value {
-	for v.Op == ir.OpExtend && v.Mem == ir.U32 && v.Args[0].Type == ir.I32 ||
-		v.Op == ir.OpBitcast && v.Type.IsInteger() && v.Args[0].Type.IsInteger() {
+// withoutIdentities looks through the operations that change no bit of a register.
+func withoutIdentities(v *ir.Value) *ir.Value {
+	for isIdentity(v) {
 		v = v.Args[0]
 	}
 	return v
+}
+
+func isIdentity(v *ir.Value) bool {
+	switch v.Op {
+	case ir.OpExtend:
+		return v.Mem == ir.U32 && v.Args[0].Type == ir.I32
+	case ir.OpBitcast:
+		return v.Type.IsInteger() && v.Args[0].Type.IsInteger()
+	case ir.OpAdd:
+		return v.Type.IsInteger() && v.Args[1].IsConst(0)
+	}
+	return false
 }
 
 // constant gives the uses in one loop one value, whose life starts before the loop. So it stays in a register if there is one to spare.

@@ -82,9 +82,10 @@ func (a *Allocator) settle(v mir.Value, r mir.Reg) {
 	}
 }
 
-// unpaid returns the registers that the function would have to save only for the sake of another value.
+// unpaid returns the registers that the function would have to save only for the sake of another value. One with handlers saves them
+// all anyway, and code that takes over a frame is entered once to run for long.
 func (a *Allocator) unpaid() mir.RegSet {
-	if len(a.f.Source.Handlers) > 0 {
+	if len(a.f.Source.Handlers) > 0 || a.f.Options.OSRFrame != nil {
 		return 0
 	}
 	return a.kept &^ a.f.Used

@@ -84,7 +84,7 @@ func (a *Allocator) meetConstraints(in *mir.Instr) usage {
 
 // spare returns the registers that moves may go through, if some are in use.
 func (a *Allocator) spare(inUse mir.RegSet) mir.RegSet {
-	return (a.members[mir.Integers] | a.members[mir.Vectors]) &^ a.kept &^ inUse
+	return (a.members[mir.Integers] | a.members[mir.Vectors]) &^ (a.kept &^ a.f.Used) &^ inUse
 }
 
 // displace moves the values of some registers to others that are not forbidden, the most urgent first, or else to their slots.

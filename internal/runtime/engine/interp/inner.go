@@ -274,6 +274,8 @@ running:
 			}
 		case bytecode.OpCountBranch:
 			mem.At[[2]uint32](symbolOf(in, pc))[bit(f.get(in.B) != 0)&1]++
+		case bytecode.OpCountCase:
+			*mem.At[uint32](symbolOf(in, pc).Add(4 * mem.Offset(uint32(f.get(in.B)))))++
 		case bytecode.OpSample:
 			probe := mem.At[[1 + ir.Samples]uint32](symbolOf(in, pc))
 			probe[1+probe[0]%ir.Samples] = uint32(f.get(in.B))
