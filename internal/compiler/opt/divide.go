@@ -86,6 +86,16 @@ func (d divider) unsigned(n *ir.Value, divisor uint64, log int) *ir.Value {
 		inverse := d.f.Const(ir.I64, int64(^uint64(0)/divisor+1))
 		return d.op(ir.OpTruncate, ir.I32, 0, d.op(ir.OpMulHigh, ir.I64, ir.Unsigned, d.extend(ir.I64, ir.U32, n), inverse))
 	}
+	// An inverse of 64 bits will do if its error is small, or if shifting out the divisor's zeros first leaves the dividend short.
+	short, rest := bits.Div64(1<<(log-1), 0, divisor)
+	if isExact := divisor-rest <= 1<<(log-1); isExact || divisor%2 == 0 {
+		zeros := 0
+		if !isExact {
+			zeros = bits.TrailingZeros64(divisor)
+			n = d.shiftRight(n, zeros, ir.Unsigned)
+		}
+		return d.shiftRight(d.op(ir.OpMulHigh, d.t, ir.Unsigned, n, d.f.Const(d.t, int64(short+1))), log-1-zeros, ir.Unsigned)
+	}
 	// The inverse has 65 bits. Its top one is added back by halves, which cannot overflow.
 	inverse, _ := bits.Div64(1<<log-divisor, 0, divisor)
 	high := d.op(ir.OpMulHigh, d.t, ir.Unsigned, n, d.f.Const(d.t, int64(inverse+1)))

@@ -35,7 +35,8 @@ func (e *encoder) encode(f *mir.Func, fr *frame.Frame, features Features) *code.
 	e.sites = siteTable{a: a, all: e.sites.all[:0], current: code.Mark{Handler: code.NoHandler, Pos: ir.Pos{Origin: f.Source.Origin}}}
 	e.slow = slowPaths{a: a, sites: &e.sites, all: e.slow.all[:0], savesSpace: !f.Options.Optimize}
 	e.data = dataPool{a: a, constants: e.data.constants[:0], tables: e.data.tables[:0]}
-	e.starts, e.ends = e.starts[:0], mir.Cleared(e.ends, len(f.Blocks))
+	e.starts = e.starts[:0]
+	e.ends = mir.Cleared(e.ends, len(f.Blocks))
 	for range f.Blocks {
 		e.starts = append(e.starts, a.NewLabel())
 	}

@@ -46,7 +46,8 @@ func (e *encoder) encodeOnFlags(in *mir.Instr) {
 		setcc(a, pick(cc == asm.Equal, asm.Ordered, asm.Unordered), reg(in, 1))
 		a.ALU(pick(cc == asm.Equal, asm.And, asm.Or), dword, reg(in, 0), e.operand(in, 1))
 	case opCmov:
-		yes, no := e.operand(in, 1), e.operand(in, 2)
+		yes := e.operand(in, 1)
+		no := e.operand(in, 2)
 		if yes.Is(reg(in, 0)) {
 			yes, no = no, yes
 			cc ^= 1
@@ -117,7 +118,8 @@ func (e *encoder) encodeSwitch(in *mir.Instr) {
 		targets[i] = e.starts[succs[succ].Index]
 	}
 	index := reg(in, 0)
-	table, target := reg(in, 1), reg(in, 2)
+	table := reg(in, 1)
+	target := reg(in, 2)
 	a.ALUImm(asm.Cmp, dword, index.Operand(), int32(len(cases)))
 	a.Jump(asm.AboveOrEqual, e.starts[succs[0].Index])
 	a.Lea(table, e.data.jumpTable(targets).Operand())

@@ -12,7 +12,8 @@ var scalarOpcodes = [...]asm.Opcode{opAdds: asm.OpAdds, opSubs: asm.OpSubs, opMu
 
 func (e *encoder) encodeFloat(in *mir.Instr) {
 	a := &e.a
-	to, left := reg(in, 0), reg(in, 1)
+	to := reg(in, 0)
+	left := reg(in, 1)
 	switch in.Op {
 	case opAndps, opXorps:
 		a.SSE3(pick(in.Op == opAndps, asm.OpAndps, asm.OpXorps), dword, to, left, e.operand(in, 2), 0)
@@ -35,7 +36,8 @@ func (e *encoder) encodeFloat(in *mir.Instr) {
 func (e *encoder) encodeIntToFloat(in *mir.Instr) {
 	a := &e.a
 	t := in.Source.Type
-	to, from := reg(in, 0), e.operand(in, 1)
+	to := reg(in, 0)
+	from := e.operand(in, 1)
 	convert := func(from asm.Operand) { a.SSE3(asm.ForScalar(asm.OpIntToReal, t), widthOf(in), to, to, from, 0) }
 	a.ZeroVector(to) // The conversion would otherwise wait for the register's last value.
 	if len(in.Operands) == 2 {
@@ -45,7 +47,8 @@ func (e *encoder) encodeIntToFloat(in *mir.Instr) {
 	a.Test(qword, from.Base)
 	done := e.slow.detour(asm.Negative, func() {
 		// Halve it, keeping the lost bit so that it rounds the same way, and double the result.
-		half, lost := reg(in, 2), reg(in, 3)
+		half := reg(in, 2)
+		lost := reg(in, 3)
 		a.Mov(qword, half, from)
 		a.Mov(qword, lost, from)
 		a.ShiftImm(asm.Shr, qword, half, 1)
@@ -61,8 +64,10 @@ func (e *encoder) encodeIntToFloat(in *mir.Instr) {
 // encodeFloatToInt mends the least integer, which the instruction gives for whatever does not fit.
 func (e *encoder) encodeFloatToInt(in *mir.Instr) {
 	a := &e.a
-	t, w := in.Source.Args[0].Type, widthOf(in)
-	to, from := reg(in, 0), reg(in, 1)
+	t := in.Source.Args[0].Type
+	w := widthOf(in)
+	to := reg(in, 0)
+	from := reg(in, 1)
 	a.SSE(asm.ForScalar(asm.OpRealToInt, t), w, to, from.Operand())
 	a.ALUImm(asm.Cmp, w, to.Operand(), 1)
 	e.slow.when(asm.Overflow, func() {
@@ -78,7 +83,8 @@ func (e *encoder) encodeFloatToInt(in *mir.Instr) {
 func (e *encoder) encodeFloatToUint(in *mir.Instr) {
 	a := &e.a
 	t := in.Source.Args[0].Type
-	to, other := reg(in, 0), reg(in, 2)
+	to := reg(in, 0)
+	other := reg(in, 2)
 	positive := reg(in, 3)
 	convert := func() { a.SSE(asm.ForScalar(asm.OpRealToInt, t), qword, to, positive.Operand()) }
 	a.SSE3(asm.ForScalar(asm.OpMaxs, t), dword, positive, reg(in, 1), e.data.constant(0), 0)

@@ -8,7 +8,8 @@ import (
 
 func (e *encoder) encodeUnary(in *mir.Instr) {
 	a := &e.a
-	w, to := widthOf(in), reg(in, 0)
+	w := widthOf(in)
+	to := reg(in, 0)
 	from := e.operand(in, 1)
 	switch in.Op {
 	case opLea:
@@ -41,7 +42,8 @@ func (e *encoder) encodeUnary(in *mir.Instr) {
 // countZeros has a scratch register without BMI, for the answer to zero.
 func (e *encoder) countZeros(in *mir.Instr, from asm.Operand) {
 	a := &e.a
-	w, to := widthOf(in), reg(in, 0)
+	w := widthOf(in)
+	to := reg(in, 0)
 	size := int64(8 * in.Type.Size())
 	if a.Features.BMI {
 		a.Op(pick(in.Op == opLzcnt, asm.OpLzcnt, asm.OpTzcnt), w, to, from)
@@ -62,7 +64,8 @@ var aluOps = [...]asm.ALUOp{
 
 func (e *encoder) encodeBinary(in *mir.Instr) {
 	a := &e.a
-	w, to := widthOf(in), reg(in, 0)
+	w := widthOf(in)
+	to := reg(in, 0)
 	left := e.operand(in, 1)
 	isLEA := in.Op == opAdd && left.IsRegister() && !left.Is(to)
 	if isImmediate(in, 2) {
@@ -100,7 +103,8 @@ var shiftOps = [...]asm.ShiftOp{opShl: asm.Shl, opShr: asm.Shr, opSar: asm.Sar, 
 
 func (e *encoder) encodeShift(in *mir.Instr) {
 	a := &e.a
-	w, to := widthOf(in), reg(in, 0)
+	w := widthOf(in)
+	to := reg(in, 0)
 	from := e.operand(in, 1)
 	switch {
 	case isImmediate(in, 2) && in.Op == opRor && a.Features.BMI:

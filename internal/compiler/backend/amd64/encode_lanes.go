@@ -38,8 +38,10 @@ func (e *encoder) encodeLanes(in *mir.Instr) {
 
 func (e *encoder) encodeExtract(in *mir.Instr) {
 	a := &e.a
-	to, from := reg(in, 0), reg(in, 1)
-	offset, size := int(in.Imm), in.Type.Size()
+	to := reg(in, 0)
+	from := reg(in, 1)
+	offset := int(in.Imm)
+	size := in.Type.Size()
 	switch {
 	case to.IsVector():
 		a.VEXImm(byte(0b11_10_01_00>>(offset/2)), asm.OpShuffleInts, dword, to, rax, from.Operand())
@@ -125,7 +127,8 @@ func (e *encoder) encodeUnusual(in *mir.Instr, name string) {
 func (e *encoder) encodeGather(in *mir.Instr, name string) {
 	const opGather = 0x90 | asm.Map0F38 | asm.With66
 	v := in.Source
-	to, mask := reg(in, 0), reg(in, 5)
+	to := reg(in, 0)
+	mask := reg(in, 5)
 	e.a.Load(v.Args[3].Type, mask, e.operand(in, 4))
 	e.a.Load(v.Args[0].Type, to, e.operand(in, 1))
 	op := asm.ForLength(asm.ForLength(pick(name[len(name)-2] == 'q', opGather+1, opGather), v.Type), v.Args[2].Type)

@@ -38,7 +38,8 @@ func (e *encoder) encodeAccess(in *mir.Instr) {
 
 func (e *encoder) encodeAtomic(in *mir.Instr) {
 	a := &e.a
-	w, old := widthOf(in), reg(in, 0)
+	w := widthOf(in)
+	old := reg(in, 0)
 	// In shareable code a symbol's address takes instructions, which must not follow the prefix.
 	slot := a.Reachable(e.address(in))
 	switch in.Op {
@@ -83,7 +84,8 @@ func (e *encoder) encodeBarrier(in *mir.Instr) {
 
 func (e *encoder) encodeStackAlloc(in *mir.Instr) {
 	a := &e.a
-	start, size := reg(in, 0), reg(in, 1)
+	start := reg(in, 0)
+	size := reg(in, 1)
 	end := reg(in, 2)
 	a.Mov(qword, start, rsp.Operand())
 	a.ALU(asm.Sub, qword, start, size.Operand())

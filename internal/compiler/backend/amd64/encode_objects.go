@@ -117,7 +117,8 @@ func (e *encoder) encodeIsInstance(v *ir.Value, object asm.Reg) {
 }
 
 func (e *encoder) encodeCheckCast(in *mir.Instr) {
-	v, object := in.Source, reg(in, 0)
+	v := in.Source
+	object := reg(in, 0)
 	isNull := e.skipIfNull(object, v.Flags.Has(ir.NonNull))
 	fails := asm.NotEqual
 	if v.Flags.Has(ir.Exact) {
@@ -181,7 +182,8 @@ func (e *encoder) encodeAlloc(in *mir.Instr) {
 func (e *encoder) encodeAllocArray(in *mir.Instr) {
 	a := &e.a
 	v := in.Source
-	object, length := reg(in, 0), reg(in, 1)
+	object := reg(in, 0)
+	length := reg(in, 1)
 	base := pick(v.Flags.Has(ir.StringLayout), abi.StringBaseSize, abi.ArrayBaseSize)
 	a.ALUImm(asm.Cmp, qword, length.Operand(), int32(int64(abi.MaxInlineAlloc-base)/v.Int))
 	done := e.slow.detour(asm.Above, func() {

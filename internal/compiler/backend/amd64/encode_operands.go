@@ -41,7 +41,8 @@ func (e *encoder) address(in *mir.Instr) asm.Operand {
 		m = asm.At(asm.Reg(a.Pointer), 0)
 	}
 	if index := int(in.Address.Index); index != 0 {
-		m.Index, m.Shift = reg(in, index), in.Address.Shift
+		m.Index = reg(in, index)
+		m.Shift = in.Address.Shift
 	}
 	return m.Plus(mem.Offset(in.Address.Disp))
 }

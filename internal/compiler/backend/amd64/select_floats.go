@@ -15,7 +15,8 @@ func (s *selector) selectFloatArithmetic(v *ir.Value) {
 	// Without AVX the result overwrites the left operand.
 	var marks mir.Marks
 	if !s.features.AVX {
-		left, marks = left.With(mir.Tied), mir.Late
+		left = left.With(mir.Tied)
+		marks = mir.Late
 	}
 	sign := int64(-1) << (8*v.Type.Size() - 1)
 	switch v.Op {

@@ -54,7 +54,8 @@ func (s *selector) selectIntegerArithmetic(v *ir.Value) {
 
 // binary emits an instruction that overwrites its left operand. If the two may change places, the encoder overwrites either.
 func (s *selector) binary(op mir.Opcode, v *ir.Value) {
-	x, y := s.low(v.Args[0]), s.low(v.Args[1])
+	x := s.low(v.Args[0])
+	y := s.low(v.Args[1])
 	_, isImmediate := immediate(y)
 	commutes := v.Op.IsCommutative()
 	if commutes && !isImmediate && s.isSinkable(x) && !s.isSinkable(y) {

@@ -90,7 +90,8 @@ func (s *selector) selectNamed(v *ir.Value) {
 		case 'm':
 			operands = append(operands, s.vectorSource(arg).With(marks))
 		case 'd':
-			operands, marks = append(operands, s.tied(arg)), mir.Late
+			operands = append(operands, s.tied(arg))
+			marks = mir.Late
 		default:
 			operands = append(operands, s.register(arg).With(marks))
 		}

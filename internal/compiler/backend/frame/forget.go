@@ -50,7 +50,8 @@ func (g *forgetter) slotBit(v mir.Value) int { return mir.MaxRegs + int(g.f.Valu
 func (g *forgetter) findAcross(slots LiveSlots) {
 	for _, safepoint := range g.f.Safepoints {
 		if in := safepoint.Instr; entersProgram(in) {
-			g.across[in], g.dead[in] = new(big.Int).SetUint64(uint64(in.Live)), new(big.Int)
+			g.across[in] = new(big.Int).SetUint64(uint64(in.Live))
+			g.dead[in] = new(big.Int)
 		}
 	}
 	slots(func(v mir.Value, safepoint int) {

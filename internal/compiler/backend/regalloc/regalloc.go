@@ -110,7 +110,8 @@ func (a *Allocator) reset(f *mir.Func) {
 }
 
 func (a *Allocator) allocateBlock(b *mir.Block) {
-	a.block, a.at = b, a.live.spanOf(b).start
+	a.block = b
+	a.at = a.live.spanOf(b).start
 	a.enter(b)
 	a.blocks[b.Index].entry = a.snapshot(a.regs.occupied)
 	start := len(a.code)

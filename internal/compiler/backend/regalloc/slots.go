@@ -137,7 +137,8 @@ func (s *slotAssigner) joinPhis() {
 	}
 	slices.SortStableFunc(s.joins, func(x, y join) int { return cmp.Compare(y.weight, x.weight) })
 	for _, j := range s.joins {
-		into, from := s.rootOf(j.phi), s.rootOf(j.arg)
+		into := s.rootOf(j.phi)
+		from := s.rootOf(j.arg)
 		if len(s.groups[into].life) < len(s.groups[from].life) {
 			into, from = from, into
 		}

@@ -194,7 +194,8 @@ func (v *verifier) collect(kept *roots) {
 		case at >= mir.MaxRegs && !kept.slots[at]:
 			delete(v.content, at)
 		case at < mir.MaxRegs && !kept.pointers.Has(mir.Reg(at)):
-			v.content[at] = slices.DeleteFunc(slices.Clone(values), func(value mir.Value) bool { return v.f.Values[value].Type.IsWord() })
+			mayPoint := func(value mir.Value) bool { return v.f.Values[value].Type.IsWord() }
+			v.content[at] = slices.DeleteFunc(slices.Clone(values), mayPoint)
 		}
 	}
 }
