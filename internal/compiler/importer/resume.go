@@ -76,7 +76,8 @@ func (t *translator) leaveIfNew(loop *block) {
 		return
 	}
 	from := t.b.Block
-	exit, rest := t.b.NewBlock(from.Handler), t.b.NewBlock(from.Handler)
+	exit := t.b.NewBlock(from.Handler)
+	rest := t.b.NewBlock(from.Handler)
 	from.AddEdge(exit)
 	from.AddEdge(rest)
 	t.b.End(ir.OpIf, t.b.Op(ir.OpResumed, ir.I32)).SetChance(1)

@@ -1,6 +1,10 @@
 package opt
 
-import "github.com/vitro/vitro/internal/compiler/ir"
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/compiler/ir"
+)
 
 // isSame reports whether two values are one, or equal floating ones.
 func isSame(a, b *ir.Value) bool {
@@ -24,13 +28,40 @@ func soleAmong(operands []*ir.Value, phi *ir.Value) (same *ir.Value) {
 	return same
 }
 
+// soleSource is soleOperand, and also looks through a few phis that only hand one value round, as those of an irreducible loop do.
+func soleSource(phi *ir.Value) (same *ir.Value) {
+	if sole := soleOperand(phi); sole != nil {
+		return sole
+	}
+	var room [8]*ir.Value
+	phis := append(room[:0], phi)
+	for next := 0; next < len(phis); next++ {
+		for _, arg := range phis[next].Args {
+			arg = arg.Resolved()
+			switch {
+			case slices.Contains(phis, arg):
+			case arg.Op == ir.OpPhi && len(phis) < len(room):
+				phis = append(phis, arg)
+			case same == nil:
+				same = arg
+			case !isSame(same, arg):
+				return nil
+			}
+		}
+	}
+	return same
+}
+
 func removeTrivialPhis(f *ir.Func) {
 	for changed := true; changed; {
 		changed = false
 		for _, b := range f.Blocks {
 			for _, v := range b.Arrivals() {
-				if v.Op == ir.OpPhi && soleOperand(v) != nil {
-					v.ReplaceWith(soleOperand(v))
+				if v.Op != ir.OpPhi {
+					continue
+				}
+				if same := soleSource(v); same != nil {
+					v.ReplaceWith(same)
 					changed = true
 				}
 			}

@@ -73,7 +73,8 @@ func rewrite(u *unit, v *ir.Value) *ir.Value {
 	case ir.OpCheckStore:
 		// An array can hold what it has held.
 		element := v.Args[1]
-		isRedundant = element.Op == ir.OpLoad && element.Type == ir.Ref && kindOf(element) == inElement && element.Args[0].Root() == v.Args[0]
+		isElement := element.Op == ir.OpLoad && element.Type == ir.Ref && kindOf(element) == inElement
+		isRedundant = isElement && element.Args[0].Root() == v.Args[0]
 	case ir.OpKeepAlive:
 		isRedundant = v.Args[0].Op.IsFloating()
 	}
@@ -171,7 +172,8 @@ func rewriteExtend(v *ir.Value) *ir.Value {
 // allFit is [ir.Value.Fits], and also looks through so many phis.
 func allFit(v *ir.Value, part ir.Type, depth int) bool {
 	const mostWays = 16
-	switch v = v.Resolved(); {
+	v = v.Resolved()
+	switch {
 	case v.Op == ir.OpConst:
 		return ir.Extended(v.Int, part) == v.Int
 	case v.Op == ir.OpPhi && depth > 0 && len(v.Args) <= mostWays:

@@ -64,7 +64,8 @@ func (d *diamond) workOf(arm *ir.Block) []*ir.Value {
 
 // plan fills in the steps, and reports whether all of both arms has one.
 func (d *diamond) plan() bool {
-	first, second := d.workOf(d.yes), d.workOf(d.no)
+	first := d.workOf(d.yes)
+	second := d.workOf(d.no)
 	for len(first)+len(second) > 0 {
 		switch {
 		case len(first) > 0 && d.isHarmless(first[0]):

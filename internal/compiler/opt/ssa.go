@@ -183,7 +183,8 @@ func (s *ssaBuilder) merge(index int32, b *ir.Block) *ir.Value {
 		operand := s.valueAtEnd(index, pred)
 		s.operands = append(s.operands, operand)
 	}
-	operands, phi := s.operands[first:], s.atStart.get(key)
+	operands := s.operands[first:]
+	phi := s.atStart.get(key)
 	s.operands = s.operands[:first]
 	same := soleAmong(operands, phi)
 	switch {

@@ -6,7 +6,7 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 )
 
-// A store goes if a later one in its block covers it, and nothing in between reads it or can leave the block.
+// A store, or the clearing of a local, goes if later ones in its block cover it, and nothing in between reads it or can leave the block.
 
 func removeStores(u *unit) {
 	var later []*ir.Value
@@ -31,7 +31,8 @@ func removeStores(u *unit) {
 }
 
 func covers(store, earlier *ir.Value) bool {
-	return store.Op == ir.OpStore && isSame(store.Args[0], earlier.Args[0]) && store.Int == earlier.Int && store.Mem.Size() == earlier.Mem.Size()
+	isSamePlace := store.Op == ir.OpStore && isSame(store.Args[0], earlier.Args[0]) && store.Int == earlier.Int
+	return isSamePlace && store.Mem.Size() == earlier.Mem.Size()
 }
 
 // isOverwritten reports whether some later stores and clearings cover all that is cleared of a local.
@@ -46,7 +47,8 @@ func isOverwritten(zero *ir.Value, later []*ir.Value) bool {
 				start += v.Int
 			}
 			if other == local && start <= covered && covered < start+sizeOf(v) {
-				covered, hasGrown = start+sizeOf(v), true
+				covered = start + sizeOf(v)
+				hasGrown = true
 			}
 		}
 	}

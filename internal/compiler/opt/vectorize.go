@@ -12,7 +12,8 @@ import (
 // Vectorizing puts a vector loop before each innermost loop that package vectorize can write one for. It runs before any bounds check
 // is removed, since those show how far ahead a loop may read.
 
-// fewestVectorTurns is how many turns the profile must show, if there is one. With fewer, the tests before the vector loop cost more than it saves.
+// fewestVectorTurns is how many turns the profile must show, if there is one.
+// With fewer, the tests before the vector loop cost more than it saves.
 const fewestVectorTurns = 11
 
 // vectorizeLoops sets hasChanged if it has only peeled turns off, and is to run again after cleaning up.

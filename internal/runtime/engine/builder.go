@@ -113,7 +113,8 @@ func (b *builder) buildBetter(j job) *link.Code {
 	return linked
 }
 
-// buildCounting builds quick code that takes over a frame. It fills the profile of the method's first quick code, if it has the same probes.
+// buildCounting builds quick code that takes over a frame. It fills the profile of the method's first quick code,
+// if it has the same probes.
 func (b *builder) buildCounting(j job, first *link.Code) *link.Code {
 	began := time.Now()
 	object := b.pipeline.compile(j)
