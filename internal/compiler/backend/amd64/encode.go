@@ -33,7 +33,7 @@ func (e *encoder) encode(f *mir.Func, fr *frame.Frame, features Features) *code.
 	a.Reset()
 	a.Features, a.IsShareable = features, f.Options.Shareable
 	e.sites = siteTable{a: a, all: e.sites.all[:0], current: code.Mark{Handler: code.NoHandler, Pos: ir.Pos{Origin: f.Source.Origin}}}
-	e.slow = slowPaths{a: a, sites: &e.sites, all: e.slow.all[:0], savesSpace: !f.Options.Optimize}
+	e.slow = slowPaths{a: a, sites: &e.sites, all: e.slow.all[:0]}
 	e.data = dataPool{a: a, constants: e.data.constants[:0], tables: e.data.tables[:0]}
 	e.starts = e.starts[:0]
 	e.ends = mir.Cleared(e.ends, len(f.Blocks))
@@ -68,7 +68,7 @@ func (e *encoder) encodeBlock(b *mir.Block) {
 	}
 }
 
-// enterSite makes an instruction the current one. Quick code records only the places where the runtime can stop it.
+// enterSite makes an instruction the current one. Quick code records only the places where the runtime can stop it, and no move is one.
 func (e *encoder) enterSite(in *mir.Instr) {
 	site := &e.sites.current
 	site.Dead = in.Dead

@@ -143,7 +143,7 @@ func (e *encoder) encodeCallC(in *mir.Instr) {
 	}
 	// The collector may be reading the exit frame until the poll is passed.
 	a.Mov(qword, rsp, context(abi.ContextSP))
-	e.poll(0)
+	e.poll(in)
 	a.Pop(r11)
 	a.ALUImm(asm.Add, qword, rsp.Operand(), int32(mem.Words(len(calleeSaved)+1)))
 }

@@ -53,7 +53,7 @@ func (e *encoder) openFrame(in *mir.Instr) {
 		a.Store(asm.At(rbp, mem.Offset(fr.StackTop)), rsp)
 	}
 	if e.f.HasCalls {
-		e.poll(in.Live)
+		e.poll(in)
 	}
 }
 

@@ -31,15 +31,16 @@ func (e *encoder) encodeObjectOperation(in *mir.Instr) {
 	case opAllocArray:
 		e.encodeAllocArray(in)
 	case opInitType:
-		flag := e.a.Symbol(v.Sym)
-		e.a.CompareByte(flag, 0)
-		e.slow.briefly(asm.Equal, func() {
-			e.saveStubRegs(in.Live)
-			passAddress(&e.a, 0, flag)
-			assist(&e.a, abi.HelperInitType)
-			e.restoreStubRegs(in.Live)
-		})
+		e.a.CompareByte(e.a.Symbol(v.Sym), 0)
+		e.briefly(asm.Equal, in, (*encoder).initType)
 	}
+}
+
+func (e *encoder) initType(in *mir.Instr) {
+	e.saveStubRegs(in.Live)
+	passAddress(&e.a, 0, e.a.Symbol(in.Source.Sym))
+	assist(&e.a, abi.HelperInitType)
+	e.restoreStubRegs(in.Live)
 }
 
 // narrowResult clears the upper half of a word in RAX that is taken as 32 bits.

@@ -14,10 +14,10 @@ func (e *encoder) encodeProbe(in *mir.Instr) {
 	a := &e.a
 	switch v := in.Source; in.Op {
 	case opPoll:
-		e.poll(in.Live)
+		e.poll(in)
 	case opCountCall:
 		a.ALUImm(asm.Sub, dword, a.Symbol(v.Sym), 1)
-		e.slow.briefly(asm.Negative, func() { assist(a, abi.HelperHotMethod) })
+		e.briefly(asm.Negative, in, func(e *encoder, _ *mir.Instr) { assist(&e.a, abi.HelperHotMethod) })
 	case opCountLoop:
 		a.ALUImm(asm.Sub, dword, a.Symbol(v.Sym).Plus(ir.LoopCounterOffset), 1)
 		e.slow.when(asm.Negative, func() { e.offerLoop(int32(v.Int)) })
@@ -67,13 +67,29 @@ func (e *encoder) restoreStubRegs(live mir.RegSet) {
 	}
 }
 
-func (e *encoder) poll(live mir.RegSet) {
+// briefly runs a few instructions if a condition holds. A program has much quick code that runs little, so there they stay in line,
+// which saves two long jumps.
+func (e *encoder) briefly(cc asm.Condition, in *mir.Instr, emit func(*encoder, *mir.Instr)) {
+	if e.f.Options.Optimize {
+		e.slow.when(cc, func() { emit(e, in) })
+		return
+	}
+	e.sites.mark()
+	usual := e.a.Skip(cc ^ 1)
+	emit(e, in)
+	e.a.Land(usual)
+}
+
+// poll keeps the registers that are live across an instruction.
+func (e *encoder) poll(in *mir.Instr) {
 	e.a.ALU(asm.Cmp, qword, rsp, context(abi.ContextStackLimit))
-	e.slow.briefly(asm.BelowOrEqual, func() {
-		e.saveStubRegs(live)
-		callStub(&e.a, abi.StubPoll)
-		e.restoreStubRegs(live)
-	})
+	e.briefly(asm.BelowOrEqual, in, (*encoder).answerPoll)
+}
+
+func (e *encoder) answerPoll(in *mir.Instr) {
+	e.saveStubRegs(in.Live)
+	callStub(&e.a, abi.StubPoll)
+	e.restoreStubRegs(in.Live)
 }
 
 // checkStack makes sure that the stack reaches down to the address in a register.

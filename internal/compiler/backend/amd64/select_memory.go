@@ -56,7 +56,7 @@ func (s *selector) stored(t ir.Type, v *ir.Value) mir.Operand {
 }
 
 func (s *selector) selectStore(v *ir.Value) {
-	if isDone := s.optimize && s.selectUpdate(v); isDone {
+	if isDone := s.selectUpdate(v); isDone {
 		return
 	}
 	s.b.Emit(opStore, v.Mem, s.accessed(v), s.stored(v.Mem, v.Args[1]))

@@ -11,8 +11,6 @@ type slowPaths struct {
 	a     *asm.Assembler
 	sites *siteTable
 	all   []slowPath
-	// savesSpace is set for quick code, of which a program has much that runs little.
-	savesSpace bool
 }
 
 // A slowPath is code that seldom runs, and lies after all blocks.
@@ -26,17 +24,6 @@ type slowPath struct {
 // when runs the code that emit writes if the condition holds, and then goes on from here.
 func (sp *slowPaths) when(cc asm.Condition, emit func()) { sp.a.Bind(sp.detour(cc, emit)) }
 
-// briefly is when for a few instructions. Where space counts they stay in line, which saves two long jumps.
-func (sp *slowPaths) briefly(cc asm.Condition, emit func()) {
-	if !sp.savesSpace {
-		sp.when(cc, emit)
-		return
-	}
-	sp.sites.mark()
-	usual := sp.a.Skip(cc ^ 1)
-	emit()
-	sp.a.Land(usual)
-}
 
 // detour is when for code that comes back later, at the label that it returns.
 func (sp *slowPaths) detour(cc asm.Condition, emit func()) (back asm.Label) {

@@ -149,9 +149,7 @@ func (b *Builder) Fill(s Selector) {
 	b.instrs, b.args = b.instrs[:0], b.args[:0]
 	for _, source := range b.order {
 		b.addPhis(source)
-		if b.F.Options.Optimize {
-			b.survey(source)
-		}
+		b.survey(source)
 	}
 	for _, source := range slices.Backward(b.order) {
 		b.fillBlock(s, source)
@@ -170,10 +168,10 @@ func (b *Builder) addPhis(source *ir.Block) {
 			if arg.Block == nil {
 				b.args = append(b.args, b.newConstant(arg, block))
 			} else {
-				b.args = append(b.args, b.ValueOf(arg))
+				b.args = append(b.args, b.need(arg))
 			}
 		}
-		block.Phis = append(block.Phis, Phi{b.ValueOf(phi), b.args[start:]})
+		block.Phis = append(block.Phis, Phi{b.need(phi), b.args[start:]})
 	}
 }
 
@@ -293,12 +291,22 @@ func (b *Builder) Scratch(t ir.Type) Operand {
 	return Operand{Value: b.NewValue(t), Role: Scratch, Reg: NoReg}
 }
 
-// ValueOf returns what stands for a value of the source, and so makes that needed.
+// ValueOf returns what stands for a value of the source in the instruction that is being selected, and so makes that needed.
 func (b *Builder) ValueOf(v *ir.Value) Value {
 	v = withoutIdentities(v)
+	var value Value
 	if v.Block == nil {
-		return b.constant(v)
+		value = b.constant(v)
+	} else {
+		value = b.need(v)
 	}
+	if b.F.Values[value].Block != b.block {
+		b.block.ReadsOthers = true
+	}
+	return value
+}
+
+func (b *Builder) need(v *ir.Value) Value {
 	info := &b.values[v.ID]
 	if info.value == NoValue {
 		info.value = b.F.NewValue(v.Type, b.BlockOf(v.Block))
@@ -365,7 +373,7 @@ func (b *Builder) newConstant(v *ir.Value, start *Block) Value {
 // IsNeeded reports whether a phi, or an instruction that has been selected, uses a value that is in a block.
 func (b *Builder) IsNeeded(v *ir.Value) bool { return b.values[v.ID].value != NoValue }
 
-// HasOneUse reports whether a value is in a block, and no longer needed if its user does its work. In quick code that is never known.
+// HasOneUse reports whether a value is in a block, and no longer needed if its user does its work.
 func (b *Builder) HasOneUse(v *ir.Value) bool {
 	return v.Block != nil && b.values[v.ID].uses == 1 && b.values[v.ID].value == NoValue
 }

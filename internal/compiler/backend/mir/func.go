@@ -89,6 +89,8 @@ type Block struct {
 	// Preds and Phis are of use until registers have been allocated.
 	Preds []Edge
 	Phis  []Phi
+	// ReadsOthers says that some instruction reads a value of another block.
+	ReadsOthers bool
 	// Source is nil for a block that has been put on an edge.
 	Source *ir.Block
 

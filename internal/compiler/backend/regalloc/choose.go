@@ -106,6 +106,9 @@ func (a *Allocator) choose(v mir.Value, allowed mir.RegSet, near mir.Reg) mir.Re
 	if suitable.Has(near) {
 		return near
 	}
+	if !a.optimize && free != 0 {
+		return a.firstOf(free, class)
+	}
 	// A register that a loop starts with is left for the value that the next turn wants in it.
 	var awaited mir.RegSet
 	if loop := a.block.Loop; loop != nil {

@@ -12,6 +12,9 @@ type usage struct {
 	destroyed mir.RegSet
 	// dying has those of the operands that are dead afterwards.
 	dying mir.RegSet
+	// near is that of the first of them that is tied to the result, or NoReg.
+	near       mir.Reg
+	hasScratch bool
 }
 
 func (a *Allocator) allocateInstr(in *mir.Instr) {
@@ -19,20 +22,16 @@ func (a *Allocator) allocateInstr(in *mir.Instr) {
 	if in.Clobbers != 0 || in.Traits.Has(mir.HasFixed) {
 		u = a.meetConstraints(in)
 	}
-	a.placeOperands(in, &u)
+	if isComplete := a.findOperands(in, &u); !isComplete {
+		a.loadOperands(in, &u)
+		a.findOperands(in, &u)
+	}
 	lateOperands := u.late
-	near := mir.NoReg
-	for i := range in.Operands {
-		switch o := &in.Operands[i]; {
-		case o.Role == mir.Scratch:
-			o.Reg = a.take(o.Value, ^(u.read | u.late | u.destroyed), mir.NoReg)
-			u.late |= o.Reg.Set()
-		case o.Is(mir.Tied) && near == mir.NoReg && u.dying.Has(o.Reg):
-			near = o.Reg
-		}
+	if u.hasScratch {
+		a.placeScratch(in, &u)
 	}
 	a.regs.releaseAll(u.dying | u.destroyed)
-	written, unused := a.placeResults(in, u, near)
+	written, unused := a.placeResults(in, &u)
 	through := a.regs.occupied &^ written
 	in.Live = through | lateOperands
 	if in.Traits.Has(mir.IsSafepoint) && (a.optimize || a.f.Source.HasExactRoots) {
@@ -78,7 +77,9 @@ func (a *Allocator) meetConstraints(in *mir.Instr) usage {
 	a.regs.releaseAll(dying &^ flexible)
 	displaced := a.regs.occupied & (overwritten | u.destroyed&(^dying|late))
 	a.displace(displaced, u.read|u.destroyed, in.Traits.Has(mir.Calls))
-	a.code = a.moves.flush(a.code, a.spare(a.regs.occupied|u.read))
+	if !a.moves.isEmpty() {
+		a.code = a.moves.flush(a.code, a.spare(a.regs.occupied|u.read))
+	}
 	return u
 }
 
@@ -144,43 +145,50 @@ func (a *Allocator) refugeFor(r mir.Reg, allowed mir.RegSet, isCall bool) mir.Re
 	return victim
 }
 
-// placeOperands finds the operands that are read and not fixed, and loads those that must be in registers.
-func (a *Allocator) placeOperands(in *mir.Instr, u *usage) {
-	var isAnyMissing bool
-	for i := range in.Operands {
-		if o := &in.Operands[i]; o.Role == mir.Reads {
-			r := a.regs.place[o.Value]
-			u.read |= r.Set()
-			isAnyMissing = isAnyMissing || r == mir.NoReg
-		}
-	}
-	if isAnyMissing {
-		a.loadOperands(in, u)
-	}
+// findOperands notes where those that are read lie. It reports whether all of them that are not fixed are in registers.
+func (a *Allocator) findOperands(in *mir.Instr, u *usage) (isComplete bool) {
+	isComplete = true
+	u.near = mir.NoReg
 	for i := range in.Operands {
 		o := &in.Operands[i]
 		if o.Role != mir.Reads {
+			u.hasScratch = u.hasScratch || o.Role == mir.Scratch
 			continue
 		}
 		r := a.regs.place[o.Value]
-		if o.Is(mir.Last) {
-			u.dying |= r.Set()
-		}
+		u.read |= r.Set()
 		if o.Constraint != mir.Fixed {
 			o.Reg = r
+			isComplete = isComplete && r != mir.NoReg
 		}
 		if o.Is(mir.Late) {
+			u.late |= o.Reg.Set()
+		}
+		if o.Is(mir.Last) {
+			u.dying |= r.Set()
+			if o.Is(mir.Tied) && u.near == mir.NoReg {
+				u.near = r
+			}
+		}
+	}
+	return isComplete
+}
+
+func (a *Allocator) placeScratch(in *mir.Instr, u *usage) {
+	for i := range in.Operands {
+		if o := &in.Operands[i]; o.Role == mir.Scratch {
+			o.Reg = a.take(o.Value, ^(u.read | u.late | u.destroyed), mir.NoReg)
 			u.late |= o.Reg.Set()
 		}
 	}
 }
 
+// loadOperands loads those that must be in registers, or that pay for one.
 func (a *Allocator) loadOperands(in *mir.Instr, u *usage) {
 	for _, o := range in.Operands {
 		if o.Role != mir.Reads || o.Constraint == mir.Fixed || a.regs.place[o.Value] != mir.NoReg {
 			continue
 		}
-		// Another operand may be the same value, and late.
 		allowed := ^(u.read | u.destroyed)
 		r := mir.NoReg
 		switch {
@@ -208,7 +216,7 @@ func (a *Allocator) isWorthLoading(in *mir.Instr, v mir.Value) bool {
 }
 
 // placeResults returns the registers of the results, and of those among them that nothing reads.
-func (a *Allocator) placeResults(in *mir.Instr, u usage, near mir.Reg) (written, unused mir.RegSet) {
+func (a *Allocator) placeResults(in *mir.Instr, u *usage) (written, unused mir.RegSet) {
 	for i := range in.Operands {
 		o := &in.Operands[i]
 		if o.Role != mir.Writes {
@@ -217,7 +225,7 @@ func (a *Allocator) placeResults(in *mir.Instr, u usage, near mir.Reg) (written,
 		if o.Constraint == mir.Fixed {
 			a.f.Used |= o.Reg.Set()
 		} else {
-			o.Reg = a.take(o.Value, ^(u.late | u.destroyed | written), near)
+			o.Reg = a.take(o.Value, ^(u.late | u.destroyed | written), u.near)
 		}
 		a.regs.hold(holding{o.Value, o.Reg, false})
 		a.settle(o.Value, o.Reg)

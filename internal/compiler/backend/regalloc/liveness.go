@@ -117,6 +117,9 @@ func (l *liveness) noteDemands(b *mir.Block) {
 			}
 		}
 	}
+	if !b.ReadsOthers {
+		return
+	}
 	for _, in := range b.Instrs {
 		for _, o := range in.Operands {
 			if o.Role == mir.Reads && l.f.Values[o.Value].Block != b {

@@ -76,6 +76,12 @@ func (m *parallelMove) trafficAt(p place) *traffic {
 
 // flush appends the moves to some code. They may go through the spare registers that they do not name.
 func (m *parallelMove) flush(code []*mir.Instr, spare mir.RegSet) []*mir.Instr {
+	if len(m.copies) == 1 {
+		m.spare = spare
+		code = m.emit(code, m.copies[0].to, m.copies[0].from)
+		m.copies = m.copies[:0]
+		return code
+	}
 	for i, c := range m.copies {
 		spare &^= c.to.reg.Set() | c.from.reg.Set()
 		m.trafficAt(c.from).readers++
