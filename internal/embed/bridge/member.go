@@ -144,7 +144,7 @@ func (m *member) filter(isWanted func(*method) bool) []*method {
 
 // cheapest breaks a tie by the fewest parameters, and then by which can be cancelled.
 func (m *member) cheapest(methods []*method, cost func(*method) (int, error)) (*method, error) {
-	const mostParams = 1 << 16
+	const perCost = 1 << 16 // more than any number of parameters
 	var best []*method
 	var reasons []error
 	least := 0
@@ -153,7 +153,7 @@ func (m *member) cheapest(methods []*method, cost func(*method) (int, error)) (*
 		if err == nil {
 			total, err = cost(each)
 		}
-		total = 2*(mostParams*total+len(each.params)) - min(len(each.tokens), 1)
+		total = 2*(perCost*total+len(each.params)) - min(len(each.tokens), 1)
 		switch {
 		case err != nil:
 			reasons = append(reasons, fmt.Errorf("%s: %w", each.title, err))

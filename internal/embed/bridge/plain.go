@@ -22,6 +22,9 @@ type plainCall struct {
 	isSingle bool
 }
 
+// mostParams lets the arguments lie on the stack.
+const mostParams = 16
+
 type plainParam struct {
 	kind Kind
 	// unused is how many of a word's bits a number lacks.
@@ -31,7 +34,7 @@ type plainParam struct {
 
 // plain returns the Go function, which is not valid if it needs reflection.
 func (s *session) plain(f *function) reflect.Value {
-	if !isPlainAs(f.shape.result, &f.method.result, convert.ToGo) {
+	if len(f.shape.params) > mostParams || !isPlainAs(f.shape.result, &f.method.result, convert.ToGo) {
 		return reflect.Value{}
 	}
 	c := &plainCall{rt: s.rt, takesContext: f.shape.takesContext}
@@ -87,10 +90,14 @@ func (c *plainCall) call(in rawfunc.Args) (result rawfunc.Result, err error) {
 	if ctx == nil {
 		return result, errNilContext
 	}
-	var room [8]Value
+	var room [4]Value
 	args := room[:0]
-	for _, p := range c.params {
-		args = append(args, p.read(&in))
+	if len(c.params) > len(room) {
+		args = make([]Value, 0, mostParams)
+	}
+	args = args[:len(c.params)]
+	for i, p := range c.params {
+		p.read(&in, &args[i])
 	}
 	value, err := c.rt.Call(ctx, c.name, args)
 	switch {
@@ -105,16 +112,21 @@ func (c *plainCall) call(in rawfunc.Args) (result rawfunc.Result, err error) {
 	return result, err
 }
 
-func (p plainParam) read(in *rawfunc.Args) Value {
+// read fills a zero Value.
+func (p plainParam) read(in *rawfunc.Args, v *Value) {
 	if p.kind == KindString {
-		return String(in.Text())
+		*v = String(in.Text())
+		return
 	}
-	bits := in.Bits() << p.unused
+	v.kind = p.kind
+	unused := p.unused % 64
+	bits := in.Bits() << unused
 	switch {
-	case p.kind == KindFloat && p.unused > 0:
-		return Number(KindFloat, math.Float64bits(float64(math.Float32frombits(uint32(bits>>p.unused)))))
 	case p.isSigned:
-		return Number(p.kind, uint64(int64(bits)>>p.unused))
+		v.bits = uint64(int64(bits) >> unused)
+	case p.kind == KindFloat && unused > 0:
+		v.bits = math.Float64bits(float64(math.Float32frombits(uint32(bits >> unused))))
+	default:
+		v.bits = bits >> unused
 	}
-	return Number(p.kind, bits>>p.unused)
 }

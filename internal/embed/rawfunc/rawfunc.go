@@ -17,7 +17,7 @@ import (
 const (
 	integerRegisters = 9
 	floatRegisters   = 15
-	mostPointers     = 8
+	mostPointers     = 7
 	wordSize         = 8
 )
 
@@ -140,11 +140,17 @@ func (l *layout) place(g reflect.Type) (place uintptr) {
 	return place
 }
 
-// enter is called by the stub.
+// enter is called by the stub. The pointers are no array, since copying one that was just written stalls the processor.
 //
 //nolint:unused // Assembly calls it.
-func enter(c *closure, frame *saved, pointers [mostPointers]unsafe.Pointer) (bits uint64, text string, err error) {
+func enter(c *closure, frame *saved, p0, p1, p2, p3, p4, p5, p6 unsafe.Pointer) (bits uint64, text string, err error) {
 	result, err := c.body(Args{frame, c.places})
-	runtime.KeepAlive(&pointers)
+	runtime.KeepAlive(p0)
+	runtime.KeepAlive(p1)
+	runtime.KeepAlive(p2)
+	runtime.KeepAlive(p3)
+	runtime.KeepAlive(p4)
+	runtime.KeepAlive(p5)
+	runtime.KeepAlive(p6)
 	return result.Bits, result.Text, err
 }

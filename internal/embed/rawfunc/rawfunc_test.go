@@ -77,7 +77,7 @@ func TestArgumentsArriveAsGoPassesThem(t *testing.T) {
 			t.Errorf("%v: got %v and %v, want %v", g, out[0], out[1], result)
 		}
 	}
-	if made < 900 {
+	if made < 800 {
 		t.Errorf("only %d of the functions were made", made)
 	}
 }

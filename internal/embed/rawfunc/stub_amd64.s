@@ -4,15 +4,15 @@
 
 // The frame holds the arguments of enter, its results, and the registers.
 #define POINTERS 16
-#define BITS     80
-#define TEXT_AT  88
-#define ERROR    104
-#define KIND     120
-#define SAVED    128
+#define BITS     72
+#define TEXT_AT  80
+#define ERROR    96
+#define KIND     112
+#define SAVED    120
 #define FLOATS   (SAVED+saved_floats)
 
 // Go calls stub as it does any closure, which is in DX. It cannot be preempted, so no collection sees it before the call or after.
-TEXT stub<>(SB), NOSPLIT, $320-0
+TEXT stub<>(SB), NOSPLIT, $312-0
 	NO_LOCAL_POINTERS
 	MOVQ AX, (SAVED+0)(SP)
 	MOVQ BX, (SAVED+8)(SP)
@@ -48,7 +48,7 @@ TEXT stub<>(SB), NOSPLIT, $320-0
 	MOVUPS X15, (POINTERS+0)(SP)
 	MOVUPS X15, (POINTERS+16)(SP)
 	MOVUPS X15, (POINTERS+32)(SP)
-	MOVUPS X15, (POINTERS+48)(SP)
+	MOVQ   X15, (POINTERS+48)(SP)
 	MOVQ   closure_pointerCount(DX), CX
 
 copy:
