@@ -100,7 +100,7 @@ func (g generator) fill(b *ir.Block) {
 		case 2:
 			g.add(b, ir.OpDiv, g.anyType())
 		default:
-			g.add(b, ir.OpAdd, g.anyType())
+			g.add(b, ir.OpMul, g.anyType())
 		}
 	}
 	switch len(b.Succs) {

@@ -98,12 +98,17 @@ func (a *Allocator) findSuitable(all []candidate, class mir.Class, entryWeight f
 		if c.isPhi {
 			reloads *= 2
 		}
+		// Leaving a register costs a reload after the loop.
+		saved := c.benefit
+		if c.reg != mir.NoReg {
+			saved += entryWeight
+		}
 		switch {
 		case c.reg == mir.NoReg && c.benefit <= entryWeight:
 		case crossed.calls >= common && keptLeft > 0 && !isConstant && (c.benefit >= savingCost || kept.Has(c.reg)):
 			c.suitable = kept
 			keptLeft--
-		case c.benefit < reloads:
+		case saved < reloads:
 			c.suitable = kept & c.reg.Set()
 		case crossed.clobbers >= common:
 			c.suitable = a.members[class] &^ a.costs.clobbered
@@ -131,7 +136,7 @@ func (a *Allocator) seat(all []candidate, class mir.Class) {
 		}
 		for _, c := range all {
 			free := c.suitable &^ a.regs.occupied
-			if isDemanding(c) != demanding || free == 0 || a.regs.place[c.value] != mir.NoReg || c.benefit == 0 {
+			if isDemanding(c) != demanding || free == 0 || a.regs.place[c.value] != mir.NoReg {
 				continue
 			}
 			if free&^incoming != 0 {
