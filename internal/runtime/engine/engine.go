@@ -8,6 +8,9 @@
 // The parts: the pipeline turns a target into relocatable code, the builder links that or takes it from a store, the tiers
 // decide when, and a server for each thread answers what generated code asks of Go. Package unwind handles exceptions, and
 // package profiler counts allocations and samples.
+//
+// Optimized code outlasts its run. facts.go records what it relies on, candidate.go tests that in a later run, and trials.go decides when
+// the code runs there. preloader.go and lookahead.go prepare code on another core.
 package engine
 
 import (
@@ -83,7 +86,6 @@ func (e *Engine) Drive(rt *vm.Runtime) {
 	e.pipeline = &pipeline{config: e.config, rt: rt, processor: e.processor}
 	e.builder = &builder{rt: rt, pipeline: e.pipeline, linker: e.linker, kept: map[*link.Code]*Compilation{}}
 	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries, waitsForHot: e.config.WaitsForHot}
-	e.tiers.audited = map[link.Entry]bool{}
 	e.tiers.trials = &trials{rt: rt, builder: e.builder, entries: &e.linker.Entries, byEntry: map[link.Entry]*trial{}}
 	e.pipeline.strategy = e.tiers
 	e.builder.idle.onIdle = e.trim

@@ -14,7 +14,6 @@ import (
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/format/metadata"
-	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/feedback"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -40,8 +39,6 @@ type tiers struct {
 	// mu guards the rest.
 	mu  sync.Mutex
 	hot map[link.Entry]*hotMethod
-	// audited has the methods whose loops have waited for an audit.
-	audited map[link.Entry]bool
 	// A large method has a queue of its own, so that it holds up no small one.
 	smallQueue, largeQueue queue
 }
@@ -52,6 +49,8 @@ type hotMethod struct {
 	isPromoted, wasOptimized bool
 	// isStillHot says that its quick code has been hot since.
 	isStillHot bool
+	// audited lists its quick code whose loops have waited for an audit.
+	audited []*link.Code
 	// hasHotLoop says that a loop has made it hot.
 	hasHotLoop bool
 	// loops holds the code for on-stack replacement. It is nil where there can be none, or is none yet.
@@ -106,85 +105,6 @@ func (ts *tiers) profileOf(m *types.Method) feedback.Profile {
 	return profile
 }
 
-// ready returns an entry's code, which the thread links or compiles if there is none.
-func (ts *tiers) ready(t *vm.Thread, entry link.Entry) mem.Addr {
-	if start := entry.Start(); start != 0 {
-		return start
-	}
-	j := ts.builder.pipeline.firstJob(entry.Target)
-	j.thread = t
-	if ts.hasStored.Load() && ts.trials.resume(entry) {
-		return ts.installQuick(j, entry)
-	}
-	var found preloaded
-	if ts.preloader != nil {
-		found = ts.preloader.take(entry)
-		defer ts.preloader.wake()
-	}
-	if !found.isListed && ts.hasStored.Load() {
-		found.candidate = ts.builder.candidateFor(entry.Target, codecache.WholeMethod)
-	}
-	return ts.installFirst(j, entry, found)
-}
-
-// installFirst gives an entry stored optimized code if it can, and otherwise the code of a first call.
-func (ts *tiers) installFirst(j job, entry link.Entry, found preloaded) mem.Addr {
-	b := ts.builder
-	c := found.candidate
-	if c != nil && c.stored.WaitsUntilHot {
-		c = nil
-	}
-	var linked *link.Code
-	ts.loading(j, func() {
-		switch {
-		case c != nil && j.Count && b.isUsableEarly(c):
-		case c != nil && j.Optimize && b.isUsable(c):
-			linked = b.use(j, c)
-		case found.first.code != nil:
-			linked = b.count(j, found.first, &b.stats.Stored)
-		default:
-			linked = b.buildFirst(j)
-		}
-	})
-	switch {
-	case !j.Count:
-		return ts.entries.Install(entry, linked, link.Final)
-	case linked == nil:
-		return ts.trials.run(j, entry, c)
-	case c != nil:
-		ts.trials.begin(entry, c)
-	}
-	if ts.hasStored.Load() {
-		// The wait for an audit makes up for this. So a loop gets hot at the same turn in each run, and has its code stored for that place.
-		entry.Counters().Turns = link.HotTurns - auditTurns - 1
-	}
-	return ts.entries.Install(entry, linked, link.Counting)
-}
-
-// installQuick gives an entry that was recalled its quick code, with an empty profile.
-func (ts *tiers) installQuick(j job, entry link.Entry) mem.Addr {
-	quick := ts.entries.Quick(entry)
-	if quick == nil {
-		ts.loading(j, func() { quick = ts.builder.buildFirst(j) })
-	}
-	quick.ClearProfile()
-	return ts.entries.Install(entry, quick, link.Counting)
-}
-
-// loading runs a function that builds a job's code for its thread. It may run more than once, as [vm.Thread.Loading] says.
-func (ts *tiers) loading(j job, build func()) {
-	t := j.thread
-	t.Loading(func() {
-		if m, ok := j.target.(*types.Method); ok && !m.HasBody() && ts.rt.Natives.For(m) == nil {
-			ts.rt.Host.WriteBody(t, m)
-		}
-		t.BeginCompiling()
-		defer t.EndCompiling()
-		build()
-	})
-	t.Memory.CheckOverdraft()
-}
-
 // countedOut is told that a method's counter of calls has run out.
 func (ts *tiers) countedOut(t *vm.Thread, entry link.Entry) {
 	isOnTrial := ts.hasStored.Load() && ts.trials.judge(entry)
@@ -207,13 +127,22 @@ func (ts *tiers) promote(t *vm.Thread, entry link.Entry, isByLoop bool) {
 	isNew := ts.markPromoted(entry, isByLoop)
 	switch {
 	case !isNew:
-	case ts.waitsForHot, entry.Context().IsCollectible() && !isLarge(entry):
+	case ts.waitsForHot, entry.Context().IsCollectible() && !isLarge(entry) && !ts.mayQueueDynamic(entry):
 		t.Block(func() { ts.optimize(entry) })
 	case isLarge(entry):
 		ts.enqueue(&ts.largeQueue, entry)
 	default:
 		ts.enqueue(&ts.smallQueue, entry)
 	}
+}
+
+// mayQueueDynamic is true for a DynamicMethod while the queue is short. A program waits for the unloading of a context, and not of that.
+func (ts *tiers) mayQueueDynamic(entry link.Entry) bool {
+	const short = 8
+	m := calltarget.MethodOf(entry.Target)
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	return m.IsDynamic() && !m.Owner().Context().IsCollectible() && len(ts.smallQueue.waiting) < short
 }
 
 func (ts *tiers) markPromoted(entry link.Entry, isByLoop bool) (isNew bool) {
@@ -227,7 +156,8 @@ func (ts *tiers) markPromoted(entry link.Entry, isByLoop bool) (isNew bool) {
 		}
 		return false
 	}
-	state.isPromoted, state.hasHotLoop = true, isByLoop
+	state.isPromoted = true
+	state.hasHotLoop = isByLoop || len(state.loops) > 0
 	// The counter goes on from high up, so that it still tells how many calls there have been.
 	calls := max(link.HotCalls-entry.Counters().Calls, 0)
 	entry.Counters().Calls = math.MaxInt32 - calls
@@ -311,7 +241,7 @@ func (ts *tiers) optimize(entry link.Entry) {
 // loopCode returns the code that takes over a frame of quick code at a loop, or nil. During a method's first call, the rest of it has
 // no profile yet. So all of it is optimized only once it is called again.
 func (ts *tiers) loopCode(t *vm.Thread, entry link.Entry, quick *link.Code, offset int) *link.Code {
-	if ts.hasStored.Load() && ts.claimAudit(entry) {
+	if ts.hasStored.Load() && ts.claimAudit(entry, quick) {
 		ts.trials.auditIfCheap()
 		entry.Counters().Turns = auditTurns
 		return nil
@@ -343,7 +273,7 @@ func (ts *tiers) loopCode(t *vm.Thread, entry link.Entry, quick *link.Code, offs
 // countingCode returns the quick code that takes over a frame of optimized code, at a loop that has no profile.
 func (ts *tiers) countingCode(t *vm.Thread, entry link.Entry, optimized *link.Code, offset int) *link.Code {
 	at := takeover{optimized, offset}
-	entry.Counters().Turns = link.HotTurns
+	entry.Counters().Turns = ts.firstTurns()
 	ts.mu.Lock()
 	linked := ts.stateOf(entry).loops[at]
 	ts.mu.Unlock()
@@ -367,13 +297,25 @@ func (ts *tiers) keepLoop(entry link.Entry, at takeover, linked *link.Code) {
 	ts.stateOf(entry).loops[at] = linked
 }
 
-// claimAudit is true once for each method. The methods that its loop calls may have started in stored code, and have no profile of this run.
-func (ts *tiers) claimAudit(entry link.Entry) bool {
+// claimAudit is true once for each quick code of a method. What its loop calls may have started in stored code, and have no profile of this run.
+func (ts *tiers) claimAudit(entry link.Entry, quick *link.Code) bool {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	wasAudited := ts.audited[entry]
-	ts.audited[entry] = true
-	return !wasAudited
+	state := ts.stateOf(entry)
+	if slices.Contains(state.audited, quick) {
+		return false
+	}
+	state.audited = append(state.audited, quick)
+	return true
+}
+
+// firstTurns is what the counter of turns starts at. The wait for an audit makes up for what it lacks. So a loop gets hot at the same turn
+// in each run, and finds the code that was stored for that place.
+func (ts *tiers) firstTurns() int32 {
+	if ts.hasStored.Load() {
+		return link.HotTurns - auditTurns - 1
+	}
+	return link.HotTurns
 }
 
 // claimLoop returns the code that a hot loop has, and whether the caller is to compile some. Other threads stay in quick code meanwhile.
@@ -427,5 +369,4 @@ func (ts *tiers) forget(isFreed func(mem.Addr) bool) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
 	maps.DeleteFunc(ts.hot, func(entry link.Entry, _ *hotMethod) bool { return entry.IsFreed(isFreed) })
-	maps.DeleteFunc(ts.audited, func(entry link.Entry, _ bool) bool { return entry.IsFreed(isFreed) })
 }
