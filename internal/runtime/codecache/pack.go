@@ -36,7 +36,7 @@ type pack struct {
 	addedPlaces []byte
 	// addedIndex has zero for a record that waits, or could not be written.
 	addedIndex map[methodKey]uint32
-	// waiting has the records that are not encoded, since the pack is not yet worth writing. It took unwritten to make them.
+	// waiting has the records that are not encoded, since the pack is not yet worth writing. They cost unwritten.
 	waiting   []record
 	unwritten time.Duration
 	// numbers has the number of each entity, once isGrowing is set.
@@ -53,6 +53,15 @@ type record struct {
 	took time.Duration
 	// write panics if the record cannot be stored.
 	write func(*writer)
+}
+
+// cost returns about how long the next run would wait for what a record saves it. Hot code is optimized beside the program.
+func (r record) cost() time.Duration {
+	const backgroundShare = 8
+	if r.role == forOptimized {
+		return r.took / backgroundShare
+	}
+	return r.took
 }
 
 func (c *Cache) newPack(name Fingerprint) *pack {
@@ -123,7 +132,7 @@ func (p *pack) addRecord(r record) {
 	}
 	p.addedIndex[r.key] = 0
 	p.waiting = append(p.waiting, r)
-	p.unwritten += r.took
+	p.unwritten += r.cost()
 	if !p.isWorthWriting() {
 		return
 	}

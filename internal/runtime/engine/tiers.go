@@ -138,7 +138,7 @@ func (ts *tiers) promote(t *vm.Thread, entry link.Entry, isByLoop bool) {
 
 // mayQueueDynamic is true for a DynamicMethod while the queue is short. A program waits for the unloading of a context, and not of that.
 func (ts *tiers) mayQueueDynamic(entry link.Entry) bool {
-	const short = 8
+	const short = 32
 	m := calltarget.MethodOf(entry.Target)
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
