@@ -13,7 +13,7 @@ type Arena struct {
 	region Region
 	budget *Budget
 	used   atomic.Int64
-	// Prepare, if not nil, is given the pages that a large arena is about to hand out, some at a time. It must be set before the first Alloc.
+	// Prepare, if not nil, is given the next few pages that a large arena will hand out. It must be set before the first Alloc.
 	Prepare func(Region)
 }
 

@@ -76,7 +76,8 @@ func (m *Module) MethodFlags(token Token) MethodFlags {
 // MethodNumbers reads a MethodDef but for its name and signature, which lie elsewhere in the file.
 func (m *Module) MethodNumbers(token Token) MethodDef {
 	m.check(TableMethodDef, token)
-	t, row := &m.tables[TableMethodDef], token.Row()
+	t := &m.tables[TableMethodDef]
+	row := token.Row()
 	return MethodDef{RVA: RVA(t.stored(row, 0)), ImplFlags: ImplFlags(t.stored(row, 1)), Flags: MethodFlags(t.stored(row, 2))}
 }
 

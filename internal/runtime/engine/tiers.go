@@ -297,7 +297,8 @@ func (ts *tiers) keepLoop(entry link.Entry, at takeover, linked *link.Code) {
 	ts.stateOf(entry).loops[at] = linked
 }
 
-// claimAudit is true once for each quick code of a method. What its loop calls may have started in stored code, and have no profile of this run.
+// claimAudit is true once for each quick code of a method. What its loop calls may have started in stored code,
+// and have no profile of this run.
 func (ts *tiers) claimAudit(entry link.Entry, quick *link.Code) bool {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
