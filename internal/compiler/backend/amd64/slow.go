@@ -24,7 +24,6 @@ type slowPath struct {
 // when runs the code that emit writes if the condition holds, and then goes on from here.
 func (sp *slowPaths) when(cc asm.Condition, emit func()) { sp.a.Bind(sp.detour(cc, emit)) }
 
-
 // detour is when for code that comes back later, at the label that it returns.
 func (sp *slowPaths) detour(cc asm.Condition, emit func()) (back asm.Label) {
 	path := slowPath{entry: sp.a.NewLabel(), back: sp.a.NewLabel(), site: sp.sites.current, emit: emit}

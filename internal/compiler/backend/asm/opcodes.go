@@ -4,7 +4,6 @@ import "github.com/vitro/vitro/internal/compiler/ir"
 
 // These are the opcodes that the back end names. table.go has those of the vector instructions that IR names.
 const (
-	OpMovStore8 = 0x88 | ByteSized
 	OpMovStore  = Opcode(0x89)
 	OpMov       = Opcode(0x8B)
 	OpLea       = Opcode(0x8D)

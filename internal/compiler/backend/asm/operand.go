@@ -87,11 +87,6 @@ func (o Operand) Is(r Reg) bool { return o.IsRegister() && o.Base == r }
 // IsRegister reports whether the operand is a register, which Base then is.
 func (o Operand) IsRegister() bool { return o.kind == inRegister }
 
-// Reads reports whether the operand is a register, or has it in its address.
-func (o Operand) Reads(r Reg) bool {
-	return o.kind <= inMemory && (o.Base == r || o.kind == inMemory && o.Index == r)
-}
-
 // A Width says whether an instruction works on 64 bits.
 type Width bool
 

@@ -207,7 +207,8 @@ func (v *verifier) write(in *mir.Instr) (problem string) {
 			v.content[v.locationOf(o)] = []mir.Value{o.Value}
 		case mir.Scratch:
 			isShared := func(other mir.Operand) bool { return other.Reg == o.Reg }
-			if in.Clobbers.Has(o.Reg) || slices.ContainsFunc(in.Operands[:i], isShared) || slices.ContainsFunc(in.Operands[i+1:], isShared) {
+			others := slices.Concat(in.Operands[:i], in.Operands[i+1:])
+			if in.Clobbers.Has(o.Reg) || slices.ContainsFunc(others, isShared) {
 				return "shares a scratch register"
 			}
 			delete(v.content, v.locationOf(o))
