@@ -81,6 +81,11 @@ func (p *pacer) growth(heap goHeap, resident mem.Size) mem.Size {
 	p.last = heap
 	factor := min(max(float64(allocated)/float64(died), 1), 2)
 
+	// One that has been spared the collections of its loading is past that.
+	if loading := mem.Size(loadingSize.Load()); loading != 0 && heap.allocated >= loading/2 {
+		factor = 1
+	}
+
 	growth := min(mem.Size(float64(garbage)*factor), heap.live+beyondDouble)
 	if p.limit != 0 {
 		return min(growth, max(p.limit/8, leastGarbage))
