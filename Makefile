@@ -52,9 +52,13 @@ race-programs:
 record: setup
 	CGO_ENABLED=0 go run ./internal/testing/record $(FILE)
 
+# On other systems the Go package leaves the runtime out, so most of what is built for them is Go's own library. To save time that is
+# not optimized, and the tests, which need much more of it, are checked only for the system that differs most.
 lint:
 	go vet ./...
 	GOARCH=arm64 go vet ./...
+	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l' . ./examples/versioning/...
+	GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l' . ./examples/...
 	go run $(LINTER) run
 
 fuzz: setup

@@ -46,6 +46,9 @@ func (e *CompileError) Error() string {
 // Compile returns an assembly's bytes, for [Runtime.LoadBytes], or a [*CompileError]. The compiler's files lie in a
 // temporary folder meanwhile.
 func (c Compiler) Compile(ctx context.Context, source string) (assembly []byte, err error) {
+	if err := checkSystem(); err != nil {
+		return nil, err
+	}
 	if strings.ContainsAny(c.Name, `/\:,;="'`) {
 		return nil, fmt.Errorf("%q cannot be the name of an assembly", c.Name)
 	}

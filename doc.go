@@ -24,6 +24,11 @@
 // A call fails with an [*Exception], an [*ExitError], one of [ErrStackOverflow], [ErrFault], [ErrFailFast] and
 // [ErrClosed], or its context's error. No failure of managed code ends the Go program, or touches another runtime.
 //
+// # Systems
+//
+// Runtimes run on Linux. The package and its wrappers also compile for other systems, such as macOS and Windows. There [New],
+// [NewPool] and [Compile] return an error that matches [errors.ErrUnsupported].
+//
 // # Limits
 //
 // Limits and grants contain code that is faulty. They are no defence against hostile code: with pointers, a program

@@ -5,7 +5,6 @@ import (
 	"reflect"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
-	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 // These are for [errors.Is]. All of them mean that the runtime has ended.
@@ -14,13 +13,13 @@ var (
 	// threads. If managed code ended it, the error wraps that reason too.
 	ErrClosed = bridge.ErrClosed
 	// ErrStackOverflow reports recursion that went too deep. The error's text has the managed stack.
-	ErrStackOverflow = vm.ErrStackOverflow
+	ErrStackOverflow = bridge.ErrStackOverflow
 	// ErrFault reports an access through a pointer to memory that is not there.
-	ErrFault = vm.ErrFault
+	ErrFault = bridge.ErrFault
 	// ErrFailFast reports a call of Environment.FailFast.
-	ErrFailFast = vm.ErrFailFast
+	ErrFailFast = bridge.ErrFailFast
 	// ErrUnhandled reports an exception that left a thread which managed code started. The error wraps an [*Exception].
-	ErrUnhandled = vm.ErrUnhandled
+	ErrUnhandled = bridge.ErrUnhandled
 )
 
 // ErrUnloaded is the error of a call into a [Scope] that has been unloaded. The runtime goes on.

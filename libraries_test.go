@@ -1,3 +1,5 @@
+//go:build linux
+
 package vitro_test
 
 import (

@@ -16,12 +16,10 @@ type Runtime bridge.Runtime
 func (rt *Runtime) inner() *bridge.Runtime { return (*bridge.Runtime)(rt) }
 
 // New starts a runtime, which must be closed. The context bounds only the start.
+//
+// On other systems than Linux, its error matches [errors.ErrUnsupported].
 func New(ctx context.Context, config Config) (*Runtime, error) {
-	resolved, err := config.resolve()
-	if err != nil {
-		return nil, err
-	}
-	rt, err := bridge.New(ctx, resolved)
+	rt, err := startRuntime(ctx, config)
 	return (*Runtime)(rt), err
 }
 

@@ -1,3 +1,5 @@
+//go:build linux
+
 package bridge
 
 import (
@@ -10,17 +12,13 @@ import (
 	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
-// ErrClosed reports a call on a runtime that has ended.
-var ErrClosed = errors.New("the runtime is closed")
-
-// Thrown describes a managed exception.
-type Thrown struct {
-	Type, Message, StackTrace string
-	// Inner is what the facade made of the inner exception, and Cause the error of the Go function that threw this one.
-	Inner, Cause error
-	// Object is nil if there is none, or no room for its handle.
-	Object *Object
-}
+// These are the reasons for which a runtime ends by itself.
+var (
+	ErrStackOverflow = vm.ErrStackOverflow
+	ErrFault         = vm.ErrFault
+	ErrFailFast      = vm.ErrFailFast
+	ErrUnhandled     = vm.ErrUnhandled
+)
 
 // A refusal is what a session panics with to return an error that is no exception.
 type refusal struct{ error }

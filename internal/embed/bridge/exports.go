@@ -1,3 +1,5 @@
+//go:build linux
+
 package bridge
 
 import (
@@ -9,20 +11,6 @@ import (
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-// An Export describes a member that Go can call. The root package has its documentation.
-type Export struct {
-	Name      string
-	HasObject bool
-	Params    []ExportParam
-	Result    string
-}
-
-// An ExportParam is one that Go passes.
-type ExportParam struct {
-	Name, Type string
-	Optional   bool
-}
 
 // Exports lists the public members of the assembly's public types, but for those that need type arguments.
 func (a *Assembly) Exports() (all []Export, err error) {

@@ -1,3 +1,5 @@
+//go:build linux
+
 package bridge
 
 import (
@@ -21,9 +23,6 @@ import (
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-// ErrUnloaded reports a call into a scope that has been unloaded.
-var ErrUnloaded = errors.New("the scope has been unloaded")
 
 // A Scope is a collectible AssemblyLoadContext.
 //

@@ -1,20 +1,12 @@
+//go:build linux
+
 package bridge
 
 import (
 	"context"
-	"time"
 
 	"github.com/vitro/vitro/internal/runtime/gc"
 )
-
-// Stats is documented in the root package.
-type Stats struct {
-	Memory, Heap                 int64
-	Threads, Calls               int
-	Collections, FullCollections int
-	Paused, LongestPause         time.Duration
-	ProcessorTime                time.Duration
-}
 
 // Stats returns zeros for a runtime that has ended.
 func (rt *Runtime) Stats() (stats Stats) {

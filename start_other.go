@@ -1,0 +1,20 @@
+//go:build !linux
+
+package vitro
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"runtime"
+
+	"github.com/vitro/vitro/internal/embed/bridge"
+)
+
+// checkSystem says why no runtime can be made on this system.
+func checkSystem() error {
+	return fmt.Errorf("%w: vitro runs .NET only on Linux, and this program was built for %s; "+
+		"build it with GOOS=linux, and run it in a container, a virtual machine or WSL", errors.ErrUnsupported, runtime.GOOS)
+}
+
+func startRuntime(context.Context, Config) (*bridge.Runtime, error) { return nil, checkSystem() }
