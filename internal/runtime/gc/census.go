@@ -43,6 +43,19 @@ func age(object mem.Addr) abi.Header {
 	return *header
 }
 
+// makeOldest gives an old object the last generation while the program and other markers run, and returns its header.
+//
+//go:norace
+func makeOldest(object mem.Addr) abi.Header {
+	for {
+		header := *headerOf(object)
+		aged := header&^abi.HeaderGenerationMask | MaxGeneration*oneGeneration
+		if aged == header || Header(object).CompareAndSwap(uint32(header), uint32(aged)) {
+			return aged
+		}
+	}
+}
+
 // A Census gives the bytes of some objects by their space.
 type Census [SpaceCount]mem.Size
 

@@ -1,6 +1,8 @@
 package gc
 
 import (
+	"sync/atomic"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 )
@@ -10,6 +12,8 @@ const (
 	markBatch = 64
 	// markSlice is about how many objects and slots it handles before it lets others have their turn.
 	markSlice = 4 << 10
+	// fewGray objects are not worth a batch.
+	fewGray = 3
 )
 
 // A marker finds the old objects that are alive, while the program runs. It moves nothing, and believes a word that it reads
@@ -99,6 +103,10 @@ func (m *marker) visitAll(slots []mem.Addr) {
 func (m *marker) mark(work int) bool {
 	var entries [markBatch]mem.Addr
 	for work > 0 && len(m.gray.entries) > 0 {
+		if len(m.gray.entries) <= fewGray {
+			work = m.markChain(work)
+			continue
+		}
 		batch := entries[:copy(entries[:], m.gray.popSome(markBatch))]
 		for _, entry := range batch {
 			m.touched += (entry &^ unfinished).LoadAddr()
@@ -116,6 +124,64 @@ func (m *marker) mark(work int) bool {
 		work -= len(batch) + len(slots)
 	}
 	return len(m.gray.entries) == 0
+}
+
+// markChain is mark for as long as little is gray, as in a linked list, where no misses can overlap. It returns the work that is left.
+//
+// An atomic change of the bitmap would then be most of the cost. So it makes one for all the neighbours that it meets in a row.
+//
+//go:norace
+func (m *marker) markChain(work int) int {
+	heap, white := m.space.Region, m.space.white
+	var taken claims
+	for work > 0 && len(m.gray.entries) > 0 && len(m.gray.entries) <= fewGray {
+		m.slots = m.blacken(m.gray.pop(), m.slots[:0])
+		work -= 1 + len(m.slots)
+		for _, slot := range m.slots {
+			object := slot.LoadAddr()
+			if !heap.Contains(object) {
+				m.shade(object)
+				continue
+			}
+			if m.hasCandidates && (slot^object)>>blockShift != 0 {
+				m.noteReference(slot&^(cardSize-1), object)
+			}
+			if !white.has(object) {
+				continue
+			}
+			if span := object &^ (bitmapWordSpan - 1); span != taken.span {
+				m.publish(taken)
+				taken = claims{span: span}
+			}
+			if taken.bits&bitOf(object) == 0 {
+				taken.bits |= bitOf(object)
+				m.gray.push(object &^ (word - 1))
+			}
+		}
+	}
+	m.publish(taken)
+	return work
+}
+
+// claims are objects under one word of the bitmap that a marker has made gray, and that other markers still see as white.
+type claims struct {
+	span mem.Addr
+	bits uint64
+}
+
+// publish clears the bits of some claims. An object that another marker took meanwhile is marked twice, but counted once.
+//
+//go:norace
+func (m *marker) publish(c claims) {
+	if c.bits == 0 {
+		return
+	}
+	before := atomic.AndUint64(m.space.white.word(c.span), ^c.bits)
+	for twice := c.bits &^ before; twice != 0; twice &= twice - 1 {
+		object := slotOfLowestBit(c.span, twice)
+		size := SizeOf(object)
+		m.marked[spaceOf(makeOldest(object), size)] -= size
+	}
 }
 
 // blacken counts a gray entry's object, and appends its slots that are not null.
@@ -151,10 +217,7 @@ func (m *marker) blacken(entry mem.Addr, slots []mem.Addr) []mem.Addr {
 
 //go:norace
 func (m *marker) countAny(object mem.Addr, size mem.Size) {
-	header := *headerOf(object)
-	if canAge(header) {
-		header = abi.Header(Header(object).Add(oneGeneration))
-	}
+	header := makeOldest(object)
 	m.marked[spaceOf(header, size)] += size
 	if size <= maxSmallSize {
 		m.space.useLines(object-abi.HeaderSize, size)
