@@ -1,17 +1,15 @@
 package vitro
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
+	"io/fs"
+	"path"
 	"strings"
 
-	"github.com/vitro/vitro/internal/dotnet/csc"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 )
 
@@ -20,7 +18,8 @@ func Compile(ctx context.Context, source string) ([]byte, error) {
 	return Compiler{}.Compile(ctx, source)
 }
 
-// A Compiler runs the C# compiler of the installed .NET 10 SDK, in a runtime of its own. The zero value works.
+// A Compiler runs the C# compiler of the installed .NET 10 SDK, in a runtime of its own. The zero value works, and is safe for
+// concurrent use. The first compilation takes seconds. The process then keeps that runtime, until it has been idle for two minutes.
 //
 // The source has the implicit usings and the source generators of a console program, and may be unsafe. The result
 // has an entry point if the source has one, and holds its own line numbers.
@@ -43,67 +42,46 @@ func (e *CompileError) Error() string {
 	return "the C# does not compile:\n" + strings.Join(e.Diagnostics, "\n")
 }
 
-// Compile returns an assembly's bytes, for [Runtime.LoadBytes], or a [*CompileError]. The compiler's files lie in a
-// temporary folder meanwhile.
+// Compile returns an assembly's bytes, for [Runtime.LoadBytes], or a [*CompileError].
 func (c Compiler) Compile(ctx context.Context, source string) (assembly []byte, err error) {
+	return c.CompileFiles(ctx, map[string]string{cmp.Or(c.Name, "Source") + ".cs": source})
+}
+
+// CompileFS is CompileFiles for all the .cs files of a file system, at any depth.
+func (c Compiler) CompileFS(ctx context.Context, files fs.FS) (assembly []byte, err error) {
+	sources := map[string]string{}
+	err = fs.WalkDir(files, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() || path.Ext(name) != ".cs" {
+			return err
+		}
+		text, err := fs.ReadFile(files, name)
+		sources[name] = string(text)
+		return err
+	})
+	if err != nil {
+		return nil, err
+	}
+	return c.CompileFiles(ctx, sources)
+}
+
+// CompileFiles makes one assembly of several sources. Diagnostics and stack traces name each by its key.
+func (c Compiler) CompileFiles(ctx context.Context, sources map[string]string) (assembly []byte, err error) {
 	if err := checkSystem(); err != nil {
 		return nil, err
 	}
 	if strings.ContainsAny(c.Name, `/\:,;="'`) {
 		return nil, fmt.Errorf("%q cannot be the name of an assembly", c.Name)
 	}
+	if len(sources) == 0 {
+		return nil, errors.New("there is no C# file to compile")
+	}
 	installed, err := sdk.DefaultRoots().FindSDK()
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "vitro-")
-	if err != nil {
-		return nil, err
+	job := compileJob{name: c.Name, sources: sources, references: c.References}
+	if job.name == "" {
+		job.name = fmt.Sprintf("Source%.6x", sha256.Sum256(fmt.Appendf(nil, "%q", sources)))
 	}
-	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
-	name := cmp.Or(c.Name, fmt.Sprintf("Source%.6x", sha256.Sum256([]byte(source))))
-	args, err := csc.Prepare(installed, scratch, name, cmp.Or(c.Name, "Source")+".cs", source, c.References)
-	if err != nil {
-		return nil, err
-	}
-	// Only the compiler can tell a program from a library. It says so before it does much work.
-	likely, other := "library", "exe"
-	if strings.Contains(source, "Main") {
-		likely, other = other, likely
-	}
-	output, err := c.run(ctx, installed, scratch, append(args, "-target:"+likely))
-	if strings.Contains(output, csc.NeedsProgram) || strings.Contains(output, csc.NeedsLibrary) {
-		output, err = c.run(ctx, installed, scratch, append(args, "-target:"+other))
-	}
-	if err != nil {
-		return nil, err
-	}
-	if strings.Contains(output, "error ") {
-		return nil, &CompileError{strings.Split(strings.TrimSpace(output), "\n")}
-	}
-	return os.ReadFile(filepath.Join(scratch, name+".dll"))
-}
-
-func (c Compiler) run(ctx context.Context, installed sdk.SDK, scratch string, args []string) (output string, err error) {
-	var written bytes.Buffer
-	rt, err := New(ctx, Config{CacheDir: c.CacheDir, Stdout: &written, Stderr: &written,
-		Folders: []Folder{{Path: scratch, At: csc.ScratchAt, Writable: true}, {Path: string(installed.Root)}}})
-	if err != nil {
-		return "", err
-	}
-	// Nothing is to be saved, so the compiler gets no time to finish.
-	defer context.AfterFunc(ctx, func() { _ = rt.Close() })()
-	status := 0
-	compiler, err := rt.Load(ctx, installed.Compiler())
-	if err == nil {
-		status, err = compiler.Run(ctx, args...)
-	}
-	if err != nil && ctx.Err() != nil {
-		err = ctx.Err()
-	}
-	err = errors.Join(err, rt.Close())
-	if err == nil && status != 0 && !strings.Contains(written.String(), "error ") {
-		err = fmt.Errorf("the C# compiler in %s ended with status %d: %s", installed.Dir, status, &written)
-	}
-	return written.String(), err
+	return warmCompilers.compile(ctx, compilerKey{sdk: installed, cacheDir: c.CacheDir}, job)
 }

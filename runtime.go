@@ -130,7 +130,7 @@ func Func[F any](a *Assembly, name string) (function F, err error) {
 }
 
 // Call calls a method that is named as for [Func]. The arguments pick among its overloads. The result has the Go type
-// that is nearest to its own, or is an [*Object].
+// that is nearest to its own, or is an [*Object]. An argument may be [Omitted].
 func (a *Assembly) Call(ctx context.Context, name string, args ...any) (result any, err error) {
 	err = a.inner().Call(ctx, name, values(args), &result)
 	return result, err
@@ -145,7 +145,11 @@ func (a *Assembly) New(ctx context.Context, typeName string, args ...any) (made 
 func values(args []any) []bridge.Value {
 	all := make([]bridge.Value, len(args))
 	for i, arg := range args {
-		all[i] = bridge.Any(arg)
+		if v, isValue := arg.(Value); isValue {
+			all[i] = bridge.Value(v)
+		} else {
+			all[i] = bridge.Any(arg)
+		}
 	}
 	return all
 }

@@ -33,19 +33,32 @@ func (c Compiler) classLibraryArguments(unit Unit) ([]string, error) {
 	if err != nil || !unit.Generators {
 		return references, err
 	}
-	generators, err := optionPerAssembly("-analyzer:", filepath.Join(c.SDK.ReferenceDir, "..", "..", "analyzers", "dotnet", "cs"))
+	generators, err := optionPerAssembly("-analyzer:", generatorDir(c.SDK))
 	return slices.Concat(references, generators, []string{"-skipanalyzers+"}), err
 }
 
+func generatorDir(installed sdk.SDK) string {
+	return filepath.Join(installed.ReferenceDir, "..", "..", "analyzers", "dotnet", "cs")
+}
+
 func optionPerAssembly(option, dir string) ([]string, error) {
-	entries, err := os.ReadDir(dir)
+	paths, err := assembliesIn(dir)
 	var arguments []string
-	for _, entry := range entries {
-		if filepath.Ext(entry.Name()) == ".dll" {
-			arguments = append(arguments, option+quote(filepath.Join(dir, entry.Name())))
-		}
+	for _, path := range paths {
+		arguments = append(arguments, option+quote(path))
 	}
 	return arguments, err
+}
+
+func assembliesIn(dir string) ([]string, error) {
+	entries, err := os.ReadDir(dir)
+	var paths []string
+	for _, entry := range entries {
+		if filepath.Ext(entry.Name()) == ".dll" {
+			paths = append(paths, filepath.Join(dir, entry.Name()))
+		}
+	}
+	return paths, err
 }
 
 // companions returns the files that go beside the assembly, by name.
