@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"runtime"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
@@ -18,3 +19,5 @@ func checkSystem() error {
 }
 
 func startRuntime(context.Context, Config) (*bridge.Runtime, error) { return nil, checkSystem() }
+
+func startProfile() (finish func(io.Writer) error, err error) { return nil, checkSystem() }

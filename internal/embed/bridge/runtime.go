@@ -60,6 +60,7 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 	rt.streamClass = sync.OnceValue(rt.newStreamClass)
 	rt.vm.DescribeUnhandled = rt.describe
 	h.Binder.Embedder = env{rt}
+	alive.Store(rt, true)
 	context.AfterFunc(rt.vm.Lifetime(), rt.free)
 	if err := rt.do(ctx, func(s *session) { h.Start(s.thread) }); err != nil {
 		return nil, errors.Join(err, rt.Close())
@@ -69,6 +70,7 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 
 func (rt *Runtime) free() {
 	defer close(rt.freed)
+	alive.Delete(rt)
 	defer func() {
 		if failure := recover(); failure != nil {
 			rt.freeErr = vm.FatalError(failure)

@@ -15,6 +15,7 @@ package engine
 
 import (
 	"iter"
+	"slices"
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -136,6 +137,16 @@ func (e *Engine) StartSampler(period time.Duration) (_ *profiler.Sampler, err er
 	e.linker.Shared.IsOff = true
 	e.sampler, err = profiler.StartSampler(&e.linker.Map, period)
 	return e.sampler, err
+}
+
+// Owns reports whether a sample is of this engine's code, or of what that has called.
+func (e *Engine) Owns(s native.Sample) bool {
+	return e.space.Code.Contains(s.PC) || slices.ContainsFunc(s.Callers, e.space.Code.Contains)
+}
+
+// Describe gives such samples their stacks. The caller is a thread that is running, which keeps code from being unloaded.
+func (e *Engine) Describe(taken []native.Sample) []profiler.Sample {
+	return profiler.Describe(&e.linker.Map, taken)
 }
 
 // Allocations returns what was allocated under Config.CountsAllocations.

@@ -10,6 +10,10 @@ import (
 
 // WritePprof writes the profile for "go tool pprof". An allocation's type is its label "type".
 func (p *Profile) WritePprof(w io.Writer, program string) error {
+	return p.toPprof(program).Write(w)
+}
+
+func (p *Profile) toPprof(program string) *pprof.Profile {
 	mapping := &pprof.Mapping{ID: 1, File: program, HasFunctions: true, HasFilenames: true, HasLineNumbers: true, HasInlineFrames: true}
 	out := &pprof.Profile{DurationNanos: p.elapsed.Nanoseconds(), Mapping: []*pprof.Mapping{mapping},
 		SampleType: []*pprof.ValueType{{Type: "samples", Unit: "count"}, {Type: "cpu", Unit: string(p.unit)}}}
@@ -43,5 +47,5 @@ func (p *Profile) WritePprof(w io.Writer, program string) error {
 			converted.Label = map[string][]string{"type": {s.class}}
 		}
 	}
-	return out.Write(w)
+	return out
 }

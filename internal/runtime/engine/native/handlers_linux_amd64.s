@@ -15,6 +15,7 @@
 #define SYS_gettid 186
 #define EFAULT 14
 #define SI_KERNEL 128
+#define SI_TIMER -2
 
 // FIND_CONTEXT leaves the context in R8 and the stack pointer in R9, or jumps if the thread was not in generated code.
 // It asks the kernel whether R15 can be read: that fetches the mask before it refuses the operation.
@@ -99,14 +100,52 @@ TEXT sampleHandler<>(SB), NOSPLIT|NOFRAME, $0
 	MOVQ  EXIT_FP(R9), SI
 	TESTQ SI, SI
 	JZ    inGo
-	JMP   take
+	JMP   takeSample<>(SB)
 
 notInC:
 	FIND_CONTEXT(inGo)
 	MOVQ UC_RIP(DX), R10
 	MOVQ UC_RBP(DX), SI
+	JMP  takeSample<>(SB)
 
-take:
+inGo:
+	MOVL $SYS_gettid, AX
+	SYSCALL
+	ANDL $(const_threadSlots-1), AX
+	LEAQ ·inGo(SB), DI
+	LOCK
+	INCL (DI)(AX*4)
+	LOCK
+	INCL ·inGoCount(SB)
+	RET
+
+// Go has a timer for the process, and gives each thread one of its own when it next schedules a goroutine there. Only one may count.
+TEXT sharingSampleHandler<>(SB), NOSPLIT|NOFRAME, $0
+	MOVL $SYS_gettid, AX
+	SYSCALL
+	ANDL $(const_threadSlots-1), AX
+	LEAQ ·hasOwnTimer(SB), CX
+	CMPL SI_CODE(SI), $SI_TIMER
+	JEQ  ownTimer
+	CMPB (CX)(AX*1), $0
+	JNE  chain
+	JMP  counts
+
+ownTimer:
+	MOVB $1, (CX)(AX*1)
+
+counts:
+	FIND_CONTEXT(chain)
+	MOVQ UC_RIP(DX), R10
+	MOVQ UC_RBP(DX), SI
+	JMP  takeSample<>(SB)
+
+chain:
+	MOVQ ·goProfHandler(SB), AX
+	JMP  AX
+
+// takeSample has the context in R8, the stack pointer in R9, the instruction in R10 and the frame pointer in SI.
+TEXT takeSample<>(SB), NOSPLIT|NOFRAME, $0
 	MOVL  $1, DI
 	LOCK
 	XADDL DI, ·sampleCount(SB)
@@ -134,20 +173,16 @@ walk:
 	JCS  walk
 
 walked:
+	ADDL $const_sampleHeader, CX
 	MOVQ CX, (DI)
 
 done:
 	RET
 
-inGo:
-	MOVL $SYS_gettid, AX
-	SYSCALL
-	ANDL $(const_threadSlots-1), AX
-	LEAQ ·inGo(SB), DI
-	LOCK
-	INCL (DI)(AX*4)
-	LOCK
-	INCL ·inGoCount(SB)
+// func sharingSampleHandlerAddress() mem.Addr
+TEXT ·sharingSampleHandlerAddress(SB), NOSPLIT, $0-8
+	LEAQ sharingSampleHandler<>(SB), AX
+	MOVQ AX, ret+0(FP)
 	RET
 
 // func sampleHandlerAddress() mem.Addr

@@ -14,3 +14,5 @@ func run(context, enter mem.Addr, server *abi.Server)
 func faultHandlerAddress() mem.Addr
 
 func sampleHandlerAddress() mem.Addr
+
+func sharingSampleHandlerAddress() mem.Addr

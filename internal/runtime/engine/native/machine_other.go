@@ -17,3 +17,5 @@ func run(mem.Addr, mem.Addr, *abi.Server) { panic(errors.ErrUnsupported) }
 func faultHandlerAddress() mem.Addr { panic(errors.ErrUnsupported) }
 
 func sampleHandlerAddress() mem.Addr { panic(errors.ErrUnsupported) }
+
+func sharingSampleHandlerAddress() mem.Addr { panic(errors.ErrUnsupported) }

@@ -103,6 +103,15 @@ func (s *Sampler) Stop() ([]Sample, error) {
 	return all, err
 }
 
+// Describe gives their stacks to samples of one runtime's code. No code may be unloaded meanwhile.
+func Describe(code *link.CodeMap, taken []native.Sample) (all []Sample) {
+	s := &Sampler{code: code}
+	for _, raw := range taken {
+		all = append(all, Sample{s.stackOf(raw), 1})
+	}
+	return all
+}
+
 func (s *Sampler) stackOf(raw native.Sample) []Location {
 	// Code is looked up by return addresses, which lie after their instructions.
 	stack := slices.Clone(s.locationsAt(raw.PC + 1))
