@@ -158,6 +158,34 @@ func ExampleScope() {
 		if err := scope.Unload(ctx); err != nil {
 			panic(err)
 		}
-		fmt.Println(plugin.Call(ctx, "Plugin::Version"))
+		_, err := plugin.Call(ctx, "Plugin::Version")
+		fmt.Println(errors.Is(err, vitro.ErrUnloaded))
 	}
+	// Output:
+	// 1 <nil>
+	// true
+	// 2 <nil>
+	// true
+}
+
+func ExampleCompiler_CompileFiles() {
+	ctx := context.Background()
+	assembly := must(vitro.Compiler{}.CompileFiles(ctx, map[string]string{
+		"Price.cs": "public static class Price { public static decimal Gross(decimal net) => net * Tax.Factor; }",
+		"Tax.cs":   "static class Tax { public const decimal Factor = 1.2m; }",
+	}))
+	rt := must(vitro.New(ctx, vitro.Config{}))
+	defer rt.Close()
+	lib := must(rt.LoadBytes(ctx, assembly))
+	fmt.Println(lib.Call(ctx, "Price::Gross", vitro.Decimal("10")))
+	// Output: 12.0 <nil>
+}
+
+// The profile is for "go tool pprof".
+func ExampleStartCPUProfile() {
+	var profile bytes.Buffer
+	stop := must(vitro.StartCPUProfile(&profile))
+	// Calls of any runtime go here.
+	fmt.Println(stop(), profile.Len() > 0)
+	// Output: <nil> true
 }

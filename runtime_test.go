@@ -65,6 +65,23 @@ func TestCompileAndRun(t *testing.T) {
 	equal(t, rejection, &vitro.CompileError{Diagnostics: []string{"Source.cs(2,10): error CS1525: Invalid expression term ';'"}})
 }
 
+func TestCodeServesEarlierRuntimes(t *testing.T) {
+	// The runtimes of a folder share only with each other.
+	config := vitro.Config{CacheDir: t.TempDir()}
+	earlier := load(t, "Shop", config)
+	later := load(t, "Shop", config)
+	compiledBy := func(lib *vitro.Assembly) int {
+		before := lib.Runtime().Stats().Compiled
+		regex := must(lib.Runtime().Load(t.Context(), "System.Text.RegularExpressions"))
+		equal(t, must(regex.Call(t.Context(), "Regex::Replace", "a12b", `(?i)\d+|B`, "-")), any("a--"))
+		return lib.Runtime().Stats().Compiled - before
+	}
+	first := compiledBy(later)
+	if second := compiledBy(earlier); second > first/4 {
+		t.Errorf("one runtime compiled %d methods, and the other %d of them again", first, second)
+	}
+}
+
 func TestCacheDir(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "cache")
 	for range 2 {

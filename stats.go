@@ -15,6 +15,8 @@ type Stats struct {
 	// ProcessorTime is how long its threads have been running and not waiting, added up. It counts a thread that the system has
 	// set aside for another, and leaves out calls so short that they never tell Go's scheduler.
 	ProcessorTime time.Duration
+	// Compiled counts the times that it compiled a method, and Reused those that it found the code of another runtime or process.
+	Compiled, Reused int
 }
 
 // Stats returns the counts so far. Once the runtime has ended, they are zero.

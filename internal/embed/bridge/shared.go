@@ -50,4 +50,5 @@ type Stats struct {
 	Collections, FullCollections int
 	Paused, LongestPause         time.Duration
 	ProcessorTime                time.Duration
+	Compiled, Reused             int
 }

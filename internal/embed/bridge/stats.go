@@ -13,6 +13,7 @@ func (rt *Runtime) Stats() (stats Stats) {
 	_ = rt.do(context.Background(), func(*session) {
 		heap := rt.vm.Heap.Stats()
 		threads := rt.vm.Threads.Census()
+		code := rt.host.Engine.Stats()
 		stats = Stats{
 			Memory:          int64(rt.vm.Budget.Limit() - rt.vm.Budget.Left()),
 			Heap:            int64(heap.InUse),
@@ -23,6 +24,8 @@ func (rt *Runtime) Stats() (stats Stats) {
 			Paused:          heap.TotalPause,
 			LongestPause:    heap.LongestPause,
 			ProcessorTime:   threads.RunningTime,
+			Compiled:        code.Quick.Methods + code.Optimized.Methods + code.Loops.Methods,
+			Reused:          code.Stored.Methods + code.Reused.Methods,
 		}
 	})
 	return stats

@@ -110,7 +110,11 @@ func (c *Cache) Find(target ir.Entity) (_ Code, ok bool) {
 	if !ok {
 		return Code{}, false
 	}
-	found := c.sharedPack(name.roots).code(name.key)
+	p := c.sharedPack(name.roots)
+	found := p.code(name.key)
+	if found.Target != target && c.catchUp(name.roots.ids(), p) {
+		found = c.sharedPack(name.roots).code(name.key)
+	}
 	return found, found.Target == target
 }
 
@@ -159,8 +163,25 @@ func (c *Cache) add(p *pack, r record) {
 	defer c.mu.Unlock()
 	p.addRecord(r)
 	if c.Memory != nil {
-		c.Memory.setUnflushed(c, true)
+		c.Memory.noteUnflushed(c, p.isWorthSharing())
 	}
+}
+
+// catchUp closes a pack if other runtimes have since made a larger one, and reports whether it did.
+func (c *Cache) catchUp(ids rootIDs, p *pack) bool {
+	if c.Memory == nil {
+		return false
+	}
+	c.Memory.flushRipe(c)
+	file := c.Memory.get(p.name)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.packs[ids] != p || len(file) <= len(c.files[p.name])+p.added.size {
+		return false
+	}
+	delete(c.packs, ids)
+	c.files[p.name] = file
+	return true
 }
 
 // sharedPack returns the pack of the methods whose parts come from some assemblies.
@@ -232,7 +253,7 @@ func (c *Cache) Flush() {
 // flush closes the packs that it writes, which frees what was added to them.
 func (c *Cache) flush() {
 	if c.Memory != nil {
-		c.Memory.setUnflushed(c, false)
+		c.Memory.noteFlushed(c)
 	}
 	var all sync.WaitGroup
 	failures := make(chan any, len(c.packs))

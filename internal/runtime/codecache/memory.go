@@ -20,8 +20,8 @@ type Memory struct {
 	packs map[Fingerprint]*keptPack
 	size  int
 	clock int
-	// unflushed lists the caches that have code which no other can find yet.
-	unflushed map[*Cache]bool
+	// unflushed lists the caches that have code which no other can find yet. Those that are ripe have much.
+	unflushed, ripe map[*Cache]bool
 }
 
 type keptPack struct {
@@ -64,15 +64,35 @@ func (m *Memory) put(name Fingerprint, content []byte) {
 	}
 }
 
-func (m *Memory) setUnflushed(c *Cache, is bool) {
+func (m *Memory) noteUnflushed(c *Cache, isRipe bool) {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	if m.unflushed == nil {
 		m.unflushed = map[*Cache]bool{}
+		m.ripe = map[*Cache]bool{}
 	}
+	m.unflushed[c] = true
+	if isRipe {
+		m.ripe[c] = true
+	}
+}
+
+func (m *Memory) noteFlushed(c *Cache) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
 	delete(m.unflushed, c)
-	if is {
-		m.unflushed[c] = true
+	delete(m.ripe, c)
+}
+
+// flushRipe flushes the others for a cache that is about to compile.
+func (m *Memory) flushRipe(asker *Cache) {
+	m.mu.Lock()
+	all := slices.Collect(maps.Keys(m.ripe))
+	m.mu.Unlock()
+	for _, c := range all {
+		if c != asker {
+			c.Flush()
+		}
 	}
 }
 

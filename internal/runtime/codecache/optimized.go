@@ -40,7 +40,11 @@ func (c *Cache) HasOptimized() bool {
 
 // Optimized returns the code for a target or one of its loops, or nil.
 func (c *Cache) Optimized(target ir.Entity, loop int) *Optimized {
-	p, at := c.findInProgram(target, func(key methodKey) methodKey { return optimizedKey(key, loop) })
+	keyOf := func(key methodKey) methodKey { return optimizedKey(key, loop) }
+	p, at := c.findInProgram(target, keyOf)
+	if at == 0 && p != nil && c.catchUp(rootIDs{}, p) {
+		p, at = c.findInProgram(target, keyOf)
+	}
 	if at == 0 {
 		return nil
 	}
@@ -65,7 +69,7 @@ func (c *Cache) Optimized(target ir.Entity, loop int) *Optimized {
 func (c *Cache) findInProgram(target ir.Entity, keyOf func(methodKey) methodKey) (p *pack, at uint32) {
 	p = c.programPack()
 	if p == nil || p.index.len() == 0 {
-		return nil, 0
+		return p, 0
 	}
 	name, ok := c.nameOf(target)
 	if !ok {

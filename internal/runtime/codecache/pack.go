@@ -162,6 +162,12 @@ func (p *pack) isWorthWriting() bool {
 	return p.unwritten > time.Duration(len(p.index)+len(p.chunks))/bytesPerNanosecond
 }
 
+// isWorthSharing keeps runtimes that compile at the same time from copying a pack to each other for every method.
+func (p *pack) isWorthSharing() bool {
+	const least, nanosecondsPerByte = 2 * time.Millisecond, 2
+	return p.unwritten > max(least, time.Duration(len(p.chunks))*nanosecondsPerByte)
+}
+
 func (p *pack) encode(r record) (at uint32) {
 	w := make(writer, 0, 1<<10)
 	r.write(&w)
