@@ -125,6 +125,9 @@ func (d *diamond) mayMerge(a, b *ir.Value) bool {
 	}
 	for i, arg := range a.Args {
 		other := d.standIn(b.Args[i])
+		if !arg.Type.Matches(other.Type) {
+			return false // One index is an int and the other a long.
+		}
 		// A selected address would no longer show that it names a local or a static.
 		isNamed := arg.Root().Op == ir.OpLocalAddr || other.Root().Op == ir.OpLocalAddr || i == 0 && arg.Root().Op.IsFloating()
 		if !isSame(arg.Resolved(), other) && (!d.maySelect(arg.Type) || isNamed || i == 0 && other.Root().Op.IsFloating()) {
