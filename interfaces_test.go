@@ -138,3 +138,12 @@ func TestPlainFunctionsAllocateNothing(t *testing.T) {
 	wantError(t, failure(negate(nil, 1)), "the context is nil")
 	equal(t, testing.AllocsPerRun(20, func() { must(half(3)) }), 0)
 }
+
+func TestObjectsOfOnePointerAreEqual(t *testing.T) {
+	lib := load(t, "Adapters", vitro.Config{})
+	first := &prices{}
+	equal(t, must(lib.Call(t.Context(), "Interfaces::List", first)), any(true))
+	equal(t, must(lib.Call(t.Context(), "Interfaces::List", first)), any(false))
+	equal(t, must(lib.Call(t.Context(), "Interfaces::Unlist", &prices{})), any(false))
+	equal(t, must(lib.Call(t.Context(), "Interfaces::Unlist", first)), any(true))
+}

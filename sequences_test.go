@@ -7,6 +7,7 @@ import (
 	"iter"
 	"slices"
 	"testing"
+	"time"
 
 	"github.com/vitro/vitro"
 )
@@ -123,4 +124,43 @@ func TestGoSequencesGoIn(t *testing.T) {
 	wantCause(t, failure(lib.Call(cancellable, "Sequences::Twice", stalled)), context.Canceled)
 	equal(t, must(lib.Call(t.Context(), "Sequences::Grow", []int32{1, 2, 3})), any(int32(10)))
 	equal(t, must(lib.Call(t.Context(), "Sequences::Distinct", []string{"a", "b", "a"})), any(int32(2)))
+}
+
+func TestAnEnumeratorThatIgnoresItsTokenIsDisposedOfLater(t *testing.T) {
+	lib := load(t, "Adapters", vitro.Config{})
+	cancellable, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	ended := make(chan struct{})
+	behindGate := must(vitro.Func[func(ctx, func(), func()) (iter.Seq2[int, error], error)](lib, "Sequences::BehindGate"))
+	cancelSoon := func() { time.AfterFunc(200*time.Millisecond, cancel) }
+	equal(t, drain(must(behindGate(cancellable, cancelSoon, func() { close(ended) })), 9), []string{"context canceled"})
+	must(lib.Call(t.Context(), "Sequences::OpenGate"))
+	<-ended
+}
+
+func TestACancelledCallGivesItsSequencesBack(t *testing.T) {
+	lib := load(t, "Adapters", vitro.Config{})
+	for _, name := range []string{"Sequences::Sum", "Sequences::SumLater"} {
+		cancellable, cancel := context.WithCancel(t.Context())
+		ended := make(chan struct{})
+		endless := func(yield func(int) bool) {
+			defer close(ended)
+			for wantsMore := true; wantsMore; wantsMore = yield(0) {
+				cancel()
+			}
+		}
+		wantCause(t, failure(lib.Call(cancellable, name, endless)), context.Canceled)
+		<-ended
+		cancel()
+	}
+}
+
+func TestAnIteratorEndsWithAnEnumeratorThatIsDropped(t *testing.T) {
+	lib := load(t, "Adapters", vitro.Config{})
+	ended := make(chan struct{})
+	must(lib.Call(t.Context(), "Sequences::Peek", func(yield func(int) bool) {
+		yield(1)
+		close(ended)
+	}))
+	passUntil(t, lib, ended)
 }

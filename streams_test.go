@@ -8,7 +8,10 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"net"
+	"runtime"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"testing/iotest"
 	"time"
@@ -128,4 +131,63 @@ func TestManagedStreamsComeOut(t *testing.T) {
 	time.AfterFunc(20*time.Millisecond, cancel)
 	wantCause(t, failure(silent.Read(make([]byte, 1))), context.Canceled)
 	equal(t, silent.Close(), nil)
+}
+
+func TestAStreamReadsAndWritesAtOnce(t *testing.T) {
+	lib := load(t, "Adapters", vitro.Config{})
+	near, far := net.Pipe()
+	go func() { _, _ = io.Copy(far, far) }()
+	equal(t, must(lib.Call(t.Context(), "Streams::Converse", near)), any("abcdefghijklmnopqrst"))
+	equal(t, must(lib.Call(t.Context(), "Streams::IsCancelledEarly", near)), any(true))
+	equal(t, near.Close(), nil)
+}
+
+type writerFunc func([]byte) (int, error)
+
+func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
+
+func TestACancelledCallGivesItsStreamsBack(t *testing.T) {
+	lib := load(t, "Adapters", vitro.Config{})
+	cancellable, cancel := context.WithCancel(t.Context())
+	var writes atomic.Int32
+	slow := writerFunc(func(p []byte) (int, error) {
+		cancel()
+		time.Sleep(20 * time.Millisecond)
+		writes.Add(1)
+		return len(p), nil
+	})
+	wantCause(t, failure(lib.Call(cancellable, "Streams::CopyWithoutToken", zeros{}, slow)), context.Canceled)
+	atReturn := writes.Load()
+	time.Sleep(100 * time.Millisecond)
+	equal(t, writes.Load(), atReturn)
+
+	// A call that succeeds has given its streams for good.
+	cancellable, cancel = context.WithCancel(t.Context())
+	must(lib.Call(cancellable, "Streams::Kept", strings.NewReader("A")))
+	cancel()
+	equal(t, must(lib.Call(t.Context(), "Streams::FirstOfKept")), any(int32('A')))
+}
+
+// passUntil makes calls that give managed code 1 MB of Go's each, until a channel is closed.
+func passUntil(t *testing.T, lib *vitro.Assembly, done <-chan struct{}) {
+	t.Helper()
+	first := must(vitro.Func[func(io.Reader) (int, error)](lib, "Streams::First"))
+	for range 1000 {
+		must(first(bytes.NewReader(make([]byte, 1<<20))))
+		select {
+		case <-done:
+			return
+		case <-time.After(time.Millisecond):
+		}
+	}
+	t.Error("a value that managed code has dropped is still kept, after 1,000 MB more")
+}
+
+func TestGoValuesAreFreedThoughLittleIsAllocatedInTheRuntime(t *testing.T) {
+	lib := load(t, "Adapters", vitro.Config{})
+	freed := make(chan struct{})
+	reader := bytes.NewReader(nil)
+	runtime.AddCleanup(reader, func(freed chan struct{}) { close(freed) }, freed)
+	must(lib.Call(t.Context(), "Streams::First", reader))
+	passUntil(t, lib, freed)
 }

@@ -15,6 +15,22 @@ public static class Streams
 
     public static void Copy(Stream from, Stream to) => from.CopyTo(to);
     public static Task CopyAsync(Stream from, Stream to, CancellationToken token) => from.CopyToAsync(to, token);
+    public static Task CopyWithoutToken(Stream from, Stream to) => from.CopyToAsync(to);
+    public static bool IsCancelledEarly(Stream s) => s.ReadAsync(new byte[1], 0, 1, new CancellationToken(true)).IsCanceled;
+    public static int First(Stream s) => s.ReadByte();
+    public static Stream Kept;
+    public static int FirstOfKept() => Task.Run(Kept.ReadByte).Result;
+
+    // The answers are asked for before the questions are written.
+    public static async Task<string> Converse(Stream s)
+    {
+        var answers = new byte[20];
+        var reads = Enumerable.Range(0, answers.Length).Select(i => s.ReadAsync(answers, i, 1)).ToArray();
+        await Task.WhenAll(Enumerable.Range('a', answers.Length).Select(c => s.WriteAsync([(byte)c], 0, 1)));
+        await Task.WhenAll(reads);
+        return System.Text.Encoding.ASCII.GetString(answers);
+    }
+
     public static string Abilities(Stream s) => $"{s.CanRead} {s.CanWrite} {s.CanSeek}";
     public static void Close(Stream s) { s.Dispose(); s.Dispose(); }
     public static void WriteAndFlush(Stream s) { s.WriteByte(65); s.Flush(); }
@@ -80,6 +96,28 @@ public static class Sequences
         finally { Interlocked.Increment(ref Ended); }
     }
 
+    static readonly TaskCompletionSource gate = new();
+    public static void OpenGate() => gate.SetResult();
+
+    public static async IAsyncEnumerable<int> BehindGate(Action onWait, Action onEnd)
+    {
+        try
+        {
+            onWait();
+            await gate.Task;
+            yield return 1;
+        }
+        finally { onEnd(); }
+    }
+
+    public static async Task<int> SumLater(IEnumerable<int> numbers)
+    {
+        await Task.Yield();
+        return numbers.Sum();
+    }
+
+    public static bool Peek(IEnumerable<int> numbers) => numbers.GetEnumerator().MoveNext();
+
     public static IEnumerable<string> Words(bool fails)
     {
         try
@@ -143,6 +181,9 @@ public static class Interfaces
 {
     public static double Total(IPrices p) => p == null ? -1 : p.Of("tea") + p.Of("cake");
     public static string Currency(IPrices p) => p.Currency;
+    static readonly HashSet<IPrices> listed = [];
+    public static bool List(IPrices p) => listed.Add(p);
+    public static bool Unlist(IPrices p) => listed.Remove(p) && !p.Equals(null) && !p.Equals("other");
     public static string[] Sort(string[] words, IComparer<string> order) => words.Order(order).ToArray();
 
     public static async Task<string> Visit(IStore store)

@@ -13,15 +13,11 @@ import (
 // BeginLongCall implements [vm.Borrower].
 func (s *session) BeginLongCall() { s.watch.begin(s.ctx) }
 
-// awaitWithinContext returns when a task is complete. If the context ends first so does the call, and the task goes on.
-func (s *session) awaitWithinContext(task vm.Object) {
+// awaitWithinContext returns when a task is complete. If the context ends first it returns that error, and the task goes on.
+func (s *session) awaitWithinContext(task vm.Object) error {
 	const forever, noToken = 1<<32 - 1, 0
-	if s.ctx.Done() == nil {
-		return
-	}
-	isCompleted := byte(s.thread.CallCore(contract.TaskGetIsCompleted, task.Word())) != 0
-	if isCompleted {
-		return
+	if s.ctx.Done() == nil || isCompleted(s.thread, task) {
+		return nil
 	}
 	s.BeginLongCall()
 	s.watch.setAwaiting(true)
@@ -31,11 +27,16 @@ func (s *session) awaitWithinContext(task vm.Object) {
 	s.watch.setAwaiting(false)
 	if cancelled := s.ctx.Err(); cancelled != nil {
 		s.thread.Waits.TakeInterrupt()
-		refuse(cancelled)
+		return cancelled
 	}
 	if err != nil {
 		panic(err)
 	}
+	return nil
+}
+
+func isCompleted(t *vm.Thread, task vm.Object) bool {
+	return byte(t.CallCore(contract.TaskGetIsCompleted, task.Word())) != 0
 }
 
 // token writes a CancellationToken that follows the context, until the function that it returns is called.

@@ -77,3 +77,14 @@ func (rt *Runtime) bodyOf(m *types.Method) vm.Native {
 		body(t, rt.goValues.get(id), frame)
 	}
 }
+
+// goValueIn returns what an object stands for, which is not valid unless that is of a goClass.
+func (rt *Runtime) goValueIn(t *vm.Thread, o vm.Object) reflect.Value {
+	if o == 0 {
+		return reflect.Value{}
+	}
+	if _, ok := rt.goClasses.Load(t.Handles.TypeOf(o)); !ok {
+		return reflect.Value{}
+	}
+	return rt.goValues.get(mem.Load[goValueID](fieldOf(t, o, 0)))
+}

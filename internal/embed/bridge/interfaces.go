@@ -5,6 +5,7 @@ package bridge
 import (
 	"errors"
 	"fmt"
+	"hash/maphash"
 	"reflect"
 	"slices"
 	"strings"
@@ -19,6 +20,8 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
+var pointerSeed = maphash.MakeSeed()
+
 // Implementation implements [convert.Env].
 func (e env) Implementation(p convert.Pair, find convert.Find) (convert.Run, error) {
 	class := e.rt.newGoClass(strings.TrimPrefix(p.Go.String(), "*"), p.Managed)
@@ -29,12 +32,27 @@ func (e env) Implementation(p convert.Pair, find convert.Find) (convert.Run, err
 			}
 		}
 	}
+	if p.Go.Kind() == reflect.Pointer {
+		class.compareByPointer()
+	}
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 		at.StoreAddr(0)
 		if !isNil(g) {
 			t.Objects.Store(at, class.newObject(t, detached(g)))
 		}
 	}, nil
+}
+
+// compareByPointer makes the objects of one Go pointer equal, so that a listener which one call has added can be removed by another.
+func (c *goClass) compareByPointer() {
+	u := c.rt.vm.Types
+	c.override(u.CoreMethod(contract.ObjectEquals), func(t *vm.Thread, g reflect.Value, frame mem.Addr) {
+		other := c.rt.goValueIn(t, argument[vm.Object](frame, 1))
+		mem.Store(frame, other.IsValid() && g.Equal(other))
+	})
+	c.override(u.CoreMethod(contract.ObjectGetHashCode), func(_ *vm.Thread, g reflect.Value, frame mem.Addr) {
+		mem.Store(frame, int32(maphash.Comparable(pointerSeed, g.UnsafePointer())))
+	})
 }
 
 // isNil is false for a slice or a map, whose methods work with none.

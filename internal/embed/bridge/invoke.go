@@ -243,6 +243,15 @@ func (s *session) access(m *method, frame mem.Addr) mem.Addr {
 
 // await waits for the task at an address, as its awaiter does, and returns where its result lies.
 func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
+	task = s.asTask(task, at)
+	if err := s.awaitWithinContext(s.thread.Objects.Load(at)); err != nil {
+		refuse(err)
+	}
+	return s.taskResult(task, at)
+}
+
+// asTask replaces a ValueTask at an address with its Task, and returns the type of what lies there then.
+func (s *session) asTask(task *types.Type, at mem.Addr) *types.Type {
 	if task.IsValueType() {
 		asTask := taskMethod(task, contract.ValueTaskAsTask, contract.ValueTaskOfTAsTask)
 		at.StoreWord(s.thread.Call(asTask, at.Word()))
@@ -251,7 +260,11 @@ func (s *session) await(task *types.Type, at mem.Addr) mem.Addr {
 	if at.LoadAddr() == 0 {
 		panic(vm.Failf(contract.NullReferenceException, "the method returned null in place of a task"))
 	}
-	s.awaitWithinContext(s.thread.Objects.Load(at))
+	return task
+}
+
+// taskResult blocks until the Task at an address is complete.
+func (s *session) taskResult(task *types.Type, at mem.Addr) mem.Addr {
 	// An awaiter is a struct that holds only its task.
 	awaiter := taskMethod(task, contract.TaskGetAwaiter, contract.TaskOfTGetAwaiter).Signature().Return
 	getResult := taskMethod(awaiter, contract.TaskAwaiterGetResult, contract.TaskAwaiterOfTGetResult)

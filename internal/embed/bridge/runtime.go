@@ -14,6 +14,7 @@ import (
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // Config is what a runtime is made from. The runtime takes the host's Grants over.
@@ -33,13 +34,14 @@ type Runtime struct {
 	config      Config
 	table       convert.Table
 
-	members     sync.Map // memberKey to *member
-	typeNames   sync.Map // *types.Type to string
-	objects     objects
-	goValues    goValues
-	classes     classdef.Modules
-	goClasses   sync.Map // *types.Type to *goClass
-	streamClass func() *goClass
+	members      sync.Map // memberKey to *member
+	typeNames    sync.Map // *types.Type to string
+	objects      objects
+	goValues     goValues
+	classes      classdef.Modules
+	goClasses    sync.Map // *types.Type to *goClass
+	streamClass  func() *goClass
+	lateDisposer func() *types.Method
 
 	mu       sync.Mutex
 	sessions map[*session]bool
@@ -58,9 +60,11 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 	rt := &Runtime{vm: h.Runtime, host: h, config: config, sessions: map[*session]bool{}, freed: make(chan struct{})}
 	rt.table = convert.Table{Universe: rt.vm.Types, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
 	rt.streamClass = sync.OnceValue(rt.newStreamClass)
+	rt.lateDisposer = sync.OnceValue(rt.newLateDisposer)
 	rt.vm.DescribeUnhandled = rt.describe
 	h.Binder.Embedder = env{rt}
 	alive.Store(rt, true)
+	goHeap.start()
 	context.AfterFunc(rt.vm.Lifetime(), rt.free)
 	if err := rt.do(ctx, func(s *session) { h.Start(s.thread) }); err != nil {
 		return nil, errors.Join(err, rt.Close())
@@ -77,6 +81,7 @@ func (rt *Runtime) free() {
 		}
 	}()
 	rt.freeErr = errors.Join(rt.host.Close(), rt.config.Host.Grants.Close())
+	rt.goValues.clear()
 	rt.mu.Lock()
 	defer rt.mu.Unlock()
 	for s := range rt.sessions {

@@ -4,7 +4,6 @@ package bridge
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"reflect"
 
@@ -29,6 +28,12 @@ type goSequence struct {
 	sequence, enumerator *goClass
 }
 
+// A leasedSequence is an iterator or a channel that a call has passed.
+type leasedSequence struct {
+	value reflect.Value
+	lease *lease
+}
+
 // toSequence returns nil and no error unless a Go type is an iterator or a channel, and a managed type asks for no more than that.
 func (rt *Runtime) toSequence(p convert.Pair, find convert.Find) (convert.Run, error) {
 	item, _ := yieldedBy(p.Go)
@@ -47,7 +52,7 @@ func (rt *Runtime) toSequence(p convert.Pair, find convert.Find) (convert.Run, e
 	}
 	q.describeClasses(iterationOver(q.element, isAsync))
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-		t.Objects.Store(at, q.sequence.newObject(t, detached(g)))
+		t.Objects.Store(at, q.sequence.newObject(t, reflect.ValueOf(leasedSequence{detached(g), leaseOf(t)})))
 	}, nil
 }
 
@@ -80,7 +85,8 @@ func (q *goSequence) describeClasses(how iteration) {
 }
 
 func (q *goSequence) getEnumerator(t *vm.Thread, g reflect.Value, frame mem.Addr) {
-	frame.StoreAddr(q.enumerator.newObject(t, reflect.ValueOf(newSource(q.rt.vm.Lifetime(), g))).Addr())
+	from := newSource(q.rt.vm.Lifetime(), g.Interface().(leasedSequence))
+	frame.StoreAddr(q.enumerator.newObject(t, reflect.ValueOf(from)).Addr())
 }
 
 func (q *goSequence) getAsyncEnumerator(t *vm.Thread, g reflect.Value, frame mem.Addr) {
@@ -123,40 +129,23 @@ func (q *goSequence) moveNextAsync(t *vm.Thread, g reflect.Value, frame mem.Addr
 		completed(t, valueTask, frame)
 		return
 	}
-	class := u.CoreType(contract.TaskCompletionSource).Instantiate(u.Core.Boolean)
-	promise := t.Construct(class.CoreMethod(contract.NewTaskCompletionSource))
-	task := vm.Object(t.Call(class.CoreMethod(contract.TaskCompletionSourceGetTask), promise.Word()))
+	promise, task := q.rt.newPromise(t, u.Core.Boolean, enumerator)
 	waitAsync := u.CoreType(contract.TaskOfT).Instantiate(u.Core.Boolean).CoreMethod(contract.TaskOfTWaitAsync)
 	cancellable := t.Call(waitAsync, task.Word(), token.LoadWord())
-	go q.fulfil(from, q.rt.wrap(t, enumerator), q.rt.wrap(t, promise))
+	go q.fulfil(from, promise)
 	mem.Clear(frame, valueTask.Size())
 	t.Call(valueTask.CoreMethod(contract.NewValueTaskFromTask), frame.Word(), cancellable)
 }
 
-// fulfil waits for the next item, and completes a TaskCompletionSource.
-func (q *goSequence) fulfil(from *source, enumeratorHandle, promiseHandle *Object) {
-	rt := q.rt
+// fulfil waits for the next item.
+func (q *goSequence) fulfil(from *source, p promise) {
 	next := from.next(context.Background())
-	// It fails only if the runtime has ended.
-	_ = rt.do(context.Background(), func(s *session) {
-		t := s.thread
-		enumerator := rt.unwrap(t, enumeratorHandle)
-		promise := rt.unwrap(t, promiseHandle)
-		rt.objects.release(t, enumeratorHandle)
-		rt.objects.release(t, promiseHandle)
-		class := t.Handles.TypeOf(promise)
-		var hasItem mem.Word
-		err := t.Try(func() {
-			isTaken := q.take(t, enumerator, next)
-			if isTaken {
-				hasItem = 1
-			}
-		})
-		if thrown, ok := errors.AsType[*vm.Exception](err); ok {
-			t.Call(class.CoreMethod(contract.TaskCompletionSourceSetException), promise.Word(), thrown.Object.Word())
-		} else {
-			t.Call(class.CoreMethod(contract.TaskCompletionSourceSetResult), promise.Word(), hasItem)
+	p.fulfil(func(t *vm.Thread, enumerator vm.Object) mem.Word {
+		hasItem := q.take(t, enumerator, next)
+		if hasItem {
+			return 1
 		}
+		return 0
 	})
 }
 

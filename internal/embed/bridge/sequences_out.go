@@ -115,6 +115,8 @@ type managedEnumerator struct {
 	// enumerator is nil until the first step. unlinkToken is nil unless it was given one.
 	enumerator  *Object
 	unlinkToken func()
+	// abandoned is nil unless the context ended while a task was awaited.
+	abandoned *Object
 }
 
 func (q *managedSequence) each(yield reflect.Value) {
@@ -183,10 +185,16 @@ func (e *managedEnumerator) open(s *session) {
 // call awaits the result if the sequence is async.
 func (e *managedEnumerator) call(s *session, m *types.Method, enumerator vm.Object) mem.Addr {
 	result := callVirtual(s.thread, m, enumerator)
-	if e.isAsync {
-		return s.await(m.Signature().Return, result)
+	if !e.isAsync {
+		return result
 	}
-	return result
+	class := s.asTask(m.Signature().Return, result)
+	task := s.thread.Objects.Load(result)
+	if err := s.awaitWithinContext(task); err != nil {
+		e.abandoned = s.rt.wrap(s.thread, task)
+		refuse(err)
+	}
+	return s.taskResult(class, result)
 }
 
 // close does nothing the second time.
@@ -200,10 +208,37 @@ func (e *managedEnumerator) close() error {
 		if unlink != nil {
 			defer unlink()
 		}
-		if handle != nil {
-			enumerator := s.rt.unwrap(s.thread, handle)
-			s.rt.objects.release(s.thread, handle)
-			e.call(s, e.dispose, enumerator)
+		if handle == nil {
+			return
 		}
+		t := s.thread
+		enumerator := s.rt.unwrap(t, handle)
+		s.rt.objects.release(t, handle)
+		if task := s.rt.unwrap(t, e.abandoned); task != 0 && !isCompleted(t, task) {
+			s.rt.objects.release(t, e.abandoned)
+			s.rt.disposeAfter(t, task, enumerator)
+			return
+		}
+		e.call(s, e.dispose, enumerator)
 	})
+}
+
+// disposeAfter is for an async enumerator that is still in a step, which must end first. Go keeps nothing of it, since that may be never.
+func (rt *Runtime) disposeAfter(t *vm.Thread, step, enumerator vm.Object) {
+	onCompleted := t.Types.CoreMethod(contract.TaskAwaiterUnsafeOnCompleted)
+	action := t.Objects.New(onCompleted.Signature().Params[0])
+	vm.CloseDelegate(t, action, enumerator, rt.lateDisposer())
+	awaiter := t.Stack.Scratch(mem.WordSize)
+	awaiter.StoreAddr(step.Addr())
+	t.Call(onCompleted, awaiter.Word(), action.Word())
+}
+
+// newLateDisposer returns a static method that starts DisposeAsync on its argument. What that throws has nobody to go to.
+func (rt *Runtime) newLateDisposer() *types.Method {
+	u := rt.vm.Types
+	m := u.CoreLib.NewDynamicMethod("DisposeEnumerator", &types.Signature{Return: u.Core.Void, Params: []*types.Type{u.Core.Object}}, nil)
+	rt.vm.Natives.Set(m, func(t *vm.Thread, frame mem.Addr) {
+		_ = t.Try(func() { callVirtual(t, u.CoreMethod(contract.IAsyncDisposableDispose), t.Objects.Load(frame)) })
+	})
+	return m
 }

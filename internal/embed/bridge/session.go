@@ -22,6 +22,8 @@ type session struct {
 	// targets holds what names mean, by their slots.
 	targets []*target
 	watch   watch
+	// lease is nil unless the call can be cancelled, and has passed a stream or a sequence.
+	lease *lease
 }
 
 // do runs a function in a session, and returns the error for whatever ends it early.
@@ -81,11 +83,16 @@ func (s *session) finish(err *error) {
 		s.watch.end(s.ctx, err)
 	}
 	debug.SetPanicOnFault(s.panicsOnFault)
+	ctx, lease := s.ctx, s.lease
 	s.ctx = nil
+	s.lease = nil
 	if s.thread.Loan.IsSpare() {
 		s.forget()
 	}
 	s.thread.Loan.Return()
+	if lease != nil {
+		lease.settle(ctx, *err)
+	}
 }
 
 // clean keeps what a call has left on its thread from reaching the next, which may be somebody else's.

@@ -5,7 +5,6 @@ package bridge
 import (
 	"context"
 	"reflect"
-	"runtime"
 	"sync"
 	"sync/atomic"
 
@@ -19,6 +18,7 @@ import (
 type source struct {
 	// channel is the one that was passed, and is not valid for an iterator.
 	channel reflect.Value
+	lease   *lease
 	*producer
 }
 
@@ -28,7 +28,7 @@ type step struct {
 	err  error
 }
 
-// A producer is the part of a source that its goroutine refers to, so that a source which is dropped can stop that.
+// A producer is the part of a source that its goroutine uses.
 type producer struct {
 	// life ends when no more is wanted.
 	life context.Context
@@ -42,11 +42,12 @@ type producer struct {
 	isParked atomic.Bool
 }
 
-// newSource takes a channel or an iterator. One that is nil is empty.
-func newSource(life context.Context, g reflect.Value) *source {
+// newSource takes a nil channel or iterator for empty.
+func newSource(life context.Context, of leasedSequence) *source {
+	g := of.value
 	p := &producer{wanted: make(chan struct{}, 1), steps: make(chan step)}
 	p.life, p.stop = context.WithCancel(life)
-	s := &source{producer: p}
+	s := &source{lease: of.lease, producer: p}
 	switch {
 	case g.IsNil():
 		p.stop()
@@ -55,9 +56,11 @@ func newSource(life context.Context, g reflect.Value) *source {
 	default:
 		p.start = sync.OnceFunc(func() { go p.run(g) })
 	}
-	runtime.AddCleanup(s, func(stop context.CancelFunc) { stop() }, p.stop)
 	return s
 }
+
+// drop implements [dropper], for an enumerator that was never disposed of.
+func (s *source) drop() { s.stop() }
 
 func (p *producer) run(iterator reflect.Value) {
 	defer close(p.steps)
@@ -99,6 +102,9 @@ func (s *source) tryNext() (next step, isReady bool) {
 	if s.life.Err() != nil {
 		return step{}, true
 	}
+	if err := s.lease.err(); err != nil {
+		return step{err: err}, true
+	}
 	if !s.channel.IsValid() {
 		return step{}, false
 	}
@@ -110,7 +116,6 @@ func (s *source) tryNext() (next step, isReady bool) {
 }
 
 func (s *source) next(ctx context.Context) step {
-	defer runtime.KeepAlive(s)
 	if err := ctx.Err(); err != nil {
 		return step{err: err}
 	}
@@ -129,14 +134,17 @@ func (s *source) next(ctx context.Context) step {
 		return step{}
 	case <-ctx.Done():
 		return step{err: ctx.Err()}
+	case <-s.lease.done():
+		return step{err: s.lease.err()}
 	}
 }
 
 func (s *source) receive(ctx context.Context) step {
-	const fromChannel, fromContext = 0, 1
+	const fromChannel, fromContext, fromLease = 0, 1, 2
 	chosen, item, ok := reflect.Select([]reflect.SelectCase{
 		fromChannel: {Dir: reflect.SelectRecv, Chan: s.channel},
 		fromContext: {Dir: reflect.SelectRecv, Chan: reflect.ValueOf(ctx.Done())},
+		fromLease:   {Dir: reflect.SelectRecv, Chan: reflect.ValueOf(s.lease.done())},
 		{Dir: reflect.SelectRecv, Chan: reflect.ValueOf(s.life.Done())},
 	})
 	switch {
@@ -144,6 +152,8 @@ func (s *source) receive(ctx context.Context) step {
 		return step{item: item}
 	case chosen == fromContext:
 		return step{err: ctx.Err()}
+	case chosen == fromLease:
+		return step{err: s.lease.err()}
 	}
 	return step{}
 }

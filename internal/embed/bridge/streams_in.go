@@ -3,6 +3,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"reflect"
@@ -37,6 +38,9 @@ type goStream struct {
 	seeker  io.Seeker
 	closer  io.Closer
 	flusher func() error
+	lease   *lease
+	// reads and writes keep the order of the async ones.
+	reads, writes line
 	// readError came with the last bytes that were read.
 	readError  atomic.Pointer[error]
 	isDisposed atomic.Bool
@@ -61,7 +65,7 @@ func (rt *Runtime) toStream(p convert.Pair) convert.Run {
 		if isNil(g) {
 			return
 		}
-		stream := rt.newGoStream(g)
+		stream := rt.newGoStream(g, leaseOf(t))
 		if !p.Managed.Is(contract.Stream) {
 			stream.flusher = nil // A text writer flushes after each write.
 		}
@@ -80,8 +84,8 @@ func newTextWriter(t *vm.Thread, stream vm.Object) vm.Object {
 	return writer
 }
 
-func (rt *Runtime) newGoStream(g reflect.Value) *goStream {
-	s := &goStream{rt: rt}
+func (rt *Runtime) newGoStream(g reflect.Value, l *lease) *goStream {
+	s := &goStream{rt: rt, lease: l}
 	value := g.Interface()
 	if g.Type().Implements(readerType) {
 		s.reader = value.(io.Reader)
@@ -130,6 +134,8 @@ func (rt *Runtime) newStreamClass() *goClass {
 	override(contract.StreamReadSpan, func(s *goStream, t *vm.Thread, frame mem.Addr) { mem.Store(frame, s.read(t, spanIn(frame))) })
 	override(contract.StreamWrite, func(s *goStream, t *vm.Thread, frame mem.Addr) { s.write(t, partOfArray(t, frame)) })
 	override(contract.StreamWriteSpan, func(s *goStream, t *vm.Thread, frame mem.Addr) { s.write(t, spanIn(frame)) })
+	override(contract.StreamReadAsync, (*goStream).readAsync)
+	override(contract.StreamWriteAsync, (*goStream).writeAsync)
 	override(contract.StreamFlush, (*goStream).flush)
 	override(contract.StreamDisposeManaged, (*goStream).dispose)
 	override(contract.StreamGetLength, func(s *goStream, t *vm.Thread, frame mem.Addr) { mem.Store(frame, s.length(t)) })
@@ -173,15 +179,20 @@ func (s *goStream) need(can bool, what string) {
 	}
 }
 
-// do runs a step of Go's, unless the call that the thread serves has been cancelled. So a copy of any length ends with its context.
+// do runs a step of Go's, unless the call that the thread serves has been cancelled, or the one that passed the stream.
+// So a copy of any length ends with its context.
 func (s *goStream) do(t *vm.Thread, step func() error) {
 	err := s.rt.awaitGo(t, "a Stream", func(ctx context.Context) error {
-		if err := ctx.Err(); err != nil {
+		if err := cmp.Or(ctx.Err(), s.lease.err()); err != nil {
 			return err
 		}
 		return step()
 	})
 	s.rt.throwIf(t, err, contract.IOException)
+}
+
+func (s *goStream) doWriting(t *vm.Thread, step func() error) {
+	s.do(t, func() error { return s.lease.write(step) })
 }
 
 func (s *goStream) read(t *vm.Thread, to []byte) int32 {
@@ -226,7 +237,7 @@ func (s *goStream) write(t *vm.Thread, data []byte) {
 	defer chunks.Put(chunk)
 	for part := range slices.Chunk(data, chunkSize) {
 		copy(chunk[:], part)
-		s.do(t, func() error {
+		s.doWriting(t, func() error {
 			n, err := s.writer.Write(chunk[:len(part)])
 			if err == nil && n < len(part) {
 				return io.ErrShortWrite
@@ -238,7 +249,7 @@ func (s *goStream) write(t *vm.Thread, data []byte) {
 
 func (s *goStream) flush(t *vm.Thread, _ mem.Addr) {
 	if s.flusher != nil && !s.isDisposed.Load() {
-		s.do(t, s.flusher)
+		s.doWriting(t, s.flusher)
 	}
 }
 

@@ -38,6 +38,7 @@ const (
 
 	CancellationTokenSourceCancel
 	NewCancellationTokenSource
+	CancellationTokenGetIsRequested
 	CancellationTokenThrowIfRequested
 
 	ConfigurableArrayPoolRent
@@ -128,6 +129,7 @@ const (
 	NativeMemoryAlignedAlloc
 	NativeMemoryAlignedRealloc
 
+	ObjectEquals
 	ObjectFinalize
 	ObjectGetHashCode
 	ObjectGetType
@@ -210,6 +212,7 @@ const (
 
 	NewTargetInvocationException
 
+	TaskFromCanceled
 	TaskFromResult
 	TaskGetAwaiter
 	TaskGetCompletedTask
@@ -217,6 +220,7 @@ const (
 	TaskSpinThenBlockingWait
 
 	TaskAwaiterGetResult
+	TaskAwaiterUnsafeOnCompleted
 
 	TaskAwaiterOfTGetResult
 
@@ -309,6 +313,7 @@ var methods = [MethodCount]MemberDeclaration{
 
 	CancellationTokenSourceCancel:     {CancellationTokenSource, "Cancel", "Void()"},
 	NewCancellationTokenSource:        {CancellationTokenSource, ".ctor", "Void()"},
+	CancellationTokenGetIsRequested:   {CancellationToken, "get_IsCancellationRequested", "Boolean()"},
 	CancellationTokenThrowIfRequested: {CancellationToken, "ThrowIfCancellationRequested", "Void()"},
 
 	ConfigurableArrayPoolRent:   {ConfigurableArrayPool, "Rent", "T[](Int32)"},
@@ -405,6 +410,7 @@ var methods = [MethodCount]MemberDeclaration{
 	NativeMemoryAlignedAlloc:   {NativeMemory, "AlignedAlloc", "static Void*(UIntPtr, UIntPtr)"},
 	NativeMemoryAlignedRealloc: {NativeMemory, "AlignedRealloc", "static Void*(Void*, UIntPtr, UIntPtr)"},
 
+	ObjectEquals:      {Object, "Equals", "Boolean(Object)"},
 	ObjectFinalize:    {Object, "Finalize", "Void()"},
 	ObjectGetHashCode: {Object, "GetHashCode", "Int32()"},
 	ObjectGetType:     {Object, "GetType", "Type()"},
@@ -489,13 +495,15 @@ var methods = [MethodCount]MemberDeclaration{
 
 	NewTargetInvocationException: {TargetInvocationException, ".ctor", "Void(Exception)"},
 
+	TaskFromCanceled:         {Task, "FromCanceled", "static Task<TResult>(CancellationToken)"},
 	TaskFromResult:           {Task, "FromResult", "static Task<TResult>(TResult)"},
 	TaskGetAwaiter:           {Task, "GetAwaiter", "TaskAwaiter()"},
 	TaskGetCompletedTask:     {Task, "get_CompletedTask", "static Task()"},
 	TaskGetIsCompleted:       {Task, "get_IsCompleted", "Boolean()"},
 	TaskSpinThenBlockingWait: {Task, "SpinThenBlockingWait", "Boolean(Int32, CancellationToken)"},
 
-	TaskAwaiterGetResult: {TaskAwaiter, "GetResult", "Void()"},
+	TaskAwaiterGetResult:         {TaskAwaiter, "GetResult", "Void()"},
+	TaskAwaiterUnsafeOnCompleted: {TaskAwaiter, "UnsafeOnCompleted", "Void(Action)"},
 
 	TaskAwaiterOfTGetResult: {TaskAwaiterOfT, "GetResult", "TResult()"},
 
