@@ -1,7 +1,10 @@
 package vitro
 
 import (
+	"context"
 	"io"
+	"io/fs"
+	"net"
 	"time"
 )
 
@@ -23,6 +26,11 @@ type Config struct {
 	// MaxThreads bounds the threads that managed code starts, of which the thread pool may have half. Calls from Go do
 	// not count. Zero means [DefaultMaxThreads].
 	MaxThreads int
+	// MaxOpenFiles bounds the files, folders, pipes and sockets that are open at once. Zero means a quarter of the process's limit.
+	MaxOpenFiles int
+	// MaxBytesWritten bounds the bytes that a runtime writes to files in its Folders, over its whole life. Room that it adds to a file
+	// in another way counts too. A write past it throws System.IO.IOException. Zero means no limit.
+	MaxBytesWritten int64
 	// Grace is how long a call's code may go on running, or stay blocked, once its context has ended. After that the
 	// runtime is closed. Time spent compiling does not count, and a call that only awaits a task never closes the
 	// runtime. Zero means [DefaultGrace].
@@ -38,11 +46,24 @@ type Config struct {
 	Folders []Folder
 	// Network allows TCP, UDP and looking up names, to and from any address.
 	Network bool
+	// Dial, if not nil, makes or refuses every outgoing connection, as the DialContext of an http.Transport does. The network is "tcp",
+	// and the address has the host's name if the program connects by one. Its context ends when the program gives up. It may be
+	// called from many goroutines at once.
+	//
+	// It needs no Network, which then adds only listening. No name is looked up and no datagram is sent.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
 	// Processes allows starting programs. Those have all the rights of the Go program, and are killed at Close.
 	Processes bool
 	// NativeLibraries allows loading .so files, and makes libc the system's. Such code runs in the Go program's process with all its
 	// rights, so no other limit or grant binds it, and a fault in it can damage the whole program.
 	NativeLibraries bool
+
+	// Now, if not nil, gives the date and time, such as for DateTime.UtcNow. Stopwatches, timers and timeouts keep real time.
+	// One runtime makes one call at a time.
+	Now func() time.Time
+	// Random, if not nil, takes the place of the system's entropy. [New] reads 32 bytes, from which every System.Random and hash code
+	// is seeded. Guids, keys and RandomNumberGenerator read what they need, one Read at a time. If that fails, the runtime ends.
+	Random io.Reader
 
 	// Imports holds the Go function behind each [DllImport("lib")] or [LibraryImport("lib")] Name, under "lib.Name".
 	// It may take a context first. If its last result is an error, that is thrown, as is a panic. If it is a
@@ -57,12 +78,15 @@ const (
 	DefaultGrace      = 100 * time.Millisecond
 )
 
-// A Folder is one that managed code may use. As with [os.Root], neither ".." nor a symbolic link leads out of it.
+// A Folder is one that managed code may use. It has either a Path or an FS.
 type Folder struct {
-	// Path is where it is.
+	// Path is where it is. As with [os.Root], neither ".." nor a symbolic link leads out of it.
 	Path string
 	// At is the absolute path at which managed code sees it. If it is empty, that is Path made absolute.
 	At string
 	// Writable allows making, changing and removing files, but not in a read-only Folder that lies inside this one.
 	Writable bool
+	// FS holds read-only files, such as those of an [embed.FS] or a zip.Reader, and needs an At. It must be safe for concurrent use.
+	// While a file is open, a copy of it counts against [Config.MaxMemory], unless the FS has returned an [*os.File].
+	FS fs.FS
 }

@@ -13,7 +13,7 @@ import (
 
 // PoolConfig says what a [Pool] keeps.
 type PoolConfig struct {
-	// Config is that of each runtime. They share its streams and imports, which must therefore be safe for concurrent use.
+	// Config is that of each runtime. They share its readers, writers and functions, which must therefore be safe for concurrent use.
 	Config Config
 	// Size is how many runtimes there are. Zero means one for each processor.
 	Size int

@@ -39,6 +39,10 @@ func (c Config) resolve() (resolved bridge.Config, err error) {
 		return resolved, fmt.Errorf("Config.MaxMemory is %d bytes, and a runtime needs at least %d", c.MaxMemory, host.MinMemory)
 	case c.MaxThreads < leastThreads:
 		return resolved, fmt.Errorf("Config.MaxThreads is %d, and the thread pool and timers need at least %d", c.MaxThreads, leastThreads)
+	case c.MaxOpenFiles < 0:
+		return resolved, fmt.Errorf("Config.MaxOpenFiles is %d, and cannot be negative", c.MaxOpenFiles)
+	case c.MaxBytesWritten < 0:
+		return resolved, fmt.Errorf("Config.MaxBytesWritten is %d, and cannot be negative", c.MaxBytesWritten)
 	case c.Grace < 0:
 		return resolved, fmt.Errorf("Config.Grace is %v, and cannot be negative", c.Grace)
 	case bad >= 0:
@@ -90,6 +94,13 @@ func (c Config) grants() (*platform.Grants, error) {
 		Network:         c.Network,
 		Processes:       c.Processes,
 		NativeLibraries: c.NativeLibraries,
+		Dial:            c.Dial,
+		Now:             c.Now,
+		MaxOpenFiles:    c.MaxOpenFiles,
+		MaxBytesWritten: c.MaxBytesWritten,
+	}
+	if err := g.UseRandom(c.Random); err != nil {
+		return nil, err
 	}
 	if g.Stdin == nil {
 		g.Stdin = strings.NewReader("")
@@ -108,8 +119,11 @@ func (c Config) grants() (*platform.Grants, error) {
 }
 
 func (f Folder) open() (mount platform.Mount, err error) {
+	if f.FS != nil {
+		return platform.Mount{At: filepath.Clean(f.At), FS: f.FS}, f.checkFS()
+	}
 	if f.Path == "" {
-		return mount, errors.New("a folder has no Path")
+		return mount, errors.New("a folder has no Path and no FS")
 	}
 	path, err := filepath.Abs(f.Path)
 	mount.At = filepath.Clean(cmp.Or(f.At, path))
@@ -121,6 +135,18 @@ func (f Folder) open() (mount platform.Mount, err error) {
 		mount.Root, err = os.OpenRoot(path)
 	}
 	return mount, err
+}
+
+func (f Folder) checkFS() error {
+	switch {
+	case f.Path != "":
+		return fmt.Errorf("%s has both a Path and an FS", f.Path)
+	case !filepath.IsAbs(f.At):
+		return fmt.Errorf("an FS needs an At that is an absolute path, and has %q", f.At)
+	case f.Writable:
+		return fmt.Errorf("%s is an FS, which cannot be Writable", f.At)
+	}
+	return nil
 }
 
 // serialized leaves a file as it is, which has its own lock, and can then be given to a child process.

@@ -29,6 +29,8 @@ type Assemblies struct {
 	omitted []string
 	// code is asked whether an assembly may be added.
 	code *codeCache
+	// opened has the paths of an embedded runtime's files as its keys. Those that the program opens itself are not among them.
+	opened sync.Map
 
 	mu sync.Mutex
 	// added describes the assemblies that were loaded by their paths.
@@ -72,10 +74,11 @@ func (s *Assemblies) close() (err error) {
 }
 
 func (s *Assemblies) open(path string) (*metadata.Module, error) {
-	switch {
-	case s.shared == nil:
+	if s.shared == nil {
 		return s.files.OpenAssembly(path, s.inPlace)
-	case filepath.Dir(path) == s.app.Framework.Dir:
+	}
+	s.opened.Store(path, true)
+	if filepath.Dir(path) == s.app.Framework.Dir {
 		return s.shared.module(path, func() (*metadata.Module, error) { return s.files.OpenAssembly(path, true) })
 	}
 	// Other assemblies may keep variables in their images.

@@ -18,9 +18,6 @@ func (h *Host) Close() error {
 	}
 }
 
-// IsWriting reports whether Close would have to wait for one of the granted writers.
-func (h *Host) IsWriting() bool { return h.libraries.system.IsWriting() }
-
 // free closes the parts, each before those that it needs. It copes with a host that is only partly made.
 func (h *Host) free() (err error) {
 	h.code.cancelSave()

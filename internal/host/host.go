@@ -68,7 +68,11 @@ func (h *Host) assemble(config Config) (err error) {
 	process.OwnVariables = config.OwnVariables
 	process.Self = config.Self
 	process.Files.Overlay = config.Overlay
+	process.Files.Budget = h.Runtime.Budget
 	h.makeLibraries(config, process, memory)
+	if process.HidesHost() {
+		h.hidePaths(config.Grants)
+	}
 	h.Engine.Drive(h.Runtime)
 	h.libraries.allowNativeCode(h.Runtime, process)
 	h.configureThreads(config, process)

@@ -1,8 +1,10 @@
 package linux
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"io"
 	"strconv"
 	"syscall"
 	"time"
@@ -96,7 +98,7 @@ func SetOpenFileTimes(fd int, times *[2]unix.Timespec) error {
 }
 
 // Write returns how many bytes it wrote.
-func Write(fd int, bytes []byte) (int, error) { return unix.Write(fd, bytes) }
+func Write(fd int, data []byte) (int, error) { return unix.Write(fd, data) }
 
 // Duplicate returns a copy of a descriptor, which child processes do not inherit.
 func Duplicate(fd int) (int, error) { return unix.FcntlInt(uintptr(fd), unix.F_DUPFD_CLOEXEC, 0) }
@@ -126,15 +128,16 @@ func MemoryFile(name string, size int) (int, error) {
 
 // SealedFile returns a file in memory whose content nobody can change.
 func SealedFile(name string, content []byte, mode uint32, modified time.Time) (int, error) {
+	return SealedCopy(name, bytes.NewReader(content), mode, modified)
+}
+
+// SealedCopy is SealedFile for all that a reader has.
+func SealedCopy(name string, content io.Reader, mode uint32, modified time.Time) (int, error) {
 	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	if err != nil {
 		return -1, err
 	}
-	for written := 0; written < len(content) && err == nil; {
-		var count int
-		count, err = unix.Pwrite(fd, content[written:], int64(written))
-		written += count
-	}
+	_, err = io.Copy(io.NewOffsetWriter(descriptor(fd), 0), content)
 	err = cmp.Or(err, unix.Fchmod(fd, mode), SetOpenFileTimes(fd, &[2]unix.Timespec{timespecOf(modified), timespecOf(modified)}))
 	if err == nil {
 		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_WRITE|unix.F_SEAL_GROW|unix.F_SEAL_SHRINK)
@@ -143,4 +146,17 @@ func SealedFile(name string, content []byte, mode uint32, modified time.Time) (i
 		return -1, errors.Join(err, unix.Close(fd))
 	}
 	return fd, nil
+}
+
+type descriptor int
+
+func (fd descriptor) WriteAt(data []byte, offset int64) (written int, err error) {
+	for written < len(data) {
+		count, err := unix.Pwrite(int(fd), data[written:], offset+int64(written))
+		if err != nil {
+			return written, err
+		}
+		written += count
+	}
+	return written, nil
 }

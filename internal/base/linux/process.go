@@ -31,6 +31,9 @@ func DependentSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
+// OwnProcessFolder is where the system describes the process.
+const OwnProcessFolder = "/proc/self"
+
 // IsOwnExecutableLink reports whether a path is the link to the process's executable.
 func IsOwnExecutableLink(path string) bool { return isOwnProcessFile(path, "/exe") }
 
@@ -39,5 +42,5 @@ func IsOwnMappingList(path string) bool { return isOwnProcessFile(path, "/maps")
 
 func isOwnProcessFile(path, name string) bool {
 	folder, hasName := strings.CutSuffix(path, name)
-	return hasName && (folder == "/proc/self" || folder == "/proc/"+strconv.Itoa(os.Getpid()))
+	return hasName && (folder == OwnProcessFolder || folder == "/proc/"+strconv.Itoa(os.Getpid()))
 }

@@ -101,7 +101,7 @@ func New(process *platform.Process) *Library {
 		l.methods.Functions(),
 		l.modules.Functions(),
 		l.Finder.Functions(),
-		new(eventpipe.Pipe).Functions(),
+		eventpipe.New(process).Functions(),
 		typemap.Functions(l.Loader, l.Marshaller),
 	}
 	return l

@@ -12,6 +12,7 @@ import (
 	"syscall"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/format/metadata"
 )
 
@@ -22,6 +23,8 @@ import (
 type FileSystem struct {
 	// Overlay may be nil. It applies to the system's paths, and must be set before the runtime starts.
 	Overlay *Overlay
+	// Budget may be nil. No file that is larger is copied out of an FS.
+	Budget *mem.Budget
 
 	inMemory Folder
 	grants   *Grants
@@ -52,6 +55,8 @@ func (f *FileSystem) Open(name string, flags int, mode uint32) (int, error) {
 		return f.openInSystem(name, flags, mode)
 	case p.mount != nil:
 		return p.open(flags, mode)
+	case p.inFS != nil:
+		return p.inFS.open(p.within, flags)
 	case isInMemory:
 		return file.open(name)
 	case f.List(name) != nil:
@@ -87,13 +92,28 @@ func (f *FileSystem) InMemory(name string) (file File, ok bool) {
 		file, ok = f.Overlay.files.files[entry.inMemory]
 		return file, ok
 	}
-	file, ok = f.inMemory.files[path.Clean(f.locate(name).name)]
+	p := f.locate(name)
+	if p.inFS != nil {
+		file, err := p.inFS.read(p.within)
+		return file, err == nil
+	}
+	file, ok = f.inMemory.files[path.Clean(p.name)]
 	return file, ok
 }
+
+// IsInFS reports whether a path leads into a mount that has an FS.
+func (f *FileSystem) IsInFS(name string) bool { return f.locate(name).inFS != nil }
 
 // OpenAssembly opens an assembly that the program asks for by its path.
 func (f *FileSystem) OpenAssembly(name string) (*metadata.Module, error) {
 	p := f.locate(name)
+	if p.inFS != nil {
+		file, err := p.inFS.read(p.within)
+		if err != nil {
+			return nil, err
+		}
+		return metadata.OpenMemory(p.name, file.Content(), false)
+	}
 	if file, ok := f.InMemory(name); ok {
 		return metadata.OpenMemory(p.name, file.Content(), false)
 	}
@@ -132,6 +152,8 @@ func (f *FileSystem) stat(name string, last linkPolicy) (s syscall.Stat_t, err e
 		return *info.Sys().(*syscall.Stat_t), nil
 	}
 	switch {
+	case p.inFS != nil:
+		return p.inFS.stat(p.within, inodeOf(p.name))
 	case p.isInMemory:
 		return f.inMemory.stat(p.name)
 	case !p.isSystem && f.List(name) != nil:
@@ -242,7 +264,7 @@ func (f *FileSystem) Examine(name string, call EntryCall) error {
 	return cmp.Or(err, error(syscall.EINVAL))
 }
 
-// List returns the names in a folder that the system cannot list as the runtime sees it: one of its Folder or its Overlay, or
+// List returns the names in a folder that the system cannot list as the runtime sees it: one of its Folder, its Overlay or an FS, or
 // one on the way to a mount. It returns nil for any other.
 func (f *FileSystem) List(name string) []string {
 	p := f.locate(name)
@@ -255,11 +277,16 @@ func (f *FileSystem) List(name string) []string {
 		return nil
 	}
 	var names []string
-	if p.name == "/" {
+	if p.inFS != nil {
+		names = p.inFS.list(p.within)
+		if names == nil {
+			return nil
+		}
+	} else if p.name == "/" {
 		names = []string{}
 	}
 	for _, m := range f.grants.Mounts {
-		if rest, ok := below(p.name, m.At); ok {
+		if rest, ok := below(p.name, m.At); ok && rest != "" {
 			first, _, _ := strings.Cut(rest, "/")
 			names = append(names, first)
 		}
@@ -279,7 +306,7 @@ func (f *FileSystem) SystemPath(name string) (string, error) {
 		return "", err
 	case p.mount != nil:
 		return filepath.Join(p.mount.Root.Name(), p.within), nil
-	case p.isInMemory || !f.showsSystem():
+	case p.isInMemory || p.inFS != nil || !f.showsSystem():
 		return "", syscall.EACCES
 	}
 	return p.name, nil
@@ -288,7 +315,7 @@ func (f *FileSystem) SystemPath(name string) (string, error) {
 // PathToWatch is SystemPath for a folder whose changes are wanted. If it is required and only in memory, it is made on the disk,
 // or the result is "": it then cannot change.
 func (f *FileSystem) PathToWatch(name string, isRequired bool) (string, error) {
-	isInMemory := f.locate(name).isInMemory
+	isInMemory := f.locate(name).isInMemory || f.IsInFS(name)
 	switch {
 	case isInMemory && !isRequired:
 		return "", syscall.ENOENT

@@ -1,13 +1,19 @@
 package platform
 
 import (
+	"context"
 	"errors"
 	"io"
+	"io/fs"
+	"net"
 	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
 )
 
 // Grants is all that a confined runtime may reach.
@@ -22,37 +28,71 @@ type Grants struct {
 	Processes bool
 	// NativeLibraries allows loading native code, which no other grant binds.
 	NativeLibraries bool
+	// Dial, if not nil, makes all outgoing connections. Names are then not looked up, and there are no datagrams.
+	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Now, if not nil, takes the place of the system's date and time.
+	Now func() time.Time
+	// MaxOpenFiles is zero for the default, and MaxBytesWritten for no limit.
+	MaxOpenFiles    int
+	MaxBytesWritten int64
+
+	// random is nil for the system's.
+	random *randomSource
+	// askingTime is held during a call of Now.
+	askingTime sync.Mutex
+	// inEmbedder counts the threads that are in code which came with the grants.
+	inEmbedder atomic.Int32
 }
 
-// A Mount is a folder of the system as a confined runtime sees it.
+// EnterEmbedder precedes a call of code which came with the grants, such as a writer. Nothing can interrupt that.
+func (g *Grants) EnterEmbedder() (leave func()) {
+	g.inEmbedder.Add(1)
+	return func() { g.inEmbedder.Add(-1) }
+}
+
+// IsInEmbedder reports whether a thread is in such code.
+func (g *Grants) IsInEmbedder() bool { return g.inEmbedder.Load() > 0 }
+
+// A Mount is a folder as a confined runtime sees it.
 type Mount struct {
 	// At is clean and absolute.
-	At         string
+	At string
+	// It has either a Root, which is a folder of the system, or an FS.
 	Root       *os.Root
+	FS         fs.FS
 	IsWritable bool
+	// location is the path of Root with no links in it.
+	location string
 	// protected has the paths from the root to the read-only mounts that lie inside a writable one.
 	protected []string
 }
 
 // ProtectNested must follow the last change to the mounts. A read-only folder then stays so by whatever path it is reached.
 func (g *Grants) ProtectNested() error {
-	locations := make([]string, len(g.Mounts))
-	for i, m := range g.Mounts {
-		resolved, err := filepath.EvalSymlinks(m.Root.Name())
+	for m := range g.onDisk {
+		location, err := filepath.EvalSymlinks(m.Root.Name())
 		if err != nil {
 			return err
 		}
-		locations[i] = resolved
+		m.location = location
 	}
-	for i := range g.Mounts {
-		outer := &g.Mounts[i]
-		for j, inner := range g.Mounts {
-			if rest, isInside := below(locations[i], locations[j]); isInside && rest != "" && outer.IsWritable && !inner.IsWritable {
+	for outer := range g.onDisk {
+		for inner := range g.onDisk {
+			if rest, isInside := below(outer.location, inner.location); isInside && rest != "" && outer.IsWritable && !inner.IsWritable {
 				outer.protected = append(outer.protected, path.Clean(rest))
 			}
 		}
 	}
 	return nil
+}
+
+// onDisk yields the mounts that have a Root.
+func (g *Grants) onDisk(yield func(*Mount) bool) {
+	for i := range g.Mounts {
+		if g.Mounts[i].Root != nil && !yield(&g.Mounts[i]) {
+			return
+		}
+	}
 }
 
 // A linkPolicy says whether a path that ends in a symbolic link means what that leads to.
@@ -100,7 +140,7 @@ func (m *Mount) holdsProtected(within string) bool {
 
 // Close closes the folders.
 func (g *Grants) Close() (err error) {
-	for _, m := range g.Mounts {
+	for m := range g.onDisk {
 		err = errors.Join(err, m.Root.Close())
 	}
 	return err

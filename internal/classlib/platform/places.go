@@ -13,8 +13,9 @@ import (
 type place struct {
 	// name is absolute, unless it is the system's to resolve.
 	name string
-	// mount is nil outside the mounts. within is the path from its root.
+	// mount is nil outside the mounts on the disk, and inFS outside the others. within is the path from the root of either.
 	mount  *Mount
+	inFS   *goFS
 	within string
 	// isSystem and isInMemory say where else it is, if anywhere.
 	isSystem, isInMemory bool
@@ -32,6 +33,10 @@ func (f *FileSystem) locate(name string) place {
 	if !p.isInMemory {
 		p.mount, p.within = f.grants.mountOf(p.name)
 	}
+	if p.mount != nil && p.mount.FS != nil {
+		p.inFS = &goFS{FS: p.mount.FS, grants: f.grants, largest: int64(f.Budget.Limit())}
+		p.mount = nil
+	}
 	return p
 }
 
@@ -40,7 +45,7 @@ func (p place) checkWritable(last linkPolicy) error {
 	switch {
 	case p.isSystem, p.mount != nil && p.mount.IsWritable && !p.mount.isProtected(p.within, last):
 		return nil
-	case p.isInMemory, p.mount != nil:
+	case p.isInMemory, p.inFS != nil, p.mount != nil:
 		return syscall.EROFS
 	}
 	return syscall.EACCES

@@ -17,8 +17,11 @@ type Process struct {
 	OwnVariables []string
 	// Self is nil if the process's own executable starts the program again. It does not change.
 	Self Self
+	// Writing is nil if there is no limit on the bytes written. It does not change.
+	Writing *Allowance
 
-	waiters waiters
+	hidesHost bool
+	waiters   waiters
 }
 
 // NewProcess takes environment variables of the form NAME=VALUE. With no grants, the runtime reaches all that the process does.
@@ -27,6 +30,8 @@ func NewProcess(variables []string, inMemory Folder, grants *Grants) *Process {
 		Environment: &Environment{variables: slices.Clone(variables)},
 		Files:       &FileSystem{inMemory: inMemory, grants: grants},
 		Grants:      grants,
+		Writing:     newAllowance(grants),
+		hidesHost:   grants != nil && !grants.revealsHost(),
 	}
 }
 
@@ -35,6 +40,9 @@ func (p *Process) IsConfined() bool { return p.Grants != nil }
 
 // HasNetwork reports whether the runtime may use the network.
 func (p *Process) HasNetwork() bool { return p.Grants == nil || p.Grants.Network }
+
+// Dials reports whether the runtime's outgoing connections are made by the Dial of its grants.
+func (p *Process) Dials() bool { return p.Grants != nil && p.Grants.Dial != nil }
 
 // HasProcesses reports whether the runtime may start and see other processes.
 func (p *Process) HasProcesses() bool { return p.Grants == nil || p.Grants.Processes }

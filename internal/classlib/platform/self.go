@@ -23,6 +23,9 @@ type Self interface {
 
 // Executable returns Environment.ProcessPath.
 func (p *Process) Executable() (string, error) {
+	if p.hidesHost {
+		return hiddenExecutable, nil
+	}
 	if p.Self == nil {
 		return selfimage.Path()
 	}

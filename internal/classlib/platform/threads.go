@@ -1,7 +1,6 @@
 package platform
 
 import (
-	"os"
 	"strings"
 
 	"github.com/vitro/vitro/internal/base/linux"
@@ -13,7 +12,7 @@ import (
 func (p *Process) ThreadID(t *vm.Thread) int {
 	switch {
 	case t.IsMain():
-		return os.Getpid()
+		return p.ID()
 	case p.IsConfined():
 		return linux.MostThreadIDs + int(t.ID)
 	}

@@ -101,7 +101,7 @@ func (rt *Runtime) Close() error {
 		case <-rt.freed:
 			return rt.freeErr
 		case <-timer.C:
-			if rt.inCallbacks.Load() > 0 || rt.host.IsWriting() || rt.vm.C.IsRunning() {
+			if rt.inCallbacks.Load() > 0 || rt.config.Host.Grants.IsInEmbedder() || rt.vm.C.IsRunning() {
 				return nil
 			}
 			timer.Reset(patience)

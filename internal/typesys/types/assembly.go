@@ -245,3 +245,11 @@ func (a *Assembly) Bind(token metadata.Token, target *Assembly) {
 	a.assemblies.put(token.Row(), target)
 	a.context.u.boundReferences.Add(1)
 }
+
+// ShownPath returns the path of its file as the program is to see it, or "" if it has none.
+func (a *Assembly) ShownPath() string {
+	if show := a.context.u.ShownPath; show != nil {
+		return show(a.module.Path())
+	}
+	return a.module.Path()
+}

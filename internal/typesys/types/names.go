@@ -195,8 +195,8 @@ func CastMessage(from, to *Type) string {
 func origin(t *Type) string {
 	a := t.Assembly()
 	place := "in a byte array"
-	if a.module.Path() != "" {
-		place = fmt.Sprintf("at location '%s'", a.module.Path())
+	if path := a.ShownPath(); path != "" {
+		place = fmt.Sprintf("at location '%s'", path)
 	}
 	return fmt.Sprintf("originates from '%s' in the context '%s' %s", a, a.context.name, place)
 }

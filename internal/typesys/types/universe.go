@@ -35,6 +35,8 @@ type Universe struct {
 	HasVectors bool
 	// IsChecked says that the code runs under the checker, which must see each call of C or of a bound function.
 	IsChecked bool
+	// ShownPath, if not nil, turns the path of an assembly's file into the one that the program is to see.
+	ShownPath func(path string) string
 
 	resolver        Resolver
 	boundReferences atomic.Int64

@@ -126,7 +126,7 @@ func (c call) describeImage(columns *frameColumns, i int, m *types.Method) {
 	columns.pdbSizes[i] = int32(len(symbols))
 	c.objects.StoreElement(columns.assemblies, i, c.loader.AssemblyObject(c.thread, m.Assembly()))
 	// With no path, the class library looks for a PDB inside the image.
-	if module.Path() != "" {
-		c.objects.StoreElement(columns.paths, i, c.objects.NewString(module.Path()))
+	if path := m.Assembly().ShownPath(); path != "" {
+		c.objects.StoreElement(columns.paths, i, c.objects.NewString(path))
 	}
 }

@@ -15,12 +15,16 @@ import (
 
 // A Pipe holds one runtime's sessions. The zero value is ready.
 type Pipe struct {
+	process  *platform.Process
 	sessions platform.Handles[*traceSession]
 
 	mu sync.Mutex
 	// current is the session that gets new events, or nil. The class library signals each before it starts the next.
 	current *traceSession
 }
+
+// New returns a pipe with no sessions.
+func New(process *platform.Process) *Pipe { return &Pipe{process: process} }
 
 // A call is what each function is given.
 type call struct {

@@ -2,7 +2,6 @@ package eventpipe
 
 import (
 	"crypto/rand"
-	"os"
 	"time"
 	"unsafe"
 
@@ -207,8 +206,11 @@ func (p *Pipe) write(t *vm.Thread, kind eventKind, at time.Time, data payload) {
 	if s == nil || !s.wants(kind) {
 		return
 	}
-	thread := os.Getpid()
-	if t == nil || !t.IsMain() {
+	thread := p.process.ID()
+	switch {
+	case t != nil && p.process.HidesHost():
+		thread = p.process.ThreadID(t)
+	case !p.process.HidesHost() && (t == nil || !t.IsMain()):
 		thread = linux.ThreadID()
 	}
 	stamp := int64(at.Sub(s.started))

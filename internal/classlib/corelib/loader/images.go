@@ -47,7 +47,7 @@ func (c call) loadFromPath(handle contextHandle, pathText, _ qcall.UTF16, result
 	if errors.Is(err, fs.ErrNotExist) {
 		// .NET knows the files that it has open by their paths in any case.
 		for _, a := range context.Assemblies() {
-			if strings.EqualFold(a.Module().Path(), path) {
+			if strings.EqualFold(a.ShownPath(), path) {
 				result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
 				return
 			}

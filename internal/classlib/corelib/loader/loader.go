@@ -45,7 +45,7 @@ type SingleFile struct{ Path, UnpackedDir string }
 
 // Location returns the file that a program sees an assembly in, or "".
 func (l *Loader) Location(a *types.Assembly) string {
-	path := a.Module().Path()
+	path := a.ShownPath()
 	if l.SingleFile.UnpackedDir != "" && strings.HasPrefix(path, l.SingleFile.UnpackedDir+"/") {
 		return ""
 	}

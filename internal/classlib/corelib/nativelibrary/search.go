@@ -63,7 +63,7 @@ func (c call) candidates(name string, requester *types.Assembly, paths searchPat
 		return []string{name}
 	}
 	folders := c.finder.Folders()
-	if own := requester.Module().Path(); path.IsAbs(own) && paths.includesAssemblyFolder() {
+	if own := requester.ShownPath(); path.IsAbs(own) && paths.includesAssemblyFolder() {
 		folders = append(slices.Clip(folders), path.Dir(own))
 	}
 	for _, file := range fileNames(name) {

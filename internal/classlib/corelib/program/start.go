@@ -23,7 +23,7 @@ func (p *Program) Start(t *vm.Thread, names, values []string) {
 func (p *Program) SetCommandLine(t *vm.Thread, entry *types.Assembly, args []string) mem.Addr {
 	p.loader.SetEntry(entry)
 	setArgs := t.Types.CoreMethod(contract.EnvironmentInitializeCommandLineArgs)
-	path := cmp.Or(p.loader.SingleFile.Path, entry.Module().Path())
+	path := cmp.Or(p.loader.SingleFile.Path, entry.ShownPath())
 	return t.Call(setArgs, qcall.Chars(t, path).Word(), mem.Word(len(args)), charPointers(t, args).Word()).Addr()
 }
 

@@ -8,7 +8,6 @@
 package cryptography
 
 import (
-	"crypto/rand"
 	"hash"
 	"strings"
 
@@ -111,9 +110,9 @@ func generalFunctions() table {
 			bytes.Set(int64(cost))
 			count.Set(int64(objects))
 		}),
-		"GetRandomBytes": binding.Func2(func(_ call, to buffer, size int32) result {
-			_, err := rand.Read(to.Slice(size))
-			return platform.BoolOf(err == nil)
+		"GetRandomBytes": binding.Func2(func(c call, to buffer, size int32) result {
+			c.process.FillRandom(c.thread, to.Slice(size))
+			return success
 		}),
 	}
 }

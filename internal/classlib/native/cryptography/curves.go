@@ -123,12 +123,29 @@ func (c call) verify(h handle, digest buffer, size int32, signature buffer, sign
 
 func generateOnCurve(c call, h handle) result {
 	key := c.key(h)
+	if c.process.HasOwnEntropy() {
+		return c.check(c.drawSecret(key))
+	}
 	private, err := ecdsa.GenerateKey(key.Curve.Curve, rand.Reader)
 	if err == nil {
 		key.Public = private.Public()
 		key.Private = private
 	}
 	return c.check(err)
+}
+
+// drawSecret makes a key from the runtime's own entropy, which crypto/ecdsa would ignore.
+func (c call) drawSecret(key *pki.Key) error {
+	// With 64 bits more than the order has, the remainder is as good as even.
+	const spareBytes = 8
+	one := big.NewInt(1)
+	order := key.Curve.Curve.Params().N
+	drawn := make([]byte, len(order.Bytes())+spareBytes)
+	c.process.FillRandom(c.thread, drawn)
+	secret := new(big.Int).SetBytes(drawn)
+	secret.Mod(secret, new(big.Int).Sub(order, one))
+	key.Public = nil
+	return key.SetNumbers(nil, nil, secret.Add(secret, one))
 }
 
 func importNamed(c call, p namedImport) result {

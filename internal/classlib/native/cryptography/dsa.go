@@ -76,10 +76,10 @@ func generateDSA(c call, key mem.Ptr[handle], bits int32) result {
 	}
 	made, err := c.generate(func() (*pki.Key, error) {
 		private := new(dsa.PrivateKey)
-		if err := dsa.GenerateParameters(&private.Parameters, stoppableRandom{c.thread.Runtime}, sizes); err != nil {
+		if err := dsa.GenerateParameters(&private.Parameters, c.process.Entropy(c.thread), sizes); err != nil {
 			return nil, err
 		}
-		return &pki.Key{Kind: pki.DSA, Public: &private.PublicKey, Private: private}, dsa.GenerateKey(private, rand.Reader)
+		return &pki.Key{Kind: pki.DSA, Public: &private.PublicKey, Private: private}, dsa.GenerateKey(private, c.process.Entropy(c.thread))
 	})
 	key.Set(c.holdOrFail(made, err))
 	return platform.BoolOf(key.Get() != 0)

@@ -6,6 +6,8 @@ import (
 	"io/fs"
 	"os"
 	"syscall"
+
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 // largestFile is the most that is read as a certificate, a bundle of them or a revocation list.
@@ -37,6 +39,23 @@ func (c call) readFile(path string) (content []byte, err error) {
 	return content, err
 }
 
-func (c call) createFile(path string) (*os.File, error) {
-	return c.open(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC)
+func (c call) createFile(path string) (io.WriteCloser, error) {
+	file, err := c.open(path, syscall.O_WRONLY|syscall.O_CREAT|syscall.O_TRUNC)
+	if err != nil {
+		return nil, err
+	}
+	return countedFile{file, c.process.Writing}, nil
+}
+
+// A countedFile keeps to the runtime's limit on bytes written.
+type countedFile struct {
+	io.WriteCloser
+	allowance *platform.Allowance
+}
+
+func (f countedFile) Write(data []byte) (int, error) {
+	if err := f.allowance.Take(int64(len(data))); err != nil {
+		return 0, err
+	}
+	return f.WriteCloser.Write(data)
 }

@@ -6,30 +6,18 @@ import (
 	"io"
 	"math/big"
 	"sync"
-
-	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
 // A search for large primes can take minutes, and must not outlast an embedded runtime. It stops at its next need of random bytes.
 
-// stoppableRandom fails once a runtime has ended.
-type stoppableRandom struct{ rt *vm.Runtime }
-
-func (r stoppableRandom) Read(to []byte) (int, error) {
-	if r.rt.IsEnded() {
-		return 0, vm.ErrEnded
-	}
-	return rand.Read(to)
-}
-
 // generateRSA leaves the work to crypto/rsa where that is over in a moment, or the process ends with the runtime. That package
-// reads no random source but its own, so nothing can stop it.
+// reads no random source but its own, so nothing can stop it, and it cannot serve a runtime with entropy of its own.
 func (c call) generateRSA(bits int) (*rsa.PrivateKey, error) {
 	const mostQuickBits = 2048
-	if bits <= mostQuickBits || !c.process.IsConfined() {
+	if !c.process.IsConfined() || bits <= mostQuickBits && !c.process.HasOwnEntropy() {
 		return rsa.GenerateKey(rand.Reader, bits)
 	}
-	return searchRSA(stoppableRandom{c.thread.Runtime}, bits)
+	return searchRSA(c.process.Entropy(c.thread), bits)
 }
 
 func searchRSA(random io.Reader, bits int) (*rsa.PrivateKey, error) {
@@ -72,7 +60,7 @@ var smallPrimes = sync.OnceValue(func() *big.Int {
 
 // randomPrime sets the two highest bits, so that the product of two has all of theirs.
 func randomPrime(random io.Reader, bits int) (*big.Int, error) {
-	// With the Lucas test that follows them, these are enough Miller-Rabin rounds for random primes of over 1,024 bits.
+	// With the Lucas test that follows them, these are enough Miller-Rabin rounds for random primes.
 	const rounds = 5
 	bytes := make([]byte, (bits+7)/8)
 	for {

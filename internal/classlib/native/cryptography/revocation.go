@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"path"
 	"slices"
-	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
@@ -93,11 +92,11 @@ func (c call) question(h handle, depth int32) pki.Question {
 // cachedOCSPStatus looks at the response that the server stapled, and then at the one in the cache.
 func cachedOCSPStatus(c call, h handle, cache text, depth int32) pki.Status {
 	q := c.question(h, depth)
-	if status, _ := q.Judge(q.Subject.Staple, time.Now()); status == pki.Valid || status == pki.Revoked {
+	if status, _ := q.Judge(q.Subject.Staple, c.process.Now(c.thread)); status == pki.Valid || status == pki.Revoked {
 		return status
 	}
 	cached, _ := c.readFile(responsePath(cache, q))
-	if status, keepUntil := q.Judge(cached, time.Now()); !keepUntil.IsZero() {
+	if status, keepUntil := q.Judge(cached, c.process.Now(c.thread)); !keepUntil.IsZero() {
 		return status
 	}
 	return pki.RevocationUnknown
@@ -106,7 +105,7 @@ func cachedOCSPStatus(c call, h handle, cache text, depth int32) pki.Status {
 func verifyOCSP(c call, h, _, response handle, cache text, depth int32) pki.Status {
 	q := c.question(h, depth)
 	der := *get[*[]byte](c, response)
-	status, keepUntil := q.Judge(der, time.Now())
+	status, keepUntil := q.Judge(der, c.process.Now(c.thread))
 	if !keepUntil.IsZero() {
 		c.keepResponse(responsePath(cache, q), der)
 	}
@@ -114,7 +113,7 @@ func verifyOCSP(c call, h, _, response handle, cache text, depth int32) pki.Stat
 }
 
 func ocspExpiry(c call, der buffer, size int32, request, _ handle, _ mem.Addr, _ int32, expiry mem.Ptr[int64]) result {
-	status, keepUntil := get[*pki.Question](c, request).Judge(der.Slice(size), time.Now())
+	status, keepUntil := get[*pki.Question](c, request).Judge(der.Slice(size), c.process.Now(c.thread))
 	if !keepUntil.IsZero() {
 		expiry.Set(keepUntil.Unix())
 	}

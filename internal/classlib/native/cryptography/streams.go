@@ -1,7 +1,7 @@
 package cryptography
 
 import (
-	"os"
+	"io"
 
 	"github.com/vitro/vitro/internal/classlib/binding"
 	"github.com/vitro/vitro/internal/classlib/native/cryptography/channel"
@@ -13,7 +13,7 @@ type stream struct {
 	queue channel.Queue
 	// content is all of a file that is read, and file is one that is written.
 	content []byte
-	file    *os.File
+	file    io.WriteCloser
 }
 
 func (c call) stream(h handle) *stream { return get[*stream](c, h) }

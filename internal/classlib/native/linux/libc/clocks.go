@@ -24,10 +24,21 @@ func sleepUntil(c call, index int, start unix.Timespec) int {
 	return sleep(c, time.Duration(min(end.Sec-start.Sec, longest))*time.Second+time.Duration(end.Nsec-start.Nsec))
 }
 
+// readClock reads the one in the first argument.
+func readClock(c call, to *unix.Timespec) error {
+	clock := int32(c.int(0))
+	if to != nil && c.process.HasOwnClock() && (clock == unix.CLOCK_REALTIME || clock == unix.CLOCK_REALTIME_COARSE) {
+		now := c.process.Now(c.thread)
+		*to = unix.Timespec{Sec: now.Unix(), Nsec: int64(now.Nanosecond())}
+		return nil
+	}
+	return unix.ClockGettime(clock, to)
+}
+
 func clockFunctions() table {
 	return table{
 		"time": func(c call) int {
-			now := time.Now().Unix()
+			now := c.process.Now(c.thread).Unix()
 			if c.pointer(0) != 0 {
 				*at[int64](c, 0) = now
 			}
@@ -37,14 +48,21 @@ func clockFunctions() table {
 			if c.int(0) == unix.CLOCK_THREAD_CPUTIME_ID {
 				bindThread(c)
 			}
-			return c.fail(unix.ClockGettime(int32(c.int(0)), optional[unix.Timespec](c, 1)))
+			return c.fail(readClock(c, optional[unix.Timespec](c, 1)))
 		},
 		"timerfd_create":  makesFile(unix.SYS_TIMERFD_CREATE),
 		"timerfd_settime": onFile(unix.SYS_TIMERFD_SETTIME),
 		"timerfd_gettime": onFile(unix.SYS_TIMERFD_GETTIME),
 		"clock_getres":    direct(unix.SYS_CLOCK_GETRES),
-		"gettimeofday":    direct(unix.SYS_GETTIMEOFDAY),
-		"times":           direct(unix.SYS_TIMES),
+		"gettimeofday": func(c call) int {
+			status := direct(unix.SYS_GETTIMEOFDAY)(c)
+			if status == 0 && c.pointer(0) != 0 && c.process.HasOwnClock() {
+				now := c.process.Now(c.thread)
+				*at[unix.Timeval](c, 0) = unix.Timeval{Sec: now.Unix(), Usec: int64(now.Nanosecond()) / int64(time.Microsecond)}
+			}
+			return status
+		},
+		"times": direct(unix.SYS_TIMES),
 		"clock": func(c call) int {
 			var used unix.Timespec
 			err := unix.ClockGettime(unix.CLOCK_PROCESS_CPUTIME_ID, &used)
@@ -56,7 +74,7 @@ func clockFunctions() table {
 		"nanosleep": func(c call) int { return sleepUntil(c, 0, unix.Timespec{}) },
 		"clock_nanosleep": returningErrno(func(c call) int {
 			var now unix.Timespec
-			if err := unix.ClockGettime(int32(c.int(0)), &now); err != nil {
+			if err := readClock(c, &now); err != nil {
 				return c.fail(err)
 			}
 			if c.int(1)&unix.TIMER_ABSTIME == 0 {

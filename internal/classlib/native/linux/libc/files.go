@@ -1,9 +1,9 @@
 package libc
 
 import (
-	"cmp"
 	"math"
 	"slices"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 
@@ -20,11 +20,11 @@ func fileFunctions(streams *system.Streams) table {
 		"read":         transfers(streams.Read),
 		"write":        transfers(streams.Write),
 		"pread":        onFile(unix.SYS_PREAD64),
-		"pwrite":       onFile(unix.SYS_PWRITE64),
+		"pwrite":       writes(unix.SYS_PWRITE64),
 		"readv":        onFile(unix.SYS_READV),
-		"writev":       onFile(unix.SYS_WRITEV),
+		"writev":       writes(unix.SYS_WRITEV),
 		"preadv":       onFile(unix.SYS_PREADV),
-		"pwritev":      onFile(unix.SYS_PWRITEV),
+		"pwritev":      writes(unix.SYS_PWRITEV),
 		"syncfs":       unconfined(onFile(unix.SYS_SYNCFS)),
 		"lockf":        lockRegion,
 		"fgetxattr":    unconfined(onFile(unix.SYS_FGETXATTR)),
@@ -33,29 +33,31 @@ func fileFunctions(streams *system.Streams) table {
 		"fremovexattr": unconfined(onFile(unix.SYS_FREMOVEXATTR)),
 		"copy_file_range": func(c call) int {
 			return c.count(func() (int, error) {
-				return unix.CopyFileRange(c.fd(0), optional[int64](c, 1), c.fd(2), optional[int64](c, 3), c.long(4), c.int(5))
+				return c.descriptors.CopyRange(c.descriptor(0), optional[int64](c, 1), c.descriptor(2), optional[int64](c, 3), c.long(4), c.int(5))
 			})
 		},
-		"lseek":         onFile(unix.SYS_LSEEK),
-		"ftruncate":     onFile(unix.SYS_FTRUNCATE),
-		"flock":         onFile(unix.SYS_FLOCK),
-		"fsync":         onFile(unix.SYS_FSYNC),
-		"fdatasync":     onFile(unix.SYS_FDATASYNC),
-		"sync":          unconfined(direct(unix.SYS_SYNC)),
-		"fstat":         onFile(unix.SYS_FSTAT),
-		"fstatfs":       onFile(unix.SYS_FSTATFS),
-		"__fxstat":      func(c call) int { return onFile(unix.SYS_FSTAT)(c.after(1)) },
-		"fchmod":        func(c call) int { return int(c.descriptors.ChangeMode(c.platform(), c.descriptor(0), c.mode(1))) },
-		"fchown":        unconfined(onFile(unix.SYS_FCHOWN)),
-		"fchdir":        unconfined(onFile(unix.SYS_FCHDIR)),
-		"futimens":      func(c call) int { return int(c.descriptors.ChangeTimes(c.platform(), c.descriptor(0), c.pointer(1))) },
-		"fallocate":     onFile(unix.SYS_FALLOCATE),
-		"posix_fadvise": returningErrno(onFile(unix.SYS_FADVISE64)),
-		"posix_fallocate": returningErrno(func(c call) int {
-			return c.status(func() error { return unix.Fallocate(c.fd(0), 0, int64(c.long(1)), int64(c.long(2))) })
-		}),
+		"lseek": onFile(unix.SYS_LSEEK),
+		"ftruncate": func(c call) int {
+			return c.status(func() error { return c.descriptors.Truncate(c.descriptor(0), int64(c.long(1))) })
+		},
+		"flock":           onFile(unix.SYS_FLOCK),
+		"fsync":           onFile(unix.SYS_FSYNC),
+		"fdatasync":       onFile(unix.SYS_FDATASYNC),
+		"sync":            unconfined(direct(unix.SYS_SYNC)),
+		"fstat":           describeFile,
+		"fstatfs":         onFile(unix.SYS_FSTATFS),
+		"__fxstat":        func(c call) int { return describeFile(c.after(1)) },
+		"fchmod":          func(c call) int { return int(c.descriptors.ChangeMode(c.platform(), c.descriptor(0), c.mode(1))) },
+		"fchown":          unconfined(onFile(unix.SYS_FCHOWN)),
+		"fchdir":          unconfined(onFile(unix.SYS_FCHDIR)),
+		"futimens":        func(c call) int { return int(c.descriptors.ChangeTimes(c.platform(), c.descriptor(0), c.pointer(1))) },
+		"fallocate":       func(c call) int { return allocate(c, c.mode(1), c.long(2), c.long(3)) },
+		"posix_fadvise":   returningErrno(onFile(unix.SYS_FADVISE64)),
+		"posix_fallocate": returningErrno(func(c call) int { return allocate(c, 0, c.long(1), c.long(2)) }),
 		"sendfile": func(c call) int {
-			return c.count(func() (int, error) { return unix.Sendfile(c.fd(0), c.fd(1), optional[int64](c, 2), c.long(3)) })
+			return c.count(func() (int, error) {
+				return c.descriptors.SendFile(c.descriptor(0), c.descriptor(1), optional[int64](c, 2), c.long(3))
+			})
 		},
 
 		"dup": func(c call) int { return duplicate(c, unix.Dup) },
@@ -128,6 +130,29 @@ func transfers(transfer func(platform.Call, system.Descriptor, mem.Ptr[byte], in
 	}
 }
 
+// writes is a function that takes a descriptor, bytes or buffers with their number, and perhaps an offset.
+func writes(number uintptr) function {
+	return func(c call) int {
+		count := c.size(2)
+		if number != unix.SYS_PWRITE64 {
+			count = uint(c.mode(2))
+		}
+		return c.descriptors.Transfer(c.platform(), number, c.descriptor(0), c.pointer(1), int32(min(count, math.MaxInt32)), int64(c.long(3)))
+	}
+}
+
+func allocate(c call, mode uint32, offset, size int) int {
+	return c.status(func() error { return c.descriptors.Allocate(c.descriptor(0), mode, int64(offset), int64(size)) })
+}
+
+func describeFile(c call) int {
+	status := onFile(unix.SYS_FSTAT)(c)
+	if status == 0 {
+		c.process.ShowOwner(at[syscall.Stat_t](c, 1))
+	}
+	return status
+}
+
 func replaceDescriptor(c call, flags int) int {
 	return duplicate(c, func(fd int) (int, error) { return c.int(1), unix.Dup3(fd, c.fd(1), flags) })
 }
@@ -136,14 +161,11 @@ func makePipe(c call, flags int) int {
 	if c.pointer(0) == 0 {
 		return c.fail(unix.EFAULT)
 	}
-	var ends [2]int
-	if err := unix.Pipe2(ends[:], flags); err != nil {
-		return c.fail(err)
+	ends, err := c.descriptors.Pipe(flags)
+	if err == nil {
+		*at[[2]int32](c, 0) = ends
 	}
-	reading, readingErr := c.descriptors.Own(ends[0], nil)
-	writing, writingErr := c.descriptors.Own(ends[1], nil)
-	*at[[2]int32](c, 0) = [2]int32{int32(reading), int32(writing)}
-	return c.fail(cmp.Or(readingErr, writingErr))
+	return c.fail(err)
 }
 
 // lockRegion locks so many bytes from a file's position.

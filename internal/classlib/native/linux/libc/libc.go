@@ -64,7 +64,7 @@ func (l *Library) joinTables() table {
 	locale := &locale{environment: l.environment}
 	all := table{}
 	for _, part := range []table{
-		processFunctions(ending), threads.functions(), children.functions(), signals.functions(), l.loaderFunctions(),
+		processFunctions(ending), identityFunctions(), threads.functions(), children.functions(), signals.functions(), l.loaderFunctions(),
 		machineFunctions(), environmentFunctions(l.environment), locale.functions(), userFunctions(), log.functions(),
 		fileFunctions(l.system.Streams), pathFunctions(), unconfinedPathFunctions(), volumeFunctions(),
 		new(directories).functions(), terminalFunctions(), socketFunctions(),

@@ -3,7 +3,6 @@ package libc
 import (
 	"cmp"
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 
@@ -72,10 +71,10 @@ func (l *log) writeToLog(c call) int {
 	if s.muted&(1<<severity) != 0 {
 		return 0
 	}
-	tag := cmp.Or(s.tag, system.ProgramTag())
+	tag := cmp.Or(s.tag, system.ProgramTag(c.process))
 	message := format(c.text(1), &values{call: c.after(2)})
 	if s.options&withProcessID != 0 {
-		tag = fmt.Sprintf("%s[%d]", tag, os.Getpid())
+		tag = fmt.Sprintf("%s[%d]", tag, c.process.ID())
 	}
 	if s.options&alsoToStandardError != 0 {
 		l.stdio.writeAll(c, standardError, tag+": "+strings.TrimSuffix(message, "\n")+"\n")

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/native/linux/system"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
@@ -18,10 +19,17 @@ const followedVersion = "2.36"
 func machineFunctions() table {
 	processors := func(call) int { return runtime.NumCPU() }
 	return table{
-		"uname":   direct(unix.SYS_UNAME),
+		"uname": func(c call) int {
+			if c.pointer(0) == 0 {
+				return c.fail(unix.EFAULT)
+			}
+			names, err := system.Uname(c.process)
+			*at[unix.Utsname](c, 0) = names
+			return c.fail(err)
+		},
 		"sysinfo": direct(unix.SYS_SYSINFO),
 		"gethostname": func(c call) int {
-			name, err := os.Hostname()
+			name, err := c.process.HostName()
 			if !putAtMost(c.pointer(0), c.size(1), name) {
 				err = unix.ENAMETOOLONG
 			}
@@ -44,13 +52,28 @@ func machineFunctions() table {
 			vector, _ := unix.Auxv()
 			for _, pair := range vector {
 				if int(pair[0]) == c.long(0) {
-					return int(pair[1])
+					return shownAuxiliary(c, c.long(0), int(pair[1]))
 				}
 			}
 			return c.null(unix.ENOENT)
 		},
 		"gnu_get_libc_version": func(c call) int { return c.constant(followedVersion) },
 	}
+}
+
+// shownAuxiliary returns a value of the auxiliary vector as the runtime may know it.
+func shownAuxiliary(c call, key, value int) int {
+	const user, effectiveUser, group, effectiveGroup, executable = 11, 12, 13, 14, 31
+	switch {
+	case key == user, key == effectiveUser:
+		return c.process.ShownUser(value)
+	case key == group, key == effectiveGroup:
+		return c.process.ShownGroup(value)
+	case key == executable && c.process.HidesHost():
+		path, _ := c.process.Executable() // The stand-in never fails.
+		return c.constant(path)
+	}
+	return value
 }
 
 func systemInfo() (info unix.Sysinfo_t) {

@@ -55,6 +55,7 @@ func stats(stat func(*platform.FileSystem, string) (syscall.Stat_t, error)) func
 				return unix.EFAULT
 			}
 			if err == nil {
+				c.process.ShowOwner(&s)
 				*at[syscall.Stat_t](c, 1) = s
 			}
 			return err
@@ -127,13 +128,7 @@ func pathFunctions() table {
 			})
 		},
 		"truncate": func(c call) int {
-			return onPath(c, func(path string) error {
-				fd, err := c.process.Files.Open(path, unix.O_WRONLY|unix.O_CLOEXEC, 0)
-				if err != nil {
-					return err
-				}
-				return errors.Join(unix.Ftruncate(fd, int64(c.long(1))), unix.Close(fd))
-			})
+			return onPath(c, func(path string) error { return c.descriptors.TruncatePath(path, int64(c.long(1))) })
 		},
 		"utime": setsTimes(func(c call) []unix.Timespec {
 			return []unix.Timespec{{Sec: at[[2]int64](c, 1)[0]}, {Sec: at[[2]int64](c, 1)[1]}}
@@ -204,6 +199,6 @@ func createUnique(c call, suffixLength int, create func(path string) (int, error
 
 func makeTemporary(c call, suffixLength int) int {
 	return createUnique(c, suffixLength, func(path string) (int, error) {
-		return c.descriptors.Own(c.process.Files.Open(path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL, 0o600))
+		return c.descriptors.OpenFile(path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL, 0o600)
 	})
 }

@@ -1,7 +1,6 @@
 package libc
 
 import (
-	"os"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -18,18 +17,6 @@ func setsID(set func(int) error) function {
 
 func processFunctions(ending *ending) table {
 	return table{
-		"getpid":    answer(os.Getpid),
-		"getppid":   answer(os.Getppid),
-		"getpgrp":   answer(unix.Getpgrp),
-		"getuid":    answer(os.Getuid),
-		"geteuid":   answer(os.Geteuid),
-		"getgid":    answer(os.Getgid),
-		"getegid":   answer(os.Getegid),
-		"getresuid": direct(unix.SYS_GETRESUID),
-		"getresgid": direct(unix.SYS_GETRESGID),
-		"getgroups": direct(unix.SYS_GETGROUPS),
-		"getpgid":   direct(unix.SYS_GETPGID),
-		"getsid":    direct(unix.SYS_GETSID),
 		"getrusage": func(c call) int {
 			if c.int(0) == unix.RUSAGE_THREAD {
 				bindThread(c)
@@ -84,8 +71,16 @@ func syscallByNumber(c call, ending *ending) int {
 	switch number := uintptr(c.long(0)); number {
 	case unix.SYS_GETTID:
 		return threadID(c)
-	case unix.SYS_GETPID, unix.SYS_GETPPID, unix.SYS_GETUID, unix.SYS_GETEUID, unix.SYS_GETGID, unix.SYS_GETEGID, unix.SYS_GETRANDOM:
-		return direct(number)(c.after(1))
+	case unix.SYS_GETPID:
+		return processID(c)
+	case unix.SYS_GETPPID:
+		return parentID(c)
+	case unix.SYS_GETUID, unix.SYS_GETEUID:
+		return c.process.ShownUser(direct(number)(c))
+	case unix.SYS_GETGID, unix.SYS_GETEGID:
+		return c.process.ShownGroup(direct(number)(c))
+	case unix.SYS_GETRANDOM:
+		return getRandom(c.after(1))
 	case unix.SYS_EXIT, unix.SYS_EXIT_GROUP:
 		return ending.die(c, c.int(1)&0xFF)
 	case unix.SYS_CLONE, unix.SYS_CLONE3, unix.SYS_RT_SIGACTION, unix.SYS_RT_SIGPROCMASK, unix.SYS_SIGALTSTACK:

@@ -1,7 +1,7 @@
 package libc
 
 import (
-	"crypto/rand"
+	"encoding/binary"
 	mathrand "math/rand/v2"
 	"sync"
 
@@ -63,7 +63,7 @@ func (g *generators) functions() table {
 		return 0
 	})
 	fill := func(c call) int {
-		_, _ = rand.Read(c.pointer(0).Bytes(mem.Size(c.long(1)))) // It never fails.
+		c.process.FillRandom(c.thread, c.pointer(0).Bytes(mem.Size(c.long(1))))
 		return 0
 	}
 	return table{
@@ -75,7 +75,7 @@ func (g *generators) functions() table {
 		"drand48": locked(func(call) int { return fromDouble(float64(g.nextLinear()) / (1 << 48)) }),
 		"lrand48": locked(func(call) int { return int(g.nextLinear() >> 17) }),
 
-		"getrandom":      direct(unix.SYS_GETRANDOM),
+		"getrandom":      getRandom,
 		"arc4random_buf": fill,
 		"getentropy": func(c call) int {
 			const most = 256
@@ -84,8 +84,26 @@ func (g *generators) functions() table {
 			}
 			return fill(c)
 		},
-		// Go's generator is ChaCha8, seeded by the system.
-		"arc4random":         func(call) int { return int(mathrand.Uint32()) },
-		"arc4random_uniform": func(c call) int { return int(mathrand.Uint32N(max(c.mode(0), 1))) },
+		"arc4random":         func(c call) int { return int(mathrand.New(entropy{c}).Uint32()) },
+		"arc4random_uniform": func(c call) int { return int(mathrand.New(entropy{c}).Uint32N(max(c.mode(0), 1))) },
 	}
+}
+
+func getRandom(c call) int {
+	if !c.process.HasOwnEntropy() || c.pointer(0) == 0 {
+		return direct(unix.SYS_GETRANDOM)(c)
+	}
+	const most = 1 << 25 // The system too may give less than is asked for.
+	size := mem.Size(min(c.size(1), most))
+	c.process.FillRandom(c.thread, c.pointer(0).Bytes(size))
+	return int(size)
+}
+
+// entropy is the runtime's, as a source for package math/rand.
+type entropy struct{ call }
+
+func (e entropy) Uint64() uint64 {
+	var word [8]byte
+	e.process.FillRandom(e.thread, word[:])
+	return binary.LittleEndian.Uint64(word[:])
 }

@@ -66,7 +66,7 @@ func (s *signalActions) functions() table {
 	return table{
 		"kill":   func(c call) int { return s.kill(c, c.int(0), unix.Signal(c.int(1))) },
 		"killpg": func(c call) int { return s.kill(c, -c.int(0), unix.Signal(c.int(1))) },
-		"raise":  func(c call) int { return s.kill(c, os.Getpid(), unix.Signal(c.int(0))) },
+		"raise":  func(c call) int { return s.kill(c, c.process.ID(), unix.Signal(c.int(0))) },
 		"signal": func(c call) int {
 			old, err := s.replaceAction(c, unix.Signal(c.int(0)), &action{handler: c.pointer(1)})
 			return c.result(int(old.handler), err)
@@ -157,7 +157,7 @@ func (s *signalActions) handle(c call, number unix.Signal) (isHandled bool) {
 }
 
 func (s *signalActions) kill(c call, pid int, number unix.Signal) int {
-	if pid == os.Getpid() {
+	if pid == c.process.ID() {
 		if number == 0 {
 			return 0
 		}

@@ -27,29 +27,30 @@ func socketFunctions() table {
 	swap32 := func(c call) int { return int(bits.ReverseBytes32(c.mode(0))) }
 	return table{
 		"socket": func(c call) int {
-			if family := c.int(0); !c.process.HasNetwork() || c.process.IsConfined() && family != unix.AF_INET && family != unix.AF_INET6 {
+			isIP := c.int(0) == unix.AF_INET || c.int(0) == unix.AF_INET6
+			if !c.process.HasNetwork() || c.process.Dials() || c.process.IsConfined() && !isIP {
 				return c.fail(unix.EACCES)
 			}
 			return makesFile(unix.SYS_SOCKET)(c)
 		},
 		// One for datagrams could send to any of the system's local sockets.
 		"socketpair":  unconfined(direct(unix.SYS_SOCKETPAIR)),
-		"bind":        onFile(unix.SYS_BIND),
-		"listen":      onFile(unix.SYS_LISTEN),
-		"connect":     onFile(unix.SYS_CONNECT),
+		"bind":        undialed(onFile(unix.SYS_BIND)),
+		"listen":      undialed(onFile(unix.SYS_LISTEN)),
+		"connect":     undialed(onFile(unix.SYS_CONNECT)),
 		"shutdown":    onFile(unix.SYS_SHUTDOWN),
 		"accept":      withArguments(3, accept),
 		"accept4":     accept,
 		"send":        withArguments(4, onFile(unix.SYS_SENDTO)),
-		"sendto":      onFile(unix.SYS_SENDTO),
-		"sendmsg":     onFile(unix.SYS_SENDMSG),
+		"sendto":      undialed(onFile(unix.SYS_SENDTO)),
+		"sendmsg":     undialed(onFile(unix.SYS_SENDMSG)),
 		"recv":        withArguments(4, onFile(unix.SYS_RECVFROM)),
 		"recvfrom":    onFile(unix.SYS_RECVFROM),
 		"recvmsg":     onFile(unix.SYS_RECVMSG),
-		"getsockopt":  onFile(unix.SYS_GETSOCKOPT),
+		"getsockopt":  undialed(onFile(unix.SYS_GETSOCKOPT)),
 		"setsockopt":  onFile(unix.SYS_SETSOCKOPT),
-		"getsockname": onFile(unix.SYS_GETSOCKNAME),
-		"getpeername": onFile(unix.SYS_GETPEERNAME),
+		"getsockname": undialed(onFile(unix.SYS_GETSOCKNAME)),
+		"getpeername": undialed(onFile(unix.SYS_GETPEERNAME)),
 
 		"htons": swap16, "ntohs": swap16, "htonl": swap32, "ntohl": swap32,
 		"inet_pton": func(c call) int {
@@ -103,6 +104,16 @@ func socketFunctions() table {
 			put(text, netip.AddrFrom4([4]byte(binary.NativeEndian.AppendUint32(nil, c.mode(0)))).String())
 			return int(text)
 		},
+	}
+}
+
+// undialed refuses a function to a runtime whose grants have a Dial. It could go round that, or show the local socket behind it.
+func undialed(f function) function {
+	return func(c call) int {
+		if c.process.Dials() {
+			return c.fail(unix.EACCES)
+		}
+		return f(c)
 	}
 }
 

@@ -48,7 +48,7 @@ func (t *threads) functions() table {
 		"sched_getcpu": answer(linux.CurrentProcessor),
 		"sched_getaffinity": func(c call) int {
 			mem.Clear(c.pointer(2), mem.Size(c.long(1)))
-			return min(onBoundThread(direct(unix.SYS_SCHED_GETAFFINITY))(c), 0)
+			return min(onBoundThread(onProcess(unix.SYS_SCHED_GETAFFINITY))(c), 0)
 		},
 		"sched_setaffinity": func(c call) int {
 			return t.onThread(c, c.int(0), func(id int) error {
@@ -102,7 +102,11 @@ func (t *threads) setPriority(c call, id, priority int) int {
 func getPriority(c call, which, who int) int {
 	const kernelBias = 20
 	bindThread(c)
-	biased, err := unix.Getpriority(which, who)
+	id, err := c.process.SystemID(who)
+	if err != nil {
+		return c.fail(err)
+	}
+	biased, err := unix.Getpriority(which, id)
 	return c.result(kernelBias-biased, err)
 }
 

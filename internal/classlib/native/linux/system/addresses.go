@@ -172,7 +172,10 @@ func addressFunctions() table {
 			return size
 		}),
 		"TryGetIPPacketInformation": binding.Func3(packetInformationOf),
-		"InterfaceNameToIndex": binding.Func1(func(_ call, name text) uint32 {
+		"InterfaceNameToIndex": binding.Func1(func(c call, name text) uint32 {
+			if !c.Process.HasNetwork() {
+				return 0
+			}
 			if found, err := net.InterfaceByName(strings.TrimPrefix(name.String(), "%")); err == nil {
 				return uint32(found.Index)
 			}

@@ -17,7 +17,7 @@ func clockFunctions() table {
 	return table{
 		"GetTimestamp":              clockReader(linux.MonotonicClock, time.Nanosecond),
 		"GetLowResolutionTimestamp": clockReader(linux.CoarseMonotonicClock, time.Millisecond),
-		"GetSystemTimeAsTicks":      clockReader(linux.RealClock, abi.Tick),
+		"GetSystemTimeAsTicks":      binding.Func0(systemTime),
 		"GetBootTimeTicks": binding.Func0(func(call) int64 {
 			const ticksTo1970 = 621355968000000000
 			var uptime unix.Timespec
@@ -28,15 +28,26 @@ func clockFunctions() table {
 	}
 }
 
-// clockReader's function also lets the thread's generated code read the clocks by itself from then on.
 func clockReader(clock linux.Clock, unit time.Duration) binding.Function[call] {
 	return binding.Func0(func(c call) int64 {
-		// A sample in that function could not be traced to its caller.
-		if !c.Thread.Runtime.IsSampled {
-			c.Thread.Context.ClockFunction = mem.Addr(linux.ClockFunction())
-		}
+		lendClocks(c)
 		return clock.Nanoseconds() / int64(unit)
 	})
+}
+
+// systemTime counts from 1970. Nanoseconds would not reach all the years that a DateTime can hold.
+func systemTime(c call) int64 {
+	lendClocks(c)
+	now := c.Process.Now(c.Thread)
+	return now.Unix()*int64(time.Second/abi.Tick) + int64(now.Nanosecond())/int64(abi.Tick)
+}
+
+// lendClocks lets the thread's generated code read all the system's clocks by itself from then on.
+func lendClocks(c call) {
+	// A sample in that function could not be traced to its caller.
+	if !c.Thread.Runtime.IsSampled && !c.Process.HasOwnClock() {
+		c.Thread.Context.ClockFunction = mem.Addr(linux.ClockFunction())
+	}
 }
 
 func cpuUtilization(_ call, last mem.Ptr[cpuTimes]) float64 {

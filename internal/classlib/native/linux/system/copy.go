@@ -11,20 +11,22 @@ import (
 // copyFile copies content, times and permissions. The length is only what the file claimed to have, as those in /proc do not.
 func (f *files) copyFile(c call, source, destination Descriptor, length int64) int32 {
 	return f.descriptors.changeFile(c, destination, func(to int) error {
-		from := f.descriptors.Number(source)
-		if err := copyContent(c, from, to, length); err != nil {
+		if err := f.copyContent(c, source, destination, length); err != nil {
 			return err
 		}
-		return copyAttributes(from, to)
+		return copyAttributes(f.descriptors.Number(source), to)
 	})
 }
 
 // copyContent lets the file system share or copy what it can, a piece at a time so that it ends with the runtime.
-func copyContent(c call, from, to int, length int64) error {
+func (f *files) copyContent(c call, from, to Descriptor, length int64) error {
 	const piece = 16 << 20
 	copied := int64(0)
 	for copied < length && !c.Thread.Runtime.IsEnded() {
-		n, err := unix.CopyFileRange(from, nil, to, nil, int(min(length-copied, piece)), 0)
+		n, err := f.descriptors.CopyRange(from, nil, to, nil, int(min(length-copied, piece)), 0)
+		if errors.Is(err, unix.EDQUOT) {
+			return err
+		}
 		if err != nil || n == 0 {
 			break // Reading and writing finds out whether that is a failure.
 		}
@@ -35,20 +37,21 @@ func copyContent(c call, from, to int, length int64) error {
 	}
 	chunk := make([]byte, 128<<10)
 	for !c.Thread.Runtime.IsEnded() {
-		n, err := unix.Read(from, chunk)
+		n, err := unix.Read(f.descriptors.Number(from), chunk)
 		if n <= 0 {
 			return err
 		}
-		if err := writeAll(to, chunk[:n]); err != nil {
+		if err := f.writeAll(to, chunk[:n]); err != nil {
 			return err
 		}
 	}
 	return nil
 }
 
-func writeAll(fd int, data []byte) error {
+func (f *files) writeAll(to Descriptor, data []byte) error {
+	write := func() (int, error) { return unix.Write(f.descriptors.Number(to), data) }
 	for len(data) > 0 {
-		n, err := unix.Write(fd, data)
+		n, err := f.descriptors.writing(to, atPosition, int64(len(data)), write)
 		if err != nil && !errors.Is(err, unix.EINTR) {
 			return err
 		}

@@ -1,8 +1,10 @@
 package system
 
 import (
+	"cmp"
 	"errors"
 	"sync"
+	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -24,8 +26,21 @@ type Descriptors struct {
 	process *platform.Process
 
 	mu    sync.RWMutex
-	owned map[int]ownership
+	owned map[int]holding
 	files map[int]fileID
+	// hasRefused says that the limit has been reached at some time.
+	hasRefused atomic.Bool
+}
+
+// A holding is what is known of one of a confined runtime's descriptors.
+type holding struct {
+	ownership ownership
+	// meter is nil unless what is written counts against a limit.
+	meter *meter
+	// dialed is nil but for a socket that is connected through the Dial of the grants.
+	dialed *connection
+	// release, if not nil, is called when the runtime closes the descriptor.
+	release func()
 }
 
 type fileID struct{ device, inode uint64 }
@@ -61,25 +76,38 @@ const (
 
 // Number returns the system's number for a descriptor, which is -1 if it is not the runtime's.
 func (ds *Descriptors) Number(d Descriptor) int {
-	if ds.process.IsConfined() && ds.ownershipOf(int(d)) == notOwned {
+	if ds.process.IsConfined() && ds.holdingOf(d).ownership == notOwned {
 		return -1
 	}
 	return int(d)
 }
 
-func (ds *Descriptors) ownershipOf(fd int) ownership {
+func (ds *Descriptors) holdingOf(d Descriptor) holding {
 	ds.mu.RLock()
 	defer ds.mu.RUnlock()
-	if ds.owned[fd] == notOwned && Descriptor(fd) > standardError && ds.process.HasNativeLibraries() {
-		return changeable
+	h, isOwned := ds.owned[int(d)]
+	if !isOwned && d > standardError && ds.process.HasNativeLibraries() {
+		return holding{ownership: changeable}
 	}
-	return ds.owned[fd]
+	return h
+}
+
+// amend changes what is known of a descriptor, if the runtime still has it.
+func (ds *Descriptors) amend(d Descriptor, change func(*holding)) (isOwned bool) {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	h, isOwned := ds.owned[int(d)]
+	if isOwned {
+		change(&h)
+		ds.owned[int(d)] = h
+	}
+	return isOwned
 }
 
 // changeFile makes a call that changes the permissions or times of an open file, if the grants allow it.
 func (ds *Descriptors) changeFile(c call, d Descriptor, change func(fd int) error) int32 {
 	return c.Status(func() error {
-		if ds.process.IsConfined() && ds.ownershipOf(int(d)) == usable {
+		if ds.process.IsConfined() && ds.holdingOf(d).ownership == usable {
 			return unix.EROFS
 		}
 		return change(ds.Number(d))
@@ -101,53 +129,137 @@ func (ds *Descriptors) ChangeTimes(c call, d Descriptor, times mem.Addr) int32 {
 
 // Open is open(2), for the files that the runtime sees.
 func (ds *Descriptors) Open(c call, name string, flags int, mode uint32) Descriptor {
-	return Descriptor(c.Count(func() (int, error) { return ds.openFile(name, flags, mode) }))
+	d := Descriptor(c.Count(func() (int, error) { return ds.OpenFile(name, flags, mode) }))
+	if d == noDescriptor || !ds.process.Files.IsInFS(name) || ds.payForCopy(c, d) {
+		return d
+	}
+	_ = ds.Close(c, d) // It has not been used.
+	return Descriptor(int(c.Fail(unix.ENOMEM)))
 }
 
-func (ds *Descriptors) openFile(name string, flags int, mode uint32) (int, error) {
-	fd, err := ds.process.Open(name, flags, mode)
-	if ds.process.IsConfined() && !ds.process.Files.MayChange(name) {
-		return ds.ownAs(usable, fd, err)
+// payForCopy takes the size of a file that lies in memory from the budget, until it is closed. It reports whether that fits.
+func (ds *Descriptors) payForCopy(c call, d Descriptor) bool {
+	if seals, err := unix.FcntlInt(uintptr(d), unix.F_GET_SEALS, 0); err != nil || seals&unix.F_SEAL_WRITE == 0 {
+		return true
 	}
-	return ds.Own(fd, err)
+	size := mem.Size(lengthOf(int(d)))
+	if !c.Thread.Memory.TryReserve(size) {
+		return false
+	}
+	budget := c.Thread.Runtime.Budget
+	ds.amend(d, func(h *holding) { h.release = func() { budget.Give(size) } })
+	return true
+}
+
+// OpenFile is Open for a thread that is in a system call already. It is not for reading.
+func (ds *Descriptors) OpenFile(name string, flags int, mode uint32) (int, error) {
+	if !ds.process.IsConfined() {
+		return ds.process.Open(name, flags, mode)
+	}
+	// A file that cannot be kept open must not be made or emptied.
+	if !ds.hasRoom() {
+		return -1, unix.EMFILE
+	}
+	fd, err := ds.process.Open(name, flags, mode)
+	switch {
+	case err != nil:
+		return -1, err
+	case !ds.process.Files.MayChange(name):
+		return ds.ownAs(holding{ownership: usable}, fd)
+	}
+	return ds.ownAs(holding{ownership: changeable, meter: ds.newMeter(fd)}, fd)
 }
 
 // Duplicate runs a system call that returns a copy of a descriptor, which may take the place of another.
 func (ds *Descriptors) Duplicate(c call, d Descriptor, dup func(fd int) (int, error)) Descriptor {
 	return Descriptor(c.Count(func() (int, error) {
 		fd, err := dup(ds.Number(d))
-		return ds.ownAs(ds.ownershipOf(int(d)), fd, err)
+		if err != nil {
+			return -1, err
+		}
+		h := ds.holdingOf(d)
+		h.release = nil
+		return ds.ownAs(h, fd)
 	}))
 }
 
-// mostDescriptors keeps one runtime from using up the process's.
-var mostDescriptors = sync.OnceValue(func() int { return linux.Limit(linux.OpenFiles) / 4 })
+// mostByDefault keeps one runtime from using up the process's descriptors.
+var mostByDefault = sync.OnceValue(func() int { return linux.Limit(linux.OpenFiles) / 4 })
+
+func (ds *Descriptors) most() int { return cmp.Or(ds.process.Grants.MaxOpenFiles, mostByDefault()) }
+
+func (ds *Descriptors) hasRoom() bool {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	return ds.findRoom()
+}
+
+// findRoom reports whether the runtime may have one more descriptor. It needs the lock.
+func (ds *Descriptors) findRoom() bool {
+	if len(ds.owned) >= ds.most() {
+		ds.dropClosed()
+	}
+	if len(ds.owned) >= ds.most() {
+		ds.hasRefused.Store(true)
+		return false
+	}
+	return true
+}
 
 // Own records the descriptor that a system call has just returned as the runtime's. No safepoint may come between the two, or the
 // runtime could end and leave it open. Open and Duplicate do this themselves, since their results may have fewer rights.
-func (ds *Descriptors) Own(fd int, err error) (int, error) { return ds.ownAs(changeable, fd, err) }
-
-func (ds *Descriptors) ownAs(how ownership, fd int, err error) (int, error) {
-	if err != nil || !ds.process.IsConfined() {
+func (ds *Descriptors) Own(fd int, err error) (int, error) {
+	if err != nil {
 		return fd, err
 	}
-	ds.mu.Lock()
-	defer ds.mu.Unlock()
-	if len(ds.owned) >= mostDescriptors() {
-		ds.dropClosed()
+	return ds.ownAs(holding{ownership: changeable}, fd)
+}
+
+func (ds *Descriptors) ownAs(h holding, fd int) (int, error) {
+	if !ds.process.IsConfined() {
+		return fd, nil
 	}
-	if len(ds.owned) >= mostDescriptors() && ds.owned[fd] == notOwned {
+	replaced, fits := ds.record(h, fd)
+	if !fits {
 		return -1, errors.Join(unix.EMFILE, unix.Close(fd))
 	}
+	if replaced.release != nil {
+		replaced.release()
+	}
+	return fd, nil
+}
+
+func (ds *Descriptors) record(h holding, fd int) (replaced holding, fits bool) {
+	ds.mu.Lock()
+	defer ds.mu.Unlock()
+	replaced, isReplacing := ds.owned[fd]
+	if !isReplacing && !ds.findRoom() {
+		return replaced, false
+	}
 	if ds.owned == nil {
-		ds.owned = map[int]ownership{}
+		ds.owned = map[int]holding{}
 		ds.files = map[int]fileID{}
 	}
-	ds.owned[fd] = how
+	ds.owned[fd] = h
 	if ds.process.HasNativeLibraries() {
 		ds.files[fd] = fileOf(fd)
 	}
-	return fd, nil
+	return replaced, true
+}
+
+// Pipe is pipe2(2). The runtime gets both ends or neither.
+func (ds *Descriptors) Pipe(flags int) ([2]int32, error) {
+	var ends [2]int
+	if err := unix.Pipe2(ends[:], flags); err != nil {
+		return [2]int32{}, err
+	}
+	if _, err := ds.Own(ends[0], nil); err != nil {
+		return [2]int32{}, errors.Join(err, unix.Close(ends[1]))
+	}
+	if _, err := ds.Own(ends[1], nil); err != nil {
+		return [2]int32{}, errors.Join(err, ds.closeNumber(ends[0]))
+	}
+	return [2]int32{int32(ends[0]), int32(ends[1])}, nil
 }
 
 // opening runs a system call that makes a descriptor. If that fails it sets errno.
@@ -161,12 +273,20 @@ func (ds *Descriptors) Close(c call, d Descriptor) (err error) {
 		return nil
 	}
 	fd := ds.Number(d)
+	c.Thread.Block(func() { err = ds.closeNumber(fd) })
+	return err
+}
+
+func (ds *Descriptors) closeNumber(fd int) error {
 	ds.mu.Lock()
+	h := ds.owned[fd]
 	delete(ds.owned, fd)
 	delete(ds.files, fd)
 	ds.mu.Unlock()
-	c.Thread.Block(func() { err = unix.Close(fd) })
-	return err
+	if h.release != nil {
+		defer h.release()
+	}
+	return unix.Close(fd)
 }
 
 // disconnect makes every descriptor one on which nothing waits, without freeing its number while a thread may use it.
@@ -195,12 +315,17 @@ func (ds *Descriptors) closeAll() (err error) {
 	return err
 }
 
-// transfer makes a system call that reads or writes so many bytes or buffers, at an offset if it takes one.
-func (ds *Descriptors) transfer(c call, number uintptr, fd Descriptor, data mem.Addr, count int32, offset int64) int {
-	return c.Count(func() (int, error) {
+// Transfer makes a system call that reads or writes so many bytes or buffers, at an offset if it takes one.
+func (ds *Descriptors) Transfer(c call, number uintptr, fd Descriptor, data mem.Addr, count int32, offset int64) int {
+	transfer := func() (int, error) {
 		n, _, errno := unix.Syscall6(number, uintptr(ds.Number(fd)), uintptr(data), uintptr(uint32(count)), uintptr(offset), 0, 0)
 		return int(n), errnoOf(0, 0, errno)
-	})
+	}
+	if ds.process.Writing == nil {
+		return c.Count(transfer)
+	}
+	at, size := extentOf(number, data, count, offset)
+	return c.Count(func() (int, error) { return ds.writing(fd, at, size, transfer) })
 }
 
 // control is fcntl(2).

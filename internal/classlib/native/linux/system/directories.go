@@ -43,7 +43,9 @@ func (dirs *directories) openDirectory(c call, path text) platform.Handle {
 		c.Fail(err)
 		return 0
 	}
-	if names := c.Process.Files.List(name); names != nil {
+	var names []string
+	c.Thread.Block(func() { names = c.Process.Files.List(name) })
+	if names != nil {
 		return dirs.open.Add(listed(c, names))
 	}
 	source := dirs.descriptors.Open(c, name, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)

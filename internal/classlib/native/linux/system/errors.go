@@ -53,6 +53,7 @@ var (
 	badAddress  = codeOf(unix.EFAULT)
 	badArgument = codeOf(unix.EINVAL)
 	unsupported = codeOf(unix.ENOTSUP)
+	forbidden   = codeOf(unix.EACCES)
 )
 
 // The class library has two errors of its own, which it gives negative numbers.
@@ -61,7 +62,7 @@ const (
 	socketError  errorCode = 0x20002
 )
 
-func errorFunctions() table {
+func errorFunctions(descriptors *Descriptors) table {
 	return table{
 		"GetErrNo":                  binding.Func0(func(c call) int32 { return c.Thread.Context.Errno() }),
 		"SetErrNo":                  binding.Proc1(func(c call, errno int32) { c.Thread.Context.SetErrno(errno) }),
@@ -75,13 +76,13 @@ func errorFunctions() table {
 			}
 			return -1
 		}),
-		"StrErrorR": binding.Func3(giveMessage),
+		"StrErrorR": binding.Func3(descriptors.giveMessage),
 	}
 }
 
 // giveMessage, like GNU's strerror_r, does not need the buffer for an error that it knows.
-func giveMessage(_ call, errno int32, to buffer, size int32) buffer {
-	message := Describe(errno)
+func (ds *Descriptors) giveMessage(_ call, errno int32, to buffer, size int32) buffer {
+	message := ds.explain(errno)
 	fits := to != 0 && len(message) < int(size)
 	switch {
 	case size < 0:
@@ -92,6 +93,17 @@ func giveMessage(_ call, errno int32, to buffer, size int32) buffer {
 		fill(to, size, message)
 	}
 	return to
+}
+
+// explain is Describe that names a limit of the runtime's, once that has caused such an error.
+func (ds *Descriptors) explain(errno int32) string {
+	switch {
+	case unix.Errno(errno) == unix.EDQUOT && ds.process.Writing.HasRefused():
+		return fmt.Sprintf("%s (Config.MaxBytesWritten allows %d)", Describe(errno), ds.process.Grants.MaxBytesWritten)
+	case unix.Errno(errno) == unix.EMFILE && ds.hasRefused.Load():
+		return fmt.Sprintf("%s (Config.MaxOpenFiles allows %d)", Describe(errno), ds.most())
+	}
+	return Describe(errno)
 }
 
 // lastingMessages has each of the system's errors as a C string.

@@ -1,6 +1,7 @@
 package system
 
 import (
+	"errors"
 	"math"
 	"syscall"
 
@@ -8,6 +9,9 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/platform"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
 // files has the functions on open files and pipes.
@@ -46,14 +50,14 @@ func nativeOpenFlags(flags int32) (native int, ok bool) {
 // atOffset binds a read or write at a position.
 func (f *files) atOffset(number uintptr) binding.Function[call] {
 	return binding.Func4(func(c call, fd Descriptor, data mem.Addr, size int32, offset int64) int32 {
-		return int32(f.descriptors.transfer(c, number, fd, data, size, offset))
+		return int32(f.descriptors.Transfer(c, number, fd, data, size, offset))
 	})
 }
 
 // scattered binds a read or write with several buffers. The class library comes back for those that are too many.
 func (f *files) scattered(number uintptr) binding.Function[call] {
 	return binding.Func4(func(c call, fd Descriptor, vectors mem.Addr, count int32, offset int64) int64 {
-		return int64(f.descriptors.transfer(c, number, fd, vectors, min(count, mostVectors), offset))
+		return int64(f.descriptors.Transfer(c, number, fd, vectors, min(count, mostVectors), offset))
 	})
 }
 
@@ -85,20 +89,20 @@ func (f *files) functions() table {
 			var s syscall.Stat_t
 			err := syscall.Fstat(fd, &s)
 			if err == nil {
-				result.Set(statusOf(&s))
+				result.Set(statusOf(f.descriptors.process, &s))
 			}
 			return err
 		}),
-		"FTruncate": onFile(f.descriptors, unix.Ftruncate),
-		"FChMod":    binding.Func2(f.descriptors.ChangeMode),
-		"FLock":     onFile(f.descriptors, func(fd int, operation int32) error { return unix.Flock(fd, int(operation)) }),
-		"FUTimens":  binding.Func2(f.descriptors.ChangeTimes),
+		"FTruncate": binding.Func2(func(c call, fd Descriptor, size int64) int32 {
+			return c.Status(func() error { return f.descriptors.Truncate(fd, size) })
+		}),
+		"FChMod":   binding.Func2(f.descriptors.ChangeMode),
+		"FLock":    onFile(f.descriptors, func(fd int, operation int32) error { return unix.Flock(fd, int(operation)) }),
+		"FUTimens": binding.Func2(f.descriptors.ChangeTimes),
 		"FSync": binding.Func1(func(c call, fd Descriptor) int32 {
 			return c.Status(func() error { return unix.Fsync(f.descriptors.Number(fd)) })
 		}),
-		"FAllocate": binding.Func3(func(c call, fd Descriptor, offset, size int64) int32 {
-			return c.Status(func() error { return unix.Fallocate(f.descriptors.Number(fd), unix.FALLOC_FL_KEEP_SIZE, offset, size) })
-		}),
+		"FAllocate": binding.Func3(f.preallocate),
 		"PosixFAdvise": binding.Func4(func(c call, fd Descriptor, offset, size int64, advice int32) int32 {
 			if advice < unix.FADV_NORMAL || advice > lastAdvice {
 				return int32(unix.EINVAL)
@@ -136,7 +140,20 @@ func (f *files) open(c call, path text, flags int32, mode uint32) Descriptor {
 	if !ok {
 		return Descriptor(int(c.Fail(unix.EINVAL)))
 	}
-	return Descriptor(countOnPath(c, path, func(name string) (int, error) { return f.descriptors.openFile(name, native, mode) }))
+	name, err := c.Path(mem.Addr(path))
+	if err != nil {
+		return Descriptor(int(c.Fail(err)))
+	}
+	return f.descriptors.Open(c, name, native, mode)
+}
+
+// preallocate throws if the runtime's limit refuses it. The class library would ignore that error, and fail only halfway through the file.
+func (f *files) preallocate(c call, fd Descriptor, offset, size int64) int32 {
+	err := c.Retry(func() error { return f.descriptors.Allocate(fd, unix.FALLOC_FL_KEEP_SIZE, offset, size) })
+	if errors.Is(err, unix.EDQUOT) && c.Process.Writing.HasRefused() {
+		panic(vm.Failf(contract.IOException, "%s : preallocating %d bytes", f.descriptors.explain(int32(unix.EDQUOT)), size))
+	}
+	return c.Fail(err)
 }
 
 func poll(c call, events mem.Ptr[unix.PollFd], count uint32, timeout int32, triggered mem.Ptr[int32]) errorCode {
@@ -155,7 +172,8 @@ func poll(c call, events mem.Ptr[unix.PollFd], count uint32, timeout int32, trig
 	}))
 }
 
-func statusOf(s *syscall.Stat_t) fileStatus {
+func statusOf(process *platform.Process, s *syscall.Stat_t) fileStatus {
+	process.ShowOwner(s)
 	return fileStatus{mode: int32(s.Mode), uid: s.Uid, gid: s.Gid, size: s.Size, accessed: s.Atim, modified: s.Mtim, changed: s.Ctim,
 		device: s.Dev, rawDevice: s.Rdev, inode: s.Ino}
 }

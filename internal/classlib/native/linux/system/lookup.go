@@ -39,9 +39,11 @@ func lookupErrorOf(err error) lookupError {
 	return lookupNoName
 }
 
-func lookupFunctions() table {
+func lookupFunctions(names *standIns) table {
 	return table{
-		"GetHostEntryForName": binding.Func3(lookUpHost),
+		"GetHostEntryForName": binding.Func3(func(c call, host text, family int32, result mem.Ptr[hostEntry]) lookupError {
+			return lookUpHost(c, names, host, family, result)
+		}),
 		"FreeHostEntry": binding.Proc1(func(c call, entry mem.Ptr[hostEntry]) {
 			if entry != 0 {
 				c.Thread.Memory.Free(entry.At().name)
@@ -60,7 +62,7 @@ func lookUpAddress(c call, address buffer, size int32, _ bool, host buffer, room
 		panic(vm.Unsupported("the name of a service in SystemNative_GetNameInfo"))
 	case size != net.IPv4len && size != net.IPv6len:
 		return lookupBadFamily
-	case !c.Process.HasNetwork():
+	case !c.Process.HasNetwork(), c.Process.Dials():
 		return lookupFailed
 	}
 	name := net.IP(address.Slice(size)).String()
@@ -78,7 +80,7 @@ func lookUpAddress(c call, address buffer, size int32, _ bool, host buffer, room
 	return 0
 }
 
-func lookUpHost(c call, host text, family int32, result mem.Ptr[hostEntry]) lookupError {
+func lookUpHost(c call, names *standIns, host text, family int32, result mem.Ptr[hostEntry]) lookupError {
 	native, isFamily := families[family]
 	network, isIP := map[int]string{unix.AF_UNSPEC: "ip", unix.AF_INET: "ip4", unix.AF_INET6: "ip6"}[native]
 	switch {
@@ -86,6 +88,9 @@ func lookUpHost(c call, host text, family int32, result mem.Ptr[hostEntry]) look
 		return lookupBadArgument
 	case !isFamily || !isIP:
 		return lookupBadFamily
+	case c.Process.Dials():
+		giveHost(c, result, host.String(), portableAddress(names.addressFor(c, host.String(), native), 0))
+		return 0
 	case !c.Process.HasNetwork():
 		return lookupFailed
 	}
@@ -106,11 +111,15 @@ func lookUpHost(c call, host text, family int32, result mem.Ptr[hostEntry]) look
 	if own, _ := os.Hostname(); strings.EqualFold(own, name) {
 		all = withOwnAddresses(c, all, native)
 	}
+	giveHost(c, result, canonical, all...)
+	return 0
+}
+
+func giveHost(c call, result mem.Ptr[hostEntry], canonical string, all ...ipAddress) {
 	entry := hostEntry{name: c.Thread.Memory.CString(canonical), count: int32(len(all))}
 	entry.addresses = mem.Ptr[ipAddress](c.Thread.Memory.Malloc(mem.Size(len(all)) * mem.SizeOf[ipAddress]()))
 	copy(entry.addresses.Slice(entry.count), all)
 	result.Set(entry)
-	return 0
 }
 
 func portableAddress(address netip.Addr, interfaceIndex int32) ipAddress {

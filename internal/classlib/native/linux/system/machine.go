@@ -1,7 +1,6 @@
 package system
 
 import (
-	"os"
 	"runtime"
 	"strings"
 
@@ -9,20 +8,20 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 func machineFunctions() table {
 	return table{
 		"GetHostName": binding.Func2(func(c call, to buffer, size int32) int32 {
-			name, err := os.Hostname()
+			name, err := c.Process.HostName()
 			if !fill(to, size, name) && size >= 0 {
 				err = unix.ENAMETOOLONG
 			}
 			return c.Fail(err)
 		}),
 		"GetDomainName": binding.Func2(func(c call, to buffer, size int32) int32 {
-			var name unix.Utsname
-			err := unix.Uname(&name)
+			name, err := Uname(c.Process)
 			fill(to, size, unix.ByteSliceToString(name.Domainname[:]))
 			return c.Fail(err)
 		}),
@@ -47,6 +46,18 @@ func machineFunctions() table {
 			return int64(c.Fail(unix.EINVAL))
 		}),
 	}
+}
+
+// Uname is uname(2), with the names that a runtime may know.
+func Uname(process *platform.Process) (all unix.Utsname, err error) {
+	err = unix.Uname(&all)
+	if err == nil && process.HidesHostName() {
+		var name string
+		name, err = process.HostName()
+		clear(all.Nodename[copy(all.Nodename[:], name):])
+		clear(all.Domainname[copy(all.Domainname[:], "(none)"):])
+	}
+	return all, err
 }
 
 // kernelName returns the system's name, release and version.

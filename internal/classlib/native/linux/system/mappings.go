@@ -76,10 +76,21 @@ func (ms *Mappings) mapNative(c call, hint mem.Addr, size mem.Size, protection i
 		c.Fail(unix.ENOMEM)
 		return 0
 	}
-	start, _, errno := unix.Syscall6(unix.SYS_MMAP, uintptr(hint), uintptr(size), uintptr(protection), uintptr(native),
-		uintptr(ms.descriptors.Number(fd)), uintptr(offset))
-	if errno != 0 {
-		c.Fail(errno)
+	var start uintptr
+	mapPages := func() error {
+		var errno unix.Errno
+		start, _, errno = unix.Syscall6(unix.SYS_MMAP, uintptr(hint), uintptr(size), uintptr(protection), uintptr(native),
+			uintptr(ms.descriptors.Number(fd)), uintptr(offset))
+		return errnoOf(0, 0, errno)
+	}
+	var err error
+	if protection&unix.PROT_WRITE != 0 && native&(unix.MAP_SHARED|unix.MAP_ANONYMOUS) == unix.MAP_SHARED {
+		err = ms.descriptors.mapping(fd, offset, int64(size), mapPages)
+	} else {
+		err = mapPages()
+	}
+	if err != nil {
+		c.Fail(err)
 		c.Thread.Runtime.Budget.Give(m.cost)
 		return 0
 	}

@@ -42,7 +42,7 @@ func stats(stat func(*platform.FileSystem, string) (syscall.Stat_t, error)) bind
 		return onPath(c, path, func(name string) error {
 			s, err := stat(c.Process.Files, name)
 			if err == nil {
-				result.Set(statusOf(&s))
+				result.Set(statusOf(c.Process, &s))
 			}
 			return err
 		})
@@ -88,7 +88,7 @@ func pathFunctions(descriptors *Descriptors) table {
 		"RealPath": binding.Func1(realPath),
 		"MksTemps": binding.Func2(func(c call, template mem.Addr, suffixLength int32) Descriptor {
 			return Descriptor(CreateUnique(c, template, suffixLength, func(path string) (int, error) {
-				return descriptors.Own(c.Process.Files.Open(path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600))
+				return descriptors.OpenFile(path, unix.O_RDWR|unix.O_CREAT|unix.O_EXCL|unix.O_CLOEXEC, 0o600)
 			}))
 		}),
 		"MkdTemp": binding.Func1(func(c call, template mem.Addr) mem.Addr {

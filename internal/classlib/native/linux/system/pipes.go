@@ -1,8 +1,6 @@
 package system
 
 import (
-	"cmp"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -19,14 +17,11 @@ func (f *files) pipeFunctions() table {
 			if result == 0 {
 				return c.Fail(unix.EFAULT)
 			}
-			var ends [2]int
-			if err := unix.Pipe2(ends[:], translate(flags, openFlags)); err != nil {
-				return c.Fail(err)
+			ends, err := f.descriptors.Pipe(translate(flags, openFlags))
+			if err == nil {
+				result.Set(ends)
 			}
-			reading, readingErr := f.descriptors.Own(ends[0], nil)
-			writing, writingErr := f.descriptors.Own(ends[1], nil)
-			result.Set([2]int32{int32(reading), int32(writing)})
-			return c.Fail(cmp.Or(readingErr, writingErr))
+			return c.Fail(err)
 		}),
 		"FcntlCanGetSetPipeSz": binding.Func0(func(call) int32 { return 1 }),
 		"FcntlGetPipeSz": binding.Func1(func(c call, fd Descriptor) int32 {

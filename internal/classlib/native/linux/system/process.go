@@ -1,9 +1,6 @@
 package system
 
 import (
-	"crypto/rand"
-	"os"
-
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/linux"
@@ -15,13 +12,16 @@ import (
 
 func processFunctions(mainProgram func(*vm.Thread) platform.Handle) table {
 	return table{
-
-		"GetNonCryptographicallySecureRandomBytes": binding.Proc2(func(c call, to buffer, size int32) { randomBytes(c, to, size) }),
-		"GetCryptographicallySecureRandomBytes":    binding.Func2(randomBytes),
+		"GetNonCryptographicallySecureRandomBytes": binding.Proc2(func(c call, to buffer, size int32) {
+			randomBytes(c, to, size, c.Process.FillSeed)
+		}),
+		"GetCryptographicallySecureRandomBytes": binding.Func2(func(c call, to buffer, size int32) int32 {
+			return randomBytes(c, to, size, c.Process.FillRandom)
+		}),
 
 		"GetDefaultSearchOrderPseudoHandle": binding.Func0(func(c call) platform.Handle { return mainProgram(c.Thread) }),
 
-		"GetPid":                 binding.Func0(func(call) int32 { return int32(os.Getpid()) }),
+		"GetPid":                 binding.Func0(func(c call) int32 { return int32(c.Process.ID()) }),
 		"TryGetUInt32OSThreadId": binding.Func0(func(c call) int32 { return int32(c.Process.ThreadID(c.Thread)) }),
 		"GetUInt64OSThreadId":    binding.Func0(func(c call) int64 { return int64(c.Process.ThreadID(c.Thread)) }),
 		"SchedGetCpu":            binding.Func0(func(call) int32 { return int32(linux.CurrentProcessor()) }),
@@ -35,10 +35,10 @@ func processFunctions(mainProgram func(*vm.Thread) platform.Handle) table {
 	}
 }
 
-func randomBytes(c call, to buffer, size int32) int32 {
+func randomBytes(c call, to buffer, size int32, fill func(*vm.Thread, []byte)) int32 {
 	if size < 0 || to == 0 && size > 0 {
 		return c.Fail(unix.EFAULT)
 	}
-	_, _ = rand.Read(to.Slice(size)) // It never fails.
+	fill(c.Thread, to.Slice(size))
 	return 0
 }

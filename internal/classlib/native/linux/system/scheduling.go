@@ -11,7 +11,11 @@ func schedulingFunctions(children *Children) table {
 	return table{
 		"GetPriority": binding.Func2(func(c call, which, who int32) int32 {
 			const kernelBias = 20
-			priority, err := unix.Getpriority(int(which), int(who))
+			id, err := c.Process.SystemID(int(who))
+			if err != nil {
+				return c.Fail(err)
+			}
+			priority, err := unix.Getpriority(int(which), id)
 			c.Thread.Context.SetErrno(0)
 			return int32(c.Result(kernelBias-priority, err))
 		}),
@@ -21,7 +25,10 @@ func schedulingFunctions(children *Children) table {
 		"SchedGetAffinity": binding.Func2(func(c call, pid int32, mask mem.Addr) int32 {
 			// The system refuses a set that has no room for all of its processors, of which the class library wants the first 64.
 			var set unix.CPUSet
-			err := unix.SchedGetaffinity(int(pid), &set)
+			id, err := c.Process.SystemID(int(pid))
+			if err == nil {
+				err = unix.SchedGetaffinity(id, &set)
+			}
 			mask.StoreAddr(mem.Addr(set[0]))
 			return c.Fail(err)
 		}),

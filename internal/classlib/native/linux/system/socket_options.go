@@ -57,18 +57,28 @@ type groupMembership struct {
 	interfaceIndex, _ uint32
 }
 
+// holderOf returns the socket that has an option. A dialed one has only its time limits itself.
+func (s *sockets) holderOf(fd Descriptor, o option) Descriptor {
+	if o.level == unix.SOL_SOCKET && slices.Contains(timeLimits, int(o.name)) {
+		return fd
+	}
+	return s.dialer.settingsOf(fd)
+}
+
+var timeLimits = []int{unix.SO_RCVTIMEO, unix.SO_SNDTIMEO}
+
 func (s *sockets) getOption(c call, fd Descriptor, level, name int32, value mem.Addr, size size32) errorCode {
 	if size == 0 || size.Get() < 0 {
 		return badAddress
 	}
-	return s.onSocket(c, unix.SYS_GETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
+	return s.onSocket(c, unix.SYS_GETSOCKOPT, s.holderOf(fd, option{level, name}), mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
 }
 
 func (s *sockets) setOption(c call, fd Descriptor, level, name int32, value mem.Addr, size int32) errorCode {
 	if value == 0 || size < 0 {
 		return badAddress
 	}
-	return s.onSocket(c, unix.SYS_SETSOCKOPT, fd, mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
+	return s.onSocket(c, unix.SYS_SETSOCKOPT, s.holderOf(fd, option{level, name}), mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
 }
 
 func (s *sockets) optionFunctions() table {
@@ -90,6 +100,10 @@ func (s *sockets) optionFunctions() table {
 			if result == 0 {
 				return badAddress
 			}
+			if dialed := s.dialer.connectionOf(fd); dialed != nil {
+				result.Set(codeOf(dialed.state()))
+				return 0
+			}
 			errno, err := unix.GetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_ERROR)
 			result.Set(codeOf(unix.Errno(errno)))
 			return codeOf(err)
@@ -98,7 +112,7 @@ func (s *sockets) optionFunctions() table {
 			if result == 0 {
 				return badAddress
 			}
-			linger, err := unix.GetsockoptLinger(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_LINGER)
+			linger, err := unix.GetsockoptLinger(s.descriptors.Number(s.dialer.settingsOf(fd)), unix.SOL_SOCKET, unix.SO_LINGER)
 			result.Set(*linger)
 			return codeOf(err)
 		}),
@@ -165,7 +179,7 @@ func (s *sockets) describeSocket(c call, fd Descriptor, family, kind, protocol, 
 		return badAddress
 	}
 	ask := func(name int) int {
-		value, err := unix.GetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, name)
+		value, err := unix.GetsockoptInt(s.descriptors.Number(s.dialer.settingsOf(fd)), unix.SOL_SOCKET, name)
 		if err != nil {
 			return -1
 		}
@@ -216,6 +230,7 @@ func (s *sockets) getPortableOption(c call, fd Descriptor, level, name int32, va
 // setPortableOption gives ReuseAddress its meaning on Windows, which takes both of Linux's options.
 func (s *sockets) setPortableOption(c call, fd Descriptor, level, name int32, value size32, size int32) errorCode {
 	native, ok := socketOptions[option{level, name}]
+	fd = s.holderOf(fd, native)
 	switch {
 	case size < 0 || value == 0:
 		return badAddress

@@ -38,7 +38,7 @@ func (s *sockets) transferFunctions() table {
 		"ReceiveSocketError": binding.Func2(s.findErrorSender),
 		"SendFile": binding.Func5(func(c call, to, from Descriptor, offset, size int64, sent mem.Ptr[int64]) errorCode {
 			return codeOf(c.Retry(func() error {
-				n, err := unix.Sendfile(s.descriptors.Number(to), s.descriptors.Number(from), &offset, int(size))
+				n, err := s.descriptors.SendFile(to, from, &offset, int(size))
 				sent.Set(int64(max(n, 0)))
 				return err
 			}))
@@ -56,6 +56,9 @@ func (s *sockets) transferBytes(number uintptr, more int) binding.Function[call]
 		}
 		code := socketCall(c, s.descriptors, done, number, fd, data, mem.Addr(size), mem.Addr(translate(flags, socketFlags)|more))
 		done.Set(max(done.Get(), 0))
+		if number == unix.SYS_RECVFROM && code == 0 && done.Get() == 0 && size > 0 {
+			return s.dialer.endOf(fd)
+		}
 		return code
 	})
 }
@@ -78,6 +81,9 @@ func (s *sockets) transferMessage(number uintptr, more int) binding.Function[cal
 		h.addressSize = min(m.addressSize, h.addressSize)
 		h.controlSize = int32(m.controlSize)
 		h.flags = untranslate(m.resultFlags, socketFlags)
+		if number == unix.SYS_RECVMSG && code == 0 && done.Get() == 0 && c.Process.Dials() && bytesIn(h.vectors, int32(vectorCount)) > 0 {
+			return s.dialer.endOf(fd)
+		}
 		return code
 	})
 }

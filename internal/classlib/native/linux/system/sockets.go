@@ -12,6 +12,7 @@ import (
 // sockets has the functions on sockets. An address is passed in the system's own form, and its size by value or by pointer.
 type sockets struct {
 	descriptors *Descriptors
+	dialer      *dialer
 	pacer       *pacer
 }
 
@@ -74,7 +75,9 @@ func (s *sockets) socket(c call, family, kind, protocol int32, result mem.Ptr[De
 			return 0, unix.EPROTOTYPE
 		case !isProtocol:
 			return 0, unix.EPROTONOSUPPORT
-		case !c.Process.HasNetwork(), c.Process.IsConfined() && native != unix.AF_INET && native != unix.AF_INET6:
+		case c.Process.IsConfined() && native != unix.AF_INET && native != unix.AF_INET6,
+			c.Process.Dials() && kind != unix.SOCK_STREAM,
+			!c.Process.Dials() && !c.Process.HasNetwork():
 			return 0, unix.EACCES
 		default:
 			return unix.Socket(native, int(kind)|unix.SOCK_CLOEXEC, number)
@@ -92,7 +95,10 @@ func (s *sockets) functions() table {
 			if !isRoom(address, size) {
 				return badAddress
 			}
-			return s.onSocket(c, number, fd, address, mem.Addr(size))
+			if dialed := s.dialer.connectionOf(fd); dialed != nil && number == unix.SYS_GETPEERNAME {
+				return dialed.givePeer(address, size)
+			}
+			return s.onSocket(c, number, s.dialer.settingsOf(fd), address, mem.Addr(size))
 		})
 	}
 	query := func(request mem.Addr) binding.Function[call] {
@@ -109,6 +115,9 @@ func (s *sockets) functions() table {
 			if address == 0 || size < 0 {
 				return badAddress
 			}
+			if !c.Process.HasNetwork() {
+				return forbidden
+			}
 			// As on Windows, a port that is only waiting out its last connection can be bound again.
 			if protocol == unix.IPPROTO_TCP {
 				_ = unix.SetsockoptInt(s.descriptors.Number(fd), unix.SOL_SOCKET, unix.SO_REUSEADDR, 1) // Binding reports a bad socket.
@@ -116,6 +125,9 @@ func (s *sockets) functions() table {
 			return s.onSocket(c, unix.SYS_BIND, fd, address, mem.Addr(size))
 		}),
 		"Listen": binding.Func2(func(c call, fd Descriptor, backlog int32) errorCode {
+			if !c.Process.HasNetwork() {
+				return forbidden
+			}
 			return s.onSocket(c, unix.SYS_LISTEN, fd, mem.Addr(backlog))
 		}),
 		"Connect":  binding.Func3(s.connect),
@@ -152,7 +164,7 @@ func (s *sockets) functions() table {
 		"GetPeerID": onFile(s.descriptors, func(fd int, uid mem.Ptr[uint32]) error {
 			peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
 			if err == nil {
-				uid.Set(peer.Uid)
+				uid.Set(uint32(s.descriptors.process.ShownUser(int(peer.Uid))))
 			}
 			return err
 		}),
@@ -162,6 +174,9 @@ func (s *sockets) functions() table {
 func (s *sockets) connect(c call, fd Descriptor, address mem.Addr, size int32) errorCode {
 	if address == 0 || size < 0 {
 		return badAddress
+	}
+	if c.Process.Dials() && (size < familySize || address4(address).At().Family != unix.AF_UNSPEC) {
+		return s.dialer.connect(c, fd, address, size)
 	}
 	return s.onSocket(c, unix.SYS_CONNECT, fd, address, mem.Addr(size))
 }

@@ -132,7 +132,9 @@ func Command(c call, program, dir string) (command *exec.Cmd, err error) {
 		command.Stdin = file
 	}
 	command.Path, err = c.Process.Files.SystemPath(program)
-	if err == nil {
+	if dir == "" && c.Process.Files.IsInFS(".") {
+		command.Dir = "/" // The system has no name for the runtime's working folder.
+	} else if err == nil {
 		command.Dir, err = c.Process.Files.SystemPath(cmp.Or(dir, "."))
 	}
 	return command, err

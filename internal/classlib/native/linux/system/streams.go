@@ -4,7 +4,6 @@ import (
 	"errors"
 	"io"
 	"sync"
-	"sync/atomic"
 
 	"golang.org/x/sys/unix"
 
@@ -22,8 +21,6 @@ const (
 type Streams struct {
 	descriptors *Descriptors
 	input       input
-	// writers counts the threads that are in a granted writer.
-	writers atomic.Int32
 }
 
 // input reads on a goroutine of its own, since nothing can interrupt a reader.
@@ -41,7 +38,7 @@ func (s *Streams) Read(c call, d Descriptor, to buffer, size int32) int32 {
 	case size < 0:
 		return c.Fail(unix.EINVAL)
 	case !s.descriptors.isStream(d) || d != standardInput:
-		return int32(s.descriptors.transfer(c, unix.SYS_READ, d, mem.Addr(to), size, 0))
+		return int32(s.descriptors.Transfer(c, unix.SYS_READ, d, mem.Addr(to), size, 0))
 	case to == 0 && size > 0:
 		return c.Fail(unix.EFAULT)
 	}
@@ -80,7 +77,7 @@ func (s *Streams) Write(c call, d Descriptor, from buffer, size int32) int32 {
 	case size < 0:
 		return c.Fail(unix.ERANGE)
 	case !s.descriptors.isStream(d) || d == standardInput:
-		return int32(s.descriptors.transfer(c, unix.SYS_WRITE, d, mem.Addr(from), size, 0))
+		return int32(s.descriptors.Transfer(c, unix.SYS_WRITE, d, mem.Addr(from), size, 0))
 	case from == 0 && size > 0:
 		return c.Fail(unix.EFAULT)
 	}
@@ -89,8 +86,7 @@ func (s *Streams) Write(c call, d Descriptor, from buffer, size int32) int32 {
 		to = c.Process.Grants.Stderr
 	}
 	var err error
-	s.writers.Add(1)
-	defer s.writers.Add(-1)
+	defer c.Process.Grants.EnterEmbedder()()
 	c.Thread.Block(func() { _, err = to.Write(from.Slice(size)) })
 	if err != nil {
 		return c.Fail(err)

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 const systemLog = "/dev/log"
@@ -18,7 +19,13 @@ const systemLog = "/dev/log"
 const FromUser = 1 << 3
 
 // ProgramTag is what such a program is called in the log.
-func ProgramTag() string { return filepath.Base(os.Args[0]) }
+func ProgramTag(process *platform.Process) string {
+	name := os.Args[0]
+	if process.HidesHost() {
+		name, _ = process.Executable() // The stand-in never fails.
+	}
+	return filepath.Base(name)
+}
 
 // Log writes to the system's log, which a confined runtime cannot. The priority has the facility and the severity.
 func Log(c call, priority int, tag, message string) {
@@ -47,7 +54,7 @@ func logFunctions(streams *Streams) table {
 		"LogError": log(standardError),
 		// Trace and Debug write here.
 		"SysLog": binding.Proc3(func(c call, severity int32, format, message text) {
-			Log(c, FromUser|int(severity), ProgramTag(), strings.Replace(format.String(), "%s", message.String(), 1))
+			Log(c, FromUser|int(severity), ProgramTag(c.Process), strings.Replace(format.String(), "%s", message.String(), 1))
 		}),
 	}
 }

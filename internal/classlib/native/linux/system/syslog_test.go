@@ -5,11 +5,13 @@ import (
 	"path/filepath"
 	"regexp"
 	"testing"
+
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 func TestSendToLog(t *testing.T) {
 	socket := filepath.Join(t.TempDir(), "log")
-	sendToLog(socket, FromUser|7, ProgramTag(), "nobody listens")
+	sendToLog(socket, FromUser|7, ProgramTag(new(platform.Process)), "nobody listens")
 	listener, err := net.ListenPacket("unixgram", socket)
 	if err != nil {
 		t.Fatal(err)
@@ -17,7 +19,7 @@ func TestSendToLog(t *testing.T) {
 	defer listener.Close() //nolint:errcheck // It is only read.
 	// Far more than the queue holds.
 	for range 2000 {
-		sendToLog(socket, FromUser|7, ProgramTag(), "100% done")
+		sendToLog(socket, FromUser|7, ProgramTag(new(platform.Process)), "100% done")
 	}
 	entry := make([]byte, 200)
 	size, _, err := listener.ReadFrom(entry)

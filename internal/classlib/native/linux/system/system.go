@@ -32,6 +32,7 @@ type Library struct {
 
 	process  *platform.Process
 	terminal *terminal
+	dialer   *dialer
 	// functions makes the table when it is first needed.
 	functions func() table
 }
@@ -50,6 +51,7 @@ func New(process *platform.Process) *Library {
 		Mappings:    &Mappings{descriptors: descriptors},
 		Children:    newChildren(descriptors),
 		process:     process,
+		dialer:      newDialer(descriptors),
 	}
 	l.Signals = &Signals{children: l.Children}
 	l.terminal = &terminal{descriptors: descriptors, streams: l.Streams, signals: l.Signals}
@@ -61,16 +63,16 @@ func New(process *platform.Process) *Library {
 func (l *Library) joinTables() table {
 	files := &files{descriptors: l.Descriptors, streams: l.Streams}
 	directories := &directories{descriptors: l.Descriptors}
-	sockets := &sockets{descriptors: l.Descriptors, pacer: newPacer(l.process)}
+	sockets := &sockets{descriptors: l.Descriptors, dialer: l.dialer, pacer: newPacer(l.process)}
 	all := table{}
 	for _, part := range []table{
-		errorFunctions(), memoryFunctions(), monitorFunctions(), clockFunctions(),
+		errorFunctions(l.Descriptors), memoryFunctions(), monitorFunctions(), clockFunctions(),
 		processFunctions(l.MainProgram), machineFunctions(), userFunctions(), logFunctions(l.Streams),
 		files.functions(), files.pipeFunctions(), pathFunctions(l.Descriptors), directories.functions(),
 		watcherFunctions(l.Descriptors), driveFunctions(), l.Mappings.functions(),
 		l.terminal.functions(), l.Signals.functions(), l.Children.functions(), schedulingFunctions(l.Children),
 		sockets.functions(), sockets.transferFunctions(), sockets.eventFunctions(), sockets.optionFunctions(),
-		addressFunctions(), lookupFunctions(), interfaceFunctions(), sockets.networkChangeFunctions(),
+		addressFunctions(), lookupFunctions(&l.dialer.names), interfaceFunctions(), sockets.networkChangeFunctions(),
 	} {
 		maps.Copy(all, part)
 	}
@@ -102,9 +104,6 @@ func (l *Library) Export(entry string) platform.Export {
 	return platform.ExportOf(f, l.callOn)
 }
 
-// IsWriting reports whether a thread is in one of the granted writers, which nothing can interrupt.
-func (l *Library) IsWriting() bool { return l.Streams.writers.Load() > 0 }
-
 // RestoreTerminal puts back the settings that the program found, for good.
 func (l *Library) RestoreTerminal() { l.terminal.restore() }
 
@@ -114,8 +113,9 @@ func (l *Library) Disconnect() {
 	l.process.InterruptCalls()
 }
 
-// Close ends the files, mappings and child processes of a confined runtime that has no threads left.
+// Close ends the files, connections, mappings and child processes of a confined runtime that has no threads left.
 func (l *Library) Close() error {
 	l.Children.killAll()
+	defer l.dialer.close()
 	return errors.Join(l.Descriptors.closeAll(), l.Mappings.releaseAll())
 }

@@ -26,8 +26,8 @@ const nameColumn, idColumn = 0, 2
 
 func userFunctions() table {
 	return table{
-		"GetEUid": binding.Func0(func(call) int32 { return int32(os.Geteuid()) }),
-		"GetEGid": binding.Func0(func(call) int32 { return int32(os.Getegid()) }),
+		"GetEUid": binding.Func0(func(c call) int32 { return int32(c.Process.ShownUser(os.Geteuid())) }),
+		"GetEGid": binding.Func0(func(c call) int32 { return int32(c.Process.ShownGroup(os.Getegid())) }),
 		"SetEUid": binding.Func1(func(c call, uid uint32) int32 {
 			if c.Process.IsConfined() {
 				return c.Fail(unix.EPERM)
@@ -41,7 +41,7 @@ func userFunctions() table {
 			return giveGroups(c, groups, nil, result, room)
 		}),
 		"GetGroups": binding.Func2(func(c call, room int32, result mem.Ptr[uint32]) int32 {
-			groups, err := os.Getgroups()
+			groups, err := c.Process.Groups()
 			if room == 0 && err == nil {
 				return int32(len(groups))
 			}
@@ -105,7 +105,7 @@ func findUser(c call, column int, value string, result mem.Ptr[passwd], room buf
 		return int32(unix.EINVAL)
 	}
 	// A confined runtime knows one user, with no name. Without a home it could not build a chain of certificates.
-	database := fmt.Appendf(nil, "::%d:%d::/:", os.Geteuid(), os.Getegid())
+	database := fmt.Appendf(nil, "::%d:%d::/:", c.Process.ShownUser(os.Geteuid()), c.Process.ShownGroup(os.Getegid()))
 	if !c.Process.IsConfined() {
 		database, _ = os.ReadFile("/etc/passwd") // Without the file there are no users.
 	}
