@@ -19,7 +19,7 @@ func NewMethod(assembly, name string) *Method { return (*Method)(bridge.NewName(
 // Call calls the method in a runtime that has its assembly. The first argument is the object, unless it is static.
 func (m *Method) Call(ctx context.Context, rt *Runtime, args ...Value) (Value, error) {
 	if rt == nil {
-		return Value{}, nullError((*bridge.Name)(m).String())
+		return Value{}, m.noRuntimeError()
 	}
 	result, err := rt.inner().Call(ctx, (*bridge.Name)(m), innerValues(args))
 	return Value(result), err
@@ -28,10 +28,15 @@ func (m *Method) Call(ctx context.Context, rt *Runtime, args ...Value) (Value, e
 // CallInto is Call that converts the result into the Go value that a pointer points at.
 func (m *Method) CallInto(ctx context.Context, rt *Runtime, pointer any, args ...Value) error {
 	if rt == nil {
-		return nullError((*bridge.Name)(m).String())
+		return m.noRuntimeError()
 	}
 	_, err := rt.inner().CallInto(ctx, (*bridge.Name)(m), innerValues(args), pointer)
 	return err
+}
+
+func (m *Method) noRuntimeError() error {
+	const message = " was called on nil, or on a zero value, which belongs to no runtime"
+	return &Exception{Type: "System.NullReferenceException", Message: (*bridge.Name)(m).String() + message}
 }
 
 // A Value is an argument or a result of a [Method]. It holds a number, a truth value or a string without allocating.

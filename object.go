@@ -69,6 +69,10 @@ func nullError(method string) error {
 	return &Exception{Type: "System.NullReferenceException", Message: fmt.Sprintf("%s was called on nil", method)}
 }
 
+// A Stream is what a wrapper takes for a System.IO.Stream: an [io.Reader] or an [io.Writer], as the method needs, or a handle.
+// It can be sought if it is an [io.Seeker], and is never closed.
+type Stream any
+
 // A Decimal is a System.Decimal as its digits, such as "-12.50". That keeps all of its precision and its scale, and is
 // what every decimal package for Go can read. The empty string is zero.
 type Decimal string

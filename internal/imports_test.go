@@ -21,7 +21,7 @@ const root = "vitro"
 // after it. "X/..." stands for X and all that is under it, unless a longer entry fits; those may import each other.
 // Test files are not bound by the order.
 var order = strings.Fields(`
-	examples/... embed/bindgen/shop
+	examples/... embed/bindgen/shop embed/bindgen/released
 	testing/...
 	cmd/...
 	vitro

@@ -1,6 +1,8 @@
 // What the wrappers in internal/embed/bindgen/shop are made from.
 using System;
 using System.Collections.Generic;
+using System.Collections.Immutable;
+using System.IO;
 using System.Linq;
 using System.Threading;
 using System.Threading.Tasks;
@@ -76,4 +78,75 @@ public sealed class Sale : Basket
 {
     public override decimal Total => base.Total / 2;
     public string Object => "a name that Go's side has taken";
+}
+
+public interface ITariff
+{
+    double Of(string item);
+}
+
+public interface INamedTariff : ITariff, IDisposable
+{
+    string Name { get; }
+    string Describe(string item, string prefix = "at ");
+}
+
+public class FlatTariff : ITariff
+{
+    public double Of(string item) => 2;
+}
+
+public class Shelf<T> : IEnumerable<T>
+{
+    readonly List<T> items = [];
+    public void Put(T item) => items.Add(item);
+    public Shelf<Shelf<T>> Stacked() => new() { items = { this } };
+    public IEnumerator<T> GetEnumerator() => items.GetEnumerator();
+    System.Collections.IEnumerator System.Collections.IEnumerable.GetEnumerator() => GetEnumerator();
+}
+
+public readonly struct Receipt(int number)
+{
+    readonly int number = number;
+    public int Number => number;
+    public byte ReadByte() => (byte)number;
+}
+
+public static class Till
+{
+    public static string Label(string item, string unit = "kg", int count = 1, bool isLoud = false, object tag = null, int[] codes = null) =>
+        $"{count} {unit} {item}{(isLoud ? "!" : "")} {tag ?? "untagged"} {codes?.Length ?? -1}";
+    public static string Label(Line line, Receipt receipt = default) => $"{line.Item} {receipt.Number}";
+    public static int Sum(int first) => first;
+    public static int Sum(int theNumberThatComesFirstOfAll, int theNumberThatComesAfterThat, int theLastNumber) =>
+        theNumberThatComesFirstOfAll + theNumberThatComesAfterThat + theLastNumber;
+    public static int NumberOf(Receipt receipt) => receipt.Number;
+
+    public static double Charge(ITariff tariff) => tariff?.Of("tea") ?? -1;
+    public static string Explain(INamedTariff tariff) => $"{tariff.Name} {tariff.Describe("tea")}";
+    public static string Least(string[] items, IComparer<string> comparer) => items.Min(comparer);
+    public static void Finish(IDisposable what) => what.Dispose();
+
+    public static Shelf<Uri> Links() => new();
+    public static Shelf<Line> Stock() => new();
+    public static ImmutableArray<int> Reversed(ImmutableArray<int> numbers) => numbers.IsEmpty ? default : [.. numbers.Reverse()];
+    public static KeyValuePair<string, int> Next(KeyValuePair<string, int> entry) => new(entry.Key, entry.Value + 1);
+
+    public static void Copy(Stream from, Stream to) => from.CopyTo(to);
+    public static Stream Open() => new MemoryStream("opened"u8.ToArray());
+    public static void Shout(TextReader from, TextWriter to) => to.Write(from.ReadToEnd().ToUpperInvariant());
+    public static TextReader Recite(string text) => new StringReader(text);
+    public static IEnumerable<int> From(int first)
+    {
+        while (true) yield return first++;
+    }
+    public static async IAsyncEnumerable<int> Doubled(IAsyncEnumerable<int> numbers)
+    {
+        await foreach (int number in numbers) yield return 2 * number;
+    }
+}
+
+public class Printer : StringWriter
+{
+    public string Printed => ToString();
 }

@@ -1,6 +1,7 @@
 package bindgen_test
 
 import (
+	"cmp"
 	"flag"
 	"go/ast"
 	"go/format"
@@ -12,10 +13,12 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 
-	"github.com/google/go-cmp/cmp"
+	gocmp "github.com/google/go-cmp/cmp"
 
 	"github.com/vitro/vitro/internal/dotnet/app"
 	"github.com/vitro/vitro/internal/dotnet/csc"
@@ -33,30 +36,72 @@ func check(t *testing.T, err error) {
 	}
 }
 
-func generate(t *testing.T, path, name string) []byte {
-	program, err := app.Load(path, sdktest.Framework(t))
+func generate(t *testing.T, config bindgen.Config, paths ...string) []byte {
+	program, err := app.Load(paths[0], sdktest.Framework(t))
 	check(t, err)
 	h, err := host.New(host.Config{App: program})
 	check(t, err)
-	docs, _ := os.ReadFile(strings.TrimSuffix(path, ".dll") + ".xml")
-	out, err := bindgen.Generate(bindgen.Config{Assembly: h.Main, Package: name, Docs: docs})
+	for _, path := range paths {
+		assembly, _, err := h.Assemblies.Load(path)
+		check(t, err)
+		docs, _ := os.ReadFile(strings.TrimSuffix(path, ".dll") + ".xml")
+		config.Libraries = append(config.Libraries, bindgen.Library{Assembly: assembly, Docs: docs})
+	}
+	config.Package = cmp.Or(config.Package, "wrappers")
+	out, err := bindgen.Generate(config)
 	check(t, err)
 	return out.Source
+}
+
+func roslyn(t *testing.T) []string {
+	stem := filepath.Join(sdktest.SDK(t).Dir, "Roslyn", "bincore", "Microsoft.CodeAnalysis")
+	return []string{stem + ".dll", stem + ".CSharp.dll"}
+}
+
+// signatures returns the lines that declare functions and types.
+func signatures(source []byte) (all []string) {
+	for line := range strings.Lines(string(source)) {
+		if strings.HasPrefix(line, "func ") || strings.HasPrefix(line, "type ") || strings.HasPrefix(line, "const ") {
+			all = append(all, line)
+		}
+	}
+	return all
+}
+
+func wantDeclared(t *testing.T, source []byte, wanted []string) {
+	t.Helper()
+	isDeclared := map[string]bool{}
+	for _, line := range signatures(source) {
+		isDeclared[line] = true
+	}
+	for _, line := range wanted {
+		if !isDeclared[line] {
+			t.Errorf("this is gone: %s", line)
+		}
+	}
 }
 
 // The root package's tests call these wrappers. A name that changes here breaks users' programs.
 func TestShop(t *testing.T) {
 	unit, err := csc.FileProgram("../../../testdata/embedding/Shop.cs")
 	check(t, err)
-	got := generate(t, sdktest.Compile(t, unit.AsLibrary()), "shop")
+	got := generate(t, bindgen.Config{Package: "shop"}, sdktest.Compile(t, unit.AsLibrary()))
 	if *update {
 		check(t, os.WriteFile("shop/shop.go", got, 0o666))
 	}
 	want, err := os.ReadFile("shop/shop.go")
 	check(t, err)
-	if diff := cmp.Diff(string(want), string(got)); diff != "" {
+	if diff := gocmp.Diff(string(want), string(got)); diff != "" {
 		t.Errorf("(-committed +generated):\n%s", diff)
 	}
+	released, err := os.ReadFile("released/shop.go")
+	check(t, err)
+	wantDeclared(t, got, signatures(released))
+}
+
+func TestAnotherAssemblyChangesNoName(t *testing.T) {
+	alone := generate(t, bindgen.Config{}, roslyn(t)[0])
+	wantDeclared(t, generate(t, bindgen.Config{}, roslyn(t)...), signatures(alone))
 }
 
 func TestRealLibrariesGiveValidGo(t *testing.T) {
@@ -69,14 +114,26 @@ func TestRealLibrariesGiveValidGo(t *testing.T) {
 		return os.Open(strings.TrimSpace(string(export)))
 	})}
 	newtonsoft := filepath.Join(sdktest.SDK(t).Dir, "Newtonsoft.Json.dll")
-	for _, path := range []string{newtonsoft, sdktest.Assembly(t, "System.Text.Json"), sdktest.Framework(t).CoreLib()} {
-		source := generate(t, path, "wrappers")
-		if formatted, err := format.Source(source); err != nil || string(formatted) != string(source) {
-			t.Errorf("%s: not as gofmt has it: %v", path, err)
-		}
-		file, err := parser.ParseFile(files, filepath.Base(path)+".go", source, parser.SkipObjectResolution)
+	used := map[string]bool{"CSharpCompilationCreate": true, "GlobalNamespace": true, "ToDisplayString": true, "All": true}
+	for name, source := range map[string][]byte{
+		"Newtonsoft.Json":  generate(t, bindgen.Config{}, newtonsoft),
+		"System.Text.Json": generate(t, bindgen.Config{}, sdktest.Assembly(t, "System.Text.Json")),
+		"CoreLib":          generate(t, bindgen.Config{}, sdktest.Framework(t).CoreLib()),
+		"Roslyn":           generate(t, bindgen.Config{}, roslyn(t)...),
+		"some of Roslyn":   generate(t, bindgen.Config{Used: used}, roslyn(t)...),
+	} {
+		file, err := parser.ParseFile(files, name+".go", source, parser.SkipObjectResolution)
 		check(t, err)
 		_, err = config.Check("wrappers", files, []*ast.File{file}, nil)
 		check(t, err)
+		if long := regexp.MustCompile(`^\w+ (\(o .*?\) )?\w{81}`); slices.ContainsFunc(signatures(source), long.MatchString) {
+			t.Errorf("%s: a name is longer than 80", name)
+		}
+		if name == "Roslyn" {
+			continue // Formatting it takes long.
+		}
+		if formatted, err := format.Source(source); err != nil || string(formatted) != string(source) {
+			t.Errorf("%s: not as gofmt has it: %v", name, err)
+		}
 	}
 }

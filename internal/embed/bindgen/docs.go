@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/xml"
 	"errors"
+	"fmt"
 	"io"
 	"slices"
 	"strings"
@@ -12,18 +13,17 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// readDocs returns the summary, parameters and result of each member of a documentation file, by its ID.
-func readDocs(content []byte) (map[string]string, error) {
-	docs := map[string]string{}
+// readDocs adds the summary, parameters and result of each member of a documentation file, by its ID.
+func readDocs(docs map[string]string, content []byte) error {
 	decoder := xml.NewDecoder(bytes.NewReader(content))
 	var id string
 	// sections is how many elements that are wanted the decoder is in.
 	for sections := 0; ; {
 		token, err := decoder.Token()
 		if errors.Is(err, io.EOF) {
-			return docs, nil
+			return nil
 		} else if err != nil {
-			return nil, err
+			return err
 		}
 		switch token := token.(type) {
 		case xml.StartElement:
@@ -59,10 +59,15 @@ func subject(element xml.StartElement) string {
 	return element.Attr[0].Value
 }
 
-// docName is a type as the IDs in a documentation file spell it.
+// docOwner is a type as the IDs in a documentation file spell it before its members' names.
+func docOwner(t *types.Type) string { return strings.ReplaceAll(t.Definition().FullName(), "+", ".") }
+
+// docName is a type as they spell it for a parameter.
 func docName(t *types.Type) string {
 	name := strings.ReplaceAll(t.FullName(), "+", ".")
 	switch {
+	case t.IsParam():
+		return fmt.Sprint("`", t.ParamIndex())
 	case t.Elem() != nil:
 		return docName(t.Elem()) + map[types.Kind]string{types.ByRef: "@", types.Pointer: "*", types.Vector: "[]"}[t.Kind()]
 	case t.IsGeneric():
@@ -81,8 +86,8 @@ func docNames(all []*types.Type) string {
 }
 
 func docMethod(m *types.Method) string {
-	name := docName(m.Owner()) + "." + strings.ReplaceAll(m.Name(), ".", "#")
-	if params := m.Signature().Params; len(params) > 0 {
+	name := docOwner(m.Owner()) + "." + strings.ReplaceAll(m.Name(), ".", "#")
+	if params := m.Typical().Signature().Params; len(params) > 0 {
 		name += "(" + docNames(params) + ")"
 	}
 	return name

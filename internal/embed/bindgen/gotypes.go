@@ -1,7 +1,6 @@
 package bindgen
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -13,7 +12,7 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// The class library's collections that are copied. Any other is a handle.
+// The class library's collections that are copied. Any other has a wrapper.
 var (
 	sequences = []contract.Type{
 		contract.IEnumerable, contract.ICollection, contract.IReadOnlyCollection, contract.IList, contract.IReadOnlyList,
@@ -24,75 +23,112 @@ var (
 
 func isAmong(t *types.Type, all []contract.Type) bool { return slices.ContainsFunc(all, t.Is) }
 
+// A flow says which way a value goes. A stream has a Go type for each.
+type flow int8
+
+const (
+	toManaged flow = iota - 1
+	eitherWay
+	toGo
+)
+
+func (f flow) opposite() flow { return -f }
+
 // goType spells the Go type for a managed one.
-func (g *generator) goType(t *types.Type) string {
-	switch scalar := convert.GoScalar(t); {
+func (g *generator) goType(t *types.Type, way flow) string {
+	scalar := convert.GoScalar(t)
+	switch {
 	case t == t.Universe().Core.Object:
 		return "any"
-	case g.wrapped[t] != nil && (scalar == nil || t.IsEnum()): // CoreLib's numbers have wrappers, for their methods only
-		return g.wrapped[t].name
+	case t.IsEnum() && g.wrapperOf(t) != nil:
+		return g.mention(g.wrapperOf(t))
 	case t.Kind() == types.Char:
 		return "rune"
 	case t.Kind() == types.UInt8:
 		return "byte"
+	case scalar != nil && scalar.PkgPath() != "":
+		return g.use(scalar.PkgPath(), scalar.String())
 	case scalar != nil:
-		g.usesTime = g.usesTime || scalar.PkgPath() == "time"
 		return scalar.String()
+	case t.Is(contract.Decimal):
+		return g.use(vitroPath, "vitro.Decimal")
+	case way != eitherWay && isStream(t):
+		return g.streamType(t, way)
 	case t.IsNullable():
-		return "*" + g.goType(t.NullableValue())
+		return "*" + g.goType(t.NullableValue(), eitherWay)
 	case t.Is(contract.ReadOnlySpan) && t.Args()[0].Kind() == types.Char:
 		return "string"
-	case t.Kind() == types.Vector, convert.IsSpan(t), convert.IsMemory(t), isAmong(t, sequences):
-		return "[]" + g.goType(convert.ElementOf(t))
+	case t.Kind() == types.Vector, convert.IsSpan(t), convert.IsMemory(t), convert.IsImmutableArray(t), isAmong(t, sequences):
+		return "[]" + g.goType(convert.ElementOf(t), eitherWay)
+	case t.Is(contract.IAsyncEnumerable):
+		return g.iteratorOver(t.Args()[0])
 	case isAmong(t, dictionaries) && convert.GoScalar(t.Args()[0]) != nil:
-		return "map[" + g.goType(t.Args()[0]) + "]" + g.goType(t.Args()[1])
-	case convert.IsTuple(t):
-		return g.tuple(t)
+		return "map[" + g.goType(t.Args()[0], eitherWay) + "]" + g.goType(t.Args()[1], eitherWay)
 	case t.IsDelegate() && !slices.Contains(g.inDelegate, t):
-		return g.funcType(t)
+		return g.funcType(t, way)
 	case !convert.IsBoxable(t):
 		skip("Go has no type for " + lookup.Spell(t))
+	case g.wrapperOf(t) != nil:
+		return g.mention(g.wrapperOf(t))
 	}
-	g.usesVitro = true
-	if t.Is(contract.Decimal) {
-		return "vitro.Decimal"
-	}
-	return "*vitro.Object"
+	return g.use(vitroPath, "*vitro.Object")
 }
 
-func (g *generator) tuple(t *types.Type) string {
-	if g.tuples[t] == "" {
-		var name string
-		var fields []string
-		for i, item := range t.Args() {
-			spelled := g.goType(item)
-			name += exported(strings.TrimPrefix(spelled, "vitro."))
-			fields = append(fields, fmt.Sprintf("\tItem%d %s\n", i+1, spelled))
-		}
-		g.tuples[t] = g.names.claim(t.String(), "Tuple"+name)
-		g.comment(g.tuples[t]+" is a copy of a "+lookup.Spell(t)+".", "")
-		g.printf("type %s struct {\n%s}\n", g.tuples[t], strings.Join(fields, ""))
+// paramType is goType for an argument, which may be a Go value where an interface is wanted.
+func (g *generator) paramType(t *types.Type) string {
+	if t.IsInterface() && !t.IsGeneric() && g.wrapperOf(t) == nil {
+		return "any"
 	}
-	return g.tuples[t]
+	spelled := g.goType(t, toManaged)
+	if w := g.wrapped[t]; w != nil && spelled == w.name && w.impl != nil && w.impl.fitsHandle {
+		return w.impl.name
+	}
+	return spelled
 }
 
-func (g *generator) funcType(delegate *types.Type) string {
+func isStream(t *types.Type) bool {
+	return t.Is(contract.Stream) || t.Is(contract.TextReader) || t.Is(contract.TextWriter)
+}
+
+// streamType takes a way other than eitherWay. Nothing says whether a method will read or write a Stream.
+func (g *generator) streamType(t *types.Type, way flow) string {
+	switch {
+	case t.Is(contract.TextReader):
+		return g.use("io", "io.Reader")
+	case t.Is(contract.TextWriter):
+		return g.use("io", "io.Writer")
+	case way == toGo:
+		return g.use("io", "io.ReadWriteCloser")
+	}
+	return g.use(vitroPath, "vitro.Stream")
+}
+
+func (g *generator) iteratorOver(element *types.Type) string {
+	return g.use("iter", "iter.Seq2["+g.goType(element, eitherWay)+", error]")
+}
+
+func (g *generator) funcType(delegate *types.Type, way flow) string {
 	g.inDelegate = append(g.inDelegate, delegate)
 	sig := calltarget.InvokeMethod(delegate).Signature()
-	params := []string{"context.Context"}
+	params := []string{g.use("context", "context.Context")}
 	for _, param := range sig.Params {
 		if param.Kind() == types.ByRef {
-			params = append(params, "*"+g.goType(param.Elem()))
+			params = append(params, "*"+g.goType(param.Elem(), eitherWay))
 		} else if !bridge.IsToken(param) {
-			params = append(params, g.goType(param))
+			params = append(params, g.goType(param, way.opposite()))
 		}
 	}
-	results := "error"
-	if result := resultOf(sig.Return); result.Kind() != types.Void {
-		results = "(" + g.goType(result) + ", error)"
-	}
+	results := g.results(resultOf(sig.Return), way)
 	g.inDelegate = g.inDelegate[:len(g.inDelegate)-1]
 	return "func(" + strings.Join(params, ", ") + ") " + results
+}
+
+// results spells those of a function that can fail.
+func (g *generator) results(result *types.Type, way flow) string {
+	if result.Kind() == types.Void {
+		return "error"
+	}
+	return "(" + g.goType(result, way) + ", error)"
 }
 
 // resultOf returns what a caller gets from a method that returns a type.

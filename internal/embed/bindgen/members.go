@@ -2,30 +2,35 @@ package bindgen
 
 import (
 	"cmp"
-	"encoding/binary"
-	"fmt"
-	"math"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // A member is one wrapper function.
 type member struct {
-	// target is its name for vitro.NewMethod, and identity what it has in common with those that it overrides.
+	owner *types.Type
+	// method is nil for a field.
+	method *types.Method
+	// target is what follows "::" in its name for vitro.NewMethod, and identity what it has in common with those that it overrides.
 	target, identity string
-	name, verb, doc  string
-	isStatic, isNew  bool
-	// hasTwin says that another overload's parameters have the same names.
-	hasTwin bool
-	params  []param
-	result  *types.Type
+	// name is what it has in common with its overloads.
+	name, verb, doc string
+	isStatic, isNew bool
+	params          []param
+	result          *types.Type
+	// original is the same member in the wrapper of the interface that it is inherited from, or nil. They share their options.
+	original *member
+
+	// lazyName is that of the function which gives the result as an iterator, and optionsName that of a struct. Each may be "".
+	goName, lazyName, optionsName string
+	hasWrittenOptions             bool
 }
 
 type param struct {
@@ -33,45 +38,50 @@ type param struct {
 	managed *types.Type
 }
 
-func (g *generator) writeMembers(t *types.Type, w *wrapper) {
-	var all []member
-	for _, m := range t.Methods() {
-		if m.IsPublic() {
-			g.attempt(lookup.Spell(t)+"::"+m.Name(), func() { all = append(all, methodMember(m, w)...) })
-		}
+func (p param) nameWord() string { return exported(p.Name) }
+func (p param) typeWord() string { return typeWord(p.managed) }
+
+// isPointer reports whether something comes back through it.
+func (p param) isPointer() bool { return p.managed.Kind() == types.ByRef && !p.IsIn() }
+
+func (p param) isOptional() bool { return p.Flags.Has(metadata.ParamOptional) && !p.isPointer() }
+
+// value returns the type of what it holds or refers to.
+func (p param) value() *types.Type {
+	if p.managed.Kind() == types.ByRef {
+		return p.managed.Elem()
 	}
-	for _, f := range t.Fields() {
-		if f.Flags().Access() == metadata.AccessPublic && !f.Flags().Has(metadata.FieldSpecialName) {
-			g.attempt(lookup.Spell(t)+"::"+f.Name(), func() { all = append(all, g.fieldMembers(f, w)...) })
-		}
-	}
-	// The overload with the fewest parameters has the plain name.
-	slices.SortStableFunc(all, func(a, b member) int {
-		return cmp.Or(cmp.Compare(a.name, b.name), len(a.params)-len(b.params), a.handles()-b.handles(), cmp.Compare(a.target, b.target))
-	})
-	spellings := map[string]int{}
-	for _, m := range all {
-		spellings[m.name+" "+m.paramNames()]++
-	}
-	for _, m := range all {
-		m.hasTwin = spellings[m.name+" "+m.paramNames()] > 1
-		usesTime, usesVitro := g.usesTime, g.usesVitro
-		isWritten := g.attempt(m.target, func() { g.writeMember(m, w) })
-		if !isWritten {
-			g.usesTime, g.usesVitro = usesTime, usesVitro
-		}
-	}
+	return p.managed
 }
 
-func (m member) paramNames() (joined string) {
-	for _, p := range m.params {
-		joined += exported(p.Name)
+// paramsOf leaves out those that the context fills.
+func paramsOf(m *types.Method) (all []param) {
+	for i, described := range lookup.Params(m) {
+		if t := m.Signature().Params[i]; !bridge.IsToken(t) {
+			all = append(all, param{described, t})
+		}
 	}
-	return joined
+	return all
 }
+
+func (m *member) title() string      { return lookup.Spell(m.owner) + "::" + m.target }
+func (m *member) allParams() []param { return m.params }
+func (m *member) required() []param {
+	return slices.DeleteFunc(slices.Clone(m.params), param.isOptional)
+}
+
+// optionsType names the struct of its optional parameters, or is "".
+func (m *member) optionsType() string { return cmp.Or(m.original, m).optionsName }
+
+func (m *member) options() []param {
+	return slices.DeleteFunc(slices.Clone(m.params), func(p param) bool { return !p.isOptional() })
+}
+
+// isSequence reports whether the result promises no more than to be enumerated, and so may be lazy.
+func (m *member) isSequence() bool { return m.result.Is(contract.IEnumerable) }
 
 // handles counts the parameters that are more than a number or text, which makes an overload the less usual one.
-func (m member) handles() (count int) {
+func (m *member) handles() (count int) {
 	for _, p := range m.params {
 		if convert.GoScalar(p.managed) == nil {
 			count++
@@ -80,20 +90,61 @@ func (m member) handles() (count int) {
 	return count
 }
 
-// methodMember returns nothing for an accessor of what is a field in Go.
-func methodMember(m *types.Method, w *wrapper) []member {
+// titleOf names a member in the list of those that are skipped, where all instantiations share a line.
+func titleOf(owner *types.Type, name string) string {
+	return lookup.Spell(owner.Definition()) + "::" + name
+}
+
+func (g *generator) planMembers(w *wrapper) {
+	t := w.managed
+	for _, m := range t.Methods() {
+		if m.IsPublic() {
+			g.attempt(titleOf(t, m.Name()), func() { w.members = append(w.members, g.methodMember(m, w)...) })
+		}
+	}
+	for _, f := range t.Fields() {
+		if f.Flags().Access() == metadata.AccessPublic && !f.Flags().Has(metadata.FieldSpecialName) {
+			g.attempt(titleOf(t, f.Name()), func() { g.planField(f, w) })
+		}
+	}
+	sortMembers(w.members)
+	// Type arguments can make two overloads the same, and then a call could not choose.
+	counts := map[string]int{}
+	for _, m := range w.members {
+		counts[m.identity]++
+	}
+	w.members = slices.DeleteFunc(w.members, func(m *member) bool {
+		return counts[m.identity] > 1 && !g.attempt(m.title(), func() { skip("another overload has the same parameters") })
+	})
+}
+
+// sortMembers puts the overload with the fewest parameters first.
+func sortMembers(all []*member) {
+	slices.SortStableFunc(all, func(a, b *member) int {
+		if a.name != b.name {
+			return cmp.Compare(a.name, b.name)
+		}
+		return cmp.Or(len(a.params)-len(b.params), a.handles()-b.handles(), cmp.Compare(a.target, b.target))
+	})
+}
+
+// methodMember returns nothing for what Go has in another form.
+func (g *generator) methodMember(m *types.Method, w *wrapper) []*member {
 	owner := m.Owner()
 	sig := m.Signature()
 	name := m.Name()
-	made := member{target: lookup.SpellMethod(m), name: exported(name), verb: "calls", isStatic: m.IsStatic()}
+	made := &member{owner: owner, method: m, name: exported(name), verb: "calls", isStatic: m.IsStatic()}
 	made.result = resultOf(sig.Return)
+	_, made.target, _ = strings.Cut(lookup.SpellMethod(m), "::")
+	made.identity = made.target
 	made.doc = "M:" + docMethod(m)
-	_, made.identity, _ = strings.Cut(made.target, "::")
 	prefix, property, _ := strings.Cut(name, "_")
 	switch isSpecial := m.Flags().Has(metadata.MethodSpecialName); {
 	case m.IsGeneric():
 		skip("it is generic; give its type arguments to vitro.Func")
 	case m.IsStatic() && m.IsAbstract(), m.IsConstructor() && owner.IsAbstract():
+		return nil
+	case name == "GetEnumerator" && w.element != nil && (w.group.origin == instantiated || owner != w.managed):
 		return nil
 	case m.IsConstructor():
 		made.name = ""
@@ -102,16 +153,16 @@ func methodMember(m *types.Method, w *wrapper) []member {
 		made.isNew = true
 		made.result = owner
 	case !isSpecial:
-	case !m.IsStatic() && slices.ContainsFunc(w.fields, func(f convert.Member) bool { return f.Name == property }):
+	case !m.IsStatic() && slices.ContainsFunc(w.fields, func(f field) bool { return f.Name == property }):
 		return nil
 	case prefix == "remove":
 		skip("each Go function becomes a new delegate, so none could be removed")
 	case prefix == "get":
 		made.name = exported(property)
-		made.doc = "P:" + docName(owner) + "." + property
+		made.doc = "P:" + docOwner(owner) + "." + property
 	case prefix == "set":
 		made.name = "Set" + exported(property)
-		made.doc = "P:" + docName(owner) + "." + property
+		made.doc = "P:" + docOwner(owner) + "." + property
 	case property == "Implicit" || property == "Explicit":
 		made.name = "To" + typeWord(sig.Return)
 		if sig.Return == owner {
@@ -120,153 +171,43 @@ func methodMember(m *types.Method, w *wrapper) []member {
 	default:
 		made.name = exported(prefix + " " + property)
 	}
-	for i, described := range lookup.Params(m) {
-		if !bridge.IsToken(sig.Params[i]) {
-			made.params = append(made.params, param{described, sig.Params[i]})
-		}
-	}
-	return []member{made}
+	made.params = paramsOf(m)
+	g.planSignature(made)
+	return []*member{made}
 }
 
-// typeWord is a type's name without its namespaces, for use in another name.
-func typeWord(t *types.Type) (word string) {
-	for _, part := range strings.FieldsFunc(lookup.Spell(t), func(r rune) bool { return strings.ContainsRune("<>, ", r) }) {
-		word += exported(part[strings.LastIndexByte(part, '.')+1:])
+// planSignature skips a member that Go has no types for, and otherwise adds the wrappers that it needs.
+func (g *generator) planSignature(m *member) {
+	for _, p := range m.params {
+		g.spellParam(p)
 	}
-	return word
+	g.results(m.result, toGo)
 }
 
-func (g *generator) fieldMembers(f *types.Field, w *wrapper) []member {
-	target := lookup.Spell(f.Owner()) + "::" + f.Name()
-	doc := "F:" + docName(f.Owner()) + "." + f.Name()
+func (g *generator) planField(f *types.Field, w *wrapper) {
+	owner := f.Owner()
+	doc := "F:" + docOwner(owner) + "." + f.Name()
 	switch {
 	case f.Flags().Has(metadata.FieldLiteral):
-		spelled := g.goType(f.Type())
-		value := constantOf(f)
-		name := g.names.claim(target, w.name+exported(f.Name()))
-		g.comment(name+" is "+target+".", doc)
-		g.printf("const %s %s = %s\n", name, spelled, value)
-		return nil
+		g.goType(f.Type(), eitherWay)
+		value, _ := owner.Assembly().Module().ConstantOf(f.Token())
+		made := &constant{field: f, title: lookup.Spell(owner) + "::" + f.Name(), doc: doc, value: spellConstant(value, f.Type())}
+		w.constants = append(w.constants, made)
+		return
 	case !f.IsStatic() && w.fields != nil:
-		return nil
+		return
 	}
-	getter := member{target: target, identity: f.Name(), name: exported(f.Name()), verb: "reads", doc: doc}
+	getter := &member{owner: owner, target: f.Name(), identity: f.Name(), name: exported(f.Name()), verb: "reads", doc: doc}
 	getter.isStatic = f.IsStatic()
 	getter.result = f.Type()
+	g.planSignature(getter)
+	w.members = append(w.members, getter)
 	if f.Flags().Has(metadata.FieldInitOnly) {
-		return []member{getter}
+		return
 	}
-	setter := member{target: target, identity: "set " + f.Name(), name: "Set" + getter.name, verb: "sets", doc: doc}
+	setter := &member{owner: owner, target: f.Name(), identity: "set " + f.Name(), name: "Set" + getter.name, verb: "sets", doc: doc}
 	setter.isStatic = f.IsStatic()
 	setter.params = []param{{lookup.Param{Name: "value"}, f.Type()}}
 	setter.result = f.Type().Universe().Core.Void
-	return []member{getter, setter}
-}
-
-func constantOf(f *types.Field) string {
-	constant, _ := f.Owner().Assembly().Module().ConstantOf(f.Token())
-	bits := binary.LittleEndian.Uint64(append(slices.Clip(constant.Value), make([]byte, 8)...))
-	number := math.Float64frombits(bits)
-	size := 64
-	integer := convert.IntegerOf(f.Type())
-	unused := 64 - 8*min(len(constant.Value), 8)
-	switch {
-	case constant.Type == metadata.ElementString:
-		return strconv.Quote(metadata.UTF16(constant.Value).String())
-	case f.Type().Kind() == types.Boolean:
-		return strconv.FormatBool(bits != 0)
-	case integer.IsSigned:
-		return strconv.FormatInt(int64(bits)<<unused>>unused, 10)
-	case integer.Size > 0:
-		return strconv.FormatUint(bits, 10)
-	case f.Type().Kind() == types.Float32:
-		number = float64(math.Float32frombits(uint32(bits)))
-		size = 32
-	case f.Type().Kind() != types.Float64:
-		number = math.NaN()
-	}
-	if math.IsNaN(number) || math.IsInf(number, 0) {
-		skip("Go has no such constant")
-	}
-	return strconv.FormatFloat(number, 'g', -1, size)
-}
-
-// nameOf tells overloads apart by their parameters' names, and then by their types.
-func (g *generator) nameOf(m member, w *wrapper) string {
-	name := m.name
-	scope := w.methods
-	claimant := m.identity
-	if m.isStatic {
-		name = w.name + name
-		if m.isNew {
-			name = "New" + name
-		}
-		scope = g.names
-		claimant = m.target + m.verb
-	}
-	byType := name + "With"
-	for _, p := range m.params {
-		byType += typeWord(p.managed)
-	}
-	switch {
-	case len(m.params) == 0:
-		return scope.claim(claimant, name)
-	case m.hasTwin:
-		return scope.claim(claimant, name, byType)
-	}
-	return scope.claim(claimant, name, name+"With"+m.paramNames(), byType)
-}
-
-func (g *generator) writeMember(m member, w *wrapper) {
-	receiver := ""
-	runtime := "rt"
-	params := []string{"ctx context.Context", "rt *vitro.Runtime"}
-	args := ""
-	switch {
-	case m.isStatic:
-	case w.fields != nil:
-		receiver, args = "(o *"+w.name+") ", ", vitro.Any(o)"
-	default:
-		receiver = "(o " + w.name + ") "
-		runtime = "o.Object.Runtime()"
-		params = params[:1]
-		args = ", vitro.Any(o.Object)"
-	}
-	own := names{}
-	for i, p := range m.params {
-		name := own.claim(strconv.Itoa(i), g.parameter(p.Name))
-		value := p.managed
-		isPointer := value.Kind() == types.ByRef && !p.IsIn()
-		if value.Kind() == types.ByRef {
-			value = value.Elem()
-		}
-		spelled := g.goType(value)
-		if isPointer {
-			spelled = "*" + spelled
-		}
-		if kind, plain := plainKind(p.managed); kind != "" {
-			args += fmt.Sprintf(", vitro.%s(%s)", kind, converted(name, spelled, plain))
-		} else {
-			args += ", vitro.Any(" + name + ")"
-		}
-		params = append(params, name+" "+spelled)
-	}
-	call := fmt.Sprintf("vitroMethods[%d]", len(g.methods))
-	results := "error"
-	body := ""
-	switch kind, plain := plainKind(m.result); {
-	case m.result.Kind() == types.Void:
-		body = fmt.Sprintf("_, err := %s.Call(ctx, %s%s)\n\treturn err", call, runtime, args)
-	case kind != "":
-		results = "(" + g.goType(m.result) + ", error)"
-		result := converted("result."+kind+"()", plain, g.goType(m.result))
-		body = fmt.Sprintf("result, err := %s.Call(ctx, %s%s)\n\treturn %s, err", call, runtime, args, result)
-	default:
-		results = "(result " + g.goType(m.result) + ", err error)"
-		body = fmt.Sprintf("err = %s.CallInto(ctx, %s, &result%s)\n\treturn result, err", call, runtime, args)
-	}
-	name := g.nameOf(m, w)
-	g.methods = append(g.methods, m.target)
-	g.comment(name+" "+m.verb+" "+m.target+".", m.doc)
-	g.printf("func %s%s(%s) %s {\n\t%s\n}\n", receiver, name, strings.Join(params, ", "), results, body)
+	w.members = append(w.members, setter)
 }

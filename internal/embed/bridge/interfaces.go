@@ -94,7 +94,7 @@ func (c *goClass) implement(find convert.Find, g reflect.Type, m *types.Method) 
 	case mismatches == nil:
 		return fmt.Errorf("it has no method %s for %s%s", names[0], lookup.SpellMethod(m), pointerAdvice(g, names[0]))
 	case isOverloaded(m):
-		mismatches = append(mismatches, fmt.Errorf("name the method for that overload %s", overloadName(names[0], m)))
+		mismatches = append(mismatches, fmt.Errorf("name the method for that overload %s", GoOverloadName(m)))
 	}
 	return errors.Join(mismatches...)
 }
@@ -110,13 +110,18 @@ func isOverloaded(m *types.Method) bool {
 	return len(m.Owner().MethodsNamed(func(name string) bool { return name == m.Name() })) > 1
 }
 
-// goNamesFor returns the names that a Go method may have to stand for a managed one, the usual one first.
-func goNamesFor(m *types.Method) []string {
-	name := capitalized(m.Name())
+// GoName returns the usual name of the Go method that stands for a managed one.
+func GoName(m *types.Method) string {
 	if prefix, rest, ok := strings.Cut(m.Name(), "_"); ok && slices.Contains([]string{"get", "set", "add", "remove"}, prefix) {
-		name = capitalized(strings.TrimPrefix(prefix, "get")) + capitalized(rest)
+		return capitalized(strings.TrimPrefix(prefix, "get")) + capitalized(rest)
 	}
-	names := []string{name, overloadName(name, m)}
+	return capitalized(m.Name())
+}
+
+// goNamesFor returns all the names that it may have, the usual one first.
+func goNamesFor(m *types.Method) []string {
+	name := GoName(m)
+	names := []string{name, GoOverloadName(m)}
 	plain, isAsync := strings.CutSuffix(name, "Async")
 	if isAsync {
 		names = append(names, plain)
@@ -127,8 +132,9 @@ func goNamesFor(m *types.Method) []string {
 	return slices.Compact(names)
 }
 
-// overloadName adds the names of the parameters, as "vitro bind" does.
-func overloadName(name string, m *types.Method) string {
+// GoOverloadName is GoName with the names of the parameters.
+func GoOverloadName(m *types.Method) string {
+	name := GoName(m)
 	separator := "With"
 	for i, param := range lookup.Params(m) {
 		if !IsToken(m.Signature().Params[i]) {
@@ -163,7 +169,7 @@ func (c *goClass) overrideWith(find convert.Find, m *types.Method, method reflec
 		}
 		return err
 	}
-	if sample := withObjects(m); sample != nil {
+	if sample := WithObjects(m); sample != nil {
 		if _, err := c.rt.newCallback(find, s, sample, mem.WordSize, false); err != nil {
 			return err
 		}
@@ -180,8 +186,8 @@ func (c *goClass) overrideWith(find convert.Find, m *types.Method, method reflec
 	return nil
 }
 
-// withObjects instantiates a generic method with object, or returns nil if its constraints forbid that.
-func withObjects(m *types.Method) *types.Method {
+// WithObjects instantiates a generic method with object, or returns nil if its constraints forbid that.
+func WithObjects(m *types.Method) *types.Method {
 	objects := slices.Repeat([]*types.Type{m.Owner().Universe().Core.Object}, len(m.Args()))
 	sample, _ := types.Try(func() *types.Method {
 		instance := m.Instantiate(objects...)

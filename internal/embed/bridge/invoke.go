@@ -184,6 +184,9 @@ func (s *session) executeSpecial(m *method, frame mem.Addr) mem.Addr {
 	if m.hasThis && frame.LoadAddr() == 0 {
 		panic(vm.Failf(contract.NullReferenceException, "%s was called on nil", m.title))
 	}
+	if m.action == converts {
+		return frame
+	}
 	if m.field != nil {
 		return s.access(m, frame)
 	}

@@ -78,6 +78,9 @@ func (rt *Runtime) resolve(key memberKey) []*method {
 
 // candidates looks in a type, its bases and its interfaces, nearest first. What a nearer one hides is left out.
 func candidates(owner *types.Type, pattern lookup.Member) (found []*method) {
+	if pattern.Name == ConvertName {
+		return []*method{newConversion(owner)}
+	}
 	var scopes []*types.Type
 	for class := owner; class != nil; class = class.Base() {
 		scopes = append(scopes, class)
@@ -234,7 +237,7 @@ func (s *session) costOf(p *param, arg Value) (int, error) {
 			distance++
 		}
 	}
-	if !convert.Accepts(s.thread, p.variable, o) {
+	if !convert.Accepts(s.thread, p.variable, o) && (o != 0 || !convert.HasZero(g.Type(), p.variable)) {
 		return 0, fmt.Errorf("%s is no %s", class, lookup.Spell(p.variable))
 	}
 	return passing.cost + distance, nil

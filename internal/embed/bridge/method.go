@@ -26,6 +26,7 @@ const (
 	constructs
 	readsField
 	writesField
+	converts
 )
 
 // A method is something that Go can call, with the layout of its frame.
@@ -44,7 +45,7 @@ type method struct {
 
 	title             string
 	owner             *types.Type
-	target            *types.Method // nil for a field, and for a struct's zero value
+	target            *types.Method // nil for a field, a conversion, and a struct's zero value
 	field             *types.Field
 	hasThis, isPublic bool
 	// unusable says why no call can work.
@@ -209,6 +210,21 @@ func newZeroValue(owner *types.Type) *method {
 	if owner.IsOpen() || owner.IsByRefLike() {
 		m.unusable = errors.New("that type cannot be constructed from Go")
 	} else {
+		m.setResult(owner)
+	}
+	return m
+}
+
+// ConvertName is that of a member which every type has. It gives its argument back, and so converts one Go value to another by
+// way of the type.
+const ConvertName = ".convert"
+
+func newConversion(owner *types.Type) *method {
+	m := &method{action: converts, owner: owner, isPublic: true, title: lookup.Spell(owner)}
+	if owner.IsOpen() || !convert.IsBoxable(owner) {
+		m.unusable = errors.New("Go cannot hold that type") //nolint:staticcheck // Go is a name.
+	} else {
+		m.add(newParam(owner, "the value"), calltarget.FrameSlot(owner))
 		m.setResult(owner)
 	}
 	return m

@@ -65,6 +65,10 @@ func (rt *Runtime) toStream(p convert.Pair) convert.Run {
 		if isNil(g) {
 			return
 		}
+		if original := rt.originalText(t, p, g); original != 0 {
+			t.Objects.Store(at, original)
+			return
+		}
 		stream := rt.newGoStream(g, leaseOf(t))
 		if !p.Managed.Is(contract.Stream) {
 			stream.flusher = nil // A text writer flushes after each write.

@@ -29,11 +29,11 @@ type managedStream struct {
 	positioning sync.Mutex
 }
 
-// fromStream returns nil unless a managed type is a Stream, and a Go type one of the interfaces that it can have.
+// fromStream returns nil unless a managed type is a Stream or text, and a Go type one of the interfaces that it can have.
 func (rt *Runtime) fromStream(p convert.Pair) convert.Run {
 	isAskedFor := p.Go.Kind() == reflect.Interface && p.Go.NumMethod() > 0 && reflect.TypeFor[*managedStream]().Implements(p.Go)
 	if !isAskedFor || !p.Managed.IsReference() || !p.Managed.CastsTo(rt.vm.Types.CoreType(contract.Stream)) {
-		return nil
+		return rt.fromText(p)
 	}
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 		g.SetZero()

@@ -3,6 +3,7 @@ package convert
 import (
 	"fmt"
 	"reflect"
+	"slices"
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -18,6 +19,16 @@ func IsSpan(t *types.Type) bool { return t.Is(contract.Span) || t.Is(contract.Re
 // IsMemory reports whether it is a Memory or a ReadOnlyMemory.
 func IsMemory(t *types.Type) bool {
 	return t.Is(contract.Memory) || t.Is(contract.ReadOnlyMemory)
+}
+
+// IsImmutableArray reports whether it is an ImmutableArray, which is nothing but a reference to its array.
+func IsImmutableArray(t *types.Type) bool {
+	if t.Kind() != types.ValueType || t.Name() != "ImmutableArray`1" || t.Namespace() != "System.Collections.Immutable" {
+		return false
+	}
+	return t.Size() == mem.WordSize && slices.ContainsFunc(t.Fields(), func(f *types.Field) bool {
+		return !f.IsStatic() && f.Type() == t.Args()[0].Vector()
+	})
 }
 
 // memoryMethod returns the first of two methods for a Memory, and the second for a ReadOnlyMemory.
@@ -151,7 +162,7 @@ func wrapperOf(collection, element *types.Type) func(t *vm.Thread, array vm.Obje
 		return func(t *vm.Thread, array vm.Object, at mem.Addr) {
 			t.Objects.CopyValue(collection, at, call(t, fromArray, word(array.Addr())))
 		}
-	case collection.IsArray():
+	case collection.IsArray(), IsImmutableArray(collection):
 		return func(t *vm.Thread, array vm.Object, at mem.Addr) { t.Objects.Store(at, array) }
 	}
 	class := concrete(collection, instance(u, contract.List, element), instance(u, contract.HashSet, element))
@@ -211,6 +222,9 @@ func adderOf(class, element *types.Type) *types.Method {
 // Other sequences are run into a list first, so that the runtime's limits end one that is endless.
 func elementsOf(collection, element *types.Type) func(t *vm.Thread, at mem.Addr) (Span, bool) {
 	u := element.Universe()
+	if IsImmutableArray(collection) {
+		collection = element.Vector()
+	}
 	return func(t *vm.Thread, at mem.Addr) (Span, bool) {
 		switch {
 		case IsSpan(collection):

@@ -37,6 +37,11 @@ func (tb *Table) ObjectIn(t *vm.Thread, g reflect.Value) vm.Object {
 // IsBoxable reports whether the values of a type can be objects.
 func IsBoxable(t *types.Type) bool { return t.IsReference() || t.IsValueType() && !t.IsByRefLike() }
 
+// HasZero reports whether a handle of some Go type that holds nothing is a struct's default. A nil pointer is always null.
+func HasZero(handle reflect.Type, t *types.Type) bool {
+	return handle.Kind() == reflect.Struct && t.IsValueType()
+}
+
 // handle leaves numbers and text to Go's own types, so that a handle in the wrong place is found early.
 func (b *builder) handle(p Pair) (Conversion, error) {
 	if !b.table.IsHandle(p.Go) {
@@ -45,9 +50,14 @@ func (b *builder) handle(p Pair) (Conversion, error) {
 	if !IsBoxable(p.Managed) || p.Managed.Kind().IsPrimitive() {
 		return Conversion{}, p.mismatch()
 	}
+	hasZero := HasZero(p.Go, p.Managed)
 	c, err := either(p, costHandle+costIf(p.Managed == b.table.Universe.Core.Object, costLoose),
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-			Assign(t, p.Managed, at, b.table.ObjectIn(t, g))
+			if o := b.table.ObjectIn(t, g); o == 0 && hasZero {
+				mem.Clear(at, p.Managed.Size())
+			} else {
+				Assign(t, p.Managed, at, o)
+			}
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 			if o := t.Objects.Box(p.Managed, at); o != 0 {

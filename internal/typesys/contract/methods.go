@@ -196,6 +196,9 @@ const (
 	NewStreamReader
 	NewStreamWriter
 	StreamWriterSetAutoFlush
+	TextReaderRead
+	TextWriterFlush
+	TextWriterWrite
 
 	StringGetLength
 	StringGetPinnableReference
@@ -477,6 +480,9 @@ var methods = [MethodCount]MemberDeclaration{
 	NewStreamReader:               {StreamReader, ".ctor", "Void(Stream)"},
 	NewStreamWriter:               {StreamWriter, ".ctor", "Void(Stream)"},
 	StreamWriterSetAutoFlush:      {StreamWriter, "set_AutoFlush", "Void(Boolean)"},
+	TextReaderRead:                {TextReader, "Read", "Int32(Char[], Int32, Int32)"},
+	TextWriterFlush:               {TextWriter, "Flush", "Void()"},
+	TextWriterWrite:               {TextWriter, "Write", "Void(String)"},
 
 	StringGetLength:            {String, "get_Length", "Int32()"},
 	StringGetPinnableReference: {String, "GetPinnableReference", "Char&()"},

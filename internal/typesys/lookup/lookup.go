@@ -2,7 +2,7 @@
 //
 // A type is written as in C#: List<int>, byte[], int?, Outer.Inner. Its namespace may be left out. A member is
 // Type::Name, with optional type arguments, parameter list and result: Json::Parse<int>(string, out int): bool.
-// A name may hold * as a wildcard.
+// A name may hold * as a wildcard. A type of another assembly follows that one's name: List<[System.Text.Json]JsonElement>.
 //
 // Like package types, it panics with a [*types.Error] when something cannot be loaded.
 package lookup
@@ -203,6 +203,13 @@ func (f Finder) TypesMatching(pattern string) (found []*types.Type, err error) {
 			}
 			return found, err
 		}
+	}
+	if assembly, rest, ok := strings.Cut(pattern, "]"); ok && strings.HasPrefix(assembly, "[") {
+		a, err := f.Program.Context().Load(types.AssemblyName{Name: assembly[1:]}, f.Program)
+		if err != nil {
+			return nil, err
+		}
+		return Finder{a}.TypesMatching(rest)
 	}
 	if id, ok := keywords[pattern]; ok {
 		return []*types.Type{u.CoreType(id)}, nil

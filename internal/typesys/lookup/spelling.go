@@ -64,6 +64,31 @@ func Spell(t *types.Type) string {
 	return dottedName(t)
 }
 
+// Qualify is Spell for a type that is to be found in its own assembly. It says which assemblies its arguments are from.
+func Qualify(t *types.Type) string {
+	switch {
+	case t.Elem() != nil && t.Kind() != types.ByRef:
+		return Qualify(t.Elem()) + suffixOf(t)
+	case !t.IsNamed() || !t.IsGeneric():
+		return Spell(t)
+	}
+	var args []string
+	for _, arg := range t.Args() {
+		args = append(args, assemblyPrefix(arg)+Qualify(arg))
+	}
+	return dottedName(t) + "<" + strings.Join(args, ", ") + ">"
+}
+
+func assemblyPrefix(t *types.Type) string {
+	switch {
+	case t.Elem() != nil:
+		return assemblyPrefix(t.Elem())
+	case !t.IsNamed() || keywordOf(t) != "":
+		return ""
+	}
+	return "[" + t.Assembly().Name().Name + "]"
+}
+
 func suffixOf(t *types.Type) string {
 	if t.Kind() == types.Pointer {
 		return "*"
