@@ -15,6 +15,10 @@ SHARED_STATE := . ./internal/embed/bridge/... ./internal/embed/convert/... ./int
 	./internal/runtime/... ./internal/typesys/... \
 	./internal/classlib/corelib/... ./internal/classlib/native/linux/system/... ./internal/classlib/native/linux/libc/...
 
+# These compile much or recurse deeply, which takes minutes under the race detector.
+TOO_SLOW_FOR_RACE := TestLargeMethods|TestEndlessRecursion|TestCompileAndRun|TestCompileSeveral|TestCompileNames|TestCompilations
+TOO_SLOW_FOR_RACE := $(TOO_SLOW_FOR_RACE)|ExampleScope|ExampleCompiler
+
 .PHONY: build setup run tools quick test race race-packages race-programs record lint fuzz generated bench
 
 build:
@@ -42,9 +46,8 @@ race: setup tools
 	CGO_ENABLED=1 go build -race ./internal/host
 	$(MAKE) -j2 race-packages race-programs
 
-# The tests that are left out compile much or recurse deeply, which takes minutes under the race detector.
 race-packages:
-	CGO_ENABLED=1 $(GO_TEST) -race -short -timeout 30m -skip 'TestLargeMethods|TestCompileAndRun|TestEndlessRecursion' $(SHARED_STATE)
+	CGO_ENABLED=1 $(GO_TEST) -race -short -timeout 30m -skip '$(TOO_SLOW_FOR_RACE)' $(SHARED_STATE)
 
 race-programs:
 	CGO_ENABLED=1 $(GO_TEST) -race -short -run 'TestPrograms/threads' ./cmd/vitro

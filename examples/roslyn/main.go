@@ -10,6 +10,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"io"
 	"log"
 	"os"
 	"path/filepath"
@@ -22,12 +23,12 @@ func main() {
 	if len(os.Args) != 3 {
 		log.Fatal("usage: roslyn SDK/Roslyn/bincore FILE.cs")
 	}
-	if err := run(context.Background(), os.Args[1], os.Args[2]); err != nil {
+	if err := run(context.Background(), os.Stdout, os.Args[1], os.Args[2]); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func run(ctx context.Context, folder, path string) error {
+func run(ctx context.Context, out io.Writer, folder, path string) error {
 	text, err := os.ReadFile(path)
 	if err != nil {
 		return err
@@ -50,7 +51,7 @@ func run(ctx context.Context, folder, path string) error {
 	if err != nil {
 		return err
 	}
-	if err := outline(ctx, root, ""); err != nil {
+	if err := outline(ctx, out, root, ""); err != nil {
 		return err
 	}
 	diagnostics, err := tree.GetDiagnostics(ctx)
@@ -62,13 +63,15 @@ func run(ctx context.Context, folder, path string) error {
 		if err != nil {
 			return err
 		}
-		fmt.Println(line)
+		if _, err := fmt.Fprintln(out, line); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
 // outline prints the classes and methods under a node.
-func outline(ctx context.Context, node roslyn.SyntaxNode, indent string) error {
+func outline(ctx context.Context, out io.Writer, node roslyn.SyntaxNode, indent string) error {
 	kind, err := roslyn.AsCSharpSyntaxNode(node.Object).Kind(ctx)
 	if err != nil {
 		return err
@@ -90,7 +93,9 @@ func outline(ctx context.Context, node roslyn.SyntaxNode, indent string) error {
 		if err != nil {
 			return err
 		}
-		fmt.Println(indent + text)
+		if _, err := fmt.Fprintln(out, indent+text); err != nil {
+			return err
+		}
 		indent += "  "
 	}
 	children, err := node.ChildNodes(ctx)
@@ -98,7 +103,7 @@ func outline(ctx context.Context, node roslyn.SyntaxNode, indent string) error {
 		return err
 	}
 	for _, child := range children {
-		if err := outline(ctx, child, indent); err != nil {
+		if err := outline(ctx, out, child, indent); err != nil {
 			return err
 		}
 	}

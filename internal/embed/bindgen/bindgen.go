@@ -161,7 +161,7 @@ func (g *generator) try(wrap func()) (why reason) {
 // attempt reports whether something could be wrapped, and otherwise notes why not.
 func (g *generator) attempt(what string, wrap func()) (ok bool) {
 	why := g.try(wrap)
-	if why != "" {
+	if why != "" && g.mayBeMissed(what) {
 		g.skipped = append(g.skipped, oneLine(what+": "+string(why)))
 	}
 	return why == ""

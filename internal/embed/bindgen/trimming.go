@@ -1,8 +1,10 @@
 package bindgen
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 )
 
 // writeAll writes the wrappers that are wanted, and those that these mention.
@@ -59,4 +61,17 @@ func (w *wrapper) packageNames() []string {
 		}
 	}
 	return all
+}
+
+// mayBeMissed reports whether the Go code could be naming a type or member that has no wrapper.
+func (g *generator) mayBeMissed(title string) bool {
+	owner, member, _ := strings.Cut(title, "::")
+	path, _, _ := strings.Cut(cmp.Or(member, owner), "<")
+	name := path[strings.LastIndex(path, ".")+1:]
+	for used := range g.Used {
+		if strings.HasSuffix(used, name) {
+			return true
+		}
+	}
+	return g.Used == nil
 }

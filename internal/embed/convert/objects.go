@@ -96,7 +96,9 @@ func Assign(t *vm.Thread, variable *types.Type, at mem.Addr, o vm.Object) {
 
 // dynamic converts Go's any, by the type of each value.
 func (b *builder) dynamic(p Pair) (Conversion, error) {
-	if p.Go.Kind() != reflect.Interface {
+	// An object may turn out to be a stream, which has Go's methods.
+	mayFitLater := p.Direction == ToGo && p.Managed == b.table.Universe.Core.Object && p.Go.NumMethod() > 0
+	if p.Go.Kind() != reflect.Interface || mayFitLater {
 		return Conversion{}, errOther
 	}
 	if p.Direction == ToGo && (p.Go.NumMethod() > 0 || !IsBoxable(p.Managed) && b.table.goTypeFor(p.Managed) == b.table.Handle) {
