@@ -27,8 +27,9 @@ func TestCompileSeveralFiles(t *testing.T) {
 			"Digits().Count(s) * Tax.Rate; }\r\n#endif")},
 		"parts/Digits.cs": {Data: []byte(`using System.Text.RegularExpressions;
 			static partial class Price { [GeneratedRegex(@"\d")] private static partial Regex Digits(); }`)},
-		"parts/Tax.cs": {Data: []byte("public static class Tax { public const int Rate = 7;\n public static void Fail() => throw new(); }")},
-		"notes.txt":    {Data: []byte("not C#")},
+		"parts/Tax.cs": {Data: []byte("public static class Tax { public const int Rate = 7;\n" +
+			"public static void Fail() => throw new(); }")},
+		"notes.txt": {Data: []byte("not C#")},
 	}
 	assembly := must(vitro.Compiler{}.CompileFS(ctx, files))
 	lib := loadCompiled(t, assembly)

@@ -107,7 +107,8 @@ func TestDialCarriesAllBytes(t *testing.T) {
 	equal(t, must(supplied(t, vitro.Config{Dial: dial})("Net::Upload", "counter.test", size, true)), any(fmt.Sprint(size)))
 
 	// What was written before the socket was closed arrives, although nobody reads until then.
-	closed, received := make(chan struct{}), make(chan int64)
+	closed := make(chan struct{})
+	received := make(chan int64)
 	call := supplied(t, vitro.Config{Dial: piped(func(peer net.Conn, _ string) {
 		<-closed
 		received <- must(io.Copy(io.Discard, peer))
@@ -118,7 +119,8 @@ func TestDialCarriesAllBytes(t *testing.T) {
 }
 
 func TestDialEndsWithItsCaller(t *testing.T) {
-	began, ended := make(chan struct{}), make(chan struct{})
+	began := make(chan struct{})
+	ended := make(chan struct{})
 	lib := load(t, "Supplied", vitro.Config{Dial: func(ctx ctx, _, _ string) (net.Conn, error) {
 		began <- struct{}{}
 		<-ctx.Done()

@@ -24,7 +24,7 @@ func start(name string) (*vitro.Runtime, *vitro.Assembly) {
 // A writer goes in as a Stream, and a Stream comes out as whichever interfaces of package io are asked for.
 func ExampleFunc_streams() {
 	rt, lib := start("System.IO.Compression")
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	const decompress, compress = 0, 1
 	pack := must(vitro.Func[func(io.Writer, int) (io.WriteCloser, error)](lib, "GZipStream::.ctor(Stream, CompressionMode)"))
 	unpack := must(vitro.Func[func(io.Reader, int) (io.ReadCloser, error)](lib, "GZipStream::.ctor(Stream, CompressionMode)"))
@@ -42,7 +42,7 @@ func ExampleFunc_streams() {
 // Sequences are lazy in both directions, so this one need not end.
 func ExampleFunc_sequences() {
 	rt, linq := start("System.Linq")
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	chunk := must(vitro.Func[func(iter.Seq[int], int) (iter.Seq2[[]int, error], error)](linq, "Enumerable::Chunk<int>"))
 	naturals := func(yield func(int) bool) {
 		for n, wantsMore := 1, true; wantsMore; n++ {
@@ -68,7 +68,7 @@ func (shortestFirst) Compare(a, b string) int { return cmp.Compare(len(a), len(b
 // A Go value implements a .NET interface by the names of its methods.
 func ExampleFunc_interfaces() {
 	rt, linq := start("System.Linq")
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	order := must(vitro.Func[func([]string, shortestFirst) ([]string, error)](linq, "Enumerable::Order<string>"))
 	fmt.Println(must(order(strings.Fields("three four one"), shortestFirst{})))
 	// Output: [one four three]
@@ -77,7 +77,7 @@ func ExampleFunc_interfaces() {
 // Optional parameters may be left out. The last one of Split is "StringSplitOptions options = None".
 func ExampleFunc_optional() {
 	rt, core := start("System.Private.CoreLib")
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	split := must(vitro.Func[func(text, separator string) ([]string, error)](core, "String::Split(string, StringSplitOptions)"))
 	fmt.Printf("%q\n", must(split("a--b--", "--")))
 	// Output: ["a" "b" ""]
@@ -93,7 +93,7 @@ func ExampleRuntime_Done() {
 
 func ExampleRuntime_Stats() {
 	rt, core := start("System.Private.CoreLib")
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	must(core.Call(context.Background(), "GC::Collect"))
 	fmt.Println(rt.Stats().FullCollections)
 	// Output: 1
@@ -101,7 +101,7 @@ func ExampleRuntime_Stats() {
 
 func ExampleException() {
 	rt, core := start("System.Private.CoreLib")
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	_, err := core.Call(context.Background(), "Math::Round(double, int)", 1.5, 99)
 	if thrown, ok := errors.AsType[*vitro.Exception](err); ok {
 		fmt.Println(thrown.Type, must(thrown.Object.Get(context.Background(), "ParamName")))
@@ -111,7 +111,7 @@ func ExampleException() {
 
 func ExampleAssembly_Exports() {
 	rt, lib := start("System.Web.HttpUtility")
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	for _, e := range must(lib.Exports()) {
 		if strings.Contains(e.Name, "HtmlDecode") {
 			fmt.Println(e.Result, e.Name)
@@ -132,7 +132,7 @@ func ExamplePool() {
 		}
 		return vitro.Func[encode](lib, "HttpUtility::HtmlEncode(string)")
 	}))
-	defer pool.Close()
+	defer func() { _ = pool.Close() }()
 
 	err := pool.Do(ctx, func(encode encode) error {
 		html, err := encode(ctx, "1 < 2")
@@ -149,7 +149,7 @@ func ExamplePool() {
 func ExampleScope() {
 	ctx := context.Background()
 	rt := must(vitro.New(ctx, vitro.Config{}))
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	for _, version := range []string{"1", "2"} {
 		source := "public static class Plugin { public static int Version => " + version + "; }"
 		scope := must(rt.NewScope(ctx))
@@ -175,7 +175,7 @@ func ExampleCompiler_CompileFiles() {
 		"Tax.cs":   "static class Tax { public const decimal Factor = 1.2m; }",
 	}))
 	rt := must(vitro.New(ctx, vitro.Config{}))
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	lib := must(rt.LoadBytes(ctx, assembly))
 	fmt.Println(lib.Call(ctx, "Price::Gross", vitro.Decimal("10")))
 	// Output: 12.0 <nil>

@@ -30,7 +30,7 @@ func coreWith(config vitro.Config) (*vitro.Runtime, *vitro.Assembly) {
 func ExampleFolder_fs() {
 	shelf := must(fs.Sub(embedded, "testdata/embedding/shelf"))
 	rt, core := coreWith(vitro.Config{Folders: []vitro.Folder{{FS: shelf, At: "/shelf"}}})
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	ctx := context.Background()
 	fmt.Println(must(core.Call(ctx, "System.IO.Directory::GetFiles", "/shelf/poems")))
 	fmt.Println(must(core.Call(ctx, "System.IO.File::ReadAllText", "/shelf/poems/red.txt")))
@@ -42,7 +42,7 @@ func ExampleFolder_fs() {
 func ExampleConfig_now() {
 	leapDay := time.Date(2032, time.February, 29, 12, 0, 0, 0, time.UTC)
 	rt, core := coreWith(vitro.Config{Now: func() time.Time { return leapDay }})
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	fmt.Println(must(core.Call(context.Background(), "DateTime::UtcNow")))
 	// Output: 2032-02-29 12:00:00 +0000 UTC
 }
@@ -51,10 +51,11 @@ func ExampleConfig_now() {
 func ExampleConfig_random() {
 	newGuid := func() any {
 		rt, core := coreWith(vitro.Config{Random: rand.NewChaCha8([32]byte{42})})
-		defer rt.Close()
+		defer func() { _ = rt.Close() }()
 		return must(core.Call(context.Background(), "Guid::NewGuid"))
 	}
-	first, second := newGuid(), newGuid()
+	first := newGuid()
+	second := newGuid()
 	fmt.Println(first == second)
 	// Output: true
 }
@@ -74,7 +75,7 @@ func ExampleConfig_dial() {
 			return new(net.Dialer).DialContext(ctx, network, server.Listener.Addr().String())
 		},
 	}))
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	client := must(must(rt.Load(ctx, "System.Net.Http")).New(ctx, "HttpClient"))
 	fmt.Println(must(client.Call(ctx, "GetStringAsync(string)", "http://prices.test/")))
 	_, err := client.Call(ctx, "GetStringAsync(string)", "http://other.test/")
@@ -86,13 +87,13 @@ func ExampleConfig_dial() {
 
 func ExampleConfig_limits() {
 	dir := must(os.MkdirTemp("", "example"))
-	defer os.RemoveAll(dir)
+	defer func() { _ = os.RemoveAll(dir) }()
 	rt, core := coreWith(vitro.Config{
 		Folders:         []vitro.Folder{{Path: dir, At: "/out", Writable: true}},
 		MaxBytesWritten: 1000,
 		MaxOpenFiles:    1,
 	})
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	ctx := context.Background()
 	_, err := core.Call(ctx, "System.IO.File::WriteAllBytes(string, byte[])", "/out/large", make([]byte, 1001))
 	fmt.Println(err)
@@ -108,7 +109,7 @@ func ExampleConfig_limits() {
 // Without a grant, a runtime does not learn who or where its host is.
 func ExampleConfig_identity() {
 	rt, core := coreWith(vitro.Config{})
-	defer rt.Close()
+	defer func() { _ = rt.Close() }()
 	for _, name := range []string{"Environment::MachineName", "Environment::ProcessPath", "Environment::ProcessId"} {
 		fmt.Println(must(core.Call(context.Background(), name)))
 	}

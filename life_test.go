@@ -139,7 +139,7 @@ func TestScopesGiveTheirMemoryBack(t *testing.T) {
 		equal(t, must(must(vitro.Func[func(rates) (float64, error)](lib, "Rule::Price"))(rates{})), 20)
 		wantException(t, failure(lib.Call(t.Context(), "Rule::Refuse")), "Refused")
 		for rule := range must(must(vitro.Func[func() (iter.Seq2[*vitro.Object, error], error)](lib, "Rule::All"))()) {
-			must(rule.Call(t.Context(), "Name", new(int32)))
+			_ = must(rule.Call(t.Context(), "Name", new(int32)))
 		}
 		equal(t, scope.Unload(t.Context()), nil)
 	}

@@ -40,7 +40,8 @@ func TestFolderFromFS(t *testing.T) {
 	kinds := map[string]fs.FS{"embed": must(fs.Sub(embedded, shelf)), "map": inMap, "dir": os.DirFS(onDisk), "zip": zipOf(t, inMap)}
 	for kind, files := range kinds {
 		t.Run(kind, func(t *testing.T) {
-			call := supplied(t, vitro.Config{Folders: []vitro.Folder{{FS: files, At: "/a/b"}, {Path: t.TempDir(), At: "/out", Writable: true}}})
+			folders := []vitro.Folder{{FS: files, At: "/a/b"}, {Path: t.TempDir(), At: "/out", Writable: true}}
+			call := supplied(t, vitro.Config{Folders: folders})
 			equal(t, must(call("Shelf::Read", "poems/red.txt")), any("roses\n"))
 			equal(t, must(call("Shelf::Tree", "/a")), any("/a/b /a/b/digits.txt /a/b/poems /a/b/poems/red.txt"))
 			equal(t, must(call("Shelf::Describe", "/a/b/digits.txt")), any("10 True False True"))
@@ -74,7 +75,8 @@ func (brokenFS) Open(string) (fs.File, error) { return nil, errors.New("secret")
 
 func TestFSThatFailsOrIsLarge(t *testing.T) {
 	large := fstest.MapFS{"half": {Data: make([]byte, 17<<20)}, "whole": {Data: make([]byte, 33<<20)}}
-	call := supplied(t, vitro.Config{MaxMemory: 32 << 20, Folders: []vitro.Folder{{FS: large, At: "/large"}, {FS: brokenFS{}, At: "/broken"}}})
+	folders := []vitro.Folder{{FS: large, At: "/large"}, {FS: brokenFS{}, At: "/broken"}}
+	call := supplied(t, vitro.Config{MaxMemory: 32 << 20, Folders: folders})
 	wantError(t, failure(call("Shelf::Read", "/broken/file")), "Input/output error")
 	wantError(t, failure(call("Shelf::Tree", "/broken")), "Input/output error")
 	wantError(t, failure(call("Shelf::Open", "whole")), "Cannot allocate memory")

@@ -49,7 +49,7 @@ func bindCommand() *cobra.Command {
 			}
 			const manyCalls = 5000
 			if out.Calls > manyCalls {
-				cmd.PrintErrf("vitro: Go will take long to compile %d wrappers; --used-by keeps only those that your code names\n", out.Calls)
+				cmd.PrintErrf("vitro: %d wrappers make a slow build; --used-by keeps only those that your code names\n", out.Calls)
 			}
 			if output == "" {
 				_, err = cmd.OutOrStdout().Write(out.Source)
@@ -62,7 +62,7 @@ func bindCommand() *cobra.Command {
 	program.addBuilding(cmd, preferRelease)
 	cmd.Flags().StringVar(&config.Package, "package", "", "the Go package's `NAME`")
 	cmd.Flags().StringVarP(&output, "output", "o", "", "write to `FILE`, and not to standard output")
-	cmd.Flags().StringArrayVar(&config.Types, "type", nil, "wrap only the types that match `NAME`, which may hold *, and those that they need")
+	cmd.Flags().StringArrayVar(&config.Types, "type", nil, "wrap only types that match `NAME`, which may hold *, and those they need")
 	cmd.Flags().StringArrayVar(&users, "used-by", nil, "write only the wrappers that the Go files in and under `PATH` name")
 	cobra.CheckErr(cmd.MarkFlagRequired("package"))
 	return cmd

@@ -124,7 +124,8 @@ func (g *generator) writeOptions(m *member) {
 		}
 		fields = append(fields, doc+"\t"+fieldNames[p]+" "+spelled+"\n")
 	}
-	g.comment(m.optionsName+" holds the optional parameters of "+m.goName+". Each takes its default if it is zero or the struct is nil.", "")
+	const defaults = ". Each takes its default if it is zero or the struct is nil."
+	g.comment(m.optionsName+" holds the optional parameters of "+m.goName+defaults, "")
 	g.printf("type %s struct {\n%s}\n", m.optionsName, strings.Join(fields, "\n"))
 }
 

@@ -201,7 +201,8 @@ func briefNames(plain string, m *member, overloads []*member) (choices []string)
 	}
 	choices = slices.DeleteFunc(choices, func(name string) bool { return len(name) > longestOverload })
 	counted := fmt.Sprint(plain, "With", len(m.params))
-	rivals := slices.DeleteFunc(slices.Clone(overloads), func(other *member) bool { return other == m || len(other.params) != len(m.params) })
+	isNoRival := func(other *member) bool { return other == m || len(other.params) != len(m.params) }
+	rivals := slices.DeleteFunc(slices.Clone(overloads), isNoRival)
 	for i, p := range m.params {
 		// Each parameter that rules a rival out adds a word.
 		left := slices.DeleteFunc(slices.Clone(rivals), func(other *member) bool { return other.params[i].managed != p.managed })

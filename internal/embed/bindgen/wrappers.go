@@ -175,7 +175,8 @@ func (g *generator) plan() {
 		if order != 0 {
 			return order
 		}
-		return cmp.Or(cmp.Compare(a.managed.String(), b.managed.String()), cmp.Compare(lookup.Qualify(a.managed), lookup.Qualify(b.managed)))
+		byName := cmp.Compare(a.managed.String(), b.managed.String())
+		return cmp.Or(byName, cmp.Compare(lookup.Qualify(a.managed), lookup.Qualify(b.managed)))
 	})
 }
 

@@ -223,7 +223,7 @@ func (s *goStream) readSome(room []byte) ([]byte, error) {
 	for range mostEmptyReads {
 		n, err := s.reader.Read(room)
 		switch {
-		case err == io.EOF: //nolint:errorlint // Only that very error is the end.
+		case err == io.EOF: // Only that very error is the end.
 			return room[:n], nil
 		case n > 0 && err != nil:
 			s.readError.Store(&err)

@@ -33,7 +33,9 @@ func fileFunctions(streams *system.Streams) table {
 		"fremovexattr": unconfined(onFile(unix.SYS_FREMOVEXATTR)),
 		"copy_file_range": func(c call) int {
 			return c.count(func() (int, error) {
-				return c.descriptors.CopyRange(c.descriptor(0), optional[int64](c, 1), c.descriptor(2), optional[int64](c, 3), c.long(4), c.int(5))
+				fromOffset := optional[int64](c, 1)
+				toOffset := optional[int64](c, 3)
+				return c.descriptors.CopyRange(c.descriptor(0), fromOffset, c.descriptor(2), toOffset, c.long(4), c.int(5))
 			})
 		},
 		"lseek": onFile(unix.SYS_LSEEK),
@@ -137,7 +139,8 @@ func writes(number uintptr) function {
 		if number != unix.SYS_PWRITE64 {
 			count = uint(c.mode(2))
 		}
-		return c.descriptors.Transfer(c.platform(), number, c.descriptor(0), c.pointer(1), int32(min(count, math.MaxInt32)), int64(c.long(3)))
+		size := int32(min(count, math.MaxInt32))
+		return c.descriptors.Transfer(c.platform(), number, c.descriptor(0), c.pointer(1), size, int64(c.long(3)))
 	}
 }
 
