@@ -138,8 +138,8 @@ func TestScopesGiveTheirMemoryBack(t *testing.T) {
 		equal(t, must(lib.Call(t.Context(), "Rule::Next")), any(int32(1)))
 		equal(t, must(must(vitro.Func[func(rates) (float64, error)](lib, "Rule::Price"))(rates{})), 20)
 		wantException(t, failure(lib.Call(t.Context(), "Rule::Refuse")), "Refused")
-		for rule := range must(must(vitro.Func[func() (iter.Seq2[*vitro.Object, error], error)](lib, "Rule::All"))()) {
-			_ = must(rule.Call(t.Context(), "Name", new(int32)))
+		for rule, err := range must(must(vitro.Func[func() (iter.Seq2[*vitro.Object, error], error)](lib, "Rule::All"))()) {
+			must(must(rule, err).Call(t.Context(), "Name", new(int32)))
 		}
 		equal(t, scope.Unload(t.Context()), nil)
 	}
