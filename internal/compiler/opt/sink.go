@@ -8,7 +8,8 @@ import (
 
 // Sinking puts off an allocation, with the stores that fill the object, until something else uses it. In "new A { B = new B() }" the
 // inner object is then made first, and each store goes into the newest object, which needs no write barrier. Stores of zeros go.
-// Nothing sinks past a call, which could tell that the object has not been made yet.
+// Nothing sinks past a call, which could tell that the object has not been made yet. Nor does it sink past a volatile access: an
+// allocation may collect, which changes what was read, such as a thread's spare handles.
 
 // A postponed object is an allocation, followed by its stores.
 type postponed []*ir.Value
@@ -47,7 +48,11 @@ func (s *sinker) add(v *ir.Value) {
 		}
 		s.waiting = append(s.waiting, postponed{v})
 		return
-	case v.Op == ir.OpStore && !v.Flags.Has(ir.Volatile) && s.indexOf(v.Args[0]) >= 0:
+	case v.Op >= ir.OpInitType || v.Flags.Has(ir.Volatile):
+		for len(s.waiting) > 0 {
+			s.release(s.waiting[0][0])
+		}
+	case v.Op == ir.OpStore && s.indexOf(v.Args[0]) >= 0:
 		if v.Args[1] != v.Args[0] {
 			s.release(v.Args[1])
 		}
@@ -56,10 +61,6 @@ func (s *sinker) add(v *ir.Value) {
 			*object = append(*object, v)
 		}
 		return
-	case v.Op >= ir.OpInitType:
-		for len(s.waiting) > 0 {
-			s.release(s.waiting[0][0])
-		}
 	}
 	for _, arg := range v.Args {
 		s.release(arg)
