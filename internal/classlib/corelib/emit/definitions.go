@@ -205,12 +205,14 @@ func (c call) createDynamicAssembly(
 	if err != nil {
 		panic(vm.Failf(contract.OutOfMemoryException, "%v", err))
 	}
-	a := context.AddDynamic(b.Module)
 	loaderHeap := c.thread.Runtime.LoaderHeap
 	b.Charge = func(size mem.Size) { loaderHeap.ChargeWith(context, size) }
-	b.Charge(metadata.BuilderCost)
-	result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
-	c.loader.AnnounceLoads(c.thread)
+	c.loader.Requested(c.thread, func() *types.Assembly {
+		a := context.AddDynamic(b.Module)
+		b.Charge(metadata.BuilderCost)
+		result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
+		return a
+	})
 }
 
 func (c call) defineType(module qcall.Assembly, fullName qcall.UTF16, base token, flags int32, enclosing token, interfaces mem.Addr) token {

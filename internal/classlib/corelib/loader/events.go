@@ -10,16 +10,26 @@ import (
 // cannot run managed code, so the event comes when their work is done.
 func (l *Loader) AnnounceLoads(t *vm.Thread) {
 	for {
-		last := l.announced.Load()
-		if types.AssemblyID(last) >= t.Types.NewestAssembly() {
+		id, ok := l.announcements.next(t, t.Types.NewestAssembly())
+		if !ok {
 			return
 		}
-		a := t.Types.AssemblyByID(types.AssemblyID(last + 1))
-		isOurs := l.announced.CompareAndSwap(last, last+1)
-		if isOurs && a != nil {
+		if a := t.Types.AssemblyByID(id); a != nil {
 			l.on(t).announce(a)
 		}
 	}
+}
+
+// Requested runs a load that the program has asked for. As on .NET, that thread hears of the assembly, and before its call returns.
+func (l *Loader) Requested(t *vm.Thread, load func() *types.Assembly) *types.Assembly {
+	release := l.announcements.holdBack(t, t.Types.NewestAssembly())
+	defer release()
+	a := load()
+	l.AnnounceLoads(t)
+	if a != nil && l.announcements.take(a.ID()) {
+		l.on(t).announce(a)
+	}
+	return a
 }
 
 func (c call) announceLoads() { c.loader.AnnounceLoads(c.thread) }

@@ -53,11 +53,14 @@ func (c call) loadFromPath(handle contextHandle, pathText, _ qcall.UTF16, result
 			}
 		}
 	}
-	a := c.addAssembly(context, path, module, err)
-	if a.Module() == module {
-		// Each context maps the file anew. Its metadata is the part that is read all over.
-		c.thread.Runtime.LoaderHeap.ChargeWith(context, mem.Len(module.RawMetadata()))
-	}
+	a := c.loader.Requested(c.thread, func() *types.Assembly {
+		a := c.addAssembly(context, path, module, err)
+		if a.Module() == module {
+			// Each context maps the file anew. Its metadata is the part that is read all over.
+			c.thread.Runtime.LoaderHeap.ChargeWith(context, mem.Len(module.RawMetadata()))
+		}
+		return a
+	})
 	result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
 }
 
@@ -65,13 +68,16 @@ func (c call) loadFromBytes(
 	handle contextHandle, image mem.Ptr[byte], size int32, symbols mem.Ptr[byte], symbolSize int32, result qcall.Slot,
 ) {
 	module, err := metadata.OpenBytes(image.Slice(size))
-	a := c.addAssembly(c.types.ContextByID(types.ContextID(handle)), "", module, err)
-	state := c.loader.stateOf(c.thread, a)
-	if a.Module() == module {
-		c.thread.Runtime.LoaderHeap.ChargeWith(a.Context(), mem.Size(size))
-		state.symbolsOnce.Do(func() { state.symbols = keep(c.thread, a, symbols.Slice(symbolSize)) })
-	}
-	result.Set(c.objects, state.assembly)
+	a := c.loader.Requested(c.thread, func() *types.Assembly {
+		a := c.addAssembly(c.types.ContextByID(types.ContextID(handle)), "", module, err)
+		state := c.loader.stateOf(c.thread, a)
+		if a.Module() == module {
+			c.thread.Runtime.LoaderHeap.ChargeWith(a.Context(), mem.Size(size))
+			state.symbolsOnce.Do(func() { state.symbols = keep(c.thread, a, symbols.Slice(symbolSize)) })
+		}
+		return a
+	})
+	result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
 }
 
 // addAssembly takes over the result of opening a module.

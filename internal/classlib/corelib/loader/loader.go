@@ -27,8 +27,8 @@ type Loader struct {
 	process *platform.Process
 	// entry is the assembly whose Main runs, or ran last.
 	entry atomic.Pointer[types.Assembly]
-	// announced is the last assembly that the AssemblyLoad event has been raised for.
-	announced atomic.Uint32
+
+	announcements announcements
 
 	mu         sync.Mutex
 	assemblies map[*types.Assembly]*assemblyState

@@ -28,6 +28,12 @@ func (c call) loadByName(
 	} else if requester != nil {
 		context = requester.Context().Binder()
 	}
+	a := c.loader.Requested(c.thread, func() *types.Assembly { return c.find(context, name, requester, mustExist != 0) })
+	result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
+}
+
+// find returns nil for an assembly that is missing and need not exist.
+func (c call) find(context *types.Context, name types.AssemblyName, requester *types.Assembly, mustExist bool) *types.Assembly {
 	a, err := context.Load(name, requester)
 	failure, _ := errors.AsType[*types.Error](err)
 	if failure != nil && failure.Kind == types.Unresolved {
@@ -38,14 +44,14 @@ func (c call) loadByName(
 			a, failure = found, other
 		}
 	}
-	if failure != nil && (mustExist != 0 || failure.Kind != types.FileNotFound) {
+	if failure != nil && (mustExist || failure.Kind != types.FileNotFound) {
 		panic(failure)
 	}
 	// As on .NET, the handlers are asked again for what they found in another context.
 	if a != nil && a.Context() == context && a.Module().Builder() == nil && strings.EqualFold(a.Name().Name, name.Name) {
 		context.Record(name, a)
 	}
-	result.Set(c.objects, c.loader.AssemblyObject(c.thread, a))
+	return a
 }
 
 // ResolveAssembly runs the managed callbacks that can mend an error which is not final. It throws if they do not.
