@@ -9,6 +9,7 @@ export PATH := $(PATH):$(TOOLS)/bin
 
 # "make lint" runs vet.
 GO_TEST := go test -vet=off
+UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
 
 # The packages whose state threads or runtimes share. The native libraries that are left out keep none.
 SHARED_STATE := . ./internal/embed/bridge/... ./internal/embed/convert/... ./internal/host/... \
@@ -43,7 +44,7 @@ test: setup tools
 	$(MAKE) race
 
 race: setup tools
-	CGO_ENABLED=1 go build -race ./internal/host
+	CGO_ENABLED=1 GOGC=400 go build -race ./internal/host
 	$(MAKE) -j2 race-packages race-programs
 
 race-packages:
@@ -55,13 +56,16 @@ race-programs:
 record: setup
 	CGO_ENABLED=0 go run ./internal/testing/record $(FILE)
 
-# On other systems the Go package leaves the runtime out, so most of what is built for them is Go's own library. To save time that is
-# not optimized, and the tests, which need much more of it, are checked only for the system that differs most.
+# Without cgo, what this compiles serves the tests too. To save time, code for other machines is not optimized, and the tests of the
+# command, which bring in a browser's protocol, are checked only for this one. On other systems the Go package leaves the runtime out.
+lint: export CGO_ENABLED := 0
+lint: export GOGC := 400
 lint:
 	go vet ./...
-	GOARCH=arm64 go vet ./...
-	GOOS=darwin GOARCH=arm64 go build -gcflags='all=-N -l' . ./examples/versioning/...
-	GOOS=windows GOARCH=amd64 go vet -gcflags='all=-N -l' . ./examples/...
+	GOARCH=arm64 go build $(UNOPTIMIZED) -o /dev/null ./cmd/vitro
+	GOARCH=arm64 go vet $(UNOPTIMIZED) . ./internal/...
+	GOOS=darwin GOARCH=arm64 go build $(UNOPTIMIZED) . ./examples/versioning/...
+	GOOS=windows GOARCH=amd64 go vet $(UNOPTIMIZED) . ./examples/...
 	go run $(LINTER) run
 
 fuzz: setup
