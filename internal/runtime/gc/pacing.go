@@ -8,8 +8,6 @@ const (
 	minBatchGrowth = 16 << 20
 	// maxSmallGrowth is how much it may grow at most while it is smaller than that.
 	maxSmallGrowth = 24 << 20
-	// buildingFactor is how many times its growth it may run ahead of a marking that is expected to free nothing.
-	buildingFactor = 3
 )
 
 // A Mode says how a heap collects its old objects when the program does not ask. None lets it fail where that would have made room.
@@ -38,8 +36,6 @@ type pacer struct {
 	watchedNursery mem.Size
 	// isChurning says that the last cycle found little alive, and most of what was promoted dead. A larger nursery then pays.
 	isChurning bool
-	// isBuilding says that the last cycle found next to nothing dead. Making threads help with the next would then be a waste.
-	isBuilding bool
 	// peak is the most blocks that were in use when one was taken since the last marking ended, and lastPeak the same before that.
 	peak, lastPeak int
 	// thriftyGrowth is that which would have kept the last cycle's work small beside the program's.
@@ -77,11 +73,6 @@ func (h *Heap) growth() mem.Size {
 	case Batch:
 		growth = max(h.live, minBatchGrowth, h.nurseryBudget)
 	}
-	return h.affordable(growth)
-}
-
-// affordable cuts a growth down to what the settings and the memory allow.
-func (h *Heap) affordable(growth mem.Size) mem.Size {
 	if conserve := mem.Size(h.config.Conserve); conserve > 0 {
 		growth = min(growth, max(h.live*(10-conserve)/20, minGrowth/2))
 	}
@@ -148,9 +139,6 @@ func (h *Heap) youngPromise() mem.Size {
 func (h *Heap) isCycleBehind() bool {
 	switch h.phase() {
 	case marking:
-		if h.isBuilding {
-			return h.grown() > h.affordable(buildingFactor*h.growth())
-		}
 		return h.grown() > h.growth()
 	case sweeping:
 		return h.grown() > h.trigger()
@@ -169,7 +157,6 @@ func (h *Heap) paceAfterCycle(marked, promoted mem.Size) {
 	h.thriftyGrowth = mem.Size(min(promotedShare, 1) * allocatedPerMarked * float64(marked))
 	dead := h.old.Total() - marked - promoted
 	h.isChurning = marked < maxNursery/4*3 && dead > (h.old.Total()-h.live)/2
-	h.isBuilding = dead < marked/16
 	h.lastPeak, h.peak = h.peak, 0
 	h.allocatedSinceMarking = 0
 	h.live = marked
@@ -180,7 +167,6 @@ func (h *Heap) paceAfterCycle(marked, promoted mem.Size) {
 func (h *Heap) paceAfterFull() {
 	h.endNursery()
 	h.tenuring = tenuring{}
-	h.isBuilding = false
 	h.allocatedSinceMarking = 0
 	h.live = h.old.Total()
 	h.liveBlocks = h.oldBlocksSize()
