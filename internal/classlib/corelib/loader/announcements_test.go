@@ -10,7 +10,8 @@ import (
 
 func TestARequestedAssemblyIsLeftToItsThread(t *testing.T) {
 	var s announcements
-	first, second := new(vm.Thread), new(vm.Thread)
+	first := new(vm.Thread)
+	second := new(vm.Thread)
 	wantTaken := func(by *vm.Thread, newest types.AssemblyID, want ...types.AssemblyID) {
 		t.Helper()
 		var got []types.AssemblyID
