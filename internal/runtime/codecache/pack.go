@@ -158,9 +158,8 @@ func (p *pack) awaitsBinding(r record) bool {
 
 // isWorthWriting keeps a large pack from being copied for the few methods in which runs differ.
 func (p *pack) isWorthWriting() bool {
-	const smallPack, bytesPerNanosecond = 1 << 20, 4
-	size := len(p.index) + len(p.chunks)
-	return size < smallPack || p.unwritten > time.Duration(size)/bytesPerNanosecond
+	const bytesPerNanosecond = 4
+	return p.unwritten > time.Duration(len(p.index)+len(p.chunks))/bytesPerNanosecond
 }
 
 // isWorthSharing keeps runtimes that compile at the same time from copying a pack to each other for every method.
