@@ -78,7 +78,8 @@ func TestCancelledAwaitLeavesRuntimeUsable(t *testing.T) {
 
 func TestCancelledAsyncMainLeavesRuntimeUsable(t *testing.T) {
 	const source = `await System.Threading.Tasks.Task.Delay(int.Parse(args[0])); return 7;`
-	app := must(load(t, "Calls", vitro.Config{}).Runtime().Load(t.Context(), sdktest.Program(t, "Waiting", source)))
+	lib := load(t, "Calls", vitro.Config{Grace: time.Minute})
+	app := must(lib.Runtime().Load(t.Context(), sdktest.Program(t, "Waiting", source)))
 	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
 	defer cancel()
 	if _, err := app.Run(ctx, "-1"); !errors.Is(err, context.DeadlineExceeded) {
@@ -123,7 +124,7 @@ func TestCompilingIsNotTheProgramsTime(t *testing.T) {
 	for name, staysUsable := range map[string]bool{"Cold": true, "Block": false, "CompileForEver": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			lib := load(t, "Calls", vitro.Config{})
+			lib := load(t, "Calls", vitro.Config{Grace: slowed(vitro.DefaultGrace)})
 			ctx, cancel := context.WithCancel(t.Context())
 			if _, err := lib.Call(ctx, "Cancelled::"+name, func() { cancel() }); !errors.Is(err, context.Canceled) {
 				t.Errorf("got %v", err)
