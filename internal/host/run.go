@@ -52,6 +52,7 @@ func (h *Host) run(body func(*vm.Thread)) (vm.Outcome, error) {
 	outcome := h.Runtime.Wait()
 	if outcome.Err == nil && outcome.Signal == 0 {
 		h.libraries.libc.Flush()
+		h.Engine.AwaitLoops()
 	}
 	return outcome, nil
 }

@@ -64,6 +64,11 @@ func YieldProcessor() {
 	_, _, _ = unix.Syscall(unix.SYS_SCHED_YIELD, 0, 0, 0) // It never fails.
 }
 
+// Nap sleeps as briefly as the system allows, which is its timer slack of about 50 µs. Go's own sleep may take a millisecond.
+func Nap() {
+	_ = unix.Nanosleep(&unix.Timespec{Nsec: 1}, nil) // A signal only makes it shorter.
+}
+
 // CurrentProcessor returns the number of the processor that the caller is running on.
 func CurrentProcessor() int {
 	var number uint32

@@ -87,6 +87,7 @@ func (e *Engine) Drive(rt *vm.Runtime) {
 	e.pipeline = &pipeline{config: e.config, rt: rt, processor: e.processor}
 	e.builder = &builder{rt: rt, pipeline: e.pipeline, linker: e.linker, kept: map[*link.Code]*Compilation{}}
 	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries, waitsForHot: e.config.WaitsForHot}
+	e.tiers.loopWait = longestLoopWait
 	e.tiers.trials = &trials{rt: rt, builder: e.builder, entries: &e.linker.Entries, byEntry: map[link.Entry]*trial{}}
 	e.pipeline.strategy = e.tiers
 	e.builder.idle.onIdle = e.trim

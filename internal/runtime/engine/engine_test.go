@@ -122,6 +122,21 @@ func TestAHotMethodIsOptimizedBehindTheSamePointer(t *testing.T) {
 	})
 }
 
+func TestALoopGoesOnWhileItsCodeIsLate(t *testing.T) {
+	g := newGuest(t, engine.Config{})
+	g.Engine.NeverWaitForLoops()
+	<-g.start(t, func(thread *vm.Thread) {
+		const turns = 1_000_000
+		if got := g.call(thread, "TwoLoops", turns); got != 34*turns {
+			t.Errorf("the sum is %d, want %d", got, 34*turns)
+		}
+	})
+	g.Engine.AwaitLoops()
+	if built := g.Engine.Stats().Loops.Methods; built != 1 {
+		t.Errorf("%d loops got code, and one serves them all", built)
+	}
+}
+
 func TestAHotLoopGoesOnInOptimizedCode(t *testing.T) {
 	forTiers(t, func(t *testing.T, tier engine.Tier) {
 		g := newGuest(t, engine.Config{Tier: tier, KeepsCode: true, WaitsForHot: true})

@@ -12,3 +12,6 @@ func (e *Engine) AwaitWorkAhead() {
 		p.workers.Wait()
 	}
 }
+
+// NeverWaitForLoops makes the code of every hot loop late.
+func (e *Engine) NeverWaitForLoops() { e.tiers.loopWait = 0 }

@@ -68,13 +68,19 @@ func (b *background) start(run func()) {
 }
 
 // work yields after each slice, since one of the program's threads may be waiting for this processor: in Go's scheduler as it
-// leaves generated code, or in the system's.
+// leaves generated code, or in the system's. One that waits for another processor is moved only to an idle one, hence the naps.
 func (b *background) work() {
+	const napEvery = 2 * time.Millisecond
 	rt := b.c.rt
+	awake := time.Now()
 	for !rt.IsEnded() && rt.Heap.Demand() == gc.MoreWork {
 		rt.Heap.Work()
 		runtime.Gosched()
 		linux.YieldProcessor()
+		if time.Since(awake) > napEvery {
+			linux.Nap()
+			awake = time.Now()
+		}
 	}
 }
 

@@ -8,6 +8,17 @@ public static class Guest
 
     public static int Square(int x) => x * x;
 
+    public static int TwoLoops(int turns)
+    {
+        int sum = 0;
+        for (int turn = 0; turn < turns; turn++)
+        {
+            for (int i = 0; i < 8; i++) sum += i;
+            for (int i = 0; i < 4; i++) sum += i;
+        }
+        return sum;
+    }
+
     public static int Loop(int turns)
     {
         int sum = 0;
