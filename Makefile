@@ -12,7 +12,7 @@ GO_TEST := go test -vet=off
 UNOPTIMIZED := -gcflags='all=-N -l -dwarf=false'
 
 # The packages whose state threads or runtimes share. The native libraries that are left out keep none.
-SHARED_STATE := . ./internal/embed/bridge/... ./internal/embed/convert/... ./internal/host/... \
+SHARED_STATE := . ./internal/embed/bridge/... ./internal/embed/convert/... ./internal/embed/wire/... ./internal/host/... \
 	./internal/runtime/... ./internal/typesys/... \
 	./internal/classlib/corelib/... ./internal/classlib/native/linux/system/... ./internal/classlib/native/linux/libc/...
 
@@ -71,6 +71,9 @@ lint:
 fuzz: setup
 	go test -run - -fuzz FuzzOpen -fuzztime $(FUZZTIME) ./internal/format/metadata
 	go test -run - -fuzz FuzzParse -fuzztime $(FUZZTIME) ./internal/classlib/native/cryptography/pki
+	go test -run - -fuzz FuzzFrames -fuzztime $(FUZZTIME) ./internal/embed/wire
+	go test -run - -fuzz FuzzReply -fuzztime $(FUZZTIME) ./internal/embed/isolate
+	go test -run - -fuzz FuzzRequest -fuzztime $(FUZZTIME) ./internal/embed/isolate
 	go test -run - -fuzz FuzzBody -fuzztime $(FUZZTIME) ./internal/compiler/importer
 	go test -run - -fuzz FuzzAssembly -fuzztime $(FUZZTIME) ./internal/compiler/importer
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"os/exec"
 	"runtime/debug"
 	"slices"
 	"strings"
@@ -12,9 +13,13 @@ import (
 
 	"github.com/vitro/vitro"
 	"github.com/vitro/vitro/internal/embed/bindgen/shop"
+	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
-func BenchmarkCall(b *testing.B) {
+func BenchmarkCall(b *testing.B)         { benchmarkCall(b) }
+func BenchmarkIsolatedCall(b *testing.B) { benchmarkCall(b) }
+
+func benchmarkCall(b *testing.B) {
 	lib := load(b, "Shop", vitro.Config{})
 	ctx := b.Context()
 	rt := lib.Runtime()
@@ -76,6 +81,42 @@ func started(ctx context.Context, path string) *vitro.Runtime {
 	must(rt.Load(ctx, path))
 	must(shop.SumsGreet(ctx, rt, "world"))
 	return rt
+}
+
+// BenchmarkIsolatedStart gives the time to a first result, and that of .NET for hello world.
+func BenchmarkIsolatedStart(b *testing.B) {
+	path := guest(b, "Shop")
+	config := vitro.Config{Isolated: true}
+	prepare := func(ctx context.Context, rt *vitro.Runtime) (*vitro.Runtime, error) {
+		return rt, failure(rt.Load(ctx, path))
+	}
+	greet := func(rt *vitro.Runtime) error { return failure(shop.SumsGreet(b.Context(), rt, "world")) }
+	hello := sdktest.Program(b, "Hello", `System.Console.WriteLine("Hello, world");`)
+	b.Run("peer/dotnet", func(b *testing.B) {
+		for b.Loop() {
+			must(exec.Command(sdktest.SDK(b).Dotnet(), hello).Output())
+		}
+	})
+	b.Run("new", func(b *testing.B) {
+		for b.Loop() {
+			rt := must(vitro.New(b.Context(), config))
+			must(0, greet(must(prepare(b.Context(), rt))))
+			b.StopTimer()
+			must(0, rt.Close())
+			b.StartTimer()
+		}
+	})
+	b.Run("pool", func(b *testing.B) {
+		for b.Loop() {
+			b.StopTimer()
+			pool := must(vitro.NewPool(b.Context(), vitro.PoolConfig{Config: config, Size: 1}, prepare))
+			b.StartTimer()
+			must(0, pool.Do(b.Context(), greet))
+			b.StopTimer()
+			must(0, pool.Close())
+			b.StartTimer()
+		}
+	})
 }
 
 // ownMemory returns the process's resident bytes and page tables, less the pages of files that it shares.

@@ -22,9 +22,9 @@ func TestBundle(t *testing.T) {
 	program := must(app.Load(guest(t, "Shop"), sdktest.Framework(t)))
 	rates := filepath.Join(sdktest.Folder(t, map[string]string{"rates.txt": "19%"}), "rates.txt")
 	equal(t, build.Config{App: program, Output: output, IsBundle: true, Content: []string{rates}, Log: io.Discard}.Run(), nil)
-	for range 2 {
+	for _, isIsolated := range []bool{false, false, true} {
 		data := must(os.ReadFile(output))
-		rt := must(vitro.New(ctx, vitro.Config{Bundle: data}))
+		rt := must(vitro.New(ctx, vitro.Config{Bundle: data, Isolated: isIsolated}))
 		clear(data)
 		equal(t, must(shop.SumsGreet(ctx, rt, "bundle")), "Hello, bundle")
 		lib := must(rt.Load(ctx, "no/such/folder/Shop.dll"))

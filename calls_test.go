@@ -15,7 +15,7 @@ import (
 	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
-func TestEachCallStartsClean(t *testing.T) {
+func testEachCallStartsClean(t *testing.T) {
 	lib := load(t, "Calls", vitro.Config{})
 	describe := must(vitro.Func[func(ctx) (string, error)](lib, "Ambient::Describe"))
 	set := must(vitro.Func[func(ctx, bool) error](lib, "Ambient::Set"))
@@ -33,7 +33,7 @@ func TestEachCallStartsClean(t *testing.T) {
 	equal(t, must(describe(t.Context())), clean)
 }
 
-func TestBurstLeavesMemoryFree(t *testing.T) {
+func testBurstLeavesMemoryFree(t *testing.T) {
 	const calls = 1000
 	lib := load(t, "Calls", vitro.Config{MaxMemory: 64 << 20})
 	meet := must(vitro.Func[func(ctx, func()) (int, error)](lib, "Burst::Meet"))
@@ -64,7 +64,7 @@ func slowed(d time.Duration) time.Duration {
 	return d
 }
 
-func TestCancelledAwaitLeavesRuntimeUsable(t *testing.T) {
+func testCancelledAwaitLeavesRuntimeUsable(t *testing.T) {
 	lib := load(t, "Calls", vitro.Config{Grace: slowed(20 * time.Millisecond)})
 	for _, name := range []string{"Await", "AwaitValue", "IgnoreToken"} {
 		ctx, cancel := context.WithTimeout(t.Context(), slowed(100*time.Millisecond))
@@ -76,7 +76,7 @@ func TestCancelledAwaitLeavesRuntimeUsable(t *testing.T) {
 	equal(t, must(lib.Call(t.Context(), "Cancelled::Answer")), any(int32(42)))
 }
 
-func TestCancelledAsyncMainLeavesRuntimeUsable(t *testing.T) {
+func testCancelledAsyncMainLeavesRuntimeUsable(t *testing.T) {
 	const source = `await System.Threading.Tasks.Task.Delay(int.Parse(args[0])); return 7;`
 	lib := load(t, "Calls", vitro.Config{Grace: time.Minute})
 	app := must(lib.Runtime().Load(t.Context(), sdktest.Program(t, "Waiting", source)))
@@ -90,7 +90,7 @@ func TestCancelledAsyncMainLeavesRuntimeUsable(t *testing.T) {
 }
 
 // A context may end at any moment of an awaiting call, and must reach no other call.
-func TestCancellationRacesWithTasks(t *testing.T) {
+func testCancellationRacesWithTasks(t *testing.T) {
 	delay := must(vitro.Func[func(ctx, int32) error](load(t, "Calls", vitro.Config{Grace: time.Minute}), "Task::Delay(int)"))
 	var callers sync.WaitGroup
 	for range 8 {
@@ -108,7 +108,7 @@ func TestCancellationRacesWithTasks(t *testing.T) {
 	callers.Wait()
 }
 
-func TestOnlyTaskWithTokenGetsGrace(t *testing.T) {
+func testOnlyTaskWithTokenGetsGrace(t *testing.T) {
 	lib := load(t, "Calls", vitro.Config{Grace: time.Hour})
 	for _, name := range []string{"CleanUp", "Await"} {
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
@@ -120,7 +120,7 @@ func TestOnlyTaskWithTokenGetsGrace(t *testing.T) {
 	}
 }
 
-func TestCompilingIsNotTheProgramsTime(t *testing.T) {
+func testCompilingIsNotTheProgramsTime(t *testing.T) {
 	for name, staysUsable := range map[string]bool{"Cold": true, "Block": false, "CompileForEver": false} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

@@ -30,6 +30,9 @@ type Compiler struct {
 	References [][]byte
 	// CacheDir is as in [Config]. It makes the first compilation of a process faster.
 	CacheDir string
+	// Isolated is as in [Config], and is for source that is not trusted. Such compilations share a compiler with each other, which has
+	// 1 GB and can read only the SDK. It reads the CacheDir, and cannot add to it.
+	Isolated bool
 }
 
 // A CompileError is the compiler's rejection of the source.
@@ -83,5 +86,5 @@ func (c Compiler) CompileFiles(ctx context.Context, sources map[string]string) (
 	if job.name == "" {
 		job.name = fmt.Sprintf("Source%.6x", sha256.Sum256(fmt.Appendf(nil, "%q", sources)))
 	}
-	return warmCompilers.compile(ctx, compilerKey{sdk: installed, cacheDir: c.CacheDir}, job)
+	return warmCompilers.compile(ctx, compilerKey{sdk: installed, cacheDir: c.CacheDir, isIsolated: c.Isolated}, job)
 }

@@ -17,6 +17,8 @@ import (
 // compilerGrace is how long the compiler gets to notice that a compilation was cancelled. Nobody waits for that.
 const compilerGrace = 10 * time.Second
 
+const isolatedCompilerMemory = 1 << 30
+
 // A compileJob is what one assembly is made of.
 type compileJob struct {
 	name       string
@@ -41,7 +43,12 @@ func startRoslyn(key compilerKey) (*roslyn, error) {
 	}
 	// It outlives the compilation that it is started for.
 	ctx := context.Background()
-	rt, err := New(ctx, Config{CacheDir: key.cacheDir, Grace: compilerGrace, Folders: []Folder{{Path: string(key.sdk.Root)}}})
+	config := Config{CacheDir: key.cacheDir, Grace: compilerGrace, Folders: []Folder{{Path: string(key.sdk.Root)}}}
+	if key.isIsolated {
+		config.Isolated = true
+		config.MaxMemory = isolatedCompilerMemory
+	}
+	rt, err := New(ctx, config)
 	if err != nil {
 		return nil, err
 	}
@@ -181,9 +188,35 @@ func (r *roslyn) generate(c *calls, compilation *Object) (completed *Object, com
 func (r *roslyn) emit(c *calls, compilation *Object, kind outputKind) (assembly []byte, diagnostics []string) {
 	options := c.method(c.method(compilation, "Options"), "WithOutputKind", kind)
 	compilation = c.method(compilation, "WithOptions", options)
-	var image bytes.Buffer
+	var image imageWriter
 	result := c.method(compilation, "Emit", &image, Omitted(), Omitted(), Omitted(), Omitted(), r.emitOptions)
-	return image.Bytes(), errorsAmong(c, c.method(result, "Diagnostics"))
+	return image.finish(), errorsAmong(c, c.method(result, "Diagnostics"))
+}
+
+// An imageWriter takes an assembly from a compiler that may be hostile.
+type imageWriter struct {
+	mu         sync.Mutex
+	image      []byte
+	isFinished bool
+}
+
+func (w *imageWriter) Write(data []byte) (int, error) {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if w.isFinished || len(w.image)+len(data) > isolatedCompilerMemory {
+		return 0, errors.New("the assembly is larger than 1 GB, or has been taken")
+	}
+	w.image = append(w.image, data...)
+	return len(data), nil
+}
+
+func (w *imageWriter) finish() []byte {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.isFinished = true
+	image := w.image
+	w.image = nil
+	return image
 }
 
 func errorsAmong(c *calls, diagnostics *Object) (lines []string) {

@@ -16,8 +16,9 @@ const compilerIdleTime = 2 * time.Minute
 
 // A compilerKey tells which compilations may share a compiler.
 type compilerKey struct {
-	sdk      sdk.SDK
-	cacheDir string
+	sdk        sdk.SDK
+	cacheDir   string
+	isIsolated bool
 }
 
 // A compilerSet keeps compilers between compilations.

@@ -11,6 +11,12 @@ import (
 // Config says what a runtime may use. The zero value works, grants nothing, and writes nothing to disk. [New] does not
 // change it, so many runtimes can be made from one.
 type Config struct {
+	// Isolated runs the runtime in a child process that the kernel confines, which is what code that is not trusted needs. Without it,
+	// limits and grants hold only faulty code. It cannot be combined with Processes or NativeLibraries.
+	//
+	// The child is a copy of the running executable, which this package takes over as it is initialized. docs/sandbox.md says what is promised.
+	Isolated bool
+
 	// Framework is a Microsoft.NETCore.App/10.x folder. If it and Bundle are empty, .NET is looked for in DOTNET_ROOT,
 	// beside dotnet on PATH, in the usual folders, and where "vitro setup" installs it.
 	Framework string
@@ -26,11 +32,16 @@ type Config struct {
 	// MaxThreads bounds the threads that managed code starts, of which the thread pool may have half. Calls from Go do
 	// not count. Zero means [DefaultMaxThreads].
 	MaxThreads int
-	// MaxOpenFiles bounds the files, folders, pipes and sockets that are open at once. Zero means a quarter of the process's limit.
+	// MaxOpenFiles bounds the files, folders, pipes and sockets that are open at once. Zero means a quarter of the process's limit,
+	// and for an isolated runtime 256.
 	MaxOpenFiles int
 	// MaxBytesWritten bounds the bytes that a runtime writes to files in its Folders, over its whole life. Room that it adds to a file
 	// in another way counts too. A write past it throws System.IO.IOException. Zero means no limit.
 	MaxBytesWritten int64
+	// MaxProcessorTime bounds the time that all threads run, and MaxOutput the bytes of Stdout and Stderr together, over the runtime's
+	// whole life. Past either it ends with a [*LimitError]. Both need Isolated. Zero means no limit.
+	MaxProcessorTime time.Duration
+	MaxOutput        int64
 	// Grace is how long a call's code may go on running, or stay blocked, once its context has ended. After that the
 	// runtime is closed. Time spent compiling does not count, and a call that only awaits a task never closes the
 	// runtime. Zero means [DefaultGrace].

@@ -35,7 +35,7 @@ func tellDialed(peer net.Conn, dialed string) {
 	_, _ = io.WriteString(peer, line+dialed)
 }
 
-func TestDialSeesNamesAndAddresses(t *testing.T) {
+func testDialSeesNamesAndAddresses(t *testing.T) {
 	// Each connection must give its descriptors back.
 	call := supplied(t, vitro.Config{Dial: piped(tellDialed), MaxOpenFiles: 8, Env: []string{"DOTNET_PROCESSOR_COUNT=1"}})
 	for _, method := range []string{"Net::Ask", "Net::AskAsync"} {
@@ -53,7 +53,7 @@ type brokenConn struct {
 
 func (c brokenConn) Read(to []byte) (int, error) { return c.content.Read(to) }
 
-func TestDialErrors(t *testing.T) {
+func testDialErrors(t *testing.T) {
 	failures := map[string]error{
 		"AccessDenied":      errors.New("not on the list"),
 		"ConnectionRefused": &net.OpError{Op: "dial", Err: os.NewSyscallError("connect", syscall.ECONNREFUSED)},
@@ -79,7 +79,7 @@ func TestDialErrors(t *testing.T) {
 	equal(t, must(call("Net::TimesOut")), any("TimedOut"))
 }
 
-func TestNothingGoesRoundDial(t *testing.T) {
+func testNothingGoesRoundDial(t *testing.T) {
 	for _, hasNetwork := range []bool{false, true} {
 		call := supplied(t, vitro.Config{Dial: piped(tellDialed), Network: hasNetwork})
 		port := greeter(t)
@@ -91,7 +91,7 @@ func TestNothingGoesRoundDial(t *testing.T) {
 	}
 }
 
-func TestDialCarriesAllBytes(t *testing.T) {
+func testDialCarriesAllBytes(t *testing.T) {
 	const size = 3 << 20
 	listener := must(net.Listen("tcp", "127.0.0.1:0"))
 	defer listener.Close() //nolint:errcheck // Nothing depends on it.
@@ -118,7 +118,7 @@ func TestDialCarriesAllBytes(t *testing.T) {
 	equal(t, <-received, 1000)
 }
 
-func TestDialEndsWithItsCaller(t *testing.T) {
+func testDialEndsWithItsCaller(t *testing.T) {
 	began := make(chan struct{})
 	ended := make(chan struct{})
 	lib := load(t, "Supplied", vitro.Config{Dial: func(ctx ctx, _, _ string) (net.Conn, error) {

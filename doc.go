@@ -1,6 +1,6 @@
 // Package vitro runs .NET 10 code inside a Go program, with no cgo.
 //
-// A [Runtime] is one isolated instance of .NET, with its own heap, threads, statics and limits. It starts in a few
+// A [Runtime] is one separate instance of .NET, with its own heap, threads, statics and limits. It starts in a few
 // milliseconds, and a process can hold a thousand.
 //
 //	rt, err := vitro.New(ctx, vitro.Config{MaxMemory: 256 << 20, Stdout: os.Stdout})
@@ -29,8 +29,8 @@
 // Runtimes run on Linux. The package and its wrappers also compile for other systems, such as macOS and Windows. There [New],
 // [NewPool] and [Compile] return an error that matches [errors.ErrUnsupported].
 //
-// # Limits
+// # Trust
 //
-// Limits and grants contain code that is faulty. They are no defence against hostile code: with pointers, a program
-// can read and write all memory of the process.
+// A runtime runs in the Go program's process, where limits and grants hold code that is faulty. For code that may be hostile, set
+// [Config.Isolated]. The runtime then runs in a child process that the kernel confines, and the rest of the API is the same.
 package vitro

@@ -14,7 +14,7 @@ var (
 	ErrClosed = bridge.ErrClosed
 	// ErrStackOverflow reports recursion that went too deep. The error's text has the managed stack.
 	ErrStackOverflow = bridge.ErrStackOverflow
-	// ErrFault reports an access through a pointer to memory that is not there.
+	// ErrFault reports an access through a pointer to memory that is not there, or an isolated runtime that has damaged its process.
 	ErrFault = bridge.ErrFault
 	// ErrFailFast reports a call of Environment.FailFast.
 	ErrFailFast = bridge.ErrFailFast
@@ -56,10 +56,23 @@ func (e *ExitError) Error() string {
 	return fmt.Sprintf("the program called Environment.Exit(%d)", e.Code)
 }
 
+// A LimitError reports that an isolated runtime was ended at a limit. Every later error wraps it, and [ErrClosed].
+type LimitError struct {
+	// Limit is the name of the field of [Config], such as "MaxProcessorTime".
+	Limit string
+
+	allowed string
+}
+
+func (e *LimitError) Error() string {
+	return fmt.Sprintf("the runtime reached its limit: Config.%s allows %s", e.Limit, e.allowed)
+}
+
 var facade = &bridge.Facade{
 	Object:  reflect.TypeFor[*Object](),
 	Decimal: reflect.TypeFor[Decimal](),
 	Exit:    func(code int) error { return &ExitError{code} },
+	Limit:   func(field, allowed string) error { return &LimitError{field, allowed} },
 	Exception: func(t bridge.Thrown) error {
 		inner, _ := t.Inner.(*Exception) //nolint:errorlint // It is what this function made.
 		return &Exception{t.Type, t.Message, t.StackTrace, inner, (*Object)(t.Object), t.Cause}

@@ -36,19 +36,23 @@ func wantUsable(t *testing.T, lib *vitro.Assembly, isUsable bool) {
 	}
 }
 
-var endless = []string{
-	"Spin", "SpinInFinally", "SpinCatching", "Sleep", "IgnoreToken", "DeriveKey", "ReadInput", "ReadPipe", "Accept", "AwaitChild",
+func endless(t *testing.T) []string {
+	all := []string{"Spin", "SpinInFinally", "SpinCatching", "Sleep", "IgnoreToken", "DeriveKey", "ReadInput", "ReadPipe", "Accept"}
+	if isIsolated(t) {
+		return all
+	}
+	return append(all, "AwaitChild")
 }
 
 func loadEndless(t *testing.T) *vitro.Assembly {
 	silent, writer := io.Pipe()
 	t.Cleanup(func() { _ = writer.Close() })
-	return load(t, "Faulty", vitro.Config{Stdin: silent, Network: true, Processes: true, Grace: 20 * time.Millisecond})
+	return load(t, "Faulty", vitro.Config{Stdin: silent, Network: true, Processes: !isIsolated(t), Grace: 20 * time.Millisecond})
 }
 
-func TestContextEndsEndlessCalls(t *testing.T) {
+func testContextEndsEndlessCalls(t *testing.T) {
 	besideHealthy(t)
-	for _, name := range endless {
+	for _, name := range endless(t) {
 		t.Run(name, func(t *testing.T) {
 			lib := loadEndless(t)
 			other := make(chan error)
@@ -66,11 +70,11 @@ func TestContextEndsEndlessCalls(t *testing.T) {
 	}
 }
 
-func TestCloseEndsEndlessCalls(t *testing.T) {
+func testCloseEndsEndlessCalls(t *testing.T) {
 	besideHealthy(t)
 	lib := loadEndless(t)
 	var calls sync.WaitGroup
-	for _, name := range append(endless, "Hang", "Polite") {
+	for _, name := range append(endless(t), "Hang", "Polite") {
 		calls.Go(func() {
 			if _, err := lib.Call(t.Context(), "Faulty::"+name); !errors.Is(err, vitro.ErrClosed) {
 				t.Errorf("%s gave %v", name, err)
@@ -82,7 +86,7 @@ func TestCloseEndsEndlessCalls(t *testing.T) {
 	calls.Wait()
 }
 
-func TestCloseAmongCalls(t *testing.T) {
+func testCloseAmongCalls(t *testing.T) {
 	for round := range 60 {
 		lib := load(t, "Faulty", vitro.Config{MaxMemory: 8 << 20})
 		var calls sync.WaitGroup
@@ -103,7 +107,7 @@ func TestCloseAmongCalls(t *testing.T) {
 	}
 }
 
-func TestTokenLeavesRuntimeUsable(t *testing.T) {
+func testTokenLeavesRuntimeUsable(t *testing.T) {
 	lib := load(t, "Faulty", vitro.Config{Grace: time.Minute})
 	ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
 	defer cancel()
@@ -116,7 +120,7 @@ func TestTokenLeavesRuntimeUsable(t *testing.T) {
 }
 
 // A context that ends after its call has is none of a later call's business.
-func TestOldContextStopsNothing(t *testing.T) {
+func testOldContextStopsNothing(t *testing.T) {
 	lib := load(t, "Faulty", vitro.Config{Grace: time.Nanosecond})
 	old, cancel := context.WithCancel(t.Context())
 	must(lib.Call(old, "Faulty::Healthy", 1000))
@@ -125,7 +129,7 @@ func TestOldContextStopsNothing(t *testing.T) {
 	wantUsable(t, lib, true)
 }
 
-func TestLimitsThrow(t *testing.T) {
+func testLimitsThrow(t *testing.T) {
 	besideHealthy(t)
 	for _, name := range []string{
 		"Hoard", "HoardLarge", "HoardNative", "HoardHandles", "HoardStreams", "HoardCode", "HoardAssemblies", "StartThreads",
@@ -152,7 +156,7 @@ func TestLimitsThrow(t *testing.T) {
 	}
 }
 
-func TestLimitCountsWhatIsOutsideTheHeap(t *testing.T) {
+func testLimitCountsWhatIsOutsideTheHeap(t *testing.T) {
 	for _, name := range []string{"HoardTypes", "HoardInterned", "HoardMetadata", "HoardVariables", "HoardThreads"} {
 		t.Run(name, func(t *testing.T) {
 			_, err := load(t, "Faulty", vitro.Config{MaxMemory: 8 << 20}).Call(t.Context(), "Faulty::"+name)
@@ -161,7 +165,7 @@ func TestLimitCountsWhatIsOutsideTheHeap(t *testing.T) {
 	}
 }
 
-func TestCrashesEndOnlyTheirRuntime(t *testing.T) {
+func testCrashesEndOnlyTheirRuntime(t *testing.T) {
 	besideHealthy(t)
 	for name, want := range map[string]struct {
 		is   error

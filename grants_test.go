@@ -34,7 +34,7 @@ func greeter(t *testing.T) int {
 	return listener.Addr().(*net.TCPAddr).Port
 }
 
-func TestNothingIsGranted(t *testing.T) {
+func testNothingIsGranted(t *testing.T) {
 	t.Setenv("SECRET", "set")
 	dir := sdktest.Folder(t, map[string]string{"secret.txt": "secret"})
 	secret := must(os.Open(filepath.Join(dir, "secret.txt")))
@@ -98,7 +98,7 @@ func TestStreamsNetworkAndProcesses(t *testing.T) {
 	wantError(t, own.Wait(), "exit status 5")
 }
 
-func TestFolders(t *testing.T) {
+func testFolders(t *testing.T) {
 	dir := sdktest.Folder(t, map[string]string{"secret.txt": "secret", "work/inside.txt": "inside", "shelf/book.txt": "book"})
 	work := filepath.Join(dir, "work")
 	equal(t, errors.Join(os.Symlink("../secret.txt", work+"/up"), os.Symlink(dir, work+"/out"), os.Symlink("inside.txt", work+"/in")), nil)
@@ -142,7 +142,7 @@ func TestFolders(t *testing.T) {
 	equal(t, string(must(os.ReadFile(dir+"/shelf/book.txt"))), "book")
 }
 
-func TestBadConfigs(t *testing.T) {
+func testBadConfigs(t *testing.T) {
 	for want, config := range map[string]vitro.Config{
 		"needs at least 2097152":      {MaxMemory: 1000},
 		"MaxThreads is -1":            {MaxThreads: -1},
@@ -161,7 +161,7 @@ func TestBadConfigs(t *testing.T) {
 		"these bytes are no bundle":   {Bundle: []byte("MZ")},
 		"the bundled program is dama": {Bundle: []byte("vitro bundle")},
 	} {
-		wantError(t, failure(vitro.New(t.Context(), config)), want)
+		wantError(t, failure(vitro.New(t.Context(), inMode(t, config))), want)
 	}
 }
 
@@ -174,7 +174,10 @@ func appearance(paths ...string) (all []any) {
 	return all
 }
 
-func TestOpenHandleChangesNoReadOnlyFile(t *testing.T) {
+func testOpenHandleChangesNoReadOnlyFile(t *testing.T) {
+	if isIsolated(t) {
+		needNamespaces(t)
+	}
 	dir := sdktest.Folder(t, map[string]string{"shelf/book.txt": "book", "work/draft.txt": "draft"})
 	lib := load(t, "Calls", vitro.Config{Folders: []vitro.Folder{{Path: dir + "/shelf"}, {Path: dir + "/work", Writable: true}}})
 	before := appearance(dir+"/shelf", dir+"/shelf/book.txt")
@@ -188,7 +191,10 @@ func TestOpenHandleChangesNoReadOnlyFile(t *testing.T) {
 	}
 }
 
-func TestReadOnlyFolderInsideWritableOne(t *testing.T) {
+func testReadOnlyFolderInsideWritableOne(t *testing.T) {
+	if isIsolated(t) {
+		needNamespaces(t)
+	}
 	dir := sdktest.Folder(t, map[string]string{"site/config/key.txt": "key"})
 	config := dir + "/site/config"
 	call := world(t, vitro.Config{Folders: []vitro.Folder{{Path: dir, Writable: true}, {Path: config}}})
@@ -210,7 +216,7 @@ func TestReadOnlyFolderInsideWritableOne(t *testing.T) {
 	must(call("Write", "site/page.txt"))
 }
 
-func TestNamedMutexIsSharedThroughGrantedFolder(t *testing.T) {
+func testNamedMutexIsSharedThroughGrantedFolder(t *testing.T) {
 	temporary := []vitro.Folder{{Path: t.TempDir(), At: "/tmp", Writable: true}}
 	owner := load(t, "Faulty", vitro.Config{Folders: temporary})
 	sharer := world(t, vitro.Config{Folders: temporary})

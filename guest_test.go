@@ -28,13 +28,19 @@ func guest(t testing.TB, name string) string {
 func load(t testing.TB, name string, config vitro.Config) *vitro.Assembly {
 	t.Helper()
 	path := guest(t, name)
-	rt := must(vitro.New(t.Context(), config))
+	return must(newRuntime(t, config).Load(t.Context(), path))
+}
+
+// newRuntime returns one that ends with the test.
+func newRuntime(t testing.TB, config vitro.Config) *vitro.Runtime {
+	t.Helper()
+	rt := must(vitro.New(t.Context(), inMode(t, config)))
 	t.Cleanup(func() {
 		if err := rt.Close(); err != nil {
 			t.Error(err)
 		}
 	})
-	return must(rt.Load(t.Context(), path))
+	return rt
 }
 
 func must[T any](value T, err error) T {

@@ -12,7 +12,7 @@ import (
 	"github.com/vitro/vitro"
 )
 
-func TestImports(t *testing.T) {
+func testImports(t *testing.T) {
 	type entry struct {
 		ID   int32
 		Name string
@@ -78,7 +78,7 @@ DllNotFoundException: Unable to load shared library 'other': this runtime may no
 	}
 }
 
-func TestImportsAndTheEnd(t *testing.T) {
+func testImportsAndTheEnd(t *testing.T) {
 	var app *vitro.Assembly
 	start := func(name string, function any) {
 		app = load(t, "Imports", vitro.Config{Imports: map[string]any{name: function}})
@@ -108,7 +108,7 @@ func TestImportsAndTheEnd(t *testing.T) {
 	wantError(t, failure(app.Call(t.Context(), "Imports::Wait")), "closed", "ended its goroutine")
 }
 
-func TestEndlessRecursionThroughImports(t *testing.T) {
+func testEndlessRecursionThroughImports(t *testing.T) {
 	var app *vitro.Assembly
 	recurse := func(ctx ctx, depth int) (any, error) { return app.Call(ctx, "Imports::Recurse", depth+1) }
 	app = load(t, "Imports", vitro.Config{Imports: map[string]any{"host.Recurse": recurse}})

@@ -71,7 +71,7 @@ func (j *journal) Close() error {
 	return nil
 }
 
-func TestGoValuesImplementInterfaces(t *testing.T) {
+func testGoValuesImplementInterfaces(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	total := must(vitro.Func[func(ctx, *prices) (float64, error)](lib, "Interfaces::Total"))
 	list := &prices{"tea": 2, "cake": 3.5}
@@ -91,7 +91,7 @@ func TestGoValuesImplementInterfaces(t *testing.T) {
 	equal(t, log.lines, []string{"begin scope", "1 number 42", "2 pair a", "end"})
 }
 
-func TestAMismatchWithAnInterfaceIsNamed(t *testing.T) {
+func testAMismatchWithAnInterfaceIsNamed(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	wantError(t, failure(vitro.Func[func(wrongPrices) error](lib, "Interfaces::Total")),
 		"vitro_test.wrongPrices does not implement IPrices", "its method Of does not fit IPrices::Of(string)", "parameter item")
@@ -100,7 +100,7 @@ func TestAMismatchWithAnInterfaceIsNamed(t *testing.T) {
 	wantError(t, failure(lib.Call(t.Context(), "Interfaces::Log", &struct{}{})), "no method Log")
 }
 
-func TestOptionalParametersTakeTheirDefaults(t *testing.T) {
+func testOptionalParametersTakeTheirDefaults(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	greet := must(vitro.Func[func(ctx, string) (string, error)](lib, "Optional::Greet"))
 	equal(t, must(greet(t.Context(), "Ada")), "Hello, Ada")
@@ -139,7 +139,7 @@ func TestPlainFunctionsAllocateNothing(t *testing.T) {
 	equal(t, testing.AllocsPerRun(20, func() { must(half(3)) }), 0)
 }
 
-func TestObjectsOfOnePointerAreEqual(t *testing.T) {
+func testObjectsOfOnePointerAreEqual(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	first := &prices{}
 	equal(t, must(lib.Call(t.Context(), "Interfaces::List", first)), any(true))

@@ -20,13 +20,7 @@ type rates struct{}
 
 func (rates) Of(string) float64 { return 10 }
 
-func newRuntime(t *testing.T, config vitro.Config) *vitro.Runtime {
-	rt := must(vitro.New(t.Context(), config))
-	t.Cleanup(func() { equal(t, rt.Close(), nil) })
-	return rt
-}
-
-func TestDoneAndErr(t *testing.T) {
+func testDoneAndErr(t *testing.T) {
 	lib := load(t, "Plugin", vitro.Config{})
 	rt := lib.Runtime()
 	equal(t, rt.Err(), nil)
@@ -38,7 +32,7 @@ func TestDoneAndErr(t *testing.T) {
 	equal(t, rt.Stats(), vitro.Stats{})
 }
 
-func TestStats(t *testing.T) {
+func testStats(t *testing.T) {
 	lib := load(t, "Plugin", vitro.Config{})
 	rt := lib.Runtime()
 	before := rt.Stats()
@@ -53,7 +47,7 @@ func TestStats(t *testing.T) {
 	}
 }
 
-func TestExports(t *testing.T) {
+func testExports(t *testing.T) {
 	lib := load(t, "Plugin", vitro.Config{})
 	var names []string
 	exports := must(lib.Exports())
@@ -72,13 +66,13 @@ func TestExports(t *testing.T) {
 	})
 }
 
-func TestAnExceptionHasItsObject(t *testing.T) {
+func testAnExceptionHasItsObject(t *testing.T) {
 	lib := load(t, "Plugin", vitro.Config{})
 	thrown := exceptionIn(t, failure(lib.Call(t.Context(), "Rule::Refuse")), "Refused")
 	equal(t, must(thrown.Object.Get(t.Context(), "Code")), any(int32(7)))
 }
 
-func TestScopesAreApartAndEnd(t *testing.T) {
+func testScopesAreApartAndEnd(t *testing.T) {
 	rt := newRuntime(t, vitro.Config{})
 	path := filepath.Join(t.TempDir(), "Plugin.dll")
 	equal(t, os.WriteFile(path, must(os.ReadFile(guest(t, "Plugin"))), 0o666), nil)
@@ -110,7 +104,7 @@ func TestScopesAreApartAndEnd(t *testing.T) {
 	}
 }
 
-func TestAScopeFindsWhatLiesBesideItsFile(t *testing.T) {
+func testAScopeFindsWhatLiesBesideItsFile(t *testing.T) {
 	rt := newRuntime(t, vitro.Config{})
 	dir := t.TempDir()
 	plugin := must(os.ReadFile(guest(t, "Plugin")))
@@ -128,8 +122,8 @@ func TestAScopeFindsWhatLiesBesideItsFile(t *testing.T) {
 	equal(t, []any{next(), next()}, []any{int32(1), int32(2)})
 }
 
-// TestScopesGiveTheirMemoryBack loads several times what the runtime has room for.
-func TestScopesGiveTheirMemoryBack(t *testing.T) {
+// testScopesGiveTheirMemoryBack loads several times what the runtime has room for.
+func testScopesGiveTheirMemoryBack(t *testing.T) {
 	rt := newRuntime(t, vitro.Config{MaxMemory: 32 << 20})
 	image := must(os.ReadFile(guest(t, "Plugin")))
 	for range 300 {
@@ -145,7 +139,7 @@ func TestScopesGiveTheirMemoryBack(t *testing.T) {
 	}
 }
 
-func TestAPoolReplacesRuntimesThatEnd(t *testing.T) {
+func testAPoolReplacesRuntimesThatEnd(t *testing.T) {
 	path := guest(t, "Plugin")
 	var made atomic.Int32
 	var isBroken atomic.Bool
@@ -157,7 +151,7 @@ func TestAPoolReplacesRuntimesThatEnd(t *testing.T) {
 		made.Add(1)
 		return rt.Load(ctx, path)
 	}
-	pool := must(vitro.NewPool(t.Context(), vitro.PoolConfig{Size: 2}, prepare))
+	pool := must(vitro.NewPool(t.Context(), vitro.PoolConfig{Config: inMode(t, vitro.Config{}), Size: 2}, prepare))
 	call := func(name string, args ...any) error {
 		return pool.Do(t.Context(), func(lib *vitro.Assembly) error { return failure(lib.Call(t.Context(), name, args...)) })
 	}
@@ -192,10 +186,10 @@ func TestAPoolReplacesRuntimesThatEnd(t *testing.T) {
 	wantCause(t, call("Rule::Next"), vitro.ErrClosed)
 }
 
-func TestAPoolCanLendEachRuntimeOnce(t *testing.T) {
+func testAPoolCanLendEachRuntimeOnce(t *testing.T) {
 	path := guest(t, "Plugin")
 	prepare := func(ctx ctx, rt *vitro.Runtime) (*vitro.Assembly, error) { return rt.Load(ctx, path) }
-	pool := must(vitro.NewPool(t.Context(), vitro.PoolConfig{Size: 1, MaxUses: 1}, prepare))
+	pool := must(vitro.NewPool(t.Context(), vitro.PoolConfig{Config: inMode(t, vitro.Config{}), Size: 1, MaxUses: 1}, prepare))
 	defer func() { equal(t, pool.Close(), nil) }()
 	for range 3 {
 		equal(t, pool.Do(t.Context(), func(lib *vitro.Assembly) error {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"unsafe"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
@@ -18,25 +19,31 @@ func NewMethod(assembly, name string) *Method { return (*Method)(bridge.NewName(
 
 // Call calls the method in a runtime that has its assembly. The first argument is the object, unless it is static.
 func (m *Method) Call(ctx context.Context, rt *Runtime, args ...Value) (Value, error) {
-	if rt == nil {
-		return Value{}, m.noRuntimeError()
+	if rt == nil || rt.local == nil {
+		return m.callElsewhere(ctx, rt, nil, args)
 	}
-	result, err := rt.inner().Call(ctx, (*bridge.Name)(m), innerValues(args))
+	result, err := rt.local.Call(ctx, (*bridge.Name)(m), innerValues(args))
 	return Value(result), err
 }
 
 // CallInto is Call that converts the result into the Go value that a pointer points at.
 func (m *Method) CallInto(ctx context.Context, rt *Runtime, pointer any, args ...Value) error {
-	if rt == nil {
-		return m.noRuntimeError()
+	if rt == nil || rt.local == nil {
+		_, err := m.callElsewhere(ctx, rt, pointer, args)
+		return err
 	}
-	_, err := rt.inner().CallInto(ctx, (*bridge.Name)(m), innerValues(args), pointer)
+	_, err := rt.local.CallInto(ctx, (*bridge.Name)(m), innerValues(args), pointer)
 	return err
 }
 
-func (m *Method) noRuntimeError() error {
-	const message = " was called on nil, or on a zero value, which belongs to no runtime"
-	return &Exception{Type: "System.NullReferenceException", Message: (*bridge.Name)(m).String() + message}
+// callElsewhere is for a runtime that is isolated, or none.
+func (m *Method) callElsewhere(ctx context.Context, rt *Runtime, pointer any, args []Value) (Value, error) {
+	if rt == nil {
+		const message = " was called on nil, or on a zero value, which belongs to no runtime"
+		return Value{}, &Exception{Type: "System.NullReferenceException", Message: (*bridge.Name)(m).String() + message}
+	}
+	result, err := rt.api.CallInto(ctx, (*bridge.Name)(m), slices.Clone(innerValues(args)), pointer)
+	return Value(result), err
 }
 
 // A Value is an argument or a result of a [Method]. It holds a number, a truth value or a string without allocating.

@@ -11,16 +11,16 @@ import (
 //
 // It keeps the object alive until it is released, or until Go has collected it. Two handles to one object are not
 // equal in Go. It can be passed only to its own runtime.
-type Object bridge.Object
+type Object bridge.Handle
 
-func (o *Object) inner() *bridge.Object { return (*bridge.Object)(o) }
+func (o *Object) inner() bridge.ObjectAPI { return (*bridge.Handle)(o).API() }
 
 // Runtime returns the runtime that the object lives in, or nil for null.
 func (o *Object) Runtime() *Runtime {
 	if o == nil {
 		return nil
 	}
-	return (*Runtime)(o.inner().Runtime())
+	return o.inner().Owner().(*Runtime)
 }
 
 // Type returns the full name of the object's type as C# writes it, or "null".

@@ -8,19 +8,24 @@ import (
 	"github.com/vitro/vitro/internal/embed/bridge"
 )
 
-// A Runtime is one isolated instance of .NET. It is safe for concurrent use, and calls from several goroutines run in
+// A Runtime is one separate instance of .NET. It is safe for concurrent use, and calls from several goroutines run in
 // parallel, each on a managed thread. Which thread a call gets is not fixed, and it finds none of an earlier call's
 // AsyncLocal values or cultures there.
-type Runtime bridge.Runtime
-
-func (rt *Runtime) inner() *bridge.Runtime { return (*bridge.Runtime)(rt) }
+type Runtime struct {
+	api bridge.RuntimeAPI
+	// local is nil for one that is isolated. The arguments of a call through an interface would be put on Go's heap.
+	local *bridge.Runtime
+}
 
 // New starts a runtime, which must be closed. The context bounds only the start.
 //
-// On other systems than Linux, its error matches [errors.ErrUnsupported].
+// On other systems than Linux, and where the kernel lacks what [Config.Isolated] needs, its error matches [errors.ErrUnsupported].
 func New(ctx context.Context, config Config) (*Runtime, error) {
-	rt, err := startRuntime(ctx, config)
-	return (*Runtime)(rt), err
+	rt := new(Runtime)
+	if err := rt.start(ctx, config); err != nil {
+		return nil, err
+	}
+	return rt, nil
 }
 
 // Close stops the runtime wherever it is, and frees its memory, threads, files and child processes. No finally block,
@@ -28,13 +33,13 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 //
 // Go code and native code cannot be stopped. While managed code waits for a library, or for one of your functions or
 // writers, Close returns after a moment, and the memory is freed when they do.
-func (rt *Runtime) Close() error { return rt.inner().Close() }
+func (rt *Runtime) Close() error { return rt.api.Close() }
 
 // Done is closed when the runtime has ended, by [Runtime.Close] or by itself.
-func (rt *Runtime) Done() <-chan struct{} { return rt.inner().Done() }
+func (rt *Runtime) Done() <-chan struct{} { return rt.api.Done() }
 
 // Err returns nil until Done is closed. Afterwards it is [ErrClosed], which wraps the reason if the runtime ended by itself.
-func (rt *Runtime) Err() error { return rt.inner().Err() }
+func (rt *Runtime) Err() error { return rt.api.Err() }
 
 // Load loads an assembly from a file. Those that it refers to are found beside it, or as its deps.json says. The file
 // need not be in a granted folder.
@@ -42,27 +47,33 @@ func (rt *Runtime) Err() error { return rt.inner().Err() }
 // If the bundle or the class library has an assembly of the file's name, that one is loaded. So the same path works
 // with and without a bundle, and "System.Text.Json" needs no path.
 func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
-	a, err := rt.inner().Load(ctx, path)
-	return (*Assembly)(a), err
+	return rt.loaded(rt.api.Load(ctx, path))
 }
 
 // LoadBytes loads a copy of an assembly's bytes, such as those from [Compile]. Load the assemblies that it refers to
 // before it is called.
 func (rt *Runtime) LoadBytes(ctx context.Context, assembly []byte) (*Assembly, error) {
-	a, err := rt.inner().LoadBytes(ctx, assembly)
-	return (*Assembly)(a), err
+	return rt.loaded(rt.api.LoadBytes(ctx, assembly))
+}
+
+func (rt *Runtime) loaded(a bridge.AssemblyAPI, err error) (*Assembly, error) {
+	if err != nil {
+		return nil, err
+	}
+	return &Assembly{rt, a}, nil
 }
 
 // An Assembly is one that a runtime has loaded. A runtime has one of each name until it is closed, and so has each [Scope].
-type Assembly bridge.Assembly
-
-func (a *Assembly) inner() *bridge.Assembly { return (*bridge.Assembly)(a) }
+type Assembly struct {
+	rt  *Runtime
+	api bridge.AssemblyAPI
+}
 
 // Name returns the assembly's simple name.
-func (a *Assembly) Name() string { return a.inner().Name() }
+func (a *Assembly) Name() string { return a.api.Name() }
 
 // Runtime returns the runtime that loaded it.
-func (a *Assembly) Runtime() *Runtime { return (*Runtime)(a.inner().Runtime()) }
+func (a *Assembly) Runtime() *Runtime { return a.rt }
 
 // An Export is a member that can be called.
 type Export struct {
@@ -86,7 +97,7 @@ type Param struct {
 // Exports lists the public methods, constructors, accessors and fields of the assembly's public types. It leaves out what needs type
 // arguments, and what cannot be loaded.
 func (a *Assembly) Exports() ([]Export, error) {
-	found, err := a.inner().Exports()
+	found, err := a.api.Exports()
 	var all []Export
 	for _, e := range found {
 		export := Export{Name: e.Name, HasObject: e.HasObject, Result: e.Result}
@@ -101,7 +112,7 @@ func (a *Assembly) Exports() ([]Export, error) {
 // Run calls the assembly's entry point, waits for the foreground threads, and returns the exit status. The runtime
 // stays usable, and keeps the program's statics. With an [*ExitError] the status is its code; with another error, -1.
 func (a *Assembly) Run(ctx context.Context, args ...string) (status int, err error) {
-	status, err = a.inner().Run(ctx, args)
+	status, err = a.api.Run(ctx, args)
 	if exit, ok := errors.AsType[*ExitError](err); ok {
 		return exit.Code, err
 	} else if err != nil {
@@ -122,7 +133,7 @@ func (a *Assembly) Run(ctx context.Context, args ...string) (status int, err err
 // CancellationToken, and a pointer for ref and out. Optional ones at the end may be left out. It returns the
 // method's result, if that is wanted, and an error. If F cannot work, the error names the parameter at fault.
 func Func[F any](a *Assembly, name string) (function F, err error) {
-	made, err := a.inner().Func(name, reflect.TypeFor[F]())
+	made, err := a.api.Func(name, reflect.TypeFor[F]())
 	if err == nil {
 		function, _ = reflect.TypeAssert[F](made)
 	}
@@ -132,13 +143,13 @@ func Func[F any](a *Assembly, name string) (function F, err error) {
 // Call calls a method that is named as for [Func]. The arguments pick among its overloads. The result has the Go type
 // that is nearest to its own, or is an [*Object]. An argument may be [Omitted].
 func (a *Assembly) Call(ctx context.Context, name string, args ...any) (result any, err error) {
-	err = a.inner().Call(ctx, name, values(args), &result)
+	err = a.api.Call(ctx, name, values(args), &result)
 	return result, err
 }
 
 // New makes an object of a type, with the constructor that the arguments pick.
 func (a *Assembly) New(ctx context.Context, typeName string, args ...any) (made *Object, err error) {
-	err = a.inner().Call(ctx, typeName+"::.ctor", values(args), &made)
+	err = a.api.Call(ctx, typeName+"::.ctor", values(args), &made)
 	return made, err
 }
 

@@ -15,12 +15,12 @@ import (
 	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
-func TestLoad(t *testing.T) {
+func testLoad(t *testing.T) {
 	ctx := t.Context()
 	const userSource = "public class User { public static int Four() => Shop.Sums.Add(2, 2) + Shop.Sums.Calls++; }"
 	user := sdktest.Library(t, "User", userSource, guest(t, "Shop"))
 	for range 2 {
-		rt := must(vitro.New(ctx, vitro.Config{}))
+		rt := must(vitro.New(ctx, inMode(t, vitro.Config{})))
 		lib := must(rt.Load(ctx, user))
 		equal(t, must(lib.Call(ctx, "User::Four")), any(int32(4)))
 		equal(t, must(must(rt.Load(ctx, user)).Call(ctx, "User::Four")), any(int32(5)))
@@ -33,7 +33,7 @@ func TestLoad(t *testing.T) {
 		equal(t, errors.Join(rt.Close(), rt.Close()), nil)
 	}
 
-	rt := must(vitro.New(ctx, vitro.Config{}))
+	rt := must(vitro.New(ctx, inMode(t, vitro.Config{})))
 	defer rt.Close() //nolint:errcheck // The others are checked.
 	lib := must(rt.LoadBytes(ctx, must(os.ReadFile(user))))
 	wantError(t, failure(shop.SumsGreet(ctx, rt, "")), "needs the assembly Shop")
@@ -94,7 +94,7 @@ func TestCacheDir(t *testing.T) {
 	}
 }
 
-func TestWrappers(t *testing.T) {
+func testWrappers(t *testing.T) {
 	rt := load(t, "Shop", vitro.Config{}).Runtime()
 	ctx := t.Context()
 	half := int32(0)
@@ -146,14 +146,14 @@ func holdingsNow() holdings {
 	return holdings{mappings, len(must(os.ReadDir("/proc/self/fd"))), runtime.NumGoroutine()}
 }
 
-func TestCloseFreesEverything(t *testing.T) {
+func testCloseFreesEverything(t *testing.T) {
 	const rounds = 60
 	path := guest(t, "Faulty")
 	dir := sdktest.Folder(t, map[string]string{"inside.txt": ""})
 	cache := filepath.Join(t.TempDir(), "cache")
-	config := vitro.Config{Folders: []vitro.Folder{{Path: dir}}, Network: true, Processes: true, CacheDir: cache}
+	config := vitro.Config{Folders: []vitro.Folder{{Path: dir}}, Network: true, Processes: !isIsolated(t), CacheDir: cache}
 	round := func(wait time.Duration) {
-		rt := must(vitro.New(t.Context(), config))
+		rt := must(vitro.New(t.Context(), inMode(t, config)))
 		lib := must(rt.Load(t.Context(), path))
 		must(lib.Call(t.Context(), "Faulty::Litter", dir))
 		for _, name := range []string{"Accept", "ReadPipe", "AwaitChild"} {

@@ -16,7 +16,7 @@ import (
 	"github.com/vitro/vitro/internal/testing/sdktest"
 )
 
-func TestRootsAreGranted(t *testing.T) {
+func testRootsAreGranted(t *testing.T) {
 	secure := func(config vitro.Config) func(name string, args ...any) (any, error) {
 		lib := load(t, "Secure", config)
 		return func(name string, args ...any) (any, error) { return lib.Call(t.Context(), "Secure::"+name, args...) }
@@ -61,7 +61,7 @@ func wantHandshakes(t *testing.T, want int) {
 }
 
 // Alt-Svc makes the client try to watch the network, which no grant allows.
-func TestHTTPSUnderGrants(t *testing.T) {
+func testHTTPSUnderGrants(t *testing.T) {
 	server := httptest.NewTLSServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		w.Header().Set("Alt-Svc", `h3=":443"`)
 		_, _ = io.WriteString(w, "hello")
@@ -91,7 +91,7 @@ func TestConnectionsLeaveNothing(t *testing.T) {
 	wantHandshakes(t, 0)
 }
 
-func TestWhatCannotBeHonouredFails(t *testing.T) {
+func testWhatCannotBeHonouredFails(t *testing.T) {
 	lib := load(t, "Secure", vitro.Config{})
 	for option, want := range map[string]string{
 		"unknown suite":    "AuthenticationException: The 'RequireEncryption' encryption policy is not supported",

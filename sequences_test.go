@@ -27,7 +27,7 @@ func drain[T any](sequence iter.Seq2[T, error], most int) (all []string) {
 	return all
 }
 
-func TestManagedSequencesComeOut(t *testing.T) {
+func testManagedSequencesComeOut(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	ended := must(vitro.Func[func() (int, error)](lib, "Sequences::Ended"))
 	count := must(vitro.Func[func(ctx, int32) (iter.Seq2[int32, error], error)](lib, "Sequences::Count"))
@@ -52,7 +52,7 @@ func TestManagedSequencesComeOut(t *testing.T) {
 	wantError(t, failure(vitro.Func[func() (iter.Seq[int], error)](lib, "Sequences::None")), "take it as iter.Seq2[int, error]")
 }
 
-func TestASequenceEndsWithItsContext(t *testing.T) {
+func testASequenceEndsWithItsContext(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	for i, name := range []string{"Sequences::Stall", "Sequences::Count"} {
 		cancellable, cancel := context.WithCancel(t.Context())
@@ -72,7 +72,7 @@ func TestASequenceEndsWithItsContext(t *testing.T) {
 	}
 }
 
-func TestGoSequencesGoIn(t *testing.T) {
+func testGoSequencesGoIn(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	var log []string
 	words := func(yield func(string) bool) {
@@ -126,7 +126,7 @@ func TestGoSequencesGoIn(t *testing.T) {
 	equal(t, must(lib.Call(t.Context(), "Sequences::Distinct", []string{"a", "b", "a"})), any(int32(2)))
 }
 
-func TestAnEnumeratorThatIgnoresItsTokenIsDisposedOfLater(t *testing.T) {
+func testAnEnumeratorThatIgnoresItsTokenIsDisposedOfLater(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	cancellable, cancel := context.WithCancel(t.Context())
 	defer cancel()
@@ -138,7 +138,7 @@ func TestAnEnumeratorThatIgnoresItsTokenIsDisposedOfLater(t *testing.T) {
 	<-ended
 }
 
-func TestACancelledCallGivesItsSequencesBack(t *testing.T) {
+func testACancelledCallGivesItsSequencesBack(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	for _, name := range []string{"Sequences::Sum", "Sequences::SumLater"} {
 		cancellable, cancel := context.WithCancel(t.Context())
@@ -155,7 +155,7 @@ func TestACancelledCallGivesItsSequencesBack(t *testing.T) {
 	}
 }
 
-func TestAnIteratorEndsWithAnEnumeratorThatIsDropped(t *testing.T) {
+func testAnIteratorEndsWithAnEnumeratorThatIsDropped(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	ended := make(chan struct{})
 	must(lib.Call(t.Context(), "Sequences::Peek", func(yield func(int) bool) {

@@ -8,8 +8,6 @@ import (
 	"fmt"
 	"io"
 	"runtime"
-
-	"github.com/vitro/vitro/internal/embed/bridge"
 )
 
 // checkSystem says why no runtime can be made on this system.
@@ -18,6 +16,6 @@ func checkSystem() error {
 		"build it with GOOS=linux, and run it in a container, a virtual machine or WSL", errors.ErrUnsupported, runtime.GOOS)
 }
 
-func startRuntime(context.Context, Config) (*bridge.Runtime, error) { return nil, checkSystem() }
+func (*Runtime) start(context.Context, Config) error { return checkSystem() }
 
 func startProfile() (finish func(io.Writer) error, err error) { return nil, checkSystem() }

@@ -20,4 +20,4 @@ type Stats struct {
 }
 
 // Stats returns the counts so far. Once the runtime has ended, they are zero.
-func (rt *Runtime) Stats() Stats { return Stats(rt.inner().Stats()) }
+func (rt *Runtime) Stats() Stats { return Stats(rt.api.Stats()) }

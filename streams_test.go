@@ -44,7 +44,7 @@ func (c *closeCounter) Close() error {
 	return nil
 }
 
-func TestGoStreamsGoIn(t *testing.T) {
+func testGoStreamsGoIn(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{MaxMemory: 32 << 20})
 	for _, name := range []string{"Streams::Copy", "Streams::CopyAsync"} {
 		copyAll := must(vitro.Func[func(ctx, io.Reader, io.Writer) error](lib, name))
@@ -77,7 +77,7 @@ func TestGoStreamsGoIn(t *testing.T) {
 	equal(t, out.String(), "A1:é;2:b;")
 }
 
-func TestAStreamHasOnlyWhatItsGoTypeAllows(t *testing.T) {
+func testAStreamHasOnlyWhatItsGoTypeAllows(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	asReader := must(vitro.Func[func(io.Reader) (string, error)](lib, "Streams::Abilities"))
 	equal(t, must(asReader(new(bytes.Buffer))), "True False False")
@@ -93,7 +93,7 @@ func TestAStreamHasOnlyWhatItsGoTypeAllows(t *testing.T) {
 	equal(t, stream.closed, 1)
 }
 
-func TestASlowReaderDoesNotCostTheRuntime(t *testing.T) {
+func testASlowReaderDoesNotCostTheRuntime(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{Grace: 20 * time.Millisecond})
 	copyAll := must(vitro.Func[func(ctx, io.Reader, io.Writer) error](lib, "Streams::Copy"))
 	cancellable, cancel := context.WithCancel(t.Context())
@@ -106,7 +106,7 @@ func TestASlowReaderDoesNotCostTheRuntime(t *testing.T) {
 	equal(t, lib.Runtime().Err(), nil)
 }
 
-func TestManagedStreamsComeOut(t *testing.T) {
+func testManagedStreamsComeOut(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	open := must(vitro.Func[func(ctx) (io.ReadCloser, error)](lib, "Streams::Open"))
 	for i, each := range []ctx{t.Context(), context.Background()} {
@@ -133,7 +133,7 @@ func TestManagedStreamsComeOut(t *testing.T) {
 	equal(t, silent.Close(), nil)
 }
 
-func TestAStreamReadsAndWritesAtOnce(t *testing.T) {
+func testAStreamReadsAndWritesAtOnce(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	near, far := net.Pipe()
 	go func() { _, _ = io.Copy(far, far) }()
@@ -146,7 +146,7 @@ type writerFunc func([]byte) (int, error)
 
 func (f writerFunc) Write(p []byte) (int, error) { return f(p) }
 
-func TestACancelledCallGivesItsStreamsBack(t *testing.T) {
+func testACancelledCallGivesItsStreamsBack(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	cancellable, cancel := context.WithCancel(t.Context())
 	var writes atomic.Int32
@@ -183,7 +183,7 @@ func passUntil(t *testing.T, lib *vitro.Assembly, done <-chan struct{}) {
 	t.Error("a value that managed code has dropped is still kept, after 1,000 MB more")
 }
 
-func TestGoValuesAreFreedThoughLittleIsAllocatedInTheRuntime(t *testing.T) {
+func testGoValuesAreFreedThoughLittleIsAllocatedInTheRuntime(t *testing.T) {
 	lib := load(t, "Adapters", vitro.Config{})
 	freed := make(chan struct{})
 	reader := bytes.NewReader(nil)

@@ -49,7 +49,7 @@ type (
 	}
 )
 
-func TestValuesCross(t *testing.T) {
+func testValuesCross(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{})
 	crosses(t, lib, "bool", true, "True")
 	crosses(t, lib, "sbyte", int8(-128), "-128")
@@ -88,7 +88,7 @@ func TestValuesCross(t *testing.T) {
 	crosses[any](t, lib, "object", map[string]any{"a": []any{int32(1), "b", nil}})
 }
 
-func TestValuesThatDoNotFit(t *testing.T) {
+func testValuesThatDoNotFit(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{MaxMemory: 32 << 20})
 	call := func(name string, args ...any) error { return failure(lib.Call(t.Context(), "Values::"+name, args...)) }
 	wantError(t, call("Same<byte>", 256), "parameter value", "OverflowException", "256 does not fit .NET's byte")
@@ -110,7 +110,7 @@ func TestValuesThatDoNotFit(t *testing.T) {
 	equal(t, must(lib.Call(t.Context(), "Values::Same<string>", "a\xffb")), any("a\ufffdb"))
 }
 
-func TestFuncNamesWhatIsWrong(t *testing.T) {
+func testFuncNamesWhatIsWrong(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{})
 	wantError(t, failure(vitro.Func[func(ctx, string) ([]int32, error)](lib, "Values::Squares")),
 		"parameter count", "Go's string does not convert to .NET's int")
@@ -131,7 +131,7 @@ func TestFuncNamesWhatIsWrong(t *testing.T) {
 	wantError(t, failure(vitro.Func[int](lib, "Values::Squares")), "not a function type")
 }
 
-func TestCalls(t *testing.T) {
+func testCalls(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{})
 	ctx := t.Context()
 	call := func(name string, args ...any) any { return must(lib.Call(ctx, "Values::"+name, args...)) }
@@ -162,7 +162,7 @@ func TestCalls(t *testing.T) {
 	wantError(t, errors.New(thrown.StackTrace), "at Guest.Values.Fail() in ", "Values.cs:line ")
 }
 
-func TestObjects(t *testing.T) {
+func testObjects(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{})
 	ctx := t.Context()
 	cat := must(lib.New(ctx, "Animal", "Tom"))
@@ -205,7 +205,7 @@ func TestObjects(t *testing.T) {
 	}
 }
 
-func TestDroppedHandlesAreFreed(t *testing.T) {
+func testDroppedHandlesAreFreed(t *testing.T) {
 	large := must(vitro.Func[func() (*vitro.Object, error)](load(t, "Values", vitro.Config{MaxMemory: 32 << 20}), "Values::Large"))
 	for range 200 {
 		if _, err := large(); err != nil {
@@ -214,7 +214,7 @@ func TestDroppedHandlesAreFreed(t *testing.T) {
 	}
 }
 
-func TestFunctions(t *testing.T) {
+func testFunctions(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{})
 	ctx := t.Context()
 	call := func(name string, args ...any) any { return must(lib.Call(ctx, "Values::"+name, args...)) }
@@ -234,7 +234,7 @@ func TestFunctions(t *testing.T) {
 	equal(t, call("Locked", func() (bool, error) { return holdsLock(ctx) }), any(false))
 }
 
-func TestConcurrentCalls(t *testing.T) {
+func testConcurrentCalls(t *testing.T) {
 	lib := load(t, "Values", vitro.Config{MaxMemory: 16 << 20})
 	same := must(vitro.Func[func(ctx, map[string]person) (map[string]person, error)](lib, "Values::Same<Dictionary<string, Person>>"))
 	var callers sync.WaitGroup

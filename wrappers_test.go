@@ -19,7 +19,7 @@ func shopRuntime(t *testing.T) (context.Context, *vitro.Runtime) {
 }
 
 // Package released is what the first release of "vitro bind" wrote. It is never generated again.
-func TestReleasedWrappersWork(t *testing.T) {
+func testReleasedWrappersWork(t *testing.T) {
 	ctx, rt := shopRuntime(t)
 	half := int32(0)
 	slot := released.Slot{Aisle: 1}
@@ -33,7 +33,7 @@ func TestReleasedWrappersWork(t *testing.T) {
 	wantException(t, failure(released.Basket{}.Total(ctx)), "System.NullReferenceException")
 }
 
-func TestWrappersWithOptions(t *testing.T) {
+func testWrappersWithOptions(t *testing.T) {
 	ctx, rt := shopRuntime(t)
 	equal(t, must(shop.TillLabelWithItem(ctx, rt, "tea", nil)), "1 kg tea untagged -1")
 	equal(t, must(shop.TillLabelWithItem(ctx, rt, "tea", &shop.TillLabelWithItemOptions{IsLoud: true})), "1 kg tea! untagged -1")
@@ -44,7 +44,7 @@ func TestWrappersWithOptions(t *testing.T) {
 	equal(t, must(shop.TillSumWith3(ctx, rt, 1, 2, 3)), 6)
 }
 
-func TestZeroWrapperOfStruct(t *testing.T) {
+func testZeroWrapperOfStruct(t *testing.T) {
 	ctx, rt := shopRuntime(t)
 	equal(t, must(shop.TillNumberOf(ctx, rt, shop.Receipt{})), 0)
 	equal(t, must(must(shop.ZeroReceipt(ctx, rt)).ReadByteValue(ctx)), 0)
@@ -61,7 +61,7 @@ func collect[T any](items iter.Seq2[T, error]) (all []T) {
 	return all
 }
 
-func TestWrappersOfInstantiations(t *testing.T) {
+func testWrappersOfInstantiations(t *testing.T) {
 	ctx, rt := shopRuntime(t)
 	tea := shop.Line{Item: "tea", Price: "3"}
 	stock := must(shop.TillStock(ctx, rt))
@@ -94,7 +94,7 @@ func (t *tariff) Dispose(ctx) error {
 	return nil
 }
 
-func TestWrappersTakeGoValuesForInterfaces(t *testing.T) {
+func testWrappersTakeGoValuesForInterfaces(t *testing.T) {
 	ctx, rt := shopRuntime(t)
 	own := &tariff{}
 	flat := must(shop.NewFlatTariff(ctx, rt))
@@ -108,7 +108,7 @@ func TestWrappersTakeGoValuesForInterfaces(t *testing.T) {
 	equal(t, own.isDisposed, true)
 }
 
-func TestWrappersTakeStreams(t *testing.T) {
+func testWrappersTakeStreams(t *testing.T) {
 	ctx, rt := shopRuntime(t)
 	var out strings.Builder
 	opened := must(shop.TillOpen(ctx, rt))
@@ -127,7 +127,7 @@ func TestWrappersTakeStreams(t *testing.T) {
 	equal(t, must(printer.Printed(ctx)), "😀éB")
 }
 
-func TestWrappersGiveIterators(t *testing.T) {
+func testWrappersGiveIterators(t *testing.T) {
 	ctx, rt := shopRuntime(t)
 	var got []int32
 	for n, err := range must(shop.TillDoubled(ctx, rt, must(shop.TillFromSeq(ctx, rt, 4)))) {

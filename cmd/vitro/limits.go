@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"math"
 	"regexp"
+	"runtime"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
@@ -20,16 +22,39 @@ const statusTimeout = 124
 func (p *programFlags) addLimits(cmd *cobra.Command) {
 	cmd.Flags().Var((*sizeFlag)(&p.config.MaxMemory), "max-memory", "bound the heap, stacks, code, types and native blocks, as in 256MB")
 	cmd.Flags().Var((*timeoutFlag)(&p.timeout), "timeout", "stop the program after this long, as in 30s, with status 124")
+	cmd.Flags().Var((*timeoutFlag)(&p.processorTime), "max-cpu", "stop it likewise once all its threads have run for this long")
 }
 
-// startClock ends a runtime at the timeout, unless the function that it returns is called first.
+// startClock ends a runtime at either limit on time, unless the function that it returns is called first.
 func (p *programFlags) startClock(h *host.Host) (stop func() bool) {
+	if p.processorTime > 0 {
+		go p.watchProcessorTime(h.Runtime)
+	}
 	if p.timeout == 0 {
 		return func() bool { return true }
 	}
-	return time.AfterFunc(p.timeout, func() {
-		h.Runtime.End(vm.Outcome{Status: statusTimeout, Err: fmt.Errorf("the program was stopped after %v, as --timeout asks", p.timeout)})
-	}).Stop
+	return time.AfterFunc(p.timeout, func() { h.Runtime.End(vm.Outcome{Status: statusTimeout, Err: p.timeoutError()}) }).Stop
+}
+
+func (p *programFlags) watchProcessorTime(rt *vm.Runtime) {
+	const shortestWait = 5 * time.Millisecond
+	end := linux.ProcessorTime() + p.processorTime
+	for left := p.processorTime; left > 0; left = end - linux.ProcessorTime() {
+		select {
+		case <-rt.Ended():
+			return
+		case <-time.After(max(left/time.Duration(runtime.NumCPU()), shortestWait)):
+		}
+	}
+	rt.End(vm.Outcome{Status: statusTimeout, Err: p.processorTimeError()})
+}
+
+func (p *programFlags) timeoutError() error {
+	return fmt.Errorf("the program was stopped after %v, as --timeout asks", p.timeout)
+}
+
+func (p *programFlags) processorTimeError() error {
+	return fmt.Errorf("the program was stopped after %v of processor time, as --max-cpu asks", p.processorTime)
 }
 
 type timeoutFlag time.Duration

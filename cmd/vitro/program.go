@@ -28,10 +28,12 @@ type programFlags struct {
 	hosting   app.Options
 	config    host.Config
 	timeout   time.Duration
-	stress    stressFlag
-	disabled  passesFlag
-	building  project.Options
-	launching launchFlags
+	// processorTime is zero for no limit.
+	processorTime time.Duration
+	stress        stressFlag
+	disabled      passesFlag
+	building      project.Options
+	launching     launchFlags
 	// inherited is the command of the stand-in that started this process, or nil.
 	inherited []string
 	// publishes says that what MSBuild builds is to be published, into the scratch folder.
@@ -40,6 +42,8 @@ type programFlags struct {
 	isLibrary bool
 	// mayBeLibrary says that it is to be compiled as one if it has no entry point.
 	mayBeLibrary bool
+	// isUntrusted says that C# is to be compiled in a sandbox.
+	isUntrusted bool
 	// needsMachineCode says that the command has nothing to show of the interpreter.
 	needsMachineCode bool
 	// workingDir is the current folder at the time that the program was loaded, or "" before that.

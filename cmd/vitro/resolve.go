@@ -144,6 +144,9 @@ func (p *programFlags) compileUnit(ctx context.Context, unit csc.Unit) (assembly
 	if err != nil {
 		return "", err
 	}
+	if p.isUntrusted {
+		compiler.Runner = p.sandboxedCompiler(compiler.SDK)
+	}
 	if dir, err := openCache(csc.Subfolder); err == nil {
 		compiler.CacheDir = filepath.Dir(dir)
 		assembly, err = compiler.Compile(ctx, unit)

@@ -15,6 +15,7 @@ import (
 
 func runCommand() *cobra.Command {
 	var program programFlags
+	var sandbox sandboxFlags
 	var showsStats, ignoresCache bool
 	cmd := &cobra.Command{
 		Use:     "run [flags] [PROGRAM] [ARG...]",
@@ -22,7 +23,7 @@ func runCommand() *cobra.Command {
 		Short:   "Run a project, a C# file or an assembly",
 		Long:    "Run a project or its folder, one C# file, an assembly, or an executable that the SDK made for one.\n" + programHelp,
 		Example: "  vitro run\n  vitro run -c Release -- first second\n  vitro run hello.cs\n  vitro run app.dll first second",
-		Args:    program.needsProgram,
+		Args:    cobra.MatchAll(program.needsProgram, func(cmd *cobra.Command, _ []string) error { return sandbox.check(cmd) }),
 		RunE: action(func(cmd *cobra.Command, args []string) error {
 			inherited.Restore()
 			footprint.Manage(program.config.MaxMemory)
@@ -31,6 +32,9 @@ func runCommand() *cobra.Command {
 			}
 			defer program.removeScratch()
 			path, args := program.splitProgram(cmd, args)
+			if sandbox.isOn {
+				return program.runInSandbox(cmd.Context(), &sandbox, path, args)
+			}
 			h, args, err := program.startProgram(cmd.Context(), path, args)
 			if err != nil {
 				return err
@@ -48,6 +52,7 @@ func runCommand() *cobra.Command {
 	program.addCompiler(cmd, engine.Auto)
 	program.addLimits(cmd)
 	program.addStress(cmd)
+	sandbox.add(cmd)
 	cmd.Flags().BoolVar(&ignoresCache, "no-cache", false, "neither read nor write the code cache")
 	cmd.Flags().BoolVar(&program.config.AlwaysCaches, "always-cache", false, "cache code under --tier, --disable and --verify-ir too")
 	cmd.Flags().BoolVar(&showsStats, "stats", false, "print what was compiled and collected, and where the memory is, at exit")

@@ -3,7 +3,6 @@ package host
 import (
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -22,6 +21,8 @@ type Assemblies struct {
 	universe *types.Universe
 	// shared is nil unless the runtime is embedded.
 	shared *Shared
+	// supplier may be nil.
+	supplier Supplier
 	// files are those of the bundle, if there is one. inPlace says that they are mapped already.
 	files   platform.Folder
 	inPlace bool
@@ -38,7 +39,7 @@ type Assemblies struct {
 }
 
 func newAssemblies(config Config, code *codeCache) *Assemblies {
-	s := &Assemblies{app: config.App, shared: config.Shared, code: code}
+	s := &Assemblies{app: config.App, shared: config.Shared, supplier: config.Supplier, code: code}
 	if b := config.Bundle; b != nil {
 		s.files = b.Folder()
 		s.inPlace = !config.IsBuilding
@@ -75,14 +76,14 @@ func (s *Assemblies) close() (err error) {
 
 func (s *Assemblies) open(path string) (*metadata.Module, error) {
 	if s.shared == nil {
-		return s.files.OpenAssembly(path, s.inPlace)
+		return s.openFile(path, s.inPlace)
 	}
 	s.opened.Store(path, true)
 	if filepath.Dir(path) == s.app.Framework.Dir {
 		return s.shared.module(path, func() (*metadata.Module, error) { return s.files.OpenAssembly(path, true) })
 	}
 	// Other assemblies may keep variables in their images.
-	return s.files.OpenAssembly(path, false)
+	return s.openFile(path, false)
 }
 
 // apps returns the program, and after it what was loaded later.
@@ -180,7 +181,7 @@ func (s *Assemblies) Load(path string) (*types.Assembly, map[string]string, erro
 		a, err := s.loadFile(own)
 		return a, nil, err
 	}
-	beside, err := app.Beside(path, s.app.Framework)
+	beside, err := s.describe(path)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -234,6 +235,6 @@ func (s *Assemblies) symbolsOf(a *types.Assembly) []byte {
 	if own, _ := s.locate(a.Name()); own != path || path == "" {
 		return nil
 	}
-	content, _ := os.ReadFile(strings.TrimSuffix(path, filepath.Ext(path)) + ".pdb") // Without one, traces have no lines.
+	content, _ := s.ReadFile(strings.TrimSuffix(path, filepath.Ext(path)) + ".pdb") // Without one, traces have no lines.
 	return content
 }

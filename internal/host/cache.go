@@ -40,7 +40,7 @@ func (c *codeCache) open(config Config, e *engine.Engine, assemblies *Assemblies
 	isBuiltExecutable := config.Bundle != nil && config.Shared == nil && !config.IsBuilding
 	c.cache = codecache.New(codecache.Config{
 		Storage:    storage,
-		IsReadOnly: isBuiltExecutable,
+		IsReadOnly: isBuiltExecutable || config.Supplier != nil,
 		Memory:     c.memory,
 		Universe:   assemblies.universe,
 		Locate:     func(name string) (string, bool) { return assemblies.locate(types.AssemblyName{Name: name}) },
@@ -85,21 +85,20 @@ func unusualSettings(config engine.Config) string {
 // openStorage returns where the code lies, or nil, and the build of vitro whose code to look for.
 func (c *codeCache) openStorage(config Config) (_ codecache.Storage, build string) {
 	build = BuildID()
-	if config.CacheDir != "" && build != "" {
-		c.folder, _ = codecache.OpenFolder(config.CacheDir) // A folder that cannot be used only costs time.
-	}
 	switch {
+	case config.Supplier != nil:
+		return config.Supplier, build
 	case config.Shared != nil:
-		c.memory = config.Shared.memory(config.CacheDir)
-		c.flushShared()
-		layers := codecache.Layers{Memory: c.memory, Folder: c.folder}
-		if config.Bundle != nil {
-			layers.Bundled = config.Bundle
-		}
+		layers := config.Shared.Code(config.CacheDir)
+		c.memory = layers.Memory
+		c.folder = layers.Folder
 		return layers, build
 	case config.Bundle != nil:
 		return config.Bundle, config.Bundle.Build
-	case c.folder != nil:
+	case config.CacheDir != "" && build != "":
+		c.folder, _ = codecache.OpenFolder(config.CacheDir) // A folder that cannot be used only costs time.
+	}
+	if c.folder != nil {
 		return c.folder, build
 	}
 	return nil, ""

@@ -18,6 +18,11 @@ func (h *Host) Close() error {
 	}
 }
 
+// EndConnections delivers what a confined program that has ended wrote to its sockets, for a caller that will not wait for its threads.
+func (h *Host) EndConnections() {
+	_ = h.libraries.system.EndConnections() // The process is about to end.
+}
+
 // free closes the parts, each before those that it needs. It copes with a host that is only partly made.
 func (h *Host) free() (err error) {
 	h.code.cancelSave()

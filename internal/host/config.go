@@ -23,6 +23,8 @@ type Config struct {
 	Overlay *platform.Overlay
 	// Shared, if not nil, takes the place of App and Bundle. The runtime then starts with no program.
 	Shared *Shared
+	// Supplier is nil unless the process is a sandbox.
+	Supplier Supplier
 	// CacheDir is vitro's cache folder, or "" to keep no code on disk.
 	CacheDir string
 	// AlwaysCaches keeps code at any tier, with passes disabled and with the IR verified. JIT must set nothing else.

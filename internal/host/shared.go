@@ -19,6 +19,8 @@ type Shared struct {
 	App *app.App
 	// Bundle may be nil.
 	Bundle *bundle.Bundle
+	// Image is the bytes of that.
+	Image []byte
 
 	modules memo[string, *metadata.Module]
 	// code has a memory for each cache folder, so that each folder comes to hold all the code that its runtimes use.
@@ -79,13 +81,22 @@ func ShareBundle(data []byte) (*Shared, error) {
 			return nil, err
 		}
 		mem.Put(region.Base, data)
-		b, err := bundle.Decode(region.Base.Bytes(mem.Len(data)))
+		shared, err := ShareImage(region.Base.Bytes(mem.Len(data)))
 		err = errors.Join(err, region.Seal())
 		if err != nil {
 			return nil, errors.Join(err, region.Release())
 		}
-		return &Shared{App: b.App(), Bundle: b}, nil
+		return shared, nil
 	})
+}
+
+// ShareImage is ShareBundle for bytes that have been verified, and that stay where they are, outside Go's heap.
+func ShareImage(image []byte) (*Shared, error) {
+	b, err := bundle.Decode(image)
+	if err != nil {
+		return nil, err
+	}
+	return &Shared{App: b.App(), Bundle: b, Image: image}, nil
 }
 
 func (s *Shared) module(path string, open func() (*metadata.Module, error)) (*metadata.Module, error) {

@@ -114,9 +114,12 @@ func UnreadBytes(pipe int) (int, error) {
 	return int(count), err
 }
 
+// NewMemoryFile returns an empty file in memory, which can be sealed. A process that may not make its own replaces this as it starts.
+var NewMemoryFile = func(name string) (int, error) { return unix.MemfdCreate(name, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING) }
+
 // MemoryFile returns a new file of zeros that lies in memory. Its name is only for tools to show.
 func MemoryFile(name string, size int) (int, error) {
-	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC)
+	fd, err := NewMemoryFile(name)
 	if err != nil {
 		return -1, err
 	}
@@ -133,12 +136,16 @@ func SealedFile(name string, content []byte, mode uint32, modified time.Time) (i
 
 // SealedCopy is SealedFile for all that a reader has.
 func SealedCopy(name string, content io.Reader, mode uint32, modified time.Time) (int, error) {
-	fd, err := unix.MemfdCreate(name, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
+	fd, err := NewMemoryFile(name)
 	if err != nil {
 		return -1, err
 	}
 	_, err = io.Copy(io.NewOffsetWriter(descriptor(fd), 0), content)
-	err = cmp.Or(err, unix.Fchmod(fd, mode), SetOpenFileTimes(fd, &[2]unix.Timespec{timespecOf(modified), timespecOf(modified)}))
+	// A sandbox may be refused both. The content is what matters.
+	refused := cmp.Or(unix.Fchmod(fd, mode), SetOpenFileTimes(fd, &[2]unix.Timespec{timespecOf(modified), timespecOf(modified)}))
+	if !errors.Is(refused, unix.EPERM) {
+		err = cmp.Or(err, refused)
+	}
 	if err == nil {
 		_, err = unix.FcntlInt(uintptr(fd), unix.F_ADD_SEALS, unix.F_SEAL_WRITE|unix.F_SEAL_GROW|unix.F_SEAL_SHRINK)
 	}

@@ -46,7 +46,7 @@ func (f *FileSystem) MayChange(name string) bool {
 func (f *FileSystem) Open(name string, flags int, mode uint32) (int, error) {
 	p := f.locate(name)
 	if flags&(writes|syscall.O_CREAT) != 0 {
-		if err := p.checkWritable(followsLink); err != nil {
+		if err := f.checkChange(p, followsLink); err != nil {
 			return -1, err
 		}
 	}
@@ -62,6 +62,7 @@ func (f *FileSystem) Open(name string, flags int, mode uint32) (int, error) {
 	case f.List(name) != nil:
 		return -1, syscall.EISDIR
 	}
+	f.grants.Refuse(ToRead, p.name)
 	return -1, syscall.ENOENT
 }
 
@@ -159,6 +160,7 @@ func (f *FileSystem) stat(name string, last linkPolicy) (s syscall.Stat_t, err e
 	case !p.isSystem && f.List(name) != nil:
 		return syscall.Stat_t{Mode: syscall.S_IFDIR | 0o555, Ino: inodeOf(p.name)}, nil
 	case !f.showsSystem():
+		f.grants.Refuse(ToRead, p.name)
 		return s, syscall.ENOENT
 	}
 	err = inSystem(p.name, &s)
@@ -192,7 +194,7 @@ func (f *FileSystem) Access(name string, mode uint32) error {
 // Chmod changes the permissions of a file, or of what a link leads to. A confined runtime sets no special bits.
 func (f *FileSystem) Chmod(name string, mode uint32) error {
 	p := f.locate(name)
-	if err := p.checkWritable(followsLink); err != nil {
+	if err := f.checkChange(p, followsLink); err != nil {
 		return err
 	}
 	if !p.isSystem {
@@ -225,7 +227,7 @@ func (f *FileSystem) Remove(name string, call EntryCall) error {
 
 func (f *FileSystem) changeOnDisk(name string, call EntryCall) error {
 	p := f.locate(name)
-	if err := p.checkWritable(keepsLink); err != nil {
+	if err := f.checkChange(p, keepsLink); err != nil {
 		return err
 	}
 	return p.inFolder(call)
@@ -353,7 +355,7 @@ func (f *FileSystem) RealPath(name string) (string, error) {
 	return filepath.EvalSymlinks(name)
 }
 
-// Dir returns the working folder. That of a confined runtime is its own, and starts as its first mount.
+// Dir returns the working folder. That of a confined runtime is its own.
 func (f *FileSystem) Dir() (string, error) {
 	if f.grants != nil {
 		return f.confinedDir(), nil
@@ -364,10 +366,11 @@ func (f *FileSystem) Dir() (string, error) {
 func (f *FileSystem) confinedDir() string {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	if f.dir == "" && len(f.grants.Mounts) > 0 {
-		return f.grants.Mounts[0].At
+	first := "/"
+	if len(f.grants.Mounts) > 0 {
+		first = f.grants.Mounts[0].At
 	}
-	return cmp.Or(f.dir, "/")
+	return cmp.Or(f.dir, f.grants.Dir, first)
 }
 
 // SetDir changes the working folder.

@@ -30,6 +30,12 @@ type Grants struct {
 	NativeLibraries bool
 	// Dial, if not nil, makes all outgoing connections. Names are then not looked up, and there are no datagrams.
 	Dial func(ctx context.Context, network, address string) (net.Conn, error)
+	// Listen, if not nil, makes the TCP sockets that listen where there is no Network. It returns a descriptor.
+	Listen func(network, address string) (int, error)
+	// Refused, if not nil, is told of what the runtime asks for and does not get.
+	Refused func(Refusal)
+	// Dir is the first working folder. If it is empty, that is the first mount.
+	Dir string
 	// Now, if not nil, takes the place of the system's date and time.
 	Now func() time.Time
 	// MaxOpenFiles is zero for the default, and MaxBytesWritten for no limit.
@@ -61,6 +67,8 @@ type Mount struct {
 	Root       *os.Root
 	FS         fs.FS
 	IsWritable bool
+	// OpenToWrite, if not nil, takes the place of Root for that. It returns a descriptor.
+	OpenToWrite func(within string, flags int, mode uint32) (int, error)
 	// location is the path of Root with no links in it.
 	location string
 	// protected has the paths from the root to the read-only mounts that lie inside a writable one.

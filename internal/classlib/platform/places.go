@@ -58,6 +58,9 @@ func (p place) open(flags int, mode uint32) (int, error) {
 			return -1, syscall.ELOOP
 		}
 	}
+	if p.mount.OpenToWrite != nil && flags&(syscall.O_WRONLY|syscall.O_RDWR) != 0 {
+		return p.mount.OpenToWrite(p.within, flags, mode)
+	}
 	file, err := p.mount.Root.OpenFile(p.within, flags|syscall.O_NONBLOCK, fs.FileMode(mode).Perm())
 	if err != nil {
 		return -1, withErrno(err)

@@ -5,6 +5,7 @@
 package csc
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -12,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/vitro/vitro/internal/dotnet/sdk"
@@ -55,7 +57,12 @@ func (e *Error) Error() string { return e.Path + " does not compile:\n" + e.Diag
 type Compiler struct {
 	SDK      sdk.SDK
 	CacheDir string
+	// Runner, if not nil, runs the compiler in place of the SDK's own runtime. Its results are kept apart from the others.
+	Runner Runner
 }
+
+// A Runner runs the compiler's assembly in a folder, which is not in the cache.
+type Runner func(ctx context.Context, dir string, args []string) (output []byte, status int, err error)
 
 // DefaultCompiler returns the one of the installed SDK, which builds into the user's cache.
 func DefaultCompiler() (Compiler, error) {
@@ -76,6 +83,9 @@ func (c Compiler) Compile(ctx context.Context, unit Unit) (string, error) {
 	arguments := unit.arguments()
 	hash := sha256.New()
 	_, _ = fmt.Fprintf(hash, "%s %t %q %q %q %q", c.SDK.Version, unit.Generators, arguments, unit.Source, unit.Generated, files)
+	if c.Runner != nil {
+		_, _ = fmt.Fprint(hash, " by a runner")
+	}
 	dir := filepath.Join(c.CacheDir, Subfolder, fmt.Sprintf("%x", hash.Sum(nil)[:12]))
 	assembly := filepath.Join(dir, unit.Name+".dll")
 	if isIntact(dir) {
@@ -87,7 +97,11 @@ func (c Compiler) Compile(ctx context.Context, unit Unit) (string, error) {
 		return "", fmt.Errorf("%w: %w; set VITRO_CACHE to a folder that is writable", ErrUnwritable, err)
 	}
 	defer func() { _ = os.RemoveAll(scratch) }()
-	if err := c.build(ctx, unit, arguments, files, scratch); err != nil {
+	build := c.build
+	if c.Runner != nil {
+		build = c.buildElsewhere
+	}
+	if err := build(ctx, unit, arguments, files, scratch); err != nil {
 		return "", err
 	}
 	if err := publish(filepath.Join(scratch, outputDir), dir); err != nil {
@@ -171,25 +185,68 @@ func (c Compiler) build(ctx context.Context, unit Unit, arguments []string, file
 	if err != nil {
 		return err
 	}
-	// -shared keeps the compiler resident for a while, as "dotnet build" does: the next build is several times faster.
-	command := exec.CommandContext(ctx, c.SDK.Dotnet(), c.SDK.Compiler(),
-		"-shared", "-keepalive:120", "-noconfig",
-		"-pathmap:"+quote(pathMapping(filepath.Join(scratch, sourceDir), filepath.Dir(unit.Source.Path))+","+
-			pathMapping(filepath.Join(scratch, outputDir), ".")+","+pathMapping(scratch, ".")),
-		"Generated.g.cs", quote(sourceCopy))
-	command.Args = append(append(command.Args, classLibrary...), arguments...)
-	command.Dir = scratch
-	// Invariant globalization lets the compiler run on a machine without ICU.
-	command.Env = append(c.SDK.Environment(), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
-	output, err := command.CombinedOutput()
-	if err == nil {
+	pathMap := pathMapping(filepath.Join(scratch, sourceDir), filepath.Dir(unit.Source.Path)) + "," +
+		pathMapping(filepath.Join(scratch, outputDir), ".") + "," + pathMapping(scratch, ".")
+	own := []string{"-noconfig", "-pathmap:" + quote(pathMap), "Generated.g.cs", quote(sourceCopy)}
+	run := c.Runner
+	if run == nil {
+		run = c.runOnSDK
+	}
+	output, status, err := run(ctx, scratch, slices.Concat(own, classLibrary, arguments))
+	if err == nil && status == 0 {
 		return nil
 	}
 	diagnostics := strings.TrimSpace(string(output))
-	if _, exited := errors.AsType[*exec.ExitError](err); exited && strings.Contains(diagnostics, "error ") {
+	if err == nil && strings.Contains(diagnostics, "error ") {
 		return &Error{Path: unit.Source.Path, Diagnostics: strings.ReplaceAll(diagnostics, sourceCopy, unit.Source.Path)}
 	}
-	return fmt.Errorf("the C# compiler in %s failed: %w\n%s", c.SDK.Dir, err, diagnostics)
+	return fmt.Errorf("the C# compiler in %s failed: %w\n%s", c.SDK.Dir, cmp.Or(err, fmt.Errorf("exit status %d", status)), diagnostics)
+}
+
+func (c Compiler) runOnSDK(ctx context.Context, dir string, args []string) (output []byte, status int, err error) {
+	// -shared keeps the compiler resident for a while, as "dotnet build" does: the next build is several times faster.
+	command := exec.CommandContext(ctx, c.SDK.Dotnet(), c.SDK.Compiler(), "-shared", "-keepalive:120")
+	command.Args = append(command.Args, args...)
+	command.Dir = dir
+	// Invariant globalization lets the compiler run on a machine without ICU.
+	command.Env = append(c.SDK.Environment(), "DOTNET_SYSTEM_GLOBALIZATION_INVARIANT=1")
+	output, err = command.CombinedOutput()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok && exit.Exited() {
+		return output, exit.ExitCode(), nil
+	}
+	return output, 0, err
+}
+
+// buildElsewhere is build for a compiler that may not write to the cache. It takes only the assembly and its symbols from that.
+func (c Compiler) buildElsewhere(ctx context.Context, unit Unit, arguments []string, files map[string][]byte, scratch string) error {
+	dir, err := os.MkdirTemp("", "vitro-compile-")
+	if err != nil {
+		return err
+	}
+	defer func() { _ = os.RemoveAll(dir) }()
+	if err := c.build(ctx, unit, arguments, files, dir); err != nil {
+		return err
+	}
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close() //nolint:errcheck // It is only read.
+	results := map[string][]byte{}
+	for name, content := range files {
+		results[filepath.Join(outputDir, name)] = content
+	}
+	for _, extension := range []string{".dll", ".pdb"} {
+		name := filepath.Join(outputDir, unit.Name+extension)
+		results[name], err = root.ReadFile(name)
+		if err != nil {
+			return err
+		}
+	}
+	if err := writeFiles(scratch, results); err != nil {
+		return fmt.Errorf("%w: %w", ErrUnwritable, err)
+	}
+	return nil
 }
 
 func writeFiles(dir string, contents map[string][]byte) error {

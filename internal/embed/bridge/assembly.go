@@ -21,13 +21,10 @@ type Assembly struct {
 	scope *Scope
 }
 
-// Runtime returns the runtime that has the assembly.
-func (a *Assembly) Runtime() *Runtime { return a.rt }
-
 // Name returns its simple name.
 func (a *Assembly) Name() string { return a.name }
 
-func (rt *Runtime) load(ctx context.Context, scope *Scope, add func(*session) (*types.Assembly, error)) (loaded *Assembly, err error) {
+func (rt *Runtime) load(ctx context.Context, scope *Scope, add func(*session) (*types.Assembly, error)) (loaded AssemblyAPI, err error) {
 	err = rt.do(ctx, func(s *session) {
 		s.enter(scope)
 		a, err := add(s)
@@ -40,7 +37,7 @@ func (rt *Runtime) load(ctx context.Context, scope *Scope, add func(*session) (*
 }
 
 // Load loads an assembly's file, and gives the AppContext the properties of its runtimeconfig.json.
-func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
+func (rt *Runtime) Load(ctx context.Context, path string) (AssemblyAPI, error) {
 	return rt.load(ctx, nil, func(s *session) (*types.Assembly, error) {
 		a, properties, err := rt.host.Assemblies.Load(path)
 		for name, value := range properties {
@@ -52,7 +49,7 @@ func (rt *Runtime) Load(ctx context.Context, path string) (*Assembly, error) {
 }
 
 // LoadBytes loads a copy of an assembly's bytes.
-func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (*Assembly, error) {
+func (rt *Runtime) LoadBytes(ctx context.Context, image []byte) (AssemblyAPI, error) {
 	return rt.load(ctx, nil, func(s *session) (a *types.Assembly, err error) {
 		s.thread.Memory.Reserve(mem.Len(image))
 		module, err := metadata.OpenBytes(image)

@@ -77,23 +77,34 @@ func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 	t.Loan.Borrower = callbackBorrower{outer, l}
 	t.Loan.CopiedOut = 0
 	defer func() { t.Loan.Borrower = outer }()
-	in := make([]reflect.Value, 0, len(c.receivers)+1)
+	call := Invocation{Signature: c.shape.goType, Context: l.ctx, Args: make([]reflect.Value, 0, len(c.receivers)+1)}
 	if c.shape.takesContext {
 		ctx, release := l.context()
 		defer release()
-		in = append(in, reflect.ValueOf(ctx))
+		call.Context = ctx
+		call.Args = append(call.Args, reflect.ValueOf(ctx))
 	}
 	var finishers []func()
 	for _, receive := range c.receivers {
 		g, finish := receive(t, frame)
-		in = append(in, g)
 		if finish != nil {
 			finishers = append(finishers, finish)
+			call.Returned = append(call.Returned, len(call.Args))
 		}
+		call.Args = append(call.Args, g)
 	}
 	var out []reflect.Value
+	done := func() {}
+	defer func() { done() }()
 	err := l.runGo(c.name, func() (err error) {
-		out, err = c.callGo(function, in)
+		if c.rt.config.Lender != nil {
+			out, done = function.Interface().(Callee).Call(call)
+		} else {
+			out = call.On(function)
+		}
+		if c.shape.ending == errorType {
+			err, _ = reflect.TypeAssert[error](out[len(out)-1])
+		}
 		return err
 	})
 	for _, finish := range finishers {
@@ -110,18 +121,6 @@ func (c *callback) call(t *vm.Thread, function reflect.Value, frame mem.Addr) {
 		t.Context.SetErrno(int32(out[len(out)-1].Uint()))
 		t.Context.LastPInvokeError = t.Context.Errno()
 	}
-}
-
-func (c *callback) callGo(function reflect.Value, in []reflect.Value) (out []reflect.Value, err error) {
-	if c.shape.goType.IsVariadic() {
-		out = function.CallSlice(in)
-	} else {
-		out = function.Call(in)
-	}
-	if c.shape.ending == errorType {
-		err, _ = reflect.TypeAssert[error](out[len(out)-1])
-	}
-	return out, err
 }
 
 // throwIf makes an exception that remembers its error, for when it gets back to Go.
@@ -178,7 +177,7 @@ func (rt *Runtime) toDelegate(find convert.Find, s shape, class *types.Type) (co
 		}
 		box := t.Objects.New(t.Types.Core.Int64)
 		delegate := t.Objects.New(class)
-		mem.Store(box.Data(), rt.goValues.add(t, box, detached(g)))
+		mem.Store(box.Data(), rt.goValues.add(t, box, rt.keep(g)))
 		vm.CloseDelegate(t, delegate, box, target())
 		t.Objects.Store(at, delegate)
 	}, nil

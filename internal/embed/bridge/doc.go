@@ -14,5 +14,7 @@
 // and managed ones come out as Go values that make calls (streams_out.go, sequences_out.go). lease.go takes the former back from
 // a call that was cancelled. scope.go loads what can be unloaded.
 //
-// Only shared.go and value.go are built for every system. On others than Linux, unsupported.go stands in for the rest.
+// In a sandbox, Go's values are those of another process, for which a [Lender] stands (lender.go).
+//
+// Only api.go, shared.go and value.go are built for every system. On others than Linux, unsupported.go stands in for the rest.
 package bridge

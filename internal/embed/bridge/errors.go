@@ -78,18 +78,20 @@ func (rt *Runtime) borrowError(err error) error {
 	return fmt.Errorf("no thread for the call: %w", err)
 }
 
+// MostInner bounds the exceptions of a chain that are copied.
+const MostInner = 32
+
 // describe copies an exception and those inside it.
 func (rt *Runtime) describe(t *vm.Thread, exception vm.Object) error {
-	const mostInner = 32
 	var chain []vm.Object
-	for ; exception != 0 && len(chain) < mostInner; exception = t.Objects.Get(exception, contract.ExceptionInnerException) {
+	for ; exception != 0 && len(chain) < MostInner; exception = t.Objects.Get(exception, contract.ExceptionInnerException) {
 		chain = append(chain, exception)
 	}
 	var inner error
 	for i := len(chain) - 1; i >= 0; i-- {
 		thrown := thrownOf(t, chain[i])
 		thrown.Inner = inner
-		_ = t.Try(func() { thrown.Object = rt.wrap(t, chain[i]) })
+		_ = t.Try(func() { thrown.Object = &rt.wrap(t, chain[i]).face })
 		if cause := rt.goValues.get(mem.Load[goValueID](t.Objects.Field(chain[i], causeField))); cause.IsValid() {
 			thrown.Cause = cause.Interface().(error)
 		}

@@ -97,14 +97,56 @@ func (rt *Runtime) fit(find convert.Find, s shape, m *method, bound int) (f *fun
 
 // Func returns a Go function of a type that calls a member given as "Type::Name".
 func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err error) {
+	err = a.withFunction(name, g, func(s *session, f *function) {
+		made = s.plain(f)
+		if !made.IsValid() {
+			made = f.make(nil, nil)
+		}
+	})
+	return made, err
+}
+
+// A Caller is the result of Func in a form that keeps the addresses of its arguments. Those lack the context.
+// It sets the result, if there is one.
+type Caller func(ctx context.Context, args []reflect.Value, result reflect.Value) error
+
+// Caller is Func for a [Lender], which knows its values by their addresses.
+func (a *Assembly) Caller(name string, g reflect.Type) (made Caller, err error) {
+	err = a.withFunction(name, g, func(_ *session, f *function) {
+		made = func(ctx context.Context, in []reflect.Value, result reflect.Value) error {
+			var room [4]Value
+			args := room[:0]
+			for i, g := range in {
+				arg := valueOf(g, f.method.params[i].kind)
+				if arg.kind == KindAny {
+					arg = Declared(g)
+				}
+				args = append(args, arg)
+			}
+			return f.rt.do(ctx, func(s *session) { f.run(s, args, result) })
+		}
+	})
+	return made, err
+}
+
+// CheckFunc says why Func can make no function of a type, whatever the method.
+func CheckFunc(name string, g reflect.Type) error {
 	s, err := shapeOf(g)
 	if err == nil && s.ending != errorType {
 		err = fmt.Errorf("%v must have error as its last result, since any call can fail", g)
 	}
 	if err != nil {
-		return made, fmt.Errorf("%s: %w", name, err)
+		return fmt.Errorf("%s: %w", name, err)
 	}
-	err = a.rt.do(context.Background(), func(session *session) {
+	return nil
+}
+
+func (a *Assembly) withFunction(name string, g reflect.Type, use func(*session, *function)) error {
+	if err := CheckFunc(name, g); err != nil {
+		return err
+	}
+	s, _ := shapeOf(g)
+	return a.rt.do(context.Background(), func(session *session) {
 		session.enter(a.scope)
 		member := session.member(memberKey{assembly: a.assembly, name: name})
 		session.thread.Loading(func() {
@@ -117,13 +159,19 @@ func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 			}
 			f, _, _ := a.rt.fit(a.rt.table.Find, s, m, 0)
 			f.scope = a.scope
-			made = session.plain(f)
-			if !made.IsValid() {
-				made = f.make(nil, nil)
-			}
+			use(session, f)
 		})
 	})
-	return made, err
+}
+
+func (f *function) run(s *session, args []Value, result reflect.Value) {
+	s.enter(f.scope)
+	at := s.execute(f.method, args)
+	if f.convert != nil {
+		s.converting = &f.method.result
+		f.convert.Run(s.thread, result, at, 0)
+		s.converting = nil
+	}
 }
 
 // make takes the delegate to invoke, if it is one, and the reentry of the thread that it came from, if it has one.
@@ -144,22 +192,16 @@ func (f *function) make(delegate any, from *reentry) reflect.Value {
 			args = append(args, valueOf(g, f.method.params[len(args)].kind))
 		}
 		out := make([]reflect.Value, 0, 2)
+		var result reflect.Value
 		if f.shape.result != nil {
-			out = append(out, reflect.New(f.shape.result).Elem())
+			result = reflect.New(f.shape.result).Elem()
+			out = append(out, result)
 		}
-		run := func(s *session) {
-			s.enter(f.scope)
-			at := s.execute(f.method, args)
-			if f.convert != nil {
-				s.converting = &f.method.result
-				f.convert.Run(s.thread, out[0], at, 0)
-				s.converting = nil
-			}
-		}
+		run := func(s *session) { f.run(s, args, result) }
 		var err error
 		switch {
 		case ctx == nil:
-			err = errNilContext
+			err = ErrNilContext
 		case from == nil || !from.take():
 			err = f.rt.do(ctx, run)
 		case f.shape.takesContext:

@@ -4,8 +4,10 @@ package bridge
 
 import (
 	"context"
+	"maps"
 	"runtime"
 	"runtime/metrics"
+	"slices"
 	"sync"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -14,18 +16,34 @@ import (
 
 // A managed object of a few bytes can keep a Go value of any size alive, so managed heaps might not be collected in time. Therefore they
 // all are whenever what is alive in Go has doubled. Go's heap is the process's, and so there is one watch on it.
-var goHeap goHeapWatch
+var goHeap = goHeapWatch{holders: map[Holder]bool{}}
 
 type goHeapWatch struct {
 	mu sync.Mutex
 	// isOn says that check is running, or will after Go's next collection.
-	isOn bool
+	isOn    bool
+	holders map[Holder]bool
 }
 
-// start follows the adding of a runtime to those that are alive.
-func (w *goHeapWatch) start() {
+// A Holder is a runtime, which keeps Go's values alive.
+type Holder interface {
+	// FreeGoValues takes the most bytes that there are to gain.
+	FreeGoValues(mostToGain mem.Size) (hasFreed bool)
+}
+
+// UnwatchGoHeap undoes WatchGoHeap.
+func UnwatchGoHeap(h Holder) {
+	goHeap.mu.Lock()
+	defer goHeap.mu.Unlock()
+	delete(goHeap.holders, h)
+}
+
+// WatchGoHeap has a holder asked for its values when Go's heap has grown.
+func WatchGoHeap(h Holder) {
+	w := &goHeap
 	w.mu.Lock()
 	defer w.mu.Unlock()
+	w.holders[h] = true
 	if !w.isOn {
 		w.isOn = true
 		w.checkLater(liveInGo())
@@ -33,14 +51,11 @@ func (w *goHeapWatch) start() {
 }
 
 // watched switches the watch off if it returns none.
-func (w *goHeapWatch) watched() (runtimes []*Runtime) {
+func (w *goHeapWatch) watched() []Holder {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	for rt := range alive.Range {
-		runtimes = append(runtimes, rt.(*Runtime))
-	}
-	w.isOn = len(runtimes) > 0
-	return runtimes
+	w.isOn = len(w.holders) > 0
+	return slices.Collect(maps.Keys(w.holders))
 }
 
 func (w *goHeapWatch) checkLater(least mem.Size) {
@@ -62,7 +77,7 @@ func (w *goHeapWatch) check(least mem.Size) {
 	}
 	hasFreed := false
 	for _, rt := range runtimes {
-		hasFreed = rt.freeGoValues(growth) || hasFreed
+		hasFreed = rt.FreeGoValues(growth) || hasFreed
 	}
 	if hasFreed {
 		runtime.GC() // Without a new measure, each round would allow more than the last.
@@ -77,8 +92,8 @@ func liveInGo() mem.Size {
 	return mem.Size(samples[0].Value.Uint64() + samples[1].Value.Uint64())
 }
 
-// freeGoValues looks at the old objects too, unless they are more than there is to gain.
-func (rt *Runtime) freeGoValues(mostToGain mem.Size) (hasFreed bool) {
+// FreeGoValues looks at the old objects too, unless they are more than there is to gain.
+func (rt *Runtime) FreeGoValues(mostToGain mem.Size) (hasFreed bool) {
 	if rt.goValues.isEmpty() {
 		return false
 	}

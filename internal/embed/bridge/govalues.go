@@ -27,7 +27,7 @@ type goValue struct {
 }
 
 // A dropper is a value that wants to know when its owner has been collected.
-type dropper interface{ drop() }
+type dropper interface{ Drop() }
 
 func (v *goValues) add(t *vm.Thread, owner vm.Object, value reflect.Value) goValueID {
 	handle := t.Objects.NewHandle(gc.TrackingHandle, owner)
@@ -60,7 +60,7 @@ func (v *goValues) sweep(t *vm.Thread) (hasFreed bool) {
 		t.Runtime.Heap.Handles.Free(each.owner)
 		delete(v.all, id)
 		if d, ok := each.value.Interface().(dropper); ok {
-			d.drop()
+			d.Drop()
 		}
 	}
 	v.sweepAt = 2*len(v.all) + 64

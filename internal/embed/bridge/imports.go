@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -41,6 +42,7 @@ func (rt *Runtime) importOf(m *types.Method) vm.Native {
 // importing looks at the signature when the import is first called, which is when .NET does.
 func (rt *Runtime) importing(m *types.Method, function reflect.Value) vm.Native {
 	var bound atomic.Pointer[callback]
+	kept := sync.OnceValue(func() reflect.Value { return rt.keep(function) })
 	return func(t *vm.Thread, frame mem.Addr) {
 		c := bound.Load()
 		if c == nil {
@@ -55,6 +57,6 @@ func (rt *Runtime) importing(m *types.Method, function reflect.Value) vm.Native 
 			}
 			bound.Store(c)
 		}
-		c.call(t, function, frame)
+		c.call(t, kept(), frame)
 	}
 }

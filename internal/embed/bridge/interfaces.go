@@ -5,7 +5,6 @@ package bridge
 import (
 	"errors"
 	"fmt"
-	"hash/maphash"
 	"reflect"
 	"slices"
 	"strings"
@@ -19,8 +18,6 @@ import (
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-var pointerSeed = maphash.MakeSeed()
 
 // Implementation implements [convert.Env].
 func (e env) Implementation(p convert.Pair, find convert.Find) (convert.Run, error) {
@@ -38,7 +35,7 @@ func (e env) Implementation(p convert.Pair, find convert.Find) (convert.Run, err
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
 		at.StoreAddr(0)
 		if !isNil(g) {
-			t.Objects.Store(at, class.newObject(t, detached(g)))
+			t.Objects.Store(at, class.newObject(t, e.rt.keep(g)))
 		}
 	}, nil
 }
@@ -48,10 +45,10 @@ func (c *goClass) compareByPointer() {
 	u := c.rt.vm.Types
 	c.override(u.CoreMethod(contract.ObjectEquals), func(t *vm.Thread, g reflect.Value, frame mem.Addr) {
 		other := c.rt.goValueIn(t, argument[vm.Object](frame, 1))
-		mem.Store(frame, other.IsValid() && g.Equal(other))
+		mem.Store(frame, other.IsValid() && c.rt.identityOf(g) == c.rt.identityOf(other))
 	})
 	c.override(u.CoreMethod(contract.ObjectGetHashCode), func(_ *vm.Thread, g reflect.Value, frame mem.Addr) {
-		mem.Store(frame, int32(maphash.Comparable(pointerSeed, g.UnsafePointer())))
+		mem.Store(frame, int32(c.rt.identityOf(g)))
 	})
 }
 
@@ -63,9 +60,6 @@ func isNil(g reflect.Value) bool {
 	}
 	return false
 }
-
-// detached returns a value that no longer follows the variable which it was read from.
-func detached(g reflect.Value) reflect.Value { return reflect.ValueOf(g.Interface()) }
 
 // implement overrides a method of an interface with the first of a Go type's that has one of its names, and fits.
 func (c *goClass) implement(find convert.Find, g reflect.Type, m *types.Method) error {
@@ -160,7 +154,7 @@ func (c *goClass) overrideWith(find convert.Find, m *types.Method, method reflec
 		return err
 	}
 	bodyFor := func(call *callback) goMethod {
-		return func(t *vm.Thread, g reflect.Value, frame mem.Addr) { call.call(t, g.Method(method.Index), frame) }
+		return func(t *vm.Thread, g reflect.Value, frame mem.Addr) { call.call(t, c.rt.methodOf(g, method), frame) }
 	}
 	if !m.IsGeneric() {
 		call, err := c.rt.newCallback(find, s, m, mem.WordSize, false)

@@ -114,6 +114,9 @@ func (s *session) put(p *param, g reflect.Value, at mem.Addr, later []pending) [
 	case way.isInPlace:
 		mem.Store(at, convert.Span{Start: mem.Addr(g.Pointer()), Length: int32(g.Len())})
 		later = append(later, pending{p, way, g, at})
+		if p.variable.Is(contract.Span) {
+			s.rt.noteWritten(g)
+		}
 	case way.isBox:
 		box := s.rt.table.ObjectIn(s.thread, g)
 		convert.Assign(s.thread, p.variable, s.thread.Stack.Scratch(p.variable.Size()), box)
@@ -147,6 +150,9 @@ func (s *session) putCopy(p *param, way *passing, g reflect.Value, at mem.Addr, 
 	}
 	at.StoreAddr(s.thread.Stack.Scratch(size))
 	if way.back != nil {
+		if way.in != nil {
+			env{s.rt}.Fetch(s.thread, g)
+		}
 		g = g.Elem()
 		if !g.IsValid() {
 			return later
@@ -164,6 +170,7 @@ func (s *session) takeBack(later []pending) {
 		s.converting = each.param
 		if each.way.back != nil {
 			each.way.back.Run(s.thread, each.g, each.at, 0)
+			s.rt.noteWritten(each.g)
 		}
 	}
 	s.converting = nil

@@ -9,9 +9,9 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// A lease is managed code's right to use the streams and sequences that one call passed. It ends if that call returns its context's
+// A Lease is managed code's right to use the streams and sequences that one call passed. It ends if that call returns its context's
 // error: a task may go on, but the caller has taken its values back. Nil is a lease that never ends.
-type lease struct {
+type Lease struct {
 	// mu keeps a write from starting while the lease ends.
 	mu     sync.Mutex
 	reason error
@@ -19,27 +19,30 @@ type lease struct {
 	writes sync.WaitGroup
 }
 
+// NewLease returns one that has not ended.
+func NewLease() *Lease { return &Lease{ended: make(chan struct{})} }
+
 // leaseOf returns that of the call which a thread is serving.
-func leaseOf(t *vm.Thread) *lease {
+func leaseOf(t *vm.Thread) *Lease {
 	s, ok := t.Loan.Borrower.(*session)
 	if !ok || s.ctx.Done() == nil {
 		return nil
 	}
 	if s.lease == nil {
-		s.lease = &lease{ended: make(chan struct{})}
+		s.lease = NewLease()
 	}
 	return s.lease
 }
 
-func (l *lease) done() <-chan struct{} {
+func (l *Lease) done() <-chan struct{} {
 	if l == nil {
 		return nil
 	}
 	return l.ended
 }
 
-// err returns nil until the lease has ended.
-func (l *lease) err() error {
+// Err returns nil until the lease has ended.
+func (l *Lease) Err() error {
 	select {
 	case <-l.done():
 		return l.reason
@@ -48,9 +51,9 @@ func (l *lease) err() error {
 	}
 }
 
-// settle is told how the call ended. It waits for the writes that are under way, so that the caller may then look at what was written.
+// Settle is told how the call ended. It waits for the writes that are under way, so that the caller may then look at what was written.
 // A read may wait for ever for its peer, so none is waited for.
-func (l *lease) settle(ctx context.Context, err error) {
+func (l *Lease) Settle(ctx context.Context, err error) {
 	if l == nil || err == nil || ctx.Err() == nil {
 		return
 	}
@@ -61,8 +64,8 @@ func (l *lease) settle(ctx context.Context, err error) {
 	l.writes.Wait()
 }
 
-// write runs a function that writes, unless the lease has ended.
-func (l *lease) write(run func() error) error {
+// Write runs a function that writes, unless the lease has ended.
+func (l *Lease) Write(run func() error) error {
 	if l == nil {
 		return run()
 	}
@@ -73,7 +76,7 @@ func (l *lease) write(run func() error) error {
 	return run()
 }
 
-func (l *lease) beginWrite() error {
+func (l *Lease) beginWrite() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.reason == nil {

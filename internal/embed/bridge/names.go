@@ -34,6 +34,9 @@ func NewName(assembly, member string) *Name { return &Name{assembly: assembly, m
 
 func (n *Name) String() string { return n.member }
 
+// Assembly returns what NewName was given.
+func (n *Name) Assembly() string { return n.assembly }
+
 // A target is what a name means. If that is one plain method, it has all that a call needs close at hand.
 type target struct {
 	// code is zero for any other.

@@ -22,14 +22,16 @@ import (
 
 // An Object keeps a managed object alive for Go.
 type Object struct {
+	// face is what Go's values refer to.
+	face     Handle
 	rt       *Runtime
 	typeName string
 	// handle is a gc.Handle, or zero once it is released.
 	handle atomic.Uintptr
 }
 
-// Runtime returns the one that the object lives in.
-func (o *Object) Runtime() *Runtime { return o.rt }
+// Owner implements [ObjectAPI].
+func (o *Object) Owner() Owner { return o.rt.config.Owner }
 
 // Type returns the name of its type.
 func (o *Object) Type() string { return o.typeName }
@@ -51,6 +53,12 @@ func (o *Object) Decode(ctx context.Context, into any) error {
 	})
 }
 
+// These are the messages for a handle that cannot be passed, with the name of its type.
+const (
+	OfAnotherRuntime = "the %s belongs to another runtime"
+	Released         = "the handle of the %s has been released"
+)
+
 // objects frees the handles of the Objects that Go has collected.
 type objects struct {
 	mu  sync.Mutex
@@ -62,7 +70,7 @@ type objects struct {
 }
 
 func (rt *Runtime) wrap(t *vm.Thread, managed vm.Object) *Object {
-	rt.objects.collectIfHeavy(t)
+	rt.objects.collectIfHeavy(t, rt.config.Lender)
 	class := t.Handles.TypeOf(managed)
 	name, ok := rt.typeNames.Load(class)
 	if !ok {
@@ -70,6 +78,7 @@ func (rt *Runtime) wrap(t *vm.Thread, managed vm.Object) *Object {
 		rt.typeNames.Store(class, name)
 	}
 	o := &Object{rt: rt, typeName: name.(string)}
+	o.face = NewHandle(o)
 	handle := t.Objects.NewHandle(gc.StrongHandle, managed)
 	o.handle.Store(uintptr(handle))
 	rt.objects.add(t, handle, o)
@@ -107,7 +116,7 @@ func (hs *objects) sweep(t *vm.Thread) {
 }
 
 // collectIfHeavy has Go collect when the managed heap has grown much while handles were made: Go does not see their weight.
-func (hs *objects) collectIfHeavy(t *vm.Thread) {
+func (hs *objects) collectIfHeavy(t *vm.Thread, lender Lender) {
 	const leastGrowth, leastHandles = 64 << 20, 4
 	size := t.Runtime.Heap.Stats().Committed
 	hs.mu.Lock()
@@ -119,7 +128,12 @@ func (hs *objects) collectIfHeavy(t *vm.Thread) {
 	if !isDue {
 		return
 	}
-	t.Block(runtime.GC)
+	t.Block(func() {
+		if lender != nil {
+			lender.CollectHandles()
+		}
+		runtime.GC()
+	})
 	hs.sweepNow(t)
 	t.Runtime.Collector.Collect(t, gc.Full, gc.MaxGeneration)
 	size = t.Runtime.Heap.Stats().Committed
@@ -144,7 +158,7 @@ func (rt *Runtime) unwrap(t *vm.Thread, o *Object) vm.Object {
 	case o == nil:
 		return 0
 	case o.rt != rt:
-		panic(vm.Failf(contract.ArgumentException, "the %s belongs to another runtime", o.typeName))
+		panic(vm.Failf(contract.ArgumentException, OfAnotherRuntime, o.typeName))
 	}
 	handle := o.handle.Load()
 	if handle != 0 {
@@ -153,18 +167,23 @@ func (rt *Runtime) unwrap(t *vm.Thread, o *Object) vm.Object {
 			return managed
 		}
 	}
-	panic(vm.Failf(contract.ObjectDisposedException, "the handle of the %s has been released", o.typeName))
+	panic(vm.Failf(contract.ObjectDisposedException, Released, o.typeName))
 }
 
 // env implements [convert.Env] and [host.Embedder].
 type env struct{ rt *Runtime }
 
 func (e env) Wrap(t *vm.Thread, o vm.Object) reflect.Value {
-	return reflect.NewAt(e.rt.table.Handle.Elem(), unsafe.Pointer(e.rt.wrap(t, o)))
+	return reflect.NewAt(e.rt.table.Handle.Elem(), unsafe.Pointer(&e.rt.wrap(t, o).face))
 }
 
 func (e env) Unwrap(t *vm.Thread, handle reflect.Value) vm.Object {
-	return e.rt.unwrap(t, (*Object)(handle.UnsafePointer()))
+	api := (*Handle)(handle.UnsafePointer()).API()
+	o, ok := api.(*Object)
+	if !ok {
+		panic(vm.Failf(contract.ArgumentException, OfAnotherRuntime, api.Type()))
+	}
+	return e.rt.unwrap(t, o)
 }
 
 func (e env) Lazy(p convert.Pair, find convert.Find) (convert.Run, error) {

@@ -82,7 +82,8 @@ func kindOf(g reflect.Type) Kind {
 	return KindAny
 }
 
-var errNilContext = errors.New("the context is nil")
+// ErrNilContext reports a call with no context.
+var ErrNilContext = errors.New("the context is nil")
 
 func (c *plainCall) call(in rawfunc.Args) (result rawfunc.Result, err error) {
 	ctx := context.Background()
@@ -90,7 +91,7 @@ func (c *plainCall) call(in rawfunc.Args) (result rawfunc.Result, err error) {
 		ctx = in.Context()
 	}
 	if ctx == nil {
-		return result, errNilContext
+		return result, ErrNilContext
 	}
 	var room [4]Value
 	args := room[:0]

@@ -44,7 +44,7 @@ func (r *reentry) do(ctx context.Context, run func(*session)) (err error) {
 		s.watch.end(s.ctx, &err)
 		s.watch.unregister()
 		t.Loan.Borrower = outer
-		s.lease.settle(ctx, err)
+		s.lease.Settle(ctx, err)
 	}()
 	s.BeginLongCall()
 	t.Loan.Reenter(func() {

@@ -23,6 +23,9 @@ type Config struct {
 	Imports map[string]reflect.Value
 	Grace   time.Duration
 	Facade  *Facade
+	Owner   Owner
+	// Lender is nil unless Go's values live in another process.
+	Lender Lender
 }
 
 // Runtime is one embedded runtime. It is safe for concurrent use.
@@ -59,12 +62,13 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 	}
 	rt := &Runtime{vm: h.Runtime, host: h, config: config, sessions: map[*session]bool{}, freed: make(chan struct{})}
 	rt.table = convert.Table{Universe: rt.vm.Types, Env: env{rt}, Handle: config.Facade.Object, Decimal: config.Facade.Decimal}
+	rt.table.AreLent = config.Lender != nil
 	rt.streamClass = sync.OnceValue(rt.newStreamClass)
 	rt.lateDisposer = sync.OnceValue(rt.newLateDisposer)
 	rt.vm.DescribeUnhandled = rt.describe
 	h.Binder.Embedder = env{rt}
 	alive.Store(rt, true)
-	goHeap.start()
+	WatchGoHeap(rt)
 	context.AfterFunc(rt.vm.Lifetime(), rt.free)
 	if err := rt.do(ctx, func(s *session) { h.Start(s.thread) }); err != nil {
 		return nil, errors.Join(err, rt.Close())
@@ -75,6 +79,7 @@ func New(ctx context.Context, config Config) (*Runtime, error) {
 func (rt *Runtime) free() {
 	defer close(rt.freed)
 	alive.Delete(rt)
+	UnwatchGoHeap(rt)
 	defer func() {
 		if failure := recover(); failure != nil {
 			rt.freeErr = vm.FatalError(failure)

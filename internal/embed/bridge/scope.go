@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,7 +36,7 @@ type Scope struct {
 }
 
 // NewScope returns an empty one.
-func (rt *Runtime) NewScope(ctx context.Context) (scope *Scope, err error) {
+func (rt *Runtime) NewScope(ctx context.Context) (scope ScopeAPI, err error) {
 	err = rt.do(ctx, func(s *session) {
 		t := s.thread
 		rt.objects.sweepNow(t) // Handles that Go has dropped would keep earlier scopes alive.
@@ -49,9 +48,6 @@ func (rt *Runtime) NewScope(ctx context.Context) (scope *Scope, err error) {
 	})
 	return scope, err
 }
-
-// Runtime returns the runtime that has the scope.
-func (sc *Scope) Runtime() *Runtime { return sc.rt }
 
 // enter does nothing for nil, which stands for the runtime's own assemblies.
 func (s *session) enter(sc *Scope) {
@@ -79,20 +75,20 @@ func (sc *Scope) Unload(ctx context.Context) error {
 }
 
 // LoadBytes loads a copy of an assembly's bytes.
-func (sc *Scope) LoadBytes(ctx context.Context, image []byte) (*Assembly, error) {
+func (sc *Scope) LoadBytes(ctx context.Context, image []byte) (AssemblyAPI, error) {
 	return sc.rt.load(ctx, sc, func(s *session) (*types.Assembly, error) { return sc.loadImage(s, image, nil), nil })
 }
 
 // Load loads copies of a file and of those beside it that it needs, so that all can be replaced afterwards.
-func (sc *Scope) Load(ctx context.Context, path string) (*Assembly, error) {
+func (sc *Scope) Load(ctx context.Context, path string) (AssemblyAPI, error) {
 	return sc.rt.load(ctx, sc, func(s *session) (*types.Assembly, error) { return sc.loadFile(s, path) })
 }
 
 func (sc *Scope) loadFile(s *session, path string) (a *types.Assembly, err error) {
 	var image, symbols []byte
 	s.thread.Block(func() {
-		image, err = os.ReadFile(path)
-		symbols, _ = os.ReadFile(strings.TrimSuffix(path, filepath.Ext(path)) + ".pdb") // Without one, traces have no lines.
+		image, err = sc.rt.host.Assemblies.ReadFile(path)
+		symbols, _ = sc.rt.host.Assemblies.ReadFile(strings.TrimSuffix(path, filepath.Ext(path)) + ".pdb") // Without one, traces have no lines.
 	})
 	if err != nil {
 		return nil, err

@@ -14,7 +14,7 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// The fields of an enumerator, after the number of its [source].
+// The fields of an enumerator, after the number of its [Cursor].
 const (
 	currentField = 1
 	tokenField   = 2
@@ -31,12 +31,12 @@ type goSequence struct {
 // A leasedSequence is an iterator or a channel that a call has passed.
 type leasedSequence struct {
 	value reflect.Value
-	lease *lease
+	lease *Lease
 }
 
 // toSequence returns nil and no error unless a Go type is an iterator or a channel, and a managed type asks for no more than that.
 func (rt *Runtime) toSequence(p convert.Pair, find convert.Find) (convert.Run, error) {
-	item, _ := yieldedBy(p.Go)
+	item, _ := YieldedBy(p.Go)
 	if p.Go.Kind() == reflect.Chan && p.Go.ChanDir() != reflect.SendDir {
 		item = p.Go.Elem()
 	}
@@ -52,7 +52,7 @@ func (rt *Runtime) toSequence(p convert.Pair, find convert.Find) (convert.Run, e
 	}
 	q.describeClasses(iterationOver(q.element, isAsync))
 	return func(t *vm.Thread, g reflect.Value, at mem.Addr, _ int) {
-		t.Objects.Store(at, q.sequence.newObject(t, reflect.ValueOf(leasedSequence{detached(g), leaseOf(t)})))
+		t.Objects.Store(at, q.sequence.newObject(t, reflect.ValueOf(leasedSequence{rt.keep(g), leaseOf(t)})))
 	}, nil
 }
 
@@ -85,7 +85,13 @@ func (q *goSequence) describeClasses(how iteration) {
 }
 
 func (q *goSequence) getEnumerator(t *vm.Thread, g reflect.Value, frame mem.Addr) {
-	from := newSource(q.rt.vm.Lifetime(), g.Interface().(leasedSequence))
+	sequence := g.Interface().(leasedSequence)
+	var from Cursor
+	if borrowed, ok := q.rt.borrowedIn(sequence.value); ok {
+		from = borrowed.Iterate()
+	} else {
+		from = NewCursor(q.rt.vm.Lifetime(), sequence.value, sequence.lease)
+	}
 	frame.StoreAddr(q.enumerator.newObject(t, reflect.ValueOf(from)).Addr())
 }
 
@@ -95,9 +101,9 @@ func (q *goSequence) getAsyncEnumerator(t *vm.Thread, g reflect.Value, frame mem
 }
 
 func (q *goSequence) moveNext(t *vm.Thread, g reflect.Value, frame mem.Addr) {
-	var next step
+	var next Step
 	err := q.rt.awaitGo(t, "a sequence", func(ctx context.Context) error {
-		next = g.Interface().(*source).next(ctx)
+		next = g.Interface().(Cursor).Next(ctx)
 		return nil
 	})
 	q.rt.throwIf(t, err, contract.ExternalException)
@@ -105,13 +111,13 @@ func (q *goSequence) moveNext(t *vm.Thread, g reflect.Value, frame mem.Addr) {
 }
 
 // take makes a step's item the current one, and reports whether it had one. It throws the step's error.
-func (q *goSequence) take(t *vm.Thread, enumerator vm.Object, next step) bool {
-	q.rt.throwIf(t, next.err, contract.ExternalException)
-	if !next.item.IsValid() {
+func (q *goSequence) take(t *vm.Thread, enumerator vm.Object, next Step) bool {
+	q.rt.throwIf(t, next.Err, contract.ExternalException)
+	if !next.Item.IsValid() {
 		return false
 	}
 	converted := t.Stack.Scratch(q.element.Size())
-	q.convert.Run(t, next.item, converted, 0)
+	q.convert.Run(t, next.Item, converted, 0)
 	t.Objects.CopyValue(q.element, fieldOf(t, enumerator, currentField), converted)
 	return true
 }
@@ -119,12 +125,12 @@ func (q *goSequence) take(t *vm.Thread, enumerator vm.Object, next step) bool {
 // moveNextAsync holds no managed thread while it waits.
 func (q *goSequence) moveNextAsync(t *vm.Thread, g reflect.Value, frame mem.Addr) {
 	u := t.Types
-	from := g.Interface().(*source)
+	from := g.Interface().(Cursor)
 	enumerator := t.Objects.Load(frame)
 	token := fieldOf(t, enumerator, tokenField)
 	t.CallCore(contract.CancellationTokenThrowIfRequested, token.Word())
 	valueTask := u.CoreType(contract.ValueTaskOfT).Instantiate(u.Core.Boolean)
-	if next, isReady := from.tryNext(); isReady {
+	if next, isReady := from.TryNext(); isReady {
 		mem.Store(frame, q.take(t, enumerator, next))
 		completed(t, valueTask, frame)
 		return
@@ -138,8 +144,8 @@ func (q *goSequence) moveNextAsync(t *vm.Thread, g reflect.Value, frame mem.Addr
 }
 
 // fulfil waits for the next item.
-func (q *goSequence) fulfil(from *source, p promise) {
-	next := from.next(context.Background())
+func (q *goSequence) fulfil(from Cursor, p promise) {
+	next := from.Next(context.Background())
 	p.fulfil(func(t *vm.Thread, enumerator vm.Object) mem.Word {
 		hasItem := q.take(t, enumerator, next)
 		if hasItem {
@@ -151,7 +157,7 @@ func (q *goSequence) fulfil(from *source, p promise) {
 
 func (q *goSequence) dispose(t *vm.Thread, g reflect.Value, _ mem.Addr) {
 	err := q.rt.awaitGo(t, "a sequence", func(ctx context.Context) error {
-		g.Interface().(*source).close(ctx)
+		g.Interface().(Cursor).Close(ctx)
 		return nil
 	})
 	q.rt.throwIf(t, err, contract.ExternalException)

@@ -53,8 +53,8 @@ func AsyncElementOf(t *types.Type) *types.Type {
 	return nil
 }
 
-// yieldedBy returns what a Go iterator yields, and whether an error comes with that. It is nil for any other type.
-func yieldedBy(g reflect.Type) (item reflect.Type, hasError bool) {
+// YieldedBy returns what a Go iterator yields, and whether an error comes with that. It is nil for any other type.
+func YieldedBy(g reflect.Type) (item reflect.Type, hasError bool) {
 	switch {
 	case g.Kind() != reflect.Func:
 	case g.CanSeq():
@@ -67,7 +67,7 @@ func yieldedBy(g reflect.Type) (item reflect.Type, hasError bool) {
 
 // fromSequence returns nil and no error unless a managed type is a sequence, and a Go type an iterator.
 func (rt *Runtime) fromSequence(p convert.Pair, find convert.Find) (convert.Run, error) {
-	item, hasError := yieldedBy(p.Go)
+	item, hasError := YieldedBy(p.Go)
 	if item == nil || !convert.IsBoxable(p.Managed) || convert.IsMemory(p.Managed) {
 		return nil, nil
 	}

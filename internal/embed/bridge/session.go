@@ -23,7 +23,7 @@ type session struct {
 	targets []*target
 	watch   watch
 	// lease is nil unless the call can be cancelled, and has passed a stream or a sequence.
-	lease *lease
+	lease *Lease
 }
 
 // do runs a function in a session, and returns the error for whatever ends it early.
@@ -91,7 +91,7 @@ func (s *session) finish(err *error) {
 	}
 	s.thread.Loan.Return()
 	if lease != nil {
-		lease.settle(ctx, *err)
+		lease.Settle(ctx, *err)
 	}
 }
 

@@ -8,10 +8,12 @@ import (
 
 // A Facade is the public forms of what this package hands out.
 type Facade struct {
-	// Object is a pointer to a type that is defined as [Object], and Decimal a string type.
+	// Object is a pointer to a type that is defined as [Handle], and Decimal a string type.
 	Object, Decimal reflect.Type
 	Exception       func(Thrown) error
 	Exit            func(code int) error
+	// Limit makes the error for a field of the configuration, and what its value allows.
+	Limit func(field, allowed string) error
 }
 
 // ErrUnloaded reports a call into a scope that has been unloaded.
@@ -26,7 +28,7 @@ type Thrown struct {
 	// Inner is what the facade made of the inner exception, and Cause the error of the Go function that threw this one.
 	Inner, Cause error
 	// Object is nil if there is none, or no room for its handle.
-	Object *Object
+	Object *Handle
 }
 
 // An Export describes a member that Go can call. The root package has its documentation.

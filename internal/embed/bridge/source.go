@@ -11,21 +11,31 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// A source is one pass through a Go iterator or channel.
+// A Cursor is one pass through a Go iterator or channel.
+type Cursor interface {
+	Next(context.Context) Step
+	// TryNext is Next if that needs no wait.
+	TryNext() (next Step, isReady bool)
+	// Close waits for the iterator to return, unless that is busy with an item which nobody waits for any more. Drop does not wait.
+	Close(context.Context)
+	Drop()
+}
+
+// A source is a Cursor of this process's.
 //
 // An iterator runs on a goroutine of its own, and only while an item is wanted. iter.Pull will not do, since a managed thread may be
 // locked to one of the system's, and a wait must be able to end with its context.
 type source struct {
 	// channel is the one that was passed, and is not valid for an iterator.
 	channel reflect.Value
-	lease   *lease
+	lease   *Lease
 	*producer
 }
 
-// A step is an item, an error, or with neither the end.
-type step struct {
-	item reflect.Value
-	err  error
+// A Step is an item, an error, or with neither the end.
+type Step struct {
+	Item reflect.Value
+	Err  error
 }
 
 // A producer is the part of a source that its goroutine uses.
@@ -37,17 +47,16 @@ type producer struct {
 	start  func()
 	wanted chan struct{}
 	// steps is closed when the iterator has returned.
-	steps chan step
+	steps chan Step
 	// isParked says that the iterator waits for an item to be wanted.
 	isParked atomic.Bool
 }
 
-// newSource takes a nil channel or iterator for empty.
-func newSource(life context.Context, of leasedSequence) *source {
-	g := of.value
-	p := &producer{wanted: make(chan struct{}, 1), steps: make(chan step)}
+// NewCursor takes a nil channel or iterator for empty.
+func NewCursor(life context.Context, g reflect.Value, lease *Lease) Cursor {
+	p := &producer{wanted: make(chan struct{}, 1), steps: make(chan Step)}
 	p.life, p.stop = context.WithCancel(life)
-	s := &source{lease: of.lease, producer: p}
+	s := &source{lease: lease, producer: p}
 	switch {
 	case g.IsNil():
 		p.stop()
@@ -59,21 +68,21 @@ func newSource(life context.Context, of leasedSequence) *source {
 	return s
 }
 
-// drop implements [dropper], for an enumerator that was never disposed of.
-func (s *source) drop() { s.stop() }
+// Drop also implements [dropper], for an enumerator that was never disposed of.
+func (s *source) Drop() { s.stop() }
 
 func (p *producer) run(iterator reflect.Value) {
 	defer close(p.steps)
 	defer func() {
 		if failure := recover(); failure != nil {
-			p.give(step{err: panicError("a sequence", failure)})
+			p.give(Step{Err: panicError("a sequence", failure)})
 		}
 	}()
 	<-p.wanted
 	yield := reflect.MakeFunc(iterator.Type().In(0), func(in []reflect.Value) []reflect.Value {
-		next := step{item: in[0]}
+		next := Step{Item: in[0]}
 		if len(in) > 1 {
-			next.err, _ = reflect.TypeAssert[error](in[1])
+			next.Err, _ = reflect.TypeAssert[error](in[1])
 		}
 		return []reflect.Value{reflect.ValueOf(p.give(next))}
 	})
@@ -81,7 +90,7 @@ func (p *producer) run(iterator reflect.Value) {
 }
 
 // give reports whether another step is wanted, once that is known.
-func (p *producer) give(next step) bool {
+func (p *producer) give(next Step) bool {
 	p.isParked.Store(true)
 	select {
 	case p.steps <- next:
@@ -97,29 +106,28 @@ func (p *producer) give(next step) bool {
 	}
 }
 
-// tryNext is next if that needs no wait.
-func (s *source) tryNext() (next step, isReady bool) {
+func (s *source) TryNext() (next Step, isReady bool) {
 	if s.life.Err() != nil {
-		return step{}, true
+		return Step{}, true
 	}
-	if err := s.lease.err(); err != nil {
-		return step{err: err}, true
+	if err := s.lease.Err(); err != nil {
+		return Step{Err: err}, true
 	}
 	if !s.channel.IsValid() {
-		return step{}, false
+		return Step{}, false
 	}
 	item, ok := s.channel.TryRecv()
 	if ok {
-		return step{item: item}, true
+		return Step{Item: item}, true
 	}
-	return step{}, item.IsValid()
+	return Step{}, item.IsValid()
 }
 
-func (s *source) next(ctx context.Context) step {
+func (s *source) Next(ctx context.Context) Step {
 	if err := ctx.Err(); err != nil {
-		return step{err: err}
+		return Step{Err: err}
 	}
-	if next, isReady := s.tryNext(); isReady {
+	if next, isReady := s.TryNext(); isReady {
 		return next
 	}
 	if s.channel.IsValid() {
@@ -131,15 +139,15 @@ func (s *source) next(ctx context.Context) step {
 	case next := <-s.steps:
 		return next
 	case <-s.life.Done():
-		return step{}
+		return Step{}
 	case <-ctx.Done():
-		return step{err: ctx.Err()}
+		return Step{Err: ctx.Err()}
 	case <-s.lease.done():
-		return step{err: s.lease.err()}
+		return Step{Err: s.lease.Err()}
 	}
 }
 
-func (s *source) receive(ctx context.Context) step {
+func (s *source) receive(ctx context.Context) Step {
 	const fromChannel, fromContext, fromLease = 0, 1, 2
 	chosen, item, ok := reflect.Select([]reflect.SelectCase{
 		fromChannel: {Dir: reflect.SelectRecv, Chan: s.channel},
@@ -149,17 +157,16 @@ func (s *source) receive(ctx context.Context) step {
 	})
 	switch {
 	case chosen == fromChannel && ok:
-		return step{item: item}
+		return Step{Item: item}
 	case chosen == fromContext:
-		return step{err: ctx.Err()}
+		return Step{Err: ctx.Err()}
 	case chosen == fromLease:
-		return step{err: s.lease.err()}
+		return Step{Err: s.lease.Err()}
 	}
-	return step{}
+	return Step{}
 }
 
-// close waits for the iterator to return, unless that is busy with an item which nobody waits for any more.
-func (s *source) close(ctx context.Context) {
+func (s *source) Close(ctx context.Context) {
 	s.stop()
 	for isOpen := s.isParked.Load(); isOpen; {
 		select {

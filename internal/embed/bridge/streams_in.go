@@ -17,11 +17,11 @@ import (
 	"github.com/vitro/vitro/internal/typesys/contract"
 )
 
-// chunkSize is the most that one Read or Write of either side gets.
-const chunkSize = 64 << 10
+// ChunkSize is the most that one Read or Write of either side gets.
+const ChunkSize = 64 << 10
 
 // chunks holds buffers, since Go code never gets the runtime's own memory.
-var chunks = sync.Pool{New: func() any { return new([chunkSize]byte) }}
+var chunks = sync.Pool{New: func() any { return new([ChunkSize]byte) }}
 
 var (
 	readerType = reflect.TypeFor[io.Reader]()
@@ -38,7 +38,7 @@ type goStream struct {
 	seeker  io.Seeker
 	closer  io.Closer
 	flusher func() error
-	lease   *lease
+	lease   *Lease
 	// reads and writes keep the order of the async ones.
 	reads, writes line
 	// readError came with the last bytes that were read.
@@ -88,15 +88,19 @@ func newTextWriter(t *vm.Thread, stream vm.Object) vm.Object {
 	return writer
 }
 
-func (rt *Runtime) newGoStream(g reflect.Value, l *lease) *goStream {
+func (rt *Runtime) newGoStream(g reflect.Value, l *Lease) *goStream {
 	s := &goStream{rt: rt, lease: l}
-	value := g.Interface()
+	kept := rt.keep(g)
+	value := kept.Interface()
+	if borrowed, ok := rt.borrowedIn(kept); ok {
+		value = borrowed.Stream()
+	}
 	if g.Type().Implements(readerType) {
 		s.reader = value.(io.Reader)
 	}
 	if g.Type().Implements(writerType) {
 		s.writer = value.(io.Writer)
-		s.flusher = flusherOf(s.writer)
+		s.flusher = FlusherOf(s.writer)
 	}
 	if g.Type().Implements(seekerType) {
 		s.seeker = value.(io.Seeker)
@@ -108,7 +112,8 @@ func (rt *Runtime) newGoStream(g reflect.Value, l *lease) *goStream {
 	return s
 }
 
-func flusherOf(w io.Writer) func() error {
+// FlusherOf returns nil for a writer that has no Flush.
+func FlusherOf(w io.Writer) func() error {
 	switch w := w.(type) {
 	case interface{ Flush() error }:
 		return w.Flush
@@ -187,7 +192,7 @@ func (s *goStream) need(can bool, what string) {
 // So a copy of any length ends with its context.
 func (s *goStream) do(t *vm.Thread, step func() error) {
 	err := s.rt.awaitGo(t, "a Stream", func(ctx context.Context) error {
-		if err := cmp.Or(ctx.Err(), s.lease.err()); err != nil {
+		if err := cmp.Or(ctx.Err(), s.lease.Err()); err != nil {
 			return err
 		}
 		return step()
@@ -196,7 +201,7 @@ func (s *goStream) do(t *vm.Thread, step func() error) {
 }
 
 func (s *goStream) doWriting(t *vm.Thread, step func() error) {
-	s.do(t, func() error { return s.lease.write(step) })
+	s.do(t, func() error { return s.lease.Write(step) })
 }
 
 func (s *goStream) read(t *vm.Thread, to []byte) int32 {
@@ -204,11 +209,11 @@ func (s *goStream) read(t *vm.Thread, to []byte) int32 {
 	if len(to) == 0 {
 		return 0
 	}
-	chunk := chunks.Get().(*[chunkSize]byte)
+	chunk := chunks.Get().(*[ChunkSize]byte)
 	defer chunks.Put(chunk)
 	var data []byte
 	s.do(t, func() (err error) {
-		data, err = s.readSome(chunk[:min(len(to), chunkSize)])
+		data, err = s.readSome(chunk[:min(len(to), ChunkSize)])
 		return err
 	})
 	return int32(copy(to, data))
@@ -237,9 +242,9 @@ func (s *goStream) readSome(room []byte) ([]byte, error) {
 
 func (s *goStream) write(t *vm.Thread, data []byte) {
 	s.need(s.writer != nil, "writing")
-	chunk := chunks.Get().(*[chunkSize]byte)
+	chunk := chunks.Get().(*[ChunkSize]byte)
 	defer chunks.Put(chunk)
-	for part := range slices.Chunk(data, chunkSize) {
+	for part := range slices.Chunk(data, ChunkSize) {
 		copy(chunk[:], part)
 		s.doWriting(t, func() error {
 			n, err := s.writer.Write(chunk[:len(part)])

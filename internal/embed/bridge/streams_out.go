@@ -68,7 +68,7 @@ func (m *managedStream) withBuffer(s *session, use func(buffer vm.Object)) {
 	t := s.thread
 	handle := m.buffer.Swap(nil)
 	if handle == nil {
-		handle = s.rt.wrap(t, t.Objects.NewVector(t.Types.Core.UInt8, chunkSize))
+		handle = s.rt.wrap(t, t.Objects.NewVector(t.Types.Core.UInt8, ChunkSize))
 	}
 	use(s.rt.unwrap(t, handle))
 	isKept := m.buffer.CompareAndSwap(nil, handle)
@@ -81,7 +81,7 @@ func (m *managedStream) Read(to []byte) (n int, err error) {
 	if len(to) == 0 {
 		return 0, nil
 	}
-	to = to[:min(len(to), chunkSize)]
+	to = to[:min(len(to), ChunkSize)]
 	err = m.do(func(s *session, stream vm.Object) {
 		m.withBuffer(s, func(buffer vm.Object) {
 			count := mem.Load[int32](m.transfer(s, stream, buffer, len(to), contract.StreamRead, contract.StreamReadAsync))
@@ -98,7 +98,7 @@ func (m *managedStream) Read(to []byte) (n int, err error) {
 }
 
 func (m *managedStream) Write(data []byte) (n int, err error) {
-	for part := range slices.Chunk(data, chunkSize) {
+	for part := range slices.Chunk(data, ChunkSize) {
 		err = m.do(func(s *session, stream vm.Object) {
 			m.withBuffer(s, func(buffer vm.Object) {
 				copy(vm.Elements[byte](buffer), part)

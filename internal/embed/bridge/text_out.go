@@ -111,7 +111,7 @@ type textWriter struct {
 }
 
 func (w *textWriter) Write(data []byte) (n int, err error) {
-	for part := range slices.Chunk(data, chunkSize) {
+	for part := range slices.Chunk(data, ChunkSize) {
 		rest := slices.Concat(w.partial, part)
 		var chars []uint16
 		for utf8.FullRune(rest) {

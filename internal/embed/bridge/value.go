@@ -78,8 +78,11 @@ func (v Value) reflected() reflect.Value {
 	return reflect.Zero(reflect.TypeFor[any]())
 }
 
-// An asDeclared is an argument that keeps its interface type, which says what a stream may be used for.
+// An asDeclared is an argument that keeps its interface type, which says what a stream may be used for, and its address.
 type asDeclared struct{ reflect.Value }
+
+// Declared returns a Value of KindAny that keeps those.
+func Declared(g reflect.Value) Value { return Any(asDeclared{g}) }
 
 // valueOf returns the Value for an argument. That is of the parameter's own kind if it can be.
 func valueOf(g reflect.Value, wanted Kind) Value {
@@ -93,7 +96,7 @@ func valueOf(g reflect.Value, wanted Kind) Value {
 	case wanted == KindString && g.Kind() == reflect.String:
 		return String(g.String())
 	case g.Kind() == reflect.Interface && g.Type().NumMethod() > 0:
-		return Any(asDeclared{g})
+		return Declared(g)
 	}
 	return Any(g.Interface())
 }

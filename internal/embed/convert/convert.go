@@ -92,6 +92,10 @@ type Env interface {
 	Lazy(p Pair, find Find) (Run, error)
 	// Implementation makes objects that implement an interface with the methods of a Go value.
 	Implementation(p Pair, find Find) (Run, error)
+	// Held returns the value in an interface that is not nil.
+	Held(g reflect.Value) reflect.Value
+	// Fetch precedes the copying of a value that has methods, if the table's values are lent.
+	Fetch(t *vm.Thread, g reflect.Value)
 }
 
 // A Table holds one runtime's conversions. It is safe for concurrent use.
@@ -100,6 +104,8 @@ type Table struct {
 	Env      Env
 	// Handle is the pointer type that stands for any object, and Decimal the string type that stands for a decimal.
 	Handle, Decimal reflect.Type
+	// AreLent says that Go's values only stand in for those of another process.
+	AreLent bool
 
 	known sync.Map // Pair to answer
 }
@@ -184,7 +190,14 @@ func firstOf(p Pair, rules ...func(Pair) (Conversion, error)) (c Conversion, err
 
 // copied has the rules that go by what a value holds.
 func (b *builder) copied(p Pair) (Conversion, error) {
-	return firstOf(p, b.native, b.scalar, b.wellKnown, b.function, b.optional, b.sequence, b.dictionary, b.boxed, b.record)
+	c, err := firstOf(p, b.native, b.scalar, b.wellKnown, b.function, b.optional, b.sequence, b.dictionary, b.boxed, b.record)
+	if run := c.Run; b.table.AreLent && p.Direction == ToManaged && p.Go.NumMethod() > 0 {
+		c.Run = func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {
+			b.table.Env.Fetch(t, g)
+			run(t, g, at, depth)
+		}
+	}
+	return c, err
 }
 
 func (b *builder) lazy(p Pair) (Conversion, error) {

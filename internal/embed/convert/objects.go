@@ -109,7 +109,8 @@ func (b *builder) dynamic(p Pair) (Conversion, error) {
 			if g.IsNil() {
 				Assign(t, p.Managed, at, 0)
 			} else {
-				b.table.Convert(t, p.With(g.Elem().Type(), p.Managed), g.Elem(), at, depth)
+				held := b.table.Env.Held(g)
+				b.table.Convert(t, p.With(held.Type(), p.Managed), held, at, depth)
 			}
 		},
 		func(t *vm.Thread, g reflect.Value, at mem.Addr, depth int) {

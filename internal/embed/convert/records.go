@@ -74,8 +74,8 @@ func (p part) isSettable() bool {
 	return p.Setter != nil || p.Field != nil && (p.Field.Owner().IsValueType() || !p.Field.Flags().Has(metadata.FieldInitOnly))
 }
 
-// exportedFields leaves out those that are tagged "-", and what lies behind an embedded pointer.
-func exportedFields(t reflect.Type) []reflect.StructField {
+// ExportedFields returns those of a Go struct that are copied. It leaves out those that are tagged "-", and what lies behind an embedded pointer.
+func ExportedFields(t reflect.Type) []reflect.StructField {
 	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
 		for depth := 1; depth < len(f.Index); depth++ {
 			if t.FieldByIndex(f.Index[:depth]).Type.Kind() != reflect.Struct {
@@ -91,7 +91,7 @@ func (b *builder) parts(p Pair) (parts []part, err error) {
 	if p.Managed.IsReference() && !p.IsNative {
 		members = slices.DeleteFunc(members, func(m Member) bool { return !m.IsPublic })
 	}
-	for i, f := range exportedFields(p.Go) {
+	for i, f := range ExportedFields(p.Go) {
 		name := cmp.Or(f.Tag.Get("vitro"), f.Name)
 		if IsTuple(p.Managed) {
 			name = fmt.Sprint("Item", i+1)

@@ -17,6 +17,22 @@ import (
 type Container struct {
 	files       fs.FS
 	memory, cpu group
+	// assumed, if not nil, has all the answers.
+	assumed *Summary
+}
+
+// A Summary is all that a container says at one time.
+type Summary struct{ Processors, MemoryLimit, MemoryUsed, MachineMemoryAvailable int }
+
+// Summary reads one.
+func (c *Container) Summary() Summary {
+	return Summary{c.Processors(), c.MemoryLimit(), c.MemoryUsed(), c.MachineMemoryAvailable()}
+}
+
+// Assume is for a process that cannot read the kernel's files. It must come before the first use of Current.
+func Assume(s Summary) {
+	assumed := &Container{assumed: &s}
+	Current = func() *Container { return assumed }
 }
 
 // Current returns the process's own container.
@@ -34,6 +50,9 @@ func Find(root fs.FS) *Container {
 
 // Processors returns how many processors the process may run on, or fewer if its quota of time amounts to fewer.
 func (c *Container) Processors() int {
+	if c.assumed != nil {
+		return c.assumed.Processors
+	}
 	var quota, period int
 	if c.cpu.isUnified {
 		first, second, _ := strings.Cut(c.read(c.cpu.file("cpu.max")), " ")
@@ -51,6 +70,9 @@ func (c *Container) Processors() int {
 
 // MemoryLimit returns the lowest limit of the process's group and of those above it, or 0 if none has one.
 func (c *Container) MemoryLimit() int {
+	if c.assumed != nil {
+		return c.assumed.MemoryLimit
+	}
 	// Version 1 spells "none" as a number just below the largest.
 	const none = math.MaxInt &^ math.MaxUint32
 	limit := none
@@ -75,6 +97,9 @@ func (c *Container) MemoryLimit() int {
 
 // MemoryUsed returns what the process's group uses, less the cached files that the kernel would drop first.
 func (c *Container) MemoryUsed() int {
+	if c.assumed != nil {
+		return c.assumed.MemoryUsed
+	}
 	usage, inactive := "memory.usage_in_bytes", "total_inactive_file"
 	if c.memory.isUnified {
 		usage, inactive = "memory.current", "inactive_file"
@@ -84,6 +109,9 @@ func (c *Container) MemoryUsed() int {
 
 // MachineMemoryAvailable returns how much of the whole machine's memory new work could have.
 func (c *Container) MachineMemoryAvailable() int {
+	if c.assumed != nil {
+		return c.assumed.MachineMemoryAvailable
+	}
 	const kilobyte = 1 << 10
 	return c.field("proc/meminfo", "MemAvailable:") * kilobyte
 }

@@ -59,6 +59,7 @@ func environmentFunctions() table {
 func (c call) getVariable(name qcall.UTF16, buffer mem.Ptr[uint16], capacity int32) int32 {
 	value, ok := c.process.Environment.Lookup(name.String())
 	if !ok || strings.Contains(name.String(), "=") {
+		c.process.Grants.Refuse(platform.ToSeeVariable, name.String())
 		win32.SetLastError(c.thread, win32.ErrorNoVariable)
 		return 0
 	}

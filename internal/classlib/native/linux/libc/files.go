@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/native/linux/system"
 	"github.com/vitro/vitro/internal/classlib/platform"
@@ -82,7 +83,7 @@ func fileFunctions(streams *system.Streams) table {
 		},
 		"pipe":         func(c call) int { return makePipe(c, 0) },
 		"pipe2":        func(c call) int { return makePipe(c, c.int(1)) },
-		"memfd_create": makesFile(unix.SYS_MEMFD_CREATE),
+		"memfd_create": makeMemoryFile,
 		"eventfd":      makesFile(unix.SYS_EVENTFD2),
 
 		"poll": poll,
@@ -204,4 +205,12 @@ func poll(c call) int {
 		asked[i].Revents = events[i].Revents
 	}
 	return ready
+}
+
+// makeMemoryFile heeds no flags in a confined runtime, whose host may have to make the file.
+func makeMemoryFile(c call) int {
+	if !c.process.IsConfined() {
+		return makesFile(unix.SYS_MEMFD_CREATE)(c)
+	}
+	return c.opening(func() (int, error) { return linux.NewMemoryFile("libc") })
 }

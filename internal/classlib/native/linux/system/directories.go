@@ -46,6 +46,7 @@ func (dirs *directories) openDirectory(c call, path text) platform.Handle {
 	var names []string
 	c.Thread.Block(func() { names = c.Process.Files.List(name) })
 	if names != nil {
+		c.Process.Files.NoteListed(name)
 		return dirs.open.Add(listed(c, names))
 	}
 	source := dirs.descriptors.Open(c, name, unix.O_DIRECTORY|unix.O_CLOEXEC, 0)

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
 )
@@ -47,7 +48,7 @@ func (ms *Mappings) functions() table {
 		"IsMemfdSupported": binding.Func0(func(call) int32 { return 1 }),
 		"MemfdCreate": binding.Func2(func(c call, name text, isReadOnly int32) Descriptor {
 			fd := Descriptor(countOnPath(c, name, func(name string) (int, error) {
-				return ms.descriptors.Own(unix.MemfdCreate(name, unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING))
+				return ms.descriptors.Own(linux.NewMemoryFile(name))
 			}))
 			if fd != noDescriptor && isReadOnly != 0 {
 				ms.descriptors.control(c, fd, unix.F_ADD_SEALS, unix.F_SEAL_WRITE)

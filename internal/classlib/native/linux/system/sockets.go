@@ -7,6 +7,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/binding"
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 // sockets has the functions on sockets. An address is passed in the system's own form, and its size by value or by pointer.
@@ -78,6 +79,7 @@ func (s *sockets) socket(c call, family, kind, protocol int32, result mem.Ptr[De
 		case c.Process.IsConfined() && native != unix.AF_INET && native != unix.AF_INET6,
 			c.Process.Dials() && kind != unix.SOCK_STREAM,
 			!c.Process.Dials() && !c.Process.HasNetwork():
+			c.Process.Grants.Refuse(platform.ToUseSocket, "")
 			return 0, unix.EACCES
 		default:
 			return unix.Socket(native, int(kind)|unix.SOCK_CLOEXEC, number)
@@ -116,7 +118,7 @@ func (s *sockets) functions() table {
 				return badAddress
 			}
 			if !c.Process.HasNetwork() {
-				return forbidden
+				return s.dialer.bind(c, fd, address, size)
 			}
 			// As on Windows, a port that is only waiting out its last connection can be bound again.
 			if protocol == unix.IPPROTO_TCP {
@@ -126,7 +128,7 @@ func (s *sockets) functions() table {
 		}),
 		"Listen": binding.Func2(func(c call, fd Descriptor, backlog int32) errorCode {
 			if !c.Process.HasNetwork() {
-				return forbidden
+				return s.dialer.checkListening(fd)
 			}
 			return s.onSocket(c, unix.SYS_LISTEN, fd, mem.Addr(backlog))
 		}),

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/classlib/platform"
 )
 
 // textsAt reads a C array of strings that ends with null.
@@ -118,6 +119,7 @@ func Command(c call, program, dir string) (command *exec.Cmd, err error) {
 	command = &exec.Cmd{Path: program, Dir: dir, Stdin: os.Stdin, Stdout: os.Stdout, Stderr: os.Stderr}
 	switch {
 	case !c.Process.HasProcesses():
+		c.Process.Grants.Refuse(platform.ToStartProgram, program)
 		return command, unix.EPERM
 	case !c.Process.IsConfined():
 		return command, nil

@@ -116,6 +116,11 @@ func (l *Library) Disconnect() {
 // Close ends the files, connections, mappings and child processes of a confined runtime that has no threads left.
 func (l *Library) Close() error {
 	l.Children.killAll()
+	return errors.Join(l.EndConnections(), l.Mappings.releaseAll())
+}
+
+// EndConnections is the part of Close that ends the files and connections.
+func (l *Library) EndConnections() error {
 	defer l.dialer.close()
-	return errors.Join(l.Descriptors.closeAll(), l.Mappings.releaseAll())
+	return l.Descriptors.closeAll()
 }

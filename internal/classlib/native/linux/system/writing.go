@@ -1,6 +1,7 @@
 package system
 
 import (
+	"errors"
 	"math"
 	"sync"
 
@@ -172,7 +173,17 @@ func (ds *Descriptors) Allocate(d Descriptor, mode uint32, offset, size int64) e
 		return unix.EOPNOTSUPP
 	}
 	costOf := func(p *prepaid, length int64) int64 { return p.reserve(min(offset, length), offset+size) }
-	return ds.paying(d, costOf, func() error { return unix.Fallocate(ds.Number(d), mode, offset, size) })
+	return ds.paying(d, costOf, func() error {
+		err := unix.Fallocate(ds.Number(d), mode, offset, size)
+		if !errors.Is(err, unix.EOPNOTSUPP) || ds.meterOf(d) == nil {
+			return err
+		}
+		// A sandbox that counts bytes refuses the call. The room is paid for all the same.
+		if mode == 0 && lengthOf(ds.Number(d)) < offset+size {
+			return unix.Ftruncate(ds.Number(d), offset+size)
+		}
+		return nil
+	})
 }
 
 // CopyRange is copy_file_range(2).

@@ -1,0 +1,1 @@
+unsafe { for (long* p = (long*)0x400000; ; p++) *p = 0; }
