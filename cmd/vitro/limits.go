@@ -22,7 +22,10 @@ const statusTimeout = 124
 func (p *programFlags) addLimits(cmd *cobra.Command) {
 	cmd.Flags().Var((*sizeFlag)(&p.config.MaxMemory), "max-memory", "bound the heap, stacks, code, types and native blocks, as in 256MB")
 	cmd.Flags().Var((*timeoutFlag)(&p.timeout), "timeout", "stop the program after this long, as in 30s, with status 124")
-	cmd.Flags().Var((*timeoutFlag)(&p.processorTime), "max-cpu", "stop it likewise once all its threads have run for this long")
+}
+
+func (p *programFlags) addProcessorLimit(cmd *cobra.Command) {
+	cmd.Flags().Var((*timeoutFlag)(&p.processorTime), "max-cpu", "stop the program once all its threads have run for this long, with status 124")
 }
 
 // startClock ends a runtime at either limit on time, unless the function that it returns is called first.

@@ -51,6 +51,7 @@ func runCommand() *cobra.Command {
 	program.addHosting(cmd)
 	program.addCompiler(cmd, engine.Auto)
 	program.addLimits(cmd)
+	program.addProcessorLimit(cmd)
 	program.addStress(cmd)
 	sandbox.add(cmd)
 	cmd.Flags().BoolVar(&ignoresCache, "no-cache", false, "neither read nor write the code cache")
