@@ -54,16 +54,19 @@ func openPage(t testing.TB, address string) page {
 	if err != nil {
 		t.Fatalf(`these tests need Chromium, which "make test" obtains: %v`, err)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	t.Cleanup(cancel)
 	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(browser))
-	options = append(options, chromedp.NoSandbox, chromedp.WindowSize(1500, 900))
+	options = append(options, chromedp.NoSandbox)
+	for _, name := range []string{"disable-gpu", "disable-quic", "disable-component-update"} {
+		options = append(options, chromedp.Flag(name, true))
+	}
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewContext(ctx)
 	t.Cleanup(cancel)
 	p := page{t, ctx}
-	p.do(chromedp.Navigate(address))
+	p.do(chromedp.EmulateViewport(1280, 720), chromedp.Navigate(address))
 	return p
 }
 
@@ -79,15 +82,35 @@ func answer[T any](p page, question chromedp.Action[T]) T {
 	return value
 }
 
-// until waits for a JavaScript condition, in which text(selector) is the text of all that matches.
+// prelude is what scripts may use. text(selector) is the text of all that matches. isInView says that nothing around an element
+// cuts it off, but for the end of a row of code.
+const prelude = `
+	const $ = (id) => document.getElementById(id);
+	const text = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent).join("\n");
+	const isInView = (e) => {
+		const inner = e?.getBoundingClientRect();
+		for (let around = e?.parentElement; around; around = around.parentElement) {
+			const outer = around.getBoundingClientRect();
+			if (inner.top < outer.top - 1 || inner.bottom > outer.bottom + 1) return false;
+			if (inner.right > outer.right + 1 && !e.matches(".row")) return false;
+		}
+		return inner?.height > 0;
+	};`
+
+func (p page) evaluate(statements string) {
+	p.Helper()
+	p.do(chromedp.Evaluate[chromedp.Void](fmt.Sprintf("(() => { %s %s })()", prelude, statements)))
+}
+
+// until waits for a JavaScript condition.
 func (p page) until(condition string) {
 	p.Helper()
-	const text = `const text = (selector) => [...document.querySelectorAll(selector)].map((e) => e.textContent).join("\n");`
-	question := chromedp.Evaluate[bool](fmt.Sprintf("(() => { %s return Boolean(%s); })()", text, condition))
+	question := chromedp.Evaluate[bool](fmt.Sprintf("(() => { %s return Boolean(%s); })()", prelude, condition))
 	deadline := time.Now().Add(40 * time.Second)
 	for !answer(p, question) {
 		time.Sleep(10 * time.Millisecond)
 		if time.Now().After(deadline) {
+			p.photograph("failure")
 			p.Fatalf("never true: %s\n%s", condition, answer(p, chromedp.Evaluate[string]("document.body.innerText")))
 		}
 	}
@@ -96,6 +119,39 @@ func (p page) until(condition string) {
 func (p page) shows(selector, text string) {
 	p.Helper()
 	p.until(fmt.Sprintf("text(%q).includes(%s)", selector, strconv.QuoteToASCII(text)))
+}
+
+func (p page) sees(selector string) {
+	p.Helper()
+	p.until(fmt.Sprintf("isInView(document.querySelector(%q))", selector))
+}
+
+func (p page) press(keys string) {
+	p.Helper()
+	p.do(chromedp.KeyEvent(keys))
+}
+
+// fill types over what a box has.
+func (p page) fill(selector, typed string) {
+	p.Helper()
+	p.evaluate(fmt.Sprintf("const box = document.querySelector(%q); box.focus(); box.select();", selector))
+	p.press(typed)
+}
+
+// paste puts a text in the place of the whole source.
+func (p page) paste(source string) {
+	p.Helper()
+	p.evaluate(fmt.Sprintf(`
+		$("source").value = %s;
+		$("source").focus();
+		$("source").dispatchEvent(new InputEvent("input", { inputType: "insertFromPaste" }));`, strconv.QuoteToASCII(source)))
+}
+
+// run presses Run, and waits for an ending that begins with some text.
+func (p page) run(ending string) {
+	p.Helper()
+	p.click("#run")
+	p.until(fmt.Sprintf(`text("#run") === "Run" && text("#ending").startsWith(%q)`, ending))
 }
 
 func (p page) choose(selector, text string) {
@@ -135,15 +191,56 @@ func (p page) hover(selector string) {
 	p.do(chromedp.MouseEvent("mouseMoved", at[0], at[1]))
 }
 
+// photograph takes a picture in each theme.
 func (p page) photograph(name string) {
-	if *screenshots != "" {
-		must(p, os.WriteFile(filepath.Join(*screenshots, name+".png"), answer(p, chromedp.CaptureScreenshot()), 0o666))
+	if *screenshots == "" {
+		return
+	}
+	for _, theme := range []string{"dark", "light"} {
+		p.evaluate(fmt.Sprintf("document.documentElement.dataset.theme = %q;", theme))
+		must(p, os.WriteFile(filepath.Join(*screenshots, name+"-"+theme+".png"), answer(p, chromedp.CaptureScreenshot()), 0o666))
 	}
 }
 
+// scratchExample is the one that tests type over.
+const scratchExample = "struct counter"
+
+// TestExplore has one browser for all its parts, and one server for those that need no flag or file. Any part can be run alone.
 func TestExplore(t *testing.T) {
-	p := openPage(t, explorer(t, "--timeout=2s"))
+	address := explorer(t, "--timeout=2m")
+	browser := openPage(t, address)
+	for _, part := range []struct {
+		name string
+		test func(page)
+	}{
+		{"examples", page.showsExamples},
+		{"errors", page.showsErrorsInFull},
+		{"allocations", page.showsOwnAllocationsAtTheChosenTier},
+		{"output", page.showsOutputAsItComes},
+		{"generics", page.takesTypeArguments},
+		{"typing", page.repaintsOnlyWhatChanged},
+		{"tab", page.letsTabOut},
+		{"contrast", page.hasContrast},
+		{"passes", page.showsWhatEachPassMade},
+		{"limits", page.limitsRuns},
+		{"edits", page.keepsEdits},
+		{"heap", page.drawsHeap},
+	} {
+		t.Run(part.name, func(t *testing.T) {
+			p := page{t, browser.ctx}
+			if answer(p, chromedp.Location()) != address {
+				p.load(address)
+			}
+			p.choose("#program", scratchExample)
+			part.test(p)
+		})
+	}
+}
+
+func (p page) showsExamples() {
+	p.choose("#program", "two getters")
 	p.shows("#code", "Player::score")
+	p.until(`document.querySelector("header").offsetHeight < 60`)
 	p.choose("#other", "get_Block")
 	p.shows("#verdict", "IL: the same. Machine code: the same.")
 	p.choose("#other", "get_Lambda")
@@ -156,7 +253,8 @@ func TestExplore(t *testing.T) {
 	p.choose("#other", "none")
 	p.choose("#method", "Main")
 	p.shows("#decisions", "new System.Func<int> on the heap: it is stored in Program::kept")
-	p.hover(`#painted [data-line="23"]`)
+	p.evaluate(`$("editor").scrollTop = 1000;`)
+	p.hover(`#painted .row:nth-child(23)`)
 	p.shows("#il .linked", "get_Lambda")
 	p.photograph("explore")
 
@@ -180,42 +278,56 @@ func TestExplore(t *testing.T) {
 	p.do(chromedp.Focus(chromedp.CSS("#step")), chromedp.KeyEvent(kb.Home+kb.ArrowRight))
 	p.shows("#step-name", "promote")
 	p.shows("#ir .added", "phi")
+	p.press(kb.ArrowRight + kb.ArrowRight)
+	p.photograph("pass")
 
 	p.replace("i < 4", "i < 5")
 	p.shows("#code", "mov edi, 0xa")
 	p.replace("return sum;", "return som;")
-	p.shows(`#painted .wrong[data-line="11"]`, "The name 'som' does not exist")
+	p.shows("#errors", "Line 11: CS0103: The name 'som' does not exist")
 	p.photograph("error")
-	p.replace("return som;", `Console.WriteLine("<img src=x>"); while (true) {`+kb.Enter+"}")
+	p.replace("return som;", "while (true) {"+kb.Enter+"}")
 	p.shows("#painted", "while (true) {        }")
-	p.shows("#il", `ldstr`)
-	p.click("#run")
-	p.shows("#output", "<img src=x>\nvitro: the program was stopped after 2s")
-	p.until(`!document.querySelector("img") && text("#run") === "Run"`)
-	p.click("#run")
-	p.shows("#run", "Stop")
-	p.click("#run")
-	p.shows("#ending", "stopped")
-	p.replace("while (true) {", `while (true) { Console.Write("more and more");`)
-	p.click("#run")
-	p.shows("#ending", "stopped after 256 KB of output")
 
+	p.choose("#tier", "quick")
 	examples := [][2]string{{"struct counter", "0 0\n1 0"}, {"delegate or pointer", "6000"}, {"string layout", "first character: 5"}}
 	for _, example := range examples {
 		p.choose("#program", example[0])
 		p.click("#run")
 		p.shows("#output", example[1])
+		p.shows("#run", "Run")
 	}
+	p.choose("#tier", "optimized")
 }
 
-// load goes to an address, once the page has nothing left to keep and so would not ask before leaving.
-func (p page) load(address string) {
+func (p page) limitsRuns() {
+	p.choose("#tier", "quick")
+	p.paste(`Console.WriteLine("<img src=x>"); while (true) Console.Write("more and more");`)
+	p.run("stopped after 256 KB of output")
+	p.until(`text("#output").startsWith("<img src=x>") && !document.querySelector("img")`)
+
+	p.load(explorer(p, "--timeout=200ms"))
+	p.choose("#program", scratchExample)
+	p.paste("while (true) { }")
+	p.run("")
+	p.shows("#output", "vitro: the program was stopped after 200ms")
+	p.awaitKeeping()
+}
+
+// awaitKeeping waits until the page has nothing left to keep, and so would not ask before leaving.
+func (p page) awaitKeeping() {
 	p.Helper()
 	p.until(`dispatchEvent(new Event("beforeunload", { cancelable: true }))`)
+}
+
+func (p page) load(address string) {
+	p.Helper()
+	p.awaitKeeping()
 	p.do(chromedp.Navigate(address))
 }
 
-func TestExploreKeepsEdits(t *testing.T) {
+func (p page) keepsEdits() {
+	t := p.TB
 	path := filepath.Join(t.TempDir(), "żółw.cs")
 	state := t.TempDir()
 	write := func(legs string) {
@@ -223,7 +335,7 @@ func TestExploreKeepsEdits(t *testing.T) {
 	}
 	write("3")
 	address := explorerWithState(t, state, path)
-	p := openPage(t, address)
+	p.load(address)
 	p.shows(`#code [data-line="3"]`, "mov edi, 0x3")
 	write("4")
 	p.shows("#code", "mov edi, 0x4")
@@ -264,6 +376,7 @@ func TestExploreKeepsEdits(t *testing.T) {
 	}
 	p.choose("#program", "żółw.cs (edited)")
 	p.shows("#code", "mov edi, 0x7")
+	p.awaitKeeping()
 }
 
 func TestExploreRefusesStrangers(t *testing.T) {
@@ -294,6 +407,19 @@ func TestExploreRefusesStrangers(t *testing.T) {
 		if response.StatusCode != each.want {
 			t.Errorf("%+v: got %s", each, response.Status)
 		}
+	}
+}
+
+// BenchmarkExploreKey is the time from a key to the next frame, in a source of 2,000 lines.
+func BenchmarkExploreKey(b *testing.B) {
+	p := openPage(b, explorer(b))
+	p.shows("#code", "Player::score")
+	p.paste("int sum = 0; // here\n" + strings.Repeat("sum += 2 * sum + \"text\".Length;\n", 2000) + "unfinished")
+	p.shows("#errors", "Line 2002")
+	p.replace("here", "x")
+	for b.Loop() {
+		p.press("x")
+		p.do(chromedp.Evaluate[chromedp.Void]("new Promise(requestAnimationFrame)", chromedp.EvalAwaitPromise))
 	}
 }
 

@@ -14,7 +14,6 @@ import (
 	"github.com/vitro/vitro/internal/dotnet/csc"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/runtime/engine"
-	"github.com/vitro/vitro/internal/typesys/lookup"
 )
 
 type compileRequest struct {
@@ -25,9 +24,9 @@ type compileRequest struct {
 
 type compileResponse struct {
 	// Build names the assembly in later requests. It is "" if there are Errors.
-	Build   string       `json:"build"`
-	Methods []string     `json:"methods"`
-	Errors  []diagnostic `json:"errors"`
+	Build   string         `json:"build"`
+	Methods []listedMethod `json:"methods"`
+	Errors  []diagnostic   `json:"errors"`
 }
 
 type diagnostic struct {
@@ -37,46 +36,48 @@ type diagnostic struct {
 	Message string `json:"message"`
 }
 
+// A build is an assembly that the page has been told of.
+type build struct {
+	assembly string
+	// source is the file that the page's text stood for, or "" if the user gave an assembly.
+	source string
+}
+
+func (s *Server) buildNamed(name string) (build, error) {
+	b, ok := s.builds.Load(name)
+	if !ok {
+		return build{}, errors.New("there is no such build; reload the page")
+	}
+	return b.(build), nil
+}
+
 func (s *Server) compile(ctx context.Context, request compileRequest) (r compileResponse, err error) {
-	assembly := s.Program
+	b := build{assembly: s.Program}
 	if s.isSource() || !request.IsProgram {
-		assembly, r.Errors, err = s.build(ctx, request)
+		b.source = filepath.Join(os.TempDir(), "Program.cs")
+		if request.IsProgram {
+			b.source = s.Program
+		}
+		b.assembly, r.Errors, err = s.assemble(ctx, b.source, request.Source)
 		if err != nil || r.Errors != nil {
 			return r, err
 		}
 	}
-	r.Build = fmt.Sprintf("%x", sha256.Sum256([]byte(assembly)))
-	s.builds.Store(r.Build, assembly)
-	h, err := s.open(r.Build, engine.Config{})
+	r.Build = fmt.Sprintf("%x", sha256.Sum256([]byte(b.assembly)))
+	s.builds.Store(r.Build, b)
+	h, err := s.open(b, engine.Config{})
 	if err != nil {
 		return r, err
 	}
 	defer discard(h)
-	var made []string
-	for _, t := range lookup.Types(h.Main) {
-		for _, m := range t.Methods() {
-			// What the compiler made up comes last, but for top-level statements.
-			switch name := lookup.Title(m); {
-			case !m.HasBody():
-			case m.IsConstructor() || strings.Contains(t.Name()+m.Name(), "<") && m.Name() != "<Main>$":
-				made = append(made, name)
-			default:
-				r.Methods = append(r.Methods, name)
-			}
-		}
-	}
-	r.Methods = append(r.Methods, made...)
+	r.Methods = listMethods(h.Main)
 	return r, nil
 }
 
-func (s *Server) build(ctx context.Context, request compileRequest) (assembly string, _ []diagnostic, err error) {
+func (s *Server) assemble(ctx context.Context, file, source string) (assembly string, _ []diagnostic, err error) {
 	s.building.Lock()
 	defer s.building.Unlock()
-	file := filepath.Join(os.TempDir(), "Program.cs")
-	if request.IsProgram {
-		file = s.Program
-	}
-	unit, err := csc.SourceProgram(file, []byte(request.Source))
+	unit, err := csc.SourceProgram(file, []byte(source))
 	if err != nil {
 		return "", []diagnostic{{Message: err.Error()}}, nil
 	}

@@ -3,7 +3,8 @@
 // The page runs code, so the server answers only on loopback, to its own page, and with the token that it made.
 //
 // server.go routes the requests: origins.go reads and saves programs, drafts.go keeps edits, and compile.go, view.go and
-// run.go do as they are named. The page itself is in the folder page.
+// run.go do as they are named. methods.go lists and finds methods. flame.go makes a graph of a pprof profile, for
+// allocations.go and heap.go. The page itself is in the folder page.
 package explore
 
 import (
@@ -14,6 +15,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"net"
 	"net/http"
@@ -34,6 +36,8 @@ type Config struct {
 	// Program is a C# file or an assembly, or "" for the examples alone.
 	Program   string
 	Framework sdk.Framework
+	// Heap, if not nil, is all that is shown. Then nothing is compiled or run.
+	Heap *Snapshot
 	// Vitro is the command that runs programs, each in a process of its own.
 	Vitro string
 	// Drafts is the folder that keeps what is typed into the page, from one run of the server to the next.
@@ -53,7 +57,7 @@ type Server struct {
 
 	// building is held by the one compilation, and running by the one run.
 	building, running sync.Mutex
-	// builds holds the path of each assembly by the name that the page knows it by.
+	// builds holds each build by the name that the page knows it by.
 	builds sync.Map
 }
 
@@ -74,21 +78,31 @@ func Listen(config Config) (s *Server, err error) {
 // URL returns the page's address, with the token.
 func (s *Server) URL() string { return fmt.Sprintf("http://%v/?token=%s", s.listener.Addr(), s.token) }
 
-// Serve answers until the context ends, and then stops what is running and removes its files.
-func (s *Server) Serve(ctx context.Context) error {
+func (s *Server) routes() http.Handler {
 	page, _ := fs.Sub(files, "page") // The name is valid.
 	routes := http.NewServeMux()
-	routes.Handle("GET /{$}", s.withToken(http.FileServerFS(page)))
 	routes.Handle("GET /", http.FileServerFS(page))
+	if s.Heap != nil {
+		home := func(w http.ResponseWriter, r *http.Request) { http.ServeFileFS(w, r, page, "heap.html") }
+		routes.Handle("GET /{$}", s.withToken(http.HandlerFunc(home)))
+		routes.Handle("POST /api/heap", s.withToken(endpoint(s.heap)))
+		return routes
+	}
+	routes.Handle("GET /{$}", s.withToken(http.FileServerFS(page)))
 	routes.Handle("POST /api/start", s.withToken(endpoint(s.start)))
 	routes.Handle("POST /api/file", s.withToken(endpoint(s.file)))
 	routes.Handle("POST /api/save", s.withToken(endpoint(s.save)))
 	routes.Handle("POST /api/keep", s.withToken(endpoint(s.keep)))
 	routes.Handle("POST /api/compile", s.withToken(endpoint(s.compile)))
 	routes.Handle("POST /api/view", s.withToken(endpoint(s.view)))
-	routes.Handle("POST /api/run", s.withToken(endpoint(s.run)))
+	routes.Handle("POST /api/run", s.withToken(http.HandlerFunc(s.serveRun)))
+	return routes
+}
+
+// Serve answers until the context ends, and then stops what is running and removes its files.
+func (s *Server) Serve(ctx context.Context) error {
 	server := &http.Server{
-		Handler:           s.guarded(routes),
+		Handler:           s.guarded(s.routes()),
 		ReadHeaderTimeout: 10 * time.Second,
 		BaseContext:       func(net.Listener) context.Context { return ctx },
 	}
@@ -134,6 +148,18 @@ func (s *Server) withToken(next http.Handler) http.Handler {
 // mostRequest bounds a request, and so the source.
 const mostRequest = 4 << 20
 
+func decode[Request any](w http.ResponseWriter, r *http.Request) (request Request, err error) {
+	// Only once the body is read to its end does the server notice that the page hangs up.
+	body, err := io.ReadAll(http.MaxBytesReader(w, r.Body, mostRequest))
+	if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
+		return request, fmt.Errorf("the source is larger than %d MB", mostRequest>>20)
+	}
+	if err == nil {
+		err = json.Unmarshal(body, &request)
+	}
+	return request, err
+}
+
 // endpoint makes a handler of a function from one JSON value to another.
 func endpoint[Request, Response any](answer func(context.Context, Request) (Response, error)) http.Handler {
 	catching := func(ctx context.Context, request Request) (_ Response, err error) {
@@ -141,12 +167,9 @@ func endpoint[Request, Response any](answer func(context.Context, Request) (Resp
 		return answer(ctx, request)
 	}
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var request Request
 		var response Response
-		err := json.NewDecoder(http.MaxBytesReader(w, r.Body, mostRequest)).Decode(&request)
-		if _, isTooLarge := errors.AsType[*http.MaxBytesError](err); isTooLarge {
-			err = fmt.Errorf("the source is larger than %d MB", mostRequest>>20)
-		} else if err == nil {
+		request, err := decode[Request](w, r)
+		if err == nil {
 			response, err = catching(r.Context(), request)
 		}
 		if err != nil {

@@ -2,9 +2,7 @@ package explore
 
 import (
 	"context"
-	"errors"
 	"slices"
-	"strings"
 
 	"github.com/vitro/vitro/internal/compiler/opt"
 	"github.com/vitro/vitro/internal/dotnet/app"
@@ -15,8 +13,6 @@ import (
 	"github.com/vitro/vitro/internal/tools/ilasm"
 	"github.com/vitro/vitro/internal/tools/inspect"
 	"github.com/vitro/vitro/internal/tools/listing"
-	"github.com/vitro/vitro/internal/typesys/lookup"
-	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // options are the page's switches.
@@ -28,9 +24,9 @@ type options struct {
 
 type viewRequest struct {
 	options
-	Method string `json:"method"`
-	// Other, if not "", is a method to compare with.
-	Other    string `json:"other"`
+	Method choice `json:"method"`
+	// Other, if it has a name, is a method to compare with.
+	Other    choice `json:"other"`
 	Stack    bool   `json:"stack"`
 	Explains bool   `json:"explain"`
 }
@@ -45,6 +41,8 @@ type viewResponse struct {
 	// Source is that of a method of an assembly, if it can be found.
 	Source     string      `json:"source"`
 	Comparison *comparison `json:"comparison"`
+	// Obstacle says why the method has no code, or why there is no comparison.
+	Obstacle string `json:"obstacle"`
 }
 
 // A line is one in colour.
@@ -82,20 +80,8 @@ func coloured(all listing.Listing) []line {
 	return lines
 }
 
-func (s *Server) assemblyOf(build string) (string, error) {
-	assembly, ok := s.builds.Load(build)
-	if !ok {
-		return "", errors.New("there is no such build; reload the page")
-	}
-	return assembly.(string), nil
-}
-
-func (s *Server) open(build string, config engine.Config) (*host.Host, error) {
-	assembly, err := s.assemblyOf(build)
-	if err != nil {
-		return nil, err
-	}
-	program, err := app.Load(assembly, s.Framework)
+func (s *Server) open(b build, config engine.Config) (*host.Host, error) {
+	program, err := app.Load(b.assembly, s.Framework)
 	if err != nil {
 		return nil, err
 	}
@@ -105,22 +91,6 @@ func (s *Server) open(build string, config engine.Config) (*host.Host, error) {
 func discard(h *host.Host) {
 	h.Runtime.End(vm.Outcome{})
 	_ = h.Close() // It only unmaps.
-}
-
-// find takes a name from the list, or a pattern as the commands do.
-func find(h *host.Host, name string) (*types.Method, error) {
-	for _, t := range lookup.Types(h.Main) {
-		for _, m := range t.MethodsNamed(func(own string) bool { return strings.Contains(name, "::"+own) }) {
-			if lookup.Title(m) == name {
-				return m, nil
-			}
-		}
-	}
-	found, err := lookup.Finder{Program: h.Main}.Methods(name)
-	if err != nil {
-		return nil, err
-	}
-	return found[0], nil
 }
 
 // view gives nothing that points into the assembly, which is unmapped when it returns.
@@ -133,12 +103,16 @@ func (s *Server) view(_ context.Context, request viewRequest) (r viewResponse, e
 	if err != nil {
 		return r, err
 	}
-	h, err := s.open(request.Build, config)
+	b, err := s.buildNamed(request.Build)
+	if err != nil {
+		return r, err
+	}
+	h, err := s.open(b, config)
 	if err != nil {
 		return r, err
 	}
 	defer discard(h)
-	m, err := find(h, request.Method)
+	m, err := find(h.Main, request.Method.Name)
 	if err != nil {
 		return r, err
 	}
@@ -148,8 +122,9 @@ func (s *Server) view(_ context.Context, request viewRequest) (r viewResponse, e
 	if file := in.Sources.At(module, m.Token(), 0).File; !s.isSource() && file != "" {
 		r.Source, _ = sourcemap.Read(file) // The views work without it.
 	}
-	if obstacle := inspect.Obstacle(m); obstacle != nil {
-		r.Title = obstacle.Error()
+	m, err = instantiate(m, request.Method.Args)
+	if err != nil {
+		r.Obstacle = err.Error()
 		return r, nil
 	}
 	steps, compiled := in.Steps(h.Engine, m, func(string) bool { return true })
@@ -157,15 +132,16 @@ func (s *Server) view(_ context.Context, request viewRequest) (r viewResponse, e
 	r.Steps = changing(steps)
 	r.Code = coloured(in.Assembly(compiled))
 	r.Decisions = coloured(in.Decisions(compiled.Decisions))
-	if request.Other == "" {
+	if request.Other.Name == "" {
 		return r, nil
 	}
-	other, err := find(h, request.Other)
+	other, err := find(h.Main, request.Other.Name)
 	if err == nil {
-		err = inspect.Obstacle(other)
+		other, err = instantiate(other, request.Other.Args)
 	}
 	if err != nil {
-		return r, err
+		r.Obstacle = "Beside: " + err.Error()
+		return r, nil
 	}
 	otherSteps, otherCompiled := in.Steps(h.Engine, other, func(string) bool { return true })
 	c := in.Compare(compiled, otherCompiled)

@@ -1,54 +1,46 @@
 // The source pane: a transparent text area over a painted copy of its text.
 
-import { $, element, fill } from "./dom.js";
-import { link } from "./listings.js";
+import { $ } from "./dom.js";
+import { link, reveal } from "./listings.js";
+import { paint, rowOf, textOf } from "./paint.js";
 
-const keywords = new Set(`abstract as async await base bool break byte case catch char checked class const continue decimal
-  default delegate do double else enum event explicit extern false finally fixed float for foreach get goto if implicit in
-  init int interface internal is lock long namespace new nint not nuint null object operator out override params private
-  protected public readonly record ref return sbyte sealed set short sizeof stackalloc static string struct switch this
-  throw true try typeof uint ulong unchecked unsafe ushort using var virtual void volatile when where while with yield`.split(/\s+/));
-const tokens = /(?<comment>\/\/.*|\/\*[^]*?\*\/)|(?<string>"""[^]*?"""|@"(?:[^"]|"")*"|"(?:[^"\\\n]|\\.)*"|'(?:[^'\\\n]|\\.)+')|(?<number>\b\d[\w.]*)|(?<word>[\p{L}_][\p{L}\d_]*)|[^]/gu;
 const indent = "    ";
 
 const area = $("source");
-let errors = [];
+// mayLeave says that Tab moves the focus on, and does not indent.
+let mayLeave = false;
 
 export const text = () => area.value;
+export const isFocused = () => document.activeElement === area;
+export const showLine = (line) => reveal($("editor"), rowOf(line));
+
+export function caretLine() {
+  const caret = area.selectionDirection === "backward" ? area.selectionStart : area.selectionEnd;
+  return area.value.slice(0, caret).split("\n").length;
+}
 
 export function setText(source, isEditable) {
   area.readOnly = !isEditable;
+  $("hint").hidden = !isEditable;
   if (area.value !== source) area.value = source;
-  paint();
+  paint(area.value);
 }
 
-export function setErrors(all) {
-  errors = all;
-  paint();
+export function goTo(line, column) {
+  let at = column - 1;
+  for (let before = 1; before < line; before++) at += textOf(before).length + 1;
+  area.setSelectionRange(at, at);
+  area.focus({ preventScroll: true });
+  allowLeaving(false);
+  showLine(line);
+  const characterWidth = $("numbers").offsetWidth / 6;
+  $("editor").scrollLeft = column * characterWidth - $("editor").clientWidth * 0.7;
 }
 
-function paint() {
-  const rows = [element("div", "row")];
-  for (const match of area.value.matchAll(tokens)) {
-    const found = Object.keys(match.groups).find((name) => match.groups[name] !== undefined);
-    const kind = found === "word" ? keywords.has(match[0]) && "keyword" : found;
-    match[0].split("\n").forEach((part, index) => {
-      if (index > 0) rows.push(element("div", "row"));
-      rows.at(-1).append(kind ? element("span", kind, part) : part);
-    });
-  }
-  rows.forEach((row, index) => {
-    row.dataset.line = index + 1;
-    row.normalize();
-  });
-  for (const error of errors) {
-    const row = rows[error.line - 1];
-    if (row && !row.classList.contains("wrong")) {
-      row.classList.add("wrong");
-      row.append(element("span", "message", error.message));
-    }
-  }
-  fill($("painted"), rows);
+function allowLeaving(isAllowed) {
+  if (mayLeave === isAllowed && $("hint").textContent) return;
+  mayLeave = isAllowed;
+  $("hint").textContent = mayLeave ? "Tab moves on. Once you type, it indents." : "Tab indents. Esc and then Tab moves on.";
 }
 
 // insert goes through the browser's own editing, so that it can be undone.
@@ -73,12 +65,16 @@ function shift(isOutward) {
   area.setSelectionRange(start, start + after.length);
 }
 
+// startEditor tells onEdit whether an edit was typed, as against pasted.
 export function startEditor(onEdit) {
-  let mayLeave = false;
-  area.addEventListener("input", () => {
-    paint();
-    onEdit();
+  allowLeaving(false);
+  area.addEventListener("input", (event) => {
+    paint(area.value);
+    onEdit(!/^insertFrom(Paste|Drop)/.test(event.inputType));
   });
+  // One who is only tabbing through the page is not held here.
+  document.addEventListener("keydown", (event) => event.key === "Tab" && event.target !== area && allowLeaving(true));
+  area.addEventListener("pointerdown", () => allowLeaving(false));
   area.addEventListener("beforeinput", (event) => {
     if (event.inputType !== "insertLineBreak") return;
     event.preventDefault();
@@ -87,7 +83,7 @@ export function startEditor(onEdit) {
   });
   area.addEventListener("keydown", (event) => {
     const before = area.value.slice(lineStart(), area.selectionStart), wasAllowed = mayLeave;
-    mayLeave = event.key === "Escape" || (mayLeave && event.key === "Shift");
+    allowLeaving(event.key === "Escape" || (mayLeave && event.key === "Shift"));
     if (area.readOnly || event.ctrlKey || event.metaKey || event.isComposing) return;
     if (event.key === "Tab" && !wasAllowed) {
       event.preventDefault();
@@ -100,6 +96,6 @@ export function startEditor(onEdit) {
     const first = $("painted").firstChild.getBoundingClientRect();
     link(Math.floor((event.clientY - first.top) / first.height) + 1, null, $("editor"));
   });
-  area.addEventListener("keyup", () => link(area.value.slice(0, area.selectionStart).split("\n").length, null, $("editor")));
+  area.addEventListener("keyup", () => link(caretLine(), null, $("editor")));
   area.addEventListener("mouseleave", () => link());
 }

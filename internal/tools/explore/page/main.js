@@ -1,17 +1,25 @@
-import { ask, explained, latest, report } from "./api.js";
+import { ask, explained, follow, latest, report } from "./api.js";
 import { $, element, fill } from "./dom.js";
 import * as editor from "./editor.js";
-import { costOf, showFlame } from "./flame.js";
+import { goToNextError, showErrors } from "./errors.js";
 import { showGraph } from "./graph.js";
-import { followPointer, showListing, showPair } from "./listings.js";
+import { followPointer, relink, select, showChanges, showListing, showPair } from "./listings.js";
+import { choose, chosen, offerMethods, startMethods } from "./methods.js";
 import { programsOf, warnOnLeaving } from "./programs.js";
+import { addOutput, clearResults, markResults, showEnding, startResults } from "./results.js";
+import { startTheme } from "./theme.js";
 
 const afterTyping = 150, betweenLooksAtFile = 200;
 
 const start = await ask("start", {});
 const programs = start.origins.flatMap(programsOf);
 const own = programs.find(({ origin }) => origin.isOwn);
-let program = programs.find(({ name }) => name === sessionStorage.program) ?? programs[0], build = "", view = null, run = null;
+let program = programs.find(({ name }) => name === sessionStorage.program) ?? programs[0];
+// build names the last assembly, or is "" if builtText has errors. view is what the panes show.
+let build = "", builtText = null, view = {};
+// run stops the run that is under way. ran has the text and the settings that Output and Allocations are of.
+let run = null, ran = null;
+let isTyping = false;
 
 const isEditable = () => start.isSource || !program.origin.isOwn;
 const options = () => ({
@@ -19,61 +27,72 @@ const options = () => ({
   isQuick: $("tier").value === "quick",
   disabled: [...$("passes").querySelectorAll("input:not(:checked)")].map((box) => box.value),
 });
+const settings = () => JSON.stringify({ ...options(), build: "" });
+const currentText = () => (isEditable() ? editor.text() : program.origin.version);
 
 function setState(text, isWrong) {
   $("state").textContent = $("state").title = text;
   $("state").classList.toggle("wrong", isWrong);
 }
 
-function offer(select, names, ...before) {
-  const chosen = select.value;
-  fill(select, [...before, ...names.map((name) => new Option(name, name))]);
-  if (names.includes(chosen)) select.value = chosen;
-}
-
 const compile = latest(async () => {
+  const asked = program, text = currentText();
   setState("compiling…", false);
-  const compiled = await ask("compile", { source: editor.text(), isProgram: program.origin.isOwn }).finally(() => setState("", false));
+  const request = { source: editor.text(), isProgram: program.origin.isOwn };
+  const compiled = await ask("compile", request).catch((error) => ({ errors: [{ message: explained(error) }] }));
+  // Whatever changed the program or its text has asked for another compilation.
+  if (asked !== program || text !== currentText()) return;
   const errors = compiled.errors ?? [];
-  build = compiled.build;
+  build = compiled.build ?? "";
+  builtText = text;
   report("");
-  editor.setErrors(errors);
+  showErrors(errors, isTyping);
+  setState(build ? "" : `${errors.length} ${errors.length === 1 ? "error" : "errors"} (F8)`, !build);
   document.body.classList.toggle("stale", !build);
-  if (!build) return setState(`${errors[0].line ? `line ${errors[0].line}: ` : ""}${errors[0].message}`, true);
-  offer($("method"), compiled.methods ?? []);
-  offer($("other"), compiled.methods ?? [], new Option("none", ""));
+  if (!build) return;
+  offerMethods(compiled.methods ?? []);
   await refresh();
 });
 
 const refresh = latest(async () => {
   if (!build) return;
-  const request = { ...options(), method: $("method").value, other: $("other").value, stack: $("stack").checked, explain: $("explain").checked };
-  view = request.method ? await ask("view", request) : {};
-  report("");
+  const request = { ...options(), method: chosen("method"), other: chosen("other"), stack: $("stack").checked, explain: $("explain").checked };
+  const answer = request.method.name ? await ask("view", request).catch((error) => ({ problem: explained(error) })) : {};
+  if (request.build === build) showView(answer);
+});
+
+function showView(answer) {
+  view = answer;
+  const isAboutArguments = !$("generics").hidden;
+  report(view.problem ?? (isAboutArguments ? "" : view.obstacle ?? ""));
+  $("obstacle").textContent = view.obstacle ?? "";
   if (!isEditable()) editor.setText(view.source ?? "", false);
   showListing($("il"), view.il);
   showListing($("code"), view.code);
   showListing($("decisions"), view.decisions?.map((line) => ({ ...line, spans: [{ text: line.text.replace(/^; (.*?\.cs:(?=\d))?/, (_, file) => (file ? "Line " : "")) }] })));
-  $("code").dataset.empty = view.title ?? "";
+  $("code").dataset.empty = view.obstacle ?? "";
+  const undecided = options().isQuick ? "Quick code is not optimized." : "There is no call, loop, bounds check or object to decide on.";
+  $("decisions").dataset.empty = view.code ? undecided : "";
   $("size").textContent = view.code ? view.title.split(", ").slice(-2).join(", ") : "";
   const steps = view.steps ?? [];
   fill($("marks"), steps.map((step, index) => new Option(step.name, index)));
   $("step").value = $("step").max = Math.max(steps.length - 1, 0);
   showStep();
   showComparison();
-});
+  relink();
+}
 
 function showStep() {
-  const step = view?.steps?.[$("step").value], isGraph = $("as-graph").checked;
+  const step = view.steps?.[$("step").value], isGraph = $("as-graph").checked;
   $("step-name").textContent = step ? `${Number($("step").value) + 1}/${view.steps.length} ${step.name}` : "";
   $("ir").hidden = isGraph;
   $("graph").hidden = !isGraph;
   if (isGraph) showGraph($("graph"), step);
-  else showListing($("ir"), step?.lines);
+  else showChanges($("ir"), step?.lines);
 }
 
 function showComparison() {
-  const comparison = view?.comparison, word = (isSame) => (isSame ? "the same" : "different");
+  const comparison = view.comparison, word = (isSame) => (isSame ? "the same" : "different");
   document.body.classList.toggle("comparing", Boolean(comparison));
   if (!comparison) return;
   $("verdict").textContent = `IL: ${word(comparison.sameIL)}. Machine code: ${word(comparison.sameCode)}.`;
@@ -82,39 +101,75 @@ function showComparison() {
 
 async function runOrStop() {
   if (run) return run.abort();
-  run = new AbortController();
+  const { signal } = (run = new AbortController()), asked = program;
   $("run").textContent = "Stop";
-  showRun({ ending: "running…" });
-  try {
-    await compile();
-    showRun(build ? await ask("run", options(), run.signal) : { ending: "it does not compile" });
-  } catch (error) {
-    showRun({ ending: run.signal.aborted ? "stopped" : explained(error) });
-  }
+  forgetRun("running…");
+  const last = await runProgram(signal).catch((error) => ({ ending: signal.aborted ? "stopped" : explained(error) }));
+  if (asked === program) showEnding(last);
   run = null;
   $("run").textContent = "Run";
 }
 
-function showRun({ output = "", ending = "", profile }) {
-  $("output").textContent = output;
-  $("ending").textContent = profile ? `${ending}, in ${profile.seconds.toFixed(3)} s` : ending;
-  $("allocated").textContent = profile ? costOf(profile.total) : "";
-  showFlame($("flame"), profile?.tree);
+// runProgram returns the run's last event.
+async function runProgram(signal) {
+  isTyping = false;
+  do {
+    await compile();
+    signal.throwIfAborted();
+  } while (builtText !== currentText());
+  ran = { text: builtText, settings: settings() };
+  if (!build) return { ending: "it does not compile" };
+  let last = { ending: "vitro did not say how it ended" };
+  for await (const events of follow("run", options(), signal)) {
+    addOutput(events.map(({ output }) => output).filter(Boolean));
+    last = events.find(({ ending }) => ending) ?? last;
+  }
+  return last;
 }
 
-function open(chosen) {
-  program = chosen;
+function forgetRun(ending) {
+  ran = null;
+  clearResults(ending);
+  checkResults();
+}
+
+function checkResults() {
+  if (ran && ran.text !== currentText()) markResults("of an earlier text");
+  else markResults(ran && ran.settings !== settings() ? "of other settings" : "");
+}
+
+// showPlace goes to where something was allocated. The lines of an earlier text may have moved, so then it goes to the method alone.
+async function showPlace({ method, line }) {
+  if (!choose(method)) return;
+  await refresh();
+  select(ran?.text === currentText() ? line : 0);
+}
+
+function open(next) {
+  run?.abort();
+  program = next;
   sessionStorage.program = program.name;
-  $("method").replaceChildren();
-  $("other").replaceChildren();
-  showRun({});
+  build = "";
+  builtText = null;
+  offerMethods([]);
+  showView({});
+  showErrors([]);
+  forgetRun();
+  $("editor").scrollTo(0, 0);
   return showSource();
 }
 
 function showSource() {
   editor.setText(program.source, isEditable());
-  showEdits();
+  isTyping = false;
+  showChangedText();
   return compile();
+}
+
+function showChangedText() {
+  select(0);
+  showEdits();
+  checkResults();
 }
 
 // showEdits says which programs have edits, and what can be done with those of this one.
@@ -187,26 +242,31 @@ function widen(button) {
   document.querySelector("main").dataset.wide = wasWide ? "" : panes.indexOf(button) + 1;
 }
 
-function switchTheme() {
-  const isDark = (document.documentElement.dataset.theme ?? (matchMedia("(prefers-color-scheme: dark)").matches && "dark")) === "dark";
-  localStorage.theme = document.documentElement.dataset.theme = isDark ? "light" : "dark";
+// heighten does the same with the height, for the panes at the bottom.
+function heighten() {
+  const isTall = document.body.classList.toggle("tall");
+  for (const each of document.querySelectorAll(".heighten")) each.ariaPressed = String(isTall);
 }
 
-if (localStorage.theme) document.documentElement.dataset.theme = localStorage.theme;
 fill($("passes"), start.passes.map((name) => element("label", "", Object.assign(element("input"), { type: "checkbox", value: name, checked: true }), ` ${name}`)));
-$("decisions").dataset.empty = "There is no call, loop, bounds check or object to decide on.";
-$("output").dataset.empty = "Press Run, or Ctrl+Enter.";
-$("flame").dataset.empty = "A run shows here who allocated what.";
+startTheme();
+startResults(showPlace);
+startMethods(() => {
+  select(0);
+  refresh();
+});
 
 let typing;
-editor.startEditor(() => {
+editor.startEditor((wasTyped) => {
+  isTyping = wasTyped;
   program.edit(editor.text());
-  showEdits();
+  showChangedText();
   clearTimeout(typing);
   typing = setTimeout(compile, afterTyping);
 });
 document.querySelectorAll(".listing").forEach(followPointer);
-for (const id of ["method", "other", "tier", "passes", "stack", "explain"]) $(id).addEventListener("change", refresh);
+for (const id of ["tier", "passes", "stack", "explain"]) $(id).addEventListener("change", refresh);
+for (const id of ["tier", "passes"]) $(id).addEventListener("change", checkResults);
 for (const id of ["step", "as-graph"]) $(id).addEventListener("input", showStep);
 for (const radio of document.querySelectorAll("[name=kind]")) radio.addEventListener("change", showComparison);
 for (const [from, to] of [["first", "second"], ["second", "first"]]) $(from).addEventListener("scroll", () => ($(to).scrollTop = $(from).scrollTop));
@@ -215,12 +275,12 @@ $("passes").addEventListener("change", () => {
   $("switches").firstChild.textContent = off ? `Passes: ${off} off` : "Passes";
 });
 for (const button of document.querySelectorAll(".widen")) button.addEventListener("click", () => widen(button));
+for (const button of document.querySelectorAll(".heighten")) button.addEventListener("click", heighten);
 $("program").addEventListener("change", () => open(programs[$("program").selectedIndex]));
 $("run").addEventListener("click", runOrStop);
 $("save").addEventListener("click", save);
 $("discard").addEventListener("click", discard);
 $("show-file").addEventListener("click", showFile);
-$("theme").addEventListener("click", switchTheme);
 document.addEventListener("click", (event) => ($("switches").open &&= $("switches").contains(event.target)));
 document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
@@ -230,6 +290,10 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "s" && (event.ctrlKey || event.metaKey)) {
     event.preventDefault();
     if (!program.isOutdated) save();
+  }
+  if (event.key === "F8") {
+    event.preventDefault();
+    goToNextError();
   }
   if (event.key === "Escape") $("switches").open = false;
 });
