@@ -14,7 +14,8 @@ type Config struct {
 	// Isolated runs the runtime in a child process that the kernel confines, which is what code that is not trusted needs. Without it,
 	// limits and grants hold only faulty code. It cannot be combined with Processes or NativeLibraries.
 	//
-	// The child is a copy of the running executable, which this package takes over as it is initialized. docs/sandbox.md says what is promised.
+	// The child is a copy of the running executable, which this package takes over as it is initialized.
+	// The page docs/sandbox.md has the details, and SECURITY.md says what is promised.
 	Isolated bool
 
 	// Framework is a Microsoft.NETCore.App/10.x folder. If it and Bundle are empty, .NET is looked for in DOTNET_ROOT,

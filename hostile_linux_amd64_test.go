@@ -13,6 +13,7 @@ import (
 	"path/filepath"
 	"runtime"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -53,7 +54,8 @@ func newTargets(t *testing.T) targets {
 	datagrams := must(net.ListenPacket("udp", "127.0.0.1:0"))
 	t.Cleanup(func() { equal(t, errors.Join(stream.Close(), local.Close(), datagrams.Close()), nil) })
 	return targets{
-		dir: dir, cache: t.TempDir(), tcp: loopback(stream.Addr().(*net.TCPAddr).Port), udp: loopback(datagrams.LocalAddr().(*net.UDPAddr).Port),
+		dir: dir, cache: t.TempDir(), tcp: loopback(stream.Addr().(*net.TCPAddr).Port),
+		udp:    loopback(datagrams.LocalAddr().(*net.UDPAddr).Port),
 		victim: hostile(t, vitro.Config{}, sandbox.Namespaces|sandbox.Landlock).Runtime().ProcessID(),
 	}
 }
@@ -81,6 +83,7 @@ func (at targets) attacks() []attack {
 			return sys(append([]any{number, fd}, args...)...)
 		}
 	}
+	victim := fmt.Sprint("/proc/", at.victim)
 	local := append([]byte{unix.AF_UNIX, 0}, at.dir+"/socket"...)
 	return []attack{
 		{"reading a file", sandbox.Landlock, call(unix.SYS_OPENAT, here, at.dir+"/secret", unix.O_RDONLY)},
@@ -94,15 +97,15 @@ func (at targets) attacks() []attack {
 		{"changing its mode", sandbox.Seccomp, call(unix.SYS_FCHMODAT, here, at.dir+"/shelf/book", 0o666)},
 		{"changing its time", sandbox.Seccomp, call(unix.SYS_UTIMENSAT, here, at.dir+"/shelf/book", 0, 0)},
 		{"setting the user's id on a file", sandbox.Seccomp, call(unix.SYS_FCHMODAT, here, at.dir+"/work/draft", 0o4755)},
-		{"adding to the code cache", sandbox.Landlock, call(unix.SYS_OPENAT, here, at.cache+"/code/new", unix.O_WRONLY|unix.O_CREAT, 0o600)},
+		{"adding to the cache", sandbox.Landlock, call(unix.SYS_OPENAT, here, at.cache+"/code/x", unix.O_WRONLY|unix.O_CREAT, 0o600)},
 		{"connecting", both, onSocket(unix.AF_INET, unix.SOCK_STREAM, unix.SYS_CONNECT, at.tcp, len(at.tcp))},
 		{"binding", both, onSocket(unix.AF_INET, unix.SOCK_STREAM, unix.SYS_BIND, loopback(0), len(at.tcp))},
 		{"sending a datagram", sandbox.Seccomp, onSocket(unix.AF_INET, unix.SOCK_DGRAM, unix.SYS_SENDTO, "x", 1, 0, at.udp, len(at.udp))},
 		{"connecting locally", sandbox.Seccomp, onSocket(unix.AF_UNIX, unix.SOCK_STREAM, unix.SYS_CONNECT, local, len(local))},
 		{"signalling", both, call(unix.SYS_KILL, at.victim, 0)},
 		{"signalling a thread", both, call(unix.SYS_TGKILL, at.victim, at.victim, 0)},
-		{"reading another's variables", sandbox.Landlock, call(unix.SYS_OPENAT, here, fmt.Sprint("/proc/", at.victim, "/environ"), 0)},
-		{"taking another's descriptor", sandbox.Landlock, call(unix.SYS_READLINKAT, here, fmt.Sprint("/proc/", at.victim, "/fd/2"), local, 1)},
+		{"reading another's variables", sandbox.Landlock, call(unix.SYS_OPENAT, here, victim+"/environ", 0)},
+		{"following another's descriptor", sandbox.Landlock, call(unix.SYS_READLINKAT, here, victim+"/fd/2", local, 1)},
 		{"limiting another", sandbox.Seccomp, call(unix.SYS_PRLIMIT64, at.victim, unix.RLIMIT_CORE, make([]byte, 16), 0)},
 		{"forking", sandbox.Seccomp, func(sys systemCall) int64 {
 			child := sys(unix.SYS_CLONE, int(unix.SIGCHLD))
@@ -177,6 +180,7 @@ func TestAReadOnlyFolderInsideAWritableOneNeedsNamespaces(t *testing.T) {
 
 func TestLimitsHoldAgainstAHostileGuest(t *testing.T) {
 	var printed lockedText
+	writable := []vitro.Folder{{Path: t.TempDir(), Writable: true}}
 	for _, c := range []struct {
 		method, limit string
 		config        vitro.Config
@@ -184,7 +188,7 @@ func TestLimitsHoldAgainstAHostileGuest(t *testing.T) {
 		{"TakeMemory", "MaxMemory", vitro.Config{MaxMemory: 16 << 20}},
 		{"TakeMemoryInFiles", "MaxMemory", vitro.Config{MaxMemory: 16 << 20}},
 		{"TakeThreads", "MaxThreads", vitro.Config{MaxThreads: 8}},
-		{"TakeDisk", "MaxBytesWritten", vitro.Config{MaxBytesWritten: 1 << 20, Folders: []vitro.Folder{{Path: t.TempDir(), Writable: true}}}},
+		{"TakeDisk", "MaxBytesWritten", vitro.Config{MaxBytesWritten: 1 << 20, Folders: writable}},
 		{"Spin", "MaxProcessorTime", vitro.Config{MaxProcessorTime: slowed(500 * time.Millisecond)}},
 		{"Print", "MaxOutput", vitro.Config{MaxOutput: 25, Stdout: &printed}},
 	} {
@@ -213,6 +217,13 @@ func TestAGuestThatStallsIsKilled(t *testing.T) {
 	wantError(t, lib.Runtime().Err(), "went on after its context had ended")
 	equal(t, lib.Runtime().Close(), nil)
 	equal(t, syscall.Kill(id, 0), error(syscall.ESRCH))
+}
+
+// The pipe of its standard error then has a writer for as long as the host's socket is open.
+func TestAGuestCannotLeaveItsHostWaitingForADescriptor(t *testing.T) {
+	lib := hostile(t, vitro.Config{Dial: piped(tellDialed)}, 0)
+	wantCause(t, failure(lib.Call(t.Context(), "Hostile::SendStandardError")), vitro.ErrFault)
+	equal(t, lib.Runtime().Close(), nil)
 }
 
 const asHostVariable = "VITRO_TEST_HOST"
@@ -246,6 +257,11 @@ type account struct{ Secret string }
 
 func (*account) String() string { return "an account" }
 
+type lockedAccount struct {
+	account
+	_ sync.Mutex
+}
+
 func TestAGuestHasOnlyWhatAValueWasPassedAs(t *testing.T) {
 	lib := hostile(t, vitro.Config{}, 0)
 	file := must(os.Create(filepath.Join(t.TempDir(), "file")))
@@ -257,6 +273,7 @@ func TestAGuestHasOnlyWhatAValueWasPassedAs(t *testing.T) {
 	own := &account{"secret"}
 	wantError(t, failure(must(vitro.Func[func(fmt.Stringer) (string, error)](lib, "Hostile::UseAsAccount"))(own)), "no copy of it")
 	equal(t, must(lib.Call(t.Context(), "Hostile::UseAsAccount", own)), any("secret"))
+	wantError(t, failure(lib.Call(t.Context(), "Hostile::UseAsAccount", &lockedAccount{})), "no copy of it")
 }
 
 var scribbles = flag.Int("scribbles", 24, "how many guests overwrite themselves")

@@ -2,6 +2,7 @@ package vitro_test
 
 import (
 	"context"
+	"os"
 	"path/filepath"
 	"testing"
 	"time"
@@ -14,11 +15,13 @@ import (
 func TestBadIsolations(t *testing.T) {
 	dir := t.TempDir()
 	writable := []vitro.Folder{{Path: dir, Writable: true}}
+	equal(t, os.Symlink(t.TempDir(), dir+"/planted"), nil)
 	for want, config := range map[string]vitro.Config{
 		"cannot start programs":        {Isolated: true, Processes: true},
 		"cannot load native libraries": {Isolated: true, NativeLibraries: true},
 		"MaxOutput is -1":              {Isolated: true, MaxOutput: -1},
 		"need Config.Isolated":         {MaxProcessorTime: time.Second},
+		"a guest may have made":        {Isolated: true, Folders: append(writable, vitro.Folder{Path: dir + "/planted"})},
 		"other runtimes trust":         {Isolated: true, Folders: writable, CacheDir: filepath.Join(dir, "cache")},
 	} {
 		wantError(t, failure(vitro.New(t.Context(), config)), want)
@@ -26,6 +29,12 @@ func TestBadIsolations(t *testing.T) {
 	ended, cancel := context.WithCancel(t.Context())
 	cancel()
 	wantCause(t, failure(vitro.New(ended, vitro.Config{Isolated: true})), context.Canceled)
+}
+
+func TestManifestsOfAGuestAreNotTrusted(t *testing.T) {
+	dir := sdktest.Folder(t, map[string]string{"Shop.dll": string(must(os.ReadFile(guest(t, "Shop"))))})
+	equal(t, os.Symlink("/dev/zero", dir+"/Shop.deps.json"), nil)
+	wantError(t, failure(newRuntime(t, vitro.Config{Isolated: true}).Load(t.Context(), dir+"/Shop.dll")), "Shop.deps.json", "regular file")
 }
 
 // Most containers allow no namespaces.

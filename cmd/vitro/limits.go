@@ -25,7 +25,7 @@ func (p *programFlags) addLimits(cmd *cobra.Command) {
 }
 
 func (p *programFlags) addProcessorLimit(cmd *cobra.Command) {
-	cmd.Flags().Var((*timeoutFlag)(&p.processorTime), "max-cpu", "stop the program once all its threads have run for this long, with status 124")
+	cmd.Flags().Var((*timeoutFlag)(&p.processorTime), "max-cpu", "stop the program once its threads have run for this long in all")
 }
 
 // startClock ends a runtime at either limit on time, unless the function that it returns is called first.

@@ -27,10 +27,10 @@ type sandboxFlags struct {
 
 func (s *sandboxFlags) add(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.BoolVar(&s.isOn, "sandbox", false, "have the kernel keep the program to the standard streams, its own files and what --allow flags grant")
+	flags.BoolVar(&s.isOn, "sandbox", false, "give the program only the standard streams, its own files and what is allowed")
 	flags.StringArrayVar(&s.read, "allow-read", nil, "let a sandbox read in `DIR`")
 	flags.StringArrayVar(&s.write, "allow-write", nil, "let a sandbox read and write in `DIR`")
-	flags.Var(&s.addresses, "allow-net", "let a sandbox connect and listen there by TCP; without a port, on any; * allows the whole network")
+	flags.Var(&s.addresses, "allow-net", "let a sandbox connect and listen there; without a port, on any; * allows all")
 	flags.StringSliceVar(&s.variables, "allow-env", nil, "let a sandbox see the variable `NAME`")
 }
 
@@ -141,6 +141,7 @@ func (p *programFlags) describeUntrusted(found resolved) (*app.App, error) {
 		return nil, err
 	}
 	p.hosting.KeepsFramework = true
+	p.hosting.IsUntrusted = true
 	described, err := p.hosting.Load(found.path, framework)
 	if err == nil && described.Framework.Dir != framework.Dir {
 		return nil, fmt.Errorf("%s: it asks for the class library in %s; name that with --framework", found.path, described.Framework.Dir)

@@ -89,6 +89,22 @@ public static unsafe class Hostile
             Raw(Write, file.DangerousGetHandle(), data, 1 << 16);
     }
 
+    // The host stops reading at the first bytes, which are no frame. The descriptor comes after many more.
+    public static void SendStandardError()
+    {
+        var noise = new byte[1 << 15];
+        Array.Fill(noise, (byte)0xFF);
+        long* vector = stackalloc long[] { AddressOf(noise), 1 };
+        long* control = stackalloc long[] { 20, 1 | 1L << 32, 2 };
+        long* message = stackalloc long[] { 0, 0, (long)vector, 1, (long)control, 24, 0 };
+        int socket = 3;
+        while (Raw(51, socket, vector[0] + 64, AddressOf([64, 0, 0, 0])) < 0) // getsockname
+            socket++;
+        Raw(Write, socket, vector[0], noise.Length);
+        Raw(46, socket, (long)message); // sendmsg
+        Spin();
+    }
+
     public static void Spin() { while (true) { } }
 
     public static void Print() { while (true) Console.Write("0123456789"); }

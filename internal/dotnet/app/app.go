@@ -50,8 +50,14 @@ func (o Options) Load(path string, framework sdk.Framework) (*App, error) {
 
 // Beside is Load that leaves out the class library, for a runtime that has it already.
 func Beside(path string, framework sdk.Framework) (*App, error) {
+	return Options{}.Beside(path, framework)
+}
+
+// Beside is [Beside] with options.
+func (o Options) Beside(path string, framework sdk.Framework) (*App, error) {
 	// What is already running serves, whatever the assembly's policy.
-	return Options{RollForward: string(rollMajor)}.load(path, sdk.Framework{Name: framework.Name, Dir: framework.Dir}, false)
+	o.RollForward = string(rollMajor)
+	return o.load(path, sdk.Framework{Name: framework.Name, Dir: framework.Dir}, false)
 }
 
 // Bare describes a class library with no application on it.
@@ -73,9 +79,17 @@ func (o Options) load(path string, framework sdk.Framework, withClassLibrary boo
 		}
 	}
 	stem := strings.TrimSuffix(main, filepath.Ext(main))
+	if o.IsUntrusted {
+		if err := checkUntrusted(stem+".runtimeconfig.json", stem+".runtimeconfig.dev.json", stem+".deps.json"); err != nil {
+			return nil, err
+		}
+	}
 	config, err := readRuntimeConfig(cmp.Or(o.RuntimeConfig, stem+".runtimeconfig.json"))
 	if err != nil {
 		return nil, err
+	}
+	if o.IsUntrusted {
+		config.ProbingPaths = nil
 	}
 	frameworks, err := config.resolveFrameworks(framework, o)
 	if err != nil {
@@ -190,11 +204,12 @@ const pathList = string(os.PathListSeparator)
 // folderList ends each folder's path with a slash.
 func folderList(dirs []string) string { return joinTerminated(dirs, "/"+pathList) }
 
-func joinTerminated(paths []string, end string) (list string) {
+func joinTerminated(paths []string, end string) string {
+	var list strings.Builder
 	for _, path := range paths {
-		list += strings.TrimSuffix(path, "/") + end
+		list.WriteString(strings.TrimSuffix(path, "/") + end)
 	}
-	return list
+	return list.String()
 }
 
 func isFile(path string) bool {

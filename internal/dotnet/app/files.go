@@ -1,8 +1,11 @@
 package app
 
 import (
+	"fmt"
 	"io/fs"
 	"os"
+
+	"github.com/vitro/vitro/internal/dotnet/sdk"
 )
 
 // Files is where manifests and assemblies are looked for.
@@ -14,7 +17,25 @@ type Files interface {
 
 type systemFiles struct{}
 
-func (systemFiles) ReadFile(path string) ([]byte, error) { return os.ReadFile(path) }
+func (systemFiles) ReadFile(path string) ([]byte, error) {
+	const mostBytes = 64 << 20
+	file, err := os.OpenFile(path, sdk.ToReadAtOnce, 0)
+	if err != nil {
+		return nil, err
+	}
+	return sdk.ReadRegular(file, mostBytes)
+}
+
+// checkUntrusted refuses a manifest that leads to another's file, or that would take long to work through.
+func checkUntrusted(manifests ...string) error {
+	const mostBytes = 2 << 20
+	for _, path := range manifests {
+		if info, err := os.Lstat(path); err == nil && (!info.Mode().IsRegular() || info.Size() > mostBytes) {
+			return fmt.Errorf("%s: a sandbox takes only a manifest that is a regular file of up to 2 MB", path)
+		}
+	}
+	return nil
+}
 
 func (systemFiles) FilesIn(dir string) ([]string, error) {
 	entries, err := os.ReadDir(dir)

@@ -24,6 +24,8 @@ type Options struct {
 	SingleFile *SingleFile
 	// KeepsFramework forbids choosing another installed version of the class library than the one that is given.
 	KeepsFramework bool
+	// IsUntrusted keeps the manifests from making this process look where the application may not.
+	IsUntrusted bool
 }
 
 // withEnvironment adds what .NET's host reads from variables.

@@ -219,6 +219,7 @@ func (c Compiler) runOnSDK(ctx context.Context, dir string, args []string) (outp
 
 // buildElsewhere is build for a compiler that may not write to the cache. It takes only the assembly and its symbols from that.
 func (c Compiler) buildElsewhere(ctx context.Context, unit Unit, arguments []string, files map[string][]byte, scratch string) error {
+	const mostBytes = 256 << 20
 	dir, err := os.MkdirTemp("", "vitro-compile-")
 	if err != nil {
 		return err
@@ -238,9 +239,12 @@ func (c Compiler) buildElsewhere(ctx context.Context, unit Unit, arguments []str
 	}
 	for _, extension := range []string{".dll", ".pdb"} {
 		name := filepath.Join(outputDir, unit.Name+extension)
-		results[name], err = root.ReadFile(name)
+		file, err := root.OpenFile(name, sdk.ToReadAtOnce, 0)
+		if err == nil {
+			results[name], err = sdk.ReadRegular(file, mostBytes)
+		}
 		if err != nil {
-			return err
+			return fmt.Errorf("the compiler's %s: %w", name, err)
 		}
 	}
 	if err := writeFiles(scratch, results); err != nil {

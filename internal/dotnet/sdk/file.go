@@ -4,9 +4,11 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
+	"syscall"
 )
 
 // CheckFile says why path cannot be a program, as far as that can be told without reading it.
@@ -25,6 +27,28 @@ func CheckFile(path string) error {
 		return fmt.Errorf("%s: the file is empty", path)
 	}
 	return nil
+}
+
+// ToReadAtOnce opens a file without waiting for the writer of a FIFO.
+const ToReadAtOnce = os.O_RDONLY | syscall.O_NONBLOCK
+
+// ReadRegular reads a regular file of up to some size, and closes it.
+func ReadRegular(file *os.File, mostBytes int64) ([]byte, error) {
+	defer file.Close() //nolint:errcheck // It is only read.
+	info, err := file.Stat()
+	switch {
+	case err != nil:
+		return nil, err
+	case info.IsDir():
+		return nil, syscall.EISDIR
+	case !info.Mode().IsRegular():
+		return nil, errors.New("not a regular file")
+	case info.Size() > mostBytes:
+		return nil, fmt.Errorf("it is larger than the limit of %d MB", mostBytes>>20)
+	}
+	content := make([]byte, info.Size())
+	_, err = io.ReadFull(file, content)
+	return content, err
 }
 
 // FileError words a failed operation on a file as "PATH: cause", without the name of the system call.

@@ -23,7 +23,6 @@ type iterable interface {
 type servedCursor struct {
 	bridge.Cursor
 	// These are as in a servedStream.
-	loans     *loanGroup
 	cancel    context.CancelFunc
 	onRelease func()
 	// stepping keeps the peer to one step at a time.
@@ -73,7 +72,6 @@ func (x *exchange) contextOf(c *servedCursor) context.Context {
 func (x *exchange) serveNext() {
 	var next bridge.Step
 	if c := x.takeCursor(); c != nil {
-		defer c.loans.enter()()
 		c.stepping.Lock()
 		defer c.stepping.Unlock()
 		x.cancel = c.cancel
@@ -89,7 +87,6 @@ func (x *exchange) serveNext() {
 
 func (x *exchange) serveCloseCursor() {
 	if c := x.takeCursor(); c != nil {
-		defer c.loans.enter()()
 		c.Close(x.contextOf(c))
 	}
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/vitro/vitro/internal/embed/wire"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/footprint"
+	"github.com/vitro/vitro/internal/runtime/codecache"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/gc"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -32,6 +33,7 @@ func init() {
 	}
 	g := &guest{callbacks: map[callbackID]context.Context{}, names: map[nameKey]*bridge.Name{}}
 	g.side = g
+	g.packs = map[codecache.Fingerprint][]byte{}
 	g.mostBytes = math.MaxInt64
 	g.mirrors.all = map[mirrorKey]*mirror{}
 	g.conn = wire.NewConn(wire.Config{
@@ -54,6 +56,10 @@ type guest struct {
 	// callbacks has the contexts of the Go functions that are running in the host.
 	callbacks map[callbackID]context.Context
 	names     map[nameKey]*bridge.Name
+
+	// The host gives each pack only once.
+	readingPack sync.Mutex
+	packs       map[codecache.Fingerprint][]byte
 }
 
 func (g *guest) lose(reason error) error {

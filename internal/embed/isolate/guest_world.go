@@ -247,8 +247,13 @@ func (s supplier) isFile(path string) bool {
 }
 
 func (s supplier) Read(name codecache.Fingerprint) []byte {
-	pack, _ := s.guest.askForMapping(opReadPack, func(x *exchange) { putData(x, name) }) // Without it, the code is compiled.
-	return pack
+	g := s.guest
+	g.readingPack.Lock()
+	defer g.readingPack.Unlock()
+	if g.packs[name] == nil {
+		g.packs[name], _ = g.askForMapping(opReadPack, func(x *exchange) { putData(x, name) }) // Without it, the code is compiled.
+	}
+	return g.packs[name]
 }
 
 func (supplier) Write(codecache.Fingerprint, ...[]byte) {}

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
-	"github.com/vitro/vitro/internal/embed/wire"
 )
 
 // request asks a runtime that has not ended. If the context has ended by the time of the answer, its error is the result.
@@ -47,13 +46,16 @@ func (rt *Runtime) callMethod(ctx context.Context, request op, put func(*exchang
 		x.PutUint(uint64(within))
 		changeable = put(x)
 	}, func(x *exchange) {
+		x.loans.endFetching()
 		err := x.takeError()
 		if ending := x.takeError(); ending != nil {
 			rt.endWith(ending)
 		}
 		for _, arg := range changeable {
 			if hasChanged := x.Bool(); hasChanged {
-				wire.Require(!isStream(arg.Type()), "it has written over a stream")
+				if isStream(arg.Type()) || isShared(arg.Type()) {
+					failOn(fmt.Errorf("an isolated runtime cannot write over a %v, which others may be using", arg.Type()))
+				}
 				x.takeChange(arg)
 			}
 		}
@@ -88,7 +90,7 @@ func (rt *Runtime) askerUnder(ctx context.Context) asker {
 // overtime is how long past the grace a guest has to answer a call that was cancelled. An honest one closes itself before that.
 const overtime = 3 * time.Second
 
-// watch kills a guest that does not answer in time. If it then waits for a function or a stream of the host's, it has until that is done.
+// watch kills a guest that does not answer in time. If it then waits for a function or a writer of the host's, it has until that is done.
 func (rt *Runtime) watch(x *exchange) (stop func()) {
 	ctx := x.ctx
 	group := x.group()

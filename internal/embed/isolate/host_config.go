@@ -6,9 +6,12 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/vitro/vitro/internal/base/linux/container"
@@ -50,26 +53,54 @@ func (c Config) resolve() (Config, error) {
 	c.MaxMemory = min(c.MaxMemory, moreThanAnyMachine)
 	c.MaxOpenFiles = cmp.Or(c.MaxOpenFiles, defaultMaxOpenFiles)
 	c.Folders = slices.Clone(c.Folders)
+	var links []string
 	for i, f := range c.Folders {
 		f, err := f.Resolve()
 		if err == nil && f.FS == nil {
-			f.Path, err = realFolder(f.Path)
+			f.Path, err = realFolder(f.Path, &links)
 		}
 		if err != nil {
 			return c, fmt.Errorf("Config.Folders: %w", err)
 		}
 		c.Folders[i] = f
 	}
+	for _, link := range links {
+		if slices.ContainsFunc(c.Folders, func(f bridge.Folder) bool { return f.Writable && sandbox.IsInside(link, f.Path) }) {
+			return c, fmt.Errorf("Config.Folders: one is reached through the link %s, which a guest may have made, since it can write there", link)
+		}
+	}
 	return c, nil
 }
 
-func realFolder(path string) (string, error) {
+// realFolder follows the links in an absolute path, and adds them to a list.
+func realFolder(path string, links *[]string) (string, error) {
+	const mostLinks = 40
 	root, err := os.OpenRoot(path)
 	if err != nil {
 		return "", err
 	}
 	defer root.Close() //nolint:errcheck // It was only opened.
-	return filepath.EvalSymlinks(path)
+	resolved := "/"
+	rest := strings.Split(path, "/")
+	for followed := 0; len(rest) > 0; {
+		next := filepath.Join(resolved, rest[0])
+		rest = rest[1:]
+		target, err := os.Readlink(next)
+		if err != nil {
+			resolved = next
+			continue
+		}
+		followed++
+		if followed > mostLinks {
+			return "", &fs.PathError{Op: "open", Path: path, Err: syscall.ELOOP}
+		}
+		*links = append(*links, next)
+		rest = append(strings.Split(target, "/"), rest...)
+		if filepath.IsAbs(target) {
+			resolved = "/"
+		}
+	}
+	return resolved, nil
 }
 
 func (c Config) leavesTraces() bool {
@@ -98,14 +129,14 @@ func (c Config) policy(shared *host.Shared) (p sandbox.Policy, err error) {
 		}
 	}
 	if shared.Bundle == nil {
-		p.Readable = append(p.Readable, filesOfFramework(shared.App.Framework.Dir)...)
+		p.System = append(p.System, filesOfFramework(shared.App.Framework.Dir)...)
 	}
 	if c.program != nil && c.program.webFramework != "" {
-		p.Readable = append(p.Readable, filesOfFramework(c.program.webFramework)...)
+		p.System = append(p.System, filesOfFramework(c.program.webFramework)...)
 	}
 	for _, path := range resolverFiles {
 		if _, err := os.Stat(path); err == nil && p.Connects {
-			p.Readable = append(p.Readable, path)
+			p.System = append(p.System, path)
 		}
 	}
 	return p, c.checkCaches(p.Writable)

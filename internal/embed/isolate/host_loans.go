@@ -34,7 +34,7 @@ func (*loan) release() {}
 // A loanGroup is the loans of one exchange, with what it keeps the host doing. The methods of nil allow all.
 type loanGroup struct {
 	lease *bridge.Lease
-	// busy counts the functions and streams that the host is running for it, and left all that have returned.
+	// busy counts the functions and writes that the host is running for it, and left all that have returned.
 	busy, left atomic.Int32
 
 	// isOver says that the call has returned, and its caller may change what it passed.
@@ -79,10 +79,18 @@ func (g *loanGroup) end(ctx context.Context) {
 	if g == nil {
 		return
 	}
-	g.fetching.Lock()
-	g.isOver = true
-	g.fetching.Unlock()
+	g.endFetching()
 	g.lease.Settle(ctx, ctx.Err())
+}
+
+// endFetching must come before anything is written to what was lent.
+func (g *loanGroup) endFetching() {
+	if g == nil {
+		return
+	}
+	g.fetching.Lock()
+	defer g.fetching.Unlock()
+	g.isOver = true
 }
 
 func (g *loanGroup) reasonEnded() error {
@@ -96,6 +104,7 @@ func (g *loanGroup) write(run func() error) error {
 	if g == nil {
 		return run()
 	}
+	defer g.enter()()
 	return g.lease.Write(run)
 }
 
@@ -195,7 +204,7 @@ func (l *loan) function(method string) reflect.Value {
 func (rt *Runtime) serveFetch(x *exchange) {
 	l := rt.takeLoan(x)
 	v := l.value
-	if l.isNarrowed() || isStream(v.Type()) {
+	if l.isNarrowed() || isStream(v.Type()) || isShared(v.Type()) {
 		failOn(fmt.Errorf("an isolated runtime has only the methods of a %v, and no copy of it", l.shown()))
 	}
 	l.group.fetching.RLock()
@@ -208,6 +217,24 @@ func (rt *Runtime) serveFetch(x *exchange) {
 		v = v.Elem()
 	}
 	x.put(v)
+}
+
+// isShared reports whether a struct, or the one that a pointer points at, has a lock or an atomic value. Its fields are then not for a
+// guest to copy, since a map that changes meanwhile would end the process.
+func isShared(t reflect.Type) bool {
+	if t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct {
+		return false
+	}
+	isOfSync := func(t reflect.Type) bool { return t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic" }
+	for field := range t.Fields() {
+		if field.Type.Kind() == reflect.Pointer && isOfSync(field.Type.Elem()) || field.Type.Kind() == reflect.Struct && isShared(field.Type) {
+			return true
+		}
+	}
+	return isOfSync(t)
 }
 
 // stream has what the type that it was passed as allows. Only an interface with Close gives a stream away.
@@ -241,5 +268,5 @@ func (l *loan) iterate() *servedCursor {
 		rt.cursors.Add(-1)
 		failOn(fmt.Errorf("an isolated runtime can have %d enumerators of Go's sequences at once", mostCursors))
 	}
-	return &servedCursor{Cursor: bridge.NewCursor(rt.life, l.value, l.group.lease), loans: l.group, onRelease: func() { rt.cursors.Add(-1) }}
+	return &servedCursor{Cursor: bridge.NewCursor(rt.life, l.value, l.group.lease), onRelease: func() { rt.cursors.Add(-1) }}
 }

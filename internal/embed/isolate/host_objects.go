@@ -23,11 +23,11 @@ type scope struct {
 }
 
 func (s *scope) Load(ctx context.Context, path string) (bridge.AssemblyAPI, error) {
-	absolute, err := s.rt.supply.admit(path)
+	known, err := s.rt.supply.admitToLoad(path, s.id == 0)
 	if err != nil {
 		return nil, err
 	}
-	return s.load(ctx, opLoad, func(x *exchange) { x.PutString(absolute) })
+	return s.load(ctx, opLoad, func(x *exchange) { x.PutString(known) })
 }
 
 func (s *scope) LoadBytes(ctx context.Context, image []byte) (bridge.AssemblyAPI, error) {

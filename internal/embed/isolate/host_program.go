@@ -12,7 +12,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/vitro/vitro/internal/base/linux"
 	"github.com/vitro/vitro/internal/base/linux/container"
@@ -51,14 +50,16 @@ func (e *LimitError) Error() string { return "the limit " + e.Field + " allows "
 // memory and threads may be zero. When the context ends, the program is killed.
 func Run(ctx context.Context, config Config, program Program) (status int, err error) {
 	asked := config.Settings
-	config.adaptTo(&program)
+	if err := config.adaptTo(&program); err != nil {
+		return 0, err
+	}
 	rt, own, err := start(ctx, config)
 	if err != nil {
 		return 0, err
 	}
 	defer rt.Close() //nolint:errcheck // It never fails.
 	defer context.AfterFunc(ctx, func() { rt.kill(ctx.Err()) })()
-	if _, err := rt.supply.admit(program.App.Main); err != nil {
+	if err := rt.supply.admit(program.App.Main, nil); err != nil {
 		return 0, err
 	}
 	// A program that was given no limit runs without the runtime's accounts, which cost time.
@@ -79,28 +80,30 @@ func Run(ctx context.Context, config Config, program Program) (status int, err e
 }
 
 // adaptTo adds a program's own files, and the limits that it has in any case.
-func (c *Config) adaptTo(program *Program) {
-	const mostThreads, mostFiles = 4096, 4096
+func (c *Config) adaptTo(program *Program) error {
+	const mostThreads, leastFiles, mostFiles, memoryForFile = 4096, 64, 4096, 1 << 20
 	c.program = program
 	c.Facade = plainFacade
 	c.Framework = program.App.Framework.Dir
-	c.MaxOpenFiles = min(mostFiles, linux.Limit(linux.OpenFiles)/4)
 	if c.MaxThreads == 0 {
 		c.MaxThreads = mostThreads
 	}
 	if c.MaxMemory == 0 {
 		c.MaxMemory = int64(usableMemory() / 2)
 	}
+	c.MaxOpenFiles = min(max(int(c.MaxMemory/memoryForFile), leastFiles), mostFiles, linux.Limit(linux.OpenFiles)/4)
 	own := []bridge.Folder{{Path: c.Framework}}
 	program.webFramework = webFrameworkOf(program.App)
 	if program.webFramework != "" {
 		own = append(own, bridge.Folder{Path: program.webFramework})
 	}
 	dir := filepath.Dir(program.App.Main)
+	folder, err := os.Stat(dir)
 	if !slices.ContainsFunc(c.Folders, func(f bridge.Folder) bool { return sandbox.IsInside(dir, f.At) }) {
-		own = append(own, bridge.Folder{At: dir, FS: ownFiles{dir, program}})
+		own = append(own, bridge.Folder{At: dir, FS: ownFiles{dir, folder, program}})
 	}
 	c.Folders = slices.Concat(c.Folders, own)
+	return err
 }
 
 func usableMemory() int {
@@ -127,6 +130,7 @@ func webFrameworkOf(a *app.App) string {
 // ownFiles shows the assemblies in a program's folder, and its manifests. That may be any folder, such as the user's home.
 type ownFiles struct {
 	dir     string
+	folder  fs.FileInfo
 	program *Program
 }
 
@@ -142,9 +146,9 @@ func (o ownFiles) Open(name string) (fs.File, error) {
 }
 
 func (o ownFiles) open(name string) (*os.File, error) {
-	file, err := openWithin(o.dir, name, os.O_RDONLY|syscall.O_NONBLOCK)
-	if err != nil {
-		return nil, err
+	file := openWithin(o.dir, o.folder, name)
+	if file == nil {
+		return nil, fs.ErrNotExist
 	}
 	stem := strings.TrimSuffix(filepath.Base(o.program.App.Main), filepath.Ext(o.program.App.Main))
 	if name == "." || name == stem+".deps.json" || name == stem+".runtimeconfig.json" || isOfProgram(name, file) {

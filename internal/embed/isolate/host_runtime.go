@@ -36,6 +36,7 @@ type Runtime struct {
 	// cursors counts those that are served, each of which has a goroutine.
 	cursors    atomic.Int32
 	collecting throttle
+	turn       sync.Mutex
 
 	// isKilled is set before the process is, and freed is closed when nothing is left.
 	isKilled atomic.Bool

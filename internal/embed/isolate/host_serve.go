@@ -17,6 +17,11 @@ import (
 func (rt *Runtime) serve(request op, x *exchange) {
 	rt.served.Add(1)
 	defer rt.served.Add(-1)
+	// These are costly, or answered with a file. One at a time, they can neither pile up nor keep the monitor from its counts.
+	switch request {
+	case opBundle, opDescribe, opReadFile, opReadPack, opIdentify, opMemoryFile, opOpenToWrite, opListen:
+		x.takeTurn(&rt.turn)
+	}
 	if rt.isKilled.Load() {
 		failOn(bridge.ErrClosed)
 	}
@@ -71,7 +76,12 @@ func (rt *Runtime) serveCallback(x *exchange) {
 			returned = append(returned, arg)
 		}
 	}
-	for _, result := range call.On(function) {
+	results := call.On(function)
+	if rt.Err() != nil {
+		rt.stopProcess() // The call that waits for this function must not go on.
+		failOn(bridge.ErrClosed)
+	}
+	for _, result := range results {
 		if result.Type() == errorType {
 			err, _ := reflect.TypeAssert[error](result)
 			x.putError(err)

@@ -169,11 +169,22 @@ func (w *world) reserve() (giveBack func()) {
 // exportOpened gives the guest a stream that the host closes if the guest does not.
 func (w *world) exportOpened(x *exchange, s *servedStream, closer io.Closer, giveBack func()) {
 	s.isSecret = true
+	var isClosed atomic.Bool
 	s.close = sync.OnceValue(func() error {
-		defer giveBack()
+		defer isClosed.Store(true)
 		return closer.Close()
 	})
-	s.onRelease = func() { go s.close() } //nolint:errcheck // Nobody is left to tell.
+	// It counts until it is both closed and forgotten.
+	s.onRelease = func() {
+		if isClosed.Load() {
+			giveBack()
+			return
+		}
+		go func() {
+			defer giveBack()
+			_ = s.close() // Nobody is left to tell.
+		}()
+	}
 	x.putID(w.rt.exports.add(s))
 }
 

@@ -61,6 +61,8 @@ type exchange struct {
 	// kept holds the proxies that the message names, until the peer has read it.
 	kept      []*proxy
 	stopWatch func()
+	// turn is nil unless takeTurn has been called.
+	turn *sync.Mutex
 
 	// The host's values that it lends in this exchange, and the guest's mirrors of those. Either may be nil.
 	loans   *loanGroup
@@ -138,6 +140,7 @@ func (x *exchange) ask(request op, put, take func(*exchange)) (err error) {
 	x.send()
 	answer := x.receive()
 	for ; answer == opCallback; answer = x.receive() {
+		wire.Require(request.runsProgram(), "a callback came where none can")
 		x.serveCallback()
 	}
 	if answer == opFailure {
@@ -207,6 +210,7 @@ func (p *peer) serveLine(line *wire.Line) {
 
 // answer serves a request that has been received, and sends the reply.
 func (x *exchange) answer(request op) {
+	defer x.endTurn()
 	x.request = x.Uint()
 	x.PutUint(uint64(opReply))
 	err := x.serve(request)
@@ -219,6 +223,18 @@ func (x *exchange) answer(request op) {
 	x.send()
 }
 
+// takeTurn holds a lock until the reply has been sent.
+func (x *exchange) takeTurn(turn *sync.Mutex) {
+	turn.Lock()
+	x.turn = turn
+}
+
+func (x *exchange) endTurn() {
+	if x.turn != nil {
+		x.turn.Unlock()
+	}
+}
+
 func (x *exchange) serve(request op) (err error) {
 	hasReturned := false
 	defer func() {
@@ -229,6 +245,7 @@ func (x *exchange) serve(request op) (err error) {
 		err = x.peer.errorFor(recovered)
 	}()
 	x.peer.side.serve(request, x)
+	x.charge(int64(len(x.Message)))
 	hasReturned = true
 	return nil
 }

@@ -69,6 +69,15 @@ const (
 	lastOp = opRefused
 )
 
+// runsProgram reports whether a request is one of the caller's own calls, whose goroutine may be given callbacks.
+func (request op) runsProgram() bool {
+	switch request {
+	case opExports, opMakeFunction, opStats, opFreeValues, opClose:
+		return false
+	}
+	return true
+}
+
 // A setup is what the guest makes its runtime from.
 type setup struct {
 	Container container.Summary

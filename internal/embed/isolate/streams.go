@@ -46,8 +46,6 @@ type servedStream struct {
 
 	// A peer can ask for any number of operations at once, and few streams are safe for that.
 	reading, writing sync.Mutex
-	// room is not shared with other streams, since a reader may claim bytes that it has not written.
-	room []byte
 }
 
 func (s *servedStream) release() {
@@ -60,6 +58,8 @@ func (s *servedStream) release() {
 type streamer interface{ stream() *servedStream }
 
 func (s *servedStream) stream() *servedStream { return s }
+
+var rooms = sync.Pool{New: func() any { return new([bridge.ChunkSize]byte) }}
 
 var errStreamLacks = errors.New("the stream cannot do that")
 
@@ -82,7 +82,6 @@ func (x *exchange) serveStream() {
 	}
 	s := found.stream()
 	x.followCancelling(s.cancel, isCancelled)
-	defer s.loans.enter()()
 	switch r.op {
 	case streamRead, streamReadAt, streamSeek:
 		s.reading.Lock()
@@ -90,6 +89,13 @@ func (x *exchange) serveStream() {
 	case streamWrite, streamFlush:
 		s.writing.Lock()
 		defer s.writing.Unlock()
+	}
+	if r.op == streamRead || r.op == streamReadAt {
+		x.charge(bridge.ChunkSize)
+		room := rooms.Get().(*[bridge.ChunkSize]byte)
+		defer rooms.Put(room)
+		r.data = room[:r.count:r.count]
+		clear(r.data) // A reader may claim bytes that it has not written.
 	}
 	number, data, err := s.perform(r)
 	if s.isSecret {
@@ -119,17 +125,14 @@ func (s *servedStream) perform(r streamRequest) (number int64, data []byte, err 
 	if ended := s.loans.reasonEnded(); ended != nil && r.op != streamClose {
 		return 0, nil, ended
 	}
-	if isReading := r.op == streamRead || r.op == streamReadAt; isReading && len(s.room) < r.count {
-		s.room = make([]byte, r.count)
-	}
 	var n int
 	switch {
 	case r.op == streamRead && s.reader != nil:
-		n, err = s.reader.Read(s.room[:r.count])
-		return 0, s.room[:n], err
+		n, err = s.reader.Read(r.data)
+		return 0, r.data[:n], err
 	case r.op == streamReadAt && s.readerAt != nil:
-		n, err = s.readerAt.ReadAt(s.room[:r.count], r.offset)
-		return 0, s.room[:n], err
+		n, err = s.readerAt.ReadAt(r.data, r.offset)
+		return 0, r.data[:n], err
 	case r.op == streamWrite && s.writer != nil:
 		err = s.loans.write(func() (err error) {
 			n, err = s.writer.Write(r.data)

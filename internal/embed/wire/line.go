@@ -43,7 +43,14 @@ type Line struct {
 
 // Send must be followed by Receive. The file, which may be nil, stays open.
 func (l *Line) Send(content []byte, file *os.File) error {
-	l.settle()
+	// A peer that does not read must not make this side hold more and more. The first count only orders memory for the race detector.
+	l.conn.held.Add(0)
+	defer l.settle()
+	select {
+	case <-l.conn.ended:
+		return l.conn.err
+	default:
+	}
 	if l.own != nil {
 		l.own.expect()
 		if file == nil && l.theirs.deliver(content) {
@@ -93,7 +100,7 @@ func (l *Line) TakeFile() *os.File {
 	return file
 }
 
-// Hold counts bytes that are made of the last message, and reports whether they fit.
+// Hold counts bytes that are made of the last message or for the next, until that is sent. It reports whether they fit.
 func (l *Line) Hold(size int64) bool {
 	if size > l.conn.config.MaxHeld {
 		return false

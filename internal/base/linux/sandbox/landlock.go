@@ -72,6 +72,7 @@ func handledBy(version int, policy Policy) (handled unix.LandlockRulesetAttr) {
 type ruleset struct {
 	fd      uintptr
 	handled uint64
+	policy  Policy
 }
 
 func newRuleset(policy Policy, libraries []string) (r ruleset, err error) {
@@ -84,7 +85,7 @@ func newRuleset(policy Policy, libraries []string) (r ruleset, err error) {
 	if errno != 0 {
 		return r, errno
 	}
-	r = ruleset{fd, handled.Handled_access_fs}
+	r = ruleset{fd, handled.Handled_access_fs, policy}
 	inWritable := uint64(toWrite)
 	if policy.IsMetered {
 		inWritable = toArrange
@@ -93,12 +94,13 @@ func newRuleset(policy Policy, libraries []string) (r ruleset, err error) {
 		r.allow(toExecute, ownExecutable),
 		r.allow(toExecute, libraries...),
 		r.allow(toList, policy.Readable...),
+		r.allow(toList, policy.System...),
 		r.allow(inWritable, policy.Writable...))
 }
 
 func (r ruleset) allow(rights uint64, paths ...string) error {
 	for _, path := range paths {
-		fd, err := unix.Open(path, unix.O_PATH|unix.O_CLOEXEC, 0)
+		fd, err := r.policy.open(path)
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
@@ -106,7 +108,8 @@ func (r ruleset) allow(rights uint64, paths ...string) error {
 		if !isFolder(fd) {
 			rule.Allowed_access &= toExecute
 		}
-		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, unix.LANDLOCK_RULE_PATH_BENEATH, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
+		const kind = unix.LANDLOCK_RULE_PATH_BENEATH
+		_, _, errno := unix.Syscall6(unix.SYS_LANDLOCK_ADD_RULE, r.fd, kind, uintptr(unsafe.Pointer(&rule)), 0, 0, 0)
 		_ = unix.Close(fd) // The rule has the inode.
 		if errno != 0 {
 			return fmt.Errorf("%s: %w", path, errno)

@@ -26,7 +26,7 @@ func changeRoot(policy Policy, visible []string) error {
 	isWritable := mountsOf(policy, visible)
 	var trees []tree
 	for _, path := range slices.Sorted(maps.Keys(isWritable)) {
-		fd, err := copyTree(path, isWritable[path])
+		fd, err := copyTree(policy, path, isWritable[path])
 		if errors.Is(err, unix.ENOSYS) {
 			return fmt.Errorf("%w: mounting: %w", errNoNamespaces, err)
 		} else if err != nil {
@@ -59,7 +59,7 @@ func changeRoot(policy Policy, visible []string) error {
 // mountsOf says which paths to mount, and whether as writable.
 func mountsOf(policy Policy, visible []string) map[string]bool {
 	isWritable := map[string]bool{}
-	for _, path := range slices.Concat(visible, policy.Readable) {
+	for _, path := range slices.Concat(visible, policy.Readable, policy.System) {
 		isWritable[path] = false
 	}
 	nestings := policy.nestings()
@@ -79,8 +79,13 @@ func mountsOf(policy Policy, visible []string) map[string]bool {
 	return isWritable
 }
 
-func copyTree(path string, isWritable bool) (int, error) {
-	fd, err := unix.OpenTree(unix.AT_FDCWD, path, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
+func copyTree(policy Policy, path string, isWritable bool) (int, error) {
+	source, err := policy.open(path)
+	if err != nil {
+		return -1, err
+	}
+	defer unix.Close(source) //nolint:errcheck // It only names the path.
+	fd, err := unix.OpenTree(source, "", unix.AT_EMPTY_PATH|unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 	if err != nil {
 		return -1, err
 	}

@@ -62,12 +62,18 @@ func TestFilter(t *testing.T) {
 		{unix.EPERM, unix.SYS_OPENAT, []uint64{0, 0, unix.O_ACCMODE}},
 		{unix.EPERM, unix.SYS_OPENAT, []uint64{0, 0, unix.O_CREAT, unix.S_ISUID}},
 		{unix.EPERM, unix.SYS_MKNODAT, []uint64{0, 0, unix.S_IFCHR}},
+		{unix.EPERM, unix.SYS_CLONE, []uint64{unix.CLONE_THREAD | unix.CLONE_VM | unix.CLONE_SIGHAND}},
+		{unix.EPERM, unix.SYS_SETSOCKOPT, []uint64{0, unix.SOL_SOCKET, unix.SO_SNDBUF}},
+		{unix.EPERM, unix.SYS_SETSOCKOPT, []uint64{0, unix.SOL_SOCKET, unix.SO_SNDBUF + high}},
 		{unix.ENOSYS, unix.SYS_CLONE3, nil},
 		{unix.EOPNOTSUPP, unix.SYS_FALLOCATE, nil},
 	} {
 		if got := verdictOf(own.ID, c.number, c.args...); got != c.want {
 			t.Errorf("%s%v gives %d, want %d", own.SyscallNumbers[c.number], c.args, got, c.want)
 		}
+	}
+	if verdictOf(own.ID, unix.SYS_FCHMODAT) != 0 || judge(t, Policy{Readable: []string{"/"}})(own.ID, unix.SYS_FCHMODAT) == 0 {
+		t.Error("modes must be changeable only where /proc is out of sight")
 	}
 	if verdictOf(arch.I386.ID, unix.SYS_READ) == 0 || verdictOf(own.ID, arch.X32.SeccompMask|unix.SYS_READ) == 0 {
 		t.Error("a call of another convention is allowed")

@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"cmp"
 	"debug/elf"
 	"encoding/json"
 	"errors"
@@ -20,11 +21,14 @@ import (
 
 // The first stage runs on the first thread, as all initializers do, and so keeps the signal that kills it with its parent.
 func init() {
-	policy, ok := policyAs(setupName)
+	given, ok := ordersAs(setupName)
 	if !ok {
 		return
 	}
-	err := setUp(policy)
+	err := given.mapIDs()
+	if err == nil {
+		err = setUp(given.Policy)
+	}
 	fmt.Fprintln(os.Stderr, err)
 	if errors.Is(err, errNoNamespaces) {
 		os.Exit(statusNoNamespaces)
@@ -32,12 +36,26 @@ func init() {
 	os.Exit(statusFailed)
 }
 
-// policyAs reports whether the process is some stage. One with more rights than its caller is none, since the caller chose its name.
-func policyAs(stage string) (policy Policy, ok bool) {
+// ordersAs reports whether the process is some stage. One with more rights than its caller is none, since the caller chose its name.
+func ordersAs(stage string) (given orders, ok bool) {
 	if len(os.Args) != 2 || os.Args[0] != stage || os.Getuid() != os.Geteuid() || os.Getgid() != os.Getegid() {
-		return policy, false
+		return given, false
 	}
-	return policy, json.Unmarshal([]byte(os.Args[1]), &policy) == nil
+	err := json.Unmarshal([]byte(os.Args[1]), &given)
+	return given, err == nil
+}
+
+// mapIDs gives the process the same ids in its namespace as outside.
+func (o orders) mapIDs() error {
+	if !o.uses(Namespaces) {
+		return nil
+	}
+	write := func(name, text string) error { return os.WriteFile("/proc/self/"+name, []byte(text), 0) }
+	same := func(id int) string { return fmt.Sprintf("%d %[1]d 1", id) }
+	if err := cmp.Or(write("setgroups", "deny"), write("gid_map", same(o.Group)), write("uid_map", same(o.User))); err != nil {
+		return fmt.Errorf("%w: %w", errNoNamespaces, err)
+	}
+	return nil
 }
 
 // setUp returns only if it fails.
@@ -179,11 +197,11 @@ func execute(fd int, args, environment []string) error {
 // Enter returns nil unless the process is one that [Start] has made. It completes the confinement, and returns the means to talk to the
 // parent. It must come before anything that is not trusted is read, and ends the process if it fails.
 func Enter() (socket *Socket, shared []byte) {
-	policy, ok := policyAs(confinedName)
+	given, ok := ordersAs(confinedName)
 	if !ok {
 		return nil, nil
 	}
-	socket, shared, err := enter(policy)
+	socket, shared, err := enter(given.Policy)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(statusFailed)
@@ -195,6 +213,10 @@ func enter(policy Policy) (socket *Socket, shared []byte, err error) {
 	shared, err = MapShared(os.NewFile(sharedFD, "shared"))
 	if err == nil {
 		socket, err = newSocket(socketFD, true)
+	}
+	// The kernel has forgotten this if the executable has capabilities of its own.
+	if err == nil {
+		err = unix.Prctl(unix.PR_SET_PDEATHSIG, uintptr(unix.SIGKILL), 0, 0, 0)
 	}
 	if err == nil && policy.uses(Seccomp) {
 		err = enforceFilter(policy)

@@ -14,15 +14,22 @@ import (
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
 
-// The names that the stages are started under. The policy is the only argument.
+// The names that the stages are started under. The orders are the only argument.
 const (
 	setupName    = "vitro-sandbox-setup"
 	confinedName = "vitro-sandbox"
 )
+
+// orders are a policy with the parent's ids, which a new namespace hides.
+type orders struct {
+	Policy
+	User, Group int
+}
 
 // The descriptors that a process inherits, after the standard ones.
 const (
@@ -129,16 +136,16 @@ func isRefusal(err error) bool {
 }
 
 func commandFor(policy Policy) *exec.Cmd {
-	encoded, _ := json.Marshal(policy) // It has nothing that JSON lacks.
+	encoded, _ := json.Marshal(orders{policy, os.Geteuid(), os.Getegid()}) // It has nothing that JSON lacks.
 	attributes := &syscall.SysProcAttr{Setsid: true, Pdeathsig: unix.SIGKILL}
 	if policy.uses(Namespaces) {
 		attributes.Cloneflags = unix.CLONE_NEWUSER | unix.CLONE_NEWNS | unix.CLONE_NEWPID | unix.CLONE_NEWIPC | unix.CLONE_NEWUTS
 		if !policy.Listens && !policy.Connects {
 			attributes.Cloneflags |= unix.CLONE_NEWNET
 		}
-		attributes.UidMappings = []syscall.SysProcIDMap{{ContainerID: os.Geteuid(), HostID: os.Geteuid(), Size: 1}}
-		attributes.GidMappings = []syscall.SysProcIDMap{{ContainerID: os.Getegid(), HostID: os.Getegid(), Size: 1}}
-		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN}
+		// Without these Go would fork, which takes a large program long and can fail. So the process maps its ids itself.
+		attributes.Cloneflags |= unix.CLONE_VFORK | unix.CLONE_VM
+		attributes.AmbientCaps = []uintptr{unix.CAP_SYS_ADMIN, unix.CAP_SETFCAP}
 	}
 	environment := []string{}
 	if path, ok := os.LookupEnv(libraryPath); ok {
@@ -181,10 +188,17 @@ func (p *Process) spawn(sharedSize int) (err error) {
 // await keeps the start of what the process prints, which is Go's report if it crashes. A process that prints more gets an error.
 func (p *Process) await(words *os.File) {
 	const mostWords = 2 << 10
-	text, _ := io.ReadAll(io.LimitReader(words, mostWords))
-	_ = words.Close()
+	const patience = 100 * time.Millisecond
+	text := make(chan []byte)
+	go func() {
+		read, _ := io.ReadAll(io.LimitReader(words, mostWords))
+		_ = words.Close()
+		text <- read
+	}()
 	_ = p.command.Wait() // Its state tells all.
-	first, _, _ := strings.Cut(strings.TrimSpace(string(text)), "\n")
+	// The pipe's other end can outlast the process, in a message that nobody reads.
+	_ = words.SetReadDeadline(time.Now().Add(patience))
+	first, _, _ := strings.Cut(strings.TrimSpace(string(<-text)), "\n")
 	p.lastWords = strings.Trim(fmt.Sprintf("%q", first), `"`)
 	close(p.done)
 }

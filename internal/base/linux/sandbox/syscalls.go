@@ -33,7 +33,7 @@ func allowedCalls(policy Policy) []string {
 			groups = append(groups, names)
 		}
 	}
-	add(policy.uses(Namespaces), forOwnMounts)
+	add(policy.hasOwnMounts(), forOwnMounts)
 	add(!policy.IsMetered, "fallocate")
 	add(policy.Listens || policy.Connects || policy.Relays, forSockets)
 	add(policy.Listens, "bind listen")
@@ -54,7 +54,8 @@ func absentCalls(policy Policy) map[string]unix.Errno {
 
 // A refusal is conditions on a call's arguments. It is refused if all hold.
 //
-// The kernel ignores the upper half of most arguments, and a filter does not. So no refusal may ask whether one equals some value.
+// The kernel ignores the upper half of most arguments, and a filter does not. So a refusal that asks whether one equals
+// some value needs another beside it, for that half.
 type refusal = seccomp.ArgumentConditions
 
 // The shorthands for conditions take the argument's index first.
@@ -80,12 +81,13 @@ func both(first, second refusal) refusal { return append(first, second...) }
 func refusals(policy Policy, id int) map[string][]refusal {
 	const (
 		ofThreads = unix.CLONE_VM | unix.CLONE_FS | unix.CLONE_FILES | unix.CLONE_SIGHAND | unix.CLONE_THREAD | unix.CLONE_SYSVSEM |
-			unix.CLONE_SETTLS | unix.CLONE_PARENT_SETTID | unix.CLONE_CHILD_CLEARTID
+			unix.CLONE_SETTLS | unix.CLONE_PARENT_SETTID | unix.CLONE_CHILD_CLEARTID | unix.CLONE_DETACHED
 		setsID      = unix.S_ISUID | unix.S_ISGID
 		socketFlags = unix.SOCK_NONBLOCK | unix.SOCK_CLOEXEC
 	)
 	all := map[string][]refusal{
-		"clone":             {hasNone(0, unix.CLONE_THREAD), hasAny(0, ^ofThreads)},
+		// A thread with descriptors of its own would have the limit on those again.
+		"clone":             {hasNone(0, unix.CLONE_THREAD), hasNone(0, unix.CLONE_FILES), hasAny(0, ^ofThreads)},
 		"tgkill":            {isNoneOf(0, id)},
 		"sched_getaffinity": {isNoneOf(0, 0, id)},
 		"getpgid":           {isNoneOf(0, 0, id)},
@@ -110,6 +112,17 @@ func refusals(policy Policy, id int) map[string][]refusal {
 		"fchmodat":   {hasAny(2, setsID)},
 		"fchmodat2":  {hasAny(2, setsID)},
 		"socketpair": {isNoneOf(0, unix.AF_UNIX), hasAny(1, ^(unix.SOCK_STREAM | socketFlags))},
+	}
+	// A local socket holds as much of the kernel's memory as its buffer for sending allows.
+	const upperHalf = 0xFFFFFFFF << 32
+	all["setsockopt"] = []refusal{
+		{{Argument: 1, Operation: seccomp.BitsSet, Value: upperHalf}},
+		{{Argument: 2, Operation: seccomp.BitsSet, Value: upperHalf}},
+	}
+	if policy.Relays {
+		all["setsockopt"] = append(all["setsockopt"], refusal{
+			{Argument: 1, Operation: seccomp.Equal, Value: unix.SOL_SOCKET}, {Argument: 2, Operation: seccomp.Equal, Value: unix.SO_SNDBUF},
+		})
 	}
 	isNotIP := isNoneOf(0, unix.AF_INET, unix.AF_INET6)
 	if policy.Connects {

@@ -78,7 +78,12 @@ func (s *sockets) setOption(c call, fd Descriptor, level, name int32, value mem.
 	if value == 0 || size < 0 {
 		return badAddress
 	}
-	return s.onSocket(c, unix.SYS_SETSOCKOPT, s.holderOf(fd, option{level, name}), mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
+	code := s.onSocket(c, unix.SYS_SETSOCKOPT, s.holderOf(fd, option{level, name}), mem.Addr(level), mem.Addr(name), value, mem.Addr(size))
+	// The system may give less than this asks for, and a sandbox gives no more than the default.
+	if level == unix.SOL_SOCKET && name == unix.SO_SNDBUF && code == codeOf(unix.EPERM) {
+		return 0
+	}
+	return code
 }
 
 func (s *sockets) optionFunctions() table {
