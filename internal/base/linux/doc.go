@@ -2,7 +2,8 @@
 // Linux. Its functions are named for what the caller needs, and hold no policy.
 //
 // Each file has a subject: memory, limits, files, threads, futexes, and the process. The subpackages have one each too: signals sets
-// their actions and the profiling timer, container reads the control groups, and selfimage finds the running program's segments.
+// their actions and the profiling timer, container reads the control groups, selfimage finds the running program's segments, and
+// control is the socket by which a process can be asked.
 //
 // # Porting
 //
