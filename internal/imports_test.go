@@ -25,7 +25,8 @@ var order = strings.Fields(`
 	testing/...
 	cmd/...
 	vitro
-	tools/build tools/elfcopy tools/explore tools/testrun tools/compare tools/check/... tools/profile
+	tools/build tools/elfcopy tools/explore tools/testrun tools/compare tools/check/...
+	tools/live tools/stacks tools/heap tools/profile
 	tools/inspect tools/ilasm tools/listing
 	embed/bindgen embed/isolate embed/wire embed/bridge embed/convert embed/classdef embed/rawfunc
 	host/footprint host host/bundle

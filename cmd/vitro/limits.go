@@ -31,25 +31,30 @@ func (p *programFlags) addProcessorLimit(cmd *cobra.Command) {
 // startClock ends a runtime at either limit on time, unless the function that it returns is called first.
 func (p *programFlags) startClock(h *host.Host) (stop func() bool) {
 	if p.processorTime > 0 {
-		go p.watchProcessorTime(h.Runtime)
+		go p.watchProcessorTime(h)
 	}
 	if p.timeout == 0 {
 		return func() bool { return true }
 	}
-	return time.AfterFunc(p.timeout, func() { h.Runtime.End(vm.Outcome{Status: statusTimeout, Err: p.timeoutError()}) }).Stop
+	return time.AfterFunc(p.timeout, func() { stopAtLimit(h, p.timeoutError()) }).Stop
 }
 
-func (p *programFlags) watchProcessorTime(rt *vm.Runtime) {
+func stopAtLimit(h *host.Host, reason error) {
+	printStacks(h)
+	h.Runtime.End(vm.Outcome{Status: statusTimeout, Err: reason})
+}
+
+func (p *programFlags) watchProcessorTime(h *host.Host) {
 	const shortestWait = 5 * time.Millisecond
 	end := linux.ProcessorTime() + p.processorTime
 	for left := p.processorTime; left > 0; left = end - linux.ProcessorTime() {
 		select {
-		case <-rt.Ended():
+		case <-h.Runtime.Ended():
 			return
 		case <-time.After(max(left/time.Duration(runtime.NumCPU()), shortestWait)):
 		}
 	}
-	rt.End(vm.Outcome{Status: statusTimeout, Err: p.processorTimeError()})
+	stopAtLimit(h, p.processorTimeError())
 }
 
 func (p *programFlags) timeoutError() error {

@@ -2,8 +2,8 @@
 //
 // The package holds only flags and printing. Each command has a file that is named for it. program.go, limits.go and
 // sdkflags.go have the flags that commands share. resolve.go turns PROGRAM into an assembly, and launch.go applies a project's
-// settings to a run. standin.go lets a program start itself again. views.go has what the listing commands share, and errors.go
-// turns errors into exit statuses.
+// settings to a run. standin.go lets a program start itself again. views.go has what the listing commands share, live.go
+// what those share that ask a running process, and errors.go turns errors into exit statuses.
 package main
 
 import (
@@ -52,6 +52,7 @@ func execute(commandLine []string) int {
 	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand())
 	root.AddCommand(ilCommand(), irCommand(), asmCommand(), diffCommand(), profileCommand(), exploreCommand())
 	root.AddCommand(testCommand(), checkCommand(), compareCommand(), trialCommand(asGuide))
+	root.AddCommand(psCommand(), topCommand(), stacksCommand(), heapCommand())
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
 	}

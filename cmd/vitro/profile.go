@@ -2,28 +2,33 @@ package main
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"os"
 	"slices"
+	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/linux/signals"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/host/footprint"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/engine/profiler"
+	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/tools/listing"
 	"github.com/vitro/vitro/internal/tools/profile"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
+
+// endingSignals end a profile, which is then still printed.
+var endingSignals = []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 
 type profileRun struct {
 	programFlags
@@ -31,6 +36,7 @@ type profileRun struct {
 	output, jsonFile string
 	shown, guarded   []string
 	top              uint
+	running          processFlags
 }
 
 func profileCommand() *cobra.Command {
@@ -40,8 +46,9 @@ func profileCommand() *cobra.Command {
 		Short: "Run a program, and show what it allocates or where it spends its time",
 		Example: "  vitro profile app.cs\n" +
 			"  vitro profile --fail-if-allocates 'Player::get_Score' app.cs\n" +
-			"  vitro profile --cpu -o cpu.pprof app.dll",
-		Args: p.needsProgram,
+			"  vitro profile --cpu -o cpu.pprof app.dll\n" +
+			"  vitro profile --pid 4711 --seconds 5",
+		Args: p.checkArguments,
 		RunE: action(p.run),
 	}
 	endFlagsAtProgram(cmd)
@@ -51,6 +58,7 @@ func profileCommand() *cobra.Command {
 	p.addBuilding(cmd, preferRelease)
 	p.addLaunching(cmd)
 	p.addLimits(cmd)
+	p.addProcess(cmd)
 	flags.Bool("alloc", false, "count every allocation (the default)")
 	flags.BoolVar(&p.isCPU, "cpu", false, "sample where the processor's time goes")
 	flags.StringVarP(&p.output, "output", "o", "", "write the profile to `FILE`, for go tool pprof")
@@ -64,6 +72,9 @@ func profileCommand() *cobra.Command {
 }
 
 func (p *profileRun) run(cmd *cobra.Command, args []string) (err error) {
+	if p.running.process != "" {
+		return p.runOnProcess(cmd)
+	}
 	defer types.Catch(&err)
 	defer p.removeScratch()
 	footprint.Manage(p.config.MaxMemory)
@@ -134,6 +145,10 @@ func (p *profileRun) measure(h *host.Host, args []string) (taken *profile.Profil
 			return nil, nil, fmt.Errorf("the profiling timer: %w", err)
 		}
 	}
+	for _, number := range endingSignals {
+		signal := number.(syscall.Signal)
+		signals.Precede(signal, func() {}, func() { h.Runtime.End(vm.KilledBy(signal)) })
+	}
 	began := time.Now()
 	used := linux.ProcessorTime()
 	stop := p.startClock(h)
@@ -152,14 +167,25 @@ func (p *profileRun) measure(h *host.Host, args []string) (taken *profile.Profil
 }
 
 func (p *profileRun) write(taken *profile.Profile, report profile.Report, program string) error {
-	var pprof, text bytes.Buffer
+	var pprof bytes.Buffer
 	var err error
 	if p.output != "" {
-		err = cmp.Or(taken.WritePprof(&pprof, program), os.WriteFile(p.output, pprof.Bytes(), 0o666))
+		err = taken.WritePprof(&pprof, program)
+	}
+	if p.jsonFile != "" {
+		report.Tree = taken.Tree()
+	}
+	return errors.Join(err, p.writeFiles(report, pprof.Bytes()))
+}
+
+// writeFiles prints the tables, unless they go to a file.
+func (p *profileRun) writeFiles(report profile.Report, pprof []byte) (err error) {
+	if p.output != "" {
+		err = os.WriteFile(p.output, pprof, 0o666)
 	}
 	if p.jsonFile == "" {
 		return errors.Join(err, report.Tables(int(p.top)).Print(os.Stderr, wantsColour(os.Stderr)))
 	}
-	report.Tree = taken.Tree()
+	var text bytes.Buffer
 	return errors.Join(err, json.NewEncoder(&text).Encode(report), os.WriteFile(p.jsonFile, text.Bytes(), 0o666))
 }

@@ -67,6 +67,8 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 		h.Runtime.BeforeEnd = func() { memory = footprint.Measure(h.Runtime) }
 	}
 	footprint.ExpectLoading(h.ExpectedMethods())
+	finish := letAsk(h)
+	defer finish()
 	outcome, err := h.Run(args)
 	if err != nil {
 		return err

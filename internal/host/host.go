@@ -91,6 +91,7 @@ func (h *Host) makeRuntime(config Config, memory platform.Memory) (err error) {
 	if err != nil {
 		return err
 	}
+	h.mapCodeForPerf(config)
 	universe := h.Assemblies.universe
 	universe.IsChecked = config.NewChecker != nil
 	allowsVectors := !slices.Contains(config.Environment, "DOTNET_EnableHWIntrinsic=0")

@@ -19,6 +19,7 @@ const (
 	RealClock            Clock = unix.CLOCK_REALTIME
 	MonotonicClock       Clock = unix.CLOCK_MONOTONIC
 	CoarseMonotonicClock Clock = unix.CLOCK_MONOTONIC_COARSE
+	bootClock            Clock = unix.CLOCK_BOOTTIME
 )
 
 // Nanoseconds reads a clock.

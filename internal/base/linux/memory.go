@@ -41,6 +41,20 @@ func MapShared(fd int, pages []byte, protection Protection) error {
 	return err
 }
 
+// MapAnonymousTwice puts the same zeros in place of two runs of pages, with no file behind them. The first is for running code.
+func MapAnonymousTwice(executable, writable []byte) error {
+	const shared = unix.MAP_SHARED | unix.MAP_ANONYMOUS | unix.MAP_NORESERVE | unix.MAP_FIXED
+	if _, err := mmap(startOf(writable), len(writable), ReadWrite, shared, noFile); err != nil {
+		return err
+	}
+	// An old size of zero asks for a second mapping of the same pages.
+	_, err := unix.MremapPtr(startOf(writable), 0, startOf(executable), uintptr(len(executable)), unix.MREMAP_MAYMOVE|unix.MREMAP_FIXED)
+	if err != nil {
+		return err
+	}
+	return Protect(executable, ReadExecute)
+}
+
 func mmap(at unsafe.Pointer, size int, protection Protection, flags, fd int) ([]byte, error) {
 	start, err := unix.MmapPtr(fd, 0, at, uintptr(size), int(protection), flags)
 	if err != nil {

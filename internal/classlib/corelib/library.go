@@ -60,6 +60,7 @@ type Library struct {
 	Finder       *nativelibrary.Finder
 	Marshaller   *interop.Marshaller
 	NamedMutexes *namedmutex.Registry
+	WaitHandles  *waithandle.Handles
 
 	sources eventsource.Sources
 	methods dynamic.Methods
@@ -71,8 +72,8 @@ type Library struct {
 // New returns the library of one runtime.
 func New(process *platform.Process) *Library {
 	l := &Library{Loader: loader.New(process), NamedMutexes: namedmutex.NewRegistry(process)}
-	waitHandles := waithandle.New(process, l.NamedMutexes)
-	l.Threads = threading.New(process, waitHandles)
+	l.WaitHandles = waithandle.New(process, l.NamedMutexes)
+	l.Threads = threading.New(process, l.WaitHandles)
 	l.Program = program.New(l.Loader, l.Threads, &l.sources)
 	l.Finder = nativelibrary.New(l.Loader)
 	l.Marshaller = interop.New(func(t *vm.Thread, name string, requester *types.Assembly) *types.Type {
@@ -89,7 +90,7 @@ func New(process *platform.Process) *Library {
 		reflection.Functions(),
 		invocation.Functions(),
 		l.Program.Functions(),
-		waitHandles.Functions(),
+		l.WaitHandles.Functions(),
 		delegates.Functions(&l.methods),
 		exceptions.Functions(),
 		diagnostics.Functions(l.Loader, &l.methods),

@@ -40,8 +40,9 @@ type builder struct {
 	rt       *vm.Runtime
 	pipeline *pipeline
 	linker   *link.Linker
-	// store may be nil.
+	// store and perfMap may be nil.
 	store     *codecache.Cache
+	perfMap   *perfMap
 	lookahead lookahead
 	idle      idleTimer
 
@@ -211,6 +212,9 @@ func (b *builder) link(j job, object *code.Object, began time.Time) product {
 	}
 	context := calltarget.MethodOf(j.target).Context()
 	linked := b.linker.Link(context, object, alignment)
+	if b.perfMap != nil {
+		b.perfMap.add(j, linked, object)
+	}
 	b.idle.noteWork()
 	thunk, isThunk := j.target.(calltarget.Thunk)
 	linked.IsCalledByC = isThunk && thunk.Kind == calltarget.FromC

@@ -16,6 +16,7 @@ package engine
 import (
 	"iter"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -52,7 +53,8 @@ type Engine struct {
 
 	// These are nil unless they were asked for.
 	allocations *profiler.Allocations
-	sampler     *profiler.Sampler
+	perfMap     *perfMap
+	sampler     atomic.Pointer[profiler.Sampler]
 }
 
 // New returns an engine, which Drive then gives its runtime.
@@ -86,6 +88,8 @@ func (e *Engine) Drive(rt *vm.Runtime) {
 	e.linker = link.New(rt, e.space, e.processor)
 	e.pipeline = &pipeline{config: e.config, rt: rt, processor: e.processor}
 	e.builder = &builder{rt: rt, pipeline: e.pipeline, linker: e.linker, kept: map[*link.Code]*Compilation{}}
+	e.builder.perfMap = e.perfMap
+	e.linker.Shared.IsOff = e.perfMap != nil
 	e.tiers = &tiers{config: e.config, rt: rt, builder: e.builder, entries: &e.linker.Entries, waitsForHot: e.config.WaitsForHot}
 	e.tiers.loopWait = longestLoopWait
 	e.tiers.trials = &trials{rt: rt, builder: e.builder, entries: &e.linker.Entries, byEntry: map[link.Entry]*trial{}}
@@ -132,12 +136,11 @@ func (e *Engine) CompileAhead() { e.builder.lookahead.builder = e.builder }
 func (e *Engine) WaitForHot() { e.tiers.waitsForHot = true }
 
 // StartSampler starts to sample where the runtime spends its time.
-func (e *Engine) StartSampler(period time.Duration) (_ *profiler.Sampler, err error) {
+func (e *Engine) StartSampler(period time.Duration) (*profiler.Sampler, error) {
 	e.rt.KeepsEmittedCode = true
 	e.rt.IsSampled = true
 	e.linker.Shared.IsOff = true
-	e.sampler, err = profiler.StartSampler(&e.linker.Map, period)
-	return e.sampler, err
+	return e.AttachSampler(period)
 }
 
 // Owns reports whether a sample is of this engine's code, or of what that has called.
@@ -160,9 +163,7 @@ func (e *Engine) Attach(t *vm.Thread) vm.Runner {
 	s.unwinder = unwind.Unwinder{Thread: t, Code: &e.linker.Map, Machine: e.processor, Server: &s.hook}
 	s.resumption = e.processor.Resumption()
 	s.hook.Serve = s.serve
-	if e.sampler != nil {
-		s.hook.Serve = e.sampler.Wrap(t, s.serve)
-	}
+	s.sampler = &e.sampler
 	if e.allocations != nil {
 		s.allocations = e.allocations.Attach(t)
 	}
@@ -212,6 +213,9 @@ func (e *Engine) DeadWords(t *vm.Thread, frames int, found func(mem.Addr)) {
 
 // Forget implements [vm.Engine].
 func (e *Engine) Forget(isFreed func(mem.Addr) bool) {
+	if sampler := e.sampler.Load(); sampler != nil {
+		sampler.Settle()
+	}
 	e.linker.Forget(isFreed)
 	e.tiers.forget(isFreed)
 	e.builder.forget(isFreed)

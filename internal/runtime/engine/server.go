@@ -1,10 +1,13 @@
 package engine
 
 import (
+	"sync/atomic"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
+	"github.com/vitro/vitro/internal/runtime/engine/native"
 	"github.com/vitro/vitro/internal/runtime/engine/profiler"
 	"github.com/vitro/vitro/internal/runtime/engine/unwind"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -27,6 +30,8 @@ type server struct {
 	allocations *profiler.Counter
 	// forC is nil until the interpreter calls C.
 	forC *server
+	// sampler is the engine's, which may start at any time.
+	sampler *atomic.Pointer[profiler.Sampler]
 }
 
 func (s *server) Run(stub vm.EntryStub, frame mem.Addr) {
@@ -42,11 +47,15 @@ func (s *server) serve(request abi.Request) abi.Continuation {
 	scope := t.Scope()
 	args := arguments{t.Context.Args[0], t.Context.Args[1], t.Context.Args[2]}
 	t.Activation().Exit = t.Context.SP
+	samples := native.SamplesInGo()
 	next, failure := s.attempt(request, args)
 	if failure != nil {
 		next = s.handleFailure(failure, request, args)
 	}
 	t.Release(scope)
+	if native.SamplesInGo() != samples {
+		s.claimSamples(request, samples)
+	}
 	return next
 }
 

@@ -85,3 +85,15 @@ func (h *Heap) BetweenCollections(read func()) {
 	defer h.mu.Unlock()
 	read()
 }
+
+// Roots returns the slots of all contexts that hold references, with the thread statics of some threads.
+func (h *Heap) Roots(threads []*abi.Context) (slots []mem.Addr) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	add := func(slot mem.Addr) { slots = append(slots, slot) }
+	h.permanent.visit(add, threads)
+	for _, a := range h.rooted {
+		a.roots.visit(add, threads)
+	}
+	return slots
+}

@@ -150,14 +150,17 @@ func (c *Collector) unload(unused loaderheap.Unused) error {
 
 // Totals returns the exact size of all that was ever allocated, and of what has not been found dead.
 func (c *Collector) Totals(t *Thread) (allocated, inUse mem.Size) {
-	c.rt.Threads.stopWorld(t, func(threads []*Thread) {
-		allocated = c.rt.Threads.allocatedByDead
-		inUse = c.rt.Heap.Stats().InUse
-		for _, other := range threads {
-			allocated += other.Objects.mutator.Allocated()
-			inUse -= other.Objects.mutator.Unused()
-		}
-	})
+	c.rt.Threads.stopWorld(t, func(threads []*Thread) { allocated, inUse = c.totalsOf(threads) })
+	return allocated, inUse
+}
+
+func (c *Collector) totalsOf(stopped []*Thread) (allocated, inUse mem.Size) {
+	allocated = c.rt.Threads.allocatedByDead
+	inUse = c.rt.Heap.Stats().InUse
+	for _, t := range stopped {
+		allocated += t.Objects.mutator.Allocated()
+		inUse -= t.Objects.mutator.Unused()
+	}
 	return allocated, inUse
 }
 

@@ -75,6 +75,9 @@ func (m *Monitors) IsHeld(t *Thread, o Object) bool {
 	return lockOf(o).Load()&abi.LockOwnerMask == t.Context.LockOwner
 }
 
+// LockOwnerOf returns the [abi.Context.LockOwner] of the thread that is in an object's monitor, or zero.
+func LockOwnerOf(o Object) uint32 { return lockOf(o).Load() & abi.LockOwnerMask }
+
 // Contentions returns how often a thread has had to wait for a monitor.
 func (m *Monitors) Contentions() int64 { return m.contentions.Load() }
 
@@ -117,6 +120,8 @@ func (m *Monitors) contend(t *Thread, o Object, timeout time.Duration, mode Wait
 		observer.Contending(t, o)
 		defer func() { observer.Contended(t, time.Since(began)) }()
 	}
+	outer := t.Waits.SetCause(Cause{Entry: o})
+	defer t.Waits.SetCause(outer)
 	w := make(waiter, 1)
 	deadline := time.Now().Add(timeout)
 	defer m.edit(o, func(q *monitorQueues) {
@@ -210,6 +215,8 @@ func (m *Monitors) Wait(t *Thread, o Object, timeout time.Duration) (isPulsed bo
 		m.Enter(t, o, Forever, Uninterruptible)
 		lockOf(o).Or(reentries)
 	}()
+	outer := t.Waits.SetCause(Cause{Pulse: o})
+	defer t.Waits.SetCause(outer)
 	return t.Waits.AwaitInContext(w, timeout)
 }
 

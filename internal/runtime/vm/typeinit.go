@@ -71,7 +71,9 @@ func (i *Initializers) Run(t *Thread, class *types.Type) {
 		case isCycle:
 			return
 		default:
+			outer := t.Waits.SetCause(Cause{Initializer: class})
 			t.Waits.Await(seen.finished, Forever, Uninterruptible)
+			t.Waits.SetCause(outer)
 			i.mu.Lock()
 			t.awaitedInit = nil
 			i.mu.Unlock()

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/typesys/contract"
+	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // Signal leaves a token in a channel that has room for one, unless one is there.
@@ -51,6 +52,26 @@ type Waits struct {
 	isInterrupted atomic.Bool
 	// isWorker says that the thread is one of the pool's, and counts among the runtime's [Workers] unless it waits.
 	isWorker bool
+	// cause and isEndless are for a [Standstill]. The latter says that the thread is in a wait that has no timeout.
+	cause     Cause
+	isEndless bool
+}
+
+// A Cause is what a thread waits for, as far as the runtime knows. At most one field is set.
+type Cause struct {
+	// Entry is an object whose monitor it wants, and Pulse one on whose monitor it waits.
+	Entry, Pulse Object
+	// End is a thread that it has joined.
+	End *Thread
+	// Initializer is a type whose initializer another thread runs.
+	Initializer *types.Type
+}
+
+// SetCause says why the thread's next waits happen, and returns the cause that the caller must put back after them.
+func (w *Waits) SetCause(cause Cause) (outer Cause) {
+	outer = w.cause
+	w.cause = cause
+	return outer
 }
 
 // BecomeWorker says that the thread is one of the pool's.
@@ -82,6 +103,7 @@ func (w *Waits) Await(signal <-chan struct{}, timeout time.Duration, mode WaitMo
 		if mode == Interruptible {
 			w.CheckInterrupt()
 		}
+		w.isEndless = timeout == Forever
 		w.thread.Block(func() {
 			select {
 			case <-signal:
@@ -94,6 +116,7 @@ func (w *Waits) Await(signal <-chan struct{}, timeout time.Duration, mode WaitMo
 			case <-w.thread.Runtime.Ended():
 			}
 		})
+		w.isEndless = false
 	}
 	return received
 }

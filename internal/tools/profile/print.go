@@ -9,8 +9,8 @@ import (
 	"github.com/vitro/vitro/internal/tools/listing"
 )
 
-// grouped writes a number with commas.
-func grouped(n int64) string {
+// Grouped writes a number with commas.
+func Grouped(n int64) string {
 	digits := strconv.FormatInt(n, 10)
 	for at := len(digits) - 3; at > 0; at -= 3 {
 		digits = digits[:at] + "," + digits[at:]
@@ -21,9 +21,9 @@ func grouped(n int64) string {
 // Format spells an amount exactly, or for time to the millisecond.
 func (u Unit) Format(amount int64) string {
 	if u == Bytes {
-		return grouped(amount) + " B"
+		return Grouped(amount) + " B"
 	}
-	return grouped(time.Duration(amount).Round(time.Millisecond).Milliseconds()) + " ms"
+	return Grouped(time.Duration(amount).Round(time.Millisecond).Milliseconds()) + " ms"
 }
 
 // counted names what a profile's counts are of.
@@ -37,7 +37,7 @@ func (u Unit) counted() string {
 // Tables lists the first rows of each of the report's parts.
 func (r Report) Tables(most int) listing.Listing {
 	amount := r.Unit.Format(r.Total.Amount)
-	summary := fmt.Sprintf("vitro: %s in %s %s, over %.2f s", amount, grouped(r.Total.Count), r.Unit.counted(), r.Seconds)
+	summary := fmt.Sprintf("vitro: %s in %s %s, over %.2f s", amount, Grouped(r.Total.Count), r.Unit.counted(), r.Seconds)
 	return slices.Concat(
 		listing.Listing{{Text: summary, Kind: listing.Plain}},
 		table("method", r.Unit, r.Methods, most),
@@ -53,7 +53,7 @@ func table(title string, unit Unit, rows []Row, most int) listing.Listing {
 	const columns = "%17s %13s "
 	heading := fmt.Sprintf(columns+columns+" %s", "self", unit.counted(), "total", unit.counted(), title)
 	lines := listing.Listing{{}, {Text: heading, Kind: listing.Source}}
-	cells := func(c Cost) string { return fmt.Sprintf(columns, unit.Format(c.Amount), grouped(c.Count)) }
+	cells := func(c Cost) string { return fmt.Sprintf(columns, unit.Format(c.Amount), Grouped(c.Count)) }
 	for _, row := range rows[:min(len(rows), most)] {
 		lines = append(lines, listing.Line{Text: cells(row.Self) + cells(row.Total) + " " + row.Name, Kind: listing.Plain})
 	}

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/format/sourcemap"
 	"github.com/vitro/vitro/internal/runtime/engine/profiler"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -82,6 +83,9 @@ func OfSamples(all []profiler.Sample, used, elapsed time.Duration) *Profile {
 	}
 	return p
 }
+
+// SetPDB gives the symbols of a module that has none on disk.
+func (p *Profile) SetPDB(module *metadata.Module, content []byte) { p.sources.SetPDB(module, content) }
 
 func (p *Profile) placeOf(l profiler.Location) sourcemap.Place {
 	place, ok := p.places[l]

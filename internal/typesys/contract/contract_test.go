@@ -21,6 +21,8 @@ var publicNames = []string{
 	".ctor", "Invoke", "GetInstance",
 	// These are public, and in another assembly.
 	"System.Security.Cryptography.X509Certificates.X509Certificate2", "get_RawData", "Reset",
+	// A program's own state machines have this one.
+	"MoveNext",
 }
 
 func TestNoCodeLooksMembersUpByLiterals(t *testing.T) {

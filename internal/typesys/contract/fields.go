@@ -203,6 +203,34 @@ const (
 	ThreadPriority
 	ThreadSynchronizationContext
 
+	AsyncStateMachineBoxStateMachine
+	PooledStateMachineBoxStateMachine
+	TaskAction
+	TaskContinuationObject
+	TaskStateFlags
+
+	LockOwningThreadId
+	LockThreadIdCurrent
+	ManualResetEventSlimLock
+	ThreadBlockingInfoFirst
+	ThreadBlockingInfoObject
+
+	ConcurrentQueueHead
+	ConcurrentQueueSegmentHeadAndTail
+	ConcurrentQueueSegmentIsFrozen
+	ConcurrentQueueSegmentMask
+	ConcurrentQueueSegmentNext
+	PaddedHeadAndTailHead
+	PaddedHeadAndTailTail
+
+	ThreadPoolQueue
+	WorkQueueAssignable
+	WorkQueueHighPriority
+	WorkQueueItems
+	WorkStealingQueueHead
+	WorkStealingQueueTail
+	WorkStealingQueues
+
 	TypeDescExposedClassObject
 	TypeDescTypeAndFlags
 
@@ -419,6 +447,34 @@ var fields = [FieldCount]MemberDeclaration{
 	ThreadName:                      {Thread, "_name", "String"},
 	ThreadPriority:                  {Thread, "_priority", "Int32"},
 	ThreadSynchronizationContext:    {Thread, "_synchronizationContext", "SynchronizationContext"},
+
+	AsyncStateMachineBoxStateMachine:  {AsyncStateMachineBox, "StateMachine", "TStateMachine"},
+	PooledStateMachineBoxStateMachine: {PooledStateMachineBox, "StateMachine", "TStateMachine"},
+	TaskAction:                        {Task, "m_action", "Delegate"},
+	TaskContinuationObject:            {Task, "m_continuationObject", "Object"},
+	TaskStateFlags:                    {Task, "m_stateFlags", "Int32"},
+
+	LockOwningThreadId:       {Lock, "_owningThreadId", "UInt32"},
+	LockThreadIdCurrent:      {LockThreadId, "t_threadId", "static UInt32"},
+	ManualResetEventSlimLock: {ManualResetEventSlim, "m_lock", "Object"},
+	ThreadBlockingInfoFirst:  {ThreadBlockingInfo, "t_first", "static ThreadBlockingInfo*"},
+	ThreadBlockingInfoObject: {ThreadBlockingInfo, "_objectPtr", "Void*"},
+
+	ConcurrentQueueHead:               {ConcurrentQueue, "_head", "ConcurrentQueueSegment<T>"},
+	ConcurrentQueueSegmentHeadAndTail: {ConcurrentQueueSegment, "_headAndTail", "PaddedHeadAndTail"},
+	ConcurrentQueueSegmentIsFrozen:    {ConcurrentQueueSegment, "_frozenForEnqueues", "Boolean"},
+	ConcurrentQueueSegmentMask:        {ConcurrentQueueSegment, "_slotsMask", "Int32"},
+	ConcurrentQueueSegmentNext:        {ConcurrentQueueSegment, "_nextSegment", "ConcurrentQueueSegment<T>"},
+	PaddedHeadAndTailHead:             {PaddedHeadAndTail, "Head", "Int32"},
+	PaddedHeadAndTailTail:             {PaddedHeadAndTail, "Tail", "Int32"},
+
+	ThreadPoolQueue:       {ThreadPool, "s_workQueue", "static ThreadPoolWorkQueue"},
+	WorkQueueAssignable:   {ThreadPoolWorkQueue, "_assignableWorkItemQueues", "ConcurrentQueue<Object>[]"},
+	WorkQueueHighPriority: {ThreadPoolWorkQueue, "highPriorityWorkItems", "ConcurrentQueue<Object>"},
+	WorkQueueItems:        {ThreadPoolWorkQueue, "workItems", "ConcurrentQueue<Object>"},
+	WorkStealingQueueHead: {WorkStealingQueue, "m_headIndex", "Int32"},
+	WorkStealingQueueTail: {WorkStealingQueue, "m_tailIndex", "Int32"},
+	WorkStealingQueues:    {WorkStealingQueueList, "s_queues", "static WorkStealingQueue[]"},
 
 	TypeDescExposedClassObject: {TypeDesc, "_exposedClassObject", "IntPtr"},
 	TypeDescTypeAndFlags:       {TypeDesc, "_typeAndFlags", "UInt32"},

@@ -301,6 +301,21 @@ const (
 	TaskCompletionSource
 	ValueTaskOfT
 
+	AsyncStateMachineBox
+	ConcurrentQueue
+	ConcurrentQueueSegment
+	Lock
+	LockThreadId
+	ManualResetEventSlim
+	PaddedHeadAndTail
+	PooledStateMachineBox
+	TaskCompletionSourceOfVoid
+	ThreadBlockingInfo
+	ThreadPool
+	ThreadPoolWorkQueue
+	WorkStealingQueue
+	WorkStealingQueueList
+
 	TypeCount
 )
 
@@ -603,4 +618,19 @@ var types = [TypeCount]TypeDeclaration{
 	ValueTask:            {"System.Threading.Tasks", "ValueTask"},
 	TaskCompletionSource: {"System.Threading.Tasks", "TaskCompletionSource`1"},
 	ValueTaskOfT:         {"System.Threading.Tasks", "ValueTask`1"},
+
+	AsyncStateMachineBox:       {"System.Runtime.CompilerServices", "AsyncTaskMethodBuilder`1+AsyncStateMachineBox`1"},
+	ConcurrentQueue:            {"System.Collections.Concurrent", "ConcurrentQueue`1"},
+	ConcurrentQueueSegment:     {"System.Collections.Concurrent", "ConcurrentQueueSegment`1"},
+	Lock:                       {"System.Threading", "Lock"},
+	LockThreadId:               {"System.Threading", "Lock+ThreadId"},
+	ManualResetEventSlim:       {"System.Threading", "ManualResetEventSlim"},
+	PaddedHeadAndTail:          {"System.Collections.Concurrent", "PaddedHeadAndTail"},
+	PooledStateMachineBox:      {"System.Runtime.CompilerServices", "PoolingAsyncValueTaskMethodBuilder`1+StateMachineBox`1"},
+	TaskCompletionSourceOfVoid: {"System.Threading.Tasks", "TaskCompletionSource"},
+	ThreadBlockingInfo:         {"System.Threading", "ThreadBlockingInfo"},
+	ThreadPool:                 {"System.Threading", "ThreadPool"},
+	ThreadPoolWorkQueue:        {"System.Threading", "ThreadPoolWorkQueue"},
+	WorkStealingQueue:          {"System.Threading", "ThreadPoolWorkQueue+WorkStealingQueue"},
+	WorkStealingQueueList:      {"System.Threading", "ThreadPoolWorkQueue+WorkStealingQueueList"},
 }

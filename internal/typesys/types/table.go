@@ -185,6 +185,15 @@ func (s *SideTable[ID, T]) At(id ID) *T {
 	return s.table.put(uint32(id), new(T))
 }
 
+// IDs returns those that have an entry, in ascending order.
+func (s *SideTable[ID, T]) IDs() (all []ID) {
+	s.Prune(func(id ID) bool {
+		all = append(all, id)
+		return false
+	})
+	return all
+}
+
 // Prune removes the entries of what has been unloaded.
 func (s *SideTable[ID, T]) Prune(isGone func(ID) bool) {
 	s.mu.Lock()

@@ -71,7 +71,12 @@ func RemoveLibraryHandler(number unix.Signal) {
 
 // Catch sends a signal to a channel from now on.
 func Catch(to chan<- os.Signal, number unix.Signal) {
-	signal.Notify(to, number)
+	if f := fronts[number].Load(); f != nil {
+		f.listener.Store(&to)
+		signal.Notify(f.received, number)
+	} else {
+		signal.Notify(to, number)
+	}
 	wasCaught := isCaught[number].Swap(true)
 	switch {
 	case isReserved(number):
@@ -82,13 +87,21 @@ func Catch(to chan<- os.Signal, number unix.Signal) {
 	}
 }
 
-// Release undoes Catch. The signal is left to the library that handles it, or else to the system.
+// Release undoes Catch. The signal is left to the library that handles it, or else to its front or the system.
 func Release(number unix.Signal) {
 	isCaught[number].Store(false)
 	if r := relays.Load(); r != nil && !isReserved(number) {
 		r.IsShared[number].Store(false)
 	}
-	if !HasLibraryHandler(number) {
+	f := fronts[number].Load()
+	if f != nil {
+		f.listener.Store(nil)
+	}
+	switch {
+	case HasLibraryHandler(number):
+	case f != nil:
+		f.listen(number)
+	default:
 		SetDefault(number)
 	}
 }

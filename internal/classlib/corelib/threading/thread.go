@@ -42,6 +42,8 @@ func threadFunctions() table {
 			if !t.IsStarted() {
 				panic(qcall.Fail(c.thread, contract.ThreadStateException, contract.MsgThreadStateNotStarted))
 			}
+			outer := c.thread.Waits.SetCause(vm.Cause{End: t})
+			defer c.thread.Waits.SetCause(outer)
 			return qcall.BoolOf(vm.TryReceive(t.Done()) || c.thread.Waits.AwaitInContext(t.Done(), vm.Milliseconds(timeout)))
 		}),
 		"ThreadNative_GetThreadState": binding.Func1(call.threadState),

@@ -160,3 +160,29 @@ func (h *Handles) AbandonMutexes(t *vm.Thread) {
 		}
 	}
 }
+
+// A HeldMutex is one that a thread of this runtime owns.
+type HeldMutex struct {
+	Owner *vm.Thread
+	// Waiters are the threads that cannot go on without it.
+	Waiters []*vm.Thread
+}
+
+// HeldMutexes leaves out those that are shared with other processes.
+func (h *Handles) HeldMutexes() (all []HeldMutex) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for w := range h.mutexes {
+		if w.owner == nil {
+			continue
+		}
+		held := HeldMutex{Owner: w.owner}
+		for _, waiting := range w.waits {
+			if waiting.thread != w.owner && (waiting.forAll || len(waiting.objects) == 1) {
+				held.Waiters = append(held.Waiters, waiting.thread)
+			}
+		}
+		all = append(all, held)
+	}
+	return all
+}

@@ -44,6 +44,7 @@ var takenCount int
 func resetSamples() error {
 	takenCount = 0
 	sampleCount.Store(0)
+	inGoCount.Store(0)
 	if samples != 0 {
 		return mem.Region{Base: samples, Size: mostSamples * sampleSize}.Discard()
 	}
@@ -96,11 +97,11 @@ func TakeSamples() (all []Sample) {
 	return all
 }
 
-// StopSampling returns the samples of generated code, and how many were of other code or found no room.
+// StopSampling returns the last samples of generated code, and how many were of other code or found no room.
 func StopSampling() (all []Sample, others int, err error) {
 	err = signals.SetProfilingTimer(0)
 	all = TakeSamples()
-	return all, int(inGoCount.Load()+sampleCount.Load()) - len(all), err
+	return all, int(inGoCount.Load()+sampleCount.Load()) - takenCount, err
 }
 
 // SamplesInGo returns how many samples so far were not of generated code.

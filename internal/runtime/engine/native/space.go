@@ -72,6 +72,11 @@ func mapTwice(executable, writable mem.Region) error {
 	return linux.MapShared(fd, writable.Bytes(), linux.ReadWrite)
 }
 
+// MakeAnonymous comes before the first code is written. Linux's perf looks for names in a map only for code that lies in no file.
+func (s *Space) MakeAnonymous() error {
+	return linux.MapAnonymousTwice(s.Code.Bytes(), s.writable.Bytes())
+}
+
 // Whole returns the code and the data together.
 func (s *Space) Whole() mem.Region { return s.whole }
 

@@ -51,6 +51,13 @@ func (l *locations) at(f unwind.Frame) []Location {
 	return all
 }
 
+// forgetAddresses is for when other code may come to lie at them.
+func (l *locations) forgetAddresses() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	clear(l.byPC)
+}
+
 func (l *locations) functionOf(m *types.Method) *Function {
 	if known := l.functions[m]; known != nil {
 		return known

@@ -49,6 +49,9 @@ type Sampler struct {
 	mu sync.Mutex
 	// claimed has the samples of Go code that ran for a managed thread.
 	claimed []Sample
+	// settled has those of generated code that have their names.
+	settled   []Sample
+	isStopped bool
 }
 
 // StartSampler samples once in each period of processor time.
@@ -56,24 +59,15 @@ func StartSampler(code *link.CodeMap, period time.Duration) (*Sampler, error) {
 	return &Sampler{code: code}, native.StartSampling(period)
 }
 
-// Wrap returns a function that serves a thread's requests, and gives the time that this takes to the stack that asked.
-func (s *Sampler) Wrap(t *vm.Thread, serve func(abi.Request) abi.Continuation) func(abi.Request) abi.Continuation {
-	return func(request abi.Request) abi.Continuation {
-		before := native.SamplesInGo()
-		next := serve(request)
-		if native.SamplesInGo() != before {
-			s.claim(t, functionOf(request.Helper()), native.ClaimSamples(before))
-		}
-		return next
-	}
-}
-
-func (s *Sampler) claim(t *vm.Thread, work *Function, count int) {
+// Claim gives the stack of a thread the samples that were taken while Go served its request. The count of [native.SamplesInGo] is
+// from before that.
+func (s *Sampler) Claim(t *vm.Thread, request abi.Request, before uint32) {
 	const maxDepth = 512
+	count := native.ClaimSamples(before)
 	if count == 0 {
 		return
 	}
-	stack := []Location{{Function: work}}
+	stack := []Location{{Function: functionOf(request.Helper())}}
 	for f := range unwind.AllFrames(s.code, t) {
 		stack = append(stack, s.locations.at(f)...)
 		if len(stack) > maxDepth {
@@ -85,13 +79,27 @@ func (s *Sampler) claim(t *vm.Thread, work *Function, count int) {
 	s.claimed = append(s.claimed, Sample{stack, count})
 }
 
-// Stop returns the samples.
-func (s *Sampler) Stop() ([]Sample, error) {
-	taken, unclaimed, err := native.StopSampling()
+// Settle names the samples so far, which frees their memory. It must come before any code is unloaded.
+func (s *Sampler) Settle() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	all := slices.Clone(s.claimed)
-	for _, claimed := range all {
+	if s.isStopped {
+		return
+	}
+	for _, raw := range native.TakeSamples() {
+		s.settled = append(s.settled, Sample{s.stackOf(raw), 1})
+	}
+	s.locations.forgetAddresses()
+}
+
+// Stop returns the samples.
+func (s *Sampler) Stop() ([]Sample, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.isStopped = true
+	taken, unclaimed, err := native.StopSampling()
+	all := slices.Concat(s.claimed, s.settled)
+	for _, claimed := range s.claimed {
 		unclaimed -= claimed.Count
 	}
 	for _, raw := range taken {
