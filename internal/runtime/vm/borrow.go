@@ -98,6 +98,9 @@ type Loan struct {
 
 func (l *Loan) tryBorrow() bool { return l.thread.state.CompareAndSwap(idle, running) }
 
+// IsBorrowed reports whether the thread is one that goroutines borrow. Any goroutine may ask.
+func (l *Loan) IsBorrowed() bool { return l.isBorrowed }
+
 // IsSpare reports whether the thread was made for a burst of calls, and ends when it is returned.
 func (l *Loan) IsSpare() bool { return l.isSpare }
 

@@ -50,7 +50,7 @@ func NameOf(t *vm.Thread) string {
 	switch {
 	case t.IsFinalizer():
 		return "finalizer"
-	case t.Loan.Borrower != nil:
+	case t.Loan.IsBorrowed():
 		return "call from Go"
 	case t.IsMain():
 		return "main"

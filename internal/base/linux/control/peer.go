@@ -21,7 +21,9 @@ func peerOf(conn net.Conn) (peer, error) {
 	}
 	var credentials *unix.Ucred
 	var refusal error
-	err = raw.Control(func(fd uintptr) { credentials, refusal = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED) })
+	err = raw.Control(func(fd uintptr) {
+		credentials, refusal = unix.GetsockoptUcred(int(fd), unix.SOL_SOCKET, unix.SO_PEERCRED)
+	})
 	if err := cmp.Or(err, refusal); err != nil {
 		return peer{}, err
 	}
