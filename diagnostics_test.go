@@ -110,7 +110,8 @@ func TestARuntimeIsExposedOnlyWhenItsHostSaysSo(t *testing.T) {
 
 func TestNothingLooksInsideAChildProcess(t *testing.T) {
 	rt := newRuntime(t, vitro.Config{Isolated: true})
-	for _, err := range []error{rt.WriteStacks(t.Context(), io.Discard), rt.WriteHeap(t.Context(), io.Discard), failure(rt.Expose("guest"))} {
+	_, exposing := rt.Expose("guest")
+	for _, err := range []error{rt.WriteStacks(t.Context(), io.Discard), rt.WriteHeap(t.Context(), io.Discard), exposing} {
 		wantCause(t, err, errors.ErrUnsupported)
 		wantError(t, err, "Config.Isolated")
 	}

@@ -171,7 +171,8 @@ func TestHeapOfARunningProgram(t *testing.T) {
 		`^ +2,000,048 B +2,000,000 B +50,000  Link$`,
 		`^ +2,000,048 B +50,002  static Leaks::head$`,
 		`^1,024,000 B in 1,000 of byte\[\], kept alive by static Leaks::Changed\n.*  System.EventHandler\n`+
-			`.*\._invocationList -> object\[\]\n.*\[\d+\] -> System.EventHandler\n +1,048 B  \._target -> Subscriber\n.*\.buffer -> byte\[\]$`)
+			`.*\._invocationList -> object\[\]\n.*\[\d+\] -> System.EventHandler\n`+
+			` +1,048 B  \._target -> Subscriber\n.*\.buffer -> byte\[\]$`)
 	if again, err := vitroOutput("heap", before); err != nil || again != text {
 		t.Errorf("the file shows %v\n%s\nand the process\n%s", err, again, text)
 	}

@@ -40,6 +40,7 @@ func TestExactlyTheReachableObjectsSurvive(t *testing.T) {
 				for range 300 {
 					s.step()
 				}
+				s.compareWalk()
 				s.collectAndCompare(depths[s.random.IntN(len(depths))])
 			}
 		})
@@ -132,6 +133,31 @@ func (s *scenario) reachable(from []uint32) map[uint32]bool {
 		}
 	}
 	return found
+}
+
+// compareWalk comes between collections. A walk shows each object once, and with it all that it refers to, dead or alive.
+func (s *scenario) compareWalk() {
+	shown := map[mem.Addr]bool{0: true}
+	s.heap.EachObject(func(object mem.Addr) {
+		if shown[object] {
+			s.Fatalf("object %d is shown twice", numberOf(object))
+		}
+		shown[object] = true
+	})
+	wanted := slices.Clone(s.roots[:])
+	for object := range shown {
+		if object != 0 {
+			slots := gc.SlotsOf(object)
+			for i := range slots.Count {
+				wanted = append(wanted, slots.At(i).LoadAddr())
+			}
+		}
+	}
+	for _, object := range wanted {
+		if !shown[object] {
+			s.Fatalf("a walk leaves out the object at %v", object)
+		}
+	}
 }
 
 func (s *scenario) collectAndCompare(depth gc.Depth) {

@@ -63,7 +63,8 @@ func (s *Snapshot) Listing(v View) listing.Listing {
 	var classes, roots listing.Listing
 	for _, t := range s.Types {
 		if isAsked(t.Name) {
-			classes = append(classes, plain(typeColumns, bytesText(t.Retained), bytesText(t.Self.Amount), profile.Grouped(t.Self.Count), t.Name))
+			row := plain(typeColumns, bytesText(t.Retained), bytesText(t.Self.Amount), profile.Grouped(t.Self.Count), t.Name)
+			classes = append(classes, row)
 		}
 	}
 	if len(classes) == 0 && v.Type != "" {
