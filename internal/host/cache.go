@@ -48,7 +48,7 @@ func (c *codeCache) open(config Config, e *engine.Engine, assemblies *Assemblies
 	})
 	e.SetStore(c.cache)
 	c.engine = e
-	if main == nil {
+	if main == nil || config.IsDebugged {
 		return
 	}
 	e.SetProgram(main)

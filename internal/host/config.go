@@ -41,6 +41,8 @@ type Config struct {
 	Grants *platform.Grants
 	// MaxMemory and MaxThreads are zero for no limit.
 	MaxMemory, MaxThreads int
+	// IsDebugged says that a debugger will be there from the start. The program then keeps no optimized code and no journal.
+	IsDebugged bool
 	// NewChecker, if not nil, returns the checker to run the program under.
 	NewChecker func(rt *vm.Runtime, e *engine.Engine, frameworkDir string) (engine.Checker, error)
 }

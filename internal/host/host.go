@@ -80,7 +80,7 @@ func (h *Host) assemble(config Config) (err error) {
 		return err
 	}
 	h.code.open(config, h.Engine, h.Assemblies, h.Main)
-	if h.Main != nil && compilesAhead(config) {
+	if h.Main != nil && !config.IsDebugged && compilesAhead(config) {
 		h.Engine.CompileAhead()
 	}
 	return nil

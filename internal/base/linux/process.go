@@ -31,6 +31,25 @@ func DependentSession() *syscall.SysProcAttr {
 	return &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL}
 }
 
+// SocketPair returns the two ends of a connection. A child inherits neither, unless it is given one.
+func SocketPair() (first, second *os.File, err error) {
+	fds, err := unix.Socketpair(unix.AF_UNIX, unix.SOCK_STREAM|unix.SOCK_CLOEXEC|unix.SOCK_NONBLOCK, 0)
+	if err != nil {
+		return nil, nil, os.NewSyscallError("socketpair", err)
+	}
+	return os.NewFile(uintptr(fds[0]), "socket"), os.NewFile(uintptr(fds[1]), "socket"), nil
+}
+
+// ReadInputFrom makes a file the process's standard input.
+func ReadInputFrom(path string) error {
+	file, err := os.Open(path)
+	if err != nil {
+		return err
+	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	return unix.Dup3(int(file.Fd()), 0, 0)
+}
+
 // OwnProcessFolder is where the system describes the process.
 const OwnProcessFolder = "/proc/self"
 

@@ -36,6 +36,7 @@ const (
 	HelperExamine      // (site, word, word) asks the checker about what its tests could not decide
 	HelperGiveBack     // (array, whether to clear it) the one that the checker lets a pool keep in its place
 
+	HelperStop // (address of the stop's flag, its index) tells the debugger that code has come to a stop
 	HelperCount
 )
 
@@ -43,7 +44,7 @@ var helperNames = [HelperCount]string{
 	"return", "fault", "link", "callback", "crash-in-c", "long-jump",
 	"poll", "stack-check", "raise", "hot-method", "hot-loop", "alloc-object", "alloc-array", "init-type",
 	"lookup", "cast-failed", "check-unbox", "alloc-multi", "throw", "rethrow", "resume", "native", "bind-delegate",
-	"method-object", "field-object", "float-rem", "tally", "examine", "give-back",
+	"method-object", "field-object", "float-rem", "tally", "examine", "give-back", "stop",
 }
 
 func (h Helper) String() string { return helperNames[h] }

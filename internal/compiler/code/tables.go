@@ -126,7 +126,7 @@ func (t Tables) Probes(yield func(ir.Probe) bool) {
 	}
 }
 
-// Frame returns nil unless the code counts its loops.
+// Frame returns nil unless the code counts its loops, or is for a debugger.
 func (t Tables) Frame() *Frame {
 	numbers := t.table(frameTable)
 	if numbers.rows == 0 {

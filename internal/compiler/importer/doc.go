@@ -28,7 +28,7 @@
 //
 // All of them write IR through package irgen. Package intrinsic expands calls to CoreLib, by way of intrinsics.go.
 // The translator itself writes the entry and exit of a method (entry.go), accesses through pointers (memory.go), thunks, and
-// the ways into and out of code that takes over a frame (resume.go, liveness.go).
+// the ways into and out of code that takes over a frame (resume.go, liveness.go). stops.go has what a debugger adds.
 //
 // # Errors, and starting again
 //

@@ -48,6 +48,10 @@ type Options struct {
 	Facts Facts
 	// IsUserCode, if not nil, asks for the guards of the checker. It tells the user's methods from the class library's.
 	IsUserCode func(*types.Method) bool
+	// Stops, if there are any, asks for the debug tier. It lists IL offsets in ascending order; see stops.go.
+	Stops []int
+	// IsDebugged, if not nil, tells the methods that a debugger must see called.
+	IsDebugged func(*types.Method) bool
 }
 
 // Importer imports the methods of one universe, one at a time.

@@ -104,6 +104,8 @@ func (im *Importer) declaredObstacle(m *types.Method, body *types.Body) string {
 		return "it is marked NoInlining"
 	case m.Flags().Has(metadata.MethodRequireSecObject):
 		return needsCallersFrame
+	case im.options.IsDebugged != nil && im.options.IsDebugged(m):
+		return "it is being debugged"
 	case im.instrumenter().needsOwnFrame(m, body):
 		return "the checker must see its frame end"
 	case m.ImplFlags().Has(metadata.ImplNoOptimization | metadata.ImplSynchronized):

@@ -109,6 +109,9 @@ func (t *translator) translate() {
 	}
 	t.marks.beforeEntry(args)
 	t.vars.declare(&t.il, args)
+	if t.hasStops() {
+		t.showVariables()
+	}
 	t.marks.afterEntry(args)
 	t.enter()
 	t.translateBlocks()
@@ -148,6 +151,9 @@ func (t *translator) translateBlock(b *block) {
 		}
 		in := t.il.decode(t.il.next)
 		t.b.Pos.Offset, t.il.next = int32(in.Offset), in.Next
+		if t.hasStops() {
+			t.offerStop(in.Offset)
+		}
 		if in.Op.Flow() == il.FlowPrefix {
 			t.il.notePrefix(in)
 			continue

@@ -16,6 +16,8 @@ type Func struct {
 	Handlers []*Handler
 	// SharedLocals is how many of the first Locals quick code shares with code that takes over its frame.
 	SharedLocals int
+	// ShowsLocals asks that the tables say where those lie, for a debugger.
+	ShowsLocals bool
 	// ClearsFrame asks that no word which an earlier call left on the stack lies in the frame.
 	ClearsFrame bool
 	// HasExactRoots asks that no dead value lies in the frame or a register during a call.

@@ -70,6 +70,8 @@ type SequencePoint struct {
 	Offset        int
 	File          string
 	Line, EndLine int
+	// Columns count from 1, and EndColumn is the first after the statement.
+	Column, EndColumn int
 }
 
 // SequencePoints returns those of a method, by ascending offset.
@@ -89,7 +91,7 @@ func (p *PDB) SequencePoints(method Token) (points []SequencePoint, err error) {
 		document = TableDocument.Token(r.Compressed())
 	}
 	file := p.documentName(document)
-	for offset, line := 0, 0; r.Len() > 0; {
+	for offset, line, column := 0, 0, 0; r.Len() > 0; {
 		step := int(r.Compressed())
 		if step == 0 && points != nil {
 			file = p.documentName(TableDocument.Token(r.Compressed()))
@@ -98,19 +100,24 @@ func (p *PDB) SequencePoints(method Token) (points []SequencePoint, err error) {
 		offset += step
 		point := SequencePoint{Offset: offset, File: file}
 		lines := int(r.Compressed())
-		// Only whether there are any columns matters, and zero is spelled the same with and without a sign.
-		if columns := r.Compressed(); lines != 0 || columns != 0 {
-			if line == 0 {
-				line = int(r.Compressed())
-			} else {
-				line += int(r.CompressedSigned())
-			}
-			r.Compressed() // the first column
+		columns := readStep(&r, lines != 0)
+		if lines != 0 || columns != 0 {
+			isFirst := line == 0
+			line += readStep(&r, !isFirst)
+			column += readStep(&r, !isFirst)
 			point.Line, point.EndLine = line, line+lines
+			point.Column, point.EndColumn = column, column+columns
 		}
 		points = append(points, point)
 	}
 	return points, nil
+}
+
+func readStep(r *BlobReader, isSigned bool) int {
+	if isSigned {
+		return int(r.CompressedSigned())
+	}
+	return int(r.Compressed())
 }
 
 func (p *PDB) documentName(document Token) string {

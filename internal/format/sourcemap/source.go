@@ -50,7 +50,7 @@ func remember[K comparable, V any](in *map[K]V, key K, create func() V) V {
 func (m *Map) Points(module *metadata.Module, token metadata.Token) []metadata.SequencePoint {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	pdb := remember(&m.pdbs, module, func() *metadata.PDB { return pdbOf(module) })
+	pdb := remember(&m.pdbs, module, func() *metadata.PDB { return PDBOf(module) })
 	if pdb == nil {
 		return nil
 	}
@@ -60,7 +60,8 @@ func (m *Map) Points(module *metadata.Module, token metadata.Token) []metadata.S
 	})
 }
 
-func pdbOf(module *metadata.Module) *metadata.PDB {
+// PDBOf returns the symbols that are in a module or beside it, or nil.
+func PDBOf(module *metadata.Module) *metadata.PDB {
 	if module.Image() == nil {
 		return nil
 	}

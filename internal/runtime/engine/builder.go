@@ -49,7 +49,7 @@ type builder struct {
 	mu    sync.Mutex
 	stats Stats
 	work  vm.CompilerWork
-	// kept is empty unless the configuration keeps code.
+	// kept is empty unless the configuration keeps code, or there is a debugger.
 	kept map[*link.Code]*Compilation
 }
 
@@ -64,6 +64,9 @@ type product struct {
 
 // buildFirst builds the code of a first call.
 func (b *builder) buildFirst(j job) *link.Code {
+	if !b.mayStore(j) {
+		return b.finish(j, b.compile(j))
+	}
 	if stored, ok := b.findStored(j.target); ok {
 		if made, err := b.linkStored(j, stored.Load); err == nil {
 			return b.count(j, made, &b.stats.Stored)
@@ -134,7 +137,7 @@ func (b *builder) finish(j job, d draft) *link.Code {
 	made := b.link(j, d.object, time.Now())
 	made.took += d.took
 	made.isAhead = d.isAhead
-	if b.store != nil {
+	if b.store != nil && b.mayStore(j) {
 		b.save(j, d.object, made.took)
 	}
 	if j.decisions != nil {

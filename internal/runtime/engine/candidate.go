@@ -25,7 +25,7 @@ type candidate struct {
 
 // candidateFor returns nil if the store has no optimized code for a target or its loop.
 func (b *builder) candidateFor(target calltarget.Target, loop int) *candidate {
-	if b.store == nil {
+	if b.store == nil || b.pipeline.debugger.get() != nil {
 		return nil
 	}
 	stored := b.store.Optimized(target, loop)

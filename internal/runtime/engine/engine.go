@@ -11,6 +11,8 @@
 //
 // Optimized code outlasts its run. facts.go records what it relies on, candidate.go tests that in a later run, and trials.go decides when
 // the code runs there. preloader.go and lookahead.go prepare code on another core.
+//
+// debugger.go and attach.go have what a debugger needs.
 package engine
 
 import (
@@ -111,7 +113,7 @@ func (e *Engine) SetStore(store *codecache.Cache) { e.builder.store = store }
 
 // SetProgram has the store keep optimized code and profiles, as those of a program. Only the first call counts.
 func (e *Engine) SetProgram(main *types.Assembly) {
-	if store := e.builder.store; store != nil {
+	if store := e.builder.store; store != nil && e.pipeline.debugger.get() == nil {
 		store.SetProgram(main)
 		e.tiers.hasStored.CompareAndSwap(false, store.HasOptimized())
 	}
@@ -159,8 +161,8 @@ func (e *Engine) Allocations() []profiler.Allocation { return e.allocations.All(
 // Attach implements [vm.Engine].
 func (e *Engine) Attach(t *vm.Thread) vm.Runner {
 	e.processor.Attach(t.Context)
-	s := &server{thread: t, processor: e.processor, linker: e.linker, tiers: e.tiers}
-	s.unwinder = unwind.Unwinder{Thread: t, Code: &e.linker.Map, Machine: e.processor, Server: &s.hook}
+	s := &server{thread: t, processor: e.processor, linker: e.linker, tiers: e.tiers, debugger: &e.pipeline.debugger}
+	s.unwinder = unwind.Unwinder{Thread: t, Code: &e.linker.Map, Machine: e.processor, Server: &s.hook, Watcher: &e.pipeline.debugger.watcher}
 	s.resumption = e.processor.Resumption()
 	s.hook.Serve = s.serve
 	s.sampler = &e.sampler
@@ -220,6 +222,9 @@ func (e *Engine) Forget(isFreed func(mem.Addr) bool) {
 	e.tiers.forget(isFreed)
 	e.builder.forget(isFreed)
 	e.pipeline.forget()
+	if d := e.pipeline.debugger.get(); d != nil {
+		d.Forget(isFreed)
+	}
 }
 
 // trim frees the memory that only makes the next compilation faster.
@@ -260,6 +265,9 @@ func (e *Engine) Close() error {
 		}
 		e.builder.idle.stop()
 		e.linker.Gates.Close()
+		if d := e.pipeline.debugger.get(); d != nil {
+			d.Forget(func(mem.Addr) bool { return true })
+		}
 	}
 	return e.space.Close()
 }

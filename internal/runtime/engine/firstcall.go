@@ -19,7 +19,7 @@ func (ts *tiers) ready(t *vm.Thread, entry link.Entry) mem.Addr {
 		return ts.installQuick(j, entry)
 	}
 	var found preloaded
-	if ts.preloader != nil {
+	if ts.preloader != nil && j.IsDebugged == nil {
 		found = ts.preloader.take(entry)
 		defer ts.preloader.wake()
 	}

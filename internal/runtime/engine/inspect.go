@@ -19,11 +19,15 @@ type Compilation struct {
 	// Loop is the IL offset at which the code takes over a frame of quick code, or -1.
 	Loop      int
 	Decisions []opt.Decision
+	// IsDebuggable says that it is of the debug tier.
+	IsDebuggable bool
 }
 
 func (j *job) compilation(object *code.Object) *Compilation {
 	m := calltarget.MethodOf(j.target)
-	return &Compilation{Method: m, Object: object, IsOptimized: j.Optimize, Loop: j.loop(), Decisions: *j.decisions}
+	return &Compilation{
+		Method: m, Object: object, IsOptimized: j.Optimize, Loop: j.loop(), Decisions: *j.decisions, IsDebuggable: len(j.Stops) > 0,
+	}
 }
 
 // Inspect compiles a method as its first call would, but without linking it, and shows its IR after each step to a

@@ -106,6 +106,7 @@ type pipeline struct {
 	rt        *vm.Runtime
 	processor processor
 	strategy  Strategy
+	debugger  debuggerSlot
 
 	mu   sync.Mutex
 	idle []*workspace
@@ -115,7 +116,10 @@ type pipeline struct {
 
 func (p *pipeline) newJob(target calltarget.Target, options importer.Options) job {
 	j := job{target: target, Options: options}
-	if p.config.KeepsCode {
+	if d := p.debugger.get(); d != nil {
+		j.IsDebugged = d.Claims
+	}
+	if p.config.KeepsCode || len(options.Stops) > 0 {
 		j.decisions = new([]opt.Decision)
 	}
 	return j
@@ -123,7 +127,11 @@ func (p *pipeline) newJob(target calltarget.Target, options importer.Options) jo
 
 // firstJob is that of a target's first call.
 func (p *pipeline) firstJob(target calltarget.Target) job {
-	return p.newJob(target, p.strategy.FirstCall(target))
+	options := p.strategy.FirstCall(target)
+	if m, ok := target.(*types.Method); ok && p.debugger.claims(m) {
+		options = debugOptions(options, p.debugger.get().Stops(m))
+	}
+	return p.newJob(target, options)
 }
 
 // compile returns nil if there is to be no code for a loop. A fault in the compiler itself names the method and the step.

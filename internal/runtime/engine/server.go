@@ -26,6 +26,7 @@ type server struct {
 	linker     *link.Linker
 	tiers      *tiers
 	unwinder   unwind.Unwinder
+	debugger   *debuggerSlot
 	// allocations is nil unless they are counted.
 	allocations *profiler.Counter
 	// forC is nil until the interpreter calls C.
@@ -116,6 +117,8 @@ func (s *server) answer(request abi.Request, args arguments) abi.Continuation {
 		return s.unwinder.Rethrow(t.Exceptions.Throwable(t.Objects.Pin(object)))
 	case abi.HelperResume:
 		return s.unwinder.Resume(t.Objects.Pin(object), unwind.Token(args.second))
+	case abi.HelperPoll, abi.HelperStackCheck:
+		return s.poll(request.Helper(), args)
 	case abi.HelperRaise:
 		return s.unwinder.Throw(t.Exceptions.For(vm.FaultFailure(request.Fault())))
 	}
@@ -134,6 +137,8 @@ func (s *server) help(helper abi.Helper, args arguments) mem.Word {
 		return s.hotLoop(int(args.first)).Word()
 	case abi.HelperLookup:
 		return s.lookUp(s.linker.Caches.At(args.first.Addr()), args.second.Addr(), vm.Object(args.third)).Word()
+	case abi.HelperStop:
+		s.reportStop(args.first.Addr(), int(args.second))
 	case abi.HelperTally:
 		s.allocations.CountInline(vm.Object(args.first))
 	default:

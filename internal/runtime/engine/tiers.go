@@ -217,6 +217,10 @@ func (ts *tiers) hotJob(entry link.Entry) job {
 }
 
 func (ts *tiers) optimize(entry link.Entry) {
+	// Its calls that began before the debugger came still count.
+	if ts.builder.pipeline.debugger.claims(calltarget.MethodOf(entry.Target)) {
+		return
+	}
 	ts.mu.Lock()
 	state := ts.hot[entry]
 	ts.mu.Unlock()

@@ -49,6 +49,12 @@ const (
 	DateTimeTicksToOADate
 	DateTimeToUniversalTime
 
+	DebuggerBreak
+	DebuggerGetIsAttached
+	DebuggerIsLogging
+	DebuggerLog
+	DebuggerNotifyOfCrossThreadDependency
+
 	DecimalFromOACurrency
 	DecimalToOACurrency
 
@@ -326,6 +332,12 @@ var methods = [MethodCount]MemberDeclaration{
 	DateTimeGetTicks:          {DateTime, "get_Ticks", "Int64()"},
 	DateTimeTicksToOADate:     {DateTime, "TicksToOADate", "static Double(Int64)"},
 	DateTimeToUniversalTime:   {DateTime, "ToUniversalTime", "DateTime()"},
+
+	DebuggerBreak:                         {Debugger, "Break", "static Void()"},
+	DebuggerGetIsAttached:                 {Debugger, "get_IsAttached", "static Boolean()"},
+	DebuggerIsLogging:                     {Debugger, "IsLogging", "static Boolean()"},
+	DebuggerLog:                           {Debugger, "Log", "static Void(Int32, String, String)"},
+	DebuggerNotifyOfCrossThreadDependency: {Debugger, "NotifyOfCrossThreadDependency", "static Void()"},
 
 	DecimalFromOACurrency: {Decimal, "FromOACurrency", "static Decimal(Int64)"},
 	DecimalToOACurrency:   {Decimal, "ToOACurrency", "static Int64(Decimal)"},

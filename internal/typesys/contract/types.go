@@ -18,6 +18,7 @@ const (
 	DateOnly
 	DateTime
 	DateTimeOffset
+	Debugger
 	Decimal
 	IAsyncDisposable
 	IDisposable
@@ -336,6 +337,7 @@ var types = [TypeCount]TypeDeclaration{
 	DateOnly:              {"System", "DateOnly"},
 	DateTime:              {"System", "DateTime"},
 	DateTimeOffset:        {"System", "DateTimeOffset"},
+	Debugger:              {"System.Diagnostics", "Debugger"},
 	Decimal:               {"System", "Decimal"},
 	IAsyncDisposable:      {"System", "IAsyncDisposable"},
 	IDisposable:           {"System", "IDisposable"},

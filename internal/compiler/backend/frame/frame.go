@@ -70,7 +70,7 @@ func (fr *Frame) LayOut(f *mir.Func) (fits bool) {
 	for _, l := range f.Locals {
 		fr.place(l)
 	}
-	if f.CountsLoops {
+	if f.CountsLoops || f.Source.ShowsLocals {
 		fr.share()
 	}
 	return !fr.IsConfined || fr.Size <= taken.Size+taken.Spare

@@ -86,6 +86,9 @@ func (c *Code) Tables() code.Tables {
 // Start returns the address of the first instruction.
 func (c *Code) Start() mem.Addr { return c.start.from(c.address()) }
 
+// Instructions views them.
+func (c *Code) Instructions() []byte { return c.Start().Bytes(mem.Size(c.size)) }
+
 // Entry returns the address that calls go to.
 func (c *Code) Entry() mem.Addr { return c.entry.from(c.address()) }
 

@@ -5,6 +5,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/compiler/abi"
+	"github.com/vitro/vitro/internal/compiler/code"
 	"github.com/vitro/vitro/internal/compiler/ir"
 	"github.com/vitro/vitro/internal/runtime/engine/link"
 	"github.com/vitro/vitro/internal/runtime/vm"
@@ -27,6 +28,8 @@ type Unwinder struct {
 	Machine Machine
 	// Server answers the requests of filters.
 	Server *abi.Server
+	// Watcher may be nil.
+	Watcher *WatcherSlot
 }
 
 // A Token names the handler that will catch an exception, by its frame pointer and its index. A finally block carries it along.
@@ -92,7 +95,9 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 	t := u.Thread
 	trace := append(make([]vm.TraceEntry, 0, usualDepth), before...)
 	isUnhandled := t.Activation().IsRoot
+	var last mem.Addr
 	for f := range Frames(u.Code, t.Activation()) {
+		last = f.Pointer
 		for method := range f.methods {
 			skipped--
 			if skipped < 0 {
@@ -109,6 +114,7 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 			}
 			t.Exceptions.SetTrace(exception, trace)
 			if h.Kind == ir.HandlerCatch || u.runFilter(f, h, exception) {
+				u.tell(exception, Fate{Top: last, IsCaught: true, IsOutermost: h.Next == code.NoHandler})
 				return u.unwind(exception, token)
 			}
 			// The filter may have thrown the same object, which changes its trace.
@@ -122,6 +128,7 @@ func (u *Unwinder) search(exception vm.Object, before []vm.TraceEntry, skipped i
 		}
 	}
 	t.Exceptions.SetTrace(exception, trace)
+	u.tell(exception, Fate{Top: last, IsUnhandled: isUnhandled})
 	if isUnhandled {
 		t.Exceptions.ReportUnhandled(exception)
 	}
