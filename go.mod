@@ -13,6 +13,7 @@ require (
 	github.com/chromedp/chromedp v0.24.8
 	github.com/elastic/go-seccomp-bpf v1.6.0
 	github.com/google/go-cmp v0.7.0
+	github.com/google/go-dap v0.12.0
 	github.com/google/pprof v0.0.0-20261207092506-5fc685c84086
 	github.com/klauspost/compress v1.21.0
 	github.com/quasilyte/go-ruleguard/dsl v0.3.23

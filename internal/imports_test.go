@@ -26,7 +26,7 @@ var order = strings.Fields(`
 	cmd/...
 	vitro
 	tools/build tools/elfcopy tools/explore tools/testrun tools/compare tools/check/...
-	tools/live tools/stacks tools/heap tools/profile
+	tools/debug/... tools/live tools/stacks tools/heap tools/profile
 	tools/inspect tools/ilasm tools/listing
 	embed/bindgen embed/isolate embed/wire embed/bridge embed/convert embed/classdef embed/rawfunc
 	host/footprint host host/bundle

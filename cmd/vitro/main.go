@@ -52,7 +52,7 @@ func execute(commandLine []string) int {
 	root.AddCommand(runCommand(), buildCommand(), bindCommand(), cacheCommand(), setupCommand(), infoCommand())
 	root.AddCommand(ilCommand(), irCommand(), asmCommand(), diffCommand(), profileCommand(), exploreCommand())
 	root.AddCommand(testCommand(), checkCommand(), compareCommand(), trialCommand(asGuide))
-	root.AddCommand(psCommand(), topCommand(), stacksCommand(), heapCommand())
+	root.AddCommand(debugCommand(), psCommand(), topCommand(), stacksCommand(), heapCommand())
 	if namesProgram(root, args) {
 		args = slices.Insert(args, 0, "run")
 	}

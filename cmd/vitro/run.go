@@ -69,6 +69,7 @@ func runToEnd(h *host.Host, args []string, showsStats bool) error {
 	footprint.ExpectLoading(h.ExpectedMethods())
 	finish := letAsk(h)
 	defer finish()
+	offerDebugger(h)
 	outcome, err := h.Run(args)
 	if err != nil {
 		return err

@@ -41,6 +41,8 @@ type Checker struct {
 	Config
 	// Suppressions must be set before a thread starts.
 	Suppressions Suppressions
+	// Debugger may be nil, and must be set by then too.
+	Debugger Debugger
 
 	rt           *vm.Runtime
 	engine       *engine.Engine

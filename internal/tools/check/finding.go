@@ -99,12 +99,20 @@ func (c *Checker) Result() Result {
 	return Result{append([]Finding{}, c.result.Findings...), c.result.Suppressed}
 }
 
+// A Debugger stops the program at a finding, before that ends it.
+type Debugger interface {
+	// IsEvaluating reports whether a thread runs code for the debugger. What that does is not the program's fault.
+	IsEvaluating(t *vm.Thread) bool
+	StopAtFinding(t *vm.Thread, kind, message, cure string)
+}
+
 // maxFrames bounds the stack of a finding.
 const maxFrames = 200
 
 // report ends the run, unless the finding is exempt or suppressed. It then returns false, for its caller's verdict.
 func (w *thread) report(kind Kind, message string, events []event) bool {
-	if w.isExempt(kind) {
+	debugger := w.checker.Debugger
+	if w.isExempt(kind) || debugger != nil && debugger.IsEvaluating(w.t) {
 		return false
 	}
 	var here trace
@@ -115,6 +123,9 @@ func (w *thread) report(kind Kind, message string, events []event) bool {
 		}
 	}
 	if w.checker.keep(kind, message, here, events) {
+		if debugger != nil {
+			debugger.StopAtFinding(w.t, string(kind), message, cures[kind])
+		}
 		w.t.Exit(vm.Outcome{Status: StatusFound})
 	}
 	return false

@@ -1,0 +1,102 @@
+package debug
+
+import (
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/tools/debug/eval"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// The fields that are named here are private to the class library. If one is missing, a chain of callers merely ends there.
+
+// An awaiter is a call of an async method that waits for another.
+type awaiter struct {
+	machine eval.Value
+	method  *types.Method
+	// routine is nil unless it has source.
+	routine *routine
+	offset  int
+}
+
+// machineOf takes the frame of an async method, in the debug tier.
+func machineOf(f engine.DebugFrame) eval.Value {
+	return eval.Variable(f.Method.This(), f.Variables()[0])
+}
+
+// taskOf returns null until the method has been suspended. Some builders wrap another.
+func taskOf(e *eval.Evaluator, machine eval.Value) eval.Value {
+	builder := e.Field(machine, builderField)
+	if inner := e.Field(builder, "_builder"); !inner.IsNull() {
+		builder = inner
+	}
+	return e.Field(builder, "m_task")
+}
+
+// giveTask makes the task of a machine that is a struct, as the class library provides for. Nothing else of it stays when it is copied.
+func giveTask(e *eval.Evaluator, machine eval.Value) {
+	if !machine.Type.IsReference() {
+		_ = e.Try(func() { e.Member(e.Field(machine, builderField), "ObjectIdForDebugger") }) // Then a step may end in another call.
+	}
+}
+
+// identify goes by the hash code of an object, which needs no handle to outlast collections.
+func identify(e *eval.Evaluator, r *routine, machine eval.Value) machineID {
+	if !machine.Type.IsReference() {
+		machine = taskOf(e, machine)
+	}
+	if machine.IsNull() {
+		return machineID{routine: r}
+	}
+	return machineID{r, e.Thread.Objects.HashCode(e.Object(machine))}
+}
+
+// awaiters returns the logical callers of an async method, the nearest first.
+func (d *Debugger) awaiters(e *eval.Evaluator, machine eval.Value) (all []awaiter) {
+	const mostLinks = 1000
+	next := continuationOf(e, machine)
+	for links := 0; links < mostLinks && !next.IsNull(); links++ {
+		machine = e.Actual(e.Field(next, "StateMachine"))
+		if machine.IsNull() {
+			next = unwrap(e, next)
+			continue
+		}
+		if m := machine.Type.MethodNamed("MoveNext", 0); m != nil {
+			all = append(all, awaiter{machine: machine, method: m, routine: d.symbols.routineOf(m), offset: suspendedAt(e, m, machine)})
+		}
+		next = continuationOf(e, machine)
+	}
+	return all
+}
+
+func suspendedAt(e *eval.Evaluator, m *types.Method, machine eval.Value) int {
+	state := e.Field(machine, stateField)
+	if state.IsNull() {
+		return 0
+	}
+	return awaitOffset(m, mem.Load[int32](state.At))
+}
+
+// continuationOf returns what runs when a machine has a result. An async iterator hands each on by itself, and not through a task.
+func continuationOf(e *eval.Evaluator, machine eval.Value) eval.Value {
+	if promise := e.Field(machine, "<>v__promiseOfValueOrEnd"); !promise.IsNull() {
+		return e.Field(promise, "_continuationState")
+	}
+	return e.Field(taskOf(e, machine), "m_continuationObject")
+}
+
+// unwrap returns what a continuation leads to that is no async method: a delegate, a wrapper, a list, or a task such as that of WhenAll.
+func unwrap(e *eval.Evaluator, continuation eval.Value) eval.Value {
+	for _, name := range []string{"_continuation", "m_action", "_target", "m_continuationObject", "m_task"} {
+		if inner := e.Field(continuation, name); !inner.IsNull() {
+			return inner
+		}
+	}
+	if items := e.Actual(e.Field(continuation, "_items")); !items.IsNull() && items.Type.IsArray() {
+		for i := range e.Object(items).Len() {
+			if item := e.Element(items, i); !item.IsNull() {
+				return item
+			}
+		}
+	}
+	return eval.Value{}
+}

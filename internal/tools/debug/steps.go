@@ -1,0 +1,195 @@
+package debug
+
+import (
+	"slices"
+
+	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/runtime/engine"
+	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/tools/debug/eval"
+)
+
+type stepKind uint8
+
+const (
+	stepOver stepKind = iota
+	stepIn
+	stepOut
+)
+
+// A frameID names a running call. No two threads' stacks overlap.
+type frameID struct {
+	routine *routine
+	top     mem.Addr
+}
+
+// A machineID names a call of an async method, on whichever thread it goes on.
+type machineID struct {
+	routine *routine
+	hash    int32
+}
+
+// A step is one that is under way.
+type step struct {
+	kind stepKind
+	// line, if not zero, is one on which a step does not end in the frame where it began.
+	line int
+	// frame is where it began, and machine the same call if that is async.
+	frame   frameID
+	machine machineID
+	// callers are those on the stack at that time.
+	callers []frameID
+
+	// thread is nil while the async method is suspended.
+	thread *vm.Thread
+	// isLeft says that the call has ended. awaiters then has the async methods that waited for it.
+	isLeft   bool
+	awaiters []machineID
+}
+
+// newStep plans one from the innermost frame of a thread that can stop.
+func (d *Debugger) newStep(t *vm.Thread, kind stepKind, isByLine bool) (*step, error) {
+	s := &step{kind: kind, thread: t}
+	o := d.currentOptions()
+	var first engine.DebugFrame
+	for _, f := range d.snapshotOf(t).frames {
+		r := d.symbols.routineOf(f.Method)
+		switch {
+		case f.Compilation == nil:
+		case s.frame.routine == nil:
+			first = f
+			s.frame = frameID{r, f.Top}
+		case o.isUsers(r):
+			s.callers = append(s.callers, frameID{r, f.Top})
+		}
+	}
+	r := s.frame.routine
+	if r == nil {
+		s.kind = stepIn
+		return s, nil
+	}
+	if isByLine {
+		s.line = r.statementAt(first.Offset).Line
+	}
+	if !r.isAsync {
+		return s, nil
+	}
+	var err error
+	s.machine, err = onThread(d, t, func(e *eval.Evaluator) machineID {
+		giveTask(e, machineOf(first))
+		return identify(e, r, machineOf(first))
+	})
+	return s, err
+}
+
+func (d *Debugger) isStepping(t *vm.Thread) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.step != nil && d.step.thread == t
+}
+
+// endsAnywhere reports whether the thread's next statement ends the step. After a lambda has returned into the class library, its next
+// call is as good a place as its caller's caller.
+func (s *step) endsAnywhere() bool {
+	if s.machine.routine != nil {
+		return s.kind == stepIn && !s.isLeft
+	}
+	return s.kind == stepIn || s.kind == stepOver && s.isLeft
+}
+
+// concerns reports whether the step must hear of a routine's sites. All others run at their usual speed.
+func (s *step) concerns(r *routine) bool {
+	return s.endsAnywhere() || r == s.frame.routine || s.mayBeAwaitedBy(r) ||
+		slices.ContainsFunc(s.callers, func(f frameID) bool { return f.routine == r })
+}
+
+func (s *step) mayBeAwaitedBy(r *routine) bool {
+	return slices.ContainsFunc(s.awaiters, func(m machineID) bool { return m.routine == r })
+}
+
+// endsStep follows the step, if there is one, and reports whether a thread has come to its end.
+func (d *Debugger) endsStep(a arrival) bool {
+	d.mu.Lock()
+	s := d.step
+	needsMachine := s != nil && (a.routine == s.machine.routine || s.mayBeAwaitedBy(a.routine))
+	d.mu.Unlock()
+	if s == nil {
+		return false
+	}
+	var machine machineID
+	var awaiters []machineID
+	if needsMachine {
+		machine, awaiters = d.machinesAt(a)
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.step != s {
+		return false
+	}
+	if a.site.kind == atStatement || a.site.kind == afterCall {
+		return s.endsAt(a, machine, d.options)
+	}
+	wasLeft := s.isLeft
+	s.follow(a, machine, awaiters)
+	if s.isLeft != wasLeft {
+		d.rearm()
+	}
+	if s.isLeft && len(s.callers)+len(s.awaiters) == 0 {
+		d.step = nil // Nothing of the user's waits for the call.
+	}
+	return false
+}
+
+// machinesAt returns the call that a thread is in, and if that is about to complete, those of the user's that await it.
+func (d *Debugger) machinesAt(a arrival) (own machineID, awaiters []machineID) {
+	e := d.evaluator(a.thread)
+	machine := machineOf(d.innermost(a.thread).DebugFrame)
+	own = identify(e, a.routine, machine)
+	if a.site.kind != atCompletion {
+		return own, nil
+	}
+	for _, each := range d.awaiters(e, machine) {
+		if each.routine != nil {
+			awaiters = append(awaiters, identify(e, each.routine, each.machine))
+		}
+	}
+	return own, awaiters
+}
+
+func (s *step) isOwn(a arrival, machine machineID) bool {
+	if s.machine.routine != nil {
+		return !s.isLeft && machine == s.machine
+	}
+	return !s.isLeft && s.frame == frameID{a.routine, a.top}
+}
+
+// follow notes that the call is suspended, or ends.
+func (s *step) follow(a arrival, machine machineID, awaiters []machineID) {
+	switch {
+	case !s.isOwn(a, machine):
+	case s.machine.routine == nil:
+		s.isLeft = true
+	case a.site.kind == atReturn:
+		s.thread = nil
+	default:
+		s.isLeft = true
+		s.awaiters = awaiters
+		if len(awaiters) > 0 {
+			s.callers = nil
+		}
+	}
+}
+
+func (s *step) endsAt(a arrival, machine machineID, o options) bool {
+	isStatement := a.site.kind == atStatement
+	switch {
+	case s.isOwn(a, machine):
+		return isStatement && s.kind != stepOut && a.routine.statementAt(a.site.offset).Line != s.line
+	case slices.Contains(s.awaiters, machine):
+		return true
+	case slices.Contains(s.callers, frameID{a.routine, a.top}):
+		// An async method returns to its caller at its first await, and the step stays with it.
+		return s.machine.routine == nil || s.isLeft
+	}
+	return isStatement && a.thread == s.thread && s.endsAnywhere() && o.isUsers(a.routine)
+}

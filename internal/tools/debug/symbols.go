@@ -1,0 +1,142 @@
+package debug
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/vitro/vitro/internal/format/metadata"
+	"github.com/vitro/vitro/internal/format/sourcemap"
+	"github.com/vitro/vitro/internal/typesys/types"
+)
+
+// symbols has what the PDBs of a runtime's assemblies say. It is copied into Go's heap, so that an assembly can be unloaded at any time.
+type symbols struct {
+	// onLoad is called, without the lock, after a module with symbols has been read.
+	onLoad func()
+
+	mu sync.Mutex
+	// modules has nil for an assembly without symbols.
+	modules map[types.AssemblyID]*module
+}
+
+// A module is an assembly that has symbols. It does not change.
+type module struct {
+	pdb        *metadata.PDB
+	namespaces []string
+	// routines is by token, and has only the methods that have statements.
+	routines map[metadata.Token]*routine
+}
+
+// A routine is a method of the user's, in all its instantiations.
+type routine struct {
+	module *module
+	token  metadata.Token
+	name   string
+	// statements leaves out the hidden sequence points.
+	statements []metadata.SequencePoint
+	isAsync    bool
+	// isMarked says that an attribute asks debuggers to pass over it.
+	isMarked bool
+
+	findSites sync.Once
+	sites     []site
+}
+
+// routineOf returns nil for a method that has no source.
+func (s *symbols) routineOf(m *types.Method) *routine {
+	if m.IsDynamic() || m.Assembly().IsFramework() || !m.HasBody() {
+		return nil
+	}
+	if found := s.moduleOf(m.Assembly()); found != nil {
+		return found.routines[m.Token()]
+	}
+	return nil
+}
+
+func (s *symbols) moduleOf(a *types.Assembly) *module {
+	found, isNew := s.load(a)
+	if isNew && found != nil {
+		s.onLoad()
+	}
+	return found
+}
+
+func (s *symbols) load(a *types.Assembly) (_ *module, isNew bool) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if known, ok := s.modules[a.ID()]; ok {
+		return known, false
+	}
+	if s.modules == nil {
+		s.modules = map[types.AssemblyID]*module{}
+	}
+	s.modules[a.ID()], _ = types.Try(func() *module { return readModule(a.Module()) }) // One that is damaged has no symbols.
+	return s.modules[a.ID()], true
+}
+
+// routines returns those of all modules, in the order of their loading.
+func (s *symbols) routines() (all []*routine) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, id := range slices.Sorted(maps.Keys(s.modules)) {
+		if m := s.modules[id]; m != nil {
+			byToken := func(a, b *routine) int { return cmp.Compare(a.token, b.token) }
+			all = append(all, slices.SortedFunc(maps.Values(m.routines), byToken)...)
+		}
+	}
+	return all
+}
+
+func readModule(image *metadata.Module) *module {
+	pdb := sourcemap.PDBOf(image)
+	if pdb == nil {
+		return nil
+	}
+	m := &module{pdb: pdb, routines: map[metadata.Token]*routine{}}
+	m.namespaces, _ = pdb.ImportedNamespaces() // Without them, types need their full names.
+	slices.Sort(m.namespaces)
+	m.namespaces = slices.Compact(m.namespaces)
+	for token := range image.Rows(metadata.TableMethodDef).All() {
+		points, _ := pdb.SequencePoints(token) // A method whose points are damaged has no source.
+		points = slices.DeleteFunc(points, func(p metadata.SequencePoint) bool { return p.Line == 0 })
+		if len(points) > 0 {
+			m.routines[token] = &routine{
+				module: m, token: token, name: sourceName(image, token), statements: points,
+				isAsync: isAsync(image, token), isMarked: isMarked(image, token),
+			}
+		}
+	}
+	return m
+}
+
+func isAsync(image *metadata.Module, method metadata.Token) bool {
+	if image.MethodName(method) != "MoveNext" {
+		return false
+	}
+	for field := range image.Fields(image.Owner(method)).All() {
+		if image.Name(field) == builderField {
+			return true
+		}
+	}
+	return false
+}
+
+func isMarked(image *metadata.Module, method metadata.Token) bool {
+	for _, name := range []string{"DebuggerHiddenAttribute", "DebuggerStepThroughAttribute", "DebuggerNonUserCodeAttribute"} {
+		for _, token := range []metadata.Token{method, image.Owner(method)} {
+			if _, ok := image.FindAttribute(token, "System.Diagnostics", name); ok {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// statementAt returns the one that holds an IL offset. Hidden code belongs to the one before it or, at the start, to the first.
+func (r *routine) statementAt(offset int) metadata.SequencePoint {
+	next := sort.Search(len(r.statements), func(i int) bool { return r.statements[i].Offset > offset })
+	return r.statements[max(next-1, 0)]
+}
