@@ -223,7 +223,7 @@ func (d *debugRun) awaitClient(h *host.Host, conn net.Conn) {
 
 // offerDebugger lets the process's own user attach to it. Until then there is no debugger.
 func offerDebugger(h *host.Host) {
-	if h.Engine.HasDebugger() || h.Runtime.Types.IsChecked {
+	if os.Getenv("DOTNET_EnableDiagnostics") == "0" || h.Engine.HasDebugger() || h.Runtime.Types.IsChecked {
 		return
 	}
 	debugger := sync.OnceValue(func() *debug.Debugger { return debug.New(h.Runtime, h.Engine) })

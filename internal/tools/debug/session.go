@@ -65,6 +65,8 @@ type session struct {
 	then func()
 	// seen has what the client has been given numbers for, during this halt.
 	seen seen
+	// lastStep may be nil.
+	lastStep *step
 }
 
 // Serve speaks the protocol until the client leaves or the runtime ends, and closes the connection. It calls a function once the client
@@ -230,8 +232,9 @@ func (s *session) step(threadID int, kind stepKind, granularity dap.SteppingGran
 	if err != nil {
 		return err
 	}
-	next, err := s.d.newStep(thread.thread, kind, granularity == "line")
+	next, err := s.d.newStep(thread.thread, kind, granularity == "line", s.lastStep)
 	if err == nil {
+		s.lastStep = next
 		s.then = func() { s.resume(next) }
 	}
 	return err

@@ -37,8 +37,10 @@ type step struct {
 	// frame is where it began, and machine the same call if that is async.
 	frame   frameID
 	machine machineID
-	// callers are those on the stack at that time.
-	callers []frameID
+	// callers are those on the stack at that time, and starters those of them that are async. Those may not have come to their await
+	// by the time that the call completes.
+	callers  []frameID
+	starters []machineID
 
 	// thread is nil while the async method is suspended.
 	thread *vm.Thread
@@ -47,19 +49,20 @@ type step struct {
 	awaiters []machineID
 }
 
-// newStep plans one from the innermost frame of a thread that can stop.
-func (d *Debugger) newStep(t *vm.Thread, kind stepKind, isByLine bool) (*step, error) {
+// newStep plans one from the innermost frame of a thread that can stop. The last step may be nil.
+func (d *Debugger) newStep(t *vm.Thread, kind stepKind, isByLine bool, last *step) (*step, error) {
 	s := &step{kind: kind, thread: t}
 	o := d.currentOptions()
-	var first engine.DebugFrame
+	var frames []engine.DebugFrame
 	for _, f := range d.snapshotOf(t).frames {
 		r := d.symbols.routineOf(f.Method)
 		switch {
 		case f.Compilation == nil:
 		case s.frame.routine == nil:
-			first = f
+			frames = append(frames, f)
 			s.frame = frameID{r, f.Top}
 		case o.isUsers(r):
+			frames = append(frames, f)
 			s.callers = append(s.callers, frameID{r, f.Top})
 		}
 	}
@@ -69,17 +72,32 @@ func (d *Debugger) newStep(t *vm.Thread, kind stepKind, isByLine bool) (*step, e
 		return s, nil
 	}
 	if isByLine {
-		s.line = r.statementAt(first.Offset).Line
+		s.line = r.statementAt(frames[0].Offset).Line
 	}
 	if !r.isAsync {
 		return s, nil
 	}
-	var err error
-	s.machine, err = onThread(d, t, func(e *eval.Evaluator) machineID {
-		giveTask(e, machineOf(first))
-		return identify(e, r, machineOf(first))
-	})
-	return s, err
+	machines, err := onThread(d, t, func(e *eval.Evaluator) []machineID { return d.identifyAll(e, frames) })
+	if err != nil {
+		return nil, err
+	}
+	s.machine, s.starters = machines[0], machines[1:]
+	// Once the call has been resumed, the stack no longer says who has started it.
+	if last != nil && last.machine == s.machine {
+		s.callers, s.starters = last.callers, last.starters
+	}
+	return s, nil
+}
+
+// identifyAll returns the calls of those frames that are async.
+func (d *Debugger) identifyAll(e *eval.Evaluator, frames []engine.DebugFrame) (all []machineID) {
+	for _, f := range frames {
+		if r := d.symbols.routineOf(f.Method); r.isAsync {
+			giveTask(e, machineOf(f))
+			all = append(all, identify(e, r, machineOf(f)))
+		}
+	}
+	return all
 }
 
 func (d *Debugger) isStepping(t *vm.Thread) bool {
@@ -171,12 +189,12 @@ func (s *step) follow(a arrival, machine machineID, awaiters []machineID) {
 		s.isLeft = true
 	case a.site.kind == atReturn:
 		s.thread = nil
+	case len(awaiters) > 0:
+		s.isLeft = true
+		s.awaiters, s.callers = awaiters, nil
 	default:
 		s.isLeft = true
-		s.awaiters = awaiters
-		if len(awaiters) > 0 {
-			s.callers = nil
-		}
+		s.awaiters = s.starters
 	}
 }
 

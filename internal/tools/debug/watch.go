@@ -14,7 +14,7 @@ import (
 //
 //  1. Waits are interrupted, and the user's code throws at its next site. Finally blocks run, so locks are released.
 //  2. After a grace period, the call is left at its next poll, and runs no handler.
-//  3. After another, it is given up: it must be in the system, where nothing reaches it.
+//  3. After a longer one, it is given up: it must be in the system, where nothing reaches it.
 type watch struct {
 	thread *vm.Thread
 	// ticks counts how often the timer has run out, and isDue says that it has since the last throw.
@@ -26,6 +26,7 @@ const (
 	usualPatience = 5 * time.Second
 	tick          = 50 * time.Millisecond
 	graceTicks    = 20
+	lastTick      = 100
 )
 
 // evaluator returns one for the calling thread.
@@ -78,7 +79,7 @@ func (d *Debugger) hurry(w *watch, stuck chan struct{}) {
 	if d.watches[w.thread] != w || d.rt.IsEnded() {
 		return
 	}
-	if w.ticks.Add(1) == 2*graceTicks {
+	if w.ticks.Add(1) == lastTick {
 		close(stuck)
 	}
 	w.isDue.Store(true)

@@ -6,7 +6,12 @@ switch (args[0]) //:entry
 {
     case "values": Tour.Values(7, "seven"); break;
     case "steps": Tour.Steps(); break;
-    case "async": await Tour.Outer(); break;
+    case "async":
+        var gate = new TaskCompletionSource(TaskCreationOptions.RunContinuationsAsynchronously);
+        var outer = Tour.Outer(gate.Task);
+        gate.SetResult();
+        await outer;
+        break;
     case "loop": Tour.Loop(); break;
     case "exceptions": Tour.Exceptions(); break;
     case "spin": Tour.Spin(); break;
@@ -121,27 +126,20 @@ namespace Shop
             yield return last; //:yield
         }
 
-        public static async Task Outer()
+        public static async Task Outer(Task gate)
         {
             string label = "outer";
-            var other = Inner(100);
-            int result = await Inner(1); //:await
+            var other = Inner(100, gate);
+            int result = await Inner(1, gate); //:await
             Console.WriteLine($"{label} {result} {await other}"); //:result
         }
 
-        static async Task<int> Inner(int seed)
+        static async Task<int> Inner(int seed, Task gate)
         {
             int before = seed + 1; //:before
-            await Task.Yield(); //:suspend
-            await Awaited(); //:gate
+            await gate; //:gate
             int after = before * 2; //:after
             return after;
-        }
-
-        // Gives the caller's caller the time to await, on any machine.
-        static async Task Awaited()
-        {
-            while (!IsDone) await Task.Delay(1);
         }
 
         public static void Loop()

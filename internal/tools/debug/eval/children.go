@@ -226,7 +226,12 @@ func membersOf(class *types.Type) (all []member) {
 			}
 		}
 		for _, f := range owner.Fields() {
-			add(member{FieldName(f), owner, f.Token(), f.Flags().Access() == metadata.AccessPublic, f.IsStatic(), fieldGetter(f)})
+			token := f.Token()
+			// The compiler marks the field of a primary constructor's parameter as never to be shown, under the name that it has made up.
+			if FieldName(f) != f.Name() {
+				token = 0
+			}
+			add(member{FieldName(f), owner, token, f.Flags().Access() == metadata.AccessPublic, f.IsStatic(), fieldGetter(f)})
 		}
 	}
 	return all
