@@ -77,10 +77,22 @@ type Config struct {
 	// is seeded. Guids, keys and RandomNumberGenerator read what they need, one Read at a time. If that fails, the runtime ends.
 	Random io.Reader
 
+	// Debug, if not nil, lets the user of this process attach a debugger to the runtime. It cannot be combined with Isolated.
+	Debug *DebugConfig
+
 	// Imports holds the Go function behind each [DllImport("lib")] or [LibraryImport("lib")] Name, under "lib.Name".
 	// It may take a context first. If its last result is an error, that is thrown, as is a panic. If it is a
 	// syscall.Errno, that becomes the last P/Invoke error. It may be called from many goroutines at once.
 	Imports map[string]any
+}
+
+// A DebugConfig opens a runtime to "vitro debug --pid", and to an editor's attach. The code of each assembly that has symbols is then
+// not optimized. A debugger can run any code in the runtime, and the time for which it holds a call does not count against Grace.
+type DebugConfig struct {
+	// Name tells the runtime from the others of its process that are open at the same time. One may have none.
+	Name string
+	// Wait makes [New] return only once a debugger has attached and set its breakpoints, or its context has ended.
+	Wait bool
 }
 
 // What the zero fields of a [Config] mean.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
 	"github.com/vitro/vitro/internal/embed/isolate"
@@ -16,6 +17,9 @@ func (rt *Runtime) start(ctx context.Context, config Config) error {
 	settings := config.settingsFor(rt)
 	if err := settings.Check(); err != nil {
 		return err
+	}
+	if config.Isolated && config.Debug != nil {
+		return fmt.Errorf("%w: a runtime that has Config.Isolated cannot have Config.Debug", errors.ErrUnsupported)
 	}
 	if config.Isolated {
 		isolated, err := isolate.New(ctx, config.isolation(settings))
@@ -35,7 +39,10 @@ func (rt *Runtime) start(ctx context.Context, config Config) error {
 	}
 	rt.local, err = bridge.New(ctx, opened)
 	rt.api = rt.local
-	return err
+	if err != nil || config.Debug == nil {
+		return err
+	}
+	return rt.offerDebugger(ctx, *config.Debug)
 }
 
 func (c Config) settingsFor(rt *Runtime) bridge.Settings {

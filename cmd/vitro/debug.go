@@ -8,14 +8,12 @@ import (
 	"os/exec"
 	"os/signal"
 	"slices"
-	"sync"
 	"syscall"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
 	"github.com/vitro/vitro/internal/base/linux"
-	"github.com/vitro/vitro/internal/base/linux/control"
 	"github.com/vitro/vitro/internal/base/linux/signals/inherited"
 	"github.com/vitro/vitro/internal/dotnet/csc"
 	"github.com/vitro/vitro/internal/dotnet/sdk"
@@ -33,7 +31,7 @@ type debugRun struct {
 	checkRun
 	speaksDAP, checks, showsAll bool
 	process                     int
-	stdin                       string
+	stdin, runtime              string
 
 	// These are for the program's own process, which the command starts.
 	serves, skipsDebugger bool
@@ -63,6 +61,7 @@ func debugCommand() *cobra.Command {
 	flags.Lookup("configuration").Usage = "build in this `CONFIGURATION` (default Debug)"
 	flags.BoolVar(&d.speaksDAP, "dap", false, "speak the Debug Adapter Protocol on the standard streams")
 	flags.IntVar(&d.process, "pid", 0, "attach to the process `PID`, which runs a program on vitro")
+	flags.StringVar(&d.runtime, "name", "", "with --pid, pick the runtime that a Go program has given this `NAME` in Config.Debug")
 	flags.BoolVar(&d.checks, "check", false, `run under the checker of "vitro check", and stop at a finding`)
 	flags.BoolVar(&d.showsAll, "all-code", false, "show the class library's frames, and step into what is marked as not the user's")
 	flags.StringVar(&d.stdin, "stdin", "", "give the program `FILE` as its input")
@@ -91,7 +90,7 @@ func (d *debugRun) checkArguments(cmd *cobra.Command, args []string) error {
 func (d *debugRun) run(cmd *cobra.Command, args []string) error {
 	switch {
 	case d.speaksDAP:
-		return adapter.Serve(os.Stdin, os.Stdout, adapter.Launcher{Command: ownCommand, Dial: dialDebugger})
+		return adapter.Serve(os.Stdin, os.Stdout, ownCommand)
 	case d.serves, d.skipsDebugger:
 		return d.runProgram(cmd, args)
 	}
@@ -101,13 +100,7 @@ func (d *debugRun) run(cmd *cobra.Command, args []string) error {
 	config.Settings.JustMyCode = new(!d.showsAll)
 	if cmd.Flags().Changed("pid") {
 		config.IsAttached = true
-		config.Open = func() (*adapter.Target, error) {
-			conn, err := dialDebugger(d.process)
-			if err != nil {
-				return nil, err
-			}
-			return &adapter.Target{Conn: conn}, nil
-		}
+		config.Open = func() (*adapter.Target, error) { return adapter.Attach(d.process, d.runtime) }
 	}
 	status, err := terminal.Run(config)
 	if err != nil {
@@ -126,8 +119,6 @@ func ownCommand(args ...string) (*exec.Cmd, error) {
 	command.SysProcAttr = linux.DependentSession()
 	return command, nil
 }
-
-func dialDebugger(process int) (net.Conn, error) { return control.Dial(process, debug.Service) }
 
 // launch repeats the command line in the program's own process. That shares the input only if it is a terminal, and so no list of commands.
 func (d *debugRun) launch() (*adapter.Target, error) {
@@ -204,7 +195,7 @@ func (d *debugRun) loadProgram(cmd *cobra.Command, args []string) (*host.Host, [
 
 // awaitClient returns once the client has set its breakpoints.
 func (d *debugRun) awaitClient(h *host.Host, conn net.Conn) {
-	debugger := debug.New(h.Runtime, h.Engine)
+	debugger := debug.New(h)
 	if d.checks {
 		d.checker.Debugger = debugger
 	}
@@ -221,12 +212,9 @@ func (d *debugRun) awaitClient(h *host.Host, conn net.Conn) {
 	}
 }
 
-// offerDebugger lets the process's own user attach to it. Until then there is no debugger.
+// offerDebugger lets the process's own user attach to it. Until then the debugger does nothing.
 func offerDebugger(h *host.Host) {
-	if os.Getenv("DOTNET_EnableDiagnostics") == "0" || h.Engine.HasDebugger() || h.Runtime.Types.IsChecked {
-		return
+	if allowsDiagnostics() && !h.Engine.HasDebugger() && !h.Runtime.Types.IsChecked {
+		_, _ = debug.New(h).Offer("") // Where the system refuses a socket, the program must still run.
 	}
-	debugger := sync.OnceValue(func() *debug.Debugger { return debug.New(h.Runtime, h.Engine) })
-	// A program that can have no socket still runs.
-	_, _ = control.Offer(debug.Service, func(conn net.Conn) { debugger().Serve(conn, func() {}) })
 }

@@ -285,7 +285,7 @@ func TestDebugCanRunWithoutTheDebugger(t *testing.T) {
 // TestDebugStepsThroughPrograms steps into every line, and looks at the variables before and after some collections.
 func TestDebugStepsThroughPrograms(t *testing.T) {
 	t.Parallel()
-	for _, name := range []string{"exception_filters", "iterators"} {
+	for _, name := range []string{"dynamic_interfaces", "exception_stack_traces"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			p := loadProgram(t, "../../testdata/programs/language/"+name+".cs")
@@ -296,14 +296,14 @@ func TestDebugStepsThroughPrograms(t *testing.T) {
 			steps := 0
 			for e.resume("configurationDone"); e.awaitStopOrEnd(); e.resume("stepIn") {
 				steps++
-				if steps%20 == 0 {
+				if steps%10 == 0 {
 					e.frames = e.stackOf(e.stop.ThreadId)
 					before, _ := e.variables(e.localsOf(e.top()))
 					e.wantValue("GC.Collect()", "")
 					e.wantVariables(e.localsOf(e.top()), before)
 				}
 			}
-			if steps < 100 {
+			if steps < 50 {
 				t.Errorf("it took only %d steps", steps)
 			}
 			e.want("output", e.output["stdout"], readText(t, p.OutputFile()))

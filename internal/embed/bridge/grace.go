@@ -45,6 +45,9 @@ func (g *grace) isUsedUp() bool {
 	now := time.Now()
 	seen := g.thread.Compilations()
 	elapsed := now.Sub(g.lookedAt)
+	if g.thread.Runtime.IsHalted.Load() {
+		elapsed = 0
+	}
 	// A thread that is blocked may be waiting for one that compiles.
 	isCold := seen.Own.IsActiveSince(g.seen.Own) || g.thread.IsBlocked() && seen.All.IsActiveSince(g.seen.All)
 	if !isCold {

@@ -11,7 +11,7 @@ import (
 
 // SetDebugger gives the engine its one debugger. If the program is running, the next call of each method that the debugger claims, or
 // that has one inlined, gets new code. The calls that are under way go on in the code that they have. The caller is no managed thread.
-func (e *Engine) SetDebugger(d Debugger) {
+func (e *Engine) SetDebugger(d Debugger) error {
 	const pause = 5 * time.Millisecond
 	e.pipeline.debugger.set(d)
 	e.pipeline.forget() // An importer remembers what it may inline.
@@ -20,7 +20,7 @@ func (e *Engine) SetDebugger(d Debugger) {
 	for e.tiers.isOptimizing() && !e.rt.IsEnded() {
 		time.Sleep(pause)
 	}
-	e.rt.Threads.Hold(func([]*vm.Thread) {
+	return e.rt.Inspect(func(*vm.Standstill) error {
 		var stale []link.Entry
 		for _, entry := range e.linker.Entries.Compiled() {
 			if e.runsClaimed(entry, d) {
@@ -29,6 +29,7 @@ func (e *Engine) SetDebugger(d Debugger) {
 		}
 		e.linker.Entries.Revoke(stale)
 		e.tiers.cool(stale)
+		return nil
 	})
 }
 

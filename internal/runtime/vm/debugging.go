@@ -16,20 +16,16 @@ func (rt *Runtime) Use(run func()) bool {
 	return true
 }
 
-// Hold runs a function while no thread runs, unless the runtime has ended. The caller is a thread that is blocked, or none.
-func (s *Threads) Hold(run func(threads []*Thread)) {
-	s.rt.Use(func() { s.stopWorldIf(func() bool { return true }, run) })
-}
-
 // TripPolls makes the next poll of each thread leave for Go.
 func (s *Threads) TripPolls() { s.tripPolls() }
 
 // MethodTables yields those of the classes, structs and arrays that have one. No thread may be running.
 func (h *Handles) MethodTables(yield func(*types.Type, mem.Addr) bool) {
-	for _, t := range h.rt.Types.Types() {
-		cell := h.types.Get(t.ID())
-		hasSlots := (t.IsNamed() || t.IsArray()) && cell != nil && cell.Peek() != 0 && !t.IsAbstract() && !t.IsOpen()
-		if hasSlots && !yield(t, cell.Peek()) {
+	for _, id := range h.types.IDs() {
+		t := h.rt.Types.TypeByID(id)
+		table := h.types.Get(id).Peek()
+		hasSlots := t != nil && table != 0 && (t.IsNamed() || t.IsArray()) && !t.IsAbstract() && !t.IsOpen()
+		if hasSlots && !yield(t, table) {
 			return
 		}
 	}

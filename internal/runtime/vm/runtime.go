@@ -44,6 +44,8 @@ type Runtime struct {
 	Finalizer    Finalizer
 	Blocks       Blocks
 	C            CLibrary
+	// IsHalted says that a debugger holds the program.
+	IsHalted atomic.Bool
 
 	// The fields from here to DescribeUnhandled may be set only before a thread starts. Engine and Host must be.
 	Engine  Engine

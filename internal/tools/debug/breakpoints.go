@@ -10,7 +10,6 @@ import (
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/tools/debug/eval"
-	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // breakpoints are those of a session.
@@ -83,12 +82,13 @@ func (d *Debugger) setBreakpoints(group string, requests []request) (all []bindi
 
 // loadSymbols reads those of the assemblies that have run no code yet. One that can be unloaded waits until it does.
 func (d *Debugger) loadSymbols() {
-	var loaded []*types.Assembly
-	d.rt.Threads.Hold(func([]*vm.Thread) {
-		loaded = slices.DeleteFunc(d.rt.Types.Assemblies(), func(a *types.Assembly) bool { return a.IsFramework() || a.Context().IsCollectible() })
-		for _, a := range loaded {
-			d.symbols.load(a)
+	_ = d.rt.Inspect(func(*vm.Standstill) error { // It fails if the runtime has ended, and then no breakpoint matters.
+		for _, a := range d.rt.Types.Assemblies() {
+			if !a.IsFramework() && !a.Context().IsCollectible() {
+				d.symbols.load(a)
+			}
 		}
+		return nil
 	})
 	d.rebind()
 }

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/base/mem"
+	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
@@ -27,7 +28,8 @@ type Debugger struct {
 	rt      *vm.Runtime
 	engine  *engine.Engine
 	symbols symbols
-	install sync.Once
+	// install changes how the runtime compiles, the first time.
+	install func() error
 	// replaced has the Go functions that stand for the methods of System.Diagnostics.Debugger. It does not change once it is installed.
 	replaced map[*types.Method]vm.Native
 
@@ -62,33 +64,39 @@ type options struct {
 }
 
 // New returns a debugger, which does nothing to the runtime until its first session.
-func New(rt *vm.Runtime, e *engine.Engine) *Debugger {
-	d := &Debugger{rt: rt, engine: e, watches: map[*vm.Thread]*watch{}}
+func New(h *host.Host) *Debugger {
+	d := &Debugger{rt: h.Runtime, engine: h.Engine, watches: map[*vm.Thread]*watch{}}
+	d.symbols.host = h
 	d.symbols.onLoad = d.rebind
+	d.install = sync.OnceValue(func() error {
+		if err := d.engine.CanDebug(); err != nil {
+			return fmt.Errorf("the program cannot be debugged: %w", err)
+		}
+		if err := d.rt.Inspect(d.replaceMethods); err != nil {
+			return err
+		}
+		return d.engine.SetDebugger(hooks{d})
+	})
 	return d
 }
+
+// Prepare has the user's code compiled for debugging from now on, so that a later session sees all of its calls.
+func (d *Debugger) Prepare() error { return d.install() }
 
 var errTaken = errors.New("another debugger is attached")
 
 // attach begins a session.
 func (d *Debugger) attach(c client, o options) error {
-	if err := d.engine.CanDebug(); err != nil {
-		return fmt.Errorf("the program cannot be debugged: %w", err)
+	if err := d.install(); err != nil {
+		return err
 	}
 	d.mu.Lock()
-	isTaken := d.client != nil
-	if !isTaken {
-		d.client, d.options = c, o
-		d.rearm()
-	}
-	d.mu.Unlock()
-	if isTaken {
+	defer d.mu.Unlock()
+	if d.client != nil {
 		return errTaken
 	}
-	d.install.Do(func() {
-		d.rt.Threads.Hold(func([]*vm.Thread) { d.replaceMethods() })
-		d.engine.SetDebugger(hooks{d})
-	})
+	d.client, d.options = c, o
+	d.rearm()
 	return nil
 }
 
@@ -137,7 +145,7 @@ func (d *Debugger) pass(flag mem.Addr) {
 }
 
 // replaceMethods gives System.Diagnostics.Debugger its meaning. Code that was compiled with no debugger has folded it away.
-func (d *Debugger) replaceMethods() {
+func (d *Debugger) replaceMethods(*vm.Standstill) error {
 	isAttached := func(_ *vm.Thread, frame mem.Addr) { mem.Store(frame, d.currentClient() != nil) }
 	natives := map[contract.Method]vm.Native{
 		contract.DebuggerGetIsAttached: isAttached,
@@ -158,6 +166,7 @@ func (d *Debugger) replaceMethods() {
 		d.replaced[m] = native
 		d.rt.Natives.Set(m, native)
 	}
+	return nil
 }
 
 // StopAtFinding holds a thread at a finding of the checker.

@@ -57,6 +57,7 @@ func (d *Debugger) begin(c cause) *halt {
 		return nil
 	}
 	d.halt = &halt{cause: c, over: make(chan struct{}), arrived: make(chan struct{}, 1), waiting: map[*vm.Thread]*worker{}}
+	d.rt.IsHalted.Store(true)
 	d.step = nil
 	d.options.stopsAtEntry = false
 	d.rearm()
@@ -70,6 +71,7 @@ func (d *Debugger) release(next *step) {
 		close(d.halt.over)
 	}
 	d.halt = nil
+	d.rt.IsHalted.Store(false)
 	d.step = next
 	d.rearm()
 }
@@ -127,7 +129,6 @@ func (d *Debugger) join(h *halt, t *vm.Thread) *worker {
 func (d *Debugger) work(h *halt, w *worker) {
 	t := w.thread
 	defer t.Release(t.Scope())
-	e := d.evaluatorUntil(t, w.stuck)
 	for {
 		var job func(*eval.Evaluator)
 		t.Block(func() {
@@ -140,7 +141,7 @@ func (d *Debugger) work(h *halt, w *worker) {
 		if job == nil {
 			return
 		}
-		job(e)
+		job(d.evaluatorUntil(t, w.stuck))
 	}
 }
 

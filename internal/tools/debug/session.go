@@ -17,9 +17,6 @@ import (
 	"github.com/vitro/vitro/internal/runtime/vm"
 )
 
-// Service is the name under which a process offers its debugger.
-const Service = "debug"
-
 // Capabilities returns the answer to the protocol's first request.
 func Capabilities() dap.Capabilities {
 	return dap.Capabilities{
@@ -232,6 +229,9 @@ func (s *session) step(threadID int, kind stepKind, granularity dap.SteppingGran
 	if err != nil {
 		return err
 	}
+	if thread.thread == nil {
+		return errors.New("no managed code is running; set a breakpoint, and continue")
+	}
 	next, err := s.d.newStep(thread.thread, kind, granularity == "line", s.lastStep)
 	if err == nil {
 		s.lastStep = next
@@ -242,6 +242,7 @@ func (s *session) step(threadID int, kind stepKind, granularity dap.SteppingGran
 
 func (s *session) stopped(c cause) {
 	body := dap.StoppedEventBody{Reason: c.reason, Description: c.description, AllThreadsStopped: true, HitBreakpointIds: c.breakpoints}
+	body.ThreadId = mainThreadID
 	if c.thread != nil {
 		body.ThreadId = int(c.thread.ID)
 	}

@@ -46,14 +46,16 @@ func (s *seen) node(id int) (*node, error) {
 	return s.nodes[id-s.firstID-1], nil
 }
 
+const mainThreadID = 1
+
 func (s *session) threads() dap.ResponseMessage {
 	all := []dap.Thread{}
 	for _, each := range s.d.snapshots() {
 		all = append(all, dap.Thread{Id: int(each.thread.ID), Name: each.name})
 	}
-	// A client needs one to ask for a pause, also before the program has started.
+	// A client needs one to ask for a pause, also before the program has started, or while an embedded runtime is idle.
 	if len(all) == 0 {
-		all = append(all, dap.Thread{Id: 1, Name: "Main thread"})
+		all = append(all, dap.Thread{Id: mainThreadID, Name: "Main thread"})
 	}
 	return &dap.ThreadsResponse{Body: dap.ThreadsResponseBody{Threads: all}}
 }
@@ -63,6 +65,9 @@ func (s *session) snapshot(threadID int) (snapshot, error) {
 		if int(each.thread.ID) == threadID {
 			return each, nil
 		}
+	}
+	if threadID == mainThreadID {
+		return snapshot{}, nil
 	}
 	return snapshot{}, fmt.Errorf("no thread has the number %d", threadID)
 }

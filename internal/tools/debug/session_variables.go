@@ -35,7 +35,7 @@ func (s *session) scopes(frameID int) (dap.ResponseMessage, error) {
 	}
 	locals := dap.Scope{Name: "Locals", PresentationHint: "locals", VariablesReference: frameID}
 	if f := n.frame; f.routine != nil && f.Compilation == nil && f.machine.IsNull() {
-		locals.Name = "Locals (unknown: this call began before the debugger came)"
+		locals.Name = "Locals (not known: the call began before the debugger came, or its thread is in native code)"
 	}
 	return &dap.ScopesResponse{Body: dap.ScopesResponseBody{Scopes: []dap.Scope{locals}}}, nil
 }

@@ -42,23 +42,35 @@ func (d *Debugger) snapshots() (all []snapshot) {
 }
 
 func (d *Debugger) takeSnapshots() (all []snapshot) {
-	d.rt.Threads.Hold(func(threads []*vm.Thread) {
-		for _, t := range threads {
-			if len(t.Activations) == 0 && !t.IsMain() {
-				continue
+	_ = d.rt.Inspect(func(world *vm.Standstill) error { // A runtime that has ended has no threads.
+		for _, t := range world.Threads {
+			if len(t.Activations) > 0 || t.IsMain() && !world.ActivityOf(t).IsIdle {
+				all = append(all, d.takeSnapshot(world, t))
 			}
-			s := snapshot{thread: t, name: threadName(t)}
-			// One that is in C has left no record of where its frames start.
-			if t.IsBlocked() {
-				s.frames = slices.Collect(d.engine.DebugFrames(t))
-			}
-			d.mu.Lock()
-			s.isWaiting = d.halt != nil && d.halt.waiting[t] != nil
-			d.mu.Unlock()
-			all = append(all, s)
 		}
+		return nil
 	})
 	return all
+}
+
+func (d *Debugger) takeSnapshot(world *vm.Standstill, t *vm.Thread) snapshot {
+	s := snapshot{thread: t, name: threadName(t)}
+	if t.IsBlocked() {
+		s.frames = slices.Collect(d.engine.DebugFrames(t))
+	} else {
+		// It is in C.
+		for f := range world.Frames(t) {
+			s.frames = append(s.frames, engine.DebugFrame{Frame: f})
+		}
+	}
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s.isWaiting = d.halt != nil && d.halt.waiting[t] != nil
+	// What runs for the debugger, such as for a condition, is not held by the halt.
+	if w := d.watches[t]; w != nil {
+		s.frames = slices.DeleteFunc(s.frames, func(f engine.DebugFrame) bool { return f.Top < w.base })
+	}
+	return s
 }
 
 // threadName needs the world to stand still.

@@ -1,6 +1,7 @@
 package debug
 
 import (
+	"bytes"
 	"cmp"
 	"maps"
 	"slices"
@@ -9,11 +10,13 @@ import (
 
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/format/sourcemap"
+	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
 // symbols has what the PDBs of a runtime's assemblies say. It is copied into Go's heap, so that an assembly can be unloaded at any time.
 type symbols struct {
+	host *host.Host
 	// onLoad is called, without the lock, after a module with symbols has been read.
 	onLoad func()
 
@@ -73,7 +76,7 @@ func (s *symbols) load(a *types.Assembly) (_ *module, isNew bool) {
 	if s.modules == nil {
 		s.modules = map[types.AssemblyID]*module{}
 	}
-	s.modules[a.ID()], _ = types.Try(func() *module { return readModule(a.Module()) }) // One that is damaged has no symbols.
+	s.modules[a.ID()], _ = types.Try(func() *module { return readModule(a.Module(), s.pdbOf(a)) }) // A damaged one has no symbols.
 	return s.modules[a.ID()], true
 }
 
@@ -90,8 +93,21 @@ func (s *symbols) routines() (all []*routine) {
 	return all
 }
 
-func readModule(image *metadata.Module) *module {
-	pdb := sourcemap.PDBOf(image)
+// pdbOf returns nil if an assembly has none: not in it, beside it, in its bundle, or given with its bytes.
+func (s *symbols) pdbOf(a *types.Assembly) *metadata.PDB {
+	image := a.Module()
+	if image.Image() == nil {
+		return nil
+	}
+	for _, content := range [][]byte{s.host.Core.Loader.GivenSymbols(a), s.host.Assemblies.BundledSymbols(image)} {
+		if pdb, err := image.OpenPDB(bytes.Clone(content)); err == nil {
+			return pdb
+		}
+	}
+	return sourcemap.PDBOf(image)
+}
+
+func readModule(image *metadata.Module, pdb *metadata.PDB) *module {
 	if pdb == nil {
 		return nil
 	}

@@ -1,10 +1,12 @@
 package debug
 
 import (
+	"errors"
 	"fmt"
 	"sync/atomic"
 	"time"
 
+	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/tools/debug/eval"
 	"github.com/vitro/vitro/internal/typesys/contract"
@@ -17,6 +19,8 @@ import (
 //  3. After a longer one, it is given up: it must be in the system, where nothing reaches it.
 type watch struct {
 	thread *vm.Thread
+	// base lies above all frames of the call.
+	base mem.Addr
 	// ticks counts how often the timer has run out, and isDue says that it has since the last throw.
 	ticks atomic.Int32
 	isDue atomic.Bool
@@ -34,18 +38,22 @@ func (d *Debugger) evaluator(t *vm.Thread) *eval.Evaluator {
 	return d.evaluatorUntil(t, make(chan struct{}))
 }
 
-// evaluatorUntil also takes a channel to close if a call is given up. After that it makes no more.
+// evaluatorUntil also takes a channel to close if a call is given up. After one call has run out of time the evaluator makes no
+// more, so that an object with many properties that hang costs one wait.
 func (d *Debugger) evaluatorUntil(t *vm.Thread, stuck chan struct{}) *eval.Evaluator {
+	hasTimedOut := false
 	return &eval.Evaluator{Thread: t, Watch: func(call func()) error {
-		if vm.TryReceive(stuck) {
-			return errStuck
+		if hasTimedOut {
+			return errors.New("not evaluated, since another took too long")
 		}
-		return d.watched(t, stuck, call)
+		err := d.watched(t, stuck, call)
+		hasTimedOut = err != nil
+		return err
 	}}
 }
 
 func (d *Debugger) watched(t *vm.Thread, stuck chan struct{}, call func()) (err error) {
-	w := &watch{thread: t}
+	w := &watch{thread: t, base: t.Context.SP}
 	d.mu.Lock()
 	d.watches[t] = w
 	patience := d.options.patience

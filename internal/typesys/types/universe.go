@@ -113,13 +113,6 @@ func (u *Universe) Assemblies() []*Assembly {
 	return u.assemblies.all()
 }
 
-// Types returns all that have been loaded or constructed.
-func (u *Universe) Types() []*Type {
-	u.mu.RLock()
-	defer u.mu.RUnlock()
-	return u.types.all()
-}
-
 func (r *registry[T]) all() []*T {
 	var all []*T
 	for id := range r.last {

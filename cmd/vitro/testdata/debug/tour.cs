@@ -169,7 +169,10 @@ namespace Shop
             while (!IsDone) if (turns++ == 0) sleeper.Start(); //:spin
         }
 
-        public static void Plugin(string path) => System.Reflection.Assembly.LoadFrom(path).GetType("Plugin")!.GetMethod("Run")!.Invoke(null, null);
+        public static void Plugin(string path) =>
+            new System.Runtime.Loader.AssemblyLoadContext("plugin", isCollectible: true)
+                .LoadFromStream(File.OpenRead(path), File.OpenRead(Path.ChangeExtension(path, "pdb")))
+                .GetType("Plugin")!.GetMethod("Run")!.Invoke(null, null);
 
         // Gets hot, and then answers each line of its input.
         public static void Serve()

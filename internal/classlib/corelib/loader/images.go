@@ -74,6 +74,7 @@ func (c call) loadFromBytes(
 		if a.Module() == module {
 			c.thread.Runtime.LoaderHeap.ChargeWith(a.Context(), mem.Size(size))
 			state.symbolsOnce.Do(func() { state.symbols = keep(c.thread, a, symbols.Slice(symbolSize)) })
+			state.areGiven.Store(true)
 		}
 		return a
 	})

@@ -2,6 +2,7 @@ package loader
 
 import (
 	"sync"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/classlib/corelib/qcall"
@@ -16,6 +17,8 @@ type assemblyState struct {
 	// symbols is the PDB that was given with an assembly's bytes.
 	symbols     []byte
 	symbolsOnce sync.Once
+	// areGiven is set once symbols has those that came with the bytes.
+	areGiven atomic.Bool
 }
 
 func (l *Loader) stateOf(t *vm.Thread, a *types.Assembly) *assemblyState {
@@ -64,6 +67,16 @@ func (l *Loader) Symbols(t *vm.Thread, a *types.Assembly) []byte {
 		}
 	})
 	return state.symbols
+}
+
+// GivenSymbols returns the PDB that the program gave with an assembly's bytes, or nil. Any goroutine may call it.
+func (l *Loader) GivenSymbols(a *types.Assembly) []byte {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if state := l.assemblies[a]; state != nil && state.areGiven.Load() {
+		return state.symbols
+	}
+	return nil
 }
 
 // keep returns a copy outside Go's heap, which lasts as long as an assembly.

@@ -11,7 +11,6 @@ import (
 	"fmt"
 	"io"
 	"maps"
-	"net"
 	"os/exec"
 	"slices"
 	"strconv"
@@ -24,13 +23,8 @@ import (
 	"github.com/vitro/vitro/internal/tools/debug"
 )
 
-// A Launcher is how an adapter comes by a process.
-type Launcher struct {
-	// Command returns the command for some arguments of vitro. Its process must lead a group.
-	Command func(args ...string) (*exec.Cmd, error)
-	// Dial connects to the debugger of a process that is running.
-	Dial func(process int) (net.Conn, error)
-}
+// A Launcher returns the command for some arguments of vitro. Its process must lead a group.
+type Launcher func(args ...string) (*exec.Cmd, error)
 
 type adapter struct {
 	launcher Launcher
@@ -101,7 +95,7 @@ func (a *adapter) start(request *dap.Request, content []byte) (err error) {
 	}
 	stderr := &output{to: a.out, category: "stderr"}
 	if request.Command == "attach" {
-		a.target, err = a.launcher.attach(message.Arguments)
+		a.target, err = attach(message.Arguments)
 	} else {
 		a.target, err = a.launcher.launch(message.Arguments, &output{to: a.out, category: "stdout"}, stderr)
 	}

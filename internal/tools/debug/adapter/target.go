@@ -15,7 +15,9 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/base/linux"
+	"github.com/vitro/vitro/internal/base/linux/control"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/tools/debug"
 )
 
 // A Target is a process that is debugged.
@@ -79,15 +81,21 @@ type arguments struct {
 	Check   bool     `json:"check"`
 	NoDebug bool     `json:"noDebug"`
 	// ProcessID is a number, which editors that let one pick it send as a string.
-	ProcessID json.Number `json:"processId"`
+	ProcessID   json.Number `json:"processId"`
+	RuntimeName string      `json:"runtimeName"`
 }
 
-func (l Launcher) attach(a arguments) (*Target, error) {
+func attach(a arguments) (*Target, error) {
 	process, err := strconv.Atoi(a.ProcessID.String())
 	if err != nil {
 		return nil, errors.New(`an attach needs "processId", the number of a process`)
 	}
-	conn, err := l.Dial(process)
+	return Attach(process, a.RuntimeName)
+}
+
+// Attach connects to the debugger of a running process. The name is that of an embedded runtime, and most often "".
+func Attach(process int, name string) (*Target, error) {
+	conn, err := control.Dial(process, debug.ServiceFor(name))
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +111,7 @@ func (l Launcher) launch(a arguments, stdout, stderr io.Writer) (*Target, error)
 			return nil, fmt.Errorf(`"cwd" is no folder: %s`, a.Cwd)
 		}
 	}
-	command, err := l.Command(a.commandLine()...)
+	command, err := l(a.commandLine()...)
 	if err != nil {
 		return nil, err
 	}

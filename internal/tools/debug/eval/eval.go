@@ -12,6 +12,7 @@ package eval
 import (
 	"errors"
 	"fmt"
+	"runtime/debug"
 	"strings"
 
 	"github.com/vitro/vitro/internal/base/mem"
@@ -40,6 +41,7 @@ func failf(format string, args ...any) failure { return failure(fmt.Sprintf(form
 
 // Try runs a function that uses values, and returns what it fails with or throws.
 func (e *Evaluator) Try(run func()) (err error) {
+	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	depth := e.depth
 	thrown := e.Thread.Try(func() {
 		defer recoverFailure(&err)

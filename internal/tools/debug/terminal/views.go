@@ -94,6 +94,10 @@ func (s *session) show() error {
 }
 
 func (s *session) showFrame() error {
+	if len(s.frames) == 0 {
+		s.say("> no managed code (thread %d)", s.thread)
+		return nil
+	}
 	f, err := s.current()
 	if err != nil {
 		return err
