@@ -57,7 +57,7 @@ func attachTerminal(t *testing.T, name string) (converse func(commands, until st
 	}
 }
 
-func TestDebuggerHoldsACallPastItsGrace(t *testing.T) {
+func TestDebuggerChangesACallAndHoldsOnePastItsGrace(t *testing.T) {
 	unit := csc.Unit{Name: "Prices", Source: csc.Source{Path: "Prices.cs", Text: []byte(pricesSource)}, Library: true}
 	unit.SetProperty("Configuration", "Debug")
 	rt := must(vitro.New(t.Context(), vitro.Config{Debug: &vitro.DebugConfig{Name: "prices"}, Grace: time.Second}))
@@ -67,19 +67,25 @@ func TestDebuggerHoldsACallPastItsGrace(t *testing.T) {
 
 	converse := attachTerminal(t, "prices")
 	equal(t, converse("break Prices.cs:6\ncontinue\n", "Breakpoint 1"), "Breakpoint 1 at Prices.cs:6")
-	ctx, cancel := context.WithCancel(t.Context())
 	results := make(chan int32, 1)
-	go func() {
-		result, _ := total(ctx, 2, "paper") // The result shows a failure.
+	call := func(ctx context.Context) {
+		result, _ := total(ctx, 2, "paper") // A failure gives zero.
 		results <- result
-	}()
+	}
+	go call(t.Context())
+	converse("", "Breakpoint 1 is hit")
+	equal(t, converse("locals\n", "price"), "price = 5")
+	converse("set price = article.Length * 10\ncontinue\n", "(vitro) continue")
+	equal(t, <-results, 100)
+
+	ctx, cancel := context.WithCancel(t.Context())
+	go call(ctx)
 	converse("", "Breakpoint 1 is hit")
 	cancel()
 	time.Sleep(1200 * time.Millisecond)
-	equal(t, converse("locals\n", "price"), "price = 5")
-	converse("set price = article.Length * 10\ncontinue\n", "50")
-	converse("", "(vitro) continue")
-	equal(t, <-results, 100)
+	converse("continue\n", "(vitro) continue")
+	<-results
+	equal(t, rt.Err(), nil)
 	equal(t, rt.Close(), nil)
 	converse("", "The program has ended")
 }

@@ -169,10 +169,10 @@ func (d *Debugger) bindAll() (changed []binding) {
 	return changed
 }
 
-// hitBreakpoints counts, tests and logs those at a site, and returns the ids of the ones that stop the program.
+// hitBreakpoints counts, tests and logs those at a stop, and returns the ids of the ones that stop the program.
 func (d *Debugger) hitBreakpoints(a arrival) (ids []int) {
 	d.mu.Lock()
-	here := d.breakpoints.at[place{a.routine, a.site.offset}]
+	here := d.breakpoints.at[place{a.routine, a.stop.offset}]
 	d.mu.Unlock()
 	for _, b := range here {
 		holds, err := d.conditionHolds(a.thread, b)

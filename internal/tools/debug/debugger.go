@@ -1,7 +1,7 @@
 // Package debug is the debugger's part inside the program's process. It serves the Debug Adapter Protocol on a connection.
 //
-// The user's methods are compiled so that they test a flag at each of their sites (sites.go). Every flag starts out asking for the
-// debugger, which clears it if nothing waits for that site, and arms all again whenever that may have changed. So there is no code to patch,
+// The user's methods are compiled so that they test a flag at each of their stops (stops.go). Every flag starts out asking for the
+// debugger, which clears it if nothing waits for that stop, and arms all again whenever that may have changed. So there is no code to patch,
 // and code that is compiled later needs no care. hooks.go answers the engine, breakpoints.go and steps.go decide whether to stop, and
 // halt.go holds the threads. stack.go, variables.go and awaiters.go read them, with package eval, under the time limit of watch.go.
 // The files named session translate to and from the protocol.
@@ -130,7 +130,7 @@ func (d *Debugger) print(t *vm.Thread, text string) {
 	}
 }
 
-// rearm makes all sites ask again. It needs the lock.
+// rearm makes all stops ask again. It needs the lock.
 func (d *Debugger) rearm() {
 	for _, flag := range d.passed {
 		mem.Store[byte](flag, 0)
@@ -138,7 +138,7 @@ func (d *Debugger) rearm() {
 	d.passed = d.passed[:0]
 }
 
-// pass lets code go by a site, until the next rearm. It needs the lock.
+// pass lets code go by a stop, until the next rearm. It needs the lock.
 func (d *Debugger) pass(flag mem.Addr) {
 	mem.Store[byte](flag, 1)
 	d.passed = append(d.passed, flag)

@@ -11,7 +11,7 @@ import (
 )
 
 // A halt is a time during which the program stands still. That is, each thread that has the user's code on its stack waits at its next
-// site or poll. The others go on, so that a server keeps its connections and an evaluation can use the thread pool.
+// stop or poll. The others go on, so that a server keeps its connections and an evaluation can use the thread pool.
 type halt struct {
 	cause cause
 	// over is closed at its end, and arrived has a token once a thread waits.

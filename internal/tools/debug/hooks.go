@@ -18,7 +18,7 @@ func (d hooks) Claims(m *types.Method) bool {
 
 func (d hooks) Stops(m *types.Method) (offsets []int) {
 	if r := d.symbols.routineOf(m); r != nil {
-		for _, s := range r.sitesOf(m) {
+		for _, s := range r.stopsOf(m) {
 			offsets = append(offsets, s.offset)
 		}
 	}
@@ -31,25 +31,25 @@ func (d hooks) Forget(isFreed func(mem.Addr) bool) {
 	d.passed = slices.DeleteFunc(d.passed, isFreed)
 }
 
-// An arrival is that of a thread at a site.
+// An arrival is that of a thread at a stop.
 type arrival struct {
 	thread  *vm.Thread
 	routine *routine
-	site    site
+	stop    stop
 	top     mem.Addr
 }
 
-func (d hooks) Reached(t *vm.Thread, stop engine.Stop) {
-	r := d.symbols.routineOf(stop.Method)
-	a := arrival{thread: t, routine: r, site: r.sitesOf(stop.Method)[stop.Index], top: stop.Top}
-	if !d.isOfInterest(a, stop.Flag) {
+func (d hooks) Reached(t *vm.Thread, at engine.Stop) {
+	r := d.symbols.routineOf(at.Method)
+	a := arrival{thread: t, routine: r, stop: r.stopsOf(at.Method)[at.Index], top: at.Top}
+	if !d.isOfInterest(a, at.Flag) {
 		return
 	}
 	if w := d.watchOf(t); w != nil {
 		w.throwIfOverdue()
 		return
 	}
-	// A step that begins while the thread waits here begins at this site.
+	// A step that begins while the thread waits here begins at this stop.
 	if d.waitWhileHalted(t) && d.isStepping(t) {
 		return
 	}
@@ -64,12 +64,12 @@ func (d hooks) Reached(t *vm.Thread, stop engine.Stop) {
 	}
 }
 
-// isOfInterest lets code pass a site from now on, unless some thread may have to stop there.
+// isOfInterest lets code pass a stop from now on, unless some thread may have to stop there.
 func (d *Debugger) isOfInterest(a arrival, flag mem.Addr) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	is := d.halt != nil || d.options.stopsAtEntry || d.step != nil && d.step.concerns(a.routine) ||
-		len(d.breakpoints.at[place{a.routine, a.site.offset}]) > 0 || d.isAborting()
+		len(d.breakpoints.at[place{a.routine, a.stop.offset}]) > 0 || d.isAborting()
 	if !is {
 		d.pass(flag)
 	}
@@ -80,7 +80,7 @@ func (d *Debugger) isOfInterest(a arrival, flag mem.Addr) bool {
 func (d *Debugger) takeEntry(a arrival) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	is := d.options.stopsAtEntry && a.site.kind == atStatement && d.options.isUsers(a.routine)
+	is := d.options.stopsAtEntry && a.stop.kind == atStatement && d.options.isUsers(a.routine)
 	if is {
 		d.options.stopsAtEntry = false
 	}
@@ -90,7 +90,7 @@ func (d *Debugger) takeEntry(a arrival) bool {
 // isUsers takes nil too.
 func (o options) isUsers(r *routine) bool { return r != nil && !(o.justMyCode && r.isMarked) }
 
-// Polled holds a thread that works for the user's code in other code. Code of the debug tier will come to a site by itself, and here
+// Polled holds a thread that works for the user's code in other code. Code of the debug tier will come to a stop by itself, and here
 // its variables may not be ready.
 func (d hooks) Polled(t *vm.Thread) vm.Object {
 	if w := d.watchOf(t); w != nil {

@@ -8,7 +8,9 @@ import (
 	"github.com/google/go-dap"
 )
 
-func sourceOf(path string) *dap.Source { return &dap.Source{Name: filepath.Base(path), Path: path} }
+func sourceOf(path string) *dap.Source {
+	return &dap.Source{Name: filepath.Base(path), Path: filepath.Clean(path)}
+}
 
 // line and column turn a PDB's numbers into the client's.
 func (s *session) line(n int) int   { return n - 1 + s.firstLine }

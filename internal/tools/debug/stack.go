@@ -24,7 +24,7 @@ type snapshot struct {
 // snapshots returns those of the threads that are in managed code.
 func (d *Debugger) snapshots() (all []snapshot) {
 	const attempts, pause = 50, 2 * time.Millisecond
-	// Such a thread may be in a prologue, and will soon wait at a site.
+	// Such a thread may be in a prologue, and will soon wait at a stop.
 	isUnsettled := func(s snapshot) bool { return !s.isWaiting && len(s.frames) > 0 && s.frames[0].Compilation != nil }
 	for range attempts {
 		all = d.takeSnapshots()

@@ -115,7 +115,7 @@ func (s *step) endsAnywhere() bool {
 	return s.kind == stepIn || s.kind == stepOver && s.isLeft
 }
 
-// concerns reports whether the step must hear of a routine's sites. All others run at their usual speed.
+// concerns reports whether the step must hear of a routine's stops. All others run at their usual speed.
 func (s *step) concerns(r *routine) bool {
 	return s.endsAnywhere() || r == s.frame.routine || s.mayBeAwaitedBy(r) ||
 		slices.ContainsFunc(s.callers, func(f frameID) bool { return f.routine == r })
@@ -144,7 +144,7 @@ func (d *Debugger) endsStep(a arrival) bool {
 	if d.step != s {
 		return false
 	}
-	if a.site.kind == atStatement || a.site.kind == afterCall {
+	if a.stop.kind == atStatement || a.stop.kind == afterCall {
 		return s.endsAt(a, machine, d.options)
 	}
 	wasLeft := s.isLeft
@@ -163,7 +163,7 @@ func (d *Debugger) machinesAt(a arrival) (own machineID, awaiters []machineID) {
 	e := d.evaluator(a.thread)
 	machine := machineOf(d.innermost(a.thread).DebugFrame)
 	own = identify(e, a.routine, machine)
-	if a.site.kind != atCompletion {
+	if a.stop.kind != atCompletion {
 		return own, nil
 	}
 	for _, each := range d.awaiters(e, machine) {
@@ -187,7 +187,7 @@ func (s *step) follow(a arrival, machine machineID, awaiters []machineID) {
 	case !s.isOwn(a, machine):
 	case s.machine.routine == nil:
 		s.isLeft = true
-	case a.site.kind == atReturn:
+	case a.stop.kind == atReturn:
 		s.thread = nil
 	case len(awaiters) > 0:
 		s.isLeft = true
@@ -199,10 +199,10 @@ func (s *step) follow(a arrival, machine machineID, awaiters []machineID) {
 }
 
 func (s *step) endsAt(a arrival, machine machineID, o options) bool {
-	isStatement := a.site.kind == atStatement
+	isStatement := a.stop.kind == atStatement
 	switch {
 	case s.isOwn(a, machine):
-		return isStatement && s.kind != stepOut && a.routine.statementAt(a.site.offset).Line != s.line
+		return isStatement && s.kind != stepOut && a.routine.statementAt(a.stop.offset).Line != s.line
 	case slices.Contains(s.awaiters, machine):
 		return true
 	case slices.Contains(s.callers, frameID{a.routine, a.top}):

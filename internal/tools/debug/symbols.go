@@ -44,8 +44,8 @@ type routine struct {
 	// isMarked says that an attribute asks debuggers to pass over it.
 	isMarked bool
 
-	findSites sync.Once
-	sites     []site
+	findStops sync.Once
+	stops     []stop
 }
 
 // routineOf returns nil for a method that has no source.

@@ -14,7 +14,7 @@ import (
 
 // A watch limits the time of one call that the debugger makes. When that is up, it tries ever harder to end the call:
 //
-//  1. Waits are interrupted, and the user's code throws at its next site. Finally blocks run, so locks are released.
+//  1. Waits are interrupted, and the user's code throws at its next stop. Finally blocks run, so locks are released.
 //  2. After a grace period, the call is left at its next poll, and runs no handler.
 //  3. After a longer one, it is given up: it must be in the system, where nothing reaches it.
 type watch struct {

@@ -11,17 +11,17 @@ import (
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// A site is a place in a routine at which its code asks whether to stop.
-type site struct {
+// A stop is a place in a routine at which its code asks whether to stop.
+type stop struct {
 	offset int
-	kind   siteKind
+	kind   stopKind
 }
 
-type siteKind uint8
+type stopKind uint8
 
 const (
 	// atStatement is where a breakpoint can be, and where most steps end.
-	atStatement siteKind = iota
+	atStatement stopKind = iota
 	// afterCall is where a step ends that has left the method which was called.
 	afterCall
 	// atReturn and atCompletion tell a step that its method is left, or that its async method is about to wake those who await it.
@@ -29,23 +29,23 @@ const (
 	atCompletion
 )
 
-// sitesOf returns those of a routine, by ascending offset. The method is any instantiation of it.
-func (r *routine) sitesOf(m *types.Method) []site {
-	r.findSites.Do(func() {
+// stopsOf returns those of a routine, by ascending offset. The method is any instantiation of it.
+func (r *routine) stopsOf(m *types.Method) []stop {
+	r.findStops.Do(func() {
 		kinds := r.kindsIn(m)
 		for _, statement := range r.statements {
 			kinds[statement.Offset] = atStatement
 		}
 		for _, offset := range slices.Sorted(maps.Keys(kinds)) {
-			r.sites = append(r.sites, site{offset, kinds[offset]})
+			r.stops = append(r.stops, stop{offset, kinds[offset]})
 		}
 	})
-	return r.sites
+	return r.stops
 }
 
-// kindsIn finds the sites that are not statements. The importer will report IL that is broken.
-func (r *routine) kindsIn(m *types.Method) map[int]siteKind {
-	kinds := map[int]siteKind{}
+// kindsIn finds the stops that are not statements. The importer will report IL that is broken.
+func (r *routine) kindsIn(m *types.Method) map[int]stopKind {
+	kinds := map[int]stopKind{}
 	points, _ := r.module.pdb.SequencePoints(r.token)
 	isHidden := func(offset int) bool {
 		next := sort.Search(len(points), func(i int) bool { return points[i].Offset > offset })
