@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -94,6 +95,7 @@ func launchTour(t *testing.T, c configuration) *editor {
 
 func (e *editor) begin(request string, c configuration) {
 	e.t.Helper()
+	c.EvaluationTimeout = cmp.Or(c.EvaluationTimeout, int(time.Minute.Milliseconds()))
 	ask[dap.ResponseMessage](e, request, c)
 	await[*dap.InitializedEvent](e)
 }

@@ -16,6 +16,7 @@ func (d *Debugger) scopeOf(e *eval.Evaluator, f frame) *eval.Scope {
 	if f.Method == nil || f.Method.IsDynamic() {
 		return scope
 	}
+	scope.Method = f.Method
 	scope.Class = eval.SourceClass(f.Method.Owner())
 	if f.routine == nil {
 		return scope

@@ -4,7 +4,8 @@
 // So all values last until the thread releases its scope, whatever the collector does meanwhile.
 //
 // scan.go and parse.go turn text into a tree, which expression.go evaluates with names.go, members.go, calls.go, convert.go and
-// operators.go. text.go and children.go show values. Members are looked up in an object's own class, and whatever their access.
+// operators.go. text.go, template.go, children.go and rows.go show values. Members are looked up in an object's own class,
+// and whatever their access.
 //
 // Inside the package a failure is a panic, as in the runtime around it. [Evaluator.Try] turns those into errors.
 package eval

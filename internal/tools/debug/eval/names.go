@@ -16,6 +16,8 @@ type Scope struct {
 	Variables []Named
 	// Class is the type whose members need no qualifier, or nil.
 	Class *types.Type
+	// Method gives type parameters their meaning. It may be nil.
+	Method *types.Method
 	// Namespaces are those whose types need none.
 	Namespaces []string
 	// Thread is the one whose thread statics are meant, or nil for the evaluator's.
@@ -35,6 +37,19 @@ func (s *Scope) variable(name string) (_ Value, ok bool) {
 		}
 	}
 	return Value{}, false
+}
+
+// typeArgument returns what a type parameter of the method or of its type stands for, or nil.
+func (s *Scope) typeArgument(name string) *types.Type {
+	if s.Method == nil {
+		return nil
+	}
+	typical := s.Method.Typical()
+	params := slices.Concat(typical.Args(), typical.Owner().Args())
+	if i := slices.IndexFunc(params, func(param *types.Type) bool { return param.Name() == name }); i >= 0 {
+		return slices.Concat(s.Method.Args(), s.Method.Owner().Args())[i]
+	}
+	return nil
 }
 
 // classes returns the scope's, and those around it.
@@ -85,6 +100,9 @@ func nested(outer *types.Type, name string) *types.Type {
 func (x *evaluation) findType(name string) *types.Type {
 	if keyword, ok := keywords[name]; ok {
 		return x.Thread.Types.CoreType(keyword)
+	}
+	if arg := x.scope.typeArgument(name); arg != nil {
+		return arg
 	}
 	prefixes := []string{""}
 	assemblies := x.Thread.Types.Default.Assemblies()
