@@ -123,7 +123,8 @@ func send[A any](e *editor, command string, arguments A) (response dap.ResponseM
 	e.seq++
 	content, err := json.Marshal(arguments)
 	must(e.t, err)
-	must(e.t, dap.WriteBaseMessage(e.in, fmt.Appendf(nil, `{"seq":%d,"type":"request","command":%q,"arguments":%s}`, e.seq, command, content)))
+	request := fmt.Appendf(nil, `{"seq":%d,"type":"request","command":%q,"arguments":%s}`, e.seq, command, content)
+	must(e.t, dap.WriteBaseMessage(e.in, request))
 	for response == nil {
 		response = e.read()
 	}
@@ -158,7 +159,8 @@ func await[E dap.EventMessage](e *editor) E {
 
 func (e *editor) lineOf(mark string) int {
 	e.t.Helper()
-	index := slices.IndexFunc(strings.Split(readText(e.t, e.source), "\n"), func(line string) bool { return strings.HasSuffix(line, "//:"+mark) })
+	lines := strings.Split(readText(e.t, e.source), "\n")
+	index := slices.IndexFunc(lines, func(line string) bool { return strings.HasSuffix(line, "//:"+mark) })
 	if index < 0 {
 		e.t.Fatalf("no line has the mark %s", mark)
 	}

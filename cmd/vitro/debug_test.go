@@ -37,8 +37,8 @@ func TestDebugShowsAndSetsVariables(t *testing.T) {
 		`grid={int[2, 2]}; many={int[250]}; size={Size { Width = 3, Height = 4 }}; wrapping=Paper | Ribbon; maybe=null; boxed=2.5; `+
 		`span=System.Span<Int32>[2]; first=1; add={System.Func<int, int>}`)
 	e.wantValue("GC.Collect()", "")
-	article := e.wantVariables(children["article"], `Name="pen"; Price=1.5; Broken=<threw System.InvalidOperationException: out of stock>; `+
-		`name="pen"; Static members`)
+	article := e.wantVariables(children["article"], `Name="pen"; Price=1.5; `+
+		`Broken=<threw System.InvalidOperationException: out of stock>; name="pen"; Static members`)
 	e.wantVariables(article["Static members"], "Made=2")
 	e.wantVariables(children["list"], "[0]=1; [1]=2; [2]=3; Raw View")
 	e.wantVariables(children["stock"], `["pen"]=4; Raw View`)
@@ -189,7 +189,8 @@ func TestDebugPausesAllThreads(t *testing.T) {
 }
 
 func TestDebugBindsInCodeThatIsLoadedLater(t *testing.T) {
-	plugin := sdktest.Library(t, "plugin", "public static class Plugin {\n public static void Run() {\n System.Console.WriteLine(1);\n }\n}")
+	const source = "public static class Plugin {\n public static void Run() {\n System.Console.WriteLine(1);\n }\n}"
+	plugin := sdktest.Library(t, "plugin", source)
 	e := launchTour(t, configuration{Args: []string{"plugin", plugin}})
 	e.source = "plugin.cs"
 	if e.setBreakpoints(dap.SourceBreakpoint{Line: 3})[0].Verified {
@@ -212,7 +213,8 @@ func TestDebugStopsAtAFindingAndDisassembles(t *testing.T) {
 	e.runTo("configurationDone", "exception", "overrun")
 	e.want("finding", e.stop.Description, "vitro check: out-of-bounds")
 	e.wantValue("i + length + block[3]", "11")
-	arguments := dap.DisassembleArguments{MemoryReference: e.top().InstructionPointerReference, InstructionOffset: -2000, InstructionCount: 4000}
+	here := e.top().InstructionPointerReference
+	arguments := dap.DisassembleArguments{MemoryReference: here, InstructionOffset: -2000, InstructionCount: 4000}
 	listed := ask[*dap.DisassembleResponse](e, "disassemble", arguments).Body.Instructions
 	e.want("address", listed[2000].Address, arguments.MemoryReference)
 	isStore := func(in dap.DisassembledInstruction) bool {
@@ -277,7 +279,8 @@ func TestDebugCanRunWithoutTheDebugger(t *testing.T) {
 	t.Parallel()
 	source, assembly := debugged(t, "tour", "Debug")
 	e := newEditor(t, source)
-	ask[dap.ResponseMessage](e, "launch", configuration{Program: assembly, Args: []string{"surroundings", "a"}, Cwd: "testdata", NoDebug: true})
+	c := configuration{Program: assembly, Args: []string{"surroundings", "a"}, Cwd: "testdata", NoDebug: true}
+	ask[dap.ResponseMessage](e, "launch", c)
 	await[*dap.ExitedEvent](e)
 	e.want("output", e.output["stdout"]+e.output["console"], "a||testdata\n")
 }

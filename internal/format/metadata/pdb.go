@@ -91,7 +91,8 @@ func (p *PDB) SequencePoints(method Token) (points []SequencePoint, err error) {
 		document = TableDocument.Token(r.Compressed())
 	}
 	file := p.documentName(document)
-	for offset, line, column := 0, 0, 0; r.Len() > 0; {
+	var offset, line, column int
+	for r.Len() > 0 {
 		step := int(r.Compressed())
 		if step == 0 && points != nil {
 			file = p.documentName(TableDocument.Token(r.Compressed()))

@@ -20,7 +20,8 @@ func (p *PDB) LocalVariables(method Token) (all []LocalVariable, err error) {
 		for row := Token(scope[listColumn]).Row(); row < end; row++ {
 			v := p.tables.row(TableLocalVariable, TableLocalVariable.Token(row))
 			start := int(scope[startColumn])
-			all = append(all, LocalVariable{Name: p.tables.string(v[2]), Slot: int(v[1]), Start: start, End: start + int(scope[lengthColumn])})
+			length := int(scope[lengthColumn])
+			all = append(all, LocalVariable{Name: p.tables.string(v[2]), Slot: int(v[1]), Start: start, End: start + length})
 		}
 	}
 	return all, nil

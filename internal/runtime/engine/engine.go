@@ -162,7 +162,8 @@ func (e *Engine) Allocations() []profiler.Allocation { return e.allocations.All(
 func (e *Engine) Attach(t *vm.Thread) vm.Runner {
 	e.processor.Attach(t.Context)
 	s := &server{thread: t, processor: e.processor, linker: e.linker, tiers: e.tiers, debugger: &e.pipeline.debugger}
-	s.unwinder = unwind.Unwinder{Thread: t, Code: &e.linker.Map, Machine: e.processor, Server: &s.hook, Watcher: &e.pipeline.debugger.watcher}
+	s.unwinder = unwind.Unwinder{Thread: t, Code: &e.linker.Map, Machine: e.processor, Server: &s.hook}
+	s.unwinder.Watcher = &s.debugger.watcher
 	s.resumption = e.processor.Resumption()
 	s.hook.Serve = s.serve
 	s.sampler = &e.sampler

@@ -1,7 +1,7 @@
 // Package debug is the debugger's part inside the program's process. It serves the Debug Adapter Protocol on a connection.
 //
 // The user's methods are compiled so that they test a flag at each of their stops (stops.go). Every flag starts out asking for the
-// debugger, which clears it if nothing waits for that stop, and arms all again whenever that may have changed. So there is no code to patch,
+// debugger, which clears it if nothing waits for that stop, and arms all again whenever that may have changed. So no code is patched,
 // and code that is compiled later needs no care. hooks.go answers the engine, breakpoints.go and steps.go decide whether to stop, and
 // halt.go holds the threads. stack.go, variables.go and awaiters.go read them, with package eval, under the time limit of watch.go.
 // The files named session translate to and from the protocol.

@@ -43,7 +43,8 @@ func disassemble(f frame) (all []dap.DisassembledInstruction) {
 			}
 			if m == f.Method && f.routine != nil {
 				statement := f.routine.statementAt(int(place.Offset))
-				row.Location, row.Line = sourceOf(statement.File), statement.Line
+				row.Location = sourceOf(statement.File)
+				row.Line = statement.Line
 			}
 			last = place
 		}

@@ -43,7 +43,9 @@ func (d hooks) Thrown(t *vm.Thread, exception vm.Object, fate unwind.Fate) {
 	f := &fault{name: lookup.Spell(t.Handles.TypeOf(exception)), mode: mode, exception: exception}
 	e := d.evaluator(t)
 	_ = e.Try(func() { f.message = e.Object(e.Member(e.Reference(exception), "Message")).Text() }) // Its type still says much.
-	what := map[dap.ExceptionBreakMode]string{"always": "Thrown", "userUnhandled": "Not handled by your code", "unhandled": "Unhandled"}[mode]
+	what := map[dap.ExceptionBreakMode]string{
+		"always": "Thrown", "userUnhandled": "Not handled by your code", "unhandled": "Unhandled",
+	}[mode]
 	d.stop(t, cause{reason: "exception", description: what + ": " + f.name, fault: f})
 }
 

@@ -88,7 +88,7 @@ func (d *Debugger) takeEntry(a arrival) bool {
 }
 
 // isUsers takes nil too.
-func (o options) isUsers(r *routine) bool { return r != nil && !(o.justMyCode && r.isMarked) }
+func (o options) isUsers(r *routine) bool { return r != nil && (!o.justMyCode || !r.isMarked) }
 
 // Polled holds a thread that works for the user's code in other code. Code of the debug tier will come to a stop by itself, and here
 // its variables may not be ready.

@@ -40,7 +40,8 @@ func (s *session) setBreakpoints(args dap.SetBreakpointsArguments) (dap.Response
 	}
 	var requests []request
 	for _, b := range args.Breakpoints {
-		r := request{file: file, line: b.Line + 1 - s.firstLine, condition: b.Condition, hitCondition: b.HitCondition, logMessage: b.LogMessage}
+		r := request{file: file, condition: b.Condition, hitCondition: b.HitCondition, logMessage: b.LogMessage}
+		r.line = b.Line + 1 - s.firstLine
 		if b.Column != 0 {
 			r.column = b.Column + 1 - s.firstColumn
 		}

@@ -158,7 +158,8 @@ func (s *session) disassemble(args dap.DisassembleArguments) (dap.ResponseMessag
 		case i < 0:
 			rows = append(rows, dap.DisassembledInstruction{Address: addressText(f.Code.Start().Add(mem.Offset(i)))})
 		case i >= len(all):
-			rows = append(rows, dap.DisassembledInstruction{Address: addressText(f.Code.At(code.Offset(len(f.Code.Instructions()) + i - len(all))))})
+			beyond := code.Offset(len(f.Code.Instructions()) + i - len(all))
+			rows = append(rows, dap.DisassembledInstruction{Address: addressText(f.Code.At(beyond))})
 		default:
 			row := all[i]
 			row.Line = max(s.line(row.Line), 0)

@@ -137,7 +137,8 @@ func (s *session) setVariable(args dap.SetVariableArguments) (dap.ResponseMessag
 		return nil, fmt.Errorf("there is no variable %s", args.Name)
 	}
 	target := n.children[index]
-	item, err := s.compute(n.frame, args.Value, target.Path, func(e *eval.Evaluator, v eval.Value) eval.Value { return e.Assign(target.Value, v) })
+	assign := func(e *eval.Evaluator, v eval.Value) eval.Value { return e.Assign(target.Value, v) }
+	item, err := s.compute(n.frame, args.Value, target.Path, assign)
 	body := dap.SetVariableResponseBody{Value: item.Text, Type: item.TypeName, VariablesReference: s.referenceTo(n.frame, item)}
 	return &dap.SetVariableResponse{Body: body}, err
 }

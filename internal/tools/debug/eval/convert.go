@@ -51,8 +51,9 @@ func (e *Evaluator) standardCost(v Value, to *types.Type) cost {
 // numberCost prefers an integer to a float, and a narrow or signed one to the others.
 func numberCost(v Value, to types.Kind) cost {
 	n := numberOf(v)
+	fitsAsLiteral := v.isLiteral && to != types.Char && n.fits(to)
 	switch {
-	case !widens(n.kind, to) && !(v.isLiteral && to != types.Char && n.fits(to)):
+	case !widens(n.kind, to) && !fitsAsLiteral:
 		return impossible
 	case to == types.Float64:
 		return byNumber + 3

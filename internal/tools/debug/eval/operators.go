@@ -111,7 +111,9 @@ func onIntegers[T int64 | uint64](operator string, x, y T, k types.Kind) T {
 		return x % y
 	}
 	places := uint(y) % uint(8*k.Size())
-	return map[string]T{"+": x + y, "-": x - y, "*": x * y, "&": x & y, "|": x | y, "^": x ^ y, "<<": x << places, ">>": x >> places}[operator]
+	return map[string]T{
+		"+": x + y, "-": x - y, "*": x * y, "&": x & y, "|": x | y, "^": x ^ y, "<<": x << places, ">>": x >> places,
+	}[operator]
 }
 
 func (e *Evaluator) unary(operator string, v Value) Value {

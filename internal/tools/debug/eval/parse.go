@@ -50,7 +50,8 @@ type typeName struct {
 
 // precedence lists the binary operators, the loosest first.
 var precedence = [][]token{
-	{"??"}, {"||"}, {"&&"}, {"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", ">", "<=", ">=", "is", "as"}, {"<<", ">>"}, {"+", "-"}, {"*", "/", "%"},
+	{"??"}, {"||"}, {"&&"}, {"|"}, {"^"}, {"&"}, {"==", "!="}, {"<", ">", "<=", ">=", "is", "as"},
+	{"<<", ">>"}, {"+", "-"}, {"*", "/", "%"},
 }
 
 // Parse reads an expression of C#.
@@ -189,7 +190,8 @@ func (p *parser) cast() (class typeName, ok bool) {
 		ahead.expect(")")
 	}()
 	next := ahead.peek(0)
-	isOperand := next.isWord() && next != "is" && next != "as" || next.isText() || next.isNumber() || next == "(" || next == "~" || next == "!"
+	isOperand := next.isWord() && next != "is" && next != "as" || next.isText() || next.isNumber() ||
+		next == "(" || next == "~" || next == "!"
 	_, isKeyword := keywords[class.name]
 	ok = err == nil && (isOperand || isKeyword)
 	if ok {

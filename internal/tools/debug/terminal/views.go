@@ -72,7 +72,8 @@ func (s *session) enter(thread int) error {
 	if err != nil {
 		return err
 	}
-	s.thread, s.frames, s.selected = thread, frames, first
+	s.thread = thread
+	s.frames, s.selected = frames, first
 	return s.showFrame()
 }
 
@@ -215,7 +216,8 @@ func (s *session) disassemble(string) error {
 	if f.InstructionPointerReference == "" {
 		return errors.New("the frame is not running")
 	}
-	arguments := dap.DisassembleArguments{MemoryReference: f.InstructionPointerReference, InstructionOffset: -reach, InstructionCount: 3 * reach}
+	here := f.InstructionPointerReference
+	arguments := dap.DisassembleArguments{MemoryReference: here, InstructionOffset: -reach, InstructionCount: 3 * reach}
 	response, err := ask[*dap.DisassembleResponse](s.client, "disassemble", arguments)
 	if err != nil {
 		return err
@@ -227,7 +229,7 @@ func (s *session) disassemble(string) error {
 			s.say("  %s:%d", shorten(in.Location.Path), line)
 		}
 		if in.Instruction != "" {
-			s.say("%s  %s  %s", marker(in.Address == f.InstructionPointerReference), in.Address, in.Instruction)
+			s.say("%s  %s  %s", marker(in.Address == here), in.Address, in.Instruction)
 		}
 	}
 	return nil
