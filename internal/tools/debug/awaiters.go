@@ -4,10 +4,14 @@ import (
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/tools/debug/eval"
+	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
 
-// The fields that are named here are private to the class library. If one is missing, a chain of callers merely ends there.
+// field goes by the name alone, which the class library's other builders and boxes share. It gives null for an object without one.
+func field(e *eval.Evaluator, v eval.Value, like contract.Field) eval.Value {
+	return e.Field(v, like.Declaration().Name)
+}
 
 // An awaiter is a call of an async method that waits for another.
 type awaiter struct {
@@ -26,10 +30,10 @@ func machineOf(f engine.DebugFrame) eval.Value {
 // taskOf returns null until the method has been suspended. Some builders wrap another.
 func taskOf(e *eval.Evaluator, machine eval.Value) eval.Value {
 	builder := e.Field(machine, builderField)
-	if inner := e.Field(builder, "_builder"); !inner.IsNull() {
+	if inner := field(e, builder, contract.AsyncVoidMethodBuilderInner); !inner.IsNull() {
 		builder = inner
 	}
-	return e.Field(builder, "m_task")
+	return field(e, builder, contract.AsyncTaskMethodBuilderTask)
 }
 
 // giveTask makes the task of a machine that is a struct, as the class library provides for. Nothing else of it stays when it is copied.
@@ -55,7 +59,7 @@ func (d *Debugger) awaiters(e *eval.Evaluator, machine eval.Value) (all []awaite
 	const mostLinks = 1000
 	next := continuationOf(e, machine)
 	for links := 0; links < mostLinks && !next.IsNull(); links++ {
-		machine = e.Actual(e.Field(next, "StateMachine"))
+		machine = e.Actual(field(e, next, contract.AsyncStateMachineBoxStateMachine))
 		if machine.IsNull() {
 			next = unwrap(e, next)
 			continue
@@ -79,19 +83,23 @@ func suspendedAt(e *eval.Evaluator, m *types.Method, machine eval.Value) int {
 // continuationOf returns what runs when a machine has a result. An async iterator hands each on by itself, and not through a task.
 func continuationOf(e *eval.Evaluator, machine eval.Value) eval.Value {
 	if promise := e.Field(machine, "<>v__promiseOfValueOrEnd"); !promise.IsNull() {
-		return e.Field(promise, "_continuationState")
+		return field(e, promise, contract.ValueTaskSourceCoreState)
 	}
-	return e.Field(taskOf(e, machine), "m_continuationObject")
+	return field(e, taskOf(e, machine), contract.TaskContinuationObject)
 }
 
 // unwrap returns what a continuation leads to that is no async method: a delegate, a wrapper, a list, or a task such as that of WhenAll.
 func unwrap(e *eval.Evaluator, continuation eval.Value) eval.Value {
-	for _, name := range []string{"_continuation", "m_action", "_target", "m_continuationObject", "m_task"} {
-		if inner := e.Field(continuation, name); !inner.IsNull() {
+	links := []contract.Field{
+		contract.TaskContinuationObject, contract.ContinuationWrapperInner, contract.AwaitTaskContinuationAction,
+		contract.DelegateTarget, contract.ContinueWithTask,
+	}
+	for _, link := range links {
+		if inner := field(e, continuation, link); !inner.IsNull() {
 			return inner
 		}
 	}
-	if items := e.Actual(e.Field(continuation, "_items")); !items.IsNull() && items.Type.IsArray() {
+	if items := e.Actual(field(e, continuation, contract.ListItems)); !items.IsNull() && items.Type.IsArray() {
 		for i := range e.Object(items).Len() {
 			if item := e.Element(items, i); !item.IsNull() {
 				return item

@@ -21,6 +21,8 @@ var publicNames = []string{
 	".ctor", "Invoke", "GetInstance",
 	// These are public, and in another assembly.
 	"System.Security.Cryptography.X509Certificates.X509Certificate2", "get_RawData", "Reset",
+	// The debugger's expressions use these as a program would.
+	"System.Linq.Enumerable", "System.Globalization.CultureInfo",
 	// A program's own state machines have this one.
 	"MoveNext",
 }

@@ -204,6 +204,12 @@ const (
 	ThreadSynchronizationContext
 
 	AsyncStateMachineBoxStateMachine
+	AsyncTaskMethodBuilderTask
+	AsyncVoidMethodBuilderInner
+	AwaitTaskContinuationAction
+	ContinuationWrapperInner
+	ContinueWithTask
+	ValueTaskSourceCoreState
 	PooledStateMachineBoxStateMachine
 	TaskAction
 	TaskContinuationObject
@@ -449,6 +455,12 @@ var fields = [FieldCount]MemberDeclaration{
 	ThreadSynchronizationContext:    {Thread, "_synchronizationContext", "SynchronizationContext"},
 
 	AsyncStateMachineBoxStateMachine:  {AsyncStateMachineBox, "StateMachine", "TStateMachine"},
+	AsyncTaskMethodBuilderTask:        {AsyncTaskMethodBuilder, "m_task", "Task<TResult>"},
+	AsyncVoidMethodBuilderInner:       {AsyncVoidMethodBuilder, "_builder", "AsyncTaskMethodBuilder"},
+	AwaitTaskContinuationAction:       {AwaitTaskContinuation, "m_action", "Action"},
+	ContinuationWrapperInner:          {ContinuationWrapper, "_continuation", "Action"},
+	ContinueWithTask:                  {ContinueWithTaskContinuation, "m_task", "Task"},
+	ValueTaskSourceCoreState:          {ValueTaskSourceCore, "_continuationState", "Object"},
 	PooledStateMachineBoxStateMachine: {PooledStateMachineBox, "StateMachine", "TStateMachine"},
 	TaskAction:                        {Task, "m_action", "Delegate"},
 	TaskContinuationObject:            {Task, "m_continuationObject", "Object"},

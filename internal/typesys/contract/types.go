@@ -303,6 +303,12 @@ const (
 	ValueTaskOfT
 
 	AsyncStateMachineBox
+	AsyncTaskMethodBuilder
+	AsyncVoidMethodBuilder
+	AwaitTaskContinuation
+	ContinuationWrapper
+	ContinueWithTaskContinuation
+	ValueTaskSourceCore
 	ConcurrentQueue
 	ConcurrentQueueSegment
 	Lock
@@ -621,18 +627,24 @@ var types = [TypeCount]TypeDeclaration{
 	TaskCompletionSource: {"System.Threading.Tasks", "TaskCompletionSource`1"},
 	ValueTaskOfT:         {"System.Threading.Tasks", "ValueTask`1"},
 
-	AsyncStateMachineBox:       {"System.Runtime.CompilerServices", "AsyncTaskMethodBuilder`1+AsyncStateMachineBox`1"},
-	ConcurrentQueue:            {"System.Collections.Concurrent", "ConcurrentQueue`1"},
-	ConcurrentQueueSegment:     {"System.Collections.Concurrent", "ConcurrentQueueSegment`1"},
-	Lock:                       {"System.Threading", "Lock"},
-	LockThreadId:               {"System.Threading", "Lock+ThreadId"},
-	ManualResetEventSlim:       {"System.Threading", "ManualResetEventSlim"},
-	PaddedHeadAndTail:          {"System.Collections.Concurrent", "PaddedHeadAndTail"},
-	PooledStateMachineBox:      {"System.Runtime.CompilerServices", "PoolingAsyncValueTaskMethodBuilder`1+StateMachineBox`1"},
-	TaskCompletionSourceOfVoid: {"System.Threading.Tasks", "TaskCompletionSource"},
-	ThreadBlockingInfo:         {"System.Threading", "ThreadBlockingInfo"},
-	ThreadPool:                 {"System.Threading", "ThreadPool"},
-	ThreadPoolWorkQueue:        {"System.Threading", "ThreadPoolWorkQueue"},
-	WorkStealingQueue:          {"System.Threading", "ThreadPoolWorkQueue+WorkStealingQueue"},
-	WorkStealingQueueList:      {"System.Threading", "ThreadPoolWorkQueue+WorkStealingQueueList"},
+	AsyncStateMachineBox:         {"System.Runtime.CompilerServices", "AsyncTaskMethodBuilder`1+AsyncStateMachineBox`1"},
+	ConcurrentQueue:              {"System.Collections.Concurrent", "ConcurrentQueue`1"},
+	ConcurrentQueueSegment:       {"System.Collections.Concurrent", "ConcurrentQueueSegment`1"},
+	Lock:                         {"System.Threading", "Lock"},
+	LockThreadId:                 {"System.Threading", "Lock+ThreadId"},
+	AsyncTaskMethodBuilder:       {"System.Runtime.CompilerServices", "AsyncTaskMethodBuilder`1"},
+	AsyncVoidMethodBuilder:       {"System.Runtime.CompilerServices", "AsyncVoidMethodBuilder"},
+	AwaitTaskContinuation:        {"System.Threading.Tasks", "AwaitTaskContinuation"},
+	ContinuationWrapper:          {"System.Runtime.CompilerServices", "AsyncMethodBuilderCore+ContinuationWrapper"},
+	ContinueWithTaskContinuation: {"System.Threading.Tasks", "ContinueWithTaskContinuation"},
+	ValueTaskSourceCore:          {"System.Threading.Tasks.Sources", "ManualResetValueTaskSourceCore`1"},
+	ManualResetEventSlim:         {"System.Threading", "ManualResetEventSlim"},
+	PaddedHeadAndTail:            {"System.Collections.Concurrent", "PaddedHeadAndTail"},
+	PooledStateMachineBox:        {"System.Runtime.CompilerServices", "PoolingAsyncValueTaskMethodBuilder`1+StateMachineBox`1"},
+	TaskCompletionSourceOfVoid:   {"System.Threading.Tasks", "TaskCompletionSource"},
+	ThreadBlockingInfo:           {"System.Threading", "ThreadBlockingInfo"},
+	ThreadPool:                   {"System.Threading", "ThreadPool"},
+	ThreadPoolWorkQueue:          {"System.Threading", "ThreadPoolWorkQueue"},
+	WorkStealingQueue:            {"System.Threading", "ThreadPoolWorkQueue+WorkStealingQueue"},
+	WorkStealingQueueList:        {"System.Threading", "ThreadPoolWorkQueue+WorkStealingQueueList"},
 }
