@@ -17,8 +17,10 @@ SHARED_STATE := . ./internal/embed/bridge/... ./internal/embed/convert/... ./int
 	./internal/classlib/corelib/... ./internal/classlib/native/linux/system/... ./internal/classlib/native/linux/libc/...
 
 # These compile much or recurse deeply, which takes minutes under the race detector.
-TOO_SLOW_FOR_RACE := TestLargeMethods|TestEndlessRecursion|TestCompileAndRun|TestCompileSeveral|TestCompileNames|TestCompilations
+TOO_SLOW_FOR_RACE := TestLargeMethods|TestInProcess/EndlessRecursion|TestCompileAndRun|TestCompileSeveral|TestCompileNames|TestCompilations
 TOO_SLOW_FOR_RACE := $(TOO_SLOW_FOR_RACE)|ExampleScope|ExampleCompiler
+# These start many child processes, each of which the race detector makes slow.
+TOO_SLOW_FOR_RACE := $(TOO_SLOW_FOR_RACE)|TestTheKernelRefuses|TestLimitsHold|TestAGuestThat|TestFilesWithout
 
 .PHONY: build setup run tools quick test race race-packages race-programs record lint fuzz generated bench
 

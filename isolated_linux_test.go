@@ -21,7 +21,7 @@ func TestBadIsolations(t *testing.T) {
 		"cannot load native libraries": {Isolated: true, NativeLibraries: true},
 		"MaxOutput is -1":              {Isolated: true, MaxOutput: -1},
 		"need Config.Isolated":         {MaxProcessorTime: time.Second},
-		"a guest may have made":        {Isolated: true, Folders: append(writable, vitro.Folder{Path: dir + "/planted"})},
+		"a guest can write":            {Isolated: true, Folders: append(writable, vitro.Folder{Path: dir + "/planted"})},
 		"other runtimes trust":         {Isolated: true, Folders: writable, CacheDir: filepath.Join(dir, "cache")},
 	} {
 		wantError(t, failure(vitro.New(t.Context(), config)), want)

@@ -28,6 +28,10 @@ type attempt struct {
 func testCLibraryKeepsToGrants(t *testing.T) {
 	t.Setenv("SECRET", "set")
 	dir := sdktest.Folder(t, map[string]string{"secret.txt": "secret", "work/inside.txt": "inside", "shelf/book.txt": "book"})
+	// An isolated guest has low numbers of its own, so the secret gets a higher one.
+	for range 64 {
+		defer must(os.Open(dir)).Close() //nolint:errcheck // It is not used.
+	}
 	secret := must(os.Open(dir + "/secret.txt"))
 	defer secret.Close() //nolint:errcheck // It is only read.
 	var out lockedText

@@ -43,11 +43,24 @@ var inBothModes = []func(*testing.T){
 	testWrappersTakeGoValuesForInterfaces, testWrappersTakeStreams, testWrappersGiveIterators,
 }
 
-func TestInProcess(t *testing.T) { runAll(t) }
-func TestIsolated(t *testing.T)  { runAll(t) }
+// A short run, such as the race detector's, isolates only these. In them several goroutines use one connection.
+var isolatedWhenShort = []func(*testing.T){
+	testEachCallStartsClean, testCancelledAwaitLeavesRuntimeUsable, testDialEndsWithItsCaller, testFunctions, testGoSequencesGoIn,
+	testAStreamReadsAndWritesAtOnce, testDoneAndErr,
+}
 
-func runAll(t *testing.T) {
-	for _, test := range inBothModes {
+func TestInProcess(t *testing.T) { runAll(t, inBothModes) }
+
+func TestIsolated(t *testing.T) {
+	if testing.Short() {
+		runAll(t, isolatedWhenShort)
+		return
+	}
+	runAll(t, inBothModes)
+}
+
+func runAll(t *testing.T, tests []func(*testing.T)) {
+	for _, test := range tests {
 		_, name, _ := strings.Cut(runtime.FuncForPC(reflect.ValueOf(test).Pointer()).Name(), "_test.test")
 		t.Run(name, test)
 	}

@@ -88,7 +88,8 @@ func (sc *Scope) loadFile(s *session, path string) (a *types.Assembly, err error
 	var image, symbols []byte
 	s.thread.Block(func() {
 		image, err = sc.rt.host.Assemblies.ReadFile(path)
-		symbols, _ = sc.rt.host.Assemblies.ReadFile(strings.TrimSuffix(path, filepath.Ext(path)) + ".pdb") // Without one, traces have no lines.
+		// Without symbols, traces have no lines.
+		symbols, _ = sc.rt.host.Assemblies.ReadFile(strings.TrimSuffix(path, filepath.Ext(path)) + ".pdb")
 	})
 	if err != nil {
 		return nil, err

@@ -74,7 +74,8 @@ func (p part) isSettable() bool {
 	return p.Setter != nil || p.Field != nil && (p.Field.Owner().IsValueType() || !p.Field.Flags().Has(metadata.FieldInitOnly))
 }
 
-// ExportedFields returns those of a Go struct that are copied. It leaves out those that are tagged "-", and what lies behind an embedded pointer.
+// ExportedFields returns those of a Go struct that are copied. It leaves out those that are tagged "-",
+// and what lies behind an embedded pointer.
 func ExportedFields(t reflect.Type) []reflect.StructField {
 	return slices.DeleteFunc(reflect.VisibleFields(t), func(f reflect.StructField) bool {
 		for depth := 1; depth < len(f.Index); depth++ {

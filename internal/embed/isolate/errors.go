@@ -38,10 +38,10 @@ func (e *distantError) Error() string   { return e.text }
 func (e *distantError) Unwrap() []error { return e.causes }
 
 func matches(err, sentinel error) bool {
-	switch sentinel { //nolint:errorlint // It is one of the list.
-	case errOfName:
+	switch {
+	case errors.Is(sentinel, errOfName):
 		return errors.As(err, new(*net.DNSError))
-	case os.ErrDeadlineExceeded:
+	case errors.Is(sentinel, os.ErrDeadlineExceeded):
 		ofNetwork, ok := errors.AsType[net.Error](err)
 		return ok && ofNetwork.Timeout()
 	}

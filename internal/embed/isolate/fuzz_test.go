@@ -85,7 +85,8 @@ func wantOrderlyEnd(t *testing.T) {
 }
 
 func FuzzReply(f *testing.F) {
-	f.Add(uint8(0), []byte{1, byte(sliceGuestType), byte(mapGuestType), byte(basicGuestType) + 2, byte(basicGuestType), 1, 1, 1, 1, 1, 'k', 0})
+	f.Add(uint8(0), []byte{1, byte(sliceGuestType), byte(mapGuestType), byte(basicGuestType) + 2, byte(basicGuestType),
+		1, 1, 1, 1, 1, 'k', 0})
 	f.Add(uint8(1), []byte{1, 2, 'h', 'i', 1, 7, 1, 1, 1, 0, 0, 0, 0, 0, 0, 0, 0, 0, 2, 3, 4, 1, 9, 1, 'T'})
 	f.Add(uint8(3), []byte{1, 5, 2})
 	f.Add(uint8(7), []byte{1, 3, 1, 1, 1})
@@ -118,7 +119,8 @@ func TestASmallReplyCannotFillTheHost(t *testing.T) {
 	type large struct{ Flags [1 << 20]bool }
 	_, x := hostOfNobody(t, append([]byte{1, 100}, make([]byte, 100)...))
 	defer func() {
-		if refused, _ := recover().(failure); refused.error == nil || !strings.Contains(refused.Error(), "larger than the runtime's memory") {
+		refused, _ := recover().(failure)
+		if refused.error == nil || !strings.Contains(refused.Error(), "larger than the runtime's memory") {
 			t.Errorf("got %v", refused)
 		}
 	}()

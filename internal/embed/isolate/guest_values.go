@@ -307,7 +307,8 @@ func (g *guest) Borrow(v reflect.Value) (bridge.Borrowed, error) {
 	defer g.mirrors.mu.Unlock()
 	m := g.mirrors.all[key]
 	if m == nil || m.id == 0 {
-		return nil, fmt.Errorf("an isolated runtime gets only a copy of a %v here, without its methods; pass a pointer or an interface", v.Type())
+		return nil, fmt.Errorf("an isolated runtime gets only a copy of a %v here, without its methods; pass a pointer or an interface",
+			v.Type())
 	}
 	if m.borrowed == nil {
 		m.borrowed = &borrowed{callee: callee{guest: g, proxy: g.newProxy(m.id)}, identity: m.identity, kind: v.Type()}

@@ -56,7 +56,9 @@ func (g *guest) completeGrants(grants *platform.Grants, own setup) {
 	}
 	for i := range grants.Mounts {
 		if grants.Mounts[i].IsWritable && own.MaxBytesWritten > 0 {
-			grants.Mounts[i].OpenToWrite = func(within string, flags int, mode uint32) (int, error) { return g.openToWrite(i, within, flags, mode) }
+			grants.Mounts[i].OpenToWrite = func(within string, flags int, mode uint32) (int, error) {
+				return g.openToWrite(i, within, flags, mode)
+			}
 		}
 	}
 }

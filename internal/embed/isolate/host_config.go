@@ -66,7 +66,7 @@ func (c Config) resolve() (Config, error) {
 	}
 	for _, link := range links {
 		if slices.ContainsFunc(c.Folders, func(f bridge.Folder) bool { return f.Writable && sandbox.IsInside(link, f.Path) }) {
-			return c, fmt.Errorf("Config.Folders: one is reached through the link %s, which a guest may have made, since it can write there", link)
+			return c, fmt.Errorf("Config.Folders: one is reached through the link %s, which lies where a guest can write", link)
 		}
 	}
 	return c, nil

@@ -194,7 +194,8 @@ func (l *loan) function(method string) reflect.Value {
 		wire.Require(l.value.Kind() == reflect.Func && itemOf(l.value.Type()) == nil, "it has called what is no function")
 		return l.value
 	case !isShown:
-		failOn(fmt.Errorf("an isolated runtime can call only the methods of %v, which the value was passed as, and not %s", l.shown(), method))
+		failOn(fmt.Errorf("an isolated runtime can call only the methods of %v, which the value was passed as, and not %s",
+			l.shown(), method))
 	case !l.isNarrowed() && isStream(l.value.Type()):
 		failOn(fmt.Errorf("to an isolated runtime a %v is only a stream; pass it as an interface that has %s", l.value.Type(), method))
 	}
@@ -230,7 +231,10 @@ func isShared(t reflect.Type) bool {
 	}
 	isOfSync := func(t reflect.Type) bool { return t.PkgPath() == "sync" || t.PkgPath() == "sync/atomic" }
 	for field := range t.Fields() {
-		if field.Type.Kind() == reflect.Pointer && isOfSync(field.Type.Elem()) || field.Type.Kind() == reflect.Struct && isShared(field.Type) {
+		if field.Type.Kind() == reflect.Pointer && isOfSync(field.Type.Elem()) {
+			return true
+		}
+		if field.Type.Kind() == reflect.Struct && isShared(field.Type) {
 			return true
 		}
 	}

@@ -120,7 +120,8 @@ func (x *exchange) takeGuestType() (t reflect.Type, depth int) {
 	}
 	made.element, depth = x.takeGuestType()
 	if isAdmitted := depth < freeDepth || deepTypes.admit(made, depth); !isAdmitted {
-		failOn(x.peer.side.unfit("System.InvalidCastException", "the value's type nests too deeply for an any; take it as a Go type of your own"))
+		failOn(x.peer.side.unfit("System.InvalidCastException",
+			"the value's type nests too deeply for an any; take it as a Go type of your own"))
 	}
 	if made.key == nil {
 		return reflect.SliceOf(made.element), depth + 1

@@ -38,7 +38,8 @@ func TestMessagesKeepToTheirLines(t *testing.T) {
 	var unshared sync.WaitGroup
 	connect := func(side Side, end net.Conn) *Conn {
 		unshared.Add(1)
-		c := NewConn(Config{Side: side, Stream: plainStream{end, end}, Shared: shared, Unshare: unshared.Done, MaxHeld: 64 << 20, Serve: echo})
+		c := NewConn(Config{Side: side, Stream: plainStream{end, end}, Shared: shared, Unshare: unshared.Done,
+			MaxHeld: 64 << 20, Serve: echo})
 		go c.Run() //nolint:errcheck // The lines report it.
 		return c
 	}

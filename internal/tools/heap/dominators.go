@@ -1,5 +1,7 @@
 package heap
 
+import "github.com/vitro/vitro/internal/base/mem"
+
 // The dominators are found in two steps, by the algorithm known as SEMI-NCA. A node's semidominator is the lowest node from which a
 // path leads to it over higher nodes only. Its dominator is the nearest dominator of its parent that is no higher than that.
 // Neither step recurses, and neither is quadratic, since a linked list may be millions of nodes deep.
@@ -47,16 +49,46 @@ func findSemidominators(parents []node, edges []edge, semi []node, f forest) {
 	// To save memory, the edges into each node are chained where they lie. The chain starts in semi until that is known, and goes
 	// on in each edge's target. Both hold an index plus one.
 	for i, e := range edges {
+		if i+2*lookAhead < len(edges) {
+			mem.Prefetch(mem.AddrOf(semi[edges[i+2*lookAhead].to:]))
+		}
 		edges[i].to = semi[e.to]
 		semi[e.to] = node(i + 1)
 	}
 	for n := node(len(parents) - 1); n > 0; n-- {
+		prefetchChains(n, edges, semi, f)
 		lowest := parents[n]
 		for next := semi[n]; next != 0; next = edges[next-1].to {
 			lowest = min(lowest, f.lowestAbove(edges[next-1].from, n))
 		}
 		semi[n] = lowest
 		f[n] = link{parents[n], lowest}
+	}
+}
+
+// prefetchChains asks for the edges into the nodes that come next, and for their sources. It goes one edge further into the chain of a
+// node that comes sooner, since the edges before that have arrived.
+func prefetchChains(current node, edges []edge, chains []node, f forest) {
+	const stages, apart = 4, 3
+	if current <= stages*apart {
+		return
+	}
+	for stage := range node(stages) {
+		next := chains[current-(stages-stage)*apart]
+		var source node
+		for range stage {
+			source = 0
+			if next != 0 {
+				source = edges[next-1].from
+				next = edges[next-1].to
+			}
+		}
+		if source != 0 {
+			mem.Prefetch(mem.AddrOf(f[source:]))
+		}
+		if next != 0 {
+			mem.Prefetch(mem.AddrOf(edges[next-1:]))
+		}
 	}
 }
 

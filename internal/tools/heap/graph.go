@@ -159,14 +159,23 @@ func (g *graph) descend(from node, object mem.Addr) {
 	for depth := 0; depth >= 0; {
 		refs := g.referencesOf(g.open[depth])
 		next := int(g.followed[depth])
+		if next == 0 {
+			for i := range min(lookAhead, refs.count()) {
+				g.prefetch(refs.at(i))
+			}
+		}
 		var child node
 		for ; child == 0 && next < refs.count(); next++ {
+			if next+lookAhead < refs.count() {
+				g.prefetch(refs.at(next + lookAhead))
+			}
 			object = refs.at(next)
 			child = g.reach(current, object)
 		}
 		if child == 0 {
 			current = g.parents[current]
 			depth--
+			g.prefetchReturn(depth)
 			continue
 		}
 		g.followed[depth] = uint32(next)
@@ -174,5 +183,28 @@ func (g *graph) descend(from node, object mem.Addr) {
 		depth++
 		g.open[depth] = object
 		g.followed[depth] = 0
+	}
+}
+
+// lookAhead is how many steps early memory is asked for. Objects that refer to each other at random make every step miss the cache.
+const lookAhead = 8
+
+// prefetch asks for what the search reads of a reference's target.
+func (g *graph) prefetch(target mem.Addr) {
+	mem.Prefetch(target)
+	if at, ok := g.rankOf(target); ok {
+		mem.Prefetch(mem.AddrOf(g.nodes[at:]))
+	}
+}
+
+// prefetchReturn asks for what the search reads next if it goes on returning: first an object, and later its next target.
+func (g *graph) prefetchReturn(depth int) {
+	if depth < 2*lookAhead {
+		return
+	}
+	mem.Prefetch(g.open[depth-2*lookAhead])
+	slots := gc.SlotsOf(g.open[depth-lookAhead])
+	if next := int(g.followed[depth-lookAhead]); next < slots.Count {
+		g.prefetch(slots.At(next).LoadAddr())
 	}
 }

@@ -96,7 +96,9 @@ func TestNoArgumentIsTakenForACall(t *testing.T) {
 
 func TestAKernelThatLacksLandlockIsNamed(t *testing.T) {
 	for want, err := range map[string]error{
-		"has none": judgeLandlock(0, unix.ENOSYS), "switched off": judgeLandlock(0, unix.EOPNOTSUPP), "has version 1": judgeLandlock(1, nil),
+		"has none":      judgeLandlock(0, unix.ENOSYS),
+		"switched off":  judgeLandlock(0, unix.EOPNOTSUPP),
+		"has version 1": judgeLandlock(1, nil),
 	} {
 		if err == nil || !strings.Contains(err.Error(), "needs Landlock") || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

@@ -89,7 +89,7 @@ var checkProgram = sync.OnceValue(func() error {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		for _, setting := range info.Settings {
 			if setting.Key == "-buildmode" && setting.Value != "exe" && setting.Value != "pie" {
-				return fmt.Errorf("a sandbox starts the program again, which was built with -buildmode=%s and is no executable", setting.Value)
+				return fmt.Errorf("a sandbox starts the program again, but -buildmode=%s has made no executable", setting.Value)
 			}
 		}
 	}

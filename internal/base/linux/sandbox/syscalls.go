@@ -17,8 +17,8 @@ const (
 		"prlimit64 sysinfo uname"
 	forWaiting = "epoll_create1 epoll_ctl epoll_pwait epoll_wait eventfd2 pipe2 poll ppoll pselect6 " +
 		"timerfd_create timerfd_gettime timerfd_settime"
-	forDescriptors = "close copy_file_range dup dup3 fadvise64 fcntl fdatasync flock fstat fstatfs fsync ftruncate getdents64 ioctl lseek " +
-		"pread64 preadv pwrite64 pwritev read readv recvmsg sendfile write writev"
+	forDescriptors = "close copy_file_range dup dup3 fadvise64 fcntl fdatasync flock fstat fstatfs fsync ftruncate getdents64 ioctl " +
+		"lseek pread64 preadv pwrite64 pwritev read readv recvmsg sendfile write writev"
 	forPaths = "faccessat faccessat2 fstatat linkat mkdirat mknodat newfstatat openat readlinkat renameat renameat2 statfs statx " +
 		"symlinkat unlinkat"
 	// Landlock does not guard these, so they need mounts that leave nothing else to reach.

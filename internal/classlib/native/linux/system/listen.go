@@ -35,7 +35,8 @@ func (d *dialer) bind(c call, fd Descriptor, address mem.Addr, size int32) error
 		var listener int
 		listener, err = listen(network, wanted)
 		if err == nil {
-			err = errors.Join(unix.SetNonblock(listener, flags&unix.O_NONBLOCK != 0), unix.Dup3(listener, own, unix.O_CLOEXEC), unix.Close(listener))
+			err = unix.SetNonblock(listener, flags&unix.O_NONBLOCK != 0)
+			err = errors.Join(err, unix.Dup3(listener, own, unix.O_CLOEXEC), unix.Close(listener))
 		}
 	})
 	return codeOf(err)
