@@ -10,6 +10,7 @@ import (
 	"net"
 	"os"
 	"reflect"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"testing"
@@ -63,6 +64,7 @@ func hostOfNobody(t *testing.T, message []byte) (*Runtime, *exchange) {
 	rt.supply.code = codecache.Layers{Memory: new(codecache.Memory)}
 	rt.collecting.next = time.Now().Add(time.Hour)
 	rt.end(bridge.ErrClosed) // That keeps a request from waiting.
+	rt.killProcess = func() {}
 	line, err := rt.conn.Open()
 	if err != nil {
 		t.Fatal(err)
@@ -80,7 +82,7 @@ func wantOrderlyEnd(t *testing.T) {
 	switch recovered := recover().(type) {
 	case nil, failure, wire.Violation:
 	default:
-		t.Fatalf("the host panicked with %v", recovered)
+		t.Fatalf("the host panicked with %v\n%s", recovered, debug.Stack())
 	}
 }
 

@@ -27,6 +27,8 @@ type Runtime struct {
 	world   world
 	supply  supply
 	causes  causes
+	// killProcess is apart from the process, since the decoder is fuzzed without one.
+	killProcess func()
 
 	// life ends with the runtime, whose error is its cause.
 	life context.Context //nolint:containedctx // It is the runtime's own.
@@ -84,6 +86,7 @@ func start(ctx context.Context, config Config) (rt *Runtime, own setup, err erro
 		rt.supply.close()
 		return nil, own, err
 	}
+	rt.killProcess = rt.process.Kill
 	shared := rt.process.Shared
 	rt.connect(rt.process.Socket, shared, func() { sandbox.Unshare(shared) })
 	own, err = rt.world.open(rt)
@@ -143,7 +146,7 @@ func (rt *Runtime) kill(reason error) {
 func (rt *Runtime) stopProcess() {
 	rt.isKilled.Store(true)
 	rt.conn.End(bridge.ErrClosed)
-	rt.process.Kill()
+	rt.killProcess()
 }
 
 func (rt *Runtime) lose(reason error) error {
