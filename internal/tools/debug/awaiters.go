@@ -1,6 +1,8 @@
 package debug
 
 import (
+	"slices"
+
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/tools/debug/eval"
@@ -25,6 +27,27 @@ type awaiter struct {
 // machineOf takes the frame of an async method, in the debug tier.
 func machineOf(f engine.DebugFrame) eval.Value {
 	return eval.Variable(f.Method.This(), f.Variables()[0])
+}
+
+func localOf(f engine.DebugFrame, slot int) eval.Value {
+	return eval.Variable(f.Method.Body().Variables[slot].Type, f.Variables()[len(f.Method.AllParams())+slot])
+}
+
+// refersTo reports whether a value is the object with some hash code, or a struct that holds it.
+func refersTo(e *eval.Evaluator, v eval.Value, hash int32) bool {
+	if v.Type.IsReference() {
+		return !v.IsNull() && e.Thread.Objects.HashCode(e.Object(v)) == hash
+	}
+	holds := func(f *types.Field) bool { return !f.IsStatic() && refersTo(e, e.InstanceField(v, f), hash) }
+	return v.Type.ContainsReferences() && slices.ContainsFunc(v.Type.Fields(), holds)
+}
+
+// promiseOf returns what an awaiter of a machine refers to: its task, or an async iterator itself.
+func promiseOf(e *eval.Evaluator, machine eval.Value) eval.Value {
+	if machine.Type.FieldNamed(promiseField) != nil {
+		return machine
+	}
+	return taskOf(e, machine)
 }
 
 // taskOf returns null until the method has been suspended. Some builders wrap another.
@@ -82,7 +105,7 @@ func suspendedAt(e *eval.Evaluator, m *types.Method, machine eval.Value) int {
 
 // continuationOf returns what runs when a machine has a result. An async iterator hands each on by itself, and not through a task.
 func continuationOf(e *eval.Evaluator, machine eval.Value) eval.Value {
-	if promise := e.Field(machine, "<>v__promiseOfValueOrEnd"); !promise.IsNull() {
+	if promise := e.Field(machine, promiseField); !promise.IsNull() {
 		return field(e, promise, contract.ValueTaskSourceCoreState)
 	}
 	return field(e, taskOf(e, machine), contract.TaskContinuationObject)

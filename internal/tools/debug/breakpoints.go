@@ -156,6 +156,12 @@ func (d *Debugger) bindAll() (changed []binding) {
 		}
 		before := b.binding
 		places, problem := b.request.find(routines)
+		if len(places) == 0 {
+			// It will be bound again when that library is loaded, to the same statement.
+			if expected, _ := b.request.find(d.symbols.expectedRoutines()); len(expected) > 0 {
+				places, problem = expected, ""
+			}
+		}
 		b.binding = binding{id: before.id, problem: problem}
 		for _, p := range slices.Backward(places) {
 			s.at[p] = append(s.at[p], b)

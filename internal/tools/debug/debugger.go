@@ -45,6 +45,8 @@ type Debugger struct {
 	halt    *halt
 	step    *step
 	watches map[*vm.Thread]*watch
+	// fatal is the hash code of the exception that has left an async Main, or zero. The entry point will throw it once more.
+	fatal int32
 }
 
 // A client is told what happens. Its methods are called without the lock, on any goroutine.

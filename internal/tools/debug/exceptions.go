@@ -37,7 +37,7 @@ func (d hooks) Thrown(t *vm.Thread, exception vm.Object, fate unwind.Fate) {
 		d.waitWhileHalted(t)
 	}
 	mode := d.breakMode(t, frames, fate)
-	if mode == "" {
+	if mode == "" || d.isRepeatedEnd(t.Objects.HashCode(exception), mode, fate) {
 		return
 	}
 	f := &fault{name: lookup.Spell(t.Handles.TypeOf(exception)), mode: mode, exception: exception}
@@ -49,6 +49,16 @@ func (d hooks) Thrown(t *vm.Thread, exception vm.Object, fate unwind.Fate) {
 	d.stop(t, cause{reason: "exception", description: what + ": " + f.name, fault: f})
 }
 
+// isRepeatedEnd reports whether an exception that ends the program has stopped it already, in an async Main.
+func (d *Debugger) isRepeatedEnd(hash int32, mode dap.ExceptionBreakMode, fate unwind.Fate) bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if mode == "unhandled" && !fate.IsUnhandled {
+		d.fatal = hash
+	}
+	return fate.IsUnhandled && hash == d.fatal
+}
+
 // breakMode returns why an exception stops the program, or "".
 func (d *Debugger) breakMode(t *vm.Thread, frames []engine.DebugFrame, fate unwind.Fate) dap.ExceptionBreakMode {
 	o := d.currentOptions()
@@ -58,8 +68,10 @@ func (d *Debugger) breakMode(t *vm.Thread, frames []engine.DebugFrame, fate unwi
 		beyond = len(frames)
 	}
 	reachesUser := slices.ContainsFunc(frames[:beyond], isUsers)
+	leavesMain := reachesUser && fate.IsCaught && fate.IsOutermost && isUsers(frames[beyond-1]) &&
+		d.symbols.routineOf(frames[beyond-1].Method).isAsyncMain
 	switch {
-	case fate.IsUnhandled && o.exceptions.unhandled:
+	case (fate.IsUnhandled || leavesMain) && o.exceptions.unhandled:
 		return "unhandled"
 	case o.exceptions.thrown && (reachesUser || !o.justMyCode):
 		return "always"

@@ -68,7 +68,7 @@ func (d hooks) Reached(t *vm.Thread, at engine.Stop) {
 func (d *Debugger) isOfInterest(a arrival, flag mem.Addr) bool {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	is := d.halt != nil || d.options.stopsAtEntry || d.step != nil && d.step.concerns(a.routine) ||
+	is := d.halt != nil || d.options.stopsAtEntry || d.step != nil && d.step.concerns(a) ||
 		len(d.breakpoints.at[place{a.routine, a.stop.offset}]) > 0 || d.isAborting()
 	if !is {
 		d.pass(flag)

@@ -11,6 +11,7 @@ import (
 // The C# compiler's names for the fields of a state machine or a closure.
 const (
 	builderField = "<>t__builder"
+	promiseField = "<>v__promiseOfValueOrEnd"
 	stateField   = "<>1__state"
 	thisField    = "<>4__this"
 )

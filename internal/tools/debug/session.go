@@ -32,6 +32,7 @@ func Capabilities() dap.Capabilities {
 		SupportsDisassembleRequest:        true,
 		SupportsSteppingGranularity:       true,
 		SupportTerminateDebuggee:          true,
+		SupportsTerminateRequest:          true,
 		ExceptionBreakpointFilters: []dap.ExceptionBreakpointsFilter{
 			{Filter: "all", Label: "Thrown exceptions"},
 			{Filter: "user-unhandled", Label: "Exceptions that leave your code", Default: true},
@@ -129,6 +130,9 @@ func (s *session) handle(message dap.Message, command string) (dap.ResponseMessa
 	case *dap.DisconnectRequest:
 		s.then = func() { s.leave(s.isLaunched || r.Arguments != nil && r.Arguments.TerminateDebuggee) }
 		return nil, nil
+	case *dap.TerminateRequest:
+		s.then = func() { s.leave(true) }
+		return nil, nil
 	}
 	if !s.isAttached {
 		return nil, fmt.Errorf("%s needs a launch or an attach first", command)
@@ -155,7 +159,7 @@ func (s *session) handle(message dap.Message, command string) (dap.ResponseMessa
 func (s *session) handleHalted(message dap.Message, command string) (dap.ResponseMessage, error) {
 	h := s.d.currentHalt()
 	if h == nil {
-		return nil, fmt.Errorf("%w, and %s is for one that has stopped", errRunning, command)
+		return nil, fmt.Errorf("%w, and cannot answer %s", errRunning, command)
 	}
 	switch r := message.(type) {
 	case *dap.ContinueRequest:

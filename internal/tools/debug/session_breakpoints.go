@@ -38,6 +38,12 @@ func (s *session) setBreakpoints(args dap.SetBreakpointsArguments) (dap.Response
 	if file == "" {
 		return nil, errors.New("a breakpoint needs the path of a file")
 	}
+	// Old clients give only lines.
+	if args.Breakpoints == nil {
+		for _, line := range args.Lines {
+			args.Breakpoints = append(args.Breakpoints, dap.SourceBreakpoint{Line: line})
+		}
+	}
 	var requests []request
 	for _, b := range args.Breakpoints {
 		r := request{file: file, condition: b.Condition, hitCondition: b.HitCondition, logMessage: b.LogMessage}

@@ -37,8 +37,8 @@ type step struct {
 	// frame is where it began, and machine the same call if that is async.
 	frame   frameID
 	machine machineID
-	// callers are those on the stack at that time, and starters those of them that are async. Those may not have come to their await
-	// by the time that the call completes.
+	// callers are those on the stack at that time, and starters those of them that are async. Only the nearest is kept once the call has
+	// been suspended. It may not have come to its await by the time that the call completes.
 	callers  []frameID
 	starters []machineID
 
@@ -47,6 +47,14 @@ type step struct {
 	// isLeft says that the call has ended. awaiters then has the async methods that waited for it.
 	isLeft   bool
 	awaiters []machineID
+	// promise, if not zero, is the hash code of what has the call's result, which nothing has awaited yet.
+	promise int32
+}
+
+// An ending is what a call of an async method leaves behind.
+type ending struct {
+	awaiters []machineID
+	promise  int32
 }
 
 // newStep plans one from the innermost frame of a thread that can stop. The last step may be nil.
@@ -115,8 +123,12 @@ func (s *step) endsAnywhere() bool {
 	return s.kind == stepIn || s.kind == stepOver && s.isLeft
 }
 
-// concerns reports whether the step must hear of a routine's stops. All others run at their usual speed.
-func (s *step) concerns(r *routine) bool {
+// concerns reports whether the step must hear of a stop. All others are passed at the usual speed.
+func (s *step) concerns(a arrival) bool {
+	if a.stop.kind == atResult {
+		return s.promise != 0
+	}
+	r := a.routine
 	return s.endsAnywhere() || r == s.frame.routine || s.mayBeAwaitedBy(r) ||
 		slices.ContainsFunc(s.callers, func(f frameID) bool { return f.routine == r })
 }
@@ -134,10 +146,14 @@ func (d *Debugger) endsStep(a arrival) bool {
 	if s == nil {
 		return false
 	}
+	if a.stop.kind == atResult {
+		d.followResult(s, a)
+		return false
+	}
 	var machine machineID
-	var awaiters []machineID
+	var end ending
 	if needsMachine {
-		machine, awaiters = d.machinesAt(a)
+		machine, end = d.machinesAt(a)
 	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
@@ -148,30 +164,50 @@ func (d *Debugger) endsStep(a arrival) bool {
 		return s.endsAt(a, machine, d.options)
 	}
 	wasLeft := s.isLeft
-	s.follow(a, machine, awaiters)
+	s.follow(a, machine, end)
 	if s.isLeft != wasLeft {
 		d.rearm()
 	}
-	if s.isLeft && len(s.callers)+len(s.awaiters) == 0 {
+	if s.isLeft && len(s.callers)+len(s.awaiters) == 0 && s.promise == 0 {
 		d.step = nil // Nothing of the user's waits for the call.
 	}
 	return false
 }
 
-// machinesAt returns the call that a thread is in, and if that is about to complete, those of the user's that await it.
-func (d *Debugger) machinesAt(a arrival) (own machineID, awaiters []machineID) {
+// followResult passes a step on to the async method that takes the result of its call.
+func (d *Debugger) followResult(s *step, a arrival) {
+	d.mu.Lock()
+	promise := s.promise
+	d.mu.Unlock()
+	e := d.evaluator(a.thread)
+	f := d.innermost(a.thread).DebugFrame
+	if promise == 0 || !refersTo(e, localOf(f, a.stop.awaiter), promise) {
+		return
+	}
+	taker := identify(e, a.routine, machineOf(f))
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	s.awaiters = append(slices.Clip(s.awaiters), taker)
+	d.rearm()
+}
+
+// machinesAt returns the call that a thread is in, and its ending if it is about to complete.
+func (d *Debugger) machinesAt(a arrival) (own machineID, end ending) {
 	e := d.evaluator(a.thread)
 	machine := machineOf(d.innermost(a.thread).DebugFrame)
 	own = identify(e, a.routine, machine)
 	if a.stop.kind != atCompletion {
-		return own, nil
+		return own, end
 	}
 	for _, each := range d.awaiters(e, machine) {
 		if each.routine != nil {
-			awaiters = append(awaiters, identify(e, each.routine, each.machine))
+			end.awaiters = append(end.awaiters, identify(e, each.routine, each.machine))
 		}
 	}
-	return own, awaiters
+	if promise := promiseOf(e, machine); !promise.IsNull() {
+		end.promise = e.Thread.Objects.HashCode(e.Object(promise))
+	}
+	return own, end
 }
 
 func (s *step) isOwn(a arrival, machine machineID) bool {
@@ -182,19 +218,30 @@ func (s *step) isOwn(a arrival, machine machineID) bool {
 }
 
 // follow notes that the call is suspended, or ends.
-func (s *step) follow(a arrival, machine machineID, awaiters []machineID) {
+func (s *step) follow(a arrival, machine machineID, end ending) {
 	switch {
 	case !s.isOwn(a, machine):
 	case s.machine.routine == nil:
 		s.isLeft = true
 	case a.stop.kind == atReturn:
-		s.thread = nil
-	case len(awaiters) > 0:
+		s.suspend()
+	case len(end.awaiters) > 0:
 		s.isLeft = true
-		s.awaiters, s.callers = awaiters, nil
+		s.awaiters, s.callers = end.awaiters, nil
 	default:
 		s.isLeft = true
-		s.awaiters = s.starters
+		s.awaiters, s.promise = s.starters, end.promise
+	}
+}
+
+// suspend forgets the further callers. They go on by themselves from now on, and not because the call has ended.
+func (s *step) suspend() {
+	s.thread = nil
+	s.callers = s.callers[:min(len(s.callers), 1)]
+	if len(s.callers) > 0 && s.callers[0].routine.isAsync {
+		s.starters = s.starters[:min(len(s.starters), 1)]
+	} else {
+		s.starters = nil
 	}
 }
 

@@ -15,6 +15,8 @@ import (
 type stop struct {
 	offset int
 	kind   stopKind
+	// awaiter is the local whose result is taken, for atResult.
+	awaiter int
 }
 
 type stopKind uint8
@@ -27,47 +29,57 @@ const (
 	// atReturn and atCompletion tell a step that its method is left, or that its async method is about to wake those who await it.
 	atReturn
 	atCompletion
+	// atResult is where an await is over, whether or not it had to wait.
+	atResult
 )
 
 // stopsOf returns those of a routine, by ascending offset. The method is any instantiation of it.
 func (r *routine) stopsOf(m *types.Method) []stop {
 	r.findStops.Do(func() {
-		kinds := r.kindsIn(m)
+		found := r.stopsIn(m)
 		for _, statement := range r.statements {
-			kinds[statement.Offset] = atStatement
+			found[statement.Offset] = stop{kind: atStatement}
 		}
-		for _, offset := range slices.Sorted(maps.Keys(kinds)) {
-			r.stops = append(r.stops, stop{offset, kinds[offset]})
+		for _, offset := range slices.Sorted(maps.Keys(found)) {
+			s := found[offset]
+			s.offset = offset
+			r.stops = append(r.stops, s)
 		}
 	})
 	return r.stops
 }
 
-// kindsIn finds the stops that are not statements. The importer will report IL that is broken.
-func (r *routine) kindsIn(m *types.Method) map[int]stopKind {
-	kinds := map[int]stopKind{}
+// stopsIn finds the stops that are not statements, by offset. The importer will report IL that is broken.
+func (r *routine) stopsIn(m *types.Method) map[int]stop {
+	found := map[int]stop{}
 	points, _ := r.module.pdb.SequencePoints(r.token)
 	isHidden := func(offset int) bool {
 		next := sort.Search(len(points), func(i int) bool { return points[i].Offset > offset })
 		return next == 0 || points[next-1].Line == 0
 	}
 	_, _ = types.Try(func() struct{} {
-		isTail := false
+		var last il.Instruction
 		for in := range instructionsOf(m) {
 			isCall := in.Op == il.Call || in.Op == il.Callvirt || in.Op == il.Calli || in.Op == il.Newobj
+			var helper string
+			if r.isAsync && in.Op == il.Call && in.Token().Table() != metadata.TableMethodSpec && isHidden(in.Offset) {
+				helper = m.Assembly().Module().Name(in.Token())
+			}
 			switch {
 			case in.Op == il.Ret:
-				kinds[in.Offset] = atReturn
-			case r.isAsync && in.Op == il.Call && isHidden(in.Offset) && completes(m.Assembly().Module(), in.Token()):
-				kinds[in.Offset] = atCompletion
-			case isCall && !isTail && !isHidden(in.Offset):
-				kinds[in.Next] = afterCall
+				found[in.Offset] = stop{kind: atReturn}
+			case helper == "SetResult" || helper == "SetException":
+				found[in.Offset] = stop{kind: atCompletion}
+			case helper == "GetResult" && last.Op == il.Ldloca:
+				found[in.Offset] = stop{kind: atResult, awaiter: int(last.Int())}
+			case isCall && last.Op != il.Tail && !isHidden(in.Offset):
+				found[in.Next] = stop{kind: afterCall}
 			}
-			isTail = in.Op == il.Tail
+			last = in
 		}
 		return struct{}{}
 	})
-	return kinds
+	return found
 }
 
 func instructionsOf(m *types.Method) iter.Seq[il.Instruction] {
@@ -81,15 +93,6 @@ func instructionsOf(m *types.Method) iter.Seq[il.Instruction] {
 			offset = in.Next
 		}
 	}
-}
-
-// completes reports whether a call in the hidden code of an async method hands over its result.
-func completes(image *metadata.Module, callee metadata.Token) bool {
-	if callee.Table() == metadata.TableMethodSpec {
-		return false
-	}
-	name := image.Name(callee)
-	return name == "SetResult" || name == "SetException"
 }
 
 // awaitOffset returns where an async method has stored a state, just before it was suspended.

@@ -23,6 +23,10 @@ type symbols struct {
 	mu sync.Mutex
 	// modules has nil for an assembly without symbols.
 	modules map[types.AssemblyID]*module
+
+	findExpected sync.Once
+	// expected has the routines of the libraries that had not been loaded when a breakpoint first missed its code.
+	expected []*routine
 }
 
 // A module is an assembly that has symbols. It does not change.
@@ -41,7 +45,9 @@ type routine struct {
 	// statements leaves out the hidden sequence points.
 	statements []metadata.SequencePoint
 	isAsync    bool
-	// isMarked says that an attribute asks debuggers to pass over it.
+	// isAsyncMain says that what it throws goes to a task, and yet ends the program.
+	isAsyncMain bool
+	// isMarked says that an attribute asks debuggers to pass over it, or that it is the accessor of an automatic property.
 	isMarked bool
 
 	findStops sync.Once
@@ -76,7 +82,7 @@ func (s *symbols) load(a *types.Assembly) (_ *module, isNew bool) {
 	if s.modules == nil {
 		s.modules = map[types.AssemblyID]*module{}
 	}
-	s.modules[a.ID()], _ = types.Try(func() *module { return readModule(a.Module(), s.pdbOf(a)) }) // A damaged one has no symbols.
+	s.modules[a.ID()], _ = types.Try(func() *module { return readModule(a.Module(), s.pdbOf(a.Module(), s.host.Core.Loader.GivenSymbols(a))) }) // A damaged one has no symbols.
 	return s.modules[a.ID()], true
 }
 
@@ -86,20 +92,35 @@ func (s *symbols) routines() (all []*routine) {
 	defer s.mu.Unlock()
 	for _, id := range slices.Sorted(maps.Keys(s.modules)) {
 		if m := s.modules[id]; m != nil {
-			byToken := func(a, b *routine) int { return cmp.Compare(a.token, b.token) }
-			all = append(all, slices.SortedFunc(maps.Values(m.routines), byToken)...)
+			all = append(all, m.sortedRoutines()...)
 		}
 	}
 	return all
 }
 
+func (m *module) sortedRoutines() []*routine {
+	return slices.SortedFunc(maps.Values(m.routines), func(a, b *routine) int { return cmp.Compare(a.token, b.token) })
+}
+
+// expectedRoutines reads the program's libraries without loading them, which the program could notice.
+func (s *symbols) expectedRoutines() []*routine {
+	s.findExpected.Do(func() {
+		for image := range s.host.Assemblies.Unloaded() {
+			m, _ := types.Try(func() *module { return readModule(image, s.pdbOf(image, nil)) }) // A damaged one has no symbols.
+			if m != nil {
+				s.expected = append(s.expected, m.sortedRoutines()...)
+			}
+		}
+	})
+	return s.expected
+}
+
 // pdbOf returns nil if an assembly has none: not in it, beside it, in its bundle, or given with its bytes.
-func (s *symbols) pdbOf(a *types.Assembly) *metadata.PDB {
-	image := a.Module()
+func (s *symbols) pdbOf(image *metadata.Module, given []byte) *metadata.PDB {
 	if image.Image() == nil {
 		return nil
 	}
-	for _, content := range [][]byte{s.host.Core.Loader.GivenSymbols(a), s.host.Assemblies.BundledSymbols(image)} {
+	for _, content := range [][]byte{given, s.host.Assemblies.BundledSymbols(image)} {
 		if pdb, err := image.OpenPDB(bytes.Clone(content)); err == nil {
 			return pdb
 		}
@@ -121,7 +142,7 @@ func readModule(image *metadata.Module, pdb *metadata.PDB) *module {
 		if len(points) > 0 {
 			m.routines[token] = &routine{
 				module: m, token: token, name: sourceName(image, token), statements: points,
-				isAsync: isAsync(image, token), isMarked: isMarked(image, token),
+				isAsync: isAsync(image, token), isAsyncMain: isAsyncMain(image, token), isMarked: isMarked(image, token),
 			}
 		}
 	}
@@ -140,7 +161,23 @@ func isAsync(image *metadata.Module, method metadata.Token) bool {
 	return false
 }
 
+// isAsyncMain knows that the compiler then makes up an entry point, beside the method that the user has written.
+func isAsyncMain(image *metadata.Module, method metadata.Token) bool {
+	entry := image.EntryPoint()
+	if entry.IsNil() || entry.Table() != metadata.TableMethodDef || image.MethodName(entry) != "<Main>" {
+		return false
+	}
+	machine := image.Owner(method)
+	_, name := image.TypeName(machine)
+	return plainName(name) == "Main" && image.EnclosingType(machine) == image.Owner(entry) && isAsync(image, method)
+}
+
 func isMarked(image *metadata.Module, method metadata.Token) bool {
+	if image.MethodFlags(method).Has(metadata.MethodSpecialName) {
+		if _, ok := image.FindAttribute(method, "System.Runtime.CompilerServices", "CompilerGeneratedAttribute"); ok {
+			return true
+		}
+	}
 	for _, name := range []string{"DebuggerHiddenAttribute", "DebuggerStepThroughAttribute", "DebuggerNonUserCodeAttribute"} {
 		for _, token := range []metadata.Token{method, image.Owner(method)} {
 			if _, ok := image.FindAttribute(token, "System.Diagnostics", name); ok {

@@ -83,6 +83,9 @@ func (a *adapter) handle(request *dap.Request, content []byte) {
 		}
 	case a.target == nil:
 		a.out.Answer(request, nil, fmt.Errorf("%s needs a launch or an attach first", request.Command))
+	case request.Command == "terminate" && a.target.command != nil:
+		a.out.Answer(request, nil, nil)
+		a.target.Close()
 	default:
 		a.forward(request, content)
 	}
