@@ -261,6 +261,15 @@ func (e *editor) wantValue(expression, want string) {
 	e.want(expression, e.evaluate(expression), want)
 }
 
+// wantValuesOf takes a file whose lines have an expression, an arrow and a result.
+func (e *editor) wantValuesOf(path string) {
+	e.t.Helper()
+	for line := range strings.Lines(readText(e.t, path)) {
+		expression, want, _ := strings.Cut(line, "→")
+		e.wantValue(strings.TrimSpace(expression), strings.TrimSpace(want))
+	}
+}
+
 func (e *editor) want(what, got, want string) {
 	e.t.Helper()
 	if got != want {

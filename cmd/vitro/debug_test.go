@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -70,10 +71,30 @@ func TestDebugEvaluatesExpressions(t *testing.T) {
 	e := launchTour(t, configuration{Args: []string{"values"}})
 	e.breakAt("values")
 	e.runTo("configurationDone", "breakpoint", "values")
-	for line := range strings.Lines(readText(t, "testdata/debug/expressions.txt")) {
-		expression, want, _ := strings.Cut(line, "→")
-		e.wantValue(strings.TrimSpace(expression), strings.TrimSpace(want))
-	}
+	e.wantValuesOf("testdata/debug/expressions.txt")
+}
+
+func TestDebugKnowsWhatOnlyTheSourceSays(t *testing.T) {
+	e := launchTour(t, configuration{Args: []string{"language"}, Flags: []string{"--gc-stress=300"}})
+	e.setBreakpoints(dap.SourceBreakpoint{Line: e.lineOf("language"), Condition: "orders.Exists(o => o.Count > Most)"})
+	e.runTo("configurationDone", "breakpoint", "language")
+	locals, children := e.variables(e.localsOf(e.top()))
+	_, constants, _ := strings.Cut(locals, "price=0; ")
+	e.want("constants", constants, "Most=3; Rate=-1.25; Usual=Paper")
+	e.wantVariables(children["limits"], "Low=1; High=2")
+	e.wantVariables(e.wantVariables(children["orders"], `[0]=("pen", 4); [1]=("ink", 1); Raw View`)["[1]"], `Name="ink"; Count=1`)
+	_, query := e.variables(children["query"])
+	e.wantVariables(query["Results View"], "[0]=4")
+	entries := ask[*dap.VariablesResponse](e, "variables", dap.VariablesArguments{VariablesReference: children["stock"]}).Body.Variables
+	e.want("path", entries[0].EvaluateName, `stock["pen"]`)
+	change := dap.SetVariableArguments{VariablesReference: children["stock"], Name: `["pen"]`, Value: "9"}
+	ask[*dap.SetVariableResponse](e, "setVariable", change)
+	e.wantValuesOf("testdata/debug/language.txt")
+	e.wantValue("(query = query.Select(n => n + Most)).First()", "7")
+	e.runTo("stepIn", "step", "priced")
+	e.wantValue("query.First()",
+		"error: threw System.InvalidOperationException: The debugger's lambdas run only on the thread that has stopped, while it has.")
+	e.runToEnd("continue", 0, "9 -1.875 Paper\n")
 }
 
 func TestDebugEndsAnEvaluationThatHangs(t *testing.T) {
@@ -81,6 +102,7 @@ func TestDebugEndsAnEvaluationThatHangs(t *testing.T) {
 	e.breakAt("values")
 	e.runTo("configurationDone", "breakpoint", "values")
 	e.wantValue("Locked()", "error: the evaluation was ended after 100ms")
+	e.wantValue("list.Any(n => Locked() > 0)", "error: the evaluation was ended after 100ms")
 	e.wantValue("Sleep()", "error: the evaluation was ended after 100ms")
 	e.wantValue("Enumerable.InfiniteSequence(0L, 0L).Contains(1L)", "error: the evaluation was ended after 100ms")
 	e.runToEnd("continue", 0, "18 seven 1.5 2 3 5\n")
@@ -122,6 +144,21 @@ func TestDebugStepsThroughAwait(t *testing.T) {
 			e.runToEnd("continue", 0, "outer 4 202\n")
 		})
 	}
+}
+
+func TestDebugStepsOutToAnAwaitThatComesLater(t *testing.T) {
+	e := launchTour(t, configuration{Args: []string{"late"}})
+	e.breakAt("after")
+	e.runTo("configurationDone", "breakpoint", "after")
+	e.runTo("stepOut", "step", "taken")
+	e.runToEnd("continue", 0, "4\n")
+}
+
+func TestDebugStopsOnceWhereAnAsyncMainFails(t *testing.T) {
+	e := launchTour(t, configuration{Args: []string{"fatal"}})
+	e.runTo("configurationDone", "exception", "fatal")
+	e.want("first frame", e.frames[0].Name, "Program.Main")
+	e.runToEnd("continue", 134, "")
 }
 
 func TestDebugTestsCountsAndLogsAtBreakpoints(t *testing.T) {
@@ -203,6 +240,26 @@ func TestDebugBindsInCodeThatIsLoadedLater(t *testing.T) {
 	e.stop = await[*dap.StoppedEvent](e).Body
 	e.want("frame", e.stackOf(e.stop.ThreadId)[0].Name, "Plugin.Run")
 	e.runToEnd("continue", 0, "1\n")
+}
+
+func TestDebugVerifiesInALibraryWhoseSourceHasMoved(t *testing.T) {
+	t.Parallel()
+	const file = "testdata/debug/library.cs"
+	library := sdktest.LibraryFile(t, file)
+	dir := t.TempDir()
+	must(t, os.CopyFS(dir, os.DirFS(filepath.Dir(sdktest.Program(t, "client", "Library.Run();", library)))))
+	symbols := readText(t, strings.TrimSuffix(library, ".dll")+".pdb")
+	must(t, os.WriteFile(filepath.Join(dir, "library.pdb"), []byte(symbols), 0o600))
+	moved := filepath.Join(dir, "library.cs")
+	must(t, os.WriteFile(moved, []byte(readText(t, file)), 0o600))
+	e := newEditor(t, moved)
+	e.begin("launch", configuration{Program: filepath.Join(dir, "client.dll")})
+	if bound := e.setBreakpoints(dap.SourceBreakpoint{Line: e.lineOf("run")})[0]; !bound.Verified {
+		t.Errorf("the breakpoint is %+v", bound)
+	}
+	e.runTo("configurationDone", "breakpoint", "run")
+	e.want("path", e.top().Source.Path, moved)
+	e.runToEnd("terminate", 137, "")
 }
 
 func TestDebugStopsAtAFindingAndDisassembles(t *testing.T) {

@@ -76,3 +76,14 @@ func (a CustomAttribute) TextArgument() string {
 	text, _ := r.SerString()
 	return text
 }
+
+// TextsArgument returns the array of strings that an attribute's constructor takes first. A null is "".
+func (a CustomAttribute) TextsArgument() (all []string) {
+	r := NewBlobReader(a.Value)
+	r.Uint16()
+	for range int32(r.Uint32()) {
+		text, _ := r.SerString()
+		all = append(all, text)
+	}
+	return all
+}

@@ -130,3 +130,14 @@ func (p *PDB) documentName(document Token) string {
 	}
 	return strings.Join(parts, separator)
 }
+
+// Checksums returns the hashes that the source files had when they were compiled, by their paths.
+func (p *PDB) Checksums() (all map[string][]byte, err error) {
+	defer Recover(&err)
+	const hashColumn = 2
+	all = map[string][]byte{}
+	for document := range p.tables.Rows(TableDocument).All() {
+		all[p.documentName(document)] = p.tables.blob(p.tables.cell(TableDocument, document, hashColumn))
+	}
+	return all, nil
+}

@@ -48,6 +48,7 @@ type breakpoint struct {
 // A binding says where a breakpoint is, or why it is nowhere.
 type binding struct {
 	id        int
+	module    *module
 	statement metadata.SequencePoint
 	problem   string
 }
@@ -165,9 +166,10 @@ func (d *Debugger) bindAll() (changed []binding) {
 		b.binding = binding{id: before.id, problem: problem}
 		for _, p := range slices.Backward(places) {
 			s.at[p] = append(s.at[p], b)
+			b.binding.module = p.routine.module
 			b.binding.statement = p.routine.statementAt(p.offset)
 		}
-		if b.binding != before {
+		if b.binding.statement != before.statement || b.binding.problem != before.problem {
 			changed = append(changed, b.binding)
 		}
 	}
@@ -180,6 +182,7 @@ func (d *Debugger) hitBreakpoints(a arrival) (ids []int) {
 	d.mu.Lock()
 	here := d.breakpoints.at[place{a.routine, a.stop.offset}]
 	d.mu.Unlock()
+	defer d.lambdas.Forget(a.thread)
 	for _, b := range here {
 		holds, err := d.conditionHolds(a.thread, b)
 		id, isDue := d.count(b, holds)

@@ -19,6 +19,7 @@ import (
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/engine"
 	"github.com/vitro/vitro/internal/runtime/vm"
+	"github.com/vitro/vitro/internal/tools/debug/eval"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -28,6 +29,7 @@ type Debugger struct {
 	rt      *vm.Runtime
 	engine  *engine.Engine
 	symbols symbols
+	lambdas eval.Lambdas
 	// install changes how the runtime compiles, the first time.
 	install func() error
 	// replaced has the Go functions that stand for the methods of System.Diagnostics.Debugger. It does not change once it is installed.

@@ -129,6 +129,7 @@ func (d *Debugger) join(h *halt, t *vm.Thread) *worker {
 func (d *Debugger) work(h *halt, w *worker) {
 	t := w.thread
 	defer t.Release(t.Scope())
+	defer d.lambdas.Forget(t)
 	for {
 		var job func(*eval.Evaluator)
 		t.Block(func() {

@@ -2,10 +2,7 @@ package debug
 
 import (
 	"math"
-	"os"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/vitro/vitro/internal/format/metadata"
 )
@@ -44,34 +41,20 @@ type excerpt struct {
 }
 
 func statementsIn(routines []*routine, file string) (all []excerpt) {
-	verdicts := map[string]bool{}
-	isElsewhere := func(s metadata.SequencePoint) bool {
-		if _, ok := verdicts[s.File]; !ok {
-			verdicts[s.File] = isSameFile(s.File, file)
-		}
-		return !verdicts[s.File]
-	}
+	verdicts := map[document]bool{}
 	for _, r := range routines {
+		isElsewhere := func(s metadata.SequencePoint) bool {
+			d := document{r.module, s.File}
+			if _, ok := verdicts[d]; !ok {
+				verdicts[d] = d.isAt(file)
+			}
+			return !verdicts[d]
+		}
 		if statements := slices.DeleteFunc(slices.Clone(r.statements), isElsewhere); len(statements) > 0 {
 			all = append(all, excerpt{r, statements})
 		}
 	}
 	return all
-}
-
-// isSameFile takes a PDB's path, and one that is absolute or else only the end of it.
-func isSameFile(compiled, named string) bool {
-	switch {
-	case compiled == named:
-		return true
-	case !filepath.IsAbs(named):
-		return strings.HasSuffix(compiled, "/"+filepath.Clean(named))
-	case filepath.Base(compiled) != filepath.Base(named):
-		return false
-	}
-	first, firstErr := os.Stat(compiled)
-	second, secondErr := os.Stat(named)
-	return firstErr == nil && secondErr == nil && os.SameFile(first, second)
 }
 
 // startingOn returns each routine's first statement on a line, so a lambda's as well as the one around it. A column picks the innermost.

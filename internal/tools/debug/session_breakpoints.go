@@ -3,13 +3,26 @@ package debug
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
+	"slices"
 
 	"github.com/google/go-dap"
 )
 
 func sourceOf(path string) *dap.Source {
 	return &dap.Source{Name: filepath.Base(path), Path: filepath.Clean(path)}
+}
+
+// source returns a file by the path that the client has set breakpoints with. It may be a link, or the original may be elsewhere.
+func (s *session) source(compiled document) *dap.Source {
+	s.d.mu.Lock()
+	named := slices.Sorted(maps.Keys(s.d.breakpoints.byGroup))
+	s.d.mu.Unlock()
+	if i := slices.IndexFunc(named, func(path string) bool { return filepath.IsAbs(path) && compiled.isAt(path) }); i >= 0 {
+		return sourceOf(named[i])
+	}
+	return sourceOf(compiled.path)
 }
 
 // line and column turn a PDB's numbers into the client's.
@@ -19,7 +32,7 @@ func (s *session) column(n int) int { return n - 1 + s.firstColumn }
 func (s *session) describe(b binding) dap.Breakpoint {
 	described := dap.Breakpoint{Id: b.id, Verified: b.problem == "", Message: b.problem}
 	if described.Verified {
-		described.Source = sourceOf(b.statement.File)
+		described.Source = s.source(document{b.module, b.statement.File})
 		described.Line = s.line(b.statement.Line)
 	}
 	return described

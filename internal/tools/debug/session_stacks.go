@@ -110,7 +110,7 @@ func (s *session) stackFrame(id int, f frame) dap.StackFrame {
 	if f.routine != nil {
 		statement := f.routine.statementAt(f.Offset)
 		row.PresentationHint = "normal"
-		row.Source = sourceOf(statement.File)
+		row.Source = s.source(document{f.routine.module, statement.File})
 		row.Line = s.line(statement.Line)
 		row.EndLine = s.line(statement.EndLine)
 		row.Column = s.column(statement.Column)

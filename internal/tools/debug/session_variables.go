@@ -70,7 +70,7 @@ func (s *session) variables(reference int) (dap.ResponseMessage, error) {
 	for _, item := range n.children {
 		v := dap.Variable{Name: item.Name, Value: item.Text, Type: item.TypeName, EvaluateName: item.Path}
 		v.VariablesReference = s.referenceTo(n.frame, item)
-		if !item.Value.IsAssignable() {
+		if !item.Variable().IsAssignable() {
 			v.PresentationHint = &dap.VariablePresentationHint{Attributes: []string{"readOnly"}}
 		}
 		all = append(all, v)
@@ -137,7 +137,7 @@ func (s *session) setVariable(args dap.SetVariableArguments) (dap.ResponseMessag
 		return nil, fmt.Errorf("there is no variable %s", args.Name)
 	}
 	target := n.children[index]
-	assign := func(e *eval.Evaluator, v eval.Value) eval.Value { return e.Assign(target.Value, v) }
+	assign := func(e *eval.Evaluator, v eval.Value) eval.Value { return e.Assign(target.Variable(), v) }
 	item, err := s.compute(n.frame, args.Value, target.Path, assign)
 	body := dap.SetVariableResponseBody{Value: item.Text, Type: item.TypeName, VariablesReference: s.referenceTo(n.frame, item)}
 	return &dap.SetVariableResponse{Body: body}, err

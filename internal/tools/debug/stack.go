@@ -129,7 +129,11 @@ func (d *Debugger) stackOf(s snapshot) (rows []frame) {
 		}
 	}
 	if d.currentOptions().justMyCode && slices.ContainsFunc(rows, func(f frame) bool { return f.routine != nil }) {
-		return d.ownRows(rows)
+		rows = d.ownRows(rows)
+		// An editor shows an exception at the first row.
+		if h := d.currentHalt(); h != nil && h.cause.fault != nil && h.cause.thread == s.thread {
+			return rows[slices.IndexFunc(rows, func(f frame) bool { return f.routine != nil }):]
+		}
 	}
 	return rows
 }

@@ -31,8 +31,9 @@ type symbols struct {
 
 // A module is an assembly that has symbols. It does not change.
 type module struct {
-	pdb        *metadata.PDB
-	namespaces []string
+	pdb       *metadata.PDB
+	imports   metadata.Imports
+	checksums map[string][]byte
 	// routines is by token, and has only the methods that have statements.
 	routines map[metadata.Token]*routine
 }
@@ -82,8 +83,14 @@ func (s *symbols) load(a *types.Assembly) (_ *module, isNew bool) {
 	if s.modules == nil {
 		s.modules = map[types.AssemblyID]*module{}
 	}
-	s.modules[a.ID()], _ = types.Try(func() *module { return readModule(a.Module(), s.pdbOf(a.Module(), s.host.Core.Loader.GivenSymbols(a))) }) // A damaged one has no symbols.
+	s.modules[a.ID()] = s.read(a.Module(), s.host.Core.Loader.GivenSymbols(a))
 	return s.modules[a.ID()], true
+}
+
+// read returns nil for a module that has no symbols, or is damaged.
+func (s *symbols) read(image *metadata.Module, given []byte) *module {
+	m, _ := types.Try(func() *module { return readModule(image, s.pdbOf(image, given)) })
+	return m
 }
 
 // routines returns those of all modules, in the order of their loading.
@@ -106,8 +113,7 @@ func (m *module) sortedRoutines() []*routine {
 func (s *symbols) expectedRoutines() []*routine {
 	s.findExpected.Do(func() {
 		for image := range s.host.Assemblies.Unloaded() {
-			m, _ := types.Try(func() *module { return readModule(image, s.pdbOf(image, nil)) }) // A damaged one has no symbols.
-			if m != nil {
+			if m := s.read(image, nil); m != nil {
 				s.expected = append(s.expected, m.sortedRoutines()...)
 			}
 		}
@@ -133,9 +139,10 @@ func readModule(image *metadata.Module, pdb *metadata.PDB) *module {
 		return nil
 	}
 	m := &module{pdb: pdb, routines: map[metadata.Token]*routine{}}
-	m.namespaces, _ = pdb.ImportedNamespaces() // Without them, types need their full names.
-	slices.Sort(m.namespaces)
-	m.namespaces = slices.Compact(m.namespaces)
+	m.imports, _ = pdb.Imports()     // Without them, types need their full names.
+	m.checksums, _ = pdb.Checksums() // Without them, a file must be where it was compiled.
+	slices.Sort(m.imports.Namespaces)
+	m.imports.Namespaces = slices.Compact(m.imports.Namespaces)
 	for token := range image.Rows(metadata.TableMethodDef).All() {
 		points, _ := pdb.SequencePoints(token) // A method whose points are damaged has no source.
 		points = slices.DeleteFunc(points, func(p metadata.SequencePoint) bool { return p.Line == 0 })

@@ -21,7 +21,7 @@ func (d *Debugger) scopeOf(e *eval.Evaluator, f frame) *eval.Scope {
 	if f.routine == nil {
 		return scope
 	}
-	scope.Namespaces = f.routine.module.namespaces
+	scope.Imports = f.routine.module.imports
 	c := collector{e: e, frame: f}
 	switch {
 	case !f.machine.IsNull():
@@ -29,6 +29,7 @@ func (d *Debugger) scopeOf(e *eval.Evaluator, f frame) *eval.Scope {
 	case f.Compilation != nil:
 		c.addFrame()
 	}
+	c.addConstants()
 	scope.Variables = c.found
 	return scope
 }
@@ -44,21 +45,28 @@ type collector struct {
 func (c *collector) addFrame() {
 	m := c.frame.Method
 	places := c.frame.Variables()
-	var names []string
+	params := lookup.Params(m)
 	if !m.IsStatic() {
-		names = append(names, "this")
-	}
-	for _, p := range lookup.Params(m) {
-		names = append(names, p.Name)
+		params = slices.Insert(params, 0, lookup.Param{Name: "this"})
 	}
 	for i, class := range m.AllParams() {
-		c.add(names[i], eval.Variable(class, places[i]))
+		c.add(params[i].Name, eval.Variable(class, places[i]).DeclaredBy(m.Assembly().Module(), params[i].Token))
 	}
 	declared := m.Body().Variables
 	locals, _ := c.frame.routine.module.pdb.LocalVariables(m.Token()) // A damaged PDB leaves the arguments.
 	for _, local := range locals {
-		if local.Start <= c.frame.Offset && c.frame.Offset < local.End && local.Slot < len(declared) {
-			c.add(local.Name, eval.Variable(declared[local.Slot].Type, places[len(names)+local.Slot]))
+		if local.IsSeenAt(c.frame.Offset) && local.Slot < len(declared) {
+			c.add(local.Name, localOf(c.frame.DebugFrame, local.Slot).WithTupleNames(local.TupleNames))
+		}
+	}
+}
+
+func (c *collector) addConstants() {
+	m := c.frame.Method
+	constants, _ := c.frame.routine.module.pdb.LocalConstants(m.Token()) // A damaged PDB leaves the variables.
+	for _, each := range constants {
+		if each.IsSeenAt(c.frame.Offset) {
+			_ = c.e.Try(func() { c.add(each.Name, c.e.LocalConstant(m, each)) }) // Its type may be in an assembly that is missing.
 		}
 	}
 }

@@ -42,7 +42,7 @@ func (d *Debugger) evaluator(t *vm.Thread) *eval.Evaluator {
 // more, so that an object with many properties that hang costs one wait.
 func (d *Debugger) evaluatorUntil(t *vm.Thread, stuck chan struct{}) *eval.Evaluator {
 	hasTimedOut := false
-	return &eval.Evaluator{Thread: t, Watch: func(call func()) error {
+	return &eval.Evaluator{Thread: t, Lambdas: &d.lambdas, Watch: func(call func()) error {
 		if hasTimedOut {
 			return errors.New("not evaluated, since another took too long")
 		}

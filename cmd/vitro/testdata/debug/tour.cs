@@ -1,6 +1,8 @@
 // What the debugger's tests stop in. They find a line by the word after "//:", and choose a part by the first argument.
 using System.Diagnostics;
 using Shop;
+using Stock = System.Collections.Generic.Dictionary<string, int>;
+using static System.Math;
 
 switch (args[0]) //:entry
 {
@@ -13,6 +15,9 @@ switch (args[0]) //:entry
         await outer;
         break;
     case "loop": Tour.Loop(); break;
+    case "language": Language.Run((1, 2)); break;
+    case "late": await Tour.Late(); break;
+    case "fatal": await Task.FromException(new TimeoutException()); break; //:fatal
     case "exceptions": Tour.Exceptions(); break;
     case "spin": Tour.Spin(); break;
     case "plugin": Tour.Plugin(args[1]); break;
@@ -184,5 +189,37 @@ namespace Shop
         }
 
         static int Answer(IShape[] shapes) => shapes.Sum(shape => shape.Area());
+
+        // Comes to its await only after the call has completed.
+        public static async Task Late()
+        {
+            var gate = new TaskCompletionSource(TaskCreationOptions.RunContinuationsAsynchronously);
+            var early = Inner(1, gate.Task);
+            gate.SetResult();
+            while (!early.IsCompleted) Thread.Sleep(1);
+            int result = await early;
+            Console.WriteLine(result); //:taken
+        }
+    }
+
+    static class Language
+    {
+        static bool IsBlank(this string? text) => string.IsNullOrEmpty(text);
+        static int Add(params int[] numbers) => numbers.Sum();
+        static string Name<T>() => typeof(T).Name;
+
+        public static void Run((int Low, int High) limits)
+        {
+            const int Most = 3;
+            const decimal Rate = -1.25m;
+            const Wrapping Usual = Wrapping.Paper;
+            List<(string Name, int Count)> orders = [("pen", 4), ("ink", 1)];
+            var stock = new Stock { ["pen"] = 4 };
+            var query = orders.Select(order => order.Count).Where(count => count > Most);
+            var article = new Article("pen", 1.5m);
+            string? nothing = null;
+            decimal price = article.Price; //:language
+            Console.WriteLine($"{stock["pen"]} {Rate * price} {Usual}{nothing}"); //:priced
+        }
     }
 }

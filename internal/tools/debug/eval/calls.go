@@ -1,12 +1,10 @@
 package eval
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"github.com/vitro/vitro/internal/base/mem"
-	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/lookup"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -14,6 +12,42 @@ import (
 
 // invoke calls a method, or what overrides it. Parameters that have no argument get their defaults.
 func (e *Evaluator) invoke(m *types.Method, this Value, args ...Value) Value {
+	if e.isDry {
+		return e.standIn(referent(m.Signature().Return)).reachedFrom(this).reachedFrom(args...)
+	}
+	result := e.callWith(m, this, e.packed(m, args)).reachedFrom(this).reachedFrom(args...)
+	if m.Token().IsNil() {
+		return result
+	}
+	// The row that describes a result comes first.
+	module := m.Assembly().Module()
+	if rows := module.Params(m.Token()); rows.Len() > 0 && module.Param(rows.At(0)).Sequence == 0 {
+		return result.DeclaredBy(module, rows.At(0))
+	}
+	return result
+}
+
+// packed puts the arguments for a "params" parameter in an array.
+func (e *Evaluator) packed(m *types.Method, args []Value) []Value {
+	if _, isExpanded := e.parametersFor(m, args); !isExpanded {
+		return args
+	}
+	last := len(m.Signature().Params) - 1
+	return append(slices.Clip(args[:last]), e.newArray(elementOf(m.Signature().Params[last]), args[last:]))
+}
+
+func (e *Evaluator) newArray(element *types.Type, values []Value) Value {
+	if element.IsByRefLike() || element.Kind() == types.Void {
+		panic(failf("there are no arrays of %s", spell(element)))
+	}
+	array := e.Reference(e.Thread.Objects.NewVector(element, len(values)))
+	for i, v := range values {
+		e.Assign(e.Element(array, i), v)
+	}
+	return array
+}
+
+func (e *Evaluator) callWith(m *types.Method, this Value, args []Value) Value {
 	t := e.Thread
 	var all []Value
 	if !m.IsStatic() {
@@ -59,130 +93,15 @@ func (e *Evaluator) dispatch(m *types.Method, this Value) (*types.Method, Value)
 }
 
 func (e *Evaluator) argument(m *types.Method, index int, param *types.Type, args []Value) Value {
-	if param.Kind() == types.ByRef {
-		param = param.Elem()
-	}
-	if index < len(args) {
-		return e.convert(args[index], param)
-	}
-	return e.constant(m.Assembly().Module(), lookup.Params(m)[index].Token, param)
-}
-
-// choose returns the overload that fits some arguments best, or nil. Of equals it takes the first, which is the most derived.
-func (e *Evaluator) choose(candidates []*types.Method, args []Value) (best *types.Method) {
-	least := impossible
-	for _, m := range candidates {
-		// One that names an assembly which is missing fits nothing.
-		total, err := types.Try(func() cost {
-			m = e.infer(m, args)
-			return e.fit(m, args)
-		})
-		if err == nil && total < least {
-			best, least = m, total
-		}
-	}
-	return best
-}
-
-func (e *Evaluator) fit(m *types.Method, args []Value) (total cost) {
-	params := m.Signature().Params
-	if m.IsOpen() || len(args) > len(params) {
-		return impossible
-	}
-	for i, param := range params {
-		switch {
-		case i >= len(args) && lookup.Params(m)[i].Flags.Has(metadata.ParamOptional):
-			total++
-		case i >= len(args):
-			return impossible
-		case param.Kind() == types.ByRef:
-			total += e.costOf(args[i], param.Elem()) + 1
-		default:
-			total += e.costOf(args[i], param)
-		}
-	}
-	return total
-}
-
-// infer gives a generic method the type arguments that its arguments imply, if they imply all.
-func (e *Evaluator) infer(m *types.Method, args []Value) *types.Method {
-	params := m.Signature().Params
-	if !m.IsGenericDefinition() || len(args) > len(params) {
-		return m
-	}
-	found := make([]*types.Type, len(m.Args()))
-	for i, arg := range args {
-		unify(params[i], e.Actual(arg).Type, found)
-	}
-	if slices.Contains(found, nil) {
-		return m
-	}
-	m = m.Instantiate(found...)
-	m.CheckConstraints()
-	return m
-}
-
-// unify notes which types the parameters of a method stand for in a pattern, if that is to match a type.
-func unify(pattern, class *types.Type, found []*types.Type) {
+	param = referent(param)
 	switch {
-	case class == nil:
-	case pattern.Kind() == types.MethodParam:
-		found[pattern.ParamIndex()] = cmp.Or(found[pattern.ParamIndex()], class)
-	case pattern.Kind() == types.ByRef:
-		unify(pattern.Elem(), class, found)
-	case pattern.IsArray(), len(pattern.Args()) == 1 && class.IsArray():
-		unify(cmp.Or(pattern.Elem(), firstArgument(pattern)), class.Elem(), found)
-	case pattern.IsGeneric():
-		for _, like := range supertypes(class) {
-			if like.IsGeneric() && like.Definition() == pattern.Definition() {
-				for i, arg := range pattern.Args() {
-					unify(arg, like.Args()[i], found)
-				}
-				return
-			}
-		}
+	case index >= len(args):
+		return e.constant(m.Assembly().Module(), lookup.Params(m)[index].Token, param)
+	case args[index].declared != nil:
+		*args[index].declared = Variable(param, e.temporary(param).At)
+		return *args[index].declared
 	}
-}
-
-func firstArgument(class *types.Type) *types.Type {
-	if !class.IsGeneric() {
-		return nil
-	}
-	return class.Args()[0]
-}
-
-// callMember calls a method of a value, or else one of LINQ's on it.
-func (e *Evaluator) callMember(this Value, name string, args []Value) Value {
-	if this.Type != nil && this.Type.IsNullable() {
-		if m := e.choose(methodsOf(this.Type, name), args); m != nil && m.Owner() == this.Type {
-			return e.invoke(m, this, args...)
-		}
-	}
-	this = e.Actual(this)
-	if this.IsNull() {
-		panic(failf("%s cannot be used on null", name))
-	}
-	candidates := methodsOf(this.Type, name)
-	if m := e.choose(candidates, args); m != nil {
-		return e.invoke(m, this, args...)
-	}
-	if member, ok := e.member(this, name, nil); ok && len(candidates) == 0 && member.Type != nil && member.Type.IsDelegate() {
-		return e.callMember(member, "Invoke", args)
-	}
-	extended := append([]Value{this}, args...)
-	if m := e.choose(methodsOf(e.enumerable(), name), extended); m != nil {
-		return e.invoke(m, Value{}, extended...)
-	}
-	panic(noOverload(this.Type, name, args))
-}
-
-// enumerable returns nil if the program has been built without LINQ.
-func (e *Evaluator) enumerable() *types.Type {
-	linq, err := e.Thread.Types.Default.Load(types.AssemblyName{Name: "System.Linq"}, nil)
-	if err != nil {
-		return nil
-	}
-	return linq.FindType("System.Linq.Enumerable")
+	return e.convert(args[index], param)
 }
 
 func (e *Evaluator) callStatic(class *types.Type, name string, args []Value) Value {
@@ -193,6 +112,14 @@ func (e *Evaluator) callStatic(class *types.Type, name string, args []Value) Val
 	return e.invoke(m, Value{}, args...)
 }
 
+func (e *Evaluator) callInstance(this Value, name string, args ...Value) Value {
+	m := e.choose(methodsOf(this.Type, name), args)
+	if m == nil {
+		panic(noOverload(this.Type, name, args))
+	}
+	return e.invoke(m, this, args...)
+}
+
 func (e *Evaluator) construct(class *types.Type, args []Value) Value {
 	m := e.choose(class.MethodsNamed(func(name string) bool { return name == ".ctor" }), args)
 	switch {
@@ -200,6 +127,8 @@ func (e *Evaluator) construct(class *types.Type, args []Value) Value {
 		return e.temporary(class)
 	case m == nil || class.IsAbstract() || class.IsDelegate() || class.IsArray():
 		panic(noOverload(class, "constructor", args))
+	case e.isDry:
+		return e.standIn(class)
 	case class == e.core().String:
 		return e.invoke(calltarget.StringMaker(m), Value{}, args...)
 	}
@@ -208,13 +137,20 @@ func (e *Evaluator) construct(class *types.Type, args []Value) Value {
 		result.At.StoreAddr(e.Thread.Objects.New(class).Addr())
 	}
 	e.invoke(m, result, args...)
-	return result
+	return result.reachedFrom(args...)
 }
 
 func noOverload(class *types.Type, name string, args []Value) failure {
 	var spelled []string
 	for _, arg := range args {
-		spelled = append(spelled, spell(arg.Type))
+		switch {
+		case arg.lambda != nil:
+			spelled = append(spelled, "that lambda")
+		case arg.declared != nil:
+			spelled = append(spelled, "out")
+		default:
+			spelled = append(spelled, spell(arg.Type))
+		}
 	}
 	return failf("%s has no %s that takes (%s)", spell(class), name, strings.Join(spelled, ", "))
 }

@@ -3,8 +3,6 @@ package eval
 import (
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -23,6 +21,16 @@ type Item struct {
 	first, count int
 	// proxied is the collection that those elements are a copy of, or null.
 	proxied Value
+	// entry, unless it is null, is the value in a dictionary that the row stands for.
+	entry Value
+}
+
+// Variable returns what is changed when the row is.
+func (item Item) Variable() Value {
+	if item.entry.Type != nil {
+		return item.entry
+	}
+	return item.Value
 }
 
 // A view says which children of its value an item has.
@@ -35,6 +43,8 @@ const (
 	nonPublicView
 	staticView
 	elementsView
+	// resultsView runs a sequence that holds no elements, such as a query.
+	resultsView
 )
 
 // Describe makes the item for what a function gives, or for why it fails.
@@ -80,8 +90,12 @@ func (e *Evaluator) Children(item Item) []Item {
 	switch {
 	case !e.hasChildren(v):
 		return nil
+	case item.entry.Type != nil:
+		return e.members(v, "", usualView)
+	case item.view == resultsView:
+		return e.results(v)
 	case item.view == elementsView && item.proxied.Type != nil:
-		return throughProxy(item.proxied, e.elements(v, item.Path, item.first, item.count))
+		return e.throughProxy(item.proxied, item.Path, e.elements(v, "", item.first, item.count))
 	case item.view == elementsView:
 		return e.elements(v, item.Path, item.first, item.count)
 	case v.Type.IsArray():
@@ -96,29 +110,7 @@ func (e *Evaluator) Children(item Item) []Item {
 		return e.members(v, item.Path, usualView)
 	}
 	shown := e.rows(proxy, "", func(m member) bool { return m.isPublic && !m.isStatic })
-	return append(throughProxy(v, shown), group("Raw View", v, item.Path, rawView))
-}
-
-// throughProxy keeps a change to a row from going to a copy.
-func throughProxy(collection Value, rows []Item) []Item {
-	for i := range rows {
-		rows[i].Value.assign = assignerThrough(collection, rows[i])
-		rows[i].proxied = collection
-	}
-	return rows
-}
-
-// assignerThrough returns what changes an element of a list by its indexer, or nil for any other row of a proxy.
-func assignerThrough(collection Value, row Item) func(*Evaluator, Value) {
-	index, err := strconv.Atoi(strings.Trim(row.Name, "[]"))
-	isList := func(t *types.Type) bool { return t.Name() == "IList`1" || t.Name() == "Span`1" }
-	if err != nil || !slices.ContainsFunc(supertypes(collection.Type), isList) {
-		return nil
-	}
-	return func(e *Evaluator, v Value) {
-		at := e.fromNumber(number{kind: types.Int32, bits: uint64(index)}, e.core().Int32)
-		e.Assign(e.index(collection, []Value{at}), v)
-	}
+	return append(e.throughProxy(v, item.Path, shown), group("Raw View", v, item.Path, rawView))
 }
 
 func group(name string, v Value, path string, kind view) Item {
@@ -170,31 +162,6 @@ func extend(path, suffix string) string {
 		return ""
 	}
 	return path + suffix
-}
-
-// proxyOf returns the object that a DebuggerTypeProxy attribute asks to be shown in place of a value, or null.
-func (e *Evaluator) proxyOf(v Value) Value {
-	owner, attribute := attributeOf(v.Type, "DebuggerTypeProxyAttribute")
-	if owner == nil {
-		return Value{}
-	}
-	name, assemblyName, isElsewhere := strings.Cut(attribute.TextArgument(), ", ")
-	home := owner.Assembly()
-	if isElsewhere {
-		assemblyName, _, _ = strings.Cut(assemblyName, ",")
-		home, _ = home.Context().Load(types.AssemblyName{Name: assemblyName}, home) // Without it, there is no proxy.
-	}
-	if home == nil || home.FindType(name) == nil {
-		return Value{}
-	}
-	class := home.FindType(name)
-	if class.IsGeneric() {
-		if len(class.Args()) != len(owner.Args()) {
-			return Value{}
-		}
-		class = class.Instantiate(owner.Args()...)
-	}
-	return e.construct(class, []Value{v})
 }
 
 // IsAssignable reports whether [Evaluator.Assign] can change a value.

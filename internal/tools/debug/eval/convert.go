@@ -20,6 +20,12 @@ const (
 
 // costOf returns that of an implicit conversion.
 func (e *Evaluator) costOf(v Value, to *types.Type) cost {
+	if v.lambda != nil {
+		return e.lambdaCost(v.lambda, to)
+	}
+	if v.declared != nil {
+		return impossible
+	}
 	standard := e.standardCost(v, to)
 	if standard == impossible && e.conversion(v, to, "op_Implicit") != nil {
 		return byOperator
@@ -34,7 +40,7 @@ func (e *Evaluator) standardCost(v Value, to *types.Type) cost {
 		return exact
 	case v.Type == nil && (to.IsReference() || to.IsNullable()):
 		return byReference
-	case v.Type == nil, v.Type.IsByRefLike():
+	case v.Type == nil, v.Type.IsByRefLike(), v.Type.Kind() == types.Void:
 		return impossible
 	case to.IsNullable():
 		return min(e.standardCost(v, to.NullableValue())+byReference, impossible)
@@ -42,7 +48,7 @@ func (e *Evaluator) standardCost(v Value, to *types.Type) cost {
 		return numberCost(v, to.Kind())
 	case to == e.core().Object:
 		return byObject
-	case to.IsReference() && e.Actual(v).Type.CastsTo(to):
+	case to.IsReference() && e.Actual(v).Type.CastsTo(to), e.convertsAsTuple(v, to):
 		return byReference
 	}
 	return impossible
@@ -81,6 +87,9 @@ func (e *Evaluator) conversion(v Value, to *types.Type, name string) (best *type
 
 // convert makes an implicit conversion.
 func (e *Evaluator) convert(v Value, to *types.Type) Value {
+	if v.lambda != nil && v.lambda.fits(to) {
+		return e.newDelegate(v.lambda, to)
+	}
 	if e.costOf(v, to) == impossible {
 		panic(failf("%s cannot be converted to %s", spell(v.Type), spell(to)))
 	}
@@ -93,6 +102,8 @@ func (e *Evaluator) cast(v Value, to *types.Type) Value {
 	switch {
 	case v.Type == to:
 		return v
+	case v.isStandIn:
+		return e.standIn(to)
 	case v.IsNull() && (to.IsReference() || to.IsNullable()):
 		return e.temporary(to)
 	case v.IsNull():
@@ -108,7 +119,9 @@ func (e *Evaluator) cast(v Value, to *types.Type) Value {
 	case to.IsReference() && actual.Type.CastsTo(to):
 		result := e.temporary(to)
 		result.At.StoreAddr(e.Object(v).Addr())
-		return result
+		return result.reachedFrom(v)
+	case e.convertsAsTuple(actual, to):
+		return e.construct(to, e.elementsOf(actual))
 	}
 	m := cmp.Or(e.conversion(actual, to, "op_Implicit"), e.conversion(actual, to, "op_Explicit"))
 	if m == nil {

@@ -3,9 +3,9 @@
 // A [Value] is a type and an address. What is computed lies in the thread's scratch memory, and each object that is reached is pinned.
 // So all values last until the thread releases its scope, whatever the collector does meanwhile.
 //
-// scan.go and parse.go turn text into a tree, which expression.go evaluates with names.go, members.go, calls.go, convert.go and
-// operators.go. text.go, template.go, children.go and rows.go show values. Members are looked up in an object's own class,
-// and whatever their access.
+// scan.go and the files named parse turn text into a tree, which expression.go evaluates. text.go, template.go, children.go and rows.go
+// show values. Members are looked up in an object's own class, and whatever their access. So an expression has no type before it has a
+// value, except in a lambda (lambdas.go).
 //
 // Inside the package a failure is a panic, as in the runtime around it. [Evaluator.Try] turns those into errors.
 package eval
@@ -25,12 +25,15 @@ import (
 
 // An Evaluator works on one managed thread, which is the caller's.
 type Evaluator struct {
-	Thread *vm.Thread
+	Thread  *vm.Thread
+	Lambdas *Lambdas
 	// Watch runs a function that calls managed code, and fails if that was ended for taking too long.
 	Watch func(call func()) error
 
 	// depth counts the values whose texts are being made, each for the one before.
 	depth int
+	// isDry says that only types are wanted. Then nothing is called or changed, and results are stand-ins.
+	isDry bool
 }
 
 // A failure says why there is no value.
@@ -44,16 +47,20 @@ func failf(format string, args ...any) failure { return failure(fmt.Sprintf(form
 func (e *Evaluator) Try(run func()) (err error) {
 	defer debug.SetPanicOnFault(debug.SetPanicOnFault(true))
 	depth := e.depth
-	thrown := e.Thread.Try(func() {
-		defer recoverFailure(&err)
-		run()
-	})
+	thrown := e.Thread.Try(func() { err = attempt(run) })
 	e.depth = depth
 	if exception, ok := errors.AsType[*vm.Exception](thrown); ok {
 		message := e.Thread.Objects.Get(exception.Object, contract.ExceptionMessage).Text()
 		return failure(strings.TrimSuffix("threw "+lookup.Spell(e.Thread.Handles.TypeOf(exception.Object))+": "+message, ": "))
 	}
 	return err
+}
+
+// attempt lets exceptions pass.
+func attempt(run func()) (err error) {
+	defer recoverFailure(&err)
+	run()
+	return nil
 }
 
 func recoverFailure(err *error) {
@@ -82,3 +89,10 @@ func (e *Evaluator) run(call func()) {
 }
 
 func (e *Evaluator) core() *types.Core { return &e.Thread.Types.Core }
+
+const compilerServices = "System.Runtime.CompilerServices"
+
+// systemType returns one of CoreLib's, in the namespace System.
+func (e *Evaluator) systemType(name string) *types.Type {
+	return e.Thread.Types.CoreLib.FindType("System." + name)
+}

@@ -2,7 +2,6 @@ package eval
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/vitro/vitro/internal/typesys/types"
 )
@@ -11,17 +10,32 @@ import (
 type evaluation struct {
 	*Evaluator
 	scope *Scope
-	// tested is what the last ?. has found not to be null.
+	// tested is what a ?. has found not to be null, or what a pattern is matched with.
 	tested Value
+	// declared has the variables of lambdas, patterns and "out var".
+	declared map[string]*Value
+	// origin is, in a lambda, what its method is called on.
+	origin Value
 }
 
 // Evaluate returns the value of an expression.
 func (e *Evaluator) Evaluate(expression Expression, scope *Scope) Value {
-	x := evaluation{Evaluator: e, scope: scope}
+	x := evaluation{Evaluator: e, scope: scope, declared: map[string]*Value{}}
 	return x.value(expression.root)
 }
 
 func (x *evaluation) value(n *node) Value {
+	v := x.compute(n)
+	if !x.isDry || v.Type == nil || v.isLiteral {
+		return v
+	}
+	if v.Type.IsReference() {
+		v = x.Actual(v)
+	}
+	return x.standIn(v.Type).reachedFrom(v)
+}
+
+func (x *evaluation) compute(n *node) Value {
 	switch n.form {
 	case literalForm:
 		return x.literal(n.token)
@@ -30,11 +44,13 @@ func (x *evaluation) value(n *node) Value {
 	case indexForm:
 		return x.index(x.value(n.operands[0]), x.values(n.operands[1:]))
 	case ifNotNullForm:
-		x.tested = x.value(n.operands[0])
-		if x.tested.IsNull() {
-			return Value{}
-		}
-		return x.value(n.operands[1])
+		return x.ifNotNull(x.value(n.operands[0]), n.operands[1])
+	case matchForm:
+		return x.testing(x.value(n.operands[0]), n.operands[1])
+	case typePatternForm:
+		return x.boolean(x.matchesType(n))
+	case constantPatternForm:
+		return x.boolean(x.matchesConstant(string(n.token), x.value(n.operands[0])))
 	case testedForm:
 		return x.tested
 	case unaryForm:
@@ -42,13 +58,22 @@ func (x *evaluation) value(n *node) Value {
 	case binaryForm:
 		return x.operate(string(n.token), n.operands[0], n.operands[1])
 	case choiceForm:
-		if x.IsTrue(x.value(n.operands[0])) {
-			return x.value(n.operands[1])
-		}
-		return x.value(n.operands[2])
+		return x.choice(n.operands[0], n.operands[1], n.operands[2])
+	case postfixForm:
+		return x.postfix(string(n.token), x.value(n.operands[0]))
+	case interpolationForm:
+		return x.interpolate(n.token, x.values(n.operands))
+	case tupleForm:
+		return x.newTuple(x.values(n.operands))
+	case rangeForm:
+		return x.rangeOf(x.values(n.operands))
+	case arrayForm:
+		return x.array(n.class, x.values(n.operands))
+	case lambdaForm, outForm:
+		panic(unsupported("lambdas and out variables, except as a method's arguments"))
 	case assignmentForm:
 		return x.assignment(n)
-	case castForm, isForm, asForm, typeofForm, newForm:
+	case castForm, asForm, typeofForm, defaultForm, newForm, sizedArrayForm:
 		return x.withType(n, x.resolve(n.class))
 	}
 	return x.meaningOf(n).asValue()
@@ -59,6 +84,113 @@ func (x *evaluation) values(all []*node) (values []Value) {
 		values = append(values, x.value(n))
 	}
 	return values
+}
+
+// testing evaluates a node in which testedForm stands for a value.
+func (x *evaluation) testing(tested Value, n *node) Value {
+	inner := *x
+	inner.tested = tested
+	return inner.value(n)
+}
+
+func (x *evaluation) ifNotNull(tested Value, rest *node) Value {
+	if tested.IsNull() {
+		return Value{}
+	}
+	return x.lifted(x.testing(tested, rest))
+}
+
+// lifted gives a stand-in a type that can hold null.
+func (x *evaluation) lifted(v Value) Value {
+	if !x.isDry || v.Type == nil || !v.Type.IsValueType() || v.Type.IsNullable() || v.Type.IsByRefLike() || v.Type.Kind() == types.Void {
+		return v
+	}
+	return x.standIn(x.core().Nullable.Instantiate(v.Type))
+}
+
+func (x *evaluation) choice(condition, ifTrue, ifFalse *node) Value {
+	if x.isDry {
+		first := x.value(ifTrue)
+		second := x.value(ifFalse)
+		switch {
+		case first.Type == nil:
+			return x.lifted(second)
+		case second.Type == nil:
+			return x.lifted(first)
+		}
+		return x.standIn(x.commonType([]Value{first, second}))
+	}
+	if x.IsTrue(x.value(condition)) {
+		return x.value(ifTrue)
+	}
+	return x.value(ifFalse)
+}
+
+// commonType returns the first type among some values that all convert to, or else object.
+func (e *Evaluator) commonType(values []Value) *types.Type {
+	for _, candidate := range values {
+		isUnfit := func(v Value) bool {
+			v.isLiteral = false
+			return e.costOf(v, candidate.Type) == impossible
+		}
+		if candidate.Type != nil && !slices.ContainsFunc(values, isUnfit) {
+			return candidate.Type
+		}
+	}
+	return e.core().Object
+}
+
+// array takes a name that is empty if none was written.
+func (x *evaluation) array(element typeName, values []Value) Value {
+	if element.name == "" {
+		return x.newArray(x.commonType(values), values)
+	}
+	return x.newArray(x.resolve(element), values)
+}
+
+func (x *evaluation) interpolate(format token, values []Value) Value {
+	for i, v := range values {
+		if v.Type != nil && v.Type.IsByRefLike() {
+			values[i] = x.newString(x.toString(v))
+		}
+	}
+	return x.callStatic(x.core().String, "Format", []Value{x.literal(format), x.newArray(x.core().Object, values)})
+}
+
+// matchesType takes a name that is no type's for a constant.
+func (x *evaluation) matchesType(n *node) bool {
+	if len(n.operands) > 0 && x.findType(n.class.name) == nil {
+		return x.matchesConstant("==", x.value(n.operands[0]))
+	}
+	class := x.resolve(n.class)
+	v := x.Actual(x.tested)
+	is := x.isDry || !v.IsNull() && v.Type.CastsTo(class)
+	if is && n.token != "" {
+		x.declared[n.token.name()] = new(x.cast(v, class))
+	}
+	return is
+}
+
+// matchesConstant is false for a value of another type, where the operator would fail.
+func (x *evaluation) matchesConstant(operator string, constant Value) bool {
+	v := x.Actual(x.tested)
+	isConverted := !constant.IsNull() && !v.IsNull() && !x.tested.Type.IsReference() && x.costOf(constant, v.Type) < impossible
+	isComparable := constant.IsNull() || v.Type == constant.Type || isConverted
+	return isComparable && x.IsTrue(x.binary(operator, v, constant))
+}
+
+func (x *evaluation) postfix(operator string, target Value) Value {
+	before := x.copyOf(target)
+	x.update(target, operator, x.int32(1))
+	return before
+}
+
+// update is an assignment such as +=.
+func (x *evaluation) update(target Value, operator string, v Value) Value {
+	if target.Type != nil {
+		v = x.cast(x.binary(operator, target, v), target.Type)
+	}
+	return x.Assign(target, v)
 }
 
 func (x *evaluation) operate(operator string, left, right *node) Value {
@@ -74,73 +206,44 @@ func (x *evaluation) operate(operator string, left, right *node) Value {
 		}
 		return x.Actual(first)
 	}
-	return x.binary(operator, first, x.value(right))
+	second := x.value(right)
+	result := x.binary(operator, first, second)
+	if !isComparison(operator) && (isNullable(first) || isNullable(second)) {
+		return x.lifted(result)
+	}
+	return result
 }
 
 func (x *evaluation) assignment(n *node) Value {
 	target := x.value(n.operands[0])
-	v := x.value(n.operands[1])
-	if n.token != "" && target.Type != nil {
-		v = x.cast(x.binary(string(n.token), target, v), target.Type)
+	switch {
+	case n.token == "??" && !target.IsNull():
+		return target
+	case n.token == "??" || n.token == "":
+		return x.Assign(target, x.value(n.operands[1]))
 	}
-	return x.Assign(target, v)
+	return x.update(target, string(n.token), x.value(n.operands[1]))
 }
+
+func isNullable(v Value) bool { return v.Type != nil && v.Type.IsNullable() }
 
 func (x *evaluation) withType(n *node, class *types.Type) Value {
 	switch n.form {
 	case typeofForm:
 		return x.Reference(x.Thread.Handles.TypeObject(class))
 	case newForm:
-		return x.construct(class, x.values(n.operands))
+		return x.construct(class, x.arguments(n.operands, Value{}))
+	case defaultForm:
+		return x.temporary(class)
+	case sizedArrayForm:
+		element := x.Reference(x.Thread.Handles.TypeObject(class))
+		return x.Actual(x.callStatic(x.systemType("Array"), "CreateInstance", append([]Value{element}, x.values(n.operands)...)))
 	case castForm:
 		return x.cast(x.value(n.operands[0]), class)
 	}
 	v := x.Actual(x.value(n.operands[0]))
-	is := !v.IsNull() && v.Type.CastsTo(class)
-	switch {
-	case n.form == isForm:
-		return x.boolean(is)
-	case is:
+	if x.isDry || !v.IsNull() && v.Type.CastsTo(class) {
 		return x.cast(v, class)
 	}
 	return Value{}
-}
-
-func (x *evaluation) call(callee *node, operands []*node) Value {
-	name := callee.token.name()
-	switch callee.form {
-	case nameForm:
-		return x.callUnqualified(name, x.values(operands))
-	case memberForm:
-		owner := x.meaningOf(callee.operands[0])
-		if owner.class != nil {
-			return x.callStatic(owner.class, name, x.values(operands))
-		}
-		return x.callMember(owner.asValue(), name, x.values(operands))
-	}
-	return x.callMember(x.value(callee), "Invoke", x.values(operands))
-}
-
-func (x *evaluation) callUnqualified(name string, args []Value) Value {
-	if _, isVariable := x.scope.variable(name); !isVariable {
-		if this, _ := x.scope.variable("this"); !this.IsNull() && len(methodsOf(x.Actual(this).Type, name)) > 0 {
-			return x.callMember(this, name, args)
-		}
-		for _, class := range x.scope.classes() {
-			if m := x.choose(append(staticMethodsOf(class, name), localFunctions(class, name)...), args); m != nil {
-				return x.invoke(m, Value{}, args...)
-			}
-		}
-	}
-	delegate, ok := x.lookUp(name)
-	if !ok {
-		panic(noOverload(x.scope.Class, name, args))
-	}
-	return x.callMember(delegate, "Invoke", args)
-}
-
-// localFunctions returns the static ones of a name. One that captures variables has a parameter for them, and so fits no call.
-func localFunctions(class *types.Type, name string) []*types.Method {
-	found := class.MethodsNamed(func(other string) bool { return strings.Contains(other, ">g__"+name+"|") })
-	return slices.DeleteFunc(found, func(m *types.Method) bool { return !m.IsStatic() })
 }

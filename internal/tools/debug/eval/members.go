@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -88,6 +87,9 @@ func FieldName(f *types.Field) string {
 
 // member returns a field or a property of a value that is not null. The thread is the one whose thread statics are meant, or nil.
 func (e *Evaluator) member(this Value, name string, thread *vm.Thread) (Value, bool) {
+	if element, ok := e.tupleElement(this, name); ok {
+		return element, true
+	}
 	return e.memberOf(this.Type, &this, name, thread)
 }
 
@@ -130,50 +132,4 @@ func (e *Evaluator) Member(v Value, name string) Value {
 		panic(failf("%s has no member %s", spell(v.Type), name))
 	}
 	return member
-}
-
-func (e *Evaluator) index(v Value, args []Value) Value {
-	v = e.Actual(v)
-	switch {
-	case v.IsNull():
-		panic(failure("null cannot be indexed"))
-	case v.Type.IsArray():
-		return e.Element(v, e.placeIn(v, args))
-	case v.Type.Kind() == types.Pointer && len(args) == 1:
-		distance := mem.Offset(e.integer(args[0])) * mem.Offset(v.Type.Elem().Size())
-		return Variable(v.Type.Elem(), v.At.LoadAddr().Add(distance))
-	}
-	indexers := map[*types.Method]property{}
-	var getters []*types.Method
-	for _, owner := range supertypes(v.Type) {
-		for _, p := range propertiesOf(owner) {
-			if p.isIndexer() && !strings.Contains(p.name, ".") {
-				indexers[p.getter] = p
-				getters = append(getters, p.getter)
-			}
-		}
-	}
-	getter := e.choose(getters, args)
-	if getter == nil {
-		panic(noOverload(v.Type, "indexer", args))
-	}
-	return e.get(indexers[getter], v, args...)
-}
-
-func (e *Evaluator) integer(v Value) int64 { return int64(numberOf(e.convert(v, e.core().Int64)).bits) }
-
-// placeIn returns where in memory an array has the element of some indexes.
-func (e *Evaluator) placeIn(array Value, indexes []Value) (place int) {
-	lengths, lowest := e.bounds(array)
-	if len(indexes) != len(lengths) {
-		panic(noOverload(array.Type, "indexer", indexes))
-	}
-	for i, v := range indexes {
-		index := e.integer(v) - int64(lowest[i])
-		if index < 0 || index >= int64(lengths[i]) {
-			panic(failf("the index %d is outside the array, whose length is %d", e.integer(v), lengths[i]))
-		}
-		place = place*int(lengths[i]) + int(index)
-	}
-	return place
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/vitro/vitro/internal/format/metadata"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
@@ -18,8 +19,8 @@ type Scope struct {
 	Class *types.Type
 	// Method gives type parameters their meaning. It may be nil.
 	Method *types.Method
-	// Namespaces are those whose types need none.
-	Namespaces []string
+	// Imports are those of the method's assembly.
+	Imports metadata.Imports
 	// Thread is the one whose thread statics are meant, or nil for the evaluator's.
 	Thread *vm.Thread
 }
@@ -96,6 +97,37 @@ func nested(outer *types.Type, name string) *types.Type {
 	return class
 }
 
+// namespaces returns those whose types need no qualifier.
+func (s *Scope) namespaces() []string {
+	all := []string{""}
+	for _, class := range s.classes() {
+		for namespace := class.Namespace(); namespace != ""; namespace, _ = types.SplitName(namespace) {
+			all = append(all, namespace)
+		}
+	}
+	return slices.Concat(all, s.Imports.Namespaces, []string{"System"})
+}
+
+// staticOwners returns the types whose static members need no qualifier.
+func (s *Scope) staticOwners() []*types.Type {
+	all := s.classes()
+	for _, token := range s.Imports.Types {
+		if class, err := types.Try(func() *types.Type { return s.Method.Assembly().Type(token, types.Generics{}) }); err == nil {
+			all = append(all, class)
+		}
+	}
+	return all
+}
+
+// assemblies returns the scope's own, which may be of another context, and those that are loaded.
+func (x *evaluation) assemblies() []*types.Assembly {
+	loaded := x.Thread.Types.Default.Assemblies()
+	if x.scope.Class == nil {
+		return loaded
+	}
+	return append([]*types.Assembly{x.scope.Class.Assembly()}, loaded...)
+}
+
 // findType looks in the assemblies that are loaded. It returns nil if none has a type of that name, which may have dots.
 func (x *evaluation) findType(name string) *types.Type {
 	if keyword, ok := keywords[name]; ok {
@@ -104,22 +136,17 @@ func (x *evaluation) findType(name string) *types.Type {
 	if arg := x.scope.typeArgument(name); arg != nil {
 		return arg
 	}
-	prefixes := []string{""}
-	assemblies := x.Thread.Types.Default.Assemblies()
 	for _, class := range x.scope.classes() {
 		if found := nested(class, name); found != nil {
 			return found
 		}
-		for namespace := class.Namespace(); namespace != ""; namespace, _ = types.SplitName(namespace) {
-			prefixes = append(prefixes, namespace+".")
-		}
-		assemblies = append([]*types.Assembly{class.Assembly()}, assemblies...)
 	}
-	for _, namespace := range append(slices.Clip(x.scope.Namespaces), "System") {
-		prefixes = append(prefixes, namespace+".")
+	if token, ok := x.scope.Imports.Aliases[name]; ok {
+		return x.scope.Method.Assembly().Type(token, types.Generics{})
 	}
-	for _, prefix := range prefixes {
-		namespace, simple := types.SplitName(prefix + name)
+	assemblies := x.assemblies()
+	for _, prefix := range x.scope.namespaces() {
+		namespace, simple := types.SplitName(strings.TrimPrefix(prefix+"."+name, "."))
 		for _, a := range assemblies {
 			if token, ok := a.Module().FindType(namespace, simple); ok {
 				return a.Type(token, types.Generics{})
@@ -136,10 +163,7 @@ func (x *evaluation) findType(name string) *types.Type {
 
 func (x *evaluation) resolve(t typeName) *types.Type {
 	name := t.name
-	var args []*types.Type
-	for _, arg := range t.args {
-		args = append(args, x.resolve(arg))
-	}
+	args := x.resolveAll(t.args)
 	if len(args) > 0 {
 		name += fmt.Sprint("`", len(args))
 	}
@@ -161,6 +185,20 @@ func (x *evaluation) resolve(t typeName) *types.Type {
 	return class
 }
 
+func (x *evaluation) resolveAll(names []typeName) (all []*types.Type) {
+	for _, name := range names {
+		all = append(all, x.resolve(name))
+	}
+	return all
+}
+
+func (x *evaluation) variable(name string) (_ Value, ok bool) {
+	if v := x.declared[name]; v != nil {
+		return *v, true
+	}
+	return x.scope.variable(name)
+}
+
 // lookUp finds a variable, or a member that needs no qualifier.
 func (x *evaluation) lookUp(name string) (_ Value, ok bool) {
 	switch name {
@@ -169,7 +207,7 @@ func (x *evaluation) lookUp(name string) (_ Value, ok bool) {
 	case "true", "false":
 		return x.boolean(name == "true"), true
 	}
-	if v, ok := x.scope.variable(name); ok {
+	if v, ok := x.variable(name); ok {
 		return v, true
 	}
 	if this, _ := x.scope.variable("this"); !this.IsNull() {
@@ -177,7 +215,7 @@ func (x *evaluation) lookUp(name string) (_ Value, ok bool) {
 			return v, true
 		}
 	}
-	for _, class := range x.scope.classes() {
+	for _, class := range x.scope.staticOwners() {
 		if v, ok := x.memberOf(class, nil, name, x.scope.Thread); ok {
 			return v, true
 		}
@@ -194,13 +232,17 @@ type meaning struct {
 
 func (x *evaluation) meaningOf(n *node) meaning {
 	name := n.token.name()
-	switch n.form {
-	case nameForm:
+	switch {
+	case n.form == nameForm && len(n.class.args) > 0:
+		return meaning{class: x.resolve(typeName{name: name, args: n.class.args})}
+	case n.form == memberForm && len(n.class.args) > 0:
+		return meaning{class: x.resolve(typeName{name: x.meaningOf(n.operands[0]).unknown + "." + name, args: n.class.args})}
+	case n.form == nameForm:
 		if v, ok := x.lookUp(name); ok {
 			return meaning{value: v}
 		}
 		return x.typeOrUnknown(name)
-	case memberForm:
+	case n.form == memberForm:
 		return x.memberMeaning(x.meaningOf(n.operands[0]), name)
 	}
 	return meaning{value: x.value(n)}

@@ -151,6 +151,10 @@ func (e *Evaluator) fromNumber(n number, class *types.Type) Value {
 	return v
 }
 
+func (e *Evaluator) int32(n int) Value {
+	return e.fromNumber(number{kind: types.Int64, bits: uint64(n)}, e.core().Int32)
+}
+
 func (n number) String() string {
 	switch {
 	case isFloat(n.kind):

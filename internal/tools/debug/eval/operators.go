@@ -83,6 +83,7 @@ func (e *Evaluator) arithmetic(operator string, left, right Value, k types.Kind)
 		return e.boolean(compare(operator, int64(x.bits), int64(y.bits)))
 	case isComparison(operator):
 		return e.boolean(compare(operator, x.bits, y.bits))
+	case e.isDry: // A stand-in would divide by zero.
 	case isFloat(k):
 		result.real = onReals(operator, x.real, y.real)
 	case isSigned(k):
@@ -123,6 +124,8 @@ func (e *Evaluator) unary(operator string, v Value) Value {
 		return Value{}
 	case operator == "!" && v.Type == e.core().Boolean:
 		return e.boolean(!e.IsTrue(v))
+	case operator == "^":
+		return e.construct(e.systemType("Index"), []Value{v, e.boolean(true)})
 	case operator == "*" && v.Type.Kind() == types.Pointer:
 		return Variable(v.Type.Elem(), v.At.LoadAddr())
 	case operator == "~" && isNumericOrEnum(v.Type) && !isFloat(v.Type.Kind()):
@@ -135,7 +138,7 @@ func (e *Evaluator) unary(operator string, v Value) Value {
 	case operator == "+" && isNumeric(v.Type):
 		return v
 	case operator == "-" && isNumeric(v.Type):
-		minusOne := e.fromNumber(number{kind: types.Int32, bits: math.MaxUint64}, e.core().Int32)
+		minusOne := e.int32(-1)
 		result := e.binary("*", v, minusOne)
 		result.isLiteral = v.isLiteral
 		return result

@@ -14,7 +14,8 @@ type node struct {
 	// token is a literal, a name or an operator.
 	token    token
 	operands []*node
-	class    typeName
+	// class has only arguments for a name or a member.
+	class typeName
 }
 
 // A form is a kind of node.
@@ -29,15 +30,30 @@ const (
 	// ifNotNullForm is ?. or ?[. Its second operand is the rest of the chain, in which a testedForm stands for the first.
 	ifNotNullForm
 	testedForm
+	// matchForm is "is". Its second operand is the pattern, as a condition in which a testedForm stands for the first.
+	matchForm
+	// typePatternForm may have a name to declare. If its type could be a constant, that is its operand.
+	typePatternForm
+	constantPatternForm
+	// lambdaForm has its body, and then the names of its parameters.
+	lambdaForm
+	outForm // an argument that declares a variable
+	// interpolationForm has a literal for string.Format.
+	interpolationForm
+	tupleForm
+	rangeForm
+	postfixForm
 	unaryForm
 	binaryForm
 	choiceForm
 	assignmentForm
 	castForm
-	isForm
 	asForm
 	typeofForm
+	defaultForm
 	newForm
+	arrayForm      // with its elements
+	sizedArrayForm // with its lengths
 )
 
 // A typeName is a type as it was written.
@@ -56,15 +72,19 @@ var precedence = [][]token{
 
 // Parse reads an expression of C#.
 func Parse(text string) (_ Expression, err error) {
-	const mostTokens = 2000 // which bounds the depth of the tree
 	defer recoverFailure(&err)
-	p := parser{rest: scan(strings.TrimSuffix(strings.TrimSpace(text), ";"))}
+	return Expression{parse(strings.TrimSuffix(strings.TrimSpace(text), ";"))}, nil
+}
+
+func parse(text string) *node {
+	const mostTokens = 2000 // which bounds the depth of the tree
+	p := parser{rest: scan(text)}
 	if len(p.rest) > mostTokens {
 		panic(failure("the expression is too long"))
 	}
 	root := p.expression()
 	p.expect("")
-	return Expression{root}, nil
+	return root
 }
 
 type parser struct{ rest []token }
@@ -110,7 +130,22 @@ func (p *parser) word() token {
 	return p.next()
 }
 
+// tries reads on with a function, unless that fails or returns false.
+func (p *parser) tries(read func() bool) (ok bool) {
+	before := *p
+	if attempt(func() { ok = read() }) != nil || !ok {
+		*p = before
+	}
+	return ok
+}
+
 func (p *parser) expression() *node {
+	if params, ok := p.lambdaHead(); ok {
+		if p.peek(0) == "{" {
+			panic(unsupported("statements in lambdas"))
+		}
+		return &node{form: lambdaForm, operands: append([]*node{p.expression()}, params...)}
+	}
 	left := p.binary(0)
 	switch operator := p.peek(0); operator {
 	case "?":
@@ -118,11 +153,24 @@ func (p *parser) expression() *node {
 		ifTrue := p.expression()
 		p.expect(":")
 		return &node{form: choiceForm, operands: []*node{left, ifTrue, p.expression()}}
-	case "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=":
+	case "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", "??=":
 		p.next()
 		return &node{form: assignmentForm, token: operator[:len(operator)-1], operands: []*node{left, p.expression()}}
 	}
 	return left
+}
+
+func (p *parser) lambdaHead() (params []*node, ok bool) {
+	param := func() *node { return &node{form: nameForm, token: p.word()} }
+	ok = p.tries(func() bool {
+		if p.accept("(") {
+			params = p.listOf(param, ")")
+		} else {
+			params = []*node{param()}
+		}
+		return p.accept("=>")
+	})
+	return params, ok
 }
 
 // operator returns the binary operator that comes next, and how many tokens it has.
@@ -135,7 +183,7 @@ func (p *parser) operator() (_ token, length int) {
 
 func (p *parser) binary(level int) *node {
 	if level == len(precedence) {
-		return p.unary()
+		return p.rangeOrUnary()
 	}
 	left := p.binary(level + 1)
 	for {
@@ -146,7 +194,7 @@ func (p *parser) binary(level int) *node {
 		p.rest = p.rest[length:]
 		switch operator {
 		case "is":
-			left = p.pattern(left)
+			left = &node{form: matchForm, operands: []*node{left, p.pattern()}}
 		case "as":
 			left = &node{form: asForm, operands: []*node{left}, class: p.typeName()}
 		default:
@@ -155,21 +203,29 @@ func (p *parser) binary(level int) *node {
 	}
 }
 
-// pattern reads what follows "is": a type or null, with or without "not".
-func (p *parser) pattern(tested *node) *node {
-	switch {
-	case p.accept("not"):
-		return &node{form: unaryForm, token: "!", operands: []*node{p.pattern(tested)}}
-	case p.peek(0) == "null":
-		return &node{form: binaryForm, token: "==", operands: []*node{tested, p.primary()}}
-	case !p.peek(0).isWord():
-		panic(unsupported("patterns other than a type or null"))
+func literalNode(text token) *node { return &node{form: literalForm, token: text} }
+
+func (p *parser) rangeOrUnary() *node {
+	start := literalNode("0")
+	if p.peek(0) != ".." {
+		start = p.unary()
 	}
-	return &node{form: isForm, operands: []*node{tested}, class: p.typeName()}
+	if !p.accept("..") {
+		return start
+	}
+	end := &node{form: unaryForm, token: "^", operands: []*node{literalNode("0")}}
+	if p.peek(0) != "]" {
+		end = p.unary()
+	}
+	return &node{form: rangeForm, operands: []*node{start, end}}
 }
 
 func (p *parser) unary() *node {
-	if slices.Contains([]token{"!", "-", "+", "~", "*"}, p.peek(0)) {
+	if p.peek(0) == "++" || p.peek(0) == "--" {
+		operator := p.next()
+		return &node{form: assignmentForm, token: operator[:1], operands: []*node{p.unary(), literalNode("1")}}
+	}
+	if slices.Contains([]token{"!", "-", "+", "~", "*", "^"}, p.peek(0)) {
 		operator := p.next()
 		return &node{form: unaryForm, token: operator, operands: []*node{p.unary()}}
 	}
@@ -181,22 +237,15 @@ func (p *parser) unary() *node {
 
 // cast reads a type in parentheses, if what follows makes that a cast.
 func (p *parser) cast() (class typeName, ok bool) {
-	ahead := *p
-	var err error
-	func() {
-		defer recoverFailure(&err)
-		ahead.expect("(")
-		class = ahead.typeName()
-		ahead.expect(")")
-	}()
-	next := ahead.peek(0)
-	isOperand := next.isWord() && next != "is" && next != "as" || next.isText() || next.isNumber() ||
-		next == "(" || next == "~" || next == "!"
-	_, isKeyword := keywords[class.name]
-	ok = err == nil && (isOperand || isKeyword)
-	if ok {
-		*p = ahead
-	}
+	ok = p.tries(func() bool {
+		p.expect("(")
+		class = p.typeName()
+		p.expect(")")
+		next := p.peek(0)
+		_, isKeyword := keywords[class.name]
+		return isKeyword || next.isWord() && next != "is" && next != "as" || next.isText() || next.isNumber() ||
+			next == "(" || next == "~" || next == "!" && p.peek(1) != "."
+	})
 	return class, ok
 }
 
@@ -205,11 +254,8 @@ func (p *parser) typeName() (t typeName) {
 	for p.accept(".") {
 		t.name += "." + p.word().name()
 	}
-	if p.accept("<") {
-		for hasMore := true; hasMore; hasMore = p.accept(",") {
-			t.args = append(t.args, p.typeName())
-		}
-		p.expect(">")
+	if p.peek(0) == "<" {
+		t.args = p.typeArguments()
 	}
 	if p.peek(0) == "?" && slices.Contains([]token{")", ">", ",", "[", ""}, p.peek(1)) {
 		t.suffixes += string(p.next())
@@ -221,58 +267,11 @@ func (p *parser) typeName() (t typeName) {
 	return t
 }
 
-func (p *parser) primary() *node {
-	t := p.peek(0)
-	switch {
-	case t.isText() || t.isNumber():
-		return &node{form: literalForm, token: p.next()}
-	case t == "await" || t == "stackalloc" || t == "throw":
-		panic(unsupported(string(t)))
-	case p.accept("("):
-		inner := p.expression()
-		p.expect(")")
-		return inner
-	case p.accept("typeof"):
-		p.expect("(")
-		class := p.typeName()
-		p.expect(")")
-		return &node{form: typeofForm, class: class}
-	case p.accept("new"):
-		class := p.typeName()
-		p.expect("(")
-		return &node{form: newForm, class: class, operands: p.list(")")}
+func (p *parser) typeArguments() (all []typeName) {
+	p.expect("<")
+	for hasMore := true; hasMore; hasMore = p.accept(",") {
+		all = append(all, p.typeName())
 	}
-	return &node{form: nameForm, token: p.word()}
-}
-
-func (p *parser) suffixes(n *node) *node {
-	for {
-		switch {
-		case p.accept("."):
-			n = &node{form: memberForm, token: p.word(), operands: []*node{n}}
-		case p.accept("("):
-			n = &node{form: callForm, operands: append([]*node{n}, p.list(")")...)}
-		case p.accept("["):
-			n = &node{form: indexForm, operands: append([]*node{n}, p.list("]")...)}
-		case p.peek(0) == "?" && (p.peek(1) == "." || p.peek(1) == "["):
-			p.next()
-			return &node{form: ifNotNullForm, operands: []*node{n, p.suffixes(&node{form: testedForm})}}
-		default:
-			return n
-		}
-	}
-}
-
-// list reads arguments, and what ends them.
-func (p *parser) list(end token) (all []*node) {
-	for !p.accept(end) {
-		if len(all) > 0 {
-			p.expect(",")
-		}
-		if p.peek(0) == "ref" || p.peek(0) == "out" {
-			p.next()
-		}
-		all = append(all, p.expression())
-	}
+	p.expect(">")
 	return all
 }

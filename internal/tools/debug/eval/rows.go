@@ -99,6 +99,9 @@ func (e *Evaluator) members(v Value, path string, kind view) []Item {
 	if slices.ContainsFunc(all, func(m member) bool { return m.viewOf() == nonPublicView }) {
 		items = append(items, group("Non-public members", v, path, nonPublicView))
 	}
+	if kind == usualView && isSequence(v.Type) {
+		items = append(items, group("Results View", v, "", resultsView))
+	}
 	return items
 }
 
@@ -109,7 +112,8 @@ func (e *Evaluator) rows(v Value, path string, isWanted func(member) bool) (all 
 		if state == never || !isWanted(m) {
 			continue
 		}
-		item := e.Describe(m.name, extend(path, "."+m.name), func() Value { return m.get(e, v) })
+		name := v.sourceNameOf(m.name)
+		item := e.Describe(name, extend(path, "."+name), func() Value { return m.get(e, v) })
 		if state == rootHidden && item.Value.Type != nil && e.depth == 0 {
 			all = append(all, e.hiddenRootChildren(item)...)
 		} else {

@@ -20,7 +20,7 @@ var tokenPattern = sync.OnceValue(func() *regexp.Regexp {
 		`@"(?:[^"]|"")*"`, `"(?:[^"\\]|\\.)*"`, `'(?:[^'\\]|\\.[0-9a-fA-F]*)'`,
 		`0[xXbB][0-9a-fA-F_]+[uUlL]*`, `(?:\d[\d_]*(?:\.\d[\d_]*)?|\.\d+)(?:[eE][-+]?\d+)?[a-zA-Z]*`,
 		`[@$]?[\pL_][\pL\pN_]*`,
-		`=>|\+\+|--|&&|\|\||\?\?|<<|[-+*/%&|^<>=!]=|[-+*/%&|^<>=!~?:.,()\[\]]`,
+		`=>|\+\+|--|&&|\|\||\?\?=?|<<=?|\.\.|[-+*/%&|^<>=!]=|[-+*/%&|^<>=!~?:.,(){}\[\]]`,
 	}, "|") + `)`)
 })
 
@@ -30,18 +30,53 @@ func scan(text string) (all []token) {
 		next := tokenPattern().FindString(text)
 		switch {
 		case strings.HasPrefix(text, `$"`):
-			panic(unsupported("interpolated strings"))
+			_, _, rest := cutInterpolated(text)
+			next = text[:len(text)-len(rest)]
 		case next == "":
 			panic(failf("%q cannot be read", text))
-		case next == "=>":
-			panic(unsupported("lambdas"))
-		case next == "++" || next == "--":
-			panic(unsupported("++ and --"))
 		}
 		all = append(all, token(next))
 		text = text[len(next):]
 	}
 	return all
+}
+
+// cutInterpolated takes text that starts with an interpolated string. It returns that as a literal for string.Format, and its expressions.
+func cutInterpolated(text string) (format token, holes []string, rest string) {
+	format = `"`
+	for rest = text[len(`$"`):]; !strings.HasPrefix(rest, `"`); {
+		length := 1
+		switch {
+		case len(rest) < 2:
+			panic(failure("the string has no end"))
+		case rest[0] == '\\' || strings.HasPrefix(rest, "{{"):
+			length = 2
+		case rest[0] == '{':
+			end := 1 + holeLength(rest[1:])
+			format += token("{" + strconv.Itoa(len(holes)))
+			holes = append(holes, rest[1:end])
+			rest = rest[end:]
+			continue
+		}
+		format += token(rest[:length])
+		rest = rest[length:]
+	}
+	return format + `"`, holes, rest[1:]
+}
+
+// holeLength returns that of the expression, which an alignment, a format or a brace follows.
+func holeLength(text string) (length int) {
+	for depth := 0; length < len(text) && (depth > 0 || !strings.ContainsRune(",:}", rune(text[length]))); {
+		next := tokenPattern().FindString(text[length:])
+		switch next {
+		case "(", "[", "{":
+			depth++
+		case ")", "]", "}":
+			depth--
+		}
+		length += max(len(next), 1)
+	}
+	return length
 }
 
 func unsupported(what string) failure {

@@ -87,6 +87,9 @@ func (e *Evaluator) objectText(v Value) string {
 	if display, ok := displayOf(v.Type); ok {
 		return e.Expand(ParseTemplate(display.Fixed[0].Text), scopeOf(v))
 	}
+	if isTuple(v.Type) {
+		return e.tupleText(v)
+	}
 	toString := v.Type.Dispatch(e.Thread.Types.CoreMethod(contract.ObjectToString))
 	switch owner := toString.Owner(); {
 	case v.Type.DerivesFrom(e.core().Exception):

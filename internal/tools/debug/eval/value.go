@@ -20,6 +20,14 @@ type Value struct {
 	// assign is nil unless the value can be changed. It takes one of the same type.
 	assign    func(*Evaluator, Value)
 	isLiteral bool
+	// isStandIn says that only its type means anything.
+	isStandIn bool
+	// tuples has the names that the declarations by which it was reached give to the elements of tuples.
+	tuples tupleNames
+
+	// An argument that has one of these has no type until an overload is chosen. declared is the variable of "out var".
+	lambda   *lambda
+	declared *Value
 }
 
 // Variable returns the value at an address that does not move. For a ref, it is what that refers to.
@@ -46,6 +54,12 @@ func (e *Evaluator) temporary(class *types.Type) Value {
 	return Value{Type: class, At: e.Thread.Stack.Scratch(max(class.Size(), mem.WordSize))}
 }
 
+func (e *Evaluator) standIn(class *types.Type) Value {
+	v := e.temporary(class)
+	v.isStandIn = true
+	return v
+}
+
 // copyOf returns a result that later changes to a variable leave as it is.
 func (e *Evaluator) copyOf(v Value) Value {
 	if v.assign == nil {
@@ -53,7 +67,7 @@ func (e *Evaluator) copyOf(v Value) Value {
 	}
 	result := e.temporary(v.Type)
 	mem.Copy(result.At, v.At, v.Type.Size())
-	return result
+	return result.reachedFrom(v)
 }
 
 // Reference returns an object as a value of its own class.
@@ -78,6 +92,8 @@ func (v Value) IsNull() bool {
 	switch {
 	case v.Type == nil:
 		return true
+	case v.isStandIn:
+		return false
 	case v.Type.IsNullable():
 		return !mem.Load[bool](v.At)
 	}
@@ -101,8 +117,9 @@ func (e *Evaluator) Actual(v Value) Value {
 	case v.IsNull():
 		return v
 	case v.Type.IsNullable():
-		return Value{Type: v.Type.NullableValue(), At: v.At.Add(v.Type.CoreField(contract.NullableValue).Offset())}
-	case !v.Type.IsReference():
+		at := v.At.Add(v.Type.CoreField(contract.NullableValue).Offset())
+		return Value{Type: v.Type.NullableValue(), At: at, isStandIn: v.isStandIn, tuples: v.tuples}
+	case !v.Type.IsReference() || v.isStandIn:
 		return v
 	}
 	o := e.Thread.Objects.Load(v.At)
@@ -110,7 +127,7 @@ func (e *Evaluator) Actual(v Value) Value {
 	if class.IsValueType() {
 		return Value{Type: class, At: o.Data()}
 	}
-	return Value{Type: class, At: v.At}
+	return Value{Type: class, At: v.At, tuples: v.tuples}
 }
 
 // Field returns a field of an object or a struct, or null if there is none of that name.
@@ -128,11 +145,16 @@ func (e *Evaluator) Field(v Value, name string) Value {
 
 // InstanceField takes a value that is not null, and a field of its type.
 func (e *Evaluator) InstanceField(v Value, f *types.Field) Value {
-	start := v.At
-	if v.Type.IsReference() {
-		start = e.Object(v).Data()
+	var field Value
+	switch {
+	case v.isStandIn:
+		field = e.standIn(f.Type())
+	case v.Type.IsReference():
+		field = Variable(f.Type(), e.Object(v).Data().Add(f.Offset()))
+	default:
+		field = Variable(f.Type(), v.At.Add(f.Offset()))
 	}
-	return Variable(f.Type(), start.Add(f.Offset()))
+	return field.reachedFrom(v).DeclaredBy(f.Owner().Assembly().Module(), f.Token())
 }
 
 // staticField reads a thread static as some thread sees it.
@@ -149,21 +171,7 @@ func (e *Evaluator) staticField(f *types.Field, owner *vm.Thread) Value {
 	if f.Flags().Has(metadata.FieldInitOnly) {
 		v.assign = nil
 	}
-	return v
-}
-
-// constant returns that of a field or a parameter, or else the type's default.
-func (e *Evaluator) constant(module *metadata.Module, token metadata.Token, class *types.Type) Value {
-	c, ok := module.ConstantOf(token)
-	switch {
-	case !ok || c.Type == metadata.ElementClass:
-		return e.temporary(class)
-	case c.Type == metadata.ElementString:
-		return e.newString(metadata.UTF16(c.Value).String())
-	}
-	v := e.temporary(e.Thread.Types.Primitive(types.Kind(c.Type)))
-	copy(v.At.Bytes(v.Type.Size()), c.Value)
-	return e.cast(v, class)
+	return v.DeclaredBy(f.Owner().Assembly().Module(), f.Token())
 }
 
 // Element returns one of an array, by its place in memory.
@@ -174,7 +182,7 @@ func (e *Evaluator) Element(array Value, index int) Value {
 	if class.Kind() == types.Array {
 		first = first.After(mem.Size(2*class.Rank()) * mem.SizeOf[int32]())
 	}
-	return Variable(class.Elem(), first.After(mem.Size(index)*class.Elem().Size()))
+	return Variable(class.Elem(), first.After(mem.Size(index)*class.Elem().Size())).reachedFrom(array)
 }
 
 // bounds takes an array as of its own class.
@@ -190,6 +198,9 @@ func (e *Evaluator) bounds(array Value) (lengths, lowest []int32) {
 
 // Assign converts a value as an assignment does, and stores it. It returns what it stored.
 func (e *Evaluator) Assign(to, v Value) Value {
+	if e.isDry {
+		return to
+	}
 	if to.assign == nil {
 		panic(failure("that cannot be changed"))
 	}
