@@ -83,6 +83,10 @@ func TestDebugKnowsWhatOnlyTheSourceSays(t *testing.T) {
 	e.want("constants", constants, "Most=3; Rate=-1.25; Usual=Paper")
 	e.wantVariables(children["limits"], "Low=1; High=2")
 	e.wantVariables(e.wantVariables(children["orders"], `[0]=("pen", 4); [1]=("ink", 1); Raw View`)["[1]"], `Name="ink"; Count=1`)
+	second := dap.VariablesArguments{VariablesReference: children["orders"], Start: 1, Count: 1}
+	if got := ask[*dap.VariablesResponse](e, "variables", second).Body.Variables; len(got) != 1 || got[0].EvaluateName != "orders[1]" {
+		t.Errorf("the second page is %+v", got)
+	}
 	_, query := e.variables(children["query"])
 	e.wantVariables(query["Results View"], "[0]=4")
 	entries := ask[*dap.VariablesResponse](e, "variables", dap.VariablesArguments{VariablesReference: children["stock"]}).Body.Variables

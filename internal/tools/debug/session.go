@@ -176,7 +176,7 @@ func (s *session) handleHalted(message dap.Message, command string) (dap.Respons
 	case *dap.ScopesRequest:
 		return s.scopes(r.Arguments.FrameId)
 	case *dap.VariablesRequest:
-		return s.variables(r.Arguments.VariablesReference)
+		return s.variables(r.Arguments)
 	case *dap.SetVariableRequest:
 		return s.setVariable(r.Arguments)
 	case *dap.EvaluateRequest:

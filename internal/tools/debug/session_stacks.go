@@ -88,15 +88,20 @@ func (s *session) stackTrace(args dap.StackTraceArguments) (dap.ResponseMessage,
 		s.seen.stacks[args.ThreadId] = ids
 	}
 	body := dap.StackTraceResponseBody{StackFrames: []dap.StackFrame{}, TotalFrames: len(ids)}
-	ids = ids[min(max(args.StartFrame, 0), len(ids)):]
-	if args.Levels > 0 {
-		ids = ids[:min(args.Levels, len(ids))]
-	}
-	for _, id := range ids {
+	for _, id := range page(ids, args.StartFrame, args.Levels) {
 		n, _ := s.seen.node(id) // It was added during this halt.
 		body.StackFrames = append(body.StackFrames, s.stackFrame(id, n.frame))
 	}
 	return &dap.StackTraceResponse{Body: body}, nil
+}
+
+// page takes a count of zero for all the rest.
+func page[T any](all []T, start, count int) []T {
+	all = all[min(max(start, 0), len(all)):]
+	if count > 0 {
+		return all[:min(count, len(all))]
+	}
+	return all
 }
 
 func (s *session) stackFrame(id int, f frame) dap.StackFrame {

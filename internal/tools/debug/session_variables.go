@@ -60,14 +60,14 @@ func (s *session) referenceTo(f frame, item eval.Item) int {
 	return s.seen.add(&node{frame: f, item: &item})
 }
 
-func (s *session) variables(reference int) (dap.ResponseMessage, error) {
-	n, err := s.seen.node(reference)
+func (s *session) variables(args dap.VariablesArguments) (dap.ResponseMessage, error) {
+	n, err := s.seen.node(args.VariablesReference)
 	if err != nil {
 		return nil, err
 	}
 	n.children, err = s.children(n)
 	all := []dap.Variable{}
-	for _, item := range n.children {
+	for _, item := range page(n.children, args.Start, args.Count) {
 		v := dap.Variable{Name: item.Name, Value: item.Text, Type: item.TypeName, EvaluateName: item.Path}
 		v.VariablesReference = s.referenceTo(n.frame, item)
 		if !item.Variable().IsAssignable() {

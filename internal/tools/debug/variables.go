@@ -30,16 +30,17 @@ func (d *Debugger) scopeOf(e *eval.Evaluator, f frame) *eval.Scope {
 		c.addFrame()
 	}
 	c.addConstants()
-	scope.Variables = c.found
+	scope.Variables, scope.Closures = c.found, c.holders
 	return scope
 }
 
 // A collector finds the variables that a frame's source has, wherever the compiler has put them.
 type collector struct {
-	e     *eval.Evaluator
-	frame frame
-	found []eval.Named
-	depth int
+	e       *eval.Evaluator
+	frame   frame
+	found   []eval.Named
+	holders []eval.Value
+	depth   int
 }
 
 func (c *collector) addFrame() {
@@ -77,6 +78,7 @@ func (c *collector) add(name string, v eval.Value) {
 	switch {
 	case v.Type != nil && holdsVariables(v.Type):
 		if !v.IsNull() && c.depth < deepest {
+			c.holders = append(c.holders, c.e.Actual(v))
 			c.depth++
 			c.addFields(c.e.Actual(v))
 			c.depth--

@@ -220,6 +220,9 @@ namespace Shop
             string? nothing = null;
             decimal price = article.Price; //:language
             Console.WriteLine($"{stock["pen"]} {Rate * price} {Usual}{nothing}"); //:priced
+
+            int Capturing(int n) => n + limits.High;
+            static int Free(int n) => -n;
         }
     }
 }

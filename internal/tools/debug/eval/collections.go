@@ -81,6 +81,9 @@ func isSequence(class *types.Type) bool {
 	return isOneOf(class, "IEnumerable`1") && !slices.ContainsFunc(membersOf(class), showsElements)
 }
 
+// ResultsName is that of the row which runs a sequence when it is opened.
+const ResultsName = "Results View"
+
 // results stops after some elements, since a sequence may have no end.
 func (e *Evaluator) results(sequence Value) []Item {
 	const most = 1000

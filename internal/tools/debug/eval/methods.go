@@ -80,11 +80,14 @@ func (e *Evaluator) chooseFor(c call, candidates []*types.Method) *types.Method 
 
 func (x *evaluation) callUnqualified(c call) Value {
 	if _, isVariable := x.variable(c.name); !isVariable {
+		if result, ok := x.callLocalFunction(c); ok {
+			return result
+		}
 		if this, _ := x.variable("this"); !this.IsNull() && len(methodsOf(x.Actual(this).Type, c.name)) > 0 {
 			return x.callMember(this, c)
 		}
 		for _, class := range x.scope.staticOwners() {
-			if m := x.chooseFor(c, append(staticMethodsOf(class, c.name), localFunctions(class, c.name)...)); m != nil {
+			if m := x.chooseFor(c, staticMethodsOf(class, c.name)); m != nil {
 				return x.invoke(m, Value{}, c.args...)
 			}
 		}
@@ -96,10 +99,37 @@ func (x *evaluation) callUnqualified(c call) Value {
 	return x.callMember(delegate, call{name: "Invoke", args: c.args})
 }
 
-// localFunctions returns the static ones of a name. One that captures variables has a parameter for them, and so fits no call.
-func localFunctions(class *types.Type, name string) []*types.Method {
-	found := class.MethodsNamed(func(other string) bool { return strings.Contains(other, ">g__"+name+"|") })
-	return slices.DeleteFunc(found, func(m *types.Method) bool { return !m.IsStatic() })
+// callLocalFunction finds one wherever the compiler has put it: in the class, or in a closure that is an object.
+func (x *evaluation) callLocalFunction(c call) (_ Value, ok bool) {
+	this, _ := x.variable("this")
+	homes := append([]Value{this}, x.scope.Closures...)
+	// A home with no address is for static ones.
+	for _, class := range x.scope.classes() {
+		homes = append(homes, Value{Type: class})
+	}
+	for _, home := range homes {
+		if home.Type == nil {
+			continue
+		}
+		for _, m := range home.Type.MethodsNamed(func(name string) bool { return strings.Contains(name, ">g__"+c.name+"|") }) {
+			whole := c
+			whole.args = slices.Concat(c.args, x.closuresFor(m))
+			if chosen := x.chooseFor(whole, []*types.Method{m}); chosen != nil && m.IsStatic() == (home.At == 0) {
+				return x.invoke(chosen, home, whole.args...), true
+			}
+		}
+	}
+	return Value{}, false
+}
+
+// closuresFor returns those that a local function takes by reference, after its own parameters.
+func (x *evaluation) closuresFor(m *types.Method) (all []Value) {
+	for _, param := range m.Signature().Params {
+		if i := slices.IndexFunc(x.scope.Closures, func(v Value) bool { return v.Type == referent(param) }); i >= 0 {
+			all = append(all, x.scope.Closures[i])
+		}
+	}
+	return all
 }
 
 // callMember calls a method of a value, or else an extension method on it.

@@ -6,60 +6,9 @@ import (
 	"strings"
 
 	"github.com/vitro/vitro/internal/format/metadata"
-	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/types"
 )
-
-// A Scope gives names their meaning.
-type Scope struct {
-	// Variables has the outer ones first. One may be named "this".
-	Variables []Named
-	// Class is the type whose members need no qualifier, or nil.
-	Class *types.Type
-	// Method gives type parameters their meaning. It may be nil.
-	Method *types.Method
-	// Imports are those of the method's assembly.
-	Imports metadata.Imports
-	// Thread is the one whose thread statics are meant, or nil for the evaluator's.
-	Thread *vm.Thread
-}
-
-// A Named is a variable.
-type Named struct {
-	Name  string
-	Value Value
-}
-
-func (s *Scope) variable(name string) (_ Value, ok bool) {
-	for _, v := range slices.Backward(s.Variables) {
-		if v.Name == name {
-			return v.Value, true
-		}
-	}
-	return Value{}, false
-}
-
-// typeArgument returns what a type parameter of the method or of its type stands for, or nil.
-func (s *Scope) typeArgument(name string) *types.Type {
-	if s.Method == nil {
-		return nil
-	}
-	typical := s.Method.Typical()
-	params := slices.Concat(typical.Args(), typical.Owner().Args())
-	if i := slices.IndexFunc(params, func(param *types.Type) bool { return param.Name() == name }); i >= 0 {
-		return slices.Concat(s.Method.Args(), s.Method.Owner().Args())[i]
-	}
-	return nil
-}
-
-// classes returns the scope's, and those around it.
-func (s *Scope) classes() (all []*types.Type) {
-	for class := s.Class; class != nil; class = enclosing(class) {
-		all = append(all, class)
-	}
-	return all
-}
 
 // enclosing returns nil for a type that is not nested. A nested type's first arguments are those of the type around it.
 func enclosing(class *types.Type) *types.Type {
@@ -97,28 +46,6 @@ func nested(outer *types.Type, name string) *types.Type {
 	return class
 }
 
-// namespaces returns those whose types need no qualifier.
-func (s *Scope) namespaces() []string {
-	all := []string{""}
-	for _, class := range s.classes() {
-		for namespace := class.Namespace(); namespace != ""; namespace, _ = types.SplitName(namespace) {
-			all = append(all, namespace)
-		}
-	}
-	return slices.Concat(all, s.Imports.Namespaces, []string{"System"})
-}
-
-// staticOwners returns the types whose static members need no qualifier.
-func (s *Scope) staticOwners() []*types.Type {
-	all := s.classes()
-	for _, token := range s.Imports.Types {
-		if class, err := types.Try(func() *types.Type { return s.Method.Assembly().Type(token, types.Generics{}) }); err == nil {
-			all = append(all, class)
-		}
-	}
-	return all
-}
-
 // assemblies returns the scope's own, which may be of another context, and those that are loaded.
 func (x *evaluation) assemblies() []*types.Assembly {
 	loaded := x.Thread.Types.Default.Assemblies()
@@ -128,7 +55,7 @@ func (x *evaluation) assemblies() []*types.Assembly {
 	return append([]*types.Assembly{x.scope.Class.Assembly()}, loaded...)
 }
 
-// findType looks in the assemblies that are loaded. It returns nil if none has a type of that name, which may have dots.
+// findType returns nil if it knows no type of that name, which may have dots.
 func (x *evaluation) findType(name string) *types.Type {
 	if keyword, ok := keywords[name]; ok {
 		return x.Thread.Types.CoreType(keyword)
@@ -153,9 +80,31 @@ func (x *evaluation) findType(name string) *types.Type {
 			}
 		}
 	}
+	if class := x.unloadedType(name); class != nil {
+		return class
+	}
 	if outerName, simple := types.SplitName(name); outerName != "" {
 		if outer := x.findType(outerName); outer != nil {
 			return nested(outer, simple)
+		}
+	}
+	return nil
+}
+
+// unloadedType finds LINQ, or a type that the scope's assembly uses in code which has not run yet. It may return nil.
+func (x *evaluation) unloadedType(name string) *types.Type {
+	if name == "Enumerable" || name == "System.Linq.Enumerable" {
+		return x.enumerable()
+	}
+	if x.scope.Class == nil {
+		return nil
+	}
+	own := x.scope.Class.Assembly()
+	namespaces := x.scope.namespaces()
+	for token := range own.Module().Rows(metadata.TableTypeRef).All() {
+		namespace, simple := own.Module().TypeName(token)
+		if namespace != "" && (simple == name && slices.Contains(namespaces, namespace) || namespace+"."+simple == name) {
+			return own.Type(token, types.Generics{})
 		}
 	}
 	return nil

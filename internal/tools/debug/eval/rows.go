@@ -100,7 +100,7 @@ func (e *Evaluator) members(v Value, path string, kind view) []Item {
 		items = append(items, group("Non-public members", v, path, nonPublicView))
 	}
 	if kind == usualView && isSequence(v.Type) {
-		items = append(items, group("Results View", v, "", resultsView))
+		items = append(items, group(ResultsName, v, "", resultsView))
 	}
 	return items
 }

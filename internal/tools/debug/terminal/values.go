@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/google/go-dap"
+
+	"github.com/vitro/vitro/internal/tools/debug/eval"
 )
 
 func (s *session) evaluate(expression string) (dap.EvaluateResponseBody, error) {
@@ -33,7 +35,26 @@ func (s *session) print(expression string) error {
 	if result.VariablesReference == 0 {
 		return nil
 	}
-	return s.showVariables(result.VariablesReference, "  ")
+	reference := result.VariablesReference
+	// Running any other sequence might use it up.
+	if strings.Contains(result.Type, "System.Linq.Enumerable.") {
+		reference = s.resultsOf(reference)
+	}
+	return s.showVariables(reference, "  ")
+}
+
+// resultsOf returns the reference of a query's elements, or else the one that it is given.
+func (s *session) resultsOf(reference int) int {
+	response, err := ask[*dap.VariablesResponse](s.client, "variables", dap.VariablesArguments{VariablesReference: reference})
+	if err != nil {
+		return reference
+	}
+	for _, v := range response.Body.Variables {
+		if v.Name == eval.ResultsName {
+			return v.VariablesReference
+		}
+	}
+	return reference
 }
 
 // showVariables opens the first group of a long collection, and leaves out the other groups.
