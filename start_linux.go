@@ -7,6 +7,7 @@ import (
 	"fmt"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
+	_ "github.com/vitro/vitro/internal/embed/gomethod/enable" // Go values implement interfaces.
 	"github.com/vitro/vitro/internal/embed/isolate"
 )
 

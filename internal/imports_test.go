@@ -28,7 +28,7 @@ var order = strings.Fields(`
 	tools/build tools/elfcopy tools/explore tools/testrun tools/compare tools/check/...
 	tools/debug/... tools/live tools/stacks tools/heap tools/profile
 	tools/inspect tools/ilasm tools/listing
-	embed/bindgen embed/isolate embed/wire embed/bridge embed/convert embed/classdef embed/rawfunc
+	embed/bindgen embed/isolate embed/wire embed/bridge embed/convert embed/classdef embed/rawfunc embed/gomethod/enable embed/gomethod
 	host/footprint host host/bundle
 	classlib/corelib/... classlib/native/... classlib/namedmutex classlib/interop classlib/platform classlib/binding/...
 	runtime/engine/... runtime/codecache runtime/feedback runtime/vm/... runtime/loaderheap runtime/gc

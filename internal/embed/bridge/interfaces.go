@@ -13,6 +13,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/embed/convert"
+	"github.com/vitro/vitro/internal/embed/gomethod"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
 	"github.com/vitro/vitro/internal/typesys/lookup"
@@ -72,7 +73,7 @@ func (c *goClass) implement(find convert.Find, g reflect.Type, m *types.Method) 
 	names := goNamesFor(m)
 	var mismatches []error
 	for _, name := range names {
-		method, ok := g.MethodByName(name)
+		method, ok := gomethod.Find(g, name)
 		if !ok {
 			continue
 		}
@@ -94,7 +95,7 @@ func (c *goClass) implement(find convert.Find, g reflect.Type, m *types.Method) 
 }
 
 func pointerAdvice(g reflect.Type, name string) string {
-	if _, ok := reflect.PointerTo(g).MethodByName(name); ok {
+	if _, ok := gomethod.Find(reflect.PointerTo(g), name); ok {
 		return "; a pointer to it has"
 	}
 	return ""
@@ -149,7 +150,7 @@ func capitalized(name string) string {
 
 // overrideWith checks a generic method as it would be with object for each of its arguments, and again for each instantiation.
 func (c *goClass) overrideWith(find convert.Find, m *types.Method, method reflect.Method) error {
-	s, err := shapeOf(reflect.Zero(method.Type.In(0)).Method(method.Index).Type())
+	s, err := shapeOf(gomethod.Bind(reflect.Zero(method.Type.In(0)), method.Index).Type())
 	if err != nil {
 		return err
 	}

@@ -8,6 +8,7 @@ import (
 	"io"
 	"reflect"
 
+	"github.com/vitro/vitro/internal/embed/gomethod"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/contract"
 )
@@ -86,7 +87,7 @@ func (rt *Runtime) methodOf(kept reflect.Value, m reflect.Method) reflect.Value 
 	if borrowed, ok := rt.borrowedIn(kept); ok {
 		return reflect.ValueOf(borrowed.Method(m.Name))
 	}
-	return kept.Method(m.Index)
+	return gomethod.Bind(kept, m.Index)
 }
 
 var identitySeed = maphash.MakeSeed()
@@ -97,7 +98,7 @@ func IdentityOf(g reflect.Value) uint64 {
 		return 0
 	}
 	type typed struct {
-		reflect.Type
+		pointer reflect.Type
 		address uintptr
 	}
 	return maphash.Comparable(identitySeed, typed{g.Type(), g.Pointer()})

@@ -70,7 +70,7 @@ func (v Value) Any() any {
 // reflected returns the content. Nil is an interface that is nil.
 func (v Value) reflected() reflect.Value {
 	if declared, ok := v.what.(asDeclared); ok {
-		return declared.Value
+		return declared.value
 	}
 	if content := v.Any(); content != nil {
 		return reflect.ValueOf(content)
@@ -79,7 +79,7 @@ func (v Value) reflected() reflect.Value {
 }
 
 // An asDeclared is an argument that keeps its interface type, which says what a stream may be used for, and its address.
-type asDeclared struct{ reflect.Value }
+type asDeclared struct{ value reflect.Value }
 
 // Declared returns a Value of KindAny that keeps those.
 func Declared(g reflect.Value) Value { return Any(asDeclared{g}) }

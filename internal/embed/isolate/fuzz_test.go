@@ -19,6 +19,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/linux/sandbox"
 	"github.com/vitro/vitro/internal/embed/bridge"
+	_ "github.com/vitro/vitro/internal/embed/gomethod/enable" // Methods of loans are called.
 	"github.com/vitro/vitro/internal/embed/wire"
 	"github.com/vitro/vitro/internal/host"
 	"github.com/vitro/vitro/internal/runtime/codecache"

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
+	"github.com/vitro/vitro/internal/embed/gomethod"
 	"github.com/vitro/vitro/internal/embed/wire"
 )
 
@@ -188,7 +189,7 @@ func (l *loan) shown() reflect.Type {
 
 // function returns a method, or for "" the value itself. A file or a connection must not give away more than its bytes.
 func (l *loan) function(method string) reflect.Value {
-	_, isShown := l.shown().MethodByName(method)
+	_, isShown := gomethod.Find(l.shown(), method)
 	switch {
 	case method == "":
 		wire.Require(l.value.Kind() == reflect.Func && itemOf(l.value.Type()) == nil, "it has called what is no function")
@@ -199,7 +200,8 @@ func (l *loan) function(method string) reflect.Value {
 	case !l.isNarrowed() && isStream(l.value.Type()):
 		failOn(fmt.Errorf("to an isolated runtime a %v is only a stream; pass it as an interface that has %s", l.value.Type(), method))
 	}
-	return l.value.MethodByName(method)
+	found, _ := gomethod.Find(l.value.Type(), method)
+	return gomethod.Bind(l.value, found.Index)
 }
 
 func (rt *Runtime) serveFetch(x *exchange) {

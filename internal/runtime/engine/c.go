@@ -48,6 +48,7 @@ func (s *server) CallC(frame mem.Addr) {
 		machine, _ := native.Get() // PrepareC has got it.
 		machine.Attach(s.thread.Context)
 		s.forC = &server{thread: s.thread, processor: hardware{Machine: machine}, linker: s.linker, tiers: s.tiers, sampler: s.sampler}
+		s.forC.debugger = s.debugger
 		s.forC.resumption = machine.Resumption()
 		s.forC.hook.Serve = s.forC.serve
 	}
