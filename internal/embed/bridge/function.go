@@ -10,6 +10,7 @@ import (
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/embed/convert"
+	"github.com/vitro/vitro/internal/embed/rawfunc"
 	"github.com/vitro/vitro/internal/runtime/vm"
 	"github.com/vitro/vitro/internal/typesys/calltarget"
 	"github.com/vitro/vitro/internal/typesys/contract"
@@ -98,7 +99,9 @@ func (rt *Runtime) fit(find convert.Find, s shape, m *method, bound int) (f *fun
 // Func returns a Go function of a type that calls a member given as "Type::Name".
 func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err error) {
 	err = a.withFunction(name, g, func(s *session, f *function) {
-		made = s.plain(f)
+		if c := s.plainCallOf(f); c != nil {
+			made = rawfunc.Make(g, c.call)
+		}
 		if !made.IsValid() {
 			made = f.make(nil, nil)
 		}
@@ -110,9 +113,12 @@ func (a *Assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 // It sets the result, if there is one.
 type Caller func(ctx context.Context, args []reflect.Value, result reflect.Value) error
 
-// Caller is Func for a [Lender], which knows its values by their addresses.
-func (a *Assembly) Caller(name string, g reflect.Type) (made Caller, err error) {
-	err = a.withFunction(name, g, func(_ *session, f *function) {
+// Caller is Func for a [Lender], which knows its values by their addresses. The second result is nil unless the function is plain.
+func (a *Assembly) Caller(name string, g reflect.Type) (made Caller, plain PlainCaller, err error) {
+	err = a.withFunction(name, g, func(s *session, f *function) {
+		if c := s.plainCallOf(f); c != nil {
+			plain = c.callForElsewhere
+		}
 		made = func(ctx context.Context, in []reflect.Value, result reflect.Value) error {
 			var room [4]Value
 			args := room[:0]
@@ -126,7 +132,7 @@ func (a *Assembly) Caller(name string, g reflect.Type) (made Caller, err error) 
 			return f.rt.do(ctx, func(s *session) { f.run(s, args, result) })
 		}
 	})
-	return made, err
+	return made, plain, err
 }
 
 // CheckFunc says why Func can make no function of a type, whatever the method.

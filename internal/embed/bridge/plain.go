@@ -7,6 +7,7 @@ import (
 	"errors"
 	"math"
 	"reflect"
+	"slices"
 
 	"github.com/vitro/vitro/internal/embed/convert"
 	"github.com/vitro/vitro/internal/embed/rawfunc"
@@ -16,8 +17,11 @@ import (
 // A plainCall is a function whose arguments and result are numbers, truth values or strings. It needs no reflection, which would
 // cost ten times what the call does.
 type plainCall struct {
-	rt           *Runtime
-	name         *Name
+	// It calls a name in a runtime, or else a function elsewhere.
+	rt        *Runtime
+	name      *Name
+	elsewhere PlainCaller
+
 	takesContext bool
 	params       []plainParam
 	// isSingle says that the result is a float32.
@@ -34,22 +38,58 @@ type plainParam struct {
 	isSigned bool
 }
 
-// plain returns the Go function, which is not valid if it needs reflection.
-func (s *session) plain(f *function) reflect.Value {
-	if len(f.shape.params) > mostParams || !isPlainAs(f.shape.result, &f.method.result, convert.ToGo) {
+// A PlainCaller is such a function in another process. Its result must be of the kind of the Go type, if that is a string or a truth value.
+type PlainCaller func(ctx context.Context, args []Value) (Value, error)
+
+// newPlainCall returns nil unless a shape has only plain types.
+func newPlainCall(s shape) *plainCall {
+	if len(s.params) > mostParams || s.result != nil && KindOf(s.result) == KindAny {
+		return nil
+	}
+	c := &plainCall{takesContext: s.takesContext, isSingle: s.result != nil && s.result.Kind() == reflect.Float32}
+	for _, g := range s.params {
+		if KindOf(g) == KindAny {
+			return nil
+		}
+		c.params = append(c.params, plainParam{KindOf(g), uint8(64 - 8*min(g.Size(), 8)), KindOf(g) == KindInt})
+	}
+	return c
+}
+
+// plainCallOf returns nil for a function that needs reflection.
+func (s *session) plainCallOf(f *function) *plainCall {
+	c := newPlainCall(f.shape)
+	if c == nil || !isPlainAs(f.shape.result, &f.method.result, convert.ToGo) {
+		return nil
+	}
+	for i, g := range f.shape.params {
+		if !isPlainAs(g, &f.method.params[i], convert.ToManaged) {
+			return nil
+		}
+		c.params[i].kind = f.method.params[i].kind
+	}
+	c.rt = s.rt
+	c.name = &Name{member: f.method.title, scope: f.scope, own: s.targetFor(&member{f.method.title, []*method{f.method}})}
+	return c
+}
+
+// MakePlain returns a Go function of a type that has passed [CheckFunc]. It is not valid if it needs reflection.
+func MakePlain(g reflect.Type, call PlainCaller) reflect.Value {
+	s, _ := shapeOf(g)
+	c := newPlainCall(s)
+	if c == nil {
 		return reflect.Value{}
 	}
-	c := &plainCall{rt: s.rt, takesContext: f.shape.takesContext}
-	c.isSingle = f.shape.result != nil && f.shape.result.Kind() == reflect.Float32
-	for i, g := range f.shape.params {
-		p := &f.method.params[i]
-		if !isPlainAs(g, p, convert.ToManaged) {
-			return reflect.Value{}
-		}
-		c.params = append(c.params, plainParam{p.kind, uint8(64 - 8*min(g.Size(), 8)), kindOf(g) == KindInt})
+	c.elsewhere = call
+	return rawfunc.Make(g, c.call)
+}
+
+// callForElsewhere is the other end of MakePlain, whose arguments have the kinds of their Go types.
+func (c *plainCall) callForElsewhere(ctx context.Context, args []Value) (Value, error) {
+	for i := range args {
+		args[i].kind = c.params[i].kind
 	}
-	c.name = &Name{member: f.method.title, scope: f.scope, own: s.targetFor(&member{f.method.title, []*method{f.method}})}
-	return rawfunc.Make(f.shape.goType, c.call)
+	return c.rt.Call(ctx, c.name, args)
 }
 
 // isPlainAs reports whether the values of a Go type pass as those of a parameter's own kind. Nil stands for no result.
@@ -58,15 +98,16 @@ func isPlainAs(g reflect.Type, p *param, direction convert.Direction) bool {
 	switch {
 	case g == nil:
 		return p.kind != KindAny || p.variable.Kind() == types.Void
-	case direction == convert.ToManaged && kindOf(g) == KindUint && p.kind == KindInt:
+	case direction == convert.ToManaged && KindOf(g) == KindUint && p.kind == KindInt:
 		return g.Size() < wordSize
-	case direction == convert.ToGo && kindOf(g) == KindInt && p.kind == KindUint:
+	case direction == convert.ToGo && KindOf(g) == KindInt && p.kind == KindUint:
 		return p.integer.Size < wordSize
 	}
-	return p.kind != KindAny && p.kind == kindOf(g)
+	return p.kind != KindAny && p.kind == KindOf(g)
 }
 
-func kindOf(g reflect.Type) Kind {
+// KindOf returns that of the values of a Go type.
+func KindOf(g reflect.Type) Kind {
 	switch zero := reflect.Zero(g); {
 	case zero.CanInt():
 		return KindInt
@@ -102,7 +143,12 @@ func (c *plainCall) call(in rawfunc.Args) (result rawfunc.Result, err error) {
 	for i, p := range c.params {
 		p.read(&in, &args[i])
 	}
-	value, err := c.rt.Call(ctx, c.name, args)
+	var value Value
+	if c.elsewhere != nil {
+		value, err = c.elsewhere(ctx, slices.Clone(args)) // The copy keeps the room on the stack for other calls.
+	} else {
+		value, err = c.rt.Call(ctx, c.name, args)
+	}
 	switch {
 	case err != nil:
 	case value.kind == KindString:

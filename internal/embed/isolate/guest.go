@@ -90,6 +90,8 @@ func (g *guest) serve(request op, x *exchange) {
 		if g.rt != nil {
 			failOn(g.rt.Close())
 		}
+	case opCallPlain, opCallName:
+		g.serveValueCall(request, x)
 	default:
 		g.serveCall(request, x)
 	}

@@ -6,7 +6,9 @@ import (
 	"context"
 	"fmt"
 	"reflect"
+	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/vitro/vitro/internal/base/mem"
 	"github.com/vitro/vitro/internal/embed/bridge"
@@ -22,27 +24,46 @@ type servedCall struct {
 	// mu is held during such a callback. line is nil once the call has returned.
 	mu   sync.Mutex
 	line *wire.Line
+
+	hasCalledBack atomic.Bool
 }
 
 type servedCallKey struct{}
 
 func (c *servedCall) Value(key any) any {
 	if key == (servedCallKey{}) {
+		c.hasCalledBack.Store(true)
 		return c
 	}
 	return c.Context.Value(key)
 }
 
+func (c *servedCall) setLine(line *wire.Line) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.line = line
+}
+
 func (g *guest) serveCall(request op, x *exchange) {
-	call := &servedCall{Context: x.cancellable(g.contextWithin(callbackID(x.Uint()))), line: x.line}
+	call := g.beginCall(x, callbackID(x.Uint()))
 	var putResult func()
 	run, err := g.readCall(request, x)
 	if err == nil {
 		putResult, err = run(call)
 	}
-	call.mu.Lock()
-	call.line = nil
-	call.mu.Unlock()
+	g.endCall(x, call, err)
+	if err == nil && putResult != nil {
+		putResult()
+	}
+}
+
+func (g *guest) beginCall(x *exchange, within callbackID) *servedCall {
+	return &servedCall{Context: x.cancellable(g.contextWithin(within)), line: x.line}
+}
+
+// endCall writes all of the reply but the result.
+func (g *guest) endCall(x *exchange, call *servedCall, err error) {
+	call.setLine(nil)
 	x.putError(err)
 	var ending error
 	if g.rt != nil && err != nil {
@@ -50,9 +71,6 @@ func (g *guest) serveCall(request op, x *exchange) {
 	}
 	x.putError(ending)
 	x.mirrors.putChanges(x)
-	if err == nil && putResult != nil {
-		putResult()
-	}
 }
 
 // contextWithin returns the context from which package bridge finds the thread that waits for a Go function.
@@ -86,8 +104,6 @@ func (g *guest) readCall(request op, x *exchange) (work, error) {
 		return g.useAssembly(request, x), nil
 	case opCallFunction:
 		return g.callFunction(x), nil
-	case opCallName:
-		return g.callName(x), nil
 	case opCallMember, opDecode:
 		return g.callMember(request, x), nil
 	case opStats:
@@ -150,8 +166,11 @@ func (g *guest) useAssembly(request op, x *exchange) work {
 	name := x.Text()
 	t := x.takeHostType()
 	return func(context.Context) (func(), error) {
-		call, err := a.Caller(name, t)
-		return func() { x.putID(g.exports.add(&ownFunction{signature: signatureOf(t), call: call})) }, err
+		call, plain, err := a.Caller(name, t)
+		return func() {
+			x.putID(g.exports.add(&ownFunction{signature: signatureOf(t), call: call, plain: plain}))
+			x.PutBool(plain != nil)
+		}, err
 	}
 }
 
@@ -159,6 +178,8 @@ func (g *guest) useAssembly(request op, x *exchange) work {
 type ownFunction struct {
 	signature signature
 	call      bridge.Caller
+	// plain is nil unless the function takes and gives only numbers, truth values and strings.
+	plain bridge.PlainCaller
 	// value is valid unless Func has made it.
 	value reflect.Value
 	// cancel is as in a servedStream.
@@ -224,8 +245,10 @@ func (x *exchange) takeTarget() any {
 	return reflect.New(x.takeHostType()).Interface()
 }
 
-func (g *guest) takeArguments(x *exchange) []bridge.Value {
-	args := make([]bridge.Value, x.Count())
+// takeArguments uses some room, which may be nil.
+func (g *guest) takeArguments(x *exchange, room []bridge.Value) []bridge.Value {
+	count := x.Count()
+	args := slices.Grow(room, count)[:count]
 	for i := range args {
 		var isPlain bool
 		args[i], isPlain = x.takePlain()
@@ -258,24 +281,6 @@ func (g *guest) takeName(x *exchange) *bridge.Name {
 	return name
 }
 
-func (g *guest) callName(x *exchange) work {
-	name := g.takeName(x)
-	into := x.takeTarget()
-	args := g.takeArguments(x)
-	return func(ctx context.Context) (func(), error) {
-		if into != nil {
-			_, err := g.rt.CallInto(ctx, name, args, into)
-			return func() { x.put(reflect.ValueOf(into).Elem()) }, err
-		}
-		result, err := g.rt.Call(ctx, name, args)
-		return func() {
-			if isPlain := x.putPlain(result); !isPlain {
-				x.putArgument(result.Any())
-			}
-		}, err
-	}
-}
-
 func (g *guest) callMember(request op, x *exchange) work {
 	var owner bridge.Receiver
 	switch found := g.exports.get(x.takeID()).(type) {
@@ -292,7 +297,7 @@ func (g *guest) callMember(request op, x *exchange) work {
 	}
 	name := x.Text()
 	into := x.takeTarget()
-	args := g.takeArguments(x)
+	args := g.takeArguments(x, nil)
 	return func(ctx context.Context) (func(), error) {
 		return func() { x.put(reflect.ValueOf(into).Elem()) }, owner.Call(ctx, name, args, into)
 	}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/vitro/vitro/internal/embed/bridge"
+	"github.com/vitro/vitro/internal/embed/wire"
 )
 
 // request asks a runtime that has not ended. If the context has ended by the time of the answer, its error is the result.
@@ -193,6 +194,25 @@ func (rt *Runtime) functionFor(t reflect.Type, function *proxy, isDelegate bool)
 			out[0].SetZero()
 		}
 		return append(out, reflect.ValueOf(&err).Elem())
+	})
+}
+
+// plainFunctionFor is a faster functionFor. Its result is not valid for a type that needs reflection.
+func (rt *Runtime) plainFunctionFor(t reflect.Type, function *proxy) reflect.Value {
+	wanted := bridge.KindAny
+	if result := signatureOf(t).result; result != nil {
+		wanted = bridge.KindOf(result)
+	}
+	return bridge.MakePlain(t, func(ctx context.Context, args []bridge.Value) (result bridge.Value, err error) {
+		err = rt.callMethod(ctx, opCallPlain, func(x *exchange) []reflect.Value {
+			x.putProxy(function)
+			return x.putArguments(args)
+		}, func(x *exchange) {
+			result, _ = x.takePlain()
+			wire.Require((result.Kind() == bridge.KindString) == (wanted == bridge.KindString), "a result is of another kind")
+			wire.Require(wanted != bridge.KindBool || result.Bits() <= 1, "a truth value is neither")
+		})
+		return result, err
 	})
 }
 

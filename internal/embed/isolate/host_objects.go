@@ -78,7 +78,15 @@ func (a *assembly) Func(name string, g reflect.Type) (made reflect.Value, err er
 		x.putProxy(a.proxy)
 		x.PutString(name)
 		x.putHostType(g)
-	}, func(x *exchange) { made = a.rt.functionFor(g, x.takeProxy(), false) })
+	}, func(x *exchange) {
+		function := x.takeProxy()
+		if isPlain := x.Bool(); isPlain {
+			made = a.rt.plainFunctionFor(g, function)
+		}
+		if !made.IsValid() {
+			made = a.rt.functionFor(g, function, false)
+		}
+	})
 	return made, err
 }
 

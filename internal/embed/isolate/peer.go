@@ -69,6 +69,8 @@ type exchange struct {
 	mirrors *mirrorScope
 	// cancel, if not nil, ends the context of the call that the guest serves.
 	cancel context.CancelFunc
+	// spare is that of the line on which a request has come.
+	spare *spareCall
 }
 
 // A failure ends an exchange, and not the connection.
@@ -101,7 +103,8 @@ func (x *exchange) free() {
 	if cap(room) > mostKept {
 		room = nil
 	}
-	*x = exchange{Writer: wire.Writer{Message: room}}
+	clear(x.kept)
+	*x = exchange{Writer: wire.Writer{Message: room}, kept: x.kept[:0]}
 	exchanges.Put(x)
 }
 
@@ -196,12 +199,14 @@ func (x *exchange) serveCallback() {
 func (p *peer) serveLine(line *wire.Line) {
 	defer func() { _ = p.errorFor(recover()) }()
 	var kept []*proxy
+	var spare spareCall
 	for {
 		content, err := line.Receive()
 		if err != nil {
 			return
 		}
 		x := p.newExchange(context.Background(), line)
+		x.spare = &spare
 		x.answer(x.open(content))
 		kept = append(kept[:0], x.kept...)
 		x.free()

@@ -39,6 +39,7 @@ const (
 	opRun
 	opMakeFunction
 	opCallFunction
+	opCallPlain
 	opCallName
 	opCallMember
 	opDecode

@@ -170,7 +170,7 @@ func (c *Conn) lineFor(id lineID) (*Line, error) {
 // newLine needs the lock.
 func (c *Conn) newLine(id lineID) *Line {
 	line := &Line{conn: c, id: id, inbox: make(chan message, 1)}
-	line.own, line.theirs = mailboxesOf(c.config.Shared, id, c.config.Side)
+	line.mailbox = mailboxOf(c.config.Shared, id)
 	c.lines[id.owner()][id.index()] = line
 	return line
 }

@@ -25,9 +25,9 @@ type Line struct {
 
 	conn *Conn
 	id   lineID
-	// own and theirs are nil for a line that has no mailboxes.
-	own, theirs *mailbox
-	inbox       chan message
+	// mailbox is nil for all but the first few lines.
+	mailbox *mailbox
+	inbox   chan message
 	// The last message has some bytes that count against MaxHeld, and perhaps a file. If it came through the mailbox, it is in room.
 	held int64
 	file *os.File
@@ -51,12 +51,11 @@ func (l *Line) Send(content []byte, file *os.File) error {
 		return l.conn.err
 	default:
 	}
-	if l.own != nil {
-		l.own.expect()
-		if file == nil && l.theirs.deliver(content) {
+	if l.mailbox != nil {
+		if file == nil && l.mailbox.deliver(l.conn.config.Side, content) {
 			return nil
 		}
-		l.theirs.divert()
+		l.mailbox.divert(l.conn.config.Side)
 	}
 	l.beforeSleep()
 	kind := plainMessage
@@ -68,9 +67,9 @@ func (l *Line) Send(content []byte, file *os.File) error {
 
 // Receive returns the next message, whose bytes last until the next Send or Close.
 func (l *Line) Receive() (content []byte, err error) {
-	if l.own != nil {
+	if l.mailbox != nil {
 		var isDelivered bool
-		l.room, isDelivered = l.own.await(l.room[:0])
+		l.room, isDelivered = l.mailbox.await(l.conn.config.Side, l.room[:0])
 		if isDelivered {
 			l.settle()
 			return l.room, nil

@@ -47,7 +47,7 @@ func TestMessagesKeepToTheirLines(t *testing.T) {
 	for _, c := range []*Conn{connect(Host, near), connect(Guest, far)} {
 		for caller := range 2 * linesWithMailboxes {
 			callers.Go(func() {
-				for _, size := range slices.Repeat([]int{0, 1, 100, mailboxSize - 8, mailboxSize - 7, 7, 7, 7}, 10) {
+				for _, size := range slices.Repeat([]int{0, 1, 100, mailboxSize - 4, mailboxSize - 3, 7, 7, 7}, 10) {
 					sent := bytes.Repeat([]byte{byte(caller)}, size)
 					if got, err := roundTrip(c, sent); err != nil || !bytes.Equal(got, sent) {
 						t.Errorf("sent %d bytes, and got %d and %v", size, len(got), err)
