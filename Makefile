@@ -21,6 +21,9 @@ TOO_SLOW_FOR_RACE := TestLargeMethods|TestInProcess/EndlessRecursion|TestCompile
 TOO_SLOW_FOR_RACE := $(TOO_SLOW_FOR_RACE)|ExampleScope|ExampleCompiler
 # These start many child processes, each of which the race detector makes slow.
 TOO_SLOW_FOR_RACE := $(TOO_SLOW_FOR_RACE)|TestTheKernelRefuses|TestLimitsHold|TestAGuestThat|TestFilesWithout
+# These repeat what others do many times, or move many bytes.
+TOO_SLOW_FOR_RACE := $(TOO_SLOW_FOR_RACE)|TestBundle|TestConnectionsLeaveNothing
+TOO_SLOW_FOR_RACE := $(TOO_SLOW_FOR_RACE)|TestInProcess/(CloseFreesEverything|MaxBytesWritten|ScopesGiveTheirMemoryBack|RootsAreGranted)
 
 .PHONY: build setup run tools quick test race race-packages race-programs record lint fuzz generated bench
 

@@ -45,7 +45,7 @@ var inBothModes = []func(*testing.T){
 
 // A short run, such as the race detector's, isolates only these. In them several goroutines use one connection.
 var isolatedWhenShort = []func(*testing.T){
-	testEachCallStartsClean, testCancelledAwaitLeavesRuntimeUsable, testDialEndsWithItsCaller, testFunctions, testGoSequencesGoIn,
+	testEachCallStartsClean, testOldContextStopsNothing, testDialEndsWithItsCaller, testFunctions, testGoSequencesGoIn,
 	testAStreamReadsAndWritesAtOnce, testDoneAndErr,
 }
 

@@ -2,9 +2,11 @@ package main
 
 import (
 	"os"
+	"os/signal"
 	"runtime/debug"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
@@ -16,6 +18,14 @@ import (
 func TestMain(m *testing.M) {
 	if strings.HasSuffix(os.Args[0], standin.Extension) {
 		main()
+	}
+	// Under nohup or in the background, the programs would inherit that these are ignored. A handler is not inherited.
+	if strings.HasSuffix(os.Args[0], ".test") {
+		for _, ignored := range []os.Signal{syscall.SIGHUP, syscall.SIGINT} {
+			if signal.Ignored(ignored) {
+				signal.Notify(make(chan os.Signal, 1), ignored)
+			}
+		}
 	}
 	testscript.Main(m, map[string]func(){"vitro": main, "miscompiling-vitro": miscompilingMain, surveyingName: surveyingMain})
 }
