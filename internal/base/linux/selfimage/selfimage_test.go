@@ -1,8 +1,8 @@
 package selfimage_test
 
 import (
+	"debug/elf"
 	"os"
-	"os/exec"
 	"strings"
 	"testing"
 
@@ -14,11 +14,17 @@ func TestBuildIDIsTheLinkers(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	output, err := exec.CommandContext(t.Context(), "go", "tool", "buildid", self).Output()
-	want := strings.TrimSpace(string(output))
-	if err != nil || want == "" {
-		t.Fatalf("go tool buildid printed %q: %v", output, err)
+	file, err := elf.Open(self)
+	if err != nil {
+		t.Fatal(err)
 	}
+	defer file.Close() //nolint:errcheck // It is only read.
+	note, err := file.Section(".note.go.buildid").Data()
+	const headerSize = 16
+	if err != nil || len(note) <= headerSize {
+		t.Fatalf("the note is %q: %v", note, err)
+	}
+	want := strings.TrimRight(string(note[headerSize:]), "\x00")
 	if got := selfimage.BuildID(); !strings.Contains(got, want) {
 		t.Errorf("got %q, want it to hold %q", got, want)
 	}
